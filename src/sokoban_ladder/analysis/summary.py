@@ -1,0 +1,141 @@
+"""A review in figures: what `sokoban analyze --json` prints, and what an evaluation keeps."""
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import Self
+
+from sokoban_ladder.analysis.causes import Cause
+from sokoban_ladder.analysis.review import LevelReview, Review
+from sokoban_ladder.analysis.verdicts import JudgedPush, Verdict
+from sokoban_ladder.common.records import Record
+from sokoban_ladder.game.history import Outcome
+from sokoban_ladder.game.plan import Source
+from sokoban_ladder.rules.board import Direction, xy
+from sokoban_ladder.rules.level import Tier
+from sokoban_ladder.rules.moves import Push
+
+
+class NamedPush(Record):
+    """The crate's number is the one that the policy saw that turn; x and y are where it stood."""
+
+    box: int
+    dir: Direction
+    x: int
+    y: int
+
+    @classmethod
+    def of(cls, push: Push, numbering: tuple[int, ...]) -> Self:
+        x, y = xy(push.crate)
+        return cls(box=numbering.index(push.crate), dir=push.direction, x=x, y=y)
+
+    def __str__(self) -> str:
+        return f"crate {self.box} {self.dir} from ({self.x},{self.y})"
+
+
+class FatalPush(Record):
+    tick: int
+    turn: int
+    push: NamedPush
+    best_pushes: list[NamedPush]
+    moves_after: int
+    turns_after: int
+
+
+class PushCounts(Record):
+    """The policy's own pushes. Chance is what a random legal push gets in the same positions."""
+
+    best: int
+    slow: int
+    fatal: int
+    already_lost: int
+    best_by_chance: float
+    safe_by_chance: float
+
+    @property
+    def judged(self) -> int:
+        return self.best + self.slow + self.fatal
+
+
+class LevelSummary(PushCounts):
+    title: str
+    tier: Tier
+    outcome: Outcome
+    cause: Cause | None
+    opt_pushes: int
+    opt_moves: int
+    moves: int
+    fallback_turns: int
+    fatal_tick: int | None
+    fatal_push: FatalPush | None
+
+
+class Summary(Record):
+    policy: str
+    seed: int
+    score: int
+    perfect_score: int
+    best_share: float | None
+    safe_share: float | None
+    best_share_by_chance: float | None
+    safe_share_by_chance: float | None
+    levels: list[LevelSummary]
+
+
+def summarize(review: Review) -> Summary:
+    counts = _count([push for level in review.levels for push in level.pushes])
+
+    def share(pushes: float) -> float | None:
+        return pushes / counts.judged if counts.judged else None
+
+    return Summary(
+        policy=review.episode.player.label,
+        seed=review.episode.config.seed,
+        score=review.episode.score.total,
+        perfect_score=review.perfect_score,
+        best_share=share(counts.best),
+        safe_share=share(counts.best + counts.slow),
+        best_share_by_chance=share(counts.best_by_chance),
+        safe_share_by_chance=share(counts.safe_by_chance),
+        levels=[_summarize_level(level) for level in review.levels],
+    )
+
+
+def _count(pushes: Sequence[JudgedPush]) -> PushCounts:
+    own = [push for push in pushes if push.own]
+    verdicts = Counter(push.verdict for push in own)
+    choices = [list(push.options.values()) for push in own if push.options]
+    return PushCounts(
+        best=verdicts[Verdict.BEST],
+        slow=verdicts[Verdict.SLOW],
+        fatal=verdicts[Verdict.FATAL],
+        already_lost=verdicts[Verdict.ALREADY_LOST],
+        best_by_chance=round(sum(it.count(Verdict.BEST) / len(it) for it in choices), 6),
+        safe_by_chance=round(sum(1 - it.count(Verdict.FATAL) / len(it) for it in choices), 6),
+    )
+
+
+def _summarize_level(review: LevelReview) -> LevelSummary:
+    play, lost = review.play, review.losing_push
+    fatal = None
+    if lost and lost.own:
+        fatal = FatalPush(
+            tick=lost.tick.number,
+            turn=lost.turn.number,
+            push=NamedPush.of(lost.push, lost.numbering),
+            best_pushes=[NamedPush.of(push, lost.numbering) for push in lost.best_pushes],
+            moves_after=play.turns[-1].ticks[-1].number - lost.tick.number,
+            turns_after=play.turns[-1].number - lost.turn.number,
+        )
+    return LevelSummary(
+        **dict(_count(review.pushes)),
+        title=play.level.title,
+        tier=play.level.tier,
+        outcome=play.outcome,
+        cause=review.cause,
+        opt_pushes=play.level.opt_pushes,
+        opt_moves=review.opt_moves,
+        moves=play.moves,
+        fallback_turns=sum(turn.source is Source.FALLBACK for turn in play.turns),
+        fatal_tick=fatal.tick if fatal else None,
+        fatal_push=fatal,
+    )

@@ -1,0 +1,72 @@
+"""Read users' files within a limit, and write files whole or not at all."""
+
+import os
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import BinaryIO
+
+from sokoban_ladder.common.errors import InputError
+
+MB = 1 << 20
+STDIN = Path("-")
+_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
+
+
+def name_of(path: Path) -> str:
+    return "standard input" if path == STDIN else str(path)
+
+
+def read_bytes(path: Path, limit: int) -> bytes:
+    try:
+        if path == STDIN:
+            data = sys.stdin.buffer.read(limit + 1)
+        else:
+            with path.open("rb") as file:
+                data = file.read(limit + 1)
+    except OSError as error:
+        raise InputError(f"cannot read {name_of(path)}: {error.strerror}") from error
+    if len(data) > limit:
+        raise InputError(f"{name_of(path)}: the file is over the limit of {limit // MB} MB")
+    return data
+
+
+def read_text(path: Path, limit: int) -> str:
+    from charset_normalizer import from_bytes
+
+    # Boards are all punctuation, which the default threshold takes for a wrong guess.
+    match = from_bytes(read_bytes(path, limit), cp_isolation=_ENCODINGS, threshold=100).best()
+    if match is None or "\0" in str(match):
+        raise InputError(f"{name_of(path)}: not a text file; save it as UTF-8")
+    return str(match)
+
+
+def refuse_existing(path: Path) -> None:
+    if path.exists():
+        raise InputError(f"{path} exists already; choose another --out, or remove it")
+
+
+@contextmanager
+def writing(path: Path, *, replace: bool = False) -> Iterator[BinaryIO]:
+    """A file that takes its name only once it is complete and on disk."""
+    draft = path.parent / f".{path.name}.{os.getpid()}.part"
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            with draft.open("wb") as file:
+                yield file
+                file.flush()
+                os.fsync(file.fileno())
+            if not replace:
+                refuse_existing(path)
+            draft.replace(path)
+        finally:
+            draft.unlink(missing_ok=True)
+    except OSError as error:
+        raise InputError(f"cannot write {path}: {error.strerror}") from error
+
+
+def write_whole(path: Path, content: str | bytes, *, replace: bool = False) -> None:
+    with writing(path, replace=replace) as file:
+        file.write(content.encode() if isinstance(content, str) else content)

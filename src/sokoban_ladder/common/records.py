@@ -1,0 +1,28 @@
+"""The base of every stored format: frozen, closed, camelCase in JSON."""
+
+from typing import Any
+
+from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic.alias_generators import to_camel
+
+
+class Record(BaseModel):
+    model_config = ConfigDict(
+        frozen=True,
+        extra="forbid",
+        alias_generator=to_camel,
+        validate_by_name=True,
+        serialize_by_alias=True,
+        defer_build=True,
+    )
+
+    def as_dict(self) -> dict[str, Any]:
+        return self.model_dump(mode="json")
+
+
+def first_problem(error: ValidationError) -> str:
+    """The place and the cause, without the value, which may be a secret."""
+    problem = error.errors()[0]
+    place = ".".join(str(part)[:40] for part in problem["loc"])
+    cause = problem["msg"].removeprefix("Value error, ")[:200]
+    return f"{place}: {cause}" if place else cause

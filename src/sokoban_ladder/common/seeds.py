@@ -1,0 +1,39 @@
+"""Seeds, and lists of numbers as users type them: `7`, `0..99`, `1,5,9`."""
+
+import re
+import secrets
+from numbers import Integral
+
+from sokoban_ladder.common.errors import InputError
+
+MAX_SEED = 2**63 - 1
+MAX_LISTED = 1_000_000
+_SPAN = re.compile(r"\s*([0-9]{1,30})\s*(?:\.\.\s*([0-9]{1,30})\s*)?")
+
+
+def checked_seed(seed: object) -> int:
+    if isinstance(seed, bool) or not isinstance(seed, Integral) or not 0 <= int(seed) <= MAX_SEED:
+        raise InputError(f"a seed is a whole number from 0 to {MAX_SEED}, not {seed!r}")
+    return int(seed)
+
+
+def seed_or_secret(seed: int | None) -> int:
+    return secrets.randbits(63) if seed is None else checked_seed(seed)
+
+
+def parse_numbers(text: str, option: str) -> list[int]:
+    """The numbers in the order given, each once. Both ends of a range are included."""
+    numbers: list[int] = []
+    for part in text.split(","):
+        span = _SPAN.fullmatch(part)
+        if not span:
+            raise InputError(f"{option}: cannot read {part[:40]!r}; write 7, 0..99 or 1,5,9")
+        first, last = int(span[1]), int(span[2] or span[1])
+        if last < first:
+            raise InputError(f"{option}: {first}..{last} runs backward")
+        if last > MAX_SEED:
+            raise InputError(f"{option}: {last} is over the limit of {MAX_SEED}")
+        if len(numbers) + last - first >= MAX_LISTED:
+            raise InputError(f"{option}: more than the limit of {MAX_LISTED:,} numbers")
+        numbers.extend(range(first, last + 1))
+    return list(dict.fromkeys(numbers))

@@ -1,0 +1,25 @@
+"""Make other people's text safe to record and to print."""
+
+import re
+
+_SURROGATE = re.compile("[\ud800-\udfff]")
+_LINE_BREAK = re.compile("\r\n|[\n\r\x0b\x0c\x85\u2028\u2029]")
+_CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+def encodable(text: str) -> str:
+    """Replace half surrogate pairs, which JSON escapes can spell and UTF-8 cannot."""
+    return _SURROGATE.sub("\ufffd", text)
+
+
+def one_line(text: str, cap: int) -> str:
+    return encodable(_LINE_BREAK.sub(" ", text).strip()[:cap])
+
+
+def printable(text: str) -> str:
+    """Replace the characters that would steer a terminal."""
+    return _CONTROL.sub("\ufffd", text)
+
+
+def counted(count: int, noun: str, plural: str = "") -> str:
+    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"

@@ -1,0 +1,88 @@
+"""The settings that an episode is played under, and who plays it."""
+
+from collections.abc import Sequence
+from typing import Annotated, Any, Literal, Self, TypeAlias, get_args
+
+from pydantic import AfterValidator, Field, model_validator
+
+from sokoban_ladder.common.errors import InputError
+from sokoban_ladder.common.records import Record
+from sokoban_ladder.common.seeds import MAX_SEED
+from sokoban_ladder.common.text import one_line
+from sokoban_ladder.rules.level import Tier
+
+ALIAS = "Alpha"
+CUSTOM = "custom"
+TURN_MOVES = 20
+LEVEL_TURN_CAP = 10
+STEP_BUDGET = TURN_MOVES * LEVEL_TURN_CAP
+MAX_LEVELS = 12
+MAX_STEP_BUDGET = 800  # twelve levels' saved moves stay below one crate's credit
+MAX_TICKS = MAX_LEVELS * MAX_STEP_BUDGET
+
+_U, _M, _H = Tier
+VARIANTS: dict[str, tuple[tuple[Tier, ...], int]] = {
+    "ladder": ((_U, _U, _M, _M, _H, _H), 5),
+    "hard": ((_M, _M, _H, _H, _H, _H), 6),
+}
+
+Hint: TypeAlias = Literal["dead_squares", "pushes_available"]
+HINTS: tuple[Hint, ...] = get_args(Hint)
+Kind: TypeAlias = Literal["llm", "scripted"]
+Label: TypeAlias = Annotated[str, AfterValidator(lambda label: one_line(label, 64))]
+Seed: TypeAlias = Annotated[int, Field(ge=0, le=MAX_SEED, strict=True)]
+TierLadder: TypeAlias = Annotated[tuple[Tier, ...], Field(min_length=1, max_length=MAX_LEVELS)]
+
+
+class Config(Record):
+    seed: Seed
+    variant: Label
+    tier_ladder: TierLadder
+    par_weight: int = Field(ge=0)
+    turn_moves: int = Field(TURN_MOVES, ge=1)
+    level_turn_cap: int = Field(LEVEL_TURN_CAP, ge=1)
+    max_turns: int = Field(ge=1, le=MAX_TICKS)
+    levels_from: Literal["seed", "file"] = "seed"
+    hide: tuple[Hint, ...] = ()
+
+    @property
+    def step_budget(self) -> int:
+        return self.turn_moves * self.level_turn_cap
+
+    @model_validator(mode="after")
+    def _budget_fits(self) -> Self:
+        if self.step_budget > MAX_STEP_BUDGET:
+            raise ValueError(f"turnMoves × levelTurnCap is over the limit of {MAX_STEP_BUDGET}")
+        return self
+
+
+class ModelSettings(Record):
+    """How a model was asked. The player's prompt is private, and is not here."""
+
+    name: str
+    max_tokens: int | None = None
+    effort: str | None = None
+    league: bool = False
+
+
+class Player(Record):
+    label: Label = CUSTOM
+    kind: Kind = "scripted"
+    model: ModelSettings | None = None
+
+
+def variant_tiers(variant: str) -> tuple[Tier, ...]:
+    if variant not in VARIANTS:
+        raise InputError(f"unknown variant {variant!r}; choose from {', '.join(VARIANTS)}")
+    return VARIANTS[variant][0]
+
+
+def ladder_config(seed: int, tiers: Sequence[Tier], **settings: Any) -> Config:
+    """A ladder of these tiers is the variant that has them; any other has par at half its weight."""
+    variant, par = CUSTOM, -(-sum(tier.weight for tier in tiers) // 2)
+    for name, (known_tiers, known_par) in VARIANTS.items():
+        if tuple(tiers) == known_tiers and settings.get("levels_from") != "file":
+            variant, par = name, known_par
+    turns = len(tiers) * settings.get("level_turn_cap", LEVEL_TURN_CAP)
+    defaults = {"variant": variant, "par_weight": par, "max_turns": turns}
+    return Config(seed=seed, tier_ladder=tuple(tiers), **defaults | settings)

@@ -1,0 +1,133 @@
+"""One run up the ladder, turn by turn."""
+
+from collections.abc import Callable
+from typing import Any
+
+from sokoban_ladder.common.text import one_line
+from sokoban_ladder.game.config import Config, Player
+from sokoban_ladder.game.hashing import game_hash
+from sokoban_ladder.game.history import LevelPlay, Outcome, Tick, Turn
+from sokoban_ladder.game.macros import expand
+from sokoban_ladder.game.observation import Observation, observe
+from sokoban_ladder.game.plan import Miss, Plan, Source
+from sokoban_ladder.game.results import MAX_STOP_DETAIL, Ending, EndRule, Results, tally
+from sokoban_ladder.game.score import Score, score_of
+from sokoban_ladder.rules.board import is_solved, parked
+from sokoban_ladder.rules.deadlock import find_deadlock
+from sokoban_ladder.rules.level import Level
+from sokoban_ladder.rules.moves import WAIT, step
+
+
+class Episode:
+    """`level_at` gives the ladder's level with an index. It is not asked before that level is due."""
+
+    def __init__(self, config: Config, level_at: Callable[[int], Level], player: Player) -> None:
+        self.config = config
+        self.level_at = level_at
+        self.player = player
+        self.plays: list[LevelPlay] = []
+        self.turns: list[Turn] = []
+        self.hashes: list[int] = []
+        self.ending: Ending | None = None
+        self.dead_seat = False
+        self._blocked = 0
+        self._notes = ""
+
+    @property
+    def done(self) -> bool:
+        return self.ending is not None
+
+    @property
+    def game_hash(self) -> int:
+        return self.hashes[-1] if self.hashes else 0
+
+    @property
+    def score(self) -> Score:
+        return score_of(self.plays, self.config.step_budget)
+
+    def level_in_play(self) -> LevelPlay:
+        """Starts the next level if the last one has ended."""
+        if self.done:
+            raise RuntimeError("the episode is over")
+        if not self.plays or self.plays[-1].outcome is not Outcome.RUNNING:
+            level = self.level_at(len(self.plays))
+            self.plays.append(LevelPlay(level, level.start, parked(level.room, level.start)))
+        return self.plays[-1]
+
+    def observation(self) -> Observation:
+        self.level_in_play()
+        return observe(self.config, self.plays, self.turns[-1] if self.turns else None, self._notes)
+
+    def play(
+        self, plan: Plan | None, *, misses: tuple[Miss, ...] = (), source: Source | None = None
+    ) -> Turn:
+        """Play one turn. With no plan it is all waits, and the notes are kept."""
+        now, turn_moves = self.level_in_play(), self.config.turn_moves
+        played = plan or Plan(notes=self._notes)
+        moves, unreachable, no_such_crate = expand(now.level.room, now.position, played)
+        ticks = []
+        for move in moves[:turn_moves].ljust(turn_moves, WAIT):
+            ticks.append(self._tick(now, move))
+            if now.outcome is not Outcome.RUNNING:
+                break
+
+        turn = Turn(
+            number=len(self.turns) + 1,
+            level=len(self.plays) - 1,
+            plan=plan,
+            source=(source or Source(self.player.kind)) if plan else Source.FALLBACK,
+            misses=misses,
+            ticks=tuple(ticks),
+            truncated=played.clipped or len(moves) > turn_moves,
+            overflow=played.overflow,
+            invalid=played.invalid + no_such_crate,
+            unreachable=unreachable,
+        )
+        now.turns.append(turn)
+        self.turns.append(turn)
+        self._notes = played.notes
+        self.dead_seat |= Miss.PLAYER_GONE in misses
+
+        if now.outcome is not Outcome.RUNNING and len(self.plays) == len(self.config.tier_ladder):
+            self.stop(EndRule.LADDER_COMPLETE)
+        elif len(self.turns) == self.config.max_turns:
+            self.stop(EndRule.TURN_CAP)
+        return turn
+
+    def _tick(self, now: LevelPlay, move: str) -> Tick:
+        room = now.level.room
+        tick = Tick(len(self.hashes) + 1, move, now.position, step(room, now.position, move))
+        now.position = tick.after
+        now.moves += 1
+        self._blocked += tick.blocked
+        if tick.pushed:
+            now.pushes += 1
+            now.placed = max(now.placed, now.parked)
+            now.deadlock = find_deadlock(room, now.position)
+            if is_solved(room, now.position):
+                now.outcome = Outcome.SOLVED
+            elif now.deadlock:
+                now.outcome = Outcome.DEADLOCKED
+        if now.outcome is Outcome.RUNNING and now.moves == self.config.step_budget:
+            now.outcome = Outcome.OUT_OF_STEPS
+        level_count = len(self.config.tier_ladder)
+        self.hashes.append(game_hash(self.plays, level_count, self._blocked, tick.number))
+        return tick
+
+    def stop(self, rule: EndRule, detail: str = "") -> None:
+        """Settle with what has been played. An episode that has ended stays as it ended."""
+        if self.done:
+            return
+        self.ending = Ending(rule, one_line(detail, MAX_STOP_DETAIL))
+        if self.plays and not self.plays[-1].turns:
+            self.plays.pop()
+        if self.plays and self.plays[-1].outcome is Outcome.RUNNING:
+            self.plays[-1].outcome = Outcome.OUT_OF_STEPS
+
+    def settled(self) -> Results:
+        if self.ending is None:
+            raise RuntimeError("the episode is not over")
+        return tally(self.config, self.player, self.plays, self.ending, self.dead_seat)
+
+    def results(self) -> dict[str, Any]:
+        return self.settled().as_dict()

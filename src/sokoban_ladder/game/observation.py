@@ -1,0 +1,88 @@
+"""What the seat is shown at the start of a turn. The keys are the league's."""
+
+from collections.abc import Sequence
+from typing import Any, TypeAlias
+
+from sokoban_ladder.game.config import ALIAS, Config
+from sokoban_ladder.game.history import LevelPlay, Outcome, Turn
+from sokoban_ladder.rules.board import DIRECTIONS, SIZE, ascending, draw, xy
+from sokoban_ladder.rules.moves import legal_pushes
+
+Observation: TypeAlias = dict[str, Any]
+
+_LEGEND = {
+    "#": "wall",
+    " ": "floor",
+    ".": "target",
+    "$": "box",
+    "*": "box on target",
+    "@": "you",
+    "+": "you on a target",
+}
+
+
+def observe(config: Config, plays: Sequence[LevelPlay], last: Turn | None, notes: str) -> Observation:
+    *finished, now = plays
+    room, position = now.level.room, now.position
+    crates = ascending(position.crates)
+    solved = [play.level.tier for play in finished if play.outcome is Outcome.SOLVED]
+    observation = {
+        "you": ALIAS,
+        "level": {
+            "index": len(plays),
+            "of": len(config.tier_ladder),
+            "tier": now.level.tier.value,
+            "opt_pushes": now.level.opt_pushes,
+            "moves_left": config.step_budget - now.moves,
+            "turns_left": config.level_turn_cap - len(now.turns),
+            "pushes_made": now.pushes,
+            "boxes_on_targets": now.parked,
+        },
+        "turn": last.number + 1 if last else 1,
+        "tick": last.ticks[-1].number if last else 0,
+        "world": {
+            "size": SIZE,
+            "legend": dict(_LEGEND),
+            "dirs": list(DIRECTIONS),
+            "moves_per_turn": config.turn_moves,
+            "step_budget": config.step_budget,
+        },
+        "board": draw(room, position),
+        "player": _point(position.cog),
+        "boxes": [
+            {"i": number, **_point(cell), "on_target": bool(room.marks >> cell & 1)}
+            for number, cell in enumerate(crates)
+        ],
+        "targets": [
+            {**_point(cell), "filled": cell in crates} for cell in ascending(room.marks)
+        ],
+        "dead_squares": [list(xy(cell)) for cell in ascending(room.dead_squares)],
+        "pushes_available": [
+            {"box": crates.index(push.crate), "dir": push.direction, "to": list(xy(push.landing))}
+            for push in legal_pushes(room, position)
+        ],
+        "levels_solved": len(solved),
+        "solved_weight": sum(tier.weight for tier in solved),
+        "history": [
+            {"tier": play.level.tier.value, "outcome": play.outcome.value} for play in finished
+        ],
+        "last_turn": last and _report(last),
+        "notes": notes,
+    }
+    return {key: value for key, value in observation.items() if key not in config.hide}
+
+
+def _point(cell: int) -> dict[str, int]:
+    x, y = xy(cell)
+    return {"x": x, "y": y}
+
+
+def _report(turn: Turn) -> dict[str, Any]:
+    return {
+        "executed": turn.executed,
+        "pushes": sum(tick.pushed for tick in turn.ticks),
+        "blocked": sum(tick.blocked for tick in turn.ticks),
+        "truncated": turn.truncated,
+        "dropped": turn.dropped,
+        "unreachable": turn.unreachable,
+    }

@@ -1,0 +1,79 @@
+"""What a policy hands in for one turn."""
+
+from enum import StrEnum
+from typing import Annotated, Literal, TypeAlias
+
+from pydantic import Field
+
+from sokoban_ladder.common.records import Record
+from sokoban_ladder.rules.board import MAX_CRATES, SIZE, Direction
+
+MAX_ACTIONS = 8
+MAX_SEQ = 20
+MAX_TIMES = 8
+MAX_SAY = 140
+MAX_NOTES = 320
+
+
+class MovesAction(Record):
+    do: Literal["moves"] = "moves"
+    seq: str = Field(pattern=f"^[UDLR]{{1,{MAX_SEQ}}}$")
+
+
+class PushAction(Record):
+    do: Literal["push"] = "push"
+    box: int = Field(ge=0, lt=MAX_CRATES)
+    dir: Direction
+    times: int = Field(1, ge=1, le=MAX_TIMES)
+
+
+class GotoAction(Record):
+    do: Literal["goto"] = "goto"
+    x: int = Field(ge=0, lt=SIZE)
+    y: int = Field(ge=0, lt=SIZE)
+
+
+class WaitAction(Record):
+    do: Literal["wait"] = "wait"
+
+
+Action: TypeAlias = Annotated[
+    MovesAction | PushAction | GotoAction | WaitAction, Field(discriminator="do")
+]
+
+
+class Plan(Record):
+    actions: tuple[Action, ...] = Field((), max_length=MAX_ACTIONS)
+    say: str = Field("", max_length=MAX_SAY)
+    notes: str = Field("", max_length=MAX_NOTES)
+    overflow: int = Field(0, ge=0, description="Entries past the eighth.")
+    invalid: int = Field(0, ge=0, description="Entries among the first eight that were dropped.")
+    clipped: bool = Field(False, description="A `seq` was cut to twenty moves.")
+
+    @property
+    def dropped(self) -> int:
+        return self.overflow + self.invalid
+
+
+class Source(StrEnum):
+    """Who made a turn's moves. Only the league's fallback has a plan: its solver's."""
+
+    LLM = "llm"
+    SCRIPTED = "scripted"
+    FALLBACK = "fallback"
+
+
+class Miss(StrEnum):
+    """Why one attempt at a turn gave no plan."""
+
+    MALFORMED = "malformed"
+    NO_CHOICES = "no_choices"
+    NO_CONTENT = "no_content"
+    REFUSAL = "refusal"
+    CUT_OFF = "cut_off"
+    LATE = "late"
+    PROVIDER_ERROR = "provider_error"
+    RATE_LIMIT = "rate_limit"
+    SPEND_LIMIT = "spend_limit"
+    PLAYER_GONE = "player_gone"
+    PLAYER_FALLBACK = "player_fallback"

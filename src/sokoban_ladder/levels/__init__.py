@@ -1,0 +1,1 @@
+"""Where levels come from: a seed, or a user's file."""

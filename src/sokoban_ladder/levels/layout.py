@@ -1,0 +1,95 @@
+"""Turn a level as a file draws it into the game's board, or say what is wrong with it."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from sokoban_ladder.common.text import counted
+from sokoban_ladder.rules.board import BOARD, MAX_CRATES, SIZE, Cells, Position, Room, glyph_sets
+from sokoban_ladder.rules.moves import flood
+
+MAX_SIDE = 100
+_FLOOR_SIDE = SIZE - 2
+_XSB = str.maketrans("-_\xa0pPbB", "   @+$*")
+
+
+class Row(NamedTuple):
+    line: int
+    glyphs: str
+
+
+class LevelError(ValueError):
+    """One level is faulty; the others in its file may be fine."""
+
+
+def lay_out(rows: Sequence[Row]) -> tuple[Room, Position]:
+    drawing = _Drawing(rows)
+    walls, marks, crates, cogs = glyph_sets(drawing.glyphs)
+    if cogs.bit_count() != 1:
+        how_many = {0: "no cog", 2: "two cogs"}.get(cogs.bit_count(), f"{cogs.bit_count()} cogs")
+        raise LevelError(f"{how_many}; a level has one")
+
+    inside = flood(cogs, drawing.drawn & ~walls, drawing.width)
+    if leaks := inside & drawing.edge:
+        line = rows[((leaks & -leaks).bit_length() - 1) // drawing.width].line
+        raise LevelError(f"the cog can walk out, line {line}")
+
+    # A parked crate that is walled off is decoration. Any other crate or mark there is the puzzle's.
+    floor = inside | marks ^ crates
+    marks, crates = marks & floor, crates & floor
+    _check_counts(crates.bit_count(), marks.bit_count())
+    floor, marks, crates, cogs = drawing.on_board(floor, marks, crates, cogs)
+    return Room(BOARD ^ floor, marks), Position(crates, cogs.bit_length() - 1)
+
+
+def _check_counts(crates: int, marks: int) -> None:
+    if crates > MAX_CRATES:
+        raise LevelError(f"{crates} crates, limit {MAX_CRATES}")
+    if crates != marks:
+        raise LevelError(f"{counted(crates, 'crate')}, {counted(marks, 'marked square')}")
+    if not crates:
+        raise LevelError("no crate")
+
+
+class _Drawing:
+    """The rows as sets of cells, `width` to a row, with a column to spare."""
+
+    def __init__(self, rows: Sequence[Row]) -> None:
+        lines = [row.glyphs.translate(_XSB).rstrip() for row in rows]
+        indent = _shared_indent(lines)
+        lines = [line[indent:] for line in lines]
+        for row, line in zip(rows, lines, strict=True):
+            if unknown := line.lstrip("# .$*@+"):
+                raise LevelError(f"unknown glyph {unknown[0]!r} on line {row.line}")
+        self.height = len(lines)
+        self.width = width = max(map(len, lines), default=0) + 1
+        if not 0 < self.height <= MAX_SIDE or width > MAX_SIDE + 1:
+            raise LevelError(f"a drawing has 1 to {MAX_SIDE} rows and columns")
+        self.glyphs = "".join([line.ljust(width) for line in lines])
+        self.drawn = drawn = sum([(1 << len(line)) - 1 << width * y for y, line in enumerate(lines)])
+        self.edge = drawn & ~(drawn << 1 & drawn >> 1 & drawn << width & drawn >> width)
+
+    def on_board(self, floor: Cells, *others: Cells) -> list[Cells]:
+        """A floor that lies inside the game's border stays put; any other moves to the corner."""
+        width, row_mask = self.width, (1 << self.width) - 1
+        top, bottom = ((floor & -floor).bit_length() - 1) // width, (floor.bit_length() - 1) // width
+        columns = 0
+        for y in range(top, bottom + 1):
+            columns |= floor >> width * y & row_mask
+        left, right = (columns & -columns).bit_length() - 1, columns.bit_length() - 1
+        for side, word in ((right - left + 1, "wide"), (bottom - top + 1, "tall")):
+            if side > _FLOOR_SIDE:
+                raise LevelError(f"floor {side} {word}, limit {_FLOOR_SIDE}")
+        x = left if left >= 1 and right <= _FLOOR_SIDE else 1
+        y = top if top >= 1 and bottom <= _FLOOR_SIDE else 1
+        shifts = [(width * (top + n) + left, SIZE * (y + n) + x) for n in range(bottom - top + 1)]
+        mask = row_mask >> left
+        return [
+            sum([(cells >> source & mask) << target for source, target in shifts])
+            for cells in (floor, *others)
+        ]
+
+
+def _shared_indent(lines: Sequence[str]) -> int:
+    margins = [line[: len(line) - len(line.lstrip())] for line in lines]
+    first, last = min(margins, default=""), max(margins, default="")
+    return next((n for n, char in enumerate(first) if char != last[n]), len(first))

@@ -1,0 +1,61 @@
+"""Find the levels in an SLC file: `<Level Id="…">` with an `<L>` for each row."""
+
+import re
+from collections.abc import Iterator
+from xml.parsers import expat
+
+from sokoban_ladder.common.errors import InputError
+from sokoban_ladder.levels.layout import MAX_SIDE, Row
+
+_CHUNK = 1 << 16
+
+
+def is_slc(text: str) -> bool:
+    return bool(re.match(r"\s*<(?:\?xml|SokobanLevels|LevelCollection)", text))
+
+
+def drawings(text: str) -> Iterator[tuple[str, int, list[Row]]]:
+    """Each level's title, first line and rows."""
+    document = text.lstrip()
+    reader = _Reader(lines_before=text.count("\n", 0, len(text) - len(document)))
+    for start in range(0, len(document), _CHUNK):
+        try:
+            reader.parser.Parse(document[start : start + _CHUNK], start + _CHUNK >= len(document))
+        except expat.ExpatError as error:
+            yield from reader.finished
+            cause = expat.ErrorString(error.code)
+            raise InputError(f"line {reader.line}: damaged XML ({cause})") from error
+        yield from reader.finished
+        reader.finished.clear()
+
+
+class _Reader:
+    def __init__(self, lines_before: int) -> None:
+        self.finished: list[tuple[str, int, list[Row]]] = []
+        self._lines_before = lines_before
+        self._level: tuple[str, int, list[Row]] = ("", 0, [])
+        self._text: list[str] = []
+        self.parser = expat.ParserCreate()
+        self.parser.StartElementHandler = self._open
+        self.parser.EndElementHandler = self._close
+        self.parser.CharacterDataHandler = self._text.append
+        self.parser.EntityDeclHandler = self._refuse_entity
+
+    @property
+    def line(self) -> int:
+        return self._lines_before + self.parser.CurrentLineNumber
+
+    def _open(self, tag: str, attributes: dict[str, str]) -> None:
+        self._text.clear()
+        if tag == "Level":
+            self._level = (attributes.get("Id", ""), self.line, [])
+
+    def _close(self, tag: str) -> None:
+        rows = self._level[2]
+        if tag == "L" and len(rows) <= MAX_SIDE:
+            rows.append(Row(self.line, "".join(self._text)))
+        elif tag == "Level":
+            self.finished.append(self._level)
+
+    def _refuse_entity(self, *_: object) -> None:
+        raise InputError(f"line {self.line}: XML entities are not read")

@@ -1,0 +1,158 @@
+"""Find the levels and their titles in plain text: XSB, SOK and Boxoban files, or Markdown."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from itertools import chain, pairwise
+
+from sokoban_ladder.levels.layout import MAX_SIDE, LevelError, Row
+
+MAX_RUN_LENGTH = MAX_SIDE * (MAX_SIDE + 1)
+MAX_BRACKETS = 8
+
+_GLYPHS = "# .$*@+-_pPbB\xa0\t"
+_LINE = re.compile(r"([^\r\n]*)(?:\r{0,2}\n|\r|\Z)")
+_RUN_LENGTH = re.compile(r"[0-9]*([^0-9])")
+_TITLE = re.compile(r"title\s*[:=]\s*(.*)", re.IGNORECASE)
+_NOT_A_TITLE = re.compile(
+    r"::|(?:author|collection|comment|copyright|date[\w ]{0,20}|e-?mail|set|url)\s*:|comment.end"
+    r"|(?:solution|snapshot)\b|[lurd0-9()]{8,}$|[\W_]*$",
+    re.IGNORECASE,
+)
+
+
+@dataclass
+class _Notes:
+    """The text between two boards, reduced to the lines that might be a title."""
+
+    keyed: str = ""  # the first `Title:` line
+    last_keyed: str = ""
+    first: str = ""
+    last: str = ""
+    first_touches: bool = False  # no blank line parts it from the board before
+    last_touches: bool = False
+    last_is_apart: bool = False  # a blank line parts it from the board before
+    blank_seen: bool = False
+
+    def add(self, line: str) -> None:
+        text = line.lstrip(";# \t").rstrip()
+        if not line:
+            self.blank_seen, self.last_touches = True, False
+        elif title := _TITLE.match(text):
+            self.keyed, self.last_keyed = self.keyed or title[1], title[1]
+        elif not _NOT_A_TITLE.match(text):
+            if not self.first:
+                self.first, self.first_touches = text, not self.blank_seen
+            self.last, self.last_touches, self.last_is_apart = text, True, self.blank_seen
+
+
+@dataclass
+class _Block:
+    """A board and the notes under it. A file's first block has only notes."""
+
+    rows: list[Row] = field(default_factory=list)
+    notes: _Notes = field(default_factory=_Notes)
+
+
+def drawings(text: str) -> Iterator[tuple[str, int, list[Row]]]:
+    """Each board's title, first line and rows, which may still be run-length encoded."""
+    blocks = _blocks(text)
+    head = next(blocks)
+    first = next(blocks, None)
+    if first is None:
+        return
+    # Which side titles stand on shows only at the ends of the file.
+    tail = first
+    for tail in blocks:  # noqa: B007
+        pass
+    keyed_below = bool(tail.notes.keyed) or not head.notes.keyed
+    plain_below = bool(tail.notes.first) and (
+        not head.notes.last or (first.notes.first_touches and not head.notes.last_touches)
+    )
+    for before, block in pairwise(_blocks(text)):
+        above, below = before.notes, block.notes
+        keyed = below.keyed if keyed_below else above.last_keyed
+        plain = below.first if plain_below else above.last
+        if keyed_below and above.keyed and not above.last_is_apart and not plain_below:
+            plain = ""  # that line is a note of the board before
+        yield keyed or plain, block.rows[0].line, block.rows
+
+
+def _blocks(text: str) -> Iterator[_Block]:
+    block, in_board = _Block(), False
+    lines = chain((match[1] for match in _LINE.finditer(text)), [""])
+    for number, (line, following) in enumerate(pairwise(lines), 1):
+        bare = line.strip()
+        if _is_row(bare) or (in_board and _is_inner_row(bare) and _is_row(following.strip())):
+            if not in_board:
+                yield block
+                block, in_board = _Block(), True
+            if len(block.rows) <= MAX_SIDE:
+                block.rows.append(Row(number, line))
+        else:
+            in_board = False
+            block.notes.add(bare)
+    yield block
+
+
+def _is_row(bare: str) -> bool:
+    if "#" not in bare:
+        return False
+    if bare[0] == "#" == bare[-1]:
+        return True  # whatever is between: an unknown glyph is an error, never a note
+    if bare[-1].isdigit():
+        return False  # a note such as "#12"; a count never ends a row
+    return not bare.strip(_GLYPHS + "0123456789|()") or _is_walled_run(bare)
+
+
+def _is_walled_run(bare: str) -> bool:
+    walled = bare.strip("-_|)").lstrip("0123456789-_(")
+    return len(walled) > 1 and walled[0] == "#" == walled[-1]
+
+
+def _is_inner_row(bare: str) -> bool:
+    """A row that has lost its walls, which must not split its level in two."""
+    return not bare.strip(_GLYPHS) and any(glyph in bare for glyph in "$@")
+
+
+def decoded(rows: list[Row]) -> list[Row]:
+    """Expand counts and brackets, and split rows at `|`."""
+    plain: list[Row] = []
+    for row in rows:
+        if len(plain) > MAX_SIDE:
+            break
+        if row.glyphs.strip(_GLYPHS):
+            parts = _expand(row).rstrip().removesuffix("|").split("|")
+            indent = row.glyphs[: len(row.glyphs) - len(row.glyphs.lstrip())]
+            plain += [Row(row.line, indent + part) for part in parts]
+        else:
+            plain.append(row)
+    return plain
+
+
+def _expand(row: Row) -> str:
+    too_long = LevelError(f"line {row.line} is over the limit of {MAX_RUN_LENGTH:,} squares")
+    unbalanced = LevelError(f"brackets on line {row.line} do not match, or nest too deep")
+    if len(row.glyphs) > MAX_RUN_LENGTH:
+        raise too_long
+    text, outer = "", list[tuple[str, int]]()
+    for run in _RUN_LENGTH.finditer(row.glyphs.strip()):
+        piece, times = run[1], int(run[0][:-1][:9] or 1)
+        if not times:
+            raise LevelError(f"unknown glyph '0' on line {row.line}")
+        if piece == "(":
+            if len(outer) == MAX_BRACKETS:
+                raise unbalanced
+            outer.append((text, times))
+            text = ""
+            continue
+        if piece == ")":
+            if not outer:
+                raise unbalanced
+            piece, (text, times) = text, outer.pop()
+        if len(text) + len(piece) * times > MAX_RUN_LENGTH:
+            raise too_long
+        text += piece * times
+    if outer:
+        raise unbalanced
+    return text

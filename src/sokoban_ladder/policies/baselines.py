@@ -1,0 +1,95 @@
+"""The league's two baselines, push for push."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+from heapq import heappop, heappush
+from itertools import count
+
+from sokoban_ladder.game.macros import push_entries
+from sokoban_ladder.game.observation import Observation
+from sokoban_ladder.game.plan import MAX_ACTIONS, Plan, PushAction, WaitAction
+from sokoban_ladder.rules.board import Cells, Position, Room, ascending, read_board, xy
+from sokoban_ladder.rules.deadlock import find_deadlock
+from sokoban_ladder.rules.moves import Push, after_push, legal_pushes, region
+
+PUSHER_EXPANSIONS = 8
+
+
+def nudger(observation: Observation) -> Plan:
+    """One push, with no lookahead."""
+    room, start = read_board(observation["board"])
+    pushes = legal_pushes(room, start)
+    unflagged = [push for push in pushes if not find_deadlock(room, after_push(room, start, push))]
+    return plan_of(observation, _greediest(room, start, unflagged or pushes))
+
+
+def pusher(observation: Observation) -> Plan:
+    """A short best-first search over pushes."""
+    room, start = read_board(observation["board"])
+    line = _search(room, start) or _greediest(room, start, legal_pushes(room, start))
+    return plan_of(observation, line)
+
+
+def plan_of(observation: Observation, line: Sequence[Push]) -> Plan:
+    """An entry for each push until the turn is full, or a wait if there is none."""
+    entries: list[PushAction] = []
+    moves_left = observation["world"]["moves_per_turn"]
+    for entry, moves in push_entries(*read_board(observation["board"]), line[:MAX_ACTIONS]):
+        entries.append(entry)
+        if (moves_left := moves_left - moves) <= 0:
+            break
+    return Plan(actions=tuple(entries) or (WaitAction(),))
+
+
+def _search(room: Room, start: Position) -> tuple[Push, ...]:
+    goal: tuple[Push, ...] = ()
+    least = _estimate(start.crates, room.marks)
+    ages = count()
+    frontier = [(least, next(ages), start, goal)]
+    seen = {(start.crates, region(room, start))}
+    for _ in range(PUSHER_EXPANSIONS):
+        if not frontier:
+            break
+        _, _, position, line = heappop(frontier)
+        for push in legal_pushes(room, position):
+            after = after_push(room, position, push)
+            key = after.crates, region(room, after)
+            if key in seen:
+                continue
+            seen.add(key)
+            if find_deadlock(room, after):
+                continue
+            estimate, longer = _estimate(after.crates, room.marks), (*line, push)
+            if estimate == 0:
+                return longer
+            if estimate < least:
+                least, goal = estimate, longer
+            heappush(frontier, (len(longer) + estimate, next(ages), after, longer))
+    return goal
+
+
+def _greediest(room: Room, start: Position, pushes: list[Push]) -> list[Push]:
+    def estimate_after(push: Push) -> int:
+        return _estimate(after_push(room, start, push).crates, room.marks)
+
+    return [min(pushes, key=estimate_after)] if pushes else []
+
+
+@lru_cache(maxsize=1024)
+def _estimate(crates: Cells, marks: Cells) -> int:
+    """Match crates to marked squares, the nearest pair first, and add the distances."""
+    total = 0
+    for distance, crate, mark in sorted(
+        [pair for crate in ascending(crates) for pair in _distances(crate, marks)]
+    ):
+        if crates >> crate & 1 and marks >> mark & 1:
+            total, crates, marks = total + distance, crates ^ 1 << crate, marks ^ 1 << mark
+    return total
+
+
+@lru_cache(maxsize=256)
+def _distances(crate: int, marks: Cells) -> list[tuple[int, int, int]]:
+    x, y = xy(crate)
+    return [
+        (abs(x - xy(mark)[0]) + abs(y - xy(mark)[1]), crate, mark) for mark in ascending(marks)
+    ]

@@ -1,0 +1,37 @@
+"""The game's three deadlock tests. They never flag a winnable position, and miss some lost ones."""
+
+from enum import StrEnum
+from typing import NamedTuple
+
+from sokoban_ladder.rules.board import SIZE, Position, Room, ascending
+from sokoban_ladder.rules.moves import can_push
+
+_BLOCK = 0b11 | 0b11 << SIZE
+
+
+class DeadlockKind(StrEnum):
+    DEAD_SQUARE = "dead_square"
+    FROZEN_BLOCK = "frozen_block"
+    NO_PUSH = "no_push"
+
+
+class Deadlock(NamedTuple):
+    kind: DeadlockKind
+    crate: int
+
+
+def find_deadlock(room: Room, position: Position) -> Deadlock | None:
+    loose = position.crates & ~room.marks
+    if stranded := loose & room.dead_squares:
+        return Deadlock(DeadlockKind.DEAD_SQUARE, ascending(stranded)[0])
+
+    # A 2 × 2 block is named by its north-west cell.
+    solid = room.walls | position.crates
+    full = solid & solid >> 1 & solid >> SIZE & solid >> SIZE + 1
+    if frozen := full & (loose | loose >> 1 | loose >> SIZE | loose >> SIZE + 1):
+        block = _BLOCK << ascending(frozen)[0]
+        return Deadlock(DeadlockKind.FROZEN_BLOCK, ascending(loose & block)[0])
+
+    if loose and not can_push(room, position):
+        return Deadlock(DeadlockKind.NO_PUSH, ascending(loose)[0])
+    return None

@@ -1,0 +1,46 @@
+"""Levels, and the tiers that grade them."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+from sokoban_ladder.common.errors import InputError
+from sokoban_ladder.rules.board import Position, Room, draw
+
+
+class Tier(StrEnum):
+    UNFILTERED = "unfiltered"
+    MEDIUM = "medium"
+    HARD = "hard"
+
+    @property
+    def band(self) -> tuple[int, int]:
+        """The least and the most optPushes of a generated level."""
+        return {"unfiltered": (6, 12), "medium": (13, 22), "hard": (23, 34)}[self]
+
+    @property
+    def weight(self) -> int:
+        return {"unfiltered": 1, "medium": 2, "hard": 3}[self]
+
+
+def tier_named(name: str) -> Tier:
+    if name not in list(Tier):
+        raise InputError(f"unknown tier {name!r}; choose from {', '.join(Tier)}")
+    return Tier(name)
+
+
+def tier_of(opt_pushes: int) -> Tier:
+    return next((tier for tier in Tier if opt_pushes <= tier.band[1]), Tier.HARD)
+
+
+@dataclass(frozen=True)
+class Level:
+    room: Room
+    start: Position
+    tier: Tier
+    opt_pushes: int
+    title: str = ""
+    relaxed: bool = False  # only the league ships a level that missed its depth
+
+    @property
+    def rows(self) -> list[str]:
+        return draw(self.room, self.start)

@@ -1,0 +1,50 @@
+"""Compile kernels once, and keep them on disk."""
+
+import logging
+import zlib
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import numba
+from numba.core import event
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+# Numba notices a change only in a kernel's own file, not in the helpers that it calls.
+_SOURCES = zlib.crc32(b"".join(p.read_bytes() for p in sorted(Path(__file__).parent.glob("*.py"))))
+
+
+@cache
+def _announce() -> None:
+    logging.getLogger(__name__).info("Compiling the search; later runs will find it cached.")
+
+
+class _Announcer(event.Listener):  # type: ignore[misc]
+    def on_start(self, _: object) -> None:
+        _announce()
+
+    def on_end(self, _: object) -> None:
+        pass
+
+
+def helper(function: F) -> F:
+    """A function that only kernels call."""
+    return cast(F, numba.njit(error_model="numpy", forceinline=True, _nrt=False)(function))
+
+
+def kernel(signature: str) -> Callable[[F], F]:
+    """A function that Python calls. Kernels allocate nothing, so they skip reference counting."""
+
+    def compiled(function: F) -> F:
+        function.__qualname__ += f"_{_SOURCES:08x}"
+        options = {"nogil": True, "error_model": "numpy", "_nrt": False}
+        with event.install_listener("numba:compile", _Announcer()):
+            try:
+                return cast(F, numba.njit(signature, cache=True, **options)(function))
+            except (RuntimeError, OSError):
+                # Neither the install folder nor the user's cache folder can be written.
+                return cast(F, numba.njit(signature, **options)(function))
+
+    return compiled
