@@ -11,7 +11,11 @@ from sokoban_ladder.rules.level import Level
 
 
 def new_episode(
-    seed: int | None = None, variant: str = "ladder", *, label: str = CUSTOM, kind: Kind = "scripted"
+    seed: int | None = None,
+    variant: str = "ladder",
+    *,
+    label: str = CUSTOM,
+    kind: Kind = "scripted",
 ) -> Episode:
     """With no seed, one is drawn from the system's secure source; the results record it."""
     config = ladder_config(seed_or_secret(seed), variant_tiers(variant))

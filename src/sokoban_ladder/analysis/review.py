@@ -53,7 +53,8 @@ def review_replay(opened: Opened) -> Review:
 
 def _review(episode: Episode, levels: list[Level]) -> Review:
     unreached = [
-        LevelPlay(level, level.start, 0, Outcome.UNREACHED) for level in levels[len(episode.plays) :]
+        LevelPlay(level, level.start, 0, Outcome.UNREACHED)
+        for level in levels[len(episode.plays) :]
     ]
     plays = enumerate([*episode.plays, *unreached], 1)
     budget = episode.config.step_budget
@@ -70,6 +71,8 @@ def _review_level(number: int, play: LevelPlay, step_budget: int) -> LevelReview
         pushes = judge_pushes(play, table)
         losing_push = next((push for push in pushes if push.verdict is Verdict.FATAL), None)
         if losing_push:
-            winning_moves = "".join(moves for _, moves in winning_line(table, losing_push.tick.before))
+            winning_moves = "".join(
+                moves for _, moves in winning_line(table, losing_push.tick.before)
+            )
     cause = cause_of_loss(play, pushes, step_budget)
     return LevelReview(play, len(solution), pushes, cause, losing_push, winning_moves)

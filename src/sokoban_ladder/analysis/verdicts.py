@@ -1,5 +1,6 @@
 """Judge each push of a level."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import StrEnum
 from functools import cache
@@ -68,11 +69,10 @@ def judge_pushes(play: LevelPlay, table: Tablebase) -> list[JudgedPush]:
     return judged
 
 
-def winning_line(table: Tablebase, position: Position) -> list[tuple[Push, str]]:
+def winning_line(table: Tablebase, position: Position) -> Iterator[tuple[Push, str]]:
     """Best pushes to the end, each with its moves: always the nearest, the first on a tie."""
-    line = []
     while best := table.best_pushes(position):
         walks = [(push, moves_of_push(table.room, position, push) or "") for push in best]
-        line.append(min(walks, key=lambda walk: len(walk[1])))
-        position = after_push(table.room, position, line[-1][0])
-    return line
+        push, moves = min(walks, key=lambda walk: len(walk[1]))
+        yield push, moves
+        position = after_push(table.room, position, push)

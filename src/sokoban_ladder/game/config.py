@@ -78,7 +78,7 @@ def variant_tiers(variant: str) -> tuple[Tier, ...]:
 
 
 def ladder_config(seed: int, tiers: Sequence[Tier], **settings: Any) -> Config:
-    """A ladder of these tiers is the variant that has them; any other has par at half its weight."""
+    """The variant that has these tiers, or a custom ladder with par at half its weight."""
     variant, par = CUSTOM, -(-sum(tier.weight for tier in tiers) // 2)
     for name, (known_tiers, known_par) in VARIANTS.items():
         if tuple(tiers) == known_tiers and settings.get("levels_from") != "file":

@@ -19,7 +19,7 @@ from sokoban_ladder.rules.moves import WAIT, step
 
 
 class Episode:
-    """`level_at` gives the ladder's level with an index. It is not asked before that level is due."""
+    """`level_at` gives a level by its index, and is not asked before that level is due."""
 
     def __init__(self, config: Config, level_at: Callable[[int], Level], player: Player) -> None:
         self.config = config

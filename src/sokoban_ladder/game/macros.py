@@ -41,7 +41,9 @@ def expand(room: Room, position: Position, plan: Plan) -> Expansion:
     return Expansion(queue, unreachable, no_such_crate)
 
 
-def _moves_of(action: Action, room: Room, position: Position, crates: tuple[int, ...]) -> str | None:
+def _moves_of(
+    action: Action, room: Room, position: Position, crates: tuple[int, ...]
+) -> str | None:
     match action:
         case MovesAction():
             return action.seq

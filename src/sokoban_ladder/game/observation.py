@@ -21,7 +21,9 @@ _LEGEND = {
 }
 
 
-def observe(config: Config, plays: Sequence[LevelPlay], last: Turn | None, notes: str) -> Observation:
+def observe(
+    config: Config, plays: Sequence[LevelPlay], last: Turn | None, notes: str
+) -> Observation:
     *finished, now = plays
     room, position = now.level.room, now.position
     crates = ascending(position.crates)
@@ -53,9 +55,7 @@ def observe(config: Config, plays: Sequence[LevelPlay], last: Turn | None, notes
             {"i": number, **_point(cell), "on_target": bool(room.marks >> cell & 1)}
             for number, cell in enumerate(crates)
         ],
-        "targets": [
-            {**_point(cell), "filled": cell in crates} for cell in ascending(room.marks)
-        ],
+        "targets": [{**_point(cell), "filled": cell in crates} for cell in ascending(room.marks)],
         "dead_squares": [list(xy(cell)) for cell in ascending(room.dead_squares)],
         "pushes_available": [
             {"box": crates.index(push.crate), "dir": push.direction, "to": list(xy(push.landing))}

@@ -38,7 +38,9 @@ class ReplyError(ValueError):
 def parse_reply(text: str) -> Plan:
     answer, cut_off = split_answer(text)
     if '"actions"' in cut_off:
-        raise ReplyError(f"the plan lies past the first {MAX_REPLY_BYTES} bytes, which are all we read")
+        raise ReplyError(
+            f"the plan lies past the first {MAX_REPLY_BYTES} bytes, which are all we read"
+        )
     return read_plan(_find_plan(answer))
 
 
@@ -87,7 +89,8 @@ def read_plan(reply: dict[str, Any]) -> Plan:
         overflow=len(entries) - len(read),
         invalid=len(read) - len(actions),
         clipped=any(
-            isinstance(action, MovesAction) and len(entry["seq"]) > MAX_SEQ for entry, action in read
+            isinstance(action, MovesAction) and len(entry["seq"]) > MAX_SEQ
+            for entry, action in read
         ),
     )
 

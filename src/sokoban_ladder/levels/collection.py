@@ -71,11 +71,15 @@ def playable_levels(
             f"{name_of(path)}: {len(entries):,} levels, and a ladder has at most {most};"
             " choose with --pick, such as --pick 0..5"
         )
-    graded = [entry if isinstance(entry, Faulty) else _grade(entry, step_budget) for entry in entries]
+    graded = [
+        entry if isinstance(entry, Faulty) else _grade(entry, step_budget) for entry in entries
+    ]
     if faults := [entry for entry in graded if isinstance(entry, Faulty)]:
         lines = [f"{name_of(path)}: {fault}" for fault in faults[:_FAULTS_LISTED]]
         if len(faults) > _FAULTS_LISTED:
-            lines.append(f"and {len(faults) - _FAULTS_LISTED:,} more; `sokoban solve` lists them all")
+            lines.append(
+                f"and {len(faults) - _FAULTS_LISTED:,} more; `sokoban solve` lists them all"
+            )
         raise InputError("\n".join(lines))
     return [entry for entry in graded if isinstance(entry, Level)]
 
@@ -89,7 +93,10 @@ def _grade(puzzle: Puzzle, step_budget: int) -> Level | Faulty:
     solution = fewest_pushes(room, start)
     if solution is None:
         return Faulty(title, line, "it has no solution")
-    if len(solution) > step_budget and (moves := len(fewest_moves(room, start) or "")) > step_budget:
+    if (
+        len(solution) > step_budget
+        and (moves := len(fewest_moves(room, start) or "")) > step_budget
+    ):
         return Faulty(title, line, f"it takes {moves} moves, and the step budget is {step_budget}")
     pushes = pushes_in(solution)
     return Level(room, start, tier_of(pushes), pushes, title)

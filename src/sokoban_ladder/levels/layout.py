@@ -33,7 +33,7 @@ def lay_out(rows: Sequence[Row]) -> tuple[Room, Position]:
         line = rows[((leaks & -leaks).bit_length() - 1) // drawing.width].line
         raise LevelError(f"the cog can walk out, line {line}")
 
-    # A parked crate that is walled off is decoration. Any other crate or mark there is the puzzle's.
+    # Walled off, a parked crate is decoration; a loose crate or a bare mark still counts.
     floor = inside | marks ^ crates
     marks, crates = marks & floor, crates & floor
     _check_counts(crates.bit_count(), marks.bit_count())
@@ -65,13 +65,18 @@ class _Drawing:
         if not 0 < self.height <= MAX_SIDE or width > MAX_SIDE + 1:
             raise LevelError(f"a drawing has 1 to {MAX_SIDE} rows and columns")
         self.glyphs = "".join([line.ljust(width) for line in lines])
-        self.drawn = drawn = sum([(1 << len(line)) - 1 << width * y for y, line in enumerate(lines)])
+        self.drawn = drawn = sum(
+            [(1 << len(line)) - 1 << width * y for y, line in enumerate(lines)]
+        )
         self.edge = drawn & ~(drawn << 1 & drawn >> 1 & drawn << width & drawn >> width)
 
     def on_board(self, floor: Cells, *others: Cells) -> list[Cells]:
         """A floor that lies inside the game's border stays put; any other moves to the corner."""
         width, row_mask = self.width, (1 << self.width) - 1
-        top, bottom = ((floor & -floor).bit_length() - 1) // width, (floor.bit_length() - 1) // width
+        top, bottom = (
+            ((floor & -floor).bit_length() - 1) // width,
+            (floor.bit_length() - 1) // width,
+        )
         columns = 0
         for y in range(top, bottom + 1):
             columns |= floor >> width * y & row_mask

@@ -79,9 +79,8 @@ def _greediest(room: Room, start: Position, pushes: list[Push]) -> list[Push]:
 def _estimate(crates: Cells, marks: Cells) -> int:
     """Match crates to marked squares, the nearest pair first, and add the distances."""
     total = 0
-    for distance, crate, mark in sorted(
-        [pair for crate in ascending(crates) for pair in _distances(crate, marks)]
-    ):
+    pairs = [pair for crate in ascending(crates) for pair in _distances(crate, marks)]
+    for distance, crate, mark in sorted(pairs):
         if crates >> crate & 1 and marks >> mark & 1:
             total, crates, marks = total + distance, crates ^ 1 << crate, marks ^ 1 << mark
     return total
@@ -90,6 +89,4 @@ def _estimate(crates: Cells, marks: Cells) -> int:
 @lru_cache(maxsize=256)
 def _distances(crate: int, marks: Cells) -> list[tuple[int, int, int]]:
     x, y = xy(crate)
-    return [
-        (abs(x - xy(mark)[0]) + abs(y - xy(mark)[1]), crate, mark) for mark in ascending(marks)
-    ]
+    return [(abs(x - xy(mark)[0]) + abs(y - xy(mark)[1]), crate, mark) for mark in ascending(marks)]

@@ -11,13 +11,15 @@ from sokoban_ladder.policies.base import Scripted
 from sokoban_ladder.policies.baselines import nudger, plan_of, pusher
 from sokoban_ladder.rules.board import read_board
 from sokoban_ladder.rules.moves import after_push, legal_pushes
-from sokoban_ladder.search.solver import fewest_moves
 
-BASELINES: dict[str, Callable[[Observation], Plan]] = {"pusher": pusher, "nudger": nudger}
+Script = Callable[[Observation], Plan]
+BASELINES: dict[str, Script] = {"pusher": pusher, "nudger": nudger}
 
 
 def optimal(observation: Observation) -> Plan:
     """The start of a solution in the fewest moves, which may take a few slow pushes."""
+    from sokoban_ladder.search.solver import fewest_moves
+
     solution = fewest_moves(*read_board(observation["board"])) or ""
     moves = solution[: min(observation["world"]["moves_per_turn"], MAX_ACTIONS * MAX_SEQ)].upper()
     starts = range(0, len(moves), MAX_SEQ)
@@ -37,7 +39,11 @@ def random_pushes(seed: int, observation: Observation) -> Plan:
 
 
 def scripted_policy(name: str, seed: int) -> Scripted:
-    scripts = BASELINES | {"optimal": optimal, "random": partial(random_pushes, seed)}
+    scripts: dict[str, Script] = {
+        **BASELINES,
+        "optimal": optimal,
+        "random": partial(random_pushes, seed),
+    }
     if name not in scripts:
         raise InputError(f"unknown policy {name!r}; choose from {', '.join(scripts)}")
     return Scripted(scripts[name])

@@ -86,7 +86,9 @@ def _read(file: _Bytes) -> Replay:
 def _read_records(
     file: _Bytes,
 ) -> tuple[list[StoredLevel], list[tuple[Source, Plan]], list[dict[str, Any]]]:
-    levels, turns, notes = [], [], []
+    levels: list[StoredLevel] = []
+    turns: list[tuple[Source, Plan]] = []
+    notes: list[dict[str, Any]] = []
     (length,) = file.numbers("I")
     end = file.at + length
     for _ in range(_MAX_RECORDS):
@@ -140,10 +142,16 @@ def _with_drops(
     stored = []
     for number, (source, plan) in enumerate(turns, 1):
         directive = directives.get(number, {})
-        dropped = directive.get("dropped", 0) if number < len(turns) else overflow_left + invalid_left
+        dropped = (
+            directive.get("dropped", 0) if number < len(turns) else overflow_left + invalid_left
+        )
         overflow = min(dropped, overflow_left)
         invalid = min(dropped - overflow, invalid_left)
         overflow_left, invalid_left = overflow_left - overflow, invalid_left - invalid
-        drops = {"overflow": overflow, "invalid": invalid, "clipped": directive.get("truncated", False)}
+        drops = {
+            "overflow": overflow,
+            "invalid": invalid,
+            "clipped": directive.get("truncated", False),
+        }
         stored.append(StoredTurn(plan=Plan.model_validate(dict(plan) | drops), source=source))
     return stored

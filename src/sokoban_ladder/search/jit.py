@@ -1,8 +1,10 @@
 """Compile kernels once, and keep them on disk."""
 
 import logging
+import sys
 import zlib
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar, cast
@@ -29,6 +31,19 @@ class _Announcer(event.Listener):  # type: ignore[misc]
         pass
 
 
+@contextmanager
+def _without_blas() -> Iterator[None]:
+    """Numba's first kernel probes for SciPy's BLAS, which takes 0.3 s to load and serves none."""
+    name = "scipy.linalg.cython_blas"
+    modules: dict[str, Any] = sys.modules
+    modules.setdefault(name, None)
+    try:
+        yield
+    finally:
+        if modules[name] is None:
+            del modules[name]
+
+
 def helper(function: F) -> F:
     """A function that only kernels call."""
     return cast(F, numba.njit(error_model="numpy", forceinline=True, _nrt=False)(function))
@@ -40,7 +55,7 @@ def kernel(signature: str) -> Callable[[F], F]:
     def compiled(function: F) -> F:
         function.__qualname__ += f"_{_SOURCES:08x}"
         options = {"nogil": True, "error_model": "numpy", "_nrt": False}
-        with event.install_listener("numba:compile", _Announcer()):
+        with event.install_listener("numba:compile", _Announcer()), _without_blas():
             try:
                 return cast(F, numba.njit(signature, cache=True, **options)(function))
             except (RuntimeError, OSError):

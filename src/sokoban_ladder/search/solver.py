@@ -28,7 +28,9 @@ def fewest_pushes(room: Room, start: Position) -> str | None:
     if not squares:
         return None
     depth = workspace.run(search_backward, floor, marks, squares, MAX_DEPTH, NO_LIMIT, crates, cog)
-    return _spell(_trace_pushes(floor, crates, cog, depth, workspace.solution, *workspace.arrays[:3]))
+    return _spell(
+        _trace_pushes(floor, crates, cog, depth, workspace.solution, *workspace.arrays[:3])
+    )
 
 
 def fewest_moves(room: Room, start: Position) -> str | None:
@@ -88,7 +90,7 @@ def _trace_pushes(
     cogs: Array,
     layers: Array,
 ) -> int:
-    """Walk down the depths of `search_backward`. Returns the length, or -1 if it missed the start."""
+    """Walk down the depths of `search_backward`. Returns the length, or -1 for no solution."""
     for entry in range(layers[depth], layers[depth + 1]):
         if crates[entry] == now and cogs[entry] & cog:
             break

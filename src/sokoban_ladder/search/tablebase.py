@@ -47,7 +47,9 @@ class Tablebase:
         before = self.pushes_left(position)
         if not before:
             return []
-        return [push for push, left in self.pushes_left_after(position).items() if left == before - 1]
+        return [
+            push for push, left in self.pushes_left_after(position).items() if left == before - 1
+        ]
 
 
 @kernel("void(u8[::1], u4[::1], i4[::1], i4[::1])")

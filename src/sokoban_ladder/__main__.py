@@ -1,0 +1,4 @@
+from sokoban_ladder.cli import main
+
+if __name__ == "__main__":
+    main()

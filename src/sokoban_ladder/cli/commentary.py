@@ -1,0 +1,97 @@
+"""An episode in the terminal: turn by turn, and then the solver's summary."""
+
+from itertools import zip_longest
+from textwrap import wrap
+
+from sokoban_ladder.analysis.summary import FatalPush, LevelSummary, Summary
+from sokoban_ladder.cli.terminal import Terminal
+from sokoban_ladder.common.text import counted
+from sokoban_ladder.game.episode import Episode
+from sokoban_ladder.game.history import LevelPlay, Outcome, Turn
+from sokoban_ladder.rules.board import draw, xy
+from sokoban_ladder.runner import Listener
+
+_OUTCOMES = {Outcome.OUT_OF_STEPS: "out of steps"}
+
+
+class Commentary(Listener):
+    def __init__(self, terminal: Terminal) -> None:
+        self._terminal = terminal
+
+    def level_started(self, episode: Episode) -> None:
+        now = episode.plays[-1]
+        level, place = now.level, f"Level {len(episode.plays)} of {len(episode.config.tier_ladder)}"
+        about = f"{level.tier}, solvable in {counted(level.opt_pushes, 'push', 'pushes')}"
+        self._terminal.say(f"{place}: {level.title + ', ' if level.title else ''}{about}", "bold")
+        self._show(now, [])
+
+    def turn_played(self, episode: Episode, turn: Turn) -> None:
+        now = episode.plays[-1]
+        lines = [f"Turn {turn.number}: {turn.executed}"]
+        if turn.misses:
+            what = "retried" if turn.plan else "no usable reply"
+            lines.append(f"{what} ({', '.join(turn.misses)})")
+        if turn.dropped or turn.unreachable:
+            lines.append(f"entries: {turn.dropped} dropped, {turn.unreachable} unreachable")
+        if turn.plan and turn.plan.say:
+            lines += wrap(f'"{turn.plan.say}"', max(20, self._terminal.width - 16))
+        self._show(now, lines)
+        if now.deadlock:
+            x, y = xy(now.deadlock.crate)
+            crate = f"crate {now.deadlocked_crate()} at ({x},{y})"
+            self._terminal.say(f"DEADLOCK CREATED: {now.deadlock.kind}, {crate}\n", "bold red")
+        elif now.outcome is Outcome.SOLVED:
+            self._terminal.say(f"SOLVED in {counted(now.moves, 'move')}\n", "bold green")
+        elif now.outcome is Outcome.OUT_OF_STEPS:
+            self._terminal.say("OUT OF STEPS\n", "bold yellow")
+
+    def _show(self, now: LevelPlay, beside: list[str]) -> None:
+        rows = zip_longest(draw(now.level.room, now.position), beside, fillvalue="")
+        self._terminal.say("".join(f"  {row:10}  {text}".rstrip() + "\n" for row, text in rows))
+
+
+def print_summary(terminal: Terminal, summary: Summary) -> None:
+    terminal.table(
+        ["Level", "Tier", "Outcome", ">Moves", ">Fewest", ">Best", ">Slow", "Lost to"],
+        [_row(number, level) for number, level in enumerate(summary.levels, 1)],
+    )
+    for number, level in enumerate(summary.levels, 1):
+        if level.fatal_push:
+            terminal.say(f"Level {number}: {_tell(level.fatal_push)}")
+    if missed := sum(level.fallback_turns for level in summary.levels):
+        terminal.say(f"{counted(missed, 'turn')} had no usable reply; no push in them is judged.")
+    if summary.best_share is not None:
+        terminal.say(
+            f"Pushes: {summary.best_share:.0%} best, {summary.safe_share:.0%} safe"
+            f" (a random legal push: {summary.best_share_by_chance:.0%} best,"
+            f" {summary.safe_share_by_chance:.0%} safe)"
+        )
+    terminal.say(
+        f"{summary.policy}, seed {summary.seed}: score {summary.score:,}"
+        f" of a perfect {summary.perfect_score:,}",
+        "bold",
+    )
+
+
+def _row(number: int, level: LevelSummary) -> list[object]:
+    return [
+        f"{number} {level.title}".strip(),
+        level.tier,
+        _OUTCOMES.get(level.outcome, level.outcome),
+        level.moves,
+        level.opt_moves,
+        level.best,
+        level.slow,
+        level.cause.words if level.cause else "",
+    ]
+
+
+def _tell(fatal: FatalPush) -> str:
+    told = f"fatal push at tick {fatal.tick}, turn {fatal.turn}: {fatal.push}."
+    if fatal.moves_after:
+        moves, turns = counted(fatal.moves_after, "move"), counted(fatal.turns_after, "turn")
+        told += f" Then {moves} and {turns} more."
+    return (
+        told
+        + f"\n  Best there: {', '.join(f'crate {it.box} {it.dir}' for it in fatal.best_pushes)}"
+    )

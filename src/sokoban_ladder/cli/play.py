@@ -1,0 +1,34 @@
+from sokoban_ladder.cli import options as o
+
+
+def play(
+    seed: o.Seed = None,
+    variant: o.Variant = None,
+    levels: o.LevelFile = None,
+    pick: o.Pick = None,
+    out: o.RunFolder = None,
+) -> None:
+    """Play the ladder yourself, in the browser."""
+    import asyncio
+    import threading
+    import webbrowser
+
+    from sokoban_ladder.cli import choices, run_folder
+    from sokoban_ladder.cli.terminal import Terminal
+    from sokoban_ladder.game.config import STEP_BUDGET
+    from sokoban_ladder.server.hosting import host_person
+
+    terminal = Terminal()
+
+    def invite(url: str) -> None:
+        terminal.say(f"Play at {url}\nCtrl-C stops, and saves what you have played.")
+        # Some browsers do not return until they are closed.
+        threading.Thread(target=webbrowser.open, args=[url], daemon=True).start()
+
+    config, own = choices.choose_ladder(
+        seed, variant, levels, pick, turn_moves=1, level_turn_cap=STEP_BUDGET
+    )
+    with run_folder.run_folder(out) as folder:
+        keepsakes = asyncio.run(host_person(config, own, folder, invite))
+    if keepsakes:
+        run_folder.print_closing(terminal, keepsakes, folder)

@@ -1,0 +1,55 @@
+import sys
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from sokoban_ladder.cli import options as o
+
+
+class Metric(StrEnum):
+    PUSHES = "pushes"
+    MOVES = "moves"
+
+
+def solve(
+    file: Annotated[Path, typer.Argument(help="XSB, SOK, Boxoban or SLC; - is standard input.")],
+    metric: Annotated[Metric, typer.Option(help="What to take the fewest of.")] = Metric.PUSHES,
+    json: o.Json = False,
+) -> None:
+    """Solve each level optimally, or prove it unsolvable.
+
+    Solutions are in LURD notation: small letters walk and capitals push.
+    """
+    from sokoban_ladder.cli.terminal import print_json, progress
+    from sokoban_ladder.common.errors import InputError
+    from sokoban_ladder.common.files import name_of
+    from sokoban_ladder.common.text import counted, printable
+    from sokoban_ladder.levels.collection import Faulty, read_collection
+    from sokoban_ladder.search.solver import fewest_moves, fewest_pushes, pushes_in
+
+    search = fewest_pushes if metric is Metric.PUSHES else fewest_moves
+    faults = 0
+    with progress("Levels", None, bar=not sys.stdout.isatty()) as advance:
+        for done, entry in enumerate(read_collection(file), 1):
+            line: dict[str, object] = {"title": entry.title}
+            if isinstance(entry, Faulty):
+                faults += 1
+                line["error"] = f"{entry.cause} (the level starts on line {entry.line})"
+                print(printable(f"{name_of(file)}: {entry}"), file=sys.stderr)
+                told = None
+            elif (solution := search(entry.room, entry.start)) is None:
+                line |= {"solvable": False, "pushes": None, "moves": None, "solution": None}
+                told = "no solution"
+            else:
+                pushes, moves = pushes_in(solution), len(solution)
+                line |= {"solvable": True, "pushes": pushes, "moves": moves, "solution": solution}
+                told = f"{counted(pushes, 'push', 'pushes')}, {counted(moves, 'move')}: {solution}"
+            if json:
+                print_json(line, None)
+            elif told:
+                print(printable(f"{entry.title}: {told}"))
+            advance(done)
+    if faults:
+        raise InputError(f"{counted(faults, 'level')} in {name_of(file)} could not be read")

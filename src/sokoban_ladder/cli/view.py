@@ -1,0 +1,36 @@
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from sokoban_ladder.cli import options as o
+
+
+def view(
+    replay: o.ReplayFile,
+    out: Annotated[
+        Path | None, typer.Option(metavar="PAGE.html", help="Write the page here; do not open it.")
+    ] = None,
+) -> None:
+    """Watch a replay in the browser, as one page to share."""
+    import tempfile
+    import webbrowser
+
+    from sokoban_ladder.common.files import refuse_existing, write_whole
+    from sokoban_ladder.common.text import printable
+    from sokoban_ladder.replay.files import open_replay
+
+    if out:
+        refuse_existing(out)
+    opened = open_replay(replay)
+
+    from sokoban_ladder.analysis.review import review_replay
+    from sokoban_ladder.viewer.page import replay_page
+    from sokoban_ladder.viewer.presentation import present
+
+    html = replay_page(present(review_replay(opened)))
+    page = out or Path(tempfile.mkdtemp(prefix="sokoban-"), "replay.html")
+    write_whole(page, html)
+    print(printable(str(page)), flush=True)
+    if not out and not webbrowser.open(page.as_uri()):
+        typer.echo("No browser was found; open that file in one.", err=True)

@@ -1,0 +1,1 @@
+"""Fine-tuning data: the requests that a model gets, answered by the solver."""

@@ -1,0 +1,1 @@
+"""Evaluate a policy over many episodes, and compare evaluations."""

@@ -1,0 +1,58 @@
+"""The one game loop: observe, ask the policy, play, tell the listener."""
+
+import asyncio
+
+from sokoban_ladder.common.errors import AbortError, FaultError
+from sokoban_ladder.game.episode import Episode
+from sokoban_ladder.game.history import Turn
+from sokoban_ladder.game.results import EndRule
+from sokoban_ladder.policies.base import Policy
+
+
+class Listener:
+    def level_started(self, episode: Episode) -> None:
+        pass
+
+    def turn_played(self, episode: Episode, turn: Turn) -> None:
+        pass
+
+
+async def play_episode(
+    episode: Episode,
+    policy: Policy,
+    listener: Listener | None = None,
+    seconds: float | None = None,
+    *,
+    started: float | None = None,
+) -> Exception | None:
+    """Play to the end, or until `seconds` after the loop's time `started`, by default now.
+
+    Returns the exception if the episode ends as a fault.
+    Cancelled, it settles the episode as a fault first. An AbortError leaves it unsettled.
+    """
+    listener = listener or Listener()
+    started = started or asyncio.get_running_loop().time()
+    clock = asyncio.timeout_at(None if seconds is None else started + seconds)
+    try:
+        async with clock:
+            while not episode.done:
+                if not episode.level_in_play().turns:
+                    listener.level_started(episode)
+                plan, misses = await policy.decide(episode.observation())
+                listener.turn_played(episode, episode.play(plan, misses=misses))
+                await asyncio.sleep(0)  # a scripted policy never yields to the clock or to Ctrl-C
+    except asyncio.CancelledError:
+        episode.stop(EndRule.FAULT, f"interrupted by the user after turn {len(episode.turns)}")
+        raise
+    except AbortError:
+        raise
+    except Exception as error:
+        if clock.expired():
+            detail = f"wall clock budget of {seconds:g}s reached at turn {len(episode.turns)}"
+            episode.stop(EndRule.WALL_CLOCK, detail)
+            return None
+        # Another exception's text might quote the prompt or a key, so only its type is recorded.
+        public = error.public if isinstance(error, FaultError) else type(error).__name__
+        episode.stop(EndRule.FAULT, public)
+        return error
+    return None

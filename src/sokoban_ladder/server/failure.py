@@ -1,0 +1,17 @@
+"""The two ways in which a hosted episode ends with no score. Their messages are public."""
+
+from sokoban_ladder.common.errors import AbortError
+
+
+class Failure(AbortError):
+    kind: str
+
+
+class PlayerFailure(Failure):
+    kind = "player_error"
+
+
+class Inconclusive(Failure):
+    """Nobody is ranked, and nobody is blamed."""
+
+    kind = "episode_inconclusive"

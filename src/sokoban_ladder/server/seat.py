@@ -1,0 +1,117 @@
+"""The one seat: who may take it, how a player registers, and what it is sent."""
+
+import asyncio
+import secrets
+from contextlib import suppress
+from typing import Any, NamedTuple
+
+from starlette.responses import PlainTextResponse
+from starlette.websockets import WebSocket, WebSocketDisconnect
+
+from sokoban_ladder.common.protocol import MAX_PROMPT, PROTOCOL, read_frame
+from sokoban_ladder.common.text import encodable
+from sokoban_ladder.game.config import ALIAS, Kind
+from sokoban_ladder.policies.remote import RemotePolicy
+from sokoban_ladder.server.broadcast import Broadcast
+from sokoban_ladder.viewer.page import compact
+
+_LAST_WORDS_SECONDS = 1
+
+
+class Registration(NamedTuple):
+    """A baseline's name, a prompt, or neither: then the player answers observations itself."""
+
+    label: str
+    kind: Kind
+    scripted: str | None = None
+    prompt: str | None = None
+
+
+def read_registration(frame: dict[str, Any]) -> Registration | None:
+    label = policy if isinstance(policy := frame.get("policy"), str) else ""
+    if scripted := str(frame.get("scripted") or "").strip():
+        return Registration(label, "scripted", scripted=scripted)
+    if isinstance(prompt := frame.get("prompt", ...), str | None):
+        return Registration(label, "llm", prompt=encodable((prompt or "")[:MAX_PROMPT]))
+    if frame.get("kind") in ("scripted", "llm") and "prompt" not in frame:
+        return Registration(label, frame["kind"])
+    return None
+
+
+class Seat:
+    """With no `budget_ms` the seat is a person's: it has no clock, and can be taken again."""
+
+    def __init__(
+        self, token: str, turn_moves: int, budget_ms: int | None, broadcast: Broadcast
+    ) -> None:
+        self._token, self._turn_moves, self._broadcast = token, turn_moves, broadcast
+        self._may_return = budget_ms is None
+        self._outbox: asyncio.Queue[str] | None = None
+        self.remote = RemotePolicy(self.send, budget_ms)
+        self.registration: asyncio.Future[Registration] = asyncio.get_running_loop().create_future()
+
+    def admits(self, slot: str | None, token: str | None) -> bool:
+        given = encodable(token or "").encode()
+        return secrets.compare_digest(given, self._token.encode()) and slot == "0"
+
+    def send(self, frame: dict[str, Any]) -> None:
+        """Never waits, so a player that does not read cannot hold up the game."""
+        if self._outbox:
+            self._outbox.put_nowait(compact(frame))
+
+    async def flush(self) -> None:
+        if self._outbox:
+            with suppress(TimeoutError):
+                await asyncio.wait_for(self._outbox.join(), _LAST_WORDS_SECONDS)
+
+    async def attend(self, socket: WebSocket) -> None:
+        if not self.admits(socket.query_params.get("slot"), socket.query_params.get("token")):
+            return await socket.send_denial_response(PlainTextResponse("wrong slot or token", 403))
+        if self._outbox or (self.registration.done() and not self._may_return):
+            return await socket.send_denial_response(PlainTextResponse("the seat is taken", 409))
+        self._outbox = asyncio.Queue()
+        tasks: list[asyncio.Task[None]] = []
+        try:
+            await socket.accept()
+            welcome = {
+                "protocol": PROTOCOL,
+                "slot": 0,
+                "alias": ALIAS,
+                "turn_moves": self._turn_moves,
+            }
+            self.send({"type": "welcome", **welcome})
+            tasks.append(asyncio.create_task(_deliver(self._outbox, socket)))
+            await self._listen(socket, tasks)
+        finally:
+            self._outbox = None
+            for task in tasks:
+                task.cancel()
+            if self.registration.done():
+                self.remote.player_left()
+
+    async def _listen(self, socket: WebSocket, tasks: list[asyncio.Task[None]]) -> None:
+        registered = False
+        while (message := await socket.receive())["type"] == "websocket.receive":
+            frame = read_frame(message.get("text") or message.get("bytes") or "") or {}
+            if registered:
+                self.remote.hear(frame)
+            elif registration := read_registration(frame):
+                registered = True
+                if not self.registration.done():
+                    self.registration.set_result(registration)
+                if frame.get("frames") is True:
+                    tasks.append(asyncio.create_task(self._relay_frames()))
+                self.remote.ask_again()
+            await asyncio.sleep(0)  # a flood of frames must not starve the clock
+
+    async def _relay_frames(self) -> None:
+        async for text in self._broadcast.frames(pause=0):
+            if self._outbox:
+                self._outbox.put_nowait(text)
+
+
+async def _deliver(outbox: asyncio.Queue[str], socket: WebSocket) -> None:
+    with suppress(WebSocketDisconnect, RuntimeError):
+        while True:
+            await socket.send_text(await outbox.get())
+            outbox.task_done()

@@ -1,0 +1,90 @@
+"""Read and write what the `COGAME_*_URI` variables point at: a path, a `file:` or an HTTP URI."""
+
+import os
+from pathlib import Path
+from typing import NamedTuple, Self
+from urllib.parse import urlsplit
+from urllib.request import url2pathname
+
+import httpx2
+from tenacity import retry, retry_if_exception, stop_after_attempt, wait_exponential
+
+from sokoban_ladder.common.errors import InputError
+from sokoban_ladder.common.files import MB, read_bytes, write_whole
+
+MAX_CONFIG_BYTES = MB
+_HTTP_SECONDS = 10
+
+
+class Place(NamedTuple):
+    """Messages name the variable and never an HTTP URI, which may be signed."""
+
+    variable: str
+    uri: str
+
+    @classmethod
+    def of(cls, variable: str) -> Self | None:
+        uri = os.environ.get(variable)
+        if uri and "://" in uri and not uri.startswith(("file:", "http://", "https://")):
+            raise InputError(f"{variable} is not a path, a file: URI or an HTTP URI")
+        return cls(variable, uri) if uri else None
+
+    @property
+    def path(self) -> Path | None:
+        if self.uri.startswith(("http://", "https://")):
+            return None
+        is_uri = self.uri.startswith("file:")
+        return Path(url2pathname(urlsplit(self.uri).path) if is_uri else self.uri)
+
+    def read(self) -> bytes:
+        try:
+            return (
+                read_bytes(self.path, MAX_CONFIG_BYTES) if self.path else _request("GET", self.uri)
+            )
+        except (InputError, httpx2.HTTPError, httpx2.InvalidURL) as error:
+            raise InputError(f"{self.variable}: {_describe(error)}") from None
+
+    def write(self, content: str) -> None:
+        try:
+            if self.path:
+                write_whole(self.path, content, replace=True)
+            else:
+                method = os.environ.get(self.variable.removesuffix("URI") + "METHOD", "PUT")
+                _request(method.upper(), self.uri, content)
+        except (InputError, httpx2.HTTPError, httpx2.InvalidURL) as error:
+            raise InputError(f"{self.variable}: {_describe(error)}") from None
+
+
+def _may_pass(error: BaseException) -> bool:
+    if isinstance(error, httpx2.HTTPStatusError):
+        return error.response.status_code == 429 or error.response.is_server_error
+    return isinstance(error, httpx2.TransportError)
+
+
+@retry(
+    retry=retry_if_exception(_may_pass),
+    stop=stop_after_attempt(3),
+    wait=wait_exponential(0.5),
+    reraise=True,
+)
+def _request(method: str, uri: str, content: str | None = None) -> bytes:
+    headers = {"Content-Type": "application/json"} if content else {}
+    with httpx2.stream(
+        method,
+        uri,
+        content=content,
+        headers=headers,
+        timeout=_HTTP_SECONDS,
+        follow_redirects=not content,
+    ) as response:
+        body = b""
+        for chunk in response.raise_for_status().iter_bytes():
+            if len(body := body + chunk) > MAX_CONFIG_BYTES:
+                raise InputError(f"the answer is over the limit of {MAX_CONFIG_BYTES // MB} MB")
+        return body
+
+
+def _describe(error: Exception) -> str:
+    if isinstance(error, httpx2.HTTPStatusError):
+        return f"the server answered HTTP {error.response.status_code}"
+    return str(error) if isinstance(error, InputError) else f"no answer ({type(error).__name__})"

@@ -1,0 +1,1 @@
+"""The replay viewer. Python works out every frame and verdict; the page only draws them."""

@@ -1,0 +1,145 @@
+"""The `presentation` block: frames and verdicts, in codes that the page puts into words.
+
+A frame is the cog's cell and then the crates' cells, in one order for the whole level. Stored
+replays are checked against this code, so any change to what it gives needs a new VERSION.
+"""
+
+from collections.abc import Iterable
+from typing import Any, TypeAlias
+
+from sokoban_ladder.analysis.review import LevelReview, Review
+from sokoban_ladder.analysis.verdicts import JudgedPush
+from sokoban_ladder.game.config import ALIAS
+from sokoban_ladder.game.episode import Episode
+from sokoban_ladder.game.history import LevelPlay, Turn
+from sokoban_ladder.game.plan import Source
+from sokoban_ladder.rules.board import Position, ascending
+from sokoban_ladder.rules.moves import Push, follow_crates, step
+
+VERSION = 1
+
+Json: TypeAlias = dict[str, Any]
+Frame: TypeAlias = list[int]
+
+
+def present(review: Review) -> Json:
+    episode = review.episode
+    assert episode.ending
+    return {
+        "version": VERSION,
+        **public_head(episode),
+        "seed": str(episode.config.seed) if episode.config.levels_from == "seed" else None,
+        "perfectScore": review.perfect_score,
+        "endRule": episode.ending.rule.value,
+        "stopDetail": episode.ending.detail,
+        "levels": [_judged_level(level) for level in review.levels],
+    }
+
+
+def public_head(episode: Episode) -> Json:
+    """Like the other `public_` parts, safe to show while the game runs."""
+    config, score = episode.config, episode.score
+    return {
+        "policy": episode.player.label,
+        "alias": ALIAS,
+        "variant": config.variant,
+        "tiers": [tier.value for tier in config.tier_ladder],
+        "parWeight": config.par_weight,
+        "stepBudget": config.step_budget,
+        "score": {
+            "total": score.total,
+            "solvedWeight": score.solved_weight,
+            "boxCredit": score.box_credit,
+            "movesSaved": score.moves_saved,
+        },
+    }
+
+
+def public_level(play: LevelPlay) -> Json:
+    level, room = play.level, play.level.room
+    deadlock = play.deadlock and {
+        "kind": play.deadlock.kind.value,
+        "cell": play.deadlock.crate,
+        "box": play.deadlocked_crate(),
+    }
+    return {
+        "title": level.title,
+        "optPushes": level.opt_pushes,
+        "walls": list(ascending(room.walls)),
+        "marks": list(ascending(room.marks)),
+        "dead": list(ascending(room.dead_squares)),
+        "start": start_frame(play),
+        "outcome": play.outcome.value,
+        "deadlock": deadlock,
+    }
+
+
+def start_frame(play: LevelPlay) -> Frame:
+    return [play.level.start.cog, *ascending(play.level.start.crates)]
+
+
+def public_turn(turn: Turn, before: Frame) -> Json:
+    """`numbers` has each crate's number as the policy saw it this turn."""
+    crates = before[1:]
+    return {
+        "executed": turn.executed,
+        "numbers": [sorted(crates).index(cell) for cell in crates],
+        "frames": _frames(before, (tick.after for tick in turn.ticks)),
+        **_if_any(
+            plan=turn.plan and [action.as_dict() for action in turn.plan.actions],
+            say=turn.plan and turn.plan.say,
+            fallback=turn.source is Source.FALLBACK,
+            misses=[miss.value for miss in turn.misses],
+            dropped=turn.dropped,
+            unreachable=turn.unreachable,
+            truncated=turn.truncated,
+        ),
+    }
+
+
+def _judged_level(review: LevelReview) -> Json:
+    play, turns, line = review.play, [], None
+    frames = [start_frame(play)]
+    for turn in play.turns:
+        shown = public_turn(turn, frames[-1])
+        turns.append(shown | _if_any(notes=turn.plan and turn.plan.notes))
+        frames += shown["frames"]
+    if review.losing_push:
+        before = frames[review.losing_push.tick.number - play.turns[0].ticks[0].number]
+        positions = [review.losing_push.tick.before]
+        for move in review.winning_moves:
+            positions.append(step(play.level.room, positions[-1], move))
+        line = {"moves": review.winning_moves, "frames": _frames(before, positions[1:])}
+    return public_level(play) | {
+        "optMoves": review.opt_moves,
+        "cause": review.cause and review.cause.value,
+        "turns": turns,
+        "pushes": [_judged_push(push) for push in review.pushes],
+        "winningLine": line,
+    }
+
+
+def _judged_push(judged: JudgedPush) -> Json:
+    def named(push: Push) -> list[int | str]:
+        return [judged.numbering.index(push.crate), push.direction, push.crate]
+
+    better = [] if judged.push in judged.best_pushes else judged.best_pushes
+    return {
+        "tick": judged.tick.number,
+        "push": named(judged.push),
+        "verdict": judged.verdict.value,
+        **_if_any(better=[named(push) for push in better]),
+        "left": judged.left,
+    }
+
+
+def _frames(before: Frame, positions: Iterable[Position]) -> list[Frame]:
+    crates, frames = tuple(before[1:]), []
+    for position in positions:
+        crates = follow_crates(crates, position)
+        frames.append([position.cog, *crates])
+    return frames
+
+
+def _if_any(**fields: object) -> Json:
+    return {key: value for key, value in fields.items() if value}

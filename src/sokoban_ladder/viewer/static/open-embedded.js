@@ -1,0 +1,4 @@
+/* global byId, viewer, followLink */
+
+viewer.show(JSON.parse(byId("presentation").textContent));
+followLink();

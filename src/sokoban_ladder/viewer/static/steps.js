@@ -1,0 +1,72 @@
+/* exported layOut, winningSteps */
+
+const END_MARKERS = { solved: "solved", deadlocked: "deadlock", outofsteps: "outofsteps" };
+
+/**
+ * Strings a presentation's frames into steps: one for each level's start, and one for each tick.
+ * Throws if a frame is not a frame, so that damage shows when the replay opens.
+ */
+function layOut(presentation) {
+  const steps = [];
+  const counts = { tick: 0, turn: 0 };
+  const levels = presentation.levels.map((data, index) => layOutLevel(data, index, steps, counts));
+  for (const { frame, level } of steps) {
+    const whole = frame.length === level.start.length && frame.every(Number.isInteger);
+    if (!whole) throw new TypeError("a frame is not a list of cells");
+  }
+  return { steps, levels, markers: levels.flatMap((level) => level.markers) };
+}
+
+function layOutLevel(data, index, steps, counts) {
+  const level = { ...data, index, first: steps.length, markers: [], turns: [] };
+  const pushes = new Map((data.pushes ?? []).map((push) => [push.tick, push]));
+  const numbers = data.start.slice(1).map((_, number) => number);
+  let step = { level, tick: counts.tick, frame: data.start, facing: "D", numbers, moves: 0 };
+  step.left = data.pushes ? data.optPushes : undefined; // undefined: not judged; null: unwinnable
+  if (data.outcome !== "unreached" || !steps.length) steps.push(step);
+
+  for (const played of data.turns) {
+    const turn = { ...played, number: ++counts.turn, first: steps.length };
+    level.turns.push(turn);
+    if (turn.fallback) level.markers.push({ kind: "missed", at: steps.length });
+    turn.frames.forEach((frame, n) => {
+      const [move, push] = [turn.executed[n], pushes.get(++counts.tick)];
+      step = {
+        level,
+        turn,
+        frame,
+        push,
+        tick: counts.tick,
+        moves: step.moves + 1,
+        numbers: turn.numbers,
+        waits: move === ".",
+        facing: move === "." ? step.facing : move,
+        left: push ? push.left : step.left,
+      };
+      if (push?.verdict === "fatal") {
+        level.lostAt = steps.length;
+        if (!turn.fallback) level.markers.push({ kind: "fatal", at: steps.length });
+      }
+      steps.push(step);
+    });
+  }
+
+  level.last = steps.length - 1;
+  if (END_MARKERS[data.outcome]) {
+    level.ending = step.ending = END_MARKERS[data.outcome];
+    level.markers.push({ kind: level.ending, at: level.last });
+  }
+  return level;
+}
+
+/** The solver's way to win, from just before the push that lost the level. */
+function winningSteps(steps, level) {
+  const { moves, frames } = level.winningLine;
+  const lost = steps[level.lostAt];
+  const before = steps[level.lostAt - 1];
+  const base = { level, tick: before.tick, numbers: lost.numbers, onLine: true };
+  return [
+    { ...base, frame: before.frame, facing: before.facing, better: lost.push.better },
+    ...frames.map((frame, n) => ({ ...base, frame, facing: moves[n] })),
+  ];
+}

@@ -1,0 +1,33 @@
+#!/usr/bin/env bash
+# Coworld's build hook: recreate DIR as the static replay viewer.
+set -euo pipefail
+
+refuse() {
+  echo "build_replay_viewer.sh: $1" >&2
+  exit 2
+}
+
+[[ $# -eq 1 && -n $1 ]] || refuse "usage: tools/build_replay_viewer.sh DIR"
+repo=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd -P)
+[[ ! -e $1 || -d $1 ]] || refuse "$1 is not a folder"
+mkdir -p -- "$1"
+bundle=$(cd -- "$1" && pwd -P)
+
+if [[ -n $(ls -A "$bundle") ]]; then
+  for kept in "$repo" "$(pwd -P)" "${HOME:-/}"; do
+    [[ $kept/ != "${bundle%/}"/* ]] || refuse "$bundle holds $kept; give the bundle a folder of its own"
+  done
+  [[ $bundle != "$repo"/* || $bundle == "$repo"/build/* ]] ||
+    refuse "$bundle holds the project's files; use a folder under build/"
+  if grep -qs 'name="generator" content="sokoban-ladder"' "$bundle/index.html"; then
+    rm -rf -- "$bundle"
+  else
+    aside=$(mktemp -d "$bundle.before-XXXX")
+    mv -- "$bundle" "$aside"
+    echo "$bundle was not a bundle; what it held is now in $aside" >&2
+  fi
+  mkdir -- "$bundle"
+fi
+
+cp -- "$repo"/src/sokoban_ladder/viewer/static/* "$bundle"
+rm -- "$bundle"/open-{embedded,live,seat}.js
