@@ -35,8 +35,11 @@ def read_bytes(path: Path, limit: int) -> bytes:
 def read_text(path: Path, limit: int) -> str:
     from charset_normalizer import from_bytes
 
-    # Boards are all punctuation, which the default threshold takes for a wrong guess.
-    match = from_bytes(read_bytes(path, limit), cp_isolation=_ENCODINGS, threshold=100).best()
+    # Its scores are made for prose. They would reject a board, and rank cp1252 over short UTF-8.
+    matches = from_bytes(
+        read_bytes(path, limit), cp_isolation=_ENCODINGS, threshold=100, preemptive_behaviour=False
+    )
+    match = min(matches, key=lambda it: _ENCODINGS.index(it.encoding), default=None)
     if match is None or "\0" in str(match):
         raise InputError(f"{name_of(path)}: not a text file; save it as UTF-8")
     return str(match)

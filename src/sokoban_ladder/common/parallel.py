@@ -74,7 +74,7 @@ def _on_ray(
     _check_reachable(address)
     try:
         ray.init(address, log_to_driver=False, logging_level=logging.ERROR)
-    except (ConnectionError, ValueError, RuntimeError) as error:
+    except (ConnectionError, ValueError, RuntimeError, ray.exceptions.RayError) as error:
         raise InputError(f"--ray {address}: {error}") from None
     try:
         task: Any = ray.remote(_call)

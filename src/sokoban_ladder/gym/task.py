@@ -14,7 +14,7 @@ from sokoban_ladder.rules.level import Level, tier_named
 
 # A ladder uses the indices below twelve, so training never meets an evaluation's level.
 FIRST_TRAINING_INDEX = 1000
-DEADLOCK_COST = 5.0
+DEADLOCK_COST = 2.0  # the most that did not slow learning: see docs/training.md
 
 
 class Rewards(NamedTuple):

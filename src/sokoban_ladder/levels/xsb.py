@@ -62,10 +62,11 @@ def drawings(text: str) -> Iterator[tuple[str, int, list[Row]]]:
     if first is None:
         return
     # Which side titles stand on shows only at the ends of the file.
-    tail = first
-    for tail in blocks:  # noqa: B007
-        pass
-    keyed_below = bool(tail.notes.keyed) or not head.notes.keyed
+    tail, keyed_between = first, False
+    for block in blocks:
+        tail, keyed_between = block, keyed_between or bool(tail.notes.keyed)
+    names_the_collection = tail is not first and not keyed_between and bool(head.notes.last)
+    keyed_below = bool(tail.notes.keyed) or not head.notes.keyed or names_the_collection
     plain_below = bool(tail.notes.first) and (
         not head.notes.last or (first.notes.first_touches and not head.notes.last_touches)
     )

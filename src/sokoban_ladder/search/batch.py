@@ -99,15 +99,16 @@ def step_boards(
         floor, crates, cog = board[FLOOR], board[CRATES], board[COG]
         ahead = _ahead(cog, actions[index])
         reward, over = points[STEP], False
-        if ahead & crates and (beyond := _ahead(ahead, actions[index]) & (floor ^ crates)):
+        beyond = _ahead(ahead & crates, actions[index]) & (floor ^ crates)
+        if beyond:
             marks = board[MARKS]
             crates = board[CRATES] = crates ^ ahead ^ beyond
             cells[_CRATE_PLANE + _cell(ahead)], cells[_CRATE_PLANE + _cell(beyond)] = 0, 1
             reward += points[PARK] * ((beyond & marks != NONE) - (ahead & marks != NONE))
-            if over := crates == marks:
-                reward += points[SOLVE]
-            elif over := _is_deadlocked(floor, marks, board[DEAD], crates, ahead):
-                reward += points[DEADLOCK]
+            if crates == marks:
+                reward, over = reward + points[SOLVE], True
+            elif _is_deadlocked(floor, marks, board[DEAD], crates, ahead):
+                reward, over = reward + points[DEADLOCK], True
 
         moved = board[COG] = ahead if ahead & (floor ^ crates) else cog
         cells[_COG_PLANE + _cell(cog)] = 0

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import AsyncIterator
+from contextlib import suppress
 
 from sokoban_ladder.game.episode import Episode
 from sokoban_ladder.game.history import Turn
@@ -23,7 +24,8 @@ class Broadcast:
         self._updates: list[str] = []
         self._frame: Frame = []
         self._changed = asyncio.Event()
-        self._ended = self._inconclusive = False
+        self._ended = asyncio.Event()
+        self._inconclusive = False
 
     def level_started(self, episode: Episode) -> None:
         self._frame = start_frame(episode.plays[-1])
@@ -36,7 +38,8 @@ class Broadcast:
         self._add({"head": public_head(episode), "level": state, "turn": shown})
 
     def end(self, presentation: Json | None) -> None:
-        self._ended, self._inconclusive = True, presentation is None
+        self._inconclusive = presentation is None
+        self._ended.set()
         if presentation:
             self._add({"presentation": presentation})
         self._wake()
@@ -53,13 +56,14 @@ class Broadcast:
         """All so far, and then what is new, at most one frame every `pause` seconds."""
         sent = 0
         while True:
-            changed, ended = self._changed, self._ended
+            changed, ended = self._changed, self._ended.is_set()
             first, sent = sent, len(self._updates)
             updates = ",".join(self._updates[first:])
             yield f'{{"type":"updates","first":{first},"updates":[{updates}]}}'
             if ended:
                 break
             await changed.wait()
-            await asyncio.sleep(pause)
+            with suppress(TimeoutError):
+                await asyncio.wait_for(self._ended.wait(), pause)
         if self._inconclusive:
             yield compact({"type": "inconclusive"})

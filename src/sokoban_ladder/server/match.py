@@ -91,6 +91,4 @@ class Match(Listener):
         """Tell everyone that it is over; with no presentation, that there is no result."""
         self.broadcast.end(presentation)
         result = self.episode.results() if self.episode and presentation else None
-        self.seat.send({"done": True, "result": result})
-        await asyncio.sleep(0.01)  # lets a person's page be handed the last update
-        await self.seat.flush()
+        await self.seat.hang_up({"done": True, "result": result})

@@ -46,7 +46,8 @@ class Seat:
     ) -> None:
         self._token, self._turn_moves, self._broadcast = token, turn_moves, broadcast
         self._may_return = budget_ms is None
-        self._outbox: asyncio.Queue[str] | None = None
+        self._outbox: asyncio.Queue[str | None] | None = None
+        self._relay: asyncio.Task[None] | None = None
         self.remote = RemotePolicy(self.send, budget_ms)
         self.registration: asyncio.Future[Registration] = asyncio.get_running_loop().create_future()
 
@@ -59,10 +60,15 @@ class Seat:
         if self._outbox:
             self._outbox.put_nowait(compact(frame))
 
-    async def flush(self) -> None:
-        if self._outbox:
+    async def hang_up(self, last_frame: dict[str, Any]) -> None:
+        """Call it after the broadcast has ended."""
+        if self._relay:
+            await asyncio.wait([self._relay])
+        self.send(last_frame)
+        if outbox := self._outbox:
+            outbox.put_nowait(None)
             with suppress(TimeoutError):
-                await asyncio.wait_for(self._outbox.join(), _LAST_WORDS_SECONDS)
+                await asyncio.wait_for(outbox.join(), _LAST_WORDS_SECONDS)
 
     async def attend(self, socket: WebSocket) -> None:
         if not self.admits(socket.query_params.get("slot"), socket.query_params.get("token")):
@@ -100,7 +106,8 @@ class Seat:
                 if not self.registration.done():
                     self.registration.set_result(registration)
                 if frame.get("frames") is True:
-                    tasks.append(asyncio.create_task(self._relay_frames()))
+                    self._relay = asyncio.create_task(self._relay_frames())
+                    tasks.append(self._relay)
                 self.remote.ask_again()
             await asyncio.sleep(0)  # a flood of frames must not starve the clock
 
@@ -110,8 +117,10 @@ class Seat:
                 self._outbox.put_nowait(text)
 
 
-async def _deliver(outbox: asyncio.Queue[str], socket: WebSocket) -> None:
+async def _deliver(outbox: asyncio.Queue[str | None], socket: WebSocket) -> None:
     with suppress(WebSocketDisconnect, RuntimeError):
-        while True:
-            await socket.send_text(await outbox.get())
+        while (text := await outbox.get()) is not None:
+            await socket.send_text(text)
             outbox.task_done()
+        outbox.task_done()
+        await socket.close()

@@ -43,6 +43,7 @@ def _application(match: Match) -> Starlette:
         with suppress(WebSocketDisconnect, RuntimeError):
             async for text in match.broadcast.frames(SPECTATOR_PAUSE):
                 await spectator.send_text(text)
+            await spectator.close()
 
     async def spectate(spectator: WebSocket) -> None:
         await spectator.accept()

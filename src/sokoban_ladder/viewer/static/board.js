@@ -61,7 +61,7 @@ function place(piece, cell) {
 function arrow([, direction, cell]) {
   return svg("path", {
     class: "arrow",
-    d: "M-10-30v-44h-17L0-112l27 38H10v44z",
+    d: "M-11-24v-22h-17L0-79l28 33H11v22z",
     transform: `translate(${centre(cell)}) rotate(${TURNS[direction]})`,
     "data-cell": cell,
     "data-direction": direction,
@@ -81,7 +81,9 @@ function drawBoard(step, sliding) {
   board.dataset.tick = step.tick;
   board.setAttribute("aria-label", `Cog at ${square(cog)}, crates at ${crates.map(square).join(" ")}`);
   place(byId("cog"), cog);
-  byId("face").setAttribute("transform", `rotate(${TURNS[step.facing]})`);
+  const turn = TURNS[step.facing];
+  byId("nose").setAttribute("transform", `rotate(${turn})`);
+  byId("face").setAttribute("transform", `rotate(${turn}) translate(0 -8) rotate(${-turn})`);
   [...byId("crates").children].forEach((crate, n) => {
     place(crate, crates[n]);
     crate.querySelector("text").textContent = step.numbers[n];

@@ -23,6 +23,7 @@ const seat = {
 
   hear(message) {
     if (message.type === "welcome") this.turnMoves = Math.min(MAX_PLAN, message.turn_moves);
+    if (message.done) this.socket.onclose = null;
     if (message.type === "inconclusive") showNotice("The episode ended with no result.", true);
     if (message.type === "updates" && liveGame.take(message)) this.redraw();
     if (message.type !== "observation") return;
@@ -91,7 +92,6 @@ const seat = {
     this.socket.onmessage = ({ data }) => this.hear(JSON.parse(data));
     this.socket.onclose = () => {
       this.question = null;
-      if (liveGame.presentation?.endRule) return;
       if (tries) setTimeout(() => this.connect(tries - 1), 300);
       else showNotice("No seat: the link is wrong, the seat is open in another tab, or the game has stopped.", true);
     };

@@ -30,7 +30,7 @@ function buildScoreboard(presentation, game, seek) {
   const { policy, alias, variant, seed, score, perfectScore, parWeight, endRule, stopDetail } = presentation;
   document.title = `${policy} · Sokoban ladder`;
   byId("policy").textContent = policy;
-  const about = [`plays ${alias}, the blue cog`, html("bdi", {}, variant), seed && `seed ${seed}`];
+  const about = [`${alias}, the blue cog`, html("bdi", {}, variant), seed && `seed ${seed}`];
   byId("about").replaceChildren(...about.filter(Boolean).flatMap((it, n) => (n ? [" · ", it] : it)));
   byId("score").textContent = figure(score.total);
   byId("perfect").textContent = endRule ? `of a perfect ${figure(perfectScore)}` : "live";

@@ -1,0 +1,57 @@
+PYTHON ?= python3
+BIN := .venv/bin
+INSTALL := -m pip install --quiet --disable-pip-version-check
+# For `make bench`: which parts to run, the Boxoban levels, and a YASS binary if you have one.
+BENCH ?=
+BOXOBAN ?= ../shared/boxoban
+YASS ?=
+
+.PHONY: run install test lint browser bench manifest lock
+
+run: install
+	$(BIN)/sokoban run $(ARGS)
+
+install: .venv/.installed
+
+test: .venv/.dev browser
+	$(BIN)/pytest -n auto --dist loadfile $(ARGS)
+
+lint: .venv/.dev node_modules/.package-lock.json
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+	npm run --silent lint
+
+browser: .venv/.dev
+	tools/install_browser.sh $(BIN)/playwright
+
+bench: .venv-bench/.installed browser
+	.venv-bench/bin/python -m bench $(BENCH) --boxoban "$(BOXOBAN)" $(if $(YASS),--yass "$(YASS)")
+
+manifest: install
+	$(BIN)/python tools/make_manifest.py > coworld_manifest_template.json.new
+	mv coworld_manifest_template.json.new coworld_manifest_template.json
+
+lock: .venv/.dev
+	$(BIN)/uv pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate \
+		--all-extras --group dev pyproject.toml --output-file requirements.txt
+
+.venv/.installed: pyproject.toml requirements.txt
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or newer is needed: make PYTHON=python3.11")'
+	$(PYTHON) -m venv .venv
+	$(BIN)/python $(INSTALL) --constraint requirements.txt --editable .
+	@touch $@
+
+.venv/.dev: .venv/.installed
+	$(BIN)/python $(INSTALL) --requirement requirements.txt
+	@touch $@
+
+# The peers pin their own dependencies, so they get an environment of their own.
+.venv-bench/.installed: .venv/.dev
+	$(PYTHON) -m venv .venv-bench
+	$(BIN)/uv pip install --quiet --python .venv-bench --group peers --editable .
+	@touch $@
+
+node_modules/.package-lock.json: package-lock.json
+	npm ci --silent

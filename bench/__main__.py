@@ -1,0 +1,29 @@
+"""The benchmark. Each comparison is measured in one run, so its ratio holds on a noisy machine."""
+
+import argparse
+import os
+import platform
+import tempfile
+from importlib import import_module
+from pathlib import Path
+
+from bench.measure import command
+
+PARTS = ("generator", "solver", "commands", "viewer", "server", "evals", "envs")
+
+parser = argparse.ArgumentParser(description=__doc__)
+parser.add_argument("parts", nargs="*", help=f"any of {', '.join(PARTS)}; by default all")
+parser.add_argument("--boxoban", type=lambda it: Path(it).resolve(), default="../shared/boxoban")
+parser.add_argument("--yass", type=lambda it: Path(it).resolve(), help="a YASS console binary")
+options = parser.parse_args()
+if unknown := set(options.parts).difference(PARTS):
+    parser.error(f"unknown part {unknown.pop()}")
+
+print(f"{platform.machine()}, {os.cpu_count()} cores, Python {platform.python_version()}")
+with tempfile.TemporaryDirectory() as scratch:
+    modules = [import_module(f"bench.{part}") for part in options.parts or PARTS]
+    os.chdir(scratch)
+    command("run")  # compiles the search, if that is still to do
+    for module in modules:
+        print(f"\n{module.__doc__}")
+        module.measure(options)

@@ -1,0 +1,72 @@
+"""Generating a six-level ladder (CPU, one core)"""
+
+from bench.measure import cpu_seconds, one_core, show
+from sokoban_ladder import generate_level
+from sokoban_ladder.game.config import variant_tiers
+from sokoban_ladder.levels import generator
+from sokoban_ladder.rules.board import BOARD, Room
+from sokoban_ladder.search.words import to_cells
+from sokoban_ladder.search.workspace import workspace
+from tests.support.reference import backward_layers
+
+
+def ladders(seeds):
+    for seed in range(seeds):
+        for index, tier in enumerate(variant_tiers("ladder")):
+            generate_level(seed, index, tier)
+
+
+def searches_of(seeds):
+    """Each search that these ladders make, failed attempts too, and the positions it finds."""
+    made, real = [], generator.search_backward
+
+    def noting(floor, marks, squares, depth, cap, *rest):
+        deepest = real(floor, marks, squares, depth, cap, *rest)
+        room = Room(BOARD ^ to_cells(floor), to_cells(marks))
+        made.append((room, depth, cap, int(workspace.layers[deepest + 1])))
+        return deepest
+
+    generator.search_backward = noting
+    ladders(seeds)
+    generator.search_backward = real
+    return made
+
+
+@one_core()
+def measure(_):
+    import reasoning_gym
+
+    ours = cpu_seconds(lambda: ladders(100)) / 100
+    positions = sum(found for *_, found in searches_of(100))
+    show("ours, seeds 0..99", f"{1000 * ours:.1f} ms", "target 25 ms or less")
+    show(
+        "positions found (changes only if the search does)",
+        f"{positions:,}",
+        f"{1e11 * ours / positions:.0f} ns each",
+    )
+
+    def plainly():
+        for room, depth, cap, found in searches:
+            assert sum(map(len, backward_layers(room, depth, cap))) == found
+
+    searches = searches_of(3)
+    plain = cpu_seconds(plainly, runs=1)
+    ratio = plain / cpu_seconds(lambda: ladders(3))
+    show(
+        "the same searches in plain Python, seeds 0..2",
+        f"{1000 * plain / 3:,.0f} ms",
+        f"ours is {ratio:.0f}× faster",
+    )
+
+    size = {"min_w": 10, "max_w": 10, "min_h": 10, "max_h": 10, "min_boxes": 4, "max_boxes": 4}
+    theirs = (
+        cpu_seconds(
+            lambda: list(reasoning_gym.create_dataset("sokoban", size=60, seed=0, **size)), 1
+        )
+        / 10
+    )
+    show(
+        "reasoning-gym, six 10 × 10 levels of 4 boxes",
+        f"{1000 * theirs:,.0f} ms",
+        f"ours is {theirs / ours:.1f}× faster",
+    )

@@ -1,0 +1,56 @@
+"""Solving Boxoban hard-000, solutions included, and analysing (CPU, one core)"""
+
+import shutil
+import statistics
+from pathlib import Path
+
+from bench.measure import boxoban, command, cpu_seconds, one_core, show
+from sokoban_ladder.analysis.review import review_episode
+from sokoban_ladder.analysis.summary import summarize
+from sokoban_ladder.levels.collection import read_collection
+from sokoban_ladder.search.solver import fewest_moves, fewest_pushes
+from tests.support.games import scripted_episode
+from tests.support.reference import plain_fewest_pushes
+
+
+@one_core()
+def measure(options):
+    path = boxoban(options, "hard-000.txt")
+    puzzles = [(it.room, it.start) for it in read_collection(path)]
+    if options.yass:
+        shutil.copyfile(path, "levels.sok")
+        peer, each = (
+            "YASS",
+            command("levels.sok", "-prompt", "no", program=options.yass, runs=3).cpu / len(puzzles),
+        )
+    else:
+        peer, each = (
+            "plain Python",
+            cpu_seconds(lambda: [plain_fewest_pushes(*it) for it in puzzles[:10]], 1) / 10,
+        )
+    show(f"{peer}, a level", f"{1000 * each:.3f} ms")
+    reading = cpu_seconds(lambda: list(read_collection(path))) / len(puzzles)
+    for name, search, target in (("pushes", fewest_pushes, 10), ("moves", fewest_moves, 4)):
+        ours = cpu_seconds(lambda search=search: [search(*it) for it in puzzles], 5) / len(puzzles)
+        ratios = f"{each / ours:.1f}× faster, {each / (ours + reading):.1f}× with reading the file"
+        show(f"ours, fewest {name}", f"{1000 * ours:.3f} ms", f"{ratios}; target {target}× YASS")
+
+    episodes = [scripted_episode("pusher", seed) for seed in range(50)]
+    times = [cpu_seconds(lambda it=it: summarize(review_episode(it)), 1) for it in episodes]
+    show(
+        "analysing a pusher episode, median of 50",
+        f"{1000 * statistics.median(times):.0f} ms",
+        f"slowest {1000 * max(times):.0f} ms; target under 150",
+    )
+
+    costs = {}
+    for copies in (1, 10, 100):
+        Path("many.txt").write_text(path.read_text() * copies)
+        costs[copies] = cost = command("solve", "many.txt", "--json", runs=3 if copies < 100 else 1)
+        show(
+            f"sokoban solve, {copies * len(puzzles):,} levels",
+            f"{cost.cpu:.2f} s",
+            f"{cost.megabytes:.0f} MB",
+        )
+    growth = (costs[100].cpu - costs[10].cpu) / (costs[10].cpu - costs[1].cpu)
+    show("time for ten times the levels, start-up aside", f"{growth:.1f}×")

@@ -1,0 +1,6 @@
+services:
+  sokoban:
+    image: coworld-sokoban
+    platform: linux/amd64
+    build:
+      context: .

@@ -1,0 +1,79 @@
+import os
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from tests.support.hosting import QUICK, Game
+from tests.support.pages import launch_chromium
+from tests.support.processes import NOWHERE
+from tests.support.provider import Provider
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    deadline=None,
+    database=None,
+    suppress_health_check=list(HealthCheck),
+)
+settings.load_profile("seeded")
+
+os.environ.update(ANTHROPIC_BASE_URL=NOWHERE, OPENAI_BASE_URL=NOWHERE)
+
+
+@pytest.fixture(autouse=True)
+def _in_scratch_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture
+def provider():
+    with Provider() as server:
+        yield server
+
+
+@pytest.fixture
+def serve(tmp_path):
+    games = []
+
+    def launch(config=QUICK, env=None, ready=True, **settings):
+        folder = tmp_path / f"game-{len(games)}"
+        folder.mkdir()
+        games.append(Game(folder, config | settings, **env or {}))
+        return games[-1].ready() if ready else games[-1]
+
+    yield launch
+    for game in games:
+        game.process.kill()
+        game.process.wait()
+
+
+# Not for the whole session: Playwright keeps an event loop running, which asyncio.run refuses.
+@pytest.fixture(scope="module")
+def browser():
+    from playwright.sync_api import sync_playwright
+
+    with sync_playwright() as playwright:
+        yield launch_chromium(playwright)
+
+
+@pytest.fixture
+def open_page(browser):
+    """Opens pages that record their requests, and fails the test if any logs an error."""
+    pages = []
+
+    def opened(url, *, expect_errors=False, **options):
+        page = browser.new_page(**options)
+        page.errors, page.requested = [], []
+        page.on("pageerror", lambda error: page.errors.append(str(error)))
+        if not expect_errors:
+            page.on("console", lambda it: it.type == "error" and page.errors.append(it.text))
+        page.on("request", lambda request: page.requested.append(request.url))
+        pages.append(page)
+        page.goto(url)
+        return page
+
+    yield opened
+    errors = [error for page in pages for error in page.errors]
+    for page in pages:
+        page.close()
+    assert errors == []

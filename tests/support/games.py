@@ -1,0 +1,93 @@
+"""Small boards and quick episodes."""
+
+import asyncio
+import json
+
+from hypothesis import strategies as st
+
+from sokoban_ladder.game.config import Player, ladder_config, variant_tiers
+from sokoban_ladder.game.reply import parse_reply
+from sokoban_ladder.ladder import start_episode
+from sokoban_ladder.levels.collection import parse_collection
+from sokoban_ladder.policies.scripted import scripted_policy
+from sokoban_ladder.rules.board import BOARD, Position, Room, cell_at, cell_set
+from sokoban_ladder.rules.level import Level, Tier
+from sokoban_ladder.runner import play_episode
+from sokoban_ladder.search.solver import fewest_pushes, pushes_in
+
+
+def board(*rows):
+    (puzzle,) = parse_collection("\n".join(rows))
+    return puzzle.room, puzzle.start
+
+
+def level(*rows, title=""):
+    room, start = board(*rows)
+    return Level(room, start, Tier.UNFILTERED, pushes_in(fewest_pushes(room, start)), title)
+
+
+def open_room():
+    return level("########", "#      #", "#      #", "#@ $  .#", "#      #", "#      #", "########")
+
+
+def episode_of(*levels, kind="scripted", **settings):
+    config = ladder_config(0, [it.tier for it in levels], levels_from="file", **settings)
+    return start_episode(config, Player(kind=kind), levels)
+
+
+def plan(*actions, **fields):
+    """A string is a `moves` entry."""
+    entries = [{"do": "moves", "seq": it} if isinstance(it, str) else it for it in actions]
+    return parse_reply(json.dumps({"actions": entries, **fields}))
+
+
+def scripted_episode(name, seed, variant="ladder"):
+    episode = start_episode(ladder_config(seed, variant_tiers(variant)), Player(label=name))
+    assert asyncio.run(play_episode(episode, scripted_policy(name, seed))) is None
+    return episode
+
+
+@st.composite
+def small_boards(draw):
+    """A floor of up to 5 × 4 anywhere on the board, perhaps in pieces, with 1 to 4 crates."""
+    chance = draw(st.randoms(use_true_random=True))
+    width, height = chance.choice([(5, 4), (4, 5), (4, 4), (8, 2), (2, 8)])
+    left, top = chance.randint(1, 9 - width), chance.randint(1, 9 - height)
+    cells = [cell_at(left + x, top + y) for x in range(width) for y in range(height)]
+    floor = chance.sample(cells, len(cells) - chance.randint(0, 3))
+    count = chance.randint(1, 4)
+    room = Room(BOARD ^ cell_set(floor), cell_set(chance.sample(floor, count)))
+    if chance.random() < 0.3:
+        cog, *crates = chance.sample(floor, count + 1)
+        return room, Position(cell_set(crates), cog)
+    # Random crates are nearly always lost, so most boards are walked back from the solution.
+    crates = room.marks
+    cog = chance.choice([cell for cell in floor if not crates >> cell & 1])
+    for _ in range(80):
+        way = chance.choice([-10, 10, -1, 1])
+        if cog + way in floor and not crates >> cog + way & 1:
+            if crates >> cog - way & 1:
+                crates ^= 1 << cog - way | 1 << cog
+            cog += way
+    return room, Position(crates, cog)
+
+
+_NUMBERS = st.integers(-1, 10)
+_ENTRIES = st.one_of(
+    st.fixed_dictionaries({"do": st.just("moves"), "seq": st.text("UDLRud", max_size=25)}),
+    st.fixed_dictionaries({"do": st.just("goto"), "x": _NUMBERS, "y": _NUMBERS}),
+    st.fixed_dictionaries(
+        {
+            "do": st.just("push"),
+            "box": st.integers(0, 4),
+            "dir": st.sampled_from("UDLR"),
+            "times": _NUMBERS,
+        }
+    ),
+    st.just({"do": "wait"}),
+)
+plans = st.none() | st.builds(
+    lambda entries, say: plan(*entries, say=say, notes=say),
+    st.lists(_ENTRIES, max_size=10),
+    st.text(st.characters(exclude_characters="<"), max_size=20),
+)

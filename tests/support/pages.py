@@ -1,0 +1,34 @@
+"""Start Chromium, and read what the viewer has drawn."""
+
+import shutil
+
+_QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
+
+
+def launch_chromium(playwright):
+    path = shutil.which("chromium") or shutil.which("chromium-browser")
+    return playwright.chromium.launch(executable_path=path, args=_QUIET)
+
+
+def cells(page, selector):
+    return page.eval_on_selector_all(selector, "all => all.map(it => +it.dataset.cell)")
+
+
+def tick_of(page):
+    return int(page.get_attribute("#board", "data-tick"))
+
+
+def drawn(page):
+    """The cog's cell and the crates' by their painted numbers, from where the pieces are placed."""
+    cog, crates = page.evaluate(
+        """() => {
+          const cell = (piece) => {
+            const { e: x, f: y } = new DOMMatrix(piece.style.transform);
+            return Math.floor(x / 100) + 10 * Math.floor(y / 100);
+          };
+          const crates = [...document.querySelectorAll(".crate")];
+          const cog = document.getElementById("cog");
+          return [cell(cog), crates.map((it) => [it.textContent, cell(it)])];
+        }"""
+    )
+    return cog, [cell for _, cell in sorted(crates)]

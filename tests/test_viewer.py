@@ -1,0 +1,261 @@
+"""The viewer in real Chromium."""
+
+import gzip
+import json
+import subprocess
+import threading
+import zlib
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+
+import pytest
+from playwright.sync_api import expect
+
+from sokoban_ladder.game.config import Player
+from sokoban_ladder.game.plan import Miss, Plan
+from sokoban_ladder.game.results import EndRule
+from sokoban_ladder.ladder import new_episode
+from sokoban_ladder.rules.board import ascending
+from sokoban_ladder.viewer.keepsakes import keepsakes_of
+from tests.support.data import DATA, ROOT
+from tests.support.games import episode_of, level, open_room, plan, scripted_episode
+from tests.support.pages import cells, drawn, tick_of
+
+BUILD = ROOT / "tools" / "build_replay_viewer.sh"
+HOSTILE = [
+    "</script><script>window.hacked=1</script><!--",
+    '<img src=x onerror="window.hacked=1"> &amp; \\u003c $& <!-- presentation -->',
+    "\u202e📦 مرحبا",
+    "W" * 140,
+]
+
+
+@pytest.fixture(scope="module")
+def episode():
+    return scripted_episode("pusher", 42)
+
+
+def page_url(episode):
+    keepsakes_of(episode).save(Path("out"))
+    return Path("out/replay.html").resolve().as_uri()
+
+
+@pytest.fixture
+def page(episode, open_page):
+    return open_page(page_url(episode))
+
+
+def test_the_board_is_the_engines(episode, page):
+    for turn in episode.turns:
+        room = episode.plays[turn.level].level.room
+        for tick, crates in list(turn.numbered_crates())[::-7]:
+            page.evaluate("tick => location.hash = `tick=${tick}`", tick.number)
+            expect(page.locator("#board")).to_have_attribute("data-tick", str(tick.number))
+            assert drawn(page) == (tick.after.cog, list(crates))
+        assert cells(page, ".brick") == list(ascending(room.walls))
+        assert cells(page, ".mark") == list(ascending(room.marks))
+        assert cells(page, ".dead") == list(ascending(room.dead_squares))
+        assert sorted(cells(page, ".parked")) == list(ascending(room.marks & tick.after.crates))
+    assert [url.partition("#")[0] for url in page.requested] == [page.url.partition("#")[0]]
+
+
+def test_markers(page):
+    def ticks(kind):
+        return page.eval_on_selector_all(
+            f".marker[data-kind={kind}]", "all => all.map(it => +it.dataset.tick)"
+        )
+
+    assert (ticks("solved"), ticks("fatal"), ticks("deadlock")) == (
+        [57, 125],
+        [161, 266, 294, 395],
+        [161, 266, 309, 430],
+    )
+    marker = page.get_by_role("button", name="DEADLOCK CREATED, level 6")
+    marker.click()
+    expect(page.locator("#card")).to_contain_text("Dead square: crate 0 at (4,7)")
+    assert (tick_of(page), cells(page, ".lit")) == (430, [74])
+    middles = [
+        box["x"] + box["width"] / 2
+        for box in (it.bounding_box() for it in (marker, page.locator("#playhead")))
+    ]
+    assert middles[0] == pytest.approx(middles[1], abs=1)
+
+
+def test_the_winning_line(page):
+    page.clock.install()
+    page.get_by_role("button", name="FATAL PUSH, level 6").click()
+    assert len(cells(page, ".arrow")) == 2
+    expect(page.locator("#card")).to_contain_text("Best was crate 2 down, or crate 3 right")
+    page.get_by_role("button", name="Play the winning line").click()
+    assert tick_of(page) == 394
+    page.clock.run_for(30_000)
+    assert len(cells(page, ".parked")) == 4
+    page.keyboard.press("Escape")
+    assert tick_of(page) == 395
+
+
+def test_controls(page):
+    for key, button, tick in [
+        ("ArrowRight", "Next move", 2),
+        ("Shift+ArrowRight", "Next turn", 40),
+        ("]", "Next marker", 125),
+        ("ArrowLeft", "Previous move", 123),
+        ("Shift+ArrowLeft", "Previous turn", 97),
+        ("[", "Previous marker", 0),
+    ]:
+        page.keyboard.press(key)
+        page.get_by_role("button", name=button).click()
+        assert tick_of(page) == tick
+    page.keyboard.press("End")
+    page.wait_for_url("**#tick=430")
+    page.locator("#segments").click(position={"x": 0, "y": 5})
+    assert tick_of(page) == 0
+
+    page.keyboard.press("+")
+    expect(page.locator("#speed")).to_have_text("2×")
+    page.keyboard.press(" ")
+    page.wait_for_function("document.getElementById('board').dataset.tick > 3")
+    page.get_by_role("button", name="Pause").click()
+    paused = tick_of(page)
+    page.wait_for_timeout(300)
+    assert tick_of(page) == paused
+
+    expect(page.locator(".dead").first).to_be_hidden()
+    page.keyboard.press("d")
+    expect(page.locator(".dead").first).to_be_visible()
+    background = "getComputedStyle(document.body).backgroundColor"
+    light = page.evaluate(background)
+    page.keyboard.press("t")
+    assert page.evaluate(background) != light
+
+
+@pytest.mark.parametrize(("motion", "slides"), [("reduce", False), ("no-preference", True)])
+def test_reduced_motion(episode, open_page, motion, slides):
+    page = open_page(page_url(episode), reduced_motion=motion)
+    page.keyboard.press("ArrowRight")
+    assert (page.evaluate("getComputedStyle(cog).transitionDuration") != "0s") == slides
+
+
+@pytest.mark.parametrize(("width", "height"), [(360, 700), (480, 320), (800, 600), (1280, 720)])
+def test_hostile_text_stays_text_and_fits(open_page, width, height):
+    game = episode_of(open_room(), level("#####", "#@$.#", "#####", title=HOSTILE[0]))
+    game.player = Player(label=HOSTILE[1])
+    for text in HOSTILE:
+        game.play(Plan(say=text, notes=text, overflow=2))
+    game.play(None, misses=(Miss.CUT_OFF, Miss.REFUSAL))
+    game.stop(EndRule.FAULT, HOSTILE[3])
+    page = open_page(page_url(game), viewport={"width": width, "height": height})
+    assert (
+        page.locator(".say").all_text_contents()
+        == HOSTILE
+        == page.locator(".notes bdi").all_text_contents()
+    )
+    expect(page.locator("#policy")).to_have_text(HOSTILE[1][:64])
+    expect(page.locator("#levels")).to_contain_text(HOSTILE[0])
+    expect(page.locator("#turns")).to_contain_text("2 entries dropped")
+    expect(page.locator("#turns")).to_contain_text("cut off at the token limit, then refusal")
+    expect(page.locator(".marker[data-kind=missed]")).to_have_attribute("data-tick", "81")
+    assert page.evaluate("window.hacked") is None and len(page.requested) == 1
+    assert page.evaluate(
+        "[document.documentElement, feed, scoreboard].every(it => it.scrollWidth <= it.clientWidth)"
+    )
+
+
+def test_the_longest_page_is_small_and_its_seed_exact(open_page):
+    game = new_episode(2**63 - 1)
+    while not game.done:
+        game.play(plan(*[{"do": "wait"}] * 8, say="📦" * 140, notes="<" * 320))
+    page = open_page(page_url(game))
+    assert len(game.hashes) == 1200 and Path("out/replay.html").stat().st_size < 300_000
+    expect(page.locator("#about")).to_contain_text("seed 9223372036854775807")
+
+
+def test_an_episode_with_no_turn(open_page):
+    game = new_episode(1)
+    game.stop(EndRule.FAULT, "the provider gave no answer")
+    page = open_page(page_url(game))
+    page.keyboard.press("]")
+    expect(page.locator("#ending")).to_contain_text("the provider gave no answer")
+
+
+@pytest.fixture
+def site(tmp_path):
+    subprocess.run([BUILD, tmp_path / "bundle"], check=True)
+    Path("host.html").write_text(
+        "<link rel=icon href=data:,>"
+        "<script>heard = []; onmessage = (it) => heard.push(it.data)</script>"
+        "<iframe width=900 height=600></iframe><script>document.querySelector('iframe').src ="
+        " 'bundle/index.html' + decodeURIComponent(location.search.slice(1))</script>"
+    )
+    with ThreadingHTTPServer(
+        ("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=tmp_path)
+    ) as server:
+        threading.Thread(target=server.serve_forever, args=[0.02], daemon=True).start()
+        yield f"http://127.0.0.1:{server.server_port}"
+        server.shutdown()
+
+
+def short_replay():
+    game = episode_of(open_room())
+    game.play(plan("RRRR"))
+    return keepsakes_of(game).files["replay.json"].encode()
+
+
+def last_word(page):
+    page.wait_for_function("heard.some(it => ['ready', 'error'].includes(it.type))")
+    heard = page.evaluate("heard")
+    assert heard[0]["type"] == "loading" and {it["src"] for it in heard} == {"coworld-replay"}
+    return heard[-1]
+
+
+@pytest.mark.parametrize(
+    ("mark", "pack"), [("%23", bytes), ("?", gzip.compress), ("%23", zlib.compress)]
+)
+def test_the_bundle_autoplays_and_loops(site, open_page, mark, pack):
+    Path("game.replay").write_bytes(pack(short_replay()))
+    page = open_page(f"{site}/host.html?{mark}replay={site}/game.replay")
+    assert last_word(page)["type"] == "ready"
+    for tick in (4, 0):
+        page.frames[1].wait_for_function(f"document.getElementById('board').dataset.tick == {tick}")
+
+
+@pytest.mark.parametrize(
+    ("damage", "message"),
+    [
+        (None, "could not be fetched (HTTP 404)"),
+        (lambda it: it[:500], "damaged"),
+        (lambda it: gzip.compress(it)[:500], "damaged"),
+        (lambda it: it.replace(b'"frames":[[', b'"frames":[["x",'), "damaged"),
+        (lambda it: it.replace(b'"version":1', b'"version":2'), "newer"),
+        (lambda it: json.dumps(json.loads(it) | {"presentation": None}).encode(), "sokoban view"),
+        (lambda _: (DATA / "league/replays/deadline-1.replay").read_bytes(), "sokoban view"),
+        (lambda _: gzip.compress(bytes(17 << 20)), "over the limit"),
+    ],
+)
+def test_the_bundle_fails_visibly(site, open_page, damage, message):
+    if damage:
+        Path("game.replay").write_bytes(damage(short_replay()))
+    page = open_page(f"{site}/host.html?%23replay={site}/game.replay", expect_errors=True)
+    assert message in last_word(page)["message"]
+    expect(page.frames[1].locator("#notice")).to_contain_text(message)
+
+
+def test_the_bundle_takes_a_dropped_file(site, open_page):
+    page = open_page(f"{site}/bundle/index.html")
+    transfer = page.evaluate_handle(
+        "text => { const d = new DataTransfer(); d.items.add(new File([text], 'r')); return d }",
+        (DATA / "stored/v1/replay.json").read_text(),
+    )
+    page.dispatch_event("body", "drop", {"dataTransfer": transfer})
+    expect(page.locator("#score")).to_have_text("2,170,275")
+
+
+def test_the_build_recreates_its_folder_and_loses_nothing_else(tmp_path):
+    Path("bundle").mkdir()
+    for name in ("thesis.txt", "sentinel"):
+        Path("bundle", name).touch()
+        subprocess.run([BUILD, "bundle"], check=True)
+        assert Path("bundle/index.html").exists() and not Path("bundle", name).exists()
+    assert [it.name for it in tmp_path.glob("bundle.before-*/bundle/*")] == ["thesis.txt"]
+    assert subprocess.run([BUILD, tmp_path], check=False).returncode == 2
