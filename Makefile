@@ -27,7 +27,7 @@ browser: .venv/.dev
 	tools/install_browser.sh $(BIN)/playwright
 
 bench: .venv-bench/.installed browser
-	.venv-bench/bin/python -m bench $(BENCH) --boxoban "$(BOXOBAN)" $(if $(YASS),--yass "$(YASS)")
+	.venv-bench/bin/python -W ignore::SyntaxWarning -m bench $(BENCH) --boxoban "$(BOXOBAN)" $(if $(YASS),--yass "$(YASS)")
 
 manifest: install
 	$(BIN)/python tools/make_manifest.py > coworld_manifest_template.json.new

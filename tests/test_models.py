@@ -136,6 +136,7 @@ def test_a_provider_that_keeps_failing_is_a_fault(provider, protocol):
     run = sokoban("run", "--seed", 42, *flags, "--out", "out", env={"K": KEY}, status=1)
     results = read_json(Path("out/results.json"))
     assert (results["reason"], results["turnsPlayed"], results["fallbackTurns"]) == ("fault", 3, 0)
+    assert "cut short by a fault" in run.out
     assert "HTTP 500" in run.err and KEY not in run.err + everything_written()
     assert "my plan" not in Path("out/replay.json").read_text()
     sokoban("verify", "out/replay.json")

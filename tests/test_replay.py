@@ -14,7 +14,8 @@ from sokoban_ladder.analysis.summary import summarize
 from sokoban_ladder.common.errors import InputError
 from sokoban_ladder.game.results import EndRule
 from sokoban_ladder.replay.files import MAX_REPLAY_BYTES, open_replay
-from sokoban_ladder.viewer.keepsakes import check_with_solver, keepsakes_of
+from sokoban_ladder.viewer.check import check_with_solver
+from sokoban_ladder.viewer.outputs import outputs_of
 from tests.support.data import DATA
 from tests.support.games import plans
 
@@ -42,7 +43,7 @@ def test_any_episodes_replay_verifies(seed, turns, rule):
         if not episode.done:
             episode.play(turn)
     episode.stop(rule, "why")
-    again = verified(keepsakes_of(episode).files["replay.json"].encode()).episode
+    again = verified(outputs_of(episode).files["replay.json"].encode()).episode
     assert (again.results(), again.hashes) == (episode.results(), episode.hashes)
 
 

@@ -19,7 +19,7 @@ from sokoban_ladder.common.errors import InputError
 from sokoban_ladder.common.protocol import MAX_FRAME_BYTES
 from sokoban_ladder.server.config import parse_config
 from tests.support.data import ROOT, read_json
-from tests.support.hosting import LEAGUE_CONFIG, QUICK, TOKEN, next_frame
+from tests.support.hosting import LEAGUE_CONFIG, QUICK, TOKEN, next_frame, spectator_handshake
 from tests.support.processes import finish, free_port, sokoban, start, wait_until
 from tests.support.provider import Reply, failure, in_order, like_pusher
 

@@ -17,7 +17,7 @@ from sokoban_ladder.game.plan import Miss, Plan
 from sokoban_ladder.game.results import EndRule
 from sokoban_ladder.ladder import new_episode
 from sokoban_ladder.rules.board import ascending
-from sokoban_ladder.viewer.keepsakes import keepsakes_of
+from sokoban_ladder.viewer.outputs import outputs_of
 from tests.support.data import DATA, ROOT
 from tests.support.games import episode_of, level, open_room, plan, scripted_episode
 from tests.support.pages import cells, drawn, tick_of
@@ -37,7 +37,7 @@ def episode():
 
 
 def page_url(episode):
-    keepsakes_of(episode).save(Path("out"))
+    outputs_of(episode).save(Path("out"))
     return Path("out/replay.html").resolve().as_uri()
 
 
@@ -199,7 +199,7 @@ def site(tmp_path):
 def short_replay():
     game = episode_of(open_room())
     game.play(plan("RRRR"))
-    return keepsakes_of(game).files["replay.json"].encode()
+    return outputs_of(game).files["replay.json"].encode()
 
 
 def last_word(page):

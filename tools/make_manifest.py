@@ -52,7 +52,7 @@ MANIFEST = {
     "tags": ["puzzle", "planning", "single-player", "turn-based", "llm"],
     "game": {
         "name": "sokoban-ladder",
-        "description": "One cog, four crates, six generated levels and no undo: a test of planning.",
+        "description": "One cog, four crates, six levels and no undo: a test of planning.",
         "owner": "sokoban-ladder maintainers",
         "runnable": {"type": "game", "image": IMAGE, "run": ["/bin/sokoban", "serve"]},
         "replay_viewer": {"bundle": "build/static-replay-viewer", "replay_compression": "gzip"},

@@ -38,7 +38,7 @@ def episode_of(*levels, kind="scripted", **settings):
 def plan(*actions, **fields):
     """A string is a `moves` entry."""
     entries = [{"do": "moves", "seq": it} if isinstance(it, str) else it for it in actions]
-    return parse_reply(json.dumps({"actions": entries, **fields}))
+    return parse_reply(json.dumps({"actions": entries, **fields}, ensure_ascii=False))
 
 
 def scripted_episode(name, seed, variant="ladder"):

@@ -10,6 +10,7 @@ from sokoban_ladder.analysis.verdicts import JudgedPush, Verdict
 from sokoban_ladder.common.records import Record
 from sokoban_ladder.game.history import Outcome
 from sokoban_ladder.game.plan import Source
+from sokoban_ladder.game.results import EndRule
 from sokoban_ladder.rules.board import Direction, xy
 from sokoban_ladder.rules.level import Tier
 from sokoban_ladder.rules.moves import Push
@@ -72,6 +73,7 @@ class LevelSummary(PushCounts):
 class Summary(Record):
     policy: str
     seed: int
+    end_rule: EndRule
     score: int
     perfect_score: int
     best_share: float | None
@@ -90,6 +92,7 @@ def summarize(review: Review) -> Summary:
     return Summary(
         policy=review.episode.player.label,
         seed=review.episode.config.seed,
+        end_rule=review.episode.settled().end_rule,
         score=review.episode.score.total,
         perfect_score=review.perfect_score,
         best_share=share(counts.best),

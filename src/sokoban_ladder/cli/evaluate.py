@@ -133,12 +133,12 @@ def _tasks(
 
 
 def _print_forecast(cost: "Forecast") -> None:
-    most = "no limit" if cost.most_output_tokens is None else f"{cost.most_output_tokens:,}"
+    most = "unbounded" if cost.most_output_tokens is None else f"{cost.most_output_tokens:,}"
     print(
         f"Episodes to play: {cost.episodes:,}\n"
         f"Requests: {cost.requests:,} if no level ends early, twice that with every retry\n"
         f"Input tokens: about {cost.input_tokens:,} for those requests\n"
-        f"Output tokens: about {cost.output_tokens:,} with no thinking; at the very most {most}"
+        f"Output tokens: about {cost.output_tokens:,} with no thinking; worst case {most}"
     )
 
 

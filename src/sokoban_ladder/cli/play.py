@@ -29,6 +29,6 @@ def play(
         seed, variant, levels, pick, turn_moves=1, level_turn_cap=STEP_BUDGET
     )
     with run_folder.run_folder(out) as folder:
-        keepsakes = asyncio.run(host_person(config, own, folder, invite))
-    if keepsakes:
-        run_folder.print_closing(terminal, keepsakes, folder)
+        outputs = asyncio.run(host_person(config, own, folder, invite))
+    if outputs:
+        run_folder.print_closing(terminal, outputs, folder)

@@ -6,9 +6,9 @@ import typer
 from sokoban_ladder.cli import options as o
 
 if TYPE_CHECKING:
+    from sokoban_ladder.cli.commentary import Commentary
     from sokoban_ladder.game.episode import Episode
     from sokoban_ladder.policies.entrant import Entrant
-    from sokoban_ladder.runner import Listener
 
 
 def run(
@@ -37,7 +37,7 @@ def run(
     from sokoban_ladder.cli.terminal import Terminal, print_json
     from sokoban_ladder.common.errors import FaultError
     from sokoban_ladder.ladder import start_episode
-    from sokoban_ladder.viewer.keepsakes import keepsakes_of
+    from sokoban_ladder.viewer.outputs import outputs_of
 
     entrant = choices.choose_entrant(
         policy,
@@ -65,10 +65,10 @@ def run(
                 raise
             fault = interrupt
         run_folder.ignore_interrupts()
-        keepsakes = keepsakes_of(episode)
-        keepsakes.save(folder)
+        outputs = outputs_of(episode)
+        outputs.save(folder)
 
-    run_folder.print_closing(terminal, keepsakes, folder)
+    run_folder.print_closing(terminal, outputs, folder)
     results = episode.settled()
     if json:
         print_json(results.as_dict())
@@ -82,8 +82,10 @@ def run(
 
 
 async def _play(
-    episode: "Episode", entrant: "Entrant", folder: Path, listener: "Listener"
+    episode: "Episode", entrant: "Entrant", folder: Path, listener: "Commentary"
 ) -> Exception | None:
+    import asyncio
+
     from sokoban_ladder.policies.scripted import scripted_policy
     from sokoban_ladder.runner import play_episode
 
@@ -103,4 +105,8 @@ async def _play(
         model = connection.for_episode(folder / TRANSCRIPT)
         policy = ModelPolicy(model, system_prompt(episode.config, spec.strategy))
         seconds = LEAGUE_WALL_CLOCK_SECONDS if spec.league else None
-        return await play_episode(episode, policy, listener, seconds)
+        waits = asyncio.create_task(listener.report_waits(episode))
+        try:
+            return await play_episode(episode, policy, listener, seconds)
+        finally:
+            waits.cancel()

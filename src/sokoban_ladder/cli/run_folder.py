@@ -13,7 +13,7 @@ from sokoban_ladder.cli.terminal import Terminal
 from sokoban_ladder.common.errors import InputError
 from sokoban_ladder.common.files import refuse_existing
 from sokoban_ladder.policies.model.transcript import TRANSCRIPT
-from sokoban_ladder.viewer.keepsakes import PAGE, REPLAY, RESULTS, Keepsakes
+from sokoban_ladder.viewer.outputs import PAGE, REPLAY, RESULTS, Outputs
 
 
 @contextmanager
@@ -56,6 +56,6 @@ def ignore_interrupts() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
 
 
-def print_closing(terminal: Terminal, keepsakes: Keepsakes, folder: Path) -> None:
-    print_summary(terminal, keepsakes.summary)
+def print_closing(terminal: Terminal, outputs: Outputs, folder: Path) -> None:
+    print_summary(terminal, outputs.summary)
     terminal.say(f"Results are in {folder}. Open {folder / PAGE} to watch the replay.")

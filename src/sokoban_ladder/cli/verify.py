@@ -9,7 +9,7 @@ def verify(replay: o.ReplayFile) -> None:
     opened = open_replay(replay)
     checked = f"the hashes of {counted(len(opened.replay.hashes), 'tick')} and the results"
     if opened.replay.presentation is not None:
-        from sokoban_ladder.viewer.keepsakes import check_with_solver
+        from sokoban_ladder.viewer.check import check_with_solver
 
         check_with_solver(opened)
         checked = f"the levels, frames and verdicts, {checked}"

@@ -53,9 +53,12 @@ def refuse_existing(path: Path) -> None:
 @contextmanager
 def writing(path: Path, *, replace: bool = False) -> Iterator[BinaryIO]:
     """A file that takes its name only once it is complete and on disk."""
-    draft = path.parent / f".{path.name}.{os.getpid()}.part"
     try:
-        path.parent.mkdir(parents=True, exist_ok=True)
+        if path.exists() and not path.is_file():
+            raise InputError(f"cannot write {path}: it is a folder or a device")
+        target = Path(os.path.realpath(path))  # a link is written through, never replaced
+        draft = target.with_name(f".{target.name}.{os.getpid()}.part")
+        target.parent.mkdir(parents=True, exist_ok=True)
         try:
             with draft.open("wb") as file:
                 yield file
@@ -63,7 +66,7 @@ def writing(path: Path, *, replace: bool = False) -> Iterator[BinaryIO]:
                 os.fsync(file.fileno())
             if not replace:
                 refuse_existing(path)
-            draft.replace(path)
+            draft.replace(target)
         finally:
             draft.unlink(missing_ok=True)
     except OSError as error:

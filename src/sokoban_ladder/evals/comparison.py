@@ -12,7 +12,7 @@ from sokoban_ladder.common.text import counted
 from sokoban_ladder.evals.figures import Columns
 from sokoban_ladder.evals.folder import Folder
 from sokoban_ladder.evals.intervals import Estimate, episodes_to_tell, linearized, mean_of
-from sokoban_ladder.evals.outcome import Broken, Scored
+from sokoban_ladder.evals.records import Broken, Scored
 from sokoban_ladder.evals.wording import PERCENT, POINTS, Line, line
 from sokoban_ladder.game.history import Outcome
 from sokoban_ladder.game.score import WEIGHT_POINTS, Score

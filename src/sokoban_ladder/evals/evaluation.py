@@ -8,7 +8,7 @@ from sokoban_ladder.common.files import write_whole
 from sokoban_ladder.common.parallel import cores
 from sokoban_ladder.evals.figures import Figures, figures_of
 from sokoban_ladder.evals.folder import Folder
-from sokoban_ladder.evals.outcome import Finished, Scored
+from sokoban_ladder.evals.records import Finished, Scored
 from sokoban_ladder.evals.report import write_report
 from sokoban_ladder.evals.scripted_runs import play_scripted
 from sokoban_ladder.evals.settings import Task

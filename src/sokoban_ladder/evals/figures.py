@@ -9,7 +9,7 @@ from typing import Any, Literal
 from sokoban_ladder.analysis.causes import Cause
 from sokoban_ladder.common.records import Record
 from sokoban_ladder.evals.intervals import Estimate, Share, linearized, mean_of, share_of
-from sokoban_ladder.evals.outcome import Broken, Scored
+from sokoban_ladder.evals.records import Broken, Scored
 from sokoban_ladder.evals.settings import Settings
 from sokoban_ladder.game.config import MAX_STEP_BUDGET
 from sokoban_ladder.game.history import Outcome

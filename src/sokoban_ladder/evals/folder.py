@@ -13,7 +13,7 @@ from pydantic import Field, TypeAdapter, ValidationError
 from sokoban_ladder.common.errors import InputError
 from sokoban_ladder.common.files import MB, read_bytes, write_whole
 from sokoban_ladder.common.records import first_problem
-from sokoban_ladder.evals.outcome import Broken, Finished, Scored
+from sokoban_ladder.evals.records import Broken, Finished, Scored
 from sokoban_ladder.evals.settings import VERSION, Settings
 from sokoban_ladder.policies.model.exchange import Answer
 from sokoban_ladder.policies.model.transcript import TRANSCRIPT, read_transcript

@@ -10,7 +10,7 @@ from functools import partial
 
 from sokoban_ladder.common.text import printable
 from sokoban_ladder.evals.folder import Folder
-from sokoban_ladder.evals.outcome import Broken, Finished, finish
+from sokoban_ladder.evals.records import Broken, Finished, finish
 from sokoban_ladder.evals.scripted_runs import pusher_beside
 from sokoban_ladder.evals.settings import Task
 from sokoban_ladder.evals.spending import Gate, GateClosedError, Gated

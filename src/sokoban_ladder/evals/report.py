@@ -13,7 +13,7 @@ from sokoban_ladder.evals import wording
 from sokoban_ladder.evals.comparison import Comparison
 from sokoban_ladder.evals.figures import BANDS, LAST_BAND, Figures, figures_of
 from sokoban_ladder.evals.folder import Folder
-from sokoban_ladder.viewer.keepsakes import PAGE
+from sokoban_ladder.viewer.outputs import PAGE
 from sokoban_ladder.viewer.page import asset
 
 

@@ -6,7 +6,7 @@ from contextlib import closing
 from functools import partial
 
 from sokoban_ladder.common.parallel import map_in_order
-from sokoban_ladder.evals.outcome import Baseline, Broken, Finished, finish
+from sokoban_ladder.evals.records import Baseline, Broken, Finished, finish
 from sokoban_ladder.evals.settings import Task
 from sokoban_ladder.game.config import Player
 from sokoban_ladder.game.episode import Episode

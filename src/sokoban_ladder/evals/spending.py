@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from sokoban_ladder.common.errors import AbortError
 from sokoban_ladder.common.records import Record
 from sokoban_ladder.evals.folder import Folder
-from sokoban_ladder.evals.outcome import Scored, Usage
+from sokoban_ladder.evals.records import Scored, Usage
 from sokoban_ladder.evals.settings import Task
 from sokoban_ladder.ladder import start_episode
 from sokoban_ladder.policies.entrant import Entrant
-from sokoban_ladder.policies.model.exchange import CHARACTERS_PER_TOKEN, Answer, Model, Request
+from sokoban_ladder.policies.model.exchange import Answer, Model, Request, estimate_tokens
 from sokoban_ladder.policies.model.prompt import first_request, system_prompt
 
 _PLAN_TOKENS = 150  # a plan with a few words around it
@@ -83,7 +83,7 @@ class Gate:
             answer = await model.ask(request)
         finally:
             self._in_flight -= 1
-        guess = request.estimated_tokens + len(answer.text) // CHARACTERS_PER_TOKEN
+        guess = request.estimated_tokens + estimate_tokens(answer.text)
         self._last_cost = guess if answer.output_tokens is None else Usage.of([answer]).tokens
         self.spent += self._last_cost
         return answer

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from sokoban_ladder.common.files import writing
 from sokoban_ladder.evals.folder import Folder
-from sokoban_ladder.evals.outcome import Broken, Scored
+from sokoban_ladder.evals.records import Broken, Scored
 
 _EPISODE_COLUMNS = (
     "episode,seed,title,status,score,perfectScore,win,levelsSolved,turns,fallbackTurns,"

@@ -62,6 +62,8 @@ class Episode:
         self, plan: Plan | None, *, misses: tuple[Miss, ...] = (), source: Source | None = None
     ) -> Turn:
         """Play one turn. With no plan it is all waits, and the notes are kept."""
+        if not isinstance(plan, Plan | None):
+            raise TypeError("play() takes what parse_reply() returns, or None")
         now, turn_moves = self.level_in_play(), self.config.turn_moves
         played = plan or Plan(notes=self._notes)
         moves, unreachable, no_such_crate = expand(now.level.room, now.position, played)
@@ -126,7 +128,7 @@ class Episode:
 
     def settled(self) -> Results:
         if self.ending is None:
-            raise RuntimeError("the episode is not over")
+            raise RuntimeError("there are no results until the episode is done")
         return tally(self.config, self.player, self.plays, self.ending, self.dead_seat)
 
     def results(self) -> dict[str, Any]:

@@ -13,7 +13,7 @@ from sokoban_ladder.game.plan import Source
 from sokoban_ladder.rules.board import xy
 from sokoban_ladder.server.failure import Failure
 from sokoban_ladder.server.uris import Place
-from sokoban_ladder.viewer.keepsakes import REPLAY, RESULTS, Keepsakes
+from sokoban_ladder.viewer.outputs import REPLAY, RESULTS, Outputs
 
 log = logging.getLogger(__name__)
 
@@ -32,10 +32,10 @@ class Artifacts(NamedTuple):
             raise InputError(f"COGAME_RESULTS_URI: {path} holds results already; remove it first")
         return artifacts
 
-    def publish(self, episode: Episode, keepsakes: Keepsakes) -> None:
+    def publish(self, episode: Episode, outputs: Outputs) -> None:
         """The results come last, since the platform takes them to mean that all is there."""
         if self.replay:
-            self.replay.write(keepsakes.files[REPLAY])
+            self.replay.write(outputs.files[REPLAY])
         if self.events:
             try:
                 plays = enumerate(episode.plays, 1)
@@ -43,7 +43,7 @@ class Artifacts(NamedTuple):
             except InputError as error:
                 log.warning("%s; the events are optional, so the results follow", error)
         if self.results:
-            self.results.write(keepsakes.files[RESULTS])
+            self.results.write(outputs.files[RESULTS])
 
     def declare(self, failure: Failure) -> None:
         if self.failure is None:

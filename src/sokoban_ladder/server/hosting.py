@@ -16,7 +16,7 @@ from sokoban_ladder.server.failure import Failure, Inconclusive
 from sokoban_ladder.server.match import Match
 from sokoban_ladder.server.uris import Place
 from sokoban_ladder.server.web import Signals, serving
-from sokoban_ladder.viewer.keepsakes import Keepsakes, keepsakes_of
+from sokoban_ladder.viewer.outputs import Outputs, outputs_of
 
 LOOPBACK = "127.0.0.1"
 
@@ -47,14 +47,14 @@ async def host_game(artifacts: Artifacts, folder: Path | None) -> None:
             await signals.unless_stopped(asyncio.sleep(config.grace_seconds))
             return
 
-        keepsakes = await asyncio.to_thread(keepsakes_of, episode)
+        outputs = await asyncio.to_thread(outputs_of, episode)
         try:
             if folder:
-                await asyncio.to_thread(keepsakes.save, folder)
+                await asyncio.to_thread(outputs.save, folder)
                 log.info("Results are in %s", folder)
-            await asyncio.to_thread(artifacts.publish, episode, keepsakes)
+            await asyncio.to_thread(artifacts.publish, episode, outputs)
         finally:
-            await match.close(keepsakes.presentation)
+            await match.close(outputs.presentation)
         log.info(
             "The episode ended (%s) with %d points", episode.settled().end_rule, episode.score.total
         )
@@ -70,7 +70,7 @@ def _port() -> int:
 
 async def host_person(
     game: Config, levels: Sequence[Level], folder: Path, invite: Callable[[str], None]
-) -> Keepsakes | None:
+) -> Outputs | None:
     """Stopped early, it saves what was played; None if that is nothing."""
     signals = Signals()
     config = GameConfig(tokens=[secrets.token_urlsafe()])
@@ -80,7 +80,7 @@ async def host_person(
         await signals.unless_stopped(match.play())
         if not match.episode or not match.episode.turns:
             return None
-        keepsakes = keepsakes_of(match.episode)
-        keepsakes.save(folder)
-        await match.close(keepsakes.presentation)
-        return keepsakes
+        outputs = outputs_of(match.episode)
+        outputs.save(folder)
+        await match.close(outputs.presentation)
+        return outputs

@@ -6,7 +6,11 @@ from sokoban_ladder.common.errors import AbortError, FaultError
 from sokoban_ladder.common.records import Record
 from sokoban_ladder.game.plan import Miss
 
-CHARACTERS_PER_TOKEN = 3  # a cautious rule of thumb for JSON and boards
+_CHARACTERS_PER_TOKEN = 2.5  # as SmolLM2 counts our requests; larger vocabularies need fewer
+
+
+def estimate_tokens(text: str) -> int:
+    return round(len(text) / _CHARACTERS_PER_TOKEN)
 
 
 class Message(NamedTuple):
@@ -22,8 +26,7 @@ class Request(NamedTuple):
 
     @property
     def estimated_tokens(self) -> int:
-        characters = len(self.system) + sum(len(message.content) for message in self.messages)
-        return characters // CHARACTERS_PER_TOKEN
+        return estimate_tokens(self.system + "".join(message.content for message in self.messages))
 
 
 class Answer(Record):

@@ -76,7 +76,7 @@ def read_strategy(text: str | None, file: Path | None) -> str:
         raise InputError("give a prompt or a prompt file, not both")
     if file is not None:
         text = read_text(file, MB)
-    strategy = encodable("\n".join((text or "").strip().splitlines()))
+    strategy = encodable("\n".join(map(str.rstrip, (text or "").strip().splitlines())))
     if len(strategy) > MAX_PROMPT:
         raise InputError(
             f"{file or 'the prompt'} has {len(strategy)} characters, and the limit is {MAX_PROMPT}"

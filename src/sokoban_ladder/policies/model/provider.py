@@ -68,8 +68,6 @@ class Provider:
             raise NoAnswerError(
                 "no connection", f"cannot reach {self._client.base_url.host}"
             ) from None
-        except ValueError:
-            raise self._failure(response) from None
         self._has_answered = True
         # Only the last try is the model's time; backoff and rate limits are ours.
         return answer.model_copy(

@@ -11,7 +11,7 @@ from sokoban_ladder.game.history import Outcome
 from sokoban_ladder.game.plan import Miss
 from sokoban_ladder.game.results import Results
 from sokoban_ladder.policies.model.exchange import Answer
-from sokoban_ladder.viewer.keepsakes import RESULTS, keepsakes_of
+from sokoban_ladder.viewer.outputs import RESULTS, outputs_of
 
 
 class Usage(Record):
@@ -78,15 +78,13 @@ class Finished(NamedTuple):
 def finish(
     key: str, episode: Episode, pusher: Baseline, answers: Iterable[Answer] = ()
 ) -> Finished:
-    keepsakes = keepsakes_of(episode)
+    outputs = outputs_of(episode)
     record = Scored(
         key=key,
         results=episode.settled(),
-        analysis=keepsakes.summary,
+        analysis=outputs.summary,
         misses=Counter(miss for turn in episode.turns for miss in turn.misses),
         usage=Usage.of(list(answers)),
         pusher=pusher,
     )
-    return Finished(
-        record, {name: text for name, text in keepsakes.files.items() if name != RESULTS}
-    )
+    return Finished(record, {name: text for name, text in outputs.files.items() if name != RESULTS})
