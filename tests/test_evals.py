@@ -90,6 +90,7 @@ def test_killed_at_random_moments_and_resumed(provider):
     before = len(provider.calls)
     figures = summary(*of_model(provider))
     assert scores("e") == SCORES and (figures["requests"], figures["totalTokens"]) == (53, 53 * 110)
+    assert sum(len(json_lines(it.read_text())) for it in Path("e").rglob("*.jsonl")) == 53
     assert not kept & {json.dumps(call.body, sort_keys=True) for call in provider.calls[before:]}
     assert len(provider.calls) == 53 + in_flight <= 53 + 3 * 2
 

@@ -101,7 +101,7 @@ def test_a_player_that_misbehaves_in_every_way(serve):
     assert refusal(game.seat_url) == 409
     for garbage in (b"", b"\x81\xff", b"\x81\x01\x00\xff", "[" * 50_000, "null", '{"prompt": 5}'):
         seat.send(garbage)
-    seat.send(json.dumps(ITSELF))
+    seat.send(json.dumps(ITSELF | {"policy": "\ud83d\n" + "x" * 99}))
 
     for answers in (
         [action(0, "D"), action(True, "D"), action([1], "D"), action(1, "U"), action(1, "D")],
@@ -123,6 +123,7 @@ def test_a_player_that_misbehaves_in_every_way(serve):
         60,
         59,
     )
+    assert results["names"] == ["\ufffd " + "x" * 62]
     first, *others = turns_of(game)[:5]
     assert first["plan"]["actions"] == [{"do": "moves", "seq": "U"}]
     assert [it["misses"] for it in others] == [

@@ -43,6 +43,8 @@ class Transcribed:
     def __init__(self, model: Model, spec: ModelSpec, path: Path) -> None:
         self._model, self._spec, self._path = model, spec, path
         self.answers: list[Answer] = []
+        if path.exists():
+            os.truncate(path, path.read_bytes().rfind(b"\n") + 1)  # an unfinished last line
         earlier = read_transcript(path)
         # Lateness with no answer after it may have been the start of an outage.
         while earlier and (not earlier[-1].answer or earlier[-1].answer.miss is Miss.LATE):
@@ -68,10 +70,7 @@ class Transcribed:
     async def _append(self, exchange: Exchange) -> None:
         try:
             self._path.parent.mkdir(parents=True, exist_ok=True)
-            with self._path.open("a+b") as file:
-                if file.tell():
-                    file.seek(-1, os.SEEK_END)
-                    file.write(b"" if file.read(1) == b"\n" else b"\n")
+            with self._path.open("ab") as file:
                 file.write(exchange.model_dump_json().encode() + b"\n")
                 file.flush()
                 await asyncio.to_thread(os.fsync, file.fileno())
