@@ -47,7 +47,7 @@ def serve(tmp_path):
         game.process.wait()
 
 
-# Not for the whole session: Playwright keeps an event loop running, which asyncio.run refuses.
+# One for each module: Playwright keeps an event loop running, which asyncio.run refuses.
 @pytest.fixture(scope="module")
 def browser():
     from playwright.sync_api import sync_playwright
