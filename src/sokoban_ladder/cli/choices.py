@@ -28,6 +28,12 @@ def choose_hints(hide: str) -> tuple[Hint, ...]:
     return tuple(hint for hint in HINTS if hint in names)
 
 
+def choose_variant(variant: str | None) -> str:
+    name = "ladder" if variant is None else variant
+    variant_tiers(name)
+    return name
+
+
 def choose_levels(
     file: Path | None, pick: str | None, variant: str | None, most: int | None = None
 ) -> list[Level]:
@@ -48,9 +54,15 @@ def choose_ladder(
     if levels := choose_levels(file, pick, variant, MAX_LEVELS):
         tiers = [level.tier for level in levels]
         return ladder_config(seed, tiers, levels_from="file", **settings), levels
-    return ladder_config(
-        seed, variant_tiers("ladder" if variant is None else variant), **settings
-    ), []
+    return ladder_config(seed, variant_tiers(choose_variant(variant)), **settings), []
+
+
+def choose_model(
+    model: str | None, prompt: str | None, prompt_file: Path | None, **asking: Any
+) -> ModelSpec:
+    """`asking` holds the other fields of a ModelSpec."""
+    strategy = read_strategy(prompt, prompt_file)
+    return ModelSpec(DEFAULT_MODEL if model is None else model, strategy, **asking)
 
 
 def choose_entrant(
@@ -60,13 +72,11 @@ def choose_entrant(
     prompt_file: Path | None,
     **asking: Any,
 ) -> Entrant:
-    """`asking` holds the other fields of a ModelSpec."""
     wants_model = (model, prompt, prompt_file) != (None, None, None) or asking.get("league")
     if policy is not None and wants_model:
         raise InputError("give --policy or a model (--model, --prompt, --league), not both")
     if wants_model:
-        strategy = read_strategy(prompt, prompt_file)
-        return Entrant(ModelSpec(DEFAULT_MODEL if model is None else model, strategy, **asking))
+        return Entrant(choose_model(model, prompt, prompt_file, **asking))
     if given := [name for name, value in asking.items() if value]:
         raise InputError(f"--{given[0].replace('_', '-')} needs --model")
     return Entrant("pusher" if policy is None else policy)

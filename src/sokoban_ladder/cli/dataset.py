@@ -30,7 +30,7 @@ def dataset(
     ray: o.Ray = None,
 ) -> None:
     """Write requests and optimal replies for fine-tuning."""
-    from sokoban_ladder.cli.choices import choose_hints
+    from sokoban_ladder.cli.choices import choose_hints, choose_variant
     from sokoban_ladder.cli.run_folder import stop_on_sigterm_too
     from sokoban_ladder.cli.terminal import Terminal, progress
     from sokoban_ladder.common.errors import InputError
@@ -40,15 +40,13 @@ def dataset(
     from sokoban_ladder.common.text import counted
     from sokoban_ladder.dataset.examples import Recipe
     from sokoban_ladder.dataset.exclusion import shapes_of_seed
-    from sokoban_ladder.game.config import variant_tiers
     from sokoban_ladder.policies.model.prompt import read_strategy
 
     if not 0 <= explore <= 1:
         raise InputError(f"--explore is a chance from 0 to 1, not {explore}")
     recipe = Recipe(
-        variant or "ladder", explore, read_strategy(prompt, prompt_file), choose_hints(hide)
+        choose_variant(variant), explore, read_strategy(prompt, prompt_file), choose_hints(hide)
     )
-    variant_tiers(recipe.variant)
     wanted = parse_numbers(seeds, "--seeds")
     held_out = [] if exclude_seeds is None else parse_numbers(exclude_seeds, "--exclude-seeds")
     refuse_existing(out)

@@ -117,7 +117,7 @@ def evaluate(
 def _tasks(
     seeds: str | None, variant: str | None, file: Path | None, pick: str | None, hide: str
 ) -> "list[Task]":
-    from sokoban_ladder.cli.choices import choose_hints, choose_levels
+    from sokoban_ladder.cli.choices import choose_hints, choose_levels, choose_variant
     from sokoban_ladder.common.errors import InputError
     from sokoban_ladder.common.seeds import parse_numbers
     from sokoban_ladder.evals.settings import MAX_EPISODES, level_tasks, seed_tasks
@@ -129,7 +129,7 @@ def _tasks(
     numbers = [] if seeds is None else parse_numbers(seeds, "--seeds")
     if len(levels) + len(numbers) > MAX_EPISODES:
         raise InputError(f"an evaluation has at most {MAX_EPISODES:,} episodes")
-    return [*level_tasks(levels, hints), *seed_tasks(numbers, variant or "ladder", hints)]
+    return [*level_tasks(levels, hints), *seed_tasks(numbers, choose_variant(variant), hints)]
 
 
 def _print_forecast(cost: "Forecast") -> None:

@@ -25,19 +25,24 @@ def prompt(
     from sokoban_ladder.cli.terminal import Terminal, print_json
     from sokoban_ladder.game.config import Player
     from sokoban_ladder.ladder import start_episode
-    from sokoban_ladder.policies.model.prompt import first_request, read_strategy, system_prompt
-    from sokoban_ladder.policies.model.spec import DEFAULT_MODEL, ModelSpec
+    from sokoban_ladder.policies.model.prompt import first_request, system_prompt
     from sokoban_ladder.policies.model.wire import request_body
 
-    strategy = read_strategy(prompt, prompt_file)
-    spec = ModelSpec(
-        model or DEFAULT_MODEL, strategy, base_url, api_key_env, max_tokens, effort, league
+    spec = choices.choose_model(
+        model,
+        prompt,
+        prompt_file,
+        base_url=base_url,
+        api_key_env=api_key_env,
+        max_tokens=max_tokens,
+        effort=effort,
+        league=league,
     )
     config, own = choices.choose_ladder(
         seed, variant, levels, pick, hide=choices.choose_hints(hide)
     )
     observation = start_episode(config, Player(), own).observation()
-    request = first_request(system_prompt(config, strategy), observation)
+    request = first_request(system_prompt(config, spec.strategy), observation)
     if json:
         print_json(request_body(spec, request))
     else:

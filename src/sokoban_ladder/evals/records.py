@@ -1,7 +1,7 @@
 """`record.json`: what an evaluation keeps of one episode."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import Literal, NamedTuple, Self
 
 from sokoban_ladder.analysis.summary import Summary
@@ -76,7 +76,7 @@ class Finished(NamedTuple):
 
 
 def finish(
-    key: str, episode: Episode, pusher: Baseline, answers: Iterable[Answer] = ()
+    key: str, episode: Episode, pusher: Baseline, answers: Sequence[Answer] = ()
 ) -> Finished:
     outputs = outputs_of(episode)
     record = Scored(
@@ -84,7 +84,7 @@ def finish(
         results=episode.settled(),
         analysis=outputs.summary,
         misses=Counter(miss for turn in episode.turns for miss in turn.misses),
-        usage=Usage.of(list(answers)),
+        usage=Usage.of(answers),
         pusher=pusher,
     )
     return Finished(record, {name: text for name, text in outputs.files.items() if name != RESULTS})

@@ -34,9 +34,8 @@ async def connect_model(config: GameConfig) -> HostedModel:
     endpoint = os.environ.get("COWORLD_LLM_ENDPOINT")
     try:
         spec = _spec(config, endpoint)
-        await asyncio.to_thread(
-            import_module, spec.provider
-        )  # a second in which pings are answered
+        # The SDK takes a second to load, and pings must be answered meanwhile.
+        await asyncio.to_thread(import_module, spec.provider)
         headers = {"X-Coworld-Player-Slot": "0"} if endpoint else None
         return HostedModel(config, Provider(spec, repeats=0, headers=headers))
     except InputError as error:

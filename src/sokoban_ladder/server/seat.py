@@ -76,7 +76,7 @@ class Seat:
         if self._outbox or (self.registration.done() and not self._may_return):
             return await socket.send_denial_response(PlainTextResponse("the seat is taken", 409))
         self._outbox = asyncio.Queue()
-        tasks: list[asyncio.Task[None]] = []
+        delivery = None
         try:
             await socket.accept()
             welcome = {
@@ -86,16 +86,16 @@ class Seat:
                 "turn_moves": self._turn_moves,
             }
             self.send({"type": "welcome", **welcome})
-            tasks.append(asyncio.create_task(_deliver(self._outbox, socket)))
-            await self._listen(socket, tasks)
+            delivery = asyncio.create_task(_deliver(self._outbox, socket))
+            await self._listen(socket)
         finally:
             self._outbox = None
-            for task in tasks:
+            for task in filter(None, (delivery, self._relay)):
                 task.cancel()
             if self.registration.done():
                 self.remote.player_left()
 
-    async def _listen(self, socket: WebSocket, tasks: list[asyncio.Task[None]]) -> None:
+    async def _listen(self, socket: WebSocket) -> None:
         registered = False
         while (message := await socket.receive())["type"] == "websocket.receive":
             frame = read_frame(message.get("text") or message.get("bytes") or "") or {}
@@ -107,7 +107,6 @@ class Seat:
                     self.registration.set_result(registration)
                 if frame.get("frames") is True:
                     self._relay = asyncio.create_task(self._relay_frames())
-                    tasks.append(self._relay)
                 self.remote.ask_again()
             await asyncio.sleep(0)  # a flood of frames must not starve the clock
 
