@@ -14,7 +14,7 @@ from sokoban_ladder.policies.baselines import pusher
 from sokoban_ladder.rules.board import cell_at, cell_set
 from sokoban_ladder.rules.deadlock import find_deadlock
 from sokoban_ladder.rules.moves import step
-from tests.support.games import open_room
+from tests.support.games import doorway, open_room
 
 SOKOBAN, LADDER = "sokoban_ladder.gym:Sokoban-v0", "sokoban_ladder.gym:Ladder-v0"
 U, D, L, R = range(4)
@@ -106,6 +106,17 @@ def test_move_200(room_file, last, signals):
     assert stepped[1:4] == signals == tuple(it[0] for it in together[1:4])
     with pytest.raises(ResetNeeded):
         single.step(U)
+
+
+def test_a_no_push_deadlock_which_random_play_rarely_makes():
+    Path("room").write_text("\n".join(doorway().rows))
+    single = gymnasium.make(SOKOBAN, levels="room")
+    vector = gymnasium.make_vec(SOKOBAN, levels="room")
+    single.reset()
+    vector.reset()
+    _, reward, terminated, _, info = single.step(R)
+    assert (terminated, info["deadlock"]) == (True, "no_push")
+    assert [it[0] for it in vector.step([R])[1:3]] == [reward, True]
 
 
 def test_the_solver_ends_a_level_at_a_fatal_push_that_no_test_flags():

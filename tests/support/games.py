@@ -30,6 +30,11 @@ def open_room():
     return level("########", "#      #", "#      #", "#@ $  .#", "#      #", "#      #", "########")
 
 
+def doorway():
+    """One push right jams two crates in the door, on live squares and in no 2 × 2 block."""
+    return level("##########", "#    #   #", "# @$ $ ..#", "#####    #", "##########")
+
+
 def episode_of(*levels, kind="scripted", **settings):
     config = ladder_config(0, [it.tier for it in levels], levels_from="file", **settings)
     return start_episode(config, Player(kind=kind), levels)
