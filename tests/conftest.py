@@ -1,8 +1,10 @@
 import os
+import tarfile
 
 import pytest
 from hypothesis import HealthCheck, settings
 
+from tests.support.data import DATA
 from tests.support.hosting import QUICK, Game
 from tests.support.pages import launch_chromium
 from tests.support.processes import NOWHERE
@@ -77,3 +79,10 @@ def open_page(browser):
     for page in pages:
         page.close()
     assert errors == []
+
+
+@pytest.fixture
+def released():
+    """Unpacks what release 0.1.0 stored into the test's folder."""
+    with tarfile.open(DATA / "stored" / "released-0.1.0.tar.xz") as archive:
+        archive.extractall(filter="data")

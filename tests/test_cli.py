@@ -157,7 +157,7 @@ def test_heavy_imports_are_late(arguments, unwanted):
     assert "sokoban_ladder" in imported and not imported & unwanted
 
 
-@pytest.mark.parametrize("stored", sorted(DATA.glob("stored/*")), ids=lambda it: it.name)
+@pytest.mark.parametrize("stored", sorted(DATA.glob("stored/v*")), ids=lambda it: it.name)
 def test_what_a_release_stored_still_opens(stored):
     sokoban("verify", stored / "replay.json")
     shutil.copytree(stored / "eval", "eval")

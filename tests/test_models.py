@@ -1,40 +1,19 @@
 """Both real SDKs against a scripted provider on loopback."""
 
-import asyncio
 import json
 import signal
 from pathlib import Path
 
 import pytest
 
-from sokoban_ladder.policies.model.connection import Connection
-from sokoban_ladder.policies.model.exchange import RejectedError, Request
-from sokoban_ladder.policies.model.policy import ModelPolicy
+from sokoban_ladder.policies.model.exchange import Request
 from sokoban_ladder.policies.model.spec import ModelSpec
-from sokoban_ladder.policies.model.wire import request_body
-from sokoban_ladder.runner import play_episode
 from tests.support.data import json_lines, read_json
-from tests.support.games import episode_of, open_room
+from tests.support.models import KEY, WIN, both, play
 from tests.support.processes import finish, sokoban, start, wait_until
 from tests.support.provider import Reply, failure, in_order, like_pusher
 
-both = pytest.mark.parametrize("protocol", ["anthropic", "openai"])
-KEY = "sk-the-real-key"
-WIN = Reply('{"actions": [{"do": "moves", "seq": "RRRR"}]}')
-
-
-def play(provider, protocol, *replies, then=WIN, **options):
-    provider.script = in_order(*replies, then=lambda _: then)
-    episode = episode_of(open_room(), kind="llm")
-
-    async def run():
-        async with Connection(
-            ModelSpec(f"{protocol}/fake", base_url=provider.url, **options)
-        ) as it:
-            await play_episode(episode, ModelPolicy(it.for_episode(Path("transcript")), "rules"))
-
-    asyncio.run(run())
-    return episode
+DRAFT = '{"actions": [{"do": "moves", "seq": "RDRUU"}]}'
 
 
 def everything_written():
@@ -91,7 +70,12 @@ def test_another_host_gets_only_the_key_that_is_named(provider, protocol, named,
         ("openai", Reply("I give up."), "malformed"),
         ("openai", Reply(None), "no_content"),
         ("openai", Reply(None, stop="length"), "cut_off"),
-        ("openai", Reply(body={"choices": []}), "no_choices"),
+        ("openai", Reply(WIN.text, stop="sensitive"), "refusal"),
+        ("openai", failure(400, "The prompt triggered the policy.", "content_filter"), "refusal"),
+        ("openai", failure(400, "We flagged your prompt.", "invalid_prompt"), "refusal"),
+        ("openai", failure(403, "It requires moderation. Your input was flagged", 403), "refusal"),
+        ("openai", failure(400, "Content Exists Risk"), "refusal"),
+        ("anthropic", failure(400, "Output blocked by content filtering policy"), "refusal"),
         ("openai", Reply(body={"choices": [{"message": {"refusal": "No."}}]}), "refusal"),
         ("openai", Reply("", stop="content_filter"), "refusal"),
     ],
@@ -117,6 +101,13 @@ def test_an_unusable_reply_gets_one_retry_and_then_waits(provider, protocol, rep
         Reply(hang_up=True),
         Reply(body={"error": {"message": "upstream is down"}}),
         Reply(body=b"<html>Bad gateway</html>"),
+        Reply(body={"choices": []}),
+        Reply(body={"choices": [{"message": {"content": "So we"}, "finish_reason": None}]}),
+        Reply(body={"error": {"message": "Slow down", "code": 429}}),
+        *(
+            Reply(DRAFT, stop=reason)
+            for reason in ("abort", "insufficient_system_resource", "network_error", "brand_new")
+        ),
     ],
 )
 def test_a_request_with_no_answer_is_repeated_at_no_cost_to_the_model(
@@ -142,16 +133,6 @@ def test_a_provider_that_keeps_failing_is_a_fault(provider, protocol):
     sokoban("verify", "out/replay.json")
 
 
-@both
-@pytest.mark.parametrize(
-    ("status", "advice"), [(401, "--api-key-env"), (404, "check --model"), (400, "check --model")]
-)
-def test_a_rejection_stops_at_once(provider, protocol, status, advice):
-    with pytest.raises(RejectedError, match=advice):
-        play(provider, protocol, then=failure(status))
-    assert len(provider.calls) == 1
-
-
 def test_a_rejected_key_leaves_no_score(provider):
     provider.script = lambda _: failure(401, f"bad key {KEY}")
     env = {"ANTHROPIC_API_KEY": KEY, "ANTHROPIC_BASE_URL": provider.url}
@@ -161,7 +142,7 @@ def test_a_rejected_key_leaves_no_score(provider):
     assert not Path("out").exists()
 
 
-@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP])
 def test_an_interrupt_writes_what_was_played(provider, number):
     provider.script = lambda call: like_pusher(call) if call.number < 4 else Reply(delay=600)
     process = start("run", "--seed", 42, *provider.flags(), "--out", "out")
@@ -172,9 +153,15 @@ def test_an_interrupt_writes_what_was_played(provider, number):
     assert (results["reason"], results["levelsSolved"], results["turnsPlayed"]) == ("fault", 1, 4)
     assert "interrupted" in results["stopDetail"]
 
+    provider.script, flags = like_pusher, (*provider.flags(), "--out", "out")
+    assert "go on from it with --resume" in sokoban("run", *flags, status=2).err
+    assert "score 2,170,275" in sokoban("run", *flags, "--resume").out
+    assert len(provider.calls) == 25 + 1
+    assert "exists already" in sokoban("run", *flags, "--resume", status=2).err
+
 
 def test_league_limits(provider):
-    provider.script = in_order(Reply(delay=600))
+    provider.script = in_order(Reply(delay=6.3))
     env = {"ANTHROPIC_API_KEY": KEY, "ANTHROPIC_BASE_URL": provider.url}
     sokoban("run", "--league", "--seed", 42, "--out", "out", env=env)
     replay = read_json(Path("out/replay.json"))
@@ -184,6 +171,9 @@ def test_league_limits(provider):
         "maxTokens": 900,
         "effort": None,
         "league": True,
+        "temperature": None,
+        "extraBody": None,
+        "systemSha256": None,
     }
     assert provider.calls[0].body["max_tokens"] == 900
 
@@ -210,7 +200,7 @@ def test_hidden_hints_are_nowhere_in_the_request():
         (
             ModelSpec("anthropic/claude-opus-4-6", effort="high"),
             {
-                "max_tokens": 64000,
+                "max_tokens": 128000,
                 "thinking": {"type": "adaptive"},
                 "output_config": {"effort": "high"},
             },
@@ -218,5 +208,7 @@ def test_hidden_hints_are_nowhere_in_the_request():
     ],
 )
 def test_token_limits_and_effort(spec, options):
-    body = request_body(spec, Request(1, 1, "", ()))
-    assert {key: body[key] for key in body.keys() - {"model", "system", "messages"}} == options
+    body = spec.body(Request(1, 1, "", ()))
+    assert {
+        key: body[key] for key in body.keys() - {"model", "system", "messages", "stream"}
+    } == options

@@ -5,8 +5,10 @@ from itertools import pairwise
 
 import pytest
 
-from sokoban_ladder.policies.model import pace, timing
+from sokoban_ladder.policies.model import pace
 from sokoban_ladder.policies.model.exchange import Answer, Request
+from sokoban_ladder.policies.model.league import Limits
+from sokoban_ladder.server import model_clock
 
 
 @pytest.fixture
@@ -18,7 +20,7 @@ def now(monkeypatch):
         await real_sleep(0)
 
     monkeypatch.setattr(asyncio, "sleep", sleep)
-    for module in (pace, timing):
+    for module in (pace, model_clock):
         monkeypatch.setattr(module, "monotonic", lambda: clock[0])
     return clock
 
@@ -32,7 +34,7 @@ def test_a_hosted_model_that_always_retries_stays_within_thirty_a_minute(now):
             return Answer()
 
     async def play():
-        model = timing.Hosted(Instant(), timing.Limits())
+        model = model_clock.Clocked(Instant(), Limits())
         for turn in range(1, 61):
             for attempt in (1, 2):
                 await model.ask(Request(turn, attempt, "", ()))

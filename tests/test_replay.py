@@ -80,7 +80,7 @@ def changed(place, value):
             "presentation.levels.2.pushes.0.verdict",
         ),
         ("presentation.perfectScore", 1, "presentation.perfectScore"),
-        ("version", 2, "version 2 is newer"),
+        ("version", 3, "version 3 is newer"),
         ("format", "other", "not a replay"),
     ],
 )

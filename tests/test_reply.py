@@ -12,16 +12,82 @@ from tests.support.games import episode_of, open_room
 CASES = json_lines((DATA / "replies.jsonl").read_text(encoding="utf-8"))
 
 
+@pytest.mark.parametrize("league", [False, True])
 @pytest.mark.parametrize("case", CASES, ids=lambda case: case["name"])
-def test_recorded_case(case):
-    if not case["usable"]:
-        with pytest.raises(ReplyError):
-            parse_reply(case["text"])
+def test_recorded_case(case, league):
+    if not case["usable"] or (league and not case.get("usableInLeague", True)):
+        with pytest.raises(ReplyError) as refused:
+            parse_reply(case["text"], league=league)
+        assert refused.value.miss == ("too_long" if case["usable"] else "malformed")
         return
-    plan = parse_reply(case["text"])
+    plan = parse_reply(case["text"], league=league)
     assert (plan.as_dict()["actions"], plan.dropped) == (case["actions"], case["dropped"])
     assert (plan.say, plan.notes) == (case.get("say", plan.say), case.get("notes", plan.notes))
     assert json.loads(plan.model_dump_json().encode())["notes"] == plan.notes
+
+
+UP = '{"actions": [{"do": "moves", "seq": "U"}]}'
+DRAFT = UP.replace("U", "DD")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        f'{UP} The sets are {{"U", "D"}} and {{x: 1}}, and {{"x": 3, y: 4}} is me.',
+        f'{UP}\nMy actions:\n- go up. The "actions" list has {{"do": "moves"}} alone.',
+        f'{{"actions": [{{"do": "mo... no: {UP}',
+        f"{DRAFT[:-1]}\n{UP}",
+        f'The "{{" sign. {UP}',
+        f'<thought>{{"a": "open</thought>{UP}',
+        f"<think>a</think>{DRAFT}<THINK>b</THINK>{UP}",
+        UP[:-1] + ', "notes": "</think> [/THINK] <|channel|>final"}',
+        f'{UP} {{"say": "done"}}',
+        f"analysis{DRAFT[:-5]}assistantfinal{UP}",
+    ],
+)
+def test_what_surrounds_a_plan_does_no_harm(text):
+    assert parse_reply(text) == parse_reply(UP).model_copy(
+        update={"notes": parse_reply(text).notes}
+    )
+
+
+@pytest.mark.parametrize(
+    "later",
+    [
+        UP.replace('"', "'"),
+        UP.replace('"', ""),
+        UP.replace('"', "“"),
+        UP.replace("actions", "Actions"),
+        json.dumps({"plan": UP}),
+        '[{"box": 1, "do": "push", "dir": "U"}]',
+        '{"steps": [{"do": "wait"}]}',
+        '{"reasoning": "because',
+        '{"act',
+        "{",
+    ],
+)
+def test_a_draft_is_never_played_in_place_of_a_later_try(later):
+    with pytest.raises(ReplyError, match="its last plan"):
+        parse_reply(f"{DRAFT} No, rather: {later}")
+
+
+def test_the_limits_are_in_bytes_and_leave_out_thinking():
+    for limit, league in ((4096, True), (1 << 20, False)):
+        fits = f"<think>{'x' * 2 * limit}</think>{'é' * ((limit - len(UP)) // 2)}"
+        assert parse_reply(fits + UP, league=league).actions
+        with pytest.raises(ReplyError) as refused:
+            parse_reply(f"{fits} {UP}", league=league)
+        assert refused.value.miss == "too_long"
+    assert parse_reply(UP + " so" * 5000, league=True).actions
+
+
+@pytest.mark.parametrize(
+    "scrap", ["{", '{"', '{"a":', '{"a":[1,', '{"a":1 ', '{"a":"{', "[{", "<think>{}", "actions "]
+)
+def test_a_megabyte_of_scraps_before_the_plan(scrap):
+    """Read in more than linear time, any of these would outlast the suite's timeout."""
+    assert parse_reply(f"{scrap * (1_000_000 // len(scrap))}</think>\n{UP}").actions
+    assert parse_reply(f"{scrap * (1_000_000 // len(scrap))} So:\n{UP}".replace("<", "")).actions
 
 
 @pytest.mark.parametrize("number", ["NaN", "1e999", '"\\u0661"', '"1_0"', '"0x1"', "[1]", '""'])

@@ -227,7 +227,7 @@ def test_the_bundle_autoplays_and_loops(site, open_page, mark, pack):
         (lambda it: it[:500], "damaged"),
         (lambda it: gzip.compress(it)[:500], "damaged"),
         (lambda it: it.replace(b'"frames":[[', b'"frames":[["x",'), "damaged"),
-        (lambda it: it.replace(b'"version":1', b'"version":2'), "newer"),
+        (lambda it: it.replace(b'"version":2', b'"version":3'), "newer"),
         (lambda it: json.dumps(json.loads(it) | {"presentation": None}).encode(), "sokoban view"),
         (lambda _: (DATA / "league/replays/deadline-1.replay").read_bytes(), "sokoban view"),
         (lambda _: gzip.compress(bytes(17 << 20)), "over the limit"),

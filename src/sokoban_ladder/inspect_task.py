@@ -29,11 +29,11 @@ from inspect_ai.solver import Generate, Solver, TaskState, solver
 from sokoban_ladder.common.errors import InputError
 from sokoban_ladder.common.seeds import parse_numbers
 from sokoban_ladder.game.config import variant_tiers
-from sokoban_ladder.game.plan import Miss
-from sokoban_ladder.policies.model.exchange import Answer, Request
+from sokoban_ladder.policies.model.exchange import Answer, NoAnswerError, Request
+from sokoban_ladder.policies.model.outcomes import miss_of
 from sokoban_ladder.policies.model.policy import ModelPolicy
-from sokoban_ladder.policies.model.prompt import read_strategy, system_prompt
-from sokoban_ladder.policies.model.wire import miss_of
+from sokoban_ladder.policies.model.prompt import read_strategy
+from sokoban_ladder.policies.model.repeats import Repeating
 from sokoban_ladder.runner import play_episode
 
 _PUSHES = ("best", "slow", "fatal", "bestByChance", "safeByChance")
@@ -76,9 +76,10 @@ class _InspectModel:
             )
         output = self._state.output = await get_model().generate(messages)
         if output.empty:
-            return Answer(miss=Miss.NO_CHOICES)
+            raise NoAnswerError("no choices")
         self._state.messages = [*messages, output.message]
-        return Answer(text=output.completion, miss=miss_of(output.completion, output.stop_reason))
+        answer = Answer(text=output.completion, stop_reason=output.stop_reason)
+        return answer.model_copy(update={"miss": miss_of(answer)})
 
 
 @solver
@@ -93,7 +94,7 @@ def play_ladder(variant: str, strategy: str) -> Solver:
         episode = new_episode(
             int(state.metadata["seed"]), variant, label=str(state.model), kind="llm"
         )
-        policy = ModelPolicy(_InspectModel(state), system_prompt(episode.config, strategy))
+        policy = ModelPolicy.of(Repeating(_InspectModel(state)), episode.config, strategy)
         if error := await play_episode(episode, policy):
             raise error
         state.store.set("replay", record(episode).as_dict())

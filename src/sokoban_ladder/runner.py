@@ -2,7 +2,7 @@
 
 import asyncio
 
-from sokoban_ladder.common.errors import AbortError, FaultError
+from sokoban_ladder.common.errors import AbortError, FaultError, InputError
 from sokoban_ladder.game.episode import Episode
 from sokoban_ladder.game.history import Turn
 from sokoban_ladder.game.results import EndRule
@@ -28,7 +28,8 @@ async def play_episode(
     """Play to the end, or until `seconds` after the loop's time `started`, by default now.
 
     Returns the exception if the episode ends as a fault.
-    Cancelled, it settles the episode as a fault first. An AbortError leaves it unsettled.
+    Cancelled, it settles the episode as a fault first.
+    An AbortError or an InputError leaves it unsettled.
     """
     listener = listener or Listener()
     started = started or asyncio.get_running_loop().time()
@@ -44,7 +45,7 @@ async def play_episode(
     except asyncio.CancelledError:
         episode.stop(EndRule.FAULT, f"interrupted by the user after turn {len(episode.turns)}")
         raise
-    except AbortError:
+    except (AbortError, InputError):
         raise
     except Exception as error:
         if clock.expired():

@@ -21,11 +21,14 @@ class Reply:
     headers: dict = field(default_factory=dict)
     delay: float = 0
     hang_up: bool = False
+    usage: dict | None = None
+    reasoning: str | None = None
+    events: int | None = None  # a stream breaks off after this many
 
 
-def failure(status, message="no", **headers):
+def failure(status, message="no", code=None, **headers):
     headers = {"retry-after-ms": "1"} | {name.replace("_", "-"): it for name, it in headers.items()}
-    return Reply(status=status, body={"error": {"message": message}}, headers=headers)
+    return Reply(status=status, body={"error": {"message": message, "code": code}}, headers=headers)
 
 
 @dataclass
@@ -61,17 +64,46 @@ def _answer(call, reply):
             "content": [thinking]
             + [{"type": "text", "text": reply.text}] * (reply.text is not None),
             "stop_reason": reply.stop or "end_turn",
-            "usage": {"input_tokens": 60, "cache_read_input_tokens": 40, "output_tokens": 10},
+            "usage": reply.usage
+            or {"input_tokens": 60, "cache_read_input_tokens": 40, "output_tokens": 10},
         }
-    message = {"role": "assistant", "content": reply.text}
+    message = {"role": "assistant", "content": reply.text, "reasoning_content": reply.reasoning}
     return {
         "id": "1",
         "object": "chat.completion",
         "created": 0,
         "model": call.body["model"],
         "choices": [{"index": 0, "message": message, "finish_reason": reply.stop or "stop"}],
-        "usage": {"prompt_tokens": 100, "completion_tokens": 10, "total_tokens": 110},
+        "usage": reply.usage
+        or {"prompt_tokens": 100, "completion_tokens": 10, "total_tokens": 110},
     }
+
+
+def _events(message):
+    start = message | {"content": [], "stop_reason": None}
+    yield "message_start", {"message": start | {"usage": message["usage"] | {"output_tokens": 1}}}
+    for index, block in enumerate(message["content"]):
+        kind = block["type"]
+        yield "content_block_start", {"index": index, "content_block": block | {kind: ""}}
+        yield "ping", {}
+        for part in (block[kind][:9], block[kind][9:]):
+            yield (
+                "content_block_delta",
+                {"index": index, "delta": {"type": f"{kind}_delta", kind: part}},
+            )
+        yield "content_block_stop", {"index": index}
+    usage = {"input_tokens": None, "output_tokens": message["usage"]["output_tokens"]}
+    yield "message_delta", {"delta": {"stop_reason": message["stop_reason"]}, "usage": usage}
+    yield "message_stop", {}
+
+
+def _stream(message, reply):
+    events = list(_events(message))[: reply.events]
+    if reply.body:
+        events.append(("error", reply.body))
+    return "".join(
+        f"event: {kind}\ndata: {json.dumps({'type': kind} | data)}\n\n" for kind, data in events
+    ).encode()
 
 
 class _Handler(BaseHTTPRequestHandler):
@@ -90,9 +122,12 @@ class _Handler(BaseHTTPRequestHandler):
             self.close_connection = True
             return
         content = _answer(call, reply) if reply.body is None else reply.body
+        kind = "application/json"
+        if body.get("stream") and (reply.body is None or reply.events):
+            content, kind = _stream(_answer(call, reply), reply), "text/event-stream"
         data = content if isinstance(content, bytes) else json.dumps(content).encode()
         self.send_response(reply.status)
-        for name, value in {"content-type": "application/json", **reply.headers}.items():
+        for name, value in {"content-type": kind, **reply.headers}.items():
             self.send_header(name, value)
         self.send_header("content-length", str(len(data)))
         self.end_headers()

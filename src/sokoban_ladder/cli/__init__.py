@@ -3,7 +3,6 @@
 import atexit
 import gc
 import io
-import logging
 import sys
 from collections.abc import Callable
 
@@ -16,6 +15,7 @@ from sokoban_ladder.cli import (
     evaluate,
     levels,
     play,
+    process,
     prompt,
     run,
     serve,
@@ -23,8 +23,8 @@ from sokoban_ladder.cli import (
     verify,
     view,
 )
+from sokoban_ladder.cli.options import with_groups
 from sokoban_ladder.common.errors import AbortError, InputError
-from sokoban_ladder.common.text import printable
 
 app = typer.Typer(
     help="A Sokoban ladder for language models, with an exact solver's verdict on every push.",
@@ -48,7 +48,7 @@ _COMMANDS: dict[str, Callable[..., None]] = {
     "serve": serve.serve,
 }
 for name, command in _COMMANDS.items():
-    app.command(name)(command)
+    app.command(name)(with_groups(command))
 
 
 def _print_version(wanted: bool) -> None:
@@ -61,11 +61,14 @@ def _print_version(wanted: bool) -> None:
 
 @app.callback()
 def _options(
+    context: typer.Context,
     version: bool = typer.Option(
         False, "--version", callback=_print_version, is_eager=True, help="Print the version."
     ),
 ) -> None:
-    pass
+    # The others only print, so they end with their reader.
+    if context.invoked_subcommand in ("run", "eval", "play", "serve", "dataset", "compare"):
+        sys.stdout = process.outliving(sys.stdout)
 
 
 def main() -> None:
@@ -75,12 +78,11 @@ def main() -> None:
     atexit.register(gc.freeze)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")
-    log = logging.getLogger("sokoban_ladder")
-    log.addHandler(logging.StreamHandler())
-    log.setLevel(logging.INFO)
-    log.propagate = False
+    sys.stderr = process.outliving(sys.stderr)
+    process.show_notices()
+    process.stop_as_on_ctrl_c()
     try:
         app(prog_name="sokoban")
     except (InputError, AbortError, OSError) as error:
-        print(printable(f"sokoban: {error}"), file=sys.stderr)
+        process.complain(error)
         sys.exit(2 if isinstance(error, InputError) else 1)

@@ -1,6 +1,5 @@
 """An episode in the terminal: turn by turn, and then the solver's summary."""
 
-import asyncio
 from itertools import zip_longest
 from textwrap import wrap
 
@@ -12,7 +11,6 @@ from sokoban_ladder.game.history import LevelPlay, Outcome, Turn
 from sokoban_ladder.rules.board import draw, xy
 from sokoban_ladder.runner import Listener
 
-_SECONDS_BETWEEN_WAITS = 15
 _OUTCOMES = {Outcome.OUT_OF_STEPS: "out of steps"}
 
 
@@ -46,15 +44,6 @@ class Commentary(Listener):
             self._terminal.say(f"SOLVED in {counted(now.moves, 'move')}\n", "bold green")
         elif now.outcome is Outcome.OUT_OF_STEPS:
             self._terminal.say("OUT OF STEPS\n", "bold yellow")
-
-    async def report_waits(self, episode: Episode) -> None:
-        """Runs beside the game, so that a slow model is not mistaken for a hang."""
-        stderr, turns, waited = Terminal(stderr=True), 0, 0
-        while True:
-            await asyncio.sleep(1)
-            waited, turns = waited + 1 if len(episode.turns) == turns else 0, len(episode.turns)
-            if waited and waited % _SECONDS_BETWEEN_WAITS == 0:
-                stderr.say(f"Turn {turns + 1}: waiting for the model, {waited} s so far", "dim")
 
     def _show(self, now: LevelPlay, beside: list[str]) -> None:
         rows = zip_longest(draw(now.level.room, now.position), beside, fillvalue="")

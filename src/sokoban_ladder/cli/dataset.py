@@ -31,7 +31,6 @@ def dataset(
 ) -> None:
     """Write requests and optimal replies for fine-tuning."""
     from sokoban_ladder.cli.choices import choose_hints, choose_variant
-    from sokoban_ladder.cli.run_folder import stop_on_sigterm_too
     from sokoban_ladder.cli.terminal import Terminal, progress
     from sokoban_ladder.common.errors import InputError
     from sokoban_ladder.common.files import refuse_existing, writing
@@ -50,7 +49,6 @@ def dataset(
     wanted = parse_numbers(seeds, "--seeds")
     held_out = [] if exclude_seeds is None else parse_numbers(exclude_seeds, "--exclude-seeds")
     refuse_existing(out)
-    stop_on_sigterm_too()
 
     workers, examples, left_out = concurrency or cores(), 0, 0
     excluded: set[tuple[int, int]] = set()

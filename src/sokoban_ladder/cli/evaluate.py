@@ -14,23 +14,13 @@ EXIT_ERRORS, EXIT_STOPPED, EXIT_INTERRUPTED = 1, 3, 130
 
 
 def evaluate(
+    *,
     out: Annotated[
         Path, typer.Option(metavar="DIR", help="The evaluation's folder, new or to resume.")
     ],
     seeds: Annotated[str | None, typer.Option(metavar="LIST", help="7, 0..99 or 1,5,9.")] = None,
-    variant: o.Variant = None,
-    levels: o.LevelFile = None,
-    pick: o.Pick = None,
-    hide: o.Hide = "",
-    policy: o.Policy = None,
-    model: o.Model = None,
-    prompt: o.Prompt = None,
-    prompt_file: o.PromptFile = None,
-    base_url: o.BaseUrl = None,
-    api_key_env: o.ApiKeyEnv = None,
-    max_tokens: o.MaxTokens = None,
-    effort: o.Effort = None,
-    league: o.League = False,
+    ladder: o.LadderOptions,
+    player: o.PlayerOptions,
     concurrency: Annotated[
         int | None,
         typer.Option(
@@ -59,56 +49,49 @@ def evaluate(
 
     The same command again plays what is missing, and reuses every answer already paid for.
     """
-    from sokoban_ladder.cli import choices, run_folder
-    from sokoban_ladder.cli.terminal import Terminal, print_json, progress
-    from sokoban_ladder.common.errors import InputError
+    from sokoban_ladder.cli import choices
+    from sokoban_ladder.cli.process import complain
+    from sokoban_ladder.cli.terminal import print_json, progress
+    from sokoban_ladder.common.errors import AbortError, InputError
 
-    entrant = choices.choose_entrant(
-        policy,
-        model,
-        prompt,
-        prompt_file,
-        base_url=base_url,
-        api_key_env=api_key_env,
-        max_tokens=max_tokens,
-        effort=effort,
-        league=league,
-    )
+    entrant = choices.choose_entrant(player)
     if ray is not None and not isinstance(entrant.who, str):
         raise InputError("--ray is for scripted policies; for a model, raise --concurrency")
-    tasks = _tasks(seeds, variant, levels, pick, hide)
+    tasks = _tasks(seeds, ladder.variant, ladder.levels, ladder.pick, ladder.hide)
 
-    from sokoban_ladder.evals.evaluation import Throttle, missing, play_tasks, write_findings
+    from sokoban_ladder.evals.evaluation import Throttle, play_tasks, write_findings
     from sokoban_ladder.evals.folder import Folder
     from sokoban_ladder.evals.settings import Settings
     from sokoban_ladder.evals.spending import forecast
 
     folder, settings = Folder(out), Settings.of(entrant, tasks[0].config)
     if dry_run:
-        folder.check(settings)
-        cost = forecast(entrant, missing(folder, tasks), folder)
+        folder.check(settings, tasks)
+        cost = forecast(entrant, folder.missing(tasks), folder)
         return print_json(cost.as_dict()) if json else _print_forecast(cost)
-    if not isinstance(entrant.who, str) and missing(folder, tasks):
+    if not isinstance(entrant.who, str) and folder.missing(tasks):
         entrant.who.key()
 
     throttle = Throttle(concurrency, ray, max_total_tokens, requests_per_minute)
-    run_folder.stop_on_sigterm_too()
-    with folder.claimed(settings):
-        left, status = missing(folder, tasks), EXIT_STOPPED
+    with folder.claimed(settings, tasks):
+        left, status = folder.missing(tasks), EXIT_STOPPED
         try:
             with progress("Episodes", len(left)) as advance:
                 stopped = play_tasks(folder, entrant, left, throttle, advance)
         except KeyboardInterrupt:
             stopped, status = "interrupted; the same command goes on from here", EXIT_INTERRUPTED
+        except AbortError as error:
+            stopped, status = str(error), EXIT_ERRORS
         figures = write_findings(folder, tasks)
 
-    print_json(figures.as_dict()) if json else _print_figures(figures, out)
+    if json:
+        print_json(figures.as_dict())
+    elif figures.episodes:
+        _print_figures(figures, out)
     if stopped:
-        Terminal(stderr=True).say(f"sokoban: stopped early: {stopped}")
+        complain(f"stopped early: {stopped}")
     if figures.errors:
-        Terminal(stderr=True).say(
-            f"sokoban: errors: {figures.errors}; the same command plays them again"
-        )
+        complain(f"errors: {figures.errors}; the same command plays them again")
     if stopped or figures.errors:
         raise typer.Exit(status if stopped else EXIT_ERRORS)
     return None

@@ -1,7 +1,11 @@
 """Options that several commands share."""
 
+import inspect
+from collections.abc import Callable
+from dataclasses import dataclass, fields, is_dataclass
+from functools import wraps
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Argument, Option
 
@@ -21,41 +25,7 @@ Hide = Annotated[
     str,
     Option(metavar="HINTS", help="Withhold dead_squares, pushes_available, or both with a comma."),
 ]
-Policy = Annotated[
-    str | None, Option(metavar="NAME", help="pusher (the default), nudger, optimal or random.")
-]
-Model = Annotated[
-    str | None, Option(metavar="PROVIDER/NAME", help="anthropic/NAME or openai/NAME.")
-]
-Prompt = Annotated[
-    str | None,
-    Option(
-        metavar="TEXT",
-        help="Your strategy, up to 4000 characters. Alone, it asks anthropic/claude-haiku-4-5.",
-    ),
-]
 PromptFile = Annotated[Path | None, Option(metavar="FILE", help="Read the strategy from a file.")]
-BaseUrl = Annotated[
-    str | None, Option(metavar="URL", help="Another server. It gets no key unless you name one.")
-]
-ApiKeyEnv = Annotated[
-    str | None, Option(metavar="NAME", help="The environment variable that holds the key to send.")
-]
-MaxTokens = Annotated[
-    int | None,
-    Option(
-        min=1, metavar="N", help="Tokens for one answer: 64000 for Anthropic, else the server's."
-    ),
-]
-Effort = Annotated[
-    str | None,
-    Option(
-        metavar="LEVEL", help="Thinking: none, minimal (OpenAI), low, medium, high, xhigh or max."
-    ),
-]
-League = Annotated[
-    bool, Option("--league", help="Apply the league's model, token and time limits.")
-]
 RunFolder = Annotated[
     Path | None, Option(metavar="DIR", help="Where to write; by default a new folder under runs/.")
 ]
@@ -66,3 +36,93 @@ Json = Annotated[bool, Option("--json", help="Print JSON, and nothing else, on s
 ReplayFile = Annotated[
     Path, Argument(metavar="REPLAY", help="A replay.json or a league replay, gzipped or not.")
 ]
+
+
+@dataclass(frozen=True)
+class LadderOptions:
+    """Which levels are played, and what is shown of them."""
+
+    variant: Variant = None
+    levels: LevelFile = None
+    pick: Pick = None
+    hide: Hide = ""
+
+
+def _option(metavar: str, help: str, **limits: Any) -> Any:
+    return Option(metavar=metavar, help=help, **limits)
+
+
+@dataclass(frozen=True)
+class ModelOptions:
+    """Which model is asked, and how."""
+
+    model: Annotated[str | None, _option("PROVIDER/NAME", "anthropic/NAME or openai/NAME.")] = None
+    prompt: Annotated[
+        str | None,
+        _option(
+            "TEXT",
+            "Your strategy, up to 4000 characters. Alone, it asks anthropic/claude-haiku-4-5.",
+        ),
+    ] = None
+    prompt_file: PromptFile = None
+    system_file: Annotated[
+        Path | None, _option("FILE", "A system prompt in place of our text of the rules.")
+    ] = None
+    base_url: Annotated[
+        str | None, _option("URL", "Another server. It gets no key unless you name one.")
+    ] = None
+    api_key_env: Annotated[
+        str | None, _option("NAME", "The environment variable that holds the key to send.")
+    ] = None
+    max_tokens: Annotated[
+        int | None,
+        _option("N", "Tokens for one answer; by default the model's or the server's most.", min=1),
+    ] = None
+    effort: Annotated[
+        str | None,
+        _option("LEVEL", "Thinking: none, minimal (OpenAI), low, medium, high, xhigh or max."),
+    ] = None
+    temperature: Annotated[float | None, _option("T", "By default, the server's own.")] = None
+    extra_body: Annotated[
+        str | None, _option("JSON", "Merged into each request last; a null removes a key.")
+    ] = None
+    timeout: Annotated[
+        float | None,
+        _option("SECONDS", "How long a server may be silent: 600, or 30 with --league."),
+    ] = None
+    league: Annotated[
+        bool, Option("--league", help="Apply the league's model, token and time limits.")
+    ] = False
+
+
+@dataclass(frozen=True)
+class PlayerOptions(ModelOptions):
+    """Who plays: a model, or a scripted policy."""
+
+    policy: Annotated[
+        str | None, _option("NAME", "pusher (the default), nudger, optimal or random.")
+    ] = None
+
+
+def with_groups(command: Callable[..., None]) -> Callable[..., None]:
+    """The command with each dataclass parameter spread into options, as Typer reads them."""
+    own = inspect.signature(command).parameters
+    kinds: dict[str, Any] = {name: it.annotation for name, it in own.items()}
+    groups = {name: kinds[name] for name in kinds if is_dataclass(kinds[name])}
+
+    @wraps(command)
+    def gathered(**given: Any) -> None:
+        for name, group in groups.items():
+            given[name] = group(**{it.name: given.pop(it.name) for it in fields(group)})
+        command(**given)
+
+    spread = [
+        option.replace(kind=option.KEYWORD_ONLY)
+        for name, it in own.items()
+        for option in (
+            inspect.signature(groups[name]).parameters.values() if name in groups else [it]
+        )
+    ]
+    gathered.__signature__ = inspect.Signature(spread)  # type: ignore[attr-defined]
+    gathered.__annotations__ = {it.name: it.annotation for it in spread}
+    return gathered

@@ -26,7 +26,7 @@ def play(
         threading.Thread(target=webbrowser.open, args=[url], daemon=True).start()
 
     config, own = choices.choose_ladder(
-        seed, variant, levels, pick, turn_moves=1, level_turn_cap=STEP_BUDGET
+        seed, o.LadderOptions(variant, levels, pick), turn_moves=1, level_turn_cap=STEP_BUDGET
     )
     with run_folder.run_folder(out) as folder:
         outputs = asyncio.run(host_person(config, own, folder, invite))

@@ -1,7 +1,6 @@
 """Print to a terminal. Whatever a model or a file wrote stays text."""
 
 import json
-import os
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -24,11 +23,6 @@ class Terminal(Console):
         super().__init__(stderr=stderr, markup=False, emoji=False, highlight=False)
         if not self.is_terminal:
             self.width = _PIPE_WIDTH
-
-    def on_broken_pipe(self) -> None:
-        """Go on unseen: `| head` must not cost an episode."""
-        self.quiet = True
-        os.dup2(os.open(os.devnull, os.O_WRONLY), self.file.fileno())
 
     def say(self, text: str = "", style: str = "") -> None:
         self.print(Text(printable(text), style), soft_wrap=True)

@@ -47,7 +47,7 @@ def read_text(path: Path, limit: int) -> str:
 
 def refuse_existing(path: Path) -> None:
     if path.exists():
-        raise InputError(f"{path} exists already; choose another --out, or remove it")
+        raise InputError(f"{path} exists already; choose another `out=`, or remove it")
 
 
 @contextmanager

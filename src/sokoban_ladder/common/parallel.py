@@ -54,7 +54,8 @@ def _ahead(submitted: Iterator[Item], count: int) -> Iterator[Item]:
 
 def _start_worker() -> None:
     """Ctrl-C is the parent's to handle; and if the parent is killed, no worker lingers."""
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    for name in ("SIGINT", "SIGHUP"):
+        signal.signal(getattr(signal, name, signal.SIGINT), signal.SIG_IGN)
 
     def follow_parent() -> None:
         if parent := multiprocessing.parent_process():

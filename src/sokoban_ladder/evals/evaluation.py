@@ -12,11 +12,12 @@ from sokoban_ladder.evals.records import Finished, Scored
 from sokoban_ladder.evals.report import write_report
 from sokoban_ladder.evals.scripted_runs import play_scripted
 from sokoban_ladder.evals.settings import Task
-from sokoban_ladder.evals.spending import Gate, tokens_spent
+from sokoban_ladder.evals.spending import tokens_spent
 from sokoban_ladder.evals.tables import write_tables
 from sokoban_ladder.game.episode import Episode
 from sokoban_ladder.game.history import Turn
 from sokoban_ladder.policies.entrant import Entrant
+from sokoban_ladder.policies.model.budget import Budget
 from sokoban_ladder.runner import Listener
 
 MODEL_CONCURRENCY = 8
@@ -36,7 +37,7 @@ class Throttle(NamedTuple):
 class _Tally(Listener):
     show: Callable[[int, str], None]
     episodes: int
-    gate: Gate | None = None
+    budget: Budget | None = None
     errors: int = 0
     solved: int = 0
     levels: int = 0
@@ -56,14 +57,10 @@ class _Tally(Listener):
     def _report(self) -> None:
         notes = [
             f"{self.solved / self.levels:.0%} solved" if self.levels else "",
-            f"{self.gate.spent:,} tokens" if self.gate else "",
+            f"{self.budget.spent:,} tokens" if self.budget else "",
             f"{self.errors} errors" if self.errors else "",
         ]
         self.show(self.episodes, ", ".join(filter(None, notes)))
-
-
-def missing(folder: Folder, tasks: Sequence[Task]) -> list[Task]:
-    return [task for task in tasks if not isinstance(folder.record(task.key), Scored)]
 
 
 def play_tasks(
@@ -88,10 +85,13 @@ def play_tasks(
 
     from sokoban_ladder.evals.model_runs import ModelRun
 
-    tally.gate = gate = Gate(tokens_spent(folder, entrant, tasks[0]), throttle.max_total_tokens)
-    run = ModelRun(entrant.who, folder, gate, keep, tally)
-    run.play(tasks, throttle.concurrency or MODEL_CONCURRENCY, throttle.requests_per_minute)
-    return gate.closed_because
+    tally.budget = budget = Budget(
+        tokens_spent(folder), throttle.max_total_tokens, throttle.requests_per_minute
+    )
+    ModelRun(entrant.who, folder, budget, keep, tally).play(
+        tasks, throttle.concurrency or MODEL_CONCURRENCY
+    )
+    return budget.closed_because if folder.missing(tasks) else None
 
 
 def write_findings(folder: Folder, tasks: Sequence[Task]) -> Figures:

@@ -56,6 +56,7 @@ class Figures(Record):
     unusable_replies: dict[Miss, Share]
     requests: int
     total_tokens: int
+    uncounted_requests: int
     input_tokens_per_episode: Estimate
     output_tokens_per_episode: Estimate
     latency_ms: Estimate
@@ -70,8 +71,9 @@ def counts_of(record: Scored) -> Iterator[tuple[Any, float, float]]:
     yield "win", results.win[0], 1
     yield "fallback", results.fallback_turns, results.turns_played
     yield "latency", usage.latency_ms, usage.requests
-    yield "input", usage.input_tokens, usage.requests > usage.uncounted
-    yield "output", usage.output_tokens, usage.requests > usage.uncounted
+    yield "input", usage.input_tokens, usage.tokens > 0
+    yield "output", usage.output_tokens, usage.tokens > 0
+    yield "uncounted", usage.uncounted, 1
     for miss in Miss:
         yield ("miss", miss), record.misses.get(miss, 0), usage.requests
     for level, pusher_solved in zip(record.analysis.levels, record.pusher.solved, strict=True):
@@ -172,6 +174,7 @@ def figures_of(
         },
         requests=int(sum(columns["latency"][1])),
         total_tokens=int(sum(columns["input"][0]) + sum(columns["output"][0])),
+        uncounted_requests=int(sum(columns["uncounted"][0])),
         input_tokens_per_episode=tokens("input"),
         output_tokens_per_episode=tokens("output"),
         latency_ms=mean_of(linearized(*columns["latency"])),

@@ -2,21 +2,20 @@
 
 import json
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Annotated
 
-from filelock import FileLock, Timeout
 from pydantic import Field, TypeAdapter, ValidationError
 
 from sokoban_ladder.common.errors import InputError
 from sokoban_ladder.common.files import MB, read_bytes, write_whole
+from sokoban_ladder.common.locks import sole_writer
 from sokoban_ladder.common.records import first_problem
 from sokoban_ladder.evals.records import Broken, Finished, Scored
-from sokoban_ladder.evals.settings import VERSION, Settings
-from sokoban_ladder.policies.model.exchange import Answer
-from sokoban_ladder.policies.model.transcript import TRANSCRIPT, read_transcript
+from sokoban_ladder.evals.settings import VERSION, Settings, Task
+from sokoban_ladder.policies.model.transcript import TRANSCRIPT, Transcript
 
 SETTINGS, EPISODES, RECORD = "eval.json", "episodes", "record.json"
 _RECORDS: TypeAdapter[Scored | Broken] = TypeAdapter(
@@ -42,46 +41,50 @@ class Folder:
                 problem = "written by a newer release; upgrade sokoban-ladder"
         raise InputError(f"{file}: {problem}")
 
-    def check(self, settings: Settings) -> None:
+    def check(self, settings: Settings, tasks: Sequence[Task]) -> None:
         """Refuse to mix this evaluation with another, or with other files."""
         if not (self.path / SETTINGS).exists():
             if any(not file.name.startswith(".") for file in self.path.glob("*")):
-                raise InputError(f"{self.path} holds other files; give --out a new folder")
-        elif (differences := self.settings().differences(settings)) and self._holds_work():
-            raise InputError(
-                f"{self.path} holds an evaluation with other settings: {'; '.join(differences)}."
-                " Give --out a new folder."
-            )
+                raise InputError(f"{self.path} holds other files; give `out=` a new folder")
+        elif (stored := self.settings()) != settings and self.holds_work():
+            if differences := stored.differences(settings):
+                raise InputError(
+                    f"{self.path} holds an evaluation with other settings:"
+                    f" {'; '.join(differences)}. Give `out=` a new folder."
+                )
+            if stored.reads_as_0_1_0 and self.missing(tasks):
+                raise InputError(
+                    f"{self.path} is from release 0.1.0, which asked models and read their replies"
+                    " differently, so it cannot be extended. It still opens and compares;"
+                    " to play more, give `out=` a new folder."
+                )
 
-    def _holds_work(self) -> bool:
-        """A run that never got an answer, say for a mistyped model, binds the folder to nothing."""
+    def holds_work(self) -> bool:
+        """Whether a score or an answer binds the folder to its settings."""
         return any(
-            isinstance(self.record(key), Scored) or self.answers(key) for key in self.episode_keys()
+            isinstance(self.record(key), Scored) or self.transcript(key).kept
+            for key in self.episode_keys()
         )
 
+    def missing(self, tasks: Sequence[Task]) -> list[Task]:
+        """The tasks with no score. Errors come last, so that lasting ones hold up no other."""
+        records = ((task, self.record(task.key)) for task in tasks)
+        left = [(task, record) for task, record in records if not isinstance(record, Scored)]
+        return [task for task, record in sorted(left, key=lambda pair: pair[1] is not None)]
+
     @contextmanager
-    def claimed(self, settings: Settings) -> Iterator[None]:
-        self.check(settings)
-        lock = FileLock(self.path / ".lock", timeout=0)
-        try:
-            self.path.mkdir(parents=True, exist_ok=True)
-            lock.acquire()
-        except Timeout:
-            raise InputError(f"another process is running the evaluation in {self.path}") from None
-        except OSError as error:
-            raise InputError(f"cannot write in {self.path}: {error.strerror}") from None
-        try:
-            self.check(settings)
+    def claimed(self, settings: Settings, tasks: Sequence[Task]) -> Iterator[None]:
+        with sole_writer(self.path):
+            self.check(settings, tasks)
             for draft in self.path.rglob(".*.part"):
                 draft.unlink()
-            if not (self.path / SETTINGS).exists() or self.settings() != settings:
+            is_new = not (self.path / SETTINGS).exists()
+            if is_new or (self.settings() != settings and not self.holds_work()):
                 shutil.rmtree(self.path / EPISODES, ignore_errors=True)
                 write_whole(
                     self.path / SETTINGS, settings.model_dump_json(indent=2) + "\n", replace=True
                 )
             yield
-        finally:
-            lock.release()
 
     def episode(self, key: str) -> Path:
         return self.path / EPISODES / key
@@ -108,9 +111,8 @@ class Folder:
     def scored(self) -> Iterator[Scored]:
         return (record for record in self.records() if isinstance(record, Scored))
 
-    def answers(self, key: str) -> list[Answer]:
-        exchanges = read_transcript(self.episode(key) / TRANSCRIPT)
-        return [exchange.answer for exchange in exchanges if exchange.answer]
+    def transcript(self, key: str) -> Transcript:
+        return Transcript(self.episode(key) / TRANSCRIPT)
 
     def save(self, finished: Finished) -> None:
         files = finished.files | {RECORD: finished.record.model_dump_json() + "\n"}

@@ -2,30 +2,25 @@
 
 import asyncio
 import logging
-import signal
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from functools import partial
 
-from sokoban_ladder.common.text import printable
+from sokoban_ladder.common.errors import AbortError
 from sokoban_ladder.evals.folder import Folder
 from sokoban_ladder.evals.records import Broken, Finished, finish
 from sokoban_ladder.evals.scripted_runs import pusher_beside
 from sokoban_ladder.evals.settings import Task
-from sokoban_ladder.evals.spending import Gate, GateClosedError, Gated
 from sokoban_ladder.ladder import start_episode
 from sokoban_ladder.policies.entrant import Entrant
+from sokoban_ladder.policies.model.budget import Budget, BudgetClosedError
 from sokoban_ladder.policies.model.connection import Connection
-from sokoban_ladder.policies.model.pace import Pace
-from sokoban_ladder.policies.model.policy import ModelPolicy
-from sokoban_ladder.policies.model.prompt import system_prompt
 from sokoban_ladder.policies.model.spec import ModelSpec
-from sokoban_ladder.policies.model.transcript import TRANSCRIPT
 from sokoban_ladder.runner import Listener, play_episode
 
 DRAIN_SECONDS = 5
 MAX_ERRORS_RUNNING = 25
+MAX_ERRORS_UNPROVEN = 8  # with no answer yet, the settings are the likely cause
 
 log = logging.getLogger(__name__)
 
@@ -34,56 +29,44 @@ log = logging.getLogger(__name__)
 class ModelRun:
     spec: ModelSpec
     folder: Folder
-    gate: Gate
+    budget: Budget
     keep: Callable[[Finished], None]
     listener: Listener
     _errors_running: int = 0
-    _interrupted: bool = False
+    _abort: AbortError | None = None
 
-    def play(self, tasks: Sequence[Task], concurrency: int, per_minute: int | None) -> None:
-        """Ctrl-C lets the answers in flight arrive, briefly, since they are paid for."""
-        handler = signal.getsignal(signal.SIGINT)
+    def play(self, tasks: Sequence[Task], concurrency: int) -> None:
+        """However it stops, the answers in flight may arrive first, since they are paid for."""
         solver = ThreadPoolExecutor(2)
         try:
-            asyncio.run(
-                self._play_all(iter(tasks), min(concurrency, len(tasks)), per_minute, solver)
-            )
-        except asyncio.CancelledError:
-            self._interrupted = True
+            asyncio.run(self._play_all(iter(tasks), min(concurrency, len(tasks)), solver))
         finally:
-            signal.signal(signal.SIGINT, handler)
             solver.shutdown(cancel_futures=True)
-        if self._interrupted:
-            raise KeyboardInterrupt
+        if self._abort:
+            raise self._abort
 
     async def _play_all(
-        self, tasks: Iterator[Task], lanes: int, per_minute: int | None, solver: ThreadPoolExecutor
+        self, tasks: Iterator[Task], lanes: int, solver: ThreadPoolExecutor
     ) -> None:
-        async with Connection(
-            self.spec, Pace(per_minute).admit if per_minute else None
-        ) as connection:
+        async with Connection(self.spec, self.budget, self.folder.holds_work()) as connection:
             playing = [
                 asyncio.create_task(self._lane(tasks, connection, solver)) for _ in range(lanes)
             ]
-            together, loop = asyncio.gather(*playing), asyncio.get_running_loop()
-            signal.signal(
-                signal.SIGINT, lambda *_: loop.call_soon_threadsafe(self._drain, together.cancel)
-            )
             try:
-                await together
+                for ended in asyncio.as_completed(playing):
+                    await ended
+            except asyncio.CancelledError:
+                self.budget.close("interrupted")
+                log.info(
+                    "Stopping. Answers on their way get %d s; Ctrl-C again drops them.",
+                    DRAIN_SECONDS,
+                )
+                await asyncio.wait(playing, timeout=DRAIN_SECONDS)
+                raise
             finally:
                 for lane in playing:
                     lane.cancel()
                 await asyncio.gather(*playing, return_exceptions=True)
-
-    def _drain(self, cancel: Callable[[], object]) -> None:
-        if not self._interrupted:
-            log.info(
-                "Stopping. Answers on their way get %d s; Ctrl-C again drops them.", DRAIN_SECONDS
-            )
-        asyncio.get_running_loop().call_later(0 if self._interrupted else DRAIN_SECONDS, cancel)
-        self._interrupted = True
-        self.gate.close("interrupted")
 
     async def _lane(
         self, tasks: Iterator[Task], connection: Connection, solver: ThreadPoolExecutor
@@ -91,27 +74,31 @@ class ModelRun:
         for task in tasks:
             try:
                 finished = await self._play_one(task, connection, solver)
-            except GateClosedError:
+            except BudgetClosedError:
+                return
+            except AbortError as error:
+                self._abort = self._abort or error
+                self.budget.close(str(error))
                 return
             self.keep(finished)
             self._errors_running = (
                 self._errors_running + 1 if isinstance(finished.record, Broken) else 0
             )
-            if self._errors_running >= MAX_ERRORS_RUNNING:
-                self.gate.close(f"{MAX_ERRORS_RUNNING} episodes in a row were errors")
+            most = MAX_ERRORS_RUNNING if connection.proven else MAX_ERRORS_UNPROVEN
+            if self._errors_running >= most:
+                self.budget.close(f"{most} episodes in a row were errors")
 
     async def _play_one(
         self, task: Task, connection: Connection, solver: ThreadPoolExecutor
     ) -> Finished:
         episode = start_episode(task.config, Entrant(self.spec).player, task.levels)
         pusher = solver.submit(pusher_beside, episode)  # while the provider thinks
-        transcript = self.folder.episode(task.key) / TRANSCRIPT
-        model = connection.for_episode(transcript, partial(Gated, self.gate))
-        policy = ModelPolicy(model, system_prompt(task.config, self.spec.strategy))
+        transcript = self.folder.transcript(task.key)
+        policy = connection.policy(task.config, transcript)
         if error := await play_episode(episode, policy, self.listener):
-            log.warning("%s: %s", task.key, printable(str(error)))
+            log.warning("%s: %s", task.key, error)
             return Finished(Broken(key=task.key, error=episode.settled().stop_detail), {})
         baseline = await asyncio.wrap_future(pusher)
         return await asyncio.wrap_future(
-            solver.submit(finish, task.key, episode, baseline, model.answers)
+            solver.submit(finish, task.key, episode, baseline, transcript)
         )

@@ -1,7 +1,6 @@
 """`record.json`: what an evaluation keeps of one episode."""
 
 from collections import Counter
-from collections.abc import Sequence
 from typing import Literal, NamedTuple, Self
 
 from sokoban_ladder.analysis.summary import Summary
@@ -10,11 +9,13 @@ from sokoban_ladder.game.episode import Episode
 from sokoban_ladder.game.history import Outcome
 from sokoban_ladder.game.plan import Miss
 from sokoban_ladder.game.results import Results
-from sokoban_ladder.policies.model.exchange import Answer
+from sokoban_ladder.policies.model.transcript import Transcript
 from sokoban_ladder.viewer.outputs import RESULTS, outputs_of
 
 
 class Usage(Record):
+    """What an episode cost. Its tokens include those of answers that were paid for and not used."""
+
     requests: int = 0
     input_tokens: int = 0
     output_tokens: int = 0
@@ -22,13 +23,14 @@ class Usage(Record):
     uncounted: int = 0  # answers for which the provider gave no token counts
 
     @classmethod
-    def of(cls, answers: Sequence[Answer]) -> Self:
+    def of(cls, transcript: Transcript) -> Self:
+        paid, played = transcript.paid, transcript.played
         return cls(
-            requests=len(answers),
-            input_tokens=sum(answer.input_tokens or 0 for answer in answers),
-            output_tokens=sum(answer.output_tokens or 0 for answer in answers),
-            latency_ms=sum(answer.latency_ms for answer in answers),
-            uncounted=sum(answer.output_tokens is None for answer in answers),
+            requests=len(played),
+            input_tokens=sum(answer.input_tokens or 0 for answer in paid),
+            output_tokens=sum(answer.output_tokens or 0 for answer in paid),
+            latency_ms=sum(answer.latency_ms for answer in played),
+            uncounted=sum(answer.estimated for answer in paid),
         )
 
     @property
@@ -76,7 +78,7 @@ class Finished(NamedTuple):
 
 
 def finish(
-    key: str, episode: Episode, pusher: Baseline, answers: Sequence[Answer] = ()
+    key: str, episode: Episode, pusher: Baseline, transcript: Transcript | None = None
 ) -> Finished:
     outputs = outputs_of(episode)
     record = Scored(
@@ -84,7 +86,7 @@ def finish(
         results=episode.settled(),
         analysis=outputs.summary,
         misses=Counter(miss for turn in episode.turns for miss in turn.misses),
-        usage=Usage.of(answers),
+        usage=Usage.of(transcript or Transcript()),
         pusher=pusher,
     )
     return Finished(record, {name: text for name, text in outputs.files.items() if name != RESULTS})

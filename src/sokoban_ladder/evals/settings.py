@@ -16,7 +16,7 @@ from sokoban_ladder.policies.entrant import Entrant
 from sokoban_ladder.policies.model.prompt import system_prompt
 from sokoban_ladder.rules.level import Level
 
-VERSION = 1
+VERSION = 2
 MAX_EPISODES = 100_000
 
 
@@ -24,13 +24,14 @@ class Settings(Record):
     """`eval.json`. Every episode in a folder was played under these."""
 
     format: Literal["sokoban-ladder/eval"] = "sokoban-ladder/eval"
-    version: Literal[1] = 1
+    version: Literal[1, 2] = 2
     policy: str
     variant: str
     hide: tuple[Hint, ...]
     model: ModelSettings | None = None
     base_url: str | None = None
     prompt: str | None = None
+    system: str | None = None
     system_prompt_sha256: str | None = None
 
     @classmethod
@@ -38,21 +39,31 @@ class Settings(Record):
         common: dict[str, Any] = {"variant": config.variant, "hide": config.hide}
         if isinstance(spec := entrant.who, str):
             return cls(policy=spec, **common)
+        rules = system_prompt(config, "", spec.league, spec.system)
         return cls(
             policy=spec.model,
             model=spec.settings,
             base_url=spec.base_url and spec.base_url.rstrip("/"),
-            prompt=spec.strategy,
-            system_prompt_sha256=sha256(system_prompt(config, "").encode()).hexdigest(),
+            prompt=spec.prompt,
+            system=spec.system,
+            system_prompt_sha256=sha256(rules.encode()).hexdigest(),
             **common,
         )
 
+    @property
+    def reads_as_0_1_0(self) -> bool:
+        return self.version == 1 and self.model is not None
+
     def differences(self, other: Self) -> list[str]:
+        """What keeps the two apart, in words. What only follows from the rest is left out."""
         ours, theirs = self._flat(), other._flat()
-        differing = [key for key in ours if ours[key] != theirs.get(key)]
+        follows = {"version", "system", "systemSha256"}
+        if self.reads_as_0_1_0:
+            follows |= {"maxTokens", "systemPromptSha256"}  # its defaults were others
+        differing = [key for key in ours if key not in follows and ours[key] != theirs.get(key)]
         if "policy" in differing:
             differing = ["policy"]
-        elif "hide" in differing and "systemPromptSha256" in differing:
+        elif {"hide", "league"}.intersection(differing) and "systemPromptSha256" in differing:
             differing.remove("systemPromptSha256")
         special = {
             "prompt": "the prompt differs",

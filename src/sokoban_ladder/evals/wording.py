@@ -71,5 +71,7 @@ def model_lines(figures: Figures) -> Iterator[Line]:
         yield line(f"Unusable: {miss}", share, beside=f"{share.count:,.0f} of {share.of:,} replies")
     yield line("Input tokens an episode", figures.input_tokens_per_episode, POINTS)
     in_all = f"{figures.total_tokens:,} tokens in all"
+    if figures.uncounted_requests:
+        in_all += f"; the provider counted none for {counted(figures.uncounted_requests, 'answer')}"
     yield line("Output tokens an episode", figures.output_tokens_per_episode, POINTS, in_all)
     yield line("Latency (ms)", figures.latency_ms, POINTS)

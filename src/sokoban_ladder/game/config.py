@@ -63,6 +63,9 @@ class ModelSettings(Record):
     max_tokens: int | None = None
     effort: str | None = None
     league: bool = False
+    temperature: float | None = None
+    extra_body: dict[str, Any] | None = None
+    system_sha256: str | None = Field(None, description="Of a text given in place of our rules.")
 
 
 class Player(Record):

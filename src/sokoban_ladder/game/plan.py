@@ -67,7 +67,8 @@ class Miss(StrEnum):
     """Why one attempt at a turn gave no plan."""
 
     MALFORMED = "malformed"
-    NO_CHOICES = "no_choices"
+    TOO_LONG = "too_long"
+    NO_CHOICES = "no_choices"  # only in what 0.1.0 stored
     NO_CONTENT = "no_content"
     REFUSAL = "refusal"
     CUT_OFF = "cut_off"

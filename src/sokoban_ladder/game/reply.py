@@ -1,9 +1,9 @@
 """Read a model's answer as a plan. Entries are kept or dropped, never changed into others."""
 
-import json
 import re
 from typing import Any
 
+from sokoban_ladder.common.files import MB
 from sokoban_ladder.common.text import encodable, one_line
 from sokoban_ladder.game.plan import (
     MAX_ACTIONS,
@@ -13,16 +13,28 @@ from sokoban_ladder.game.plan import (
     MAX_TIMES,
     Action,
     GotoAction,
+    Miss,
     MovesAction,
     Plan,
     PushAction,
     WaitAction,
 )
+from sokoban_ladder.game.prose import JsonObject, json_objects, without_thinking
 from sokoban_ladder.rules.board import DIRECTIONS, MAX_CRATES, SIZE, Direction
 
-MAX_REPLY_BYTES = 4096
+LEAGUE_REPLY_BYTES = 4096
+MAX_REPLY_BYTES = MB
 
-_BROKEN = re.compile(r"""\{\s*(?:["'“”]|actions\b|\Z)""")
+# The marks of a try at a plan, in JSON or in something like it.
+_QUOTE = r"""\\?["'“”‘’]"""  # noqa: RUF001
+_TRY = re.compile(
+    rf"{_QUOTE}actions{_QUOTE}\s*+[:=]|\{{\s*+(?:{_QUOTE})?actions\b"
+    r"|\bactions\s*+[:=]\s*+\[\s*+(?:[{\]]|\Z)"
+    rf"|\[\s*+\{{[^{{}}]{{0,200}}?\bdo(?:{_QUOTE})?\s*+:",
+    re.IGNORECASE,
+)
+_OPENS_LIKE_A_PLAN = re.compile(r'\{\s*"(?:say|notes)"')
+_JUST_BRACES = re.compile(r"\s*+(?:```\w*+\s*+)?\{\s*+\}[\s`]*+")
 _WHOLE = re.compile(r"\s*([+-]?[0-9]{1,4000})(?:\.0+)?\s*")
 _DIRECTION_NAMES: dict[str, Direction] = {
     name: direction
@@ -32,46 +44,60 @@ _DIRECTION_NAMES: dict[str, Direction] = {
 
 
 class ReplyError(ValueError):
-    """The reply holds no plan that is safe to play. The message is fit to show the model."""
+    """A reply that holds no plan that is safe to play. The message is fit to show the model."""
+
+    def __init__(self, problem: str, miss: Miss = Miss.MALFORMED) -> None:
+        super().__init__(problem)
+        self.miss = miss
 
 
-def parse_reply(text: str) -> Plan:
-    answer, cut_off = split_answer(text)
-    if '"actions"' in cut_off:
+def parse_reply(text: str, *, league: bool = False) -> Plan:
+    """The plan in a model's reply. With `league`, it must lie within the first 4096 bytes.
+
+    >>> parse_reply('Going up. {"actions": [{"do": "moves", "seq": "uu"}]}').actions
+    (MovesAction(do='moves', seq='UU'),)
+    """
+    answer = without_thinking(text)
+    if len(answer) > MAX_REPLY_BYTES or _size(answer) > MAX_REPLY_BYTES:
+        raise ReplyError(f"it is over the limit of {MAX_REPLY_BYTES // MB} MB", Miss.TOO_LONG)
+    objects = list(json_objects(answer))
+    plan = _last_plan(answer, objects)
+    # An empty plan replaces nothing, so for it a try anywhere counts.
+    since = plan.end if plan and "actions" in (plan.fields or ()) else 0
+    other = _other_try(answer, objects, since)
+    if league and _size(answer[: other or (plan.end if plan else 0)]) > LEAGUE_REPLY_BYTES:
         raise ReplyError(
-            f"the plan lies past the first {MAX_REPLY_BYTES} bytes, which are all we read"
+            f"the plan lies past the first {LEAGUE_REPLY_BYTES} bytes, which are all that is read",
+            Miss.TOO_LONG,
         )
-    return read_plan(_find_plan(answer))
-
-
-def split_answer(text: str) -> tuple[str, str]:
-    """The text without its thinking: the part that is read, and the part past the cap."""
-    answer = encodable(text.rpartition("</think>")[2].partition("<think>")[0])
-    kept = answer[:MAX_REPLY_BYTES].encode()[:MAX_REPLY_BYTES].decode(errors="ignore")
-    return kept, answer[len(kept) :]
-
-
-def _find_plan(answer: str) -> dict[str, Any]:
-    decoder = json.JSONDecoder()
-    with_actions = without_do = None
-    broken, start = False, 0
-    while (start := answer.find("{", start)) >= 0:
-        try:
-            found, start = decoder.raw_decode(answer, start)
-        except (ValueError, RecursionError):
-            broken |= bool(_BROKEN.match(answer, start))
-            start += 1
-            continue
-        if "actions" in found:
-            with_actions, broken = found, False
-        elif "do" not in found:
-            without_do = found
-    if broken:
-        raise ReplyError("the last JSON object is malformed or unfinished")
-    plan: dict[str, Any] | None = without_do if with_actions is None else with_actions
+    if other:
+        raise ReplyError(
+            'its last plan is not one whole JSON object with "actions" as a key of its own'
+        )
     if plan is None:
         raise ReplyError('there is no JSON object with an "actions" list')
-    return plan
+    return read_plan(plan.fields or {})
+
+
+def _size(text: str) -> int:
+    return len(encodable(text).encode())
+
+
+def _last_plan(answer: str, objects: list[JsonObject]) -> JsonObject | None:
+    plans = [it for it in objects if "actions" in (it.fields or ())]
+    passes = [it for it in objects if it.fields and it.fields.keys() <= {"say", "notes"}]
+    found = plans or passes or (objects if _JUST_BRACES.fullmatch(answer) else [])
+    return found[-1] if found else None
+
+
+def _other_try(answer: str, objects: list[JsonObject], since: int) -> int | None:
+    """Where the last try at a plan after `since` shows: malformed, unfinished, wrapped or bare."""
+    places = [mark.end() for mark in _TRY.finditer(answer, since)]
+    for found in objects:
+        broken = found.fields is None and _OPENS_LIKE_A_PLAN.match(answer, found.start)
+        if found.start >= since and (broken or found.unfinished):
+            places.append(found.end)
+    return max(places, default=None)
 
 
 def read_plan(reply: dict[str, Any]) -> Plan:

@@ -11,8 +11,7 @@ from gymnasium.spaces import Text
 from sokoban_ladder.common.seeds import MAX_SEED
 from sokoban_ladder.game.config import variant_tiers
 from sokoban_ladder.game.episode import Episode
-from sokoban_ladder.game.plan import Miss
-from sokoban_ladder.game.reply import MAX_REPLY_BYTES, ReplyError, parse_reply
+from sokoban_ladder.game.reply import LEAGUE_REPLY_BYTES, ReplyError, parse_reply
 from sokoban_ladder.gym.pictures import METADATA, checked_render_mode, picture
 from sokoban_ladder.ladder import new_episode
 from sokoban_ladder.policies.model.prompt import observation_text, system_prompt
@@ -38,7 +37,7 @@ class LadderEnv(gymnasium.Env[str, str]):
         variant_tiers(variant)
         self._variant, self.render_mode = variant, checked_render_mode(render_mode)
         self.observation_space = _AnyText(_MAX_OBSERVATION, charset=string.printable)
-        self.action_space = _AnyText(MAX_REPLY_BYTES, min_length=0, charset=string.printable)
+        self.action_space = _AnyText(LEAGUE_REPLY_BYTES, min_length=0, charset=string.printable)
         self._episode: Episode | None = None
 
     def reset(self, *, seed: int | None = None, options: Info | None = None) -> tuple[str, Info]:
@@ -61,7 +60,7 @@ class LadderEnv(gymnasium.Env[str, str]):
             episode.play(parse_reply(action))
         except ReplyError as error:
             info["reply_error"] = str(error)
-            episode.play(None, misses=(Miss.MALFORMED,))
+            episode.play(None, misses=(error.miss,))
         reward = float(episode.score.total - before)
         if not episode.done:
             return observation_text(episode.observation()), reward, False, False, info

@@ -3,9 +3,7 @@
 from dataclasses import dataclass
 
 from sokoban_ladder.game.config import Player
-from sokoban_ladder.policies.model.exchange import Request
 from sokoban_ladder.policies.model.spec import ModelSpec
-from sokoban_ladder.policies.model.wire import request_body
 from sokoban_ladder.policies.scripted import scripted_policy
 
 
@@ -18,8 +16,6 @@ class Entrant:
     def __post_init__(self) -> None:
         if isinstance(self.who, str):
             scripted_policy(self.who, seed=0)
-        else:
-            request_body(self.who, Request(1, 1, "", ()))
 
     @property
     def player(self) -> Player:

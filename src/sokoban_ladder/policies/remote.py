@@ -64,6 +64,6 @@ def _decision_in(frame: dict[str, Any]) -> Decision:
     try:
         if isinstance(action, dict):
             return Decision(read_plan(action))
-        return Decision(parse_reply(action if isinstance(action, str) else ""))
-    except ReplyError:
-        return Decision(None, (Miss.MALFORMED,))
+        return Decision(parse_reply(action if isinstance(action, str) else "", league=True))
+    except ReplyError as error:
+        return Decision(None, (error.miss,))

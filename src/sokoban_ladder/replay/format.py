@@ -13,7 +13,7 @@ from sokoban_ladder.rules.board import read_board
 from sokoban_ladder.rules.level import Level, Tier
 
 FORMAT = "sokoban-ladder/replay"
-VERSION = 1
+VERSION = 2
 
 
 class StoredLevel(Record):
@@ -51,7 +51,7 @@ class StoredTurn(Record):
 
 class Replay(Record):
     format: Literal["sokoban-ladder/replay"] = "sokoban-ladder/replay"
-    version: Literal[1] = 1
+    version: Literal[1, 2] = 2
     config: Config
     player: Player
     levels: list[StoredLevel] = Field(max_length=MAX_LEVELS)

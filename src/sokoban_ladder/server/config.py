@@ -18,8 +18,8 @@ from sokoban_ladder.game.config import (
     ladder_config,
     variant_tiers,
 )
+from sokoban_ladder.policies.model.league import Limits
 from sokoban_ladder.policies.model.spec import LEAGUE_MAX_TOKENS, LEAGUE_SLUG
-from sokoban_ladder.policies.model.timing import LEAGUE_WALL_CLOCK_SECONDS, Limits
 
 _TICKS_A_SECOND = 24
 _LEAGUE = Limits()
@@ -52,7 +52,7 @@ class GameConfig(Record):
     attempt1_ms: Positive = round(1000 * _LEAGUE.first_request)
     retry_ms: Positive = round(1000 * _LEAGUE.retry)
     turn_spacing_ms: Count = round(1000 * _LEAGUE.spacing)
-    wall_clock_budget_seconds: float = Field(LEAGUE_WALL_CLOCK_SECONDS, gt=0, le=10**9)
+    wall_clock_budget_seconds: float = Field(690, gt=0, le=10**9)
     connect_timeout: float = Field(180, ge=0, le=10**9, alias="player_connect_timeout_seconds")
     lobby_join_timeout_ticks: Count = 2400
     game_over_ticks: Count = 96

@@ -73,13 +73,12 @@ class _Server(uvicorn.Server):
 
 
 class Signals:
-    """SIGTERM and Ctrl-C end a wait, and never a write."""
+    """Ctrl-C and its like end a wait, and never a write."""
 
     def __init__(self) -> None:
         self._received = asyncio.Event()
         notify: Callable[..., object] = asyncio.get_running_loop().call_soon_threadsafe
-        for number in (signal.SIGINT, signal.SIGTERM):
-            signal.signal(number, lambda *_: _quietly(notify, self._received.set))
+        signal.signal(signal.SIGINT, lambda *_: _quietly(notify, self._received.set))
 
     async def unless_stopped(self, work: Coroutine[Any, Any, T]) -> T | None:
         task, stop = asyncio.create_task(work), asyncio.create_task(self._received.wait())

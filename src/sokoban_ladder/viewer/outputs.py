@@ -20,9 +20,9 @@ class Outputs(NamedTuple):
     presentation: Json
     files: dict[str, str]  # in the order to write them: the results say that the rest is there
 
-    def save(self, folder: Path) -> None:
+    def save(self, folder: Path, replace: bool = False) -> None:
         for name, content in self.files.items():
-            write_whole(folder / name, content)
+            write_whole(folder / name, content, replace=replace)
 
 
 def outputs_of(episode: Episode) -> Outputs:

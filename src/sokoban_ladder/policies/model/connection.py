@@ -1,22 +1,34 @@
-"""Put a provider, the league's clock and a transcript together for runs off the platform."""
+"""A model's policy off the platform, put together in one place."""
 
-from collections.abc import Awaitable, Callable
-from pathlib import Path
-from typing import Self
+from typing import NamedTuple, Self
 
-from sokoban_ladder.policies.model.exchange import Model
-from sokoban_ladder.policies.model.provider import REPEATS, Provider
+from sokoban_ladder.game.config import Config
+from sokoban_ladder.game.plan import Miss
+from sokoban_ladder.policies.model.budget import Budget, Budgeted
+from sokoban_ladder.policies.model.exchange import Answer, Model, RejectedError, Request
+from sokoban_ladder.policies.model.league import Limits, Rehearsal
+from sokoban_ladder.policies.model.policy import ModelPolicy
+from sokoban_ladder.policies.model.provider import Provider
+from sokoban_ladder.policies.model.repeats import Repeating
 from sokoban_ladder.policies.model.spec import ModelSpec
-from sokoban_ladder.policies.model.timing import Rehearsed
-from sokoban_ladder.policies.model.transcript import Transcribed
+from sokoban_ladder.policies.model.transcript import Exchange, Transcript
+
+CRAMPED_TURNS = 3
 
 
 class Connection:
-    """One SDK client, shared by any number of episodes."""
+    """One SDK client, shared by any number of episodes.
 
-    def __init__(self, spec: ModelSpec, admit: Callable[[], Awaitable[None]] | None = None) -> None:
-        self._spec, self._admit = spec, admit
-        self._provider = Provider(spec, repeats=0) if spec.league else Provider(spec, admit=admit)
+    `proven` says that the server has given a whole answer before, under these settings.
+    """
+
+    def __init__(self, spec: ModelSpec, budget: Budget, proven: bool = False) -> None:
+        self.spec, self.proven = spec, proven
+        self._provider = Provider(spec)
+        self._model: Model = Budgeted(self._provider, budget)
+        if spec.league:
+            self._model = Rehearsal(self._model, Limits())
+        self._cramped_turns = 0
 
     async def __aenter__(self) -> Self:
         return self
@@ -24,11 +36,41 @@ class Connection:
     async def __aexit__(self, *_: object) -> None:
         await self._provider.close()
 
-    def for_episode(
-        self, transcript: Path, wrap: Callable[[Model], Model] = lambda model: model
-    ) -> Transcribed:
-        """`wrap` goes around the requests that are really sent."""
-        model: Model = self._provider
-        if self._spec.league:
-            model = Rehearsed(model, REPEATS, self._admit)
-        return Transcribed(wrap(model), self._spec, transcript)
+    def policy(self, config: Config, transcript: Transcript) -> ModelPolicy:
+        model = Repeating(_Recorded(self, transcript, config.seed))
+        return ModelPolicy.of(model, config, self.spec.prompt, self.spec.league, self.spec.system)
+
+    async def ask(self, request: Request, transcript: Transcript, seed: int) -> Answer:
+        body = self.spec.body(request)
+        asked = Exchange(seed=seed, turn=request.turn, attempt=request.attempt, request=body)
+        answer = await transcript.answer(asked, lambda: self._model.ask(request))
+        self.proven |= not answer.cramped
+        self._cramped_turns += request.attempt == 2
+        if not self.proven and self._cramped_turns >= CRAMPED_TURNS:
+            raise _cramped(answer)
+        return answer
+
+
+class _Recorded(NamedTuple):
+    connection: Connection
+    transcript: Transcript
+    seed: int
+
+    async def ask(self, request: Request) -> Answer:
+        return await self.connection.ask(request, self.transcript, self.seed)
+
+
+def _cramped(answer: Answer) -> RejectedError:
+    as_it_is = "To score the model as it is, set `max_tokens=`"
+    if answer.miss is Miss.CUT_OFF:
+        return RejectedError(
+            f"the server cut off every answer of the first {CRAMPED_TURNS} turns"
+            f" (the last after {answer.tokens:,} tokens in all)",
+            "raise its context length (Ollama: OLLAMA_CONTEXT_LENGTH; vLLM: --max-model-len;"
+            f" llama.cpp: --ctx-size), or lower `effort=`. {as_it_is}",
+        )
+    return RejectedError(
+        f"every answer of the first {CRAMPED_TURNS} turns was all reasoning, with no reply",
+        "check the server's reasoning parser and chat template (vLLM: --reasoning-parser;"
+        f" llama.cpp: --reasoning-format), or set `effort=` none. {as_it_is}",
+    )

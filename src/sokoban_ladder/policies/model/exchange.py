@@ -1,4 +1,8 @@
-"""One request to a model, and what comes back."""
+"""One request to a model, and the four things that can come of it.
+
+An `Answer` is the model's, with a `miss` if it is unusable. A `NoAnswerError` is the provider's
+and may be worth a repeat. A `RejectedError` says that no request can succeed.
+"""
 
 from typing import Any, Literal, NamedTuple, Protocol
 
@@ -30,15 +34,21 @@ class Request(NamedTuple):
 
 
 class Answer(Record):
-    """`miss` is set if the answer is unusable whatever its text says."""
+    """What a model said. `miss` is set if that is unusable whatever its text."""
 
     text: str = ""
     miss: Miss | None = None
     stop_reason: str | None = None
     input_tokens: int | None = None
     output_tokens: int | None = None
+    estimated: bool = False  # the provider gave no counts, or zeros
+    cramped: bool = False  # a setting of the server's, and none of the user's, may explain the miss
     latency_ms: int = 0
     raw: Any = None
+
+    @property
+    def tokens(self) -> int:
+        return (self.input_tokens or 0) + (self.output_tokens or 0)
 
 
 class Model(Protocol):
@@ -46,7 +56,10 @@ class Model(Protocol):
 
 
 class NoAnswerError(FaultError):
-    """The provider gave no answer. That is never the model's fault."""
+    """A request that came to nothing, through no fault of the model.
+
+    `wasted` is what was paid for and cannot be used, such as an answer that broke off.
+    """
 
     def __init__(
         self,
@@ -56,20 +69,26 @@ class NoAnswerError(FaultError):
         miss: Miss = Miss.PROVIDER_ERROR,
         retryable: bool = True,
         retry_after: float | None = None,
+        wasted: Answer | None = None,
     ) -> None:
         super().__init__(f"the provider gave no answer ({what})", detail)
         self.miss = miss
         self.retryable = retryable
         self.retry_after = retry_after
+        self.wasted = wasted
 
 
-class OutageError(FaultError):
-    """Under the league's clock, nothing has been heard from the provider for several turns."""
+class SilenceError(NoAnswerError):
+    """A request that the provider kept waiting past the timeout."""
+
+
+class CrowdedError(NoAnswerError):
+    """A request that was late while others of ours were in flight, and may have queued."""
 
 
 class RejectedError(AbortError):
-    """The provider refuses the key, the model or the request's settings. No repeat will help."""
+    """A refusal of the key, the model or the account. `public` quotes no provider."""
 
-    def __init__(self, status: int, message: str) -> None:
-        super().__init__(message)
-        self.status = status
+    def __init__(self, public: str, advice: str) -> None:
+        super().__init__(f"{public}; {advice}")
+        self.public = public

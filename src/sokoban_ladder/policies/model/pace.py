@@ -2,6 +2,7 @@
 
 import asyncio
 from collections import deque
+from collections.abc import Callable
 from time import monotonic
 
 # A second over, since requests do not reach the provider as evenly as they leave.
@@ -24,9 +25,10 @@ class Pace:
     def count(self) -> None:
         self._sent.append(monotonic())
 
-    async def admit(self) -> None:
-        """Wait for a turn. Requests are spread evenly, so that none bursts."""
+    async def admit(self, check: Callable[[], None]) -> None:
+        """Wait for a turn, unless `check` raises. Requests are spread evenly, so none bursts."""
         async with self._queue:
+            check()
             if self._sent:
                 await asyncio.sleep(self._sent[-1] + _MINUTE / self._per_minute - monotonic())
             self.count()

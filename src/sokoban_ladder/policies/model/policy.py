@@ -1,16 +1,16 @@
 """A turn is one request, and one retry if its reply is unusable. No solver ever stands in."""
 
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
+from sokoban_ladder.game.config import Config
 from sokoban_ladder.game.observation import Observation
 from sokoban_ladder.game.plan import Miss
 from sokoban_ladder.game.reply import ReplyError, parse_reply
 from sokoban_ladder.policies.base import Decision
 from sokoban_ladder.policies.model.exchange import Model
-from sokoban_ladder.policies.model.prompt import first_request, retry_request
+from sokoban_ladder.policies.model.prompt import first_request, retry_request, system_prompt
 
 _PROBLEMS = {
-    Miss.NO_CHOICES: "it was empty",
     Miss.NO_CONTENT: "it had no text",
     Miss.REFUSAL: "it was a refusal",
     Miss.CUT_OFF: "it was cut off at the token limit",
@@ -21,6 +21,19 @@ _PROBLEMS = {
 class ModelPolicy(NamedTuple):
     model: Model
     system: str
+    league: bool
+
+    @classmethod
+    def of(
+        cls,
+        model: Model,
+        config: Config,
+        strategy: str,
+        league: bool = False,
+        rules: str | None = None,
+    ) -> Self:
+        """The policy whose system prompt says how its replies are really read."""
+        return cls(model, system_prompt(config, strategy, league, rules), league)
 
     async def decide(self, observation: Observation) -> Decision:
         request = first = first_request(self.system, observation)
@@ -31,9 +44,9 @@ class ModelPolicy(NamedTuple):
                 miss, problem = answer.miss, _PROBLEMS.get(answer.miss)
             else:
                 try:
-                    return Decision(parse_reply(answer.text), misses)
+                    return Decision(parse_reply(answer.text, league=self.league), misses)
                 except ReplyError as error:
-                    miss, problem = Miss.MALFORMED, str(error)
+                    miss, problem = error.miss, str(error)
             misses += (miss,)
-            request = retry_request(first, answer.text, problem)
+            request = retry_request(first, "" if miss is Miss.LATE else answer.text, problem)
         return Decision(None, misses)

@@ -11,7 +11,8 @@ from sokoban_ladder.common.text import encodable
 from sokoban_ladder.game.config import Config
 from sokoban_ladder.game.observation import Observation
 from sokoban_ladder.game.plan import MAX_ACTIONS, MAX_NOTES, MAX_SAY, MAX_SEQ, MAX_TIMES
-from sokoban_ladder.game.reply import MAX_REPLY_BYTES, split_answer
+from sokoban_ladder.game.prose import without_thinking
+from sokoban_ladder.game.reply import LEAGUE_REPLY_BYTES
 from sokoban_ladder.policies.model.exchange import Message, Request
 
 _HINTS = {
@@ -25,16 +26,26 @@ _HINTS = {
     ),
 }
 
+_READ_WHOLE = "The whole reply is read, so you may reason before it at any length."
+_READ_IN_LEAGUE = (
+    f"Only the first {LEAGUE_REPLY_BYTES} bytes of the reply are read,"
+    " so keep any text before it short."
+)
+_ECHOED = 4096  # characters of an unusable reply; all of it might overflow a small context
+
 _SYSTEM = Template(Path(__file__).with_name("system.txt").read_text(encoding="utf-8").strip())
 
 
-def system_prompt(config: Config, strategy: str) -> str:
-    rules = _SYSTEM.substitute(
+def system_prompt(
+    config: Config, strategy: str, league: bool = False, rules: str | None = None
+) -> str:
+    """The rules, ours unless the user brings a text, and then the user's strategy."""
+    rules = rules or _SYSTEM.substitute(
         turn_moves=config.turn_moves,
         turns=config.level_turn_cap,
         budget=config.step_budget,
         hints="".join(text for hint, text in _HINTS.items() if hint not in config.hide),
-        max_bytes=MAX_REPLY_BYTES,
+        reading=_READ_IN_LEAGUE if league else _READ_WHOLE,
         max_actions=MAX_ACTIONS,
         max_times=MAX_TIMES,
         max_seq=MAX_SEQ,
@@ -64,7 +75,7 @@ def retry_request(first: Request, answer: str, problem: str | None) -> Request:
         complaint = (
             f"Your reply could not be used: {problem}. Reply again with the JSON object alone."
         )
-        if shown := split_answer(answer)[0].strip():
+        if shown := without_thinking(answer)[-_ECHOED:].strip():
             messages = (question, Message("assistant", shown), Message("user", complaint))
         else:  # providers refuse an empty assistant message
             messages = (Message("user", f"{question.content}\n\n{complaint}"),)
@@ -74,13 +85,19 @@ def retry_request(first: Request, answer: str, problem: str | None) -> Request:
 def read_strategy(text: str | None, file: Path | None) -> str:
     if text is not None and file is not None:
         raise InputError("give a prompt or a prompt file, not both")
-    if file is not None:
-        text = read_text(file, MB)
-    strategy = encodable("\n".join(map(str.rstrip, (text or "").strip().splitlines())))
+    strategy = _tidy(text or "") if file is None else read_prompt_file(file)
     if len(strategy) > MAX_PROMPT:
         raise InputError(
             f"{file or 'the prompt'} has {len(strategy)} characters, and the limit is {MAX_PROMPT}"
         )
-    if file is not None and not strategy:
-        raise InputError(f"{file} is empty")
     return strategy
+
+
+def read_prompt_file(file: Path) -> str:
+    if text := _tidy(read_text(file, MB)):
+        return text
+    raise InputError(f"{file} is empty")
+
+
+def _tidy(text: str) -> str:
+    return encodable("\n".join(map(str.rstrip, text.strip().splitlines())))

@@ -1,153 +1,132 @@
-"""Ask a model through its provider's official SDK."""
+"""One try at a request, through the provider's official SDK."""
 
+import asyncio
 import json
 import os
-from collections.abc import Awaitable, Callable, Iterator, Mapping
-from contextlib import contextmanager, suppress
+from collections.abc import Mapping
+from contextlib import aclosing, suppress
 from importlib import import_module
+from ipaddress import ip_address
 from typing import Any
 
 import httpx2
 
-from sokoban_ladder.common.text import encodable, one_line
-from sokoban_ladder.game.plan import Miss
-from sokoban_ladder.policies.model.exchange import Answer, NoAnswerError, RejectedError, Request
+from sokoban_ladder.common.errors import InputError
+from sokoban_ladder.common.text import encodable
+from sokoban_ladder.policies.model.bodies import joined_stream
+from sokoban_ladder.policies.model.exchange import Answer, NoAnswerError, Request, SilenceError
+from sokoban_ladder.policies.model.outcomes import Response, classify
 from sokoban_ladder.policies.model.spec import ModelSpec
-from sokoban_ladder.policies.model.wire import read_body, request_body
+from sokoban_ladder.policies.model.waiting import Stopwatch
 
-REPEATS = 6
-# Time for 64,000 tokens. Without a timeout, Anthropic's SDK refuses to wait for so many.
-_TIMEOUT = httpx2.Timeout(1800, connect=10)
+# A server that keeps sending gets this many timeouts for one answer.
+TIMEOUTS_FOR_AN_ANSWER = 6
+_CONNECT_SECONDS = 10
 _NO_KEY = "none"
 _SHORTEST_SECRET = 8
-_BAD_GATEWAY = 502
+_PLAIN_HEADERS = ("accept", "content-type", "user-agent", "anthropic-version")
 
 
 class Provider:
-    """`admit` is awaited before every HTTP request, the SDK's repeats included."""
+    """An SDK client that sends each request once. Repeats are `Repeating`'s."""
 
-    def __init__(
-        self,
-        spec: ModelSpec,
-        *,
-        repeats: int = REPEATS,
-        headers: Mapping[str, str] | None = None,
-        admit: Callable[[], Awaitable[None]] | None = None,
-    ) -> None:
-        self._spec, self._admit = spec, admit
-        self._key = spec.key()
-        self._has_answered = False
+    def __init__(self, spec: ModelSpec, headers: Mapping[str, str] | None = None) -> None:
+        self._spec, self._key = spec, spec.key()
         self._sdk = sdk = import_module(spec.provider)
-        hooks = {"request": [self._before_request], "response": [self._after_response]}
-        anthropic = spec.provider == "anthropic"
-        with _hidden_variables(f"{spec.provider.upper()}_" if spec.base_url else None):
-            self._client = (sdk.AsyncAnthropic if anthropic else sdk.AsyncOpenAI)(
-                api_key=self._key or _NO_KEY,
-                base_url=spec.base_url,
-                max_retries=repeats,
-                timeout=_TIMEOUT,
-                default_headers=headers,
-                http_client=sdk.DefaultAsyncHttpxClient(event_hooks=hooks),
+        self._stopwatch = Stopwatch(spec.host, spec.seconds_to_wait)
+        self._proxies = "" if _is_local(spec.host) else _proxy_variables()
+        try:
+            http = sdk.DefaultAsyncHttpxClient(
+                trust_env=bool(self._proxies), verify=httpx2.create_ssl_context()
             )
-        endpoint = self._client.messages if anthropic else self._client.chat.completions
-        self._create = endpoint.with_streaming_response.create
+        except (ImportError, ValueError, httpx2.InvalidURL) as error:
+            need = "; SOCKS needs `pip install socksio`" if isinstance(error, ImportError) else ""
+            raise InputError(f"cannot use the proxy in {self._proxies}{need}") from None
+        self._client = (sdk.AsyncAnthropic if spec.provider == "anthropic" else sdk.AsyncOpenAI)(
+            api_key=self._key or _NO_KEY,
+            base_url=spec.address,
+            max_retries=0,
+            timeout=httpx2.Timeout(spec.seconds_to_wait, connect=_CONNECT_SECONDS),
+            http_client=http,
+        )
+        self._headers = (self._own_headers_only() if spec.base_url else {}) | dict(headers or {})
+
+    def _own_headers_only(self) -> dict[str, Any]:
+        """The SDKs take further keys and headers from the environment, which no other host sees."""
+        names = (it for it in self._client.default_headers if it.lower() not in _PLAIN_HEADERS)
+        dropped = dict.fromkeys(map(str.lower, names), self._sdk.omit)
+        return dropped | {"authorization": f"Bearer {self._key or _NO_KEY}"}
 
     async def close(self) -> None:
         await self._client.close()
 
     async def ask(self, request: Request) -> Answer:
+        seconds = self._spec.seconds_to_wait
         try:
-            async with self._create(**request_body(self._spec, request)) as reply:
-                response: httpx2.Response = reply.http_response
-                answer = self._read(response)
-        except self._sdk.APIStatusError as error:
-            raise self._failure(error.response) from None
-        except self._sdk.APITimeoutError:
-            raise NoAnswerError("timed out") from None
-        except self._sdk.APIConnectionError:
-            raise NoAnswerError(
-                "no connection", f"cannot reach {self._client.base_url.host}"
-            ) from None
-        self._has_answered = True
-        # Only the last try is the model's time; backoff and rate limits are ours.
-        return answer.model_copy(
-            update={"latency_ms": round(response.elapsed.total_seconds() * 1000)}
-        )
+            async with asyncio.timeout(TIMEOUTS_FOR_AN_ANSWER * seconds):
+                response = await self._send(self._spec.body(request))
+        except (TimeoutError, httpx2.RequestError, self._sdk.APIConnectionError) as error:
+            cause = error if isinstance(error, httpx2.RequestError) else error.__cause__
+            if isinstance(error, TimeoutError) or isinstance(cause, httpx2.ReadTimeout):
+                detail = f"{self._spec.host} kept us waiting past {seconds:g} s; see `timeout=`"
+                raise SilenceError("timed out", detail) from None
+            through = self._proxies and f" with the proxy in {self._proxies}"
+            detail = f"cannot reach {self._spec.host}{through}, or it hung up"
+            raise NoAnswerError("no connection", detail) from None
+        return classify(self._spec, request, response)
 
-    async def _before_request(self, _: httpx2.Request) -> None:
-        if self._admit:
-            await self._admit()
-
-    async def _after_response(self, response: httpx2.Response) -> None:
-        """Have the SDK repeat an error that came with status 200, as it does any other."""
-        await response.aread()
-        if response.is_success:
+    async def _send(self, body: dict[str, Any]) -> Response:
+        """The SDKs' typed calls refuse fields that they do not know, so it is posted whole."""
+        path = "/v1/messages" if self._spec.provider == "anthropic" else "/chat/completions"
+        with self._stopwatch.timing() as elapsed:
             try:
-                self._read(response)
-            except ValueError:
-                response.status_code = _BAD_GATEWAY
+                http = await self._client.post(
+                    path,
+                    cast_to=httpx2.Response,
+                    body=body,
+                    options={"headers": self._headers},
+                    stream=bool(body.get("stream")),
+                )
+            except self._sdk.APIStatusError as error:
+                http = error.response
+            async with aclosing(http):
+                content = await self._content(http)
+            return Response(http.status_code, http.headers, content, round(1000 * elapsed()))
 
-    def _read(self, response: httpx2.Response) -> Answer:
-        body = json.loads(self._without_key(response.text))
-        whole = json.loads(encodable(json.dumps(body, ensure_ascii=False)))
-        return read_body(self._spec.provider, whole)
+    async def _content(self, http: httpx2.Response) -> Any:
+        is_stream = "text/event-stream" in http.headers.get("content-type", "")
+        if http.is_closed or not is_stream:
+            await http.aread()
+            return self._parsed(http.text)
+        events = []
+        with suppress(httpx2.RemoteProtocolError, httpx2.ReadError):  # what came was paid for
+            async for event in self._sdk.AsyncStream.raw_events(http):
+                events.append(self._parsed(event.data))
+        return self._clean(joined_stream(events))
 
-    def _without_key(self, text: str) -> str:
-        secret = self._key and len(self._key) >= _SHORTEST_SECRET
-        return text.replace(self._key, "[key]") if self._key and secret else text
+    def _parsed(self, text: str) -> Any:
+        try:
+            return self._clean(json.loads(text))
+        except (ValueError, RecursionError):
+            return self._clean(text)
 
-    def _failure(self, response: httpx2.Response) -> Exception:
-        status, headers = response.status_code, response.headers
-        detail = one_line(self._without_key(response.text), 300)
-        if advice := self._advice(status):
-            return RejectedError(status, f"{advice}\nHTTP {status}: {detail}")
-        miss = Miss.RATE_LIMIT if status == 429 else Miss.PROVIDER_ERROR
-        if _platform_category(response) == "spend_limit":
-            miss = Miss.SPEND_LIMIT
-        by_status = status in (408, 409, 429) or status >= 500
-        return NoAnswerError(
-            f"HTTP {status}",
-            detail,
-            miss=miss,
-            retryable=by_status and headers.get("x-should-retry") != "false",
-            retry_after=_retry_after(headers),
-        )
-
-    def _advice(self, status: int) -> str | None:
-        spec = self._spec
-        if status in (401, 403) and spec.key_variable:
-            return (
-                f"the provider rejected the key; set {spec.key_variable} to a key for {spec.model}"
-            )
-        if status in (401, 403):
-            return "the server wants a key; name the variable that holds it with --api-key-env"
-        if status == 404:
-            return f"the provider does not know {spec.name!r}; check --model and --base-url"
-        if status in (400, 405, 422) and not self._has_answered:
-            return "the provider refused the request; check --model, --max-tokens and --effort"
-        return None
+    def _clean(self, value: Any) -> Any:
+        """A body fit to record: without the key, and with text that UTF-8 can hold."""
+        if isinstance(value, str):
+            secret = self._key if len(self._key or "") >= _SHORTEST_SECRET else None
+            return encodable(value.replace(secret, "[key]") if secret else value)
+        if isinstance(value, dict):
+            return {self._clean(name): self._clean(it) for name, it in value.items()}
+        return [*map(self._clean, value)] if isinstance(value, list) else value
 
 
-@contextmanager
-def _hidden_variables(prefix: str | None) -> Iterator[None]:
-    """The SDKs take further keys and headers from the environment, which no other host may see."""
-    names = [name for name in os.environ if prefix and name.startswith(prefix)]
-    hidden = {name: os.environ.pop(name) for name in names}
-    try:
-        yield
-    finally:
-        os.environ.update(hidden)
+def _is_local(host: str) -> bool:
+    """Whether a host is this machine, which a proxy would take for its own."""
+    with suppress(ValueError):
+        return ip_address(host).is_loopback or ip_address(host).is_unspecified
+    return host == "localhost" or host.endswith(".localhost")
 
 
-def _platform_category(response: httpx2.Response) -> Any:
-    """Coworld's endpoint answers 429 to both its limits, and tells them apart here."""
-    with suppress(ValueError, LookupError, TypeError):
-        return response.json()["softmax_error"]["category"]
-    return response.headers.get("x-softmax-llm-error-category")
-
-
-def _retry_after(headers: httpx2.Headers) -> float | None:
-    for name, unit in (("retry-after-ms", 0.001), ("retry-after", 1)):
-        with suppress(KeyError, ValueError):
-            return min(60, max(0, float(headers[name]) * unit))
-    return None
+def _proxy_variables() -> str:
+    wanted = ("http_proxy", "https_proxy", "all_proxy")
+    return ", ".join(name for name, url in os.environ.items() if url and name.lower() in wanted)

@@ -1,78 +1,112 @@
-"""`transcript.jsonl`: every request and its answer, on disk before the answer is played."""
+"""`transcript.jsonl`: every request and what came of it, on disk before it is played."""
 
 import asyncio
 import os
+from collections.abc import Awaitable, Callable
 from pathlib import Path
 from typing import Any, Literal
 
 from pydantic import ValidationError
 
-from sokoban_ladder.common.errors import AbortError, FaultError
+from sokoban_ladder.common.errors import AbortError, InputError
 from sokoban_ladder.common.records import Record
-from sokoban_ladder.game.plan import Miss
-from sokoban_ladder.policies.model.exchange import Answer, Model, Request
-from sokoban_ladder.policies.model.spec import ModelSpec
-from sokoban_ladder.policies.model.wire import request_body
+from sokoban_ladder.policies.model.exchange import Answer, NoAnswerError
 
 TRANSCRIPT = "transcript.jsonl"
 
 
 class Exchange(Record):
-    version: Literal[1] = 1
+    """One line: a request with its `answer`, or with an `error` and what that `wasted`."""
+
+    version: Literal[1, 2] = 2
+    seed: int | None = None
     turn: int
     attempt: int
     request: dict[str, Any]
     answer: Answer | None = None
     error: str | None = None
+    wasted: Answer | None = None
 
 
-def read_transcript(path: Path) -> list[Exchange]:
-    """Skips a line that a crash or a full disk left unfinished."""
-    exchanges = []
-    for line in path.read_bytes().splitlines() if path.exists() else ():
-        try:
-            exchanges.append(Exchange.model_validate_json(line))
-        except ValidationError:
-            continue
-    return exchanges
+class Transcript:
+    """One episode's exchanges. With no path they are kept in memory alone."""
 
+    def __init__(self, path: Path | None = None) -> None:
+        self.path = path
+        self.exchanges: list[Exchange] = []
+        self.played: list[Answer] = []
+        data = path.read_bytes() if path and path.exists() else b""
+        self._whole_bytes: int | None = data.rfind(b"\n") + 1  # a crash may have torn the last line
+        for line in data[: self._whole_bytes].splitlines():
+            try:
+                self.exchanges.append(Exchange.model_validate_json(line))
+            except ValidationError:
+                continue
+        self._earlier = {(it.turn, it.attempt): it for it in self.kept}
 
-class Transcribed:
-    """A request that the file already answers is not sent again."""
+    @property
+    def kept(self) -> list[Exchange]:
+        """The exchanges to go on from. None, if all may be down to a setting of the server's."""
+        answered = [it for it in self.exchanges if it.answer]
+        sound = next(
+            (n for n, it in enumerate(answered) if it.answer and not it.answer.cramped), -1
+        )
+        if sound < 0:
+            return []
+        openings = [n for n, it in enumerate(answered[: sound + 1]) if it.turn == it.attempt == 1]
+        return answered[max(openings, default=0) :]
 
-    def __init__(self, model: Model, spec: ModelSpec, path: Path) -> None:
-        self._model, self._spec, self._path = model, spec, path
-        self.answers: list[Answer] = []
-        if path.exists():
-            os.truncate(path, path.read_bytes().rfind(b"\n") + 1)  # an unfinished last line
-        earlier = read_transcript(path)
-        # Lateness with no answer after it may have been the start of an outage.
-        while earlier and (not earlier[-1].answer or earlier[-1].answer.miss is Miss.LATE):
-            earlier.pop()
-        self._earlier = {(it.turn, it.attempt): it for it in earlier if it.answer}
+    @property
+    def paid(self) -> list[Answer]:
+        return [answer for it in self.exchanges if (answer := it.answer or it.wasted)]
 
-    async def ask(self, request: Request) -> Answer:
-        body = request_body(self._spec, request)
-        exchange = Exchange(turn=request.turn, attempt=request.attempt, request=body)
-        earlier = self._earlier.pop((request.turn, request.attempt), None)
-        if earlier and earlier.answer and earlier.request == body:
+    async def answer(self, asked: Exchange, ask: Callable[[], Awaitable[Answer]]) -> Answer:
+        """The answer on record for this very request, or else a new one."""
+        earlier = self._earlier.pop((asked.turn, asked.attempt), None)
+        if earlier and earlier.answer:
+            if earlier.request != asked.request:
+                self.refuse_other(asked)
             answer = earlier.answer
         else:
             try:
-                answer = await self._model.ask(request)
-            except FaultError as error:
-                await self._append(exchange.model_copy(update={"error": str(error)}))
+                answer = await ask()
+            except NoAnswerError as error:
+                await self._add(asked, error=str(error), wasted=error.wasted)
                 raise
-            await self._append(exchange.model_copy(update={"answer": answer}))
-        self.answers.append(answer)
+            await self._add(asked, answer=answer)
+        self.played.append(answer)
         return answer
 
-    async def _append(self, exchange: Exchange) -> None:
+    def refuse_other(self, asked: Exchange | None) -> None:
+        """Raise InputError if answers are on record, since they are not for this request."""
+        if not (kept := self.kept):
+            return
+        first, what = kept[0], "policy"
+        if first.version == 1:
+            what = "release (0.1.0, which asked differently)"
+        elif asked and asked.seed != first.seed:
+            what = f"seed ({first.seed})"
+        elif asked:
+            names = first.request | asked.request
+            name = next((it for it in names if first.request.get(it) != asked.request.get(it)), "")
+            what = "prompt or ladder" if name in ("", "system", "messages") else name
+        raise InputError(
+            f"{self.path} holds the answers for another {what};"
+            " use the same settings to go on from it, or choose another `out=`"
+        )
+
+    async def _add(self, asked: Exchange, **outcome: object) -> None:
+        self.exchanges.append(exchange := asked.model_copy(update=outcome))
+        if self.path is None:
+            return
         try:
-            self._path.parent.mkdir(parents=True, exist_ok=True)
-            with self._path.open("ab") as file:
+            self.path.parent.mkdir(parents=True, exist_ok=True)
+            with self.path.open("ab") as file:
+                if self._whole_bytes is not None:
+                    file.truncate(self._whole_bytes)
+                    self._whole_bytes = None
                 file.write(exchange.model_dump_json().encode() + b"\n")
                 file.flush()
                 await asyncio.to_thread(os.fsync, file.fileno())
         except OSError as error:
-            raise AbortError(f"cannot write {self._path}: {error.strerror}") from error
+            raise AbortError(f"cannot write {self.path}: {error.strerror}") from error

@@ -2,7 +2,7 @@
 
 // The platform's static bundle: the replay comes from the URL in `#replay=`, or from a dropped file.
 
-const READS_VERSION = 1;
+const READS_VERSION = 2;
 const MAX_BYTES = 16 * 1024 * 1024;
 const NEEDS_SOLVER = "Run “sokoban view” on it, and the solver will add the frames and verdicts.";
 

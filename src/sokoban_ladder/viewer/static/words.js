@@ -35,6 +35,7 @@ const CAUSES = {
 
 const MISSES = {
   malformed: "no plan in the reply",
+  too_long: "plan past the length that is read",
   no_choices: "empty reply",
   no_content: "reply with no text",
   refusal: "refusal",

@@ -1,0 +1,31 @@
+"""One writer at a time in a folder."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from sokoban_ladder.common.errors import InputError
+
+
+@contextmanager
+def sole_writer(folder: Path, made: bool = False) -> Iterator[None]:
+    """Make the folder if need be, and hold it. One `made` for this goes if left empty."""
+    is_new, lock = made or not folder.exists(), FileLock(folder / ".lock", timeout=0)
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        lock.acquire()
+    except Timeout:
+        raise InputError(f"another process is writing in {folder}") from None
+    except OSError as error:
+        raise InputError(f"cannot write in {folder}: {error.strerror}") from None
+    try:
+        yield
+    finally:
+        with suppress(OSError):
+            Path(lock.lock_file).unlink()
+        lock.release()
+        if is_new:
+            with suppress(OSError):
+                folder.rmdir()

@@ -1,0 +1,264 @@
+"""Whatever a provider does wrong, the model is not charged for it."""
+
+import json
+import logging
+import time
+from pathlib import Path
+
+import pytest
+
+from sokoban_ladder.common.errors import InputError
+from sokoban_ladder.policies.model import repeats, waiting
+from sokoban_ladder.policies.model.exchange import RejectedError, Request
+from sokoban_ladder.policies.model.provider import Provider
+from sokoban_ladder.policies.model.spec import ModelSpec
+from tests.support.data import json_lines, read_json
+from tests.support.models import WIN, both, play
+from tests.support.processes import NOWHERE, sokoban
+from tests.support.provider import Reply, failure
+
+
+@pytest.fixture(autouse=True)
+def _no_backoff(monkeypatch):
+    monkeypatch.setattr(repeats, "uniform", lambda *_: 0)
+
+
+@both
+def test_an_answer_that_always_breaks_off_is_an_error_and_is_paid_for(provider, protocol):
+    episode = play(provider, protocol, then=Reply(WIN.text, stop="abort"))
+    assert (episode.turns, len(provider.calls), episode.spent) == ([], 7, 7 * 110)
+    assert "stop reason 'abort'" in episode.results()["stopDetail"]
+
+
+@pytest.mark.parametrize("error", [None, {"error": {"type": "overloaded_error"}}])
+def test_a_stream_that_breaks_off_is_repeated(provider, error):
+    episode = play(provider, "anthropic", Reply('{"actions": []}', events=11, body=error))
+    assert [(turn.executed, turn.misses) for turn in episode.turns] == [("RRRR", ())]
+    assert provider.calls[0].body["stream"] and episode.spent == 101 + 110
+    thinking, text = json_lines(Path("transcript").read_text())[1]["answer"]["raw"]["content"]
+    assert (thinking["thinking"], text["text"]) == ('{"actions": "a draft"}', WIN.text)
+
+
+def test_a_whole_plan_needs_no_stop_reason(provider):
+    reply = Reply(body={"choices": [{"message": {"content": WIN.text}}]})
+    assert play(provider, "openai", then=reply).results()["levelsSolved"] == 1
+
+
+@pytest.mark.parametrize(
+    ("usage", "tokens"),
+    [
+        ({"total_tokens": 1110}, 1110),
+        ({"completion_tokens_details": {"reasoning_tokens": 1000}}, 1110),
+        ({"completion_tokens_details": {"reasoning_tokens": 4}, "total_tokens": 110}, 110),
+    ],
+)
+def test_thinking_counts_once_wherever_it_is_reported(provider, usage, tokens):
+    usage |= {"prompt_tokens": 100, "completion_tokens": 10}
+    assert play(provider, "openai", then=Reply(WIN.text, usage=usage)).spent == tokens
+
+
+def test_zeros_are_estimated(provider):
+    zeros = {"prompt_tokens": 0, "completion_tokens": 0, "total_tokens": 0}
+    episode = play(provider, "openai", then=Reply(WIN.text, usage=zeros, reasoning="so " * 2500))
+    assert 3000 + 1000 < episode.spent < 3000 + 2500
+
+
+@both
+@pytest.mark.parametrize(
+    ("reply", "said"),
+    [
+        (failure(401), "refused the key .*api_key_env"),
+        (failure(403, "Keys are case-sensitive"), "refused the key"),
+        (failure(404), "does not know 'fake'"),
+        (failure(402), "out of credit"),
+        (failure(429, "You exceeded your quota", "insufficient_quota"), "out of credit"),
+        (failure(400, "Your credit balance is too low"), "out of credit"),
+        (Reply(body={"error": {"code": 402, "message": "Pay"}}), r"out of credit \(HTTP 200\)"),
+        (Reply(status=429, body={}, headers={"retry-after": "3600"}), "3,600 s.*limit is 120"),
+    ],
+)
+def test_what_no_repeat_can_mend_stops_at_once(provider, protocol, reply, said):
+    with pytest.raises(RejectedError, match=said):
+        play(provider, protocol, then=reply)
+    assert len(provider.calls) == 1
+
+
+def test_a_missing_v1_is_named_with_the_servers_own_words(provider):
+    provider.script = lambda _: Reply(body={"error": "Unexpected endpoint or method. (POST /chat)"})
+    said = sokoban("run", *provider.flags(), "--out", "out", status=1).err
+    assert "--base-url probably lacks /v1" in said and 'HTTP 200: "Unexpected endpoint' in said
+    assert len(provider.calls) == 1 and not Path("out").exists()
+    page = play(provider, "openai", then=Reply(body=b"<html>A chat app</html>")).fault
+    assert "(HTTP 200): <html>A chat app</html>; `base_url=` probably lacks /v1" in str(page)
+
+
+def test_a_refused_first_request_leaves_no_score(provider):
+    provider.script = lambda _: failure(400, "max_tokens is too large")
+    said = sokoban("run", *provider.flags(), "--out", "out", status=1).err
+    assert "max_tokens is too large" in said and "--max-tokens" in said
+    assert len(provider.calls) == 1 and not Path("out/results.json").exists()
+
+
+@pytest.mark.parametrize(
+    ("reply", "advice"),
+    [
+        (Reply("So we", stop="length"), "OLLAMA_CONTEXT_LENGTH"),
+        (Reply("", reasoning=WIN.text), "reasoning parser"),
+        (Reply(f"<think>{WIN.text}"), "reasoning parser"),
+    ],
+)
+def test_a_server_that_lets_no_answer_through(provider, reply, advice):
+    with pytest.raises(RejectedError, match=advice):
+        play(provider, "openai", then=reply)
+    assert len(provider.calls) == 6
+    # Once the server is mended, none of those answers is held against the model.
+    assert [turn.misses for turn in play(provider, "openai").turns] == [()]
+    assert [turn.misses for turn in play(provider, "openai").turns] == [()]
+    assert len(provider.calls) == 7
+
+
+@pytest.mark.parametrize(
+    ("first", "options"),
+    [
+        ([], {"max_tokens": 50}),
+        ([], {"extra_body": {"max_completion_tokens": 50}}),
+        ([], {"league": True}),
+        ([Reply()], {}),
+    ],
+)
+def test_cut_offs_are_the_models_under_a_limit_or_after_a_whole_answer(provider, first, options):
+    episode = play(provider, "openai", *first, then=Reply("So we", stop="length"), **options)
+    assert episode.results()["fallbackTurns"] == 10 - len(first)
+
+
+@both
+def test_a_hang_is_told_of_and_bounded(provider, protocol, monkeypatch, caplog):
+    monkeypatch.setattr(waiting, "FIRST_NOTICE", 0.1)
+    caplog.set_level(logging.INFO, "sokoban_ladder")
+    episode = play(provider, protocol, then=Reply(delay=600), timeout=1)
+    assert (episode.turns, len(provider.calls)) == ([], 2)
+    assert "past 1 s; see `timeout=`" in str(episode.fault)
+    assert "Waiting for 127.0.0.1: 1 request" in caplog.text and "after 1 s of sil" in caplog.text
+
+
+def test_retry_after_is_honoured_and_told_of(provider, caplog):
+    caplog.set_level(logging.INFO, "sokoban_ladder")
+    play(provider, "openai", Reply(status=429, body={}, headers={"retry-after": "2"}))
+    assert provider.calls[1].time - provider.calls[0].time >= 2
+    assert "Repeat 1 follows in 2 s" in caplog.text
+
+
+@both
+@pytest.mark.parametrize("variable", ["http_proxy", "all_proxy"])
+def test_loopback_needs_no_proxy(provider, protocol, variable, monkeypatch):
+    monkeypatch.delenv("no_proxy", raising=False)
+    monkeypatch.setenv(variable, NOWHERE if variable == "http_proxy" else "socks5://127.0.0.1:9")
+    assert play(provider, protocol).results()["levelsSolved"] == 1
+
+
+@both
+def test_a_proxy_that_cannot_be_used_is_named(protocol, monkeypatch):
+    monkeypatch.setenv("all_proxy", "gopher://user:secret@127.0.0.1:9")
+    with pytest.raises(InputError, match=r"cannot use the proxy in [\w, ]*all_proxy[\w, ]*$"):
+        Provider(ModelSpec(f"{protocol}/x", base_url="http://model.invalid"))  # nothing is sent
+
+
+@pytest.mark.parametrize(("league", "misses"), [(False, ()), (True, ("too_long",))])
+def test_the_system_prompt_says_how_much_is_read(provider, league, misses):
+    episode = play(provider, "anthropic", Reply("so " * 2000 + WIN.text), league=league)
+    assert episode.turns[0].misses == misses
+    assert ("first 4096 bytes" in provider.calls[0].body["system"]) == league
+
+
+def test_our_own_stall_is_not_the_models_time():
+    import asyncio
+
+    async def measure():
+        with waiting.Stopwatch("host", 9).timing() as elapsed:
+            await asyncio.sleep(0.2)
+            before = elapsed()
+            time.sleep(1)  # noqa: ASYNC251
+            await asyncio.sleep(0)
+            return elapsed() - before
+
+    assert asyncio.run(measure()) < 0.5
+
+
+@pytest.mark.parametrize(
+    ("name", "limit", "off", "xhigh"),
+    [
+        ("claude-haiku-4-5-20251001", 64_000, "disabled", True),
+        ("anthropic/claude-opus-4.5", 64_000, "disabled", True),
+        ("claude-opus-4-20250514", 32_000, "disabled", True),
+        ("claude-sonnet-4-6", 128_000, "disabled", False),
+        ("claude-opus-4-8", 128_000, "disabled", True),
+        ("claude-opus-5", 128_000, "disabled", True),
+        ("claude-haiku-5-5", 128_000, "disabled", True),
+        ("claude-sonnet-5-6", 128_000, "between_tools", True),
+        ("claude-opus-5-5", 128_000, None, True),
+        ("claude-fable-5", 128_000, None, True),
+        ("claude-mythos-5-2", 128_000, None, True),
+    ],
+)
+def test_each_claude_gets_only_what_it_accepts(name, limit, off, xhigh):
+    def thinking(effort):
+        try:
+            spec = ModelSpec(f"anthropic/{name}", effort=effort)
+        except InputError:
+            return None
+        return spec.body(Request(1, 1, "", ()))["thinking"]["type"]
+
+    assert ModelSpec(f"anthropic/{name}").token_limit == limit
+    assert (thinking("none"), bool(thinking("xhigh"))) == (off, xhigh)
+
+
+@both
+def test_stated_settings_are_sent_recorded_and_binding(provider, protocol):
+    Path("rules").write_text("My own rules.\r\n", encoding="utf-16")
+    extra = {"max_tokens": None, "max_completion_tokens": 70, "stream": None, "a": {"b": 1}}
+    stated = {"--temperature": 0, "--extra-body": json.dumps(extra), "--system-file": "rules"}
+
+    def evaluate(settings, **options):
+        flags = *provider.flags(protocol), "--max-tokens", 9, *sum(settings.items(), ())
+        return sokoban("eval", "--seeds", 42, "--out", "e", "--prompt", "Go.", *flags, **options)
+
+    evaluate(stated)
+    body = provider.calls[0].body
+    assert (
+        body.get("system", body["messages"][0]["content"])
+        == "My own rules.\n\n# Your strategy\nGo."
+    )
+    assert {key: body[key] for key in body.keys() - {"model", "system", "messages"}} == {
+        "temperature": 0,
+        "max_completion_tokens": 70,
+        "a": {"b": 1},
+    }
+    replay = Path("e/episodes/seed-42/replay.json")
+    model = read_json(replay)["player"]["model"]
+    assert (model["temperature"], model["extraBody"], model["maxTokens"]) == (0, extra, 70)
+    assert "My own" not in replay.read_text() and read_json(Path("e/eval.json"))["system"]
+
+    Path("other").write_text("Other rules.")
+    for change, named in (
+        ({"--temperature": 1}, "temperature is 0.0 there"),
+        ({"--extra-body": "{}"}, "extraBody is"),
+        ({"--system-file": "other"}, "the system prompt differs"),
+    ):
+        assert named in evaluate(stated | change, status=2).err
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"temperature": float("nan")}, "from 0 to 1"),
+        ({"temperature": 0, "effort": "low"}, "while it thinks"),
+        ({"temperature": 0, "model": "anthropic/claude-opus-4-7"}, "takes no `temperature=`"),
+        ({"extra_body": [1]}, "is a JSON object"),
+        ({"extra_body": {"messages": []}}, "cannot set 'messages'"),
+        ({"extra_body": {"a": {"api_key": "sk"}}}, "is recorded"),
+        ({"extra_body": {"stream": True}, "model": "openai/x"}, "streaming"),
+    ],
+)
+def test_settings_that_cannot_work_are_refused_before_any_request(options, message):
+    with pytest.raises(InputError, match=message):
+        ModelSpec(**options)

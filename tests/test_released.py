@@ -1,0 +1,51 @@
+"""What release 0.1.0 stored opens whole, with the figures that it holds."""
+
+import json
+from pathlib import Path
+
+import pytest
+
+from tests.support.data import read_json
+from tests.support.processes import sokoban
+
+pytestmark = pytest.mark.usefixtures("released")
+
+
+def holds(new, old):
+    """Whether every figure of `old` is in `new`."""
+    if isinstance(old, dict):
+        return all(holds(new[key], old[key]) for key in old.keys() - {"version"})
+    return new == (pytest.approx(old) if isinstance(old, float) else old)
+
+
+def test_a_models_evaluation_opens_and_says_why_it_cannot_be_extended():
+    stored, settings = (read_json(Path("model-eval", it)) for it in ("summary.json", "eval.json"))
+    flags = "--out", "model-eval", "--model", settings["policy"], "--base-url", settings["baseUrl"]
+    flags += "--prompt", settings["prompt"]
+    refused = sokoban("eval", "--seeds", "1..4", *flags, status=2).err
+    assert "release 0.1.0" in refused and "give --out a new folder" in refused
+    assert holds(json.loads(sokoban("eval", "--seeds", "1..3", *flags, "--json").out), stored)
+    assert read_json(Path("model-eval/eval.json")) == settings
+
+
+def test_evaluations_compare_by_their_stored_scores():
+    old, new = (read_json(Path(it, "summary.json")) for it in ("pusher-eval", "model-eval"))
+    report = json.loads(sokoban("compare", "pusher-eval", "model-eval", "--json").out)
+    (found,) = report["comparisons"]
+    assert found["score"]["mean"] == pytest.approx(new["score"]["mean"] - old["score"]["mean"])
+
+
+def test_a_scripted_evaluation_extends():
+    stored = read_json(Path("pusher-eval/summary.json"))
+
+    def summary(seeds, folder):
+        return json.loads(sokoban("eval", "--seeds", seeds, "--out", folder, "--json").out)
+
+    assert holds(summary("1..3", "pusher-eval"), stored)
+    assert summary("4", "pusher-eval") == summary("1..4", "fresh")
+
+
+@pytest.mark.parametrize("run", ["model-run", "file-run", "model-eval/episodes/seed-2"])
+def test_a_replay_verifies(run):
+    (score,) = read_json(Path(run, "replay.json"))["results"]["scores"]
+    assert f"OK, score {score:,}" in sokoban("verify", f"{run}/replay.json").out
