@@ -102,6 +102,18 @@ def test_an_unusable_reply_gets_one_retry_and_then_waits(provider, protocol, rep
         Reply(body={"error": {"message": "upstream is down"}}),
         Reply(body=b"<html>Bad gateway</html>"),
         Reply(body={"choices": []}),
+        Reply(body={"choices": [{"message": {"content": ""}, "finish_reason": "stop"}]}),
+        Reply(
+            body={
+                "choices": [
+                    {
+                        "message": {"content": "So"},
+                        "finish_reason": "stop",
+                        "native_finish_reason": "abort",
+                    }
+                ]
+            }
+        ),
         Reply(body={"choices": [{"message": {"content": "So we"}, "finish_reason": None}]}),
         Reply(body={"error": {"message": "Slow down", "code": 429}}),
         *(

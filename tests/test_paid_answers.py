@@ -23,7 +23,7 @@ from tests.support.processes import BIN, environment, finish, sokoban, start, wa
 from tests.support.provider import Reply, failure, in_order, like_pusher
 
 
-def rehearse(provider, lanes, turns):
+def rehearse(provider, lanes, turns, **options):
     """Each answer's miss under a limit of 0.6 s, and the tokens spent."""
     budget = Budget()
 
@@ -31,7 +31,7 @@ def rehearse(provider, lanes, turns):
         return [(await model.ask(Request(turn, 1, "", ()))).miss for turn in range(turns)]
 
     async def run():
-        client = Provider(ModelSpec("openai/x", base_url=provider.url, league=True))
+        client = Provider(ModelSpec("openai/x", base_url=provider.url, league=True, **options))
         model = Repeating(Rehearsal(Budgeted(client, budget), Limits(first_request=0.6)))
         misses = await asyncio.gather(*(lane(model) for _ in range(lanes)))
         await client.close()
@@ -71,6 +71,11 @@ def test_a_server_with_room_gets_requests_together(provider):
 
     provider.script = counting
     assert rehearse(provider, lanes=8, turns=12)[0] == [None] * 96 and most[0] >= 6
+
+
+def test_a_wait_behind_our_own_abandoned_request_is_not_lateness(provider):
+    provider.script = in_order(Reply(delay=600), Reply(delay=0.7), then=lambda _: Reply())
+    assert rehearse(provider, lanes=1, turns=1, timeout=1.5)[0] == [None]
 
 
 def test_a_slow_failure_is_not_lateness(provider):
@@ -133,7 +138,7 @@ def test_closing_the_terminal_saves(provider, command):
         assert read_json(Path("out/results.json"))["turnsPlayed"] == 4
     else:
         assert read_json(Path("out/summary.json"))["unfinished"] == 1
-        assert Path("out/episodes/seed-42/transcript.jsonl").read_text().count("\n") == 5
+    assert next(Path("out").rglob("transcript.jsonl")).read_text().count("\n") == 5
 
 
 def test_a_closed_pipe_costs_an_evaluation_nothing(provider):

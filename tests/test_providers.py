@@ -92,6 +92,13 @@ def test_a_missing_v1_is_named_with_the_servers_own_words(provider):
     assert "(HTTP 200): <html>A chat app</html>; `base_url=` probably lacks /v1" in str(page)
 
 
+def test_a_filters_refusal_costs_no_tokens_and_a_bad_field_is_no_refusal(provider):
+    assert play(provider, "openai", failure(400, "No.", "content_filter")).spent == 110
+    Path("transcript").unlink()
+    episode = play(provider, "openai", then=failure(400, "Unrecognized argument: moderation"))
+    assert (episode.turns, episode.results()["reason"]) == ([], "fault")
+
+
 def test_a_refused_first_request_leaves_no_score(provider):
     provider.script = lambda _: failure(400, "max_tokens is too large")
     said = sokoban("run", *provider.flags(), "--out", "out", status=1).err
@@ -253,6 +260,8 @@ def test_stated_settings_are_sent_recorded_and_binding(provider, protocol):
         ({"temperature": float("nan")}, "from 0 to 1"),
         ({"temperature": 0, "effort": "low"}, "while it thinks"),
         ({"temperature": 0, "model": "anthropic/claude-opus-4-7"}, "takes no `temperature=`"),
+        ({"extra_body": {"a": "\ud800"}}, "is a JSON object"),
+        ({"extra_body": {"max_completion_tokens": 5000}, "league": True}, "a limit of 900"),
         ({"extra_body": [1]}, "is a JSON object"),
         ({"extra_body": {"messages": []}}, "cannot set 'messages'"),
         ({"extra_body": {"a": {"api_key": "sk"}}}, "is recorded"),

@@ -1,7 +1,6 @@
 """An evaluation on disk. An episode counts once its `record.json`, written last, is there."""
 
 import json
-import shutil
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -80,7 +79,8 @@ class Folder:
                 draft.unlink()
             is_new = not (self.path / SETTINGS).exists()
             if is_new or (self.settings() != settings and not self.holds_work()):
-                shutil.rmtree(self.path / EPISODES, ignore_errors=True)
+                for error in self.path.glob(f"{EPISODES}/*/{RECORD}"):
+                    error.unlink()  # the transcripts stay, since what they hold was paid for
                 write_whole(
                     self.path / SETTINGS, settings.model_dump_json(indent=2) + "\n", replace=True
                 )

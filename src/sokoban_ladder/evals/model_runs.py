@@ -18,7 +18,6 @@ from sokoban_ladder.policies.model.connection import Connection
 from sokoban_ladder.policies.model.spec import ModelSpec
 from sokoban_ladder.runner import Listener, play_episode
 
-DRAIN_SECONDS = 5
 MAX_ERRORS_RUNNING = 25
 MAX_ERRORS_UNPROVEN = 8  # with no answer yet, the settings are the likely cause
 
@@ -57,11 +56,6 @@ class ModelRun:
                     await ended
             except asyncio.CancelledError:
                 self.budget.close("interrupted")
-                log.info(
-                    "Stopping. Answers on their way get %d s; Ctrl-C again drops them.",
-                    DRAIN_SECONDS,
-                )
-                await asyncio.wait(playing, timeout=DRAIN_SECONDS)
                 raise
             finally:
                 for lane in playing:

@@ -75,7 +75,8 @@ def parse_reply(text: str, *, league: bool = False) -> Plan:
             'its last plan is not one whole JSON object with "actions" as a key of its own'
         )
     if plan is None:
-        raise ReplyError('there is no JSON object with an "actions" list')
+        where = "" if answer == text else " outside its thinking"
+        raise ReplyError(f'there is no JSON object with an "actions" list{where}')
     return read_plan(plan.fields or {})
 
 

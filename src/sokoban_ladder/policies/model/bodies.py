@@ -5,6 +5,8 @@ from typing import Any, NamedTuple
 
 from pydantic import BaseModel
 
+_BROKE_OFF = ("abort", "error", "insufficient_system_resource", "network_error")
+
 
 class Completion(NamedTuple):
     """What a body says. A count that it lacks is 0."""
@@ -59,6 +61,7 @@ class _Message(BaseModel):
 class _Choice(BaseModel):
     message: _Message | None = None
     finish_reason: str | None = None
+    native_finish_reason: Any = None
     error: Any = None
 
 
@@ -79,10 +82,11 @@ def read_completion(body: Any) -> Completion:
     content = message.content or ""
     blocks = [_Block(text=content)] if isinstance(content, str) else content
     thoughts = [message.reasoning_content or message.reasoning, *(it.thinking for it in blocks)]
+    native = choice.native_finish_reason  # a gateway may pass these on as a plain stop
     return Completion(
         "".join(block.text or "" for block in blocks if block.type == "text"),
         "".join(map(str, filter(None, thoughts))),
-        choice.finish_reason,
+        native if native in _BROKE_OFF else choice.finish_reason,
         bool(message.refusal),
         *(whole.usage or _Usage()).counts(),
         whole.error or choice.error,

@@ -1,5 +1,6 @@
 """A model's policy off the platform, put together in one place."""
 
+import logging
 from typing import NamedTuple, Self
 
 from sokoban_ladder.game.config import Config
@@ -15,6 +16,8 @@ from sokoban_ladder.policies.model.transcript import Exchange, Transcript
 
 CRAMPED_TURNS = 3
 
+log = logging.getLogger(__name__)
+
 
 class Connection:
     """One SDK client, shared by any number of episodes.
@@ -28,7 +31,7 @@ class Connection:
         self._model: Model = Budgeted(self._provider, budget)
         if spec.league:
             self._model = Rehearsal(self._model, Limits())
-        self._cramped_turns = 0
+        self._cramped_turns, self._warned = 0, False
 
     async def __aenter__(self) -> Self:
         return self
@@ -45,9 +48,17 @@ class Connection:
         asked = Exchange(seed=seed, turn=request.turn, attempt=request.attempt, request=body)
         answer = await transcript.answer(asked, lambda: self._model.ask(request))
         self.proven |= not answer.cramped
-        self._cramped_turns += request.attempt == 2
-        if not self.proven and self._cramped_turns >= CRAMPED_TURNS:
-            raise _cramped(answer)
+        self._cramped_turns += answer.cramped and request.attempt == 2
+        if self._cramped_turns >= CRAMPED_TURNS and answer.cramped:
+            what, advice = _cramped(answer)
+            if not self.proven:
+                raise RejectedError(
+                    f"every answer of the first {CRAMPED_TURNS} turns {what}",
+                    f"{advice}. To score the model as it is, set `max_tokens=`",
+                )
+            if not self._warned:
+                self._warned = True
+                log.warning("Turns are being lost: an answer %s; %s.", what, advice)
         return answer
 
 
@@ -60,17 +71,16 @@ class _Recorded(NamedTuple):
         return await self.connection.ask(request, self.transcript, self.seed)
 
 
-def _cramped(answer: Answer) -> RejectedError:
-    as_it_is = "To score the model as it is, set `max_tokens=`"
+def _cramped(answer: Answer) -> tuple[str, str]:
+    """What was wrong with an answer, and what to set."""
     if answer.miss is Miss.CUT_OFF:
-        return RejectedError(
-            f"the server cut off every answer of the first {CRAMPED_TURNS} turns"
-            f" (the last after {answer.tokens:,} tokens in all)",
+        return (
+            f"was cut off by the server (the last at {answer.tokens:,} tokens in all)",
             "raise its context length (Ollama: OLLAMA_CONTEXT_LENGTH; vLLM: --max-model-len;"
-            f" llama.cpp: --ctx-size), or lower `effort=`. {as_it_is}",
+            " llama.cpp: --ctx-size), or lower `effort=`",
         )
-    return RejectedError(
-        f"every answer of the first {CRAMPED_TURNS} turns was all reasoning, with no reply",
+    return (
+        "was all reasoning, with no reply",
         "check the server's reasoning parser and chat template (vLLM: --reasoning-parser;"
-        f" llama.cpp: --reasoning-format), or set `effort=` none. {as_it_is}",
+        " llama.cpp: --reasoning-format), or set `effort=` none",
     )

@@ -42,6 +42,7 @@ class Rehearsal:
         self._model, self._limits = model, limits
         self._width, self._may_widen = 1, True
         self._company: dict[object, int] = {}  # for each request in flight, the most beside it
+        self._abandoned = False  # the server may still be busy with a request that we gave up
         self._door, self._landed = asyncio.Lock(), asyncio.Event()
 
     async def ask(self, request: Request) -> Answer:
@@ -54,8 +55,9 @@ class Rehearsal:
         self._company[ticket] = others
         try:
             return self._timed(request, await self._model.ask(request), ticket)
-        except SilenceError:
-            self._raise_if_crowded(ticket, None)
+        except SilenceError as silence:
+            self._abandoned = True
+            self._raise_if_crowded(self._company[ticket], silence.wasted)
             raise
         finally:
             del self._company[ticket]
@@ -63,15 +65,16 @@ class Rehearsal:
 
     def _timed(self, request: Request, answer: Answer, ticket: object) -> Answer:
         share = answer.latency_ms / 1000 / self._limits.of(request)
+        others, self._abandoned = self._company[ticket] or int(self._abandoned), False
         if share > 1:
-            self._raise_if_crowded(ticket, answer)
+            self._raise_if_crowded(others, answer)
             return answer.model_copy(update={"miss": Miss.LATE, "cramped": False})
         if self._may_widen and share < 2 / 3:
             self._width = max(self._width, self._company[ticket] + 2)
         return answer
 
-    def _raise_if_crowded(self, ticket: object, answer: Answer | None) -> None:
-        if not (others := self._company[ticket]):
+    def _raise_if_crowded(self, others: int, answer: Answer | None) -> None:
+        if not others:
             return
         self._may_widen = False
         if (half := (others + 1) // 2) < self._width:

@@ -39,7 +39,7 @@ _NO_CREDIT = re.compile(
 )
 _FILTERED = re.compile(
     r"content[_ ](?:filter|policy|management|exists risk)|invalid_prompt|(?:bio|cyber)_policy"
-    r"|usage polic|data_inspection_failed|moderation|\bflagged|(?<!case[- ])\bsensitive"
+    r"|usage polic|data_inspection_failed|moderation_blocked|\bflagged|(?<!case[- ])\bsensitive"
     r"|prohibited_content|safety (?:system|filter)"
 )
 _NO_ROUTE = re.compile(r"(?:unexpected|unknown|invalid|no such) (?:endpoint|route|path|url)")
@@ -69,11 +69,16 @@ def classify(spec: ModelSpec, request: Request, response: Response) -> Answer:
         latency_ms=response.latency_ms,
         raw=response.body,
     )
-    said_something = completion.text or completion.stop_reason or completion.refused
+    # A backend that has died can send an empty answer that stops well and counts nothing.
+    ended = completion.stop_reason and (
+        completion.input_tokens or _STOPS.get(completion.stop_reason)
+    )
+    said_something = completion.text or completion.thinking or completion.refused or ended
     if response.status >= 300 or completion.error or not said_something:
         paid = completion.input_tokens or completion.output_tokens or completion.text
         _raise_unless_filtered(spec, response, completion.error, answer if paid else None)
-        return answer.model_copy(update={"miss": Miss.REFUSAL})
+        free = Answer(latency_ms=response.latency_ms, raw=response.body)
+        return (answer if paid else free).model_copy(update={"miss": Miss.REFUSAL})
 
     miss = Miss.REFUSAL if completion.refused else miss_of(answer)
     only_thought = miss is Miss.NO_CONTENT and bool(completion.thinking or completion.text.strip())
@@ -121,7 +126,8 @@ def _raise_unless_filtered(
         advice = "name the variable that holds one with `api_key_env=`"
         if spec.key_variable:
             advice = f"set {spec.key_variable} to a key for {spec.model}"
-        raise RejectedError(f"the provider refused the key ({heard})", advice + quoted)
+        what = "the key" if status == 401 else "the key, or access from here"
+        raise RejectedError(f"the provider refused {what} ({heard})", advice + quoted)
     if status in (404, 405) or (status < 300 and _NO_ROUTE.search(words)):
         raise RejectedError(
             f"the provider does not know {spec.name!r}, or this address ({heard})",
@@ -129,7 +135,10 @@ def _raise_unless_filtered(
         )
 
     retryable = status < 300 or status in (408, 409, 429) or status >= 500
-    advice = _address_advice(spec) if status < 300 and not wasted else ""
+    advice = ""
+    if status < 300 and not wasted:
+        is_page = isinstance(response.body, str)
+        advice = _address_advice(spec) or ("that is no API's answer; check `base_url=`" * is_page)
     if not retryable:
         advice = "if every request is refused, check `model=`, `max_tokens=` and `effort=`"
     raise NoAnswerError(

@@ -69,7 +69,9 @@ class Provider:
             cause = error if isinstance(error, httpx2.RequestError) else error.__cause__
             if isinstance(error, TimeoutError) or isinstance(cause, httpx2.ReadTimeout):
                 detail = f"{self._spec.host} kept us waiting past {seconds:g} s; see `timeout=`"
-                raise SilenceError("timed out", detail) from None
+                # The server may have gone on with it, so at least its input counts as spent.
+                sent = Answer(input_tokens=request.estimated_tokens, estimated=True)
+                raise SilenceError("timed out", detail, wasted=sent) from None
             through = self._proxies and f" with the proxy in {self._proxies}"
             detail = f"cannot reach {self._spec.host}{through}, or it hung up"
             raise NoAnswerError("no connection", detail) from None

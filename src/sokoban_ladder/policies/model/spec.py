@@ -51,10 +51,6 @@ class ModelSpec:
             raise InputError(f"`model=` {self.model!r}: write anthropic/NAME or openai/NAME")
         if self.effort not in (None, *_EFFORTS[self.provider]):
             raise InputError(f"`effort=`: choose from {', '.join(_EFFORTS[self.provider])}")
-        if self.league and (self.max_tokens or self.effort):
-            raise InputError(
-                "`league=` sets the token limit itself; drop `max_tokens=` and `effort=`"
-            )
         hottest = 1 if self.provider == "anthropic" else 2
         if self.temperature is not None and not 0 <= self.temperature <= hottest:
             raise InputError(f"`temperature=` is from 0 to {hottest} for {self.provider}/ models")
@@ -63,17 +59,24 @@ class ModelSpec:
         if self.base_url is not None:
             _check_url(self.base_url)
         self._check_extra_body()
+        if self.league and (
+            self.max_tokens or self.effort or self.token_limit != LEAGUE_MAX_TOKENS
+        ):
+            raise InputError(
+                f"`league=` sets a limit of {LEAGUE_MAX_TOKENS} tokens;"
+                " drop `max_tokens=`, `effort=` and any other limit in `extra_body=`"
+            )
 
     def _check_extra_body(self) -> None:
         extra = {} if self.extra_body is None else self.extra_body
         try:
-            text = json.dumps({**extra}, allow_nan=False)
+            text = json.dumps({**extra}, allow_nan=False, ensure_ascii=False).encode().decode()
         except (TypeError, ValueError, RecursionError):
             raise InputError('`extra_body=` is a JSON object, such as {"top_p": 0.9}') from None
         if extra:  # a copy, in the form in which it is stored
             object.__setattr__(self, "extra_body", json.loads(text))
         if own := [name for name in _OWN_FIELDS if name in extra]:
-            raise InputError(f"`extra_body=` cannot set {own[0]!r}; see `model=`, `system=`")
+            raise InputError(f"`extra_body=` cannot set {own[0]!r}, which other settings make")
         if _KEY_FIELD.search(text):
             raise InputError("`extra_body=` is recorded; pass a key with `api_key_env=`")
         if self.body(Request(1, 1, "", ())).get("stream") and self.provider == "openai":
@@ -105,7 +108,7 @@ class ModelSpec:
     def token_limit(self) -> int | None:
         """The limit that is sent. None leaves it to the server."""
         body = self.body(Request(1, 1, "", ()))
-        return next((body[it] for it in _LIMIT_FIELDS if isinstance(body.get(it), int)), None)
+        return max((body[it] for it in _LIMIT_FIELDS if type(body.get(it)) is int), default=None)
 
     @property
     def user_set_a_limit(self) -> bool:

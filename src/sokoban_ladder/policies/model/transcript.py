@@ -13,6 +13,7 @@ from sokoban_ladder.common.records import Record
 from sokoban_ladder.policies.model.exchange import Answer, NoAnswerError
 
 TRANSCRIPT = "transcript.jsonl"
+GRACE_SECONDS = 5
 
 
 class Exchange(Record):
@@ -68,13 +69,26 @@ class Transcript:
                 self.refuse_other(asked)
             answer = earlier.answer
         else:
+            asking = asyncio.create_task(self._ask(asked, ask))
             try:
-                answer = await ask()
-            except NoAnswerError as error:
-                await self._add(asked, error=str(error), wasted=error.wasted)
+                answer = await asyncio.shield(asking)
+            except asyncio.CancelledError:
+                try:  # it is paid for, so it may still go on record
+                    await asyncio.wait([asking], timeout=GRACE_SECONDS)
+                finally:
+                    asking.cancel()
+                    await asyncio.gather(asking, return_exceptions=True)
                 raise
-            await self._add(asked, answer=answer)
         self.played.append(answer)
+        return answer
+
+    async def _ask(self, asked: Exchange, ask: Callable[[], Awaitable[Answer]]) -> Answer:
+        try:
+            answer = await ask()
+        except NoAnswerError as error:
+            await self._add(asked, error=str(error), wasted=error.wasted)
+            raise
+        await self._add(asked, answer=answer)
         return answer
 
     def refuse_other(self, asked: Exchange | None) -> None:
