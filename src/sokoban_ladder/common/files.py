@@ -11,7 +11,6 @@ from sokoban_ladder.common.errors import InputError
 
 MB = 1 << 20
 STDIN = Path("-")
-_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
 
 
 def name_of(path: Path) -> str:
@@ -33,16 +32,12 @@ def read_bytes(path: Path, limit: int) -> bytes:
 
 
 def read_text(path: Path, limit: int) -> str:
-    from charset_normalizer import from_bytes
+    from bs4 import UnicodeDammit
 
-    # Its scores are made for prose. They would reject a board, and rank cp1252 over short UTF-8.
-    matches = from_bytes(
-        read_bytes(path, limit), cp_isolation=_ENCODINGS, threshold=100, preemptive_behaviour=False
-    )
-    match = min(matches, key=lambda it: _ENCODINGS.index(it.encoding), default=None)
-    if match is None or "\0" in str(match):
+    text = UnicodeDammit(read_bytes(path, limit), user_encodings=["utf-8", "windows-1252"])
+    if text.unicode_markup is None or "\0" in text.unicode_markup:
         raise InputError(f"{name_of(path)}: not a text file; save it as UTF-8")
-    return str(match)
+    return text.unicode_markup
 
 
 def refuse_existing(path: Path) -> None:
