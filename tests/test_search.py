@@ -4,16 +4,19 @@ import pytest
 from hypothesis import given, settings
 
 from sokoban_ladder import generate_level
+from sokoban_ladder.common.errors import InputError
+from sokoban_ladder.game.config import variant_tiers
 from sokoban_ladder.levels.collection import read_collection
 from sokoban_ladder.levels.generator import generate_in_band
 from sokoban_ladder.rules.board import Position, ascending
 from sokoban_ladder.rules.deadlock import find_deadlock
 from sokoban_ladder.rules.moves import after_push, can_push, legal_pushes
+from sokoban_ladder.search import tablebase
 from sokoban_ladder.search.backward import search_backward
 from sokoban_ladder.search.solver import fewest_moves, fewest_pushes, pushes_in
-from sokoban_ladder.search.tablebase import Tablebase
+from sokoban_ladder.search.tablebase import CACHE_BYTES, Tablebase
 from sokoban_ladder.search.words import to_cells, to_word
-from sokoban_ladder.search.workspace import Workspace
+from sokoban_ladder.search.workspace import workspace
 from tests.support import reference
 from tests.support.data import SHARED, needs_boxoban
 from tests.support.games import board, small_boards
@@ -29,6 +32,7 @@ def test_solvers_and_tablebase_agree_with_a_plain_search(puzzle):
         assert by_pushes is by_moves is None
     else:
         assert (pushes_in(by_pushes), len(by_moves)) == (pushes, moves)
+        assert len(by_pushes) == reference.plain_moves_of_fewest_pushes(*puzzle)
         assert reference.solves(*puzzle, by_pushes) and reference.solves(*puzzle, by_moves)
 
 
@@ -42,11 +46,10 @@ def test_a_flagged_position_is_never_winnable(puzzle):
             assert reference.plain_fewest_pushes(room, position) is None
 
 
-def found_by_numba(room, max_expansions, space):
-    floor, marks = to_word(room.floor), to_word(room.marks)
-    depth = space.run(search_backward, floor, marks, floor, 99, max_expansions, 0, 0)
-    end = space.layers[depth + 1]
-    words = zip(space.crates[:end].tolist(), space.cogs[:end].tolist(), strict=True)
+def found_by_numba(room, max_expansions):
+    floor = to_word(room.floor)
+    found = search_backward(floor, [to_word(room.marks)], floor, 99, max_expansions)
+    words = zip(found.crates.tolist(), found.cogs.tolist(), strict=True)
     return [(to_cells(crates), to_cells(region)) for crates, region in words]
 
 
@@ -56,13 +59,64 @@ def test_positions_are_found_in_the_specified_order(crates, max_expansions):
     room = generate_in_band(5, 0, (3, 5), crates).room
     layers = reference.backward_layers(room, max_expansions=max_expansions)
     expected = [position for layer in layers for position in layer]
-    assert found_by_numba(room, max_expansions, Workspace()) == expected
+    assert found_by_numba(room, max_expansions) == expected
 
 
 def test_a_search_that_outgrows_its_workspace_starts_again_in_a_larger():
-    room, cramped = generate_level(0, 0, "unfiltered").room, Workspace()
-    cramped._make_room(600)
-    assert found_by_numba(room, 5000, cramped) == found_by_numba(room, 5000, Workspace())
+    level = generate_level(9, 3, "hard")
+    for search in (
+        fewest_pushes,
+        fewest_moves,
+        lambda room, start: Tablebase(room).winning_line(start),
+    ):
+        roomy = search(level.room, level.start)
+        workspace.make_room(600)
+        assert search(level.room, level.start) == roomy
+
+
+def test_the_number_of_positions_that_a_hundred_ladders_find(monkeypatch):
+    """It changes only if the search does."""
+    counts = []
+
+    def counting(*arguments):
+        found = search_backward(*arguments)
+        counts.append(len(found.crates))
+        return found
+
+    monkeypatch.setattr(tablebase, "search_backward", counting)
+    for seed in range(100):
+        for index, tier in enumerate(variant_tiers("ladder")):
+            generate_level(seed, index, tier)
+    assert sum(counts) == 36_578_881
+
+
+def test_solutions_waste_no_moves():
+    level = generate_level(9, 3, "hard")
+    solution = fewest_pushes(level.room, level.start)
+    assert (pushes_in(solution), len(solution)) == (33, 65)
+    assert Tablebase(level.room).winning_line(level.start) == solution
+
+
+def test_a_position_that_is_not_the_rooms_is_refused():
+    level = generate_level(0, 0, "medium")
+    room, (crates, cog) = level.room, level.start
+    first = ascending(crates)[0]
+    for position, message in (
+        (Position(crates ^ 1 << first, cog), "3 crates in a room that takes 4"),
+        (Position(crates ^ 1 << first | 1, cog), "on floor of its own"),
+        (Position(crates, first), "on floor of its own"),
+        (Position(crates, 500), "on floor of its own"),
+    ):
+        for search in (fewest_pushes, fewest_moves, lambda it, at: Tablebase(it).pushes_left(at)):
+            with pytest.raises(InputError, match=message):
+                search(room, position)
+
+
+def test_tables_are_kept_within_their_bound():
+    rooms = [generate_level(seed, 0, "unfiltered").room for seed in range(120)]
+    assert sum(sum(it.nbytes for it in Tablebase(room)._index) for room in rooms) > CACHE_BYTES
+    assert tablebase._tables.currsize + tablebase._begun.currsize <= CACHE_BYTES
+    assert Tablebase(rooms[-1])._index is Tablebase(rooms[-1])._index
 
 
 def test_the_tablebase_holds_every_winnable_position_at_its_depth():

@@ -1,6 +1,7 @@
 """Plain searches over `rules`, slow and obviously right, to hold the Numba ones to."""
 
 from collections import deque
+from heapq import heappop, heappush
 
 from sokoban_ladder.rules.board import DIRECTIONS, OFFSET, Position, ascending, is_solved
 from sokoban_ladder.rules.moves import after_push, legal_pushes, region, step
@@ -57,6 +58,19 @@ def plain_fewest_moves(room, start):
     return _distance(
         room, start, lambda position: [step(room, position, it) for it in DIRECTIONS], lambda it: it
     )
+
+
+def plain_moves_of_fewest_pushes(room, start):
+    """Dijkstra's search, by pushes and then by moves."""
+    queue, settled = [(0, 0, start)], set()
+    while True:
+        pushes, moves, position = heappop(queue)
+        if is_solved(room, position):
+            return moves
+        if position not in settled:
+            settled.add(position)
+            for after in (step(room, position, it) for it in DIRECTIONS):
+                heappush(queue, (pushes + (after.crates != position.crates), moves + 1, after))
 
 
 def solves(room, position, solution):

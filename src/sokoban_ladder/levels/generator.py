@@ -19,9 +19,8 @@ from sokoban_ladder.rules.board import (
 )
 from sokoban_ladder.rules.level import Level, tier_named, tier_of
 from sokoban_ladder.rules.moves import flood
-from sokoban_ladder.search.backward import search_backward
+from sokoban_ladder.search.tablebase import layer_at
 from sokoban_ladder.search.words import to_cells, to_word
-from sokoban_ladder.search.workspace import workspace
 
 MAX_EXPANSIONS = 200_000
 # Only a band that rooms cannot reach, such as 30 pushes of one crate, runs out of attempts.
@@ -73,14 +72,11 @@ def _draw_room(draw: Draw, crates: int) -> Room | None:
 
 
 def _draw_start(draw: Draw, room: Room, depth: int) -> Position | None:
-    floor, marks = to_word(room.floor), to_word(room.marks)
-    alive = floor & ~to_word(room.dead_squares)
-    if workspace.run(search_backward, floor, marks, alive, depth, MAX_EXPANSIONS, 0, 0) < depth:
+    if (layer := layer_at(room, depth, MAX_EXPANSIONS)) is None:
         return None
-    first, end = workspace.layers[depth : depth + 2].tolist()
-    fresh = np.flatnonzero(np.bitwise_count(workspace.crates[first:end] & np.uint64(marks)) <= 1)
+    fresh = np.flatnonzero(np.bitwise_count(layer.crates & np.uint64(to_word(room.marks))) <= 1)
     if not len(fresh):
         return None
-    pick = first + fresh[fresh.searchsorted(draw(400) % (end - first)) % len(fresh)]
-    region = ascending(to_cells(int(workspace.cogs[pick])))
-    return Position(to_cells(int(workspace.crates[pick])), region[draw(500) % len(region)])
+    pick = fresh[fresh.searchsorted(draw(400) % len(layer.crates)) % len(fresh)]
+    region = ascending(to_cells(int(layer.regions[pick])))
+    return Position(to_cells(int(layer.crates[pick])), region[draw(500) % len(region)])

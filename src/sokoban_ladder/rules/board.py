@@ -46,6 +46,9 @@ class Room:
     walls: Cells
     marks: Cells
 
+    def __repr__(self) -> str:
+        return f"Room({draw(self)!r})"
+
     @cached_property
     def floor(self) -> Cells:
         return BOARD & ~self.walls
@@ -57,8 +60,8 @@ class Room:
         while alive != before:
             before = alive
             for step in (1, SIZE):
-                alive |= alive << step & floor & floor >> step
-                alive |= alive >> step & floor & floor << step
+                alive |= (alive << step) & floor & (floor >> step)
+                alive |= (alive >> step) & floor & (floor << step)
         return floor & ~alive
 
 
@@ -75,16 +78,17 @@ def is_solved(room: Room, position: Position) -> bool:
     return position.crates == room.marks
 
 
-def draw(room: Room, position: Position) -> list[str]:
-    """The board's ten rows in XSB notation."""
+def draw(room: Room, position: Position | None = None) -> list[str]:
+    """The board's rows in XSB notation; with no position, the bare room."""
     glyphs = [" "] * (SIZE * SIZE)
     for cell in ascending(room.walls):
         glyphs[cell] = "#"
     for cell in ascending(room.marks):
         glyphs[cell] = "."
-    for cell in ascending(position.crates):
-        glyphs[cell] = "*" if glyphs[cell] == "." else "$"
-    glyphs[position.cog] = "+" if glyphs[position.cog] == "." else "@"
+    if position:
+        for cell in ascending(position.crates):
+            glyphs[cell] = "*" if glyphs[cell] == "." else "$"
+        glyphs[position.cog] = "+" if glyphs[position.cog] == "." else "@"
     return ["".join(glyphs[start : start + SIZE]) for start in range(0, SIZE * SIZE, SIZE)]
 
 

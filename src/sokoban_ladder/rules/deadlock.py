@@ -27,8 +27,8 @@ def find_deadlock(room: Room, position: Position) -> Deadlock | None:
 
     # A 2 × 2 block is named by its north-west cell.
     solid = room.walls | position.crates
-    full = solid & solid >> 1 & solid >> SIZE & solid >> SIZE + 1
-    if frozen := full & (loose | loose >> 1 | loose >> SIZE | loose >> SIZE + 1):
+    full = solid & (solid >> 1) & (solid >> SIZE) & (solid >> (SIZE + 1))
+    if frozen := full & (loose | (loose >> 1) | (loose >> SIZE) | (loose >> (SIZE + 1))):
         block = _BLOCK << ascending(frozen)[0]
         return Deadlock(DeadlockKind.FROZEN_BLOCK, ascending(loose & block)[0])
 

@@ -34,12 +34,20 @@ def tier_of(opt_pushes: int) -> Tier:
 
 @dataclass(frozen=True)
 class Level:
+    """A room with its start, and the fewest pushes that solve it. It prints as its rows."""
+
     room: Room
     start: Position
     tier: Tier
     opt_pushes: int
     title: str = ""
     relaxed: bool = False  # only the league ships a level that missed its depth
+
+    def __str__(self) -> str:
+        return "\n".join(self.rows)
+
+    def __repr__(self) -> str:
+        return f"Level(rows={self.rows!r}, tier='{self.tier}', opt_pushes={self.opt_pushes})"
 
     @property
     def rows(self) -> list[str]:

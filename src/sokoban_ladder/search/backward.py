@@ -4,6 +4,10 @@ A position is the crates and the region that the cog can walk in. Its depth is i
 pushes. The order in which positions are found is part of the game, since it picks the level.
 """
 
+from math import comb
+from typing import NamedTuple
+
+from sokoban_ladder.search.index import Index, chain
 from sokoban_ladder.search.jit import helper, kernel
 from sokoban_ladder.search.ranks import fill_ranks, rank
 from sokoban_ladder.search.words import (
@@ -18,9 +22,67 @@ from sokoban_ladder.search.words import (
     u64,
     widen,
 )
-from sokoban_ladder.search.workspace import ARRAYS, BATCH, OUT_OF_ROOM
+from sokoban_ladder.search.workspace import BATCH, MAX_DEPTH, OUT_OF_ROOM, workspace
 
-NO_LIMIT = 1 << 62
+_NO_LIMIT = 1 << 62
+
+
+class Found(NamedTuple):
+    """A search's positions. Unless copied, they last only until this thread's next search."""
+
+    squares: Word
+    crates: Array
+    cogs: Array
+    layers: Array
+
+    @property
+    def depth(self) -> int:
+        return len(self.layers) - 2
+
+    def copy(self) -> "Found":
+        return Found(self.squares, self.crates.copy(), self.cogs.copy(), self.layers.copy())
+
+    def indexed(self) -> Index:
+        sets = comb(self.squares.bit_count(), int(self.crates[0]).bit_count())
+        heads, links = workspace.newest[0, :sets], workspace.links[0, : len(self.crates)]
+        index = Index(workspace.ranks, heads, links, self.cogs, self.layers)
+        chain(self.crates, *index)
+        return index
+
+
+def search_backward(
+    floor: Word,
+    start: list[Word] | Found,
+    squares: Word,
+    max_depth: int = MAX_DEPTH,
+    max_expansions: int = _NO_LIMIT,
+    until: tuple[Word, Word] = (0, 0),
+) -> Found:
+    """Search from each of the solved sets of crates, or on from an earlier search.
+
+    Crates keep to `squares`. It ends at `max_depth`, after `max_expansions`, or with the depth
+    that holds `until`, which is crates and a cog.
+    """
+
+    def search() -> int:
+        crates, cogs, layers = workspace.crates[0], workspace.cogs[0], workspace.layers[0]
+        depth = layers[0] = layers[1] = 0
+        if isinstance(start, list):
+            for goal in start:
+                _add_roots(floor, goal, crates, cogs, layers)
+        elif (known := len(start.crates)) > len(crates):
+            return OUT_OF_ROOM
+        else:
+            depth = start.depth
+            crates[:known], cogs[:known], layers[: depth + 2] = start[1:]
+        arrays = crates, cogs, layers, workspace.seen[0], workspace.ranks, workspace.batch
+        return _deepen(floor, squares, depth, max_depth, max_expansions, *until, *arrays)
+
+    depth = workspace.fitting(search)
+    layers = workspace.layers[0, : depth + 2]
+    return Found(
+        squares, workspace.crates[0, : layers[-1]], workspace.cogs[0, : layers[-1]], layers
+    )
 
 
 # A batch of positions is expanded in passes. Whether a pull is legal, and whether it is new, are
@@ -89,11 +151,20 @@ def _start_floods(floor: Word, pulls: int, batch: Array, seen: Array) -> None:
         standing[firsts[first]] = regions[first]
 
 
-@kernel(f"i8(u8, u8, u8, i8, i8, u8, u8, {ARRAYS})")
-def search_backward(
+@kernel("void(u8, u8, u8[::1], u8[::1], i8[::1])")
+def _add_roots(floor: Word, goal: Word, crates: Array, cogs: Array, layers: Array) -> None:
+    rest = floor ^ goal
+    while rest:
+        crates[layers[1]], cogs[layers[1]] = goal, flood(lowest(rest), rest)
+        rest ^= cogs[layers[1]]
+        layers[1] += 1
+
+
+@kernel("i8(u8, u8, i8, i8, i8, u8, u8, u8[::1], u8[::1], i8[::1], u8[::1], u4[::1], u8[:, ::1])")
+def _deepen(
     floor: Word,
-    marks: Word,
     squares: Word,
+    depth: int,
     max_depth: int,
     max_expansions: int,
     goal_crates: Word,
@@ -105,23 +176,15 @@ def search_backward(
     ranks: Array,
     batch: Array,
 ) -> int:
-    """Fill the workspace, keeping crates to `squares`. Returns the deepest depth found.
-
-    It ends at `max_depth`, after `max_expansions`, or with the depth that holds the goal, if any.
-    """
-    for slot in range(fill_ranks(squares, count(marks), ranks)):
+    """Go on from the layers up to `depth`, which the arrays hold. Returns the deepest found."""
+    for slot in range(fill_ranks(squares, count(crates[0]), ranks)):
         seen[slot] = NONE
+    expanded, found = layers[depth], layers[depth + 1]
+    for entry in range(found):
+        seen[rank(crates[entry], ranks)] |= cogs[entry]
     goal = rank(goal_crates, ranks)
     pulled, standing, slots = batch[0], batch[1], batch[2]
 
-    found = 0
-    rest = seen[rank(marks, ranks)] = floor ^ marks
-    while rest:
-        crates[found], cogs[found] = marks, flood(lowest(rest), rest)
-        rest ^= cogs[found]
-        found += 1
-
-    depth = expanded = layers[0] = 0
     while True:
         layers[depth + 1] = found
         if depth == max_depth or seen[goal] & goal_cog:

@@ -21,6 +21,9 @@ FLOOR, MARKS, DEAD, CRATES, COG, MOVES, LEVEL, CHANCE = range(8)
 STEP, PARK, SOLVE, DEADLOCK = range(4)
 ENDED = u64(1 << 62)  # in MOVES: the next step starts a new level
 
+# How far a move shifts a bit toward each end of the word: a byte for each of U, D, L and R.
+_SHIFTS_UP = int.from_bytes(bytes([0, 8, 0, 1]), "little")
+_SHIFTS_DOWN = int.from_bytes(bytes([8, 0, 1, 0]), "little")
 _CRATE_PLANE, _COG_PLANE = u64(200), u64(300)
 
 
@@ -33,9 +36,10 @@ def _cell(bit: Word) -> int:
 @helper
 def _ahead(bit: Word, action: int) -> Word:
     """`shift` with no branch, since random actions cannot be predicted."""
-    up_bits, down_bits = u64(0x01000800 >> 8 * action & 0xFF), u64(0x00010008 >> 8 * action & 0xFF)
+    up_bits = u64((_SHIFTS_UP >> (8 * action)) & 0xFF)
+    down_bits = u64((_SHIFTS_DOWN >> (8 * action)) & 0xFF)
     wrapped = u64(action == 2) * EAST_EDGE | u64(action == 3) * WEST_EDGE
-    return bit << up_bits >> down_bits & ~wrapped
+    return ((bit << up_bits) >> down_bits) & ~wrapped
 
 
 @helper

@@ -1,10 +1,11 @@
-"""Breadth first by single moves, backward from the solved room.
+"""Breadth first by single moves, from the start and from the solved room until the two meet.
 
-An entry is a set of crates with all the cog's cells that are the same number of moves from the end,
-so one shift walks them all.
+An entry is a set of crates with all the cog's cells that are the same number of moves from its end
+of the search, so one shift walks them all.
 """
 
 from sokoban_ladder.search.jit import helper, kernel
+from sokoban_ladder.search.lines import PUSH, spelled
 from sokoban_ladder.search.ranks import fill_ranks, rank
 from sokoban_ladder.search.words import (
     NONE,
@@ -14,28 +15,49 @@ from sokoban_ladder.search.words import (
     lowest,
     neighbours,
     pullable,
+    pushable,
     shift,
     u64,
+    widen,
 )
-from sokoban_ladder.search.workspace import ARRAYS, BATCH, MAX_DEPTH, OUT_OF_ROOM
+from sokoban_ladder.search.workspace import BATCH, MAX_DEPTH, OUT_OF_ROOM, workspace
+
+_SOLVED, _START = 0, 1  # the two ends, as rows of the workspace
+
+
+def fewest_moves_line(
+    floor: Word, marks: Word, squares: Word, crates: Word, cog: Word
+) -> str | None:
+    def search() -> int:
+        space = workspace
+        found = space.crates, space.cogs, space.layers, space.seen, space.newest
+        return _search(
+            floor, marks, squares, crates, cog, *found, space.ranks, space.batch, space.solution
+        )
+
+    return spelled(workspace.fitting(search))
 
 
 @helper
 def _list_moves(
-    floor: Word, squares: Word, crates: Array, cogs: Array, moved: Array, standing: Array
+    end: int, floor: Word, squares: Word, crates: Array, cogs: Array, moved: Array, standing: Array
 ) -> int:
     moves = NONE
     for parent in range(len(crates)):
-        before = crates[parent]
+        before, cog = crates[parent], cogs[parent]
         free = floor ^ before
-        moved[moves], standing[moves] = before, neighbours(cogs[parent]) & free
+        moved[moves], standing[moves] = before, neighbours(cog) & free
         moves += u64(1)
         for direction in range(4):
-            rest = pullable(before, cogs[parent] & squares, free, direction)
-            while True:  # once even with no pull, which saves a branch that cannot be predicted
+            if end == _START:
+                rest = pushable(before, cog, free & squares, direction)
+            else:
+                rest = pullable(before, cog & squares, free, direction)
+            while True:  # once even with no crate, which saves a branch that cannot be predicted
                 crate = lowest(rest)
                 landing = shift(crate, direction)
-                moved[moves], standing[moves] = before ^ crate ^ landing, shift(landing, direction)
+                moved[moves] = before ^ crate ^ landing
+                standing[moves] = crate if end == _START else shift(landing, direction)
                 moves += u64(crate != NONE)
                 rest ^= crate
                 if not rest:
@@ -43,46 +65,88 @@ def _list_moves(
     return moves
 
 
-@kernel(f"i8(u8, u8, u8, u8, u8, u4[::1], {ARRAYS})")
-def search_by_moves(
-    floor: Word,
-    marks: Word,
-    squares: Word,
-    goal_crates: Word,
-    goal_cog: Word,
-    latest: Array,
+@helper
+def _trace(
+    end: int,
+    now: Word,
+    cog: Word,
     crates: Array,
     cogs: Array,
     layers: Array,
-    seen: Array,
+    depth: int,
+    solution: Array,
+) -> None:
+    """Walk down one end's depths, from where the two met. `solution` is that end's part."""
+    for nearer in range(depth - 1, -1, -1):
+        entry, move, near, then = layers[nearer] - 1, -1, widen(cog, ~NONE), NONE
+        while move < 0:
+            entry += 1
+            if now & ~crates[entry] & ~near:
+                continue
+            for way in range(4):
+                other = shift(cog, way ^ 1 if end == _START else way)
+                earlier, later = (crates[entry], now) if end == _START else (now, crates[entry])
+                pushed = earlier & (cog if end == _START else other)
+                lands = shift(pushed, way)
+                if cogs[entry] & other and ((earlier ^ pushed) | lands) == later:
+                    move, then = way + (PUSH if pushed else 0), other
+        solution[nearer if end == _START else depth - 1 - nearer] = move
+        now, cog = crates[entry], then
+
+
+@kernel(
+    "i8(u8, u8, u8, u8, u8, u8[:, ::1], u8[:, ::1], i8[:, ::1], u8[:, ::1], i4[:, ::1],"
+    " u4[::1], u8[:, ::1], u1[::1])"
+)
+def _search(
+    floor: Word,
+    marks: Word,
+    squares: Word,
+    start: Word,
+    cog: Word,
+    all_crates: Array,
+    all_cogs: Array,
+    layers: Array,
+    all_seen: Array,
+    all_newest: Array,
     ranks: Array,
     batch: Array,
+    solution: Array,
 ) -> int:
-    """The goal's fewest moves, or -1. `latest` is each set of crates' newest entry, by rank."""
-    for slot in range(fill_ranks(squares, count(marks), ranks)):
-        seen[slot], latest[slot] = NONE, 0
-    goal = rank(goal_crates, ranks)
+    """The fewest moves, or -1. `newest` is each set of crates' latest entry, by rank."""
+    if start == marks:
+        return 0
+    sets = fill_ranks(squares, count(marks), ranks)
+    for end in range(2):
+        seen, newest = all_seen[end], all_newest[end]
+        for slot in range(sets):
+            seen[slot], newest[slot] = NONE, 0
+        root, region = (start, cog) if end == _START else (marks, floor ^ marks)
+        all_crates[end, 0], all_cogs[end, 0], seen[rank(root, ranks)] = root, region, region
+        layers[end, 0], layers[end, 1] = 0, 1
     moved, standing, slots = batch[0], batch[1], batch[2]
 
-    crates[0] = marks
-    cogs[0] = seen[rank(marks, ranks)] = floor ^ marks
-    found, expanded = 1, 0
-    layers[0] = 0
-    for depth in range(MAX_DEPTH):
-        end = layers[depth + 1] = found
-        if seen[goal] & goal_cog:
-            return depth
-        if expanded == end:
+    backward = forward = 0
+    while backward + forward < MAX_DEPTH:
+        behind = layers[_SOLVED, backward + 1] - layers[_SOLVED, backward]
+        ahead = layers[_START, forward + 1] - layers[_START, forward]
+        if not behind or not ahead:
             break
-        while expanded < end:
+        end = _START if ahead < behind else _SOLVED
+        depth = forward if end == _START else backward
+        forward, backward = forward + (end == _START), backward + (end == _SOLVED)
+        crates, cogs, seen, newest = all_crates[end], all_cogs[end], all_seen[end], all_newest[end]
+        other = all_seen[1 - end]
+        expanded, last = layers[end, depth], layers[end, depth + 1]
+        found = last
+        while expanded < last:
             if found + 17 * BATCH >= len(crates):
                 return OUT_OF_ROOM
-            last = min(expanded + BATCH, end)
+            upto = min(expanded + BATCH, last)
             moves = _list_moves(
-                floor, squares, crates[expanded:last], cogs[expanded:last], moved, standing
+                end, floor, squares, crates[expanded:upto], cogs[expanded:upto], moved, standing
             )
-            expanded = last
-            kept = NONE
+            expanded, kept = upto, NONE
             for move in range(moves):
                 after, slot = moved[move], rank(moved[move], ranks)
                 fresh = standing[move] & ~seen[slot]
@@ -90,12 +154,21 @@ def search_by_moves(
                 moved[kept], standing[kept], slots[kept] = after, fresh, slot
                 kept += u64(fresh != NONE)
             for move in range(kept):
-                entry = latest[slots[move]]
-                is_new = entry < end
+                met = lowest(standing[move] & other[slots[move]])
+                if met:
+                    for side in range(2):
+                        steps = forward if side == _START else backward
+                        at = 0 if side == _START else forward
+                        crates, cogs, part = all_crates[side], all_cogs[side], solution[at:]
+                        _trace(side, moved[move], met, crates, cogs, layers[side], steps, part)
+                    return forward + backward
+                entry = newest[slots[move]]
+                is_new = entry < last
                 cogs[u64(found)] = NONE
                 entry = u64(found) if is_new else u64(entry)
                 crates[entry] = moved[move]
                 cogs[entry] |= standing[move]
-                latest[slots[move]] = entry
+                newest[slots[move]] = entry
                 found += is_new
+        layers[end, depth + 2] = found
     return -1

@@ -1,38 +1,64 @@
-"""For one room, the fewest pushes left from every position."""
+"""For one room, the fewest pushes left from every position. Rooms in use are kept in memory."""
 
-from math import comb
+import threading
+from contextlib import suppress
+from itertools import combinations
+from typing import NamedTuple, TypeVar
 
-import numpy as np
+from cachetools import LRUCache
 
-from sokoban_ladder.rules.board import Position, Room
+from sokoban_ladder.common.files import MB
+from sokoban_ladder.rules.board import Position, Room, ascending, cell_set
 from sokoban_ladder.rules.moves import Push, after_push, legal_pushes
-from sokoban_ladder.search.backward import NO_LIMIT, search_backward
-from sokoban_ladder.search.jit import kernel
-from sokoban_ladder.search.ranks import rank
-from sokoban_ladder.search.words import Array, Word, to_word
-from sokoban_ladder.search.workspace import MAX_DEPTH, workspace
+from sokoban_ladder.search.backward import Found, search_backward
+from sokoban_ladder.search.door import position_words, room_words
+from sokoban_ladder.search.index import Index, depth_of
+from sokoban_ladder.search.lines import shortest_line
+from sokoban_ladder.search.words import Array, to_word
+
+CACHE_BYTES = 64 * MB
+_BEGUN_BYTES = 8 * MB
+
+Key = TypeVar("Key")
+Kept = TypeVar("Kept")
+
+_lock = threading.Lock()
+_tables: LRUCache[tuple[Room, int], Index] = LRUCache(
+    CACHE_BYTES - _BEGUN_BYTES, lambda index: sum(array.nbytes for array in index)
+)
+# The generator's searches stop at the level's depth, and the room's table goes on from there.
+_begun: LRUCache[Room, Found] = LRUCache(_BEGUN_BYTES, lambda found: 2 * found.crates.nbytes)
 
 
 class Tablebase:
-    def __init__(self, room: Room) -> None:
-        self.room = room
-        floor, marks = to_word(room.floor), to_word(room.marks)
-        alive = floor & ~to_word(room.dead_squares)
-        deepest = workspace.run(search_backward, floor, marks, alive, MAX_DEPTH, NO_LIMIT, 0, 0)
-        layers = workspace.layers[: deepest + 2].copy()
-        self.winnable_positions = found = int(layers[-1])
+    """A room's exact distances. With fewer `crates` than marks, any of the marks will do."""
 
-        # Positions with the same crates form a chain, which starts at the crates' rank.
-        heads = np.full(comb(alive.bit_count(), marks.bit_count()), -1, np.int32)
-        links = np.empty(found, np.int32)
-        _chain(workspace.crates, workspace.ranks, heads, links)
-        self._table = workspace.ranks.copy(), heads, links, workspace.cogs[:found].copy(), layers
+    def __init__(self, room: Room, crates: int | None = None) -> None:
+        self.room, self._crates = room, crates or room.marks.bit_count()
+        with _lock:
+            index = _tables.get((room, self._crates))
+        self._index = index or self._search()
+
+    def _search(self) -> Index:
+        room, floor = self.room, room_words(self.room).floor
+        goals = [to_word(cell_set(it)) for it in combinations(ascending(room.marks), self._crates)]
+        with _lock:
+            begun = _begun.pop(room, None) if len(goals) == 1 else None
+        found = search_backward(floor, begun or goals, _alive(room))
+        index = Index(*(array.copy() for array in found.indexed()))
+        _keep(_tables, (room, self._crates), index)
+        return index
+
+    @property
+    def winnable_positions(self) -> int:
+        return int(self._index.layers[-1])
 
     def pushes_left(self, position: Position) -> int | None:
-        """None if the position is unwinnable."""
+        """The fewest pushes that solve the position; None if it is unwinnable."""
+        words = position_words(self.room, position, self._crates)
         if position.crates & self.room.dead_squares:
             return None
-        depth = _depth(to_word(position.crates), to_word(1 << position.cog), *self._table)
+        depth = depth_of(*words, *self._index)
         return None if depth < 0 else depth
 
     def pushes_left_after(self, position: Position) -> dict[Push, int | None]:
@@ -51,22 +77,37 @@ class Tablebase:
             push for push, left in self.pushes_left_after(position).items() if left == before - 1
         ]
 
+    def winning_line(self, position: Position) -> str | None:
+        """What `fewest_pushes` gives, without a new search."""
+        if self.pushes_left(position) is None:
+            return None
+        words = position_words(self.room, position, self._crates)
+        return shortest_line(room_words(self.room).floor, _alive(self.room), *words, self._index)
 
-@kernel("void(u8[::1], u4[::1], i4[::1], i4[::1])")
-def _chain(crates: Array, ranks: Array, heads: Array, links: Array) -> None:
-    for position in range(len(links)):
-        slot = rank(crates[position], ranks)
-        links[position], heads[slot] = heads[slot], position
+
+class Layer(NamedTuple):
+    """The positions at one depth as words, in the order found: crates, and the cog's regions."""
+
+    crates: Array
+    regions: Array
 
 
-@kernel("i8(u8, u8, u4[::1], i4[::1], i4[::1], u8[::1], i8[::1])")
-def _depth(
-    crates: Word, cog: Word, ranks: Array, heads: Array, links: Array, cogs: Array, layers: Array
-) -> int:
-    position = heads[rank(crates, ranks)]
-    while position >= 0 and not cogs[position] & cog:
-        position = links[position]
-    depth = -1
-    while position >= layers[depth + 1]:
-        depth += 1
-    return depth
+def layer_at(room: Room, depth: int, max_expansions: int) -> Layer | None:
+    """The positions exactly `depth` pushes from solved that so many expansions find, if any."""
+    floor, marks = room_words(room)
+    found = search_backward(floor, [marks], _alive(room), depth, max_expansions)
+    if found.depth < depth:
+        return None
+    found, first = found.copy(), found.layers[depth]
+    if first <= max_expansions:  # else the layer is not whole
+        _keep(_begun, room, found)
+    return Layer(found.crates[first:], found.cogs[first:])
+
+
+def _alive(room: Room) -> int:
+    return to_word(room.floor & ~room.dead_squares)
+
+
+def _keep(cache: LRUCache[Key, Kept], key: Key, value: Kept) -> None:
+    with _lock, suppress(ValueError):  # one that is larger than the whole cache is not kept
+        cache[key] = value

@@ -18,23 +18,25 @@ u64 = cast(Callable[[int], Word], np.uint64)
 NONE, ONE = u64(0), u64(1)
 WEST_EDGE, EAST_EDGE = u64(0x0101010101010101), u64(0x8080808080808080)
 UP, DOWN, LEFT, RIGHT = range(4)
+_ROW = 0xFF
 
 
 def to_word(cells: Cells) -> Word:
+    rows = cells >> (SIZE + 1)
     return (
-        cells >> 11 & 0xFF
-        | cells >> 13 & 0xFF << 8
-        | cells >> 15 & 0xFF << 16
-        | cells >> 17 & 0xFF << 24
-        | cells >> 19 & 0xFF << 32
-        | cells >> 21 & 0xFF << 40
-        | cells >> 23 & 0xFF << 48
-        | cells >> 25 & 0xFF << 56
+        (rows & _ROW)
+        | ((rows >> 2) & (_ROW << 8))
+        | ((rows >> 4) & (_ROW << 16))
+        | ((rows >> 6) & (_ROW << 24))
+        | ((rows >> 8) & (_ROW << 32))
+        | ((rows >> 10) & (_ROW << 40))
+        | ((rows >> 12) & (_ROW << 48))
+        | ((rows >> 14) & (_ROW << 56))
     )
 
 
 def to_cells(word: Word) -> Cells:
-    return sum((word >> 8 * row & 0xFF) << SIZE * (row + 1) + 1 for row in range(8))
+    return sum(((word >> (8 * row)) & _ROW) << (SIZE * (row + 1) + 1) for row in range(8))
 
 
 @helper
@@ -45,8 +47,8 @@ def shift(word: Word, direction: int) -> Word:
     if direction == DOWN:
         return word << u64(8)
     if direction == LEFT:
-        return word >> ONE & ~EAST_EDGE
-    return word << ONE & ~WEST_EDGE
+        return (word >> ONE) & ~EAST_EDGE
+    return (word << ONE) & ~WEST_EDGE
 
 
 @helper
@@ -56,7 +58,7 @@ def neighbours(word: Word) -> Word:
 
 @helper
 def widen(reached: Word, free: Word) -> Word:
-    return reached | neighbours(reached) & free
+    return reached | (neighbours(reached) & free)
 
 
 @helper
