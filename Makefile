@@ -27,6 +27,7 @@ browser: .venv/.dev
 	tools/install_browser.sh $(BIN)/playwright
 
 bench: .venv-bench/.installed browser
+	.venv-bench/bin/python -m compileall -q src  # as pip does for users
 	.venv-bench/bin/python -W ignore::SyntaxWarning -m bench $(BENCH) --boxoban "$(BOXOBAN)" $(if $(YASS),--yass "$(YASS)")
 
 manifest: install
@@ -50,7 +51,7 @@ lock: .venv/.dev
 # The peers pin their own dependencies, so they get an environment of their own.
 .venv-bench/.installed: .venv/.dev
 	$(PYTHON) -m venv .venv-bench
-	$(BIN)/uv pip install --quiet --python .venv-bench --group peers --editable .
+	$(BIN)/uv pip install --quiet --compile-bytecode --python .venv-bench --group peers --editable .
 	@touch $@
 
 node_modules/.package-lock.json: package-lock.json

@@ -1,18 +1,36 @@
 """sokoban eval, as a whole command: start-up, analysis and files included"""
 
-from bench.measure import command, show
+from statistics import median
+
+from bench.measure import command, first_release, show
 from tests.support.provider import Provider, Reply
 
 
-def evaluate(name, seeds, concurrency, *flags):
+def evaluate(name, seeds, concurrency, *flags, env=None):
     return command(
-        "eval", "--seeds", f"0..{seeds - 1}", "--out", name, "--concurrency", concurrency, *flags
+        "eval",
+        "--seeds",
+        f"0..{seeds - 1}",
+        "--out",
+        name,
+        "--concurrency",
+        concurrency,
+        *flags,
+        env=env,
     )
 
 
 def measure(_):
     small, large = evaluate("small", 100, 1), evaluate("large", 1000, 1)
-    show("pusher, CPU an episode, 100 seeds", f"{10 * small.cpu:.0f} ms", "target 200 ms or less")
+    old, new = [], []
+    for race in range(3):
+        old.append(evaluate(f"old-{race}", 200, 1, env=first_release()).cpu / 200)
+        new.append(evaluate(f"new-{race}", 200, 1).cpu / 200)
+    show(
+        "pusher, CPU an episode, 200 seeds, median of 3",
+        f"{1000 * median(new):.0f} ms",
+        f"{median(new) / median(old):.0%} of 0.1.0's {1000 * median(old):.0f} ms; target 60%",
+    )
     show(
         "1,000 seeds against 100: time",
         f"{large.wall / small.wall:.1f}×",

@@ -3,10 +3,9 @@
 from bench.measure import cpu_seconds, one_core, show
 from sokoban_ladder import generate_level
 from sokoban_ladder.game.config import variant_tiers
-from sokoban_ladder.levels import generator
 from sokoban_ladder.rules.board import BOARD, Room
+from sokoban_ladder.search import tablebase
 from sokoban_ladder.search.words import to_cells
-from sokoban_ladder.search.workspace import workspace
 from tests.support.reference import backward_layers
 
 
@@ -18,17 +17,17 @@ def ladders(seeds):
 
 def searches_of(seeds):
     """Each search that these ladders make, failed attempts too, and the positions it finds."""
-    made, real = [], generator.search_backward
+    made, real = [], tablebase.search_backward
 
-    def noting(floor, marks, squares, depth, cap, *rest):
-        deepest = real(floor, marks, squares, depth, cap, *rest)
-        room = Room(BOARD ^ to_cells(floor), to_cells(marks))
-        made.append((room, depth, cap, int(workspace.layers[deepest + 1])))
-        return deepest
+    def noting(floor, goals, squares, depth, cap):
+        found = real(floor, goals, squares, depth, cap)
+        room = Room(BOARD ^ to_cells(floor), to_cells(goals[0]))
+        made.append((room, depth, cap, len(found.crates)))
+        return found
 
-    generator.search_backward = noting
+    tablebase.search_backward = noting
     ladders(seeds)
-    generator.search_backward = real
+    tablebase.search_backward = real
     return made
 
 

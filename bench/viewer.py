@@ -5,7 +5,7 @@ from pathlib import Path
 
 from bench.measure import show
 from sokoban_ladder import new_episode
-from sokoban_ladder.viewer.outputs import outputs_of
+from sokoban_ladder.runs.files import Run
 from tests.support.games import plan
 from tests.support.pages import launch_chromium
 
@@ -20,7 +20,7 @@ def measure(_):
     episode = new_episode(1)
     while not episode.done:
         episode.play(plan(*[{"do": "wait"}] * 8, say="📦" * 140, notes="📦" * 320))
-    outputs_of(episode).save(Path("longest"))
+    Run(episode).write(Path("longest"))
     file = Path("longest/replay.html").resolve()
     show("size", f"{file.stat().st_size / 1000:.0f} KB", "target under 300 KB")
 

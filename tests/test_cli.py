@@ -146,7 +146,7 @@ def test_own_levels_as_the_ladder():
     ("arguments", "unwanted"),
     [
         (["-m", "sokoban_ladder", "--help"], {"numba", "numpy", "pydantic", "anthropic", "openai"}),
-        (["-m", "sokoban_ladder", "verify", LEAGUE_REPLAY], {"numba", "anthropic", "openai"}),
+        (["-m", "sokoban_ladder", "verify", LEAGUE_REPLAY], {"anthropic", "openai"}),
         (["-m", "sokoban_ladder", "run"], {"anthropic", "openai", "starlette"}),
         (["-c", "import sokoban_ladder.player"], {"numba", "numpy", "pydantic", "typer"}),
     ],

@@ -3,8 +3,7 @@
 import json
 
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
+from hypothesis import given, settings, strategies as st
 
 from sokoban_ladder import new_episode
 from sokoban_ladder.game.config import Player, ladder_config

@@ -2,11 +2,10 @@
 
 import pytest
 
-from sokoban_ladder import generate_level, new_episode, parse_reply
-from sokoban_ladder.analysis.review import review_episode, review_replay
+from sokoban_ladder import generate_level, load_replay, new_episode, parse_reply
+from sokoban_ladder.analysis.review import review_episode
 from sokoban_ladder.analysis.summary import summarize
 from sokoban_ladder.policies.scripted import BASELINES
-from sokoban_ladder.replay.files import open_replay
 from sokoban_ladder.rules.board import ascending, xy
 from sokoban_ladder.search.solver import fewest_moves
 from tests.support.data import LEAGUE, league_episodes, league_levels, read_json
@@ -53,9 +52,9 @@ def test_episode(recorded):
 
 @pytest.mark.parametrize("path", sorted(LEAGUE.glob("replays/*.replay")), ids=lambda it: it.stem)
 def test_replay(path):
-    opened = open_replay(path)
-    assert opened.episode.results() == read_json(path.with_suffix(".results.json"))
-    assert summarize(review_replay(opened)).perfect_score > 12_240_000
+    run = load_replay(path)
+    assert run.results == read_json(path.with_suffix(".results.json"))
+    assert run.analysis.perfect_score > 12_240_000
 
 
 @pytest.mark.parametrize(("policy", "rates"), [("pusher", (0.6875, 0.375)), ("nudger", (0.4, 0))])

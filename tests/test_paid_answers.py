@@ -12,7 +12,7 @@ from pathlib import Path
 
 import pytest
 
-from sokoban_ladder.policies.model.budget import Budget, Budgeted
+from sokoban_ladder.policies.model.budget import Budgeted, TokenBudget
 from sokoban_ladder.policies.model.exchange import Request
 from sokoban_ladder.policies.model.league import Limits, Rehearsal
 from sokoban_ladder.policies.model.provider import Provider
@@ -25,7 +25,7 @@ from tests.support.provider import Reply, failure, in_order, like_pusher
 
 def rehearse(provider, lanes, turns, **options):
     """Each answer's miss under a limit of 0.6 s, and the tokens spent."""
-    budget = Budget()
+    budget = TokenBudget()
 
     async def lane(model):
         return [(await model.ask(Request(turn, 1, "", ()))).miss for turn in range(turns)]

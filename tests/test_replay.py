@@ -5,30 +5,24 @@ from pathlib import Path
 from random import Random
 
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
+from hypothesis import given, settings, strategies as st
 
-from sokoban_ladder import new_episode
-from sokoban_ladder.analysis.review import review_replay
-from sokoban_ladder.analysis.summary import summarize
+from sokoban_ladder import new_episode, run
 from sokoban_ladder.common.errors import InputError
 from sokoban_ladder.game.results import EndRule
-from sokoban_ladder.replay.files import MAX_REPLAY_BYTES, open_replay
-from sokoban_ladder.viewer.check import check_with_solver
-from sokoban_ladder.viewer.outputs import outputs_of
+from sokoban_ladder.replay.files import MAX_REPLAY_BYTES
+from sokoban_ladder.runs.files import Run
+from sokoban_ladder.runs.loading import verify
 from tests.support.data import DATA
 from tests.support.games import plans
 
-OURS = (DATA / "stored" / "v1" / "replay.json").read_bytes()
+OURS = run("pusher", seed=42).files["replay.json"].encode()
 THEIRS = (DATA / "league" / "replays" / "deadline-1.replay").read_bytes()
 
 
 def verified(data):
     Path("replay").write_bytes(data)
-    opened = open_replay(Path("replay"))
-    if opened.replay.presentation is not None:
-        check_with_solver(opened)
-    return opened
+    return verify(Path("replay"))[0]
 
 
 @settings(max_examples=15)
@@ -43,13 +37,13 @@ def test_any_episodes_replay_verifies(seed, turns, rule):
         if not episode.done:
             episode.play(turn)
     episode.stop(rule, "why")
-    again = verified(outputs_of(episode).files["replay.json"].encode()).episode
+    again = verified(Run(episode).files["replay.json"].encode()).episode
     assert (again.results(), again.hashes) == (episode.results(), episode.hashes)
 
 
 @pytest.mark.parametrize("data", [OURS, THEIRS], ids=["ours", "league"])
 def test_gzip(data):
-    assert verified(gzip.compress(data)).replay == verified(data).replay
+    assert verified(gzip.compress(data)).files == verified(data).files
 
 
 def changed(place, value):
@@ -89,9 +83,30 @@ def test_a_change_is_named(place, value, message):
         verified(changed(place, value))
 
 
-def test_levels_must_be_the_seeds():
+@pytest.mark.parametrize("relaxed", [b"false", b"true"])
+def test_levels_must_be_the_seeds_even_with_no_presentation(relaxed):
+    replay = json.loads(
+        OURS.replace(b'"seed":42', b'"seed":43').replace(
+            b'"relaxed":false', b'"relaxed":' + relaxed
+        )
+    )
+    replay["results"]["levelTierRelaxed"] = [it["relaxed"] for it in replay["levels"]]
+    del replay["presentation"]
     with pytest.raises(InputError, match="level 1 is not the one that seed 43 gives"):
-        verified(OURS.replace(b'"seed":42', b'"seed":43'))
+        verified(json.dumps(replay).encode())
+
+
+def test_a_files_level_must_take_the_pushes_that_it_states(released):
+    replay = json.loads(Path("file-run/replay.json").read_text())
+    replay["levels"][0]["optPushes"] += 1
+    replay["results"]["levelOptPushes"][0] += 1
+    with pytest.raises(InputError, match="level 1 does not take the"):
+        verified(json.dumps(replay).encode())
+
+
+def test_old_judgments_are_made_again():
+    old = changed("presentation", {"version": 1, "levels": "whatever it was"})
+    assert verified(old).files["replay.json"].encode() == OURS
 
 
 @pytest.mark.parametrize(
@@ -120,7 +135,7 @@ def test_a_league_fallback_turn_is_played_but_not_judged():
     data = THEIRS.replace(header + b"\1", header + b"\2").replace(
         b'"fallbackTurns":0', b'"fallbackTurns":1'
     )
-    before, after = (summarize(review_replay(verified(it))).levels[1] for it in (THEIRS, data))
+    before, after = (verified(it).analysis.levels[1] for it in (THEIRS, data))
     assert (before.fatal_tick, before.cause) == (78, "fatal_push")
     assert (after.fatal_tick, after.cause, after.best) == (None, "no_usable_reply", before.best)
 

@@ -13,11 +13,11 @@ import pytest
 from playwright.sync_api import expect
 
 from sokoban_ladder.game.config import Player
-from sokoban_ladder.game.plan import Miss, Plan
+from sokoban_ladder.game.plan import NoPlanReason, Plan
 from sokoban_ladder.game.results import EndRule
 from sokoban_ladder.ladder import new_episode
 from sokoban_ladder.rules.board import ascending
-from sokoban_ladder.viewer.outputs import outputs_of
+from sokoban_ladder.runs.files import Run
 from tests.support.data import DATA, ROOT
 from tests.support.games import episode_of, level, open_room, plan, scripted_episode
 from tests.support.pages import cells, drawn, tick_of
@@ -37,7 +37,7 @@ def episode():
 
 
 def page_url(episode):
-    outputs_of(episode).save(Path("out"))
+    Run(episode).write(Path("out"))
     return Path("out/replay.html").resolve().as_uri()
 
 
@@ -143,7 +143,7 @@ def test_hostile_text_stays_text_and_fits(open_page, width, height):
     game.player = Player(label=HOSTILE[1])
     for text in HOSTILE:
         game.play(Plan(say=text, notes=text, overflow=2))
-    game.play(None, misses=(Miss.CUT_OFF, Miss.REFUSAL))
+    game.play(None, misses=(NoPlanReason.CUT_OFF, NoPlanReason.REFUSAL))
     game.stop(EndRule.FAULT, HOSTILE[3])
     page = open_page(page_url(game), viewport={"width": width, "height": height})
     assert (
@@ -199,7 +199,7 @@ def site(tmp_path):
 def short_replay():
     game = episode_of(open_room())
     game.play(plan("RRRR"))
-    return outputs_of(game).files["replay.json"].encode()
+    return Run(game).files["replay.json"].encode()
 
 
 def last_word(page):

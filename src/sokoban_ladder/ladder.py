@@ -1,13 +1,95 @@
 """Join the game to its levels."""
 
-from collections.abc import Sequence
-from functools import cache
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from os import PathLike
+from pathlib import Path
+from typing import Any, Self, TypedDict
 
-from sokoban_ladder.common.seeds import seed_or_secret
-from sokoban_ladder.game.config import CUSTOM, Config, Kind, Player, ladder_config, variant_tiers
+from sokoban_ladder.common.errors import InputError
+from sokoban_ladder.common.seeds import listed_numbers, seed_or_secret
+from sokoban_ladder.game.config import (
+    CUSTOM,
+    HINTS,
+    MAX_LEVELS,
+    STEP_BUDGET,
+    Config,
+    Hint,
+    Kind,
+    Player,
+    ladder_config,
+    variant_tiers,
+)
 from sokoban_ladder.game.episode import Episode
+from sokoban_ladder.levels.collection import playable_levels
 from sokoban_ladder.levels.generator import generate_level
 from sokoban_ladder.rules.level import Level
+
+
+class LadderChoice(TypedDict, total=False):
+    """The arguments that say which levels are played, and what is shown of them."""
+
+    variant: str | None
+    levels: str | PathLike[str] | None
+    pick: str | Iterable[int] | None
+    hide: str | Iterable[str]
+
+
+@dataclass(frozen=True)
+class Ladder:
+    """A checked choice of levels: a variant's, or a file's."""
+
+    variant: str
+    hide: tuple[Hint, ...] = ()
+    file: Path | None = None
+    pick: Sequence[int] | None = None
+
+    @classmethod
+    def chosen(cls, given: Mapping[str, Any], known: type = LadderChoice) -> Self:
+        """The ladder that some arguments choose. `known` is the TypedDict that they must fit."""
+        if unknown := [name for name in given if name not in known.__annotations__]:
+            raise TypeError(f"unexpected argument {unknown[0]!r}")
+        variant, file, pick = map(given.get, ("variant", "levels", "pick"))
+        hide = _hints(given.get("hide", ()))
+        if file is None:
+            if pick is not None:
+                raise InputError("`pick=` chooses among the levels of `levels=`")
+            variant_tiers(name := "ladder" if variant is None else variant)
+            return cls(name, hide)
+        if variant is not None:
+            raise InputError("give `variant=` or `levels=`, not both")
+        return cls(CUSTOM, hide, Path(file), None if pick is None else listed_numbers(pick, "pick"))
+
+    def own_levels(self, most: int | None = None) -> list[Level]:
+        return playable_levels(self.file, STEP_BUDGET, self.pick, most) if self.file else []
+
+    def episode(self, seed: int | None, **settings: Any) -> tuple[Config, list[Level]]:
+        """One episode's config, and its levels if the seed does not give them."""
+        seed, settings["hide"] = seed_or_secret(seed), self.hide
+        if levels := self.own_levels(MAX_LEVELS):
+            tiers = [level.tier for level in levels]
+            return ladder_config(seed, tiers, levels_from="file", **settings), levels
+        return ladder_config(seed, variant_tiers(self.variant), **settings), []
+
+
+def _hints(hide: str | Iterable[str]) -> tuple[Hint, ...]:
+    names = {name.strip() for name in (hide.split(",") if isinstance(hide, str) else hide)} - {""}
+    if unknown := sorted(names.difference(HINTS)):
+        raise InputError(f"`hide=`: unknown hint {unknown[0]!r}; choose from {', '.join(HINTS)}")
+    return tuple(hint for hint in HINTS if hint in names)
+
+
+class LadderLevels:
+    """An episode's levels by index: those given, and then the seed's, each made when first due."""
+
+    def __init__(self, config: Config, given: Sequence[Level] = ()) -> None:
+        self._config, self._levels = config, dict(enumerate(given))
+
+    def __call__(self, index: int) -> Level:
+        if index not in self._levels:
+            tier = self._config.tier_ladder[index]
+            self._levels[index] = generate_level(self._config.seed, index, tier)
+        return self._levels[index]
 
 
 def new_episode(
@@ -17,18 +99,14 @@ def new_episode(
     label: str = CUSTOM,
     kind: Kind = "scripted",
 ) -> Episode:
-    """With no seed, one is drawn from the system's secure source; the results record it."""
+    """An episode to play turn by turn. With no seed one is drawn, and the results record it.
+
+    >>> new_episode(seed=42).observation()["level"]["tier"]
+    'unfiltered'
+    """
     config = ladder_config(seed_or_secret(seed), variant_tiers(variant))
     return start_episode(config, Player(label=label, kind=kind))
 
 
 def start_episode(config: Config, player: Player, levels: Sequence[Level] = ()) -> Episode:
-    """`levels` are the ladder's first levels, or all; the seed gives the rest."""
-
-    @cache
-    def level_at(index: int) -> Level:
-        if index < len(levels):
-            return levels[index]
-        return generate_level(config.seed, index, config.tier_ladder[index])
-
-    return Episode(config, level_at, player)
+    return Episode(config, LadderLevels(config, levels), player)

@@ -9,7 +9,8 @@ from sokoban_ladder.game.config import Player, ladder_config, variant_tiers
 from sokoban_ladder.game.reply import parse_reply
 from sokoban_ladder.ladder import start_episode
 from sokoban_ladder.levels.collection import parse_collection
-from sokoban_ladder.policies.scripted import scripted_policy
+from sokoban_ladder.policies.model.transcript import Transcript
+from sokoban_ladder.policies.scripted import ScriptedEntrant
 from sokoban_ladder.rules.board import BOARD, Position, Room, cell_at, cell_set
 from sokoban_ladder.rules.level import Level, Tier
 from sokoban_ladder.runner import play_episode
@@ -48,7 +49,12 @@ def plan(*actions, **fields):
 
 def scripted_episode(name, seed, variant="ladder"):
     episode = start_episode(ladder_config(seed, variant_tiers(variant)), Player(label=name))
-    assert asyncio.run(play_episode(episode, scripted_policy(name, seed))) is None
+    assert (
+        asyncio.run(
+            play_episode(episode, ScriptedEntrant(name).policy(episode.config, Transcript()))
+        )
+        is None
+    )
     return episode
 
 

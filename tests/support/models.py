@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from sokoban_ladder.policies.model.budget import Budget
+from sokoban_ladder.policies.model.budget import TokenBudget
 from sokoban_ladder.policies.model.connection import Connection
 from sokoban_ladder.policies.model.spec import ModelSpec
 from sokoban_ladder.policies.model.transcript import Transcript
@@ -21,7 +21,7 @@ WIN = Reply('{"actions": [{"do": "moves", "seq": "RRRR"}]}')
 def play(provider, protocol, *replies, then=WIN, **options):
     """The episode, with its `fault` and the tokens `spent` on it."""
     provider.script = in_order(*replies, then=lambda _: then)
-    episode, budget = episode_of(open_room(), kind="llm"), Budget()
+    episode, budget = episode_of(open_room(), kind="llm"), TokenBudget()
     spec = ModelSpec(f"{protocol}/fake", **{"base_url": provider.url} | options)
 
     async def run():

@@ -34,18 +34,18 @@ def start(*arguments, program="sokoban", env=None, **options):
     )
 
 
-def finish(process, status=0, stdin=None, timeout=200):
+def finish(process, status=0, stdin=None, timeout=200, traceback=False):
     try:
         process.out, process.err = process.communicate(stdin, timeout=timeout)
     finally:
         process.kill()
-    assert "Traceback" not in process.err, process.err
+    assert ("Traceback" in process.err) == traceback, process.err
     assert process.returncode == status, process.out[-1000:] + process.err
     return process
 
 
-def sokoban(*arguments, status=0, stdin=None, **options):
-    return finish(start(*arguments, **options), status, stdin)
+def sokoban(*arguments, status=0, stdin=None, traceback=False, **options):
+    return finish(start(*arguments, **options), status, stdin, traceback=traceback)
 
 
 def free_port():

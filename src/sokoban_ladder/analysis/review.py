@@ -1,28 +1,47 @@
 """The solver's review of a whole episode."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 from sokoban_ladder.analysis.causes import Cause, cause_of_loss
-from sokoban_ladder.analysis.verdicts import JudgedPush, Verdict, judge_pushes, winning_line
+from sokoban_ladder.analysis.grading import Grade, grade_turn
+from sokoban_ladder.analysis.verdicts import JudgedPush
 from sokoban_ladder.common.errors import InputError
 from sokoban_ladder.game.episode import Episode
 from sokoban_ladder.game.history import LevelPlay, Outcome
 from sokoban_ladder.game.score import points_for_solving
-from sokoban_ladder.levels.generator import generate_level
-from sokoban_ladder.replay.files import Opened
-from sokoban_ladder.rules.level import Level
 from sokoban_ladder.search.solver import fewest_moves
 from sokoban_ladder.search.tablebase import Tablebase
+
+# Raise this with any change to verdicts, causes or frames: stored ones are then made again.
+ANALYSIS_VERSION = 2
 
 
 @dataclass(frozen=True)
 class LevelReview:
     play: LevelPlay
+    step_budget: int
     opt_moves: int
-    pushes: list[JudgedPush]
-    cause: Cause | None
-    losing_push: JudgedPush | None  # whoever made it
-    winning_moves: str  # from just before the losing push
+    grades: list[Grade]
+
+    @cached_property
+    def pushes(self) -> list[JudgedPush]:
+        return [push for grade in self.grades for push in grade.pushes]
+
+    @cached_property
+    def losing_push(self) -> JudgedPush | None:
+        """The fatal push, whoever made it."""
+        return next(filter(None, (grade.losing_push for grade in self.grades)), None)
+
+    @cached_property
+    def cause(self) -> Cause | None:
+        return cause_of_loss(self.play, self.pushes, self.step_budget)
+
+    @property
+    def winning_moves(self) -> str:
+        """A solution from just before the losing push."""
+        lost = self.losing_push
+        return ((lost and Tablebase(lost.room).winning_line(lost.tick.before)) or "").upper()
 
 
 @dataclass(frozen=True)
@@ -37,25 +56,8 @@ class Review:
 
 
 def review_episode(episode: Episode) -> Review:
-    count = len(episode.config.tier_ladder)
-    return _review(episode, [episode.level_at(index) for index in range(count)])
-
-
-def review_replay(opened: Opened) -> Review:
-    """A replay lacks the levels that were never reached; its seed gives them."""
-    config, stored = opened.replay.config, opened.replay.levels
-    levels = [
-        stored[index].level() if index < len(stored) else generate_level(config.seed, index, tier)
-        for index, tier in enumerate(config.tier_ladder)
-    ]
-    return _review(opened.episode, levels)
-
-
-def _review(episode: Episode, levels: list[Level]) -> Review:
-    unreached = [
-        LevelPlay(level, level.start, 0, Outcome.UNREACHED)
-        for level in levels[len(episode.plays) :]
-    ]
+    levels = map(episode.level_at, range(len(episode.plays), len(episode.config.tier_ladder)))
+    unreached = [LevelPlay(level, level.start, 0, Outcome.UNREACHED) for level in levels]
     plays = enumerate([*episode.plays, *unreached], 1)
     budget = episode.config.step_budget
     return Review(episode, [_review_level(number, play, budget) for number, play in plays])
@@ -65,14 +67,5 @@ def _review_level(number: int, play: LevelPlay, step_budget: int) -> LevelReview
     solution = fewest_moves(play.level.room, play.level.start)
     if not solution:
         raise InputError(f"level {number} has no solution, or is solved from the start")
-    pushes, losing_push, winning_moves = [], None, ""
-    if play.pushes:
-        table = Tablebase(play.level.room)
-        pushes = judge_pushes(play, table)
-        losing_push = next((push for push in pushes if push.verdict is Verdict.FATAL), None)
-        if losing_push:
-            winning_moves = "".join(
-                moves for _, moves in winning_line(table, losing_push.tick.before)
-            )
-    cause = cause_of_loss(play, pushes, step_budget)
-    return LevelReview(play, len(solution), pushes, cause, losing_push, winning_moves)
+    grades = [grade_turn(Tablebase(play.level.room), turn) for turn in play.turns]
+    return LevelReview(play, step_budget, len(solution), grades)

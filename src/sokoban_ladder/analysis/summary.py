@@ -2,35 +2,16 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from typing import Self
 
 from sokoban_ladder.analysis.causes import Cause
-from sokoban_ladder.analysis.review import LevelReview, Review
+from sokoban_ladder.analysis.review import ANALYSIS_VERSION, LevelReview, Review
 from sokoban_ladder.analysis.verdicts import JudgedPush, Verdict
 from sokoban_ladder.common.records import Record
 from sokoban_ladder.game.history import Outcome
 from sokoban_ladder.game.plan import Source
 from sokoban_ladder.game.results import EndRule
-from sokoban_ladder.rules.board import Direction, xy
+from sokoban_ladder.levels.board import NamedPush
 from sokoban_ladder.rules.level import Tier
-from sokoban_ladder.rules.moves import Push
-
-
-class NamedPush(Record):
-    """The crate's number is the one that the policy saw that turn; x and y are where it stood."""
-
-    box: int
-    dir: Direction
-    x: int
-    y: int
-
-    @classmethod
-    def of(cls, push: Push, numbering: tuple[int, ...]) -> Self:
-        x, y = xy(push.crate)
-        return cls(box=numbering.index(push.crate), dir=push.direction, x=x, y=y)
-
-    def __str__(self) -> str:
-        return f"crate {self.box} {self.dir} from ({self.x},{self.y})"
 
 
 class FatalPush(Record):
@@ -71,6 +52,7 @@ class LevelSummary(PushCounts):
 
 
 class Summary(Record):
+    version: int = ANALYSIS_VERSION
     policy: str
     seed: int
     end_rule: EndRule

@@ -8,6 +8,7 @@ from collections.abc import Callable
 
 import typer
 
+from sokoban_ladder import __version__
 from sokoban_ladder.cli import (
     analyze,
     compare,
@@ -53,9 +54,7 @@ for name, command in _COMMANDS.items():
 
 def _print_version(wanted: bool) -> None:
     if wanted:
-        from importlib.metadata import version
-
-        print(version("sokoban-ladder"))
+        print(__version__)
         raise typer.Exit
 
 

@@ -1,63 +1,13 @@
-"""Turn the shared options into a ladder and a player, or say how they conflict."""
+"""Turn the player's options into an agent, or say how they conflict."""
 
 import json
 from dataclasses import fields
-from pathlib import Path
-from typing import Any
 
-from sokoban_ladder.cli.options import LadderOptions, ModelOptions, PlayerOptions
+from sokoban_ladder.cli.options import ModelOptions, PlayerOptions
 from sokoban_ladder.common.errors import InputError
-from sokoban_ladder.common.seeds import parse_numbers, seed_or_secret
-from sokoban_ladder.game.config import (
-    HINTS,
-    MAX_LEVELS,
-    STEP_BUDGET,
-    Config,
-    Hint,
-    ladder_config,
-    variant_tiers,
-)
-from sokoban_ladder.levels.collection import playable_levels
-from sokoban_ladder.policies.entrant import Entrant
+from sokoban_ladder.policies.agents import Agent, load_agent
 from sokoban_ladder.policies.model.prompt import read_prompt_file, read_strategy
 from sokoban_ladder.policies.model.spec import DEFAULT_MODEL, ModelSpec
-from sokoban_ladder.rules.level import Level
-
-
-def choose_hints(hide: str) -> tuple[Hint, ...]:
-    names = {name.strip() for name in hide.split(",")} - {""}
-    if unknown := sorted(names.difference(HINTS)):
-        raise InputError(f"--hide: unknown hint {unknown[0]!r}; choose from {', '.join(HINTS)}")
-    return tuple(hint for hint in HINTS if hint in names)
-
-
-def choose_variant(variant: str | None) -> str:
-    name = "ladder" if variant is None else variant
-    variant_tiers(name)
-    return name
-
-
-def choose_levels(
-    file: Path | None, pick: str | None, variant: str | None, most: int | None = None
-) -> list[Level]:
-    if file is None:
-        if pick is not None:
-            raise InputError("--pick chooses among the levels of --levels FILE")
-        return []
-    if variant is not None:
-        raise InputError("give --variant or --levels, not both")
-    picked = None if pick is None else parse_numbers(pick, "--pick")
-    return playable_levels(file, STEP_BUDGET, picked, most)
-
-
-def choose_ladder(
-    seed: int | None, ladder: LadderOptions, **settings: Any
-) -> tuple[Config, list[Level]]:
-    seed, settings["hide"] = seed_or_secret(seed), choose_hints(ladder.hide)
-    if levels := choose_levels(ladder.levels, ladder.pick, ladder.variant, MAX_LEVELS):
-        tiers = [level.tier for level in levels]
-        return ladder_config(seed, tiers, levels_from="file", **settings), levels
-    return ladder_config(seed, variant_tiers(choose_variant(ladder.variant)), **settings), []
 
 
 def choose_model(given: ModelOptions) -> ModelSpec:
@@ -80,13 +30,17 @@ def choose_model(given: ModelOptions) -> ModelSpec:
     )
 
 
-def choose_entrant(given: PlayerOptions) -> Entrant:
+def choose_agent(given: PlayerOptions) -> Agent:
     named = [it.name for it in fields(ModelOptions) if getattr(given, it.name) is not it.default]
     wants_model = {"model", "prompt", "prompt_file", "system_file", "league"}.intersection(named)
-    if given.policy is not None and wants_model:
-        raise InputError("give --policy or a model (--model, --prompt, --league), not both")
+    if (given.policy is not None) + (given.agent is not None) + bool(wants_model) > 1:
+        raise InputError(
+            "give --policy, --agent or a model (--model, --prompt, --league), not both"
+        )
     if wants_model:
-        return Entrant(choose_model(given))
+        return choose_model(given)
     if named:
         raise InputError(f"`{named[0]}=` needs --model")
-    return Entrant("pusher" if given.policy is None else given.policy)
+    if given.agent is not None:
+        return load_agent(given.agent)
+    return "pusher" if given.policy is None else given.policy

@@ -10,6 +10,7 @@ from sokoban_ladder.game.episode import Episode
 from sokoban_ladder.game.history import LevelPlay, Outcome, Turn
 from sokoban_ladder.rules.board import draw, xy
 from sokoban_ladder.runner import Listener
+from sokoban_ladder.runs.files import PAGE, Run
 
 _OUTCOMES = {Outcome.OUT_OF_STEPS: "out of steps"}
 
@@ -48,6 +49,12 @@ class Commentary(Listener):
     def _show(self, now: LevelPlay, beside: list[str]) -> None:
         rows = zip_longest(draw(now.level.room, now.position), beside, fillvalue="")
         self._terminal.say("".join(f"  {row:10}  {text}".rstrip() + "\n" for row, text in rows))
+
+
+def print_closing(terminal: Terminal, run: Run) -> None:
+    print_summary(terminal, run.analysis)
+    if run.folder:
+        terminal.say(f"Results are in {run.folder}. Open {run.folder / PAGE} to watch the replay.")
 
 
 def print_summary(terminal: Terminal, summary: Summary) -> None:

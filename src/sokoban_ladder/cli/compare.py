@@ -17,19 +17,20 @@ def compare(
     json: o.Json = False,
 ) -> None:
     """Say whether one evaluation beats another."""
-    from sokoban_ladder.cli.run_folder import new_folder
     from sokoban_ladder.cli.terminal import Terminal, print_json
     from sokoban_ladder.common.errors import InputError
     from sokoban_ladder.evals import comparison
     from sokoban_ladder.evals.folder import Folder
     from sokoban_ladder.evals.report import write_comparison
+    from sokoban_ladder.runs.folder import given_or_new
 
     if len(folders) < 2:
         raise InputError("compare takes two evaluation folders or more")
     first, *others = map(Folder, folders)
     comparisons = [comparison.compare(first, other) for other in others]
-    page = out or new_folder() / "report.html"
-    write_comparison(page, [first, *others], comparisons)
+    with given_or_new(out and out.parent) as folder:
+        page = out or folder / "report.html"
+        write_comparison(page, [first, *others], comparisons)
     if json:
         return print_json(
             {"comparisons": [it.as_dict() for it in comparisons], "report": str(page)}

@@ -30,22 +30,22 @@ def dataset(
     ray: o.Ray = None,
 ) -> None:
     """Write requests and optimal replies for fine-tuning."""
-    from sokoban_ladder.cli.choices import choose_hints, choose_variant
-    from sokoban_ladder.cli.terminal import Terminal, progress
+    from sokoban_ladder.cli.terminal import Terminal
     from sokoban_ladder.common.errors import InputError
     from sokoban_ladder.common.files import refuse_existing, writing
     from sokoban_ladder.common.parallel import cores, map_in_order
+    from sokoban_ladder.common.progress import progress
     from sokoban_ladder.common.seeds import parse_numbers
     from sokoban_ladder.common.text import counted
     from sokoban_ladder.dataset.examples import Recipe
     from sokoban_ladder.dataset.exclusion import shapes_of_seed
+    from sokoban_ladder.ladder import Ladder
     from sokoban_ladder.policies.model.prompt import read_strategy
 
     if not 0 <= explore <= 1:
         raise InputError(f"--explore is a chance from 0 to 1, not {explore}")
-    recipe = Recipe(
-        choose_variant(variant), explore, read_strategy(prompt, prompt_file), choose_hints(hide)
-    )
+    ladder = Ladder.chosen({"variant": variant, "hide": hide})
+    recipe = Recipe(ladder.variant, explore, read_strategy(prompt, prompt_file), ladder.hide)
     wanted = parse_numbers(seeds, "--seeds")
     held_out = [] if exclude_seeds is None else parse_numbers(exclude_seeds, "--exclude-seeds")
     refuse_existing(out)

@@ -7,7 +7,6 @@ from sokoban_ladder.cli import options as o
 
 if TYPE_CHECKING:
     from sokoban_ladder.evals.figures import Figures
-    from sokoban_ladder.evals.settings import Task
     from sokoban_ladder.evals.spending import Forecast
 
 EXIT_ERRORS, EXIT_STOPPED, EXIT_INTERRUPTED = 1, 3, 130
@@ -24,7 +23,10 @@ def evaluate(
     concurrency: Annotated[
         int | None,
         typer.Option(
-            min=1, max=512, metavar="N", help="Episodes at once: 8 for a model, else one a core."
+            min=1,
+            max=512,
+            metavar="N",
+            help="Episodes at once: 8 for a model, 1 for an agent, else one a core.",
         ),
     ] = None,
     requests_per_minute: Annotated[
@@ -49,70 +51,49 @@ def evaluate(
 
     The same command again plays what is missing, and reuses every answer already paid for.
     """
-    from sokoban_ladder.cli import choices
+    from sokoban_ladder.cli.choices import choose_agent
     from sokoban_ladder.cli.process import complain
-    from sokoban_ladder.cli.terminal import print_json, progress
-    from sokoban_ladder.common.errors import AbortError, InputError
+    from sokoban_ladder.cli.terminal import print_json
+    from sokoban_ladder.common.errors import AbortError
+    from sokoban_ladder.common.parallel import cores
+    from sokoban_ladder.evals import evaluation
 
-    entrant = choices.choose_entrant(player)
-    if ray is not None and not isinstance(entrant.who, str):
-        raise InputError("--ray is for scripted policies; for a model, raise --concurrency")
-    tasks = _tasks(seeds, ladder.variant, ladder.levels, ladder.pick, ladder.hide)
-
-    from sokoban_ladder.evals.evaluation import Throttle, play_tasks, write_findings
-    from sokoban_ladder.evals.folder import Folder
-    from sokoban_ladder.evals.settings import Settings
-    from sokoban_ladder.evals.spending import forecast
-
-    folder, settings = Folder(out), Settings.of(entrant, tasks[0].config)
+    agent, ended = choose_agent(player), list[evaluation.Evaluation]()
+    chosen = {**vars(ladder), "seeds": seeds, "out": out, "label": player.label}
     if dry_run:
-        folder.check(settings, tasks)
-        cost = forecast(entrant, folder.missing(tasks), folder)
+        cost = evaluation.forecast_of(agent, **chosen)
         return print_json(cost.as_dict()) if json else _print_forecast(cost)
-    if not isinstance(entrant.who, str) and folder.missing(tasks):
-        entrant.who.key()
 
-    throttle = Throttle(concurrency, ray, max_total_tokens, requests_per_minute)
-    with folder.claimed(settings, tasks):
-        left, status = folder.missing(tasks), EXIT_STOPPED
-        try:
-            with progress("Episodes", len(left)) as advance:
-                stopped = play_tasks(folder, entrant, left, throttle, advance)
-        except KeyboardInterrupt:
-            stopped, status = "interrupted; the same command goes on from here", EXIT_INTERRUPTED
-        except AbortError as error:
-            stopped, status = str(error), EXIT_ERRORS
-        figures = write_findings(folder, tasks)
+    status = EXIT_STOPPED
+    try:
+        stopped = evaluation.evaluate(
+            agent,
+            **chosen,
+            concurrency=concurrency or (cores() if isinstance(agent, str) else None),
+            ray=ray,
+            max_total_tokens=max_total_tokens,
+            requests_per_minute=requests_per_minute,
+            on_end=ended.append,
+        ).stopped
+    except KeyboardInterrupt:
+        stopped, status = "interrupted; the same command goes on from here", EXIT_INTERRUPTED
+    except AbortError as error:
+        stopped, status = str(error), EXIT_ERRORS
 
-    if json:
-        print_json(figures.as_dict())
-    elif figures.episodes:
-        _print_figures(figures, out)
+    errors = 0
+    for found in ended:
+        errors = found.summary.errors
+        if json:
+            print_json(found.summary.as_dict())
+        elif found.scores:
+            _print_figures(found.summary, out)
     if stopped:
         complain(f"stopped early: {stopped}")
-    if figures.errors:
-        complain(f"errors: {figures.errors}; the same command plays them again")
-    if stopped or figures.errors:
+    if errors:
+        complain(f"errors: {errors}; the same command plays them again")
+    if stopped or errors:
         raise typer.Exit(status if stopped else EXIT_ERRORS)
     return None
-
-
-def _tasks(
-    seeds: str | None, variant: str | None, file: Path | None, pick: str | None, hide: str
-) -> "list[Task]":
-    from sokoban_ladder.cli.choices import choose_hints, choose_levels, choose_variant
-    from sokoban_ladder.common.errors import InputError
-    from sokoban_ladder.common.seeds import parse_numbers
-    from sokoban_ladder.evals.settings import MAX_EPISODES, level_tasks, seed_tasks
-
-    if (seeds is None) == (file is None):
-        raise InputError("give either --seeds, such as --seeds 0..99, or --levels FILE")
-    hints = choose_hints(hide)
-    levels = choose_levels(file, pick, variant)
-    numbers = [] if seeds is None else parse_numbers(seeds, "--seeds")
-    if len(levels) + len(numbers) > MAX_EPISODES:
-        raise InputError(f"an evaluation has at most {MAX_EPISODES:,} episodes")
-    return [*level_tasks(levels, hints), *seed_tasks(numbers, choose_variant(variant), hints)]
 
 
 def _print_forecast(cost: "Forecast") -> None:

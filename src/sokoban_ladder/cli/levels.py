@@ -5,12 +5,12 @@ from sokoban_ladder.cli import options as o
 
 def levels(seeds: o.Seeds, variant: o.Variant = None, json: o.Json = False) -> None:
     """Print the seeds' levels as XSB, or as JSON Lines."""
-    from sokoban_ladder.cli.choices import choose_variant
-    from sokoban_ladder.cli.terminal import print_json, progress
+    from sokoban_ladder.cli.terminal import print_json
+    from sokoban_ladder.common.progress import progress
     from sokoban_ladder.common.seeds import parse_numbers
     from sokoban_ladder.game.config import variant_tiers
 
-    tiers = variant_tiers(choose_variant(variant))
+    tiers = variant_tiers("ladder" if variant is None else variant)
     numbers = parse_numbers(seeds, "--seeds")
 
     from sokoban_ladder.levels.generator import generate_level

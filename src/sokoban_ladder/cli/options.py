@@ -34,7 +34,7 @@ Ray = Annotated[
 ]
 Json = Annotated[bool, Option("--json", help="Print JSON, and nothing else, on stdout.")]
 ReplayFile = Annotated[
-    Path, Argument(metavar="REPLAY", help="A replay.json or a league replay, gzipped or not.")
+    Path, Argument(metavar="REPLAY", help="A run's folder, a replay.json or a league replay.")
 ]
 
 
@@ -97,11 +97,17 @@ class ModelOptions:
 
 @dataclass(frozen=True)
 class PlayerOptions(ModelOptions):
-    """Who plays: a model, or a scripted policy."""
+    """Who plays: a model, a scripted policy, or a user's code."""
 
     policy: Annotated[
         str | None, _option("NAME", "pusher (the default), nudger, optimal or random.")
     ] = None
+    agent: Annotated[
+        str | None, _option("MODULE:NAME", "Your own function or class, from observation to reply.")
+    ] = None
+    label: Annotated[str | None, _option("TEXT", "The player's name in results and reports.")] = (
+        None
+    )
 
 
 def with_groups(command: Callable[..., None]) -> Callable[..., None]:

@@ -13,9 +13,11 @@ def play(
     import threading
     import webbrowser
 
-    from sokoban_ladder.cli import choices, run_folder
+    from sokoban_ladder.cli.commentary import print_closing
     from sokoban_ladder.cli.terminal import Terminal
     from sokoban_ladder.game.config import STEP_BUDGET
+    from sokoban_ladder.ladder import Ladder
+    from sokoban_ladder.runs.folder import given_or_new, run_folder
     from sokoban_ladder.server.hosting import host_person
 
     terminal = Terminal()
@@ -25,10 +27,9 @@ def play(
         # Some browsers do not return until they are closed.
         threading.Thread(target=webbrowser.open, args=[url], daemon=True).start()
 
-    config, own = choices.choose_ladder(
-        seed, o.LadderOptions(variant, levels, pick), turn_moves=1, level_turn_cap=STEP_BUDGET
-    )
-    with run_folder.run_folder(out) as folder:
-        outputs = asyncio.run(host_person(config, own, folder, invite))
-    if outputs:
-        run_folder.print_closing(terminal, outputs, folder)
+    ladder = Ladder.chosen({"variant": variant, "levels": levels, "pick": pick})
+    config, own = ladder.episode(seed, turn_moves=1, level_turn_cap=STEP_BUDGET)
+    with given_or_new(out) as folder, run_folder(folder):
+        played = asyncio.run(host_person(config, own, folder, invite))
+    if played:
+        print_closing(terminal, played)

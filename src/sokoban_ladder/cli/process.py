@@ -67,3 +67,7 @@ def stop_as_on_ctrl_c() -> None:
     for number in numbers:
         if signal.getsignal(number) is not signal.SIG_IGN:  # nohup is obeyed
             signal.signal(number, interrupt)
+
+
+def ignore_interrupts() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)

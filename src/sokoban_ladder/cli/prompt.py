@@ -10,15 +10,13 @@ def prompt(
     """
     from sokoban_ladder.cli import choices
     from sokoban_ladder.cli.terminal import Terminal, print_json
-    from sokoban_ladder.game.config import Player
-    from sokoban_ladder.ladder import start_episode
-    from sokoban_ladder.policies.model.prompt import first_request, system_prompt
+    from sokoban_ladder.ladder import Ladder, start_episode
+    from sokoban_ladder.policies.model.entrant import ModelEntrant
 
-    spec = choices.choose_model(asking)
-    config, own = choices.choose_ladder(seed, ladder)
-    observation = start_episode(config, Player(), own).observation()
-    request = first_request(
-        system_prompt(config, spec.prompt, spec.league, spec.system), observation
+    entrant = ModelEntrant(spec := choices.choose_model(asking))
+    config, own = Ladder.chosen(vars(ladder)).episode(seed)
+    request = entrant.first_request(
+        config, start_episode(config, entrant.player, own).observation()
     )
     if json:
         print_json(spec.body(request))

@@ -1,14 +1,8 @@
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from sokoban_ladder.cli import options as o
-
-if TYPE_CHECKING:
-    from sokoban_ladder.cli.commentary import Commentary
-    from sokoban_ladder.game.episode import Episode
-    from sokoban_ladder.policies.entrant import Entrant
-    from sokoban_ladder.policies.model.transcript import Transcript
 
 
 def run(
@@ -23,66 +17,47 @@ def run(
     json: o.Json = False,
 ) -> None:
     """Play one episode, and judge every push."""
-    import asyncio
-
-    from sokoban_ladder.cli import choices, run_folder
-    from sokoban_ladder.cli.commentary import Commentary
-    from sokoban_ladder.cli.process import complain
+    from sokoban_ladder.cli.choices import choose_agent
+    from sokoban_ladder.cli.commentary import Commentary, print_closing
+    from sokoban_ladder.cli.process import complain, ignore_interrupts
     from sokoban_ladder.cli.terminal import Terminal, print_json
-    from sokoban_ladder.common.errors import AbortError, FaultError
-    from sokoban_ladder.ladder import start_episode
-    from sokoban_ladder.policies.model.exchange import NoAnswerError
-    from sokoban_ladder.policies.model.transcript import TRANSCRIPT, Transcript
-    from sokoban_ladder.viewer.outputs import outputs_of
+    from sokoban_ladder.common.errors import FaultError
+    from sokoban_ladder.policies.own_code import AgentError
+    from sokoban_ladder.runs import playing
+    from sokoban_ladder.runs.files import Run
+    from sokoban_ladder.runs.folder import given_or_new
 
-    entrant = choices.choose_entrant(player)
-    terminal = Terminal(stderr=json)
-    with run_folder.run_folder(out, resume) as folder:
-        transcript = Transcript(folder / TRANSCRIPT)
-        if seed is None and transcript.kept:
-            seed = transcript.kept[0].seed
-        config, own = choices.choose_ladder(seed, ladder)
-        episode = start_episode(config, entrant.player, own)
-        fault: BaseException | None
+    agent, terminal, ended = choose_agent(player), Terminal(stderr=json), list[Run]()
+
+    def on_end(finished: Run) -> None:
+        ignore_interrupts()  # only the files are left to write
+        ended.append(finished)
+
+    why, status = "", 0
+    with given_or_new(out) as folder:
         try:
-            fault = asyncio.run(_play(episode, entrant, transcript, Commentary(terminal)))
-        except KeyboardInterrupt as interrupt:
-            if not episode.done:
-                raise
-            fault = interrupt
-        if isinstance(fault, NoAnswerError) and not (fault.retryable or episode.turns):
-            raise AbortError(str(fault))  # most likely the settings, so the folder stays free
-        run_folder.ignore_interrupts()
-        outputs = outputs_of(episode)
-        outputs.save(folder, replace=resume)
+            playing.run(
+                agent,
+                **vars(ladder),
+                seed=seed,
+                out=folder,
+                label=player.label,
+                resume=resume,
+                listener=Commentary(terminal),
+                on_end=on_end,
+            )
+        except AgentError as error:
+            complain(f"the episode has no score: {error}\n{error.trace}")
+            raise typer.Exit(1) from None
+        except FaultError as fault:
+            why, status = str(fault), 1
+        except KeyboardInterrupt:
+            why, status = "interrupted", 130
 
-    run_folder.print_closing(terminal, outputs, folder)
-    results = episode.settled()
-    if json:
-        print_json(results.as_dict())
-    if results.reason != "complete":
-        why = str(fault) if isinstance(fault, FaultError) else results.stop_detail
-        complain(f"the episode ended early ({results.reason}): {why}")
-    if isinstance(fault, Exception) and not isinstance(fault, FaultError):
-        raise fault  # a bug of ours, whose traceback is wanted
-    if results.reason == "fault":
-        raise typer.Exit(130 if isinstance(fault, KeyboardInterrupt) else 1)
-
-
-async def _play(
-    episode: "Episode", entrant: "Entrant", transcript: "Transcript", listener: "Commentary"
-) -> Exception | None:
-    from sokoban_ladder.policies.scripted import scripted_policy
-    from sokoban_ladder.runner import play_episode
-
-    if isinstance(entrant.who, str):
-        transcript.refuse_other(None)
-        return await play_episode(
-            episode, scripted_policy(entrant.who, episode.config.seed), listener
-        )
-
-    from sokoban_ladder.policies.model.budget import Budget
-    from sokoban_ladder.policies.model.connection import Connection
-
-    async with Connection(entrant.who, Budget(), bool(transcript.kept)) as connection:
-        return await play_episode(episode, connection.policy(episode.config, transcript), listener)
+    for finished in ended:
+        print_closing(terminal, finished)
+        if json:
+            print_json(finished.results)
+    if status:
+        complain(f"the episode ended early (fault): {why}")
+        raise typer.Exit(status)

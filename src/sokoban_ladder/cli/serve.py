@@ -9,10 +9,10 @@ def serve() -> None:
     """
     import asyncio
 
-    from sokoban_ladder.cli.run_folder import run_folder
+    from sokoban_ladder.runs.folder import given_or_new
     from sokoban_ladder.server.artifacts import Artifacts
     from sokoban_ladder.server.hosting import host_game
 
     artifacts = Artifacts.from_environment()
-    with nullcontext() if artifacts.results else run_folder(None) as folder:
+    with nullcontext() if artifacts.results else given_or_new(None) as folder:
         asyncio.run(host_game(artifacts, folder))

@@ -22,14 +22,15 @@ def solve(
 
     Solutions are in LURD notation: small letters walk and capitals push.
     """
-    from sokoban_ladder.cli.terminal import print_json, progress
+    from sokoban_ladder.analysis import solving
+    from sokoban_ladder.cli.terminal import print_json
     from sokoban_ladder.common.errors import InputError
     from sokoban_ladder.common.files import name_of
+    from sokoban_ladder.common.progress import progress
     from sokoban_ladder.common.text import counted, printable
+    from sokoban_ladder.levels.board import Board
     from sokoban_ladder.levels.collection import Faulty, read_collection
-    from sokoban_ladder.search.solver import fewest_moves, fewest_pushes, pushes_in
 
-    search = fewest_pushes if metric is Metric.PUSHES else fewest_moves
     faults = 0
     with progress("Levels", None, bar=not sys.stdout.isatty()) as advance:
         for done, entry in enumerate(read_collection(file), 1):
@@ -39,11 +40,11 @@ def solve(
                 line["error"] = f"{entry.cause} (the level starts on line {entry.line})"
                 print(printable(f"{name_of(file)}: {entry}"), file=sys.stderr)
                 told = None
-            elif (solution := search(entry.room, entry.start)) is None:
+            elif (found := solving.solve(Board(entry.room, entry.start), metric.value)) is None:
                 line |= {"solvable": False, "pushes": None, "moves": None, "solution": None}
                 told = "no solution"
             else:
-                pushes, moves = pushes_in(solution), len(solution)
+                solution, pushes, moves = found
                 line |= {"solvable": True, "pushes": pushes, "moves": moves, "solution": solution}
                 told = f"{counted(pushes, 'push', 'pushes')}, {counted(moves, 'move')}: {solution}"
             if json:

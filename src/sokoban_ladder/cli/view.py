@@ -18,17 +18,12 @@ def view(
 
     from sokoban_ladder.common.files import refuse_existing, write_whole
     from sokoban_ladder.common.text import printable
-    from sokoban_ladder.replay.files import open_replay
+    from sokoban_ladder.runs.files import PAGE
+    from sokoban_ladder.runs.loading import load_replay
 
     if out:
         refuse_existing(out)
-    opened = open_replay(replay)
-
-    from sokoban_ladder.analysis.review import review_replay
-    from sokoban_ladder.viewer.page import replay_page
-    from sokoban_ladder.viewer.presentation import present
-
-    html = replay_page(present(review_replay(opened)))
+    html = load_replay(replay).files[PAGE]
     page = out or Path(tempfile.mkdtemp(prefix="sokoban-"), "replay.html")
     write_whole(page, html)
     print(printable(str(page)), flush=True)

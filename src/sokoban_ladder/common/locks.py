@@ -10,9 +10,9 @@ from sokoban_ladder.common.errors import InputError
 
 
 @contextmanager
-def sole_writer(folder: Path, made: bool = False) -> Iterator[None]:
-    """Make the folder if need be, and hold it. One `made` for this goes if left empty."""
-    is_new, lock = made or not folder.exists(), FileLock(folder / ".lock", timeout=0)
+def sole_writer(folder: Path) -> Iterator[None]:
+    """Make the folder if need be, and hold it. A new one goes if it is left empty."""
+    is_new, lock = not folder.exists(), FileLock(folder / ".lock", timeout=0)
     try:
         folder.mkdir(parents=True, exist_ok=True)
         lock.acquire()

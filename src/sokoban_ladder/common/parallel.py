@@ -71,12 +71,12 @@ def _on_ray(
     try:
         import ray
     except ImportError:
-        raise InputError('--ray needs the ray extra: pip install ".[ray]" in a clone') from None
+        raise InputError('`ray=` needs the ray extra: pip install ".[ray]" in a clone') from None
     _check_reachable(address)
     try:
         ray.init(address, log_to_driver=False, logging_level=logging.ERROR)
     except (ConnectionError, ValueError, RuntimeError, ray.exceptions.RayError) as error:
-        raise InputError(f"--ray {address}: {error}") from None
+        raise InputError(f"`ray=` {address}: {error}") from None
     try:
         task: Any = ray.remote(_call)
         resources: Any = ray.cluster_resources
@@ -104,4 +104,4 @@ def _check_reachable(address: str) -> None:
             raise ValueError
         socket.create_connection((place.hostname, place.port), timeout=10).close()
     except (OSError, ValueError):
-        raise InputError(f"--ray {address}: no cluster answers; give HOST:PORT, or auto") from None
+        raise InputError(f"`ray=` {address}: no cluster answers; give HOST:PORT, or auto") from None

@@ -2,6 +2,8 @@
 
 import re
 import secrets
+from collections.abc import Iterable
+from itertools import islice
 from numbers import Integral
 
 from sokoban_ladder.common.errors import InputError
@@ -37,3 +39,16 @@ def parse_numbers(text: str, option: str) -> list[int]:
             raise InputError(f"{option}: more than the limit of {MAX_LISTED:,} numbers")
         numbers.extend(range(first, last + 1))
     return list(dict.fromkeys(numbers))
+
+
+def listed_numbers(given: str | int | Iterable[int], argument: str) -> list[int]:
+    """The numbers that an argument lists, as text or in Python, each once."""
+    if isinstance(given, str):
+        return parse_numbers(given, f"`{argument}=`")
+    numbers = list(islice(given if isinstance(given, Iterable) else [given], MAX_LISTED + 1))
+    if not 0 < len(numbers) <= MAX_LISTED:
+        raise InputError(f"`{argument}=` lists 1 to {MAX_LISTED:,} numbers")
+    try:
+        return list(dict.fromkeys(map(checked_seed, numbers)))
+    except InputError as error:
+        raise InputError(f"`{argument}=`: {str(error).replace('a seed', 'each')}") from None

@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from itertools import groupby
 from random import Random
 
-from sokoban_ladder.analysis.verdicts import Verdict, judge, winning_line
+from sokoban_ladder.analysis.verdicts import Verdict, judge
 from sokoban_ladder.game.config import TURN_MOVES
 from sokoban_ladder.game.macros import expand, push_entries
 from sokoban_ladder.game.plan import MAX_ACTIONS, Plan, PushAction
 from sokoban_ladder.rules.board import Position
-from sokoban_ladder.rules.moves import step
+from sokoban_ladder.rules.moves import pushes_of, step
 from sokoban_ladder.search.tablebase import Tablebase
 
 
@@ -47,7 +47,7 @@ def slow_plan(table: Tablebase, position: Position, turns_left: int, chance: Ran
 def _one_turn(table: Tablebase, position: Position, fill: bool) -> Plan:
     entries: list[PushAction] = []
     moves_left = TURN_MOVES
-    line = (push for push, _ in winning_line(table, position))
+    line = pushes_of(position.cog, table.winning_line(position) or "")
     for entry, moves in push_entries(table.room, position, line):
         if entries and (1 if fill else moves) > moves_left:
             break

@@ -9,18 +9,20 @@ from sokoban_ladder.analysis.summary import LevelSummary
 from sokoban_ladder.common.errors import InputError
 from sokoban_ladder.common.records import Record
 from sokoban_ladder.common.text import counted
-from sokoban_ladder.evals.figures import Columns
+from sokoban_ladder.evals import metrics
+from sokoban_ladder.evals.figures import ceiling_of
 from sokoban_ladder.evals.folder import Folder
 from sokoban_ladder.evals.intervals import Estimate, episodes_to_tell, linearized, mean_of
-from sokoban_ladder.evals.records import Broken, Scored
+from sokoban_ladder.evals.metrics import Column, Metric
+from sokoban_ladder.evals.records import Scored
 from sokoban_ladder.evals.wording import PERCENT, POINTS, Line, line
 from sokoban_ladder.game.history import Outcome
 from sokoban_ladder.game.score import WEIGHT_POINTS, Score
 
-_PARTINGS = 10
+_LEVELS_LISTED = 10
 
 
-class Parting(Record):
+class LevelDifference(Record):
     episode: str
     name: str
     level: int
@@ -30,7 +32,7 @@ class Parting(Record):
 
 
 class Comparison(Record):
-    """Every difference is the candidate's figure less the baseline's."""
+    """Two evaluations side by side. A difference is the candidate's figure less the baseline's."""
 
     baseline: str
     candidate: str
@@ -43,7 +45,7 @@ class Comparison(Record):
     solve_rate: Estimate
     best_share: Estimate
     safe_share: Estimate
-    partings: list[Parting]
+    partings: list[LevelDifference]
 
     @property
     def sentence(self) -> str:
@@ -80,44 +82,36 @@ def compare(baseline: Folder, candidate: Folder) -> Comparison:
             f"{baseline.path} played variant {variants[0]} and {candidate.path} played"
             f" {variants[1]}, so their episodes do not pair"
         )
-    before, after = Columns(), Columns()
-    partings: list[Parting] = []
-    errors = unpaired = 0
-    for key in dict.fromkeys(baseline.episode_keys() + candidate.episode_keys()):
-        old, new = baseline.record(key), candidate.record(key)
-        if isinstance(old, Scored) and isinstance(new, Scored):
-            before.add(old)
-            after.add(new)
-            partings = heapq.nlargest(
-                _PARTINGS, [*partings, *_partings(old, new)], lambda it: abs(it.points)
-            )
-        elif isinstance(old, Broken) or isinstance(new, Broken):
-            errors += 1
-        else:
-            unpaired += 1
-    if not before.episodes:
+    before, after = baseline.sample, candidate.sample
+    shared = set(after.keys)
+    if not (keys := [key for key in before.keys if key in shared]):
         raise InputError(f"{baseline.path} and {candidate.path} have no scored episode in common")
+    errors = before.errors.keys() | after.errors.keys()
+    unpaired = len(shared.symmetric_difference(before.keys) - errors)
 
-    differences = [
-        new - old for old, new in zip(before["score"][0], after["score"][0], strict=True)
-    ]
-    score = mean_of(differences, -before.ceiling, before.ceiling, WEIGHT_POINTS)
+    def share_difference(metric: Metric) -> Estimate:
+        return _share_difference(before.among(metric, keys), after.among(metric, keys))
+
+    olds, news = (sample.among(metrics.SCORE, keys).counts for sample in (before, after))
+    differences = [new - old for old, new in zip(olds, news, strict=True)]
+    score = mean_of(differences, -ceiling_of(before), ceiling_of(before), WEIGHT_POINTS)
     verdict = verdict_on(score)
+    apart = (it for key in keys for it in _differences(baseline.record(key), candidate.record(key)))
     return Comparison(
         baseline=str(baseline.path),
         candidate=str(candidate.path),
-        pairs=before.episodes,
+        pairs=len(keys),
         unpaired=unpaired,
-        errors=errors,
+        errors=len(errors),
         verdict=verdict,
         seeds_to_tell=episodes_to_tell(differences, WEIGHT_POINTS)
         if verdict == "cannot tell"
         else None,
         score=score,
-        solve_rate=_share_difference(before, after, ("policy", "all")),
-        best_share=_share_difference(before, after, "best"),
-        safe_share=_share_difference(before, after, "safe"),
-        partings=partings,
+        solve_rate=share_difference(metrics.SOLVED.overall),
+        best_share=share_difference(metrics.BEST),
+        safe_share=share_difference(metrics.SAFE),
+        partings=heapq.nlargest(_LEVELS_LISTED, apart, lambda it: abs(it.points)),
     )
 
 
@@ -127,18 +121,19 @@ def verdict_on(difference: Estimate) -> Literal["better", "worse", "cannot tell"
     return "worse" if (difference.high or 0) < 0 else "cannot tell"
 
 
-def _share_difference(before: Columns, after: Columns, name: object) -> Estimate:
-    olds, news = linearized(*before[name]), linearized(*after[name])
+def _share_difference(before: Column, after: Column) -> Estimate:
+    olds, news = linearized(*before), linearized(*after)
     if not olds or not news:
         return Estimate()
-    one_more = 1 / min(fmean(before[name][1]), fmean(after[name][1]))
+    one_more = 1 / min(fmean(before.totals), fmean(after.totals))
     return mean_of([new - old for old, new in zip(olds, news, strict=True)], -1, 1, one_more)
 
 
-def _partings(old: Scored, new: Scored) -> Iterator[Parting]:
+def _differences(old: object, new: object) -> Iterator[LevelDifference]:
+    assert isinstance(old, Scored) and isinstance(new, Scored)
     for index, (was, now) in enumerate(zip(old.analysis.levels, new.analysis.levels, strict=True)):
         if points := _points(new, index) - _points(old, index):
-            yield Parting(
+            yield LevelDifference(
                 episode=old.key,
                 name=old.name,
                 level=index + 1,

@@ -1,104 +1,123 @@
-"""Play what a folder lacks, and write its tables, summary and report."""
+"""Evaluate an agent: play what its folder lacks, and write the tables, summary and report."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from typing import NamedTuple
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import nullcontext
+from dataclasses import dataclass, field
+from os import PathLike
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any, Unpack
 
+from sokoban_ladder.common.blocking import wait_for
+from sokoban_ladder.common.errors import InputError
 from sokoban_ladder.common.files import write_whole
-from sokoban_ladder.common.parallel import cores
+from sokoban_ladder.common.progress import progress
 from sokoban_ladder.evals.figures import Figures, figures_of
 from sokoban_ladder.evals.folder import Folder
-from sokoban_ladder.evals.records import Finished, Scored
+from sokoban_ladder.evals.metrics import SCORE
+from sokoban_ladder.evals.playing import Sitting, Throttle
 from sokoban_ladder.evals.report import write_report
-from sokoban_ladder.evals.scripted_runs import play_scripted
-from sokoban_ladder.evals.settings import Task
-from sokoban_ladder.evals.spending import tokens_spent
+from sokoban_ladder.evals.settings import Settings
+from sokoban_ladder.evals.spending import Forecast, forecast, tokens_spent
 from sokoban_ladder.evals.tables import write_tables
-from sokoban_ladder.game.episode import Episode
-from sokoban_ladder.game.history import Turn
-from sokoban_ladder.policies.entrant import Entrant
-from sokoban_ladder.policies.model.budget import Budget
-from sokoban_ladder.runner import Listener
+from sokoban_ladder.evals.tasks import Task, tasks_of
+from sokoban_ladder.ladder import Ladder, LadderChoice
+from sokoban_ladder.policies.agents import Agent, entrant_of
+from sokoban_ladder.policies.base import Entrant
+from sokoban_ladder.policies.model.budget import TokenBudget
 
-MODEL_CONCURRENCY = 8
 SUMMARY, REPORT = "summary.json", "report.html"
 
 
-class Throttle(NamedTuple):
-    """How an evaluation is run. None of it changes a result, so it may differ on a resume."""
+@dataclass(frozen=True)
+class Evaluation:
+    """A folder's episodes, also those of earlier calls. `stopped` says why some are missing."""
 
-    concurrency: int | None = None
-    ray: str | None = None
-    max_total_tokens: int | None = None
-    requests_per_minute: int | None = None
-
-
-@dataclass
-class _Tally(Listener):
-    show: Callable[[int, str], None]
-    episodes: int
-    budget: Budget | None = None
-    errors: int = 0
-    solved: int = 0
-    levels: int = 0
-
-    def count(self, finished: Finished) -> None:
-        self.episodes += 1
-        if isinstance(finished.record, Scored):
-            self.solved += finished.record.results.levels_solved
-            self.levels += finished.record.results.level_count
-        else:
-            self.errors += 1
-        self._report()
-
-    def turn_played(self, episode: Episode, turn: Turn) -> None:
-        self._report()
-
-    def _report(self) -> None:
-        notes = [
-            f"{self.solved / self.levels:.0%} solved" if self.levels else "",
-            f"{self.budget.spent:,} tokens" if self.budget else "",
-            f"{self.errors} errors" if self.errors else "",
-        ]
-        self.show(self.episodes, ", ".join(filter(None, notes)))
+    summary: Figures = field(repr=False)
+    scores: dict[str, int]
+    errors: dict[str, str]
+    stopped: str | None
+    folder: Path | None
 
 
-def play_tasks(
-    folder: Folder,
-    entrant: Entrant,
-    tasks: Sequence[Task],
-    throttle: Throttle,
-    show: Callable[[int, str], None],
-) -> str | None:
-    """Returns why it stopped early, if it did. `show` is told how many are done, and a note."""
-    tally = _Tally(show, 0)
+class EvalOptions(LadderChoice, total=False):
+    """What `evaluate` takes beside its agent."""
 
-    def keep(finished: Finished) -> None:
-        folder.save(finished)
-        tally.count(finished)
-
-    if not tasks:
-        return None
-    if isinstance(entrant.who, str):
-        play_scripted(entrant.who, tasks, throttle.concurrency or cores(), throttle.ray, keep)
-        return None
-
-    from sokoban_ladder.evals.model_runs import ModelRun
-
-    tally.budget = budget = Budget(
-        tokens_spent(folder), throttle.max_total_tokens, throttle.requests_per_minute
-    )
-    ModelRun(entrant.who, folder, budget, keep, tally).play(
-        tasks, throttle.concurrency or MODEL_CONCURRENCY
-    )
-    return budget.closed_because if folder.missing(tasks) else None
+    seeds: str | int | Iterable[int] | None
+    out: str | PathLike[str] | None
+    label: str | None
+    concurrency: int | None
+    ray: str | None
+    max_total_tokens: int | None
+    requests_per_minute: int | None
+    on_end: Callable[[Evaluation], None]  # told of the findings, however play ended
 
 
-def write_findings(folder: Folder, tasks: Sequence[Task]) -> Figures:
-    """They cover every episode in the folder, also those of earlier commands."""
-    unfinished = sum(folder.record(task.key) is None for task in tasks)
-    figures = figures_of(folder.settings(), folder.records(), unfinished)
+def evaluate(agent: Agent, **options: Unpack[EvalOptions]) -> Evaluation:
+    """Play many episodes, and with `out` keep them and go on from them. It works in a notebook.
+
+    >>> evaluate("pusher", seeds=[1, 42]).scores
+    {'seed-1': 1150149, 'seed-42': 2170275}
+    """
+    return wait_for(evaluate_async(agent, **options))
+
+
+async def evaluate_async(agent: Agent, **options: Unpack[EvalOptions]) -> Evaluation:
+    """`evaluate`, for async code."""
+    entrant, tasks, settings = _prepare(agent, options)
+    given: dict[str, Any] = dict(options)
+    throttle = Throttle(**{name: given.get(name) for name in Throttle._fields})
+    throttle.check(entrant)
+    out = options.get("out")
+    with nullcontext(out) if out is not None else TemporaryDirectory() as path:
+        folder = Folder(Path(path))
+        with folder.claimed(settings, tasks):
+            budget = TokenBudget(
+                tokens_spent(folder), throttle.max_total_tokens, throttle.requests_per_minute
+            )
+            try:
+                if left := folder.missing(tasks):
+                    with progress("Episodes", len(left)) as advance:
+                        await Sitting(folder, entrant, budget, advance).play(left, throttle)
+            except InputError:
+                raise
+            except BaseException:
+                _conclude(folder, tasks, budget, options)
+                raise
+            return _conclude(folder, tasks, budget, options)
+
+
+def forecast_of(agent: Agent, **options: Unpack[EvalOptions]) -> Forecast:
+    """What `evaluate` would still have to spend. Nothing is sent or written."""
+    entrant, tasks, settings = _prepare(agent, options)
+    folder = Folder(Path(options["out"] or ""))
+    folder.check(settings, tasks)
+    return forecast(entrant, folder.missing(tasks), folder)
+
+
+def _prepare(agent: Agent, options: EvalOptions) -> tuple[Entrant, list[Task], Settings]:
+    ladder, entrant = Ladder.chosen(options, EvalOptions), entrant_of(agent, options.get("label"))
+    tasks = tasks_of(ladder, options.get("seeds"))
+    return entrant, tasks, Settings.of(entrant, tasks[0].config)
+
+
+def _conclude(
+    folder: Folder, tasks: Sequence[Task], budget: TokenBudget, options: EvalOptions
+) -> Evaluation:
+    sample = folder.sample
+    known = {*sample.keys, *sample.errors}
+    unfinished = sum(task.key not in known for task in tasks)
+    figures = figures_of(folder.settings(), sample, unfinished)
     write_tables(folder)
     write_report(folder.path / REPORT, folder, figures)
     write_whole(folder.path / SUMMARY, figures.model_dump_json(indent=2) + "\n", replace=True)
-    return figures
+    evaluation = Evaluation(
+        figures,
+        dict(zip(sample.keys, map(int, sample[SCORE].counts), strict=True)),
+        sample.errors,
+        budget.closed_because if folder.missing(tasks) else None,
+        None if options.get("out") is None else folder.path,
+    )
+    if on_end := options.get("on_end"):
+        on_end(evaluation)
+    return evaluation

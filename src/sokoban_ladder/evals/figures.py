@@ -1,25 +1,22 @@
 """`summary.json`: an evaluation's figures, each with its interval."""
 
-from array import array
-from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections import Counter
+from collections.abc import Mapping
 from statistics import fmean
-from typing import Any, Literal
+from typing import Literal, TypeVar
 
 from sokoban_ladder.analysis.causes import Cause
 from sokoban_ladder.common.records import Record
+from sokoban_ladder.evals import metrics
 from sokoban_ladder.evals.intervals import Estimate, Share, linearized, mean_of, share_of
-from sokoban_ladder.evals.records import Broken, Scored
+from sokoban_ladder.evals.metrics import Metric, Sample, SolveRates
 from sokoban_ladder.evals.settings import Settings
 from sokoban_ladder.game.config import MAX_STEP_BUDGET
-from sokoban_ladder.game.history import Outcome
-from sokoban_ladder.game.plan import Miss
+from sokoban_ladder.game.plan import NoPlanReason
 from sokoban_ladder.game.score import WEIGHT_POINTS
 from sokoban_ladder.rules.level import Tier
 
-# Halves of the tiers' bands, and what lies outside them. Each is named, and ends at its number.
-BANDS = {"1-5": 5, "6-8": 8, "9-12": 12, "13-17": 17, "18-22": 22, "23-28": 28, "29-34": 34}
-LAST_BAND = "35+"
+Name = TypeVar("Name")
 
 
 class BaselineFigures(Record):
@@ -29,7 +26,7 @@ class BaselineFigures(Record):
 
 
 class Figures(Record):
-    """`episodes` counts the scored ones, which are all that the figures rest on."""
+    """An evaluation's figures. They rest on the scored episodes alone, which `episodes` counts."""
 
     format: Literal["sokoban-ladder/summary"] = "sokoban-ladder/summary"
     version: Literal[1] = 1
@@ -53,7 +50,7 @@ class Figures(Record):
     safe_share_by_chance: Share
     causes: dict[Cause, Share]
     fallback_turns: Share
-    unusable_replies: dict[Miss, Share]
+    unusable_replies: dict[NoPlanReason, Share]
     requests: int
     total_tokens: int
     uncounted_requests: int
@@ -63,125 +60,67 @@ class Figures(Record):
     baselines: dict[str, BaselineFigures]
 
 
-def counts_of(record: Scored) -> Iterator[tuple[Any, float, float]]:
-    """An episode's part in each figure: a name, a count, and what it is a count out of."""
-    results, usage = record.results, record.usage
-    yield "score", results.scores[0], record.analysis.perfect_score
-    yield "pusher score", record.pusher.score, 1
-    yield "win", results.win[0], 1
-    yield "fallback", results.fallback_turns, results.turns_played
-    yield "latency", usage.latency_ms, usage.requests
-    yield "input", usage.input_tokens, usage.tokens > 0
-    yield "output", usage.output_tokens, usage.tokens > 0
-    yield "uncounted", usage.uncounted, 1
-    for miss in Miss:
-        yield ("miss", miss), record.misses.get(miss, 0), usage.requests
-    for level, pusher_solved in zip(record.analysis.levels, record.pusher.solved, strict=True):
-        band = next((name for name, most in BANDS.items() if level.opt_pushes <= most), LAST_BAND)
-        # The optimal policy solves whatever can be solved within the budget.
-        solved = {"policy": level.outcome is Outcome.SOLVED, "pusher": pusher_solved}
-        solved["optimal"] = level.opt_moves <= results.step_budget
-        for who, did in solved.items():
-            for group in ("all", level.tier, band):
-                yield (who, group), did, 1
-        yield "best", level.best, level.judged
-        yield "safe", level.best + level.slow, level.judged
-        yield "best by chance", level.best_by_chance, level.judged
-        yield "safe by chance", level.safe_by_chance, level.judged
-        for cause in Cause:
-            yield ("cause", cause), level.cause is cause, 1
+def ceiling_of(sample: Sample) -> float:
+    """A score that no episode of this kind passes."""
+    return max(sample[metrics.SCORE].totals, default=0) + MAX_STEP_BUDGET
 
 
-class Columns:
-    """For each figure, a count and a total from each episode."""
+def figures_of(settings: Settings, sample: Sample, unfinished: int = 0) -> Figures:
+    scores, perfect = sample[metrics.SCORE]
+    ceiling = ceiling_of(sample)
 
-    def __init__(self) -> None:
-        self.episodes = 0
-        self._columns: dict[Any, tuple[array[float], array[float]]] = defaultdict(
-            lambda: (array("d"), array("d"))
-        )
+    def share(metric: Metric) -> Share:
+        return share_of(*sample[metric])
 
-    def add(self, record: Scored) -> None:
-        self.episodes += 1
-        for name, count, total in counts_of(record):
-            counts, totals = self[name]
-            counts[-1] += count
-            totals[-1] += total
+    def shares(table: Mapping[Name, Metric]) -> dict[Name, Share]:
+        return {name: found for name, metric in table.items() if (found := share(metric)).of}
 
-    def __getitem__(self, name: Any) -> "tuple[array[float], array[float]]":
-        for column in self._columns[name]:
-            column.extend([0] * (self.episodes - len(column)))
-        return self._columns[name]
+    def total(metric: Metric) -> int:
+        return int(sum(sample[metric].counts))
 
-    def share(self, name: Any) -> Share:
-        return share_of(*self[name])
+    def per_episode(metric: Metric) -> Estimate:
+        return mean_of([count for count, counted in zip(*sample[metric], strict=True) if counted])
 
-    def shares(self, prefix: str, names: Iterable[Any]) -> dict[Any, Share]:
-        return {name: share for name in names if (share := self.share((prefix, name))).of}
-
-    @property
-    def ceiling(self) -> float:
-        """No episode of this kind scores more."""
-        return max(self["score"][1], default=0) + MAX_STEP_BUDGET
-
-
-def figures_of(
-    settings: Settings, records: Iterable[Scored | Broken], unfinished: int = 0
-) -> Figures:
-    columns, errors = Columns(), defaultdict[str, int](int)
-    for record in records:
-        if isinstance(record, Scored):
-            columns.add(record)
-        else:
-            errors[record.error] += 1
-    scores, perfect = columns["score"]
-    bands = [*BANDS, LAST_BAND]
-
-    def baseline(name: str, score: Estimate) -> BaselineFigures:
-        by_band = columns.shares(name, bands)
+    def baseline(score: Estimate, rates: SolveRates) -> BaselineFigures:
         return BaselineFigures(
-            score=score, solve_rate=columns.share((name, "all")), solve_rate_by_opt_pushes=by_band
+            score=score,
+            solve_rate=share(rates.overall),
+            solve_rate_by_opt_pushes=shares(rates.by_band),
         )
 
-    def tokens(name: str) -> Estimate:
-        return mean_of([count for count, counted in zip(*columns[name], strict=True) if counted])
-
+    pusher_score = mean_of(sample[metrics.PUSHER_SCORE].counts, 0, ceiling, WEIGHT_POINTS)
     return Figures(
         policy=settings.policy,
         variant=settings.variant,
         hide=settings.hide,
         league=bool(settings.model and settings.model.league),
-        episodes=columns.episodes,
-        errors=sum(errors.values()),
+        episodes=len(sample.keys),
+        errors=len(sample.errors),
         unfinished=unfinished,
-        error_causes=errors,
-        score=mean_of(scores, 0, columns.ceiling, WEIGHT_POINTS),
+        error_causes=Counter(sample.errors.values()),
+        score=mean_of(scores, 0, ceiling, WEIGHT_POINTS),
         perfect_share=mean_of(
             linearized(scores, perfect), 0, 1, WEIGHT_POINTS / fmean(perfect or [1])
         ),
-        win_rate=columns.share("win"),
-        solve_rate=columns.share(("policy", "all")),
-        solve_rate_by_tier=columns.shares("policy", Tier),
-        solve_rate_by_opt_pushes=columns.shares("policy", bands),
-        best_share=columns.share("best"),
-        best_share_by_chance=columns.share("best by chance"),
-        safe_share=columns.share("safe"),
-        safe_share_by_chance=columns.share("safe by chance"),
-        causes=columns.shares("cause", Cause),
-        fallback_turns=columns.share("fallback"),
-        unusable_replies={
-            miss: it for miss, it in columns.shares("miss", Miss).items() if it.count
-        },
-        requests=int(sum(columns["latency"][1])),
-        total_tokens=int(sum(columns["input"][0]) + sum(columns["output"][0])),
-        uncounted_requests=int(sum(columns["uncounted"][0])),
-        input_tokens_per_episode=tokens("input"),
-        output_tokens_per_episode=tokens("output"),
-        latency_ms=mean_of(linearized(*columns["latency"])),
+        win_rate=share(metrics.WINS),
+        solve_rate=share(metrics.SOLVED.overall),
+        solve_rate_by_tier=shares(metrics.SOLVED.by_tier),
+        solve_rate_by_opt_pushes=shares(metrics.SOLVED.by_band),
+        best_share=share(metrics.BEST),
+        best_share_by_chance=share(metrics.BEST_BY_CHANCE),
+        safe_share=share(metrics.SAFE),
+        safe_share_by_chance=share(metrics.SAFE_BY_CHANCE),
+        causes=shares(metrics.CAUSES),
+        fallback_turns=share(metrics.FALLBACK_TURNS),
+        unusable_replies={miss: it for miss, it in shares(metrics.MISSES).items() if it.count},
+        requests=int(sum(sample[metrics.LATENCY].totals)),
+        total_tokens=total(metrics.INPUT_TOKENS) + total(metrics.OUTPUT_TOKENS),
+        uncounted_requests=total(metrics.UNCOUNTED),
+        input_tokens_per_episode=per_episode(metrics.INPUT_TOKENS),
+        output_tokens_per_episode=per_episode(metrics.OUTPUT_TOKENS),
+        latency_ms=mean_of(linearized(*sample[metrics.LATENCY])),
         baselines={
-            "pusher": baseline(
-                "pusher", mean_of(columns["pusher score"][0], 0, columns.ceiling, WEIGHT_POINTS)
-            ),
-            "optimal": baseline("optimal", mean_of(perfect, 0, columns.ceiling)),
+            "pusher": baseline(pusher_score, metrics.PUSHER_SOLVED),
+            "optimal": baseline(mean_of(perfect, 0, ceiling), metrics.OPTIMAL_SOLVED),
         },
     )

@@ -1,30 +1,40 @@
 """An evaluation on disk. An episode counts once its `record.json`, written last, is there."""
 
 import json
+import logging
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
+from functools import cached_property
 from pathlib import Path
 from typing import Annotated
 
 from pydantic import Field, TypeAdapter, ValidationError
 
+from sokoban_ladder.analysis.review import ANALYSIS_VERSION
 from sokoban_ladder.common.errors import InputError
 from sokoban_ladder.common.files import MB, read_bytes, write_whole
 from sokoban_ladder.common.locks import sole_writer
 from sokoban_ladder.common.records import first_problem
-from sokoban_ladder.evals.records import Broken, Finished, Scored
-from sokoban_ladder.evals.settings import VERSION, Settings, Task
+from sokoban_ladder.evals.metrics import Sample
+from sokoban_ladder.evals.records import Broken, Finished, Scored, ScoredFacts
+from sokoban_ladder.evals.settings import VERSION, Settings
+from sokoban_ladder.evals.tasks import Task
 from sokoban_ladder.policies.model.transcript import TRANSCRIPT, Transcript
+from sokoban_ladder.runs.loading import load_replay
 
 SETTINGS, EPISODES, RECORD = "eval.json", "episodes", "record.json"
-_RECORDS: TypeAdapter[Scored | Broken] = TypeAdapter(
-    Annotated[Scored | Broken, Field(discriminator="status")]
+_RECORDS: TypeAdapter[ScoredFacts | Broken] = TypeAdapter(
+    Annotated[ScoredFacts | Broken, Field(discriminator="status")]
 )
+
+log = logging.getLogger(__name__)
 
 
 class Folder:
     def __init__(self, path: Path) -> None:
         self.path = path
+        self._is_claimed = False
+        self._judged_again: dict[str, Scored | Broken] = {}  # in a folder that we may only read
 
     def settings(self) -> Settings:
         file = self.path / SETTINGS
@@ -46,6 +56,8 @@ class Folder:
             if any(not file.name.startswith(".") for file in self.path.glob("*")):
                 raise InputError(f"{self.path} holds other files; give `out=` a new folder")
         elif (stored := self.settings()) != settings and self.holds_work():
+            if self._is_mended(stored, settings):
+                return
             if differences := stored.differences(settings):
                 raise InputError(
                     f"{self.path} holds an evaluation with other settings:"
@@ -57,6 +69,11 @@ class Folder:
                     " differently, so it cannot be extended. It still opens and compares;"
                     " to play more, give `out=` a new folder."
                 )
+
+    def _is_mended(self, stored: Settings, settings: Settings) -> bool:
+        """Whether only the code differs, of an agent that raised: it was right to change that."""
+        same = stored == settings.model_copy(update={"code_sha256": stored.code_sha256})
+        return same and any(isinstance(it, Broken) and it.traceback for it in self.records())
 
     def holds_work(self) -> bool:
         """Whether a score or an answer binds the folder to its settings."""
@@ -77,35 +94,64 @@ class Folder:
             self.check(settings, tasks)
             for draft in self.path.rglob(".*.part"):
                 draft.unlink()
-            is_new = not (self.path / SETTINGS).exists()
-            if is_new or (self.settings() != settings and not self.holds_work()):
-                for error in self.path.glob(f"{EPISODES}/*/{RECORD}"):
-                    error.unlink()  # the transcripts stay, since what they hold was paid for
-                write_whole(
-                    self.path / SETTINGS, settings.model_dump_json(indent=2) + "\n", replace=True
-                )
+            self._is_claimed = True
+            self._judged_again.clear()
+            stored = self.settings() if (self.path / SETTINGS).exists() else None
+            if stored != settings:
+                self._adopt(settings, stored)
             yield
+
+    def _adopt(self, settings: Settings, stored: Settings | None) -> None:
+        if not self.holds_work():
+            for error in self.path.glob(f"{EPISODES}/*/{RECORD}"):
+                error.unlink()  # the transcripts stay, since what they hold was paid for
+        elif stored and stored.reads_as_0_1_0:
+            return
+        elif stored and stored.code_sha256 != settings.code_sha256:
+            log.warning("The agent's code has changed; %s keeps its earlier replies.", self.path)
+        write_whole(self.path / SETTINGS, settings.model_dump_json(indent=2) + "\n", replace=True)
 
     def episode(self, key: str) -> Path:
         return self.path / EPISODES / key
 
     def episode_keys(self) -> list[str]:
-        """Seeds come in their numbers' order."""
+        """The episodes' names, with seeds in their numbers' order."""
         names = (folder.name for folder in (self.path / EPISODES).glob("*-*"))
         return sorted(names, key=lambda name: (len(name), name))
 
     def record(self, key: str) -> Scored | Broken | None:
+        """An episode's record. One with another release's analysis is judged again."""
         file = self.episode(key) / RECORD
+        if key in self._judged_again or not file.exists():
+            return self._judged_again.get(key)
         try:
-            return _RECORDS.validate_json(read_bytes(file, MB)) if file.exists() else None
+            stored = _RECORDS.validate_json(read_bytes(file, MB))
+            if isinstance(stored, Broken):
+                return stored
+            if (
+                isinstance(stored.analysis, dict)
+                and stored.analysis.get("version") == ANALYSIS_VERSION
+            ):
+                return Scored.model_validate(dict(stored))
         except ValidationError as error:
             problem = first_problem(error)
             raise InputError(
                 f"{file}: damaged ({problem}); remove it, and eval makes it again"
             ) from None
+        finished = stored.judged(load_replay(self.episode(key)))
+        if self._is_claimed:
+            self.save(finished)
+        else:
+            self._judged_again[key] = finished.record
+        return finished.record
+
+    @cached_property
+    def sample(self) -> Sample:
+        """The metrics of the episodes that are there when it is first asked for."""
+        return Sample(self.records())
 
     def records(self) -> Iterator[Scored | Broken]:
-        """Read afresh each time, so that memory does not grow with the evaluation."""
+        """The records, read afresh each time, so that memory does not grow with the evaluation."""
         return filter(None, map(self.record, self.episode_keys()))
 
     def scored(self) -> Iterator[Scored]:

@@ -11,9 +11,10 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from sokoban_ladder.common.files import writing
 from sokoban_ladder.evals import wording
 from sokoban_ladder.evals.comparison import Comparison
-from sokoban_ladder.evals.figures import BANDS, LAST_BAND, Figures, figures_of
+from sokoban_ladder.evals.figures import Figures, figures_of
 from sokoban_ladder.evals.folder import Folder
-from sokoban_ladder.viewer.outputs import PAGE
+from sokoban_ladder.evals.metrics import BANDS
+from sokoban_ladder.runs.files import PAGE
 from sokoban_ladder.viewer.page import asset
 
 
@@ -25,7 +26,7 @@ def write_report(path: Path, folder: Folder, figures: Figures) -> None:
 def write_comparison(
     path: Path, folders: Sequence[Folder], comparisons: Sequence[Comparison]
 ) -> None:
-    runs = [(str(it.path), figures_of(it.settings(), it.records())) for it in folders]
+    runs = [(str(it.path), figures_of(it.settings(), it.sample)) for it in folders]
     _render("comparison.html", path, runs, replace=False, folders=folders, comparisons=comparisons)
 
 
@@ -46,7 +47,7 @@ def _render(
         for name, it in first.baselines.items()
         if name != first.policy
     ]
-    bands = [band for band in (*BANDS, LAST_BAND) if any(band in rates for _, rates, _ in curves)]
+    bands = [band for band in BANDS if any(band in rates for _, rates, _ in curves)]
     pages = Environment(
         loader=PackageLoader("sokoban_ladder.evals"),
         autoescape=True,

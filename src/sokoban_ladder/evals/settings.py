@@ -1,23 +1,16 @@
-"""What an evaluation is of, and the episodes that it asks for."""
+"""What an evaluation is of."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from hashlib import sha256
-from typing import Any, Literal, NamedTuple, Self
+from typing import Any, Literal, Self
 
 from sokoban_ladder.common.records import Record
 from sokoban_ladder.game.config import (
     Config,
     Hint,
     ModelSettings,
-    ladder_config,
-    variant_tiers,
 )
-from sokoban_ladder.policies.entrant import Entrant
-from sokoban_ladder.policies.model.prompt import system_prompt
-from sokoban_ladder.rules.level import Level
+from sokoban_ladder.policies.base import Entrant
 
 VERSION = 2
-MAX_EPISODES = 100_000
 
 
 class Settings(Record):
@@ -28,6 +21,8 @@ class Settings(Record):
     policy: str
     variant: str
     hide: tuple[Hint, ...]
+    script: str | None = None
+    code_sha256: str | None = None
     model: ModelSettings | None = None
     base_url: str | None = None
     prompt: str | None = None
@@ -36,19 +31,9 @@ class Settings(Record):
 
     @classmethod
     def of(cls, entrant: Entrant, config: Config) -> Self:
-        common: dict[str, Any] = {"variant": config.variant, "hide": config.hide}
-        if isinstance(spec := entrant.who, str):
-            return cls(policy=spec, **common)
-        rules = system_prompt(config, "", spec.league, spec.system)
-        return cls(
-            policy=spec.model,
-            model=spec.settings,
-            base_url=spec.base_url and spec.base_url.rstrip("/"),
-            prompt=spec.prompt,
-            system=spec.system,
-            system_prompt_sha256=sha256(rules.encode()).hexdigest(),
-            **common,
-        )
+        player = entrant.player
+        shared = {"policy": player.label, "variant": config.variant, "hide": config.hide}
+        return cls.model_validate(shared | {"model": player.model} | entrant.identity(config))
 
     @property
     def reads_as_0_1_0(self) -> bool:
@@ -66,6 +51,7 @@ class Settings(Record):
         elif {"hide", "league"}.intersection(differing) and "systemPromptSha256" in differing:
             differing.remove("systemPromptSha256")
         special = {
+            "codeSha256": "the agent's code differs",
             "prompt": "the prompt differs",
             "systemPromptSha256": "the system prompt differs",
         }
@@ -79,26 +65,3 @@ class Settings(Record):
     def _flat(self) -> dict[str, Any]:
         fields = self.as_dict()
         return (fields.pop("model") or {}) | fields
-
-
-class Task(NamedTuple):
-    """`key` names the episode's folder, and pairs it with its twin in another evaluation."""
-
-    key: str
-    config: Config
-    levels: Sequence[Level] = ()
-
-
-def seed_tasks(seeds: Iterable[int], variant: str, hide: tuple[Hint, ...]) -> Iterator[Task]:
-    for seed in seeds:
-        yield Task(f"seed-{seed}", ladder_config(seed, variant_tiers(variant), hide=hide))
-
-
-def level_tasks(levels: Iterable[Level], hide: tuple[Hint, ...]) -> Iterator[Task]:
-    """One episode for each different board, whatever its title or place in the file."""
-    seen = set()
-    for level in levels:
-        key = "level-" + sha256("".join(level.rows).encode()).hexdigest()[:16]
-        if key not in seen:
-            seen.add(key)
-            yield Task(key, ladder_config(0, [level.tier], levels_from="file", hide=hide), [level])

@@ -5,18 +5,14 @@ from collections.abc import Sequence
 from sokoban_ladder.common.records import Record
 from sokoban_ladder.evals.folder import Folder
 from sokoban_ladder.evals.records import Scored, Usage
-from sokoban_ladder.evals.settings import Task
-from sokoban_ladder.game.config import Player
-from sokoban_ladder.ladder import start_episode
-from sokoban_ladder.policies.entrant import Entrant
-from sokoban_ladder.policies.model.prompt import first_request, system_prompt
-from sokoban_ladder.policies.model.spec import ModelSpec
+from sokoban_ladder.evals.tasks import Task
+from sokoban_ladder.policies.base import Entrant
 
 _PLAN_TOKENS = 150  # a plan with a few words around it
 
 
 class Forecast(Record):
-    """`requests` if every turn is played; `most_requests` if each is retried too."""
+    """What is still to spend: `requests` if every turn is played, `most_requests` if retried."""
 
     episodes: int
     requests: int = 0
@@ -27,7 +23,9 @@ class Forecast(Record):
 
 
 def forecast(entrant: Entrant, tasks: Sequence[Task], folder: Folder) -> Forecast:
-    if isinstance(spec := entrant.who, str) or not tasks:
+    first = tasks[0] if tasks else None
+    size = first and entrant.request_size(first.config, first.start(entrant.player).observation())
+    if not size:
         return Forecast(episodes=len(tasks))
     paid = sum(it.attempt == 1 for task in tasks for it in folder.transcript(task.key).kept)
     requests = max(0, sum(task.config.max_turns for task in tasks) - paid)
@@ -35,16 +33,10 @@ def forecast(entrant: Entrant, tasks: Sequence[Task], folder: Folder) -> Forecas
         episodes=len(tasks),
         requests=requests,
         most_requests=2 * requests,
-        input_tokens=requests * _request_tokens(spec, tasks[0]),
+        input_tokens=requests * size.input_tokens,
         output_tokens=requests * _PLAN_TOKENS,
-        most_output_tokens=spec.token_limit and 2 * requests * spec.token_limit,
+        most_output_tokens=size.most_output_tokens and 2 * requests * size.most_output_tokens,
     )
-
-
-def _request_tokens(spec: ModelSpec, task: Task) -> int:
-    observation = start_episode(task.config, Player(), task.levels).observation()
-    system = system_prompt(task.config, spec.prompt, spec.league, spec.system)
-    return first_request(system, observation).estimated_tokens
 
 
 def tokens_spent(folder: Folder) -> int:

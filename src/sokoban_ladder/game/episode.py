@@ -5,21 +5,19 @@ from typing import Any
 
 from sokoban_ladder.common.text import one_line
 from sokoban_ladder.game.config import Config, Player
-from sokoban_ladder.game.hashing import game_hash
+from sokoban_ladder.game.hashing import game_hashes, hashed_words
 from sokoban_ladder.game.history import LevelPlay, Outcome, Tick, Turn
-from sokoban_ladder.game.macros import expand
 from sokoban_ladder.game.observation import Observation, observe
-from sokoban_ladder.game.plan import Miss, Plan, Source
+from sokoban_ladder.game.plan import NoPlanReason, Plan, Source
 from sokoban_ladder.game.results import MAX_STOP_DETAIL, Ending, EndRule, Results, tally
 from sokoban_ladder.game.score import Score, score_of
-from sokoban_ladder.rules.board import is_solved, parked
-from sokoban_ladder.rules.deadlock import find_deadlock
+from sokoban_ladder.game.turn import play_turn
+from sokoban_ladder.rules.board import parked
 from sokoban_ladder.rules.level import Level
-from sokoban_ladder.rules.moves import WAIT, step
 
 
 class Episode:
-    """`level_at` gives a level by its index, and is not asked before that level is due."""
+    """A game in progress. `level_at` gives a level by its index, and is asked when that is due."""
 
     def __init__(self, config: Config, level_at: Callable[[int], Level], player: Player) -> None:
         self.config = config
@@ -46,7 +44,7 @@ class Episode:
         return score_of(self.plays, self.config.step_budget)
 
     def level_in_play(self) -> LevelPlay:
-        """Starts the next level if the last one has ended."""
+        """The level being played, which is the next one if the last has ended."""
         if self.done:
             raise RuntimeError("the episode is over")
         if not self.plays or self.plays[-1].outcome is not Outcome.RUNNING:
@@ -59,36 +57,31 @@ class Episode:
         return observe(self.config, self.plays, self.turns[-1] if self.turns else None, self._notes)
 
     def play(
-        self, plan: Plan | None, *, misses: tuple[Miss, ...] = (), source: Source | None = None
+        self,
+        plan: Plan | None,
+        *,
+        misses: tuple[NoPlanReason, ...] = (),
+        source: Source | None = None,
     ) -> Turn:
         """Play one turn. With no plan it is all waits, and the notes are kept."""
         if not isinstance(plan, Plan | None):
             raise TypeError("play() takes what parse_reply() returns, or None")
-        now, turn_moves = self.level_in_play(), self.config.turn_moves
-        played = plan or Plan(notes=self._notes)
-        moves, unreachable, no_such_crate = expand(now.level.room, now.position, played)
-        ticks = []
-        for move in moves[:turn_moves].ljust(turn_moves, WAIT):
-            ticks.append(self._tick(now, move))
-            if now.outcome is not Outcome.RUNNING:
-                break
-
-        turn = Turn(
-            number=len(self.turns) + 1,
-            level=len(self.plays) - 1,
-            plan=plan,
-            source=(source or Source(self.player.kind)) if plan else Source.FALLBACK,
+        now = self.level_in_play()
+        turn = play_turn(
+            now.level.room,
+            now.position,
+            plan,
+            self.config.turn_moves,
+            source=source or Source(self.player.kind),
             misses=misses,
-            ticks=tuple(ticks),
-            truncated=played.clipped or len(moves) > turn_moves,
-            overflow=played.overflow,
-            invalid=played.invalid + no_such_crate,
-            unreachable=unreachable,
+            level=len(self.plays) - 1,
+            after=self.turns[-1] if self.turns else None,
         )
+        self.hashes += game_hashes([self._count(now, turn, tick) for tick in turn.ticks])
         now.turns.append(turn)
         self.turns.append(turn)
-        self._notes = played.notes
-        self.dead_seat |= Miss.PLAYER_GONE in misses
+        self._notes = plan.notes if plan else self._notes
+        self.dead_seat |= NoPlanReason.PLAYER_GONE in misses
 
         if now.outcome is not Outcome.RUNNING and len(self.plays) == len(self.config.tier_ladder):
             self.stop(EndRule.LADDER_COMPLETE)
@@ -96,25 +89,19 @@ class Episode:
             self.stop(EndRule.TURN_CAP)
         return turn
 
-    def _tick(self, now: LevelPlay, move: str) -> Tick:
-        room = now.level.room
-        tick = Tick(len(self.hashes) + 1, move, now.position, step(room, now.position, move))
+    def _count(self, now: LevelPlay, turn: Turn, tick: Tick) -> list[int]:
+        """Bring the counters up to a tick, and give the words that its hash is made of."""
         now.position = tick.after
         now.moves += 1
         self._blocked += tick.blocked
         if tick.pushed:
             now.pushes += 1
             now.placed = max(now.placed, now.parked)
-            now.deadlock = find_deadlock(room, now.position)
-            if is_solved(room, now.position):
-                now.outcome = Outcome.SOLVED
-            elif now.deadlock:
-                now.outcome = Outcome.DEADLOCKED
-        if now.outcome is Outcome.RUNNING and now.moves == self.config.step_budget:
-            now.outcome = Outcome.OUT_OF_STEPS
-        level_count = len(self.config.tier_ladder)
-        self.hashes.append(game_hash(self.plays, level_count, self._blocked, tick.number))
-        return tick
+        if tick is turn.ticks[-1]:
+            now.outcome, now.deadlock = turn.outcome, turn.deadlock
+            if now.outcome is Outcome.RUNNING and now.moves == self.config.step_budget:
+                now.outcome = Outcome.OUT_OF_STEPS
+        return hashed_words(self.plays, len(self.config.tier_ladder), self._blocked, tick.number)
 
     def stop(self, rule: EndRule, detail: str = "") -> None:
         """Settle with what has been played. An episode that has ended stays as it ended."""

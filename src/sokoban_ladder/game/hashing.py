@@ -2,10 +2,13 @@
 
 from collections.abc import Sequence
 from functools import lru_cache
+from operator import lshift
 
 from sokoban_ladder.game.history import LevelPlay, Outcome
 from sokoban_ladder.rules.board import SIZE, Cells, Room, parked, xy
 
+_OFFSET, _PRIME, _WORD = 0xCBF29CE484222325, 0x100000001B3, (1 << 64) - 1
+_LANE = 128  # bits, so that a word times the prime stays in its lane
 _OUTCOME_CODES = {outcome: code for code, outcome in enumerate(Outcome)}
 
 
@@ -17,7 +20,9 @@ def _cell_words(room: Room, crates: Cells) -> list[int]:
     ]
 
 
-def game_hash(plays: Sequence[LevelPlay], level_count: int, blocked: int, tick: int) -> int:
+def hashed_words(
+    plays: Sequence[LevelPlay], level_count: int, blocked: int, tick: int
+) -> list[int]:
     now = plays[-1]
     words = [len(plays) - 1, now.moves, *xy(now.position.cog)]
     words += _cell_words(now.level.room, now.position.crates)
@@ -28,9 +33,19 @@ def game_hash(plays: Sequence[LevelPlay], level_count: int, blocked: int, tick: 
         words += _OUTCOME_CODES[play.outcome], record
     words += (_OUTCOME_CODES[Outcome.UNREACHED], 0) * (level_count - len(plays))
     words.append(tick)
+    return words
 
-    value = 0xCBF29CE484222325
-    for word in words:
-        value = (value ^ word) * 0x100000001B3 & 0xFFFFFFFFFFFFFFFF
-        value ^= value >> 29
-    return value
+
+def game_hashes(ticks: Sequence[Sequence[int]]) -> list[int]:
+    """The hash of each tick's words. All are hashed at once, each in a lane of one long number."""
+    lanes = range(0, _LANE * len(ticks), _LANE)
+    ones = sum(1 << lane for lane in lanes)
+    value, mask = _OFFSET * ones, _WORD * ones
+    for column in zip(*ticks, strict=True):
+        if column.count(column[0]) < len(column):
+            value ^= sum(map(lshift, column, lanes))
+        elif column[0]:
+            value ^= column[0] * ones
+        value = (value * _PRIME) & mask
+        value ^= (value >> 29) & mask
+    return [(value >> lane) & _WORD for lane in lanes]

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import NamedTuple
 
-from sokoban_ladder.game.plan import Miss, Plan, Source
+from sokoban_ladder.game.plan import NoPlanReason, Plan, Source
 from sokoban_ladder.rules.board import Position, ascending, parked
 from sokoban_ladder.rules.deadlock import Deadlock
 from sokoban_ladder.rules.level import Level
@@ -43,8 +43,10 @@ class Turn:
     level: int
     plan: Plan | None
     source: Source
-    misses: tuple[Miss, ...]
+    misses: tuple[NoPlanReason, ...]
     ticks: tuple[Tick, ...]
+    outcome: Outcome  # by the board alone, which knows no step budget
+    deadlock: Deadlock | None
     truncated: bool
     overflow: int
     invalid: int

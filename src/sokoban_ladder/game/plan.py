@@ -63,7 +63,7 @@ class Source(StrEnum):
     FALLBACK = "fallback"
 
 
-class Miss(StrEnum):
+class NoPlanReason(StrEnum):
     """Why one attempt at a turn gave no plan."""
 
     MALFORMED = "malformed"

@@ -1,6 +1,8 @@
 """Read a model's answer as a plan. Entries are kept or dropped, never changed into others."""
 
+import json
 import re
+from collections.abc import Mapping
 from typing import Any
 
 from sokoban_ladder.common.files import MB
@@ -13,8 +15,8 @@ from sokoban_ladder.game.plan import (
     MAX_TIMES,
     Action,
     GotoAction,
-    Miss,
     MovesAction,
+    NoPlanReason,
     Plan,
     PushAction,
     WaitAction,
@@ -46,7 +48,7 @@ _DIRECTION_NAMES: dict[str, Direction] = {
 class ReplyError(ValueError):
     """A reply that holds no plan that is safe to play. The message is fit to show the model."""
 
-    def __init__(self, problem: str, miss: Miss = Miss.MALFORMED) -> None:
+    def __init__(self, problem: str, miss: NoPlanReason = NoPlanReason.MALFORMED) -> None:
         super().__init__(problem)
         self.miss = miss
 
@@ -59,7 +61,9 @@ def parse_reply(text: str, *, league: bool = False) -> Plan:
     """
     answer = without_thinking(text)
     if len(answer) > MAX_REPLY_BYTES or _size(answer) > MAX_REPLY_BYTES:
-        raise ReplyError(f"it is over the limit of {MAX_REPLY_BYTES // MB} MB", Miss.TOO_LONG)
+        raise ReplyError(
+            f"it is over the limit of {MAX_REPLY_BYTES // MB} MB", NoPlanReason.TOO_LONG
+        )
     objects = list(json_objects(answer))
     plan = _last_plan(answer, objects)
     # An empty plan replaces nothing, so for it a try anywhere counts.
@@ -68,7 +72,7 @@ def parse_reply(text: str, *, league: bool = False) -> Plan:
     if league and _size(answer[: other or (plan.end if plan else 0)]) > LEAGUE_REPLY_BYTES:
         raise ReplyError(
             f"the plan lies past the first {LEAGUE_REPLY_BYTES} bytes, which are all that is read",
-            Miss.TOO_LONG,
+            NoPlanReason.TOO_LONG,
         )
     if other:
         raise ReplyError(
@@ -78,6 +82,23 @@ def parse_reply(text: str, *, league: bool = False) -> Plan:
         where = "" if answer == text else " outside its thinking"
         raise ReplyError(f'there is no JSON object with an "actions" list{where}')
     return read_plan(plan.fields or {})
+
+
+def reply_text(reply: object) -> str:
+    """A reply from Python code as a model would write it, so that both are read in one way."""
+    if isinstance(reply, str):
+        return reply
+    if isinstance(reply, Plan):
+        return reply.model_dump_json()
+    if not isinstance(reply, Mapping):
+        raise TypeError(f"a reply is text or a dict, not {type(reply).__name__}")
+    return json.dumps(dict(reply), default=_plain)
+
+
+def _plain(value: Any) -> Any:
+    if hasattr(value, "tolist"):  # a number from NumPy or PyTorch
+        return value.tolist()
+    raise TypeError(f"a reply holds {type(value).__name__}, which JSON cannot")
 
 
 def _size(text: str) -> int:

@@ -62,14 +62,14 @@ def playable_levels(
     if pick is not None:
         if max(pick) >= len(entries):
             raise InputError(
-                f"--pick {max(pick)}: {name_of(path)} has {counted(len(entries), 'level')},"
+                f"`pick=` {max(pick)}: {name_of(path)} has {counted(len(entries), 'level')},"
                 f" numbered 0 to {len(entries) - 1}"
             )
         entries = [entries[number] for number in pick]
     if most is not None and len(entries) > most:
         raise InputError(
             f"{name_of(path)}: {len(entries):,} levels, and a ladder has at most {most};"
-            " choose with --pick, such as --pick 0..5"
+            " choose with `pick=`, such as 0..5"
         )
     graded = [
         entry if isinstance(entry, Faulty) else _grade(entry, step_budget) for entry in entries

@@ -25,13 +25,18 @@ from sokoban_ladder.search.words import to_cells, to_word
 MAX_EXPANSIONS = 200_000
 # Only a band that rooms cannot reach, such as 30 pushes of one crate, runs out of attempts.
 MAX_ATTEMPTS = 5_000
+LEAGUE_ATTEMPTS = 8
 _WORD = (1 << 64) - 1
 
 Draw = Callable[[int], int]
 
 
 def generate_level(seed: int, index: int, tier: str) -> Level:
-    """Level number `index`, from 0, of a seed's ladder."""
+    """Level number `index`, from 0, of a seed's ladder.
+
+    >>> 13 <= generate_level(42, 2, "medium").opt_pushes <= 22
+    True
+    """
     return generate_in_band(seed, index, tier_named(tier).band, MAX_CRATES)
 
 
@@ -47,6 +52,12 @@ def generate_in_band(seed: int, index: int, band: tuple[int, int], crates: int) 
         if room and (start := _draw_start(draw, room, depth)):
             return Level(room, start, tier_of(depth), depth)
     raise InputError(f"found no level of {low} to {high} pushes with crates={crates}")
+
+
+def league_may_relax(seed: int, index: int, level: Level) -> bool:
+    """Whether the league's attempts all miss, and the level's room is that of one of them."""
+    rooms = [_draw_room(partial(_mix, seed, index, n), MAX_CRATES) for n in range(LEAGUE_ATTEMPTS)]
+    return level.room in rooms and generate_level(seed, index, level.tier).room not in rooms
 
 
 def _mix(seed: int, index: int, attempt: int, key: int) -> int:

@@ -1,22 +1,67 @@
-"""What the runner asks of a policy."""
+"""The one protocol for whoever plays: a script, a model, or a user's code."""
 
 from collections.abc import Callable
-from typing import NamedTuple, Protocol
+from contextlib import AbstractAsyncContextManager
+from typing import Any, NamedTuple, Protocol
 
+from sokoban_ladder.game.config import Config, Player
 from sokoban_ladder.game.observation import Observation
-from sokoban_ladder.game.plan import Miss, Plan
+from sokoban_ladder.game.plan import NoPlanReason, Plan
+from sokoban_ladder.policies.model.budget import TokenBudget
+from sokoban_ladder.policies.model.transcript import Transcript
 
 
 class Decision(NamedTuple):
+    """A turn's plan, if any came, and why each attempt before it gave none."""
+
     plan: Plan | None
-    misses: tuple[Miss, ...] = ()
+    misses: tuple[NoPlanReason, ...] = ()
 
 
 class Policy(Protocol):
+    """The player of one episode."""
+
     async def decide(self, observation: Observation) -> Decision: ...
 
 
+class Seat(Protocol):
+    """An entrant that is ready to play. It is `proven` once it has given a whole answer."""
+
+    proven: bool
+
+    def policy(self, config: Config, transcript: Transcript) -> Policy: ...
+
+
+class RequestSize(NamedTuple):
+    """The tokens of a turn's request, and the most that its answer may have, if that is known."""
+
+    input_tokens: int
+    most_output_tokens: int | None
+
+
+class Entrant(Protocol):
+    """Who is to play, before any connection is made."""
+
+    @property
+    def player(self) -> Player: ...
+
+    @property
+    def lanes(self) -> int | None:
+        """How many episodes it plays at once by default. None: it only computes, in any process."""
+
+    def identity(self, config: Config) -> dict[str, Any]:
+        """What, beside its player, must stay the same throughout an evaluation."""
+
+    def request_size(self, config: Config, observation: Observation) -> RequestSize | None:
+        """What a turn costs; None if it costs no tokens that we can see."""
+
+    def seated(self, budget: TokenBudget, proven: bool) -> AbstractAsyncContextManager[Seat]:
+        """Get ready, or raise InputError. `proven` says that it has answered well before."""
+
+
 class Scripted(NamedTuple):
+    """A policy that is a plain function."""
+
     plan_for: Callable[[Observation], Plan]
 
     async def decide(self, observation: Observation) -> Decision:

@@ -42,27 +42,29 @@ def plan_of(observation: Observation, line: Sequence[Push]) -> Plan:
 
 
 def _search(room: Room, start: Position) -> tuple[Push, ...]:
+    """A flagged position is dropped only when it would matter, since most never do."""
     goal: tuple[Push, ...] = ()
     least = _estimate(start.crates, room.marks)
-    ages = count()
+    ages, expansions = count(), 0
     frontier = [(least, next(ages), start, goal)]
-    seen = {(start.crates, region(room, start))}
-    for _ in range(PUSHER_EXPANSIONS):
-        if not frontier:
-            break
+    seen = {start.crates: [start]}
+    while frontier and expansions < PUSHER_EXPANSIONS:
         _, _, position, line = heappop(frontier)
+        if line and find_deadlock(room, position):
+            continue
+        expansions += 1
         for push in legal_pushes(room, position):
+            if room.dead_squares >> push.landing & 1:
+                continue
             after = after_push(room, position, push)
-            key = after.crates, region(room, after)
-            if key in seen:
+            alike = seen.setdefault(after.crates, [])
+            if after in alike or any(region(room, it) >> after.cog & 1 for it in alike):
                 continue
-            seen.add(key)
-            if find_deadlock(room, after):
-                continue
+            alike.append(after)
             estimate, longer = _estimate(after.crates, room.marks), (*line, push)
             if estimate == 0:
                 return longer
-            if estimate < least:
+            if estimate < least and not find_deadlock(room, after):
                 least, goal = estimate, longer
             heappush(frontier, (len(longer) + estimate, next(ages), after, longer))
     return goal

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import Any
 
 from sokoban_ladder.game.observation import Observation
-from sokoban_ladder.game.plan import MAX_ACTIONS, Miss
+from sokoban_ladder.game.plan import MAX_ACTIONS, NoPlanReason
 from sokoban_ladder.game.reply import ReplyError, parse_reply, read_plan
 from sokoban_ladder.policies.base import Decision
 
@@ -21,7 +21,7 @@ class RemotePolicy:
 
     async def decide(self, observation: Observation) -> Decision:
         if self._gone:
-            return Decision(None, (Miss.PLAYER_GONE,))
+            return Decision(None, (NoPlanReason.PLAYER_GONE,))
         self._answer = asyncio.get_running_loop().create_future()
         self._question = {
             "type": "observation",
@@ -35,7 +35,7 @@ class RemotePolicy:
             async with asyncio.timeout(self._budget_ms and self._budget_ms / 1000):
                 return await self._answer
         except TimeoutError:
-            return Decision(None, (Miss.LATE,))
+            return Decision(None, (NoPlanReason.LATE,))
 
     def ask_again(self) -> None:
         if self._answer and not self._answer.done():
@@ -50,7 +50,7 @@ class RemotePolicy:
     def player_left(self) -> None:
         if self._budget_ms:
             self._gone = True
-            self._settle(Decision(None, (Miss.PLAYER_GONE,)))
+            self._settle(Decision(None, (NoPlanReason.PLAYER_GONE,)))
 
     def _settle(self, decision: Decision) -> None:
         if self._answer and not self._answer.done():
@@ -59,7 +59,7 @@ class RemotePolicy:
 
 def _decision_in(frame: dict[str, Any]) -> Decision:
     if frame.get("source") == "fallback":
-        return Decision(None, (Miss.PLAYER_FALLBACK,))
+        return Decision(None, (NoPlanReason.PLAYER_FALLBACK,))
     action = frame.get("action")
     try:
         if isinstance(action, dict):

@@ -1,14 +1,20 @@
 """The scripted policies by name, from the floor to the ceiling."""
 
 from collections.abc import Callable
+from contextlib import AbstractAsyncContextManager, nullcontext
+from dataclasses import dataclass
 from functools import partial
 from random import Random
+from typing import Any, Self
 
 from sokoban_ladder.common.errors import InputError
+from sokoban_ladder.game.config import Config, Player
 from sokoban_ladder.game.observation import Observation
 from sokoban_ladder.game.plan import MAX_ACTIONS, MAX_SEQ, MovesAction, Plan
 from sokoban_ladder.policies.base import Scripted
 from sokoban_ladder.policies.baselines import nudger, plan_of, pusher
+from sokoban_ladder.policies.model.budget import TokenBudget
+from sokoban_ladder.policies.model.transcript import Transcript
 from sokoban_ladder.rules.board import read_board
 from sokoban_ladder.rules.moves import after_push, legal_pushes
 
@@ -38,12 +44,38 @@ def random_pushes(seed: int, observation: Observation) -> Plan:
     return plan_of(observation, line)
 
 
-def scripted_policy(name: str, seed: int) -> Scripted:
-    scripts: dict[str, Script] = {
-        **BASELINES,
-        "optimal": optimal,
-        "random": partial(random_pushes, seed),
-    }
-    if name not in scripts:
-        raise InputError(f"unknown policy {name!r}; choose from {', '.join(scripts)}")
-    return Scripted(scripts[name])
+def _scripts(seed: int) -> dict[str, Script]:
+    return {**BASELINES, "optimal": optimal, "random": partial(random_pushes, seed)}
+
+
+@dataclass
+class ScriptedEntrant:
+    """A scripted policy, by its name. It needs no connection, so it is its own seat."""
+
+    name: str
+    label: str | None = None
+    lanes = None
+    proven = True
+
+    def __post_init__(self) -> None:
+        if self.name not in (names := _scripts(0)):
+            raise InputError(f"unknown policy {self.name!r}; choose from {', '.join(names)}")
+        if self.label in names.keys() - {self.name}:
+            raise InputError(f"`label=` {self.label!r} is another scripted policy's name")
+
+    @property
+    def player(self) -> Player:
+        return Player(label=self.label or self.name)
+
+    def identity(self, config: Config) -> dict[str, Any]:
+        return {"script": self.name} if self.label else {}
+
+    def request_size(self, config: Config, observation: Observation) -> None:
+        return None
+
+    def seated(self, budget: TokenBudget, proven: bool) -> AbstractAsyncContextManager[Self]:
+        return nullcontext(self)
+
+    def policy(self, config: Config, transcript: Transcript) -> Scripted:
+        transcript.refuse_other(None)
+        return Scripted(_scripts(config.seed)[self.name])

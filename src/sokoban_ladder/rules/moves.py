@@ -1,5 +1,6 @@
 """How the cog walks and pushes."""
 
+from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -112,3 +113,11 @@ def moves_of_push(room: Room, position: Position, push: Push) -> str | None:
         return None
     path = walk(room, position, push.approach)
     return None if path is None else path + push.direction
+
+
+def pushes_of(cog: int, solution: str) -> Iterator[Push]:
+    """The pushes of a solution in LURD notation."""
+    for letter in solution:
+        cog += OFFSET[letter.upper()]
+        if letter in DIRECTIONS:
+            yield Push(cog, letter)

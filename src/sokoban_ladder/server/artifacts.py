@@ -7,43 +7,42 @@ from pathlib import Path
 from typing import Any, NamedTuple, Self
 
 from sokoban_ladder.common.errors import InputError
-from sokoban_ladder.game.episode import Episode
 from sokoban_ladder.game.history import LevelPlay
 from sokoban_ladder.game.plan import Source
 from sokoban_ladder.rules.board import xy
+from sokoban_ladder.runs.files import REPLAY, RESULTS, Run
 from sokoban_ladder.server.failure import Failure
-from sokoban_ladder.server.uris import Place
-from sokoban_ladder.viewer.outputs import REPLAY, RESULTS, Outputs
+from sokoban_ladder.server.uris import ArtifactUri
 
 log = logging.getLogger(__name__)
 
 
 class Artifacts(NamedTuple):
-    results: Place | None
-    replay: Place | None
-    events: Place | None
-    failure: Place | None
+    results: ArtifactUri | None
+    replay: ArtifactUri | None
+    events: ArtifactUri | None
+    failure: ArtifactUri | None
 
     @classmethod
     def from_environment(cls) -> Self:
         names = ("RESULTS", "SAVE_REPLAY", "EVENTS", "PLAYER_FAILURE")
-        artifacts = cls(*(Place.of(f"COGAME_{name}_URI") for name in names))
+        artifacts = cls(*(ArtifactUri.of(f"COGAME_{name}_URI") for name in names))
         if artifacts.results and (path := artifacts.results.path) and _holds_something(path):
             raise InputError(f"COGAME_RESULTS_URI: {path} holds results already; remove it first")
         return artifacts
 
-    def publish(self, episode: Episode, outputs: Outputs) -> None:
+    def publish(self, run: Run) -> None:
         """The results come last, since the platform takes them to mean that all is there."""
         if self.replay:
-            self.replay.write(outputs.files[REPLAY])
+            self.replay.write(run.files[REPLAY])
         if self.events:
             try:
-                plays = enumerate(episode.plays, 1)
+                plays = enumerate(run.episode.plays, 1)
                 self.events.write(json.dumps([it for n, play in plays for it in _events(n, play)]))
             except InputError as error:
                 log.warning("%s; the events are optional, so the results follow", error)
         if self.results:
-            self.results.write(outputs.files[RESULTS])
+            self.results.write(run.files[RESULTS])
 
     def declare(self, failure: Failure) -> None:
         if self.failure is None:

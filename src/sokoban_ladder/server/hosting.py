@@ -10,13 +10,13 @@ from pathlib import Path
 from sokoban_ladder.common.errors import InputError
 from sokoban_ladder.game.config import Config
 from sokoban_ladder.rules.level import Level
+from sokoban_ladder.runs.files import Run
 from sokoban_ladder.server.artifacts import Artifacts
 from sokoban_ladder.server.config import GameConfig, parse_config
 from sokoban_ladder.server.failure import Failure, Inconclusive
 from sokoban_ladder.server.match import Match
-from sokoban_ladder.server.uris import Place
+from sokoban_ladder.server.uris import ArtifactUri
 from sokoban_ladder.server.web import Signals, serving
-from sokoban_ladder.viewer.outputs import Outputs, outputs_of
 
 LOOPBACK = "127.0.0.1"
 
@@ -26,7 +26,7 @@ log = logging.getLogger(__name__)
 async def host_game(artifacts: Artifacts, folder: Path | None) -> None:
     """The log is public, so it has no seed, prompt, notes or token of the platform's."""
     signals = Signals()
-    source = Place.of("COGAME_CONFIG_URI")
+    source = ArtifactUri.of("COGAME_CONFIG_URI")
     config = parse_config(source.read()) if source else GameConfig(tokens=[secrets.token_urlsafe()])
     match = Match(config, config.game())
     host = os.environ.get("COGAME_HOST") or LOOPBACK
@@ -47,14 +47,14 @@ async def host_game(artifacts: Artifacts, folder: Path | None) -> None:
             await signals.unless_stopped(asyncio.sleep(config.grace_seconds))
             return
 
-        outputs = await asyncio.to_thread(outputs_of, episode)
+        run = Run(episode, folder)
         try:
             if folder:
-                await asyncio.to_thread(outputs.save, folder)
+                await asyncio.to_thread(run.write, folder)
                 log.info("Results are in %s", folder)
-            await asyncio.to_thread(artifacts.publish, episode, outputs)
+            await asyncio.to_thread(artifacts.publish, run)
         finally:
-            await match.close(outputs.presentation)
+            await match.close(run.presentation)
         log.info(
             "The episode ended (%s) with %d points", episode.settled().end_rule, episode.score.total
         )
@@ -70,7 +70,7 @@ def _port() -> int:
 
 async def host_person(
     game: Config, levels: Sequence[Level], folder: Path, invite: Callable[[str], None]
-) -> Outputs | None:
+) -> Run | None:
     """Stopped early, it saves what was played; None if that is nothing."""
     signals = Signals()
     config = GameConfig(tokens=[secrets.token_urlsafe()])
@@ -80,7 +80,7 @@ async def host_person(
         await signals.unless_stopped(match.play())
         if not match.episode or not match.episode.turns:
             return None
-        outputs = outputs_of(match.episode)
-        outputs.save(folder)
-        await match.close(outputs.presentation)
-        return outputs
+        run = Run(match.episode, folder)
+        run.write(folder)
+        await match.close(run.presentation)
+        return run

@@ -4,7 +4,7 @@ import asyncio
 from math import inf
 from time import monotonic
 
-from sokoban_ladder.game.plan import Miss
+from sokoban_ladder.game.plan import NoPlanReason
 from sokoban_ladder.policies.model.exchange import (
     Answer,
     Model,
@@ -33,17 +33,19 @@ class Clocked:
         self._pace = Pace(PLATFORM_REQUESTS_A_MINUTE)
         self._pending: set[asyncio.Task[Answer]] = set()
         self._next_turn = self._turn_ends = self._not_before = 0.0
-        self._miss = Miss.LATE  # of the last request that got no answer
+        self._miss = NoPlanReason.LATE  # of the last request that got no answer
         self._unanswered = 0
 
     async def ask(self, request: Request) -> Answer:
-        if request.attempt == 1 and self._miss is not Miss.SPEND_LIMIT:  # which lasts the episode
+        if (
+            request.attempt == 1 and self._miss is not NoPlanReason.SPEND_LIMIT
+        ):  # which lasts the episode
             await self._start_turn()
         if self._not_before < self._turn_ends:
             await asyncio.sleep(self._not_before - monotonic())
             if answer := await self._send(request):
                 return answer
-        if self._miss is not Miss.SPEND_LIMIT:
+        if self._miss is not NoPlanReason.SPEND_LIMIT:
             await self._count_unanswered()
         return Answer(miss=self._miss)
 
@@ -57,7 +59,7 @@ class Clocked:
         self._turn_ends = monotonic() + self._limits.turn
 
     async def _send(self, request: Request) -> Answer | None:
-        self._miss = Miss.LATE
+        self._miss = NoPlanReason.LATE
         seconds = min(self._limits.of(request), self._turn_ends - monotonic())
         if seconds <= 0:
             return None

@@ -16,8 +16,8 @@ MAX_CONFIG_BYTES = MB
 _HTTP_SECONDS = 10
 
 
-class Place(NamedTuple):
-    """Messages name the variable and never an HTTP URI, which may be signed."""
+class ArtifactUri(NamedTuple):
+    """Where a variable points. Messages name the variable, since an HTTP URI may be signed."""
 
     variable: str
     uri: str

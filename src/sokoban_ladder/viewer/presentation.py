@@ -1,13 +1,13 @@
 """The `presentation` block: frames and verdicts, in codes that the page puts into words.
 
-A frame is the cog's cell and then the crates' cells, in one order for the whole level. Stored
-replays are checked against this code, so any change to what it gives needs a new VERSION.
+A frame is the cog's cell and then the crates' cells, in one order for the whole level. Any change
+to what this gives needs a new ANALYSIS_VERSION.
 """
 
 from collections.abc import Iterable
 from typing import Any, TypeAlias
 
-from sokoban_ladder.analysis.review import LevelReview, Review
+from sokoban_ladder.analysis.review import ANALYSIS_VERSION, LevelReview, Review
 from sokoban_ladder.analysis.verdicts import JudgedPush
 from sokoban_ladder.game.config import ALIAS
 from sokoban_ladder.game.episode import Episode
@@ -15,8 +15,6 @@ from sokoban_ladder.game.history import LevelPlay, Turn
 from sokoban_ladder.game.plan import Source
 from sokoban_ladder.rules.board import Position, ascending
 from sokoban_ladder.rules.moves import Push, follow_crates, step
-
-VERSION = 1
 
 Json: TypeAlias = dict[str, Any]
 Frame: TypeAlias = list[int]
@@ -26,7 +24,7 @@ def present(review: Review) -> Json:
     episode = review.episode
     assert episode.ending
     return {
-        "version": VERSION,
+        "version": ANALYSIS_VERSION,
         **public_head(episode),
         "seed": str(episode.config.seed) if episode.config.levels_from == "seed" else None,
         "perfectScore": review.perfect_score,
@@ -107,9 +105,9 @@ def _judged_level(review: LevelReview) -> Json:
     if review.losing_push:
         before = frames[review.losing_push.tick.number - play.turns[0].ticks[0].number]
         positions = [review.losing_push.tick.before]
-        for move in review.winning_moves:
+        for move in (moves := review.winning_moves):
             positions.append(step(play.level.room, positions[-1], move))
-        line = {"moves": review.winning_moves, "frames": _frames(before, positions[1:])}
+        line = {"moves": moves, "frames": _frames(before, positions[1:])}
     return public_level(play) | {
         "optMoves": review.opt_moves,
         "cause": review.cause and review.cause.value,

@@ -11,7 +11,7 @@ class BudgetClosedError(AbortError):
     """A request that was not sent. Its episode is left half played, to be resumed."""
 
 
-class Budget:
+class TokenBudget:
     """The tokens that a run has spent and may spend, and its pace. Once closed, it allows none."""
 
     def __init__(
@@ -51,7 +51,7 @@ class Budget:
 
 class Budgeted(NamedTuple):
     model: Model
-    budget: Budget
+    budget: TokenBudget
 
     async def ask(self, request: Request) -> Answer:
         return await self.budget.spend_on(self.model, request)

@@ -4,8 +4,8 @@ import logging
 from typing import NamedTuple, Self
 
 from sokoban_ladder.game.config import Config
-from sokoban_ladder.game.plan import Miss
-from sokoban_ladder.policies.model.budget import Budget, Budgeted
+from sokoban_ladder.game.plan import NoPlanReason
+from sokoban_ladder.policies.model.budget import Budgeted, TokenBudget
 from sokoban_ladder.policies.model.exchange import Answer, Model, RejectedError, Request
 from sokoban_ladder.policies.model.league import Limits, Rehearsal
 from sokoban_ladder.policies.model.policy import ModelPolicy
@@ -25,7 +25,7 @@ class Connection:
     `proven` says that the server has given a whole answer before, under these settings.
     """
 
-    def __init__(self, spec: ModelSpec, budget: Budget, proven: bool = False) -> None:
+    def __init__(self, spec: ModelSpec, budget: TokenBudget, proven: bool = False) -> None:
         self.spec, self.proven = spec, proven
         self._provider = Provider(spec)
         self._model: Model = Budgeted(self._provider, budget)
@@ -73,7 +73,7 @@ class _Recorded(NamedTuple):
 
 def _cramped(answer: Answer) -> tuple[str, str]:
     """What was wrong with an answer, and what to set."""
-    if answer.miss is Miss.CUT_OFF:
+    if answer.miss is NoPlanReason.CUT_OFF:
         return (
             f"was cut off by the server (the last at {answer.tokens:,} tokens in all)",
             "raise its context length (Ollama: OLLAMA_CONTEXT_LENGTH; vLLM: --max-model-len;"

@@ -4,17 +4,17 @@ from typing import NamedTuple, Self
 
 from sokoban_ladder.game.config import Config
 from sokoban_ladder.game.observation import Observation
-from sokoban_ladder.game.plan import Miss
+from sokoban_ladder.game.plan import NoPlanReason
 from sokoban_ladder.game.reply import ReplyError, parse_reply
 from sokoban_ladder.policies.base import Decision
 from sokoban_ladder.policies.model.exchange import Model
 from sokoban_ladder.policies.model.prompt import first_request, retry_request, system_prompt
 
 _PROBLEMS = {
-    Miss.NO_CONTENT: "it had no text",
-    Miss.REFUSAL: "it was a refusal",
-    Miss.CUT_OFF: "it was cut off at the token limit",
-    Miss.LATE: "it came too late",
+    NoPlanReason.NO_CONTENT: "it had no text",
+    NoPlanReason.REFUSAL: "it was a refusal",
+    NoPlanReason.CUT_OFF: "it was cut off at the token limit",
+    NoPlanReason.LATE: "it came too late",
 }
 
 
@@ -37,7 +37,7 @@ class ModelPolicy(NamedTuple):
 
     async def decide(self, observation: Observation) -> Decision:
         request = first = first_request(self.system, observation)
-        misses: tuple[Miss, ...] = ()
+        misses: tuple[NoPlanReason, ...] = ()
         for _ in range(2):
             answer = await self.model.ask(request)
             if answer.miss:
@@ -48,5 +48,7 @@ class ModelPolicy(NamedTuple):
                 except ReplyError as error:
                     miss, problem = error.miss, str(error)
             misses += (miss,)
-            request = retry_request(first, "" if miss is Miss.LATE else answer.text, problem)
+            request = retry_request(
+                first, "" if miss is NoPlanReason.LATE else answer.text, problem
+            )
         return Decision(None, misses)

@@ -13,6 +13,7 @@ from sokoban_ladder.common.errors import InputError
 from sokoban_ladder.game.config import ModelSettings
 from sokoban_ladder.policies.model.claude import claude_named, thinking_fields
 from sokoban_ladder.policies.model.exchange import Request
+from sokoban_ladder.policies.model.prompt import read_strategy
 
 DEFAULT_MODEL = "anthropic/claude-haiku-4-5"
 LEAGUE_SLUG = "anthropic/claude-haiku-4.5"  # the same model, as the platform names it
@@ -31,7 +32,11 @@ _KEY_FIELD = re.compile(r'"(?:[\w-]*api[_-]?key|authorization)":', re.IGNORECASE
 
 @dataclass(frozen=True)
 class ModelSpec:
-    """A language model, and how to ask it. Settings that it would refuse are refused here."""
+    """A language model, and how to ask it. Settings that it would refuse are refused here.
+
+    >>> ModelSpec("openai/qwen3", "Park the far crates first.", base_url="http://localhost/v1").name
+    'qwen3'
+    """
 
     model: str = DEFAULT_MODEL
     prompt: str = ""
@@ -47,6 +52,9 @@ class ModelSpec:
     league: bool = False
 
     def __post_init__(self) -> None:
+        object.__setattr__(self, "prompt", read_strategy(self.prompt, None))
+        if self.max_tokens is not None and self.max_tokens < 1:
+            raise InputError("`max_tokens=` is 1 or more")
         if self.provider not in _HOMES or not self.name or not self.name.isprintable():
             raise InputError(f"`model=` {self.model!r}: write anthropic/NAME or openai/NAME")
         if self.effort not in (None, *_EFFORTS[self.provider]):

@@ -103,7 +103,7 @@ class Transcript:
         elif asked:
             names = first.request | asked.request
             name = next((it for it in names if first.request.get(it) != asked.request.get(it)), "")
-            what = "prompt or ladder" if name in ("", "system", "messages") else name
+            what = "prompt or ladder" if name in ("", "system", "messages", "observation") else name
         raise InputError(
             f"{self.path} holds the answers for another {what};"
             " use the same settings to go on from it, or choose another `out=`"

@@ -1,0 +1,33 @@
+"""Grading a turn, and the solutions' moves (CPU, one core)"""
+
+import statistics
+
+from bench.measure import cpu_seconds, one_core, show
+from sokoban_ladder import Board, generate_level, grade, solve
+from sokoban_ladder.search import tablebase
+from tests.support.data import DATA, json_lines
+
+
+@one_core()
+def measure(_):
+    turns = json_lines((DATA / "graded-turns.jsonl").read_text())
+    turns = [(Board.from_xsb(it["rows"]), it["reply"]) for it in turns]
+    first, again = [], 0
+    for turn in turns:
+        tablebase._tables.clear()
+        first.append(cpu_seconds(lambda turn=turn: grade(*turn).points, 1))
+        again += cpu_seconds(lambda turn=turn: [grade(*turn).points for _ in range(20)], 1) / 20
+    show("grades a second, on rooms already searched", f"{len(turns) / again:,.0f}", "target 5,000")
+    show(
+        f"a grade on a new room, mean of {len(turns)}",
+        f"{1000 * statistics.fmean(first):.1f} ms",
+        f"slowest {1000 * max(first):.0f} ms; target 10",
+    )
+
+    levels = [generate_level(seed, index, "hard") for seed in range(100) for index in range(6)]
+    moves = [solve(Board(it.room, it.start)).moves for it in levels]
+    show(
+        "moves in the fewest pushes, mean of 600 hard levels",
+        f"{statistics.fmean(moves):.1f}",
+        f"most {max(moves)}; target 65 or less",
+    )

@@ -1,0 +1,50 @@
+"""One turn on one board. An episode and a grade both play it here."""
+
+from sokoban_ladder.game.history import Outcome, Tick, Turn
+from sokoban_ladder.game.macros import expand
+from sokoban_ladder.game.plan import NoPlanReason, Plan, Source
+from sokoban_ladder.rules.board import Position, Room, is_solved
+from sokoban_ladder.rules.deadlock import find_deadlock
+from sokoban_ladder.rules.moves import WAIT, step
+
+_NO_PLAN = Plan()
+
+
+def play_turn(
+    room: Room,
+    position: Position,
+    plan: Plan | None,
+    turn_moves: int,
+    *,
+    source: Source = Source.SCRIPTED,
+    misses: tuple[NoPlanReason, ...] = (),
+    level: int = 0,
+    after: Turn | None = None,
+) -> Turn:
+    """The turn that follows `after`. It ends early if it ends the level; with no plan it waits."""
+    played = plan or _NO_PLAN
+    moves, unreachable, no_such_crate = expand(room, position, played)
+    ticks, outcome, deadlock = [], Outcome.RUNNING, None
+    first_tick = after.ticks[-1].number + 1 if after else 1
+    for number, move in enumerate(moves[:turn_moves].ljust(turn_moves, WAIT), first_tick):
+        before, position = position, step(room, position, move)
+        ticks.append(Tick(number, move, before, position))
+        if before.crates != position.crates:
+            solved, deadlock = is_solved(room, position), find_deadlock(room, position)
+            if solved or deadlock:
+                outcome = Outcome.SOLVED if solved else Outcome.DEADLOCKED
+                break
+    return Turn(
+        number=after.number + 1 if after else 1,
+        level=level,
+        plan=plan,
+        source=source if plan else Source.FALLBACK,
+        misses=misses,
+        ticks=tuple(ticks),
+        outcome=outcome,
+        deadlock=deadlock,
+        truncated=played.clipped or len(moves) > turn_moves,
+        overflow=played.overflow,
+        invalid=played.invalid + no_such_crate,
+        unreachable=unreachable,
+    )

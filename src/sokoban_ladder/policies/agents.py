@@ -1,0 +1,58 @@
+"""Whatever a user names as the player, made into an entrant."""
+
+import os
+import sys
+import traceback
+from collections.abc import Callable
+from functools import reduce
+from importlib import import_module
+from typing import Any, TypeAlias
+
+from sokoban_ladder.common.errors import InputError
+from sokoban_ladder.policies.base import Entrant
+from sokoban_ladder.policies.model.entrant import ModelEntrant
+from sokoban_ladder.policies.model.spec import ModelSpec
+from sokoban_ladder.policies.own_code import CodeEntrant
+from sokoban_ladder.policies.scripted import ScriptedEntrant
+
+Agent: TypeAlias = str | ModelSpec | Callable[..., Any]
+
+
+def entrant_of(agent: Agent, label: str | None = None) -> Entrant:
+    """An entrant for a model, a function or class, `module:name`, or a scripted policy's name."""
+    if isinstance(agent, ModelSpec):
+        return ModelEntrant(agent, label)
+    if isinstance(agent, str):
+        if ":" not in agent:
+            return ScriptedEntrant(agent, label)
+        agent = load_agent(agent)
+    if not callable(agent):
+        raise InputError(f"an agent is a function, a class, a Model or a name, not {agent!r:.60}")
+    return CodeEntrant(agent, label)
+
+
+def load_agent(address: str) -> Callable[..., Any]:
+    """The function or class at `module:name`. The current folder is searched first."""
+    module_name, _, name = address.partition(":")
+    module_name = module_name.removesuffix(".py").removeprefix("./").replace("/", ".")
+    if not all(part.isidentifier() for part in f"{module_name}.{name}".split(".")):
+        raise InputError(f"`agent=` {address!r}: write module:name, such as my_agent:play")
+    if (here := os.getcwd()) not in sys.path:  # noqa: PTH109
+        sys.path.insert(0, here)
+    try:
+        module = import_module(module_name)
+    except (Exception, SystemExit) as error:
+        missing = error.name if isinstance(error, ModuleNotFoundError) else None
+        if missing and f"{module_name}.".startswith(f"{missing}."):
+            raise InputError(f"`agent=`: no module {module_name!r}, here or installed") from None
+        frames = traceback.extract_tb(error.__traceback__)
+        own = [it for it in frames[1:] if "importlib" not in it.filename]
+        place = f"{own[-1].filename}, line {own[-1].lineno}: " if own else ""
+        raise InputError(f"`agent=`: importing {module_name} failed: {place}{error!r}") from error
+    try:
+        found = reduce(getattr, name.split("."), module)
+    except AttributeError:
+        raise InputError(f"`agent=`: {module!r} has no {name!r}") from None
+    if not callable(found):
+        raise InputError(f"`agent=`: {address} is not a function or a class")
+    return found

@@ -1,0 +1,1 @@
+"""One episode and its files: play, write, load and verify."""

@@ -1,0 +1,197 @@
+"""A user's own code as the player, from Python and from the commands."""
+
+import asyncio
+import json
+import pickle
+import runpy
+import signal
+import sqlite3
+from contextlib import suppress
+from pathlib import Path
+
+import pytest
+
+import sokoban_ladder
+from sokoban_ladder import (
+    AgentError,
+    ModelSpec,
+    ReplyError,
+    evaluate,
+    evaluate_async,
+    load_replay,
+    new_episode,
+    parse_reply,
+    run,
+    run_async,
+    save_episode,
+)
+from sokoban_ladder.common.errors import InputError
+from tests.support.data import read_json
+from tests.support.processes import finish, sokoban, start, wait_until
+
+MINE = """
+import asyncio, os, time
+
+def play(observation):
+    with open("calls", "a") as calls:
+        calls.write(".")
+    if str(observation["turn"]) == os.environ.get("FAIL_AT"):
+        raise RuntimeError("boom " + os.environ.get("MY_KEY", ""))
+    time.sleep(600 * (str(observation["turn"]) == os.environ.get("HANG_AT")))
+    if observation["turn"] % 7 == 0:
+        return "no plan"
+    dead = observation["dead_squares"]
+    safe = [it for it in observation["pushes_available"] if it["to"] not in dead]
+    return {"actions": [{"do": "push", **it} for it in safe[observation["turn"] % 3:][:1]]}
+
+async def later(observation):
+    await asyncio.sleep(0)
+    return play(observation)
+"""
+
+
+@pytest.fixture
+def mine():
+    Path("mine.py").write_text(MINE)
+    return runpy.run_path("mine.py", run_name="mine")
+
+
+def calls():
+    return len(Path("calls").read_text())
+
+
+def test_one_score_through_the_library_the_command_and_a_loop(mine):
+    episode = new_episode(42)
+    while not episode.done:
+        plan, reply = None, mine["play"](episode.observation())
+        with suppress(ReplyError):
+            plan = parse_reply(reply if isinstance(reply, str) else json.dumps(reply))
+        episode.play(plan)
+        episode = pickle.loads(pickle.dumps(episode))
+    score = save_episode(episode, "loop").score
+    assert score > 0 and episode.results()["fallbackTurns"] > 0
+
+    assert run(mine["play"], seed=42, out="library").score == score
+    assert run(mine["later"], seed=42).score == load_replay("loop").score == score
+    assert evaluate(lambda it: mine["play"](it), seeds=[42]).scores == {"seed-42": score}
+    sokoban("run", "--agent", "mine:play", "--seed", 42, "--out", "command")
+    for name in ("replay.json", "replay.html", "results.json"):
+        assert Path("command", name).read_text() == Path("library", name).read_text()
+
+    evaluate(mine["play"], seeds=[42], out="e")
+    flags = "--agent", "mine:play", "--seeds", "41..42", "--out", "e", "--json"
+    assert json.loads(sokoban("eval", *flags).out)["episodes"] == 2
+
+
+def test_a_class_has_one_instance_and_one_thread_for_each_episode():
+    made = []
+
+    class Counting:
+        def __init__(self):
+            self.turns, self.store = [], sqlite3.connect(":memory:")
+            made.append(self.turns)
+
+        def __call__(self, observation):
+            self.store.execute("select 1")
+            self.turns.append(observation.pop("turn"))
+            return asyncio.run(asyncio.sleep(0, "{}"))
+
+    assert evaluate(Counting, seeds=range(3), concurrency=2).errors == {}
+    assert made == [list(range(1, 61))] * 3
+
+
+def test_an_exception_is_an_error_and_resuming_repeats_no_reply(mine):
+    flags = "eval", "--agent", "mine:play", "--seeds", 42, "--out", "e", "--json"
+    env = {"FAIL_AT": 5, "MY_KEY": "sk-0123456789"}
+    failed = sokoban(*flags, env=env, status=1, traceback=True)
+    assert (json.loads(failed.out)["episodes"], json.loads(failed.out)["errors"]) == (0, 1)
+    record = read_json(Path("e/episodes/seed-42/record.json"))
+    assert 'mine.py", line 8, in play' in record["traceback"] and record["traceback"] in failed.err
+    assert record["error"] == "the agent raised RuntimeError: boom [key]"
+
+    Path("mine.py").write_text(MINE.replace("boom", "mended"))
+    mended = sokoban(*flags)
+    assert "code has changed" in mended.err
+    assert calls() == load_replay("e/episodes/seed-42").results["turnsPlayed"] + 1
+    Path("mine.py").write_text(MINE.replace("% 3", "% 22"))
+    assert "the agent's code differs" in sokoban(*flags, status=2).err
+
+
+def test_a_run_whose_agent_raises_has_no_score(mine):
+    flags = "run", "--agent", "mine:later", "--out", "out"
+    assert "boom" in sokoban(*flags, "--seed", 1, env={"FAIL_AT": 3}, status=1, traceback=True).err
+    assert [it.name for it in Path("out").iterdir()] == ["transcript.jsonl"]
+    sokoban(*flags)
+    assert calls() == load_replay("out").results["turnsPlayed"] + 1
+
+
+@pytest.mark.parametrize(
+    ("agent", "cause"),
+    [
+        (lambda _: 1 / 0, ZeroDivisionError),
+        (lambda _: None, TypeError),
+        (lambda _: exit(), SystemExit),
+    ],
+)
+def test_the_library_raises_with_the_cause(agent, cause):
+    with pytest.raises(AgentError) as raised:
+        run(agent, seed=1)
+    assert isinstance(raised.value.__cause__, cause)
+
+
+def test_ctrl_c_does_not_wait_for_an_agent_that_hangs(mine):
+    process = start("run", "--agent", "mine:play", "--out", "out", env={"HANG_AT": 3})
+    wait_until(lambda: Path("calls").exists() and calls() == 3)
+    process.send_signal(signal.SIGINT)
+    finish(process, 130)
+    assert load_replay("out").results["turnsPlayed"] == 2
+
+
+def test_two_lambdas_do_not_share_a_folder():
+    evaluate(lambda _: "{}", seeds=[1], out="e")
+    assert len(evaluate(lambda _: "{}", seeds=[2], out="e").scores) == 2
+    with pytest.raises(InputError, match=r"code differs\. Give `out=` a new folder"):
+        evaluate(lambda _: "other", seeds=[3], out="e")
+
+
+def test_inside_a_running_loop(provider):
+    model = ModelSpec("openai/fake", base_url=provider.url)
+
+    async def notebook():
+        return [
+            run("pusher", seed=42).score,
+            (await run_async(model, seed=42)).score,
+            evaluate(model, seeds=[42]).summary.score.mean,
+            (await evaluate_async("pusher", seeds="42")).summary.score.mean,
+        ]
+
+    assert asyncio.run(notebook()) == [2_170_275] * 4
+    assert list(Path().iterdir()) == []
+
+
+@pytest.mark.parametrize(
+    ("address", "message"),
+    [
+        ("mine", "write module:name"),
+        ("yours:play", "no module 'yours'"),
+        ("mine:plan", "has no 'plan'"),
+        ("mine:os", "not a function or a class"),
+        ("broken:play", "broken.py, line 1: ModuleNotFoundError"),
+    ],
+)
+def test_an_agent_that_cannot_be_found(mine, address, message):
+    Path("broken.py").write_text("import nothing_like_it")
+    assert message in sokoban("run", "--agent", address, status=2).err
+
+
+def test_arguments_are_checked():
+    with pytest.raises(TypeError, match="'seeds'"):
+        run("pusher", seeds=[1])
+    with pytest.raises(ValueError, match="`seeds=`: each is a whole number"):
+        evaluate("pusher", seeds=[1.5])
+
+
+def test_the_package_lists_its_names():
+    assert sokoban("--version").out.strip() == sokoban_ladder.__version__
+    assert {*sokoban_ladder.__all__, "__version__"} == set(dir(sokoban_ladder))
+    assert all(getattr(sokoban_ladder, name).__doc__ for name in sokoban_ladder.__all__)
