@@ -34,19 +34,19 @@ def test_a_late_spectator_behind_a_proxy(serve, open_page):
     play_turn()
     at_tick(page, 40)
     assert page.locator(".say").all_text_contents() == ["turn 1", "turn 2"]
-    expect(page.locator("#about")).not_to_contain_text("seed")
+    expect(page.locator(".about")).not_to_contain_text("seed")
     play_turn()
-    expect(page.locator("#about")).to_contain_text("seed 42")
+    expect(page.locator(".about")).to_contain_text("seed 42")
 
 
 def test_the_hosted_seat_page_sends_a_turns_plan(serve, open_page):
     game, proxy = serve(maxTurns=1, turnBudgetMs=60_000), serve()
     page = open_page(f"{proxy.http}/client/player?address={quote(game.seat_url)}")
     at_tick(page, 0)
-    page.wait_for_function("seat.question")
+    expect(page.get_by_role("button", name="Send")).to_be_visible()
     for key in ("w", "ArrowLeft", "Enter"):
         page.keyboard.press(key)
-    expect(page.locator("#about")).to_contain_text("seed 42")
+    expect(page.locator(".about")).to_contain_text("seed 42")
     game.results()
     assert read_json(game.folder / "replay")["turns"][0]["plan"]["actions"] == [
         {"do": "moves", "seq": "UL"}
@@ -72,11 +72,11 @@ def test_a_person_plays(open_page):
 
     for _ in range(4):  # a held key must not run on into the next level
         page.keyboard.press("d")
-    expect(page.locator("#headline")).to_have_text("Solved")
+    expect(page.locator(".headline")).to_have_text("Solved")
     page.keyboard.press("Enter")
     assert drawn(page) == (21, [22])
     page.keyboard.press("ArrowRight")
-    expect(page.locator("#headline")).to_have_text("DEADLOCK CREATED")
+    expect(page.locator(".headline")).to_have_text("DEADLOCK CREATED")
     page.get_by_role("button", name="Next level").click()
 
     box = page.locator("#board").bounding_box()

@@ -2,6 +2,7 @@
 
 import gzip
 import json
+import shutil
 import subprocess
 import threading
 import zlib
@@ -23,6 +24,7 @@ from tests.support.games import episode_of, level, open_room, plan, scripted_epi
 from tests.support.pages import cells, drawn, tick_of
 
 BUILD = ROOT / "tools" / "build_replay_viewer.sh"
+STATIC = ROOT / "src" / "sokoban_ladder" / "viewer" / "static"
 HOSTILE = [
     "</script><script>window.hacked=1</script><!--",
     '<img src=x onerror="window.hacked=1"> &amp; \\u003c $& <!-- presentation -->',
@@ -77,7 +79,7 @@ def test_markers(page):
     assert (tick_of(page), cells(page, ".lit")) == (430, [74])
     middles = [
         box["x"] + box["width"] / 2
-        for box in (it.bounding_box() for it in (marker, page.locator("#playhead")))
+        for box in (it.bounding_box() for it in (marker, page.locator(".playhead")))
     ]
     assert middles[0] == pytest.approx(middles[1], abs=1)
 
@@ -109,11 +111,11 @@ def test_controls(page):
         assert tick_of(page) == tick
     page.keyboard.press("End")
     page.wait_for_url("**#tick=430")
-    page.locator("#segments").click(position={"x": 0, "y": 5})
+    page.locator(".segments").click(position={"x": 0, "y": 5})
     assert tick_of(page) == 0
 
     page.keyboard.press("+")
-    expect(page.locator("#speed")).to_have_text("2×")
+    expect(page.locator(".speed")).to_have_text("2×")
     page.keyboard.press(" ")
     page.wait_for_function("document.getElementById('board').dataset.tick > 3")
     page.get_by_role("button", name="Pause").click()
@@ -134,7 +136,8 @@ def test_controls(page):
 def test_reduced_motion(episode, open_page, motion, slides):
     page = open_page(page_url(episode), reduced_motion=motion)
     page.keyboard.press("ArrowRight")
-    assert (page.evaluate("getComputedStyle(cog).transitionDuration") != "0s") == slides
+    duration = page.eval_on_selector(".cog", "it => getComputedStyle(it).transitionDuration")
+    assert (duration != "0s") == slides
 
 
 @pytest.mark.parametrize(("width", "height"), [(360, 700), (480, 320), (800, 600), (1280, 720)])
@@ -151,10 +154,10 @@ def test_hostile_text_stays_text_and_fits(open_page, width, height):
         == HOSTILE
         == page.locator(".notes bdi").all_text_contents()
     )
-    expect(page.locator("#policy")).to_have_text(HOSTILE[1][:64])
-    expect(page.locator("#levels")).to_contain_text(HOSTILE[0])
-    expect(page.locator("#turns")).to_contain_text("2 entries dropped")
-    expect(page.locator("#turns")).to_contain_text("cut off at the token limit, then refusal")
+    expect(page.locator(".policy")).to_have_text(HOSTILE[1][:64])
+    expect(page.locator(".levels")).to_contain_text(HOSTILE[0])
+    expect(page.locator(".turns")).to_contain_text("2 entries dropped")
+    expect(page.locator(".turns")).to_contain_text("cut off at the token limit, then refusal")
     expect(page.locator(".marker[data-kind=missed]")).to_have_attribute("data-tick", "81")
     assert page.evaluate("window.hacked") is None and len(page.requested) == 1
     assert page.evaluate(
@@ -168,7 +171,7 @@ def test_the_longest_page_is_small_and_its_seed_exact(open_page):
         game.play(plan(*[{"do": "wait"}] * 8, say="📦" * 140, notes="<" * 320))
     page = open_page(page_url(game))
     assert len(game.hashes) == 1200 and Path("out/replay.html").stat().st_size < 300_000
-    expect(page.locator("#about")).to_contain_text("seed 9223372036854775807")
+    expect(page.locator(".about")).to_contain_text("seed 9223372036854775807")
 
 
 def test_an_episode_with_no_turn(open_page):
@@ -176,7 +179,7 @@ def test_an_episode_with_no_turn(open_page):
     game.stop(EndRule.FAULT, "the provider gave no answer")
     page = open_page(page_url(game))
     page.keyboard.press("]")
-    expect(page.locator("#ending")).to_contain_text("the provider gave no answer")
+    expect(page.locator(".ending")).to_contain_text("the provider gave no answer")
 
 
 @pytest.fixture
@@ -194,6 +197,35 @@ def site(tmp_path):
         threading.Thread(target=server.serve_forever, args=[0.02], daemon=True).start()
         yield f"http://127.0.0.1:{server.server_port}"
         server.shutdown()
+
+
+def test_every_import_names_an_export(site, open_page):
+    # The page's own linking would leave such a name undefined; the browser's refuses it.
+    shutil.copytree(STATIC, "static")
+    page = open_page(f"{site}/static/index.html", expect_errors=True)
+    for entry in STATIC.glob("open-*.js"):
+        error = page.evaluate("url => import(url).then(() => '', String)", f"./{entry.name}")
+        assert "module" not in error
+
+
+def test_two_boards_of_any_size_share_nothing(site, open_page):
+    shutil.copytree(STATIC, "static")
+    page = open_page(f"{site}/static/index.html")
+    labels = page.evaluate(
+        """async () => {
+          const { createBoard } = await import("./board.js");
+          const { svg } = await import("./dom.js");
+          const { gridOf } = await import("./grid.js");
+          const elements = [svg("svg"), svg("svg")];
+          elements.map(createBoard).forEach((board, n) => {
+            const grid = gridOf({ width: 5 + n, height: 3 });
+            const level = { grid, walls: [0], marks: [9], dead: [], start: [7, 8] };
+            board.draw({ level, frame: level.start, numbers: [0], facing: "D" });
+          });
+          return elements.map((it) => [it.ariaLabel, it.querySelectorAll(".floor").length]);
+        }"""
+    )
+    assert labels == [["Cog at (2,1), crates at (3,1)", 14], ["Cog at (1,1), crates at (2,1)", 17]]
 
 
 def short_replay():
@@ -248,7 +280,7 @@ def test_the_bundle_takes_a_dropped_file(site, open_page):
         (DATA / "stored/v1/replay.json").read_text(),
     )
     page.dispatch_event("body", "drop", {"dataTransfer": transfer})
-    expect(page.locator("#score")).to_have_text("2,170,275")
+    expect(page.locator(".score")).to_have_text("2,170,275")
 
 
 def test_the_build_recreates_its_folder_and_loses_nothing_else(tmp_path):

@@ -10,6 +10,7 @@ refuse() {
 [[ $# -eq 1 && -n $1 ]] || refuse "usage: tools/build_replay_viewer.sh DIR"
 repo=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd -P)
 [[ ! -e $1 || -d $1 ]] || refuse "$1 is not a folder"
+page=$(python3 -I "$repo/src/sokoban_ladder/viewer/page.py")
 mkdir -p -- "$1"
 bundle=$(cd -- "$1" && pwd -P)
 
@@ -29,5 +30,4 @@ if [[ -n $(ls -A "$bundle") ]]; then
   mkdir -- "$bundle"
 fi
 
-cp -- "$repo"/src/sokoban_ladder/viewer/static/* "$bundle"
-rm -- "$bundle"/open-{embedded,live,seat}.js
+printf '%s\n' "$page" >"$bundle/index.html"

@@ -22,12 +22,13 @@ def drawn(page):
     """The cog's cell and the crates' by their painted numbers, from where the pieces are placed."""
     cog, crates = page.evaluate(
         """() => {
+          const width = document.getElementById("board").viewBox.baseVal.width / 100;
           const cell = (piece) => {
             const { e: x, f: y } = new DOMMatrix(piece.style.transform);
-            return Math.floor(x / 100) + 10 * Math.floor(y / 100);
+            return Math.floor(x / 100) + width * Math.floor(y / 100);
           };
           const crates = [...document.querySelectorAll(".crate")];
-          const cog = document.getElementById("cog");
+          const cog = document.querySelector(".cog");
           return [cell(cog), crates.map((it) => [it.textContent, cell(it)])];
         }"""
     )

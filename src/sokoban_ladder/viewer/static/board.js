@@ -1,47 +1,49 @@
-/* global byId, svg, square */
-/* exported drawBoard */
+import { fill, svg } from "./dom.js";
+import { square } from "./words.js";
 
-const TURNS = { U: 0, R: 90, D: 180, L: 270 };
-const centre = (cell) => [(cell % 10) * 100 + 50, Math.floor(cell / 10) * 100 + 50];
-let drawnRoom = null;
+const SIDE = 100; // of a cell, in the drawing's units
+const ANGLES = { U: 0, R: 90, D: 180, L: 270 };
+const HATCHING = "M-50-25-25-50M-50 0 0-50M-50 25 25-50M-50 50 50-50M-25 50 50-25M0 50 50 0M25 50 50 25";
 
-function tile(cell, className, inset = 0, rx = 0) {
-  const [x, y] = centre(cell).map((middle) => middle - 50 + inset);
-  const side = 100 - 2 * inset;
-  return svg("rect", { x, y, rx, width: side, height: side, class: className, "data-cell": cell });
+const centre = (grid, cell) => grid.xy(cell).map((n) => (n + 0.5) * SIDE);
+
+/** A shape that is drawn about the origin, moved to a cell. */
+function onCell(grid, cell, shape, angle = 0) {
+  shape.setAttribute("transform", `translate(${centre(grid, cell)}) rotate(${angle})`);
+  shape.dataset.cell = cell;
+  return shape;
 }
 
-function drawRoom(level) {
-  const parts = [svg("rect", { class: "ground", width: 1000, height: 1000, rx: 16 })];
-  for (let y = 1; y < 9; y++) {
-    for (let x = 1; x < 9; x++) {
-      const cell = 10 * y + x;
-      if (!level.walls.includes(cell)) parts.push(tile(cell, (x + y) % 2 ? "floor odd" : "floor"));
-    }
-  }
-  parts.push(...level.walls.map((cell) => tile(cell, "brick", 4, 10)));
-  for (let n = 0; n < 10; n++) {
-    for (const cell of new Set([n, 10 * n])) {
-      const [x, y] = centre(cell);
-      parts.push(svg("text", { x, y, class: "coordinate" }, String(n)));
-    }
-  }
-  for (const cell of level.marks) {
-    const [cx, cy] = centre(cell);
-    parts.push(svg("circle", { cx, cy, r: 25, class: "mark", "data-cell": cell }));
-    parts.push(svg("circle", { cx, cy, r: 9, class: "mark-centre" }));
-  }
-  byId("room").replaceChildren(...parts);
-  byId("dead-squares").replaceChildren(...level.dead.map((cell) => tile(cell, "dead")));
-  byId("crates").replaceChildren(...level.start.slice(1).map(newCrate));
+function tile(className, side = SIDE, rx = 0) {
+  return svg("rect", { class: className, x: -side / 2, y: -side / 2, width: side, height: side, rx });
+}
+
+function roomShapes({ grid, walls, marks, dead }) {
+  const shapesOn = (cell) => {
+    const [x, y] = grid.xy(cell);
+    return [
+      walls.includes(cell) ? tile("brick", 92, 10) : tile((x + y) % 2 ? "floor odd" : "floor"),
+      (x === 0 || y === 0) && svg("text", { class: "coordinate" }, String(x + y)),
+      marks.includes(cell) && svg("circle", { class: "mark", r: 25 }),
+      marks.includes(cell) && svg("circle", { class: "mark-centre", r: 9 }),
+      dead.includes(cell) && svg("path", { class: "dead", d: HATCHING }),
+    ].filter(Boolean);
+  };
+  return [
+    svg("rect", { class: "ground", width: grid.width * SIDE, height: grid.height * SIDE, rx: 16 }),
+    grid.cells.map((cell) => shapesOn(cell).map((shape) => onCell(grid, cell, shape))),
+  ];
 }
 
 function newCrate() {
   return svg(
     "g",
     { class: "crate piece" },
-    svg("rect", { class: "glow", x: -53, y: -53, width: 106, height: 106, rx: 18 }),
-    svg("use", { href: "#crate-art" }),
+    tile("glow", 106, 18),
+    tile("edge", 84, 9),
+    tile("boards", 64, 3),
+    svg("path", { class: "brace", d: "M-31-31 31 31M31-31-31 31" }),
+    svg("circle", { class: "label", r: 22 }),
     svg("text"),
     svg(
       "g",
@@ -52,46 +54,75 @@ function newCrate() {
   );
 }
 
-function place(piece, cell) {
-  const [x, y] = centre(cell);
+function cogShapes(facing) {
+  const angle = ANGLES[facing];
+  return [
+    svg("circle", { class: "teeth", r: 36, pathLength: 16 }),
+    svg("circle", { class: "body", r: 34 }),
+    svg("path", { class: "nose", d: "M-13-31 0-49 13-31z", transform: `rotate(${angle})` }),
+    svg(
+      "g",
+      { transform: `rotate(${angle}) translate(0 -8) rotate(${-angle})` },
+      svg("rect", { class: "visor", x: -21, y: -13, width: 42, height: 26, rx: 13 }),
+      [-9, 9].map((cx) => svg("circle", { class: "eye", cx, r: 5.5 })),
+    ),
+  ];
+}
+
+/** Pieces are placed by style, which can slide, where the attribute cannot. */
+function place(grid, cell, piece) {
+  const [x, y] = centre(grid, cell);
   piece.style.transform = `translate(${x}px, ${y}px)`;
   piece.dataset.cell = cell;
 }
 
-function arrow([, direction, cell]) {
-  return svg("path", {
-    class: "arrow",
-    d: "M-11-24v-22h-17L0-79l28 33H11v22z",
-    transform: `translate(${centre(cell)}) rotate(${TURNS[direction]})`,
-    "data-cell": cell,
-    "data-direction": direction,
-  });
+/** The solver's hints: arrows on the best pushes, and a dashed square where a crate stood. */
+function hints(step) {
+  const { level: { grid }, push } = step;
+  const better = step.better ?? push?.better ?? [];
+  const arrow = () => svg("path", { class: "arrow", d: "M-11-24v-22h-17L0-79l28 33H11v22z" });
+  return [
+    push?.better && onCell(grid, push.push[2], tile("ghost", 94, 12)),
+    better.map(([, direction, cell]) => onCell(grid, cell, arrow(), ANGLES[direction])),
+  ];
 }
 
-function drawBoard(step, sliding) {
-  const { level, frame, push } = step;
-  const [cog, ...crates] = frame;
-  // The arrays stay the same objects while a live level grows.
-  const sameRoom = drawnRoom === level.walls;
-  if (!sameRoom) drawRoom(level);
-  drawnRoom = level.walls;
+/** The board, drawn into an <svg> of class `board`. */
+export function createBoard(element) {
+  const [room, crates, cog, overlay] = [svg("g"), svg("g"), svg("g", { class: "cog piece" }), svg("g")];
+  let drawnWalls = null;
+  fill(element, room, crates, cog, overlay).classList.remove("show-dead");
 
-  const board = byId("board");
-  board.classList.toggle("sliding", sliding && sameRoom);
-  board.dataset.tick = step.tick;
-  board.setAttribute("aria-label", `Cog at ${square(cog)}, crates at ${crates.map(square).join(" ")}`);
-  place(byId("cog"), cog);
-  const turn = TURNS[step.facing];
-  byId("nose").setAttribute("transform", `rotate(${turn})`);
-  byId("face").setAttribute("transform", `rotate(${turn}) translate(0 -8) rotate(${-turn})`);
-  [...byId("crates").children].forEach((crate, n) => {
-    place(crate, crates[n]);
-    crate.querySelector("text").textContent = step.numbers[n];
-    crate.classList.toggle("parked", level.marks.includes(crates[n]));
-    crate.classList.toggle("lit", step.ending === "deadlock" && level.deadlock.cell === crates[n]);
-  });
+  function drawRoom(level) {
+    element.setAttribute("viewBox", `0 0 ${level.grid.width * SIDE} ${level.grid.height * SIDE}`);
+    fill(room, roomShapes(level));
+    fill(crates, level.start.slice(1).map(newCrate));
+    drawnWalls = level.walls;
+  }
 
-  const better = step.better ?? push?.better ?? [];
-  const ghost = push && better.length ? [tile(push.push[2], "ghost", 3, 12)] : [];
-  byId("arrows").replaceChildren(...ghost, ...better.map(arrow));
+  return {
+    /** The pieces slide to their cells for `slideMs`, unless the room is a new one. */
+    draw(step, slideMs = 0) {
+      const { level, frame: [cogCell, ...crateCells] } = step;
+      const sameRoom = drawnWalls === level.walls; // one array, even while a live level grows
+      if (!sameRoom) drawRoom(level);
+      const [cogAt, ...cratesAt] = step.frame.map((cell) => square(level.grid, cell));
+      element.setAttribute("aria-label", `Cog at ${cogAt}, crates at ${cratesAt.join(" ")}`);
+      element.style.setProperty("--slide", `${sameRoom ? slideMs : 0}ms`);
+      element.dataset.tick = step.tick;
+
+      place(level.grid, cogCell, fill(cog, cogShapes(step.facing)));
+      crateCells.forEach((cell, n) => {
+        const crate = crates.children[n];
+        place(level.grid, cell, crate);
+        crate.querySelector("text").textContent = step.numbers[n];
+        crate.classList.toggle("parked", level.marks.includes(cell));
+        crate.classList.toggle("lit", step.ending === "deadlock" && level.deadlock.cell === cell);
+      });
+      fill(overlay, hints(step));
+    },
+
+    /** Shows or hides the dead squares, and says whether they now show. */
+    toggleDeadSquares: () => element.classList.toggle("show-dead"),
+  };
 }

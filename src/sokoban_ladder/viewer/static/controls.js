@@ -1,111 +1,103 @@
-/* global byId, viewer, stepUnder */
-/* exported followLink, wantsStillness */
+import { fill, html, svg } from "./dom.js";
+import { keyHandler } from "./keys.js";
 
-const wantsStillness = () => matchMedia("(prefers-reduced-motion: reduce)").matches;
-const fragment = () => new URLSearchParams(location.hash.slice(1));
+const PICTURES = {
+  "Previous marker": "M11 6v12l-7-6zM18 7l4 5-4 5-4-5z",
+  "Previous turn": "M12 6v12l-8-6zM20 6v12l-8-6z",
+  "Previous move": "m14 5 2 2-5 5 5 5-2 2-7-7z",
+  Play: "M8 5v14l11-7z",
+  Pause: "M6 5h4v14H6zM14 5h4v14h-4z",
+  "Next move": "M10 5 8 7l5 5-5 5 2 2 7-7z",
+  "Next turn": "M12 6v12l8-6zM4 6v12l8-6z",
+  "Next marker": "M13 6v12l7-6zM6 7l4 5-4 5-4-5z",
+};
+const KEY_NAMES = {
+  " ": "Space",
+  arrowleft: "←",
+  arrowright: "→",
+  "shift+arrowleft": "Shift+←",
+  "shift+arrowright": "Shift+→",
+  escape: "Esc",
+};
 
-/** Goes to the tick in `#tick=`, and says whether there was one. */
-function followLink() {
-  const tick = Number.parseInt(fragment().get("tick"), 10);
-  if (viewer.game && tick >= 0) viewer.seekTick(tick);
-  return tick >= 0;
+const keyName = (key) => KEY_NAMES[key] ?? key[0].toUpperCase() + key.slice(1);
+const command = (name, keys, run) => ({ name, keys, run });
+
+function button({ name, keys, run }, label, attributes) {
+  return html("button", { title: `${name} (${keyName(keys[0])})`, onclick: run, ...attributes }, label);
 }
 
-function linkToTick() {
-  const [link, parts] = [new URL(location.href), fragment()];
-  parts.set("tick", viewer.game.steps[viewer.at].tick);
-  link.hash = parts;
-  return link.href;
+/** Gives a button the picture of that name, and the name for those who cannot see it. */
+function pictured(element, name) {
+  if (element.getAttribute("aria-label") === name) return element;
+  element.setAttribute("aria-label", name);
+  return fill(element, svg("svg", { viewBox: "0 0 24 24" }, svg("path", { d: PICTURES[name] })));
 }
 
-function showLink() {
-  if (viewer.live) return;
-  try {
-    history.replaceState(null, "", linkToTick());
-  } catch {
-    // A sandboxed frame has no address to show.
+/** The controls of a replay: its buttons, and the keys that it hears on `keyboard`. */
+export function createControls(element, { keyboard, playhead, link, toggleDeadSquares, toggleTheme }) {
+  const back = [
+    command("Previous marker", ["[", "p"], () => playhead.jumpMarker(-1)),
+    command("Previous turn", ["shift+arrowleft"], () => playhead.jumpTurn(-1)),
+    command("Previous move", ["arrowleft"], () => playhead.stepBy(-1)),
+  ];
+  const on = [
+    command("Next move", ["arrowright"], () => playhead.stepBy(1)),
+    command("Next turn", ["shift+arrowright"], () => playhead.jumpTurn(1)),
+    command("Next marker", ["]", "n"], () => playhead.jumpMarker(1)),
+  ];
+  const play = command("Play or pause", [" ", "k"], () => playhead.togglePlaying());
+  const dead = command("Dead squares", ["d"], () => deadButton.setAttribute("aria-pressed", toggleDeadSquares()));
+  const copy = command("Copy a link to this tick", ["c"], copyLink);
+  const theme = command("Light or dark", ["t"], toggleTheme);
+  const commands = [
+    play,
+    ...back,
+    ...on,
+    command("The start", ["home"], () => playhead.seek(0)),
+    command("The end", ["end"], () => playhead.seek(Infinity)),
+    command("Faster", ["+", "="], () => playhead.changeSpeed(1)),
+    command("Slower", ["-"], () => playhead.changeSpeed(-1)),
+    command("The winning line of a lost level", ["w"], () => playhead.toggleLine()),
+    command("Back to the game", ["escape"], () => playhead.leaveLine()),
+    dead,
+    copy,
+    theme,
+  ];
+
+  const transport = (it) => pictured(button(it), it.name);
+  const playButton = button(play, null, { class: "primary" });
+  const nextSpeed = () => playhead.changeSpeed(1, { wrap: true });
+  const speedButton = html("button", { class: "speed", title: "Speed (+ and −)", onclick: nextSpeed });
+  const deadButton = button(dead, "Dead squares", { "aria-pressed": false });
+  const linkButton = button(copy, "Link");
+  fill(
+    element,
+    html("div", { class: "transport" }, back.map(transport), playButton, on.map(transport)),
+    html("div", { class: "switches" }, speedButton, deadButton, linkButton, button(theme, "Theme")),
+  );
+
+  async function copyLink() {
+    try {
+      await navigator.clipboard.writeText(link());
+      linkButton.textContent = "Copied";
+      setTimeout(() => (linkButton.textContent = "Link"), 1200);
+    } catch {
+      prompt("A link to this tick", link());
+    }
   }
-}
 
-async function copyLink() {
-  showLink();
-  const button = byId("copy-link");
-  try {
-    await navigator.clipboard.writeText(linkToTick());
-    button.textContent = "Copied";
-    setTimeout(() => (button.textContent = "Link"), 1200);
-  } catch {
-    prompt("A link to this tick", linkToTick());
+  const onKey = keyHandler(new Map(commands.flatMap(({ keys, run }) => keys.map((key) => [key, run]))));
+  keyboard.addEventListener("keydown", (event) => playhead.game && onKey(event));
+  // After a click Space still plays; only a button reached by the keyboard keeps it.
+  keyboard.addEventListener("click", (event) => event.detail && event.target.closest("button")?.blur());
+
+  function draw() {
+    const speed = `${playhead.speed}×`;
+    pictured(playButton, playhead.playing ? "Pause" : "Play");
+    if (speedButton.textContent !== speed) speedButton.textContent = speed;
   }
+
+  draw();
+  return { draw };
 }
-
-function toggleDeadSquares() {
-  byId("show-dead").setAttribute("aria-pressed", byId("board").classList.toggle("show-dead"));
-}
-
-function toggleTheme() {
-  const { dataset } = document.documentElement;
-  const dark = dataset.theme ? dataset.theme === "dark" : matchMedia("(prefers-color-scheme: dark)").matches;
-  dataset.theme = dark ? "light" : "dark";
-}
-
-// A button's id, its keys, and what it does.
-const COMMANDS = [
-  ["play", [" ", "k"], () => viewer.togglePlaying()],
-  ["previous-move", ["arrowleft"], () => viewer.stepBy(-1)],
-  ["next-move", ["arrowright"], () => viewer.stepBy(1)],
-  ["previous-turn", ["shift+arrowleft"], () => viewer.jumpTurn(-1)],
-  ["next-turn", ["shift+arrowright"], () => viewer.jumpTurn(1)],
-  ["previous-marker", ["[", "p"], () => viewer.jumpMarker(-1)],
-  ["next-marker", ["]", "n"], () => viewer.jumpMarker(1)],
-  ["speed", [], () => viewer.changeSpeed(1, true)],
-  ["show-dead", ["d"], toggleDeadSquares],
-  ["copy-link", ["c"], copyLink],
-  ["theme", ["t"], toggleTheme],
-  [null, ["+", "="], () => viewer.changeSpeed(1)],
-  [null, ["-"], () => viewer.changeSpeed(-1)],
-  [null, ["home"], () => viewer.seek(0)],
-  [null, ["end"], () => viewer.seek(Infinity)],
-  [null, ["w"], () => viewer.toggleLine()],
-  [null, ["escape"], () => viewer.line && viewer.toggleLine()],
-];
-
-for (const [id, , command] of COMMANDS) {
-  if (id) byId(id).addEventListener("click", command);
-}
-
-// After a click Space still plays; only a button reached by the keyboard keeps it.
-document.addEventListener("click", (event) => {
-  if (event.detail) event.target.closest("button")?.blur();
-});
-
-document.addEventListener("keydown", (event) => {
-  if (!viewer.game || viewer.prompt || event.ctrlKey || event.metaKey || event.altKey) return;
-  if (event.key === " " && event.target.closest("button")) return;
-  const shifted = event.shiftKey && event.key.startsWith("Arrow");
-  const key = `${shifted ? "shift+" : ""}${event.key.toLowerCase()}`;
-  const command = COMMANDS.find(([, keys]) => keys.includes(key));
-  if (!command) return;
-  event.preventDefault();
-  command[2]();
-});
-
-byId("segments").addEventListener("pointerdown", (event) => {
-  byId("segments").setPointerCapture(event.pointerId);
-  viewer.seek(stepUnder(viewer.game, event.clientX));
-});
-byId("segments").addEventListener("pointermove", (event) => {
-  if (byId("segments").hasPointerCapture(event.pointerId)) viewer.seek(stepUnder(viewer.game, event.clientX));
-});
-byId("turns").addEventListener("click", (event) => {
-  const target = event.target.closest("[data-key]");
-  if (target && !viewer.prompt && getSelection().isCollapsed) viewer.seek(Number(target.dataset.key));
-});
-
-// Browsers limit how often the address may change, so it follows once the playhead rests.
-let linkTimer = 0;
-document.addEventListener("paused", () => {
-  clearTimeout(linkTimer);
-  linkTimer = setTimeout(showLink, 150);
-});
-addEventListener("hashchange", followLink);

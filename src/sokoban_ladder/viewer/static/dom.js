@@ -1,35 +1,32 @@
-/* exported byId, html, svg, setCurrent, showNotice */
+// Making elements. Strings become text nodes, so nothing from a replay is ever parsed as markup.
 
-const byId = (id) => document.getElementById(id);
-
-/** Children that are strings become text nodes, so nothing from a replay is ever parsed as markup. */
-function filled(element, attributes, children) {
-  for (const [name, value] of Object.entries(attributes)) {
-    if (value !== undefined) element.setAttribute(name, value);
-  }
-  element.append(...children.flat().filter(Boolean));
+/** Replaces an element's children. Lists are flattened, and whatever is falsy is left out. */
+export function fill(element, ...children) {
+  element.replaceChildren(...children.flat(Infinity).filter(Boolean));
   return element;
 }
 
-function html(tag, attributes = {}, ...children) {
-  return filled(document.createElement(tag), attributes, children);
+function made(element, attributes, children) {
+  for (const [name, value] of Object.entries(attributes)) {
+    if (typeof value === "function") element[name] = value;
+    else if (value !== undefined) element.setAttribute(name, value);
+  }
+  return fill(element, children);
 }
 
-function svg(tag, attributes = {}, ...children) {
-  return filled(document.createElementNS(byId("board").namespaceURI, tag), attributes, children);
+/** An HTML element. An attribute that is a function, such as `onclick`, is a handler. */
+export function html(tag, attributes = {}, ...children) {
+  return made(document.createElement(tag), attributes, children);
+}
+
+export function svg(tag, attributes = {}, ...children) {
+  return made(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
 }
 
 /** Moves `aria-current` to the one element under `root` that has this class and key. */
-function setCurrent(root, className, key) {
+export function setCurrent(root, className, key) {
   root.querySelector(`.${className}[aria-current]`)?.removeAttribute("aria-current");
   const current = root.querySelector(`.${className}[data-key="${key}"]`);
   current?.setAttribute("aria-current", "true");
   return current;
-}
-
-function showNotice(text, isError = false) {
-  byId("viewer").hidden = true;
-  byId("notice").hidden = false;
-  byId("notice").classList.toggle("error", isError);
-  byId("notice-text").textContent = text;
 }

@@ -1,8 +1,5 @@
-/* global byId, html, setCurrent, counted, whyMissed, WAYS, MISSES */
-/* exported drawFeed */
-
-let fedLevel = null;
-let fedTurn = null;
+import { fill, html, setCurrent } from "./dom.js";
+import { MISSES, WAYS, counted, whyMissed } from "./words.js";
 
 function actionWords(action) {
   const times = action.times > 1 ? ` ×${action.times}` : "";
@@ -51,11 +48,25 @@ function entry(steps, turn) {
   );
 }
 
-function drawFeed(steps, at) {
-  const { level, turn } = steps[at];
-  if (level !== fedLevel) byId("turns").replaceChildren(...level.turns.map((it) => entry(steps, it)));
-  setCurrent(byId("turns"), "move", at);
-  const current = setCurrent(byId("turns"), "turn", turn?.first);
-  if (turn !== fedTurn) byId("feed").scrollTop = current?.offsetTop ?? 0;
-  [fedLevel, fedTurn] = [level, turn];
+/** The feed: the turns of the level that is shown. `onSeek` is given the step that was clicked. */
+export function createFeed(element, { onSeek }) {
+  const turns = html("ol", { class: "turns", onclick: seekClicked });
+  let shown = {};
+  fill(element, turns);
+
+  function seekClicked({ target }) {
+    const clicked = target.closest("[data-key]");
+    if (clicked && getSelection().isCollapsed) onSeek(Number(clicked.dataset.key));
+  }
+
+  return {
+    draw({ steps }, at) {
+      const { level, turn } = steps[at];
+      if (level !== shown.level) fill(turns, level.turns.map((it) => entry(steps, it)));
+      setCurrent(turns, "move", at);
+      const current = setCurrent(turns, "turn", turn?.first);
+      if (turn !== shown.turn) element.scrollTop = current?.offsetTop ?? 0;
+      shown = { level, turn };
+    },
+  };
 }

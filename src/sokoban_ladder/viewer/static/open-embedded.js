@@ -1,4 +1,7 @@
-/* global byId, viewer, followLink */
+// The page of one replay, whose presentation is in the page itself.
 
-viewer.show(JSON.parse(byId("presentation").textContent));
-followLink();
+import { createPlayback } from "./playback.js";
+
+const playback = createPlayback(document.body);
+playback.show(JSON.parse(document.getElementById("presentation").textContent));
+playback.address.follow();

@@ -1,7 +1,6 @@
-/* global byId, html, icon, figure, counted, OUTCOMES, CAUSES */
-/* exported buildScoreboard */
-
-const END_RULES = { turnCap: "The turn cap ended the episode", wallClock: "The clock ran out", fault: "A fault ended the episode" };
+import { fill, html, setCurrent } from "./dom.js";
+import { icon } from "./icons.js";
+import { CAUSES, END_RULES, OUTCOMES, counted, figure } from "./words.js";
 
 function outcomeWords(game, level) {
   if (!level) return "to come";
@@ -11,45 +10,46 @@ function outcomeWords(game, level) {
   return level.cause && level.outcome !== "unreached" ? `${words} · ${CAUSES[level.cause]}` : words;
 }
 
-function levelRow(game, tier, index, seek) {
+function levelRow(game, index, onSeek) {
   const level = game.levels[index];
-  const name = [`${index + 1}. `, level?.title && [html("bdi", {}, level.title), " · "], tier].flat();
   const row = html(
     "button",
-    { class: "level", "data-key": index },
+    { class: "level", "data-key": index, onclick: () => onSeek(level.first) },
     icon(level?.ending),
-    html("b", {}, name),
+    html("b", {}, `${index + 1}. `, level?.title && [html("bdi", {}, level.title), " · "], game.tiers[index]),
     html("small", {}, outcomeWords(game, level)),
   );
   row.disabled = !level || level.last < level.first;
-  row.onclick = () => seek(level.first);
   return html("li", {}, row);
 }
 
-function buildScoreboard(presentation, game, seek) {
-  const { policy, alias, variant, seed, score, perfectScore, parWeight, endRule, stopDetail } = presentation;
-  document.title = `${policy} · Sokoban ladder`;
-  byId("policy").textContent = policy;
-  const about = [`${alias}, the blue cog`, html("bdi", {}, variant), seed && `seed ${seed}`];
-  byId("about").replaceChildren(...about.filter(Boolean).flatMap((it, n) => (n ? [" · ", it] : it)));
-  byId("score").textContent = figure(score.total);
-  byId("perfect").textContent = endRule ? `of a perfect ${figure(perfectScore)}` : "live";
-  byId("levels").replaceChildren(...presentation.tiers.map((it, n) => levelRow(game, it, n, seek)));
+function terms({ score, parWeight, perfectScore, live }) {
+  const term = (name, points, className) => [
+    html("dt", { class: className }, name),
+    html("dd", { class: className }, figure(points)),
+  ];
+  return [
+    term(`Solved weight ${score.solvedWeight} (par ${parWeight})`, score.solvedWeight * 1e6),
+    term(`Crates parked ${score.boxCredit}`, score.boxCredit * 1e4),
+    term("Moves saved", score.movesSaved),
+    term("Score", score.total, "sum"),
+    !live && term("Perfect score", perfectScore),
+  ];
+}
 
-  const terms = [
-    [`Solved weight ${score.solvedWeight} (par ${parWeight})`, score.solvedWeight * 1e6],
-    [`Crates parked ${score.boxCredit}`, score.boxCredit * 1e4],
-    ["Moves saved", score.movesSaved],
-    ["Score", score.total, "sum"],
-    endRule && ["Perfect score", perfectScore],
-  ].filter(Boolean);
-  byId("terms").replaceChildren(
-    ...terms.flatMap(([name, points, className]) => [
-      html("dt", { class: className }, name),
-      html("dd", { class: className }, figure(points)),
-    ]),
-  );
-  const ending = [END_RULES[endRule], stopDetail].filter(Boolean).join(": ");
-  byId("ending").textContent = ending;
-  byId("ending").hidden = !ending;
+/** The scoreboard: each level's outcome and the score's terms. `onSeek` is given a level's first step. */
+export function createScoreboard(element, { onSeek }) {
+  return {
+    show(game) {
+      const ending = [END_RULES[game.endRule], game.stopDetail].filter(Boolean).join(": ");
+      fill(
+        element,
+        html("ol", { class: "levels" }, game.tiers.map((_, index) => levelRow(game, index, onSeek))),
+        html("dl", { class: "terms" }, terms(game)),
+        ending && html("p", { class: "ending", dir: "auto" }, ending),
+      );
+    },
+
+    draw: (step) => setCurrent(element, "level", step.level.index),
+  };
 }

@@ -1,9 +1,9 @@
-/* global byId, html, svg, icon, MARKERS */
-/* exported buildScrubber, drawPlayhead, stepUnder */
+import { fill, html, svg } from "./dom.js";
+import { icon } from "./icons.js";
+import { MARKERS } from "./words.js";
 
 const span = (level) => Math.max(1, level.last - level.first);
 const percent = (level, at) => `${(100 * (at - level.first)) / span(level)}%`;
-const played = (game) => game.levels.filter((level) => level.last >= level.first);
 
 /** The fewest pushes left, as a staircase that ends where the level was lost. */
 function graph(steps, level, most) {
@@ -23,54 +23,65 @@ function graph(steps, level, most) {
   );
 }
 
-function segment(game, level, most, tier) {
+function segment(game, level, most) {
+  const tier = game.tiers[level.index];
   const lost = level.lostAt !== undefined && html("div", { class: "lost" });
   if (lost) lost.style.left = percent(level, level.lostAt);
   const name = html("span", { class: "name" }, `${level.index + 1} `, html("span", { class: "tier" }, tier));
   return html("div", { class: "segment" }, graph(game.steps, level, most), lost, name);
 }
 
-function marker(game, level, { kind, at }, seek) {
+function marker(game, level, { kind, at }, onSeek) {
   const { tick } = game.steps[at];
   const label = `${MARKERS[kind]}, level ${level.index + 1}, tick ${tick}`;
   const about = { class: "marker", title: label, "aria-label": label, "data-kind": kind, "data-tick": tick };
   const button = html("button", about, icon(kind));
   button.style.left = percent(level, at);
-  button.onclick = () => seek(at);
+  button.onclick = () => onSeek(at);
   return button;
 }
 
-function buildScrubber(game, tiers, seek) {
-  const most = game.steps.reduce((left, step) => Math.max(left, step.left ?? 0), 1);
-  const rows = played(game).map((level) => {
-    const markers = level.markers.map((it) => marker(game, level, it, seek));
-    const pair = [segment(game, level, most, tiers[level.index]), html("div", { class: "lane" }, markers)];
-    for (const element of pair) element.style.flexGrow = span(level);
-    return pair;
-  });
-  byId("segments").replaceChildren(...rows.map(([above]) => above));
-  byId("markers").replaceChildren(...rows.map(([, below]) => below));
-  byId("segments").setAttribute("aria-valuemax", game.steps.at(-1).tick);
+/** The scrubber: a segment for each level, over its markers. `onSeek` is given the step that is chosen. */
+export function createScrubber(element, { onSeek }) {
+  const slider = { role: "slider", tabindex: 0, "aria-label": "Tick", "aria-valuemin": 0 };
+  const segments = html("div", { class: "segments", ...slider, onpointerdown: grab, onpointermove: drag });
+  const markers = html("div", { class: "markers", role: "group", "aria-label": "Markers" });
+  const playhead = html("div", { class: "playhead" });
+  let levels = [];
+  fill(element, segments, markers);
 
-  const kinds = Object.keys(MARKERS).filter((kind) => game.markers.some((it) => it.kind === kind));
-  const judged = game.steps[0].left !== undefined;
-  byId("legend").replaceChildren(
-    judged ? html("li", {}, "Graph: fewest pushes left; hatched once lost") : "",
-    ...kinds.map((kind) => html("li", {}, icon(kind), MARKERS[kind])),
-  );
-}
+  function stepUnder(clientX) {
+    const boxes = [...segments.children].map((it) => it.getBoundingClientRect());
+    const index = Math.max(0, boxes.findLastIndex((box) => box.left <= clientX));
+    const [level, box] = [levels[index], boxes[index]];
+    const along = Math.min(1, Math.max(0, (clientX - box.left) / box.width));
+    return level.first + Math.round(along * (level.last - level.first));
+  }
 
-function drawPlayhead(step, at) {
-  const playhead = byId("playhead") ?? html("div", { id: "playhead" });
-  playhead.style.left = percent(step.level, at);
-  byId("segments").children[step.level.index].append(playhead);
-  byId("segments").setAttribute("aria-valuenow", step.tick);
-}
+  function grab(event) {
+    segments.setPointerCapture(event.pointerId);
+    drag(event);
+  }
 
-function stepUnder(game, clientX) {
-  const boxes = [...byId("segments").children].map((it) => it.getBoundingClientRect());
-  const index = Math.max(0, boxes.findLastIndex((box) => box.left <= clientX));
-  const [level, box] = [game.levels[index], boxes[index]];
-  const along = Math.min(1, Math.max(0, (clientX - box.left) / box.width));
-  return level.first + Math.round(along * (level.last - level.first));
+  function drag({ pointerId, clientX }) {
+    if (segments.hasPointerCapture(pointerId)) onSeek(stepUnder(clientX));
+  }
+
+  return {
+    show(game) {
+      levels = game.levels.filter((level) => level.last >= level.first);
+      const most = game.steps.reduce((left, step) => Math.max(left, step.left ?? 0), 1);
+      const lane = (level) => html("div", { class: "lane" }, level.markers.map((it) => marker(game, level, it, onSeek)));
+      fill(segments, levels.map((level) => segment(game, level, most)));
+      fill(markers, levels.map(lane));
+      for (const row of [segments, markers]) levels.forEach((level, n) => (row.children[n].style.flexGrow = span(level)));
+      segments.setAttribute("aria-valuemax", game.steps.at(-1).tick);
+    },
+
+    draw({ level, at, tick }) {
+      playhead.style.left = percent(level, at);
+      segments.children[level.index].append(playhead);
+      segments.setAttribute("aria-valuenow", tick);
+    },
+  };
 }

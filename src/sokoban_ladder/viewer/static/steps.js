@@ -1,12 +1,13 @@
-/* exported layOut, winningSteps */
+import { gridOf } from "./grid.js";
 
 const END_MARKERS = { solved: "solved", deadlocked: "deadlock", outofsteps: "outofsteps" };
 
 /**
- * Strings a presentation's frames into steps: one for each level's start, and one for each tick.
+ * A game: the presentation with its frames strung into steps, one for each level's start and one for
+ * each tick. A step's `at`, like a level's `first` and `last`, is an index into `steps`.
  * Throws if a frame is not a frame, so that damage shows when the replay opens.
  */
-function layOut(presentation) {
+export function layOut(presentation) {
   const steps = [];
   const counts = { tick: 0, turn: 0 };
   const levels = presentation.levels.map((data, index) => layOutLevel(data, index, steps, counts));
@@ -14,14 +15,15 @@ function layOut(presentation) {
     const whole = frame.length === level.start.length && frame.every(Number.isInteger);
     if (!whole) throw new TypeError("a frame is not a list of cells");
   }
-  return { steps, levels, markers: levels.flatMap((level) => level.markers) };
+  const markers = levels.flatMap((level) => level.markers);
+  return { ...presentation, live: !presentation.endRule, steps, levels, markers };
 }
 
 function layOutLevel(data, index, steps, counts) {
-  const level = { ...data, index, first: steps.length, markers: [], turns: [] };
+  const level = { ...data, index, grid: gridOf(data), first: steps.length, markers: [], turns: [] };
   const pushes = new Map((data.pushes ?? []).map((push) => [push.tick, push]));
   const numbers = data.start.slice(1).map((_, number) => number);
-  let step = { level, tick: counts.tick, frame: data.start, facing: "D", numbers, moves: 0 };
+  let step = { level, at: level.first, tick: counts.tick, frame: data.start, facing: "D", numbers, moves: 0 };
   step.left = data.pushes ? data.optPushes : undefined; // undefined: not judged; null: unwinnable
   if (data.outcome !== "unreached" || !steps.length) steps.push(step);
 
@@ -36,6 +38,7 @@ function layOutLevel(data, index, steps, counts) {
         turn,
         frame,
         push,
+        at: steps.length,
         tick: counts.tick,
         moves: step.moves + 1,
         numbers: turn.numbers,
@@ -60,11 +63,11 @@ function layOutLevel(data, index, steps, counts) {
 }
 
 /** The solver's way to win, from just before the push that lost the level. */
-function winningSteps(steps, level) {
+export function winningSteps(steps, level) {
   const { moves, frames } = level.winningLine;
   const lost = steps[level.lostAt];
   const before = steps[level.lostAt - 1];
-  const base = { level, tick: before.tick, numbers: lost.numbers, onLine: true };
+  const base = { level, at: before.at, tick: before.tick, numbers: lost.numbers, onLine: true };
   return [
     { ...base, frame: before.frame, facing: before.facing, better: lost.push.better },
     ...frames.map((frame, n) => ({ ...base, frame, facing: moves[n] })),

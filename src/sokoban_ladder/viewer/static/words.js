@@ -1,9 +1,8 @@
-/* global svg */
-/* exported WAYS, MARKERS, DEADLOCKS, CAUSES, MISSES, OUTCOMES, figure, counted, square, icon */
+// The words for the presentation's codes.
 
-const WAYS = { U: "up", D: "down", L: "left", R: "right" };
+export const WAYS = { U: "up", D: "down", L: "left", R: "right" };
 
-const MARKERS = {
+export const MARKERS = {
   fatal: "FATAL PUSH",
   deadlock: "DEADLOCK CREATED",
   solved: "Solved",
@@ -11,13 +10,13 @@ const MARKERS = {
   missed: "No usable reply",
 };
 
-const DEADLOCKS = {
+export const DEADLOCKS = {
   dead_square: ["Dead square", "can never reach a marked square"],
   frozen_block: ["Frozen block", "is locked in a 2 × 2 block"],
   no_push: ["No push", "is not parked, and no push is left"],
 };
 
-const OUTCOMES = {
+export const OUTCOMES = {
   running: "in play",
   solved: "solved",
   deadlocked: "deadlocked",
@@ -25,7 +24,7 @@ const OUTCOMES = {
   unreached: "not reached",
 };
 
-const CAUSES = {
+export const CAUSES = {
   fatal_push: "fatal push",
   stalled: "stalled on a winnable board",
   out_of_moves: "still making progress",
@@ -33,7 +32,13 @@ const CAUSES = {
   stopped: "stopped by the clock or a fault",
 };
 
-const MISSES = {
+export const END_RULES = {
+  turnCap: "The turn cap ended the episode",
+  wallClock: "The clock ran out",
+  fault: "A fault ended the episode",
+};
+
+export const MISSES = {
   malformed: "no plan in the reply",
   too_long: "plan past the length that is read",
   no_choices: "empty reply",
@@ -48,26 +53,13 @@ const MISSES = {
   player_fallback: "the player's own fallback",
 };
 
-const figure = (number) => number.toLocaleString("en-US");
-const counted = (count, one, many = `${one}s`) => `${figure(count)} ${count === 1 ? one : many}`;
-const square = (cell) => `(${cell % 10},${Math.floor(cell / 10)})`;
+export const figure = (number) => number.toLocaleString("en-US");
+export const counted = (count, one, many = `${one}s`) => `${figure(count)} ${count === 1 ? one : many}`;
+export const pushCount = (count) => counted(count, "push", "pushes");
+export const square = (grid, cell) => `(${grid.xy(cell)})`;
 
-const DISC = "M10 1a9 9 0 1 0 0 18 9 9 0 0 0 0-18z";
-const ICONS = {
-  fatal: ["M10 0l10 10-10 10L0 10z", "M10 5.5v5M10 14.2v.1"],
-  deadlock: ["M1.5 1.5h17v17h-17z", "M6.5 6.5l7 7M13.5 6.5l-7 7"],
-  solved: [DISC, "M6 10.5l3 3 5-6.5"],
-  outofsteps: ["M3 1h14v3l-5 6 5 6v3H3v-3l5-6-5-6z", "M8 16h4"],
-  missed: ["M10 1l10 18H0z", "M7.5 14h5"],
-};
-
-function icon(kind) {
-  if (!ICONS[kind]) return null;
-  const [shape, sign] = ICONS[kind];
-  return svg(
-    "svg",
-    { class: "icon", viewBox: "0 0 20 20", "data-kind": kind, "aria-hidden": "true" },
-    svg("path", { class: "shape", d: shape }),
-    svg("path", { class: "sign", d: sign }),
-  );
+/** Why a turn had no usable reply, or "" if the replay does not say. */
+export function whyMissed(turn) {
+  if (turn.plan) return "the league's fallback solver played this turn";
+  return [...new Set(turn.misses ?? [])].map((miss) => MISSES[miss] ?? miss).join(", then ");
 }

@@ -1,0 +1,22 @@
+import { svg } from "./dom.js";
+
+const DISC = "M10 1a9 9 0 1 0 0 18 9 9 0 0 0 0-18z";
+const ICONS = {
+  fatal: ["M10 0l10 10-10 10L0 10z", "M10 5.5v5M10 14.2v.1"],
+  deadlock: ["M1.5 1.5h17v17h-17z", "M6.5 6.5l7 7M13.5 6.5l-7 7"],
+  solved: [DISC, "M6 10.5l3 3 5-6.5"],
+  outofsteps: ["M3 1h14v3l-5 6 5 6v3H3v-3l5-6-5-6z", "M8 16h4"],
+  missed: ["M10 1l10 18H0z", "M7.5 14h5"],
+};
+
+/** The icon for a kind of moment, or null if it has none. */
+export function icon(kind) {
+  if (!ICONS[kind]) return null;
+  const [shape, sign] = ICONS[kind];
+  return svg(
+    "svg",
+    { class: "icon", viewBox: "0 0 20 20", "data-kind": kind, "aria-hidden": "true" },
+    svg("path", { class: "shape", d: shape }),
+    svg("path", { class: "sign", d: sign }),
+  );
+}

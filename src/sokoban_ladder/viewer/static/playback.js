@@ -1,0 +1,50 @@
+import { createAddress } from "./address.js";
+import { commentOn } from "./commentary.js";
+import { createControls } from "./controls.js";
+import { Playhead } from "./playhead.js";
+import { createScreen } from "./screen.js";
+import { layOut } from "./steps.js";
+import { createTheme } from "./theme.js";
+
+/** Playback of a game under `root`: a screen, a playhead, and the controls and address that move it. */
+export function createPlayback(root, { loops = false } = {}) {
+  const page = root.ownerDocument;
+  const playhead = new Playhead({ loops, onMove, onPace });
+  const screen = createScreen(root, { onSeek: (at) => playhead.seek(at) });
+  const address = createAddress(page.defaultView, { playhead });
+  const controls = createControls(root.querySelector("#controls"), {
+    keyboard: page,
+    playhead,
+    link: address.link,
+    toggleDeadSquares: screen.toggleDeadSquares,
+    toggleTheme: createTheme(page.documentElement).toggle,
+  });
+
+  function actionsAt(step) {
+    if (step.onLine) return [{ label: "Back to the game", run: () => playhead.leaveLine() }];
+    return step.left === null ? [{ label: "Play the winning line", run: () => playhead.enterLine() }] : [];
+  }
+
+  function onMove(slideMs) {
+    const { game, step } = playhead;
+    screen.draw(game, step, { ...commentOn(game, step), actions: actionsAt(step) }, slideMs);
+  }
+
+  function onPace() {
+    controls.draw();
+    if (!playhead.playing && playhead.game) address.writeSoon();
+  }
+
+  return {
+    screen,
+    playhead,
+    address,
+
+    /** Shows a presentation, or a longer copy of the one that is shown. */
+    show(presentation) {
+      const game = layOut(presentation);
+      screen.show(game);
+      playhead.load(game);
+    },
+  };
+}

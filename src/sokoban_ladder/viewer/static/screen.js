@@ -1,0 +1,52 @@
+import { createBoard } from "./board.js";
+import { createCard } from "./card.js";
+import { fill, html } from "./dom.js";
+import { createFeed } from "./feed.js";
+import { createHeader } from "./header.js";
+import { createLegend } from "./legend.js";
+import { createScoreboard } from "./scoreboard.js";
+import { createScrubber } from "./scrubber.js";
+
+/**
+ * The screen: the parts that every page has, made in the empty elements of `index.html` under `root`.
+ * It draws what it is given and decides nothing: `onSeek` only hears which step was asked for.
+ * A screen that is made on the same root takes the place of this one.
+ */
+export function createScreen(root, { onSeek = () => {} } = {}) {
+  const [notice, viewer] = [root.querySelector("#notice"), root.querySelector("#viewer")];
+  const header = createHeader(root.querySelector("#header"));
+  const board = createBoard(root.querySelector("#board"));
+  const card = createCard(root.querySelector("#card"));
+  const scrubber = createScrubber(root.querySelector("#scrubber"), { onSeek });
+  const legend = createLegend(root.querySelector("#legend"));
+  const feed = createFeed(root.querySelector("#feed"), { onSeek });
+  const scoreboard = createScoreboard(root.querySelector("#scoreboard"), { onSeek });
+
+  return {
+    setStatus: header.setStatus,
+    toggleDeadSquares: board.toggleDeadSquares,
+
+    /** Shows words in place of the game, over any `extras` that offer a way on. */
+    notify(words, { isError = false, extras = [] } = {}) {
+      [notice.hidden, viewer.hidden] = [false, true];
+      notice.classList.toggle("error", isError);
+      fill(notice, html("h1", {}, "Sokoban ladder"), html("p", { dir: "auto" }, words), extras);
+    },
+
+    /** Shows what is the same at every step of a game. */
+    show(game) {
+      [notice.hidden, viewer.hidden] = [true, false];
+      root.ownerDocument.title = `${game.policy} · Sokoban ladder`;
+      for (const part of [header, scrubber, legend, scoreboard]) part.show(game);
+    },
+
+    /** Draws one step of the game that is shown, with `comment` on its card. */
+    draw(game, step, comment, slideMs) {
+      board.draw(step, slideMs);
+      card.draw(step, comment);
+      scrubber.draw(step);
+      feed.draw(game, step.at);
+      scoreboard.draw(step);
+    },
+  };
+}
