@@ -132,6 +132,13 @@ def test_controls(page):
     assert page.evaluate(background) != light
 
 
+def test_a_hash_set_from_outside_beats_the_pages_own(page):
+    page.evaluate("() => { window.setTimeout = (run) => { window.due = run } }")
+    page.keyboard.press("ArrowRight")
+    page.evaluate("() => { location.hash = 'tick=100'; due() }")
+    expect(page.locator("#board")).to_have_attribute("data-tick", "100")
+
+
 @pytest.mark.parametrize(("motion", "slides"), [("reduce", False), ("no-preference", True)])
 def test_reduced_motion(episode, open_page, motion, slides):
     page = open_page(page_url(episode), reduced_motion=motion)

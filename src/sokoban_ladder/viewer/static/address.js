@@ -4,6 +4,7 @@ const REST_MS = 150;
 export function createAddress(view, { playhead }) {
   const { location, history } = view;
   const fragment = () => new URLSearchParams(location.hash.slice(1));
+  let knownHash = location.hash;
   let timer = 0;
 
   function link() {
@@ -19,13 +20,16 @@ export function createAddress(view, { playhead }) {
     } catch {
       // A sandboxed frame may have no address to change.
     }
+    knownHash = location.hash;
   }
 
   function write() {
-    if (playhead.game && !playhead.game.live) replace(link());
+    // A hash that was set from outside has its `hashchange` still to come, and must be there for it.
+    if (location.hash === knownHash && playhead.game && !playhead.game.live) replace(link());
   }
 
   function follow() {
+    knownHash = location.hash;
     const tick = Number.parseInt(fragment().get("tick"), 10);
     if (!playhead.game || !(tick >= 0)) return false;
     playhead.seek(playhead.game.steps.find((step) => step.tick >= tick)?.at ?? Infinity);
