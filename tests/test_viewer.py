@@ -290,11 +290,24 @@ def test_the_bundle_takes_a_dropped_file(site, open_page):
     expect(page.locator(".score")).to_have_text("2,170,275")
 
 
-def test_the_build_recreates_its_folder_and_loses_nothing_else(tmp_path):
-    Path("bundle").mkdir()
-    for name in ("thesis.txt", "sentinel"):
-        Path("bundle", name).touch()
+@pytest.mark.parametrize("holds_bundle", [True, False])
+def test_the_build_recreates_its_folder_and_deletes_only_its_own_page(episode, holds_bundle):
+    def files(folder):
+        return {it.name: it.read_bytes() for it in Path(folder).iterdir()}
+
+    outputs_of(episode).save(Path("bundle"))
+    if not holds_bundle:
+        Path("bundle/replay.html").rename("bundle/index.html")
+    users = files("bundle")
+    if holds_bundle:
+        subprocess.run([BUILD, "earlier"], check=True)
+        Path("earlier/index.html").rename("bundle/index.html")
+    for _ in range(2):
         subprocess.run([BUILD, "bundle"], check=True)
-        assert Path("bundle/index.html").exists() and not Path("bundle", name).exists()
-    assert [it.name for it in tmp_path.glob("bundle.before-*/bundle/*")] == ["thesis.txt"]
+        assert list(files("bundle")) == ["index.html"]
+        assert [files(it) for it in Path().glob("bundle.before-*/bundle")] == [users]
+
+
+def test_the_build_refuses_the_current_folder(tmp_path):
+    Path("thesis.txt").touch()
     assert subprocess.run([BUILD, tmp_path], check=False).returncode == 2

@@ -20,14 +20,18 @@ if [[ -n $(ls -A "$bundle") ]]; then
   done
   [[ $bundle != "$repo"/* || $bundle == "$repo"/build/* ]] ||
     refuse "$bundle holds the project's files; use a folder under build/"
-  if grep -qs 'name="generator" content="sokoban-ladder"' "$bundle/index.html"; then
-    rm -rf -- "$bundle"
-  else
-    aside=$(mktemp -d "$bundle.before-XXXX")
-    mv -- "$bundle" "$aside"
-    echo "$bundle was not a bundle; what it held is now in $aside" >&2
+  # Only an earlier bundle's page is ever deleted. A replay's page has another entry.
+  earlier=$bundle/index.html
+  if [[ ! -L $earlier ]] && grep -qs '^<script type="module" data-entry="open-url">' "$earlier"; then
+    rm -- "$earlier"
   fi
+fi
+
+if [[ -n $(ls -A "$bundle") ]]; then
+  aside=$(mktemp -d "$bundle.before-XXXX")
+  mv -- "$bundle" "$aside"
   mkdir -- "$bundle"
+  echo "$bundle held other files; they are now in $aside" >&2
 fi
 
 printf '%s\n' "$page" >"$bundle/index.html"
