@@ -139,6 +139,15 @@ def test_a_hash_set_from_outside_beats_the_pages_own(page):
     expect(page.locator("#board")).to_have_attribute("data-tick", "100")
 
 
+@pytest.mark.parametrize(("tick", "key"), [(430, "Escape"), (320, "w")])
+def test_the_winning_line_goes_back_to_where_it_was_entered(episode, open_page, tick, key):
+    page = open_page(f"{page_url(episode)}#tick={tick}")
+    page.keyboard.press("w")
+    assert tick_of(page) == 394
+    page.keyboard.press(key)
+    assert tick_of(page) == tick
+
+
 @pytest.mark.parametrize(("motion", "slides"), [("reduce", False), ("no-preference", True)])
 def test_reduced_motion(episode, open_page, motion, slides):
     page = open_page(page_url(episode), reduced_motion=motion)

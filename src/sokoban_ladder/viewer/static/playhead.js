@@ -83,7 +83,7 @@ export class Playhead {
     this.#jump(this.game.markers.map((marker) => marker.at), direction);
   }
 
-  /** Plays this level's winning line, if it has one. */
+  /** Plays this level's winning line, if it has one. The episode's track keeps its place. */
   enterLine() {
     const { level } = this.step;
     if (!level.winningLine) return;
@@ -93,7 +93,7 @@ export class Playhead {
   }
 
   leaveLine() {
-    if (this.#line) this.seek(this.step.level.lostAt);
+    if (this.#line) this.seek(this.#main.at);
   }
 
   toggleLine() {
