@@ -2,6 +2,7 @@
 
 import gzip
 import json
+import re
 import shutil
 import subprocess
 import threading
@@ -146,6 +147,25 @@ def test_the_winning_line_goes_back_to_where_it_was_entered(episode, open_page, 
     assert tick_of(page) == 394
     page.keyboard.press(key)
     assert tick_of(page) == tick
+
+
+def test_a_link_opens_what_was_shown(episode, open_page):
+    page = open_page(page_url(episode), permissions=["clipboard-read", "clipboard-write"])
+
+    def follow_link():
+        page.get_by_role("button", name=re.compile("Link|Copied")).click()
+        link = page.evaluate("navigator.clipboard.readText()")
+        shown = [(it.inner_text("#card"), drawn(it)) for it in (page, open_page(link))]
+        assert shown[0] == shown[1]
+        return link.partition("#")[2]
+
+    page.locator(".level").nth(3).click()
+    assert follow_link() == "tick=161&level=4"
+    page.keyboard.press("ArrowLeft")
+    assert follow_link() == "tick=161"
+    for key in ("End", "w", "ArrowRight"):
+        page.keyboard.press(key)
+    assert follow_link().startswith("tick=430&line=")
 
 
 @pytest.mark.parametrize(("motion", "slides"), [("reduce", False), ("no-preference", True)])

@@ -1,6 +1,12 @@
 const REST_MS = 150;
 
-/** The page's address, whose `#tick=` names the playhead's step and moves it when set from outside. */
+/** The step that a link names. A level starts on the tick that ended the last one, so it takes `level` too. */
+function stepNamed({ steps }, tick, level) {
+  const exact = steps.find((step) => step.tick === tick && step.level.index + 1 === level);
+  return exact ?? steps.find((step) => step.tick >= tick) ?? steps.at(-1);
+}
+
+/** The page's address, whose hash names the playhead's place and moves it when set from outside. */
 export function createAddress(view, { playhead }) {
   const { location, history } = view;
   const fragment = () => new URLSearchParams(location.hash.slice(1));
@@ -9,7 +15,12 @@ export function createAddress(view, { playhead }) {
 
   function link() {
     const [url, parts] = [new URL(location.href), fragment()];
-    parts.set("tick", playhead.step.tick);
+    const { step, line } = playhead.place;
+    const level = step.at > 0 && step.at === step.level.first ? step.level.index + 1 : undefined;
+    for (const [name, value] of Object.entries({ tick: step.tick, level, line })) {
+      if (value === undefined) parts.delete(name);
+      else parts.set(name, value);
+    }
     url.hash = parts;
     return url.href;
   }
@@ -30,9 +41,11 @@ export function createAddress(view, { playhead }) {
 
   function follow() {
     knownHash = location.hash;
-    const tick = Number.parseInt(fragment().get("tick"), 10);
+    const [tick, level, line] = ["tick", "level", "line"].map((name) => Number.parseInt(fragment().get(name), 10));
     if (!playhead.game || !(tick >= 0)) return false;
-    playhead.seek(playhead.game.steps.find((step) => step.tick >= tick)?.at ?? Infinity);
+    const { at } = stepNamed(playhead.game, tick, level);
+    if (line >= 0) playhead.seekLine(at, line);
+    else playhead.seek(at);
     return true;
   }
 

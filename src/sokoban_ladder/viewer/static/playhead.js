@@ -36,6 +36,11 @@ export class Playhead {
     return this.#track.steps[this.#track.at];
   }
 
+  /** Where the playhead is: the episode's `step`, and the moves into the winning `line` if that is shown. */
+  get place() {
+    return { step: this.#main.steps[this.#main.at], line: this.#line?.at };
+  }
+
   /** Takes a game, or a longer copy of the same one, and keeps its place. */
   load(game) {
     this.game = game;
@@ -61,6 +66,13 @@ export class Playhead {
     this.#line = null;
     this.goTo(at);
     this.setPlaying(false);
+  }
+
+  /** Stops on the winning line, as `place` names it, or at the episode's step if there is no line. */
+  seekLine(at, moves) {
+    this.seek(at);
+    this.enterLine();
+    if (this.#line) this.stepBy(moves);
   }
 
   stepBy(moves) {
