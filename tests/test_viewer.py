@@ -23,9 +23,11 @@ from sokoban_ladder.runs.files import Run
 from tests.support.data import DATA, ROOT
 from tests.support.games import episode_of, level, open_room, plan, scripted_episode
 from tests.support.pages import cells, drawn, tick_of
+from tests.support.processes import sokoban
 
 BUILD = ROOT / "tools" / "build_replay_viewer.sh"
 STATIC = ROOT / "src" / "sokoban_ladder" / "viewer" / "static"
+LEAGUE = (DATA / "league" / "replays" / "deadline-1.replay").read_bytes()
 HOSTILE = [
     "</script><script>window.hacked=1</script><!--",
     '<img src=x onerror="window.hacked=1"> &amp; \\u003c $& <!-- presentation -->',
@@ -42,6 +44,12 @@ def episode():
 def page_url(episode):
     Run(episode).write(Path("out"))
     return Path("out/replay.html").resolve().as_uri()
+
+
+def viewed(replay):
+    Path("game.replay").write_bytes(replay)
+    sokoban("view", "game.replay", "--out", "page.html")
+    return Path("page.html").resolve().as_uri()
 
 
 @pytest.fixture
@@ -166,6 +174,47 @@ def test_a_link_opens_what_was_shown(episode, open_page):
     for key in ("End", "w", "ArrowRight"):
         page.keyboard.press(key)
     assert follow_link().startswith("tick=430&line=")
+
+
+def test_a_lost_level_that_the_clock_stopped(open_page):
+    page = open_page(viewed(LEAGUE))
+    page.keyboard.press("End")
+    expect(page.locator(".headline")).to_have_text("Stopped by the clock")
+    expect(page.locator(".level[aria-current]")).to_contain_text("stopped by the clock")
+    expect(page.get_by_role("button", name="Stopped, level 3, tick 138")).to_be_visible()
+    assert "out of steps" not in page.inner_text("#viewer").lower()
+
+
+@pytest.mark.parametrize(
+    ("moves", "settings", "headline", "stop"),
+    [
+        ("U", {}, "Stopped by a fault", "a fault"),
+        ("U", {"max_turns": 1}, "Stopped by the turn cap", "the turn cap"),
+        ("U", {"level_turn_cap": 1}, "Out of steps", "a fault"),
+        ("RRRR", {}, "Solved", "a fault"),
+    ],
+)
+def test_the_last_step_says_what_stopped_the_episode(open_page, moves, settings, headline, stop):
+    game = episode_of(open_room(), open_room(), **settings)
+    game.play(plan(moves))
+    game.stop(EndRule.FAULT)
+    page = open_page(page_url(game))
+    page.keyboard.press("End")
+    expect(page.locator(".headline")).to_have_text(headline)
+    expect(page.locator("#card")).to_contain_text(f"by {stop}")
+
+
+def test_a_league_replay_with_a_fallback_turn(open_page):
+    # Turn 5, whose one push lost level 2, is given to the league's fallback solver.
+    header = b"\x02\x47\0\0\0\x05\0\x01\0"
+    replay = LEAGUE.replace(header + b"\1", header + b"\2")
+    page = open_page(viewed(replay.replace(b'"fallbackTurns":0', b'"fallbackTurns":1')))
+    page.get_by_role("button", name="No usable reply, level 2").click()
+    assert tick_of(page) == 72
+    expect(page.locator("#card")).to_contain_text("The league's fallback solver played this turn")
+    expect(page.locator(".level[aria-current]")).to_contain_text("no usable reply")
+    expect(page.get_by_role("button", name="FATAL PUSH, level 2")).to_have_count(0)
+    expect(page.locator(".turn[aria-current] .push")).not_to_have_attribute("data-kind", "fatal")
 
 
 @pytest.mark.parametrize(("motion", "slides"), [("reduce", False), ("no-preference", True)])
@@ -297,7 +346,7 @@ def test_the_bundle_autoplays_and_loops(site, open_page, mark, pack):
         (lambda it: it.replace(b'"frames":[[', b'"frames":[["x",'), "damaged"),
         (lambda it: it.replace(b'"version":2', b'"version":3'), "newer"),
         (lambda it: json.dumps(json.loads(it) | {"presentation": None}).encode(), "sokoban view"),
-        (lambda _: (DATA / "league/replays/deadline-1.replay").read_bytes(), "sokoban view"),
+        (lambda _: LEAGUE, "sokoban view"),
         (lambda _: gzip.compress(bytes(17 << 20)), "over the limit"),
     ],
 )

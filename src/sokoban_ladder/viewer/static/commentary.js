@@ -1,4 +1,4 @@
-import { CAUSES, DEADLOCKS, MARKERS, WAYS, counted, pushCount, square, whyMissed } from "./words.js";
+import { CAUSES, DEADLOCKS, MARKERS, STOPS, WAYS, counted, pushCount, square, stopWords, whyMissed } from "./words.js";
 
 const remark = (kind, headline, ...sentences) => ({ kind, headline, detail: sentences.filter(Boolean).join(" ") });
 const pushWords = ([crate, direction]) => `crate ${crate} ${WAYS[direction]}`;
@@ -22,7 +22,10 @@ function onEnding(game, step) {
     const fewest = level.optMoves && `The fewest is ${level.optMoves}.`;
     return remark(ending, MARKERS.solved, `In ${counted(moves, "move")}.`, fewest);
   }
-  if (level.cause === "stopped") return remark(ending, "Stopped", "The episode ended during this level.");
+  if (ending === "stopped") {
+    const what = "The episode ended during this level.";
+    return remark(ending, `Stopped by ${STOPS[game.endRule]}`, what, howLost(game, step));
+  }
   const cause = level.cause && `Cause: ${CAUSES[level.cause]}.`;
   return remark(ending, MARKERS.outofsteps, howLost(game, step) || cause);
 }
@@ -52,11 +55,17 @@ function onWalk(game, { level, turn, left }) {
   return remark("", turn ? "Still winnable" : "The start", `${pushCount(left)} to go, at the fewest.`);
 }
 
-/** What there is to say of a step: its `kind`, a `headline`, and a sentence or two of `detail`. */
-export function commentOn(game, step) {
+function onStep(game, step) {
   if (step.onLine) return onLine(game, step);
   if (step.ending) return onEnding(game, step);
   if (step.turn?.fallback) return onMiss(step.turn);
   if (step.push && step.push.verdict !== "already_lost") return onPush(step);
   return onWalk(game, step);
+}
+
+/** What there is to say of a step: its `kind`, a `headline`, and a sentence or two of `detail`. */
+export function commentOn(game, step) {
+  const { kind, headline, detail } = onStep(game, step);
+  const stop = step === game.steps.at(-1) && kind !== "stopped" && stopWords(game);
+  return remark(kind, headline, detail, stop && `${stop}.`);
 }

@@ -6,6 +6,7 @@ const ICONS = {
   deadlock: ["M1.5 1.5h17v17h-17z", "M6.5 6.5l7 7M13.5 6.5l-7 7"],
   solved: [DISC, "M6 10.5l3 3 5-6.5"],
   outofsteps: ["M3 1h14v3l-5 6 5 6v3H3v-3l5-6-5-6z", "M8 16h4"],
+  stopped: ["M6 1h8l5 5v8l-5 5H6l-5-5V6z", "M6.5 10h7"],
   missed: ["M10 1l10 18H0z", "M7.5 14h5"],
 };
 

@@ -1,13 +1,13 @@
 import { fill, html, setCurrent } from "./dom.js";
 import { icon } from "./icons.js";
-import { CAUSES, END_RULES, OUTCOMES, counted, figure } from "./words.js";
+import { CAUSES, OUTCOMES, STOPS, counted, figure, stopWords } from "./words.js";
 
 function outcomeWords(game, level) {
   if (!level) return "to come";
-  const words = OUTCOMES[level.outcome];
+  const words = level.ending === "stopped" ? `stopped by ${STOPS[game.endRule]}` : OUTCOMES[level.outcome];
   if (level.outcome === "solved") return `${words} in ${counted(game.steps[level.last].moves, "move")}`;
   if (level.cause === "fatal_push") return `${words} · fatal push at ${game.steps[level.lostAt].tick}`;
-  return level.cause && level.outcome !== "unreached" ? `${words} · ${CAUSES[level.cause]}` : words;
+  return CAUSES[level.cause] ? `${words} · ${CAUSES[level.cause]}` : words;
 }
 
 function levelRow(game, index, onSeek) {
@@ -41,7 +41,7 @@ function terms({ score, parWeight, perfectScore, live }) {
 export function createScoreboard(element, { onSeek }) {
   return {
     show(game) {
-      const ending = [END_RULES[game.endRule], game.stopDetail].filter(Boolean).join(": ");
+      const ending = [stopWords(game), game.stopDetail].filter(Boolean).join(": ");
       fill(
         element,
         html("ol", { class: "levels" }, game.tiers.map((_, index) => levelRow(game, index, onSeek))),

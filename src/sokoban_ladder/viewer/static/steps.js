@@ -1,6 +1,6 @@
 import { gridOf } from "./grid.js";
 
-const END_MARKERS = { solved: "solved", deadlocked: "deadlock", outofsteps: "outofsteps" };
+const ENDINGS = { solved: "solved", deadlocked: "deadlock", outofsteps: "outofsteps" };
 
 /**
  * A game: the presentation with its frames strung into steps, one for each level's start and one for
@@ -10,7 +10,7 @@ const END_MARKERS = { solved: "solved", deadlocked: "deadlock", outofsteps: "out
 export function layOut(presentation) {
   const steps = [];
   const counts = { tick: 0, turn: 0 };
-  const levels = presentation.levels.map((data, index) => layOutLevel(data, index, steps, counts));
+  const levels = presentation.levels.map((data, index) => layOutLevel(data, index, presentation.stepBudget, steps, counts));
   for (const { frame, level } of steps) {
     const whole = frame.length === level.start.length && frame.every(Number.isInteger);
     if (!whole) throw new TypeError("a frame is not a list of cells");
@@ -19,7 +19,7 @@ export function layOut(presentation) {
   return { ...presentation, live: !presentation.endRule, steps, levels, markers };
 }
 
-function layOutLevel(data, index, steps, counts) {
+function layOutLevel(data, index, stepBudget, steps, counts) {
   const level = { ...data, index, grid: gridOf(data), first: steps.length, markers: [], turns: [] };
   const pushes = new Map((data.pushes ?? []).map((push) => [push.tick, push]));
   const numbers = data.start.slice(1).map((_, number) => number);
@@ -55,8 +55,10 @@ function layOutLevel(data, index, steps, counts) {
   }
 
   level.last = steps.length - 1;
-  if (END_MARKERS[data.outcome]) {
-    level.ending = step.ending = END_MARKERS[data.outcome];
+  if (ENDINGS[data.outcome]) {
+    // The league's results call a level "outofsteps" also when the episode stopped in the middle of it.
+    const stopped = data.outcome === "outofsteps" && step.moves < stepBudget;
+    level.ending = step.ending = stopped ? "stopped" : ENDINGS[data.outcome];
     level.markers.push({ kind: level.ending, at: level.last });
   }
   return level;

@@ -7,6 +7,7 @@ export const MARKERS = {
   deadlock: "DEADLOCK CREATED",
   solved: "Solved",
   outofsteps: "Out of steps",
+  stopped: "Stopped",
   missed: "No usable reply",
 };
 
@@ -29,14 +30,10 @@ export const CAUSES = {
   stalled: "stalled on a winnable board",
   out_of_moves: "still making progress",
   no_usable_reply: "no usable reply",
-  stopped: "stopped by the clock or a fault",
 };
 
-export const END_RULES = {
-  turnCap: "The turn cap ended the episode",
-  wallClock: "The clock ran out",
-  fault: "A fault ended the episode",
-};
+/** What stopped an episode short, by its `endRule`. */
+export const STOPS = { turnCap: "the turn cap", wallClock: "the clock", fault: "a fault" };
 
 export const MISSES = {
   malformed: "no plan in the reply",
@@ -57,6 +54,11 @@ export const figure = (number) => number.toLocaleString("en-US");
 export const counted = (count, one, many = `${one}s`) => `${figure(count)} ${count === 1 ? one : many}`;
 export const pushCount = (count) => counted(count, "push", "pushes");
 export const square = (grid, cell) => `(${grid.xy(cell)})`;
+
+/** Says that the episode was stopped short, or is "" if it was not. */
+export function stopWords({ endRule }) {
+  return STOPS[endRule] ? `The episode was stopped by ${STOPS[endRule]}` : "";
+}
 
 /** Why a turn had no usable reply, or "" if the replay does not say. */
 export function whyMissed(turn) {
