@@ -9,14 +9,10 @@ from playwright.sync_api import expect
 
 from tests.support.data import read_json
 from tests.support.hosting import next_frame
-from tests.support.pages import drawn
+from tests.support.pages import at_tick, drawn
 from tests.support.processes import finish, sokoban, start, wait_until
 
 LEVELS = "######\n#@ $.#\n######\n\n#####\n#   #\n#@$ #\n# . #\n#####\n\n#####\n#.$@#\n#####\n"
-
-
-def at_tick(page, tick):
-    expect(page.locator("#board")).to_have_attribute("data-tick", str(tick))
 
 
 def test_a_late_spectator_behind_a_proxy(serve, open_page):

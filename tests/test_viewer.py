@@ -19,10 +19,11 @@ from sokoban_ladder.game.plan import NoPlanReason, Plan
 from sokoban_ladder.game.results import EndRule
 from sokoban_ladder.ladder import new_episode
 from sokoban_ladder.rules.board import ascending
-from sokoban_ladder.runs.files import Run
+from sokoban_ladder.viewer.outputs import outputs_of
+from sokoban_ladder.viewer.page import replay_page
 from tests.support.data import DATA, ROOT
 from tests.support.games import episode_of, level, open_room, plan, scripted_episode
-from tests.support.pages import cells, drawn, tick_of
+from tests.support.pages import at_tick, cells, drawn, go_to, tick_of
 from tests.support.processes import sokoban
 
 BUILD = ROOT / "tools" / "build_replay_viewer.sh"
@@ -36,9 +37,16 @@ HOSTILE = [
 ]
 
 
-@pytest.fixture(scope="module")
+# Autouse, so that they are played before Playwright starts its event loop.
+@pytest.fixture(scope="module", autouse=True)
 def episode():
     return scripted_episode("pusher", 42)
+
+
+@pytest.fixture(scope="module", autouse=True)
+def late_loss():
+    """Its last level, from tick 430, has a fatal push at move 185 of 200."""
+    return outputs_of(scripted_episode("pusher", 43)).presentation
 
 
 def page_url(episode):
@@ -52,6 +60,16 @@ def viewed(replay):
     return Path("page.html").resolve().as_uri()
 
 
+def with_out_of_time(presentation, **field):
+    """A page whose levels have the optional `outOfTime` only if it is given."""
+    levels = [
+        {key: value for key, value in it.items() if key != "outOfTime"} | field
+        for it in presentation["levels"]
+    ]
+    Path("page.html").write_text(replay_page(presentation | {"levels": levels}))
+    return Path("page.html").resolve().as_uri()
+
+
 @pytest.fixture
 def page(episode, open_page):
     return open_page(page_url(episode))
@@ -61,8 +79,7 @@ def test_the_board_is_the_engines(episode, page):
     for turn in episode.turns:
         room = episode.plays[turn.level].level.room
         for tick, crates in list(turn.numbered_crates())[::-7]:
-            page.evaluate("tick => location.hash = `tick=${tick}`", tick.number)
-            expect(page.locator("#board")).to_have_attribute("data-tick", str(tick.number))
+            go_to(page, tick.number)
             assert drawn(page) == (tick.after.cog, list(crates))
         assert cells(page, ".brick") == list(ascending(room.walls))
         assert cells(page, ".mark") == list(ascending(room.marks))
@@ -102,6 +119,7 @@ def test_the_winning_line(page):
     assert tick_of(page) == 394
     page.clock.run_for(30_000)
     assert len(cells(page, ".parked")) == 4
+    expect(page.locator(".headline")).to_have_text("Solved")
     page.keyboard.press("Escape")
     assert tick_of(page) == 395
 
@@ -145,7 +163,7 @@ def test_a_hash_set_from_outside_beats_the_pages_own(page):
     page.evaluate("() => { window.setTimeout = (run) => { window.due = run } }")
     page.keyboard.press("ArrowRight")
     page.evaluate("() => { location.hash = 'tick=100'; due() }")
-    expect(page.locator("#board")).to_have_attribute("data-tick", "100")
+    at_tick(page, 100)
 
 
 @pytest.mark.parametrize(("tick", "key"), [(430, "Escape"), (320, "w")])
@@ -215,6 +233,37 @@ def test_a_league_replay_with_a_fallback_turn(open_page):
     expect(page.locator(".level[aria-current]")).to_contain_text("no usable reply")
     expect(page.get_by_role("button", name="FATAL PUSH, level 2")).to_have_count(0)
     expect(page.locator(".turn[aria-current] .push")).not_to_have_attribute("data-kind", "fatal")
+
+
+def test_winnable_is_said_only_when_the_moves_are_enough(late_loss, open_page):
+    page = open_page(with_out_of_time(late_loss))
+    for tick, words in [
+        (20, "move 20, 180 left.*Still winnable"),
+        (425, "Still winnable"),
+        (600, "move 170, 30 left.*may not be enough"),
+        (614, "move 184, 16 left.*Too few moves left.*too few for the solver's line"),
+        (615, "before that push, 16 moves left: too few"),
+    ]:
+        go_to(page, tick)
+        expect(page.locator("#card")).to_contain_text(re.compile(words))
+    page.clock.install()
+    page.keyboard.press("w")
+    page.clock.run_for(30_000)
+    expect(page.locator("#card")).to_contain_text(re.compile("too late.*only 16 moves left"))
+
+
+def test_out_of_time_is_exact(late_loss, open_page):
+    page = open_page(with_out_of_time(late_loss, outOfTime=600))
+    for tick, headline in [(599, "Still winnable"), (600, "Too few moves left")]:
+        go_to(page, tick)
+        expect(page.locator(".headline")).to_have_text(headline)
+
+
+def test_fewer_moves_left_than_pushes(open_page):
+    game = episode_of(open_room(), level_turn_cap=1)
+    game.play(plan())
+    page = open_page(f"{page_url(game)}#tick=18")
+    expect(page.locator("#card")).to_contain_text("2 moves left: too few to solve it")
 
 
 @pytest.mark.parametrize(("motion", "slides"), [("reduce", False), ("no-preference", True)])

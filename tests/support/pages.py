@@ -18,6 +18,15 @@ def tick_of(page):
     return int(page.get_attribute("#board", "data-tick"))
 
 
+def at_tick(page, tick):
+    page.wait_for_selector(f'#board[data-tick="{tick}"]', state="attached")
+
+
+def go_to(page, tick):
+    page.evaluate("tick => location.hash = `tick=${tick}`", tick)
+    at_tick(page, tick)
+
+
 def drawn(page):
     """The cog's cell and the crates' by their painted numbers, from where the pieces are placed."""
     cog, crates = page.evaluate(

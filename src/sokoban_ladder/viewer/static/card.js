@@ -1,9 +1,10 @@
 import { fill, html } from "./dom.js";
 import { icon } from "./icons.js";
 
-function placeWords({ level, turn, tick, moves, onLine }) {
-  const parts = [`Level ${level.index + 1}`, turn && `turn ${turn.number}`, `tick ${tick}`, !onLine && `move ${moves}`];
-  return parts.filter(Boolean).join(" · ");
+function placeWords({ level, turn, tick, moves, movesLeft, onLine }) {
+  const when = onLine ? [`from tick ${tick}`] : [turn && `turn ${turn.number}`, `tick ${tick}`];
+  const left = movesLeft < 0 ? `${-movesLeft} over` : `${movesLeft} left`;
+  return [`Level ${level.index + 1}`, ...when, `move ${moves}, ${left}`].filter(Boolean).join(" · ");
 }
 
 /** The card beside the board: where a step is, what is said of it, and what can be done there. */

@@ -1,13 +1,38 @@
+import { prospects } from "./prospects.js";
 import { CAUSES, DEADLOCKS, MARKERS, STOPS, WAYS, counted, pushCount, square, stopWords, whyMissed } from "./words.js";
 
-const remark = (kind, headline, ...sentences) => ({ kind, headline, detail: sentences.filter(Boolean).join(" ") });
 const pushWords = ([crate, direction]) => `crate ${crate} ${WAYS[direction]}`;
 const instead = (push) => `Best was ${push.better.map(pushWords).join(", or ")}.`;
 const lostTick = (game, level) => game.steps[level.lostAt]?.tick;
 
+function remark(kind, headline, ...sentences) {
+  return { kind, headline, detail: sentences.flat().filter(Boolean).join(" ") };
+}
+
+/** Says that the moves left at a step are too few, or is "" if they are not known to be. */
+function shortfall(game, step) {
+  const left = `${counted(step.movesLeft, "move")} left`;
+  switch (prospects(game, step)) {
+    case "too few":
+      return `${left}: too few to solve it`;
+    case "too few for the line":
+      return `${left}: too few for the solver's line of ${step.level.winningLine.moves.length}`;
+    default:
+      return "";
+  }
+}
+
+/** A fatal push is not the whole story if the moves had run short before it. */
+function shortBefore(game, level) {
+  const words = shortfall(game, game.steps[level.lostAt - 1]);
+  return words && `Just before that push, ${words}.`;
+}
+
 function howLost(game, { level, push, turn }) {
-  if (push?.verdict === "fatal" && !turn.fallback) return `That push was fatal. ${instead(push)}`;
-  return level.lostAt && `The level was lost at tick ${lostTick(game, level)}.`;
+  if (!level.lostAt) return null;
+  const here = push?.verdict === "fatal" && !turn.fallback;
+  const when = here ? `That push was fatal. ${instead(push)}` : `No solution is left since tick ${lostTick(game, level)}.`;
+  return [when, shortBefore(game, level)];
 }
 
 function onEnding(game, step) {
@@ -30,10 +55,13 @@ function onEnding(game, step) {
   return remark(ending, MARKERS.outofsteps, howLost(game, step) || cause);
 }
 
-function onLine(game, { level }) {
-  const length = counted(level.winningLine.moves.length, "move");
-  const what = `What the solver plays in place of tick ${lostTick(game, level)}: ${length}, in the fewest pushes.`;
-  return remark("line", "The winning line", what);
+function onLine(game, { level, ending }) {
+  const { length } = level.winningLine.moves;
+  const { movesLeft } = game.steps[level.lostAt - 1];
+  const what = `What the solver plays in place of tick ${lostTick(game, level)}: ${counted(length, "move")}, in the fewest pushes.`;
+  const overrun = length > movesLeft && `The game had only ${counted(movesLeft, "move")} left.`;
+  if (!ending) return remark("line", "The winning line", what, overrun);
+  return overrun ? remark("short", "Solved, but too late", what, overrun) : remark(ending, MARKERS.solved, what);
 }
 
 function onMiss(turn) {
@@ -41,25 +69,33 @@ function onMiss(turn) {
   return remark("missed", MARKERS.missed, why && `${why[0].toUpperCase()}${why.slice(1)}.`);
 }
 
-function onPush({ push, left }) {
+function onPush(game, step) {
+  const { level, push, left } = step;
   const after = `After ${pushWords(push.push)},`;
-  if (push.verdict === "fatal") return remark("fatal", MARKERS.fatal, after, "no solution is left.", instead(push));
-  const toGo = `${pushCount(left)} to go.`;
-  if (push.verdict === "slow") return remark("slow", "Slow push", after, toGo, instead(push));
-  return remark("best", "Best push", after, toGo);
+  if (push.verdict === "fatal") {
+    return remark("fatal", MARKERS.fatal, after, "no solution is left.", instead(push), shortBefore(game, level));
+  }
+  const [toGo, short] = [`${pushCount(left)} to go.`, shortfall(game, step)];
+  if (push.verdict === "slow") return remark("slow", "Slow push", after, toGo, instead(push), short && `${short}.`);
+  return remark("best", "Best push", after, toGo, short && `${short}.`);
 }
 
-function onWalk(game, { level, turn, left }) {
-  if (left === null) return remark("lost", "Already lost", `Unwinnable since tick ${lostTick(game, level)}.`);
+function onWalk(game, step) {
+  const { level, turn, left } = step;
+  if (left === null) return remark("lost", "Already lost", howLost(game, step));
   if (left === undefined) return remark("", "In play", `Solvable in ${pushCount(level.optPushes)} from the start.`);
-  return remark("", turn ? "Still winnable" : "The start", `${pushCount(left)} to go, at the fewest.`);
+  const [toGo, short] = [`${pushCount(left)} to go, at the fewest.`, shortfall(game, step)];
+  if (short) return remark("short", "Too few moves left", toGo, `${short}.`);
+  if (!turn) return remark("", "The start", toGo);
+  if (prospects(game, step) === "enough") return remark("", "Still winnable", toGo);
+  return remark("", "No fatal push so far", toGo, `The ${counted(step.movesLeft, "move")} left may not be enough.`);
 }
 
 function onStep(game, step) {
   if (step.onLine) return onLine(game, step);
   if (step.ending) return onEnding(game, step);
   if (step.turn?.fallback) return onMiss(step.turn);
-  if (step.push && step.push.verdict !== "already_lost") return onPush(step);
+  if (step.push && step.push.verdict !== "already_lost") return onPush(game, step);
   return onWalk(game, step);
 }
 

@@ -18,7 +18,7 @@ function guidance(seat) {
   const { game, step, turnMoves } = seat;
   const confirmWith = (label) => [{ label: `${label} (Enter)`, run: () => seat.confirm() }];
   if (step.ending) return { ...commentOn(game, step), actions: confirmWith("Next level") };
-  const headline = `${counted(game.stepBudget - step.moves, "move")} left`;
+  const headline = `${counted(step.movesLeft, "move")} left`;
   if (turnMoves === 1) return { headline, detail: `Solvable in ${pushCount(step.level.optPushes)}. ${HOW_TO_MOVE}` };
   const detail = `Type up to ${turnMoves} moves. They are sent when the turn's time ends. ${seat.moves}`;
   return { headline, detail, actions: seat.question ? confirmWith("Send") : [] };

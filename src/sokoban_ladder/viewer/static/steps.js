@@ -23,7 +23,8 @@ function layOutLevel(data, index, stepBudget, steps, counts) {
   const level = { ...data, index, grid: gridOf(data), first: steps.length, markers: [], turns: [] };
   const pushes = new Map((data.pushes ?? []).map((push) => [push.tick, push]));
   const numbers = data.start.slice(1).map((_, number) => number);
-  let step = { level, at: level.first, tick: counts.tick, frame: data.start, facing: "D", numbers, moves: 0 };
+  let step = { level, at: level.first, tick: counts.tick, frame: data.start, facing: "D", numbers };
+  [step.moves, step.movesLeft] = [0, stepBudget];
   step.left = data.pushes ? data.optPushes : undefined; // undefined: not judged; null: unwinnable
   if (data.outcome !== "unreached" || !steps.length) steps.push(step);
 
@@ -41,6 +42,7 @@ function layOutLevel(data, index, stepBudget, steps, counts) {
         at: steps.length,
         tick: counts.tick,
         moves: step.moves + 1,
+        movesLeft: step.movesLeft - 1,
         numbers: turn.numbers,
         waits: move === ".",
         facing: move === "." ? step.facing : move,
@@ -57,7 +59,7 @@ function layOutLevel(data, index, stepBudget, steps, counts) {
   level.last = steps.length - 1;
   if (ENDINGS[data.outcome]) {
     // The league's results call a level "outofsteps" also when the episode stopped in the middle of it.
-    const stopped = data.outcome === "outofsteps" && step.moves < stepBudget;
+    const stopped = data.outcome === "outofsteps" && step.movesLeft > 0;
     level.ending = step.ending = stopped ? "stopped" : ENDINGS[data.outcome];
     level.markers.push({ kind: level.ending, at: level.last });
   }
@@ -70,8 +72,11 @@ export function winningSteps(steps, level) {
   const lost = steps[level.lostAt];
   const before = steps[level.lostAt - 1];
   const base = { level, at: before.at, tick: before.tick, numbers: lost.numbers, onLine: true };
-  return [
-    { ...base, frame: before.frame, facing: before.facing, better: lost.push.better },
-    ...frames.map((frame, n) => ({ ...base, frame, facing: moves[n] })),
+  const after = (count) => ({ ...base, moves: before.moves + count, movesLeft: before.movesLeft - count });
+  const line = [
+    { ...after(0), frame: before.frame, facing: before.facing, better: lost.push.better },
+    ...frames.map((frame, n) => ({ ...after(n + 1), frame, facing: moves[n] })),
   ];
+  line.at(-1).ending = "solved";
+  return line;
 }
