@@ -113,7 +113,6 @@ def test_markers(page):
 def test_the_winning_line(page):
     page.clock.install()
     page.get_by_role("button", name="FATAL PUSH, level 6").click()
-    assert len(cells(page, ".arrow")) == 2
     expect(page.locator("#card")).to_contain_text("Best was crate 2 down, or crate 3 right")
     page.get_by_role("button", name="Play the winning line").click()
     assert tick_of(page) == 394
@@ -264,6 +263,18 @@ def test_fewer_moves_left_than_pushes(open_page):
     game.play(plan())
     page = open_page(f"{page_url(game)}#tick=18")
     expect(page.locator("#card")).to_contain_text("2 moves left: too few to solve it")
+
+
+def test_arrows_are_on_the_board_where_they_apply(page):
+    for tick in (288, 395):  # a slow push, and a fatal one
+        go_to(page, tick)
+        assert cells(page, ".arrow") == []
+        (stood,) = cells(page, ".ghost")
+        page.get_by_role("button", name="Best pushes").click()
+        arrows, (_, standing) = cells(page, ".arrow"), drawn(page)
+        assert tick_of(page) == tick - 1 and stood in standing
+        assert arrows and set(arrows) <= set(standing)
+    assert arrows == [72, 75]
 
 
 @pytest.mark.parametrize(("motion", "slides"), [("reduce", False), ("no-preference", True)])

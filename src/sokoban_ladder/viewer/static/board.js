@@ -76,10 +76,8 @@ function place(grid, cell, piece) {
   piece.dataset.cell = cell;
 }
 
-/** The solver's hints: arrows on the best pushes, and a dashed square where a crate stood. */
-function hints(step) {
-  const { level: { grid }, push } = step;
-  const better = step.better ?? push?.better ?? [];
+/** The solver's hints: arrows on the best pushes from here, and a dashed square where a crate stood. */
+function hints({ level: { grid }, push, better = [] }) {
   const arrow = () => svg("path", { class: "arrow", d: "M-11-24v-22h-17L0-79l28 33H11v22z" });
   return [
     push?.better && onCell(grid, push.push[2], tile("ghost", 94, 12)),

@@ -103,5 +103,6 @@ function onStep(game, step) {
 export function commentOn(game, step) {
   const { kind, headline, detail } = onStep(game, step);
   const stop = step === game.steps.at(-1) && kind !== "stopped" && stopWords(game);
-  return remark(kind, headline, detail, stop && `${stop}.`);
+  const arrows = step.better && "Arrows show the best pushes from here.";
+  return remark(kind, headline, detail, arrows, stop && `${stop}.`);
 }

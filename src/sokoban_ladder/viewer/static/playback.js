@@ -22,7 +22,10 @@ export function createPlayback(root, { loops = false } = {}) {
 
   function actionsAt(step) {
     if (step.onLine) return [{ label: "Back to the game", run: () => playhead.leaveLine() }];
-    return step.left === null ? [{ label: "Play the winning line", run: () => playhead.enterLine() }] : [];
+    return [
+      step.left === null && { label: "Play the winning line", run: () => playhead.enterLine() },
+      playhead.game.steps[step.at - 1]?.better && { label: "Best pushes", run: () => playhead.stepBy(-1) },
+    ].filter(Boolean);
   }
 
   function onMove(slideMs) {

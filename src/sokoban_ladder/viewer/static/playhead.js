@@ -8,8 +8,8 @@ export const SLIDE_MS = 0.85 * MOVE_MS;
 
 /** How many moves' time a step is held: waits pass quickly, and the moments that matter stay. */
 function dwell(step) {
-  if (step.ending || step.better || step.push?.verdict === "fatal") return 9;
-  if (step.moves === 0 || step.push?.verdict === "slow") return 3;
+  if (step.ending || (step.onLine && step.better) || step.push?.verdict === "fatal") return 9;
+  if (step.moves === 0 || step.better || step.push?.verdict === "slow") return 3;
   return step.waits ? 1 / 5 : 1;
 }
 

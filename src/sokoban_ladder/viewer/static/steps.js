@@ -34,6 +34,8 @@ function layOutLevel(data, index, stepBudget, steps, counts) {
     if (turn.fallback) level.markers.push({ kind: "missed", at: steps.length });
     turn.frames.forEach((frame, n) => {
       const [move, push] = [turn.executed[n], pushes.get(++counts.tick)];
+      // The best pushes are those of the board before the push that missed them.
+      if (!turn.fallback) step.better = push?.better;
       step = {
         level,
         turn,
