@@ -29,6 +29,7 @@ from tests.support.processes import sokoban
 BUILD = ROOT / "tools" / "build_replay_viewer.sh"
 STATIC = ROOT / "src" / "sokoban_ladder" / "viewer" / "static"
 LEAGUE = (DATA / "league" / "replays" / "deadline-1.replay").read_bytes()
+PHONE = {"viewport": {"width": 390, "height": 720}, "has_touch": True}
 HOSTILE = [
     "</script><script>window.hacked=1</script><!--",
     '<img src=x onerror="window.hacked=1"> &amp; \\u003c $& <!-- presentation -->',
@@ -275,6 +276,35 @@ def test_arrows_are_on_the_board_where_they_apply(page):
         assert tick_of(page) == tick - 1 and stood in standing
         assert arrows and set(arrows) <= set(standing)
     assert arrows == [72, 75]
+
+
+def test_a_tap_on_a_phone_shows_the_board_and_the_verdict(episode, open_page):
+    page = open_page(page_url(episode), **PHONE)
+    fatal = page.get_by_role("button", name="FATAL PUSH, level").all()
+    expect(fatal[0]).to_be_in_viewport(ratio=1)
+    targets = [*fatal, page.locator(".level").nth(3), page.locator(".move").first]
+    for target, tick in zip(targets, [161, 266, 294, 395, 161, 162], strict=True):
+        target.tap()
+        assert tick_of(page) == tick
+        for part in ("#board", "#card"):
+            expect(page.locator(part)).to_be_in_viewport(ratio=0.99)
+
+
+def test_no_marker_covers_another(open_page):
+    game = episode_of(open_room(), *[level("#####", "#@$.#", "#####")] * 3, open_room())
+    for turn in [None] * 10 + [plan("R")] * 3 + [None] * 10:
+        game.play(turn)
+    page = open_page(page_url(game))
+    page.set_viewport_size(PHONE["viewport"])
+    expect(page.locator(".marker")).to_have_count(25)
+    page.locator(".markers").scroll_into_view_if_needed()
+    page.wait_for_function(
+        """() => [...document.querySelectorAll(".marker")].every((marker) => {
+          const { left, right, top } = marker.getBoundingClientRect();
+          const hit = (x) => document.elementFromPoint(x, top + 5)?.closest(".marker") === marker;
+          return right - left > 12 && hit(left + 1.5) && hit(right - 1.5);
+        })"""
+    )
 
 
 @pytest.mark.parametrize(("motion", "slides"), [("reduce", False), ("no-preference", True)])

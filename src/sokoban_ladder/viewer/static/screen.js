@@ -17,10 +17,16 @@ export function createScreen(root, { onSeek = () => {} } = {}) {
   const header = createHeader(root.querySelector("#header"));
   const board = createBoard(root.querySelector("#board"));
   const card = createCard(root.querySelector("#card"));
-  const scrubber = createScrubber(root.querySelector("#scrubber"), { onSeek });
+  const scrubber = createScrubber(root.querySelector("#scrubber"), { onScrub: onSeek, onSeek: seekInView });
   const legend = createLegend(root.querySelector("#legend"));
-  const feed = createFeed(root.querySelector("#feed"), { onSeek });
-  const scoreboard = createScoreboard(root.querySelector("#scoreboard"), { onSeek });
+  const feed = createFeed(root.querySelector("#feed"), { onSeek: seekInView });
+  const scoreboard = createScoreboard(root.querySelector("#scoreboard"), { onSeek: seekInView });
+
+  /** Seeks, and scrolls to the board and the card: on a small screen, what was tapped may be far below. */
+  function seekInView(at) {
+    onSeek(at);
+    for (const id of ["#card", "#stage"]) root.querySelector(id).scrollIntoView({ block: "nearest" });
+  }
 
   return {
     setStatus: header.setStatus,
