@@ -29,6 +29,7 @@ from tests.support.processes import sokoban
 BUILD = ROOT / "tools" / "build_replay_viewer.sh"
 STATIC = ROOT / "src" / "sokoban_ladder" / "viewer" / "static"
 LEAGUE = (DATA / "league" / "replays" / "deadline-1.replay").read_bytes()
+BACKGROUND = "getComputedStyle(document.body).backgroundColor"
 PHONE = {"viewport": {"width": 390, "height": 720}, "has_touch": True}
 HOSTILE = [
     "</script><script>window.hacked=1</script><!--",
@@ -153,10 +154,14 @@ def test_controls(page):
     expect(page.locator(".dead").first).to_be_hidden()
     page.keyboard.press("d")
     expect(page.locator(".dead").first).to_be_visible()
-    background = "getComputedStyle(document.body).backgroundColor"
-    light = page.evaluate(background)
+
+
+def test_the_theme_survives_a_reload(page):
+    light = page.evaluate(BACKGROUND)
     page.keyboard.press("t")
-    assert page.evaluate(background) != light
+    dark = page.evaluate(BACKGROUND)
+    page.reload()
+    assert page.evaluate(BACKGROUND) == dark != light
 
 
 def test_a_hash_set_from_outside_beats_the_pages_own(page):

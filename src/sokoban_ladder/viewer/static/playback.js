@@ -4,7 +4,6 @@ import { createControls } from "./controls.js";
 import { Playhead } from "./playhead.js";
 import { createScreen } from "./screen.js";
 import { layOut } from "./steps.js";
-import { createTheme } from "./theme.js";
 
 /** Playback of a game under `root`: a screen, a playhead, and the controls and address that move it. */
 export function createPlayback(root, { loops = false } = {}) {
@@ -17,7 +16,7 @@ export function createPlayback(root, { loops = false } = {}) {
     playhead,
     link: address.link,
     toggleDeadSquares: screen.toggleDeadSquares,
-    toggleTheme: createTheme(page.documentElement).toggle,
+    toggleTheme: screen.toggleTheme,
   });
 
   function actionsAt(step) {

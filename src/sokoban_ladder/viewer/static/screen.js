@@ -6,6 +6,7 @@ import { createHeader } from "./header.js";
 import { createLegend } from "./legend.js";
 import { createScoreboard } from "./scoreboard.js";
 import { createScrubber } from "./scrubber.js";
+import { createTheme } from "./theme.js";
 
 /**
  * The screen: the parts that every page has, made in the empty elements of `index.html` under `root`.
@@ -14,6 +15,7 @@ import { createScrubber } from "./scrubber.js";
  */
 export function createScreen(root, { onSeek = () => {} } = {}) {
   const [notice, viewer] = [root.querySelector("#notice"), root.querySelector("#viewer")];
+  const theme = createTheme(root.ownerDocument.documentElement);
   const header = createHeader(root.querySelector("#header"));
   const board = createBoard(root.querySelector("#board"));
   const card = createCard(root.querySelector("#card"));
@@ -31,6 +33,7 @@ export function createScreen(root, { onSeek = () => {} } = {}) {
   return {
     setStatus: header.setStatus,
     toggleDeadSquares: board.toggleDeadSquares,
+    toggleTheme: theme.toggle,
 
     /** Shows words in place of the game, over any `extras` that offer a way on. */
     notify(words, { isError = false, extras = [] } = {}) {
