@@ -312,6 +312,18 @@ def test_no_marker_covers_another(open_page):
     )
 
 
+def test_the_keys_are_listed(page):
+    keys = page.get_by_label("Keys")
+    expect(keys).to_be_hidden()
+    page.get_by_role("button", name="Keys").click()
+    expect(keys).to_be_in_viewport(ratio=1)
+    expect(keys).to_contain_text("Shift+→Next turn")
+    page.keyboard.press("Escape")
+    expect(keys).to_be_hidden()
+    page.keyboard.press("?")
+    expect(keys).to_be_visible()
+
+
 @pytest.mark.parametrize(("motion", "slides"), [("reduce", False), ("no-preference", True)])
 def test_reduced_motion(episode, open_page, motion, slides):
     page = open_page(page_url(episode), reduced_motion=motion)

@@ -27,6 +27,11 @@ function button({ name, keys, run }, label, attributes) {
   return html("button", { title: `${name} (${keyName(keys[0])})`, onclick: run, ...attributes }, label);
 }
 
+function listOf(commands) {
+  const row = ({ name, keys }) => [html("dt", {}, keys.map((key) => html("kbd", {}, keyName(key)))), html("dd", {}, name)];
+  return html("dl", { class: "keys panel", popover: "auto", "aria-label": "Keys" }, commands.map(row));
+}
+
 /** Gives a button the picture of that name, and the name for those who cannot see it. */
 function pictured(element, name) {
   if (element.getAttribute("aria-label") === name) return element;
@@ -50,6 +55,7 @@ export function createControls(element, { keyboard, playhead, link, toggleDeadSq
   const dead = command("Dead squares", ["d"], () => deadButton.setAttribute("aria-pressed", toggleDeadSquares()));
   const copy = command("Copy a link to this tick", ["c"], copyLink);
   const theme = command("Light or dark", ["t"], toggleTheme);
+  const help = command("These keys", ["?"], () => keyList.togglePopover());
   const commands = [
     play,
     ...back,
@@ -59,10 +65,11 @@ export function createControls(element, { keyboard, playhead, link, toggleDeadSq
     command("Faster", ["+", "="], () => playhead.changeSpeed(1)),
     command("Slower", ["-"], () => playhead.changeSpeed(-1)),
     command("The winning line of a lost level", ["w"], () => playhead.toggleLine()),
-    command("Back to the game", ["escape"], () => playhead.leaveLine()),
+    command("Back to the game", ["escape"], goBack),
     dead,
     copy,
     theme,
+    help,
   ];
 
   const transport = (it) => pictured(button(it), it.name);
@@ -71,11 +78,20 @@ export function createControls(element, { keyboard, playhead, link, toggleDeadSq
   const speedButton = html("button", { class: "speed", title: "Speed (+ and −)", onclick: nextSpeed });
   const deadButton = button(dead, "Dead squares", { "aria-pressed": false });
   const linkButton = button(copy, "Link");
+  const keyList = listOf(commands);
+  const keysButton = button(help, "Keys", { onclick: undefined });
+  keysButton.popoverTargetElement = keyList;
   fill(
     element,
     html("div", { class: "transport" }, back.map(transport), playButton, on.map(transport)),
-    html("div", { class: "switches" }, speedButton, deadButton, linkButton, button(theme, "Theme")),
+    html("div", { class: "switches" }, speedButton, deadButton, linkButton, button(theme, "Theme"), keysButton),
+    keyList,
   );
+
+  function goBack() {
+    if (keyList.matches(":popover-open")) keyList.hidePopover();
+    else playhead.leaveLine();
+  }
 
   async function copyLink() {
     try {
