@@ -30,6 +30,10 @@ BUILD = ROOT / "tools" / "build_replay_viewer.sh"
 STATIC = ROOT / "src" / "sokoban_ladder" / "viewer" / "static"
 LEAGUE = (DATA / "league" / "replays" / "deadline-1.replay").read_bytes()
 BACKGROUND = "getComputedStyle(document.body).backgroundColor"
+POLICY = (
+    "default-src 'none'; script-src 'unsafe-inline'; style-src 'unsafe-inline';"
+    " img-src data:; connect-src http:"
+)
 PHONE = {"viewport": {"width": 390, "height": 720}, "has_touch": True}
 HOSTILE = [
     "</script><script>window.hacked=1</script><!--",
@@ -374,18 +378,40 @@ def test_an_episode_with_no_turn(open_page):
     expect(page.locator(".ending")).to_contain_text("the provider gave no answer")
 
 
+class Host(SimpleHTTPRequestHandler):
+    """Serves as the platform does: only replays allow other origins, and scripts must be inline."""
+
+    def end_headers(self):
+        if self.path.endswith(".replay"):
+            self.send_header("Access-Control-Allow-Origin", "*")
+        if self.path.startswith("/bundle/"):
+            self.send_header("Content-Security-Policy", POLICY)
+        super().end_headers()
+
+    def do_GET(self):
+        if self.path == "/stalled.replay":
+            self.send_response(200)
+            self.send_header("Content-Type", "application/octet-stream")
+            self.end_headers()
+            self.wfile.write(b"{")
+        if self.path in ("/stalled.replay", "/silent.replay"):
+            self.rfile.read()  # until the browser hangs up
+        else:
+            super().do_GET()
+
+
 @pytest.fixture
 def site(tmp_path):
+    """`host.html` has the bundle in a sandboxed frame, and hands it its own query."""
     subprocess.run([BUILD, tmp_path / "bundle"], check=True)
     Path("host.html").write_text(
         "<link rel=icon href=data:,>"
         "<script>heard = []; onmessage = (it) => heard.push(it.data)</script>"
-        "<iframe width=900 height=600></iframe><script>document.querySelector('iframe').src ="
+        "<iframe sandbox=allow-scripts width=900 height=600></iframe>"
+        "<script>document.querySelector('iframe').src ="
         " 'bundle/index.html' + decodeURIComponent(location.search.slice(1))</script>"
     )
-    with ThreadingHTTPServer(
-        ("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=tmp_path)
-    ) as server:
+    with ThreadingHTTPServer(("127.0.0.1", 0), partial(Host, directory=tmp_path)) as server:
         threading.Thread(target=server.serve_forever, args=[0.02], daemon=True).start()
         yield f"http://127.0.0.1:{server.server_port}"
         server.shutdown()
@@ -441,7 +467,7 @@ def test_the_bundle_autoplays_and_loops(site, open_page, mark, pack):
     page = open_page(f"{site}/host.html?{mark}replay={site}/game.replay")
     assert last_word(page)["type"] == "ready"
     for tick in (4, 0):
-        page.frames[1].wait_for_function(f"document.getElementById('board').dataset.tick == {tick}")
+        page.frames[1].wait_for_function(f"() => board.dataset.tick == {tick}")
 
 
 @pytest.mark.parametrize(
@@ -449,6 +475,8 @@ def test_the_bundle_autoplays_and_loops(site, open_page, mark, pack):
     [
         (None, "could not be fetched (HTTP 404)"),
         (lambda it: it[:500], "damaged"),
+        (lambda _: b"<!doctype html><title>Report</title>", "no replay in it"),
+        (lambda _: b"#####", "not a Sokoban ladder replay"),
         (lambda it: gzip.compress(it)[:500], "damaged"),
         (lambda it: it.replace(b'"frames":[[', b'"frames":[["x",'), "damaged"),
         (lambda it: it.replace(b'"version":2', b'"version":3'), "newer"),
@@ -465,14 +493,40 @@ def test_the_bundle_fails_visibly(site, open_page, damage, message):
     expect(page.frames[1].locator("#notice")).to_contain_text(message)
 
 
-def test_the_bundle_takes_a_dropped_file(site, open_page):
-    page = open_page(f"{site}/bundle/index.html")
+def drop(page, text):
     transfer = page.evaluate_handle(
         "text => { const d = new DataTransfer(); d.items.add(new File([text], 'r')); return d }",
-        (DATA / "stored/v1/replay.json").read_text(),
+        text,
     )
     page.dispatch_event("body", "drop", {"dataTransfer": transfer})
+
+
+@pytest.mark.parametrize("name", ["replay.json", "replay.html"])
+def test_the_bundle_takes_a_dropped_file(site, open_page, episode, name):
+    page = open_page(f"{site}/bundle/index.html")
+    drop(page, outputs_of(episode).files[name])
     expect(page.locator(".score")).to_have_text("2,170,275")
+
+
+@pytest.mark.parametrize("name", ["silent.replay", "stalled.replay"])
+def test_the_bundle_gives_up_on_a_silent_server(site, open_page, name):
+    page = open_page("about:blank")
+    page.clock.install()
+    with page.expect_event(
+        "response" if name == "stalled.replay" else "request", lambda it: it.url == f"{site}/{name}"
+    ):
+        page.goto(f"{site}/bundle/index.html#replay={site}/{name}")
+    page.clock.run_for(21_000)
+    expect(page.locator("#notice")).to_contain_text("no answer for 20 seconds")
+    page.get_by_role("button", name="Try again").click()
+    expect(page.locator("#notice")).to_contain_text("Loading…")
+
+    # The download that was left behind must not take the place of a file that is dropped.
+    drop(page, (DATA / "stored/v1/replay.json").read_text())
+    expect(page.locator(".score")).to_have_text("2,170,275")
+    with page.expect_event("requestfailed"):
+        page.clock.run_for(21_000)
+    expect(page.locator("#notice")).to_be_hidden()
 
 
 @pytest.mark.parametrize("holds_bundle", [True, False])

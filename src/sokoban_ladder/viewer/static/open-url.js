@@ -15,6 +15,7 @@ function replayUrl() {
 
 function openBundle(root, { url }) {
   const { screen, playhead, address, show } = createPlayback(root, { loops: true });
+  let source = null; // what was last asked for: { read, isFile }
 
   function chooser() {
     const input = html("input", { type: "file", onchange: () => openFile(input.files[0]) });
@@ -23,36 +24,39 @@ function openBundle(root, { url }) {
 
   function fail(error) {
     const message = error instanceof Unreadable ? error.message : "This replay is damaged or cut short.";
+    const retry = source && !source.isFile && html("button", { onclick: () => open(source) }, "Try again");
     playhead.unload();
-    screen.notify(message, { isError: true, extras: [chooser()] });
+    screen.notify(message, { isError: true, extras: [retry, chooser()] });
     tellHost("error", { message });
   }
 
-  async function open(read) {
+  async function open(wanted) {
+    source = wanted;
     playhead.unload();
-    screen.notify("Loading…");
+    screen.notify("Loading…", { extras: [chooser()] });
     try {
       tellHost("phase", { phase: "replay_fetch_start" });
-      const bytes = await read();
+      const bytes = await wanted.read();
       tellHost("phase", { phase: "replay_fetch_end", bytes: bytes.length, compressed: !!compressionOf(bytes) });
       const presentation = await presentationIn(bytes);
+      if (source !== wanted) return; // a file was chosen meanwhile
       tellHost("phase", { phase: "replay_parsed" });
       show(presentation);
       if (!address.follow() && !matchMedia("(prefers-reduced-motion: reduce)").matches) playhead.setPlaying(true);
       setTimeout(() => tellHost("ready"), 0);
     } catch (error) {
-      fail(error);
+      if (source === wanted) fail(error);
     }
   }
 
   function openFile(file) {
     if (!file) return;
-    if (playhead.game) address.clear();
-    open(() => readAll(file.stream()));
+    if (source) address.clear();
+    open({ read: () => readAll(file.stream()), isFile: true });
   }
 
   addEventListener("error", (event) => fail(event.error));
-  addEventListener("hashchange", () => replayUrl() !== url && location.reload());
+  addEventListener("hashchange", () => replayUrl() !== (source?.isFile ? null : url) && location.reload());
   addEventListener("dragover", (event) => event.preventDefault());
   addEventListener("drop", (event) => {
     event.preventDefault();
@@ -61,9 +65,9 @@ function openBundle(root, { url }) {
 
   tellHost("phase", { phase: "bundle_ready" });
   if (url) {
-    open(async () => readAll(await download(url)));
+    open({ read: () => download(url) });
   } else {
-    screen.notify("Drop a replay.json here.", { extras: [chooser()] });
+    screen.notify("Drop a replay.json or a replay.html here.", { extras: [chooser()] });
     tellHost("ready");
   }
 }
