@@ -43,6 +43,8 @@ def test_the_hosted_seat_page_sends_a_turns_plan(serve, open_page):
     for key in ("w", "ArrowLeft", "Enter"):
         page.keyboard.press(key)
     expect(page.locator(".about")).to_contain_text("seed 42")
+    page.get_by_role("button", name="Link").click()  # the page's address has the seat's token
+    expect(page.locator("#share")).to_contain_text("send its replay")
     game.results()
     assert read_json(game.folder / "replay")["turns"][0]["plan"]["actions"] == [
         {"do": "moves", "seq": "UL"}

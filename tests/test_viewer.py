@@ -188,7 +188,8 @@ def test_a_link_opens_what_was_shown(episode, open_page):
     page = open_page(page_url(episode), permissions=["clipboard-read", "clipboard-write"])
 
     def follow_link():
-        page.get_by_role("button", name=re.compile("Link|Copied")).click()
+        page.get_by_role("button", name="Link").click()
+        expect(page.locator("#share")).to_have_text("Copied the link.")
         link = page.evaluate("navigator.clipboard.readText()")
         shown = [(it.inner_text("#card"), drawn(it)) for it in (page, open_page(link))]
         assert shown[0] == shown[1]
@@ -527,6 +528,35 @@ def test_the_bundle_gives_up_on_a_silent_server(site, open_page, name):
     with page.expect_event("requestfailed"):
         page.clock.run_for(21_000)
     expect(page.locator("#notice")).to_be_hidden()
+
+
+def test_a_dropped_file_has_no_link(site, open_page, episode):
+    Path("game.replay").write_bytes(short_replay())
+    page = open_page(f"{site}/bundle/index.html#replay={site}/game.replay&tick=2")
+    at_tick(page, 2)
+    drop(page, outputs_of(episode).files["replay.json"])
+    expect(page.locator(".score")).to_have_text("2,170,275")
+    page.keyboard.press("End")
+    page.get_by_role("button", name="Link").click()
+    expect(page.locator("#share")).to_contain_text("has no link. Send the file, and say tick 430")
+    assert page.url == f"{site}/bundle/index.html"
+
+
+def test_the_controls_work_in_a_sandboxed_frame(site, open_page):
+    Path("game.replay").write_bytes(short_replay())
+    address = f"{site}/host.html?%23replay={site}/game.replay"
+    page = open_page(address, expect_errors=True, reduced_motion="reduce")  # of the clipboard
+    assert last_word(page)["type"] == "ready"
+    frame = page.frames[1]
+    assert frame.evaluate("origin") == "null"
+    light = frame.evaluate(BACKGROUND)
+    for button in ("Theme", "Next move", "Link"):
+        frame.get_by_role("button", name=button).click()
+    assert frame.evaluate(BACKGROUND) != light
+    at_tick(
+        open_page(frame.get_by_label("Copy this link").input_value(), reduced_motion="reduce"), 1
+    )
+    assert last_word(page)["type"] == "ready"
 
 
 @pytest.mark.parametrize("holds_bundle", [True, False])

@@ -36,7 +36,7 @@ export function createAddress(view, { playhead }) {
 
   function write() {
     // A hash that was set from outside has its `hashchange` still to come, and must be there for it.
-    if (location.hash === knownHash && playhead.game && !playhead.game.live) replace(link());
+    if (location.hash === knownHash && playhead.game) replace(link());
   }
 
   function follow() {
@@ -65,6 +65,9 @@ export function createAddress(view, { playhead }) {
     },
 
     /** Drops all that the address says of a replay. */
-    clear: () => replace(location.pathname),
+    clear() {
+      clearTimeout(timer);
+      replace(location.pathname);
+    },
   };
 }

@@ -40,7 +40,7 @@ function pictured(element, name) {
 }
 
 /** The controls of a replay: its buttons, and the keys that it hears on `keyboard`. */
-export function createControls(element, { keyboard, playhead, link, toggleDeadSquares, toggleTheme }) {
+export function createControls(element, { keyboard, playhead, copyLink, toggleDeadSquares, toggleTheme }) {
   const back = [
     command("Previous marker", ["[", "p"], () => playhead.jumpMarker(-1)),
     command("Previous turn", ["shift+arrowleft"], () => playhead.jumpTurn(-1)),
@@ -77,30 +77,19 @@ export function createControls(element, { keyboard, playhead, link, toggleDeadSq
   const nextSpeed = () => playhead.changeSpeed(1, { wrap: true });
   const speedButton = html("button", { class: "speed", title: "Speed (+ and −)", onclick: nextSpeed });
   const deadButton = button(dead, "Dead squares", { "aria-pressed": false });
-  const linkButton = button(copy, "Link");
   const keyList = listOf(commands);
   const keysButton = button(help, "Keys", { onclick: undefined });
   keysButton.popoverTargetElement = keyList;
   fill(
     element,
     html("div", { class: "transport" }, back.map(transport), playButton, on.map(transport)),
-    html("div", { class: "switches" }, speedButton, deadButton, linkButton, button(theme, "Theme"), keysButton),
+    html("div", { class: "switches" }, speedButton, deadButton, button(copy, "Link"), button(theme, "Theme"), keysButton),
     keyList,
   );
 
   function goBack() {
     if (keyList.matches(":popover-open")) keyList.hidePopover();
     else playhead.leaveLine();
-  }
-
-  async function copyLink() {
-    try {
-      await navigator.clipboard.writeText(link());
-      linkButton.textContent = "Copied";
-      setTimeout(() => (linkButton.textContent = "Link"), 1200);
-    } catch {
-      prompt("A link to this tick", link());
-    }
   }
 
   const onKey = keyHandler(new Map(commands.flatMap(({ keys, run }) => keys.map((key) => [key, run]))));

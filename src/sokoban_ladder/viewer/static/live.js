@@ -1,5 +1,7 @@
 // What the two pages of a running game share: the server's socket, and the updates that it sends.
 
+export const whyNoLink = () => "This page ends with its game. To share the game, send its replay once it is over.";
+
 /** The address of a socket. `?address=` is the whole of it when the page is served through a proxy. */
 export function socketAddress({ href, search }, route) {
   const address = new URLSearchParams(search).get("address");

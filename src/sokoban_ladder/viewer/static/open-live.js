@@ -1,13 +1,13 @@
 // The spectator's page: it follows the game, and catches up if that has already begun.
 
-import { createLiveGame, socketAddress } from "./live.js";
+import { createLiveGame, socketAddress, whyNoLink } from "./live.js";
 import { createPlayback } from "./playback.js";
 
 const MOST_STEPS_BEHIND = 60;
 const RECONNECT_MS = 2000;
 
 function spectate(root, { url }) {
-  const { screen, playhead, show } = createPlayback(root);
+  const { screen, playhead, show } = createPlayback(root, { whyNoLink });
   const liveGame = createLiveGame();
 
   function hear(message) {

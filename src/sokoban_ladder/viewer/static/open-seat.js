@@ -2,7 +2,7 @@
 
 import { commentOn } from "./commentary.js";
 import { keyHandler } from "./keys.js";
-import { socketAddress } from "./live.js";
+import { socketAddress, whyNoLink } from "./live.js";
 import { createPlayback } from "./playback.js";
 import { SLIDE_MS } from "./playhead.js";
 import { createScreen } from "./screen.js";
@@ -39,7 +39,7 @@ function sitDown(root, { url }) {
     if (seated.signal.aborted) return;
     seated.abort();
     root.classList.remove("seated");
-    const playback = createPlayback(root);
+    const playback = createPlayback(root, { whyNoLink });
     playback.show(presentation);
     playback.playhead.goTo(seat.step.at);
   }

@@ -14,8 +14,12 @@ function replayUrl() {
 }
 
 function openBundle(root, { url }) {
-  const { screen, playhead, address, show } = createPlayback(root, { loops: true });
+  const { screen, playhead, address, show } = createPlayback(root, { loops: true, whyNoLink });
   let source = null; // what was last asked for: { read, isFile }
+
+  function whyNoLink() {
+    return source.isFile && `A file from your computer has no link. Send the file, and say tick ${playhead.step.tick}.`;
+  }
 
   function chooser() {
     const input = html("input", { type: "file", onchange: () => openFile(input.files[0]) });

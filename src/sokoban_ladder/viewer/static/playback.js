@@ -3,18 +3,23 @@ import { commentOn } from "./commentary.js";
 import { createControls } from "./controls.js";
 import { Playhead } from "./playhead.js";
 import { createScreen } from "./screen.js";
+import { createShare } from "./share.js";
 import { layOut } from "./steps.js";
 
-/** Playback of a game under `root`: a screen, a playhead, and the controls and address that move it. */
-export function createPlayback(root, { loops = false } = {}) {
+/**
+ * Playback of a game under `root`: a screen, a playhead, and the controls and address that move it.
+ * `whyNoLink` gives any reason that the page's address would not open the game again.
+ */
+export function createPlayback(root, { loops = false, whyNoLink = () => null } = {}) {
   const page = root.ownerDocument;
   const playhead = new Playhead({ loops, onMove, onPace });
   const screen = createScreen(root, { onSeek: (at) => playhead.seek(at) });
   const address = createAddress(page.defaultView, { playhead });
+  const share = createShare(root.querySelector("#share"), { link: address.link, whyNoLink });
   const controls = createControls(root.querySelector("#controls"), {
     keyboard: page,
     playhead,
-    link: address.link,
+    copyLink,
     toggleDeadSquares: screen.toggleDeadSquares,
     toggleTheme: screen.toggleTheme,
   });
@@ -27,6 +32,12 @@ export function createPlayback(root, { loops = false } = {}) {
     ].filter(Boolean);
   }
 
+  /** Pauses first, so that the link is to what stays on the screen. */
+  function copyLink() {
+    playhead.setPlaying(false);
+    share.copyLink();
+  }
+
   function onMove(slideMs) {
     const { game, step } = playhead;
     screen.draw(game, step, { ...commentOn(game, step), actions: actionsAt(step) }, slideMs);
@@ -34,7 +45,8 @@ export function createPlayback(root, { loops = false } = {}) {
 
   function onPace() {
     controls.draw();
-    if (!playhead.playing && playhead.game) address.writeSoon();
+    share.clear();
+    if (!playhead.playing && playhead.game && !whyNoLink()) address.writeSoon();
   }
 
   return {
