@@ -251,7 +251,7 @@ def test_winnable_is_said_only_when_the_moves_are_enough(late_loss, open_page):
         (20, "move 20, 180 left.*Still winnable"),
         (425, "Still winnable"),
         (600, "move 170, 30 left.*may not be enough"),
-        (614, "move 184, 16 left.*Too few moves left.*too few for the solver's line"),
+        (614, "move 184, 16 left.*Too few moves for the winning line"),
         (615, "before that push, 16 moves left: too few"),
     ]:
         go_to(page, tick)

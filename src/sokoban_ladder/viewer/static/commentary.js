@@ -31,8 +31,8 @@ function shortBefore(game, level) {
 function howLost(game, { level, push, turn }) {
   if (!level.lostAt) return null;
   const here = push?.verdict === "fatal" && !turn.fallback;
-  const when = here ? `That push was fatal. ${instead(push)}` : `No solution is left since tick ${lostTick(game, level)}.`;
-  return [when, shortBefore(game, level)];
+  const earlier = `The level has had no solution since tick ${lostTick(game, level)}.`;
+  return [here ? `That push was fatal. ${instead(push)}` : earlier, shortBefore(game, level)];
 }
 
 function onEnding(game, step) {
@@ -58,7 +58,8 @@ function onEnding(game, step) {
 function onLine(game, { level, ending }) {
   const { length } = level.winningLine.moves;
   const { movesLeft } = game.steps[level.lostAt - 1];
-  const what = `What the solver plays in place of tick ${lostTick(game, level)}: ${counted(length, "move")}, in the fewest pushes.`;
+  const size = `${counted(length, "move")}, in the fewest pushes`;
+  const what = `What the solver plays in place of tick ${lostTick(game, level)}: ${size}.`;
   const overrun = length > movesLeft && `The game had only ${counted(movesLeft, "move")} left.`;
   if (!ending) return remark("line", "The winning line", what, overrun);
   return overrun ? remark("short", "Solved, but too late", what, overrun) : remark(ending, MARKERS.solved, what);
@@ -85,9 +86,11 @@ function onWalk(game, step) {
   if (left === null) return remark("lost", "Already lost", howLost(game, step));
   if (left === undefined) return remark("", "In play", `Solvable in ${pushCount(level.optPushes)} from the start.`);
   const [toGo, short] = [`${pushCount(left)} to go, at the fewest.`, shortfall(game, step)];
-  if (short) return remark("short", "Too few moves left", toGo, `${short}.`);
+  const known = prospects(game, step);
+  if (known === "too few") return remark("short", "Too few moves left", toGo, `${short}.`);
+  if (short) return remark("short", "Too few moves for the winning line", toGo, `${short}.`);
   if (!turn) return remark("", "The start", toGo);
-  if (prospects(game, step) === "enough") return remark("", "Still winnable", toGo);
+  if (known === "enough") return remark("", "Still winnable", toGo);
   return remark("", "No fatal push so far", toGo, `The ${counted(step.movesLeft, "move")} left may not be enough.`);
 }
 

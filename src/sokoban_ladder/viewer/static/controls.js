@@ -28,7 +28,8 @@ function button({ name, keys, run }, label, attributes) {
 }
 
 function listOf(commands) {
-  const row = ({ name, keys }) => [html("dt", {}, keys.map((key) => html("kbd", {}, keyName(key)))), html("dd", {}, name)];
+  const cap = (key) => html("kbd", {}, keyName(key));
+  const row = ({ name, keys }) => [html("dt", {}, keys.map(cap)), html("dd", {}, name)];
   return html("dl", { class: "keys panel", popover: "auto", "aria-label": "Keys" }, commands.map(row));
 }
 
@@ -80,10 +81,11 @@ export function createControls(element, { keyboard, playhead, copyLink, toggleDe
   const keyList = listOf(commands);
   const keysButton = button(help, "Keys", { onclick: undefined });
   keysButton.popoverTargetElement = keyList;
+  const switches = [speedButton, deadButton, button(copy, "Link"), button(theme, "Theme"), keysButton];
   fill(
     element,
     html("div", { class: "transport" }, back.map(transport), playButton, on.map(transport)),
-    html("div", { class: "switches" }, speedButton, deadButton, button(copy, "Link"), button(theme, "Theme"), keysButton),
+    html("div", { class: "switches" }, switches),
     keyList,
   );
 

@@ -6,6 +6,7 @@ const MAX_PLAN = 20;
 const MAX_TYPE_AHEAD = 8;
 const RECONNECTIONS = 10;
 const RECONNECT_MS = 300;
+const NO_SEAT = "No seat: the link is wrong, the seat is open in another tab, or the game has stopped.";
 
 /** A person's seat at the server, which plays each move and sends back the frames. It knows nothing of the page. */
 export class Seat {
@@ -98,7 +99,7 @@ export class Seat {
       this.question = null;
       if (this.game?.endRule) return;
       if (tries) setTimeout(() => this.#connect(tries - 1), RECONNECT_MS);
-      else this.#config.onFailure("No seat: the link is wrong, the seat is open in another tab, or the game has stopped.");
+      else this.#config.onFailure(NO_SEAT);
     };
   }
 }

@@ -10,7 +10,8 @@ const ENDINGS = { solved: "solved", deadlocked: "deadlock", outofsteps: "outofst
 export function layOut(presentation) {
   const steps = [];
   const counts = { tick: 0, turn: 0 };
-  const levels = presentation.levels.map((data, index) => layOutLevel(data, index, presentation.stepBudget, steps, counts));
+  const { stepBudget } = presentation;
+  const levels = presentation.levels.map((data, index) => layOutLevel(data, index, stepBudget, steps, counts));
   for (const { frame, level } of steps) {
     const whole = frame.length === level.start.length && frame.every(Number.isInteger);
     if (!whole) throw new TypeError("a frame is not a list of cells");
