@@ -19,7 +19,7 @@ from sokoban_ladder.game.plan import NoPlanReason, Plan
 from sokoban_ladder.game.results import EndRule
 from sokoban_ladder.ladder import new_episode
 from sokoban_ladder.rules.board import ascending
-from sokoban_ladder.viewer.outputs import outputs_of
+from sokoban_ladder.runs.files import Run
 from sokoban_ladder.viewer.page import replay_page
 from tests.support.data import DATA, ROOT
 from tests.support.games import episode_of, level, open_room, plan, scripted_episode
@@ -52,7 +52,7 @@ def episode():
 @pytest.fixture(scope="module", autouse=True)
 def late_loss():
     """Its last level, from tick 430, has a fatal push at move 185 of 200."""
-    return outputs_of(scripted_episode("pusher", 43)).presentation
+    return Run(scripted_episode("pusher", 43)).presentation
 
 
 def page_url(episode):
@@ -505,7 +505,7 @@ def drop(page, text):
 @pytest.mark.parametrize("name", ["replay.json", "replay.html"])
 def test_the_bundle_takes_a_dropped_file(site, open_page, episode, name):
     page = open_page(f"{site}/bundle/index.html")
-    drop(page, outputs_of(episode).files[name])
+    drop(page, Run(episode).files[name])
     expect(page.locator(".score")).to_have_text("2,170,275")
 
 
@@ -534,7 +534,7 @@ def test_a_dropped_file_has_no_link(site, open_page, episode):
     Path("game.replay").write_bytes(short_replay())
     page = open_page(f"{site}/bundle/index.html#replay={site}/game.replay&tick=2")
     at_tick(page, 2)
-    drop(page, outputs_of(episode).files["replay.json"])
+    drop(page, Run(episode).files["replay.json"])
     expect(page.locator(".score")).to_have_text("2,170,275")
     page.keyboard.press("End")
     page.get_by_role("button", name="Link").click()
@@ -564,7 +564,7 @@ def test_the_build_recreates_its_folder_and_deletes_only_its_own_page(episode, h
     def files(folder):
         return {it.name: it.read_bytes() for it in Path(folder).iterdir()}
 
-    outputs_of(episode).save(Path("bundle"))
+    Run(episode).write(Path("bundle"))
     if not holds_bundle:
         Path("bundle/replay.html").rename("bundle/index.html")
     users = files("bundle")
