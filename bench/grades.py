@@ -4,6 +4,7 @@ import statistics
 
 from bench.measure import cpu_seconds, one_core, show
 from sokoban_ladder import Board, generate_level, grade, solve
+from sokoban_ladder.analysis.stuck import stuck_crates
 from sokoban_ladder.search import tablebase
 from tests.support.data import DATA, json_lines
 
@@ -22,6 +23,19 @@ def measure(_):
         f"a grade on a new room, mean of {len(turns)}",
         f"{1000 * statistics.fmean(first):.1f} ms",
         f"slowest {1000 * max(first):.0f} ms; target 10",
+    )
+
+    def explain(turn):
+        tablebase._tables.clear()
+        stuck_crates.cache_clear()
+        found = grade(*turn)
+        return found.losing_push and cpu_seconds(lambda: str(found.fatal), 1)
+
+    times = list(filter(None, map(explain, turns)))
+    show(
+        f"explaining a fatal push, median of {len(times)}",
+        f"{1000 * statistics.median(times):.1f} ms",
+        f"slowest {1000 * max(times):.1f} ms; target under 20",
     )
 
     levels = [generate_level(seed, index, "hard") for seed in range(100) for index in range(6)]

@@ -7,6 +7,7 @@ import runpy
 import signal
 import sqlite3
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -26,6 +27,7 @@ from sokoban_ladder import (
     save_episode,
 )
 from sokoban_ladder.common.errors import InputError
+from sokoban_ladder.policies.fingerprint import fingerprint
 from tests.support.data import read_json
 from tests.support.processes import finish, sokoban, start, wait_until
 
@@ -34,7 +36,7 @@ import asyncio, os, time
 
 def play(observation):
     with open("calls", "a") as calls:
-        calls.write(".")
+        calls.write(print("debug") or ".")
     if str(observation["turn"]) == os.environ.get("FAIL_AT"):
         raise RuntimeError("boom " + os.environ.get("MY_KEY", ""))
     time.sleep(600 * (str(observation["turn"]) == os.environ.get("HANG_AT")))
@@ -111,7 +113,7 @@ def test_an_exception_is_an_error_and_resuming_repeats_no_reply(mine):
 
     Path("mine.py").write_text(MINE.replace("boom", "mended"))
     mended = sokoban(*flags)
-    assert "code has changed" in mended.err
+    assert "code has changed" in mended.err and json.loads(mended.out)["mended"]
     assert calls() == load_replay("e/episodes/seed-42").results["turnsPlayed"] + 1
     Path("mine.py").write_text(MINE.replace("% 3", "% 22"))
     assert "the agent's code differs" in sokoban(*flags, status=2).err
@@ -145,6 +147,9 @@ def test_ctrl_c_does_not_wait_for_an_agent_that_hangs(mine):
     process.send_signal(signal.SIGINT)
     finish(process, 130)
     assert load_replay("out").results["turnsPlayed"] == 2
+    Path("mine.py").write_text(MINE.replace("% 3", "% 22"))
+    again = sokoban("run", "--agent", "mine:play", "--out", "out", "--resume", status=2)
+    assert "another version of the agent's code" in again.err
 
 
 def test_two_lambdas_do_not_share_a_folder():
@@ -152,6 +157,35 @@ def test_two_lambdas_do_not_share_a_folder():
     assert len(evaluate(lambda _: "{}", seeds=[2], out="e").scores) == 2
     with pytest.raises(InputError, match=r"code differs\. Give `out=` a new folder"):
         evaluate(lambda _: "other", seeds=[3], out="e")
+
+
+def test_settings_and_wrapped_code_tell_agents_apart():
+    def made(setting):
+        return lambda _, smart=True: setting
+
+    def counting():
+        calls = 0
+
+        def agent(_):
+            nonlocal calls
+            calls += 1
+
+        return agent
+
+    other_default, counter = made(1), counting()
+    other_default.__defaults__ = (False,)
+    agents = [made(1), made(2), other_default, made(made(1)), made(made(2)), counter]
+    agents += [partial(max, 1), partial(max, 2), type("A", (), {"K": 1}), type("A", (), {"K": 2})]
+    before = [*map(fingerprint, agents)]
+    counter(None)
+    assert len(set(before)) == len(agents) and [*map(fingerprint, agents)] == before
+
+
+def test_an_agents_own_cancellation_is_its_error():
+    async def cancelling(_):
+        raise asyncio.CancelledError
+
+    assert len(evaluate(cancelling, seeds=[1, 2]).errors) == 2
 
 
 def test_inside_a_running_loop(provider):

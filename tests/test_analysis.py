@@ -32,6 +32,8 @@ def summary_after(turns, source=None):
         ([None] * 5 + IDLE * 4 + [plan("RR")], "no_usable_reply"),
         (IDLE * 6 + [plan("RR")] + [None] * 3, "no_usable_reply"),
         ([None] + IDLE * 9, "stalled"),
+        ([plan({"do": "push", "box": 0, "direction": "R"})] * 10, "nothing_playable"),
+        ([plan({"do": "goto", "x": 0, "y": 0})] * 6 + [None] * 4, "nothing_playable"),
         ([plan("RR")], "stopped"),
         ([], "stopped"),
     ],
@@ -51,6 +53,9 @@ def test_a_fatal_push_and_chance():
             {"box": 0, "dir": "D", "x": 3, "y": 2},
             {"box": 0, "dir": "R", "x": 3, "y": 2},
         ],
+        "stuckCrates": [[3, 1]],
+        "reason": "dead_square",
+        "why": "the crate at (3,1) is on a dead square, from which it can reach no mark",
         "movesAfter": 0,
         "turnsAfter": 0,
     }

@@ -198,14 +198,14 @@ def test_compare_and_the_reports(open_page):
 
     page = open_page(Path(report["report"]).resolve().as_uri())
     page.locator(".chip.solved").first.click()
-    expect(page.locator("#policy")).to_have_text("optimal")
+    expect(page.locator(".policy")).to_have_text("optimal")
 
     page = open_page(Path("a/report.html").resolve().as_uri())
     page.get_by_role("button", name="Score").click()
     shown = page.locator(".sortable td:nth-child(2)").all_text_contents()
     assert shown == [f"{score:,}" for score in sorted(scores("a").values())]
     page.locator("tr", has_text="seed 42").locator("td").nth(1).click()
-    expect(page.locator("#policy")).to_have_text("pusher")
+    expect(page.locator(".policy")).to_have_text("pusher")
     assert tick_of(page) == 161
 
 

@@ -1,5 +1,6 @@
 import gzip
 import json
+import zlib
 from contextlib import suppress
 from pathlib import Path
 from random import Random
@@ -42,8 +43,9 @@ def test_any_episodes_replay_verifies(seed, turns, rule):
 
 
 @pytest.mark.parametrize("data", [OURS, THEIRS], ids=["ours", "league"])
-def test_gzip(data):
-    assert verified(gzip.compress(data)).files == verified(data).files
+@pytest.mark.parametrize("pack", [gzip.compress, zlib.compress])
+def test_compressed(data, pack):
+    assert verified(pack(data)).files == verified(data).files
 
 
 def changed(place, value):
@@ -118,7 +120,7 @@ def test_old_judgments_are_made_again():
         (THEIRS[:5000], "cut short"),
         (THEIRS[:-8] + bytes(8), "tick 138 "),
         (THEIRS[:8] + b"\2" + THEIRS[9:], "version 2 is not known"),
-        (gzip.compress(OURS)[:-20], "gzip data is cut short"),
+        (gzip.compress(OURS)[:-20], "data is cut short"),
         (gzip.compress(bytes(MAX_REPLAY_BYTES + 1)), "over the limit of 16 MB"),
         (bytes(MAX_REPLAY_BYTES + 1), "over the limit of 16 MB"),
     ],

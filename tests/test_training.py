@@ -52,7 +52,7 @@ def test_exploring_shows_recoveries_and_the_labels_stay_optimal():
         left = example["pushesLeft"]
         assert left == pushes_in(fewest_pushes(room, position))
         strayed += left + seen["level"]["pushes_made"] > seen["level"]["opt_pushes"]
-        for move in expand(room, position, plan).moves[:20]:
+        for move in "".join(it.moves for it in expand(room, position, plan))[:20]:
             before, position = position, step(room, position, move)
             left -= before.crates != position.crates
         assert left == pushes_in(fewest_pushes(room, position)) < example["pushesLeft"]

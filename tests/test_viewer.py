@@ -353,7 +353,7 @@ def test_hostile_text_stays_text_and_fits(open_page, width, height):
     )
     expect(page.locator(".policy")).to_have_text(HOSTILE[1][:64])
     expect(page.locator(".levels")).to_contain_text(HOSTILE[0])
-    expect(page.locator(".turns")).to_contain_text("2 entries dropped")
+    expect(page.locator(".turns")).to_contain_text("dropped: 2 entries: only the first 8")
     expect(page.locator(".turns")).to_contain_text("cut off at the token limit, then refusal")
     expect(page.locator(".marker[data-kind=missed]")).to_have_attribute("data-tick", "81")
     assert page.evaluate("window.hacked") is None and len(page.requested) == 1

@@ -10,7 +10,8 @@ if TYPE_CHECKING:
         evaluate as evaluate,
         evaluate_async as evaluate_async,
     )
-    from sokoban_ladder.game.reply import ReplyError as ReplyError, parse_reply as parse_reply
+    from sokoban_ladder.game.reading import ReplyError as ReplyError
+    from sokoban_ladder.game.reply import parse_reply as parse_reply
     from sokoban_ladder.ladder import new_episode as new_episode
     from sokoban_ladder.levels.board import Board as Board
     from sokoban_ladder.levels.generator import generate_level as generate_level
@@ -29,7 +30,8 @@ _EXPORTS = {
     "analysis.grading": ("Grade", "grade"),
     "analysis.solving": ("pushes_left", "solve"),
     "evals.evaluation": ("evaluate", "evaluate_async"),
-    "game.reply": ("ReplyError", "parse_reply"),
+    "game.reading": ("ReplyError",),
+    "game.reply": ("parse_reply",),
     "ladder": ("new_episode",),
     "levels.board": ("Board",),
     "levels.generator": ("generate_level",),

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from enum import StrEnum
 
 from sokoban_ladder.analysis.verdicts import JudgedPush, Verdict
+from sokoban_ladder.game.entries import had_nothing_playable
 from sokoban_ladder.game.history import LevelPlay, Outcome, Turn
 from sokoban_ladder.game.plan import Source
 
@@ -16,6 +17,7 @@ class Cause(StrEnum):
     STALLED = "stalled"
     OUT_OF_MOVES = "out_of_moves"
     NO_USABLE_REPLY = "no_usable_reply"
+    NOTHING_PLAYABLE = "nothing_playable"
     STOPPED = "stopped"
 
     @property
@@ -25,6 +27,7 @@ class Cause(StrEnum):
             Cause.STALLED: "stalled on a winnable board",
             Cause.OUT_OF_MOVES: "ran out of moves while making progress",
             Cause.NO_USABLE_REPLY: "no usable reply",
+            Cause.NOTHING_PLAYABLE: "no playable entry in its replies",
             Cause.STOPPED: "stopped by the clock or a fault",
         }[self]
 
@@ -37,8 +40,8 @@ def cause_of_loss(play: LevelPlay, pushes: Sequence[JudgedPush], step_budget: in
             return Cause.FATAL_PUSH if judged.own else Cause.NO_USABLE_REPLY
     if play.moves < step_budget:
         return Cause.STOPPED
-    if _mostly_missed(play.turns):
-        return Cause.NO_USABLE_REPLY
+    if cause := _mostly_empty(play.turns):
+        return cause
 
     progress = _last_progress(play, pushes)
     if progress is None:
@@ -46,7 +49,7 @@ def cause_of_loss(play: LevelPlay, pushes: Sequence[JudgedPush], step_budget: in
     if play.turns[-1].ticks[-1].number - progress.tick.number < RECENT_MOVES:
         return Cause.OUT_OF_MOVES
     since = [turn for turn in play.turns if turn.number > progress.turn.number]
-    return Cause.NO_USABLE_REPLY if _mostly_missed(since) else Cause.STALLED
+    return _mostly_empty(since) or Cause.STALLED
 
 
 def _last_progress(play: LevelPlay, pushes: Sequence[JudgedPush]) -> JudgedPush | None:
@@ -58,6 +61,10 @@ def _last_progress(play: LevelPlay, pushes: Sequence[JudgedPush]) -> JudgedPush 
     return progress
 
 
-def _mostly_missed(turns: Sequence[Turn]) -> bool:
-    missed = sum(turn.source is Source.FALLBACK for turn in turns)
-    return missed > 0 and 2 * missed >= len(turns)
+def _mostly_empty(turns: Sequence[Turn]) -> Cause | None:
+    """The commoner reason, if half of these turns or more brought nothing to play."""
+    own = [turn for turn in turns if turn.source is not Source.FALLBACK]
+    missed, unplayable = len(turns) - len(own), sum(map(had_nothing_playable, own))
+    if not turns or 2 * (missed + unplayable) < len(turns):
+        return None
+    return Cause.NO_USABLE_REPLY if missed >= unplayable else Cause.NOTHING_PLAYABLE

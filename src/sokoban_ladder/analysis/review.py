@@ -1,7 +1,8 @@
 """The solver's review of a whole episode."""
 
+from bisect import bisect_left
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 
 from sokoban_ladder.analysis.causes import Cause, cause_of_loss
 from sokoban_ladder.analysis.grading import Grade, grade_turn
@@ -36,6 +37,30 @@ class LevelReview:
     @cached_property
     def cause(self) -> Cause | None:
         return cause_of_loss(self.play, self.pushes, self.step_budget)
+
+    @cached_property
+    def out_of_time(self) -> int | None:
+        """The first tick after which the board has a solution, but too few moves left for it."""
+        if self.play.outcome is Outcome.SOLVED or not self.play.turns:
+            return None
+        room, lost = self.play.level.room, self.losing_push
+        ticks = [tick for turn in self.play.turns for tick in turn.ticks]
+        start, table = ticks[0].number - 1, Tablebase(room)
+        positions = [self.play.level.start, *(tick.after for tick in ticks)]
+        winnable = range(lost.tick.number - start if lost else len(positions))
+        by_pushes = cache(lambda position: len(table.winning_line(position) or ""))
+        by_moves = cache(lambda position: len(fewest_moves(room, position) or ""))
+
+        def is_too_late(moves: int) -> bool:
+            position, left = positions[moves], self.step_budget - moves
+            if (table.pushes_left(position) or 0) > left:
+                return True
+            return by_pushes(position) > left and by_moves(position) > left
+
+        # A move brings the solution one move nearer at most, so once too late is always too late.
+        if not is_too_late(winnable[-1]):
+            return None
+        return start + bisect_left(winnable, True, key=is_too_late)
 
     @property
     def winning_moves(self) -> str:

@@ -4,13 +4,16 @@ from collections import Counter
 from collections.abc import Sequence
 
 from sokoban_ladder.analysis.causes import Cause
+from sokoban_ladder.analysis.diagnosis import Finding, diagnose
+from sokoban_ladder.analysis.grading import Fatal
 from sokoban_ladder.analysis.review import ANALYSIS_VERSION, LevelReview, Review
+from sokoban_ladder.analysis.stuck import Reason
 from sokoban_ladder.analysis.verdicts import JudgedPush, Verdict
 from sokoban_ladder.common.records import Record
 from sokoban_ladder.game.history import Outcome
 from sokoban_ladder.game.plan import Source
 from sokoban_ladder.game.results import EndRule
-from sokoban_ladder.levels.board import NamedPush
+from sokoban_ladder.levels.board import NamedPush, Square
 from sokoban_ladder.rules.level import Tier
 
 
@@ -19,6 +22,9 @@ class FatalPush(Record):
     turn: int
     push: NamedPush
     best_pushes: list[NamedPush]
+    stuck_crates: tuple[Square, ...]
+    reason: Reason
+    why: str
     moves_after: int
     turns_after: int
 
@@ -47,6 +53,7 @@ class LevelSummary(PushCounts):
     opt_moves: int
     moves: int
     fallback_turns: int
+    out_of_time_tick: int | None
     fatal_tick: int | None
     fatal_push: FatalPush | None
 
@@ -63,10 +70,13 @@ class Summary(Record):
     best_share_by_chance: float | None
     safe_share_by_chance: float | None
     levels: list[LevelSummary]
+    diagnosis: list[Finding]
+    totals: dict[str, int]
 
 
 def summarize(review: Review) -> Summary:
     counts = _count([push for level in review.levels for push in level.pushes])
+    diagnosis = diagnose(review)
 
     def share(pushes: float) -> float | None:
         return pushes / counts.judged if counts.judged else None
@@ -82,6 +92,8 @@ def summarize(review: Review) -> Summary:
         best_share_by_chance=share(counts.best_by_chance),
         safe_share_by_chance=share(counts.safe_by_chance),
         levels=[_summarize_level(level) for level in review.levels],
+        diagnosis=diagnosis.findings,
+        totals=diagnosis.totals,
     )
 
 
@@ -103,11 +115,15 @@ def _summarize_level(review: LevelReview) -> LevelSummary:
     play, lost = review.play, review.losing_push
     fatal = None
     if lost and lost.own:
+        proof = Fatal.of(lost)
         fatal = FatalPush(
             tick=lost.tick.number,
             turn=lost.turn.number,
-            push=NamedPush.of(lost.push, lost.numbering),
-            best_pushes=[NamedPush.of(push, lost.numbering) for push in lost.best_pushes],
+            push=proof.push,
+            best_pushes=list(proof.best_pushes),
+            stuck_crates=proof.stuck_crates,
+            reason=proof.reason,
+            why=proof.why,
             moves_after=play.turns[-1].ticks[-1].number - lost.tick.number,
             turns_after=play.turns[-1].number - lost.turn.number,
         )
@@ -121,6 +137,7 @@ def _summarize_level(review: LevelReview) -> LevelSummary:
         opt_moves=review.opt_moves,
         moves=play.moves,
         fallback_turns=sum(turn.source is Source.FALLBACK for turn in play.turns),
+        out_of_time_tick=review.out_of_time,
         fatal_tick=fatal.tick if fatal else None,
         fatal_push=fatal,
     )

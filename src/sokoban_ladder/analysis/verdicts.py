@@ -6,6 +6,7 @@ from enum import StrEnum
 from functools import lru_cache
 from typing import cast
 
+from sokoban_ladder.analysis.stuck import Stuck, stuck_crates
 from sokoban_ladder.game.history import Tick, Turn
 from sokoban_ladder.game.plan import Source
 from sokoban_ladder.rules.board import Direction, Position, Room, ascending
@@ -57,6 +58,12 @@ class JudgedPush:
     def own(self) -> bool:
         """Whether the policy made it, and not the league's fallback solver."""
         return self.turn.source is not Source.FALLBACK
+
+    @property
+    def stuck(self) -> Stuck | None:
+        """The proof that a fatal push was one."""
+        is_fatal = self.verdict is Verdict.FATAL
+        return stuck_crates(self.room, self.tick.after, self.push.landing) if is_fatal else None
 
     @property
     def options(self) -> dict[Push, Verdict]:

@@ -1,14 +1,32 @@
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
 from sokoban_ladder.cli import options as o
 
 
-def analyze(replay: o.ReplayFile, json: o.Json = False) -> None:
-    """Judge a replay's pushes, and explain each loss."""
+def analyze(
+    paths: Annotated[
+        list[Path],
+        typer.Argument(metavar="PATH...", help="Replays, and folders of runs or evaluations."),
+    ],
+    json: o.Json = False,
+) -> None:
+    """Rank a player's mistakes by what they cost, and explain each loss."""
     from sokoban_ladder.cli.commentary import print_summary
+    from sokoban_ladder.cli.findings import print_findings
     from sokoban_ladder.cli.terminal import Terminal, print_json
-    from sokoban_ladder.runs.loading import load_replay
+    from sokoban_ladder.common.text import counted
+    from sokoban_ladder.evals.diagnosing import diagnose_paths
 
-    summary = load_replay(replay).analysis
+    diagnosis, episodes, only = diagnose_paths(paths)
+    findings, terminal = diagnosis.findings, Terminal()
     if json:
-        print_json(summary.as_dict())
+        shared = {"episodes": episodes, "diagnosis": [it.as_dict() for it in findings]}
+        return print_json((only.as_dict() if only else {}) | shared)
+    if only:
+        print_summary(terminal, only)
     else:
-        print_summary(Terminal(), summary)
+        terminal.say(counted(episodes, "scored episode"), "bold")
+    return print_findings(terminal, findings) if episodes else None

@@ -1,11 +1,14 @@
 """An episode in the terminal: turn by turn, and then the solver's summary."""
 
 from itertools import zip_longest
+from shlex import quote
 from textwrap import wrap
 
 from sokoban_ladder.analysis.summary import FatalPush, LevelSummary, Summary
+from sokoban_ladder.cli.findings import print_top_findings
 from sokoban_ladder.cli.terminal import Terminal
 from sokoban_ladder.common.text import counted
+from sokoban_ladder.game.entries import Fate, entries_of
 from sokoban_ladder.game.episode import Episode
 from sokoban_ladder.game.history import LevelPlay, Outcome, Turn
 from sokoban_ladder.rules.board import draw, xy
@@ -32,10 +35,11 @@ class Commentary(Listener):
         if turn.misses:
             what = "retried" if turn.plan else "no usable reply"
             lines.append(f"{what} ({', '.join(turn.misses)})")
-        if turn.dropped or turn.unreachable:
-            lines.append(f"entries: {turn.dropped} dropped, {turn.unreachable} unreachable")
+        width = max(20, self._terminal.width - 16)
+        amiss = [it for it in entries_of(turn) if it.fate in (Fate.DROPPED, Fate.SKIPPED)]
+        lines += [line for entry in amiss[:3] for line in wrap(str(entry), width)]
         if turn.plan and turn.plan.say:
-            lines += wrap(f'"{turn.plan.say}"', max(20, self._terminal.width - 16))
+            lines += wrap(f'"{turn.plan.say}"', width)
         self._show(now, lines)
         if now.deadlock:
             x, y = xy(now.deadlock.crate)
@@ -54,6 +58,7 @@ class Commentary(Listener):
 def print_closing(terminal: Terminal, run: Run) -> None:
     print_summary(terminal, run.analysis)
     if run.folder:
+        print_top_findings(terminal, run.analysis.diagnosis, quote(str(run.folder)))
         terminal.say(f"Results are in {run.folder}. Open {run.folder / PAGE} to watch the replay.")
 
 
@@ -102,5 +107,6 @@ def _tell(fatal: FatalPush) -> str:
         told += f" Then {moves} and {turns} more."
     return (
         told
+        + f"\n  Why: {fatal.why}."
         + f"\n  Best there: {', '.join(f'crate {it.box} {it.dir}' for it in fatal.best_pushes)}"
     )

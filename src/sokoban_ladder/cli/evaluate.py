@@ -53,11 +53,13 @@ def evaluate(
     """
     from sokoban_ladder.cli.choices import choose_agent
     from sokoban_ladder.cli.process import complain
-    from sokoban_ladder.cli.terminal import print_json
+    from sokoban_ladder.cli.terminal import keep_stdout_for_json, print_json
     from sokoban_ladder.common.errors import AbortError
     from sokoban_ladder.common.parallel import cores
     from sokoban_ladder.evals import evaluation
 
+    if json:
+        keep_stdout_for_json()
     agent, ended = choose_agent(player), list[evaluation.Evaluation]()
     chosen = {**vars(ladder), "seeds": seeds, "out": out, "label": player.label}
     if dry_run:
@@ -107,6 +109,9 @@ def _print_forecast(cost: "Forecast") -> None:
 
 
 def _print_figures(figures: "Figures", folder: Path) -> None:
+    from shlex import quote
+
+    from sokoban_ladder.cli.findings import print_top_findings
     from sokoban_ladder.cli.terminal import Terminal
     from sokoban_ladder.evals import wording
     from sokoban_ladder.evals.evaluation import REPORT
@@ -126,4 +131,5 @@ def _print_figures(figures: "Figures", folder: Path) -> None:
         )
     else:
         terminal.table(["", ">Mean", ">95% interval", ""], lines)
+    print_top_findings(terminal, figures.diagnosis, quote(str(folder)))
     terminal.say(f"The report is {folder / REPORT}")

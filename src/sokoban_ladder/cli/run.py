@@ -20,14 +20,16 @@ def run(
     from sokoban_ladder.cli.choices import choose_agent
     from sokoban_ladder.cli.commentary import Commentary, print_closing
     from sokoban_ladder.cli.process import complain, ignore_interrupts
-    from sokoban_ladder.cli.terminal import Terminal, print_json
+    from sokoban_ladder.cli.terminal import Terminal, keep_stdout_for_json, print_json
     from sokoban_ladder.common.errors import FaultError
     from sokoban_ladder.policies.own_code import AgentError
     from sokoban_ladder.runs import playing
     from sokoban_ladder.runs.files import Run
     from sokoban_ladder.runs.folder import given_or_new
 
-    agent, terminal, ended = choose_agent(player), Terminal(stderr=json), list[Run]()
+    if json:
+        keep_stdout_for_json()
+    agent, terminal, ended = choose_agent(player), Terminal(), list[Run]()
 
     def on_end(finished: Run) -> None:
         ignore_interrupts()  # only the files are left to write

@@ -1,7 +1,9 @@
 """Print to a terminal. Whatever a model or a file wrote stays text."""
 
 import json
+import sys
 from collections.abc import Iterable, Sequence
+from typing import TextIO
 
 from rich import box
 from rich.console import Console, JustifyMethod
@@ -11,6 +13,7 @@ from rich.text import Text
 from sokoban_ladder.common.text import printable
 
 _PIPE_WIDTH = 120
+_data_streams: list[TextIO] = []
 
 
 class Terminal(Console):
@@ -34,4 +37,10 @@ class Terminal(Console):
 
 
 def print_json(data: object, indent: int | None = 2) -> None:
-    print(json.dumps(data, indent=indent))
+    print(json.dumps(data, indent=indent), file=_data_streams[0] if _data_streams else sys.stdout)
+
+
+def keep_stdout_for_json() -> None:
+    """Send whatever else is printed, by a user's agent for one, to stderr."""
+    _data_streams.append(sys.stdout)
+    sys.stdout = sys.stderr

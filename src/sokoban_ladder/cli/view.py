@@ -12,20 +12,22 @@ def view(
         Path | None, typer.Option(metavar="PAGE.html", help="Write the page here; do not open it.")
     ] = None,
 ) -> None:
-    """Watch a replay in the browser, as one page to share."""
+    """Watch a replay in the browser, as one page. A folder adds the model's own words."""
     import tempfile
     import webbrowser
 
     from sokoban_ladder.common.files import refuse_existing, write_whole
     from sokoban_ladder.common.text import printable
-    from sokoban_ladder.runs.files import PAGE
     from sokoban_ladder.runs.loading import load_replay
+    from sokoban_ladder.runs.words import page_with_words
 
     if out:
         refuse_existing(out)
-    html = load_replay(replay).files[PAGE]
+    html, is_private = page_with_words(load_replay(replay))
     page = out or Path(tempfile.mkdtemp(prefix="sokoban-"), "replay.html")
     write_whole(page, html)
     print(printable(str(page)), flush=True)
+    if is_private:
+        typer.echo("This page has the player's own words, which may reveal the prompt.", err=True)
     if not out and not webbrowser.open(page.as_uri()):
         typer.echo("No browser was found; open that file in one.", err=True)

@@ -41,11 +41,13 @@ def parse_numbers(text: str, option: str) -> list[int]:
     return list(dict.fromkeys(numbers))
 
 
-def listed_numbers(given: str | int | Iterable[int], argument: str) -> list[int]:
+def listed_numbers(given: str | Iterable[int], argument: str) -> list[int]:
     """The numbers that an argument lists, as text or in Python, each once."""
     if isinstance(given, str):
         return parse_numbers(given, f"`{argument}=`")
-    numbers = list(islice(given if isinstance(given, Iterable) else [given], MAX_LISTED + 1))
+    if not isinstance(given, Iterable):
+        raise InputError(f"`{argument}=` is a list or a range, such as range(20), not {given!r}")
+    numbers = list(islice(given, MAX_LISTED + 1))
     if not 0 < len(numbers) <= MAX_LISTED:
         raise InputError(f"`{argument}=` lists 1 to {MAX_LISTED:,} numbers")
     try:

@@ -6,10 +6,11 @@ from random import Random
 
 from sokoban_ladder.analysis.verdicts import Verdict, judge
 from sokoban_ladder.game.config import TURN_MOVES
-from sokoban_ladder.game.macros import expand, push_entries
+from sokoban_ladder.game.macros import push_entries
 from sokoban_ladder.game.plan import MAX_ACTIONS, Plan, PushAction
+from sokoban_ladder.game.turn import play_turn
 from sokoban_ladder.rules.board import Position
-from sokoban_ladder.rules.moves import pushes_of, step
+from sokoban_ladder.rules.moves import pushes_of
 from sokoban_ladder.search.tablebase import Tablebase
 
 
@@ -63,6 +64,4 @@ def _merged(entries: Sequence[PushAction]) -> tuple[PushAction, ...]:
 
 
 def _after(table: Tablebase, position: Position, plan: Plan) -> Position:
-    for move in expand(table.room, position, plan).moves[:TURN_MOVES]:
-        position = step(table.room, position, move)
-    return position
+    return play_turn(table.room, position, plan, TURN_MOVES).ticks[-1].after

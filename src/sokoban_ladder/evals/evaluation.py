@@ -43,7 +43,7 @@ class Evaluation:
 class EvalOptions(LadderChoice, total=False):
     """What `evaluate` takes beside its agent."""
 
-    seeds: str | int | Iterable[int] | None
+    seeds: str | Iterable[int] | None
     out: str | PathLike[str] | None
     label: str | None
     concurrency: int | None

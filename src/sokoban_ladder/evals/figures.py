@@ -6,6 +6,7 @@ from statistics import fmean
 from typing import Literal, TypeVar
 
 from sokoban_ladder.analysis.causes import Cause
+from sokoban_ladder.analysis.diagnosis import Finding
 from sokoban_ladder.common.records import Record
 from sokoban_ladder.evals import metrics
 from sokoban_ladder.evals.intervals import Estimate, Share, linearized, mean_of, share_of
@@ -34,6 +35,7 @@ class Figures(Record):
     variant: str
     hide: tuple[str, ...]
     league: bool
+    mended: bool
     episodes: int
     errors: int
     unfinished: int
@@ -58,6 +60,7 @@ class Figures(Record):
     output_tokens_per_episode: Estimate
     latency_ms: Estimate
     baselines: dict[str, BaselineFigures]
+    diagnosis: list[Finding]
 
 
 def ceiling_of(sample: Sample) -> float:
@@ -94,6 +97,7 @@ def figures_of(settings: Settings, sample: Sample, unfinished: int = 0) -> Figur
         variant=settings.variant,
         hide=settings.hide,
         league=bool(settings.model and settings.model.league),
+        mended=settings.mended,
         episodes=len(sample.keys),
         errors=len(sample.errors),
         unfinished=unfinished,
@@ -119,6 +123,7 @@ def figures_of(settings: Settings, sample: Sample, unfinished: int = 0) -> Figur
         input_tokens_per_episode=per_episode(metrics.INPUT_TOKENS),
         output_tokens_per_episode=per_episode(metrics.OUTPUT_TOKENS),
         latency_ms=mean_of(linearized(*sample[metrics.LATENCY])),
+        diagnosis=sample.diagnosis.findings,
         baselines={
             "pusher": baseline(pusher_score, metrics.PUSHER_SOLVED),
             "optimal": baseline(mean_of(perfect, 0, ceiling), metrics.OPTIMAL_SOLVED),

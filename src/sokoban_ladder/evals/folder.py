@@ -16,13 +16,13 @@ from sokoban_ladder.common.files import MB, read_bytes, write_whole
 from sokoban_ladder.common.locks import sole_writer
 from sokoban_ladder.common.records import first_problem
 from sokoban_ladder.evals.metrics import Sample
-from sokoban_ladder.evals.records import Broken, Finished, Scored, ScoredFacts
+from sokoban_ladder.evals.records import EPISODES, RECORD, Broken, Finished, Scored, ScoredFacts
 from sokoban_ladder.evals.settings import VERSION, Settings
 from sokoban_ladder.evals.tasks import Task
 from sokoban_ladder.policies.model.transcript import TRANSCRIPT, Transcript
 from sokoban_ladder.runs.loading import load_replay
 
-SETTINGS, EPISODES, RECORD = "eval.json", "episodes", "record.json"
+SETTINGS = "eval.json"
 _RECORDS: TypeAdapter[ScoredFacts | Broken] = TypeAdapter(
     Annotated[ScoredFacts | Broken, Field(discriminator="status")]
 )
@@ -72,7 +72,9 @@ class Folder:
 
     def _is_mended(self, stored: Settings, settings: Settings) -> bool:
         """Whether only the code differs, of an agent that raised: it was right to change that."""
-        same = stored == settings.model_copy(update={"code_sha256": stored.code_sha256})
+        same = stored == settings.model_copy(
+            update={"code_sha256": stored.code_sha256, "mended": stored.mended}
+        )
         return same and any(isinstance(it, Broken) and it.traceback for it in self.records())
 
     def holds_work(self) -> bool:
@@ -107,8 +109,9 @@ class Folder:
                 error.unlink()  # the transcripts stay, since what they hold was paid for
         elif stored and stored.reads_as_0_1_0:
             return
-        elif stored and stored.code_sha256 != settings.code_sha256:
+        elif stored and (stored.mended or stored.code_sha256 != settings.code_sha256):
             log.warning("The agent's code has changed; %s keeps its earlier replies.", self.path)
+            settings = settings.model_copy(update={"mended": True})
         write_whole(self.path / SETTINGS, settings.model_dump_json(indent=2) + "\n", replace=True)
 
     def episode(self, key: str) -> Path:

@@ -6,11 +6,13 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from sokoban_ladder.analysis.causes import Cause
+from sokoban_ladder.analysis.diagnosis import Diagnosis
 from sokoban_ladder.analysis.summary import LevelSummary
-from sokoban_ladder.evals.records import Broken, Scored
+from sokoban_ladder.evals.records import EPISODES, Broken, Scored
 from sokoban_ladder.game.history import Outcome
 from sokoban_ladder.game.plan import NoPlanReason
 from sokoban_ladder.rules.level import Tier
+from sokoban_ladder.runs.files import PAGE
 
 # Halves of the tiers' bands, and what lies outside them.
 BANDS = {
@@ -116,12 +118,15 @@ class Sample:
     def __init__(self, records: Iterable[Scored | Broken]) -> None:
         self.keys: list[str] = []
         self.errors: dict[str, str] = {}
+        self.diagnosis = Diagnosis()
         self._columns = {metric: (array("d"), array("d")) for metric in METRICS}
         for record in records:
             if isinstance(record, Broken):
                 self.errors[record.key] = record.error
                 continue
             self.keys.append(record.key)
+            found, page = record.analysis, f"{EPISODES}/{record.key}/{PAGE}"
+            self.diagnosis.add_findings(found.diagnosis, found.totals, record.name, page)
             for metric, (counts, totals) in self._columns.items():
                 counts.append(metric.count(record))
                 totals.append(metric.out_of(record))

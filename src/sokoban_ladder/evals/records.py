@@ -21,6 +21,8 @@ from sokoban_ladder.policies.own_code import AgentError
 from sokoban_ladder.runner import play_episode
 from sokoban_ladder.runs.files import RESULTS, Run
 
+EPISODES, RECORD = "episodes", "record.json"
+
 
 class Usage(Record):
     """What an episode cost. Its tokens include those of answers that were paid for and not used."""

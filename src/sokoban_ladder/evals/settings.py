@@ -23,6 +23,7 @@ class Settings(Record):
     hide: tuple[Hint, ...]
     script: str | None = None
     code_sha256: str | None = None
+    mended: bool = False  # the agent's code was changed after some of its replies
     model: ModelSettings | None = None
     base_url: str | None = None
     prompt: str | None = None
@@ -42,7 +43,7 @@ class Settings(Record):
     def differences(self, other: Self) -> list[str]:
         """What keeps the two apart, in words. What only follows from the rest is left out."""
         ours, theirs = self._flat(), other._flat()
-        follows = {"version", "system", "systemSha256"}
+        follows = {"version", "mended", "system", "systemSha256"}
         if self.reads_as_0_1_0:
             follows |= {"maxTokens", "systemPromptSha256"}  # its defaults were others
         differing = [key for key in ours if key not in follows and ours[key] != theirs.get(key)]

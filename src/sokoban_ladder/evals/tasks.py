@@ -25,7 +25,7 @@ class Task(NamedTuple):
         return start_episode(self.config, player, self.levels)
 
 
-def tasks_of(ladder: Ladder, seeds: str | int | Iterable[int] | None) -> list[Task]:
+def tasks_of(ladder: Ladder, seeds: str | Iterable[int] | None) -> list[Task]:
     if (seeds is None) == (ladder.file is None):
         raise InputError("give either `seeds=`, such as 0..99, or `levels=`")
     levels, numbers = ladder.own_levels(), [] if seeds is None else listed_numbers(seeds, "seeds")

@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from sokoban_ladder.analysis.diagnosis import Finding
+from sokoban_ladder.analysis.mistakes import Mistake
 from sokoban_ladder.common.text import counted
 from sokoban_ladder.evals.figures import Figures
 from sokoban_ladder.evals.intervals import Estimate
@@ -36,6 +38,7 @@ def basis(figures: Figures) -> str:
 def conditions(figures: Figures) -> str:
     parts = ["own levels" if figures.variant == "custom" else f"variant {figures.variant}"]
     parts += [f"{' and '.join(figures.hide)} hidden"] if figures.hide else []
+    parts += ["the agent's code was changed midway"] if figures.mended else []
     return ", ".join(parts + (["league limits"] if figures.league else []))
 
 
@@ -75,3 +78,14 @@ def model_lines(figures: Figures) -> Iterator[Line]:
         in_all += f"; the provider counted none for {counted(figures.uncounted_requests, 'answer')}"
     yield line("Output tokens an episode", figures.output_tokens_per_episode, POINTS, in_all)
     yield line("Latency (ms)", figures.latency_ms, POINTS)
+
+
+def rate_text(finding: Finding) -> str:
+    rate = "under 1%" if finding.rate < 0.005 else f"{finding.rate:.0%}"
+    return f"{rate} of {finding.unit}"
+
+
+def cost_text(finding: Finding) -> str:
+    if finding.kind is Mistake.LOST_BOARD:
+        return f"cost {counted(finding.count, 'turn')} and no points"
+    return f"cost about {counted(round(finding.points), 'point')}"

@@ -28,6 +28,7 @@ class Episode:
         self.hashes: list[int] = []
         self.ending: Ending | None = None
         self.dead_seat = False
+        self.has_remarks = True  # an old replay's plans say only how many entries were dropped
         self._blocked = 0
         self._notes = ""
 

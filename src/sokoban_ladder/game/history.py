@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import NamedTuple
 
+from sokoban_ladder.game.macros import Expansion
 from sokoban_ladder.game.plan import NoPlanReason, Plan, Source
 from sokoban_ladder.rules.board import Position, ascending, parked
 from sokoban_ladder.rules.deadlock import Deadlock
@@ -51,6 +52,7 @@ class Turn:
     overflow: int
     invalid: int
     unreachable: int
+    expansions: tuple[Expansion, ...]
 
     @property
     def executed(self) -> str:

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from sokoban_ladder.game.plan import Action, GotoAction, MovesAction, Plan, PushAction
-from sokoban_ladder.rules.board import Position, Room, ascending, cell_at
+from sokoban_ladder.rules.board import Position, Room, ascending, cell_at, xy
 from sokoban_ladder.rules.moves import (
     WAIT,
     Push,
@@ -19,26 +19,48 @@ MAX_MACRO_MOVES = 32
 
 
 class Expansion(NamedTuple):
-    moves: str
-    unreachable: int
-    no_such_crate: int  # only a level of fewer than four crates has these
+    """One action's moves, or why it was `refused` and has none."""
+
+    moves: str = ""
+    refused: str = ""
+    no_such_crate: bool = False  # the plan was read before the room was known
 
 
-def expand(room: Room, position: Position, plan: Plan) -> Expansion:
+def expand(room: Room, position: Position, plan: Plan) -> tuple[Expansion, ...]:
     """Each macro starts where the one before ends; crates keep their turn-start numbers."""
-    crates = ascending(position.crates)
-    queue, unreachable, no_such_crate = "", 0, 0
+    crates, expansions = ascending(position.crates), []
     for action in plan.actions:
         if isinstance(action, PushAction) and action.box >= len(crates):
-            no_such_crate += 1
+            expansions.append(Expansion("", f"there is no crate {action.box}", no_such_crate=True))
         elif (moves := _moves_of(action, room, position, crates)) is None:
-            unreachable += 1
+            expansions.append(Expansion("", _obstacle(action, room, position, crates)))
         else:
-            for move in moves[:MAX_MACRO_MOVES]:
+            expansions.append(Expansion(moves[:MAX_MACRO_MOVES]))
+            for move in expansions[-1].moves:
                 position = step(room, position, move)
                 crates = follow_crates(crates, position)
-                queue += move
-    return Expansion(queue, unreachable, no_such_crate)
+    return tuple(expansions)
+
+
+def _obstacle(action: Action, room: Room, position: Position, crates: tuple[int, ...]) -> str:
+    def thing_at(cell: int) -> str:
+        return "a wall" if room.walls >> cell & 1 else "a crate" * (position.crates >> cell & 1)
+
+    if isinstance(action, PushAction):
+        push = Push(crates[action.box], action.dir)
+        if thing := thing_at(push.landing):
+            cell, words = push.landing, f"{thing} is behind the crate, where it would land"
+        else:
+            cell, thing = push.approach, thing_at(push.approach)
+            there = f"{thing} is" if thing else "no path leads to"
+            words = f"no way round: {there} where the cog must stand"
+    else:
+        assert isinstance(action, GotoAction)
+        cell = cell_at(action.x, action.y)
+        words = (
+            f"{thing_at(cell)} is there" if thing_at(cell) else "no way round: no path leads there"
+        )
+    return "{}, at ({},{})".format(words, *xy(cell))
 
 
 def _moves_of(

@@ -19,6 +19,9 @@ class MovesAction(Record):
     do: Literal["moves"] = "moves"
     seq: str = Field(pattern=f"^[UDLR]{{1,{MAX_SEQ}}}$")
 
+    def __str__(self) -> str:
+        return f"moves {self.seq}"
+
 
 class PushAction(Record):
     do: Literal["push"] = "push"
@@ -26,15 +29,24 @@ class PushAction(Record):
     dir: Direction
     times: int = Field(1, ge=1, le=MAX_TIMES)
 
+    def __str__(self) -> str:
+        return f"push crate {self.box} {self.dir}" + (f" ×{self.times}" if self.times > 1 else "")
+
 
 class GotoAction(Record):
     do: Literal["goto"] = "goto"
     x: int = Field(ge=0, lt=SIZE)
     y: int = Field(ge=0, lt=SIZE)
 
+    def __str__(self) -> str:
+        return f"goto ({self.x},{self.y})"
+
 
 class WaitAction(Record):
     do: Literal["wait"] = "wait"
+
+    def __str__(self) -> str:
+        return "wait"
 
 
 Action: TypeAlias = Annotated[
@@ -42,13 +54,25 @@ Action: TypeAlias = Annotated[
 ]
 
 
+class Remark(Record):
+    """What was amiss with an entry as it was written, numbered from 0."""
+
+    entry: int = Field(ge=0, lt=MAX_ACTIONS)
+    dropped: str = Field("", max_length=200, description="Why, if it was.")
+    clamped: dict[Literal["times", "x", "y"], int] = Field({}, description="The numbers written.")
+    seq_length: int = Field(0, ge=0, description="If it was over twenty.")
+
+
 class Plan(Record):
+    """The entries of a reply that can be played, and what became of the others."""
+
     actions: tuple[Action, ...] = Field((), max_length=MAX_ACTIONS)
     say: str = Field("", max_length=MAX_SAY)
     notes: str = Field("", max_length=MAX_NOTES)
     overflow: int = Field(0, ge=0, description="Entries past the eighth.")
     invalid: int = Field(0, ge=0, description="Entries among the first eight that were dropped.")
     clipped: bool = Field(False, description="A `seq` was cut to twenty moves.")
+    remarks: tuple[Remark, ...] = Field((), max_length=MAX_ACTIONS, exclude_if=lambda it: not it)
 
     @property
     def dropped(self) -> int:
@@ -78,3 +102,8 @@ class NoPlanReason(StrEnum):
     SPEND_LIMIT = "spend_limit"
     PLAYER_GONE = "player_gone"
     PLAYER_FALLBACK = "player_fallback"
+
+    @property
+    def is_the_players(self) -> bool:
+        """Whether the model or its player is the cause, and not a provider or a socket."""
+        return self not in ("no_choices", "provider_error", "rate_limit", "player_gone")

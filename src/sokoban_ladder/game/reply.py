@@ -1,31 +1,23 @@
-"""Read a model's answer as a plan. Entries are kept or dropped, never changed into others."""
+"""Find the plan in a model's reply. A draft that it went on to replace is never played."""
 
 import json
 import re
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, TypeAlias
 
 from sokoban_ladder.common.files import MB
-from sokoban_ladder.common.text import encodable, one_line
+from sokoban_ladder.common.text import encodable
 from sokoban_ladder.game.plan import (
-    MAX_ACTIONS,
-    MAX_NOTES,
-    MAX_SAY,
-    MAX_SEQ,
-    MAX_TIMES,
-    Action,
-    GotoAction,
-    MovesAction,
     NoPlanReason,
     Plan,
-    PushAction,
-    WaitAction,
 )
 from sokoban_ladder.game.prose import JsonObject, json_objects, without_thinking
-from sokoban_ladder.rules.board import DIRECTIONS, MAX_CRATES, SIZE, Direction
+from sokoban_ladder.game.reading import ReplyError, read_plan
 
 LEAGUE_REPLY_BYTES = 4096
 MAX_REPLY_BYTES = MB
+
+Reply: TypeAlias = str | Mapping[str, Any] | Plan | None
 
 # The marks of a try at a plan, in JSON or in something like it.
 _QUOTE = r"""\\?["'“”‘’]"""  # noqa: RUF001
@@ -37,28 +29,15 @@ _TRY = re.compile(
 )
 _OPENS_LIKE_A_PLAN = re.compile(r'\{\s*"(?:say|notes)"')
 _JUST_BRACES = re.compile(r"\s*+(?:```\w*+\s*+)?\{\s*+\}[\s`]*+")
-_WHOLE = re.compile(r"\s*([+-]?[0-9]{1,4000})(?:\.0+)?\s*")
-_DIRECTION_NAMES: dict[str, Direction] = {
-    name: direction
-    for direction, word in zip(DIRECTIONS, ("up", "down", "left", "right"), strict=True)
-    for name in (word, word[0])
-}
 
 
-class ReplyError(ValueError):
-    """A reply that holds no plan that is safe to play. The message is fit to show the model."""
-
-    def __init__(self, problem: str, miss: NoPlanReason = NoPlanReason.MALFORMED) -> None:
-        super().__init__(problem)
-        self.miss = miss
-
-
-def parse_reply(text: str, *, league: bool = False) -> Plan:
+def parse_reply(text: Reply, *, league: bool = False) -> Plan:
     """The plan in a model's reply. With `league`, it must lie within the first 4096 bytes.
 
     >>> parse_reply('Going up. {"actions": [{"do": "moves", "seq": "uu"}]}').actions
     (MovesAction(do='moves', seq='UU'),)
     """
+    text = "" if text is None else reply_text(text)  # as an SDK gives an empty answer
     answer = without_thinking(text)
     if len(answer) > MAX_REPLY_BYTES or _size(answer) > MAX_REPLY_BYTES:
         raise ReplyError(
@@ -120,68 +99,3 @@ def _other_try(answer: str, objects: list[JsonObject], since: int) -> int | None
         if found.start >= since and (broken or found.unfinished):
             places.append(found.end)
     return max(places, default=None)
-
-
-def read_plan(reply: dict[str, Any]) -> Plan:
-    entries = reply.get("actions")
-    if entries is None:
-        entries = []
-    if not isinstance(entries, list):
-        raise ReplyError('"actions" is not a list')
-    read = [(entry, _read_action(entry)) for entry in entries[:MAX_ACTIONS]]
-    actions = tuple(action for _, action in read if action)
-    return Plan(
-        actions=actions,
-        say=_line(reply.get("say"), MAX_SAY),
-        notes=_line(reply.get("notes"), MAX_NOTES),
-        overflow=len(entries) - len(read),
-        invalid=len(read) - len(actions),
-        clipped=any(
-            isinstance(action, MovesAction) and len(entry["seq"]) > MAX_SEQ
-            for entry, action in read
-        ),
-    )
-
-
-def _read_action(entry: object) -> Action | None:
-    if not isinstance(entry, dict):
-        return None
-    match _lowered(entry.get("do")):
-        case "wait":
-            return WaitAction()
-        case "moves":
-            seq = entry.get("seq")
-            if isinstance(seq, str) and seq and not seq.strip("UDLRudlr"):
-                return MovesAction(seq=seq[:MAX_SEQ].upper())
-        case "goto":
-            x, y = _whole(entry.get("x")), _whole(entry.get("y"))
-            if x is not None and y is not None:
-                return GotoAction(x=_clamp(x, 0, SIZE - 1), y=_clamp(y, 0, SIZE - 1))
-        case "push":
-            box = _whole(entry.get("box"))
-            direction = _DIRECTION_NAMES.get(_lowered(entry.get("dir")))
-            times = 1 if entry.get("times") is None else _whole(entry["times"])
-            if box is not None and 0 <= box < MAX_CRATES and direction and times is not None:
-                return PushAction(box=box, dir=direction, times=_clamp(times, 1, MAX_TIMES))
-    return None
-
-
-def _whole(value: object) -> int | None:
-    if isinstance(value, str):
-        number = _WHOLE.fullmatch(value)
-        return int(number[1]) if number else None
-    if isinstance(value, float):
-        return int(value) if value.is_integer() else None
-    return value if type(value) is int else None
-
-
-def _clamp(value: int, low: int, high: int) -> int:
-    return max(low, min(high, value))
-
-
-def _lowered(value: object) -> str:
-    return value.lower() if isinstance(value, str) else ""
-
-
-def _line(value: object, cap: int) -> str:
-    return one_line(value, cap) if isinstance(value, str) else ""

@@ -23,7 +23,11 @@ def play_turn(
 ) -> Turn:
     """The turn that follows `after`. It ends early if it ends the level; with no plan it waits."""
     played = plan or _NO_PLAN
-    moves, unreachable, no_such_crate = expand(room, position, played)
+    expansions = expand(room, position, played)
+    moves, no_such_crate = (
+        "".join(it.moves for it in expansions),
+        sum(it.no_such_crate for it in expansions),
+    )
     ticks, outcome, deadlock = [], Outcome.RUNNING, None
     first_tick = after.ticks[-1].number + 1 if after else 1
     for number, move in enumerate(moves[:turn_moves].ljust(turn_moves, WAIT), first_tick):
@@ -46,5 +50,6 @@ def play_turn(
         truncated=played.clipped or len(moves) > turn_moves,
         overflow=played.overflow,
         invalid=played.invalid + no_such_crate,
-        unreachable=unreachable,
+        unreachable=sum(bool(it.refused) for it in expansions) - no_such_crate,
+        expansions=expansions,
     )

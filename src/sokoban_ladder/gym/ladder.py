@@ -11,7 +11,8 @@ from gymnasium.spaces import Text
 from sokoban_ladder.common.seeds import MAX_SEED
 from sokoban_ladder.game.config import variant_tiers
 from sokoban_ladder.game.episode import Episode
-from sokoban_ladder.game.reply import LEAGUE_REPLY_BYTES, ReplyError, parse_reply
+from sokoban_ladder.game.reading import ReplyError
+from sokoban_ladder.game.reply import LEAGUE_REPLY_BYTES, parse_reply
 from sokoban_ladder.gym.pictures import METADATA, checked_render_mode, picture
 from sokoban_ladder.ladder import new_episode
 from sokoban_ladder.policies.model.prompt import observation_text, system_prompt

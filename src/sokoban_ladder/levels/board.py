@@ -9,6 +9,7 @@ from sokoban_ladder.common.errors import InputError
 from sokoban_ladder.common.records import Record
 from sokoban_ladder.levels.collection import Faulty, parse_collection
 from sokoban_ladder.rules.board import Direction, Position, Room, ascending, draw, is_solved, xy
+from sokoban_ladder.rules.level import Level
 from sokoban_ladder.rules.moves import Push, after_push, legal_pushes
 
 Square = tuple[int, int]
@@ -55,6 +56,8 @@ class Board:
     @classmethod
     def from_xsb(cls, text: str | Sequence[str]) -> Self:
         """The one level in a text, or in a list of rows such as an observation's `board`."""
+        if not isinstance(text, Sequence):
+            raise TypeError(f"a board is XSB text or a list of rows, not {type(text).__name__}")
         entries = list(
             islice(parse_collection(text if isinstance(text, str) else "\n".join(text)), 2)
         )
@@ -91,7 +94,7 @@ class Board:
 
     def push(self, push: NamedPush) -> "Board":
         """The board after one of its `legal_pushes`."""
-        if (made := self._pushes().get(push)) is None:
+        if not isinstance(push, NamedPush) or (made := self._pushes().get(push)) is None:
             raise IllegalPushError(f"{push} is not one of this board's legal_pushes()")
         return Board(self.room, after_push(self.room, self.position, made))
 
@@ -106,5 +109,7 @@ class Board:
         return f"Board.from_xsb({self.rows!r})"
 
 
-def as_board(board: Board | str | Sequence[str]) -> Board:
+def as_board(board: Board | Level | str | Sequence[str]) -> Board:
+    if isinstance(board, Level):
+        return Board(board.room, board.start)
     return board if isinstance(board, Board) else Board.from_xsb(board)

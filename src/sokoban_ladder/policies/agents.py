@@ -27,7 +27,9 @@ def entrant_of(agent: Agent, label: str | None = None) -> Entrant:
             return ScriptedEntrant(agent, label)
         agent = load_agent(agent)
     if not callable(agent):
-        raise InputError(f"an agent is a function, a class, a Model or a name, not {agent!r:.60}")
+        raise InputError(
+            f"an agent is a function, a class, a ModelSpec or a name, not {agent!r:.60}"
+        )
     return CodeEntrant(agent, label)
 
 

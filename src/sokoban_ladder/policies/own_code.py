@@ -1,7 +1,9 @@
 """A user's function or class as the policy. Its replies are read and kept as a model's are."""
 
+import asyncio
 import copy
 import inspect
+import logging
 import os
 import re
 import traceback
@@ -10,9 +12,7 @@ from collections.abc import Callable
 from contextlib import AbstractAsyncContextManager, nullcontext
 from dataclasses import dataclass
 from functools import partial
-from hashlib import sha256
 from time import monotonic
-from types import CodeType
 from typing import Any, Self
 
 from sokoban_ladder.common.blocking import Worker
@@ -20,17 +20,21 @@ from sokoban_ladder.common.errors import InputError
 from sokoban_ladder.common.text import encodable
 from sokoban_ladder.game.config import Config, Player
 from sokoban_ladder.game.observation import Observation
-from sokoban_ladder.game.reply import ReplyError, parse_reply, reply_text
+from sokoban_ladder.game.reading import ReplyError
+from sokoban_ladder.game.reply import parse_reply, reply_text
 from sokoban_ladder.policies.base import Decision, Policy
+from sokoban_ladder.policies.fingerprint import fingerprint
 from sokoban_ladder.policies.model.budget import BudgetClosedError, TokenBudget
 from sokoban_ladder.policies.model.exchange import Answer
-from sokoban_ladder.policies.model.transcript import Exchange, Transcript
+from sokoban_ladder.policies.model.transcript import Exchange, RecordedError, Transcript
 
 _SECRET_NAME = re.compile("KEY|TOKEN|SECRET|PASSWORD", re.IGNORECASE)
 _SHORTEST_SECRET = 8
 
+log = logging.getLogger(__name__)
 
-class AgentError(Exception):
+
+class AgentError(RecordedError):
     """An exception in a user's agent, which is its cause. The episode has no score."""
 
     def __init__(self, summary: str, trace: str = "") -> None:
@@ -86,25 +90,13 @@ class CodeEntrant:
         return Player(label=self.label or self.name)
 
     def identity(self, config: Config) -> dict[str, Any]:
-        defined = self._definition
-        parts = vars(defined).values() if inspect.isclass(defined) else [defined]
-        codes = [inspect.unwrap(it).__code__ for it in parts if hasattr(it, "__code__")]
-        return {"code_sha256": sha256(repr(_essence(tuple(codes))).encode()).hexdigest()}
+        return {"code_sha256": fingerprint(self.agent)}
 
     def request_size(self, config: Config, observation: Observation) -> None:
         return None
 
     def seated(self, budget: TokenBudget, proven: bool) -> "AbstractAsyncContextManager[_CodeSeat]":
         return nullcontext(_CodeSeat(self, budget, proven))
-
-
-def _essence(value: Any) -> Any:
-    """What a piece of code does, without its file, its lines or the order of its sets."""
-    if isinstance(value, CodeType):
-        return value.co_code, value.co_names, _essence(value.co_consts)
-    if isinstance(value, frozenset):
-        return sorted(map(repr, value))
-    return [*map(_essence, value)] if isinstance(value, tuple) else value
 
 
 @dataclass
@@ -114,6 +106,11 @@ class _CodeSeat:
     proven: bool
 
     def policy(self, config: Config, transcript: Transcript) -> Policy:
+        if transcript.kept and inspect.isclass(self.entrant.agent):
+            log.warning(
+                "%s goes on after turn %d with a new instance, which has not seen those turns.",
+                *(transcript.path, transcript.kept[-1].turn),
+            )
         return _CodePolicy(self, config.seed, transcript)
 
 
@@ -143,7 +140,9 @@ class _CodePolicy:
         reply = await self._worker.call(partial(self._call, copy.deepcopy(observation)))
         try:
             text = reply_text(await reply if inspect.isawaitable(reply) else reply)
-        except (Exception, SystemExit) as error:
+        except (Exception, SystemExit, asyncio.CancelledError) as error:
+            if (task := asyncio.current_task()) and task.cancelling():
+                raise  # ours, and not the agent's
             raise AgentError.of(error) from error
         return Answer(text=encodable(text), latency_ms=round(1000 * (monotonic() - started)))
 
@@ -153,5 +152,5 @@ class _CodePolicy:
                 agent = self._seat.entrant.agent
                 self._instance = agent() if inspect.isclass(agent) else agent
             return self._instance(observation)
-        except (Exception, SystemExit) as error:
+        except (Exception, SystemExit, asyncio.CancelledError) as error:
             raise AgentError.of(error) from error

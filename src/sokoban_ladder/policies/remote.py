@@ -6,7 +6,8 @@ from typing import Any
 
 from sokoban_ladder.game.observation import Observation
 from sokoban_ladder.game.plan import MAX_ACTIONS, NoPlanReason
-from sokoban_ladder.game.reply import ReplyError, parse_reply, read_plan
+from sokoban_ladder.game.reading import ReplyError, read_plan
+from sokoban_ladder.game.reply import parse_reply
 from sokoban_ladder.policies.base import Decision
 
 

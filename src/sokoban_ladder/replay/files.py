@@ -1,4 +1,4 @@
-"""Open a replay file: ours or the league's, gzipped or not."""
+"""Open a replay file: ours or the league's, compressed or not."""
 
 import gzip
 import io
@@ -17,6 +17,7 @@ from sokoban_ladder.replay.league import MAGIC, read_league_replay
 from sokoban_ladder.replay.playback import play_back
 
 MAX_REPLAY_BYTES = 16 * MB
+_GZIP = b"\x1f\x8b"
 
 
 class Opened(NamedTuple):
@@ -40,8 +41,8 @@ def open_replay(path: Path) -> Opened:
 
 
 def parse_replay(data: bytes) -> Replay:
-    if data.startswith(b"\x1f\x8b"):
-        data = _gunzip(data)
+    if data.startswith(_GZIP) or _is_zlib(data):
+        data = _unpack(data)
     if data.startswith(MAGIC):
         return read_league_replay(data)
     data = data.removeprefix(b"\xef\xbb\xbf")
@@ -59,11 +60,19 @@ def parse_replay(data: bytes) -> Replay:
         raise InputError(f"damaged, or not a replay ({first_problem(error)})") from error
 
 
-def _gunzip(data: bytes) -> bytes:
+def _is_zlib(data: bytes) -> bool:
+    header = int.from_bytes(data[:2])
+    return header & 0x8F00 == 0x0800 and header % 31 == 0
+
+
+def _unpack(data: bytes) -> bytes:
     try:
-        plain = gzip.GzipFile(fileobj=io.BytesIO(data)).read(MAX_REPLAY_BYTES + 1)
+        if data.startswith(_GZIP):
+            plain = gzip.GzipFile(fileobj=io.BytesIO(data)).read(MAX_REPLAY_BYTES + 1)
+        else:
+            plain = zlib.decompressobj().decompress(data, MAX_REPLAY_BYTES + 1)
     except (OSError, EOFError, zlib.error) as error:
-        raise InputError("the gzip data is cut short or damaged") from error
+        raise InputError("the compressed data is cut short or damaged") from error
     if len(plain) > MAX_REPLAY_BYTES:
         raise InputError(f"unpacked, the replay is over the limit of {MAX_REPLAY_BYTES // MB} MB")
     return plain

@@ -60,6 +60,7 @@ class Replay(Record):
         max_length=MAX_TICKS, fail_fast=True
     )
     results: Results
+    has_remarks: bool = Field(False, description="Plans say what was dropped or clamped, and why.")
     presentation: dict[str, Any] | None = Field(
         None,
         description="Frames and verdicts for the viewer, derived from the rest.",
@@ -88,4 +89,5 @@ def record(episode: Episode) -> Replay:
         ],
         hashes=[f"{value:016x}" for value in episode.hashes],
         results=episode.settled(),
+        has_remarks=episode.has_remarks,
     )

@@ -7,7 +7,7 @@ from typing import Any
 from sokoban_ladder.common.errors import InputError
 from sokoban_ladder.game.config import MAX_TICKS, Player, ladder_config
 from sokoban_ladder.game.plan import MAX_ACTIONS, Plan, Source
-from sokoban_ladder.game.reply import read_plan
+from sokoban_ladder.game.reading import read_plan
 from sokoban_ladder.game.results import Results
 from sokoban_ladder.replay.format import Replay, StoredLevel, StoredTurn
 from sokoban_ladder.rules.board import DIRECTIONS

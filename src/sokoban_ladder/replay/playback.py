@@ -20,6 +20,7 @@ def play_back(replay: Replay) -> Episode:
         return levels[index]
 
     episode = Episode(replay.config, level_at, replay.player)
+    episode.has_remarks = replay.has_remarks
     for number, stored in enumerate(replay.turns, 1):
         if episode.done:
             raise MismatchError(f"turn {number} is recorded after the episode's end")

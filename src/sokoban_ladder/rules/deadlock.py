@@ -3,7 +3,7 @@
 from enum import StrEnum
 from typing import NamedTuple
 
-from sokoban_ladder.rules.board import SIZE, Position, Room, ascending
+from sokoban_ladder.rules.board import SIZE, Cells, Position, Room, ascending
 from sokoban_ladder.rules.moves import can_push
 
 _BLOCK = 0b11 | 0b11 << SIZE
@@ -35,3 +35,20 @@ def find_deadlock(room: Room, position: Position) -> Deadlock | None:
     if loose and not can_push(room, position):
         return Deadlock(DeadlockKind.NO_PUSH, ascending(loose)[0])
     return None
+
+
+def are_frozen(room: Room, crates: Cells) -> bool:
+    """Whether walls and these crates alone hold each of them, both across and along."""
+    solid = room.walls | crates
+    return all(not crates & ~((solid << gap) | (solid >> gap)) for gap in (1, SIZE))
+
+
+def squares_in_reach(room: Room, crates: Cells) -> Cells:
+    """The squares, other than dead ones, that any of these crates could be pushed to alone."""
+    floor, alive, reached, before = room.floor, room.floor & ~room.dead_squares, crates, 0
+    while reached != before:
+        before = reached
+        for gap in (1, SIZE):
+            reached |= ((reached & (floor << gap)) << gap) & alive
+            reached |= ((reached & (floor >> gap)) >> gap) & alive
+    return reached

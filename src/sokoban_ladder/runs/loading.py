@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from sokoban_ladder.analysis.review import ANALYSIS_VERSION
+from sokoban_ladder.common.errors import InputError
 from sokoban_ladder.common.files import name_of
 from sokoban_ladder.game.config import Config
 from sokoban_ladder.ladder import LadderLevels
@@ -36,6 +37,10 @@ def verify(path: Path) -> tuple[Run, bool]:
 
 def _load(path: Path) -> tuple[Run, Opened]:
     file = path / REPLAY if path.is_dir() else path
+    if file != path and not file.exists():
+        inside = next(path.glob(f"episodes/*/{REPLAY}"), None)
+        hint = f"; give one of its episodes, such as {inside.parent}" if inside else ""
+        raise InputError(f"{path} holds no {REPLAY}{hint}")
     opened = open_replay(file)
     config, levels = opened.replay.config, [stored.level() for stored in opened.replay.levels]
     for index, level in enumerate(levels):

@@ -50,6 +50,7 @@ async def run_async(agent: Agent, **options: Unpack[RunOptions]) -> Run:
         if seed is None and transcript.kept:
             seed = transcript.kept[0].seed
         config, levels = ladder.episode(seed)
+        transcript.bind_to_code(entrant.identity(config).get("code_sha256"))
         episode = start_episode(config, entrant.player, levels)
         fault: BaseException | None
         async with entrant.seated(TokenBudget(), proven=bool(transcript.kept)) as seat:

@@ -10,6 +10,7 @@ from typing import Any, TypeAlias
 from sokoban_ladder.analysis.review import ANALYSIS_VERSION, LevelReview, Review
 from sokoban_ladder.analysis.verdicts import JudgedPush
 from sokoban_ladder.game.config import ALIAS
+from sokoban_ladder.game.entries import PAST_THE_CAP, Fate, entries_of
 from sokoban_ladder.game.episode import Episode
 from sokoban_ladder.game.history import LevelPlay, Turn
 from sokoban_ladder.game.plan import Source
@@ -30,6 +31,7 @@ def present(review: Review) -> Json:
         "perfectScore": review.perfect_score,
         "endRule": episode.ending.rule.value,
         "stopDetail": episode.ending.detail,
+        **_if_any(lacksRemarks=not episode.has_remarks),
         "levels": [_judged_level(level) for level in review.levels],
     }
 
@@ -85,6 +87,7 @@ def public_turn(turn: Turn, before: Frame) -> Json:
         "frames": _frames(before, (tick.after for tick in turn.ticks)),
         **_if_any(
             plan=turn.plan and [action.as_dict() for action in turn.plan.actions],
+            fates=_fates(turn),
             say=turn.plan and turn.plan.say,
             fallback=turn.source is Source.FALLBACK,
             misses=[miss.value for miss in turn.misses],
@@ -93,6 +96,16 @@ def public_turn(turn: Turn, before: Frame) -> Json:
             truncated=turn.truncated,
         ),
     }
+
+
+def _fates(turn: Turn) -> list[list[object]]:
+    """Each entry's fate, its note, and whether it is in `plan`; none if all were simply played."""
+    entries = entries_of(turn)
+    fates: list[list[object]] = [[it.fate.value, it.note, bool(it.action)] for it in entries]
+    if turn.overflow > 1:  # one line stands for them all
+        first = next(n for n, it in enumerate(entries) if it.why == PAST_THE_CAP)
+        fates[first:] = [[Fate.DROPPED.value, f"{turn.overflow} entries: {PAST_THE_CAP}", False]]
+    return fates if any(it.note for it in entries) else []
 
 
 def _judged_level(review: LevelReview) -> Json:
@@ -110,6 +123,7 @@ def _judged_level(review: LevelReview) -> Json:
         line = {"moves": moves, "frames": _frames(before, positions[1:])}
     return public_level(play) | {
         "optMoves": review.opt_moves,
+        "outOfTime": review.out_of_time,
         "cause": review.cause and review.cause.value,
         "turns": turns,
         "pushes": [_judged_push(push) for push in review.pushes],
@@ -127,6 +141,8 @@ def _judged_push(judged: JudgedPush) -> Json:
         "push": named(judged.push),
         "verdict": judged.verdict.value,
         **_if_any(better=[named(push) for push in better]),
+        **_if_any(stuck=judged.stuck and list(ascending(judged.stuck.crates))),
+        **_if_any(why=judged.stuck and judged.stuck.words),
         "left": judged.left,
     }
 

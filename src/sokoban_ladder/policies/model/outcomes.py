@@ -12,7 +12,8 @@ from urllib.parse import urlsplit
 from sokoban_ladder.common.text import one_line
 from sokoban_ladder.game.plan import NoPlanReason
 from sokoban_ladder.game.prose import without_thinking
-from sokoban_ladder.game.reply import ReplyError, parse_reply
+from sokoban_ladder.game.reading import ReplyError
+from sokoban_ladder.game.reply import parse_reply
 from sokoban_ladder.policies.model.bodies import Completion, read_completion
 from sokoban_ladder.policies.model.exchange import (
     Answer,

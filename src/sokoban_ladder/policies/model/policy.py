@@ -5,7 +5,8 @@ from typing import NamedTuple, Self
 from sokoban_ladder.game.config import Config
 from sokoban_ladder.game.observation import Observation
 from sokoban_ladder.game.plan import NoPlanReason
-from sokoban_ladder.game.reply import ReplyError, parse_reply
+from sokoban_ladder.game.reading import ReplyError
+from sokoban_ladder.game.reply import parse_reply
 from sokoban_ladder.policies.base import Decision
 from sokoban_ladder.policies.model.exchange import Model
 from sokoban_ladder.policies.model.prompt import first_request, retry_request, system_prompt

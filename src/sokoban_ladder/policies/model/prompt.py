@@ -31,6 +31,7 @@ _READ_IN_LEAGUE = (
     f"Only the first {LEAGUE_REPLY_BYTES} bytes of the reply are read,"
     " so keep any text before it short."
 )
+COMPLAINT = "Your reply could not be used"
 _ECHOED = 4096  # characters of an unusable reply; all of it might overflow a small context
 
 _SYSTEM = Template(Path(__file__).with_name("system.txt").read_text(encoding="utf-8").strip())
@@ -72,9 +73,7 @@ def retry_request(first: Request, answer: str, problem: str | None) -> Request:
     """With no problem to name, no answer came, and the same question is asked again."""
     (question,) = messages = first.messages
     if problem:
-        complaint = (
-            f"Your reply could not be used: {problem}. Reply again with the JSON object alone."
-        )
+        complaint = f"{COMPLAINT}: {problem}. Reply again with the JSON object alone."
         if shown := without_thinking(answer)[-_ECHOED:].strip():
             messages = (question, Message("assistant", shown), Message("user", complaint))
         else:  # providers refuse an empty assistant message

@@ -6,14 +6,19 @@ from collections.abc import Awaitable, Callable
 from pathlib import Path
 from typing import Any, Literal
 
-from pydantic import ValidationError
+from pydantic import Field, ValidationError
 
 from sokoban_ladder.common.errors import AbortError, InputError
 from sokoban_ladder.common.records import Record
+from sokoban_ladder.common.text import encodable
 from sokoban_ladder.policies.model.exchange import Answer, NoAnswerError
 
 TRANSCRIPT = "transcript.jsonl"
 GRACE_SECONDS = 5
+
+
+class RecordedError(Exception):
+    """A failure of the player's own, which a transcript keeps in place of an answer."""
 
 
 class Exchange(Record):
@@ -21,6 +26,7 @@ class Exchange(Record):
 
     version: Literal[1, 2] = 2
     seed: int | None = None
+    code_sha256: str | None = Field(None, exclude_if=lambda it: it is None)
     turn: int
     attempt: int
     request: dict[str, Any]
@@ -36,6 +42,7 @@ class Transcript:
         self.path = path
         self.exchanges: list[Exchange] = []
         self.played: list[Answer] = []
+        self._code: str | None = None
         data = path.read_bytes() if path and path.exists() else b""
         self._whole_bytes: int | None = data.rfind(b"\n") + 1  # a crash may have torn the last line
         for line in data[: self._whole_bytes].splitlines():
@@ -88,8 +95,20 @@ class Transcript:
         except NoAnswerError as error:
             await self._add(asked, error=str(error), wasted=error.wasted)
             raise
+        except RecordedError as error:
+            await self._add(asked, error=encodable(str(error)))
+            raise
         await self._add(asked, answer=answer)
         return answer
+
+    def bind_to_code(self, code: str | None) -> None:
+        """Stamp new lines with an agent's code, which may change only to mend an error."""
+        self._code, last = code, self.exchanges[-1] if self.kept else None
+        if last and last.answer and code and last.code_sha256 not in (None, code):
+            raise InputError(
+                f"{self.path} holds the replies of another version of the agent's code;"
+                " choose another `out=`"
+            )
 
     def refuse_other(self, asked: Exchange | None) -> None:
         """Raise InputError if answers are on record, since they are not for this request."""
@@ -110,7 +129,9 @@ class Transcript:
         )
 
     async def _add(self, asked: Exchange, **outcome: object) -> None:
-        self.exchanges.append(exchange := asked.model_copy(update=outcome))
+        self.exchanges.append(
+            exchange := asked.model_copy(update=outcome | {"code_sha256": self._code})
+        )
         if self.path is None:
             return
         try:

@@ -116,6 +116,7 @@ export function createBoard(element) {
         crate.querySelector("text").textContent = step.numbers[n];
         crate.classList.toggle("parked", level.marks.includes(cell));
         crate.classList.toggle("lit", step.ending === "deadlock" && level.deadlock.cell === cell);
+        crate.classList.toggle("stuck", step.push?.stuck?.includes(cell) ?? false);
       });
       fill(overlay, hints(step));
     },

@@ -3,6 +3,7 @@ import { CAUSES, DEADLOCKS, MARKERS, STOPS, WAYS, counted, pushCount, square, st
 
 const pushWords = ([crate, direction]) => `crate ${crate} ${WAYS[direction]}`;
 const instead = (push) => `Best was ${push.better.map(pushWords).join(", or ")}.`;
+const why = (push) => (push.why ? `: ${push.why}` : "");
 const lostTick = (game, level) => game.steps[level.lostAt]?.tick;
 
 function remark(kind, headline, ...sentences) {
@@ -32,15 +33,15 @@ function howLost(game, { level, push, turn }) {
   if (!level.lostAt) return null;
   const here = push?.verdict === "fatal" && !turn.fallback;
   const earlier = `The level has had no solution since tick ${lostTick(game, level)}.`;
-  return [here ? `That push was fatal. ${instead(push)}` : earlier, shortBefore(game, level)];
+  return [here ? `That push was fatal${level.deadlock?.kind === "dead_square" ? "" : why(push)}. ${instead(push)}` : earlier, shortBefore(game, level)];
 }
 
 function onEnding(game, step) {
   const { level, ending, moves } = step;
   if (ending === "deadlock") {
     const { kind, box, cell } = level.deadlock;
-    const [name, why] = DEADLOCKS[kind];
-    const what = `${name}: crate ${box} at ${square(level.grid, cell)} ${why}.`;
+    const [name, how] = DEADLOCKS[kind];
+    const what = `${name}: crate ${box} at ${square(level.grid, cell)} ${how}.`;
     return remark(ending, MARKERS.deadlock, what, howLost(game, step));
   }
   if (ending === "solved") {
@@ -66,15 +67,15 @@ function onLine(game, { level, ending }) {
 }
 
 function onMiss(turn) {
-  const why = whyMissed(turn);
-  return remark("missed", MARKERS.missed, why && `${why[0].toUpperCase()}${why.slice(1)}.`);
+  const cause = whyMissed(turn);
+  return remark("missed", MARKERS.missed, cause && `${cause[0].toUpperCase()}${cause.slice(1)}.`);
 }
 
 function onPush(game, step) {
   const { level, push, left } = step;
   const after = `After ${pushWords(push.push)},`;
   if (push.verdict === "fatal") {
-    return remark("fatal", MARKERS.fatal, after, "no solution is left.", instead(push), shortBefore(game, level));
+    return remark("fatal", MARKERS.fatal, after, `no solution is left${why(push)}.`, instead(push), shortBefore(game, level));
   }
   const [toGo, short] = [`${pushCount(left)} to go.`, shortfall(game, step)];
   if (push.verdict === "slow") return remark("slow", "Slow push", after, toGo, instead(push), short && `${short}.`);

@@ -13,38 +13,73 @@ function actionWords(action) {
 
 function flags(turn) {
   const why = turn.fallback && whyMissed(turn);
-  return [
-    turn.fallback && `No usable reply${why ? `: ${why}` : ""}`,
-    !turn.fallback && turn.misses && `Retried: ${MISSES[turn.misses[0]]}`,
+  const counts = !turn.fates && [
     turn.dropped && `${counted(turn.dropped, "entry", "entries")} dropped`,
     turn.unreachable && `${turn.unreachable} unreachable`,
     turn.truncated && "Plan cut at the turn's end",
+  ];
+  return [
+    turn.fallback && `No usable reply${why ? `: ${why}` : ""}`,
+    !turn.fallback && turn.misses && `Retried: ${MISSES[turn.misses[0]]}`,
+    ...(counts || []),
   ].filter(Boolean);
 }
 
+/** The entries as they were written. `plan` has only those that could be read. */
+function entries({ plan = [], fates = plan.map(() => ["played", "", true]) }) {
+  const actions = [...plan];
+  return fates.map(([fate, note, wasRead]) =>
+    html(
+      "li",
+      { "data-fate": note ? fate : undefined },
+      wasRead && actionWords(actions.shift()),
+      note && html("span", { class: "fate" }, html("b", {}, fate.replace("_", " ")), `: ${note}`),
+    ),
+  );
+}
+
 function move(steps, turn, letter, n) {
-  const { push } = steps[turn.first + n];
+  const { push, blocked } = steps[turn.first + n];
   const verdict = turn.fallback ? undefined : push?.verdict;
   const about = {
-    class: push ? "move push" : "move",
-    title: verdict && `${verdict.replace("_", " ")} push`,
+    class: `move${push ? " push" : ""}${blocked ? " blocked" : ""}`,
+    title: blocked ? "blocked" : verdict && `${verdict.replace("_", " ")} push`,
     "data-kind": verdict,
     "data-key": turn.first + n,
   };
   return html("span", about, letter === "." ? "·" : letter);
 }
 
+function labelled(label, content) {
+  return html("div", { class: "labelled" }, html("span", { class: "label" }, label), content);
+}
+
+/** A model's own words for one request. */
+function reply({ told, thinking, text }, n) {
+  const part = (label, words, open) =>
+    html("details", { open: open ? "" : undefined }, html("summary", {}, label), html("pre", { dir: "auto" }, words));
+  return html(
+    "div",
+    { class: "reply" },
+    told && html("p", { class: "flags" }, `We said: ${told}`),
+    thinking && part("Thinking", thinking, false),
+    part(n ? "Reply to the retry" : "Reply", text || "(no text)", true),
+  );
+}
+
 function entry(steps, turn) {
-  const warnings = flags(turn).join(" · ");
+  const [warnings, asked] = [flags(turn).join(" · "), entries(turn)];
+  const moves = [...turn.executed].map((it, n) => move(steps, turn, it, n));
   return html(
     "li",
     { class: "turn", "data-key": turn.first },
     html("h2", {}, `Turn ${turn.number}`),
     turn.say && html("p", { class: "say", dir: "auto" }, turn.say),
-    turn.plan && html("ol", { class: "plan" }, turn.plan.map((it) => html("li", {}, actionWords(it)))),
-    html("p", { class: "executed" }, [...turn.executed].map((it, n) => move(steps, turn, it, n))),
+    asked.length > 0 && labelled(turn.fallback ? "Solver" : "Asked", html("ol", { class: "plan" }, asked)),
+    labelled("Played", html("p", { class: "executed" }, moves)),
     warnings && html("p", { class: "flags" }, warnings),
     turn.notes && html("p", { class: "notes" }, html("b", {}, "Notes"), html("bdi", {}, turn.notes)),
+    turn.replies?.map(reply),
   );
 }
 
@@ -55,7 +90,7 @@ export function createFeed(element, { onSeek }) {
   fill(element, turns);
 
   function seekClicked({ target }) {
-    const clicked = target.closest("[data-key]");
+    const clicked = !target.closest(".reply") && target.closest("[data-key]");
     if (clicked && getSelection().isCollapsed) onSeek(Number(clicked.dataset.key));
   }
 

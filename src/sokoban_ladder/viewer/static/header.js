@@ -1,12 +1,13 @@
 import { fill, html } from "./dom.js";
-import { figure } from "./words.js";
+import { caveats, figure } from "./words.js";
 
 /** The header: who plays what, and the score. */
 export function createHeader(element) {
   const underScore = html("p", { class: "perfect" });
 
   return {
-    show({ policy, alias, variant, seed, score, perfectScore, live }) {
+    show(game) {
+      const { policy, alias, variant, seed, score, perfectScore, live } = game;
       const about = [`${alias}, the blue cog · `, html("bdi", {}, variant), seed && ` · seed ${seed}`];
       fill(
         element,
@@ -14,6 +15,7 @@ export function createHeader(element) {
         html("strong", { class: "score" }, figure(score.total)),
         html("p", { class: "about" }, about),
         fill(underScore, live ? "live" : `of a perfect ${figure(perfectScore)}`),
+        caveats(game).length > 0 && html("p", { class: "caveats" }, caveats(game).join(" ")),
       );
     },
 

@@ -48,6 +48,7 @@ function layOutLevel(data, index, stepBudget, steps, counts) {
         movesLeft: step.movesLeft - 1,
         numbers: turn.numbers,
         waits: move === ".",
+        blocked: move !== "." && frame[0] === step.frame[0],
         facing: move === "." ? step.facing : move,
         left: push ? push.left : step.left,
       };

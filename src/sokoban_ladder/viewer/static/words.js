@@ -30,6 +30,7 @@ export const CAUSES = {
   stalled: "stalled on a winnable board",
   out_of_moves: "still making progress",
   no_usable_reply: "no usable reply",
+  nothing_playable: "no playable entry in its replies",
 };
 
 /** What stopped an episode short, by its `endRule`. */
@@ -64,4 +65,14 @@ export function stopWords({ endRule }) {
 export function whyMissed(turn) {
   if (turn.plan) return "the league's fallback solver played this turn";
   return [...new Set(turn.misses ?? [])].map((miss) => MISSES[miss] ?? miss).join(", then ");
+}
+
+/** What a reader should know of the page itself. */
+export function caveats(game) {
+  const isOld = game.version === 1;
+  return [
+    game.private && "This page has the player's own words, which may reveal the prompt. Share replay.html instead.",
+    (isOld || game.lacksRemarks) && "This replay does not record why an entry was dropped, or what was clamped.",
+    isOld && "For the entries' fates and the stuck crates, open it with “sokoban view”.",
+  ].filter(Boolean);
 }

@@ -1,0 +1,43 @@
+"""A diagnosis in the terminal."""
+
+from collections.abc import Sequence
+from itertools import zip_longest
+from textwrap import fill
+
+from rich.text import Text
+
+from sokoban_ladder.analysis.diagnosis import Example, Finding
+from sokoban_ladder.cli.terminal import Terminal
+from sokoban_ladder.evals.wording import cost_text, rate_text
+
+
+def print_findings(terminal: Terminal, findings: Sequence[Finding]) -> None:
+    terminal.say("\nMistakes, the costliest first:" if findings else "\nNo mistakes found.", "bold")
+    width = min(terminal.width, 100)
+    for rank, finding in enumerate(findings, 1):
+        terminal.say(
+            f"\n{rank}. {finding.title}: {rate_text(finding)}, {cost_text(finding)}", "bold"
+        )
+        terminal.say(
+            fill(finding.sentence, width, initial_indent="   ", subsequent_indent="   ") + "\n"
+        )
+        boards = [_board(letter, it) for letter, it in zip("abc", finding.examples, strict=False)]
+        for rows in zip_longest(*boards, fillvalue=Text()):
+            terminal.print(Text("   ") + Text("    ").join(rows), soft_wrap=True)
+        for letter, it in zip("abc", finding.examples, strict=False):
+            terminal.say(f"   {letter}: level {it.level}, tick {it.tick}: {it.note}")
+            terminal.say(f"      {it.link or it.episode}", "dim")
+
+
+def print_top_findings(terminal: Terminal, findings: Sequence[Finding], more: str) -> None:
+    for rank, finding in enumerate(findings[:3], 1):
+        terminal.say(f"{rank}. {finding.sentence}")
+    if findings:
+        terminal.say(f"For every mistake, with boards: sokoban analyze {more}")
+
+
+def _board(letter: str, example: Example) -> list[Text]:
+    rows = [Text(row) for row in example.rows]
+    for x, y in example.stuck_crates:
+        rows[y].stylize("bold red reverse", x, x + 1)
+    return [Text(letter.ljust(len(rows[0])), "dim"), *rows]

@@ -1,0 +1,143 @@
+"""Read a reply's JSON object as a plan. Entries are kept or dropped, never changed into others."""
+
+import json
+import re
+from typing import Any
+
+from sokoban_ladder.common.text import one_line
+from sokoban_ladder.game.plan import (
+    MAX_ACTIONS,
+    MAX_NOTES,
+    MAX_SAY,
+    MAX_SEQ,
+    MAX_TIMES,
+    Action,
+    GotoAction,
+    MovesAction,
+    NoPlanReason,
+    Plan,
+    PushAction,
+    Remark,
+    WaitAction,
+)
+from sokoban_ladder.rules.board import DIRECTIONS, MAX_CRATES, SIZE, Direction
+
+_KEYS = ("do", "seq", "box", "dir", "times", "x", "y")
+_LARGEST_KEPT = 10**15  # of a clamped number, so that any reader of JSON can hold it
+_WHOLE = re.compile(r"\s*([+-]?[0-9]{1,4000})(?:\.0+)?\s*")
+_DIRECTION_NAMES: dict[str, Direction] = {
+    name: direction
+    for direction, word in zip(DIRECTIONS, ("up", "down", "left", "right"), strict=True)
+    for name in (word, word[0])
+}
+
+
+class ReplyError(ValueError):
+    """A reply that holds no plan that is safe to play. The message is fit to show the model."""
+
+    def __init__(self, problem: str, miss: NoPlanReason = NoPlanReason.MALFORMED) -> None:
+        super().__init__(problem)
+        self.miss = miss
+
+
+def read_plan(reply: dict[str, Any]) -> Plan:
+    entries = reply.get("actions")
+    if entries is None:
+        entries = []
+    if not isinstance(entries, list):
+        raise ReplyError('"actions" is not a list')
+    read = [_read_entry(index, entry) for index, entry in enumerate(entries[:MAX_ACTIONS])]
+    actions = tuple(action for action, _ in read if action)
+    remarks = tuple(remark for _, remark in read if remark)
+    return Plan(
+        actions=actions,
+        say=_line(reply.get("say"), MAX_SAY),
+        notes=_line(reply.get("notes"), MAX_NOTES),
+        overflow=len(entries) - len(read),
+        invalid=len(read) - len(actions),
+        clipped=any(remark.seq_length for remark in remarks),
+        remarks=remarks,
+    )
+
+
+class _DroppedError(Exception):
+    """An entry that cannot be played as it is written. The message says why."""
+
+    def __init__(self, entry: dict[str, Any], key: str, wanted: str) -> None:
+        if key in entry:
+            value = entry[key]
+            written = (
+                json.dumps(value) if not isinstance(value, list | dict) else "a list or object"
+            )
+            super().__init__(f'"{key}" must be {wanted}, not {written[:24]}')
+        else:
+            other = next((json.dumps(name)[:24] for name in entry if name not in _KEYS), None)
+            super().__init__(f'"{key}" is missing' + (f"; it has {other}" if other else ""))
+
+
+def _read_entry(index: int, entry: object) -> tuple[Action | None, Remark | None]:
+    if not isinstance(entry, dict):
+        return None, Remark(entry=index, dropped="it is not a JSON object")
+    try:
+        action, written = _read_action(entry)
+    except _DroppedError as error:
+        return None, Remark(entry=index, dropped=str(error))
+    if isinstance(action, MovesAction) and len(entry["seq"]) > MAX_SEQ:
+        return action, Remark(entry=index, seq_length=len(entry["seq"]))
+    clamped: dict[Any, int] = {
+        key: _clamp(number, -_LARGEST_KEPT, _LARGEST_KEPT)
+        for key, number in written.items()
+        if number != getattr(action, key)
+    }
+    return action, Remark(entry=index, clamped=clamped) if clamped else None
+
+
+def _read_action(entry: dict[str, Any]) -> tuple[Action, dict[str, int]]:
+    """The action, and those of its numbers that may have been clamped, as they were written."""
+
+    def number(key: str) -> int:
+        if (found := _whole(entry.get(key))) is None:
+            raise _DroppedError(entry, key, "a whole number")
+        return found
+
+    match _lowered(entry.get("do")):
+        case "wait":
+            return WaitAction(), {}
+        case "moves":
+            seq = entry.get("seq")
+            if not isinstance(seq, str) or not seq or seq.strip("UDLRudlr"):
+                raise _DroppedError(entry, "seq", "letters from UDLR alone")
+            return MovesAction(seq=seq[:MAX_SEQ].upper()), {}
+        case "goto":
+            x, y = number("x"), number("y")
+            return GotoAction(x=_clamp(x, 0, SIZE - 1), y=_clamp(y, 0, SIZE - 1)), {"x": x, "y": y}
+        case "push":
+            if not 0 <= (box := number("box")) < MAX_CRATES:
+                raise _DroppedError(entry, "box", "a crate's number")
+            if not (direction := _DIRECTION_NAMES.get(_lowered(entry.get("dir")))):
+                raise _DroppedError(entry, "dir", "U, D, L or R")
+            times = 1 if entry.get("times") is None else number("times")
+            action = PushAction(box=box, dir=direction, times=_clamp(times, 1, MAX_TIMES))
+            return action, {"times": times}
+    raise _DroppedError(entry, "do", "push, goto, moves or wait")
+
+
+def _whole(value: object) -> int | None:
+    if isinstance(value, str):
+        number = _WHOLE.fullmatch(value)
+        return int(number[1]) if number else None
+    if isinstance(value, float):
+        return int(value) if value.is_integer() else None
+    return value if type(value) is int else None
+
+
+def _clamp(value: int, low: int, high: int) -> int:
+    return max(low, min(high, value))
+
+
+def _lowered(value: object) -> str:
+    return value.lower() if isinstance(value, str) else ""
+
+
+def _line(value: object, cap: int) -> str:
+    return one_line(value, cap) if isinstance(value, str) else ""

@@ -1,0 +1,94 @@
+"""Simulated players, made from the public library alone."""
+
+from random import Random
+
+from sokoban_ladder import Board, grade, pushes_left, solve
+
+
+def chance_of(observation, salt=""):
+    return Random(f"{salt} {observation['turn']} {observation['board']}")
+
+
+def moves(*runs):
+    return {"actions": [it if isinstance(it, dict) else {"do": "moves", "seq": it} for it in runs]}
+
+
+def next_moves(observation, count=20):
+    return solve(Board.from_xsb(observation["board"]), "moves").lurd[:count].upper()
+
+
+def good(observation):
+    board = Board.from_xsb(observation["board"])
+    return moves(next_moves(observation)) if pushes_left(board) else end_the_level(board)
+
+
+def end_the_level(board):
+    """Plays on toward any deadlock that the game notices."""
+    entries = [{**push.entry, "times": times} for push in board.legal_pushes() for times in (1, 7)]
+    ending = (it for it in entries if grade(board, moves(it)).turn.deadlock)
+    return moves(*[next(ending, it) for it in entries[:1]])
+
+
+def fatal(*reasons, then=good):
+    """Makes a fatal push of one of these kinds whenever it can, the earlier kinds first."""
+
+    def play(observation):
+        board = Board.from_xsb(observation["board"])
+        if not pushes_left(board):
+            return then(observation)
+        grades = [(grade(board, moves(it.entry)).fatal, it) for it in board.legal_pushes()]
+        turned = observation["level"]["index"] % len(reasons)
+        for reason in reasons[turned:] + reasons[:turned]:
+            for found, push in grades:
+                if found and found.reason == reason:
+                    return moves(push.entry)
+        return good(observation)
+
+    return play
+
+
+def _wall(observation):
+    board = Board.from_xsb(observation["board"])
+    return next((it for it in "UDLR" if grade(board, moves(it)).entries[0].blocked), "")
+
+
+def _there_and_back(observation):
+    board = Board.from_xsb(observation["board"])
+    for away in board.legal_pushes():
+        for back in (moved := board.push(away)).legal_pushes():
+            reply = moves(away.entry, {**back.entry, "box": away.box})
+            found = grade(board, reply)
+            undone = moved.push(back).crates == board.crates == found.board.crates
+            if undone and len(found.pushes) == 2 and not found.fatal:
+                return reply
+    return None
+
+
+def _sometimes(flaw):
+    return lambda it: (chance_of(it).random() < 0.5 and flaw(it)) or good(it)
+
+
+def _too_long(observation):
+    line = next_moves(observation, 40)
+    return moves(*filter(None, (line[:20], line[20:])))
+
+
+# A good player with one flaw, by the mistake that the diagnosis should put first.
+FLAWED = {
+    "unusable_reply": _sometimes(lambda _: "Let me think."),
+    "dropped_entry": _sometimes(lambda _: moves({"do": "push", "box": 0, "direction": "U"})),
+    "impossible_entry": _sometimes(
+        lambda it: moves(next_moves(it, 5), {"do": "goto", "x": 0, "y": 0})
+    ),
+    "blocked_move": lambda it: moves(
+        *[_wall(it) * 8] * bool(_wall(it)), next_moves(it, 20 - 8 * len(_wall(it)))
+    ),
+    "cut_plan": _too_long,
+    "waiting": lambda it: moves(next_moves(it, 4)),
+    "back_and_forth": _sometimes(_there_and_back),
+    **{
+        f"fatal_{reason}": fatal(reason)
+        for reason in ("dead_square", "no_way_round", "frozen", "too_few_marks", "in_the_way")
+    },
+    "lost_board": fatal("in_the_way", "too_few_marks", "no_way_round", then=lambda _: {}),
+}

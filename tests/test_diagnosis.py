@@ -1,0 +1,203 @@
+"""Why a turn went wrong, and what a player should change first."""
+
+import json
+from pathlib import Path
+
+import pytest
+from hypothesis import given, settings
+from playwright.sync_api import expect
+
+from sokoban_ladder import Board, ModelSpec, evaluate, grade, load_replay, run
+from sokoban_ladder.game.plan import NoPlanReason
+from sokoban_ladder.runs.files import Run
+from sokoban_ladder.search.solver import fewest_moves
+from tests.support.data import DATA, json_lines
+from tests.support.games import episode_of, open_room, plan, plans
+from tests.support.pages import cells, tick_of
+from tests.support.planners import FLAWED, moves
+from tests.support.processes import sokoban
+from tests.support.provider import Reply, in_order
+
+
+def push(box, way, **more):
+    return {"do": "push", "box": box, "dir": way, **more}
+
+
+def test_the_recorded_stuck_sets():
+    reasons = set()
+    for turn in json_lines((DATA / "graded-turns.jsonl").read_text()):
+        fatal, recorded = grade(Board.from_xsb(turn["rows"]), turn["reply"]).fatal, turn["fatal"]
+        assert bool(fatal) == bool(recorded)
+        if fatal:
+            assert (fatal.move, fatal.board.rows) == (recorded["move"], recorded["rows"])
+            sets = [{*map(tuple, it)} for it in recorded["stuckSets"]]
+            dx, dy = {"U": (0, -1), "D": (0, 1), "L": (-1, 0), "R": (1, 0)}[fatal.push.dir]
+            with_pushed = [it for it in sets if (fatal.push.x + dx, fatal.push.y + dy) in it]
+            assert set(fatal.stuck_crates) in (with_pushed or sets)
+            reasons.add(fatal.reason)
+    assert reasons >= {"dead_square", "frozen", "too_few_marks", "in_the_way"}
+
+
+@pytest.mark.parametrize(
+    ("rows", "seq", "why"),
+    [
+        ("#####|#   #|# $.#|# @ #|#####", "U", "the crate at (2,1) is on a dead square"),
+        ("#######|# $ ..#|#  $  #|#  @  #|#######", "U", "(2,1) and (3,1) are frozen together"),
+        ("########|# $   .#|#   $. #|#   @  #|########", "U", "along a wall that has only 1 mark"),
+    ],
+)
+def test_a_simple_reason_is_put_in_words(rows, seq, why):
+    found = grade(Board.from_xsb(rows.split("|")), moves(seq))
+    assert why in found.fatal.why and found.fatal.why in str(found)
+
+
+@pytest.mark.parametrize(
+    ("entry", "fate", "note"),
+    [
+        (push(1, "D"), "played", ""),
+        (push(1, "D", times=0), "clamped", "times 0 became 1"),
+        ({"do": "goto", "x": 6, "y": 99}, "skipped", "a wall is there, at (6,9); y 99 became 9"),
+        (
+            {"do": "push", "box": 0, "direction": "U"},
+            "dropped",
+            '"dir" is missing; it has "direction"',
+        ),
+        (push(1.7, "U"), "dropped", '"box" must be a whole number, not 1.7'),
+        (push(3, "U"), "dropped", "there is no crate 3"),
+        ("UU", "dropped", "it is not a JSON object"),
+        (push(0, "R"), "skipped", "a wall is behind the crate, where it would land, at (2,2)"),
+        (push(1, "R"), "skipped", "a crate is behind the crate, where it would land, at (6,2)"),
+        (push(2, "R"), "skipped", "no way round: a crate is where the cog must stand, at (5,2)"),
+        (
+            push(0, "U"),
+            "skipped",
+            "no way round: no path leads to where the cog must stand, at (1,3)",
+        ),
+        ({"do": "moves", "seq": "DDD"}, "played", "2 moves blocked"),
+        ({"do": "moves", "seq": "LR" * 12}, "cut", "after 20 of its 24 moves"),
+    ],
+)
+def test_an_entrys_fate(entry, fate, note):
+    board = Board.from_xsb(
+        ["##########", "#        #", "#$## $$  #", "#  #  @  #", "####  ...#", "##########"]
+    )
+    (found,) = grade(board, {"actions": [entry]}).entries
+    assert (found.fate, found.note) == (fate, note)
+
+
+def test_entries_that_the_turn_does_not_get_to():
+    def fates(*entries):
+        board = Board.from_xsb(open_room().rows)
+        return [(it.fate, it.moves) for it in grade(board, moves(*entries)).entries]
+
+    assert fates("UD" * 9, "UDU", "D") == [("played", "UD" * 9), ("cut", "UD"), ("cut", "")]
+    assert fates("RRRRR", "L") == [("played", "RRRR"), ("not_reached", "")]
+    assert fates(*["U", "D"] * 5)[7:] == [("played", "D"), ("dropped", ""), ("dropped", "")]
+
+
+@settings(max_examples=200)
+@given(plans.filter(bool))
+def test_the_fates_add_up_to_the_turn(written):
+    found = grade(Board.from_xsb(open_room().rows), written)
+    entries, turn = found.entries, found.turn
+    assert "".join(it.moves for it in entries).ljust(len(found.executed), ".") == found.executed
+    assert sum(it.fate == "dropped" for it in entries) == turn.dropped
+    assert sum(len(it.blocked) for it in entries) == sum(tick.blocked for tick in turn.ticks)
+    assert str(found).endswith(f"Points: {found.points}.")
+
+
+@pytest.mark.parametrize("flaw", FLAWED)
+def test_a_good_players_one_flaw_comes_first(flaw):
+    first = evaluate(FLAWED[flaw], seeds=range(4)).summary.diagnosis[0]
+    assert first.kind == flaw and 0 < first.rate <= 1 and 1 <= len(first.examples) <= 3
+
+
+def test_optimal_has_no_mistake():
+    assert evaluate("optimal", seeds=range(25), variant="hard").summary.diagnosis == []
+
+
+@pytest.mark.parametrize("policy", ["pusher", "nudger", "random"])
+def test_no_more_is_charged_than_was_forgone(policy):
+    for seed in range(5):
+        analysis = run(policy, seed=seed).analysis
+        charged = sum(it.points for it in analysis.diagnosis)
+        assert 0 < charged <= analysis.perfect_score - analysis.score + 1
+
+
+def test_a_providers_failure_is_no_mistake_of_the_players():
+    episode = episode_of(open_room(), kind="llm")
+    for _ in range(3):
+        episode.play(None, misses=(NoPlanReason.PROVIDER_ERROR, NoPlanReason.RATE_LIMIT))
+    episode.play(plan("RRRR"))
+    assert Run(episode).analysis.diagnosis == []
+
+
+def test_out_of_time_is_the_first_tick_with_too_few_moves_left():
+    late = 0
+    for level in run("pusher", seed=43).review.levels + run("nudger", seed=1).review.levels:
+        ticks = [tick for turn in level.play.turns for tick in turn.ticks]
+        lines = (fewest_moves(level.play.level.room, tick.after) for tick in ticks)
+        short = (
+            t.number
+            for n, (t, it) in enumerate(zip(ticks, lines, strict=True), 1)
+            if it and len(it) > 200 - n
+        )
+        assert level.out_of_time == next(short, None)
+        late += level.out_of_time is not None
+    assert late > 1
+
+
+def test_analyze_takes_runs_evaluations_and_replays(open_page):
+    summary = evaluate("pusher", seeds=[1, 42], out="e").summary
+    run("pusher", seed=42, out="one")
+
+    def counts(*paths):
+        found = json.loads(sokoban("analyze", *paths, "--json").out)
+        return found["episodes"], [(it["kind"], it["count"], it["of"]) for it in found["diagnosis"]]
+
+    expected = 2, [(it.kind, it.count, it.of) for it in summary.diagnosis]
+    assert counts("e") == counts("one", "e/episodes/seed-1/replay.json", "./one") == expected
+    printed = sokoban("analyze", "one").out
+    assert "Why: the crate" in printed and "one/replay.html#tick=395" in printed
+
+    page = open_page(Path("e/report.html").resolve().as_uri())
+    assert page.locator(".findings > li").count() == len(summary.diagnosis)
+    fatal = next(it for it in summary.diagnosis if it.kind.startswith("fatal")).examples[0]
+    page.locator(".findings [data-kind^=fatal] a").first.click()
+    expect(page.locator("#card")).to_contain_text(fatal.note)
+    assert tick_of(page) == fatal.tick
+    assert sorted(cells(page, ".stuck")) == sorted(10 * y + x for x, y in fatal.stuck_crates)
+
+
+def test_the_models_own_words_are_only_on_the_page_that_says_so(provider, open_page):
+    hostile = "my secret plan </script><img src=x onerror='window.hacked=1'>"
+    flawed = json.dumps(moves({"do": "push", "box": 0, "direction": "U"}, "UUUUUUUUU"))
+    provider.script = in_order(Reply(hostile, reasoning="I wonder"), Reply(flawed))
+    run(ModelSpec("openai/x", "my secret plan", base_url=provider.url), seed=42, out="out")
+    assert "reveal the prompt" in sokoban("view", "out", "--out", "words.html").err
+    sokoban("view", "out/replay.json", "--out", "plain.html")
+    for public in ("plain.html", "out/replay.html", "out/replay.json"):
+        assert "my secret plan" not in Path(public).read_text()
+
+    page = open_page(Path("words.html").resolve().as_uri())
+    expect(page.locator(".caveats")).to_contain_text("may reveal the prompt")
+    first = page.locator(".turn").first
+    assert first.locator("pre").all_text_contents() == ["I wonder", hostile, flawed]
+    expect(first).to_contain_text("We said: Your reply could not be used")
+    expect(first.locator("[data-fate=dropped]")).to_contain_text('it has "direction"')
+    assert first.locator(".blocked").count() > 0 and page.evaluate("window.hacked") is None
+
+
+def test_an_old_replay_says_what_it_lacks(released, open_page):
+    sokoban("view", "model-run", "--out", "page.html")
+    page = open_page(Path("page.html").resolve().as_uri())
+    expect(page.locator(".caveats")).to_contain_text("does not record why an entry was dropped")
+    expect(page.locator(".reply pre").first).to_contain_text('"actions"')
+
+    old = plan("RR", "x").model_copy(update={"remarks": ()})
+    found = grade(Board.from_xsb(open_room().rows), old).entries
+    assert [(it.fate, it.why) for it in found] == [
+        ("played", ""),
+        ("dropped", "this replay does not record why"),
+    ]
+    assert not json.loads(load_replay("model-run").files["replay.json"])["hasRemarks"]
