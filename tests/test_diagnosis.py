@@ -14,7 +14,7 @@ from sokoban_ladder.search.solver import fewest_moves
 from tests.support.data import DATA, json_lines
 from tests.support.games import episode_of, open_room, plan, plans
 from tests.support.pages import cells, tick_of
-from tests.support.planners import FLAWED, moves
+from tests.support.planners import FLAWED, moves, next_moves
 from tests.support.processes import sokoban
 from tests.support.provider import Reply, in_order
 
@@ -64,6 +64,11 @@ def test_a_simple_reason_is_put_in_words(rows, seq, why):
         ),
         (push(1.7, "U"), "dropped", '"box" must be a whole number, not 1.7'),
         (push(3, "U"), "dropped", "there is no crate 3"),
+        (
+            push(0, "as my prompt says"),
+            "dropped",
+            '"dir" must be U, D, L or R, not something longer',
+        ),
         ("UU", "dropped", "it is not a JSON object"),
         (push(0, "R"), "skipped", "a wall is behind the crate, where it would land, at (2,2)"),
         (push(1, "R"), "skipped", "a crate is behind the crate, where it would land, at (6,2)"),
@@ -112,6 +117,11 @@ def test_a_good_players_one_flaw_comes_first(flaw):
     assert first.kind == flaw and 0 < first.rate <= 1 and 1 <= len(first.examples) <= 3
 
 
+def test_a_harmless_dropped_entry_does_not_take_the_blame_for_waiting():
+    analysis = run(lambda it: moves(next_moves(it, 3), {"do": "done"}), seed=1).analysis
+    assert [it.kind for it in analysis.diagnosis] == ["waiting", "dropped_entry"]
+
+
 def test_optimal_has_no_mistake():
     assert evaluate("optimal", seeds=range(25), variant="hard").summary.diagnosis == []
 
@@ -156,7 +166,9 @@ def test_analyze_takes_runs_evaluations_and_replays(open_page):
         return found["episodes"], [(it["kind"], it["count"], it["of"]) for it in found["diagnosis"]]
 
     expected = 2, [(it.kind, it.count, it.of) for it in summary.diagnosis]
-    assert counts("e") == counts("one", "e/episodes/seed-1/replay.json", "./one") == expected
+    assert (
+        counts("e") == counts("one", "e/episodes/seed-1/replay.json", "one/replay.json") == expected
+    )
     printed = sokoban("analyze", "one").out
     assert "Why: the crate" in printed and "one/replay.html#tick=395" in printed
 

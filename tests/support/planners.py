@@ -52,6 +52,13 @@ def _wall(observation):
     return next((it for it in "UDLR" if grade(board, moves(it)).entries[0].blocked), "")
 
 
+def _pacing(observation):
+    board = Board.from_xsb(observation["board"])
+    grades = {it: grade(board, moves(it)) for it in ("UD", "DU", "LR", "RL")}
+    free = (it for it, found in grades.items() if not (found.pushes or found.entries[0].blocked))
+    return next(free, "")
+
+
 def _there_and_back(observation):
     board = Board.from_xsb(observation["board"])
     for away in board.legal_pushes():
@@ -78,12 +85,13 @@ FLAWED = {
     "unusable_reply": _sometimes(lambda _: "Let me think."),
     "dropped_entry": _sometimes(lambda _: moves({"do": "push", "box": 0, "direction": "U"})),
     "impossible_entry": _sometimes(
-        lambda it: moves(next_moves(it, 5), {"do": "goto", "x": 0, "y": 0})
+        lambda it: moves(next_moves(it, 12), {"do": "goto", "x": 0, "y": 0})
     ),
     "blocked_move": lambda it: moves(
         *[_wall(it) * 8] * bool(_wall(it)), next_moves(it, 20 - 8 * len(_wall(it)))
     ),
     "cut_plan": _too_long,
+    "wandering": lambda it: moves(_pacing(it) * 8, next_moves(it, 4)),
     "waiting": lambda it: moves(next_moves(it, 4)),
     "back_and_forth": _sometimes(_there_and_back),
     **{

@@ -8,11 +8,11 @@ from sokoban_ladder.game.plan import MAX_ACTIONS, NoPlanReason
 
 # Where the commonest detail calls for advice of its own.
 _BY_DETAIL: dict[str, str] = {
-    NoPlanReason.CUT_OFF: "ask for less reasoning, or allow more tokens",
-    NoPlanReason.TOO_LONG: "ask for less text before the plan",
-    NoPlanReason.LATE: "ask for shorter answers",
-    NoPlanReason.SPEND_LIMIT: "a shorter prompt and shorter answers make the budget last",
-    NoPlanReason.REFUSAL: "reword whatever the model or its filter objects to",
+    NoPlanReason.CUT_OFF.words: "ask for less reasoning, or allow more tokens",
+    NoPlanReason.TOO_LONG.words: "ask for less text before the plan",
+    NoPlanReason.LATE.words: "ask for shorter answers",
+    NoPlanReason.SPEND_LIMIT.words: "a shorter prompt and shorter answers make the budget last",
+    NoPlanReason.REFUSAL.words: "reword whatever the model or its filter objects to",
     PAST_THE_CAP: f'allow {MAX_ACTIONS} entries at most, and have it use "times"',
 }
 
@@ -37,7 +37,7 @@ KINDS = {
         'have each reply end with one whole {"actions": […]}',
     ),
     Mistake.DROPPED_ENTRY: Kind(
-        "Dropped entries", "entries", "could not be read", "show the exact form of an entry"
+        "Dropped entries", "entries", "were dropped", "show the exact form of an entry"
     ),
     Mistake.IMPOSSIBLE_ENTRY: Kind(
         "Impossible entries",
@@ -68,6 +68,12 @@ KINDS = {
         "pushes",
         "only put the crates back where they had been",
         'have it keep its plan in "notes", and follow it',
+    ),
+    Mistake.WANDERING: Kind(
+        "Wandering",
+        "levels",
+        "fell short through long walks and slow pushes",
+        "have it settle which crate goes to which mark before it moves",
     ),
     Mistake.FATAL_DEAD_SQUARE: Kind(
         "Fatal pushes: a dead square",

@@ -7,9 +7,11 @@ from typing import NamedTuple
 
 from sokoban_ladder.analysis.advice import KINDS
 from sokoban_ladder.analysis.causes import Cause
-from sokoban_ladder.analysis.mistakes import Mistake, Slip, slips_of, totals_of
+from sokoban_ladder.analysis.grading import Grade
+from sokoban_ladder.analysis.mistakes import Mistake, Slip, is_the_players, slips_of, totals_of
 from sokoban_ladder.analysis.review import LevelReview, Review
 from sokoban_ladder.common.records import Record
+from sokoban_ladder.game.history import Outcome
 from sokoban_ladder.game.score import points_for_solving, score_of
 from sokoban_ladder.rules.board import Room, ascending, draw, xy
 
@@ -127,7 +129,7 @@ class Diagnosis:
 
 
 def _placed(example: Example, episode: str, page: str | None) -> Example:
-    link = page and f"{page}#tick={example.tick}"
+    link = page and f"{page}#tick={example.tick}&level={example.level}"
     return example.model_copy(update={"episode": episode, "link": link})
 
 
@@ -152,10 +154,42 @@ def _charges(review: LevelReview) -> Iterator[Charge]:
     lefts = (push.left for push in reversed(review.pushes) if push.left is not None)
     progress = review.opt_moves * (1 - next(lefts, level.opt_pushes) / level.opt_pushes)
     spent = lost.tick.number - play.turns[0].ticks[0].number if lost else play.moves
-    wasted = max(1, spent - progress, sum(slip.moves for slip in slips))
+    if play.outcome is not Outcome.SOLVED and forgone and not by_a_push:
+        outages = sum(len(turn.ticks) for turn in play.turns if not is_the_players(turn))
+        slips += _wandering(review.grades[-1], spent - progress - outages, slips)
+    for charge in _shared_out(forgone, slips, spent - progress, by_a_push):
+        if charge.slip.mistake is Mistake.LOST_BOARD:  # no points, but this share of the level
+            share = len(play.turns[-1].ticks) / budget
+            yield charge._replace(weight=by_a_push * forgone * share)
+        else:
+            yield charge
+
+
+def diagnose_turn(grade: Grade, most: int) -> Diagnosis:
+    """The mistakes of a turn that stands alone, in which a reply could have earned `most`."""
+    slips, forgone = slips_of(grade.room, [grade]), most - grade.points
+    wasted, by_a_push = len(grade.executed) * forgone / max(1, most), grade.points < 0
+    if most and not grade.points:
+        slips += _wandering(grade, wasted, slips)
+    diagnosis = Diagnosis()
+    diagnosis.totals.update(totals_of([grade]) + Counter(levels=1))
+    diagnosis.add_level(1, grade.room, _shared_out(forgone, slips, wasted, by_a_push))
+    return diagnosis
+
+
+def _wandering(last: Grade, wasted: float, slips: list[Slip]) -> list[Slip]:
+    """The wasted moves that no other mistake explains, if they are a fair part."""
+    moves, end = wasted - sum(slip.moves for slip in slips), last.turn.ticks[-1]
+    if 4 * moves < wasted or moves < 1:
+        return []
+    note = f"about {moves:.0f} moves came no nearer"
+    return [Slip(Mistake.WANDERING, end.number, end.after, note, moves=moves)]
+
+
+def _shared_out(
+    forgone: float, slips: list[Slip], wasted: float, by_a_push: bool
+) -> Iterator[Charge]:
+    wasted = max(1, wasted, sum(slip.moves for slip in slips))
     for slip in slips:
         points = forgone * (slip.loses_level if by_a_push else slip.moves / wasted)
-        if slip.mistake is Mistake.LOST_BOARD:  # it costs no points, but this share of the level
-            yield Charge(slip, 0, by_a_push * forgone * len(play.turns[-1].ticks) / budget)
-        else:
-            yield Charge(slip, points, points)
+        yield Charge(slip, points, points)

@@ -8,9 +8,9 @@ from enum import StrEnum
 from sokoban_ladder.analysis.grading import Grade
 from sokoban_ladder.analysis.verdicts import JudgedPush, Verdict
 from sokoban_ladder.common.text import counted
-from sokoban_ladder.game.entries import Entry, Fate
+from sokoban_ladder.game.entries import NOT_RECORDED, Entry, Fate
 from sokoban_ladder.game.history import Outcome, Tick, Turn
-from sokoban_ladder.game.plan import NoPlanReason, Source
+from sokoban_ladder.game.plan import Source
 from sokoban_ladder.rules.board import Cells, Position, Room
 from sokoban_ladder.rules.moves import WAIT, walk
 
@@ -27,6 +27,7 @@ class Mistake(StrEnum):
     CUT_PLAN = "cut_plan"
     WAITING = "waiting"
     BACK_AND_FORTH = "back_and_forth"
+    WANDERING = "wandering"
     FATAL_DEAD_SQUARE = "fatal_dead_square"
     FATAL_NO_WAY_ROUND = "fatal_no_way_round"
     FATAL_FROZEN = "fatal_frozen"
@@ -77,8 +78,7 @@ def totals_of(grades: Sequence[Grade]) -> Counter[str]:
 
 def _unusable(turn: Turn) -> list[str]:
     unrecorded = turn.source is Source.FALLBACK and not turn.misses
-    reasons: Sequence[NoPlanReason] = [it for it in turn.misses if it.is_the_players]
-    return [""] if unrecorded else [*map(str, reasons)]
+    return [""] if unrecorded else [it.words for it in turn.misses if it.is_the_players]
 
 
 def _slips_in(grade: Grade, looped: set[int]) -> Iterator[Slip]:
@@ -88,7 +88,7 @@ def _slips_in(grade: Grade, looped: set[int]) -> Iterator[Slip]:
         lost_turn = not is_own and is_the_players(turn)
         yield Slip(
             Mistake.UNUSABLE_REPLY,
-            first.number,
+            first.number - 1,
             first.before,
             f"{'lost the turn' if lost_turn else 'took a retry'}: {', '.join(reasons)}".rstrip(
                 ": "
@@ -99,7 +99,7 @@ def _slips_in(grade: Grade, looped: set[int]) -> Iterator[Slip]:
             loses_level=lost_turn and grade.losing_push is not None,
         )
     if not winnable and is_the_players(turn):
-        yield Slip(Mistake.LOST_BOARD, first.number, first.before, f"turn {turn.number}")
+        yield Slip(Mistake.LOST_BOARD, first.number - 1, first.before, f"turn {turn.number}")
     if not is_own:
         return
     if (lost := grade.losing_push) and (stuck := lost.stuck):
@@ -114,14 +114,15 @@ def _slips_in(grade: Grade, looped: set[int]) -> Iterator[Slip]:
         Mistake.DROPPED_ENTRY: _with_fate(grade, Fate.DROPPED),
         Mistake.IMPOSSIBLE_ENTRY: _with_fate(grade, Fate.SKIPPED),
     }
-    in_all = sum(map(len, unplayed.values()))
+    # An entry that is not played would have taken as many moves as those that were.
+    in_all, played = sum(map(len, unplayed.values())), sum(bool(it.moves) for it in grade.entries)
+    each = min(waits / max(in_all, 1), (len(turn.ticks) - waits) / played if played else waits)
     for mistake, entries in unplayed.items():
-        if entries:  # the waits that fill the turn stand where these entries would have
-            moves = len(entries) * max(_ENTRY_MOVES, waits / in_all) * counts
-            detail = entries[0].why.partition(", at (")[0]
-            yield Slip(
-                mistake, first.number, first.before, str(entries[0]), len(entries), moves, detail
-            )
+        if entries:
+            moves = len(entries) * max(_ENTRY_MOVES, each) * counts
+            detail = entries[0].why.partition(", at (")[0].replace(NOT_RECORDED, "")
+            note = str(entries[0])
+            yield Slip(mistake, first.number - 1, first.before, note, len(entries), moves, detail)
     if blocked := [tick for tick in turn.ticks if tick.blocked]:
         tick, note = blocked[0], f"{counted(len(blocked), 'move')} blocked in {turn.executed}"
         yield Slip(
@@ -129,10 +130,10 @@ def _slips_in(grade: Grade, looped: set[int]) -> Iterator[Slip]:
         )
     if cut := _with_fate(grade, Fate.CUT):
         yield Slip(Mistake.CUT_PLAN, last.number, last.after, str(cut[0]), moves=counts)
-    mostly_waits = 2 * waits > len(turn.ticks) and turn.outcome is Outcome.RUNNING
-    if mostly_waits and counts and not in_all:
+    if counts and turn.outcome is Outcome.RUNNING and 2 * (waits - each * in_all) > len(turn.ticks):
         idle = sum(tick.move == WAIT and tick.number not in looped for tick in turn.ticks)
-        yield Slip(Mistake.WAITING, last.number, last.after, f"played {turn.executed}", moves=idle)
+        moves = max(0, idle - each * in_all)
+        yield Slip(Mistake.WAITING, last.number, last.after, f"played {turn.executed}", moves=moves)
 
 
 def _with_fate(grade: Grade, fate: Fate) -> list[Entry]:

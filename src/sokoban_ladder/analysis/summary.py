@@ -52,6 +52,7 @@ class LevelSummary(PushCounts):
     opt_pushes: int
     opt_moves: int
     moves: int
+    moves_left: int
     fallback_turns: int
     out_of_time_tick: int | None
     fatal_tick: int | None
@@ -136,6 +137,7 @@ def _summarize_level(review: LevelReview) -> LevelSummary:
         opt_pushes=play.level.opt_pushes,
         opt_moves=review.opt_moves,
         moves=play.moves,
+        moves_left=review.step_budget - play.moves,
         fallback_turns=sum(turn.source is Source.FALLBACK for turn in play.turns),
         out_of_time_tick=review.out_of_time,
         fatal_tick=fatal.tick if fatal else None,

@@ -15,8 +15,6 @@ from sokoban_ladder.rules.board import draw, xy
 from sokoban_ladder.runner import Listener
 from sokoban_ladder.runs.files import PAGE, Run
 
-_OUTCOMES = {Outcome.OUT_OF_STEPS: "out of steps"}
-
 
 class Commentary(Listener):
     def __init__(self, terminal: Terminal) -> None:
@@ -91,13 +89,20 @@ def _row(number: int, level: LevelSummary) -> list[object]:
     return [
         f"{number} {level.title}".strip(),
         level.tier,
-        _OUTCOMES.get(level.outcome, level.outcome),
+        _outcome_words(level),
         level.moves,
         level.opt_moves,
         level.best,
         level.slow,
         level.cause.words if level.cause else "",
     ]
+
+
+def _outcome_words(level: LevelSummary) -> str:
+    """The results call a level `outofsteps` also if the episode stopped in the middle of it."""
+    if level.outcome is not Outcome.OUT_OF_STEPS:
+        return level.outcome
+    return "out of steps" if level.moves_left == 0 else "stopped"
 
 
 def _tell(fatal: FatalPush) -> str:

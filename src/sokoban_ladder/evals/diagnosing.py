@@ -22,7 +22,7 @@ class Diagnosed(NamedTuple):
 
 def diagnose_paths(paths: Sequence[Path]) -> Diagnosed:
     diagnosis, episodes, summary = Diagnosis(), 0, None
-    paths = list({path.resolve(): path for path in paths}.values())
+    paths = list({(it / REPLAY if it.is_dir() else it).resolve(): it for it in paths}.values())
     with progress("Episodes", None) as advance:
         for episodes, (place, summary) in enumerate(_summaries(paths), 1):
             page = (place.parent if place.name == REPLAY else place) / PAGE

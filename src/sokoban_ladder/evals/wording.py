@@ -87,5 +87,5 @@ def rate_text(finding: Finding) -> str:
 
 def cost_text(finding: Finding) -> str:
     if finding.kind is Mistake.LOST_BOARD:
-        return f"cost {counted(finding.count, 'turn')} and no points"
+        return f"cost no points, but the requests of {counted(finding.count, 'turn')}"
     return f"cost about {counted(round(finding.points), 'point')}"

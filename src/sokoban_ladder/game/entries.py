@@ -71,7 +71,10 @@ def _remarks(plan: Plan) -> Iterator[Remark]:
     recorded = len(plan.actions) + sum(bool(remark.dropped) for remark in plan.remarks)
     for index in range(min(len(plan.actions) + plan.invalid, _MOST_LISTED)):
         yield known.get(index) or Remark(entry=0, dropped="" if index < recorded else NOT_RECORDED)
-    yield from [Remark(entry=0, dropped=PAST_THE_CAP)] * min(plan.overflow, _MOST_LISTED)
+    is_full = len(plan.actions) + plan.invalid == MAX_ACTIONS  # a league replay only has totals
+    yield from [Remark(entry=0, dropped=PAST_THE_CAP if is_full else NOT_RECORDED)] * min(
+        plan.overflow, _MOST_LISTED
+    )
 
 
 def _followed(

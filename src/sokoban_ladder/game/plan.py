@@ -104,6 +104,16 @@ class NoPlanReason(StrEnum):
     PLAYER_FALLBACK = "player_fallback"
 
     @property
+    def words(self) -> str:
+        special = {
+            "malformed": "no plan could be read",
+            "too_long": "the plan lay past what is read",
+            "no_content": "no text",
+            "cut_off": "cut off at the token limit",
+        }
+        return special.get(self, self.replace("_", " "))
+
+    @property
     def is_the_players(self) -> bool:
         """Whether the model or its player is the cause, and not a provider or a socket."""
         return self not in ("no_choices", "provider_error", "rate_limit", "player_gone")

@@ -23,6 +23,7 @@ from sokoban_ladder.game.plan import (
 from sokoban_ladder.rules.board import DIRECTIONS, MAX_CRATES, SIZE, Direction
 
 _KEYS = ("do", "seq", "box", "dir", "times", "x", "y")
+_LONGEST_QUOTED = 12
 _LARGEST_KEPT = 10**15  # of a clamped number, so that any reader of JSON can hold it
 _WHOLE = re.compile(r"\s*([+-]?[0-9]{1,4000})(?:\.0+)?\s*")
 _DIRECTION_NAMES: dict[str, Direction] = {
@@ -65,14 +66,17 @@ class _DroppedError(Exception):
 
     def __init__(self, entry: dict[str, Any], key: str, wanted: str) -> None:
         if key in entry:
-            value = entry[key]
-            written = (
-                json.dumps(value) if not isinstance(value, list | dict) else "a list or object"
-            )
-            super().__init__(f'"{key}" must be {wanted}, not {written[:24]}')
+            super().__init__(f'"{key}" must be {wanted}, not {_quoted(entry[key])}')
         else:
-            other = next((json.dumps(name)[:24] for name in entry if name not in _KEYS), None)
+            other = next((_quoted(name) for name in entry if name not in _KEYS), None)
             super().__init__(f'"{key}" is missing' + (f"; it has {other}" if other else ""))
+
+
+def _quoted(value: object) -> str:
+    """A value as it was written, unless it is long enough to quote the prompt in a replay."""
+    if isinstance(value, list | dict):
+        return "a list or an object"
+    return text if len(text := json.dumps(value)) <= _LONGEST_QUOTED else "something longer"
 
 
 def _read_entry(index: int, entry: object) -> tuple[Action | None, Remark | None]:

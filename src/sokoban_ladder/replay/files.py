@@ -46,6 +46,8 @@ def parse_replay(data: bytes) -> Replay:
     if data.startswith(MAGIC):
         return read_league_replay(data)
     data = data.removeprefix(b"\xef\xbb\xbf")
+    if data.lstrip()[:9].lower() == b"<!doctype":
+        raise InputError("a page, which a browser opens; give the replay.json beside it")
     try:
         header = _Header.model_validate_json(data)
         if header.format != FORMAT:

@@ -13,7 +13,7 @@ from sokoban_ladder.game.config import ALIAS
 from sokoban_ladder.game.entries import PAST_THE_CAP, Fate, entries_of
 from sokoban_ladder.game.episode import Episode
 from sokoban_ladder.game.history import LevelPlay, Turn
-from sokoban_ladder.game.plan import Source
+from sokoban_ladder.game.plan import MAX_ACTIONS, Source
 from sokoban_ladder.rules.board import Position, ascending
 from sokoban_ladder.rules.moves import Push, follow_crates, step
 
@@ -102,9 +102,10 @@ def _fates(turn: Turn) -> list[list[object]]:
     """Each entry's fate, its note, and whether it is in `plan`; none if all were simply played."""
     entries = entries_of(turn)
     fates: list[list[object]] = [[it.fate.value, it.note, bool(it.action)] for it in entries]
-    if turn.overflow > 1:  # one line stands for them all
-        first = next(n for n, it in enumerate(entries) if it.why == PAST_THE_CAP)
-        fates[first:] = [[Fate.DROPPED.value, f"{turn.overflow} entries: {PAST_THE_CAP}", False]]
+    if turn.overflow > 1 and entries[-1].why == PAST_THE_CAP:  # one line stands for them all
+        fates[MAX_ACTIONS:] = [
+            [Fate.DROPPED.value, f"{turn.overflow} entries: {PAST_THE_CAP}", False]
+        ]
     return fates if any(it.note for it in entries) else []
 
 
