@@ -9,7 +9,7 @@ from pathlib import Path
 
 from bench.measure import command
 
-PARTS = ("generator", "solver", "grades", "commands", "viewer", "server", "evals", "envs")
+PARTS = ("generator", "solver", "grades", "commands", "viewer", "server", "evals", "exam", "envs")
 
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("parts", nargs="*", help=f"any of {', '.join(PARTS)}; by default all")

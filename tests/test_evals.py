@@ -193,6 +193,7 @@ def test_compare_and_the_reports(open_page):
     assert [(it["verdict"], it["unpaired"]) for it in report["comparisons"]] == [
         ("better", 1),
         ("cannot tell", 0),
+        ("worse", 1),
     ]
     assert "a is worse than b #1" in sokoban("compare", "b #1", "a").out
 

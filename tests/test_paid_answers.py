@@ -37,7 +37,7 @@ def rehearse(provider, lanes, turns, **options):
         await client.close()
         return [miss for it in misses for miss in it]
 
-    return asyncio.run(run()), budget.spent
+    return asyncio.run(run()), budget.spent.tokens
 
 
 def test_our_own_queue_is_not_the_models_lateness(provider):

@@ -10,6 +10,7 @@ if TYPE_CHECKING:
         evaluate as evaluate,
         evaluate_async as evaluate_async,
     )
+    from sokoban_ladder.evals.exams import exam as exam, exam_async as exam_async
     from sokoban_ladder.game.reading import ReplyError as ReplyError
     from sokoban_ladder.game.reply import parse_reply as parse_reply
     from sokoban_ladder.ladder import new_episode as new_episode
@@ -30,6 +31,7 @@ _EXPORTS = {
     "analysis.grading": ("Grade", "grade"),
     "analysis.solving": ("pushes_left", "solve"),
     "evals.evaluation": ("evaluate", "evaluate_async"),
+    "evals.exams": ("exam", "exam_async"),
     "game.reading": ("ReplyError",),
     "game.reply": ("parse_reply",),
     "ladder": ("new_episode",),

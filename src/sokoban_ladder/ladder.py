@@ -110,3 +110,11 @@ def new_episode(
 
 def start_episode(config: Config, player: Player, levels: Sequence[Level] = ()) -> Episode:
     return Episode(config, LadderLevels(config, levels), player)
+
+
+def puzzle_episode(
+    seed: int, puzzle: Level, player: Player, hide: tuple[Hint, ...] = ()
+) -> Episode:
+    """An episode that ends after its first turn, and looks like any other until then."""
+    config = ladder_config(seed, [puzzle.tier], levels_from="file", hide=hide, max_turns=1)
+    return start_episode(config, player, [puzzle])

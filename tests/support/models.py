@@ -29,5 +29,5 @@ def play(provider, protocol, *replies, then=WIN, **options):
             policy = connection.policy(episode.config, Transcript(Path("transcript")))
             return await play_episode(episode, policy)
 
-    episode.fault, episode.spent = asyncio.run(run()), budget.spent
+    episode.fault, episode.spent = asyncio.run(run()), budget.spent.tokens
     return episode

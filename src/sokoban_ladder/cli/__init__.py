@@ -14,6 +14,7 @@ from sokoban_ladder.cli import (
     compare,
     dataset,
     evaluate,
+    exam,
     levels,
     play,
     process,
@@ -40,6 +41,7 @@ _COMMANDS: dict[str, Callable[..., None]] = {
     "view": view.view,
     "verify": verify.verify,
     "eval": evaluate.evaluate,
+    "exam": exam.exam,
     "compare": compare.compare,
     "prompt": prompt.prompt,
     "levels": levels.levels,
@@ -66,7 +68,7 @@ def _options(
     ),
 ) -> None:
     # The others only print, so they end with their reader.
-    if context.invoked_subcommand in ("run", "eval", "play", "serve", "dataset", "compare"):
+    if context.invoked_subcommand in ("run", "eval", "exam", "play", "serve", "dataset", "compare"):
         sys.stdout = process.outliving(sys.stdout)
 
 

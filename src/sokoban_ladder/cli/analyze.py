@@ -9,7 +9,9 @@ from sokoban_ladder.cli import options as o
 def analyze(
     paths: Annotated[
         list[Path],
-        typer.Argument(metavar="PATH...", help="Replays, and folders of runs or evaluations."),
+        typer.Argument(
+            metavar="PATH...", help="Replays, and folders of runs, evaluations or exams."
+        ),
     ],
     json: o.Json = False,
 ) -> None:
@@ -28,5 +30,7 @@ def analyze(
     if only:
         print_summary(terminal, only)
     else:
-        terminal.say(counted(episodes, "scored episode"), "bold")
+        terminal.say(
+            counted(episodes, "scored episode or puzzle", "scored episodes or puzzles"), "bold"
+        )
     return print_findings(terminal, findings) if episodes else None

@@ -8,52 +8,47 @@ from sokoban_ladder.cli import options as o
 
 def compare(
     folders: Annotated[
-        list[Path], typer.Argument(metavar="DIR DIR...", help="Each is compared with the first.")
+        list[Path], typer.Argument(metavar="DIR DIR...", help="Evaluations, or exams.")
     ],
     out: Annotated[
         Path | None,
-        typer.Option(metavar="PAGE.html", help="The report; by default a new one under runs/."),
+        typer.Option(
+            metavar="DIR", help="The report's folder or .html page; by default under runs/."
+        ),
     ] = None,
     json: o.Json = False,
 ) -> None:
-    """Say whether one evaluation beats another."""
+    """Rank evaluations or exams, with a verdict on every pair."""
     from sokoban_ladder.cli.terminal import Terminal, print_json
-    from sokoban_ladder.common.errors import InputError
-    from sokoban_ladder.evals import comparison
-    from sokoban_ladder.evals.folder import Folder
-    from sokoban_ladder.evals.report import write_comparison
+    from sokoban_ladder.common.text import counted
+    from sokoban_ladder.evals import wording
+    from sokoban_ladder.evals.leaderboard import leaderboard
+    from sokoban_ladder.evals.leaderboard_page import page_path, write_leaderboard
     from sokoban_ladder.runs.folder import given_or_new
 
-    if len(folders) < 2:
-        raise InputError("compare takes two evaluation folders or more")
-    first, *others = map(Folder, folders)
-    comparisons = [comparison.compare(first, other) for other in others]
-    with given_or_new(out and out.parent) as folder:
-        page = out or folder / "report.html"
-        write_comparison(page, [first, *others], comparisons)
+    with given_or_new(out) as place:
+        page, board = page_path(place), leaderboard(folders)
+        write_leaderboard(page, board)
     if json:
-        return print_json(
-            {"comparisons": [it.as_dict() for it in comparisons], "report": str(page)}
-        )
+        return print_json(board.as_dict() | {"report": str(page)})
 
-    terminal = Terminal()
-    for found in comparisons:
+    terminal, figure = Terminal(), board.comparisons[0].figure
+    terminal.say(
+        f"By mean {figure}, on the {counted(len(board.shared), board.unit)} that all share", "bold"
+    )
+    terminal.table(
+        [">Rank", "Folder", "Player", ">Mean", ">95% interval"],
+        [
+            (it.rank, it.folder, *wording.line(it.policy, it.result, wording.STYLES[figure])[:3])
+            for it in board.ranking
+        ],
+    )
+    for found in board.comparisons:
+        difference = next(wording.difference_lines(found))
         terminal.say(found.sentence, "bold")
-        terminal.say(found.basis)
-        terminal.table(["", ">Difference", ">95% interval"], [line[:3] for line in found.lines])
-        if found.partings:
-            terminal.table(
-                ["Where they part most", found.baseline, found.candidate, ">Points"],
-                [
-                    (
-                        f"{it.name}, level {it.level}",
-                        *(
-                            side.cause.words if side.cause else "solved"
-                            for side in (it.baseline, it.candidate)
-                        ),
-                        f"{it.points:+,}",
-                    )
-                    for it in found.partings
-                ],
-            )
+        terminal.say(f"  {difference.mean} ({difference.interval}); {found.basis}")
+    if len(board.comparisons) > 1:
+        terminal.say(f"The {len(board.comparisons)} verdicts are corrected for their number.")
+    for it in board.left_out:
+        terminal.say(f"{it.folder}: {it.why}", "yellow")
     return terminal.say(f"The report is {page}")

@@ -110,6 +110,40 @@ class PlayerOptions(ModelOptions):
     )
 
 
+SessionFolder = Annotated[Path, Option(metavar="DIR", help="Its folder, new or to resume.")]
+Concurrency = Annotated[
+    int | None,
+    _option("N", "At once: 8 for a model, 1 for an agent, else one a core.", min=1, max=512),
+]
+RequestsPerMinute = Annotated[
+    int | None,
+    Option("--requests-per-minute", "--rpm", min=1, metavar="N", help="For all lanes together."),
+]
+MaxDollars = Annotated[
+    float | None, _option("D", "Stop when the folder's requests have cost this.")
+]
+Price = Annotated[
+    str | None, _option("IN,OUT", "Dollars a million tokens, in place of the listed price.")
+]
+DryRun = Annotated[bool, Option("--dry-run", help="Estimate the cost; send and write nothing.")]
+
+
+@dataclass(frozen=True)
+class SessionOptions:
+    """How many tasks are played, at what pace and cost. None of it changes a result."""
+
+    concurrency: Concurrency = None
+    requests_per_minute: RequestsPerMinute = None
+    max_total_tokens: Annotated[
+        int | None, _option("N", "Stop when the folder's requests have used this many.", min=1)
+    ] = None
+    max_dollars: MaxDollars = None
+    price: Price = None
+    dry_run: DryRun = False
+    ray: Ray = None
+    json: Json = False
+
+
 def with_groups(command: Callable[..., None]) -> Callable[..., None]:
     """The command with each dataclass parameter spread into options, as Typer reads them."""
     own = inspect.signature(command).parameters

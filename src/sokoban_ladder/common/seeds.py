@@ -3,7 +3,7 @@
 import re
 import secrets
 from collections.abc import Iterable
-from itertools import islice
+from itertools import groupby, islice
 from numbers import Integral
 
 from sokoban_ladder.common.errors import InputError
@@ -54,3 +54,10 @@ def listed_numbers(given: str | Iterable[int], argument: str) -> list[int]:
         return list(dict.fromkeys(map(checked_seed, numbers)))
     except InputError as error:
         raise InputError(f"`{argument}=`: {str(error).replace('a seed', 'each')}") from None
+
+
+def spans(numbers: Iterable[int]) -> str:
+    """Numbers as users type them: `1,5..9`."""
+    runs = groupby(enumerate(sorted(numbers)), lambda pair: pair[1] - pair[0])
+    ends = ([number for _, number in run] for _, run in runs)
+    return ",".join(f"{it[0]}..{it[-1]}" if it[1:] else str(it[0]) for it in ends)

@@ -1,24 +1,26 @@
-"""Compare evaluations on the episodes that they share."""
+"""Two folders side by side, on the tasks that both have played."""
 
 import heapq
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from statistics import fmean
-from typing import Literal
+from typing import Any, Literal, TypeAlias
 
 from sokoban_ladder.analysis.summary import LevelSummary
-from sokoban_ladder.common.errors import InputError
 from sokoban_ladder.common.records import Record
 from sokoban_ladder.common.text import counted
 from sokoban_ladder.evals import metrics
-from sokoban_ladder.evals.figures import ceiling_of
-from sokoban_ladder.evals.folder import Folder
-from sokoban_ladder.evals.intervals import Estimate, episodes_to_tell, linearized, mean_of
-from sokoban_ladder.evals.metrics import Column, Metric
-from sokoban_ladder.evals.records import Scored
-from sokoban_ladder.evals.wording import PERCENT, POINTS, Line, line
-from sokoban_ladder.game.history import Outcome
-from sokoban_ladder.game.score import WEIGHT_POINTS, Score
+from sokoban_ladder.evals.episodes import Scored
+from sokoban_ladder.evals.intervals import (
+    ALPHA,
+    Estimate,
+    linearized,
+    mean_of,
+    range_to_tell,
+    tasks_to_tell,
+)
+from sokoban_ladder.evals.sample import Column, Metric, Sample
 
+Verdict: TypeAlias = Literal["better", "worse", "cannot tell"]
 _LEVELS_LISTED = 10
 
 
@@ -29,96 +31,106 @@ class LevelDifference(Record):
     points: int
     baseline: LevelSummary
     candidate: LevelSummary
+    ticks: tuple[int, int]  # where to open the two replays
 
 
 class Comparison(Record):
-    """Two evaluations side by side. A difference is the candidate's figure less the baseline's."""
+    """A verdict on one `figure`. A difference is the candidate's less the baseline's."""
 
     baseline: str
     candidate: str
     pairs: int
     unpaired: int
     errors: int
-    verdict: Literal["better", "worse", "cannot tell"]
+    figure: Literal["score", "points"]
+    difference: Estimate  # at the level that the number of verdicts calls for
+    verdict: Verdict
+    needed: tuple[int, int | None] | None
     seeds_to_tell: int | None
-    score: Estimate
-    solve_rate: Estimate
-    best_share: Estimate
-    safe_share: Estimate
+    score: Estimate | None = None
+    solve_rate: Estimate | None = None
+    best_share: Estimate | None = None
+    safe_share: Estimate | None = None
     partings: list[LevelDifference]
 
     @property
     def sentence(self) -> str:
-        if self.verdict != "cannot tell":
-            return f"{self.candidate} is {self.verdict} than {self.baseline}."
-        start = f"{self.candidate} against {self.baseline}: cannot tell."
-        if self.seeds_to_tell is None:
-            return (
-                f"{start} {'Their mean scores are the same.' if self.pairs > 1 else 'Play more.'}"
-            )
-        return (
-            f"{start} A difference of this size takes about {self.seeds_to_tell:,} episodes each."
-        )
+        figure = "mean score" if self.figure == "score" else "mean exam points"
+        if self.needed is None:
+            return f"{self.candidate} is {self.verdict} than {self.baseline} in {figure}."
+        (least, most), unit = self.needed, "episodes" if self.figure == "score" else "puzzles"
+        size = f"{least:,} {unit} each or many more, since they may be equal"
+        if most is not None:
+            size = f"{least:,} to {most:,} {unit} each"
+        cheaper = " `sokoban exam` needs far fewer requests." * (self.figure == "score")
+        start = f"{self.candidate} against {self.baseline}: cannot tell by {figure}."
+        return f"{start} That would take {size}.{cheaper}"
 
     @property
     def basis(self) -> str:
         errors = counted(self.errors, "error")
         return f"{counted(self.pairs, 'pair')}; {self.unpaired:,} unpaired and {errors} left out"
 
-    @property
-    def lines(self) -> list[Line]:
-        return [
-            line("Score", self.score, f"+{POINTS}"),
-            line("Levels solved", self.solve_rate, f"+{PERCENT}"),
-            line("Best pushes", self.best_share, f"+{PERCENT}"),
-            line("Safe pushes", self.safe_share, f"+{PERCENT}"),
-        ]
 
-
-def compare(baseline: Folder, candidate: Folder) -> Comparison:
-    variants = baseline.settings().variant, candidate.settings().variant
-    if variants[0] != variants[1]:
-        raise InputError(
-            f"{baseline.path} played variant {variants[0]} and {candidate.path} played"
-            f" {variants[1]}, so their episodes do not pair"
-        )
-    before, after = baseline.sample, candidate.sample
-    shared = set(after.keys)
-    if not (keys := [key for key in before.keys if key in shared]):
-        raise InputError(f"{baseline.path} and {candidate.path} have no scored episode in common")
+def compare(
+    before: Sample, after: Sample, alpha: float = ALPHA, keys: Sequence[str] | None = None
+) -> Comparison:
+    """The paired comparison of two samples that share a task, on all such or on `keys`."""
+    theirs = set(after.keys)
+    keys = keys or [key for key in before.keys if key in theirs]
     errors = before.errors.keys() | after.errors.keys()
-    unpaired = len(shared.symmetric_difference(before.keys) - errors)
-
-    def share_difference(metric: Metric) -> Estimate:
-        return _share_difference(before.among(metric, keys), after.among(metric, keys))
-
-    olds, news = (sample.among(metrics.SCORE, keys).counts for sample in (before, after))
+    scale = metrics.scale_of(before, keys)
+    olds, news = (sample.among(scale.metric, keys).counts for sample in (before, after))
     differences = [new - old for old, new in zip(olds, news, strict=True)]
-    score = mean_of(differences, -ceiling_of(before), ceiling_of(before), WEIGHT_POINTS)
-    verdict = verdict_on(score)
-    apart = (it for key in keys for it in _differences(baseline.record(key), candidate.record(key)))
+    widest = scale.most - scale.least
+    difference = mean_of(differences, -widest, widest, scale.step, alpha)
+    verdict = verdict_on(difference)
+    is_open = verdict == "cannot tell"
     return Comparison(
-        baseline=str(baseline.path),
-        candidate=str(candidate.path),
+        baseline=str(before.folder.path),
+        candidate=str(after.folder.path),
         pairs=len(keys),
-        unpaired=unpaired,
+        unpaired=len(theirs.symmetric_difference(before.keys) - errors),
         errors=len(errors),
+        figure=scale.figure,
+        difference=difference,
         verdict=verdict,
-        seeds_to_tell=episodes_to_tell(differences, WEIGHT_POINTS)
-        if verdict == "cannot tell"
-        else None,
-        score=score,
-        solve_rate=share_difference(metrics.SOLVED.overall),
-        best_share=share_difference(metrics.BEST),
-        safe_share=share_difference(metrics.SAFE),
-        partings=heapq.nlargest(_LEVELS_LISTED, apart, lambda it: abs(it.points)),
+        needed=range_to_tell(differences, scale.step, alpha) if is_open else None,
+        seeds_to_tell=tasks_to_tell(differences, scale.step, alpha) if is_open else None,
+        **(
+            {"partings": []}
+            if scale.figure == "points"
+            else _of_episodes(before, after, keys, difference)
+        ),
     )
 
 
-def verdict_on(difference: Estimate) -> Literal["better", "worse", "cannot tell"]:
+def verdict_on(difference: Estimate) -> Verdict:
     if (difference.low or 0) > 0:
         return "better"
     return "worse" if (difference.high or 0) < 0 else "cannot tell"
+
+
+def _of_episodes(
+    before: Sample, after: Sample, keys: Sequence[str], score: Estimate
+) -> dict[str, Any]:
+    def share(metric: Metric[Scored]) -> Estimate:
+        return _share_difference(before.among(metric, keys), after.among(metric, keys))
+
+    def apart(key: str) -> Iterator[tuple[int, str, int]]:
+        points = zip(before.level_points[key], after.level_points[key], strict=True)
+        return ((new - old, key, index) for index, (old, new) in enumerate(points) if new != old)
+
+    largest = heapq.nlargest(
+        _LEVELS_LISTED, (it for key in keys for it in apart(key)), lambda it: abs(it[0])
+    )
+    return {
+        "score": score,
+        "solve_rate": share(metrics.SOLVED.overall),
+        "best_share": share(metrics.BEST),
+        "safe_share": share(metrics.SAFE),
+        "partings": [_level_difference(before, after, *it) for it in largest],
+    }
 
 
 def _share_difference(before: Column, after: Column) -> Estimate:
@@ -129,24 +141,17 @@ def _share_difference(before: Column, after: Column) -> Estimate:
     return mean_of([new - old for old, new in zip(olds, news, strict=True)], -1, 1, one_more)
 
 
-def _differences(old: object, new: object) -> Iterator[LevelDifference]:
+def _level_difference(
+    before: Sample, after: Sample, points: int, key: str, index: int
+) -> LevelDifference:
+    old, new = before.folder.record(key), after.folder.record(key)
     assert isinstance(old, Scored) and isinstance(new, Scored)
-    for index, (was, now) in enumerate(zip(old.analysis.levels, new.analysis.levels, strict=True)):
-        if points := _points(new, index) - _points(old, index):
-            yield LevelDifference(
-                episode=old.key,
-                name=old.name,
-                level=index + 1,
-                points=points,
-                baseline=was,
-                candidate=now,
-            )
-
-
-def _points(record: Scored, index: int) -> int:
-    level, results = record.analysis.levels[index], record.results
-    solved = level.outcome is Outcome.SOLVED
-    saved = results.step_budget - level.moves
-    return Score(
-        solved * level.tier.weight, results.level_boxes_placed[index], solved * saved
-    ).total
+    return LevelDifference(
+        episode=key,
+        name=old.name,
+        level=index + 1,
+        points=points,
+        baseline=old.analysis.levels[index],
+        candidate=new.analysis.levels[index],
+        ticks=(old.tick_to_see(index), new.tick_to_see(index)),
+    )

@@ -1,6 +1,6 @@
-"""One diagnosis of any runs, replays and evaluations."""
+"""One diagnosis of any runs, replays, evaluations and exams."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -8,6 +8,7 @@ from sokoban_ladder.analysis.diagnosis import Diagnosis
 from sokoban_ladder.analysis.summary import Summary
 from sokoban_ladder.common.progress import progress
 from sokoban_ladder.evals.folder import SETTINGS, Folder
+from sokoban_ladder.evals.records import Played
 from sokoban_ladder.runs.files import PAGE, REPLAY
 from sokoban_ladder.runs.loading import load_replay
 
@@ -21,23 +22,21 @@ class Diagnosed(NamedTuple):
 
 
 def diagnose_paths(paths: Sequence[Path]) -> Diagnosed:
-    diagnosis, episodes, summary = Diagnosis(), 0, None
+    diagnosis, tasks, summary = Diagnosis(), 0, None
     paths = list({(it / REPLAY if it.is_dir() else it).resolve(): it for it in paths}.values())
     with progress("Episodes", None) as advance:
-        for episodes, (place, summary) in enumerate(_summaries(paths), 1):
-            page = (place.parent if place.name == REPLAY else place) / PAGE
-            link = str(page) if page.is_file() else None
-            diagnosis.add_findings(summary.diagnosis, summary.totals, str(place), link)
-            advance(episodes)
-    is_one_replay = len(paths) == 1 and not (paths[0] / SETTINGS).exists()
-    return Diagnosed(diagnosis, episodes, summary if is_one_replay else None)
-
-
-def _summaries(paths: Sequence[Path]) -> Iterator[tuple[Path, Summary]]:
-    for path in paths:
-        if (path / SETTINGS).exists():
-            folder = Folder(path)
-            folder.settings()
-            yield from ((folder.episode(it.key), it.analysis) for it in folder.scored())
-        else:
-            yield path, load_replay(path).analysis
+        for path in paths:
+            if (path / SETTINGS).exists():
+                folder, summary = Folder(path), None
+                for record in folder.records(Played):  # type: ignore[type-abstract]
+                    record.add_to(diagnosis, str(folder.place(record.key)))
+                    advance(tasks := tasks + 1)
+            else:
+                summary, page = (
+                    load_replay(path).analysis,
+                    (path.parent if path.name == REPLAY else path) / PAGE,
+                )
+                link = str(page) if page.is_file() else None
+                diagnosis.add_findings(summary.diagnosis, summary.totals, str(path), link)
+                advance(tasks := tasks + 1)
+    return Diagnosed(diagnosis, tasks, summary if len(paths) == 1 else None)

@@ -1,169 +1,151 @@
-"""An evaluation on disk. An episode counts once its `record.json`, written last, is there."""
+"""An evaluation or exam on disk. A task counts once its `record.json`, written last, is there."""
 
 import json
-import logging
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+import re
+from collections.abc import Iterator
+from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal, TypeVar
 
 from pydantic import Field, TypeAdapter, ValidationError
 
-from sokoban_ladder.analysis.review import ANALYSIS_VERSION
 from sokoban_ladder.common.errors import InputError
 from sokoban_ladder.common.files import MB, read_bytes, write_whole
-from sokoban_ladder.common.locks import sole_writer
-from sokoban_ladder.common.records import first_problem
-from sokoban_ladder.evals.metrics import Sample
-from sokoban_ladder.evals.records import EPISODES, RECORD, Broken, Finished, Scored, ScoredFacts
+from sokoban_ladder.common.records import Record, first_problem
+from sokoban_ladder.evals.episodes import ScoredFacts
+from sokoban_ladder.evals.puzzles import GradedFacts
+from sokoban_ladder.evals.records import RECORD, Broken, Finished, Played, Tasks, Usage
 from sokoban_ladder.evals.settings import VERSION, Settings
-from sokoban_ladder.evals.tasks import Task
+from sokoban_ladder.policies.model.prices import Price
 from sokoban_ladder.policies.model.transcript import TRANSCRIPT, Transcript
-from sokoban_ladder.runs.loading import load_replay
 
-SETTINGS = "eval.json"
-_RECORDS: TypeAdapter[ScoredFacts | Broken] = TypeAdapter(
-    Annotated[ScoredFacts | Broken, Field(discriminator="status")]
+SETTINGS, LEDGER = "eval.json", "asked.json"
+_KEY = re.compile(r"level-[0-9a-f]{16}|[a-z_]+-(?:0|[1-9][0-9]*)")
+_RECORDS: TypeAdapter[ScoredFacts | GradedFacts | Broken] = TypeAdapter(
+    Annotated[ScoredFacts | GradedFacts | Broken, Field(discriminator="status")]
 )
 
-log = logging.getLogger(__name__)
+Stored = TypeVar("Stored", bound=Record)
+Kind = TypeVar("Kind", bound=Played)
+
+
+class Ledger(Record):
+    """`asked.json`: every task that a command has asked for, in order, and the price in force."""
+
+    version: Literal[2] = 2
+    tasks: list[str] = Field(default_factory=list)
+    price: Price | None = None
 
 
 class Folder:
-    def __init__(self, path: Path) -> None:
-        self.path = path
-        self._is_claimed = False
-        self._judged_again: dict[str, Scored | Broken] = {}  # in a folder that we may only read
+    """One that `may_write` stores what it judges again; any other keeps that in memory."""
 
+    def __init__(self, path: Path, may_write: bool = False) -> None:
+        self.path, self._may_write = path, may_write
+        self._judged_again: dict[str, Played | Broken] = {}
+
+    @cached_property
     def settings(self) -> Settings:
-        file = self.path / SETTINGS
-        if not file.is_file():
-            raise InputError(f"{self.path} is not an evaluation: it has no {SETTINGS}")
-        data = read_bytes(file, MB)
+        if not (self.path / SETTINGS).is_file():
+            raise InputError(f"{self.path} is not an evaluation or an exam: it has no {SETTINGS}")
+        return self._read(SETTINGS, Settings)
+
+    @cached_property
+    def ledger(self) -> Ledger:
+        return self._read(LEDGER, Ledger) if (self.path / LEDGER).exists() else Ledger()
+
+    def _read(self, name: str, model: type[Stored]) -> Stored:
+        data = read_bytes(self.path / name, 64 * MB)
         try:
-            return Settings.model_validate_json(data)
+            return model.model_validate_json(data)
         except ValidationError as error:
             problem = f"damaged ({first_problem(error)})"
         with suppress(ValueError, LookupError, TypeError, RecursionError):
             if json.loads(data)["version"] > VERSION:
                 problem = "written by a newer release; upgrade sokoban-ladder"
-        raise InputError(f"{file}: {problem}")
+        raise InputError(f"{self.path / name}: {problem}")
 
-    def check(self, settings: Settings, tasks: Sequence[Task]) -> None:
-        """Refuse to mix this evaluation with another, or with other files."""
-        if not (self.path / SETTINGS).exists():
-            if any(not file.name.startswith(".") for file in self.path.glob("*")):
-                raise InputError(f"{self.path} holds other files; give `out=` a new folder")
-        elif (stored := self.settings()) != settings and self.holds_work():
-            if self._is_mended(stored, settings):
-                return
-            if differences := stored.differences(settings):
-                raise InputError(
-                    f"{self.path} holds an evaluation with other settings:"
-                    f" {'; '.join(differences)}. Give `out=` a new folder."
-                )
-            if stored.reads_as_0_1_0 and self.missing(tasks):
-                raise InputError(
-                    f"{self.path} is from release 0.1.0, which asked models and read their replies"
-                    " differently, so it cannot be extended. It still opens and compares;"
-                    " to play more, give `out=` a new folder."
-                )
+    def place(self, key: str) -> Path:
+        """A task's own folder."""
+        return self.path / f"{self.settings.unit}s" / key
 
-    def _is_mended(self, stored: Settings, settings: Settings) -> bool:
-        """Whether only the code differs, of an agent that raised: it was right to change that."""
-        same = stored == settings.model_copy(
-            update={"code_sha256": stored.code_sha256, "mended": stored.mended}
-        )
-        return same and any(isinstance(it, Broken) and it.traceback for it in self.records())
-
-    def holds_work(self) -> bool:
-        """Whether a score or an answer binds the folder to its settings."""
-        return any(
-            isinstance(self.record(key), Scored) or self.transcript(key).kept
-            for key in self.episode_keys()
+    def task_keys(self) -> list[str]:
+        """Every task that was asked for or begun: by number, or in their file's order."""
+        begun = sorted(it.name for it in self.place("").glob("[!.]*") if it.is_dir())
+        keys = list(dict.fromkeys([*self.ledger.tasks, *begun]))
+        if stray := next((key for key in keys if not _KEY.fullmatch(key)), None):
+            raise InputError(f"{self.place(stray)} is no {self.settings.unit} of ours; move it out")
+        return sorted(
+            keys, key=lambda key: (0, "") if key.startswith("level-") else (len(key), key)
         )
 
-    def missing(self, tasks: Sequence[Task]) -> list[Task]:
-        """The tasks with no score. Errors come last, so that lasting ones hold up no other."""
-        records = ((task, self.record(task.key)) for task in tasks)
-        left = [(task, record) for task, record in records if not isinstance(record, Scored)]
-        return [task for task, record in sorted(left, key=lambda pair: pair[1] is not None)]
-
-    @contextmanager
-    def claimed(self, settings: Settings, tasks: Sequence[Task]) -> Iterator[None]:
-        with sole_writer(self.path):
-            self.check(settings, tasks)
-            for draft in self.path.rglob(".*.part"):
-                draft.unlink()
-            self._is_claimed = True
-            self._judged_again.clear()
-            stored = self.settings() if (self.path / SETTINGS).exists() else None
-            if stored != settings:
-                self._adopt(settings, stored)
-            yield
-
-    def _adopt(self, settings: Settings, stored: Settings | None) -> None:
-        if not self.holds_work():
-            for error in self.path.glob(f"{EPISODES}/*/{RECORD}"):
-                error.unlink()  # the transcripts stay, since what they hold was paid for
-        elif stored and stored.reads_as_0_1_0:
-            return
-        elif stored and (stored.mended or stored.code_sha256 != settings.code_sha256):
-            log.warning("The agent's code has changed; %s keeps its earlier replies.", self.path)
-            settings = settings.model_copy(update={"mended": True})
-        write_whole(self.path / SETTINGS, settings.model_dump_json(indent=2) + "\n", replace=True)
-
-    def episode(self, key: str) -> Path:
-        return self.path / EPISODES / key
-
-    def episode_keys(self) -> list[str]:
-        """The episodes' names, with seeds in their numbers' order."""
-        names = (folder.name for folder in (self.path / EPISODES).glob("*-*"))
-        return sorted(names, key=lambda name: (len(name), name))
-
-    def record(self, key: str) -> Scored | Broken | None:
-        """An episode's record. One with another release's analysis is judged again."""
-        file = self.episode(key) / RECORD
+    def record(self, key: str) -> Played | Broken | None:
+        """A task's record. One with another release's analysis is judged again."""
+        file = self.place(key) / RECORD
         if key in self._judged_again or not file.exists():
             return self._judged_again.get(key)
         try:
             stored = _RECORDS.validate_json(read_bytes(file, MB))
+            if foreign := self._foreign(key, stored):
+                raise InputError(f"{file.parent} does not belong there: {foreign}; move it out")
             if isinstance(stored, Broken):
                 return stored
-            if (
-                isinstance(stored.analysis, dict)
-                and stored.analysis.get("version") == ANALYSIS_VERSION
-            ):
-                return Scored.model_validate(dict(stored))
+            if stored.is_current:
+                return stored.with_analysis()
         except ValidationError as error:
             problem = first_problem(error)
             raise InputError(
-                f"{file}: damaged ({problem}); remove it, and eval makes it again"
+                f"{file}: damaged ({problem}); remove it to have it made again"
             ) from None
-        finished = stored.judged(load_replay(self.episode(key)))
-        if self._is_claimed:
+        finished = stored.judged_again(file.parent)
+        if self._may_write:
             self.save(finished)
         else:
             self._judged_again[key] = finished.record
         return finished.record
 
-    @cached_property
-    def sample(self) -> Sample:
-        """The metrics of the episodes that are there when it is first asked for."""
-        return Sample(self.records())
+    def _foreign(self, key: str, record: Played | Broken) -> str | None:
+        if record.key != key:
+            return f"it is the record of {record.key[:40]}"
+        if isinstance(record, Broken):
+            return None
+        settings = self.settings
+        if isinstance(record, GradedFacts) != settings.is_exam:
+            return f"it is no {settings.unit}"
+        # Release 0.1.0 stamped no record, and only its scripted ones can lie beside newer ones.
+        may_lack_stamp = settings.version == 1 or not (settings.model or settings.code_sha256)
+        stamp = record.settings_sha256 or (may_lack_stamp and settings.sha256)
+        other = None if stamp == settings.sha256 else "it was played under other settings"
+        return record.foreign_to(settings) or other
 
-    def records(self) -> Iterator[Scored | Broken]:
-        """The records, read afresh each time, so that memory does not grow with the evaluation."""
-        return filter(None, map(self.record, self.episode_keys()))
+    def records(self, kind: type[Kind]) -> Iterator[Kind]:
+        """The records of a kind, read afresh, so that memory does not grow with the folder."""
+        return (it for it in map(self.record, self.task_keys()) if isinstance(it, kind))
 
-    def scored(self) -> Iterator[Scored]:
-        return (record for record in self.records() if isinstance(record, Scored))
+    def usage(self, key: str, record: Played | Broken | None) -> Usage:
+        """What a task has cost, whether or not it was finished."""
+        return record.usage if isinstance(record, Played) else Usage.of(self.transcript(key))
 
     def transcript(self, key: str) -> Transcript:
-        return Transcript(self.episode(key) / TRANSCRIPT)
+        return Transcript(self.place(key) / TRANSCRIPT)
+
+    def holds_work(self) -> bool:
+        """Whether a score or an answer binds the folder to its settings."""
+        return (self.path / SETTINGS).exists() and any(
+            isinstance(self.record(key), Played) or self.transcript(key).kept
+            for key in self.task_keys()
+        )
+
+    def missing(self, tasks: Tasks) -> Tasks:
+        """The tasks with no score. Errors come last, so that lasting ones hold up no other."""
+        records = ((task, self.record(task.key)) for task in tasks)
+        left = [(task, record) for task, record in records if not isinstance(record, Played)]
+        return [task for task, record in sorted(left, key=lambda pair: pair[1] is not None)]
 
     def save(self, finished: Finished) -> None:
-        files = finished.files | {RECORD: finished.record.model_dump_json() + "\n"}
-        for name, content in files.items():
-            write_whole(self.episode(finished.record.key) / name, content, replace=True)
+        record = finished.record
+        if isinstance(record, Played):
+            record = record.model_copy(update={"settings_sha256": self.settings.sha256})
+        for name, content in (finished.files | {RECORD: record.model_dump_json() + "\n"}).items():
+            write_whole(self.place(record.key) / name, content, replace=True)

@@ -13,9 +13,10 @@ from sokoban_ladder.common.errors import AbortError, FaultError, InputError
 from sokoban_ladder.common.parallel import map_in_order
 from sokoban_ladder.common.progress import Advance
 from sokoban_ladder.common.text import counted
+from sokoban_ladder.evals.episodes import Scored
 from sokoban_ladder.evals.folder import Folder
-from sokoban_ladder.evals.records import Broken, Finished, Scored, finish
-from sokoban_ladder.evals.tasks import Task
+from sokoban_ladder.evals.puzzles import Graded
+from sokoban_ladder.evals.records import Broken, Finished, Task, finish
 from sokoban_ladder.game.episode import Episode
 from sokoban_ladder.game.history import Turn
 from sokoban_ladder.policies.base import Entrant, Seat
@@ -36,6 +37,7 @@ class Throttle(NamedTuple):
     concurrency: int | None = None
     ray: str | None = None
     max_total_tokens: int | None = None
+    max_dollars: float | None = None
     requests_per_minute: int | None = None
 
     def check(self, entrant: Entrant) -> None:
@@ -46,6 +48,8 @@ class Throttle(NamedTuple):
         for name in ("max_total_tokens", "requests_per_minute"):
             if (limit := getattr(self, name)) is not None and limit < 1:
                 raise InputError(f"`{name}=` is 1 or more")
+        if self.max_dollars is not None and not self.max_dollars > 0:
+            raise InputError("`max_dollars=` is more than 0")
 
 
 @dataclass
@@ -61,6 +65,8 @@ class Sitting(Listener):
     _errors_running: int = 0
     _solved: int = 0
     _levels: int = 0
+    _points: int = 0
+    _puzzles: int = 0
     _abort: AbortError | None = None
 
     async def play(self, tasks: Sequence[Task], throttle: Throttle) -> None:
@@ -104,14 +110,14 @@ class Sitting(Listener):
         for task in tasks:
             episode, transcript = task.start(self.entrant.player), self.folder.transcript(task.key)
             try:
-                error = await play_episode(episode, seat.policy(task.config, transcript), self)
+                error = await play_episode(episode, seat.policy(episode.config, transcript), self)
             except BudgetClosedError:
                 return
             except AbortError as abort:
                 self._abort = self._abort or abort
                 self.budget.close(str(abort))
                 return
-            finishing = solver.submit(finish, task.key, episode, transcript, error)
+            finishing = solver.submit(finish, task, episode, transcript, error)
             self._keep(await asyncio.wrap_future(finishing))
             unproven = isinstance(error, FaultError) and not seat.proven
             if self._errors_running >= (MAX_FAULTS_UNPROVEN if unproven else MAX_ERRORS_RUNNING):
@@ -125,7 +131,9 @@ class Sitting(Listener):
         if isinstance(record, Scored):
             self._solved += record.results.levels_solved
             self._levels += record.results.level_count
-        else:
+        elif isinstance(record, Graded):
+            self._points, self._puzzles = self._points + record.analysis.points, self._puzzles + 1
+        elif isinstance(record, Broken):
             again = record.error in self._errors
             log.warning("%s: %s", record.key, record.error if again else finished.told)
             self._errors.append(record.error)
@@ -137,7 +145,8 @@ class Sitting(Listener):
     def _report(self) -> None:
         notes = [
             f"{self._solved / self._levels:.0%} solved" if self._levels else "",
-            f"{self.budget.spent:,} tokens" if self.budget.spent else "",
+            f"{self._points / self._puzzles:.2f} points" if self._puzzles else "",
+            self.budget.in_words,
             counted(len(self._errors), "error") if self._errors else "",
         ]
         self.show(self._done, ", ".join(filter(None, notes)))
@@ -149,6 +158,6 @@ def _play_alone(entrant: Entrant, task: Task) -> Finished:
 
     async def play() -> Exception | None:
         async with entrant.seated(TokenBudget(), proven=True) as seat:
-            return await play_episode(episode, seat.policy(task.config, transcript))
+            return await play_episode(episode, seat.policy(episode.config, transcript))
 
-    return finish(task.key, episode, transcript, asyncio.run(play()))
+    return finish(task, episode, transcript, asyncio.run(play()))

@@ -1,53 +1,85 @@
-"""`report.html`, for one evaluation or a comparison of several."""
+"""`report.html` for one folder, and what every report's page shares."""
 
-import os
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from functools import cache
 from pathlib import Path
-from typing import Any
-from urllib.parse import quote
+from typing import Any, NamedTuple
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from sokoban_ladder.common.files import writing
 from sokoban_ladder.evals import wording
-from sokoban_ladder.evals.comparison import Comparison
-from sokoban_ladder.evals.figures import Figures, figures_of
+from sokoban_ladder.evals.episodes import Scored
+from sokoban_ladder.evals.figures import ExamFigures, Figures, FolderFigures
 from sokoban_ladder.evals.folder import Folder
-from sokoban_ladder.evals.metrics import BANDS
-from sokoban_ladder.runs.files import PAGE
+from sokoban_ladder.evals.intervals import Estimate
+from sokoban_ladder.evals.metrics import BANDS, DISTANCE_BANDS
 from sokoban_ladder.viewer.page import asset
 
 
-def write_report(path: Path, folder: Folder, figures: Figures) -> None:
-    runs = [(figures.policy, figures)]
-    _render("evaluation.html", path, runs, replace=True, folder=folder, figures=figures)
+class Curve(NamedTuple):
+    """One line of a chart. Its `style` is a folder's number, or a baseline's name."""
+
+    name: str
+    values: Mapping[str, Estimate]
+    style: int | str
 
 
-def write_comparison(
-    path: Path, folders: Sequence[Folder], comparisons: Sequence[Comparison]
-) -> None:
-    runs = [(str(it.path), figures_of(it.settings(), it.sample)) for it in folders]
-    _render("comparison.html", path, runs, replace=False, folders=folders, comparisons=comparisons)
+class Chart(NamedTuple):
+    curves: list[Curve]
+    bands: list[str]
+    ticks: Sequence[float]
+    style: str
+    about: str
 
 
-def _render(
-    template: str, path: Path, runs: Sequence[tuple[str, Figures]], *, replace: bool, **data: Any
-) -> None:
-    def link(folder: Folder, key: str, tick: int | None) -> str:
-        page = Path(os.path.relpath(folder.episode(key).resolve() / PAGE, path.resolve().parent))
-        return f"{quote(page.as_posix())}#tick={tick or 0}"
+def chart_of(runs: Sequence[tuple[str, FolderFigures]]) -> Chart:
+    """The folders' results by difficulty, with the first one's baselines."""
+    curves, first = [], runs[0][1]
+    for number, (name, figures) in enumerate(runs):
+        if isinstance(figures, ExamFigures):
+            curves.append(
+                Curve(name, {band: it.points for band, it in figures.by_distance.items()}, number)
+            )
+        elif isinstance(figures, Figures):
+            curves.append(Curve(name, figures.solve_rate_by_opt_pushes, number))
+    if isinstance(first, ExamFigures):
+        by_band = first.by_distance.items()
+        curves += [
+            Curve(who, {band: it.baselines[who] for band, it in by_band}, who)
+            for who in first.baselines
+        ]
+        top = max((it.mean or 0 for curve in curves for it in curve.values.values()), default=0)
+        ticks = [-1, *range(0, int(top) + 3, 2)]
+        return Chart(
+            curves, _used(DISTANCE_BANDS, curves), ticks, ".0f", "points, by pushes from solved"
+        )
+    assert isinstance(first, Figures)
+    curves += [Curve(who, it.solve_rate_by_opt_pushes, who) for who, it in first.baselines.items()]
+    about = "levels solved, by the fewest pushes that solve them"
+    return Chart(curves, _used(BANDS, curves), [0, 0.25, 0.5, 0.75, 1], ".0%", about)
 
-    first = runs[0][1]
-    curves = [
-        (name, figures.solve_rate_by_opt_pushes, f"run-{n % 5}")
-        for n, (name, figures) in enumerate(runs)
-    ]
-    curves += [
-        (name, it.solve_rate_by_opt_pushes, name)
-        for name, it in first.baselines.items()
-        if name != first.policy
-    ]
-    bands = [band for band in BANDS if any(band in rates for _, rates, _ in curves)]
+
+def _used(bands: Mapping[str, range], curves: list[Curve]) -> list[str]:
+    return [band for band in bands if any(band in curve.values for curve in curves)]
+
+
+def write_report(path: Path, folder: Folder, figures: FolderFigures) -> None:
+    unit, chart = folder.settings.unit, chart_of([(figures.policy, figures)])
+    episodes = folder.records(Scored) if unit == "episode" else ()
+    write_page(
+        "folder.html",
+        path,
+        replace=True,
+        figures=figures,
+        unit=unit,
+        chart=chart,
+        episodes=episodes,
+    )
+
+
+@cache
+def _pages() -> Environment:
     pages = Environment(
         loader=PackageLoader("sokoban_ladder.evals"),
         autoescape=True,
@@ -55,9 +87,11 @@ def _render(
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    pages.globals.update(link=link, wording=wording, theme=asset("theme.css"))
+    pages.globals.update(wording=wording, theme=asset("theme.css"), format=format)
+    return pages
+
+
+def write_page(template: str, path: Path, *, replace: bool, **data: Any) -> None:
     with writing(path, replace=replace) as file:
-        for part in pages.get_template(template).generate(
-            runs=runs, curves=curves, bands=bands, **data
-        ):
+        for part in _pages().get_template(template).generate(**data):
             file.write(part.encode(errors="replace"))

@@ -1,5 +1,6 @@
 """What an evaluation is of."""
 
+from hashlib import sha256
 from typing import Any, Literal, Self
 
 from sokoban_ladder.common.records import Record
@@ -11,16 +12,18 @@ from sokoban_ladder.game.config import (
 from sokoban_ladder.policies.base import Entrant
 
 VERSION = 2
+MAX_TASKS = 100_000
 
 
 class Settings(Record):
-    """`eval.json`. Every episode in a folder was played under these."""
+    """`eval.json`. Every task in a folder was played under these."""
 
     format: Literal["sokoban-ladder/eval"] = "sokoban-ladder/eval"
     version: Literal[1, 2] = 2
     policy: str
     variant: str
     hide: tuple[Hint, ...]
+    seed: int | None = None  # an exam's, and only an exam's
     script: str | None = None
     code_sha256: str | None = None
     mended: bool = False  # the agent's code was changed after some of its replies
@@ -36,13 +39,38 @@ class Settings(Record):
         shared = {"policy": player.label, "variant": config.variant, "hide": config.hide}
         return cls.model_validate(shared | {"model": player.model} | entrant.identity(config))
 
+    @classmethod
+    def of_exam(cls, entrant: Entrant, config: Config) -> Self:
+        return cls.of(entrant, config).model_copy(update={"variant": "exam", "seed": config.seed})
+
+    @property
+    def is_exam(self) -> bool:
+        return self.seed is not None
+
+    @property
+    def unit(self) -> str:
+        return "puzzle" if self.is_exam else "episode"
+
+    @property
+    def field(self) -> str:
+        """What two folders must share for their tasks to pair, in words."""
+        return f"an exam of seed {self.seed}" if self.is_exam else f"variant {self.variant}"
+
+    @property
+    def sha256(self) -> str:
+        """A stamp for records. It outlasts a mended agent, and settings that are added later."""
+        lasting = self.model_dump_json(
+            exclude={"version", "code_sha256", "mended"}, exclude_defaults=True
+        )
+        return sha256(lasting.encode()).hexdigest()
+
     @property
     def reads_as_0_1_0(self) -> bool:
         return self.version == 1 and self.model is not None
 
     def differences(self, other: Self) -> list[str]:
         """What keeps the two apart, in words. What only follows from the rest is left out."""
-        ours, theirs = self._flat(), other._flat()
+        ours, theirs = self.flat(), other.flat()
         follows = {"version", "mended", "system", "systemSha256"}
         if self.reads_as_0_1_0:
             follows |= {"maxTokens", "systemPromptSha256"}  # its defaults were others
@@ -63,6 +91,6 @@ class Settings(Record):
             for key in differing
         ]
 
-    def _flat(self) -> dict[str, Any]:
+    def flat(self) -> dict[str, Any]:
         fields = self.as_dict()
         return (fields.pop("model") or {}) | fields

@@ -1,49 +1,55 @@
-"""What an evaluation has cost, and will cost."""
-
-from collections.abc import Sequence
+"""What a folder's tasks have cost, and will cost."""
 
 from sokoban_ladder.common.records import Record
 from sokoban_ladder.evals.folder import Folder
-from sokoban_ladder.evals.records import Scored, Usage
-from sokoban_ladder.evals.tasks import Task
+from sokoban_ladder.evals.records import Tasks
 from sokoban_ladder.policies.base import Entrant
+from sokoban_ladder.policies.model.budget import Spent
+from sokoban_ladder.policies.model.prices import Price
 
-_PLAN_TOKENS = 150  # a plan with a few words around it
+PLAN_TOKENS = 150  # a plan with a few words around it
 
 
 class Forecast(Record):
-    """What is still to spend: `requests` if every turn is played, `most_requests` if retried."""
+    """What is still to spend if every turn is played, and at `most`, with every retry and token.
+
+    None is unknown. `episodes` counts puzzles too.
+    """
 
     episodes: int
     requests: int = 0
     most_requests: int = 0
-    input_tokens: int = 0
-    output_tokens: int = 0
+    input_tokens: int | None = 0
+    output_tokens: int | None = 0
     most_output_tokens: int | None = 0
+    price: Price | None = None
+    dollars: float | None = 0
+    most_dollars: float | None = 0
 
 
-def forecast(entrant: Entrant, tasks: Sequence[Task], folder: Folder) -> Forecast:
-    first = tasks[0] if tasks else None
-    size = first and entrant.request_size(first.config, first.start(entrant.player).observation())
-    if not size:
+def forecast(entrant: Entrant, tasks: Tasks, folder: Folder, price: Price | None) -> Forecast:
+    if not (tasks and entrant.lanes):
         return Forecast(episodes=len(tasks))
+    first = tasks[0].start(entrant.player)
     paid = sum(it.attempt == 1 for task in tasks for it in folder.transcript(task.key).kept)
-    requests = max(0, sum(task.config.max_turns for task in tasks) - paid)
+    requests = max(0, len(tasks) * first.config.max_turns - paid)
+    size = entrant.request_size(first.config, first.observation())
+    taken, given = size and requests * size.input_tokens, size and requests * PLAN_TOKENS
+    most = size and size.most_output_tokens and 2 * requests * size.most_output_tokens
     return Forecast(
         episodes=len(tasks),
         requests=requests,
-        most_requests=2 * requests,
-        input_tokens=requests * size.input_tokens,
-        output_tokens=requests * _PLAN_TOKENS,
-        most_output_tokens=size.most_output_tokens and 2 * requests * size.most_output_tokens,
+        most_requests=requests * (2 if size else 1),
+        input_tokens=taken,
+        output_tokens=given,
+        most_output_tokens=most,
+        price=price,
+        dollars=price and size and price.of(taken or 0, given or 0),
+        most_dollars=price and most and price.of(2 * (taken or 0), most),
     )
 
 
-def tokens_spent(folder: Folder) -> int:
-    """The tokens of the whole evaluation so far, half-played episodes included."""
-
-    def usage(key: str) -> Usage:
-        record = folder.record(key)
-        return record.usage if isinstance(record, Scored) else Usage.of(folder.transcript(key))
-
-    return sum(usage(key).tokens for key in folder.episode_keys())
+def spent_in(folder: Folder) -> Spent:
+    """All that a folder's tasks have cost, the unfinished ones too."""
+    keys = folder.task_keys()
+    return Spent().plus(*(folder.usage(key, folder.record(key)).spent for key in keys))

@@ -1,4 +1,4 @@
-"""Figures in words, the same in the terminal and in the report."""
+"""Figures in words, the same in the terminal and in the reports."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -6,16 +6,19 @@ from typing import NamedTuple
 from sokoban_ladder.analysis.diagnosis import Finding
 from sokoban_ladder.analysis.mistakes import Mistake
 from sokoban_ladder.common.text import counted
-from sokoban_ladder.evals.figures import Figures
+from sokoban_ladder.evals.comparison import Comparison
+from sokoban_ladder.evals.figures import ExamFigures, Figures, FolderFigures, PointsFigures
 from sokoban_ladder.evals.intervals import Estimate
+from sokoban_ladder.policies.model.prices import dollars_text
 
-POINTS, PERCENT = ",.0f", ".1%"
+WHOLE, POINTS, PERCENT = ",.0f", ".2f", ".1%"
+STYLES = {"score": WHOLE, "points": POINTS}
 
 
 class Line(NamedTuple):
     name: str
     mean: str
-    interval: str
+    interval: str = ""
     beside: str = ""
 
 
@@ -29,25 +32,70 @@ def line(name: str, estimate: Estimate, style: str = PERCENT, beside: str = "") 
     return Line(name, mean_text(estimate, style), interval, beside)
 
 
-def basis(figures: Figures) -> str:
+def basis(figures: FolderFigures) -> str:
     """What every figure rests on; it is shown beside each."""
-    text = f"{counted(figures.episodes, 'episode')}, {counted(figures.errors, 'error')}"
+    if isinstance(figures, Figures):
+        text = counted(figures.episodes, "episode")
+    else:
+        text = counted(getattr(figures, "puzzles", 0), "puzzle")
+    text += f", {counted(figures.errors, 'error')}"
     return f"{text}, {figures.unfinished:,} unfinished" if figures.unfinished else text
 
 
-def conditions(figures: Figures) -> str:
+def gaps(figures: FolderFigures, unit: str) -> list[str]:
+    """What the figures lack, why that may bias them, and how to go on."""
+    bias = "Short episodes finish first" if unit == "episode" else "Quick answers come first"
+    told = []
+    if figures.stale:
+        told.append(
+            "Stale: this was written when a command began, which is still running or was killed."
+            " Run that command again to bring it up to date."
+        )
+    if figures.unfinished:
+        way = "the command that asked for them"
+        if unit == "episode" and figures.unfinished_numbers:
+            way = f"eval in that folder with --seeds {figures.unfinished_numbers[:200]}"
+        told.append(
+            f"{counted(figures.unfinished, f'unfinished {unit}')} left out. {bias}, so the figures"
+            f" may be biased. To go on, run {way}."
+        )
+    if figures.errors:
+        told.append(
+            f"{counted(figures.errors, 'error')} left out, which may bias the figures."
+            " The same command plays them again."
+        )
+    return told
+
+
+def conditions(figures: FolderFigures) -> str:
     parts = ["own levels" if figures.variant == "custom" else f"variant {figures.variant}"]
+    parts = [f"exam of seed {figures.seed}"] if isinstance(figures, ExamFigures) else parts
     parts += [f"{' and '.join(figures.hide)} hidden"] if figures.hide else []
     parts += ["the agent's code was changed midway"] if figures.mended else []
     return ", ".join(parts + (["league limits"] if figures.league else []))
 
 
-def play_lines(figures: Figures) -> Iterator[Line]:
+def result_lines(figures: FolderFigures) -> Iterator[Line]:
+    if isinstance(figures, ExamFigures):
+        yield _points_line("Points", figures)
+        for band, found in figures.by_distance.items():
+            yield _points_line(f"{band} pushes away ({found.puzzles:,})", found)
+        yield line("Levels lost", figures.fatal_rate)
+    elif isinstance(figures, Figures):
+        yield from _episode_lines(figures)
+
+
+def _points_line(name: str, figures: PointsFigures) -> Line:
+    beside = ", ".join(f"{who} {mean_text(it, POINTS)}" for who, it in figures.baselines.items())
+    return line(name, figures.points, POINTS, beside)
+
+
+def _episode_lines(figures: Figures) -> Iterator[Line]:
     def baselines(field: str, style: str) -> str:
         others = figures.baselines.items()
         return ", ".join(f"{name} {mean_text(getattr(it, field), style)}" for name, it in others)
 
-    yield line("Score", figures.score, POINTS, baselines("score", POINTS))
+    yield line("Score", figures.score, WHOLE, baselines("score", WHOLE))
     yield line("Share of perfect", figures.perfect_share)
     yield line("Win rate", figures.win_rate)
     yield line("Levels solved", figures.solve_rate, beside=baselines("solve_rate", PERCENT))
@@ -60,24 +108,46 @@ def play_lines(figures: Figures) -> Iterator[Line]:
         yield line(name, share, beside=f"chance {mean_text(chance, PERCENT)}")
 
 
-def cause_lines(figures: Figures) -> Iterator[Line]:
-    for cause, share in figures.causes.items():
+def cause_lines(figures: FolderFigures) -> Iterator[Line]:
+    for cause, share in figures.causes.items() if isinstance(figures, Figures) else ():
         if share.count:
             yield line(f"Lost: {cause.words}", share, beside=counted(int(share.count), "level"))
 
 
-def model_lines(figures: Figures) -> Iterator[Line]:
+def reply_lines(figures: FolderFigures) -> Iterator[Line]:
     if not figures.requests:
         return
     yield line("Turns with no usable reply", figures.fallback_turns)
-    for miss, share in figures.unusable_replies.items():
-        yield line(f"Unusable: {miss}", share, beside=f"{share.count:,.0f} of {share.of:,} replies")
-    yield line("Input tokens an episode", figures.input_tokens_per_episode, POINTS)
-    in_all = f"{figures.total_tokens:,} tokens in all"
-    if figures.uncounted_requests:
-        in_all += f"; the provider counted none for {counted(figures.uncounted_requests, 'answer')}"
-    yield line("Output tokens an episode", figures.output_tokens_per_episode, POINTS, in_all)
-    yield line("Latency (ms)", figures.latency_ms, POINTS)
+    for reason, share in figures.unusable_replies.items():
+        replies = f"{share.count:,.0f} of {share.of:,} replies"
+        yield line(f"Unusable: {reason.words}", share, beside=replies)
+    if isinstance(figures, Figures) and figures.total_tokens:
+        yield line("Input tokens an episode", figures.input_tokens_per_episode, WHOLE)
+        yield line("Output tokens an episode", figures.output_tokens_per_episode, WHOLE)
+    yield line("Latency (ms)", figures.latency_ms, WHOLE)
+    tokens = "unknown" if figures.total_tokens is None else f"{figures.total_tokens:,}"
+    guessed = figures.uncounted_requests
+    note = f"; estimated for {guessed:,}, which the provider did not count" if guessed else ""
+    yield Line(
+        "Tokens paid for, in all", tokens, beside=counted(figures.requests, "request") + note
+    )
+    price = f"at {figures.price}" if figures.price else "no price is known; see --price"
+    yield Line(
+        "Dollars, in all",
+        dollars_text(figures.dollars),
+        beside=price if figures.total_tokens else "",
+    )
+
+
+def difference_lines(found: Comparison) -> Iterator[Line]:
+    yield line(found.figure.capitalize(), found.difference, f"+{STYLES[found.figure]}")
+    for name, share in (
+        ("Levels solved", found.solve_rate),
+        ("Best pushes", found.best_share),
+        ("Safe pushes", found.safe_share),
+    ):
+        if share:
+            yield line(name, share, f"+{PERCENT}", "describes play; no verdict")
 
 
 def rate_text(finding: Finding) -> str:
@@ -88,4 +158,4 @@ def rate_text(finding: Finding) -> str:
 def cost_text(finding: Finding) -> str:
     if finding.kind is Mistake.LOST_BOARD:
         return f"cost no points, but the requests of {counted(finding.count, 'turn')}"
-    return f"cost about {counted(round(finding.points), 'point')}"
+    return f"cost about {counted(round(finding.points), 'point')} in all"

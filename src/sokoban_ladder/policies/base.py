@@ -8,6 +8,7 @@ from sokoban_ladder.game.config import Config, Player
 from sokoban_ladder.game.observation import Observation
 from sokoban_ladder.game.plan import NoPlanReason, Plan
 from sokoban_ladder.policies.model.budget import TokenBudget
+from sokoban_ladder.policies.model.prices import Price
 from sokoban_ladder.policies.model.transcript import Transcript
 
 
@@ -54,6 +55,9 @@ class Entrant(Protocol):
 
     def request_size(self, config: Config, observation: Observation) -> RequestSize | None:
         """What a turn costs; None if it costs no tokens that we can see."""
+
+    def price(self) -> Price | None:
+        """The listed price of its tokens, if there is one."""
 
     def seated(self, budget: TokenBudget, proven: bool) -> AbstractAsyncContextManager[Seat]:
         """Get ready, or raise InputError. `proven` says that it has answered well before."""

@@ -95,6 +95,9 @@ class CodeEntrant:
     def request_size(self, config: Config, observation: Observation) -> None:
         return None
 
+    def price(self) -> None:
+        return None
+
     def seated(self, budget: TokenBudget, proven: bool) -> "AbstractAsyncContextManager[_CodeSeat]":
         return nullcontext(_CodeSeat(self, budget, proven))
 

@@ -73,6 +73,9 @@ class ScriptedEntrant:
     def request_size(self, config: Config, observation: Observation) -> None:
         return None
 
+    def price(self) -> None:
+        return None
+
     def seated(self, budget: TokenBudget, proven: bool) -> AbstractAsyncContextManager[Self]:
         return nullcontext(self)
 

@@ -84,6 +84,18 @@ class Tablebase:
         words = position_words(self.room, position, self._crates)
         return shortest_line(room_words(self.room).floor, _alive(self.room), *words, self._index)
 
+    def most_progress(self, position: Position, moves: int) -> int:
+        """The most pushes nearer to solved that so many moves can end."""
+        from sokoban_ladder.search.reach import least_depth  # compiled only for those who ask
+
+        if not (left := self.pushes_left(position)):
+            return 0
+        floor, words = (
+            room_words(self.room).floor,
+            position_words(self.room, position, self._crates),
+        )
+        return left - least_depth(floor, _alive(self.room), *words, moves, self._index)
+
 
 class Layer(NamedTuple):
     """The positions at one depth as words, in the order found: crates, and the cog's regions."""

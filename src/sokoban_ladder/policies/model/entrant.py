@@ -9,6 +9,7 @@ from sokoban_ladder.game.observation import Observation
 from sokoban_ladder.policies.base import RequestSize, Seat
 from sokoban_ladder.policies.model.budget import TokenBudget
 from sokoban_ladder.policies.model.exchange import Request
+from sokoban_ladder.policies.model.prices import Price
 from sokoban_ladder.policies.model.prompt import first_request, system_prompt
 from sokoban_ladder.policies.model.spec import ModelSpec
 
@@ -47,6 +48,9 @@ class ModelEntrant(NamedTuple):
     def request_size(self, config: Config, observation: Observation) -> RequestSize:
         tokens = self.first_request(config, observation).estimated_tokens
         return RequestSize(tokens, self.spec.token_limit)
+
+    def price(self) -> Price | None:
+        return Price.listed(self.spec.provider, self.spec.name, self.spec.base_url)
 
     def seated(self, budget: TokenBudget, proven: bool) -> AbstractAsyncContextManager[Seat]:
         from sokoban_ladder.policies.model.connection import Connection  # loads an HTTP client

@@ -1,0 +1,68 @@
+"""The exam against the score, on simulated planners, and its cost"""
+
+from itertools import combinations
+
+import numpy as np
+from scipy.stats import spearmanr
+
+from bench.measure import command, show
+from bench.planners import PLANNERS
+from sokoban_ladder import Board, grade
+from sokoban_ladder.common.parallel import cores, map_in_order
+from sokoban_ladder.game.config import Player, ladder_config, variant_tiers
+from sokoban_ladder.game.episode import Episode
+from sokoban_ladder.ladder import LadderLevels, puzzle_episode
+from sokoban_ladder.levels.puzzles import puzzle_of
+
+SEEDS, PUZZLES = 200, 4000
+CLEAR = 3  # standard errors between two mean scores
+
+
+def scores_and_turns(seed):
+    config = ladder_config(seed, variant_tiers("ladder"))
+    levels, played = LadderLevels(config), []
+    for planner in PLANNERS:
+        episode = Episode(config, levels, Player())
+        while not episode.done:
+            episode.play(planner(episode.observation()))
+        played.append((episode.score.total, len(episode.turns)))
+    return played
+
+
+def points(number):
+    level = puzzle_of(0, number)
+    seen = puzzle_episode(0, level, Player()).observation()
+    return [grade(Board(level.room, level.start), planner(seen)).points for planner in PLANNERS]
+
+
+def savings(scores, turns, earned):
+    """For each clear pair, the requests of a paired test on scores over those of one on points."""
+    for one, other in combinations(range(len(PLANNERS)), 2):
+        by_score, by_points = (it[:, one] - it[:, other] for it in (scores, earned))
+        if abs(by_score.mean()) > CLEAR * by_score.std() / len(by_score) ** 0.5:
+            episodes, puzzles = (it.var() / it.mean() ** 2 for it in (by_score, by_points))
+            in_order = by_score.mean() * by_points.mean() > 0
+            yield in_order * episodes * turns[:, [one, other]].mean() / puzzles
+
+
+def measure(_):
+    played = np.array(list(map_in_order(scores_and_turns, range(SEEDS), cores())))
+    earned = np.array(list(map_in_order(points, range(PUZZLES), cores())))
+    scores, turns = played[..., 0], played[..., 1]
+    means, saved = scores.mean(0), np.array(list(savings(scores, turns, earned)))
+    show(f"{len(PLANNERS)} planners' mean scores", f"{means.min():,.0f}", f"to {means.max():,.0f}")
+    agreement = spearmanr(means, earned.mean(0)).statistic
+    show("rank correlation of points and score", f"{agreement:.3f}", "target 0.95 or more")
+    show(
+        f"requests saved, median of {len(saved)} clear pairs",
+        f"{np.median(saved):.1f}×",
+        f"{(saved > 0).mean():.0%} in the right order; target 10×",
+    )
+
+    small, large = (
+        command("exam", "--puzzles", count, "--out", f"exam-{count}", "--concurrency", 1)
+        for count in (1000, 10_000)
+    )
+    show("pusher, CPU for 1,000 puzzles", f"{small.cpu:.1f} s", "target under 15")
+    memory = f"{large.megabytes:.0f} MB against {small.megabytes:.0f}"
+    show("10,000 puzzles against 1,000", f"{large.cpu / small.cpu:.1f}×", memory)

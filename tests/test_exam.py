@@ -1,0 +1,294 @@
+"""The exam, the leaderboard, dollars, and folders whose figures can be trusted."""
+
+import csv
+import json
+import shutil
+from pathlib import Path
+from statistics import fmean
+
+import pytest
+from playwright.sync_api import expect
+
+from sokoban_ladder import Board, ModelSpec, evaluate, exam, grade, pushes_left
+from sokoban_ladder.common.errors import AbortError, InputError
+from sokoban_ladder.evals.leaderboard import leaderboard
+from sokoban_ladder.evals.tables import COLUMNS
+from sokoban_ladder.levels.puzzles import Series, puzzle_of
+from sokoban_ladder.rules.board import DIRECTIONS
+from sokoban_ladder.rules.moves import step
+from sokoban_ladder.search.tablebase import Tablebase
+from tests.support.data import ROOT, read_json
+from tests.support.planners import FLAWED
+from tests.support.processes import sokoban, start, wait_until
+from tests.support.provider import Reply, failure, like_pusher
+
+PUZZLE_ZERO = (
+    [
+        "##########",
+        "#     #  #",
+        "#  . #  *#",
+        "# $    ###",
+        "#   $    #",
+        "#        #",
+        "# @  $   #",
+        "#.#  # # #",
+        "###  . # #",
+        "##########",
+    ],
+    12,
+)
+
+
+def rows(path):
+    return list(csv.DictReader(Path(path).read_text(encoding="utf-8-sig").splitlines()))
+
+
+def model(provider, prompt="", name="openai/fake"):
+    return ModelSpec(name, prompt, base_url=provider.url)
+
+
+def test_a_puzzle_is_fixed_by_its_seed_and_number_and_has_a_room_of_its_own():
+    assert (puzzle_of(0, 0).rows, puzzle_of(0, 0).opt_pushes) == PUZZLE_ZERO
+    puzzles = [
+        puzzle_of(seed, n, series) for seed in (0, 1) for n in range(10) for series in Series
+    ]
+    assert len({it.room for it in puzzles}) == len(puzzles)
+    assert all(pushes_left(Board(it.room, it.start)) == it.opt_pushes for it in puzzles)
+
+
+@pytest.mark.parametrize("moves", [3, 12])
+def test_the_most_that_some_moves_can_do(moves):
+    for number in range(12):
+        puzzle = puzzle_of(2, number)
+        table, reached = Tablebase(puzzle.room), {puzzle.start}
+        for _ in range(moves):
+            reached |= {step(puzzle.room, it, way) for it in reached for way in DIRECTIONS}
+        least = min(left for it in reached if (left := table.pushes_left(it)) is not None)
+        assert table.most_progress(puzzle.start, moves) == puzzle.opt_pushes - least
+
+
+def test_every_way_in_gives_the_same_points(provider):
+    provider.script = lambda call: Reply("Hm.") if call.number == 0 else like_pusher(call)
+    found = exam(model(provider), puzzles=20, seed=3, concurrency=1)
+    assert len(provider.calls) == 21 and found.summary.points == found.summary.baselines["pusher"]
+    assert provider.calls[0].observation["level"]["turns_left"] == 10
+
+    printed = sokoban("exam", "--puzzles", 20, "--seed", 3, "--out", "x", "--json").out
+    assert json.loads(printed)["points"] == found.summary.points.as_dict()
+    table = rows("x/puzzles.csv")
+    assert {f"puzzle-{it['puzzle']}": int(it["points"]) for it in table} == found.scores
+    for row in table:
+        reply = {"actions": [{"do": "moves", "seq": row["executed"].strip(".")}]}
+        assert (
+            grade(Board.from_xsb(row["board"].split("|")), reply).points
+            == int(row["points"])
+            <= int(row["most"])
+        )
+    assert exam("random", puzzles=20, seed=3).summary.points == found.summary.baselines["random"]
+    with pytest.raises(InputError, match="seed is 3 there, 4 here"):
+        exam("pusher", seed=4, out="x")
+    with pytest.raises(InputError, match="other settings"):
+        evaluate("pusher", seeds=[3], out="x")
+
+
+@pytest.mark.parametrize(
+    "flaw", ["unusable_reply", "dropped_entry", "waiting", "fatal_dead_square"]
+)
+def test_an_exam_diagnoses(flaw):
+    assert exam(FLAWED[flaw], puzzles=40).summary.diagnosis[0].kind == flaw
+
+
+def test_dollars(provider):
+    flags = "exam", "--puzzles", 30, "--out", "x", "--base-url", provider.url, "--model"
+    listed = json.loads(sokoban(*flags, "anthropic/claude-haiku-4-5", "--dry-run", "--json").out)
+    assert listed["price"] == [1, 5]
+    assert listed["dollars"] == pytest.approx(
+        (listed["inputTokens"] + 5 * listed["outputTokens"]) / 1e6
+    )
+    flags += "openai/fake", "--concurrency", 1
+    assert "Dollars: unknown" in sokoban(*flags, "--dry-run").out
+    assert "--max-dollars needs --price" in sokoban(*flags, "--max-dollars", 1, status=2).err
+
+    stopped = sokoban(*flags, "--price", "1000,10000", "--max-dollars", 2, status=3)
+    assert len(provider.calls) == 10 and "$2.00" in stopped.out and "20 unfinished" in stopped.err
+    assert json.loads(sokoban(*flags, "--json").out)["dollars"] == pytest.approx(6)
+    assert len(provider.calls) == 30 and "$6.00" in Path("x/report.html").read_text()
+    assert exam(model(provider), puzzles=1).summary.dollars is None
+    assert exam(lambda _: "{}", puzzles=1).summary.total_tokens is None
+
+
+def test_what_an_earlier_command_left_unfinished_stays_in_sight(provider):
+    provider.script = lambda call: like_pusher(call) if call.number < 40 else failure(401)
+    with pytest.raises(AbortError):
+        evaluate(model(provider), seeds=range(1, 5), out="e", concurrency=1)
+    summary = read_json(Path("e/summary.json"))
+    assert (summary["episodes"], summary["unfinished"], summary["stale"]) == (1, 3, False)
+
+    provider.script = lambda call: (
+        failure(400) if call.observation["turn"] == 4 else like_pusher(call)
+    )
+    later = sokoban("eval", "--seeds", 42, "--out", "e", *provider.flags(), status=1)
+    assert "3 unfinished episodes" in later.err and "--seeds 2..4" in later.err
+    assert read_json(Path("e/summary.json"))["totalTokens"] == 110 * 43
+    assert sum(int(it["inputTokens"]) for it in rows("e/episodes.csv")) == 100 * 43
+    evaluate("pusher", seeds=range(1, 5), out="p")
+    assert "e: 3 unfinished episodes left out. Short" in sokoban("compare", "p", "e").out
+
+
+def test_a_killed_command_leaves_findings_that_say_they_are_stale(provider):
+    evaluate(model(provider), seeds=[42], out="e")
+    provider.script = lambda _: Reply(delay=600)
+    process = start("eval", "--seeds", "41..42", "--out", "e", *provider.flags())
+    wait_until(lambda: len(provider.calls) > 25)
+    process.kill()
+    process.communicate()
+    summary = read_json(Path("e/summary.json"))
+    assert (summary["stale"], summary["episodes"], summary["unfinished"]) == (True, 1, 1)
+    assert "Stale" in Path("e/report.html").read_text()
+
+
+def shortened(*path):
+    def damage():
+        record = target = read_json(file := Path("a/episodes/seed-1/record.json"))
+        for key in path:
+            target = target[key]
+        target.pop()
+        file.write_text(json.dumps(record))
+
+    return damage
+
+
+@pytest.mark.parametrize(
+    ("damage", "message"),
+    [
+        (
+            lambda: shutil.copytree("b/episodes/seed-2", "a/episodes/seed-2"),
+            "seed-2 does not belong there: .* other settings",
+        ),
+        (
+            lambda: shutil.copytree("p/episodes/seed-2", "a/episodes/seed-2"),
+            "seed-2 does not belong there: it is pusher's",
+        ),
+        (
+            lambda: shutil.copytree("a/episodes/seed-1", "a/episodes/seed-1 copy"),
+            "seed-1 copy is no episode",
+        ),
+        (lambda: shutil.copytree("a/episodes/seed-1", "a/episodes/seed-3"), "the record of seed-1"),
+        (shortened("pusher", "solved"), r"seed-1/record.json: damaged \(.*5 of 6 levels"),
+        (shortened("results", "levelMoves"), "levelMoves has 5 of 6"),
+        (shortened("analysis", "levels"), "analysis and its results differ"),
+    ],
+)
+def test_what_does_not_belong_is_refused_by_name(provider, damage, message):
+    evaluate(model(provider), seeds=[1], out="a")
+    evaluate(model(provider, "another prompt"), seeds=[2], out="b")
+    evaluate("pusher", seeds=[1, 2], out="p")
+    damage()
+    for opening in (
+        lambda: leaderboard([Path("a"), Path("p")]),
+        lambda: evaluate(model(provider), seeds=[1], out="a"),
+    ):
+        with pytest.raises(InputError, match=message):
+            opening()
+
+
+def test_a_collection_keeps_its_order_and_the_csvs_give_the_figures():
+    Path("levels").write_text("".join(f"; {n}\n{puzzle_of(0, n)}\n\n" for n in range(8)))
+    summary = evaluate("nudger", levels="levels", out="e").summary
+    levels, episodes = rows("e/levels.csv"), rows("e/episodes.csv")
+    assert [it["title"] for it in levels] == [it["title"] for it in episodes] == [*"01234567"]
+
+    def total(*columns):
+        return sum(float(it[column]) for it in levels for column in columns)
+
+    assert summary.score.mean == total("points") / 8 == fmean(int(it["score"]) for it in episodes)
+    assert summary.best_share_by_chance.mean == pytest.approx(
+        total("bestByChance") / total("best", "slow", "fatal")
+    )
+    assert summary.baselines["pusher"].solve_rate.count == [
+        it["pusherSolved"] for it in levels
+    ].count("True")
+    for finding in summary.diagnosis:
+        count = sum(int(it["count"]) for it in rows("e/mistakes.csv") if it["kind"] == finding.kind)
+        assert finding.rate == count / sum(int(it[finding.unit]) for it in episodes)
+
+    manual = (ROOT / "docs" / "evaluation.md").read_text(encoding="utf-8")
+    columns = {it for table in COLUMNS.values() for it in table if not it.startswith("unusable")}
+    assert [it for it in columns if f"`{it}`" not in manual] == []
+
+
+def test_no_bound_passes_a_perfect_score():
+    summary = evaluate("optimal", seeds=range(3)).summary
+    assert summary.score.high == summary.score.mean == summary.baselines["optimal"].score.high
+
+
+def nothing_is_cut_off(page):
+    return page.evaluate(
+        """() => [...document.querySelectorAll(".panel")].every((panel) => {
+          const edge = Math.min(panel.getBoundingClientRect().right, innerWidth);
+          const parts = [...panel.querySelectorAll("td, th, a, p, svg")];
+          return parts.every((it) => it.getBoundingClientRect().right <= edge + 0.5);
+        })"""
+    )
+
+
+def test_a_leaderboard_of_six(provider, open_page):
+    names = ["random", "nudger", "pusher", "optimal"]
+    for name in names:
+        evaluate(name, seeds=range(38, 44), out=name)
+    for name in ("first", "second"):
+        evaluate(
+            model(provider, f"Look.\n<b>Go</b> {name}."), seeds=range(38, 43), out=name, label=name
+        )
+    evaluate("pusher", seeds=[7], out="apart")
+    exam("pusher", puzzles=2, out="exam")
+
+    folders = "apart", *names, "first", "second", "exam"
+    board = json.loads(sokoban("compare", *folders, "--out", "board", "--json").out)
+    assert [(it["rank"], it["folder"]) for it in board["ranking"]] == [
+        (1, "optimal"),
+        (2, "pusher"),
+        (2, "first"),
+        (2, "second"),
+        (5, "nudger"),
+        (6, "random"),
+    ]
+    assert len(board["comparisons"]) == 15 and {it["figure"] for it in board["comparisons"]} == {
+        "score"
+    }
+    assert board["comparisons"][-1]["needed"][1] is None and board["shared"] == 5
+    assert [it["folder"] for it in board["leftOut"] if "Not ranked" in it["why"]] == [
+        "apart",
+        "exam",
+    ]
+    assert "exists already" in sokoban("compare", *names, "--out", "board", status=2).err
+
+    for folder in folders:
+        shutil.move(folder, f"gone-{folder}")
+    shutil.move("board", "sent")
+    for report in ("gone-exam", "gone-first", "sent"):
+        page = open_page(Path(report, "report.html").resolve().as_uri())
+        for width, media in ((390, "screen"), (718, "print"), (1280, "screen")):
+            page.set_viewport_size({"width": width, "height": 800})
+            page.emulate_media(media=media)
+            assert nothing_is_cut_off(page), (report, width)
+    assert page.locator(".diff [data-sign='+']").all_text_contents() == ["+ <b>Go</b> second."]
+    expect(page.locator(".pair").last).to_contain_text("sokoban exam")
+    looks = page.eval_on_selector_all(
+        ".key .series .dot",
+        "all => all.map(it => [getComputedStyle(it).fill, it.getAttribute('d')])",
+    )
+    assert [len(set(it)) for it in zip(*looks, strict=True)] == [6, 6]
+    page.locator(".chip").first.click()
+    expect(page.locator(".policy")).to_have_text("random")
+
+
+def test_exams_are_ranked_by_points():
+    for name in ("nudger", "pusher"):
+        exam(name, puzzles=60, out=name)
+    assert (
+        "pusher is better than nudger in mean exam points"
+        in sokoban("compare", "nudger", "pusher").out
+    )
+    exam("pusher", puzzles=60, seed=1, out="other")
+    assert "exam of seed 1" in sokoban("compare", "nudger", "other", status=2).err
