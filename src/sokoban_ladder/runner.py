@@ -5,7 +5,7 @@ import asyncio
 from sokoban_ladder.common.errors import AbortError, FaultError, InputError
 from sokoban_ladder.game.episode import Episode
 from sokoban_ladder.game.history import Turn
-from sokoban_ladder.game.results import EndRule
+from sokoban_ladder.game.results import INTERRUPTED, EndRule
 from sokoban_ladder.policies.base import Policy
 
 
@@ -43,7 +43,7 @@ async def play_episode(
                 listener.turn_played(episode, episode.play(plan, misses=misses))
                 await asyncio.sleep(0)  # a scripted policy never yields to the clock or to Ctrl-C
     except asyncio.CancelledError:
-        episode.stop(EndRule.FAULT, f"interrupted by the user after turn {len(episode.turns)}")
+        episode.stop(EndRule.FAULT, f"{INTERRUPTED} after turn {len(episode.turns)}")
         raise
     except (AbortError, InputError):
         raise

@@ -28,7 +28,7 @@ class Cause(StrEnum):
             Cause.OUT_OF_MOVES: "ran out of moves while making progress",
             Cause.NO_USABLE_REPLY: "no usable reply",
             Cause.NOTHING_PLAYABLE: "no playable entry in its replies",
-            Cause.STOPPED: "stopped by the clock or a fault",
+            Cause.STOPPED: "stopped before its end",
         }[self]
 
 
@@ -38,7 +38,7 @@ def cause_of_loss(play: LevelPlay, pushes: Sequence[JudgedPush], step_budget: in
     for judged in pushes:
         if judged.verdict is Verdict.FATAL:
             return Cause.FATAL_PUSH if judged.own else Cause.NO_USABLE_REPLY
-    if play.moves < step_budget:
+    if play.moves < step_budget or play.given_up:
         return Cause.STOPPED
     if cause := _mostly_empty(play.turns):
         return cause

@@ -41,10 +41,10 @@ class LevelReview:
     @cached_property
     def out_of_time(self) -> int | None:
         """The first tick after which the board has a solution, but too few moves left for it."""
-        if self.play.outcome is Outcome.SOLVED or not self.play.turns:
+        if self.play.outcome is Outcome.SOLVED or not self.play.tried_turns:
             return None
         room, lost = self.play.level.room, self.losing_push
-        ticks = [tick for turn in self.play.turns for tick in turn.ticks]
+        ticks = [tick for turn in self.play.tried_turns for tick in turn.ticks]
         start, table = ticks[0].number - 1, Tablebase(room)
         positions = [self.play.level.start, *(tick.after for tick in ticks)]
         winnable = range(lost.tick.number - start if lost else len(positions))
@@ -92,5 +92,5 @@ def _review_level(number: int, play: LevelPlay, step_budget: int) -> LevelReview
     solution = fewest_moves(play.level.room, play.level.start)
     if not solution:
         raise InputError(f"level {number} has no solution, or is solved from the start")
-    grades = [grade_turn(Tablebase(play.level.room), turn) for turn in play.turns]
+    grades = [grade_turn(Tablebase(play.level.room), turn) for turn in play.tried_turns]
     return LevelReview(play, step_budget, len(solution), grades)

@@ -12,7 +12,7 @@ from sokoban_ladder.analysis.verdicts import JudgedPush, Verdict
 from sokoban_ladder.common.records import Record
 from sokoban_ladder.game.history import Outcome
 from sokoban_ladder.game.plan import Source
-from sokoban_ladder.game.results import EndRule
+from sokoban_ladder.game.results import INTERRUPTED, EndRule
 from sokoban_ladder.levels.board import NamedPush, Square
 from sokoban_ladder.rules.level import Tier
 
@@ -57,6 +57,7 @@ class LevelSummary(PushCounts):
     out_of_time_tick: int | None
     fatal_tick: int | None
     fatal_push: FatalPush | None
+    given_up: bool = False
 
 
 class Summary(Record):
@@ -64,6 +65,7 @@ class Summary(Record):
     policy: str
     seed: int
     end_rule: EndRule
+    interrupted: bool = False
     score: int
     perfect_score: int
     best_share: float | None
@@ -86,6 +88,7 @@ def summarize(review: Review) -> Summary:
         policy=review.episode.player.label,
         seed=review.episode.config.seed,
         end_rule=review.episode.settled().end_rule,
+        interrupted=review.episode.settled().stop_detail.startswith(INTERRUPTED),
         score=review.episode.score.total,
         perfect_score=review.perfect_score,
         best_share=share(counts.best),
@@ -114,6 +117,7 @@ def _count(pushes: Sequence[JudgedPush]) -> PushCounts:
 
 def _summarize_level(review: LevelReview) -> LevelSummary:
     play, lost = review.play, review.losing_push
+    moves = sum(len(turn.ticks) for turn in play.tried_turns)
     fatal = None
     if lost and lost.own:
         proof = Fatal.of(lost)
@@ -125,8 +129,8 @@ def _summarize_level(review: LevelReview) -> LevelSummary:
             stuck_crates=proof.stuck_crates,
             reason=proof.reason,
             why=proof.why,
-            moves_after=play.turns[-1].ticks[-1].number - lost.tick.number,
-            turns_after=play.turns[-1].number - lost.turn.number,
+            moves_after=play.tried_turns[-1].ticks[-1].number - lost.tick.number,
+            turns_after=play.tried_turns[-1].number - lost.turn.number,
         )
     return LevelSummary(
         **dict(_count(review.pushes)),
@@ -136,10 +140,11 @@ def _summarize_level(review: LevelReview) -> LevelSummary:
         cause=review.cause,
         opt_pushes=play.level.opt_pushes,
         opt_moves=review.opt_moves,
-        moves=play.moves,
-        moves_left=review.step_budget - play.moves,
+        moves=moves,
+        moves_left=review.step_budget - moves,
         fallback_turns=sum(turn.source is Source.FALLBACK for turn in play.turns),
         out_of_time_tick=review.out_of_time,
         fatal_tick=fatal.tick if fatal else None,
         fatal_push=fatal,
+        given_up=play.given_up,
     )

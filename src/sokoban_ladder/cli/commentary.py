@@ -77,10 +77,11 @@ def print_summary(terminal: Terminal, summary: Summary) -> None:
             f" {summary.safe_share_by_chance:.0%} safe)"
         )
     reason = summary.end_rule.reason
+    by = "the user" if summary.interrupted else f"a {reason}"
     terminal.say(
         f"{summary.policy}, seed {summary.seed}: score {summary.score:,}"
         f" of a perfect {summary.perfect_score:,}"
-        + ("" if reason == "complete" else f", cut short by a {reason}"),
+        + ("" if reason == "complete" else f", cut short by {by}"),
         "bold",
     )
 
@@ -99,9 +100,11 @@ def _row(number: int, level: LevelSummary) -> list[object]:
 
 
 def _outcome_words(level: LevelSummary) -> str:
-    """The results call a level `outofsteps` also if the episode stopped in the middle of it."""
+    """The results call a level `outofsteps` also if it was given up, or the episode stopped."""
     if level.outcome is not Outcome.OUT_OF_STEPS:
         return level.outcome
+    if level.given_up:
+        return "given up"
     return "out of steps" if level.moves_left == 0 else "stopped"
 
 

@@ -62,6 +62,10 @@ class Turn:
     def dropped(self) -> int:
         return self.overflow + self.invalid
 
+    @property
+    def gives_up(self) -> bool:
+        return bool(self.plan and self.plan.gives_up)
+
     def numbered_crates(self) -> Iterator[tuple[Tick, tuple[int, ...]]]:
         """Each tick, with the crates after it in the order that the policy saw this turn."""
         crates = ascending(self.ticks[0].before.crates)
@@ -84,6 +88,15 @@ class LevelPlay:
     @property
     def parked(self) -> int:
         return parked(self.level.room, self.position)
+
+    @property
+    def given_up(self) -> bool:
+        return bool(self.turns) and self.turns[-1].gives_up
+
+    @property
+    def tried_turns(self) -> list[Turn]:
+        """The turns without the waits that follow giving up, which are not to be judged."""
+        return [turn for turn in self.turns if not turn.gives_up]
 
     def deadlocked_crate(self) -> int:
         """The deadlocked crate's number, as the policy saw it on the last turn."""

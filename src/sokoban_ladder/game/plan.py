@@ -73,6 +73,9 @@ class Plan(Record):
     invalid: int = Field(0, ge=0, description="Entries among the first eight that were dropped.")
     clipped: bool = Field(False, description="A `seq` was cut to twenty moves.")
     remarks: tuple[Remark, ...] = Field((), max_length=MAX_ACTIONS, exclude_if=lambda it: not it)
+    gives_up: bool = Field(
+        False, description="It only waits out a level given up.", exclude_if=lambda it: not it
+    )
 
     @property
     def dropped(self) -> int:

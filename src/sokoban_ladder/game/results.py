@@ -14,6 +14,7 @@ from sokoban_ladder.game.score import score_of
 from sokoban_ladder.rules.level import Tier
 
 MAX_STOP_DETAIL = 200
+INTERRUPTED = "interrupted by the user"  # how the detail begins: the schema has only "fault" for it
 
 T = TypeVar("T")
 PerSeat = Annotated[list[T], Field(min_length=1, max_length=1)]

@@ -94,6 +94,7 @@ def public_turn(turn: Turn, before: Frame) -> Json:
             dropped=turn.dropped,
             unreachable=turn.unreachable,
             truncated=turn.truncated,
+            givesUp=turn.gives_up,
         ),
     }
 
