@@ -6,6 +6,8 @@ import struct
 import sys
 import threading
 import time
+from contextlib import suppress
+from functools import partial
 from http.server import BaseHTTPRequestHandler, HTTPServer
 from itertools import pairwise
 from pathlib import Path
@@ -20,7 +22,7 @@ from sokoban_ladder.common.protocol import MAX_FRAME_BYTES
 from sokoban_ladder.server.config import parse_config
 from tests.support.data import ROOT, read_json
 from tests.support.hosting import LEAGUE_CONFIG, QUICK, TOKEN, next_frame, spectator_handshake
-from tests.support.processes import finish, free_port, sokoban, start, wait_until
+from tests.support.processes import NOWHERE, finish, free_port, sokoban, start, wait_until
 from tests.support.provider import Reply, failure, in_order, like_pusher
 
 ITSELF = {"policy": "my bot", "kind": "scripted", "scripted": None}
@@ -136,11 +138,60 @@ def test_a_player_that_misbehaves_in_every_way(serve):
 
 def test_an_unknown_baseline_is_the_players_failure(serve):
     game = serve()
-    finish(game.player(PLAYER_SCRIPTED="optimal"))
+    told = finish(game.player(PLAYER_SCRIPTED="pushr"), 2).err
     declared = game.failure()
-    assert (
-        declared["kind"] == "player_error" and "unknown baseline 'optimal'" in declared["message"]
-    )
+    assert declared["kind"] == "player_error" and declared["message"] in told
+    assert "unknown baseline 'pushr'; choose from" in told
+
+
+def test_a_v3_registration_is_refused_and_no_model_is_asked(serve, provider):
+    game = serve(env={"COWORLD_LLM_ENDPOINT": provider.url})
+    *_, last = game.seat(type="register", policy="new", kind="llm", prompt="a secret")
+    declared = game.failure()
+    assert json.loads(last)["reason"] == declared["message"] and not provider.calls
+    assert declared["kind"] == "player_error" and "sokoban/v3" in declared["message"]
+
+
+def test_the_player_says_that_its_server_died(serve, provider):
+    provider.script = lambda _: Reply(delay=600)
+    game = serve(env={"COWORLD_LLM_ENDPOINT": provider.url})
+    player = game.player(PLAYER_PROMPT="")
+    wait_until(lambda: provider.calls)
+    game.process.kill()
+    assert "went away before the episode ended" in finish(player, 1).err
+
+
+def test_the_platforms_name_beats_the_players_label(serve):
+    game = serve(players=[{"name": "Newcomer (Ann B)"}], maxTurns=1)
+    game.seat(policy="The champion", scripted="pusher")
+    assert game.results()["names"] == ["Newcomer (Ann B)"]
+
+
+def test_a_seat_that_may_return_is_kept_and_its_clock_runs(serve):
+    game = serve(turnBudgetMs=60_000, maxTurns=11)
+    returning = ITSELF | {"may_return": True}
+
+    def come_back(**registration):
+        with suppress(InvalidStatus):  # the server has yet to see the last socket close
+            return game.seat(**registration)
+
+    with game.seat(**returning) as seat:
+        next_frame(seat, "observation")
+    for stranger in ({"scripted": "pusher"}, returning | {"episode": "another"}):
+        with wait_until(partial(come_back, **stranger)) as seat:
+            assert [json.loads(it)["type"] for it in seat] == ["refused"]
+    seat = wait_until(partial(come_back, **returning))
+    question = next_frame(seat, "observation")
+    assert question["id"] == 1 and question["turn_budget_ms"] < 60_000
+    seat.send(json.dumps({"type": "give_up", "id": 1}))
+    assert next_frame(seat, "observation")["id"] == 11
+    seat.send(action(11, "U"))
+    results = game.results()
+    assert (results["levelMoves"][:2], results["fallbackTurns"]) == ([200, 20], 0)
+    assert results["deadSeats"] == [False]
+    told = sokoban("analyze", game.folder / "replay", "--json").out
+    given_up = json.loads(told)["levels"][0]
+    assert (given_up["givenUp"], given_up["cause"]) == (True, "stopped")
 
 
 def test_an_empty_seat_is_the_players_failure(serve):
@@ -183,7 +234,8 @@ def prompt_game(serve, provider, **settings):
     game = serve(
         env={"COWORLD_LLM_ENDPOINT": provider.url, "ANTHROPIC_API_KEY": "real-key"}, **settings
     )
-    finish(game.player(PLAYER_PROMPT="é📦" * 2100, PLAYER_POLICY_LABEL="mine", LC_ALL="C"))
+    player = game.player(PLAYER_PROMPT="é📦" * 2100, PLAYER_POLICY_LABEL="mine", LC_ALL="C")
+    game.player_said = finish(player).err
     return game
 
 
@@ -213,14 +265,48 @@ def test_both_kinds_of_429(serve, provider):
 
 
 @pytest.mark.parametrize(
-    ("reply", "requests"), [(failure(503, "é📦"), 6), (Reply(delay=600), 6), (failure(403), 1)]
+    ("reply", "requests", "why"),
+    [
+        (failure(503, "é📦"), 6, "HTTP 503"),
+        (Reply(delay=600), 6, "timed out"),
+        (failure(401), 1, "HTTP 401"),
+    ],
 )
-def test_an_outage_is_inconclusive(serve, provider, reply, requests):
+def test_an_outage_is_inconclusive(serve, provider, reply, requests, why):
     provider.script = lambda _: reply
     game = prompt_game(serve, provider, attempt1Ms=600, retryMs=300, turnBudgetMs=1500)
     declared = game.failure()
     assert (declared["kind"], len(provider.calls)) == ("episode_inconclusive", requests)
+    assert why in declared["message"] and f"no score: {declared['message']}" in game.player_said
     assert "📦" not in declared["message"] + game.process.err
+
+
+@pytest.mark.parametrize(
+    ("trouble", "turns", "settings", "why"),
+    [
+        (failure(503), {1, 2, 4, 5, 7, 8, 10}, {}, "cost 7 of 10 turns"),
+        (
+            Reply(delay=600),
+            {2, 9},
+            {"maxTurns": 10, "attempt1Ms": 1500, "retryMs": 1, "turnBudgetMs": 1600},
+            "of 10 turns",
+        ),
+        (failure(429, retry_after_ms="60000"), {1}, {"wallClockBudgetSeconds": 8}, "held up play"),
+    ],
+)
+def test_a_score_that_is_the_providers_is_inconclusive(
+    serve, provider, trouble, turns, settings, why
+):
+    provider.script = lambda call: trouble if call.observation["turn"] in turns else Reply()
+    declared = prompt_game(serve, provider, **settings).failure()
+    assert declared["kind"] == "episode_inconclusive" and why in declared["message"]
+
+
+def test_one_lost_turn_in_ten_is_scored_and_a_retry_that_plays_loses_none(serve, provider):
+    answered = {3, 5, 7, 9, 11, 13, 15, 17, 19}
+    provider.script = lambda call: Reply() if call.number in answered else failure(503)
+    results = prompt_game(serve, provider, maxTurns=10).results()
+    assert (results["reason"], results["llmTurns"], results["fallbackTurns"]) == ("complete", 9, 1)
 
 
 def test_a_slow_model_is_ranked(serve, provider):
@@ -271,14 +357,22 @@ def test_http_uris(serve):
 
 
 @pytest.mark.parametrize(
-    "uri", ["config.json/replay", "http://127.0.0.1:9/replay?signature=secret"]
+    ("variable", "uri"),
+    [("COGAME_SAVE_REPLAY_URI", "config.json/replay"), ("COGAME_RESULTS_URI", ".")],
 )
-def test_an_unwritable_artifact(serve, uri):
-    game = serve(env={"COGAME_SAVE_REPLAY_URI": uri})
+def test_an_unwritable_path_is_refused_at_the_start(serve, variable, uri):
+    log = finish(serve(env={variable: uri}, ready=False).process, 2).err
+    assert variable in log and "Watch at" not in log
+
+
+def test_a_replay_that_cannot_be_sent_loses_nothing(serve, tmp_path):
+    uri = f"{NOWHERE}/replay?signature=secret"
+    game = serve(env={"COGAME_SAVE_REPLAY_URI": uri, "TMPDIR": tmp_path})
     finish(game.player(PLAYER_SCRIPTED="nudger"))
     log = finish(game.process, 2).err
-    assert "COGAME_SAVE_REPLAY_URI" in log and "secret" not in log
-    assert not (game.folder / "results.json").exists()
+    (rescued,) = tmp_path.glob("sokoban-*")
+    assert "COGAME_SAVE_REPLAY_URI" in log and str(rescued) in log and "secret" not in log
+    assert read_json(rescued / "replay.json")["results"] == read_json(game.folder / "results.json")
 
 
 @pytest.mark.parametrize(

@@ -4,16 +4,18 @@ import os
 import sys
 import time
 from contextlib import suppress
+from typing import Any
 
 from websockets.exceptions import ConnectionClosed, InvalidHandshake, InvalidStatus, InvalidURI
 from websockets.sync.client import ClientConnection, connect
 
-from sokoban_ladder.common.errors import InputError
+from sokoban_ladder.common.errors import AbortError, InputError
 from sokoban_ladder.common.protocol import MAX_PROMPT, PROTOCOL, read_frame, registration_frame
-from sokoban_ladder.common.text import printable
+from sokoban_ladder.common.text import one_line, printable
 
 WAIT_FOR_SERVER_SECONDS = 180
 _MAX_NAME = 64
+_MAX_REASON = 300
 _USAGE = """\
 Usage: sokoban-player
 
@@ -22,7 +24,7 @@ Takes the seat in a sokoban-ladder server. It is set up by the environment:
   COWORLD_PLAYER_WS_URL  ws://HOST:PORT/player?slot=0&token=TOKEN
   PLAYER_PROMPT          the strategy that the server gives its model (4000 characters)
   PLAYER_SCRIPTED        or a baseline: pusher or nudger
-  PLAYER_POLICY_LABEL    the name in the results (optional)"""
+  PLAYER_POLICY_LABEL    the name in the results, if the server's config gives none"""
 
 
 def main() -> None:
@@ -32,10 +34,11 @@ def main() -> None:
     try:
         registration = _registration()
         with _connect(os.environ.get("COWORLD_PLAYER_WS_URL", "")) as socket:
-            _attend(socket, registration)
-    except InputError as error:
+            ending = _attend(socket, registration)
+        print(printable(_closing_words(ending)), file=sys.stderr)
+    except (InputError, AbortError) as error:
         print(printable(f"sokoban-player: {error}"), file=sys.stderr)
-        sys.exit(2)
+        sys.exit(2 if isinstance(error, InputError) else 1)
     except KeyboardInterrupt:
         sys.exit(130)
 
@@ -81,14 +84,28 @@ def _connect(url: str) -> ClientConnection:
     raise InputError(f"no server answered in {WAIT_FOR_SERVER_SECONDS} s")
 
 
-def _attend(socket: ClientConnection, registration: bytes) -> None:
+def _attend(socket: ClientConnection, registration: bytes) -> dict[str, Any]:
+    """Register, and give the frame that ends the episode."""
     with suppress(ConnectionClosed):  # the welcome may still be there to read
         socket.send(registration)
     with suppress(ConnectionClosed):
-        for frame in map(read_frame, socket):
-            if frame and frame.get("type") == "welcome" and frame.get("protocol") != PROTOCOL:
+        for frame in filter(None, map(read_frame, socket)):
+            if frame.get("type") == "welcome" and frame.get("protocol") != PROTOCOL:
                 theirs = str(frame.get("protocol"))[:_MAX_NAME]
                 raise InputError(f"the server speaks {theirs}, and this player only {PROTOCOL}")
-            if frame and frame.get("done"):
-                break
-    print("The episode is over.", file=sys.stderr)
+            if frame.get("type") == "refused" or frame.get("kind") == "player_error":
+                raise InputError(f"the server refused this player: {_reason(frame)}")
+            if frame.get("done"):
+                return frame
+    raise AbortError("the server went away before the episode ended")
+
+
+def _closing_words(ending: dict[str, Any]) -> str:
+    """An episode with no score is no error here: the platform would hold one against the player."""
+    if ending.get("result") is None:
+        return f"The episode ended with no score: {_reason(ending)}."
+    return "The episode is over."
+
+
+def _reason(frame: dict[str, Any]) -> str:
+    return one_line(str(frame.get("reason") or "no reason was given"), _MAX_REASON)

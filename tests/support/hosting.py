@@ -17,7 +17,7 @@ QUICK = {"tokens": [TOKEN], "seed": 42, "gameOverTicks": 0, "turnSpacingMs": 0}
 
 class Game:
     def __init__(self, folder, config, **env):
-        self.folder, self.port = folder, free_port()
+        self.folder, self.port = folder, env.get("COGAME_PORT") or free_port()
         self.http, self.ws = (f"{scheme}://127.0.0.1:{self.port}" for scheme in ("http", "ws"))
         self.seat_url = f"{self.ws}/player?slot=0&token={TOKEN}"
         (folder / "config.json").write_text(json.dumps(config))

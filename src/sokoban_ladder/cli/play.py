@@ -30,6 +30,8 @@ def play(
     ladder = Ladder.chosen({"variant": variant, "levels": levels, "pick": pick})
     config, own = ladder.episode(seed, turn_moves=1, level_turn_cap=STEP_BUDGET)
     with given_or_new(out) as folder, run_folder(folder):
-        played = asyncio.run(host_person(config, own, folder, invite))
+        played = asyncio.run(host_person(config, own, folder.absolute(), invite))
     if played:
         print_closing(terminal, played)
+    else:
+        terminal.say("Stopped before the first move, so there is nothing to save.")

@@ -27,22 +27,29 @@ class Artifacts(NamedTuple):
     def from_environment(cls) -> Self:
         names = ("RESULTS", "SAVE_REPLAY", "EVENTS", "PLAYER_FAILURE")
         artifacts = cls(*(ArtifactUri.of(f"COGAME_{name}_URI") for name in names))
+        for uri in filter(None, artifacts):
+            uri.require_writable()
         if artifacts.results and (path := artifacts.results.path) and _holds_something(path):
             raise InputError(f"COGAME_RESULTS_URI: {path} holds results already; remove it first")
         return artifacts
 
     def publish(self, run: Run) -> None:
-        """The results come last, since the platform takes them to mean that all is there."""
-        if self.replay:
-            self.replay.write(run.files[REPLAY])
+        """Write each, whatever became of the one before. The results mark the end, so come last."""
+        try:
+            if self.replay:
+                self.replay.write(run.files[REPLAY])
+        finally:
+            self._publish_events(run)
+            if self.results:
+                self.results.write(run.files[RESULTS])
+
+    def _publish_events(self, run: Run) -> None:
         if self.events:
             try:
                 plays = enumerate(run.episode.plays, 1)
                 self.events.write(json.dumps([it for n, play in plays for it in _events(n, play)]))
             except InputError as error:
                 log.warning("%s; the events are optional, so the results follow", error)
-        if self.results:
-            self.results.write(run.files[RESULTS])
 
     def declare(self, failure: Failure) -> None:
         if self.failure is None:

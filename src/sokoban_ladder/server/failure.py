@@ -6,6 +6,11 @@ from sokoban_ladder.common.errors import AbortError
 class Failure(AbortError):
     kind: str
 
+    @property
+    def public(self) -> dict[str, str]:
+        """What the player and the spectators are told."""
+        return {"kind": self.kind, "reason": str(self)}
+
 
 class PlayerFailure(Failure):
     kind = "player_error"

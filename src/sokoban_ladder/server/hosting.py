@@ -6,6 +6,7 @@ import os
 import secrets
 from collections.abc import Callable, Sequence
 from pathlib import Path
+from tempfile import mkdtemp
 
 from sokoban_ladder.common.errors import InputError
 from sokoban_ladder.game.config import Config
@@ -37,28 +38,41 @@ async def host_game(artifacts: Artifacts, folder: Path | None) -> None:
         try:
             episode = await signals.unless_stopped(match.play())
             if episode is None:
-                raise Inconclusive("the game was told to stop before the episode ended")
+                raise Inconclusive("the game was told to stop before its end")
         except Failure as failure:
             try:
                 await asyncio.to_thread(artifacts.declare, failure)
             finally:
-                await match.close(None)
+                await match.abandon(failure)
             log.info("No result (%s): %s", failure.kind, failure)
-            await signals.unless_stopped(asyncio.sleep(config.grace_seconds))
-            return
-
-        run = Run(episode, folder)
-        try:
-            if folder:
-                await asyncio.to_thread(run.write, folder)
-                log.info("Results are in %s", folder)
-            await asyncio.to_thread(artifacts.publish, run)
-        finally:
-            await match.close(run.presentation)
-        log.info(
-            "The episode ended (%s) with %d points", episode.settled().end_rule, episode.score.total
-        )
+        else:
+            await _publish(match, Run(episode, folder), artifacts)
         await signals.unless_stopped(asyncio.sleep(config.grace_seconds))
+
+
+async def _publish(match: Match, run: Run, artifacts: Artifacts) -> None:
+    try:
+        await asyncio.to_thread(artifacts.publish, run)
+        if run.folder:
+            await asyncio.to_thread(run.write, run.folder)
+            log.info("Results are in %s", run.folder)
+    except InputError as error:
+        _rescue(run, error)
+        raise
+    finally:
+        await match.close(run)
+    log.info("The episode ended (%s) with %d points", run.episode.settled().end_rule, run.score)
+
+
+def _rescue(run: Run, error: InputError) -> Run:
+    """The run in a temporary folder, since its own place failed after it was played."""
+    try:
+        folder = Path(mkdtemp(prefix="sokoban-"))
+        run.write(folder)
+    except (InputError, OSError):
+        raise error from None
+    log.warning("The episode could not be saved in its place, so it is in %s", folder)
+    return Run(run.episode, folder)
 
 
 def _port() -> int:
@@ -71,16 +85,23 @@ def _port() -> int:
 async def host_person(
     game: Config, levels: Sequence[Level], folder: Path, invite: Callable[[str], None]
 ) -> Run | None:
-    """Stopped early, it saves what was played; None if that is nothing."""
+    """A person's run, as far as it was played; None if it was stopped before the first move."""
     signals = Signals()
     config = GameConfig(tokens=[secrets.token_urlsafe()])
     match = Match(config, game, levels, timed=False)
     async with serving(match, LOOPBACK, 0) as port:
-        invite(f"http://{LOOPBACK}:{port}/client/player?slot=0&token={config.tokens[0]}")
+        # A link that names the episode takes the seat without asking.
+        seat = f"slot=0&token={config.tokens[0]}#episode={match.broadcast.episode_id}"
+        invite(f"http://{LOOPBACK}:{port}/client/player?{seat}")
         await signals.unless_stopped(match.play())
         if not match.episode or not match.episode.turns:
+            await match.abandon(Inconclusive("it was stopped before the first move"))
             return None
         run = Run(match.episode, folder)
-        run.write(folder)
-        await match.close(run.presentation)
+        try:
+            run.write(folder)
+        except InputError as error:
+            log.warning("%s", error)
+            run = _rescue(run, error)
+        await match.close(run, run.folder)
         return run

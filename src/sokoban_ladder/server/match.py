@@ -3,7 +3,9 @@
 import asyncio
 import logging
 from collections.abc import Sequence
+from pathlib import Path
 
+from sokoban_ladder.common.text import encodable
 from sokoban_ladder.game.config import ALIAS, Config, Player
 from sokoban_ladder.game.episode import Episode
 from sokoban_ladder.game.history import Turn
@@ -13,18 +15,20 @@ from sokoban_ladder.policies.model.policy import ModelPolicy
 from sokoban_ladder.policies.scripted import BASELINES
 from sokoban_ladder.rules.level import Level
 from sokoban_ladder.runner import Listener, play_episode
+from sokoban_ladder.runs.files import Run
 from sokoban_ladder.server.broadcast import Broadcast
 from sokoban_ladder.server.config import GameConfig
-from sokoban_ladder.server.failure import PlayerFailure
+from sokoban_ladder.server.failure import Failure, Inconclusive, PlayerFailure
 from sokoban_ladder.server.hosted_model import connect_model
-from sokoban_ladder.server.seat import Registration, Seat
-from sokoban_ladder.viewer.presentation import Json
+from sokoban_ladder.server.model_clock import Clocked
+from sokoban_ladder.server.registration import Registration
+from sokoban_ladder.server.seat import Seat
 
 log = logging.getLogger(__name__)
 
 
 class Match(Listener):
-    """If it is not `timed`, a person plays: no lobby, turn or game has a clock."""
+    """An episode with its seat and spectators. Not `timed`, it is a person's, and has no clock."""
 
     def __init__(
         self, config: GameConfig, game: Config, levels: Sequence[Level] = (), *, timed: bool = True
@@ -34,6 +38,7 @@ class Match(Listener):
         budget_ms = config.turn_budget_ms if timed else None
         self.seat = Seat(config.tokens[0], game.turn_moves, budget_ms, self.broadcast)
         self.episode: Episode | None = None
+        self._model: Clocked | None = None
 
     async def play(self) -> Episode:
         """Raises Failure if the episode is to have no score."""
@@ -46,26 +51,30 @@ class Match(Listener):
         registration, registered_at = self.seat.registration.result(), loop.time()
         policy = await self._policy_of(registration)
 
-        names = [registration.label.strip(), *(seat.name for seat in config.players)]
-        label = next(filter(None, names), registration.scripted or ALIAS)
-        self.episode = start_episode(
+        # The platform's name comes first, so that no entrant can take another's.
+        names = [*(seat.name for seat in config.players), registration.label]
+        label = next(filter(str.strip, names), registration.scripted or ALIAS)
+        self.episode = episode = start_episode(
             self._game, Player(label=label, kind=registration.kind), self._levels
         )
         seconds = config.wall_clock_budget_seconds if self._timed else None
-        await play_episode(self.episode, policy, self, seconds, started=registered_at)
-        return self.episode
+        fault = await play_episode(episode, policy, self, seconds, started=registered_at)
+        if fault and self._timed:
+            raise Inconclusive(f"the server failed: {episode.settled().stop_detail}")
+        if self._model:
+            await self._model.hear_out({turn.number for turn in episode.turns if not turn.plan})
+            self._model.outages.check_clock(episode, config.wall_clock_budget_seconds)
+            self._model.outages.check_turns(episode)
+        return episode
 
     async def _policy_of(self, registration: Registration) -> Policy:
+        if registration.problem:
+            raise PlayerFailure(registration.problem)
         if registration.scripted is not None:
-            if registration.scripted not in BASELINES:
-                name = registration.scripted[:32]
-                raise PlayerFailure(
-                    f"unknown baseline {name!a}; choose from {', '.join(BASELINES)}"
-                )
             return Scripted(BASELINES[registration.scripted])
         if registration.prompt is not None:
-            model = await connect_model(self._config)
-            return ModelPolicy.of(model, self._game, registration.prompt, league=True)
+            self._model = await connect_model(self._config)
+            return ModelPolicy.of(self._model, self._game, registration.prompt, league=True)
         return self.seat.remote
 
     def level_started(self, episode: Episode) -> None:
@@ -85,9 +94,16 @@ class Match(Listener):
         )
         if turn.misses:
             log.info("Turn %d: %s", turn.number, ", ".join(turn.misses))
+        if self._model:
+            self._model.outages.check_turns(episode)
 
-    async def close(self, presentation: Json | None) -> None:
-        """Tell everyone that it is over; with no presentation, that there is no result."""
-        self.broadcast.end(presentation)
-        result = self.episode.results() if self.episode and presentation else None
-        await self.seat.hang_up({"done": True, "result": result})
+    async def close(self, run: Run, saved_in: Path | None = None) -> None:
+        """Tell everyone the result. `saved_in` is for a person, who is told where the files are."""
+        saved = {"savedIn": encodable(str(saved_in))} if saved_in else {}
+        self.broadcast.end({"presentation": run.presentation, **saved})
+        await self.seat.hang_up({"done": True, "result": run.results})
+
+    async def abandon(self, failure: Failure) -> None:
+        """Tell everyone why there is no result."""
+        self.broadcast.end(failure)
+        await self.seat.hang_up({"done": True, "result": None, **failure.public})

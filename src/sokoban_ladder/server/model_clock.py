@@ -1,6 +1,7 @@
 """The league's clock on a model, as the platform runs it. Nothing is repeated here."""
 
 import asyncio
+from collections.abc import Collection
 from math import inf
 from time import monotonic
 
@@ -15,10 +16,12 @@ from sokoban_ladder.policies.model.exchange import (
 from sokoban_ladder.policies.model.league import Limits
 from sokoban_ladder.policies.model.pace import Pace
 from sokoban_ladder.server.failure import Inconclusive
+from sokoban_ladder.server.outages import Outages
 
 PLATFORM_REQUESTS_A_MINUTE = 30
 OUTAGE_TURNS = 3
 LONGEST_PAUSE = 60
+_SILENCE = NoAnswerError("timed out").public
 
 
 class Clocked:
@@ -31,41 +34,54 @@ class Clocked:
     def __init__(self, model: Model, limits: Limits) -> None:
         self._model, self._limits = model, limits
         self._pace = Pace(PLATFORM_REQUESTS_A_MINUTE)
-        self._pending: set[asyncio.Task[Answer]] = set()
+        self._pending: dict[asyncio.Task[Answer], int] = {}  # each with its turn
         self._next_turn = self._turn_ends = self._not_before = 0.0
         self._miss = NoPlanReason.LATE  # of the last request that got no answer
+        self._trouble = _SILENCE  # that request's fate, in public words
         self._unanswered = 0
+        self.outages = Outages()
 
     async def ask(self, request: Request) -> Answer:
-        if (
-            request.attempt == 1 and self._miss is not NoPlanReason.SPEND_LIMIT
-        ):  # which lasts the episode
+        # The spend limit lasts the episode.
+        if request.attempt == 1 and self._miss is not NoPlanReason.SPEND_LIMIT:
             await self._start_turn()
         if self._not_before < self._turn_ends:
-            await asyncio.sleep(self._not_before - monotonic())
+            await self._pause()
             if answer := await self._send(request):
                 return answer
         if self._miss is not NoPlanReason.SPEND_LIMIT:
             await self._count_unanswered()
         return Answer(miss=self._miss)
 
+    async def hear_out(self, turns: Collection[int]) -> None:
+        """Give these turns' late requests one more turn's time, before blaming the provider."""
+        if late := [task for task, turn in self._pending.items() if turn in turns]:
+            await asyncio.wait(late, timeout=self._limits.turn)
+        self.outages.turns.update(self._pending.values())
+
+    async def _pause(self) -> None:
+        """Wait for as long as the provider asked."""
+        seconds = max(0, self._not_before - monotonic())
+        self.outages.paused_seconds += seconds
+        await asyncio.sleep(seconds)
+
     async def _start_turn(self) -> None:
         """Waiting happens before the turn's clock starts, with room kept for the retry."""
         if self._not_before == inf:
             self._not_before = 0
-        due = max(self._next_turn, self._not_before) - monotonic()
-        await asyncio.sleep(max(due, self._pace.wait_for(2)))
+        await asyncio.sleep(max(self._next_turn - monotonic(), self._pace.wait_for(2)))
+        await self._pause()
         self._next_turn = monotonic() + self._limits.spacing
         self._turn_ends = monotonic() + self._limits.turn
 
     async def _send(self, request: Request) -> Answer | None:
-        self._miss = NoPlanReason.LATE
+        self._miss, self._trouble = NoPlanReason.LATE, _SILENCE
         seconds = min(self._limits.of(request), self._turn_ends - monotonic())
         if seconds <= 0:
             return None
         self._pace.count()
         task = asyncio.create_task(self._model.ask(request))
-        self._pending.add(task)
+        self._pending[task] = request.turn
         task.add_done_callback(self._hear)
         await asyncio.wait([task], timeout=seconds)
         try:
@@ -75,12 +91,18 @@ class Clocked:
         except NoAnswerError as failure:
             pause = min(LONGEST_PAUSE, failure.retry_after or 0) if failure.retryable else inf
             self._miss, self._not_before = failure.miss, monotonic() + pause
+            self._trouble = failure.public
             return None
 
     def _hear(self, task: asyncio.Task[Answer]) -> None:
-        self._pending.discard(task)
-        if not task.cancelled() and task.exception() is None:
+        turn = self._pending.pop(task)
+        if task.cancelled():
+            return
+        error = task.exception()
+        if error is None:
             self._unanswered = 0
+        elif not (isinstance(error, NoAnswerError) and error.miss.is_the_players):
+            self.outages.turns.add(turn)
 
     async def _count_unanswered(self) -> None:
         self._unanswered += 1
@@ -88,4 +110,4 @@ class Clocked:
             first = asyncio.FIRST_COMPLETED
             await asyncio.wait(self._pending, timeout=self._limits.turn, return_when=first)
         if self._unanswered >= 2 * OUTAGE_TURNS:
-            raise Inconclusive(f"the provider gave no answer for {OUTAGE_TURNS} turns running")
+            raise Inconclusive(f"{self._trouble} for {OUTAGE_TURNS} turns running")

@@ -1,45 +1,26 @@
-"""The one seat: who may take it, how a player registers, and what it is sent."""
+"""The one seat: who may take it or come back to it, and what it is sent."""
 
 import asyncio
 import secrets
 from contextlib import suppress
-from typing import Any, NamedTuple
+from typing import Any
 
 from starlette.responses import PlainTextResponse
 from starlette.websockets import WebSocket, WebSocketDisconnect
 
-from sokoban_ladder.common.protocol import MAX_PROMPT, PROTOCOL, read_frame
+from sokoban_ladder.common.protocol import PROTOCOL, read_frame
 from sokoban_ladder.common.text import encodable
-from sokoban_ladder.game.config import ALIAS, Kind
+from sokoban_ladder.game.config import ALIAS
 from sokoban_ladder.policies.remote import RemotePolicy
 from sokoban_ladder.server.broadcast import Broadcast
+from sokoban_ladder.server.registration import Registration, read_registration
 from sokoban_ladder.viewer.page import compact
 
 _LAST_WORDS_SECONDS = 1
 
 
-class Registration(NamedTuple):
-    """A baseline's name, a prompt, or neither: then the player answers observations itself."""
-
-    label: str
-    kind: Kind
-    scripted: str | None = None
-    prompt: str | None = None
-
-
-def read_registration(frame: dict[str, Any]) -> Registration | None:
-    label = policy if isinstance(policy := frame.get("policy"), str) else ""
-    if scripted := str(frame.get("scripted") or "").strip():
-        return Registration(label, "scripted", scripted=scripted)
-    if isinstance(prompt := frame.get("prompt", ...), str | None):
-        return Registration(label, "llm", prompt=encodable((prompt or "")[:MAX_PROMPT]))
-    if frame.get("kind") in ("scripted", "llm") and "prompt" not in frame:
-        return Registration(label, frame["kind"])
-    return None
-
-
 class Seat:
-    """With no `budget_ms` the seat is a person's: it has no clock, and can be taken again."""
+    """The player's socket. With no `budget_ms` it is a person's: it has no clock, and is kept."""
 
     def __init__(
         self, token: str, turn_moves: int, budget_ms: int | None, broadcast: Broadcast
@@ -48,6 +29,7 @@ class Seat:
         self._may_return = budget_ms is None
         self._outbox: asyncio.Queue[str | None] | None = None
         self._relay: asyncio.Task[None] | None = None
+        self._last_frame: dict[str, Any] | None = None
         self.remote = RemotePolicy(self.send, budget_ms)
         self.registration: asyncio.Future[Registration] = asyncio.get_running_loop().create_future()
 
@@ -62,8 +44,12 @@ class Seat:
 
     async def hang_up(self, last_frame: dict[str, Any]) -> None:
         """Call it after the broadcast has ended."""
+        self._last_frame = last_frame
         if self._relay:
             await asyncio.wait([self._relay])
+        await self._close_with(last_frame)
+
+    async def _close_with(self, last_frame: dict[str, Any]) -> None:
         self.send(last_frame)
         if outbox := self._outbox:
             outbox.put_nowait(None)
@@ -93,7 +79,7 @@ class Seat:
             for task in filter(None, (delivery, self._relay)):
                 task.cancel()
             if self.registration.done():
-                self.remote.player_left()
+                self.remote.player_left(may_return=self._may_return)
 
     async def _listen(self, socket: WebSocket) -> None:
         registered = False
@@ -102,13 +88,28 @@ class Seat:
             if registered:
                 self.remote.hear(frame)
             elif registration := read_registration(frame):
+                if why := self._why_not(registration, frame.get("episode")):
+                    await self._close_with({"type": "refused", "reason": why})
+                    return
                 registered = True
-                if not self.registration.done():
-                    self.registration.set_result(registration)
-                if frame.get("frames") is True:
-                    self._relay = asyncio.create_task(self._relay_frames())
-                self.remote.ask_again()
+                await self._take(registration, wants_frames=frame.get("frames") is True)
             await asyncio.sleep(0)  # a flood of frames must not starve the clock
+
+    def _why_not(self, registration: Registration, episode: object) -> str | None:
+        if episode not in (None, self._broadcast.episode_id):
+            return "that episode has ended, and the server now hosts another"
+        if self.registration.done() and not registration.plays_itself:
+            return "the seat is taken"
+        return None
+
+    async def _take(self, registration: Registration, *, wants_frames: bool) -> None:
+        if not self.registration.done():
+            self.registration.set_result(registration)
+            self._may_return |= registration.may_return
+        self._relay = asyncio.create_task(self._relay_frames()) if wants_frames else None
+        self.remote.player_came()
+        if self._last_frame:
+            await self.hang_up(self._last_frame)
 
     async def _relay_frames(self) -> None:
         async for text in self._broadcast.frames(pause=0):

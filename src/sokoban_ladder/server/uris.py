@@ -2,6 +2,7 @@
 
 import os
 from pathlib import Path
+from tempfile import TemporaryFile
 from typing import NamedTuple, Self
 from urllib.parse import urlsplit
 from urllib.request import url2pathname
@@ -43,6 +44,20 @@ class ArtifactUri(NamedTuple):
             )
         except (InputError, httpx2.HTTPError, httpx2.InvalidURL) as error:
             raise InputError(f"{self.variable}: {_describe(error)}") from None
+
+    def require_writable(self) -> None:
+        """Only a path can be tried: a trial request would be taken for the artifact."""
+        if (path := self.path) is None:
+            return
+        try:
+            if path.exists() and not path.is_file():
+                raise InputError(f"{self.variable}: {path} is a folder or a device")
+            folder = Path(os.path.realpath(path)).parent
+            if not folder.exists():
+                folder.mkdir(parents=True)
+            TemporaryFile(dir=folder).close()
+        except OSError as error:
+            raise InputError(f"{self.variable}: cannot write {path}: {error.strerror}") from None
 
     def write(self, content: str) -> None:
         try:
