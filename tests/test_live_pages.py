@@ -1,102 +1,308 @@
 """The server's two pages in real Chromium: a spectator, and a person in the seat."""
 
 import json
+import os
+import pty
+import shutil
 import signal
+import subprocess
 from pathlib import Path
 from urllib.parse import quote
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.support.data import read_json
 from tests.support.hosting import next_frame
-from tests.support.pages import at_tick, drawn
-from tests.support.processes import finish, sokoban, start, wait_until
+from tests.support.pages import PHONE, at_tick, drawn, tick_of
+from tests.support.processes import BIN, environment, finish, sokoban, start, wait_until
+from tests.support.provider import Reply, failure
 
-LEVELS = "######\n#@ $.#\n######\n\n#####\n#   #\n#@$ #\n# . #\n#####\n\n#####\n#.$@#\n#####\n"
+LEVELS = "######\n#@ $.#\n######\n\n#####\n#   #\n#@$ #\n# . #\n#####\n\n######\n#.$ @#\n######\n"
+UNHURRIED = {"turnBudgetMs": 600_000}
+
+
+def in_state(page, state):
+    page.wait_for_selector(f'body[data-state="{state}"]', state="attached")
+
+
+def button(page, name):
+    return page.get_by_role("button", name=name)
+
+
+def hold(page, key, repeats=30):
+    for _ in range(repeats):
+        page.keyboard.down(key)
+
+
+def play_turn(seat, say=None):
+    number = next_frame(seat, "observation")["id"]
+    action = {"actions": [{"do": "moves", "seq": "U"}], "say": say or f"turn {number}"}
+    seat.send(json.dumps({"type": "action", "id": number, "action": action}))
+
+
+def watch(open_page, game, **options):
+    return open_page(f"{game.http}/client/global", expect_errors=True, **options)
+
+
+def seat_page(open_page, game):
+    return open_page(
+        game.seat_url.replace("ws", "http", 1).replace("/player", "/client/player"),
+        expect_errors=True,
+    )
 
 
 def test_a_late_spectator_behind_a_proxy(serve, open_page):
-    game, proxy = serve(maxTurns=3, turnBudgetMs=60_000, gameOverTicks=48), serve()
+    game, proxy = serve(maxTurns=3, gameOverTicks=48, **UNHURRIED), serve()
     seat = game.seat(policy="bot", kind="scripted")
-
-    def play_turn():
-        question = next_frame(seat, "observation")
-        action = {"actions": [{"do": "moves", "seq": "U"}], "say": f"turn {question['id']}"}
-        seat.send(json.dumps({"type": "action", "id": question["id"], "action": action}))
-
-    play_turn()
+    play_turn(seat)
     page = open_page(f"{proxy.http}/client/global?address={quote(game.http + '/global')}")
     at_tick(page, 20)
-    play_turn()
+    play_turn(seat)
     at_tick(page, 40)
     assert page.locator(".say").all_text_contents() == ["turn 1", "turn 2"]
     expect(page.locator(".about")).not_to_contain_text("seed")
-    play_turn()
+    play_turn(seat)
+    in_state(page, "over")
     expect(page.locator(".about")).to_contain_text("seed 42")
 
 
-def test_the_hosted_seat_page_sends_a_turns_plan(serve, open_page):
-    game, proxy = serve(maxTurns=1, turnBudgetMs=60_000), serve()
-    page = open_page(f"{proxy.http}/client/player?address={quote(game.seat_url)}")
+def test_a_spectator_on_a_phone_reads_the_say_and_looks_back_in_peace(serve, open_page):
+    game = serve(**UNHURRIED)
+    seat = game.seat(policy="bot", kind="scripted")
+    for _ in range(6):
+        play_turn(seat, "<b>a long thought</b> " * 7)
+    next_frame(seat, "turn")
+    page = watch(open_page, game, **PHONE)
+    at_tick(page, 120)
+    expect(page.locator("#speech")).to_contain_text("<b>a long thought</b>")
+    for part in (page.locator("#board"), page.locator("#speech"), button(page, "Pause")):
+        expect(part).to_be_in_viewport(ratio=1)
+
+    button(page, "Pause").tap()
+    in_state(page, "looking-back")
+    page.evaluate("feed.scrollTop = 30")
+    play_turn(seat)
+    expect(page.locator(".turn")).to_have_count(7)
+    assert (page.evaluate("feed.scrollTop"), tick_of(page)) == (30, 120)
+    button(page, "Back to live").tap()
+    in_state(page, "playing")
+    assert tick_of(page) == 140
+
+
+@pytest.mark.parametrize("why", ["HTTP 401", "told to stop"])
+def test_the_game_stays_with_the_reason_that_it_has_no_score(serve, open_page, provider, why):
+    trouble = failure(401, "private words") if why == "HTTP 401" else Reply(delay=600)
+    provider.script = lambda call: trouble if call.number else Reply()
+    game = serve(env={"COWORLD_LLM_ENDPOINT": provider.url}, attempt1Ms=600_000, **UNHURRIED)
+    page = watch(open_page, game)
+    in_state(page, "waiting")
+    with game.seat(prompt="private words"):
+        at_tick(page, 20)
+        if why == "told to stop":
+            game.process.terminate()
+        assert why in game.failure()["message"]
+    in_state(page, "over")
+    expect(page.locator("#banner")).to_contain_text(why)
+    expect(page.locator("#board")).to_be_visible()
+    expect(page.locator(".headline")).to_have_text("Unfinished")
+    assert "private words" not in page.content()
+
+
+def test_a_spectator_is_told_that_nobody_registered(serve, open_page):
+    game = serve(player_connect_timeout_seconds=0, lobbyJoinTimeoutTicks=0, gameOverTicks=2400)
+    expect(watch(open_page, game).locator("#notice")).to_contain_text("no player registered")
+
+
+def test_both_pages_outlive_their_server_and_meet_the_next(serve, open_page):
+    game = serve(**UNHURRIED)
+    spectator, person = watch(open_page, game), seat_page(open_page, game)
+    button(person, "Take the seat").click()
+    button(person, "Send").click()
+    at_tick(spectator, 20)
+    game.process.kill()
+    for page in (spectator, person):
+        in_state(page, "disconnected")
+        expect(page.locator("#banner")).to_contain_text("server has stopped")
+        expect(page.locator(".headline")).to_have_text("Unfinished")
+        assert "in play" not in page.inner_text("#viewer").lower()
+
+    another = serve(env={"COGAME_PORT": game.port}, seed=7, **UNHURRIED)
+    in_state(spectator, "waiting")
+    expect(person.locator("#banner")).to_contain_text("now hosts another", timeout=30_000)
+    seen = next_frame(another.seat(policy="bot", kind="scripted"), "observation")["observation"]
+    in_state(spectator, "playing")
+    cog, *crates = (10 * it["y"] + it["x"] for it in (seen["player"], *seen["boxes"]))
+    assert (tick_of(spectator), drawn(spectator)) == (0, (cog, crates))
+    expect(spectator.locator(".turn")).to_have_count(0)
+
+
+def test_the_seat_page_leaves_the_seat_to_the_real_player(serve, open_page):
+    game = serve(**UNHURRIED)
+    page = seat_page(open_page, game)
+    in_state(page, "waiting")
+    with game.seat(policy="bot", kind="scripted"):
+        button(page, "Take the seat").click()
+        expect(page.locator("#notice")).to_contain_text("another player or tab has it")
+
+
+def test_the_hosted_seat_sends_plans_and_survives_a_reload(serve, open_page):
+    game, proxy = serve(maxTurns=2, **UNHURRIED), serve()
+    page = open_page(
+        f"{proxy.http}/client/player?address={quote(game.seat_url)}", expect_errors=True
+    )
+    button(page, "Take the seat").click()
     at_tick(page, 0)
-    expect(page.get_by_role("button", name="Send")).to_be_visible()
     for key in ("w", "ArrowLeft", "Enter"):
         page.keyboard.press(key)
-    expect(page.locator(".about")).to_contain_text("seed 42")
-    page.get_by_role("button", name="Link").click()  # the page's address has the seat's token
+    at_tick(page, 20)
+    page.reload()
+    at_tick(page, 20)
+    hold(page, "s")
+    page.keyboard.press("Enter")
+    in_state(page, "over")
+    button(page, "Link").click()  # the page's address has the seat's token
     expect(page.locator("#share")).to_contain_text("send its replay")
-    game.results()
-    assert read_json(game.folder / "replay")["turns"][0]["plan"]["actions"] == [
-        {"do": "moves", "seq": "UL"}
-    ]
+    assert game.results()["fallbackTurns"] == 0
+    turns = read_json(game.folder / "replay")["turns"]
+    assert [it["plan"]["actions"][0]["seq"] for it in turns] == ["UL", "D"]
 
 
-def sit_down(open_page, *flags):
-    process = start("play", *flags, "--out", "out")
-    url = wait_until(lambda: process.stdout.readline().partition("Play at ")[2]).strip()
-    page = open_page(url, expect_errors=True)  # a reload may find the seat taken for a moment
-    at_tick(page, 0)
-    return process, page
+@pytest.fixture
+def sit_down(open_page):
+    processes = []
 
+    def seated(*flags, env=None, **options):
+        processes.append(process := start("play", *flags, "--out", "out", env=env))
+        return process, open_seat(open_page, process.stdout, **options)
 
-def test_a_person_plays(open_page):
     Path("levels").write_text(LEVELS)
-    process, page = sit_down(open_page, "--levels", "levels")
+    yield seated
+    for process in processes:
+        process.kill()
+
+
+def open_seat(open_page, output, **options):
+    url = wait_until(lambda: output.readline().partition("Play at ")[2]).strip()
+    page = open_page(url, expect_errors=True, **options)  # a reload may find the seat taken
+    at_tick(page, 0)
+    return page
+
+
+def test_a_person_plays(sit_down):
+    process, page = sit_down("--levels", "levels")
+    hold(page, "ArrowUp")  # against a wall
     page.keyboard.press("ArrowRight")
     at_tick(page, 1)
     assert drawn(page) == (12, [13])
     page.reload()
     at_tick(page, 1)
 
-    for _ in range(4):  # a held key must not run on into the next level
-        page.keyboard.press("d")
+    page.locator(".level").first.click()
+    in_state(page, "looking-back")
+    expect(page.locator(".headline")).to_have_text("Looking back")
+    page.keyboard.press("ArrowLeft")
+    page.keyboard.press("Escape")
+    in_state(page, "playing")
+
+    hold(page, "d")
     expect(page.locator(".headline")).to_have_text("Solved")
-    page.keyboard.press("Enter")
+    page.locator(".level").nth(1).click()
+    hold(page, "d")  # still down from the level before
     assert drawn(page) == (21, [22])
+    page.keyboard.press("g")
+    page.keyboard.press("Escape")
     page.keyboard.press("ArrowRight")
     expect(page.locator(".headline")).to_have_text("DEADLOCK CREATED")
-    page.get_by_role("button", name="Next level").click()
+    page.keyboard.press("Enter")
+    expect(page.locator(".place")).to_contain_text("Level 3")
 
     box = page.locator("#board").bounding_box()
     page.mouse.move(box["x"] + 200, box["y"] + 100)
     page.mouse.down()
     page.mouse.move(box["x"] + 100, box["y"] + 110)
     page.mouse.up()
+    at_tick(page, 4)
+    hold(page, "ArrowLeft")
+    in_state(page, "over")
+    hold(page, "ArrowLeft")
+    expect(page.locator(".headline")).to_have_text("Solved")
+    expect(page.locator("#banner")).to_contain_text(
+        f"is over, with 2,020,396 points. It is saved in {Path('out').absolute()}"
+    )
     expect(page.locator(".marker[data-kind=fatal]")).to_have_attribute("data-tick", "3")
     assert "fatal push at tick 3" in finish(process).out
     results = read_json(Path("out/results.json"))
-    assert (results["levelMoves"], results["stepBudget"], results["scores"]) == (
-        [2, 1, 1],
-        200,
-        [2_020_397],
-    )
-    sokoban("verify", "out/replay.json")
+    assert (results["levelMoves"], results["stepBudget"]) == ([2, 1, 2], 200)
 
 
-def test_a_person_stops_early(open_page):
-    process, page = sit_down(open_page, "--seed", 42)
-    page.keyboard.press("w")
+def test_a_person_gives_up_by_touch_and_by_key_and_then_stops(sit_down):
+    process, page = sit_down("--levels", "levels", **PHONE)
+    button(page, "Dead squares").tap()
+    expect(page.locator("#board.show-dead")).to_be_visible()
+    page.keyboard.press("d")
     at_tick(page, 1)
+    for name in ("Give up", "Give it up", "Next level"):
+        expect(button(page, name)).to_be_in_viewport(ratio=1)
+        button(page, name).tap()
+    at_tick(page, 200)
+    for key in ("g", "Enter"):
+        page.keyboard.press(key)
+    expect(page.locator(".headline")).to_have_text("Given up")
+    page.keyboard.press("Enter")
+    page.keyboard.press("a")
+    at_tick(page, 401)
+
     process.send_signal(signal.SIGINT)
+    in_state(page, "over")
+    expect(page.locator("#banner")).to_contain_text("saved in")
+    expect(page.locator(".headline")).to_have_text("Stopped by the user")
+    assert page.locator(".level small").all_text_contents() == [
+        "given up",
+        "given up",
+        "stopped by the user",
+    ]
+    told = finish(process).out
+    assert told.count("given up") == 2 and "cut short by the user" in told
+    for untruth in ("fault", "out of steps", "stalled"):
+        assert untruth not in told + page.inner_text("#viewer").lower()
+    assert read_json(Path("out/results.json"))["levelMoves"] == [200, 200, 1]
+    assert "frames and verdicts" in sokoban("verify", "out").out
+
+
+def test_a_person_stops_before_the_first_move(sit_down):
+    process, page = sit_down("--levels", "levels")
+    process.send_signal(signal.SIGINT)
+    expect(page.locator("#banner")).to_contain_text("before the first move")
+    assert "nothing to save" in finish(process).out
+
+
+def test_a_game_whose_folder_has_gone_bad_is_saved_elsewhere(sit_down, tmp_path):
+    process, page = sit_down("--levels", "levels", "--pick", 0, env={"TMPDIR": tmp_path})
+    shutil.rmtree("out")
+    Path("out").touch()
+    page.keyboard.type("dd")
     finish(process)
+    (rescued,) = tmp_path.glob("sokoban-*")
+    expect(page.locator("#banner")).to_contain_text(str(rescued))
+    assert read_json(rescued / "results.json")["levelsSolved"] == 1
+
+
+def test_closing_the_terminal_saves_the_game(open_page):
+    Path("levels").write_text(LEVELS)
+    terminal, its_side = pty.openpty()
+    process = subprocess.Popen(
+        [BIN / "sokoban", "play", "--levels", "levels", "--out", "out"],
+        env=environment(NO_COLOR=1),
+        preexec_fn=lambda: os.login_tty(its_side),
+    )
+    os.close(its_side)
+    try:
+        with os.fdopen(terminal) as screen:
+            page = open_seat(open_page, screen)
+            page.keyboard.press("d")
+            at_tick(page, 1)
+        assert process.wait(60) == 0
+    finally:
+        process.kill()
     assert read_json(Path("out/results.json"))["finalTick"] == 1

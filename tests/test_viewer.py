@@ -23,7 +23,7 @@ from sokoban_ladder.runs.files import Run
 from sokoban_ladder.viewer.page import replay_page
 from tests.support.data import DATA, ROOT
 from tests.support.games import episode_of, level, open_room, plan, scripted_episode
-from tests.support.pages import at_tick, cells, drawn, go_to, tick_of
+from tests.support.pages import PHONE, at_tick, cells, drawn, go_to, tick_of
 from tests.support.processes import sokoban
 
 BUILD = ROOT / "tools" / "build_replay_viewer.sh"
@@ -34,7 +34,6 @@ POLICY = (
     "default-src 'none'; script-src 'unsafe-inline'; style-src 'unsafe-inline';"
     " img-src data:; connect-src http:"
 )
-PHONE = {"viewport": {"width": 390, "height": 720}, "has_touch": True}
 HOSTILE = [
     "</script><script>window.hacked=1</script><!--",
     '<img src=x onerror="window.hacked=1"> &amp; \\u003c $& <!-- presentation -->',

@@ -2,6 +2,7 @@
 
 import shutil
 
+PHONE = {"viewport": {"width": 390, "height": 720}, "has_touch": True}
 _QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
 
 

@@ -16,7 +16,7 @@ export function createCard(element) {
   fill(element, place, title, text, buttons);
 
   return {
-    /** Each of `actions` is a button's `label`, and what it is to `run`. */
+    /** Each of `actions` is a button's `label` and `key`, and what it is to `run`. The first stands out unless `plain`. */
     draw(step, { kind = "", headline, detail, actions = [] }) {
       element.dataset.kind = kind;
       fill(place, placeWords(step));
@@ -24,9 +24,11 @@ export function createCard(element) {
       fill(text, detail);
       // Buttons are reused, so that one keeps its focus, and its click, while the game plays.
       while (buttons.children.length > actions.length) buttons.lastChild.remove();
-      actions.forEach(({ label, run }, n) => {
-        const button = buttons.children[n] ?? buttons.appendChild(html("button", { class: n ? "" : "primary" }));
-        if (button.textContent !== label) button.textContent = label;
+      actions.forEach(({ label, key, plain, run }, n) => {
+        const button = buttons.children[n] ?? buttons.appendChild(html("button"));
+        const words = key ? `${label} (${key})` : label;
+        if (button.textContent !== words) button.textContent = words;
+        button.classList.toggle("primary", !n && !plain);
         button.onclick = run;
       });
     },

@@ -1,5 +1,5 @@
 import { prospects } from "./prospects.js";
-import { CAUSES, DEADLOCKS, MARKERS, STOPS, WAYS, counted, pushCount, square, stopWords, whyMissed } from "./words.js";
+import { CAUSES, DEADLOCKS, MARKERS, WAYS, counted, pushCount, square, stopWords, stoppedBy, whyMissed } from "./words.js";
 
 const pushWords = ([crate, direction]) => `crate ${crate} ${WAYS[direction]}`;
 const instead = (push) => `Best was ${push.better.map(pushWords).join(", or ")}.`;
@@ -48,9 +48,10 @@ function onEnding(game, step) {
     const fewest = level.optMoves && `The fewest is ${level.optMoves}.`;
     return remark(ending, MARKERS.solved, `In ${counted(moves, "move")}.`, fewest);
   }
+  if (ending === "given_up") return remark(ending, MARKERS.given_up, `After ${counted(moves, "move")}.`, howLost(game, step));
   if (ending === "stopped") {
     const what = "The episode ended during this level.";
-    return remark(ending, `Stopped by ${STOPS[game.endRule]}`, what, howLost(game, step));
+    return remark(ending, `Stopped by ${stoppedBy(game)}`, what, howLost(game, step));
   }
   const cause = level.cause && `Cause: ${CAUSES[level.cause]}.`;
   return remark(ending, MARKERS.outofsteps, howLost(game, step) || cause);
@@ -85,7 +86,9 @@ function onPush(game, step) {
 function onWalk(game, step) {
   const { level, turn, left } = step;
   if (left === null) return remark("lost", "Already lost", howLost(game, step));
-  if (left === undefined) return remark("", "In play", `Solvable in ${pushCount(level.optPushes)} from the start.`);
+  if (left === undefined) {
+    return remark("", game.halted ? "Unfinished" : "In play", `Solvable in ${pushCount(level.optPushes)} from the start.`);
+  }
   const [toGo, short] = [`${pushCount(left)} to go, at the fewest.`, shortfall(game, step)];
   const known = prospects(game, step);
   if (known === "too few") return remark("short", "Too few moves left", toGo, `${short}.`);

@@ -1,5 +1,5 @@
 import { fill, html, svg } from "./dom.js";
-import { keyHandler } from "./keys.js";
+import { hearKeys } from "./keys.js";
 
 const PICTURES = {
   "Previous marker": "M11 6v12l-7-6zM18 7l4 5-4 5-4-5z",
@@ -94,10 +94,8 @@ export function createControls(element, { keyboard, playhead, copyLink, toggleDe
     else playhead.leaveLine();
   }
 
-  const onKey = keyHandler(new Map(commands.flatMap(({ keys, run }) => keys.map((key) => [key, run]))));
-  keyboard.addEventListener("keydown", (event) => playhead.game && onKey(event));
-  // After a click Space still plays; only a button reached by the keyboard keeps it.
-  keyboard.addEventListener("click", (event) => event.detail && event.target.closest("button")?.blur());
+  const byKey = new Map(commands.flatMap(({ keys, run }) => keys.map((key) => [key, run])));
+  hearKeys(keyboard, byKey, { isOn: () => playhead.game });
 
   function draw() {
     const speed = `${playhead.speed}×`;

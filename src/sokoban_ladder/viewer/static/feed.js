@@ -97,11 +97,14 @@ export function createFeed(element, { onSeek }) {
   return {
     draw({ steps }, at) {
       const { level, turn } = steps[at];
-      if (level !== shown.level) fill(turns, level.turns.map((it) => entry(steps, it)));
+      // A live level keeps its `walls` as it grows. It is only added to, so the reader's place stays.
+      if (level.walls !== shown.walls) fill(turns);
+      turns.append(...level.turns.slice(turns.children.length).map((it) => entry(steps, it)));
       setCurrent(turns, "move", at);
       const current = setCurrent(turns, "turn", turn?.first);
-      if (turn !== shown.turn) element.scrollTop = current?.offsetTop ?? 0;
-      shown = { level, turn };
+      const first = turn?.first ?? level.first;
+      if (first !== shown.first) element.scrollTop = current?.offsetTop ?? 0;
+      shown = { walls: level.walls, first };
     },
   };
 }

@@ -7,6 +7,7 @@ const ICONS = {
   solved: [DISC, "M6 10.5l3 3 5-6.5"],
   outofsteps: ["M3 1h14v3l-5 6 5 6v3H3v-3l5-6-5-6z", "M8 16h4"],
   stopped: ["M6 1h8l5 5v8l-5 5H6l-5-5V6z", "M6.5 10h7"],
+  given_up: ["M2 1h17l-4 6 4 6H5v6H2z", "M6.5 7h4"],
   missed: ["M10 1l10 18H0z", "M7.5 14h5"],
 };
 

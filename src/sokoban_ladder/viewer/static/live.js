@@ -1,39 +1,61 @@
-// What the two pages of a running game share: the server's socket, and the updates that it sends.
+// What the two pages of a running game share: what the server has told them, and the state that follows.
+
+import { figure } from "./words.js";
 
 export const whyNoLink = () => "This page ends with its game. To share the game, send its replay once it is over.";
 
-/** The address of a socket. `?address=` is the whole of it when the page is served through a proxy. */
-export function socketAddress({ href, search }, route) {
-  const address = new URLSearchParams(search).get("address");
-  const url = new URL(address || href, href);
-  url.protocol = url.protocol.replace("http", "ws");
-  if (!address) url.pathname = url.pathname.replace(/\/client\/\w+\/?$/, route);
-  url.hash = "";
-  return url;
-}
+export const NO_SERVER = "The game's server has stopped, or cannot be reached.";
 
-/** A presentation that grows from the server's updates. */
-export function createLiveGame() {
-  let presentation = null;
-  let seen = 0;
+/** One episode, as far as the server's messages have told it. */
+export class LiveEpisode {
+  id = null;
+  presentation = null; // null until the game begins
+  noResult = null; // the server's reason, if the episode ended with no score
+  savedIn = null;
+  #seen = 0;
 
-  function apply(update) {
-    if (update.presentation) return update.presentation;
-    const levels = presentation?.levels ?? [];
-    if (update.start) levels.push({ ...update.start, turns: [] });
-    if (update.turn) Object.assign(levels.at(-1), update.level).turns.push(update.turn);
-    return { ...update.head, levels };
+  get hasResult() {
+    return Boolean(this.presentation?.endRule);
   }
 
-  return {
-    /** Takes an `updates` message, and gives the presentation so far, or null before the game begins. */
-    take({ first, updates }) {
-      // After a reconnection the server starts again from the first update.
-      for (const update of updates.slice(Math.max(0, seen - first))) {
-        presentation = apply(update);
-        seen += 1;
-      }
-      return presentation;
-    },
-  };
+  /** The episode after a message: this one, or a new one if the server has gone on to another. */
+  after(message) {
+    if (message.type === "inconclusive") this.noResult = message.reason;
+    if (message.type !== "updates") return this;
+    if (this.id && this.id !== message.episode) return new LiveEpisode().after(message);
+    this.id = message.episode;
+    // After a reconnection the server starts again from the first update.
+    for (const update of message.updates.slice(this.#seen - message.first)) this.#apply(update);
+    return this;
+  }
+
+  #apply({ presentation, savedIn, head, start, level, turn }) {
+    const levels = this.presentation?.levels ?? [];
+    if (start) levels.push({ ...start, turns: [] });
+    if (turn) Object.assign(levels.at(-1), level).turns.push(turn);
+    this.presentation = presentation ?? { ...head, levels };
+    this.savedIn = savedIn;
+    this.#seen += 1;
+  }
+}
+
+function resultWords({ presentation: { score, endRule }, savedIn }) {
+  const how = endRule === "ladderComplete" ? "is over" : "was stopped";
+  const saved = savedIn ? ` It is saved in ${savedIn}: open replay.html there to see it again.` : "";
+  return `The episode ${how}, with ${figure(score.total)} points.${saved}`;
+}
+
+/**
+ * The one state that a page is in: its `name`, a `label` for under the score, and any `words` to say.
+ * It is `halted` if the game that is shown is unfinished and not going on.
+ * `whyDisconnected` is null while all is well, and `whyWaiting` is said until the game begins.
+ */
+export function stateOf(episode, { whyDisconnected, whyWaiting, isLookingBack }) {
+  if (episode.hasResult) return { name: "over", words: resultWords(episode) };
+  if (episode.noResult) {
+    return { name: "over", label: "no score", words: `The episode ended with no score: ${episode.noResult}.`, halted: true };
+  }
+  if (whyDisconnected) return { name: "disconnected", label: "disconnected", words: whyDisconnected, halted: true };
+  if (!episode.presentation) return { name: "waiting", words: whyWaiting };
+  return isLookingBack ? { name: "looking-back", label: "looking back" } : { name: "playing", label: "live" };
 }

@@ -1,39 +1,64 @@
 // The spectator's page: it follows the game, and catches up if that has already begun.
 
-import { createLiveGame, socketAddress, whyNoLink } from "./live.js";
+import { connect, socketAddress } from "./connection.js";
+import { LiveEpisode, NO_SERVER, stateOf, whyNoLink } from "./live.js";
 import { createPlayback } from "./playback.js";
 
 const MOST_STEPS_BEHIND = 60;
-const RECONNECT_MS = 2000;
+const WHY_WAITING = "Waiting for the player to take its seat…";
 
 function spectate(root, { url }) {
-  const { screen, playhead, show } = createPlayback(root, { whyNoLink });
-  const liveGame = createLiveGame();
+  const { screen, playhead, show, draw } = createPlayback(root, { whyNoLink, onPace, moreActions });
+  const connection = connect(url, { onMessage, onLost });
+  let episode = new LiveEpisode();
+  let [whyDisconnected, isLookingBack] = [null, false];
 
-  function hear(message) {
-    if (message.type === "inconclusive") screen.notify("The episode ended with no result.", { isError: true });
-    const presentation = message.type === "updates" && liveGame.take(message);
-    if (!presentation) return;
-    const isFirst = !playhead.game;
-    show(presentation);
-    const last = playhead.game.steps.length - 1;
-    if (isFirst) playhead.setPlaying(true);
-    if (isFirst || (playhead.playing && last - playhead.step.at > MOST_STEPS_BEHIND)) playhead.goTo(last);
+  const state = () => stateOf(episode, { whyDisconnected, whyWaiting: WHY_WAITING, isLookingBack });
+  const stepsBehind = () => playhead.game.steps.length - 1 - playhead.step.at;
+
+  function moreActions() {
+    return state().name === "looking-back" ? [{ label: "Back to live", run: goLive }] : [];
   }
 
-  function connect() {
-    const socket = new WebSocket(url);
-    socket.onmessage = ({ data }) => hear(JSON.parse(data));
-    socket.onclose = ({ wasClean }) => {
-      if (playhead.game?.endRule || wasClean) return;
-      if (playhead.game) screen.setStatus("connection lost");
-      else screen.notify("Waiting for the game's server…");
-      setTimeout(connect, RECONNECT_MS);
-    };
+  function goLive() {
+    playhead.goTo(Infinity);
+    playhead.setPlaying(true);
   }
 
-  screen.notify("Waiting for the player to take its seat…");
-  connect();
+  /** A look back begins with a pause, and ends when the playhead has caught up. */
+  function onPace() {
+    if (!playhead.game) return;
+    const was = isLookingBack;
+    isLookingBack = !playhead.playing || (was && stepsBehind() > 0);
+    if (isLookingBack === was) return;
+    screen.showState(state());
+    draw();
+  }
+
+  function onMessage(message) {
+    const before = episode;
+    [episode, whyDisconnected] = [episode.after(message), null];
+    if (episode !== before) playhead.unload();
+    if (episode.hasResult) connection.close();
+    refresh();
+  }
+
+  function onLost() {
+    if (whyDisconnected) return;
+    whyDisconnected = NO_SERVER;
+    refresh();
+  }
+
+  function refresh() {
+    if (episode.presentation) {
+      const isFirst = !playhead.game;
+      show({ ...episode.presentation, halted: state().halted });
+      if (isFirst || (!isLookingBack && stepsBehind() > MOST_STEPS_BEHIND)) goLive();
+    }
+    screen.showState(state(), { hasGame: Boolean(episode.presentation) });
+  }
+
+  refresh();
 }
 
 spectate(document.body, { url: socketAddress(location, "/global") });

@@ -1,59 +1,113 @@
 // The page of a person in the seat. It has keys of its own until the game ends, and is then the replay.
 
-import { commentOn } from "./commentary.js";
-import { keyHandler } from "./keys.js";
-import { socketAddress, whyNoLink } from "./live.js";
+import { socketAddress } from "./connection.js";
+import { guidance } from "./guidance.js";
+import { hearKeys } from "./keys.js";
+import { stateOf, whyNoLink } from "./live.js";
 import { createPlayback } from "./playback.js";
 import { SLIDE_MS } from "./playhead.js";
 import { createScreen } from "./screen.js";
 import { Seat } from "./seat.js";
+import { layOut } from "./steps.js";
 import { hearSwipes } from "./swipes.js";
-import { counted, pushCount } from "./words.js";
 
 const KEYS = { arrowup: "U", w: "U", arrowdown: "D", s: "D", arrowleft: "L", a: "L", arrowright: "R", d: "R" };
-const HOW_TO_MOVE = "Move with the arrow keys, WASD or a swipe; there is no undo. H shows the dead squares.";
+const INVITATION = "This is the player's seat. If you take it, you play this episode, and no other player can.";
 
-/** What the card says to the person. */
-function guidance(seat) {
-  const { game, step, turnMoves } = seat;
-  const confirmWith = (label) => [{ label: `${label} (Enter)`, run: () => seat.confirm() }];
-  if (step.ending) return { ...commentOn(game, step), actions: confirmWith("Next level") };
-  const headline = `${counted(step.movesLeft, "move")} left`;
-  if (turnMoves === 1) return { headline, detail: `Solvable in ${pushCount(step.level.optPushes)}. ${HOW_TO_MOVE}` };
-  const detail = `Type up to ${turnMoves} moves. They are sent when the turn's time ends. ${seat.moves}`;
-  return { headline, detail, actions: seat.question ? confirmWith("Send") : [] };
-}
-
-function sitDown(root, { url }) {
-  const screen = createScreen(root);
-  const seat = new Seat({ url, onChange, onOver, onFailure: (why) => screen.notify(why, { isError: true }) });
+function offerSeat(root, { url, location }) {
+  const screen = createScreen(root, { onSeek });
+  const seat = new Seat({ url, onChange: draw, onEpisode: remember });
   const seated = new AbortController();
-  let shownGame = null;
+  let shown = { actions: [] }; // what was last drawn
+  let [lookingAt, isGivingUp] = [null, false];
+  let pressedOn = null; // the level on which the last move was made by a key going down
 
-  function onChange() {
-    if (seat.game !== shownGame) screen.show((shownGame = seat.game));
-    screen.draw(seat.game, seat.step, guidance(seat), SLIDE_MS);
+  const can = {
+    toggleDeadSquares: screen.toggleDeadSquares,
+    resume: () => turnTo(null, false),
+    askToGiveUp: () => turnTo(null, true),
+    goOn: () => seat.turns.goOn(ownStep(shown.game).level.index + 1),
+    giveUp() {
+      isGivingUp = false;
+      seat.turns.giveUp();
+    },
+  };
+
+  /** The address names the episode, so that a reload takes the seat back. */
+  function remember(episodeId) {
+    location.replace(episodeId ? `#episode=${episodeId}` : "#");
   }
 
-  function onOver(presentation) {
-    if (seated.signal.aborted) return;
+  function turnTo(at, givingUp) {
+    [lookingAt, isGivingUp] = [at, givingUp];
+    draw();
+  }
+
+  /** The step that the person has reached. */
+  function ownStep({ steps, levels }) {
+    return steps[(levels[seat.turns.level] ?? levels.at(-1)).last];
+  }
+
+  function onSeek(at) {
+    const own = ownStep(shown.game);
+    turnTo(at < own.at ? at : null, false);
+    if (at > own.at) can.goOn();
+  }
+
+  function move(direction, { repeat = false } = {}) {
+    const { state, step } = shown;
+    if (state.name !== "playing" || step.ending || isGivingUp) return;
+    if (!repeat) pressedOn = step.level.index;
+    if (pressedOn === step.level.index) seat.turns.move(direction, { held: repeat });
+  }
+
+  function draw() {
+    const { episode, turns, whyDisconnected, isWanted } = seat;
+    const { presentation } = episode;
+    if (!presentation) lookingAt = null;
+    const whyWaiting = isWanted ? "Taking the seat…" : INVITATION;
+    const state = stateOf(episode, { whyDisconnected, whyWaiting, isLookingBack: lookingAt !== null });
+    if (episode.hasResult) return becomeReplay(state);
+
+    const offers = isWanted || state.name === "over" ? [] : [{ label: "Take the seat", run: () => seat.take() }];
+    shown = presentation ? drawGame(presentation, state, turns) : { state, actions: [] };
+    screen.showState(state, { hasGame: Boolean(presentation), offers });
+  }
+
+  function drawGame(presentation, state, turns) {
+    const isSame = presentation === shown.presentation && state.halted === shown.state.halted;
+    const game = isSame ? shown.game : layOut({ ...presentation, halted: state.halted });
+    if (!isSame) screen.show(game);
+    const step = game.steps[lookingAt] ?? ownStep(game);
+    if (step.level.index !== shown.step?.level.index) isGivingUp = false;
+    const { actions = [], ...comment } = guidance({ state, game, step, turns, isGivingUp }, can);
+    screen.draw(game, step, { ...comment, actions }, lookingAt === null ? SLIDE_MS : 0);
+    return { presentation, state, game, step, actions };
+  }
+
+  function becomeReplay(state) {
     seated.abort();
     root.classList.remove("seated");
     const playback = createPlayback(root, { whyNoLink });
-    playback.show(presentation);
-    playback.playhead.goTo(seat.step.at);
+    playback.show(seat.episode.presentation);
+    playback.playhead.goTo(Infinity);
+    playback.screen.showState(state);
   }
 
+  const pressed = (key) => (event) => event.repeat || shown.actions.find((it) => it.key === key)?.run();
   const commands = new Map([
-    ...Object.entries(KEYS).map(([key, direction]) => [key, () => seat.move(direction)]),
-    ["enter", () => seat.confirm()],
-    ["h", screen.toggleDeadSquares],
+    ...Object.entries(KEYS).map(([key, direction]) => [key, (event) => move(direction, event)]),
+    ...["Enter", "G", "H"].map((key) => [key.toLowerCase(), pressed(key)]),
+    ["escape", can.resume],
   ]);
   const { signal } = seated;
-  root.ownerDocument.addEventListener("keydown", keyHandler(commands), { signal });
-  hearSwipes(root.querySelector("#board"), { onSwipe: (direction) => seat.move(direction), signal });
+  hearKeys(root.ownerDocument, commands, { signal });
+  hearSwipes(root.querySelector("#board"), { onSwipe: move, signal });
   root.classList.add("seated");
-  screen.notify("Taking the seat…");
+
+  const episodeId = new URLSearchParams(location.hash.slice(1)).get("episode");
+  if (episodeId) seat.take(episodeId);
+  else draw();
 }
 
-sitDown(document.body, { url: socketAddress(location, "/player") });
+offerSeat(document.body, { url: socketAddress(location, "/player"), location });

@@ -9,10 +9,11 @@ import { layOut } from "./steps.js";
 /**
  * Playback of a game under `root`: a screen, a playhead, and the controls and address that move it.
  * `whyNoLink` gives any reason that the page's address would not open the game again.
+ * `onPace` hears of each play, pause and seek, and `moreActions` gives the page's own for the card.
  */
-export function createPlayback(root, { loops = false, whyNoLink = () => null } = {}) {
+export function createPlayback(root, { loops = false, whyNoLink = () => null, onPace = () => {}, moreActions = () => [] } = {}) {
   const page = root.ownerDocument;
-  const playhead = new Playhead({ loops, onMove, onPace });
+  const playhead = new Playhead({ loops, onMove: draw, onPace: drawPace });
   const screen = createScreen(root, { onSeek: (at) => playhead.seek(at) });
   const address = createAddress(page.defaultView, { playhead });
   const share = createShare(root.querySelector("#share"), { link: address.link, whyNoLink });
@@ -29,6 +30,7 @@ export function createPlayback(root, { loops = false, whyNoLink = () => null } =
     return [
       step.left === null && { label: "Play the winning line", run: () => playhead.enterLine() },
       playhead.game.steps[step.at - 1]?.better && { label: "Best pushes", run: () => playhead.stepBy(-1) },
+      ...moreActions(),
     ].filter(Boolean);
   }
 
@@ -38,21 +40,23 @@ export function createPlayback(root, { loops = false, whyNoLink = () => null } =
     share.copyLink();
   }
 
-  function onMove(slideMs) {
+  function draw(slideMs = 0) {
     const { game, step } = playhead;
     screen.draw(game, step, { ...commentOn(game, step), actions: actionsAt(step) }, slideMs);
   }
 
-  function onPace() {
+  function drawPace() {
     controls.draw();
     share.clear();
     if (!playhead.playing && playhead.game && !whyNoLink()) address.writeSoon();
+    onPace();
   }
 
   return {
     screen,
     playhead,
     address,
+    draw,
 
     /** Shows a presentation, or a longer copy of the one that is shown. */
     show(presentation) {

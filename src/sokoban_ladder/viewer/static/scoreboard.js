@@ -1,10 +1,16 @@
 import { fill, html, setCurrent } from "./dom.js";
 import { icon } from "./icons.js";
-import { CAUSES, OUTCOMES, STOPS, counted, figure, stopWords } from "./words.js";
+import { CAUSES, OUTCOMES, counted, figure, stopWords, stoppedBy } from "./words.js";
+
+function endingWords(game, { ending, outcome }) {
+  if (ending === "stopped") return `stopped by ${stoppedBy(game)}`;
+  if (ending === "given_up") return "given up";
+  return game.halted && outcome === "running" ? "unfinished" : OUTCOMES[outcome];
+}
 
 function outcomeWords(game, level) {
-  if (!level) return "to come";
-  const words = level.ending === "stopped" ? `stopped by ${STOPS[game.endRule]}` : OUTCOMES[level.outcome];
+  if (!level) return game.halted ? OUTCOMES.unreached : "to come";
+  const words = endingWords(game, level);
   if (level.outcome === "solved") return `${words} in ${counted(game.steps[level.last].moves, "move")}`;
   if (level.cause === "fatal_push") return `${words} · fatal push at ${game.steps[level.lostAt].tick}`;
   return CAUSES[level.cause] ? `${words} · ${CAUSES[level.cause]}` : words;

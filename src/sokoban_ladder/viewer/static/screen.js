@@ -14,7 +14,7 @@ import { createTheme } from "./theme.js";
  * A screen that is made on the same root takes the place of this one.
  */
 export function createScreen(root, { onSeek = () => {} } = {}) {
-  const [notice, viewer] = [root.querySelector("#notice"), root.querySelector("#viewer")];
+  const [notice, banner, viewer, speech] = ["#notice", "#banner", "#viewer", "#speech"].map((id) => root.querySelector(id));
   const theme = createTheme(root.ownerDocument.documentElement);
   const header = createHeader(root.querySelector("#header"));
   const board = createBoard(root.querySelector("#board"));
@@ -30,28 +30,41 @@ export function createScreen(root, { onSeek = () => {} } = {}) {
     for (const id of ["#card", "#stage"]) root.querySelector(id).scrollIntoView({ block: "nearest" });
   }
 
+  /** Shows words in place of the game, over any `extras` that offer a way on. */
+  function notify(words, { isError = false, extras = [] } = {}) {
+    [notice.hidden, viewer.hidden] = [false, true];
+    notice.classList.toggle("error", isError);
+    fill(notice, html("h1", {}, "Sokoban ladder"), html("p", { dir: "auto" }, words), extras);
+  }
+
   return {
-    setStatus: header.setStatus,
+    notify,
     toggleDeadSquares: board.toggleDeadSquares,
     toggleTheme: theme.toggle,
 
-    /** Shows words in place of the game, over any `extras` that offer a way on. */
-    notify(words, { isError = false, extras = [] } = {}) {
-      [notice.hidden, viewer.hidden] = [false, true];
-      notice.classList.toggle("error", isError);
-      fill(notice, html("h1", {}, "Sokoban ladder"), html("p", { dir: "auto" }, words), extras);
+    /** Shows the state of a live page: above the game, or in its place if there is none. `offers` are ways on. */
+    showState({ name, label, words, halted = false }, { hasGame = true, offers = [] } = {}) {
+      const buttons = offers.map((it) => html("button", { class: "primary", onclick: it.run }, it.label));
+      root.dataset.state = name;
+      banner.hidden = !(hasGame && words);
+      banner.classList.toggle("error", halted);
+      fill(banner, !banner.hidden && [html("p", { dir: "auto" }, words), buttons]);
+      if (!hasGame) notify(words, { isError: halted, extras: buttons });
+      else if (label) header.setStatus(label);
     },
 
     /** Shows what is the same at every step of a game. */
     show(game) {
       [notice.hidden, viewer.hidden] = [true, false];
       root.ownerDocument.title = `${game.policy} · Sokoban ladder`;
+      speech.hidden = !game.levels.some((level) => level.turns.some((turn) => turn.say));
       for (const part of [header, scrubber, legend, scoreboard]) part.show(game);
     },
 
     /** Draws one step of the game that is shown, with `comment` on its card. */
     draw(game, step, comment, slideMs) {
       board.draw(step, slideMs);
+      fill(speech, step.turn?.say);
       card.draw(step, comment);
       scrubber.draw(step);
       feed.draw(game, step.at);

@@ -1,105 +1,84 @@
-import { createLiveGame } from "./live.js";
-import { layOut } from "./steps.js";
+import { connect, serverIsUp } from "./connection.js";
+import { LiveEpisode, NO_SERVER } from "./live.js";
+import { Turns } from "./turns.js";
 
-const SEND_MARGIN_MS = 700;
-const MAX_PLAN = 20;
-const MAX_TYPE_AHEAD = 8;
-const RECONNECTIONS = 10;
-const RECONNECT_MS = 300;
-const NO_SEAT = "No seat: the link is wrong, the seat is open in another tab, or the game has stopped.";
+const REGISTRATION = { policy: "a person", kind: "scripted", scripted: null, frames: true, may_return: true };
+const NO_SEAT = "The server refused the seat: another player or tab has it, or the link is wrong.";
 
-/** A person's seat at the server, which plays each move and sends back the frames. It knows nothing of the page. */
+/** A person's seat at the server: taking it, keeping it, and what it is sent. It knows nothing of the page. */
 export class Seat {
-  game = null;
-  question = null; // the observation that waits for an answer
-  moves = ""; // typed, and not yet sent
-  turnMoves = 1;
-  #level = 0; // stays on a level that has ended until the person goes on
-  #liveGame = createLiveGame();
-  #socket = null;
-  #timer = 0;
+  episode = new LiveEpisode();
+  turns;
+  whyDisconnected = null;
+  #connection = null;
+  #returnsTo = null; // the id of the episode whose seat is ours
   #config;
 
-  /** `onChange` hears of any change during the game, `onOver` its last presentation, `onFailure` why it has none. */
-  constructor({ url, onChange, onOver, onFailure }) {
-    this.#config = { url, onChange, onOver, onFailure };
-    this.#connect(RECONNECTIONS);
+  /** `onChange` hears of any change, and `onEpisode` of the episode whose seat is ours, or null if none is. */
+  constructor({ url, onChange, onEpisode }) {
+    this.#config = { url, onChange, onEpisode };
+    this.turns = this.#newTurns();
   }
 
-  /** The step that the person is at. */
-  get step() {
-    return this.game.steps[this.game.levels[this.#level].last];
+  /** Whether the seat is ours, or is being asked for. */
+  get isWanted() {
+    return this.#connection !== null;
   }
 
-  move(direction) {
-    if (!this.game || this.step.ending || this.moves.length >= Math.max(this.turnMoves, MAX_TYPE_AHEAD)) return;
-    this.moves += direction;
-    this.#sendIfFull();
-    this.#changed();
+  /** Takes the seat. Given an episode's id, it takes only that episode's. */
+  take(episodeId = null) {
+    [this.episode, this.turns] = [new LiveEpisode(), this.#newTurns()];
+    [this.#returnsTo, this.whyDisconnected] = [episodeId, null];
+    this.#connection = connect(this.#config.url, {
+      onOpen: () => this.#connection.send({ ...REGISTRATION, episode: this.#returnsTo }),
+      onMessage: (message) => this.#hear(message),
+      onLost: (hadOpened) => this.#lost(hadOpened),
+    });
+    this.#config.onChange();
   }
 
-  /** Sends the moves so far, or goes on from a level that has ended. */
-  confirm() {
-    if (this.game && this.step.ending) [this.#level, this.moves] = [this.game.levels.length - 1, ""];
-    else this.#send();
-    this.#changed();
+  #newTurns() {
+    return new Turns({ send: (answer) => this.#connection.send(answer), onChange: this.#config.onChange });
   }
 
-  #changed() {
-    if (this.game) this.#config.onChange();
+  #leave(why) {
+    this.#connection.close();
+    this.turns.drop();
+    [this.#connection, this.whyDisconnected] = [null, why];
   }
 
   #hear(message) {
-    if (message.done) this.#socket.onclose = null;
-    if (message.type === "welcome") this.turnMoves = Math.min(MAX_PLAN, message.turn_moves);
-    if (message.type === "inconclusive") this.#config.onFailure("The episode ended with no result.");
-    if (message.type === "updates") this.#update(this.#liveGame.take(message));
-    if (message.type === "observation") this.#ask(message);
+    this.episode = this.episode.after(message);
+    switch (message.type) {
+      case "welcome":
+        return this.turns.setLength(message.turn_moves);
+      case "observation":
+        return this.turns.ask(message);
+      case "refused":
+        this.#leave(`The server refused the seat: ${message.reason}.`);
+        this.#config.onEpisode(null);
+        break;
+      case "updates":
+      case "inconclusive":
+        this.whyDisconnected = null;
+        if (this.#returnsTo !== this.episode.id) this.#config.onEpisode((this.#returnsTo = this.episode.id));
+        if (this.episode.hasResult || this.episode.noResult) this.#leave(null);
+        break;
+      default:
+        return;
+    }
+    this.#config.onChange();
   }
 
-  #update(presentation) {
-    if (!presentation) return;
-    if (!this.game || this.turnMoves > 1) this.#level = presentation.levels.length - 1;
-    this.game = layOut(presentation);
-    if (this.game.live) this.#changed();
-    else this.#config.onOver(presentation);
-  }
-
-  #ask(question) {
-    this.question = question;
-    clearTimeout(this.#timer);
-    if (question.turn_budget_ms) this.#timer = setTimeout(() => this.#send(), question.turn_budget_ms - SEND_MARGIN_MS);
-    this.#sendIfFull();
-    this.#changed();
-  }
-
-  #sendIfFull() {
-    if (this.moves.length >= this.turnMoves) this.#send();
-  }
-
-  #send() {
-    if (!this.question) return;
-    // Keys typed ahead belong to the level that they were typed on, and never to the next.
-    if (this.question.observation.level.index - 1 !== this.#level) this.moves = "";
-    const seq = this.moves.slice(0, this.turnMoves);
-    if (!seq && this.turnMoves === 1) return;
-    const action = { actions: seq ? [{ do: "moves", seq }] : [] };
-    this.#socket.send(JSON.stringify({ type: "action", id: this.question.id, source: "scripted", action }));
-    [this.question, this.moves] = [null, this.moves.slice(seq.length)];
-  }
-
-  #connect(tries) {
-    const socket = (this.#socket = new WebSocket(this.#config.url));
-    socket.onopen = () => {
-      tries = RECONNECTIONS;
-      socket.send(JSON.stringify({ policy: "a person", kind: "scripted", scripted: null, frames: true }));
-    };
-    socket.onmessage = ({ data }) => this.#hear(JSON.parse(data));
-    socket.onclose = () => {
-      this.question = null;
-      if (this.game?.endRule) return;
-      if (tries) setTimeout(() => this.#connect(tries - 1), RECONNECT_MS);
-      else this.#config.onFailure(NO_SEAT);
-    };
+  async #lost(hadOpened) {
+    const connection = this.#connection;
+    this.turns.drop();
+    // Only a seat that was ours is asked for again: any other may be meant for another player.
+    if (!this.#returnsTo) connection.close();
+    const why = !hadOpened && (await serverIsUp(this.#config.url)) ? NO_SEAT : NO_SERVER;
+    if (connection !== this.#connection || connection.isOpen() || why === this.whyDisconnected) return;
+    if (this.#returnsTo) this.whyDisconnected = why;
+    else this.#leave(why);
+    this.#config.onChange();
   }
 }

@@ -31,6 +31,11 @@ function layOutLevel(data, index, stepBudget, steps, counts) {
 
   for (const played of data.turns) {
     const turn = { ...played, number: ++counts.turn, first: steps.length };
+    if (turn.givesUp) {
+      // Its waits only spend the level's moves, so they have ticks and no steps.
+      counts.tick += turn.frames.length;
+      continue;
+    }
     level.turns.push(turn);
     if (turn.fallback) level.markers.push({ kind: "missed", at: steps.length });
     turn.frames.forEach((frame, n) => {
@@ -62,9 +67,10 @@ function layOutLevel(data, index, stepBudget, steps, counts) {
 
   level.last = steps.length - 1;
   if (ENDINGS[data.outcome]) {
-    // The league's results call a level "outofsteps" also when the episode stopped in the middle of it.
-    const stopped = data.outcome === "outofsteps" && step.movesLeft > 0;
-    level.ending = step.ending = stopped ? "stopped" : ENDINGS[data.outcome];
+    // The league's results call a level "outofsteps" also when it was given up, or the episode stopped in it.
+    const unfinished = data.outcome === "outofsteps" && step.movesLeft > 0;
+    const why = data.turns.at(-1)?.givesUp ? "given_up" : "stopped";
+    level.ending = step.ending = unfinished ? why : ENDINGS[data.outcome];
     level.markers.push({ kind: level.ending, at: level.last });
   }
   return level;

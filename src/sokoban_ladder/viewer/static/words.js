@@ -8,6 +8,7 @@ export const MARKERS = {
   solved: "Solved",
   outofsteps: "Out of steps",
   stopped: "Stopped",
+  given_up: "Given up",
   missed: "No usable reply",
 };
 
@@ -33,8 +34,7 @@ export const CAUSES = {
   nothing_playable: "no playable entry in its replies",
 };
 
-/** What stopped an episode short, by its `endRule`. */
-export const STOPS = { turnCap: "the turn cap", wallClock: "the clock", fault: "a fault" };
+const STOPS = { turnCap: "the turn cap", wallClock: "the clock", fault: "a fault" };
 
 export const MISSES = {
   malformed: "no plan in the reply",
@@ -56,9 +56,14 @@ export const counted = (count, one, many = `${one}s`) => `${figure(count)} ${cou
 export const pushCount = (count) => counted(count, "push", "pushes");
 export const square = (grid, cell) => `(${grid.xy(cell)})`;
 
+/** What stopped an episode short, if anything did. The league's results call Ctrl-C a fault. */
+export function stoppedBy({ endRule, stopDetail }) {
+  return stopDetail?.startsWith("interrupted by the user") ? "the user" : STOPS[endRule];
+}
+
 /** Says that the episode was stopped short, or is "" if it was not. */
-export function stopWords({ endRule }) {
-  return STOPS[endRule] ? `The episode was stopped by ${STOPS[endRule]}` : "";
+export function stopWords(game) {
+  return stoppedBy(game) ? `The episode was stopped by ${stoppedBy(game)}` : "";
 }
 
 /** Why a turn had no usable reply, or "" if the replay does not say. */
