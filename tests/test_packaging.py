@@ -1,15 +1,18 @@
 """The wheel, the manifest, and the platform's own checks as far as they run without Docker."""
 
-import asyncio
 import json
+import os
+import re
 import sys
 import zipfile
 from pathlib import Path
+from tempfile import TemporaryDirectory, mkdtemp
 
 import pytest
 
 from tests.support.data import ROOT, read_json
 from tests.support.hosting import LEAGUE_CONFIG, TOKEN
+from tests.support.image import IS_ROOT, POOL_UID, build_image, docker_for
 from tests.support.processes import finish, start
 
 PYTHON = Path(sys.executable).name
@@ -64,31 +67,49 @@ def test_the_configs_fit_both_the_schema_and_the_server(package):
         assert (parsed.game().variant, parsed.players[0].name) == (variant.id, "A name")
 
 
-def test_the_certification_episode(package, serve):
+@pytest.fixture(scope="module")
+def open_folder():
+    """Pytest's own folders are closed to other uids."""
+    with TemporaryDirectory() as folder:
+        Path(folder).chmod(0o755)
+        yield Path(folder)
+
+
+@pytest.fixture(scope="module")
+def image(open_folder):
+    build_image(open_folder / "image")
+    return open_folder / "image"
+
+
+@pytest.mark.parametrize("runtime", ["local", "pool"])
+def test_the_platforms_runner_certifies_the_image(
+    package, image, open_folder, monkeypatch, runtime
+):
+    """The local runner's folder is the host user's alone; the pool runs as a uid of its own."""
     from coworld import certifier
     from coworld.runner import runner
 
-    game = serve(package.manifest.certification.game_config | {"tokens": [TOKEN]}, ready=False)
-    artifacts = runner.EpisodeArtifacts.create(game.folder)
-    runner._wait_for_health(game.port, game.process, artifacts.game_stderr_path, timeout_seconds=90)
-    runner._require_http_ok(runner._player_client_url(game.port, 0, TOKEN))
-    runner._require_http_ok(f"{game.http}/client/global")
-    asyncio.run(runner._require_bad_player_rejected(game.seat_url + "x"))
-    players = []
-
-    def start_player():
-        players.append(game.player(**package.manifest.player[0].env))
-
-    probe = runner._require_global_message(
-        f"{game.ws}/global", timeout_seconds=30, on_connected=start_player, require_pong=True
+    image_user = re.search(r"^USER (\d+)", (ROOT / "Dockerfile").read_text(), re.MULTILINE)
+    uid, owner = (
+        (POOL_UID, POOL_UID) if runtime == "pool" else (image_user and int(image_user[1]), 4242)
     )
-    asyncio.run(probe)
-    artifacts.policy_log_path(0).write_text(finish(players[0]).err)
-    artifacts.game_stdout_path.write_text(finish(game.process).out)
+    artifacts = runner.EpisodeArtifacts.create(Path(mkdtemp(dir=open_folder)))
+    if IS_ROOT:
+        os.chown(artifacts.workspace, owner, owner)
+    elif runtime == "pool":
+        pytest.skip("only root can change its uid")
+    for name, value in docker_for(image, uid if IS_ROOT else None).items():
+        monkeypatch.setenv(name, value)
 
+    job = certifier.build_manifest_episode_job_spec(package)
+    job.game_config["gameOverTicks"] = 24
+    runner.run_coworld_episode(
+        job, artifacts, timeout_seconds=90, verify_replay=True, require_websocket_pong=True
+    )
     certifier.validate_players_ran(package, artifacts)
     assert certifier.load_results(package, artifacts)["scores"] == [2_170_275]
     assert read_json(artifacts.replay_path)["presentation"]
+    assert "Compiling" not in artifacts.game_stderr_path.read_text()
 
 
 def test_a_declared_failure_fits_the_contract(package, serve):

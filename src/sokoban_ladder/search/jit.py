@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
-from numba.core import event
+from numba.core import caching, event
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -29,6 +29,16 @@ class _Announcer(event.Listener):  # type: ignore[misc]
 
     def on_end(self, _: object) -> None:
         pass
+
+
+class BakedCache(caching.UserProvidedCacheLocator):  # type: ignore[misc]
+    """A `NUMBA_CACHE_DIR` that is read even by a user who cannot write in it, as in the image.
+
+    Numba uses it when `NUMBA_CACHE_LOCATOR_CLASSES` names it.
+    """
+
+    def ensure_cache_path(self) -> None:
+        Path(self.get_cache_path()).mkdir(parents=True, exist_ok=True)
 
 
 @contextmanager
