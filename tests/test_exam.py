@@ -273,6 +273,7 @@ def test_a_leaderboard_of_six(provider, open_page):
             page.emulate_media(media=media)
             assert nothing_is_cut_off(page), (report, width)
     assert page.locator(".diff [data-sign='+']").all_text_contents() == ["+ <b>Go</b> second."]
+    assert page.locator(".diff mark").all_text_contents() == ["first.", "second."]
     expect(page.locator(".pair").last).to_contain_text("sokoban exam")
     looks = page.eval_on_selector_all(
         ".key .series .dot",
@@ -292,3 +293,16 @@ def test_exams_are_ranked_by_points():
     )
     exam("pusher", puzzles=60, seed=1, out="other")
     assert "exam of seed 1" in sokoban("compare", "nudger", "other", status=2).err
+    assert "named 2 times" in sokoban("compare", "nudger", "./nudger/", status=2).err
+
+    exam("random", puzzles=3, out="begun")
+    board = leaderboard([Path("begun"), Path("nudger"), Path("pusher")])
+    assert len(board.shared) == 60 and [it.folder for it in board.left_out] == ["begun"]
+
+
+def test_a_stopped_folder_says_what_it_cost_and_forecasts_from_it(provider):
+    provider.script = lambda _: Reply(usage={"prompt_tokens": 1000, "completion_tokens": 600})
+    flags = "eval", *provider.flags(), "--out", "e", "--seeds", 0, "--price", "1,5"
+    assert "$0.012" in sokoban(*flags, "--max-dollars", 0.01, status=3).out
+    cost = json.loads(sokoban(*flags, "--dry-run", "--json").out)
+    assert (cost["dollars"], cost["spentDollars"]) == pytest.approx((57 * 0.004, 0.012))

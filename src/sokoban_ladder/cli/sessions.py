@@ -55,7 +55,15 @@ def run_session(
             print_json(found.summary.as_dict())
         elif found.scores:
             _print_figures(found.summary, chosen["out"])
-        for gap in wording.gaps(found.summary, unit) if found.scores or found.errors else ():
+        elif found.summary.requests:
+            Terminal().table(
+                ["", ">", ""], [it[:2] + it[3:] for it in wording.cost_lines(found.summary)]
+            )
+        for gap in (
+            wording.gaps(found.summary, unit)
+            if found.scores or found.errors or found.summary.requests
+            else ()
+        ):
             complain(gap)
     if stopped:
         complain(f"stopped early: {stopped}")
@@ -68,15 +76,17 @@ def _print_forecast(cost: Forecast, unit: str) -> None:
     def about(count: int | None) -> str:
         return "unknown" if count is None else f"about {count:,}"
 
+    basis = "as the folder's answers have been" if cost.measured else "with no thinking"
+    spent = f", beside {dollars_text(cost.spent_dollars)} spent" if cost.spent_dollars else ""
     price = f", at {cost.price}" if cost.price else "; give --price" * (cost.dollars is None)
     print(
         f"{unit.capitalize()}s to play: {cost.episodes:,}\n"
         f"Requests: {cost.requests:,} if every turn is played,"
         f" {cost.most_requests:,} with every retry\n"
         f"Input tokens: {about(cost.input_tokens)} for those requests\n"
-        f"Output tokens: {about(cost.output_tokens)} with no thinking;"
+        f"Output tokens: {about(cost.output_tokens)} {basis};"
         f" worst case {about(cost.most_output_tokens)}\n"
-        f"Dollars: {dollars_text(cost.dollars)};"
+        f"Dollars: {dollars_text(cost.dollars)}{spent};"
         f" worst case {dollars_text(cost.most_dollars)}{price}"
     )
 

@@ -18,6 +18,8 @@ from sokoban_ladder.evals.metrics import sample_of
 from sokoban_ladder.evals.sample import Sample
 from sokoban_ladder.evals.wording import gaps
 
+LEAST_SHARE = 0.25  # of the second largest folder's tasks, for a place among three or more
+
 
 class Standing(Record):
     """A folder's place, by its mean on the tasks that all ranked folders share."""
@@ -62,6 +64,9 @@ class Leaderboard:
 def leaderboard(paths: Sequence[Path]) -> Leaderboard:
     if len(paths) < 2:
         raise InputError("compare takes two folders or more")
+    for path, count in Counter(path.resolve() for path in paths).items():
+        if count > 1:
+            raise InputError(f"{path} is named {count} times; name each folder once")
     given = []
     with progress("Folders", len(paths)) as advance:
         for path in paths:
@@ -81,12 +86,14 @@ def leaderboard(paths: Sequence[Path]) -> Leaderboard:
     figures: list[FolderFigures] = [
         (exam_figures_of if it.folder.settings.is_exam else figures_of)(it) for it in samples
     ]
+    smallest = min(samples, key=lambda it: len(it.keys)).folder.path
     for sample, found in zip(samples, figures, strict=True):
         whys = gaps(found, sample.folder.settings.unit)
         if extra := len(sample.keys) - len(shared):
             lacked = counted(extra, sample.folder.settings.unit)
             whys.append(
-                f"The ranking leaves out {lacked} that not all have; each pair uses all it can."
+                f"The ranking leaves out {lacked} that not all have ({smallest} has the fewest);"
+                " each pair uses all it can."
             )
         left_out += [LeftOut(folder=str(sample.folder.path), why=why) for why in whys]
     return Leaderboard(
@@ -98,6 +105,10 @@ def _comparable(given: list[Sample]) -> tuple[list[Sample], list[LeftOut]]:
     """The most folders that have one task in common, and why each other is not ranked."""
     tasks = Counter((it.folder.settings.field, key) for it in given for key in it.keys)
     field, key = max(tasks, key=tasks.__getitem__, default=("", ""))
+    sizes = sorted(
+        len(it.keys) for it in given if it.folder.settings.field == field and key in it.keys
+    )
+    least = sizes[-2] * LEAST_SHARE if len(sizes) > 2 else 0
     samples, left_out = [], []
     for sample in given:
         settings, why = sample.folder.settings, ""
@@ -107,6 +118,9 @@ def _comparable(given: list[Sample]) -> tuple[list[Sample], list[LeftOut]]:
             why = f"it is {settings.field}, which does not pair with {field}"
         elif key not in sample.keys:
             why = f"it has no {settings.unit} that all the ranked folders share"
+        elif len(sample.keys) < least:
+            few = counted(len(sample.keys), settings.unit)
+            why = f"it has only {few}, too few to rank on; extend it, or compare it with one folder"
         if why:
             left_out.append(LeftOut(folder=str(sample.folder.path), why=f"Not ranked: {why}."))
         else:

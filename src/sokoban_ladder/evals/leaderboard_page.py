@@ -2,12 +2,12 @@
 
 import shutil
 from collections.abc import Iterator
-from difflib import ndiff
 from pathlib import Path
 from urllib.parse import quote
 
 from sokoban_ladder.common.errors import InputError
 from sokoban_ladder.common.files import refuse_existing, write_whole
+from sokoban_ladder.evals.diffs import DiffLine, diff_lines
 from sokoban_ladder.evals.leaderboard import Leaderboard
 from sokoban_ladder.evals.report import chart_of, write_page
 from sokoban_ladder.evals.settings import Settings
@@ -16,7 +16,6 @@ from sokoban_ladder.runs.files import PAGE
 from sokoban_ladder.runs.loading import load_replay
 
 LEVELS_SHOWN = 5
-_MOST_LINES_MATCHED = 400  # beyond that, ndiff takes too long
 _HIDDEN = {"format", "version", "prompt", "system", "systemSha256"}
 
 
@@ -76,20 +75,18 @@ def differences(settings: list[Settings]) -> Iterator[tuple[str, list[object]]]:
             title = {"policy": "label", "name": "model"}.get(
                 name, name.replace("Sha256", " (hash)")
             )
-            yield title, [value[:8] if is_hash and value else value for value in values]
+            yield title, [value[:8] if is_hash and value else _plain(value) for value in values]
 
 
-def diff_lines(before: str, after: str) -> list[tuple[str, str]]:
-    """Two texts' lines, each with "+", "-" or " "."""
-    old, new = before.splitlines(), after.splitlines()
-    if len(old) + len(new) > _MOST_LINES_MATCHED:
-        return [*(("-", line) for line in old), *(("+", line) for line in new)]
-    return [(line[0], line[2:]) for line in ndiff(old, new) if line[0] != "?"]
+def _plain(value: object) -> object:
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    return (", ".join(value) or "nothing") if isinstance(value, list) else value
 
 
 def _prompt_diffs(
     names: list[str], settings: list[Settings]
-) -> Iterator[tuple[str, list[tuple[str, str]]]]:
+) -> Iterator[tuple[str, list[DiffLine]]]:
     models = [(name, it) for name, it in zip(names, settings, strict=True) if it.model]
     for name, other in models[1:]:
         first_name, first = models[0]

@@ -54,7 +54,11 @@ class Settings(Record):
     @property
     def field(self) -> str:
         """What two folders must share for their tasks to pair, in words."""
-        return f"an exam of seed {self.seed}" if self.is_exam else f"variant {self.variant}"
+        return (
+            f"an exam of seed {self.seed}"
+            if self.is_exam
+            else f"an evaluation in variant {self.variant}"
+        )
 
     @property
     def sha256(self) -> str:
@@ -75,6 +79,8 @@ class Settings(Record):
         if self.reads_as_0_1_0:
             follows |= {"maxTokens", "systemPromptSha256"}  # its defaults were others
         differing = [key for key in ours if key not in follows and ours[key] != theirs.get(key)]
+        if self.is_exam != other.is_exam:
+            return [f"it is {self.field}"]
         if "policy" in differing:
             differing = ["policy"]
         elif {"hide", "league"}.intersection(differing) and "systemPromptSha256" in differing:

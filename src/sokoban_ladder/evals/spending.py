@@ -25,6 +25,8 @@ class Forecast(Record):
     price: Price | None = None
     dollars: float | None = 0
     most_dollars: float | None = 0
+    measured: bool = False  # the tokens are those of the folder's own answers
+    spent_dollars: float | None = None
 
 
 def forecast(entrant: Entrant, tasks: Tasks, folder: Folder, price: Price | None) -> Forecast:
@@ -35,6 +37,8 @@ def forecast(entrant: Entrant, tasks: Tasks, folder: Folder, price: Price | None
     requests = max(0, len(tasks) * first.config.max_turns - paid)
     size = entrant.request_size(first.config, first.observation())
     taken, given = size and requests * size.input_tokens, size and requests * PLAN_TOKENS
+    if (spent := spent_in(folder)).tokens:
+        taken, given = (round(requests * it / spent.requests) for it in spent[1:])
     most = size and size.most_output_tokens and 2 * requests * size.most_output_tokens
     return Forecast(
         episodes=len(tasks),
@@ -46,6 +50,8 @@ def forecast(entrant: Entrant, tasks: Tasks, folder: Folder, price: Price | None
         price=price,
         dollars=price and size and price.of(taken or 0, given or 0),
         most_dollars=price and most and price.of(2 * (taken or 0), most),
+        measured=spent.tokens > 0,
+        spent_dollars=spent.dollars(price) if spent.tokens else None,
     )
 
 

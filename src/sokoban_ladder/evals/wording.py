@@ -125,6 +125,10 @@ def reply_lines(figures: FolderFigures) -> Iterator[Line]:
         yield line("Input tokens an episode", figures.input_tokens_per_episode, WHOLE)
         yield line("Output tokens an episode", figures.output_tokens_per_episode, WHOLE)
     yield line("Latency (ms)", figures.latency_ms, WHOLE)
+    yield from cost_lines(figures)
+
+
+def cost_lines(figures: FolderFigures) -> Iterator[Line]:
     tokens = "unknown" if figures.total_tokens is None else f"{figures.total_tokens:,}"
     guessed = figures.uncounted_requests
     note = f"; estimated for {guessed:,}, which the provider did not count" if guessed else ""
@@ -133,7 +137,7 @@ def reply_lines(figures: FolderFigures) -> Iterator[Line]:
     )
     price = f"at {figures.price}" if figures.price else "no price is known; see --price"
     yield Line(
-        "Dollars, in all",
+        "Dollars, estimated" if guessed else "Dollars, in all",
         dollars_text(figures.dollars),
         beside=price if figures.total_tokens else "",
     )
@@ -147,7 +151,7 @@ def difference_lines(found: Comparison) -> Iterator[Line]:
         ("Safe pushes", found.safe_share),
     ):
         if share:
-            yield line(name, share, f"+{PERCENT}", "describes play; no verdict")
+            yield line(name, share, f"+{PERCENT}", "a plain 95% interval; no verdict")
 
 
 def rate_text(finding: Finding) -> str:

@@ -71,7 +71,7 @@ class TokenBudget:
         amounts = expected.tokens, expected.dollars(self.price) or 0, expected.requests
         for name, limit, amount in zip(Allowance._fields, self.allowance, amounts, strict=True):
             if limit is not None and amount >= limit:
-                self.close(f"`{name}=` {limit} is reached; raise it to go on")
+                self.close(f"`{name}=` {limit} allows no more requests; raise it to go on")
         if self.closed_because:
             raise BudgetClosedError(self.closed_because)
 
