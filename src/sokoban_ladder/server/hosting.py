@@ -44,7 +44,7 @@ async def host_game(artifacts: Artifacts, folder: Path | None) -> None:
                 await asyncio.to_thread(artifacts.declare, failure)
             finally:
                 await match.abandon(failure)
-            log.info("No result (%s): %s", failure.kind, failure)
+            log.info("No result and no replay (%s): %s", failure.kind, failure)
         else:
             await _publish(match, Run(episode, folder), artifacts)
         await signals.unless_stopped(asyncio.sleep(config.grace_seconds))

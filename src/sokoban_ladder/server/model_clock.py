@@ -1,6 +1,7 @@
 """The league's clock on a model, as the platform runs it. Nothing is repeated here."""
 
 import asyncio
+import logging
 from collections.abc import Collection
 from math import inf
 from time import monotonic
@@ -22,6 +23,8 @@ PLATFORM_REQUESTS_A_MINUTE = 30
 OUTAGE_TURNS = 3
 LONGEST_PAUSE = 60
 _SILENCE = NoAnswerError("timed out").public
+
+log = logging.getLogger(__name__)
 
 
 class Clocked:
@@ -92,6 +95,7 @@ class Clocked:
             pause = min(LONGEST_PAUSE, failure.retry_after or 0) if failure.retryable else inf
             self._miss, self._not_before = failure.miss, monotonic() + pause
             self._trouble = failure.public
+            log.info("Turn %d: %s", request.turn, failure.public)
             return None
 
     def _hear(self, task: asyncio.Task[Answer]) -> None:

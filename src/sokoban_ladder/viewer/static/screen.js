@@ -46,6 +46,7 @@ export function createScreen(root, { onSeek = () => {} } = {}) {
     showState({ name, label, words, halted = false }, { hasGame = true, offers = [] } = {}) {
       const buttons = offers.map((it) => html("button", { class: "primary", onclick: it.run }, it.label));
       root.dataset.state = name;
+      viewer.classList.toggle("unranked", label === "no score");
       banner.hidden = !(hasGame && words);
       banner.classList.toggle("error", halted);
       fill(banner, !banner.hidden && [html("p", { dir: "auto" }, words), buttons]);
