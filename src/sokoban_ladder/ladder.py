@@ -14,6 +14,7 @@ from sokoban_ladder.game.config import (
     MAX_LEVELS,
     STEP_BUDGET,
     Config,
+    Fallback,
     Hint,
     Kind,
     Player,
@@ -43,6 +44,7 @@ class Ladder:
     hide: tuple[Hint, ...] = ()
     file: Path | None = None
     pick: Sequence[int] | None = None
+    fallback: Fallback | None = None
 
     @classmethod
     def chosen(cls, given: Mapping[str, Any], known: type = LadderChoice) -> Self:
@@ -51,25 +53,37 @@ class Ladder:
             raise TypeError(f"unexpected argument {unknown[0]!r}")
         variant, file, pick = map(given.get, ("variant", "levels", "pick"))
         hide = _hints(given.get("hide", ()))
+        if (fallback := given.get("fallback")) not in (None, "pusher"):
+            raise InputError("`fallback=` is pusher; without it, a turn with no usable reply waits")
         if file is None:
             if pick is not None:
                 raise InputError("`pick=` chooses among the levels of `levels=`")
             variant_tiers(name := "ladder" if variant is None else variant)
-            return cls(name, hide)
+            return cls(name, hide, fallback=fallback)
         if variant is not None:
             raise InputError("give `variant=` or `levels=`, not both")
-        return cls(CUSTOM, hide, Path(file), None if pick is None else listed_numbers(pick, "pick"))
+        return cls(
+            CUSTOM,
+            hide,
+            Path(file),
+            None if pick is None else listed_numbers(pick, "pick"),
+            fallback,
+        )
 
     def own_levels(self, most: int | None = None) -> list[Level]:
         return playable_levels(self.file, STEP_BUDGET, self.pick, most) if self.file else []
 
     def episode(self, seed: int | None, **settings: Any) -> tuple[Config, list[Level]]:
         """One episode's config, and its levels if the seed does not give them."""
-        seed, settings["hide"] = seed_or_secret(seed), self.hide
-        if levels := self.own_levels(MAX_LEVELS):
-            tiers = [level.tier for level in levels]
-            return ladder_config(seed, tiers, levels_from="file", **settings), levels
-        return ladder_config(seed, variant_tiers(self.variant), **settings), []
+        levels = self.own_levels(MAX_LEVELS)
+        return self.config(seed_or_secret(seed), levels, **settings), levels
+
+    def config(self, seed: int, levels: Sequence[Level] = (), **settings: Any) -> Config:
+        """The config for these levels, or with none for the seed's."""
+        settings |= {"hide": self.hide, "fallback": self.fallback}
+        if levels:
+            return ladder_config(seed, [it.tier for it in levels], levels_from="file", **settings)
+        return ladder_config(seed, variant_tiers(self.variant), **settings)
 
 
 def _hints(hide: str | Iterable[str]) -> tuple[Hint, ...]:

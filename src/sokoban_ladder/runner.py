@@ -5,8 +5,10 @@ import asyncio
 from sokoban_ladder.common.errors import AbortError, FaultError, InputError
 from sokoban_ladder.game.episode import Episode
 from sokoban_ladder.game.history import Turn
+from sokoban_ladder.game.plan import Source
 from sokoban_ladder.game.results import INTERRUPTED, EndRule
 from sokoban_ladder.policies.base import Policy
+from sokoban_ladder.policies.baselines import pusher
 
 
 class Listener:
@@ -40,7 +42,10 @@ async def play_episode(
                 if not episode.level_in_play().turns:
                     listener.level_started(episode)
                 plan, misses = await policy.decide(episode.observation())
-                listener.turn_played(episode, episode.play(plan, misses=misses))
+                source = None
+                if plan is None and episode.config.fallback:
+                    plan, source = pusher(episode.observation()), Source.FALLBACK
+                listener.turn_played(episode, episode.play(plan, misses=misses, source=source))
                 await asyncio.sleep(0)  # a scripted policy never yields to the clock or to Ctrl-C
     except asyncio.CancelledError:
         episode.stop(EndRule.FAULT, f"{INTERRUPTED} after turn {len(episode.turns)}")

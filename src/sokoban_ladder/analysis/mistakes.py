@@ -98,7 +98,7 @@ def _slips_in(grade: Grade, looped: set[int]) -> Iterator[Slip]:
             detail=reasons[0],
             loses_level=lost_turn and grade.losing_push is not None,
         )
-    if not winnable and is_the_players(turn):
+    if not winnable and (is_own or (is_the_players(turn) and not turn.plan)):
         yield Slip(Mistake.LOST_BOARD, first.number - 1, first.before, f"turn {turn.number}")
     if not is_own:
         return

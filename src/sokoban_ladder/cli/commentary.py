@@ -11,6 +11,8 @@ from sokoban_ladder.common.text import counted
 from sokoban_ladder.game.entries import Fate, entries_of
 from sokoban_ladder.game.episode import Episode
 from sokoban_ladder.game.history import LevelPlay, Outcome, Turn
+from sokoban_ladder.game.plan import Source
+from sokoban_ladder.policies.model.league import on_fallback
 from sokoban_ladder.rules.board import draw, xy
 from sokoban_ladder.runner import Listener
 from sokoban_ladder.runs.files import PAGE, Run
@@ -31,8 +33,10 @@ class Commentary(Listener):
         now = episode.plays[-1]
         lines = [f"Turn {turn.number}: {turn.executed}"]
         if turn.misses:
-            what = "retried" if turn.plan else "no usable reply"
-            lines.append(f"{what} ({', '.join(turn.misses)})")
+            missed = turn.source is Source.FALLBACK
+            what = "no usable reply" if missed else "retried"
+            stand_in = ": pusher played" if missed and turn.plan else ""
+            lines.append(f"{what} ({', '.join(turn.misses)}){stand_in}")
         width = max(20, self._terminal.width - 16)
         amiss = [it for it in entries_of(turn) if it.fate in (Fate.DROPPED, Fate.SKIPPED)]
         lines += [line for entry in amiss[:3] for line in wrap(str(entry), width)]
@@ -55,6 +59,10 @@ class Commentary(Listener):
 
 def print_closing(terminal: Terminal, run: Run) -> None:
     print_summary(terminal, run.analysis)
+    episode, model = run.episode, run.episode.player.model
+    missed = episode.settled().fallback_turns
+    if note := on_fallback(missed, bool(model and model.league), episode.config.fallback):
+        terminal.say(note, "yellow")
     if run.folder:
         print_top_findings(terminal, run.analysis.diagnosis, quote(str(run.folder)))
         terminal.say(f"Results are in {run.folder}. Open {run.folder / PAGE} to watch the replay.")

@@ -11,6 +11,7 @@ def evaluate(
     seeds: Annotated[str | None, typer.Option(metavar="LIST", help="7, 0..99 or 1,5,9.")] = None,
     ladder: o.LadderOptions,
     player: o.PlayerOptions,
+    fallback: o.Fallback = None,
     session: o.SessionOptions,
 ) -> None:
     """Play many episodes, and report with error bars.
@@ -20,4 +21,6 @@ def evaluate(
     from sokoban_ladder.cli.sessions import run_session
     from sokoban_ladder.evals.evaluation import evaluation_session
 
-    run_session(evaluation_session, player, session, out=out, seeds=seeds, **vars(ladder))
+    run_session(
+        evaluation_session, player, session, out=out, seeds=seeds, fallback=fallback, **vars(ladder)
+    )

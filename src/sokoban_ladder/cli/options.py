@@ -26,6 +26,10 @@ Hide = Annotated[
     Option(metavar="HINTS", help="Withhold dead_squares, pushes_available, or both with a comma."),
 ]
 PromptFile = Annotated[Path | None, Option(metavar="FILE", help="Read the strategy from a file.")]
+Fallback = Annotated[
+    str | None,
+    Option(metavar="pusher", help="Who plays a turn with no usable reply, as in the league."),
+]
 RunFolder = Annotated[
     Path | None, Option(metavar="DIR", help="Where to write; by default a new folder under runs/.")
 ]

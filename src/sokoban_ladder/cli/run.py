@@ -10,6 +10,7 @@ def run(
     seed: o.Seed = None,
     ladder: o.LadderOptions,
     player: o.PlayerOptions,
+    fallback: o.Fallback = None,
     out: o.RunFolder = None,
     resume: Annotated[
         bool, typer.Option("--resume", help="Go on with the episode that ended early in --out.")
@@ -42,6 +43,7 @@ def run(
                 agent,
                 **vars(ladder),
                 seed=seed,
+                fallback=fallback,
                 out=folder,
                 label=player.label,
                 resume=resume,

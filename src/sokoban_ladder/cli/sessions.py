@@ -22,6 +22,7 @@ from sokoban_ladder.evals.spending import Forecast
 from sokoban_ladder.policies.model.prices import dollars_text
 
 EXIT_ERRORS, EXIT_STOPPED, EXIT_INTERRUPTED = 1, 3, 130
+INTERRUPTED = "interrupted; the same command goes on from here"
 
 
 def run_session(
@@ -46,7 +47,7 @@ def run_session(
     try:
         stopped = wait_for(session.run()).stopped
     except KeyboardInterrupt:
-        stopped, status = "interrupted; the same command goes on from here", EXIT_INTERRUPTED
+        stopped, status = INTERRUPTED, EXIT_INTERRUPTED
     except AbortError as error:
         stopped, status = str(error), EXIT_ERRORS
 
@@ -100,5 +101,7 @@ def _print_figures(figures: FolderFigures, folder: Path) -> None:
     terminal.table(
         ["", ">Mean", ">95% interval", ""], [line for part in parts for line in part(figures)]
     )
+    if note := wording.fallback_note(figures):
+        terminal.say(note, "yellow")
     print_top_findings(terminal, figures.diagnosis, quote(str(folder)))
     terminal.say(f"The report is {folder / REPORT}")

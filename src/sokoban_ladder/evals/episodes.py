@@ -15,7 +15,7 @@ from sokoban_ladder.common.records import Record
 from sokoban_ladder.common.seeds import listed_numbers
 from sokoban_ladder.evals.records import Finished, Played
 from sokoban_ladder.evals.settings import MAX_TASKS, Settings
-from sokoban_ladder.game.config import Config, Player, ladder_config, variant_tiers
+from sokoban_ladder.game.config import Config, Player
 from sokoban_ladder.game.episode import Episode
 from sokoban_ladder.game.history import Outcome
 from sokoban_ladder.game.results import Results
@@ -138,12 +138,10 @@ def episode_tasks(ladder: Ladder, seeds: str | Iterable[int] | None) -> list[Epi
     levels, numbers = ladder.own_levels(), [] if seeds is None else listed_numbers(seeds, "seeds")
     if len(levels) + len(numbers) > MAX_TASKS:
         raise InputError(f"an evaluation has at most {MAX_TASKS:,} episodes")
-    return [*_level_tasks(levels, ladder), *(_seed_task(seed, ladder) for seed in numbers)]
-
-
-def _seed_task(seed: int, ladder: Ladder) -> EpisodeTask:
-    config = ladder_config(seed, variant_tiers(ladder.variant), hide=ladder.hide)
-    return EpisodeTask(f"seed-{seed}", config)
+    return [
+        *_level_tasks(levels, ladder),
+        *(EpisodeTask(f"seed-{seed}", ladder.config(seed)) for seed in numbers),
+    ]
 
 
 def _level_tasks(levels: Iterable[Level], ladder: Ladder) -> Iterator[EpisodeTask]:
@@ -153,5 +151,4 @@ def _level_tasks(levels: Iterable[Level], ladder: Ladder) -> Iterator[EpisodeTas
         key = "level-" + sha256("".join(level.rows).encode()).hexdigest()[:16]
         if key not in seen:
             seen.add(key)
-            config = ladder_config(0, [level.tier], levels_from="file", hide=ladder.hide)
-            yield EpisodeTask(key, config, [level])
+            yield EpisodeTask(key, ladder.config(0, [level]), [level])

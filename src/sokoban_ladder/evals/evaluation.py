@@ -16,6 +16,7 @@ class EvalOptions(LadderChoice, SessionOptions, total=False):
     """What `evaluate` takes beside its agent."""
 
     seeds: str | Iterable[int] | None
+    fallback: str | None
 
 
 def evaluate(agent: Agent, **options: Unpack[EvalOptions]) -> Findings[Figures]:

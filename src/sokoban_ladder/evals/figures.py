@@ -28,6 +28,7 @@ class FolderFigures(Record):
     variant: str
     hide: tuple[str, ...]
     league: bool
+    fallback: str | None
     mended: bool
     stale: bool  # written when a command began; it has not yet ended, or was killed
     errors: int
@@ -109,6 +110,7 @@ def _shared_figures(sample: Sample, stale: bool) -> dict[str, Any]:
         "variant": settings.variant,
         "hide": settings.hide,
         "league": bool(settings.model and settings.model.league),
+        "fallback": settings.fallback,
         "mended": settings.mended,
         "stale": stale,
         "errors": len(sample.errors),

@@ -6,6 +6,7 @@ from typing import Any, Literal, Self
 from sokoban_ladder.common.records import Record
 from sokoban_ladder.game.config import (
     Config,
+    Fallback,
     Hint,
     ModelSettings,
 )
@@ -23,6 +24,7 @@ class Settings(Record):
     policy: str
     variant: str
     hide: tuple[Hint, ...]
+    fallback: Fallback | None = None
     seed: int | None = None  # an exam's, and only an exam's
     script: str | None = None
     code_sha256: str | None = None
@@ -36,7 +38,9 @@ class Settings(Record):
     @classmethod
     def of(cls, entrant: Entrant, config: Config) -> Self:
         player = entrant.player
-        shared = {"policy": player.label, "variant": config.variant, "hide": config.hide}
+        shared = {"policy": player.label} | config.model_dump(
+            include={"variant", "hide", "fallback"}
+        )
         return cls.model_validate(shared | {"model": player.model} | entrant.identity(config))
 
     @classmethod

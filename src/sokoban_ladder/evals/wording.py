@@ -9,6 +9,7 @@ from sokoban_ladder.common.text import counted
 from sokoban_ladder.evals.comparison import Comparison
 from sokoban_ladder.evals.figures import ExamFigures, Figures, FolderFigures, PointsFigures
 from sokoban_ladder.evals.intervals import Estimate
+from sokoban_ladder.policies.model.league import on_fallback
 from sokoban_ladder.policies.model.prices import dollars_text
 
 WHOLE, POINTS, PERCENT = ",.0f", ".2f", ".1%"
@@ -67,11 +68,17 @@ def gaps(figures: FolderFigures, unit: str) -> list[str]:
     return told
 
 
+def fallback_note(figures: FolderFigures) -> str:
+    turns = int(figures.fallback_turns.count)
+    return on_fallback(turns, figures.league, figures.fallback, isinstance(figures, ExamFigures))
+
+
 def conditions(figures: FolderFigures) -> str:
     parts = ["own levels" if figures.variant == "custom" else f"variant {figures.variant}"]
     parts = [f"exam of seed {figures.seed}"] if isinstance(figures, ExamFigures) else parts
     parts += [f"{' and '.join(figures.hide)} hidden"] if figures.hide else []
     parts += ["the agent's code was changed midway"] if figures.mended else []
+    parts += [f"{figures.fallback} plays turns with no usable reply"] if figures.fallback else []
     return ", ".join(parts + (["league limits"] if figures.league else []))
 
 

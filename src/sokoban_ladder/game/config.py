@@ -28,6 +28,7 @@ VARIANTS: dict[str, tuple[tuple[Tier, ...], int]] = {
 
 Hint: TypeAlias = Literal["dead_squares", "pushes_available"]
 HINTS: tuple[Hint, ...] = get_args(Hint)
+Fallback: TypeAlias = Literal["pusher"]  # who plays a turn with no usable reply; else it is waits
 Kind: TypeAlias = Literal["llm", "scripted"]
 Label: TypeAlias = Annotated[str, AfterValidator(lambda label: one_line(label, 64))]
 Seed: TypeAlias = Annotated[int, Field(ge=0, le=MAX_SEED, strict=True)]
@@ -44,6 +45,7 @@ class Config(Record):
     max_turns: int = Field(ge=1, le=MAX_TICKS)
     levels_from: Literal["seed", "file"] = "seed"
     hide: tuple[Hint, ...] = ()
+    fallback: Fallback | None = Field(None, exclude_if=lambda it: it is None)
 
     @property
     def step_budget(self) -> int:

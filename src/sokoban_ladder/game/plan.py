@@ -83,7 +83,7 @@ class Plan(Record):
 
 
 class Source(StrEnum):
-    """Who made a turn's moves. Only the league's fallback has a plan: its solver's."""
+    """Who made a turn's moves. A fallback turn has a plan only if `pusher` stood in."""
 
     LLM = "llm"
     SCRIPTED = "scripted"

@@ -24,6 +24,7 @@ class RunOptions(LadderChoice, total=False):
     """What `run` takes beside its agent."""
 
     seed: int | None
+    fallback: str | None
     out: str | PathLike[str] | None
     label: str | None
     resume: bool

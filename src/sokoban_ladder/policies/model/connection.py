@@ -39,11 +39,14 @@ class Connection:
     async def __aexit__(self, *_: object) -> None:
         await self._provider.close()
 
+    def model(self, transcript: Transcript, seed: int | None = None) -> Model:
+        return Repeating(_Recorded(self, transcript, seed))
+
     def policy(self, config: Config, transcript: Transcript) -> ModelPolicy:
-        model = Repeating(_Recorded(self, transcript, config.seed))
+        model = self.model(transcript, config.seed)
         return ModelPolicy.of(model, config, self.spec.prompt, self.spec.league, self.spec.system)
 
-    async def ask(self, request: Request, transcript: Transcript, seed: int) -> Answer:
+    async def ask(self, request: Request, transcript: Transcript, seed: int | None) -> Answer:
         body = self.spec.body(request)
         asked = Exchange(seed=seed, turn=request.turn, attempt=request.attempt, request=body)
         answer = await transcript.answer(asked, lambda: self._model.ask(request))
@@ -65,7 +68,7 @@ class Connection:
 class _Recorded(NamedTuple):
     connection: Connection
     transcript: Transcript
-    seed: int
+    seed: int | None
 
     async def ask(self, request: Request) -> Answer:
         return await self.connection.ask(request, self.transcript, self.seed)

@@ -4,6 +4,7 @@ import asyncio
 import logging
 from dataclasses import dataclass
 
+from sokoban_ladder.common.text import counted
 from sokoban_ladder.game.plan import NoPlanReason
 from sokoban_ladder.policies.model.exchange import (
     Answer,
@@ -81,3 +82,14 @@ class Rehearsal:
             self._width = half
             log.info("An answer was late among others. From now on: %d at a time.", half)
         raise CrowdedError("late among other requests", wasted=answer)
+
+
+def on_fallback(turns: int, league: bool, fallback: str | None, is_exam: bool = False) -> str:
+    """What a result owes to its turns with no usable reply, or would owe them in the league."""
+    those = f"{counted(turns, 'turn')} with no usable reply"
+    if turns and fallback:
+        return f"{fallback} played {those}. The score includes those moves; no verdict does."
+    if turns and league:
+        way = f"{'eval ' * is_exam}--fallback pusher rehearses that"
+        return f"The league would have let pusher play {those}, where we waited; {way}."
+    return ""

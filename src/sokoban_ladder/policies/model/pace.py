@@ -9,6 +9,11 @@ from time import monotonic
 _MINUTE = 61.0
 
 
+def spacing(per_minute: int) -> float:
+    """Seconds between evenly spread requests."""
+    return _MINUTE / per_minute
+
+
 class Pace:
     """No minute holds more than `per_minute` requests."""
 
@@ -30,5 +35,5 @@ class Pace:
         async with self._queue:
             check()
             if self._sent:
-                await asyncio.sleep(self._sent[-1] + _MINUTE / self._per_minute - monotonic())
+                await asyncio.sleep(self._sent[-1] + spacing(self._per_minute) - monotonic())
             self.count()

@@ -1,14 +1,14 @@
-"""A turn is one request, and one retry if its reply is unusable. No solver ever stands in."""
+"""A turn is one request, and one retry if its reply is unusable."""
 
 from typing import NamedTuple, Self
 
 from sokoban_ladder.game.config import Config
 from sokoban_ladder.game.observation import Observation
-from sokoban_ladder.game.plan import NoPlanReason
+from sokoban_ladder.game.plan import NoPlanReason, Plan
 from sokoban_ladder.game.reading import ReplyError
 from sokoban_ladder.game.reply import parse_reply
 from sokoban_ladder.policies.base import Decision
-from sokoban_ladder.policies.model.exchange import Model
+from sokoban_ladder.policies.model.exchange import Answer, Model
 from sokoban_ladder.policies.model.prompt import first_request, retry_request, system_prompt
 
 _PROBLEMS = {
@@ -17,6 +17,19 @@ _PROBLEMS = {
     NoPlanReason.CUT_OFF: "it was cut off at the token limit",
     NoPlanReason.LATE: "it came too late",
 }
+
+
+def read_answer(answer: Answer, league: bool) -> Plan | tuple[NoPlanReason, str | None]:
+    """An answer's plan, or why it has none, with the words for the model if it is the cause."""
+    # The league plays a whole plan in an answer that was cut off, though it may be a draft.
+    if not answer.miss or (league and answer.miss is NoPlanReason.CUT_OFF):
+        try:
+            return parse_reply(answer.text, league=league)
+        except ReplyError as error:
+            if not answer.miss:
+                return error.miss, str(error)
+    assert answer.miss
+    return answer.miss, _PROBLEMS.get(answer.miss)
 
 
 class ModelPolicy(NamedTuple):
@@ -41,13 +54,10 @@ class ModelPolicy(NamedTuple):
         misses: tuple[NoPlanReason, ...] = ()
         for _ in range(2):
             answer = await self.model.ask(request)
-            if answer.miss:
-                miss, problem = answer.miss, _PROBLEMS.get(answer.miss)
-            else:
-                try:
-                    return Decision(parse_reply(answer.text, league=self.league), misses)
-                except ReplyError as error:
-                    miss, problem = error.miss, str(error)
+            read = read_answer(answer, self.league)
+            if isinstance(read, Plan):
+                return Decision(read, misses)
+            miss, problem = read
             misses += (miss,)
             request = retry_request(
                 first, "" if miss is NoPlanReason.LATE else answer.text, problem

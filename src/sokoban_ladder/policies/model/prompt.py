@@ -26,10 +26,13 @@ _HINTS = {
     ),
 }
 
-_READ_WHOLE = "The whole reply is read, so you may reason before it at any length."
+_READ_WHOLE = (
+    "End your reply with one JSON object."
+    " The whole reply is read, so you may reason before it at any length."
+)
 _READ_IN_LEAGUE = (
-    f"Only the first {LEAGUE_REPLY_BYTES} bytes of the reply are read,"
-    " so keep any text before it short."
+    "Reply with the JSON object alone, with no text before or after it."
+    f" Only the first {LEAGUE_REPLY_BYTES} bytes of the reply are read."
 )
 COMPLAINT = "Your reply could not be used"
 _ECHOED = 4096  # characters of an unusable reply; all of it might overflow a small context
@@ -84,7 +87,7 @@ def retry_request(first: Request, answer: str, problem: str | None) -> Request:
 def read_strategy(text: str | None, file: Path | None) -> str:
     if text is not None and file is not None:
         raise InputError("give a prompt or a prompt file, not both")
-    strategy = _tidy(text or "") if file is None else read_prompt_file(file)
+    strategy = tidy(text or "") if file is None else read_prompt_file(file)
     if len(strategy) > MAX_PROMPT:
         raise InputError(
             f"{file or 'the prompt'} has {len(strategy)} characters, and the limit is {MAX_PROMPT}"
@@ -93,10 +96,10 @@ def read_strategy(text: str | None, file: Path | None) -> str:
 
 
 def read_prompt_file(file: Path) -> str:
-    if text := _tidy(read_text(file, MB)):
+    if text := tidy(read_text(file, MB)):
         return text
     raise InputError(f"{file} is empty")
 
 
-def _tidy(text: str) -> str:
+def tidy(text: str) -> str:
     return encodable("\n".join(map(str.rstrip, text.strip().splitlines())))

@@ -68,7 +68,7 @@ export function stopWords(game) {
 
 /** Why a turn had no usable reply, or "" if the replay does not say. */
 export function whyMissed(turn) {
-  if (turn.plan) return "the league's fallback solver played this turn";
+  if (turn.plan) return "the fallback solver, pusher, played this turn";
   return [...new Set(turn.misses ?? [])].map((miss) => MISSES[miss] ?? miss).join(", then ");
 }
 
