@@ -9,7 +9,18 @@ from pathlib import Path
 
 from bench.measure import command
 
-PARTS = ("generator", "solver", "grades", "commands", "viewer", "server", "evals", "exam", "envs")
+PARTS = (
+    "generator",
+    "solver",
+    "grades",
+    "commands",
+    "viewer",
+    "server",
+    "evals",
+    "exam",
+    "tuning",
+    "envs",
+)
 
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("parts", nargs="*", help=f"any of {', '.join(PARTS)}; by default all")

@@ -18,6 +18,7 @@ from sokoban_ladder.rules.board import DIRECTIONS
 from sokoban_ladder.rules.moves import step
 from sokoban_ladder.search.tablebase import Tablebase
 from tests.support.data import ROOT, read_json
+from tests.support.pages import nothing_is_cut_off
 from tests.support.planners import FLAWED
 from tests.support.processes import sokoban, start, wait_until
 from tests.support.provider import Reply, failure, like_pusher
@@ -220,16 +221,6 @@ def test_a_collection_keeps_its_order_and_the_csvs_give_the_figures():
 def test_no_bound_passes_a_perfect_score():
     summary = evaluate("optimal", seeds=range(3)).summary
     assert summary.score.high == summary.score.mean == summary.baselines["optimal"].score.high
-
-
-def nothing_is_cut_off(page):
-    return page.evaluate(
-        """() => [...document.querySelectorAll(".panel")].every((panel) => {
-          const edge = Math.min(panel.getBoundingClientRect().right, innerWidth);
-          const parts = [...panel.querySelectorAll("td, th, a, p, svg")];
-          return parts.every((it) => it.getBoundingClientRect().right <= edge + 0.5);
-        })"""
-    )
 
 
 def test_a_leaderboard_of_six(provider, open_page):

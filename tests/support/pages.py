@@ -43,3 +43,13 @@ def drawn(page):
         }"""
     )
     return cog, [cell for _, cell in sorted(crates)]
+
+
+def nothing_is_cut_off(page):
+    return page.evaluate(
+        """() => [...document.querySelectorAll(".panel")].every((panel) => {
+          const edge = Math.min(panel.getBoundingClientRect().right, innerWidth);
+          const parts = [...panel.querySelectorAll("td, th, a, p, svg")];
+          return parts.every((it) => it.getBoundingClientRect().right <= edge + 0.5);
+        })"""
+    )

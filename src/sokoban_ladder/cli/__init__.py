@@ -22,6 +22,7 @@ from sokoban_ladder.cli import (
     run,
     serve,
     solve,
+    tune,
     verify,
     view,
 )
@@ -43,6 +44,7 @@ _COMMANDS: dict[str, Callable[..., None]] = {
     "eval": evaluate.evaluate,
     "exam": exam.exam,
     "compare": compare.compare,
+    "tune": tune.tune,
     "prompt": prompt.prompt,
     "levels": levels.levels,
     "solve": solve.solve,
@@ -50,6 +52,7 @@ _COMMANDS: dict[str, Callable[..., None]] = {
     "dataset": dataset.dataset,
     "serve": serve.serve,
 }
+_WORKERS = "run", "eval", "exam", "tune", "play", "serve", "dataset", "compare"
 for name, command in _COMMANDS.items():
     app.command(name)(with_groups(command))
 
@@ -68,7 +71,7 @@ def _options(
     ),
 ) -> None:
     # The others only print, so they end with their reader.
-    if context.invoked_subcommand in ("run", "eval", "exam", "play", "serve", "dataset", "compare"):
+    if context.invoked_subcommand in _WORKERS:
         sys.stdout = process.outliving(sys.stdout)
 
 

@@ -60,6 +60,7 @@ class Sitting(Listener):
     entrant: Entrant
     budget: TokenBudget
     show: Advance
+    proven: bool = False  # the server has answered well under these settings, for another folder
     _done: int = 0
     _errors: list[str] = field(default_factory=list)
     _errors_running: int = 0
@@ -89,7 +90,9 @@ class Sitting(Listener):
             thread.close()
 
     async def _in_lanes(self, tasks: Iterator[Task], count: int) -> None:
-        async with self.entrant.seated(self.budget, self.folder.holds_work()) as seat:
+        async with self.entrant.seated(
+            self.budget, self.proven or self.folder.holds_work()
+        ) as seat:
             solver = ThreadPoolExecutor(2)
             lanes = [asyncio.create_task(self._lane(tasks, seat, solver)) for _ in range(count)]
             try:

@@ -20,7 +20,7 @@ from sokoban_ladder.evals.records import Tasks
 from sokoban_ladder.evals.report import write_report
 from sokoban_ladder.evals.sample import Sample
 from sokoban_ladder.evals.settings import Settings
-from sokoban_ladder.evals.spending import Forecast, forecast, spent_in
+from sokoban_ladder.evals.spending import Forecast, forecast, price_of, spent_in
 from sokoban_ladder.evals.tables import write_tables
 from sokoban_ladder.policies.base import Entrant
 from sokoban_ladder.policies.model.budget import Allowance, TokenBudget
@@ -72,10 +72,7 @@ class Session(Generic[Summary]):
         return forecast(self.entrant, folder.missing(self.tasks), folder, self._price(folder))
 
     def _price(self, folder: Folder) -> Price | None:
-        given = self.options.get("price")
-        price = (
-            Price.given(given) if given is not None else folder.ledger.price or self.entrant.price()
-        )
+        price = price_of(self.entrant, self.options.get("price"), folder.ledger.price)
         if self.options.get("max_dollars") is not None and not price and self.settings.model:
             raise InputError(
                 f"`max_dollars=` needs `price=`: {self.settings.model.name} has none listed"

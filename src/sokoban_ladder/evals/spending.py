@@ -59,3 +59,9 @@ def spent_in(folder: Folder) -> Spent:
     """All that a folder's tasks have cost, the unfinished ones too."""
     keys = folder.task_keys()
     return Spent().plus(*(folder.usage(key, folder.record(key)).spent for key in keys))
+
+
+def price_of(
+    entrant: Entrant, given: str | tuple[float, float] | None, stored: Price | None
+) -> Price | None:
+    return Price.given(given) if given is not None else stored or entrant.price()

@@ -1,0 +1,103 @@
+"""The model that reads the solver's feedback, and rewrites a prompt."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from hashlib import sha256
+from pathlib import Path
+from string import Template
+from typing import Any
+
+from gepa.strategies.instruction_proposal import InstructionProposalSignature
+
+from sokoban_ladder.common.blocking import wait_for
+from sokoban_ladder.common.errors import AbortError, FaultError
+from sokoban_ladder.common.files import write_whole
+from sokoban_ladder.common.protocol import MAX_PROMPT
+from sokoban_ladder.game.prose import without_thinking
+from sokoban_ladder.policies.model.budget import BudgetClosedError, TokenBudget
+from sokoban_ladder.policies.model.connection import Connection
+from sokoban_ladder.policies.model.exchange import Message, Request
+from sokoban_ladder.policies.model.prompt import tidy
+from sokoban_ladder.policies.model.spec import ModelSpec
+from sokoban_ladder.policies.model.transcript import TRANSCRIPT, Transcript
+from sokoban_ladder.tuning.purse import Cost, Purse
+from sokoban_ladder.tuning.trials import OutOfBudgetError
+
+TRIES = 3
+PROPOSAL = "proposal.txt"
+_BRIEF = (
+    "You coach a language model that plays Sokoban, by rewriting the strategy that it is given."
+    " A turn earns a point for each push by which it ends nearer to solved, and -1 if it makes"
+    " the level impossible. The player is told these rules before its strategy:\n\n"
+)
+_TASK = Template(Path(__file__).with_name("coach.txt").read_text(encoding="utf-8"))
+
+
+def coach_for(
+    player: ModelSpec, model: str | None, base_url: str | None, api_key_env: str | None
+) -> ModelSpec:
+    """The coach: on the player's server if it speaks that protocol, and with none of its limits."""
+    coach = ModelSpec(model or player.model, base_url=base_url, api_key_env=api_key_env)
+    if base_url or coach.provider != player.provider:
+        return coach
+    extra = player.extra_body or {}
+    return replace(
+        coach,
+        base_url=player.base_url,
+        api_key_env=api_key_env or player.api_key_env,
+        effort=player.effort if coach.model == player.model else None,
+        extra_body={"stream": extra["stream"]} if "stream" in extra else None,
+        timeout=None if player.league else player.timeout,
+    )
+
+
+@dataclass
+class Coach:
+    """`rules` is the player's system prompt. Each exchange is kept in a folder under `path`."""
+
+    spec: ModelSpec
+    rules: str
+    path: Path
+    purse: Purse
+
+    def rewrite(self, prompt: str, feedback: Sequence[Mapping[str, Any]], kept: Cost) -> str:
+        """A new prompt that fits the league's limit; empty if the coach gave none."""
+        task = InstructionProposalSignature.prompt_renderer(
+            {
+                "current_instruction_doc": prompt,
+                "dataset_with_feedback": feedback,
+                "prompt_template": _TASK.substitute(limit=MAX_PROMPT),
+            }
+        )
+        assert isinstance(task, str)
+        place = self.path / sha256(task.encode()).hexdigest()[:16]
+        if not (place / PROPOSAL).exists():
+            with self.purse.spending(self.purse.coach, kept) as budget:
+                try:
+                    proposal = wait_for(self._ask(task, Transcript(place / TRANSCRIPT), budget))
+                except BudgetClosedError:
+                    raise OutOfBudgetError from None
+                except (FaultError, AbortError) as error:
+                    raise AbortError(f"the coach, {self.spec.model}: {error}") from None
+            write_whole(place / PROPOSAL, proposal)
+        return (place / PROPOSAL).read_text(encoding="utf-8")
+
+    async def _ask(self, task: str, transcript: Transcript, budget: TokenBudget) -> str:
+        first = Message("user", task)
+        messages: tuple[Message, ...] = (first,)
+        async with Connection(self.spec, budget, proven=True) as connection:
+            model = connection.model(transcript)
+            for attempt in range(1, TRIES + 1):
+                answer = await model.ask(Request(1, attempt, _BRIEF + self.rules, messages))
+                said = "" if answer.miss else without_thinking(answer.text).strip()
+                proposal = tidy(
+                    InstructionProposalSignature.output_extractor(said)["new_instruction"]
+                )
+                if len(proposal) <= MAX_PROMPT:
+                    return proposal
+                complaint = (
+                    f"That strategy has {len(proposal)} characters, and the limit is {MAX_PROMPT}."
+                    " Write a shorter one, in the same form."
+                )
+                messages = (first, Message("assistant", said), Message("user", complaint))
+        return ""

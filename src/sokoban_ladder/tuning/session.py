@@ -1,0 +1,162 @@
+"""A tuning's checked settings, to forecast or to run."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property
+from math import inf
+from pathlib import Path
+
+from sokoban_ladder.common.errors import InputError
+from sokoban_ladder.common.locks import sole_writer
+from sokoban_ladder.common.progress import progress
+from sokoban_ladder.common.records import Record
+from sokoban_ladder.common.seeds import checked_seed
+from sokoban_ladder.evals.playing import Throttle
+from sokoban_ladder.evals.puzzles import PuzzleTask
+from sokoban_ladder.evals.settings import Settings
+from sokoban_ladder.evals.spending import PLAN_TOKENS, price_of
+from sokoban_ladder.game.episode import Episode
+from sokoban_ladder.ladder import Ladder
+from sokoban_ladder.levels.puzzles import Series
+from sokoban_ladder.policies.model.budget import Spent
+from sokoban_ladder.policies.model.entrant import ModelEntrant
+from sokoban_ladder.policies.model.prices import dollars_text
+from sokoban_ladder.policies.model.prompt import system_prompt
+from sokoban_ladder.policies.model.spec import ModelSpec
+from sokoban_ladder.tuning.coach import Coach
+from sokoban_ladder.tuning.notebook import CANDIDATES, COACH, FINAL, Notebook, spent_under
+from sokoban_ladder.tuning.outcome import BEST, Outcome, conclude
+from sokoban_ladder.tuning.purse import LEAST_PUZZLES, Account, Cost, Purse, Sizes
+from sokoban_ladder.tuning.tuner import Tuner
+
+
+class TuningForecast(Record):
+    """What the budget buys, if answers are short and the coach's cost as much as two puzzles."""
+
+    requests: int
+    dollars: float | None
+    sizes: Sizes
+    steps: int
+    spent_requests: int
+    finished: bool
+
+
+@dataclass(frozen=True)
+class Tuning:
+    """`confirm` is the commands to show if a better prompt is found."""
+
+    player: ModelSpec
+    coach: ModelSpec
+    out: Path
+    throttle: Throttle
+    max_requests: int | None = None
+    price: str | None = None
+    coach_price: str | None = None
+    seed: int = 0
+    hide: str = ""
+    confirm: tuple[str, ...] = ()
+
+    def __post_init__(self) -> None:
+        self.throttle.check(ModelEntrant(self.player))
+        if not self.player.prompt:
+            raise InputError("tune starts from a prompt: give `prompt_file=` or `prompt=`")
+        if self.max_requests is None and self.throttle.max_dollars in (None, inf):
+            raise InputError("tune needs a budget: give `max_dollars=` or `max_requests=`")
+
+    @cached_property
+    def _puzzle(self) -> Episode:
+        hide = Ladder.chosen({"hide": self.hide}).hide
+        task = PuzzleTask(checked_seed(self.seed), 0, hide, Series.CHOOSING)
+        return task.start(ModelEntrant(self.player).player)
+
+    def _opened(self) -> tuple[Notebook, Purse, Cost]:
+        """The folder's notebook and purse, and a guess at a puzzle's cost."""
+        player, coach, config = (
+            ModelEntrant(self.player),
+            ModelEntrant(self.coach),
+            self._puzzle.config,
+        )
+        notebook = Notebook(
+            player=Settings.of_exam(player, config),
+            coach=Settings(
+                policy=self.coach.model, variant="coach", hide=(), base_url=self.coach.base_url
+            ),
+        ).joined(self.out)
+        price = price_of(player, self.price, notebook.price)
+        is_players = (self.coach.model, self.coach.base_url) == (
+            self.player.model,
+            self.player.base_url,
+        )
+        coach_price = price_of(
+            coach, self.coach_price, price if is_players else notebook.coach_price
+        )
+        for name, entrant, known in (("price", player, price), ("coach_price", coach, coach_price)):
+            if self.throttle.max_dollars is not None and not known:
+                raise InputError(
+                    f"`max_dollars=` needs `{name}=`: {entrant.spec.model} has none listed"
+                )
+        purse = Purse(
+            Cost(
+                inf if self.max_requests is None else self.max_requests,
+                self.throttle.max_dollars or inf,
+            ),
+            Account(price, spent_under(self.out / CANDIDATES, self.out / FINAL)),
+            Account(coach_price, spent_under(self.out / COACH)),
+            self.throttle.requests_per_minute,
+        )
+        tokens = player.request_size(config, self._puzzle.observation()).input_tokens
+        spent = purse.player.spent if purse.player.spent.tokens else Spent(1, tokens, PLAN_TOKENS)
+        each = Cost().plus(purse.player.cost_of(spent), 1 / spent.requests)
+        if purse.limit.pays_for(each) == inf:
+            raise InputError("at that price `max_dollars=` is never reached; give `max_requests=`")
+        if purse.limit.pays_for(each) < LEAST_PUZZLES and not notebook.sizes:
+            dollars = f", or about {dollars_text(each.dollars * LEAST_PUZZLES)}" * bool(
+                each.dollars
+            )
+            raise InputError(
+                f"the budget is too small for a step and the final test: that takes at least"
+                f" {LEAST_PUZZLES} requests{dollars}, and a useful tuning ten times as much"
+            )
+        return notebook.model_copy(update={"price": price, "coach_price": coach_price}), purse, each
+
+    def forecast(self) -> TuningForecast:
+        """Nothing is sent or written."""
+        notebook, purse, each = self._opened()
+        sizes = notebook.sizes or Sizes.for_budget(purse.limit.pays_for(each))
+        requests = 0 if notebook.pairs else max(0, int(purse.left.pays_for(each)))
+        searching = requests - 2 * sizes.final - sizes.choosing * (not notebook.steps)
+        step = 2 * sizes.training + 2 + sizes.choosing / 2  # if half the candidates are judged
+        return TuningForecast(
+            requests=requests,
+            dollars=purse.player.price and requests * each.dollars,
+            sizes=sizes,
+            steps=max(0, int(searching / step)) if notebook.finalist is None else 0,
+            spent_requests=int(purse.spent.requests),
+            finished=bool(notebook.pairs),
+        )
+
+    def run(self, on_end: Callable[[Outcome], None]) -> None:
+        """`on_end` is told the outcome, however the tuning ended, once an answer was paid for."""
+        self._opened()  # before a folder is made, or a request paid for
+        self.player.key(), self.coach.key()
+        with sole_writer(self.out), progress("Percent of the budget", 100) as show:
+            notebook, purse, _ = self._opened()
+            if not notebook.candidates:
+                (self.out / BEST).unlink(
+                    missing_ok=True
+                )  # an earlier start's, which paid for nothing
+            notebook.write(self.out)
+            rules = system_prompt(self._puzzle.config, "", self.player.league, self.player.system)
+            coach = Coach(self.coach, rules, self.out / COACH, purse)
+            tuner = Tuner(
+                self.out, notebook, self.player, coach, purse, self.throttle.concurrency, show
+            )
+            try:
+                tuner.tune()
+            except BaseException:
+                with suppress(InputError):  # a full disk must not hide what went wrong first
+                    if purse.spent.requests:
+                        on_end(conclude(self.out, tuner.notebook, purse, [], is_over=False))
+                raise
+            on_end(conclude(self.out, tuner.notebook, purse, list(self.confirm), is_over=True))

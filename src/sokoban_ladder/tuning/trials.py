@@ -1,0 +1,97 @@
+"""One prompt's puzzles, in an exam's folder, so that no answer is paid for twice."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from sokoban_ladder.analysis.grading import grade
+from sokoban_ladder.common.blocking import wait_for
+from sokoban_ladder.common.errors import AbortError
+from sokoban_ladder.common.progress import Advance
+from sokoban_ladder.evals.claiming import claimed
+from sokoban_ladder.evals.folder import Folder
+from sokoban_ladder.evals.playing import Sitting, Throttle
+from sokoban_ladder.evals.puzzles import Graded, PuzzleTask
+from sokoban_ladder.evals.records import Broken
+from sokoban_ladder.evals.settings import Settings
+from sokoban_ladder.game.plan import Plan
+from sokoban_ladder.game.prose import without_thinking
+from sokoban_ladder.levels.board import Board
+from sokoban_ladder.policies.model.entrant import ModelEntrant
+from sokoban_ladder.policies.model.policy import read_answer
+from sokoban_ladder.policies.model.transcript import Transcript
+from sokoban_ladder.tuning.purse import Cost, Purse
+
+_ROUNDS = 3  # of asking again for the puzzles that the provider broke
+_QUOTED = 2000  # characters from the end of a reply
+
+
+class OutOfBudgetError(Exception):
+    """What is left, less what is kept for the final test, does not pay for the next requests."""
+
+
+@dataclass
+class Trial:
+    """A prompt's folder, and the purse that pays for it."""
+
+    path: Path
+    entrant: ModelEntrant
+    settings: Settings
+    purse: Purse
+    concurrency: int | None
+    show: Advance
+
+    def graded(self, tasks: Sequence[PuzzleTask]) -> list[Graded]:
+        """The records of those that have been played."""
+        folder = Folder(self.path)
+        folder.settings = self.settings
+        return [it for task in tasks if isinstance(it := folder.record(task.key), Graded)]
+
+    def play(self, tasks: Sequence[PuzzleTask], kept: Cost, proven: bool) -> list[Graded]:
+        """Every task's record. A provider's failure is never a result: it raises AbortError."""
+        with claimed(self.path, self.settings, tasks, self.purse.player.price) as folder:
+            left = folder.missing(tasks)
+            for _ in range(_ROUNDS):
+                if not left:
+                    break
+                with self.purse.spending(self.purse.player, kept) as budget:
+                    sitting = Sitting(folder, self.entrant, budget, self.show, proven)
+                    wait_for(sitting.play(left, Throttle(self.concurrency)))
+                left = folder.missing(tasks)
+                if left and budget.closed_because:
+                    break
+            errors = [
+                it.error for task in left if isinstance(it := folder.record(task.key), Broken)
+            ]
+            if errors:
+                raise AbortError(f"{errors[0]}; the same command goes on from here")
+            if left:
+                raise OutOfBudgetError
+        return self.graded(tasks)
+
+    def feedback(self, record: Graded) -> dict[str, str]:
+        """What the coach is told of a puzzle: the board, and each reply with its grade."""
+        board, league = Board.from_xsb(record.rows), self.entrant.spec.league
+
+        def parts() -> Iterator[tuple[str, str]]:
+            yield "Board", str(board)
+            for exchange in self._transcript(record).kept:
+                assert exchange.answer
+                text, read = (
+                    without_thinking(exchange.answer.text),
+                    read_answer(exchange.answer, league),
+                )
+                again = " on the second try" * (exchange.attempt > 1)
+                yield f"Reply{again}", "… " * (len(text) > _QUOTED) + text[-_QUOTED:]
+                if isinstance(read, Plan):
+                    yield f"Grade{again}", str(grade(board, read))
+                elif exchange.answer.miss:
+                    yield f"Grade{again}", f"The reply was unusable: {read[1] or read[0].words}."
+                else:
+                    yield f"Grade{again}", str(grade(board, exchange.answer.text, league=league))
+            yield "Most points that a turn can earn here", str(record.analysis.most)
+
+        return dict(parts())
+
+    def _transcript(self, record: Graded) -> Transcript:
+        return Folder(self.path).transcript(record.key)

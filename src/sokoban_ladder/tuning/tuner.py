@@ -1,0 +1,208 @@
+"""A tuning from start to verdict: probe the cost, search, and test the best once."""
+
+import logging
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+from sokoban_ladder.common.files import write_whole
+from sokoban_ladder.common.progress import Advance
+from sokoban_ladder.evals.figures import headline
+from sokoban_ladder.evals.folder import Folder
+from sokoban_ladder.evals.metrics import sample_of
+from sokoban_ladder.evals.puzzles import Graded, PuzzleTask
+from sokoban_ladder.levels.puzzles import Series
+from sokoban_ladder.policies.model.budget import Spent
+from sokoban_ladder.policies.model.entrant import ModelEntrant
+from sokoban_ladder.policies.model.spec import ModelSpec
+from sokoban_ladder.tuning.coach import Coach
+from sokoban_ladder.tuning.notebook import CANDIDATES, FINAL, Candidate, Notebook
+from sokoban_ladder.tuning.purse import MOST_FINAL, PROBE, Cost, Purse, Sizes
+from sokoban_ladder.tuning.search import search
+from sokoban_ladder.tuning.trials import OutOfBudgetError, Trial
+
+MOST_IDLE_STEPS = 8  # in a row, in which the coach writes nothing new
+_MARGIN = 1.1  # on what is kept for the final test, since a puzzle's cost is an estimate
+_PAIRS_AT_ONCE = 32
+
+log = logging.getLogger(__name__)
+
+
+class _SearchOverError(Exception):
+    """Why more steps would be wasted."""
+
+
+@dataclass
+class Tuner:
+    """One command's work on a tuning's folder. Its notebook is saved at every change."""
+
+    path: Path
+    notebook: Notebook
+    player: ModelSpec
+    coach: Coach
+    purse: Purse
+    concurrency: int | None
+    show: Advance
+    _step: int = 0
+    _idle_steps: int = 0
+    _each: dict[str, Cost] = field(default_factory=dict)  # what a puzzle costs, by prompt
+    _doing: str = "the starting prompt"
+
+    def tune(self) -> None:
+        self._candidate(self.player.prompt, None)
+        if self.notebook.finalist is None:
+            self._note(ending=self._search())
+            if leader := self.notebook.leader:
+                self._note(finalist=leader.number)
+        if self.notebook.finalist is not None and self.notebook.pairs is None:
+            self._final_test(self.notebook.candidates[self.notebook.finalist])
+
+    def _search(self) -> str:
+        start = self.player.prompt
+        try:
+            if not (sizes := self.notebook.sizes):
+                self._measure(
+                    start,
+                    self._trial(start).play(
+                        self._tasks(Series.CHOOSING, range(PROBE)), Cost(), False
+                    ),
+                )
+                self._note(
+                    sizes=(sizes := Sizes.for_budget(self.purse.limit.pays_for(self._each[start])))
+                )
+            search(self, start, sizes, self.notebook.player.seed or 0)
+        except OutOfBudgetError:
+            return "the rest of the budget was kept for the final test"
+        except _SearchOverError as over:
+            return str(over)
+        return "every training puzzle was used"
+
+    def play(self, prompt: str, series: Series, numbers: Sequence[int]) -> list[Graded]:
+        trial, tasks = self._trial(prompt), self._tasks(series, numbers)
+        if missing := len(tasks) - len(records := trial.graded(tasks)):
+            kept = self._kept(prompt)
+            if self.purse.left.plus(kept, -1).pays_for(self._cost_of(prompt)) < missing:
+                raise OutOfBudgetError
+            records = trial.play(tasks, kept, proven=True)
+        if series is Series.CHOOSING or prompt not in self._each:
+            self._measure(prompt, records)
+        if series is Series.CHOOSING:
+            self._judge(self._candidate(prompt, None), trial, records)
+        return records
+
+    def feedback(self, prompt: str, record: Graded) -> Mapping[str, str]:
+        return self._trial(prompt).feedback(record)
+
+    def rewrite(self, prompt: str, feedback: Sequence[Mapping[str, Any]]) -> str:
+        self._step += 1
+        self._doing = f"step {self._step}"
+        self._report()
+        proposal = self.coach.rewrite(prompt, feedback, self._kept(prompt))
+        self._note(steps=max(self._step, self.notebook.steps))
+        if proposal and self._candidate(proposal, prompt).step == self._step:
+            self._idle_steps = 0
+            return proposal
+        self._idle_steps += 1
+        if self._idle_steps == MOST_IDLE_STEPS:
+            raise _SearchOverError(f"the coach wrote no new prompt in {MOST_IDLE_STEPS} steps")
+        return proposal if proposal != prompt else ""
+
+    def _judge(self, candidate: Candidate, trial: Trial, records: list[Graded]) -> None:
+        if candidate.points is None:
+            points = headline(sample_of(Folder(trial.path)), [it.key for it in records])
+            judged = candidate.model_copy(update={"points": points})
+            self._note(
+                candidates=tuple(
+                    judged if it is candidate else it for it in self.notebook.candidates
+                )
+            )
+            if self.notebook.leader is judged or not judged.number:
+                name = f"Candidate {judged.number}" if judged.number else "The starting prompt"
+                log.info(
+                    "%s has %.2f points on the choosing puzzles (%s).",
+                    name,
+                    points.mean,
+                    self.purse.in_words,
+                )
+        if all(it.analysis.points == it.analysis.most for it in records):
+            raise _SearchOverError("a prompt earned every point on the choosing puzzles")
+
+    def _final_test(self, finalist: Candidate) -> None:
+        """Pairs are played until the budget or `MOST_FINAL` ends them, whatever they show."""
+        self._doing, pairs = "the final test", 0
+        prompts = {"start": self.player.prompt, "best": finalist.prompt}
+        trials = {it: self._trial(it, self.path / FINAL / name) for name, it in prompts.items()}
+        for prompt in trials:
+            self._measure(
+                prompt, self._trial(prompt).graded(self._tasks(Series.CHOOSING, range(PROBE)))
+            )
+        while pairs < MOST_FINAL:
+            ahead = self._tasks(
+                Series.FINAL_TEST, range(pairs, min(pairs + _PAIRS_AT_ONCE, MOST_FINAL))
+            )
+            begun = max(len(Folder(it.path).ledger.tasks) for it in trials.values()) - pairs
+            pair = Cost().plus(self._each[self.player.prompt]).plus(self._each[finalist.prompt])
+            # Half of what is affordable at a time, so that dearer answers leave no half pairs.
+            affordable = min(self.purse.left.pays_for(pair), 2 * _PAIRS_AT_ONCE)
+            if not (tasks := ahead[: begun or max(0, int(affordable + 1) // 2)]):
+                break
+            with suppress(OutOfBudgetError):
+                for prompt, trial in trials.items():
+                    self._measure(prompt, trial.play(tasks, Cost(), proven=True))
+            pairs += len(tasks)
+            if any(len(trial.graded(tasks)) < len(tasks) for trial in trials.values()):
+                break
+        played = self._tasks(Series.FINAL_TEST, range(pairs))
+        before, after = ({it.key for it in trial.graded(played)} for trial in trials.values())
+        self._note(pairs=len(before & after) or None)
+
+    def _candidate(self, prompt: str, parent: str | None) -> Candidate:
+        known = {it.prompt: it for it in self.notebook.candidates}
+        if prompt not in known:
+            number = None if parent is None else known[parent].number
+            new = Candidate(number=len(known), step=self._step, parent=number, prompt=prompt)
+            write_whole(self.path / new.file, prompt + "\n", replace=True)
+            self._note(candidates=(*self.notebook.candidates, new))
+            return new
+        return known[prompt]
+
+    def _trial(self, prompt: str, path: Path | None = None) -> Trial:
+        return Trial(
+            path or self.path / CANDIDATES / str(self._candidate(prompt, None).number),
+            ModelEntrant(replace(self.player, prompt=prompt)),
+            self.notebook.player.model_copy(update={"prompt": prompt}),
+            self.purse,
+            self.concurrency,
+            lambda done, note="": self._report(),
+        )
+
+    def _tasks(self, series: Series, numbers: Sequence[int]) -> list[PuzzleTask]:
+        settings = self.notebook.player
+        return [PuzzleTask(settings.seed or 0, number, settings.hide, series) for number in numbers]
+
+    def _measure(self, prompt: str, records: Sequence[Graded]) -> None:
+        whole = self.purse.player.cost_of(Spent().plus(*(it.usage.spent for it in records)))
+        self._each[prompt] = Cost().plus(whole, 1 / len(records))
+
+    def _cost_of(self, prompt: str) -> Cost:
+        return self._each.get(prompt) or self._each.get(self.player.prompt) or Cost(1)
+
+    def _kept(self, prompt: str) -> Cost:
+        """What the final test will cost, be its finalist this prompt or the leader."""
+        sizes, leader = self.notebook.sizes, self.notebook.leader
+        assert sizes
+        rivals = self._cost_of(prompt), self._cost_of(leader.prompt if leader else prompt)
+        pair = self._cost_of(self.player.prompt).plus(Cost(*map(max, *rivals)))
+        return Cost().plus(pair, sizes.final * _MARGIN)
+
+    def _note(self, **changes: Any) -> None:
+        self.notebook = self.notebook.model_copy(update=changes)
+        self.notebook.write(self.path)
+
+    def _report(self) -> None:
+        means = [it.points.mean or 0 for it in self.notebook.candidates if it.points]
+        best = f"; best {max(means):.2f} points, from {means[0]:.2f}" if means else ""
+        share = 1 / (self.purse.limit.pays_for(self.purse.spent) or 1)
+        self.show(min(100, round(100 * share)), f"{self._doing}; {self.purse.in_words}{best}")

@@ -1,0 +1,51 @@
+"""A model whose flaws each go away when its prompt addresses them, and a coach for it."""
+
+import json
+import re
+from random import Random
+
+from tests.support.planners import FLAWED, good
+from tests.support.provider import Reply
+
+# Each flaw, the words of a grade that betray it, and the advice that cures it.
+FLAWS = {
+    "dropped_entry": ("dropped", "Name the direction dir."),
+    "fatal_dead_square": ("lost the level", "Mind the dead squares."),
+    "waiting": ("moves were waits", "Use every move."),
+}
+
+
+def is_coachs(call):
+    return "You coach" in json.dumps(call.body.get("system") or call.body["messages"][0])
+
+
+def strategy_of(call):
+    system = call.body.get("system") or call.body["messages"][0]["content"]
+    return system.partition("# Your strategy\n")[2]
+
+
+def task_of(call):
+    return next(it["content"] for it in call.body["messages"] if it["role"] == "user")
+
+
+def fenced(text):
+    return Reply(f"<think>```a draft```</think>Here it is.\n```text\n{text}\n```")
+
+
+def coach(call):
+    """It knows nothing of the pupil: it answers one complaint that it finds among the grades."""
+    _, prompt, feedback = task_of(call).split("```", 2)
+    grades = " ".join(re.findall(r"## Grade\n(.*?)\n## ", feedback, re.DOTALL))
+    advice = [cure for words, cure in FLAWS.values() if words in grades and cure not in prompt]
+    return fenced("\n".join([prompt.strip(), *advice[:1]]))
+
+
+def pupil(call):
+    seen = call.observation
+    flaw = Random(str(seen["board"])).choice(list(FLAWS))
+    play = good if FLAWS[flaw][1] in strategy_of(call) else FLAWED[flaw]
+    return Reply(json.dumps(play(seen)))
+
+
+def classroom(player=pupil, teacher=coach):
+    return lambda call: (teacher if is_coachs(call) else player)(call)
