@@ -12,7 +12,7 @@ from sokoban_ladder.game.macros import expand
 from sokoban_ladder.rules.board import read_board
 from sokoban_ladder.rules.moves import step
 from sokoban_ladder.search.solver import fewest_pushes, pushes_in
-from tests.support.data import json_lines
+from tests.support.data import json_lines, read_json
 from tests.support.processes import finish, sokoban, start
 from tests.support.provider import Reply, like_pusher
 
@@ -96,22 +96,39 @@ def test_inspect_scores_the_same_as_run(provider):
     ours = [call.body["messages"] for call in provider.calls]
     provider.calls.clear()
 
-    arguments = (
-        "eval",
-        "sokoban_ladder/ladder",
-        "--model",
-        "openai-api/local/fake",
-        "--log-format",
-        "json",
-    )
-    env = {"LOCAL_BASE_URL": provider.url, "LOCAL_API_KEY": "none", "XDG_DATA_HOME": Path.cwd()}
-    finish(
-        start(
-            *arguments, "-T", "seeds=42", "-T", "prompt=plan, then push", program="inspect", env=env
-        )
-    )
-    (log,) = Path("logs").glob("*ladder*.json")
-    metrics = json.loads(log.read_text())["results"]["scores"][0]["metrics"]
-    assert metrics["mean"]["value"] == analysis["score"]
-    assert metrics["best_pushes"]["value"] == pytest.approx(analysis["bestShare"])
+    metrics, _ = inspect_eval(provider, "-T", "seeds=42", "-T", "prompt=plan, then push")
+    assert metrics["mean"] == analysis["score"]
+    assert metrics["best_pushes"] == pytest.approx(analysis["bestShare"])
     assert [call.body["messages"] for call in provider.calls] == ours
+
+
+def test_inspect_counts_the_pushes_of_every_epoch(provider):
+    pytest.importorskip("inspect_ai")
+
+    def worse_the_second_time(call):
+        seen = call.observation
+        if sum(it.observation["turn"] == 1 for it in provider.calls) == 1:
+            return like_pusher(call)
+        pushes = [{"do": "push", **it} for it in seen["pushes_available"][:1]]
+        return Reply(json.dumps({"actions": pushes}))
+
+    provider.script = worse_the_second_time
+    metrics, epochs = inspect_eval(provider, "-T", "seeds=42", "--epochs", 2, "--max-samples", 1)
+    best = [it["metadata"]["best"] for it in epochs]
+    judged = [sum(it["metadata"][name] for name in ("best", "slow", "fatal")) for it in epochs]
+    assert best[0] / judged[0] > metrics["best_pushes"] == sum(best) / sum(judged)
+    assert metrics["mean"] == sum(it["value"] for it in epochs) / 2
+
+
+def inspect_eval(provider, *flags):
+    """The metrics by name, and each sample's score."""
+    task = "eval", "sokoban_ladder/ladder", "--model", "openai-api/local/fake"
+    env = {"LOCAL_BASE_URL": provider.url, "LOCAL_API_KEY": "none", "XDG_DATA_HOME": Path.cwd()}
+    finish(start(*task, "--log-format", "json", *flags, program="inspect", env=env))
+    (log,) = map(read_json, Path("logs").glob("*ladder*.json"))
+    metrics = {
+        name: it["value"]
+        for score in log["results"]["scores"]
+        for name, it in score["metrics"].items()
+    }
+    return metrics, [sample["scores"]["ladder_score"] for sample in log["samples"]]

@@ -104,7 +104,7 @@ def play_ladder(variant: str, strategy: str) -> Solver:
     return solve
 
 
-@metric
+@metric(scores="unreduced")  # a reduced score keeps the metadata of its first epoch alone
 def push_shares() -> Metric:
     """Shares of all the judged pushes, as `sokoban eval` gives them."""
 
