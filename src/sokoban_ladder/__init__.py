@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from sokoban_ladder.analysis.grading import Grade as Grade, grade as grade
+    from sokoban_ladder.analysis.reward import puzzle_reward as puzzle_reward
     from sokoban_ladder.analysis.solving import pushes_left as pushes_left, solve as solve
     from sokoban_ladder.evals.evaluation import (
         evaluate as evaluate,
@@ -29,6 +30,7 @@ __version__ = "0.2.0"
 
 _EXPORTS = {
     "analysis.grading": ("Grade", "grade"),
+    "analysis.reward": ("puzzle_reward",),
     "analysis.solving": ("pushes_left", "solve"),
     "evals.evaluation": ("evaluate", "evaluate_async"),
     "evals.exams": ("exam", "exam_async"),

@@ -1,1 +1,1 @@
-"""Fine-tuning data: the requests that a model gets, answered by the solver."""
+"""Training data: the requests that a model gets, answered by the solver."""

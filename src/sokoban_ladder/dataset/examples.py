@@ -1,29 +1,36 @@
-"""One seed's ladder as chat examples."""
+"""Chat examples: the turns of a seed's ladder, or single puzzles."""
 
 import json
 from dataclasses import dataclass
 from random import Random
 
 from sokoban_ladder.dataset.exclusion import room_shape
-from sokoban_ladder.dataset.teacher import optimal_plan, slow_plan
-from sokoban_ladder.game.config import Hint, Player, ladder_config, variant_tiers
+from sokoban_ladder.dataset.teacher import optimal_plan, slow_plan, top_plan
+from sokoban_ladder.game.config import TURN_MOVES, Hint, Player, ladder_config, variant_tiers
 from sokoban_ladder.game.episode import Episode
 from sokoban_ladder.game.history import Outcome
 from sokoban_ladder.game.plan import Plan
-from sokoban_ladder.ladder import start_episode
+from sokoban_ladder.ladder import puzzle_episode, start_episode
+from sokoban_ladder.levels.puzzles import Series, puzzle_of
 from sokoban_ladder.policies.model.prompt import first_request, system_prompt
 from sokoban_ladder.search.tablebase import Tablebase
+
+# A level's room, and a JSON line for each of its examples.
+LevelLines = tuple[tuple[int, int], list[str]]
+Messages = list[dict[str, str]]
 
 
 @dataclass(frozen=True)
 class Recipe:
+    """How examples are asked and played."""
+
     variant: str
     explore: float = 0
     strategy: str = ""
     hide: tuple[Hint, ...] = ()
 
-    def levels_of(self, seed: int) -> list[tuple[tuple[int, int], list[str]]]:
-        """Each level's room, and a JSON line for each of its turns."""
+    def levels_of(self, seed: int) -> list[LevelLines]:
+        """The levels of a seed's ladder, with an example for each turn."""
         episode = start_episode(
             ladder_config(seed, variant_tiers(self.variant), hide=self.hide), Player()
         )
@@ -32,6 +39,21 @@ class Recipe:
             shape = room_shape(episode.level_in_play().level.room)
             levels.append((shape, self._play_level(episode, chance)))
         return levels
+
+    def puzzle(self, seed: int, number: int) -> list[LevelLines]:
+        """One puzzle, asked as an exam asks it, in the columns that TRL's trainers read."""
+        level = puzzle_of(seed, number, Series.DATASET)
+        table = Tablebase(level.room)
+        example = {
+            "prompt": self._question(puzzle_episode(seed, level, Player(), self.hide)),
+            "completion": _answer(top_plan(table, level.start)),
+            "board": str(level),
+            "points": table.most_progress(level.start, TURN_MOVES),
+            "seed": seed,
+            "number": number,
+            "pushesLeft": level.opt_pushes,
+        }
+        return [(room_shape(level.room), [json.dumps(example) + "\n"])]
 
     def _play_level(self, episode: Episode, chance: Random) -> list[str]:
         now, lines = episode.level_in_play(), []
@@ -47,18 +69,22 @@ class Recipe:
         return lines
 
     def _line(self, episode: Episode, plan: Plan, pushes_left: int | None) -> str:
-        request = first_request(system_prompt(episode.config, self.strategy), episode.observation())
-        reply = json.dumps({"actions": [action.as_dict() for action in plan.actions]})
         example = {
-            "messages": [
-                {"role": "system", "content": request.system},
-                *(message._asdict() for message in request.messages),
-                {"role": "assistant", "content": reply},
-            ],
+            "messages": self._question(episode) + _answer(plan),
             "seed": episode.config.seed,
             "index": len(episode.plays) - 1,
             "tier": episode.plays[-1].level.tier,
-            "turn": request.turn,
+            "turn": len(episode.turns) + 1,
             "pushesLeft": pushes_left,
         }
         return json.dumps(example) + "\n"
+
+    def _question(self, episode: Episode) -> Messages:
+        request = first_request(system_prompt(episode.config, self.strategy), episode.observation())
+        asked = (message._asdict() for message in request.messages)
+        return [{"role": "system", "content": request.system}, *asked]
+
+
+def _answer(plan: Plan) -> Messages:
+    reply = json.dumps({"actions": [action.as_dict() for action in plan.actions]})
+    return [{"role": "assistant", "content": reply}]

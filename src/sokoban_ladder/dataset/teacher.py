@@ -1,16 +1,17 @@
-"""Replies in `push` entries that solve a level in its fewest pushes."""
+"""The solver's replies: for a level in its fewest pushes, and for the most points in one turn."""
 
 from collections.abc import Sequence
+from heapq import heappop, heappush
 from itertools import groupby
 from random import Random
 
 from sokoban_ladder.analysis.verdicts import Verdict, judge
 from sokoban_ladder.game.config import TURN_MOVES
 from sokoban_ladder.game.macros import push_entries
-from sokoban_ladder.game.plan import MAX_ACTIONS, Plan, PushAction
+from sokoban_ladder.game.plan import MAX_ACTIONS, MovesAction, Plan, PushAction
 from sokoban_ladder.game.turn import play_turn
 from sokoban_ladder.rules.board import Position
-from sokoban_ladder.rules.moves import pushes_of
+from sokoban_ladder.rules.moves import after_push, moves_of_push, pushes_of
 from sokoban_ladder.search.tablebase import Tablebase
 
 
@@ -28,6 +29,38 @@ def optimal_plan(table: Tablebase, position: Position, turns_left: int) -> Plan 
         if plans and table.pushes_left(reached) == 0:
             return plans[0]
     return None
+
+
+def top_plan(table: Tablebase, position: Position) -> Plan:
+    """A plan for the most points that one turn can earn: `push` entries, if they fit."""
+    moves = _top_moves(table, position)
+    pushes = push_entries(table.room, position, pushes_of(position.cog, moves))
+    entries = _merged([entry for entry, _ in pushes])
+    fits = len(entries) <= MAX_ACTIONS
+    return Plan(actions=entries if fits else (MovesAction(seq=moves.upper()),))
+
+
+def _top_moves(table: Tablebase, start: Position) -> str:
+    """The LURD that ends nearest to solved, with the fewest slow pushes and then the fewest moves.
+
+    The first turn of a shortest solution may not be it, since that may spend its moves on walking.
+    """
+    room, left = table.room, table.pushes_left(start) or 0
+    goal = left - table.most_progress(start, TURN_MOVES)
+    queue, fewest = [(0, 0, "", left, start)], dict[Position, int]()
+    while True:
+        slow, used, line, left, position = heappop(queue)
+        if left == goal:
+            return line
+        if fewest.get(position, TURN_MOVES) <= used:
+            continue
+        fewest[position] = used
+        for push, after in table.pushes_left_after(position).items():
+            if after is not None and (moves := moves_of_push(room, position, push)):
+                longer = line + moves[:-1].lower() + push.direction
+                if len(longer) + after - goal <= TURN_MOVES:
+                    reached = after_push(room, position, push)
+                    heappush(queue, (slow + (after >= left), len(longer), longer, after, reached))
 
 
 def slow_plan(table: Tablebase, position: Position, turns_left: int, chance: Random) -> Plan | None:
