@@ -50,6 +50,10 @@ class Tablebase:
         return index
 
     @property
+    def index(self) -> Index:
+        return self._index
+
+    @property
     def winnable_positions(self) -> int:
         return int(self._index.layers[-1])
 
