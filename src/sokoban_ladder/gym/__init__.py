@@ -2,9 +2,12 @@
 
 from gymnasium import register
 
+from sokoban_ladder.game.config import STEP_BUDGET
+
 register(
     "Sokoban-v0",
     entry_point="sokoban_ladder.gym.single:SokobanEnv",
     vector_entry_point="sokoban_ladder.gym.vector:SokobanVectorEnv",
+    max_episode_steps=STEP_BUDGET,
 )
 register("Ladder-v0", entry_point="sokoban_ladder.gym.ladder:LadderEnv")

@@ -1,53 +1,65 @@
 """`Ladder-v0`: the whole text game, one turn a step."""
 
 import json
-import string
-from typing import Any
+from typing import Any, Literal, Unpack
 
 import gymnasium
 from gymnasium.error import ResetNeeded
-from gymnasium.spaces import Text
 
+from sokoban_ladder.analysis.grading import Grade, grade_turn
+from sokoban_ladder.common.errors import InputError
 from sokoban_ladder.common.seeds import MAX_SEED
-from sokoban_ladder.game.config import variant_tiers
+from sokoban_ladder.game.config import Player
 from sokoban_ladder.game.episode import Episode
 from sokoban_ladder.game.reading import ReplyError
 from sokoban_ladder.game.reply import LEAGUE_REPLY_BYTES, parse_reply
 from sokoban_ladder.gym.pictures import METADATA, checked_render_mode, picture
-from sokoban_ladder.ladder import new_episode
+from sokoban_ladder.gym.task import Info, check_options
+from sokoban_ladder.gym.text import AnyText
+from sokoban_ladder.ladder import Ladder, LadderChoice, start_episode
 from sokoban_ladder.policies.model.prompt import observation_text, system_prompt
+from sokoban_ladder.search.tablebase import Tablebase
 
 _MAX_OBSERVATION = 16_384
 
-Info = dict[str, Any]
 
-
-class _AnyText(Text):
-    """Samples are ASCII, but notes and replies may hold any character."""
-
-    def contains(self, x: Any) -> bool:
-        return isinstance(x, str)
+class _Seat(int):
+    """A winner. Vector wrappers stack a plain int into an array where a loser's None cannot go."""
 
 
 class LadderEnv(gymnasium.Env[str, str]):
-    """`reset(seed=42)` is the ladder of `sokoban run --seed 42`. Rewards add up to the score."""
+    """The text game. `reset(seed=42)` is the ladder of `sokoban run --seed 42`.
+
+    Rewards add up to the score, or with `reward="solver"` to the pushes gained on each level.
+    """
 
     metadata = METADATA
 
-    def __init__(self, variant: str = "ladder", render_mode: str | None = None) -> None:
-        variant_tiers(variant)
-        self._variant, self.render_mode = variant, checked_render_mode(render_mode)
-        self.observation_space = _AnyText(_MAX_OBSERVATION, charset=string.printable)
-        self.action_space = _AnyText(LEAGUE_REPLY_BYTES, min_length=0, charset=string.printable)
+    def __init__(
+        self,
+        *,
+        reward: Literal["score", "solver"] = "score",
+        render_mode: str | None = None,
+        **choice: Unpack[LadderChoice],
+    ) -> None:
+        if reward not in ("score", "solver"):
+            raise InputError(f"reward= is score or solver, not {reward!r}")
+        self._ladder, self._reward = Ladder.chosen(choice), reward
+        self._ladder.episode(0)  # a faulty level file is refused now, and not inside a worker
+        self.render_mode = checked_render_mode(render_mode)
+        self.observation_space = AnyText(_MAX_OBSERVATION)
+        self.action_space = AnyText(LEAGUE_REPLY_BYTES, min_length=0)
         self._episode: Episode | None = None
+        self._nearest: dict[int, int] = {}  # by level, the fewest pushes left after any turn
 
     def reset(self, *, seed: int | None = None, options: Info | None = None) -> tuple[str, Info]:
+        check_options(options)
         super().reset(seed=seed)
         seed = int(self.np_random.integers(MAX_SEED)) if seed is None else seed
-        self._episode = episode = new_episode(seed, self._variant, kind="llm")
-        return observation_text(episode.observation()), {
-            "system_prompt": system_prompt(episode.config, "")
-        }
+        config, levels = self._ladder.episode(seed)
+        self._episode, self._nearest = start_episode(config, Player(kind="llm"), levels), {}
+        info = {"system_prompt": system_prompt(config, "")}
+        return observation_text(self._episode.observation()), info
 
     def step(self, action: str) -> tuple[str, float, bool, bool, Info]:
         if not isinstance(action, str):
@@ -56,17 +68,32 @@ class LadderEnv(gymnasium.Env[str, str]):
         if episode is None or episode.done:
             raise ResetNeeded("the episode is over, or not begun; call reset()")
         info: Info = {}
-        before = episode.score.total
+        level, before = episode.level_in_play().level, episode.score.total
         try:
-            episode.play(parse_reply(action))
+            turn = episode.play(parse_reply(action))
         except ReplyError as error:
             info["reply_error"] = str(error)
-            episode.play(None, misses=(error.miss,))
-        reward = float(episode.score.total - before)
+            turn = episode.play(None, misses=(error.miss,))
+        if self._reward == "solver":
+            info["grade"] = grade_turn(Tablebase(level.room), turn, info.get("reply_error"))
+            reward = self._new_ground(info["grade"])
+        else:
+            reward = episode.score.total - before
         if not episode.done:
-            return observation_text(episode.observation()), reward, False, False, info
-        info["results"] = episode.results()
-        return json.dumps({"done": True}), reward, True, False, info
+            return observation_text(episode.observation()), float(reward), False, False, info
+        results = info["results"] = episode.results()
+        if results["winner"] is not None:
+            results["winner"] = _Seat(results["winner"])
+        return json.dumps({"done": True}), float(reward), True, False, info
+
+    def _new_ground(self, grade: Grade) -> int:
+        """The turn's points, less any that only win back what earlier turns gave up."""
+        before, after = grade.pushes_left_before, grade.pushes_left_after
+        if before is None or after is None:
+            return grade.points
+        nearest = self._nearest.get(grade.turn.level, before)
+        self._nearest[grade.turn.level] = min(nearest, after)
+        return max(0, nearest - after)
 
     def render(self) -> Any:
         if self._episode is None:

@@ -7,8 +7,8 @@ import gymnasium
 import numpy as np
 from gymnasium.error import ResetNeeded
 
+from sokoban_ladder.common.errors import InputError
 from sokoban_ladder.common.seeds import MAX_SEED
-from sokoban_ladder.game.config import STEP_BUDGET
 from sokoban_ladder.gym.pictures import (
     METADATA,
     Planes,
@@ -17,18 +17,21 @@ from sokoban_ladder.gym.pictures import (
     planes_of,
     planes_space,
 )
-from sokoban_ladder.gym.task import DEADLOCK_COST, LevelSource, Rewards
+from sokoban_ladder.gym.rows import level_of
+from sokoban_ladder.gym.task import Info, LevelSource, Rewards, check_options
+from sokoban_ladder.levels.board import as_board
 from sokoban_ladder.rules.board import DIRECTIONS, is_solved, parked, xy
 from sokoban_ladder.rules.deadlock import find_deadlock
 from sokoban_ladder.rules.level import Level
 from sokoban_ladder.rules.moves import step
 from sokoban_ladder.search.tablebase import Tablebase
 
-Info = dict[str, Any]
-
 
 class SokobanEnv(gymnasium.Env[Planes, Any]):
-    """With `solver`, `info` has the exact pushes left, and a fatal push ends the level."""
+    """One board. `gymnasium.make` wraps it in the time limit of `max_episode_steps`.
+
+    With `solver`, `info` has the exact pushes left, and a fatal push ends the level.
+    """
 
     metadata = METADATA
     level: Level
@@ -36,7 +39,8 @@ class SokobanEnv(gymnasium.Env[Planes, Any]):
     def __init__(
         self,
         *,
-        deadlock_cost: float = DEADLOCK_COST,
+        end_on_deadlock: bool = True,
+        deadlock_cost: float | None = None,
         solver: bool = False,
         render_mode: str | None = None,
         **levels: Any,
@@ -44,22 +48,23 @@ class SokobanEnv(gymnasium.Env[Planes, Any]):
         self.observation_space = planes_space()
         self.action_space = gymnasium.spaces.Discrete(len(DIRECTIONS))
         self.render_mode = checked_render_mode(render_mode)
-        self._source = LevelSource(**levels)
-        self._rewards = Rewards(deadlock=-deadlock_cost)
-        self._solver = solver
+        self._rewards = Rewards.chosen(deadlock_cost, end_on_deadlock)
+        self._source = LevelSource.chosen(levels, "single")
+        self._solver, self._end_on_deadlock = solver, end_on_deadlock
         self._table: Tablebase | None = None
-        self._moves = STEP_BUDGET
+        self._running = False
 
     def reset(self, *, seed: int | None = None, options: Info | None = None) -> tuple[Planes, Info]:
-        """`options={"level": level}` plays that level."""
+        """Start a level. `options={"level": level}` names it: a level, a `Board` or XSB text."""
+        check_options(options, "level")
         super().reset(seed=seed)
-        self.level = (options or {}).get("level") or self._draw_level()
-        self._position, self._moves = self.level.start, 0
+        self.level = _given_level(options["level"]) if options else self._draw_level()
+        self._position, self._running = self.level.start, True
         self._table = Tablebase(self.level.room) if self._solver else None
         return planes_of(self.level.room, self._position), self._info()
 
     def _draw_level(self) -> Level:
-        if levels := self._source.from_file:
+        if levels := self._source.from_files:
             return levels[int(self.np_random.integers(len(levels)))]
         return self._source.generate(int(self.np_random.integers(MAX_SEED)))
 
@@ -67,27 +72,23 @@ class SokobanEnv(gymnasium.Env[Planes, Any]):
         number = action[()] if isinstance(action, np.ndarray) else action
         if not isinstance(number, Integral) or not 0 <= int(number) < len(DIRECTIONS):
             raise ValueError(f"an action is 0, 1, 2 or 3 (U, D, L, R), not {action!r}")
-        if self._moves == STEP_BUDGET:
+        if not self._running:
             raise ResetNeeded("the level is over, or not begun; call reset()")
         room, before = self.level.room, self._position
         self._position = after = step(room, before, DIRECTIONS[int(number)])
-        self._moves += 1
 
         info, reward, lost = self._info(), self._rewards.step, False
         if after.crates != before.crates:
             reward += self._rewards.park * (parked(room, after) - parked(room, before))
             if deadlock := find_deadlock(room, after):
                 info["deadlock"] = deadlock.kind.value
-            lost = bool(deadlock) or info.get("pushes_left") == -1
+            lost = self._end_on_deadlock and (bool(deadlock) or info.get("pushes_left") == -1)
         if info["is_success"]:
             reward += self._rewards.solve
         elif lost:
             reward += self._rewards.deadlock
-        terminated = info["is_success"] or lost
-        truncated = self._moves == STEP_BUDGET and not terminated
-        if terminated:
-            self._moves = STEP_BUDGET
-        return planes_of(room, after), reward, terminated, truncated, info
+        self._running = not (info["is_success"] or lost)
+        return planes_of(room, after), reward, not self._running, False, info
 
     def _info(self) -> Info:
         info: Info = {"is_success": is_solved(self.level.room, self._position)}
@@ -103,3 +104,10 @@ class SokobanEnv(gymnasium.Env[Planes, Any]):
 
     def render(self) -> Any:
         return picture(self.level.room, self._position, self.render_mode)
+
+
+def _given_level(given: Any) -> Level:
+    try:
+        return given if isinstance(given, Level) else level_of(as_board(given))
+    except (InputError, TypeError) as error:
+        raise InputError(f"the option 'level': {error}") from None

@@ -1,46 +1,68 @@
-"""What the single and the vector environment share: their levels and their rewards."""
+"""What the environments share: their levels, their rewards, and the checks of their arguments."""
 
-from dataclasses import dataclass, field
-from os import PathLike
-from pathlib import Path
-from typing import NamedTuple
+from collections.abc import Mapping
+from dataclasses import dataclass, field, fields
+from functools import partial
+from math import isfinite
+from numbers import Integral, Real
+from typing import Any, NamedTuple, Self
 
 from sokoban_ladder.common.errors import InputError
-from sokoban_ladder.game.config import STEP_BUDGET
-from sokoban_ladder.levels.collection import playable_levels
+from sokoban_ladder.gym.pool import GeneratedLevels, Places, Pool, read_pool
 from sokoban_ladder.levels.generator import generate_in_band
 from sokoban_ladder.rules.board import MAX_CRATES
 from sokoban_ladder.rules.level import Level, tier_named
 
 # A ladder uses the indices below twelve, so training never meets an evaluation's level.
 FIRST_TRAINING_INDEX = 1000
-DEADLOCK_COST = 2.0  # the most that did not slow learning: see docs/training.md
+POOL_SIZE = 1000
+DEADLOCK_COST = 2.0  # see docs/training.md
+
+Info = dict[str, Any]
 
 
 class Rewards(NamedTuple):
-    """gym-sokoban's, and a cost for a deadlock."""
+    """gym-sokoban's rewards, and a cost for a deadlock that ends the level."""
 
     step: float = -0.1
     park: float = 1.0
     solve: float = 10.0
     deadlock: float = -DEADLOCK_COST
 
+    @classmethod
+    def chosen(cls, deadlock_cost: float | None, end_on_deadlock: bool) -> Self:
+        if deadlock_cost is None:
+            return cls()
+        if not isinstance(deadlock_cost, Real) or not isfinite(deadlock_cost):
+            raise InputError(f"deadlock_cost= is a number, not {deadlock_cost!r}")
+        if deadlock_cost and not end_on_deadlock:
+            raise InputError("deadlock_cost= is paid on ending, so not with end_on_deadlock=False")
+        return cls(deadlock=-deadlock_cost)
+
 
 @dataclass
 class LevelSource:
-    """Generated levels of a tier, or of a band of `pushes`; or the `levels` of a file."""
+    """Generated levels of a tier, or of a band of `pushes`; or the `levels` of files."""
 
     tier: str | None = None
-    levels: str | PathLike[str] | None = None
+    levels: Places | None = None
     crates: int | None = None
     pushes: tuple[int, int] | None = None
-    from_file: list[Level] = field(init=False, default_factory=list)
+    from_files: Pool | None = field(init=False, default=None)
+
+    @classmethod
+    def chosen(cls, given: Mapping[str, Any], form: str) -> Self:
+        """The source for the arguments that an environment has left over."""
+        if unknown := given.keys() - {it.name for it in fields(cls) if it.init}:
+            names = ", ".join(f"{name}=" for name in sorted(unknown))
+            raise TypeError(f"the {form} form of Sokoban-v0 does not take {names}")
+        return cls(**given)
 
     def __post_init__(self) -> None:
         if self.levels is not None:
             if (self.tier, self.crates, self.pushes) != (None, None, None):
                 raise InputError("levels= comes in place of tier=, crates= and pushes=")
-            self.from_file = playable_levels(Path(self.levels), STEP_BUDGET)
+            self.from_files = read_pool(self.levels)
         if self.tier is not None and self.pushes is not None:
             raise InputError("give tier= or pushes=, not both")
         self._band = self.pushes or tier_named(self.tier or "unfiltered").band
@@ -52,3 +74,21 @@ class LevelSource:
     def generate(self, seed: int, number: int = 0) -> Level:
         index = FIRST_TRAINING_INDEX + number
         return generate_in_band(seed, index, self._band, self.crates or MAX_CRATES)
+
+    def pool(self, size: int | None, seed: int) -> Pool:
+        if self.from_files:
+            return self.from_files.sample(size or len(self.from_files), seed)
+        return Pool([GeneratedLevels(partial(self.generate, seed), size or POOL_SIZE)])
+
+
+def checked_count(value: object, argument: str) -> int:
+    if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < 1:
+        raise InputError(f"{argument}= is a whole number from 1 up, not {value!r}")
+    return int(value)
+
+
+def check_options(options: Info | None, *known: str) -> None:
+    """Refuse any option of `reset` that would otherwise be ignored."""
+    if unknown := [name for name in options or () if name not in known]:
+        takes = f"only the option {', '.join(map(repr, known))}" if known else "no options"
+        raise InputError(f"reset takes {takes}, and was given {unknown[0]!r}")

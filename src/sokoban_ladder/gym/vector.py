@@ -1,5 +1,7 @@
 """`Sokoban-v0` as a native vector environment: one Numba call steps every board."""
 
+from collections.abc import Iterable
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -9,6 +11,7 @@ from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 
 from sokoban_ladder.common.errors import InputError
+from sokoban_ladder.common.seeds import checked_seed
 from sokoban_ladder.game.config import STEP_BUDGET
 from sokoban_ladder.gym.pictures import (
     METADATA,
@@ -16,21 +19,24 @@ from sokoban_ladder.gym.pictures import (
     Planes,
     checked_render_mode,
     picture,
-    planes_of,
     planes_space,
 )
-from sokoban_ladder.gym.task import DEADLOCK_COST, LevelSource, Rewards
-from sokoban_ladder.rules.board import DIRECTIONS, Position
+from sokoban_ladder.gym.rows import unpack
+from sokoban_ladder.gym.tables import SOLVER_MEGABYTES, tables_of
+from sokoban_ladder.gym.task import Info, LevelSource, Rewards, check_options, checked_count
+from sokoban_ladder.rules.board import DIRECTIONS
 from sokoban_ladder.rules.level import Level
 from sokoban_ladder.search import batch
-from sokoban_ladder.search.words import Array, to_cells, to_word
+from sokoban_ladder.search.pool_tables import judge_boards
+from sokoban_ladder.search.words import Array
 
-POOL_SIZE = 1000
+_NO_LIMIT = -1  # as `gymnasium.make` reads `max_episode_steps`
 
 
 class SokobanVectorEnv(VectorEnv[Planes, Array, Array]):
-    """A board that ends is reset by the next step, which ignores its action.
+    """Many boards on one pool of levels. A board that ends is reset by the next step.
 
+    With `solver`, `info` has the exact pushes left, and a fatal push ends the level.
     With `copy=False` the returned arrays are the environment's own: the next step changes them.
     """
 
@@ -43,42 +49,63 @@ class SokobanVectorEnv(VectorEnv[Planes, Array, Array]):
         pool_size: int | None = None,
         pool_seed: int = 0,
         copy: bool = True,
-        deadlock_cost: float = DEADLOCK_COST,
+        max_episode_steps: int | None = None,
+        end_on_deadlock: bool = True,
+        deadlock_cost: float | None = None,
         solver: bool = False,
+        solver_megabytes: int = SOLVER_MEGABYTES,
         render_mode: str | None = None,
         **levels: Any,
     ) -> None:
-        if solver:
-            raise InputError('solver=True needs make_vec(..., vectorization_mode="sync")')
-        if num_envs < 1 or (pool_size is not None and pool_size < 1):
-            raise InputError("num_envs and pool_size are 1 or more")
-        self.num_envs, self.copy = num_envs, copy
-        self.render_mode = checked_render_mode(render_mode)
-        self.single_observation_space, self.single_action_space = (
-            planes_space(),
-            Discrete(len(DIRECTIONS)),
-        )
+        self.num_envs = num_envs = checked_count(num_envs, "num_envs")
+        self.copy, self.render_mode = copy, checked_render_mode(render_mode)
+        self.single_observation_space = planes_space()
+        self.single_action_space = Discrete(len(DIRECTIONS))
         self.observation_space = batch_space(self.single_observation_space, num_envs)
         self.action_space = batch_space(self.single_action_space, num_envs)
 
-        self.pool = _fill_pool(LevelSource(**levels), pool_size, pool_seed)
+        self._points = Rewards.chosen(deadlock_cost, end_on_deadlock)
+        self._end_on_deadlock = bool(end_on_deadlock)
+        self._step_budget = _step_budget(max_episode_steps)
+        megabytes = checked_count(solver_megabytes, "solver_megabytes")
+        size = None if pool_size is None else checked_count(pool_size, "pool_size")
+        self.pool = LevelSource.chosen(levels, "vector").pool(size, pool_seed)
+        self._tables = tables_of(self.pool, megabytes) if solver else None
+        self._rows = self.pool.rows()
+
         self._boards = np.zeros((num_envs, batch.CHANCE + 1), np.uint64)
-        planes = np.zeros((num_envs, *SHAPE), np.uint8)
-        signals = np.zeros(num_envs), np.zeros(num_envs, np.bool_), np.zeros(num_envs, np.bool_)
-        self._arguments: tuple[Any, ...] = (
-            self._boards,
-            planes.reshape(num_envs, -1),
-            np.array([_words(level) for level in self.pool], np.uint64),
-            np.array([planes_of(level.room, level.start).ravel() for level in self.pool]),
-            np.array(Rewards(deadlock=-deadlock_cost), np.float64),
-            np.uint64(STEP_BUDGET),
-            *signals,
-        )
-        # A step redraws only the cells that changed, so nobody else may write to the planes.
-        shown = planes.view()
-        shown.flags.writeable = False
-        self._outputs: tuple[Array, Array, Array, Array] = (shown, *signals)
+        self._planes = np.zeros((num_envs, *SHAPE), np.uint8)
+        self._planes[:, 0] = 1  # the border's walls, which no step draws
+        self._rewards, self._flags = np.zeros(num_envs), np.zeros((3, num_envs), np.bool_)
+        self._judged, self._left = np.zeros(num_envs, np.uint64), np.zeros(num_envs, np.int64)
         self._started = False
+
+    def __getstate__(self) -> dict[str, Any]:
+        # A copied view no longer follows its array, so a copy makes its views anew.
+        views = {name for name, it in vars(SokobanVectorEnv).items() if type(it) is cached_property}
+        return {name: value for name, value in vars(self).items() if name not in views}
+
+    @cached_property
+    def _stepping(self) -> tuple[Any, ...]:
+        planes, points = self._planes.reshape(self.num_envs, -1), np.array(self._points, np.float64)
+        # The solver finds every loss that the deadlock tests do, so with it they are not run.
+        endings = np.uint64(self._step_budget), self._end_on_deadlock and not self._tables
+        return self._boards, planes, self._rows, points, *endings, self._rewards, self._flags
+
+    @cached_property
+    def _judging(self) -> tuple[Any, ...]:
+        assert self._tables
+        loss = float(self._points.deadlock), self._end_on_deadlock
+        state = self._boards, self._judged, self._left, *loss, self._rewards, self._flags
+        return *state, self._tables.starts, *self._tables.joined
+
+    @cached_property
+    def _outputs(self) -> tuple[Array, ...]:
+        """What a step returns. It rewrites only what changed, so nobody else may write to some."""
+        kept = self._planes.view(), self._left.view(), np.ones(self.num_envs, np.bool_)
+        for array in kept:
+            array.flags.writeable = False
+        return *kept, self._rewards, *self._flags
 
     @property
     def levels(self) -> list[Level]:
@@ -86,19 +113,28 @@ class SokobanVectorEnv(VectorEnv[Planes, Array, Array]):
         return [self.pool[number] for number in self._boards[:, batch.LEVEL].tolist()]
 
     def reset(
-        self, *, seed: int | None = None, options: dict[str, Any] | None = None
-    ) -> tuple[Planes, dict[str, Any]]:
-        if options:
-            raise InputError(f"reset takes no options, and was given {', '.join(options)}")
-        super().reset(seed=seed)
-        self._boards[:, batch.CHANCE] = self.np_random.integers(
-            1 << 64, size=self.num_envs, dtype=np.uint64
-        )
-        self._boards[:, batch.MOVES] = batch.ENDED
+        self, *, seed: int | Iterable[int | None] | None = None, options: Info | None = None
+    ) -> tuple[Planes, Info]:
+        """Start a level on every board. With a list of seeds, each settles its board's levels."""
+        check_options(options)
+        seeds = self._own_seeds(seed) if isinstance(seed, Iterable) else {}
+        super().reset(seed=None if isinstance(seed, Iterable) else seed)
+        chances = self.np_random.integers(1 << 64, size=self.num_envs, dtype=np.uint64)
+        for board, own in seeds.items():
+            (chances[board],) = np.random.SeedSequence(own).generate_state(1, np.uint64)
+        if seeds:  # so that later resets with no seed follow from these, too
+            self.np_random = np.random.default_rng(chances)
+        self._boards[:, batch.CHANCE], self._boards[:, batch.MOVES] = chances, batch.ENDED
         self._started = True
-        return self.step(np.zeros(self.num_envs, np.int64))[0], {}
+        planes, *_, info = self.step(np.zeros(self.num_envs, np.int64))
+        return planes, info
 
-    def step(self, actions: Array) -> tuple[Planes, Array, Array, Array, dict[str, Any]]:
+    def _own_seeds(self, seeds: Iterable[int | None]) -> dict[int, int]:
+        if len(listed := list(seeds)) != self.num_envs:
+            raise InputError(f"seed= lists {len(listed)} for num_envs={self.num_envs}")
+        return {board: checked_seed(it) for board, it in enumerate(listed) if it is not None}
+
+    def step(self, actions: Array) -> tuple[Planes, Array, Array, Array, Info]:
         if not self._started:
             raise ResetNeeded("call reset() before step()")
         given = np.asarray(actions)
@@ -106,38 +142,33 @@ class SokobanVectorEnv(VectorEnv[Planes, Array, Array]):
             raise ValueError(
                 f"actions are {self.num_envs} integers, not {given.dtype} of shape {given.shape}"
             )
-        invalid = batch.step_boards(given.astype(np.int64), *self._arguments)
+        numbers = given.astype(np.int64, copy=not given.flags.carray)
+        invalid = batch.step_boards(numbers, *self._stepping)
         if invalid >= 0:
             raise ValueError(f"actions[{invalid}] is {given[invalid]}; an action is 0, 1, 2 or 3")
-        planes, rewards, terminated, truncated = self._outputs
+        planes, left, everyone, rewards, terminated, truncated, solved = self._outputs
+        info = {}
+        if self._tables:
+            judge_boards(*self._judging)
+            info = {"pushes_left": left.copy() if self.copy else left, "_pushes_left": everyone}
         if self.copy:
-            return planes.copy(), rewards.copy(), terminated.copy(), truncated.copy(), {}
-        return planes, rewards, terminated, truncated, {}
+            planes, rewards, solved = planes.copy(), rewards.copy(), solved.copy()
+            terminated, truncated = terminated.copy(), truncated.copy()
+        info["is_success"], info["_is_success"] = solved, everyone
+        return planes, rewards, terminated, truncated, info
 
     def render(self) -> tuple[Any, ...] | None:
         if self.render_mode is None:
             return None
-        words = self._boards[:, [batch.CRATES, batch.COG]].tolist()
-        positions = (
-            Position(to_cells(crates), to_cells(cog).bit_length() - 1) for crates, cog in words
-        )
-        pairs = zip(self.levels, positions, strict=True)
-        return tuple(picture(level.room, position, self.render_mode) for level, position in pairs)
+        if not self._started:
+            raise ResetNeeded("call reset() before render()")
+        boards = map(unpack, self._boards)
+        return tuple(picture(it.room, it.position, self.render_mode) for it in boards)
 
 
-def _fill_pool(source: LevelSource, size: int | None, seed: int) -> list[Level]:
-    levels = source.from_file
-    if not levels:
-        return [source.generate(seed, number) for number in range(size or POOL_SIZE)]
-    if size is None or size >= len(levels):
-        return levels
-    return [
-        levels[number] for number in np.random.default_rng(seed).permutation(len(levels))[:size]
-    ]
-
-
-def _words(level: Level) -> list[int]:
-    room, start = level.room, level.start
-    return [
-        *map(to_word, (room.floor, room.marks, room.dead_squares, start.crates, 1 << start.cog))
-    ]
+def _step_budget(max_episode_steps: int | None) -> int:
+    if max_episode_steps is None:
+        return STEP_BUDGET
+    if max_episode_steps == _NO_LIMIT:
+        return int(batch.ENDED)
+    return min(checked_count(max_episode_steps, "max_episode_steps"), int(batch.ENDED))

@@ -10,6 +10,7 @@ from sokoban_ladder.search.words import (
     Word,
     bit_number,
     flood,
+    pull_range,
     pushable,
     shift,
     u64,
@@ -17,6 +18,8 @@ from sokoban_ladder.search.words import (
 
 # The columns of a board's row. A level in the pool has the first five.
 FLOOR, MARKS, DEAD, CRATES, COG, MOVES, LEVEL, CHANCE = range(8)
+# The rows of `flags`.
+TERMINATED, TRUNCATED, SOLVED = range(3)
 # The entries of `points`.
 STEP, PARK, SOLVE, DEADLOCK = range(4)
 ENDED = u64(1 << 62)  # in MOVES: the next step starts a new level
@@ -24,7 +27,7 @@ ENDED = u64(1 << 62)  # in MOVES: the next step starts a new level
 # How far a move shifts a bit toward each end of the word: a byte for each of U, D, L and R.
 _SHIFTS_UP = int.from_bytes(bytes([0, 8, 0, 1]), "little")
 _SHIFTS_DOWN = int.from_bytes(bytes([8, 0, 1, 0]), "little")
-_CRATE_PLANE, _COG_PLANE = u64(200), u64(300)
+_WALL_PLANE, _MARK_PLANE, _CRATE_PLANE, _COG_PLANE = map(u64, range(0, 400, 100))
 
 
 @helper
@@ -60,7 +63,18 @@ def _is_deadlocked(floor: Word, marks: Word, dead: Word, crates: Word, cog: Word
 
 
 @helper
-def _next_level(board: Array, planes: Array, pool: Array, pool_planes: Array) -> None:
+def _draw(word: Word, plane: int, cells: Array) -> None:
+    """Draw a plane's interior. Each row's bits spread to eight bytes, which go in one store."""
+    for row in range(8):
+        copies = ((word >> u64(8 * row)) & u64(0xFF)) * WEST_EDGE
+        spread = (((copies & u64(0x8040201008040201)) + ~EAST_EDGE) >> u64(7)) & WEST_EDGE
+        first = plane + _cell(ONE << u64(8 * row))
+        for column in range(8):
+            cells[first + u64(column)] = spread >> u64(8 * column)
+
+
+@helper
+def _next_level(board: Array, cells: Array, pool: Array) -> None:
     board[CHANCE] += u64(0x9E3779B97F4A7C15)  # SplitMix64
     x = board[CHANCE]
     x = (x ^ x >> u64(30)) * u64(0xBF58476D1CE4E5B9)
@@ -69,35 +83,55 @@ def _next_level(board: Array, planes: Array, pool: Array, pool_planes: Array) ->
     for column in range(MOVES):
         board[column] = pool[level, column]
     board[MOVES], board[LEVEL] = NONE, level
-    for cell in range(len(planes)):
-        planes[cell] = pool_planes[level, cell]
+    _draw(~board[FLOOR], _WALL_PLANE, cells)
+    _draw(board[MARKS], _MARK_PLANE, cells)
+    _draw(board[CRATES], _CRATE_PLANE, cells)
+    _draw(board[COG], _COG_PLANE, cells)
 
 
-@kernel(
-    "i8(i8[::1], u8[:, ::1], u1[:, ::1], u8[:, ::1], u1[:, ::1],"
-    " f8[::1], u8, f8[::1], b1[::1], b1[::1])"
-)
+@kernel("b1(u8[:, ::1])")
+def prepare_pool(pool: Array) -> bool:
+    """Fill in each level's dead squares. False if any has floor that its cog can never reach."""
+    connected = True
+    for level in range(len(pool)):
+        floor = pool[level, FLOOR]
+        pool[level, DEAD] = floor & ~pull_range(floor, pool[level, MARKS])
+        connected &= flood(pool[level, COG], floor) == floor
+    return connected
+
+
+@kernel("i8(i8[::1], u8[:, ::1], u1[:, ::1], u8[:, ::1], f8[::1], u8, b1, f8[::1], b1[:, ::1])")
 def step_boards(
     actions: Array,
     boards: Array,
     planes: Array,
     pool: Array,
-    pool_planes: Array,
     points: Array,
     step_budget: Word,
+    end_on_deadlock: bool,
     rewards: Array,
-    terminated: Array,
-    truncated: Array,
+    flags: Array,
 ) -> int:
-    """Returns -1; or, having changed nothing, the index of an action that is not 0 to 3."""
-    for index in range(len(boards)):
-        if u64(actions[index]) > u64(3):
-            return index
+    """Play one action on each board. The planes' border is the caller's to draw, once.
+
+    Returns -1; or, having changed nothing, the index of an action that is not 0 to 3.
+    """
+    bits = NONE
+    for index in range(len(boards)):  # with no early exit, this compiles to vector code
+        bits |= u64(actions[index])
+    if bits > u64(3):
+        for index in range(len(boards)):
+            if u64(actions[index]) > u64(3):
+                return index
+    # Few boards end on a step, so clearing every flag at once beats writing each.
+    for row in range(len(flags)):
+        for index in range(len(boards)):
+            flags[row, index] = False
     for index in range(len(boards)):
         board, cells = boards[index], planes[index]
         if board[MOVES] == ENDED:
-            _next_level(board, cells, pool, pool_planes)
-            rewards[index], terminated[index], truncated[index] = 0, False, False
+            _next_level(board, cells, pool)
+            rewards[index] = 0
             continue
 
         floor, crates, cog = board[FLOOR], board[CRATES], board[COG]
@@ -111,18 +145,15 @@ def step_boards(
             reward += points[PARK] * ((beyond & marks != NONE) - (ahead & marks != NONE))
             if crates == marks:
                 reward, over = reward + points[SOLVE], True
-            elif _is_deadlocked(floor, marks, board[DEAD], crates, ahead):
+                flags[SOLVED, index] = True
+            elif end_on_deadlock and _is_deadlocked(floor, marks, board[DEAD], crates, ahead):
                 reward, over = reward + points[DEADLOCK], True
 
         moved = board[COG] = ahead if ahead & (floor ^ crates) else cog
         cells[_COG_PLANE + _cell(cog)] = 0
         cells[_COG_PLANE + _cell(moved)] = 1
         moves = board[MOVES] + ONE
-        out_of_steps = moves == step_budget
-        rewards[index], terminated[index], truncated[index] = (
-            reward,
-            over,
-            out_of_steps & (not over),
-        )
-        board[MOVES] = ENDED if over | out_of_steps else moves
+        if over or moves == step_budget:
+            flags[TERMINATED if over else TRUNCATED, index], moves = True, ENDED
+        rewards[index], board[MOVES] = reward, moves
     return -1

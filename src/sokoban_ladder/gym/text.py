@@ -1,0 +1,68 @@
+"""A Gymnasium space for any text, which also crosses the shared memory of async workers."""
+
+import ctypes
+import multiprocessing
+import string
+from collections.abc import Sequence
+from typing import Any
+
+from gymnasium.spaces import Text
+from gymnasium.vector.utils import (
+    create_shared_memory,
+    read_from_shared_memory,
+    write_to_shared_memory,
+)
+
+_UTF8_BYTES = 4  # for one character, at most
+
+
+class AnyText(Text):
+    """Text whose samples are ASCII, though notes and replies may hold any character."""
+
+    def __init__(self, max_length: int, *, min_length: int = 1) -> None:
+        super().__init__(max_length, min_length=min_length, charset=string.printable)
+
+    def contains(self, x: Any) -> bool:
+        return isinstance(x, str)
+
+
+class _SharedTexts(Sequence[str]):
+    """The workers' texts as they stand now.
+
+    Gymnasium reads shared memory once, expects a live view of it, and deep-copies that each step.
+    """
+
+    def __init__(self, slots: tuple[Any, ...]) -> None:
+        self._slots = slots
+
+    def __len__(self) -> int:
+        return len(self._slots)
+
+    def __getitem__(self, index: Any) -> Any:
+        if isinstance(index, slice):
+            return tuple(self)[index]
+        size, content = self._slots[index]
+        return content[: size.value].decode(errors="surrogatepass")
+
+    def __deepcopy__(self, memo: object) -> tuple[str, ...]:
+        return tuple(self)
+
+
+@create_shared_memory.register(AnyText)
+def _create(space: AnyText, n: int = 1, ctx: Any = multiprocessing) -> tuple[Any, ...]:
+    most = _UTF8_BYTES * space.max_length
+    return tuple(
+        (ctx.RawValue(ctypes.c_int64), ctx.RawArray(ctypes.c_char, most)) for _ in range(n)
+    )
+
+
+@read_from_shared_memory.register(AnyText)
+def _read(space: AnyText, shared_memory: tuple[Any, ...], n: int = 1) -> Any:
+    return _SharedTexts(shared_memory)
+
+
+@write_to_shared_memory.register(AnyText)
+def _write(space: AnyText, index: int, value: str, shared_memory: tuple[Any, ...]) -> None:
+    size, content = shared_memory[index]
+    encoded = value.encode(errors="surrogatepass")
+    content[: len(encoded)], size.value = encoded, len(encoded)

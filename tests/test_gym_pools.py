@@ -1,0 +1,120 @@
+"""Level files, folders and globs in the environments, up to Boxoban's size."""
+
+import pickle
+from pathlib import Path
+
+import gymnasium
+import numpy as np
+import pytest
+from hypothesis import given, settings
+
+from sokoban_ladder import Board
+from sokoban_ladder.common.errors import InputError
+from sokoban_ladder.gym.boxoban import read_boxoban
+from sokoban_ladder.gym.pictures import planes_of
+from sokoban_ladder.gym.pool import PROVEN_BYTES
+from sokoban_ladder.gym.rows import rows_of, unpack
+from sokoban_ladder.levels.collection import Puzzle, playable_levels, read_collection
+from sokoban_ladder.levels.generator import generate_in_band
+from tests.support.data import SHARED, needs_boxoban
+from tests.support.games import open_room, small_boards
+
+SOKOBAN = "sokoban_ladder.gym:Sokoban-v0"
+LEVELS = [generate_in_band(0, index, (2, 5), 1 + index % 3) for index in range(12)]
+LOST = Board.from_xsb("#####\n#@.$#\n#####")
+
+
+def write(name, boards):
+    path = Path(name)
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text("".join(f"; {number}\n{it}\n\n" for number, it in enumerate(boards)))
+    return path
+
+
+@pytest.fixture
+def large():
+    """A folder too large to solve on loading."""
+    for number, level in enumerate(LEVELS[:10]):
+        write(f"large/{number:03}.txt", [level] * (PROVEN_BYTES // 1100))
+    return "large"
+
+
+def pool_of(levels, **options):
+    return [str(it) for it in gymnasium.make_vec(SOKOBAN, levels=levels, **options).pool]
+
+
+def test_a_folder_a_glob_and_a_list():
+    write("set/train/001.txt", LEVELS[4:8])
+    first = write("set/train/000.txt", LEVELS[:4])
+    write("set/test/000.txt", LEVELS[8:])
+    for name in ("LICENSE", "000.optima", ".hidden.txt"):
+        Path("set/train", name).write_text("no level")
+    texts = [*map(str, LEVELS)]
+    assert pool_of("set/train") == pool_of(Path("set/train/*.txt")) == texts[:8]
+    assert pool_of([first.resolve(), "set/train", "set/te*/*"]) == texts
+    assert sorted(pool_of("set/**/*.txt")) == sorted(texts)
+    assert len({*pool_of("set/train", pool_size=5)} & {*texts[:8]}) == 5
+    single = gymnasium.make(SOKOBAN, levels="set/train", render_mode="ansi")
+    assert {single.reset(seed=seed) and single.render() for seed in range(50)} == {*texts[:8]}
+    write(first, LEVELS[:1])
+    assert pool_of("set/train") == texts[:1] + texts[4:8]
+
+
+@pytest.mark.parametrize(
+    ("levels", "message"),
+    [
+        ("set", "name a subfolder or a glob"),
+        ("set/*.xsb", r"set/\*.xsb: no file matches"),
+        (["set/train", "missing"], r"000.txt: 1 \(line 14\): it has no solution"),
+        ("missing", "cannot read missing"),
+        ([], "a file, a folder, a glob or a list"),
+        ([3], "not int"),
+    ],
+)
+def test_levels_that_cannot_be_used_are_named(levels, message):
+    write("set/train/000.txt", [LEVELS[0], LOST])
+    with pytest.raises(InputError, match=message):
+        pool_of(levels)
+
+
+def test_a_large_collection_plays_and_pickles_in_both_forms(large):
+    Path(large, "other-layout.xsb").write_text("#####\n#@$.#\n#####")
+    vector = gymnasium.make_vec(SOKOBAN, 200, levels=large)
+    assert len(vector.pool) == 10 * (PROVEN_BYTES // 1100) + 1 and vector.pool[-1].opt_pushes == 1
+    planes, _ = pickle.loads(pickle.dumps(vector)).reset(seed=0)
+    vector.reset(seed=0)
+    assert np.array_equal(planes, [planes_of(it.room, it.start) for it in vector.levels])
+    known = {(it.room, it.start, it.opt_pushes) for it in LEVELS[:10]}
+    assert {(it.room, it.start, it.opt_pushes) for it in vector.levels} == known
+    judged = gymnasium.make_vec(SOKOBAN, 30, levels=large, pool_size=20, solver=True)
+    assert judged.reset()[1]["pushes_left"].tolist() == [it.opt_pushes for it in judged.levels]
+    single = gymnasium.make(SOKOBAN, levels=large, solver=True)
+    assert single.reset(seed=0)[1]["pushes_left"] == single.unwrapped.level.opt_pushes
+
+
+def test_a_fault_in_a_large_collection_is_named(large):
+    write("large/000.txt", [LEVELS[0], str(LEVELS[0]).replace("@", " ").replace("+", ".")] * 400)
+    with pytest.raises(InputError, match=r"000.txt: 1 \(line 14\): no cog"):
+        pool_of(large)
+    write("large/000.txt", [LEVELS[0], LOST] * 400)
+    with pytest.raises(InputError, match=r"000\.txt: level 1: it has no solution"):
+        gymnasium.make_vec(SOKOBAN, levels=large, solver=True)
+
+
+@settings(max_examples=150)
+@given(small_boards())
+def test_the_quick_reader_agrees_with_the_general_one_or_stands_back(board):
+    path = write("one.txt", [open_room(), Board(*board)])
+    _, read = read_collection(path)
+    as_drawn = isinstance(read, Puzzle) and (read.room, read.start) == board
+    quick = read_boxoban(path)
+    assert not quick or (as_drawn and unpack(quick.rows[1]) == Board(*board))
+    assert not quick or (quick.rows[1:] == rows_of([read])).all()
+
+
+@needs_boxoban
+@pytest.mark.parametrize("name", ["hard-000.txt", "unfiltered-test-000.txt"])
+def test_the_quick_reader_on_boxoban(name):
+    path = SHARED / "boxoban" / name
+    quick, levels = read_boxoban(path), playable_levels(path, 200)
+    assert list(quick) == levels and (quick.rows == rows_of(levels)).all()
