@@ -103,6 +103,8 @@ class SokobanEnv(gymnasium.Env[Planes, Any]):
         return info
 
     def render(self) -> Any:
+        if not hasattr(self, "level"):
+            raise ResetNeeded("call reset() before render()")
         return picture(self.level.room, self._position, self.render_mode)
 
 

@@ -1,6 +1,6 @@
 """What the environments share: their levels, their rewards, and the checks of their arguments."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sized
 from dataclasses import dataclass, field, fields
 from functools import partial
 from math import isfinite
@@ -16,7 +16,7 @@ from sokoban_ladder.rules.level import Level, tier_named
 # A ladder uses the indices below twelve, so training never meets an evaluation's level.
 FIRST_TRAINING_INDEX = 1000
 POOL_SIZE = 1000
-DEADLOCK_COST = 2.0  # see docs/training.md
+DEADLOCK_COST = 2.0  # more than the +1 for a parked crate that freezes another
 
 Info = dict[str, Any]
 
@@ -66,7 +66,8 @@ class LevelSource:
         if self.tier is not None and self.pushes is not None:
             raise InputError("give tier= or pushes=, not both")
         self._band = self.pushes or tier_named(self.tier or "unfiltered").band
-        if len(self._band) != 2 or not 1 <= self._band[0] <= self._band[1]:
+        is_pair = isinstance(self._band, Sized) and len(self._band) == 2
+        if not is_pair or not 1 <= self._band[0] <= self._band[1]:
             raise InputError(f"pushes= is (least, most), from 1 up, not {self.pushes!r}")
         if self.crates not in (None, *range(1, MAX_CRATES + 1)):
             raise InputError(f"crates= is 1 to {MAX_CRATES}, not {self.crates!r}")

@@ -69,7 +69,7 @@ class SokobanVectorEnv(VectorEnv[Planes, Array, Array]):
         self._step_budget = _step_budget(max_episode_steps)
         megabytes = checked_count(solver_megabytes, "solver_megabytes")
         size = None if pool_size is None else checked_count(pool_size, "pool_size")
-        self.pool = LevelSource.chosen(levels, "vector").pool(size, pool_seed)
+        self.pool = LevelSource.chosen(levels, "vector").pool(size, checked_seed(pool_seed))
         self._tables = tables_of(self.pool, megabytes) if solver else None
         self._rows = self.pool.rows()
 

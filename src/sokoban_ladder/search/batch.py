@@ -28,6 +28,8 @@ ENDED = u64(1 << 62)  # in MOVES: the next step starts a new level
 _SHIFTS_UP = int.from_bytes(bytes([0, 8, 0, 1]), "little")
 _SHIFTS_DOWN = int.from_bytes(bytes([8, 0, 1, 0]), "little")
 _WALL_PLANE, _MARK_PLANE, _CRATE_PLANE, _COG_PLANE = map(u64, range(0, 400, 100))
+_EACH_BYTE, _BIT_N_OF_BYTE_N = u64(0x0101010101010101), u64(0x8040201008040201)
+_CARRY_TO_BIT_7 = u64(0x7F7F7F7F7F7F7F7F)
 
 
 @helper
@@ -66,8 +68,8 @@ def _is_deadlocked(floor: Word, marks: Word, dead: Word, crates: Word, cog: Word
 def _draw(word: Word, plane: int, cells: Array) -> None:
     """Draw a plane's interior. Each row's bits spread to eight bytes, which go in one store."""
     for row in range(8):
-        copies = ((word >> u64(8 * row)) & u64(0xFF)) * WEST_EDGE
-        spread = (((copies & u64(0x8040201008040201)) + ~EAST_EDGE) >> u64(7)) & WEST_EDGE
+        copies = ((word >> u64(8 * row)) & u64(0xFF)) * _EACH_BYTE
+        spread = (((copies & _BIT_N_OF_BYTE_N) + _CARRY_TO_BIT_7) >> u64(7)) & _EACH_BYTE
         first = plane + _cell(ONE << u64(8 * row))
         for column in range(8):
             cells[first + u64(column)] = spread >> u64(8 * column)
