@@ -284,7 +284,6 @@ def test_exams_are_ranked_by_points():
     )
     exam("pusher", puzzles=60, seed=1, out="other")
     assert "exam of seed 1" in sokoban("compare", "nudger", "other", status=2).err
-    assert "named 2 times" in sokoban("compare", "nudger", "./nudger/", status=2).err
 
     exam("random", puzzles=3, out="begun")
     board = leaderboard([Path("begun"), Path("nudger"), Path("pusher")])

@@ -145,10 +145,31 @@ def test_a_long_candidate_is_sent_back_and_never_cut(provider):
     assert not any("é" in strategy_of(it) for it in provider.calls)
 
 
+def test_chatter_is_sent_back(provider):
+    provider.script = classroom(
+        teacher=lambda it: coach(it) if len(it.body["messages"]) > 2 else Reply("Shall I?")
+    )
+    assert [it for it in tune(provider, 100).candidates[1:] if "Shall" in it.prompt] == []
+
+
+def test_a_lowered_budget_does_not_waste_the_final_test(provider):
+    provider.script = lambda call: failure(401) if call.number > 70 else classroom()(call)
+    with pytest.raises(AbortError):
+        tune(provider, 250)
+    provider.script = classroom()
+    with pytest.raises(AbortError, match="the final test needs a budget of about 1"):
+        tune(provider, 84)
+    assert tune(provider, 250).pairs >= 41
+
+
 def test_a_coach_with_nothing_to_say_ends_the_search(provider):
     provider.script = classroom(teacher=lambda _: Reply("```\nhalf a", stop="length"))
     outcome = tune(provider, 5000)
-    assert (outcome.verdict, outcome.finalist, outcome.steps) == ("cannot tell", None, 8)
+    assert (outcome.verdict, outcome.finalist, outcome.steps) == (
+        "cannot tell",
+        None,
+        3,
+    ) and "cut off" in outcome.ending
     asked = len(provider.calls)
     assert tune(provider, 5000) == outcome and len(provider.calls) == asked
 

@@ -48,6 +48,7 @@ def tune(
     from sokoban_ladder.cli.tuned import print_forecast, print_outcome
     from sokoban_ladder.common.errors import AbortError
     from sokoban_ladder.evals.playing import Throttle
+    from sokoban_ladder.policies.model.budget import BudgetClosedError
     from sokoban_ladder.tuning.coach import coach_for
     from sokoban_ladder.tuning.outcome import Outcome
     from sokoban_ladder.tuning.session import Tuning
@@ -75,14 +76,12 @@ def tune(
     except KeyboardInterrupt:
         stopped, status = INTERRUPTED, EXIT_INTERRUPTED
     except AbortError as error:
-        stopped, status = str(error), EXIT_ERRORS
+        stopped, status = (
+            str(error),
+            EXIT_STOPPED if isinstance(error, BudgetClosedError) else EXIT_ERRORS,
+        )
     for outcome in ended:
         print_json(outcome.as_dict()) if json else print_outcome(outcome, out)
-        if not (outcome.verdict or status):
-            stopped, status = (
-                "no budget is left for the final test; raise it to go on",
-                EXIT_STOPPED,
-            )
     if status:
         complain(f"stopped early: {stopped}")
         raise typer.Exit(status)

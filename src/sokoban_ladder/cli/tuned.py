@@ -20,7 +20,7 @@ def print_forecast(forecast: TuningForecast) -> None:
         f"Dollars: {dollars_text(forecast.dollars)} for those, if answers are short\n"
         f"Search: about {counted(forecast.steps, 'step')}, each on {sizes.training} training"
         f" puzzles; a candidate that gains is judged on {sizes.choosing} choosing puzzles\n"
-        f"Final test: {sizes.final} puzzles or more, for each of two prompts"
+        f"Final test: {sizes.final} puzzles for each of two prompts, budget allowing"
     )
 
 
@@ -45,9 +45,10 @@ def print_outcome(outcome: Outcome, folder: Path) -> None:
                 for name, it in tested.items()
             ],
         )
-        if note := wording.fallback_note(outcome.after):
-            terminal.say(note, "yellow")
     terminal.say(outcome.sentence, "bold")
     terminal.say(f"The report is {folder / REPORT}")
     if outcome.confirm:
-        terminal.say("To confirm the gain in whole episodes:\n" + "\n".join(outcome.confirm))
+        terminal.say(
+            "To confirm the gain in whole episodes (--dry-run shows what an eval costs):\n"
+            + "\n".join(outcome.confirm)
+        )

@@ -34,7 +34,7 @@ def _changed(before: str, after: str) -> Iterator[DiffLine]:
         changes = SequenceMatcher(None, old, new, autojunk=False).get_opcodes()
         gone = [("".join(old[i:end]), it != "equal") for it, i, end, _, _ in changes if end > i]
         come = [("".join(new[j:end]), it != "equal") for it, _, _, j, end in changes if end > j]
-    if old:
-        yield DiffLine("-", gone)
-    if new:
-        yield DiffLine("+", come)
+    for sign, parts in [("-", gone)] * bool(old) + [("+", come)] * bool(new):
+        yield DiffLine(
+            sign, [(text.replace("\n", f"\n{sign} "), changed) for text, changed in parts]
+        )

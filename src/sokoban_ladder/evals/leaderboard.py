@@ -64,9 +64,6 @@ class Leaderboard:
 def leaderboard(paths: Sequence[Path]) -> Leaderboard:
     if len(paths) < 2:
         raise InputError("compare takes two folders or more")
-    for path, count in Counter(path.resolve() for path in paths).items():
-        if count > 1:
-            raise InputError(f"{path} is named {count} times; name each folder once")
     given = []
     with progress("Folders", len(paths)) as advance:
         for path in paths:

@@ -1,5 +1,6 @@
 """The model that reads the solver's feedback, and rewrites a prompt."""
 
+import logging
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from hashlib import sha256
@@ -13,6 +14,7 @@ from sokoban_ladder.common.blocking import wait_for
 from sokoban_ladder.common.errors import AbortError, FaultError
 from sokoban_ladder.common.files import write_whole
 from sokoban_ladder.common.protocol import MAX_PROMPT
+from sokoban_ladder.common.records import Record
 from sokoban_ladder.game.prose import without_thinking
 from sokoban_ladder.policies.model.budget import BudgetClosedError, TokenBudget
 from sokoban_ladder.policies.model.connection import Connection
@@ -24,13 +26,22 @@ from sokoban_ladder.tuning.purse import Cost, Purse
 from sokoban_ladder.tuning.trials import OutOfBudgetError
 
 TRIES = 3
-PROPOSAL = "proposal.txt"
+PROPOSAL = "proposal.json"
 _BRIEF = (
     "You coach a language model that plays Sokoban, by rewriting the strategy that it is given."
     " A turn earns a point for each push by which it ends nearer to solved, and -1 if it makes"
     " the level impossible. The player is told these rules before its strategy:\n\n"
 )
 _TASK = Template(Path(__file__).with_name("coach.txt").read_text(encoding="utf-8"))
+
+log = logging.getLogger(__name__)
+
+
+class Proposal(Record):
+    """The coach's new prompt, or why its answer held none."""
+
+    prompt: str = ""
+    problem: str = ""
 
 
 def coach_for(
@@ -60,8 +71,7 @@ class Coach:
     path: Path
     purse: Purse
 
-    def rewrite(self, prompt: str, feedback: Sequence[Mapping[str, Any]], kept: Cost) -> str:
-        """A new prompt that fits the league's limit; empty if the coach gave none."""
+    def rewrite(self, prompt: str, feedback: Sequence[Mapping[str, Any]], kept: Cost) -> Proposal:
         task = InstructionProposalSignature.prompt_renderer(
             {
                 "current_instruction_doc": prompt,
@@ -71,33 +81,41 @@ class Coach:
         )
         assert isinstance(task, str)
         place = self.path / sha256(task.encode()).hexdigest()[:16]
-        if not (place / PROPOSAL).exists():
-            with self.purse.spending(self.purse.coach, kept) as budget:
-                try:
-                    proposal = wait_for(self._ask(task, Transcript(place / TRANSCRIPT), budget))
-                except BudgetClosedError:
-                    raise OutOfBudgetError from None
-                except (FaultError, AbortError) as error:
-                    raise AbortError(f"the coach, {self.spec.model}: {error}") from None
-            write_whole(place / PROPOSAL, proposal)
-        return (place / PROPOSAL).read_text(encoding="utf-8")
+        if (place / PROPOSAL).exists():
+            return Proposal.model_validate_json((place / PROPOSAL).read_bytes())
+        with self.purse.spending(self.purse.coach, kept) as budget:
+            try:
+                proposal = wait_for(self._ask(task, Transcript(place / TRANSCRIPT), budget))
+            except BudgetClosedError:
+                raise OutOfBudgetError from None
+            except (FaultError, AbortError) as error:
+                raise AbortError(f"the coach, {self.spec.model}: {error}") from None
+        write_whole(place / PROPOSAL, proposal.model_dump_json())
+        if proposal.problem:
+            log.warning("The coach's answer could not be used: %s.", proposal.problem)
+        return proposal
 
-    async def _ask(self, task: str, transcript: Transcript, budget: TokenBudget) -> str:
-        first = Message("user", task)
-        messages: tuple[Message, ...] = (first,)
+    async def _ask(self, task: str, transcript: Transcript, budget: TokenBudget) -> Proposal:
+        messages: tuple[Message, ...] = (Message("user", task),)
         async with Connection(self.spec, budget, proven=True) as connection:
             model = connection.model(transcript)
             for attempt in range(1, TRIES + 1):
                 answer = await model.ask(Request(1, attempt, _BRIEF + self.rules, messages))
-                said = "" if answer.miss else without_thinking(answer.text).strip()
-                proposal = tidy(
-                    InstructionProposalSignature.output_extractor(said)["new_instruction"]
-                )
-                if len(proposal) <= MAX_PROMPT:
-                    return proposal
-                complaint = (
-                    f"That strategy has {len(proposal)} characters, and the limit is {MAX_PROMPT}."
-                    " Write a shorter one, in the same form."
-                )
-                messages = (first, Message("assistant", said), Message("user", complaint))
-        return ""
+                said = without_thinking(answer.text).strip()
+                if answer.miss or not said:
+                    return Proposal(problem=answer.miss.words if answer.miss else "no text")
+                if not (proposal := _read(said, is_first=attempt == 1)).problem:
+                    break
+                complaint = f"That cannot be used: {proposal.problem}. Write the strategy again."
+                messages = (messages[0], Message("assistant", said), Message("user", complaint))
+        return proposal
+
+
+def _read(said: str, is_first: bool) -> Proposal:
+    """A coach that has been told of the form and still ignores it is read as `gepa` reads one."""
+    if is_first and said.count("```") != 2:
+        return Proposal(problem="the strategy must stand alone in one block of three backticks")
+    prompt = tidy(InstructionProposalSignature.output_extractor(said)["new_instruction"])
+    if not 0 < len(prompt) <= MAX_PROMPT:
+        return Proposal(problem=f"it has {len(prompt)} characters, and the limit is {MAX_PROMPT}")
+    return Proposal(prompt=prompt)

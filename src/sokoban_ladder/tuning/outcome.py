@@ -54,7 +54,7 @@ def conclude(
     path: Path, notebook: Notebook, purse: Purse, confirm: list[str], is_over: bool
 ) -> Outcome:
     """The outcome, written to the folder. `is_over` is false if the tuning was stopped."""
-    verdict: Verdict | None = "cannot tell" if is_over and notebook.finalist is None else None
+    verdict: Verdict | None = "cannot tell" if is_over and not notebook.leader else None
     difference, figures = Estimate(), list[ExamFigures | None]([None, None])
     if notebook.pairs:
         samples = [sample_of(Folder(path / FINAL / name)) for name in ("start", "best")]

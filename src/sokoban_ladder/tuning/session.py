@@ -19,7 +19,7 @@ from sokoban_ladder.evals.spending import PLAN_TOKENS, price_of
 from sokoban_ladder.game.episode import Episode
 from sokoban_ladder.ladder import Ladder
 from sokoban_ladder.levels.puzzles import Series
-from sokoban_ladder.policies.model.budget import Spent
+from sokoban_ladder.policies.model.budget import BudgetClosedError, Spent
 from sokoban_ladder.policies.model.entrant import ModelEntrant
 from sokoban_ladder.policies.model.prices import dollars_text
 from sokoban_ladder.policies.model.prompt import system_prompt
@@ -140,12 +140,10 @@ class Tuning:
         """`on_end` is told the outcome, however the tuning ended, once an answer was paid for."""
         self._opened()  # before a folder is made, or a request paid for
         self.player.key(), self.coach.key()
-        with sole_writer(self.out), progress("Percent of the budget", 100) as show:
+        with sole_writer(self.out), progress("Budget %", 100) as show:
             notebook, purse, _ = self._opened()
-            if not notebook.candidates:
-                (self.out / BEST).unlink(
-                    missing_ok=True
-                )  # an earlier start's, which paid for nothing
+            if not notebook.candidates:  # any earlier start here paid for nothing
+                (self.out / BEST).unlink(missing_ok=True)
             notebook.write(self.out)
             rules = system_prompt(self._puzzle.config, "", self.player.league, self.player.system)
             coach = Coach(self.coach, rules, self.out / COACH, purse)
@@ -153,10 +151,17 @@ class Tuning:
                 self.out, notebook, self.player, coach, purse, self.throttle.concurrency, show
             )
             try:
-                tuner.tune()
+                # What is written at the start stands if this process is killed.
+                tuner.tune(lambda: conclude(self.out, tuner.notebook, purse, [], is_over=False))
             except BaseException:
                 with suppress(InputError):  # a full disk must not hide what went wrong first
                     if purse.spent.requests:
                         on_end(conclude(self.out, tuner.notebook, purse, [], is_over=False))
                 raise
             on_end(conclude(self.out, tuner.notebook, purse, list(self.confirm), is_over=True))
+            if needed := tuner.lacking:
+                dollars = f", or {dollars_text(needed.dollars)}" * bool(needed.dollars)
+                raise BudgetClosedError(
+                    f"the final test needs a budget of about {needed.requests + 1:,.0f} requests"
+                    f"{dollars}; raise it to go on"
+                )

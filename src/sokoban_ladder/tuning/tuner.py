@@ -1,7 +1,7 @@
 """A tuning from start to verdict: probe the cost, search, and test the best once."""
 
 import logging
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -23,7 +23,7 @@ from sokoban_ladder.tuning.purse import MOST_FINAL, PROBE, Cost, Purse, Sizes
 from sokoban_ladder.tuning.search import search
 from sokoban_ladder.tuning.trials import OutOfBudgetError, Trial
 
-MOST_IDLE_STEPS = 8  # in a row, in which the coach writes nothing new
+MOST_IDLE_STEPS, MOST_UNUSABLE_STEPS = 8, 3  # since the coach last wrote something new
 _MARGIN = 1.1  # on what is kept for the final test, since a puzzle's cost is an estimate
 _PAIRS_AT_ONCE = 32
 
@@ -47,17 +47,27 @@ class Tuner:
     show: Advance
     _step: int = 0
     _idle_steps: int = 0
+    _unusable_steps: int = 0
     _each: dict[str, Cost] = field(default_factory=dict)  # what a puzzle costs, by prompt
     _doing: str = "the starting prompt"
 
-    def tune(self) -> None:
+    def tune(self, on_start: Callable[[], object]) -> None:
         self._candidate(self.player.prompt, None)
+        on_start()
         if self.notebook.finalist is None:
             self._note(ending=self._search())
-            if leader := self.notebook.leader:
+            if (leader := self.notebook.leader) and not self.lacking:
                 self._note(finalist=leader.number)
         if self.notebook.finalist is not None and self.notebook.pairs is None:
             self._final_test(self.notebook.candidates[self.notebook.finalist])
+
+    @property
+    def lacking(self) -> Cost | None:
+        """The budget that the final test needs, if this one cannot pay for half of it."""
+        if not (leader := self.notebook.leader) or self.notebook.pairs:
+            return None
+        kept = self._kept(leader.prompt)
+        return None if self.purse.left.pays_for(kept) >= 0.5 else self.purse.spent.plus(kept)
 
     def _search(self) -> str:
         start = self.player.prompt
@@ -74,7 +84,7 @@ class Tuner:
                 )
             search(self, start, sizes, self.notebook.player.seed or 0)
         except OutOfBudgetError:
-            return "the rest of the budget was kept for the final test"
+            return "the budget had no room for another step beside a final test"
         except _SearchOverError as over:
             return str(over)
         return "every training puzzle was used"
@@ -101,13 +111,19 @@ class Tuner:
         self._report()
         proposal = self.coach.rewrite(prompt, feedback, self._kept(prompt))
         self._note(steps=max(self._step, self.notebook.steps))
-        if proposal and self._candidate(proposal, prompt).step == self._step:
-            self._idle_steps = 0
-            return proposal
+        if proposal.prompt and self._candidate(proposal.prompt, prompt).step == self._step:
+            self._idle_steps = self._unusable_steps = 0
+            return proposal.prompt
         self._idle_steps += 1
+        self._unusable_steps += bool(proposal.problem)
+        if self._unusable_steps == MOST_UNUSABLE_STEPS:
+            raise _SearchOverError(
+                f"{MOST_UNUSABLE_STEPS} of the coach's answers could not be used"
+                f" ({proposal.problem}); try another coach, in a new folder"
+            )
         if self._idle_steps == MOST_IDLE_STEPS:
             raise _SearchOverError(f"the coach wrote no new prompt in {MOST_IDLE_STEPS} steps")
-        return proposal if proposal != prompt else ""
+        return proposal.prompt if proposal.prompt != prompt else ""
 
     def _judge(self, candidate: Candidate, trial: Trial, records: list[Graded]) -> None:
         if candidate.points is None:
@@ -156,7 +172,9 @@ class Tuner:
                 break
         played = self._tasks(Series.FINAL_TEST, range(pairs))
         before, after = ({it.key for it in trial.graded(played)} for trial in trials.values())
-        self._note(pairs=len(before & after) or None)
+        assert self.notebook.sizes
+        if 2 * len(before & after) >= self.notebook.sizes.final:  # else it waits for more budget
+            self._note(pairs=len(before & after))
 
     def _candidate(self, prompt: str, parent: str | None) -> Candidate:
         known = {it.prompt: it for it in self.notebook.candidates}
