@@ -1,9 +1,10 @@
 PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := -m pip install --quiet --disable-pip-version-check
-# For `make bench`: which parts to run, the Boxoban levels, and a YASS binary if you have one.
+# For `make bench`: which parts to run, the public levels, and a YASS binary if you have one.
 BENCH ?=
 BOXOBAN ?= ../shared/boxoban
+MICROBAN ?= ../shared/microban/microban.txt
 YASS ?=
 
 .PHONY: run install test lint browser bench manifest lock
@@ -28,7 +29,7 @@ browser: .venv/.dev
 
 bench: .venv-bench/.installed browser
 	.venv-bench/bin/python -m compileall -q src  # as pip does for users
-	.venv-bench/bin/python -W ignore::SyntaxWarning -m bench $(BENCH) --boxoban "$(BOXOBAN)" $(if $(YASS),--yass "$(YASS)")
+	.venv-bench/bin/python -W ignore::SyntaxWarning -m bench $(BENCH) --boxoban "$(BOXOBAN)" --microban "$(MICROBAN)" $(if $(YASS),--yass "$(YASS)")
 
 manifest: install
 	$(BIN)/python tools/make_manifest.py > coworld_manifest_template.json.new

@@ -12,6 +12,7 @@ from bench.measure import command
 PARTS = (
     "generator",
     "solver",
+    "rooms",
     "grades",
     "commands",
     "viewer",
@@ -25,6 +26,9 @@ PARTS = (
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("parts", nargs="*", help=f"any of {', '.join(PARTS)}; by default all")
 parser.add_argument("--boxoban", type=lambda it: Path(it).resolve(), default="../shared/boxoban")
+parser.add_argument(
+    "--microban", type=lambda it: Path(it).resolve(), default="../shared/microban/microban.txt"
+)
 parser.add_argument("--yass", type=lambda it: Path(it).resolve(), help="a YASS console binary")
 options = parser.parse_args()
 if unknown := set(options.parts).difference(PARTS):

@@ -19,8 +19,8 @@ def searches_of(seeds):
     """Each search that these ladders make, failed attempts too, and the positions it finds."""
     made, real = [], tablebase.search_backward
 
-    def noting(floor, goals, squares, depth, cap):
-        found = real(floor, goals, squares, depth, cap)
+    def noting(shape, floor, goals, squares, depth, cap):
+        found = real(shape, floor, goals, squares, depth, cap)
         room = Room(BOARD ^ to_cells(floor), to_cells(goals[0]))
         made.append((room, depth, cap, len(found.crates)))
         return found

@@ -36,7 +36,7 @@ class Planner(NamedTuple):
 
     def _line(self, room, start):
         if self.sight and 0 < (Tablebase(room).pushes_left(start) or 0) <= self.sight:
-            return list(pushes_of(start.cog, Tablebase(room).winning_line(start)))
+            return list(pushes_of(room, start.cog, Tablebase(room).winning_line(start)))
         ages, seen, best = count(), {(start.crates, region(room, start))}, (999, ())
         frontier = [(0, next(ages), start, ())]
         for _ in range(self.expansions):
@@ -48,7 +48,10 @@ class Planner(NamedTuple):
                 key = after.crates, region(room, after)
                 if key not in seen and not (self.careful and find_deadlock(room, after)):
                     seen.add(key)
-                    estimate, longer = _estimate(after.crates, room.marks), (*line, push)
+                    estimate, longer = (
+                        _estimate(after.crates, room.marks, room.width),
+                        (*line, push),
+                    )
                     best = min(best, (estimate, longer), key=lambda it: it[0])
                     heappush(frontier, (len(longer) + estimate, next(ages), after, longer))
         return best[1]

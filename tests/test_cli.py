@@ -70,7 +70,7 @@ def test_a_closed_pipe_does_not_cost_the_episode():
     [
         ("run --policy shover", "unknown policy 'shover'"),
         ("run --seed -1", "a seed is a whole number"),
-        ("run --variant easy", "unknown variant 'easy'"),
+        ("run --variant gentle", "unknown variant 'gentle'"),
         ("run --policy pusher --prompt hi", "not both"),
         ("run --model gpt", "anthropic/NAME or openai/NAME"),
         ("run --base-url http://127.0.0.1:9", "--base-url needs --model"),
@@ -108,10 +108,10 @@ def test_levels_prints_what_solve_reads():
 
 
 def test_solve_goes_on_after_a_faulty_level():
-    text = "Bad \x1b[2J\n####\n#@?#\n####\n\n" + GOOD_LEVELS.read_text()
+    text = "Bad \x1b[2J\n####\n#@%#\n####\n\n" + GOOD_LEVELS.read_text()
     solve = sokoban("solve", "-", "--metric", "moves", "--json", stdin=text, status=2)
     bad, *good = json_lines(solve.out)
-    assert list(bad) == ["title", "error"] and "'?' on line 3" in bad["error"]
+    assert list(bad) == ["title", "error"] and "'%' on line 3" in bad["error"]
     assert [(it["solvable"], it["moves"]) for it in good] == [
         (True, 13),
         (True, 21),

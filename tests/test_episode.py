@@ -10,7 +10,7 @@ from sokoban_ladder.game.config import Player, ladder_config
 from sokoban_ladder.game.episode import Episode
 from sokoban_ladder.game.results import EndRule
 from sokoban_ladder.policies.baselines import nudger, pusher
-from sokoban_ladder.rules.board import draw, xy
+from sokoban_ladder.rules.board import draw
 from sokoban_ladder.rules.deadlock import find_deadlock
 from tests.support.games import board, doorway, episode_of, level, open_room, plan, plans
 
@@ -19,7 +19,7 @@ def test_no_push_deadlock():
     episode = episode_of(doorway())
     assert episode.play(plan("R")).executed == "R"
     kind, crate = episode.plays[0].deadlock
-    assert (kind, xy(crate)) == ("no_push", (4, 2))
+    assert (kind, crate) == ("no_push", 24)
     assert episode.results()["levelOutcome"] == ["deadlocked"]
 
 
@@ -144,7 +144,9 @@ def test_the_observation_agrees_with_its_board_and_keeps_secrets(seed, turns):
         for key, glyphs in (("boxes", "$*"), ("targets", ".*+")):
             assert [(it["x"], it["y"]) for it in seen[key]] == cells_with(seen["board"], glyphs)
         assert [(seen["player"]["x"], seen["player"]["y"])] == cells_with(seen["board"], "@+")
-        assert xy(episode.plays[-1].position.cog) in cells_with(seen["board"], "@+")
+        assert episode.plays[-1].level.room.xy(episode.plays[-1].position.cog) in cells_with(
+            seen["board"], "@+"
+        )
         text = json.dumps(seen | {"notes": ""})
         assert not any(it in text for it in (str(seed), "the-real-name", "score", "solution"))
         assert json.loads(json.dumps(seen)) == seen

@@ -13,7 +13,7 @@ from gymnasium.wrappers import vector as vector_wrappers
 from sokoban_ladder import Board, generate_level, pushes_left, solve
 from sokoban_ladder.common.errors import InputError
 from sokoban_ladder.gym.task import DEADLOCK_COST
-from sokoban_ladder.rules.board import Position, Room, cell_at, cell_set
+from sokoban_ladder.rules.board import Position, Room, cell_set
 from sokoban_ladder.rules.deadlock import find_deadlock
 from sokoban_ladder.rules.moves import step
 from tests.support.games import doorway, open_room
@@ -49,7 +49,7 @@ def test_seeds_settle_levels_that_no_ladder_has():
 
 
 def cells_of(plane):
-    return cell_set(cell_at(int(x), int(y)) for y, x in zip(*plane.nonzero(), strict=True))
+    return cell_set(int(x + y * plane.shape[1]) for y, x in zip(*plane.nonzero(), strict=True))
 
 
 def test_the_vector_env_is_the_single_env_and_the_rules():
@@ -305,7 +305,7 @@ def test_reset_uses_an_option_or_refuses_it():
         (gymnasium.make_vec, {"max_episode_steps": 0}, "max_episode_steps= is a whole number"),
         (gymnasium.make_vec, {"pool_size": 2.5}, "pool_size= is a whole number"),
         (gymnasium.make_vec, {"pool_seed": -1}, "a seed is a whole number"),
-        (gymnasium.make, {"pushes": 5}, r"pushes= is \(least, most\)"),
+        (gymnasium.make, {"pushes": (5, 2)}, "is the least and the most"),
         (gymnasium.make_vec, {"deadlock_cost": "2"}, "deadlock_cost= is a number"),
         (gymnasium.make, {"deadlock_cost": 2, "end_on_deadlock": False}, "paid on ending"),
     ],

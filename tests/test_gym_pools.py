@@ -15,12 +15,13 @@ from sokoban_ladder.gym.pictures import planes_of
 from sokoban_ladder.gym.pool import PROVEN_BYTES
 from sokoban_ladder.gym.rows import rows_of, unpack
 from sokoban_ladder.levels.collection import Puzzle, playable_levels, read_collection
-from sokoban_ladder.levels.generator import generate_in_band
+from sokoban_ladder.levels.generator import generate_on
+from sokoban_ladder.rules.level import Rung
 from tests.support.data import SHARED, needs_boxoban
 from tests.support.games import open_room, small_boards
 
 SOKOBAN = "sokoban_ladder.gym:Sokoban-v0"
-LEVELS = [generate_in_band(0, index, (2, 5), 1 + index % 3) for index in range(12)]
+LEVELS = [generate_on(Rung(1 + index % 3, 2, 5), 0, index) for index in range(12)]
 LOST = Board.from_xsb("#####\n#@.$#\n#####")
 
 
@@ -65,8 +66,7 @@ def test_a_folder_a_glob_and_a_list():
     [
         ("set", "name a subfolder or a glob"),
         ("set/*.xsb", r"set/\*.xsb: no file matches"),
-        (["set/train", "missing"], r"000.txt: 1 \(line 14\): it has no solution"),
-        ("missing", "cannot read missing"),
+        (["set/train", "missing"], "cannot read missing"),
         ([], "a file, a folder, a glob or a list"),
         ([3], "not int"),
     ],
@@ -92,10 +92,10 @@ def test_a_large_collection_plays_and_pickles_in_both_forms(large):
     assert single.reset(seed=0)[1]["pushes_left"] == single.unwrapped.level.opt_pushes
 
 
-def test_a_fault_in_a_large_collection_is_named(large):
+def test_a_fault_in_a_large_collection_is_named(large, caplog):
     write("large/000.txt", [LEVELS[0], str(LEVELS[0]).replace("@", " ").replace("+", ".")] * 400)
-    with pytest.raises(InputError, match=r"000.txt: 1 \(line 14\): no cog"):
-        pool_of(large)
+    pool_of(large)
+    assert "400 of 800" in caplog.text and "000.txt: 1 (line 14): no cog" in caplog.text
     write("large/000.txt", [LEVELS[0], LOST] * 400)
     with pytest.raises(InputError, match=r"000\.txt: level 1: it has no solution"):
         gymnasium.make_vec(SOKOBAN, levels=large, solver=True)
@@ -116,5 +116,5 @@ def test_the_quick_reader_agrees_with_the_general_one_or_stands_back(board):
 @pytest.mark.parametrize("name", ["hard-000.txt", "unfiltered-test-000.txt"])
 def test_the_quick_reader_on_boxoban(name):
     path = SHARED / "boxoban" / name
-    quick, levels = read_boxoban(path), playable_levels(path, 200)
+    quick, levels = read_boxoban(path), playable_levels(path, 200).levels
     assert list(quick) == levels and (quick.rows == rows_of(levels)).all()

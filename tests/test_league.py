@@ -6,7 +6,7 @@ from sokoban_ladder import generate_level, load_replay, new_episode, parse_reply
 from sokoban_ladder.analysis.review import review_episode
 from sokoban_ladder.analysis.summary import summarize
 from sokoban_ladder.policies.scripted import BASELINES
-from sokoban_ladder.rules.board import ascending, xy
+from sokoban_ladder.rules.board import ascending
 from sokoban_ladder.search.solver import fewest_moves
 from tests.support.data import LEAGUE, league_episodes, league_levels, read_json
 from tests.support.games import scripted_episode
@@ -22,7 +22,7 @@ def test_levels():
 def deadlock_of(play):
     if play.deadlock is None:
         return None
-    x, y = xy(play.deadlock.crate)
+    x, y = play.level.room.xy(play.deadlock.crate)
     box = ascending(play.position.crates).index(play.deadlock.crate)
     return {"kind": play.deadlock.kind, "box": box, "x": x, "y": y}
 

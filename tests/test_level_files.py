@@ -74,7 +74,7 @@ def test_titles_and_layouts(text):
         ("#####\n#@$.#\n#\t#\n#####", "unknown glyph '\\t' on line 3"),
         ("5#|#@$x.#|5#", "unknown glyph 'x' on line 1"),
         ("#####\n#@ .#\n  $\n#####", "the cog can walk out"),
-        ("###\n#@#\n#$#\n#.#\n" + "# #\n" * 6 + "###", "floor 9 tall, limit 8"),
+        ("###\n#@#\n#$#\n#.#\n" + "# #\n" * 26 + "###", "31 rows, limit 30"),
         ("###\n#@#\n###", "no crate"),
         ("99(99(99(99#)))", "over the limit"),
         ("(" * 50 + "#" + ")" * 50, "nest too deep"),
@@ -135,7 +135,7 @@ def test_refused_files(content, cause):
 
 
 def test_a_level_must_fit_the_step_budget():
-    assert playable_levels(GOOD_LEVELS, 13, [0])[0].opt_pushes == 3
+    assert playable_levels(GOOD_LEVELS, 13, [0]).levels[0].opt_pushes == 3
     with pytest.raises(InputError, match="it takes 13 moves, and the step budget is 12"):
         playable_levels(GOOD_LEVELS, 12, [0])
 

@@ -66,7 +66,7 @@ def changed(place, value):
         ("turns.1.plan", None, "tick 21 "),
         ("turns", lambda it: [*it, it[0]], "turn 26 is recorded after"),
         ("levels", lambda it: it[:2], "level 3, which the replay lacks"),
-        ("levels.0.rows.0", "#### #####", "border is wall"),
+        ("levels.0.rows.0", "#### #####", "walled all round"),
         ("results.scores", [9_000_000], "results.scores differs"),
         ("results.endRule", "fault", "results.endRule differs"),
         ("config.seed", 43, "results.seed differs"),

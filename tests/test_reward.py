@@ -11,6 +11,7 @@ from sokoban_ladder.dataset import teacher
 from sokoban_ladder.dataset.exclusion import room_shape, shapes_of_seed
 from sokoban_ladder.evals.puzzles import PuzzleTask
 from sokoban_ladder.game.config import TURN_MOVES, Player
+from sokoban_ladder.levels.difficulty import Difficulty
 from sokoban_ladder.levels.puzzles import Series, puzzle_of
 from sokoban_ladder.search.tablebase import Tablebase
 from tests.support.data import DATA, json_lines
@@ -81,7 +82,9 @@ def test_the_puzzles_are_asked_as_an_exam_asks_in_rooms_of_their_own(provider):
         assert row["prompt"][0] == system and row["prompt"][1].keys() == question.keys()
         assert json.loads(row["prompt"][1]["content"]) == episode.observation()
         assert row["board"].split("\n") == episode.observation()["board"]
-    others = {room_shape(puzzle_of(3, number).room) for number in range(20)} | {*shapes_of_seed(3)}
+    others = {room_shape(puzzle_of(3, number).room) for number in range(20)} | {
+        *shapes_of_seed(Difficulty.chosen(), 3)
+    }
     assert len({room_shape(Board.from_xsb(it).room) for it in columns["board"]} - others) == 20
 
 

@@ -7,9 +7,10 @@ from sokoban_ladder import generate_level
 from sokoban_ladder.common.errors import InputError
 from sokoban_ladder.game.config import variant_tiers
 from sokoban_ladder.levels.collection import read_collection
-from sokoban_ladder.levels.generator import generate_in_band
+from sokoban_ladder.levels.generator import generate_on
 from sokoban_ladder.rules.board import Position, ascending
 from sokoban_ladder.rules.deadlock import find_deadlock
+from sokoban_ladder.rules.level import Rung
 from sokoban_ladder.rules.moves import after_push, can_push, legal_pushes
 from sokoban_ladder.search import tablebase
 from sokoban_ladder.search.backward import search_backward
@@ -48,15 +49,15 @@ def test_a_flagged_position_is_never_winnable(puzzle):
 
 def found_by_numba(room, max_expansions):
     floor = to_word(room.floor)
-    found = search_backward(floor, [to_word(room.marks)], floor, 99, max_expansions)
+    found = search_backward(None, floor, [to_word(room.marks)], floor, 99, max_expansions)
     words = zip(found.crates.tolist(), found.cogs.tolist(), strict=True)
     return [(to_cells(crates), to_cells(region)) for crates, region in words]
 
 
-@pytest.mark.parametrize("crates", [1, 2, 3, 4])
+@pytest.mark.parametrize("crates", [1, 2, 3, 4, 6])
 @pytest.mark.parametrize("max_expansions", [77, 5000])
 def test_positions_are_found_in_the_specified_order(crates, max_expansions):
-    room = generate_in_band(5, 0, (3, 5), crates).room
+    room = generate_on(Rung(crates, 5, 7), 5, 0).room
     layers = reference.backward_layers(room, max_expansions=max_expansions)
     expected = [position for layer in layers for position in layer]
     assert found_by_numba(room, max_expansions) == expected
@@ -70,7 +71,7 @@ def test_a_search_that_outgrows_its_workspace_starts_again_in_a_larger():
         lambda room, start: Tablebase(room).winning_line(start),
     ):
         roomy = search(level.room, level.start)
-        workspace.make_room(600)
+        workspace.make_room(1200)
         assert search(level.room, level.start) == roomy
 
 
@@ -120,7 +121,7 @@ def test_tables_are_kept_within_their_bound():
 
 
 def test_the_tablebase_holds_every_winnable_position_at_its_depth():
-    room = generate_in_band(3, 0, (6, 12), 3).room
+    room = generate_on(Rung(3, 6, 12), 3, 0).room
     table, layers = Tablebase(room), reference.backward_layers(room)
     assert table.winnable_positions == sum(map(len, layers))
     for depth, layer in enumerate(layers):

@@ -3,8 +3,9 @@
 import json
 from pathlib import Path
 
-from sokoban_ladder.game.config import VARIANTS
+from sokoban_ladder.game.config import ladder_config
 from sokoban_ladder.game.results import Results
+from sokoban_ladder.rules.level import LEAGUE_LADDERS
 from sokoban_ladder.server.config import GameConfig
 
 DOCS = Path(__file__).parents[1] / "docs"
@@ -34,7 +35,8 @@ def page(name):
 
 
 def variant(name):
-    tiers, par = VARIANTS[name]
+    tiers = LEAGUE_LADDERS[name]
+    par = ladder_config(0, tiers).par_weight
     return {
         "id": name,
         "name": name.capitalize(),
@@ -72,7 +74,7 @@ MANIFEST = {
             "env": {"PLAYER_SCRIPTED": "pusher"},
         }
     ],
-    "variants": [variant(name) for name in VARIANTS],
+    "variants": [variant(name) for name in LEAGUE_LADDERS],
     "certification": {
         "game_config": {
             "players": [{"name": "pusher"}],

@@ -11,39 +11,50 @@ from sokoban_ladder.common.seeds import listed_numbers, seed_or_secret
 from sokoban_ladder.game.config import (
     CUSTOM,
     HINTS,
+    LEVEL_TURN_CAP,
     MAX_LEVELS,
-    STEP_BUDGET,
+    MAX_TURNS,
+    TURN_MOVES,
     Config,
     Fallback,
     Hint,
     Kind,
     Player,
     ladder_config,
-    variant_tiers,
 )
 from sokoban_ladder.game.episode import Episode
-from sokoban_ladder.levels.collection import playable_levels
-from sokoban_ladder.levels.generator import generate_level
+from sokoban_ladder.levels.collection import Collection, playable_levels
+from sokoban_ladder.levels.difficulty import Difficulty, Pushes
+from sokoban_ladder.levels.generator import generate_on
 from sokoban_ladder.rules.level import Level
 
 
-class LadderChoice(TypedDict, total=False):
-    """The arguments that say which levels are played, and what is shown of them."""
+class DifficultyChoice(TypedDict, total=False):
+    """The arguments that say how hard generated levels are."""
 
     variant: str | None
+    crates: int | None
+    pushes: Pushes | None
+
+
+class LadderChoice(DifficultyChoice, total=False):
+    """The arguments that say which levels are played, for how long, and what is shown of them."""
+
     levels: str | PathLike[str] | None
     pick: str | Iterable[int] | None
+    turns: int | None
     hide: str | Iterable[str]
 
 
 @dataclass(frozen=True)
 class Ladder:
-    """A checked choice of levels: a variant's, or a file's."""
+    """A checked choice of levels: a seed's at some difficulty, or a file's."""
 
-    variant: str
+    difficulty: Difficulty
     hide: tuple[Hint, ...] = ()
     file: Path | None = None
     pick: Sequence[int] | None = None
+    turns: int = LEVEL_TURN_CAP
     fallback: Fallback | None = None
 
     @classmethod
@@ -51,39 +62,55 @@ class Ladder:
         """The ladder that some arguments choose. `known` is the TypedDict that they must fit."""
         if unknown := [name for name in given if name not in known.__annotations__]:
             raise TypeError(f"unexpected argument {unknown[0]!r}")
-        variant, file, pick = map(given.get, ("variant", "levels", "pick"))
-        hide = _hints(given.get("hide", ()))
-        if (fallback := given.get("fallback")) not in (None, "pusher"):
+        file, pick, turns, fallback = map(given.get, ("levels", "pick", "turns", "fallback"))
+        how_hard = {
+            it: given[it] for it in DifficultyChoice.__annotations__ if given.get(it) is not None
+        }
+        if file is None and pick is not None:
+            raise InputError("`pick=` chooses among the levels of `levels=`")
+        if file is not None and how_hard:
+            raise InputError(f"give `{next(iter(how_hard))}=` or `levels=`, not both")
+        if turns not in (None, *range(1, MAX_TURNS + 1)):
+            raise InputError(f"`turns=` is from 1 to {MAX_TURNS} for each level")
+        if fallback not in (None, "pusher"):
             raise InputError("`fallback=` is pusher; without it, a turn with no usable reply waits")
-        if file is None:
-            if pick is not None:
-                raise InputError("`pick=` chooses among the levels of `levels=`")
-            variant_tiers(name := "ladder" if variant is None else variant)
-            return cls(name, hide, fallback=fallback)
-        if variant is not None:
-            raise InputError("give `variant=` or `levels=`, not both")
         return cls(
-            CUSTOM,
-            hide,
-            Path(file),
+            Difficulty.chosen(**how_hard),
+            _hints(given.get("hide", ())),
+            None if file is None else Path(file),
             None if pick is None else listed_numbers(pick, "pick"),
+            int(turns or LEVEL_TURN_CAP),
             fallback,
         )
 
-    def own_levels(self, most: int | None = None) -> list[Level]:
-        return playable_levels(self.file, STEP_BUDGET, self.pick, most) if self.file else []
+    @property
+    def step_budget(self) -> int:
+        return self.turns * TURN_MOVES
+
+    def collection(self) -> Collection:
+        """The file's levels that can be played. Those that `pick` names must be."""
+        assert self.file
+        return playable_levels(self.file, self.step_budget, self.pick)
 
     def episode(self, seed: int | None, **settings: Any) -> tuple[Config, list[Level]]:
         """One episode's config, and its levels if the seed does not give them."""
-        levels = self.own_levels(MAX_LEVELS)
-        return self.config(seed_or_secret(seed), levels, **settings), levels
+        levels = (
+            self.file and playable_levels(self.file, self.step_budget, self.pick, MAX_LEVELS).levels
+        )
+        return self.config(seed_or_secret(seed), levels or (), **settings), levels or []
 
     def config(self, seed: int, levels: Sequence[Level] = (), **settings: Any) -> Config:
         """The config for these levels, or with none for the seed's."""
-        settings |= {"hide": self.hide, "fallback": self.fallback}
+        settings = {
+            "hide": self.hide,
+            "fallback": self.fallback,
+            "level_turn_cap": self.turns,
+        } | settings
         if levels:
             return ladder_config(seed, [it.tier for it in levels], levels_from="file", **settings)
-        return ladder_config(seed, variant_tiers(self.variant), **settings)
+        if not self.difficulty.is_leagues:
+            settings |= {"variant": self.difficulty.name, "rungs": self.difficulty.rungs}
+        return ladder_config(seed, self.difficulty.tiers, **settings)
 
 
 def _hints(hide: str | Iterable[str]) -> tuple[Hint, ...]:
@@ -101,25 +128,27 @@ class LadderLevels:
 
     def __call__(self, index: int) -> Level:
         if index not in self._levels:
-            tier = self._config.tier_ladder[index]
-            self._levels[index] = generate_level(self._config.seed, index, tier)
+            self._levels[index] = generate_on(self._config.rung(index), self._config.seed, index)
         return self._levels[index]
 
 
 def new_episode(
     seed: int | None = None,
-    variant: str = "ladder",
+    variant: str | None = None,
     *,
     label: str = CUSTOM,
     kind: Kind = "scripted",
+    **choice: Any,
 ) -> Episode:
     """An episode to play turn by turn. With no seed one is drawn, and the results record it.
+
+    It also takes `crates`, `pushes`, `levels`, `pick`, `turns` and `hide`, as `run` does.
 
     >>> new_episode(seed=42).observation()["level"]["tier"]
     'unfiltered'
     """
-    config = ladder_config(seed_or_secret(seed), variant_tiers(variant))
-    return start_episode(config, Player(label=label, kind=kind))
+    config, levels = Ladder.chosen(choice | {"variant": variant}).episode(seed)
+    return start_episode(config, Player(label=label, kind=kind), levels)
 
 
 def start_episode(config: Config, player: Player, levels: Sequence[Level] = ()) -> Episode:

@@ -11,7 +11,7 @@ from sokoban_ladder.ladder import start_episode
 from sokoban_ladder.levels.collection import parse_collection
 from sokoban_ladder.policies.model.transcript import Transcript
 from sokoban_ladder.policies.scripted import ScriptedEntrant
-from sokoban_ladder.rules.board import BOARD, Position, Room, cell_at, cell_set
+from sokoban_ladder.rules.board import Position, Room, cell_set
 from sokoban_ladder.rules.level import Level, Tier
 from sokoban_ladder.runner import play_episode
 from sokoban_ladder.search.solver import fewest_pushes, pushes_in
@@ -60,14 +60,20 @@ def scripted_episode(name, seed, variant="ladder"):
 
 @st.composite
 def small_boards(draw):
-    """A floor of up to 5 × 4 anywhere on the board, perhaps in pieces, with 1 to 4 crates."""
+    """A small floor, perhaps in pieces, on the league's board or one of its own; 1 to 8 crates."""
     chance = draw(st.randoms(use_true_random=True))
-    width, height = chance.choice([(5, 4), (4, 5), (4, 4), (8, 2), (2, 8)])
-    left, top = chance.randint(1, 9 - width), chance.randint(1, 9 - height)
-    cells = [cell_at(left + x, top + y) for x in range(width) for y in range(height)]
+    width, height = chance.choice(
+        [(5, 4), (4, 5), (4, 4), (8, 2), (2, 8), (9, 2), (2, 10), (20, 1)]
+    )
+    size = (
+        (10, 10) if max(width, height) <= 8 and chance.random() < 0.6 else (width + 2, height + 2)
+    )
+    left, top = chance.randint(1, size[0] - 1 - width), chance.randint(1, size[1] - 1 - height)
+    cells = [left + x + size[0] * (top + y) for x in range(width) for y in range(height)]
     floor = chance.sample(cells, len(cells) - chance.randint(0, 3))
-    count = chance.randint(1, 4)
-    room = Room(BOARD ^ cell_set(floor), cell_set(chance.sample(floor, count)))
+    count = chance.choice([1, 2, 2, 3, 3, 4, 4, 5, 6, 7, 8])
+    walls = (1 << size[0] * size[1]) - 1 ^ cell_set(floor)
+    room = Room(walls, cell_set(chance.sample(floor, count)), *size)
     if chance.random() < 0.3:
         cog, *crates = chance.sample(floor, count + 1)
         return room, Position(cell_set(crates), cog)
@@ -75,7 +81,7 @@ def small_boards(draw):
     crates = room.marks
     cog = chance.choice([cell for cell in floor if not crates >> cell & 1])
     for _ in range(80):
-        way = chance.choice([-10, 10, -1, 1])
+        way = chance.choice(room.steps)[1]
         if cog + way in floor and not crates >> cog + way & 1:
             if crates >> cog - way & 1:
                 crates ^= 1 << cog - way | 1 << cog
@@ -102,3 +108,13 @@ plans = st.none() | st.builds(
     st.lists(_ENTRIES, max_size=10),
     st.text(st.characters(exclude_characters="<"), max_size=20),
 )
+
+
+CORRIDOR = ["#" * 30, "#@" + " " * 13 + "$" + " " * 12 + ".#", "#" * 30]
+HALL = [
+    "##################",
+    "#@ $.  #####  $. #",
+    "#    $.       $. #",
+    "#  $.  ##### $ . #",
+    "##################",
+]

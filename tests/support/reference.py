@@ -3,7 +3,7 @@
 from collections import deque
 from heapq import heappop, heappush
 
-from sokoban_ladder.rules.board import DIRECTIONS, OFFSET, Position, ascending, is_solved
+from sokoban_ladder.rules.board import DIRECTIONS, Position, ascending, is_solved
 from sokoban_ladder.rules.moves import after_push, legal_pushes, region, step
 
 
@@ -22,7 +22,7 @@ def backward_layers(room, max_depth=None, max_expansions=None):
             expanded += 1
             for crate in ascending(crates):
                 for direction in DIRECTIONS:
-                    landing, cog = crate + OFFSET[direction], crate + 2 * OFFSET[direction]
+                    landing, cog = (crate + steps * room.offsets[direction] for steps in (1, 2))
                     if reachable >> landing & 1 and (room.floor & ~crates) >> cog & 1:
                         pulled = crates ^ 1 << crate ^ 1 << landing
                         found = pulled, region(room, Position(pulled, cog))

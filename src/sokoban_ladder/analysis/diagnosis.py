@@ -13,7 +13,7 @@ from sokoban_ladder.analysis.review import LevelReview, Review
 from sokoban_ladder.common.records import Record
 from sokoban_ladder.game.history import Outcome
 from sokoban_ladder.game.score import points_for_solving, score_of
-from sokoban_ladder.rules.board import Room, ascending, draw, xy
+from sokoban_ladder.rules.board import Room, draw
 
 EXAMPLES = 3
 
@@ -78,7 +78,7 @@ class Diagnosis:
                 level=number,
                 tick=slip.tick,
                 rows=draw(room, slip.position),
-                stuck_crates=[*map(xy, ascending(slip.stuck))],
+                stuck_crates=room.squares(slip.stuck),
                 note=slip.note,
                 weight=round(weight, 3),
             )

@@ -17,7 +17,7 @@ from sokoban_ladder.game.reading import ReplyError
 from sokoban_ladder.game.reply import Reply, parse_reply
 from sokoban_ladder.game.turn import play_turn
 from sokoban_ladder.levels.board import Board, NamedPush, Square, as_board
-from sokoban_ladder.rules.board import Room, ascending, xy
+from sokoban_ladder.rules.board import Room, ascending
 from sokoban_ladder.rules.moves import WAIT
 from sokoban_ladder.search.tablebase import Tablebase
 
@@ -40,9 +40,9 @@ class Fatal:
         assert stuck
         return cls(
             lost.tick.number - lost.turn.ticks[0].number + 1,
-            NamedPush.of(lost.push, lost.numbering),
+            NamedPush.of(lost.room, lost.push, lost.numbering),
             Board(lost.room, lost.tick.after),
-            tuple(map(xy, ascending(stuck.crates))),
+            tuple(lost.room.squares(stuck.crates)),
             stuck.reason,
             stuck.words,
             _best_in_place_of(lost),
@@ -54,7 +54,7 @@ class Fatal:
 
 
 def _best_in_place_of(judged: JudgedPush) -> tuple[NamedPush, ...]:
-    return tuple(NamedPush.of(push, judged.numbering) for push in judged.best_pushes)
+    return tuple(NamedPush.of(judged.room, push, judged.numbering) for push in judged.best_pushes)
 
 
 @dataclass(frozen=True, repr=False)
@@ -121,7 +121,10 @@ class Grade:
             yield f"{waits} of the turn's {len(self.executed)} moves were waits."
         for push in self.pushes:
             if push.verdict is Verdict.SLOW:
-                named, best = NamedPush.of(push.push, push.numbering), _best_in_place_of(push)
+                named, best = (
+                    NamedPush.of(self.room, push.push, push.numbering),
+                    _best_in_place_of(push),
+                )
                 yield f"Pushing {named} came no nearer. Best was {' or '.join(map(str, best))}."
         if before is None:
             yield "The level was lost already."
@@ -132,7 +135,11 @@ class Grade:
                 ascending(first.before.crates),
                 verdicts_at(self.room, first.before),
             )
-            good = (NamedPush.of(it, numbering) for it in options if options[it] is Verdict.BEST)
+            good = (
+                NamedPush.of(self.room, it, numbering)
+                for it in options
+                if options[it] is Verdict.BEST
+            )
             yield f"No crate moved. Best was {' or '.join(map(str, good))}."
         elif after:
             yield f"The level went from {counted(before, 'push', 'pushes')} left to {after}."

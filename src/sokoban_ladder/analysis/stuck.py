@@ -6,7 +6,7 @@ from itertools import combinations
 from typing import NamedTuple
 
 from sokoban_ladder.common.text import counted, listed
-from sokoban_ladder.rules.board import Cells, Position, Room, ascending, cell_set, xy
+from sokoban_ladder.rules.board import Cells, Position, Room, ascending, cell_set
 from sokoban_ladder.rules.deadlock import are_frozen, squares_in_reach
 from sokoban_ladder.search.tablebase import Tablebase
 
@@ -42,7 +42,7 @@ def stuck_crates(room: Room, position: Position, pushed: int) -> Stuck:
 
 
 def _explained(room: Room, crates: Cells) -> Stuck:
-    squares = listed("({},{})".format(*xy(cell)) for cell in ascending(crates))
+    squares = listed("({},{})".format(*it) for it in room.squares(crates))
     if crates.bit_count() == 1:
         if crates & room.dead_squares:
             words = "is on a dead square, from which it can reach no mark"
@@ -55,7 +55,7 @@ def _explained(room: Room, crates: Cells) -> Stuck:
     if are_frozen(room, crates):
         reason, words = Reason.FROZEN, "are frozen together: none of them can ever move"
     elif marks < crates.bit_count():
-        in_line = any(len(set(axis)) == 1 for axis in zip(*map(xy, ascending(reach)), strict=True))
+        in_line = any(len(set(axis)) == 1 for axis in zip(*room.squares(reach), strict=True))
         where = "are along a wall that has" if in_line else "can between them reach"
         reason, words = Reason.TOO_FEW_MARKS, f"{where} only {counted(marks, 'mark')}"
     else:

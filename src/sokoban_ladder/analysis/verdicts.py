@@ -63,7 +63,11 @@ class JudgedPush:
     def stuck(self) -> Stuck | None:
         """The proof that a fatal push was one."""
         is_fatal = self.verdict is Verdict.FATAL
-        return stuck_crates(self.room, self.tick.after, self.push.landing) if is_fatal else None
+        return (
+            stuck_crates(self.room, self.tick.after, self.push.landing(self.room))
+            if is_fatal
+            else None
+        )
 
     @property
     def options(self) -> dict[Push, Verdict]:

@@ -13,7 +13,7 @@ from sokoban_ladder.game.episode import Episode
 from sokoban_ladder.game.history import LevelPlay, Outcome, Turn
 from sokoban_ladder.game.plan import Source
 from sokoban_ladder.policies.model.league import on_fallback
-from sokoban_ladder.rules.board import draw, xy
+from sokoban_ladder.rules.board import draw
 from sokoban_ladder.runner import Listener
 from sokoban_ladder.runs.files import PAGE, Run
 
@@ -37,14 +37,14 @@ class Commentary(Listener):
             what = "no usable reply" if missed else "retried"
             stand_in = ": pusher played" if missed and turn.plan else ""
             lines.append(f"{what} ({', '.join(turn.misses)}){stand_in}")
-        width = max(20, self._terminal.width - 16)
+        width = max(20, self._terminal.width - now.level.room.width - 6)
         amiss = [it for it in entries_of(turn) if it.fate in (Fate.DROPPED, Fate.SKIPPED)]
         lines += [line for entry in amiss[:3] for line in wrap(str(entry), width)]
         if turn.plan and turn.plan.say:
             lines += wrap(f'"{turn.plan.say}"', width)
         self._show(now, lines)
         if now.deadlock:
-            x, y = xy(now.deadlock.crate)
+            x, y = now.level.room.xy(now.deadlock.crate)
             crate = f"crate {now.deadlocked_crate()} at ({x},{y})"
             self._terminal.say(f"DEADLOCK CREATED: {now.deadlock.kind}, {crate}\n", "bold red")
         elif now.outcome is Outcome.SOLVED:
@@ -54,7 +54,9 @@ class Commentary(Listener):
 
     def _show(self, now: LevelPlay, beside: list[str]) -> None:
         rows = zip_longest(draw(now.level.room, now.position), beside, fillvalue="")
-        self._terminal.say("".join(f"  {row:10}  {text}".rstrip() + "\n" for row, text in rows))
+        self._terminal.say(
+            "".join(f"  {row:{now.level.room.width}}  {text}".rstrip() + "\n" for row, text in rows)
+        )
 
 
 def print_closing(terminal: Terminal, run: Run) -> None:

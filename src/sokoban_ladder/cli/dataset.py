@@ -20,7 +20,7 @@ def dataset(
     seed: Annotated[
         int | None, typer.Option(metavar="N", help="Which set of --puzzles; by default 0.")
     ] = None,
-    variant: o.Variant = None,
+    difficulty: o.DifficultyOptions,
     explore: Annotated[
         float,
         typer.Option(metavar="P", help="The chance that a turn plays a slow push, from 0 to 1."),
@@ -57,14 +57,14 @@ def dataset(
         raise InputError("give either --seeds, for whole ladders, or --puzzles")
     if not 0 <= explore <= 1:
         raise InputError(f"--explore is a chance from 0 to 1, not {explore}")
-    ladder = Ladder.chosen({"variant": variant, "hide": hide})
-    recipe = Recipe(ladder.variant, explore, read_strategy(prompt, prompt_file), ladder.hide)
+    ladder = Ladder.chosen(vars(difficulty) | {"hide": hide})
+    recipe = Recipe(ladder, explore, read_strategy(prompt, prompt_file))
     if seeds is not None:
         if seed is not None:
             raise InputError("--seed goes with --puzzles; --seeds names the ladders")
         what, work, wanted = "Seeds", recipe.levels_of, parse_numbers(seeds, "--seeds")
-    elif explore or variant:
-        raise InputError(f"{'--explore' if explore else '--variant'} goes with --seeds")
+    elif explore:
+        raise InputError("--explore goes with --seeds")
     elif not puzzles or not 0 < puzzles <= MAX_LISTED:
         raise InputError(f"--puzzles is a number from 1 to {MAX_LISTED:,}")
     else:
@@ -76,7 +76,8 @@ def dataset(
     workers, examples, left_out = concurrency or cores(), 0, 0
     excluded: set[tuple[int, int]] = set()
     with writing(out) as file, progress(what, len(held_out) + len(wanted)) as advance:
-        for done, shapes in enumerate(map_in_order(shapes_of_seed, held_out, workers, ray), 1):
+        shapes_of = partial(shapes_of_seed, ladder.difficulty)
+        for done, shapes in enumerate(map_in_order(shapes_of, held_out, workers, ray), 1):
             excluded.update(shapes)
             advance(done)
         for done, levels in enumerate(map_in_order(work, wanted, workers, ray), 1):

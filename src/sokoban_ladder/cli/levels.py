@@ -3,22 +3,21 @@ import sys
 from sokoban_ladder.cli import options as o
 
 
-def levels(seeds: o.Seeds, variant: o.Variant = None, json: o.Json = False) -> None:
+def levels(seeds: o.Seeds, difficulty: o.DifficultyOptions, json: o.Json = False) -> None:
     """Print the seeds' levels as XSB, or as JSON Lines."""
     from sokoban_ladder.cli.terminal import print_json
     from sokoban_ladder.common.progress import progress
     from sokoban_ladder.common.seeds import parse_numbers
-    from sokoban_ladder.game.config import variant_tiers
+    from sokoban_ladder.levels.difficulty import Difficulty
+    from sokoban_ladder.levels.generator import generate_on
 
-    tiers = variant_tiers("ladder" if variant is None else variant)
-    numbers = parse_numbers(seeds, "--seeds")
-
-    from sokoban_ladder.levels.generator import generate_level
+    numbers, rungs = parse_numbers(seeds, "--seeds"), Difficulty.chosen(**vars(difficulty)).rungs
 
     with progress("Seeds", len(numbers), bar=not sys.stdout.isatty()) as advance:
         for done, seed in enumerate(numbers, 1):
-            for index, tier in enumerate(tiers):
-                level = generate_level(seed, index, tier)
+            for index, rung in enumerate(rungs):
+                level = generate_on(rung, seed, index)
+                tier = level.tier
                 if json:
                     about = {"seed": seed, "index": index, "tier": tier}
                     print_json(about | {"rows": level.rows, "optPushes": level.opt_pushes}, None)

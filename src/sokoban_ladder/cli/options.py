@@ -14,7 +14,9 @@ Seed = Annotated[
     Option(metavar="N", help="From 0 to 2^63 - 1. Without it, one is drawn and recorded."),
 ]
 Seeds = Annotated[str, Option(metavar="LIST", help="7, 0..99 (both ends included) or 1,5,9.")]
-Variant = Annotated[str | None, Option(metavar="NAME", help="ladder (the default) or hard.")]
+Variant = Annotated[
+    str | None, Option(metavar="NAME", help="easy, ladder (the default), hard or expert.")
+]
 LevelFile = Annotated[
     Path | None, Option("--levels", metavar="FILE", help="Play this file's levels, not a seed's.")
 ]
@@ -43,12 +45,31 @@ ReplayFile = Annotated[
 
 
 @dataclass(frozen=True)
-class LadderOptions:
-    """Which levels are played, and what is shown of them."""
+class DifficultyOptions:
+    """How hard generated levels are."""
 
     variant: Variant = None
+    crates: Annotated[int | None, Option(metavar="N", help="Crates in a level, 1 to 6.")] = None
+    pushes: Annotated[
+        str | None, Option(metavar="A..B", help="The fewest pushes that solve a level.")
+    ] = None
+
+
+@dataclass(frozen=True)
+class LevelOptions(DifficultyOptions):
+    """Which levels are played, and for how long."""
+
     levels: LevelFile = None
     pick: Pick = None
+    turns: Annotated[
+        int | None, Option(metavar="N", help="Turns of 20 moves for a level: 10, or up to 40.")
+    ] = None
+
+
+@dataclass(frozen=True)
+class LadderOptions(LevelOptions):
+    """The levels, and what is shown of them."""
+
     hide: Hide = ""
 
 

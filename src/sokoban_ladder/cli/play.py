@@ -1,13 +1,7 @@
 from sokoban_ladder.cli import options as o
 
 
-def play(
-    seed: o.Seed = None,
-    variant: o.Variant = None,
-    levels: o.LevelFile = None,
-    pick: o.Pick = None,
-    out: o.RunFolder = None,
-) -> None:
+def play(*, seed: o.Seed = None, levels: o.LevelOptions, out: o.RunFolder = None) -> None:
     """Play the ladder yourself, in the browser."""
     import asyncio
     import threading
@@ -15,7 +9,6 @@ def play(
 
     from sokoban_ladder.cli.commentary import print_closing
     from sokoban_ladder.cli.terminal import Terminal
-    from sokoban_ladder.game.config import STEP_BUDGET
     from sokoban_ladder.ladder import Ladder
     from sokoban_ladder.runs.folder import given_or_new, run_folder
     from sokoban_ladder.server.hosting import host_person
@@ -27,8 +20,8 @@ def play(
         # Some browsers do not return until they are closed.
         threading.Thread(target=webbrowser.open, args=[url], daemon=True).start()
 
-    ladder = Ladder.chosen({"variant": variant, "levels": levels, "pick": pick})
-    config, own = ladder.episode(seed, turn_moves=1, level_turn_cap=STEP_BUDGET)
+    ladder = Ladder.chosen(vars(levels))
+    config, own = ladder.episode(seed, turn_moves=1, level_turn_cap=ladder.step_budget)
     with given_or_new(out) as folder, run_folder(folder):
         played = asyncio.run(host_person(config, own, folder.absolute(), invite))
     if played:

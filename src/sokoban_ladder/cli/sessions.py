@@ -10,13 +10,13 @@ import typer
 from sokoban_ladder.cli.choices import choose_agent
 from sokoban_ladder.cli.findings import print_top_findings
 from sokoban_ladder.cli.options import PlayerOptions, SessionOptions
-from sokoban_ladder.cli.process import complain
+from sokoban_ladder.cli.process import complain, in_flags
 from sokoban_ladder.cli.terminal import Terminal, keep_stdout_for_json, print_json
 from sokoban_ladder.common.blocking import wait_for
 from sokoban_ladder.common.errors import AbortError
 from sokoban_ladder.common.parallel import cores
 from sokoban_ladder.evals import wording
-from sokoban_ladder.evals.figures import FolderFigures
+from sokoban_ladder.evals.figures import Figures, FolderFigures
 from sokoban_ladder.evals.session import REPORT, Findings, Session
 from sokoban_ladder.evals.spending import Forecast
 from sokoban_ladder.policies.model.prices import dollars_text
@@ -101,6 +101,8 @@ def _print_figures(figures: FolderFigures, folder: Path) -> None:
     terminal.table(
         ["", ">Mean", ">95% interval", ""], [line for part in parts for line in part(figures)]
     )
+    if isinstance(figures, Figures) and figures.collection and figures.collection.left_out:
+        terminal.say(in_flags(figures.collection.sentence), "yellow")
     if note := wording.fallback_note(figures):
         terminal.say(note, "yellow")
     print_top_findings(terminal, figures.diagnosis, quote(str(folder)))

@@ -23,6 +23,7 @@ def solve(
     Solutions are in LURD notation: small letters walk and capitals push.
     """
     from sokoban_ladder.analysis import solving
+    from sokoban_ladder.cli.process import in_flags
     from sokoban_ladder.cli.terminal import print_json
     from sokoban_ladder.common.errors import InputError
     from sokoban_ladder.common.files import name_of
@@ -38,7 +39,7 @@ def solve(
             if isinstance(entry, Faulty):
                 faults += 1
                 line["error"] = f"{entry.cause} (the level starts on line {entry.line})"
-                print(printable(f"{name_of(file)}: {entry}"), file=sys.stderr)
+                print(in_flags(f"{name_of(file)}: {entry}"), file=sys.stderr)
                 told = None
             elif (found := solving.solve(Board(entry.room, entry.start), metric.value)) is None:
                 line |= {"solvable": False, "pushes": None, "moves": None, "solution": None}

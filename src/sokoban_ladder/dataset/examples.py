@@ -6,11 +6,11 @@ from random import Random
 
 from sokoban_ladder.dataset.exclusion import room_shape
 from sokoban_ladder.dataset.teacher import optimal_plan, slow_plan, top_plan
-from sokoban_ladder.game.config import TURN_MOVES, Hint, Player, ladder_config, variant_tiers
+from sokoban_ladder.game.config import TURN_MOVES, Player
 from sokoban_ladder.game.episode import Episode
 from sokoban_ladder.game.history import Outcome
 from sokoban_ladder.game.plan import Plan
-from sokoban_ladder.ladder import puzzle_episode, start_episode
+from sokoban_ladder.ladder import Ladder, puzzle_episode, start_episode
 from sokoban_ladder.levels.puzzles import Series, puzzle_of
 from sokoban_ladder.policies.model.prompt import first_request, system_prompt
 from sokoban_ladder.search.tablebase import Tablebase
@@ -24,16 +24,13 @@ Messages = list[dict[str, str]]
 class Recipe:
     """How examples are asked and played."""
 
-    variant: str
+    ladder: Ladder
     explore: float = 0
     strategy: str = ""
-    hide: tuple[Hint, ...] = ()
 
     def levels_of(self, seed: int) -> list[LevelLines]:
         """The levels of a seed's ladder, with an example for each turn."""
-        episode = start_episode(
-            ladder_config(seed, variant_tiers(self.variant), hide=self.hide), Player()
-        )
+        episode = start_episode(self.ladder.config(seed), Player())
         chance, levels = Random(f"explore {seed}"), []
         while not episode.done:
             shape = room_shape(episode.level_in_play().level.room)
@@ -42,10 +39,10 @@ class Recipe:
 
     def puzzle(self, seed: int, number: int) -> list[LevelLines]:
         """One puzzle, asked as an exam asks it, in the columns that TRL's trainers read."""
-        level = puzzle_of(seed, number, Series.DATASET)
+        level = puzzle_of(seed, number, Series.DATASET, self.ladder.difficulty)
         table = Tablebase(level.room)
         example = {
-            "prompt": self._question(puzzle_episode(seed, level, Player(), self.hide)),
+            "prompt": self._question(puzzle_episode(seed, level, Player(), self.ladder.hide)),
             "completion": _answer(top_plan(table, level.start)),
             "board": str(level),
             "points": table.most_progress(level.start, TURN_MOVES),

@@ -1,8 +1,9 @@
 """Recognise an evaluation's levels, however they are mirrored or turned."""
 
-from sokoban_ladder.game.config import VARIANTS
-from sokoban_ladder.levels.generator import generate_level
-from sokoban_ladder.rules.board import SIZE, Room, ascending, cell_at, cell_set, xy
+from sokoban_ladder.levels.difficulty import VARIANTS, Difficulty
+from sokoban_ladder.levels.generator import generate_on
+from sokoban_ladder.rules.board import SIZE, Room, cell_set
+from sokoban_ladder.rules.level import LEAGUE_LADDERS
 
 _LAST = SIZE - 1
 
@@ -10,19 +11,23 @@ _LAST = SIZE - 1
 def room_shape(room: Room) -> tuple[int, int]:
     """The same for a room's eight images. Levels that share a room share positions, too."""
     images = []
-    walls, marks = ([*map(xy, ascending(cells))] for cells in (room.walls, room.marks))
+    walls, marks = room.squares(room.walls), room.squares(room.marks)
     for turn in range(8):
         # Transposing and flipping in turn visits all eight.
         walls, marks = (
             [(y, x) if turn % 2 else (_LAST - x, y) for x, y in it] for it in (walls, marks)
         )
         images.append(
-            (cell_set(cell_at(*it) for it in walls), cell_set(cell_at(*it) for it in marks))
+            (
+                cell_set(room.cell_at(*it) for it in walls),
+                cell_set(room.cell_at(*it) for it in marks),
+            )
         )
     return min(images)
 
 
-def shapes_of_seed(seed: int) -> list[tuple[int, int]]:
-    """In both variants."""
-    places = dict.fromkeys(place for tiers, _ in VARIANTS.values() for place in enumerate(tiers))
-    return [room_shape(generate_level(seed, index, tier).room) for index, tier in places]
+def shapes_of_seed(difficulty: Difficulty, seed: int) -> list[tuple[int, int]]:
+    """At this difficulty, and in both of the league's variants."""
+    ladders = difficulty.rungs, *(VARIANTS[name] for name in LEAGUE_LADDERS)
+    places = dict.fromkeys(place for rungs in ladders for place in enumerate(rungs))
+    return [room_shape(generate_on(rung, seed, index).room) for index, rung in places]

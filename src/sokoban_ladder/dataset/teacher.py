@@ -34,7 +34,7 @@ def optimal_plan(table: Tablebase, position: Position, turns_left: int) -> Plan 
 def top_plan(table: Tablebase, position: Position) -> Plan:
     """A plan for the most points that one turn can earn: `push` entries, if they fit."""
     moves = _top_moves(table, position)
-    pushes = push_entries(table.room, position, pushes_of(position.cog, moves))
+    pushes = push_entries(table.room, position, pushes_of(table.room, position.cog, moves))
     entries = _merged([entry for entry, _ in pushes])
     fits = len(entries) <= MAX_ACTIONS
     return Plan(actions=entries if fits else (MovesAction(seq=moves.upper()),))
@@ -81,7 +81,7 @@ def slow_plan(table: Tablebase, position: Position, turns_left: int, chance: Ran
 def _one_turn(table: Tablebase, position: Position, fill: bool) -> Plan:
     entries: list[PushAction] = []
     moves_left = TURN_MOVES
-    line = pushes_of(position.cog, table.winning_line(position) or "")
+    line = pushes_of(table.room, position.cog, table.winning_line(position) or "")
     for entry, moves in push_entries(table.room, position, line):
         if entries and (1 if fill else moves) > moves_left:
             break

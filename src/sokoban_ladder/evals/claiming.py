@@ -11,6 +11,7 @@ from sokoban_ladder.common.locks import sole_writer
 from sokoban_ladder.evals.folder import LEDGER, SETTINGS, Folder, Ledger
 from sokoban_ladder.evals.records import RECORD, Broken, Tasks
 from sokoban_ladder.evals.settings import Settings
+from sokoban_ladder.levels.collection import Census
 from sokoban_ladder.policies.model.prices import Price
 
 log = logging.getLogger(__name__)
@@ -53,7 +54,13 @@ def _joined(folder: Folder, settings: Settings, tasks: Tasks) -> Settings:
 
 
 @contextmanager
-def claimed(path: Path, settings: Settings, tasks: Tasks, price: Price | None) -> Iterator[Folder]:
+def claimed(
+    path: Path,
+    settings: Settings,
+    tasks: Tasks,
+    price: Price | None,
+    collection: Census | None = None,
+) -> Iterator[Folder]:
     """The folder, held, with the tasks on its ledger and any new price in force."""
     with sole_writer(path):
         folder = folder_for(path, settings, tasks, may_write=True)
@@ -63,7 +70,11 @@ def claimed(path: Path, settings: Settings, tasks: Tasks, price: Price | None) -
             for error in path.glob(f"*/*/{RECORD}"):
                 error.unlink()  # the transcripts stay, since what they hold was paid for
         asked = list(dict.fromkeys([*folder.ledger.tasks, *(task.key for task in tasks)]))
-        folder.ledger = Ledger(tasks=asked, price=price or folder.ledger.price)
+        folder.ledger = Ledger(
+            tasks=asked,
+            price=price or folder.ledger.price,
+            collection=collection or folder.ledger.collection,
+        )
         if not folder.settings.reads_as_0_1_0:
             write_whole(
                 path / SETTINGS, folder.settings.model_dump_json(indent=2) + "\n", replace=True

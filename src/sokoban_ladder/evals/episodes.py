@@ -21,6 +21,7 @@ from sokoban_ladder.game.history import Outcome
 from sokoban_ladder.game.results import Results
 from sokoban_ladder.game.score import Score
 from sokoban_ladder.ladder import Ladder, start_episode
+from sokoban_ladder.levels.collection import Census
 from sokoban_ladder.policies.base import Scripted
 from sokoban_ladder.policies.baselines import pusher
 from sokoban_ladder.policies.model.transcript import Transcript
@@ -132,23 +133,30 @@ class EpisodeTask(NamedTuple):
         return facts.judged(Run(episode))
 
 
-def episode_tasks(ladder: Ladder, seeds: str | Iterable[int] | None) -> list[EpisodeTask]:
+def episode_tasks(
+    ladder: Ladder, seeds: str | Iterable[int] | None
+) -> tuple[list[EpisodeTask], Census | None]:
+    """The tasks, and for a whole file of levels what became of them all."""
     if (seeds is None) == (ladder.file is None):
         raise InputError("give either `seeds=`, such as 0..99, or `levels=`")
-    levels, numbers = ladder.own_levels(), [] if seeds is None else listed_numbers(seeds, "seeds")
+    numbers = [] if seeds is None else listed_numbers(seeds, "seeds")
+    levels, census = ladder.collection() if ladder.file else ([], None)
     if len(levels) + len(numbers) > MAX_TASKS:
         raise InputError(f"an evaluation has at most {MAX_TASKS:,} episodes")
-    return [
-        *_level_tasks(levels, ladder),
-        *(EpisodeTask(f"seed-{seed}", ladder.config(seed)) for seed in numbers),
-    ]
+    seeded = (EpisodeTask(f"seed-{seed}", ladder.config(seed)) for seed in numbers)
+    return [*_level_tasks(levels, ladder), *seeded], None if ladder.pick else census
 
 
 def _level_tasks(levels: Iterable[Level], ladder: Ladder) -> Iterator[EpisodeTask]:
     """One episode for each different board, whatever its title or place in the file."""
     seen = set()
     for level in levels:
-        key = "level-" + sha256("".join(level.rows).encode()).hexdigest()[:16]
+        key = (
+            "level-"
+            + sha256(
+                ("" if level.room.is_ten_by_ten else "|").join(level.rows).encode()
+            ).hexdigest()[:16]
+        )
         if key not in seen:
             seen.add(key)
             yield EpisodeTask(key, ladder.config(0, [level]), [level])

@@ -35,5 +35,7 @@ async def evaluate_async(agent: Agent, **options: Unpack[EvalOptions]) -> Findin
 
 def evaluation_session(agent: Agent, **options: Unpack[EvalOptions]) -> Session[Figures]:
     ladder, entrant = Ladder.chosen(options, EvalOptions), entrant_of(agent, options.get("label"))
-    tasks = episode_tasks(ladder, options.get("seeds"))
-    return Session(entrant, tasks, Settings.of(entrant, tasks[0].config), figures_of, options)
+    tasks, collection = episode_tasks(ladder, options.get("seeds"))
+    return Session(
+        entrant, tasks, Settings.of(entrant, tasks[0].config), figures_of, options, collection
+    )

@@ -10,13 +10,13 @@ from sokoban_ladder.evals.figures import ExamFigures, exam_figures_of
 from sokoban_ladder.evals.puzzles import PuzzleTask
 from sokoban_ladder.evals.session import Findings, Session, SessionOptions
 from sokoban_ladder.evals.settings import MAX_TASKS, Settings
-from sokoban_ladder.ladder import Ladder
+from sokoban_ladder.ladder import DifficultyChoice, Ladder
 from sokoban_ladder.policies.agents import Agent, entrant_of
 
 PUZZLES = 300
 
 
-class ExamOptions(SessionOptions, total=False):
+class ExamOptions(DifficultyChoice, SessionOptions, total=False):
     """What `exam` takes beside its agent."""
 
     puzzles: int
@@ -43,11 +43,14 @@ def exam_session(agent: Agent, **options: Unpack[ExamOptions]) -> Session[ExamFi
     seed, count = checked_seed(options.get("seed", 0)), options.get("puzzles", PUZZLES)
     if count not in range(1, MAX_TASKS + 1):
         raise InputError(f"`puzzles=` is a number from 1 to {MAX_TASKS:,}")
-    tasks = [PuzzleTask(seed, number, ladder.hide) for number in range(int(count))]
+    tasks = [
+        PuzzleTask(seed, number, ladder.hide, difficulty=ladder.difficulty)
+        for number in range(int(count))
+    ]
     return Session(
         entrant,
         tasks,
-        Settings.of_exam(entrant, tasks[0].start(entrant.player).config),
+        Settings.of_exam(entrant, tasks[0].start(entrant.player).config, ladder.difficulty.name),
         exam_figures_of,
         options,
     )

@@ -14,6 +14,7 @@ from sokoban_ladder.evals.intervals import Estimate, Share, linearized, mean_of,
 from sokoban_ladder.evals.metrics import SolveRates
 from sokoban_ladder.evals.sample import Metric, Sample
 from sokoban_ladder.game.plan import NoPlanReason
+from sokoban_ladder.levels.collection import Census
 from sokoban_ladder.policies.model.prices import Price
 from sokoban_ladder.rules.level import Tier
 
@@ -27,6 +28,7 @@ class FolderFigures(Record):
     policy: str
     variant: str
     hide: tuple[str, ...]
+    turns: int
     league: bool
     fallback: str | None
     mended: bool
@@ -56,6 +58,7 @@ class Figures(FolderFigures):
     """An evaluation's figures. They rest on the scored episodes alone, which `episodes` counts."""
 
     format: Literal["sokoban-ladder/summary"] = "sokoban-ladder/summary"
+    collection: Census | None
     episodes: int
     score: Estimate
     perfect_share: Estimate
@@ -110,6 +113,7 @@ def _shared_figures(sample: Sample, stale: bool) -> dict[str, Any]:
         "variant": settings.variant,
         "hide": settings.hide,
         "league": bool(settings.model and settings.model.league),
+        "turns": settings.turns,
         "fallback": settings.fallback,
         "mended": settings.mended,
         "stale": stale,
@@ -147,6 +151,7 @@ def figures_of(sample: Sample, stale: bool = False) -> Figures:
 
     return Figures(
         **_shared_figures(sample, stale),
+        collection=sample.folder.ledger.collection,
         episodes=len(sample.keys),
         score=headline(sample, sample.keys),
         perfect_share=mean_of(linearized(scores, perfect), 0, 1, step / fmean(perfect or [1])),

@@ -17,6 +17,7 @@ from sokoban_ladder.evals.episodes import ScoredFacts
 from sokoban_ladder.evals.puzzles import GradedFacts
 from sokoban_ladder.evals.records import RECORD, Broken, Finished, Played, Tasks, Usage
 from sokoban_ladder.evals.settings import VERSION, Settings
+from sokoban_ladder.levels.collection import Census
 from sokoban_ladder.policies.model.prices import Price
 from sokoban_ladder.policies.model.transcript import TRANSCRIPT, Transcript
 
@@ -36,6 +37,7 @@ class Ledger(Record):
     version: Literal[2] = 2
     tasks: list[str] = Field(default_factory=list)
     price: Price | None = None
+    collection: Census | None = None  # of the last file of levels that was played whole
 
 
 class Folder:

@@ -24,7 +24,7 @@ def _bands(*starts: int) -> dict[str, range]:
 
 
 BANDS = _bands(1, 6, 9, 13, 18, 23, 29, 35)  # halves of the tiers' bands, and what lies outside
-DISTANCE_BANDS = _bands(4, 6, 9, 13, 19)
+DISTANCE_BANDS = _bands(1, 4, 6, 9, 13, 19, 35)
 
 REPLIES = Table[Played]()
 

@@ -16,6 +16,7 @@ from sokoban_ladder.game.episode import Episode
 from sokoban_ladder.game.plan import NoPlanReason, Plan
 from sokoban_ladder.game.turn import play_turn
 from sokoban_ladder.ladder import puzzle_episode
+from sokoban_ladder.levels.difficulty import Difficulty
 from sokoban_ladder.levels.puzzles import Series, puzzle_of
 from sokoban_ladder.policies.baselines import pusher
 from sokoban_ladder.policies.model.transcript import Transcript
@@ -89,7 +90,7 @@ class Graded(GradedFacts):
     analysis: Marks
 
     def add_to(self, diagnosis: Diagnosis, folder: str) -> None:
-        name = self.key.replace("-", " ")
+        name = self.key.replace("-", " ").replace("_", " ")
         diagnosis.add_findings(self.analysis.diagnosis, self.analysis.totals, name, None)
 
 
@@ -98,6 +99,7 @@ class PuzzleTask(NamedTuple):
     number: int
     hide: tuple[Hint, ...] = ()
     series: Series = Series.EXAM
+    difficulty: Difficulty | None = None
 
     @property
     def key(self) -> str:
@@ -106,7 +108,7 @@ class PuzzleTask(NamedTuple):
         )
 
     def start(self, player: Player) -> Episode:
-        level = puzzle_of(self.seed, self.number, self.series)
+        level = puzzle_of(self.seed, self.number, self.series, self.difficulty)
         return puzzle_episode(self.seed, level, player, self.hide)
 
     def finish(self, episode: Episode, transcript: Transcript) -> Finished:

@@ -22,6 +22,7 @@ from sokoban_ladder.evals.sample import Sample
 from sokoban_ladder.evals.settings import Settings
 from sokoban_ladder.evals.spending import Forecast, forecast, price_of, spent_in
 from sokoban_ladder.evals.tables import write_tables
+from sokoban_ladder.levels.collection import Census
 from sokoban_ladder.policies.base import Entrant
 from sokoban_ladder.policies.model.budget import Allowance, TokenBudget
 from sokoban_ladder.policies.model.prices import Price
@@ -65,6 +66,7 @@ class Session(Generic[Summary]):
     settings: Settings
     summarize: Callable[[Sample, bool], Summary]
     options: Mapping[str, Any]
+    collection: Census | None = None
 
     def forecast(self) -> Forecast:
         """What is still to spend. Nothing is sent or written."""
@@ -85,7 +87,7 @@ class Session(Generic[Summary]):
         out = self.options.get("out")
         with nullcontext(out) if out is not None else TemporaryDirectory() as path:
             price = self._price(folder_for(Path(path), self.settings, self.tasks))
-            with claimed(Path(path), self.settings, self.tasks, price) as folder:
+            with claimed(Path(path), self.settings, self.tasks, price, self.collection) as folder:
                 allowance = Allowance(throttle.max_total_tokens, throttle.max_dollars)
                 budget = TokenBudget(
                     spent_in(folder), allowance, price, throttle.requests_per_minute

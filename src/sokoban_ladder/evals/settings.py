@@ -5,6 +5,8 @@ from typing import Any, Literal, Self
 
 from sokoban_ladder.common.records import Record
 from sokoban_ladder.game.config import (
+    CUSTOM,
+    LEVEL_TURN_CAP,
     Config,
     Fallback,
     Hint,
@@ -13,6 +15,7 @@ from sokoban_ladder.game.config import (
 from sokoban_ladder.policies.base import Entrant
 
 VERSION = 2
+EXAM = "exam"  # the variant of an exam at the ladder's difficulty
 MAX_TASKS = 100_000
 
 
@@ -24,6 +27,7 @@ class Settings(Record):
     policy: str
     variant: str
     hide: tuple[Hint, ...]
+    turns: int = LEVEL_TURN_CAP
     fallback: Fallback | None = None
     seed: int | None = None  # an exam's, and only an exam's
     script: str | None = None
@@ -38,14 +42,15 @@ class Settings(Record):
     @classmethod
     def of(cls, entrant: Entrant, config: Config) -> Self:
         player = entrant.player
-        shared = {"policy": player.label} | config.model_dump(
+        shared = {"policy": player.label, "turns": config.level_turn_cap} | config.model_dump(
             include={"variant", "hide", "fallback"}
         )
         return cls.model_validate(shared | {"model": player.model} | entrant.identity(config))
 
     @classmethod
-    def of_exam(cls, entrant: Entrant, config: Config) -> Self:
-        return cls.of(entrant, config).model_copy(update={"variant": "exam", "seed": config.seed})
+    def of_exam(cls, entrant: Entrant, config: Config, difficulty: str = "ladder") -> Self:
+        variant = EXAM if difficulty == "ladder" else difficulty
+        return cls.of(entrant, config).model_copy(update={"variant": variant, "seed": config.seed})
 
     @property
     def is_exam(self) -> bool:
@@ -58,11 +63,7 @@ class Settings(Record):
     @property
     def field(self) -> str:
         """What two folders must share for their tasks to pair, in words."""
-        return (
-            f"an exam of seed {self.seed}"
-            if self.is_exam
-            else f"an evaluation in variant {self.variant}"
-        )
+        return field_of(self.variant, self.seed, self.turns)
 
     @property
     def sha256(self) -> str:
@@ -87,7 +88,9 @@ class Settings(Record):
             return [f"it is {self.field}"]
         if "policy" in differing:
             differing = ["policy"]
-        elif {"hide", "league"}.intersection(differing) and "systemPromptSha256" in differing:
+        elif {"hide", "league", "turns"}.intersection(
+            differing
+        ) and "systemPromptSha256" in differing:
             differing.remove("systemPromptSha256")
         special = {
             "codeSha256": "the agent's code differs",
@@ -104,3 +107,10 @@ class Settings(Record):
     def flat(self) -> dict[str, Any]:
         fields = self.as_dict()
         return (fields.pop("model") or {}) | fields
+
+
+def field_of(variant: str, seed: int | None, turns: int) -> str:
+    if seed is not None:
+        return f"an exam of seed {seed}" + f" ({variant})" * (variant != EXAM)
+    levels = "own levels" if variant == CUSTOM else f"variant {variant}"
+    return f"an evaluation on {levels}" + f", {turns} turns a level" * (turns != LEVEL_TURN_CAP)

@@ -9,6 +9,7 @@ from sokoban_ladder.common.text import counted
 from sokoban_ladder.evals.comparison import Comparison
 from sokoban_ladder.evals.figures import ExamFigures, Figures, FolderFigures, PointsFigures
 from sokoban_ladder.evals.intervals import Estimate
+from sokoban_ladder.evals.settings import field_of
 from sokoban_ladder.policies.model.league import on_fallback
 from sokoban_ladder.policies.model.prices import dollars_text
 
@@ -74,8 +75,8 @@ def fallback_note(figures: FolderFigures) -> str:
 
 
 def conditions(figures: FolderFigures) -> str:
-    parts = ["own levels" if figures.variant == "custom" else f"variant {figures.variant}"]
-    parts = [f"exam of seed {figures.seed}"] if isinstance(figures, ExamFigures) else parts
+    field = field_of(figures.variant, getattr(figures, "seed", None), figures.turns)
+    parts = [field.removeprefix("an ").removeprefix("evaluation on ")]
     parts += [f"{' and '.join(figures.hide)} hidden"] if figures.hide else []
     parts += ["the agent's code was changed midway"] if figures.mended else []
     parts += [f"{figures.fallback} plays turns with no usable reply"] if figures.fallback else []

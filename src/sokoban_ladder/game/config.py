@@ -9,7 +9,7 @@ from sokoban_ladder.common.errors import InputError
 from sokoban_ladder.common.records import Record
 from sokoban_ladder.common.seeds import MAX_SEED
 from sokoban_ladder.common.text import one_line
-from sokoban_ladder.rules.level import Tier
+from sokoban_ladder.rules.level import LEAGUE_LADDERS, Rung, Tier
 
 ALIAS = "Alpha"
 CUSTOM = "custom"
@@ -18,13 +18,10 @@ LEVEL_TURN_CAP = 10
 STEP_BUDGET = TURN_MOVES * LEVEL_TURN_CAP
 MAX_LEVELS = 12
 MAX_STEP_BUDGET = 800  # twelve levels' saved moves stay below one crate's credit
+MAX_TURNS = MAX_STEP_BUDGET // TURN_MOVES
 MAX_TICKS = MAX_LEVELS * MAX_STEP_BUDGET
 
-_U, _M, _H = Tier
-VARIANTS: dict[str, tuple[tuple[Tier, ...], int]] = {
-    "ladder": ((_U, _U, _M, _M, _H, _H), 5),
-    "hard": ((_M, _M, _H, _H, _H, _H), 6),
-}
+_PARS = {"ladder": 5, "hard": 6}
 
 Hint: TypeAlias = Literal["dead_squares", "pushes_available"]
 HINTS: tuple[Hint, ...] = get_args(Hint)
@@ -44,6 +41,7 @@ class Config(Record):
     level_turn_cap: int = Field(LEVEL_TURN_CAP, ge=1)
     max_turns: int = Field(ge=1, le=MAX_TICKS)
     levels_from: Literal["seed", "file"] = "seed"
+    rungs: tuple[Rung, ...] = Field((), exclude_if=lambda it: not it)  # if not the tiers' own
     hide: tuple[Hint, ...] = ()
     fallback: Fallback | None = Field(None, exclude_if=lambda it: it is None)
 
@@ -51,8 +49,15 @@ class Config(Record):
     def step_budget(self) -> int:
         return self.turn_moves * self.level_turn_cap
 
+    def rung(self, index: int) -> Rung:
+        return self.rungs[index] if self.rungs else self.tier_ladder[index].rung
+
     @model_validator(mode="after")
-    def _budget_fits(self) -> Self:
+    def _is_playable(self) -> Self:
+        if self.rungs and len(self.rungs) != len(self.tier_ladder):
+            raise ValueError("rungs and tierLadder differ in length")
+        if not all(1 <= it.low <= it.high for it in self.rungs):
+            raise ValueError("a rung is crates, and the least and the most pushes")
         if self.step_budget > MAX_STEP_BUDGET:
             raise ValueError(f"turnMoves × levelTurnCap is over the limit of {MAX_STEP_BUDGET}")
         return self
@@ -77,17 +82,18 @@ class Player(Record):
 
 
 def variant_tiers(variant: str) -> tuple[Tier, ...]:
-    if variant not in VARIANTS:
-        raise InputError(f"unknown variant {variant!r}; choose from {', '.join(VARIANTS)}")
-    return VARIANTS[variant][0]
+    if variant not in LEAGUE_LADDERS:
+        raise InputError(f"unknown variant {variant!r}; choose from {', '.join(LEAGUE_LADDERS)}")
+    return LEAGUE_LADDERS[variant]
 
 
 def ladder_config(seed: int, tiers: Sequence[Tier], **settings: Any) -> Config:
     """The variant that has these tiers, or a custom ladder with par at half its weight."""
     variant, par = CUSTOM, -(-sum(tier.weight for tier in tiers) // 2)
-    for name, (known_tiers, known_par) in VARIANTS.items():
-        if tuple(tiers) == known_tiers and settings.get("levels_from") != "file":
-            variant, par = name, known_par
+    is_generated = settings.get("levels_from") != "file" and not settings.get("rungs")
+    for name, known_tiers in LEAGUE_LADDERS.items():
+        if tuple(tiers) == known_tiers and is_generated:
+            variant, par = name, _PARS[name]
     turns = len(tiers) * settings.get("level_turn_cap", LEVEL_TURN_CAP)
     defaults = {"variant": variant, "par_weight": par, "max_turns": turns}
     return Config(seed=seed, tier_ladder=tuple(tiers), **defaults | settings)

@@ -5,7 +5,7 @@ from functools import lru_cache
 from operator import lshift
 
 from sokoban_ladder.game.history import LevelPlay, Outcome
-from sokoban_ladder.rules.board import SIZE, Cells, Room, parked, xy
+from sokoban_ladder.rules.board import Cells, Room, parked
 
 _OFFSET, _PRIME, _WORD = 0xCBF29CE484222325, 0x100000001B3, (1 << 64) - 1
 _LANE = 128  # bits, so that a word times the prime stays in its lane
@@ -16,7 +16,7 @@ _OUTCOME_CODES = {outcome: code for code, outcome in enumerate(Outcome)}
 def _cell_words(room: Room, crates: Cells) -> list[int]:
     return [
         (room.walls >> cell & 1) + 2 * (room.marks >> cell & 1) + 4 * (crates >> cell & 1)
-        for cell in range(SIZE * SIZE)
+        for cell in range(room.width * room.height)
     ]
 
 
@@ -24,7 +24,7 @@ def hashed_words(
     plays: Sequence[LevelPlay], level_count: int, blocked: int, tick: int
 ) -> list[int]:
     now = plays[-1]
-    words = [len(plays) - 1, now.moves, *xy(now.position.cog)]
+    words = [len(plays) - 1, now.moves, *now.level.room.xy(now.position.cog)]
     words += _cell_words(now.level.room, now.position.crates)
     words += now.parked, now.placed, now.pushes, blocked
     for play in plays:

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from sokoban_ladder.game.plan import Action, GotoAction, MovesAction, Plan, PushAction
-from sokoban_ladder.rules.board import Position, Room, ascending, cell_at, xy
+from sokoban_ladder.rules.board import Position, Room, ascending
 from sokoban_ladder.rules.moves import (
     WAIT,
     Push,
@@ -15,7 +15,7 @@ from sokoban_ladder.rules.moves import (
     walk,
 )
 
-MAX_MACRO_MOVES = 32
+MAX_MACRO_MOVES = 32  # the league's, and so only on its board: a corridor's walk may be longer
 
 
 class Expansion(NamedTuple):
@@ -32,10 +32,14 @@ def expand(room: Room, position: Position, plan: Plan) -> tuple[Expansion, ...]:
     for action in plan.actions:
         if isinstance(action, PushAction) and action.box >= len(crates):
             expansions.append(Expansion("", f"there is no crate {action.box}", no_such_crate=True))
+        elif isinstance(action, GotoAction) and (action.x >= room.width or action.y >= room.height):
+            expansions.append(
+                Expansion("", f"the board ends before it, at ({action.x},{action.y})")
+            )
         elif (moves := _moves_of(action, room, position, crates)) is None:
             expansions.append(Expansion("", _obstacle(action, room, position, crates)))
         else:
-            expansions.append(Expansion(moves[:MAX_MACRO_MOVES]))
+            expansions.append(Expansion(moves[:MAX_MACRO_MOVES] if room.is_ten_by_ten else moves))
             for move in expansions[-1].moves:
                 position = step(room, position, move)
                 crates = follow_crates(crates, position)
@@ -48,19 +52,19 @@ def _obstacle(action: Action, room: Room, position: Position, crates: tuple[int,
 
     if isinstance(action, PushAction):
         push = Push(crates[action.box], action.dir)
-        if thing := thing_at(push.landing):
-            cell, words = push.landing, f"{thing} is behind the crate, where it would land"
+        if thing := thing_at(push.landing(room)):
+            cell, words = push.landing(room), f"{thing} is behind the crate, where it would land"
         else:
-            cell, thing = push.approach, thing_at(push.approach)
+            cell, thing = push.approach(room), thing_at(push.approach(room))
             there = f"{thing} is" if thing else "no path leads to"
             words = f"no way round: {there} where the cog must stand"
     else:
         assert isinstance(action, GotoAction)
-        cell = cell_at(action.x, action.y)
+        cell = room.cell_at(action.x, action.y)
         words = (
             f"{thing_at(cell)} is there" if thing_at(cell) else "no way round: no path leads there"
         )
-    return "{}, at ({},{})".format(words, *xy(cell))
+    return "{}, at ({},{})".format(words, *room.xy(cell))
 
 
 def _moves_of(
@@ -70,7 +74,7 @@ def _moves_of(
         case MovesAction():
             return action.seq
         case GotoAction():
-            return walk(room, position, cell_at(action.x, action.y))
+            return walk(room, position, room.cell_at(action.x, action.y))
         case PushAction():
             first = moves_of_push(room, position, Push(crates[action.box], action.dir))
             return first and first + action.dir * (action.times - 1)

@@ -5,7 +5,7 @@ from typing import Any, TypeAlias
 
 from sokoban_ladder.game.config import ALIAS, Config
 from sokoban_ladder.game.history import LevelPlay, Outcome, Turn
-from sokoban_ladder.rules.board import DIRECTIONS, SIZE, ascending, draw, xy
+from sokoban_ladder.rules.board import DIRECTIONS, Room, ascending, draw
 from sokoban_ladder.rules.moves import legal_pushes
 
 Observation: TypeAlias = dict[str, Any]
@@ -43,22 +43,29 @@ def observe(
         "turn": last.number + 1 if last else 1,
         "tick": last.ticks[-1].number if last else 0,
         "world": {
-            "size": SIZE,
+            "size": max(room.width, room.height),
+            **({} if room.is_ten_by_ten else {"width": room.width, "height": room.height}),
             "legend": dict(_LEGEND),
             "dirs": list(DIRECTIONS),
             "moves_per_turn": config.turn_moves,
             "step_budget": config.step_budget,
         },
         "board": draw(room, position),
-        "player": _point(position.cog),
+        "player": _point(room, position.cog),
         "boxes": [
-            {"i": number, **_point(cell), "on_target": bool(room.marks >> cell & 1)}
+            {"i": number, **_point(room, cell), "on_target": bool(room.marks >> cell & 1)}
             for number, cell in enumerate(crates)
         ],
-        "targets": [{**_point(cell), "filled": cell in crates} for cell in ascending(room.marks)],
-        "dead_squares": [list(xy(cell)) for cell in ascending(room.dead_squares)],
+        "targets": [
+            {**_point(room, cell), "filled": cell in crates} for cell in ascending(room.marks)
+        ],
+        "dead_squares": [*map(list, room.squares(room.dead_squares))],
         "pushes_available": [
-            {"box": crates.index(push.crate), "dir": push.direction, "to": list(xy(push.landing))}
+            {
+                "box": crates.index(push.crate),
+                "dir": push.direction,
+                "to": list(room.xy(push.landing(room))),
+            }
             for push in legal_pushes(room, position)
         ],
         "levels_solved": len(solved),
@@ -72,8 +79,8 @@ def observe(
     return {key: value for key, value in observation.items() if key not in config.hide}
 
 
-def _point(cell: int) -> dict[str, int]:
-    x, y = xy(cell)
+def _point(room: Room, cell: int) -> dict[str, int]:
+    x, y = room.xy(cell)
     return {"x": x, "y": y}
 
 

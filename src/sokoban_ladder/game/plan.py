@@ -1,12 +1,13 @@
 """What a policy hands in for one turn."""
 
 from enum import StrEnum
-from typing import Annotated, Literal, TypeAlias
+from typing import Annotated, Any, Literal, TypeAlias
 
 from pydantic import Field
+from pydantic.json_schema import SkipJsonSchema
 
 from sokoban_ladder.common.records import Record
-from sokoban_ladder.rules.board import MAX_CRATES, SIZE, Direction
+from sokoban_ladder.rules.board import MAX_CRATES, MAX_SIDE, Direction
 
 MAX_ACTIONS = 8
 MAX_SEQ = 20
@@ -35,8 +36,8 @@ class PushAction(Record):
 
 class GotoAction(Record):
     do: Literal["goto"] = "goto"
-    x: int = Field(ge=0, lt=SIZE)
-    y: int = Field(ge=0, lt=SIZE)
+    x: int = Field(ge=0, lt=MAX_SIDE)
+    y: int = Field(ge=0, lt=MAX_SIDE)
 
     def __str__(self) -> str:
         return f"goto ({self.x},{self.y})"
@@ -76,6 +77,8 @@ class Plan(Record):
     gives_up: bool = Field(
         False, description="It only waits out a level given up.", exclude_if=lambda it: not it
     )
+    # The entries as they came, if a larger room than the league's would read them otherwise.
+    written: SkipJsonSchema[tuple[Any, ...]] = Field((), exclude=True, repr=False)
 
     @property
     def dropped(self) -> int:

@@ -2,7 +2,7 @@
 
 import json
 import re
-from typing import Any
+from typing import Any, NamedTuple
 
 from sokoban_ladder.common.text import one_line
 from sokoban_ladder.game.plan import (
@@ -20,7 +20,15 @@ from sokoban_ladder.game.plan import (
     Remark,
     WaitAction,
 )
-from sokoban_ladder.rules.board import DIRECTIONS, MAX_CRATES, SIZE, Direction
+from sokoban_ladder.rules.board import (
+    DIRECTIONS,
+    LEAGUE_CRATES,
+    MAX_CRATES,
+    MAX_SIDE,
+    SIZE,
+    Direction,
+    Room,
+)
 
 _KEYS = ("do", "seq", "box", "dir", "times", "x", "y")
 _LONGEST_QUOTED = 12
@@ -41,24 +49,50 @@ class ReplyError(ValueError):
         self.miss = miss
 
 
+class _Bounds(NamedTuple):
+    """What an entry may name. A reply is read before its room is known, as for the league's."""
+
+    width: int = SIZE
+    height: int = SIZE
+    crates: int = LEAGUE_CRATES
+
+
 def read_plan(reply: dict[str, Any]) -> Plan:
     entries = reply.get("actions")
     if entries is None:
         entries = []
     if not isinstance(entries, list):
         raise ReplyError('"actions" is not a list')
-    read = [_read_entry(index, entry) for index, entry in enumerate(entries[:MAX_ACTIONS])]
-    actions = tuple(action for action, _ in read if action)
-    remarks = tuple(remark for _, remark in read if remark)
+    written = tuple(entries[:MAX_ACTIONS])
+    read = _read_entries(written, _Bounds())
+    roomy = _Bounds(MAX_SIDE, MAX_SIDE, MAX_CRATES)
     return Plan(
-        actions=actions,
+        **read,
         say=_line(reply.get("say"), MAX_SAY),
         notes=_line(reply.get("notes"), MAX_NOTES),
-        overflow=len(entries) - len(read),
-        invalid=len(read) - len(actions),
-        clipped=any(remark.seq_length for remark in remarks),
-        remarks=remarks,
+        overflow=len(entries) - len(written),
+        written=written if read["remarks"] and read != _read_entries(written, roomy) else (),
     )
+
+
+def fitted(plan: Plan, room: Room) -> Plan:
+    """The plan as it reads in this room."""
+    if not plan.written:
+        return plan
+    bounds = _Bounds(room.width, room.height, max(room.marks.bit_count(), LEAGUE_CRATES))
+    return plan.model_copy(update=_read_entries(plan.written, bounds) | {"written": ()})
+
+
+def _read_entries(entries: tuple[Any, ...], bounds: _Bounds) -> dict[str, Any]:
+    read = [_read_entry(index, entry, bounds) for index, entry in enumerate(entries[:MAX_ACTIONS])]
+    actions = tuple(action for action, _ in read if action)
+    remarks = tuple(remark for _, remark in read if remark)
+    return {
+        "actions": actions,
+        "invalid": len(read) - len(actions),
+        "clipped": any(remark.seq_length for remark in remarks),
+        "remarks": remarks,
+    }
 
 
 class _DroppedError(Exception):
@@ -79,11 +113,11 @@ def _quoted(value: object) -> str:
     return text if len(text := json.dumps(value)) <= _LONGEST_QUOTED else "something longer"
 
 
-def _read_entry(index: int, entry: object) -> tuple[Action | None, Remark | None]:
+def _read_entry(index: int, entry: object, bounds: _Bounds) -> tuple[Action | None, Remark | None]:
     if not isinstance(entry, dict):
         return None, Remark(entry=index, dropped="it is not a JSON object")
     try:
-        action, written = _read_action(entry)
+        action, written = _read_action(entry, bounds)
     except _DroppedError as error:
         return None, Remark(entry=index, dropped=str(error))
     if isinstance(action, MovesAction) and len(entry["seq"]) > MAX_SEQ:
@@ -96,7 +130,7 @@ def _read_entry(index: int, entry: object) -> tuple[Action | None, Remark | None
     return action, Remark(entry=index, clamped=clamped) if clamped else None
 
 
-def _read_action(entry: dict[str, Any]) -> tuple[Action, dict[str, int]]:
+def _read_action(entry: dict[str, Any], bounds: _Bounds) -> tuple[Action, dict[str, int]]:
     """The action, and those of its numbers that may have been clamped, as they were written."""
 
     def number(key: str) -> int:
@@ -114,9 +148,10 @@ def _read_action(entry: dict[str, Any]) -> tuple[Action, dict[str, int]]:
             return MovesAction(seq=seq[:MAX_SEQ].upper()), {}
         case "goto":
             x, y = number("x"), number("y")
-            return GotoAction(x=_clamp(x, 0, SIZE - 1), y=_clamp(y, 0, SIZE - 1)), {"x": x, "y": y}
+            goto = GotoAction(x=_clamp(x, 0, bounds.width - 1), y=_clamp(y, 0, bounds.height - 1))
+            return goto, {"x": x, "y": y}
         case "push":
-            if not 0 <= (box := number("box")) < MAX_CRATES:
+            if not 0 <= (box := number("box")) < bounds.crates:
                 raise _DroppedError(entry, "box", "a crate's number")
             if not (direction := _DIRECTION_NAMES.get(_lowered(entry.get("dir")))):
                 raise _DroppedError(entry, "dir", "U, D, L or R")

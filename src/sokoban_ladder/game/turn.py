@@ -3,6 +3,7 @@
 from sokoban_ladder.game.history import Outcome, Tick, Turn
 from sokoban_ladder.game.macros import expand
 from sokoban_ladder.game.plan import NoPlanReason, Plan, Source
+from sokoban_ladder.game.reading import fitted
 from sokoban_ladder.rules.board import Position, Room, is_solved
 from sokoban_ladder.rules.deadlock import find_deadlock
 from sokoban_ladder.rules.moves import WAIT, step
@@ -22,6 +23,7 @@ def play_turn(
     after: Turn | None = None,
 ) -> Turn:
     """The turn that follows `after`. It ends early if it ends the level; with no plan it waits."""
+    plan = plan and fitted(plan, room)
     played = plan or _NO_PLAN
     expansions = expand(room, position, played)
     moves, no_such_crate = (

@@ -1,6 +1,7 @@
 """`Ladder-v0`: the whole text game, one turn a step."""
 
 import json
+from random import Random
 from typing import Any, Literal, Unpack
 
 import gymnasium
@@ -8,8 +9,8 @@ from gymnasium.error import ResetNeeded
 
 from sokoban_ladder.analysis.grading import Grade, grade_turn
 from sokoban_ladder.common.errors import InputError
-from sokoban_ladder.common.seeds import MAX_SEED
-from sokoban_ladder.game.config import Player
+from sokoban_ladder.common.seeds import MAX_SEED, checked_seed
+from sokoban_ladder.game.config import MAX_LEVELS, Player
 from sokoban_ladder.game.episode import Episode
 from sokoban_ladder.game.reading import ReplyError
 from sokoban_ladder.game.reply import LEAGUE_REPLY_BYTES, parse_reply
@@ -21,6 +22,7 @@ from sokoban_ladder.policies.model.prompt import observation_text, system_prompt
 from sokoban_ladder.search.tablebase import Tablebase
 
 _MAX_OBSERVATION = 16_384
+_DRAWN = 6  # levels of a collection that is too large to be one ladder
 
 
 class _Seat(int):
@@ -45,7 +47,7 @@ class LadderEnv(gymnasium.Env[str, str]):
         if reward not in ("score", "solver"):
             raise InputError(f"reward= is score or solver, not {reward!r}")
         self._ladder, self._reward = Ladder.chosen(choice), reward
-        self._ladder.episode(0)  # a faulty level file is refused now, and not inside a worker
+        self._own = self._ladder.collection().levels if self._ladder.file else []
         self.render_mode = checked_render_mode(render_mode)
         self.observation_space = AnyText(_MAX_OBSERVATION)
         self.action_space = AnyText(LEAGUE_REPLY_BYTES, min_length=0)
@@ -56,7 +58,10 @@ class LadderEnv(gymnasium.Env[str, str]):
         check_options(options)
         super().reset(seed=seed)
         seed = int(self.np_random.integers(MAX_SEED)) if seed is None else seed
-        config, levels = self._ladder.episode(seed)
+        levels = (
+            self._own if len(self._own) <= MAX_LEVELS else Random(seed).sample(self._own, _DRAWN)
+        )
+        config = self._ladder.config(checked_seed(seed), levels)
         self._episode, self._nearest = start_episode(config, Player(kind="llm"), levels), {}
         info = {"system_prompt": system_prompt(config, "")}
         return observation_text(self._episode.observation()), info

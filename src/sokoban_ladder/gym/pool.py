@@ -1,6 +1,7 @@
 """The levels that resets draw from, and the files, folders and globs that they come from."""
 
 import glob
+import logging
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import lru_cache
@@ -16,6 +17,7 @@ from sokoban_ladder.common.progress import progress
 from sokoban_ladder.gym.boxoban import BoxobanFile, read_boxoban
 from sokoban_ladder.gym.rows import rows_of
 from sokoban_ladder.levels.collection import playable_levels
+from sokoban_ladder.rules.board import SIZE
 from sokoban_ladder.rules.level import Level
 from sokoban_ladder.search.words import Array
 
@@ -25,6 +27,8 @@ Places: TypeAlias = Place | Iterable[Place]
 SUFFIXES = (".txt", ".xsb", ".sok", ".slc")
 PROVEN_BYTES = MB  # up to here, about 9,000 levels, solving them all on loading takes seconds
 _ANY_MOVES = sys.maxsize  # a short `max_episode_steps` does not make a level faulty
+
+log = logging.getLogger(__name__)
 
 
 class GeneratedLevels(Sequence[Any]):
@@ -75,6 +79,26 @@ class Pool(Sequence[Level]):
         numbers = np.random.default_rng(seed).permutation(len(self))[:size].copy()
         return Pool(self._parts, numbers if self._chosen is None else self._chosen[numbers])
 
+    @property
+    def extent(self) -> tuple[int, int]:
+        """The rows and columns that hold any of its boards, and never under ten."""
+        rooms = [it.room for part in self._parts if isinstance(part, list) for it in part]
+        return max([SIZE, *(it.height for it in rooms)]), max([SIZE, *(it.width for it in rooms)])
+
+    def ten_by_ten(self) -> "Pool":
+        """The levels that the vector form can step."""
+        parts = (
+            [it for it in part if it.room.is_ten_by_ten] if isinstance(part, list) else part
+            for part in self._parts
+        )
+        pool = Pool([part for part in parts if part])
+        told = f"{len(pool):,} of those {len(self):,} levels fit the vector form's 10 × 10 board"
+        if not pool:
+            raise InputError(f'{told}; vectorization_mode="sync" takes any shape')
+        if len(pool) < len(self):
+            log.warning('%s; vectorization_mode="sync" takes them all.', told)
+        return pool
+
     def rows(self) -> Array:
         rows = np.concatenate(
             [part.rows if isinstance(part, BoxobanFile) else rows_of(part) for part in self._parts]
@@ -124,6 +148,6 @@ def _read(files: tuple[tuple[Path, int, object], ...]) -> Pool:
     parts: list[Sequence[Level]] = []
     with progress("Level files", len(files), bar=False) as advance:
         for path, *_ in files:
-            parts.append((large and read_boxoban(path)) or playable_levels(path, _ANY_MOVES))
+            parts.append((large and read_boxoban(path)) or playable_levels(path, _ANY_MOVES).levels)
             advance(len(parts))
     return Pool(parts)

@@ -6,7 +6,7 @@ import numpy as np
 
 from sokoban_ladder.common.errors import InputError
 from sokoban_ladder.levels.board import Board
-from sokoban_ladder.rules.board import BOARD, MAX_CRATES, Position, Room
+from sokoban_ladder.rules.board import BOARD, LEAGUE_CRATES, Position, Room
 from sokoban_ladder.rules.level import Level, tier_of
 from sokoban_ladder.search import batch
 from sokoban_ladder.search.solver import fewest_pushes, pushes_in
@@ -32,7 +32,7 @@ def rows_of_glyphs(interiors: Array) -> Array | None:
         rows[:, column] = np.packbits(found, axis=1, bitorder="little").view("<u8")[:, 0]
     marks, crates, cogs = np.bitwise_count(rows[:, [batch.MARKS, batch.CRATES, batch.COG]].T)
     unsolved = rows[:, batch.CRATES] != rows[:, batch.MARKS]
-    sound = unsolved & (cogs == 1) & (crates == marks) & (crates <= MAX_CRATES)
+    sound = unsolved & (cogs == 1) & (crates == marks) & (crates <= LEAGUE_CRATES)
     return rows if sound.all() and batch.prepare_pool(rows) else None
 
 

@@ -20,7 +20,7 @@ from sokoban_ladder.gym.pictures import (
 from sokoban_ladder.gym.rows import level_of
 from sokoban_ladder.gym.task import Info, LevelSource, Rewards, check_options
 from sokoban_ladder.levels.board import as_board
-from sokoban_ladder.rules.board import DIRECTIONS, is_solved, parked, xy
+from sokoban_ladder.rules.board import DIRECTIONS, SIZE, is_solved, parked
 from sokoban_ladder.rules.deadlock import find_deadlock
 from sokoban_ladder.rules.level import Level
 from sokoban_ladder.rules.moves import step
@@ -45,11 +45,13 @@ class SokobanEnv(gymnasium.Env[Planes, Any]):
         render_mode: str | None = None,
         **levels: Any,
     ) -> None:
-        self.observation_space = planes_space()
         self.action_space = gymnasium.spaces.Discrete(len(DIRECTIONS))
         self.render_mode = checked_render_mode(render_mode)
         self._rewards = Rewards.chosen(deadlock_cost, end_on_deadlock)
         self._source = LevelSource.chosen(levels, "single")
+        files = self._source.from_files
+        self._extent = files.extent if files else (SIZE, SIZE)
+        self.observation_space = planes_space(self._extent)
         self._solver, self._end_on_deadlock = solver, end_on_deadlock
         self._table: Tablebase | None = None
         self._running = False
@@ -58,10 +60,12 @@ class SokobanEnv(gymnasium.Env[Planes, Any]):
         """Start a level. `options={"level": level}` names it: a level, a `Board` or XSB text."""
         check_options(options, "level")
         super().reset(seed=seed)
-        self.level = _given_level(options["level"]) if options else self._draw_level()
+        self.level = (
+            _given_level(options["level"], *self._extent) if options else self._draw_level()
+        )
         self._position, self._running = self.level.start, True
         self._table = Tablebase(self.level.room) if self._solver else None
-        return planes_of(self.level.room, self._position), self._info()
+        return planes_of(self.level.room, self._position, self._extent), self._info()
 
     def _draw_level(self) -> Level:
         if levels := self._source.from_files:
@@ -88,7 +92,7 @@ class SokobanEnv(gymnasium.Env[Planes, Any]):
         elif lost:
             reward += self._rewards.deadlock
         self._running = not (info["is_success"] or lost)
-        return planes_of(room, after), reward, not self._running, False, info
+        return planes_of(room, after, self._extent), reward, not self._running, False, info
 
     def _info(self) -> Info:
         info: Info = {"is_success": is_solved(self.level.room, self._position)}
@@ -97,7 +101,7 @@ class SokobanEnv(gymnasium.Env[Planes, Any]):
             # A number even when lost, since vector wrappers stack `info` into arrays.
             info["pushes_left"] = -1 if left is None else left
             info["best_pushes"] = [
-                (*xy(push.crate), DIRECTIONS.index(push.direction))
+                (*self.level.room.xy(push.crate), DIRECTIONS.index(push.direction))
                 for push in self._table.best_pushes(self._position)
             ]
         return info
@@ -105,11 +109,14 @@ class SokobanEnv(gymnasium.Env[Planes, Any]):
     def render(self) -> Any:
         if not hasattr(self, "level"):
             raise ResetNeeded("call reset() before render()")
-        return picture(self.level.room, self._position, self.render_mode)
+        return picture(self.level.room, self._position, self.render_mode, self._extent)
 
 
-def _given_level(given: Any) -> Level:
+def _given_level(given: Any, height: int, width: int) -> Level:
     try:
-        return given if isinstance(given, Level) else level_of(as_board(given))
+        room = (board := as_board(given)).room
+        if room.height > height or room.width > width:
+            raise InputError(f"it does not fit the observation's {height} rows and {width} columns")
+        return given if isinstance(given, Level) else level_of(board)
     except (InputError, TypeError) as error:
         raise InputError(f"the option 'level': {error}") from None

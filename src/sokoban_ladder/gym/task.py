@@ -1,6 +1,6 @@
 """What the environments share: their levels, their rewards, and the checks of their arguments."""
 
-from collections.abc import Mapping, Sized
+from collections.abc import Mapping
 from dataclasses import dataclass, field, fields
 from functools import partial
 from math import isfinite
@@ -9,9 +9,10 @@ from typing import Any, NamedTuple, Self
 
 from sokoban_ladder.common.errors import InputError
 from sokoban_ladder.gym.pool import GeneratedLevels, Places, Pool, read_pool
-from sokoban_ladder.levels.generator import generate_in_band
-from sokoban_ladder.rules.board import MAX_CRATES
-from sokoban_ladder.rules.level import Level, tier_named
+from sokoban_ladder.levels.difficulty import Pushes, checked_band, checked_crates
+from sokoban_ladder.levels.generator import check_in_reach, generate_on
+from sokoban_ladder.rules.board import LEAGUE_CRATES
+from sokoban_ladder.rules.level import Level, Rung, tier_named
 
 # A ladder uses the indices below twelve, so training never meets an evaluation's level.
 FIRST_TRAINING_INDEX = 1000
@@ -47,7 +48,7 @@ class LevelSource:
     tier: str | None = None
     levels: Places | None = None
     crates: int | None = None
-    pushes: tuple[int, int] | None = None
+    pushes: Pushes | None = None
     from_files: Pool | None = field(init=False, default=None)
 
     @classmethod
@@ -65,20 +66,25 @@ class LevelSource:
             self.from_files = read_pool(self.levels)
         if self.tier is not None and self.pushes is not None:
             raise InputError("give tier= or pushes=, not both")
-        self._band = self.pushes or tier_named(self.tier or "unfiltered").band
-        is_pair = isinstance(self._band, Sized) and len(self._band) == 2
-        if not is_pair or not 1 <= self._band[0] <= self._band[1]:
-            raise InputError(f"pushes= is (least, most), from 1 up, not {self.pushes!r}")
-        if self.crates not in (None, *range(1, MAX_CRATES + 1)):
-            raise InputError(f"crates= is 1 to {MAX_CRATES}, not {self.crates!r}")
+        band = (
+            tier_named(self.tier or "unfiltered").band
+            if self.pushes is None
+            else checked_band(self.pushes)
+        )
+        self._rung = Rung(
+            LEAGUE_CRATES if self.crates is None else checked_crates(self.crates), *band
+        )
+        if (self.crates, self.pushes) != (None, None):
+            check_in_reach(self._rung)
 
     def generate(self, seed: int, number: int = 0) -> Level:
-        index = FIRST_TRAINING_INDEX + number
-        return generate_in_band(seed, index, self._band, self.crates or MAX_CRATES)
+        return generate_on(self._rung, seed, FIRST_TRAINING_INDEX + number)
 
     def pool(self, size: int | None, seed: int) -> Pool:
+        """The vector form's levels."""
         if self.from_files:
-            return self.from_files.sample(size or len(self.from_files), seed)
+            fitting = self.from_files.ten_by_ten()
+            return fitting.sample(size or len(fitting), seed)
         return Pool([GeneratedLevels(partial(self.generate, seed), size or POOL_SIZE)])
 
 

@@ -8,7 +8,7 @@ from typing import Self
 from sokoban_ladder.common.errors import InputError
 from sokoban_ladder.common.records import Record
 from sokoban_ladder.levels.collection import Faulty, parse_collection
-from sokoban_ladder.rules.board import Direction, Position, Room, ascending, draw, is_solved, xy
+from sokoban_ladder.rules.board import Direction, Position, Room, ascending, draw, is_solved
 from sokoban_ladder.rules.level import Level
 from sokoban_ladder.rules.moves import Push, after_push, legal_pushes
 
@@ -28,8 +28,8 @@ class NamedPush(Record):
     y: int
 
     @classmethod
-    def of(cls, push: Push, numbering: tuple[int, ...]) -> Self:
-        x, y = xy(push.crate)
+    def of(cls, room: Room, push: Push, numbering: tuple[int, ...]) -> Self:
+        x, y = room.xy(push.crate)
         return cls(box=numbering.index(push.crate), dir=push.direction, x=x, y=y)
 
     @property
@@ -73,16 +73,16 @@ class Board:
 
     @property
     def cog(self) -> Square:
-        return xy(self.position.cog)
+        return self.room.xy(self.position.cog)
 
     @property
     def crates(self) -> list[Square]:
         """The crates' squares, in the order of their numbers."""
-        return [*map(xy, ascending(self.position.crates))]
+        return self.room.squares(self.position.crates)
 
     @property
     def marks(self) -> list[Square]:
-        return [*map(xy, ascending(self.room.marks))]
+        return self.room.squares(self.room.marks)
 
     @property
     def is_solved(self) -> bool:
@@ -100,7 +100,10 @@ class Board:
 
     def _pushes(self) -> dict[NamedPush, Push]:
         numbering = ascending(self.position.crates)
-        return {NamedPush.of(it, numbering): it for it in legal_pushes(self.room, self.position)}
+        return {
+            NamedPush.of(self.room, it, numbering): it
+            for it in legal_pushes(self.room, self.position)
+        }
 
     def __str__(self) -> str:
         return "\n".join(self.rows)

@@ -1,20 +1,43 @@
 """A user's level file, as puzzles to solve or as levels to play."""
 
+import logging
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 from sokoban_ladder.common.errors import InputError
 from sokoban_ladder.common.files import MB, name_of, read_text
+from sokoban_ladder.common.progress import progress
+from sokoban_ladder.common.records import Record
 from sokoban_ladder.common.text import counted, one_line
 from sokoban_ladder.levels import slc, xsb
 from sokoban_ladder.levels.layout import LevelError, lay_out
-from sokoban_ladder.rules.board import Position, Room, is_solved
+from sokoban_ladder.rules.board import (
+    MAX_CRATES,
+    MAX_FLOOR,
+    MAX_PLACEMENTS,
+    MAX_SIDE,
+    Position,
+    Room,
+    is_solved,
+)
 from sokoban_ladder.rules.level import Level, tier_of
 
 MAX_FILE_BYTES = 16 * MB
 MAX_TITLE = 100
-_FAULTS_LISTED = 5
+_FAULTS_LISTED, _FAULTS_KEPT = 5, 1000
+_KINDS = {
+    "floor squares, limit": f"with over {MAX_FLOOR} floor squares",
+    "placements": f"with over {MAX_PLACEMENTS:,} placements of their crates",
+    "crates, limit": f"with over {MAX_CRATES} crates",
+    f"limit {MAX_SIDE}": f"with over {MAX_SIDE} rows or columns",
+    "`turns=`": "too long for the turns (raise `turns=`)",
+    "no solution": "with no solution",
+    "solved already": "solved already",
+}
+
+log = logging.getLogger(__name__)
 
 
 class Puzzle(NamedTuple):
@@ -25,12 +48,57 @@ class Puzzle(NamedTuple):
 
 
 class Faulty(NamedTuple):
+    """A level that cannot be played. `number` counts from 0, as `pick` does."""
+
+    title: str
+    line: int
+    cause: str
+    number: int
+
+    def __str__(self) -> str:
+        return f"{self.title} (line {self.line}): {self.cause} [`pick=` {self.number}]"
+
+
+class Misfit(Record):
+    number: int
     title: str
     line: int
     cause: str
 
     def __str__(self) -> str:
-        return f"{self.title} (line {self.line}): {self.cause}"
+        return str(Faulty(self.title, self.line, self.cause, self.number))
+
+
+class Census(Record):
+    """How many of a file's levels fit, and why the others do not. The first are listed."""
+
+    total: int
+    fit: int
+    causes: dict[str, int]
+    left_out: list[Misfit]
+
+    @classmethod
+    def of(cls, total: int, faults: Sequence[Faulty]) -> Self:
+        kinds = (
+            next((kind for words, kind in _KINDS.items() if words in it.cause), "faulty")
+            for it in faults
+        )
+        return cls(
+            total=total,
+            fit=total - len(faults),
+            causes=dict(Counter(kinds).most_common()),
+            left_out=[Misfit(**it._asdict()) for it in faults[:_FAULTS_KEPT]],
+        )
+
+    @property
+    def sentence(self) -> str:
+        causes = "; ".join(f"{count:,} {cause}" for cause, count in self.causes.items())
+        return f"{self.fit:,} of {counted(self.total, 'level')} fit. Left out: {causes}."
+
+
+class Collection(NamedTuple):
+    levels: list[Level]
+    census: Census
 
 
 def read_collection(path: Path) -> Iterator[Puzzle | Faulty]:
@@ -49,16 +117,16 @@ def parse_collection(text: str) -> Iterator[Puzzle | Faulty]:
         try:
             yield Puzzle(title, line, *lay_out(xsb.decoded(rows)))
         except LevelError as error:
-            yield Faulty(title, line, str(error))
+            yield Faulty(title, line, str(error), number - 1)
     if not number:
         raise InputError("no level in the file")
 
 
 def playable_levels(
     path: Path, step_budget: int, pick: Sequence[int] | None = None, most: int | None = None
-) -> list[Level]:
-    """The picked levels, or all. If any of them cannot be won, the lot is refused."""
-    entries = list(read_collection(path))
+) -> Collection:
+    """The levels that can be won. With `pick`, or as a ladder of at `most` so many, all must be."""
+    entries = list(enumerate(read_collection(path)))
     if pick is not None:
         if max(pick) >= len(entries):
             raise InputError(
@@ -71,32 +139,40 @@ def playable_levels(
             f"{name_of(path)}: {len(entries):,} levels, and a ladder has at most {most};"
             " choose with `pick=`, such as 0..5"
         )
-    graded = [
-        entry if isinstance(entry, Faulty) else _grade(entry, step_budget) for entry in entries
-    ]
-    if faults := [entry for entry in graded if isinstance(entry, Faulty)]:
-        lines = [f"{name_of(path)}: {fault}" for fault in faults[:_FAULTS_LISTED]]
-        if len(faults) > _FAULTS_LISTED:
-            lines.append(
-                f"and {len(faults) - _FAULTS_LISTED:,} more; `sokoban solve` lists them all"
+    graded: list[Level | Faulty] = []
+    with progress("Levels solved", len(entries)) as advance:
+        for number, entry in entries:
+            graded.append(
+                entry if isinstance(entry, Faulty) else _grade(entry, number, step_budget)
             )
+            advance(len(graded))
+    levels = [it for it in graded if isinstance(it, Level)]
+    faults = [it for it in graded if isinstance(it, Faulty)]
+    census = Census.of(len(entries), faults)
+    lines = [f"{name_of(path)}: {fault}" for fault in faults[:_FAULTS_LISTED]]
+    if len(faults) > _FAULTS_LISTED:
+        lines.append(f"and {len(faults) - _FAULTS_LISTED:,} more")
+    if faults and (pick is not None or most is not None or not levels):
         raise InputError("\n".join(lines))
-    return [entry for entry in graded if isinstance(entry, Level)]
+    if faults:
+        log.warning("%s\n%s", census.sentence, "\n".join(lines))
+    return Collection(levels, census)
 
 
-def _grade(puzzle: Puzzle, step_budget: int) -> Level | Faulty:
+def _grade(puzzle: Puzzle, number: int, step_budget: int) -> Level | Faulty:
     from sokoban_ladder.search.solver import fewest_moves, fewest_pushes, pushes_in
 
     title, line, room, start = puzzle
     if is_solved(room, start):
-        return Faulty(title, line, "it is solved already")
+        return Faulty(title, line, "it is solved already", number)
     solution = fewest_pushes(room, start)
     if solution is None:
-        return Faulty(title, line, "it has no solution")
+        return Faulty(title, line, "it has no solution", number)
     if (
         len(solution) > step_budget
         and (moves := len(fewest_moves(room, start) or "")) > step_budget
     ):
-        return Faulty(title, line, f"it takes {moves} moves, and the step budget is {step_budget}")
+        cause = f"it takes {moves} moves, and the step budget is {step_budget}; see `turns=`"
+        return Faulty(title, line, cause, number)
     pushes = pushes_in(solution)
     return Level(room, start, tier_of(pushes), pushes, title)

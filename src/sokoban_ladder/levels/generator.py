@@ -1,31 +1,39 @@
-"""Levels as a pure function of a seed, an index and a tier, bit for bit the league's."""
+"""Levels as a pure function of a seed, an index and a rung. A tier's are the league's own."""
 
 from collections.abc import Callable
-from functools import partial
-from itertools import count
+from functools import cache, partial
+from itertools import count, islice
+from math import comb
 
 import numpy as np
 
 from sokoban_ladder.common.errors import InputError
 from sokoban_ladder.common.seeds import checked_seed
+from sokoban_ladder.common.text import counted
 from sokoban_ladder.rules.board import (
     BOARD,
     INTERIOR,
-    MAX_CRATES,
+    LEAGUE_CRATES,
+    MAX_FLOOR,
+    SIZE,
     Position,
     Room,
     ascending,
-    cell_at,
 )
-from sokoban_ladder.rules.level import Level, tier_named, tier_of
+from sokoban_ladder.rules.level import Level, Rung, Tier, tier_named, tier_of
 from sokoban_ladder.rules.moves import flood
+from sokoban_ladder.search.solver import fewest_pushes
 from sokoban_ladder.search.tablebase import layer_at
 from sokoban_ladder.search.words import to_cells, to_word
 
-MAX_EXPANSIONS = 200_000
-# Only a band that rooms cannot reach, such as 30 pushes of one crate, runs out of attempts.
-MAX_ATTEMPTS = 5_000
-LEAGUE_ATTEMPTS = 8
+MAX_GENERATED_CRATES, MAX_GENERATED_PUSHES = 6, 100
+LEAGUE_EXPANSIONS, LEAGUE_ATTEMPTS = 200_000, 8
+# With more crates a search has no cap, so a room is passed over if it has more placements than
+# four crates can have. That finds deep levels several times as fast.
+MOST_PLACEMENTS = comb(MAX_FLOOR, LEAGUE_CRATES)
+MOST_MOVES = 200  # ten turns
+# By crates, the attempts of about two seconds. A band that yields two levels in them is in reach.
+_PROBE_ATTEMPTS = {1: 5000, 2: 5000, 3: 2500, 4: 600, 5: 300, 6: 1500}
 _WORD = (1 << 64) - 1
 
 Draw = Callable[[int], int]
@@ -37,26 +45,53 @@ def generate_level(seed: int, index: int, tier: str) -> Level:
     >>> 13 <= generate_level(42, 2, "medium").opt_pushes <= 22
     True
     """
-    return generate_in_band(seed, index, tier_named(tier).band, MAX_CRATES)
+    return generate_on(tier_named(tier).rung, seed, index)
 
 
-def generate_in_band(seed: int, index: int, band: tuple[int, int], crates: int) -> Level:
+def generate_on(rung: Rung, seed: int, index: int) -> Level:
     seed = checked_seed(seed)
     if index < 0:
         raise InputError(f"a level's index counts from 0, not from {index}")
-    low, high = band
-    for attempt in range(MAX_ATTEMPTS):
-        draw = partial(_mix, seed, int(index), attempt)
-        room = _draw_room(draw, crates)
-        depth = low + draw(300) % (high - low + 1)
-        if room and (start := _draw_start(draw, room, depth)):
-            return Level(room, start, tier_of(depth), depth)
-    raise InputError(f"found no level of {low} to {high} pushes with crates={crates}")
+    level, attempt = None, 0
+    while not level:
+        if attempt == _PROBE_ATTEMPTS.get(rung.crates, 0):
+            check_in_reach(rung)
+        level, attempt = _attempt(rung, partial(_mix, seed, int(index), attempt)), attempt + 1
+    return level
+
+
+@cache
+def check_in_reach(rung: Rung) -> None:
+    """Refuse a rung whose levels are too rare to find. The answer is the same for every seed."""
+    crates, low, high = rung
+    attempts = range(
+        _PROBE_ATTEMPTS.get(crates, 0) if crates - 1 <= high <= MAX_GENERATED_PUSHES else 0
+    )
+    found = filter(None, (_attempt(rung, partial(_mix, 0, 0, it)) for it in attempts))
+    if len([*islice(found, 2)]) < 2:
+        way = "more pushes or fewer crates" if high < 2 * crates else "fewer pushes or more crates"
+        raise InputError(
+            f"levels of {low} to {high} pushes with {counted(crates, 'crate')} are out of reach;"
+            f" ask for {way}"
+        )
+
+
+def _attempt(rung: Rung, draw: Draw) -> Level | None:
+    room, depth = _draw_room(draw, rung.crates), rung.low + draw(300) % (rung.high - rung.low + 1)
+    if not room or (rung.crates > LEAGUE_CRATES and room.placements > MOST_PLACEMENTS):
+        return None
+    start = _draw_start(draw, room, depth)
+    is_leagues = rung.crates <= LEAGUE_CRATES and depth <= Tier.HARD.band[1]
+    if not start or not (is_leagues or len(fewest_pushes(room, start) or "") <= MOST_MOVES):
+        return None
+    return Level(room, start, tier_of(depth), depth)
 
 
 def league_may_relax(seed: int, index: int, level: Level) -> bool:
     """Whether the league's attempts all miss, and the level's room is that of one of them."""
-    rooms = [_draw_room(partial(_mix, seed, index, n), MAX_CRATES) for n in range(LEAGUE_ATTEMPTS)]
+    rooms = [
+        _draw_room(partial(_mix, seed, index, n), LEAGUE_CRATES) for n in range(LEAGUE_ATTEMPTS)
+    ]
     return level.room in rooms and generate_level(seed, index, level.tier).room not in rooms
 
 
@@ -73,8 +108,8 @@ def _mix(seed: int, index: int, attempt: int, key: int) -> int:
 def _draw_room(draw: Draw, crates: int) -> Room | None:
     floor = INTERIOR
     for wall in range(8 + draw(1) % 5):
-        floor &= ~(1 << cell_at(1 + draw(10 + wall) % 8, 1 + draw(100 + wall) % 8))
-    if flood(floor & -floor, floor) != floor:
+        floor &= ~(1 << 1 + draw(10 + wall) % 8 + SIZE * (1 + draw(100 + wall) % 8))
+    if flood(floor & -floor, floor, SIZE) != floor:
         return None
     cells, marks, keys = ascending(floor), 0, count(200)
     while marks.bit_count() < crates:
@@ -83,7 +118,8 @@ def _draw_room(draw: Draw, crates: int) -> Room | None:
 
 
 def _draw_start(draw: Draw, room: Room, depth: int) -> Position | None:
-    if (layer := layer_at(room, depth, MAX_EXPANSIONS)) is None:
+    cap = LEAGUE_EXPANSIONS if room.marks.bit_count() <= LEAGUE_CRATES else 1 << 62
+    if (layer := layer_at(room, depth, cap)) is None:
         return None
     fresh = np.flatnonzero(np.bitwise_count(layer.crates & np.uint64(to_word(room.marks))) <= 1)
     if not len(fresh):

@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from sokoban_ladder.common.text import counted
-from sokoban_ladder.rules.board import BOARD, MAX_CRATES, SIZE, Cells, Position, Room, glyph_sets
+from sokoban_ladder.rules.board import MAX_CRATES, SIZE, Cells, Position, Room, glyph_sets
 from sokoban_ladder.rules.moves import flood
 
-MAX_SIDE = 100
+MAX_DRAWN = 100
 _FLOOR_SIDE = SIZE - 2
-_XSB = str.maketrans("-_\xa0pPbB", "   @+$*")
+_XSB = str.maketrans("-_\xa0pPbB?", "   @+$*.")
 
 
 class Row(NamedTuple):
@@ -37,8 +37,11 @@ def lay_out(rows: Sequence[Row]) -> tuple[Room, Position]:
     floor = inside | marks ^ crates
     marks, crates = marks & floor, crates & floor
     _check_counts(crates.bit_count(), marks.bit_count())
-    floor, marks, crates, cogs = drawing.on_board(floor, marks, crates, cogs)
-    return Room(BOARD ^ floor, marks), Position(crates, cogs.bit_length() - 1)
+    width, height, (floor, marks, crates, cogs) = drawing.on_board(floor, marks, crates, cogs)
+    room = Room((1 << width * height) - 1 ^ floor, marks, width, height)
+    if problem := room.problem:
+        raise LevelError(problem)
+    return room, Position(crates, cogs.bit_length() - 1)
 
 
 def _check_counts(crates: int, marks: int) -> None:
@@ -46,8 +49,6 @@ def _check_counts(crates: int, marks: int) -> None:
         raise LevelError(f"{crates} crates, limit {MAX_CRATES}")
     if crates != marks:
         raise LevelError(f"{counted(crates, 'crate')}, {counted(marks, 'marked square')}")
-    if not crates:
-        raise LevelError("no crate")
 
 
 class _Drawing:
@@ -62,16 +63,19 @@ class _Drawing:
                 raise LevelError(f"unknown glyph {unknown[0]!r} on line {row.line}")
         self.height = len(lines)
         self.width = width = max(map(len, lines), default=0) + 1
-        if not 0 < self.height <= MAX_SIDE or width > MAX_SIDE + 1:
-            raise LevelError(f"a drawing has 1 to {MAX_SIDE} rows and columns")
+        if not 0 < self.height <= MAX_DRAWN or width > MAX_DRAWN + 1:
+            raise LevelError(f"a drawing has 1 to {MAX_DRAWN} rows and columns")
         self.glyphs = "".join([line.ljust(width) for line in lines])
         self.drawn = drawn = sum(
             [(1 << len(line)) - 1 << width * y for y, line in enumerate(lines)]
         )
         self.edge = drawn & ~(drawn << 1 & drawn >> 1 & drawn << width & drawn >> width)
 
-    def on_board(self, floor: Cells, *others: Cells) -> list[Cells]:
-        """A floor that lies inside the game's border stays put; any other moves to the corner."""
+    def on_board(self, floor: Cells, *others: Cells) -> tuple[int, int, list[Cells]]:
+        """The board's width and height, and the cells on it: 10 × 10 if they fit, or else tight.
+
+        A floor that lies inside the 10 × 10 border stays put; any other moves to the corner.
+        """
         width, row_mask = self.width, (1 << self.width) - 1
         top, bottom = (
             ((floor & -floor).bit_length() - 1) // width,
@@ -81,17 +85,21 @@ class _Drawing:
         for y in range(top, bottom + 1):
             columns |= floor >> width * y & row_mask
         left, right = (columns & -columns).bit_length() - 1, columns.bit_length() - 1
-        for side, word in ((right - left + 1, "wide"), (bottom - top + 1, "tall")):
-            if side > _FLOOR_SIDE:
-                raise LevelError(f"floor {side} {word}, limit {_FLOOR_SIDE}")
-        x = left if left >= 1 and right <= _FLOOR_SIDE else 1
-        y = top if top >= 1 and bottom <= _FLOOR_SIDE else 1
-        shifts = [(width * (top + n) + left, SIZE * (y + n) + x) for n in range(bottom - top + 1)]
+        across, down, x, y = right - left + 3, bottom - top + 3, 1, 1
+        if max(across, down) <= SIZE:
+            across = down = SIZE
+            x = left if left >= 1 and right <= _FLOOR_SIDE else 1
+            y = top if top >= 1 and bottom <= _FLOOR_SIDE else 1
+        shifts = [(width * (top + n) + left, across * (y + n) + x) for n in range(bottom - top + 1)]
         mask = row_mask >> left
-        return [
-            sum([(cells >> source & mask) << target for source, target in shifts])
-            for cells in (floor, *others)
-        ]
+        return (
+            across,
+            down,
+            [
+                sum([(cells >> source & mask) << target for source, target in shifts])
+                for cells in (floor, *others)
+            ],
+        )
 
 
 def _shared_indent(lines: Sequence[str]) -> int:

@@ -3,9 +3,10 @@
 from enum import IntEnum
 from random import Random
 
-from sokoban_ladder.levels.generator import generate_in_band
-from sokoban_ladder.rules.board import MAX_CRATES
-from sokoban_ladder.rules.level import Level, tier_of
+from sokoban_ladder.levels.difficulty import Difficulty
+from sokoban_ladder.levels.generator import generate_on
+from sokoban_ladder.rules.board import LEAGUE_CRATES
+from sokoban_ladder.rules.level import Level, Rung, tier_of
 from sokoban_ladder.rules.moves import after_push, pushes_of
 from sokoban_ladder.search.tablebase import Tablebase
 
@@ -30,9 +31,16 @@ class Series(IntEnum):
     DATASET = 5 << 40
 
 
-def puzzle_of(seed: int, number: int, series: Series = Series.EXAM) -> Level:
-    """A puzzle as a level that starts there. It is a pure function of its arguments."""
+def puzzle_of(
+    seed: int, number: int, series: Series = Series.EXAM, difficulty: Difficulty | None = None
+) -> Level:
+    """A puzzle as a level that starts there. It is a pure function of its arguments.
+
+    At any difficulty but the ladder's, it is the start of a level of each rung in turn.
+    """
     index = series + number
+    if difficulty and difficulty.name != "ladder":
+        return generate_on(difficulty.rungs[number % len(difficulty.rungs)], seed, index)
     chance = Random(f"puzzle {seed} {index}").random  # the one method that Python keeps the same
     band, rest = range(0), chance()
     for band, share in DISTANCES.items():  # noqa: B007
@@ -40,10 +48,10 @@ def puzzle_of(seed: int, number: int, series: Series = Series.EXAM) -> Level:
             break
     distance = band[int(chance() * len(band))]
     low, high = tier_of(distance).band
-    level = generate_in_band(seed, index, (max(low, distance), high), MAX_CRATES)
+    level = generate_on(Rung(LEAGUE_CRATES, max(low, distance), high), seed, index)
 
     room, position = level.room, level.start
-    line = list(pushes_of(position.cog, Tablebase(room).winning_line(position) or ""))
+    line = list(pushes_of(room, position.cog, Tablebase(room).winning_line(position) or ""))
     for push in line[:-distance]:
         position = after_push(room, position, push)
     return Level(room, position, tier_of(distance), distance)

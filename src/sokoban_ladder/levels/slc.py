@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from xml.parsers import expat
 
 from sokoban_ladder.common.errors import InputError
-from sokoban_ladder.levels.layout import MAX_SIDE, Row
+from sokoban_ladder.levels.layout import MAX_DRAWN, Row
 
 _CHUNK = 1 << 16
 
@@ -52,7 +52,7 @@ class _Reader:
 
     def _close(self, tag: str) -> None:
         rows = self._level[2]
-        if tag == "L" and len(rows) <= MAX_SIDE:
+        if tag == "L" and len(rows) <= MAX_DRAWN:
             rows.append(Row(self.line, "".join(self._text)))
         elif tag == "Level":
             self.finished.append(self._level)

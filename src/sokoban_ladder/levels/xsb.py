@@ -5,15 +5,16 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import chain, pairwise
 
-from sokoban_ladder.levels.layout import MAX_SIDE, LevelError, Row
+from sokoban_ladder.levels.layout import MAX_DRAWN, LevelError, Row
 
-MAX_RUN_LENGTH = MAX_SIDE * (MAX_SIDE + 1)
+MAX_RUN_LENGTH = MAX_DRAWN * (MAX_DRAWN + 1)
 MAX_BRACKETS = 8
 
-_GLYPHS = "# .$*@+-_pPbB\xa0\t"
+_GLYPHS = "# .?$*@+-_pPbB\xa0\t"
 _LINE = re.compile(r"([^\r\n]*)(?:\r{0,2}\n|\r|\Z)")
 _RUN_LENGTH = re.compile(r"[0-9]*([^0-9])")
 _TITLE = re.compile(r"title\s*[:=]\s*(.*)", re.IGNORECASE)
+_NUMBER = re.compile(r"(?:level\s*)?#?[0-9]+", re.IGNORECASE)
 _NOT_A_TITLE = re.compile(
     r"::|(?:author|collection|comment|copyright|date[\w ]{0,20}|e-?mail|set|url)\s*:|comment.end"
     r"|(?:solution|snapshot)\b|[lurd0-9()]{8,}$|[\W_]*$",
@@ -41,6 +42,9 @@ class _Notes:
         elif title := _TITLE.match(text):
             self.keyed, self.last_keyed = self.keyed or title[1], title[1]
         elif not _NOT_A_TITLE.match(text):
+            if self.last_touches and _NUMBER.fullmatch(self.last) and not _NUMBER.fullmatch(text):
+                text = f"{self.last} {text}"  # one title on two lines
+                self.first = text if self.first == self.last else self.first
             if not self.first:
                 self.first, self.first_touches = text, not self.blank_seen
             self.last, self.last_touches, self.last_is_apart = text, True, self.blank_seen
@@ -88,7 +92,7 @@ def _blocks(text: str) -> Iterator[_Block]:
             if not in_board:
                 yield block
                 block, in_board = _Block(), True
-            if len(block.rows) <= MAX_SIDE:
+            if len(block.rows) <= MAX_DRAWN:
                 block.rows.append(Row(number, line))
         else:
             in_board = False
@@ -120,7 +124,7 @@ def decoded(rows: list[Row]) -> list[Row]:
     """Expand counts and brackets, and split rows at `|`."""
     plain: list[Row] = []
     for row in rows:
-        if len(plain) > MAX_SIDE:
+        if len(plain) > MAX_DRAWN:
             break
         if row.glyphs.strip(_GLYPHS):
             parts = _expand(row).rstrip().removesuffix("|").split("|")

@@ -8,7 +8,7 @@ from itertools import count
 from sokoban_ladder.game.macros import push_entries
 from sokoban_ladder.game.observation import Observation
 from sokoban_ladder.game.plan import MAX_ACTIONS, Plan, PushAction, WaitAction
-from sokoban_ladder.rules.board import Cells, Position, Room, ascending, read_board, xy
+from sokoban_ladder.rules.board import Cells, Position, Room, ascending, read_board
 from sokoban_ladder.rules.deadlock import find_deadlock
 from sokoban_ladder.rules.moves import Push, after_push, legal_pushes, region
 
@@ -44,7 +44,7 @@ def plan_of(observation: Observation, line: Sequence[Push]) -> Plan:
 def _search(room: Room, start: Position) -> tuple[Push, ...]:
     """A flagged position is dropped only when it would matter, since most never do."""
     goal: tuple[Push, ...] = ()
-    least = _estimate(start.crates, room.marks)
+    least = _estimate(start.crates, room.marks, room.width)
     ages, expansions = count(), 0
     frontier = [(least, next(ages), start, goal)]
     seen = {start.crates: [start]}
@@ -54,14 +54,14 @@ def _search(room: Room, start: Position) -> tuple[Push, ...]:
             continue
         expansions += 1
         for push in legal_pushes(room, position):
-            if room.dead_squares >> push.landing & 1:
+            if room.dead_squares >> push.landing(room) & 1:
                 continue
             after = after_push(room, position, push)
             alike = seen.setdefault(after.crates, [])
             if after in alike or any(region(room, it) >> after.cog & 1 for it in alike):
                 continue
             alike.append(after)
-            estimate, longer = _estimate(after.crates, room.marks), (*line, push)
+            estimate, longer = _estimate(after.crates, room.marks, room.width), (*line, push)
             if estimate == 0:
                 return longer
             if estimate < least and not find_deadlock(room, after):
@@ -72,16 +72,16 @@ def _search(room: Room, start: Position) -> tuple[Push, ...]:
 
 def _greediest(room: Room, start: Position, pushes: list[Push]) -> list[Push]:
     def estimate_after(push: Push) -> int:
-        return _estimate(after_push(room, start, push).crates, room.marks)
+        return _estimate(after_push(room, start, push).crates, room.marks, room.width)
 
     return [min(pushes, key=estimate_after)] if pushes else []
 
 
 @lru_cache(maxsize=1024)
-def _estimate(crates: Cells, marks: Cells) -> int:
+def _estimate(crates: Cells, marks: Cells, width: int) -> int:
     """Match crates to marked squares, the nearest pair first, and add the distances."""
     total = 0
-    pairs = [pair for crate in ascending(crates) for pair in _distances(crate, marks)]
+    pairs = [pair for crate in ascending(crates) for pair in _distances(crate, marks, width)]
     for distance, crate, mark in sorted(pairs):
         if crates >> crate & 1 and marks >> mark & 1:
             total, crates, marks = total + distance, crates ^ 1 << crate, marks ^ 1 << mark
@@ -89,6 +89,8 @@ def _estimate(crates: Cells, marks: Cells) -> int:
 
 
 @lru_cache(maxsize=256)
-def _distances(crate: int, marks: Cells) -> list[tuple[int, int, int]]:
-    x, y = xy(crate)
-    return [(abs(x - xy(mark)[0]) + abs(y - xy(mark)[1]), crate, mark) for mark in ascending(marks)]
+def _distances(crate: int, marks: Cells, width: int) -> list[tuple[int, int, int]]:
+    y, x = divmod(crate, width)
+    return [
+        (abs(x - mark % width) + abs(y - mark // width), crate, mark) for mark in ascending(marks)
+    ]

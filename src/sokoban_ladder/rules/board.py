@@ -1,28 +1,23 @@
-"""The 10 × 10 board. A cell is the number 10y + x, and a set of cells is an int with those bits."""
+"""A room and what moves in it. A cell is the number width × y + x; a set of cells is those bits."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
+from math import comb
 from typing import Literal, NamedTuple, TypeAlias
-
-SIZE = 10
-MAX_CRATES = 4
 
 Cells: TypeAlias = int
 Direction: TypeAlias = Literal["U", "D", "L", "R"]
 
 DIRECTIONS: tuple[Direction, ...] = ("U", "D", "L", "R")
-OFFSET: dict[str, int] = {"U": -SIZE, "D": SIZE, "L": -1, "R": 1}
+
+# The league's board. Any floor that fits it is played on it.
+SIZE, LEAGUE_CRATES = 10, 4
 BOARD: Cells = (1 << SIZE * SIZE) - 1
 INTERIOR: Cells = sum(0b0111111110 << SIZE * y for y in range(1, SIZE - 1))
 
-
-def cell_at(x: int, y: int) -> int:
-    return SIZE * y + x
-
-
-def xy(cell: int) -> tuple[int, int]:
-    return cell % SIZE, cell // SIZE
+# Within these the solver is exact: a floor is one word, and every placement has a slot in memory.
+MAX_SIDE, MAX_FLOOR, MAX_CRATES, MAX_PLACEMENTS = 30, 64, 8, 20_000_000
 
 
 def cell_set(cells: Iterable[int]) -> Cells:
@@ -45,13 +40,37 @@ class Room:
 
     walls: Cells
     marks: Cells
+    width: int = SIZE
+    height: int = SIZE
 
     def __repr__(self) -> str:
         return f"Room({draw(self)!r})"
 
+    @property
+    def is_ten_by_ten(self) -> bool:
+        return self.width == self.height == SIZE
+
+    @cached_property
+    def steps(self) -> tuple[tuple[Direction, int], ...]:
+        """Each direction, with what a step that way adds to a cell."""
+        return ("U", -self.width), ("D", self.width), ("L", -1), ("R", 1)
+
+    @cached_property
+    def offsets(self) -> dict[str, int]:
+        return dict(self.steps)
+
+    def cell_at(self, x: int, y: int) -> int:
+        return self.width * y + x
+
+    def xy(self, cell: int) -> tuple[int, int]:
+        return cell % self.width, cell // self.width
+
+    def squares(self, cells: Cells) -> list[tuple[int, int]]:
+        return [*map(self.xy, ascending(cells))]
+
     @cached_property
     def floor(self) -> Cells:
-        return BOARD & ~self.walls
+        return (1 << self.width * self.height) - 1 & ~self.walls
 
     @cached_property
     def dead_squares(self) -> Cells:
@@ -59,10 +78,37 @@ class Room:
         floor, alive, before = self.floor, self.marks, 0
         while alive != before:
             before = alive
-            for step in (1, SIZE):
+            for step in (1, self.width):
                 alive |= (alive << step) & floor & (floor >> step)
                 alive |= (alive >> step) & floor & (floor << step)
         return floor & ~alive
+
+    @property
+    def placements(self) -> int:
+        """In how many ways its crates can stand on the squares that are not dead."""
+        return comb((self.floor ^ self.dead_squares).bit_count(), self.marks.bit_count())
+
+    @property
+    def problem(self) -> str | None:
+        """Why it cannot be played, if it cannot."""
+        crates, floor = self.marks.bit_count(), self.floor.bit_count()
+        for side, word in ((self.width, "columns"), (self.height, "rows")):
+            if side > MAX_SIDE:
+                return f"{side} {word}, limit {MAX_SIDE}"
+        if self.floor & ~_interior(self.width, self.height) or self.marks & ~self.floor:
+            return "a room is walled all round, and its marked squares are floor"
+        if floor > MAX_FLOOR:
+            return f"{floor} floor squares, limit {MAX_FLOOR}"
+        if not 1 <= crates <= MAX_CRATES:
+            return f"{crates} crates, limit {MAX_CRATES}" if crates else "no crate"
+        if crates > LEAGUE_CRATES and self.placements > MAX_PLACEMENTS:
+            return f"{self.placements:,} placements of its crates, limit {MAX_PLACEMENTS:,}"
+        return None
+
+
+@lru_cache(maxsize=64)
+def _interior(width: int, height: int) -> Cells:
+    return sum((1 << max(width - 2, 0)) - 1 << width * y + 1 for y in range(1, height - 1))
 
 
 class Position(NamedTuple):
@@ -80,7 +126,7 @@ def is_solved(room: Room, position: Position) -> bool:
 
 def draw(room: Room, position: Position | None = None) -> list[str]:
     """The board's rows in XSB notation; with no position, the bare room."""
-    glyphs = [" "] * (SIZE * SIZE)
+    glyphs = [" "] * (room.width * room.height)
     for cell in ascending(room.walls):
         glyphs[cell] = "#"
     for cell in ascending(room.marks):
@@ -89,7 +135,8 @@ def draw(room: Room, position: Position | None = None) -> list[str]:
         for cell in ascending(position.crates):
             glyphs[cell] = "*" if glyphs[cell] == "." else "$"
         glyphs[position.cog] = "+" if glyphs[position.cog] == "." else "@"
-    return ["".join(glyphs[start : start + SIZE]) for start in range(0, SIZE * SIZE, SIZE)]
+    text = "".join(glyphs)
+    return [text[start : start + room.width] for start in range(0, len(text), room.width)]
 
 
 _GLYPHS = "# .$*@+"
@@ -108,12 +155,18 @@ def glyph_sets(glyphs: str) -> tuple[Cells, Cells, Cells, Cells]:
 
 def read_board(rows: Sequence[str]) -> tuple[Room, Position]:
     """The inverse of `draw`. Raises ValueError for rows that are not a board of this game."""
+    return _read_board(tuple(rows))
+
+
+@lru_cache(maxsize=64)
+def _read_board(rows: tuple[str, ...]) -> tuple[Room, Position]:
     glyphs = "".join(rows)
-    if [len(row) for row in rows] != [SIZE] * SIZE or glyphs.strip(_GLYPHS):
-        raise ValueError("a board is ten rows of ten XSB glyphs")
+    if len(set(map(len, rows))) != 1 or not glyphs or glyphs.strip(_GLYPHS):
+        raise ValueError("a board is rows of XSB glyphs, all of one length")
     walls, marks, crates, cogs = glyph_sets(glyphs)
-    if walls | INTERIOR != BOARD:
-        raise ValueError("a board's border is wall")
-    if cogs.bit_count() != 1 or not 1 <= crates.bit_count() == marks.bit_count() <= MAX_CRATES:
-        raise ValueError("a board has one cog, 1 to 4 crates, and as many marked squares")
-    return Room(walls, marks), Position(crates, cogs.bit_length() - 1)
+    room = Room(walls, marks, len(rows[0]), len(rows))
+    if problem := room.problem:
+        raise ValueError(problem)
+    if cogs.bit_count() != 1 or crates.bit_count() != marks.bit_count():
+        raise ValueError("a board has one cog, and as many crates as marked squares")
+    return room, Position(crates, cogs.bit_length() - 1)

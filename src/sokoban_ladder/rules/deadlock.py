@@ -3,10 +3,8 @@
 from enum import StrEnum
 from typing import NamedTuple
 
-from sokoban_ladder.rules.board import SIZE, Cells, Position, Room, ascending
+from sokoban_ladder.rules.board import Cells, Position, Room, ascending
 from sokoban_ladder.rules.moves import can_push
-
-_BLOCK = 0b11 | 0b11 << SIZE
 
 
 class DeadlockKind(StrEnum):
@@ -26,10 +24,10 @@ def find_deadlock(room: Room, position: Position) -> Deadlock | None:
         return Deadlock(DeadlockKind.DEAD_SQUARE, ascending(stranded)[0])
 
     # A 2 × 2 block is named by its north-west cell.
-    solid = room.walls | position.crates
-    full = solid & (solid >> 1) & (solid >> SIZE) & (solid >> (SIZE + 1))
-    if frozen := full & (loose | (loose >> 1) | (loose >> SIZE) | (loose >> (SIZE + 1))):
-        block = _BLOCK << ascending(frozen)[0]
+    solid, width = room.walls | position.crates, room.width
+    full = solid & (solid >> 1) & (solid >> width) & (solid >> (width + 1))
+    if frozen := full & (loose | (loose >> 1) | (loose >> width) | (loose >> (width + 1))):
+        block = (0b11 | 0b11 << width) << ascending(frozen)[0]
         return Deadlock(DeadlockKind.FROZEN_BLOCK, ascending(loose & block)[0])
 
     if loose and not can_push(room, position):
@@ -40,7 +38,7 @@ def find_deadlock(room: Room, position: Position) -> Deadlock | None:
 def are_frozen(room: Room, crates: Cells) -> bool:
     """Whether walls and these crates alone hold each of them, both across and along."""
     solid = room.walls | crates
-    return all(not crates & ~((solid << gap) | (solid >> gap)) for gap in (1, SIZE))
+    return all(not crates & ~((solid << gap) | (solid >> gap)) for gap in (1, room.width))
 
 
 def squares_in_reach(room: Room, crates: Cells) -> Cells:
@@ -48,7 +46,7 @@ def squares_in_reach(room: Room, crates: Cells) -> Cells:
     floor, alive, reached, before = room.floor, room.floor & ~room.dead_squares, crates, 0
     while reached != before:
         before = reached
-        for gap in (1, SIZE):
+        for gap in (1, room.width):
             reached |= ((reached & (floor << gap)) << gap) & alive
             reached |= ((reached & (floor >> gap)) >> gap) & alive
     return reached

@@ -2,9 +2,10 @@
 
 from dataclasses import dataclass
 from enum import StrEnum
+from typing import NamedTuple
 
 from sokoban_ladder.common.errors import InputError
-from sokoban_ladder.rules.board import Position, Room, draw
+from sokoban_ladder.rules.board import LEAGUE_CRATES, Position, Room, draw
 
 
 class Tier(StrEnum):
@@ -18,8 +19,24 @@ class Tier(StrEnum):
         return {"unfiltered": (6, 12), "medium": (13, 22), "hard": (23, 34)}[self]
 
     @property
+    def rung(self) -> "Rung":
+        return Rung(LEAGUE_CRATES, *self.band)
+
+    @property
     def weight(self) -> int:
         return {"unfiltered": 1, "medium": 2, "hard": 3}[self]
+
+
+_U, _M, _H = Tier
+LEAGUE_LADDERS = {"ladder": (_U, _U, _M, _M, _H, _H), "hard": (_M, _M, _H, _H, _H, _H)}
+
+
+class Rung(NamedTuple):
+    """What a generated level is to be: its crates, and the least and the most optPushes."""
+
+    crates: int
+    low: int
+    high: int
 
 
 def tier_named(name: str) -> Tier:

@@ -6,8 +6,6 @@ from typing import NamedTuple
 
 from sokoban_ladder.rules.board import (
     DIRECTIONS,
-    OFFSET,
-    SIZE,
     Cells,
     Direction,
     Position,
@@ -16,39 +14,37 @@ from sokoban_ladder.rules.board import (
 )
 
 WAIT = "."
-_STEPS = tuple((direction, OFFSET[direction]) for direction in DIRECTIONS)
 
 
 class Push(NamedTuple):
     crate: int
     direction: Direction
 
-    @property
-    def approach(self) -> int:
-        return self.crate - OFFSET[self.direction]
+    def approach(self, room: Room) -> int:
+        return self.crate - room.offsets[self.direction]
 
-    @property
-    def landing(self) -> int:
-        return self.crate + OFFSET[self.direction]
+    def landing(self, room: Room) -> int:
+        return self.crate + room.offsets[self.direction]
 
 
 def step(room: Room, position: Position, move: str) -> Position:
     """The push rule. A wait or a blocked move gives the same position back."""
     if move == WAIT:
         return position
-    ahead = position.cog + OFFSET[move]
+    offset = room.offsets[move]
+    ahead = position.cog + offset
     if room.walls >> ahead & 1:
         return position
     if not position.crates >> ahead & 1:
         return Position(position.crates, ahead)
-    beyond = ahead + OFFSET[move]
+    beyond = ahead + offset
     if (room.walls | position.crates) >> beyond & 1:
         return position
     return Position(position.crates ^ (1 << ahead | 1 << beyond), ahead)
 
 
 def after_push(room: Room, position: Position, push: Push) -> Position:
-    return step(room, Position(position.crates, push.approach), push.direction)
+    return step(room, Position(position.crates, push.approach(room)), push.direction)
 
 
 def follow_crates(crates: tuple[int, ...], after: Position) -> tuple[int, ...]:
@@ -59,7 +55,7 @@ def follow_crates(crates: tuple[int, ...], after: Position) -> tuple[int, ...]:
     return tuple(landing if cell == after.cog else cell for cell in crates)
 
 
-def flood(reached: Cells, free: Cells, width: int = SIZE) -> Cells:
+def flood(reached: Cells, free: Cells, width: int) -> Cells:
     while True:
         wider = (reached | reached << 1 | reached >> 1 | reached << width | reached >> width) & free
         if wider == reached:
@@ -70,7 +66,7 @@ def flood(reached: Cells, free: Cells, width: int = SIZE) -> Cells:
 @lru_cache(maxsize=256)
 def region(room: Room, position: Position) -> Cells:
     """Where the cog can walk without pushing."""
-    return flood(1 << position.cog, room.floor ^ position.crates)
+    return flood(1 << position.cog, room.floor ^ position.crates, room.width)
 
 
 def legal_pushes(room: Room, position: Position) -> list[Push]:
@@ -78,7 +74,7 @@ def legal_pushes(room: Room, position: Position) -> list[Push]:
     return [
         Push(crate, direction)
         for crate in ascending(position.crates)
-        for direction, offset in _STEPS
+        for direction, offset in room.steps
         if reachable >> crate - offset & 1 and free >> crate + offset & 1
     ]
 
@@ -89,7 +85,7 @@ def can_push(room: Room, position: Position) -> bool:
     free = room.floor ^ crates
     return any(
         crates & (reachable << gap & free >> gap | reachable >> gap & free << gap)
-        for gap in (1, SIZE)
+        for gap in (1, room.width)
     )
 
 
@@ -100,7 +96,7 @@ def walk(room: Room, position: Position, goal: int) -> str | None:
     for cell, path in paths:
         if cell == goal:
             return path
-        for direction, offset in _STEPS:
+        for direction, offset in room.steps:
             if unseen >> cell + offset & 1:
                 unseen ^= 1 << cell + offset
                 paths.append((cell + offset, path + direction))
@@ -109,15 +105,15 @@ def walk(room: Room, position: Position, goal: int) -> str | None:
 
 def moves_of_push(room: Room, position: Position, push: Push) -> str | None:
     """The walk to the crate and the push itself; None unless the push is legal."""
-    if (room.walls | position.crates) >> push.landing & 1:
+    if (room.walls | position.crates) >> push.landing(room) & 1:
         return None
-    path = walk(room, position, push.approach)
+    path = walk(room, position, push.approach(room))
     return None if path is None else path + push.direction
 
 
-def pushes_of(cog: int, solution: str) -> Iterator[Push]:
+def pushes_of(room: Room, cog: int, solution: str) -> Iterator[Push]:
     """The pushes of a solution in LURD notation."""
     for letter in solution:
-        cog += OFFSET[letter.upper()]
+        cog += room.offsets[letter.upper()]
         if letter in DIRECTIONS:
             yield Push(cog, letter)

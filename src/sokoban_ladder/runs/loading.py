@@ -9,7 +9,7 @@ from sokoban_ladder.common.errors import InputError
 from sokoban_ladder.common.files import name_of
 from sokoban_ladder.game.config import Config
 from sokoban_ladder.ladder import LadderLevels
-from sokoban_ladder.levels.generator import generate_level, league_may_relax
+from sokoban_ladder.levels.generator import generate_on, league_may_relax
 from sokoban_ladder.replay.files import Opened, open_replay
 from sokoban_ladder.replay.playback import MismatchError
 from sokoban_ladder.rules.level import Level, tier_of
@@ -40,6 +40,8 @@ def _load(path: Path) -> tuple[Run, Opened]:
     if file != path and not file.exists():
         inside = next(path.glob(f"episodes/*/{REPLAY}"), None)
         hint = f"; give one of its episodes, such as {inside.parent}" if inside else ""
+        if (tested := path / "final" / "best").is_dir():
+            hint = f"; a tuning's final test is in {tested} and {tested.with_name('start')}"
         raise InputError(f"{path} holds no {REPLAY}{hint}")
     opened = open_replay(file)
     config, levels = opened.replay.config, [stored.level() for stored in opened.replay.levels]
@@ -53,7 +55,7 @@ def _load(path: Path) -> tuple[Run, Opened]:
 
 def _problem_with(level: Level, index: int, config: Config) -> str | None:
     if config.levels_from == "seed":
-        if not level.relaxed and level == generate_level(config.seed, index, level.tier):
+        if not level.relaxed and level == generate_on(config.rung(index), config.seed, index):
             return None
         if not (level.relaxed and league_may_relax(config.seed, index, level)):
             return f"is not the one that seed {config.seed} gives"

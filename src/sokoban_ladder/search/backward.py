@@ -8,21 +8,22 @@ from math import comb
 from typing import NamedTuple
 
 from sokoban_ladder.search.index import Index, chain
-from sokoban_ladder.search.jit import helper, kernel
+from sokoban_ladder.search.jit import helper, shaped_kernel
 from sokoban_ladder.search.ranks import fill_ranks, rank
 from sokoban_ladder.search.words import (
     NONE,
     Array,
+    Shape,
     Word,
     count,
     flood,
     lowest,
     pullable,
-    shift,
+    step,
     u64,
     widen,
 )
-from sokoban_ladder.search.workspace import BATCH, MAX_DEPTH, OUT_OF_ROOM, workspace
+from sokoban_ladder.search.workspace import BATCH, MAX_DEPTH, MOST_LISTED, OUT_OF_ROOM, workspace
 
 _NO_LIMIT = 1 << 62
 
@@ -43,14 +44,17 @@ class Found(NamedTuple):
         return Found(self.squares, self.crates.copy(), self.cogs.copy(), self.layers.copy())
 
     def indexed(self) -> Index:
+        """Its arrays are the workspace's, which must still be `holding` this search's sets."""
         sets = comb(self.squares.bit_count(), int(self.crates[0]).bit_count())
         heads, links = workspace.newest[0, :sets], workspace.links[0, : len(self.crates)]
+        assert len(heads) == sets
         index = Index(workspace.ranks, heads, links, self.cogs, self.layers)
         chain(self.crates, *index)
         return index
 
 
 def search_backward(
+    shape: Shape,
     floor: Word,
     start: list[Word] | Found,
     squares: Word,
@@ -69,20 +73,20 @@ def search_backward(
         depth = layers[0] = layers[1] = 0
         if isinstance(start, list):
             for goal in start:
-                _add_roots(floor, goal, crates, cogs, layers)
+                _add_roots(shape, floor, goal, crates, cogs, layers)
         elif (known := len(start.crates)) > len(crates):
             return OUT_OF_ROOM
         else:
             depth = start.depth
             crates[:known], cogs[:known], layers[: depth + 2] = start[1:]
         arrays = crates, cogs, layers, workspace.seen[0], workspace.ranks, workspace.batch
-        return _deepen(floor, squares, depth, max_depth, max_expansions, *until, *arrays)
+        return _deepen(shape, floor, squares, depth, max_depth, max_expansions, *until, *arrays)
 
-    depth = workspace.fitting(search)
-    layers = workspace.layers[0, : depth + 2]
-    return Found(
-        squares, workspace.crates[0, : layers[-1]], workspace.cogs[0, : layers[-1]], layers
-    )
+    goal = start[0] if isinstance(start, list) else int(start.crates[0])
+    with workspace.holding(comb(squares.bit_count(), goal.bit_count())):
+        layers = workspace.layers[0, : workspace.fitting(search) + 2]
+        found = int(layers[-1])
+        return Found(squares, workspace.crates[0, :found], workspace.cogs[0, :found], layers)
 
 
 # A batch of positions is expanded in passes. Whether a pull is legal, and whether it is new, are
@@ -91,26 +95,32 @@ def search_backward(
 
 @helper
 def _list_pulls(
-    floor: Word, squares: Word, crates: Array, cogs: Array, pulled: Array, standing: Array
+    shape: Shape,
+    floor: Word,
+    squares: Word,
+    crates: Array,
+    cogs: Array,
+    pulled: Array,
+    standing: Array,
 ) -> int:
     pulls = NONE
     for parent in range(len(crates)):
         before = crates[parent]
         free, landings = floor ^ before, cogs[parent] & squares
         ways = (
-            pullable(before, landings, free, 0),
-            pullable(before, landings, free, 1),
-            pullable(before, landings, free, 2),
-            pullable(before, landings, free, 3),
+            pullable(shape, before, landings, free, 0),
+            pullable(shape, before, landings, free, 1),
+            pullable(shape, before, landings, free, 2),
+            pullable(shape, before, landings, free, 3),
         )
         rest = before
         while rest:
             crate = lowest(rest)
             rest ^= crate
             for direction in range(4):
-                landing = shift(crate, direction)
+                landing = step(shape, crate, direction)
                 pulled[pulls] = before ^ crate ^ landing
-                standing[pulls] = shift(landing, direction)
+                standing[pulls] = step(shape, landing, direction)
                 pulls += u64(ways[direction] & crate != NONE)
     return pulls
 
@@ -129,7 +139,7 @@ def _keep_unseen(
 
 
 @helper
-def _start_floods(floor: Word, pulls: int, batch: Array, seen: Array) -> None:
+def _start_floods(shape: Shape, floor: Word, pulls: int, batch: Array, seen: Array) -> None:
     """Widen the cog's cell to about its region, for the first pull that makes each set of crates.
 
     Later pulls to the same crates mostly land in that region, and then need no flood at all.
@@ -146,22 +156,31 @@ def _start_floods(floor: Word, pulls: int, batch: Array, seen: Array) -> None:
     for _ in range(4):
         for first in range(listed):
             free = frees[first]
-            regions[first] = widen(widen(widen(widen(regions[first], free), free), free), free)
+            regions[first] = widen(
+                shape,
+                widen(shape, widen(shape, widen(shape, regions[first], free), free), free),
+                free,
+            )
     for first in range(listed):
         standing[firsts[first]] = regions[first]
 
 
-@kernel("void(u8, u8, u8[::1], u8[::1], i8[::1])")
-def _add_roots(floor: Word, goal: Word, crates: Array, cogs: Array, layers: Array) -> None:
+@shaped_kernel("void(u8, u8, u8[::1], u8[::1], i8[::1])")
+def _add_roots(
+    shape: Shape, floor: Word, goal: Word, crates: Array, cogs: Array, layers: Array
+) -> None:
     rest = floor ^ goal
     while rest:
-        crates[layers[1]], cogs[layers[1]] = goal, flood(lowest(rest), rest)
+        crates[layers[1]], cogs[layers[1]] = goal, flood(shape, lowest(rest), rest)
         rest ^= cogs[layers[1]]
         layers[1] += 1
 
 
-@kernel("i8(u8, u8, i8, i8, i8, u8, u8, u8[::1], u8[::1], i8[::1], u8[::1], u4[::1], u8[:, ::1])")
+@shaped_kernel(
+    "i8(u8, u8, i8, i8, i8, u8, u8, u8[::1], u8[::1], i8[::1], u8[::1], u4[::1], u8[:, ::1])"
+)
 def _deepen(
+    shape: Shape,
     floor: Word,
     squares: Word,
     depth: int,
@@ -191,20 +210,20 @@ def _deepen(
             return depth
         end = min(found, max_expansions)
         while expanded < end:
-            if found + 16 * BATCH >= len(crates):
+            if found + MOST_LISTED >= len(crates):
                 return OUT_OF_ROOM
             last = min(expanded + BATCH, end)
             pulls = _list_pulls(
-                floor, squares, crates[expanded:last], cogs[expanded:last], pulled, standing
+                shape, floor, squares, crates[expanded:last], cogs[expanded:last], pulled, standing
             )
             expanded = last
             pulls = _keep_unseen(pulls, pulled, standing, slots, seen, ranks)
-            _start_floods(floor, pulls, batch, seen)
+            _start_floods(shape, floor, pulls, batch, seen)
             for pull in range(pulls):
                 after, region, known = pulled[pull], standing[pull], seen[slots[pull]]
                 new = u64(known & region == NONE)
-                if (widen(region, floor ^ after) ^ region) * new:
-                    region = flood(region, floor ^ after)
+                if (widen(shape, region, floor ^ after) ^ region) * new:
+                    region = flood(shape, region, floor ^ after)
                 crates[u64(found)], cogs[u64(found)] = after, region
                 seen[slots[pull]] = known | region
                 found += known & region == NONE

@@ -54,13 +54,13 @@ def _is_deadlocked(floor: Word, marks: Word, dead: Word, crates: Word, cog: Word
         return True
     for vertical in (0, 1):
         for sideways in (2, 3):
-            beside = free | shift(free, vertical)
-            if loose & ~(beside | shift(beside, sideways)):
+            beside = free | shift(None, free, vertical)
+            if loose & ~(beside | shift(None, beside, sideways)):
                 return True
-    region = flood(cog, free)
+    region = flood(None, cog, free)
     movable = NONE
     for direction in range(4):
-        movable |= pushable(crates, region, free, direction)
+        movable |= pushable(None, crates, region, free, direction)
     return not movable
 
 
@@ -97,8 +97,8 @@ def prepare_pool(pool: Array) -> bool:
     connected = True
     for level in range(len(pool)):
         floor = pool[level, FLOOR]
-        pool[level, DEAD] = floor & ~pull_range(floor, pool[level, MARKS])
-        connected &= flood(pool[level, COG], floor) == floor
+        pool[level, DEAD] = floor & ~pull_range(None, floor, pool[level, MARKS])
+        connected &= flood(None, pool[level, COG], floor) == floor
     return connected
 
 

@@ -1,26 +1,36 @@
 """The one way into the search. Kernels check nothing, so a board is checked as it becomes words."""
 
+from collections.abc import Callable
 from functools import lru_cache
 from typing import NamedTuple
 
 from sokoban_ladder.common.errors import InputError
 from sokoban_ladder.common.text import counted
-from sokoban_ladder.rules.board import INTERIOR, MAX_CRATES, Position, Room
-from sokoban_ladder.search.words import Word, to_word
+from sokoban_ladder.rules.board import Cells, Position, Room, ascending
+from sokoban_ladder.search.words import Shape, Word, shape_of, to_word
 
 
 class RoomWords(NamedTuple):
+    """A room for the kernels, and the function that makes a word of any of its cells."""
+
+    shape: Shape
     floor: Word
     marks: Word
+    word: Callable[[Cells], Word]
 
 
 @lru_cache(maxsize=64)
 def room_words(room: Room) -> RoomWords:
-    if room.floor & ~INTERIOR or room.marks & ~room.floor:
-        raise InputError("a room is walled all round, and its marked squares are floor")
-    if not 1 <= room.marks.bit_count() <= MAX_CRATES:
-        raise InputError(f"a room has 1 to {MAX_CRATES} marked squares")
-    return RoomWords(to_word(room.floor), to_word(room.marks))
+    if problem := room.problem:
+        raise InputError(problem)
+    if room.is_ten_by_ten:
+        return RoomWords(None, to_word(room.floor), to_word(room.marks), to_word)
+    bits = {cell: 1 << bit for bit, cell in enumerate(ascending(room.floor))}
+
+    def word(cells: Cells) -> Word:
+        return sum(bits[cell] for cell in ascending(cells))
+
+    return RoomWords(shape_of(room), word(room.floor), word(room.marks), word)
 
 
 def position_words(room: Room, position: Position, crates: int) -> tuple[Word, Word]:
@@ -30,4 +40,5 @@ def position_words(room: Room, position: Position, crates: int) -> tuple[Word, W
     cog = 1 << position.cog if position.cog >= 0 else 0
     if position.crates & ~room.floor or not cog & room.floor & ~position.crates:
         raise InputError("each crate, and the cog, stands on floor of its own")
-    return to_word(position.crates), to_word(cog)
+    word = to_word if room.is_ten_by_ten else room_words(room).word
+    return word(position.crates), word(cog)

@@ -59,11 +59,24 @@ def helper(function: F) -> F:
     return cast(F, numba.njit(error_model="numpy", forceinline=True, _nrt=False)(function))
 
 
+def shaped_kernel(signature: str) -> Callable[[F], F]:
+    """A kernel whose first argument is a `Shape`. For other rooms it compiles when first used."""
+
+    def compiled(function: F) -> F:
+        ten_by_ten = kernel(signature.replace("(", "(none, ", 1))(function)
+        other = cache(lambda: kernel(signature.replace("(", "(u8[::1], ", 1))(function))
+        return cast(
+            F, lambda shape, *rest: (ten_by_ten if shape is None else other())(shape, *rest)
+        )
+
+    return compiled
+
+
 def kernel(signature: str) -> Callable[[F], F]:
     """A function that Python calls. Kernels allocate nothing, so they skip reference counting."""
 
     def compiled(function: F) -> F:
-        function.__qualname__ += f"_{_SOURCES:08x}"
+        function.__qualname__ = f"{function.__name__}_{_SOURCES:08x}"
         options = {"nogil": True, "error_model": "numpy", "_nrt": False}
         with event.install_listener("numba:compile", _Announcer()), _without_blas():
             try:

@@ -5,15 +5,16 @@ cell, and keeps the cheapest way there.
 """
 
 from sokoban_ladder.search.index import INDEX, Index, depth_at, find
-from sokoban_ladder.search.jit import helper, kernel
+from sokoban_ladder.search.jit import helper, shaped_kernel
 from sokoban_ladder.search.words import (
     ONE,
     Array,
+    Shape,
     Word,
     bit_number,
     lowest,
     pushable,
-    shift,
+    step,
     u64,
     widen,
 )
@@ -32,49 +33,55 @@ def spelled(length: int) -> str | None:
     )
 
 
-def shortest_line(floor: Word, squares: Word, crates: Word, cog: Word, index: Index) -> str | None:
+def shortest_line(
+    shape: Shape, floor: Word, squares: Word, crates: Word, cog: Word, index: Index
+) -> str | None:
     def search() -> int:
         if workspace.capacity < len(index.links):
             return OUT_OF_ROOM
         scratch = workspace.stops, workspace.crates[1], workspace.links[1], workspace.solution
-        return _shortest_line(floor, squares, crates, cog, *scratch, *index)
+        return _shortest_line(shape, floor, squares, crates, cog, *scratch, *index)
 
-    return spelled(workspace.fitting(search))
+    with workspace.holding(len(index.heads)):
+        return spelled(workspace.fitting(search))
 
 
 @helper
-def _distance(cog: Word, goal: Word, free: Word) -> int:
+def _distance(shape: Shape, cog: Word, goal: Word, free: Word) -> int:
     moves = 0
     while not cog & goal:
-        cog, moves = widen(cog, free), moves + 1
+        cog, moves = widen(shape, cog, free), moves + 1
     return moves
 
 
 @helper
-def _walk(cog: Word, goal: Word, free: Word, solution: Array, at: int) -> None:
+def _walk(shape: Shape, cog: Word, goal: Word, free: Word, solution: Array, at: int) -> None:
     while cog != goal:
         near = goal
-        while not widen(near, free) & cog:
-            near = widen(near, free)
+        while not widen(shape, near, free) & cog:
+            near = widen(shape, near, free)
         direction = 0
-        while not shift(cog, direction) & near:
+        while not step(shape, cog, direction) & near:
             direction += 1
-        cog, solution[at], at = shift(cog, direction), direction, at + 1
+        cog, solution[at], at = step(shape, cog, direction), direction, at + 1
 
 
 @helper
-def _trace(floor: Word, stop: int, stops: Array, placed: Array, solution: Array) -> None:
+def _trace(
+    shape: Shape, floor: Word, stop: int, stops: Array, placed: Array, solution: Array
+) -> None:
     while stop:
         parent, way = stops[stop, _PARENT], stops[stop, _WAY]
-        behind = shift(ONE << u64(stops[stop, _COG]), way ^ 1)
+        behind = step(shape, ONE << u64(stops[stop, _COG]), way ^ 1)
         cog = ONE << u64(stops[parent, _COG])
-        _walk(cog, behind, floor ^ placed[parent], solution, stops[parent, _MOVES])
+        _walk(shape, cog, behind, floor ^ placed[parent], solution, stops[parent, _MOVES])
         solution[stops[stop, _MOVES] - 1] = PUSH + way
         stop = parent
 
 
-@kernel(f"i8(u8, u8, u8, u8, i4[:, ::1], u8[::1], i4[::1], u1[::1], {INDEX})")
+@shaped_kernel(f"i8(u8, u8, u8, u8, i4[:, ::1], u8[::1], i4[::1], u1[::1], {INDEX})")
 def _shortest_line(
+    shape: Shape,
     floor: Word,
     squares: Word,
     crates: Word,
@@ -102,15 +109,19 @@ def _shortest_line(
             now, cog = placed[stop], ONE << u64(stops[stop, _COG])
             free = floor ^ now
             for way in range(4):
-                rest = pushable(now, cogs[stops[stop, _ENTRY]], free & squares, way)
+                rest = pushable(shape, now, cogs[stops[stop, _ENTRY]], free & squares, way)
                 while rest:
                     crate = lowest(rest)
                     rest ^= crate
-                    after = now ^ crate ^ shift(crate, way)
+                    after = now ^ crate ^ step(shape, crate, way)
                     entry = find(after, crate, ranks, heads, links, cogs)
                     if not 0 <= entry < layers[depth]:
                         continue
-                    moves = stops[stop, _MOVES] + _distance(cog, shift(crate, way ^ 1), free) + 1
+                    moves = (
+                        stops[stop, _MOVES]
+                        + _distance(shape, cog, step(shape, crate, way ^ 1), free)
+                        + 1
+                    )
                     # `stop_of` is never cleared: it counts only where a stop points back at it.
                     known = stop_of[entry]
                     if not (end <= known < made and stops[known, _ENTRY] == entry):
@@ -131,5 +142,5 @@ def _shortest_line(
     for stop in range(first, end):
         if stops[stop, _MOVES] < stops[best, _MOVES]:
             best = stop
-    _trace(floor, best, stops, placed, solution)
+    _trace(shape, floor, best, stops, placed, solution)
     return int(stops[best, _MOVES])

@@ -1,13 +1,22 @@
 """How near to solved a number of moves can bring a board: breadth first, forward, on its table."""
 
 from sokoban_ladder.search.index import INDEX, Index, depth_at, find
-from sokoban_ladder.search.jit import helper, kernel
-from sokoban_ladder.search.words import NONE, Array, Word, lowest, neighbours, pushable, shift
+from sokoban_ladder.search.jit import helper, shaped_kernel
+from sokoban_ladder.search.words import (
+    NONE,
+    Array,
+    Shape,
+    Word,
+    lowest,
+    neighbours,
+    pushable,
+    step,
+)
 from sokoban_ladder.search.workspace import OUT_OF_ROOM, workspace
 
 
 def least_depth(
-    floor: Word, squares: Word, crates: Word, cog: Word, moves: int, index: Index
+    shape: Shape, floor: Word, squares: Word, crates: Word, cog: Word, moves: int, index: Index
 ) -> int:
     """The fewest pushes left that so many moves can reach from a winnable position."""
 
@@ -15,9 +24,10 @@ def least_depth(
         if workspace.capacity < 2 * len(index.links):
             return OUT_OF_ROOM
         scratch = workspace.crates, workspace.cogs, workspace.links
-        return _least_depth(floor, squares, crates, cog, moves, *scratch, *index)
+        return _least_depth(shape, floor, squares, crates, cog, moves, *scratch, *index)
 
-    return workspace.fitting(search)
+    with workspace.holding(len(index.heads)):
+        return workspace.fitting(search)
 
 
 @helper
@@ -34,8 +44,9 @@ def _visit(
     return listed
 
 
-@kernel(f"i8(u8, u8, u8, u8, i8, u8[:, ::1], u8[:, ::1], i4[:, ::1], {INDEX})")
+@shaped_kernel(f"i8(u8, u8, u8, u8, i8, u8[:, ::1], u8[:, ::1], i4[:, ::1], {INDEX})")
 def _least_depth(
+    shape: Shape,
     floor: Word,
     squares: Word,
     crates: Word,
@@ -68,14 +79,14 @@ def _least_depth(
             now, cells = these[row], standing[row]
             if numbers[row] >= hopeless:
                 continue
-            walked = neighbours(cells) & (floor ^ now)
+            walked = neighbours(shape, cells) & (floor ^ now)
             listed = _visit(numbers[row], now, walked, listed, those, marks, later)
             for way in range(4):
-                rest = pushable(now, cells, (floor ^ now) & squares, way)
+                rest = pushable(shape, now, cells, (floor ^ now) & squares, way)
                 while rest:
                     crate = lowest(rest)
                     rest ^= crate
-                    after = now ^ crate ^ shift(crate, way)
+                    after = now ^ crate ^ step(shape, crate, way)
                     found = find(after, crate, ranks, heads, links, cogs)
                     if found >= 0:
                         best = min(best, found)

@@ -3,28 +3,32 @@
 import threading
 from contextlib import suppress
 from itertools import combinations
+from math import comb
 from typing import NamedTuple, TypeVar
 
 from cachetools import LRUCache
 
 from sokoban_ladder.common.files import MB
-from sokoban_ladder.rules.board import Position, Room, ascending, cell_set
+from sokoban_ladder.rules.board import LEAGUE_CRATES, Position, Room, ascending, cell_set
 from sokoban_ladder.rules.moves import Push, after_push, legal_pushes
 from sokoban_ladder.search.backward import Found, search_backward
 from sokoban_ladder.search.door import position_words, room_words
 from sokoban_ladder.search.index import Index, depth_of
 from sokoban_ladder.search.lines import shortest_line
-from sokoban_ladder.search.words import Array, to_word
+from sokoban_ladder.search.words import Array
+from sokoban_ladder.search.workspace import workspace
 
 CACHE_BYTES = 64 * MB
+LARGE_CACHE_BYTES = 512 * MB  # more, for tables of over four crates
 _BEGUN_BYTES = 8 * MB
 
 Key = TypeVar("Key")
 Kept = TypeVar("Kept")
 
 _lock = threading.Lock()
-_tables: LRUCache[tuple[Room, int], Index] = LRUCache(
-    CACHE_BYTES - _BEGUN_BYTES, lambda index: sum(array.nbytes for array in index)
+_tables, _large_tables = (
+    LRUCache[tuple[Room, int], Index](most, lambda index: sum(array.nbytes for array in index))
+    for most in (CACHE_BYTES - _BEGUN_BYTES, LARGE_CACHE_BYTES)
 )
 # The generator's searches stop at the level's depth, and the room's table goes on from there.
 _begun: LRUCache[Room, Found] = LRUCache(_BEGUN_BYTES, lambda found: 2 * found.crates.nbytes)
@@ -35,18 +39,20 @@ class Tablebase:
 
     def __init__(self, room: Room, crates: int | None = None) -> None:
         self.room, self._crates = room, crates or room.marks.bit_count()
+        self._cache = _tables if self._crates <= LEAGUE_CRATES else _large_tables
         with _lock:
-            index = _tables.get((room, self._crates))
+            index = self._cache.get((room, self._crates))
         self._index = index or self._search()
 
     def _search(self) -> Index:
-        room, floor = self.room, room_words(self.room).floor
-        goals = [to_word(cell_set(it)) for it in combinations(ascending(room.marks), self._crates)]
+        room, (shape, floor, _, word) = self.room, room_words(self.room)
+        goals = [word(cell_set(it)) for it in combinations(ascending(room.marks), self._crates)]
         with _lock:
             begun = _begun.pop(room, None) if len(goals) == 1 else None
-        found = search_backward(floor, begun or goals, _alive(room))
-        index = Index(*(array.copy() for array in found.indexed()))
-        _keep(_tables, (room, self._crates), index)
+        with workspace.holding(comb(_alive(room).bit_count(), self._crates)):
+            found = search_backward(shape, floor, begun or goals, _alive(room))
+            index = Index(*(array.copy() for array in found.indexed()))
+        _keep(self._cache, (room, self._crates), index)
         return index
 
     @property
@@ -86,7 +92,7 @@ class Tablebase:
         if self.pushes_left(position) is None:
             return None
         words = position_words(self.room, position, self._crates)
-        return shortest_line(room_words(self.room).floor, _alive(self.room), *words, self._index)
+        return shortest_line(*room_words(self.room)[:2], _alive(self.room), *words, self._index)
 
     def most_progress(self, position: Position, moves: int) -> int:
         """The most pushes nearer to solved that so many moves can end."""
@@ -94,11 +100,10 @@ class Tablebase:
 
         if not (left := self.pushes_left(position)):
             return 0
-        floor, words = (
-            room_words(self.room).floor,
-            position_words(self.room, position, self._crates),
+        words = position_words(self.room, position, self._crates)
+        return left - least_depth(
+            *room_words(self.room)[:2], _alive(self.room), *words, moves, self._index
         )
-        return left - least_depth(floor, _alive(self.room), *words, moves, self._index)
 
 
 class Layer(NamedTuple):
@@ -110,18 +115,18 @@ class Layer(NamedTuple):
 
 def layer_at(room: Room, depth: int, max_expansions: int) -> Layer | None:
     """The positions exactly `depth` pushes from solved that so many expansions find, if any."""
-    floor, marks = room_words(room)
-    found = search_backward(floor, [marks], _alive(room), depth, max_expansions)
+    shape, floor, marks, _ = room_words(room)
+    found = search_backward(shape, floor, [marks], _alive(room), depth, max_expansions)
     if found.depth < depth:
         return None
-    found, first = found.copy(), found.layers[depth]
-    if first <= max_expansions:  # else the layer is not whole
-        _keep(_begun, room, found)
-    return Layer(found.crates[first:], found.cogs[first:])
+    first = found.layers[depth]
+    if first <= max_expansions and 2 * found.crates.nbytes <= _BEGUN_BYTES:  # the layer is whole
+        _keep(_begun, room, found.copy())
+    return Layer(found.crates[first:].copy(), found.cogs[first:].copy())
 
 
 def _alive(room: Room) -> int:
-    return to_word(room.floor & ~room.dead_squares)
+    return room_words(room).word(room.floor & ~room.dead_squares)
 
 
 def _keep(cache: LRUCache[Key, Kept], key: Key, value: Kept) -> None:

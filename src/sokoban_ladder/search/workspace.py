@@ -1,15 +1,23 @@
 """The memory that searches work in. It is reused, since fresh pages cost more than the search."""
 
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from math import comb
 
 import numpy as np
 
-from sokoban_ladder.search.ranks import MAX_SETS
+from sokoban_ladder.rules.board import LEAGUE_CRATES, MAX_CRATES, MAX_FLOOR
+from sokoban_ladder.search.ranks import RANKS
 
 OUT_OF_ROOM = -2
-MAX_DEPTH = 4096
+MAX_DEPTH = 1 << 16
 BATCH = 32
+MOST_LISTED = (4 * MAX_CRATES + 1) * BATCH  # the moves of a batch of positions
+_SETS = comb(MAX_FLOOR, LEAGUE_CRATES)
+
+_one_large_search = threading.RLock()
+_as_it_is = nullcontext()
 
 
 class Workspace(threading.local):
@@ -21,12 +29,15 @@ class Workspace(threading.local):
 
     def __init__(self, positions: int = 1 << 21) -> None:
         self.layers = np.empty((2, MAX_DEPTH + 2), np.int64)
-        self.seen = np.empty((2, MAX_SETS), np.uint64)
-        self.newest = np.empty((2, MAX_SETS), np.int32)
-        self.ranks = np.empty(256, np.uint32)
-        self.batch = np.empty((6, 17 * BATCH + 1), np.uint64)
-        self.solution = np.empty(MAX_DEPTH * 64, np.uint8)
+        self.ranks = np.empty(RANKS, np.uint32)
+        self.batch = np.empty((6, MOST_LISTED + 1), np.uint64)
+        self.solution = np.empty(MAX_DEPTH * MAX_FLOOR, np.uint8)
+        self._make_slots(_SETS)
         self.make_room(positions)
+
+    def _make_slots(self, sets: int) -> None:
+        self.seen = np.empty((2, sets), np.uint64)
+        self.newest = np.empty((2, sets), np.int32)
 
     def make_room(self, positions: int) -> None:
         self.crates = np.empty((2, positions), np.uint64)
@@ -38,10 +49,25 @@ class Workspace(threading.local):
     def capacity(self) -> int:
         return int(self.crates.shape[1])
 
+    def holding(self, sets: int) -> AbstractContextManager[None]:
+        """Room for so many sets of crates. More than usual is lent to one thread at a time."""
+        return _as_it_is if sets <= self.seen.shape[1] else self._lent(sets)
+
+    @contextmanager
+    def _lent(self, sets: int) -> Iterator[None]:
+        usual = dict(vars(self))
+        with _one_large_search:
+            try:
+                self._make_slots(sets)
+                self.make_room(max(self.capacity, sets))
+                yield
+            finally:
+                vars(self).update(usual)
+
     def fitting(self, search: Callable[[], int]) -> int:
         """The search's result, from a run in a workspace that is large enough."""
         while (result := search()) == OUT_OF_ROOM:
-            self.make_room(4 * self.capacity)
+            self.make_room(2 * self.capacity)
         return result
 
 

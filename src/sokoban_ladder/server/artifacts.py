@@ -9,7 +9,6 @@ from typing import Any, NamedTuple, Self
 from sokoban_ladder.common.errors import InputError
 from sokoban_ladder.game.history import LevelPlay
 from sokoban_ladder.game.plan import Source
-from sokoban_ladder.rules.board import xy
 from sokoban_ladder.runs.files import REPLAY, RESULTS, Run
 from sokoban_ladder.server.failure import Failure
 from sokoban_ladder.server.uris import ArtifactUri
@@ -64,7 +63,7 @@ def _holds_something(path: Path) -> bool:
 
 def _events(level: int, play: LevelPlay) -> Iterator[dict[str, Any]]:
     def event(tick: int, kind: str, cell: int, **fields: object) -> dict[str, Any]:
-        x, y = xy(cell)
+        x, y = play.level.room.xy(cell)
         return {"tick": tick, "kind": kind, "agent": 0, "level": level, "x": x, "y": y, **fields}
 
     start = play.turns[0].ticks[0].number - 1

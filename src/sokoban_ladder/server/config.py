@@ -11,7 +11,6 @@ from sokoban_ladder.game.config import (
     LEVEL_TURN_CAP,
     MAX_TICKS,
     TURN_MOVES,
-    VARIANTS,
     Config,
     Seed,
     TierLadder,
@@ -20,6 +19,7 @@ from sokoban_ladder.game.config import (
 )
 from sokoban_ladder.policies.model.league import Limits
 from sokoban_ladder.policies.model.spec import LEAGUE_MAX_TOKENS, LEAGUE_SLUG
+from sokoban_ladder.rules.level import LEAGUE_LADDERS
 
 _TICKS_A_SECOND = 24
 _LEAGUE = Limits()
@@ -75,7 +75,7 @@ class GameConfig(Record):
     @model_validator(mode="after")
     def _agrees_with_itself(self) -> Self:
         game = self.game()
-        if self.variant in VARIANTS and variant_tiers(self.variant) != game.tier_ladder:
+        if LEAGUE_LADDERS.get(self.variant or "", game.tier_ladder) != game.tier_ladder:
             raise ValueError(f"tierLadder contradicts variant {self.variant!r}")
         for key, stated, derived, source in (
             ("levelCount", self.level_count, len(game.tier_ladder), "the ladder's tiers"),

@@ -65,6 +65,7 @@ def public_level(play: LevelPlay) -> Json:
     return {
         "title": level.title,
         "optPushes": level.opt_pushes,
+        **({} if room.is_ten_by_ten else {"width": room.width, "height": room.height}),
         "walls": list(ascending(room.walls)),
         "marks": list(ascending(room.marks)),
         "dead": list(ascending(room.dead_squares)),

@@ -1,6 +1,6 @@
 // The board's geometry. Nothing else knows its size, or how its cells are numbered.
 
-/** A level's grid. Today's presentations state no size, as every room has the same one. */
+/** A level's grid. A level on the league's board states no size. */
 export function gridOf({ width = 10, height = 10 }) {
   return {
     width,

@@ -60,6 +60,10 @@ export function createScreen(root, { onSeek = () => {} } = {}) {
       root.ownerDocument.title = `${game.policy} · Sokoban ladder`;
       speech.hidden = !game.levels.some((level) => level.turns.some((turn) => turn.say));
       for (const part of [header, scrubber, legend, scoreboard]) part.show(game);
+      const most = (side) => Math.max(...game.levels.map((level) => level.grid[side]));
+      const around = root.querySelector("#header").offsetHeight + root.querySelector("#timeline").offsetHeight;
+      viewer.style.setProperty("--wide", most("width") / most("height") || 1);
+      viewer.style.setProperty("--around", `${around}px`);
     },
 
     /** Draws one step of the game that is shown, with `comment` on its card. */

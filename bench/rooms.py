@@ -1,0 +1,81 @@
+"""Other shapes and difficulties: Microban, `expert`, and the largest level (one core)"""
+
+import statistics
+from pathlib import Path
+
+from bench.measure import command, cpu_seconds, one_core, show
+from bench.planners import Planner
+from sokoban_ladder import Board, new_episode
+from sokoban_ladder.levels.collection import Puzzle, read_collection
+from sokoban_ladder.levels.difficulty import VARIANTS
+from sokoban_ladder.levels.generator import generate_on
+from sokoban_ladder.search.solver import fewest_pushes
+
+SEEDS = 12
+# Open rooms near the limit of placements, with every crate far from its mark.
+LARGEST = {
+    "8 crates": "##########|#@       #|# $ $ $  #|#  $ $ # #|# $ $    #|#  $  .. #|#    ... #|# #  ... #|#        #|##########",
+    "6 crates": "###########|#@       .#|# $ $ $  .#|#  $ $    #|# $       #|#         #|#       ..#|#     .  .#|###########",
+}  # fmt: skip
+TIES = {
+    "easy": (Planner(1, 1, 1, False), Planner(1, 1, 0.8, False)),
+    "expert": (Planner(8, 8, 0, True, 34), Planner(8, 8, 0, True, 99)),
+}
+
+
+def solved(planner, variant):
+    episodes = [new_episode(seed, variant) for seed in range(SEEDS)]
+    for episode in episodes:
+        while not episode.done:
+            episode.play(planner(episode.observation()))
+    return statistics.fmean(it.results()["levelsSolved"] for it in episodes) / 6
+
+
+def microban(options):
+    puzzles = [it for it in read_collection(options.microban) if isinstance(it, Puzzle)]
+    ours = cpu_seconds(lambda: [fewest_pushes(it.room, it.start) for it in puzzles])
+    show(f"Microban's {len(puzzles)} in the fewest pushes", f"{ours:.2f} s")
+    Path("microban.sok").write_text("".join(f"{Board(it.room, it.start)}\n\n" for it in puzzles))
+    whole = command("solve", "microban.sok", runs=3).cpu
+    show("sokoban solve, with its start-up", f"{whole:.2f} s")
+    if options.yass:
+        theirs = command("microban.sok", "-prompt", "no", program=options.yass, runs=3).cpu
+        ratios = f"ours is {theirs / ours:.1f}× faster, {theirs / whole:.1f}× as a command"
+        show("YASS, which need not be optimal", f"{theirs:.2f} s", ratios)
+
+
+@one_core()
+def measure(options):
+    if options.microban.exists():
+        microban(options)
+    else:
+        print(f"  No {options.microban} (set MICROBAN=FILE).")
+
+    rungs = list(enumerate(VARIANTS["expert"]))
+    times = [
+        cpu_seconds(lambda seed=seed: [generate_on(it, seed, index) for index, it in rungs], 1)
+        for seed in range(20)
+    ]
+    show(
+        "an expert ladder, mean of 20",
+        f"{statistics.fmean(times):.2f} s",
+        f"slowest {max(times):.2f} s; target under 3",
+    )
+
+    for variant, planners in TIES.items():
+        for ladder in ("ladder", variant):
+            shares = (f"{solved(it, ladder):.0%}" for it in planners)
+            show(
+                f"levels solved on {ladder}, by the two planners for {variant}",
+                " and ".join(shares),
+            )
+
+    for name, drawing in LARGEST.items():
+        Path("large.xsb").write_text(drawing)
+        cost = command("run", "--levels", "large.xsb", "--turns", 10)
+        placements = Board.from_xsb(drawing).room.placements
+        show(
+            f"sokoban run, {name} in {placements:,} placements",
+            f"{cost.cpu:.0f} s",
+            f"{cost.megabytes:,.0f} MB; target under 2,000",
+        )
