@@ -14,9 +14,9 @@ from sokoban_ladder.search.solver import fewest_pushes
 SEEDS = 12
 # Open rooms near the limit of placements, with every crate far from its mark.
 LARGEST = {
-    "8 crates": "##########|#@       #|# $ $ $  #|#  $ $ # #|# $ $    #|#  $  .. #|#    ... #|# #  ... #|#        #|##########",
-    "6 crates": "###########|#@       .#|# $ $ $  .#|#  $ $    #|# $       #|#         #|#       ..#|#     .  .#|###########",
-}  # fmt: skip
+    "8 crates": "10#|#@7-#|#-$-$-$2-#|#2-$-$-#-#|#-$-$4-#|#2-$2-2.-#|#4-3.-#|#-#2-3.-#|#8-#|10#",
+    "6 crates": "11#|#@8-#|#-$-$-$3-#|#2-$-$4-#|#-$7-#|#9-#|#7-2.#|#5-.-3.#|11#",
+}
 TIES = {
     "easy": (Planner(1, 1, 1, False), Planner(1, 1, 0.8, False)),
     "expert": (Planner(8, 8, 0, True, 34), Planner(8, 8, 0, True, 99)),

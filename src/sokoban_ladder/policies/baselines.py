@@ -41,6 +41,7 @@ def plan_of(observation: Observation, line: Sequence[Push]) -> Plan:
     return Plan(actions=tuple(entries) or (WaitAction(),))
 
 
+@lru_cache(maxsize=16)  # on a level that it cannot solve, it comes back to the same boards
 def _search(room: Room, start: Position) -> tuple[Push, ...]:
     """A flagged position is dropped only when it would matter, since most never do."""
     goal: tuple[Push, ...] = ()
@@ -81,16 +82,22 @@ def _greediest(room: Room, start: Position, pushes: list[Push]) -> list[Push]:
 def _estimate(crates: Cells, marks: Cells, width: int) -> int:
     """Match crates to marked squares, the nearest pair first, and add the distances."""
     total = 0
-    pairs = [pair for crate in ascending(crates) for pair in _distances(crate, marks, width)]
-    for distance, crate, mark in sorted(pairs):
-        if crates >> crate & 1 and marks >> mark & 1:
-            total, crates, marks = total + distance, crates ^ 1 << crate, marks ^ 1 << mark
+    pairs: list[tuple[int, Cells, Cells]] = []
+    for crate in ascending(crates & ~marks):  # a parked crate is matched with its own square
+        pairs += _distances(crate, marks, width)
+    pairs.sort()
+    crates, marks = crates & ~marks, marks & ~crates
+    for distance, crate, mark in pairs:
+        if crates & crate and marks & mark:
+            total, crates, marks = total + distance, crates ^ crate, marks ^ mark
+            if not crates:
+                break
     return total
 
 
 @lru_cache(maxsize=256)
-def _distances(crate: int, marks: Cells, width: int) -> list[tuple[int, int, int]]:
+def _distances(crate: int, marks: Cells, width: int) -> list[tuple[int, Cells, Cells]]:
     y, x = divmod(crate, width)
     return [
-        (abs(x - mark % width) + abs(y - mark // width), crate, mark) for mark in ascending(marks)
+        (abs(x - it % width) + abs(y - it // width), 1 << crate, 1 << it) for it in ascending(marks)
     ]

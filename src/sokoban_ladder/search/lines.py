@@ -20,6 +20,8 @@ from sokoban_ladder.search.words import (
 )
 from sokoban_ladder.search.workspace import OUT_OF_ROOM, workspace
 
+# Stops in a layer. Past this the pushes are still the fewest, but the moves may not be.
+WIDEST = 1 << 16
 PUSH = 4  # added to a direction, in a solution
 _LETTERS = bytes.maketrans(bytes(range(8)), b"udlrUDLR")
 # The columns of a stop. SIBLING is another stop of the same position.
@@ -104,6 +106,8 @@ def _shortest_line(
     placed[0], first, end, made = crates, 0, 1, 1
     for depth in range(depth_at(start, layers), 0, -1):
         for stop in range(first, end):
+            if made - end > WIDEST:
+                break
             if made + 64 > len(stops):
                 return OUT_OF_ROOM
             now, cog = placed[stop], ONE << u64(stops[stop, _COG])

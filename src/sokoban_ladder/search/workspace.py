@@ -43,7 +43,7 @@ class Workspace(threading.local):
         self.crates = np.empty((2, positions), np.uint64)
         self.cogs = np.empty((2, positions), np.uint64)
         self.links = np.empty((2, positions), np.int32)
-        self.stops = np.empty((positions // 8, 6), np.int32)
+        self.stops = np.empty((positions // 4, 6), np.int32)
 
     @property
     def capacity(self) -> int:
