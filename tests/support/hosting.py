@@ -75,3 +75,7 @@ def spectator_handshake(port):
         b"Sec-WebSocket-Key: AAAAAAAAAAAAAAAAAAAAAA==\r\nSec-WebSocket-Version: 13\r\n\r\n"
     )
     return spectator
+
+
+def turns_of(game):
+    return read_json(game.folder / "replay")["turns"]
