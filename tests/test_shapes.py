@@ -125,14 +125,14 @@ def test_an_episode_is_observed_played_stored_and_shown(open_page):
 
 def test_a_collection_plays_what_fits_and_says_what_does_not():
     nine = (DATA / "level-files" / "faulty" / "nine-crates.xsb").read_text().splitlines()
-    levels = write(CORRIDOR, [it for it in nine if "#" in it], SNAKE)
+    levels = write(CORRIDOR, [it for it in nine if "#" in it], SNAKE, CORRIDOR)
     flags = "eval", "--levels", levels, "--policy", "optimal"
     done = sokoban(*flags, "--turns", 2, "--out", "short")
-    told = "1 of 3 levels fit. Left out: 1 with over 8 crates; 1 too long for the turns"
+    told = "1 of 4 levels fit. Left out: 1 with over 8 crates; 1 too long for the turns"
     assert told in " ".join(done.out.split()) and told in Path("short/report.html").read_text()
     assert "9 crates, limit 8 [--pick 1]" in done.err
     census = read_json(Path("short/summary.json"))["collection"]
-    assert [it["number"] for it in census["leftOut"]] == [1, 2]
+    assert [it["number"] for it in census["leftOut"]] == [1, 2, 3] and "same board" in done.err
 
     assert "turns is 2 there" in sokoban(*flags, "--out", "short", status=2).err
     assert json.loads(sokoban(*flags, "--out", "long", "--json").out)["solveRate"]["count"] == 2
@@ -159,6 +159,15 @@ def test_the_environments_take_the_levels_that_fit(caplog):
 
 @pytest.mark.parametrize("below", [False, True])
 def test_a_title_on_two_lines_keeps_its_number(below):
-    notes, board = ["; 1", "; 2\n'Long Way'"], "#####\n#@$.#\n#####"
+    notes, board = ["; 1", "; 2\n'Long Way'\nby Ann"], "#####\n#@$.#\n#####"
     text = "".join(f"{board}\n{it}\n\n" if below else f"{it}\n\n{board}\n\n" for it in notes)
     assert [it.title for it in parse_collection(text)] == ["1", "2 'Long Way'"]
+
+
+def test_a_diagnosis_names_levels_and_keeps_unequal_boards_apart():
+    tall = ["###", "#@#", "#$#", "# #", "# #", "#.#", *["# #"] * 6, "###"]
+    evaluate(lambda _: "{}", levels=write(CORRIDOR, tall, HALL), out="e")
+    lines = sokoban("analyze", "e").out.splitlines()
+    assert {it.split(",")[0][6:] for it in lines if ", level 1, tick" in it} == {"0", "1", "2"}
+    places = {line.find(" # # ") for line in (f"{it} " for it in lines) if " # # " in line}
+    assert len(places) == 1

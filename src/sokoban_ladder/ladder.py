@@ -70,7 +70,7 @@ class Ladder:
             raise InputError("`pick=` chooses among the levels of `levels=`")
         if file is not None and how_hard:
             raise InputError(f"give `{next(iter(how_hard))}=` or `levels=`, not both")
-        if turns not in (None, *range(1, MAX_TURNS + 1)):
+        if isinstance(turns, bool) or turns not in (None, *range(1, MAX_TURNS + 1)):
             raise InputError(f"`turns=` is from 1 to {MAX_TURNS} for each level")
         if fallback not in (None, "pusher"):
             raise InputError("`fallback=` is pusher; without it, a turn with no usable reply waits")
@@ -87,10 +87,12 @@ class Ladder:
     def step_budget(self) -> int:
         return self.turns * TURN_MOVES
 
-    def collection(self) -> Collection:
+    def collection(self, distinct: bool = False) -> Collection:
         """The file's levels that can be played. Those that `pick` names must be."""
         assert self.file
-        return playable_levels(self.file, self.step_budget, self.pick)
+        return playable_levels(
+            self.file, self.step_budget, self.pick, distinct=distinct and not self.pick
+        )
 
     def episode(self, seed: int | None, **settings: Any) -> tuple[Config, list[Level]]:
         """One episode's config, and its levels if the seed does not give them."""

@@ -27,7 +27,7 @@ class Cause(StrEnum):
             Cause.STALLED: "stalled on a winnable board",
             Cause.OUT_OF_MOVES: "ran out of moves while making progress",
             Cause.NO_USABLE_REPLY: "no usable reply",
-            Cause.NOTHING_PLAYABLE: "no playable entry in its replies",
+            Cause.NOTHING_PLAYABLE: "no playable entry in half its replies or more",
             Cause.STOPPED: "given up, or stopped before its end",
         }[self]
 

@@ -40,6 +40,7 @@ class Commentary(Listener):
         width = max(20, self._terminal.width - now.level.room.width - 6)
         amiss = [it for it in entries_of(turn) if it.fate in (Fate.DROPPED, Fate.SKIPPED)]
         lines += [line for entry in amiss[:3] for line in wrap(str(entry), width)]
+        lines += [f"and {len(amiss) - 3} more"] * (len(amiss) > 3)
         if turn.plan and turn.plan.say:
             lines += wrap(f'"{turn.plan.say}"', width)
         self._show(now, lines)

@@ -1,7 +1,6 @@
 """A diagnosis in the terminal."""
 
 from collections.abc import Sequence
-from itertools import zip_longest
 from textwrap import fill
 
 from rich.text import Text
@@ -22,10 +21,12 @@ def print_findings(terminal: Terminal, findings: Sequence[Finding]) -> None:
             fill(finding.sentence, width, initial_indent="   ", subsequent_indent="   ") + "\n"
         )
         boards = [_board(letter, it) for letter, it in zip("abc", finding.examples, strict=False)]
-        for rows in zip_longest(*boards, fillvalue=Text()):
+        for y in range(max(map(len, boards), default=0)):
+            rows = [it[y] if y < len(it) else Text(" " * len(it[0])) for it in boards]
             terminal.print(Text("   ") + Text("    ").join(rows), soft_wrap=True)
         for letter, it in zip("abc", finding.examples, strict=False):
-            terminal.say(f"   {letter}: level {it.level}, tick {it.tick}: {it.note}")
+            name = f"{it.episode}, " if it.link and not it.link.startswith(f"{it.episode}/") else ""
+            terminal.say(f"   {letter}: {name}level {it.level}, tick {it.tick}: {it.note}")
             terminal.say(f"      {it.link or it.episode}", "dim")
 
 

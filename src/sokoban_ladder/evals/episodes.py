@@ -140,7 +140,7 @@ def episode_tasks(
     if (seeds is None) == (ladder.file is None):
         raise InputError("give either `seeds=`, such as 0..99, or `levels=`")
     numbers = [] if seeds is None else listed_numbers(seeds, "seeds")
-    levels, census = ladder.collection() if ladder.file else ([], None)
+    levels, census = ladder.collection(distinct=True) if ladder.file else ([], None)
     if len(levels) + len(numbers) > MAX_TASKS:
         raise InputError(f"an evaluation has at most {MAX_TASKS:,} episodes")
     seeded = (EpisodeTask(f"seed-{seed}", ladder.config(seed)) for seed in numbers)

@@ -4,6 +4,7 @@ from hashlib import sha256
 from typing import Any, Literal, Self
 
 from sokoban_ladder.common.records import Record
+from sokoban_ladder.common.text import counted
 from sokoban_ladder.game.config import (
     CUSTOM,
     LEVEL_TURN_CAP,
@@ -113,4 +114,6 @@ def field_of(variant: str, seed: int | None, turns: int) -> str:
     if seed is not None:
         return f"an exam of seed {seed}" + f" ({variant})" * (variant != EXAM)
     levels = "own levels" if variant == CUSTOM else f"variant {variant}"
-    return f"an evaluation on {levels}" + f", {turns} turns a level" * (turns != LEVEL_TURN_CAP)
+    return f"an evaluation on {levels}" + f", {counted(turns, 'turn')} a level" * (
+        turns != LEVEL_TURN_CAP
+    )

@@ -27,12 +27,14 @@ from sokoban_ladder.rules.level import Level, tier_of
 MAX_FILE_BYTES = 16 * MB
 MAX_TITLE = 100
 _FAULTS_LISTED, _FAULTS_KEPT = 5, 1000
+_TOO_LONG = "too long for the turns"
 _KINDS = {
+    "same board": "the same as an earlier one",
     "floor squares, limit": f"with over {MAX_FLOOR} floor squares",
     "placements": f"with over {MAX_PLACEMENTS:,} placements of their crates",
     "crates, limit": f"with over {MAX_CRATES} crates",
     f"limit {MAX_SIDE}": f"with over {MAX_SIDE} rows or columns",
-    "`turns=`": "too long for the turns (raise `turns=`)",
+    "`turns=`": _TOO_LONG,
     "no solution": "with no solution",
     "solved already": "solved already",
 }
@@ -93,7 +95,8 @@ class Census(Record):
     @property
     def sentence(self) -> str:
         causes = "; ".join(f"{count:,} {cause}" for cause, count in self.causes.items())
-        return f"{self.fit:,} of {counted(self.total, 'level')} fit. Left out: {causes}."
+        way = " `turns=` gives a level more." * (_TOO_LONG in self.causes)
+        return f"{self.fit:,} of {counted(self.total, 'level')} fit. Left out: {causes}.{way}"
 
 
 class Collection(NamedTuple):
@@ -123,7 +126,11 @@ def parse_collection(text: str) -> Iterator[Puzzle | Faulty]:
 
 
 def playable_levels(
-    path: Path, step_budget: int, pick: Sequence[int] | None = None, most: int | None = None
+    path: Path,
+    step_budget: int,
+    pick: Sequence[int] | None = None,
+    most: int | None = None,
+    distinct: bool = False,
 ) -> Collection:
     """The levels that can be won. With `pick`, or as a ladder of at `most` so many, all must be."""
     entries = list(enumerate(read_collection(path)))
@@ -140,8 +147,17 @@ def playable_levels(
             " choose with `pick=`, such as 0..5"
         )
     graded: list[Level | Faulty] = []
+    firsts: dict[tuple[Room, Position], int] = {}
     with progress("Levels solved", len(entries)) as advance:
         for number, entry in entries:
+            if (
+                distinct
+                and isinstance(entry, Puzzle)
+                and (first := firsts.setdefault(entry[2:], number)) < number
+            ):
+                entry = Faulty(
+                    entry.title, entry.line, f"the same board as `pick=` {first}", number
+                )
             graded.append(
                 entry if isinstance(entry, Faulty) else _grade(entry, number, step_budget)
             )

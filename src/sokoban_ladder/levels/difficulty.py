@@ -96,7 +96,9 @@ def checked_crates(crates: int) -> int:
 def checked_band(pushes: Pushes) -> tuple[int, int]:
     """The least and the most pushes, from `5..9`, `(5, 9)` or one number."""
     with suppress(TypeError, ValueError):
-        if isinstance(pushes, Sequence) and not isinstance(pushes, str):
+        if isinstance(pushes, range):
+            low, high = pushes.start, pushes.stop - 1
+        elif isinstance(pushes, Sequence) and not isinstance(pushes, str):
             low, high = map(index, pushes)
         elif found := _BAND.fullmatch(str(pushes)):
             low, high = int(found[1]), int(found[2] or found[1])

@@ -17,7 +17,7 @@ _TITLE = re.compile(r"title\s*[:=]\s*(.*)", re.IGNORECASE)
 _NUMBER = re.compile(r"(?:level\s*)?#?[0-9]+", re.IGNORECASE)
 _NOT_A_TITLE = re.compile(
     r"::|(?:author|collection|comment|copyright|date[\w ]{0,20}|e-?mail|set|url)\s*:|comment.end"
-    r"|(?:solution|snapshot)\b|[lurd0-9()]{8,}$|[\W_]*$",
+    r"|(?:solution|snapshot)\b|(?-i:by [A-Z])|[lurd0-9()]{8,}$|[\W_]*$",
     re.IGNORECASE,
 )
 

@@ -31,7 +31,7 @@ export const CAUSES = {
   stalled: "stalled on a winnable board",
   out_of_moves: "still making progress",
   no_usable_reply: "no usable reply",
-  nothing_playable: "no playable entry in its replies",
+  nothing_playable: "no playable entry in half its replies or more",
 };
 
 const STOPS = { turnCap: "the turn cap", wallClock: "the clock", fault: "a fault" };
