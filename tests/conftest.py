@@ -83,6 +83,7 @@ def open_page(browser):
 
 @pytest.fixture
 def released():
-    """Unpacks what release 0.1.0 stored into the test's folder."""
-    with tarfile.open(DATA / "stored" / "released-0.1.0.tar.xz") as archive:
-        archive.extractall(filter="data")
+    """Unpacks what the releases stored into the test's folder."""
+    for path in (DATA / "stored").glob("*.tar.xz"):
+        with tarfile.open(path) as archive:
+            archive.extractall(filter="data")

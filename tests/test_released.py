@@ -1,4 +1,4 @@
-"""What release 0.1.0 stored opens whole, with the figures that it holds."""
+"""What each release stored opens whole, with the figures that it holds."""
 
 import json
 from pathlib import Path
@@ -45,7 +45,32 @@ def test_a_scripted_evaluation_extends():
     assert summary("4", "pusher-eval") == summary("1..4", "fresh")
 
 
-@pytest.mark.parametrize("run", ["model-run", "file-run", "model-eval/episodes/seed-2"])
+@pytest.mark.parametrize(
+    "run",
+    [
+        "model-run",
+        "file-run",
+        "model-eval/episodes/seed-2",
+        "hall-run",
+        "easy-eval/episodes/seed-1",
+    ],
+)
 def test_a_replay_verifies(run):
     (score,) = read_json(Path(run, "replay.json"))["results"]["scores"]
     assert f"OK, score {score:,}" in sokoban("verify", f"{run}/replay.json").out
+
+
+@pytest.mark.parametrize(
+    ("folder", "settings", "flags"),
+    [
+        ("easy-eval", "eval.json", "eval --seeds 1 --variant easy --fallback pusher"),
+        ("tuning", "final/start/eval.json", "tune --max-requests 50"),
+    ],
+)
+def test_a_finished_folder_gives_its_summary_again(folder, settings, flags):
+    stored, settings = (read_json(Path(folder, it)) for it in ("summary.json", settings))
+    model = "--model", settings["policy"], "--base-url", settings["baseUrl"]
+    done = sokoban(
+        *flags.split(), *model, "--prompt", settings["prompt"], "--out", folder, "--json"
+    )
+    assert holds(json.loads(done.out), {key: stored[key] for key in stored.keys() - {"confirm"}})
