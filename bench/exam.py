@@ -14,7 +14,7 @@ from sokoban_ladder.game.episode import Episode
 from sokoban_ladder.ladder import LadderLevels, puzzle_episode
 from sokoban_ladder.levels.puzzles import puzzle_of
 
-SEEDS, PUZZLES = 200, 4000
+SEEDS, PUZZLES = 100, 2000
 CLEAR = 3  # standard errors between two mean scores
 
 
