@@ -1,26 +1,23 @@
-"""1,024 boards of Boxoban unfiltered-test-000, random actions (steps a second, one core)"""
+"""1,024 boards of Boxoban unfiltered-test-000, random actions (steps a second of CPU, one core)"""
 
-import statistics
-import time
+import os
+import sys
+from pathlib import Path
 
 import gymnasium
 import numpy as np
 
-from bench.measure import boxoban, one_core, show
+from bench.measure import boxoban, command, cpu_seconds, one_core, show
 from sokoban_ladder.gym.pictures import planes_of
 
-BOARDS, STEPS = 1024, 1000
+SOKOBAN = "sokoban_ladder.gym:Sokoban-v0"
+BOARDS, STEPS, SOLVER_POOL = 1024, 1000, 256
 ACTIONS = np.random.default_rng(0).integers(4, size=(STEPS, BOARDS))
 
 
 def seconds(work):
     work()
-    times = []
-    for _ in range(5):
-        start = time.perf_counter()
-        work()
-        times.append(time.perf_counter() - start)
-    return statistics.median(times)
+    return cpu_seconds(work, runs=5)
 
 
 def ours(env):
@@ -67,19 +64,41 @@ def jumanji(levels):
     return actions.size / min(seconds(loop), seconds(lambda: jax.block_until_ready(scan())))
 
 
+def training_set(levels):
+    """900 files of 1,000 levels in Boxoban's layout: its training set's size, from repeats."""
+    folder = Path("train")
+    folder.mkdir()
+    text = "".join(f"; {number}\n{level}\n\n" for number, level in enumerate(levels[:1000]))
+    for number in range(900):
+        (folder / f"{number:03}.txt").write_text(text)
+    return folder
+
+
+def show_making(name, note, **arguments):
+    """The cost of a whole process that makes the vector environment and resets it."""
+    code = f"import gymnasium; gymnasium.make_vec({SOKOBAN!r}, {BOARDS}, **{arguments}).reset()"
+    cost = command("-c", code, program=sys.executable)
+    show(name, f"{cost.cpu:.1f} s, {cost.megabytes:.0f} MB", note)
+
+
 @one_core()
 def measure(options):
     path = boxoban(options, "unfiltered-test-000.txt")
-    envs = [
-        gymnasium.make_vec("sokoban_ladder.gym:Sokoban-v0", BOARDS, levels=path, copy=it)
-        for it in (False, True)
-    ]
-    theirs = jumanji(envs[0].pool)
+    levels = gymnasium.make_vec(SOKOBAN, levels=path).pool
+    theirs = jumanji(levels)
     show("Jumanji with autoreset", f"{theirs / 1e6:.2f} million")
-    for env, target in zip(envs, (20, 8), strict=True):
-        rate = ours(env)
-        show(
-            f"ours, copy={env.copy}",
-            f"{rate / 1e6:.1f} million",
-            f"{rate / theirs:.1f}× Jumanji; target {target}×",
-        )
+    judged = {"solver": True, "pool_size": SOLVER_POOL}
+    for name, arguments, targets in (
+        ("ours", {"levels": path}, (44, 99)),
+        (f"solver, {SOLVER_POOL} of these levels", {"levels": path} | judged, (10, 10)),
+        (f"solver, {SOLVER_POOL} generated levels", judged, (10, 10)),
+    ):
+        for copy, target in zip((True, False), targets, strict=True):
+            rate = ours(gymnasium.make_vec(SOKOBAN, BOARDS, copy=copy, **arguments))
+            ratio = f"{rate / theirs:.1f}× Jumanji; target {target}×"
+            show(f"{name}, copy={copy}", f"{rate / 1e6:.1f} million", ratio)
+
+    folder = os.fspath(training_set(levels))
+    show_making("loading 900,000 levels in 900 files", "target 15 s, 500 MB", levels=folder)
+    show_making("10,000 of them with the solver", "", levels=folder, solver=True, pool_size=10_000)
+    show_making("1,000 generated levels with the solver", "", solver=True)
