@@ -1,42 +1,93 @@
-"""Train PPO on one-crate levels. Usage: python train_ppo.py [STEPS] [DEADLOCK_COST]"""
+"""Train Stable-Baselines3's PPO on the native vector environment, with or without the solver."""
 
-import sys
+import argparse
 
 import gymnasium
 import numpy as np
 from stable_baselines3 import PPO
-from stable_baselines3.common.env_util import make_vec_env
+from stable_baselines3.common.vec_env import VecEnv
 
-steps = int(sys.argv[1]) if sys.argv[1:] else 1_000_000
-cost = {"deadlock_cost": float(sys.argv[2])} if sys.argv[2:] else {}
+parser = argparse.ArgumentParser(description=__doc__)
+parser.add_argument("steps", nargs="?", type=int, default=1_000_000)
+parser.add_argument("deadlock_cost", nargs="?", type=float)
+parser.add_argument("--crates", type=int, default=1)
+parser.add_argument("--pushes", type=int, nargs=2, default=(1, 3), metavar=("LEAST", "MOST"))
+parser.add_argument("--solver", action="store_true", help="reward each push nearer to solved")
+parser.add_argument("--seed", type=int, default=0)
+args = parser.parse_args()
 
 
-def make_env():
-    env = gymnasium.make("sokoban_ladder.gym:Sokoban-v0", crates=1, pushes=(1, 3), **cost)
-    window = gymnasium.spaces.Box(0, 1, (3 * 11 * 11,))
-    return gymnasium.wrappers.TransformObservation(env, around_the_cog, window)
+def make_boards(count, **options):
+    levels = {"crates": args.crates, "pushes": tuple(args.pushes)}
+    return gymnasium.make_vec("sokoban_ladder.gym:Sokoban-v0", count, **levels, **options)
 
 
 def around_the_cog(planes):
     """Walls, marks and crates near the cog: a small network learns this far sooner."""
-    y, x = divmod(planes[3].argmax(), 10)
-    padded = np.zeros((3, 20, 20), np.float32)
-    padded[:, 5:15, 5:15] = planes[:3]
-    return padded[:, y : y + 11, x : x + 11].ravel()
+    count = len(planes)
+    y, x = divmod(planes[:, 3].reshape(count, -1).argmax(1), 10)
+    padded = np.zeros((count, 3, 20, 20), np.uint8)
+    padded[:, :, 5:15, 5:15] = planes[:, :3]
+    windows = np.lib.stride_tricks.sliding_window_view(padded, (11, 11), axis=(2, 3))
+    return windows[np.arange(count), :, y, x].reshape(count, -1).astype(np.float32)
 
 
-def report(model, episodes=500):
-    env, solved, deadlocked = make_env(), 0, 0
-    for seed in range(10**6, 10**6 + episodes):
-        (seen, info), over = env.reset(seed=seed), False
-        while not over:
-            seen, _, terminated, truncated, info = env.step(model.predict(seen)[0])
-            over = terminated or truncated
-        solved, deadlocked = solved + info["is_success"], deadlocked + ("deadlock" in info)
+class Boards(VecEnv):
+    """The boards as Stable-Baselines3 wants them. A board's reset is a step with no reward."""
+
+    def __init__(self, boards):
+        self.boards = boards
+        window = gymnasium.spaces.Box(0, 1, (3 * 11 * 11,))
+        super().__init__(boards.num_envs, window, boards.single_action_space)
+
+    def reset(self):
+        planes, info = self.boards.reset(seed=self._seeds)
+        self.left, self.ended = info.get("pushes_left"), np.zeros(self.num_envs, bool)
+        return around_the_cog(planes)
+
+    def step_async(self, actions):
+        self.actions = actions
+
+    def step_wait(self):
+        planes, rewards, terminated, truncated, info = self.boards.step(self.actions)
+        if args.solver:
+            # +1 for a push nearer and −1 for each further off, so back and forth earns nothing.
+            before, self.left = self.left, info["pushes_left"]
+            rewards += np.where(self.ended | (self.left < 0), 0, before - self.left)
+        seen, self.ended = around_the_cog(planes), terminated | truncated
+        infos = [{} for _ in seen]
+        for board in np.flatnonzero(truncated):
+            infos[board] = {"TimeLimit.truncated": True, "terminal_observation": seen[board]}
+        return seen, rewards, self.ended, infos
+
+    def get_attr(self, attr_name, indices=None):
+        return [getattr(self.boards, attr_name)] * self.num_envs
+
+    def env_is_wrapped(self, wrapper_class, indices=None):
+        return [False] * self.num_envs
+
+    def close(self):
+        self.boards.close()
+
+    set_attr = env_method = None  # PPO calls neither
+
+
+def report(model, episodes=2000):
+    """One episode on each board, on levels that training never draws, and with no solver."""
+    boards = make_boards(episodes, pool_size=episodes, pool_seed=1)
+    (planes, _), playing = boards.reset(seed=0), np.ones(episodes, bool)
+    solved = deadlocked = 0
+    while playing.any():
+        actions, _ = model.predict(around_the_cog(planes))
+        planes, _, terminated, truncated, info = boards.step(actions)
+        solved += np.sum(playing & info["is_success"])
+        deadlocked += np.sum(playing & terminated & ~info["is_success"])
+        playing &= ~(terminated | truncated)
     print(f"{solved / episodes:.1%} solved, {deadlocked / episodes:.1%} deadlocked", flush=True)
 
 
-envs = make_vec_env(make_env, n_envs=64, seed=0)
-model = PPO("MlpPolicy", envs, n_steps=64, batch_size=512, n_epochs=4, learning_rate=1e-3, seed=0)
+boards = make_boards(64, pool_size=20_000, solver=args.solver, deadlock_cost=args.deadlock_cost)
+tuning = {"n_steps": 64, "batch_size": 512, "n_epochs": 4, "learning_rate": 1e-3}
+model = PPO("MlpPolicy", Boards(boards), **tuning, seed=args.seed)
 report(model)
-report(model.learn(steps))
+report(model.learn(args.steps))
