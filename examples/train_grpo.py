@@ -23,6 +23,7 @@ parser.add_argument("--groups", type=int, default=4, help="puzzles in each step"
 parser.add_argument("--max-tokens", type=int, default=512, help="for one reply")
 parser.add_argument("--exam", type=int, default=300, help="puzzles in each exam")
 parser.add_argument("--hide", default="", help="as the puzzles were written")
+parser.add_argument("--variant", help="the exams' difficulty, such as easy")
 args = parser.parse_args()
 if args.out.exists():
     parser.error(f"{args.out} exists already")
@@ -63,7 +64,14 @@ def answer(observation):
 
 def examine(label):
     model.eval()
-    found = exam(answer, puzzles=args.exam, hide=args.hide, label=label, out=args.out / label)
+    found = exam(
+        answer,
+        puzzles=args.exam,
+        hide=args.hide,
+        variant=args.variant,
+        label=label,
+        out=args.out / label,
+    )
     print(f"{label}: {found.summary.points.mean:.2f} points a puzzle", flush=True)
 
 
