@@ -1,5 +1,6 @@
 """Level files, folders and globs in the environments, up to Boxoban's size."""
 
+import copy
 import pickle
 from pathlib import Path
 
@@ -118,3 +119,18 @@ def test_the_quick_reader_on_boxoban(name):
     path = SHARED / "boxoban" / name
     quick, levels = read_boxoban(path), playable_levels(path, 200).levels
     assert list(quick) == levels and (quick.rows == rows_of(levels)).all()
+
+
+def test_even_a_shallow_copy_has_boards_of_its_own():
+    first = gymnasium.make_vec(SOKOBAN, 8, pool_size=3, solver=True, copy=False)
+    planes = first.reset(seed=0)[0]
+    before, second = planes.copy(), copy.copy(first)
+    assert not np.array_equal(second.step(np.arange(8) % 4)[0], before)
+    assert np.array_equal(planes, before) and second.pool is first.pool
+
+
+@pytest.mark.parametrize("make", [gymnasium.make, gymnasium.make_vec])
+@pytest.mark.parametrize("given", [{"solver": "no"}, {"deadlock_cost": -2}, {"levels": ""}])
+def test_an_argument_that_would_be_misread_is_refused(make, given):
+    with pytest.raises(InputError, match=f"{next(iter(given))}="):
+        make(SOKOBAN, **given)

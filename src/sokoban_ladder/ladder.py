@@ -68,6 +68,8 @@ class Ladder:
         }
         if file is None and pick is not None:
             raise InputError("`pick=` chooses among the levels of `levels=`")
+        if not isinstance(file, str | PathLike | None):
+            raise TypeError(f"levels= is the path of one file, not {type(file).__name__}")
         if file is not None and how_hard:
             raise InputError(f"give `{next(iter(how_hard))}=` or `levels=`, not both")
         if isinstance(turns, bool) or turns not in (None, *range(1, MAX_TURNS + 1)):
@@ -116,6 +118,8 @@ class Ladder:
 
 
 def _hints(hide: str | Iterable[str]) -> tuple[Hint, ...]:
+    if not isinstance(hide, Iterable):
+        raise TypeError(f"hide= names hints, from {', '.join(HINTS)}; it is not {hide!r}")
     names = {name.strip() for name in (hide.split(",") if isinstance(hide, str) else hide)} - {""}
     if unknown := sorted(names.difference(HINTS)):
         raise InputError(f"`hide=`: unknown hint {unknown[0]!r}; choose from {', '.join(HINTS)}")

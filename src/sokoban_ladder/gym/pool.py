@@ -118,6 +118,8 @@ def read_pool(places: Places) -> Pool:
 def _files_at(place: Place) -> list[Path]:
     if not isinstance(place, str | PathLike):
         raise InputError(f"levels= lists files, folders and globs, not {type(place).__name__}")
+    if not place:
+        raise InputError("levels= has an empty path")
     path = Path(place).expanduser()
     if path.is_dir():
         # Never its subfolders: Boxoban keeps `test` beside `train`.

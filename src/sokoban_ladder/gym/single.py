@@ -18,7 +18,7 @@ from sokoban_ladder.gym.pictures import (
     planes_space,
 )
 from sokoban_ladder.gym.rows import level_of
-from sokoban_ladder.gym.task import Info, LevelSource, Rewards, check_options
+from sokoban_ladder.gym.task import Info, LevelSource, Rewards, check_options, check_switches
 from sokoban_ladder.levels.board import as_board
 from sokoban_ladder.rules.board import DIRECTIONS, SIZE, is_solved, parked
 from sokoban_ladder.rules.deadlock import find_deadlock
@@ -52,6 +52,7 @@ class SokobanEnv(gymnasium.Env[Planes, Any]):
         files = self._source.from_files
         self._extent = files.extent if files else (SIZE, SIZE)
         self.observation_space = planes_space(self._extent)
+        check_switches(solver=solver, end_on_deadlock=end_on_deadlock)
         self._solver, self._end_on_deadlock = solver, end_on_deadlock
         self._table: Tablebase | None = None
         self._running = False

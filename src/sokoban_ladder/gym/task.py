@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field, fields
 from functools import partial
-from math import isfinite
+from math import inf
 from numbers import Integral, Real
 from typing import Any, NamedTuple, Self
 
@@ -34,8 +34,8 @@ class Rewards(NamedTuple):
     def chosen(cls, deadlock_cost: float | None, end_on_deadlock: bool) -> Self:
         if deadlock_cost is None:
             return cls()
-        if not isinstance(deadlock_cost, Real) or not isfinite(deadlock_cost):
-            raise InputError(f"deadlock_cost= is a number, not {deadlock_cost!r}")
+        if not isinstance(deadlock_cost, Real) or not 0 <= deadlock_cost < inf:
+            raise InputError(f"deadlock_cost= is a number from 0 up, not {deadlock_cost!r}")
         if deadlock_cost and not end_on_deadlock:
             raise InputError("deadlock_cost= is paid on ending, so not with end_on_deadlock=False")
         return cls(deadlock=-deadlock_cost)
@@ -92,6 +92,12 @@ def checked_count(value: object, argument: str) -> int:
     if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < 1:
         raise InputError(f"{argument}= is a whole number from 1 up, not {value!r}")
     return int(value)
+
+
+def check_switches(**switches: object) -> None:
+    for name, value in switches.items():
+        if value not in (True, False):
+            raise InputError(f"{name}= is True or False, not {value!r}")
 
 
 def check_options(options: Info | None, *known: str) -> None:

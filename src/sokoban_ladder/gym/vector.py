@@ -1,6 +1,7 @@
 """`Sokoban-v0` as a native vector environment: one Numba call steps every board."""
 
 from collections.abc import Iterable
+from copy import deepcopy
 from functools import cached_property
 from typing import Any
 
@@ -23,7 +24,14 @@ from sokoban_ladder.gym.pictures import (
 )
 from sokoban_ladder.gym.rows import unpack
 from sokoban_ladder.gym.tables import SOLVER_MEGABYTES, tables_of
-from sokoban_ladder.gym.task import Info, LevelSource, Rewards, check_options, checked_count
+from sokoban_ladder.gym.task import (
+    Info,
+    LevelSource,
+    Rewards,
+    check_options,
+    check_switches,
+    checked_count,
+)
 from sokoban_ladder.rules.board import DIRECTIONS
 from sokoban_ladder.rules.level import Level
 from sokoban_ladder.search import batch
@@ -66,6 +74,7 @@ class SokobanVectorEnv(VectorEnv[Planes, Array, Array]):
 
         self._points = Rewards.chosen(deadlock_cost, end_on_deadlock)
         self._end_on_deadlock = bool(end_on_deadlock)
+        check_switches(solver=solver, end_on_deadlock=end_on_deadlock, copy=copy)
         self._step_budget = _step_budget(max_episode_steps)
         megabytes = checked_count(solver_megabytes, "solver_megabytes")
         size = None if pool_size is None else checked_count(pool_size, "pool_size")
@@ -84,6 +93,11 @@ class SokobanVectorEnv(VectorEnv[Planes, Array, Array]):
         # A copied view no longer follows its array, so a copy makes its views anew.
         views = {name for name, it in vars(SokobanVectorEnv).items() if type(it) is cached_property}
         return {name: value for name, value in vars(self).items() if name not in views}
+
+    def __copy__(self) -> "SokobanVectorEnv":
+        """A copy with boards of its own. The pool and its tables never change, and are shared."""
+        shared = self.pool, self._rows, self._tables
+        return deepcopy(self, {id(it): it for it in shared})
 
     @cached_property
     def _stepping(self) -> tuple[Any, ...]:
