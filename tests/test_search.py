@@ -71,7 +71,7 @@ def test_a_search_that_outgrows_its_workspace_starts_again_in_a_larger():
         lambda room, start: Tablebase(room).winning_line(start),
     ):
         roomy = search(level.room, level.start)
-        workspace.make_room(1200)
+        workspace.make_room(2400)
         assert search(level.room, level.start) == roomy
 
 

@@ -16,7 +16,7 @@ def levels(seeds: o.Seeds, difficulty: o.DifficultyOptions, json: o.Json = False
     with progress("Seeds", len(numbers), bar=not sys.stdout.isatty()) as advance:
         for done, seed in enumerate(numbers, 1):
             for index, rung in enumerate(rungs):
-                level = generate_on(rung, seed, index)
+                level = generate_on(rung, seed, index, to_judge=False)
                 tier = level.tier
                 if json:
                     about = {"seed": seed, "index": index, "tier": tier}

@@ -30,4 +30,6 @@ def shapes_of_seed(difficulty: Difficulty, seed: int) -> list[tuple[int, int]]:
     """At this difficulty, and in both of the league's variants."""
     ladders = difficulty.rungs, *(VARIANTS[name] for name in LEAGUE_LADDERS)
     places = dict.fromkeys(place for rungs in ladders for place in enumerate(rungs))
-    return [room_shape(generate_on(rung, seed, index).room) for index, rung in places]
+    return [
+        room_shape(generate_on(rung, seed, index, to_judge=False).room) for index, rung in places
+    ]

@@ -1,7 +1,7 @@
 """Levels as a pure function of a seed, an index and a rung. A tier's are the league's own."""
 
 from collections.abc import Callable
-from functools import cache, partial
+from functools import cache
 from itertools import count, islice
 from math import comb
 
@@ -45,10 +45,11 @@ def generate_level(seed: int, index: int, tier: str) -> Level:
     >>> 13 <= generate_level(42, 2, "medium").opt_pushes <= 22
     True
     """
-    return generate_on(tier_named(tier).rung, seed, index)
+    return generate_on(tier_named(tier).rung, seed, index, to_judge=False)
 
 
-def generate_on(rung: Rung, seed: int, index: int) -> Level:
+def generate_on(rung: Rung, seed: int, index: int, *, to_judge: bool = True) -> Level:
+    """A rung's level. If play on it is to be judged, its search is kept for the solver."""
     seed = checked_seed(seed)
     if index < 0:
         raise InputError(f"a level's index counts from 0, not from {index}")
@@ -56,7 +57,7 @@ def generate_on(rung: Rung, seed: int, index: int) -> Level:
     while not level:
         if attempt == _PROBE_ATTEMPTS.get(rung.crates, 0):
             check_in_reach(rung)
-        level, attempt = _attempt(rung, partial(_mix, seed, int(index), attempt)), attempt + 1
+        level, attempt = _attempt(rung, _draws(seed, int(index), attempt), to_judge), attempt + 1
     return level
 
 
@@ -67,7 +68,7 @@ def check_in_reach(rung: Rung) -> None:
     attempts = range(
         _PROBE_ATTEMPTS.get(crates, 0) if crates - 1 <= high <= MAX_GENERATED_PUSHES else 0
     )
-    found = filter(None, (_attempt(rung, partial(_mix, 0, 0, it)) for it in attempts))
+    found = filter(None, (_attempt(rung, _draws(0, 0, it)) for it in attempts))
     if len([*islice(found, 2)]) < 2:
         way = "more pushes or fewer crates" if high < 2 * crates else "fewer pushes or more crates"
         raise InputError(
@@ -76,11 +77,11 @@ def check_in_reach(rung: Rung) -> None:
         )
 
 
-def _attempt(rung: Rung, draw: Draw) -> Level | None:
+def _attempt(rung: Rung, draw: Draw, keep: bool = False) -> Level | None:
     room, depth = _draw_room(draw, rung.crates), rung.low + draw(300) % (rung.high - rung.low + 1)
     if not room or (rung.crates > LEAGUE_CRATES and room.placements > MOST_PLACEMENTS):
         return None
-    start = _draw_start(draw, room, depth)
+    start = _draw_start(draw, room, depth, keep)
     is_leagues = rung.crates <= LEAGUE_CRATES and depth <= Tier.HARD.band[1]
     if not start or not (is_leagues or len(fewest_pushes(room, start) or "") <= MOST_MOVES):
         return None
@@ -89,20 +90,24 @@ def _attempt(rung: Rung, draw: Draw) -> Level | None:
 
 def league_may_relax(seed: int, index: int, level: Level) -> bool:
     """Whether the league's attempts all miss, and the level's room is that of one of them."""
-    rooms = [
-        _draw_room(partial(_mix, seed, index, n), LEAGUE_CRATES) for n in range(LEAGUE_ATTEMPTS)
-    ]
+    rooms = [_draw_room(_draws(seed, index, n), LEAGUE_CRATES) for n in range(LEAGUE_ATTEMPTS)]
     return level.room in rooms and generate_level(seed, index, level.tier).room not in rooms
 
 
-def _mix(seed: int, index: int, attempt: int, key: int) -> int:
-    x = seed * 0x9E3779B97F4A7C15 & _WORD
-    x ^= index + 0xBF58476D1CE4E5B9 + (x << 6) + (x >> 2) & _WORD
-    x ^= attempt + 0x94D049BB133111EB + (x << 6) + (x >> 2) & _WORD
-    x ^= key + 0xD6E8FEB86659FD93 + (x << 6) + (x >> 2) & _WORD
-    x = (x ^ x >> 30) * 0xBF58476D1CE4E5B9 & _WORD
-    x = (x ^ x >> 27) * 0x94D049BB133111EB & _WORD
-    return x ^ x >> 31
+def _draws(seed: int, index: int, attempt: int) -> Draw:
+    """An attempt's random numbers, each by its key."""
+    start = seed * 0x9E3779B97F4A7C15 & _WORD
+    start ^= index + 0xBF58476D1CE4E5B9 + (start << 6) + (start >> 2) & _WORD
+    start ^= attempt + 0x94D049BB133111EB + (start << 6) + (start >> 2) & _WORD
+    salt = 0xD6E8FEB86659FD93 + (start << 6) + (start >> 2)
+
+    def draw(key: int) -> int:
+        x = start ^ key + salt & _WORD
+        x = (x ^ x >> 30) * 0xBF58476D1CE4E5B9 & _WORD
+        x = (x ^ x >> 27) * 0x94D049BB133111EB & _WORD
+        return x ^ x >> 31
+
+    return draw
 
 
 def _draw_room(draw: Draw, crates: int) -> Room | None:
@@ -117,9 +122,9 @@ def _draw_room(draw: Draw, crates: int) -> Room | None:
     return Room(BOARD ^ floor, marks)
 
 
-def _draw_start(draw: Draw, room: Room, depth: int) -> Position | None:
+def _draw_start(draw: Draw, room: Room, depth: int, keep: bool) -> Position | None:
     cap = LEAGUE_EXPANSIONS if room.marks.bit_count() <= LEAGUE_CRATES else 1 << 62
-    if (layer := layer_at(room, depth, cap)) is None:
+    if (layer := layer_at(room, depth, cap, keep)) is None:
         return None
     fresh = np.flatnonzero(np.bitwise_count(layer.crates & np.uint64(to_word(room.marks))) <= 1)
     if not len(fresh):

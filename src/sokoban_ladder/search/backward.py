@@ -64,8 +64,8 @@ def search_backward(
 ) -> Found:
     """Search from each of the solved sets of crates, or on from an earlier search.
 
-    Crates keep to `squares`. It ends at `max_depth`, after `max_expansions`, or with the depth
-    that holds `until`, which is crates and a cog.
+    Crates keep to `squares`. It ends at `max_depth`, after `max_expansions`, or as soon as it
+    holds `until`, which is crates and a cog.
     """
 
     def search() -> int:
@@ -153,7 +153,7 @@ def _start_floods(shape: Shape, floor: Word, pulls: int, batch: Array, seen: Arr
         listed += u64(known == NONE)
         seen[slots[pull]] = known | after  # no cog stands on a crate, so this only marks the slot
     # A fixed number of steps compiles to vector code.
-    for _ in range(4):
+    for _ in range(3):
         for first in range(listed):
             free = frees[first]
             regions[first] = widen(
@@ -209,7 +209,7 @@ def _deepen(
         if depth == max_depth or seen[goal] & goal_cog:
             return depth
         end = min(found, max_expansions)
-        while expanded < end:
+        while expanded < end and not seen[goal] & goal_cog:
             if found + MOST_LISTED >= len(crates):
                 return OUT_OF_ROOM
             last = min(expanded + BATCH, end)

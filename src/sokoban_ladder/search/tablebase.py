@@ -113,16 +113,19 @@ class Layer(NamedTuple):
     regions: Array
 
 
-def layer_at(room: Room, depth: int, max_expansions: int) -> Layer | None:
-    """The positions exactly `depth` pushes from solved that so many expansions find, if any."""
+def layer_at(room: Room, depth: int, max_expansions: int, keep: bool) -> Layer | None:
+    """The positions exactly `depth` pushes from solved that so many expansions find, if any.
+
+    They last until this thread's next search. With `keep`, the room's table goes on from this one.
+    """
     shape, floor, marks, _ = room_words(room)
     found = search_backward(shape, floor, [marks], _alive(room), depth, max_expansions)
     if found.depth < depth:
         return None
     first = found.layers[depth]
-    if first <= max_expansions and 2 * found.crates.nbytes <= _BEGUN_BYTES:  # the layer is whole
+    if keep and first <= max_expansions:  # else the layer is not whole
         _keep(_begun, room, found.copy())
-    return Layer(found.crates[first:].copy(), found.cogs[first:].copy())
+    return Layer(found.crates[first:], found.cogs[first:])
 
 
 def _alive(room: Room) -> int:

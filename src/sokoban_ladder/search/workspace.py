@@ -12,7 +12,7 @@ from sokoban_ladder.search.ranks import RANKS
 
 OUT_OF_ROOM = -2
 MAX_DEPTH = 1 << 16
-BATCH = 32
+BATCH = 64
 MOST_LISTED = (4 * MAX_CRATES + 1) * BATCH  # the moves of a batch of positions
 _SETS = comb(MAX_FLOOR, LEAGUE_CRATES)
 
