@@ -224,7 +224,7 @@ def test_a_league_replay_with_a_fallback_turn(open_page):
     page = open_page(viewed(replay.replace(b'"fallbackTurns":0', b'"fallbackTurns":1')))
     page.get_by_role("button", name="No usable reply, level 2").click()
     assert tick_of(page) == 72
-    expect(page.locator("#card")).to_contain_text("The league's fallback solver played this turn")
+    expect(page.locator("#card")).to_contain_text("The fallback solver, pusher, played this turn")
     expect(page.locator(".level[aria-current]")).to_contain_text("no usable reply")
     expect(page.get_by_role("button", name="FATAL PUSH, level 2")).to_have_count(0)
     expect(page.locator(".turn[aria-current] .push")).not_to_have_attribute("data-kind", "fatal")
@@ -327,7 +327,7 @@ def test_hostile_text_stays_text_and_fits(open_page, width, height):
     game = episode_of(open_room(), level("#####", "#@$.#", "#####", title=HOSTILE[0]))
     game.player = Player(label=HOSTILE[1])
     for text in HOSTILE:
-        game.play(Plan(say=text, notes=text, overflow=2))
+        game.play(Plan(say=text, notes=text, invalid=8, overflow=2))
     game.play(None, misses=(NoPlanReason.CUT_OFF, NoPlanReason.REFUSAL))
     game.stop(EndRule.FAULT, HOSTILE[3])
     page = open_page(page_url(game), viewport={"width": width, "height": height})

@@ -28,7 +28,7 @@ class Cause(StrEnum):
             Cause.OUT_OF_MOVES: "ran out of moves while making progress",
             Cause.NO_USABLE_REPLY: "no usable reply",
             Cause.NOTHING_PLAYABLE: "no playable entry in half its replies or more",
-            Cause.STOPPED: "given up, or stopped before its end",
+            Cause.STOPPED: "stopped before its end",
         }[self]
 
 

@@ -4,6 +4,7 @@ from itertools import zip_longest
 from shlex import quote
 from textwrap import wrap
 
+from sokoban_ladder.analysis.causes import Cause
 from sokoban_ladder.analysis.summary import FatalPush, LevelSummary, Summary
 from sokoban_ladder.cli.findings import print_top_findings
 from sokoban_ladder.cli.terminal import Terminal
@@ -106,8 +107,14 @@ def _row(number: int, level: LevelSummary) -> list[object]:
         level.opt_moves,
         level.best,
         level.slow,
-        level.cause.words if level.cause else "",
+        _cause_words(level),
     ]
+
+
+def _cause_words(level: LevelSummary) -> str:
+    if level.given_up and level.cause is Cause.STOPPED:
+        return "giving up"
+    return level.cause.words if level.cause else ""
 
 
 def _outcome_words(level: LevelSummary) -> str:
