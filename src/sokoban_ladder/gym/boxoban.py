@@ -10,8 +10,8 @@ import numpy as np
 
 from sokoban_ladder.common.errors import InputError
 from sokoban_ladder.common.files import read_bytes
-from sokoban_ladder.gym.rows import level_of, rows_of_glyphs, unpack
-from sokoban_ladder.levels.collection import MAX_FILE_BYTES
+from sokoban_ladder.gym.rows import rows_of_glyphs, unpack
+from sokoban_ladder.levels.collection import MAX_FILE_BYTES, level_of
 from sokoban_ladder.search.words import Array
 
 _LEVEL = re.compile(rb"; (0|[1-9][0-9]{0,8})\n#{10}\n((?:#[# .$*@+]{8}#\n){8})#{10}(?:\n+|\Z)")
@@ -29,9 +29,9 @@ class BoxobanFile(Sequence[Any]):
         return len(self.rows)
 
     def __getitem__(self, number: Any) -> Any:
-        title = str(self.titles[number])
+        title, board = str(self.titles[number]), unpack(self.rows[number])
         try:
-            return level_of(unpack(self.rows[number]), title)
+            return level_of(board.room, board.position, title)
         except InputError as error:
             raise InputError(f"{self.path}: level {title}: {error}") from None
 

@@ -4,12 +4,10 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from sokoban_ladder.common.errors import InputError
 from sokoban_ladder.levels.board import Board
 from sokoban_ladder.rules.board import BOARD, LEAGUE_CRATES, Position, Room
-from sokoban_ladder.rules.level import Level, tier_of
+from sokoban_ladder.rules.level import Level
 from sokoban_ladder.search import batch
-from sokoban_ladder.search.solver import fewest_pushes, pushes_in
 from sokoban_ladder.search.words import Array, to_cells, to_word
 
 _GLYPHS = {batch.FLOOR: b" .$*@+", batch.MARKS: b".*+", batch.CRATES: b"$*", batch.COG: b"@+"}
@@ -40,12 +38,3 @@ def unpack(row: Array) -> Board:
     """The board of a level's row, or of a row in play."""
     floor, marks, _, crates, cog = map(to_cells, row[: batch.MOVES].tolist())
     return Board(Room(BOARD ^ floor, marks), Position(crates, cog.bit_length() - 1))
-
-
-def level_of(board: Board, title: str = "") -> Level:
-    """The level that starts on a board, which must be there to win."""
-    solution = fewest_pushes(board.room, board.position)
-    if not solution:
-        raise InputError("it has no solution" if solution is None else "it is solved already")
-    pushes = pushes_in(solution)
-    return Level(board.room, board.position, tier_of(pushes), pushes, title)

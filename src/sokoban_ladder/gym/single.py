@@ -17,9 +17,9 @@ from sokoban_ladder.gym.pictures import (
     planes_of,
     planes_space,
 )
-from sokoban_ladder.gym.rows import level_of
 from sokoban_ladder.gym.task import Info, LevelSource, Rewards, check_options, check_switches
 from sokoban_ladder.levels.board import as_board
+from sokoban_ladder.levels.collection import level_of
 from sokoban_ladder.rules.board import DIRECTIONS, SIZE, is_solved, parked
 from sokoban_ladder.rules.deadlock import find_deadlock
 from sokoban_ladder.rules.level import Level
@@ -118,6 +118,6 @@ def _given_level(given: Any, height: int, width: int) -> Level:
         room = (board := as_board(given)).room
         if room.height > height or room.width > width:
             raise InputError(f"it does not fit the observation's {height} rows and {width} columns")
-        return given if isinstance(given, Level) else level_of(board)
+        return given if isinstance(given, Level) else level_of(room, board.position)
     except (InputError, TypeError) as error:
         raise InputError(f"the option 'level': {error}") from None

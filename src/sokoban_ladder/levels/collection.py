@@ -3,6 +3,7 @@
 import logging
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from math import inf
 from pathlib import Path
 from typing import NamedTuple, Self
 
@@ -20,7 +21,6 @@ from sokoban_ladder.rules.board import (
     MAX_SIDE,
     Position,
     Room,
-    is_solved,
 )
 from sokoban_ladder.rules.level import Level, tier_of
 
@@ -49,26 +49,16 @@ class Puzzle(NamedTuple):
     start: Position
 
 
-class Faulty(NamedTuple):
+class Faulty(Record):
     """A level that cannot be played. `number` counts from 0, as `pick` does."""
 
+    number: int
     title: str
     line: int
     cause: str
-    number: int
 
     def __str__(self) -> str:
         return f"{self.title} (line {self.line}): {self.cause} [`pick=` {self.number}]"
-
-
-class Misfit(Record):
-    number: int
-    title: str
-    line: int
-    cause: str
-
-    def __str__(self) -> str:
-        return str(Faulty(self.title, self.line, self.cause, self.number))
 
 
 class Census(Record):
@@ -77,7 +67,7 @@ class Census(Record):
     total: int
     fit: int
     causes: dict[str, int]
-    left_out: list[Misfit]
+    left_out: list[Faulty]
 
     @classmethod
     def of(cls, total: int, faults: Sequence[Faulty]) -> Self:
@@ -89,7 +79,7 @@ class Census(Record):
             total=total,
             fit=total - len(faults),
             causes=dict(Counter(kinds).most_common()),
-            left_out=[Misfit(**it._asdict()) for it in faults[:_FAULTS_KEPT]],
+            left_out=list(faults[:_FAULTS_KEPT]),
         )
 
     @property
@@ -120,7 +110,7 @@ def parse_collection(text: str) -> Iterator[Puzzle | Faulty]:
         try:
             yield Puzzle(title, line, *lay_out(xsb.decoded(rows)))
         except LevelError as error:
-            yield Faulty(title, line, str(error), number - 1)
+            yield Faulty(number=number - 1, title=title, line=line, cause=str(error))
     if not number:
         raise InputError("no level in the file")
 
@@ -150,17 +140,16 @@ def playable_levels(
     firsts: dict[tuple[Room, Position], int] = {}
     with progress("Levels solved", len(entries)) as advance:
         for number, entry in entries:
-            if (
-                distinct
-                and isinstance(entry, Puzzle)
-                and (first := firsts.setdefault(entry[2:], number)) < number
-            ):
-                entry = Faulty(
-                    entry.title, entry.line, f"the same board as `pick=` {first}", number
-                )
-            graded.append(
-                entry if isinstance(entry, Faulty) else _grade(entry, number, step_budget)
-            )
+            if isinstance(entry, Faulty):
+                graded.append(entry)
+            else:
+                title, line, room, start = entry
+                try:
+                    if distinct and (first := firsts.setdefault((room, start), number)) < number:
+                        raise InputError(f"the same board as `pick=` {first}")
+                    graded.append(level_of(room, start, title, step_budget))
+                except InputError as error:
+                    graded.append(Faulty(number=number, title=title, line=line, cause=str(error)))
             advance(len(graded))
     levels = [it for it in graded if isinstance(it, Level)]
     faults = [it for it in graded if isinstance(it, Faulty)]
@@ -175,20 +164,19 @@ def playable_levels(
     return Collection(levels, census)
 
 
-def _grade(puzzle: Puzzle, number: int, step_budget: int) -> Level | Faulty:
+def level_of(room: Room, start: Position, title: str = "", step_budget: float = inf) -> Level:
+    """The level that starts on a board, which must be there to win within the budget."""
     from sokoban_ladder.search.solver import fewest_moves, fewest_pushes, pushes_in
 
-    title, line, room, start = puzzle
-    if is_solved(room, start):
-        return Faulty(title, line, "it is solved already", number)
     solution = fewest_pushes(room, start)
-    if solution is None:
-        return Faulty(title, line, "it has no solution", number)
+    if not solution:
+        raise InputError("it has no solution" if solution is None else "it is solved already")
     if (
         len(solution) > step_budget
         and (moves := len(fewest_moves(room, start) or "")) > step_budget
     ):
-        cause = f"it takes {moves} moves, and the step budget is {step_budget}; see `turns=`"
-        return Faulty(title, line, cause, number)
+        raise InputError(
+            f"it takes {moves} moves, and the step budget is {step_budget}; see `turns=`"
+        )
     pushes = pushes_in(solution)
     return Level(room, start, tier_of(pushes), pushes, title)
