@@ -151,12 +151,8 @@ def _level_tasks(levels: Iterable[Level], ladder: Ladder) -> Iterator[EpisodeTas
     """One episode for each different board, whatever its title or place in the file."""
     seen = set()
     for level in levels:
-        key = (
-            "level-"
-            + sha256(
-                ("" if level.room.is_ten_by_ten else "|").join(level.rows).encode()
-            ).hexdigest()[:16]
-        )
+        drawing = ("" if level.room.is_ten_by_ten else "|").join(level.rows)
+        key = f"level-{sha256(drawing.encode()).hexdigest()[:16]}"
         if key not in seen:
             seen.add(key)
             yield EpisodeTask(key, ladder.config(0, [level]), [level])

@@ -72,22 +72,22 @@ class Tuner:
     def _search(self) -> str:
         start = self.player.prompt
         try:
-            if not (sizes := self.notebook.sizes):
-                self._measure(
-                    start,
-                    self._trial(start).play(
-                        self._tasks(Series.CHOOSING, range(PROBE)), Cost(), False
-                    ),
-                )
-                self._note(
-                    sizes=(sizes := Sizes.for_budget(self.purse.limit.pays_for(self._each[start])))
-                )
-            search(self, start, sizes, self.notebook.player.seed or 0)
+            search(
+                self, start, self.notebook.sizes or self._probe(), self.notebook.player.seed or 0
+            )
         except OutOfBudgetError:
             return "the budget had no room for another step beside a final test"
         except _SearchOverError as over:
             return str(over)
         return "every training puzzle was used"
+
+    def _probe(self) -> Sizes:
+        """Share out the budget by what the starting prompt's first puzzles cost."""
+        start, tasks = self.player.prompt, self._tasks(Series.CHOOSING, range(PROBE))
+        self._measure(start, self._trial(start).play(tasks, Cost(), proven=False))
+        sizes = Sizes.for_budget(self.purse.limit.pays_for(self._each[start]))
+        self._note(sizes=sizes)
+        return sizes
 
     def play(self, prompt: str, series: Series, numbers: Sequence[int]) -> list[Graded]:
         trial, tasks = self._trial(prompt), self._tasks(series, numbers)
