@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from playwright.sync_api import expect
 
 from sokoban_ladder import Board, ModelSpec, evaluate, grade, load_replay, run
-from sokoban_ladder.game.plan import NoPlanReason
+from sokoban_ladder.common.misses import Miss
 from sokoban_ladder.runs.files import Run
 from sokoban_ladder.search.solver import fewest_moves
 from tests.support.data import DATA, json_lines
@@ -137,7 +137,7 @@ def test_no_more_is_charged_than_was_forgone(policy):
 def test_a_providers_failure_is_no_mistake_of_the_players():
     episode = episode_of(open_room(), kind="llm")
     for _ in range(3):
-        episode.play(None, misses=(NoPlanReason.PROVIDER_ERROR, NoPlanReason.RATE_LIMIT))
+        episode.play(None, misses=(Miss.PROVIDER_ERROR, Miss.RATE_LIMIT))
     episode.play(plan("RRRR"))
     assert Run(episode).analysis.diagnosis == []
 

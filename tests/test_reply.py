@@ -127,3 +127,36 @@ def test_any_text_gives_a_playable_plan_or_a_reply_error(text):
         plan = parse_reply(text)
         assert plan.model_dump_json().encode()
         assert episode_of(open_room()).play(plan).ticks
+
+
+@pytest.mark.parametrize(
+    ("opens", "closes"),
+    [
+        ("<seed:think>", "</seed:think>"),
+        ("<mm:think>", "</mm:think>"),
+        ("<ernie:think>", "</ernie:think>"),
+        ("<ifm|think_faster>", "</ifm|think_faster>"),
+        ("<think:6124c78e>", "</think:6124c78e>"),
+        ("◁think▷", "◁/think▷"),
+        ("<|channel>thought\n", "<channel|>"),
+        ("<|START_THINKING|>", "<|END_THINKING|><|START_RESPONSE|>"),
+        ("<|inner_prefix|>", "<|inner_suffix|>"),
+        ("<|open|>think<|sep|>", "<|close|>think<|sep|><|open|>response<|sep|>"),
+        ("<|plamo:begin_think:plamo|>", "<|plamo:end_think:plamo|>"),
+        ("<|message_model|><|content_thinking|>", "<|end_message|><|content_text|>"),
+        (" to=self<|message|>", "<|eom|><|start|>assistant to=user<|message|>"),
+        ("<ctrl1>", "<ctrl2>"),
+    ],
+)
+def test_a_draft_in_any_models_thinking_is_never_played(opens, closes):
+    assert parse_reply(f"{opens}{DRAFT[:-3]}{closes}{UP}<|end_message|>") == parse_reply(UP)
+    for text in (f"{opens}{DRAFT}{closes}I pass.", f"{DRAFT}{closes}I pass.", f"{opens}{DRAFT}"):
+        with pytest.raises(ReplyError, match="outside its thinking"):
+            parse_reply(text)
+
+
+def test_markers_in_plain_words_count_only_as_a_pair():
+    with pytest.raises(ReplyError):
+        parse_reply(f"Here is my thought process: {DRAFT} Here is my response: I pass.")
+    for text in (f"Here is my thought process: go up. {UP}", f"{UP} Here is my response: done"):
+        assert parse_reply(text) == parse_reply(UP)

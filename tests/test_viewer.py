@@ -6,8 +6,9 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect
 
+from sokoban_ladder.common.misses import Miss
 from sokoban_ladder.game.config import Player
-from sokoban_ladder.game.plan import NoPlanReason, Plan
+from sokoban_ladder.game.plan import Plan
 from sokoban_ladder.game.results import EndRule
 from sokoban_ladder.ladder import new_episode
 from sokoban_ladder.rules.board import ascending
@@ -328,7 +329,7 @@ def test_hostile_text_stays_text_and_fits(open_page, width, height):
     game.player = Player(label=HOSTILE[1])
     for text in HOSTILE:
         game.play(Plan(say=text, notes=text, invalid=8, overflow=2))
-    game.play(None, misses=(NoPlanReason.CUT_OFF, NoPlanReason.REFUSAL))
+    game.play(None, misses=(Miss.CUT_OFF, Miss.REFUSAL))
     game.stop(EndRule.FAULT, HOSTILE[3])
     page = open_page(page_url(game), viewport={"width": width, "height": height})
     assert (

@@ -3,16 +3,19 @@
 from typing import NamedTuple
 
 from sokoban_ladder.analysis.mistakes import Mistake
+from sokoban_ladder.common.misses import Miss
 from sokoban_ladder.game.entries import PAST_THE_CAP
-from sokoban_ladder.game.plan import MAX_ACTIONS, NoPlanReason
+from sokoban_ladder.game.plan import MAX_ACTIONS
 
 # Where the commonest detail calls for advice of its own.
 _BY_DETAIL: dict[str, str] = {
-    NoPlanReason.CUT_OFF.words: "ask for less reasoning, or allow more tokens",
-    NoPlanReason.TOO_LONG.words: "ask for less text before the plan",
-    NoPlanReason.LATE.words: "ask for shorter answers",
-    NoPlanReason.SPEND_LIMIT.words: "a shorter prompt and shorter answers make the budget last",
-    NoPlanReason.REFUSAL.words: "reword whatever the model or its filter objects to",
+    Miss.CUT_OFF.words: "ask for less reasoning, or allow more tokens",
+    Miss.TOO_LONG.words: "ask for less text before the plan",
+    Miss.REPETITION.words: "ask for less reasoning, or raise the temperature",
+    Miss.TOOL_CALL.words: "say that there are no tools, and that the plan is plain text",
+    Miss.LATE.words: "ask for shorter answers",
+    Miss.SPEND_LIMIT.words: "a shorter prompt and shorter answers make the budget last",
+    Miss.REFUSAL.words: "reword whatever the model or its filter objects to",
     PAST_THE_CAP: f'allow {MAX_ACTIONS} entries at most, and have it use "times"',
 }
 

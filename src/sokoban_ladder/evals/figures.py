@@ -7,13 +7,13 @@ from typing import Any, Literal, TypeVar
 
 from sokoban_ladder.analysis.causes import Cause
 from sokoban_ladder.analysis.diagnosis import Finding
+from sokoban_ladder.common.misses import Miss
 from sokoban_ladder.common.records import Record
 from sokoban_ladder.common.seeds import spans
 from sokoban_ladder.evals import metrics
 from sokoban_ladder.evals.intervals import Estimate, Share, linearized, mean_of, share_of
 from sokoban_ladder.evals.metrics import SolveRates
 from sokoban_ladder.evals.sample import Metric, Sample
-from sokoban_ladder.game.plan import NoPlanReason
 from sokoban_ladder.levels.collection import Census
 from sokoban_ladder.policies.model.prices import Price
 from sokoban_ladder.rules.level import Tier
@@ -38,7 +38,7 @@ class FolderFigures(Record):
     unfinished_numbers: str
     error_causes: dict[str, int]
     fallback_turns: Share
-    unusable_replies: dict[NoPlanReason, Share]
+    unusable_replies: dict[Miss, Share]
     requests: int
     total_tokens: int | None
     uncounted_requests: int

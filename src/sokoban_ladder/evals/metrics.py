@@ -7,13 +7,13 @@ from typing import Any, Literal, NamedTuple
 
 from sokoban_ladder.analysis.causes import Cause
 from sokoban_ladder.analysis.summary import LevelSummary
+from sokoban_ladder.common.misses import Miss
 from sokoban_ladder.evals.episodes import Scored
 from sokoban_ladder.evals.folder import Folder
 from sokoban_ladder.evals.puzzles import Graded
 from sokoban_ladder.evals.records import Played
 from sokoban_ladder.evals.sample import Metric, Sample, Table
 from sokoban_ladder.game.history import Outcome
-from sokoban_ladder.game.plan import NoPlanReason
 from sokoban_ladder.game.score import WEIGHT_POINTS
 from sokoban_ladder.rules.level import Tier
 
@@ -29,11 +29,11 @@ DISTANCE_BANDS = _bands(1, 4, 6, 9, 13, 19, 35)
 REPLIES = Table[Played]()
 
 
-def _missed_by(reason: NoPlanReason) -> Metric[Played]:
+def _missed_by(reason: Miss) -> Metric[Played]:
     return REPLIES.add(lambda it: it.misses.get(reason, 0), lambda it: it.usage.requests)
 
 
-MISSES = {reason: _missed_by(reason) for reason in NoPlanReason}
+MISSES = {reason: _missed_by(reason) for reason in Miss}
 LATENCY = REPLIES.add(lambda it: it.usage.latency_ms, lambda it: it.usage.requests)
 
 PUZZLES = Table[Graded](REPLIES)

@@ -8,12 +8,13 @@ from pydantic import field_validator
 from sokoban_ladder.analysis.diagnosis import Diagnosis, Finding, diagnose_turn
 from sokoban_ladder.analysis.grading import Grade, grade_turn
 from sokoban_ladder.analysis.review import ANALYSIS_VERSION
+from sokoban_ladder.common.misses import Miss
 from sokoban_ladder.common.records import Record
 from sokoban_ladder.evals.records import Finished, Played
 from sokoban_ladder.evals.settings import Settings
 from sokoban_ladder.game.config import TURN_MOVES, Hint, Player
 from sokoban_ladder.game.episode import Episode
-from sokoban_ladder.game.plan import NoPlanReason, Plan
+from sokoban_ladder.game.plan import Plan
 from sokoban_ladder.game.turn import play_turn
 from sokoban_ladder.ladder import puzzle_episode
 from sokoban_ladder.levels.difficulty import Difficulty
@@ -55,7 +56,7 @@ class GradedFacts(Played):
         read_board(rows)
         return rows
 
-    def grade(self, plan: Plan | None, misses: tuple[NoPlanReason, ...] = ()) -> Grade:
+    def grade(self, plan: Plan | None, misses: tuple[Miss, ...] = ()) -> Grade:
         room, start = read_board(self.rows)
         return grade_turn(Tablebase(room), play_turn(room, start, plan, TURN_MOVES, misses=misses))
 

@@ -10,12 +10,12 @@ from typing import Any, Literal, NamedTuple, Protocol, Self
 from sokoban_ladder.analysis.diagnosis import Diagnosis
 from sokoban_ladder.analysis.review import ANALYSIS_VERSION
 from sokoban_ladder.common.errors import FaultError
+from sokoban_ladder.common.misses import Miss
 from sokoban_ladder.common.records import Record
 from sokoban_ladder.common.text import one_line
 from sokoban_ladder.evals.settings import Settings
 from sokoban_ladder.game.config import Player
 from sokoban_ladder.game.episode import Episode
-from sokoban_ladder.game.plan import NoPlanReason
 from sokoban_ladder.game.results import MAX_STOP_DETAIL
 from sokoban_ladder.policies.model.budget import Spent
 from sokoban_ladder.policies.model.transcript import Transcript
@@ -56,7 +56,7 @@ class Played(Record):
     version: Literal[1, 2] = 2
     key: str
     settings_sha256: str | None = None
-    misses: dict[NoPlanReason, int]
+    misses: dict[Miss, int]
     usage: Usage
     analysis: Any = None
 

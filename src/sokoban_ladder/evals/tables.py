@@ -8,13 +8,13 @@ from pathlib import Path
 from pydantic.alias_generators import to_camel
 
 from sokoban_ladder.common.files import writing
+from sokoban_ladder.common.misses import Miss
 from sokoban_ladder.evals.episodes import Scored
 from sokoban_ladder.evals.folder import Folder
 from sokoban_ladder.evals.puzzles import Graded
 from sokoban_ladder.evals.records import Broken, Played
-from sokoban_ladder.game.plan import NoPlanReason
 
-_UNUSABLE = {reason: to_camel(f"unusable_{reason}") for reason in NoPlanReason}
+_UNUSABLE = {reason: to_camel(f"unusable_{reason}") for reason in Miss}
 _COSTS = ["dollars", "uncounted", *_UNUSABLE.values()]
 _UNITS = ["replies", "entries", "moves", "pushes", "levels"]
 COLUMNS = {

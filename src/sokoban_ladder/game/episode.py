@@ -3,12 +3,13 @@
 from collections.abc import Callable
 from typing import Any
 
+from sokoban_ladder.common.misses import Miss
 from sokoban_ladder.common.text import one_line
 from sokoban_ladder.game.config import Config, Player
 from sokoban_ladder.game.hashing import game_hashes, hashed_words
 from sokoban_ladder.game.history import LevelPlay, Outcome, Tick, Turn
 from sokoban_ladder.game.observation import Observation, observe
-from sokoban_ladder.game.plan import NoPlanReason, Plan, Source
+from sokoban_ladder.game.plan import Plan, Source
 from sokoban_ladder.game.results import MAX_STOP_DETAIL, Ending, EndRule, Results, tally
 from sokoban_ladder.game.score import Score, score_of
 from sokoban_ladder.game.turn import play_turn
@@ -61,7 +62,7 @@ class Episode:
         self,
         plan: Plan | None,
         *,
-        misses: tuple[NoPlanReason, ...] = (),
+        misses: tuple[Miss, ...] = (),
         source: Source | None = None,
     ) -> Turn:
         """Play one turn. With no plan it is all waits, and the notes are kept."""
@@ -82,7 +83,7 @@ class Episode:
         now.turns.append(turn)
         self.turns.append(turn)
         self._notes = plan.notes if plan else self._notes
-        self.dead_seat |= NoPlanReason.PLAYER_GONE in misses
+        self.dead_seat |= Miss.PLAYER_GONE in misses
 
         if now.outcome is not Outcome.RUNNING and len(self.plays) == len(self.config.tier_ladder):
             self.stop(EndRule.LADDER_COMPLETE)

@@ -5,8 +5,9 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import NamedTuple
 
+from sokoban_ladder.common.misses import Miss
 from sokoban_ladder.game.macros import Expansion
-from sokoban_ladder.game.plan import NoPlanReason, Plan, Source
+from sokoban_ladder.game.plan import Plan, Source
 from sokoban_ladder.rules.board import Position, ascending, parked
 from sokoban_ladder.rules.deadlock import Deadlock
 from sokoban_ladder.rules.level import Level
@@ -44,7 +45,7 @@ class Turn:
     level: int
     plan: Plan | None
     source: Source
-    misses: tuple[NoPlanReason, ...]
+    misses: tuple[Miss, ...]
     ticks: tuple[Tick, ...]
     outcome: Outcome  # by the board alone, which knows no step budget
     deadlock: Deadlock | None

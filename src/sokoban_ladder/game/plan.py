@@ -91,35 +91,3 @@ class Source(StrEnum):
     LLM = "llm"
     SCRIPTED = "scripted"
     FALLBACK = "fallback"
-
-
-class NoPlanReason(StrEnum):
-    """Why one attempt at a turn gave no plan."""
-
-    MALFORMED = "malformed"
-    TOO_LONG = "too_long"
-    NO_CHOICES = "no_choices"  # only in what 0.1.0 stored
-    NO_CONTENT = "no_content"
-    REFUSAL = "refusal"
-    CUT_OFF = "cut_off"
-    LATE = "late"
-    PROVIDER_ERROR = "provider_error"
-    RATE_LIMIT = "rate_limit"
-    SPEND_LIMIT = "spend_limit"
-    PLAYER_GONE = "player_gone"
-    PLAYER_FALLBACK = "player_fallback"
-
-    @property
-    def words(self) -> str:
-        special = {
-            "malformed": "no plan could be read",
-            "too_long": "the plan lay past what is read",
-            "no_content": "no text",
-            "cut_off": "cut off at the token limit",
-        }
-        return special.get(self, self.replace("_", " "))
-
-    @property
-    def is_the_players(self) -> bool:
-        """Whether the model or its player is the cause, and not a provider or a socket."""
-        return self not in ("no_choices", "provider_error", "rate_limit", "player_gone")

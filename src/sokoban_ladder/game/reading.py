@@ -4,6 +4,7 @@ import json
 import re
 from typing import Any, NamedTuple
 
+from sokoban_ladder.common.misses import Miss
 from sokoban_ladder.common.text import one_line
 from sokoban_ladder.game.plan import (
     MAX_ACTIONS,
@@ -14,7 +15,6 @@ from sokoban_ladder.game.plan import (
     Action,
     GotoAction,
     MovesAction,
-    NoPlanReason,
     Plan,
     PushAction,
     Remark,
@@ -44,7 +44,7 @@ _DIRECTION_NAMES: dict[str, Direction] = {
 class ReplyError(ValueError):
     """A reply that holds no plan that is safe to play. The message is fit to show the model."""
 
-    def __init__(self, problem: str, miss: NoPlanReason = NoPlanReason.MALFORMED) -> None:
+    def __init__(self, problem: str, miss: Miss = Miss.MALFORMED) -> None:
         super().__init__(problem)
         self.miss = miss
 

@@ -6,12 +6,10 @@ from collections.abc import Mapping
 from typing import Any, TypeAlias
 
 from sokoban_ladder.common.files import MB
+from sokoban_ladder.common.misses import Miss
+from sokoban_ladder.common.prose import JsonObject, json_objects, without_thinking
 from sokoban_ladder.common.text import encodable
-from sokoban_ladder.game.plan import (
-    NoPlanReason,
-    Plan,
-)
-from sokoban_ladder.game.prose import JsonObject, json_objects, without_thinking
+from sokoban_ladder.game.plan import Plan
 from sokoban_ladder.game.reading import ReplyError, read_plan
 
 LEAGUE_REPLY_BYTES = 4096
@@ -40,9 +38,7 @@ def parse_reply(text: Reply, *, league: bool = False) -> Plan:
     text = "" if text is None else reply_text(text)  # as an SDK gives an empty answer
     answer = without_thinking(text)
     if len(answer) > MAX_REPLY_BYTES or _size(answer) > MAX_REPLY_BYTES:
-        raise ReplyError(
-            f"it is over the limit of {MAX_REPLY_BYTES // MB} MB", NoPlanReason.TOO_LONG
-        )
+        raise ReplyError(f"it is over the limit of {MAX_REPLY_BYTES // MB} MB", Miss.TOO_LONG)
     objects = list(json_objects(answer))
     plan = _last_plan(answer, objects)
     # An empty plan replaces nothing, so for it a try anywhere counts.
@@ -51,7 +47,7 @@ def parse_reply(text: Reply, *, league: bool = False) -> Plan:
     if league and _size(answer[: other or (plan.end if plan else 0)]) > LEAGUE_REPLY_BYTES:
         raise ReplyError(
             f"the plan lies past the first {LEAGUE_REPLY_BYTES} bytes, which are all that is read",
-            NoPlanReason.TOO_LONG,
+            Miss.TOO_LONG,
         )
     if other:
         raise ReplyError(

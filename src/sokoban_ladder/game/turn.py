@@ -1,8 +1,9 @@
 """One turn on one board. An episode and a grade both play it here."""
 
+from sokoban_ladder.common.misses import Miss
 from sokoban_ladder.game.history import Outcome, Tick, Turn
 from sokoban_ladder.game.macros import expand
-from sokoban_ladder.game.plan import NoPlanReason, Plan, Source
+from sokoban_ladder.game.plan import Plan, Source
 from sokoban_ladder.game.reading import fitted
 from sokoban_ladder.rules.board import Position, Room, is_solved
 from sokoban_ladder.rules.deadlock import find_deadlock
@@ -18,7 +19,7 @@ def play_turn(
     turn_moves: int,
     *,
     source: Source = Source.SCRIPTED,
-    misses: tuple[NoPlanReason, ...] = (),
+    misses: tuple[Miss, ...] = (),
     level: int = 0,
     after: Turn | None = None,
 ) -> Turn:

@@ -4,9 +4,10 @@ from collections.abc import Callable
 from contextlib import AbstractAsyncContextManager
 from typing import Any, NamedTuple, Protocol
 
+from sokoban_ladder.common.misses import Miss
 from sokoban_ladder.game.config import Config, Player
 from sokoban_ladder.game.observation import Observation
-from sokoban_ladder.game.plan import NoPlanReason, Plan
+from sokoban_ladder.game.plan import Plan
 from sokoban_ladder.policies.model.budget import TokenBudget
 from sokoban_ladder.policies.model.prices import Price
 from sokoban_ladder.policies.model.transcript import Transcript
@@ -16,7 +17,7 @@ class Decision(NamedTuple):
     """A turn's plan, if any came, and why each attempt before it gave none."""
 
     plan: Plan | None
-    misses: tuple[NoPlanReason, ...] = ()
+    misses: tuple[Miss, ...] = ()
 
 
 class Policy(Protocol):

@@ -4,8 +4,9 @@ import asyncio
 from collections.abc import Callable
 from typing import Any
 
+from sokoban_ladder.common.misses import Miss
 from sokoban_ladder.game.observation import Observation
-from sokoban_ladder.game.plan import MAX_ACTIONS, NoPlanReason, Plan
+from sokoban_ladder.game.plan import MAX_ACTIONS, Plan
 from sokoban_ladder.game.reading import ReplyError, read_plan
 from sokoban_ladder.game.reply import parse_reply
 from sokoban_ladder.policies.base import Decision
@@ -28,7 +29,7 @@ class RemotePolicy:
         if observation["level"]["index"] == self._level_given_up:
             return _GIVING_UP
         if self._gone:
-            return Decision(None, (NoPlanReason.PLAYER_GONE,))
+            return Decision(None, (Miss.PLAYER_GONE,))
         loop = asyncio.get_running_loop()
         self._observation, self._answer = observation, loop.create_future()
         self._due = self._budget_ms and loop.time() + self._budget_ms / 1000
@@ -37,7 +38,7 @@ class RemotePolicy:
             async with asyncio.timeout_at(self._due):
                 return await self._answer
         except TimeoutError:
-            return Decision(None, (NoPlanReason.PLAYER_GONE if self._away else NoPlanReason.LATE,))
+            return Decision(None, (Miss.PLAYER_GONE if self._away else Miss.LATE,))
 
     def _ask(self, budget_ms: int | None) -> None:
         self._send(
@@ -73,7 +74,7 @@ class RemotePolicy:
         self._away = True
         if not may_return:
             self._gone = True
-            self._settle(Decision(None, (NoPlanReason.PLAYER_GONE,)))
+            self._settle(Decision(None, (Miss.PLAYER_GONE,)))
 
     @property
     def _is_asking(self) -> bool:
@@ -86,7 +87,7 @@ class RemotePolicy:
 
 def _decision_in(frame: dict[str, Any]) -> Decision:
     if frame.get("source") == "fallback":
-        return Decision(None, (NoPlanReason.PLAYER_FALLBACK,))
+        return Decision(None, (Miss.PLAYER_FALLBACK,))
     action = frame.get("action")
     try:
         if isinstance(action, dict):

@@ -4,10 +4,11 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, field_validator, model_validator
 
+from sokoban_ladder.common.misses import Miss
 from sokoban_ladder.common.records import Record
 from sokoban_ladder.game.config import MAX_LEVELS, MAX_TICKS, Config, Player
 from sokoban_ladder.game.episode import Episode
-from sokoban_ladder.game.plan import NoPlanReason, Plan, Source
+from sokoban_ladder.game.plan import Plan, Source
 from sokoban_ladder.game.results import Results
 from sokoban_ladder.rules.board import read_board
 from sokoban_ladder.rules.level import Level, Tier
@@ -46,7 +47,7 @@ class StoredLevel(Record):
 class StoredTurn(Record):
     plan: Plan | None
     source: Source
-    misses: tuple[NoPlanReason, ...] = Field((), max_length=2)
+    misses: tuple[Miss, ...] = Field((), max_length=2)
 
 
 class Replay(Record):

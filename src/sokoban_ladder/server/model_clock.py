@@ -6,7 +6,7 @@ from collections.abc import Collection
 from math import inf
 from time import monotonic
 
-from sokoban_ladder.game.plan import NoPlanReason
+from sokoban_ladder.common.misses import Miss
 from sokoban_ladder.policies.model.exchange import (
     Answer,
     Model,
@@ -39,20 +39,20 @@ class Clocked:
         self._pace = Pace(PLATFORM_REQUESTS_A_MINUTE)
         self._pending: dict[asyncio.Task[Answer], int] = {}  # each with its turn
         self._next_turn = self._turn_ends = self._not_before = 0.0
-        self._miss = NoPlanReason.LATE  # of the last request that got no answer
+        self._miss = Miss.LATE  # of the last request that got no answer
         self._trouble = _SILENCE  # that request's fate, in public words
         self._unanswered = 0
         self.outages = Outages()
 
     async def ask(self, request: Request) -> Answer:
         # The spend limit lasts the episode.
-        if request.attempt == 1 and self._miss is not NoPlanReason.SPEND_LIMIT:
+        if request.attempt == 1 and self._miss is not Miss.SPEND_LIMIT:
             await self._start_turn()
         if self._not_before < self._turn_ends:
             await self._pause()
             if answer := await self._send(request):
                 return answer
-        if self._miss is not NoPlanReason.SPEND_LIMIT:
+        if self._miss is not Miss.SPEND_LIMIT:
             await self._count_unanswered()
         return Answer(miss=self._miss)
 
@@ -78,7 +78,7 @@ class Clocked:
         self._turn_ends = monotonic() + self._limits.turn
 
     async def _send(self, request: Request) -> Answer | None:
-        self._miss, self._trouble = NoPlanReason.LATE, _SILENCE
+        self._miss, self._trouble = Miss.LATE, _SILENCE
         seconds = min(self._limits.of(request), self._turn_ends - monotonic())
         if seconds <= 0:
             return None

@@ -13,9 +13,9 @@ from gepa.strategies.instruction_proposal import InstructionProposalSignature
 from sokoban_ladder.common.blocking import wait_for
 from sokoban_ladder.common.errors import AbortError, FaultError
 from sokoban_ladder.common.files import write_whole
+from sokoban_ladder.common.prose import without_thinking
 from sokoban_ladder.common.protocol import MAX_PROMPT
 from sokoban_ladder.common.records import Record
-from sokoban_ladder.game.prose import without_thinking
 from sokoban_ladder.policies.model.budget import BudgetClosedError, TokenBudget
 from sokoban_ladder.policies.model.connection import Connection
 from sokoban_ladder.policies.model.exchange import Message, Request

@@ -8,6 +8,7 @@ from sokoban_ladder.analysis.grading import grade
 from sokoban_ladder.common.blocking import wait_for
 from sokoban_ladder.common.errors import AbortError
 from sokoban_ladder.common.progress import Advance
+from sokoban_ladder.common.prose import without_thinking
 from sokoban_ladder.evals.claiming import claimed
 from sokoban_ladder.evals.folder import Folder
 from sokoban_ladder.evals.playing import Sitting, Throttle
@@ -15,7 +16,6 @@ from sokoban_ladder.evals.puzzles import Graded, PuzzleTask
 from sokoban_ladder.evals.records import Broken
 from sokoban_ladder.evals.settings import Settings
 from sokoban_ladder.game.plan import Plan
-from sokoban_ladder.game.prose import without_thinking
 from sokoban_ladder.levels.board import Board
 from sokoban_ladder.policies.model.entrant import ModelEntrant
 from sokoban_ladder.policies.model.policy import read_answer

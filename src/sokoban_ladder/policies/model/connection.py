@@ -3,8 +3,8 @@
 import logging
 from typing import NamedTuple, Self
 
+from sokoban_ladder.common.misses import Miss
 from sokoban_ladder.game.config import Config
-from sokoban_ladder.game.plan import NoPlanReason
 from sokoban_ladder.policies.model.budget import Budgeted, TokenBudget
 from sokoban_ladder.policies.model.exchange import Answer, Model, RejectedError, Request
 from sokoban_ladder.policies.model.league import Limits, Rehearsal
@@ -76,7 +76,7 @@ class _Recorded(NamedTuple):
 
 def _cramped(answer: Answer) -> tuple[str, str]:
     """What was wrong with an answer, and what to set."""
-    if answer.miss is NoPlanReason.CUT_OFF:
+    if answer.miss is Miss.CUT_OFF:
         return (
             f"was cut off by the server (the last at {answer.tokens:,} tokens in all)",
             "raise its context length (Ollama: OLLAMA_CONTEXT_LENGTH; vLLM: --max-model-len;"

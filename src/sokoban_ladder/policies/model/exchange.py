@@ -7,8 +7,8 @@ and may be worth a repeat. A `RejectedError` says that no request can succeed.
 from typing import Any, Literal, NamedTuple, Protocol
 
 from sokoban_ladder.common.errors import AbortError, FaultError
+from sokoban_ladder.common.misses import Miss
 from sokoban_ladder.common.records import Record
-from sokoban_ladder.game.plan import NoPlanReason
 
 _CHARACTERS_PER_TOKEN = 2.5  # as SmolLM2 counts our requests; larger vocabularies need fewer
 
@@ -37,7 +37,7 @@ class Answer(Record):
     """What a model said. `miss` is set if that is unusable whatever its text."""
 
     text: str = ""
-    miss: NoPlanReason | None = None
+    miss: Miss | None = None
     stop_reason: str | None = None
     input_tokens: int | None = None
     output_tokens: int | None = None
@@ -66,7 +66,7 @@ class NoAnswerError(FaultError):
         what: str,
         detail: str = "",
         *,
-        miss: NoPlanReason = NoPlanReason.PROVIDER_ERROR,
+        miss: Miss = Miss.PROVIDER_ERROR,
         retryable: bool = True,
         retry_after: float | None = None,
         wasted: Answer | None = None,

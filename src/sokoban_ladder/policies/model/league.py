@@ -4,8 +4,8 @@ import asyncio
 import logging
 from dataclasses import dataclass
 
+from sokoban_ladder.common.misses import Miss
 from sokoban_ladder.common.text import counted
-from sokoban_ladder.game.plan import NoPlanReason
 from sokoban_ladder.policies.model.exchange import (
     Answer,
     CrowdedError,
@@ -69,7 +69,7 @@ class Rehearsal:
         others, self._abandoned = self._company[ticket] or int(self._abandoned), False
         if share > 1:
             self._raise_if_crowded(others, answer)
-            return answer.model_copy(update={"miss": NoPlanReason.LATE, "cramped": False})
+            return answer.model_copy(update={"miss": Miss.LATE, "cramped": False})
         if self._may_widen and share < 2 / 3:
             self._width = max(self._width, self._company[ticket] + 2)
         return answer

@@ -9,9 +9,9 @@ from time import time
 from typing import Any, NamedTuple
 from urllib.parse import urlsplit
 
+from sokoban_ladder.common.misses import Miss
+from sokoban_ladder.common.prose import without_thinking
 from sokoban_ladder.common.text import one_line
-from sokoban_ladder.game.plan import NoPlanReason
-from sokoban_ladder.game.prose import without_thinking
 from sokoban_ladder.game.reading import ReplyError
 from sokoban_ladder.game.reply import parse_reply
 from sokoban_ladder.policies.model.bodies import Completion, read_completion
@@ -25,14 +25,14 @@ from sokoban_ladder.policies.model.exchange import (
 from sokoban_ladder.policies.model.spec import ModelSpec
 
 # The stop reasons that are the model's own doing. Any other is the provider's.
-_STOPS: dict[str, NoPlanReason | None] = {
+_STOPS: dict[str, Miss | None] = {
     **dict.fromkeys(("stop", "end_turn", "stop_sequence", "eos", "eos_token")),
     **dict.fromkeys(("tool_calls", "tool_use", "function_call")),
     **dict.fromkeys(
         ("length", "max_tokens", "model_length", "model_context_window_exceeded"),
-        NoPlanReason.CUT_OFF,
+        Miss.CUT_OFF,
     ),
-    **dict.fromkeys(("refusal", "content_filter", "sensitive", "safety"), NoPlanReason.REFUSAL),
+    **dict.fromkeys(("refusal", "content_filter", "sensitive", "safety"), Miss.REFUSAL),
 }
 # Providers share statuses for these, and tell them apart by an error's code, type or message.
 _NO_CREDIT = re.compile(
@@ -80,19 +80,17 @@ def classify(spec: ModelSpec, request: Request, response: Response) -> Answer:
         paid = completion.input_tokens or completion.output_tokens or completion.text
         _raise_unless_filtered(spec, response, completion.error, answer if paid else None)
         free = Answer(latency_ms=response.latency_ms, raw=response.body)
-        return (answer if paid else free).model_copy(update={"miss": NoPlanReason.REFUSAL})
+        return (answer if paid else free).model_copy(update={"miss": Miss.REFUSAL})
 
-    miss = NoPlanReason.REFUSAL if completion.refused else miss_of(answer)
-    only_thought = miss is NoPlanReason.NO_CONTENT and bool(
-        completion.thinking or completion.text.strip()
-    )
-    cramped = only_thought or (miss is NoPlanReason.CUT_OFF and not spec.league)
+    miss = Miss.REFUSAL if completion.refused else miss_of(answer)
+    only_thought = miss is Miss.NO_CONTENT and bool(completion.thinking or completion.text.strip())
+    cramped = only_thought or (miss is Miss.CUT_OFF and not spec.league)
     return answer.model_copy(
         update={"miss": miss, "cramped": cramped and not spec.user_set_a_limit}
     )
 
 
-def miss_of(answer: Answer) -> NoPlanReason | None:
+def miss_of(answer: Answer) -> Miss | None:
     """What an answer's stop reason makes of it. Raises NoAnswerError if it may have broken off."""
     if not answer.stop_reason:  # some servers never give one, so a whole plan must speak for itself
         with suppress(ReplyError):
@@ -102,9 +100,7 @@ def miss_of(answer: Answer) -> NoPlanReason | None:
     if reason not in _STOPS:
         how = f"the stop reason {reason[:40]!a}" if reason else "no stop reason and no plan"
         raise NoAnswerError(f"it ended with {how}", wasted=answer)
-    return _STOPS[reason] or (
-        None if without_thinking(answer.text).strip() else NoPlanReason.NO_CONTENT
-    )
+    return _STOPS[reason] or (None if without_thinking(answer.text).strip() else Miss.NO_CONTENT)
 
 
 def _raise_unless_filtered(
@@ -121,9 +117,7 @@ def _raise_unless_filtered(
     category = _platform_category(response)
 
     if category == "spend_limit":
-        raise NoAnswerError(
-            heard, "the spend limit", miss=NoPlanReason.SPEND_LIMIT, retryable=False
-        )
+        raise NoAnswerError(heard, "the spend limit", miss=Miss.SPEND_LIMIT, retryable=False)
     if status == 402 or _NO_CREDIT.search(words):
         raise RejectedError(
             f"the account is out of credit ({heard})", f"add some, or raise its limit{quoted}"
@@ -152,7 +146,7 @@ def _raise_unless_filtered(
     raise NoAnswerError(
         heard,
         one_line(text, 300) + (advice and f"; {advice}"),
-        miss=NoPlanReason.RATE_LIMIT if status == 429 else NoPlanReason.PROVIDER_ERROR,
+        miss=Miss.RATE_LIMIT if status == 429 else Miss.PROVIDER_ERROR,
         retryable=retryable and response.headers.get("x-should-retry") != "false",
         retry_after=_retry_after(response.headers),
         wasted=wasted,

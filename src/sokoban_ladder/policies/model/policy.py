@@ -2,9 +2,10 @@
 
 from typing import NamedTuple, Self
 
+from sokoban_ladder.common.misses import Miss
 from sokoban_ladder.game.config import Config
 from sokoban_ladder.game.observation import Observation
-from sokoban_ladder.game.plan import NoPlanReason, Plan
+from sokoban_ladder.game.plan import Plan
 from sokoban_ladder.game.reading import ReplyError
 from sokoban_ladder.game.reply import parse_reply
 from sokoban_ladder.policies.base import Decision
@@ -12,17 +13,17 @@ from sokoban_ladder.policies.model.exchange import Answer, Model
 from sokoban_ladder.policies.model.prompt import first_request, retry_request, system_prompt
 
 _PROBLEMS = {
-    NoPlanReason.NO_CONTENT: "it had no text",
-    NoPlanReason.REFUSAL: "it was a refusal",
-    NoPlanReason.CUT_OFF: "it was cut off at the token limit",
-    NoPlanReason.LATE: "it came too late",
+    Miss.NO_CONTENT: "it had no text",
+    Miss.REFUSAL: "it was a refusal",
+    Miss.CUT_OFF: "it was cut off at the token limit",
+    Miss.LATE: "it came too late",
 }
 
 
-def read_answer(answer: Answer, league: bool) -> Plan | tuple[NoPlanReason, str | None]:
+def read_answer(answer: Answer, league: bool) -> Plan | tuple[Miss, str | None]:
     """An answer's plan, or why it has none, with the words for the model if it is the cause."""
     # The league plays a whole plan in an answer that was cut off, though it may be a draft.
-    if not answer.miss or (league and answer.miss is NoPlanReason.CUT_OFF):
+    if not answer.miss or (league and answer.miss is Miss.CUT_OFF):
         try:
             return parse_reply(answer.text, league=league)
         except ReplyError as error:
@@ -51,7 +52,7 @@ class ModelPolicy(NamedTuple):
 
     async def decide(self, observation: Observation) -> Decision:
         request = first = first_request(self.system, observation)
-        misses: tuple[NoPlanReason, ...] = ()
+        misses: tuple[Miss, ...] = ()
         for _ in range(2):
             answer = await self.model.ask(request)
             read = read_answer(answer, self.league)
@@ -59,7 +60,5 @@ class ModelPolicy(NamedTuple):
                 return Decision(read, misses)
             miss, problem = read
             misses += (miss,)
-            request = retry_request(
-                first, "" if miss is NoPlanReason.LATE else answer.text, problem
-            )
+            request = retry_request(first, "" if miss is Miss.LATE else answer.text, problem)
         return Decision(None, misses)

@@ -6,12 +6,12 @@ from string import Template
 
 from sokoban_ladder.common.errors import InputError
 from sokoban_ladder.common.files import MB, read_text
+from sokoban_ladder.common.prose import without_thinking
 from sokoban_ladder.common.protocol import MAX_PROMPT
 from sokoban_ladder.common.text import encodable
 from sokoban_ladder.game.config import Config
 from sokoban_ladder.game.observation import Observation
 from sokoban_ladder.game.plan import MAX_ACTIONS, MAX_NOTES, MAX_SAY, MAX_SEQ, MAX_TIMES
-from sokoban_ladder.game.prose import without_thinking
 from sokoban_ladder.game.reply import LEAGUE_REPLY_BYTES
 from sokoban_ladder.policies.model.exchange import Message, Request
 

@@ -43,6 +43,8 @@ export const MISSES = {
   no_content: "reply with no text",
   refusal: "refusal",
   cut_off: "cut off at the token limit",
+  repetition: "stopped for repeating itself",
+  tool_call: "only a tool call",
   late: "too late",
   provider_error: "provider error",
   rate_limit: "rate limit",

@@ -12,11 +12,31 @@ _TOKEN = re.compile(
     r'\s*+("(?:[^"\\\n]|\\.)*+"|-?\d[-+.\deE]*+|true|false|null|NaN|-?Infinity|[][{},:])'
 )
 _CUT_SHORT = re.compile(r'\s*+(?:"(?:[^"\\\n]|\\.)*+\\?|[-\w]++)?[\s`]*+\Z')
+# The markers around open models' thinking, from vLLM's and SGLang's reasoning parsers.
+# A plain tag may have a maker's prefix or a checkpoint's suffix: <seed:think>, <think:6124c78e>.
+_THINK = r"(?:\w{1,20}[:|])?(?:think(?:ing|_fast|_faster)?|thought)(?::[^\s<>]{1,40})?>"
+_MARKERS = {
+    "[THINK]": "[/THINK]",
+    "◁think▷": "◁/think▷",
+    "<|channel>": "<channel|>",
+    "<|channel|>analysis": "assistantfinal",
+    "<|START_THINKING|>": "<|END_THINKING|>",
+    "<|inner_prefix|>": "<|inner_suffix|>",
+    "<|open|>think<|sep|>": "<|close|>think<|sep|>",
+    "<|plamo:begin_think:plamo|>": "<|plamo:end_think:plamo|>",
+    "<|content_thinking|>": "<|content_text|>",
+    "to=self<|message|>": "to=user<|message|>",
+    "<ctrl1>": "<ctrl2>",
+}
 _TAG = re.compile(
-    r"(?P<closes></(?:think|thinking|thought)>|\[/THINK\]|assistantfinal"
+    rf"(?P<closes></{_THINK}|{'|'.join(map(re.escape, _MARKERS.values()))}"
     r"|<\|channel\|>final(?:.{0,40}?<\|message\|>)?)"
-    r"|<(?:think|thinking|thought)>|\[THINK\]|<\|channel\|>analysis",
+    rf"|<{_THINK}|{'|'.join(map(re.escape, _MARKERS))}",
     re.IGNORECASE,
+)
+# Granite's markers are plain words that any model may write, so they count only as a pair.
+_THOUGHT_IN_WORDS = re.compile(
+    r"\s*+Here(?:'s| is) my thought process:.*?Here(?:'s| is) my response:", re.DOTALL
 )
 
 
@@ -31,6 +51,8 @@ class JsonObject(NamedTuple):
 
 def without_thinking(text: str) -> str:
     """What follows the last tag that closes thinking, up to any thinking that never closes."""
+    if thought := _THOUGHT_IN_WORDS.match(text):
+        text = text[thought.end() :]
     start, end = 0, len(text)
     for tag in _tags(text):
         if tag["closes"]:
