@@ -34,6 +34,11 @@ def provider():
 
 
 @pytest.fixture
+def no_backoff(monkeypatch):
+    monkeypatch.setattr("sokoban_ladder.models.repeats.BACKOFF", lambda _: 0)
+
+
+@pytest.fixture
 def serve(tmp_path):
     games = []
 
@@ -83,7 +88,9 @@ def open_page(browser):
 
 @pytest.fixture
 def released():
-    """Unpacks what the releases stored into the test's folder."""
+    """Unpacks what the releases stored into the test's folder, and 0.2.0's own into `0.2.0`."""
     for path in (DATA / "stored").glob("*.tar.xz"):
         with tarfile.open(path) as archive:
-            archive.extractall(filter="data")
+            archive.extractall(
+                "0.2.0" if path.name == "released-0.2.0.tar.xz" else ".", filter="data"
+            )

@@ -1,4 +1,3 @@
-import csv
 import json
 import resource
 import signal
@@ -11,7 +10,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.support.cluster import local_ray
-from tests.support.data import json_lines, read_json
+from tests.support.data import csv_rows, json_lines, read_json
 from tests.support.pages import tick_of
 from tests.support.processes import finish, sokoban, start, wait_until
 from tests.support.provider import Reply, failure, like_pusher
@@ -19,13 +18,11 @@ from tests.support.provider import Reply, failure, like_pusher
 SCORES = {1: 1_150_149, 42: 2_170_275}  # the league's, for pusher
 
 
-def rows(path):
-    return list(csv.DictReader(Path(path).read_text(encoding="utf-8-sig").splitlines()))
-
-
 def scores(folder):
     return {
-        int(it["seed"]): int(it["score"]) for it in rows(f"{folder}/episodes.csv") if it["score"]
+        int(it["seed"]): int(it["score"])
+        for it in csv_rows(f"{folder}/episodes.csv")
+        if it["score"]
     }
 
 
@@ -57,7 +54,7 @@ def test_a_scripted_evaluation_is_extended_and_guards_its_settings():
     assert (
         both["solveRate"]["count"] + sum(it["count"] for it in both["causes"].values())
         == 18
-        == len(rows("e/levels.csv"))
+        == len(csv_rows("e/levels.csv"))
     )
     for flags, named in (
         (["--policy", "nudger"], "policy is 'pusher' there, 'nudger' here"),
@@ -176,7 +173,7 @@ def test_a_collection_is_paired_by_content_and_its_titles_stay_text(open_page):
     Path("two").write_text(f"{b}\n{a.replace('#' * 5, '5#')}")
     for name in ("one", "two"):
         assert summary("--levels", name, "--out", f"e-{name}")["episodes"] == 2
-    assert {it["title"] for it in rows("e-one/levels.csv")} == {"'=1+1 <img src=x>", "Café"}
+    assert {it["title"] for it in csv_rows("e-one/levels.csv")} == {"'=1+1 <img src=x>", "Café"}
     (found,) = json.loads(sokoban("compare", "e-one", "e-two", "--json").out)["comparisons"]
     assert (found["pairs"], found["verdict"], found["score"]["mean"]) == (2, "cannot tell", 0)
     expect(

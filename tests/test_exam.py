@@ -1,6 +1,5 @@
 """The exam, the leaderboard, dollars, and folders whose figures can be trusted."""
 
-import csv
 import json
 import shutil
 from pathlib import Path
@@ -17,7 +16,7 @@ from sokoban_ladder.levels.puzzles import Series, puzzle_of
 from sokoban_ladder.rules.board import DIRECTIONS
 from sokoban_ladder.rules.moves import step
 from sokoban_ladder.search.tablebase import Tablebase
-from tests.support.data import ROOT, read_json
+from tests.support.data import ROOT, csv_rows, read_json
 from tests.support.pages import nothing_is_cut_off
 from tests.support.planners import FLAWED
 from tests.support.processes import sokoban, start, wait_until
@@ -38,10 +37,6 @@ PUZZLE_ZERO = (
     ],
     12,
 )
-
-
-def rows(path):
-    return list(csv.DictReader(Path(path).read_text(encoding="utf-8-sig").splitlines()))
 
 
 def model(provider, prompt="", name="openai/fake"):
@@ -76,7 +71,7 @@ def test_every_way_in_gives_the_same_points(provider):
 
     printed = sokoban("exam", "--puzzles", 20, "--seed", 3, "--out", "x", "--json").out
     assert json.loads(printed)["points"] == found.summary.points.as_dict()
-    table = rows("x/puzzles.csv")
+    table = csv_rows("x/puzzles.csv")
     assert {f"puzzle-{it['puzzle']}": int(it["points"]) for it in table} == found.scores
     for row in table:
         reply = {"actions": [{"do": "moves", "seq": row["executed"].strip(".")}]}
@@ -131,7 +126,7 @@ def test_what_an_earlier_command_left_unfinished_stays_in_sight(provider):
     later = sokoban("eval", "--seeds", 42, "--out", "e", *provider.flags(), status=1)
     assert "3 unfinished episodes" in later.err and "--seeds 2..4" in later.err
     assert read_json(Path("e/summary.json"))["totalTokens"] == 110 * 43
-    assert sum(int(it["inputTokens"]) for it in rows("e/episodes.csv")) == 100 * 43
+    assert sum(int(it["inputTokens"]) for it in csv_rows("e/episodes.csv")) == 100 * 43
     evaluate("pusher", seeds=range(1, 5), out="p")
     assert "e: 3 unfinished episodes left out. Short" in sokoban("compare", "p", "e").out
 
@@ -196,7 +191,7 @@ def test_what_does_not_belong_is_refused_by_name(provider, damage, message):
 def test_a_collection_keeps_its_order_and_the_csvs_give_the_figures():
     Path("levels").write_text("".join(f"; {n}\n{puzzle_of(0, n)}\n\n" for n in range(8)))
     summary = evaluate("nudger", levels="levels", out="e").summary
-    levels, episodes = rows("e/levels.csv"), rows("e/episodes.csv")
+    levels, episodes = csv_rows("e/levels.csv"), csv_rows("e/episodes.csv")
     assert [it["title"] for it in levels] == [it["title"] for it in episodes] == [*"01234567"]
 
     def total(*columns):
@@ -210,7 +205,9 @@ def test_a_collection_keeps_its_order_and_the_csvs_give_the_figures():
         it["pusherSolved"] for it in levels
     ].count("True")
     for finding in summary.diagnosis:
-        count = sum(int(it["count"]) for it in rows("e/mistakes.csv") if it["kind"] == finding.kind)
+        count = sum(
+            int(it["count"]) for it in csv_rows("e/mistakes.csv") if it["kind"] == finding.kind
+        )
         assert finding.rate == count / sum(int(it[finding.unit]) for it in episodes)
 
     manual = (ROOT / "docs" / "evaluation.md").read_text(encoding="utf-8")

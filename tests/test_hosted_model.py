@@ -7,6 +7,7 @@ import pytest
 from tests.support.hosting import turns_of
 from tests.support.processes import finish
 from tests.support.provider import Reply, failure, in_order, like_pusher
+from tests.support.pupil import strategy_of
 
 
 def prompt_game(serve, provider, **settings):
@@ -25,7 +26,7 @@ def test_a_prompt_seat(serve, provider):
     call = provider.calls[0]
     assert (call.path, call.headers["x-coworld-player-slot"]) == ("/v1/messages", "0")
     assert (call.body["model"], call.body["max_tokens"]) == ("anthropic/claude-haiku-4.5", 900)
-    assert call.body["system"].endswith("\n" + "é📦" * 2000) and not call.body.get("stream")
+    assert strategy_of(call) == "é📦" * 2000 and not call.body.get("stream")
     assert "real-key" not in str(call.headers)
     assert provider.calls[-1].time - provider.calls[1].time > 22 * 0.1
     assert "📦" not in (game.folder / "replay").read_text() + game.process.err

@@ -6,13 +6,15 @@ from pathlib import Path
 
 import pytest
 
-from sokoban_ladder.policies.model.exchange import Request
+from sokoban_ladder.models.config import STREAM_FIELDS
+from sokoban_ladder.models.exchange import Request
 from sokoban_ladder.policies.model.spec import ModelSpec
 from tests.support.data import json_lines, read_json
-from tests.support.models import KEY, WIN, both, play
+from tests.support.models import KEY, WIN, each_protocol, play
 from tests.support.processes import finish, sokoban, start, wait_until
 from tests.support.provider import Reply, failure, in_order, like_pusher
 
+pytestmark = pytest.mark.usefixtures("no_backoff")
 DRAFT = '{"actions": [{"do": "moves", "seq": "RDRUU"}]}'
 
 
@@ -20,11 +22,12 @@ def everything_written():
     return "".join(it.read_text(encoding="utf-8") for it in Path().rglob("*") if it.is_file())
 
 
-@both
+@each_protocol
 def test_a_whole_run(provider, protocol):
     provider.script = lambda call: like_pusher(call, say="[bold]hi\x1b[2J :smile:")
     flags = "--seed", 42, "--model", f"{protocol}/a/b", "--prompt", "my secret plan"
-    env = {f"{protocol.upper()}_API_KEY": KEY, f"{protocol.upper()}_BASE_URL": provider.url}
+    maker = protocol.partition("-")[0].upper()
+    env = {f"{maker}_API_KEY": KEY, f"{maker}_BASE_URL": provider.url}
     run = sokoban("run", *flags, "--out", "out", env=env)
     results = read_json(Path("out/results.json"))
     assert (results["scores"], results["llmTurns"], results["policyKinds"]) == (
@@ -36,7 +39,7 @@ def test_a_whole_run(provider, protocol):
 
     first = provider.calls[0]
     assert first.body == json.loads(sokoban("prompt", *flags, "--json").out)
-    assert first.body["model"] == "a/b" and first.body["messages"][-1]["role"] == "user"
+    assert first.body["model"] == "a/b" and first.messages[-1]["role"] == "user"
     assert KEY in str(first.headers) and KEY not in everything_written()
     assert [it.name for it in Path("out").iterdir() if "my secret plan" in it.read_text()] == [
         "transcript.jsonl"
@@ -45,15 +48,16 @@ def test_a_whole_run(provider, protocol):
     assert [line["request"] for line in lines] == [call.body for call in provider.calls]
     answer = lines[0]["answer"]
     assert (answer["inputTokens"], answer["outputTokens"]) == (100, 10)
-    assert answer["stopReason"] in ("end_turn", "stop") and answer["raw"]["usage"]
+    assert answer["stopReason"] in ("end_turn", "stop", "completed") and answer["raw"]["usage"]
 
 
-@both
+@each_protocol
 @pytest.mark.parametrize("named", [False, True])
 def test_another_host_gets_only_the_key_that_is_named(provider, protocol, named, monkeypatch):
+    maker = protocol.partition("-")[0].upper()
     for name in ("API_KEY", "AUTH_TOKEN", "ADMIN_KEY", "ORG_ID", "PROJECT_ID"):
-        monkeypatch.setenv(f"{protocol.upper()}_{name}", KEY)
-    monkeypatch.setenv(f"{protocol.upper()}_CUSTOM_HEADERS", f"X-Gateway: {KEY}")
+        monkeypatch.setenv(f"{maker}_{name}", KEY)
+    monkeypatch.setenv(f"{maker}_CUSTOM_HEADERS", f"X-Gateway: {KEY}")
     monkeypatch.setenv("OTHER", " the-other-key\n")
     play(provider, protocol, api_key_env="OTHER" if named else None)
     headers = str(provider.calls[0].headers)
@@ -78,6 +82,12 @@ def test_another_host_gets_only_the_key_that_is_named(provider, protocol, named,
         ("anthropic", failure(400, "Output blocked by content filtering policy"), "refusal"),
         ("openai", Reply(body={"choices": [{"message": {"refusal": "No."}}]}), "refusal"),
         ("openai", Reply("", stop="content_filter"), "refusal"),
+        ("openai", Reply(WIN.text, stop="content_filter: RECITATION"), "refusal"),
+        ("openai", Reply(WIN.text, stop="repetition"), "repetition"),
+        ("openai", Reply(None, stop="function_call_filter: MALFORMED_FUNCTION_CALL"), "tool_call"),
+        ("openai-responses", Reply(None), "no_content"),
+        ("openai-responses", Reply(WIN.text, stop="max_output_tokens"), "cut_off"),
+        ("openai-responses", Reply(WIN.text, stop="content_filter"), "refusal"),
     ],
 )
 def test_an_unusable_reply_gets_one_retry_and_then_waits(provider, protocol, reply, cause):
@@ -87,12 +97,14 @@ def test_an_unusable_reply_gets_one_retry_and_then_waits(provider, protocol, rep
         ("RRRR", (cause,)),
     ]
     assert (episode.results()["fallbackTurns"], episode.results()["llmTurns"]) == (1, 1)
-    retry = provider.calls[1].body["messages"]
+    retry = provider.calls[1].messages
     assert "could not be used" in retry[-1]["content"] and all(it["content"] for it in retry)
 
 
-@both
-@pytest.mark.parametrize("league", [False, True])
+@pytest.mark.parametrize(
+    ("protocol", "league"),
+    [("anthropic", True), ("openai", False), ("openai", True), ("openai-responses", False)],
+)
 @pytest.mark.parametrize(
     "trouble",
     [
@@ -130,7 +142,7 @@ def test_a_request_with_no_answer_is_repeated_at_no_cost_to_the_model(
     assert provider.calls[0].body == provider.calls[1].body
 
 
-@both
+@pytest.mark.parametrize("protocol", ["anthropic", "openai"])
 def test_a_provider_that_keeps_failing_is_a_fault(provider, protocol):
     provider.script = lambda call: (
         like_pusher(call) if call.number < 3 else failure(500, f"my plan {KEY}")
@@ -204,6 +216,10 @@ def test_hidden_hints_are_nowhere_in_the_request():
             ModelSpec("openai/o3", max_tokens=9, effort="low"),
             {"max_completion_tokens": 9, "reasoning_effort": "low"},
         ),
+        (
+            ModelSpec("openai-responses/o3", max_tokens=99, effort="low"),
+            {"max_output_tokens": 99, "reasoning": {"effort": "low"}, "store": False},
+        ),
         (ModelSpec("openai/q", max_tokens=9, base_url="http://127.0.0.1:9"), {"max_tokens": 9}),
         (
             ModelSpec(effort="medium"),
@@ -222,5 +238,7 @@ def test_hidden_hints_are_nowhere_in_the_request():
 def test_token_limits_and_effort(spec, options):
     body = spec.body(Request(1, 1, "", ()))
     assert {
-        key: body[key] for key in body.keys() - {"model", "system", "messages", "stream"}
+        key: body[key]
+        for key in body.keys()
+        - {"model", "system", "messages", "instructions", "input", *STREAM_FIELDS}
     } == options

@@ -5,10 +5,9 @@ from itertools import pairwise
 
 import pytest
 
-from sokoban_ladder.policies.model import pace
-from sokoban_ladder.policies.model.exchange import Answer, Request
+from sokoban_ladder.models.exchange import Answer, Request
 from sokoban_ladder.policies.model.league import Limits
-from sokoban_ladder.server import model_clock
+from sokoban_ladder.server import model_clock, pace
 
 
 @pytest.fixture

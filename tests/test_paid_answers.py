@@ -12,12 +12,11 @@ from pathlib import Path
 
 import pytest
 
-from sokoban_ladder.policies.model.budget import Budgeted, TokenBudget
-from sokoban_ladder.policies.model.exchange import Request
-from sokoban_ladder.policies.model.league import Limits, Rehearsal
-from sokoban_ladder.policies.model.provider import Provider
-from sokoban_ladder.policies.model.repeats import Repeating
-from sokoban_ladder.policies.model.spec import ModelSpec
+from sokoban_ladder.models.budget import Budget
+from sokoban_ladder.models.config import ModelConfig
+from sokoban_ladder.models.connection import Connection
+from sokoban_ladder.models.exchange import Request
+from sokoban_ladder.models.transcript import Transcript
 from tests.support.data import read_json
 from tests.support.processes import BIN, environment, finish, sokoban, start, wait_until
 from tests.support.provider import Reply, failure, in_order, like_pusher
@@ -25,19 +24,18 @@ from tests.support.provider import Reply, failure, in_order, like_pusher
 
 def rehearse(provider, lanes, turns, **options):
     """Each answer's miss under a limit of 0.6 s, and the tokens spent."""
-    budget = TokenBudget()
+    account = Budget().account()
 
     async def lane(model):
-        return [(await model.ask(Request(turn, 1, "", ()))).miss for turn in range(turns)]
+        return [(await model.ask(Request(turn, seconds=0.6))).miss for turn in range(turns)]
 
     async def run():
-        client = Provider(ModelSpec("openai/x", base_url=provider.url, league=True, **options))
-        model = Repeating(Rehearsal(Budgeted(client, budget), Limits(first_request=0.6)))
-        misses = await asyncio.gather(*(lane(model) for _ in range(lanes)))
-        await client.close()
-        return [miss for it in misses for miss in it]
+        config = ModelConfig("openai/x", base_url=provider.url, **options)
+        async with Connection(config, account) as connection:
+            models = (connection.model(Transcript()) for _ in range(lanes))
+            return [miss for it in await asyncio.gather(*map(lane, models)) for miss in it]
 
-    return asyncio.run(run()), budget.spent.tokens
+    return asyncio.run(run()), account.usage.tokens
 
 
 def test_our_own_queue_is_not_the_models_lateness(provider):

@@ -8,35 +8,24 @@ from pathlib import Path
 import pytest
 
 from sokoban_ladder.common.errors import InputError
-from sokoban_ladder.policies.model import repeats, waiting
-from sokoban_ladder.policies.model.exchange import RejectedError, Request
-from sokoban_ladder.policies.model.provider import Provider
+from sokoban_ladder.models import stopwatch
+from sokoban_ladder.models.client import Client
+from sokoban_ladder.models.config import ModelConfig
+from sokoban_ladder.models.exchange import Image, Message, RejectedError, Request
 from sokoban_ladder.policies.model.spec import ModelSpec
 from tests.support.data import json_lines, read_json
-from tests.support.models import WIN, both, play
+from tests.support.models import WIN, each_protocol, play
 from tests.support.processes import NOWHERE, sokoban
 from tests.support.provider import Reply, failure
 
-
-@pytest.fixture(autouse=True)
-def _no_backoff(monkeypatch):
-    monkeypatch.setattr(repeats, "uniform", lambda *_: 0)
+pytestmark = pytest.mark.usefixtures("no_backoff")
 
 
-@both
+@each_protocol
 def test_an_answer_that_always_breaks_off_is_an_error_and_is_paid_for(provider, protocol):
     episode = play(provider, protocol, then=Reply(WIN.text, stop="abort"))
     assert (episode.turns, len(provider.calls), episode.spent) == ([], 7, 7 * 110)
     assert "stop reason 'abort'" in episode.results()["stopDetail"]
-
-
-@pytest.mark.parametrize("error", [None, {"error": {"type": "overloaded_error"}}])
-def test_a_stream_that_breaks_off_is_repeated(provider, error):
-    episode = play(provider, "anthropic", Reply('{"actions": []}', events=11, body=error))
-    assert [(turn.executed, turn.misses) for turn in episode.turns] == [("RRRR", ())]
-    assert provider.calls[0].body["stream"] and episode.spent == 101 + 110
-    thinking, text = json_lines(Path("transcript").read_text())[1]["answer"]["raw"]["content"]
-    assert (thinking["thinking"], text["text"]) == ('{"actions": "a draft"}', WIN.text)
 
 
 def test_a_whole_plan_needs_no_stop_reason(provider):
@@ -63,7 +52,7 @@ def test_zeros_are_estimated(provider):
     assert 3000 + 1000 < episode.spent < 3000 + 2500
 
 
-@both
+@each_protocol
 @pytest.mark.parametrize(
     ("reply", "said"),
     [
@@ -71,6 +60,7 @@ def test_zeros_are_estimated(provider):
         (failure(403, "Keys are case-sensitive"), "refused the key"),
         (failure(404), "does not know 'fake'"),
         (failure(402), "out of credit"),
+        (failure(400, "Current cost: 10.1, Max budget: 10", "budget_exceeded"), "out of credit"),
         (failure(429, "You exceeded your quota", "insufficient_quota"), "out of credit"),
         (failure(400, "Your credit balance is too low"), "out of credit"),
         (Reply(body={"error": {"code": 402, "message": "Pay"}}), r"out of credit \(HTTP 200\)"),
@@ -138,9 +128,9 @@ def test_cut_offs_are_the_models_under_a_limit_or_after_a_whole_answer(provider,
     assert episode.results()["fallbackTurns"] == 10 - len(first)
 
 
-@both
+@each_protocol
 def test_a_hang_is_told_of_and_bounded(provider, protocol, monkeypatch, caplog):
-    monkeypatch.setattr(waiting, "FIRST_NOTICE", 0.1)
+    monkeypatch.setattr(stopwatch, "FIRST_NOTICE", 0.1)
     caplog.set_level(logging.INFO, "sokoban_ladder")
     episode = play(provider, protocol, then=Reply(delay=600), timeout=1)
     assert (episode.turns, len(provider.calls)) == ([], 2)
@@ -155,7 +145,7 @@ def test_retry_after_is_honoured_and_told_of(provider, caplog):
     assert "Repeat 1 follows in 2 s" in caplog.text
 
 
-@both
+@each_protocol
 @pytest.mark.parametrize("variable", ["http_proxy", "all_proxy"])
 def test_loopback_needs_no_proxy(provider, protocol, variable, monkeypatch):
     monkeypatch.delenv("no_proxy", raising=False)
@@ -163,11 +153,11 @@ def test_loopback_needs_no_proxy(provider, protocol, variable, monkeypatch):
     assert play(provider, protocol).results()["levelsSolved"] == 1
 
 
-@both
+@each_protocol
 def test_a_proxy_that_cannot_be_used_is_named(protocol, monkeypatch):
     monkeypatch.setenv("all_proxy", "gopher://user:secret@127.0.0.1:9")
     with pytest.raises(InputError, match=r"cannot use the proxy in [\w, ]*all_proxy[\w, ]*$"):
-        Provider(ModelSpec(f"{protocol}/x", base_url="http://model.invalid"))  # nothing is sent
+        Client(ModelSpec(f"{protocol}/x", base_url="http://model.invalid"))  # nothing is sent
 
 
 @pytest.mark.parametrize(("league", "misses"), [(False, ()), (True, ("too_long",))])
@@ -181,7 +171,7 @@ def test_our_own_stall_is_not_the_models_time():
     import asyncio
 
     async def measure():
-        with waiting.Stopwatch("host", 9).timing() as elapsed:
+        with stopwatch.Stopwatch("host", 9).timing() as elapsed:
             await asyncio.sleep(0.2)
             before = elapsed()
             time.sleep(1)  # noqa: ASYNC251
@@ -201,7 +191,8 @@ def test_our_own_stall_is_not_the_models_time():
         ("claude-opus-4-8", 128_000, "disabled", True),
         ("claude-opus-5", 128_000, "disabled", True),
         ("claude-haiku-5-5", 128_000, "disabled", True),
-        ("claude-sonnet-5-6", 128_000, "between_tools", True),
+        ("claude-sonnet-5-5", 128_000, "between_tools", True),
+        ("claude-sonnet-5-6", 128_000, None, True),
         ("claude-opus-5-5", 128_000, None, True),
         ("claude-fable-5", 128_000, None, True),
         ("claude-mythos-5-2", 128_000, None, True),
@@ -219,7 +210,7 @@ def test_each_claude_gets_only_what_it_accepts(name, limit, off, xhigh):
     assert (thinking("none"), bool(thinking("xhigh"))) == (off, xhigh)
 
 
-@both
+@pytest.mark.parametrize("protocol", ["anthropic", "openai"])
 def test_stated_settings_are_sent_recorded_and_binding(provider, protocol):
     Path("rules").write_text("My own rules.\r\n", encoding="utf-16")
     extra = {"max_tokens": None, "max_completion_tokens": 70, "stream": None, "a": {"b": 1}}
@@ -265,9 +256,72 @@ def test_stated_settings_are_sent_recorded_and_binding(provider, protocol):
         ({"extra_body": [1]}, "is a JSON object"),
         ({"extra_body": {"messages": []}}, "cannot set 'messages'"),
         ({"extra_body": {"a": {"api_key": "sk"}}}, "is recorded"),
-        ({"extra_body": {"stream": True}, "model": "openai/x"}, "streaming"),
+        ({"extra_body": {"input": []}, "model": "openai-responses/x"}, "cannot set 'input'"),
     ],
 )
 def test_settings_that_cannot_work_are_refused_before_any_request(options, message):
     with pytest.raises(InputError, match=message):
         ModelSpec(**options)
+
+
+@each_protocol
+@pytest.mark.parametrize(
+    ("setting", "message"),
+    [
+        ({"temperature": 0.2}, "Unsupported value: 'temperature' does not support 0.2."),
+        ({"effort": "low"}, "Unsupported parameter: 'reasoning.effort'."),
+    ],
+)
+def test_a_refused_setting_is_named(provider, protocol, setting, message):
+    ((name, value),) = setting.items()
+    with pytest.raises(RejectedError, match=f"refused `{name}=` {value}") as refused:
+        play(provider, protocol, then=failure(400, message), **setting)
+    assert len(provider.calls) == 1 and "max_tokens" not in str(refused.value)
+
+
+def test_a_model_that_needs_the_responses_api_is_sent_there(provider):
+    reply = failure(404, "This model is only supported in v1/responses and not in v1/chat.")
+    with pytest.raises(RejectedError, match="`model=` openai-responses/fake"):
+        play(provider, "openai", then=reply)
+
+
+@each_protocol
+@pytest.mark.parametrize(
+    ("reply", "cause", "words"),
+    [
+        (Reply(None, tool="move"), "tool_call", 'move({"way": "up"})'),
+        (Reply(None, refusal="I will not play."), "refusal", "I will not play."),
+        (failure(400, "Your prompt was flagged."), "refusal", "Your prompt was flagged."),
+    ],
+)
+def test_an_answer_with_no_text_has_a_cause_and_its_words(provider, protocol, reply, cause, words):
+    assert play(provider, protocol, reply).turns[0].misses == (cause,)
+    assert json_lines(Path("transcript").read_text())[0]["answer"]["text"] == words
+
+
+@each_protocol
+def test_a_plan_beside_a_tool_call_is_played(provider, protocol):
+    assert play(provider, protocol, Reply(WIN.text, tool="move")).turns[0].misses == ()
+
+
+@pytest.mark.parametrize(
+    ("model", "part"),
+    [
+        (
+            "anthropic/x",
+            {
+                "type": "image",
+                "source": {"type": "base64", "media_type": "image/png", "data": "UE5H"},
+            },
+        ),
+        ("openai/x", {"type": "image_url", "image_url": {"url": "data:image/png;base64,UE5H"}}),
+        (
+            "openai-responses/x",
+            {"type": "input_image", "image_url": "data:image/png;base64,UE5H", "detail": "auto"},
+        ),
+    ],
+)
+def test_a_message_can_hold_an_image(model, part):
+    body = ModelConfig(model).body(Request(messages=(Message.user("Look.", Image(b"PNG")),)))
+    text, image = (body.get("messages") or body["input"])[-1]["content"]
+    assert (text["text"], image) == ("Look.", part)

@@ -1,18 +1,23 @@
 """What each release stored opens whole, with the figures that it holds."""
 
 import json
+import shutil
 from pathlib import Path
 
 import pytest
 
+from sokoban_ladder import ModelSpec, run
+from sokoban_ladder.evals.leaderboard import leaderboard
 from tests.support.data import read_json
-from tests.support.processes import sokoban
+from tests.support.processes import NOWHERE, sokoban
 
 pytestmark = pytest.mark.usefixtures("released")
 
 
 def holds(new, old):
     """Whether every figure of `old` is in `new`. Intervals are made by today's method."""
+    if isinstance(old, list):
+        return len(new) == len(old) and all(map(holds, new, old))
     if isinstance(old, dict):
         return all(holds(new[key], old[key]) for key in old.keys() - {"version", "low", "high"})
     return new == (pytest.approx(old) if isinstance(old, float) else old)
@@ -46,18 +51,20 @@ def test_a_scripted_evaluation_extends():
 
 
 @pytest.mark.parametrize(
-    "run",
+    "folder",
     [
         "model-run",
         "file-run",
         "model-eval/episodes/seed-2",
         "hall-run",
+        "0.2.0/model-run",
+        "0.2.0/wide-run",
         "easy-eval/episodes/seed-1",
     ],
 )
-def test_a_replay_verifies(run):
-    (score,) = read_json(Path(run, "replay.json"))["results"]["scores"]
-    assert f"OK, score {score:,}" in sokoban("verify", f"{run}/replay.json").out
+def test_a_replay_verifies(folder):
+    (score,) = read_json(Path(folder, "replay.json"))["results"]["scores"]
+    assert f"OK, score {score:,}" in sokoban("verify", f"{folder}/replay.json").out
 
 
 @pytest.mark.parametrize(
@@ -65,6 +72,12 @@ def test_a_replay_verifies(run):
     [
         ("easy-eval", "eval.json", "eval --seeds 1 --variant easy --fallback pusher"),
         ("tuning", "final/start/eval.json", "tune --max-requests 50"),
+        ("0.2.0/model-exam", "eval.json", "exam --puzzles 20 --seed 11"),
+        (
+            "0.2.0/tuned",
+            "final/start/eval.json",
+            "tune --max-requests 150 --seed 11 --coach openai/coach",
+        ),
     ],
 )
 def test_a_finished_folder_gives_its_summary_again(folder, settings, flags):
@@ -74,3 +87,28 @@ def test_a_finished_folder_gives_its_summary_again(folder, settings, flags):
         *flags.split(), *model, "--prompt", settings["prompt"], "--out", folder, "--json"
     )
     assert holds(json.loads(done.out), {key: stored[key] for key in stored.keys() - {"confirm"}})
+
+
+@pytest.mark.parametrize(
+    ("first", "second"),
+    [
+        ("0.2.0/pusher-eval", "0.2.0/model-eval"),
+        ("0.2.0/pusher-exam", "0.2.0/model-exam"),
+        ("0.2.0/agent-eval", "copy"),
+        ("pusher-eval", "model-eval"),
+    ],
+)
+def test_every_folder_opens_and_compares_with_the_figures_that_it_stores(first, second):
+    if second == "copy":
+        shutil.copytree(first, second)
+    board = leaderboard([Path(first), Path(second)])
+    for folder, figures in zip((first, second), board.figures, strict=True):
+        assert holds(figures.as_dict(), read_json(Path(folder, "summary.json")))
+    assert board.comparisons[0].pairs == len(board.shared) > 0
+
+
+def test_a_transcript_of_requests_that_were_not_streamed_is_played_again_for_nothing():
+    Path("again").mkdir()
+    shutil.copy("0.2.0/model-run/transcript.jsonl", "again")
+    again = run(ModelSpec("openai/m", base_url=NOWHERE), fallback="pusher", out="again")
+    assert again.results == read_json(Path("0.2.0/model-run/results.json"))

@@ -184,6 +184,7 @@ def test_dollars_cover_the_coach_and_keep_enough_for_a_dear_finalist(provider):
     provider.script = dear
     with pytest.raises(InputError, match="coach_price"):
         tune(provider, None, dollars=0.5, price="1,5", coach="openai/wise")
+    assert sum(map(is_coachs, provider.calls)) == 1
     outcome = tune(
         provider, None, dollars=0.5, price="1,5", coach="openai/wise", coach_price="2,10"
     )
@@ -242,7 +243,6 @@ def test_it_resumes_after_a_kill_and_pays_for_no_saved_answer_twice(provider):
     [
         ({"requests": None}, "needs a budget"),
         ({"requests": 39}, "too small"),
-        ({"requests": None, "dollars": 1}, "needs `price=`"),
         ({"requests": None, "dollars": 1, "price": "0,0"}, "never reached"),
         ({"prompt": ""}, "starts from a prompt"),
         ({"out": "."}, "holds other files"),

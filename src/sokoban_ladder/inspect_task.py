@@ -1,5 +1,6 @@
 """The ladder as an Inspect task: `inspect eval sokoban_ladder/ladder --model …`."""
 
+from functools import partial
 from math import nan
 from pathlib import Path
 from typing import Any
@@ -29,11 +30,12 @@ from inspect_ai.solver import Generate, Solver, TaskState, solver
 from sokoban_ladder.common.errors import InputError
 from sokoban_ladder.common.seeds import parse_numbers
 from sokoban_ladder.game.config import variant_tiers
-from sokoban_ladder.policies.model.exchange import Answer, NoAnswerError, Request
-from sokoban_ladder.policies.model.outcomes import miss_of
+from sokoban_ladder.models.adapters.base import Completion
+from sokoban_ladder.models.exchange import Answer, NoAnswerError, Request
+from sokoban_ladder.models.repeats import with_repeats
+from sokoban_ladder.models.stops import broke_off, miss_of
 from sokoban_ladder.policies.model.policy import ModelPolicy
-from sokoban_ladder.policies.model.prompt import read_strategy
-from sokoban_ladder.policies.model.repeats import Repeating
+from sokoban_ladder.policies.model.prompt import Prompt, read_strategy
 from sokoban_ladder.runner import play_episode
 
 _PUSHES = ("best", "slow", "fatal", "bestByChance", "safeByChance")
@@ -69,17 +71,21 @@ class _InspectModel:
         self._state = state
 
     async def ask(self, request: Request) -> Answer:
+        return await with_repeats(partial(self._ask_once, request))
+
+    async def _ask_once(self, request: Request) -> Answer:
         messages: list[ChatMessage] = [ChatMessageSystem(content=request.system)]
-        for role, content in request.messages:
-            messages.append(
-                (ChatMessageUser if role == "user" else ChatMessageAssistant)(content=content)
-            )
+        for message in request.messages:
+            kind = ChatMessageUser if message.role == "user" else ChatMessageAssistant
+            messages.append(kind(content=message.text))
         output = self._state.output = await get_model().generate(messages)
         if output.empty:
             raise NoAnswerError("no choices")
         self._state.messages = [*messages, output.message]
-        answer = Answer(text=output.completion, stop_reason=output.stop_reason)
-        return answer.model_copy(update={"miss": miss_of(answer)})
+        completion = Completion(output.completion, stop_reason=output.stop_reason)
+        if how := broke_off(completion, request):
+            raise NoAnswerError(how)
+        return Answer(text=completion.text, miss=miss_of(completion))
 
 
 @solver
@@ -94,7 +100,7 @@ def play_ladder(variant: str, strategy: str) -> Solver:
         episode = new_episode(
             int(state.metadata["seed"]), variant, label=str(state.model), kind="llm"
         )
-        policy = ModelPolicy.of(Repeating(_InspectModel(state)), episode.config, strategy)
+        policy = ModelPolicy(_InspectModel(state), Prompt.of(episode.config, strategy))
         if error := await play_episode(episode, policy):
             raise error
         state.store.set("replay", record(episode).as_dict())

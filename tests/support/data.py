@@ -1,5 +1,6 @@
 """The recorded answers: all of them if ../shared is there, else the sample in tests/data."""
 
+import csv
 import gzip
 import json
 from functools import cache
@@ -31,3 +32,7 @@ def league_episodes():
 
 def league_levels():
     return json_lines((LEAGUE / "levels.jsonl").read_text())
+
+
+def csv_rows(path):
+    return list(csv.DictReader(Path(path).read_text(encoding="utf-8-sig").splitlines()))

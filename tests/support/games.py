@@ -9,7 +9,7 @@ from sokoban_ladder.game.config import Player, ladder_config, variant_tiers
 from sokoban_ladder.game.reply import parse_reply
 from sokoban_ladder.ladder import start_episode
 from sokoban_ladder.levels.collection import parse_collection
-from sokoban_ladder.policies.model.transcript import Transcript
+from sokoban_ladder.models.transcript import Transcript
 from sokoban_ladder.policies.scripted import ScriptedEntrant
 from sokoban_ladder.rules.board import Position, Room, cell_set
 from sokoban_ladder.rules.level import Level, Tier

@@ -5,29 +5,30 @@ from pathlib import Path
 
 import pytest
 
-from sokoban_ladder.policies.model.budget import TokenBudget
-from sokoban_ladder.policies.model.connection import Connection
+from sokoban_ladder.models.budget import Budget
+from sokoban_ladder.models.transcript import Transcript
+from sokoban_ladder.policies.model.entrant import ModelEntrant
 from sokoban_ladder.policies.model.spec import ModelSpec
-from sokoban_ladder.policies.model.transcript import Transcript
 from sokoban_ladder.runner import play_episode
 from tests.support.games import episode_of, open_room
 from tests.support.provider import Reply, in_order
 
-both = pytest.mark.parametrize("protocol", ["anthropic", "openai"])
+each_protocol = pytest.mark.parametrize("protocol", ["anthropic", "openai", "openai-responses"])
 KEY = "sk-the-real-key"
 WIN = Reply('{"actions": [{"do": "moves", "seq": "RRRR"}]}')
 
 
-def play(provider, protocol, *replies, then=WIN, **options):
-    """The episode, with its `fault` and the tokens `spent` on it."""
+def play(provider, protocol, *replies, then=WIN, name="fake", **options):
+    """The episode, with its `fault`, its `usage` and the tokens `spent` on it."""
     provider.script = in_order(*replies, then=lambda _: then)
-    episode, budget = episode_of(open_room(), kind="llm"), TokenBudget()
-    spec = ModelSpec(f"{protocol}/fake", **{"base_url": provider.url} | options)
+    episode, account = episode_of(open_room(), kind="llm"), Budget().account()
+    spec = ModelSpec(f"{protocol}/{name}", **{"base_url": provider.url} | options)
 
     async def run():
-        async with Connection(spec, budget) as connection:
-            policy = connection.policy(episode.config, Transcript(Path("transcript")))
+        async with ModelEntrant(spec).connected(account) as policy_for:
+            policy = policy_for(episode.config, Transcript(Path("transcript")))
             return await play_episode(episode, policy)
 
-    episode.fault, episode.spent = asyncio.run(run()), budget.spent.tokens
+    episode.fault = asyncio.run(run())
+    episode.usage, episode.spent = account.usage, account.usage.tokens
     return episode

@@ -1,4 +1,4 @@
-"""A scripted provider on loopback that speaks both protocols."""
+"""A scripted provider on loopback that speaks all three protocols."""
 
 import json
 import threading
@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 from sokoban_ladder.policies.baselines import pusher
+from tests.support.protocols import BY_PATH
 
 WAIT = '{"actions": []}'
 
@@ -23,7 +24,13 @@ class Reply:
     hang_up: bool = False
     usage: dict | None = None
     reasoning: str | None = None
-    events: int | None = None  # a stream breaks off after this many
+    refusal: str | None = None
+    tool: str | None = None
+    tier: str | None = None
+    streams: bool = True  # if it is asked to
+    events: int | None = None  # a stream has only these, sliced, and then any `body` as an error
+    gap: float = 0  # seconds between events
+    ending: str = "clean"  # or the connection "drops", or it "stays open"
 
 
 def failure(status, message="no", code=None, **headers):
@@ -40,10 +47,20 @@ class Call:
     time: float
 
     @property
+    def messages(self):
+        """Without the system prompt."""
+        messages = self.body.get("messages") or self.body["input"]
+        return [it for it in messages if it["role"] != "system"]
+
+    @property
+    def system(self):
+        body = self.body
+        return body.get("system") or body.get("instructions") or body["messages"][0]["content"]
+
+    @property
     def observation(self):
-        content = next(it for it in self.body["messages"] if it["role"] == "user")["content"]
-        text = content if isinstance(content, str) else content[0]["text"]
-        return json.JSONDecoder().raw_decode(text)[0]
+        text = self.messages[0]["content"]
+        return json.JSONDecoder().raw_decode(text, text.index('{"you"'))[0]
 
 
 def like_pusher(call, **fields):
@@ -53,57 +70,6 @@ def like_pusher(call, **fields):
 
 def in_order(*replies, then=like_pusher):
     return lambda call: replies[call.number] if call.number < len(replies) else then(call)
-
-
-def _answer(call, reply):
-    if call.path.endswith("/messages"):
-        thinking = {"type": "thinking", "thinking": '{"actions": "a draft"}', "signature": ""}
-        return {
-            "type": "message",
-            "role": "assistant",
-            "content": [thinking]
-            + [{"type": "text", "text": reply.text}] * (reply.text is not None),
-            "stop_reason": reply.stop or "end_turn",
-            "usage": reply.usage
-            or {"input_tokens": 60, "cache_read_input_tokens": 40, "output_tokens": 10},
-        }
-    message = {"role": "assistant", "content": reply.text, "reasoning_content": reply.reasoning}
-    return {
-        "id": "1",
-        "object": "chat.completion",
-        "created": 0,
-        "model": call.body["model"],
-        "choices": [{"index": 0, "message": message, "finish_reason": reply.stop or "stop"}],
-        "usage": reply.usage
-        or {"prompt_tokens": 100, "completion_tokens": 10, "total_tokens": 110},
-    }
-
-
-def _events(message):
-    start = message | {"content": [], "stop_reason": None}
-    yield "message_start", {"message": start | {"usage": message["usage"] | {"output_tokens": 1}}}
-    for index, block in enumerate(message["content"]):
-        kind = block["type"]
-        yield "content_block_start", {"index": index, "content_block": block | {kind: ""}}
-        yield "ping", {}
-        for part in (block[kind][:9], block[kind][9:]):
-            yield (
-                "content_block_delta",
-                {"index": index, "delta": {"type": f"{kind}_delta", kind: part}},
-            )
-        yield "content_block_stop", {"index": index}
-    usage = {"input_tokens": None, "output_tokens": message["usage"]["output_tokens"]}
-    yield "message_delta", {"delta": {"stop_reason": message["stop_reason"]}, "usage": usage}
-    yield "message_stop", {}
-
-
-def _stream(message, reply):
-    events = list(_events(message))[: reply.events]
-    if reply.body:
-        events.append(("error", reply.body))
-    return "".join(
-        f"event: {kind}\ndata: {json.dumps({'type': kind} | data)}\n\n" for kind, data in events
-    ).encode()
 
 
 class _Handler(BaseHTTPRequestHandler):
@@ -120,18 +86,36 @@ class _Handler(BaseHTTPRequestHandler):
         reply = provider.script(call)
         if provider.closing.wait(reply.delay) or reply.hang_up:
             self.close_connection = True
-            return
-        content = _answer(call, reply) if reply.body is None else reply.body
-        kind = "application/json"
-        if body.get("stream") and (reply.body is None or reply.events):
-            content, kind = _stream(_answer(call, reply), reply), "text/event-stream"
+            return None
+        whole, events = BY_PATH[self.path.rpartition("/")[2]]
+        if body.get("stream") and reply.streams and (reply.body is None or reply.events):
+            error = [{"type": "error"} | reply.body] if reply.body else []
+            return self._stream(reply, list(events(whole(reply), body))[: reply.events] + error)
+        content, kind = whole(reply) if reply.body is None else reply.body, "application/json"
         data = content if isinstance(content, bytes) else json.dumps(content).encode()
         self.send_response(reply.status)
         for name, value in {"content-type": kind, **reply.headers}.items():
             self.send_header(name, value)
         self.send_header("content-length", str(len(data)))
         self.end_headers()
-        self.wfile.write(data)
+        return self.wfile.write(data)
+
+    def _stream(self, reply, events):
+        self.send_response(200)
+        self.send_header("content-type", "text/event-stream; charset=utf-8")
+        self.send_header("transfer-encoding", "chunked")
+        self.end_headers()
+        for event in events:
+            name = f"event: {event['type']}\n" if "type" in event else ""
+            data = f"{name}data: {event if event == '[DONE]' else json.dumps(event)}\n\n".encode()
+            self.wfile.write(b"%x\r\n%b\r\n" % (len(data), data))
+            if reply.gap:
+                time.sleep(reply.gap)
+        if reply.ending == "clean":
+            self.wfile.write(b"0\r\n\r\n")
+        else:
+            self.server.closing.wait(600 * (reply.ending == "stays open"))
+            self.close_connection = True
 
     def handle(self):
         with suppress(ConnectionError, json.JSONDecodeError):  # the client was killed

@@ -16,16 +16,16 @@ FLAWS = {
 
 
 def is_coachs(call):
-    return "You coach" in json.dumps(call.body.get("system") or call.body["messages"][0])
+    return "You coach" in call.system
 
 
 def strategy_of(call):
-    system = call.body.get("system") or call.body["messages"][0]["content"]
-    return system.partition("# Your strategy\n")[2]
+    guidance = re.search(r"come first\.\n(.*)\n\n# The observation", task_of(call), re.DOTALL)
+    return guidance[1] if guidance else call.system.partition("# Your strategy\n")[2]
 
 
 def task_of(call):
-    return next(it["content"] for it in call.body["messages"] if it["role"] == "user")
+    return call.messages[0]["content"]
 
 
 def fenced(text):

@@ -5,9 +5,10 @@ from dataclasses import fields
 
 from sokoban_ladder.cli.options import ModelOptions, PlayerOptions
 from sokoban_ladder.common.errors import InputError
+from sokoban_ladder.models.config import DEFAULT_MODEL
 from sokoban_ladder.policies.agents import Agent, load_agent
 from sokoban_ladder.policies.model.prompt import read_prompt_file, read_strategy
-from sokoban_ladder.policies.model.spec import DEFAULT_MODEL, ModelSpec
+from sokoban_ladder.policies.model.spec import ModelSpec
 
 
 def choose_model(given: ModelOptions) -> ModelSpec:

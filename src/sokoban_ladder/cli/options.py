@@ -81,7 +81,10 @@ def _option(metavar: str, help: str, **limits: Any) -> Any:
 class ModelOptions:
     """Which model is asked, and how."""
 
-    model: Annotated[str | None, _option("PROVIDER/NAME", "anthropic/NAME or openai/NAME.")] = None
+    model: Annotated[
+        str | None,
+        _option("PROVIDER/NAME", "anthropic/NAME, openai/NAME or openai-responses/NAME."),
+    ] = None
     prompt: Annotated[
         str | None,
         _option(
@@ -113,7 +116,9 @@ class ModelOptions:
     ] = None
     timeout: Annotated[
         float | None,
-        _option("SECONDS", "How long a server may be silent: 600, or 30 with --league."),
+        _option(
+            "SECONDS", "How long a server may be silent: 600 (anthropic/), 3600, or 30 (--league)."
+        ),
     ] = None
     league: Annotated[
         bool, Option("--league", help="Apply the league's model, token and time limits.")

@@ -15,10 +15,10 @@ def prompt(
 
     entrant = ModelEntrant(spec := choices.choose_model(asking))
     config, own = Ladder.chosen(vars(ladder)).episode(seed)
-    request = entrant.first_request(
-        config, start_episode(config, entrant.player, own).observation()
+    request = entrant.prompt(config).request(
+        start_episode(config, entrant.player, own).observation()
     )
     if json:
         print_json(spec.body(request))
     else:
-        Terminal().say(f"[system]\n{request.system}\n\n[user]\n{request.messages[0].content}")
+        Terminal().say(f"[system]\n{request.system}\n\n[user]\n{request.messages[0].text}")

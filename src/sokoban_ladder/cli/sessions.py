@@ -19,7 +19,7 @@ from sokoban_ladder.evals import wording
 from sokoban_ladder.evals.figures import Figures, FolderFigures
 from sokoban_ladder.evals.session import REPORT, Findings, Session
 from sokoban_ladder.evals.spending import Forecast
-from sokoban_ladder.policies.model.prices import dollars_text
+from sokoban_ladder.models.prices import dollars_text
 
 EXIT_ERRORS, EXIT_STOPPED, EXIT_INTERRUPTED = 1, 3, 130
 INTERRUPTED = "interrupted; the same command goes on from here"

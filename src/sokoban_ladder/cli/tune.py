@@ -48,7 +48,7 @@ def tune(
     from sokoban_ladder.cli.tuned import print_forecast, print_outcome
     from sokoban_ladder.common.errors import AbortError
     from sokoban_ladder.evals.playing import Throttle
-    from sokoban_ladder.policies.model.budget import BudgetClosedError
+    from sokoban_ladder.models.budget import BudgetClosedError
     from sokoban_ladder.tuning.coach import coach_for
     from sokoban_ladder.tuning.outcome import Outcome
     from sokoban_ladder.tuning.session import Tuning

@@ -6,7 +6,7 @@ from sokoban_ladder.cli.terminal import Terminal
 from sokoban_ladder.common.text import counted
 from sokoban_ladder.evals import wording
 from sokoban_ladder.evals.session import REPORT
-from sokoban_ladder.policies.model.prices import dollars_text
+from sokoban_ladder.models.prices import dollars_text
 from sokoban_ladder.tuning.outcome import Outcome
 from sokoban_ladder.tuning.session import TuningForecast
 

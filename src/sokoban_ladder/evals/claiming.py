@@ -12,7 +12,7 @@ from sokoban_ladder.evals.folder import LEDGER, SETTINGS, Folder, Ledger
 from sokoban_ladder.evals.records import RECORD, Broken, Tasks
 from sokoban_ladder.evals.settings import Settings
 from sokoban_ladder.levels.collection import Census
-from sokoban_ladder.policies.model.prices import Price
+from sokoban_ladder.models.prices import Price
 
 log = logging.getLogger(__name__)
 
@@ -59,6 +59,7 @@ def claimed(
     settings: Settings,
     tasks: Tasks,
     price: Price | None,
+    listed_price: Price | None = None,
     collection: Census | None = None,
 ) -> Iterator[Folder]:
     """The folder, held, with the tasks on its ledger and any new price in force."""
@@ -73,6 +74,7 @@ def claimed(
         folder.ledger = Ledger(
             tasks=asked,
             price=price or folder.ledger.price,
+            listed_price=listed_price,
             collection=collection or folder.ledger.collection,
         )
         if not folder.settings.reads_as_0_1_0:

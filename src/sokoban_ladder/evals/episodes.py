@@ -22,9 +22,9 @@ from sokoban_ladder.game.results import Results
 from sokoban_ladder.game.score import Score
 from sokoban_ladder.ladder import Ladder, start_episode
 from sokoban_ladder.levels.collection import Census
+from sokoban_ladder.models.transcript import Transcript
 from sokoban_ladder.policies.base import Scripted
 from sokoban_ladder.policies.baselines import pusher
-from sokoban_ladder.policies.model.transcript import Transcript
 from sokoban_ladder.rules.level import Level
 from sokoban_ladder.runner import play_episode
 from sokoban_ladder.runs.files import PAGE, RESULTS, Run

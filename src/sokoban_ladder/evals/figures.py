@@ -15,7 +15,7 @@ from sokoban_ladder.evals.intervals import Estimate, Share, linearized, mean_of,
 from sokoban_ladder.evals.metrics import SolveRates
 from sokoban_ladder.evals.sample import Metric, Sample
 from sokoban_ladder.levels.collection import Census
-from sokoban_ladder.policies.model.prices import Price
+from sokoban_ladder.models.prices import Price
 from sokoban_ladder.rules.level import Tier
 
 Name = TypeVar("Name")
@@ -41,6 +41,10 @@ class FolderFigures(Record):
     unusable_replies: dict[Miss, Share]
     requests: int
     total_tokens: int | None
+    input_tokens: int | None
+    output_tokens: int | None
+    thinking_tokens: int | None
+    wasted_requests: int
     uncounted_requests: int
     price: Price | None
     dollars: float | None
@@ -105,7 +109,7 @@ def _shares(sample: Sample, table: Mapping[Name, Metric[Any]]) -> dict[Name, Sha
 
 
 def _shared_figures(sample: Sample, stale: bool) -> dict[str, Any]:
-    settings, price, spent = sample.folder.settings, sample.folder.ledger.price, sample.spent
+    settings, ledger, spent = sample.folder.settings, sample.folder.ledger, sample.usage
     is_counted = spent.tokens or not spent.requests  # an agent's own requests cannot be seen
     numbers = [key.rpartition("-")[2] for key in sample.unfinished if not key.startswith("level-")]
     return {
@@ -126,9 +130,13 @@ def _shared_figures(sample: Sample, stale: bool) -> dict[str, Any]:
         },
         "requests": spent.requests,
         "total_tokens": spent.tokens if is_counted else None,
-        "uncounted_requests": sample.uncounted,
-        "price": price,
-        "dollars": (spent.dollars(price) if is_counted else None) if spent.requests else 0,
+        "input_tokens": spent.input_tokens if is_counted else None,
+        "output_tokens": spent.output_tokens if is_counted else None,
+        "thinking_tokens": spent.thinking_tokens,
+        "wasted_requests": spent.wasted,
+        "uncounted_requests": spent.uncounted,
+        "price": ledger.price or ledger.listed_price,
+        "dollars": spent.dollars(ledger.price),
         "latency_ms": mean_of(linearized(*sample[metrics.LATENCY])),
         "diagnosis": sample.diagnosis.findings,
     }

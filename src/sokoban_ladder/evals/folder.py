@@ -15,11 +15,12 @@ from sokoban_ladder.common.files import MB, read_bytes, write_whole
 from sokoban_ladder.common.records import Record, first_problem
 from sokoban_ladder.evals.episodes import ScoredFacts
 from sokoban_ladder.evals.puzzles import GradedFacts
-from sokoban_ladder.evals.records import RECORD, Broken, Finished, Played, Tasks, Usage
+from sokoban_ladder.evals.records import RECORD, Broken, Finished, Played, Tasks
 from sokoban_ladder.evals.settings import VERSION, Settings
 from sokoban_ladder.levels.collection import Census
-from sokoban_ladder.policies.model.prices import Price
-from sokoban_ladder.policies.model.transcript import TRANSCRIPT, Transcript
+from sokoban_ladder.models.prices import Price
+from sokoban_ladder.models.transcript import TRANSCRIPT, Transcript
+from sokoban_ladder.models.usage import Usage
 
 SETTINGS, LEDGER = "eval.json", "asked.json"
 _KEY = re.compile(r"level-[0-9a-f]{16}|[a-z_]+-(?:0|[1-9][0-9]*)")
@@ -32,11 +33,12 @@ Kind = TypeVar("Kind", bound=Played)
 
 
 class Ledger(Record):
-    """`asked.json`: every task that a command has asked for, in order, and the price in force."""
+    """`asked.json`: every task that a command has asked for, in order, and the prices."""
 
     version: Literal[2] = 2
     tasks: list[str] = Field(default_factory=list)
-    price: Price | None = None
+    price: Price | None = None  # the user's own, for answers whose cost was not reported
+    listed_price: Price | None = None
     collection: Census | None = None  # of the last file of levels that was played whole
 
 
@@ -127,7 +129,7 @@ class Folder:
 
     def usage(self, key: str, record: Played | Broken | None) -> Usage:
         """What a task has cost, whether or not it was finished."""
-        return record.usage if isinstance(record, Played) else Usage.of(self.transcript(key))
+        return record.usage if isinstance(record, Played) else self.transcript(key).usage
 
     def transcript(self, key: str) -> Transcript:
         return Transcript(self.place(key) / TRANSCRIPT)

@@ -30,11 +30,11 @@ REPLIES = Table[Played]()
 
 
 def _missed_by(reason: Miss) -> Metric[Played]:
-    return REPLIES.add(lambda it: it.misses.get(reason, 0), lambda it: it.usage.requests)
+    return REPLIES.add(lambda it: it.misses.get(reason, 0), lambda it: it.usage.replies)
 
 
 MISSES = {reason: _missed_by(reason) for reason in Miss}
-LATENCY = REPLIES.add(lambda it: it.usage.latency_ms, lambda it: it.usage.requests)
+LATENCY = REPLIES.add(lambda it: it.usage.latency_ms, lambda it: it.usage.replies)
 
 PUZZLES = Table[Graded](REPLIES)
 POINTS = PUZZLES.add(lambda it: it.analysis.points, lambda it: it.analysis.most)
@@ -112,10 +112,8 @@ HEAVIEST = EPISODES.add(lambda it: max(tier.weight for tier in it.results.level_
 FALLBACK_TURNS = EPISODES.add(
     lambda it: it.results.fallback_turns, lambda it: it.results.turns_played
 )
-INPUT_TOKENS = EPISODES.add(lambda it: it.usage.input_tokens, lambda it: it.usage.spent.tokens > 0)
-OUTPUT_TOKENS = EPISODES.add(
-    lambda it: it.usage.output_tokens, lambda it: it.usage.spent.tokens > 0
-)
+INPUT_TOKENS = EPISODES.add(lambda it: it.usage.input_tokens, lambda it: it.usage.tokens > 0)
+OUTPUT_TOKENS = EPISODES.add(lambda it: it.usage.output_tokens, lambda it: it.usage.tokens > 0)
 
 
 def sample_of(folder: Folder) -> Sample:

@@ -19,9 +19,9 @@ from sokoban_ladder.evals.puzzles import Graded
 from sokoban_ladder.evals.records import Broken, Finished, Task, finish
 from sokoban_ladder.game.episode import Episode
 from sokoban_ladder.game.history import Turn
-from sokoban_ladder.policies.base import Entrant, Seat
-from sokoban_ladder.policies.model.budget import BudgetClosedError, TokenBudget
-from sokoban_ladder.policies.model.transcript import Transcript
+from sokoban_ladder.models.budget import Account, Budget, BudgetClosedError, Cost
+from sokoban_ladder.models.transcript import Transcript
+from sokoban_ladder.policies.base import Entrant, PolicyMaker
 from sokoban_ladder.runner import Listener, play_episode
 
 MAX_CONCURRENCY = 512
@@ -45,11 +45,10 @@ class Throttle(NamedTuple):
             raise InputError("`ray=` is for scripted policies; for others, raise `concurrency=`")
         if self.concurrency not in (None, *range(1, MAX_CONCURRENCY + 1)):
             raise InputError(f"`concurrency=` is from 1 to {MAX_CONCURRENCY}")
-        for name in ("max_total_tokens", "requests_per_minute"):
-            if (limit := getattr(self, name)) is not None and limit < 1:
-                raise InputError(f"`{name}=` is 1 or more")
-        if self.max_dollars is not None and not self.max_dollars > 0:
-            raise InputError("`max_dollars=` is more than 0")
+
+    def budget(self, max_requests: int | None = None) -> Budget:
+        limit = Cost.limit(max_requests, self.max_total_tokens, self.max_dollars)
+        return Budget(limit, self.requests_per_minute)
 
 
 @dataclass
@@ -58,9 +57,8 @@ class Sitting(Listener):
 
     folder: Folder
     entrant: Entrant
-    budget: TokenBudget
+    account: Account
     show: Advance
-    proven: bool = False  # the server has answered well under these settings, for another folder
     _done: int = 0
     _errors: list[str] = field(default_factory=list)
     _errors_running: int = 0
@@ -90,16 +88,16 @@ class Sitting(Listener):
             thread.close()
 
     async def _in_lanes(self, tasks: Iterator[Task], count: int) -> None:
-        async with self.entrant.seated(
-            self.budget, self.proven or self.folder.holds_work()
-        ) as seat:
+        async with self.entrant.connected(self.account) as policy_for:
             solver = ThreadPoolExecutor(2)
-            lanes = [asyncio.create_task(self._lane(tasks, seat, solver)) for _ in range(count)]
+            lanes = [
+                asyncio.create_task(self._lane(tasks, policy_for, solver)) for _ in range(count)
+            ]
             try:
                 for ended in asyncio.as_completed(lanes):
                     await ended
             except BaseException:
-                self.budget.close("interrupted")
+                self.account.budget.close("interrupted")
                 raise
             finally:
                 for lane in lanes:
@@ -109,22 +107,22 @@ class Sitting(Listener):
         if self._abort:
             raise self._abort
 
-    async def _lane(self, tasks: Iterator[Task], seat: Seat, solver: Executor) -> None:
+    async def _lane(self, tasks: Iterator[Task], policy_for: PolicyMaker, solver: Executor) -> None:
         for task in tasks:
             episode, transcript = task.start(self.entrant.player), self.folder.transcript(task.key)
             try:
-                error = await play_episode(episode, seat.policy(episode.config, transcript), self)
+                error = await play_episode(episode, policy_for(episode.config, transcript), self)
             except BudgetClosedError:
                 return
             except AbortError as abort:
                 self._abort = self._abort or abort
-                self.budget.close(str(abort))
+                self.account.budget.close(str(abort))
                 return
             finishing = solver.submit(finish, task, episode, transcript, error)
             self._keep(await asyncio.wrap_future(finishing))
-            unproven = isinstance(error, FaultError) and not seat.proven
+            unproven = isinstance(error, FaultError) and not self.account.answered
             if self._errors_running >= (MAX_FAULTS_UNPROVEN if unproven else MAX_ERRORS_RUNNING):
-                self.budget.close(f"{self._errors_running} in a row were errors")
+                self.account.budget.close(f"{self._errors_running} in a row were errors")
 
     def _keep(self, finished: Finished) -> None:
         self.folder.save(finished)
@@ -149,7 +147,7 @@ class Sitting(Listener):
         notes = [
             f"{self._solved / self._levels:.0%} solved" if self._levels else "",
             f"{self._points / self._puzzles:.2f} points" if self._puzzles else "",
-            self.budget.in_words,
+            self.account.budget.in_words,
             counted(len(self._errors), "error") if self._errors else "",
         ]
         self.show(self._done, ", ".join(filter(None, notes)))
@@ -160,7 +158,7 @@ def _play_alone(entrant: Entrant, task: Task) -> Finished:
     episode, transcript = task.start(entrant.player), Transcript()
 
     async def play() -> Exception | None:
-        async with entrant.seated(TokenBudget(), proven=True) as seat:
-            return await play_episode(episode, seat.policy(episode.config, transcript))
+        async with entrant.connected(Budget().account()) as policy_for:
+            return await play_episode(episode, policy_for(episode.config, transcript))
 
     return finish(task, episode, transcript, asyncio.run(play()))

@@ -19,8 +19,8 @@ from sokoban_ladder.game.turn import play_turn
 from sokoban_ladder.ladder import puzzle_episode
 from sokoban_ladder.levels.difficulty import Difficulty
 from sokoban_ladder.levels.puzzles import Series, puzzle_of
+from sokoban_ladder.models.transcript import Transcript
 from sokoban_ladder.policies.baselines import pusher
-from sokoban_ladder.policies.model.transcript import Transcript
 from sokoban_ladder.policies.scripted import random_pushes
 from sokoban_ladder.rules.board import read_board
 from sokoban_ladder.search.tablebase import Tablebase

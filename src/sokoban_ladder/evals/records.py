@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 from traceback import format_exception
-from typing import Any, Literal, NamedTuple, Protocol, Self
+from typing import Any, Literal, NamedTuple, Protocol
 
 from sokoban_ladder.analysis.diagnosis import Diagnosis
 from sokoban_ladder.analysis.review import ANALYSIS_VERSION
@@ -17,37 +17,11 @@ from sokoban_ladder.evals.settings import Settings
 from sokoban_ladder.game.config import Player
 from sokoban_ladder.game.episode import Episode
 from sokoban_ladder.game.results import MAX_STOP_DETAIL
-from sokoban_ladder.policies.model.budget import Spent
-from sokoban_ladder.policies.model.transcript import Transcript
+from sokoban_ladder.models.transcript import Transcript
+from sokoban_ladder.models.usage import Usage
 from sokoban_ladder.policies.own_code import AgentError
 
 RECORD = "record.json"
-
-
-class Usage(Record):
-    """What a task cost. Its tokens include those of answers that were paid for and not used."""
-
-    requests: int = 0
-    input_tokens: int = 0
-    output_tokens: int = 0
-    latency_ms: int = 0
-    uncounted: int = 0  # answers for which the provider gave no token counts
-
-    @classmethod
-    def of(cls, transcript: Transcript) -> Self:
-        paid, spent = transcript.paid, Spent.on(transcript.paid)
-        played = transcript.played or [it.answer for it in transcript.kept if it.answer]
-        return cls(
-            requests=len(played),
-            input_tokens=spent.input_tokens,
-            output_tokens=spent.output_tokens,
-            latency_ms=sum(answer.latency_ms for answer in played),
-            uncounted=sum(answer.estimated for answer in paid),
-        )
-
-    @property
-    def spent(self) -> Spent:
-        return Spent(self.requests, self.input_tokens, self.output_tokens)
 
 
 class Played(Record):
@@ -63,7 +37,7 @@ class Played(Record):
     @classmethod
     def facts(cls, key: str, episode: Episode, transcript: Transcript) -> dict[str, Any]:
         misses = Counter(miss for turn in episode.turns for miss in turn.misses)
-        return {"key": key, "misses": misses, "usage": Usage.of(transcript)}
+        return {"key": key, "misses": misses, "usage": transcript.usage}
 
     @property
     def is_current(self) -> bool:

@@ -9,7 +9,7 @@ from sokoban_ladder.analysis.diagnosis import Diagnosis
 from sokoban_ladder.evals.episodes import Scored
 from sokoban_ladder.evals.folder import Folder
 from sokoban_ladder.evals.records import Broken, Played
-from sokoban_ladder.policies.model.budget import Spent
+from sokoban_ladder.models.usage import Usage
 
 Of = TypeVar("Of", bound=Played)
 
@@ -51,15 +51,11 @@ class Sample:
         self.errors: dict[str, str] = {}
         self.unfinished: list[str] = []
         self.level_points: dict[str, list[int]] = {}
-        self.spent, self.uncounted, self.diagnosis = Spent(), 0, Diagnosis()
+        self.usage, self.diagnosis = Usage(), Diagnosis()
         self._columns = {metric: (array("d"), array("d")) for metric in table.metrics}
         for key in folder.task_keys():
             record = folder.record(key)
-            usage = folder.usage(key, record)
-            self.spent, self.uncounted = (
-                self.spent.plus(usage.spent),
-                self.uncounted + usage.uncounted,
-            )
+            self.usage = Usage.total([self.usage, folder.usage(key, record)])
             if record is None:
                 self.unfinished.append(key)
             elif isinstance(record, Broken):

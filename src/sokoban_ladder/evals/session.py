@@ -23,9 +23,9 @@ from sokoban_ladder.evals.settings import Settings
 from sokoban_ladder.evals.spending import Forecast, forecast, price_of, spent_in
 from sokoban_ladder.evals.tables import write_tables
 from sokoban_ladder.levels.collection import Census
+from sokoban_ladder.models.budget import Account, Budget
+from sokoban_ladder.models.prices import Price
 from sokoban_ladder.policies.base import Entrant
-from sokoban_ladder.policies.model.budget import Allowance, TokenBudget
-from sokoban_ladder.policies.model.prices import Price
 
 SUMMARY, REPORT = "summary.json", "report.html"
 
@@ -74,37 +74,33 @@ class Session(Generic[Summary]):
         return forecast(self.entrant, folder.missing(self.tasks), folder, self._price(folder))
 
     def _price(self, folder: Folder) -> Price | None:
-        price = price_of(self.entrant, self.options.get("price"), folder.ledger.price)
-        if self.options.get("max_dollars") is not None and not price and self.settings.model:
-            raise InputError(
-                f"`max_dollars=` needs `price=`: {self.settings.model.name} has none listed"
-            )
-        return price
+        return price_of(self.options.get("price"), folder.ledger.price)
 
     async def run(self) -> Findings[Summary]:
         throttle = Throttle(**{name: self.options.get(name) for name in Throttle._fields})
         throttle.check(self.entrant)
+        budget = throttle.budget()
         out = self.options.get("out")
         with nullcontext(out) if out is not None else TemporaryDirectory() as path:
             price = self._price(folder_for(Path(path), self.settings, self.tasks))
-            with claimed(Path(path), self.settings, self.tasks, price, self.collection) as folder:
-                allowance = Allowance(throttle.max_total_tokens, throttle.max_dollars)
-                budget = TokenBudget(
-                    spent_in(folder), allowance, price, throttle.requests_per_minute
-                )
+            listed = self.entrant.price()
+            with claimed(
+                Path(path), self.settings, self.tasks, price, listed, self.collection
+            ) as folder:
+                account = budget.account(price, spent_in(folder), answered=folder.holds_work())
                 try:
-                    await self._play(folder, budget, throttle)
+                    await self._play(folder, account, throttle)
                 except BaseException:
                     with suppress(InputError):  # a full disk must not hide what went wrong first
                         self._conclude(folder, budget)
                     raise
                 return self._conclude(folder, budget)
 
-    async def _play(self, folder: Folder, budget: TokenBudget, throttle: Throttle) -> None:
+    async def _play(self, folder: Folder, account: Account, throttle: Throttle) -> None:
         if left := folder.missing(self.tasks):
             self._write(sample_of(folder), stale=True)  # it stands if this process is killed
             with progress(f"{self.settings.unit.capitalize()}s", len(left)) as advance:
-                await Sitting(folder, self.entrant, budget, advance).play(left, throttle)
+                await Sitting(folder, self.entrant, account, advance).play(left, throttle)
 
     def _write(self, sample: Sample, stale: bool) -> Summary:
         figures, path = self.summarize(sample, stale), sample.folder.path
@@ -114,7 +110,7 @@ class Session(Generic[Summary]):
             write_whole(path / SUMMARY, figures.model_dump_json(indent=2) + "\n", replace=True)
         return figures
 
-    def _conclude(self, folder: Folder, budget: TokenBudget) -> Findings[Summary]:
+    def _conclude(self, folder: Folder, budget: Budget) -> Findings[Summary]:
         sample = sample_of(folder)
         values, done = sample[scale_of(sample, sample.keys).metric].counts, set(sample.keys)
         findings = Findings(

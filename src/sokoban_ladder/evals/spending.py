@@ -3,9 +3,9 @@
 from sokoban_ladder.common.records import Record
 from sokoban_ladder.evals.folder import Folder
 from sokoban_ladder.evals.records import Tasks
+from sokoban_ladder.models.prices import Price
+from sokoban_ladder.models.usage import Usage
 from sokoban_ladder.policies.base import Entrant
-from sokoban_ladder.policies.model.budget import Spent
-from sokoban_ladder.policies.model.prices import Price
 
 PLAN_TOKENS = 150  # a plan with a few words around it
 
@@ -29,7 +29,7 @@ class Forecast(Record):
     spent_dollars: float | None = None
 
 
-def forecast(entrant: Entrant, tasks: Tasks, folder: Folder, price: Price | None) -> Forecast:
+def forecast(entrant: Entrant, tasks: Tasks, folder: Folder, own_price: Price | None) -> Forecast:
     if not (tasks and entrant.lanes):
         return Forecast(episodes=len(tasks))
     first = tasks[0].start(entrant.player)
@@ -38,8 +38,13 @@ def forecast(entrant: Entrant, tasks: Tasks, folder: Folder, price: Price | None
     size = entrant.request_size(first.config, first.observation())
     taken, given = size and requests * size.input_tokens, size and requests * PLAN_TOKENS
     if (spent := spent_in(folder)).tokens:
-        taken, given = (round(requests * it / spent.requests) for it in spent[1:])
+        tokens = spent.input_tokens, spent.output_tokens
+        taken, given = (round(requests * it / (spent.replies or spent.requests)) for it in tokens)
     most = size and size.most_output_tokens and 2 * requests * size.most_output_tokens
+    price, so_far = own_price or entrant.price(), spent.dollars(own_price)
+    dollars = price and size and price.of(taken or 0, given or 0)
+    if so_far:
+        dollars = requests * so_far / (spent.replies or spent.requests)
     return Forecast(
         episodes=len(tasks),
         requests=requests,
@@ -48,20 +53,18 @@ def forecast(entrant: Entrant, tasks: Tasks, folder: Folder, price: Price | None
         output_tokens=given,
         most_output_tokens=most,
         price=price,
-        dollars=price and size and price.of(taken or 0, given or 0),
+        dollars=dollars,
         most_dollars=price and most and price.of(2 * (taken or 0), most),
         measured=spent.tokens > 0,
-        spent_dollars=spent.dollars(price) if spent.tokens else None,
+        spent_dollars=so_far if spent.tokens else None,
     )
 
 
-def spent_in(folder: Folder) -> Spent:
+def spent_in(folder: Folder) -> Usage:
     """All that a folder's tasks have cost, the unfinished ones too."""
     keys = folder.task_keys()
-    return Spent().plus(*(folder.usage(key, folder.record(key)).spent for key in keys))
+    return Usage.total(folder.usage(key, folder.record(key)) for key in keys)
 
 
-def price_of(
-    entrant: Entrant, given: str | tuple[float, float] | None, stored: Price | None
-) -> Price | None:
-    return Price.given(given) if given is not None else stored or entrant.price()
+def price_of(given: str | tuple[float, float] | None, stored: Price | None) -> Price | None:
+    return stored if given is None else Price.given(given)

@@ -21,7 +21,7 @@ COLUMNS = {
     "episodes.csv": [
         *("episode", "seed", "title", "status", "score", "perfectScore", "win", "levelsSolved"),
         *("turns", "fallbackTurns", "requests", "inputTokens", "outputTokens", "latencyMs"),
-        *("pusherScore", "error", *_COSTS, *_UNITS),
+        *("pusherScore", "error", *_COSTS, *_UNITS, "thinkingTokens", "wasted"),
     ],
     "levels.csv": [
         *("episode", "seed", "level", "title", "tier", "optPushes", "optMoves", "outcome", "cause"),
@@ -31,7 +31,7 @@ COLUMNS = {
     "puzzles.csv": [
         *("puzzle", "status", "points", "distance", "most", "pusher", "random", "usable"),
         *("executed", "board", "requests", "inputTokens", "outputTokens", "latencyMs", "error"),
-        *(*_COSTS, "turns", *_UNITS),
+        *(*_COSTS, "turns", *_UNITS, "thinkingTokens", "wasted"),
     ],
     "mistakes.csv": ["task", "kind", "count", "points", "weight", "moves"],
 }
@@ -76,8 +76,8 @@ def _names(key: str) -> dict[str, object]:
 def _task_row(folder: Folder, key: str) -> Row:
     record = folder.record(key)
     usage = folder.usage(key, record)
-    row = _names(key) | usage.as_dict() | {"dollars": usage.spent.dollars(folder.ledger.price)}
-    if usage.requests and not usage.spent.tokens:
+    row = _names(key) | usage.as_dict() | {"dollars": usage.dollars(folder.ledger.price)}
+    if usage.requests and not usage.tokens:
         row |= dict.fromkeys(("inputTokens", "outputTokens", "dollars"))  # unknown, and not 0
     if record is None:
         return row | {"status": "unfinished"}

@@ -1,6 +1,7 @@
 """Figures in words, the same in the terminal and in the reports."""
 
 from collections.abc import Iterator
+from math import isclose
 from typing import NamedTuple
 
 from sokoban_ladder.analysis.diagnosis import Finding
@@ -10,8 +11,8 @@ from sokoban_ladder.evals.comparison import Comparison
 from sokoban_ladder.evals.figures import ExamFigures, Figures, FolderFigures, PointsFigures
 from sokoban_ladder.evals.intervals import Estimate
 from sokoban_ladder.evals.settings import field_of
+from sokoban_ladder.models.prices import dollars_text
 from sokoban_ladder.policies.model.league import on_fallback
-from sokoban_ladder.policies.model.prices import dollars_text
 
 WHOLE, POINTS, PERCENT = ",.0f", ".2f", ".1%"
 STYLES = {"score": WHOLE, "points": POINTS}
@@ -138,17 +139,26 @@ def reply_lines(figures: FolderFigures) -> Iterator[Line]:
 
 def cost_lines(figures: FolderFigures) -> Iterator[Line]:
     tokens = "unknown" if figures.total_tokens is None else f"{figures.total_tokens:,}"
-    guessed = figures.uncounted_requests
-    note = f"; estimated for {guessed:,}, which the provider did not count" if guessed else ""
-    yield Line(
-        "Tokens paid for, in all", tokens, beside=counted(figures.requests, "request") + note
-    )
-    price = f"at {figures.price}" if figures.price else "no price is known; see --price"
+    guessed, wasted = figures.uncounted_requests, figures.wasted_requests
+    notes = [counted(figures.requests, "request")]
+    notes += [f"{wasted:,} gave no reply to play"] * bool(wasted)
+    notes += [f"estimated for {guessed:,}, which the provider did not count"] * bool(guessed)
+    yield Line("Tokens paid for, in all", tokens, beside="; ".join(notes))
+    if figures.thinking_tokens is not None:
+        yield Line("Of those, thinking", f"{figures.thinking_tokens:,}")
     yield Line(
         "Dollars, estimated" if guessed else "Dollars, in all",
         dollars_text(figures.dollars),
-        beside=price if figures.total_tokens else "",
+        beside=_pricing(figures) if figures.total_tokens else "",
     )
+
+
+def _pricing(figures: FolderFigures) -> str:
+    if figures.dollars is None:
+        return "no price is known; see --price"
+    price, tokens = figures.price, (figures.input_tokens or 0, figures.output_tokens or 0)
+    is_flat = price and isclose(price.of(*tokens), figures.dollars)
+    return f"at {price}" if is_flat else "each answer priced as it came"
 
 
 def difference_lines(found: Comparison) -> Iterator[Line]:

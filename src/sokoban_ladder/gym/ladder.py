@@ -18,7 +18,7 @@ from sokoban_ladder.gym.pictures import METADATA, checked_render_mode, picture
 from sokoban_ladder.gym.task import Info, check_options
 from sokoban_ladder.gym.text import AnyText
 from sokoban_ladder.ladder import Ladder, LadderChoice, start_episode
-from sokoban_ladder.policies.model.prompt import observation_text, system_prompt
+from sokoban_ladder.policies.model.prompt import Prompt, observation_text
 from sokoban_ladder.search.tablebase import Tablebase
 
 _MAX_OBSERVATION = 16_384
@@ -63,7 +63,7 @@ class LadderEnv(gymnasium.Env[str, str]):
         )
         config = self._ladder.config(checked_seed(seed), levels)
         self._episode, self._nearest = start_episode(config, Player(kind="llm"), levels), {}
-        info = {"system_prompt": system_prompt(config, "")}
+        info = {"system_prompt": Prompt.of(config).rules}
         return observation_text(self._episode.observation()), info
 
     def step(self, action: str) -> tuple[str, float, bool, bool, Info]:

@@ -2,15 +2,15 @@
 
 from collections.abc import Callable
 from contextlib import AbstractAsyncContextManager
-from typing import Any, NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol, TypeAlias
 
 from sokoban_ladder.common.misses import Miss
 from sokoban_ladder.game.config import Config, Player
 from sokoban_ladder.game.observation import Observation
 from sokoban_ladder.game.plan import Plan
-from sokoban_ladder.policies.model.budget import TokenBudget
-from sokoban_ladder.policies.model.prices import Price
-from sokoban_ladder.policies.model.transcript import Transcript
+from sokoban_ladder.models.budget import Account
+from sokoban_ladder.models.prices import Price
+from sokoban_ladder.models.transcript import Transcript
 
 
 class Decision(NamedTuple):
@@ -26,12 +26,7 @@ class Policy(Protocol):
     async def decide(self, observation: Observation) -> Decision: ...
 
 
-class Seat(Protocol):
-    """An entrant that is ready to play. It is `proven` once it has given a whole answer."""
-
-    proven: bool
-
-    def policy(self, config: Config, transcript: Transcript) -> Policy: ...
+PolicyMaker: TypeAlias = Callable[[Config, Transcript], Policy]
 
 
 class RequestSize(NamedTuple):
@@ -60,8 +55,8 @@ class Entrant(Protocol):
     def price(self) -> Price | None:
         """The listed price of its tokens, if there is one."""
 
-    def seated(self, budget: TokenBudget, proven: bool) -> AbstractAsyncContextManager[Seat]:
-        """Get ready, or raise InputError. `proven` says that it has answered well before."""
+    def connected(self, account: Account) -> AbstractAsyncContextManager[PolicyMaker]:
+        """Get ready to play any number of episodes, or raise InputError."""
 
 
 class Scripted(NamedTuple):

@@ -22,11 +22,11 @@ from sokoban_ladder.game.config import Config, Player
 from sokoban_ladder.game.observation import Observation
 from sokoban_ladder.game.reading import ReplyError
 from sokoban_ladder.game.reply import parse_reply, reply_text
-from sokoban_ladder.policies.base import Decision, Policy
+from sokoban_ladder.models.budget import Account
+from sokoban_ladder.models.exchange import Answer
+from sokoban_ladder.models.transcript import Exchange, RecordedError, Transcript
+from sokoban_ladder.policies.base import Decision, Policy, PolicyMaker
 from sokoban_ladder.policies.fingerprint import fingerprint
-from sokoban_ladder.policies.model.budget import BudgetClosedError, TokenBudget
-from sokoban_ladder.policies.model.exchange import Answer
-from sokoban_ladder.policies.model.transcript import Exchange, RecordedError, Transcript
 
 _SECRET_NAME = re.compile("KEY|TOKEN|SECRET|PASSWORD", re.IGNORECASE)
 _SHORTEST_SECRET = 8
@@ -98,47 +98,41 @@ class CodeEntrant:
     def price(self) -> None:
         return None
 
-    def seated(self, budget: TokenBudget, proven: bool) -> "AbstractAsyncContextManager[_CodeSeat]":
-        return nullcontext(_CodeSeat(self, budget, proven))
+    def connected(self, account: Account) -> AbstractAsyncContextManager[PolicyMaker]:
+        return nullcontext(partial(self._policy, account))
 
-
-@dataclass
-class _CodeSeat:
-    entrant: CodeEntrant
-    budget: TokenBudget
-    proven: bool
-
-    def policy(self, config: Config, transcript: Transcript) -> Policy:
-        if transcript.kept and inspect.isclass(self.entrant.agent):
+    def _policy(self, account: Account, config: Config, transcript: Transcript) -> Policy:
+        if transcript.kept and inspect.isclass(self.agent):
             log.warning(
                 "%s goes on after turn %d with a new instance, which has not seen those turns.",
                 *(transcript.path, transcript.kept[-1].turn),
             )
-        return _CodePolicy(self, config.seed, transcript)
+        return _CodePolicy(self, account, config.seed, transcript)
 
 
 class _CodePolicy:
     """One episode of an agent. Plain code runs in a thread, where it may block or start a loop."""
 
-    def __init__(self, seat: _CodeSeat, seed: int, transcript: Transcript) -> None:
-        self._seat, self._seed, self._transcript = seat, seed, transcript
+    def __init__(
+        self, entrant: CodeEntrant, account: Account, seed: int, transcript: Transcript
+    ) -> None:
+        self._entrant, self._account = entrant, account
+        self._seed, self._transcript = seed, transcript
         self._instance: Any = None
         self._worker = Worker()
         weakref.finalize(self, self._worker.close)
 
     async def decide(self, observation: Observation) -> Decision:
-        request = {"agent": self._seat.entrant.player.label, "observation": observation}
+        request = {"agent": self._entrant.player.label, "observation": observation}
         asked = Exchange(seed=self._seed, turn=observation["turn"], attempt=1, request=request)
-        answer = await self._transcript.answer(asked, partial(self._ask, observation))
-        self._seat.proven = True
+        ask = partial(self._account.spend, partial(self._ask, observation))
+        answer = await self._transcript.answer(asked, ask)
         try:
             return Decision(parse_reply(answer.text))
         except ReplyError as error:
             return Decision(None, (error.miss,))
 
     async def _ask(self, observation: Observation) -> Answer:
-        if reason := self._seat.budget.closed_because:
-            raise BudgetClosedError(reason)
         started = monotonic()
         reply = await self._worker.call(partial(self._call, copy.deepcopy(observation)))
         try:
@@ -152,7 +146,7 @@ class _CodePolicy:
     def _call(self, observation: Observation) -> Any:
         try:
             if self._instance is None:
-                agent = self._seat.entrant.agent
+                agent = self._entrant.agent
                 self._instance = agent() if inspect.isclass(agent) else agent
             return self._instance(observation)
         except (Exception, SystemExit, asyncio.CancelledError) as error:

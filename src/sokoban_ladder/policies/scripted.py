@@ -5,16 +5,16 @@ from contextlib import AbstractAsyncContextManager, nullcontext
 from dataclasses import dataclass
 from functools import partial
 from random import Random
-from typing import Any, Self
+from typing import Any
 
 from sokoban_ladder.common.errors import InputError
 from sokoban_ladder.game.config import Config, Player
 from sokoban_ladder.game.observation import Observation
 from sokoban_ladder.game.plan import MAX_ACTIONS, MAX_SEQ, MovesAction, Plan
-from sokoban_ladder.policies.base import Scripted
+from sokoban_ladder.models.budget import Account
+from sokoban_ladder.models.transcript import Transcript
+from sokoban_ladder.policies.base import PolicyMaker, Scripted
 from sokoban_ladder.policies.baselines import nudger, plan_of, pusher
-from sokoban_ladder.policies.model.budget import TokenBudget
-from sokoban_ladder.policies.model.transcript import Transcript
 from sokoban_ladder.rules.board import read_board
 from sokoban_ladder.rules.moves import after_push, legal_pushes
 
@@ -50,12 +50,11 @@ def _scripts(seed: int) -> dict[str, Script]:
 
 @dataclass
 class ScriptedEntrant:
-    """A scripted policy, by its name. It needs no connection, so it is its own seat."""
+    """A scripted policy, by its name."""
 
     name: str
     label: str | None = None
     lanes = None
-    proven = True
 
     def __post_init__(self) -> None:
         if self.name not in (names := _scripts(0)):
@@ -76,9 +75,9 @@ class ScriptedEntrant:
     def price(self) -> None:
         return None
 
-    def seated(self, budget: TokenBudget, proven: bool) -> AbstractAsyncContextManager[Self]:
-        return nullcontext(self)
+    def connected(self, account: Account) -> AbstractAsyncContextManager[PolicyMaker]:
+        return nullcontext(self._policy)
 
-    def policy(self, config: Config, transcript: Transcript) -> Scripted:
+    def _policy(self, config: Config, transcript: Transcript) -> Scripted:
         transcript.refuse_other(None)
         return Scripted(_scripts(config.seed)[self.name])

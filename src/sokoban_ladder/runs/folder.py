@@ -12,7 +12,7 @@ from sokoban_ladder.common.errors import InputError
 from sokoban_ladder.common.files import MB, read_bytes
 from sokoban_ladder.common.locks import sole_writer
 from sokoban_ladder.game.results import Results
-from sokoban_ladder.policies.model.transcript import TRANSCRIPT
+from sokoban_ladder.models.transcript import TRANSCRIPT
 from sokoban_ladder.runs.files import PAGE, REPLAY, RESULTS
 
 

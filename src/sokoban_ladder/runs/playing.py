@@ -11,10 +11,10 @@ from sokoban_ladder.common.blocking import wait_for
 from sokoban_ladder.common.errors import AbortError, FaultError, InputError
 from sokoban_ladder.game.episode import Episode
 from sokoban_ladder.ladder import Ladder, LadderChoice, start_episode
+from sokoban_ladder.models.budget import Budget
+from sokoban_ladder.models.exchange import NoAnswerError
+from sokoban_ladder.models.transcript import TRANSCRIPT, Transcript
 from sokoban_ladder.policies.agents import Agent, entrant_of
-from sokoban_ladder.policies.model.budget import TokenBudget
-from sokoban_ladder.policies.model.exchange import NoAnswerError
-from sokoban_ladder.policies.model.transcript import TRANSCRIPT, Transcript
 from sokoban_ladder.runner import Listener, play_episode
 from sokoban_ladder.runs.files import Run
 from sokoban_ladder.runs.folder import run_folder
@@ -54,9 +54,11 @@ async def run_async(agent: Agent, **options: Unpack[RunOptions]) -> Run:
         transcript.bind_to_code(entrant.identity(config).get("code_sha256"))
         episode = start_episode(config, entrant.player, levels)
         fault: BaseException | None
-        async with entrant.seated(TokenBudget(), proven=bool(transcript.kept)) as seat:
+        async with entrant.connected(
+            Budget().account(answered=bool(transcript.kept))
+        ) as policy_for:
             try:
-                policy = seat.policy(config, transcript)
+                policy = policy_for(config, transcript)
                 fault = await play_episode(episode, policy, options.get("listener"))
             except asyncio.CancelledError as interrupt:
                 fault = interrupt

@@ -3,9 +3,10 @@
 from contextlib import suppress
 from copy import deepcopy
 
-from sokoban_ladder.policies.model.bodies import read_completion
+from sokoban_ladder.game.config import ModelSettings
+from sokoban_ladder.models.adapters import ADAPTERS
+from sokoban_ladder.models.transcript import TRANSCRIPT, Exchange, Transcript
 from sokoban_ladder.policies.model.prompt import COMPLAINT
-from sokoban_ladder.policies.model.transcript import TRANSCRIPT, Exchange, Transcript
 from sokoban_ladder.runs.files import PAGE, Run
 from sokoban_ladder.viewer.page import replay_page
 from sokoban_ladder.viewer.presentation import Json
@@ -18,19 +19,22 @@ def page_with_words(run: Run) -> tuple[str, bool]:
     said = {(it.turn, it.attempt): it for it in transcript.kept if it.seed in seeds}
     if not said:
         return run.files[PAGE], False
+    model = run.episode.player.model
     presentation: Json = deepcopy(run.presentation) | {"private": True}
     turns = (turn for level in presentation["levels"] for turn in level["turns"])
     for number, turn in enumerate(turns, 1):
-        turn["replies"] = [_reply(said[number, n]) for n in (1, 2) if (number, n) in said]
+        turn["replies"] = [_reply(said[number, n], model) for n in (1, 2) if (number, n) in said]
     return replay_page(presentation), True
 
 
-def _reply(exchange: Exchange) -> Json:
+def _reply(exchange: Exchange, model: ModelSettings | None) -> Json:
     assert exchange.answer
     reply = {"text": exchange.answer.text, "thinking": "", "told": ""}
-    with suppress(ValueError):
-        reply["thinking"] = read_completion(exchange.answer.raw).thinking
+    if adapter := model and ADAPTERS.get(model.name.partition("/")[0]):
+        with suppress(ValueError):
+            reply["thinking"] = adapter.read(exchange.answer.raw).thinking
     with suppress(LookupError, TypeError, ValueError):
-        asked = exchange.request["messages"][-1]["content"] * (exchange.attempt > 1)
+        messages = exchange.request.get("messages") or exchange.request["input"]
+        asked = messages[-1]["content"] * (exchange.attempt > 1)
         reply["told"] = asked[asked.rindex(COMPLAINT) :]
     return reply

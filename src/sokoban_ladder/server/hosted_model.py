@@ -6,8 +6,8 @@ from functools import partial
 from importlib import import_module
 
 from sokoban_ladder.common.errors import InputError
-from sokoban_ladder.policies.model.provider import Provider
-from sokoban_ladder.policies.model.spec import ModelSpec
+from sokoban_ladder.models.client import Client
+from sokoban_ladder.models.config import ModelConfig
 from sokoban_ladder.server.config import GameConfig
 from sokoban_ladder.server.failure import Inconclusive
 from sokoban_ladder.server.model_clock import Clocked
@@ -18,17 +18,16 @@ async def connect_model(config: GameConfig) -> Clocked:
     try:
         spec = _spec(config, endpoint)
         # The SDK takes a second to load, and pings must be answered meanwhile.
-        await asyncio.to_thread(import_module, spec.provider)
+        await asyncio.to_thread(import_module, spec.adapter.sdk.name)
         headers = {"X-Coworld-Player-Slot": "0"} if endpoint else None
-        return Clocked(Provider(spec, headers), config.limits)
+        return Clocked(Client(spec, headers), config.limits)
     except InputError as error:
         raise Inconclusive(f"no model can be asked: {error}, or COWORLD_LLM_ENDPOINT") from None
 
 
-def _spec(config: GameConfig, endpoint: str | None) -> ModelSpec:
+def _spec(config: GameConfig, endpoint: str | None) -> ModelConfig:
     slug, is_claude = config.model, config.model.startswith("anthropic/")
-    # The platform's endpoint refuses to stream.
-    spec = partial(ModelSpec, max_tokens=config.max_output_tokens, extra_body={"stream": None})
+    spec = partial(ModelConfig, max_tokens=config.max_output_tokens)
     if not endpoint:
         # The platform writes a Claude version with a dot, and Anthropic with a hyphen.
         return spec(slug.replace(".", "-") if is_claude else slug)

@@ -12,6 +12,7 @@ from sokoban_ladder.game.history import Turn
 from sokoban_ladder.ladder import start_episode
 from sokoban_ladder.policies.base import Policy, Scripted
 from sokoban_ladder.policies.model.policy import ModelPolicy
+from sokoban_ladder.policies.model.prompt import Prompt
 from sokoban_ladder.policies.scripted import BASELINES
 from sokoban_ladder.rules.level import Level
 from sokoban_ladder.runner import Listener, play_episode
@@ -74,7 +75,7 @@ class Match(Listener):
             return Scripted(BASELINES[registration.scripted])
         if registration.prompt is not None:
             self._model = await connect_model(self._config)
-            return ModelPolicy.of(self._model, self._game, registration.prompt, league=True)
+            return ModelPolicy(self._model, Prompt.of(self._game, registration.prompt, league=True))
         return self.seat.remote
 
     def level_started(self, episode: Episode) -> None:

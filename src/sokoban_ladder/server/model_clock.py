@@ -7,17 +7,11 @@ from math import inf
 from time import monotonic
 
 from sokoban_ladder.common.misses import Miss
-from sokoban_ladder.policies.model.exchange import (
-    Answer,
-    Model,
-    NoAnswerError,
-    RejectedError,
-    Request,
-)
+from sokoban_ladder.models.exchange import Answer, Model, NoAnswerError, RejectedError, Request
 from sokoban_ladder.policies.model.league import Limits
-from sokoban_ladder.policies.model.pace import Pace
 from sokoban_ladder.server.failure import Inconclusive
 from sokoban_ladder.server.outages import Outages
+from sokoban_ladder.server.pace import Pace
 
 PLATFORM_REQUESTS_A_MINUTE = 30
 OUTAGE_TURNS = 3
@@ -79,7 +73,7 @@ class Clocked:
 
     async def _send(self, request: Request) -> Answer | None:
         self._miss, self._trouble = Miss.LATE, _SILENCE
-        seconds = min(self._limits.of(request), self._turn_ends - monotonic())
+        seconds = min(self._limits.of(request.attempt), self._turn_ends - monotonic())
         if seconds <= 0:
             return None
         self._pace.count()

@@ -16,13 +16,12 @@ from sokoban_ladder.common.files import write_whole
 from sokoban_ladder.common.prose import without_thinking
 from sokoban_ladder.common.protocol import MAX_PROMPT
 from sokoban_ladder.common.records import Record
-from sokoban_ladder.policies.model.budget import BudgetClosedError, TokenBudget
-from sokoban_ladder.policies.model.connection import Connection
-from sokoban_ladder.policies.model.exchange import Message, Request
+from sokoban_ladder.models.budget import Account, BudgetClosedError, Cost
+from sokoban_ladder.models.connection import Connection
+from sokoban_ladder.models.exchange import Message, Request
+from sokoban_ladder.models.transcript import TRANSCRIPT, Transcript
 from sokoban_ladder.policies.model.prompt import tidy
 from sokoban_ladder.policies.model.spec import ModelSpec
-from sokoban_ladder.policies.model.transcript import TRANSCRIPT, Transcript
-from sokoban_ladder.tuning.purse import Cost, Purse
 from sokoban_ladder.tuning.trials import OutOfBudgetError
 
 TRIES = 3
@@ -49,7 +48,7 @@ def coach_for(
 ) -> ModelSpec:
     """The coach: on the player's server if it speaks that protocol, and with none of its limits."""
     coach = ModelSpec(model or player.model, base_url=base_url, api_key_env=api_key_env)
-    if base_url or coach.provider != player.provider:
+    if base_url or coach.adapter.sdk != player.adapter.sdk:
         return coach
     extra = player.extra_body or {}
     return replace(
@@ -69,7 +68,7 @@ class Coach:
     spec: ModelSpec
     rules: str
     path: Path
-    purse: Purse
+    account: Account
 
     def rewrite(self, prompt: str, feedback: Sequence[Mapping[str, Any]], kept: Cost) -> Proposal:
         task = InstructionProposalSignature.prompt_renderer(
@@ -83,9 +82,9 @@ class Coach:
         place = self.path / sha256(task.encode()).hexdigest()[:16]
         if (place / PROPOSAL).exists():
             return Proposal.model_validate_json((place / PROPOSAL).read_bytes())
-        with self.purse.spending(self.purse.coach, kept) as budget:
+        with self.account.budget.keeping(kept):
             try:
-                proposal = wait_for(self._ask(task, Transcript(place / TRANSCRIPT), budget))
+                proposal = wait_for(self._ask(task, Transcript(place / TRANSCRIPT)))
             except BudgetClosedError:
                 raise OutOfBudgetError from None
             except (FaultError, AbortError) as error:
@@ -95,25 +94,30 @@ class Coach:
             log.warning("The coach's answer could not be used: %s.", proposal.problem)
         return proposal
 
-    async def _ask(self, task: str, transcript: Transcript, budget: TokenBudget) -> Proposal:
-        messages: tuple[Message, ...] = (Message("user", task),)
-        async with Connection(self.spec, budget, proven=True) as connection:
+    async def _ask(self, task: str, transcript: Transcript) -> Proposal:
+        messages: tuple[Message, ...] = (Message.user(task),)
+        async with Connection(self.spec, self.account) as connection:
             model = connection.model(transcript)
             for attempt in range(1, TRIES + 1):
-                answer = await model.ask(Request(1, attempt, _BRIEF + self.rules, messages))
+                request = Request(1, attempt, _BRIEF + self.rules, messages, is_whole=_is_fenced)
+                answer = await model.ask(request)
                 said = without_thinking(answer.text).strip()
                 if answer.miss or not said:
                     return Proposal(problem=answer.miss.words if answer.miss else "no text")
                 if not (proposal := _read(said, is_first=attempt == 1)).problem:
                     break
                 complaint = f"That cannot be used: {proposal.problem}. Write the strategy again."
-                messages = (messages[0], Message("assistant", said), Message("user", complaint))
+                messages = (messages[0], Message.assistant(said), Message.user(complaint))
         return proposal
+
+
+def _is_fenced(said: str) -> bool:
+    return without_thinking(said).count("```") == 2
 
 
 def _read(said: str, is_first: bool) -> Proposal:
     """A coach that has been told of the form and still ignores it is read as `gepa` reads one."""
-    if is_first and said.count("```") != 2:
+    if is_first and not _is_fenced(said):
         return Proposal(problem="the strategy must stand alone in one block of three backticks")
     prompt = tidy(InstructionProposalSignature.output_extractor(said)["new_instruction"])
     if not 0 < len(prompt) <= MAX_PROMPT:

@@ -11,10 +11,10 @@ from sokoban_ladder.common.files import MB, read_bytes, write_whole
 from sokoban_ladder.common.records import Record, first_problem
 from sokoban_ladder.evals.intervals import Estimate
 from sokoban_ladder.evals.settings import Settings
-from sokoban_ladder.policies.model.budget import Spent
-from sokoban_ladder.policies.model.prices import Price
-from sokoban_ladder.policies.model.transcript import TRANSCRIPT, Transcript
-from sokoban_ladder.tuning.purse import Sizes
+from sokoban_ladder.models.prices import Price
+from sokoban_ladder.models.transcript import TRANSCRIPT, Transcript
+from sokoban_ladder.models.usage import Usage
+from sokoban_ladder.tuning.sizes import Sizes
 
 NOTEBOOK, CANDIDATES, COACH, FINAL = "tune.json", "candidates", "coach", "final"
 
@@ -70,10 +70,10 @@ class Notebook(Record):
         except ValidationError as error:
             problem = first_problem(error)
             raise InputError(f"{file}: damaged, or a newer release's ({problem})") from None
-        if not _holds_answers(folder / CANDIDATES):
+        if not holds_answers(folder / CANDIDATES):
             return self
         differences = stored.player.differences(self.player)
-        if _holds_answers(folder / COACH):
+        if holds_answers(folder / COACH):
             differences += [f"the coach's {it}" for it in stored.coach.differences(self.coach)]
         if differences:
             raise InputError(
@@ -89,11 +89,9 @@ def _transcripts(folder: Path) -> Iterable[Transcript]:
     return map(Transcript, folder.rglob(TRANSCRIPT))
 
 
-def _holds_answers(folder: Path) -> bool:
+def holds_answers(folder: Path) -> bool:
     return any(it.kept for it in _transcripts(folder))
 
 
-def spent_under(*folders: Path) -> Spent:
-    return Spent.on(
-        answer for folder in folders for it in _transcripts(folder) for answer in it.paid
-    )
+def spent_under(*folders: Path) -> Usage:
+    return Usage.total(it.usage for folder in folders for it in _transcripts(folder))

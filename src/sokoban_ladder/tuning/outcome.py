@@ -13,8 +13,8 @@ from sokoban_ladder.evals.intervals import Estimate
 from sokoban_ladder.evals.metrics import sample_of
 from sokoban_ladder.evals.report import write_page
 from sokoban_ladder.evals.session import REPORT, SUMMARY
+from sokoban_ladder.models.budget import Budget
 from sokoban_ladder.tuning.notebook import FINAL, Candidate, Notebook
-from sokoban_ladder.tuning.purse import Purse
 
 BEST = "best.txt"
 
@@ -51,7 +51,7 @@ class Point(NamedTuple):
 
 
 def conclude(
-    path: Path, notebook: Notebook, purse: Purse, confirm: list[str], is_over: bool
+    path: Path, notebook: Notebook, budget: Budget, confirm: list[str], is_over: bool
 ) -> Outcome:
     """The outcome, written to the folder. `is_over` is false if the tuning was stopped."""
     verdict: Verdict | None = "cannot tell" if is_over and not notebook.leader else None
@@ -75,15 +75,15 @@ def conclude(
         best=(notebook.finalist or 0) if verdict == "better" else 0,
         steps=notebook.steps,
         ending=notebook.ending if is_over else "",
-        requests=int(purse.spent.requests),
-        total_tokens=purse.player.spent.tokens + purse.coach.spent.tokens,
-        dollars=purse.dollars,
+        requests=int(budget.spent.requests),
+        total_tokens=int(budget.spent.tokens),
+        dollars=budget.dollars,
         candidates=notebook.candidates,
         before=figures[0],
         after=figures[1],
         confirm=confirm if verdict == "better" else [],
     )
-    _write(path, outcome, notebook, purse.in_words)
+    _write(path, outcome, notebook, budget.in_words)
     return outcome
 
 

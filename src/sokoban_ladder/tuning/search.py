@@ -10,7 +10,7 @@ from gepa.core.adapter import EvaluationBatch
 from sokoban_ladder.evals.puzzles import Graded
 from sokoban_ladder.game.config import TURN_MOVES
 from sokoban_ladder.levels.puzzles import Series
-from sokoban_ladder.tuning.purse import Sizes
+from sokoban_ladder.tuning.sizes import Sizes
 
 TRAINING_PUZZLES = 10_000  # each is made only when it is drawn
 _PART = "strategy"

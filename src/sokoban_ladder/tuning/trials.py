@@ -17,10 +17,10 @@ from sokoban_ladder.evals.records import Broken
 from sokoban_ladder.evals.settings import Settings
 from sokoban_ladder.game.plan import Plan
 from sokoban_ladder.levels.board import Board
+from sokoban_ladder.models.budget import Account, Cost
+from sokoban_ladder.models.transcript import Transcript
 from sokoban_ladder.policies.model.entrant import ModelEntrant
 from sokoban_ladder.policies.model.policy import read_answer
-from sokoban_ladder.policies.model.transcript import Transcript
-from sokoban_ladder.tuning.purse import Cost, Purse
 
 _ROUNDS = 3  # of asking again for the puzzles that the provider broke
 _QUOTED = 2000  # characters from the end of a reply
@@ -32,12 +32,12 @@ class OutOfBudgetError(Exception):
 
 @dataclass
 class Trial:
-    """A prompt's folder, and the purse that pays for it."""
+    """A prompt's folder, and the account that pays for it."""
 
     path: Path
     entrant: ModelEntrant
     settings: Settings
-    purse: Purse
+    account: Account
     concurrency: int | None
     show: Advance
 
@@ -47,19 +47,21 @@ class Trial:
         folder.settings = self.settings
         return [it for task in tasks if isinstance(it := folder.record(task.key), Graded)]
 
-    def play(self, tasks: Sequence[PuzzleTask], kept: Cost, proven: bool) -> list[Graded]:
+    def play(self, tasks: Sequence[PuzzleTask], kept: Cost) -> list[Graded]:
         """Every task's record. A provider's failure is never a result: it raises AbortError."""
-        with claimed(self.path, self.settings, tasks, self.purse.player.price) as folder:
+        with claimed(
+            self.path, self.settings, tasks, self.account.price, self.entrant.price()
+        ) as folder:
             left = folder.missing(tasks)
             for _ in range(_ROUNDS):
                 if not left:
                     break
-                with self.purse.spending(self.purse.player, kept) as budget:
-                    sitting = Sitting(folder, self.entrant, budget, self.show, proven)
+                with self.account.budget.keeping(kept):
+                    sitting = Sitting(folder, self.entrant, self.account, self.show)
                     wait_for(sitting.play(left, Throttle(self.concurrency)))
-                left = folder.missing(tasks)
-                if left and budget.closed_because:
-                    break
+                    left = folder.missing(tasks)
+                    if self.account.budget.closed_because:
+                        break
             errors = [
                 it.error for task in left if isinstance(it := folder.record(task.key), Broken)
             ]

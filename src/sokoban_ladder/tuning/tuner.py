@@ -4,9 +4,11 @@ import logging
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from math import inf
 from pathlib import Path
 from typing import Any
 
+from sokoban_ladder.common.errors import InputError
 from sokoban_ladder.common.files import write_whole
 from sokoban_ladder.common.progress import Advance
 from sokoban_ladder.evals.figures import headline
@@ -14,13 +16,14 @@ from sokoban_ladder.evals.folder import Folder
 from sokoban_ladder.evals.metrics import sample_of
 from sokoban_ladder.evals.puzzles import Graded, PuzzleTask
 from sokoban_ladder.levels.puzzles import Series
-from sokoban_ladder.policies.model.budget import Spent
+from sokoban_ladder.models.budget import Account, Cost
+from sokoban_ladder.models.usage import Usage
 from sokoban_ladder.policies.model.entrant import ModelEntrant
 from sokoban_ladder.policies.model.spec import ModelSpec
 from sokoban_ladder.tuning.coach import Coach
 from sokoban_ladder.tuning.notebook import CANDIDATES, FINAL, Candidate, Notebook
-from sokoban_ladder.tuning.purse import MOST_FINAL, PROBE, Cost, Purse, Sizes
 from sokoban_ladder.tuning.search import search
+from sokoban_ladder.tuning.sizes import MOST_FINAL, PROBE, Sizes
 from sokoban_ladder.tuning.trials import OutOfBudgetError, Trial
 
 MOST_IDLE_STEPS, MOST_UNUSABLE_STEPS = 8, 3  # since the coach last wrote something new
@@ -42,7 +45,7 @@ class Tuner:
     notebook: Notebook
     player: ModelSpec
     coach: Coach
-    purse: Purse
+    account: Account
     concurrency: int | None
     show: Advance
     _step: int = 0
@@ -67,7 +70,11 @@ class Tuner:
         if not (leader := self.notebook.leader) or self.notebook.pairs:
             return None
         kept = self._kept(leader.prompt)
-        return None if self.purse.left.pays_for(kept) >= 0.5 else self.purse.spent.plus(kept)
+        return (
+            None
+            if self.account.budget.left.pays_for(kept) >= 0.5
+            else self.account.budget.spent.plus(kept)
+        )
 
     def _search(self) -> str:
         start = self.player.prompt
@@ -84,8 +91,10 @@ class Tuner:
     def _probe(self) -> Sizes:
         """Share out the budget by what the starting prompt's first puzzles cost."""
         start, tasks = self.player.prompt, self._tasks(Series.CHOOSING, range(PROBE))
-        self._measure(start, self._trial(start).play(tasks, Cost(), proven=False))
-        sizes = Sizes.for_budget(self.purse.limit.pays_for(self._each[start]))
+        self._measure(start, self._trial(start).play(tasks, Cost()))
+        if (puzzles := self.account.budget.limit.pays_for(self._each[start])) == inf:
+            raise InputError("these answers cost nothing, so give `max_requests=`")
+        sizes = Sizes.for_budget(puzzles)
         self._note(sizes=sizes)
         return sizes
 
@@ -93,9 +102,9 @@ class Tuner:
         trial, tasks = self._trial(prompt), self._tasks(series, numbers)
         if missing := len(tasks) - len(records := trial.graded(tasks)):
             kept = self._kept(prompt)
-            if self.purse.left.plus(kept, -1).pays_for(self._cost_of(prompt)) < missing:
+            if self.account.budget.left.plus(kept, -1).pays_for(self._cost_of(prompt)) < missing:
                 raise OutOfBudgetError
-            records = trial.play(tasks, kept, proven=True)
+            records = trial.play(tasks, kept)
         if series is Series.CHOOSING or prompt not in self._each:
             self._measure(prompt, records)
         if series is Series.CHOOSING:
@@ -140,7 +149,7 @@ class Tuner:
                     "%s has %.2f points on the choosing puzzles (%s).",
                     name,
                     points.mean,
-                    self.purse.in_words,
+                    self.account.budget.in_words,
                 )
         if all(it.analysis.points == it.analysis.most for it in records):
             raise _SearchOverError("a prompt earned every point on the choosing puzzles")
@@ -161,12 +170,12 @@ class Tuner:
             begun = max(len(Folder(it.path).ledger.tasks) for it in trials.values()) - pairs
             pair = Cost().plus(self._each[self.player.prompt]).plus(self._each[finalist.prompt])
             # Half of what is affordable at a time, so that dearer answers leave no half pairs.
-            affordable = min(self.purse.left.pays_for(pair), 2 * _PAIRS_AT_ONCE)
+            affordable = min(self.account.budget.left.pays_for(pair), 2 * _PAIRS_AT_ONCE)
             if not (tasks := ahead[: begun or max(0, int(affordable + 1) // 2)]):
                 break
             with suppress(OutOfBudgetError):
                 for prompt, trial in trials.items():
-                    self._measure(prompt, trial.play(tasks, Cost(), proven=True))
+                    self._measure(prompt, trial.play(tasks, Cost()))
             pairs += len(tasks)
             if any(len(trial.graded(tasks)) < len(tasks) for trial in trials.values()):
                 break
@@ -191,7 +200,7 @@ class Tuner:
             path or self.path / CANDIDATES / str(self._candidate(prompt, None).number),
             ModelEntrant(replace(self.player, prompt=prompt)),
             self.notebook.player.model_copy(update={"prompt": prompt}),
-            self.purse,
+            self.account,
             self.concurrency,
             lambda done, note="": self._report(),
         )
@@ -201,7 +210,7 @@ class Tuner:
         return [PuzzleTask(settings.seed or 0, number, settings.hide, series) for number in numbers]
 
     def _measure(self, prompt: str, records: Sequence[Graded]) -> None:
-        whole = self.purse.player.cost_of(Spent().plus(*(it.usage.spent for it in records)))
+        whole = self.account.cost_of(Usage.total(it.usage for it in records))
         self._each[prompt] = Cost().plus(whole, 1 / len(records))
 
     def _cost_of(self, prompt: str) -> Cost:
@@ -222,5 +231,7 @@ class Tuner:
     def _report(self) -> None:
         means = [it.points.mean or 0 for it in self.notebook.candidates if it.points]
         best = f"; best {max(means):.2f} points, from {means[0]:.2f}" if means else ""
-        share = 1 / (self.purse.limit.pays_for(self.purse.spent) or 1)
-        self.show(min(100, round(100 * share)), f"{self._doing}; {self.purse.in_words}{best}")
+        share = 1 / (self.account.budget.limit.pays_for(self.account.budget.spent) or 1)
+        self.show(
+            min(100, round(100 * share)), f"{self._doing}; {self.account.budget.in_words}{best}"
+        )

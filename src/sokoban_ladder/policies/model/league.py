@@ -1,20 +1,10 @@
 """The league's time limits, and their rehearsal off the platform."""
 
-import asyncio
-import logging
 from dataclasses import dataclass
 
-from sokoban_ladder.common.misses import Miss
 from sokoban_ladder.common.text import counted
-from sokoban_ladder.policies.model.exchange import (
-    Answer,
-    CrowdedError,
-    Model,
-    Request,
-    SilenceError,
-)
 
-log = logging.getLogger(__name__)
+_RESERVE = 0.5  # seconds of a turn that the league's player keeps for sending its plan
 
 
 @dataclass(frozen=True)
@@ -26,62 +16,32 @@ class Limits:
     retry: float = 3
     spacing: float = 2.6
 
-    def of(self, request: Request) -> float:
-        return self.first_request if request.attempt == 1 else self.retry
+    def of(self, attempt: int) -> float:
+        return self.first_request if attempt == 1 else self.retry
 
 
-class Rehearsal:
-    """The league's limits on the model's own time, for any number of episodes at once.
+class TurnClock:
+    """The time that the league's player would have left, by the model's own latencies alone.
 
-    The league sends one request at a time, so an answer is late only if it was alone in flight.
-    Requests start one at a time, and each quick answer lets one more go together. A late one that
-    had company is thrown away, and halves that number for good: so few are ever thrown away that
-    no model gains from the second chance.
+    Its pause between turns comes out of the next turn's time, and so does a first request.
     """
 
-    def __init__(self, model: Model, limits: Limits) -> None:
-        self._model, self._limits = model, limits
-        self._width, self._may_widen = 1, True
-        self._company: dict[object, int] = {}  # for each request in flight, the most beside it
-        self._abandoned = False  # the server may still be busy with a request that we gave up
-        self._door, self._landed = asyncio.Lock(), asyncio.Event()
+    def __init__(self, limits: Limits | None = None) -> None:
+        self._limits = limits or Limits()
+        self._used = self._limits.spacing  # by the turn's requests; no pause precedes the first
+        self._pause = self._allowed = 0.0
 
-    async def ask(self, request: Request) -> Answer:
-        async with self._door:
-            while len(self._company) >= self._width:
-                self._landed.clear()
-                await self._landed.wait()
-        ticket, others = object(), len(self._company)
-        self._company = {it: max(most, others) for it, most in self._company.items()}
-        self._company[ticket] = others
-        try:
-            return self._timed(request, await self._model.ask(request), ticket)
-        except SilenceError as silence:
-            self._abandoned = True
-            self._raise_if_crowded(self._company[ticket], silence.wasted)
-            raise
-        finally:
-            del self._company[ticket]
-            self._landed.set()
+    def seconds_for(self, attempt: int) -> float:
+        limits = self._limits
+        if attempt == 1:
+            self._pause, self._used = max(0, limits.spacing - self._used), 0
+        left = round(limits.turn - _RESERVE - self._pause - self._used, 3)
+        self._allowed = max(0, min(limits.of(attempt), left))
+        return self._allowed
 
-    def _timed(self, request: Request, answer: Answer, ticket: object) -> Answer:
-        share = answer.latency_ms / 1000 / self._limits.of(request)
-        others, self._abandoned = self._company[ticket] or int(self._abandoned), False
-        if share > 1:
-            self._raise_if_crowded(others, answer)
-            return answer.model_copy(update={"miss": Miss.LATE, "cramped": False})
-        if self._may_widen and share < 2 / 3:
-            self._width = max(self._width, self._company[ticket] + 2)
-        return answer
-
-    def _raise_if_crowded(self, others: int, answer: Answer | None) -> None:
-        if not others:
-            return
-        self._may_widen = False
-        if (half := (others + 1) // 2) < self._width:
-            self._width = half
-            log.info("An answer was late among others. From now on: %d at a time.", half)
-        raise CrowdedError("late among other requests", wasted=answer)
+    def count(self, seconds: float) -> None:
+        """The league does not wait for a late answer."""
+        self._used += min(seconds, self._allowed)
 
 
 def on_fallback(turns: int, league: bool, fallback: str | None, is_exam: bool = False) -> str:

@@ -1,8 +1,10 @@
 """What the model is told."""
 
 import json
+from hashlib import sha256
 from pathlib import Path
 from string import Template
+from typing import NamedTuple, Self
 
 from sokoban_ladder.common.errors import InputError
 from sokoban_ladder.common.files import MB, read_text
@@ -13,7 +15,7 @@ from sokoban_ladder.game.config import Config
 from sokoban_ladder.game.observation import Observation
 from sokoban_ladder.game.plan import MAX_ACTIONS, MAX_NOTES, MAX_SAY, MAX_SEQ, MAX_TIMES
 from sokoban_ladder.game.reply import LEAGUE_REPLY_BYTES
-from sokoban_ladder.policies.model.exchange import Message, Request
+from sokoban_ladder.models.exchange import Message, Request
 
 _HINTS = {
     "dead_squares": (
@@ -34,29 +36,57 @@ _READ_IN_LEAGUE = (
     "Reply with the JSON object alone, with no text before or after it."
     f" Only the first {LEAGUE_REPLY_BYTES} bytes of the reply are read."
 )
+_GUIDANCE = (
+    "# Guidance from your operator\n"
+    "Follow this where you can. If it conflicts with the rules, the rules come first.\n"
+    "{strategy}\n\n# The observation\n"
+)
 COMPLAINT = "Your reply could not be used"
 _ECHOED = 4096  # characters of an unusable reply; all of it might overflow a small context
 
 _SYSTEM = Template(Path(__file__).with_name("system.txt").read_text(encoding="utf-8").strip())
 
 
-def system_prompt(
-    config: Config, strategy: str, league: bool = False, rules: str | None = None
-) -> str:
-    """The rules, ours unless the user brings a text, and then the user's strategy."""
-    rules = rules or _SYSTEM.substitute(
-        turn_moves=config.turn_moves,
-        turns=config.level_turn_cap,
-        budget=config.step_budget,
-        hints="".join(text for hint, text in _HINTS.items() if hint not in config.hide),
-        reading=_READ_IN_LEAGUE if league else _READ_WHOLE,
-        max_actions=MAX_ACTIONS,
-        max_times=MAX_TIMES,
-        max_seq=MAX_SEQ,
-        max_say=MAX_SAY,
-        max_notes=MAX_NOTES,
-    )
-    return f"{rules}\n\n# Your strategy\n{strategy}" if strategy else rules
+class Prompt(NamedTuple):
+    """All that a model is told but the observation: the rules, and a user's strategy."""
+
+    rules: str
+    strategy: str = ""
+    league: bool = False
+
+    @classmethod
+    def of(
+        cls, config: Config, strategy: str = "", league: bool = False, rules: str | None = None
+    ) -> Self:
+        """With our rules, which say how replies are really read, unless the user brings a text."""
+        rules = rules or _SYSTEM.substitute(
+            turn_moves=config.turn_moves,
+            turns=config.level_turn_cap,
+            budget=config.step_budget,
+            hints="".join(text for hint, text in _HINTS.items() if hint not in config.hide),
+            reading=_READ_IN_LEAGUE if league else _READ_WHOLE,
+            max_actions=MAX_ACTIONS,
+            max_times=MAX_TIMES,
+            max_seq=MAX_SEQ,
+            max_say=MAX_SAY,
+            max_notes=MAX_NOTES,
+        )
+        return cls(rules, strategy, league)
+
+    @property
+    def sha256(self) -> str:
+        """A hash of all the words but the strategy's."""
+        heading = _GUIDANCE if self.league and self.strategy else ""
+        return sha256((self.rules + heading).encode()).hexdigest()
+
+    def request(self, observation: Observation) -> Request:
+        """A turn's first request. The league puts a strategy in the user's message."""
+        system, question = self.rules, observation_text(observation)
+        if self.strategy and self.league:
+            question = _GUIDANCE.format(strategy=self.strategy) + question
+        elif self.strategy:
+            system += f"\n\n# Your strategy\n{self.strategy}"
+        return Request(observation["turn"], 1, system, (Message.user(question),))
 
 
 def observation_text(observation: Observation) -> str:
@@ -66,21 +96,15 @@ def observation_text(observation: Observation) -> str:
     return "{" + ",\n".join(f'"{key}": {value}' for key, value in fields.items()) + "}"
 
 
-def first_request(system: str, observation: Observation) -> Request:
-    return Request(
-        observation["turn"], 1, system, (Message("user", observation_text(observation)),)
-    )
-
-
 def retry_request(first: Request, answer: str, problem: str | None) -> Request:
     """With no problem to name, no answer came, and the same question is asked again."""
     (question,) = messages = first.messages
     if problem:
         complaint = f"{COMPLAINT}: {problem}. Reply again with the JSON object alone."
         if shown := without_thinking(answer)[-_ECHOED:].strip():
-            messages = (question, Message("assistant", shown), Message("user", complaint))
+            messages = (question, Message.assistant(shown), Message.user(complaint))
         else:  # providers refuse an empty assistant message
-            messages = (Message("user", f"{question.content}\n\n{complaint}"),)
+            messages = (Message.user(*question.parts, complaint),)
     return first._replace(attempt=2, messages=messages)
 
 

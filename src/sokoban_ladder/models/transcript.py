@@ -11,10 +11,13 @@ from pydantic import Field, ValidationError
 from sokoban_ladder.common.errors import AbortError, InputError
 from sokoban_ladder.common.records import Record
 from sokoban_ladder.common.text import encodable
-from sokoban_ladder.policies.model.exchange import Answer, NoAnswerError
+from sokoban_ladder.models.config import STREAM_FIELDS
+from sokoban_ladder.models.exchange import FAILURES, Answer, NoAnswerError
+from sokoban_ladder.models.usage import Usage
 
 TRANSCRIPT = "transcript.jsonl"
 GRACE_SECONDS = 5
+_CONVERSATION = ("", "system", "messages", "instructions", "input", "observation")
 
 
 class RecordedError(Exception):
@@ -24,7 +27,7 @@ class RecordedError(Exception):
 class Exchange(Record):
     """One line: a request with its `answer`, or with an `error` and what that `wasted`."""
 
-    version: Literal[1, 2] = 2
+    version: Literal[1, 2, 3] = 3
     seed: int | None = None
     code_sha256: str | None = Field(None, exclude_if=lambda it: it is None)
     turn: int
@@ -33,6 +36,11 @@ class Exchange(Record):
     answer: Answer | None = None
     error: str | None = None
     wasted: Answer | None = None
+
+
+def _question(exchange: Exchange) -> dict[str, Any]:
+    """A request, without the fields that only say how its answer travels."""
+    return {name: it for name, it in exchange.request.items() if name not in STREAM_FIELDS}
 
 
 class Transcript:
@@ -57,7 +65,7 @@ class Transcript:
         """The exchanges to go on from. None, if all may be down to a setting of the server's."""
         answered = [it for it in self.exchanges if it.answer]
         sound = next(
-            (n for n, it in enumerate(answered) if it.answer and not it.answer.cramped), -1
+            (n for n, it in enumerate(answered) if it.answer and not it.answer.server_suspected), -1
         )
         if sound < 0:
             return []
@@ -65,14 +73,17 @@ class Transcript:
         return answered[max(openings, default=0) :]
 
     @property
-    def paid(self) -> list[Answer]:
-        return [answer for it in self.exchanges if (answer := it.answer or it.wasted)]
+    def usage(self) -> Usage:
+        """All that was paid for. An answer that is not played, and will not be, is wasted."""
+        replies = {id(it) for it in self.played or (each.answer for each in self.kept)}
+        paid = (answer for it in self.exchanges if (answer := it.answer or it.wasted))
+        return Usage.total(Usage.of(it, wasted=id(it) not in replies) for it in paid)
 
     async def answer(self, asked: Exchange, ask: Callable[[], Awaitable[Answer]]) -> Answer:
         """The answer on record for this very request, or else a new one."""
         earlier = self._earlier.pop((asked.turn, asked.attempt), None)
         if earlier and earlier.answer:
-            if earlier.request != asked.request:
+            if _question(earlier) != _question(asked):
                 self.refuse_other(asked)
             answer = earlier.answer
         else:
@@ -92,8 +103,9 @@ class Transcript:
     async def _ask(self, asked: Exchange, ask: Callable[[], Awaitable[Answer]]) -> Answer:
         try:
             answer = await ask()
-        except NoAnswerError as error:
-            await self._add(asked, error=str(error), wasted=error.wasted)
+        except FAILURES as error:
+            if error.wasted or isinstance(error, NoAnswerError):
+                await self._add(asked, error=str(error), wasted=error.wasted)
             raise
         except RecordedError as error:
             await self._add(asked, error=encodable(str(error)))
@@ -120,9 +132,9 @@ class Transcript:
         elif asked and asked.seed != first.seed:
             what = f"seed ({first.seed})"
         elif asked:
-            names = first.request | asked.request
-            name = next((it for it in names if first.request.get(it) != asked.request.get(it)), "")
-            what = "prompt or ladder" if name in ("", "system", "messages", "observation") else name
+            old, new = _question(first), _question(asked)
+            name = next((it for it in old | new if old.get(it) != new.get(it)), "")
+            what = "prompt" if name in _CONVERSATION else name
         raise InputError(
             f"{self.path} holds the answers for another {what};"
             " use the same settings to go on from it, or choose another `out=`"

@@ -30,10 +30,10 @@ def claude_named(name: str) -> Claude:
     if version == (4, 6):
         return Claude(128_000, has_xhigh=False)
     off: str | None = "disabled"
-    if line in ("fable", "mythos") or (line == "opus" and version >= (5, 5)):
+    if (line, version) == ("sonnet", (5, 5)):
+        off = "between_tools"  # no other model takes it
+    elif line in ("fable", "mythos") or (line in ("opus", "sonnet") and version >= (5, 5)):
         off = None
-    elif line == "sonnet" and version >= (5, 5):
-        off = "between_tools"
     return Claude(128_000, off=off, has_temperature=False)
 
 

@@ -1,0 +1,150 @@
+"""Anthropic's Messages API."""
+
+import json
+from collections.abc import AsyncGenerator
+from typing import TYPE_CHECKING, Any
+
+from pydantic import BaseModel
+
+from sokoban_ladder.models.adapters.base import (
+    Completion,
+    Counts,
+    Json,
+    Sampling,
+    Sdk,
+    messages_of,
+)
+from sokoban_ladder.models.adapters.claude import claude_named, thinking_fields
+from sokoban_ladder.models.exchange import Image, Request
+
+if TYPE_CHECKING:
+    from httpx2 import Response
+
+
+class AnthropicMessages:
+    sdk = Sdk("anthropic", "AsyncAnthropic", "https://api.anthropic.com", wants_v1=False)
+    path = "/v1/messages"
+    efforts: tuple[str, ...] = ("none", "low", "medium", "high", "xhigh", "max")
+    max_temperature = 1.0
+    timeout = 600.0  # it sends pings while the model thinks
+
+    def body(self, sampling: Sampling, request: Request) -> Json:
+        limit = sampling.max_tokens or claude_named(sampling.name).max_tokens  # it needs a figure
+        return {
+            "model": sampling.name,
+            "temperature": sampling.temperature,
+            "max_tokens": limit,
+            **thinking_fields(sampling.name, sampling.effort, limit, sampling.temperature),
+            "stream": True,
+            "system": request.system,
+            "messages": messages_of(request, "text", _image),
+        }
+
+    def stream(self, response: "Response", client: Any) -> "_Stream":
+        return _Stream(response, client)
+
+    def read(self, body: Any) -> Completion:
+        message = _Message.model_validate(body)
+        blocks = message.content or []
+        if isinstance(blocks, str):
+            blocks = [_Block(text=blocks)]
+        explanation = message.stop_details and message.stop_details.explanation
+        return Completion(
+            text="".join(it.text or "" for it in blocks if it.type == "text"),
+            thinking="".join(it.thinking or "" for it in blocks),
+            refusal=(explanation or "") if message.stop_reason == "refusal" else "",
+            tool_calls="\n".join(
+                f"{it.name}({json.dumps(it.input)})" for it in blocks if it.type == "tool_use"
+            ),
+            stop_reason=message.stop_reason,
+            counts=(message.usage or _Usage()).counts(),
+            error=message.error,
+        )
+
+
+def _image(image: Image) -> Json:
+    source = {"type": "base64", "media_type": image.media_type, "data": image.base64}
+    return {"type": "image", "source": source}
+
+
+class _Stream:
+    def __init__(self, response: "Response", client: Any) -> None:
+        from anthropic import AsyncMessageStream, AsyncStream, not_given
+        from anthropic.types import RawMessageStreamEvent
+
+        event_type: Any = RawMessageStreamEvent
+        raw = AsyncStream(cast_to=event_type, response=response, client=client)
+        self._joined: AsyncMessageStream[Any] = AsyncMessageStream(raw, not_given)
+        self._usage: Json | None = None  # the SDK would drop a gateway's `cost`
+        self._error: Any = None
+        self.stopped = self.counted = False
+
+    async def events(self) -> AsyncGenerator[None, None]:
+        from anthropic import APIStatusError
+
+        try:
+            async for event in self._joined:
+                if event.type == "message_start":
+                    self._usage = event.message.to_dict(warnings=False).get("usage") or {}  # type: ignore[assignment]
+                elif event.type == "message_delta" and self._usage is not None:
+                    totals = event.usage.to_dict(warnings=False)
+                    self._usage |= {name: it for name, it in totals.items() if it}
+                    self.stopped = self.counted = bool(event.delta.stop_reason)
+                yield
+        except APIStatusError as error:
+            self._error = error.body
+
+    def body(self) -> Json:
+        body = {"error": self._error} if self._error and not self.stopped else {}
+        if self._usage is None:
+            return body
+        message = self._joined.current_message_snapshot
+        return message.to_dict(warnings=False) | {"usage": self._usage} | body
+
+
+class _Block(BaseModel):
+    type: str = "text"
+    text: str | None = None
+    thinking: str | None = None
+    name: str | None = None
+    input: Any = None
+
+
+class _Details(BaseModel):
+    thinking_tokens: int | None = None
+    ephemeral_1h_input_tokens: int | None = None
+    explanation: str | None = None
+
+
+class _Usage(BaseModel):
+    input_tokens: int | None = None
+    cache_creation_input_tokens: int | None = None
+    cache_creation: _Details | None = None
+    cache_read_input_tokens: int | None = None
+    output_tokens: int | None = None
+    output_tokens_details: _Details | None = None
+    service_tier: str | None = None
+    speed: str | None = None
+    cost: Any = None
+
+    def counts(self) -> Counts:
+        read, written = self.cache_read_input_tokens or 0, self.cache_creation_input_tokens or 0
+        return Counts(
+            input=(self.input_tokens or 0) + read + written,
+            output=self.output_tokens or 0,
+            thinking=(self.output_tokens_details or _Details()).thinking_tokens,
+            cache_read=read,
+            cache_write=written,
+            cache_write_1h=(self.cache_creation or _Details()).ephemeral_1h_input_tokens or 0,
+            service_tier=self.service_tier,
+            speed=self.speed,
+            cost=self.cost,
+        )
+
+
+class _Message(BaseModel):
+    content: str | list[_Block] | None = None
+    stop_reason: str | None = None
+    stop_details: _Details | None = None
+    usage: _Usage | None = None
+    error: Any = None

@@ -1,0 +1,106 @@
+"""What every adapter does: write a request's body, join a stream, and read a response's body."""
+
+from collections.abc import AsyncGenerator, Callable
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, TypeAlias
+
+from sokoban_ladder.models.exchange import Image, Request
+
+if TYPE_CHECKING:
+    from httpx2 import Response
+
+Json: TypeAlias = dict[str, Any]
+
+
+class Sdk(NamedTuple):
+    """A provider's official package. Its name also starts the names of its variables."""
+
+    name: str
+    client: str
+    home: str
+    wants_v1: bool  # at the end of a base URL
+
+
+class Sampling(NamedTuple):
+    """The settings that a body carries. None leaves one to the server."""
+
+    name: str
+    max_tokens: int | None
+    effort: str | None
+    temperature: float | None
+    other_host: str | None  # if the user named a server
+
+
+class Counts(NamedTuple):
+    """The tokens that a body reports, and what else its price depends on. One it lacks is 0."""
+
+    input: int = 0  # with the cache's reads and writes
+    output: int = 0  # with thinking
+    thinking: int | None = None
+    cache_read: int = 0
+    cache_write: int = 0
+    cache_write_1h: int = 0
+    service_tier: str | None = None
+    speed: str | None = None
+    cost: Any = None
+
+
+class Completion(NamedTuple):
+    """What a response's body says, in any protocol."""
+
+    text: str = ""
+    thinking: str = ""
+    refusal: str = ""
+    tool_calls: str = ""
+    stop_reason: str | None = None
+    counts: Counts = Counts()
+    error: Any = None  # gateways send errors with status 200, even inside a choice
+
+    @property
+    def words(self) -> str:
+        return self.thinking + self.text + self.refusal + self.tool_calls
+
+
+class Stream(Protocol):
+    """A streamed response. `body` is what has come so far, as it would have come in one piece."""
+
+    stopped: bool  # the model has ended its answer
+    counted: bool  # and its last token counts have come
+
+    def events(self) -> AsyncGenerator[None, None]:
+        """Read on, with a pause after each event."""
+
+    def body(self) -> Json: ...
+
+
+class Adapter(Protocol):
+    """One protocol."""
+
+    sdk: Sdk
+    path: str
+    efforts: tuple[str, ...]
+    max_temperature: float
+    timeout: float  # seconds of silence that are to be expected at most
+
+    def body(self, sampling: Sampling, request: Request) -> Json:
+        """Raises InputError for settings that the model would refuse."""
+
+    def stream(self, response: "Response", client: Any) -> Stream: ...
+
+    def read(self, body: Any) -> Completion:
+        """Raises ValueError for a body that is not of this protocol."""
+
+
+def messages_of(request: Request, text_type: str, image: Callable[[Image], Json]) -> list[Json]:
+    """A request's messages. One with no picture is plain text, which every server takes."""
+    return [
+        {
+            "role": message.role,
+            "content": [
+                image(part) if isinstance(part, Image) else {"type": text_type, "text": part}
+                for part in message.parts
+            ]
+            if any(isinstance(part, Image) for part in message.parts)
+            else message.text,
+        }
+        for message in request.messages
+    ]

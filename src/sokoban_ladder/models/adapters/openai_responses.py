@@ -1,0 +1,117 @@
+"""OpenAI's Responses API."""
+
+from collections.abc import AsyncGenerator
+from typing import TYPE_CHECKING, Any
+
+from pydantic import BaseModel
+
+from sokoban_ladder.models.adapters.base import Completion, Json, Sampling, messages_of
+from sokoban_ladder.models.adapters.openai import OpenAIProtocol, UsageBody, events_of
+from sokoban_ladder.models.exchange import Image, Request
+
+if TYPE_CHECKING:
+    from httpx2 import Response
+
+_LAST_EVENTS = ("response.completed", "response.incomplete", "response.failed")
+
+
+class OpenAIResponses(OpenAIProtocol):
+    path = "/responses"
+
+    def body(self, sampling: Sampling, request: Request) -> Json:
+        return {
+            "model": sampling.name,
+            "temperature": sampling.temperature,
+            "max_output_tokens": sampling.max_tokens,
+            "reasoning": sampling.effort and {"effort": sampling.effort},
+            "stream": True,
+            "store": False,  # by default the provider would keep the prompt
+            "instructions": request.system,
+            "input": messages_of(request, "input_text", _image),
+        }
+
+    def stream(self, response: "Response", client: Any) -> "_Stream":
+        return _Stream(response)
+
+    def read(self, body: Any) -> Completion:
+        response = _Response.model_validate(body)
+        items = response.output or []
+        said = [part for it in items if it.type == "message" for part in it.content or ()]
+        thoughts = (it.content or it.summary or () for it in items if it.type == "reasoning")
+        why = response.incomplete_details and response.incomplete_details.reason
+        return Completion(
+            text="".join(part.text or "" for part in said),
+            thinking="".join(part.text or "" for parts in thoughts for part in parts),
+            refusal="".join(part.refusal or "" for part in said),
+            tool_calls="\n".join(
+                f"{it.name or it.type}({it.arguments or ''})"
+                for it in items
+                if it.type.endswith("_call")
+            ),
+            stop_reason=why or response.status,
+            counts=(response.usage or UsageBody()).counts(response.service_tier),
+            error=response.error,
+        )
+
+
+def _image(image: Image) -> Json:
+    return {"type": "input_image", "image_url": image.url, "detail": "auto"}
+
+
+class _Stream:
+    """The last event holds the whole response. Pieces count only if that never comes."""
+
+    def __init__(self, response: "Response") -> None:
+        self._response = response
+        self._whole: Json = {}
+        self._items: list[Json] = []
+        self._pieces: dict[str, list[str]] = {"message": [], "reasoning": []}
+        self.stopped = self.counted = False
+
+    async def events(self) -> AsyncGenerator[None, None]:
+        async for event in events_of(self._response):
+            match event:
+                case {"type": kind, "response": dict(whole)} if kind in _LAST_EVENTS:
+                    self._whole, self.stopped, self.counted = whole, True, True
+                case {"type": "response.output_item.done", "item": dict(item)}:
+                    self._items.append(item)
+                case {"type": str(kind), "delta": str(piece)}:
+                    self._pieces["reasoning" if "reasoning" in kind else "message"].append(piece)
+                case {"error": dict(error)} | ({"type": "error"} as error) if not self.stopped:
+                    self._whole = {"error": error}
+            yield
+
+    def body(self) -> Json:
+        pieces = [
+            {"type": kind, "content": [{"text": "".join(texts)}]}
+            for kind, texts in self._pieces.items()
+            if texts
+        ]
+        output = self._whole.get("output") or (self.stopped and self._items) or pieces
+        return self._whole | {"output": output}
+
+
+class _Part(BaseModel):
+    text: str | None = None
+    refusal: str | None = None
+
+
+class _Item(BaseModel):
+    type: str = "message"
+    content: list[_Part] | None = None
+    summary: list[_Part] | None = None
+    name: str | None = None
+    arguments: Any = None
+
+
+class _Incomplete(BaseModel):
+    reason: str | None = None
+
+
+class _Response(BaseModel):
+    status: str | None = None
+    incomplete_details: _Incomplete | None = None
+    output: list[_Item] | None = None
+    usage: UsageBody | None = None
+    service_tier: str | None = None
+    error: Any = None

@@ -1,0 +1,150 @@
+"""One request to a model, and what can come of it.
+
+An `Answer` is the model's, with a `miss` if it is unusable. A `NoAnswerError` is the provider's
+and may be worth a repeat. A `RejectedError` says that no request can succeed.
+"""
+
+import asyncio
+from base64 import b64encode
+from collections.abc import Callable
+from typing import Any, Literal, NamedTuple, Protocol, Self
+
+from pydantic import Field
+
+from sokoban_ladder.common.errors import AbortError, FaultError
+from sokoban_ladder.common.misses import Miss
+from sokoban_ladder.common.records import Record
+
+_CHARACTERS_PER_TOKEN = 2.5  # as SmolLM2 counts our requests; larger vocabularies need fewer
+
+
+def estimate_tokens(text: str) -> int:
+    return round(len(text) / _CHARACTERS_PER_TOKEN)
+
+
+class Image(NamedTuple):
+    """A picture in a message."""
+
+    data: bytes
+    media_type: str = "image/png"
+
+    @property
+    def base64(self) -> str:
+        return b64encode(self.data).decode()
+
+    @property
+    def url(self) -> str:
+        return f"data:{self.media_type};base64,{self.base64}"
+
+
+class Message(NamedTuple):
+    """What one side says, in parts of text and pictures."""
+
+    role: Literal["user", "assistant"]
+    parts: tuple[str | Image, ...]
+
+    @classmethod
+    def user(cls, *parts: str | Image) -> Self:
+        return cls("user", parts)
+
+    @classmethod
+    def assistant(cls, text: str) -> Self:
+        return cls("assistant", (text,))
+
+    @property
+    def text(self) -> str:
+        return "\n\n".join(part for part in self.parts if isinstance(part, str))
+
+
+class Request(NamedTuple):
+    """A conversation for a model to go on with. `turn` and `attempt` place it in a transcript."""
+
+    turn: int = 1
+    attempt: int = 1
+    system: str = ""
+    messages: tuple[Message, ...] = ()
+    seconds: float | None = None  # an answer that takes longer is late
+    # Some servers give no stop reason. Their text must then show by itself that it is whole.
+    is_whole: Callable[[str], bool] = lambda text: False
+
+    @property
+    def estimated_tokens(self) -> int:
+        return estimate_tokens(self.system + "".join(message.text for message in self.messages))
+
+
+class Answer(Record):
+    """What a model said. `miss` is set if that is unusable whatever its text."""
+
+    text: str = ""
+    miss: Miss | None = None
+    stop_reason: str | None = None
+    input_tokens: int | None = None
+    output_tokens: int | None = None
+    thinking_tokens: int | None = None  # a part of the output
+    dollars: float | None = None  # as reported or listed; a user's own price is applied later
+    estimated: bool = False  # the provider did not count all of its tokens
+    # A setting of the server's, and none of the user's, may explain the miss.
+    server_suspected: bool = Field(False, alias="cramped")
+    latency_ms: int = 0
+    raw: Any = None
+
+    @property
+    def tokens(self) -> int:
+        return (self.input_tokens or 0) + (self.output_tokens or 0)
+
+
+class Model(Protocol):
+    """Whatever answers requests: a client, or something around one."""
+
+    async def ask(self, request: Request) -> Answer: ...
+
+
+class NoAnswerError(FaultError):
+    """A request that came to nothing, through no fault of the model.
+
+    `wasted` is what was paid for and cannot be used, such as an answer that broke off.
+    """
+
+    def __init__(
+        self,
+        what: str,
+        detail: str = "",
+        *,
+        miss: Miss = Miss.PROVIDER_ERROR,
+        retryable: bool = True,
+        retry_after: float | None = None,
+        wasted: Answer | None = None,
+    ) -> None:
+        super().__init__(f"the provider gave no answer ({what})", detail)
+        self.miss = miss
+        self.retryable = retryable
+        self.retry_after = retry_after
+        self.wasted = wasted
+
+
+class SilenceError(NoAnswerError):
+    """A request that the provider kept waiting past the timeout."""
+
+
+class ResendError(NoAnswerError):
+    """A request that failed by our own doing, which is mended. It is sent again at once."""
+
+
+class DroppedError(asyncio.CancelledError):
+    """A request that we gave up while it was being answered."""
+
+    def __init__(self, wasted: Answer) -> None:
+        super().__init__("interrupted")
+        self.wasted = wasted
+
+
+class RejectedError(AbortError):
+    """A refusal of the key, the model, a setting or the account. `public` quotes no provider."""
+
+    def __init__(self, public: str, advice: str, wasted: Answer | None = None) -> None:
+        super().__init__(f"{public}; {advice}")
+        self.public = public
+        self.wasted = wasted
+
+
+FAILURES = (NoAnswerError, DroppedError, RejectedError)  # each may have been paid for

@@ -1,0 +1,51 @@
+"""Why an answer ended, and whose doing that was."""
+
+from sokoban_ladder.common.misses import Miss
+from sokoban_ladder.common.prose import without_thinking
+from sokoban_ladder.models.adapters.base import Completion
+from sokoban_ladder.models.exchange import Request
+
+_FINISHED = ("stop", "end_turn", "stop_sequence", "eos", "eos_token", "completed")
+_BY_MISS = {
+    Miss.CUT_OFF: "length max_tokens max_output_tokens model_length model_context_window_exceeded"
+    " max_messages reasoning_deadline_exceeded incomplete",
+    Miss.REFUSAL: "refusal content_filter sensitive safety recitation blocklist"
+    " prohibited_content spii",
+    Miss.REPETITION: "repetition",
+    Miss.TOOL_CALL: "tool_calls tool_use function_call function_call_filter"
+    " malformed_function_call unexpected_tool_call",
+}
+# The stop reasons that are the model's own doing. Any other is the provider's.
+_STOPS: dict[str, Miss | None] = dict.fromkeys(_FINISHED) | {
+    reason: miss for miss, reasons in _BY_MISS.items() for reason in reasons.split()
+}
+
+
+def _reason(completion: Completion) -> str:
+    """Gemini adds its own word, as in `content_filter: RECITATION`."""
+    return (completion.stop_reason or "").partition(":")[0].strip().lower()
+
+
+def is_empty(completion: Completion) -> bool:
+    """A backend that has died can send an answer with no words that stops well, and no counts."""
+    ended = completion.stop_reason and (completion.counts.input or _STOPS.get(_reason(completion)))
+    return not (completion.words or ended)
+
+
+def broke_off(completion: Completion, request: Request) -> str | None:
+    """How an answer ended, if that was not the model's doing."""
+    if reason := _reason(completion):
+        return None if reason in _STOPS else f"it ended with the stop reason {reason[:40]!a}"
+    if completion.refusal or completion.tool_calls or request.is_whole(completion.text):
+        return None
+    return "it ended with no stop reason and no whole reply"
+
+
+def miss_of(completion: Completion) -> Miss | None:
+    """Why a finished answer is unusable whatever its text says, if it is."""
+    miss = Miss.REFUSAL if completion.refusal else _STOPS.get(_reason(completion))
+    if miss not in (None, Miss.TOOL_CALL):
+        return miss
+    if without_thinking(completion.text).strip():
+        return None
+    return Miss.TOOL_CALL if completion.tool_calls else miss or Miss.NO_CONTENT
