@@ -171,3 +171,23 @@ def test_a_diagnosis_names_levels_and_keeps_unequal_boards_apart():
     assert {it.split(",")[0][6:] for it in lines if ", level 1, tick" in it} == {"0", "1", "2"}
     places = {line.find(" # # ") for line in (f"{it} " for it in lines) if " # # " in line}
     assert len(places) == 1
+
+
+THREADS = """
+import sys, threading
+from concurrent.futures import ThreadPoolExecutor
+from sokoban_ladder import Board, grade
+
+board, together = Board.from_xsb(["#" * 12, "#@$       .#", "#" * 12]), threading.Barrier(8)
+sys.setswitchinterval(1e-6)
+
+def first_grade(_):
+    together.wait()
+    return grade(board, {"actions": [{"do": "moves", "seq": "RR"}]}).points
+
+print(list(ThreadPoolExecutor(8).map(first_grade, range(8))))
+"""
+
+
+def test_eight_threads_make_their_first_grade_on_a_wide_board():
+    assert sokoban("-c", THREADS, program="python").out.strip() == str([2] * 8)

@@ -1,10 +1,9 @@
 """Compile kernels once, and keep them on disk."""
 
 import logging
-import sys
+import threading
 import zlib
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar, cast
@@ -16,6 +15,7 @@ F = TypeVar("F", bound=Callable[..., Any])
 
 # Numba notices a change only in a kernel's own file, not in the helpers that it calls.
 _SOURCES = zlib.crc32(b"".join(p.read_bytes() for p in sorted(Path(__file__).parent.glob("*.py"))))
+_compiling = threading.Lock()
 
 
 @cache
@@ -41,19 +41,6 @@ class BakedCache(caching.UserProvidedCacheLocator):  # type: ignore[misc]
         Path(self.get_cache_path()).mkdir(parents=True, exist_ok=True)
 
 
-@contextmanager
-def _without_blas() -> Iterator[None]:
-    """Numba's first kernel probes for SciPy's BLAS, which takes 0.3 s to load and serves none."""
-    name = "scipy.linalg.cython_blas"
-    modules: dict[str, Any] = sys.modules
-    modules.setdefault(name, None)
-    try:
-        yield
-    finally:
-        if modules[name] is None:
-            del modules[name]
-
-
 def helper(function: F) -> F:
     """A function that only kernels call."""
     return cast(F, numba.njit(error_model="numpy", forceinline=True, _nrt=False)(function))
@@ -64,7 +51,12 @@ def shaped_kernel(signature: str) -> Callable[[F], F]:
 
     def compiled(function: F) -> F:
         ten_by_ten = kernel(signature.replace("(", "(none, ", 1))(function)
-        other = cache(lambda: kernel(signature.replace("(", "(u8[::1], ", 1))(function))
+        compile_once = cache(lambda: kernel(signature.replace("(", "(u8[::1], ", 1))(function))
+
+        def other() -> F:
+            with _compiling:
+                return compile_once()
+
         return cast(
             F, lambda shape, *rest: (ten_by_ten if shape is None else other())(shape, *rest)
         )
@@ -78,7 +70,7 @@ def kernel(signature: str) -> Callable[[F], F]:
     def compiled(function: F) -> F:
         function.__qualname__ = f"{function.__name__}_{_SOURCES:08x}"
         options = {"nogil": True, "error_model": "numpy", "_nrt": False}
-        with event.install_listener("numba:compile", _Announcer()), _without_blas():
+        with event.install_listener("numba:compile", _Announcer()):
             try:
                 return cast(F, numba.njit(signature, cache=True, **options)(function))
             except (RuntimeError, OSError):
