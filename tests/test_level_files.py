@@ -154,3 +154,22 @@ def test_damaged_files_give_a_board_or_a_clear_error():
                     boards += 1
                     assert read_board(draw(entry.room, entry.start)) == (entry.room, entry.start)
     assert boards > 1000
+
+
+@pytest.mark.parametrize(
+    ("declared", "saved", "title"),
+    [
+        ("windows-1251", "windows-1251", "Уровень"),
+        ("Shift_JIS", "shift_jis", "倉庫番"),
+        ("ISO-8859-1", "utf-8", "Café"),
+        ("utf-8", "windows-1252", "Café"),
+        ("utf-8", "utf-16", "Уровень"),
+    ],
+)
+def test_an_slc_file_keeps_its_titles_in_any_encoding(declared, saved, title):
+    Path("a.slc").write_text(
+        f'<?xml version="1.0" encoding="{declared}"?><SokobanLevels><Level Id="{title}">'
+        "<L>#####</L><L>#@$.#</L><L>#####</L></Level></SokobanLevels>",
+        encoding=saved,
+    )
+    assert [it.title for it in read_collection(Path("a.slc"))] == [title]

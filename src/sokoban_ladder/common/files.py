@@ -32,9 +32,12 @@ def read_bytes(path: Path, limit: int) -> bytes:
 
 
 def read_text(path: Path, limit: int) -> str:
-    from bs4 import UnicodeDammit
+    """A file's text. One that is not Unicode is in the encoding that it declares, if it is XML."""
+    from bs4.dammit import EncodingDetector, UnicodeDammit
 
-    text = UnicodeDammit(read_bytes(path, limit), user_encodings=["utf-8", "windows-1252"])
+    data = read_bytes(path, limit)
+    declared = EncodingDetector.find_declared_encoding(data) or "utf-8"
+    text = UnicodeDammit(data, user_encodings=["utf-8", declared, "windows-1252"])
     if text.unicode_markup is None or "\0" in text.unicode_markup:
         raise InputError(f"{name_of(path)}: not a text file; save it as UTF-8")
     return text.unicode_markup
