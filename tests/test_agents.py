@@ -229,3 +229,21 @@ def test_the_package_lists_its_names():
     assert sokoban("--version").out.strip() == sokoban_ladder.__version__
     assert {*sokoban_ladder.__all__, "__version__"} == set(dir(sokoban_ladder))
     assert all(getattr(sokoban_ladder, name).__doc__ for name in sokoban_ladder.__all__)
+
+
+@pytest.mark.parametrize(
+    "entries",
+    [
+        [{"do": "push", "box": 4, "dir": "R"}],
+        [{"do": "jump"}, {"do": "push", "box": 0, "dir": "R", "times": 99}],
+        [{"do": "moves", "seq": "UD" * 20}] * 11,
+    ],
+)
+def test_a_parsed_reply_plays_as_its_text_does(entries):
+    Path("five").write_text("######\n#@$ .#\n" + "# $ .#\n" * 4 + "######")
+    text = json.dumps({"actions": entries, "say": "hi"})
+    as_text, parsed = (
+        run(lambda _, it=it: it, seed=0, levels="five", turns=2, label="a")
+        for it in (text, parse_reply(text))
+    )
+    assert parsed.files == as_text.files

@@ -77,7 +77,7 @@ class Plan(Record):
     gives_up: bool = Field(
         False, description="It only waits out a level given up.", exclude_if=lambda it: not it
     )
-    # The entries as they came, if a larger room than the league's would read them otherwise.
+    # The entries as they came, if any was amiss: a larger room may read them otherwise.
     written: SkipJsonSchema[tuple[Any, ...]] = Field((), exclude=True, repr=False)
 
     @property

@@ -23,8 +23,6 @@ from sokoban_ladder.game.plan import (
 from sokoban_ladder.rules.board import (
     DIRECTIONS,
     LEAGUE_CRATES,
-    MAX_CRATES,
-    MAX_SIDE,
     SIZE,
     Direction,
     Room,
@@ -65,13 +63,12 @@ def read_plan(reply: dict[str, Any]) -> Plan:
         raise ReplyError('"actions" is not a list')
     written = tuple(entries[:MAX_ACTIONS])
     read = _read_entries(written, _Bounds())
-    roomy = _Bounds(MAX_SIDE, MAX_SIDE, MAX_CRATES)
     return Plan(
         **read,
         say=_line(reply.get("say"), MAX_SAY),
         notes=_line(reply.get("notes"), MAX_NOTES),
         overflow=len(entries) - len(written),
-        written=written if read["remarks"] and read != _read_entries(written, roomy) else (),
+        written=written if read["remarks"] else (),
     )
 
 

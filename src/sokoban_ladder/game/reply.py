@@ -64,7 +64,9 @@ def reply_text(reply: object) -> str:
     if isinstance(reply, str):
         return reply
     if isinstance(reply, Plan):
-        return reply.model_dump_json()
+        entries = reply.written or [action.as_dict() for action in reply.actions]
+        past_the_cap = [{"do": "wait"}] * reply.overflow  # only their number was kept
+        reply = {"actions": [*entries, *past_the_cap], "say": reply.say, "notes": reply.notes}
     if not isinstance(reply, Mapping):
         raise TypeError(f"a reply is text or a dict, not {type(reply).__name__}")
     return json.dumps(dict(reply), default=_plain)
