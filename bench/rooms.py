@@ -6,10 +6,11 @@ from pathlib import Path
 from bench.measure import command, cpu_seconds, one_core, show
 from bench.planners import Planner
 from sokoban_ladder import Board, new_episode
-from sokoban_ladder.levels.collection import Puzzle, read_collection
+from sokoban_ladder.levels.collection import read_collection
 from sokoban_ladder.levels.difficulty import VARIANTS
 from sokoban_ladder.levels.generator import generate_on
 from sokoban_ladder.search.solver import fewest_pushes
+from sokoban_ladder.tuning.search import Puzzle
 
 SEEDS = 12
 # Open rooms near the limit of placements, with every crate far from its mark.

@@ -206,7 +206,7 @@ def test_an_old_replay_says_what_it_lacks(released, open_page):
     expect(page.locator(".caveats")).to_contain_text("does not record why an entry was dropped")
     expect(page.locator(".reply pre").first).to_contain_text('"actions"')
 
-    old = plan("RR", "x").model_copy(update={"remarks": ()})
+    old = plan("RR", "x").model_copy(update={"remarks": (), "written": ()})
     found = grade(Board.from_xsb(open_room().rows), old).entries
     assert [(it.fate, it.why) for it in found] == [
         ("played", ""),

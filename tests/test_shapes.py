@@ -131,8 +131,8 @@ def test_a_collection_plays_what_fits_and_says_what_does_not():
     told = "1 of 4 levels fit. Left out: 1 with over 8 crates; 1 too long for the turns"
     assert told in " ".join(done.out.split()) and told in Path("short/report.html").read_text()
     assert "9 crates, limit 8 [--pick 1]" in done.err
-    census = read_json(Path("short/summary.json"))["collection"]
-    assert [it["number"] for it in census["leftOut"]] == [1, 2, 3] and "same board" in done.err
+    coverage = read_json(Path("short/summary.json"))["collection"]
+    assert [it["number"] for it in coverage["leftOut"]] == [1, 2, 3] and "same board" in done.err
 
     assert "turns is 2 there" in sokoban(*flags, "--out", "short", status=2).err
     assert json.loads(sokoban(*flags, "--out", "long", "--json").out)["solveRate"]["count"] == 2

@@ -1,19 +1,16 @@
 """Small boards and quick episodes."""
 
-import asyncio
 import json
 
 from hypothesis import strategies as st
 
-from sokoban_ladder.game.config import Player, ladder_config, variant_tiers
+from sokoban_ladder import run
+from sokoban_ladder.game.config import Player, ladder_config
 from sokoban_ladder.game.reply import parse_reply
 from sokoban_ladder.ladder import start_episode
 from sokoban_ladder.levels.collection import parse_collection
-from sokoban_ladder.models.transcript import Transcript
-from sokoban_ladder.policies.scripted import ScriptedEntrant
 from sokoban_ladder.rules.board import Position, Room, cell_set
 from sokoban_ladder.rules.level import Level, Tier
-from sokoban_ladder.runner import play_episode
 from sokoban_ladder.search.solver import fewest_pushes, pushes_in
 
 
@@ -48,14 +45,7 @@ def plan(*actions, **fields):
 
 
 def scripted_episode(name, seed, variant="ladder"):
-    episode = start_episode(ladder_config(seed, variant_tiers(variant)), Player(label=name))
-    assert (
-        asyncio.run(
-            play_episode(episode, ScriptedEntrant(name).policy(episode.config, Transcript()))
-        )
-        is None
-    )
-    return episode
+    return run(name, seed=seed, variant=variant).episode
 
 
 @st.composite

@@ -4,111 +4,111 @@ from typing import NamedTuple
 
 from sokoban_ladder.analysis.mistakes import Mistake
 from sokoban_ladder.common.misses import Miss
-from sokoban_ladder.game.entries import PAST_THE_CAP
+from sokoban_ladder.game.macros import Obstacle
 from sokoban_ladder.game.plan import MAX_ACTIONS
 
-# Where the commonest detail calls for advice of its own.
-_BY_DETAIL: dict[str, str] = {
-    Miss.CUT_OFF.words: "ask for less reasoning, or allow more tokens",
-    Miss.TOO_LONG.words: "ask for less text before the plan",
-    Miss.REPETITION.words: "ask for less reasoning, or raise the temperature",
-    Miss.TOOL_CALL.words: "say that there are no tools, and that the plan is plain text",
-    Miss.LATE.words: "ask for shorter answers",
-    Miss.SPEND_LIMIT.words: "a shorter prompt and shorter answers make the budget last",
-    Miss.REFUSAL.words: "reword whatever the model or its filter objects to",
-    PAST_THE_CAP: f'allow {MAX_ACTIONS} entries at most, and have it use "times"',
+# Where the commonest case calls for advice of its own.
+_BY_CODE: dict[str, str] = {
+    Miss.CUT_OFF: "ask for less reasoning, or allow more tokens",
+    Miss.TOO_LONG: "ask for less text before the plan",
+    Miss.REPETITION: "ask for less reasoning, or raise the temperature",
+    Miss.TOOL_CALL: "say that there are no tools, and that the plan is plain text",
+    Miss.LATE: "ask for shorter answers",
+    Miss.SPEND_LIMIT: "a shorter prompt and shorter answers make the budget last",
+    Miss.REFUSAL: "reword whatever the model or its filter objects to",
+    Obstacle.PAST_THE_CAP: f'allow {MAX_ACTIONS} entries at most, and have it use "times"',
 }
 
 
-class Kind(NamedTuple):
+class Wording(NamedTuple):
     title: str
     unit: str
     happened: str
     advice: str
 
-    def sentence(self, count: int, of: int, detail: str) -> str:
+    def sentence(self, count: int, of: int, detail: str, code: str) -> str:
         mostly = f" (most often: {detail})" if detail else ""
-        advice = _BY_DETAIL.get(detail, self.advice)
+        advice = _BY_CODE.get(code, self.advice)
         return f"{count:,} of {of:,} {self.unit} {self.happened}{mostly}; {advice}."
 
 
-KINDS = {
-    Mistake.UNUSABLE_REPLY: Kind(
+WORDINGS = {
+    Mistake.UNUSABLE_REPLY: Wording(
         "Unusable replies",
         "replies",
         "held no usable plan",
         'have each reply end with one whole {"actions": […]}',
     ),
-    Mistake.DROPPED_ENTRY: Kind(
+    Mistake.DROPPED_ENTRY: Wording(
         "Dropped entries", "entries", "were dropped", "show the exact form of an entry"
     ),
-    Mistake.IMPOSSIBLE_ENTRY: Kind(
+    Mistake.IMPOSSIBLE_ENTRY: Wording(
         "Impossible entries",
         "entries",
         "asked for the impossible",
         "have it check that the crate's landing square and the cog's way round are free",
     ),
-    Mistake.BLOCKED_MOVE: Kind(
+    Mistake.BLOCKED_MOVE: Wording(
         "Blocked moves",
         "moves",
         "ran into a wall or a crate that could not move",
         'prefer "push" entries to "moves", and keep "times" to the free squares',
     ),
-    Mistake.CUT_PLAN: Kind(
+    Mistake.CUT_PLAN: Wording(
         "Cut plans",
         "turns",
         "ran out of moves before their plan ended",
         "the walk to each crate counts, so have it plan fewer pushes",
     ),
-    Mistake.WAITING: Kind(
+    Mistake.WAITING: Wording(
         "Turns mostly spent waiting",
         "turns",
         "were more than half waits",
         "a short plan is filled with waits, so have it send more pushes a turn",
     ),
-    Mistake.BACK_AND_FORTH: Kind(
+    Mistake.BACK_AND_FORTH: Wording(
         "Pushing back and forth",
         "pushes",
         "only put the crates back where they had been",
         'have it keep its plan in "notes", and follow it',
     ),
-    Mistake.WANDERING: Kind(
+    Mistake.WANDERING: Wording(
         "Wandering",
         "levels",
         "fell short through long walks and slow pushes",
         "have it settle which crate goes to which mark before it moves",
     ),
-    Mistake.FATAL_DEAD_SQUARE: Kind(
+    Mistake.FATAL_DEAD_SQUARE: Wording(
         "Fatal pushes: a dead square",
         "levels",
         "were lost by a push onto a dead square",
         "have it check every square that a crate will land on against the dead squares",
     ),
-    Mistake.FATAL_NO_WAY_ROUND: Kind(
+    Mistake.FATAL_NO_WAY_ROUND: Wording(
         "Fatal pushes: no way round",
         "levels",
         "were lost by a push that left the cog no way round the crate",
         "have it check that the cog can still reach the side that it must push from next",
     ),
-    Mistake.FATAL_FROZEN: Kind(
+    Mistake.FATAL_FROZEN: Wording(
         "Fatal pushes: frozen together",
         "levels",
         "were lost by freezing crates together",
         "forbid putting a crate beside another along a wall, or into a 2 × 2 block",
     ),
-    Mistake.FATAL_TOO_FEW_MARKS: Kind(
+    Mistake.FATAL_TOO_FEW_MARKS: Wording(
         "Fatal pushes: too few marks",
         "levels",
         "were lost by leaving crates fewer marks than they need",
         "a crate cannot leave a straight wall, so have it count that wall's marks first",
     ),
-    Mistake.FATAL_IN_THE_WAY: Kind(
+    Mistake.FATAL_IN_THE_WAY: Wording(
         "Fatal pushes: in each other's way",
         "levels",
         "were lost by putting crates in each other's way",
         "have it settle the order of parking first, and keep doorways clear",
     ),
-    Mistake.LOST_BOARD: Kind(
+    Mistake.LOST_BOARD: Wording(
         "Turns paid for on a lost board",
         "turns",
         "were played on a board that was already lost",

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from enum import StrEnum
 
 from sokoban_ladder.analysis.verdicts import JudgedPush, Verdict
+from sokoban_ladder.common.text import words_for
 from sokoban_ladder.game.entries import had_nothing_playable
 from sokoban_ladder.game.history import LevelPlay, Outcome, Turn
 from sokoban_ladder.game.plan import Source
@@ -22,14 +23,7 @@ class Cause(StrEnum):
 
     @property
     def words(self) -> str:
-        return {
-            Cause.FATAL_PUSH: "a fatal push",
-            Cause.STALLED: "stalled on a winnable board",
-            Cause.OUT_OF_MOVES: "ran out of moves while making progress",
-            Cause.NO_USABLE_REPLY: "no usable reply",
-            Cause.NOTHING_PLAYABLE: "no playable entry in half its replies or more",
-            Cause.STOPPED: "stopped before its end",
-        }[self]
+        return words_for("causes")[self]
 
 
 def cause_of_loss(play: LevelPlay, pushes: Sequence[JudgedPush], step_budget: int) -> Cause | None:

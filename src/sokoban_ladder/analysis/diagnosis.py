@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
-from sokoban_ladder.analysis.advice import KINDS
+from sokoban_ladder.analysis.advice import WORDINGS
 from sokoban_ladder.analysis.causes import Cause
 from sokoban_ladder.analysis.grading import Grade
 from sokoban_ladder.analysis.mistakes import Mistake, Slip, is_the_players, slips_of, totals_of
@@ -44,6 +44,7 @@ class Finding(Record):
     weight: float
     moves: float
     details: dict[str, int]
+    codes: dict[str, int]  # the same cases, by a name that does not change
     sentence: str
     examples: list[Example]
 
@@ -63,6 +64,7 @@ class Diagnosis:
         self.totals = Counter[str]()
         self._sums: dict[Mistake, list[float]] = {}
         self._details: dict[Mistake, Counter[str]] = {}
+        self._codes: dict[Mistake, Counter[str]] = {}
         self._examples: dict[Mistake, list[Example]] = {}
 
     def add_level(self, number: int, room: Room, charges: Iterable[Charge]) -> None:
@@ -70,7 +72,8 @@ class Diagnosis:
         for charge in charges:
             slip = charge.slip
             sums = slip.count, charge.points, charge.weight, slip.moves
-            self._add(slip.mistake, sums, {slip.detail: slip.count} if slip.detail else {})
+            cases = ({str(it): slip.count} if it else {} for it in (slip.detail, slip.code))
+            self._add(slip.mistake, sums, *cases)
             if charge.weight > worst.setdefault(slip.mistake, charge).weight:
                 worst[slip.mistake] = charge
         for mistake, (slip, _, weight) in worst.items():
@@ -89,10 +92,17 @@ class Diagnosis:
     ) -> None:
         self.totals.update(totals)
         for it in findings:
-            self._add(it.kind, (it.count, it.points, it.weight, it.moves), it.details)
+            self._add(it.kind, (it.count, it.points, it.weight, it.moves), it.details, it.codes)
             self._show(it.kind, [_placed(example, episode, page) for example in it.examples])
 
-    def _add(self, mistake: Mistake, sums: Iterable[float], details: Mapping[str, int]) -> None:
+    def _add(
+        self,
+        mistake: Mistake,
+        sums: Iterable[float],
+        details: Mapping[str, int],
+        codes: Mapping[str, int],
+    ) -> None:
+        self._codes.setdefault(mistake, Counter()).update(codes)
         before = self._sums.get(mistake, [0] * 4)
         self._sums[mistake] = [old + new for old, new in zip(before, sums, strict=True)]
         if details:
@@ -109,8 +119,9 @@ class Diagnosis:
         return sorted(found, key=lambda it: (-it.weight, -it.moves, -it.rate, it.kind))
 
     def _finding(self, mistake: Mistake) -> Finding:
-        kind, (count, points, weight, moves) = KINDS[mistake], self._sums[mistake]
+        kind, (count, points, weight, moves) = WORDINGS[mistake], self._sums[mistake]
         details = dict(self._details.get(mistake, Counter()).most_common(3))
+        codes = dict(self._codes[mistake].most_common())
         of = max(self.totals[kind.unit], 1)
         return Finding(
             kind=mistake,
@@ -123,7 +134,8 @@ class Diagnosis:
             weight=round(weight, 3),
             moves=round(moves, 3),
             details=details,
-            sentence=kind.sentence(int(count), of, next(iter(details), "")),
+            codes=codes,
+            sentence=kind.sentence(int(count), of, next(iter(details), ""), next(iter(codes), "")),
             examples=self._examples.get(mistake, []),
         )
 

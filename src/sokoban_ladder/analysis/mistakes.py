@@ -7,9 +7,11 @@ from enum import StrEnum
 
 from sokoban_ladder.analysis.grading import Grade
 from sokoban_ladder.analysis.verdicts import JudgedPush, Verdict
+from sokoban_ladder.common.misses import Miss
 from sokoban_ladder.common.text import counted
-from sokoban_ladder.game.entries import NOT_RECORDED, Entry, Fate
+from sokoban_ladder.game.entries import Entry, Fate
 from sokoban_ladder.game.history import Outcome, Tick, Turn
+from sokoban_ladder.game.macros import Obstacle
 from sokoban_ladder.game.plan import Source
 from sokoban_ladder.rules.board import Cells, Position, Room
 from sokoban_ladder.rules.moves import WAIT, walk
@@ -47,6 +49,7 @@ class Slip:
     count: int = 1
     moves: float = 0
     detail: str = ""  # the part of the note that other slips may share
+    code: Miss | Obstacle | None = None  # what that detail is a case of
     stuck: Cells = 0
     loses_level: bool = False
 
@@ -76,15 +79,16 @@ def totals_of(grades: Sequence[Grade]) -> Counter[str]:
     return totals
 
 
-def _unusable(turn: Turn) -> list[str]:
+def _unusable(turn: Turn) -> list[Miss | None]:
     unrecorded = turn.source is Source.FALLBACK and not turn.misses
-    return [""] if unrecorded else [it.words for it in turn.misses if it.is_the_players]
+    return [None] if unrecorded else [it for it in turn.misses if it.is_the_players]
 
 
 def _slips_in(grade: Grade, looped: set[int]) -> Iterator[Slip]:
     turn, first, last = grade.turn, grade.turn.ticks[0], grade.turn.ticks[-1]
     winnable, is_own = grade.pushes_left_before is not None, turn.source is not Source.FALLBACK
-    if reasons := _unusable(turn):
+    if misses := _unusable(turn):
+        reasons = [it.words if it else "" for it in misses]
         lost_turn = not is_own and is_the_players(turn)
         yield Slip(
             Mistake.UNUSABLE_REPLY,
@@ -96,6 +100,7 @@ def _slips_in(grade: Grade, looped: set[int]) -> Iterator[Slip]:
             count=len(reasons),
             moves=len(turn.ticks) * (winnable and lost_turn),
             detail=reasons[0],
+            code=misses[0],
             loses_level=lost_turn and grade.losing_push is not None,
         )
     if not winnable and (is_own or (is_the_players(turn) and not turn.plan)):
@@ -120,9 +125,9 @@ def _slips_in(grade: Grade, looped: set[int]) -> Iterator[Slip]:
     for mistake, entries in unplayed.items():
         if entries:
             moves = len(entries) * max(_ENTRY_MOVES, each) * counts
-            detail = entries[0].why.partition(", at (")[0].replace(NOT_RECORDED, "")
-            note = str(entries[0])
-            yield Slip(mistake, first.number - 1, first.before, note, len(entries), moves, detail)
+            entry, place = entries[0], (first.number - 1, first.before)
+            detail = "" if entry.obstacle is Obstacle.NOT_RECORDED else entry.reason
+            yield Slip(mistake, *place, str(entry), len(entries), moves, detail, entry.obstacle)
     if blocked := [tick for tick in turn.ticks if tick.blocked]:
         tick, note = blocked[0], f"{counted(len(blocked), 'move')} blocked in {turn.executed}"
         yield Slip(

@@ -15,7 +15,7 @@ from sokoban_ladder.search.solver import fewest_moves
 from sokoban_ladder.search.tablebase import Tablebase
 
 # Raise this with any change to verdicts, causes or frames: stored ones are then made again.
-ANALYSIS_VERSION = 2
+ANALYSIS_VERSION = 3
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,7 @@ from sokoban_ladder.analysis.verdicts import JudgedPush, Verdict
 from sokoban_ladder.common.records import Record
 from sokoban_ladder.game.history import Outcome
 from sokoban_ladder.game.plan import Source
-from sokoban_ladder.game.results import INTERRUPTED, EndRule
+from sokoban_ladder.game.results import EndRule
 from sokoban_ladder.levels.board import NamedPush, Square
 from sokoban_ladder.rules.level import Tier
 
@@ -88,7 +88,7 @@ def summarize(review: Review) -> Summary:
         policy=review.episode.player.label,
         seed=review.episode.config.seed,
         end_rule=review.episode.settled().end_rule,
-        interrupted=review.episode.settled().stop_detail.startswith(INTERRUPTED),
+        interrupted=bool(review.episode.ending and review.episode.ending.is_interrupt),
         score=review.episode.score.total,
         perfect_score=review.perfect_score,
         best_share=share(counts.best),

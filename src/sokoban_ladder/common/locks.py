@@ -23,6 +23,7 @@ def sole_writer(folder: Path) -> Iterator[None]:
     try:
         yield
     finally:
+        # Safe only with a filelock that notices a removed file, and removes none itself.
         with suppress(OSError):
             Path(lock.lock_file).unlink()
         lock.release()

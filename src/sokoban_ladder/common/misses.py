@@ -2,6 +2,8 @@
 
 from enum import StrEnum
 
+from sokoban_ladder.common.text import words_for
+
 
 class Miss(StrEnum):
     """Why one attempt at a turn gave no plan."""
@@ -23,15 +25,7 @@ class Miss(StrEnum):
 
     @property
     def words(self) -> str:
-        special = {
-            "malformed": "no plan could be read",
-            "too_long": "the plan lay past what is read",
-            "no_content": "no text",
-            "cut_off": "cut off at the token limit",
-            "repetition": "stopped for repeating itself",
-            "tool_call": "only a tool call",
-        }
-        return special.get(self, self.replace("_", " "))
+        return words_for("misses")[self]
 
     @property
     def is_the_players(self) -> bool:

@@ -1,7 +1,10 @@
 """Make other people's text safe to record and to print."""
 
+import json
 import re
 from collections.abc import Iterable
+from functools import cache
+from pathlib import Path
 
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _LINE_BREAK = re.compile("\r\n|[\n\r\x0b\x0c\x85\u2028\u2029]")
@@ -29,3 +32,12 @@ def counted(count: int, noun: str, plural: str = "") -> str:
 def listed(items: Iterable[str]) -> str:
     *first, last = items
     return f"{', '.join(first)} and {last}" if first else last
+
+
+@cache
+def words_for(codes: str) -> dict[str, str]:
+    """A table of `words.json`, from which the terminal and the pages both take their words."""
+    tables: dict[str, dict[str, str]] = json.loads(
+        Path(__file__).with_name("words.json").read_bytes()
+    )
+    return tables[codes]

@@ -11,7 +11,7 @@ from sokoban_ladder.common.locks import sole_writer
 from sokoban_ladder.evals.folder import LEDGER, SETTINGS, Folder, Ledger
 from sokoban_ladder.evals.records import RECORD, Broken, Tasks
 from sokoban_ladder.evals.settings import Settings
-from sokoban_ladder.levels.collection import Census
+from sokoban_ladder.levels.collection import Coverage
 from sokoban_ladder.models.prices import Price
 
 log = logging.getLogger(__name__)
@@ -60,7 +60,7 @@ def claimed(
     tasks: Tasks,
     price: Price | None,
     listed_price: Price | None = None,
-    collection: Census | None = None,
+    collection: Coverage | None = None,
 ) -> Iterator[Folder]:
     """The folder, held, with the tasks on its ledger and any new price in force."""
     with sole_writer(path):

@@ -21,7 +21,7 @@ from sokoban_ladder.game.history import Outcome
 from sokoban_ladder.game.results import Results
 from sokoban_ladder.game.score import Score
 from sokoban_ladder.ladder import Ladder, start_episode
-from sokoban_ladder.levels.collection import Census
+from sokoban_ladder.levels.collection import Coverage
 from sokoban_ladder.models.transcript import Transcript
 from sokoban_ladder.policies.base import Scripted
 from sokoban_ladder.policies.baselines import pusher
@@ -135,16 +135,16 @@ class EpisodeTask(NamedTuple):
 
 def episode_tasks(
     ladder: Ladder, seeds: str | Iterable[int] | None
-) -> tuple[list[EpisodeTask], Census | None]:
+) -> tuple[list[EpisodeTask], Coverage | None]:
     """The tasks, and for a whole file of levels what became of them all."""
     if (seeds is None) == (ladder.file is None):
         raise InputError("give either `seeds=`, such as 0..99, or `levels=`")
     numbers = [] if seeds is None else listed_numbers(seeds, "seeds")
-    levels, census = ladder.collection(distinct=True) if ladder.file else ([], None)
+    levels, coverage = ladder.collection(distinct=True) if ladder.file else ([], None)
     if len(levels) + len(numbers) > MAX_TASKS:
         raise InputError(f"an evaluation has at most {MAX_TASKS:,} episodes")
     seeded = (EpisodeTask(f"seed-{seed}", ladder.config(seed)) for seed in numbers)
-    return [*_level_tasks(levels, ladder), *seeded], None if ladder.pick else census
+    return [*_level_tasks(levels, ladder), *seeded], None if ladder.pick else coverage
 
 
 def _level_tasks(levels: Iterable[Level], ladder: Ladder) -> Iterator[EpisodeTask]:

@@ -14,7 +14,7 @@ from sokoban_ladder.evals import metrics
 from sokoban_ladder.evals.intervals import Estimate, Share, linearized, mean_of, share_of
 from sokoban_ladder.evals.metrics import SolveRates
 from sokoban_ladder.evals.sample import Metric, Sample
-from sokoban_ladder.levels.collection import Census
+from sokoban_ladder.levels.collection import Coverage
 from sokoban_ladder.models.prices import Price
 from sokoban_ladder.rules.level import Tier
 
@@ -62,7 +62,7 @@ class Figures(FolderFigures):
     """An evaluation's figures. They rest on the scored episodes alone, which `episodes` counts."""
 
     format: Literal["sokoban-ladder/summary"] = "sokoban-ladder/summary"
-    collection: Census | None
+    collection: Coverage | None
     episodes: int
     score: Estimate
     perfect_share: Estimate

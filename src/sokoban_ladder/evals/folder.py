@@ -17,7 +17,7 @@ from sokoban_ladder.evals.episodes import ScoredFacts
 from sokoban_ladder.evals.puzzles import GradedFacts
 from sokoban_ladder.evals.records import RECORD, Broken, Finished, Played, Tasks
 from sokoban_ladder.evals.settings import VERSION, Settings
-from sokoban_ladder.levels.collection import Census
+from sokoban_ladder.levels.collection import Coverage
 from sokoban_ladder.models.prices import Price
 from sokoban_ladder.models.transcript import TRANSCRIPT, Transcript
 from sokoban_ladder.models.usage import Usage
@@ -39,7 +39,7 @@ class Ledger(Record):
     tasks: list[str] = Field(default_factory=list)
     price: Price | None = None  # the user's own, for answers whose cost was not reported
     listed_price: Price | None = None
-    collection: Census | None = None  # of the last file of levels that was played whole
+    collection: Coverage | None = None  # of the last file of levels that was played whole
 
 
 class Folder:

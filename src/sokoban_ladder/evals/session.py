@@ -22,7 +22,7 @@ from sokoban_ladder.evals.sample import Sample
 from sokoban_ladder.evals.settings import Settings
 from sokoban_ladder.evals.spending import Forecast, forecast, price_of, spent_in
 from sokoban_ladder.evals.tables import write_tables
-from sokoban_ladder.levels.collection import Census
+from sokoban_ladder.levels.collection import Coverage
 from sokoban_ladder.models.budget import Account, Budget
 from sokoban_ladder.models.prices import Price
 from sokoban_ladder.policies.base import Entrant
@@ -66,7 +66,7 @@ class Session(Generic[Summary]):
     settings: Settings
     summarize: Callable[[Sample, bool], Summary]
     options: Mapping[str, Any]
-    collection: Census | None = None
+    collection: Coverage | None = None
 
     def forecast(self) -> Forecast:
         """What is still to spend. Nothing is sent or written."""

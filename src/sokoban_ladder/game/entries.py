@@ -1,16 +1,13 @@
 """What became of each entry of a turn's plan."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 
 from sokoban_ladder.common.text import counted
 from sokoban_ladder.game.history import Outcome, Turn
-from sokoban_ladder.game.macros import Expansion
-from sokoban_ladder.game.plan import MAX_ACTIONS, Action, Plan, Remark
+from sokoban_ladder.game.macros import Expansion, Obstacle
+from sokoban_ladder.game.plan import MAX_ACTIONS, Action, Plan, PushAction, Remark
 
-PAST_THE_CAP = f"only the first {MAX_ACTIONS} entries are read"
-NOT_RECORDED = "this replay does not record why"
 _MOST_LISTED = 100  # of the entries past the cap
 
 
@@ -30,10 +27,21 @@ class Entry:
     number: int
     fate: Fate
     action: Action | None = None  # None if it could not be read
-    why: str = ""
     moves: str = ""
     blocked: tuple[int, ...] = ()  # which moves of the turn, from 1
     clamped_from: dict[str, int] = field(default_factory=dict)
+    obstacle: Obstacle | None = None
+    square: tuple[int, int] | None = None  # the obstacle's
+    how: str = ""  # in place of the obstacle's own words
+
+    @property
+    def reason(self) -> str:
+        """Why it was not played in full, in words that other entries may share."""
+        return self.how or (self.obstacle.words if self.obstacle else "")
+
+    @property
+    def why(self) -> str:
+        return self.reason + (", at ({},{})".format(*self.square) if self.square else "")
 
     @property
     def note(self) -> str:
@@ -54,27 +62,26 @@ class Entry:
 
 
 def entries_of(turn: Turn) -> list[Entry]:
+    """A replay may have only counts of the dropped entries. Those then come last."""
     plan, entries, start = turn.plan or Plan(), list[Entry](), 0
-    read = zip(plan.actions, turn.expansions, strict=True)
-    for number, remark in enumerate(_remarks(plan), 1):
-        if remark.dropped:
-            entries.append(Entry(number, Fate.DROPPED, why=remark.dropped))
-        elif pair := next(read, None):
-            entries.append(_followed(turn, number, *pair, remark, start))
-            start += len(pair[1].moves)
-    return entries
-
-
-def _remarks(plan: Plan) -> Iterator[Remark]:
-    """A remark on every entry. An old replay has only counts, so its dropped entries come last."""
-    known = {remark.entry: remark for remark in plan.remarks}
-    recorded = len(plan.actions) + sum(bool(remark.dropped) for remark in plan.remarks)
-    for index in range(min(len(plan.actions) + plan.invalid, _MOST_LISTED)):
-        yield known.get(index) or Remark(entry=0, dropped="" if index < recorded else NOT_RECORDED)
-    is_full = len(plan.actions) + plan.invalid == MAX_ACTIONS  # a league replay only has totals
-    yield from [Remark(entry=0, dropped=PAST_THE_CAP if is_full else NOT_RECORDED)] * min(
-        plan.overflow, _MOST_LISTED
+    remarks = {remark.entry: remark for remark in plan.remarks}
+    read, written = (
+        zip(plan.actions, turn.expansions, strict=True),
+        len(plan.actions) + plan.invalid,
     )
+    for index in range(min(written, _MOST_LISTED)):
+        remark = remarks.get(index) or Remark(entry=0)
+        if remark.dropped:
+            entry = Entry(index + 1, Fate.DROPPED, obstacle=Obstacle.MALFORMED, how=remark.dropped)
+        elif pair := next(read, None):
+            entry = _followed(turn, index + 1, *pair, remark, start)
+            start += len(pair[1].moves)
+        else:
+            entry = Entry(index + 1, Fate.DROPPED, obstacle=Obstacle.NOT_RECORDED)
+        entries.append(entry)
+    obstacle = Obstacle.PAST_THE_CAP if written == MAX_ACTIONS else Obstacle.NOT_RECORDED
+    numbers = range(len(entries) + 1, len(entries) + 1 + min(plan.overflow, _MOST_LISTED))
+    return entries + [Entry(number, Fate.DROPPED, obstacle=obstacle) for number in numbers]
 
 
 def _followed(
@@ -82,26 +89,35 @@ def _followed(
 ) -> Entry:
     ticks = turn.ticks[start : start + len(expansion.moves)]
     asked, ended = remark.seq_length or len(expansion.moves), turn.outcome is not Outcome.RUNNING
-    fate, why = Fate.CLAMPED if remark.clamped else Fate.PLAYED, ""
-    if expansion.no_such_crate:
-        fate, why = Fate.DROPPED, expansion.refused
-    elif ended and start >= len(turn.ticks):
-        fate, why = Fate.NOT_REACHED, "the level had ended"
-    elif start > len(turn.ticks) or (asked and start == len(turn.ticks)):
-        fate, why = Fate.CUT, f"the turn's {len(turn.ticks)} moves were used up before it"
-    elif expansion.refused:
-        fate, why = Fate.SKIPPED, expansion.refused
-    elif len(ticks) < asked:
-        why = f"after {len(ticks)} of its {asked} moves"
-        fate, why = (fate, f"the level ended {why}") if ended else (Fate.CUT, why)
-    blocked = tuple(move for move, tick in enumerate(ticks, start + 1) if tick.blocked)
-    moves = "".join(tick.move for tick in ticks)
-    return Entry(
-        number, fate, action, why, moves, blocked, {str(k): n for k, n in remark.clamped.items()}
+    entry = Entry(
+        number,
+        Fate.CLAMPED if remark.clamped else Fate.PLAYED,
+        action,
+        "".join(tick.move for tick in ticks),
+        tuple(move for move, tick in enumerate(ticks, start + 1) if tick.blocked),
+        {str(name): written for name, written in remark.clamped.items()},
     )
+    if expansion.obstacle is Obstacle.NO_SUCH_CRATE and isinstance(action, PushAction):
+        how = f"{expansion.obstacle.words} {action.box}"
+        return replace(entry, fate=Fate.DROPPED, obstacle=expansion.obstacle, how=how)
+    if ended and start >= len(turn.ticks):
+        return replace(entry, fate=Fate.NOT_REACHED, how="the level had ended")
+    if start > len(turn.ticks) or (asked and start == len(turn.ticks)):
+        how = f"the turn's {len(turn.ticks)} moves were used up before it"
+        return replace(entry, fate=Fate.CUT, how=how)
+    if expansion.obstacle:
+        return replace(
+            entry, fate=Fate.SKIPPED, obstacle=expansion.obstacle, square=expansion.square
+        )
+    if len(ticks) < asked:
+        how = f"after {len(ticks)} of its {asked} moves"
+        if ended:
+            return replace(entry, how=f"the level ended {how}")
+        return replace(entry, fate=Fate.CUT, how=how)
+    return entry
 
 
 def had_nothing_playable(turn: Turn) -> bool:
     """Whether a plan had entries, and every one was dropped or skipped."""
     plan = turn.plan or Plan()
-    return bool(plan.actions or plan.dropped) and all(it.refused for it in turn.expansions)
+    return bool(plan.actions or plan.dropped) and all(it.obstacle for it in turn.expansions)

@@ -1,8 +1,10 @@
 """Expand a plan into moves, and write pushes as a plan."""
 
 from collections.abc import Iterable
+from enum import StrEnum
 from typing import NamedTuple
 
+from sokoban_ladder.common.text import words_for
 from sokoban_ladder.game.plan import Action, GotoAction, MovesAction, Plan, PushAction
 from sokoban_ladder.rules.board import Position, Room, ascending
 from sokoban_ladder.rules.moves import (
@@ -18,12 +20,34 @@ from sokoban_ladder.rules.moves import (
 MAX_MACRO_MOVES = 32  # the league's, and so only on its board: a corridor's walk may be longer
 
 
+class Obstacle(StrEnum):
+    """Why an entry was not played."""
+
+    MALFORMED = "malformed"
+    PAST_THE_CAP = "past_the_cap"
+    NOT_RECORDED = "not_recorded"
+    NO_SUCH_CRATE = "no_such_crate"
+    OFF_THE_BOARD = "off_the_board"
+    WALL_BEHIND = "wall_behind"
+    CRATE_BEHIND = "crate_behind"
+    WALL_BEFORE = "wall_before"
+    CRATE_BEFORE = "crate_before"
+    NO_PATH_BEFORE = "no_path_before"
+    WALL_THERE = "wall_there"
+    CRATE_THERE = "crate_there"
+    NO_PATH_THERE = "no_path_there"
+
+    @property
+    def words(self) -> str:
+        return words_for("obstacles")[self]
+
+
 class Expansion(NamedTuple):
-    """One action's moves, or why it was `refused` and has none."""
+    """One action's moves, or the obstacle for which it has none, and its square."""
 
     moves: str = ""
-    refused: str = ""
-    no_such_crate: bool = False  # the plan was read before the room was known
+    obstacle: Obstacle | None = None
+    square: tuple[int, int] | None = None
 
 
 def expand(room: Room, position: Position, plan: Plan) -> tuple[Expansion, ...]:
@@ -31,13 +55,11 @@ def expand(room: Room, position: Position, plan: Plan) -> tuple[Expansion, ...]:
     crates, expansions = ascending(position.crates), []
     for action in plan.actions:
         if isinstance(action, PushAction) and action.box >= len(crates):
-            expansions.append(Expansion("", f"there is no crate {action.box}", no_such_crate=True))
+            expansions.append(Expansion("", Obstacle.NO_SUCH_CRATE))
         elif isinstance(action, GotoAction) and (action.x >= room.width or action.y >= room.height):
-            expansions.append(
-                Expansion("", f"the board ends before it, at ({action.x},{action.y})")
-            )
+            expansions.append(Expansion("", Obstacle.OFF_THE_BOARD, (action.x, action.y)))
         elif (moves := _moves_of(action, room, position, crates)) is None:
-            expansions.append(Expansion("", _obstacle(action, room, position, crates)))
+            expansions.append(_refusal(action, room, position, crates))
         else:
             expansions.append(Expansion(moves[:MAX_MACRO_MOVES] if room.is_ten_by_ten else moves))
             for move in expansions[-1].moves:
@@ -46,25 +68,18 @@ def expand(room: Room, position: Position, plan: Plan) -> tuple[Expansion, ...]:
     return tuple(expansions)
 
 
-def _obstacle(action: Action, room: Room, position: Position, crates: tuple[int, ...]) -> str:
-    def thing_at(cell: int) -> str:
-        return "a wall" if room.walls >> cell & 1 else "a crate" * (position.crates >> cell & 1)
-
+def _refusal(action: Action, room: Room, position: Position, crates: tuple[int, ...]) -> Expansion:
     if isinstance(action, PushAction):
         push = Push(crates[action.box], action.dir)
-        if thing := thing_at(push.landing(room)):
-            cell, words = push.landing(room), f"{thing} is behind the crate, where it would land"
-        else:
-            cell, thing = push.approach(room), thing_at(push.approach(room))
-            there = f"{thing} is" if thing else "no path leads to"
-            words = f"no way round: {there} where the cog must stand"
+        cell, where = push.landing(room), "behind"
+        if not (room.walls | position.crates) >> cell & 1:
+            cell, where = push.approach(room), "before"
     else:
         assert isinstance(action, GotoAction)
-        cell = room.cell_at(action.x, action.y)
-        words = (
-            f"{thing_at(cell)} is there" if thing_at(cell) else "no way round: no path leads there"
-        )
-    return "{}, at ({},{})".format(words, *room.xy(cell))
+        cell, where = room.cell_at(action.x, action.y), "there"
+    is_wall, is_crate = room.walls >> cell & 1, position.crates >> cell & 1
+    thing = "wall" if is_wall else "crate" if is_crate else "no_path"
+    return Expansion("", Obstacle(f"{thing}_{where}"), room.xy(cell))
 
 
 def _moves_of(

@@ -14,7 +14,8 @@ from sokoban_ladder.game.score import score_of
 from sokoban_ladder.rules.level import Tier
 
 MAX_STOP_DETAIL = 200
-INTERRUPTED = "interrupted by the user"  # how the detail begins: the schema has only "fault" for it
+# A part of the format: the league's schema has only "fault" for it, so the detail begins with this.
+INTERRUPTED = "interrupted by the user"
 
 T = TypeVar("T")
 PerSeat = Annotated[list[T], Field(min_length=1, max_length=1)]
@@ -37,6 +38,10 @@ class EndRule(StrEnum):
 class Ending(NamedTuple):
     rule: EndRule
     detail: str = ""
+
+    @property
+    def is_interrupt(self) -> bool:
+        return self.detail.startswith(INTERRUPTED)
 
 
 class Results(Record):

@@ -2,7 +2,7 @@
 
 from sokoban_ladder.common.misses import Miss
 from sokoban_ladder.game.history import Outcome, Tick, Turn
-from sokoban_ladder.game.macros import expand
+from sokoban_ladder.game.macros import Obstacle, expand
 from sokoban_ladder.game.plan import Plan, Source
 from sokoban_ladder.game.reading import fitted
 from sokoban_ladder.rules.board import Position, Room, is_solved
@@ -29,7 +29,7 @@ def play_turn(
     expansions = expand(room, position, played)
     moves, no_such_crate = (
         "".join(it.moves for it in expansions),
-        sum(it.no_such_crate for it in expansions),
+        sum(it.obstacle is Obstacle.NO_SUCH_CRATE for it in expansions),
     )
     ticks, outcome, deadlock = [], Outcome.RUNNING, None
     first_tick = after.ticks[-1].number + 1 if after else 1
@@ -53,6 +53,6 @@ def play_turn(
         truncated=played.clipped or len(moves) > turn_moves,
         overflow=played.overflow,
         invalid=played.invalid + no_such_crate,
-        unreachable=sum(bool(it.refused) for it in expansions) - no_such_crate,
+        unreachable=sum(bool(it.obstacle) for it in expansions) - no_such_crate,
         expansions=expansions,
     )

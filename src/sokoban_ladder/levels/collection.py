@@ -1,4 +1,4 @@
-"""A user's level file, as puzzles to solve or as levels to play."""
+"""A user's level file, as boards to solve or as levels to play."""
 
 import logging
 from collections import Counter
@@ -13,12 +13,14 @@ from sokoban_ladder.common.progress import progress
 from sokoban_ladder.common.records import Record
 from sokoban_ladder.common.text import counted, one_line
 from sokoban_ladder.levels import slc, xsb
-from sokoban_ladder.levels.layout import LevelError, lay_out
+from sokoban_ladder.levels.layout import lay_out
 from sokoban_ladder.rules.board import (
     MAX_CRATES,
     MAX_FLOOR,
     MAX_PLACEMENTS,
     MAX_SIDE,
+    Fault,
+    LevelError,
     Position,
     Room,
 )
@@ -27,22 +29,22 @@ from sokoban_ladder.rules.level import Level, tier_of
 MAX_FILE_BYTES = 16 * MB
 MAX_TITLE = 100
 _FAULTS_LISTED, _FAULTS_KEPT = 5, 1000
-_TOO_LONG = "too long for the turns"
-_KINDS = {
-    "same board": "the same as an earlier one",
-    "floor squares, limit": f"with over {MAX_FLOOR} floor squares",
-    "placements": f"with over {MAX_PLACEMENTS:,} placements of their crates",
-    "crates, limit": f"with over {MAX_CRATES} crates",
-    f"limit {MAX_SIDE}": f"with over {MAX_SIDE} rows or columns",
-    "`turns=`": _TOO_LONG,
-    "no solution": "with no solution",
-    "solved already": "solved already",
+_WORDS = {
+    Fault.FAULTY: "faulty",
+    Fault.REPEATED: "the same as an earlier one",
+    Fault.TOO_LARGE: f"with over {MAX_SIDE} rows or columns",
+    Fault.TOO_MUCH_FLOOR: f"with over {MAX_FLOOR} floor squares",
+    Fault.TOO_MANY_CRATES: f"with over {MAX_CRATES} crates",
+    Fault.TOO_MANY_PLACEMENTS: f"with over {MAX_PLACEMENTS:,} placements of their crates",
+    Fault.TOO_LONG: "too long for the turns",
+    Fault.UNSOLVABLE: "with no solution",
+    Fault.SOLVED: "solved already",
 }
 
 log = logging.getLogger(__name__)
 
 
-class Puzzle(NamedTuple):
+class Drawn(NamedTuple):
     title: str
     line: int
     room: Room
@@ -56,12 +58,17 @@ class Faulty(Record):
     title: str
     line: int
     cause: str
+    fault: Fault = Fault.FAULTY
+
+    @classmethod
+    def of(cls, number: int, title: str, line: int, error: LevelError) -> Self:
+        return cls(number=number, title=title, line=line, cause=str(error), fault=error.fault)
 
     def __str__(self) -> str:
         return f"{self.title} (line {self.line}): {self.cause} [`pick=` {self.number}]"
 
 
-class Census(Record):
+class Coverage(Record):
     """How many of a file's levels fit, and why the others do not. The first are listed."""
 
     total: int
@@ -71,30 +78,28 @@ class Census(Record):
 
     @classmethod
     def of(cls, total: int, faults: Sequence[Faulty]) -> Self:
-        kinds = (
-            next((kind for words, kind in _KINDS.items() if words in it.cause), "faulty")
-            for it in faults
-        )
         return cls(
             total=total,
             fit=total - len(faults),
-            causes=dict(Counter(kinds).most_common()),
+            causes=dict(Counter(_WORDS[it.fault] for it in faults).most_common()),
             left_out=list(faults[:_FAULTS_KEPT]),
         )
 
     @property
     def sentence(self) -> str:
         causes = "; ".join(f"{count:,} {cause}" for cause, count in self.causes.items())
-        way = " `turns=` gives a level more." * (_TOO_LONG in self.causes)
+        way = " `turns=` gives a level more." * any(
+            it.fault is Fault.TOO_LONG for it in self.left_out
+        )
         return f"{self.fit:,} of {counted(self.total, 'level')} fit. Left out: {causes}.{way}"
 
 
 class Collection(NamedTuple):
     levels: list[Level]
-    census: Census
+    coverage: Coverage
 
 
-def read_collection(path: Path) -> Iterator[Puzzle | Faulty]:
+def read_collection(path: Path) -> Iterator[Drawn | Faulty]:
     text = read_text(path, MAX_FILE_BYTES)
     try:
         yield from parse_collection(text)
@@ -102,15 +107,15 @@ def read_collection(path: Path) -> Iterator[Puzzle | Faulty]:
         raise InputError(f"{name_of(path)}: {error}") from error
 
 
-def parse_collection(text: str) -> Iterator[Puzzle | Faulty]:
+def parse_collection(text: str) -> Iterator[Drawn | Faulty]:
     number = 0
     drawings = slc.drawings if slc.is_slc(text) else xsb.drawings
     for number, (title, line, rows) in enumerate(drawings(text), 1):
         title = one_line(title, MAX_TITLE) or f"Level {number}"
         try:
-            yield Puzzle(title, line, *lay_out(xsb.decoded(rows)))
+            yield Drawn(title, line, *lay_out(xsb.decoded(rows)))
         except LevelError as error:
-            yield Faulty(number=number - 1, title=title, line=line, cause=str(error))
+            yield Faulty.of(number - 1, title, line, error)
     if not number:
         raise InputError("no level in the file")
 
@@ -146,22 +151,22 @@ def playable_levels(
                 title, line, room, start = entry
                 try:
                     if distinct and (first := firsts.setdefault((room, start), number)) < number:
-                        raise InputError(f"the same board as `pick=` {first}")
+                        raise LevelError(f"the same board as `pick=` {first}", Fault.REPEATED)
                     graded.append(level_of(room, start, title, step_budget))
-                except InputError as error:
-                    graded.append(Faulty(number=number, title=title, line=line, cause=str(error)))
+                except LevelError as error:
+                    graded.append(Faulty.of(number, title, line, error))
             advance(len(graded))
     levels = [it for it in graded if isinstance(it, Level)]
     faults = [it for it in graded if isinstance(it, Faulty)]
-    census = Census.of(len(entries), faults)
+    coverage = Coverage.of(len(entries), faults)
     lines = [f"{name_of(path)}: {fault}" for fault in faults[:_FAULTS_LISTED]]
     if len(faults) > _FAULTS_LISTED:
         lines.append(f"and {len(faults) - _FAULTS_LISTED:,} more")
     if faults and (pick is not None or most is not None or not levels):
         raise InputError("\n".join(lines))
     if faults:
-        log.warning("%s\n%s", census.sentence, "\n".join(lines))
-    return Collection(levels, census)
+        log.warning("%s\n%s", coverage.sentence, "\n".join(lines))
+    return Collection(levels, coverage)
 
 
 def level_of(room: Room, start: Position, title: str = "", step_budget: float = inf) -> Level:
@@ -169,14 +174,17 @@ def level_of(room: Room, start: Position, title: str = "", step_budget: float = 
     from sokoban_ladder.search.solver import fewest_moves, fewest_pushes, pushes_in
 
     solution = fewest_pushes(room, start)
+    if solution is None:
+        raise LevelError("it has no solution", Fault.UNSOLVABLE)
     if not solution:
-        raise InputError("it has no solution" if solution is None else "it is solved already")
+        raise LevelError("it is solved already", Fault.SOLVED)
     if (
         len(solution) > step_budget
         and (moves := len(fewest_moves(room, start) or "")) > step_budget
     ):
-        raise InputError(
-            f"it takes {moves} moves, and the step budget is {step_budget}; see `turns=`"
+        raise LevelError(
+            f"it takes {moves} moves, and the step budget is {step_budget}; see `turns=`",
+            Fault.TOO_LONG,
         )
     pushes = pushes_in(solution)
     return Level(room, start, tier_of(pushes), pushes, title)

@@ -4,7 +4,16 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from sokoban_ladder.common.text import counted
-from sokoban_ladder.rules.board import MAX_CRATES, SIZE, Cells, Position, Room, glyph_sets
+from sokoban_ladder.rules.board import (
+    MAX_CRATES,
+    SIZE,
+    Cells,
+    Fault,
+    LevelError,
+    Position,
+    Room,
+    glyph_sets,
+)
 from sokoban_ladder.rules.moves import flood
 
 MAX_DRAWN = 100
@@ -15,10 +24,6 @@ _XSB = str.maketrans("-_\xa0pPbB?", "   @+$*.")
 class Row(NamedTuple):
     line: int
     glyphs: str
-
-
-class LevelError(ValueError):
-    """One level is faulty; the others in its file may be fine."""
 
 
 def lay_out(rows: Sequence[Row]) -> tuple[Room, Position]:
@@ -39,14 +44,13 @@ def lay_out(rows: Sequence[Row]) -> tuple[Room, Position]:
     _check_counts(crates.bit_count(), marks.bit_count())
     width, height, (floor, marks, crates, cogs) = drawing.on_board(floor, marks, crates, cogs)
     room = Room((1 << width * height) - 1 ^ floor, marks, width, height)
-    if problem := room.problem:
-        raise LevelError(problem)
+    room.check()
     return room, Position(crates, cogs.bit_length() - 1)
 
 
 def _check_counts(crates: int, marks: int) -> None:
     if crates > MAX_CRATES:
-        raise LevelError(f"{crates} crates, limit {MAX_CRATES}")
+        raise LevelError(f"{crates} crates, limit {MAX_CRATES}", Fault.TOO_MANY_CRATES)
     if crates != marks:
         raise LevelError(f"{counted(crates, 'crate')}, {counted(marks, 'marked square')}")
 

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import chain, pairwise
 
-from sokoban_ladder.levels.layout import MAX_DRAWN, LevelError, Row
+from sokoban_ladder.levels.layout import MAX_DRAWN, Row
+from sokoban_ladder.rules.board import LevelError
 
 MAX_RUN_LENGTH = MAX_DRAWN * (MAX_DRAWN + 1)
 MAX_BRACKETS = 8

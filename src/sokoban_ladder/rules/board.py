@@ -2,9 +2,12 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from enum import StrEnum
 from functools import cached_property, lru_cache
 from math import comb
 from typing import Literal, NamedTuple, TypeAlias
+
+from sokoban_ladder.common.errors import InputError
 
 Cells: TypeAlias = int
 Direction: TypeAlias = Literal["U", "D", "L", "R"]
@@ -18,6 +21,28 @@ INTERIOR: Cells = sum(0b0111111110 << SIZE * y for y in range(1, SIZE - 1))
 
 # Within these the solver is exact: a floor is one word, and every placement has a slot in memory.
 MAX_SIDE, MAX_FLOOR, MAX_CRATES, MAX_PLACEMENTS = 30, 64, 8, 20_000_000
+
+
+class Fault(StrEnum):
+    """Why a level cannot be played."""
+
+    FAULTY = "faulty"
+    REPEATED = "repeated"
+    TOO_LARGE = "too_large"
+    TOO_MUCH_FLOOR = "too_much_floor"
+    TOO_MANY_CRATES = "too_many_crates"
+    TOO_MANY_PLACEMENTS = "too_many_placements"
+    TOO_LONG = "too_long"
+    UNSOLVABLE = "unsolvable"
+    SOLVED = "solved"
+
+
+class LevelError(InputError):
+    """One level is faulty; the others in its file may be fine."""
+
+    def __init__(self, message: str, fault: Fault = Fault.FAULTY) -> None:
+        super().__init__(message)
+        self.fault = fault
 
 
 def cell_set(cells: Iterable[int]) -> Cells:
@@ -88,22 +113,23 @@ class Room:
         """In how many ways its crates can stand on the squares that are not dead."""
         return comb((self.floor ^ self.dead_squares).bit_count(), self.marks.bit_count())
 
-    @property
-    def problem(self) -> str | None:
-        """Why it cannot be played, if it cannot."""
+    def check(self) -> None:
+        """Raises LevelError if it cannot be played."""
         crates, floor = self.marks.bit_count(), self.floor.bit_count()
         for side, word in ((self.width, "columns"), (self.height, "rows")):
             if side > MAX_SIDE:
-                return f"{side} {word}, limit {MAX_SIDE}"
+                raise LevelError(f"{side} {word}, limit {MAX_SIDE}", Fault.TOO_LARGE)
         if self.floor & ~_interior(self.width, self.height) or self.marks & ~self.floor:
-            return "a room is walled all round, and its marked squares are floor"
+            raise LevelError("a room is walled all round, and its marked squares are floor")
         if floor > MAX_FLOOR:
-            return f"{floor} floor squares, limit {MAX_FLOOR}"
-        if not 1 <= crates <= MAX_CRATES:
-            return f"{crates} crates, limit {MAX_CRATES}" if crates else "no crate"
+            raise LevelError(f"{floor} floor squares, limit {MAX_FLOOR}", Fault.TOO_MUCH_FLOOR)
+        if not crates:
+            raise LevelError("no crate")
+        if crates > MAX_CRATES:
+            raise LevelError(f"{crates} crates, limit {MAX_CRATES}", Fault.TOO_MANY_CRATES)
         if crates > LEAGUE_CRATES and self.placements > MAX_PLACEMENTS:
-            return f"{self.placements:,} placements of its crates, limit {MAX_PLACEMENTS:,}"
-        return None
+            message = f"{self.placements:,} placements of its crates, limit {MAX_PLACEMENTS:,}"
+            raise LevelError(message, Fault.TOO_MANY_PLACEMENTS)
 
 
 @lru_cache(maxsize=64)
@@ -165,8 +191,7 @@ def _read_board(rows: tuple[str, ...]) -> tuple[Room, Position]:
         raise ValueError("a board is rows of XSB glyphs, all of one length")
     walls, marks, crates, cogs = glyph_sets(glyphs)
     room = Room(walls, marks, len(rows[0]), len(rows))
-    if problem := room.problem:
-        raise ValueError(problem)
+    room.check()
     if cogs.bit_count() != 1 or crates.bit_count() != marks.bit_count():
         raise ValueError("a board has one cog, and as many crates as marked squares")
     return room, Position(crates, cogs.bit_length() - 1)

@@ -5,7 +5,7 @@ from math import comb
 from sokoban_ladder.rules.board import Position, Room
 from sokoban_ladder.search.backward import search_backward
 from sokoban_ladder.search.by_moves import fewest_moves_line
-from sokoban_ladder.search.door import position_words, room_words
+from sokoban_ladder.search.encoding import position_words, room_words
 from sokoban_ladder.search.jit import shaped_kernel
 from sokoban_ladder.search.lines import shortest_line
 from sokoban_ladder.search.words import NONE, Shape, Word, pull_range, push_range

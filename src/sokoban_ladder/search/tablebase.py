@@ -12,7 +12,7 @@ from sokoban_ladder.common.files import MB
 from sokoban_ladder.rules.board import LEAGUE_CRATES, Position, Room, ascending, cell_set
 from sokoban_ladder.rules.moves import Push, after_push, legal_pushes
 from sokoban_ladder.search.backward import Found, search_backward
-from sokoban_ladder.search.door import position_words, room_words
+from sokoban_ladder.search.encoding import position_words, room_words
 from sokoban_ladder.search.index import Index, depth_of
 from sokoban_ladder.search.lines import shortest_line
 from sokoban_ladder.search.words import Array

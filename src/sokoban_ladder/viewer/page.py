@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import Literal
 
 STATIC = Path(__file__).with_name("static")
+WORDS = Path(__file__).parents[1] / "common" / "words.json"
 
 # ESLint holds the modules to these two forms.
 _IMPORT = re.compile(r'^import (\{[^}]*\}) from "\./(.+)";$', re.MULTILINE)
@@ -42,7 +43,9 @@ def _script(entry: str) -> str:
         scopes[name] = f'modules["{name}"] = (() => {{\n{body}return {{ {exports} }};\n}})();\n'
 
     add(entry)
-    return "const modules = {};\n" + "".join(scopes.values())
+    return f"const WORDS = {WORDS.read_text(encoding='utf-8')}, modules = {{}};\n" + "".join(
+        scopes.values()
+    )
 
 
 @cache

@@ -10,9 +10,10 @@ from typing import Any, TypeAlias
 from sokoban_ladder.analysis.review import ANALYSIS_VERSION, LevelReview, Review
 from sokoban_ladder.analysis.verdicts import JudgedPush
 from sokoban_ladder.game.config import ALIAS
-from sokoban_ladder.game.entries import PAST_THE_CAP, Fate, entries_of
+from sokoban_ladder.game.entries import Fate, entries_of
 from sokoban_ladder.game.episode import Episode
 from sokoban_ladder.game.history import LevelPlay, Turn
+from sokoban_ladder.game.macros import Obstacle
 from sokoban_ladder.game.plan import MAX_ACTIONS, Source
 from sokoban_ladder.rules.board import Position, ascending
 from sokoban_ladder.rules.moves import Push, follow_crates, step
@@ -31,7 +32,7 @@ def present(review: Review) -> Json:
         "perfectScore": review.perfect_score,
         "endRule": episode.ending.rule.value,
         "stopDetail": episode.ending.detail,
-        **_if_any(lacksRemarks=not episode.has_remarks),
+        **_if_any(lacksRemarks=not episode.has_remarks, interrupted=episode.ending.is_interrupt),
         "levels": [_judged_level(level) for level in review.levels],
     }
 
@@ -104,9 +105,11 @@ def _fates(turn: Turn) -> list[list[object]]:
     """Each entry's fate, its note, and whether it is in `plan`; none if all were simply played."""
     entries = entries_of(turn)
     fates: list[list[object]] = [[it.fate.value, it.note, bool(it.action)] for it in entries]
-    if turn.overflow > 1 and entries[-1].why == PAST_THE_CAP:  # one line stands for them all
+    if (
+        turn.overflow > 1 and entries[-1].obstacle is Obstacle.PAST_THE_CAP
+    ):  # one line stands for them all
         fates[MAX_ACTIONS:] = [
-            [Fate.DROPPED.value, f"{turn.overflow} entries: {PAST_THE_CAP}", False]
+            [Fate.DROPPED.value, f"{turn.overflow} entries: {entries[-1].why}", False]
         ]
     return fates if any(it.note for it in entries) else []
 

@@ -1,5 +1,5 @@
 import { prospects } from "./prospects.js";
-import { CAUSES, DEADLOCKS, MARKERS, WAYS, counted, pushCount, square, stopWords, stoppedBy, whyMissed } from "./words.js";
+import { DEADLOCKS, MARKERS, WAYS, causeWords, counted, pushCount, square, stopWords, stoppedBy, whyMissed } from "./words.js";
 
 const pushWords = ([crate, direction]) => `crate ${crate} ${WAYS[direction]}`;
 const instead = (push) => `Best was ${push.better.map(pushWords).join(", or ")}.`;
@@ -53,7 +53,7 @@ function onEnding(game, step) {
     const what = "The episode ended during this level.";
     return remark(ending, `Stopped by ${stoppedBy(game)}`, what, howLost(game, step));
   }
-  const cause = level.cause && `Cause: ${CAUSES[level.cause]}.`;
+  const cause = level.cause && `Cause: ${causeWords(level.cause)}.`;
   return remark(ending, MARKERS.outofsteps, howLost(game, step) || cause);
 }
 

@@ -1,5 +1,5 @@
 import { fill, html, setCurrent } from "./dom.js";
-import { MISSES, WAYS, counted, whyMissed } from "./words.js";
+import { WAYS, counted, missWords, whyMissed } from "./words.js";
 
 function actionWords(action) {
   const times = action.times > 1 ? ` ×${action.times}` : "";
@@ -20,7 +20,7 @@ function flags(turn) {
   ];
   return [
     turn.fallback && `No usable reply${why ? `: ${why}` : ""}`,
-    !turn.fallback && turn.misses && `Retried: ${MISSES[turn.misses[0]]}`,
+    !turn.fallback && turn.misses && `Retried: ${missWords(turn.misses[0])}`,
     ...(counts || []),
   ].filter(Boolean);
 }

@@ -1,6 +1,6 @@
 import { fill, html, setCurrent } from "./dom.js";
 import { icon } from "./icons.js";
-import { CAUSES, OUTCOMES, counted, figure, stopWords, stoppedBy } from "./words.js";
+import { OUTCOMES, causeWords, counted, figure, stopWords, stoppedBy } from "./words.js";
 
 function endingWords(game, { ending, outcome }) {
   if (ending === "stopped") return `stopped by ${stoppedBy(game)}`;
@@ -13,7 +13,7 @@ function outcomeWords(game, level) {
   const words = endingWords(game, level);
   if (level.outcome === "solved") return `${words} in ${counted(game.steps[level.last].moves, "move")}`;
   if (level.cause === "fatal_push") return `${words} · fatal push at ${game.steps[level.lostAt].tick}`;
-  return CAUSES[level.cause] ? `${words} · ${CAUSES[level.cause]}` : words;
+  return level.cause && level.cause !== "stopped" ? `${words} · ${causeWords(level.cause)}` : words;
 }
 
 function levelRow(game, index, onSeek) {

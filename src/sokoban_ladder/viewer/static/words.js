@@ -1,4 +1,5 @@
-// The words for the presentation's codes.
+// The words for the presentation's codes. WORDS is common/words.json, which page.py puts first.
+/* global WORDS */
 
 export const WAYS = { U: "up", D: "down", L: "left", R: "right" };
 
@@ -26,32 +27,10 @@ export const OUTCOMES = {
   unreached: "not reached",
 };
 
-export const CAUSES = {
-  fatal_push: "fatal push",
-  stalled: "stalled on a winnable board",
-  out_of_moves: "still making progress",
-  no_usable_reply: "no usable reply",
-  nothing_playable: "no playable entry in half its replies or more",
-};
+export const causeWords = (cause) => WORDS.causes[cause];
+export const missWords = (miss) => WORDS.misses[miss] ?? miss;
 
 const STOPS = { turnCap: "the turn cap", wallClock: "the clock", fault: "a fault" };
-
-export const MISSES = {
-  malformed: "no plan in the reply",
-  too_long: "plan past the length that is read",
-  no_choices: "empty reply",
-  no_content: "reply with no text",
-  refusal: "refusal",
-  cut_off: "cut off at the token limit",
-  repetition: "stopped for repeating itself",
-  tool_call: "only a tool call",
-  late: "too late",
-  provider_error: "provider error",
-  rate_limit: "rate limit",
-  spend_limit: "spend limit",
-  player_gone: "player gone",
-  player_fallback: "the player's own fallback",
-};
 
 export const figure = (number) => number.toLocaleString("en-US");
 export const counted = (count, one, many = `${one}s`) => `${figure(count)} ${count === 1 ? one : many}`;
@@ -59,8 +38,8 @@ export const pushCount = (count) => counted(count, "push", "pushes");
 export const square = (grid, cell) => `(${grid.xy(cell)})`;
 
 /** What stopped an episode short, if anything did. The league's results call Ctrl-C a fault. */
-export function stoppedBy({ endRule, stopDetail }) {
-  return stopDetail?.startsWith("interrupted by the user") ? "the user" : STOPS[endRule];
+export function stoppedBy({ endRule, interrupted }) {
+  return interrupted ? "the user" : STOPS[endRule];
 }
 
 /** Says that the episode was stopped short, or is "" if it was not. */
@@ -71,7 +50,7 @@ export function stopWords(game) {
 /** Why a turn had no usable reply, or "" if the replay does not say. */
 export function whyMissed(turn) {
   if (turn.plan) return "the fallback solver, pusher, played this turn";
-  return [...new Set(turn.misses ?? [])].map((miss) => MISSES[miss] ?? miss).join(", then ");
+  return [...new Set(turn.misses ?? [])].map(missWords).join(", then ");
 }
 
 /** What a reader should know of the page itself. */

@@ -21,8 +21,7 @@ class RoomWords(NamedTuple):
 
 @lru_cache(maxsize=64)
 def room_words(room: Room) -> RoomWords:
-    if problem := room.problem:
-        raise InputError(problem)
+    room.check()
     if room.is_ten_by_ten:
         return RoomWords(None, to_word(room.floor), to_word(room.marks), to_word)
     bits = {cell: 1 << bit for bit, cell in enumerate(ascending(room.floor))}
