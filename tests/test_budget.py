@@ -49,6 +49,11 @@ def test_a_limit_holds_when_costs_vary_and_the_dear_answers_come_last(provider):
     assert 4 <= found.summary.dollars <= 4 + 2 * 0.29
 
 
+def test_a_limit_holds_when_answers_suddenly_cost_more(provider):
+    provider.script = lambda call: costing(0.06) if call.number < 10 else costing(0.3, delay=0.1)
+    assert exam(model(provider), puzzles=60, concurrency=64, max_dollars=2).summary.dollars < 2.3
+
+
 def test_a_limit_that_is_not_reached_stops_nothing_and_lets_requests_go_together(provider):
     in_flight, most = set(), [0]
 
@@ -60,7 +65,7 @@ def test_a_limit_that_is_not_reached_stops_nothing_and_lets_requests_go_together
         return costing(0.1 if call.number == 0 else 0.001)
 
     provider.script = counting
-    found = exam(model(provider), puzzles=30, concurrency=16, max_dollars=0.9)
+    found = exam(model(provider), puzzles=30, concurrency=16, max_dollars=4)
     assert (found.stopped, len(found.scores)) == (None, 30) and 4 <= most[0] <= 8
 
 
@@ -84,6 +89,7 @@ O3_USAGE = {"input_tokens": 3000, "input_tokens_details": {"cached_tokens": 2000
 O3_USAGE |= {"output_tokens": 100}
 O3_CHAT_USAGE = {"prompt_tokens": 3000, "prompt_tokens_details": {"cached_tokens": 2000}}
 O3_CHAT_USAGE |= {"completion_tokens": 100}
+OWN_KEY = {"cost": 0.01, "is_byok": True, "cost_details": {"upstream_inference_cost": 0.2}}
 
 
 @pytest.mark.parametrize(
@@ -95,7 +101,10 @@ O3_CHAT_USAGE |= {"completion_tokens": 100}
         ("openai", "o3", {"usage": O3_CHAT_USAGE, "tier": "priority"}, 3500 + 1750 + 1400),
         ("openai-responses", "o3", {"usage": O3_USAGE, "tier": "flex"}, 1000 + 500 + 400),
         ("openai", "o3", {"usage": O3_CHAT_USAGE | {"cost": 0}}, 0),
+        ("openai", "o3", {"usage": O3_CHAT_USAGE | OWN_KEY}, 210_000),
+        ("openai", "anthropic/claude-haiku-4.5", {}, 100 + 50),
         ("openai", "gpt-oss-20b", {}, None),
+        ("openai", "openai/gpt-oss-20b", {}, None),
         ("openai", "gpt-oss-20b", {"usage": O3_CHAT_USAGE | {"cost": 0.5}}, 500_000),
     ],
 )
@@ -120,7 +129,7 @@ def test_an_open_model_is_not_priced_when_a_variable_points_at_this_machine(prov
 
 def test_a_given_price_beats_the_list_and_can_be_mended_and_a_reported_cost_beats_both(provider):
     provider.script = in_order(costing(1), then=lambda _: Reply())
-    for price, each in (("1000,0", 0.1), ("2000,0", 0.2), (None, 0.2)):
+    for price, each in ((None, 0.00028), ("1000,0", 0.1), ("2000,0", 0.2), (None, 0.2)):
         summary = exam(model(provider, "openai/o3"), puzzles=3, price=price, out="x").summary
         assert summary.dollars == pytest.approx(1 + 2 * each)
 

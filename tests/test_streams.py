@@ -51,6 +51,7 @@ def test_a_server_that_ignores_stream_still_plays(provider, protocol):
     ("message", "kept"),
     [
         ("Unrecognized request argument supplied: stream_options", {"stream"}),
+        ("Invalid 'stream_options': extra inputs are not permitted", {"stream"}),
         ("Your organization must be verified to stream this model.", set()),
         ("Streaming is not supported.", set()),
     ],

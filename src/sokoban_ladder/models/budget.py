@@ -17,6 +17,7 @@ from sokoban_ladder.models.usage import Usage
 # A second over, since requests do not reach the provider as evenly as they leave.
 MINUTE = 61.0
 _ARGUMENTS = ("max_requests", "max_total_tokens", "max_dollars")
+_MARGIN = 5  # a model that thinks may take many times as long over one task as over the last
 _ROUNDING = 1e-9  # in a sum of dollars
 
 
@@ -64,7 +65,7 @@ class Account:
     price_argument: str
     in_flight: int = 0
     answers: int = 0  # since it was opened
-    dearest: Cost = field(default=Cost(requests=1))
+    reserve: Cost = field(default=Cost(requests=1))  # for each request in flight
 
     @property
     def dollars(self) -> float | None:
@@ -89,14 +90,15 @@ class Account:
 
     def _count(self, usage: Usage) -> None:
         self.usage = Usage.total([self.usage, usage])
-        self.dearest = Cost(*map(max, self.dearest, self.cost_of(usage)))
+        _, tokens, dollars = self.cost_of(usage)
+        self.reserve = Cost(*map(max, self.reserve, (1, _MARGIN * tokens, _MARGIN * dollars)))
 
 
 class Budget:
     """A limit and a pace that any number of players share. Once closed, it allows nothing.
 
-    Each request in flight has its player's dearest answer so far reserved for it. That is a
-    guess, so under a limit on tokens or dollars no more are in flight than have been answered.
+    Each request in flight has several times its player's dearest answer reserved for it. That
+    is a guess, so under a limit on tokens or dollars no more are in flight than have been answered.
     """
 
     def __init__(self, limit: Cost | None = None, per_minute: int | None = None) -> None:
@@ -194,7 +196,7 @@ class Budget:
         self._check_open()
         left = self.left.plus(self._kept, -1)
         for each in self._accounts:
-            left = left.plus(each.dearest, -each.in_flight)
+            left = left.plus(each.reserve, -each.in_flight)
         is_guessing = min(self.limit.tokens, self.limit.dollars) < inf
         too_many = is_guessing and account.in_flight >= max(1, account.answers)
         return min(left) > _ROUNDING and not too_many

@@ -28,7 +28,7 @@ from sokoban_ladder.models.exchange import (
     estimate_tokens,
 )
 from sokoban_ladder.models.failures import Failure, error_for
-from sokoban_ladder.models.prices import listed_dollars, reported_dollars
+from sokoban_ladder.models.prices import listed_dollars
 from sokoban_ladder.models.stops import broke_off, is_empty, miss_of
 from sokoban_ladder.models.stopwatch import Stopwatch
 
@@ -173,16 +173,17 @@ class Client:
             input=counts.input or request.estimated_tokens,
             output=output or max(counts.output, estimate_tokens(completion.words)),
         )
-        dollars = reported_dollars(counts)
-        if dollars is None and self._list_prices:
-            dollars = listed_dollars(self._config, counts, response.asked_at)
+        listed = None
+        if counts.dollars is None and self._list_prices:
+            listed = listed_dollars(self._config, counts, response.asked_at)
         return completion, Answer(
             text=completion.text,
             stop_reason=completion.stop_reason,
             input_tokens=counts.input,
             output_tokens=counts.output,
             thinking_tokens=counts.thinking,
-            dollars=dollars,
+            reported_dollars=counts.dollars,
+            listed_dollars=listed,
             estimated=not is_counted,
             latency_ms=round(1000 * response.seconds),
             raw=body,
@@ -213,7 +214,7 @@ class Client:
         failure = Failure(response.status or 0, response.headers, answer.raw, completion.error)
         is_paid = bool(completion.counts.input or completion.counts.output or completion.words)
         if failure.is_filtered:
-            free = Answer(latency_ms=answer.latency_ms, dollars=0, raw=answer.raw)
+            free = Answer(latency_ms=answer.latency_ms, reported_dollars=0, raw=answer.raw)
             words = completion.text or str(failure.fields.get("message", ""))
             return (answer if is_paid else free).model_copy(
                 update={"miss": Miss.REFUSAL, "text": words}

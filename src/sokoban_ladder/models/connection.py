@@ -22,7 +22,7 @@ class Connection:
     """One client, shared by any number of conversations."""
 
     def __init__(self, config: ModelConfig, account: Account) -> None:
-        self._client = Client(config, list_prices=not account.price)
+        self._client = Client(config, list_prices=True)
         self._account, self._limiter = account, TimeLimiter()
         self._suspect_turns = 0
 

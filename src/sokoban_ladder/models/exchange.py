@@ -81,7 +81,9 @@ class Answer(Record):
     input_tokens: int | None = None
     output_tokens: int | None = None
     thinking_tokens: int | None = None  # a part of the output
-    dollars: float | None = None  # as reported or listed; a user's own price is applied later
+    # A user's own price comes between these two, and is applied when they are added up.
+    reported_dollars: float | None = None
+    listed_dollars: float | None = None
     estimated: bool = False  # the provider did not count all of its tokens
     # A setting of the server's, and none of the user's, may explain the miss.
     server_suspected: bool = Field(False, alias="cramped")

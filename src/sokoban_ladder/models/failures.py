@@ -76,7 +76,7 @@ class Failure(NamedTuple):
     def names(self, field: str) -> bool:
         """Whether the request was refused for this field of its body."""
         # Not where a validator only echoes the request's JSON.
-        named = rf"""\b{re.escape(field.lower())}(?:ing)?\b(?!['"]: )"""
+        named = rf"""\b{re.escape(field.lower())}(?:ing)?\b(?!['"]: (?:true|{{))"""
         return self.status in _BAD_REQUEST and bool(re.search(named, self.words))
 
 

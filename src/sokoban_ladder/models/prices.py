@@ -1,5 +1,6 @@
 """What tokens cost: as the provider reports it, as a user gives it, or as it is listed."""
 
+import re
 from contextlib import suppress
 from datetime import datetime
 from math import inf
@@ -11,7 +12,12 @@ from sokoban_ladder.models.config import ModelConfig
 
 _MILLION = 1_000_000
 _TYPICAL = 1000  # tokens; some models charge more for very long requests
-_OPEN_WEIGHTS = "gpt-oss"  # the only models of these makers that someone else can run
+_CLOSED_MODELS = {
+    "anthropic": re.compile("claude"),
+    "openai": re.compile(r"(?:chat)?gpt-(?!oss)|o[0-9]|codex"),
+    "google": re.compile("gemini"),
+    "x-ai": re.compile("grok"),
+}
 
 
 class Price(NamedTuple):
@@ -47,11 +53,6 @@ class Price(NamedTuple):
         return f"${self.input:g} in and ${self.output:g} out a million tokens"
 
 
-def reported_dollars(counts: Counts) -> float | None:
-    cost = counts.cost.get("total_cost") if isinstance(counts.cost, dict) else counts.cost
-    return float(cost) if isinstance(cost, int | float) and 0 <= cost < inf else None
-
-
 def listed_dollars(config: ModelConfig, counts: Counts, at: datetime | None = None) -> float | None:
     """An answer's cost by genai-prices' own data, at the time that it was asked for.
 
@@ -68,16 +69,16 @@ def listed_dollars(config: ModelConfig, counts: Counts, at: datetime | None = No
         "cache_write_1h_tokens": counts.cache_write_1h,
     }
     tiers = {"service_tier": counts.service_tier, "speed": counts.speed}
-    sellers = [{"provider_api_url": config.address}]
-    if _OPEN_WEIGHTS not in config.name.lower():
-        sellers.append({"provider_id": config.adapter.sdk.name})
-    for seller in sellers:
+    bare = config.name.rpartition("/")[2].lower()
+    makers = (maker for maker, names in _CLOSED_MODELS.items() if names.match(bare))
+    offers = [(config.name, {"provider_api_url": config.address})]
+    for name, seller in offers + [(bare, {"provider_id": maker}) for maker in makers]:
         with suppress(LookupError, ValueError):  # not listed, or counts that do not add up
             cost = calc_price(
-                Usage(**{name: count for name, count in tokens.items() if count}),
-                config.name,
+                Usage(**{kind: count for kind, count in tokens.items() if count}),
+                name,
                 genai_request_timestamp=at,
-                price_context={name: str(it) for name, it in tiers.items() if it},
+                price_context={kind: str(it) for kind, it in tiers.items() if it},
                 **seller,
             )
             return float(cost.total_price) or None

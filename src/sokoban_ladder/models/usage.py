@@ -18,15 +18,17 @@ class Usage(Record):
     output_tokens: int = 0
     thinking_tokens: int | None = None
     latency_ms: int = 0  # of the replies alone
-    # The part that was priced as it came. The rest takes the price that a user gives.
-    priced_input_tokens: int = 0
-    priced_output_tokens: int = 0
-    priced_dollars: float | None = None
+    # The part whose cost the provider reported, and the part of the rest that had a listed price.
+    reported_input_tokens: int = 0
+    reported_output_tokens: int = 0
+    reported_dollars: float | None = None
+    listed_tokens: int = 0
+    listed_dollars: float = 0
 
     @classmethod
     def of(cls, answer: Answer, wasted: bool = False) -> Self:
         taken, given = answer.input_tokens or 0, answer.output_tokens or 0
-        is_priced = answer.dollars is not None
+        is_reported = answer.reported_dollars is not None
         return cls(
             requests=1,
             wasted=int(wasted),
@@ -35,9 +37,11 @@ class Usage(Record):
             output_tokens=given,
             thinking_tokens=answer.thinking_tokens,
             latency_ms=0 if wasted else answer.latency_ms,
-            priced_input_tokens=taken * is_priced,
-            priced_output_tokens=given * is_priced,
-            priced_dollars=answer.dollars,
+            reported_input_tokens=taken * is_reported,
+            reported_output_tokens=given * is_reported,
+            reported_dollars=answer.reported_dollars,
+            listed_tokens=answer.tokens if answer.listed_dollars else 0,
+            listed_dollars=answer.listed_dollars or 0,
         )
 
     @classmethod
@@ -59,12 +63,13 @@ class Usage(Record):
 
     def dollars(self, price: Price | None) -> float | None:
         """None is unknown, as it is for an agent that reports no tokens."""
-        taken = self.input_tokens - self.priced_input_tokens
-        given = self.output_tokens - self.priced_output_tokens
+        taken = self.input_tokens - self.reported_input_tokens
+        given = self.output_tokens - self.reported_output_tokens
         if not taken + given:
-            return self.priced_dollars if self.requests else 0
+            return self.reported_dollars if self.requests else 0
         if price:
-            return (self.priced_dollars or 0) + price.of(taken, given)
+            return (self.reported_dollars or 0) + price.of(taken, given)
         # A provider reports no cost for a stream that broke off, so it goes at the others' rate.
-        priced = self.tokens - taken - given
-        return (self.priced_dollars or 0) * self.tokens / priced if priced else None
+        known = (self.reported_dollars or 0) + self.listed_dollars
+        priced = self.tokens - taken - given + self.listed_tokens
+        return known * (self.tokens / priced) if priced else None

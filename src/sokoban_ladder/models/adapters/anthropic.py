@@ -10,6 +10,7 @@ from sokoban_ladder.models.adapters.base import (
     Completion,
     Counts,
     Json,
+    ReportedCost,
     Sampling,
     Sdk,
     messages_of,
@@ -116,7 +117,7 @@ class _Details(BaseModel):
     explanation: str | None = None
 
 
-class _Usage(BaseModel):
+class _Usage(ReportedCost):
     input_tokens: int | None = None
     cache_creation_input_tokens: int | None = None
     cache_creation: _Details | None = None
@@ -125,7 +126,6 @@ class _Usage(BaseModel):
     output_tokens_details: _Details | None = None
     service_tier: str | None = None
     speed: str | None = None
-    cost: Any = None
 
     def counts(self) -> Counts:
         read, written = self.cache_read_input_tokens or 0, self.cache_creation_input_tokens or 0
@@ -138,7 +138,7 @@ class _Usage(BaseModel):
             cache_write_1h=(self.cache_creation or _Details()).ephemeral_1h_input_tokens or 0,
             service_tier=self.service_tier,
             speed=self.speed,
-            cost=self.cost,
+            dollars=self.dollars,
         )
 
 

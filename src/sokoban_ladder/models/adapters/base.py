@@ -1,7 +1,10 @@
 """What every adapter does: write a request's body, join a stream, and read a response's body."""
 
 from collections.abc import AsyncGenerator, Callable
+from math import inf
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, TypeAlias
+
+from pydantic import BaseModel
 
 from sokoban_ladder.models.exchange import Image, Request
 
@@ -41,7 +44,24 @@ class Counts(NamedTuple):
     cache_write_1h: int = 0
     service_tier: str | None = None
     speed: str | None = None
+    dollars: float | None = None
+
+
+class ReportedCost(BaseModel):
+    """What a gateway adds to `usage`. With the user's own key, `cost` is only its fee."""
+
     cost: Any = None
+    is_byok: Any = None
+    cost_details: Any = None
+
+    @property
+    def dollars(self) -> float | None:
+        parts = [self.cost.get("total_cost") if isinstance(self.cost, dict) else self.cost]
+        if self.is_byok:
+            details = self.cost_details if isinstance(self.cost_details, dict) else {}
+            parts.append(details.get("upstream_inference_cost"))
+        amounts = [it for it in parts if isinstance(it, int | float) and 0 <= it < inf]
+        return sum(amounts) if amounts == parts else None
 
 
 class Completion(NamedTuple):

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from pydantic import AliasChoices, BaseModel, Field
 
-from sokoban_ladder.models.adapters.base import Counts, Json, Sdk
+from sokoban_ladder.models.adapters.base import Counts, Json, ReportedCost, Sdk
 
 if TYPE_CHECKING:
     from httpx2 import Response
@@ -40,7 +40,7 @@ def _either(*names: str) -> Any:
     return Field(None, validation_alias=AliasChoices(*names))
 
 
-class UsageBody(BaseModel):
+class UsageBody(ReportedCost):
     """A body's `usage`, under either protocol's names."""
 
     input: int | None = _either("prompt_tokens", "input_tokens")
@@ -49,7 +49,6 @@ class UsageBody(BaseModel):
     output_details: _Details | None = _either("completion_tokens_details", "output_tokens_details")
     reasoning_tokens: int | None = None  # SGLang's place for them
     total_tokens: int | None = None
-    cost: Any = None
 
     def counts(self, service_tier: str | None) -> Counts:
         """Some servers count thinking only in the total, or apart from the output."""
@@ -66,5 +65,5 @@ class UsageBody(BaseModel):
             cache_read=cache.cached_tokens or 0,
             cache_write=cache.cache_write_tokens or 0,
             service_tier=service_tier,
-            cost=self.cost,
+            dollars=self.dollars,
         )
