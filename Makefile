@@ -7,7 +7,7 @@ BOXOBAN ?= ../shared/boxoban
 MICROBAN ?= ../shared/microban/microban.txt
 YASS ?=
 
-.PHONY: run install test lint browser bench manifest lock
+.PHONY: run install test quick lint browser bench manifest lock
 
 run: install
 	$(BIN)/sokoban run $(ARGS)
@@ -16,6 +16,10 @@ install: .venv/.installed
 
 test: .venv/.dev browser
 	$(BIN)/pytest -n auto --dist loadfile $(ARGS)
+
+# While working: the tests that start no command, server or browser.
+quick: .venv/.dev
+	$(BIN)/pytest -n auto -m quick $(ARGS)
 
 lint: .venv/.dev node_modules/.package-lock.json
 	$(BIN)/ruff check .

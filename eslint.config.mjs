@@ -42,7 +42,7 @@ export default [
   },
   {
     // The report's template includes it as a classic script.
-    files: ["src/sokoban_ladder/evals/templates/*.js"],
+    files: ["src/sokoban_ladder/reports/templates/*.js"],
     languageOptions: { sourceType: "script" },
   },
 ];

@@ -6,11 +6,10 @@ from pathlib import Path
 from bench.measure import command, cpu_seconds, one_core, show
 from bench.planners import Planner
 from sokoban_ladder import Board, new_episode
-from sokoban_ladder.levels.collection import read_collection
+from sokoban_ladder.levels.collection import Drawn, read_collection
 from sokoban_ladder.levels.difficulty import VARIANTS
 from sokoban_ladder.levels.generator import generate_on
 from sokoban_ladder.search.solver import fewest_pushes
-from sokoban_ladder.tuning.search import Puzzle
 
 SEEDS = 12
 # Open rooms near the limit of placements, with every crate far from its mark.
@@ -33,7 +32,7 @@ def solved(planner, variant):
 
 
 def microban(options):
-    puzzles = [it for it in read_collection(options.microban) if isinstance(it, Puzzle)]
+    puzzles = [it for it in read_collection(options.microban) if isinstance(it, Drawn)]
     ours = cpu_seconds(lambda: [fewest_pushes(it.room, it.start) for it in puzzles])
     show(f"Microban's {len(puzzles)} in the fewest pushes", f"{ours:.2f} s")
     Path("microban.sok").write_text("".join(f"{Board(it.room, it.start)}\n\n" for it in puzzles))

@@ -2,13 +2,12 @@
 
 import json
 from itertools import count
-from pathlib import Path
 from random import Random
 
 from bench.measure import show
 from sokoban_ladder import ModelSpec, evaluate
-from sokoban_ladder.evals.playing import Throttle
-from sokoban_ladder.tuning.session import Tuning
+from sokoban_ladder.options import TuningOptions
+from sokoban_ladder.tuning.tuning import Tuning
 from tests.support.planners import good
 from tests.support.provider import Provider, Reply
 from tests.support.pupil import classroom, fenced
@@ -18,7 +17,7 @@ RUNS, REQUESTS = 100, 150
 
 def tuned(provider, out, requests, seed=0):
     spec, ended = ModelSpec("openai/fake", "Solve it.", base_url=provider.url), []
-    Tuning(spec, spec, Path(out), Throttle(), requests, seed=seed).run(ended.append)
+    Tuning(spec, TuningOptions(out=out, max_requests=requests, seed=seed)).run(ended.append)
     return ended[0]
 
 

@@ -1,4 +1,6 @@
+import inspect
 import os
+import re
 import tarfile
 
 import pytest
@@ -94,3 +96,15 @@ def released():
             archive.extractall(
                 "0.2.0" if path.name == "released-0.2.0.tar.xz" else ".", filter="data"
             )
+
+
+_SLOW_SIGNS = re.compile(r"\b(?:sokoban|start|summary|serve|browser|open_page|subprocess)\b[(.,)]")
+_SLOW_FILES = ("tuning", "packaging", "paid_answers", "search", "shapes", "training", "gym", "docs")
+
+
+def pytest_collection_modifyitems(items):
+    for item in items:
+        is_slow = item.path.stem.removeprefix("test_").startswith(_SLOW_FILES)
+        is_slow |= bool({"serve", "browser"} & {*item.fixturenames})
+        if not (is_slow or _SLOW_SIGNS.search(inspect.getsource(item.function))):
+            item.add_marker(pytest.mark.quick)

@@ -1,11 +1,14 @@
 """A user's own code as the player, from Python and from the commands."""
 
 import asyncio
+import gc
 import json
 import pickle
 import runpy
 import signal
 import sqlite3
+import threading
+import weakref
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
@@ -15,10 +18,12 @@ import pytest
 import sokoban_ladder
 from sokoban_ladder import (
     AgentError,
+    AgentReply,
     ModelSpec,
     ReplyError,
     evaluate,
     evaluate_async,
+    exam,
     load_replay,
     new_episode,
     parse_reply,
@@ -27,7 +32,6 @@ from sokoban_ladder import (
     save_episode,
 )
 from sokoban_ladder.common.errors import InputError
-from sokoban_ladder.policies.fingerprint import fingerprint
 from tests.support.data import read_json
 from tests.support.processes import finish, sokoban, start, wait_until
 
@@ -81,7 +85,7 @@ def test_one_score_through_the_library_the_command_and_a_loop(mine):
         assert Path("command", name).read_text() == Path("library", name).read_text()
 
     evaluate(mine["play"], seeds=[42], out="e")
-    flags = "--agent", "mine:play", "--seeds", "41..42", "--out", "e", "--json"
+    flags = "--agent", "mine:play", "--seeds", "41..42", "--out", "e", "--json", "--resume"
     assert json.loads(sokoban("eval", *flags).out)["episodes"] == 2
 
 
@@ -112,18 +116,17 @@ def test_an_exception_is_an_error_and_resuming_repeats_no_reply(mine):
     assert record["error"] == "the agent raised RuntimeError: boom [key]"
 
     Path("mine.py").write_text(MINE.replace("boom", "mended"))
-    mended = sokoban(*flags)
-    assert "code has changed" in mended.err and json.loads(mended.out)["mended"]
+    assert "Add --resume" in failed.err and "give --resume" in sokoban(*flags, status=2).err
+    sokoban(*flags, "--resume")
     assert calls() == load_replay("e/episodes/seed-42").results["turnsPlayed"] + 1
-    Path("mine.py").write_text(MINE.replace("% 3", "% 22"))
-    assert "the agent's code differs" in sokoban(*flags, status=2).err
 
 
 def test_a_run_whose_agent_raises_has_no_score(mine):
     flags = "run", "--agent", "mine:later", "--out", "out"
     assert "boom" in sokoban(*flags, "--seed", 1, env={"FAIL_AT": 3}, status=1, traceback=True).err
     assert [it.name for it in Path("out").iterdir()] == ["transcript.jsonl"]
-    sokoban(*flags)
+    assert "give --resume" in sokoban(*flags, status=2).err
+    sokoban(*flags, "--resume")
     assert calls() == load_replay("out").results["turnsPlayed"] + 1
 
 
@@ -147,38 +150,68 @@ def test_ctrl_c_does_not_wait_for_an_agent_that_hangs(mine):
     process.send_signal(signal.SIGINT)
     finish(process, 130)
     assert load_replay("out").results["turnsPlayed"] == 2
-    Path("mine.py").write_text(MINE.replace("% 3", "% 22"))
-    again = sokoban("run", "--agent", "mine:play", "--out", "out", "--resume", status=2)
-    assert "another version of the agent's code" in again.err
 
 
-def test_two_lambdas_do_not_share_a_folder():
-    evaluate(lambda _: "{}", seeds=[1], out="e")
-    assert len(evaluate(lambda _: "{}", seeds=[2], out="e").scores) == 2
-    with pytest.raises(InputError, match=r"code differs\. Give `out=` a new folder"):
-        evaluate(lambda _: "other", seeds=[3], out="e")
+@pytest.mark.parametrize("play", [partial(evaluate, seeds=[1]), partial(exam, puzzles=1)])
+def test_an_agents_folder_is_added_to_only_on_its_users_word(play):
+    def agent(_):
+        return "{}"
+
+    first = play(agent, out="e", resume=True)
+    with pytest.raises(InputError, match="give `resume=`"):
+        play(agent, out="e")
+    assert play(agent, out="e", resume=True) == first
+    with pytest.raises(InputError, match="policy is"):
+        play(lambda _: "{}", out="e", resume=True)
 
 
-def test_settings_and_wrapped_code_tell_agents_apart():
-    def made(setting):
-        return lambda _, smart=True: setting
+def test_an_agent_is_named_as_it_was_given():
+    Path("planners.py").write_text(
+        "from functools import partial\ndef reply(depth, _): return '{}'\np5 = partial(reply, 5)"
+    )
+    printed = sokoban("exam", "--agent", "planners.py:p5", "--puzzles", 1, "--out", "x", "--json")
+    assert json.loads(printed.out)["policy"] == "planners:p5"
 
-    def counting():
-        calls = 0
 
-        def agent(_):
-            nonlocal calls
-            calls += 1
+def test_an_exam_leaves_no_thread_and_no_instance_behind():
+    alive, most = weakref.WeakSet(), [0]
 
-        return agent
+    class Large:
+        def __init__(self):
+            self.itself = self
+            alive.add(self)
 
-    other_default, counter = made(1), counting()
-    other_default.__defaults__ = (False,)
-    agents = [made(1), made(2), other_default, made(made(1)), made(made(2)), counter]
-    agents += [partial(max, 1), partial(max, 2), type("A", (), {"K": 1}), type("A", (), {"K": 2})]
-    before = [*map(fingerprint, agents)]
-    counter(None)
-    assert len(set(before)) == len(agents) and [*map(fingerprint, agents)] == before
+        def __call__(self, _):
+            most[0] = max(most[0], len(alive), threading.active_count() - threads)
+            return "{}"
+
+    threads = threading.active_count()
+    gc.disable()
+    try:
+        exam(Large, puzzles=25)
+        wait_until(lambda: not alive and threading.active_count() <= threads, seconds=10)
+    finally:
+        gc.enable()
+    assert most[0] < 10
+
+
+def test_limits_hold_for_an_agent_that_says_what_it_uses():
+    def agent(_):
+        return AgentReply("{}", input_tokens=900, output_tokens=100, thinking_tokens=40)
+
+    found = exam(agent, puzzles=20, max_dollars=0.5, price="100,100")
+    assert (found.summary.requests, found.summary.thinking_tokens) == (5, 200) and found.stopped
+    assert exam(agent, puzzles=20, max_total_tokens=3000).summary.total_tokens == 3000
+    priced = exam(lambda _: AgentReply({}, dollars=0.25), puzzles=20, max_dollars=1)
+    assert (priced.summary.dollars, priced.summary.puzzles) == (1, 4)
+
+
+@pytest.mark.parametrize("limit", [{"max_dollars": 0.0001}, {"max_total_tokens": 10}])
+def test_a_limit_is_refused_for_an_agent_that_does_not_say(limit):
+    asked = []
+    with pytest.raises(InputError, match="cannot hold: this agent does not say"):
+        exam(lambda it: asked.append(it) or "{}", puzzles=20, price="1,5", **limit)
+    assert len(asked) == 1
 
 
 def test_an_agents_own_cancellation_is_its_error():

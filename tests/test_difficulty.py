@@ -6,7 +6,7 @@ import pytest
 
 from sokoban_ladder import Board, evaluate, exam, load_replay, new_episode, pushes_left, run
 from sokoban_ladder.common.errors import InputError
-from sokoban_ladder.evals.leaderboard import leaderboard
+from sokoban_ladder.experiments.leaderboard import leaderboard
 from tests.support.data import json_lines
 from tests.support.processes import sokoban
 

@@ -186,12 +186,8 @@ def test_compare_and_the_reports(open_page):
     best = summary("--seeds", "38..44", "--out", "b #1", "--policy", "optimal")
     assert best["score"]["mean"] == best["baselines"]["optimal"]["score"]["mean"]
     assert best["perfectShare"]["mean"] == 1
-    report = json.loads(sokoban("compare", "a", "b #1", "a", "--json").out)
-    assert [(it["verdict"], it["unpaired"]) for it in report["comparisons"]] == [
-        ("better", 1),
-        ("cannot tell", 0),
-        ("worse", 1),
-    ]
+    report = json.loads(sokoban("compare", "a", "b #1", "--json").out)
+    assert [(it["verdict"], it["unpaired"]) for it in report["comparisons"]] == [("better", 1)]
     assert "a is worse than b #1" in sokoban("compare", "b #1", "a").out
 
     page = open_page(Path(report["report"]).resolve().as_uri())

@@ -10,12 +10,12 @@ from playwright.sync_api import expect
 
 from sokoban_ladder import Board, ModelSpec, evaluate, exam, grade, pushes_left
 from sokoban_ladder.common.errors import AbortError, InputError
-from sokoban_ladder.evals.leaderboard import leaderboard
-from sokoban_ladder.evals.tables import COLUMNS
+from sokoban_ladder.experiments.leaderboard import leaderboard
 from sokoban_ladder.levels.puzzles import Series, puzzle_of
 from sokoban_ladder.rules.board import DIRECTIONS
 from sokoban_ladder.rules.moves import step
 from sokoban_ladder.search.tablebase import Tablebase
+from sokoban_ladder.tasks.kinds import KINDS
 from tests.support.data import ROOT, csv_rows, read_json
 from tests.support.pages import nothing_is_cut_off
 from tests.support.planners import FLAWED
@@ -163,7 +163,7 @@ def shortened(*path):
         ),
         (
             lambda: shutil.copytree("p/episodes/seed-2", "a/episodes/seed-2"),
-            "seed-2 does not belong there: it is pusher's",
+            "seed-2 does not belong there: .* other settings",
         ),
         (
             lambda: shutil.copytree("a/episodes/seed-1", "a/episodes/seed-1 copy"),
@@ -210,8 +210,9 @@ def test_a_collection_keeps_its_order_and_the_csvs_give_the_figures():
         )
         assert finding.rate == count / sum(int(it[finding.unit]) for it in episodes)
 
-    manual = (ROOT / "docs" / "evaluation.md").read_text(encoding="utf-8")
-    columns = {it for table in COLUMNS.values() for it in table if not it.startswith("unusable")}
+    manual = (ROOT / "docs" / "files.md").read_text(encoding="utf-8")
+    tables = (table for kind in KINDS.values() for table in kind.columns.values())
+    columns = {it for table in tables for it in table if not it.startswith("unusable")}
     assert [it for it in columns if f"`{it}`" not in manual] == []
 
 
@@ -262,7 +263,7 @@ def test_a_leaderboard_of_six(provider, open_page):
             assert nothing_is_cut_off(page), (report, width)
     assert page.locator(".diff [data-sign='+']").all_text_contents() == ["+ <b>Go</b> second."]
     assert page.locator(".diff mark").all_text_contents() == ["first.", "second."]
-    expect(page.locator(".pair").last).to_contain_text("sokoban exam")
+    expect(page.locator(".pair").last).to_contain_text("An exam needs")
     looks = page.eval_on_selector_all(
         ".key .series .dot",
         "all => all.map(it => [getComputedStyle(it).fill, it.getAttribute('d')])",
@@ -293,3 +294,61 @@ def test_a_stopped_folder_says_what_it_cost_and_forecasts_from_it(provider):
     assert "$0.012" in sokoban(*flags, "--max-dollars", 0.01, status=3).out
     cost = json.loads(sokoban(*flags, "--dry-run", "--json").out)
     assert (cost["dollars"], cost["spentDollars"]) == pytest.approx((57 * 0.004, 0.012))
+
+
+@pytest.mark.parametrize("turns", [1, 2, 3])
+def test_levels_that_are_too_long_for_their_turns(turns):
+    found = {it: evaluate(it, seeds=range(3), turns=turns).summary for it in ("optimal", "pusher")}
+    for summary in found.values():
+        assert summary.baselines["optimal"].score.mean == found["optimal"].score.mean
+        assert 0 < summary.perfect_share.mean <= 1
+        for figure in (summary.score, summary.perfect_share, summary.baselines["optimal"].score):
+            assert figure.low <= figure.mean <= figure.high
+    assert not any(it.points for it in found["optimal"].diagnosis)
+
+
+def test_a_ladder_in_which_nothing_can_be_earned():
+    summary = evaluate("optimal", seeds=[0], crates=1, pushes="10", turns=1).summary
+    assert summary.score.low <= summary.score.mean <= summary.score.high
+
+
+@pytest.mark.parametrize("count", [6, 60])
+def test_the_way_on_names_every_unfinished_seed_whole(provider, count):
+    seeds = ",".join(str(1000003 * n) for n in range(1, count + 1))
+    flags = "eval", *provider.flags(), "--out", "e", "--max-total-tokens", 1, "--seeds", seeds
+    said = sokoban(*flags, status=3).err
+    assert read_json(Path("e/summary.json"))["unfinishedNumbers"] == seeds
+    assert f"--seeds {seeds}." in said if count == 6 else "--seeds" not in said
+
+
+def test_compare_leaves_out_what_is_no_folder_of_tasks_and_says_so_once(released):
+    for name in ("nudger", "pusher"):
+        exam(name, puzzles=5, out=f"runs/{name}")
+    shutil.move("tuning", "runs")
+    sokoban("compare", *Path("runs").iterdir())
+    given = [*Path("runs").iterdir(), "runs/tuning", "./runs/pusher/", "runs/../runs/pusher"]
+    board = json.loads(sokoban("compare", *given, "--json").out)
+    assert len(board["ranking"]) == 2 and len(board["comparisons"]) == 1
+    names = sorted(Path(it["folder"]).name for it in board["leftOut"])
+    assert names[0].startswith("20") and names[1:] == ["pusher", "tuning"]
+    with pytest.raises(InputError, match="given before"):
+        leaderboard([Path("runs/pusher")] * 2)
+
+
+def test_a_verdict_says_when_the_moves_were_the_fallbacks():
+    evaluate(lambda _: "I pass.", seeds=range(8), fallback="pusher", out="mute")
+    evaluate("random", seeds=range(8), out="random")
+    (found,) = leaderboard([Path("random"), Path("mute")]).comparisons
+    turns = read_json(Path("mute/summary.json"))["fallbackTurns"]["of"]
+    assert f"In mute, pusher played {turns} of the {turns} turns" in found.sentence
+
+
+@pytest.mark.parametrize("puzzles", [2, 10])
+def test_answers_that_the_server_cut_off_are_never_scored(provider, puzzles):
+    provider.script = lambda _: Reply("So we", stop="length")
+    with pytest.raises(AbortError, match="every answer so far was cut off"):
+        exam(model(provider), puzzles=puzzles, concurrency=1, out="x")
+    assert read_json(Path("x/summary.json"))["puzzles"] == 0
+    provider.script = like_pusher
+    summary = exam(model(provider), puzzles=puzzles, out="x").summary
+    assert (summary.puzzles, summary.unusable_replies) == (puzzles, {})

@@ -15,10 +15,9 @@ from sokoban_ladder.gym.boxoban import read_boxoban
 from sokoban_ladder.gym.pictures import planes_of
 from sokoban_ladder.gym.pool import PROVEN_BYTES
 from sokoban_ladder.gym.rows import rows_of, unpack
-from sokoban_ladder.levels.collection import playable_levels, read_collection
+from sokoban_ladder.levels.collection import Drawn, playable_levels, read_collection
 from sokoban_ladder.levels.generator import generate_on
 from sokoban_ladder.rules.level import Rung
-from sokoban_ladder.tuning.search import Puzzle
 from tests.support.data import SHARED, needs_boxoban
 from tests.support.games import open_room, small_boards
 
@@ -108,7 +107,7 @@ def test_a_fault_in_a_large_collection_is_named(large, caplog):
 def test_the_quick_reader_agrees_with_the_general_one_or_stands_back(board):
     path = write("one.txt", [open_room(), Board(*board)])
     _, read = read_collection(path)
-    as_drawn = isinstance(read, Puzzle) and (read.room, read.start) == board
+    as_drawn = isinstance(read, Drawn) and (read.room, read.start) == board
     quick = read_boxoban(path)
     assert not quick or (as_drawn and unpack(quick.rows[1]) == Board(*board))
     assert not quick or (quick.rows[1:] == rows_of([read])).all()

@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 from hypothesis import given, strategies as st
 
-from sokoban_ladder.evals.comparison import verdict_on
-from sokoban_ladder.evals.intervals import mean_of, range_to_tell, share_of, tasks_to_tell
+from sokoban_ladder.stats.comparison import conclusion_on
+from sokoban_ladder.stats.intervals import mean_of, range_to_tell, share_of, tasks_to_tell
 
 TRIALS = 1000
 WEIGHTS = np.array([1, 1, 2, 2, 3, 3])
@@ -65,7 +65,7 @@ def test_equal_policies_are_told_apart_at_most_once_in_twenty(folders):
     for results in (scores, points):
         told_apart = sum(
             any(
-                verdict_on(
+                conclusion_on(
                     mean_of((results[a][n] - results[b][n]).tolist(), -12, 12, 3, 0.05 / len(pairs))
                 )
                 != "cannot tell"
@@ -86,7 +86,7 @@ def test_no_success_still_has_an_interval():
 def test_the_episodes_that_would_tell_do_tell_four_times_in_five():
     needed = tasks_to_tell([-1.7, 2.3] * 10, step=1)
     differences = np.random.default_rng(0).normal(0.3, 2, (TRIALS, needed))
-    verdicts = [verdict_on(mean_of(it.tolist(), -12, 12, step=1)) for it in differences]
+    verdicts = [conclusion_on(mean_of(it.tolist(), -12, 12, step=1)) for it in differences]
     assert verdicts.count("better") / TRIALS == pytest.approx(0.8, abs=0.05)
 
     ranges = [range_to_tell(it[:10].tolist(), step=1) for it in differences]

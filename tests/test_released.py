@@ -6,8 +6,10 @@ from pathlib import Path
 
 import pytest
 
-from sokoban_ladder import ModelSpec, run
-from sokoban_ladder.evals.leaderboard import leaderboard
+from sokoban_ladder import ModelSpec, evaluate, run
+from sokoban_ladder.common.errors import InputError
+from sokoban_ladder.experiments.leaderboard import leaderboard
+from sokoban_ladder.models.transcript import Transcript
 from tests.support.data import read_json
 from tests.support.processes import NOWHERE, sokoban
 
@@ -19,7 +21,9 @@ def holds(new, old):
     if isinstance(old, list):
         return len(new) == len(old) and all(map(holds, new, old))
     if isinstance(old, dict):
-        return all(holds(new[key], old[key]) for key in old.keys() - {"version", "low", "high"})
+        return all(
+            holds(new[key], old[key]) for key in old.keys() - {"version", "low", "high", "mended"}
+        )
     return new == (pytest.approx(old) if isinstance(old, float) else old)
 
 
@@ -28,7 +32,7 @@ def test_a_models_evaluation_opens_and_says_why_it_cannot_be_extended():
     flags = "--out", "model-eval", "--model", settings["policy"], "--base-url", settings["baseUrl"]
     flags += "--prompt", settings["prompt"]
     refused = sokoban("eval", "--seeds", "1..4", *flags, status=2).err
-    assert "release 0.1.0" in refused and "give --out a new folder" in refused
+    assert "asked differently" in refused and "give --out a new folder" in refused
     assert holds(json.loads(sokoban("eval", "--seeds", "1..3", *flags, "--json").out), stored)
     assert read_json(Path("model-eval/eval.json")) == settings
 
@@ -102,8 +106,8 @@ def test_every_folder_opens_and_compares_with_the_figures_that_it_stores(first, 
     if second == "copy":
         shutil.copytree(first, second)
     board = leaderboard([Path(first), Path(second)])
-    for folder, figures in zip((first, second), board.figures, strict=True):
-        assert holds(figures.as_dict(), read_json(Path(folder, "summary.json")))
+    for folder, figures in zip((first, second), board.folders, strict=True):
+        assert holds(figures.summary.as_dict(), read_json(Path(folder, "summary.json")))
     assert board.comparisons[0].pairs == len(board.shared) > 0
 
 
@@ -112,3 +116,21 @@ def test_a_transcript_of_requests_that_were_not_streamed_is_played_again_for_not
     shutil.copy("0.2.0/model-run/transcript.jsonl", "again")
     again = run(ModelSpec("openai/m", base_url=NOWHERE), fallback="pusher", out="again")
     assert again.results == read_json(Path("0.2.0/model-run/results.json"))
+
+
+def test_a_scripted_evaluation_and_an_agents_of_the_second_release_extend():
+    stored = read_json(Path("0.2.0/pusher-eval/summary.json"))
+    extended = evaluate("pusher", seeds=[999], out="0.2.0/pusher-eval").summary
+    assert extended.episodes == stored["episodes"] + 1
+
+    agent = {
+        "variant": "easy",
+        "seeds": [999],
+        "out": "0.2.0/agent-eval",
+        "label": "planners:reply",
+    }
+    with pytest.raises(InputError, match="holds an agent's answers"):
+        evaluate(lambda _: "{}", **agent)
+    assert evaluate(lambda _: "{}", resume=True, **agent).summary.episodes > 1
+    transcript = next(Path("0.2.0/agent-eval").rglob("transcript.jsonl"))
+    assert len(Transcript(transcript).kept) == transcript.read_text().count("\n")

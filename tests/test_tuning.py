@@ -10,9 +10,9 @@ from playwright.sync_api import expect
 
 from sokoban_ladder import Board, ModelSpec, evaluate, grade, load_replay, run
 from sokoban_ladder.common.errors import AbortError, InputError
-from sokoban_ladder.evals.playing import Throttle
+from sokoban_ladder.options import TuningOptions
 from sokoban_ladder.tuning.coach import coach_for
-from sokoban_ladder.tuning.session import Tuning
+from sokoban_ladder.tuning.tuning import Tuning
 from tests.support.data import read_json
 from tests.support.pages import nothing_is_cut_off
 from tests.support.planners import good
@@ -34,10 +34,8 @@ START = "Solve it."
 
 def tune(provider, requests=300, out="t", dollars=None, prompt=START, **options):
     player, ended = ModelSpec("openai/fake", prompt, base_url=provider.url), []
-    teacher = coach_for(player, options.pop("coach", None), None, None)
-    Tuning(player, teacher, Path(out), Throttle(max_dollars=dollars), requests, **options).run(
-        ended.append
-    )
+    options = TuningOptions(out=out, max_requests=requests, max_dollars=dollars, **options)
+    Tuning(player, options).run(ended.append)
     return ended[0]
 
 
@@ -271,9 +269,9 @@ def test_a_folder_keeps_its_settings_and_the_users_edit(provider):
 
 def test_a_coach_of_another_provider_gets_neither_the_server_nor_the_key():
     player = ModelSpec("openai/a", base_url="http://127.0.0.1:9", api_key_env="KEY", max_tokens=50)
-    assert coach_for(player, "anthropic/b", None, None) == ModelSpec("anthropic/b")
-    assert coach_for(player, None, "http://127.0.0.1:8", None).api_key_env is None
-    assert coach_for(player, None, None, None).token_limit is None
+    assert coach_for(player, TuningOptions(coach="anthropic/b")) == ModelSpec("anthropic/b")
+    assert coach_for(player, TuningOptions(coach_base_url="http://127.0.0.1:8")).api_key_env is None
+    assert coach_for(player, TuningOptions()).token_limit is None
 
 
 def test_the_fallback_scores_as_the_league_and_is_never_the_models(provider):

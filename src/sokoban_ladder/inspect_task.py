@@ -36,6 +36,7 @@ from sokoban_ladder.models.repeats import with_repeats
 from sokoban_ladder.models.stops import broke_off, miss_of
 from sokoban_ladder.policies.model.policy import ModelPolicy
 from sokoban_ladder.policies.model.prompt import Prompt, read_strategy
+from sokoban_ladder.policies.questions import PlanQuestion
 from sokoban_ladder.runner import play_episode
 
 _PUSHES = ("best", "slow", "fatal", "bestByChance", "safeByChance")
@@ -100,7 +101,8 @@ def play_ladder(variant: str, strategy: str) -> Solver:
         episode = new_episode(
             int(state.metadata["seed"]), variant, label=str(state.model), kind="llm"
         )
-        policy = ModelPolicy(_InspectModel(state), Prompt.of(episode.config, strategy))
+        question = PlanQuestion(episode.config)
+        policy = ModelPolicy(_InspectModel(state), question, Prompt.of(question, strategy))
         if error := await play_episode(episode, policy):
             raise error
         state.store.set("replay", record(episode).as_dict())

@@ -1,10 +1,10 @@
 """Join the game to its levels."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
-from typing import Any, Self, TypedDict
+from typing import Any, Self
 
 from sokoban_ladder.common.errors import InputError
 from sokoban_ladder.common.seeds import listed_numbers, seed_or_secret
@@ -18,32 +18,16 @@ from sokoban_ladder.game.config import (
     Config,
     Fallback,
     Hint,
-    Kind,
     Player,
+    PolicyKind,
     ladder_config,
 )
 from sokoban_ladder.game.episode import Episode
 from sokoban_ladder.levels.collection import Collection, playable_levels
-from sokoban_ladder.levels.difficulty import Difficulty, Pushes
+from sokoban_ladder.levels.difficulty import Difficulty
 from sokoban_ladder.levels.generator import generate_on
+from sokoban_ladder.options import DifficultyOptions, EpisodeOptions, LadderOptions, Options
 from sokoban_ladder.rules.level import Level
-
-
-class DifficultyChoice(TypedDict, total=False):
-    """The arguments that say how hard generated levels are."""
-
-    variant: str | None
-    crates: int | None
-    pushes: Pushes | None
-
-
-class LadderChoice(DifficultyChoice, total=False):
-    """The arguments that say which levels are played, for how long, and what is shown of them."""
-
-    levels: str | PathLike[str] | None
-    pick: str | Iterable[int] | None
-    turns: int | None
-    hide: str | Iterable[str]
 
 
 @dataclass(frozen=True)
@@ -58,31 +42,29 @@ class Ladder:
     fallback: Fallback | None = None
 
     @classmethod
-    def chosen(cls, given: Mapping[str, Any], known: type = LadderChoice) -> Self:
-        """The ladder that some arguments choose. `known` is the TypedDict that they must fit."""
-        if unknown := [name for name in given if name not in known.__annotations__]:
-            raise TypeError(f"unexpected argument {unknown[0]!r}")
-        file, pick, turns, fallback = map(given.get, ("levels", "pick", "turns", "fallback"))
-        how_hard = {
-            it: given[it] for it in DifficultyChoice.__annotations__ if given.get(it) is not None
-        }
+    def chosen(cls, options: Options) -> Self:
+        """The ladder that some options choose, with the default for each that they lack."""
+        given = EpisodeOptions.taken_from(options)
+        file, pick, turns, fallback = given.levels, given.pick, given.turns, given.fallback
+        how_hard = vars(DifficultyOptions.taken_from(given))
+        named = [name for name, value in how_hard.items() if value is not None]
         if file is None and pick is not None:
             raise InputError("`pick=` chooses among the levels of `levels=`")
         if not isinstance(file, str | PathLike | None):
             raise TypeError(f"levels= is the path of one file, not {type(file).__name__}")
-        if file is not None and how_hard:
-            raise InputError(f"give `{next(iter(how_hard))}=` or `levels=`, not both")
+        if file is not None and named:
+            raise InputError(f"give `{named[0]}=` or `levels=`, not both")
         if isinstance(turns, bool) or turns not in (None, *range(1, MAX_TURNS + 1)):
             raise InputError(f"`turns=` is from 1 to {MAX_TURNS} for each level")
         if fallback not in (None, "pusher"):
             raise InputError("`fallback=` is pusher; without it, a turn with no usable reply waits")
         return cls(
             Difficulty.chosen(**how_hard),
-            _hints(given.get("hide", ())),
+            _hints(given.hide),
             None if file is None else Path(file),
             None if pick is None else listed_numbers(pick, "pick"),
             int(turns or LEVEL_TURN_CAP),
-            fallback,
+            "pusher" if fallback else None,
         )
 
     @property
@@ -143,7 +125,7 @@ def new_episode(
     variant: str | None = None,
     *,
     label: str = CUSTOM,
-    kind: Kind = "scripted",
+    kind: PolicyKind = "scripted",
     **choice: Any,
 ) -> Episode:
     """An episode to play turn by turn. With no seed one is drawn, and the results record it.
@@ -153,7 +135,7 @@ def new_episode(
     >>> new_episode(seed=42).observation()["level"]["tier"]
     'unfiltered'
     """
-    config, levels = Ladder.chosen(choice | {"variant": variant}).episode(seed)
+    config, levels = Ladder.chosen(LadderOptions(variant=variant, **choice)).episode(seed)
     return start_episode(config, Player(label=label, kind=kind), levels)
 
 

@@ -2,10 +2,11 @@
 
 import asyncio
 
-from sokoban_ladder.common.errors import AbortError, FaultError, InputError
+from sokoban_ladder.common.errors import AbortError, InputError, public_words
 from sokoban_ladder.game.episode import Episode
 from sokoban_ladder.game.history import Turn
-from sokoban_ladder.game.plan import Source
+from sokoban_ladder.game.observation import Observation
+from sokoban_ladder.game.plan import Plan, Source
 from sokoban_ladder.game.results import INTERRUPTED, EndRule
 from sokoban_ladder.policies.base import Policy
 from sokoban_ladder.policies.baselines import pusher
@@ -21,7 +22,7 @@ class Listener:
 
 async def play_episode(
     episode: Episode,
-    policy: Policy,
+    policy: Policy[Observation, Plan],
     listener: Listener | None = None,
     seconds: float | None = None,
     *,
@@ -57,8 +58,6 @@ async def play_episode(
             detail = f"wall clock budget of {seconds:g}s reached at turn {len(episode.turns)}"
             episode.stop(EndRule.WALL_CLOCK, detail)
             return None
-        # Another exception's text might quote the prompt or a key, so only its type is recorded.
-        public = error.public if isinstance(error, FaultError) else type(error).__name__
-        episode.stop(EndRule.FAULT, public)
+        episode.stop(EndRule.FAULT, public_words(error))
         return error
     return None

@@ -11,8 +11,9 @@ from sokoban_ladder.analysis.grading import Grade
 from sokoban_ladder.analysis.mistakes import Mistake, Slip, is_the_players, slips_of, totals_of
 from sokoban_ladder.analysis.review import LevelReview, Review
 from sokoban_ladder.common.records import Record
+from sokoban_ladder.common.text import counted
 from sokoban_ladder.game.history import Outcome
-from sokoban_ladder.game.score import points_for_solving, score_of
+from sokoban_ladder.game.score import most_points, score_of
 from sokoban_ladder.rules.board import Room, draw
 
 EXAMPLES = 3
@@ -47,6 +48,16 @@ class Finding(Record):
     codes: dict[str, int]  # the same cases, by a name that does not change
     sentence: str
     examples: list[Example]
+
+    @property
+    def rate_words(self) -> str:
+        return f"{'under 1%' if self.rate < 0.005 else f'{self.rate:.0%}'} of {self.unit}"
+
+    @property
+    def cost_words(self) -> str:
+        if self.kind is Mistake.LOST_BOARD:
+            return f"cost no points, but the requests of {counted(self.count, 'turn')}"
+        return f"cost about {counted(round(self.points), 'point')} in all"
 
 
 class Charge(NamedTuple):
@@ -158,8 +169,8 @@ def _charges(review: LevelReview) -> Iterator[Charge]:
     """Share out the points that a level fell short of perfect by."""
     play, budget, lost = review.play, review.step_budget, review.losing_push
     level, slips = play.level, slips_of(play.level.room, review.grades)
-    short = points_for_solving(level, review.opt_moves, budget) - score_of([play], budget).total
-    forgone = 0 if review.cause is Cause.STOPPED else max(0, short)
+    short = most_points(level, review.opt_moves, budget) - score_of([play], budget).total
+    forgone = 0 if review.cause is Cause.STOPPED or review.opt_moves > budget else short
 
     # A push loses nothing that the moves left had not lost already.
     by_a_push = bool(lost) and review.out_of_time is None

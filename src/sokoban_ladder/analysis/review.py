@@ -10,7 +10,7 @@ from sokoban_ladder.analysis.verdicts import JudgedPush
 from sokoban_ladder.common.errors import InputError
 from sokoban_ladder.game.episode import Episode
 from sokoban_ladder.game.history import LevelPlay, Outcome
-from sokoban_ladder.game.score import points_for_solving
+from sokoban_ladder.game.score import most_points
 from sokoban_ladder.search.solver import fewest_moves
 from sokoban_ladder.search.tablebase import Tablebase
 
@@ -77,7 +77,7 @@ class Review:
     @property
     def perfect_score(self) -> int:
         budget = self.episode.config.step_budget
-        return sum(points_for_solving(it.play.level, it.opt_moves, budget) for it in self.levels)
+        return sum(most_points(it.play.level, it.opt_moves, budget) for it in self.levels)
 
 
 def review_episode(episode: Episode) -> Review:

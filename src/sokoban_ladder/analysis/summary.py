@@ -44,7 +44,7 @@ class PushCounts(Record):
         return self.best + self.slow + self.fatal
 
 
-class LevelSummary(PushCounts):
+class LevelAnalysis(PushCounts):
     title: str
     tier: Tier
     outcome: Outcome
@@ -60,7 +60,7 @@ class LevelSummary(PushCounts):
     given_up: bool = False
 
 
-class Summary(Record):
+class Analysis(Record):
     version: int = ANALYSIS_VERSION
     policy: str
     seed: int
@@ -72,19 +72,19 @@ class Summary(Record):
     safe_share: float | None
     best_share_by_chance: float | None
     safe_share_by_chance: float | None
-    levels: list[LevelSummary]
+    levels: list[LevelAnalysis]
     diagnosis: list[Finding]
     totals: dict[str, int]
 
 
-def summarize(review: Review) -> Summary:
+def summarize(review: Review) -> Analysis:
     counts = _count([push for level in review.levels for push in level.pushes])
     diagnosis = diagnose(review)
 
     def share(pushes: float) -> float | None:
         return pushes / counts.judged if counts.judged else None
 
-    return Summary(
+    return Analysis(
         policy=review.episode.player.label,
         seed=review.episode.config.seed,
         end_rule=review.episode.settled().end_rule,
@@ -115,7 +115,7 @@ def _count(pushes: Sequence[JudgedPush]) -> PushCounts:
     )
 
 
-def _summarize_level(review: LevelReview) -> LevelSummary:
+def _summarize_level(review: LevelReview) -> LevelAnalysis:
     play, lost = review.play, review.losing_push
     moves = sum(len(turn.ticks) for turn in play.tried_turns)
     fatal = None
@@ -132,7 +132,7 @@ def _summarize_level(review: LevelReview) -> LevelSummary:
             moves_after=play.tried_turns[-1].ticks[-1].number - lost.tick.number,
             turns_after=play.tried_turns[-1].number - lost.turn.number,
         )
-    return LevelSummary(
+    return LevelAnalysis(
         **dict(_count(review.pushes)),
         title=play.level.title,
         tier=play.level.tier,

@@ -13,8 +13,7 @@ from sokoban_ladder.cli import (
     analyze,
     compare,
     dataset,
-    evaluate,
-    exam,
+    experiments,
     levels,
     play,
     process,
@@ -26,7 +25,7 @@ from sokoban_ladder.cli import (
     verify,
     view,
 )
-from sokoban_ladder.cli.options import with_groups
+from sokoban_ladder.cli.flags import with_flags
 from sokoban_ladder.common.errors import AbortError, InputError
 
 app = typer.Typer(
@@ -41,8 +40,8 @@ _COMMANDS: dict[str, Callable[..., None]] = {
     "analyze": analyze.analyze,
     "view": view.view,
     "verify": verify.verify,
-    "eval": evaluate.evaluate,
-    "exam": exam.exam,
+    "eval": experiments.evaluate,
+    "exam": experiments.exam,
     "compare": compare.compare,
     "tune": tune.tune,
     "prompt": prompt.prompt,
@@ -54,7 +53,7 @@ _COMMANDS: dict[str, Callable[..., None]] = {
 }
 _WORKERS = "run", "eval", "exam", "tune", "play", "serve", "dataset", "compare"
 for name, command in _COMMANDS.items():
-    app.command(name)(with_groups(command))
+    app.command(name)(with_flags(command))
 
 
 def _print_version(wanted: bool) -> None:

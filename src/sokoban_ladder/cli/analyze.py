@@ -3,7 +3,7 @@ from typing import Annotated
 
 import typer
 
-from sokoban_ladder.cli import options as o
+from sokoban_ladder.cli import flags
 
 
 def analyze(
@@ -13,14 +13,14 @@ def analyze(
             metavar="PATH...", help="Replays, and folders of runs, evaluations or exams."
         ),
     ],
-    json: o.Json = False,
+    json: flags.Json = False,
 ) -> None:
     """Rank a player's mistakes by what they cost, and explain each loss."""
     from sokoban_ladder.cli.commentary import print_summary
     from sokoban_ladder.cli.findings import print_findings
     from sokoban_ladder.cli.terminal import Terminal, print_json
     from sokoban_ladder.common.text import counted
-    from sokoban_ladder.evals.diagnosing import diagnose_paths
+    from sokoban_ladder.experiments.reading import diagnose_paths
 
     diagnosis, episodes, only = diagnose_paths(paths)
     findings, terminal = diagnosis.findings, Terminal()

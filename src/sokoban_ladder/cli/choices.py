@@ -3,15 +3,15 @@
 import json
 from dataclasses import fields
 
-from sokoban_ladder.cli.options import ModelOptions, PlayerOptions
+from sokoban_ladder.cli.flags import ModelFlags, PlayerFlags
 from sokoban_ladder.common.errors import InputError
 from sokoban_ladder.models.config import DEFAULT_MODEL
-from sokoban_ladder.policies.agents import Agent, load_agent
+from sokoban_ladder.policies.agents import Agent
 from sokoban_ladder.policies.model.prompt import read_prompt_file, read_strategy
 from sokoban_ladder.policies.model.spec import ModelSpec
 
 
-def choose_model(given: ModelOptions) -> ModelSpec:
+def choose_model(given: ModelFlags) -> ModelSpec:
     try:
         extra_body = None if given.extra_body is None else json.loads(given.extra_body)
     except (ValueError, RecursionError) as error:
@@ -31,8 +31,8 @@ def choose_model(given: ModelOptions) -> ModelSpec:
     )
 
 
-def choose_agent(given: PlayerOptions) -> Agent:
-    named = [it.name for it in fields(ModelOptions) if getattr(given, it.name) is not it.default]
+def choose_agent(given: PlayerFlags) -> Agent:
+    named = [it.name for it in fields(ModelFlags) if getattr(given, it.name) is not it.default]
     wants_model = {"model", "prompt", "prompt_file", "system_file", "league"}.intersection(named)
     if (given.policy is not None) + (given.agent is not None) + bool(wants_model) > 1:
         raise InputError(
@@ -43,5 +43,7 @@ def choose_agent(given: PlayerOptions) -> Agent:
     if named:
         raise InputError(f"`{named[0]}=` needs --model")
     if given.agent is not None:
-        return load_agent(given.agent)
+        return given.agent if ":" in given.agent else f"{given.agent}:"
+    if ":" in (given.policy or ""):
+        raise InputError("--policy names a scripted policy; give your own code with --agent")
     return "pusher" if given.policy is None else given.policy

@@ -5,7 +5,7 @@ from shlex import quote
 from textwrap import wrap
 
 from sokoban_ladder.analysis.causes import Cause
-from sokoban_ladder.analysis.summary import FatalPush, LevelSummary, Summary
+from sokoban_ladder.analysis.summary import Analysis, FatalPush, LevelAnalysis
 from sokoban_ladder.cli.findings import print_top_findings
 from sokoban_ladder.cli.terminal import Terminal
 from sokoban_ladder.common.text import counted
@@ -72,7 +72,7 @@ def print_closing(terminal: Terminal, run: Run) -> None:
         terminal.say(f"Results are in {run.folder}. Open {run.folder / PAGE} to watch the replay.")
 
 
-def print_summary(terminal: Terminal, summary: Summary) -> None:
+def print_summary(terminal: Terminal, summary: Analysis) -> None:
     terminal.table(
         ["Level", "Tier", "Outcome", ">Moves", ">Fewest", ">Best", ">Slow", "Lost to"],
         [_row(number, level) for number, level in enumerate(summary.levels, 1)],
@@ -98,7 +98,7 @@ def print_summary(terminal: Terminal, summary: Summary) -> None:
     )
 
 
-def _row(number: int, level: LevelSummary) -> list[object]:
+def _row(number: int, level: LevelAnalysis) -> list[object]:
     return [
         f"{number} {level.title}".strip(),
         level.tier,
@@ -111,13 +111,13 @@ def _row(number: int, level: LevelSummary) -> list[object]:
     ]
 
 
-def _cause_words(level: LevelSummary) -> str:
+def _cause_words(level: LevelAnalysis) -> str:
     if level.given_up and level.cause is Cause.STOPPED:
         return "giving up"
     return level.cause.words if level.cause else ""
 
 
-def _outcome_words(level: LevelSummary) -> str:
+def _outcome_words(level: LevelAnalysis) -> str:
     """The results call a level `outofsteps` also if it was given up, or the episode stopped."""
     if level.outcome is not Outcome.OUT_OF_STEPS:
         return level.outcome

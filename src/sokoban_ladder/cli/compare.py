@@ -3,7 +3,7 @@ from typing import Annotated
 
 import typer
 
-from sokoban_ladder.cli import options as o
+from sokoban_ladder.cli import flags
 
 
 def compare(
@@ -16,15 +16,15 @@ def compare(
             metavar="DIR", help="The report's folder or .html page; by default under runs/."
         ),
     ] = None,
-    json: o.Json = False,
+    json: flags.Json = False,
 ) -> None:
     """Rank evaluations or exams, with a verdict on every pair."""
     from sokoban_ladder.cli.terminal import Terminal, print_json
     from sokoban_ladder.common.text import counted
-    from sokoban_ladder.evals import wording
-    from sokoban_ladder.evals.leaderboard import leaderboard
-    from sokoban_ladder.evals.leaderboard_page import page_path, write_leaderboard
+    from sokoban_ladder.experiments.leaderboard import leaderboard
+    from sokoban_ladder.reports.leaderboard_page import page_path, write_leaderboard
     from sokoban_ladder.runs.folder import given_or_new
+    from sokoban_ladder.tasks.display import Line
 
     with given_or_new(out) as place:
         page, board = page_path(place), leaderboard(folders)
@@ -32,19 +32,20 @@ def compare(
     if json:
         return print_json(board.as_dict() | {"report": str(page)})
 
-    terminal, figure = Terminal(), board.comparisons[0].figure
+    terminal, kind = Terminal(), board.kind
     terminal.say(
-        f"By mean {figure}, on the {counted(len(board.shared), board.unit)} that all share", "bold"
+        f"By {kind.figure_words}, on the {counted(len(board.shared), kind.unit)} that all share",
+        "bold",
     )
     terminal.table(
         [">Rank", "Folder", "Player", ">Mean", ">95% interval"],
         [
-            (it.rank, it.folder, *wording.line(it.policy, it.result, wording.STYLES[figure])[:3])
+            (it.rank, it.folder, *Line.of(it.policy, it.result, kind.style)[:3])
             for it in board.ranking
         ],
     )
     for found in board.comparisons:
-        difference = next(wording.difference_lines(found))
+        difference = Line.of("", found.difference, f"+{kind.style}")
         terminal.say(found.sentence, "bold")
         terminal.say(f"  {difference.mean} ({difference.interval}); {found.basis}")
     if len(board.comparisons) > 1:

@@ -7,7 +7,6 @@ from rich.text import Text
 
 from sokoban_ladder.analysis.diagnosis import Example, Finding
 from sokoban_ladder.cli.terminal import Terminal
-from sokoban_ladder.evals.wording import cost_text, rate_text
 
 
 def print_findings(terminal: Terminal, findings: Sequence[Finding]) -> None:
@@ -15,7 +14,7 @@ def print_findings(terminal: Terminal, findings: Sequence[Finding]) -> None:
     width = min(terminal.width, 100)
     for rank, finding in enumerate(findings, 1):
         terminal.say(
-            f"\n{rank}. {finding.title}: {rate_text(finding)}, {cost_text(finding)}", "bold"
+            f"\n{rank}. {finding.title}: {finding.rate_words}, {finding.cost_words}", "bold"
         )
         terminal.say(
             fill(finding.sentence, width, initial_indent="   ", subsequent_indent="   ") + "\n"

@@ -1,9 +1,15 @@
 import sys
+from typing import Annotated
 
-from sokoban_ladder.cli import options as o
+from sokoban_ladder.cli import flags
+from sokoban_ladder.options import DifficultyOptions, Flag
 
 
-def levels(seeds: o.Seeds, difficulty: o.DifficultyOptions, json: o.Json = False) -> None:
+def levels(
+    seeds: Annotated[str, Flag("LIST", "7, 0..99 (both ends included) or 1,5,9.")],
+    difficulty: DifficultyOptions,
+    json: flags.Json = False,
+) -> None:
     """Print the seeds' levels as XSB, or as JSON Lines."""
     from sokoban_ladder.cli.terminal import print_json
     from sokoban_ladder.common.progress import progress

@@ -1,7 +1,7 @@
-from sokoban_ladder.cli import options as o
+from sokoban_ladder.options import LevelOptions, RunFolder, Seed
 
 
-def play(*, seed: o.Seed = None, levels: o.LevelOptions, out: o.RunFolder = None) -> None:
+def play(*, seed: Seed = None, levels: LevelOptions, out: RunFolder = None) -> None:
     """Play the ladder yourself, in the browser."""
     import asyncio
     import threading
@@ -20,7 +20,7 @@ def play(*, seed: o.Seed = None, levels: o.LevelOptions, out: o.RunFolder = None
         # Some browsers do not return until they are closed.
         threading.Thread(target=webbrowser.open, args=[url], daemon=True).start()
 
-    ladder = Ladder.chosen(vars(levels))
+    ladder = Ladder.chosen(levels)
     config, own = ladder.episode(seed, turn_moves=1, level_turn_cap=ladder.step_budget)
     with given_or_new(out) as folder, run_folder(folder):
         played = asyncio.run(host_person(config, own, folder.absolute(), invite))

@@ -3,19 +3,11 @@
 import errno
 import io
 import logging
-import re
 import signal
 import sys
 from typing import Any, TextIO
 
-from sokoban_ladder.common.text import printable
-
-_ARGUMENT = re.compile(r"`([a-z_]+)=`")
-
-
-def in_flags(message: object) -> str:
-    """A library's message for the terminal: it names an argument `base_url=`, and we --base-url."""
-    return printable(_ARGUMENT.sub(lambda it: "--" + it[1].replace("_", "-"), str(message)))
+from sokoban_ladder.common.text import in_flags
 
 
 def complain(message: object) -> None:

@@ -1,8 +1,9 @@
-from sokoban_ladder.cli import options as o
+from sokoban_ladder.cli import flags
+from sokoban_ladder.options import LadderOptions, Seed
 
 
 def prompt(
-    *, seed: o.Seed = 0, ladder: o.LadderOptions, asking: o.ModelOptions, json: o.Json = False
+    *, seed: Seed = 0, ladder: LadderOptions, asking: flags.ModelFlags, json: flags.Json = False
 ) -> None:
     """Print the first request that `run` would send.
 
@@ -12,10 +13,11 @@ def prompt(
     from sokoban_ladder.cli.terminal import Terminal, print_json
     from sokoban_ladder.ladder import Ladder, start_episode
     from sokoban_ladder.policies.model.entrant import ModelEntrant
+    from sokoban_ladder.policies.questions import PlanQuestion
 
     entrant = ModelEntrant(spec := choices.choose_model(asking))
-    config, own = Ladder.chosen(vars(ladder)).episode(seed)
-    request = entrant.prompt(config).request(
+    config, own = Ladder.chosen(ladder).episode(seed)
+    request = entrant.prompt(PlanQuestion(config)).request(
         start_episode(config, entrant.player, own).observation()
     )
     if json:

@@ -1,32 +1,23 @@
-from typing import Annotated
+from dataclasses import replace
 
 import typer
 
-from sokoban_ladder.cli import options as o
+from sokoban_ladder.cli import flags
+from sokoban_ladder.options import RunOptions
 
 
-def run(
-    *,
-    seed: o.Seed = None,
-    ladder: o.LadderOptions,
-    player: o.PlayerOptions,
-    fallback: o.Fallback = None,
-    out: o.RunFolder = None,
-    resume: Annotated[
-        bool, typer.Option("--resume", help="Go on with the episode that ended early in --out.")
-    ] = False,
-    json: o.Json = False,
-) -> None:
+def run(options: RunOptions, player: flags.PlayerFlags, json: flags.Json = False) -> None:
     """Play one episode, and judge every push."""
     from sokoban_ladder.cli.choices import choose_agent
     from sokoban_ladder.cli.commentary import Commentary, print_closing
     from sokoban_ladder.cli.process import complain, ignore_interrupts
     from sokoban_ladder.cli.terminal import Terminal, keep_stdout_for_json, print_json
+    from sokoban_ladder.common.blocking import wait_for
     from sokoban_ladder.common.errors import FaultError
     from sokoban_ladder.policies.own_code import AgentError
-    from sokoban_ladder.runs import playing
     from sokoban_ladder.runs.files import Run
     from sokoban_ladder.runs.folder import given_or_new
+    from sokoban_ladder.runs.playing import play_run
 
     if json:
         keep_stdout_for_json()
@@ -37,19 +28,9 @@ def run(
         ended.append(finished)
 
     why, status = "", 0
-    with given_or_new(out) as folder:
+    with given_or_new(options.out) as folder:
         try:
-            playing.run(
-                agent,
-                **vars(ladder),
-                seed=seed,
-                fallback=fallback,
-                out=folder,
-                label=player.label,
-                resume=resume,
-                listener=Commentary(terminal),
-                on_end=on_end,
-            )
+            wait_for(play_run(agent, replace(options, out=folder), Commentary(terminal), on_end))
         except AgentError as error:
             complain(f"the episode has no score: {error}\n{error.trace}")
             raise typer.Exit(1) from None

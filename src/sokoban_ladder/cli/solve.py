@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from sokoban_ladder.cli import options as o
+from sokoban_ladder.cli import flags
 
 
 class Metric(StrEnum):
@@ -16,19 +16,18 @@ class Metric(StrEnum):
 def solve(
     file: Annotated[Path, typer.Argument(help="XSB, SOK, Boxoban or SLC; - is standard input.")],
     metric: Annotated[Metric, typer.Option(help="What to take the fewest of.")] = Metric.PUSHES,
-    json: o.Json = False,
+    json: flags.Json = False,
 ) -> None:
     """Solve each level optimally, or prove it unsolvable.
 
     Solutions are in LURD notation: small letters walk and capitals push.
     """
     from sokoban_ladder.analysis import solving
-    from sokoban_ladder.cli.process import in_flags
     from sokoban_ladder.cli.terminal import print_json
     from sokoban_ladder.common.errors import InputError
     from sokoban_ladder.common.files import name_of
     from sokoban_ladder.common.progress import progress
-    from sokoban_ladder.common.text import counted, printable
+    from sokoban_ladder.common.text import counted, in_flags, printable
     from sokoban_ladder.levels.board import Board
     from sokoban_ladder.levels.collection import Faulty, read_collection
 

@@ -1,104 +1,105 @@
-from dataclasses import fields, replace
 from pathlib import Path
 from shlex import join
-from typing import Annotated
+from typing import TYPE_CHECKING
 
-import typer
+from sokoban_ladder.cli import flags
+from sokoban_ladder.common.text import counted
+from sokoban_ladder.options import TuningOptions
 
-from sokoban_ladder.cli import options as o
+if TYPE_CHECKING:
+    from sokoban_ladder.tuning.summary import TuningSummary
+    from sokoban_ladder.tuning.tuning import TuningForecast
 
 _CONFIRMING_SEEDS = "0..19"
 
 
 def tune(
-    *,
-    out: o.SessionFolder,
-    max_dollars: o.MaxDollars = None,
-    max_requests: Annotated[
-        int | None, typer.Option(metavar="N", help="The budget in requests, the coach's too.")
-    ] = None,
-    model: o.ModelOptions,
-    coach: Annotated[
-        str | None,
-        typer.Option(metavar="PROVIDER/NAME", help="Rewrites the prompt; by default the player."),
-    ] = None,
-    coach_base_url: Annotated[
-        str | None, typer.Option(metavar="URL", help="The coach's server, if not the player's.")
-    ] = None,
-    coach_api_key_env: Annotated[
-        str | None, typer.Option(metavar="NAME", help="The variable that holds the coach's key.")
-    ] = None,
-    coach_price: o.Price = None,
-    price: o.Price = None,
-    seed: Annotated[int, typer.Option(metavar="N", help="Chooses the puzzles.")] = 0,
-    hide: o.Hide = "",
-    concurrency: o.Concurrency = None,
-    requests_per_minute: o.RequestsPerMinute = None,
-    dry_run: o.DryRun = False,
-    json: o.Json = False,
+    options: TuningOptions,
+    model: flags.ModelFlags,
+    dry_run: flags.DryRun = False,
+    json: flags.Json = False,
 ) -> None:
     """Improve a prompt against the solver, and test the gain on new puzzles.
 
     The same command again goes on where it stopped, and reuses every answer already paid for.
     """
     from sokoban_ladder.cli.choices import choose_model
-    from sokoban_ladder.cli.process import complain
-    from sokoban_ladder.cli.sessions import EXIT_ERRORS, EXIT_INTERRUPTED, EXIT_STOPPED, INTERRUPTED
+    from sokoban_ladder.cli.results import exiting_if_stopped
     from sokoban_ladder.cli.terminal import print_json
-    from sokoban_ladder.cli.tuned import print_forecast, print_outcome
-    from sokoban_ladder.common.errors import AbortError
-    from sokoban_ladder.evals.playing import Throttle
-    from sokoban_ladder.models.budget import BudgetClosedError
-    from sokoban_ladder.tuning.coach import coach_for
-    from sokoban_ladder.tuning.outcome import Outcome
-    from sokoban_ladder.tuning.session import Tuning
+    from sokoban_ladder.tuning.tuning import Tuning
 
-    player = choose_model(model)
-    tuning = Tuning(
-        player,
-        coach_for(player, coach, coach_base_url, coach_api_key_env),
-        out,
-        Throttle(concurrency, max_dollars=max_dollars, requests_per_minute=requests_per_minute),
-        max_requests,
-        price,
-        coach_price,
-        seed,
-        hide,
-        _confirming(model, out, {"hide": hide or None, "price": price, "rpm": requests_per_minute}),
-    )
+    tuning = Tuning(choose_model(model), options, _confirming(model, options))
     if dry_run:
         forecast = tuning.forecast()
-        return print_json(forecast.as_dict()) if json else print_forecast(forecast)
-
-    ended, stopped, status = list[Outcome](), "", 0
-    try:
-        tuning.run(ended.append)
-    except KeyboardInterrupt:
-        stopped, status = INTERRUPTED, EXIT_INTERRUPTED
-    except AbortError as error:
-        stopped, status = (
-            str(error),
-            EXIT_STOPPED if isinstance(error, BudgetClosedError) else EXIT_ERRORS,
-        )
-    for outcome in ended:
-        print_json(outcome.as_dict()) if json else print_outcome(outcome, out)
-    if status:
-        complain(f"stopped early: {stopped}")
-        raise typer.Exit(status)
+        return print_json(forecast.as_dict()) if json else _print_forecast(forecast)
+    with exiting_if_stopped():
+        tuning.run(lambda it: print_json(it.as_dict()) if json else _print_summary(it, tuning.out))
     return None
 
 
-def _confirming(model: o.ModelOptions, out: Path, others: dict[str, object]) -> tuple[str, ...]:
+def _confirming(model: flags.ModelFlags, options: TuningOptions) -> tuple[str, ...]:
     """The commands that play both prompts in whole episodes, and compare them."""
-    model, flags = replace(model, prompt=None, prompt_file=None), []
-    for name, value in (
-        {it.name: getattr(model, it.name) for it in fields(model)} | others
-    ).items():
+    others = {
+        "hide": options.hide or None,
+        "price": options.price,
+        "rpm": options.requests_per_minute,
+    }
+    given, out = [], Path(options.out or "")
+    for name, value in (vars(model) | others | {"prompt": None, "prompt_file": None}).items():
         if value is not None and value is not False:
-            flags += [f"--{name.replace('_', '-')}", *[str(value)] * (value is not True)]
+            given += [flags.flag_name(name), *[str(value)] * (value is not True)]
     files = {f"{out}-start": out / "candidates" / "0.txt", f"{out}-best": out / "best.txt"}
     evals = (
-        ["eval", "--seeds", _CONFIRMING_SEEDS, *flags, "--prompt-file", str(file), "--out", folder]
+        ["eval", "--seeds", _CONFIRMING_SEEDS, *given, "--prompt-file", str(file), "--out", folder]
         for folder, file in files.items()
     )
     return tuple(join(["sokoban", *words]) for words in (*evals, ["compare", *files]))
+
+
+def _print_forecast(forecast: "TuningForecast") -> None:
+    from sokoban_ladder.models.prices import dollars_text
+
+    if forecast.finished:
+        return print("This tuning is finished, and sends no more requests.")
+    sizes = forecast.sizes
+    return print(
+        f"Requests: up to about {forecast.requests:,} more; {forecast.spent_requests:,} are spent\n"
+        f"Dollars: {dollars_text(forecast.dollars)} for those, if answers are short\n"
+        f"Search: about {counted(forecast.steps, 'step')}, each on {sizes.training} training"
+        f" puzzles; a candidate that gains is judged on {sizes.choosing} choosing puzzles\n"
+        f"Final test: {sizes.final} puzzles for each of two prompts, budget allowing"
+    )
+
+
+def _print_summary(summary: "TuningSummary", folder: Path) -> None:
+    from sokoban_ladder.cli.terminal import Terminal
+    from sokoban_ladder.models.prices import dollars_text
+    from sokoban_ladder.reports.pages import REPORT
+
+    terminal = Terminal()
+    dollars = "" if summary.dollars is None else f", {dollars_text(summary.dollars)}"
+    ending = f" The search ended because {summary.ending}." if summary.ending else ""
+    terminal.say(
+        f"{summary.model}: {counted(summary.steps, 'step')},"
+        f" {counted(len(summary.candidates) - 1, 'candidate')},"
+        f" {counted(summary.requests, 'request')}{dollars}.{ending}"
+    )
+    if summary.before and summary.after:
+        tested = {"start": summary.before, f"candidate {summary.finalist}": summary.after}
+        terminal.table(
+            ["Final test", ">Points", ">95% interval", "Costliest mistake"],
+            [
+                (
+                    *it.line(name)[:3],
+                    it.diagnosis[0].title if it.diagnosis else "",
+                )
+                for name, it in tested.items()
+            ],
+        )
+    terminal.say(summary.sentence, "bold")
+    terminal.say(f"The report is {folder / REPORT}")
+    if summary.confirm:
+        terminal.say(
+            "To confirm the gain in whole episodes (--dry-run shows what an eval costs):\n"
+            + "\n".join(summary.confirm)
+        )

@@ -1,7 +1,7 @@
-from sokoban_ladder.cli import options as o
+from sokoban_ladder.cli import flags
 
 
-def verify(replay: o.ReplayFile) -> None:
+def verify(replay: flags.ReplayFile) -> None:
     """Play a replay again, and name the first difference."""
     from sokoban_ladder.common.text import counted, printable
     from sokoban_ladder.runs import loading

@@ -3,11 +3,11 @@ from typing import Annotated
 
 import typer
 
-from sokoban_ladder.cli import options as o
+from sokoban_ladder.cli import flags
 
 
 def view(
-    replay: o.ReplayFile,
+    replay: flags.ReplayFile,
     out: Annotated[
         Path | None, typer.Option(metavar="PAGE.html", help="Write the page here; do not open it.")
     ] = None,

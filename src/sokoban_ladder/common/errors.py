@@ -18,3 +18,8 @@ class FaultError(Exception):
 
 class AbortError(Exception):
     """Play stops at once and leaves no score."""
+
+
+def public_words(error: Exception) -> str:
+    """What may be recorded of an error. Another's text might quote the prompt or a key."""
+    return error.public if isinstance(error, FaultError) else type(error).__name__

@@ -13,15 +13,22 @@ from typing import Any, TypeVar
 from urllib.parse import urlsplit
 
 from sokoban_ladder.common.errors import AbortError, InputError
+from sokoban_ladder.common.seeds import checked_count
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
+MAX_CONCURRENCY = 512
 _AHEAD = 4  # tasks in hand for each worker; the bound keeps memory flat
 
 
 def cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def check_concurrency(concurrency: int | None) -> None:
+    if concurrency is not None:
+        checked_count(concurrency, "concurrency", MAX_CONCURRENCY)
 
 
 def map_in_order(

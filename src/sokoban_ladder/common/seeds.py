@@ -4,6 +4,7 @@ import re
 import secrets
 from collections.abc import Iterable
 from itertools import groupby, islice
+from math import inf
 from numbers import Integral
 
 from sokoban_ladder.common.errors import InputError
@@ -17,6 +18,13 @@ def checked_seed(seed: object) -> int:
     if isinstance(seed, bool) or not isinstance(seed, Integral) or not 0 <= int(seed) <= MAX_SEED:
         raise InputError(f"a seed is a whole number from 0 to {MAX_SEED}, not {seed!r}")
     return int(seed)
+
+
+def checked_count(count: object, argument: str, most: float = inf) -> int:
+    if isinstance(count, bool) or not isinstance(count, Integral) or not 1 <= int(count) <= most:
+        end = "up" if most == inf else f"to {most:,}"
+        raise InputError(f"`{argument}=` is a whole number from 1 {end}, not {count!r}")
+    return int(count)
 
 
 def seed_or_secret(seed: int | None) -> int:

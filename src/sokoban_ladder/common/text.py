@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
 
+_ARGUMENT = re.compile(r"`([a-z_]+)=`")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _LINE_BREAK = re.compile("\r\n|[\n\r\x0b\x0c\x85\u2028\u2029]")
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -41,3 +42,8 @@ def words_for(codes: str) -> dict[str, str]:
         Path(__file__).with_name("words.json").read_bytes()
     )
     return tables[codes]
+
+
+def in_flags(message: object) -> str:
+    """A message for a command's user: the library names an argument `base_url=`, not --base-url."""
+    return printable(_ARGUMENT.sub(lambda it: "--" + it[1].replace("_", "-"), str(message)))

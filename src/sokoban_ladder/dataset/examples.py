@@ -13,6 +13,7 @@ from sokoban_ladder.game.plan import Plan
 from sokoban_ladder.ladder import Ladder, puzzle_episode, start_episode
 from sokoban_ladder.levels.puzzles import Series, puzzle_of
 from sokoban_ladder.policies.model.prompt import Prompt
+from sokoban_ladder.policies.questions import PlanQuestion
 from sokoban_ladder.search.tablebase import Tablebase
 
 # A level's room, and a JSON line for each of its examples.
@@ -77,7 +78,9 @@ class Recipe:
         return json.dumps(example) + "\n"
 
     def _question(self, episode: Episode) -> Messages:
-        request = Prompt.of(episode.config, self.strategy).request(episode.observation())
+        request = Prompt.of(PlanQuestion(episode.config), self.strategy).request(
+            episode.observation()
+        )
         asked = ({"role": it.role, "content": it.text} for it in request.messages)
         return [{"role": "system", "content": request.system}, *asked]
 

@@ -26,7 +26,7 @@ _PARS = {"ladder": 5, "hard": 6}
 Hint: TypeAlias = Literal["dead_squares", "pushes_available"]
 HINTS: tuple[Hint, ...] = get_args(Hint)
 Fallback: TypeAlias = Literal["pusher"]  # who plays a turn with no usable reply; else it is waits
-Kind: TypeAlias = Literal["llm", "scripted"]
+PolicyKind: TypeAlias = Literal["llm", "scripted"]
 Label: TypeAlias = Annotated[str, AfterValidator(lambda label: one_line(label, 64))]
 Seed: TypeAlias = Annotated[int, Field(ge=0, le=MAX_SEED, strict=True)]
 TierLadder: TypeAlias = Annotated[tuple[Tier, ...], Field(min_length=1, max_length=MAX_LEVELS)]
@@ -77,7 +77,7 @@ class ModelSettings(Record):
 
 class Player(Record):
     label: Label = CUSTOM
-    kind: Kind = "scripted"
+    kind: PolicyKind = "scripted"
     model: ModelSettings | None = None
 
 

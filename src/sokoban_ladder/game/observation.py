@@ -1,14 +1,84 @@
-"""What the seat is shown at the start of a turn. The keys are the league's."""
+"""What a player is shown at the start of a turn. The keys are the league's."""
 
 from collections.abc import Sequence
-from typing import Any, TypeAlias
+from typing import NotRequired, TypedDict
 
 from sokoban_ladder.game.config import ALIAS, Config
 from sokoban_ladder.game.history import LevelPlay, Outcome, Turn
 from sokoban_ladder.rules.board import DIRECTIONS, Room, ascending, draw
 from sokoban_ladder.rules.moves import legal_pushes
 
-Observation: TypeAlias = dict[str, Any]
+
+class Point(TypedDict):
+    x: int
+    y: int
+
+
+class SeenCrate(Point):
+    i: int
+    on_target: bool
+
+
+class SeenMark(Point):
+    filled: bool
+
+
+class SeenPush(TypedDict):
+    box: int
+    dir: str
+    to: list[int]
+
+
+class SeenLevel(TypedDict):
+    index: int
+    of: int
+    tier: str
+    opt_pushes: int
+    moves_left: int
+    turns_left: int
+    pushes_made: int
+    boxes_on_targets: int
+
+
+class World(TypedDict):
+    size: int
+    width: NotRequired[int]  # with the height, only if the board is not the league's
+    height: NotRequired[int]
+    legend: dict[str, str]
+    dirs: list[str]
+    moves_per_turn: int
+    step_budget: int
+
+
+class LastTurn(TypedDict):
+    executed: str
+    pushes: int
+    blocked: int
+    truncated: bool
+    dropped: int
+    unreachable: int
+
+
+class Observation(TypedDict):
+    """What a player is shown at the start of a turn. The two hints may be hidden."""
+
+    you: str
+    level: SeenLevel
+    turn: int
+    tick: int
+    world: World
+    board: list[str]
+    player: Point
+    boxes: list[SeenCrate]
+    targets: list[SeenMark]
+    dead_squares: NotRequired[list[list[int]]]
+    pushes_available: NotRequired[list[SeenPush]]
+    levels_solved: int
+    solved_weight: int
+    history: list[dict[str, str]]
+    last_turn: LastTurn | None
+    notes: str
+
 
 _LEGEND = {
     "#": "wall",
@@ -28,7 +98,7 @@ def observe(
     room, position = now.level.room, now.position
     crates = ascending(position.crates)
     solved = [play.level.tier for play in finished if play.outcome is Outcome.SOLVED]
-    observation = {
+    observation: Observation = {
         "you": ALIAS,
         "level": {
             "index": len(plays),
@@ -44,7 +114,8 @@ def observe(
         "tick": last.ticks[-1].number if last else 0,
         "world": {
             "size": max(room.width, room.height),
-            **({} if room.is_ten_by_ten else {"width": room.width, "height": room.height}),
+            "width": room.width,
+            "height": room.height,
             "legend": dict(_LEGEND),
             "dirs": list(DIRECTIONS),
             "moves_per_turn": config.turn_moves,
@@ -73,18 +144,22 @@ def observe(
         "history": [
             {"tier": play.level.tier.value, "outcome": play.outcome.value} for play in finished
         ],
-        "last_turn": last and _report(last),
+        "last_turn": _report(last) if last else None,
         "notes": notes,
     }
-    return {key: value for key, value in observation.items() if key not in config.hide}
+    if room.is_ten_by_ten:
+        del observation["world"]["width"], observation["world"]["height"]
+    for hint in config.hide:
+        observation.pop(hint, None)
+    return observation
 
 
-def _point(room: Room, cell: int) -> dict[str, int]:
+def _point(room: Room, cell: int) -> Point:
     x, y = room.xy(cell)
     return {"x": x, "y": y}
 
 
-def _report(turn: Turn) -> dict[str, Any]:
+def _report(turn: Turn) -> LastTurn:
     return {
         "executed": turn.executed,
         "pushes": sum(tick.pushed for tick in turn.ticks),

@@ -7,7 +7,7 @@ from typing import Annotated, Literal, NamedTuple, TypeVar
 from pydantic import Field
 
 from sokoban_ladder.common.records import Record
-from sokoban_ladder.game.config import ALIAS, Config, Kind, Player, Seed
+from sokoban_ladder.game.config import ALIAS, Config, Player, PolicyKind, Seed
 from sokoban_ladder.game.history import LevelPlay, Outcome
 from sokoban_ladder.game.plan import Source
 from sokoban_ladder.game.score import score_of
@@ -79,7 +79,7 @@ class Results(Record):
     replies_repaired: int
     final_tick: int
     turns_played: int
-    policy_kinds: PerSeat[Kind]
+    policy_kinds: PerSeat[PolicyKind]
     llm_turns: int
     fallback_turns: int
     dead_seats: PerSeat[bool]

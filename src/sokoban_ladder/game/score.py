@@ -32,7 +32,9 @@ def score_of(plays: Iterable[LevelPlay], step_budget: int) -> Score:
     )
 
 
-def points_for_solving(level: Level, moves: int, step_budget: int) -> int:
+def most_points(level: Level, moves: int, step_budget: int) -> int:
+    """For a level that takes so many moves. If that is too many, all its crates but one count."""
+    crates = level.room.marks.bit_count()
     if moves > step_budget:
-        return 0
-    return Score(level.tier.weight, level.room.marks.bit_count(), step_budget - moves).total
+        return Score(0, crates - 1, 0).total
+    return Score(level.tier.weight, crates, step_budget - moves).total

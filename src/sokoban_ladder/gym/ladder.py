@@ -2,7 +2,7 @@
 
 import json
 from random import Random
-from typing import Any, Literal, Unpack
+from typing import Any, Literal
 
 import gymnasium
 from gymnasium.error import ResetNeeded
@@ -17,15 +17,17 @@ from sokoban_ladder.game.reply import LEAGUE_REPLY_BYTES, parse_reply
 from sokoban_ladder.gym.pictures import METADATA, checked_render_mode, picture
 from sokoban_ladder.gym.task import Info, check_options
 from sokoban_ladder.gym.text import AnyText
-from sokoban_ladder.ladder import Ladder, LadderChoice, start_episode
-from sokoban_ladder.policies.model.prompt import Prompt, observation_text
+from sokoban_ladder.ladder import Ladder, start_episode
+from sokoban_ladder.options import LadderOptions
+from sokoban_ladder.policies.model.prompt import observation_text
+from sokoban_ladder.policies.questions import PlanQuestion
 from sokoban_ladder.search.tablebase import Tablebase
 
 _MAX_OBSERVATION = 16_384
 _DRAWN = 6  # levels of a collection that is too large to be one ladder
 
 
-class _Seat(int):
+class _Winner(int):
     """A winner. Vector wrappers stack a plain int into an array where a loser's None cannot go."""
 
 
@@ -42,11 +44,11 @@ class LadderEnv(gymnasium.Env[str, str]):
         *,
         reward: Literal["score", "solver"] = "score",
         render_mode: str | None = None,
-        **choice: Unpack[LadderChoice],
+        **choice: Any,
     ) -> None:
         if reward not in ("score", "solver"):
             raise InputError(f"reward= is score or solver, not {reward!r}")
-        self._ladder, self._reward = Ladder.chosen(choice), reward
+        self._ladder, self._reward = Ladder.chosen(LadderOptions(**choice)), reward
         self._own = self._ladder.collection().levels if self._ladder.file else []
         self.render_mode = checked_render_mode(render_mode)
         self.observation_space = AnyText(_MAX_OBSERVATION)
@@ -63,7 +65,7 @@ class LadderEnv(gymnasium.Env[str, str]):
         )
         config = self._ladder.config(checked_seed(seed), levels)
         self._episode, self._nearest = start_episode(config, Player(kind="llm"), levels), {}
-        info = {"system_prompt": Prompt.of(config).rules}
+        info = {"system_prompt": PlanQuestion(config).rules()}
         return observation_text(self._episode.observation()), info
 
     def step(self, action: str) -> tuple[str, float, bool, bool, Info]:
@@ -88,7 +90,7 @@ class LadderEnv(gymnasium.Env[str, str]):
             return observation_text(episode.observation()), float(reward), False, False, info
         results = info["results"] = episode.results()
         if results["winner"] is not None:
-            results["winner"] = _Seat(results["winner"])
+            results["winner"] = _Winner(results["winner"])
         return json.dumps({"done": True}), float(reward), True, False, info
 
     def _new_ground(self, grade: Grade) -> int:

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, fields
 from functools import partial
 from math import inf
-from numbers import Integral, Real
+from numbers import Real
 from typing import Any, NamedTuple, Self
 
 from sokoban_ladder.common.errors import InputError
@@ -86,12 +86,6 @@ class LevelSource:
             fitting = self.from_files.ten_by_ten()
             return fitting.sample(size or len(fitting), seed)
         return Pool([GeneratedLevels(partial(self.generate, seed), size or POOL_SIZE)])
-
-
-def checked_count(value: object, argument: str) -> int:
-    if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < 1:
-        raise InputError(f"{argument}= is a whole number from 1 up, not {value!r}")
-    return int(value)
 
 
 def check_switches(**switches: object) -> None:

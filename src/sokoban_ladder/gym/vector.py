@@ -12,7 +12,7 @@ from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 
 from sokoban_ladder.common.errors import InputError
-from sokoban_ladder.common.seeds import checked_seed
+from sokoban_ladder.common.seeds import checked_count, checked_seed
 from sokoban_ladder.game.config import STEP_BUDGET
 from sokoban_ladder.gym.pictures import (
     METADATA,
@@ -24,14 +24,7 @@ from sokoban_ladder.gym.pictures import (
 )
 from sokoban_ladder.gym.rows import unpack
 from sokoban_ladder.gym.tables import SOLVER_MEGABYTES, tables_of
-from sokoban_ladder.gym.task import (
-    Info,
-    LevelSource,
-    Rewards,
-    check_options,
-    check_switches,
-    checked_count,
-)
+from sokoban_ladder.gym.task import Info, LevelSource, Rewards, check_options, check_switches
 from sokoban_ladder.rules.board import DIRECTIONS
 from sokoban_ladder.rules.level import Level
 from sokoban_ladder.search import batch

@@ -180,7 +180,15 @@ class Budget:
     def _check_open(self) -> None:
         # Only an answer shows whether its cost is reported, so one is paid for to find out.
         for account in self._accounts:
-            if self.limit.dollars < inf and account.usage.replies and account.dollars is None:
+            usage = account.usage
+            is_silent = usage.replies and not usage.tokens and account.dollars is None
+            if is_silent and min(self.limit.tokens, self.limit.dollars) < inf:
+                name = "max_dollars" if self.limit.dollars < inf else "max_total_tokens"
+                raise InputError(
+                    f"`{name}=` cannot hold: this agent does not say what it uses."
+                    " Have it return an AgentReply, or drop the limit"
+                )
+            if self.limit.dollars < inf and usage.replies and account.dollars is None:
                 raise InputError(
                     f"`max_dollars=` needs `{account.price_argument}=`:"
                     " no price is listed, and the answers report no cost"

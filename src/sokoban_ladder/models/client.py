@@ -27,7 +27,7 @@ from sokoban_ladder.models.exchange import (
     SilenceError,
     estimate_tokens,
 )
-from sokoban_ladder.models.failures import Failure, error_for
+from sokoban_ladder.models.failures import ErrorResponse, error_for
 from sokoban_ladder.models.prices import listed_dollars
 from sokoban_ladder.models.stops import broke_off, is_empty, miss_of
 from sokoban_ladder.models.stopwatch import Stopwatch
@@ -211,7 +211,9 @@ class Client:
         self, body: Json, response: _Response, completion: Completion, answer: Answer
     ) -> Answer:
         """A filter's refusal, which is the only error that is an answer."""
-        failure = Failure(response.status or 0, response.headers, answer.raw, completion.error)
+        failure = ErrorResponse(
+            response.status or 0, response.headers, answer.raw, completion.error
+        )
         is_paid = bool(completion.counts.input or completion.counts.output or completion.words)
         if failure.is_filtered:
             free = Answer(latency_ms=answer.latency_ms, reported_dollars=0, raw=answer.raw)

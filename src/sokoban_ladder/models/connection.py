@@ -6,7 +6,6 @@ from typing import NamedTuple, Self
 
 from sokoban_ladder.common.misses import Miss
 from sokoban_ladder.models.budget import Account
-from sokoban_ladder.models.client import Client
 from sokoban_ladder.models.config import ModelConfig
 from sokoban_ladder.models.exchange import Answer, Model, RejectedError, Request
 from sokoban_ladder.models.lateness import TimeLimiter
@@ -22,6 +21,8 @@ class Connection:
     """One client, shared by any number of conversations."""
 
     def __init__(self, config: ModelConfig, account: Account) -> None:
+        from sokoban_ladder.models.client import Client  # loads an HTTP library
+
         self._client = Client(config, list_prices=True)
         self._account, self._limiter = account, TimeLimiter()
         self._suspect_turns = 0
@@ -50,14 +51,10 @@ class Connection:
     def _suspect(self, answer: Answer) -> None:
         """Stop if the server's settings may be losing every turn, and warn if they lose some."""
         self._suspect_turns += 1
-        what, advice = _server_trouble(answer)
         if self._suspect_turns >= SUSPECT_TURNS and not self._account.answered:
-            raise RejectedError(
-                f"every answer of the first {SUSPECT_TURNS} turns {what}",
-                f"{advice}. To score the model as it is, set `max_tokens=`",
-            )
+            raise server_rejection(answer)
         if self._suspect_turns == SUSPECT_TURNS:
-            log.warning("Turns are being lost: an answer %s; %s.", what, advice)
+            log.warning("Turns are being lost: an answer %s; %s.", *_server_trouble(answer))
 
 
 class _Conversation(NamedTuple):
@@ -68,6 +65,13 @@ class _Conversation(NamedTuple):
     async def ask(self, request: Request) -> Answer:
         ask = partial(self.connection.ask_once, request, self.transcript, self.seed)
         return await with_repeats(ask)
+
+
+def server_rejection(last: Answer) -> RejectedError:
+    """The stop for a server that has let no whole answer through."""
+    what, advice = _server_trouble(last)
+    advice += ". To score the model as it is, set `max_tokens=`"
+    return RejectedError(f"every answer so far {what}", advice)
 
 
 def _server_trouble(answer: Answer) -> tuple[str, str]:

@@ -34,7 +34,7 @@ _SETTINGS = {
 _BAD_REQUEST = (400, 422)
 
 
-class Failure(NamedTuple):
+class ErrorResponse(NamedTuple):
     """A response that holds no answer. The body is its JSON, or its text if it is not JSON."""
 
     http_status: int
@@ -81,7 +81,7 @@ class Failure(NamedTuple):
 
 
 def error_for(
-    config: ModelConfig, failure: Failure, wasted: Answer | None
+    config: ModelConfig, failure: ErrorResponse, wasted: Answer | None
 ) -> NoAnswerError | RejectedError:
     status, heard = failure.status, f"HTTP {failure.http_status}"
     if _platform_category(failure) == "spend_limit":
@@ -110,7 +110,7 @@ def error_for(
     )
 
 
-def _rejection(config: ModelConfig, failure: Failure) -> tuple[str, str] | None:
+def _rejection(config: ModelConfig, failure: ErrorResponse) -> tuple[str, str] | None:
     """What no repeat can mend, and what the user can do about it."""
     status, words = failure.status, failure.words
     if status == 402 or _NO_CREDIT.search(words):
@@ -143,7 +143,7 @@ def _address_advice(config: ModelConfig) -> str:
     return "`base_url=` probably lacks /v1 at its end"
 
 
-def _platform_category(failure: Failure) -> Any:
+def _platform_category(failure: ErrorResponse) -> Any:
     """Coworld's endpoint answers 429 to both its limits, and tells them apart here."""
     with suppress(LookupError, TypeError):
         return failure.body["softmax_error"]["category"]

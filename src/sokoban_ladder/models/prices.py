@@ -27,7 +27,9 @@ class Price(NamedTuple):
     output: float
 
     @classmethod
-    def given(cls, price: str | tuple[float, float]) -> Self:
+    def given(cls, price: str | tuple[float, float] | None) -> Self | None:
+        if price is None:
+            return None
         with suppress(ValueError, TypeError):
             parts = price.replace("$", "").split(",") if isinstance(price, str) else price
             found = cls(*map(float, parts))

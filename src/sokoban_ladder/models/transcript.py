@@ -1,15 +1,16 @@
 """`transcript.jsonl`: every request and what came of it, on disk before it is played."""
 
 import asyncio
+import json
 import os
 from collections.abc import Awaitable, Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, Literal
 
-from pydantic import Field, ValidationError
-
 from sokoban_ladder.common.errors import AbortError, InputError
 from sokoban_ladder.common.records import Record
+from sokoban_ladder.common.stored import current_exchange
 from sokoban_ladder.common.text import encodable
 from sokoban_ladder.models.config import STREAM_FIELDS
 from sokoban_ladder.models.exchange import FAILURES, Answer, NoAnswerError
@@ -29,7 +30,6 @@ class Exchange(Record):
 
     version: Literal[1, 2, 3] = 3
     seed: int | None = None
-    code_sha256: str | None = Field(None, exclude_if=lambda it: it is None)
     turn: int
     attempt: int
     request: dict[str, Any]
@@ -50,14 +50,11 @@ class Transcript:
         self.path = path
         self.exchanges: list[Exchange] = []
         self.played: list[Answer] = []
-        self._code: str | None = None
         data = path.read_bytes() if path and path.exists() else b""
         self._whole_bytes: int | None = data.rfind(b"\n") + 1  # a crash may have torn the last line
         for line in data[: self._whole_bytes].splitlines():
-            try:
-                self.exchanges.append(Exchange.model_validate_json(line))
-            except ValidationError:
-                continue
+            with suppress(ValueError, AttributeError, RecursionError):
+                self.exchanges.append(Exchange.model_validate(current_exchange(json.loads(line))))
         self._earlier = {(it.turn, it.attempt): it for it in self.kept}
 
     @property
@@ -113,37 +110,24 @@ class Transcript:
         await self._add(asked, answer=answer)
         return answer
 
-    def bind_to_code(self, code: str | None) -> None:
-        """Stamp new lines with an agent's code, which may change only to mend an error."""
-        self._code, last = code, self.exchanges[-1] if self.kept else None
-        if last and last.answer and code and last.code_sha256 not in (None, code):
-            raise InputError(
-                f"{self.path} holds the replies of another version of the agent's code;"
-                " choose another `out=`"
-            )
-
     def refuse_other(self, asked: Exchange | None) -> None:
         """Raise InputError if answers are on record, since they are not for this request."""
         if not (kept := self.kept):
             return
         first, what = kept[0], "policy"
-        if first.version == 1:
-            what = "release (0.1.0, which asked differently)"
-        elif asked and asked.seed != first.seed:
+        if asked and asked.seed != first.seed:
             what = f"seed ({first.seed})"
         elif asked:
             old, new = _question(first), _question(asked)
             name = next((it for it in old | new if old.get(it) != new.get(it)), "")
-            what = "prompt" if name in _CONVERSATION else name
+            what = "prompt or observation" if name in _CONVERSATION else name
         raise InputError(
             f"{self.path} holds the answers for another {what};"
             " use the same settings to go on from it, or choose another `out=`"
         )
 
     async def _add(self, asked: Exchange, **outcome: object) -> None:
-        self.exchanges.append(
-            exchange := asked.model_copy(update=outcome | {"code_sha256": self._code})
-        )
+        self.exchanges.append(exchange := asked.model_copy(update=outcome))
         if self.path is None:
             return
         try:

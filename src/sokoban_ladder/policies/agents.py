@@ -25,7 +25,7 @@ def entrant_of(agent: Agent, label: str | None = None) -> Entrant:
     if isinstance(agent, str):
         if ":" not in agent:
             return ScriptedEntrant(agent, label)
-        agent = load_agent(agent)
+        return CodeEntrant(_load_agent(agent), label or ":".join(_parts_of(agent)))
     if not callable(agent):
         raise InputError(
             f"an agent is a function, a class, a ModelSpec or a name, not {agent!r:.60}"
@@ -33,12 +33,18 @@ def entrant_of(agent: Agent, label: str | None = None) -> Entrant:
     return CodeEntrant(agent, label)
 
 
-def load_agent(address: str) -> Callable[..., Any]:
-    """The function or class at `module:name`. The current folder is searched first."""
+def _parts_of(address: str) -> tuple[str, str]:
     module_name, _, name = address.partition(":")
-    module_name = module_name.removesuffix(".py").removeprefix("./").replace("/", ".")
+    return module_name.removesuffix(".py").removeprefix("./").replace("/", "."), name
+
+
+def _load_agent(address: str) -> Callable[..., Any]:
+    """The function or class at `module:name`. The current folder is searched first."""
+    module_name, name = _parts_of(address)
     if not all(part.isidentifier() for part in f"{module_name}.{name}".split(".")):
-        raise InputError(f"`agent=` {address!r}: write module:name, such as my_agent:play")
+        raise InputError(
+            f"`agent=` {address.removesuffix(':')!r}: write module:name, such as my_agent:play"
+        )
     if (here := os.getcwd()) not in sys.path:  # noqa: PTH109
         sys.path.insert(0, here)
     try:

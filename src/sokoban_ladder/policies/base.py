@@ -1,36 +1,54 @@
 """The one protocol for whoever plays: a script, a model, or a user's code."""
 
 from collections.abc import Callable
-from contextlib import AbstractAsyncContextManager
-from typing import Any, NamedTuple, Protocol, TypeAlias
+from contextlib import AbstractAsyncContextManager, AbstractContextManager
+from typing import Any, Generic, Literal, NamedTuple, Protocol, TypeAlias
 
 from sokoban_ladder.common.misses import Miss
-from sokoban_ladder.game.config import Config, Player
-from sokoban_ladder.game.observation import Observation
-from sokoban_ladder.game.plan import Plan
+from sokoban_ladder.game.config import Player
 from sokoban_ladder.models.budget import Account
 from sokoban_ladder.models.prices import Price
 from sokoban_ladder.models.transcript import Transcript
+from sokoban_ladder.policies.questions import Question, Read, Seen
+
+PlayerKind: TypeAlias = Literal["scripted", "model", "agent"]
 
 
-class Decision(NamedTuple):
-    """A turn's plan, if any came, and why each attempt before it gave none."""
+class Decision(NamedTuple, Generic[Read]):
+    """What a reply said, if a usable one came, and why each attempt before it gave none."""
 
-    plan: Plan | None
+    reply: Read | None
     misses: tuple[Miss, ...] = ()
 
 
-class Policy(Protocol):
-    """The player of one episode."""
+class Policy(Protocol[Seen, Read]):  # type: ignore[misc]
+    """The player of one task, turn after turn."""
 
-    async def decide(self, observation: Observation) -> Decision: ...
+    async def decide(self, observation: Seen) -> Decision[Read]: ...
 
 
-PolicyMaker: TypeAlias = Callable[[Config, Transcript], Policy]
+class PolicyMaker(Protocol):
+    """An entrant that is ready to play. A policy goes on from its transcript."""
+
+    def __call__(
+        self, transcript: Transcript, question: Question[Seen, Read], /
+    ) -> AbstractContextManager[Policy[Seen, Read]]: ...
+
+
+class Identity(NamedTuple):
+    """What, beside its player, must stay the same throughout a folder."""
+
+    policy: str  # whole, where a player's label is cut
+    player_kind: PlayerKind
+    script: str | None = None
+    base_url: str | None = None
+    prompt: str | None = None
+    system: str | None = None
+    system_prompt_sha256: str | None = None
 
 
 class RequestSize(NamedTuple):
-    """The tokens of a turn's request, and the most that its answer may have, if that is known."""
+    """The tokens of a turn's request, and the most that its answer may have."""
 
     input_tokens: int
     most_output_tokens: int | None
@@ -43,26 +61,27 @@ class Entrant(Protocol):
     def player(self) -> Player: ...
 
     @property
-    def lanes(self) -> int | None:
-        """How many episodes it plays at once by default. None: it only computes, in any process."""
+    def concurrency(self) -> int | None:
+        """How many tasks it plays at once by default. None: it only computes, in any process."""
 
-    def identity(self, config: Config) -> dict[str, Any]:
-        """What, beside its player, must stay the same throughout an evaluation."""
+    def identity(self, question: Question[Any, Any]) -> Identity: ...
 
-    def request_size(self, config: Config, observation: Observation) -> RequestSize | None:
-        """What a turn costs; None if it costs no tokens that we can see."""
+    def connected(self, account: Account) -> AbstractAsyncContextManager[PolicyMaker]:
+        """Get ready to play any number of tasks, or raise InputError."""
+
+    def request_size(self, question: Question[Seen, Any], observation: Seen) -> RequestSize | None:
+        """What a turn costs, if that can be told beforehand."""
+        return None
 
     def price(self) -> Price | None:
         """The listed price of its tokens, if there is one."""
-
-    def connected(self, account: Account) -> AbstractAsyncContextManager[PolicyMaker]:
-        """Get ready to play any number of episodes, or raise InputError."""
+        return None
 
 
-class Scripted(NamedTuple):
+class Scripted(NamedTuple, Generic[Seen, Read]):
     """A policy that is a plain function."""
 
-    plan_for: Callable[[Observation], Plan]
+    reply_to: Callable[[Seen], Read]
 
-    async def decide(self, observation: Observation) -> Decision:
-        return Decision(self.plan_for(observation))
+    async def decide(self, observation: Seen) -> Decision[Read]:
+        return Decision(self.reply_to(observation))

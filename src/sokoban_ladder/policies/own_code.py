@@ -2,34 +2,37 @@
 
 import asyncio
 import copy
+import gc
 import inspect
 import logging
 import os
 import re
 import traceback
 import weakref
-from collections.abc import Callable
-from contextlib import AbstractAsyncContextManager, nullcontext
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator
+from contextlib import AbstractAsyncContextManager, closing, contextmanager, nullcontext, suppress
+from dataclasses import KW_ONLY, dataclass, field
 from functools import partial
+from math import inf
+from pathlib import Path
 from time import monotonic
-from typing import Any, Self
+from typing import Any, Generic, Self
 
 from sokoban_ladder.common.blocking import Worker
 from sokoban_ladder.common.errors import InputError
 from sokoban_ladder.common.text import encodable
-from sokoban_ladder.game.config import Config, Player
-from sokoban_ladder.game.observation import Observation
+from sokoban_ladder.game.config import Player
 from sokoban_ladder.game.reading import ReplyError
-from sokoban_ladder.game.reply import parse_reply, reply_text
+from sokoban_ladder.game.reply import Reply, reply_text
 from sokoban_ladder.models.budget import Account
 from sokoban_ladder.models.exchange import Answer
 from sokoban_ladder.models.transcript import Exchange, RecordedError, Transcript
-from sokoban_ladder.policies.base import Decision, Policy, PolicyMaker
-from sokoban_ladder.policies.fingerprint import fingerprint
+from sokoban_ladder.policies.base import Decision, Entrant, Identity, Policy, PolicyMaker
+from sokoban_ladder.policies.questions import Question, Read, Seen
 
 _SECRET_NAME = re.compile("KEY|TOKEN|SECRET|PASSWORD", re.IGNORECASE)
 _SHORTEST_SECRET = 8
+_COUNTS = ("input_tokens", "output_tokens", "thinking_tokens")
 
 log = logging.getLogger(__name__)
 
@@ -60,94 +63,142 @@ def _is_ours(module: str) -> bool:
 
 
 @dataclass(frozen=True)
-class CodeEntrant:
+class AgentReply:
+    """An agent's reply, with what it used to make it, so that dollars and limits work.
+
+    >>> AgentReply('{"actions": []}', input_tokens=1200, output_tokens=80).output_tokens
+    80
+    """
+
+    reply: Reply
+    _: KW_ONLY
+    input_tokens: int = 0
+    output_tokens: int = 0  # with thinking
+    thinking_tokens: int | None = None
+    dollars: float | None = None
+
+    def __post_init__(self) -> None:
+        for name in (*_COUNTS, "dollars"):
+            if not 0 <= (getattr(self, name) or 0) < inf:
+                raise ValueError(f"{name} is 0 or more")
+
+
+def _answer_of(reply: object, seconds: float) -> Answer:
+    used: dict[str, Any] = {}
+    if isinstance(reply, AgentReply):
+        used = {it: getattr(reply, it) for it in _COUNTS}
+        is_free = reply.dollars is None and not (reply.input_tokens or reply.output_tokens)
+        used["reported_dollars"], reply = 0 if is_free else reply.dollars, reply.reply
+    return Answer(text=encodable(reply_text(reply)), latency_ms=round(1000 * seconds), **used)
+
+
+@dataclass(frozen=True)
+class CodeEntrant(Entrant):
     """A function from the observation to a reply, or a class whose instances are such functions."""
 
     agent: Callable[..., Any]
     label: str | None = None
-    lanes = 1  # a user's code may not be safe to run twice at once
+    concurrency = 1  # a user's code may not be safe to run twice at once
 
     def __post_init__(self) -> None:
         if inspect.isclass(self.agent) and not any(
             "__call__" in vars(it) for it in self.agent.__mro__
         ):
-            raise InputError(f"the class {self.name} needs a method __call__(self, observation)")
+            raise InputError(f"the class {self._name} needs a method __call__(self, observation)")
 
     @property
-    def _definition(self) -> Any:
+    def _name(self) -> str:
         agent = self.agent
         while isinstance(agent, partial):
             agent = agent.func
-        return agent if hasattr(agent, "__qualname__") else type(agent)
-
-    @property
-    def name(self) -> str:
-        module, name = self._definition.__module__, self._definition.__name__
+        defined = agent if hasattr(agent, "__qualname__") else type(agent)
+        module, name = defined.__module__, defined.__name__
         return name if module in ("__main__", None) else f"{module}:{name}"
 
     @property
     def player(self) -> Player:
-        return Player(label=self.label or self.name)
+        return Player(label=self.label or self._name)
 
-    def identity(self, config: Config) -> dict[str, Any]:
-        return {"code_sha256": fingerprint(self.agent)}
-
-    def request_size(self, config: Config, observation: Observation) -> None:
-        return None
-
-    def price(self) -> None:
-        return None
+    def identity(self, question: Question[Any, Any]) -> Identity:
+        return Identity(self.player.label, "agent")
 
     def connected(self, account: Account) -> AbstractAsyncContextManager[PolicyMaker]:
-        return nullcontext(partial(self._policy, account))
+        @contextmanager
+        def policy(
+            transcript: Transcript, question: Question[Seen, Read]
+        ) -> Iterator[Policy[Seen, Read]]:
+            if transcript.kept and inspect.isclass(self.agent):
+                log.warning(
+                    "%s goes on after turn %d with a new instance, which has not seen those turns.",
+                    *(transcript.path, transcript.kept[-1].turn),
+                )
+            with closing(_CodePolicy(self, account, transcript, question)) as made:
+                yield made
 
-    def _policy(self, account: Account, config: Config, transcript: Transcript) -> Policy:
-        if transcript.kept and inspect.isclass(self.agent):
-            log.warning(
-                "%s goes on after turn %d with a new instance, which has not seen those turns.",
-                *(transcript.path, transcript.kept[-1].turn),
-            )
-        return _CodePolicy(self, account, config.seed, transcript)
+        return nullcontext(policy)
 
 
-class _CodePolicy:
-    """One episode of an agent. Plain code runs in a thread, where it may block or start a loop."""
+def refuse_unknown_agent(place: Path, resume: bool) -> None:
+    """No hash can tell whether a user's code has changed, so the user must say."""
+    if not resume:
+        raise InputError(
+            f"{place} holds an agent's answers. If this is the same agent, give `resume=` to add"
+            " to them; if it has changed, give `out=` a new folder."
+        )
 
-    def __init__(
-        self, entrant: CodeEntrant, account: Account, seed: int, transcript: Transcript
-    ) -> None:
-        self._entrant, self._account = entrant, account
-        self._seed, self._transcript = seed, transcript
-        self._instance: Any = None
-        self._worker = Worker()
-        weakref.finalize(self, self._worker.close)
 
-    async def decide(self, observation: Observation) -> Decision:
-        request = {"agent": self._entrant.player.label, "observation": observation}
-        asked = Exchange(seed=self._seed, turn=observation["turn"], attempt=1, request=request)
-        ask = partial(self._account.spend, partial(self._ask, observation))
-        answer = await self._transcript.answer(asked, ask)
+@dataclass
+class _CodePolicy(Generic[Seen, Read]):
+    """An agent in one task. Plain code runs in a thread, where it may block or start a loop."""
+
+    entrant: CodeEntrant
+    account: Account
+    transcript: Transcript
+    question: Question[Seen, Read]
+    _worker: Worker = field(default_factory=Worker)
+    _instance: Any = None
+    _turn: int = 0
+
+    async def decide(self, observation: Seen) -> Decision[Read]:
+        self._turn += 1
+        request = {"agent": self.entrant.player.label, "observation": observation}
+        asked = Exchange(seed=self.question.seed, turn=self._turn, attempt=1, request=request)
+        ask = partial(self.account.spend, partial(self._ask, observation))
+        answer = await self.transcript.answer(asked, ask)
         try:
-            return Decision(parse_reply(answer.text))
+            return Decision(self.question.read(answer.text))
         except ReplyError as error:
             return Decision(None, (error.miss,))
 
-    async def _ask(self, observation: Observation) -> Answer:
+    async def _ask(self, observation: Seen) -> Answer:
         started = monotonic()
         reply = await self._worker.call(partial(self._call, copy.deepcopy(observation)))
         try:
-            text = reply_text(await reply if inspect.isawaitable(reply) else reply)
+            reply = await reply if inspect.isawaitable(reply) else reply
+            return _answer_of(reply, monotonic() - started)
         except (Exception, SystemExit, asyncio.CancelledError) as error:
             if (task := asyncio.current_task()) and task.cancelling():
                 raise  # ours, and not the agent's
             raise AgentError.of(error) from error
-        return Answer(text=encodable(text), latency_ms=round(1000 * (monotonic() - started)))
 
-    def _call(self, observation: Observation) -> Any:
+    def _call(self, observation: Seen) -> Any:
         try:
             if self._instance is None:
-                agent = self._entrant.agent
+                agent = self.entrant.agent
                 self._instance = agent() if inspect.isclass(agent) else agent
             return self._instance(observation)
         except (Exception, SystemExit, asyncio.CancelledError) as error:
             raise AgentError.of(error) from error
+
+    def close(self) -> None:
+        self._worker.submit(self._release)
+        self._worker.close()
+
+    def _release(self) -> None:
+        """An instance that refers to itself would wait, however large, for a rare collection."""
+        with suppress(TypeError):  # none was made, or it cannot be watched
+            instance, self._instance = self._instance, None
+            watched, is_ours = weakref.ref(instance), instance is not self.entrant.agent
+            del instance
+            if is_ours and watched():
+                gc.collect()

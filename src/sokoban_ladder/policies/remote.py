@@ -19,19 +19,21 @@ class RemotePolicy:
 
     def __init__(self, send: Callable[[dict[str, Any]], None], budget_ms: int | None) -> None:
         self._send, self._budget_ms = send, budget_ms
-        self._observation: Observation = {}
-        self._answer: asyncio.Future[Decision] | None = None
+        self._turn = self._level = 0
+        self._observation: Observation | None = None
+        self._answer: asyncio.Future[Decision[Plan]] | None = None
         self._due: float | None = None
         self._level_given_up: int | None = None
         self._away = self._gone = False
 
-    async def decide(self, observation: Observation) -> Decision:
+    async def decide(self, observation: Observation) -> Decision[Plan]:
         if observation["level"]["index"] == self._level_given_up:
             return _GIVING_UP
         if self._gone:
             return Decision(None, (Miss.PLAYER_GONE,))
         loop = asyncio.get_running_loop()
         self._observation, self._answer = observation, loop.create_future()
+        self._turn, self._level = observation["turn"], observation["level"]["index"]
         self._due = self._budget_ms and loop.time() + self._budget_ms / 1000
         self._ask(self._budget_ms)
         try:
@@ -44,7 +46,7 @@ class RemotePolicy:
         self._send(
             {
                 "type": "observation",
-                "id": self._observation["turn"],
+                "id": self._turn,
                 "observation": self._observation,
                 "max_actions": MAX_ACTIONS,
                 "turn_budget_ms": budget_ms,
@@ -55,12 +57,12 @@ class RemotePolicy:
         """The first answer with the open question's id counts; any other frame is ignored."""
         if not self._is_asking or frame.get("id") is True:
             return
-        if frame.get("id") != self._observation["turn"]:
+        if frame.get("id") != self._turn:
             return
         if frame.get("type") == "action":
             self._settle(_decision_in(frame))
         elif frame.get("type") == "give_up":
-            self._level_given_up = self._observation["level"]["index"]
+            self._level_given_up = self._level
             self._settle(_GIVING_UP)
 
     def player_came(self) -> None:
@@ -80,12 +82,12 @@ class RemotePolicy:
     def _is_asking(self) -> bool:
         return self._answer is not None and not self._answer.done()
 
-    def _settle(self, decision: Decision) -> None:
+    def _settle(self, decision: Decision[Plan]) -> None:
         if self._answer and not self._answer.done():
             self._answer.set_result(decision)
 
 
-def _decision_in(frame: dict[str, Any]) -> Decision:
+def _decision_in(frame: dict[str, Any]) -> Decision[Plan]:
     if frame.get("source") == "fallback":
         return Decision(None, (Miss.PLAYER_FALLBACK,))
     action = frame.get("action")

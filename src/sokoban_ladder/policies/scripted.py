@@ -1,6 +1,5 @@
 """The scripted policies by name, from the floor to the ceiling."""
 
-from collections.abc import Callable
 from contextlib import AbstractAsyncContextManager, nullcontext
 from dataclasses import dataclass
 from functools import partial
@@ -8,17 +7,17 @@ from random import Random
 from typing import Any
 
 from sokoban_ladder.common.errors import InputError
-from sokoban_ladder.game.config import Config, Player
+from sokoban_ladder.game.config import Player
 from sokoban_ladder.game.observation import Observation
 from sokoban_ladder.game.plan import MAX_ACTIONS, MAX_SEQ, MovesAction, Plan
 from sokoban_ladder.models.budget import Account
 from sokoban_ladder.models.transcript import Transcript
-from sokoban_ladder.policies.base import PolicyMaker, Scripted
+from sokoban_ladder.policies.base import Entrant, Identity, Policy, PolicyMaker, Scripted
 from sokoban_ladder.policies.baselines import nudger, plan_of, pusher
+from sokoban_ladder.policies.questions import Question, Read, Script, Seen
 from sokoban_ladder.rules.board import read_board
 from sokoban_ladder.rules.moves import after_push, legal_pushes
 
-Script = Callable[[Observation], Plan]
 BASELINES: dict[str, Script] = {"pusher": pusher, "nudger": nudger}
 
 
@@ -48,13 +47,13 @@ def _scripts(seed: int) -> dict[str, Script]:
     return {**BASELINES, "optimal": optimal, "random": partial(random_pushes, seed)}
 
 
-@dataclass
-class ScriptedEntrant:
+@dataclass(frozen=True)
+class ScriptedEntrant(Entrant):
     """A scripted policy, by its name."""
 
     name: str
     label: str | None = None
-    lanes = None
+    concurrency = None
 
     def __post_init__(self) -> None:
         if self.name not in (names := _scripts(0)):
@@ -66,18 +65,15 @@ class ScriptedEntrant:
     def player(self) -> Player:
         return Player(label=self.label or self.name)
 
-    def identity(self, config: Config) -> dict[str, Any]:
-        return {"script": self.name} if self.label else {}
-
-    def request_size(self, config: Config, observation: Observation) -> None:
-        return None
-
-    def price(self) -> None:
-        return None
+    def identity(self, question: Question[Any, Any]) -> Identity:
+        return Identity(self.player.label, "scripted", script=self.label and self.name)
 
     def connected(self, account: Account) -> AbstractAsyncContextManager[PolicyMaker]:
         return nullcontext(self._policy)
 
-    def _policy(self, config: Config, transcript: Transcript) -> Scripted:
+    def _policy(
+        self, transcript: Transcript, question: Question[Seen, Read]
+    ) -> nullcontext[Policy[Seen, Read]]:
         transcript.refuse_other(None)
-        return Scripted(_scripts(config.seed)[self.name])
+        script = _scripts(question.seed)[self.name]
+        return nullcontext(Scripted(partial(question.scripted, script)))

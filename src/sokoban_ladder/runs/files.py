@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from sokoban_ladder.analysis.review import Review, review_episode
-from sokoban_ladder.analysis.summary import Summary, summarize
+from sokoban_ladder.analysis.summary import Analysis, summarize
 from sokoban_ladder.common.files import write_whole
 from sokoban_ladder.game.episode import Episode
 from sokoban_ladder.replay.format import record
@@ -38,7 +38,7 @@ class Run:
         return review_episode(self.episode)
 
     @cached_property
-    def analysis(self) -> Summary:
+    def analysis(self) -> Analysis:
         """What `sokoban analyze` says."""
         return summarize(self.review)
 

@@ -13,6 +13,7 @@ from sokoban_ladder.common.files import MB, read_bytes
 from sokoban_ladder.common.locks import sole_writer
 from sokoban_ladder.game.results import Results
 from sokoban_ladder.models.transcript import TRANSCRIPT
+from sokoban_ladder.options import AnyPath
 from sokoban_ladder.runs.files import PAGE, REPLAY, RESULTS
 
 
@@ -40,9 +41,9 @@ def _ended_early(folder: Path) -> bool:
 
 
 @contextmanager
-def given_or_new(out: Path | None) -> Iterator[Path]:
+def given_or_new(out: AnyPath | None) -> Iterator[Path]:
     """`out`, or else a new folder under runs/, which is removed if it is left empty."""
-    folder = out or _new_folder()
+    folder = Path(out) if out else _new_folder()
     try:
         yield folder
     finally:

@@ -5,61 +5,44 @@ from collections.abc import Callable
 from contextlib import nullcontext
 from os import PathLike
 from pathlib import Path
-from typing import Unpack
 
-from sokoban_ladder.common.blocking import wait_for
 from sokoban_ladder.common.errors import AbortError, FaultError, InputError
 from sokoban_ladder.game.episode import Episode
-from sokoban_ladder.ladder import Ladder, LadderChoice, start_episode
+from sokoban_ladder.ladder import Ladder, start_episode
 from sokoban_ladder.models.budget import Budget
 from sokoban_ladder.models.exchange import NoAnswerError
 from sokoban_ladder.models.transcript import TRANSCRIPT, Transcript
+from sokoban_ladder.options import RunOptions
 from sokoban_ladder.policies.agents import Agent, entrant_of
+from sokoban_ladder.policies.own_code import refuse_unknown_agent
+from sokoban_ladder.policies.questions import PlanQuestion
 from sokoban_ladder.runner import Listener, play_episode
 from sokoban_ladder.runs.files import Run
 from sokoban_ladder.runs.folder import run_folder
 
 
-class RunOptions(LadderChoice, total=False):
-    """What `run` takes beside its agent."""
-
-    seed: int | None
-    fallback: str | None
-    out: str | PathLike[str] | None
-    label: str | None
-    resume: bool
-    listener: Listener
-    on_end: Callable[[Run], None]  # told of the run before its files are written, however it ended
-
-
-def run(agent: Agent, **options: Unpack[RunOptions]) -> Run:
-    """Play one episode, and with `out` write its files. It works inside a running loop too.
-
-    >>> run("pusher", seed=42).score
-    2170275
-    """
-    return wait_for(run_async(agent, **options))
-
-
-async def run_async(agent: Agent, **options: Unpack[RunOptions]) -> Run:
-    """`run`, for async code. An episode that could not be finished raises, and has no score."""
-    ladder = Ladder.chosen(options, RunOptions)
-    entrant, resume = entrant_of(agent, options.get("label")), options.get("resume", False)
-    out = options.get("out")
-    with nullcontext() if out is None else run_folder(Path(out), resume) as folder:
-        transcript, seed = Transcript(folder and folder / TRANSCRIPT), options.get("seed")
+async def play_run(
+    agent: Agent,
+    options: RunOptions,
+    listener: Listener | None = None,
+    on_end: Callable[[Run], None] | None = None,
+) -> Run:
+    """An episode that could not be finished raises. `on_end` hears of it before it is written."""
+    ladder, entrant = Ladder.chosen(options), entrant_of(agent, options.label)
+    out, seed = options.out, options.seed
+    with nullcontext() if out is None else run_folder(Path(out), options.resume) as folder:
+        transcript = Transcript(folder and folder / TRANSCRIPT)
         if seed is None and transcript.kept:
             seed = transcript.kept[0].seed
         config, levels = ladder.episode(seed)
-        transcript.bind_to_code(entrant.identity(config).get("code_sha256"))
-        episode = start_episode(config, entrant.player, levels)
+        episode, question = start_episode(config, entrant.player, levels), PlanQuestion(config)
+        if folder and transcript.kept and entrant.identity(question).player_kind == "agent":
+            refuse_unknown_agent(folder, options.resume)
         fault: BaseException | None
-        async with entrant.connected(
-            Budget().account(answered=bool(transcript.kept))
-        ) as policy_for:
+        async with entrant.connected(Budget().account(answered=bool(transcript.kept))) as policies:
             try:
-                policy = policy_for(config, transcript)
-                fault = await play_episode(episode, policy, options.get("listener"))
+                with policies(transcript, question) as policy:
+                    fault = await play_episode(episode, policy, listener)
             except asyncio.CancelledError as interrupt:
                 fault = interrupt
         if isinstance(fault, NoAnswerError) and not (fault.retryable or episode.turns):
@@ -68,10 +51,10 @@ async def run_async(agent: Agent, **options: Unpack[RunOptions]) -> Run:
         finished = Run(episode, folder)
         # Only a provider or the user can leave an episode half played and worth a look.
         if isinstance(fault, FaultError | asyncio.CancelledError | None):
-            if on_end := options.get("on_end"):
+            if on_end:
                 on_end(finished)
             if folder:
-                finished.write(folder, replace=resume)
+                finished.write(folder, replace=options.resume)
     if fault:
         raise fault
     return finished

@@ -9,10 +9,13 @@ from sokoban_ladder.common.text import encodable
 from sokoban_ladder.game.config import ALIAS, Config, Player
 from sokoban_ladder.game.episode import Episode
 from sokoban_ladder.game.history import Turn
+from sokoban_ladder.game.observation import Observation
+from sokoban_ladder.game.plan import Plan
 from sokoban_ladder.ladder import start_episode
 from sokoban_ladder.policies.base import Policy, Scripted
 from sokoban_ladder.policies.model.policy import ModelPolicy
 from sokoban_ladder.policies.model.prompt import Prompt
+from sokoban_ladder.policies.questions import PlanQuestion
 from sokoban_ladder.policies.scripted import BASELINES
 from sokoban_ladder.rules.level import Level
 from sokoban_ladder.runner import Listener, play_episode
@@ -68,14 +71,16 @@ class Match(Listener):
             self._model.outages.check_turns(episode)
         return episode
 
-    async def _policy_of(self, registration: Registration) -> Policy:
+    async def _policy_of(self, registration: Registration) -> Policy[Observation, Plan]:
         if registration.problem:
             raise PlayerFailure(registration.problem)
         if registration.scripted is not None:
             return Scripted(BASELINES[registration.scripted])
         if registration.prompt is not None:
             self._model = await connect_model(self._config)
-            return ModelPolicy(self._model, Prompt.of(self._game, registration.prompt, league=True))
+            question = PlanQuestion(self._game)
+            prompt = Prompt.of(question, registration.prompt, league=True)
+            return ModelPolicy(self._model, question, prompt)
         return self.seat.remote
 
     def level_started(self, episode: Episode) -> None:

@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 from sokoban_ladder.common.protocol import MAX_PROMPT, PROTOCOL
 from sokoban_ladder.common.text import encodable
-from sokoban_ladder.game.config import Kind
+from sokoban_ladder.game.config import PolicyKind
 from sokoban_ladder.policies.scripted import BASELINES
 
 
@@ -15,7 +15,7 @@ class Registration(NamedTuple):
     """
 
     label: str
-    kind: Kind
+    kind: PolicyKind
     scripted: str | None = None
     prompt: str | None = None
     may_return: bool = False

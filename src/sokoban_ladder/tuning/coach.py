@@ -20,6 +20,7 @@ from sokoban_ladder.models.budget import Account, BudgetClosedError, Cost
 from sokoban_ladder.models.connection import Connection
 from sokoban_ladder.models.exchange import Message, Request
 from sokoban_ladder.models.transcript import TRANSCRIPT, Transcript
+from sokoban_ladder.options import TuningOptions
 from sokoban_ladder.policies.model.prompt import tidy
 from sokoban_ladder.policies.model.spec import ModelSpec
 from sokoban_ladder.tuning.trials import OutOfBudgetError
@@ -43,11 +44,10 @@ class Proposal(Record):
     problem: str = ""
 
 
-def coach_for(
-    player: ModelSpec, model: str | None, base_url: str | None, api_key_env: str | None
-) -> ModelSpec:
+def coach_for(player: ModelSpec, options: TuningOptions) -> ModelSpec:
     """The coach: on the player's server if it speaks that protocol, and with none of its limits."""
-    coach = ModelSpec(model or player.model, base_url=base_url, api_key_env=api_key_env)
+    base_url, api_key_env = options.coach_base_url, options.coach_api_key_env
+    coach = ModelSpec(options.coach or player.model, base_url=base_url, api_key_env=api_key_env)
     if base_url or coach.adapter.sdk != player.adapter.sdk:
         return coach
     extra = player.extra_body or {}

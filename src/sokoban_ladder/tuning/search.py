@@ -7,28 +7,28 @@ from typing import Any, Protocol
 from gepa.api import optimize
 from gepa.core.adapter import EvaluationBatch
 
-from sokoban_ladder.evals.puzzles import Graded
 from sokoban_ladder.game.config import TURN_MOVES
 from sokoban_ladder.levels.puzzles import Series
+from sokoban_ladder.tasks.exam import PuzzleRecord
 from sokoban_ladder.tuning.sizes import Sizes
 
 TRAINING_PUZZLES = 10_000  # each is made only when it is drawn
 _PART = "strategy"
 
-Puzzle = tuple[Series, int]
+PuzzleNumber = tuple[Series, int]
 
 
-class Ground(Protocol):
+class Evaluator(Protocol):
     """Where prompts are tried. The search goes on until one of these raises."""
 
-    def play(self, prompt: str, series: Series, numbers: Sequence[int]) -> list[Graded]: ...
+    def play(self, prompt: str, series: Series, numbers: Sequence[int]) -> list[PuzzleRecord]: ...
 
-    def feedback(self, prompt: str, record: Graded) -> Mapping[str, str]: ...
+    def feedback(self, prompt: str, record: PuzzleRecord) -> Mapping[str, str]: ...
 
     def rewrite(self, prompt: str, feedback: Sequence[Mapping[str, Any]]) -> str: ...
 
 
-def score_of(record: Graded) -> float:
+def score_of(record: PuzzleRecord) -> float:
     """From 0 to 1, as `gepa` needs. A point weighs the same on every puzzle, as in the verdict."""
     return 1 - (record.analysis.most - record.analysis.points) / (TURN_MOVES + 1)
 
@@ -46,25 +46,25 @@ def _escaping() -> Iterator[None]:
 
 
 class _Adapter:
-    def __init__(self, ground: Ground) -> None:
-        self._ground = ground
+    def __init__(self, evaluator: Evaluator) -> None:
+        self._evaluator = evaluator
 
     def evaluate(
-        self, batch: list[Puzzle], candidate: dict[str, str], capture_traces: bool = False
-    ) -> EvaluationBatch[Graded, None]:
+        self, batch: list[PuzzleNumber], candidate: dict[str, str], capture_traces: bool = False
+    ) -> EvaluationBatch[PuzzleRecord, None]:
         with _escaping():
-            records = self._ground.play(candidate[_PART], batch[0][0], [it[1] for it in batch])
+            records = self._evaluator.play(candidate[_PART], batch[0][0], [it[1] for it in batch])
         return EvaluationBatch([None] * len(batch), [*map(score_of, records)], records)
 
     def make_reflective_dataset(
         self,
         candidate: dict[str, str],
-        eval_batch: EvaluationBatch[Graded, None],
+        eval_batch: EvaluationBatch[PuzzleRecord, None],
         components_to_update: list[str],
     ) -> Mapping[str, Sequence[Mapping[str, Any]]]:
         records = eval_batch.trajectories or []
         with _escaping():
-            return {_PART: [self._ground.feedback(candidate[_PART], it) for it in records]}
+            return {_PART: [self._evaluator.feedback(candidate[_PART], it) for it in records]}
 
     def propose_new_texts(
         self,
@@ -73,16 +73,16 @@ class _Adapter:
         components_to_update: list[str],
     ) -> dict[str, str]:
         with _escaping():
-            proposal = self._ground.rewrite(candidate[_PART], reflective_dataset[_PART])
+            proposal = self._evaluator.rewrite(candidate[_PART], reflective_dataset[_PART])
         return {_PART: proposal} if proposal else {}
 
     def log(self, message: str) -> None:
         """`gepa` would print to stdout."""
 
 
-def search(ground: Ground, start: str, sizes: Sizes, seed: int) -> None:
+def search(evaluator: Evaluator, start: str, sizes: Sizes, seed: int) -> None:
     """The same answers lead to the same steps, so a resume walks the saved ones again for free."""
-    adapter: Any = _Adapter(ground)
+    adapter: Any = _Adapter(evaluator)
     try:
         optimize(
             {_PART: start},

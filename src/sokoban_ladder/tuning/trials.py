@@ -9,18 +9,21 @@ from sokoban_ladder.common.blocking import wait_for
 from sokoban_ladder.common.errors import AbortError
 from sokoban_ladder.common.progress import Advance
 from sokoban_ladder.common.prose import without_thinking
-from sokoban_ladder.evals.claiming import claimed
-from sokoban_ladder.evals.folder import Folder
-from sokoban_ladder.evals.playing import Sitting, Throttle
-from sokoban_ladder.evals.puzzles import Graded, PuzzleTask
-from sokoban_ladder.evals.records import Broken
-from sokoban_ladder.evals.settings import Settings
+from sokoban_ladder.experiments.claiming import claimed
+from sokoban_ladder.experiments.folder import Folder
+from sokoban_ladder.experiments.scheduling import Scheduler
+from sokoban_ladder.game.config import ladder_config
 from sokoban_ladder.game.plan import Plan
 from sokoban_ladder.levels.board import Board
 from sokoban_ladder.models.budget import Account, Cost
 from sokoban_ladder.models.transcript import Transcript
 from sokoban_ladder.policies.model.entrant import ModelEntrant
 from sokoban_ladder.policies.model.policy import read_answer
+from sokoban_ladder.policies.questions import PlanQuestion
+from sokoban_ladder.rules.level import Tier
+from sokoban_ladder.tasks.exam import PuzzleRecord, PuzzleTask
+from sokoban_ladder.tasks.records import ErrorRecord
+from sokoban_ladder.tasks.settings import Settings
 
 _ROUNDS = 3  # of asking again for the puzzles that the provider broke
 _QUOTED = 2000  # characters from the end of a reply
@@ -41,29 +44,32 @@ class Trial:
     concurrency: int | None
     show: Advance
 
-    def graded(self, tasks: Sequence[PuzzleTask]) -> list[Graded]:
+    def graded(self, tasks: Sequence[PuzzleTask]) -> list[PuzzleRecord]:
         """The records of those that have been played."""
         folder = Folder(self.path)
         folder.settings = self.settings
-        return [it for task in tasks if isinstance(it := folder.record(task.key), Graded)]
+        return [*filter(None, (folder.played(task.key) for task in tasks))]
 
-    def play(self, tasks: Sequence[PuzzleTask], kept: Cost) -> list[Graded]:
+    def play(self, tasks: Sequence[PuzzleTask], kept: Cost) -> list[PuzzleRecord]:
         """Every task's record. A provider's failure is never a result: it raises AbortError."""
-        with claimed(
-            self.path, self.settings, tasks, self.account.price, self.entrant.price()
-        ) as folder:
+        with claimed(self.path, self.settings, lambda _: tasks, resume=True) as folder:
+            prices = {"price": self.account.price, "listed_price": self.entrant.price()}
+            folder.asked = folder.asked.model_copy(update=prices)
+            folder.ask_for(tasks)
             left = folder.missing(tasks)
             for _ in range(_ROUNDS):
                 if not left:
                     break
                 with self.account.budget.keeping(kept):
-                    sitting = Sitting(folder, self.entrant, self.account, self.show)
-                    wait_for(sitting.play(left, Throttle(self.concurrency)))
+                    scheduler = Scheduler(
+                        folder, self.entrant, self.account, self.show, self.concurrency
+                    )
+                    wait_for(scheduler.play(left))
                     left = folder.missing(tasks)
                     if self.account.budget.closed_because:
                         break
             errors = [
-                it.error for task in left if isinstance(it := folder.record(task.key), Broken)
+                it.error for task in left if isinstance(it := folder.record(task.key), ErrorRecord)
             ]
             if errors:
                 raise AbortError(f"{errors[0]}; the same command goes on from here")
@@ -71,9 +77,10 @@ class Trial:
                 raise OutOfBudgetError
         return self.graded(tasks)
 
-    def feedback(self, record: Graded) -> dict[str, str]:
+    def feedback(self, record: PuzzleRecord) -> dict[str, str]:
         """What the coach is told of a puzzle: the board, and each reply with its grade."""
-        board, league = Board.from_xsb(record.rows), self.entrant.spec.league
+        board, league = Board.from_xsb(record.board), self.entrant.spec.league
+        question = PlanQuestion(ladder_config(0, [Tier.UNFILTERED]))
 
         def parts() -> Iterator[tuple[str, str]]:
             yield "Board", str(board)
@@ -81,19 +88,22 @@ class Trial:
                 assert exchange.answer
                 text, read = (
                     without_thinking(exchange.answer.text),
-                    read_answer(exchange.answer, league),
+                    read_answer(question, exchange.answer, league),
                 )
                 again = " on the second try" * (exchange.attempt > 1)
                 yield f"Reply{again}", "… " * (len(text) > _QUOTED) + text[-_QUOTED:]
                 if isinstance(read, Plan):
                     yield f"Grade{again}", str(grade(board, read))
                 elif exchange.answer.miss:
-                    yield f"Grade{again}", f"The reply was unusable: {read[1] or read[0].words}."
+                    yield (
+                        f"Grade{again}",
+                        f"The reply was unusable: {read.problem or read.miss.words}.",
+                    )
                 else:
                     yield f"Grade{again}", str(grade(board, exchange.answer.text, league=league))
             yield "Most points that a turn can earn here", str(record.analysis.most)
 
         return dict(parts())
 
-    def _transcript(self, record: Graded) -> Transcript:
+    def _transcript(self, record: PuzzleRecord) -> Transcript:
         return Folder(self.path).transcript(record.key)

@@ -11,19 +11,18 @@ from typing import Any
 from sokoban_ladder.common.errors import InputError
 from sokoban_ladder.common.files import write_whole
 from sokoban_ladder.common.progress import Advance
-from sokoban_ladder.evals.figures import headline
-from sokoban_ladder.evals.folder import Folder
-from sokoban_ladder.evals.metrics import sample_of
-from sokoban_ladder.evals.puzzles import Graded, PuzzleTask
+from sokoban_ladder.experiments.folder import Folder
+from sokoban_ladder.experiments.reading import Snapshot
 from sokoban_ladder.levels.puzzles import Series
 from sokoban_ladder.models.budget import Account, Cost
 from sokoban_ladder.models.usage import Usage
 from sokoban_ladder.policies.model.entrant import ModelEntrant
 from sokoban_ladder.policies.model.spec import ModelSpec
+from sokoban_ladder.tasks.exam import EXAM, PuzzleRecord, PuzzleTask
 from sokoban_ladder.tuning.coach import Coach
-from sokoban_ladder.tuning.notebook import CANDIDATES, FINAL, Candidate, Notebook
 from sokoban_ladder.tuning.search import search
 from sokoban_ladder.tuning.sizes import MOST_FINAL, PROBE, Sizes
+from sokoban_ladder.tuning.state import CANDIDATES, FINAL, Candidate, TuningState
 from sokoban_ladder.tuning.trials import OutOfBudgetError, Trial
 
 MOST_IDLE_STEPS, MOST_UNUSABLE_STEPS = 8, 3  # since the coach last wrote something new
@@ -39,15 +38,16 @@ class _SearchOverError(Exception):
 
 @dataclass
 class Tuner:
-    """One command's work on a tuning's folder. Its notebook is saved at every change."""
+    """One command's work on a tuning's folder. Its state is saved at every change."""
 
     path: Path
-    notebook: Notebook
+    state: TuningState
     player: ModelSpec
     coach: Coach
     account: Account
     concurrency: int | None
     show: Advance
+    is_over: bool = False
     _step: int = 0
     _idle_steps: int = 0
     _unusable_steps: int = 0
@@ -55,19 +55,21 @@ class Tuner:
     _doing: str = "the starting prompt"
 
     def tune(self, on_start: Callable[[], object]) -> None:
+        self._update()
         self._candidate(self.player.prompt, None)
         on_start()
-        if self.notebook.finalist is None:
-            self._note(ending=self._search())
-            if (leader := self.notebook.leader) and not self.lacking:
-                self._note(finalist=leader.number)
-        if self.notebook.finalist is not None and self.notebook.pairs is None:
-            self._final_test(self.notebook.candidates[self.notebook.finalist])
+        if self.state.finalist is None:
+            self._update(ending=self._search())
+            if (leader := self.state.leader) and not self.lacking:
+                self._update(finalist=leader.number)
+        if self.state.finalist is not None and self.state.pairs is None:
+            self._final_test(self.state.candidates[self.state.finalist])
+        self.is_over = True
 
     @property
     def lacking(self) -> Cost | None:
         """The budget that the final test needs, if this one cannot pay for half of it."""
-        if not (leader := self.notebook.leader) or self.notebook.pairs:
+        if not (leader := self.state.leader) or self.state.pairs:
             return None
         kept = self._kept(leader.prompt)
         return (
@@ -79,9 +81,7 @@ class Tuner:
     def _search(self) -> str:
         start = self.player.prompt
         try:
-            search(
-                self, start, self.notebook.sizes or self._probe(), self.notebook.player.seed or 0
-            )
+            search(self, start, self.state.sizes or self._probe(), self.state.player.seed or 0)
         except OutOfBudgetError:
             return "the budget had no room for another step beside a final test"
         except _SearchOverError as over:
@@ -95,10 +95,10 @@ class Tuner:
         if (puzzles := self.account.budget.limit.pays_for(self._each[start])) == inf:
             raise InputError("these answers cost nothing, so give `max_requests=`")
         sizes = Sizes.for_budget(puzzles)
-        self._note(sizes=sizes)
+        self._update(sizes=sizes)
         return sizes
 
-    def play(self, prompt: str, series: Series, numbers: Sequence[int]) -> list[Graded]:
+    def play(self, prompt: str, series: Series, numbers: Sequence[int]) -> list[PuzzleRecord]:
         trial, tasks = self._trial(prompt), self._tasks(series, numbers)
         if missing := len(tasks) - len(records := trial.graded(tasks)):
             kept = self._kept(prompt)
@@ -111,7 +111,7 @@ class Tuner:
             self._judge(self._candidate(prompt, None), trial, records)
         return records
 
-    def feedback(self, prompt: str, record: Graded) -> Mapping[str, str]:
+    def feedback(self, prompt: str, record: PuzzleRecord) -> Mapping[str, str]:
         return self._trial(prompt).feedback(record)
 
     def rewrite(self, prompt: str, feedback: Sequence[Mapping[str, Any]]) -> str:
@@ -119,7 +119,7 @@ class Tuner:
         self._doing = f"step {self._step}"
         self._report()
         proposal = self.coach.rewrite(prompt, feedback, self._kept(prompt))
-        self._note(steps=max(self._step, self.notebook.steps))
+        self._update(steps=max(self._step, self.state.steps))
         if proposal.prompt and self._candidate(proposal.prompt, prompt).step == self._step:
             self._idle_steps = self._unusable_steps = 0
             return proposal.prompt
@@ -134,16 +134,14 @@ class Tuner:
             raise _SearchOverError(f"the coach wrote no new prompt in {MOST_IDLE_STEPS} steps")
         return proposal.prompt if proposal.prompt != prompt else ""
 
-    def _judge(self, candidate: Candidate, trial: Trial, records: list[Graded]) -> None:
+    def _judge(self, candidate: Candidate, trial: Trial, records: list[PuzzleRecord]) -> None:
         if candidate.points is None:
-            points = headline(sample_of(Folder(trial.path)), [it.key for it in records])
+            points = EXAM.result(Snapshot(Folder(trial.path)).measured, [it.key for it in records])
             judged = candidate.model_copy(update={"points": points})
-            self._note(
-                candidates=tuple(
-                    judged if it is candidate else it for it in self.notebook.candidates
-                )
+            self._update(
+                candidates=tuple(judged if it is candidate else it for it in self.state.candidates)
             )
-            if self.notebook.leader is judged or not judged.number:
+            if self.state.leader is judged or not judged.number:
                 name = f"Candidate {judged.number}" if judged.number else "The starting prompt"
                 log.info(
                     "%s has %.2f points on the choosing puzzles (%s).",
@@ -167,7 +165,7 @@ class Tuner:
             ahead = self._tasks(
                 Series.FINAL_TEST, range(pairs, min(pairs + _PAIRS_AT_ONCE, MOST_FINAL))
             )
-            begun = max(len(Folder(it.path).ledger.tasks) for it in trials.values()) - pairs
+            begun = max(len(Folder(it.path).asked.tasks) for it in trials.values()) - pairs
             pair = Cost().plus(self._each[self.player.prompt]).plus(self._each[finalist.prompt])
             # Half of what is affordable at a time, so that dearer answers leave no half pairs.
             affordable = min(self.account.budget.left.pays_for(pair), 2 * _PAIRS_AT_ONCE)
@@ -181,17 +179,17 @@ class Tuner:
                 break
         played = self._tasks(Series.FINAL_TEST, range(pairs))
         before, after = ({it.key for it in trial.graded(played)} for trial in trials.values())
-        assert self.notebook.sizes
-        if 2 * len(before & after) >= self.notebook.sizes.final:  # else it waits for more budget
-            self._note(pairs=len(before & after))
+        assert self.state.sizes
+        if 2 * len(before & after) >= self.state.sizes.final:  # else it waits for more budget
+            self._update(pairs=len(before & after))
 
     def _candidate(self, prompt: str, parent: str | None) -> Candidate:
-        known = {it.prompt: it for it in self.notebook.candidates}
+        known = {it.prompt: it for it in self.state.candidates}
         if prompt not in known:
             number = None if parent is None else known[parent].number
             new = Candidate(number=len(known), step=self._step, parent=number, prompt=prompt)
             write_whole(self.path / new.file, prompt + "\n", replace=True)
-            self._note(candidates=(*self.notebook.candidates, new))
+            self._update(candidates=(*self.state.candidates, new))
             return new
         return known[prompt]
 
@@ -199,17 +197,17 @@ class Tuner:
         return Trial(
             path or self.path / CANDIDATES / str(self._candidate(prompt, None).number),
             ModelEntrant(replace(self.player, prompt=prompt)),
-            self.notebook.player.model_copy(update={"prompt": prompt}),
+            self.state.player.model_copy(update={"prompt": prompt}),
             self.account,
             self.concurrency,
             lambda done, note="": self._report(),
         )
 
     def _tasks(self, series: Series, numbers: Sequence[int]) -> list[PuzzleTask]:
-        settings = self.notebook.player
+        settings = self.state.player
         return [PuzzleTask(settings.seed or 0, number, settings.hide, series) for number in numbers]
 
-    def _measure(self, prompt: str, records: Sequence[Graded]) -> None:
+    def _measure(self, prompt: str, records: Sequence[PuzzleRecord]) -> None:
         whole = self.account.cost_of(Usage.total(it.usage for it in records))
         self._each[prompt] = Cost().plus(whole, 1 / len(records))
 
@@ -218,18 +216,18 @@ class Tuner:
 
     def _kept(self, prompt: str) -> Cost:
         """What the final test will cost, be its finalist this prompt or the leader."""
-        sizes, leader = self.notebook.sizes, self.notebook.leader
+        sizes, leader = self.state.sizes, self.state.leader
         assert sizes
         rivals = self._cost_of(prompt), self._cost_of(leader.prompt if leader else prompt)
         pair = self._cost_of(self.player.prompt).plus(Cost(*map(max, *rivals)))
         return Cost().plus(pair, sizes.final * _MARGIN)
 
-    def _note(self, **changes: Any) -> None:
-        self.notebook = self.notebook.model_copy(update=changes)
-        self.notebook.write(self.path)
+    def _update(self, **changes: Any) -> None:
+        self.state = self.state.model_copy(update=changes)
+        self.state.write(self.path)
 
     def _report(self) -> None:
-        means = [it.points.mean or 0 for it in self.notebook.candidates if it.points]
+        means = [it.points.mean or 0 for it in self.state.candidates if it.points]
         best = f"; best {max(means):.2f} points, from {means[0]:.2f}" if means else ""
         share = 1 / (self.account.budget.limit.pays_for(self.account.budget.spent) or 1)
         self.show(

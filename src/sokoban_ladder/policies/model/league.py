@@ -44,12 +44,12 @@ class TurnClock:
         self._used += min(seconds, self._allowed)
 
 
-def on_fallback(turns: int, league: bool, fallback: str | None, is_exam: bool = False) -> str:
+def on_fallback(turns: int, league: bool, fallback: str | None) -> str:
     """What a result owes to its turns with no usable reply, or would owe them in the league."""
     those = f"{counted(turns, 'turn')} with no usable reply"
     if turns and fallback:
         return f"{fallback} played {those}. The score includes those moves; no verdict does."
     if turns and league:
-        way = f"{'eval ' * is_exam}--fallback pusher rehearses that"
+        way = "in whole episodes, --fallback pusher does that"
         return f"The league would have let pusher play {those}, where we waited; {way}."
     return ""

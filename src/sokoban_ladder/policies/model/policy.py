@@ -1,17 +1,15 @@
 """A turn is one request, and one retry if its reply is unusable."""
 
-from contextlib import suppress
-from typing import NamedTuple
+from dataclasses import dataclass
+from typing import Any, Generic, NamedTuple
 
 from sokoban_ladder.common.misses import Miss
-from sokoban_ladder.game.observation import Observation
-from sokoban_ladder.game.plan import Plan
 from sokoban_ladder.game.reading import ReplyError
-from sokoban_ladder.game.reply import parse_reply
 from sokoban_ladder.models.exchange import Answer, Model
 from sokoban_ladder.policies.base import Decision
 from sokoban_ladder.policies.model.league import TurnClock
 from sokoban_ladder.policies.model.prompt import Prompt, retry_request
+from sokoban_ladder.policies.questions import Question, Read, Seen
 
 _PROBLEMS = {
     Miss.NO_CONTENT: "it had no text",
@@ -23,36 +21,39 @@ _PROBLEMS = {
 }
 
 
-def read_answer(answer: Answer, league: bool) -> Plan | tuple[Miss, str | None]:
-    """An answer's plan, or why it has none, with the words for the model if it is the cause."""
+class Unusable(NamedTuple):
+    """Why an answer cannot be used, with the words for the model if it is the cause."""
+
+    miss: Miss
+    problem: str | None
+
+
+def read_answer(question: Question[Any, Read], answer: Answer, league: bool) -> Read | Unusable:
     # The league plays a whole plan in an answer that was cut off, though it may be a draft.
     if not answer.miss or (league and answer.miss is Miss.CUT_OFF):
         try:
-            return parse_reply(answer.text, league=league)
+            return question.read(answer.text, league)
         except ReplyError as error:
             if not answer.miss:
-                return error.miss, str(error)
+                return Unusable(error.miss, str(error))
     assert answer.miss
-    return answer.miss, _PROBLEMS.get(answer.miss)
+    return Unusable(answer.miss, _PROBLEMS.get(answer.miss))
 
 
-def _holds_a_plan(text: str) -> bool:
-    with suppress(ReplyError):
-        parse_reply(text)
-        return True
-    return False
-
-
-class ModelPolicy(NamedTuple):
-    """A model in one episode. With a `clock`, each request has the time that is left on it."""
+@dataclass
+class ModelPolicy(Generic[Seen, Read]):
+    """A model in one task. With a `clock`, each request has the time that is left on it."""
 
     model: Model
+    question: Question[Seen, Read]
     prompt: Prompt
     clock: TurnClock | None = None
+    _turn: int = 0
 
-    async def decide(self, observation: Observation) -> Decision:
-        request = first = self.prompt.request(observation)._replace(is_whole=_holds_a_plan)
-        misses: tuple[Miss, ...] = ()
+    async def decide(self, observation: Seen) -> Decision[Read]:
+        self._turn += 1
+        first = self.prompt.request(observation, self._turn)._replace(is_whole=self._is_usable)
+        request, misses = first, tuple[Miss, ...]()
         for _ in range(2):
             if self.clock:
                 request = request._replace(seconds=self.clock.seconds_for(request.attempt))
@@ -61,10 +62,13 @@ class ModelPolicy(NamedTuple):
             answer = await self.model.ask(request)
             if self.clock:
                 self.clock.count(answer.latency_ms / 1000)
-            read = read_answer(answer, self.prompt.league)
-            if isinstance(read, Plan):
+            read = read_answer(self.question, answer, self.prompt.league)
+            if not isinstance(read, Unusable):
                 return Decision(read, misses)
-            miss, problem = read
-            misses += (miss,)
-            request = retry_request(first, "" if miss is Miss.LATE else answer.text, problem)
+            misses += (read.miss,)
+            said = "" if read.miss is Miss.LATE else answer.text
+            request = retry_request(first, said, read.problem)
         return Decision(None, misses)
+
+    def _is_usable(self, text: str) -> bool:
+        return not isinstance(read_answer(self.question, Answer(text=text), False), Unusable)

@@ -1,41 +1,19 @@
 """What the model is told."""
 
 import json
+from collections.abc import Mapping
 from hashlib import sha256
 from pathlib import Path
-from string import Template
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 from sokoban_ladder.common.errors import InputError
 from sokoban_ladder.common.files import MB, read_text
 from sokoban_ladder.common.prose import without_thinking
 from sokoban_ladder.common.protocol import MAX_PROMPT
 from sokoban_ladder.common.text import encodable
-from sokoban_ladder.game.config import Config
-from sokoban_ladder.game.observation import Observation
-from sokoban_ladder.game.plan import MAX_ACTIONS, MAX_NOTES, MAX_SAY, MAX_SEQ, MAX_TIMES
-from sokoban_ladder.game.reply import LEAGUE_REPLY_BYTES
 from sokoban_ladder.models.exchange import Message, Request
+from sokoban_ladder.policies.questions import Question
 
-_HINTS = {
-    "dead_squares": (
-        "- dead_squares: [x, y] squares from which a box can never reach a target."
-        " Pushing a box onto one loses the level.\n"
-    ),
-    "pushes_available": (
-        "- pushes_available: every push you can walk to and make now, with the square the box"
-        ' lands on ("to"). It includes pushes that lose the level.\n'
-    ),
-}
-
-_READ_WHOLE = (
-    "End your reply with one JSON object."
-    " The whole reply is read, so you may reason before it at any length."
-)
-_READ_IN_LEAGUE = (
-    "Reply with the JSON object alone, with no text before or after it."
-    f" Only the first {LEAGUE_REPLY_BYTES} bytes of the reply are read."
-)
 _GUIDANCE = (
     "# Guidance from your operator\n"
     "Follow this where you can. If it conflicts with the rules, the rules come first.\n"
@@ -43,8 +21,6 @@ _GUIDANCE = (
 )
 COMPLAINT = "Your reply could not be used"
 _ECHOED = 4096  # characters of an unusable reply; all of it might overflow a small context
-
-_SYSTEM = Template(Path(__file__).with_name("system.txt").read_text(encoding="utf-8").strip())
 
 
 class Prompt(NamedTuple):
@@ -56,22 +32,14 @@ class Prompt(NamedTuple):
 
     @classmethod
     def of(
-        cls, config: Config, strategy: str = "", league: bool = False, rules: str | None = None
+        cls,
+        question: Question[Any, Any],
+        strategy: str = "",
+        league: bool = False,
+        rules: str | None = None,
     ) -> Self:
-        """With our rules, which say how replies are really read, unless the user brings a text."""
-        rules = rules or _SYSTEM.substitute(
-            turn_moves=config.turn_moves,
-            turns=config.level_turn_cap,
-            budget=config.step_budget,
-            hints="".join(text for hint, text in _HINTS.items() if hint not in config.hide),
-            reading=_READ_IN_LEAGUE if league else _READ_WHOLE,
-            max_actions=MAX_ACTIONS,
-            max_times=MAX_TIMES,
-            max_seq=MAX_SEQ,
-            max_say=MAX_SAY,
-            max_notes=MAX_NOTES,
-        )
-        return cls(rules, strategy, league)
+        """With the question's own rules, unless the user brings a text."""
+        return cls(rules or question.rules(league), strategy, league)
 
     @property
     def sha256(self) -> str:
@@ -79,17 +47,17 @@ class Prompt(NamedTuple):
         heading = _GUIDANCE if self.league and self.strategy else ""
         return sha256((self.rules + heading).encode()).hexdigest()
 
-    def request(self, observation: Observation) -> Request:
+    def request(self, observation: Mapping[str, object], turn: int = 1) -> Request:
         """A turn's first request. The league puts a strategy in the user's message."""
         system, question = self.rules, observation_text(observation)
         if self.strategy and self.league:
             question = _GUIDANCE.format(strategy=self.strategy) + question
         elif self.strategy:
             system += f"\n\n# Your strategy\n{self.strategy}"
-        return Request(observation["turn"], 1, system, (Message.user(question),))
+        return Request(turn, 1, system, (Message.user(question),))
 
 
-def observation_text(observation: Observation) -> str:
+def observation_text(observation: Mapping[str, object]) -> str:
     """JSON with a line for each field and each row of the board, so that its columns line up."""
     fields = {key: json.dumps(value, ensure_ascii=False) for key, value in observation.items()}
     fields["board"] = json.dumps(observation["board"], indent=0)

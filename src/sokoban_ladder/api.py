@@ -1,0 +1,129 @@
+"""The functions that play an agent. Each takes the options of the command of its name."""
+
+import inspect
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import wraps
+from pathlib import Path
+from typing import Any, Concatenate, Generic, ParamSpec, TypeVar, cast
+
+from sokoban_ladder.common.blocking import wait_for
+from sokoban_ladder.experiments.experiment import Experiment
+from sokoban_ladder.experiments.reading import Snapshot
+from sokoban_ladder.options import EvalOptions, ExamOptions, RunOptions
+from sokoban_ladder.policies.agents import Agent
+from sokoban_ladder.reports.pages import write_reports
+from sokoban_ladder.runs.files import Run
+from sokoban_ladder.runs.playing import play_run
+from sokoban_ladder.tasks.episodes import EPISODES
+from sokoban_ladder.tasks.episodes.figures import EpisodesSummary
+from sokoban_ladder.tasks.exam import EXAM, ExamSummary
+from sokoban_ladder.tasks.kind import Chosen, Kind, Summed
+from sokoban_ladder.tasks.measurements import VALUE
+
+P = ParamSpec("P")
+Given = TypeVar("Given")
+Result = TypeVar("Result")
+
+
+@dataclass(frozen=True)
+class Evaluation(Generic[Summed]):
+    """A folder's tasks, also those of earlier calls. `stopped` says why some are missing."""
+
+    summary: Summed = field(repr=False)
+    scores: dict[str, int]
+    errors: dict[str, str]
+    stopped: str | None
+    folder: Path | None
+
+
+async def run_experiment(
+    kind: Kind[Chosen, Any, Summed],
+    agent: Agent,
+    options: Chosen,
+    on_end: Callable[[Snapshot], object] = lambda _: None,
+) -> Evaluation[Summed]:
+    """Play what `out` lacks, and write its reports. `on_end` hears of them, however it ends."""
+    published: list[Snapshot] = []
+
+    def publish(results: Snapshot) -> None:
+        published.append(results)
+        if options.out is not None:
+            write_reports(results)
+        if not results.stale:
+            results.summary  # noqa: B018 (while a temporary folder is still there)
+            on_end(results)
+
+    stopped = await Experiment.of(kind, agent, options).run(publish)
+    results = published[-1]
+    found, summary = results.measured, cast(Summed, results.summary)
+    scores = dict(zip(found.keys, map(int, found[VALUE].counts), strict=True))
+    folder = None if options.out is None else results.path
+    return Evaluation(summary, scores, found.errors, stopped, folder)
+
+
+def _taking(
+    options: Callable[P, Given],
+) -> Callable[[Callable[[Agent, Given], Result]], Callable[Concatenate[Agent, P], Result]]:
+    """Spread a function's options into keyword arguments, for type checkers and for help()."""
+
+    def spread(function: Callable[[Agent, Given], Result]) -> Any:
+        @wraps(function)
+        def called(agent: Agent, *args: P.args, **kwargs: P.kwargs) -> Result:
+            return function(agent, options(*args, **kwargs))
+
+        agent, _ = inspect.signature(function).parameters.values()
+        given = inspect.signature(options).parameters.values()
+        plain = (it.replace(annotation=it.empty) for it in (agent, *given))
+        called.__signature__ = inspect.Signature([*plain])  # type: ignore[attr-defined]
+        return called
+
+    return spread
+
+
+@_taking(RunOptions)
+def run(agent: Agent, options: RunOptions) -> Run:
+    """Play one episode, and with `out` write its files. It works inside a running loop too.
+
+    >>> run("pusher", seed=42).score
+    2170275
+    """
+    return wait_for(play_run(agent, options))
+
+
+@_taking(RunOptions)
+async def run_async(agent: Agent, options: RunOptions) -> Run:
+    """`run`, for async code."""
+    return await play_run(agent, options)
+
+
+@_taking(EvalOptions)
+def evaluate(agent: Agent, options: EvalOptions) -> Evaluation[EpisodesSummary]:
+    """Play many episodes, and with `out` keep them and go on from them. It works in a notebook.
+
+    >>> evaluate("pusher", seeds=[1, 42]).scores
+    {'seed-1': 1150149, 'seed-42': 2170275}
+    """
+    return wait_for(run_experiment(EPISODES, agent, options))
+
+
+@_taking(EvalOptions)
+async def evaluate_async(agent: Agent, options: EvalOptions) -> Evaluation[EpisodesSummary]:
+    """`evaluate`, for async code."""
+    return await run_experiment(EPISODES, agent, options)
+
+
+@_taking(ExamOptions)
+def exam(agent: Agent, options: ExamOptions) -> Evaluation[ExamSummary]:
+    """Grade one turn on each of a seed's puzzles. With `out` it keeps them, and goes on from them.
+
+    >>> exam(lambda observation: "{}", puzzles=3).summary.points.mean
+    0.0
+    """
+    return wait_for(run_experiment(EXAM, agent, options))
+
+
+@_taking(ExamOptions)
+async def exam_async(agent: Agent, options: ExamOptions) -> Evaluation[ExamSummary]:
+    """`exam`, for async code."""
+    return await run_experiment(EXAM, agent, options)

@@ -1,0 +1,107 @@
+"""Play a folder of tasks from the terminal, print its results, and say how it ended."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from functools import partial
+from shlex import quote
+from typing import Any
+
+import typer
+
+from sokoban_ladder.api import run_experiment
+from sokoban_ladder.cli.choices import choose_agent
+from sokoban_ladder.cli.findings import print_top_findings
+from sokoban_ladder.cli.flags import PlayerFlags
+from sokoban_ladder.cli.process import complain
+from sokoban_ladder.cli.terminal import Terminal, keep_stdout_for_json, print_json
+from sokoban_ladder.common.blocking import wait_for
+from sokoban_ladder.common.errors import AbortError
+from sokoban_ladder.common.parallel import cores
+from sokoban_ladder.common.text import in_flags
+from sokoban_ladder.experiments.experiment import Experiment, Forecast
+from sokoban_ladder.experiments.reading import Snapshot
+from sokoban_ladder.models.budget import BudgetClosedError
+from sokoban_ladder.models.prices import dollars_text
+from sokoban_ladder.reports.pages import REPORT
+from sokoban_ladder.tasks.kind import Chosen, Kind
+
+EXIT_ERRORS, EXIT_STOPPED, EXIT_INTERRUPTED = 1, 3, 130
+
+
+@contextmanager
+def exiting_if_stopped() -> Iterator[None]:
+    """End the command with the cause and the status of whatever stops the block."""
+    try:
+        yield
+    except KeyboardInterrupt:
+        why, status = "interrupted; the same command goes on from here", EXIT_INTERRUPTED
+    except AbortError as error:
+        why, status = (
+            str(error),
+            EXIT_STOPPED if isinstance(error, BudgetClosedError) else EXIT_ERRORS,
+        )
+    else:
+        return
+    complain(f"stopped early: {why}")
+    raise typer.Exit(status)
+
+
+def play_folder(
+    kind: Kind[Chosen, Any, Any], options: Chosen, player: PlayerFlags, dry_run: bool, json: bool
+) -> None:
+    if json:
+        keep_stdout_for_json()
+    agent = choose_agent(player)
+    if options.concurrency is None and isinstance(agent, str) and player.agent is None:
+        options = replace(options, concurrency=cores())
+    if dry_run:
+        cost = Experiment.of(kind, agent, options).forecast()
+        return print_json(cost.as_dict()) if json else _print_forecast(cost, kind.unit)
+
+    with exiting_if_stopped():
+        found = wait_for(run_experiment(kind, agent, options, partial(print_results, json=json)))
+        if found.stopped:
+            raise BudgetClosedError(found.stopped)
+    if found.errors:
+        raise typer.Exit(EXIT_ERRORS)
+    return None
+
+
+def print_results(results: Snapshot, json: bool) -> None:
+    summary, terminal = results.summary, Terminal()
+    if json:
+        print_json(summary.as_dict())
+    elif results.measured.keys:
+        terminal.say(f"{summary.policy}, {results.conditions}: {summary.basis}", "bold")
+        terminal.table(["", ">Mean", ">95% interval", ""], summary.lines())
+        for note in summary.notes():
+            terminal.say(in_flags(note), "yellow")
+        print_top_findings(terminal, summary.diagnosis, quote(str(results.path)))
+        terminal.say(f"The report is {results.path / REPORT}")
+    elif summary.requests:
+        terminal.table(
+            ["", ">", ""], [(it.name, it.mean, it.beside) for it in summary.cost_lines()]
+        )
+    if results.measured.keys or summary.errors or summary.requests:
+        for gap in results.gaps:
+            complain(gap)
+
+
+def _print_forecast(cost: Forecast, unit: str) -> None:
+    def about(count: int | None) -> str:
+        return "unknown" if count is None else f"about {count:,}"
+
+    basis = "as the folder's answers have been" if cost.measured else "with no thinking"
+    spent = f", beside {dollars_text(cost.spent_dollars)} spent" if cost.spent_dollars else ""
+    price = f", at {cost.price}" if cost.price else "; give --price" * (cost.dollars is None)
+    print(
+        f"{unit.capitalize()}s to play: {cost.episodes:,}\n"
+        f"Requests: {cost.requests:,} if every turn is played,"
+        f" {cost.most_requests:,} with every retry\n"
+        f"Input tokens: {about(cost.input_tokens)} for those requests\n"
+        f"Output tokens: {about(cost.output_tokens)} {basis};"
+        f" worst case {about(cost.most_output_tokens)}\n"
+        f"Dollars: {dollars_text(cost.dollars)}{spent};"
+        f" worst case {dollars_text(cost.most_dollars)}{price}"
+    )

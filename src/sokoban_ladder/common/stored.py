@@ -1,0 +1,64 @@
+"""Read what any release stored as today's format. No other module knows what changed."""
+
+import json
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, TypeAlias
+
+from pydantic import ValidationError
+
+from sokoban_ladder.common.errors import InputError
+from sokoban_ladder.common.files import MB, read_bytes
+from sokoban_ladder.common.records import first_problem
+
+Fields: TypeAlias = dict[str, Any]
+
+FOLDER_VERSION = 3
+TUNING_VERSION = 2
+
+
+@contextmanager
+def reading(path: Path, version: int = FOLDER_VERSION, advice: str = "") -> Iterator[Fields]:
+    """A stored file's fields, for a block that makes a record of them or finds them damaged."""
+    try:
+        fields = json.loads(read_bytes(path, 64 * MB))
+        if fields.get("version", 0) > version:
+            raise InputError(f"{path}: written by a newer release; upgrade sokoban-ladder")
+        yield fields
+    except InputError:
+        raise
+    except (ValueError, LookupError, TypeError, AttributeError, RecursionError) as error:
+        problem = first_problem(error) if isinstance(error, ValidationError) else "not ours"
+        raise InputError(f"{path}: damaged ({problem}){advice}") from None
+
+
+def current_settings(fields: Fields) -> Fields:
+    """Before version 3 a seed meant an exam, and an agent was known by a hash of its code."""
+    if fields["version"] >= 3:
+        return fields
+    is_agent, _ = fields.pop("codeSha256", None), fields.pop("mended", None)
+    return fields | {
+        "version": 3,
+        "kind": "episodes" if fields.get("seed") is None else "exam",
+        "playerKind": "model" if fields.get("model") else "agent" if is_agent else "scripted",
+    }
+
+
+def current_record(fields: Fields, stamp_for: Callable[[str, str], str]) -> Fields:
+    """Version 1 stamped no record with its settings, so its player and variant must do."""
+    if fields["version"] == 1 and (results := fields.get("results")):
+        return fields | {"settingsSha256": stamp_for(results["names"][0], results["variant"])}
+    return fields
+
+
+def current_tuning(fields: Fields) -> Fields:
+    """Version 1 kept a whole folder's settings for the coach."""
+    if fields["version"] >= 2:
+        return fields
+    coach = {"model": fields["coach"]["policy"], "baseUrl": fields["coach"]["baseUrl"]}
+    return fields | {"version": 2, "player": current_settings(fields["player"]), "coach": coach}
+
+
+def current_exchange(fields: Fields) -> Fields:
+    return {name: value for name, value in fields.items() if name != "codeSha256"}

@@ -1,0 +1,63 @@
+"""Write a dataset's file."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import NamedTuple
+
+from sokoban_ladder.common.errors import InputError
+from sokoban_ladder.common.files import refuse_existing, writing
+from sokoban_ladder.common.parallel import check_concurrency, cores, map_in_order
+from sokoban_ladder.common.progress import progress
+from sokoban_ladder.common.seeds import MAX_LISTED, checked_count, checked_seed, listed_numbers
+from sokoban_ladder.common.text import counted
+from sokoban_ladder.dataset.examples import LevelLines, Recipe
+from sokoban_ladder.dataset.exclusion import shapes_of_seed
+from sokoban_ladder.ladder import Ladder
+from sokoban_ladder.options import DatasetOptions
+
+
+class Written(NamedTuple):
+    examples: int
+    levels_left_out: int
+
+
+def write_dataset(options: DatasetOptions, strategy: str) -> Written:
+    ladder = Ladder.chosen(options)
+    title, work, wanted = _work_for(options, Recipe(ladder, options.explore, strategy))
+    kept_out = options.exclude_seeds
+    held_out = [] if kept_out is None else listed_numbers(kept_out, "exclude_seeds")
+    check_concurrency(options.concurrency)
+    refuse_existing(options.out)
+
+    workers, examples, left_out = options.concurrency or cores(), 0, 0
+    excluded: set[tuple[int, int]] = set()
+    with writing(options.out) as file, progress(title, len(held_out) + len(wanted)) as advance:
+        shapes_of = partial(shapes_of_seed, ladder.difficulty)
+        for done, shapes in enumerate(map_in_order(shapes_of, held_out, workers, options.ray), 1):
+            excluded.update(shapes)
+            advance(done)
+        for done, levels in enumerate(map_in_order(work, wanted, workers, options.ray), 1):
+            kept = [lines for shape, lines in levels if lines and shape not in excluded]
+            file.writelines(line.encode() for lines in kept for line in lines)
+            examples, left_out = examples + sum(map(len, kept)), left_out + len(levels) - len(kept)
+            advance(len(held_out) + done, counted(examples, "example"))
+        if not examples:
+            raise InputError("`exclude_seeds=` keeps out every level")
+    return Written(examples, left_out)
+
+
+def _work_for(
+    options: DatasetOptions, recipe: Recipe
+) -> tuple[str, Callable[[int], list[LevelLines]], Sequence[int]]:
+    if (options.seeds is None) == (options.puzzles is None):
+        raise InputError("give either `seeds=`, for whole ladders, or `puzzles=`")
+    if not 0 <= options.explore <= 1:
+        raise InputError(f"`explore=` is a chance from 0 to 1, not {options.explore}")
+    if options.seeds is not None:
+        if options.seed is not None:
+            raise InputError("`seed=` goes with `puzzles=`; `seeds=` names the ladders")
+        return "Seeds", recipe.levels_of, listed_numbers(options.seeds, "seeds")
+    if options.explore:
+        raise InputError("`explore=` goes with `seeds=`")
+    numbers = range(checked_count(options.puzzles, "puzzles", MAX_LISTED))
+    return "Puzzles", partial(recipe.puzzle, checked_seed(options.seed or 0)), numbers

@@ -1,1 +1,0 @@
-"""Evaluate a policy over many episodes, and compare evaluations."""

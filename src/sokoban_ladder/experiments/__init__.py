@@ -1,0 +1,1 @@
+"""A folder of tasks: claiming it, playing what it lacks, and reading it back."""

@@ -1,0 +1,79 @@
+"""Take a folder for some settings, or say why it is another's, and leave it in order."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from sokoban_ladder.common.errors import InputError
+from sokoban_ladder.common.files import write_whole
+from sokoban_ladder.common.locks import sole_writer
+from sokoban_ladder.experiments.folder import SETTINGS, Asked, Folder
+from sokoban_ladder.policies.own_code import refuse_unknown_agent
+from sokoban_ladder.tasks.kind import TaskSource
+from sokoban_ladder.tasks.records import RECORD
+from sokoban_ladder.tasks.settings import Settings
+
+
+def refuse_foreign(path: Path, marker: str) -> None:
+    """Only a new folder will do, or one that holds this file of ours."""
+    if not (path / marker).exists() and any(not it.name.startswith(".") for it in path.glob("*")):
+        raise InputError(f"{path} holds other files; give `out=` a new folder")
+
+
+def refuse_other_settings(path: Path, stored: Settings, ours: Settings, is_done: bool) -> None:
+    """A folder that was asked in other words of ours can be read again, but not added to."""
+    if differences := stored.differences(ours):
+        raise InputError(
+            f"{path} holds results with other settings: {'; '.join(differences)}."
+            " Give `out=` a new folder."
+        )
+    if stored.sha256 != ours.sha256 and not is_done:
+        raise InputError(
+            f"{path} is from a release that asked differently, so it cannot be extended."
+            " It still opens and compares; to play more, give `out=` a new folder."
+        )
+
+
+def folder_for(
+    path: Path, settings: Settings, tasks: TaskSource, resume: bool, may_write: bool = False
+) -> Folder:
+    """The folder as it would be under these settings, if they may be added to what it holds."""
+    refuse_foreign(path, SETTINGS)
+    folder = Folder(path, may_write)
+    if not folder.holds_answers():
+        folder.settings, folder.asked = settings, Asked()
+        return folder
+    stored = folder.settings
+    is_other = stored.sha256 != settings.sha256 and stored.kind == settings.kind
+    is_done = is_other and not folder.missing(tasks(folder.played))
+    refuse_other_settings(path, stored, settings, is_done)
+    if stored.player_kind == "agent":
+        refuse_unknown_agent(path, resume)
+    return folder
+
+
+@contextmanager
+def claimed(path: Path, settings: Settings, tasks: TaskSource, resume: bool) -> Iterator[Folder]:
+    """The folder, held by this process alone."""
+    with sole_writer(path):
+        folder = folder_for(path, settings, tasks, resume, may_write=True)
+        for draft in path.rglob(".*.part"):
+            draft.unlink()
+        if not folder.holds_answers():
+            for error in path.glob(f"*/*/{RECORD}"):
+                error.unlink()  # the transcripts stay, since what they hold was paid for
+        if folder.settings.sha256 == settings.sha256:
+            write_whole(path / SETTINGS, settings.model_dump_json(indent=2) + "\n", replace=True)
+        yield folder
+
+
+@contextmanager
+def concluding(conclude: Callable[[], object]) -> Iterator[None]:
+    """Write up the results however the block ends."""
+    try:
+        yield
+    except BaseException:
+        with suppress(InputError):  # a full disk must not hide what went wrong first
+            conclude()
+        raise
+    conclude()

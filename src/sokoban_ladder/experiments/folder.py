@@ -1,0 +1,155 @@
+"""A folder of tasks on disk. A task counts once its `record.json`, written last, is there."""
+
+import re
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from pydantic import Field
+
+from sokoban_ladder.analysis.review import ANALYSIS_VERSION
+from sokoban_ladder.common.errors import InputError
+from sokoban_ladder.common.files import write_whole
+from sokoban_ladder.common.records import Record
+from sokoban_ladder.common.stored import FOLDER_VERSION, current_record, current_settings, reading
+from sokoban_ladder.game.config import Player
+from sokoban_ladder.levels.collection import Coverage
+from sokoban_ladder.models.prices import Price
+from sokoban_ladder.models.transcript import TRANSCRIPT, Transcript
+from sokoban_ladder.models.usage import Usage
+from sokoban_ladder.tasks.kind import Kind, Task
+from sokoban_ladder.tasks.kinds import KINDS
+from sokoban_ladder.tasks.records import RECORD, ErrorRecord, Finished, TaskRecord
+from sokoban_ladder.tasks.settings import Settings
+
+SETTINGS, ASKED = "eval.json", "asked.json"
+_KEY = re.compile(r"level-[0-9a-f]{16}|[a-z_]+-(?:0|[1-9][0-9]*)")
+
+
+class Asked(Record):
+    """`asked.json`: every task that a command has asked for, in order, and the prices."""
+
+    version: int = FOLDER_VERSION
+    tasks: list[str] = Field(default_factory=list)
+    price: Price | None = None  # the user's own, for answers whose cost was not reported
+    listed_price: Price | None = None
+    collection: Coverage | None = None  # of the last file of levels that was played whole
+
+
+class Folder:
+    """One that `may_write` stores what it judges again; any other keeps that in memory."""
+
+    def __init__(self, path: Path, may_write: bool = False) -> None:
+        self.path, self._may_write = path, may_write
+        self._judged_again: dict[str, TaskRecord | ErrorRecord] = {}
+
+    @cached_property
+    def settings(self) -> Settings:
+        if not (self.path / SETTINGS).is_file():
+            raise InputError(f"{self.path} is not a folder of tasks: it has no {SETTINGS}")
+        with reading(self.path / SETTINGS) as fields:
+            settings = Settings.model_validate(current_settings(fields))
+        if settings.kind not in KINDS:
+            raise InputError(f"{self.path}: written by a newer release; upgrade sokoban-ladder")
+        return settings
+
+    @cached_property
+    def asked(self) -> Asked:
+        if not (self.path / ASKED).exists():
+            return Asked()
+        with reading(self.path / ASKED) as fields:
+            return Asked.model_validate(fields)
+
+    @property
+    def kind(self) -> Kind[Any, Any, Any]:
+        return KINDS[self.settings.kind]
+
+    def place(self, key: str) -> Path:
+        """A task's own folder."""
+        return self.path / f"{self.kind.unit}s" / key
+
+    def transcript(self, key: str) -> Transcript:
+        return Transcript(self.place(key) / TRANSCRIPT)
+
+    def task_keys(self) -> list[str]:
+        """Every task that was asked for or begun: by number, or in their file's order."""
+        begun = sorted(it.name for it in self.place("").glob("[!.]*") if it.is_dir())
+        keys = list(dict.fromkeys([*self.asked.tasks, *begun]))
+        if stray := next((key for key in keys if not _KEY.fullmatch(key)), None):
+            raise InputError(f"{self.place(stray)} is no {self.kind.unit} of ours; move it out")
+        return sorted(keys, key=lambda key: (-1, "") if number_in(key) is None else (len(key), key))
+
+    def record(self, key: str) -> TaskRecord | ErrorRecord | None:
+        """A task's record. One with an older analysis is judged again."""
+        file, kept = self.place(key) / RECORD, self.kind.record
+        if key in self._judged_again or not file.exists():
+            return self._judged_again.get(key)
+        with reading(file, advice="; remove it to have it made again") as stored:
+            fields = current_record(stored, self._stamp_for)
+            if fields["key"] != key:
+                self._refuse(key, f"it is the record of {fields['key'][:40]}")
+            if fields["status"] == "error":
+                return ErrorRecord.model_validate(fields)
+            if fields["settingsSha256"] != self.settings.sha256:
+                self._refuse(key, "it was played under other settings")
+            if (fields.get("analysis") or {}).get("version") == ANALYSIS_VERSION:
+                return kept.model_validate(fields)  # type: ignore[no-any-return]
+            finished: Finished = kept.judged_again(
+                fields | {"version": FOLDER_VERSION}, file.parent
+            )
+        if self._may_write:
+            self.save(finished)
+        else:
+            self._judged_again[key] = finished.record
+        return finished.record
+
+    def _stamp_for(self, label: str, variant: str) -> str:
+        ours = Player(label=self.settings.policy).label, self.settings.variant
+        return self.settings.sha256 if (label, variant) == ours else ""
+
+    def _refuse(self, key: str, why: str) -> None:
+        raise InputError(f"{self.place(key)} does not belong there: {why}; move it out")
+
+    def played(self, key: str) -> Any:
+        """A task's record if it was played to its end, and else None."""
+        return record if isinstance(record := self.record(key), TaskRecord) else None
+
+    def entries(self) -> Iterator[tuple[str, TaskRecord | ErrorRecord | None, Usage]]:
+        """Each task with what it has cost, read afresh, so that memory does not grow."""
+        for key in self.task_keys():
+            record = self.record(key)
+            usage = record.usage if isinstance(record, TaskRecord) else self.transcript(key).usage
+            yield key, record, usage
+
+    def usage(self) -> Usage:
+        return Usage.total(usage for _, _, usage in self.entries())
+
+    def holds_answers(self) -> bool:
+        """Whether a score or an answer binds the folder to its settings."""
+        return (self.path / SETTINGS).exists() and any(
+            self.played(key) or self.transcript(key).kept for key in self.task_keys()
+        )
+
+    def missing(self, tasks: Sequence[Task]) -> list[Task]:
+        """The tasks with no score. Errors come last, so that lasting ones hold up no other."""
+        records = ((task, self.record(task.key)) for task in tasks)
+        left = [(task, record) for task, record in records if not isinstance(record, TaskRecord)]
+        return [task for task, record in sorted(left, key=lambda pair: pair[1] is not None)]
+
+    def ask_for(self, tasks: Sequence[Task]) -> None:
+        keys = list(dict.fromkeys([*self.asked.tasks, *(task.key for task in tasks)]))
+        self.asked = self.asked.model_copy(update={"tasks": keys, "version": FOLDER_VERSION})
+        write_whole(self.path / ASKED, self.asked.model_dump_json() + "\n", replace=True)
+
+    def save(self, finished: Finished) -> None:
+        record = finished.record
+        if isinstance(record, TaskRecord):
+            record = record.model_copy(update={"settings_sha256": self.settings.sha256})
+        for name, content in {**finished.files, RECORD: record.model_dump_json() + "\n"}.items():
+            write_whole(self.place(record.key) / name, content, replace=True)
+
+
+def number_in(key: str) -> int | None:
+    """A task's number, unless it is known by its board."""
+    return None if key.startswith("level-") else int(key.rpartition("-")[2])

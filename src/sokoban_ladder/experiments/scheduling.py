@@ -1,0 +1,160 @@
+"""Play a folder's tasks: many at once in this process, or on every core if they only compute."""
+
+import asyncio
+import logging
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import Executor, ThreadPoolExecutor
+from dataclasses import dataclass, field
+from functools import partial
+from traceback import format_exception
+
+from sokoban_ladder.common.blocking import Worker
+from sokoban_ladder.common.errors import AbortError, FaultError, InputError, public_words
+from sokoban_ladder.common.parallel import map_in_order
+from sokoban_ladder.common.progress import Advance
+from sokoban_ladder.common.text import counted, one_line
+from sokoban_ladder.experiments.folder import Folder
+from sokoban_ladder.game.results import MAX_STOP_DETAIL
+from sokoban_ladder.models.budget import Account, Budget, BudgetClosedError
+from sokoban_ladder.models.connection import server_rejection
+from sokoban_ladder.models.exchange import Answer
+from sokoban_ladder.models.transcript import Transcript
+from sokoban_ladder.models.usage import Usage
+from sokoban_ladder.policies.base import Entrant, PolicyMaker
+from sokoban_ladder.policies.own_code import AgentError
+from sokoban_ladder.tasks.kind import Task
+from sokoban_ladder.tasks.records import ErrorRecord, Finished
+
+MAX_ERRORS_RUNNING = 25
+MAX_FAULTS_UNANSWERED = 8  # with no answer yet, the settings are the likely cause
+
+log = logging.getLogger(__name__)
+
+
+@dataclass
+class Scheduler:
+    """One command's work on a folder. `show` is told how many tasks are done, and a note."""
+
+    folder: Folder
+    entrant: Entrant
+    account: Account
+    show: Advance
+    concurrency: int | None = None
+    ray: str | None = None
+    _played: int = 0
+    _earned: int = 0
+    _errors: list[str] = field(default_factory=list)
+    _errors_running: int = 0
+    _suspect: list[Finished] = field(default_factory=list)
+    _abort: AbortError | None = None
+
+    async def play(self, tasks: Sequence[Task]) -> None:
+        """Raises AbortError if no request can succeed, once the answers in flight are kept."""
+        if usual := self.entrant.concurrency:
+            await self._together(iter(tasks), min(self.concurrency or usual, len(tasks)))
+        else:
+            await self._on_cores(tasks)
+
+    async def _on_cores(self, tasks: Sequence[Task]) -> None:
+        play = partial(_play_alone, self.entrant)
+        results, thread = map_in_order(play, tasks, self.concurrency or 1, self.ray), Worker()
+        try:
+            while finished := await thread.call(lambda: next(results, None)):
+                self._keep(finished)
+        finally:
+            thread.submit(results.close).result()
+            thread.close()
+
+    async def _together(self, tasks: Iterator[Task], count: int) -> None:
+        async with self.entrant.connected(self.account) as policies:
+            solver = ThreadPoolExecutor(2)
+            loops = [asyncio.create_task(self._loop(tasks, policies, solver)) for _ in range(count)]
+            reporting = asyncio.create_task(self._keep_reporting())
+            try:
+                for ended in asyncio.as_completed(loops):
+                    await ended
+            except BaseException:
+                self.account.budget.close("interrupted")
+                raise
+            finally:
+                for each in (*loops, reporting):
+                    each.cancel()
+                await asyncio.gather(*loops, reporting, return_exceptions=True)
+                solver.shutdown(cancel_futures=True)
+        if self._abort:
+            raise self._abort
+        if self._suspect and not self.account.budget.closed_because:
+            last = self.folder.transcript(self._suspect[-1].record.key).exchanges[-1]
+            raise server_rejection(last.answer or Answer())
+
+    async def _loop(self, tasks: Iterator[Task], policies: PolicyMaker, solver: Executor) -> None:
+        for task in tasks:
+            transcript = self.folder.transcript(task.key)
+            try:
+                judge = await task.play(self.entrant.player, partial(policies, transcript))
+                finished = await asyncio.wrap_future(solver.submit(judge, transcript.usage))
+            except BudgetClosedError:
+                return
+            except AbortError as abort:
+                self._abort = self._abort or abort
+                self.account.budget.close(str(abort))
+                return
+            except InputError:
+                raise
+            except Exception as error:
+                self._keep(_as_error(task, error))
+                is_early = isinstance(error, FaultError) and not self.account.answered
+                if self._errors_running >= (
+                    MAX_FAULTS_UNANSWERED if is_early else MAX_ERRORS_RUNNING
+                ):
+                    self.account.budget.close(f"{self._errors_running} in a row were errors")
+                continue
+            # Until one answer is whole, the misses may be the server's, and are not scored.
+            self._suspect.append(finished)
+            while self._suspect and self.account.answered:
+                self._keep(self._suspect.pop())
+
+    def _keep(self, finished: Finished) -> None:
+        self.folder.save(finished)
+        if isinstance(record := finished.record, ErrorRecord):
+            again = record.error in self._errors
+            log.warning("%s: %s", record.key, record.error if again else finished.told)
+            self._errors.append(record.error)
+            self._errors_running += 1
+        else:
+            self._played, self._earned = self._played + 1, self._earned + record.value
+            self._errors_running = 0
+        self._report()
+
+    async def _keep_reporting(self) -> None:
+        while True:
+            await asyncio.sleep(1)
+            self._report()
+
+    def _report(self) -> None:
+        kind, errors = self.folder.kind, len(self._errors)
+        notes = [
+            self._played and kind.progress(self._earned / self._played),
+            self.account.budget.in_words,
+            errors and counted(errors, "error"),
+        ]
+        self.show(self._played + errors, ", ".join(map(str, filter(None, notes))))
+
+
+def _as_error(task: Task, error: Exception) -> Finished:
+    if isinstance(error, AgentError):
+        summary = one_line(str(error), MAX_STOP_DETAIL)
+        record = ErrorRecord(key=task.key, error=summary, traceback=error.trace)
+        return Finished(record, told=f"{summary}\n{error.trace}")
+    told = str(error) if isinstance(error, FaultError) else "".join(format_exception(error))
+    return Finished(ErrorRecord(key=task.key, error=public_words(error)), told=told)
+
+
+def _play_alone(entrant: Entrant, task: Task) -> Finished:
+    """A worker needs no disk: it is sent a task, and sends back the files."""
+
+    async def play() -> Callable[[Usage], Finished]:
+        async with entrant.connected(Budget().account()) as policies:
+            return await task.play(entrant.player, partial(policies, Transcript()))
+
+    return asyncio.run(play())(Usage())

@@ -1,0 +1,1 @@
+"""Pages and CSVs, made from a folder's figures."""

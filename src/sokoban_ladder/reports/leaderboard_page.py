@@ -1,0 +1,110 @@
+"""A leaderboard's page, with all that it needs beside it, so that its folder can be sent alone."""
+
+import shutil
+from collections.abc import Iterator
+from pathlib import Path
+from urllib.parse import quote
+
+from sokoban_ladder.common.errors import InputError
+from sokoban_ladder.common.files import refuse_existing, write_whole
+from sokoban_ladder.experiments.leaderboard import Leaderboard
+from sokoban_ladder.reports.diffs import DiffLine, diff_lines
+from sokoban_ladder.reports.pages import write_page
+from sokoban_ladder.reports.tables import table, write_tables
+from sokoban_ladder.runs.files import PAGE
+from sokoban_ladder.runs.loading import load_replay
+from sokoban_ladder.tasks.settings import Settings
+
+LEVELS_SHOWN = 5
+_TITLES = {"policy": "label", "name": "model"}
+
+
+def page_path(out: Path) -> Path:
+    """The page for `out`, which is a page or a folder. Refuses what exists."""
+    page = out if out.suffix.lower() in (".html", ".htm") else out / "report.html"
+    for path in (page, _files_of(page)):
+        refuse_existing(path)
+    return page
+
+
+def _files_of(page: Path) -> Path:
+    return page.with_name(f"{page.stem}-files")
+
+
+def write_leaderboard(page: Path, board: Leaderboard) -> None:
+    files, names = _files_of(page), [str(it.path) for it in board.folders]
+
+    def link(name: str, key: str, tick: int) -> str:
+        number = names.index(name)
+        copy, place = (
+            files / str(number + 1) / f"{key}.html",
+            board.folders[number].folder.place(key),
+        )
+        if not copy.exists():
+            write_whole(copy, load_replay(place).files[PAGE])
+        return f"{quote(copy.relative_to(page.parent).as_posix(), errors='replace')}#tick={tick}"
+
+    settings = [it.settings for it in board.folders]
+    try:
+        _write_tables(files, board)
+        write_page(
+            "leaderboard.html",
+            page,
+            replace=False,
+            board=board,
+            names=names,
+            files=files.name,
+            chart=board.kind.chart([(str(it.path), it.summary) for it in board.folders]),
+            differences=dict(differences(settings)),
+            diffs=list(_prompt_diffs(names, settings)),
+            link=link,
+            levels_shown=LEVELS_SHOWN,
+        )
+    except (InputError, KeyboardInterrupt):
+        shutil.rmtree(files, ignore_errors=True)
+        raise
+
+
+def differences(settings: list[Settings]) -> Iterator[tuple[str, list[object]]]:
+    """Each setting that is not the same in all folders, with its values."""
+    flat = [
+        it.flat() | {"rules (hash)": (it.system_prompt_sha256 or "")[:8] or None} for it in settings
+    ]
+    for name in dict.fromkeys(name for fields in flat for name in fields):
+        values = [fields.get(name) for fields in flat]
+        if name not in ("prompt", "system") and any(value != values[0] for value in values):
+            yield _TITLES.get(name, name), [*map(_plain, values)]
+
+
+def _plain(value: object) -> object:
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    return (", ".join(value) or "nothing") if isinstance(value, list) else value
+
+
+def _prompt_diffs(
+    names: list[str], settings: list[Settings]
+) -> Iterator[tuple[str, list[DiffLine]]]:
+    models = [(name, it) for name, it in zip(names, settings, strict=True) if it.model]
+    for name, other in models[1:]:
+        first_name, first = models[0]
+        for what in ("prompt", "system"):
+            old, new = getattr(first, what) or "", getattr(other, what) or ""
+            if old != new:
+                yield f"The {what} of {name}, against {first_name}", diff_lines(old, new)
+
+
+def _write_tables(files: Path, board: Leaderboard) -> None:
+    for number, results in enumerate(board.folders, 1):
+        write_tables(results.folder, files / str(number))
+    places = {str(it.path): number for number, it in enumerate(board.folders, 1)}
+    columns = ["rank", "number", "folder", "policy", "mean", "low", "high"]
+    with table(files / "ranking.csv", columns) as write:
+        for standing in board.ranking:
+            write(
+                standing.as_dict() | standing.result.as_dict() | {"number": places[standing.folder]}
+            )
+    columns = ["baseline", "candidate", "figure", "pairs", "mean", "low", "high", "verdict"]
+    with table(files / "pairs.csv", columns) as write:
+        for pair in board.comparisons:
+            write(pair.as_dict() | pair.difference.as_dict())

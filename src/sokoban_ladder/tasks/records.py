@@ -1,0 +1,61 @@
+"""`record.json`: what a folder keeps of one task."""
+
+from abc import abstractmethod
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Literal, NamedTuple, TypeAlias
+
+from sokoban_ladder.analysis.diagnosis import Diagnosis
+from sokoban_ladder.common.misses import Miss
+from sokoban_ladder.common.records import Record
+from sokoban_ladder.common.stored import FOLDER_VERSION, Fields
+from sokoban_ladder.models.usage import Usage
+
+RECORD = "record.json"
+
+Row: TypeAlias = Mapping[str, object]
+
+
+class TaskRecord(Record):
+    """A task that was played to its end. Each kind adds its facts, and an `analysis` of them."""
+
+    version: int = FOLDER_VERSION
+    key: str
+    settings_sha256: str | None = None
+    misses: dict[Miss, int]
+    usage: Usage
+
+    @classmethod
+    @abstractmethod
+    def judged_again(cls, facts: Fields, folder: Path) -> "Finished":
+        """The record of some stored facts with today's analysis, and the files that go with it."""
+
+    @property
+    @abstractmethod
+    def value(self) -> int:
+        """What the task earned."""
+
+    @abstractmethod
+    def rows(self) -> Iterator[tuple[str, Row]]:
+        """Its rows, each with the name of its table."""
+
+    def add_to(self, diagnosis: Diagnosis, folder: str) -> None:
+        """Count its mistakes, with links to what its `folder` holds."""
+
+
+class ErrorRecord(Record):
+    """A task that the provider, the agent's code or the harness broke. It has no score."""
+
+    version: int = FOLDER_VERSION
+    status: Literal["error"] = "error"
+    key: str
+    error: str
+    traceback: str | None = None
+
+
+class Finished(NamedTuple):
+    """A record and its files. `told` is an error in full, for the user's eyes alone."""
+
+    record: TaskRecord | ErrorRecord
+    files: Mapping[str, str] = {}
+    told: str = ""

@@ -1,0 +1,77 @@
+"""What a folder's tasks were played under."""
+
+from hashlib import sha256
+from typing import Any, Literal, Self
+
+from pydantic_core import to_json
+
+from sokoban_ladder.common.records import Record
+from sokoban_ladder.common.stored import FOLDER_VERSION
+from sokoban_ladder.game.config import LEVEL_TURN_CAP, Fallback, Hint, ModelSettings
+from sokoban_ladder.policies.base import Entrant, PlayerKind
+from sokoban_ladder.policies.questions import Question
+
+_DECISIVE: tuple[str, ...] = ("kind", "policy")
+_WORDS = {"prompt": "the prompt differs", "system": "the system prompt differs"}
+
+
+class Conditions(Record):
+    """The settings that a kind of task chooses."""
+
+    kind: str
+    variant: str
+    hide: tuple[Hint, ...]
+    turns: int = LEVEL_TURN_CAP
+    fallback: Fallback | None = None
+    seed: int | None = None
+
+    @property
+    def pairing(self) -> tuple[object, ...]:
+        """What two folders must share for the same key to be the same task."""
+        return self.kind, self.variant, self.turns, self.seed
+
+
+class Settings(Conditions):
+    """`eval.json`: the conditions, and the player."""
+
+    format: Literal["sokoban-ladder/eval"] = "sokoban-ladder/eval"
+    version: int = FOLDER_VERSION
+    policy: str
+    player_kind: PlayerKind
+    script: str | None = None
+    model: ModelSettings | None = None
+    base_url: str | None = None
+    prompt: str | None = None
+    system: str | None = None
+    system_prompt_sha256: str | None = None
+
+    @classmethod
+    def of(cls, conditions: Conditions, entrant: Entrant, question: Question[Any, Any]) -> Self:
+        identity = entrant.identity(question)._asdict()
+        return cls(**dict(conditions), **identity, model=entrant.player.model)
+
+    @property
+    def sha256(self) -> str:
+        """The stamp on records. A setting that is added later must not change it at its default."""
+        unstamped = {"version", "kind", "player_kind"}
+        lasting = self.model_dump(mode="json", exclude=unstamped, exclude_defaults=True)
+        return sha256(to_json({"policy": self.policy} | lasting)).hexdigest()
+
+    def flat(self) -> dict[str, Any]:
+        """The settings that a user chooses, with the model's among them."""
+        fields = self.as_dict()
+        fields = (fields.pop("model") or {}) | fields
+        derived = ("format", "version", "systemSha256", "systemPromptSha256")
+        return {name: value for name, value in fields.items() if name not in derived}
+
+    def differences(self, other: Self) -> list[str]:
+        """What keeps the two apart, in words. What only follows from the rest is left out."""
+        ours, theirs = self.flat(), other.flat()
+        differing = [key for key in ours if ours[key] != theirs.get(key)]
+        differing = [key for key in _DECISIVE if key in differing][:1] or differing
+        names = {"policy": "model" if self.model and other.model else "policy"}
+        return [
+            _WORDS.get(key)
+            or f"{names.get(key, key)} is {ours[key]!r} there, {theirs.get(key)!r} here"
+            for key in differing
+        ]

@@ -1,0 +1,152 @@
+"""A tuning's checked settings, to forecast or to run."""
+
+from collections.abc import Callable
+from functools import cached_property
+from math import inf
+from pathlib import Path
+from typing import NamedTuple
+
+from sokoban_ladder.common.errors import InputError
+from sokoban_ladder.common.locks import sole_writer
+from sokoban_ladder.common.parallel import check_concurrency
+from sokoban_ladder.common.progress import progress
+from sokoban_ladder.common.records import Record
+from sokoban_ladder.experiments.claiming import concluding
+from sokoban_ladder.experiments.experiment import PLAN_TOKENS
+from sokoban_ladder.models.budget import Account, Budget, BudgetClosedError, Cost
+from sokoban_ladder.models.prices import Price, dollars_text
+from sokoban_ladder.models.usage import Usage
+from sokoban_ladder.options import ExamOptions, TuningOptions
+from sokoban_ladder.policies.model.entrant import ModelEntrant
+from sokoban_ladder.policies.model.spec import ModelSpec
+from sokoban_ladder.tasks.exam import EXAM
+from sokoban_ladder.tasks.kind import Selection
+from sokoban_ladder.tasks.settings import Settings
+from sokoban_ladder.tuning.coach import Coach, coach_for
+from sokoban_ladder.tuning.sizes import LEAST_PUZZLES, Sizes
+from sokoban_ladder.tuning.state import (
+    CANDIDATES,
+    COACH,
+    FINAL,
+    CoachSettings,
+    TuningState,
+    holds_answers,
+    spent_under,
+)
+from sokoban_ladder.tuning.summary import BEST, TuningSummary, conclude
+from sokoban_ladder.tuning.tuner import Tuner
+
+
+class TuningForecast(Record):
+    """What the budget buys, if answers are short and the coach's cost as much as two puzzles."""
+
+    requests: int
+    dollars: float | None
+    sizes: Sizes
+    steps: int
+    spent_requests: int
+    finished: bool
+
+
+class _Opened(NamedTuple):
+    state: TuningState
+    player: Account
+    coach: Account
+    puzzle: Cost  # what one is likely to cost
+
+
+class Tuning:
+    """`confirm` is the commands to show if a better prompt is found."""
+
+    def __init__(self, player: ModelSpec, options: TuningOptions, confirm: tuple[str, ...] = ()):
+        check_concurrency(options.concurrency)
+        if not player.prompt:
+            raise InputError("tune starts from a prompt: give `prompt_file=` or `prompt=`")
+        if options.max_requests is None and options.max_dollars in (None, inf):
+            raise InputError("tune needs a budget: give `max_dollars=` or `max_requests=`")
+        self.out, self._options, self._confirm = Path(options.out or ""), options, confirm
+        self._player, self._coach = ModelEntrant(player), coach_for(player, options)
+
+    @cached_property
+    def _exam(self) -> Selection:
+        return EXAM.select(ExamOptions(puzzles=1, seed=self._options.seed, hide=self._options.hide))
+
+    def _open(self) -> _Opened:
+        options, exam, player = self._options, self._exam, self._player
+        coach = CoachSettings(model=self._coach.model, base_url=self._coach.base_url)
+        settings = Settings.of(exam.conditions, player, exam.question)
+        state = TuningState(player=settings, coach=coach).joined(self.out)
+        price = Price.given(options.price) or state.price
+        is_players = (coach.model, coach.base_url) == (player.spec.model, player.spec.base_url)
+        coach_price = Price.given(options.coach_price) or (
+            price if is_players else state.coach_price
+        )
+        limit = Cost.limit(options.max_requests, dollars=options.max_dollars)
+        budget, played = Budget(limit, options.requests_per_minute), self.out / CANDIDATES
+        account = budget.account(
+            price, spent_under(played, self.out / FINAL), answered=holds_answers(played)
+        )
+        coachs = budget.account(
+            coach_price, spent_under(self.out / COACH), answered=True, price_argument="coach_price"
+        )
+        tokens = player.request_size(exam.question, exam.observation()).input_tokens
+        guess = Usage(requests=1, input_tokens=tokens, output_tokens=PLAN_TOKENS)
+        each = Cost(1, guess.tokens, guess.dollars(price or player.price()) or 0)
+        if account.usage.tokens:
+            each = Cost().plus(account.cost_of(account.usage), 1 / account.usage.requests)
+        if price == (0, 0) and options.max_requests is None:
+            raise InputError("at that price `max_dollars=` is never reached; give `max_requests=`")
+        if limit.pays_for(each) < LEAST_PUZZLES and not state.sizes:
+            dollars = f", or about {dollars_text(each.dollars * LEAST_PUZZLES)}"
+            raise InputError(
+                "the budget is too small for a step and the final test: that takes at least"
+                f" {LEAST_PUZZLES} requests{dollars * bool(each.dollars)},"
+                " and a useful tuning ten times as much"
+            )
+        state = state.model_copy(update={"price": price, "coach_price": coach_price})
+        return _Opened(state, account, coachs, each)
+
+    def forecast(self) -> TuningForecast:
+        """Nothing is sent or written."""
+        state, account, _, each = self._open()
+        budget = account.budget
+        if budget.limit.pays_for(each) == inf:
+            raise InputError("no price is known to forecast with; give `price=` or `max_requests=`")
+        sizes = state.sizes or Sizes.for_budget(budget.limit.pays_for(each))
+        requests = 0 if state.pairs else max(0, int(budget.left.pays_for(each)))
+        searching = requests - 2 * sizes.final - sizes.choosing * (not state.steps)
+        step = 2 * sizes.training + 2 + sizes.choosing / 2  # if half the candidates are judged
+        return TuningForecast(
+            requests=requests,
+            dollars=requests * each.dollars if each.dollars else None,
+            sizes=sizes,
+            steps=max(0, int(searching / step)) if state.finalist is None else 0,
+            spent_requests=int(budget.spent.requests),
+            finished=bool(state.pairs),
+        )
+
+    def run(self, on_end: Callable[[TuningSummary], object]) -> None:
+        """`on_end` is told the summary, however the tuning ended, once an answer was paid for."""
+        self._open()  # before a folder is made, or a request paid for
+        self._player.spec.key(), self._coach.key()
+        with sole_writer(self.out), progress("Per cent of the budget", 100) as show:
+            state, account, coachs, _ = self._open()
+            if not state.candidates:  # any earlier start here paid for nothing
+                (self.out / BEST).unlink(missing_ok=True)
+            rules = self._player.prompt(self._exam.question).rules
+            coach = Coach(self._coach, rules, self.out / COACH, coachs)
+            tuner = Tuner(
+                self.out, state, self._player.spec, coach, account, self._options.concurrency, show
+            )
+
+            def write_up() -> TuningSummary:
+                return conclude(self.out, tuner.state, account.budget, self._confirm, tuner.is_over)
+
+            with concluding(lambda: account.budget.spent.requests and on_end(write_up())):
+                tuner.tune(on_start=write_up)  # what is written then stands if we are killed
+            if needed := tuner.lacking:
+                dollars = f", or {dollars_text(needed.dollars)}" * bool(needed.dollars)
+                raise BudgetClosedError(
+                    f"the final test needs a budget of about {needed.requests + 1:,.0f} requests"
+                    f"{dollars}; raise it to go on"
+                )
