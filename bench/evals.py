@@ -2,11 +2,11 @@
 
 from statistics import median
 
-from bench.measure import command, first_release, show
+from bench.measure import command, show
 from tests.support.provider import Provider, Reply
 
 
-def evaluate(name, seeds, concurrency, *flags, env=None):
+def evaluate(name, seeds, concurrency, *flags):
     return command(
         "eval",
         "--seeds",
@@ -16,21 +16,13 @@ def evaluate(name, seeds, concurrency, *flags, env=None):
         "--concurrency",
         concurrency,
         *flags,
-        env=env,
     )
 
 
 def measure(_):
     small, large = evaluate("small", 100, 1), evaluate("large", 1000, 1)
-    old, new = [], []
-    for race in range(3):
-        old.append(evaluate(f"old-{race}", 200, 1, env=first_release()).cpu / 200)
-        new.append(evaluate(f"new-{race}", 200, 1).cpu / 200)
-    show(
-        "pusher, CPU an episode, 200 seeds, median of 3",
-        f"{1000 * median(new):.0f} ms",
-        f"{median(new) / median(old):.0%} of 0.1.0's {1000 * median(old):.0f} ms; target 60%",
-    )
+    each = median(evaluate(f"race-{race}", 200, 1).cpu / 200 for race in range(3))
+    show("pusher, CPU an episode, 200 seeds, median of 3", f"{1000 * each:.0f} ms")
     show(
         "1,000 seeds against 100: time",
         f"{large.wall / small.wall:.1f}×",

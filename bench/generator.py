@@ -1,8 +1,6 @@
 """Generating a six-level ladder (CPU, one core)"""
 
-from statistics import median
-
-from bench.measure import command, cpu_seconds, first_release, one_core, show
+from bench.measure import cpu_seconds, one_core, show
 from sokoban_ladder import generate_level
 from sokoban_ladder.game.config import variant_tiers
 from sokoban_ladder.rules.board import BOARD, Room
@@ -45,14 +43,6 @@ def measure(_):
         f"{positions:,}",
         f"{1e11 * ours / positions:.0f} ns each",
     )
-
-    def printing(env):
-        few, many = (command("levels", "--seeds", it, env=env).cpu for it in ("0", "0..200"))
-        return (many - few) / 200
-
-    races = [(printing(first_release()), printing(None)) for _ in range(3)]
-    old, new = map(median, zip(*races, strict=True))
-    show("sokoban levels, a ladder", f"{1000 * new:.1f} ms", f"0.1.0 takes {1000 * old:.1f} ms")
 
     def plainly():
         for room, depth, cap, found in searches:

@@ -1,17 +1,14 @@
 """Timers, and a line of the report."""
 
-import compileall
 import os
 import statistics
 import subprocess
 import sys
 import time
 from contextlib import contextmanager
-from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
-from tests.support.data import ROOT
 from tests.support.processes import BIN, environment, sokoban
 
 # A child inherits its parent's peak memory, so commands are started from a small process.
@@ -61,19 +58,6 @@ def one_core():
         yield
     finally:
         os.sched_setaffinity(0, cores)
-
-
-@cache
-def first_release():
-    """The environment in which a command is that of release 0.1.0, from this clone's history."""
-    folder = Path("release-0.1.0").resolve()
-    folder.mkdir()
-    source = subprocess.check_output(["git", "-C", ROOT, "archive", "0e33ebf", "src"])
-    subprocess.run(["tar", "-xC", folder], input=source, check=True)
-    compileall.compile_dir(folder, quiet=1)
-    env = {"PYTHONPATH": folder / "src"}
-    command("run", env=env)
-    return env
 
 
 def boxoban(options, name):

@@ -134,7 +134,7 @@ def test_the_bundle_autoplays_and_loops(site, open_page, mark, pack):
         (lambda _: b"#####", "not a Sokoban ladder replay"),
         (lambda it: gzip.compress(it)[:500], "damaged"),
         (lambda it: it.replace(b'"frames":[[', b'"frames":[["x",'), "damaged"),
-        (lambda it: it.replace(b'"version":2', b'"version":3'), "newer"),
+        (lambda it: it.replace(b'"version":2', b'"version":99'), "newer"),
         (lambda it: json.dumps(json.loads(it) | {"presentation": None}).encode(), "sokoban view"),
         (lambda _: LEAGUE, "sokoban view"),
         (lambda _: gzip.compress(bytes(17 << 20)), "over the limit"),

@@ -86,7 +86,7 @@ def test_a_closed_pipe_does_not_cost_the_episode():
         ("analyze missing.json", "cannot read missing.json"),
         ("eval --out e", "give either --seeds"),
         ("eval --out . --seeds 1", "holds other files"),
-        ("compare . .", "not an evaluation"),
+        ("compare . .", "not a folder of tasks"),
         ("dataset --seeds 1 --out levels.xsb", "exists already"),
     ],
     ids=lambda value: value[:30],

@@ -110,7 +110,7 @@ def test_a_copy_plays_on_alone(duplicate):
     [
         ({"reward": "points"}, "score or solver"),
         ({"levels": "missing"}, "cannot read missing"),
-        ({"tier": "hard"}, "unexpected argument 'tier'"),
+        ({"tier": "hard"}, "unexpected keyword argument 'tier'"),
     ],
 )
 def test_a_bad_argument_is_refused_on_making(options, message):

@@ -9,6 +9,7 @@ from sokoban_ladder.models.budget import Budget
 from sokoban_ladder.models.transcript import Transcript
 from sokoban_ladder.policies.model.entrant import ModelEntrant
 from sokoban_ladder.policies.model.spec import ModelSpec
+from sokoban_ladder.policies.questions import PlanQuestion
 from sokoban_ladder.runner import play_episode
 from tests.support.games import episode_of, open_room
 from tests.support.provider import Reply, in_order
@@ -26,8 +27,8 @@ def play(provider, protocol, *replies, then=WIN, name="fake", **options):
 
     async def run():
         async with ModelEntrant(spec).connected(account) as policy_for:
-            policy = policy_for(episode.config, Transcript(Path("transcript")))
-            return await play_episode(episode, policy)
+            with policy_for(Transcript(Path("transcript")), PlanQuestion(episode.config)) as policy:
+                return await play_episode(episode, policy)
 
     episode.fault = asyncio.run(run())
     episode.usage, episode.spent = account.usage, account.usage.tokens
