@@ -1,12 +1,13 @@
-"""Simulated planners, from near random to near perfect. None is a model."""
+"""Simulated players of three kinds, from near random to near perfect. None is a model."""
 
 from heapq import heappop, heappush
 from itertools import count
 from random import Random
 from typing import NamedTuple
 
-from sokoban_ladder.game.plan import Plan
+from sokoban_ladder.game.plan import Plan, PushAction
 from sokoban_ladder.policies.baselines import _estimate, plan_of
+from sokoban_ladder.policies.shortcuts import Shortcut, straight
 from sokoban_ladder.rules.board import read_board
 from sokoban_ladder.rules.deadlock import find_deadlock
 from sokoban_ladder.rules.moves import after_push, legal_pushes, pushes_of, region
@@ -57,14 +58,31 @@ class Planner(NamedTuple):
         return best[1]
 
 
-PLANNERS = [
+def longest_way_first(observation):
+    """A shortcut that no puzzle was chosen against. It pairs the nearest crate and mark first."""
+    crates = {it["i"]: it for it in observation["boxes"] if not it["on_target"]}
+    marks, entries = [it for it in observation["targets"] if not it["filled"]], []
+    while crates:
+        pairs = (
+            (it["x"] - at["x"], it["y"] - at["y"], box, it)
+            for box, at in crates.items()
+            for it in marks
+        )
+        dx, dy, box, mark = min(pairs, key=lambda it: abs(it[0]) + abs(it[1]))
+        del crates[box], marks[marks.index(mark)]
+        legs = sorted([(abs(dx), "LR"[dx > 0]), (abs(dy), "UD"[dy > 0])], reverse=True)
+        entries += [PushAction(box=box, dir=way, times=times) for times, way in legs if times]
+    return Plan(actions=entries)
+
+
+SEARCHERS = [
     Planner(*row)
     for row in (
-        (1, 1, 0.8, False), (1, 1, 0.3, False), (1, 1, 0, True), (2, 2, 0.45, False),
-        (2, 4, 0.2, True), (3, 2, 0.05, True), (4, 8, 0.35, True), (4, 3, 0.1, False),
-        (4, 4, 0, True), (6, 8, 0.2, False), (8, 2, 0.15, True), (8, 6, 0.1, True),
-        (8, 8, 0, False), (12, 3, 0.02, True), (12, 8, 0.05, True), (16, 6, 0, True),
-        (24, 8, 0, True), (4, 4, 0.1, True, 10), (8, 8, 0.05, True, 12), (8, 4, 0, True, 16),
-        (4, 8, 0.15, True, 34), (8, 8, 0.02, True, 20), (8, 8, 0, True, 26), (8, 8, 0.01, True, 34),
+        (1, 1, 0.8, False), (1, 1, 0, True), (2, 2, 0.45, False), (2, 4, 0.2, True),
+        (4, 8, 0.35, True), (4, 4, 0, True), (8, 6, 0.1, True), (8, 8, 0, False),
+        (12, 3, 0.02, True), (24, 8, 0, True),
     )
 ]  # fmt: skip
+SOLVERS = [Planner(4, 8, 0, True, sight) for sight in (4, 6, 8, 12, 16, 24, 40)]
+SHORTCUTS = {"straight": straight, "vertical first": Shortcut(True), "unseen": longest_way_first}
+PLAYERS = [*SEARCHERS, *SOLVERS, *SHORTCUTS.values()]

@@ -2,6 +2,7 @@
 
 import json
 import shutil
+from hashlib import sha256
 from pathlib import Path
 from statistics import fmean
 
@@ -11,31 +12,19 @@ from playwright.sync_api import expect
 from sokoban_ladder import Board, ModelSpec, evaluate, exam, grade, pushes_left
 from sokoban_ladder.common.errors import AbortError, InputError
 from sokoban_ladder.experiments.leaderboard import leaderboard
-from sokoban_ladder.levels.puzzles import Series, puzzle_of
 from sokoban_ladder.rules.board import DIRECTIONS
 from sokoban_ladder.rules.moves import step
 from sokoban_ladder.search.tablebase import Tablebase
 from sokoban_ladder.tasks.kinds import KINDS
+from sokoban_ladder.tasks.puzzles import Series, puzzle_of
 from tests.support.data import ROOT, csv_rows, read_json
 from tests.support.pages import nothing_is_cut_off
 from tests.support.planners import FLAWED
 from tests.support.processes import sokoban, start, wait_until
 from tests.support.provider import Reply, failure, like_pusher
 
-PUZZLE_ZERO = (
-    [
-        "##########",
-        "#     #  #",
-        "#  . #  *#",
-        "# $    ###",
-        "#   $    #",
-        "#        #",
-        "# @  $   #",
-        "#.#  # # #",
-        "###  . # #",
-        "##########",
-    ],
-    12,
+PUZZLE_SET_SHA256 = (
+    "3e64ca79808a415a"  # of the first 20 puzzles; another needs a new version of the set
 )
 
 
@@ -44,7 +33,8 @@ def model(provider, prompt="", name="openai/fake"):
 
 
 def test_a_puzzle_is_fixed_by_its_seed_and_number_and_has_a_room_of_its_own():
-    assert (puzzle_of(0, 0).rows, puzzle_of(0, 0).opt_pushes) == PUZZLE_ZERO
+    drawn = "".join(str(puzzle_of(0, number)) for number in range(20))
+    assert sha256(drawn.encode()).hexdigest()[:16] == PUZZLE_SET_SHA256
     puzzles = [
         puzzle_of(seed, n, series) for seed in (0, 1) for n in range(10) for series in Series
     ]
@@ -352,3 +342,25 @@ def test_answers_that_the_server_cut_off_are_never_scored(provider, puzzles):
     provider.script = like_pusher
     summary = exam(model(provider), puzzles=puzzles, out="x").summary
     assert (summary.puzzles, summary.unusable_replies) == (puzzles, {})
+
+
+@pytest.mark.parametrize(
+    "difficulty", [{}, {"variant": "easy"}, {"variant": "hard"}, {"crates": 2, "pushes": "4..6"}]
+)
+def test_no_shortcut_earns_over_half_of_any_puzzle(difficulty):
+    summary = exam("straight", puzzles=18, out="x", **difficulty).summary
+    assert summary.points == summary.baselines["straight"]
+    assert all(2 * int(it["points"]) <= int(it["most"]) for it in csv_rows("x/puzzles.csv"))
+    assert summary.puzzle_set in Path("x/report.html").read_text()
+
+
+def test_a_difficulty_at_which_no_puzzle_needs_a_plan_still_has_puzzles():
+    assert exam("straight", puzzles=3, crates=1, pushes=1).summary.points.mean == 1
+
+
+def test_exams_on_another_set_of_puzzles_are_never_paired_or_extended(released):
+    exam("pusher", puzzles=20, seed=11, out="new")
+    board = leaderboard([Path("0.2.0/pusher-exam"), Path("new"), Path("0.2.0/model-exam")])
+    assert [(it.folder, "needs-a-plan v1" in it.why) for it in board.left_out] == [("new", True)]
+    with pytest.raises(InputError, match="cannot be extended"):
+        exam("pusher", puzzles=99, seed=11, out="0.2.0/pusher-exam")

@@ -11,9 +11,9 @@ from sokoban_ladder.dataset import teacher
 from sokoban_ladder.dataset.exclusion import room_shape, shapes_of_seed
 from sokoban_ladder.game.config import TURN_MOVES, Player
 from sokoban_ladder.levels.difficulty import Difficulty
-from sokoban_ladder.levels.puzzles import Series, puzzle_of
 from sokoban_ladder.search.tablebase import Tablebase
 from sokoban_ladder.tasks.exam import PuzzleTask
+from sokoban_ladder.tasks.puzzles import Series, puzzle_of
 from tests.support.data import DATA, json_lines
 from tests.support.processes import sokoban
 

@@ -56,9 +56,9 @@ class ModelFlags(StrategyFlags):
 class PlayerFlags(ModelFlags):
     """Who plays: a model, a scripted policy, or a user's code."""
 
-    policy: Annotated[str | None, Flag("NAME", "pusher (default), nudger, optimal or random.")] = (
-        None
-    )
+    policy: Annotated[
+        str | None, Flag("NAME", "pusher (default), nudger, straight, optimal or random.")
+    ] = None
     agent: Annotated[str | None, Flag("MODULE:NAME", "Your own function or class.")] = None
 
 

@@ -16,6 +16,7 @@ Fields: TypeAlias = dict[str, Any]
 
 FOLDER_VERSION = 3
 TUNING_VERSION = 2
+FIRST_PUZZLE_SET = "optimal-lines v1"  # of an exam that names none
 
 
 @contextmanager

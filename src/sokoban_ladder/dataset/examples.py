@@ -11,10 +11,10 @@ from sokoban_ladder.game.episode import Episode
 from sokoban_ladder.game.history import Outcome
 from sokoban_ladder.game.plan import Plan
 from sokoban_ladder.ladder import Ladder, puzzle_episode, start_episode
-from sokoban_ladder.levels.puzzles import Series, puzzle_of
 from sokoban_ladder.policies.model.prompt import Prompt
 from sokoban_ladder.policies.questions import PlanQuestion
 from sokoban_ladder.search.tablebase import Tablebase
+from sokoban_ladder.tasks.puzzles import Series, puzzle_of
 
 # A level's room, and a JSON line for each of its examples.
 LevelLines = tuple[tuple[int, int], list[str]]

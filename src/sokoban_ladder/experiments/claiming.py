@@ -21,7 +21,7 @@ def refuse_foreign(path: Path, marker: str) -> None:
 
 
 def refuse_other_settings(path: Path, stored: Settings, ours: Settings, is_done: bool) -> None:
-    """A folder that was asked in other words of ours can be read again, but not added to."""
+    """A folder whose questions we would now put otherwise can be read again, but not added to."""
     if differences := stored.differences(ours):
         raise InputError(
             f"{path} holds results with other settings: {'; '.join(differences)}."

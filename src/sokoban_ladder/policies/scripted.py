@@ -15,6 +15,7 @@ from sokoban_ladder.models.transcript import Transcript
 from sokoban_ladder.policies.base import Entrant, Identity, Policy, PolicyMaker, Scripted
 from sokoban_ladder.policies.baselines import nudger, plan_of, pusher
 from sokoban_ladder.policies.questions import Question, Read, Script, Seen
+from sokoban_ladder.policies.shortcuts import straight
 from sokoban_ladder.rules.board import read_board
 from sokoban_ladder.rules.moves import after_push, legal_pushes
 
@@ -44,7 +45,12 @@ def random_pushes(seed: int, observation: Observation) -> Plan:
 
 
 def _scripts(seed: int) -> dict[str, Script]:
-    return {**BASELINES, "optimal": optimal, "random": partial(random_pushes, seed)}
+    return {
+        **BASELINES,
+        "straight": straight,
+        "optimal": optimal,
+        "random": partial(random_pushes, seed),
+    }
 
 
 @dataclass(frozen=True)

@@ -16,7 +16,7 @@ from sokoban_ladder.analysis.review import ANALYSIS_VERSION
 from sokoban_ladder.common.misses import Miss
 from sokoban_ladder.common.records import Record
 from sokoban_ladder.common.seeds import checked_count, checked_seed
-from sokoban_ladder.common.stored import Fields
+from sokoban_ladder.common.stored import FIRST_PUZZLE_SET, Fields
 from sokoban_ladder.common.text import counted
 from sokoban_ladder.game.config import TURN_MOVES, Hint, Player
 from sokoban_ladder.game.episode import Episode
@@ -24,12 +24,12 @@ from sokoban_ladder.game.plan import Plan
 from sokoban_ladder.game.turn import play_turn
 from sokoban_ladder.ladder import Ladder, puzzle_episode
 from sokoban_ladder.levels.difficulty import Difficulty
-from sokoban_ladder.levels.puzzles import Series, puzzle_of
 from sokoban_ladder.models.usage import Usage
 from sokoban_ladder.options import ExamOptions
 from sokoban_ladder.policies.baselines import pusher
 from sokoban_ladder.policies.questions import PlanQuestion
 from sokoban_ladder.policies.scripted import random_pushes
+from sokoban_ladder.policies.shortcuts import straight
 from sokoban_ladder.rules.board import read_board
 from sokoban_ladder.search.tablebase import Tablebase
 from sokoban_ladder.stats.comparison import Scale
@@ -45,6 +45,7 @@ from sokoban_ladder.tasks.display import POINTS, Chart, Curve, Line, mean_text
 from sokoban_ladder.tasks.episodes.playing import played_out
 from sokoban_ladder.tasks.kind import MAX_TASKS, Contents, Kind, PolicyFor, Selection
 from sokoban_ladder.tasks.measurements import Measurements, Metrics, bands
+from sokoban_ladder.tasks.puzzles import PUZZLE_SET, Series, puzzle_of
 from sokoban_ladder.tasks.records import Finished, Row, TaskRecord
 from sokoban_ladder.tasks.settings import Conditions
 from sokoban_ladder.tasks.summary import SharedFigures, Summary
@@ -62,6 +63,7 @@ class PuzzleAnalysis(Record):
     most: int
     pusher: int
     random: int
+    straight: int
     executed: str
     diagnosis: list[Finding]
     totals: dict[str, int]
@@ -94,6 +96,7 @@ class PuzzleFacts(Record):
             most=most,
             pusher=graded(self.pusher_plan).points,
             random=graded(self.random_plan).points,
+            straight=graded(straight.plan(room, start)).points,
             executed=grade.executed,
             diagnosis=diagnosis.findings,
             totals=diagnosis.totals,
@@ -169,6 +172,7 @@ _BANDS = bands(1, 4, 6, 9, 13, 19, 35)
 _METRICS = Metrics[PuzzleRecord]()
 _BASELINES = {
     "random": _METRICS.add(lambda it: it.analysis.random),
+    "straight": _METRICS.add(lambda it: it.analysis.straight),
     "pusher": _METRICS.add(lambda it: it.analysis.pusher),
     "most": _METRICS.add(lambda it: it.analysis.most),
 }
@@ -194,6 +198,7 @@ class ExamSummary(Summary, PointsFigures):
 
     format: Literal["sokoban-ladder/exam-summary"] = "sokoban-ladder/exam-summary"
     seed: int
+    puzzle_set: str
     by_distance: dict[str, PointsFigures]
     fatal_rate: Share
 
@@ -215,7 +220,16 @@ class Exam(Kind[ExamOptions, PuzzleRecord, ExamSummary]):
     columns = {  # noqa: RUF012
         "puzzles": (
             *("puzzle", "status", "points", "distance", "most", "pusher", "random", "usable"),
-            *("executed", "board", *USAGE_COLUMNS, "error", *COST_COLUMNS, "turns", *TOTAL_COLUMNS),
+            *(
+                "executed",
+                "board",
+                *USAGE_COLUMNS,
+                "error",
+                *COST_COLUMNS,
+                "turns",
+                *TOTAL_COLUMNS,
+                "straight",
+            ),
         ),
         "mistakes": MISTAKE_COLUMNS,
     }
@@ -227,14 +241,16 @@ class Exam(Kind[ExamOptions, PuzzleRecord, ExamSummary]):
             for number in range(checked_count(options.puzzles, "puzzles", MAX_TASKS))
         ]
         variant = _PLAIN if ladder.difficulty.name == "ladder" else ladder.difficulty.name
-        conditions = Conditions(kind=self.name, variant=variant, hide=ladder.hide, seed=seed)
+        conditions = Conditions(
+            kind=self.name, variant=variant, hide=ladder.hide, seed=seed, puzzle_set=PUZZLE_SET
+        )
         first = tasks[0].start(Player())
         question = PlanQuestion(first.config)
         return Selection(conditions, len(tasks), lambda _: tasks, question, first.observation)
 
     def describe(self, conditions: Conditions) -> str:
         variant = f" ({conditions.variant})" * (conditions.variant != _PLAIN)
-        return f"exam of seed {conditions.seed}{variant}"
+        return f"exam of seed {conditions.seed}{variant} on {conditions.puzzle_set or FIRST_PUZZLE_SET}"
 
     def scale(self, measured: Measurements, keys: Sequence[str]) -> Scale:
         return Scale(-1, fmean(measured.among(_BASELINES["most"], keys).counts or [0]), _JUMP)
@@ -255,6 +271,7 @@ class Exam(Kind[ExamOptions, PuzzleRecord, ExamSummary]):
             **dict(shared),
             **dict(points_of(found.keys)),
             seed=folder.settings.seed or 0,
+            puzzle_set=folder.settings.puzzle_set or FIRST_PUZZLE_SET,
             by_distance={name: points_of(some) for name, some in keys.items() if some},
             fatal_rate=found.share(_FATAL),
             fallback_turns=found.share(_NO_PLAN),

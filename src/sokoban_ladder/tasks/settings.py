@@ -24,11 +24,12 @@ class Conditions(Record):
     turns: int = LEVEL_TURN_CAP
     fallback: Fallback | None = None
     seed: int | None = None
+    puzzle_set: str | None = None
 
     @property
     def pairing(self) -> tuple[object, ...]:
         """What two folders must share for the same key to be the same task."""
-        return self.kind, self.variant, self.turns, self.seed
+        return self.kind, self.variant, self.turns, self.seed, self.puzzle_set
 
 
 class Settings(Conditions):
@@ -61,7 +62,7 @@ class Settings(Conditions):
         """The settings that a user chooses, with the model's among them."""
         fields = self.as_dict()
         fields = (fields.pop("model") or {}) | fields
-        derived = ("format", "version", "systemSha256", "systemPromptSha256")
+        derived = ("format", "version", "systemSha256", "systemPromptSha256", "puzzleSet")
         return {name: value for name, value in fields.items() if name not in derived}
 
     def differences(self, other: Self) -> list[str]:

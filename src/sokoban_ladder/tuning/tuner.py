@@ -13,12 +13,12 @@ from sokoban_ladder.common.files import write_whole
 from sokoban_ladder.common.progress import Advance
 from sokoban_ladder.experiments.folder import Folder
 from sokoban_ladder.experiments.reading import Snapshot
-from sokoban_ladder.levels.puzzles import Series
 from sokoban_ladder.models.budget import Account, Cost
 from sokoban_ladder.models.usage import Usage
 from sokoban_ladder.policies.model.entrant import ModelEntrant
 from sokoban_ladder.policies.model.spec import ModelSpec
 from sokoban_ladder.tasks.exam import EXAM, PuzzleRecord, PuzzleTask
+from sokoban_ladder.tasks.puzzles import Series
 from sokoban_ladder.tuning.coach import Coach
 from sokoban_ladder.tuning.search import search
 from sokoban_ladder.tuning.sizes import MOST_FINAL, PROBE, Sizes

@@ -39,7 +39,7 @@ class Episodes(Kind[EvalOptions, EpisodeRecord, EpisodesSummary]):
         "episodes": (
             *("episode", "seed", "title", "status", "score", "perfectScore", "win", "levelsSolved"),
             *("turns", "fallbackTurns", *USAGE_COLUMNS, "pusherScore", "error"),
-            *(*COST_COLUMNS, *TOTAL_COLUMNS),
+            *(*COST_COLUMNS, *TOTAL_COLUMNS, "straightScore"),
         ),
         "levels": (
             *("episode", "seed", "level", "title", "tier", "optPushes", "optMoves", "outcome"),

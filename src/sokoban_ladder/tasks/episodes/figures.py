@@ -78,6 +78,7 @@ def _points_of(index: int) -> Metric[EpisodeRecord]:
 
 OWN = _metrics_of(lambda it: Baseline.of(it.results))
 BASELINE_METRICS = {
+    "straight": _metrics_of(lambda it: it.straight),
     "pusher": _metrics_of(lambda it: it.pusher),
     "optimal": _metrics_of(lambda it: it.optimal),
 }

@@ -23,6 +23,7 @@ from sokoban_ladder.models.usage import Usage
 from sokoban_ladder.policies.baselines import pusher
 from sokoban_ladder.policies.questions import PlanQuestion, Script
 from sokoban_ladder.policies.scripted import optimal
+from sokoban_ladder.policies.shortcuts import straight
 from sokoban_ladder.rules.level import Level
 from sokoban_ladder.runner import play_episode
 from sokoban_ladder.runs.files import PAGE, RESULTS, Run
@@ -57,6 +58,7 @@ class EpisodeRecord(TaskRecord):
     status: Literal["scored"] = "scored"
     results: Results
     pusher: Baseline
+    straight: Baseline
     optimal: Baseline
     analysis: Analysis
 
@@ -85,7 +87,8 @@ class EpisodeRecord(TaskRecord):
         best = Baseline(score=found.perfect_score, solved=[True] * len(found.levels))
         if any(level.opt_moves > budget for level in found.levels):
             best = Baseline.beside(run.episode, optimal)
-        record = cls.model_validate(facts | {"optimal": best, "analysis": found})
+        baselines = {"optimal": best, "straight": Baseline.beside(run.episode, straight)}
+        record = cls.model_validate(facts | baselines | {"analysis": found})
         return Finished(record, {name: text for name, text in run.files.items() if name != RESULTS})
 
     @property
@@ -124,6 +127,7 @@ class EpisodeRecord(TaskRecord):
                 "levelsSolved": results.levels_solved,
                 "fallbackTurns": results.fallback_turns,
                 "pusherScore": self.pusher.score,
+                "straightScore": self.straight.score,
             },
         )
         for index, level in enumerate(found.levels):
