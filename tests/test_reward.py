@@ -115,3 +115,19 @@ def test_no_reply_beats_the_label(monkeypatch, entries, kinds):
 def test_flags_that_do_not_go_together(flags, message):
     assert message in sokoban("dataset", "--out", "rows", *flags.split(), status=2).err
     assert not Path("rows").exists()
+
+
+def test_thinking_that_the_prompt_opened_must_be_closed():
+    board, plan = "######\n#@$ .#\n######", '{"actions": [{"do": "moves", "seq": "RR"}]}'
+    begun = [{"role": "user", "content": "Go."}, {"role": "assistant", "content": "<think>"}]
+    for prompt in ("Go.<|im_start|>assistant\n<think>\n", "Go.<|channel>thought\n", begun):
+        completions = [f"Perhaps {plan}", f"So.</think>{plan}"]
+        assert puzzle_reward(completions, [board] * 2, prompts=[prompt] * 2) == [0, 2]
+    for prompt in ("Think in <think> tags.", "Go.<think>\n\n</think>\n\n", begun[:1]):
+        assert puzzle_reward([plan], [board], prompts=[prompt]) == [2]
+
+
+def test_a_mixed_dataset_and_a_null_text_part():
+    parts = [{"type": "text", "text": None}, {"type": "text", "text": '{"actions": []}'}]
+    completions = ["4", [{"role": "assistant", "content": parts}]]
+    assert puzzle_reward(completions, [None, "######\n#@$ .#\n######"]) == [None, 0]

@@ -1,27 +1,42 @@
 """The solver's grade as a reward function for training language models."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, TypeAlias
 
 from sokoban_ladder.analysis.grading import grade
 from sokoban_ladder.common.errors import InputError
+from sokoban_ladder.common.prose import ends_in_thinking
 from sokoban_ladder.levels.board import Board, as_board
 
 Completion: TypeAlias = str | Sequence[Mapping[str, Any]]
+GivenBoard: TypeAlias = Board | str | Sequence[str]
 
 
 def puzzle_reward(
-    completions: Sequence[Completion], board: Sequence[Board | str | Sequence[str]], **_: Any
-) -> list[float]:
+    completions: Sequence[Completion],
+    board: Sequence[GivenBoard | None],
+    prompts: Sequence[Completion] | None = None,
+    **_: Any,
+) -> list[float | None]:
     r"""The points of each completion on its board, called as TRL's `GRPOTrainer` calls a reward.
 
     A completion is text, or chat messages whose last from the assistant is the reply. Whatever is
     wrong with a reply earns 0; whatever is wrong with the call raises, and is never a reward.
+    A row with no board is another task's, and gets None.
 
     >>> board = "######\n#@$ .#\n######"
     >>> puzzle_reward(['{"actions": [{"do": "moves", "seq": "RR"}]}', "Pass."], [board, board])
     [2.0, 0.0]
     """
+    return _rewards(completions, board, prompts, lambda *given: grade(*given).points)
+
+
+def _rewards(
+    completions: Sequence[Completion],
+    board: Sequence[GivenBoard | None],
+    prompts: Sequence[Completion] | None,
+    reward: Callable[[Board, str], float],
+) -> list[float | None]:
     if isinstance(completions, str) or isinstance(board, str | Board):
         raise InputError("`completions=` and `board=` are lists, with a board for each completion")
     if len(completions) != len(board):
@@ -29,13 +44,26 @@ def puzzle_reward(
             f"`completions=` has {len(completions)} and `board=` {len(board)};"
             " give a board for each completion"
         )
-    rewards = []
+    if prompts is not None and len(prompts) != len(completions):
+        raise InputError("`prompts=` has one for each completion")
+    rewards: list[float | None] = []
     for number, (completion, given) in enumerate(zip(completions, board, strict=True)):
+        if given is None:
+            rewards.append(None)
+            continue
         try:
-            rewards.append(float(grade(as_board(given), _reply_in(completion)).points))
+            opening = "<think>" if prompts is not None and _opens_thinking(prompts[number]) else ""
+            rewards.append(float(reward(as_board(given), opening + _reply_in(completion))))
         except (InputError, TypeError) as error:
             raise InputError(f"completion {number}: {error}") from error
     return rewards
+
+
+def _opens_thinking(prompt: Completion | None) -> bool:
+    """In a chat, only a last message that the assistant has begun can."""
+    if not prompt or not (isinstance(prompt, str) or prompt[-1].get("role") == "assistant"):
+        return False
+    return ends_in_thinking(_reply_in(prompt))
 
 
 def _reply_in(completion: Any) -> str:
@@ -53,4 +81,4 @@ def _reply_in(completion: Any) -> str:
         return content
     if not all(isinstance(part, Mapping) for part in content):
         raise InputError(f"a message's content is text or a list of parts, not {content!r:.60}")
-    return "".join(part.get("text", "") for part in content if part.get("type") == "text")
+    return "".join(part.get("text") or "" for part in content if part.get("type") == "text")

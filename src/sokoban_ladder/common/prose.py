@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 MAX_NESTING = 100
+_LONGEST_MARKER = 100
 
 _OPENING = re.compile(r'\{\s*+(?:["}]|\Z)')
 _TOKEN = re.compile(
@@ -60,6 +61,12 @@ def without_thinking(text: str) -> str:
         else:
             end = min(end, tag.start())
     return text[start:end]
+
+
+def ends_in_thinking(prompt: str) -> bool:
+    """Whether a prompt ends by opening thinking, as some chat templates have it."""
+    tail = prompt.rstrip()[-_LONGEST_MARKER:].removesuffix("thought").removesuffix("<|message|>")
+    return any(not tag["closes"] and tag.end() == len(tail) for tag in _TAG.finditer(tail))
 
 
 def _tags(text: str) -> Iterator[re.Match[str]]:
