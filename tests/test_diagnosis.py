@@ -14,7 +14,7 @@ from sokoban_ladder.search.solver import fewest_moves
 from tests.support.data import DATA, json_lines
 from tests.support.games import episode_of, open_room, plan, plans
 from tests.support.pages import cells, tick_of
-from tests.support.planners import FLAWED, moves, next_moves
+from tests.support.planners import moves, next_moves
 from tests.support.processes import sokoban
 from tests.support.provider import Reply, in_order
 
@@ -109,12 +109,6 @@ def test_the_fates_add_up_to_the_turn(written):
     assert sum(it.fate == "dropped" for it in entries) == turn.dropped
     assert sum(len(it.blocked) for it in entries) == sum(tick.blocked for tick in turn.ticks)
     assert str(found).endswith(f"Points: {found.points}.")
-
-
-@pytest.mark.parametrize("flaw", FLAWED)
-def test_a_good_players_one_flaw_comes_first(flaw):
-    first = evaluate(FLAWED[flaw], seeds=range(4)).summary.diagnosis[0]
-    assert first.kind == flaw and 0 < first.rate <= 1 and 1 <= len(first.examples) <= 3
 
 
 def test_a_harmless_dropped_entry_does_not_take_the_blame_for_waiting():

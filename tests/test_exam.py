@@ -24,7 +24,7 @@ from tests.support.processes import sokoban, start, wait_until
 from tests.support.provider import Reply, failure, like_pusher
 
 PUZZLE_SET_SHA256 = (
-    "3e64ca79808a415a"  # of the first 20 puzzles; another needs a new version of the set
+    "69d5f83b94ded956"  # of the first 20 puzzles; another needs a new version of the set
 )
 
 

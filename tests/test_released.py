@@ -17,13 +17,12 @@ pytestmark = pytest.mark.usefixtures("released")
 
 
 def holds(new, old):
-    """Whether every figure of `old` is in `new`. Intervals are made by today's method."""
+    """Whether every figure of `old` is in `new`. Intervals and diagnoses are made afresh."""
     if isinstance(old, list):
         return len(new) == len(old) and all(map(holds, new, old))
     if isinstance(old, dict):
-        return all(
-            holds(new[key], old[key]) for key in old.keys() - {"version", "low", "high", "mended"}
-        )
+        afresh = {"version", "low", "high", "mended", "diagnosis"}
+        return all(holds(new[key], old[key]) for key in old.keys() - afresh)
     return new == (pytest.approx(old) if isinstance(old, float) else old)
 
 

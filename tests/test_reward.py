@@ -6,8 +6,8 @@ from pathlib import Path
 import pytest
 
 from sokoban_ladder import Board, grade, puzzle_reward
+from sokoban_ladder.analysis import teacher
 from sokoban_ladder.common.errors import InputError
-from sokoban_ladder.dataset import teacher
 from sokoban_ladder.dataset.exclusion import room_shape, shapes_of_seed
 from sokoban_ladder.game.config import TURN_MOVES, Player
 from sokoban_ladder.levels.difficulty import Difficulty
@@ -58,7 +58,7 @@ def test_only_the_models_last_answer_is_graded():
         ([PUSH, PUSH], [CORRIDOR], "has 2 and `board=` 1"),
         ([PUSH], CORRIDOR, "are lists"),
         ([PUSH, ""], [CORRIDOR, CORRIDOR.replace("@", " ")], "completion 1: no cog"),
-        ([PUSH], [None], "completion 0: a board is XSB text"),
+        ([PUSH], [7], "completion 0: a board is XSB text"),
         ([[17, 4]], [CORRIDOR], "completion 0: it is text or a list of chat messages"),
         ([[{"role": "user", "content": PUSH}]], [CORRIDOR], "the assistant's"),
     ],

@@ -1,5 +1,6 @@
 """Simulated players, made from the public library alone."""
 
+from itertools import islice
 from random import Random
 
 from sokoban_ladder import Board, grade, pushes_left, solve
@@ -75,9 +76,63 @@ def _sometimes(flaw):
     return lambda it: (chance_of(it).random() < 0.5 and flaw(it)) or good(it)
 
 
-def _too_long(observation):
-    line = next_moves(observation, 40)
-    return moves(*filter(None, (line[:20], line[20:])))
+def _pushes(board):
+    while not board.is_solved:
+        left = pushes_left(board)
+        push = next(it for it in board.legal_pushes() if pushes_left(board.push(it)) == left - 1)
+        yield push
+        board = board.push(push)
+
+
+def _entries(observation, is_renumbered):
+    """The first pushes of a shortest solution, one to an entry."""
+    board, entries = Board.from_xsb(observation["board"]), []
+    numbered = list(board.crates)
+    for push in islice(_pushes(board), 8):
+        number = (board.crates if is_renumbered else numbered).index((push.x, push.y))
+        entries.append({"do": "push", "box": number, "dir": push.dir})
+        after = board.push(push)
+        (numbered[numbered.index((push.x, push.y))],) = set(after.crates) - set(board.crates)
+        board = after
+    return moves(*entries)
+
+
+def by_entries(is_renumbered):
+    def play(observation):
+        is_alive = pushes_left(Board.from_xsb(observation["board"]))
+        return _entries(observation, is_renumbered) if is_alive else good(observation)
+
+    return play
+
+
+def by_goto(origin):
+    """Walks to each of four pushes by its coordinates, counted from `origin`."""
+
+    def play(observation):
+        if not pushes_left(board := Board.from_xsb(observation["board"])):
+            return good(observation)
+        entries = []
+        for push in islice(_pushes(board), 4):
+            dx, dy = {"U": (0, -1), "D": (0, 1), "L": (-1, 0), "R": (1, 0)}[push.dir]
+            entries += [
+                {"do": "goto", "x": push.x - dx + origin, "y": push.y - dy + origin},
+                push.dir,
+            ]
+        return moves(*entries)
+
+    return play
+
+
+def _slow(observation):
+    if pushes_left(board := Board.from_xsb(observation["board"])):
+        for push in board.legal_pushes():
+            after = board.push(push)
+            can_be_undone = any(
+                after.push(it).crates == board.crates for it in after.legal_pushes()
+            )
+            if pushes_left(after) == pushes_left(board) + 1 and not can_be_undone:
+                return moves(push.entry, solve(after, "moves").lurd[:20].upper())
+    return None
 
 
 # A good player with one flaw, by the mistake that the diagnosis should put first.
@@ -90,7 +145,9 @@ FLAWED = {
     "blocked_move": lambda it: moves(
         *[_wall(it) * 8] * bool(_wall(it)), next_moves(it, 20 - 8 * len(_wall(it)))
     ),
-    "cut_plan": _too_long,
+    "renumbered": by_entries(is_renumbered=True),
+    "off_by_one": by_goto(origin=1),
+    "slow_push": _sometimes(_slow),
     "wandering": lambda it: moves(_pacing(it) * 8, next_moves(it, 4)),
     "waiting": lambda it: moves(next_moves(it, 4)),
     "back_and_forth": _sometimes(_there_and_back),
@@ -98,5 +155,6 @@ FLAWED = {
         f"fatal_{reason}": fatal(reason)
         for reason in ("dead_square", "no_way_round", "frozen", "too_few_marks", "in_the_way")
     },
-    "lost_board": fatal("in_the_way", "too_few_marks", "no_way_round", then=lambda _: {}),
 }
+# The same player once it has taken the advice, where that is not simply `good`.
+MENDED = {"renumbered": by_entries(is_renumbered=False), "off_by_one": by_goto(origin=0)}

@@ -9,7 +9,7 @@ from sokoban_ladder.game.plan import MAX_ACTIONS
 
 # Where the commonest case calls for advice of its own.
 _BY_CODE: dict[str, str] = {
-    Miss.CUT_OFF: "ask for less reasoning, or allow more tokens",
+    Miss.CUT_OFF: "allow more tokens, or if you cannot, ask for less reasoning",
     Miss.TOO_LONG: "ask for less text before the plan",
     Miss.REPETITION: "ask for less reasoning, or raise the temperature",
     Miss.TOOL_CALL: "say that there are no tools, and that the plan is plain text",
@@ -24,11 +24,12 @@ class Wording(NamedTuple):
     title: str
     unit: str
     happened: str
-    advice: str
+    advice: str = ""
 
-    def sentence(self, count: int, of: int, detail: str, code: str) -> str:
+    def sentence(self, count: int, of: int, detail: str, code: str, is_costly: bool) -> str:
+        """A mistake that cost nothing gets no advice, since following any might cost something."""
         mostly = f" (most often: {detail})" if detail else ""
-        advice = _BY_CODE.get(code, self.advice)
+        advice = _BY_CODE.get(code, self.advice) if is_costly else "it needs no change"
         return f"{count:,} of {of:,} {self.unit} {self.happened}{mostly}; {advice}."
 
 
@@ -58,7 +59,6 @@ WORDINGS = {
         "Cut plans",
         "turns",
         "ran out of moves before their plan ended",
-        "the walk to each crate counts, so have it plan fewer pushes",
     ),
     Mistake.WAITING: Wording(
         "Turns mostly spent waiting",
@@ -75,8 +75,26 @@ WORDINGS = {
     Mistake.WANDERING: Wording(
         "Wandering",
         "levels",
-        "fell short through long walks and slow pushes",
-        "have it settle which crate goes to which mark before it moves",
+        "fell short through moves that led nowhere",
+        'have it settle which crate goes to which mark, and let "push" entries do the walking',
+    ),
+    Mistake.SLOW_PUSH: Wording(
+        "Slow pushes",
+        "turns",
+        "had a push that came no nearer",
+        "have it trace each crate's whole way to its mark, round the walls, before it pushes",
+    ),
+    Mistake.RENUMBERED: Wording(
+        "Numbering the crates afresh",
+        "turns",
+        "would play much better if the crates were numbered afresh after each entry",
+        "tell it that a crate keeps its number for the whole turn, wherever it is pushed",
+    ),
+    Mistake.OFF_BY_ONE: Wording(
+        "Coordinates off by one",
+        "turns",
+        "would play much better with their coordinates moved by one",
+        "tell it that x and y count from 0, and that the outer wall is row 0 and column 0",
     ),
     Mistake.FATAL_DEAD_SQUARE: Wording(
         "Fatal pushes: a dead square",
@@ -94,7 +112,7 @@ WORDINGS = {
         "Fatal pushes: frozen together",
         "levels",
         "were lost by freezing crates together",
-        "forbid putting a crate beside another along a wall, or into a 2 × 2 block",
+        "unless all are on marks, have it keep crates apart along a wall, and out of 2 × 2 blocks",
     ),
     Mistake.FATAL_TOO_FEW_MARKS: Wording(
         "Fatal pushes: too few marks",
@@ -112,6 +130,5 @@ WORDINGS = {
         "Turns paid for on a lost board",
         "turns",
         "were played on a board that was already lost",
-        "once it sees that, a push onto a dead square ends the level and saves the requests",
     ),
 }

@@ -2,18 +2,15 @@
 
 import heapq
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
-from typing import NamedTuple
+from collections.abc import Iterable, Mapping
 
 from sokoban_ladder.analysis.advice import WORDINGS
-from sokoban_ladder.analysis.causes import Cause
+from sokoban_ladder.analysis.charges import Charge, charges_of_level, charges_of_turn, shortfall
 from sokoban_ladder.analysis.grading import Grade
-from sokoban_ladder.analysis.mistakes import Mistake, Slip, is_the_players, slips_of, totals_of
-from sokoban_ladder.analysis.review import LevelReview, Review
+from sokoban_ladder.analysis.mistakes import Mistake, totals_of
+from sokoban_ladder.analysis.review import Review
 from sokoban_ladder.common.records import Record
 from sokoban_ladder.common.text import counted
-from sokoban_ladder.game.history import Outcome
-from sokoban_ladder.game.score import most_points, score_of
 from sokoban_ladder.rules.board import Room, draw
 
 EXAMPLES = 3
@@ -33,7 +30,7 @@ class Example(Record):
 
 
 class Finding(Record):
-    """One kind of mistake. It is ranked by `weight`, which is `points` if it costs any."""
+    """One kind of mistake. It is ranked by the `points` that it cost, which `weight` repeats."""
 
     kind: Mistake
     title: str
@@ -57,15 +54,9 @@ class Finding(Record):
     def cost_words(self) -> str:
         if self.kind is Mistake.LOST_BOARD:
             return f"cost no points, but the requests of {counted(self.count, 'turn')}"
+        if self.points < 1:
+            return "cost under 1 point" if self.points else "cost no points"
         return f"cost about {counted(round(self.points), 'point')} in all"
-
-
-class Charge(NamedTuple):
-    """A slip with its share of what the level forwent."""
-
-    slip: Slip
-    points: float
-    weight: float
 
 
 class Diagnosis:
@@ -82,12 +73,12 @@ class Diagnosis:
         worst: dict[Mistake, Charge] = {}
         for charge in charges:
             slip = charge.slip
-            sums = slip.count, charge.points, charge.weight, slip.moves
+            sums = slip.count, charge.points, slip.moves
             cases = ({str(it): slip.count} if it else {} for it in (slip.detail, slip.code))
             self._add(slip.mistake, sums, *cases)
-            if charge.weight > worst.setdefault(slip.mistake, charge).weight:
+            if charge.points > worst.setdefault(slip.mistake, charge).points:
                 worst[slip.mistake] = charge
-        for mistake, (slip, _, weight) in worst.items():
+        for mistake, (slip, weight) in worst.items():
             example = Example(
                 level=number,
                 tick=slip.tick,
@@ -103,7 +94,7 @@ class Diagnosis:
     ) -> None:
         self.totals.update(totals)
         for it in findings:
-            self._add(it.kind, (it.count, it.points, it.weight, it.moves), it.details, it.codes)
+            self._add(it.kind, (it.count, it.points, it.moves), it.details, it.codes)
             self._show(it.kind, [_placed(example, episode, page) for example in it.examples])
 
     def _add(
@@ -114,7 +105,7 @@ class Diagnosis:
         codes: Mapping[str, int],
     ) -> None:
         self._codes.setdefault(mistake, Counter()).update(codes)
-        before = self._sums.get(mistake, [0] * 4)
+        before = self._sums.get(mistake, [0] * 3)
         self._sums[mistake] = [old + new for old, new in zip(before, sums, strict=True)]
         if details:
             merged = self._details.get(mistake, Counter[str]()) + Counter(details)
@@ -129,8 +120,15 @@ class Diagnosis:
         found = map(self._finding, self._sums)
         return sorted(found, key=lambda it: (-it.weight, -it.moves, -it.rate, it.kind))
 
+    @property
+    def unexplained(self) -> float:
+        """The points short of the most that no mistake accounts for."""
+        return round(max(0, self.totals["forgone"] - sum(it.points for it in self.findings)), 3)
+
     def _finding(self, mistake: Mistake) -> Finding:
-        kind, (count, points, weight, moves) = WORDINGS[mistake], self._sums[mistake]
+        kind, (count, points, moves) = WORDINGS[mistake], self._sums[mistake]
+        if mistake is Mistake.UNUSABLE_REPLY and self.totals["possible"]:
+            points *= max(0, self.totals["earned"]) / self.totals["possible"]  # as its others did
         details = dict(self._details.get(mistake, Counter()).most_common(3))
         codes = dict(self._codes[mistake].most_common())
         of = max(self.totals[kind.unit], 1)
@@ -142,11 +140,13 @@ class Diagnosis:
             unit=kind.unit,
             rate=count / of,
             points=round(points, 3),
-            weight=round(weight, 3),
+            weight=round(points, 3),
             moves=round(moves, 3),
             details=details,
             codes=codes,
-            sentence=kind.sentence(int(count), of, next(iter(details), ""), next(iter(codes), "")),
+            sentence=kind.sentence(
+                int(count), of, next(iter(details), ""), next(iter(codes), ""), round(points, 3) > 0
+            ),
             examples=self._examples.get(mistake, []),
         )
 
@@ -160,59 +160,23 @@ def diagnose(review: Review) -> Diagnosis:
     diagnosis = Diagnosis()
     for number, level in enumerate(review.levels, 1):
         if level.grades:
-            diagnosis.totals.update(totals_of(level.grades) + Counter(levels=1))
-            diagnosis.add_level(number, level.play.level.room, _charges(level))
+            diagnosis.totals.update(totals_of(level.grades), levels=1, forgone=shortfall(level))
+            diagnosis.add_level(number, level.play.level.room, charges_of_level(level))
     return diagnosis
-
-
-def _charges(review: LevelReview) -> Iterator[Charge]:
-    """Share out the points that a level fell short of perfect by."""
-    play, budget, lost = review.play, review.step_budget, review.losing_push
-    level, slips = play.level, slips_of(play.level.room, review.grades)
-    short = most_points(level, review.opt_moves, budget) - score_of([play], budget).total
-    forgone = 0 if review.cause is Cause.STOPPED or review.opt_moves > budget else short
-
-    # A push loses nothing that the moves left had not lost already.
-    by_a_push = bool(lost) and review.out_of_time is None
-    lefts = (push.left for push in reversed(review.pushes) if push.left is not None)
-    progress = review.opt_moves * (1 - next(lefts, level.opt_pushes) / level.opt_pushes)
-    spent = lost.tick.number - play.turns[0].ticks[0].number if lost else play.moves
-    if play.outcome is not Outcome.SOLVED and forgone and not by_a_push:
-        outages = sum(len(turn.ticks) for turn in play.turns if not is_the_players(turn))
-        slips += _wandering(review.grades[-1], spent - progress - outages, slips)
-    for charge in _shared_out(forgone, slips, spent - progress, by_a_push):
-        if charge.slip.mistake is Mistake.LOST_BOARD:  # no points, but this share of the level
-            share = len(play.turns[-1].ticks) / budget
-            yield charge._replace(weight=by_a_push * forgone * share)
-        else:
-            yield charge
 
 
 def diagnose_turn(grade: Grade, most: int) -> Diagnosis:
     """The mistakes of a turn that stands alone, in which a reply could have earned `most`."""
-    slips, forgone = slips_of(grade.room, [grade]), most - grade.points
-    wasted, by_a_push = len(grade.executed) * forgone / max(1, most), grade.points < 0
-    if most and not grade.points:
-        slips += _wandering(grade, wasted, slips)
     diagnosis = Diagnosis()
-    diagnosis.totals.update(totals_of([grade]) + Counter(levels=1))
-    diagnosis.add_level(1, grade.room, _shared_out(forgone, slips, wasted, by_a_push))
+    diagnosis.totals.update(totals_of([grade]), levels=1, forgone=most - grade.points)
+    if grade.usable:
+        diagnosis.totals.update(earned=grade.points, possible=most)
+    diagnosis.add_level(1, grade.room, charges_of_turn(grade, most))
     return diagnosis
 
 
-def _wandering(last: Grade, wasted: float, slips: list[Slip]) -> list[Slip]:
-    """The wasted moves that no other mistake explains, if they are a fair part."""
-    moves, end = wasted - sum(slip.moves for slip in slips), last.turn.ticks[-1]
-    if 4 * moves < wasted or moves < 1:
-        return []
-    note = f"about {moves:.0f} moves came no nearer"
-    return [Slip(Mistake.WANDERING, end.number, end.after, note, moves=moves)]
-
-
-def _shared_out(
-    forgone: float, slips: list[Slip], wasted: float, by_a_push: bool
-) -> Iterator[Charge]:
-    wasted = max(1, wasted, sum(slip.moves for slip in slips))
-    for slip in slips:
-        points = forgone * (slip.loses_level if by_a_push else slip.moves / wasted)
-        yield Charge(slip, points, points)
+def unexplained_words(points: float) -> str:
+    return (
+        f"Left unexplained: about {counted(round(points), 'point')} short of the most,"
+        " which mending these mistakes alone would not gain."
+    ) * (points >= 1)

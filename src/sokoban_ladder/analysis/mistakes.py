@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 from sokoban_ladder.analysis.grading import Grade
+from sokoban_ladder.analysis.misreadings import misreading_of
 from sokoban_ladder.analysis.verdicts import JudgedPush, Verdict
 from sokoban_ladder.common.misses import Miss
 from sokoban_ladder.common.text import counted
@@ -30,6 +31,9 @@ class Mistake(StrEnum):
     WAITING = "waiting"
     BACK_AND_FORTH = "back_and_forth"
     WANDERING = "wandering"
+    SLOW_PUSH = "slow_push"
+    RENUMBERED = "renumbered"
+    OFF_BY_ONE = "off_by_one"
     FATAL_DEAD_SQUARE = "fatal_dead_square"
     FATAL_NO_WAY_ROUND = "fatal_no_way_round"
     FATAL_FROZEN = "fatal_frozen"
@@ -52,6 +56,7 @@ class Slip:
     code: Miss | Obstacle | None = None  # what that detail is a case of
     stuck: Cells = 0
     loses_level: bool = False
+    mended_points: int | None = None  # what its turn would have earned, if that is known
 
 
 def slips_of(room: Room, grades: Sequence[Grade]) -> list[Slip]:
@@ -107,6 +112,18 @@ def _slips_in(grade: Grade, looped: set[int]) -> Iterator[Slip]:
         yield Slip(Mistake.LOST_BOARD, first.number - 1, first.before, f"turn {turn.number}")
     if not is_own:
         return
+    if misread := misreading_of(grade):  # whatever else went wrong in the turn follows from it
+        yield Slip(
+            Mistake.RENUMBERED if misread.renumbers else Mistake.OFF_BY_ONE,
+            first.number - 1,
+            first.before,
+            f"it earns {grade.points}, and {misread.points} {misread.words}",
+            moves=len(turn.ticks) * (1 - max(0, grade.points) / misread.points),
+            detail="" if misread.renumbers else misread.words,
+            loses_level=grade.losing_push is not None,
+            mended_points=misread.points,
+        )
+        return
     if (lost := grade.losing_push) and (stuck := lost.stuck):
         mistake, tick = Mistake(f"fatal_{stuck.reason}"), lost.tick
         yield Slip(
@@ -134,7 +151,7 @@ def _slips_in(grade: Grade, looped: set[int]) -> Iterator[Slip]:
             Mistake.BLOCKED_MOVE, tick.number, tick.after, note, len(blocked), len(blocked) * counts
         )
     if cut := _with_fate(grade, Fate.CUT):
-        yield Slip(Mistake.CUT_PLAN, last.number, last.after, str(cut[0]), moves=counts)
+        yield Slip(Mistake.CUT_PLAN, last.number, last.after, str(cut[0]))
     if counts and turn.outcome is Outcome.RUNNING and 2 * (waits - each * in_all) > len(turn.ticks):
         idle = sum(tick.move == WAIT and tick.number not in looped for tick in turn.ticks)
         moves = max(0, idle - each * in_all)

@@ -74,6 +74,7 @@ class Analysis(Record):
     safe_share_by_chance: float | None
     levels: list[LevelAnalysis]
     diagnosis: list[Finding]
+    unexplained: float
     totals: dict[str, int]
 
 
@@ -97,6 +98,7 @@ def summarize(review: Review) -> Analysis:
         safe_share_by_chance=share(counts.safe_by_chance),
         levels=[_summarize_level(level) for level in review.levels],
         diagnosis=diagnosis.findings,
+        unexplained=diagnosis.unexplained,
         totals=diagnosis.totals,
     )
 

@@ -10,7 +10,7 @@ def analyze(
     paths: Annotated[
         list[Path],
         typer.Argument(
-            metavar="PATH...", help="Replays, and folders of runs, evaluations or exams."
+            metavar="PATH...", help="Replays, and folders of runs, evaluations, exams or puzzles."
         ),
     ],
     json: flags.Json = False,
@@ -20,17 +20,23 @@ def analyze(
     from sokoban_ladder.cli.findings import print_findings
     from sokoban_ladder.cli.terminal import Terminal, print_json
     from sokoban_ladder.common.text import counted
-    from sokoban_ladder.experiments.reading import diagnose_paths
+    from sokoban_ladder.experiments.reading import diagnose_paths, puzzle_at
 
     diagnosis, episodes, only = diagnose_paths(paths)
     findings, terminal = diagnosis.findings, Terminal()
     if json:
-        shared = {"episodes": episodes, "diagnosis": [it.as_dict() for it in findings]}
+        shared = {
+            "episodes": episodes,
+            "diagnosis": [it.as_dict() for it in findings],
+            "unexplained": diagnosis.unexplained,
+        }
         return print_json((only.as_dict() if only else {}) | shared)
     if only:
         print_summary(terminal, only)
+    elif len(paths) == 1 and (puzzle := puzzle_at(paths[0])):
+        terminal.say(puzzle.in_words())
     else:
         terminal.say(
             counted(episodes, "scored episode or puzzle", "scored episodes or puzzles"), "bold"
         )
-    return print_findings(terminal, findings) if episodes else None
+    return print_findings(terminal, findings, diagnosis.unexplained) if episodes else None

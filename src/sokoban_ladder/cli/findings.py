@@ -5,11 +5,11 @@ from textwrap import fill
 
 from rich.text import Text
 
-from sokoban_ladder.analysis.diagnosis import Example, Finding
+from sokoban_ladder.analysis.diagnosis import Example, Finding, unexplained_words
 from sokoban_ladder.cli.terminal import Terminal
 
 
-def print_findings(terminal: Terminal, findings: Sequence[Finding]) -> None:
+def print_findings(terminal: Terminal, findings: Sequence[Finding], unexplained: float) -> None:
     terminal.say("\nMistakes, the costliest first:" if findings else "\nNo mistakes found.", "bold")
     width = min(terminal.width, 100)
     for rank, finding in enumerate(findings, 1):
@@ -27,10 +27,12 @@ def print_findings(terminal: Terminal, findings: Sequence[Finding]) -> None:
             name = f"{it.episode}, " if it.link and not it.link.startswith(f"{it.episode}/") else ""
             terminal.say(f"   {letter}: {name}level {it.level}, tick {it.tick}: {it.note}")
             terminal.say(f"      {it.link or it.episode}", "dim")
+    if words := unexplained_words(unexplained):
+        terminal.say(f"\n{words}")
 
 
 def print_top_findings(terminal: Terminal, findings: Sequence[Finding], more: str) -> None:
-    for rank, finding in enumerate(findings[:3], 1):
+    for rank, finding in enumerate([it for it in findings[:3] if it.points], 1):
         terminal.say(f"{rank}. {finding.sentence}")
     if findings:
         terminal.say(f"For every mistake, with boards: sokoban analyze {more}")

@@ -12,18 +12,17 @@ def view(
         Path | None, typer.Option(metavar="PAGE.html", help="Write the page here; do not open it.")
     ] = None,
 ) -> None:
-    """Watch a replay in the browser, as one page. A folder adds the model's own words."""
+    """Watch a replay or a puzzle in the browser. A folder adds the model's own words."""
     import tempfile
     import webbrowser
 
     from sokoban_ladder.common.files import refuse_existing, write_whole
     from sokoban_ladder.common.text import printable
-    from sokoban_ladder.runs.loading import load_replay
-    from sokoban_ladder.runs.words import page_with_words
+    from sokoban_ladder.reports.pages import page_for
 
     if out:
         refuse_existing(out)
-    html, is_private = page_with_words(load_replay(replay))
+    html, is_private = page_for(replay)
     page = out or Path(tempfile.mkdtemp(prefix="sokoban-"), "replay.html")
     write_whole(page, html)
     print(printable(str(page)), flush=True)

@@ -4,8 +4,8 @@ import json
 from dataclasses import dataclass
 from random import Random
 
+from sokoban_ladder.analysis.teacher import optimal_plan, slow_plan, top_plan
 from sokoban_ladder.dataset.exclusion import room_shape
-from sokoban_ladder.dataset.teacher import optimal_plan, slow_plan, top_plan
 from sokoban_ladder.game.config import TURN_MOVES, Player
 from sokoban_ladder.game.episode import Episode
 from sokoban_ladder.game.history import Outcome

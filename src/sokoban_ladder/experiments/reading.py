@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from sokoban_ladder.analysis.diagnosis import Diagnosis
 from sokoban_ladder.analysis.summary import Analysis
+from sokoban_ladder.common.errors import InputError
 from sokoban_ladder.common.progress import progress
 from sokoban_ladder.common.seeds import spans
 from sokoban_ladder.common.text import counted
@@ -16,6 +17,7 @@ from sokoban_ladder.runs.files import PAGE, REPLAY
 from sokoban_ladder.runs.loading import load_replay
 from sokoban_ladder.stats.intervals import linearized, mean_of
 from sokoban_ladder.tasks.measurements import LATENCY, MISSES, Measurements
+from sokoban_ladder.tasks.records import ErrorRecord, Viewable
 from sokoban_ladder.tasks.summary import SharedFigures, Summary
 
 
@@ -62,6 +64,7 @@ class Snapshot:
             dollars=usage.dollars(asked.price),
             latency_ms=mean_of(linearized(*found[LATENCY])),
             diagnosis=found.diagnosis.findings,
+            unexplained=found.diagnosis.unexplained,
         )
         summary: Summary = self.kind.summarize(shared, self)
         return summary
@@ -97,6 +100,19 @@ class Snapshot:
         return told
 
 
+def puzzle_at(path: Path) -> Viewable | None:
+    """The puzzle whose own folder this is, if it is one's."""
+    place = path.resolve()
+    if place.parent.name != "puzzles" or not (place.parents[1] / SETTINGS).is_file():
+        return None
+    record = Folder(place.parents[1]).record(place.name)
+    if isinstance(record, ErrorRecord):
+        raise InputError(f"{path} was not played: {record.error}")
+    if not isinstance(record, Viewable):
+        raise InputError(f"{path}: no such puzzle has been played")
+    return record
+
+
 class Diagnosed(NamedTuple):
     """The mistakes of some tasks, and its whole analysis if one replay was given."""
 
@@ -116,6 +132,9 @@ def diagnose_paths(paths: Sequence[Path]) -> Diagnosed:
                 for record in filter(None, map(folder.played, folder.task_keys())):
                     record.add_to(diagnosis, str(folder.place(record.key)))
                     advance(tasks := tasks + 1)
+            elif puzzle := puzzle_at(path):
+                puzzle.add_to(diagnosis, str(path))
+                advance(tasks := tasks + 1)
             else:
                 analysis = load_replay(path).analysis
                 page = (path.parent if path.name == REPLAY else path) / PAGE

@@ -50,10 +50,16 @@ class Expansion(NamedTuple):
     square: tuple[int, int] | None = None
 
 
-def expand(room: Room, position: Position, plan: Plan) -> tuple[Expansion, ...]:
-    """Each macro starts where the one before ends; crates keep their turn-start numbers."""
+def expand(
+    room: Room, position: Position, plan: Plan, renumbering: bool = False
+) -> tuple[Expansion, ...]:
+    """Each macro starts where the one before ends; crates keep their turn-start numbers.
+
+    With `renumbering` they do not, which is no rule of the game but a player's mistake about it.
+    """
     crates, expansions = ascending(position.crates), []
     for action in plan.actions:
+        crates = ascending(position.crates) if renumbering else crates
         if isinstance(action, PushAction) and action.box >= len(crates):
             expansions.append(Expansion("", Obstacle.NO_SUCH_CRATE))
         elif isinstance(action, GotoAction) and (action.x >= room.width or action.y >= room.height):

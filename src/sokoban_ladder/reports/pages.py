@@ -6,12 +6,17 @@ from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from sokoban_ladder.analysis.diagnosis import unexplained_words
 from sokoban_ladder.common.files import write_whole, writing
 from sokoban_ladder.common.text import in_flags
-from sokoban_ladder.experiments.reading import Snapshot
+from sokoban_ladder.experiments.folder import Folder
+from sokoban_ladder.experiments.reading import Snapshot, puzzle_at
 from sokoban_ladder.reports.tables import write_tables
+from sokoban_ladder.runs.loading import load_replay
+from sokoban_ladder.runs.words import add_words, page_with_words
 from sokoban_ladder.tasks.display import Line
-from sokoban_ladder.viewer.page import asset
+from sokoban_ladder.tasks.records import PUZZLE_PAGE, Viewable
+from sokoban_ladder.viewer.page import asset, page, replay_page
 
 SUMMARY, REPORT = "summary.json", "report.html"
 
@@ -20,6 +25,8 @@ def write_reports(results: Snapshot) -> None:
     """A folder's tables, its page, and last its summary."""
     path, summary, folder = results.path, results.summary, results.folder
     write_tables(folder, path)
+    if issubclass(results.kind.record, Viewable):
+        write_whole(path / PUZZLE_PAGE, page("open-puzzle"), replace=True)
     write_page(
         f"{results.kind.name}.html",
         path / REPORT,
@@ -32,6 +39,15 @@ def write_reports(results: Snapshot) -> None:
     write_whole(path / SUMMARY, summary.model_dump_json(indent=2) + "\n", replace=True)
 
 
+def page_for(path: Path) -> tuple[str, bool]:
+    """The viewer's page for a replay or a puzzle, and whether it has the player's own words."""
+    if not (puzzle := puzzle_at(path)):
+        return page_with_words(load_replay(path))
+    settings, shown = Folder(path.resolve().parents[1]).settings, puzzle.presentation()
+    is_private = add_words([shown["sides"][0]["level"]], path, settings.model, settings.seed)
+    return replay_page(shown | {"private": is_private}, "open-puzzle"), is_private
+
+
 @cache
 def _pages() -> Environment:
     pages = Environment(
@@ -41,7 +57,9 @@ def _pages() -> Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    pages.globals.update(line=Line.of, theme=asset("theme.css"), format=format)
+    pages.globals.update(
+        line=Line.of, unexplained_words=unexplained_words, theme=asset("theme.css"), format=format
+    )
     pages.filters["in_flags"] = in_flags
     return pages
 

@@ -38,8 +38,8 @@ def verify(path: Path) -> tuple[Run, bool]:
 def _load(path: Path) -> tuple[Run, Opened]:
     file = path / REPLAY if path.is_dir() else path
     if file != path and not file.exists():
-        inside = next(path.glob(f"episodes/*/{REPLAY}"), None)
-        hint = f"; give one of its episodes, such as {inside.parent}" if inside else ""
+        inside = min(path.glob("*s/*-*/record.json"), default=None)
+        hint = f"; give one of its tasks, such as {inside.parent}" if inside else ""
         if (tested := path / "final" / "best").is_dir():
             hint = f"; a tuning's final test is in {tested} and {tested.with_name('start')}"
         raise InputError(f"{path} holds no {REPLAY}{hint}")

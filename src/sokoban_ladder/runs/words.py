@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 from copy import deepcopy
+from pathlib import Path
 
 from sokoban_ladder.game.config import ModelSettings
 from sokoban_ladder.models.adapters import ADAPTERS
@@ -14,17 +15,22 @@ from sokoban_ladder.viewer.presentation import Json
 
 def page_with_words(run: Run) -> tuple[str, bool]:
     """The run's page, and whether it holds a transcript's replies, which may reveal the prompt."""
-    transcript = Transcript(run.folder and run.folder / TRANSCRIPT)
-    seeds = (None, run.episode.config.seed)
-    said = {(it.turn, it.attempt): it for it in transcript.kept if it.seed in seeds}
-    if not said:
+    presentation: Json = deepcopy(run.presentation)
+    episode, levels = run.episode, presentation["levels"]
+    if not add_words(levels, run.folder, episode.player.model, episode.config.seed):
         return run.files[PAGE], False
-    model = run.episode.player.model
-    presentation: Json = deepcopy(run.presentation) | {"private": True}
-    turns = (turn for level in presentation["levels"] for turn in level["turns"])
-    for number, turn in enumerate(turns, 1):
+    return replay_page(presentation | {"private": True}), True
+
+
+def add_words(
+    levels: list[Json], folder: Path | None, model: ModelSettings | None, seed: int | None
+) -> bool:
+    """Give each turn of some presented levels its replies, if the folder has them."""
+    transcript = Transcript(folder and folder / TRANSCRIPT)
+    said = {(it.turn, it.attempt): it for it in transcript.kept if it.seed in (None, seed)}
+    for number, turn in enumerate((turn for level in levels for turn in level["turns"]), 1):
         turn["replies"] = [_reply(said[number, n], model) for n in (1, 2) if (number, n) in said]
-    return replay_page(presentation), True
+    return bool(said)
 
 
 def _reply(exchange: Exchange, model: ModelSettings | None) -> Json:

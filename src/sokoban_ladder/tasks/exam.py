@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
-from functools import partial
+from functools import cached_property, partial
 from itertools import islice
 from pathlib import Path
 from statistics import fmean
@@ -13,6 +13,7 @@ from pydantic import ConfigDict, Field
 from sokoban_ladder.analysis.diagnosis import Diagnosis, Finding, diagnose_turn
 from sokoban_ladder.analysis.grading import Grade, grade_turn
 from sokoban_ladder.analysis.review import ANALYSIS_VERSION
+from sokoban_ladder.analysis.teacher import top_plan
 from sokoban_ladder.common.misses import Miss
 from sokoban_ladder.common.records import Record
 from sokoban_ladder.common.seeds import checked_count, checked_seed
@@ -31,6 +32,7 @@ from sokoban_ladder.policies.questions import PlanQuestion
 from sokoban_ladder.policies.scripted import random_pushes
 from sokoban_ladder.policies.shortcuts import straight
 from sokoban_ladder.rules.board import read_board
+from sokoban_ladder.rules.level import Level, tier_of
 from sokoban_ladder.search.tablebase import Tablebase
 from sokoban_ladder.stats.comparison import Scale
 from sokoban_ladder.stats.intervals import Estimate, Share
@@ -46,9 +48,10 @@ from sokoban_ladder.tasks.episodes.playing import played_out
 from sokoban_ladder.tasks.kind import MAX_TASKS, Contents, Kind, PolicyFor, Selection
 from sokoban_ladder.tasks.measurements import Measurements, Metrics, bands
 from sokoban_ladder.tasks.puzzles import PUZZLE_SET, Series, puzzle_of
-from sokoban_ladder.tasks.records import Finished, Row, TaskRecord
+from sokoban_ladder.tasks.records import Finished, Row, Viewable
 from sokoban_ladder.tasks.settings import Conditions
 from sokoban_ladder.tasks.summary import SharedFigures, Summary
+from sokoban_ladder.viewer.presentation import Json, present_turn
 
 _PLAIN = "exam"  # the variant of an exam at the ladder's difficulty
 _JUMP = 3  # points that one rare puzzle may add
@@ -80,15 +83,21 @@ class PuzzleFacts(Record):
     pusher_plan: Plan
     random_plan: Plan
 
-    def analysis(self) -> PuzzleAnalysis:
+    @cached_property
+    def level(self) -> Level:
         room, start = read_board(self.rows)
-        table = Tablebase(room)
+        distance = Tablebase(room).pushes_left(start) or 0
+        return Level(room, start, tier_of(distance), distance)
 
-        def graded(plan: Plan | None, *misses: Miss) -> Grade:
-            return grade_turn(table, play_turn(room, start, plan, TURN_MOVES, misses=misses))
+    def grade(self, plan: Plan | None) -> Grade:
+        """Of the player's plan, or of another."""
+        misses = tuple(islice(Counter(self.misses).elements(), 2 * (plan is self.plan)))
+        turn = play_turn(self.level.room, self.level.start, plan, TURN_MOVES, misses=misses)
+        return grade_turn(Tablebase(self.level.room), turn, None if plan else _why(misses))
 
-        grade = graded(self.plan, *islice(Counter(self.misses).elements(), 2))
-        most = table.most_progress(start, TURN_MOVES)
+    def analysis(self) -> PuzzleAnalysis:
+        room, start, graded = self.level.room, self.level.start, self.grade
+        grade, most = graded(self.plan), Tablebase(room).most_progress(start, TURN_MOVES)
         diagnosis = diagnose_turn(grade, most)
         return PuzzleAnalysis(
             distance=grade.pushes_left_before or 0,
@@ -103,7 +112,11 @@ class PuzzleFacts(Record):
         )
 
 
-class PuzzleRecord(TaskRecord):
+def _why(misses: Sequence[Miss]) -> str:
+    return ", then ".join(dict.fromkeys(miss.words for miss in misses))
+
+
+class PuzzleRecord(Viewable):
     """A graded puzzle."""
 
     status: Literal["graded"] = "graded"
@@ -117,15 +130,48 @@ class PuzzleRecord(TaskRecord):
     @classmethod
     def judged_again(cls, facts: Fields, folder: Path | None = None) -> Finished:
         analysis = PuzzleFacts.model_validate(facts).analysis()
-        return Finished(cls.model_validate(facts | {"analysis": analysis}))
+        return cls.model_validate(facts | {"analysis": analysis}).finished()
 
     @property
     def value(self) -> int:
         return self.analysis.points
 
     def add_to(self, diagnosis: Diagnosis, folder: str) -> None:
-        name = self.key.replace("-", " ").replace("_", " ")
-        diagnosis.add_findings(self.analysis.diagnosis, self.analysis.totals, name, None)
+        found = self.analysis
+        diagnosis.add_findings(found.diagnosis, found.totals, self.name, self.link(folder))
+
+    def _own_and_best(self) -> tuple[Level, Grade, Grade]:
+        facts = PuzzleFacts.model_validate(dict(self) | {"rows": self.board})
+        best = top_plan(Tablebase(facts.level.room), facts.level.start)
+        return facts.level, facts.grade(facts.plan), facts.grade(best)
+
+    def presentation(self) -> Json:
+        level, own, best = self._own_and_best()
+        remarks = [str(own.fatal)] if own.fatal else []
+        remarks += [
+            f"{it.title}: {it.examples[0].note}."
+            for it in self.analysis.diagnosis
+            if not it.examples[0].stuck_crates
+        ]
+        return {
+            "name": self.name.capitalize(),
+            "policy": self.policy,
+            "about": f"One turn, {counted(level.opt_pushes, 'push', 'pushes')} from solved",
+            "sides": [
+                {
+                    "title": f"{title}: {counted(grade.points, 'point')}",
+                    "remark": "\n".join(remarks) if grade is own else "",
+                    "level": present_turn(level, grade),
+                }
+                for title, grade in (("Played", own), ("Best", best))
+            ],
+        }
+
+    def in_words(self) -> str:
+        level, own, best = self._own_and_best()
+        entries = ", ".join(str(it.action) for it in best.entries)
+        heading, better = f"{self.name}, {self.policy}", f"The best turn earns {best.points}"
+        return f"{heading}:\n{level}\n{own}\n{better}: {entries}."
 
     def rows(self) -> Iterator[tuple[str, Row]]:
         about = {"status": self.status, "usable": bool(self.plan), "board": "|".join(self.board)}
@@ -250,7 +296,8 @@ class Exam(Kind[ExamOptions, PuzzleRecord, ExamSummary]):
 
     def describe(self, conditions: Conditions) -> str:
         variant = f" ({conditions.variant})" * (conditions.variant != _PLAIN)
-        return f"exam of seed {conditions.seed}{variant} on {conditions.puzzle_set or FIRST_PUZZLE_SET}"
+        puzzles = conditions.puzzle_set or FIRST_PUZZLE_SET
+        return f"exam of seed {conditions.seed}{variant} on {puzzles}"
 
     def scale(self, measured: Measurements, keys: Sequence[str]) -> Scale:
         return Scale(-1, fmean(measured.among(_BASELINES["most"], keys).counts or [0]), _JUMP)

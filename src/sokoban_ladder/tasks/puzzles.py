@@ -2,17 +2,17 @@
 
 from collections.abc import Iterator
 from enum import IntEnum
+from functools import cache
 from random import Random
 
 from sokoban_ladder.game.config import TURN_MOVES
-from sokoban_ladder.game.plan import Plan
 from sokoban_ladder.game.turn import play_turn
 from sokoban_ladder.levels.difficulty import Difficulty
 from sokoban_ladder.levels.generator import generate_on
 from sokoban_ladder.policies.shortcuts import SHORTCUTS
-from sokoban_ladder.rules.board import LEAGUE_CRATES
+from sokoban_ladder.rules.board import LEAGUE_CRATES, Position
 from sokoban_ladder.rules.level import Level, Rung, tier_of
-from sokoban_ladder.rules.moves import after_push, pushes_of
+from sokoban_ladder.rules.moves import after_push
 from sokoban_ladder.search.tablebase import Tablebase
 
 # Any change to which puzzle a seed and a number give needs a new version.
@@ -50,10 +50,10 @@ def puzzle_of(
     """
     tried = []
     for puzzle in _candidates(seed, series + number, number, difficulty):
-        if (share := _shortcuts_share(puzzle)) <= 0.5:
+        if puzzle not in tried and all(share <= 0.5 for share in _shortcuts_shares(puzzle)):
             return puzzle
-        tried.append((share, puzzle))
-    return min(tried, key=lambda it: it[0])[1]
+        tried.append(puzzle)
+    return min(tried, key=lambda it: max(_shortcuts_shares(it)))
 
 
 def _candidates(
@@ -75,22 +75,28 @@ def _candidates(
     for level in (
         generate_on(Rung(LEAGUE_CRATES, max(low, wanted), high), seed, it) for it in indices
     ):
-        room, line = level.room, [level.start]
-        for push in pushes_of(
-            room, level.start.cog, Tablebase(room).winning_line(level.start) or ""
-        ):
-            line.append(after_push(room, line[-1], push))
-        for distance in sorted(band, key=lambda it: abs(it - wanted)):
-            if distance < len(line):
-                yield Level(room, line[-1 - distance], tier_of(distance), distance)
+        for line in _optimal_lines(level):
+            for distance in sorted(band, key=lambda it: abs(it - wanted)):
+                if distance < len(line):
+                    yield Level(level.room, line[-1 - distance], tier_of(distance), distance)
 
 
-def _shortcuts_share(puzzle: Level) -> float:
-    """The most that a shortcut earns, as a share of the most that any turn can."""
+def _optimal_lines(level: Level) -> Iterator[list[Position]]:
+    """Two ways to solve a level in its fewest pushes, which take its crates in opposite orders."""
+    table = Tablebase(level.room)
+    for choice in (0, -1):
+        line = [level.start]
+        while best := table.best_pushes(line[-1]):
+            line.append(after_push(level.room, line[-1], best[choice]))
+        yield line
+
+
+def _shortcuts_shares(puzzle: Level) -> Iterator[float]:
+    """What each shortcut earns, as a share of the most that any turn can."""
     room, start, table = puzzle.room, puzzle.start, Tablebase(puzzle.room)
-    plans = {shortcut.plan(room, start).actions for shortcut in SHORTCUTS}
-    turns = (play_turn(room, start, Plan(actions=it), TURN_MOVES) for it in plans)
-    lefts = (table.pushes_left(turn.ticks[-1].after) for turn in turns)
-    nearest = min((left for left in lefts if left is not None), default=puzzle.opt_pushes)
-    gain = puzzle.opt_pushes - nearest
-    return gain / table.most_progress(start, TURN_MOVES) if gain > 0 else 0
+    most = cache(lambda: table.most_progress(start, TURN_MOVES))
+    for shortcut in SHORTCUTS:
+        turn = play_turn(room, start, shortcut.plan(room, start), TURN_MOVES)
+        left = table.pushes_left(turn.ticks[-1].after)
+        gain = 0 if left is None else puzzle.opt_pushes - left
+        yield gain / most() if gain > 0 else 0

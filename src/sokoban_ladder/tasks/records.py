@@ -1,8 +1,9 @@
 """`record.json`: what a folder keeps of one task."""
 
+import json
 from abc import abstractmethod
 from collections.abc import Iterator, Mapping
-from pathlib import Path
+from pathlib import Path, PurePath
 from typing import Literal, NamedTuple, TypeAlias
 
 from sokoban_ladder.analysis.diagnosis import Diagnosis
@@ -10,8 +11,9 @@ from sokoban_ladder.common.misses import Miss
 from sokoban_ladder.common.records import Record
 from sokoban_ladder.common.stored import FOLDER_VERSION, Fields
 from sokoban_ladder.models.usage import Usage
+from sokoban_ladder.viewer.presentation import Json
 
-RECORD = "record.json"
+RECORD, PUZZLE_PAGE = "record.json", "puzzle.html"
 
 Row: TypeAlias = Mapping[str, object]
 
@@ -41,6 +43,28 @@ class TaskRecord(Record):
 
     def add_to(self, diagnosis: Diagnosis, folder: str) -> None:
         """Count its mistakes, with links to what its `folder` holds."""
+
+
+class Viewable(TaskRecord):
+    """The record of a task that the viewer shows as a puzzle, beside the solver's best."""
+
+    @abstractmethod
+    def presentation(self) -> Json:
+        """What the page shows. The player's side comes first."""
+
+    @abstractmethod
+    def in_words(self) -> str: ...
+
+    @property
+    def name(self) -> str:
+        return self.key.replace("-", " ").replace("_", " ")
+
+    def link(self, folder: str) -> str:
+        return f"{PurePath(folder).parent.parent / PUZZLE_PAGE}?task={self.key}"
+
+    def finished(self) -> "Finished":
+        data = json.dumps(self.presentation(), separators=(",", ":"))
+        return Finished(self, {"puzzle.js": f"window.puzzle = {data};\n"})
 
 
 class ErrorRecord(Record):

@@ -44,6 +44,7 @@ class SharedFigures(Record):
     dollars: float | None
     latency_ms: Estimate
     diagnosis: list[Finding]
+    unexplained: float
 
 
 class Summary(SharedFigures):

@@ -49,7 +49,9 @@ def _script(entry: str) -> str:
 
 
 @cache
-def page(entry: Literal["open-embedded", "open-live", "open-seat", "open-url"]) -> str:
+def page(
+    entry: Literal["open-embedded", "open-live", "open-puzzle", "open-seat", "open-url"],
+) -> str:
     """`index.html` with its styles inlined, and the module that says what it shows."""
     html = _STYLESHEET.sub(lambda link: f"<style>{asset(link[1])}</style>", asset("index.html"))
     script = f'<script type="module" data-entry="{entry}">\n{_script(f"{entry}.js")}</script>'
@@ -60,10 +62,13 @@ def compact(data: object) -> str:
     return json.dumps(data, ensure_ascii=False, separators=(",", ":"))
 
 
-def replay_page(presentation: Mapping[str, object]) -> str:
+def replay_page(
+    presentation: Mapping[str, object],
+    entry: Literal["open-embedded", "open-puzzle"] = "open-embedded",
+) -> str:
     data = compact(presentation).replace("<", "\\u003c")
     block = f'<script type="application/json" id="presentation">{data}</script>'
-    return page("open-embedded").replace("<!-- presentation -->", block, 1)
+    return page(entry).replace("<!-- presentation -->", block, 1)
 
 
 if __name__ == "__main__":

@@ -7,6 +7,7 @@ to what this gives needs a new ANALYSIS_VERSION.
 from collections.abc import Iterable
 from typing import Any, TypeAlias
 
+from sokoban_ladder.analysis.grading import Grade
 from sokoban_ladder.analysis.review import ANALYSIS_VERSION, LevelReview, Review
 from sokoban_ladder.analysis.verdicts import JudgedPush
 from sokoban_ladder.game.config import ALIAS
@@ -16,6 +17,7 @@ from sokoban_ladder.game.history import LevelPlay, Turn
 from sokoban_ladder.game.macros import Obstacle
 from sokoban_ladder.game.plan import MAX_ACTIONS, Source
 from sokoban_ladder.rules.board import Position, ascending
+from sokoban_ladder.rules.level import Level
 from sokoban_ladder.rules.moves import Push, follow_crates, step
 
 Json: TypeAlias = dict[str, Any]
@@ -54,6 +56,16 @@ def public_head(episode: Episode) -> Json:
             "movesSaved": score.moves_saved,
         },
     }
+
+
+def present_turn(level: Level, grade: Grade) -> Json:
+    """A level of which one turn is played, as a puzzle is."""
+    turn = grade.turn
+    play = LevelPlay(
+        level, turn.ticks[-1].after, 0, turn.outcome, deadlock=turn.deadlock, turns=[turn]
+    )
+    shown = public_turn(turn, start_frame(play)) | _if_any(notes=turn.plan and turn.plan.notes)
+    return public_level(play) | {"turns": [shown], "pushes": [*map(_judged_push, grade.pushes)]}
 
 
 def public_level(play: LevelPlay) -> Json:

@@ -18,3 +18,13 @@ for (const table of document.querySelectorAll(".sortable")) {
     else if (!target.closest("a")) target.closest("tr")?.querySelector("a")?.click();
   });
 }
+
+for (const choice of document.querySelectorAll(".filter select")) {
+  const filter = () => {
+    for (const row of choice.closest("section").querySelectorAll("tbody tr")) {
+      row.hidden = Boolean(choice.value) && !row.dataset.kinds.split("|").includes(choice.value);
+    }
+  };
+  choice.addEventListener("change", filter);
+  addEventListener("pageshow", filter); // on the way back, the browser restores the choice
+}

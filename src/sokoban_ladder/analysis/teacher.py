@@ -10,8 +10,8 @@ from sokoban_ladder.game.config import TURN_MOVES
 from sokoban_ladder.game.macros import push_entries
 from sokoban_ladder.game.plan import MAX_ACTIONS, MovesAction, Plan, PushAction
 from sokoban_ladder.game.turn import play_turn
-from sokoban_ladder.rules.board import Position
-from sokoban_ladder.rules.moves import after_push, moves_of_push, pushes_of
+from sokoban_ladder.rules.board import Position, Room
+from sokoban_ladder.rules.moves import Push, after_push, moves_of_push, pushes_of
 from sokoban_ladder.search.tablebase import Tablebase
 
 
@@ -41,26 +41,37 @@ def top_plan(table: Tablebase, position: Position) -> Plan:
 
 
 def _top_moves(table: Tablebase, start: Position) -> str:
-    """The LURD that ends nearest to solved, with the fewest slow pushes and then the fewest moves.
+    """The LURD that ends nearest to solved, with the fewest slow pushes.
 
     The first turn of a shortest solution may not be it, since that may spend its moves on walking.
     """
     room, left = table.room, table.pushes_left(start) or 0
     goal = left - table.most_progress(start, TURN_MOVES)
-    queue, fewest = [(0, 0, "", left, start)], dict[Position, int]()
+    opening = (table.winning_line(start) or "")[:TURN_MOVES].rstrip("udlr")
+    if left - sum(map(str.isupper, opening)) == goal:
+        return opening
+    queue, fewest = [(0, left, 0, "", start)], dict[Position, int]()
     while True:
-        slow, used, line, left, position = heappop(queue)
+        slow, left, used, line, position = heappop(queue)
         if left == goal:
             return line
         if fewest.get(position, TURN_MOVES) <= used:
             continue
         fewest[position] = used
         for push, after in table.pushes_left_after(position).items():
-            if after is not None and (moves := moves_of_push(room, position, push)):
+            if after is None or used + _steps_to(room, position, push) + after - goal >= TURN_MOVES:
+                continue
+            if moves := moves_of_push(room, position, push):
                 longer = line + moves[:-1].lower() + push.direction
                 if len(longer) + after - goal <= TURN_MOVES:
                     reached = after_push(room, position, push)
-                    heappush(queue, (slow + (after >= left), len(longer), longer, after, reached))
+                    heappush(queue, (slow + (after >= left), after, len(longer), longer, reached))
+
+
+def _steps_to(room: Room, position: Position, push: Push) -> int:
+    """The fewest steps that the walk to a push could take."""
+    (x, y), (to_x, to_y) = room.xy(position.cog), room.xy(push.approach(room))
+    return abs(x - to_x) + abs(y - to_y)
 
 
 def slow_plan(table: Tablebase, position: Position, turns_left: int, chance: Random) -> Plan | None:
