@@ -93,7 +93,7 @@ def test_tuning_removes_the_flaws_and_the_gain_holds_in_episodes(provider, open_
     assert compared["comparisons"][0]["difference"] == summary["difference"]
 
     page = open_page(Path("t/report.html").resolve().as_uri())
-    expect(page.locator(".diff").first).to_contain_text("Solve <b>it</b>.")
+    expect(page.locator(".diff:not(.commands)")).to_contain_text("Solve <b>it</b>.")
     expect(page.locator(".chart circle")).to_have_count(
         sum(bool(it["points"]) for it in summary["candidates"])
     )

@@ -1,5 +1,5 @@
+from collections.abc import Iterator, Mapping
 from pathlib import Path
-from shlex import join
 from typing import TYPE_CHECKING
 
 from sokoban_ladder.cli import flags
@@ -7,10 +7,9 @@ from sokoban_ladder.common.text import counted
 from sokoban_ladder.options import TuningOptions
 
 if TYPE_CHECKING:
+    from sokoban_ladder.tuning.next_steps import NextSteps
     from sokoban_ladder.tuning.summary import TuningSummary
     from sokoban_ladder.tuning.tuning import TuningForecast
-
-_CONFIRMING_SEEDS = "0..19"
 
 
 def tune(
@@ -28,7 +27,7 @@ def tune(
     from sokoban_ladder.cli.terminal import print_json
     from sokoban_ladder.tuning.tuning import Tuning
 
-    tuning = Tuning(choose_model(model), options, _confirming(model, options))
+    tuning = Tuning(choose_model(model), options, _next_steps(model, options))
     if dry_run:
         forecast = tuning.forecast()
         return print_json(forecast.as_dict()) if json else _print_forecast(forecast)
@@ -37,23 +36,19 @@ def tune(
     return None
 
 
-def _confirming(model: flags.ModelFlags, options: TuningOptions) -> tuple[str, ...]:
-    """The commands that play both prompts in whole episodes, and compare them."""
-    others = {
-        "hide": options.hide or None,
-        "price": options.price,
-        "rpm": options.requests_per_minute,
-    }
-    given, out = [], Path(options.out or "")
-    for name, value in (vars(model) | others | {"prompt": None, "prompt_file": None}).items():
+def _next_steps(model: flags.ModelFlags, options: TuningOptions) -> "NextSteps":
+    from sokoban_ladder.tuning.next_steps import NextSteps
+
+    player = vars(model) | {"prompt": None, "prompt_file": None, "hide": options.hide or None}
+    player |= {"price": options.price, "rpm": options.requests_per_minute}
+    coach = {name: it for name, it in vars(options).items() if name.startswith("coach")}
+    return NextSteps(Path(options.out or ""), [*_words(player)], [*_words(coach)])
+
+
+def _words(given: Mapping[str, object]) -> Iterator[str]:
+    for name, value in given.items():
         if value is not None and value is not False:
-            given += [flags.flag_name(name), *[str(value)] * (value is not True)]
-    files = {f"{out}-start": out / "candidates" / "0.txt", f"{out}-best": out / "best.txt"}
-    evals = (
-        ["eval", "--seeds", _CONFIRMING_SEEDS, *given, "--prompt-file", str(file), "--out", folder]
-        for folder, file in files.items()
-    )
-    return tuple(join(["sokoban", *words]) for words in (*evals, ["compare", *files]))
+            yield from (flags.flag_name(name), *[str(value)] * (value is not True))
 
 
 def _print_forecast(forecast: "TuningForecast") -> None:
@@ -78,12 +73,13 @@ def _print_summary(summary: "TuningSummary", folder: Path) -> None:
 
     terminal = Terminal()
     dollars = "" if summary.dollars is None else f", {dollars_text(summary.dollars)}"
-    ending = f" The search ended because {summary.ending}." if summary.ending else ""
     terminal.say(
         f"{summary.model}: {counted(summary.steps, 'step')},"
         f" {counted(len(summary.candidates) - 1, 'candidate')},"
-        f" {counted(summary.requests, 'request')}{dollars}.{ending}"
+        f" {counted(summary.requests, 'request')}{dollars}."
     )
+    for note in summary.model_copy(update={"stopped": ""}).notes():  # stderr has that
+        terminal.say(note)
     if summary.before and summary.after:
         tested = {"start": summary.before, f"candidate {summary.finalist}": summary.after}
         terminal.table(
@@ -98,8 +94,4 @@ def _print_summary(summary: "TuningSummary", folder: Path) -> None:
         )
     terminal.say(summary.sentence, "bold")
     terminal.say(f"The report is {folder / REPORT}")
-    if summary.confirm:
-        terminal.say(
-            "To confirm the gain in whole episodes (--dry-run shows what an eval costs):\n"
-            + "\n".join(summary.confirm)
-        )
+    terminal.say("\n".join([summary.advice, *summary.next_commands]))

@@ -10,6 +10,7 @@ _ARGUMENT = re.compile(r"`([a-z_]+)=`")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _LINE_BREAK = re.compile("\r\n|[\n\r\x0b\x0c\x85\u2028\u2029]")
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+_ESCAPE_SEQUENCE = re.compile(r"\x1b\[[0-?]*+[ -/]*+[@-~]")
 
 
 def encodable(text: str) -> str:
@@ -24,6 +25,11 @@ def one_line(text: str, cap: int) -> str:
 def printable(text: str) -> str:
     """Replace the characters that would steer a terminal."""
     return _CONTROL.sub("\ufffd", text)
+
+
+def without_controls(text: str) -> str:
+    """Drop those characters, and the whole of a terminal's escape sequences."""
+    return _CONTROL.sub("", _ESCAPE_SEQUENCE.sub("", _LINE_BREAK.sub("\n", text)))
 
 
 def counted(count: int, noun: str, plural: str = "") -> str:

@@ -17,6 +17,8 @@ from sokoban_ladder.tasks.settings import Settings
 from sokoban_ladder.tuning.sizes import Sizes
 
 STATE, CANDIDATES, COACH, FINAL = "tune.json", "candidates", "coach", "final"
+OUT_OF_BUDGET = "the budget had no room for another step beside a final test"
+EVERY_POINT = "a prompt earned every point on the choosing puzzles"
 
 
 class Candidate(Record):
@@ -49,6 +51,8 @@ class TuningState(Record):
     coach_price: Price | None = None
     sizes: Sizes | None = None
     candidates: tuple[Candidate, ...] = ()
+    rejected: tuple[str, ...] = ()  # the keys of the puzzles that others stand in for
+    shortened: tuple[int, ...] = ()  # the steps in which the coach was shown less
     steps: int = 0
     ending: str = ""  # why the search ended
     finalist: int | None = None

@@ -1,23 +1,26 @@
 """What a tuning found: `summary.json`, `best.txt` and the report."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Literal, NamedTuple, cast
 
 from sokoban_ladder.common.files import write_whole
 from sokoban_ladder.common.records import Record
+from sokoban_ladder.common.text import counted
 from sokoban_ladder.experiments.folder import Folder
 from sokoban_ladder.experiments.leaderboard import compare
 from sokoban_ladder.experiments.reading import Snapshot
-from sokoban_ladder.models.budget import Budget
+from sokoban_ladder.models.budget import Budget, Cost
 from sokoban_ladder.reports.diffs import diff_lines
-from sokoban_ladder.reports.pages import REPORT, SUMMARY, write_page
+from sokoban_ladder.reports.pages import REPORT, SUMMARY, write_page, write_reports
 from sokoban_ladder.stats.comparison import Conclusion
 from sokoban_ladder.stats.intervals import Estimate
 from sokoban_ladder.tasks.exam import ExamSummary
-from sokoban_ladder.tuning.state import FINAL, Candidate, TuningState
+from sokoban_ladder.tuning.next_steps import NextStep, NextSteps
+from sokoban_ladder.tuning.state import EVERY_POINT, FINAL, OUT_OF_BUDGET, Candidate, TuningState
 
 BEST = "best.txt"
+_AMPLE = 1.1  # on a budget that is advised
 
 
 class TuningSummary(Record):
@@ -35,6 +38,10 @@ class TuningSummary(Record):
     best: int
     steps: int
     ending: str
+    stopped: str
+    stale: bool
+    replaced_puzzles: int
+    shortened_requests: int
     requests: int
     total_tokens: int
     dollars: float | None
@@ -42,6 +49,26 @@ class TuningSummary(Record):
     before: ExamSummary | None
     after: ExamSummary | None
     confirm: list[str]
+    advice: str
+    next_commands: list[str]
+
+    def notes(self) -> Iterator[str]:
+        """Why it stands as it does."""
+        if self.stale:
+            yield (
+                "Stale: this was written during a command that is still running or was killed,"
+                " so more may have been spent."
+            )
+        if self.stopped:
+            yield f"It stopped early: {self.stopped}."
+        if self.ending:
+            yield f"The search ended because {self.ending}."
+        if self.replaced_puzzles:
+            replaced = counted(self.replaced_puzzles, "puzzle")
+            yield f"Replaced for every prompt alike: {replaced} that the provider kept rejecting."
+        if self.shortened_requests:
+            shortened = counted(self.shortened_requests, "request")
+            yield f"Asked again with fewer or shorter examples: {shortened} to the coach."
 
 
 class CurvePoint(NamedTuple):
@@ -51,64 +78,113 @@ class CurvePoint(NamedTuple):
     best: float
 
 
-def conclude(
-    path: Path, state: TuningState, budget: Budget, confirm: Sequence[str], is_over: bool
-) -> TuningSummary:
-    """The summary, written to the folder. `is_over` is false if the tuning was stopped."""
+class Standing(NamedTuple):
+    """Where a command has got to. It is running if it is neither over nor `stopped`."""
+
+    state: TuningState
+    budget: Budget
+    is_over: bool
+    stopped: str = ""
+    lacking: Cost | None = None  # the budget that the final test needs
+
+
+def conclude(standing: Standing, steps: NextSteps) -> TuningSummary:
+    """The summary, written to the folder."""
+    path, state, budget, is_over = steps.out, standing.state, standing.budget, standing.is_over
     verdict: Conclusion | None = "cannot tell" if is_over and not state.leader else None
     difference, figures = Estimate(), list[ExamSummary | None]([None, None])
     if state.pairs:
         tested = [Snapshot(Folder(path / FINAL / name)) for name in ("start", "best")]
+        for results in tested:
+            write_reports(results)
         found = compare(tested[0], tested[1])
         verdict, difference, figures = (
             found.verdict,
             found.difference,
             [cast(ExamSummary, it.summary) for it in tested],
         )
+    best = state.candidates[(state.finalist or 0) if verdict == "better" else 0]
+    is_edited = not _keep_best(path, state.candidates[0], best)
+    holder = best.file if is_edited else BEST
+    holds = f"{holder} holds {'it' if best.number else 'the starting prompt'}"
+    holds += f"; {BEST} has been edited since, and is untested." if is_edited else "."
+    step = _next_step(standing, steps, verdict, holder)
     summary = TuningSummary(
         model=state.player.policy,
         coach=state.coach.model,
         verdict=verdict,
         difference=difference,
         pairs=state.pairs or 0,
-        sentence=_sentence(state, verdict, difference),
+        sentence=f"{_finding(state, verdict, difference)} {holds}",
         finalist=state.finalist,
-        best=(state.finalist or 0) if verdict == "better" else 0,
+        best=best.number,
         steps=state.steps,
         ending=state.ending if is_over else "",
+        stopped=standing.stopped,
+        stale=not (is_over or standing.stopped),
+        replaced_puzzles=len(state.rejected),
+        shortened_requests=len(state.shortened),
         requests=int(budget.spent.requests),
         total_tokens=int(budget.spent.tokens),
         dollars=budget.dollars,
         candidates=state.candidates,
         before=figures[0],
         after=figures[1],
-        confirm=[*confirm] if verdict == "better" else [],
+        confirm=[*step.commands] if verdict == "better" else [],
+        advice=step.advice,
+        next_commands=[*step.commands],
     )
     _write(path, summary, state, budget.in_words)
     return summary
 
 
-def _sentence(state: TuningState, verdict: Conclusion | None, difference: Estimate) -> str:
-    kept = f"{BEST} holds the starting prompt."
+def _keep_best(path: Path, start: Candidate, best: Candidate) -> bool:
+    """Write `best.txt`, unless the user has edited it."""
+    file, ours = path / BEST, [f"{it.prompt}\n".encode() for it in (start, best)]
+    if is_ours := not file.exists() or file.read_bytes() in ours:
+        write_whole(file, best.prompt + "\n", replace=True)
+    return is_ours
+
+
+def _next_step(
+    standing: Standing, steps: NextSteps, verdict: Conclusion | None, holder: str
+) -> NextStep:
+    state, limit = standing.state, standing.budget.limit
+    if verdict == "better":
+        return steps.confirm(state, holder)
+    if verdict == "worse":
+        return steps.start_again(state, "This tuning is finished. To try other puzzles:", limit)
+    if state.pairs:
+        return steps.test_further(state, state.candidates[state.finalist or 0].file)
+    if lacking := standing.lacking:
+        enough = Cost(*map(max, limit, Cost().plus(lacking, _AMPLE)))
+        return steps.go_on(state, "A larger budget pays for the final test:", enough)
     if verdict is None:
-        return f"The tuning is unfinished, and has no verdict. {kept}"
+        return steps.go_on(state, "This goes on from here, and pays for no answer twice:", limit)
+    if state.ending == OUT_OF_BUDGET:
+        return steps.go_on(state, "A larger budget lets the search go on:", limit.plus(limit, 2))
+    if state.ending == EVERY_POINT:
+        return NextStep("These puzzles leave nothing to gain. With --hide, they are harder.")
+    advice = "A larger budget sends nothing more from this folder. Add another --coach to this:"
+    return steps.start_again(state, advice, limit)
+
+
+def _finding(state: TuningState, verdict: Conclusion | None, difference: Estimate) -> str:
+    if verdict is None:
+        return "The tuning is unfinished, and has no verdict."
     if not state.pairs:
-        return f"No candidate came through training and choosing, so none was tested. {kept}"
+        return "No candidate came through training and choosing, so none was tested."
     size = f"{difference.mean:+.2f} points a puzzle"
     if difference.low is not None and difference.high is not None:
         size += f" ({difference.low:+.2f} to {difference.high:+.2f})"
     name, basis = f"candidate {state.finalist}", f"{size} on {state.pairs:,} new puzzles"
     if verdict == "cannot tell":
-        return f"The final test cannot tell {name} from the starting prompt: {basis}. {kept}"
-    holds = f"{BEST} holds it." if verdict == "better" else kept
-    return f"{name.capitalize()} is {verdict} than the starting prompt: {basis}. {holds}"
+        return f"The final test cannot tell {name} from the starting prompt: {basis}."
+    return f"{name.capitalize()} is {verdict} than the starting prompt: {basis}."
 
 
 def _write(path: Path, summary: TuningSummary, state: TuningState, spend: str) -> None:
-    candidates, best = summary.candidates, path / BEST
-    # A prompt that the user has edited there since is theirs.
-    if not best.exists() or best.read_bytes() == (path / candidates[0].file).read_bytes():
-        write_whole(best, candidates[summary.best].prompt + "\n", replace=True)
+    candidates = summary.candidates
     judged = [(it, it.points.mean or 0) for it in candidates if it.points]
     shown = state.leader
     write_page(

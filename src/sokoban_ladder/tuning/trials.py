@@ -1,6 +1,6 @@
 """One prompt's puzzles, in an exam's folder, so that no answer is paid for twice."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -33,6 +33,14 @@ class OutOfBudgetError(Exception):
     """What is left, less what is kept for the final test, does not pay for the next requests."""
 
 
+class UnansweredError(AbortError):
+    """The provider failed on some puzzles each time that they were asked."""
+
+    def __init__(self, errors: Mapping[str, str]) -> None:
+        super().__init__(f"{next(iter(errors.values()))}; the same command goes on from here")
+        self.keys = list(errors)
+
+
 @dataclass
 class Trial:
     """A prompt's folder, and the account that pays for it."""
@@ -51,7 +59,7 @@ class Trial:
         return [*filter(None, (folder.played(task.key) for task in tasks))]
 
     def play(self, tasks: Sequence[PuzzleTask], kept: Cost) -> list[PuzzleRecord]:
-        """Every task's record. A provider's failure is never a result: it raises AbortError."""
+        """Every task's record. A provider's failure is never a result: it raises an error."""
         with claimed(self.path, self.settings, lambda _: tasks, resume=True) as folder:
             prices = {"price": self.account.price, "listed_price": self.entrant.price()}
             folder.asked = folder.asked.model_copy(update=prices)
@@ -68,11 +76,9 @@ class Trial:
                     left = folder.missing(tasks)
                     if self.account.budget.closed_because:
                         break
-            errors = [
-                it.error for task in left if isinstance(it := folder.record(task.key), ErrorRecord)
-            ]
-            if errors:
-                raise AbortError(f"{errors[0]}; the same command goes on from here")
+            records = (folder.record(task.key) for task in left)
+            if errors := {it.key: it.error for it in records if isinstance(it, ErrorRecord)}:
+                raise UnansweredError(errors)
             if left:
                 raise OutOfBudgetError
         return self.graded(tasks)

@@ -11,7 +11,7 @@ from typing import Any
 from sokoban_ladder.common.errors import InputError
 from sokoban_ladder.common.files import write_whole
 from sokoban_ladder.common.progress import Advance
-from sokoban_ladder.experiments.folder import Folder
+from sokoban_ladder.experiments.folder import Folder, number_in
 from sokoban_ladder.experiments.reading import Snapshot
 from sokoban_ladder.models.budget import Account, Cost
 from sokoban_ladder.models.usage import Usage
@@ -22,18 +22,31 @@ from sokoban_ladder.tasks.puzzles import Series
 from sokoban_ladder.tuning.coach import Coach
 from sokoban_ladder.tuning.search import search
 from sokoban_ladder.tuning.sizes import MOST_FINAL, PROBE, Sizes
-from sokoban_ladder.tuning.state import CANDIDATES, FINAL, Candidate, TuningState
-from sokoban_ladder.tuning.trials import OutOfBudgetError, Trial
+from sokoban_ladder.tuning.state import (
+    CANDIDATES,
+    EVERY_POINT,
+    FINAL,
+    OUT_OF_BUDGET,
+    Candidate,
+    TuningState,
+)
+from sokoban_ladder.tuning.trials import OutOfBudgetError, Trial, UnansweredError
 
 MOST_IDLE_STEPS, MOST_UNUSABLE_STEPS = 8, 3  # since the coach last wrote something new
 _MARGIN = 1.1  # on what is kept for the final test, since a puzzle's cost is an estimate
 _PAIRS_AT_ONCE = 32
+_SPARES = 3  # that are tried for a puzzle before the fault is taken for the provider's own
+_NEXT_SPARE = 100_000  # between a puzzle's number and that of the one that stands in for it
 
 log = logging.getLogger(__name__)
 
 
 class _SearchOverError(Exception):
     """Why more steps would be wasted."""
+
+
+class _ReplacedError(Exception):
+    """A puzzle was replaced, so what other prompts earned on it no longer counts."""
 
 
 @dataclass
@@ -47,6 +60,7 @@ class Tuner:
     account: Account
     concurrency: int | None
     show: Advance
+    on_step: Callable[[], object] = lambda: None
     is_over: bool = False
     _step: int = 0
     _idle_steps: int = 0
@@ -54,10 +68,10 @@ class Tuner:
     _each: dict[str, Cost] = field(default_factory=dict)  # what a puzzle costs, by prompt
     _doing: str = "the starting prompt"
 
-    def tune(self, on_start: Callable[[], object]) -> None:
+    def tune(self) -> None:
         self._update()
         self._candidate(self.player.prompt, None)
-        on_start()
+        self.on_step()
         if self.state.finalist is None:
             self._update(ending=self._search())
             if (leader := self.state.leader) and not self.lacking:
@@ -79,19 +93,33 @@ class Tuner:
         )
 
     def _search(self) -> str:
-        start = self.player.prompt
         try:
-            search(self, start, self.state.sizes or self._probe(), self.state.player.seed or 0)
+            sizes = self.state.sizes or self._probe()
+            while not self._searched(sizes):
+                pass
         except OutOfBudgetError:
-            return "the budget had no room for another step beside a final test"
+            return OUT_OF_BUDGET
         except _SearchOverError as over:
             return str(over)
         return "every training puzzle was used"
 
+    def _searched(self, sizes: Sizes) -> bool:
+        """False if a puzzle was replaced. The search then starts again, from its saved answers."""
+        self._step = self._idle_steps = self._unusable_steps = 0
+        try:
+            with suppress(_SearchOverError):  # the search finds that again in its own time
+                for judged in [it for it in self.state.candidates if it.points]:
+                    self.play(judged.prompt, Series.CHOOSING, range(sizes.choosing))
+            search(self, self.player.prompt, sizes, self.state.player.seed or 0)
+        except _ReplacedError:
+            return False
+        return True
+
     def _probe(self) -> Sizes:
         """Share out the budget by what the starting prompt's first puzzles cost."""
-        start, tasks = self.player.prompt, self._tasks(Series.CHOOSING, range(PROBE))
-        self._measure(start, self._trial(start).play(tasks, Cost()))
+        start = self.player.prompt
+        records = self._play(self._trial(start), Series.CHOOSING, range(PROBE), Cost())
+        self._measure(start, records)
         if (puzzles := self.account.budget.limit.pays_for(self._each[start])) == inf:
             raise InputError("these answers cost nothing, so give `max_requests=`")
         sizes = Sizes.for_budget(puzzles)
@@ -104,12 +132,43 @@ class Tuner:
             kept = self._kept(prompt)
             if self.account.budget.left.plus(kept, -1).pays_for(self._cost_of(prompt)) < missing:
                 raise OutOfBudgetError
-            records = trial.play(tasks, kept)
+            rejected, records = self.state.rejected, self._play(trial, series, numbers, kept)
+            if self.state.rejected != rejected:
+                raise _ReplacedError
         if series is Series.CHOOSING or prompt not in self._each:
             self._measure(prompt, records)
         if series is Series.CHOOSING:
             self._judge(self._candidate(prompt, None), trial, records)
         return records
+
+    def _play(
+        self, trial: Trial, series: Series, numbers: Sequence[int], kept: Cost
+    ) -> list[PuzzleRecord]:
+        """A puzzle that fails while its spare is answered is replaced by it, for every prompt."""
+        tasks = self._tasks(series, numbers)
+        try:
+            return trial.play(tasks, kept)
+        except UnansweredError as error:
+            if len(error.keys) > max(3, len(tasks) / 2):
+                raise
+            failed = [it for it in tasks if it.key in error.keys]
+        for task in failed:
+            self._replace(trial, task, kept)
+        return self._play(trial, series, numbers, kept)
+
+    def _replace(self, trial: Trial, task: PuzzleTask, kept: Cost) -> None:
+        tried = [task]
+        while True:
+            spare = task._replace(number=tried[-1].number + _NEXT_SPARE)
+            try:
+                trial.play([spare], kept)
+            except UnansweredError:
+                if len(tried) == _SPARES:
+                    raise
+                tried.append(spare)
+            else:
+                self._update(rejected=(*self.state.rejected, *(it.key for it in tried)))
+                return
 
     def feedback(self, prompt: str, record: PuzzleRecord) -> Mapping[str, str]:
         return self._trial(prompt).feedback(record)
@@ -118,8 +177,10 @@ class Tuner:
         self._step += 1
         self._doing = f"step {self._step}"
         self._report()
+        self.on_step()
         proposal = self.coach.rewrite(prompt, feedback, self._kept(prompt))
-        self._update(steps=max(self._step, self.state.steps))
+        shortened = {*self.state.shortened, *[self._step] * proposal.shortened}
+        self._update(steps=max(self._step, self.state.steps), shortened=tuple(sorted(shortened)))
         if proposal.prompt and self._candidate(proposal.prompt, prompt).step == self._step:
             self._idle_steps = self._unusable_steps = 0
             return proposal.prompt
@@ -128,15 +189,15 @@ class Tuner:
         if self._unusable_steps == MOST_UNUSABLE_STEPS:
             raise _SearchOverError(
                 f"{MOST_UNUSABLE_STEPS} of the coach's answers could not be used"
-                f" ({proposal.problem}); try another coach, in a new folder"
+                f" ({proposal.problem})"
             )
         if self._idle_steps == MOST_IDLE_STEPS:
             raise _SearchOverError(f"the coach wrote no new prompt in {MOST_IDLE_STEPS} steps")
         return proposal.prompt if proposal.prompt != prompt else ""
 
     def _judge(self, candidate: Candidate, trial: Trial, records: list[PuzzleRecord]) -> None:
-        if candidate.points is None:
-            points = EXAM.result(Snapshot(Folder(trial.path)).measured, [it.key for it in records])
+        points = EXAM.result(Snapshot(Folder(trial.path)).measured, [it.key for it in records])
+        if candidate.points != points:
             judged = candidate.model_copy(update={"points": points})
             self._update(
                 candidates=tuple(judged if it is candidate else it for it in self.state.candidates)
@@ -150,7 +211,7 @@ class Tuner:
                     self.account.budget.in_words,
                 )
         if all(it.analysis.points == it.analysis.most for it in records):
-            raise _SearchOverError("a prompt earned every point on the choosing puzzles")
+            raise _SearchOverError(EVERY_POINT)
 
     def _final_test(self, finalist: Candidate) -> None:
         """Pairs are played until the budget or `MOST_FINAL` ends them, whatever they show."""
@@ -162,26 +223,34 @@ class Tuner:
                 prompt, self._trial(prompt).graded(self._tasks(Series.CHOOSING, range(PROBE)))
             )
         while pairs < MOST_FINAL:
-            ahead = self._tasks(
-                Series.FINAL_TEST, range(pairs, min(pairs + _PAIRS_AT_ONCE, MOST_FINAL))
-            )
-            begun = max(len(Folder(it.path).asked.tasks) for it in trials.values()) - pairs
+            ahead = range(pairs, min(pairs + _PAIRS_AT_ONCE, MOST_FINAL))
+            asked = {
+                number_in(key) for it in trials.values() for key in Folder(it.path).asked.tasks
+            }
+            begun = len(asked.intersection(ahead))
             pair = Cost().plus(self._each[self.player.prompt]).plus(self._each[finalist.prompt])
             # Half of what is affordable at a time, so that dearer answers leave no half pairs.
             affordable = min(self.account.budget.left.pays_for(pair), 2 * _PAIRS_AT_ONCE)
-            if not (tasks := ahead[: begun or max(0, int(affordable + 1) // 2)]):
+            if not (numbers := ahead[: begun or max(0, int(affordable + 1) // 2)]):
                 break
-            with suppress(OutOfBudgetError):
-                for prompt, trial in trials.items():
-                    self._measure(prompt, trial.play(tasks, Cost()))
-            pairs += len(tasks)
-            if any(len(trial.graded(tasks)) < len(tasks) for trial in trials.values()):
+            pairs += len(numbers)
+            try:
+                self._play_pairs(trials, numbers)
+            except OutOfBudgetError:
                 break
+            self.on_step()
         played = self._tasks(Series.FINAL_TEST, range(pairs))
         before, after = ({it.key for it in trial.graded(played)} for trial in trials.values())
         assert self.state.sizes
         if 2 * len(before & after) >= self.state.sizes.final:  # else it waits for more budget
             self._update(pairs=len(before & after))
+
+    def _play_pairs(self, trials: Mapping[str, Trial], numbers: Sequence[int]) -> None:
+        rejected = None
+        while rejected != self.state.rejected:
+            rejected = self.state.rejected
+            for prompt, trial in trials.items():
+                self._measure(prompt, self._play(trial, Series.FINAL_TEST, numbers, Cost()))
 
     def _candidate(self, prompt: str, parent: str | None) -> Candidate:
         known = {it.prompt: it for it in self.state.candidates}
@@ -204,12 +273,17 @@ class Tuner:
         )
 
     def _tasks(self, series: Series, numbers: Sequence[int]) -> list[PuzzleTask]:
-        settings = self.state.player
-        return [PuzzleTask(settings.seed or 0, number, settings.hide, series) for number in numbers]
+        settings, rejected = self.state.player, set(self.state.rejected)
+
+        def standing_for(number: int) -> PuzzleTask:
+            task = PuzzleTask(settings.seed or 0, number, settings.hide, series)
+            return standing_for(number + _NEXT_SPARE) if task.key in rejected else task
+
+        return [*map(standing_for, numbers)]
 
     def _measure(self, prompt: str, records: Sequence[PuzzleRecord]) -> None:
         whole = self.account.cost_of(Usage.total(it.usage for it in records))
-        self._each[prompt] = Cost().plus(whole, 1 / len(records))
+        self._each[prompt] = Cost().plus(whole, 1 / (len(records) or 1))
 
     def _cost_of(self, prompt: str) -> Cost:
         return self._each.get(prompt) or self._each.get(self.player.prompt) or Cost(1)

@@ -1,16 +1,18 @@
 """A tuning's checked settings, to forecast or to run."""
 
+import logging
 from collections.abc import Callable
 from functools import cached_property
 from math import inf
 from pathlib import Path
 from typing import NamedTuple
 
-from sokoban_ladder.common.errors import InputError
+from sokoban_ladder.common.errors import AbortError, InputError, public_words
 from sokoban_ladder.common.locks import sole_writer
 from sokoban_ladder.common.parallel import check_concurrency
 from sokoban_ladder.common.progress import progress
 from sokoban_ladder.common.records import Record
+from sokoban_ladder.common.text import in_flags
 from sokoban_ladder.experiments.claiming import concluding
 from sokoban_ladder.experiments.experiment import PLAN_TOKENS
 from sokoban_ladder.models.budget import Account, Budget, BudgetClosedError, Cost
@@ -23,6 +25,7 @@ from sokoban_ladder.tasks.exam import EXAM
 from sokoban_ladder.tasks.kind import Selection
 from sokoban_ladder.tasks.settings import Settings
 from sokoban_ladder.tuning.coach import Coach, coach_for
+from sokoban_ladder.tuning.next_steps import NextSteps
 from sokoban_ladder.tuning.sizes import LEAST_PUZZLES, Sizes
 from sokoban_ladder.tuning.state import (
     CANDIDATES,
@@ -33,8 +36,10 @@ from sokoban_ladder.tuning.state import (
     holds_answers,
     spent_under,
 )
-from sokoban_ladder.tuning.summary import BEST, TuningSummary, conclude
+from sokoban_ladder.tuning.summary import BEST, Standing, TuningSummary, conclude
 from sokoban_ladder.tuning.tuner import Tuner
+
+log = logging.getLogger(__name__)
 
 
 class TuningForecast(Record):
@@ -56,15 +61,16 @@ class _Opened(NamedTuple):
 
 
 class Tuning:
-    """`confirm` is the commands to show if a better prompt is found."""
+    """`steps` says what to do after it."""
 
-    def __init__(self, player: ModelSpec, options: TuningOptions, confirm: tuple[str, ...] = ()):
+    def __init__(self, player: ModelSpec, options: TuningOptions, steps: NextSteps | None = None):
         check_concurrency(options.concurrency)
         if not player.prompt:
             raise InputError("tune starts from a prompt: give `prompt_file=` or `prompt=`")
         if options.max_requests is None and options.max_dollars in (None, inf):
             raise InputError("tune needs a budget: give `max_dollars=` or `max_requests=`")
-        self.out, self._options, self._confirm = Path(options.out or ""), options, confirm
+        self.out, self._options = Path(options.out or ""), options
+        self._steps = steps or NextSteps(self.out)
         self._player, self._coach = ModelEntrant(player), coach_for(player, options)
 
     @cached_property
@@ -139,14 +145,38 @@ class Tuning:
                 self.out, state, self._player.spec, coach, account, self._options.concurrency, show
             )
 
-            def write_up() -> TuningSummary:
-                return conclude(self.out, tuner.state, account.budget, self._confirm, tuner.is_over)
+            def write_up(stopped: str = "") -> TuningSummary:
+                lacking = tuner.lacking if tuner.is_over else None
+                standing = Standing(tuner.state, account.budget, tuner.is_over, stopped, lacking)
+                return conclude(standing, self._steps)
 
-            with concluding(lambda: account.budget.spent.requests and on_end(write_up())):
-                tuner.tune(on_start=write_up)  # what is written then stands if we are killed
-            if needed := tuner.lacking:
-                dollars = f", or {dollars_text(needed.dollars)}" * bool(needed.dollars)
-                raise BudgetClosedError(
-                    f"the final test needs a budget of about {needed.requests + 1:,.0f} requests"
-                    f"{dollars}; raise it to go on"
-                )
+            if state.pairs:
+                log.warning("This tuning is finished, and sends no more requests at any budget.")
+            tuner.on_step, stopped = write_up, ""  # what is written then stands if we are killed
+            with concluding(lambda: _end(write_up(stopped), on_end)):
+                try:
+                    tuner.tune()
+                    _check_budget(tuner.lacking)
+                except BaseException as error:
+                    stopped = _in_words(error)
+                    raise
+
+
+def _end(summary: TuningSummary, on_end: Callable[[TuningSummary], object]) -> None:
+    if summary.requests:
+        on_end(summary)
+
+
+def _check_budget(needed: Cost | None) -> None:
+    if needed:
+        dollars = f", or {dollars_text(needed.dollars)}" * bool(needed.dollars)
+        raise BudgetClosedError(
+            f"the final test needs a budget of about {needed.requests + 1:,.0f} requests"
+            f"{dollars}; raise it to go on"
+        )
+
+
+def _in_words(error: BaseException) -> str:
+    if isinstance(error, AbortError | InputError):
+        return in_flags(str(error).partition("\n")[0])  # the rest quotes the provider
+    return public_words(error) if isinstance(error, Exception) else "it was interrupted"

@@ -1,0 +1,148 @@
+"""A tuning gets to its verdict, or says how."""
+
+import json
+import shlex
+from itertools import count
+from pathlib import Path
+from zlib import crc32
+
+import pytest
+from playwright.sync_api import expect
+
+from sokoban_ladder.common.errors import AbortError
+from tests.support.data import read_json
+from tests.support.processes import sokoban, start, wait_until
+from tests.support.provider import Reply, failure
+from tests.support.pupil import classroom, coach, fenced, is_coachs, pupil, strategy_of, task_of
+from tests.test_tuning import START, by_luck, repeated, tune
+
+
+def page_text():
+    return Path("t/report.html").read_text()
+
+
+@pytest.mark.parametrize("rejects_the_start", [True, False])
+def test_a_puzzle_that_is_always_rejected_is_replaced_for_every_prompt(provider, rejects_the_start):
+    refused = set()
+
+    def play(call):
+        board = str(call.observation["board"])
+        if crc32(board.encode()) % 12 or (strategy_of(call) == START and not rejects_the_start):
+            return pupil(call)
+        refused.add(board)
+        return failure(400)
+
+    provider.script = classroom(play)
+    outcome = tune(provider, 130)
+    assert outcome.verdict == "better" and outcome.requests <= 130
+    assert 2 < outcome.replaced_puzzles <= len(refused)
+    assert f"{outcome.replaced_puzzles} puzzles that the provider kept rejecting" in page_text()
+    paid = [it for it in provider.calls if is_coachs(it) or play(it).status == 200]
+    assert repeated(paid) == 0
+    compared = json.loads(sokoban("compare", "t/final/start", "t/final/best", "--json").out)
+    assert compared["comparisons"][0]["pairs"] == outcome.pairs >= 21
+
+
+def test_a_coach_with_a_small_context_is_shown_less(provider):
+    def wordy(call):
+        return Reply("Let me see. " * 300 + pupil(call).text)
+
+    def teacher(call):
+        is_over = len(task_of(call)) > 6000
+        return failure(400, "maximum context length is 8192 tokens") if is_over else coach(call)
+
+    provider.script = classroom(wordy, teacher)
+    outcome = tune(provider, 150)
+    assert outcome.verdict == "better" and outcome.shortened_requests == outcome.steps
+
+
+def test_a_rejected_request_to_the_coach_is_replaced(provider):
+    first = []
+
+    def teacher(call):
+        first.append(task_of(call))
+        return failure(400) if task_of(call) == first[0] else coach(call)
+
+    provider.script = classroom(teacher=teacher)
+    outcome = tune(provider, 100)
+    assert outcome.pairs and outcome.shortened_requests == 1
+
+
+def test_the_coach_sends_the_fields_that_its_server_needs(provider):
+    provider.script = lambda it: classroom()(it) if "tenant" in it.body else failure(400)
+    extra = json.dumps({"tenant": "a", "max_completion_tokens": 99})
+    flags = *provider.flags(), "--prompt", START, "--extra-body", extra
+    sokoban("tune", *flags, "--out", "t", "--max-requests", 60)
+    limits = {(is_coachs(it), it.body.get("max_completion_tokens")) for it in provider.calls}
+    assert limits == {(True, None), (False, 99)}
+
+
+@pytest.mark.parametrize(
+    ("said", "candidate"),
+    [
+        ("````\nPlan.\n````", "Plan."),
+        ("````text\nSend\n```\n{}\n```\nalone.\n````", "Send\n```\n{}\n```\nalone."),
+        ("```\nPl\0an \x1b[1mwell\x1b[0m.\r\nGo.\n```", "Plan well.\nGo."),
+    ],
+)
+def test_a_candidate_is_clean(provider, said, candidate):
+    provider.script = classroom(teacher=lambda _: Reply(said))
+    assert [it.prompt for it in tune(provider, 60).candidates] == [START, candidate]
+
+
+def test_a_killed_tuning_says_that_its_spending_is_stale(provider):
+    provider.script = lambda it: Reply(delay=60) if it.number == 45 else classroom()(it)
+    flags = "--prompt", START, "--out", "t", "--max-requests", 150, "--concurrency", 1
+    process = start("tune", *provider.flags(), *flags)
+    wait_until(lambda: len(provider.calls) > 45)
+    process.kill()
+    process.communicate()
+    summary = read_json(Path("t/summary.json"))
+    assert summary["stale"] and 20 < summary["requests"] <= 45 and "Stale:" in page_text()
+
+
+def test_each_ending_gives_a_command_that_goes_on(provider, open_page):
+    def follow(*more):
+        for command in read_json(Path("t/summary.json"))["nextCommands"]:
+            last = sokoban(*shlex.split(command.replace("1000", "9"))[1:], *more)
+        return last.out
+
+    provider.script = lambda _: failure(401)
+    flags = *provider.flags(), "--prompt", START, "--out", "t", "--max-requests", 60
+    sokoban("tune", *flags, status=1)
+    assert "the provider refused the key" in page_text()
+
+    numbers = count()
+    provider.script = classroom(lambda _: Reply(), lambda _: fenced(f"Try {next(numbers)}."))
+    assert "No candidate came through" in follow()
+    assert "--max-requests 180" in page_text()
+
+    provider.script = classroom(by_luck(1), lambda _: fenced(f"Try {next(numbers)}."))
+    assert "cannot tell" in follow()
+    page = open_page(Path("t/report.html").resolve().as_uri())
+    expect(page.locator(".verdict")).to_contain_text("a larger budget sends nothing more")
+    expect(page.locator(".terms")).to_contain_text("Choosing puzzles")
+    page.locator(".examples a").first.click()
+    expect(page.locator("body")).to_contain_text("Final test")
+    assert "t-best" in follow()
+    assert "sends no more requests" in sokoban("tune", *flags[:-1], 900).err
+
+
+def test_too_little_budget_for_the_final_test_names_enough(provider):
+    provider.script = lambda call: failure(401) if call.number > 70 else classroom()(call)
+    with pytest.raises(AbortError):
+        tune(provider, 250)
+    provider.script = classroom()
+    flags = *provider.flags(), "--prompt", START, "--out", "t", "--max-requests", 84
+    command = sokoban("tune", *flags, status=3).out.splitlines()[-1]
+    assert "the final test needs a budget" in page_text()
+    assert json.loads(sokoban(*shlex.split(command)[1:], "--json").out)["pairs"]
+
+
+def test_an_edited_best_is_not_called_the_winner(provider):
+    provider.script = classroom()
+    assert "best.txt holds it" in tune(provider, 150).sentence
+    Path("t/best.txt").write_text("Mine.")
+    again = tune(provider, 150)
+    assert f"candidates/{again.best}.txt holds it; best.txt has been edited" in again.sentence
+    assert not any("best.txt" in it for it in again.confirm)
