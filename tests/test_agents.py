@@ -280,3 +280,12 @@ def test_a_parsed_reply_plays_as_its_text_does(entries):
         for it in (text, parse_reply(text))
     )
     assert parsed.files == as_text.files
+
+
+def test_a_limit_is_refused_once_an_agent_stops_saying_what_it_uses():
+    replies = iter([AgentReply("{}", dollars=0.01, input_tokens=5), *["{}"] * 9])
+    with pytest.raises(InputError, match="every turn"):
+        exam(lambda _: next(replies), puzzles=9, max_dollars=1, out="e")
+    summary = exam(lambda _: next(replies), puzzles=3, out="e", resume=True).summary
+    assert summary.unreported_requests == 2
+    assert ("Dollars, at least", "$0.01") in [it[:2] for it in summary.lines()]

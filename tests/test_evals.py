@@ -9,6 +9,8 @@ from random import Random
 import pytest
 from playwright.sync_api import expect
 
+from sokoban_ladder import evaluate
+from sokoban_ladder.experiments.leaderboard import leaderboard
 from tests.support.cluster import local_ray
 from tests.support.data import csv_rows, json_lines, read_json
 from tests.support.pages import tick_of
@@ -227,3 +229,14 @@ def test_ray_gives_the_same_files():
         "no cluster answers"
         in sokoban("eval", "--seeds", 0, "--out", "x", "--ray", "127.0.0.1:9", status=2).err
     )
+
+
+def test_a_small_or_broken_folder_knocks_no_other_out_of_a_ranking():
+    for name, seeds in {"a": "0..5", "b": "0..5", "c": "1..5", "small": "0"}.items():
+        evaluate("straight", seeds=seeds, variant="easy", out=name)
+    Path("foreign").mkdir()
+    Path("foreign/eval.json").write_text("{}")
+    Path("gone").symlink_to("nowhere")
+    board = leaderboard([*map(Path, ("small", "a", "b", "c", "foreign", "gone"))])
+    assert [it.folder for it in board.ranking] == ["a", "b", "c"]
+    assert {it.folder for it in board.left_out if not it.ranked} == {"small", "foreign", "gone"}

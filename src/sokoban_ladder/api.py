@@ -70,6 +70,10 @@ def _taking(
     def spread(function: Callable[[Agent, Given], Result]) -> Any:
         @wraps(function)
         def called(agent: Agent, *args: P.args, **kwargs: P.kwargs) -> Result:
+            try:
+                inspect.signature(options).bind(*args, **kwargs)
+            except TypeError as error:
+                raise TypeError(f"{function.__name__}(): {error}") from None
             return function(agent, options(*args, **kwargs))
 
         agent, _ = inspect.signature(function).parameters.values()

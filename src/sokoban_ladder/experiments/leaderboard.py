@@ -98,12 +98,17 @@ def _read(paths: Sequence[Path]) -> tuple[list[Snapshot], list[tuple[str, str]]]
     unread: dict[Path, tuple[str, str]] = {}
     with progress("Folders", len(paths)) as advance:
         for done, path in enumerate(paths, 1):
-            if not path.exists():
+            if not (path.exists() or path.is_symlink()):
                 raise InputError(f"{path}: no such folder")
             if (place := path.resolve()) in read:
                 unread[place] = str(path), "it was given before, and counts once"
             elif (path / SETTINGS).is_file():
-                read[place] = Snapshot(Folder(path))
+                try:
+                    (folder := Folder(path)).settings  # noqa: B018
+                except InputError as error:
+                    unread[place] = str(path), str(error)
+                else:
+                    read[place] = Snapshot(folder)
             else:
                 unread[place] = str(path), f"it is not a folder of tasks, with an {SETTINGS}"
             advance(done)
@@ -112,11 +117,13 @@ def _read(paths: Sequence[Path]) -> tuple[list[Snapshot], list[tuple[str, str]]]
 
 def _comparable(given: list[Snapshot]) -> tuple[list[Snapshot], list[tuple[str, str]]]:
     """The most folders that have one task in common, and why each other is not ranked."""
-    tasks = Counter((it.settings.pairing, key) for it in given for key in it.measured.keys)
-    pairing, key = max(tasks, key=tasks.__getitem__, default=((), ""))
-    fitting = [it for it in given if it.settings.pairing == pairing and key in it.measured.keys]
+    pairing, fitting = _most_with_one_task(given)
     sizes = sorted(len(it.measured.keys) for it in fitting)
     least = sizes[-2] * LEAST_SHARE if len(sizes) > 2 else 0
+    large = [
+        it for it in given if it.settings.pairing == pairing and len(it.measured.keys) >= least
+    ]
+    _, fitting = _most_with_one_task(large)  # so that a small folder does not choose the task
     folders, unranked = [], []
     for folder in given:
         size, unit = len(folder.measured.keys), folder.kind.unit
@@ -125,16 +132,24 @@ def _comparable(given: list[Snapshot]) -> tuple[list[Snapshot], list[tuple[str, 
         elif folder.settings.pairing != pairing:
             ours, theirs = (it.kind.describe(it.settings) for it in (folder, fitting[0]))
             why = f"its {ours} does not pair with the others' {theirs}"
-        elif folder not in fitting:
-            why = f"it has no {unit} that all the ranked folders share"
         elif size < least:
             few = counted(size, unit)
             why = f"it has only {few}, too few to rank on; extend it, or compare it with one folder"
+        elif folder not in fitting:
+            why = f"it has no {unit} that all the ranked folders share"
         else:
             folders.append(folder)
             continue
         unranked.append((str(folder.path), why))
     return folders, unranked
+
+
+def _most_with_one_task(folders: list[Snapshot]) -> tuple[tuple[object, ...], list[Snapshot]]:
+    tasks = Counter((it.settings.pairing, key) for it in folders for key in it.measured.keys)
+    pairing, key = max(tasks, key=tasks.__getitem__, default=((), ""))
+    return pairing, [
+        it for it in folders if it.settings.pairing == pairing and key in it.measured.keys
+    ]
 
 
 def compare(before: Snapshot, after: Snapshot, alpha: float = ALPHA) -> Comparison:
@@ -149,9 +164,9 @@ def compare(before: Snapshot, after: Snapshot, alpha: float = ALPHA) -> Comparis
         sentence = f"{after.path} against {before.path}: cannot tell by {kind.figure_words}."
     if needed:
         least, most = needed
-        size = f"{least:,} {kind.unit}s each or many more, since they may be equal"
+        size = f"{least:,}{f' to {most:,}' if most else ''} {kind.unit}s each in all"
         sentence += (
-            f" That would take {f'{least:,} to {most:,} {kind.unit}s each' if most else size}."
+            f" That would take {size}{'' if most else ' or many more, since they may be equal'}."
         )
     comparison = Comparison(
         baseline=str(before.path),

@@ -37,7 +37,8 @@ class Snapshot:
     def summary(self) -> Summary:
         settings, asked, found = self.settings, self.folder.asked, self.measured
         usage = found.usage
-        is_counted = usage.tokens or not usage.requests  # an agent need not say what it uses
+        has_raised = settings.player_kind == "agent" and found.errors and not usage.requests
+        is_counted = usage.tokens or not (usage.requests or has_raised)  # an agent need not say
         misses = {miss: found.share(metric) for miss, metric in MISSES.items()}
         shared = SharedFigures(
             policy=settings.policy,
@@ -56,12 +57,13 @@ class Snapshot:
             requests=usage.requests,
             wasted_requests=usage.wasted,
             uncounted_requests=usage.uncounted,
+            unreported_requests=usage.unreported,
             total_tokens=usage.tokens if is_counted else None,
             input_tokens=usage.input_tokens if is_counted else None,
             output_tokens=usage.output_tokens if is_counted else None,
             thinking_tokens=usage.thinking_tokens,
             price=asked.price or asked.listed_price,
-            dollars=usage.dollars(asked.price),
+            dollars=None if has_raised else usage.dollars(asked.price),
             latency_ms=mean_of(linearized(*found[LATENCY])),
             diagnosis=found.diagnosis.findings,
             unexplained=found.diagnosis.unexplained,
@@ -87,7 +89,7 @@ class Snapshot:
             )
         if summary.unfinished:
             told.append(
-                f"{counted(summary.unfinished, f'unfinished {unit}')} left out. Short ones finish"
+                f"{counted(summary.unfinished, f'unfinished {unit}')} left out. Quick ones finish"
                 f" first, so the figures may be biased. To go on, run {self.kind.way_on(summary)}."
             )
         if summary.errors:

@@ -182,11 +182,11 @@ class Budget:
         for account in self._accounts:
             usage = account.usage
             is_silent = usage.replies and not usage.tokens and account.dollars is None
-            if is_silent and min(self.limit.tokens, self.limit.dollars) < inf:
+            if (is_silent or usage.unreported) and min(self.limit.tokens, self.limit.dollars) < inf:
                 name = "max_dollars" if self.limit.dollars < inf else "max_total_tokens"
                 raise InputError(
                     f"`{name}=` cannot hold: this agent does not say what it uses."
-                    " Have it return an AgentReply, or drop the limit"
+                    " Have it return an AgentReply every turn, or drop the limit"
                 )
             if self.limit.dollars < inf and usage.replies and account.dollars is None:
                 raise InputError(

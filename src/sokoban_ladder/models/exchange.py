@@ -85,6 +85,7 @@ class Answer(Record):
     reported_dollars: float | None = None
     listed_dollars: float | None = None
     estimated: bool = False  # the provider did not count all of its tokens
+    unreported: bool = Field(False, exclude_if=lambda it: not it)  # an agent did not say its use
     # A setting of the server's, and none of the user's, may explain the miss.
     server_suspected: bool = Field(False, alias="cramped")
     latency_ms: int = 0

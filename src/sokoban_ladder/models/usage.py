@@ -14,6 +14,7 @@ class Usage(Record):
     requests: int = 0
     wasted: int = 0  # of those, the ones that gave no reply to play
     uncounted: int = 0  # and the ones whose tokens are estimated
+    unreported: int = 0  # and the ones for which an agent did not say what it used
     input_tokens: int = 0
     output_tokens: int = 0
     thinking_tokens: int | None = None
@@ -33,6 +34,7 @@ class Usage(Record):
             requests=1,
             wasted=int(wasted),
             uncounted=int(answer.estimated),
+            unreported=int(answer.unreported),
             input_tokens=taken,
             output_tokens=given,
             thinking_tokens=answer.thinking_tokens,

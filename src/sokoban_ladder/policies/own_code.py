@@ -84,7 +84,7 @@ class AgentReply:
 
 
 def _answer_of(reply: object, seconds: float) -> Answer:
-    used: dict[str, Any] = {}
+    used: dict[str, Any] = {"unreported": True}
     if isinstance(reply, AgentReply):
         used = {it: getattr(reply, it) for it in _COUNTS}
         is_free = reply.dollars is None and not (reply.input_tokens or reply.output_tokens)

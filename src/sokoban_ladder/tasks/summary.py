@@ -36,6 +36,7 @@ class SharedFigures(Record):
     requests: int
     wasted_requests: int
     uncounted_requests: int
+    unreported_requests: int
     total_tokens: int | None
     input_tokens: int | None
     output_tokens: int | None
@@ -89,10 +90,12 @@ class Summary(SharedFigures):
         notes = [counted(self.requests, "request")]
         notes += [f"{wasted:,} gave no reply to play"] * bool(wasted)
         notes += [f"estimated for {guessed:,}, which the provider did not count"] * bool(guessed)
+        silent = self.unreported_requests * bool(self.total_tokens)
+        notes += [f"the agent did not say what {silent:,} used"] * bool(silent)
         yield Line("Tokens paid for, in all", tokens, beside="; ".join(notes))
         if self.thinking_tokens is not None:
             yield Line("Of those, thinking", f"{self.thinking_tokens:,}")
-        name = "Dollars, estimated" if guessed else "Dollars, in all"
+        name = f"Dollars, {'at least' if silent else 'estimated' if guessed else 'in all'}"
         yield Line(name, dollars_text(self.dollars), beside=self._pricing * bool(self.total_tokens))
 
     @property

@@ -48,7 +48,9 @@ def on_fallback(turns: int, league: bool, fallback: str | None) -> str:
     """What a result owes to its turns with no usable reply, or would owe them in the league."""
     those = f"{counted(turns, 'turn')} with no usable reply"
     if turns and fallback:
-        return f"{fallback} played {those}. The score includes those moves; no verdict does."
+        return (
+            f"{fallback} played {those}. The score includes those moves, but they are not judged."
+        )
     if turns and league:
         way = "in whole episodes, --fallback pusher does that"
         return f"The league would have let pusher play {those}, where we waited; {way}."
