@@ -46,6 +46,7 @@ def test_from_the_report_to_a_puzzle_and_back(folder, open_page, screen):
     assert nothing_is_cut_off(page)
     page.get_by_role("link", name="The report").click()
     expect(page.locator("#puzzle-5")).to_be_in_viewport()
+    assert [int(it) for it in rows.locator("[data-label=points]").all_text_contents()] == points
 
     page.locator(".examples a").first.click()
     expect(page.locator(".side")).to_have_count(2)

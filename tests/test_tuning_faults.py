@@ -41,6 +41,7 @@ def test_a_puzzle_that_is_always_rejected_is_replaced_for_every_prompt(provider,
     assert repeated(paid) == 0
     compared = json.loads(sokoban("compare", "t/final/start", "t/final/best", "--json").out)
     assert compared["comparisons"][0]["pairs"] == outcome.pairs >= 21
+    assert compared["comparisons"][0]["errors"] == 0
 
 
 def test_a_coach_with_a_small_context_is_shown_less(provider):
@@ -66,6 +67,15 @@ def test_a_rejected_request_to_the_coach_is_replaced(provider):
     provider.script = classroom(teacher=teacher)
     outcome = tune(provider, 100)
     assert outcome.pairs and outcome.shortened_requests == 1
+
+
+def test_a_coachs_failure_names_the_coachs_flags(provider):
+    provider.script = classroom(teacher=lambda _: failure(401))
+    with pytest.raises(AbortError, match="`coach_api_key_env=`"):
+        tune(provider, 60)
+    provider.script = classroom(teacher=lambda _: failure(400))
+    with pytest.raises(AbortError, match="its context, or give another `coach=`"):
+        tune(provider, 60)
 
 
 def test_the_coach_sends_the_fields_that_its_server_needs(provider):

@@ -70,7 +70,7 @@ WORDINGS = {
         "Pushing back and forth",
         "pushes",
         "only put the crates back where they had been",
-        'have it keep its plan in "notes", and follow it',
+        'have it settle on one plan, and between turns keep it in "notes"',
     ),
     Mistake.WANDERING: Wording(
         "Wandering",

@@ -56,7 +56,9 @@ def charges_of_turn(grade: Grade, most: int) -> list[Charge]:
         # The turn as far as the first, and then their moves played well.
         gained = min(gain(first.before, moves), most - grade.points - freed)
         if gained > 0 and not _is_on_a_shortest_way(grade, slow[-1][0]):
-            slip = Slip(Mistake.SLOW_PUSH, first.number, first.after, "a push came no nearer")
+            x, y = grade.room.xy(first.after.cog)
+            note = f"pushing the crate at ({x},{y}) {first.move} came no nearer"
+            slip = Slip(Mistake.SLOW_PUSH, first.number, first.after, note)
             charges.append(Charge(slip, gained))
     return charges
 

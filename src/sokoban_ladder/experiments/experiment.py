@@ -129,7 +129,8 @@ class Experiment:
     ) -> bool:
         """The next tasks may follow from the results of these, so they are asked for again."""
         options, selection = self.options, self.selection
-        folder.ask_for(known := selection.tasks(folder.played))
+        folder.ask_for(it.key for it in selection.tasks(folder.played))
+        known = selection.tasks(folder.played)
         if not (left := folder.missing(known)):
             return True
         publish(Snapshot(folder, stale=True))

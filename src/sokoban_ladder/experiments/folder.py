@@ -1,7 +1,8 @@
 """A folder of tasks on disk. A task counts once its `record.json`, written last, is there."""
 
 import re
-from collections.abc import Iterator, Sequence
+import shutil
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -137,8 +138,17 @@ class Folder:
         left = [(task, record) for task, record in records if not isinstance(record, TaskRecord)]
         return [task for task, record in sorted(left, key=lambda pair: pair[1] is not None)]
 
-    def ask_for(self, tasks: Sequence[Task]) -> None:
-        keys = list(dict.fromkeys([*self.asked.tasks, *(task.key for task in tasks)]))
+    def ask_for(self, keys: Iterable[str]) -> None:
+        self._write_asked(list(dict.fromkeys([*self.asked.tasks, *keys])))
+
+    def forget(self, keys: Sequence[str]) -> None:
+        """Drop some tasks that are no longer wanted, unless they hold what was paid for."""
+        unpaid = [key for key in keys if not self.transcript(key).usage.requests]
+        self._write_asked([key for key in self.asked.tasks if key not in unpaid])
+        for key in unpaid:
+            shutil.rmtree(self.place(key))
+
+    def _write_asked(self, keys: list[str]) -> None:
         self.asked = self.asked.model_copy(update={"tasks": keys, "version": FOLDER_VERSION})
         write_whole(self.path / ASKED, self.asked.model_dump_json() + "\n", replace=True)
 

@@ -90,7 +90,7 @@ class Coach:
             except BudgetClosedError:
                 raise OutOfBudgetError from None
             except (FaultError, AbortError) as error:
-                raise AbortError(f"the coach, {self.spec.model}: {error}") from None
+                raise AbortError(f"the coach, {self.spec.model}: {_for_coach(error)}") from None
         write_whole(place / PROPOSAL, proposal.model_dump_json())
         if proposal.problem:
             log.warning("The coach's answer could not be used: %s.", proposal.problem)
@@ -119,6 +119,12 @@ class Coach:
             complaint = f"That cannot be used: {proposal.problem}. Write the strategy again."
             messages = (messages[0], Message.assistant(said), Message.user(complaint))
         return proposal.model_copy(update={"shortened": turn > 1})
+
+
+def _for_coach(error: Exception) -> str:
+    """A provider's error, with the coach's own arguments in its advice."""
+    told = str(error).replace("`model=` and `max_tokens=`", "its context, or give another `coach=`")
+    return re.sub("`(?=(?:api_key_env|base_url)=)", "`coach_", told).replace("`model=`", "`coach=`")
 
 
 def _ever_shorter(feedback: Sequence[Mapping[str, str]]) -> Iterator[Sequence[Mapping[str, str]]]:

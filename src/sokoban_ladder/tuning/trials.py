@@ -63,7 +63,7 @@ class Trial:
         with claimed(self.path, self.settings, lambda _: tasks, resume=True) as folder:
             prices = {"price": self.account.price, "listed_price": self.entrant.price()}
             folder.asked = folder.asked.model_copy(update=prices)
-            folder.ask_for(tasks)
+            folder.ask_for(task.key for task in tasks)
             left = folder.missing(tasks)
             for _ in range(_ROUNDS):
                 if not left:

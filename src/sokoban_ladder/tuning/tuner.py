@@ -168,6 +168,7 @@ class Tuner:
                 tried.append(spare)
             else:
                 self._update(rejected=(*self.state.rejected, *(it.key for it in tried)))
+                Folder(trial.path).forget([it.key for it in tried])
                 return
 
     def feedback(self, prompt: str, record: PuzzleRecord) -> Mapping[str, str]:
@@ -227,7 +228,7 @@ class Tuner:
             asked = {
                 number_in(key) for it in trials.values() for key in Folder(it.path).asked.tasks
             }
-            begun = len(asked.intersection(ahead))
+            begun = len({(it or 0) % _NEXT_SPARE for it in asked}.intersection(ahead))
             pair = Cost().plus(self._each[self.player.prompt]).plus(self._each[finalist.prompt])
             # Half of what is affordable at a time, so that dearer answers leave no half pairs.
             affordable = min(self.account.budget.left.pays_for(pair), 2 * _PAIRS_AT_ONCE)

@@ -3,7 +3,7 @@
 import logging
 from collections.abc import Callable
 from functools import cached_property
-from math import inf
+from math import ceil, inf
 from pathlib import Path
 from typing import NamedTuple
 
@@ -103,7 +103,7 @@ class Tuning:
         if price == (0, 0) and options.max_requests is None:
             raise InputError("at that price `max_dollars=` is never reached; give `max_requests=`")
         if limit.pays_for(each) < LEAST_PUZZLES and not state.sizes:
-            dollars = f", or about {dollars_text(each.dollars * LEAST_PUZZLES)}"
+            dollars = f", or about {dollars_text(ceil(each.dollars * LEAST_PUZZLES * 100) / 100)}"
             raise InputError(
                 "the budget is too small for a step and the final test: that takes at least"
                 f" {LEAST_PUZZLES} requests{dollars * bool(each.dollars)},"

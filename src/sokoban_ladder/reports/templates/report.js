@@ -1,7 +1,10 @@
 const byText = new Intl.Collator("en", { numeric: true }).compare;
+// The list's order and filter last while the tab does, so that a visit to a puzzle loses neither.
+const view = JSON.parse(sessionStorage.getItem(location.pathname)) ?? {};
+const remember = (changes) => sessionStorage.setItem(location.pathname, JSON.stringify(Object.assign(view, changes)));
 
-function sortBy(table, heading) {
-  const descending = heading.getAttribute("aria-sort") === "ascending";
+function sortBy(table, heading, descending = heading.getAttribute("aria-sort") === "ascending") {
+  remember({ column: heading.cellIndex, descending });
   table.querySelector("[aria-sort]")?.removeAttribute("aria-sort");
   heading.setAttribute("aria-sort", descending ? "descending" : "ascending");
   const rows = [...table.tBodies[0].rows].sort((first, second) => {
@@ -13,6 +16,7 @@ function sortBy(table, heading) {
 }
 
 for (const table of document.querySelectorAll(".sortable")) {
+  if ("column" in view) sortBy(table, table.tHead.rows[0].cells[view.column], view.descending);
   table.addEventListener("click", ({ target }) => {
     if (target.closest("th")?.querySelector("button")) sortBy(table, target.closest("th"));
     else if (!target.closest("a")) target.closest("tr")?.querySelector("a")?.click();
@@ -21,10 +25,12 @@ for (const table of document.querySelectorAll(".sortable")) {
 
 for (const choice of document.querySelectorAll(".filter select")) {
   const filter = () => {
+    remember({ filter: choice.value });
     for (const row of choice.closest("section").querySelectorAll("tbody tr")) {
       row.hidden = Boolean(choice.value) && !row.dataset.kinds.split("|").includes(choice.value);
     }
   };
   choice.addEventListener("change", filter);
-  addEventListener("pageshow", filter); // on the way back, the browser restores the choice
+  if ([...choice.options].some((it) => it.value === view.filter)) choice.value = view.filter;
+  filter();
 }
