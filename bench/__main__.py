@@ -19,6 +19,7 @@ PARTS = (
     "server",
     "evals",
     "exam",
+    "horizon",
     "tuning",
     "envs",
 )

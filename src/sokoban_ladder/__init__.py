@@ -5,13 +5,18 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from sokoban_ladder.analysis.grading import Grade as Grade, grade as grade
-    from sokoban_ladder.analysis.reward import puzzle_reward as puzzle_reward
+    from sokoban_ladder.analysis.reward import (
+        puzzle_reward as puzzle_reward,
+        solution_reward as solution_reward,
+    )
     from sokoban_ladder.analysis.solving import pushes_left as pushes_left, solve as solve
     from sokoban_ladder.api import (
         evaluate as evaluate,
         evaluate_async as evaluate_async,
         exam as exam,
         exam_async as exam_async,
+        horizon as horizon,
+        horizon_async as horizon_async,
         run as run,
         run_async as run_async,
     )
@@ -30,9 +35,18 @@ __version__ = "0.2.0"
 
 _EXPORTS = {
     "analysis.grading": ("Grade", "grade"),
-    "analysis.reward": ("puzzle_reward",),
+    "analysis.reward": ("puzzle_reward", "solution_reward"),
     "analysis.solving": ("pushes_left", "solve"),
-    "api": ("evaluate", "evaluate_async", "exam", "exam_async", "run", "run_async"),
+    "api": (
+        "evaluate",
+        "evaluate_async",
+        "exam",
+        "exam_async",
+        "horizon",
+        "horizon_async",
+        "run",
+        "run_async",
+    ),
     "game.observation": ("Observation",),
     "game.reading": ("ReplyError",),
     "game.reply": ("parse_reply",),

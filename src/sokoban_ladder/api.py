@@ -10,7 +10,7 @@ from typing import Any, Concatenate, Generic, ParamSpec, TypeVar, cast
 from sokoban_ladder.common.blocking import wait_for
 from sokoban_ladder.experiments.experiment import Experiment
 from sokoban_ladder.experiments.reading import Snapshot
-from sokoban_ladder.options import EvalOptions, ExamOptions, RunOptions
+from sokoban_ladder.options import EvalOptions, ExamOptions, HorizonOptions, RunOptions
 from sokoban_ladder.policies.agents import Agent
 from sokoban_ladder.reports.pages import write_reports
 from sokoban_ladder.runs.files import Run
@@ -18,6 +18,8 @@ from sokoban_ladder.runs.playing import play_run
 from sokoban_ladder.tasks.episodes import EPISODES
 from sokoban_ladder.tasks.episodes.figures import EpisodesSummary
 from sokoban_ladder.tasks.exam import EXAM, ExamSummary
+from sokoban_ladder.tasks.horizon import HORIZON
+from sokoban_ladder.tasks.horizon.figures import HorizonSummary
 from sokoban_ladder.tasks.kind import Chosen, Kind, Summed
 from sokoban_ladder.tasks.measurements import VALUE
 
@@ -131,3 +133,19 @@ def exam(agent: Agent, options: ExamOptions) -> Evaluation[ExamSummary]:
 async def exam_async(agent: Agent, options: ExamOptions) -> Evaluation[ExamSummary]:
     """`exam`, for async code."""
     return await run_experiment(EXAM, agent, options)
+
+
+@_taking(HorizonOptions)
+def horizon(agent: Agent, options: HorizonOptions) -> Evaluation[HorizonSummary]:
+    """Measure how many pushes ahead an agent can plan. With `out` it keeps and extends its work.
+
+    >>> horizon(lambda observation: "{}", puzzles=16).summary.horizon.pushes is None
+    True
+    """
+    return wait_for(run_experiment(HORIZON, agent, options))
+
+
+@_taking(HorizonOptions)
+async def horizon_async(agent: Agent, options: HorizonOptions) -> Evaluation[HorizonSummary]:
+    """`horizon`, for async code."""
+    return await run_experiment(HORIZON, agent, options)

@@ -144,8 +144,10 @@ def start_episode(config: Config, player: Player, levels: Sequence[Level] = ()) 
 
 
 def puzzle_episode(
-    seed: int, puzzle: Level, player: Player, hide: tuple[Hint, ...] = ()
+    seed: int, puzzle: Level, player: Player, hide: tuple[Hint, ...] = (), **settings: Any
 ) -> Episode:
     """An episode that ends after its first turn, and looks like any other until then."""
-    config = ladder_config(seed, [puzzle.tier], levels_from="file", hide=hide, max_turns=1)
+    config = ladder_config(
+        seed, [puzzle.tier], levels_from="file", hide=hide, max_turns=1, **settings
+    )
     return start_episode(config, player, [puzzle])

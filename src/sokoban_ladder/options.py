@@ -132,6 +132,13 @@ class ExamOptions(ExperimentOptions, HintOptions, DifficultyOptions):
 
 
 @dataclass(frozen=True, kw_only=True)
+class HorizonOptions(ExperimentOptions, HintOptions):
+    out: Annotated[AnyPath | None, Flag("DIR", "Its folder, new or to go on in.")] = None
+    puzzles: Annotated[int, Flag("N", "How many; one request each.")] = 64
+    seed: Annotated[int, Flag("N", "Chooses the puzzles.")] = 0
+
+
+@dataclass(frozen=True, kw_only=True)
 class TuningOptions(SpendingOptions, HintOptions):
     max_requests: Annotated[int | None, Flag("N", "The budget in requests, the coach's too.")] = (
         None
@@ -150,7 +157,10 @@ class DatasetOptions(HintOptions, DifficultyOptions):
     out: Annotated[Path, Flag("FILE", "A new JSON Lines file.", True)]
     seeds: Annotated[str | None, Flag("LIST", "Every turn of these ladders: 7, 0..99, 1,5.")] = None
     puzzles: Annotated[int | None, Flag("N", "Single turns, to train on a reward.")] = None
-    seed: Annotated[int | None, Flag("N", "Which set of --puzzles; by default 0.")] = None
+    solutions: Annotated[
+        int | None, Flag("N", "Puzzles with a whole solution each, for a band of --pushes.")
+    ] = None
+    seed: Annotated[int | None, Flag("N", "Which set of puzzles; by default 0.")] = None
     explore: Annotated[float, Flag("P", "The chance that a turn plays a slow push, 0 to 1.")] = 0
     exclude_seeds: Annotated[
         str | None, Flag("LIST", "Keep out these seeds' levels and their mirror images.")

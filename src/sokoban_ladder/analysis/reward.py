@@ -6,6 +6,7 @@ from typing import Any, TypeAlias
 from sokoban_ladder.analysis.grading import grade
 from sokoban_ladder.common.errors import InputError
 from sokoban_ladder.common.prose import ends_in_thinking
+from sokoban_ladder.game.solution import solves
 from sokoban_ladder.levels.board import Board, as_board
 
 Completion: TypeAlias = str | Sequence[Mapping[str, Any]]
@@ -31,6 +32,27 @@ def puzzle_reward(
     return _rewards(completions, board, prompts, lambda *given: grade(*given).points)
 
 
+def solution_reward(
+    completions: Sequence[Completion],
+    board: Sequence[GivenBoard | None],
+    prompts: Sequence[Completion] | None = None,
+    **_: Any,
+) -> list[float | None]:
+    r"""1 for each completion that solves its board, and otherwise 0. See `puzzle_reward`.
+
+    >>> board = "######\n#@$ .#\n######"
+    >>> solution_reward(["<answer>right, right</answer>", "<answer>R</answer>"], [board, board])
+    [1.0, 0.0]
+    """
+    return _rewards(completions, board, prompts, _solves)
+
+
+def _solves(board: Board, reply: str) -> bool:
+    if board.is_solved:
+        raise InputError("the board is solved already")
+    return solves(board.room, board.position, reply)
+
+
 def _rewards(
     completions: Sequence[Completion],
     board: Sequence[GivenBoard | None],
@@ -53,7 +75,7 @@ def _rewards(
             continue
         try:
             opening = "<think>" if prompts is not None and _opens_thinking(prompts[number]) else ""
-            rewards.append(float(reward(as_board(given), opening + _reply_in(completion))))
+            rewards.append(float(reward(as_board(given), opening + reply_in(completion))))
         except (InputError, TypeError) as error:
             raise InputError(f"completion {number}: {error}") from error
     return rewards
@@ -63,10 +85,11 @@ def _opens_thinking(prompt: Completion | None) -> bool:
     """In a chat, only a last message that the assistant has begun can."""
     if not prompt or not (isinstance(prompt, str) or prompt[-1].get("role") == "assistant"):
         return False
-    return ends_in_thinking(_reply_in(prompt))
+    return ends_in_thinking(reply_in(prompt))
 
 
-def _reply_in(completion: Any) -> str:
+def reply_in(completion: Any) -> str:
+    """The text of a completion, which may be chat messages."""
     if isinstance(completion, str):
         return completion
     if not isinstance(completion, Sequence) or not all(

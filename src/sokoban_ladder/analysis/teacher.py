@@ -8,7 +8,15 @@ from random import Random
 from sokoban_ladder.analysis.verdicts import Verdict, judge
 from sokoban_ladder.game.config import TURN_MOVES
 from sokoban_ladder.game.macros import push_entries
-from sokoban_ladder.game.plan import MAX_ACTIONS, MovesAction, Plan, PushAction
+from sokoban_ladder.game.plan import (
+    MAX_ACTIONS,
+    MAX_TIMES,
+    SOLUTION_ENTRIES,
+    LongPlan,
+    MovesAction,
+    Plan,
+    PushAction,
+)
 from sokoban_ladder.game.turn import play_turn
 from sokoban_ladder.rules.board import Position, Room
 from sokoban_ladder.rules.moves import Push, after_push, moves_of_push, pushes_of
@@ -29,6 +37,13 @@ def optimal_plan(table: Tablebase, position: Position, turns_left: int) -> Plan 
         if plans and table.pushes_left(reached) == 0:
             return plans[0]
     return None
+
+
+def whole_solution(table: Tablebase, position: Position) -> Plan:
+    """A solution in the fewest pushes."""
+    pushes = pushes_of(table.room, position.cog, table.winning_line(position) or "")
+    entries = _merged([entry for entry, _ in push_entries(table.room, position, pushes)])
+    return LongPlan(actions=entries[:SOLUTION_ENTRIES])
 
 
 def top_plan(table: Tablebase, position: Position) -> Plan:
@@ -102,8 +117,11 @@ def _one_turn(table: Tablebase, position: Position, fill: bool) -> Plan:
 
 
 def _merged(entries: Sequence[PushAction]) -> tuple[PushAction, ...]:
+    runs = ((entry, len(list(run))) for entry, run in groupby(entries))
     return tuple(
-        entry.model_copy(update={"times": len(list(run))}) for entry, run in groupby(entries)
+        entry.model_copy(update={"times": min(left, MAX_TIMES)})
+        for entry, pushes in runs
+        for left in range(pushes, 0, -MAX_TIMES)
     )
 
 

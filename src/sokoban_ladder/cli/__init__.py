@@ -42,6 +42,7 @@ _COMMANDS: dict[str, Callable[..., None]] = {
     "verify": verify.verify,
     "eval": experiments.evaluate,
     "exam": experiments.exam,
+    "horizon": experiments.horizon,
     "compare": compare.compare,
     "tune": tune.tune,
     "prompt": prompt.prompt,
@@ -51,7 +52,7 @@ _COMMANDS: dict[str, Callable[..., None]] = {
     "dataset": dataset.dataset,
     "serve": serve.serve,
 }
-_WORKERS = "run", "eval", "exam", "tune", "play", "serve", "dataset", "compare"
+_WORKERS = "run", "eval", "exam", "horizon", "tune", "play", "serve", "dataset", "compare"
 for name, command in _COMMANDS.items():
     app.command(name)(with_flags(command))
 

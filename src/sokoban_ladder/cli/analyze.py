@@ -18,10 +18,13 @@ def analyze(
     """Rank a player's mistakes by what they cost, and explain each loss."""
     from sokoban_ladder.cli.commentary import print_summary
     from sokoban_ladder.cli.findings import print_findings
+    from sokoban_ladder.cli.results import print_results
     from sokoban_ladder.cli.terminal import Terminal, print_json
     from sokoban_ladder.common.text import counted
-    from sokoban_ladder.experiments.reading import diagnose_paths, puzzle_at
+    from sokoban_ladder.experiments.reading import diagnose_paths, puzzle_at, undiagnosed_at
 
+    if len(paths) == 1 and (results := undiagnosed_at(paths[0])):
+        return print_results(results, json)
     diagnosis, episodes, only = diagnose_paths(paths)
     findings, terminal = diagnosis.findings, Terminal()
     if json:
@@ -35,6 +38,7 @@ def analyze(
         print_summary(terminal, only)
     elif len(paths) == 1 and (puzzle := puzzle_at(paths[0])):
         terminal.say(puzzle.in_words())
+        episodes = len(findings)
     else:
         terminal.say(
             counted(episodes, "scored episode or puzzle", "scored episodes or puzzles"), "bold"

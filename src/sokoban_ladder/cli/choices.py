@@ -1,8 +1,8 @@
 """Turn the player's options into an agent, or say how they conflict."""
 
 import json
-from dataclasses import fields
 
+from sokoban_ladder.cli import flags
 from sokoban_ladder.cli.flags import ModelFlags, PlayerFlags
 from sokoban_ladder.common.errors import InputError
 from sokoban_ladder.models.config import DEFAULT_MODEL
@@ -32,7 +32,7 @@ def choose_model(given: ModelFlags) -> ModelSpec:
 
 
 def choose_agent(given: PlayerFlags) -> Agent:
-    named = [it.name for it in fields(ModelFlags) if getattr(given, it.name) is not it.default]
+    named = flags.given(ModelFlags.taken_from(given))
     wants_model = {"model", "prompt", "prompt_file", "system_file", "league"}.intersection(named)
     if (given.policy is not None) + (given.agent is not None) + bool(wants_model) > 1:
         raise InputError(

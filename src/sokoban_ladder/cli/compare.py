@@ -8,7 +8,7 @@ from sokoban_ladder.cli import flags
 
 def compare(
     folders: Annotated[
-        list[Path], typer.Argument(metavar="DIR DIR...", help="Evaluations, or exams.")
+        list[Path], typer.Argument(metavar="DIR DIR...", help="Folders of one kind.")
     ],
     out: Annotated[
         Path | None,
@@ -18,9 +18,8 @@ def compare(
     ] = None,
     json: flags.Json = False,
 ) -> None:
-    """Rank evaluations or exams, with a verdict on every pair."""
+    """Rank evaluations, exams or horizons, with a verdict on every pair."""
     from sokoban_ladder.cli.terminal import Terminal, print_json
-    from sokoban_ladder.common.text import counted
     from sokoban_ladder.experiments.leaderboard import leaderboard
     from sokoban_ladder.reports.leaderboard_page import page_path, write_leaderboard
     from sokoban_ladder.runs.folder import given_or_new
@@ -33,10 +32,7 @@ def compare(
         return print_json(board.as_dict() | {"report": str(page)})
 
     terminal, kind = Terminal(), board.kind
-    terminal.say(
-        f"By {kind.figure_words}, on the {counted(len(board.shared), kind.unit)} that all share",
-        "bold",
-    )
+    terminal.say(board.basis, "bold")
     terminal.table(
         [">Rank", "Folder", "Player", ">Mean", ">95% interval"],
         [
@@ -47,7 +43,9 @@ def compare(
     for found in board.comparisons:
         difference = Line.of("", found.difference, f"+{kind.style}")
         terminal.say(found.sentence, "bold")
-        terminal.say(f"  {difference.mean} ({difference.interval}); {found.basis}")
+        interval = f" ({difference.interval})" * bool(difference.interval)
+        size = f"{difference.mean}{interval}; " * (found.difference.place is not None)
+        terminal.say(f"  {size}{found.basis}")
     if len(board.comparisons) > 1:
         terminal.say(f"The {len(board.comparisons)} verdicts are corrected for their number.")
     for it in board.left_out:

@@ -1,7 +1,12 @@
 """The commands that play a folder of tasks."""
 
+from pathlib import Path
+from typing import Annotated
+
 from sokoban_ladder.cli import flags
-from sokoban_ladder.options import EvalOptions, ExamOptions
+from sokoban_ladder.common.errors import InputError
+from sokoban_ladder.common.text import counted, printable
+from sokoban_ladder.options import EvalOptions, ExamOptions, Flag, HorizonOptions
 
 
 def evaluate(
@@ -34,3 +39,64 @@ def exam(
     from sokoban_ladder.tasks.exam import EXAM
 
     play_folder(EXAM, options, player, dry_run, json)
+
+
+def horizon(
+    options: HorizonOptions,
+    player: flags.PlayerFlags,
+    export: Annotated[
+        Path | None, Flag("FILE", "Only write a fixed set of puzzles, to be answered elsewhere.")
+    ] = None,
+    from_: Annotated[
+        Path | None, Flag("FILE", "Only grade these lines of board and reply.")
+    ] = None,
+    dry_run: flags.DryRun = False,
+    json: flags.Json = False,
+) -> None:
+    """Measure how many pushes ahead a player can plan.
+
+    The same command again plays what is missing, and reuses every answer already paid for.
+    """
+    from sokoban_ladder.cli.results import play_folder
+    from sokoban_ladder.tasks.horizon import HORIZON
+
+    given = {*flags.given(options), *flags.given(player), *["dry_run"] * dry_run}
+    if export:
+        allowed = {"puzzles", "seed", "hide", "prompt", "prompt_file"}
+        _refuse_others("export", (given | {"from"} if from_ else given) - allowed)
+        return _export(export, options, player)
+    if options.out is None:
+        raise InputError("give `out=` a folder for the results")
+    if from_:
+        _refuse_others("from", given - {"out", "label", "seed"})
+        return _grade(from_, options, json)
+    return play_folder(HORIZON, options, player, dry_run, json)
+
+
+def _refuse_others(name: str, others: set[str]) -> None:
+    if others:
+        raise InputError(f"`{name}=` asks no player, and does not go with `{min(others)}=`")
+
+
+def _export(path: Path, options: HorizonOptions, player: flags.PlayerFlags) -> None:
+    from sokoban_ladder.dataset.solutions import export_puzzles
+    from sokoban_ladder.policies.model.prompt import read_strategy
+    from sokoban_ladder.tasks.horizon.puzzles import HORIZON_SET
+
+    export_puzzles(path, options, read_strategy(player.prompt, player.prompt_file))
+    puzzles = f"{counted(options.puzzles, 'puzzle')} of {HORIZON_SET}, seed {options.seed}"
+    print(printable(f"Wrote {puzzles}, to {path}."))
+
+
+def _grade(path: Path, options: HorizonOptions, json: bool) -> None:
+    from sokoban_ladder.cli.compare import compare
+    from sokoban_ladder.cli.results import print_results
+    from sokoban_ladder.experiments.folder import Folder
+    from sokoban_ladder.experiments.reading import Snapshot
+    from sokoban_ladder.outside_answers import grade_answers
+
+    out = Path(options.out or "")
+    folders = grade_answers(path, out, options.label, options.seed)
+    if len(folders) > 1:
+        return compare(folders, out, json)
+    return print_results(Snapshot(Folder(out)), json)

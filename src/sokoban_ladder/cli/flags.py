@@ -63,7 +63,12 @@ class PlayerFlags(ModelFlags):
 
 
 def flag_name(argument: str) -> str:
-    return f"--{argument.replace('_', '-')}"
+    return f"--{argument.rstrip('_').replace('_', '-')}"
+
+
+def given(options: Options) -> list[str]:
+    """The names of those that are not at their defaults."""
+    return [it.name for it in fields(options) if getattr(options, it.name) != it.default]
 
 
 def with_flags(command: Callable[..., None]) -> Callable[..., None]:

@@ -53,7 +53,8 @@ def play_folder(
     if json:
         keep_stdout_for_json()
     agent = choose_agent(player)
-    if options.concurrency is None and isinstance(agent, str) and player.agent is None:
+    is_scripted = isinstance(agent, str) and player.agent is None
+    if options.concurrency is None and is_scripted and not kind.is_adaptive:  # a round is too short
         options = replace(options, concurrency=cores())
     if dry_run:
         cost = Experiment.of(kind, agent, options).forecast()
@@ -74,6 +75,8 @@ def print_results(results: Snapshot, json: bool) -> None:
         print_json(summary.as_dict())
     elif results.measured.keys:
         terminal.say(f"{summary.policy}, {results.conditions}: {summary.basis}", "bold")
+        if headline := summary.headline():
+            terminal.say(headline)
         terminal.table(["", ">Mean", ">95% interval", ""], summary.lines())
         for note in summary.notes():
             terminal.say(in_flags(note), "yellow")

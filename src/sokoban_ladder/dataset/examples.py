@@ -43,8 +43,8 @@ class Recipe:
         level = puzzle_of(seed, number, Series.DATASET, self.ladder.difficulty)
         table = Tablebase(level.room)
         example = {
-            "prompt": self._question(puzzle_episode(seed, level, Player(), self.ladder.hide)),
-            "completion": _answer(top_plan(table, level.start)),
+            "prompt": self.prompt(puzzle_episode(seed, level, Player(), self.ladder.hide)),
+            "completion": answer_of(top_plan(table, level.start)),
             "board": str(level),
             "points": table.most_progress(level.start, TURN_MOVES),
             "seed": seed,
@@ -68,7 +68,7 @@ class Recipe:
 
     def _line(self, episode: Episode, plan: Plan, pushes_left: int | None) -> str:
         example = {
-            "messages": self._question(episode) + _answer(plan),
+            "messages": self.prompt(episode) + answer_of(plan),
             "seed": episode.config.seed,
             "index": len(episode.plays) - 1,
             "tier": episode.plays[-1].level.tier,
@@ -77,14 +77,12 @@ class Recipe:
         }
         return json.dumps(example) + "\n"
 
-    def _question(self, episode: Episode) -> Messages:
-        request = Prompt.of(PlanQuestion(episode.config), self.strategy).request(
-            episode.observation()
-        )
+    def prompt(self, episode: Episode, question: type[PlanQuestion] = PlanQuestion) -> Messages:
+        request = Prompt.of(question(episode.config), self.strategy).request(episode.observation())
         asked = ({"role": it.role, "content": it.text} for it in request.messages)
         return [{"role": "system", "content": request.system}, *asked]
 
 
-def _answer(plan: Plan) -> Messages:
+def answer_of(plan: Plan) -> Messages:
     reply = json.dumps({"actions": [action.as_dict() for action in plan.actions]})
     return [{"role": "assistant", "content": reply}]

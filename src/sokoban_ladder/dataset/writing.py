@@ -1,6 +1,7 @@
 """Write a dataset's file."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
@@ -12,8 +13,11 @@ from sokoban_ladder.common.seeds import MAX_LISTED, checked_count, checked_seed,
 from sokoban_ladder.common.text import counted
 from sokoban_ladder.dataset.examples import LevelLines, Recipe
 from sokoban_ladder.dataset.exclusion import shapes_of_seed
+from sokoban_ladder.dataset.solutions import solved_puzzle
 from sokoban_ladder.ladder import Ladder
+from sokoban_ladder.levels.difficulty import checked_band
 from sokoban_ladder.options import DatasetOptions
+from sokoban_ladder.tasks.horizon.puzzles import LONGEST
 
 
 class Written(NamedTuple):
@@ -22,7 +26,8 @@ class Written(NamedTuple):
 
 
 def write_dataset(options: DatasetOptions, strategy: str) -> Written:
-    ladder = Ladder.chosen(options)
+    is_whole = options.solutions is not None  # then `pushes` is the puzzles' own band
+    ladder = Ladder.chosen(replace(options, pushes=None) if is_whole else options)
     title, work, wanted = _work_for(options, Recipe(ladder, options.explore, strategy))
     kept_out = options.exclude_seeds
     held_out = [] if kept_out is None else listed_numbers(kept_out, "exclude_seeds")
@@ -49,8 +54,8 @@ def write_dataset(options: DatasetOptions, strategy: str) -> Written:
 def _work_for(
     options: DatasetOptions, recipe: Recipe
 ) -> tuple[str, Callable[[int], list[LevelLines]], Sequence[int]]:
-    if (options.seeds is None) == (options.puzzles is None):
-        raise InputError("give either `seeds=`, for whole ladders, or `puzzles=`")
+    if [options.seeds, options.puzzles, options.solutions].count(None) != 2:
+        raise InputError("give either `seeds=`, for whole ladders, or `puzzles=`, or `solutions=`")
     if not 0 <= options.explore <= 1:
         raise InputError(f"`explore=` is a chance from 0 to 1, not {options.explore}")
     if options.seeds is not None:
@@ -59,5 +64,12 @@ def _work_for(
         return "Seeds", recipe.levels_of, listed_numbers(options.seeds, "seeds")
     if options.explore:
         raise InputError("`explore=` goes with `seeds=`")
+    seed = checked_seed(options.seed or 0)
+    if options.solutions is not None:
+        low, high = checked_band((1, LONGEST) if options.pushes is None else options.pushes)
+        if high > LONGEST or options.crates or options.variant:
+            raise InputError(f"`solutions=` have four crates, and `pushes=` from 1 to {LONGEST}")
+        numbers = range(checked_count(options.solutions, "solutions", MAX_LISTED))
+        return "Puzzles", partial(solved_puzzle, recipe, range(low, high + 1), seed), numbers
     numbers = range(checked_count(options.puzzles, "puzzles", MAX_LISTED))
-    return "Puzzles", partial(recipe.puzzle, checked_seed(options.seed or 0)), numbers
+    return "Puzzles", partial(recipe.puzzle, seed), numbers

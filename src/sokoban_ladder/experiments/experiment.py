@@ -24,6 +24,7 @@ from sokoban_ladder.policies.base import Entrant
 from sokoban_ladder.tasks.kind import Chosen, Kind, Selection
 from sokoban_ladder.tasks.settings import Settings
 
+_MOST_PASSED_OVER = 2  # in one round; more look like an outage
 PLAN_TOKENS = 150  # a plan with a few words around it
 
 
@@ -69,7 +70,7 @@ class Experiment:
         selection, entrant, options = self.selection, self.entrant, self.options
         folder = folder_for(Path(options.out or ""), self.settings, selection.tasks, options.resume)
         known = selection.tasks(folder.played)
-        tasks = len(missing := folder.missing(known)) + selection.size - len(known)
+        tasks = len(missing := folder.missing(known)) + len(selection.keys) - len(known)
         if not (tasks and entrant.concurrency):
             return Forecast(episodes=tasks)
         paid = sum(it.attempt == 1 for task in missing for it in folder.transcript(task.key).kept)
@@ -129,22 +130,25 @@ class Experiment:
     ) -> bool:
         """The next tasks may follow from the results of these, so they are asked for again."""
         options, selection = self.options, self.selection
-        folder.ask_for(it.key for it in selection.tasks(folder.played))
-        known = selection.tasks(folder.played)
-        if not (left := folder.missing(known)):
+        folder.ask_for(selection.keys)
+        if not (missing := sum(not folder.played(key) for key in selection.keys)):
             return True
         publish(Snapshot(folder, stale=True))
-        title, total = f"{folder.kind.unit.capitalize()}s", len(left) + selection.size - len(known)
-        with progress(title, total) as show:
+        passed_over, tried = dict[str, object](), 0
+        with progress(f"{folder.kind.unit.capitalize()}s", missing) as show:
             scheduler = Scheduler(
                 folder, self.entrant, account, show, options.concurrency, options.ray
             )
-            while left:
-                await scheduler.play(left)
-                if folder.missing(left):
+            while tried < len(selection.keys):
+                known = selection.tasks(lambda key: folder.played(key) or passed_over.get(key))
+                left, tried = folder.missing(known[tried:]), len(known)
+                earlier = {it.key: error for it in left if (error := folder.record(it.key))}
+                if left:
+                    await scheduler.play(left)
+                failed = {it.key for it in folder.missing(left)}
+                # A task that fails in a second command holds up the later ones no longer.
+                is_lasting = failed <= earlier.keys() and len(failed) <= _MOST_PASSED_OVER
+                if failed and (account.budget.closed_because or not is_lasting):
                     return False
-                if len(known) == selection.size:
-                    break
-                folder.ask_for(known := selection.tasks(folder.played))
-                left = folder.missing(known)
-        return True
+                passed_over.update({key: earlier[key] for key in failed})
+        return not passed_over

@@ -54,6 +54,14 @@ class Leaderboard:
     def kind(self) -> Kind[Any, Any, Any]:
         return self.folders[0].kind
 
+    @property
+    def basis(self) -> str:
+        kind = self.kind
+        if kind.is_adaptive:
+            return f"By {kind.figure_words}, each on its own {kind.unit}s"
+        shared = counted(len(self.shared), kind.unit)
+        return f"By {kind.figure_words}, on the {shared} that all share"
+
     def as_dict(self) -> dict[str, object]:
         return {
             "figure": self.kind.figure,
@@ -75,13 +83,15 @@ def leaderboard(paths: Sequence[Path]) -> Leaderboard:
         raise InputError(f"no two folders have a scored task in common ({told})")
 
     in_all = set.intersection(*(set(it.measured.keys) for it in folders))
-    shared = [key for key in folders[0].measured.keys if key in in_all]
+    shared = [
+        key for key in folders[0].measured.keys if key in in_all and not folders[0].kind.is_adaptive
+    ]
     pairs = list(combinations(folders, 2))
     comparisons = [compare(*pair, ALPHA / len(pairs)) for pair in pairs]  # Bonferroni's correction
     smallest = min(folders, key=lambda it: len(it.measured.keys)).path
     for folder in folders:
         whys = folder.gaps
-        if extra := len(folder.measured.keys) - len(shared):
+        if shared and (extra := len(folder.measured.keys) - len(shared)):
             whys.append(
                 f"The ranking leaves out {counted(extra, folder.kind.unit)} that not all have"
                 f" ({smallest} has the fewest); each pair uses all it can."
@@ -119,17 +129,15 @@ def _comparable(given: list[Snapshot]) -> tuple[list[Snapshot], list[tuple[str, 
     """The most folders that have one task in common, and why each other is not ranked."""
     pairing, fitting = _most_with_one_task(given)
     sizes = sorted(len(it.measured.keys) for it in fitting)
-    least = sizes[-2] * LEAST_SHARE if len(sizes) > 2 else 0
-    large = [
-        it for it in given if it.settings.pairing == pairing and len(it.measured.keys) >= least
-    ]
+    least = sizes[-2] * LEAST_SHARE if len(sizes) > 2 and not fitting[0].kind.is_adaptive else 0
+    large = [it for it in given if it.pairing == pairing and len(it.measured.keys) >= least]
     _, fitting = _most_with_one_task(large)  # so that a small folder does not choose the task
     folders, unranked = [], []
     for folder in given:
         size, unit = len(folder.measured.keys), folder.kind.unit
         if not size:
             why = f"it has no scored {unit}"
-        elif folder.settings.pairing != pairing:
+        elif folder.pairing != pairing:
             ours, theirs = (it.kind.describe(it.settings) for it in (folder, fitting[0]))
             why = f"its {ours} does not pair with the others' {theirs}"
         elif size < least:
@@ -145,18 +153,22 @@ def _comparable(given: list[Snapshot]) -> tuple[list[Snapshot], list[tuple[str, 
 
 
 def _most_with_one_task(folders: list[Snapshot]) -> tuple[tuple[object, ...], list[Snapshot]]:
-    tasks = Counter((it.settings.pairing, key) for it in folders for key in it.measured.keys)
+    tasks = Counter((it.pairing, key) for it in folders for key in _keys(it))
     pairing, key = max(tasks, key=tasks.__getitem__, default=((), ""))
-    return pairing, [
-        it for it in folders if it.settings.pairing == pairing and key in it.measured.keys
-    ]
+    return pairing, [it for it in folders if it.pairing == pairing and key in _keys(it)]
+
+
+def _keys(folder: Snapshot) -> list[str]:
+    """What it may have in common with another. Where tasks do not pair, any result will do."""
+    keys = folder.measured.keys
+    return keys if not (folder.kind.is_adaptive and keys) else [""]
 
 
 def compare(before: Snapshot, after: Snapshot, alpha: float = ALPHA) -> Comparison:
     """The comparison of two folders of one kind, on all the tasks that they share."""
     kind, old, new = before.kind, before.measured, after.measured
     theirs, errors = set(new.keys), old.errors.keys() | new.errors.keys()
-    keys = [key for key in old.keys if key in theirs]
+    keys = [key for key in old.keys if key in theirs and not kind.is_adaptive]
     difference, needed, needed_as_seen = kind.difference(old, new, keys, alpha)
     verdict = conclusion_on(difference)
     sentence = f"{after.path} is {verdict} than {before.path} in {kind.figure_words}."
@@ -172,7 +184,7 @@ def compare(before: Snapshot, after: Snapshot, alpha: float = ALPHA) -> Comparis
         baseline=str(before.path),
         candidate=str(after.path),
         pairs=len(keys),
-        unpaired=len(theirs.symmetric_difference(old.keys) - errors),
+        unpaired=len(theirs.union(old.keys).difference(keys) - errors),
         errors=len(errors),
         figure=kind.figure,
         difference=difference,
@@ -199,9 +211,10 @@ def _ranking(
     wins = [(it.candidate, it.baseline) for it in comparisons if it.verdict == "better"]
     wins += [(it.baseline, it.candidate) for it in comparisons if it.verdict == "worse"]
     results = [(folder, folder.kind.result(folder.measured, shared)) for folder in folders]
+    strengths = {it.path: it.kind.strength(it.measured, shared) for it in folders}
     standings = [
         Standing(
-            rank=1 + sum((other.mean or 0) > (result.mean or 0) for _, other in results),
+            rank=1 + sum(other > strengths[folder.path] for other in strengths.values()),
             folder=str(folder.path),
             policy=folder.settings.policy,
             player_kind=folder.settings.player_kind,

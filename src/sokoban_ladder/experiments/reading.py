@@ -28,6 +28,7 @@ class Snapshot:
         self.folder, self.stale = folder, stale
         self.path, self.settings, self.kind = folder.path, folder.settings, folder.kind
         self.played: Callable[[str], Any] = folder.played
+        self.pairing = self.kind.pairing(self.settings)
         self.collection = folder.asked.collection
         self.measured = Measurements(self.kind.metrics)
         for key, record, usage in folder.entries():
@@ -115,6 +116,13 @@ def puzzle_at(path: Path) -> Viewable | None:
     return record
 
 
+def undiagnosed_at(path: Path) -> Snapshot | None:
+    """A folder of a kind that names its failures in its own figures, and has no diagnosis."""
+    if (path / SETTINGS).is_file() and "mistakes" not in (folder := Folder(path)).kind.columns:
+        return Snapshot(folder)
+    return None
+
+
 class Diagnosed(NamedTuple):
     """The mistakes of some tasks, and its whole analysis if one replay was given."""
 
@@ -129,6 +137,8 @@ def diagnose_paths(paths: Sequence[Path]) -> Diagnosed:
     paths = list({(it / REPLAY if it.is_dir() else it).resolve(): it for it in paths}.values())
     with progress("Tasks", None) as advance:
         for path in paths:
+            if undiagnosed_at(path):
+                raise InputError(f"{path} does not add up with others; analyze it alone")
             if (path / SETTINGS).exists():
                 folder, analysis = Folder(path), None
                 for record in filter(None, map(folder.played, folder.task_keys())):

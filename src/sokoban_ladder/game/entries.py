@@ -6,7 +6,7 @@ from enum import StrEnum
 from sokoban_ladder.common.text import counted
 from sokoban_ladder.game.history import Outcome, Turn
 from sokoban_ladder.game.macros import Expansion, Obstacle
-from sokoban_ladder.game.plan import MAX_ACTIONS, Action, Plan, PushAction, Remark
+from sokoban_ladder.game.plan import Action, Plan, PushAction, Remark
 
 _MOST_LISTED = 100  # of the entries past the cap
 
@@ -69,7 +69,7 @@ def entries_of(turn: Turn) -> list[Entry]:
         zip(plan.actions, turn.expansions, strict=True),
         len(plan.actions) + plan.invalid,
     )
-    for index in range(min(written, _MOST_LISTED)):
+    for index in range(min(written, max(_MOST_LISTED, plan.max_actions))):
         remark = remarks.get(index) or Remark(entry=0)
         if remark.dropped:
             entry = Entry(index + 1, Fate.DROPPED, obstacle=Obstacle.MALFORMED, how=remark.dropped)
@@ -79,7 +79,7 @@ def entries_of(turn: Turn) -> list[Entry]:
         else:
             entry = Entry(index + 1, Fate.DROPPED, obstacle=Obstacle.NOT_RECORDED)
         entries.append(entry)
-    obstacle = Obstacle.PAST_THE_CAP if written == MAX_ACTIONS else Obstacle.NOT_RECORDED
+    obstacle = Obstacle.PAST_THE_CAP if written == plan.max_actions else Obstacle.NOT_RECORDED
     numbers = range(len(entries) + 1, len(entries) + 1 + min(plan.overflow, _MOST_LISTED))
     return entries + [Entry(number, Fate.DROPPED, obstacle=obstacle) for number in numbers]
 

@@ -58,6 +58,7 @@ def expand(
     With `renumbering` they do not, which is no rule of the game but a player's mistake about it.
     """
     crates, expansions = ascending(position.crates), []
+    most = max(MAX_MACRO_MOVES, plan.max_seq)
     for action in plan.actions:
         crates = ascending(position.crates) if renumbering else crates
         if isinstance(action, PushAction) and action.box >= len(crates):
@@ -67,7 +68,7 @@ def expand(
         elif (moves := _moves_of(action, room, position, crates)) is None:
             expansions.append(_refusal(action, room, position, crates))
         else:
-            expansions.append(Expansion(moves[:MAX_MACRO_MOVES] if room.is_ten_by_ten else moves))
+            expansions.append(Expansion(moves[:most] if room.is_ten_by_ten else moves))
             for move in expansions[-1].moves:
                 position = step(room, position, move)
                 crates = follow_crates(crates, position)

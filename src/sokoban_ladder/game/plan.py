@@ -1,7 +1,7 @@
 """What a policy hands in for one turn."""
 
 from enum import StrEnum
-from typing import Annotated, Any, Literal, TypeAlias
+from typing import Annotated, Any, ClassVar, Literal, TypeAlias
 
 from pydantic import Field
 from pydantic.json_schema import SkipJsonSchema
@@ -14,6 +14,7 @@ MAX_SEQ = 20
 MAX_TIMES = 8
 MAX_SAY = 140
 MAX_NOTES = 320
+SOLUTION_MOVES, SOLUTION_ENTRIES = 400, 200  # the room in one reply for a whole solution
 
 
 class MovesAction(Record):
@@ -58,7 +59,7 @@ Action: TypeAlias = Annotated[
 class Remark(Record):
     """What was amiss with an entry as it was written, numbered from 0."""
 
-    entry: int = Field(ge=0, lt=MAX_ACTIONS)
+    entry: int = Field(ge=0, lt=SOLUTION_ENTRIES)
     dropped: str = Field("", max_length=200, description="Why, if it was.")
     clamped: dict[Literal["times", "x", "y"], int] = Field({}, description="The numbers written.")
     seq_length: int = Field(0, ge=0, description="If it was over twenty.")
@@ -66,6 +67,10 @@ class Remark(Record):
 
 class Plan(Record):
     """The entries of a reply that can be played, and what became of the others."""
+
+    max_actions: ClassVar[int] = MAX_ACTIONS
+    max_seq: ClassVar[int] = MAX_SEQ
+    moves_action: ClassVar[type[MovesAction]] = MovesAction
 
     actions: tuple[Action, ...] = Field((), max_length=MAX_ACTIONS)
     say: str = Field("", max_length=MAX_SAY)
@@ -83,6 +88,23 @@ class Plan(Record):
     @property
     def dropped(self) -> int:
         return self.overflow + self.invalid
+
+
+class LongMovesAction(MovesAction):
+    seq: str = Field(pattern=f"^[UDLR]{{1,{SOLUTION_MOVES}}}$")
+
+
+class LongPlan(Plan):
+    """A plan with room for a whole solution. It is not filled up with waits."""
+
+    max_actions = SOLUTION_ENTRIES
+    max_seq = SOLUTION_MOVES
+    moves_action = LongMovesAction
+
+    actions: tuple[LongMovesAction | PushAction | GotoAction | WaitAction, ...] = Field(
+        (), max_length=SOLUTION_ENTRIES
+    )
+    remarks: tuple[Remark, ...] = Field((), max_length=SOLUTION_ENTRIES)
 
 
 class Source(StrEnum):

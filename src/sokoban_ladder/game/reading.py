@@ -7,10 +7,8 @@ from typing import Any, NamedTuple
 from sokoban_ladder.common.misses import Miss
 from sokoban_ladder.common.text import one_line
 from sokoban_ladder.game.plan import (
-    MAX_ACTIONS,
     MAX_NOTES,
     MAX_SAY,
-    MAX_SEQ,
     MAX_TIMES,
     Action,
     GotoAction,
@@ -50,20 +48,21 @@ class ReplyError(ValueError):
 class _Bounds(NamedTuple):
     """What an entry may name. A reply is read before its room is known, as for the league's."""
 
+    form: type[Plan]
     width: int = SIZE
     height: int = SIZE
     crates: int = LEAGUE_CRATES
 
 
-def read_plan(reply: dict[str, Any]) -> Plan:
+def read_plan(reply: dict[str, Any], form: type[Plan] = Plan) -> Plan:
     entries = reply.get("actions")
     if entries is None:
         entries = []
     if not isinstance(entries, list):
         raise ReplyError('"actions" is not a list')
-    written = tuple(entries[:MAX_ACTIONS])
-    read = _read_entries(written, _Bounds())
-    return Plan(
+    written = tuple(entries[: form.max_actions])
+    read = _read_entries(written, _Bounds(form))
+    return form(
         **read,
         say=_line(reply.get("say"), MAX_SAY),
         notes=_line(reply.get("notes"), MAX_NOTES),
@@ -76,12 +75,14 @@ def fitted(plan: Plan, room: Room) -> Plan:
     """The plan as it reads in this room."""
     if not plan.written:
         return plan
-    bounds = _Bounds(room.width, room.height, max(room.marks.bit_count(), LEAGUE_CRATES))
+    bounds = _Bounds(
+        type(plan), room.width, room.height, max(room.marks.bit_count(), LEAGUE_CRATES)
+    )
     return plan.model_copy(update=_read_entries(plan.written, bounds) | {"written": ()})
 
 
 def _read_entries(entries: tuple[Any, ...], bounds: _Bounds) -> dict[str, Any]:
-    read = [_read_entry(index, entry, bounds) for index, entry in enumerate(entries[:MAX_ACTIONS])]
+    read = [_read_entry(index, entry, bounds) for index, entry in enumerate(entries)]
     actions = tuple(action for action, _ in read if action)
     remarks = tuple(remark for _, remark in read if remark)
     return {
@@ -117,7 +118,7 @@ def _read_entry(index: int, entry: object, bounds: _Bounds) -> tuple[Action | No
         action, written = _read_action(entry, bounds)
     except _DroppedError as error:
         return None, Remark(entry=index, dropped=str(error))
-    if isinstance(action, MovesAction) and len(entry["seq"]) > MAX_SEQ:
+    if isinstance(action, MovesAction) and len(entry["seq"]) > bounds.form.max_seq:
         return action, Remark(entry=index, seq_length=len(entry["seq"]))
     clamped: dict[Any, int] = {
         key: _clamp(number, -_LARGEST_KEPT, _LARGEST_KEPT)
@@ -142,7 +143,7 @@ def _read_action(entry: dict[str, Any], bounds: _Bounds) -> tuple[Action, dict[s
             seq = entry.get("seq")
             if not isinstance(seq, str) or not seq or seq.strip("UDLRudlr"):
                 raise _DroppedError(entry, "seq", "letters from UDLR alone")
-            return MovesAction(seq=seq[:MAX_SEQ].upper()), {}
+            return bounds.form.moves_action(seq=seq[: bounds.form.max_seq].upper()), {}
         case "goto":
             x, y = number("x"), number("y")
             goto = GotoAction(x=_clamp(x, 0, bounds.width - 1), y=_clamp(y, 0, bounds.height - 1))

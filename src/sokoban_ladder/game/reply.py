@@ -27,6 +27,9 @@ _TRY = re.compile(
 )
 _OPENS_LIKE_A_PLAN = re.compile(r'\{\s*"(?:say|notes)"')
 _JUST_BRACES = re.compile(r"\s*+(?:```\w*+\s*+)?\{\s*+\}[\s`]*+")
+_ANSWER_TAG = re.compile(r"<(?P<closes>/)?answer>", re.IGNORECASE)
+_MOVE = re.compile("up|down|left|right")
+_SEPARATOR = re.compile(r"[\s,]+")
 
 
 def parse_reply(text: Reply, *, league: bool = False) -> Plan:
@@ -35,10 +38,39 @@ def parse_reply(text: Reply, *, league: bool = False) -> Plan:
     >>> parse_reply('Going up. {"actions": [{"do": "moves", "seq": "uu"}]}').actions
     (MovesAction(do='moves', seq='UU'),)
     """
-    text = "" if text is None else reply_text(text)  # as an SDK gives an empty answer
+    return _plan_in(*_answer_in(text), Plan, league)
+
+
+def parse_plan_or_moves(text: Reply, form: type[Plan] = Plan) -> Plan:
+    """A reply's plan, or the moves in its last `<answer>` tags: whichever comes last.
+
+    >>> parse_plan_or_moves("<answer>up, Left rr</answer>").actions
+    (MovesAction(do='moves', seq='ULRR'),)
+    """
+    answer, has_thinking = _answer_in(text)
+    tags = [*_ANSWER_TAG.finditer(answer)]
+    start = next((it.end() for it in reversed(tags) if not it["closes"]), None)
+    if start is None or _TRY.search(answer, start):
+        return _plan_in(answer, has_thinking, form)
+    if (end := next((it.start() for it in tags if it.start() >= start), None)) is None:
+        raise ReplyError("its last <answer> is not closed")
+    moves = _MOVE.sub(lambda it: it[0][0], answer[start:end].lower())
+    if not (moves := _SEPARATOR.sub("", moves)) or moves.strip("udlr"):
+        raise ReplyError("its last <answer> does not hold just the moves U, D, L and R")
+    runs = (moves[at : at + form.max_seq] for at in range(0, len(moves), form.max_seq))
+    return read_plan({"actions": [{"do": "moves", "seq": it} for it in runs]}, form)
+
+
+def _answer_in(reply: Reply) -> tuple[str, bool]:
+    """What a reply says outside its thinking, and whether it has any."""
+    text = "" if reply is None else reply_text(reply)  # as an SDK gives an empty answer
     answer = without_thinking(text)
     if len(answer) > MAX_REPLY_BYTES or _size(answer) > MAX_REPLY_BYTES:
         raise ReplyError(f"it is over the limit of {MAX_REPLY_BYTES // MB} MB", Miss.TOO_LONG)
+    return answer, answer != text
+
+
+def _plan_in(answer: str, has_thinking: bool, form: type[Plan], league: bool = False) -> Plan:
     objects = list(json_objects(answer))
     plan = _last_plan(answer, objects)
     # An empty plan replaces nothing, so for it a try anywhere counts.
@@ -54,9 +86,9 @@ def parse_reply(text: Reply, *, league: bool = False) -> Plan:
             'its last plan is not one whole JSON object with "actions" as a key of its own'
         )
     if plan is None:
-        where = "" if answer == text else " outside its thinking"
+        where = " outside its thinking" * has_thinking
         raise ReplyError(f'there is no JSON object with an "actions" list{where}')
-    return read_plan(plan.fields or {})
+    return read_plan(plan.fields or {}, form)
 
 
 def reply_text(reply: object) -> str:

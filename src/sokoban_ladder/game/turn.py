@@ -3,7 +3,7 @@
 from sokoban_ladder.common.misses import Miss
 from sokoban_ladder.game.history import Outcome, Tick, Turn
 from sokoban_ladder.game.macros import Obstacle, expand
-from sokoban_ladder.game.plan import Plan, Source
+from sokoban_ladder.game.plan import LongPlan, Plan, Source
 from sokoban_ladder.game.reading import fitted
 from sokoban_ladder.rules.board import Position, Room, is_solved
 from sokoban_ladder.rules.deadlock import find_deadlock
@@ -33,7 +33,8 @@ def play_turn(
     )
     ticks, outcome, deadlock = [], Outcome.RUNNING, None
     first_tick = after.ticks[-1].number + 1 if after else 1
-    for number, move in enumerate(moves[:turn_moves].ljust(turn_moves, WAIT), first_tick):
+    least = 1 if isinstance(plan, LongPlan) else turn_moves
+    for number, move in enumerate(moves[:turn_moves].ljust(least, WAIT), first_tick):
         before, position = position, step(room, position, move)
         ticks.append(Tick(number, move, before, position))
         if before.crates != position.crates:

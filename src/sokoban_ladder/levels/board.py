@@ -2,13 +2,20 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import islice
 from typing import Self
 
 from sokoban_ladder.common.errors import InputError
 from sokoban_ladder.common.records import Record
-from sokoban_ladder.levels.collection import Faulty, parse_collection
-from sokoban_ladder.rules.board import Direction, Position, Room, ascending, draw, is_solved
+from sokoban_ladder.levels.collection import drawn_in
+from sokoban_ladder.rules.board import (
+    Direction,
+    LevelError,
+    Position,
+    Room,
+    ascending,
+    draw,
+    is_solved,
+)
 from sokoban_ladder.rules.level import Level
 from sokoban_ladder.rules.moves import Push, after_push, legal_pushes
 
@@ -58,14 +65,11 @@ class Board:
         """The one level in a text, or in a list of rows such as an observation's `board`."""
         if not isinstance(text, Sequence):
             raise TypeError(f"a board is XSB text or a list of rows, not {type(text).__name__}")
-        entries = list(
-            islice(parse_collection(text if isinstance(text, str) else "\n".join(text)), 2)
-        )
-        if len(entries) > 1:
-            raise InputError(f"a board is one level, and another starts on line {entries[1].line}")
-        if isinstance(entry := entries[0], Faulty):
-            raise InputError(entry.cause)
-        return cls(entry.room, entry.start)
+        try:
+            drawn = drawn_in(text if isinstance(text, str) else "\n".join(text))
+        except LevelError as error:
+            raise InputError(str(error)) from None
+        return cls(drawn.room, drawn.start)
 
     @property
     def rows(self) -> list[str]:

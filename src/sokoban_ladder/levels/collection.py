@@ -3,6 +3,7 @@
 import logging
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from itertools import islice
 from math import inf
 from pathlib import Path
 from typing import NamedTuple, Self
@@ -167,6 +168,19 @@ def playable_levels(
     if faults:
         log.warning("%s\n%s", coverage.sentence, "\n".join(lines))
     return Collection(levels, coverage)
+
+
+def drawn_in(text: str) -> Drawn:
+    """The one board of a text. Raises LevelError."""
+    try:
+        first, *others = islice(parse_collection(text), 2)
+    except InputError as error:
+        raise LevelError(str(error)) from None
+    if others:
+        raise LevelError(f"a board is one level, and another starts on line {others[0].line}")
+    if isinstance(first, Faulty):
+        raise LevelError(first.cause, first.fault)
+    return first
 
 
 def level_of(room: Room, start: Position, title: str = "", step_budget: float = inf) -> Level:

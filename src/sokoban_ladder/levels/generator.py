@@ -1,6 +1,6 @@
 """Levels as a pure function of a seed, an index and a rung. A tier's are the league's own."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import cache
 from itertools import count, islice
 from math import comb
@@ -23,7 +23,7 @@ from sokoban_ladder.rules.board import (
 from sokoban_ladder.rules.level import Level, Rung, Tier, tier_named, tier_of
 from sokoban_ladder.rules.moves import flood
 from sokoban_ladder.search.solver import fewest_pushes
-from sokoban_ladder.search.tablebase import layer_at
+from sokoban_ladder.search.tablebase import Layer, layer_at
 from sokoban_ladder.search.words import to_cells, to_word
 
 MAX_GENERATED_CRATES, MAX_GENERATED_PUSHES = 6, 100
@@ -34,6 +34,7 @@ MOST_PLACEMENTS = comb(MAX_FLOOR, LEAGUE_CRATES)
 MOST_MOVES = 200  # ten turns
 # By crates, the attempts of about two seconds. A band that yields two levels in them is in reach.
 _PROBE_ATTEMPTS = {1: 5000, 2: 5000, 3: 2500, 4: 600, 5: 300, 6: 1500}
+_TRIES_IN_A_ROOM = 8
 _WORD = (1 << 64) - 1
 
 Draw = Callable[[int], int]
@@ -88,6 +89,17 @@ def _attempt(rung: Rung, draw: Draw, keep: bool = False) -> Level | None:
     return Level(room, start, tier_of(depth), depth)
 
 
+def positions_at(pushes: int, seed: int, index: int) -> Iterator[Level]:
+    """Four-crate positions exactly so many pushes from solved, a few from each of endless rooms."""
+    for attempt in count():
+        draw = _draws(seed, index, attempt)
+        room = _draw_room(draw, LEAGUE_CRATES)
+        if room and (layer := layer_at(room, pushes, 1 << 62, keep=True)):
+            picks = [draw(400 + it) % len(layer.crates) for it in range(_TRIES_IN_A_ROOM)]
+            starts = [_start_at(draw, layer, it) for it in picks]  # before another search
+            yield from (Level(room, it, tier_of(pushes), pushes) for it in starts)
+
+
 def league_may_relax(seed: int, index: int, level: Level) -> bool:
     """Whether the league's attempts all miss, and the level's room is that of one of them."""
     rooms = [_draw_room(_draws(seed, index, n), LEAGUE_CRATES) for n in range(LEAGUE_ATTEMPTS)]
@@ -130,5 +142,9 @@ def _draw_start(draw: Draw, room: Room, depth: int, keep: bool) -> Position | No
     if not len(fresh):
         return None
     pick = fresh[fresh.searchsorted(draw(400) % len(layer.crates)) % len(fresh)]
+    return _start_at(draw, layer, pick)
+
+
+def _start_at(draw: Draw, layer: Layer, pick: int) -> Position:
     region = ascending(to_cells(int(layer.regions[pick])))
     return Position(to_cells(int(layer.crates[pick])), region[draw(500) % len(region)])

@@ -11,7 +11,7 @@ from sokoban_ladder.models.prices import Price
 from sokoban_ladder.models.transcript import Transcript
 from sokoban_ladder.policies.questions import Question, Read, Seen
 
-PlayerKind: TypeAlias = Literal["scripted", "model", "agent"]
+PlayerKind: TypeAlias = Literal["scripted", "model", "agent", "outside"]
 
 
 class Decision(NamedTuple, Generic[Read]):

@@ -1,39 +1,35 @@
 """What a player is asked for: the rules that it is told, and how its reply is read."""
 
 from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
-from string import Template
-from typing import NamedTuple, Protocol, TypeAlias, TypeVar
+from typing import ClassVar, Protocol, TypeAlias, TypeVar
 
+from jinja2 import Environment, StrictUndefined, Template
+
+from sokoban_ladder.common.errors import InputError
 from sokoban_ladder.game.config import Config
 from sokoban_ladder.game.observation import Observation
-from sokoban_ladder.game.plan import MAX_ACTIONS, MAX_NOTES, MAX_SAY, MAX_SEQ, MAX_TIMES, Plan
+from sokoban_ladder.game.plan import (
+    MAX_NOTES,
+    MAX_SAY,
+    MAX_TIMES,
+    LongPlan,
+    Plan,
+)
 from sokoban_ladder.game.reply import LEAGUE_REPLY_BYTES, parse_reply
+from sokoban_ladder.game.solution import parse_solution
 
 Seen = TypeVar("Seen", bound=Mapping[str, object])
 Read = TypeVar("Read")
 Script: TypeAlias = Callable[[Observation], Plan]
 
-_HINTS = {
-    "dead_squares": (
-        "- dead_squares: [x, y] squares from which a box can never reach a target."
-        " Pushing a box onto one loses the level.\n"
-    ),
-    "pushes_available": (
-        "- pushes_available: every push you can walk to and make now, with the square the box"
-        ' lands on ("to"). It includes pushes that lose the level.\n'
-    ),
-}
 
-_READ_WHOLE = (
-    "End your reply with one JSON object."
-    " The whole reply is read, so you may reason before it at any length."
-)
-_READ_IN_LEAGUE = (
-    "Reply with the JSON object alone, with no text before or after it."
-    f" Only the first {LEAGUE_REPLY_BYTES} bytes of the reply are read."
-)
-_SYSTEM = Template(Path(__file__).with_name("system.txt").read_text(encoding="utf-8").strip())
+@cache
+def _rules() -> Template:
+    text = Path(__file__).with_name("rules.txt").read_text(encoding="utf-8")
+    return Environment(trim_blocks=True, undefined=StrictUndefined).from_string(text)
 
 
 class Question(Protocol[Seen, Read]):  # type: ignore[misc]
@@ -52,10 +48,12 @@ class Question(Protocol[Seen, Read]):  # type: ignore[misc]
         """The reply of a scripted policy."""
 
 
-class PlanQuestion(NamedTuple):
+@dataclass(frozen=True)
+class PlanQuestion:
     """The game's own question: the plan for one turn."""
 
     config: Config
+    form: ClassVar[type[Plan]] = Plan
 
     @property
     def seed(self) -> int:
@@ -63,15 +61,16 @@ class PlanQuestion(NamedTuple):
 
     def rules(self, league: bool = False) -> str:
         config = self.config
-        return _SYSTEM.substitute(
+        return _rules().render(
+            is_solution=self.form is LongPlan,
+            form=self.form,
             turn_moves=config.turn_moves,
             turns=config.level_turn_cap,
             budget=config.step_budget,
-            hints="".join(text for hint, text in _HINTS.items() if hint not in config.hide),
-            reading=_READ_IN_LEAGUE if league else _READ_WHOLE,
-            max_actions=MAX_ACTIONS,
+            hide=config.hide,
+            league=league,
+            league_bytes=LEAGUE_REPLY_BYTES,
             max_times=MAX_TIMES,
-            max_seq=MAX_SEQ,
             max_say=MAX_SAY,
             max_notes=MAX_NOTES,
         )
@@ -81,3 +80,20 @@ class PlanQuestion(NamedTuple):
 
     def scripted(self, script: Script, observation: Observation) -> Plan:
         return script(observation)
+
+
+class SolutionQuestion(PlanQuestion):
+    """A whole solution in one reply."""
+
+    form = LongPlan
+
+    def rules(self, league: bool = False) -> str:
+        if league:
+            raise InputError("the league never asks for a whole solution, so leave out `league=`")
+        return super().rules()
+
+    def read(self, text: str, league: bool = False) -> Plan:
+        return parse_solution(text)
+
+    def scripted(self, script: Script, observation: Observation) -> Plan:
+        return parse_solution(script(observation))

@@ -8,11 +8,13 @@ from urllib.parse import quote
 from sokoban_ladder.common.errors import InputError
 from sokoban_ladder.common.files import refuse_existing, write_whole
 from sokoban_ladder.experiments.leaderboard import Leaderboard
+from sokoban_ladder.reports.costs import cost_charts
 from sokoban_ladder.reports.diffs import DiffLine, diff_lines
 from sokoban_ladder.reports.pages import write_page
 from sokoban_ladder.reports.tables import table, write_tables
 from sokoban_ladder.runs.files import PAGE
 from sokoban_ladder.runs.loading import load_replay
+from sokoban_ladder.tasks.display import Axis
 from sokoban_ladder.tasks.settings import Settings
 
 LEVELS_SHOWN = 5
@@ -45,6 +47,9 @@ def write_leaderboard(page: Path, board: Leaderboard) -> None:
         return f"{quote(copy.relative_to(page.parent).as_posix(), errors='replace')}#tick={tick}"
 
     settings = [it.settings for it in board.folders]
+    ends = [
+        end for it in board.ranking for end in (it.result.low, it.result.high) if end is not None
+    ]
     try:
         _write_tables(files, board)
         write_page(
@@ -55,6 +60,8 @@ def write_leaderboard(page: Path, board: Leaderboard) -> None:
             names=names,
             files=files.name,
             chart=board.kind.chart([(str(it.path), it.summary) for it in board.folders]),
+            axis=Axis.linear(board.kind.figure_words, ends or [0]),
+            cost_charts=list(cost_charts(board)),
             differences=dict(differences(settings)),
             diffs=list(_prompt_diffs(names, settings)),
             link=link,

@@ -14,7 +14,7 @@ from sokoban_ladder.experiments.reading import Snapshot, puzzle_at
 from sokoban_ladder.reports.tables import write_tables
 from sokoban_ladder.runs.loading import load_replay
 from sokoban_ladder.runs.words import add_words, page_with_words
-from sokoban_ladder.tasks.display import Line
+from sokoban_ladder.tasks.display import Line, mean_text
 from sokoban_ladder.tasks.records import PUZZLE_PAGE, Viewable
 from sokoban_ladder.viewer.page import asset, page, replay_page
 
@@ -58,7 +58,11 @@ def _pages() -> Environment:
         lstrip_blocks=True,
     )
     pages.globals.update(
-        line=Line.of, unexplained_words=unexplained_words, theme=asset("theme.css"), format=format
+        line=Line.of,
+        mean_text=mean_text,
+        unexplained_words=unexplained_words,
+        theme=asset("theme.css"),
+        format=format,
     )
     pages.filters["in_flags"] = in_flags
     return pages

@@ -15,11 +15,16 @@ _UNSEEN = 2.3
 
 
 class Estimate(Record):
-    """A mean and its interval. All are None if there is nothing to take the mean of."""
+    """A mean and its interval. What the data do not bound is None."""
 
     mean: float | None = None
     low: float | None = None
     high: float | None = None
+
+    @property
+    def place(self) -> float | None:
+        """Where it is drawn: at its mean, or else at the one bound that it has."""
+        return next((it for it in (self.mean, self.low, self.high) if it is not None), None)
 
 
 class Share(Estimate):

@@ -43,7 +43,7 @@ from sokoban_ladder.tasks.columns import (
     USAGE_COLUMNS,
     totals_row,
 )
-from sokoban_ladder.tasks.display import POINTS, Chart, Curve, Line, mean_text
+from sokoban_ladder.tasks.display import POINTS, Axis, Banded, Chart, Line, mean_text
 from sokoban_ladder.tasks.episodes.playing import played_out
 from sokoban_ladder.tasks.kind import MAX_TASKS, Contents, Kind, PolicyFor, Selection
 from sokoban_ladder.tasks.measurements import Measurements, Metrics, bands
@@ -292,7 +292,9 @@ class Exam(Kind[ExamOptions, PuzzleRecord, ExamSummary]):
         )
         first = tasks[0].start(Player())
         question = PlanQuestion(first.config)
-        return Selection(conditions, len(tasks), lambda _: tasks, question, first.observation)
+        return Selection(
+            conditions, [it.key for it in tasks], lambda _: tasks, question, first.observation
+        )
 
     def describe(self, conditions: Conditions) -> str:
         variant = f" ({conditions.variant})" * (conditions.variant != _PLAIN)
@@ -325,17 +327,19 @@ class Exam(Kind[ExamOptions, PuzzleRecord, ExamSummary]):
         )
 
     def chart(self, folders: Sequence[tuple[str, ExamSummary]]) -> Chart:
-        curves = [
-            Curve(name, {band: it.points for band, it in summary.by_distance.items()}, number)
+        series: list[Banded] = [
+            (name, number, {band: it.points for band, it in summary.by_distance.items()})
             for number, (name, summary) in enumerate(folders)
         ]
         first = folders[0][1]
-        for who in first.baselines:
-            points = {band: it.baselines[who] for band, it in first.by_distance.items()}
-            curves.append(Curve(who, points, who))
-        top = max((it.mean or 0 for curve in curves for it in curve.values.values()), default=0)
-        ticks = [-1, *range(0, int(top) + 3, 2)]
-        return Chart(curves, [*_BANDS], ticks, ".0f", "points, by pushes from solved")
+        series += [
+            (who, who, {band: it.baselines[who] for band, it in first.by_distance.items()})
+            for who in first.baselines
+        ]
+        means = [it.mean or 0 for *_, values in series for it in values.values()]
+        return Chart.by_bands(
+            "pushes from solved", _BANDS, Axis.linear("points", [-1, 1, *means]), series
+        )
 
 
 EXAM = Exam()

@@ -46,7 +46,7 @@ class Task(Protocol):
         """Play it, and give the function that judges it, which may take the solver some time."""
 
 
-# All the tasks that are known so far, given the record of each that has been played.
+# All the tasks that are known so far, given the record of each that has ended.
 TaskSource: TypeAlias = Callable[[Callable[[str], Any]], Sequence[Task]]
 
 
@@ -54,7 +54,7 @@ class Selection(NamedTuple):
     """The tasks that one command asks for."""
 
     conditions: Conditions
-    size: int
+    keys: Sequence[str]  # of all its tasks, also those that are not yet known
     tasks: TaskSource
     # What a task asks, what it first shows, and its most turns: enough to forecast a cost.
     question: Question[Any, Any]
@@ -90,6 +90,8 @@ class Comparison(Record):
     @property
     def basis(self) -> str:
         errors = counted(self.errors, "error")
+        if not self.pairs:
+            return f"each on its own puzzles; {errors} left out"
         return f"{counted(self.pairs, 'pair')}; {self.unpaired:,} unpaired and {errors} left out"
 
     def more_lines(self) -> Iterator[Line]:
@@ -102,6 +104,8 @@ class Kind(ABC, Generic[Chosen, Kept, Summed]):
 
     name: str  # stored in a folder; it also names the template of its report
     unit: str  # one task; its plural names the tasks' folder and table
+    # Its tasks follow from the answers, in rounds, so a key is not the same task in two folders.
+    is_adaptive = False
     figure: str  # what ranks folders: its key, its name in a sentence, and its format
     figure_words: str
     style: str
@@ -116,8 +120,19 @@ class Kind(ABC, Generic[Chosen, Kept, Summed]):
     def describe(self, conditions: Conditions) -> str:
         """What its tasks are, such as "exam of seed 0"."""
 
-    @abstractmethod
-    def scale(self, measured: Measurements, keys: Sequence[str]) -> Scale: ...
+    def pairing(self, conditions: Conditions) -> tuple[object, ...]:
+        """What two folders must share to be compared."""
+        return (
+            self.name,
+            conditions.variant,
+            conditions.turns,
+            conditions.seed,
+            conditions.puzzle_set,
+        )
+
+    def scale(self, measured: Measurements, keys: Sequence[str]) -> Scale:
+        """Of a figure that is a mean. By default it is a share."""
+        return Scale(0, 1, 1)
 
     @abstractmethod
     def summarize(self, shared: SharedFigures, folder: Contents) -> Summed: ...
@@ -143,6 +158,10 @@ class Kind(ABC, Generic[Chosen, Kept, Summed]):
     ) -> Estimate:
         """The figure that ranks a folder, or a baseline's, on some of its tasks."""
         return mean_of(measured.among(metric, keys).counts, *self.scale(measured, keys))
+
+    def strength(self, measured: Measurements, keys: Sequence[str]) -> float:
+        """What orders a ranking, also where a result has only a bound."""
+        return self.result(measured, keys).mean or 0
 
     def difference(
         self, before: Measurements, after: Measurements, keys: Sequence[str], alpha: float

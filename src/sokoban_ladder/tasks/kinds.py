@@ -4,6 +4,7 @@ from typing import Any
 
 from sokoban_ladder.tasks.episodes import EPISODES
 from sokoban_ladder.tasks.exam import EXAM
+from sokoban_ladder.tasks.horizon import HORIZON
 from sokoban_ladder.tasks.kind import Kind
 
-KINDS: dict[str, Kind[Any, Any, Any]] = {kind.name: kind for kind in (EPISODES, EXAM)}
+KINDS: dict[str, Kind[Any, Any, Any]] = {kind.name: kind for kind in (EPISODES, EXAM, HORIZON)}

@@ -38,6 +38,8 @@ class Series(IntEnum):
     CHOOSING = 3 << 40
     FINAL_TEST = 4 << 40
     DATASET = 5 << 40
+    HORIZON = 6 << 40
+    SOLUTIONS = 7 << 40
 
 
 def puzzle_of(

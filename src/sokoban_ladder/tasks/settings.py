@@ -26,11 +26,6 @@ class Conditions(Record):
     seed: int | None = None
     puzzle_set: str | None = None
 
-    @property
-    def pairing(self) -> tuple[object, ...]:
-        """What two folders must share for the same key to be the same task."""
-        return self.kind, self.variant, self.turns, self.seed, self.puzzle_set
-
 
 class Settings(Conditions):
     """`eval.json`: the conditions, and the player."""

@@ -64,6 +64,10 @@ class Summary(SharedFigures):
     def cause_lines(self) -> Iterator[Line]:
         yield from ()
 
+    def headline(self) -> str:
+        """The result in a sentence, where a table does not say it well."""
+        return ""
+
     def notes(self) -> list[str]:
         """What a reader must know to read the result rightly."""
         note = on_fallback(int(self.fallback_turns.count), self.league, self.fallback)

@@ -15,6 +15,7 @@ from sokoban_ladder.reports.diffs import diff_lines
 from sokoban_ladder.reports.pages import REPORT, SUMMARY, write_page, write_reports
 from sokoban_ladder.stats.comparison import Conclusion
 from sokoban_ladder.stats.intervals import Estimate
+from sokoban_ladder.tasks.display import Axis, Chart, Curve, Point
 from sokoban_ladder.tasks.exam import ExamSummary
 from sokoban_ladder.tuning.next_steps import NextStep, NextSteps
 from sokoban_ladder.tuning.state import EVERY_POINT, FINAL, OUT_OF_BUDGET, Candidate, TuningState
@@ -69,13 +70,6 @@ class TuningSummary(Record):
         if self.shortened_requests:
             shortened = counted(self.shortened_requests, "request")
             yield f"Asked again with fewer or shorter examples: {shortened} to the coach."
-
-
-class CurvePoint(NamedTuple):
-    """A judged candidate on the curve, with the most points of any so far."""
-
-    candidate: Candidate
-    best: float
 
 
 class Standing(NamedTuple):
@@ -183,9 +177,26 @@ def _finding(state: TuningState, verdict: Conclusion | None, difference: Estimat
     return f"{name.capitalize()} is {verdict} than the starting prompt: {basis}."
 
 
+def _chart(summary: TuningSummary) -> Chart | None:
+    judged = [
+        Point(it.step, it.points, f"candidate {it.number}")
+        for it in summary.candidates
+        if it.points
+    ]
+    if not judged:
+        return None
+    line, best = list[tuple[float, float]](), judged[0].y.mean or 0
+    for point in sorted(judged, key=lambda it: it.x):
+        line += [(point.x, best), (point.x, best := max(best, point.y.mean or 0))]
+    curve = Curve(
+        "each judged candidate, and the best so far", 0, judged, [*line, (summary.steps, best)]
+    )
+    steps = Axis.linear("step", [-0.3, summary.steps], least_step=1)
+    return Chart(steps, Axis.linear("points", [-1, best + 1]), [curve])
+
+
 def _write(path: Path, summary: TuningSummary, state: TuningState, spend: str) -> None:
     candidates = summary.candidates
-    judged = [(it, it.points.mean or 0) for it in candidates if it.points]
     shown = state.leader
     write_page(
         "tuning.html",
@@ -193,10 +204,7 @@ def _write(path: Path, summary: TuningSummary, state: TuningState, spend: str) -
         replace=True,
         summary=summary,
         spend=spend,
-        curve=[
-            CurvePoint(it, max(mean for _, mean in judged[: n + 1]))
-            for n, (it, _) in enumerate(judged)
-        ],
+        chart=_chart(summary),
         shown=shown,
         diff=shown and diff_lines(candidates[0].prompt, shown.prompt),
     )

@@ -15,7 +15,7 @@ from sokoban_ladder.game.entries import Fate, entries_of
 from sokoban_ladder.game.episode import Episode
 from sokoban_ladder.game.history import LevelPlay, Turn
 from sokoban_ladder.game.macros import Obstacle
-from sokoban_ladder.game.plan import MAX_ACTIONS, Source
+from sokoban_ladder.game.plan import Plan, Source
 from sokoban_ladder.rules.board import Position, ascending
 from sokoban_ladder.rules.level import Level
 from sokoban_ladder.rules.moves import Push, follow_crates, step
@@ -120,7 +120,7 @@ def _fates(turn: Turn) -> list[list[object]]:
     if (
         turn.overflow > 1 and entries[-1].obstacle is Obstacle.PAST_THE_CAP
     ):  # one line stands for them all
-        fates[MAX_ACTIONS:] = [
+        fates[(turn.plan or Plan).max_actions :] = [
             [Fate.DROPPED.value, f"{turn.overflow} entries: {entries[-1].why}", False]
         ]
     return fates if any(it.note for it in entries) else []

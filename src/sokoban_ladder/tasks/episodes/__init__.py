@@ -13,7 +13,7 @@ from sokoban_ladder.policies.questions import PlanQuestion
 from sokoban_ladder.rules.level import Level
 from sokoban_ladder.stats.comparison import Scale
 from sokoban_ladder.tasks.columns import COST_COLUMNS, MISTAKE_COLUMNS, TOTAL_COLUMNS, USAGE_COLUMNS
-from sokoban_ladder.tasks.display import WHOLE, Chart, Curve
+from sokoban_ladder.tasks.display import SHARES, WHOLE, Banded, Chart
 from sokoban_ladder.tasks.episodes.figures import (
     BANDS,
     METRICS,
@@ -70,7 +70,7 @@ class Episodes(Kind[EvalOptions, EpisodeRecord, EpisodesSummary]):
                 turns=config.level_turn_cap,
                 fallback=config.fallback,
             ),
-            len(tasks),
+            [it.key for it in tasks],
             lambda _: tasks,
             PlanQuestion(config),
             lambda: tasks[0].start(Player()).observation(),
@@ -93,13 +93,13 @@ class Episodes(Kind[EvalOptions, EpisodeRecord, EpisodesSummary]):
         return EpisodesSummary.of(shared, folder.measured, folder.collection)
 
     def chart(self, folders: Sequence[tuple[str, EpisodesSummary]]) -> Chart:
-        curves = [
-            Curve(name, it.solve_rate_by_opt_pushes, n) for n, (name, it) in enumerate(folders)
+        series: list[Banded] = [
+            (name, n, it.solve_rate_by_opt_pushes) for n, (name, it) in enumerate(folders)
         ]
         baselines = folders[0][1].baselines.items()
-        curves += [Curve(name, it.solve_rate_by_opt_pushes, name) for name, it in baselines]
-        about = "levels solved, by the fewest pushes that solve them"
-        return Chart(curves, [*BANDS], [0, 0.25, 0.5, 0.75, 1], ".0%", about)
+        series += [(name, name, it.solve_rate_by_opt_pushes) for name, it in baselines]
+        y = SHARES._replace(label="levels solved")
+        return Chart.by_bands("fewest pushes that solve the level", BANDS, y, series)
 
     def way_on(self, summary: EpisodesSummary) -> str:
         if not (seeds := summary.unfinished_numbers):

@@ -1,0 +1,57 @@
+"""Puzzles to solve in one reply, as JSON Lines: with solutions to train on, or to be answered."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+from sokoban_ladder.analysis.teacher import whole_solution
+from sokoban_ladder.common.files import refuse_existing, writing
+from sokoban_ladder.common.progress import progress
+from sokoban_ladder.common.seeds import checked_count, checked_seed
+from sokoban_ladder.dataset.examples import LevelLines, Recipe, answer_of
+from sokoban_ladder.dataset.exclusion import room_shape
+from sokoban_ladder.ladder import Ladder
+from sokoban_ladder.options import HorizonOptions
+from sokoban_ladder.policies.questions import SolutionQuestion
+from sokoban_ladder.rules.level import Level
+from sokoban_ladder.search.tablebase import Tablebase
+from sokoban_ladder.tasks.horizon.puzzles import (
+    HORIZON_SET,
+    MOST_PUZZLES,
+    fixed_length,
+    horizon_puzzle,
+    solution_episode,
+)
+from sokoban_ladder.tasks.puzzles import Series
+
+
+def solved_puzzle(recipe: Recipe, band: range, seed: int, number: int) -> list[LevelLines]:
+    """The lengths of the band take turns. No horizon asks any of these puzzles."""
+    level = horizon_puzzle(seed, number, band[number % len(band)], Series.SOLUTIONS)
+    solution = answer_of(whole_solution(Tablebase(level.room), level.start))
+    example = _row(recipe, level, seed, number) | {"completion": solution}
+    return [(room_shape(level.room), [json.dumps(example) + "\n"])]
+
+
+def export_puzzles(path: Path, options: HorizonOptions, strategy: str) -> None:
+    """A seed's fixed set, with no solution in it."""
+    seed, size = checked_seed(options.seed), checked_count(options.puzzles, "puzzles", MOST_PUZZLES)
+    recipe = Recipe(Ladder.chosen(options), strategy=strategy)
+    refuse_existing(path)
+    with writing(path) as file, progress("Puzzles", size) as advance:
+        for number in range(size):
+            level = horizon_puzzle(seed, number, fixed_length(number))
+            row = _row(recipe, level, seed, number) | {"set": HORIZON_SET}
+            file.write(json.dumps(row).encode() + b"\n")
+            advance(number + 1)
+
+
+def _row(recipe: Recipe, level: Level, seed: int, number: int) -> dict[str, Any]:
+    episode = solution_episode(seed, level, recipe.ladder.hide)
+    return {
+        "prompt": recipe.prompt(episode, SolutionQuestion),
+        "board": str(level),
+        "pushes": level.opt_pushes,
+        "seed": seed,
+        "number": number,
+    }

@@ -1,0 +1,120 @@
+"""The horizon: the length of puzzle that a player solves half of the time.
+
+The chance of solving falls along a logistic curve in the logarithm of the length. A grid holds
+the posterior of the curve's horizon and slope, and also says which lengths to ask next.
+"""
+
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
+from math import log2
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.special import expit, logit
+
+from sokoban_ladder.stats.intervals import ALPHA, Estimate
+
+_STEP = 1 / 32
+_HORIZONS = np.arange(-3, 9 + _STEP, _STEP)  # in doublings: 1/8 of a push to 512
+_SLOPES = np.geomspace(0.5, 32, 19)  # for each doubling
+# Real models' slopes are 1.7 to 3.1. The tails are heavy, so that a sharp edge is found too.
+_SLOPE_PRIOR = (1 + (np.log(_SLOPES / 2.0) / 0.5) ** 2 / 4) ** -2.5
+_SLIPS = 0.02  # the chance of failing a puzzle however short
+_LUCK = 1e-4  # and of solving one however long
+_REACH = 8  # a bound this many times past every length that was asked is only a guess
+_CAUTION = 0.7  # on a verdict's error rate, since a posterior's is right only on average
+
+
+class Trial(NamedTuple):
+    """One answer. The answers to one board share a `weight` of 1."""
+
+    pushes: int
+    solved: bool
+    weight: float = 1
+
+
+def _chance(
+    horizon: NDArray[np.float64], slope: NDArray[np.float64], pushes: float
+) -> NDArray[np.float64]:
+    """It is exactly one half at the horizon, slips included."""
+    odds = slope * (horizon - log2(pushes)) + logit(0.5 / (1 - _SLIPS))
+    chance: NDArray[np.float64] = (1 - _SLIPS) * expit(odds)
+    return chance
+
+
+@lru_cache(maxsize=64)
+def _log_chances(pushes: int) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+    chance = _chance(_HORIZONS[:, None], _SLOPES, pushes)
+    return np.log1p(-chance), np.log(chance + _LUCK)
+
+
+class Fit:
+    """What some answers say of a player's curve."""
+
+    def __init__(self, trials: Iterable[Trial]) -> None:
+        self._tally: dict[int, list[float]] = {}  # by length, the weight failed and solved
+        for pushes, solved, weight in trials:
+            self._tally.setdefault(pushes, [0, 0])[bool(solved)] += weight
+        logs = np.zeros((len(_HORIZONS), len(_SLOPES)))
+        for pushes, (failures, successes) in sorted(self._tally.items()):
+            if_failed, if_solved = _log_chances(pushes)
+            logs += failures * if_failed + successes * if_solved
+        joint = np.exp(logs - logs.max()) * _SLOPE_PRIOR
+        self._masses, self._slope_masses = joint.sum(1) / joint.sum(), joint.sum(0) / joint.sum()
+
+    def _quantile(self, share: float) -> float:
+        return float(2 ** np.interp(share, self._masses.cumsum(), _HORIZONS + _STEP / 2))
+
+    @property
+    def median(self) -> float:
+        """The best guess, however loose."""
+        return self._quantile(0.5)
+
+    @property
+    def slope(self) -> float:
+        below = self._slope_masses.cumsum() - self._slope_masses / 2
+        return float(np.interp(0.5, below, _SLOPES))
+
+    @property
+    def horizon(self) -> Estimate:
+        """If the answers bound it on one side only, the mean and the other bound are None."""
+        if not self._tally:
+            return Estimate()
+        low, mean, high = map(self._quantile, (ALPHA / 2, 0.5, 1 - ALPHA / 2))
+        shortest, longest = min(self._tally), max(self._tally)
+        failures, successes = map(sum, zip(*self._tally.values(), strict=True))
+        has_low = successes and mean >= shortest and low >= shortest / _REACH
+        has_high = failures and mean <= longest and high <= longest * _REACH
+        if has_low and has_high:
+            return Estimate(mean=mean, low=low, high=high)
+        return Estimate(
+            low=min(low, longest) if has_low else None,
+            high=max(high, shortest) if has_high else None,
+        )
+
+    def chance_at(self, pushes: float) -> float:
+        """The fitted curve."""
+        return float(_chance(np.log2(self.median), np.array(self.slope), pushes))
+
+    def lengths(self, shares: Sequence[float], longest: int) -> list[int]:
+        """Lengths at these quantiles of the horizon, where an answer tells most."""
+        return [min(longest, max(1, round(self._quantile(it)))) for it in shares]
+
+    def less(self, other: "Fit", alpha: float) -> Estimate:
+        """This horizon less another's. It is open on a side where the two leave it so."""
+        ours, theirs = self.horizon, other.horizon
+        gaps = np.subtract.outer(2**_HORIZONS, 2**_HORIZONS).ravel()
+        order = gaps.argsort()
+        below = np.outer(self._masses, other._masses).ravel()[order].cumsum()
+        tail = _CAUTION * alpha / 2
+        low, mean, high = map(float, np.interp((tail, 0.5, 1 - tail), below, gaps[order]))
+        if ours.mean is not None and theirs.mean is not None:
+            return Estimate(mean=mean, low=low, high=high)
+        has_low, has_high = (
+            None not in it for it in ((ours.low, theirs.high), (ours.high, theirs.low))
+        )
+        return Estimate(
+            low=min(low, max(ours.low or 0, 1)) if has_low else None,
+            high=max(high, -max(theirs.low or 0, 1)) if has_high else None,
+        )

@@ -1,0 +1,63 @@
+"""The horizon's puzzles: four crates, an exact number of pushes from solved."""
+
+from collections.abc import Iterable
+from math import exp, log, sqrt
+
+from sokoban_ladder.game.config import Hint, Player
+from sokoban_ladder.game.episode import Episode
+from sokoban_ladder.game.history import Outcome
+from sokoban_ladder.game.plan import SOLUTION_MOVES
+from sokoban_ladder.game.solution import play_solution
+from sokoban_ladder.ladder import puzzle_episode
+from sokoban_ladder.levels.generator import positions_at
+from sokoban_ladder.policies.shortcuts import SHORTCUTS
+from sokoban_ladder.rules.level import Level
+from sokoban_ladder.tasks.puzzles import Series
+
+# Any change to which puzzle a seed, a number and a length give needs a new version.
+HORIZON_SET = "horizon v1"
+LONGEST = 44  # few rooms have longer ones
+MOST_PUZZLES = 2000
+_NEEDS_A_PLAN = 3  # from this many pushes
+_GOLDEN = (sqrt(5) - 1) / 2
+_MOST_MISSES = 40
+
+
+def horizon_puzzle(seed: int, number: int, pushes: int, series: Series = Series.HORIZON) -> Level:
+    """A pure function of its arguments. No shortcut solves one of three pushes or more."""
+    return next(
+        it
+        for it in positions_at(pushes, seed, series + number * (LONGEST + 1) + pushes)
+        if pushes < _NEEDS_A_PLAN or not _has_shortcut(it)
+    )
+
+
+def _has_shortcut(puzzle: Level) -> bool:
+    room, start = puzzle.room, puzzle.start
+    return any(
+        play_solution(room, start, it.plan(room, start)).outcome is Outcome.SOLVED
+        for it in SHORTCUTS
+    )
+
+
+def solution_episode(seed: int, puzzle: Level, hide: tuple[Hint, ...] = ()) -> Episode:
+    """The episode whose first observation asks for a whole solution."""
+    return puzzle_episode(seed, puzzle, Player(), hide, turn_moves=SOLUTION_MOVES, level_turn_cap=1)
+
+
+def fixed_length(number: int) -> int:
+    """In the set that is exported. However many are taken, they lie evenly in the logarithm."""
+    return round(exp(log(LONGEST) * (number * _GOLDEN % 1)))
+
+
+def are_exported(seed: int, puzzles: Iterable[Level]) -> bool:
+    """Whether all of some puzzles are of a seed's exported set."""
+    left = {(it.room, it.start): it.opt_pushes for it in puzzles}
+    misses = 0
+    for number in range(MOST_PUZZLES):
+        if not left or misses == _MOST_MISSES:
+            break
+        if (pushes := fixed_length(number)) in left.values():
+            ours = horizon_puzzle(seed, number, pushes)
+            misses = 0 if left.pop((ours.room, ours.start), None) else misses + 1
+    return not left
