@@ -56,6 +56,7 @@ def test_a_bound_on_one_side_is_open_and_still_gives_verdicts():
     assert every.horizon.as_dict() == {"mean": None, "low": 44, "high": None}
     pairs = (every, middling), (none, middling), (every, none), (every, every), (none, none)
     verdicts = [conclusion_on(one.less(other, 0.05)) for one, other in pairs]
+    assert every.less(middling, 0.05).low <= 44 - middling.horizon.high
     assert verdicts == ["better", "worse", "better", "cannot tell", "cannot tell"]
 
 
@@ -114,6 +115,7 @@ def test_the_report_and_the_comparison(open_page):
     board = json.loads(sokoban("compare", "none", "h3", "h12", "--out", "c", "--json").out)
     assert [it["folder"] for it in board["ranking"]] == ["h12", "h3", "none"]
     assert [it["verdict"] for it in board["comparisons"]] == ["better"] * 3
+    assert "In none, 100% of the replies were unusable" in board["comparisons"][0]["sentence"]
 
     page = open_page(Path("c/report.html").resolve().as_uri())
     for name in ("dollars", "output tokens"):

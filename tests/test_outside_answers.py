@@ -96,15 +96,25 @@ def test_exported_puzzles_come_back_as_ours_and_repeats_narrow_nothing():
         ('{"board": "#"}', 'line 2: a line is a JSON object with "board" and "reply"'),
         ('{"board": 1, "reply": ""}', 'line 2: "board" is text'),
         ('{"board": "#", "reply": 7}', 'line 2: "reply"'),
+        ('{"board": "#", "reply": {"choices": []}}', "line 2: .* not the whole response"),
         ("[" * 100_000, "line 2"),
     ],
-    ids=range(5),
+    ids=range(6),
 )
 def test_a_bad_line_is_named_and_nothing_is_written(line, message):
     Path("a").write_text(json.dumps({"board": BOARD, "reply": ""}) + "\n" + line)
     with pytest.raises(InputError, match=message):
         grade_answers(Path("a"), Path("h"), None, 0)
     assert [it.name for it in Path().iterdir()] == ["a"]
+
+
+def test_a_failed_request_is_no_failed_puzzle():
+    replies = {"error": {"code": 500}}, [{"type": "text", "text": "<answer>R, R, R.</answer>"}]
+    grade_answers(write({"board": BOARD, "reply": it} for it in replies), Path("h"), None, 0)
+    assert [(it["status"], it["solved"]) for it in rows_of("h")] == [
+        ("error", ""),
+        ("graded", "True"),
+    ]
 
 
 def test_each_model_has_a_safe_folder_of_its_own():

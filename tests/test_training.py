@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from sokoban_ladder import generate_level, new_episode, parse_reply
+from sokoban_ladder import ModelSpec, exam, generate_level, new_episode, parse_reply
 from sokoban_ladder.dataset.exclusion import room_shape
 from sokoban_ladder.game.macros import expand
 from sokoban_ladder.rules.board import read_board
@@ -120,15 +120,30 @@ def test_inspect_counts_the_pushes_of_every_epoch(provider):
     assert metrics["mean"] == sum(it["value"] for it in epochs) / 2
 
 
-def inspect_eval(provider, *flags):
+def test_inspects_exam_asks_and_scores_as_ours_in_any_form(provider):
+    pytest.importorskip("inspect_ai")
+    model = ModelSpec("openai/fake", base_url=provider.url)
+    choice = {"puzzles": 6, "variant": "easy", "board": "image", "reply": "moves"}
+    provider.script = lambda _: Reply("<answer>UULLDDDRRRUU</answer>")
+    ours = exam(model, **choice).summary.points.mean
+    flags = [word for name, it in choice.items() for word in ("-T", f"{name}={it}")]
+    metrics, _ = inspect_eval(provider, *flags, name="exam")
+    images = [it.messages[0]["content"][0]["image_url"]["url"] for it in provider.calls]
+    assert metrics["mean"] == pytest.approx(ours) and sorted(images[:6]) == sorted(images[6:])
+
+
+def inspect_eval(provider, *flags, name="ladder"):
     """The metrics by name, and each sample's score."""
-    task = "eval", "sokoban_ladder/ladder", "--model", "openai-api/local/fake"
+    task = "eval", f"sokoban_ladder/{name}", "--model", "openai-api/local/fake"
     env = {"LOCAL_BASE_URL": provider.url, "LOCAL_API_KEY": "none", "XDG_DATA_HOME": Path.cwd()}
     finish(start(*task, "--log-format", "json", *flags, program="inspect", env=env))
-    (log,) = map(read_json, Path("logs").glob("*ladder*.json"))
+    (log,) = map(read_json, Path("logs").glob(f"*{name}*.json"))
     metrics = {
         name: it["value"]
         for score in log["results"]["scores"]
         for name, it in score["metrics"].items()
     }
-    return metrics, [sample["scores"]["ladder_score"] for sample in log["samples"]]
+    return metrics, [
+        sample["scores"]["ladder_score" if name == "ladder" else "exam_points"]
+        for sample in log["samples"]
+    ]

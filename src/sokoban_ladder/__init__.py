@@ -19,6 +19,8 @@ if TYPE_CHECKING:
         horizon_async as horizon_async,
         run as run,
         run_async as run_async,
+        skills as skills,
+        skills_async as skills_async,
     )
     from sokoban_ladder.game.observation import Observation as Observation
     from sokoban_ladder.game.reading import ReplyError as ReplyError
@@ -46,6 +48,8 @@ _EXPORTS = {
         "horizon_async",
         "run",
         "run_async",
+        "skills",
+        "skills_async",
     ),
     "game.observation": ("Observation",),
     "game.reading": ("ReplyError",),

@@ -10,7 +10,13 @@ from typing import Any, Concatenate, Generic, ParamSpec, TypeVar, cast
 from sokoban_ladder.common.blocking import wait_for
 from sokoban_ladder.experiments.experiment import Experiment
 from sokoban_ladder.experiments.reading import Snapshot
-from sokoban_ladder.options import EvalOptions, ExamOptions, HorizonOptions, RunOptions
+from sokoban_ladder.options import (
+    EvalOptions,
+    ExamOptions,
+    HorizonOptions,
+    RunOptions,
+    SkillsOptions,
+)
 from sokoban_ladder.policies.agents import Agent
 from sokoban_ladder.reports.pages import write_reports
 from sokoban_ladder.runs.files import Run
@@ -22,6 +28,7 @@ from sokoban_ladder.tasks.horizon import HORIZON
 from sokoban_ladder.tasks.horizon.figures import HorizonSummary
 from sokoban_ladder.tasks.kind import Chosen, Kind, Summed
 from sokoban_ladder.tasks.measurements import VALUE
+from sokoban_ladder.tasks.skills import SKILLS, SkillsSummary
 
 P = ParamSpec("P")
 Given = TypeVar("Given")
@@ -149,3 +156,19 @@ def horizon(agent: Agent, options: HorizonOptions) -> Evaluation[HorizonSummary]
 async def horizon_async(agent: Agent, options: HorizonOptions) -> Evaluation[HorizonSummary]:
     """`horizon`, for async code."""
     return await run_experiment(HORIZON, agent, options)
+
+
+@_taking(SkillsOptions)
+def skills(agent: Agent, options: SkillsOptions) -> Evaluation[SkillsSummary]:
+    """Ask an agent to read boards, follow moves on them, and judge them.
+
+    >>> skills("optimal", puzzles=2).summary.skills["judge"].mean
+    1.0
+    """
+    return wait_for(run_experiment(SKILLS, agent, options))
+
+
+@_taking(SkillsOptions)
+async def skills_async(agent: Agent, options: SkillsOptions) -> Evaluation[SkillsSummary]:
+    """`skills`, for async code."""
+    return await run_experiment(SKILLS, agent, options)

@@ -1,5 +1,6 @@
-"""The ladder as an Inspect task: `inspect eval sokoban_ladder/ladder --model …`."""
+"""The ladder and the exam as Inspect tasks: `inspect eval sokoban_ladder/ladder --model …`."""
 
+from contextlib import nullcontext
 from functools import partial
 from math import nan
 from pathlib import Path
@@ -12,6 +13,9 @@ from inspect_ai.model import (
     ChatMessageAssistant,
     ChatMessageSystem,
     ChatMessageUser,
+    Content,
+    ContentImage,
+    ContentText,
     get_model,
 )
 from inspect_ai.scorer import (
@@ -29,14 +33,16 @@ from inspect_ai.solver import Generate, Solver, TaskState, solver
 
 from sokoban_ladder.common.errors import InputError
 from sokoban_ladder.common.seeds import parse_numbers
-from sokoban_ladder.game.config import variant_tiers
+from sokoban_ladder.game.config import Player
 from sokoban_ladder.models.adapters.base import Completion
-from sokoban_ladder.models.exchange import Answer, NoAnswerError, Request
+from sokoban_ladder.models.exchange import Answer, Image, NoAnswerError, Request
 from sokoban_ladder.models.repeats import with_repeats
 from sokoban_ladder.models.stops import broke_off, miss_of
+from sokoban_ladder.models.usage import Usage
+from sokoban_ladder.options import ExamOptions, LadderOptions
 from sokoban_ladder.policies.model.policy import ModelPolicy
 from sokoban_ladder.policies.model.prompt import Prompt, read_strategy
-from sokoban_ladder.policies.questions import PlanQuestion
+from sokoban_ladder.policies.questions import PlanQuestion, Question
 from sokoban_ladder.runner import play_episode
 
 _PUSHES = ("best", "slow", "fatal", "bestByChance", "safeByChance")
@@ -48,18 +54,56 @@ def ladder(
     variant: str = "ladder",
     prompt: str | list[str] | None = None,
     prompt_file: str | None = None,
+    board: str = "game",
+    reply: str = "plan",
+    hide: str | list[str] = "",
 ) -> Task:
     """One sample for each seed."""
-    variant_tiers(variant)
-    if isinstance(prompt, dict):
-        raise InputError("Inspect read the prompt as YAML; pass it with -T prompt_file=FILE")
-    text = None if prompt is None else _as_typed(prompt)
-    strategy = read_strategy(text, Path(prompt_file) if prompt_file else None)
+    from sokoban_ladder.ladder import Ladder  # late, as in `play_ladder`
+
+    choice = _choice(variant, board, reply, hide)
+    Ladder.chosen(LadderOptions(**choice))
     samples = [
         Sample(f"The ladder of seed {seed}", id=f"seed-{seed}", metadata={"seed": str(seed)})
         for seed in parse_numbers(_as_typed(seeds), "seeds")
     ]
-    return Task(samples, solver=play_ladder(variant, strategy), scorer=ladder_score())
+    playing = play_ladder(choice, _strategy(prompt, prompt_file))
+    return Task(samples, solver=playing, scorer=ladder_score())
+
+
+@task
+def exam(
+    puzzles: int = 300,
+    seed: int = 0,
+    variant: str = "ladder",
+    prompt: str | list[str] | None = None,
+    prompt_file: str | None = None,
+    board: str = "game",
+    reply: str = "plan",
+    hide: str | list[str] = "",
+) -> Task:
+    """One sample for each puzzle."""
+    choices = _choice(variant, board, reply, hide) | {"puzzles": puzzles, "seed": seed}
+    samples = [Sample(f"The exam's {key}", id=key) for key in _exam_tasks(choices)]
+    playing = play_puzzle(choices, _strategy(prompt, prompt_file))
+    return Task(samples, solver=playing, scorer=exam_points())
+
+
+def _choice(variant: str, board: str, reply: str, hide: object) -> dict[str, Any]:
+    return {"variant": variant, "board": board, "reply": reply, "hide": _as_typed(hide)}
+
+
+def _exam_tasks(choice: dict[str, Any]) -> dict[str, Any]:
+    from sokoban_ladder.tasks.exam import EXAM
+
+    return {it.key: it for it in EXAM.select(ExamOptions(**choice)).tasks(lambda _: None)}
+
+
+def _strategy(prompt: object, prompt_file: str | None) -> str:
+    if isinstance(prompt, dict):
+        raise InputError("Inspect read the prompt as YAML; pass it with -T prompt_file=FILE")
+    text = None if prompt is None else _as_typed(prompt)
+    return read_strategy(text, Path(prompt_file) if prompt_file else None)
 
 
 def _as_typed(value: object) -> str:
@@ -78,7 +122,11 @@ class _InspectModel:
         messages: list[ChatMessage] = [ChatMessageSystem(content=request.system)]
         for message in request.messages:
             kind = ChatMessageUser if message.role == "user" else ChatMessageAssistant
-            messages.append(kind(content=message.text))
+            images: list[Content] = [
+                ContentImage(image=it.url) for it in message.parts if isinstance(it, Image)
+            ]
+            content = [*images, ContentText(text=message.text)]
+            messages.append(kind(content=content if images else message.text))
         output = self._state.output = await get_model().generate(messages)
         if output.empty:
             raise NoAnswerError("no choices")
@@ -89,8 +137,40 @@ class _InspectModel:
         return Answer(text=completion.text, miss=miss_of(completion))
 
 
+def _policy(state: TaskState, strategy: str, question: Question[Any, Any]) -> ModelPolicy[Any, Any]:
+    return ModelPolicy(_InspectModel(state), question, Prompt.of(question, strategy))
+
+
 @solver
-def play_ladder(variant: str, strategy: str) -> Solver:
+def play_puzzle(choice: dict[str, Any], strategy: str) -> Solver:
+    tasks = _exam_tasks(choice)
+
+    async def solve(state: TaskState, generate: Generate) -> TaskState:
+        player = Player(label=str(state.model), kind="llm")
+        judge = await tasks[str(state.sample_id)].play(
+            player, lambda question: nullcontext(_policy(state, strategy, question))
+        )
+        state.store.set("analysis", judge(Usage()).record.analysis.as_dict())
+        return state
+
+    return solve
+
+
+@scorer(metrics=[mean(), stderr()])
+def exam_points() -> Scorer:
+    async def score(state: TaskState, target: Target) -> Score:
+        if (analysis := state.store.get("analysis")) is None:
+            return Score.unscored(explanation="One of Inspect's limits stopped the puzzle.")
+        mistakes = ", ".join(it["title"] for it in analysis["diagnosis"])
+        return Score(
+            value=analysis["points"], explanation=mistakes, metadata={"most": analysis["most"]}
+        )
+
+    return score
+
+
+@solver
+def play_ladder(choice: dict[str, Any], strategy: str) -> Solver:
     async def solve(state: TaskState, generate: Generate) -> TaskState:
         # Inspect imports this module for every task that it runs, so Numba is loaded late.
         from sokoban_ladder.analysis.review import review_episode
@@ -99,10 +179,9 @@ def play_ladder(variant: str, strategy: str) -> Solver:
         from sokoban_ladder.replay.format import record
 
         episode = new_episode(
-            int(state.metadata["seed"]), variant, label=str(state.model), kind="llm"
+            int(state.metadata["seed"]), label=str(state.model), kind="llm", **choice
         )
-        question = PlanQuestion(episode.config)
-        policy = ModelPolicy(_InspectModel(state), question, Prompt.of(question, strategy))
+        policy = _policy(state, strategy, PlanQuestion(episode.config))
         if error := await play_episode(episode, policy):
             raise error
         state.store.set("replay", record(episode).as_dict())

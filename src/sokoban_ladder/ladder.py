@@ -4,22 +4,26 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Self, get_args
 
 from sokoban_ladder.common.errors import InputError
 from sokoban_ladder.common.seeds import listed_numbers, seed_or_secret
 from sokoban_ladder.game.config import (
+    AS_THE_GAME,
     CUSTOM,
     HINTS,
     LEVEL_TURN_CAP,
     MAX_LEVELS,
     MAX_TURNS,
     TURN_MOVES,
+    Asking,
+    BoardForm,
     Config,
     Fallback,
     Hint,
     Player,
     PolicyKind,
+    ReplyForm,
     ladder_config,
 )
 from sokoban_ladder.game.episode import Episode
@@ -35,7 +39,7 @@ class Ladder:
     """A checked choice of levels: a seed's at some difficulty, or a file's."""
 
     difficulty: Difficulty
-    hide: tuple[Hint, ...] = ()
+    asking: Asking
     file: Path | None = None
     pick: Sequence[int] | None = None
     turns: int = LEVEL_TURN_CAP
@@ -60,7 +64,11 @@ class Ladder:
             raise InputError("`fallback=` is pusher; without it, a turn with no usable reply waits")
         return cls(
             Difficulty.chosen(**how_hard),
-            _hints(given.hide),
+            Asking(
+                _hints(given.hide),
+                checked_form(given.board, BoardForm, "board"),
+                checked_form(given.reply, ReplyForm, "reply"),
+            ),
             None if file is None else Path(file),
             None if pick is None else listed_numbers(pick, "pick"),
             int(turns or LEVEL_TURN_CAP),
@@ -88,7 +96,7 @@ class Ladder:
     def config(self, seed: int, levels: Sequence[Level] = (), **settings: Any) -> Config:
         """The config for these levels, or with none for the seed's."""
         settings = {
-            "hide": self.hide,
+            **self.asking._asdict(),
             "fallback": self.fallback,
             "level_turn_cap": self.turns,
         } | settings
@@ -97,6 +105,12 @@ class Ladder:
         if not self.difficulty.is_leagues:
             settings |= {"variant": self.difficulty.name, "rungs": self.difficulty.rungs}
         return ladder_config(seed, self.difficulty.tiers, **settings)
+
+
+def checked_form(form: str, forms: Any, name: str) -> Any:
+    if form not in get_args(forms):
+        raise InputError(f"`{name}=` is one of {', '.join(get_args(forms))}; not {form!r:.40}")
+    return form
 
 
 def _hints(hide: str | Iterable[str]) -> tuple[Hint, ...]:
@@ -144,10 +158,10 @@ def start_episode(config: Config, player: Player, levels: Sequence[Level] = ()) 
 
 
 def puzzle_episode(
-    seed: int, puzzle: Level, player: Player, hide: tuple[Hint, ...] = (), **settings: Any
+    seed: int, puzzle: Level, player: Player, asking: Asking = AS_THE_GAME, **settings: Any
 ) -> Episode:
     """An episode that ends after its first turn, and looks like any other until then."""
     config = ladder_config(
-        seed, [puzzle.tier], levels_from="file", hide=hide, max_turns=1, **settings
+        seed, [puzzle.tier], levels_from="file", max_turns=1, **asking._asdict(), **settings
     )
     return start_episode(config, player, [puzzle])

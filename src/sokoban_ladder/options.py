@@ -59,16 +59,20 @@ class LevelOptions(DifficultyOptions):
 
 
 @dataclass(frozen=True, kw_only=True)
-class HintOptions(Options):
-    """What the player is shown."""
+class AskingOptions(Options):
+    """What the player is shown, and how it answers."""
 
     hide: Annotated[
         str | Iterable[str], Flag("HINTS", "Withhold dead_squares, pushes_available, or both.")
     ] = ""
+    board: Annotated[str, Flag("FORM", "Show it as the game does, or as rows, lists or image.")] = (
+        "game"
+    )
+    reply: Annotated[str, Flag("FORM", "Ask for a plan, or for moves in <answer> tags.")] = "plan"
 
 
 @dataclass(frozen=True, kw_only=True)
-class LadderOptions(HintOptions, LevelOptions):
+class LadderOptions(AskingOptions, LevelOptions):
     """The levels, and what is shown of them."""
 
 
@@ -126,20 +130,27 @@ class EvalOptions(ExperimentOptions, EpisodeOptions):
 
 
 @dataclass(frozen=True, kw_only=True)
-class ExamOptions(ExperimentOptions, HintOptions, DifficultyOptions):
+class ExamOptions(ExperimentOptions, AskingOptions, DifficultyOptions):
     puzzles: Annotated[int, Flag("N", "How many; one request each.")] = 300
     seed: Annotated[int, Flag("N", "Exams of one seed pair up.")] = 0
 
 
 @dataclass(frozen=True, kw_only=True)
-class HorizonOptions(ExperimentOptions, HintOptions):
+class HorizonOptions(ExperimentOptions, AskingOptions):
     out: Annotated[AnyPath | None, Flag("DIR", "Its folder, new or to go on in.")] = None
     puzzles: Annotated[int, Flag("N", "How many; one request each.")] = 64
     seed: Annotated[int, Flag("N", "Chooses the puzzles.")] = 0
 
 
 @dataclass(frozen=True, kw_only=True)
-class TuningOptions(SpendingOptions, HintOptions):
+class SkillsOptions(ExperimentOptions):
+    puzzles: Annotated[int, Flag("N", "How many questions for each of the three skills.")] = 60
+    seed: Annotated[int, Flag("N", "Folders of one seed pair up.")] = 0
+    board: Annotated[str, Flag("FORM", "Show it as rows or as an image.")] = "rows"
+
+
+@dataclass(frozen=True, kw_only=True)
+class TuningOptions(SpendingOptions, AskingOptions):
     max_requests: Annotated[int | None, Flag("N", "The budget in requests, the coach's too.")] = (
         None
     )
@@ -153,7 +164,7 @@ class TuningOptions(SpendingOptions, HintOptions):
 
 
 @dataclass(frozen=True, kw_only=True)
-class DatasetOptions(HintOptions, DifficultyOptions):
+class DatasetOptions(AskingOptions, DifficultyOptions):
     out: Annotated[Path, Flag("FILE", "A new JSON Lines file.", True)]
     seeds: Annotated[str | None, Flag("LIST", "Every turn of these ladders: 7, 0..99, 1,5.")] = None
     puzzles: Annotated[int | None, Flag("N", "Single turns, to train on a reward.")] = None

@@ -13,6 +13,7 @@ from sokoban_ladder.analysis.reward import reply_in
 from sokoban_ladder.common.errors import InputError
 from sokoban_ladder.common.files import MB, name_of, read_text, write_whole
 from sokoban_ladder.common.progress import progress
+from sokoban_ladder.common.seeds import MAX_SEED, checked_seed
 from sokoban_ladder.common.text import encodable, one_line
 from sokoban_ladder.experiments.folder import SETTINGS, Asked, Folder
 from sokoban_ladder.experiments.reading import Snapshot
@@ -31,7 +32,7 @@ from sokoban_ladder.rules.level import Level
 from sokoban_ladder.tasks.horizon import HORIZON
 from sokoban_ladder.tasks.horizon.puzzles import HORIZON_SET, are_exported
 from sokoban_ladder.tasks.horizon.records import SolutionRecord, key_of
-from sokoban_ladder.tasks.records import Finished
+from sokoban_ladder.tasks.records import ErrorRecord, Finished
 from sokoban_ladder.tasks.settings import Conditions, Settings
 
 MAX_FILE_BYTES = 256 * MB
@@ -44,7 +45,8 @@ class _Line(NamedTuple):
     number: int
     model: str
     board: str
-    reply: str
+    reply: str | None  # None if its request failed
+    seed: object
 
 
 def grade_answers(file: Path, out: Path, label: str | None, seed: int) -> list[Path]:
@@ -60,7 +62,7 @@ def grade_answers(file: Path, out: Path, label: str | None, seed: int) -> list[P
     if not (fitting := [it for it in levels.values() if isinstance(it, Level)]):
         why = f"; line {lines[0].number}: {levels[lines[0].board]}" if lines else ""
         raise InputError(f"{name_of(file)}: it has no board that can be played{why}")
-    conditions, names = _conditions(fitting, seed), _folder_names(models)
+    conditions, names = _conditions(fitting, seed, lines[0].seed), _folder_names(models)
     try:
         out.parent.mkdir(parents=True, exist_ok=True)
         with TemporaryDirectory(prefix=".", dir=out.parent) as scratch:
@@ -83,9 +85,9 @@ def _lines(file: Path, unnamed: str) -> Iterator[_Line]:
         try:
             if text.strip():
                 yield _line(number, json.loads(text), unnamed)
-        except json.JSONDecodeError as error:
+        except json.JSONDecodeError:
             raise InputError(
-                f"{name_of(file)}, line {number}: it is not JSON ({error.msg})"
+                f"{name_of(file)}, line {number}: it is not JSON; each line is one whole object"
             ) from None
         except (ValueError, RecursionError) as error:
             raise InputError(f"{name_of(file)}, line {number}: {error}") from None
@@ -95,17 +97,22 @@ def _line(number: int, fields: object, unnamed: str) -> _Line:
     if not isinstance(fields, dict) or not fields.keys() >= {"board", "reply"}:
         raise InputError('a line is a JSON object with "board" and "reply"')
     board, reply, model = fields["board"], fields["reply"] or "", fields.get("model")
+    name, seed = one_line(str(unnamed if model is None else model), 200), fields.get("seed")
     if isinstance(board, list) and all(isinstance(row, str) for row in board):
         board = "\n".join(board)
     if not isinstance(board, str):
         raise InputError('"board" is text, or a list of rows')
+    if isinstance(reply, dict) and reply.get("error"):
+        return _Line(number, name, board, None, seed)
     if isinstance(reply, dict):
+        if not reply.keys() & {"role", "actions"}:
+            raise InputError('"reply" is the text of the answer, and not the whole response')
         reply = [reply] if "role" in reply else reply_text(reply)
     try:
         said = encodable(reply_in(reply))
     except (InputError, TypeError) as error:
         raise InputError(f'"reply": {error}') from None
-    return _Line(number, one_line(str(unnamed if model is None else model), 200), board, said)
+    return _Line(number, name, board, said, seed)
 
 
 def _levels(boards: Sequence[str]) -> _Levels:
@@ -121,9 +128,14 @@ def _levels(boards: Sequence[str]) -> _Levels:
     return levels
 
 
-def _conditions(levels: list[Level], seed: int) -> Conditions:
-    if are_exported(seed, levels):
-        return HORIZON.conditions(seed, HORIZON_SET)
+def _conditions(levels: list[Level], seed: int, noted: object) -> Conditions:
+    """An exported line notes its seed, but may have lost it on the way."""
+    for it in {
+        checked_seed(seed),
+        noted if type(noted) is int and 0 <= noted <= MAX_SEED else seed,
+    }:
+        if are_exported(it, levels):
+            return HORIZON.conditions(it, HORIZON_SET)
     digest = sha256("\n\n".join(sorted({*map(str, levels)})).encode()).hexdigest()
     return HORIZON.conditions(None, f"other boards ({digest[:8]})")
 
@@ -150,9 +162,13 @@ def _new_folder(path: Path, model: str, conditions: Conditions) -> Folder:
 def _grade(lines: list[_Line], levels: _Levels, folders: dict[str, Folder]) -> None:
     """Board by board, since a large room's search would not stay in memory for the next model."""
     fitting = [(it, level) for it in lines if isinstance(level := levels[it.board], Level)]
-    repeats = Counter((line.model, str(level)) for line, level in fitting)
+    repeats = Counter((line.model, str(level)) for line, level in fitting if line.reply is not None)
     with progress("Answers", len(fitting)) as advance:
         for done, (line, level) in enumerate(sorted(fitting, key=lambda it: it[0].board), 1):
+            if line.reply is None:
+                failed = ErrorRecord(key=key_of(line.number), error="its request failed")
+                folders[line.model].save(Finished(failed))
+                continue
             facts = {"key": key_of(line.number), "policy": line.model, "usage": Usage()}
             facts["repeats"] = repeats[line.model, str(level)]
             record, files, _ = SolutionRecord.of(level, _read(line.reply), **facts)

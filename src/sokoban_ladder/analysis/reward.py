@@ -6,6 +6,8 @@ from typing import Any, TypeAlias
 from sokoban_ladder.analysis.grading import grade
 from sokoban_ladder.common.errors import InputError
 from sokoban_ladder.common.prose import ends_in_thinking
+from sokoban_ladder.game.reading import ReplyError
+from sokoban_ladder.game.reply import parse_plan_or_moves
 from sokoban_ladder.game.solution import solves
 from sokoban_ladder.levels.board import Board, as_board
 
@@ -29,7 +31,7 @@ def puzzle_reward(
     >>> puzzle_reward(['{"actions": [{"do": "moves", "seq": "RR"}]}', "Pass."], [board, board])
     [2.0, 0.0]
     """
-    return _rewards(completions, board, prompts, lambda *given: grade(*given).points)
+    return _rewards(completions, board, prompts, _points)
 
 
 def solution_reward(
@@ -45,6 +47,14 @@ def solution_reward(
     [1.0, 0.0]
     """
     return _rewards(completions, board, prompts, _solves)
+
+
+def _points(board: Board, reply: str) -> int:
+    try:
+        plan = parse_plan_or_moves(reply)
+    except ReplyError:
+        plan = None
+    return grade(board, plan).points
 
 
 def _solves(board: Board, reply: str) -> bool:
@@ -96,6 +106,8 @@ def reply_in(completion: Any) -> str:
         isinstance(message, Mapping) for message in completion
     ):
         raise InputError(f"it is text or a list of chat messages, not {completion!r:.60}")
+    if completion and all("type" in it and "content" not in it for it in completion):
+        completion = [{"content": completion}]  # the parts of one message
     answers = [it for it in completion if it.get("role", "assistant") == "assistant"]
     if not answers:
         raise InputError("none of its messages is the assistant's")

@@ -43,6 +43,7 @@ _COMMANDS: dict[str, Callable[..., None]] = {
     "eval": experiments.evaluate,
     "exam": experiments.exam,
     "horizon": experiments.horizon,
+    "skills": experiments.skills,
     "compare": compare.compare,
     "tune": tune.tune,
     "prompt": prompt.prompt,
@@ -52,7 +53,7 @@ _COMMANDS: dict[str, Callable[..., None]] = {
     "dataset": dataset.dataset,
     "serve": serve.serve,
 }
-_WORKERS = "run", "eval", "exam", "horizon", "tune", "play", "serve", "dataset", "compare"
+_WORKERS = "run", "eval", "exam", "horizon", "skills", "tune", "play", "serve", "dataset", "compare"
 for name, command in _COMMANDS.items():
     app.command(name)(with_flags(command))
 

@@ -18,7 +18,7 @@ def compare(
     ] = None,
     json: flags.Json = False,
 ) -> None:
-    """Rank evaluations, exams or horizons, with a verdict on every pair."""
+    """Rank folders of results, with a verdict on every pair."""
     from sokoban_ladder.cli.terminal import Terminal, print_json
     from sokoban_ladder.experiments.leaderboard import leaderboard
     from sokoban_ladder.reports.leaderboard_page import page_path, write_leaderboard
@@ -46,6 +46,8 @@ def compare(
         interval = f" ({difference.interval})" * bool(difference.interval)
         size = f"{difference.mean}{interval}; " * (found.difference.place is not None)
         terminal.say(f"  {size}{found.basis}")
+        for line in found.more_lines():
+            terminal.say(f"  {line.name}: {line.mean} ({line.interval})")
     if len(board.comparisons) > 1:
         terminal.say(f"The {len(board.comparisons)} verdicts are corrected for their number.")
     for it in board.left_out:

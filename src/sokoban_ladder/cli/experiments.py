@@ -6,7 +6,7 @@ from typing import Annotated
 from sokoban_ladder.cli import flags
 from sokoban_ladder.common.errors import InputError
 from sokoban_ladder.common.text import counted, printable
-from sokoban_ladder.options import EvalOptions, ExamOptions, Flag, HorizonOptions
+from sokoban_ladder.options import EvalOptions, ExamOptions, Flag, HorizonOptions, SkillsOptions
 
 
 def evaluate(
@@ -41,6 +41,22 @@ def exam(
     play_folder(EXAM, options, player, dry_run, json)
 
 
+def skills(
+    options: SkillsOptions,
+    player: flags.PlayerFlags,
+    dry_run: flags.DryRun = False,
+    json: flags.Json = False,
+) -> None:
+    """Find which skill fails: reading, following moves, or judging.
+
+    The same command again plays what is missing, and reuses every answer already paid for.
+    """
+    from sokoban_ladder.cli.results import play_folder
+    from sokoban_ladder.tasks.skills import SKILLS
+
+    play_folder(SKILLS, options, player, dry_run, json)
+
+
 def horizon(
     options: HorizonOptions,
     player: flags.PlayerFlags,
@@ -62,7 +78,7 @@ def horizon(
 
     given = {*flags.given(options), *flags.given(player), *["dry_run"] * dry_run}
     if export:
-        allowed = {"puzzles", "seed", "hide", "prompt", "prompt_file"}
+        allowed = {"puzzles", "seed", "hide", "board", "reply", "prompt", "prompt_file"}
         _refuse_others("export", (given | {"from"} if from_ else given) - allowed)
         return _export(export, options, player)
     if options.out is None:

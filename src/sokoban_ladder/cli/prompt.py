@@ -23,4 +23,5 @@ def prompt(
     if json:
         print_json(spec.body(request))
     else:
-        Terminal().say(f"[system]\n{request.system}\n\n[user]\n{request.messages[0].text}")
+        user = "[an image]\n" * request.images + request.messages[0].text
+        Terminal().say(f"[system]\n{request.system}\n\n[user]\n{user}")

@@ -76,7 +76,7 @@ def print_results(results: Snapshot, json: bool) -> None:
     elif results.measured.keys:
         terminal.say(f"{summary.policy}, {results.conditions}: {summary.basis}", "bold")
         if headline := summary.headline():
-            terminal.say(headline)
+            terminal.say(in_flags(headline))
         terminal.table(["", ">Mean", ">95% interval", ""], summary.lines())
         for note in summary.notes():
             terminal.say(in_flags(note), "yellow")

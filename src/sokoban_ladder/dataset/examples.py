@@ -3,22 +3,26 @@
 import json
 from dataclasses import dataclass
 from random import Random
+from typing import Any
 
 from sokoban_ladder.analysis.teacher import optimal_plan, slow_plan, top_plan
 from sokoban_ladder.dataset.exclusion import room_shape
 from sokoban_ladder.game.config import TURN_MOVES, Player
 from sokoban_ladder.game.episode import Episode
 from sokoban_ladder.game.history import Outcome
+from sokoban_ladder.game.macros import expand
 from sokoban_ladder.game.plan import Plan
 from sokoban_ladder.ladder import Ladder, puzzle_episode, start_episode
+from sokoban_ladder.models.adapters.openai_chat import chat_messages
 from sokoban_ladder.policies.model.prompt import Prompt
 from sokoban_ladder.policies.questions import PlanQuestion
+from sokoban_ladder.rules.board import Position, Room
 from sokoban_ladder.search.tablebase import Tablebase
 from sokoban_ladder.tasks.puzzles import Series, puzzle_of
 
 # A level's room, and a JSON line for each of its examples.
 LevelLines = tuple[tuple[int, int], list[str]]
-Messages = list[dict[str, str]]
+Messages = list[dict[str, Any]]
 
 
 @dataclass(frozen=True)
@@ -43,8 +47,8 @@ class Recipe:
         level = puzzle_of(seed, number, Series.DATASET, self.ladder.difficulty)
         table = Tablebase(level.room)
         example = {
-            "prompt": self.prompt(puzzle_episode(seed, level, Player(), self.ladder.hide)),
-            "completion": answer_of(top_plan(table, level.start)),
+            "prompt": self.prompt(puzzle_episode(seed, level, Player(), self.ladder.asking)),
+            "completion": self.answer(level.room, level.start, top_plan(table, level.start)),
             "board": str(level),
             "points": table.most_progress(level.start, TURN_MOVES),
             "seed": seed,
@@ -67,8 +71,9 @@ class Recipe:
         return lines
 
     def _line(self, episode: Episode, plan: Plan, pushes_left: int | None) -> str:
+        now = episode.plays[-1]
         example = {
-            "messages": self.prompt(episode) + answer_of(plan),
+            "messages": self.prompt(episode) + self.answer(now.level.room, now.position, plan),
             "seed": episode.config.seed,
             "index": len(episode.plays) - 1,
             "tier": episode.plays[-1].level.tier,
@@ -79,10 +84,12 @@ class Recipe:
 
     def prompt(self, episode: Episode, question: type[PlanQuestion] = PlanQuestion) -> Messages:
         request = Prompt.of(question(episode.config), self.strategy).request(episode.observation())
-        asked = ({"role": it.role, "content": it.text} for it in request.messages)
-        return [{"role": "system", "content": request.system}, *asked]
+        return chat_messages(request)
 
-
-def answer_of(plan: Plan) -> Messages:
-    reply = json.dumps({"actions": [action.as_dict() for action in plan.actions]})
-    return [{"role": "assistant", "content": reply}]
+    def answer(self, room: Room, position: Position, plan: Plan) -> Messages:
+        if self.ladder.asking.reply == "moves":
+            moves = "".join(it.moves for it in expand(room, position, plan))
+            reply = f"<answer>{moves[: plan.max_seq]}</answer>"
+        else:
+            reply = json.dumps({"actions": [action.as_dict() for action in plan.actions]})
+        return [{"role": "assistant", "content": reply}]

@@ -8,7 +8,7 @@ from sokoban_ladder.analysis.teacher import whole_solution
 from sokoban_ladder.common.files import refuse_existing, writing
 from sokoban_ladder.common.progress import progress
 from sokoban_ladder.common.seeds import checked_count, checked_seed
-from sokoban_ladder.dataset.examples import LevelLines, Recipe, answer_of
+from sokoban_ladder.dataset.examples import LevelLines, Recipe
 from sokoban_ladder.dataset.exclusion import room_shape
 from sokoban_ladder.ladder import Ladder
 from sokoban_ladder.options import HorizonOptions
@@ -28,7 +28,9 @@ from sokoban_ladder.tasks.puzzles import Series
 def solved_puzzle(recipe: Recipe, band: range, seed: int, number: int) -> list[LevelLines]:
     """The lengths of the band take turns. No horizon asks any of these puzzles."""
     level = horizon_puzzle(seed, number, band[number % len(band)], Series.SOLUTIONS)
-    solution = answer_of(whole_solution(Tablebase(level.room), level.start))
+    solution = recipe.answer(
+        level.room, level.start, whole_solution(Tablebase(level.room), level.start)
+    )
     example = _row(recipe, level, seed, number) | {"completion": solution}
     return [(room_shape(level.room), [json.dumps(example) + "\n"])]
 
@@ -47,7 +49,7 @@ def export_puzzles(path: Path, options: HorizonOptions, strategy: str) -> None:
 
 
 def _row(recipe: Recipe, level: Level, seed: int, number: int) -> dict[str, Any]:
-    episode = solution_episode(seed, level, recipe.ladder.hide)
+    episode = solution_episode(seed, level, recipe.ladder.asking)
     return {
         "prompt": recipe.prompt(episode, SolutionQuestion),
         "board": str(level),

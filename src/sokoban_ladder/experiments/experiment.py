@@ -24,7 +24,6 @@ from sokoban_ladder.policies.base import Entrant
 from sokoban_ladder.tasks.kind import Chosen, Kind, Selection
 from sokoban_ladder.tasks.settings import Settings
 
-_MOST_PASSED_OVER = 2  # in one round; more look like an outage
 PLAN_TOKENS = 150  # a plan with a few words around it
 
 
@@ -141,13 +140,14 @@ class Experiment:
             )
             while tried < len(selection.keys):
                 known = selection.tasks(lambda key: folder.played(key) or passed_over.get(key))
-                left, tried = folder.missing(known[tried:]), len(known)
+                latest, tried = known[tried:], len(known)
+                left = folder.missing(latest)
                 earlier = {it.key: error for it in left if (error := folder.record(it.key))}
                 if left:
                     await scheduler.play(left)
                 failed = {it.key for it in folder.missing(left)}
                 # A task that fails in a second command holds up the later ones no longer.
-                is_lasting = failed <= earlier.keys() and len(failed) <= _MOST_PASSED_OVER
+                is_lasting = failed <= earlier.keys() and len(failed) < len(latest)
                 if failed and (account.budget.closed_because or not is_lasting):
                     return False
                 passed_over.update({key: earlier[key] for key in failed})

@@ -1,7 +1,7 @@
 """Rank any number of folders of one kind, with a verdict on every pair."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import combinations
 from pathlib import Path
@@ -180,6 +180,7 @@ def compare(before: Snapshot, after: Snapshot, alpha: float = ALPHA) -> Comparis
         sentence += (
             f" That would take {size}{'' if most else ' or many more, since they may be equal'}."
         )
+    caveats = [f"In {it.path}, {its}." for it in (after, before) if (its := it.summary.caveat())]
     comparison = Comparison(
         baseline=str(before.path),
         candidate=str(after.path),
@@ -191,18 +192,9 @@ def compare(before: Snapshot, after: Snapshot, alpha: float = ALPHA) -> Comparis
         verdict=verdict,
         needed=needed,
         seeds_to_tell=needed_as_seen,
-        sentence=" ".join([sentence, *_whose_moves(after), *_whose_moves(before)]),
+        sentence=" ".join([sentence, *caveats]),
     )
     return kind.in_detail(comparison, before, after, keys)
-
-
-def _whose_moves(folder: Snapshot) -> Iterator[str]:
-    fallback, turns = folder.settings.fallback, folder.summary.fallback_turns
-    if fallback and turns.count:
-        yield (
-            f"In {folder.path}, {fallback} played {turns.count:,.0f} of the {turns.of:,} turns in"
-            " place of the player, and the score includes those moves."
-        )
 
 
 def _ranking(

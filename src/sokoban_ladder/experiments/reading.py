@@ -46,6 +46,8 @@ class Snapshot:
             player_kind=settings.player_kind,
             variant=settings.variant,
             hide=settings.hide,
+            board=settings.board,
+            reply=settings.reply,
             turns=settings.turns,
             league=bool(settings.model and settings.model.league),
             fallback=settings.fallback,
@@ -76,6 +78,8 @@ class Snapshot:
     def conditions(self) -> str:
         settings, parts = self.settings, [self.kind.describe(self.settings)]
         parts += [f"{' and '.join(settings.hide)} hidden"] * bool(settings.hide)
+        parts += [f"the board as {settings.board}"] * (settings.board != "game")
+        parts += ["replies as moves"] * (settings.reply == "moves")
         parts += [f"{settings.fallback} plays turns with no usable reply"] * bool(settings.fallback)
         return ", ".join(parts + ["league limits"] * self.summary.league)
 
@@ -90,8 +94,10 @@ class Snapshot:
             )
         if summary.unfinished:
             told.append(
-                f"{counted(summary.unfinished, f'unfinished {unit}')} left out. Quick ones finish"
-                f" first, so the figures may be biased. To go on, run {self.kind.way_on(summary)}."
+                f"{counted(summary.unfinished, f'unfinished {unit}')} left out."
+                + " Quick ones finish first, so the figures may be biased."
+                * (not self.kind.is_adaptive)
+                + f" To go on, run {self.kind.way_on(summary)}."
             )
         if summary.errors:
             told.append(

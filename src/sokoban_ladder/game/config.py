@@ -1,7 +1,7 @@
 """The settings that an episode is played under, and who plays it."""
 
 from collections.abc import Sequence
-from typing import Annotated, Any, Literal, Self, TypeAlias, get_args
+from typing import Annotated, Any, Literal, NamedTuple, Self, TypeAlias, get_args
 
 from pydantic import AfterValidator, Field, model_validator
 
@@ -25,11 +25,24 @@ _PARS = {"ladder": 5, "hard": 6}
 
 Hint: TypeAlias = Literal["dead_squares", "pushes_available"]
 HINTS: tuple[Hint, ...] = get_args(Hint)
+BoardForm: TypeAlias = Literal["game", "rows", "lists", "image"]
+ReplyForm: TypeAlias = Literal["plan", "moves"]
 Fallback: TypeAlias = Literal["pusher"]  # who plays a turn with no usable reply; else it is waits
 PolicyKind: TypeAlias = Literal["llm", "scripted"]
 Label: TypeAlias = Annotated[str, AfterValidator(lambda label: one_line(label, 64))]
 Seed: TypeAlias = Annotated[int, Field(ge=0, le=MAX_SEED, strict=True)]
 TierLadder: TypeAlias = Annotated[tuple[Tier, ...], Field(min_length=1, max_length=MAX_LEVELS)]
+
+
+class Asking(NamedTuple):
+    """How a player is asked: the hints withheld, and the forms of the board and of the reply."""
+
+    hide: tuple[Hint, ...] = ()
+    board: BoardForm = "game"
+    reply: ReplyForm = "plan"
+
+
+AS_THE_GAME = Asking()
 
 
 class Config(Record):
@@ -43,7 +56,13 @@ class Config(Record):
     levels_from: Literal["seed", "file"] = "seed"
     rungs: tuple[Rung, ...] = Field((), exclude_if=lambda it: not it)  # if not the tiers' own
     hide: tuple[Hint, ...] = ()
+    board: BoardForm = Field("game", exclude_if=lambda it: it == "game")
+    reply: ReplyForm = Field("plan", exclude_if=lambda it: it == "plan")
     fallback: Fallback | None = Field(None, exclude_if=lambda it: it is None)
+
+    @property
+    def asking(self) -> Asking:
+        return Asking(self.hide, self.board, self.reply)
 
     @property
     def step_budget(self) -> int:

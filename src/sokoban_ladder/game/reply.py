@@ -29,7 +29,7 @@ _OPENS_LIKE_A_PLAN = re.compile(r'\{\s*"(?:say|notes)"')
 _JUST_BRACES = re.compile(r"\s*+(?:```\w*+\s*+)?\{\s*+\}[\s`]*+")
 _ANSWER_TAG = re.compile(r"<(?P<closes>/)?answer>", re.IGNORECASE)
 _MOVE = re.compile("up|down|left|right")
-_SEPARATOR = re.compile(r"[\s,]+")
+_SEPARATOR = re.compile(r"[\s,]+|\.\s*\Z")
 
 
 def parse_reply(text: Reply, *, league: bool = False) -> Plan:
@@ -41,7 +41,7 @@ def parse_reply(text: Reply, *, league: bool = False) -> Plan:
     return _plan_in(*_answer_in(text), Plan, league)
 
 
-def parse_plan_or_moves(text: Reply, form: type[Plan] = Plan) -> Plan:
+def parse_plan_or_moves(text: Reply, form: type[Plan] = Plan, wants_moves: bool = False) -> Plan:
     """A reply's plan, or the moves in its last `<answer>` tags: whichever comes last.
 
     >>> parse_plan_or_moves("<answer>up, Left rr</answer>").actions
@@ -50,6 +50,8 @@ def parse_plan_or_moves(text: Reply, form: type[Plan] = Plan) -> Plan:
     answer, has_thinking = _answer_in(text)
     tags = [*_ANSWER_TAG.finditer(answer)]
     start = next((it.end() for it in reversed(tags) if not it["closes"]), None)
+    if start is None and wants_moves and not _TRY.search(answer):
+        raise ReplyError("there are no <answer> tags" + " outside its thinking" * has_thinking)
     if start is None or _TRY.search(answer, start):
         return _plan_in(answer, has_thinking, form)
     if (end := next((it.start() for it in tags if it.start() >= start), None)) is None:

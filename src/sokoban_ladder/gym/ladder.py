@@ -13,7 +13,7 @@ from sokoban_ladder.common.seeds import MAX_SEED, checked_seed
 from sokoban_ladder.game.config import MAX_LEVELS, Player
 from sokoban_ladder.game.episode import Episode
 from sokoban_ladder.game.reading import ReplyError
-from sokoban_ladder.game.reply import LEAGUE_REPLY_BYTES, parse_reply
+from sokoban_ladder.game.reply import LEAGUE_REPLY_BYTES, parse_plan_or_moves
 from sokoban_ladder.gym.pictures import METADATA, checked_render_mode, picture
 from sokoban_ladder.gym.task import Info, check_options
 from sokoban_ladder.gym.text import AnyText
@@ -29,6 +29,10 @@ _DRAWN = 6  # levels of a collection that is too large to be one ladder
 
 class _Winner(int):
     """A winner. Vector wrappers stack a plain int into an array where a loser's None cannot go."""
+
+
+def _text_of(episode: Episode) -> str:
+    return observation_text(PlanQuestion(episode.config).shown(episode.observation()))
 
 
 class LadderEnv(gymnasium.Env[str, str]):
@@ -49,6 +53,10 @@ class LadderEnv(gymnasium.Env[str, str]):
         if reward not in ("score", "solver"):
             raise InputError(f"reward= is score or solver, not {reward!r}")
         self._ladder, self._reward = Ladder.chosen(LadderOptions(**choice)), reward
+        if self._ladder.asking.board == "image":
+            raise InputError(
+                'its observations are text; for pictures, give render_mode="rgb_array"'
+            )
         self._own = self._ladder.collection().levels if self._ladder.file else []
         self.render_mode = checked_render_mode(render_mode)
         self.observation_space = AnyText(_MAX_OBSERVATION)
@@ -66,7 +74,7 @@ class LadderEnv(gymnasium.Env[str, str]):
         config = self._ladder.config(checked_seed(seed), levels)
         self._episode, self._nearest = start_episode(config, Player(kind="llm"), levels), {}
         info = {"system_prompt": PlanQuestion(config).rules()}
-        return observation_text(self._episode.observation()), info
+        return _text_of(self._episode), info
 
     def step(self, action: str) -> tuple[str, float, bool, bool, Info]:
         if not isinstance(action, str):
@@ -77,7 +85,7 @@ class LadderEnv(gymnasium.Env[str, str]):
         info: Info = {}
         level, before = episode.level_in_play().level, episode.score.total
         try:
-            turn = episode.play(parse_reply(action))
+            turn = episode.play(parse_plan_or_moves(action))
         except ReplyError as error:
             info["reply_error"] = str(error)
             turn = episode.play(None, misses=(error.miss,))
@@ -87,7 +95,7 @@ class LadderEnv(gymnasium.Env[str, str]):
         else:
             reward = episode.score.total - before
         if not episode.done:
-            return observation_text(episode.observation()), float(reward), False, False, info
+            return _text_of(episode), float(reward), False, False, info
         results = info["results"] = episode.results()
         if results["winner"] is not None:
             results["winner"] = _Winner(results["winner"])

@@ -19,6 +19,7 @@ from sokoban_ladder.common.text import encodable
 from sokoban_ladder.models.adapters.base import Completion, Json, Stream
 from sokoban_ladder.models.config import STREAM_FIELDS, ModelConfig
 from sokoban_ladder.models.exchange import (
+    PNG_START,
     Answer,
     DroppedError,
     NoAnswerError,
@@ -227,7 +228,8 @@ class Client:
                     log.info("%s does not take %r, so it is left out.", self._config.host, name)
                 self._refused.update(STREAM_FIELDS[:place])
                 raise ResendError(f"it refused {name!r}")
-        raise error_for(self._config, failure, answer if is_paid else None)
+        has_image = PNG_START in json.dumps(body)
+        raise error_for(self._config, failure, answer if is_paid else None, has_image)
 
     def _judged(self, completion: Completion, answer: Answer) -> Answer:
         miss, config = miss_of(completion), self._config

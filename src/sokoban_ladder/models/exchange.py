@@ -5,7 +5,7 @@ and may be worth a repeat. A `RejectedError` says that no request can succeed.
 """
 
 import asyncio
-from base64 import b64encode
+from base64 import b64decode, b64encode
 from collections.abc import Callable
 from typing import Any, Literal, NamedTuple, Protocol, Self
 
@@ -22,11 +22,20 @@ def estimate_tokens(text: str) -> int:
     return round(len(text) / _CHARACTERS_PER_TOKEN)
 
 
+PNG_START = "iVBORw0KGgo"  # in base64
+_IMAGE_TOKENS = 400  # a picture 528 pixels square, by Anthropic's rule of 750 pixels a token
+
+
 class Image(NamedTuple):
     """A picture in a message."""
 
     data: bytes
     media_type: str = "image/png"
+
+    @classmethod
+    def from_url(cls, url: str) -> Self:
+        media_type, _, data = url.removeprefix("data:").partition(";base64,")
+        return cls(b64decode(data), media_type)
 
     @property
     def base64(self) -> str:
@@ -68,8 +77,13 @@ class Request(NamedTuple):
     is_whole: Callable[[str], bool] = lambda text: False
 
     @property
+    def images(self) -> int:
+        return sum(isinstance(part, Image) for it in self.messages for part in it.parts)
+
+    @property
     def estimated_tokens(self) -> int:
-        return estimate_tokens(self.system + "".join(message.text for message in self.messages))
+        text = self.system + "".join(message.text for message in self.messages)
+        return estimate_tokens(text) + _IMAGE_TOKENS * self.images
 
 
 class Answer(Record):

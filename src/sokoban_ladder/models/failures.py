@@ -31,6 +31,7 @@ _SETTINGS = {
     "temperature": re.compile(r"\btemperature\b"),
     "effort": re.compile(r"effort\b|\bthinking\b|between_tools"),
 }
+_NO_IMAGES = re.compile(r"image|vision|multi-?modal|(?:be|expected|valid) (?:an? )?string")
 _BAD_REQUEST = (400, 422)
 
 
@@ -81,12 +82,15 @@ class ErrorResponse(NamedTuple):
 
 
 def error_for(
-    config: ModelConfig, failure: ErrorResponse, wasted: Answer | None
+    config: ModelConfig, failure: ErrorResponse, wasted: Answer | None, has_image: bool = False
 ) -> NoAnswerError | RejectedError:
     status, heard = failure.status, f"HTTP {failure.http_status}"
     if _platform_category(failure) == "spend_limit":
         return NoAnswerError(heard, "the spend limit", miss=Miss.SPEND_LIMIT, retryable=False)
-    if rejection := _rejection(config, failure):
+    rejection = _rejection(config, failure)
+    if has_image and status not in (401, 402, 429) and _NO_IMAGES.search(failure.words):
+        rejection = f"{config.name!r} takes no images", "give another `board=`, or another model"
+    if rejection:
         what, advice = rejection
         return RejectedError(f"{what} ({heard})", f"{advice}\n{heard}: {failure.quoted}", wasted)
 

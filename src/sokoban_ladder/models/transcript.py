@@ -3,8 +3,10 @@
 import asyncio
 import json
 import os
+import re
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
+from hashlib import sha256
 from pathlib import Path
 from typing import Any, Literal
 
@@ -13,12 +15,14 @@ from sokoban_ladder.common.records import Record
 from sokoban_ladder.common.stored import current_exchange
 from sokoban_ladder.common.text import encodable
 from sokoban_ladder.models.config import STREAM_FIELDS
-from sokoban_ladder.models.exchange import FAILURES, Answer, NoAnswerError
+from sokoban_ladder.models.exchange import FAILURES, PNG_START, Answer, NoAnswerError
 from sokoban_ladder.models.usage import Usage
 
 TRANSCRIPT = "transcript.jsonl"
 GRACE_SECONDS = 5
 _CONVERSATION = ("", "system", "messages", "instructions", "input", "observation")
+
+_PNG = re.compile(f"{PNG_START}[A-Za-z0-9+/=]++")
 
 
 class RecordedError(Exception):
@@ -40,7 +44,16 @@ class Exchange(Record):
 
 def _question(exchange: Exchange) -> dict[str, Any]:
     """A request, without the fields that only say how its answer travels."""
-    return {name: it for name, it in exchange.request.items() if name not in STREAM_FIELDS}
+    asked = {name: it for name, it in exchange.request.items() if name not in STREAM_FIELDS}
+    return _without_images(asked)
+
+
+def _without_images(request: dict[str, Any]) -> dict[str, Any]:
+    """With a digest in place of each PNG."""
+    text, images = _PNG.subn(
+        lambda it: f"sha256:{sha256(it[0].encode()).hexdigest()}", json.dumps(request)
+    )
+    return json.loads(text) if images else request
 
 
 class Transcript:
@@ -127,6 +140,8 @@ class Transcript:
         )
 
     async def _add(self, asked: Exchange, **outcome: object) -> None:
+        if any(it.turn == asked.turn for it in self.exchanges):  # which has the picture itself
+            outcome["request"] = _without_images(asked.request)
         self.exchanges.append(exchange := asked.model_copy(update=outcome))
         if self.path is None:
             return

@@ -161,16 +161,17 @@ class _CodePolicy(Generic[Seen, Read]):
 
     async def decide(self, observation: Seen) -> Decision[Read]:
         self._turn += 1
-        request = {"agent": self.entrant.player.label, "observation": observation}
+        shown = self.question.shown(observation)
+        request = {"agent": self.entrant.player.label, "observation": shown}
         asked = Exchange(seed=self.question.seed, turn=self._turn, attempt=1, request=request)
-        ask = partial(self.account.spend, partial(self._ask, observation))
+        ask = partial(self.account.spend, partial(self._ask, shown))
         answer = await self.transcript.answer(asked, ask)
         try:
             return Decision(self.question.read(answer.text))
         except ReplyError as error:
             return Decision(None, (error.miss,))
 
-    async def _ask(self, observation: Seen) -> Answer:
+    async def _ask(self, observation: object) -> Answer:
         started = monotonic()
         reply = await self._worker.call(partial(self._call, copy.deepcopy(observation)))
         try:
@@ -181,7 +182,7 @@ class _CodePolicy(Generic[Seen, Read]):
                 raise  # ours, and not the agent's
             raise AgentError.of(error) from error
 
-    def _call(self, observation: Seen) -> Any:
+    def _call(self, observation: object) -> Any:
         try:
             if self._instance is None:
                 agent = self.entrant.agent

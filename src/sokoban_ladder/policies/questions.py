@@ -3,10 +3,9 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cache
-from pathlib import Path
 from typing import ClassVar, Protocol, TypeAlias, TypeVar
 
-from jinja2 import Environment, StrictUndefined, Template
+from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from sokoban_ladder.common.errors import InputError
 from sokoban_ladder.game.config import Config
@@ -18,18 +17,25 @@ from sokoban_ladder.game.plan import (
     LongPlan,
     Plan,
 )
-from sokoban_ladder.game.reply import LEAGUE_REPLY_BYTES, parse_reply
+from sokoban_ladder.game.reply import LEAGUE_REPLY_BYTES, parse_plan_or_moves, parse_reply
 from sokoban_ladder.game.solution import parse_solution
+from sokoban_ladder.policies.forms import position_in
+from sokoban_ladder.rules.board import read_board
 
 Seen = TypeVar("Seen", bound=Mapping[str, object])
 Read = TypeVar("Read")
+JSON_ALONE = "the JSON object alone"
 Script: TypeAlias = Callable[[Observation], Plan]
 
 
 @cache
-def _rules() -> Template:
-    text = Path(__file__).with_name("rules.txt").read_text(encoding="utf-8")
-    return Environment(trim_blocks=True, undefined=StrictUndefined).from_string(text)
+def _texts() -> Environment:
+    loader = PackageLoader(__package__, "rules")
+    return Environment(loader=loader, trim_blocks=True, undefined=StrictUndefined)
+
+
+def rules_text(name: str, **facts: object) -> str:
+    return _texts().get_template(f"{name}.txt").render(facts).strip()
 
 
 class Question(Protocol[Seen, Read]):  # type: ignore[misc]
@@ -41,11 +47,18 @@ class Question(Protocol[Seen, Read]):  # type: ignore[misc]
     def rules(self, league: bool) -> str:
         """The system prompt, which says how replies are really read."""
 
+    @property
+    def reply_form(self) -> str:
+        """What a reply is to be, for a player who must try again."""
+
+    def shown(self, observation: Seen) -> Mapping[str, object]:
+        """What a model or an agent is given of an observation."""
+
     def read(self, text: str, league: bool = False) -> Read:
         """Raises ReplyError for a reply that is unusable."""
 
-    def scripted(self, script: Script, observation: Seen) -> Read:
-        """The reply of a scripted policy."""
+    def scripted(self, name: str, script: Script) -> Callable[[Seen], Read]:
+        """How a scripted policy replies. Raises InputError if it cannot."""
 
 
 @dataclass(frozen=True)
@@ -61,7 +74,11 @@ class PlanQuestion:
 
     def rules(self, league: bool = False) -> str:
         config = self.config
-        return _rules().render(
+        if league and not self._is_as_the_game:
+            raise InputError("the league has only the game's `board=` and `reply=`")
+        return rules_text(
+            "plan" if config.reply == "plan" else "moves",
+            board=config.board,
             is_solution=self.form is LongPlan,
             form=self.form,
             turn_moves=config.turn_moves,
@@ -75,11 +92,45 @@ class PlanQuestion:
             max_notes=MAX_NOTES,
         )
 
-    def read(self, text: str, league: bool = False) -> Plan:
-        return parse_reply(text, league=league)
+    @property
+    def _is_as_the_game(self) -> bool:
+        return (self.config.board, self.config.reply) == ("game", "plan")
 
-    def scripted(self, script: Script, observation: Observation) -> Plan:
-        return script(observation)
+    @property
+    def reply_form(self) -> str:
+        return JSON_ALONE if self.config.reply == "plan" else "your moves in <answer> tags"
+
+    def shown(self, observation: Observation) -> Mapping[str, object]:
+        if self.config.board == "game":
+            return observation
+        shown = dict(position_in(self.config.board, observation["board"]))
+        shown["opt_pushes"] = observation["level"]["opt_pushes"]
+        if self.form is Plan:
+            shown["turns_left"] = observation["level"]["turns_left"]
+            shown["last_turn"] = observation["last_turn"]
+        if self.form is Plan and self.config.reply == "plan":
+            shown["notes"] = observation["notes"]
+        return shown
+
+    def read(self, text: str, league: bool = False) -> Plan:
+        if self.config.reply == "moves":
+            return parse_plan_or_moves(text, self.form, wants_moves=True)
+        return parse_reply(text, league=league) if self.form is Plan else parse_solution(text)
+
+    def scripted(self, name: str, script: Script) -> Script:
+        if not self._is_as_the_game:
+            raise InputError(
+                f"`board=` and `reply=` are for a model or an agent, and not for {name}"
+            )
+        if self.form is Plan:
+            return script
+        return _shortest if name == "optimal" else lambda seen: parse_solution(script(seen))
+
+
+def _shortest(observation: Observation) -> Plan:
+    from sokoban_ladder.search.solver import fewest_moves
+
+    return parse_solution(f"<answer>{fewest_moves(*read_board(observation['board']))}</answer>")
 
 
 class SolutionQuestion(PlanQuestion):
@@ -91,9 +142,3 @@ class SolutionQuestion(PlanQuestion):
         if league:
             raise InputError("the league never asks for a whole solution, so leave out `league=`")
         return super().rules()
-
-    def read(self, text: str, league: bool = False) -> Plan:
-        return parse_solution(text)
-
-    def scripted(self, script: Script, observation: Observation) -> Plan:
-        return parse_solution(script(observation))

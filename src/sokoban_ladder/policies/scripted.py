@@ -1,5 +1,6 @@
 """The scripted policies by name, from the floor to the ceiling."""
 
+from collections.abc import Callable
 from contextlib import AbstractAsyncContextManager, nullcontext
 from dataclasses import dataclass
 from functools import partial
@@ -72,6 +73,7 @@ class ScriptedEntrant(Entrant):
         return Player(label=self.label or self.name)
 
     def identity(self, question: Question[Any, Any]) -> Identity:
+        self._replies(question)  # to refuse it before a folder is made
         return Identity(self.player.label, "scripted", script=self.label and self.name)
 
     def connected(self, account: Account) -> AbstractAsyncContextManager[PolicyMaker]:
@@ -81,5 +83,7 @@ class ScriptedEntrant(Entrant):
         self, transcript: Transcript, question: Question[Seen, Read]
     ) -> nullcontext[Policy[Seen, Read]]:
         transcript.refuse_other(None)
-        script = _scripts(question.seed)[self.name]
-        return nullcontext(Scripted(partial(question.scripted, script)))
+        return nullcontext(Scripted(self._replies(question)))
+
+    def _replies(self, question: Question[Seen, Read]) -> Callable[[Seen], Read]:
+        return question.scripted(self.name, _scripts(question.seed)[self.name])

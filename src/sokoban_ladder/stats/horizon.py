@@ -23,6 +23,7 @@ _SLOPE_PRIOR = (1 + (np.log(_SLOPES / 2.0) / 0.5) ** 2 / 4) ** -2.5
 _SLIPS = 0.02  # the chance of failing a puzzle however short
 _LUCK = 1e-4  # and of solving one however long
 _REACH = 8  # a bound this many times past every length that was asked is only a guess
+_LEAST_GAP = 0.1
 _CAUTION = 0.7  # on a verdict's error rate, since a posterior's is right only on average
 
 
@@ -111,10 +112,12 @@ class Fit:
         low, mean, high = map(float, np.interp((tail, 0.5, 1 - tail), below, gaps[order]))
         if ours.mean is not None and theirs.mean is not None:
             return Estimate(mean=mean, low=low, high=high)
-        has_low, has_high = (
-            None not in it for it in ((ours.low, theirs.high), (ours.high, theirs.low))
-        )
+        # Past the lengths asked only the prior speaks, so a gap is no wider than its bounds say.
         return Estimate(
-            low=min(low, max(ours.low or 0, 1)) if has_low else None,
-            high=max(high, -max(theirs.low or 0, 1)) if has_high else None,
+            low=min(low, max(ours.low - theirs.high, _LEAST_GAP))
+            if ours.low and theirs.high
+            else None,
+            high=max(high, min(ours.high - theirs.low, -_LEAST_GAP))
+            if ours.high and theirs.low
+            else None,
         )

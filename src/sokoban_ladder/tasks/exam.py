@@ -19,7 +19,7 @@ from sokoban_ladder.common.records import Record
 from sokoban_ladder.common.seeds import checked_count, checked_seed
 from sokoban_ladder.common.stored import FIRST_PUZZLE_SET, Fields
 from sokoban_ladder.common.text import counted
-from sokoban_ladder.game.config import TURN_MOVES, Hint, Player
+from sokoban_ladder.game.config import AS_THE_GAME, TURN_MOVES, Asking, Player
 from sokoban_ladder.game.episode import Episode
 from sokoban_ladder.game.plan import Plan
 from sokoban_ladder.game.turn import play_turn
@@ -182,7 +182,7 @@ class PuzzleRecord(Viewable):
 class PuzzleTask(NamedTuple):
     seed: int
     number: int
-    hide: tuple[Hint, ...] = ()
+    asking: Asking = AS_THE_GAME
     series: Series = Series.EXAM
     difficulty: Difficulty | None = None
 
@@ -193,7 +193,7 @@ class PuzzleTask(NamedTuple):
 
     def start(self, player: Player) -> Episode:
         level = puzzle_of(self.seed, self.number, self.series, self.difficulty)
-        return puzzle_episode(self.seed, level, player, self.hide)
+        return puzzle_episode(self.seed, level, player, self.asking)
 
     async def play(self, player: Player, policy_for: PolicyFor) -> Callable[[Usage], Finished]:
         return partial(self._finish, await played_out(self.start(player), policy_for))
@@ -283,12 +283,16 @@ class Exam(Kind[ExamOptions, PuzzleRecord, ExamSummary]):
     def select(self, options: ExamOptions) -> Selection:
         ladder, seed = Ladder.chosen(options), checked_seed(options.seed)
         tasks = [
-            PuzzleTask(seed, number, ladder.hide, difficulty=ladder.difficulty)
+            PuzzleTask(seed, number, ladder.asking, difficulty=ladder.difficulty)
             for number in range(checked_count(options.puzzles, "puzzles", MAX_TASKS))
         ]
         variant = _PLAIN if ladder.difficulty.name == "ladder" else ladder.difficulty.name
         conditions = Conditions(
-            kind=self.name, variant=variant, hide=ladder.hide, seed=seed, puzzle_set=PUZZLE_SET
+            kind=self.name,
+            variant=variant,
+            **ladder.asking._asdict(),
+            seed=seed,
+            puzzle_set=PUZZLE_SET,
         )
         first = tasks[0].start(Player())
         question = PlanQuestion(first.config)

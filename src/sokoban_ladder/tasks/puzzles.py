@@ -40,6 +40,7 @@ class Series(IntEnum):
     DATASET = 5 << 40
     HORIZON = 6 << 40
     SOLUTIONS = 7 << 40
+    SKILLS = 8 << 40
 
 
 def puzzle_of(

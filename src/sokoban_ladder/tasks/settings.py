@@ -7,7 +7,15 @@ from pydantic_core import to_json
 
 from sokoban_ladder.common.records import Record
 from sokoban_ladder.common.stored import FOLDER_VERSION
-from sokoban_ladder.game.config import LEVEL_TURN_CAP, Fallback, Hint, ModelSettings
+from sokoban_ladder.game.config import (
+    LEVEL_TURN_CAP,
+    Asking,
+    BoardForm,
+    Fallback,
+    Hint,
+    ModelSettings,
+    ReplyForm,
+)
 from sokoban_ladder.policies.base import Entrant, PlayerKind
 from sokoban_ladder.policies.questions import Question
 
@@ -21,10 +29,16 @@ class Conditions(Record):
     kind: str
     variant: str
     hide: tuple[Hint, ...]
+    board: BoardForm = "game"
+    reply: ReplyForm = "plan"
     turns: int = LEVEL_TURN_CAP
     fallback: Fallback | None = None
     seed: int | None = None
     puzzle_set: str | None = None
+
+    @property
+    def asking(self) -> Asking:
+        return Asking(self.hide, self.board, self.reply)
 
 
 class Settings(Conditions):

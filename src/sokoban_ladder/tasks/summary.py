@@ -24,6 +24,8 @@ class SharedFigures(Record):
     player_kind: PlayerKind
     variant: str
     hide: tuple[str, ...]
+    board: str
+    reply: str
     turns: int
     league: bool
     fallback: str | None
@@ -67,6 +69,15 @@ class Summary(SharedFigures):
     def headline(self) -> str:
         """The result in a sentence, where a table does not say it well."""
         return ""
+
+    def caveat(self) -> str:
+        """What else the result measures, which a verdict on it must say too."""
+        if not (self.fallback and (turns := self.fallback_turns).count):
+            return ""
+        return (
+            f"{self.fallback} played {turns.count:,.0f} of the {turns.of:,} turns in place of the"
+            " player, and the score includes those moves"
+        )
 
     def notes(self) -> list[str]:
         """What a reader must know to read the result rightly."""

@@ -86,7 +86,7 @@ class Trial:
     def feedback(self, record: PuzzleRecord) -> dict[str, str]:
         """What the coach is told of a puzzle: the board, and each reply with its grade."""
         board, league = Board.from_xsb(record.board), self.entrant.spec.league
-        question = PlanQuestion(ladder_config(0, [Tier.UNFILTERED]))
+        question = PlanQuestion(ladder_config(0, [Tier.UNFILTERED], reply=self.settings.reply))
 
         def parts() -> Iterator[tuple[str, str]]:
             yield "Board", str(board)
@@ -100,13 +100,11 @@ class Trial:
                 yield f"Reply{again}", "… " * (len(text) > _QUOTED) + text[-_QUOTED:]
                 if isinstance(read, Plan):
                     yield f"Grade{again}", str(grade(board, read))
-                elif exchange.answer.miss:
+                else:
                     yield (
                         f"Grade{again}",
                         f"The reply was unusable: {read.problem or read.miss.words}.",
                     )
-                else:
-                    yield f"Grade{again}", str(grade(board, exchange.answer.text, league=league))
             yield "Most points that a turn can earn here", str(record.analysis.most)
 
         return dict(parts())

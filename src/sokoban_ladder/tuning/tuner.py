@@ -277,7 +277,7 @@ class Tuner:
         settings, rejected = self.state.player, set(self.state.rejected)
 
         def standing_for(number: int) -> PuzzleTask:
-            task = PuzzleTask(settings.seed or 0, number, settings.hide, series)
+            task = PuzzleTask(settings.seed or 0, number, settings.asking, series)
             return standing_for(number + _NEXT_SPARE) if task.key in rejected else task
 
         return [*map(standing_for, numbers)]

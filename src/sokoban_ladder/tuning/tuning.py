@@ -75,7 +75,7 @@ class Tuning:
 
     @cached_property
     def _exam(self) -> Selection:
-        return EXAM.select(ExamOptions(puzzles=1, seed=self._options.seed, hide=self._options.hide))
+        return EXAM.select(ExamOptions.taken_from(self._options))
 
     def _open(self) -> _Opened:
         options, exam, player = self._options, self._exam, self._player

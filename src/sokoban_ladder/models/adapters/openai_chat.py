@@ -31,10 +31,7 @@ class OpenAIChat(OpenAIProtocol):
             "reasoning_effort": sampling.effort,
             "stream": True,
             "stream_options": {"include_usage": True},
-            "messages": [
-                {"role": "system", "content": request.system},
-                *messages_of(request, "text", _image),
-            ],
+            "messages": chat_messages(request),
         }
 
     def stream(self, response: "Response", client: Any) -> "_Stream":
@@ -57,6 +54,10 @@ class OpenAIChat(OpenAIProtocol):
             counts=(whole.usage or UsageBody()).counts(whole.service_tier),
             error=whole.error or choice.error,
         )
+
+
+def chat_messages(request: Request) -> list[Json]:
+    return [{"role": "system", "content": request.system}, *messages_of(request, "text", _image)]
 
 
 def _image(image: Image) -> Json:

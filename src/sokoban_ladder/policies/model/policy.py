@@ -67,7 +67,7 @@ class ModelPolicy(Generic[Seen, Read]):
                 return Decision(read, misses)
             misses += (read.miss,)
             said = "" if read.miss is Miss.LATE else answer.text
-            request = retry_request(first, said, read.problem)
+            request = retry_request(first, said, read.problem, self.question.reply_form)
         return Decision(None, misses)
 
     def _is_usable(self, text: str) -> bool:

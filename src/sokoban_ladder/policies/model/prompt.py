@@ -11,7 +11,8 @@ from sokoban_ladder.common.files import MB, read_text
 from sokoban_ladder.common.prose import without_thinking
 from sokoban_ladder.common.protocol import MAX_PROMPT
 from sokoban_ladder.common.text import encodable
-from sokoban_ladder.models.exchange import Message, Request
+from sokoban_ladder.models.exchange import Image, Message, Request
+from sokoban_ladder.policies.forms import IMAGE
 from sokoban_ladder.policies.questions import Question
 
 _GUIDANCE = (
@@ -26,6 +27,7 @@ _ECHOED = 4096  # characters of an unusable reply; all of it might overflow a sm
 class Prompt(NamedTuple):
     """All that a model is told but the observation: the rules, and a user's strategy."""
 
+    question: Question[Any, Any]
     rules: str
     strategy: str = ""
     league: bool = False
@@ -39,7 +41,8 @@ class Prompt(NamedTuple):
         rules: str | None = None,
     ) -> Self:
         """With the question's own rules, unless the user brings a text."""
-        return cls(rules or question.rules(league), strategy, league)
+        own = question.rules(league)  # which may refuse the league
+        return cls(question, rules or own, strategy, league)
 
     @property
     def sha256(self) -> str:
@@ -49,26 +52,29 @@ class Prompt(NamedTuple):
 
     def request(self, observation: Mapping[str, object], turn: int = 1) -> Request:
         """A turn's first request. The league puts a strategy in the user's message."""
-        system, question = self.rules, observation_text(observation)
+        shown = dict(self.question.shown(observation))
+        images = [Image.from_url(str(shown.pop(IMAGE)))] if IMAGE in shown else []
+        system, question = self.rules, observation_text(shown)
         if self.strategy and self.league:
             question = _GUIDANCE.format(strategy=self.strategy) + question
         elif self.strategy:
             system += f"\n\n# Your strategy\n{self.strategy}"
-        return Request(turn, 1, system, (Message.user(question),))
+        return Request(turn, 1, system, (Message.user(*images, question),))
 
 
 def observation_text(observation: Mapping[str, object]) -> str:
     """JSON with a line for each field and each row of the board, so that its columns line up."""
     fields = {key: json.dumps(value, ensure_ascii=False) for key, value in observation.items()}
-    fields["board"] = json.dumps(observation["board"], indent=0)
+    if "board" in fields:
+        fields["board"] = json.dumps(observation["board"], indent=0)
     return "{" + ",\n".join(f'"{key}": {value}' for key, value in fields.items()) + "}"
 
 
-def retry_request(first: Request, answer: str, problem: str | None) -> Request:
+def retry_request(first: Request, answer: str, problem: str | None, form: str) -> Request:
     """With no problem to name, no answer came, and the same question is asked again."""
     (question,) = messages = first.messages
     if problem:
-        complaint = f"{COMPLAINT}: {problem}. Reply again with the JSON object alone."
+        complaint = f"{COMPLAINT}: {problem}. Reply again with {form}."
         if shown := without_thinking(answer)[-_ECHOED:].strip():
             messages = (question, Message.assistant(shown), Message.user(complaint))
         else:  # providers refuse an empty assistant message

@@ -66,7 +66,7 @@ class Episodes(Kind[EvalOptions, EpisodeRecord, EpisodesSummary]):
             Conditions(
                 kind=self.name,
                 variant=config.variant,
-                hide=config.hide,
+                **config.asking._asdict(),
                 turns=config.level_turn_cap,
                 fallback=config.fallback,
             ),

@@ -6,7 +6,7 @@ from functools import partial
 from typing import Any
 
 from sokoban_ladder.common.seeds import checked_count, checked_seed
-from sokoban_ladder.game.config import Hint
+from sokoban_ladder.game.config import AS_THE_GAME, Asking
 from sokoban_ladder.ladder import Ladder
 from sokoban_ladder.options import HorizonOptions
 from sokoban_ladder.policies.questions import SolutionQuestion
@@ -74,8 +74,8 @@ def next_lengths(trials: Sequence[Trial]) -> Sequence[int]:
 class _Rounds:
     """The tasks that are known so far. Each round waits for all the answers of the one before."""
 
-    def __init__(self, seed: int, size: int, hide: tuple[Hint, ...]) -> None:
-        self._task, self._size = partial(SolutionTask, seed, hide=hide), size
+    def __init__(self, seed: int, size: int, asking: Asking) -> None:
+        self._task, self._size = partial(SolutionTask, seed, asking=asking), size
         self._tasks: list[SolutionTask] = []
         self._trials: list[Trial] = []
 
@@ -132,20 +132,25 @@ class HorizonKind(Kind[HorizonOptions, SolutionRecord, HorizonSummary]):
     }
 
     def conditions(
-        self, seed: int | None, puzzle_set: str, hide: tuple[Hint, ...] = ()
+        self, seed: int | None, puzzle_set: str, asking: Asking = AS_THE_GAME
     ) -> Conditions:
         return Conditions(
-            kind=self.name, variant=self.name, hide=hide, turns=1, seed=seed, puzzle_set=puzzle_set
+            kind=self.name,
+            variant=self.name,
+            **asking._asdict(),
+            turns=1,
+            seed=seed,
+            puzzle_set=puzzle_set,
         )
 
     def select(self, options: HorizonOptions) -> Selection:
-        seed, hide = checked_seed(options.seed), Ladder.chosen(options).hide
+        seed, asking = checked_seed(options.seed), Ladder.chosen(options).asking
         size = checked_count(options.puzzles, "puzzles", MOST_PUZZLES)
-        first = solution_episode(seed, horizon_puzzle(seed, 0, _FIRST_ROUND[0]), hide)
+        first = solution_episode(seed, horizon_puzzle(seed, 0, _FIRST_ROUND[0]), asking)
         return Selection(
-            self.conditions(seed, HORIZON_SET, hide),
+            self.conditions(seed, HORIZON_SET, asking),
             [*map(key_of, range(size))],
-            _Rounds(seed, size, hide),
+            _Rounds(seed, size, asking),
             SolutionQuestion(first.config),
             first.observation,
         )
@@ -166,7 +171,9 @@ class HorizonKind(Kind[HorizonOptions, SolutionRecord, HorizonSummary]):
         return Fit(_trials(measured, metric)).horizon
 
     def strength(self, measured: Measurements, keys: Sequence[str]) -> float:
-        return round(Fit(_trials(measured)).median, 6)
+        fit = Fit(_trials(measured))
+        is_only_above = fit.horizon.high is None
+        return round((fit.horizon.low or 0) if is_only_above else fit.median, 6)
 
     def difference(
         self, before: Measurements, after: Measurements, keys: Sequence[str], alpha: float

@@ -95,14 +95,18 @@ class HorizonSummary(Summary, HorizonFigures):
             told = f"Its horizon is {mean_text(found.estimate, PUSHES)} pushes."
         else:
             told = "There are too few answers to bound its horizon."
-        if (unusable := self.fallback_turns).count > _MANY_UNUSABLE * unusable.of:
-            told += (
-                f" But {unusable.mean:.0%} of its replies were unusable or cut off,"
-                " so the figure measures that too."
-            )
+        if caveat := self.caveat():
+            told += f" But {caveat}."
         if self.puzzle_set != HORIZON_SET:
             told += " This is on other boards than ours, and is not ranked with horizons on ours."
         return told
+
+    def caveat(self) -> str:
+        unusable = self.fallback_turns
+        if unusable.count <= _MANY_UNUSABLE * unusable.of:
+            return ""
+        share = f"{unusable.mean:.0%} of the replies"
+        return f"{share} were unusable or cut off, so the figure measures that too"
 
     def notes(self) -> list[str]:
         left_out = self.collection and self.collection.left_out

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from math import exp, log, sqrt
 
-from sokoban_ladder.game.config import Hint, Player
+from sokoban_ladder.game.config import AS_THE_GAME, Asking, Player
 from sokoban_ladder.game.episode import Episode
 from sokoban_ladder.game.history import Outcome
 from sokoban_ladder.game.plan import SOLUTION_MOVES
@@ -40,9 +40,11 @@ def _has_shortcut(puzzle: Level) -> bool:
     )
 
 
-def solution_episode(seed: int, puzzle: Level, hide: tuple[Hint, ...] = ()) -> Episode:
+def solution_episode(seed: int, puzzle: Level, asking: Asking = AS_THE_GAME) -> Episode:
     """The episode whose first observation asks for a whole solution."""
-    return puzzle_episode(seed, puzzle, Player(), hide, turn_moves=SOLUTION_MOVES, level_turn_cap=1)
+    return puzzle_episode(
+        seed, puzzle, Player(), asking, turn_moves=SOLUTION_MOVES, level_turn_cap=1
+    )
 
 
 def fixed_length(number: int) -> int:

@@ -16,7 +16,7 @@ from sokoban_ladder.common.misses import Miss
 from sokoban_ladder.common.records import Record
 from sokoban_ladder.common.stored import Fields
 from sokoban_ladder.common.text import counted
-from sokoban_ladder.game.config import Hint, Player
+from sokoban_ladder.game.config import AS_THE_GAME, Asking, Player
 from sokoban_ladder.game.entries import Fate
 from sokoban_ladder.game.history import Outcome
 from sokoban_ladder.game.plan import LongPlan, Plan
@@ -186,7 +186,7 @@ class SolutionTask(NamedTuple):
     seed: int
     number: int
     pushes: int
-    hide: tuple[Hint, ...] = ()
+    asking: Asking = AS_THE_GAME
 
     @property
     def key(self) -> str:
@@ -194,7 +194,7 @@ class SolutionTask(NamedTuple):
 
     async def play(self, player: Player, policy_for: PolicyFor) -> Callable[[Usage], Finished]:
         level = horizon_puzzle(self.seed, self.number, self.pushes)
-        episode = solution_episode(self.seed, level, self.hide)
+        episode = solution_episode(self.seed, level, self.asking)
         with policy_for(SolutionQuestion(episode.config)) as policy:
             decision = await policy.decide(episode.observation())
         record = partial(SolutionRecord.of, level, decision, key=self.key, policy=player.label)

@@ -11,11 +11,20 @@ import { createTheme } from "./theme.js";
 const SLIDE_MS = 160;
 const root = document.getElementById("notice");
 
+const OUTLINES = { player: "M0-46a46 46 0 1 0 .1 0z", box: "M-46-46h92v92h-92z", target: "M0-32 32 0 0 32-32 0z" };
+
+/** Where an answer says that a thing is. */
+function outline(kind, [x, y]) {
+  return svg("path", { class: `said ${kind}`, d: OUTLINES[kind], transform: `translate(${100 * x + 50} ${100 * y + 50})` });
+}
+
 /** One side: a board and its turn, at a move that the caller sets. */
-function createSide({ title, remark, level }, onSeek) {
+function createSide({ title, remark, level, isStill, overlay = {} }, onSeek) {
   const game = layOut({ levels: [level], stepBudget: 0 });
   const [picture, turns] = [svg("svg", { class: "board", role: "img" }), html("div")];
   const [board, feed] = [createBoard(picture), createFeed(turns, { onSeek })];
+  picture.append(...Object.entries(overlay).flatMap(([kind, squares]) => squares.map((it) => outline(kind, it))));
+  turns.hidden = Boolean(isStill);
   const words = html("p", { class: "remark" }, remark);
   return {
     element: html("section", { class: "side panel" }, html("h2", {}, title), picture, words, turns),
@@ -30,7 +39,7 @@ function createSide({ title, remark, level }, onSeek) {
 
 function show(puzzle, back) {
   const sides = puzzle.sides.map((side) => createSide(side, seek));
-  const last = Math.max(...sides.map((side) => side.last));
+  const last = Math.max(0, ...sides.map((side) => side.last));
   const slider = html("input", { type: "range", min: 0, max: last, "aria-label": "Move" });
   const place = html("output");
   const button = (label, onclick) => html("button", { onclick }, label);
@@ -63,7 +72,7 @@ function show(puzzle, back) {
         puzzle.private && html("p", { class: "caveats" }, "This page has the player's own words, which may reveal the prompt."),
       ),
       sides.map((side) => side.element),
-      html("nav", { class: "panel" }, button("Back", () => seek(move - 1)), play, button("Next", () => seek(move + 1)), slider, place),
+      last > 0 && html("nav", { class: "panel" }, button("Back", () => seek(move - 1)), play, button("Next", () => seek(move + 1)), slider, place),
     ),
   );
   const keys = { arrowleft: () => seek(move - 1), arrowright: () => seek(move + 1), home: () => seek(0), end: () => seek(last), " ": toggle };

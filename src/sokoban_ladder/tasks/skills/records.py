@@ -1,0 +1,271 @@
+"""One question about a board: asking it, and the pattern in a wrong answer."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator
+from enum import StrEnum
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+from pydantic import Field
+
+from sokoban_ladder.analysis.grading import grade_turn
+from sokoban_ladder.analysis.review import ANALYSIS_VERSION
+from sokoban_ladder.analysis.stuck import Reason, Stuck, stuck_crates
+from sokoban_ladder.analysis.teacher import whole_solution
+from sokoban_ladder.common.records import Record
+from sokoban_ladder.common.stored import Fields
+from sokoban_ladder.game.config import Player
+from sokoban_ladder.game.plan import LongMovesAction, LongPlan, Plan
+from sokoban_ladder.game.solution import play_solution
+from sokoban_ladder.models.usage import Usage
+from sokoban_ladder.rules.board import Position, Room, ascending, draw, read_board
+from sokoban_ladder.rules.level import Level, tier_of
+from sokoban_ladder.rules.moves import step
+from sokoban_ladder.search.tablebase import Tablebase
+from sokoban_ladder.tasks.kind import PolicyFor
+from sokoban_ladder.tasks.records import Finished, Row, Viewable
+from sokoban_ladder.tasks.skills.puzzles import asked_of
+from sokoban_ladder.tasks.skills.questions import (
+    Asked,
+    Skill,
+    SkillQuestion,
+    Statement,
+    right_answer,
+)
+from sokoban_ladder.viewer.presentation import Json, present_turn
+
+
+class Pattern(StrEnum):
+    """What a wrong answer would be right under, or what it left out."""
+
+    UNUSABLE = "unusable"
+    SWAPPED = "swapped"
+    FROM_ONE = "from_one"
+    MISSED_PARKED = "missed_parked"
+    THROUGH_CRATE = "through_crate"
+    THROUGH_WALL = "through_wall"
+    MISSED_LOSS = "missed_loss"
+    FALSE_ALARM = "false_alarm"
+    OTHER = "other"
+
+    @property
+    def words(self) -> str:
+        return _WORDS[self][0]
+
+    @property
+    def advice(self) -> str:
+        return _WORDS[self][1]
+
+
+_WORDS = {
+    Pattern.UNUSABLE: ("no usable reply", "ask for the JSON object alone, or allow more tokens"),
+    Pattern.SWAPPED: ("x and y swapped", "tell it that the column comes first, and then the row"),
+    Pattern.FROM_ONE: ("counting from 1", "tell it that the outer wall is row 0 and column 0"),
+    Pattern.MISSED_PARKED: (
+        "a parked crate missed",
+        "remind it that a parked crate is both a box and a target",
+    ),
+    Pattern.THROUGH_CRATE: (
+        "walking through a crate",
+        "have it check for a crate before each move",
+    ),
+    Pattern.THROUGH_WALL: ("walking through a wall", "have it check for a wall before each move"),
+    Pattern.MISSED_LOSS: (
+        "a lost board called winnable",
+        "have it trace each crate's way to a mark of its own",
+    ),
+    Pattern.FALSE_ALARM: (
+        "a winnable board called lost",
+        "have it try other orders before it gives up",
+    ),
+    Pattern.OTHER: ("no pattern", ""),
+}
+
+
+class SkillAnalysis(Record):
+    """The right answer, and the `reason` for which a board is lost."""
+
+    version: int = ANALYSIS_VERSION
+    right: Statement
+    pattern: Pattern | None
+    reason: Reason | None
+
+
+class SkillRecord(Viewable):
+    """A graded answer."""
+
+    status: Literal["graded"] = "graded"
+    policy: str
+    skill: Skill
+    board: tuple[str, ...] = Field(alias="rows")
+    moves: str
+    answer: Statement | None
+    analysis: SkillAnalysis
+
+    @classmethod
+    def judged_again(cls, facts: Fields, folder: Path | None = None) -> Finished:
+        asked = Asked(question=facts["skill"], board=facts["rows"], moves=facts["moves"])
+        right = right_answer(asked)
+        answer = facts["answer"] and Statement.model_validate(facts["answer"])
+        analysis = SkillAnalysis(
+            right=right,
+            pattern=_pattern(asked, answer, right),
+            reason=_proof(*read_board(asked["board"])).reason if right.winnable is False else None,
+        )
+        return cls.model_validate(facts | {"analysis": analysis}).finished()
+
+    @property
+    def value(self) -> int:
+        return int(self.analysis.pattern is None)
+
+    @property
+    def outcome(self) -> str:
+        return f"wrong: {self.analysis.pattern.words}" if self.analysis.pattern else "right"
+
+    @property
+    def _verdict(self) -> str:
+        said = f"It answered {self.answer}.\n" * bool(self.answer)
+        return said + f"The answer is {self.analysis.right}." * (not self.value)
+
+    def presentation(self) -> Json:
+        room, start = read_board(self.board)
+        table, said, end = Tablebase(room), self.answer or Statement(), start
+        for move in self.moves:
+            end = step(room, end, move)
+
+        def side(
+            title: str, remark: str, at: Position, plan: Plan | None = None, **more: object
+        ) -> Json:
+            grade = grade_turn(table, play_solution(room, at, plan or LongPlan()))
+            shown: Json = present_turn(Level(room, at, tier_of(0), 0), grade) | {"pushes": []}
+            return {"title": title, "remark": remark, "level": shown, "isStill": not plan, **more}
+
+        overlay = {
+            "player": [said.player] * bool(said.player),
+            "box": said.boxes,
+            "target": said.targets,
+        }
+        key = "\nIts answer is dashed: a ring is the cog, a square a crate, a diamond a mark."
+        sides = [
+            side(
+                self.outcome.capitalize(),
+                self._verdict + key * bool(said.player),
+                end,
+                overlay=overlay,
+            )
+        ]
+        if self.moves:
+            sides.append(
+                side("The moves", "", start, LongPlan(actions=(LongMovesAction(seq=self.moves),)))
+            )
+        elif self.analysis.right.winnable:
+            sides.append(side("A solution", "", start, whole_solution(table, start)))
+        elif self.analysis.reason:
+            proof = _proof(room, start)
+            sides.append(
+                side(
+                    "Why it is lost",
+                    f"It is lost because {proof.words}.",
+                    start,
+                    overlay={"box": room.squares(proof.crates)},
+                )
+            )
+        return {
+            "name": self.name.capitalize(),
+            "policy": self.policy,
+            "about": _ABOUT[self.skill],
+            "sides": sides,
+        }
+
+    def in_words(self) -> str:
+        asked = [*draw(*read_board(self.board)), f"{_ABOUT[self.skill]} {self.moves}".strip()]
+        return "\n".join([f"{self.name}, {self.policy}: {self.outcome}", *asked, self._verdict])
+
+    def rows(self) -> Iterator[tuple[str, Row]]:
+        found = self.analysis
+        about = {"status": self.status, "board": "|".join(self.board), "letters": self.moves}
+        graded = {"right": bool(self.value), "pattern": found.pattern, "reason": found.reason}
+        yield "puzzles", about | graded | {"answer": self.answer, "expected": found.right}
+
+
+_ABOUT = {
+    Skill.READ: "Where is everything?",
+    Skill.FOLLOW: "Where are the cog and the crates after the moves?",
+    Skill.JUDGE: "Can this board still be won?",
+}
+
+
+def _proof(room: Room, lost: Position) -> Stuck:
+    beside = (it for it in ascending(lost.crates) if it - lost.cog in room.offsets.values())
+    return stuck_crates(room, lost, next(beside))
+
+
+def _pattern(asked: Asked, answer: Statement | None, right: Statement) -> Pattern | None:
+    if not answer:
+        return Pattern.UNUSABLE
+    if answer.agrees_with(right):
+        return None
+    if asked["question"] == Skill.JUDGE:
+        return Pattern.MISSED_LOSS if answer.winnable else Pattern.FALSE_ALARM
+    found = (pattern for pattern, it in _mistaken(asked, right) if answer.agrees_with(it))
+    return next(found, Pattern.OTHER)
+
+
+def _mistaken(asked: Asked, right: Statement) -> Iterator[tuple[Pattern, Statement]]:
+    """What a player with each wrong idea would answer."""
+    yield Pattern.SWAPPED, right.moved(lambda x, y: (y, x))
+    yield Pattern.FROM_ONE, right.moved(lambda x, y: (x + 1, y + 1))
+    if asked["question"] == Skill.READ:
+        boxes = {"boxes": tuple(it for it in right.boxes if it not in right.targets)}
+        targets = {"targets": tuple(it for it in right.targets if it not in right.boxes)}
+        for left in (boxes, targets, boxes | targets):
+            yield Pattern.MISSED_PARKED, right.model_copy(update=left)
+        return
+    room, start = read_board(asked["board"])
+    never_pushing = start._replace(crates=0)
+    for move in asked["moves"]:
+        never_pushing = step(room, never_pushing, move)
+    yield Pattern.THROUGH_CRATE, Statement.of(room, never_pushing._replace(crates=start.crates))
+    for pattern, passed in ((Pattern.THROUGH_CRATE, "crates"), (Pattern.THROUGH_WALL, "walls")):
+        now = start
+        for move in asked["moves"]:
+            ahead, after = now.cog + room.offsets[move], step(room, now, move)
+            obstacles = now.crates if passed == "crates" else room.walls
+            is_passed = after == now and obstacles >> ahead & 1
+            now = now._replace(cog=ahead) if is_passed else after
+            if not _is_inside(room, now.cog):
+                break
+        else:
+            yield pattern, Statement.of(room, now)
+
+
+def _is_inside(room: Room, cell: int) -> bool:
+    x, y = room.xy(cell)
+    return 0 < x < room.width - 1 and 0 < y < room.height - 1
+
+
+class SkillTask(NamedTuple):
+    question: SkillQuestion
+    number: int
+
+    @property
+    def key(self) -> str:
+        return f"{self.question.skill}-{self.number}"
+
+    def asked(self) -> Asked:
+        return asked_of(self.question.skill, self.question.seed, self.number)
+
+    async def play(self, player: Player, policy_for: PolicyFor) -> Callable[[Usage], Finished]:
+        asked = self.asked()
+        with policy_for(self.question) as policy:
+            answer, misses = await policy.decide(asked)
+        facts = {
+            "key": self.key,
+            "misses": Counter(misses),
+            "policy": player.label,
+            "skill": self.question.skill,
+            "rows": asked["board"],
+            "moves": asked.get("moves", ""),
+            "answer": answer,
+        }
+        return lambda usage: SkillRecord.judged_again(facts | {"usage": usage})

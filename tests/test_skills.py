@@ -1,0 +1,162 @@
+"""The test of skills: its boards, what it makes of players who lack one, and its pages."""
+
+import json
+from collections import Counter
+from functools import cache
+from hashlib import sha256
+from pathlib import Path
+
+import pytest
+from playwright.sync_api import expect
+
+from sokoban_ladder import Board, ModelSpec, pushes_left, skills
+from sokoban_ladder.common.errors import InputError
+from sokoban_ladder.game.reading import ReplyError
+from sokoban_ladder.rules.deadlock import find_deadlock
+from sokoban_ladder.tasks.skills.puzzles import asked_of
+from sokoban_ladder.tasks.skills.questions import Skill, SkillQuestion
+from tests.support.pages import PHONE, nothing_is_cut_off
+from tests.support.processes import sokoban
+from tests.support.provider import Reply
+
+STEPS = {"U": (0, -1), "D": (0, 1), "L": (-1, 0), "R": (1, 0)}
+
+
+def squares(rows, glyphs):
+    return [(x, y) for y, row in enumerate(rows) for x, it in enumerate(row) if it in glyphs]
+
+
+def answer(seen, pushes=True, written=lambda x, y: [x, y]):
+    """By a plain walk, which shares no code with the game's."""
+    rows = seen["board"]
+    if seen["question"] == "judge":
+        return {"winnable": pushes_left(Board.from_xsb(rows)) is not None}
+    ((x, y),), boxes, walls = squares(rows, "@+"), squares(rows, "$*"), squares(rows, "#")
+    for dx, dy in map(STEPS.get, seen.get("moves", "")):
+        ahead, beyond = (x + dx, y + dy), (x + 2 * dx, y + 2 * dy)
+        if pushes and ahead in boxes:
+            if beyond in boxes + walls:
+                continue
+            boxes[boxes.index(ahead)] = beyond
+        x, y = (x, y) if ahead in walls else ahead
+    lists = {"boxes": boxes[::-1], "targets": squares(rows, ".*+")}
+    return {"player": written(x, y)} | {
+        name: [written(*at) for at in it] for name, it in lists.items()
+    }
+
+
+def lacking(skill, flawed):
+    return lambda seen: flawed(seen) if seen["question"] == skill else answer(seen)
+
+
+def test_a_perfect_player_fails_nothing_and_is_shown_no_hint():
+    shown = set()
+    summary = skills(lambda it: shown.update(it) or answer(it), puzzles=20).summary
+    assert [it.mean for it in summary.skills.values()] == [1, 1, 1] and not summary.fails_first
+    assert shown == {"question", "board", "moves"} and len(summary.follow_by_length) == 5
+
+
+@pytest.mark.parametrize(
+    ("skill", "flawed", "pattern"),
+    [
+        ("read", lambda it: answer(it, written=lambda x, y: [y, x]), "swapped"),
+        ("read", lambda it: answer(it, written=lambda x, y: {"x": x + 1, "y": y + 1}), "from_one"),
+        ("read", lambda it: answer(it) | {"boxes": squares(it["board"], "$")}, "missed_parked"),
+        ("follow", lambda it: answer(it, pushes=False), "through_crate"),
+        ("follow", lambda it: answer(it | {"moves": ""}), "other"),
+        ("judge", lambda _: {"winnable": True}, "missed_loss"),
+        ("judge", lambda _: "Hard to say.", "unusable"),
+    ],
+)
+def test_a_player_that_lacks_one_skill_fails_that_one_alone(skill, flawed, pattern):
+    summary = skills(lacking(skill, flawed), puzzles=10).summary
+    assert [name for name, it in summary.skills.items() if it.mean < 1] == [skill]
+    assert summary.fails_first == skill and summary.skills[skill].mean <= 0.5
+    assert (
+        next(iter(summary.skills[skill].patterns)) == pattern
+        and "fails first" in summary.headline()
+    )
+
+
+@cache
+def judged(seed):
+    boards = [Board.from_xsb(asked_of(Skill.JUDGE, seed, it)["board"]) for it in range(60)]
+    return [(it, pushes_left(it) is not None) for it in boards]
+
+
+def test_the_boards_to_judge_come_in_pairs_and_few_are_plainly_lost():
+    boards = judged(0)
+    for (one, is_one), (other, is_other) in zip(boards[::2], boards[1::2], strict=True):
+        assert is_one != is_other and one.room == other.room
+        assert len(set(one.crates) - set(other.crates)) <= 2
+    assert 0 < sum(bool(find_deadlock(it.room, it.position)) for it, _ in boards) <= 30 / 4
+    assert 8 < sum(is_winnable for _, is_winnable in boards[::2]) < 22
+
+
+def _beside_walls(board):
+    walls = squares(board.rows, "#")
+    return sum((x + dx, y + dy) in walls for x, y in board.crates for dx, dy in STEPS.values())
+
+
+@pytest.mark.parametrize(
+    "count",
+    [
+        lambda it: len(it.legal_pushes()),
+        lambda it: len(set(it.crates) & set(it.marks)),
+        lambda it: sum(min(abs(x - a) + abs(y - b) for a, b in it.marks) for x, y in it.crates),
+        lambda it: sum(x in (1, 8) or y in (1, 8) for x, y in it.crates),
+        lambda it: bool(find_deadlock(it.room, it.position)),
+        _beside_walls,
+    ],
+)
+def test_no_count_judges_well_even_at_its_best_threshold(count):
+    counts = [(count(it), is_winnable) for seed in (0, 1) for it, is_winnable in judged(seed)]
+    for threshold, _ in counts:
+        assert 0.35 <= sum((it >= threshold) == truth for it, truth in counts) / len(counts) <= 0.65
+
+
+def test_the_set_is_fixed_and_most_boards_to_read_have_a_parked_crate():
+    asked = [asked_of(skill, 0, number) for skill in Skill for number in range(10)]
+    assert Counter("*" in "".join(it["board"]) for it in asked[:10])[True] >= 8
+    assert (
+        sha256(json.dumps(asked).encode()).hexdigest()[:16] == "5085c1b5621bc6c7"
+    )  # else a new version
+
+
+@pytest.mark.parametrize(
+    ("reply", "winnable"),
+    [
+        ('{"winnable": true} No: ```json\n{"winnable": "false", "why": {"x": 1}}\n```', False),
+        ('{"winnable": true} No: {"winnable": fal', None),
+        ('{"winnable": true} No: {"winnable": False}', None),
+        ('<think>{"winnable": true}', None),
+        ('{"winnable": "maybe"}', None),
+    ],
+)
+def test_only_the_last_answer_counts(reply, winnable):
+    question = SkillQuestion(0, Skill.JUDGE, "rows")
+    if winnable is None:
+        with pytest.raises(ReplyError):
+            question.read(reply)
+    else:
+        assert question.read(reply).winnable is winnable
+
+
+def test_a_wrong_answer_is_drawn_over_the_right_one_and_folders_compare(provider, open_page):
+    flawed = lacking("follow", lambda it: answer(it, pushes=False))
+    provider.script = lambda it: Reply(json.dumps(flawed(json.loads(it.messages[0]["content"]))))
+    skills(ModelSpec("openai/x", base_url=provider.url), puzzles=15, out="s")
+    skills("optimal", puzzles=15, out="best", board="image")
+    said = sokoban("compare", "s", "best").out
+    assert "best is better than s" in said and "Following moves: +100.0%" in said
+    with pytest.raises(InputError, match="optimal or random"):
+        skills("pusher", out="p")
+
+    page = open_page(Path("s/report.html").resolve().as_uri(), **PHONE)
+    expect(page.locator("main")).to_contain_text("most often with walking through a crate")
+    assert nothing_is_cut_off(page)
+    page.select_option(".filter select", "wrong")
+    expect(page.locator(".sortable tbody tr:visible")).to_have_count(15)
+    page.get_by_role("link", name="follow 3", exact=True).click()
+    expect(page.locator(".side").first.locator(".said")).to_have_count(5)
+    assert nothing_is_cut_off(page)
