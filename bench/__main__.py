@@ -20,6 +20,7 @@ PARTS = (
     "evals",
     "exam",
     "horizon",
+    "agents",
     "tuning",
     "envs",
 )

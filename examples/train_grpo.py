@@ -11,7 +11,7 @@ from datasets import load_dataset
 from trl import GRPOConfig, GRPOTrainer
 
 from sokoban_ladder import exam, puzzle_reward
-from sokoban_ladder.policies.model.prompt import observation_text
+from sokoban_ladder.policies.forms import observation_text
 
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("puzzles", help="the file that `sokoban dataset --puzzles` wrote")

@@ -1,14 +1,24 @@
 """Turn the player's options into an agent, or say how they conflict."""
 
 import json
+from collections.abc import Iterator
+from contextlib import contextmanager
+from importlib.util import find_spec
+from typing import TYPE_CHECKING
 
 from sokoban_ladder.cli import flags
 from sokoban_ladder.cli.flags import ModelFlags, PlayerFlags
 from sokoban_ladder.common.errors import InputError
+from sokoban_ladder.common.relay import Relay
 from sokoban_ladder.models.config import DEFAULT_MODEL
-from sokoban_ladder.policies.agents import Agent
+from sokoban_ladder.options import Options
 from sokoban_ladder.policies.model.prompt import read_prompt_file, read_strategy
 from sokoban_ladder.policies.model.spec import ModelSpec
+
+if TYPE_CHECKING:
+    from sokoban_ladder.policies.agents import Agent
+
+_NOT_FOR_MCP = {"concurrency", "max_dollars", "max_total_tokens", "price", "ray"}
 
 
 def choose_model(given: ModelFlags) -> ModelSpec:
@@ -31,7 +41,31 @@ def choose_model(given: ModelFlags) -> ModelSpec:
     )
 
 
-def choose_agent(given: PlayerFlags) -> Agent:
+@contextmanager
+def chosen_agent(given: PlayerFlags, options: Options, dry_run: bool = False) -> Iterator["Agent"]:
+    """The player, for the length of a command. An outside agent is served before the game loads."""
+    if given.mcp is None:
+        yield _agent_of(given)
+        return
+    others = {*flags.given(given), *_NOT_FOR_MCP.intersection(flags.given(options))} - {"mcp"}
+    if others:
+        raise InputError(
+            f"`{min(others)}=` does not go with `mcp=`, whose agent is not ours to run"
+        )
+    if dry_run:
+        yield Relay()
+        return
+    if not find_spec("mcp"):
+        raise InputError(
+            """`mcp=` needs its extra: pip install ".[mcp]" in this project's folder"""
+        )
+    from sokoban_ladder.mcp_server import serving
+
+    with serving(given.mcp) as relay:
+        yield relay
+
+
+def _agent_of(given: PlayerFlags) -> "Agent":
     named = flags.given(ModelFlags.taken_from(given))
     wants_model = {"model", "prompt", "prompt_file", "system_file", "league"}.intersection(named)
     if (given.policy is not None) + (given.agent is not None) + bool(wants_model) > 1:

@@ -20,6 +20,7 @@ def compare(
 ) -> None:
     """Rank folders of results, with a verdict on every pair."""
     from sokoban_ladder.cli.terminal import Terminal, print_json
+    from sokoban_ladder.common.text import words_for
     from sokoban_ladder.experiments.leaderboard import leaderboard
     from sokoban_ladder.reports.leaderboard_page import page_path, write_leaderboard
     from sokoban_ladder.runs.folder import given_or_new
@@ -34,9 +35,14 @@ def compare(
     terminal, kind = Terminal(), board.kind
     terminal.say(board.basis, "bold")
     terminal.table(
-        [">Rank", "Folder", "Player", ">Mean", ">95% interval"],
+        [">Rank", "Folder", "Player", ">Mean", ">95% interval", "Played as"],
         [
-            (it.rank, it.folder, *Line.of(it.policy, it.result, kind.style)[:3])
+            (
+                it.rank,
+                it.folder,
+                *Line.of(it.policy, it.result, kind.style)[:3],
+                words_for("players")[it.player_kind],
+            )
             for it in board.ranking
         ],
     )

@@ -6,7 +6,14 @@ from typing import Annotated
 from sokoban_ladder.cli import flags
 from sokoban_ladder.common.errors import InputError
 from sokoban_ladder.common.text import counted, printable
-from sokoban_ladder.options import EvalOptions, ExamOptions, Flag, HorizonOptions, SkillsOptions
+from sokoban_ladder.options import (
+    EvalOptions,
+    ExamOptions,
+    ExperimentOptions,
+    Flag,
+    HorizonOptions,
+    SkillsOptions,
+)
 
 
 def evaluate(
@@ -19,10 +26,7 @@ def evaluate(
 
     The same command again plays what is missing, and reuses every answer already paid for.
     """
-    from sokoban_ladder.cli.results import play_folder
-    from sokoban_ladder.tasks.episodes import EPISODES
-
-    play_folder(EPISODES, options, player, dry_run, json)
+    _play("episodes", options, player, dry_run, json)
 
 
 def exam(
@@ -35,10 +39,7 @@ def exam(
 
     The same command again plays what is missing, and reuses every answer already paid for.
     """
-    from sokoban_ladder.cli.results import play_folder
-    from sokoban_ladder.tasks.exam import EXAM
-
-    play_folder(EXAM, options, player, dry_run, json)
+    _play("exam", options, player, dry_run, json)
 
 
 def skills(
@@ -51,10 +52,7 @@ def skills(
 
     The same command again plays what is missing, and reuses every answer already paid for.
     """
-    from sokoban_ladder.cli.results import play_folder
-    from sokoban_ladder.tasks.skills import SKILLS
-
-    play_folder(SKILLS, options, player, dry_run, json)
+    _play("skills", options, player, dry_run, json)
 
 
 def horizon(
@@ -73,9 +71,6 @@ def horizon(
 
     The same command again plays what is missing, and reuses every answer already paid for.
     """
-    from sokoban_ladder.cli.results import play_folder
-    from sokoban_ladder.tasks.horizon import HORIZON
-
     given = {*flags.given(options), *flags.given(player), *["dry_run"] * dry_run}
     if export:
         allowed = {"puzzles", "seed", "hide", "board", "reply", "prompt", "prompt_file"}
@@ -86,7 +81,7 @@ def horizon(
     if from_:
         _refuse_others("from", given - {"out", "label", "seed"})
         return _grade(from_, options, json)
-    return play_folder(HORIZON, options, player, dry_run, json)
+    return _play("horizon", options, player, dry_run, json)
 
 
 def _refuse_others(name: str, others: set[str]) -> None:
@@ -116,3 +111,18 @@ def _grade(path: Path, options: HorizonOptions, json: bool) -> None:
     if len(folders) > 1:
         return compare(folders, out, json)
     return print_results(Snapshot(Folder(out)), json)
+
+
+def _play(
+    kind: str, options: ExperimentOptions, player: flags.PlayerFlags, dry_run: bool, json: bool
+) -> None:
+    from sokoban_ladder.cli.choices import chosen_agent
+    from sokoban_ladder.cli.terminal import keep_stdout_for_json
+
+    if json:
+        keep_stdout_for_json()
+    with chosen_agent(player, options, dry_run) as agent:
+        from sokoban_ladder.cli.results import play_folder
+        from sokoban_ladder.tasks.kinds import KINDS
+
+        play_folder(KINDS[kind], options, agent, dry_run, json)

@@ -54,12 +54,15 @@ class ModelFlags(StrategyFlags):
 
 @dataclass(frozen=True, kw_only=True)
 class PlayerFlags(ModelFlags):
-    """Who plays: a model, a scripted policy, or a user's code."""
+    """Who plays: a model, a scripted policy, a user's code, or an outside agent."""
 
     policy: Annotated[
         str | None, Flag("NAME", "pusher (default), nudger, straight, optimal or random.")
     ] = None
     agent: Annotated[str | None, Flag("MODULE:NAME", "Your own function or class.")] = None
+    mcp: Annotated[
+        str | None, Flag("stdio|[HOST:]PORT", "Serve an outside agent, through MCP.")
+    ] = None
 
 
 def flag_name(argument: str) -> str:

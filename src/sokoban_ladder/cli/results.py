@@ -10,11 +10,9 @@ from typing import Any
 import typer
 
 from sokoban_ladder.api import run_experiment
-from sokoban_ladder.cli.choices import choose_agent
 from sokoban_ladder.cli.findings import print_top_findings
-from sokoban_ladder.cli.flags import PlayerFlags
 from sokoban_ladder.cli.process import complain
-from sokoban_ladder.cli.terminal import Terminal, keep_stdout_for_json, print_json
+from sokoban_ladder.cli.terminal import Terminal, print_json
 from sokoban_ladder.common.blocking import wait_for
 from sokoban_ladder.common.errors import AbortError
 from sokoban_ladder.common.parallel import cores
@@ -23,6 +21,7 @@ from sokoban_ladder.experiments.experiment import Experiment, Forecast
 from sokoban_ladder.experiments.reading import Snapshot
 from sokoban_ladder.models.budget import BudgetClosedError
 from sokoban_ladder.models.prices import dollars_text
+from sokoban_ladder.policies.agents import Agent
 from sokoban_ladder.reports.pages import REPORT
 from sokoban_ladder.tasks.kind import Chosen, Kind
 
@@ -48,12 +47,9 @@ def exiting_if_stopped() -> Iterator[None]:
 
 
 def play_folder(
-    kind: Kind[Chosen, Any, Any], options: Chosen, player: PlayerFlags, dry_run: bool, json: bool
+    kind: Kind[Chosen, Any, Any], options: Chosen, agent: Agent, dry_run: bool, json: bool
 ) -> None:
-    if json:
-        keep_stdout_for_json()
-    agent = choose_agent(player)
-    is_scripted = isinstance(agent, str) and player.agent is None
+    is_scripted = isinstance(agent, str) and ":" not in agent
     if options.concurrency is None and is_scripted and not kind.is_adaptive:  # a round is too short
         options = replace(options, concurrency=cores())
     if dry_run:

@@ -1,17 +1,30 @@
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 import typer
 
 from sokoban_ladder.cli import flags
 from sokoban_ladder.options import RunOptions
 
+if TYPE_CHECKING:
+    from sokoban_ladder.policies.agents import Agent
+
 
 def run(options: RunOptions, player: flags.PlayerFlags, json: flags.Json = False) -> None:
     """Play one episode, and judge every push."""
-    from sokoban_ladder.cli.choices import choose_agent
+    from sokoban_ladder.cli.choices import chosen_agent
+    from sokoban_ladder.cli.terminal import keep_stdout_for_json
+
+    if json:
+        keep_stdout_for_json()
+    with chosen_agent(player, options) as agent:
+        _play(agent, options, json)
+
+
+def _play(agent: "Agent", options: RunOptions, json: bool) -> None:
     from sokoban_ladder.cli.commentary import Commentary, print_closing
     from sokoban_ladder.cli.process import complain, ignore_interrupts
-    from sokoban_ladder.cli.terminal import Terminal, keep_stdout_for_json, print_json
+    from sokoban_ladder.cli.terminal import Terminal, print_json
     from sokoban_ladder.common.blocking import wait_for
     from sokoban_ladder.common.errors import FaultError
     from sokoban_ladder.policies.own_code import AgentError
@@ -19,9 +32,7 @@ def run(options: RunOptions, player: flags.PlayerFlags, json: flags.Json = False
     from sokoban_ladder.runs.folder import given_or_new
     from sokoban_ladder.runs.playing import play_run
 
-    if json:
-        keep_stdout_for_json()
-    agent, terminal, ended = choose_agent(player), Terminal(), list[Run]()
+    terminal, ended = Terminal(), list[Run]()
 
     def on_end(finished: Run) -> None:
         ignore_interrupts()  # only the files are left to write

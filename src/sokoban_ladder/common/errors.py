@@ -5,6 +5,10 @@ class InputError(ValueError):
     """Something that the user gave cannot be used. The message names the cause and the place."""
 
 
+class FinishedError(InputError):
+    """What was to be resumed has been played to its end."""
+
+
 class FaultError(Exception):
     """The episode cannot go on, through no fault of its player.
 

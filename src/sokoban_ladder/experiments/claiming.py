@@ -8,6 +8,7 @@ from sokoban_ladder.common.errors import InputError
 from sokoban_ladder.common.files import write_whole
 from sokoban_ladder.common.locks import sole_writer
 from sokoban_ladder.experiments.folder import SETTINGS, Asked, Folder
+from sokoban_ladder.policies.base import UNKNOWABLE
 from sokoban_ladder.policies.own_code import refuse_unknown_agent
 from sokoban_ladder.tasks.kind import TaskSource
 from sokoban_ladder.tasks.records import RECORD
@@ -47,7 +48,7 @@ def folder_for(
     is_other = stored.sha256 != settings.sha256 and stored.kind == settings.kind
     is_done = is_other and not folder.missing(tasks(folder.played))
     refuse_other_settings(path, stored, settings, is_done)
-    if stored.player_kind == "agent":
+    if stored.player_kind in UNKNOWABLE:
         refuse_unknown_agent(path, resume)
     return folder
 

@@ -13,6 +13,7 @@ from sokoban_ladder.common.progress import progress
 from sokoban_ladder.common.seeds import spans
 from sokoban_ladder.common.text import counted
 from sokoban_ladder.experiments.folder import SETTINGS, Folder, number_in
+from sokoban_ladder.policies.base import UNKNOWABLE
 from sokoban_ladder.runs.files import PAGE, REPLAY
 from sokoban_ladder.runs.loading import load_replay
 from sokoban_ladder.stats.intervals import linearized, mean_of
@@ -104,7 +105,7 @@ class Snapshot:
                 f"{counted(summary.errors, 'error')} left out, which may bias the figures."
                 " The same command plays them again."
             )
-        if told and summary.player_kind == "agent":
+        if told and summary.player_kind in UNKNOWABLE:
             told[-1] += " Add --resume, if the agent is the same."
         return told
 

@@ -19,7 +19,7 @@ from sokoban_ladder.gym.task import Info, check_options
 from sokoban_ladder.gym.text import AnyText
 from sokoban_ladder.ladder import Ladder, start_episode
 from sokoban_ladder.options import LadderOptions
-from sokoban_ladder.policies.model.prompt import observation_text
+from sokoban_ladder.policies.forms import observation_text
 from sokoban_ladder.policies.questions import PlanQuestion
 from sokoban_ladder.search.tablebase import Tablebase
 

@@ -9,19 +9,23 @@ from importlib import import_module
 from typing import Any, TypeAlias
 
 from sokoban_ladder.common.errors import InputError
+from sokoban_ladder.common.relay import Relay
 from sokoban_ladder.policies.base import Entrant
 from sokoban_ladder.policies.model.entrant import ModelEntrant
 from sokoban_ladder.policies.model.spec import ModelSpec
 from sokoban_ladder.policies.own_code import CodeEntrant
+from sokoban_ladder.policies.relayed import RelayedEntrant
 from sokoban_ladder.policies.scripted import ScriptedEntrant
 
-Agent: TypeAlias = str | ModelSpec | Callable[..., Any]
+Agent: TypeAlias = str | ModelSpec | Relay | Callable[..., Any]
 
 
 def entrant_of(agent: Agent, label: str | None = None) -> Entrant:
     """An entrant for a model, a function or class, `module:name`, or a scripted policy's name."""
     if isinstance(agent, ModelSpec):
         return ModelEntrant(agent, label)
+    if isinstance(agent, Relay):
+        return RelayedEntrant(agent, label)
     if isinstance(agent, str):
         if ":" not in agent:
             return ScriptedEntrant(agent, label)

@@ -11,7 +11,8 @@ from sokoban_ladder.models.prices import Price
 from sokoban_ladder.models.transcript import Transcript
 from sokoban_ladder.policies.questions import Question, Read, Seen
 
-PlayerKind: TypeAlias = Literal["scripted", "model", "agent", "outside"]
+PlayerKind: TypeAlias = Literal["scripted", "model", "agent", "mcp", "outside"]
+UNKNOWABLE = ("agent", "mcp")  # the kinds of which only the user knows whether they have changed
 
 
 class Decision(NamedTuple, Generic[Read]):

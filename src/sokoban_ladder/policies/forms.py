@@ -1,5 +1,6 @@
 """The forms in which a position can be shown. Each has nothing of the others."""
 
+import json
 from base64 import b64encode
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -23,3 +24,11 @@ def position_in(form: BoardForm, rows: Sequence[str]) -> Mapping[str, Any]:
         return [[x, y] for y, row in enumerate(rows) for x, it in enumerate(row) if it in glyphs]
 
     return {"player": squares("@+")[0]} | {name: squares(it) for name, it in _LISTS.items()}
+
+
+def observation_text(observation: Mapping[str, object]) -> str:
+    """JSON with a line for each field and each row of the board, so that its columns line up."""
+    fields = {key: json.dumps(value, ensure_ascii=False) for key, value in observation.items()}
+    if "board" in fields:
+        fields["board"] = json.dumps(observation["board"], indent=0)
+    return "{" + ",\n".join(f'"{key}": {value}' for key, value in fields.items()) + "}"

@@ -105,7 +105,7 @@ def _write_tables(files: Path, board: Leaderboard) -> None:
     for number, results in enumerate(board.folders, 1):
         write_tables(results.folder, files / str(number))
     places = {str(it.path): number for number, it in enumerate(board.folders, 1)}
-    columns = ["rank", "number", "folder", "policy", "mean", "low", "high"]
+    columns = ["rank", "number", "folder", "policy", "mean", "low", "high", "playerKind"]
     with table(files / "ranking.csv", columns) as write:
         for standing in board.ranking:
             write(

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from pydantic import ValidationError
 
-from sokoban_ladder.common.errors import InputError
+from sokoban_ladder.common.errors import FinishedError, InputError
 from sokoban_ladder.common.files import MB, read_bytes
 from sokoban_ladder.common.locks import sole_writer
 from sokoban_ladder.game.results import Results
@@ -23,6 +23,10 @@ def run_folder(folder: Path, resume: bool = False) -> Iterator[Path]:
     with sole_writer(folder):
         files = [folder / name for name in (RESULTS, REPLAY, PAGE) if (folder / name).exists()]
         if files and not (resume and _ended_early(folder)):
+            if resume and (folder / TRANSCRIPT).exists():
+                raise FinishedError(
+                    f"{files[0]} exists already, and its episode is finished; choose another `out=`"
+                )
             way = "go on from it with `resume=`" if _ended_early(folder) else "remove it"
             raise InputError(f"{files[0]} exists already; choose another `out=`, or {way}")
         yield folder

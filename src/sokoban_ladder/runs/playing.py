@@ -14,6 +14,7 @@ from sokoban_ladder.models.exchange import NoAnswerError
 from sokoban_ladder.models.transcript import TRANSCRIPT, Transcript
 from sokoban_ladder.options import RunOptions
 from sokoban_ladder.policies.agents import Agent, entrant_of
+from sokoban_ladder.policies.base import UNKNOWABLE
 from sokoban_ladder.policies.own_code import refuse_unknown_agent
 from sokoban_ladder.policies.questions import PlanQuestion
 from sokoban_ladder.runner import Listener, play_episode
@@ -36,10 +37,11 @@ async def play_run(
             seed = transcript.kept[0].seed
         config, levels = ladder.episode(seed)
         episode, question = start_episode(config, entrant.player, levels), PlanQuestion(config)
-        if folder and transcript.kept and entrant.identity(question).player_kind == "agent":
+        if folder and transcript.kept and entrant.identity(question).player_kind in UNKNOWABLE:
             refuse_unknown_agent(folder, options.resume)
         fault: BaseException | None
-        async with entrant.connected(Budget().account(answered=bool(transcript.kept))) as policies:
+        account = Budget().account(usage=transcript.usage, answered=bool(transcript.kept))
+        async with entrant.connected(account) as policies:
             try:
                 with policies(transcript, question) as policy:
                     fault = await play_episode(episode, policy, listener)

@@ -1,9 +1,7 @@
 """The HTTP and WebSocket routes of the platform's contract."""
 
 import asyncio
-import os
 import signal
-import socket
 from collections.abc import AsyncIterator, Callable, Coroutine, Iterator
 from contextlib import asynccontextmanager, contextmanager, suppress
 from typing import Any, TypeVar
@@ -15,7 +13,7 @@ from starlette.responses import HTMLResponse, JSONResponse, PlainTextResponse, R
 from starlette.routing import Route, WebSocketRoute
 from starlette.websockets import WebSocket, WebSocketDisconnect
 
-from sokoban_ladder.common.errors import InputError
+from sokoban_ladder.common.listening import listen
 from sokoban_ladder.common.protocol import MAX_FRAME_BYTES
 from sokoban_ladder.server.match import Match
 from sokoban_ladder.viewer.page import page
@@ -97,14 +95,7 @@ def _quietly(notify: Callable[..., object], callback: Callable[[], None]) -> Non
 @asynccontextmanager
 async def serving(match: Match, host: str, port: int) -> AsyncIterator[int]:
     """Serve for the length of the block, which is given the port."""
-    try:
-        listener = socket.create_server(
-            (host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET
-        )
-    except OSError as error:
-        why = os.strerror(error.errno) if error.errno and error.errno > 0 else error
-        raise InputError(f"cannot listen on {host}:{port}: {why}") from None
-    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    listener = listen(host, port)
     config = uvicorn.Config(
         _application(match),
         log_level="critical",  # its other lines quote the URL, which holds the token

@@ -1,6 +1,5 @@
 """What the model is told."""
 
-import json
 from collections.abc import Mapping
 from hashlib import sha256
 from pathlib import Path
@@ -12,7 +11,7 @@ from sokoban_ladder.common.prose import without_thinking
 from sokoban_ladder.common.protocol import MAX_PROMPT
 from sokoban_ladder.common.text import encodable
 from sokoban_ladder.models.exchange import Image, Message, Request
-from sokoban_ladder.policies.forms import IMAGE
+from sokoban_ladder.policies.forms import IMAGE, observation_text
 from sokoban_ladder.policies.questions import Question
 
 _GUIDANCE = (
@@ -62,19 +61,15 @@ class Prompt(NamedTuple):
         return Request(turn, 1, system, (Message.user(*images, question),))
 
 
-def observation_text(observation: Mapping[str, object]) -> str:
-    """JSON with a line for each field and each row of the board, so that its columns line up."""
-    fields = {key: json.dumps(value, ensure_ascii=False) for key, value in observation.items()}
-    if "board" in fields:
-        fields["board"] = json.dumps(observation["board"], indent=0)
-    return "{" + ",\n".join(f'"{key}": {value}' for key, value in fields.items()) + "}"
+def complaint_of(problem: str, form: str) -> str:
+    return f"{COMPLAINT}: {problem}. Reply again with {form}."
 
 
 def retry_request(first: Request, answer: str, problem: str | None, form: str) -> Request:
     """With no problem to name, no answer came, and the same question is asked again."""
     (question,) = messages = first.messages
     if problem:
-        complaint = f"{COMPLAINT}: {problem}. Reply again with {form}."
+        complaint = complaint_of(problem, form)
         if shown := without_thinking(answer)[-_ECHOED:].strip():
             messages = (question, Message.assistant(shown), Message.user(complaint))
         else:  # providers refuse an empty assistant message

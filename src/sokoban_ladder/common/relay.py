@@ -1,0 +1,75 @@
+"""Questions pass from the game's thread to an outside agent's, and replies pass back."""
+
+import asyncio
+import threading
+from collections.abc import Mapping
+from concurrent.futures import Future
+from typing import Any, NamedTuple
+
+from sokoban_ladder.common.errors import AbortError
+
+MAX_REPLY_CHARACTERS = 1 << 20
+
+
+class Posed(NamedTuple):
+    """What waits for a reply. `note` says why the last reply to it was unusable."""
+
+    id: str
+    rules: str
+    observation: Mapping[str, object]
+    note: str = ""
+
+
+class Over(NamedTuple):
+    """There will be no more questions, though not all were answered unless it `is_complete`."""
+
+    is_complete: bool
+
+
+class Relay:
+    """One question at a time. The next comes only once the game has kept the reply to this one."""
+
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._state, self._reply = _unfinished(), _unfinished()
+
+    async def ask(self, question: Posed) -> str:
+        """The game's side. Raises AbortError if the agent has gone for good."""
+        with self._lock:
+            reply = self._reply
+            self._state.set_result(question)
+        said: str = await asyncio.wrap_future(reply)
+        return said
+
+    def end(self, is_complete: bool) -> None:
+        with self._lock:
+            if self._state.done():
+                self._state = _unfinished()
+            self._state.set_result(Over(is_complete))
+
+    async def look(self) -> Posed | Over:
+        state: Posed | Over = await asyncio.wrap_future(self._state)
+        return state
+
+    def answer(self, question_id: str, reply: str) -> bool:
+        """Whether that is the question which waits. If it is not, nothing happens."""
+        with self._lock:
+            state = self._state.result() if self._state.done() else None
+            if not isinstance(state, Posed) or state.id != question_id:
+                return False
+            self._reply.set_result(reply)
+            self._state, self._reply = _unfinished(), _unfinished()
+            return True
+
+    def hang_up(self) -> None:
+        with self._lock:
+            self._reply.set_exception(
+                AbortError("the client has left; `resume=` goes on from here")
+            )
+
+
+def _unfinished() -> Future[Any]:
+    """A future that outlasts a waiter who is cancelled."""
+    future = Future[Any]()
+    future.set_running_or_notify_cancel()
+    return future

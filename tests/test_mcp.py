@@ -1,0 +1,131 @@
+"""An outside agent, through the official SDK's client."""
+
+import asyncio
+import json
+from pathlib import Path
+
+import httpx2
+import pytest
+
+pytest.importorskip("mcp")
+
+from mcp import MCPError
+
+from sokoban_ladder import evaluate, exam, horizon, run, skills
+from tests.support.data import read_json
+from tests.support.mcp_agents import call, client_of, on_http, on_stdio, play, reply_to
+from tests.support.processes import sokoban
+
+
+@pytest.mark.parametrize(
+    ("flags", "figure", "own"),
+    [
+        ("eval --seeds 1..2 --turns 2", "score", lambda: evaluate(reply_to, seeds="1..2", turns=2)),
+        ("horizon --puzzles 12", "horizon", lambda: horizon(reply_to, puzzles=12)),
+        ("skills --puzzles 2", "skills", lambda: skills(reply_to, puzzles=2)),
+    ],
+    ids=["eval", "horizon", "skills"],
+)
+def test_on_stdio_an_agent_gets_its_own_score_though_it_leaves_midway(flags, figure, own):
+    async def in_two_sittings():
+        for turns in (3, 10_000):
+            async with on_stdio(*flags.split(), "--out", "m", "--resume") as client:
+                _, state = await play(client, turns)
+        return state
+
+    assert asyncio.run(in_two_sittings()) == {
+        "done": True,
+        "note": "Play is over, so nothing was played.",
+    }
+    summary, expected = read_json(Path("m/summary.json")), own().summary.as_dict()
+    assert (summary[figure], summary["requests"]) == (expected[figure], expected["requests"])
+    assert summary["playerKind"] == "mcp" and "through MCP;" in Path("m/report.html").read_text()
+
+
+def test_on_http_a_killed_server_plays_nothing_twice():
+    flags = "run", "--seed", 987654321, "--turns", 2, "--out", "m", "--label", "mine"
+
+    async def sitting(url, token, turns, again=None):
+        async with client_of(url, token) as client:
+            stale = again and await call(client, "answer", **again)
+            return *await play(client, turns), stale
+
+    with on_http(*flags) as (_, url, token):
+        last, state, _ = asyncio.run(sitting(url, token, 3))
+    assert (
+        "987654321" not in json.dumps(state)
+        and "--resume" in sokoban(*flags, "--mcp", 0, status=2).err
+    )
+    with on_http(*flags, "--resume") as (process, url, token):
+        *_, stale = asyncio.run(sitting(url, token, 10_000, last))
+        assert process.wait(20) == 0
+    assert stale["id"] == state["id"] and "nothing was played" in stale["note"]
+    assert read_json(Path("m/results.json"))["scores"] == [
+        run(reply_to, seed=987654321, turns=2).score
+    ]
+
+    async def restarted():
+        async with on_stdio(*flags, "--resume") as client:
+            return await call(client, "look")
+
+    assert asyncio.run(restarted())["done"]
+
+
+def test_what_is_refused_changes_nothing():
+    async def sitting(url, token):
+        async with client_of(url, token) as first:
+            state = await call(first, "look")
+            good = {"id": state["id"], "reply": reply_to(state["observation"])}
+            async with client_of(url, token) as second:
+                refused = await second.call_tool("answer", good)
+            assert refused.is_error and "Another client" in refused.content[0].text
+            for bad in ({"reply": "x" * 2_000_000}, {"reply": 7}, {"id": None}):
+                assert (await first.call_tool("answer", good | bad)).is_error
+            with pytest.raises(MCPError):
+                await first.call_tool("answer", good | {"reply": "x" * 10_000_000})
+            assert await call(first, "look") == state
+        async with client_of(url, token, "2026-07-28") as third:
+            await play(third, repeats=1)
+            assert (await third.call_tool("answer", good)).is_error
+
+    with on_http("exam", "--puzzles", 3, "--out", "m") as (process, url, token):
+        assert url.startswith("http://127.0.0.1:")
+        ours = {"Authorization": f"Bearer {token}"}
+        for headers, status in (
+            ({"Authorization": "Bearer no"}, 401),
+            (ours | {"Origin": "http://other.example"}, 403),
+        ):
+            assert httpx2.post(url, json={}, headers=headers, trust_env=False).status_code == status
+        asyncio.run(sitting(url, token))
+        assert process.wait(20) == 0
+    summary = read_json(Path("m/summary.json"))
+    assert (summary["requests"], summary["points"]["mean"]) == (
+        3,
+        exam(reply_to, puzzles=3).summary.points.mean,
+    )
+
+
+def test_an_unusable_reply_gets_one_retry_and_a_picture_is_a_picture():
+    async def sitting():
+        async with on_stdio("exam", "--puzzles", 2, "--board", "image", "--out", "m") as client:
+            result = await client.call_tool("look", {})
+            assert [it.type for it in result.content] == ["text", "image"]
+            assert "iVBOR" not in result.content[0].text
+            states = [result.structured_content]
+            for _ in range(2):
+                states.append(await call(client, "answer", id=states[-1]["id"], reply="Hm."))
+            return states
+
+    first, retry, second = asyncio.run(sitting())
+    assert first["observation"] == retry["observation"] != second["observation"]
+    assert (
+        retry["id"] != first["id"] and "could not be used" in retry["note"] and not second["note"]
+    )
+
+
+@pytest.mark.parametrize(
+    ("flags", "message"),
+    [("--mcp 99999", "stdio, a port"), ("--mcp 0 --concurrency 2", "--concurrency does not go")],
+)
+def test_flags_that_cannot_work(flags, message):
+    assert message in sokoban("exam", "--out", "m", *flags.split(), status=2).err
