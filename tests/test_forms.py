@@ -16,6 +16,7 @@ from sokoban_ladder import (
     ModelSpec,
     evaluate,
     exam,
+    grade,
     horizon,
     load_replay,
     puzzle_reward,
@@ -127,6 +128,9 @@ def test_datasets_rewards_and_the_environment_take_the_forms():
         for row in json_lines(Path(name).read_text()):
             assert row["completion"][0]["content"].startswith("<answer>") and PNG.search(str(row))
             assert reward([row["completion"]], [row["board"]]) == [row.get("points", 1)]
+
+    row = json_lines(Path("p").read_text())[0]
+    assert grade(row["board"], row["completion"][0]["content"]).points == row["points"]
 
     env = gymnasium.make(
         "sokoban_ladder.gym:Ladder-v0", variant="easy", board="rows", reply="moves"

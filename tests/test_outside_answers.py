@@ -35,6 +35,7 @@ def plan(*entries):
         ("<answer>RRR</answer> No: <answer>R", 0),
         ("<think><answer>RRR</answer></think>", 0),
         ("<answer>RRR, I think</answer>", 0),
+        ('<answer>**["R", "R", "R"]**</answer>', 1),
         ("<answer>RRRLLLUUU</answer>", 1),
         (f"<answer>{plan('RRR')}</answer>", 1),
         (f"{plan('U')} No: <answer>RRR</answer>", 1),

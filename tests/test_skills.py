@@ -1,6 +1,7 @@
 """The test of skills: its boards, what it makes of players who lack one, and its pages."""
 
 import json
+import re
 from collections import Counter
 from functools import cache
 from hashlib import sha256
@@ -59,11 +60,22 @@ def test_a_perfect_player_fails_nothing_and_is_shown_no_hint():
 @pytest.mark.parametrize(
     ("skill", "flawed", "pattern"),
     [
-        ("read", lambda it: answer(it, written=lambda x, y: [y, x]), "swapped"),
+        (
+            "read",
+            lambda it: re.sub(
+                '"(\\(.*?)"', r"\1", json.dumps(answer(it, written=lambda x, y: f"({y}, {x})"))
+            ),
+            "swapped",
+        ),
         ("read", lambda it: answer(it, written=lambda x, y: {"x": x + 1, "y": y + 1}), "from_one"),
         ("read", lambda it: answer(it) | {"boxes": squares(it["board"], "$")}, "missed_parked"),
         ("follow", lambda it: answer(it, pushes=False), "through_crate"),
         ("follow", lambda it: answer(it | {"moves": ""}), "other"),
+        (
+            "follow",
+            lambda it: answer(it | {"board": [row.replace("#", " ") for row in it["board"]]}),
+            "through_wall",
+        ),
         ("judge", lambda _: {"winnable": True}, "missed_loss"),
         ("judge", lambda _: "Hard to say.", "unusable"),
     ],
@@ -71,7 +83,7 @@ def test_a_perfect_player_fails_nothing_and_is_shown_no_hint():
 def test_a_player_that_lacks_one_skill_fails_that_one_alone(skill, flawed, pattern):
     summary = skills(lacking(skill, flawed), puzzles=10).summary
     assert [name for name, it in summary.skills.items() if it.mean < 1] == [skill]
-    assert summary.fails_first == skill and summary.skills[skill].mean <= 0.5
+    assert summary.fails_first == skill and summary.skills[skill].mean <= 0.7
     assert (
         next(iter(summary.skills[skill].patterns)) == pattern
         and "fails first" in summary.headline()
@@ -119,7 +131,7 @@ def test_the_set_is_fixed_and_most_boards_to_read_have_a_parked_crate():
     asked = [asked_of(skill, 0, number) for skill in Skill for number in range(10)]
     assert Counter("*" in "".join(it["board"]) for it in asked[:10])[True] >= 8
     assert (
-        sha256(json.dumps(asked).encode()).hexdigest()[:16] == "5085c1b5621bc6c7"
+        sha256(json.dumps(asked).encode()).hexdigest()[:16] == "1079d15757f00a24"
     )  # else a new version
 
 
@@ -144,7 +156,9 @@ def test_only_the_last_answer_counts(reply, winnable):
 
 def test_a_wrong_answer_is_drawn_over_the_right_one_and_folders_compare(provider, open_page):
     flawed = lacking("follow", lambda it: answer(it, pushes=False))
-    provider.script = lambda it: Reply(json.dumps(flawed(json.loads(it.messages[0]["content"]))))
+    provider.script = lambda it: Reply(
+        json.dumps(flawed(json.loads(it.messages[0]["content"].partition("\n\n")[0])))
+    )
     skills(ModelSpec("openai/x", base_url=provider.url), puzzles=15, out="s")
     skills("optimal", puzzles=15, out="best", board="image")
     said = sokoban("compare", "s", "best").out

@@ -1,8 +1,8 @@
 """The solver's grade for one turn. An episode's review is its turns' grades."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import dataclass, field
+from functools import cached_property, partial
 from typing import Self
 
 from sokoban_ladder.analysis.stuck import Reason
@@ -14,7 +14,7 @@ from sokoban_ladder.game.entries import Entry, entries_of
 from sokoban_ladder.game.history import Turn
 from sokoban_ladder.game.plan import Plan
 from sokoban_ladder.game.reading import ReplyError
-from sokoban_ladder.game.reply import Reply, parse_reply
+from sokoban_ladder.game.reply import Reply, parse_plan_or_moves, parse_reply
 from sokoban_ladder.game.turn import play_turn
 from sokoban_ladder.levels.board import Board, NamedPush, Square, as_board
 from sokoban_ladder.rules.board import Room, ascending
@@ -61,11 +61,22 @@ def _best_in_place_of(judged: JudgedPush) -> tuple[NamedPush, ...]:
 class Grade:
     """One turn as it was played, and what the solver makes of it. `str()` says it in words."""
 
-    room: Room
+    table: Tablebase = field(compare=False)
     turn: Turn
-    pushes_left_before: int | None
-    pushes: tuple[JudgedPush, ...]
     error: str | None = None  # why the reply was unusable
+
+    @property
+    def room(self) -> Room:
+        return self.table.room
+
+    @cached_property
+    def pushes_left_before(self) -> int | None:
+        return self.table.pushes_left(self.turn.ticks[0].before)
+
+    @cached_property
+    def pushes(self) -> tuple[JudgedPush, ...]:
+        """Each with its verdict. They are judged only if they are asked for."""
+        return tuple(judge_pushes(self.table, self.turn, self.pushes_left_before))
 
     @property
     def usable(self) -> bool:
@@ -80,9 +91,11 @@ class Grade:
         """The board that the turn leaves."""
         return Board(self.room, self.turn.ticks[-1].after)
 
-    @property
+    @cached_property
     def pushes_left_after(self) -> int | None:
-        return self.pushes[-1].left if self.pushes else self.pushes_left_before
+        if self.pushes_left_before is None or not any(it.pushed for it in self.turn.ticks):
+            return self.pushes_left_before
+        return None if self.turn.deadlock else self.table.pushes_left(self.turn.ticks[-1].after)
 
     @property
     def points(self) -> int:
@@ -149,7 +162,7 @@ class Grade:
 
 
 def grade(board: Board, reply: Reply, *, league: bool = False) -> Grade:
-    """Play one reply on a board, as an episode would, and grade it.
+    """Play one reply on a board, as an episode would, and grade it. It may be a plan or moves.
 
     >>> board = Board.from_xsb(["######", "#@$ .#", "######"])
     >>> grade(board, '{"actions": [{"do": "push", "box": 0, "dir": "R"}]}').points
@@ -160,15 +173,11 @@ def grade(board: Board, reply: Reply, *, league: bool = False) -> Grade:
     if table.pushes_left(board.position) == 0:
         raise InputError("the board is solved, so there is no turn to grade")
     plan = error = None
+    read = partial(parse_reply, league=True) if league else parse_plan_or_moves
     try:
-        plan = reply if isinstance(reply, Plan) else parse_reply(reply, league=league)
+        plan = reply if isinstance(reply, Plan) else read(reply)
     except ReplyError as unusable:
         error = unusable
     misses = (error.miss,) if error else ()
     turn = play_turn(board.room, board.position, plan, TURN_MOVES, misses=misses)
-    return grade_turn(table, turn, str(error) if error else None)
-
-
-def grade_turn(table: Tablebase, turn: Turn, error: str | None = None) -> Grade:
-    before = table.pushes_left(turn.ticks[0].before)
-    return Grade(table.room, turn, before, tuple(judge_pushes(table, turn, before)), error)
+    return Grade(table, turn, str(error) if error else None)

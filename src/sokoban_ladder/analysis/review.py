@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cache, cached_property
 
 from sokoban_ladder.analysis.causes import Cause, cause_of_loss
-from sokoban_ladder.analysis.grading import Grade, grade_turn
+from sokoban_ladder.analysis.grading import Grade
 from sokoban_ladder.analysis.verdicts import JudgedPush
 from sokoban_ladder.common.errors import InputError
 from sokoban_ladder.game.episode import Episode
@@ -92,5 +92,5 @@ def _review_level(number: int, play: LevelPlay, step_budget: int) -> LevelReview
     solution = fewest_moves(play.level.room, play.level.start)
     if not solution:
         raise InputError(f"level {number} has no solution, or is solved from the start")
-    grades = [grade_turn(Tablebase(play.level.room), turn) for turn in play.tried_turns]
+    grades = [Grade(Tablebase(play.level.room), turn) for turn in play.tried_turns]
     return LevelReview(play, step_budget, len(solution), grades)

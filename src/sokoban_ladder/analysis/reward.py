@@ -6,8 +6,6 @@ from typing import Any, TypeAlias
 from sokoban_ladder.analysis.grading import grade
 from sokoban_ladder.common.errors import InputError
 from sokoban_ladder.common.prose import ends_in_thinking
-from sokoban_ladder.game.reading import ReplyError
-from sokoban_ladder.game.reply import parse_plan_or_moves
 from sokoban_ladder.game.solution import solves
 from sokoban_ladder.levels.board import Board, as_board
 
@@ -31,7 +29,7 @@ def puzzle_reward(
     >>> puzzle_reward(['{"actions": [{"do": "moves", "seq": "RR"}]}', "Pass."], [board, board])
     [2.0, 0.0]
     """
-    return _rewards(completions, board, prompts, _points)
+    return _rewards(completions, board, prompts, lambda *given: grade(*given).points)
 
 
 def solution_reward(
@@ -47,14 +45,6 @@ def solution_reward(
     [1.0, 0.0]
     """
     return _rewards(completions, board, prompts, _solves)
-
-
-def _points(board: Board, reply: str) -> int:
-    try:
-        plan = parse_plan_or_moves(reply)
-    except ReplyError:
-        plan = None
-    return grade(board, plan).points
 
 
 def _solves(board: Board, reply: str) -> bool:
@@ -78,14 +68,18 @@ def _rewards(
         )
     if prompts is not None and len(prompts) != len(completions):
         raise InputError("`prompts=` has one for each completion")
-    rewards: list[float | None] = []
-    for number, (completion, given) in enumerate(zip(completions, board, strict=True)):
-        if given is None:
-            rewards.append(None)
+    rewards: list[float | None] = [None] * len(board)
+    by_board: dict[str, list[int]] = {}  # so that each is read and searched once, in any order
+    for number, given in enumerate(board):
+        by_board.setdefault(repr(given), []).append(number)
+    for numbers in by_board.values():
+        if (given := board[number := numbers[0]]) is None:
             continue
         try:
-            opening = "<think>" if prompts is not None and _opens_thinking(prompts[number]) else ""
-            rewards.append(float(reward(as_board(given), opening + reply_in(completion))))
+            read = as_board(given)
+            for number in numbers:
+                opening = "<think>" * (prompts is not None and _opens_thinking(prompts[number]))
+                rewards[number] = float(reward(read, opening + reply_in(completions[number])))
         except (InputError, TypeError) as error:
             raise InputError(f"completion {number}: {error}") from error
     return rewards

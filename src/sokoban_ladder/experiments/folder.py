@@ -79,7 +79,7 @@ class Folder:
         keys = list(dict.fromkeys([*self.asked.tasks, *begun]))
         if stray := next((key for key in keys if not _KEY.fullmatch(key)), None):
             raise InputError(f"{self.place(stray)} is no {self.kind.unit} of ours; move it out")
-        return sorted(keys, key=lambda key: (-1, "") if number_in(key) is None else (len(key), key))
+        return sorted(keys, key=lambda key: -1 if (number := number_in(key)) is None else number)
 
     def record(self, key: str) -> TaskRecord | ErrorRecord | None:
         """A task's record. One with an older analysis is judged again."""

@@ -29,6 +29,7 @@ class Episode:
         self.hashes: list[int] = []
         self.ending: Ending | None = None
         self.dead_seat = False
+        self.is_hashed = True  # one that will have no replay can do without
         self.has_remarks = True  # an old replay's plans say only how many entries were dropped
         self._blocked = 0
         self._notes = ""
@@ -79,7 +80,16 @@ class Episode:
             level=len(self.plays) - 1,
             after=self.turns[-1] if self.turns else None,
         )
-        self.hashes += game_hashes([self._count(now, turn, tick) for tick in turn.ticks])
+        words = []
+        for tick in turn.ticks:
+            self._count(now, turn, tick)
+            if self.is_hashed:
+                words.append(
+                    hashed_words(
+                        self.plays, len(self.config.tier_ladder), self._blocked, tick.number
+                    )
+                )
+        self.hashes += game_hashes(words) if words else ()
         now.turns.append(turn)
         self.turns.append(turn)
         self._notes = plan.notes if plan else self._notes
@@ -91,8 +101,8 @@ class Episode:
             self.stop(EndRule.TURN_CAP)
         return turn
 
-    def _count(self, now: LevelPlay, turn: Turn, tick: Tick) -> list[int]:
-        """Bring the counters up to a tick, and give the words that its hash is made of."""
+    def _count(self, now: LevelPlay, turn: Turn, tick: Tick) -> None:
+        """Bring the counters up to a tick."""
         now.position = tick.after
         now.moves += 1
         self._blocked += tick.blocked
@@ -103,7 +113,6 @@ class Episode:
             now.outcome, now.deadlock = turn.outcome, turn.deadlock
             if now.outcome is Outcome.RUNNING and now.moves == self.config.step_budget:
                 now.outcome = Outcome.OUT_OF_STEPS
-        return hashed_words(self.plays, len(self.config.tier_ladder), self._blocked, tick.number)
 
     def stop(self, rule: EndRule, detail: str = "") -> None:
         """Settle with what has been played. An episode that has ended stays as it ended."""

@@ -29,7 +29,7 @@ _OPENS_LIKE_A_PLAN = re.compile(r'\{\s*"(?:say|notes)"')
 _JUST_BRACES = re.compile(r"\s*+(?:```\w*+\s*+)?\{\s*+\}[\s`]*+")
 _ANSWER_TAG = re.compile(r"<(?P<closes>/)?answer>", re.IGNORECASE)
 _MOVE = re.compile("up|down|left|right")
-_SEPARATOR = re.compile(r"[\s,]+|\.\s*\Z")
+_SEPARATOR = re.compile(r"""[\s,*`"'\[\]]+|\.\s*\Z""")
 
 
 def parse_reply(text: Reply, *, league: bool = False) -> Plan:

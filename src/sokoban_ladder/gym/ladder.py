@@ -7,7 +7,7 @@ from typing import Any, Literal
 import gymnasium
 from gymnasium.error import ResetNeeded
 
-from sokoban_ladder.analysis.grading import Grade, grade_turn
+from sokoban_ladder.analysis.grading import Grade
 from sokoban_ladder.common.errors import InputError
 from sokoban_ladder.common.seeds import MAX_SEED, checked_seed
 from sokoban_ladder.game.config import MAX_LEVELS, Player
@@ -54,9 +54,7 @@ class LadderEnv(gymnasium.Env[str, str]):
             raise InputError(f"reward= is score or solver, not {reward!r}")
         self._ladder, self._reward = Ladder.chosen(LadderOptions(**choice)), reward
         if self._ladder.asking.board == "image":
-            raise InputError(
-                'its observations are text; for pictures, give render_mode="rgb_array"'
-            )
+            raise InputError("its observations are text, so `board=` is game, rows or lists")
         self._own = self._ladder.collection().levels if self._ladder.file else []
         self.render_mode = checked_render_mode(render_mode)
         self.observation_space = AnyText(_MAX_OBSERVATION)
@@ -90,7 +88,7 @@ class LadderEnv(gymnasium.Env[str, str]):
             info["reply_error"] = str(error)
             turn = episode.play(None, misses=(error.miss,))
         if self._reward == "solver":
-            info["grade"] = grade_turn(Tablebase(level.room), turn, info.get("reply_error"))
+            info["grade"] = Grade(Tablebase(level.room), turn, info.get("reply_error"))
             reward = self._new_ground(info["grade"])
         else:
             reward = episode.score.total - before

@@ -51,6 +51,10 @@ class Question(Protocol[Seen, Read]):  # type: ignore[misc]
     def reply_form(self) -> str:
         """What a reply is to be, for a player who must try again."""
 
+    @property
+    def closing(self) -> str:
+        """What a model is told after the observation, if anything."""
+
     def shown(self, observation: Seen) -> Mapping[str, object]:
         """What a model or an agent is given of an observation."""
 
@@ -67,6 +71,7 @@ class PlanQuestion:
 
     config: Config
     form: ClassVar[type[Plan]] = Plan
+    closing = ""
 
     @property
     def seed(self) -> int:

@@ -1,7 +1,12 @@
-"""For one room, the fewest pushes left from every position. Rooms in use are kept in memory."""
+"""For one room, the fewest pushes left from any position. Rooms in use are kept in memory.
+
+A position is searched by itself, until such searches have cost about as much as the room's whole
+table would. The table is then made, so no run of questions costs much over twice the least.
+"""
 
 import threading
 from contextlib import suppress
+from dataclasses import dataclass, field
 from itertools import combinations
 from math import comb
 from typing import NamedTuple, TypeVar
@@ -13,14 +18,19 @@ from sokoban_ladder.rules.board import LEAGUE_CRATES, Position, Room, ascending,
 from sokoban_ladder.rules.moves import Push, after_push, legal_pushes
 from sokoban_ladder.search.backward import Found, search_backward
 from sokoban_ladder.search.encoding import position_words, room_words
+from sokoban_ladder.search.forward import LOST, UNDECIDED, search_forward
 from sokoban_ladder.search.index import Index, depth_of
 from sokoban_ladder.search.lines import shortest_line
-from sokoban_ladder.search.words import Array
+from sokoban_ladder.search.words import Array, Word
 from sokoban_ladder.search.workspace import workspace
 
 CACHE_BYTES = 64 * MB
 LARGE_CACHE_BYTES = 512 * MB  # more, for tables of over four crates
 _BEGUN_BYTES = 8 * MB
+_ROOMS_KEPT, _ANSWERS_KEPT = 1024, 4096
+_SETS_FOR_A_POSITION = 3  # a table covers so many sets of crates for the cost of one position ahead
+_OVERHEAD, _FIRST_TRY = 300, 1500  # in positions: any search's own cost, and a quick one's limit
+_LARGEST_STUCK_SET = 3  # that is looked for
 
 Key = TypeVar("Key")
 Kept = TypeVar("Kept")
@@ -34,6 +44,17 @@ _tables, _large_tables = (
 _begun: LRUCache[Room, Found] = LRUCache(_BEGUN_BYTES, lambda found: 2 * found.crates.nbytes)
 
 
+@dataclass
+class _Searched:
+    """What a room's searches of single positions have found, and what more they may cost."""
+
+    allowance: int
+    lefts: dict[Position, int | None] = field(default_factory=dict)
+
+
+_searched: LRUCache[tuple[Room, int], _Searched] = LRUCache(_ROOMS_KEPT)
+
+
 class Tablebase:
     """A room's exact distances. With fewer `crates` than marks, any of the marks will do."""
 
@@ -41,15 +62,18 @@ class Tablebase:
         self.room, self._crates = room, crates or room.marks.bit_count()
         self._cache = _tables if self._crates <= LEAGUE_CRATES else _large_tables
         with _lock:
-            index = self._cache.get((room, self._crates))
-        self._index = index or self._search()
+            self._index = self._cache.get((room, self._crates))
+
+    @property
+    def _sets(self) -> int:
+        return comb((self.room.floor & ~self.room.dead_squares).bit_count(), self._crates)
 
     def _search(self) -> Index:
         room, (shape, floor, _, word) = self.room, room_words(self.room)
         goals = [word(cell_set(it)) for it in combinations(ascending(room.marks), self._crates)]
         with _lock:
             begun = _begun.pop(room, None) if len(goals) == 1 else None
-        with workspace.holding(comb(_alive(room).bit_count(), self._crates)):
+        with workspace.holding(self._sets):
             found = search_backward(shape, floor, begun or goals, _alive(room))
             index = Index(*(array.copy() for array in found.indexed()))
         _keep(self._cache, (room, self._crates), index)
@@ -57,19 +81,61 @@ class Tablebase:
 
     @property
     def index(self) -> Index:
+        """The whole table, which is made if it has not been."""
+        with _lock:
+            self._index = self._index or self._cache.get((self.room, self._crates))
+        self._index = self._index or self._search()
         return self._index
 
     @property
     def winnable_positions(self) -> int:
-        return int(self._index.layers[-1])
+        return int(self.index.layers[-1])
 
     def pushes_left(self, position: Position) -> int | None:
         """The fewest pushes that solve the position; None if it is unwinnable."""
         words = position_words(self.room, position, self._crates)
         if position.crates & self.room.dead_squares:
             return None
-        depth = depth_of(*words, *self._index)
+        if not self._index and (searched := self._searches()):
+            if position in searched.lefts:
+                return searched.lefts[position]
+            if (left := self._search_from(*words, searched)) != UNDECIDED:
+                return searched.lefts.setdefault(position, None if left == LOST else left)
+        depth = depth_of(*words, *self.index)
         return None if depth < 0 else depth
+
+    def _searches(self) -> _Searched | None:
+        """None if the table is the better way. It is for a level that was made to be played."""
+        key = self.room, self._crates
+        larger = max(
+            0, self.room.marks.bit_count() - LEAGUE_CRATES
+        )  # each doubles a matching's cost
+        with _lock:
+            if key in self._cache or self.room in _begun:
+                return None
+            if key not in _searched:
+                _searched[key] = _Searched(self._sets // _SETS_FOR_A_POSITION >> larger)
+            searched = _searched[key]
+        return searched if len(searched.lefts) < _ANSWERS_KEPT else None
+
+    def _search_from(self, crates: Word, cog: Word, searched: _Searched) -> int:
+        """To prove a loss, all that follows must be searched; a few crates alone may show it."""
+
+        def search(some: Word, limit: int) -> int:
+            if searched.allowance <= _OVERHEAD:
+                return UNDECIDED
+            limit = min(limit, searched.allowance)
+            pushes, work = search_forward(*room_words(self.room)[:3], some, cog, limit)
+            searched.allowance -= work + _OVERHEAD * (some == crates)
+            return pushes
+
+        if (left := search(crates, _FIRST_TRY)) != UNDECIDED:
+            return left
+        sizes = range(2, min(self._crates - 1, _LARGEST_STUCK_SET) + 1)
+        few = (cell_set(it) for size in sizes for it in combinations(ascending(crates), size))
+        if any(search(it, 4 * _FIRST_TRY) == LOST for it in few):
+            return LOST
+        return search(crates, searched.allowance)
 
     def pushes_left_after(self, position: Position) -> dict[Push, int | None]:
         """Every legal push, with the fewest pushes left once it is made."""
@@ -88,21 +154,23 @@ class Tablebase:
         ]
 
     def winning_line(self, position: Position) -> str | None:
-        """What `fewest_pushes` gives, without a new search."""
+        """What `fewest_pushes` gives, from the table."""
+        index = self.index
         if self.pushes_left(position) is None:
             return None
         words = position_words(self.room, position, self._crates)
-        return shortest_line(*room_words(self.room)[:2], _alive(self.room), *words, self._index)
+        return shortest_line(*room_words(self.room)[:2], _alive(self.room), *words, index)
 
     def most_progress(self, position: Position, moves: int) -> int:
         """The most pushes nearer to solved that so many moves can end."""
         from sokoban_ladder.search.reach import least_depth  # compiled only for those who ask
 
+        index = self.index
         if not (left := self.pushes_left(position)):
             return 0
         words = position_words(self.room, position, self._crates)
         return left - least_depth(
-            *room_words(self.room)[:2], _alive(self.room), *words, moves, self._index
+            *room_words(self.room)[:2], _alive(self.room), *words, moves, index
         )
 
 
@@ -126,6 +194,13 @@ def layer_at(room: Room, depth: int, max_expansions: int, keep: bool) -> Layer |
     if keep and first <= max_expansions:  # else the layer is not whole
         _keep(_begun, room, found.copy())
     return Layer(found.crates[first:], found.cogs[first:])
+
+
+def forget_rooms() -> None:
+    """Drop all that is known of every room."""
+    with _lock:
+        for kept in (_tables, _large_tables, _begun, _searched):
+            kept.clear()
 
 
 def _alive(room: Room) -> int:

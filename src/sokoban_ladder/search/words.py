@@ -20,6 +20,7 @@ Shape: TypeAlias = Array | None  # None for the 10 × 10 board; Numba then drops
 
 # Numba turns a mix of signed and unsigned into a signed or a float, so words meet only words.
 u64 = cast(Callable[[int], Word], np.uint64)
+i64 = cast(Callable[[Word], int], np.int64)
 NONE, ONE = u64(0), u64(1)
 WEST_EDGE, EAST_EDGE = u64(0x0101010101010101), u64(0x8080808080808080)
 UP, DOWN, LEFT, RIGHT = range(4)

@@ -11,7 +11,7 @@ from typing import Literal, NamedTuple
 from pydantic import ConfigDict, Field
 
 from sokoban_ladder.analysis.diagnosis import Diagnosis, Finding, diagnose_turn
-from sokoban_ladder.analysis.grading import Grade, grade_turn
+from sokoban_ladder.analysis.grading import Grade
 from sokoban_ladder.analysis.review import ANALYSIS_VERSION
 from sokoban_ladder.analysis.teacher import top_plan
 from sokoban_ladder.common.misses import Miss
@@ -93,7 +93,7 @@ class PuzzleFacts(Record):
         """Of the player's plan, or of another."""
         misses = tuple(islice(Counter(self.misses).elements(), 2 * (plan is self.plan)))
         turn = play_turn(self.level.room, self.level.start, plan, TURN_MOVES, misses=misses)
-        return grade_turn(Tablebase(self.level.room), turn, None if plan else _why(misses))
+        return Grade(Tablebase(self.level.room), turn, None if plan else _why(misses))
 
     def analysis(self) -> PuzzleAnalysis:
         room, start, graded = self.level.room, self.level.start, self.grade

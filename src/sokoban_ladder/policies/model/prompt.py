@@ -53,7 +53,10 @@ class Prompt(NamedTuple):
         """A turn's first request. The league puts a strategy in the user's message."""
         shown = dict(self.question.shown(observation))
         images = [Image.from_url(str(shown.pop(IMAGE)))] if IMAGE in shown else []
-        system, question = self.rules, observation_text(shown)
+        system, question = (
+            self.rules,
+            f"{observation_text(shown)}\n\n{self.question.closing}".strip(),
+        )
         if self.strategy and self.league:
             question = _GUIDANCE.format(strategy=self.strategy) + question
         elif self.strategy:

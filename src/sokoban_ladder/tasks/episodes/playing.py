@@ -47,6 +47,7 @@ class Baseline(Record):
     @classmethod
     def beside(cls, episode: Episode, script: Script) -> Self:
         episode = Episode(episode.config, episode.level_at, Player())
+        episode.is_hashed = False
         while not episode.done:
             episode.play(script(episode.observation()))
         return cls.of(episode.settled())

@@ -9,7 +9,7 @@ from typing import Literal, NamedTuple
 
 from pydantic import ConfigDict, Field
 
-from sokoban_ladder.analysis.grading import Grade, grade_turn
+from sokoban_ladder.analysis.grading import Grade
 from sokoban_ladder.analysis.review import ANALYSIS_VERSION
 from sokoban_ladder.analysis.teacher import whole_solution
 from sokoban_ladder.common.misses import Miss
@@ -82,7 +82,7 @@ class SolutionFacts(Record):
     def grade(self, plan: Plan | None) -> Grade:
         level, why = self.level, ", then ".join(miss.words for miss in self.misses)
         turn = play_solution(level.room, level.start, plan)
-        return grade_turn(Tablebase(level.room), turn, None if plan else why)
+        return Grade(Tablebase(level.room), turn, None if plan else why)
 
     def analysis(self) -> SolutionAnalysis:
         level, grade = self.level, self.grade(self.plan)

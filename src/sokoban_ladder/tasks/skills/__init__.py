@@ -29,7 +29,7 @@ _NAMES = {
     Skill.JUDGE: "Judging a position",
 }
 _ADVICE = {
-    Skill.READ: "have it copy out each row with its y, or play with `board=` lists",
+    Skill.READ: "have it copy out each row with its y, or give its games `board=` lists",
     Skill.FOLLOW: "have it write down where things are after each move",
 }
 _METRICS = Metrics[SkillRecord]()
@@ -102,7 +102,7 @@ class SkillsSummary(Summary):
         if not (skill := self.fails_first):
             asked = [it for it in self.skills.values() if it.of]
             is_whole = len(asked) == len(Skill)
-            return f"No skill fails: each is {_SOUND:.0%} right or more." * is_whole
+            return f"No skill is seen to fail: each had {_SOUND:.0%} right or more." * is_whole
         found = self.skills[skill]
         pattern, count = next(iter(found.patterns.items()))
         is_telling = pattern.advice and 3 * count >= found.of - found.count

@@ -17,7 +17,7 @@ from sokoban_ladder.rules.board import (
 )
 from sokoban_ladder.rules.deadlock import find_deadlock
 from sokoban_ladder.rules.level import Level
-from sokoban_ladder.rules.moves import after_push, legal_pushes, moves_of_push, step
+from sokoban_ladder.rules.moves import after_push, legal_pushes, moves_of_push, region, step
 from sokoban_ladder.search.tablebase import Tablebase
 from sokoban_ladder.tasks.measurements import bands
 from sokoban_ladder.tasks.puzzles import Series
@@ -38,7 +38,10 @@ def asked_of(skill: Skill, seed: int, number: int) -> Asked:
     chance, levels = _levels(skill, seed, number)
     if skill is Skill.READ:
         level = next(it for it in levels if number % 5 == 4 or parked(it.room, it.start))
-        return Asked(question=skill.value, board=draw(level.room, level.start))
+        room, start = level.room, level.start
+        if number % 5 == 2 and (marks := ascending(room.marks & ~start.crates)):
+            start = start._replace(cog=marks[0])  # a mark under the cog is easily missed
+        return Asked(question=skill.value, board=draw(room, start))
     band = [*LENGTHS.values()][number % len(LENGTHS)]
     length = band[int(chance() * len(band))]
     return next(filter(None, (_to_follow(it, length, chance) for it in levels)))
@@ -98,15 +101,19 @@ def _pair(seed: int, number: int) -> list[tuple[Room, Position]]:
 
 
 def _counts(room: Room, position: Position) -> tuple[int, ...]:
-    """Crates parked, on the rim and beside a wall; legal pushes; the distance to the marks."""
+    """What can be seen with no search. The last two are legal pushes, and the way to the marks."""
     crates, marks = room.squares(position.crates), room.squares(room.marks)
+    free, ways = room.floor & ~position.crates, room.offsets.values()
     return (
         parked(room, position),
-        sum(x in (1, room.width - 2) or y in (1, room.height - 2) for x, y in crates),
+        region(room, position) == free,
         sum(
-            any(room.walls >> cell + it & 1 for it in room.offsets.values())
-            for cell in ascending(position.crates)
+            not free >> position.cog + 2 * it & 1
+            for it in ways
+            if position.crates >> position.cog + it & 1
         ),
+        sum(x in (1, room.width - 2) or y in (1, room.height - 2) for x, y in crates),
+        sum(any(room.walls >> cell + it & 1 for it in ways) for cell in ascending(position.crates)),
         len(legal_pushes(room, position)),
         sum(min(abs(x - to_x) + abs(y - to_y) for to_x, to_y in marks) for x, y in crates),
     )

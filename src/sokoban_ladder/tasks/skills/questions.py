@@ -1,5 +1,6 @@
 """The three questions about a board: what is asked, and how a reply is read."""
 
+import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from enum import StrEnum
@@ -27,6 +28,14 @@ class Skill(StrEnum):
     FOLLOW = "follow"
     JUDGE = "judge"
 
+    @property
+    def words(self) -> str:
+        return {
+            Skill.READ: "Where are the player, the boxes and the targets?",
+            Skill.FOLLOW: "Where are the player and the boxes after the moves?",
+            Skill.JUDGE: "Can this board still be won?",
+        }[self]
+
 
 class Asked(TypedDict):
     question: str
@@ -45,6 +54,7 @@ _FIELDS = {
     Skill.FOLLOW: ("player", "boxes"),
     Skill.JUDGE: ("winnable",),
 }
+_PAIR = re.compile(r"\((\s*+-?\d++\s*+,\s*+-?\d++\s*+)\)")  # as the rules write a square
 _FORMS = {"player": "[x, y]", "winnable": "true or false"}
 
 
@@ -109,6 +119,11 @@ class SkillQuestion:
     board: BoardForm
     reply_form = JSON_ALONE
 
+    @property
+    def closing(self) -> str:
+        """Without a question at the end, a small model only copies the board."""
+        return self.skill.words
+
     def rules(self, league: bool = False) -> str:
         if league:
             raise InputError("the league never asks these questions, so leave out `league=`")
@@ -124,7 +139,7 @@ class SkillQuestion:
 
     def read(self, text: str, league: bool = False) -> Statement:
         """The last try at an answer counts, so a draft is never taken for one."""
-        answer, names = without_thinking(text), _FIELDS[self.skill]
+        answer, names = _PAIR.sub(r"[\1]", without_thinking(text)), _FIELDS[self.skill]
         tries = [
             it
             for it in json_objects(answer)
@@ -132,7 +147,9 @@ class SkillQuestion:
         ]
         fields: dict[str, Any] = (tries and tries[-1].fields) or {}
         if missing := [name for name in names if fields.get(name) is None]:
-            raise ReplyError(f'it does not end with a whole JSON object that has "{missing[0]}"')
+            raise ReplyError(
+                f'it does not end with an object in strict JSON that has "{missing[0]}"'
+            )
         try:
             return Statement.model_validate({name: fields[name] for name in names})
         except ValidationError as error:

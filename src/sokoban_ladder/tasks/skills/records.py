@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 
 from pydantic import Field
 
-from sokoban_ladder.analysis.grading import grade_turn
+from sokoban_ladder.analysis.grading import Grade
 from sokoban_ladder.analysis.review import ANALYSIS_VERSION
 from sokoban_ladder.analysis.stuck import Reason, Stuck, stuck_crates
 from sokoban_ladder.analysis.teacher import whole_solution
@@ -29,6 +29,7 @@ from sokoban_ladder.tasks.skills.questions import (
     Asked,
     Skill,
     SkillQuestion,
+    Square,
     Statement,
     right_answer,
 )
@@ -57,8 +58,12 @@ class Pattern(StrEnum):
         return _WORDS[self][1]
 
 
+_STEPS = {"U": (0, -1), "D": (0, 1), "L": (-1, 0), "R": (1, 0)}
 _WORDS = {
-    Pattern.UNUSABLE: ("no usable reply", "ask for the JSON object alone, or allow more tokens"),
+    Pattern.UNUSABLE: (
+        "no usable reply",
+        "read some with `sokoban view`, and ask for strict JSON or allow more tokens",
+    ),
     Pattern.SWAPPED: ("x and y swapped", "tell it that the column comes first, and then the row"),
     Pattern.FROM_ONE: ("counting from 1", "tell it that the outer wall is row 0 and column 0"),
     Pattern.MISSED_PARKED: (
@@ -124,7 +129,9 @@ class SkillRecord(Viewable):
 
     @property
     def _verdict(self) -> str:
-        said = f"It answered {self.answer}.\n" * bool(self.answer)
+        said = f"It answered {self.answer}.\n"
+        if not self.answer:
+            said = "Its reply could not be read; `sokoban view` on its folder shows the words.\n"
         return said + f"The answer is {self.analysis.right}." * (not self.value)
 
     def presentation(self) -> Json:
@@ -136,7 +143,7 @@ class SkillRecord(Viewable):
         def side(
             title: str, remark: str, at: Position, plan: Plan | None = None, **more: object
         ) -> Json:
-            grade = grade_turn(table, play_solution(room, at, plan or LongPlan()))
+            grade = Grade(table, play_solution(room, at, plan or LongPlan()))
             shown: Json = present_turn(Level(room, at, tier_of(0), 0), grade) | {"pushes": []}
             return {"title": title, "remark": remark, "level": shown, "isStill": not plan, **more}
 
@@ -173,12 +180,12 @@ class SkillRecord(Viewable):
         return {
             "name": self.name.capitalize(),
             "policy": self.policy,
-            "about": _ABOUT[self.skill],
+            "about": self.skill.words,
             "sides": sides,
         }
 
     def in_words(self) -> str:
-        asked = [*draw(*read_board(self.board)), f"{_ABOUT[self.skill]} {self.moves}".strip()]
+        asked = [*draw(*read_board(self.board)), f"{self.skill.words} {self.moves}".strip()]
         return "\n".join([f"{self.name}, {self.policy}: {self.outcome}", *asked, self._verdict])
 
     def rows(self) -> Iterator[tuple[str, Row]]:
@@ -186,13 +193,6 @@ class SkillRecord(Viewable):
         about = {"status": self.status, "board": "|".join(self.board), "letters": self.moves}
         graded = {"right": bool(self.value), "pattern": found.pattern, "reason": found.reason}
         yield "puzzles", about | graded | {"answer": self.answer, "expected": found.right}
-
-
-_ABOUT = {
-    Skill.READ: "Where is everything?",
-    Skill.FOLLOW: "Where are the cog and the crates after the moves?",
-    Skill.JUDGE: "Can this board still be won?",
-}
 
 
 def _proof(room: Room, lost: Position) -> Stuck:
@@ -215,33 +215,37 @@ def _mistaken(asked: Asked, right: Statement) -> Iterator[tuple[Pattern, Stateme
     """What a player with each wrong idea would answer."""
     yield Pattern.SWAPPED, right.moved(lambda x, y: (y, x))
     yield Pattern.FROM_ONE, right.moved(lambda x, y: (x + 1, y + 1))
-    if asked["question"] == Skill.READ:
-        boxes = {"boxes": tuple(it for it in right.boxes if it not in right.targets)}
-        targets = {"targets": tuple(it for it in right.targets if it not in right.boxes)}
-        for left in (boxes, targets, boxes | targets):
-            yield Pattern.MISSED_PARKED, right.model_copy(update=left)
-        return
     room, start = read_board(asked["board"])
-    never_pushing = start._replace(crates=0)
-    for move in asked["moves"]:
-        never_pushing = step(room, never_pushing, move)
-    yield Pattern.THROUGH_CRATE, Statement.of(room, never_pushing._replace(crates=start.crates))
-    for pattern, passed in ((Pattern.THROUGH_CRATE, "crates"), (Pattern.THROUGH_WALL, "walls")):
-        now = start
-        for move in asked["moves"]:
-            ahead, after = now.cog + room.offsets[move], step(room, now, move)
-            obstacles = now.crates if passed == "crates" else room.walls
-            is_passed = after == now and obstacles >> ahead & 1
-            now = now._replace(cog=ahead) if is_passed else after
-            if not _is_inside(room, now.cog):
-                break
-        else:
-            yield pattern, Statement.of(room, now)
+    marks, walls = room.squares(room.marks), room.squares(room.walls)
+    boxes = {"boxes": tuple(it for it in right.boxes if it not in marks)}
+    targets = {"targets": tuple(it for it in right.targets if it not in right.boxes)}
+    for left in (boxes, targets, boxes | targets):
+        yield Pattern.MISSED_PARKED, right.model_copy(update=left)
+    if moves := asked.get("moves"):
+        before = Statement.of(room, start)
+        no_crates = _walked(before.model_copy(update={"boxes": ()}), moves, walls)
+        yield Pattern.THROUGH_CRATE, no_crates.model_copy(update={"boxes": before.boxes})
+        yield Pattern.THROUGH_CRATE, _walked(before, moves, walls, passes_stuck_crates=True)
+        yield Pattern.THROUGH_WALL, _walked(before, moves, [])
+        yield Pattern.THROUGH_WALL, _walked(before, moves, walls, passes_walls=True)
 
 
-def _is_inside(room: Room, cell: int) -> bool:
-    x, y = room.xy(cell)
-    return 0 < x < room.width - 1 and 0 < y < room.height - 1
+def _walked(
+    start: Statement,
+    moves: str,
+    walls: list[Square],
+    passes_stuck_crates: bool = False,
+    passes_walls: bool = False,
+) -> Statement:
+    """Under wrong rules, by which the cog may even leave the board."""
+    (x, y), boxes = start.player or (0, 0), list(start.boxes)
+    for dx, dy in map(_STEPS.__getitem__, moves):
+        ahead, beyond = (x + dx, y + dy), (x + 2 * dx, y + 2 * dy)
+        if ahead in boxes and beyond not in boxes + walls:
+            boxes[boxes.index(ahead)] = beyond
+        if (passes_stuck_crates or ahead not in boxes) and (passes_walls or ahead not in walls):
+            x, y = ahead
+    return Statement(player=(x, y), boxes=tuple(boxes))
 
 
 class SkillTask(NamedTuple):
