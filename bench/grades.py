@@ -50,7 +50,7 @@ def measure(_):
     show(
         f"a grade on a new room, mean of {len(turns)}",
         f"{1000 * statistics.fmean(first):.1f} ms",
-        f"{statistics.fmean(by_table) / statistics.fmean(first):.1f}× the whole table's speed; target 4×",
+        f"{sum(by_table) / sum(first):.1f}× the whole table's speed; target 4×",
     )
     interleaved()
 

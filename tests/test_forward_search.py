@@ -14,7 +14,8 @@ from sokoban_ladder.search.forward import LOST, UNDECIDED, search_forward
 from sokoban_ladder.search.tablebase import Tablebase, forget_rooms
 
 ROOMS = {
-    "square": "##########|#   #    #|# #      #|#     #  #|#  ##    #|#        #|##########|##########|##########|##########",
+    "square": "##########|#   #    #|# #      #|#     #  #|#  ##    #|#        #"
+    + "|##########" * 4,
     "wide": "#############|#     #     #|#  #        #|#     ## #  #|#############",
     "tall": "#####|#   #|#   #|## ##|#   #|#   #|#   #|# # #|#   #|#   #|#   #|#####",
 }
@@ -59,7 +60,8 @@ def test_it_agrees_with_the_whole_table(shape, marks):
         for position in set(positions_of(board, crates, chance)):
             words = position_words(board.room, position, crates)
             found = search_forward(*room_words(board.room)[:3], *words, 1 << 20).pushes
-            assert found == (LOST if (left := table.pushes_left(position)) is None else left)
+            left = table.pushes_left(position)
+            assert found == (LOST if left is None else left)
             outcomes[left is None] += 1
     assert outcomes[False] and (outcomes[True] or marks == 1)
 

@@ -3,6 +3,7 @@
 import json
 import os
 import pty
+import re
 import shutil
 import signal
 import subprocess
@@ -14,7 +15,7 @@ from playwright.sync_api import expect
 
 from tests.support.data import read_json
 from tests.support.hosting import next_frame
-from tests.support.pages import PHONE, at_tick, drawn, tick_of
+from tests.support.pages import PHONE, at_tick, drawn, tick_of, touch
 from tests.support.processes import BIN, environment, finish, sokoban, start, wait_until
 from tests.support.provider import Reply, failure
 
@@ -141,9 +142,21 @@ def test_the_seat_page_leaves_the_seat_to_the_real_player(serve, open_page):
     game = serve(**UNHURRIED)
     page = seat_page(open_page, game)
     in_state(page, "waiting")
+    expect(button(page, "Take the seat")).to_be_visible()
     with game.seat(policy="bot", kind="scripted"):
-        button(page, "Take the seat").click()
-        expect(page.locator("#notice")).to_contain_text("another player or tab has it")
+        expect(page.locator("#notice")).to_contain_text("Another player has the seat")
+        expect(page.locator("#notice button")).to_have_count(0)
+        game.process.kill()
+    in_state(page, "disconnected")
+    expect(page.locator("body")).to_contain_text("server has stopped")
+    expect(button(page, "Take the seat")).to_have_count(0)
+
+
+def test_a_failed_game_with_no_failure_file_stays_to_say_why(serve, open_page):
+    no_player = {"player_connect_timeout_seconds": 0, "lobbyJoinTimeoutTicks": 0}
+    game = serve(env={"COGAME_PLAYER_FAILURE_URI": ""}, gameOverTicks=2400, **no_player)
+    expect(seat_page(open_page, game).locator("#notice")).to_contain_text("no player registered")
+    assert game.process.poll() is None
 
 
 def test_the_hosted_seat_sends_plans_and_survives_a_reload(serve, open_page):
@@ -153,8 +166,11 @@ def test_the_hosted_seat_sends_plans_and_survives_a_reload(serve, open_page):
     )
     button(page, "Take the seat").click()
     at_tick(page, 0)
-    for key in ("w", "ArrowLeft", "Enter"):
+    for key in ("w", "ArrowLeft"):
         page.keyboard.press(key)
+    expect(page.locator("polyline.trail")).to_have_count(1)
+    expect(page.locator(".detail")).to_contain_text(re.compile(r"sent in 59[0-8] s"))
+    page.keyboard.press("Enter")
     at_tick(page, 20)
     page.reload()
     at_tick(page, 20)
@@ -231,7 +247,8 @@ def test_a_person_plays(sit_down):
         f"is over, with 2,020,396 points. It is saved in {Path('out').absolute()}"
     )
     expect(page.locator(".marker[data-kind=fatal]")).to_have_attribute("data-tick", "3")
-    assert "fatal push at tick 3" in finish(process).out
+    told = finish(process).out
+    assert "fatal push at tick 3" in told and "have it" not in told
     results = read_json(Path("out/results.json"))
     assert (results["levelMoves"], results["stepBudget"]) == ([2, 1, 2], 200)
 
@@ -246,8 +263,8 @@ def test_a_person_gives_up_by_touch_and_by_key_and_then_stops(sit_down):
         expect(button(page, name)).to_be_in_viewport(ratio=1)
         button(page, name).tap()
     at_tick(page, 200)
-    for key in ("g", "Enter"):
-        page.keyboard.press(key)
+    button(page, "Give up").press("Enter")
+    page.keyboard.press("Enter")
     expect(page.locator(".headline")).to_have_text("Given up")
     page.keyboard.press("Enter")
     page.keyboard.press("a")
@@ -262,6 +279,10 @@ def test_a_person_gives_up_by_touch_and_by_key_and_then_stops(sit_down):
         "given up",
         "stopped by the user",
     ]
+    page.locator(".marker[data-kind=given_up]").first.click()
+    expect(page.locator(".detail")).to_contain_text("could still have been won, in 1 move")
+    button(page, "Play the winning line").click()
+    expect(page.locator(".headline")).to_have_text("Solved")
     told = finish(process).out
     assert told.count("given up") == 2 and "cut short by the user" in told
     for untruth in ("fault", "out of steps", "stalled"):
@@ -306,3 +327,57 @@ def test_closing_the_terminal_saves_the_game(open_page):
     finally:
         process.kill()
     assert read_json(Path("out/results.json"))["finalTick"] == 1
+
+
+def test_crates_keep_their_numbers_for_the_level(sit_down):
+    Path("two").write_text("#######\n#     #\n#  $ .#\n# $  .#\n# @   #\n#######")
+    _, page = sit_down("--levels", "two")
+    page.keyboard.type("ws")  # the crate that was second is now first in reading order
+    at_tick(page, 2)
+    assert drawn(page)[1] == [23, 22]
+
+
+def test_a_tap_counts_straight_after_a_flick(sit_down):
+    _, page = sit_down("--levels", "levels", **PHONE)
+    box = page.locator("#board").bounding_box()
+    for _ in range(2):
+        touch(page, box["x"] + 50, box["y"] + 60, 250, 0)
+    button(page, "Next level").tap()
+    expect(page.locator(".place")).to_contain_text("Level 2")
+
+
+def test_a_server_that_hangs_is_noticed_and_no_keys_are_stored_up(sit_down):
+    process, page = sit_down("--seed", 42)
+    process.send_signal(signal.SIGSTOP)
+    page.keyboard.type("wasdwasdw")
+    expect(page.locator(".perfect")).to_have_text("not answering", timeout=8000)
+    process.send_signal(signal.SIGCONT)
+    in_state(page, "playing")
+    page.wait_for_timeout(500)
+    assert tick_of(page) <= 1
+
+
+def test_the_tab_that_was_loaded_last_has_the_game(sit_down, open_page):
+    _, first = sit_down("--levels", "levels", "--host", "localhost")
+    assert first.url.startswith("http://localhost:")
+    assert first.request.get(first.url.partition("player")[0] + "global").status == 403
+    second = open_page(first.url, expect_errors=True)
+    expect(first.locator("#banner")).to_contain_text("another tab")
+    for _ in range(3):
+        second.reload()
+        in_state(second, "playing")
+    button(first, "Play here").click()
+    expect(button(second, "Play here")).to_be_visible()
+    in_state(first, "playing")
+    first.keyboard.press("d")
+    at_tick(first, 1)
+
+
+def test_a_large_level_says_that_it_is_being_analysed(sit_down):
+    Path("large").write_text(
+        "10#|#@7-#|#-$-$-$2-#|#2-$-$-#-#|#-$6-#|#5-2.-#|#5-2.-#|#-#3-2.-#|#8-#|10#"
+    )
+    _, page = sit_down("--levels", "large")
+    for key in ("g", "Enter"):
+        page.keyboard.press(key)
+    expect(page.locator(".perfect")).to_have_text("analysing")

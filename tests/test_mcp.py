@@ -81,7 +81,7 @@ def test_what_is_refused_changes_nothing():
             assert refused.is_error and "Another client" in refused.content[0].text
             for bad in ({"reply": "x" * 2_000_000}, {"reply": 7}, {"id": None}):
                 assert (await first.call_tool("answer", good | bad)).is_error
-            with pytest.raises(MCPError):
+            with pytest.raises(MCPError, match="limit of 4 MB"):
                 await first.call_tool("answer", good | {"reply": "x" * 10_000_000})
             assert await call(first, "look") == state
         async with client_of(url, token, "2026-07-28") as third:
@@ -125,7 +125,7 @@ def test_an_unusable_reply_gets_one_retry_and_a_picture_is_a_picture():
 
 @pytest.mark.parametrize(
     ("flags", "message"),
-    [("--mcp 99999", "stdio, a port"), ("--mcp 0 --concurrency 2", "--concurrency does not go")],
+    [("--mcp web", "stdio, a port"), ("--mcp 0 --concurrency 2", "--concurrency does not go")],
 )
 def test_flags_that_cannot_work(flags, message):
     assert message in sokoban("exam", "--out", "m", *flags.split(), status=2).err

@@ -115,9 +115,9 @@ def test_a_position_that_is_not_the_rooms_is_refused():
 
 def test_tables_are_kept_within_their_bound():
     rooms = [generate_level(seed, 0, "unfiltered").room for seed in range(120)]
-    assert sum(sum(it.nbytes for it in Tablebase(room)._index) for room in rooms) > CACHE_BYTES
+    assert sum(sum(it.nbytes for it in Tablebase(room).index) for room in rooms) > CACHE_BYTES
     assert tablebase._tables.currsize + tablebase._begun.currsize <= CACHE_BYTES
-    assert Tablebase(rooms[-1])._index is Tablebase(rooms[-1])._index
+    assert Tablebase(rooms[-1]).index is Tablebase(rooms[-1]).index
 
 
 def test_the_tablebase_holds_every_winnable_position_at_its_depth():

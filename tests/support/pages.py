@@ -53,3 +53,14 @@ def nothing_is_cut_off(page):
           return parts.every((it) => it.getBoundingClientRect().right <= edge + 0.5);
         })"""
     )
+
+
+def touch(page, x, y, dx, dy, steps=6):
+    session = page.context.new_cdp_session(page)
+    for n in range(steps + 1):
+        point = {"x": x + dx * n / steps, "y": y + dy * n / steps}
+        session.send(
+            "Input.dispatchTouchEvent",
+            {"type": "touchMove" if n else "touchStart", "touchPoints": [point]},
+        )
+    session.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})

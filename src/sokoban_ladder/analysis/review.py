@@ -3,6 +3,7 @@
 from bisect import bisect_left
 from dataclasses import dataclass
 from functools import cache, cached_property
+from typing import NamedTuple
 
 from sokoban_ladder.analysis.causes import Cause, cause_of_loss
 from sokoban_ladder.analysis.grading import Grade
@@ -11,11 +12,21 @@ from sokoban_ladder.common.errors import InputError
 from sokoban_ladder.game.episode import Episode
 from sokoban_ladder.game.history import LevelPlay, Outcome
 from sokoban_ladder.game.score import most_points
+from sokoban_ladder.rules.board import Position
 from sokoban_ladder.search.solver import fewest_moves
 from sokoban_ladder.search.tablebase import Tablebase
 
 # Raise this with any change to verdicts, causes or frames: stored ones are then made again.
 ANALYSIS_VERSION = 3
+
+
+class WinningLine(NamedTuple):
+    """A way to win, after so many of a level's moves. It has the fewest pushes if those fit."""
+
+    start: Position
+    after_moves: int
+    moves: str
+    in_fewest_moves: bool
 
 
 @dataclass(frozen=True)
@@ -63,10 +74,20 @@ class LevelReview:
         return start + bisect_left(winnable, True, key=is_too_late)
 
     @property
-    def winning_moves(self) -> str:
-        """A solution from just before the losing push."""
-        lost = self.losing_push
-        return ((lost and Tablebase(lost.room).winning_line(lost.tick.before)) or "").upper()
+    def winning_line(self) -> WinningLine | None:
+        """From just before the losing push, or from where a winnable level was given up."""
+        play, room = self.play, self.play.level.room
+        ticks = [tick for turn in play.tried_turns for tick in turn.ticks]
+        if lost := self.losing_push:
+            start, played = lost.tick.before, lost.tick.number - ticks[0].number
+        elif len(play.tried_turns) < len(play.turns) and self.out_of_time is None:
+            start, played = play.position, len(ticks)
+        else:
+            return None
+        moves, left = Tablebase(room).winning_line(start) or "", self.step_budget - played
+        if len(moves) > left and len(shortest := fewest_moves(room, start) or "") <= left:
+            return WinningLine(start, played, shortest.upper(), in_fewest_moves=True)
+        return WinningLine(start, played, moves.upper(), in_fewest_moves=False)
 
 
 @dataclass(frozen=True)

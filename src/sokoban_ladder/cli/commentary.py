@@ -61,25 +61,27 @@ class Commentary(Listener):
         )
 
 
-def print_closing(terminal: Terminal, run: Run) -> None:
-    print_summary(terminal, run.analysis)
+def print_closing(terminal: Terminal, run: Run, for_person: bool = False) -> None:
+    """A person gets no advice on prompts, and no crates' numbers, which their page keeps fixed."""
+    print_summary(terminal, run.analysis, for_person)
     episode, model = run.episode, run.episode.player.model
     missed = episode.settled().fallback_turns
     if note := on_fallback(missed, bool(model and model.league), episode.config.fallback):
         terminal.say(note, "yellow")
     if run.folder:
-        print_top_findings(terminal, run.analysis.diagnosis, quote(str(run.folder)))
+        if not for_person:
+            print_top_findings(terminal, run.analysis.diagnosis, quote(str(run.folder)))
         terminal.say(f"Results are in {run.folder}. Open {run.folder / PAGE} to watch the replay.")
 
 
-def print_summary(terminal: Terminal, summary: Analysis) -> None:
+def print_summary(terminal: Terminal, summary: Analysis, for_person: bool = False) -> None:
     terminal.table(
         ["Level", "Tier", "Outcome", ">Moves", ">Fewest", ">Best", ">Slow", "Lost to"],
         [_row(number, level) for number, level in enumerate(summary.levels, 1)],
     )
     for number, level in enumerate(summary.levels, 1):
         if level.fatal_push:
-            terminal.say(f"Level {number}: {_tell(level.fatal_push)}")
+            terminal.say(f"Level {number}: {_tell(level.fatal_push, for_person)}")
     if missed := sum(level.fallback_turns for level in summary.levels):
         terminal.say(f"{counted(missed, 'turn')} had no usable reply; no push in them is judged.")
     if summary.best_share is not None:
@@ -126,7 +128,9 @@ def _outcome_words(level: LevelAnalysis) -> str:
     return "out of steps" if level.moves_left == 0 else "stopped"
 
 
-def _tell(fatal: FatalPush) -> str:
+def _tell(fatal: FatalPush, for_person: bool) -> str:
+    if for_person:
+        return f"fatal push at tick {fatal.tick}: {fatal.why}."
     told = f"fatal push at tick {fatal.tick}, turn {fatal.turn}: {fatal.push}."
     if fatal.moves_after:
         moves, turns = counted(fatal.moves_after, "move"), counted(fatal.turns_after, "turn")

@@ -1,7 +1,18 @@
-from sokoban_ladder.options import LevelOptions, RunFolder, Seed
+from typing import Annotated
+
+from sokoban_ladder.options import Flag, LevelOptions, RunFolder, Seed
 
 
-def play(*, seed: Seed = None, levels: LevelOptions, out: RunFolder = None) -> None:
+def play(
+    *,
+    seed: Seed = None,
+    levels: LevelOptions,
+    out: RunFolder = None,
+    host: Annotated[
+        str, Flag("ADDRESS", "This machine's on your network, to play on a phone.")
+    ] = "127.0.0.1",
+    port: Annotated[int, Flag("N", "By default, any that is free.")] = 0,
+) -> None:
     """Play the ladder yourself, in the browser."""
     import asyncio
     import threading
@@ -23,8 +34,8 @@ def play(*, seed: Seed = None, levels: LevelOptions, out: RunFolder = None) -> N
     ladder = Ladder.chosen(levels)
     config, own = ladder.episode(seed, turn_moves=1, level_turn_cap=ladder.step_budget)
     with given_or_new(out) as folder, run_folder(folder):
-        played = asyncio.run(host_person(config, own, folder.absolute(), invite))
+        played = asyncio.run(host_person(config, own, folder.absolute(), (host, port), invite))
     if played:
-        print_closing(terminal, played)
+        print_closing(terminal, played, for_person=True)
     else:
         terminal.say("Stopped before the first move, so there is nothing to save.")

@@ -7,6 +7,8 @@ from sokoban_ladder.common.errors import InputError
 
 
 def listen(host: str, port: int) -> socket.socket:
+    if not 0 <= port < 1 << 16:
+        raise InputError(f"a port is from 0 to 65535, not {port}")
     try:
         listener = socket.create_server(
             (host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET

@@ -97,7 +97,7 @@ class Snapshot:
             told.append(
                 f"{counted(summary.unfinished, f'unfinished {unit}')} left out."
                 + " Quick ones finish first, so the figures may be biased."
-                * (not self.kind.is_adaptive)
+                * (not self.kind.is_adaptive and summary.player_kind != "mcp")
                 + f" To go on, run {self.kind.way_on(summary)}."
             )
         if summary.errors:
@@ -106,7 +106,7 @@ class Snapshot:
                 " The same command plays them again."
             )
         if told and summary.player_kind in UNKNOWABLE:
-            told[-1] += " Add --resume, if the agent is the same."
+            told[-1] += " It needs --resume, which says that the agent is the same."
         return told
 
 

@@ -81,7 +81,8 @@ def entries_of(turn: Turn) -> list[Entry]:
         entries.append(entry)
     obstacle = Obstacle.PAST_THE_CAP if written == plan.max_actions else Obstacle.NOT_RECORDED
     numbers = range(len(entries) + 1, len(entries) + 1 + min(plan.overflow, _MOST_LISTED))
-    return entries + [Entry(number, Fate.DROPPED, obstacle=obstacle) for number in numbers]
+    how = f"only the first {written} entries are read" * (obstacle is Obstacle.PAST_THE_CAP)
+    return entries + [Entry(it, Fate.DROPPED, obstacle=obstacle, how=how) for it in numbers]
 
 
 def _followed(

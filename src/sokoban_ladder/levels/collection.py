@@ -175,7 +175,7 @@ def drawn_in(text: str) -> Drawn:
     try:
         first, *others = islice(parse_collection(text), 2)
     except InputError as error:
-        raise LevelError(str(error)) from None
+        raise LevelError(str(error).replace("in the file", "in the text")) from None
     if others:
         raise LevelError(f"a board is one level, and another starts on line {others[0].line}")
     if isinstance(first, Faulty):

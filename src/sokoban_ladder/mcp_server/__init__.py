@@ -17,11 +17,10 @@ from mcp.server.transport_security import TransportSecuritySettings
 from sokoban_ladder.common.errors import FinishedError, InputError
 from sokoban_ladder.common.listening import listen, url_of
 from sokoban_ladder.common.relay import Relay
-from sokoban_ladder.mcp_server.gate import Gate
+from sokoban_ladder.mcp_server.gate import MAX_REQUEST_BYTES, Gate
 from sokoban_ladder.mcp_server.tools import Tools
 
 _ADDRESS = re.compile(r"(?:\[?(?P<host>[^\s\[\]]+)\]?:)?(?P<port>[0-9]{1,5})")
-_MAX_REQUEST_BYTES = 4 << 20
 _LOCAL_PAGES = ["http://127.0.0.1:*", "http://localhost:*", "http://[::1]:*"]
 # Seconds for which the end waits: for a client to hear of it, and then for a repeated call.
 _UNHEARD, _HEARD = 30, 2
@@ -48,7 +47,7 @@ def serving(address: str) -> Iterator[Relay]:
 def _transport(address: str, relay: Relay) -> AbstractContextManager[None]:
     if address == "stdio":
         return _on_stdio(relay)
-    if not (found := _ADDRESS.fullmatch(address)) or int(found["port"]) >= 1 << 16:
+    if not (found := _ADDRESS.fullmatch(address)):
         raise InputError(f"`mcp=` is stdio, a port, or HOST:PORT; not {address!r:.60}")
     return _on_http(relay, found["host"] or "127.0.0.1", int(found["port"]))
 
@@ -84,7 +83,7 @@ def _on_http(relay: Relay, host: str, port: int) -> Iterator[None]:
     tools = Tools(relay, gate.admits)
     application = tools.server.streamable_http_app(
         json_response=True,
-        max_request_body_size=_MAX_REQUEST_BYTES,
+        max_request_body_size=MAX_REQUEST_BYTES,
         session_idle_timeout=None,  # an agent may think for hours
         # The token keeps out a page that rebinds its name, so any name of this host will do.
         transport_security=TransportSecuritySettings(

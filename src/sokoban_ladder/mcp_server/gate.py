@@ -9,8 +9,10 @@ from starlette.datastructures import Headers
 from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Receive, Scope, Send
 
+from sokoban_ladder.common.files import MB
 from sokoban_ladder.mcp_server.tools import Context
 
+MAX_REQUEST_BYTES = 4 * MB
 _SESSION = "mcp-session-id"
 _SILENCE = 60  # seconds after which a client that holds no stream open is taken to have left
 
@@ -58,6 +60,11 @@ class Gate:
                 401,
                 types.INVALID_REQUEST,
                 "Send the token that the server printed, as Authorization: Bearer TOKEN.",
+            )
+        if int(headers.get("content-length", 0)) > MAX_REQUEST_BYTES:
+            limit = f"{MAX_REQUEST_BYTES // MB} MB"
+            return _error(
+                413, types.INVALID_REQUEST, f"It is over the limit of {limit}. Nothing was played."
             )
         # The newest protocol has no sessions. A client that cannot discover it opens one instead.
         if headers.get("mcp-method") == "server/discover":

@@ -19,6 +19,8 @@ _HOW = (
     "A Sokoban test. Call look once. Then work out each reply and send it with answer, until a"
     " result says that you are done. Each result has its own rules and board."
 )
+_DONE = "You are done. There is nothing more to answer."
+_STOPPED = "The test has stopped before its end. Tell your user to read this server's log for why."
 _STATE = {
     "type": "object",
     "properties": {
@@ -115,9 +117,10 @@ class Tools:
         images: list[types.ContentBlock] = []
         if isinstance(state, Over):
             self.told_done_at = monotonic()
-            early = "" if state.is_complete else "The test was stopped early; tell your user."
             fields: dict[str, Any] = {"done": True}
-            note, text = f"{note} {early}".strip(), "You are done. There is nothing more to answer."
+            text, is_error = _DONE, is_error or not state.is_complete
+            if not state.is_complete:
+                note, text = _STOPPED, ""
         else:
             fields, note = {"done": False, **state._asdict()}, f"{note} {state.note}".strip()
             shown = dict(state.observation)

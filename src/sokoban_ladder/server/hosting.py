@@ -9,6 +9,7 @@ from pathlib import Path
 from tempfile import mkdtemp
 
 from sokoban_ladder.common.errors import InputError
+from sokoban_ladder.common.listening import url_of
 from sokoban_ladder.game.config import Config
 from sokoban_ladder.rules.level import Level
 from sokoban_ladder.runs.files import Run
@@ -42,8 +43,11 @@ async def host_game(artifacts: Artifacts, folder: Path | None) -> None:
         except Failure as failure:
             try:
                 await asyncio.to_thread(artifacts.declare, failure)
-            finally:
+            except Exception:  # the exit will tell of it, once the pages have
                 await match.abandon(failure)
+                await signals.unless_stopped(asyncio.sleep(config.grace_seconds))
+                raise
+            await match.abandon(failure)
             log.info("No result and no replay (%s): %s", failure.kind, failure)
         else:
             await _publish(match, Run(episode, folder), artifacts)
@@ -83,23 +87,27 @@ def _port() -> int:
 
 
 async def host_person(
-    game: Config, levels: Sequence[Level], folder: Path, invite: Callable[[str], None]
+    game: Config,
+    levels: Sequence[Level],
+    folder: Path,
+    address: tuple[str, int],
+    invite: Callable[[str], None],
 ) -> Run | None:
     """A person's run, as far as it was played; None if it was stopped before the first move."""
     signals = Signals()
     config = GameConfig(tokens=[secrets.token_urlsafe()])
     match = Match(config, game, levels, timed=False)
-    async with serving(match, LOOPBACK, 0) as port:
+    async with serving(match, *address) as port:
         # A link that names the episode takes the seat without asking.
         seat = f"slot=0&token={config.tokens[0]}#episode={match.broadcast.episode_id}"
-        invite(f"http://{LOOPBACK}:{port}/client/player?{seat}")
+        invite(f"{url_of(address[0], port)}/client/player?{seat}")
         await signals.unless_stopped(match.play())
         if not match.episode or not match.episode.turns:
             await match.abandon(Inconclusive("it was stopped before the first move"))
             return None
         run = Run(match.episode, folder)
         try:
-            run.write(folder)
+            await asyncio.to_thread(run.write, folder)  # the page must hear that we are alive
         except InputError as error:
             log.warning("%s", error)
             run = _rescue(run, error)

@@ -37,7 +37,7 @@ class Match(Listener):
     def __init__(
         self, config: GameConfig, game: Config, levels: Sequence[Level] = (), *, timed: bool = True
     ) -> None:
-        self._config, self._game, self._levels, self._timed = config, game, levels, timed
+        self._config, self._game, self._levels, self.is_timed = config, game, levels, timed
         self.broadcast = Broadcast()
         budget_ms = config.turn_budget_ms if timed else None
         self.seat = Seat(config.tokens[0], game.turn_moves, budget_ms, self.broadcast)
@@ -48,7 +48,7 @@ class Match(Listener):
         """Raises Failure if the episode is to have no score."""
         config, loop = self._config, asyncio.get_running_loop()
         await asyncio.wait(
-            [self.seat.registration], timeout=config.lobby_seconds if self._timed else None
+            [self.seat.registration], timeout=config.lobby_seconds if self.is_timed else None
         )
         if not self.seat.registration.done():
             raise PlayerFailure(f"no player registered within {config.lobby_seconds:g} s")
@@ -61,9 +61,9 @@ class Match(Listener):
         self.episode = episode = start_episode(
             self._game, Player(label=label, kind=registration.kind), self._levels
         )
-        seconds = config.wall_clock_budget_seconds if self._timed else None
+        seconds = config.wall_clock_budget_seconds if self.is_timed else None
         fault = await play_episode(episode, policy, self, seconds, started=registered_at)
-        if fault and self._timed:
+        if fault and self.is_timed:
             raise Inconclusive(f"the server failed: {episode.settled().stop_detail}")
         if self._model:
             await self._model.hear_out({turn.number for turn in episode.turns if not turn.plan})

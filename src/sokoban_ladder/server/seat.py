@@ -28,6 +28,8 @@ class Seat:
         self._token, self._turn_moves, self._broadcast = token, turn_moves, broadcast
         self._may_return = budget_ms is None
         self._outbox: asyncio.Queue[str | None] | None = None
+        self._attending: asyncio.Task[Any] | None = None
+        self._is_a_page = budget_ms is None
         self._relay: asyncio.Task[None] | None = None
         self._last_frame: dict[str, Any] | None = None
         self.remote = RemotePolicy(self.send, budget_ms)
@@ -59,9 +61,11 @@ class Seat:
     async def attend(self, socket: WebSocket) -> None:
         if not self.admits(socket.query_params.get("slot"), socket.query_params.get("token")):
             return await socket.send_denial_response(PlainTextResponse("wrong slot or token", 403))
+        if self._attending and self._is_a_page and "here" in socket.query_params:
+            await self._displace(self._attending)
         if self._outbox or (self.registration.done() and not self._may_return):
             return await socket.send_denial_response(PlainTextResponse("the seat is taken", 409))
-        self._outbox = asyncio.Queue()
+        self._outbox, self._attending = asyncio.Queue(), asyncio.current_task()
         delivery = None
         try:
             await socket.accept()
@@ -75,11 +79,17 @@ class Seat:
             delivery = asyncio.create_task(_deliver(self._outbox, socket))
             await self._listen(socket)
         finally:
-            self._outbox = None
+            self._outbox = self._attending = None
             for task in filter(None, (delivery, self._relay)):
                 task.cancel()
             if self.registration.done():
                 self.remote.player_left(may_return=self._may_return)
+
+    async def _displace(self, attending: asyncio.Task[Any]) -> None:
+        """A person's seat goes to the page that was opened last."""
+        await self._close_with({"type": "displaced"})
+        attending.cancel()
+        await asyncio.wait([attending])
 
     async def _listen(self, socket: WebSocket) -> None:
         registered = False
@@ -106,6 +116,7 @@ class Seat:
         if not self.registration.done():
             self.registration.set_result(registration)
             self._may_return |= registration.may_return
+            self._is_a_page |= registration.may_return and wants_frames
         self._relay = asyncio.create_task(self._relay_frames()) if wants_frames else None
         self.remote.player_came()
         if self._last_frame:

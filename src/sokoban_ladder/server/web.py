@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 
 import uvicorn
 from starlette.applications import Starlette
+from starlette.datastructures import QueryParams
 from starlette.requests import Request
 from starlette.responses import HTMLResponse, JSONResponse, PlainTextResponse, Response
 from starlette.routing import Route, WebSocketRoute
@@ -27,7 +28,13 @@ def _application(match: Match) -> Starlette:
     async def health(_: Request) -> Response:
         return JSONResponse({"ok": True})
 
-    async def spectator_page(_: Request) -> Response:
+    def may_watch(query: QueryParams) -> bool:
+        """A hosted game is public, and a person's is not."""
+        return match.is_timed or match.seat.admits(query.get("slot"), query.get("token"))
+
+    async def spectator_page(request: Request) -> Response:
+        if not may_watch(request.query_params):
+            return PlainTextResponse("wrong slot or token", 403)
         return HTMLResponse(page("open-live"))
 
     async def seat_page(request: Request) -> Response:
@@ -44,6 +51,8 @@ def _application(match: Match) -> Starlette:
             await spectator.close()
 
     async def spectate(spectator: WebSocket) -> None:
+        if not may_watch(spectator.query_params):
+            return await spectator.close()
         await spectator.accept()
         showing = asyncio.create_task(show_game(spectator))
         try:

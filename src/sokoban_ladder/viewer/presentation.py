@@ -49,6 +49,7 @@ def public_head(episode: Episode) -> Json:
         "tiers": [tier.value for tier in config.tier_ladder],
         "parWeight": config.par_weight,
         "stepBudget": config.step_budget,
+        **_if_any(movesSingly=config.turn_moves == 1),
         "score": {
             "total": score.total,
             "solvedWeight": score.solved_weight,
@@ -133,12 +134,15 @@ def _judged_level(review: LevelReview) -> Json:
         shown = public_turn(turn, frames[-1])
         turns.append(shown | _if_any(notes=turn.plan and turn.plan.notes))
         frames += shown["frames"]
-    if review.losing_push:
-        before = frames[review.losing_push.tick.number - play.turns[0].ticks[0].number]
-        positions = [review.losing_push.tick.before]
-        for move in (moves := review.winning_moves):
+    if winning := review.winning_line:
+        positions = [winning.start]
+        for move in winning.moves:
             positions.append(step(play.level.room, positions[-1], move))
-        line = {"moves": moves, "frames": _frames(before, positions[1:])}
+        shown = {
+            "moves": winning.moves,
+            "frames": _frames(frames[winning.after_moves], positions[1:]),
+        }
+        line = shown | _if_any(inFewestMoves=winning.in_fewest_moves)
     return public_level(play) | {
         "optMoves": review.opt_moves,
         "outOfTime": review.out_of_time,

@@ -54,9 +54,10 @@ function newCrate() {
   );
 }
 
-function cogShapes(facing) {
+function cogShapes(facing, isOnMark) {
   const angle = ANGLES[facing];
   return [
+    isOnMark && svg("circle", { class: "mark under-cog", r: 47 }),
     svg("circle", { class: "teeth", r: 36, pathLength: 16 }),
     svg("circle", { class: "body", r: 34 }),
     svg("path", { class: "nose", d: "M-13-31 0-49 13-31z", transform: `rotate(${angle})` }),
@@ -85,17 +86,35 @@ function hints({ level: { grid }, push, better = [] }) {
   ];
 }
 
+/** Where the moves that are typed would take the cog if every crate gave way. */
+function trail({ level: { grid, walls }, frame, typed }) {
+  const cells = [frame[0]];
+  for (const move of typed) {
+    const next = cells.at(-1) + { U: -grid.width, D: grid.width, L: -1, R: 1 }[move];
+    if (!walls.includes(next)) cells.push(next);
+  }
+  const points = cells.map((cell) => centre(grid, cell)).join(" ");
+  return [svg("polyline", { class: "trail", points }), onCell(grid, cells.at(-1), svg("circle", { class: "trail end", r: 14 }))];
+}
+
 /** The board, drawn into an <svg> of class `board`. */
 export function createBoard(element) {
   const [room, crates, cog, overlay] = [svg("g"), svg("g"), svg("g", { class: "cog piece" }), svg("g")];
   let drawnWalls = null;
   fill(element, room, crates, cog, overlay).classList.remove("show-dead");
 
+  /** Labels are drawn larger where the squares are small. */
+  function measure() {
+    element.style.setProperty("--unit", 1 / (element.getScreenCTM()?.a || 1));
+  }
+  new ResizeObserver(measure).observe(element);
+
   function drawRoom(level) {
     element.setAttribute("viewBox", `0 0 ${level.grid.width * SIDE} ${level.grid.height * SIDE}`);
     fill(room, roomShapes(level));
     fill(crates, level.start.slice(1).map(newCrate));
     drawnWalls = level.walls;
+    measure();
   }
 
   return {
@@ -109,7 +128,7 @@ export function createBoard(element) {
       element.style.setProperty("--slide", `${sameRoom ? slideMs : 0}ms`);
       element.dataset.tick = step.tick;
 
-      place(level.grid, cogCell, fill(cog, cogShapes(step.facing)));
+      place(level.grid, cogCell, fill(cog, cogShapes(step.facing, level.marks.includes(cogCell))));
       crateCells.forEach((cell, n) => {
         const crate = crates.children[n];
         place(level.grid, cell, crate);
@@ -118,7 +137,7 @@ export function createBoard(element) {
         crate.classList.toggle("lit", step.ending === "deadlock" && level.deadlock.cell === cell);
         crate.classList.toggle("stuck", step.push?.stuck?.includes(cell) ?? false);
       });
-      fill(overlay, hints(step));
+      fill(overlay, hints(step), step.typed && trail(step));
     },
 
     /** Shows or hides the dead squares, and says whether they now show. */

@@ -13,7 +13,7 @@ export function createCard(element) {
   const title = html("h2", { class: "headline" });
   const text = html("p", { class: "detail" });
   const buttons = html("div", { class: "actions" });
-  fill(element, place, title, text, buttons);
+  fill(element, place, title, text, buttons).tabIndex = -1;
 
   return {
     /** Each of `actions` is a button's `label` and `key`, and what it is to `run`. The first stands out unless `plain`. */
@@ -22,6 +22,8 @@ export function createCard(element) {
       fill(place, placeWords(step));
       fill(title, icon(kind), html("span", {}, headline));
       fill(text, detail);
+      const focused = element.contains(document.activeElement) && document.activeElement;
+      const said = focused.textContent;
       // Buttons are reused, so that one keeps its focus, and its click, while the game plays.
       while (buttons.children.length > actions.length) buttons.lastChild.remove();
       actions.forEach(({ label, key, plain, run }, n) => {
@@ -31,6 +33,8 @@ export function createCard(element) {
         button.classList.toggle("primary", !n && !plain);
         button.onclick = run;
       });
+      // If its button has gone or now does something else, the focus goes to the first.
+      if (focused && focused !== element && (!focused.isConnected || focused.textContent !== said)) (buttons.firstChild ?? element).focus();
     },
   };
 }

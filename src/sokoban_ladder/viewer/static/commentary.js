@@ -1,8 +1,10 @@
 import { prospects } from "./prospects.js";
 import { DEADLOCKS, MARKERS, WAYS, causeWords, counted, pushCount, square, stopWords, stoppedBy, whyMissed } from "./words.js";
 
-const pushWords = ([crate, direction]) => `crate ${crate} ${WAYS[direction]}`;
-const instead = (push) => `Best was ${push.better.map(pushWords).join(", or ")}.`;
+// A crate is named by the number that is drawn on it at that step.
+const numberAt = (step, frame, cell) => step.numbers[frame.indexOf(cell, 1) - 1];
+const pushWords = (step, [, direction, cell]) => `crate ${numberAt(step, step.before, cell)} ${WAYS[direction]}`;
+const instead = (step) => `Best was ${step.push.better.map((it) => pushWords(step, it)).join(", or ")}.`;
 const why = (push) => (push.why ? `: ${push.why}` : "");
 const lostTick = (game, level) => game.steps[level.lostAt]?.tick;
 
@@ -29,26 +31,31 @@ function shortBefore(game, level) {
   return words && `Just before that push, ${words}.`;
 }
 
-function howLost(game, { level, push, turn }) {
+function howLost(game, step) {
+  const { level, push } = step;
   if (!level.lostAt) return null;
-  const here = push?.verdict === "fatal" && !turn.fallback;
-  const earlier = `The level has had no solution since tick ${lostTick(game, level)}.`;
-  return [here ? `That push was fatal${level.deadlock?.kind === "dead_square" ? "" : why(push)}. ${instead(push)}` : earlier, shortBefore(game, level)];
+  const [here, byFallback] = [push?.verdict === "fatal", game.steps[level.lostAt].turn.fallback];
+  const earlier = `The level has had no solution since ${byFallback ? "the fallback's push at " : ""}tick ${lostTick(game, level)}.`;
+  return [here ? `${byFallback ? "The fallback's" : "That"} push was fatal${level.deadlock?.kind === "dead_square" ? "" : why(push)}. ${instead(step)}` : earlier, shortBefore(game, level)];
 }
 
 function onEnding(game, step) {
   const { level, ending, moves } = step;
   if (ending === "deadlock") {
-    const { kind, box, cell } = level.deadlock;
+    const { kind, cell } = level.deadlock;
     const [name, how] = DEADLOCKS[kind];
-    const what = `${name}: crate ${box} at ${square(level.grid, cell)} ${how}.`;
+    const what = `${name}: crate ${numberAt(step, step.frame, cell)} at ${square(level.grid, cell)} ${how}.`;
     return remark(ending, MARKERS.deadlock, what, howLost(game, step));
   }
   if (ending === "solved") {
     const fewest = level.optMoves && `The fewest is ${level.optMoves}.`;
     return remark(ending, MARKERS.solved, `In ${counted(moves, "move")}.`, fewest);
   }
-  if (ending === "given_up") return remark(ending, MARKERS.given_up, `After ${counted(moves, "move")}.`, howLost(game, step));
+  if (ending === "given_up") {
+    const chance = level.winningLine && `It could still have been won, in ${counted(level.winningLine.moves.length, "move")}.`;
+    const tooLate = Number.isInteger(level.outOfTime) && "Too few moves were left to solve it.";
+    return remark(ending, MARKERS.given_up, `After ${counted(moves, "move")}.`, howLost(game, step) || chance || tooLate);
+  }
   if (ending === "stopped") {
     const what = "The episode ended during this level.";
     return remark(ending, `Stopped by ${stoppedBy(game)}`, what, howLost(game, step));
@@ -59,27 +66,28 @@ function onEnding(game, step) {
 
 function onLine(game, { level, ending }) {
   const { length } = level.winningLine.moves;
-  const { movesLeft } = game.steps[level.lostAt - 1];
-  const size = `${counted(length, "move")}, in the fewest pushes`;
-  const what = `What the solver plays in place of tick ${lostTick(game, level)}: ${size}.`;
+  const { movesLeft } = game.steps[level.lineAt];
+  const size = `${counted(length, "move")}, ${level.winningLine.inFewestMoves ? "the fewest" : "in the fewest pushes"}`;
+  const what = `What the solver plays in place of ${level.lostAt ? `tick ${lostTick(game, level)}` : "giving up"}: ${size}.`;
   const overrun = length > movesLeft && `The game had only ${counted(movesLeft, "move")} left.`;
   if (!ending) return remark("line", "The winning line", what, overrun);
   return overrun ? remark("short", "Solved, but too late", what, overrun) : remark(ending, MARKERS.solved, what);
 }
 
-function onMiss(turn) {
-  const cause = whyMissed(turn);
+function onMiss(game, step) {
+  const cause = whyMissed(step.turn);
+  if (step.push?.verdict === "fatal") return remark("fatal", MARKERS.fallback_fatal, howLost(game, step), `No usable reply: ${cause}.`);
   return remark("missed", MARKERS.missed, cause && `${cause[0].toUpperCase()}${cause.slice(1)}.`);
 }
 
 function onPush(game, step) {
   const { level, push, left } = step;
-  const after = `After ${pushWords(push.push)},`;
+  const after = `After ${pushWords(step, push.push)},`;
   if (push.verdict === "fatal") {
-    return remark("fatal", MARKERS.fatal, after, `no solution is left${why(push)}.`, instead(push), shortBefore(game, level));
+    return remark("fatal", MARKERS.fatal, after, `no solution is left${why(push)}.`, instead(step), shortBefore(game, level));
   }
   const [toGo, short] = [`${pushCount(left)} to go.`, shortfall(game, step)];
-  if (push.verdict === "slow") return remark("slow", "Slow push", after, toGo, instead(push), short && `${short}.`);
+  if (push.verdict === "slow") return remark("slow", "Slow push", after, toGo, instead(step), short && `${short}.`);
   return remark("best", "Best push", after, toGo, short && `${short}.`);
 }
 
@@ -101,7 +109,7 @@ function onWalk(game, step) {
 function onStep(game, step) {
   if (step.onLine) return onLine(game, step);
   if (step.ending) return onEnding(game, step);
-  if (step.turn?.fallback) return onMiss(step.turn);
+  if (step.turn?.fallback) return onMiss(game, step);
   if (step.push && step.push.verdict !== "already_lost") return onPush(game, step);
   return onWalk(game, step);
 }

@@ -1,4 +1,5 @@
 const RECONNECT_MS = 500;
+const [CHECK_MS, PATIENCE_MS] = [1500, 3000];
 
 /** The address of a socket. `?address=` is the whole of it when the page is served through a proxy. */
 export function socketAddress({ href, search }, route) {
@@ -12,18 +13,34 @@ export function socketAddress({ href, search }, route) {
 
 /** Whether the server of a socket is up. A browser does not say why a socket failed to open. */
 export function serverIsUp(socketUrl) {
-  const url = new URL("healthz", socketUrl);
-  url.protocol = url.protocol.replace("ws", "http");
-  return fetch(url, { cache: "no-store" }).then(({ ok }) => ok, () => false);
+  return health(socketUrl).then(({ ok }) => ok, () => false);
 }
 
-/** A connection to the server, which is made again whenever it is lost, until `close`. `onLost` hears if it had opened. */
-export function connect(url, { onOpen = () => {}, onMessage, onLost }) {
-  let [socket, timer] = [null, 0];
+function health(socketUrl, options) {
+  const url = new URL("healthz", socketUrl);
+  url.protocol = url.protocol.replace("ws", "http");
+  return fetch(url, { cache: "no-store", ...options });
+}
+
+/**
+ * A connection to the server, which is made again whenever it is lost, until `close`. `onLost` hears if it had opened.
+ * A server that hangs keeps its sockets open, so `onSilence` hears whenever it stops or starts answering.
+ */
+export function connect(url, { firstUrl = url, onOpen = () => {}, onMessage, onLost, onSilence }) {
+  let [socket, timer, isSilent] = [null, 0, false];
+  let checking = setTimeout(check, CHECK_MS);
+
+  async function check() {
+    const asking = { mode: "no-cors", signal: AbortSignal.timeout(PATIENCE_MS) };
+    const timedOut = await health(url, asking).then(() => false, ({ name }) => name === "TimeoutError");
+    if (!checking) return;
+    checking = setTimeout(check, CHECK_MS);
+    if (timedOut !== isSilent) onSilence((isSilent = timedOut));
+  }
 
   function open() {
     let opened = false;
-    socket = new WebSocket(url);
+    socket = new WebSocket(socket ? url : firstUrl);
     socket.onopen = () => {
       opened = true;
       onOpen();
@@ -42,6 +59,8 @@ export function connect(url, { onOpen = () => {}, onMessage, onLost }) {
 
     close() {
       clearTimeout(timer);
+      clearTimeout(checking);
+      checking = 0;
       socket.onclose = socket.onmessage = null;
       socket.close();
     },

@@ -4,6 +4,7 @@ import { figure } from "./words.js";
 
 export const whyNoLink = () => "This page ends with its game. To share the game, send its replay once it is over.";
 
+export const NOT_ANSWERING = "The game's server is not answering. It may have been suspended.";
 export const NO_SERVER = "The game's server has stopped, or cannot be reached.";
 
 /** One episode, as far as the server's messages have told it. */
@@ -16,6 +17,11 @@ export class LiveEpisode {
 
   get hasResult() {
     return Boolean(this.presentation?.endRule);
+  }
+
+  get isPlayedOut() {
+    const { levels, tiers } = this.presentation;
+    return levels.length === tiers.length && levels.at(-1).outcome !== "running";
   }
 
   /** The episode after a message: this one, or a new one if the server has gone on to another. */
@@ -55,7 +61,9 @@ export function stateOf(episode, { whyDisconnected, whyWaiting, isLookingBack })
   if (episode.noResult) {
     return { name: "over", label: "no score", words: `The episode ended with no score: ${episode.noResult}.`, halted: true };
   }
-  if (whyDisconnected) return { name: "disconnected", label: "disconnected", words: whyDisconnected, halted: true };
+  const label = whyDisconnected === NOT_ANSWERING ? "not answering" : "disconnected";
+  if (whyDisconnected) return { name: "disconnected", label, words: whyDisconnected, halted: true };
   if (!episode.presentation) return { name: "waiting", words: whyWaiting };
+  if (episode.isPlayedOut && !isLookingBack) return { name: "analysing", label: "analysing", words: "The game is over. Analysing it…" };
   return isLookingBack ? { name: "looking-back", label: "looking back" } : { name: "playing", label: "live" };
 }

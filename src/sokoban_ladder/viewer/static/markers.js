@@ -2,7 +2,7 @@ import { fill, html } from "./dom.js";
 import { icon } from "./icons.js";
 import { MARKERS } from "./words.js";
 
-const WIDTH = 24; // pixels, unless a row has more markers than fit
+const WIDTH = matchMedia("(pointer: coarse)").matches ? 44 : 24; // pixels, unless a row has more markers than fit
 const rowOf = (kind) => ({ fatal: 1, missed: 2 })[kind] ?? 0;
 
 /** The rising `xs`, moved only where they must be to lie `gap` apart and between 0 and `end`. */
@@ -17,8 +17,8 @@ function spread(xs, gap, end) {
 export function createMarkers(element, { xOf, onSeek }) {
   let rows = [];
 
-  function marker(kind, step) {
-    const label = `${MARKERS[kind]}, level ${step.level.index + 1}, tick ${step.tick}`;
+  function marker({ kind, byFallback }, step) {
+    const label = `${MARKERS[byFallback ? "fallback_fatal" : kind]}, level ${step.level.index + 1}, tick ${step.tick}`;
     const about = { class: "marker", title: label, "aria-label": label, "data-kind": kind, "data-tick": step.tick };
     return { step, button: html("button", { ...about, onclick: () => onSeek(step.at) }, icon(kind)) };
   }
@@ -38,7 +38,7 @@ export function createMarkers(element, { xOf, onSeek }) {
   return {
     show({ markers, steps }) {
       rows = [[], []];
-      for (const { kind, at } of markers) (rows[rowOf(kind)] ??= []).push(marker(kind, steps[at]));
+      for (const it of markers) (rows[rowOf(it.kind)] ??= []).push(marker(it, steps[it.at]));
       fill(element, rows.map((row) => html("div", { class: "row" }, row.map(({ button }) => button))));
       arrange();
     },

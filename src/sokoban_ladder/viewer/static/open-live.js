@@ -1,7 +1,7 @@
 // The spectator's page: it follows the game, and catches up if that has already begun.
 
 import { connect, socketAddress } from "./connection.js";
-import { LiveEpisode, NO_SERVER, stateOf, whyNoLink } from "./live.js";
+import { LiveEpisode, NOT_ANSWERING, NO_SERVER, stateOf, whyNoLink } from "./live.js";
 import { createPlayback } from "./playback.js";
 
 const MOST_STEPS_BEHIND = 60;
@@ -9,7 +9,7 @@ const WHY_WAITING = "Waiting for the player to take its seat…";
 
 function spectate(root, { url }) {
   const { screen, playhead, show, draw } = createPlayback(root, { whyNoLink, onPace, moreActions });
-  const connection = connect(url, { onMessage, onLost });
+  const connection = connect(url, { onMessage, onLost, onSilence });
   let episode = new LiveEpisode();
   let [whyDisconnected, isLookingBack] = [null, false];
 
@@ -44,8 +44,13 @@ function spectate(root, { url }) {
   }
 
   function onLost() {
-    if (whyDisconnected) return;
+    if (whyDisconnected === NO_SERVER) return;
     whyDisconnected = NO_SERVER;
+    refresh();
+  }
+
+  function onSilence(isSilent) {
+    if (whyDisconnected !== NO_SERVER) whyDisconnected = isSilent ? NOT_ANSWERING : null;
     refresh();
   }
 

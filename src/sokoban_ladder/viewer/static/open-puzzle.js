@@ -76,7 +76,7 @@ function show(puzzle, back) {
     ),
   );
   const keys = { arrowleft: () => seek(move - 1), arrowright: () => seek(move + 1), home: () => seek(0), end: () => seek(last), " ": toggle };
-  hearKeys(document, new Map(Object.entries(keys)), { isOn: () => !document.activeElement.matches("summary") });
+  hearKeys(document, new Map(Object.entries(keys)));
   seek(Number(new URLSearchParams(location.hash.slice(1)).get("tick")) || 0);
 }
 

@@ -3,16 +3,17 @@
 import { socketAddress } from "./connection.js";
 import { guidance } from "./guidance.js";
 import { hearKeys } from "./keys.js";
-import { stateOf, whyNoLink } from "./live.js";
+import { NOT_ANSWERING, NO_SERVER, stateOf, whyNoLink } from "./live.js";
 import { createPlayback } from "./playback.js";
 import { SLIDE_MS } from "./playhead.js";
 import { createScreen } from "./screen.js";
-import { Seat } from "./seat.js";
+import { IN_ANOTHER_TAB, Seat } from "./seat.js";
 import { layOut } from "./steps.js";
 import { hearSwipes } from "./swipes.js";
 
 const KEYS = { arrowup: "U", w: "U", arrowdown: "D", s: "D", arrowleft: "L", a: "L", arrowright: "R", d: "R" };
 const INVITATION = "This is the player's seat. If you take it, you play this episode, and no other player can.";
+const TAKEN = "Another player has the seat, and the game is being played.";
 
 function offerSeat(root, { url, location }) {
   const screen = createScreen(root, { onSeek });
@@ -69,9 +70,20 @@ function offerSeat(root, { url, location }) {
     const state = stateOf(episode, { whyDisconnected, whyWaiting, isLookingBack: lookingAt !== null });
     if (episode.hasResult) return becomeReplay(state);
 
-    const offers = isWanted || state.name === "over" ? [] : [{ label: "Take the seat", run: () => seat.take() }];
+    if (!isWanted && presentation && !state.halted) return screen.showState({ ...state, words: TAKEN }, { hasGame: false, offers: offersAt(state) });
+
+    const offers = offersAt(state);
     shown = presentation ? drawGame(presentation, state, turns) : { state, actions: [] };
     screen.showState(state, { hasGame: Boolean(presentation), offers });
+  }
+
+  function offersAt({ name }) {
+    const { episode, whyDisconnected, isWanted } = seat;
+    const isAPersons = whyDisconnected === IN_ANOTHER_TAB || (name === "playing" && episode.presentation.policy === "a person");
+    if (isWanted || name === "over") return [];
+    if (isAPersons) return [{ label: "Play here", run: () => seat.take(episode.id) }];
+    const mayBeFree = name === "waiting" || (name === "disconnected" && ![NO_SERVER, NOT_ANSWERING].includes(whyDisconnected));
+    return mayBeFree ? [{ label: "Take the seat", run: () => seat.take() }] : [];
   }
 
   function drawGame(presentation, state, turns) {
@@ -81,7 +93,7 @@ function offerSeat(root, { url, location }) {
     const step = game.steps[lookingAt] ?? ownStep(game);
     if (step.level.index !== shown.step?.level.index) isGivingUp = false;
     const { actions = [], ...comment } = guidance({ state, game, step, turns, isGivingUp }, can);
-    screen.draw(game, step, { ...comment, actions }, lookingAt === null ? SLIDE_MS : 0);
+    screen.draw(game, { ...step, typed: turns.length > 1 && lookingAt === null && turns.moves }, { ...comment, actions }, lookingAt === null ? SLIDE_MS : 0);
     return { presentation, state, game, step, actions };
   }
 
@@ -107,7 +119,9 @@ function offerSeat(root, { url, location }) {
 
   const episodeId = new URLSearchParams(location.hash.slice(1)).get("episode");
   if (episodeId) seat.take(episodeId);
-  else draw();
+  else seat.watch();
+  const clock = setInterval(() => seat.turns.secondsLeft !== null && draw(), 500);
+  signal.addEventListener("abort", () => clearInterval(clock));
 }
 
 offerSeat(document.body, { url: socketAddress(location, "/player"), location });

@@ -28,8 +28,9 @@ export function createPlayback(root, { loops = false, whyNoLink = () => null, on
   function actionsAt(step) {
     if (step.onLine) return [{ label: "Back to the game", run: () => playhead.leaveLine() }];
     return [
-      step.left === null && { label: "Play the winning line", run: () => playhead.enterLine() },
+      (step.left === null || step.ending === "given_up") && step.level.winningLine && { label: "Play the winning line", run: () => playhead.enterLine() },
       playhead.game.steps[step.at - 1]?.better && { label: "Best pushes", run: () => playhead.stepBy(-1) },
+      step.better && { label: "The push that was played", plain: true, run: () => playhead.stepBy(1) },
       ...moreActions(),
     ].filter(Boolean);
   }

@@ -9,7 +9,7 @@ export function prospects({ steps, stepBudget }, step) {
   if (step.left > step.movesLeft || level.optMoves > stepBudget) return "too few";
   if (level.outcome === "solved" || step.moves === 0) return "enough";
   if (!level.winningLine) return "unknown";
-  const lineStart = steps[level.lostAt - 1];
+  const lineStart = steps[level.lineAt];
   if (level.winningLine.moves.length <= lineStart.movesLeft) return "enough";
   return step === lineStart ? "too few for the line" : "unknown";
 }

@@ -13,6 +13,7 @@ function outcomeWords(game, level) {
   const words = endingWords(game, level);
   if (level.outcome === "solved") return `${words} in ${counted(game.steps[level.last].moves, "move")}`;
   if (level.cause === "fatal_push") return `${words} · fatal push at ${game.steps[level.lostAt].tick}`;
+  if (game.steps[level.lostAt]?.turn.fallback) return `${words} · no usable reply, and the fallback's fatal push at ${game.steps[level.lostAt].tick}`;
   return level.cause && level.cause !== "stopped" ? `${words} · ${causeWords(level.cause)}` : words;
 }
 

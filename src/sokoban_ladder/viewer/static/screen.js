@@ -30,6 +30,20 @@ export function createScreen(root, { onSeek = () => {} } = {}) {
     for (const id of ["#card", "#stage"]) root.querySelector(id).scrollIntoView({ block: "nearest" });
   }
 
+  /** The board gives up the height that the card and Play need on the first screen. It never grows back in play, or it would jump. */
+  function fit() {
+    const [stage, ...musts] = ["#stage", "#card", ".transport"].map((it) => root.querySelector(it)?.getBoundingClientRect());
+    const others = Math.max(...musts.map((it) => it?.bottom ?? 0)) + scrollY - stage.height;
+    reserved = Math.max(reserved, Math.ceil(others) + 4);
+    viewer.style.setProperty("--others", `${reserved}px`);
+  }
+  let [reserved, width] = [0, innerWidth];
+  const resizing = new ResizeObserver(() => {
+    if (width !== innerWidth) [reserved, width] = [0, innerWidth];
+    requestAnimationFrame(fit);
+  });
+  for (const id of ["#header", "#card", "#banner", "#speech"]) resizing.observe(root.querySelector(id));
+
   /** Shows words in place of the game, over any `extras` that offer a way on. */
   function notify(words, { isError = false, extras = [] } = {}) {
     [notice.hidden, viewer.hidden] = [false, true];
@@ -63,6 +77,7 @@ export function createScreen(root, { onSeek = () => {} } = {}) {
       const most = (side) => Math.max(...game.levels.map((level) => level.grid[side]));
       const around = root.querySelector("#header").offsetHeight + root.querySelector("#timeline").offsetHeight;
       viewer.style.setProperty("--wide", most("width") / most("height") || 1);
+      viewer.classList.toggle("wide", most("width") > 1.6 * most("height"));
       viewer.style.setProperty("--around", `${around}px`);
     },
 

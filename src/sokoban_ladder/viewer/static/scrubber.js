@@ -1,6 +1,8 @@
 import { fill, html, svg } from "./dom.js";
 import { createMarkers } from "./markers.js";
 
+const SLOP = 8; // pixels that a finger strays in a tap
+
 const span = (level) => Math.max(1, level.last - level.first);
 const along = (level, at) => (at - level.first) / span(level);
 const percent = (level, at) => `${100 * along(level, at)}%`;
@@ -36,11 +38,11 @@ function segment(game, level, most) {
 /** The scrubber: a segment for each level, over its markers. `onScrub` hears a drag, and `onSeek` a marker. */
 export function createScrubber(element, { onScrub, onSeek }) {
   const slider = { role: "slider", tabindex: 0, "aria-label": "Tick", "aria-valuemin": 0 };
-  const segments = html("div", { class: "segments", ...slider, onpointerdown: grab, onpointermove: drag });
+  const segments = html("div", { class: "segments", ...slider, onpointerdown: grab, onpointermove: drag, onpointerup: release });
   const underneath = html("div", { class: "markers", role: "group", "aria-label": "Markers" });
   const markers = createMarkers(underneath, { xOf, onSeek });
   const playhead = html("div", { class: "playhead" });
-  let levels = [];
+  let [levels, touchedAt] = [[], null];
   fill(element, segments, underneath);
 
   function xOf({ level, at }) {
@@ -58,11 +60,21 @@ export function createScrubber(element, { onScrub, onSeek }) {
 
   function grab(event) {
     segments.setPointerCapture(event.pointerId);
+    touchedAt = event.pointerType === "mouse" ? null : event;
     drag(event);
   }
 
-  function drag({ pointerId, clientX }) {
-    if (segments.hasPointerCapture(pointerId)) onScrub(stepUnder(clientX));
+  /** A finger may mean to scroll, so it scrubs only once it has gone sideways, or is lifted. */
+  function drag({ pointerId, clientX, clientY }) {
+    if (!segments.hasPointerCapture(pointerId)) return;
+    if (touchedAt && Math.abs(clientX - touchedAt.clientX) <= Math.max(SLOP, Math.abs(clientY - touchedAt.clientY))) return;
+    touchedAt = null;
+    onScrub(stepUnder(clientX));
+  }
+
+  function release({ clientX, clientY }) {
+    if (touchedAt && Math.abs(clientY - touchedAt.clientY) <= SLOP) onScrub(stepUnder(clientX));
+    touchedAt = null;
   }
 
   return {

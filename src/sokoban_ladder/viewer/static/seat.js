@@ -1,8 +1,9 @@
 import { connect, serverIsUp } from "./connection.js";
-import { LiveEpisode, NO_SERVER } from "./live.js";
+import { LiveEpisode, NOT_ANSWERING, NO_SERVER } from "./live.js";
 import { Turns } from "./turns.js";
 
 const REGISTRATION = { policy: "a person", kind: "scripted", scripted: null, frames: true, may_return: true };
+export const IN_ANOTHER_TAB = "The game is being played in another tab.";
 const NO_SEAT = "The server refused the seat: another player or tab has it, or the link is wrong.";
 
 /** A person's seat at the server: taking it, keeping it, and what it is sent. It knows nothing of the page. */
@@ -11,6 +12,7 @@ export class Seat {
   turns;
   whyDisconnected = null;
   #connection = null;
+  #watching = null;
   #returnsTo = null; // the id of the episode whose seat is ours
   #config;
 
@@ -25,11 +27,37 @@ export class Seat {
     return this.#connection !== null;
   }
 
-  /** Takes the seat. Given an episode's id, it takes only that episode's. */
+  /** Follows the game without the seat, to know whether that is still to be had. */
+  watch() {
+    const url = new URL(this.#config.url);
+    url.pathname = url.pathname.replace(/player\/?$/, "global");
+    const changed = (why) => {
+      this.whyDisconnected = why;
+      this.#config.onChange();
+    };
+    this.#watching = connect(url, {
+      onMessage: (message) => {
+        this.episode = this.episode.after(message);
+        if (this.episode.hasResult) this.#watching.close();
+        changed(null);
+      },
+      onLost: () => changed(NO_SERVER),
+      onSilence: (isSilent) => changed(isSilent ? NOT_ANSWERING : null),
+    });
+    this.#config.onChange();
+  }
+
+  /** Takes the seat, from another page too. Given an episode's id, it takes only that episode's. */
   take(episodeId = null) {
+    const firstUrl = new URL(this.#config.url);
+    firstUrl.searchParams.set("here", "1"); // only when asked, or two pages would take it in turns
+    this.#watching?.close();
+    this.#connection?.close();
     [this.episode, this.turns] = [new LiveEpisode(), this.#newTurns()];
     [this.#returnsTo, this.whyDisconnected] = [episodeId, null];
     this.#connection = connect(this.#config.url, {
+      firstUrl,
+      onSilence: (isSilent) => this.#onSilence(isSilent),
       onOpen: () => this.#connection.send({ ...REGISTRATION, episode: this.#returnsTo }),
       onMessage: (message) => this.#hear(message),
       onLost: (hadOpened) => this.#lost(hadOpened),
@@ -47,6 +75,12 @@ export class Seat {
     [this.#connection, this.whyDisconnected] = [null, why];
   }
 
+  #onSilence(isSilent) {
+    if (isSilent) this.turns.forgetTyped();
+    if (this.whyDisconnected !== NO_SERVER) this.whyDisconnected = isSilent ? NOT_ANSWERING : null;
+    this.#config.onChange();
+  }
+
   #hear(message) {
     this.episode = this.episode.after(message);
     switch (message.type) {
@@ -54,6 +88,9 @@ export class Seat {
         return this.turns.setLength(message.turn_moves);
       case "observation":
         return this.turns.ask(message);
+      case "displaced":
+        this.#leave(IN_ANOTHER_TAB);
+        break;
       case "refused":
         this.#leave(`The server refused the seat: ${message.reason}.`);
         this.#config.onEpisode(null);
@@ -77,8 +114,8 @@ export class Seat {
     if (!this.#returnsTo) connection.close();
     const why = !hadOpened && (await serverIsUp(this.#config.url)) ? NO_SEAT : NO_SERVER;
     if (connection !== this.#connection || connection.isOpen() || why === this.whyDisconnected) return;
-    if (this.#returnsTo) this.whyDisconnected = why;
-    else this.#leave(why);
+    if (this.#returnsTo && why === NO_SERVER) this.whyDisconnected = why;
+    else this.#leave(this.#returnsTo ? IN_ANOTHER_TAB : why);
     this.#config.onChange();
   }
 }

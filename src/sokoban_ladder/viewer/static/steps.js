@@ -10,8 +10,7 @@ const ENDINGS = { solved: "solved", deadlocked: "deadlock", outofsteps: "outofst
 export function layOut(presentation) {
   const steps = [];
   const counts = { tick: 0, turn: 0 };
-  const { stepBudget } = presentation;
-  const levels = presentation.levels.map((data, index) => layOutLevel(data, index, stepBudget, steps, counts));
+  const levels = presentation.levels.map((data, index) => layOutLevel(data, index, presentation, steps, counts));
   for (const { frame, level } of steps) {
     const whole = frame.length === level.start.length && frame.every(Number.isInteger);
     if (!whole) throw new TypeError("a frame is not a list of cells");
@@ -20,7 +19,7 @@ export function layOut(presentation) {
   return { ...presentation, live: !presentation.endRule, steps, levels, markers };
 }
 
-function layOutLevel(data, index, stepBudget, steps, counts) {
+function layOutLevel(data, index, { stepBudget, movesSingly }, steps, counts) {
   const level = { ...data, index, grid: gridOf(data), first: steps.length, markers: [], turns: [] };
   const pushes = new Map((data.pushes ?? []).map((push) => [push.tick, push]));
   const numbers = data.start.slice(1).map((_, number) => number);
@@ -36,17 +35,19 @@ function layOutLevel(data, index, stepBudget, steps, counts) {
       counts.tick += turn.frames.length;
       continue;
     }
+    if (movesSingly) turn.numbers = numbers; // else every move would number the crates afresh
     level.turns.push(turn);
     if (turn.fallback) level.markers.push({ kind: "missed", at: steps.length });
     turn.frames.forEach((frame, n) => {
       const [move, push] = [turn.executed[n], pushes.get(++counts.tick)];
       // The best pushes are those of the board before the push that missed them.
-      if (!turn.fallback) step.better = push?.better;
+      if (!turn.fallback && push?.better) [step.better, step.numbers] = [push.better, turn.numbers];
       step = {
         level,
         turn,
         frame,
         push,
+        before: step.frame,
         at: steps.length,
         tick: counts.tick,
         moves: step.moves + 1,
@@ -59,13 +60,14 @@ function layOutLevel(data, index, stepBudget, steps, counts) {
       };
       if (push?.verdict === "fatal") {
         level.lostAt = steps.length;
-        if (!turn.fallback) level.markers.push({ kind: "fatal", at: steps.length });
+        level.markers.push({ kind: "fatal", at: steps.length, byFallback: turn.fallback });
       }
       steps.push(step);
     });
   }
 
   level.last = steps.length - 1;
+  if (data.winningLine) level.lineAt = level.lostAt ? level.lostAt - 1 : level.last;
   if (ENDINGS[data.outcome]) {
     // The league's results call a level "outofsteps" also when it was given up, or the episode stopped in it.
     const unfinished = data.outcome === "outofsteps" && step.movesLeft > 0;
@@ -76,15 +78,14 @@ function layOutLevel(data, index, stepBudget, steps, counts) {
   return level;
 }
 
-/** The solver's way to win, from just before the push that lost the level. */
+/** The solver's way to win, from just before the push that lost the level, or from where it was given up. */
 export function winningSteps(steps, level) {
   const { moves, frames } = level.winningLine;
-  const lost = steps[level.lostAt];
-  const before = steps[level.lostAt - 1];
-  const base = { level, at: before.at, tick: before.tick, numbers: lost.numbers, onLine: true };
+  const [before, lost] = [steps[level.lineAt], steps[level.lostAt]];
+  const base = { level, at: before.at, tick: before.tick, numbers: (lost ?? before).numbers, onLine: true };
   const after = (count) => ({ ...base, moves: before.moves + count, movesLeft: before.movesLeft - count });
   const line = [
-    { ...after(0), frame: before.frame, facing: before.facing, better: lost.push.better },
+    { ...after(0), frame: before.frame, facing: before.facing, better: lost?.push.better },
     ...frames.map((frame, n) => ({ ...after(n + 1), frame, facing: moves[n] })),
   ];
   line.at(-1).ending = "solved";

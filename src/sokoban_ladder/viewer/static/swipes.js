@@ -17,6 +17,8 @@ export function hearSwipes(element, { onSwipe, signal }) {
     onSwipe(Math.abs(dx) > Math.abs(dy) ? "LR"[Number(dx > 0)] : "UD"[Number(dy > 0)]);
   }
 
+  // Or the browser takes a flick for a fling, and spends the next tap on stopping it.
+  element.addEventListener("touchstart", (event) => event.preventDefault(), { signal, passive: false });
   element.addEventListener("pointerdown", begin, { signal });
   element.addEventListener("pointerup", end, { signal });
 }

@@ -1,6 +1,7 @@
 const SEND_MARGIN_MS = 700;
 const MAX_PLAN = 20;
 const MAX_TYPE_AHEAD = 8;
+const STALE_MS = 1000; // keys that were typed into so long a silence were not meant for what follows it
 const OFFSETS = { U: [0, -1], D: [0, 1], L: [-1, 0], R: [1, 0] };
 
 /** Whether an observation shows a wall that way, or a crate that it lists no such push for. */
@@ -18,6 +19,8 @@ export class Turns {
   level = null; // the index of the person's level; with no clock, it stays on one that has ended until `goOn`
   #givingUp = false;
   #timer = 0;
+  #dueAt = null;
+  #sentAt = Infinity;
   #config;
 
   constructor({ send, onChange }) {
@@ -28,13 +31,24 @@ export class Turns {
     this.length = Math.min(MAX_PLAN, turnMoves);
   }
 
+  /** Until the moves so far are sent, or null if there is no clock. */
+  get secondsLeft() {
+    return this.question && this.#dueAt ? Math.max(0, Math.ceil((this.#dueAt - performance.now()) / 1000)) : null;
+  }
+
+  forgetTyped() {
+    this.moves = "";
+  }
+
   ask(question) {
+    if (this.length === 1 && performance.now() - this.#sentAt > STALE_MS) this.forgetTyped();
     const [level, budget] = [question.observation.level.index - 1, question.turn_budget_ms];
     // What was typed ahead belongs to the level that it was typed on, and never to the next.
     if (level !== this.level) [this.moves, this.#givingUp] = ["", false];
     if (this.level === null || budget) this.level = level;
     this.question = question;
     clearTimeout(this.#timer);
+    this.#dueAt = budget && performance.now() + budget - SEND_MARGIN_MS;
     if (budget) this.#timer = setTimeout(() => this.send(), budget - SEND_MARGIN_MS);
     this.#answerIfReady();
   }
@@ -84,6 +98,7 @@ export class Turns {
 
   #answer(answer) {
     this.#config.send({ ...answer, id: this.question.id });
+    this.#sentAt = performance.now();
     this.drop();
     this.#config.onChange();
   }

@@ -5,6 +5,7 @@ export const WAYS = { U: "up", D: "down", L: "left", R: "right" };
 
 export const MARKERS = {
   fatal: "FATAL PUSH",
+  fallback_fatal: "The fallback's fatal push",
   deadlock: "DEADLOCK CREATED",
   solved: "Solved",
   outofsteps: "Out of steps",
@@ -49,8 +50,8 @@ export function stopWords(game) {
 
 /** Why a turn had no usable reply, or "" if the replay does not say. */
 export function whyMissed(turn) {
-  if (turn.plan) return "the fallback solver, pusher, played this turn";
-  return [...new Set(turn.misses ?? [])].map(missWords).join(", then ");
+  const why = [...new Set(turn.misses ?? [])].map(missWords).join(", then ");
+  return [why, turn.plan && "the fallback solver, pusher, played this turn"].filter(Boolean).join("; ");
 }
 
 /** What a reader should know of the page itself. */
