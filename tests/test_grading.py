@@ -95,3 +95,9 @@ def test_a_board_is_a_value():
 def test_what_is_no_board(text, message):
     with pytest.raises(ValueError, match=message):
         Board.from_xsb(text)
+
+
+def test_a_grade_holds_no_table_and_crosses_processes():
+    found = grade(Board.from_xsb(["######", "#@$ .#", "######"]), "<answer>RR</answer>")
+    sent = pickle.dumps(found)
+    assert pickle.loads(sent).points == 2 and len(sent) < 5000

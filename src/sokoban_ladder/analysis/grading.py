@@ -1,7 +1,7 @@
 """The solver's grade for one turn. An episode's review is its turns' grades."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property, partial
 from typing import Self
 
@@ -11,7 +11,7 @@ from sokoban_ladder.common.errors import InputError
 from sokoban_ladder.common.text import counted
 from sokoban_ladder.game.config import TURN_MOVES
 from sokoban_ladder.game.entries import Entry, entries_of
-from sokoban_ladder.game.history import Turn
+from sokoban_ladder.game.history import Outcome, Turn
 from sokoban_ladder.game.plan import Plan
 from sokoban_ladder.game.reading import ReplyError
 from sokoban_ladder.game.reply import Reply, parse_plan_or_moves, parse_reply
@@ -61,22 +61,18 @@ def _best_in_place_of(judged: JudgedPush) -> tuple[NamedPush, ...]:
 class Grade:
     """One turn as it was played, and what the solver makes of it. `str()` says it in words."""
 
-    table: Tablebase = field(compare=False)
+    room: Room
     turn: Turn
     error: str | None = None  # why the reply was unusable
 
-    @property
-    def room(self) -> Room:
-        return self.table.room
-
     @cached_property
     def pushes_left_before(self) -> int | None:
-        return self.table.pushes_left(self.turn.ticks[0].before)
+        return Tablebase(self.room).pushes_left(self.turn.ticks[0].before)
 
     @cached_property
     def pushes(self) -> tuple[JudgedPush, ...]:
         """Each with its verdict. They are judged only if they are asked for."""
-        return tuple(judge_pushes(self.table, self.turn, self.pushes_left_before))
+        return tuple(judge_pushes(Tablebase(self.room), self.turn, self.pushes_left_before))
 
     @property
     def usable(self) -> bool:
@@ -95,7 +91,11 @@ class Grade:
     def pushes_left_after(self) -> int | None:
         if self.pushes_left_before is None or not any(it.pushed for it in self.turn.ticks):
             return self.pushes_left_before
-        return None if self.turn.deadlock else self.table.pushes_left(self.turn.ticks[-1].after)
+        return (
+            None
+            if self.turn.outcome is Outcome.DEADLOCKED
+            else Tablebase(self.room).pushes_left(self.turn.ticks[-1].after)
+        )
 
     @property
     def points(self) -> int:
@@ -169,8 +169,7 @@ def grade(board: Board, reply: Reply, *, league: bool = False) -> Grade:
     1
     """
     board = as_board(board)
-    table = Tablebase(board.room)
-    if table.pushes_left(board.position) == 0:
+    if Tablebase(board.room).pushes_left(board.position) == 0:
         raise InputError("the board is solved, so there is no turn to grade")
     plan = error = None
     read = partial(parse_reply, league=True) if league else parse_plan_or_moves
@@ -180,4 +179,4 @@ def grade(board: Board, reply: Reply, *, league: bool = False) -> Grade:
         error = unusable
     misses = (error.miss,) if error else ()
     turn = play_turn(board.room, board.position, plan, TURN_MOVES, misses=misses)
-    return Grade(table, turn, str(error) if error else None)
+    return Grade(board.room, turn, str(error) if error else None)

@@ -113,5 +113,5 @@ def _review_level(number: int, play: LevelPlay, step_budget: int) -> LevelReview
     solution = fewest_moves(play.level.room, play.level.start)
     if not solution:
         raise InputError(f"level {number} has no solution, or is solved from the start")
-    grades = [Grade(Tablebase(play.level.room), turn) for turn in play.tried_turns]
+    grades = [Grade(play.level.room, turn) for turn in play.tried_turns]
     return LevelReview(play, step_budget, len(solution), grades)

@@ -21,7 +21,6 @@ from sokoban_ladder.ladder import Ladder, start_episode
 from sokoban_ladder.options import LadderOptions
 from sokoban_ladder.policies.forms import observation_text
 from sokoban_ladder.policies.questions import PlanQuestion
-from sokoban_ladder.search.tablebase import Tablebase
 
 _MAX_OBSERVATION = 16_384
 _DRAWN = 6  # levels of a collection that is too large to be one ladder
@@ -88,7 +87,7 @@ class LadderEnv(gymnasium.Env[str, str]):
             info["reply_error"] = str(error)
             turn = episode.play(None, misses=(error.miss,))
         if self._reward == "solver":
-            info["grade"] = Grade(Tablebase(level.room), turn, info.get("reply_error"))
+            info["grade"] = Grade(level.room, turn, info.get("reply_error"))
             reward = self._new_ground(info["grade"])
         else:
             reward = episode.score.total - before

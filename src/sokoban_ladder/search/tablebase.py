@@ -107,9 +107,8 @@ class Tablebase:
     def _searches(self) -> _Searched | None:
         """None if the table is the better way. It is for a level that was made to be played."""
         key = self.room, self._crates
-        larger = max(
-            0, self.room.marks.bit_count() - LEAGUE_CRATES
-        )  # each doubles a matching's cost
+        # Each further mark doubles what a matching costs.
+        larger = max(0, self.room.marks.bit_count() - LEAGUE_CRATES)
         with _lock:
             if key in self._cache or self.room in _begun:
                 return None

@@ -93,7 +93,7 @@ class PuzzleFacts(Record):
         """Of the player's plan, or of another."""
         misses = tuple(islice(Counter(self.misses).elements(), 2 * (plan is self.plan)))
         turn = play_turn(self.level.room, self.level.start, plan, TURN_MOVES, misses=misses)
-        return Grade(Tablebase(self.level.room), turn, None if plan else _why(misses))
+        return Grade(self.level.room, turn, None if plan else _why(misses))
 
     def analysis(self) -> PuzzleAnalysis:
         room, start, graded = self.level.room, self.level.start, self.grade

@@ -82,7 +82,7 @@ class SolutionFacts(Record):
     def grade(self, plan: Plan | None) -> Grade:
         level, why = self.level, ", then ".join(miss.words for miss in self.misses)
         turn = play_solution(level.room, level.start, plan)
-        return Grade(Tablebase(level.room), turn, None if plan else why)
+        return Grade(level.room, turn, None if plan else why)
 
     def analysis(self) -> SolutionAnalysis:
         level, grade = self.level, self.grade(self.plan)

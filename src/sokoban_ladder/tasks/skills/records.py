@@ -143,7 +143,7 @@ class SkillRecord(Viewable):
         def side(
             title: str, remark: str, at: Position, plan: Plan | None = None, **more: object
         ) -> Json:
-            grade = Grade(table, play_solution(room, at, plan or LongPlan()))
+            grade = Grade(room, play_solution(room, at, plan or LongPlan()))
             shown: Json = present_turn(Level(room, at, tier_of(0), 0), grade) | {"pushes": []}
             return {"title": title, "remark": remark, "level": shown, "isStill": not plan, **more}
 
