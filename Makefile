@@ -15,6 +15,7 @@ run: install
 install: .venv/.installed
 
 test: .venv/.dev browser
+	$(BIN)/python -m compileall -q src  # once, and not in each of the hundreds of commands
 	$(BIN)/pytest -n auto --dist loadfile $(ARGS)
 
 # While working: the tests that start no command, server or browser.

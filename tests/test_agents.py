@@ -116,7 +116,7 @@ def test_an_exception_is_an_error_and_resuming_repeats_no_reply(mine):
     assert record["error"] == "the agent raised RuntimeError: boom [key]"
 
     Path("mine.py").write_text(MINE.replace("boom", "mended"))
-    assert "Add --resume" in failed.err and "give --resume" in sokoban(*flags, status=2).err
+    assert "needs --resume" in failed.err and "give --resume" in sokoban(*flags, status=2).err
     sokoban(*flags, "--resume")
     assert calls() == load_replay("e/episodes/seed-42").results["turnsPlayed"] + 1
 

@@ -77,7 +77,7 @@ def test_the_winning_line_wins_from_before_the_fatal_push():
     assert len(lost) == 4
     for level in lost:
         position = level.losing_push.tick.before
-        for move in level.winning_moves:
+        for move in level.winning_line.moves:
             position = step(level.play.level.room, position, move)
         assert position.crates == level.play.level.room.marks
 

@@ -118,7 +118,7 @@ def test_what_an_earlier_command_left_unfinished_stays_in_sight(provider):
     assert read_json(Path("e/summary.json"))["totalTokens"] == 110 * 43
     assert sum(int(it["inputTokens"]) for it in csv_rows("e/episodes.csv")) == 100 * 43
     evaluate("pusher", seeds=range(1, 5), out="p")
-    assert "e: 3 unfinished episodes left out. Short" in sokoban("compare", "p", "e").out
+    assert "e: 3 unfinished episodes left out. Quick" in sokoban("compare", "p", "e").out
 
 
 def test_a_killed_command_leaves_findings_that_say_they_are_stale(provider):

@@ -227,7 +227,7 @@ def test_a_league_replay_with_a_fallback_turn(open_page):
     assert tick_of(page) == 72
     expect(page.locator("#card")).to_contain_text("The fallback solver, pusher, played this turn")
     expect(page.locator(".level[aria-current]")).to_contain_text("no usable reply")
-    expect(page.get_by_role("button", name="FATAL PUSH, level 2")).to_have_count(0)
+    expect(page.get_by_role("button", name="The fallback's fatal push, level 2")).to_have_count(1)
     expect(page.locator(".turn[aria-current] .push")).not_to_have_attribute("data-kind", "fatal")
 
 
