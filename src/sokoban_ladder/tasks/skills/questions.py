@@ -121,8 +121,8 @@ class SkillQuestion:
 
     @property
     def closing(self) -> str:
-        """Without a question at the end, a small model only copies the board."""
-        return self.skill.words
+        """Without these, a small model only copies the board, or answers in prose."""
+        return f"{self.skill.words} End with the JSON object."
 
     def rules(self, league: bool = False) -> str:
         if league:
