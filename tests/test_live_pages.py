@@ -169,7 +169,7 @@ def test_the_hosted_seat_sends_plans_and_survives_a_reload(serve, open_page):
     for key in ("w", "ArrowLeft"):
         page.keyboard.press(key)
     expect(page.locator("polyline.trail")).to_have_count(1)
-    expect(page.locator(".detail")).to_contain_text(re.compile(r"sent in 59[0-8] s"))
+    expect(page.locator(".detail")).to_contain_text(re.compile(r"sent in 59[0-8]\ss"))
     page.keyboard.press("Enter")
     at_tick(page, 20)
     page.reload()
@@ -358,11 +358,11 @@ def test_a_server_that_hangs_is_noticed_and_no_keys_are_stored_up(sit_down):
 
 
 def test_the_tab_that_was_loaded_last_has_the_game(sit_down, open_page):
-    _, first = sit_down("--levels", "levels", "--host", "localhost")
+    process, first = sit_down("--levels", "levels", "--host", "localhost")
     assert first.url.startswith("http://localhost:")
     assert first.request.get(first.url.partition("player")[0] + "global").status == 403
     second = open_page(first.url, expect_errors=True)
-    expect(first.locator("#banner")).to_contain_text("another tab")
+    expect(first.locator("#notice")).to_contain_text("another tab")
     for _ in range(3):
         second.reload()
         in_state(second, "playing")
@@ -371,6 +371,8 @@ def test_the_tab_that_was_loaded_last_has_the_game(sit_down, open_page):
     in_state(first, "playing")
     first.keyboard.press("d")
     at_tick(first, 1)
+    process.send_signal(signal.SIGINT)
+    in_state(second, "over")
 
 
 def test_a_large_level_says_that_it_is_being_analysed(sit_down):

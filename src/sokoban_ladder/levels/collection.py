@@ -144,7 +144,7 @@ def playable_levels(
         )
     graded: list[Level | Faulty] = []
     firsts: dict[tuple[Room, Position], int] = {}
-    with progress("Levels solved", len(entries)) as advance:
+    with progress("Levels checked", len(entries)) as advance:
         for number, entry in entries:
             if isinstance(entry, Faulty):
                 graded.append(entry)

@@ -27,6 +27,7 @@ export function guidance({ state, game, step, turns, isGivingUp }, can) {
   if (turns.length === 1) {
     return { headline, detail: `From its start, this level takes ${pushCount(step.level.optPushes)}. ${HOW_TO_MOVE}`, actions };
   }
-  const detail = `Type up to ${turns.length} moves. They are sent ${turns.secondsLeft === null ? "when the turn's time ends" : `in ${turns.secondsLeft} s`}. ${turns.moves}`;
+  const when = turns.secondsLeft === null ? "when the turn's time ends" : `in ${turns.secondsLeft}\u00a0s`;
+  const detail = `Type or swipe up to ${turns.length} moves. They are sent ${when}. So far: ${turns.moves || "none"}.`;
   return { headline, detail, actions: [{ label: "Send", key: "Enter", run: () => turns.send() }, ...actions] };
 }

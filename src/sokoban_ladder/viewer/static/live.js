@@ -53,16 +53,16 @@ function resultWords({ presentation: { score, endRule }, savedIn }) {
 
 /**
  * The one state that a page is in: its `name`, a `label` for under the score, and any `words` to say.
- * It is `halted` if the game that is shown is unfinished and not going on.
+ * It is `halted` if the game that is shown is not going on, and `isUnfinished` if it is not likely to.
  * `whyDisconnected` is null while all is well, and `whyWaiting` is said until the game begins.
  */
 export function stateOf(episode, { whyDisconnected, whyWaiting, isLookingBack }) {
   if (episode.hasResult) return { name: "over", words: resultWords(episode) };
   if (episode.noResult) {
-    return { name: "over", label: "no score", words: `The episode ended with no score: ${episode.noResult}.`, halted: true };
+    return { name: "over", label: "no score", words: `The episode ended with no score: ${episode.noResult}.`, halted: true, isUnfinished: true };
   }
   const label = whyDisconnected === NOT_ANSWERING ? "not answering" : "disconnected";
-  if (whyDisconnected) return { name: "disconnected", label, words: whyDisconnected, halted: true };
+  if (whyDisconnected) return { name: "disconnected", label, words: whyDisconnected, halted: true, isUnfinished: whyDisconnected !== NOT_ANSWERING };
   if (!episode.presentation) return { name: "waiting", words: whyWaiting };
   if (episode.isPlayedOut && !isLookingBack) return { name: "analysing", label: "analysing", words: "The game is over. Analysing it…" };
   return isLookingBack ? { name: "looking-back", label: "looking back" } : { name: "playing", label: "live" };

@@ -57,7 +57,7 @@ function spectate(root, { url }) {
   function refresh() {
     if (episode.presentation) {
       const isFirst = !playhead.game;
-      show({ ...episode.presentation, halted: state().halted });
+      show({ ...episode.presentation, halted: state().isUnfinished });
       if (isFirst || (!isLookingBack && stepsBehind() > MOST_STEPS_BEHIND)) goLive();
     }
     screen.showState(state(), { hasGame: Boolean(episode.presentation) });

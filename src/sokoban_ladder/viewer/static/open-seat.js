@@ -7,12 +7,13 @@ import { NOT_ANSWERING, NO_SERVER, stateOf, whyNoLink } from "./live.js";
 import { createPlayback } from "./playback.js";
 import { SLIDE_MS } from "./playhead.js";
 import { createScreen } from "./screen.js";
-import { IN_ANOTHER_TAB, Seat } from "./seat.js";
+import { Seat } from "./seat.js";
 import { layOut } from "./steps.js";
 import { hearSwipes } from "./swipes.js";
 
 const KEYS = { arrowup: "U", w: "U", arrowdown: "D", s: "D", arrowleft: "L", a: "L", arrowright: "R", d: "R" };
 const INVITATION = "This is the player's seat. If you take it, you play this episode, and no other player can.";
+const IN_ANOTHER_TAB = "The game is being played in another tab.";
 const TAKEN = "Another player has the seat, and the game is being played.";
 
 function offerSeat(root, { url, location }) {
@@ -70,7 +71,7 @@ function offerSeat(root, { url, location }) {
     const state = stateOf(episode, { whyDisconnected, whyWaiting, isLookingBack: lookingAt !== null });
     if (episode.hasResult) return becomeReplay(state);
 
-    if (!isWanted && presentation && !state.halted) return screen.showState({ ...state, words: TAKEN }, { hasGame: false, offers: offersAt(state) });
+    if (!isWanted && presentation && !state.halted) return screen.showState({ ...state, words: seat.wasDisplaced ? IN_ANOTHER_TAB : TAKEN }, { hasGame: false, offers: offersAt(state) });
 
     const offers = offersAt(state);
     shown = presentation ? drawGame(presentation, state, turns) : { state, actions: [] };
@@ -79,7 +80,7 @@ function offerSeat(root, { url, location }) {
 
   function offersAt({ name }) {
     const { episode, whyDisconnected, isWanted } = seat;
-    const isAPersons = whyDisconnected === IN_ANOTHER_TAB || (name === "playing" && episode.presentation.policy === "a person");
+    const isAPersons = name === "playing" && (seat.wasDisplaced || episode.presentation.policy === "a person");
     if (isWanted || name === "over") return [];
     if (isAPersons) return [{ label: "Play here", run: () => seat.take(episode.id) }];
     const mayBeFree = name === "waiting" || (name === "disconnected" && ![NO_SERVER, NOT_ANSWERING].includes(whyDisconnected));
@@ -87,13 +88,13 @@ function offerSeat(root, { url, location }) {
   }
 
   function drawGame(presentation, state, turns) {
-    const isSame = presentation === shown.presentation && state.halted === shown.state.halted;
-    const game = isSame ? shown.game : layOut({ ...presentation, halted: state.halted });
+    const isSame = presentation === shown.presentation && state.isUnfinished === shown.state.isUnfinished;
+    const game = isSame ? shown.game : layOut({ ...presentation, halted: state.isUnfinished });
     if (!isSame) screen.show(game);
     const step = game.steps[lookingAt] ?? ownStep(game);
     if (step.level.index !== shown.step?.level.index) isGivingUp = false;
     const { actions = [], ...comment } = guidance({ state, game, step, turns, isGivingUp }, can);
-    screen.draw(game, { ...step, typed: turns.length > 1 && lookingAt === null && turns.moves }, { ...comment, actions }, lookingAt === null ? SLIDE_MS : 0);
+    screen.draw(game, { ...step, typed: state.name === "playing" && turns.length > 1 && lookingAt === null && turns.moves }, { ...comment, actions }, lookingAt === null ? SLIDE_MS : 0);
     return { presentation, state, game, step, actions };
   }
 

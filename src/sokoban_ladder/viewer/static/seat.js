@@ -3,7 +3,6 @@ import { LiveEpisode, NOT_ANSWERING, NO_SERVER } from "./live.js";
 import { Turns } from "./turns.js";
 
 const REGISTRATION = { policy: "a person", kind: "scripted", scripted: null, frames: true, may_return: true };
-export const IN_ANOTHER_TAB = "The game is being played in another tab.";
 const NO_SEAT = "The server refused the seat: another player or tab has it, or the link is wrong.";
 
 /** A person's seat at the server: taking it, keeping it, and what it is sent. It knows nothing of the page. */
@@ -11,6 +10,7 @@ export class Seat {
   episode = new LiveEpisode();
   turns;
   whyDisconnected = null;
+  wasDisplaced = false; // by another page
   #connection = null;
   #watching = null;
   #returnsTo = null; // the id of the episode whose seat is ours
@@ -75,6 +75,12 @@ export class Seat {
     [this.#connection, this.whyDisconnected] = [null, why];
   }
 
+  #giveWay() {
+    this.#leave(null);
+    this.wasDisplaced = true;
+    this.watch();
+  }
+
   #onSilence(isSilent) {
     if (isSilent) this.turns.forgetTyped();
     if (this.whyDisconnected !== NO_SERVER) this.whyDisconnected = isSilent ? NOT_ANSWERING : null;
@@ -89,8 +95,7 @@ export class Seat {
       case "observation":
         return this.turns.ask(message);
       case "displaced":
-        this.#leave(IN_ANOTHER_TAB);
-        break;
+        return this.#giveWay();
       case "refused":
         this.#leave(`The server refused the seat: ${message.reason}.`);
         this.#config.onEpisode(null);
@@ -115,7 +120,8 @@ export class Seat {
     const why = !hadOpened && (await serverIsUp(this.#config.url)) ? NO_SEAT : NO_SERVER;
     if (connection !== this.#connection || connection.isOpen() || why === this.whyDisconnected) return;
     if (this.#returnsTo && why === NO_SERVER) this.whyDisconnected = why;
-    else this.#leave(this.#returnsTo ? IN_ANOTHER_TAB : why);
+    else if (this.#returnsTo) this.#giveWay();
+    else this.#leave(why);
     this.#config.onChange();
   }
 }
