@@ -17,9 +17,13 @@ def play_solution(room: Room, start: Position, plan: Plan | None) -> Turn:
     return play_turn(room, start, plan, SOLUTION_MOVES if plan else 1)
 
 
+def plan_solves(room: Room, start: Position, plan: Plan) -> bool:
+    return play_solution(room, start, plan).outcome is Outcome.SOLVED
+
+
 def solves(room: Room, start: Position, reply: Reply) -> bool:
     try:
-        return play_solution(room, start, parse_solution(reply)).outcome is Outcome.SOLVED
+        return plan_solves(room, start, parse_solution(reply))
     except ReplyError:
         return False
 

@@ -5,9 +5,8 @@ from math import exp, log, sqrt
 
 from sokoban_ladder.game.config import AS_THE_GAME, Asking, Player
 from sokoban_ladder.game.episode import Episode
-from sokoban_ladder.game.history import Outcome
 from sokoban_ladder.game.plan import SOLUTION_MOVES
-from sokoban_ladder.game.solution import play_solution
+from sokoban_ladder.game.solution import plan_solves
 from sokoban_ladder.ladder import puzzle_episode
 from sokoban_ladder.levels.generator import positions_at
 from sokoban_ladder.policies.shortcuts import SHORTCUTS
@@ -34,10 +33,7 @@ def horizon_puzzle(seed: int, number: int, pushes: int, series: Series = Series.
 
 def _has_shortcut(puzzle: Level) -> bool:
     room, start = puzzle.room, puzzle.start
-    return any(
-        play_solution(room, start, it.plan(room, start)).outcome is Outcome.SOLVED
-        for it in SHORTCUTS
-    )
+    return any(plan_solves(room, start, it.plan(room, start)) for it in SHORTCUTS)
 
 
 def solution_episode(seed: int, puzzle: Level, asking: Asking = AS_THE_GAME) -> Episode:

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
 from enum import StrEnum
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Literal, NamedTuple
 
@@ -21,7 +21,7 @@ from sokoban_ladder.game.entries import Fate
 from sokoban_ladder.game.history import Outcome
 from sokoban_ladder.game.plan import LongPlan, Plan
 from sokoban_ladder.game.reading import fitted
-from sokoban_ladder.game.solution import first_blocked, play_solution
+from sokoban_ladder.game.solution import first_blocked, plan_solves, play_solution
 from sokoban_ladder.models.usage import Usage
 from sokoban_ladder.policies.base import Decision
 from sokoban_ladder.policies.baselines import pusher
@@ -75,7 +75,7 @@ class SolutionFacts(Record):
     misses: dict[Miss, int]
     plan: LongPlan | None
 
-    @property
+    @cached_property
     def level(self) -> Level:
         return Level(*read_board(self.rows), tier_of(self.pushes), self.pushes)
 
@@ -95,7 +95,7 @@ class SolutionFacts(Record):
             first_blocked=first_blocked(level.room, grade.turn),
             executed=grade.executed if self.plan else "",
             baselines={
-                name: play_solution(level.room, level.start, it(seen)).outcome is Outcome.SOLVED
+                name: plan_solves(level.room, level.start, it(seen))
                 for name, it in BASELINES.items()
             },
         )
@@ -157,7 +157,8 @@ class SolutionRecord(Viewable):
         return self.analysis.failure.words if self.analysis.failure else "solved"
 
     def presentation(self) -> Json:
-        facts, level = self._facts, self._facts.level
+        facts = self._facts
+        level = facts.level
         best = whole_solution(Tablebase(level.room), level.start)
         sides = (f"Played: {self.outcome}", self.analysis.note, self.plan), ("A solution", "", best)
         return {
