@@ -27,6 +27,7 @@ from sokoban_ladder import (
 )
 from sokoban_ladder.common.errors import AbortError, InputError
 from sokoban_ladder.levels.pictures import pixels
+from sokoban_ladder.reports.pages import page_for
 from tests.support.data import json_lines
 from tests.support.processes import sokoban
 from tests.support.provider import Reply, failure, in_order
@@ -78,6 +79,9 @@ def test_an_image_goes_through_and_is_stored_once(provider, protocol):
     (record := Path("s/puzzles/read-0/record.json")).rename("kept")
     skills(model, puzzles=1, board="image", out="s")
     assert len(provider.calls) == 7 and record.read_text() == Path("kept").read_text()
+    page, is_private = page_for(record.parent)
+    told = re.findall('"told":"(.{0,28})', page)
+    assert is_private and [it[0] for it in told] == ['"', "Y"] and "not be used" in told[1]
     sent = np.array(Image.open(BytesIO(b64decode(PNG.search(transcript)[0]))))
     rows = json.loads(record.read_text())["rows"]
     assert (sent[72::48, 72::48] == pixels(rows)[8::16, 8::16]).all()

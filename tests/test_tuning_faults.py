@@ -74,7 +74,7 @@ def test_a_coachs_failure_names_the_coachs_flags(provider):
     with pytest.raises(AbortError, match="`coach_api_key_env=`"):
         tune(provider, 60)
     provider.script = classroom(teacher=lambda _: failure(400))
-    with pytest.raises(AbortError, match="its context, or give another `coach=`"):
+    with pytest.raises(AbortError, match="check `coach=` and the length of its context"):
         tune(provider, 60)
 
 

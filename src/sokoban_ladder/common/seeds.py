@@ -14,9 +14,9 @@ MAX_LISTED = 1_000_000
 _SPAN = re.compile(r"\s*([0-9]{1,30})\s*(?:\.\.\s*([0-9]{1,30})\s*)?")
 
 
-def checked_seed(seed: object) -> int:
+def checked_seed(seed: object, name: str = "a seed") -> int:
     if isinstance(seed, bool) or not isinstance(seed, Integral) or not 0 <= int(seed) <= MAX_SEED:
-        raise InputError(f"a seed is a whole number from 0 to {MAX_SEED}, not {seed!r}")
+        raise InputError(f"{name} is a whole number from 0 to {MAX_SEED}, not {seed!r}")
     return int(seed)
 
 
@@ -58,10 +58,7 @@ def listed_numbers(given: str | Iterable[int], argument: str) -> list[int]:
     numbers = list(islice(given, MAX_LISTED + 1))
     if not 0 < len(numbers) <= MAX_LISTED:
         raise InputError(f"`{argument}=` lists 1 to {MAX_LISTED:,} numbers")
-    try:
-        return list(dict.fromkeys(map(checked_seed, numbers)))
-    except InputError as error:
-        raise InputError(f"`{argument}=`: {str(error).replace('a seed', 'each')}") from None
+    return list(dict.fromkeys(checked_seed(it, f"`{argument}=`: each") for it in numbers))
 
 
 def spans(numbers: Iterable[int]) -> str:

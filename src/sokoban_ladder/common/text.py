@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from functools import cache
 from pathlib import Path
 
@@ -48,6 +48,11 @@ def words_for(codes: str) -> dict[str, str]:
         Path(__file__).with_name("words.json").read_bytes()
     )
     return tables[codes]
+
+
+def renamed(message: object, names: Mapping[str, str]) -> str:
+    """A message with other words in the place of some of the arguments that it names."""
+    return _ARGUMENT.sub(lambda it: names.get(it[1], it[0]), str(message))
 
 
 def in_flags(message: object) -> str:

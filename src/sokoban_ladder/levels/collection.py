@@ -103,12 +103,12 @@ class Collection(NamedTuple):
 def read_collection(path: Path) -> Iterator[Drawn | Faulty]:
     text = read_text(path, MAX_FILE_BYTES)
     try:
-        yield from parse_collection(text)
+        yield from parse_collection(text, "file")
     except InputError as error:
         raise InputError(f"{name_of(path)}: {error}") from error
 
 
-def parse_collection(text: str) -> Iterator[Drawn | Faulty]:
+def parse_collection(text: str, source: str = "text") -> Iterator[Drawn | Faulty]:
     number = 0
     drawings = slc.drawings if slc.is_slc(text) else xsb.drawings
     for number, (title, line, rows) in enumerate(drawings(text), 1):
@@ -118,7 +118,7 @@ def parse_collection(text: str) -> Iterator[Drawn | Faulty]:
         except LevelError as error:
             yield Faulty.of(number - 1, title, line, error)
     if not number:
-        raise InputError("no level in the file")
+        raise InputError(f"no level in the {source}")
 
 
 def playable_levels(
@@ -175,7 +175,7 @@ def drawn_in(text: str) -> Drawn:
     try:
         first, *others = islice(parse_collection(text), 2)
     except InputError as error:
-        raise LevelError(str(error).replace("in the file", "in the text")) from None
+        raise LevelError(str(error)) from None
     if others:
         raise LevelError(f"a board is one level, and another starts on line {others[0].line}")
     if isinstance(first, Faulty):

@@ -7,7 +7,6 @@ from pathlib import Path
 from sokoban_ladder.game.config import ModelSettings
 from sokoban_ladder.models.adapters import ADAPTERS
 from sokoban_ladder.models.transcript import TRANSCRIPT, Exchange, Transcript
-from sokoban_ladder.policies.model.prompt import COMPLAINT
 from sokoban_ladder.runs.files import PAGE, Run
 from sokoban_ladder.viewer.page import replay_page
 from sokoban_ladder.viewer.presentation import Json
@@ -29,18 +28,26 @@ def add_words(
     transcript = Transcript(folder and folder / TRANSCRIPT)
     said = {(it.turn, it.attempt): it for it in transcript.kept if it.seed in (None, seed)}
     for number, turn in enumerate((turn for level in levels for turn in level["turns"]), 1):
-        turn["replies"] = [_reply(said[number, n], model) for n in (1, 2) if (number, n) in said]
+        tries = [said[number, n] for n in (1, 2) if (number, n) in said]
+        turn["replies"] = [_reply(it, tries[0], model) for it in tries]
     return bool(said)
 
 
-def _reply(exchange: Exchange, model: ModelSettings | None) -> Json:
+def _reply(exchange: Exchange, first: Exchange, model: ModelSettings | None) -> Json:
     assert exchange.answer
-    reply = {"text": exchange.answer.text, "thinking": "", "told": ""}
+    told = _last_words(exchange).removeprefix(_last_words(first)).strip()
+    reply = {"text": exchange.answer.text, "thinking": "", "told": told}
     if adapter := model and ADAPTERS.get(model.name.partition("/")[0]):
         with suppress(ValueError):
             reply["thinking"] = adapter.read(exchange.answer.raw).thinking
-    with suppress(LookupError, TypeError, ValueError):
-        messages = exchange.request.get("messages") or exchange.request["input"]
-        asked = messages[-1]["content"] * (exchange.attempt > 1)
-        reply["told"] = asked[asked.rindex(COMPLAINT) :]
     return reply
+
+
+def _last_words(exchange: Exchange) -> str:
+    """The text of a request's last message. A retry's either follows the question or extends it."""
+    match exchange.request.get("messages") or exchange.request.get("input"):
+        case [*_, {"content": str(text)}]:
+            return text
+        case [*_, {"content": list(parts)}]:
+            return "\n\n".join(it["text"] for it in parts if "text" in it)
+    return ""

@@ -11,6 +11,7 @@ from pathlib import Path
 from string import Template
 
 from gepa.strategies.instruction_proposal import InstructionProposalSignature
+from pydantic import Field
 
 from sokoban_ladder.common.blocking import wait_for
 from sokoban_ladder.common.errors import AbortError, FaultError
@@ -19,7 +20,7 @@ from sokoban_ladder.common.misses import Miss
 from sokoban_ladder.common.prose import without_thinking
 from sokoban_ladder.common.protocol import MAX_PROMPT
 from sokoban_ladder.common.records import Record
-from sokoban_ladder.common.text import without_controls
+from sokoban_ladder.common.text import renamed, without_controls
 from sokoban_ladder.models.budget import Account, BudgetClosedError, Cost
 from sokoban_ladder.models.connection import Connection
 from sokoban_ladder.models.exchange import Message, Model, Request
@@ -35,6 +36,13 @@ _SHORT = 600  # characters from the end of each part of a shortened example
 _FENCE = re.compile("`{3,}")
 # The fields of a body that bound an answer's length or form, which is the player's business.
 _LIMIT = re.compile(r"(?:max|min)_\w*tokens|n_predict|stop|response_format|guided_|structured_")
+# What a provider's advice comes to for the coach.
+_ARGUMENTS = {
+    "model": "`coach=`",
+    "max_tokens": "the length of its context",
+    "api_key_env": "`coach_api_key_env=`",
+    "base_url": "`coach_base_url=`",
+}
 _BRIEF = (
     "You coach a language model that plays Sokoban, by rewriting the strategy that it is given."
     " A turn earns a point for each push by which it ends nearer to solved, and -1 if it makes"
@@ -50,6 +58,7 @@ class Proposal(Record):
 
     prompt: str = ""
     problem: str = ""
+    miss: Miss | None = Field(None, exclude=True)
     shortened: bool = False  # the request with whole examples could not be answered
 
 
@@ -90,7 +99,8 @@ class Coach:
             except BudgetClosedError:
                 raise OutOfBudgetError from None
             except (FaultError, AbortError) as error:
-                raise AbortError(f"the coach, {self.spec.model}: {_for_coach(error)}") from None
+                told = renamed(error, _ARGUMENTS)
+                raise AbortError(f"the coach, {self.spec.model}: {told}") from None
         write_whole(place / PROPOSAL, proposal.model_dump_json())
         if proposal.problem:
             log.warning("The coach's answer could not be used: %s.", proposal.problem)
@@ -102,7 +112,7 @@ class Coach:
             ask = partial(self._ask, connection.model(transcript))
             for turn, task in enumerate(tasks[:-1], 1):
                 with suppress(FaultError):
-                    if (proposal := await ask(turn, task)).problem != Miss.CUT_OFF.words:
+                    if (proposal := await ask(turn, task)).miss is not Miss.CUT_OFF:
                         return proposal
             return await ask(len(tasks), tasks[-1])
 
@@ -113,18 +123,14 @@ class Coach:
             answer = await model.ask(request)
             said = without_thinking(answer.text).strip()
             if answer.miss or not said:
-                return Proposal(problem=answer.miss.words if answer.miss else "no text")
+                return Proposal(
+                    problem=answer.miss.words if answer.miss else "no text", miss=answer.miss
+                )
             if not (proposal := _read(said, is_first=attempt == 1)).problem:
                 break
             complaint = f"That cannot be used: {proposal.problem}. Write the strategy again."
             messages = (messages[0], Message.assistant(said), Message.user(complaint))
         return proposal.model_copy(update={"shortened": turn > 1})
-
-
-def _for_coach(error: Exception) -> str:
-    """A provider's error, with the coach's own arguments in its advice."""
-    told = str(error).replace("`model=` and `max_tokens=`", "its context, or give another `coach=`")
-    return re.sub("`(?=(?:api_key_env|base_url)=)", "`coach_", told).replace("`model=`", "`coach=`")
 
 
 def _ever_shorter(feedback: Sequence[Mapping[str, str]]) -> Iterator[Sequence[Mapping[str, str]]]:

@@ -19,7 +19,6 @@ _GUIDANCE = (
     "Follow this where you can. If it conflicts with the rules, the rules come first.\n"
     "{strategy}\n\n# The observation\n"
 )
-COMPLAINT = "Your reply could not be used"
 _ECHOED = 4096  # characters of an unusable reply; all of it might overflow a small context
 
 
@@ -65,7 +64,7 @@ class Prompt(NamedTuple):
 
 
 def complaint_of(problem: str, form: str) -> str:
-    return f"{COMPLAINT}: {problem}. Reply again with {form}."
+    return f"Your reply could not be used: {problem}. Reply again with {form}."
 
 
 def retry_request(first: Request, answer: str, problem: str | None, form: str) -> Request:
