@@ -289,3 +289,21 @@ def test_a_limit_is_refused_once_an_agent_stops_saying_what_it_uses():
     summary = exam(lambda _: next(replies), puzzles=3, out="e", resume=True).summary
     assert summary.unreported_requests == 2
     assert ("Dollars, at least", "$0.01") in [it[:2] for it in summary.lines()]
+
+
+@pytest.mark.parametrize("used", [{"dollars": 0.1}, {"input_tokens": 900, "output_tokens": 100}])
+def test_a_call_that_raises_counts_against_a_limit(used):
+    calls = []
+
+    def agent(_):
+        calls.append(None)
+        if len(calls) % 2 == 0:
+            raise KeyError("choices")
+        return AgentReply("{}", **used)
+
+    limits = {"puzzles": 30, "max_dollars": 0.6, "price": "100,100", "out": "e", "resume": True}
+    for _ in range(2):
+        summary = exam(agent, **limits).summary
+        assert (len(calls), summary.puzzles, summary.errors) == (6, 3, 3)
+        assert (summary.requests, summary.wasted_requests, summary.uncounted_requests) == (6, 3, 3)
+        assert summary.dollars == pytest.approx(0.6)

@@ -164,4 +164,15 @@ class RejectedError(AbortError):
         self.wasted = wasted
 
 
-FAILURES = (NoAnswerError, DroppedError, RejectedError)  # each may have been paid for
+class RecordedError(Exception):
+    """A failure of the player's own, which a transcript keeps in place of an answer."""
+
+    wasted: Answer | None = None
+
+
+FAILURES = (
+    NoAnswerError,
+    DroppedError,
+    RejectedError,
+    RecordedError,
+)  # each may have been paid for

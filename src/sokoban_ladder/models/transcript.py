@@ -15,7 +15,7 @@ from sokoban_ladder.common.records import Record
 from sokoban_ladder.common.stored import current_exchange
 from sokoban_ladder.common.text import encodable
 from sokoban_ladder.models.config import STREAM_FIELDS
-from sokoban_ladder.models.exchange import FAILURES, PNG_START, Answer, NoAnswerError
+from sokoban_ladder.models.exchange import FAILURES, PNG_START, Answer, NoAnswerError, RecordedError
 from sokoban_ladder.models.usage import Usage
 
 TRANSCRIPT = "transcript.jsonl"
@@ -23,10 +23,6 @@ GRACE_SECONDS = 5
 _CONVERSATION = ("", "system", "messages", "instructions", "input", "observation")
 
 _PNG = re.compile(f"{PNG_START}[A-Za-z0-9+/=]++")
-
-
-class RecordedError(Exception):
-    """A failure of the player's own, which a transcript keeps in place of an answer."""
 
 
 class Exchange(Record):
@@ -114,11 +110,8 @@ class Transcript:
         try:
             answer = await ask()
         except FAILURES as error:
-            if error.wasted or isinstance(error, NoAnswerError):
-                await self._add(asked, error=str(error), wasted=error.wasted)
-            raise
-        except RecordedError as error:
-            await self._add(asked, error=encodable(str(error)))
+            if error.wasted or isinstance(error, NoAnswerError | RecordedError):
+                await self._add(asked, error=encodable(str(error)), wasted=error.wasted)
             raise
         await self._add(asked, answer=answer)
         return answer

@@ -63,6 +63,20 @@ class Usage(Record):
     def tokens(self) -> int:
         return self.input_tokens + self.output_tokens
 
+    @property
+    def typical(self) -> Answer | None:
+        """A guess at what one more request used, if any has said."""
+        if not (self.tokens or self.reported_dollars):
+            return None
+        return Answer(
+            input_tokens=round(self.input_tokens / self.requests),
+            output_tokens=round(self.output_tokens / self.requests),
+            reported_dollars=self.reported_dollars / self.requests
+            if self.reported_dollars
+            else None,
+            estimated=True,
+        )
+
     def dollars(self, price: Price | None) -> float | None:
         """None is unknown, as it is for an agent that reports no tokens."""
         taken = self.input_tokens - self.reported_input_tokens

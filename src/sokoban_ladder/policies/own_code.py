@@ -16,18 +16,18 @@ from functools import partial
 from math import inf
 from pathlib import Path
 from time import monotonic
-from typing import Any, Generic, Self
+from typing import Any, Self
 
 from sokoban_ladder.common.blocking import Worker
 from sokoban_ladder.common.errors import InputError
 from sokoban_ladder.common.text import encodable
 from sokoban_ladder.game.config import Player
-from sokoban_ladder.game.reading import ReplyError
 from sokoban_ladder.game.reply import Reply, reply_text
 from sokoban_ladder.models.budget import Account
-from sokoban_ladder.models.exchange import Answer
-from sokoban_ladder.models.transcript import Exchange, RecordedError, Transcript
-from sokoban_ladder.policies.base import Decision, Entrant, Identity, Policy, PolicyMaker
+from sokoban_ladder.models.exchange import Answer, RecordedError
+from sokoban_ladder.models.transcript import Transcript
+from sokoban_ladder.policies.agent_policy import AgentPolicy
+from sokoban_ladder.policies.base import Entrant, Identity, Policy, PolicyMaker
 from sokoban_ladder.policies.questions import Question, Read, Seen
 
 _SECRET_NAME = re.compile("KEY|TOKEN|SECRET|PASSWORD", re.IGNORECASE)
@@ -132,8 +132,9 @@ class CodeEntrant(Entrant):
                     "%s goes on after turn %d with a new instance, which has not seen those turns.",
                     *(transcript.path, transcript.kept[-1].turn),
                 )
-            with closing(_CodePolicy(self, account, transcript, question)) as made:
-                yield made
+            with closing(_RunningAgent(self.agent, account)) as running:
+                asker = {"agent": self.player.label}
+                yield AgentPolicy(asker, running.ask, account, transcript, question)
 
         return nullcontext(policy)
 
@@ -148,30 +149,15 @@ def refuse_unknown_agent(place: Path, resume: bool) -> None:
 
 
 @dataclass
-class _CodePolicy(Generic[Seen, Read]):
+class _RunningAgent:
     """An agent in one task. Plain code runs in a thread, where it may block or start a loop."""
 
-    entrant: CodeEntrant
+    agent: Callable[..., Any]
     account: Account
-    transcript: Transcript
-    question: Question[Seen, Read]
     _worker: Worker = field(default_factory=Worker)
     _instance: Any = None
-    _turn: int = 0
 
-    async def decide(self, observation: Seen) -> Decision[Read]:
-        self._turn += 1
-        shown = self.question.shown(observation)
-        request = {"agent": self.entrant.player.label, "observation": shown}
-        asked = Exchange(seed=self.question.seed, turn=self._turn, attempt=1, request=request)
-        ask = partial(self.account.spend, partial(self._ask, shown))
-        answer = await self.transcript.answer(asked, ask)
-        try:
-            return Decision(self.question.read(answer.text))
-        except ReplyError as error:
-            return Decision(None, (error.miss,))
-
-    async def _ask(self, observation: object) -> Answer:
+    async def ask(self, observation: object, _: str) -> Answer:
         started = monotonic()
         reply = await self._worker.call(partial(self._call, copy.deepcopy(observation)))
         try:
@@ -180,16 +166,21 @@ class _CodePolicy(Generic[Seen, Read]):
         except (Exception, SystemExit, asyncio.CancelledError) as error:
             if (task := asyncio.current_task()) and task.cancelling():
                 raise  # ours, and not the agent's
-            raise AgentError.of(error) from error
+            raise self._failure(error) from error
+
+    def _failure(self, error: BaseException) -> AgentError:
+        """It may have paid for a request before it raised, so a limit counts one."""
+        failure = AgentError.of(error)
+        failure.wasted = self.account.usage.typical
+        return failure
 
     def _call(self, observation: object) -> Any:
         try:
             if self._instance is None:
-                agent = self.entrant.agent
-                self._instance = agent() if inspect.isclass(agent) else agent
+                self._instance = self.agent() if inspect.isclass(self.agent) else self.agent
             return self._instance(observation)
         except (Exception, SystemExit, asyncio.CancelledError) as error:
-            raise AgentError.of(error) from error
+            raise self._failure(error) from error
 
     def close(self) -> None:
         self._worker.submit(self._release)
@@ -199,7 +190,7 @@ class _CodePolicy(Generic[Seen, Read]):
         """An instance that refers to itself would wait, however large, for a rare collection."""
         with suppress(TypeError):  # none was made, or it cannot be watched
             instance, self._instance = self._instance, None
-            watched, is_ours = weakref.ref(instance), instance is not self.entrant.agent
+            watched, is_ours = weakref.ref(instance), instance is not self.agent
             del instance
             if is_ours and watched():
                 gc.collect()

@@ -1,23 +1,22 @@
 """An agent in another process, which is reached through MCP."""
 
 import json
+from collections.abc import Mapping
 from contextlib import AbstractAsyncContextManager, nullcontext
 from dataclasses import dataclass
 from functools import partial
 from hashlib import sha256
 from time import monotonic
-from typing import Any, Generic
+from typing import Any
 
-from sokoban_ladder.common.misses import Miss
 from sokoban_ladder.common.relay import Posed, Relay
 from sokoban_ladder.common.text import encodable
 from sokoban_ladder.game.config import Player
-from sokoban_ladder.game.reading import ReplyError
 from sokoban_ladder.models.budget import Account
 from sokoban_ladder.models.exchange import Answer
-from sokoban_ladder.models.transcript import Exchange, Transcript
-from sokoban_ladder.policies.base import Decision, Entrant, Identity, Policy, PolicyMaker
-from sokoban_ladder.policies.model.prompt import complaint_of
+from sokoban_ladder.models.transcript import Transcript
+from sokoban_ladder.policies.agent_policy import AgentPolicy
+from sokoban_ladder.policies.base import Entrant, Identity, Policy, PolicyMaker
 from sokoban_ladder.policies.questions import Question, Read, Seen
 
 
@@ -38,48 +37,16 @@ class RelayedEntrant(Entrant):
         def policy(
             transcript: Transcript, question: Question[Seen, Read]
         ) -> nullcontext[Policy[Seen, Read]]:
-            return nullcontext(_RelayedPolicy(self, account, transcript, question))
+            ask, asker = partial(self._ask, account, question), {"mcp": self.player.label}
+            return nullcontext(AgentPolicy(asker, ask, account, transcript, question, attempts=2))
 
         return nullcontext(policy)
 
-
-@dataclass
-class _RelayedPolicy(Generic[Seen, Read]):
-    """One task. An unusable reply gets one retry, as a model's does."""
-
-    entrant: RelayedEntrant
-    account: Account
-    transcript: Transcript
-    question: Question[Seen, Read]
-    _turn: int = 0
-
-    async def decide(self, observation: Seen) -> Decision[Read]:
-        self._turn += 1
-        shown, misses, note = self.question.shown(observation), tuple[Miss, ...](), ""
-        request = {"mcp": self.entrant.player.label, "observation": shown}
-        for attempt in (1, 2):
-            asked = Exchange(
-                seed=self.question.seed, turn=self._turn, attempt=attempt, request=request
-            )
-            posed = Posed(self._id_of(shown), self.question.rules(False), shown, note)
-            answer = await self.transcript.answer(
-                asked, partial(self.account.spend, partial(self._ask, posed))
-            )
-            try:
-                return Decision(self.question.read(answer.text), misses)
-            except ReplyError as error:
-                misses, note = (
-                    (*misses, error.miss),
-                    complaint_of(str(error), self.question.reply_form),
-                )
-        return Decision(None, misses)
-
-    def _id_of(self, shown: object) -> str:
-        """The same after a restart, never the same twice, and made of nothing that is secret."""
-        digest = sha256(json.dumps(shown).encode()).hexdigest()
-        return f"{self.account.usage.requests + 1}-{digest[:6]}"
-
-    async def _ask(self, posed: Posed) -> Answer:
+    async def _ask(
+        self, account: Account, question: Question[Any, Any], shown: Mapping[str, object], note: str
+    ) -> Answer:
+        # The same after a restart, never the same twice, and made of nothing that is secret.
+        name = f"{account.usage.requests + 1}-{sha256(json.dumps(shown).encode()).hexdigest()[:6]}"
         started = monotonic()
-        text = encodable(await self.entrant.relay.ask(posed))
+        text = encodable(await self.relay.ask(Posed(name, question.rules(False), shown, note)))
         return Answer(text=text, unreported=True, latency_ms=round(1000 * (monotonic() - started)))
