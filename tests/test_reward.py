@@ -12,7 +12,7 @@ from sokoban_ladder.dataset.exclusion import room_shape, shapes_of_seed
 from sokoban_ladder.game.config import TURN_MOVES, Asking, Player
 from sokoban_ladder.levels.difficulty import Difficulty
 from sokoban_ladder.search.tablebase import Tablebase
-from sokoban_ladder.tasks.exam import PuzzleTask
+from sokoban_ladder.tasks.exam import ExamTask
 from sokoban_ladder.tasks.puzzles import Series, puzzle_of
 from tests.support.data import DATA, json_lines
 from tests.support.processes import sokoban
@@ -78,7 +78,7 @@ def test_the_puzzles_are_asked_as_an_exam_asks_in_rooms_of_their_own(provider):
     sokoban("exam", "--puzzles", 1, "--out", "exam", *provider.flags(), *shown)
     system, question = provider.calls[0].body["messages"]
     for number, row in enumerate(rows):
-        episode = PuzzleTask(3, number, Asking(("dead_squares",)), Series.DATASET).start(Player())
+        episode = ExamTask(3, number, Asking(("dead_squares",)), Series.DATASET).start(Player())
         assert row["prompt"][0] == system and row["prompt"][1].keys() == question.keys()
         assert json.loads(row["prompt"][1]["content"]) == episode.observation()
         assert row["board"].split("\n") == episode.observation()["board"]

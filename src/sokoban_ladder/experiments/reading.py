@@ -18,7 +18,7 @@ from sokoban_ladder.runs.files import PAGE, REPLAY
 from sokoban_ladder.runs.loading import load_replay
 from sokoban_ladder.stats.intervals import linearized, mean_of
 from sokoban_ladder.tasks.measurements import LATENCY, MISSES, Measurements
-from sokoban_ladder.tasks.records import ErrorRecord, Viewable
+from sokoban_ladder.tasks.records import ErrorRecord, PuzzleRecord
 from sokoban_ladder.tasks.summary import SharedFigures, Summary
 
 
@@ -110,7 +110,7 @@ class Snapshot:
         return told
 
 
-def puzzle_at(path: Path) -> Viewable | None:
+def puzzle_at(path: Path) -> PuzzleRecord | None:
     """The puzzle whose own folder this is, if it is one's."""
     place = path.resolve()
     if place.parent.name != "puzzles" or not (place.parents[1] / SETTINGS).is_file():
@@ -118,7 +118,7 @@ def puzzle_at(path: Path) -> Viewable | None:
     record = Folder(place.parents[1]).record(place.name)
     if isinstance(record, ErrorRecord):
         raise InputError(f"{path} was not played: {record.error}")
-    if not isinstance(record, Viewable):
+    if not isinstance(record, PuzzleRecord):
         raise InputError(f"{path}: no such puzzle has been played")
     return record
 

@@ -15,7 +15,7 @@ from sokoban_ladder.reports.tables import write_tables
 from sokoban_ladder.runs.loading import load_replay
 from sokoban_ladder.runs.words import add_words, page_with_words
 from sokoban_ladder.tasks.display import Line, mean_text
-from sokoban_ladder.tasks.records import PUZZLE_PAGE, Viewable
+from sokoban_ladder.tasks.records import PUZZLE_PAGE, PuzzleRecord
 from sokoban_ladder.viewer.page import asset, page, replay_page
 
 SUMMARY, REPORT = "summary.json", "report.html"
@@ -25,7 +25,7 @@ def write_reports(results: Snapshot) -> None:
     """A folder's tables, its page, and last its summary."""
     path, summary, folder = results.path, results.summary, results.folder
     write_tables(folder, path)
-    if issubclass(results.kind.record, Viewable):
+    if issubclass(results.kind.record, PuzzleRecord):
         write_whole(path / PUZZLE_PAGE, page("open-puzzle"), replace=True)
     write_page(
         f"{results.kind.name}.html",

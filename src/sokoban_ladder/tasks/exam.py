@@ -2,22 +2,18 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
-from functools import cached_property, partial
+from functools import partial
 from itertools import islice
-from pathlib import Path
 from statistics import fmean
 from typing import Literal, NamedTuple
-
-from pydantic import ConfigDict, Field
 
 from sokoban_ladder.analysis.diagnosis import Diagnosis, Finding, diagnose_turn
 from sokoban_ladder.analysis.grading import Grade
 from sokoban_ladder.analysis.review import ANALYSIS_VERSION
 from sokoban_ladder.analysis.teacher import top_plan
-from sokoban_ladder.common.misses import Miss
 from sokoban_ladder.common.records import Record
 from sokoban_ladder.common.seeds import checked_count, checked_seed
-from sokoban_ladder.common.stored import FIRST_PUZZLE_SET, Fields
+from sokoban_ladder.common.stored import FIRST_PUZZLE_SET
 from sokoban_ladder.common.text import counted
 from sokoban_ladder.game.config import AS_THE_GAME, TURN_MOVES, Asking, Player
 from sokoban_ladder.game.episode import Episode
@@ -48,7 +44,7 @@ from sokoban_ladder.tasks.episodes.playing import played_out
 from sokoban_ladder.tasks.kind import MAX_TASKS, Contents, Kind, PolicyFor, Selection
 from sokoban_ladder.tasks.measurements import Measurements, Metrics, bands
 from sokoban_ladder.tasks.puzzles import PUZZLE_SET, Series, puzzle_of
-from sokoban_ladder.tasks.records import Finished, Row, Viewable
+from sokoban_ladder.tasks.records import Finished, PuzzleRecord, Row
 from sokoban_ladder.tasks.settings import Conditions
 from sokoban_ladder.tasks.summary import SharedFigures, Summary
 from sokoban_ladder.viewer.presentation import Json, present_turn
@@ -57,7 +53,7 @@ _PLAIN = "exam"  # the variant of an exam at the ladder's difficulty
 _JUMP = 3  # points that one rare puzzle may add
 
 
-class PuzzleAnalysis(Record):
+class ExamAnalysis(Record):
     """What the solver makes of a puzzle's reply, and of the others that it stands beside."""
 
     version: int = ANALYSIS_VERSION
@@ -72,34 +68,32 @@ class PuzzleAnalysis(Record):
     totals: dict[str, int]
 
 
-class PuzzleFacts(Record):
-    """A puzzle and the plans made for it."""
+class ExamRecord(PuzzleRecord):
+    """A graded puzzle, and the plans made for it."""
 
-    model_config = ConfigDict(extra="ignore")
-
-    rows: tuple[str, ...]
-    misses: dict[Miss, int]
     plan: Plan | None
     pusher_plan: Plan
     random_plan: Plan
+    analysis: ExamAnalysis
 
-    @cached_property
+    @property
     def level(self) -> Level:
-        room, start = read_board(self.rows)
+        room, start = read_board(self.board)
         distance = Tablebase(room).pushes_left(start) or 0
         return Level(room, start, tier_of(distance), distance)
 
     def grade(self, plan: Plan | None) -> Grade:
         """Of the player's plan, or of another."""
         misses = tuple(islice(Counter(self.misses).elements(), 2 * (plan is self.plan)))
-        turn = play_turn(self.level.room, self.level.start, plan, TURN_MOVES, misses=misses)
-        return Grade(self.level.room, turn, None if plan else _why(misses))
+        room, start = read_board(self.board)
+        turn = play_turn(room, start, plan, TURN_MOVES, misses=misses)
+        return Grade(room, turn, None if plan else self.why_unusable)
 
-    def analysis(self) -> PuzzleAnalysis:
-        room, start, graded = self.level.room, self.level.start, self.grade
+    def analyze(self) -> ExamAnalysis:
+        (room, start), graded = read_board(self.board), self.grade
         grade, most = graded(self.plan), Tablebase(room).most_progress(start, TURN_MOVES)
         diagnosis = diagnose_turn(grade, most)
-        return PuzzleAnalysis(
+        return ExamAnalysis(
             distance=grade.pushes_left_before or 0,
             points=grade.points,
             most=most,
@@ -111,27 +105,6 @@ class PuzzleFacts(Record):
             totals=diagnosis.totals,
         )
 
-
-def _why(misses: Sequence[Miss]) -> str:
-    return ", then ".join(dict.fromkeys(miss.words for miss in misses))
-
-
-class PuzzleRecord(Viewable):
-    """A graded puzzle."""
-
-    status: Literal["graded"] = "graded"
-    policy: str
-    board: tuple[str, ...] = Field(alias="rows")
-    plan: Plan | None
-    pusher_plan: Plan
-    random_plan: Plan
-    analysis: PuzzleAnalysis
-
-    @classmethod
-    def judged_again(cls, facts: Fields, folder: Path | None = None) -> Finished:
-        analysis = PuzzleFacts.model_validate(facts).analysis()
-        return cls.model_validate(facts | {"analysis": analysis}).finished()
-
     @property
     def value(self) -> int:
         return self.analysis.points
@@ -141,11 +114,14 @@ class PuzzleRecord(Viewable):
         diagnosis.add_findings(found.diagnosis, found.totals, self.name, self.link(folder))
 
     def _own_and_best(self) -> tuple[Level, Grade, Grade]:
-        facts = PuzzleFacts.model_validate(dict(self) | {"rows": self.board})
-        best = top_plan(Tablebase(facts.level.room), facts.level.start)
-        return facts.level, facts.grade(facts.plan), facts.grade(best)
+        level = self.level
+        return (
+            level,
+            self.grade(self.plan),
+            self.grade(top_plan(Tablebase(level.room), level.start)),
+        )
 
-    def presentation(self) -> Json:
+    def shown(self) -> tuple[str, list[Json]]:
         level, own, best = self._own_and_best()
         remarks = [str(own.fatal)] if own.fatal else []
         remarks += [
@@ -153,19 +129,14 @@ class PuzzleRecord(Viewable):
             for it in self.analysis.diagnosis
             if not it.examples[0].stuck_crates
         ]
-        return {
-            "name": self.name.capitalize(),
-            "policy": self.policy,
-            "about": f"One turn, {counted(level.opt_pushes, 'push', 'pushes')} from solved",
-            "sides": [
-                {
-                    "title": f"{title}: {counted(grade.points, 'point')}",
-                    "remark": "\n".join(remarks) if grade is own else "",
-                    "level": present_turn(level, grade),
-                }
-                for title, grade in (("Played", own), ("Best", best))
-            ],
-        }
+        return f"One turn, {counted(level.opt_pushes, 'push', 'pushes')} from solved", [
+            {
+                "title": f"{title}: {counted(grade.points, 'point')}",
+                "remark": "\n".join(remarks) if grade is own else "",
+                "level": present_turn(level, grade),
+            }
+            for title, grade in (("Played", own), ("Best", best))
+        ]
 
     def in_words(self) -> str:
         level, own, best = self._own_and_best()
@@ -179,7 +150,7 @@ class PuzzleRecord(Viewable):
         yield from (("mistakes", finding.as_dict()) for finding in self.analysis.diagnosis)
 
 
-class PuzzleTask(NamedTuple):
+class ExamTask(NamedTuple):
     seed: int
     number: int
     asking: Asking = AS_THE_GAME
@@ -211,11 +182,11 @@ class PuzzleTask(NamedTuple):
             "pusher_plan": pusher(seen),
             "random_plan": random_pushes(self.seed, seen),
         }
-        return PuzzleRecord.judged_again(facts)
+        return ExamRecord.judged_again(facts)
 
 
 _BANDS = bands(1, 4, 6, 9, 13, 19, 35)
-_METRICS = Metrics[PuzzleRecord]()
+_METRICS = Metrics[ExamRecord]()
 _BASELINES = {
     "random": _METRICS.add(lambda it: it.analysis.random),
     "straight": _METRICS.add(lambda it: it.analysis.straight),
@@ -259,10 +230,10 @@ class ExamSummary(Summary, PointsFigures):
         yield Line.of("Levels lost", self.fatal_rate)
 
 
-class Exam(Kind[ExamOptions, PuzzleRecord, ExamSummary]):
+class Exam(Kind[ExamOptions, ExamRecord, ExamSummary]):
     name, unit = "exam", "puzzle"
     figure, figure_words, style = "points", "mean exam points", POINTS
-    record, metrics = PuzzleRecord, _METRICS
+    record, metrics = ExamRecord, _METRICS
     columns = {  # noqa: RUF012
         "puzzles": (
             *("puzzle", "status", "points", "distance", "most", "pusher", "random", "usable"),
@@ -283,7 +254,7 @@ class Exam(Kind[ExamOptions, PuzzleRecord, ExamSummary]):
     def select(self, options: ExamOptions) -> Selection:
         ladder, seed = Ladder.chosen(options), checked_seed(options.seed)
         tasks = [
-            PuzzleTask(seed, number, ladder.asking, difficulty=ladder.difficulty)
+            ExamTask(seed, number, ladder.asking, difficulty=ladder.difficulty)
             for number in range(checked_count(options.puzzles, "puzzles", MAX_TASKS))
         ]
         variant = _PLAIN if ladder.difficulty.name == "ladder" else ladder.difficulty.name

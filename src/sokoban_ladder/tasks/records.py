@@ -3,8 +3,11 @@
 import json
 from abc import abstractmethod
 from collections.abc import Iterator, Mapping
+from functools import cache
 from pathlib import Path, PurePath
-from typing import Literal, NamedTuple, TypeAlias
+from typing import Any, Literal, NamedTuple, TypeAlias
+
+from pydantic import Field, create_model
 
 from sokoban_ladder.analysis.diagnosis import Diagnosis
 from sokoban_ladder.common.misses import Miss
@@ -45,12 +48,28 @@ class TaskRecord(Record):
         """Count its mistakes, with links to what its `folder` holds."""
 
 
-class Viewable(TaskRecord):
-    """The record of a task that the viewer shows as a puzzle, beside the solver's best."""
+class PuzzleRecord(TaskRecord):
+    """The record of one reply on one board, which the viewer shows beside the solver's best."""
+
+    status: Literal["graded"] = "graded"
+    policy: str
+    board: tuple[str, ...] = Field(alias="rows")
+    analysis: Any
+
+    @classmethod
+    def judged_again(cls, facts: Fields, folder: Path | None = None) -> "Finished":
+        played = _without_analysis(cls).model_validate(facts | {"analysis": None})
+        record = cls(**dict(played) | {"analysis": played.analyze()})
+        data = json.dumps(record.presentation(), separators=(",", ":"))
+        return Finished(record, {"puzzle.js": f"window.puzzle = {data};\n"})
 
     @abstractmethod
-    def presentation(self) -> Json:
-        """What the page shows. The player's side comes first."""
+    def analyze(self) -> Record:
+        """Today's analysis of its facts."""
+
+    @abstractmethod
+    def shown(self) -> tuple[str, list[Json]]:
+        """What the page says that it is, and its sides. The player's side comes first."""
 
     @abstractmethod
     def in_words(self) -> str: ...
@@ -59,12 +78,26 @@ class Viewable(TaskRecord):
     def name(self) -> str:
         return self.key.replace("-", " ").replace("_", " ")
 
+    @property
+    def why_unusable(self) -> str:
+        return ", then ".join(miss.words for miss in self.misses)
+
     def link(self, folder: str) -> str:
         return f"{PurePath(folder).parent.parent / PUZZLE_PAGE}?task={self.key}"
 
-    def finished(self) -> "Finished":
-        data = json.dumps(self.presentation(), separators=(",", ":"))
-        return Finished(self, {"puzzle.js": f"window.puzzle = {data};\n"})
+    def presentation(self) -> Json:
+        about, sides = self.shown()
+        return {
+            "name": self.name.capitalize(),
+            "policy": self.policy,
+            "about": about,
+            "sides": sides,
+        }
+
+
+@cache
+def _without_analysis(record: type[PuzzleRecord]) -> type[PuzzleRecord]:
+    return create_model(record.__name__, __base__=record, analysis=(None, None))
 
 
 class ErrorRecord(Record):

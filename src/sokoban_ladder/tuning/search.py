@@ -8,7 +8,7 @@ from gepa.api import optimize
 from gepa.core.adapter import EvaluationBatch
 
 from sokoban_ladder.game.config import TURN_MOVES
-from sokoban_ladder.tasks.exam import PuzzleRecord
+from sokoban_ladder.tasks.exam import ExamRecord
 from sokoban_ladder.tasks.puzzles import Series
 from sokoban_ladder.tuning.sizes import Sizes
 
@@ -21,14 +21,14 @@ PuzzleNumber = tuple[Series, int]
 class Evaluator(Protocol):
     """Where prompts are tried. The search goes on until one of these raises."""
 
-    def play(self, prompt: str, series: Series, numbers: Sequence[int]) -> list[PuzzleRecord]: ...
+    def play(self, prompt: str, series: Series, numbers: Sequence[int]) -> list[ExamRecord]: ...
 
-    def feedback(self, prompt: str, record: PuzzleRecord) -> Mapping[str, str]: ...
+    def feedback(self, prompt: str, record: ExamRecord) -> Mapping[str, str]: ...
 
     def rewrite(self, prompt: str, feedback: Sequence[Mapping[str, Any]]) -> str: ...
 
 
-def score_of(record: PuzzleRecord) -> float:
+def score_of(record: ExamRecord) -> float:
     """From 0 to 1, as `gepa` needs. A point weighs the same on every puzzle, as in the verdict."""
     return 1 - (record.analysis.most - record.analysis.points) / (TURN_MOVES + 1)
 
@@ -51,7 +51,7 @@ class _Adapter:
 
     def evaluate(
         self, batch: list[PuzzleNumber], candidate: dict[str, str], capture_traces: bool = False
-    ) -> EvaluationBatch[PuzzleRecord, None]:
+    ) -> EvaluationBatch[ExamRecord, None]:
         with _escaping():
             records = self._evaluator.play(candidate[_PART], batch[0][0], [it[1] for it in batch])
         return EvaluationBatch([None] * len(batch), [*map(score_of, records)], records)
@@ -59,7 +59,7 @@ class _Adapter:
     def make_reflective_dataset(
         self,
         candidate: dict[str, str],
-        eval_batch: EvaluationBatch[PuzzleRecord, None],
+        eval_batch: EvaluationBatch[ExamRecord, None],
         components_to_update: list[str],
     ) -> Mapping[str, Sequence[Mapping[str, Any]]]:
         records = eval_batch.trajectories or []

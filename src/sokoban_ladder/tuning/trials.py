@@ -21,7 +21,7 @@ from sokoban_ladder.policies.model.entrant import ModelEntrant
 from sokoban_ladder.policies.model.policy import read_answer
 from sokoban_ladder.policies.questions import PlanQuestion
 from sokoban_ladder.rules.level import Tier
-from sokoban_ladder.tasks.exam import PuzzleRecord, PuzzleTask
+from sokoban_ladder.tasks.exam import ExamRecord, ExamTask
 from sokoban_ladder.tasks.records import ErrorRecord
 from sokoban_ladder.tasks.settings import Settings
 
@@ -52,13 +52,13 @@ class Trial:
     concurrency: int | None
     show: Advance
 
-    def graded(self, tasks: Sequence[PuzzleTask]) -> list[PuzzleRecord]:
+    def graded(self, tasks: Sequence[ExamTask]) -> list[ExamRecord]:
         """The records of those that have been played."""
         folder = Folder(self.path)
         folder.settings = self.settings
         return [*filter(None, (folder.played(task.key) for task in tasks))]
 
-    def play(self, tasks: Sequence[PuzzleTask], kept: Cost) -> list[PuzzleRecord]:
+    def play(self, tasks: Sequence[ExamTask], kept: Cost) -> list[ExamRecord]:
         """Every task's record. A provider's failure is never a result: it raises an error."""
         with claimed(self.path, self.settings, lambda _: tasks, resume=True) as folder:
             prices = {"price": self.account.price, "listed_price": self.entrant.price()}
@@ -83,7 +83,7 @@ class Trial:
                 raise OutOfBudgetError
         return self.graded(tasks)
 
-    def feedback(self, record: PuzzleRecord) -> dict[str, str]:
+    def feedback(self, record: ExamRecord) -> dict[str, str]:
         """What the coach is told of a puzzle: the board, and each reply with its grade."""
         board, league = Board.from_xsb(record.board), self.entrant.spec.league
         question = PlanQuestion(ladder_config(0, [Tier.UNFILTERED], reply=self.settings.reply))
@@ -109,5 +109,5 @@ class Trial:
 
         return dict(parts())
 
-    def _transcript(self, record: PuzzleRecord) -> Transcript:
+    def _transcript(self, record: ExamRecord) -> Transcript:
         return Folder(self.path).transcript(record.key)

@@ -17,7 +17,7 @@ from sokoban_ladder.models.budget import Account, Cost
 from sokoban_ladder.models.usage import Usage
 from sokoban_ladder.policies.model.entrant import ModelEntrant
 from sokoban_ladder.policies.model.spec import ModelSpec
-from sokoban_ladder.tasks.exam import EXAM, PuzzleRecord, PuzzleTask
+from sokoban_ladder.tasks.exam import EXAM, ExamRecord, ExamTask
 from sokoban_ladder.tasks.puzzles import Series
 from sokoban_ladder.tuning.coach import Coach
 from sokoban_ladder.tuning.search import search
@@ -126,7 +126,7 @@ class Tuner:
         self._update(sizes=sizes)
         return sizes
 
-    def play(self, prompt: str, series: Series, numbers: Sequence[int]) -> list[PuzzleRecord]:
+    def play(self, prompt: str, series: Series, numbers: Sequence[int]) -> list[ExamRecord]:
         trial, tasks = self._trial(prompt), self._tasks(series, numbers)
         if missing := len(tasks) - len(records := trial.graded(tasks)):
             kept = self._kept(prompt)
@@ -143,7 +143,7 @@ class Tuner:
 
     def _play(
         self, trial: Trial, series: Series, numbers: Sequence[int], kept: Cost
-    ) -> list[PuzzleRecord]:
+    ) -> list[ExamRecord]:
         """A puzzle that fails while its spare is answered is replaced by it, for every prompt."""
         tasks = self._tasks(series, numbers)
         try:
@@ -156,7 +156,7 @@ class Tuner:
             self._replace(trial, task, kept)
         return self._play(trial, series, numbers, kept)
 
-    def _replace(self, trial: Trial, task: PuzzleTask, kept: Cost) -> None:
+    def _replace(self, trial: Trial, task: ExamTask, kept: Cost) -> None:
         tried = [task]
         while True:
             spare = task._replace(number=tried[-1].number + _NEXT_SPARE)
@@ -171,7 +171,7 @@ class Tuner:
                 Folder(trial.path).forget([it.key for it in tried])
                 return
 
-    def feedback(self, prompt: str, record: PuzzleRecord) -> Mapping[str, str]:
+    def feedback(self, prompt: str, record: ExamRecord) -> Mapping[str, str]:
         return self._trial(prompt).feedback(record)
 
     def rewrite(self, prompt: str, feedback: Sequence[Mapping[str, Any]]) -> str:
@@ -196,7 +196,7 @@ class Tuner:
             raise _SearchOverError(f"the coach wrote no new prompt in {MOST_IDLE_STEPS} steps")
         return proposal.prompt if proposal.prompt != prompt else ""
 
-    def _judge(self, candidate: Candidate, trial: Trial, records: list[PuzzleRecord]) -> None:
+    def _judge(self, candidate: Candidate, trial: Trial, records: list[ExamRecord]) -> None:
         points = EXAM.result(Snapshot(Folder(trial.path)).measured, [it.key for it in records])
         if candidate.points != points:
             judged = candidate.model_copy(update={"points": points})
@@ -273,16 +273,16 @@ class Tuner:
             lambda done, note="": self._report(),
         )
 
-    def _tasks(self, series: Series, numbers: Sequence[int]) -> list[PuzzleTask]:
+    def _tasks(self, series: Series, numbers: Sequence[int]) -> list[ExamTask]:
         settings, rejected = self.state.player, set(self.state.rejected)
 
-        def standing_for(number: int) -> PuzzleTask:
-            task = PuzzleTask(settings.seed or 0, number, settings.asking, series)
+        def standing_for(number: int) -> ExamTask:
+            task = ExamTask(settings.seed or 0, number, settings.asking, series)
             return standing_for(number + _NEXT_SPARE) if task.key in rejected else task
 
         return [*map(standing_for, numbers)]
 
-    def _measure(self, prompt: str, records: Sequence[PuzzleRecord]) -> None:
+    def _measure(self, prompt: str, records: Sequence[ExamRecord]) -> None:
         whole = self.account.cost_of(Usage.total(it.usage for it in records))
         self._each[prompt] = Cost().plus(whole, 1 / (len(records) or 1))
 

@@ -3,18 +3,14 @@
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
 from enum import StrEnum
-from functools import cached_property, partial
-from pathlib import Path
-from typing import Literal, NamedTuple
-
-from pydantic import ConfigDict, Field
+from functools import partial
+from typing import NamedTuple
 
 from sokoban_ladder.analysis.grading import Grade
 from sokoban_ladder.analysis.review import ANALYSIS_VERSION
 from sokoban_ladder.analysis.teacher import whole_solution
 from sokoban_ladder.common.misses import Miss
 from sokoban_ladder.common.records import Record
-from sokoban_ladder.common.stored import Fields
 from sokoban_ladder.common.text import counted
 from sokoban_ladder.game.config import AS_THE_GAME, Asking, Player
 from sokoban_ladder.game.entries import Fate
@@ -32,7 +28,7 @@ from sokoban_ladder.rules.level import Level, tier_of
 from sokoban_ladder.search.tablebase import Tablebase
 from sokoban_ladder.tasks.horizon.puzzles import horizon_puzzle, solution_episode
 from sokoban_ladder.tasks.kind import PolicyFor
-from sokoban_ladder.tasks.records import Finished, Row, Viewable
+from sokoban_ladder.tasks.records import Finished, PuzzleRecord, Row
 from sokoban_ladder.viewer.presentation import Json, present_turn
 
 BASELINES: dict[str, Script] = {"straight": straight, "pusher": pusher}
@@ -65,42 +61,6 @@ class SolutionAnalysis(Record):
     baselines: dict[str, bool]
 
 
-class SolutionFacts(Record):
-    """A puzzle, and the plan made for it."""
-
-    model_config = ConfigDict(extra="ignore")
-
-    rows: tuple[str, ...]
-    pushes: int
-    misses: dict[Miss, int]
-    plan: LongPlan | None
-
-    @cached_property
-    def level(self) -> Level:
-        return Level(*read_board(self.rows), tier_of(self.pushes), self.pushes)
-
-    def grade(self, plan: Plan | None) -> Grade:
-        level, why = self.level, ", then ".join(miss.words for miss in self.misses)
-        turn = play_solution(level.room, level.start, plan)
-        return Grade(level.room, turn, None if plan else why)
-
-    def analysis(self) -> SolutionAnalysis:
-        level, grade = self.level, self.grade(self.plan)
-        seen = solution_episode(0, level).observation()
-        failure, note = _first_failure(grade, self.misses)
-        return SolutionAnalysis(
-            solved=not failure,
-            failure=failure,
-            note=note,
-            first_blocked=first_blocked(level.room, grade.turn),
-            executed=grade.executed if self.plan else "",
-            baselines={
-                name: plan_solves(level.room, level.start, it(seen))
-                for name, it in BASELINES.items()
-            },
-        )
-
-
 def _first_failure(grade: Grade, misses: Mapping[Miss, int]) -> tuple[Failure | None, str]:
     if grade.turn.outcome is Outcome.SOLVED:
         return None, ""
@@ -122,12 +82,9 @@ def _first_failure(grade: Grade, misses: Mapping[Miss, int]) -> tuple[Failure | 
     return Failure.STOPPED_SHORT, f"It ended {left} from solved."
 
 
-class SolutionRecord(Viewable):
+class SolutionRecord(PuzzleRecord):
     """A graded solution. `repeats` counts the folder's answers to its board."""
 
-    status: Literal["graded"] = "graded"
-    policy: str
-    board: tuple[str, ...] = Field(alias="rows")
     pushes: int
     repeats: int = 1
     plan: LongPlan | None
@@ -139,40 +96,49 @@ class SolutionRecord(Viewable):
         about = {"rows": level.rows, "pushes": level.opt_pushes}
         return cls.judged_again(facts | about | {"plan": plan, "misses": Counter(decision.misses)})
 
-    @classmethod
-    def judged_again(cls, facts: Fields, folder: Path | None = None) -> Finished:
-        analysis = SolutionFacts.model_validate(facts).analysis()
-        return cls.model_validate(facts | {"analysis": analysis}).finished()
+    @property
+    def level(self) -> Level:
+        return Level(*read_board(self.board), tier_of(self.pushes), self.pushes)
+
+    def grade(self, plan: Plan | None) -> Grade:
+        room, start = read_board(self.board)
+        return Grade(room, play_solution(room, start, plan), None if plan else self.why_unusable)
+
+    def analyze(self) -> SolutionAnalysis:
+        level, grade = self.level, self.grade(self.plan)
+        seen = solution_episode(0, level).observation()
+        failure, note = _first_failure(grade, self.misses)
+        return SolutionAnalysis(
+            solved=not failure,
+            failure=failure,
+            note=note,
+            first_blocked=first_blocked(level.room, grade.turn),
+            executed=grade.executed if self.plan else "",
+            baselines={
+                name: plan_solves(level.room, level.start, it(seen))
+                for name, it in BASELINES.items()
+            },
+        )
 
     @property
     def value(self) -> int:
         return int(self.analysis.solved)
 
     @property
-    def _facts(self) -> SolutionFacts:
-        return SolutionFacts.model_validate(dict(self) | {"rows": self.board})
-
-    @property
     def outcome(self) -> str:
         return self.analysis.failure.words if self.analysis.failure else "solved"
 
-    def presentation(self) -> Json:
-        facts = self._facts
-        level = facts.level
+    def shown(self) -> tuple[str, list[Json]]:
+        level = self.level
         best = whole_solution(Tablebase(level.room), level.start)
         sides = (f"Played: {self.outcome}", self.analysis.note, self.plan), ("A solution", "", best)
-        return {
-            "name": self.name.capitalize(),
-            "policy": self.policy,
-            "about": f"One reply, {counted(self.pushes, 'push', 'pushes')} from solved",
-            "sides": [
-                {"title": title, "remark": remark, "level": present_turn(level, facts.grade(plan))}
-                for title, remark, plan in sides
-            ],
-        }
+        return f"One reply, {counted(self.pushes, 'push', 'pushes')} from solved", [
+            {"title": title, "remark": remark, "level": present_turn(level, self.grade(plan))}
+            for title, remark, plan in sides
+        ]
 
     def in_words(self) -> str:
-        level = self._facts.level
+        level = self.level
         best = ", ".join(map(str, whole_solution(Tablebase(level.room), level.start).actions))
         played = f"{self.outcome.capitalize()}. {self.analysis.note}".strip()
         return f"{self.name}, {self.policy}:\n{level}\n{played}\nA solution: {best}."

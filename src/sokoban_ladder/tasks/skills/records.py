@@ -3,17 +3,13 @@
 from collections import Counter
 from collections.abc import Callable, Iterator
 from enum import StrEnum
-from pathlib import Path
-from typing import Literal, NamedTuple
-
-from pydantic import Field
+from typing import NamedTuple
 
 from sokoban_ladder.analysis.grading import Grade
 from sokoban_ladder.analysis.review import ANALYSIS_VERSION
 from sokoban_ladder.analysis.stuck import Reason, Stuck, stuck_crates
 from sokoban_ladder.analysis.teacher import whole_solution
 from sokoban_ladder.common.records import Record
-from sokoban_ladder.common.stored import Fields
 from sokoban_ladder.game.config import Player
 from sokoban_ladder.game.plan import LongMovesAction, LongPlan, Plan
 from sokoban_ladder.game.solution import play_solution
@@ -23,7 +19,7 @@ from sokoban_ladder.rules.level import Level, tier_of
 from sokoban_ladder.rules.moves import step
 from sokoban_ladder.search.tablebase import Tablebase
 from sokoban_ladder.tasks.kind import PolicyFor
-from sokoban_ladder.tasks.records import Finished, Row, Viewable
+from sokoban_ladder.tasks.records import Finished, PuzzleRecord, Row
 from sokoban_ladder.tasks.skills.puzzles import asked_of
 from sokoban_ladder.tasks.skills.questions import (
     Asked,
@@ -96,28 +92,22 @@ class SkillAnalysis(Record):
     reason: Reason | None
 
 
-class SkillRecord(Viewable):
+class SkillRecord(PuzzleRecord):
     """A graded answer."""
 
-    status: Literal["graded"] = "graded"
-    policy: str
     skill: Skill
-    board: tuple[str, ...] = Field(alias="rows")
     moves: str
     answer: Statement | None
     analysis: SkillAnalysis
 
-    @classmethod
-    def judged_again(cls, facts: Fields, folder: Path | None = None) -> Finished:
-        asked = Asked(question=facts["skill"], board=facts["rows"], moves=facts["moves"])
+    def analyze(self) -> SkillAnalysis:
+        asked = Asked(question=self.skill, board=[*self.board], moves=self.moves)
         right = right_answer(asked)
-        answer = facts["answer"] and Statement.model_validate(facts["answer"])
-        analysis = SkillAnalysis(
+        return SkillAnalysis(
             right=right,
-            pattern=_pattern(asked, answer, right),
-            reason=_proof(*read_board(asked["board"])).reason if right.winnable is False else None,
+            pattern=_pattern(asked, self.answer, right),
+            reason=_proof(*read_board(self.board)).reason if right.winnable is False else None,
         )
-        return cls.model_validate(facts | {"analysis": analysis}).finished()
 
     @property
     def value(self) -> int:
@@ -134,7 +124,7 @@ class SkillRecord(Viewable):
             said = "Its reply could not be read; `sokoban view` on its folder shows the words.\n"
         return said + f"The answer is {self.analysis.right}." * (not self.value)
 
-    def presentation(self) -> Json:
+    def shown(self) -> tuple[str, list[Json]]:
         room, start = read_board(self.board)
         table, said, end = Tablebase(room), self.answer or Statement(), start
         for move in self.moves:
@@ -153,14 +143,8 @@ class SkillRecord(Viewable):
             "target": said.targets,
         }
         key = "\nIts answer is dashed: a ring is the cog, a square a crate, a diamond a mark."
-        sides = [
-            side(
-                self.outcome.capitalize(),
-                self._verdict + key * bool(said.player),
-                end,
-                overlay=overlay,
-            )
-        ]
+        remark = self._verdict + key * bool(said.player)
+        sides = [side(self.outcome.capitalize(), remark, end, overlay=overlay)]
         if self.moves:
             sides.append(
                 side("The moves", "", start, LongPlan(actions=(LongMovesAction(seq=self.moves),)))
@@ -169,20 +153,9 @@ class SkillRecord(Viewable):
             sides.append(side("A solution", "", start, whole_solution(table, start)))
         elif self.analysis.reason:
             proof = _proof(room, start)
-            sides.append(
-                side(
-                    "Why it is lost",
-                    f"It is lost because {proof.words}.",
-                    start,
-                    overlay={"box": room.squares(proof.crates)},
-                )
-            )
-        return {
-            "name": self.name.capitalize(),
-            "policy": self.policy,
-            "about": self.skill.words,
-            "sides": sides,
-        }
+            why, stuck = f"It is lost because {proof.words}.", room.squares(proof.crates)
+            sides.append(side("Why it is lost", why, start, overlay={"box": stuck}))
+        return self.skill.words, sides
 
     def in_words(self) -> str:
         asked = [*draw(*read_board(self.board)), f"{self.skill.words} {self.moves}".strip()]
