@@ -110,26 +110,23 @@ class PlanQuestion:
             return observation
         shown = dict(position_in(self.config.board, observation["board"]))
         shown["opt_pushes"] = observation["level"]["opt_pushes"]
-        if self.form is Plan:
-            shown["turns_left"] = observation["level"]["turns_left"]
-            shown["last_turn"] = observation["last_turn"]
-        if self.form is Plan and self.config.reply == "plan":
-            shown["notes"] = observation["notes"]
-        return shown
+        return shown | self._about_turns(observation)
+
+    def _about_turns(self, seen: Observation) -> dict[str, object]:
+        notes = {"notes": seen["notes"]} if self.config.reply == "plan" else {}
+        return {"turns_left": seen["level"]["turns_left"], "last_turn": seen["last_turn"], **notes}
 
     def read(self, text: str, league: bool = False) -> Plan:
         if self.config.reply == "moves":
-            return parse_plan_or_moves(text, self.form, wants_moves=True)
-        return parse_reply(text, league=league) if self.form is Plan else parse_solution(text)
+            return parse_plan_or_moves(text, wants_moves=True)
+        return parse_reply(text, league=league)
 
     def scripted(self, name: str, script: Script) -> Script:
         if not self._is_as_the_game:
             raise InputError(
                 f"`board=` and `reply=` are for a model or an agent, and not for {name}"
             )
-        if self.form is Plan:
-            return script
-        return _shortest if name == "optimal" else lambda seen: parse_solution(script(seen))
+        return script
 
 
 def _shortest(observation: Observation) -> Plan:
@@ -147,3 +144,13 @@ class SolutionQuestion(PlanQuestion):
         if league:
             raise InputError("the league never asks for a whole solution, so leave out `league=`")
         return super().rules()
+
+    def _about_turns(self, seen: Observation) -> dict[str, object]:
+        return {}
+
+    def read(self, text: str, league: bool = False) -> Plan:
+        return parse_plan_or_moves(text, LongPlan, wants_moves=self.config.reply == "moves")
+
+    def scripted(self, name: str, script: Script) -> Script:
+        one_turn = super().scripted(name, script)
+        return _shortest if name == "optimal" else lambda seen: parse_solution(one_turn(seen))
