@@ -5,11 +5,13 @@ import os
 import re
 import sys
 import zipfile
+from collections import defaultdict
 from pathlib import Path
 from tempfile import TemporaryDirectory, mkdtemp
 
 import pytest
 
+import sokoban_ladder
 from tests.support.data import ROOT, read_json
 from tests.support.hosting import LEAGUE_CONFIG, TOKEN
 from tests.support.image import IS_ROOT, POOL_UID, build_image, docker_for
@@ -118,3 +120,16 @@ def test_a_declared_failure_fits_the_contract(package, serve):
     game = serve()
     finish(game.player(PLAYER_PROMPT="no endpoint and no key"))
     assert GamePlayerFailure(**game.failure()).kind == "episode_inconclusive"
+
+
+def test_no_two_modules_give_one_name_to_different_types():
+    homes = defaultdict(list)
+    for file in Path(sokoban_ladder.__file__).parent.rglob("*.py"):
+        for found in re.finditer(
+            r"^class ([A-Z]\w+)|^([A-Z][a-z]\w+)\b[^\n(]* = (?!TypeVar)",
+            file.read_text(),
+            re.MULTILINE,
+        ):
+            homes[found[1] or found[2]].append(file.name)
+    assert len(homes) > 200
+    assert {name: files for name, files in homes.items() if files[1:]} == {}

@@ -19,7 +19,7 @@ class Flag(NamedTuple):
 AnyPath: TypeAlias = Path | str | PathLike[str]
 Numbers: TypeAlias = str | Iterable[int]
 GivenPrice: TypeAlias = str | tuple[float, float]
-Seed = Annotated[int | None, Flag("N", "From 0 to 2^63 - 1. By default one is drawn.")]
+SeedOption = Annotated[int | None, Flag("N", "From 0 to 2^63 - 1. By default one is drawn.")]
 Ray = Annotated[str | None, Flag("ADDRESS", "Work on this Ray cluster (needs the ray extra).")]
 Concurrency = Annotated[
     int | None, Flag("N", "How many at once: 8 for a model, 1 for an agent, else one a core.")
@@ -97,7 +97,7 @@ class IdentityOptions(Options):
 
 @dataclass(frozen=True, kw_only=True)
 class RunOptions(IdentityOptions, EpisodeOptions):
-    seed: Seed = None
+    seed: SeedOption = None
     out: RunFolder = None
 
 

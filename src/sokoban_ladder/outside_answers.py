@@ -41,7 +41,7 @@ MAX_MODELS = 50
 _Levels = dict[str, Level | LevelError]  # by a board as it was written
 
 
-class _Line(NamedTuple):
+class _GivenAnswer(NamedTuple):
     number: int
     model: str
     board: str
@@ -80,7 +80,7 @@ def grade_answers(file: Path, out: Path, label: str | None, seed: int) -> list[P
     return [out / name for name in names]
 
 
-def _lines(file: Path, unnamed: str) -> Iterator[_Line]:
+def _lines(file: Path, unnamed: str) -> Iterator[_GivenAnswer]:
     for number, text in enumerate(read_text(file, MAX_FILE_BYTES).split("\n"), 1):
         try:
             if text.strip():
@@ -93,7 +93,7 @@ def _lines(file: Path, unnamed: str) -> Iterator[_Line]:
             raise InputError(f"{name_of(file)}, line {number}: {error}") from None
 
 
-def _line(number: int, fields: object, unnamed: str) -> _Line:
+def _line(number: int, fields: object, unnamed: str) -> _GivenAnswer:
     if not isinstance(fields, dict) or not fields.keys() >= {"board", "reply"}:
         raise InputError('a line is a JSON object with "board" and "reply"')
     board, reply, model = fields["board"], fields["reply"] or "", fields.get("model")
@@ -103,7 +103,7 @@ def _line(number: int, fields: object, unnamed: str) -> _Line:
     if not isinstance(board, str):
         raise InputError('"board" is text, or a list of rows')
     if isinstance(reply, dict) and reply.get("error"):
-        return _Line(number, name, board, None, seed)
+        return _GivenAnswer(number, name, board, None, seed)
     if isinstance(reply, dict):
         if not reply.keys() & {"role", "actions"}:
             raise InputError('"reply" is the text of the answer, and not the whole response')
@@ -112,7 +112,7 @@ def _line(number: int, fields: object, unnamed: str) -> _Line:
         said = encodable(reply_in(reply))
     except (InputError, TypeError) as error:
         raise InputError(f'"reply": {error}') from None
-    return _Line(number, name, board, said, seed)
+    return _GivenAnswer(number, name, board, said, seed)
 
 
 def _levels(boards: Sequence[str]) -> _Levels:
@@ -159,7 +159,7 @@ def _new_folder(path: Path, model: str, conditions: Conditions) -> Folder:
     return Folder(path, may_write=True)
 
 
-def _grade(lines: list[_Line], levels: _Levels, folders: dict[str, Folder]) -> None:
+def _grade(lines: list[_GivenAnswer], levels: _Levels, folders: dict[str, Folder]) -> None:
     """Board by board, since a large room's search would not stay in memory for the next model."""
     fitting = [(it, level) for it in lines if isinstance(level := levels[it.board], Level)]
     repeats = Counter((line.model, str(level)) for line, level in fitting if line.reply is not None)
@@ -178,7 +178,7 @@ def _grade(lines: list[_Line], levels: _Levels, folders: dict[str, Folder]) -> N
             advance(done)
 
 
-def _conclude(folder: Folder, lines: list[_Line], levels: _Levels) -> None:
+def _conclude(folder: Folder, lines: list[_GivenAnswer], levels: _Levels) -> None:
     boards = {it.board: it.number for it in reversed(lines)}  # each with its first line
     faults = [
         Faulty.of(0, "The board", number, error)

@@ -9,14 +9,14 @@ from sokoban_ladder.common.prose import ends_in_thinking
 from sokoban_ladder.game.solution import solves
 from sokoban_ladder.levels.board import Board, as_board
 
-Completion: TypeAlias = str | Sequence[Mapping[str, Any]]
+Generated: TypeAlias = str | Sequence[Mapping[str, Any]]
 GivenBoard: TypeAlias = Board | str | Sequence[str]
 
 
 def puzzle_reward(
-    completions: Sequence[Completion],
+    completions: Sequence[Generated],
     board: Sequence[GivenBoard | None],
-    prompts: Sequence[Completion] | None = None,
+    prompts: Sequence[Generated] | None = None,
     **_: Any,
 ) -> list[float | None]:
     r"""The points of each completion on its board, called as TRL's `GRPOTrainer` calls a reward.
@@ -33,9 +33,9 @@ def puzzle_reward(
 
 
 def solution_reward(
-    completions: Sequence[Completion],
+    completions: Sequence[Generated],
     board: Sequence[GivenBoard | None],
-    prompts: Sequence[Completion] | None = None,
+    prompts: Sequence[Generated] | None = None,
     **_: Any,
 ) -> list[float | None]:
     r"""1 for each completion that solves its board, and otherwise 0. See `puzzle_reward`.
@@ -54,9 +54,9 @@ def _solves(board: Board, reply: str) -> bool:
 
 
 def _rewards(
-    completions: Sequence[Completion],
+    completions: Sequence[Generated],
     board: Sequence[GivenBoard | None],
-    prompts: Sequence[Completion] | None,
+    prompts: Sequence[Generated] | None,
     reward: Callable[[Board, str], float],
 ) -> list[float | None]:
     if isinstance(completions, str) or isinstance(board, str | Board):
@@ -85,7 +85,7 @@ def _rewards(
     return rewards
 
 
-def _opens_thinking(prompt: Completion | None) -> bool:
+def _opens_thinking(prompt: Generated | None) -> bool:
     """In a chat, only a last message that the assistant has begun can."""
     if not prompt or not (isinstance(prompt, str) or prompt[-1].get("role") == "assistant"):
         return False

@@ -13,7 +13,7 @@ def analyze(
             metavar="PATH...", help="Replays, and folders of runs, evaluations, exams or puzzles."
         ),
     ],
-    json: flags.Json = False,
+    json: flags.AsJson = False,
 ) -> None:
     """Rank a player's mistakes by what they cost, and explain each loss."""
     from sokoban_ladder.cli.commentary import print_summary

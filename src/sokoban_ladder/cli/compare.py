@@ -16,7 +16,7 @@ def compare(
             metavar="DIR", help="The report's folder or .html page; by default under runs/."
         ),
     ] = None,
-    json: flags.Json = False,
+    json: flags.AsJson = False,
 ) -> None:
     """Rank folders of results, with a verdict on every pair."""
     from sokoban_ladder.cli.terminal import Terminal, print_json

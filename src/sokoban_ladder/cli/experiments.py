@@ -20,7 +20,7 @@ def evaluate(
     options: EvalOptions,
     player: flags.PlayerFlags,
     dry_run: flags.DryRun = False,
-    json: flags.Json = False,
+    json: flags.AsJson = False,
 ) -> None:
     """Play many episodes, and report with error bars.
 
@@ -33,7 +33,7 @@ def exam(
     options: ExamOptions,
     player: flags.PlayerFlags,
     dry_run: flags.DryRun = False,
-    json: flags.Json = False,
+    json: flags.AsJson = False,
 ) -> None:
     """Grade single turns, to rank players with few requests.
 
@@ -46,7 +46,7 @@ def skills(
     options: SkillsOptions,
     player: flags.PlayerFlags,
     dry_run: flags.DryRun = False,
-    json: flags.Json = False,
+    json: flags.AsJson = False,
 ) -> None:
     """Find which skill fails: reading, following moves, or judging.
 
@@ -65,7 +65,7 @@ def horizon(
         Path | None, Flag("FILE", "Only grade these lines of board and reply.")
     ] = None,
     dry_run: flags.DryRun = False,
-    json: flags.Json = False,
+    json: flags.AsJson = False,
 ) -> None:
     """Measure how many pushes ahead a player can plan.
 

@@ -13,7 +13,7 @@ from sokoban_ladder.options import Flag, Options
 
 _ALIASES = {"requests_per_minute": ["--rpm"]}
 
-Json = Annotated[bool, Flag(None, "Print JSON, and nothing else, on stdout.")]
+AsJson = Annotated[bool, Flag(None, "Print JSON, and nothing else, on stdout.")]
 DryRun = Annotated[bool, Flag(None, "Estimate the cost; send and write nothing.")]
 ReplayFile = Annotated[
     Path, Argument(metavar="REPLAY", help="A run's folder, a replay.json or a league replay.")

@@ -8,7 +8,7 @@ from sokoban_ladder.options import DifficultyOptions, Flag
 def levels(
     seeds: Annotated[str, Flag("LIST", "7, 0..99 (both ends included) or 1,5,9.")],
     difficulty: DifficultyOptions,
-    json: flags.Json = False,
+    json: flags.AsJson = False,
 ) -> None:
     """Print the seeds' levels as XSB, or as JSON Lines."""
     from sokoban_ladder.cli.terminal import print_json

@@ -1,11 +1,11 @@
 from typing import Annotated
 
-from sokoban_ladder.options import Flag, LevelOptions, RunFolder, Seed
+from sokoban_ladder.options import Flag, LevelOptions, RunFolder, SeedOption
 
 
 def play(
     *,
-    seed: Seed = None,
+    seed: SeedOption = None,
     levels: LevelOptions,
     out: RunFolder = None,
     host: Annotated[

@@ -1,9 +1,13 @@
 from sokoban_ladder.cli import flags
-from sokoban_ladder.options import LadderOptions, Seed
+from sokoban_ladder.options import LadderOptions, SeedOption
 
 
 def prompt(
-    *, seed: Seed = 0, ladder: LadderOptions, asking: flags.ModelFlags, json: flags.Json = False
+    *,
+    seed: SeedOption = 0,
+    ladder: LadderOptions,
+    asking: flags.ModelFlags,
+    json: flags.AsJson = False,
 ) -> None:
     """Print the first request that `run` would send.
 

@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     from sokoban_ladder.policies.agents import Agent
 
 
-def run(options: RunOptions, player: flags.PlayerFlags, json: flags.Json = False) -> None:
+def run(options: RunOptions, player: flags.PlayerFlags, json: flags.AsJson = False) -> None:
     """Play one episode, and judge every push."""
     from sokoban_ladder.cli.choices import chosen_agent
     from sokoban_ladder.cli.terminal import keep_stdout_for_json

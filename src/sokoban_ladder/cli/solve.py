@@ -8,15 +8,15 @@ import typer
 from sokoban_ladder.cli import flags
 
 
-class Metric(StrEnum):
+class Fewest(StrEnum):
     PUSHES = "pushes"
     MOVES = "moves"
 
 
 def solve(
     file: Annotated[Path, typer.Argument(help="XSB, SOK, Boxoban or SLC; - is standard input.")],
-    metric: Annotated[Metric, typer.Option(help="What to take the fewest of.")] = Metric.PUSHES,
-    json: flags.Json = False,
+    metric: Annotated[Fewest, typer.Option(help="What to take the fewest of.")] = Fewest.PUSHES,
+    json: flags.AsJson = False,
 ) -> None:
     """Solve each level optimally, or prove it unsolvable.
 

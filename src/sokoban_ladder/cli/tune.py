@@ -16,7 +16,7 @@ def tune(
     options: TuningOptions,
     model: flags.ModelFlags,
     dry_run: flags.DryRun = False,
-    json: flags.Json = False,
+    json: flags.AsJson = False,
 ) -> None:
     """Improve a prompt against the solver, and test the gain on new puzzles.
 
@@ -39,10 +39,7 @@ def tune(
 def _next_steps(model: flags.ModelFlags, options: TuningOptions) -> "NextSteps":
     from sokoban_ladder.tuning.next_steps import NextSteps
 
-    player = vars(model) | {
-        "prompt": None,
-        "prompt_file": None,
-    }
+    player = vars(model) | {"prompt": None, "prompt_file": None}
     player |= {
         name: getattr(options, name) for name in flags.given(AskingOptions.taken_from(options))
     }
@@ -91,10 +88,7 @@ def _print_summary(summary: "TuningSummary", folder: Path) -> None:
         terminal.table(
             ["Final test", ">Points", ">95% interval", "Costliest mistake"],
             [
-                (
-                    *it.line(name)[:3],
-                    it.diagnosis[0].title if it.diagnosis else "",
-                )
+                (*it.line(name)[:3], it.diagnosis[0].title if it.diagnosis else "")
                 for name, it in tested.items()
             ],
         )

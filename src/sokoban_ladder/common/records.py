@@ -1,9 +1,11 @@
 """The base of every stored format: frozen, closed, camelCase in JSON."""
 
-from typing import Any
+from typing import Any, TypeAlias
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 from pydantic.alias_generators import to_camel
+
+Json: TypeAlias = dict[str, Any]  # an object
 
 
 class Record(BaseModel):

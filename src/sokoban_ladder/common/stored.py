@@ -4,23 +4,20 @@ import json
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, TypeAlias
 
 from pydantic import ValidationError
 
 from sokoban_ladder.common.errors import InputError
 from sokoban_ladder.common.files import MB, read_bytes
-from sokoban_ladder.common.records import first_problem
-
-Fields: TypeAlias = dict[str, Any]
+from sokoban_ladder.common.records import Json, first_problem
 
 FOLDER_VERSION = 3
 TUNING_VERSION = 2
-FIRST_PUZZLE_SET = "optimal-lines v1"  # of an exam that names none
+_FIRST_PUZZLES = "optimal-lines v1"
 
 
 @contextmanager
-def reading(path: Path, version: int = FOLDER_VERSION, advice: str = "") -> Iterator[Fields]:
+def reading(path: Path, version: int = FOLDER_VERSION, advice: str = "") -> Iterator[Json]:
     """A stored file's fields, for a block that makes a record of them or finds them damaged."""
     try:
         fields = json.loads(read_bytes(path, 64 * MB))
@@ -34,32 +31,40 @@ def reading(path: Path, version: int = FOLDER_VERSION, advice: str = "") -> Iter
         raise InputError(f"{path}: damaged ({problem}){advice}") from None
 
 
-def current_settings(fields: Fields) -> Fields:
+def current_settings(fields: Json) -> Json:
     """Before version 3 a seed meant an exam, and an agent was known by a hash of its code."""
-    if fields["version"] >= 3:
-        return fields
-    is_agent, _ = fields.pop("codeSha256", None), fields.pop("mended", None)
-    return fields | {
-        "version": 3,
-        "kind": "episodes" if fields.get("seed") is None else "exam",
-        "playerKind": "model" if fields.get("model") else "agent" if is_agent else "scripted",
-    }
+    if fields["version"] < 3:
+        is_agent, _ = fields.pop("codeSha256", None), fields.pop("mended", None)
+        fields = fields | {
+            "version": 3,
+            "kind": "episodes" if fields.get("seed") is None else "exam",
+            "playerKind": "model" if fields.get("model") else "agent" if is_agent else "scripted",
+        }
+    is_unnamed = fields["kind"] == "exam" and not fields.get("puzzleSet")
+    return fields | {"puzzleSet": _FIRST_PUZZLES} if is_unnamed else fields
 
 
-def current_record(fields: Fields, stamp_for: Callable[[str, str], str]) -> Fields:
+def stamped(settings: Json) -> Json:
+    """The settings that a record's stamp covers: all but those that a migration fills in."""
+    added = {"version", "kind", "playerKind"}
+    added |= {"puzzleSet"} if settings.get("puzzleSet") == _FIRST_PUZZLES else set()
+    return {name: value for name, value in settings.items() if name not in added}
+
+
+def current_record(fields: Json, stamp_for: Callable[[str, str], str]) -> Json:
     """Version 1 stamped no record with its settings, so its player and variant must do."""
     if fields["version"] == 1 and (results := fields.get("results")):
         return fields | {"settingsSha256": stamp_for(results["names"][0], results["variant"])}
     return fields
 
 
-def current_tuning(fields: Fields) -> Fields:
+def current_tuning(fields: Json) -> Json:
     """Version 1 kept a whole folder's settings for the coach."""
-    if fields["version"] >= 2:
-        return fields
-    coach = {"model": fields["coach"]["policy"], "baseUrl": fields["coach"]["baseUrl"]}
+    coach = fields["coach"]
+    if fields["version"] < 2:
+        coach = {"model": coach["policy"], "baseUrl": coach["baseUrl"]}
     return fields | {"version": 2, "player": current_settings(fields["player"]), "coach": coach}
 
 
-def current_exchange(fields: Fields) -> Fields:
+def current_exchange(fields: Json) -> Json:
     return {name: value for name, value in fields.items() if name != "codeSha256"}

@@ -9,17 +9,17 @@ from sokoban_ladder.rules.board import DIRECTIONS, Room, ascending, draw
 from sokoban_ladder.rules.moves import legal_pushes
 
 
-class Point(TypedDict):
+class SeenSquare(TypedDict):
     x: int
     y: int
 
 
-class SeenCrate(Point):
+class SeenCrate(SeenSquare):
     i: int
     on_target: bool
 
 
-class SeenMark(Point):
+class SeenMark(SeenSquare):
     filled: bool
 
 
@@ -68,7 +68,7 @@ class Observation(TypedDict):
     tick: int
     world: World
     board: list[str]
-    player: Point
+    player: SeenSquare
     boxes: list[SeenCrate]
     targets: list[SeenMark]
     dead_squares: NotRequired[list[list[int]]]
@@ -154,7 +154,7 @@ def observe(
     return observation
 
 
-def _point(room: Room, cell: int) -> Point:
+def _point(room: Room, cell: int) -> SeenSquare:
     x, y = room.xy(cell)
     return {"x": x, "y": y}
 

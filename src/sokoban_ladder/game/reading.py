@@ -93,7 +93,7 @@ def _read_entries(entries: tuple[Any, ...], bounds: _Bounds) -> dict[str, Any]:
     }
 
 
-class _DroppedError(Exception):
+class _BadEntryError(Exception):
     """An entry that cannot be played as it is written. The message says why."""
 
     def __init__(self, entry: dict[str, Any], key: str, wanted: str) -> None:
@@ -116,7 +116,7 @@ def _read_entry(index: int, entry: object, bounds: _Bounds) -> tuple[Action | No
         return None, Remark(entry=index, dropped="it is not a JSON object")
     try:
         action, written = _read_action(entry, bounds)
-    except _DroppedError as error:
+    except _BadEntryError as error:
         return None, Remark(entry=index, dropped=str(error))
     if isinstance(action, MovesAction) and len(entry["seq"]) > bounds.form.max_seq:
         return action, Remark(entry=index, seq_length=len(entry["seq"]))
@@ -133,7 +133,7 @@ def _read_action(entry: dict[str, Any], bounds: _Bounds) -> tuple[Action, dict[s
 
     def number(key: str) -> int:
         if (found := _whole(entry.get(key))) is None:
-            raise _DroppedError(entry, key, "a whole number")
+            raise _BadEntryError(entry, key, "a whole number")
         return found
 
     match _lowered(entry.get("do")):
@@ -142,7 +142,7 @@ def _read_action(entry: dict[str, Any], bounds: _Bounds) -> tuple[Action, dict[s
         case "moves":
             seq = entry.get("seq")
             if not isinstance(seq, str) or not seq or seq.strip("UDLRudlr"):
-                raise _DroppedError(entry, "seq", "letters from UDLR alone")
+                raise _BadEntryError(entry, "seq", "letters from UDLR alone")
             return bounds.form.moves_action(seq=seq[: bounds.form.max_seq].upper()), {}
         case "goto":
             x, y = number("x"), number("y")
@@ -150,13 +150,13 @@ def _read_action(entry: dict[str, Any], bounds: _Bounds) -> tuple[Action, dict[s
             return goto, {"x": x, "y": y}
         case "push":
             if not 0 <= (box := number("box")) < bounds.crates:
-                raise _DroppedError(entry, "box", "a crate's number")
+                raise _BadEntryError(entry, "box", "a crate's number")
             if not (direction := _DIRECTION_NAMES.get(_lowered(entry.get("dir")))):
-                raise _DroppedError(entry, "dir", "U, D, L or R")
+                raise _BadEntryError(entry, "dir", "U, D, L or R")
             times = 1 if entry.get("times") is None else number("times")
             action = PushAction(box=box, dir=direction, times=_clamp(times, 1, MAX_TIMES))
             return action, {"times": times}
-    raise _DroppedError(entry, "do", "push, goto, moves or wait")
+    raise _BadEntryError(entry, "do", "push, goto, moves or wait")
 
 
 def _whole(value: object) -> int | None:

@@ -19,7 +19,7 @@ INTERRUPTED = "interrupted by the user"
 
 T = TypeVar("T")
 PerSeat = Annotated[list[T], Field(min_length=1, max_length=1)]
-Reason = Literal["complete", "deadline", "fault"]
+EndReason = Literal["complete", "deadline", "fault"]
 
 
 class EndRule(StrEnum):
@@ -29,7 +29,7 @@ class EndRule(StrEnum):
     FAULT = "fault"
 
     @property
-    def reason(self) -> Reason:
+    def reason(self) -> EndReason:
         if self is EndRule.FAULT:
             return "fault"
         return "deadline" if self is EndRule.WALL_CLOCK else "complete"
@@ -50,7 +50,7 @@ class Results(Record):
     scores: PerSeat[int]
     win: PerSeat[bool]
     winner: Literal[0] | None
-    reason: Reason
+    reason: EndReason
     end_rule: EndRule
     variant: str
     seed: Seed

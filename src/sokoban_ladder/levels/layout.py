@@ -21,12 +21,12 @@ _FLOOR_SIDE = SIZE - 2
 _XSB = str.maketrans("-_\xa0pPbB?", "   @+$*.")
 
 
-class Row(NamedTuple):
+class DrawnRow(NamedTuple):
     line: int
     glyphs: str
 
 
-def lay_out(rows: Sequence[Row]) -> tuple[Room, Position]:
+def lay_out(rows: Sequence[DrawnRow]) -> tuple[Room, Position]:
     drawing = _Drawing(rows)
     walls, marks, crates, cogs = glyph_sets(drawing.glyphs)
     if cogs.bit_count() != 1:
@@ -58,7 +58,7 @@ def _check_counts(crates: int, marks: int) -> None:
 class _Drawing:
     """The rows as sets of cells, `width` to a row, with a column to spare."""
 
-    def __init__(self, rows: Sequence[Row]) -> None:
+    def __init__(self, rows: Sequence[DrawnRow]) -> None:
         lines = [row.glyphs.translate(_XSB).rstrip() for row in rows]
         indent = _shared_indent(lines)
         lines = [line[indent:] for line in lines]

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from xml.parsers import expat
 
 from sokoban_ladder.common.errors import InputError
-from sokoban_ladder.levels.layout import MAX_DRAWN, Row
+from sokoban_ladder.levels.layout import MAX_DRAWN, DrawnRow
 
 _CHUNK = 1 << 16
 
@@ -14,7 +14,7 @@ def is_slc(text: str) -> bool:
     return bool(re.match(r"\s*<(?:\?xml|SokobanLevels|LevelCollection)", text))
 
 
-def drawings(text: str) -> Iterator[tuple[str, int, list[Row]]]:
+def drawings(text: str) -> Iterator[tuple[str, int, list[DrawnRow]]]:
     """Each level's title, first line and rows."""
     document = text.lstrip()
     reader = _Reader(lines_before=text.count("\n", 0, len(text) - len(document)))
@@ -31,9 +31,9 @@ def drawings(text: str) -> Iterator[tuple[str, int, list[Row]]]:
 
 class _Reader:
     def __init__(self, lines_before: int) -> None:
-        self.finished: list[tuple[str, int, list[Row]]] = []
+        self.finished: list[tuple[str, int, list[DrawnRow]]] = []
         self._lines_before = lines_before
-        self._level: tuple[str, int, list[Row]] = ("", 0, [])
+        self._level: tuple[str, int, list[DrawnRow]] = ("", 0, [])
         self._text: list[str] = []
         self.parser = expat.ParserCreate()
         self.parser.StartElementHandler = self._open
@@ -53,7 +53,7 @@ class _Reader:
     def _close(self, tag: str) -> None:
         rows = self._level[2]
         if tag == "L" and len(rows) <= MAX_DRAWN:
-            rows.append(Row(self.line, "".join(self._text)))
+            rows.append(DrawnRow(self.line, "".join(self._text)))
         elif tag == "Level":
             self.finished.append(self._level)
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import chain, pairwise
 
-from sokoban_ladder.levels.layout import MAX_DRAWN, Row
+from sokoban_ladder.levels.layout import MAX_DRAWN, DrawnRow
 from sokoban_ladder.rules.board import LevelError
 
 MAX_RUN_LENGTH = MAX_DRAWN * (MAX_DRAWN + 1)
@@ -55,11 +55,11 @@ class _Notes:
 class _Block:
     """A board and the notes under it. A file's first block has only notes."""
 
-    rows: list[Row] = field(default_factory=list)
+    rows: list[DrawnRow] = field(default_factory=list)
     notes: _Notes = field(default_factory=_Notes)
 
 
-def drawings(text: str) -> Iterator[tuple[str, int, list[Row]]]:
+def drawings(text: str) -> Iterator[tuple[str, int, list[DrawnRow]]]:
     """Each board's title, first line and rows, which may still be run-length encoded."""
     blocks = _blocks(text)
     head = next(blocks)
@@ -94,7 +94,7 @@ def _blocks(text: str) -> Iterator[_Block]:
                 yield block
                 block, in_board = _Block(), True
             if len(block.rows) <= MAX_DRAWN:
-                block.rows.append(Row(number, line))
+                block.rows.append(DrawnRow(number, line))
         else:
             in_board = False
             block.notes.add(bare)
@@ -121,22 +121,22 @@ def _is_inner_row(bare: str) -> bool:
     return not bare.strip(_GLYPHS) and any(glyph in bare for glyph in "$@")
 
 
-def decoded(rows: list[Row]) -> list[Row]:
+def decoded(rows: list[DrawnRow]) -> list[DrawnRow]:
     """Expand counts and brackets, and split rows at `|`."""
-    plain: list[Row] = []
+    plain: list[DrawnRow] = []
     for row in rows:
         if len(plain) > MAX_DRAWN:
             break
         if row.glyphs.strip(_GLYPHS):
             parts = _expand(row).rstrip().removesuffix("|").split("|")
             indent = row.glyphs[: len(row.glyphs) - len(row.glyphs.lstrip())]
-            plain += [Row(row.line, indent + part) for part in parts]
+            plain += [DrawnRow(row.line, indent + part) for part in parts]
         else:
             plain.append(row)
     return plain
 
 
-def _expand(row: Row) -> str:
+def _expand(row: DrawnRow) -> str:
     too_long = LevelError(f"line {row.line} is over the limit of {MAX_RUN_LENGTH:,} squares")
     unbalanced = LevelError(f"brackets on line {row.line} do not match, or nest too deep")
     if len(row.glyphs) > MAX_RUN_LENGTH:

@@ -15,8 +15,9 @@ import httpx2
 
 from sokoban_ladder.common.errors import InputError
 from sokoban_ladder.common.misses import Miss
+from sokoban_ladder.common.records import Json
 from sokoban_ladder.common.text import encodable
-from sokoban_ladder.models.adapters.base import Completion, Json, Stream
+from sokoban_ladder.models.adapters.base import Completion, Stream
 from sokoban_ladder.models.config import STREAM_FIELDS, ModelConfig
 from sokoban_ladder.models.exchange import (
     PNG_START,

@@ -11,8 +11,9 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from sokoban_ladder.common.errors import InputError
+from sokoban_ladder.common.records import Json
 from sokoban_ladder.models.adapters import ADAPTERS
-from sokoban_ladder.models.adapters.base import Adapter, Json, Sampling
+from sokoban_ladder.models.adapters.base import Adapter, Sampling
 from sokoban_ladder.models.exchange import Request
 
 DEFAULT_MODEL = "anthropic/claude-haiku-4-5"

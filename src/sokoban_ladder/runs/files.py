@@ -9,10 +9,11 @@ from typing import Any
 from sokoban_ladder.analysis.review import Review, review_episode
 from sokoban_ladder.analysis.summary import Analysis, summarize
 from sokoban_ladder.common.files import write_whole
+from sokoban_ladder.common.records import Json
 from sokoban_ladder.game.episode import Episode
 from sokoban_ladder.replay.format import record
 from sokoban_ladder.viewer.page import replay_page
-from sokoban_ladder.viewer.presentation import Json, present
+from sokoban_ladder.viewer.presentation import present
 
 REPLAY, PAGE, RESULTS = "replay.json", "replay.html", "results.json"
 

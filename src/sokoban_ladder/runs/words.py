@@ -4,12 +4,12 @@ from contextlib import suppress
 from copy import deepcopy
 from pathlib import Path
 
+from sokoban_ladder.common.records import Json
 from sokoban_ladder.game.config import ModelSettings
 from sokoban_ladder.models.adapters import ADAPTERS
 from sokoban_ladder.models.transcript import TRANSCRIPT, Exchange, Transcript
 from sokoban_ladder.runs.files import PAGE, Run
 from sokoban_ladder.viewer.page import replay_page
-from sokoban_ladder.viewer.presentation import Json
 
 
 def page_with_words(run: Run) -> tuple[str, bool]:

@@ -31,7 +31,7 @@ _FAR = 1 << 12  # more than any matching that exists
 _MIXER = u64(0x9E3779B97F4A7C15)
 
 
-class Outcome(NamedTuple):
+class Effort(NamedTuple):
     """The fewest pushes, `LOST` or `UNDECIDED`, and how many positions that took."""
 
     pushes: int
@@ -40,14 +40,14 @@ class Outcome(NamedTuple):
 
 def search_forward(
     shape: Shape, floor: Word, marks: Word, crates: Word, cog: Word, limit: int
-) -> Outcome:
+) -> Effort:
     """It gives up after `limit` positions. With fewer crates than marks, any marks will do."""
     space = workspace
     limit = min(limit, space.capacity - 64)
     heads = space.newest[0, : 1 << min(limit.bit_length(), space.newest.shape[1].bit_length() - 1)]
     arrays = space.crates, space.cogs, space.links, space.stops.ravel(), heads, space.layers
     pushes = _search(shape, floor, marks, crates, cog, limit, *arrays)
-    return Outcome(pushes, int(space.layers[1, -1]))
+    return Effort(pushes, int(space.layers[1, -1]))
 
 
 @helper

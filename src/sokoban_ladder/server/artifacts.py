@@ -10,7 +10,7 @@ from sokoban_ladder.common.errors import InputError
 from sokoban_ladder.game.history import LevelPlay
 from sokoban_ladder.game.plan import Source
 from sokoban_ladder.runs.files import REPLAY, RESULTS, Run
-from sokoban_ladder.server.failure import Failure
+from sokoban_ladder.server.failure import HostingError
 from sokoban_ladder.server.uris import ArtifactUri
 
 log = logging.getLogger(__name__)
@@ -50,7 +50,7 @@ class Artifacts(NamedTuple):
             except InputError as error:
                 log.warning("%s; the events are optional, so the results follow", error)
 
-    def declare(self, failure: Failure) -> None:
+    def declare(self, failure: HostingError) -> None:
         if self.failure is None:
             raise failure
         declaration = {"message": str(failure), "failed_policy_index": 0, "kind": failure.kind}

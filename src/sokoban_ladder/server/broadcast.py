@@ -5,13 +5,13 @@ import secrets
 from collections.abc import AsyncIterator
 from contextlib import suppress
 
+from sokoban_ladder.common.records import Json
 from sokoban_ladder.game.episode import Episode
 from sokoban_ladder.game.history import Outcome, Turn
-from sokoban_ladder.server.failure import Failure
+from sokoban_ladder.server.failure import HostingError
 from sokoban_ladder.viewer.page import compact
 from sokoban_ladder.viewer.presentation import (
     Frame,
-    Json,
     public_head,
     public_level,
     public_turn,
@@ -28,7 +28,7 @@ class Broadcast:
         self._frame: Frame = []
         self._changed = asyncio.Event()
         self._ended = asyncio.Event()
-        self._failure: Failure | None = None
+        self._failure: HostingError | None = None
 
     def level_started(self, episode: Episode) -> None:
         self._frame = start_frame(episode.plays[-1])
@@ -44,9 +44,9 @@ class Broadcast:
         if not turn.gives_up or episode.plays[-1].outcome is not Outcome.RUNNING:
             self._wake()
 
-    def end(self, ending: Json | Failure) -> None:
+    def end(self, ending: Json | HostingError) -> None:
         """Takes the last update, or the reason that there is no result."""
-        if isinstance(ending, Failure):
+        if isinstance(ending, HostingError):
             self._failure = ending
         else:
             self._add(ending)

@@ -3,7 +3,7 @@
 from sokoban_ladder.common.errors import AbortError
 
 
-class Failure(AbortError):
+class HostingError(AbortError):
     kind: str
 
     @property
@@ -12,11 +12,11 @@ class Failure(AbortError):
         return {"kind": self.kind, "reason": str(self)}
 
 
-class PlayerFailure(Failure):
+class PlayerFailure(HostingError):
     kind = "player_error"
 
 
-class Inconclusive(Failure):
+class Inconclusive(HostingError):
     """Nobody is ranked, and nobody is blamed."""
 
     kind = "episode_inconclusive"

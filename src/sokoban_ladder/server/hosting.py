@@ -15,7 +15,7 @@ from sokoban_ladder.rules.level import Level
 from sokoban_ladder.runs.files import Run
 from sokoban_ladder.server.artifacts import Artifacts
 from sokoban_ladder.server.config import GameConfig, parse_config
-from sokoban_ladder.server.failure import Failure, Inconclusive
+from sokoban_ladder.server.failure import HostingError, Inconclusive
 from sokoban_ladder.server.match import Match
 from sokoban_ladder.server.uris import ArtifactUri
 from sokoban_ladder.server.web import Signals, serving
@@ -40,7 +40,7 @@ async def host_game(artifacts: Artifacts, folder: Path | None) -> None:
             episode = await signals.unless_stopped(match.play())
             if episode is None:
                 raise Inconclusive("the game was told to stop before its end")
-        except Failure as failure:
+        except HostingError as failure:
             try:
                 await asyncio.to_thread(artifacts.declare, failure)
             except Exception:  # the exit will tell of it, once the pages have

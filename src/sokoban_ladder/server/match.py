@@ -22,7 +22,7 @@ from sokoban_ladder.runner import Listener, play_episode
 from sokoban_ladder.runs.files import Run
 from sokoban_ladder.server.broadcast import Broadcast
 from sokoban_ladder.server.config import GameConfig
-from sokoban_ladder.server.failure import Failure, Inconclusive, PlayerFailure
+from sokoban_ladder.server.failure import HostingError, Inconclusive, PlayerFailure
 from sokoban_ladder.server.hosted_model import connect_model
 from sokoban_ladder.server.model_clock import Clocked
 from sokoban_ladder.server.registration import Registration
@@ -45,7 +45,7 @@ class Match(Listener):
         self._model: Clocked | None = None
 
     async def play(self) -> Episode:
-        """Raises Failure if the episode is to have no score."""
+        """Raises HostingError if the episode is to have no score."""
         config, loop = self._config, asyncio.get_running_loop()
         await asyncio.wait(
             [self.seat.registration], timeout=config.lobby_seconds if self.is_timed else None
@@ -109,7 +109,7 @@ class Match(Listener):
         self.broadcast.end({"presentation": run.presentation, **saved})
         await self.seat.hang_up({"done": True, "result": run.results})
 
-    async def abandon(self, failure: Failure) -> None:
+    async def abandon(self, failure: HostingError) -> None:
         """Tell everyone why there is no result."""
         self.broadcast.end(failure)
         await self.seat.hang_up({"done": True, "result": None, **failure.public})

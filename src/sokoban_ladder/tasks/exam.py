@@ -11,9 +11,8 @@ from sokoban_ladder.analysis.diagnosis import Diagnosis, Finding, diagnose_turn
 from sokoban_ladder.analysis.grading import Grade
 from sokoban_ladder.analysis.review import ANALYSIS_VERSION
 from sokoban_ladder.analysis.teacher import top_plan
-from sokoban_ladder.common.records import Record
+from sokoban_ladder.common.records import Json, Record
 from sokoban_ladder.common.seeds import checked_count, checked_seed
-from sokoban_ladder.common.stored import FIRST_PUZZLE_SET
 from sokoban_ladder.common.text import counted
 from sokoban_ladder.game.config import AS_THE_GAME, TURN_MOVES, Asking, Player
 from sokoban_ladder.game.episode import Episode
@@ -47,7 +46,7 @@ from sokoban_ladder.tasks.puzzles import PUZZLE_SET, Series, puzzle_of
 from sokoban_ladder.tasks.records import Finished, PuzzleRecord, Row
 from sokoban_ladder.tasks.settings import Conditions
 from sokoban_ladder.tasks.summary import SharedFigures, Summary
-from sokoban_ladder.viewer.presentation import Json, present_turn
+from sokoban_ladder.viewer.presentation import present_turn
 
 _PLAIN = "exam"  # the variant of an exam at the ladder's difficulty
 _JUMP = 3  # points that one rare puzzle may add
@@ -273,8 +272,7 @@ class Exam(Kind[ExamOptions, ExamRecord, ExamSummary]):
 
     def describe(self, conditions: Conditions) -> str:
         variant = f" ({conditions.variant})" * (conditions.variant != _PLAIN)
-        puzzles = conditions.puzzle_set or FIRST_PUZZLE_SET
-        return f"exam of seed {conditions.seed}{variant} on {puzzles}"
+        return f"exam of seed {conditions.seed}{variant} on {conditions.puzzle_set}"
 
     def scale(self, measured: Measurements, keys: Sequence[str]) -> Scale:
         return Scale(-1, fmean(measured.among(_BASELINES["most"], keys).counts or [0]), _JUMP)
@@ -295,7 +293,7 @@ class Exam(Kind[ExamOptions, ExamRecord, ExamSummary]):
             **dict(shared),
             **dict(points_of(found.keys)),
             seed=folder.settings.seed or 0,
-            puzzle_set=folder.settings.puzzle_set or FIRST_PUZZLE_SET,
+            puzzle_set=folder.settings.puzzle_set or PUZZLE_SET,
             by_distance={name: points_of(some) for name, some in keys.items() if some},
             fatal_rate=found.share(_FATAL),
             fallback_turns=found.share(_NO_PLAN),

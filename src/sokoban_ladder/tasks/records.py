@@ -11,10 +11,9 @@ from pydantic import Field, create_model
 
 from sokoban_ladder.analysis.diagnosis import Diagnosis
 from sokoban_ladder.common.misses import Miss
-from sokoban_ladder.common.records import Record
-from sokoban_ladder.common.stored import FOLDER_VERSION, Fields
+from sokoban_ladder.common.records import Json, Record
+from sokoban_ladder.common.stored import FOLDER_VERSION
 from sokoban_ladder.models.usage import Usage
-from sokoban_ladder.viewer.presentation import Json
 
 RECORD, PUZZLE_PAGE = "record.json", "puzzle.html"
 
@@ -32,7 +31,7 @@ class TaskRecord(Record):
 
     @classmethod
     @abstractmethod
-    def judged_again(cls, facts: Fields, folder: Path) -> "Finished":
+    def judged_again(cls, facts: Json, folder: Path) -> "Finished":
         """The record of some stored facts with today's analysis, and the files that go with it."""
 
     @property
@@ -57,7 +56,7 @@ class PuzzleRecord(TaskRecord):
     analysis: Any
 
     @classmethod
-    def judged_again(cls, facts: Fields, folder: Path | None = None) -> "Finished":
+    def judged_again(cls, facts: Json, folder: Path | None = None) -> "Finished":
         played = _without_analysis(cls).model_validate(facts | {"analysis": None})
         record = cls(**dict(played) | {"analysis": played.analyze()})
         data = json.dumps(record.presentation(), separators=(",", ":"))

@@ -6,7 +6,7 @@ from typing import Any, Literal, Self
 from pydantic_core import to_json
 
 from sokoban_ladder.common.records import Record
-from sokoban_ladder.common.stored import FOLDER_VERSION
+from sokoban_ladder.common.stored import FOLDER_VERSION, stamped
 from sokoban_ladder.game.config import (
     LEVEL_TURN_CAP,
     Asking,
@@ -63,8 +63,7 @@ class Settings(Conditions):
     @property
     def sha256(self) -> str:
         """The stamp on records. A setting that is added later must not change it at its default."""
-        unstamped = {"version", "kind", "player_kind"}
-        lasting = self.model_dump(mode="json", exclude=unstamped, exclude_defaults=True)
+        lasting = stamped(self.model_dump(mode="json", exclude_defaults=True))
         return sha256(to_json({"policy": self.policy} | lasting)).hexdigest()
 
     def flat(self) -> dict[str, Any]:

@@ -28,7 +28,7 @@ from sokoban_ladder.models.transcript import TRANSCRIPT, Transcript
 from sokoban_ladder.options import TuningOptions
 from sokoban_ladder.policies.model.prompt import tidy
 from sokoban_ladder.policies.model.spec import ModelSpec
-from sokoban_ladder.tuning.trials import OutOfBudgetError
+from sokoban_ladder.tuning.prompt_exam import OutOfBudgetError
 
 TRIES = 3
 PROPOSAL = "proposal.json"

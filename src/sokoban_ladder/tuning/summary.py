@@ -72,7 +72,7 @@ class TuningSummary(Record):
             yield f"Asked again with fewer or shorter examples: {shortened} to the coach."
 
 
-class Standing(NamedTuple):
+class Stage(NamedTuple):
     """Where a command has got to. It is running if it is neither over nor `stopped`."""
 
     state: TuningState
@@ -82,9 +82,9 @@ class Standing(NamedTuple):
     lacking: Cost | None = None  # the budget that the final test needs
 
 
-def conclude(standing: Standing, steps: NextSteps) -> TuningSummary:
+def conclude(stage: Stage, steps: NextSteps) -> TuningSummary:
     """The summary, written to the folder."""
-    path, state, budget, is_over = steps.out, standing.state, standing.budget, standing.is_over
+    path, state, budget, is_over = steps.out, stage.state, stage.budget, stage.is_over
     verdict: Conclusion | None = "cannot tell" if is_over and not state.leader else None
     difference, figures = Estimate(), list[ExamSummary | None]([None, None])
     if state.pairs:
@@ -102,7 +102,7 @@ def conclude(standing: Standing, steps: NextSteps) -> TuningSummary:
     holder = best.file if is_edited else BEST
     holds = f"{holder} holds {'it' if best.number else 'the starting prompt'}"
     holds += f"; {BEST} has been edited since, and is untested." if is_edited else "."
-    step = _next_step(standing, steps, verdict, holder)
+    step = _next_step(stage, steps, verdict, holder)
     summary = TuningSummary(
         model=state.player.policy,
         coach=state.coach.model,
@@ -114,8 +114,8 @@ def conclude(standing: Standing, steps: NextSteps) -> TuningSummary:
         best=best.number,
         steps=state.steps,
         ending=state.ending if is_over else "",
-        stopped=standing.stopped,
-        stale=not (is_over or standing.stopped),
+        stopped=stage.stopped,
+        stale=not (is_over or stage.stopped),
         replaced_puzzles=len(state.rejected),
         shortened_requests=len(state.shortened),
         requests=int(budget.spent.requests),
@@ -140,17 +140,15 @@ def _keep_best(path: Path, start: Candidate, best: Candidate) -> bool:
     return is_ours
 
 
-def _next_step(
-    standing: Standing, steps: NextSteps, verdict: Conclusion | None, holder: str
-) -> NextStep:
-    state, limit = standing.state, standing.budget.limit
+def _next_step(stage: Stage, steps: NextSteps, verdict: Conclusion | None, holder: str) -> NextStep:
+    state, limit = stage.state, stage.budget.limit
     if verdict == "better":
         return steps.confirm(state, holder)
     if verdict == "worse":
         return steps.start_again(state, "This tuning is finished. To try other puzzles:", limit)
     if state.pairs:
         return steps.test_further(state, state.candidates[state.finalist or 0].file)
-    if lacking := standing.lacking:
+    if lacking := stage.lacking:
         enough = Cost(*map(max, limit, Cost().plus(lacking, _AMPLE)))
         return steps.go_on(state, "A larger budget pays for the final test:", enough)
     if verdict is None:

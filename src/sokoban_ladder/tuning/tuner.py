@@ -20,6 +20,7 @@ from sokoban_ladder.policies.model.spec import ModelSpec
 from sokoban_ladder.tasks.exam import EXAM, ExamRecord, ExamTask
 from sokoban_ladder.tasks.puzzles import Series
 from sokoban_ladder.tuning.coach import Coach
+from sokoban_ladder.tuning.prompt_exam import OutOfBudgetError, PromptExam, UnansweredError
 from sokoban_ladder.tuning.search import search
 from sokoban_ladder.tuning.sizes import MOST_FINAL, PROBE, Sizes
 from sokoban_ladder.tuning.state import (
@@ -30,7 +31,6 @@ from sokoban_ladder.tuning.state import (
     Candidate,
     TuningState,
 )
-from sokoban_ladder.tuning.trials import OutOfBudgetError, Trial, UnansweredError
 
 MOST_IDLE_STEPS, MOST_UNUSABLE_STEPS = 8, 3  # since the coach last wrote something new
 _MARGIN = 1.1  # on what is kept for the final test, since a puzzle's cost is an estimate
@@ -118,7 +118,7 @@ class Tuner:
     def _probe(self) -> Sizes:
         """Share out the budget by what the starting prompt's first puzzles cost."""
         start = self.player.prompt
-        records = self._play(self._trial(start), Series.CHOOSING, range(PROBE), Cost())
+        records = self._play(self._exam(start), Series.CHOOSING, range(PROBE), Cost())
         self._measure(start, records)
         if (puzzles := self.account.budget.limit.pays_for(self._each[start])) == inf:
             raise InputError("these answers cost nothing, so give `max_requests=`")
@@ -127,52 +127,52 @@ class Tuner:
         return sizes
 
     def play(self, prompt: str, series: Series, numbers: Sequence[int]) -> list[ExamRecord]:
-        trial, tasks = self._trial(prompt), self._tasks(series, numbers)
-        if missing := len(tasks) - len(records := trial.graded(tasks)):
+        exam, tasks = self._exam(prompt), self._tasks(series, numbers)
+        if missing := len(tasks) - len(records := exam.graded(tasks)):
             kept = self._kept(prompt)
             if self.account.budget.left.plus(kept, -1).pays_for(self._cost_of(prompt)) < missing:
                 raise OutOfBudgetError
-            rejected, records = self.state.rejected, self._play(trial, series, numbers, kept)
+            rejected, records = self.state.rejected, self._play(exam, series, numbers, kept)
             if self.state.rejected != rejected:
                 raise _ReplacedError
         if series is Series.CHOOSING or prompt not in self._each:
             self._measure(prompt, records)
         if series is Series.CHOOSING:
-            self._judge(self._candidate(prompt, None), trial, records)
+            self._judge(self._candidate(prompt, None), exam, records)
         return records
 
     def _play(
-        self, trial: Trial, series: Series, numbers: Sequence[int], kept: Cost
+        self, exam: PromptExam, series: Series, numbers: Sequence[int], kept: Cost
     ) -> list[ExamRecord]:
         """A puzzle that fails while its spare is answered is replaced by it, for every prompt."""
         tasks = self._tasks(series, numbers)
         try:
-            return trial.play(tasks, kept)
+            return exam.play(tasks, kept)
         except UnansweredError as error:
             if len(error.keys) > max(3, len(tasks) / 2):
                 raise
             failed = [it for it in tasks if it.key in error.keys]
         for task in failed:
-            self._replace(trial, task, kept)
-        return self._play(trial, series, numbers, kept)
+            self._replace(exam, task, kept)
+        return self._play(exam, series, numbers, kept)
 
-    def _replace(self, trial: Trial, task: ExamTask, kept: Cost) -> None:
+    def _replace(self, exam: PromptExam, task: ExamTask, kept: Cost) -> None:
         tried = [task]
         while True:
             spare = task._replace(number=tried[-1].number + _NEXT_SPARE)
             try:
-                trial.play([spare], kept)
+                exam.play([spare], kept)
             except UnansweredError:
                 if len(tried) == _SPARES:
                     raise
                 tried.append(spare)
             else:
                 self._update(rejected=(*self.state.rejected, *(it.key for it in tried)))
-                Folder(trial.path).forget([it.key for it in tried])
+                Folder(exam.path).forget([it.key for it in tried])
                 return
 
     def feedback(self, prompt: str, record: ExamRecord) -> Mapping[str, str]:
-        return self._trial(prompt).feedback(record)
+        return self._exam(prompt).feedback(record)
 
     def rewrite(self, prompt: str, feedback: Sequence[Mapping[str, Any]]) -> str:
         self._step += 1
@@ -196,8 +196,8 @@ class Tuner:
             raise _SearchOverError(f"the coach wrote no new prompt in {MOST_IDLE_STEPS} steps")
         return proposal.prompt if proposal.prompt != prompt else ""
 
-    def _judge(self, candidate: Candidate, trial: Trial, records: list[ExamRecord]) -> None:
-        points = EXAM.result(Snapshot(Folder(trial.path)).measured, [it.key for it in records])
+    def _judge(self, candidate: Candidate, exam: PromptExam, records: list[ExamRecord]) -> None:
+        points = EXAM.result(Snapshot(Folder(exam.path)).measured, [it.key for it in records])
         if candidate.points != points:
             judged = candidate.model_copy(update={"points": points})
             self._update(
@@ -218,16 +218,14 @@ class Tuner:
         """Pairs are played until the budget or `MOST_FINAL` ends them, whatever they show."""
         self._doing, pairs = "the final test", 0
         prompts = {"start": self.player.prompt, "best": finalist.prompt}
-        trials = {it: self._trial(it, self.path / FINAL / name) for name, it in prompts.items()}
-        for prompt in trials:
+        exams = {it: self._exam(it, self.path / FINAL / name) for name, it in prompts.items()}
+        for prompt in exams:
             self._measure(
-                prompt, self._trial(prompt).graded(self._tasks(Series.CHOOSING, range(PROBE)))
+                prompt, self._exam(prompt).graded(self._tasks(Series.CHOOSING, range(PROBE)))
             )
         while pairs < MOST_FINAL:
             ahead = range(pairs, min(pairs + _PAIRS_AT_ONCE, MOST_FINAL))
-            asked = {
-                number_in(key) for it in trials.values() for key in Folder(it.path).asked.tasks
-            }
+            asked = {number_in(key) for it in exams.values() for key in Folder(it.path).asked.tasks}
             begun = len({(it or 0) % _NEXT_SPARE for it in asked}.intersection(ahead))
             pair = Cost().plus(self._each[self.player.prompt]).plus(self._each[finalist.prompt])
             # Half of what is affordable at a time, so that dearer answers leave no half pairs.
@@ -236,22 +234,22 @@ class Tuner:
                 break
             pairs += len(numbers)
             try:
-                self._play_pairs(trials, numbers)
+                self._play_pairs(exams, numbers)
             except OutOfBudgetError:
                 break
             self.on_step()
         played = self._tasks(Series.FINAL_TEST, range(pairs))
-        before, after = ({it.key for it in trial.graded(played)} for trial in trials.values())
+        before, after = ({it.key for it in exam.graded(played)} for exam in exams.values())
         assert self.state.sizes
         if 2 * len(before & after) >= self.state.sizes.final:  # else it waits for more budget
             self._update(pairs=len(before & after))
 
-    def _play_pairs(self, trials: Mapping[str, Trial], numbers: Sequence[int]) -> None:
+    def _play_pairs(self, exams: Mapping[str, PromptExam], numbers: Sequence[int]) -> None:
         rejected = None
         while rejected != self.state.rejected:
             rejected = self.state.rejected
-            for prompt, trial in trials.items():
-                self._measure(prompt, self._play(trial, Series.FINAL_TEST, numbers, Cost()))
+            for prompt, exam in exams.items():
+                self._measure(prompt, self._play(exam, Series.FINAL_TEST, numbers, Cost()))
 
     def _candidate(self, prompt: str, parent: str | None) -> Candidate:
         known = {it.prompt: it for it in self.state.candidates}
@@ -263,8 +261,8 @@ class Tuner:
             return new
         return known[prompt]
 
-    def _trial(self, prompt: str, path: Path | None = None) -> Trial:
-        return Trial(
+    def _exam(self, prompt: str, path: Path | None = None) -> PromptExam:
+        return PromptExam(
             path or self.path / CANDIDATES / str(self._candidate(prompt, None).number),
             ModelEntrant(replace(self.player, prompt=prompt)),
             self.state.player.model_copy(update={"prompt": prompt}),

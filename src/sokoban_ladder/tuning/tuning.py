@@ -36,7 +36,7 @@ from sokoban_ladder.tuning.state import (
     holds_answers,
     spent_under,
 )
-from sokoban_ladder.tuning.summary import BEST, Standing, TuningSummary, conclude
+from sokoban_ladder.tuning.summary import BEST, Stage, TuningSummary, conclude
 from sokoban_ladder.tuning.tuner import Tuner
 
 log = logging.getLogger(__name__)
@@ -53,7 +53,7 @@ class TuningForecast(Record):
     finished: bool
 
 
-class _Opened(NamedTuple):
+class _Accounts(NamedTuple):
     state: TuningState
     player: Account
     coach: Account
@@ -77,7 +77,7 @@ class Tuning:
     def _exam(self) -> Selection:
         return EXAM.select(ExamOptions.taken_from(self._options))
 
-    def _open(self) -> _Opened:
+    def _open(self) -> _Accounts:
         options, exam, player = self._options, self._exam, self._player
         coach = CoachSettings(model=self._coach.model, base_url=self._coach.base_url)
         settings = Settings.of(exam.conditions, player, exam.question)
@@ -110,7 +110,7 @@ class Tuning:
                 " and a useful tuning ten times as much"
             )
         state = state.model_copy(update={"price": price, "coach_price": coach_price})
-        return _Opened(state, account, coachs, each)
+        return _Accounts(state, account, coachs, each)
 
     def forecast(self) -> TuningForecast:
         """Nothing is sent or written."""
@@ -147,8 +147,8 @@ class Tuning:
 
             def write_up(stopped: str = "") -> TuningSummary:
                 lacking = tuner.lacking if tuner.is_over else None
-                standing = Standing(tuner.state, account.budget, tuner.is_over, stopped, lacking)
-                return conclude(standing, self._steps)
+                stage = Stage(tuner.state, account.budget, tuner.is_over, stopped, lacking)
+                return conclude(stage, self._steps)
 
             if state.pairs:
                 log.warning("This tuning is finished, and sends no more requests at any budget.")

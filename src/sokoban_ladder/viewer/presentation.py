@@ -5,11 +5,12 @@ to what this gives needs a new ANALYSIS_VERSION.
 """
 
 from collections.abc import Iterable
-from typing import Any, TypeAlias
+from typing import TypeAlias
 
 from sokoban_ladder.analysis.grading import Grade
 from sokoban_ladder.analysis.review import ANALYSIS_VERSION, LevelReview, Review
 from sokoban_ladder.analysis.verdicts import JudgedPush
+from sokoban_ladder.common.records import Json
 from sokoban_ladder.game.config import ALIAS
 from sokoban_ladder.game.entries import Fate, entries_of
 from sokoban_ladder.game.episode import Episode
@@ -20,7 +21,6 @@ from sokoban_ladder.rules.board import Position, ascending
 from sokoban_ladder.rules.level import Level
 from sokoban_ladder.rules.moves import Push, follow_crates, step
 
-Json: TypeAlias = dict[str, Any]
 Frame: TypeAlias = list[int]
 
 

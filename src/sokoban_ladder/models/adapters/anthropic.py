@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING, Any
 
 from pydantic import BaseModel
 
+from sokoban_ladder.common.records import Json
 from sokoban_ladder.models.adapters.base import (
     Completion,
     Counts,
-    Json,
     ReportedCost,
     Sampling,
     Sdk,

@@ -2,16 +2,15 @@
 
 from collections.abc import AsyncGenerator, Callable
 from math import inf
-from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, TypeAlias
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
 from pydantic import BaseModel
 
+from sokoban_ladder.common.records import Json
 from sokoban_ladder.models.exchange import Image, Request
 
 if TYPE_CHECKING:
     from httpx2 import Response
-
-Json: TypeAlias = dict[str, Any]
 
 
 class Sdk(NamedTuple):

@@ -5,7 +5,8 @@ from typing import TYPE_CHECKING, Any
 
 from pydantic import BaseModel
 
-from sokoban_ladder.models.adapters.base import Completion, Json, Sampling, messages_of
+from sokoban_ladder.common.records import Json
+from sokoban_ladder.models.adapters.base import Completion, Sampling, messages_of
 from sokoban_ladder.models.adapters.openai import OpenAIProtocol, UsageBody, events_of
 from sokoban_ladder.models.exchange import Image, Request
 

@@ -11,8 +11,7 @@ from pydantic import model_validator
 from sokoban_ladder.analysis.diagnosis import Diagnosis
 from sokoban_ladder.analysis.summary import Analysis
 from sokoban_ladder.common.errors import InputError
-from sokoban_ladder.common.records import Record
-from sokoban_ladder.common.stored import Fields
+from sokoban_ladder.common.records import Json, Record
 from sokoban_ladder.game.config import Config, Player
 from sokoban_ladder.game.episode import Episode
 from sokoban_ladder.game.history import Outcome
@@ -76,14 +75,14 @@ class EpisodeRecord(TaskRecord):
         return self
 
     @classmethod
-    def judged_again(cls, facts: Fields, folder: Path) -> Finished:
+    def judged_again(cls, facts: Json, folder: Path) -> Finished:
         run = load_replay(folder)
         if run.results != facts["results"]:
             raise InputError(f"{folder}: its replay and its record are of different episodes")
         return cls.judged(facts, run)
 
     @classmethod
-    def judged(cls, facts: Fields, run: Run) -> Finished:
+    def judged(cls, facts: Json, run: Run) -> Finished:
         found, budget = run.analysis, run.episode.config.step_budget
         best = Baseline(score=found.perfect_score, solved=[True] * len(found.levels))
         if any(level.opt_moves > budget for level in found.levels):

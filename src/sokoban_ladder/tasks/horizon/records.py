@@ -10,7 +10,7 @@ from sokoban_ladder.analysis.grading import Grade
 from sokoban_ladder.analysis.review import ANALYSIS_VERSION
 from sokoban_ladder.analysis.teacher import whole_solution
 from sokoban_ladder.common.misses import Miss
-from sokoban_ladder.common.records import Record
+from sokoban_ladder.common.records import Json, Record
 from sokoban_ladder.common.text import counted
 from sokoban_ladder.game.config import AS_THE_GAME, Asking, Player
 from sokoban_ladder.game.entries import Fate
@@ -29,7 +29,7 @@ from sokoban_ladder.search.tablebase import Tablebase
 from sokoban_ladder.tasks.horizon.puzzles import horizon_puzzle, solution_episode
 from sokoban_ladder.tasks.kind import PolicyFor
 from sokoban_ladder.tasks.records import Finished, PuzzleRecord, Row
-from sokoban_ladder.viewer.presentation import Json, present_turn
+from sokoban_ladder.viewer.presentation import present_turn
 
 BASELINES: dict[str, Script] = {"straight": straight, "pusher": pusher}
 

@@ -21,7 +21,7 @@ from sokoban_ladder.rules.moves import after_push, legal_pushes, moves_of_push, 
 from sokoban_ladder.search.tablebase import Tablebase
 from sokoban_ladder.tasks.measurements import bands
 from sokoban_ladder.tasks.puzzles import Series
-from sokoban_ladder.tasks.skills.questions import Asked, Skill
+from sokoban_ladder.tasks.skills.questions import Skill, SkillObservation
 
 # Any change to what a seed and a number give needs a new version.
 SKILLS_SET = "skills v1"
@@ -32,16 +32,18 @@ _PLAIN_EVERY = 5  # so many pairs have one that the game's own tests see to be l
 Chance = Callable[[], float]
 
 
-def asked_of(skill: Skill, seed: int, number: int) -> Asked:
+def asked_of(skill: Skill, seed: int, number: int) -> SkillObservation:
     if skill is Skill.JUDGE:
-        return Asked(question=skill.value, board=draw(*_pair(seed, number // 2)[number % 2]))
+        return SkillObservation(
+            question=skill.value, board=draw(*_pair(seed, number // 2)[number % 2])
+        )
     chance, levels = _levels(skill, seed, number)
     if skill is Skill.READ:
         level = next(it for it in levels if number % 5 == 4 or parked(it.room, it.start))
         room, start = level.room, level.start
         if number % 5 == 2 and (marks := ascending(room.marks & ~start.crates)):
             start = start._replace(cog=marks[0])  # a mark under the cog is easily missed
-        return Asked(question=skill.value, board=draw(room, start))
+        return SkillObservation(question=skill.value, board=draw(room, start))
     band = [*LENGTHS.values()][number % len(LENGTHS)]
     length = band[int(chance() * len(band))]
     return next(filter(None, (_to_follow(it, length, chance) for it in levels)))
@@ -53,7 +55,7 @@ def _levels(skill: Skill, seed: int, number: int) -> tuple[Chance, Iterator[Leve
     return chance, positions_at(4 + int(chance() * 9), seed, index)
 
 
-def _to_follow(level: Level, length: int, chance: Chance) -> Asked | None:
+def _to_follow(level: Level, length: int, chance: Chance) -> SkillObservation | None:
     """The end of a ramble, with a push in it, and from five moves up a blocked move too."""
     room, positions, moves = level.room, [level.start], ""
     while len(moves) < length:
@@ -72,7 +74,9 @@ def _to_follow(level: Level, length: int, chance: Chance) -> Asked | None:
     is_blocked = any(before == after for before, after in pairwise(last))
     if last[0].crates == last[-1].crates or (length > 4 and not is_blocked):
         return None
-    return Asked(question=Skill.FOLLOW.value, board=draw(room, last[0]), moves=moves[-length:])
+    return SkillObservation(
+        question=Skill.FOLLOW.value, board=draw(room, last[0]), moves=moves[-length:]
+    )
 
 
 @lru_cache(maxsize=16)

@@ -37,18 +37,18 @@ class Skill(StrEnum):
         }[self]
 
 
-class Asked(TypedDict):
+class SkillObservation(TypedDict):
     question: str
     board: list[str]
     moves: NotRequired[str]
 
 
 _Number: TypeAlias = Annotated[int, Field(gt=-1000, lt=1000)]
-Square: TypeAlias = Annotated[
+StatedSquare: TypeAlias = Annotated[
     tuple[_Number, _Number],
     BeforeValidator(lambda it: (it.get("x"), it.get("y")) if isinstance(it, dict) else it),
 ]
-_Squares: TypeAlias = Annotated[tuple[Square, ...], Field(max_length=100)]
+_Squares: TypeAlias = Annotated[tuple[StatedSquare, ...], Field(max_length=100)]
 _FIELDS = {
     Skill.READ: ("player", "boxes", "targets"),
     Skill.FOLLOW: ("player", "boxes"),
@@ -63,7 +63,7 @@ class Statement(Record):
 
     model_config = ConfigDict(extra="ignore")
 
-    player: Square | None = None
+    player: StatedSquare | None = None
     boxes: _Squares = ()
     targets: _Squares = ()
     winnable: bool | None = None
@@ -94,7 +94,7 @@ class Statement(Record):
         return self.model_dump_json(exclude_defaults=True)
 
 
-def right_answer(asked: Asked) -> Statement:
+def right_answer(asked: SkillObservation) -> Statement:
     room, position = read_board(asked["board"])
     if asked["question"] == Skill.JUDGE:
         return Statement(winnable=Tablebase(room).pushes_left(position) is not None)
@@ -103,7 +103,7 @@ def right_answer(asked: Asked) -> Statement:
     return Statement.of(room, position, with_targets=asked["question"] == Skill.READ)
 
 
-def _guess(asked: Asked) -> Statement:
+def _guess(asked: SkillObservation) -> Statement:
     chance, (room, start) = Random(str(asked)).random, read_board(asked["board"])
     if asked["question"] == Skill.JUDGE:
         return Statement(winnable=chance() < 0.5)
@@ -129,7 +129,7 @@ class SkillQuestion:
             raise InputError("the league never asks these questions, so leave out `league=`")
         return rules_text("skills", skill=self.skill, board=self.board)
 
-    def shown(self, observation: Asked) -> Mapping[str, object]:
+    def shown(self, observation: SkillObservation) -> Mapping[str, object]:
         moves = {"moves": observation["moves"]} if "moves" in observation else {}
         return {
             "question": self.skill.value,
@@ -156,7 +156,7 @@ class SkillQuestion:
             name = str(error.errors()[0]["loc"][0])
             raise ReplyError(f'"{name}" must be {_FORMS.get(name, "a list of [x, y]")}') from None
 
-    def scripted(self, name: str, script: Script) -> Callable[[Asked], Statement]:
+    def scripted(self, name: str, script: Script) -> Callable[[SkillObservation], Statement]:
         if name not in ("optimal", "random"):
             raise InputError(
                 f"{name} only plays; for skills, give a model, or `policy=` optimal or random"

@@ -9,7 +9,7 @@ from sokoban_ladder.analysis.grading import Grade
 from sokoban_ladder.analysis.review import ANALYSIS_VERSION
 from sokoban_ladder.analysis.stuck import Reason, Stuck, stuck_crates
 from sokoban_ladder.analysis.teacher import whole_solution
-from sokoban_ladder.common.records import Record
+from sokoban_ladder.common.records import Json, Record
 from sokoban_ladder.game.config import Player
 from sokoban_ladder.game.plan import LongMovesAction, LongPlan, Plan
 from sokoban_ladder.game.solution import play_solution
@@ -22,14 +22,14 @@ from sokoban_ladder.tasks.kind import PolicyFor
 from sokoban_ladder.tasks.records import Finished, PuzzleRecord, Row
 from sokoban_ladder.tasks.skills.puzzles import asked_of
 from sokoban_ladder.tasks.skills.questions import (
-    Asked,
     Skill,
+    SkillObservation,
     SkillQuestion,
-    Square,
+    StatedSquare,
     Statement,
     right_answer,
 )
-from sokoban_ladder.viewer.presentation import Json, present_turn
+from sokoban_ladder.viewer.presentation import present_turn
 
 
 class Pattern(StrEnum):
@@ -101,7 +101,7 @@ class SkillRecord(PuzzleRecord):
     analysis: SkillAnalysis
 
     def analyze(self) -> SkillAnalysis:
-        asked = Asked(question=self.skill, board=[*self.board], moves=self.moves)
+        asked = SkillObservation(question=self.skill, board=[*self.board], moves=self.moves)
         right = right_answer(asked)
         return SkillAnalysis(
             right=right,
@@ -173,7 +173,7 @@ def _proof(room: Room, lost: Position) -> Stuck:
     return stuck_crates(room, lost, next(beside))
 
 
-def _pattern(asked: Asked, answer: Statement | None, right: Statement) -> Pattern | None:
+def _pattern(asked: SkillObservation, answer: Statement | None, right: Statement) -> Pattern | None:
     if not answer:
         return Pattern.UNUSABLE
     if answer.agrees_with(right):
@@ -184,7 +184,7 @@ def _pattern(asked: Asked, answer: Statement | None, right: Statement) -> Patter
     return next(found, Pattern.OTHER)
 
 
-def _mistaken(asked: Asked, right: Statement) -> Iterator[tuple[Pattern, Statement]]:
+def _mistaken(asked: SkillObservation, right: Statement) -> Iterator[tuple[Pattern, Statement]]:
     """What a player with each wrong idea would answer."""
     yield Pattern.SWAPPED, right.moved(lambda x, y: (y, x))
     yield Pattern.FROM_ONE, right.moved(lambda x, y: (x + 1, y + 1))
@@ -206,7 +206,7 @@ def _mistaken(asked: Asked, right: Statement) -> Iterator[tuple[Pattern, Stateme
 def _walked(
     start: Statement,
     moves: str,
-    walls: list[Square],
+    walls: list[StatedSquare],
     passes_stuck_crates: bool = False,
     passes_walls: bool = False,
 ) -> Statement:
@@ -229,7 +229,7 @@ class SkillTask(NamedTuple):
     def key(self) -> str:
         return f"{self.question.skill}-{self.number}"
 
-    def asked(self) -> Asked:
+    def asked(self) -> SkillObservation:
         return asked_of(self.question.skill, self.question.seed, self.number)
 
     async def play(self, player: Player, policy_for: PolicyFor) -> Callable[[Usage], Finished]:

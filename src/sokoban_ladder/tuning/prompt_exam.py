@@ -42,7 +42,7 @@ class UnansweredError(AbortError):
 
 
 @dataclass
-class Trial:
+class PromptExam:
     """A prompt's folder, and the account that pays for it."""
 
     path: Path
