@@ -1,12 +1,13 @@
 """Of the solutions in the fewest pushes, one in the fewest moves.
 
 Best pushes form a graph with a layer for each push. A stop in it is a position with the cog's own
-cell, and keeps the cheapest way there.
+cell, and keeps the fewest moves to there. One walk from all of a position's stops serves them all.
 """
 
 from sokoban_ladder.search.index import INDEX, Index, depth_at, find
 from sokoban_ladder.search.jit import helper, shaped_kernel
 from sokoban_ladder.search.words import (
+    NONE,
     ONE,
     Array,
     Shape,
@@ -24,8 +25,10 @@ from sokoban_ladder.search.workspace import OUT_OF_ROOM, workspace
 WIDEST = 1 << 16
 PUSH = 4  # added to a direction, in a solution
 _LETTERS = bytes.maketrans(bytes(range(8)), b"udlrUDLR")
-# The columns of a stop. SIBLING is another stop of the same position.
-_ENTRY, _COG, _MOVES, _WAY, _PARENT, _SIBLING = range(6)
+# The columns of a stop. SIBLING is an earlier stop of the same position, and the layer before
+# starts at BEFORE.
+_ENTRY, _COG, _MOVES, _SIBLING, _BEFORE = range(5)
+_NEVER = 1 << 30
 
 
 def spelled(length: int) -> str | None:
@@ -42,7 +45,7 @@ def shortest_line(
         if workspace.capacity < len(index.links):
             return OUT_OF_ROOM
         scratch = workspace.stops, workspace.crates[1], workspace.links[1], workspace.solution
-        return _shortest_line(shape, floor, squares, crates, cog, *scratch, *index)
+        return _shortest_line(shape, floor, squares, crates, cog, *scratch, workspace.batch, *index)
 
     with workspace.holding(len(index.heads)):
         return spelled(workspace.fitting(search))
@@ -70,18 +73,43 @@ def _walk(shape: Shape, cog: Word, goal: Word, free: Word, solution: Array, at: 
 
 @helper
 def _trace(
-    shape: Shape, floor: Word, stop: int, stops: Array, placed: Array, solution: Array
+    shape: Shape, floor: Word, stop: int, stops: Array, placed: Array, cogs: Array, solution: Array
 ) -> None:
     while stop:
-        parent, way = stops[stop, _PARENT], stops[stop, _WAY]
-        behind = step(shape, ONE << u64(stops[stop, _COG]), way ^ 1)
-        cog = ONE << u64(stops[parent, _COG])
-        _walk(shape, cog, behind, floor ^ placed[parent], solution, stops[parent, _MOVES])
+        crate, parent, way = ONE << u64(stops[stop, _COG]), stops[stop, _BEFORE] - 1, -1
+        while way < 0:
+            parent += 1
+            cog, free = ONE << u64(stops[parent, _COG]), floor ^ placed[parent]
+            if placed[parent] & ~placed[stop] != crate:
+                continue
+            for push in range(4):
+                behind = step(shape, crate, push ^ 1) & cogs[stops[parent, _ENTRY]]
+                if behind and step(shape, crate, push) == placed[stop] & free:
+                    moves = stops[parent, _MOVES] + _distance(shape, cog, behind, free) + 1
+                    way = push if moves == stops[stop, _MOVES] else -1
+        _walk(shape, cog, step(shape, crate, way ^ 1), free, solution, stops[parent, _MOVES])
         solution[stops[stop, _MOVES] - 1] = PUSH + way
         stop = parent
 
 
-@shaped_kernel(f"i8(u8, u8, u8, u8, i4[:, ::1], u8[::1], i4[::1], u1[::1], {INDEX})")
+@helper
+def _spread(shape: Shape, last: int, free: Word, wanted: Word, stops: Array, waves: Array) -> int:
+    """Walk from a position's stops to all `wanted` cells. Returns the moves of `waves[0]`."""
+    least, stop = _NEVER, last
+    while stop >= 0:
+        least, stop = min(least, stops[stop, _MOVES]), stops[stop, _SIBLING]
+    reached, moves = NONE, least
+    while wanted & ~reached:
+        reached, stop = widen(shape, reached, free), last
+        while stop >= 0:
+            reached |= u64(stops[stop, _MOVES] == moves) << u64(stops[stop, _COG])
+            stop = stops[stop, _SIBLING]
+        waves[u64(moves - least)] = reached
+        moves += 1
+    return least
+
+
+@shaped_kernel(f"i8(u8, u8, u8, u8, i4[:, ::1], u8[::1], i4[::1], u1[::1], u8[:, ::1], {INDEX})")
 def _shortest_line(
     shape: Shape,
     floor: Word,
@@ -92,6 +120,7 @@ def _shortest_line(
     placed: Array,
     stop_of: Array,
     solution: Array,
+    batch: Array,
     ranks: Array,
     heads: Array,
     links: Array,
@@ -103,17 +132,21 @@ def _shortest_line(
     if start < 0:
         return -1
     stops[0, _ENTRY], stops[0, _COG], stops[0, _MOVES] = start, bit_number(cog), 0
+    stops[0, _SIBLING], stop_of[start] = -1, 0
     placed[0], first, end, made = crates, 0, 1, 1
+    approaches, targets, waves = batch[0], batch[1], batch[2]
     for depth in range(depth_at(start, layers), 0, -1):
         for stop in range(first, end):
             if made - end > WIDEST:
                 break
             if made + 64 > len(stops):
                 return OUT_OF_ROOM
-            now, cog = placed[stop], ONE << u64(stops[stop, _COG])
-            free = floor ^ now
+            if stops[stop, _SIBLING] >= 0:
+                continue
+            now, here = placed[stop], stops[stop, _ENTRY]
+            free, wanted, pushes = floor ^ now, NONE, 0
             for way in range(4):
-                rest = pushable(shape, now, cogs[stops[stop, _ENTRY]], free & squares, way)
+                rest = pushable(shape, now, cogs[here], free & squares, way)
                 while rest:
                     crate = lowest(rest)
                     rest ^= crate
@@ -121,11 +154,6 @@ def _shortest_line(
                     entry = find(after, crate, ranks, heads, links, cogs)
                     if not 0 <= entry < layers[depth]:
                         continue
-                    moves = (
-                        stops[stop, _MOVES]
-                        + _distance(shape, cog, step(shape, crate, way ^ 1), free)
-                        + 1
-                    )
                     # `stop_of` is never cleared: it counts only where a stop points back at it.
                     known = stop_of[entry]
                     if not (end <= known < made and stops[known, _ENTRY] == entry):
@@ -137,14 +165,20 @@ def _shortest_line(
                         same = stop_of[entry] = made
                         made += 1
                         stops[same, _ENTRY], stops[same, _COG] = entry, bit_number(crate)
-                        stops[same, _SIBLING], placed[same] = known, after
-                    elif stops[same, _MOVES] <= moves:
-                        continue
-                    stops[same, _MOVES], stops[same, _WAY], stops[same, _PARENT] = moves, way, stop
+                        stops[same, _MOVES], stops[same, _SIBLING] = _NEVER, known
+                        stops[same, _BEFORE], placed[same] = first, after
+                    approaches[pushes], targets[pushes] = step(shape, crate, way ^ 1), same
+                    wanted, pushes = wanted | approaches[pushes], pushes + 1
+            least = _spread(shape, stop_of[here], free, wanted, stops, waves)
+            for push in range(pushes):
+                walked = 0
+                while not waves[walked] & approaches[push]:
+                    walked += 1
+                stops[targets[push], _MOVES] = min(stops[targets[push], _MOVES], least + walked + 1)
         first, end = end, made
     best = first
     for stop in range(first, end):
         if stops[stop, _MOVES] < stops[best, _MOVES]:
             best = stop
-    _trace(shape, floor, best, stops, placed, solution)
+    _trace(shape, floor, best, stops, placed, cogs, solution)
     return int(stops[best, _MOVES])
