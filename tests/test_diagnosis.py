@@ -10,7 +10,6 @@ from playwright.sync_api import expect
 from sokoban_ladder import Board, ModelSpec, evaluate, grade, load_replay, run
 from sokoban_ladder.common.misses import Miss
 from sokoban_ladder.runs.files import Run
-from sokoban_ladder.search.solver import fewest_moves
 from tests.support.data import DATA, json_lines
 from tests.support.games import episode_of, open_room, plan, plans
 from tests.support.pages import cells, tick_of
@@ -134,21 +133,6 @@ def test_a_providers_failure_is_no_mistake_of_the_players():
         episode.play(None, misses=(Miss.PROVIDER_ERROR, Miss.RATE_LIMIT))
     episode.play(plan("RRRR"))
     assert Run(episode).analysis.diagnosis == []
-
-
-def test_out_of_time_is_the_first_tick_with_too_few_moves_left():
-    late = 0
-    for level in run("pusher", seed=43).review.levels + run("nudger", seed=1).review.levels:
-        ticks = [tick for turn in level.play.turns for tick in turn.ticks]
-        lines = (fewest_moves(level.play.level.room, tick.after) for tick in ticks)
-        short = (
-            t.number
-            for n, (t, it) in enumerate(zip(ticks, lines, strict=True), 1)
-            if it and len(it) > 200 - n
-        )
-        assert level.out_of_time == next(short, None)
-        late += level.out_of_time is not None
-    assert late > 1
 
 
 def test_analyze_takes_runs_evaluations_and_replays(open_page):

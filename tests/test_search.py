@@ -13,7 +13,7 @@ from sokoban_ladder.rules.deadlock import find_deadlock
 from sokoban_ladder.rules.level import Rung
 from sokoban_ladder.rules.moves import after_push, can_push, legal_pushes
 from sokoban_ladder.search import tablebase
-from sokoban_ladder.search.backward import search_backward
+from sokoban_ladder.search.by_pushes import search_backward
 from sokoban_ladder.search.solver import fewest_moves, fewest_pushes, pushes_in
 from sokoban_ladder.search.tablebase import CACHE_BYTES, Tablebase
 from sokoban_ladder.search.words import to_cells, to_word
@@ -68,7 +68,7 @@ def test_a_search_that_outgrows_its_workspace_starts_again_in_a_larger():
     for search in (
         fewest_pushes,
         fewest_moves,
-        lambda room, start: Tablebase(room).winning_line(start),
+        lambda room, start: (table := Tablebase(room)).index and table.winning_line(start),
     ):
         roomy = search(level.room, level.start)
         workspace.make_room(2400)

@@ -12,7 +12,7 @@ from sokoban_ladder.game.history import Outcome, Tick
 from sokoban_ladder.game.score import most_points, score_of
 from sokoban_ladder.rules.board import Position
 from sokoban_ladder.rules.moves import walk
-from sokoban_ladder.search.solver import fewest_moves
+from sokoban_ladder.search.solver import count_fewest_moves
 from sokoban_ladder.search.tablebase import Tablebase
 
 
@@ -75,7 +75,7 @@ def _slow_pushes(grade: Grade) -> Iterator[tuple[Tick, int]]:
 def _is_on_a_shortest_way(grade: Grade, tick: Tick) -> bool:
     """A solution in the fewest moves may take a slow push, which is then no mistake."""
     first = grade.turn.ticks[0]
-    before, after = (len(fewest_moves(grade.room, it) or "") for it in (first.before, tick.after))
+    before, after = (count_fewest_moves(grade.room, it) or 0 for it in (first.before, tick.after))
     return before - after == tick.number - first.number + 1
 
 

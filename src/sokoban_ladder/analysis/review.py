@@ -1,8 +1,8 @@
 """The solver's review of a whole episode."""
 
-from bisect import bisect_left
+from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cached_property
 from typing import NamedTuple
 
 from sokoban_ladder.analysis.causes import Cause, cause_of_loss
@@ -13,11 +13,11 @@ from sokoban_ladder.game.episode import Episode
 from sokoban_ladder.game.history import LevelPlay, Outcome
 from sokoban_ladder.game.score import most_points
 from sokoban_ladder.rules.board import Position
-from sokoban_ladder.search.solver import fewest_moves
+from sokoban_ladder.search.solver import count_fewest_moves, fewest_moves
 from sokoban_ladder.search.tablebase import Tablebase
 
 # Raise this with any change to verdicts, causes or frames: stored ones are then made again.
-ANALYSIS_VERSION = 3
+ANALYSIS_VERSION = 4
 
 
 class WinningLine(NamedTuple):
@@ -54,24 +54,19 @@ class LevelReview:
         """The first tick after which the board has a solution, but too few moves left for it."""
         if self.play.outcome is Outcome.SOLVED or not self.play.tried_turns:
             return None
-        room, lost = self.play.level.room, self.losing_push
-        ticks = [tick for turn in self.play.tried_turns for tick in turn.ticks]
-        start, table = ticks[0].number - 1, Tablebase(room)
-        positions = [self.play.level.start, *(tick.after for tick in ticks)]
-        winnable = range(lost.tick.number - start if lost else len(positions))
-        by_pushes = cache(lambda position: len(table.winning_line(position) or ""))
-        by_moves = cache(lambda position: len(fewest_moves(room, position) or ""))
+        lost, ticks = self.losing_push, [it for turn in self.play.tried_turns for it in turn.ticks]
+        start, positions = ticks[0].number - 1, [self.play.level.start, *(it.after for it in ticks)]
 
-        def is_too_late(moves: int) -> bool:
-            position, left = positions[moves], self.step_budget - moves
-            if (table.pushes_left(position) or 0) > left:
-                return True
-            return by_pushes(position) > left and by_moves(position) > left
+        def spare(moves: int) -> int:
+            return self._table.spare_moves(positions[moves], self.step_budget - moves)
 
-        # A move brings the solution one move nearer at most, so once too late is always too late.
-        if not is_too_late(winnable[-1]):
-            return None
-        return start + bisect_left(winnable, True, key=is_too_late)
+        last = lost.tick.number - start - 1 if lost else len(ticks)
+        late = _first_below_zero(spare, self.step_budget - self.opt_moves, last)
+        return None if late is None else start + late
+
+    @cached_property
+    def _table(self) -> Tablebase:
+        return Tablebase(self.play.level.room)
 
     @property
     def winning_line(self) -> WinningLine | None:
@@ -84,10 +79,28 @@ class LevelReview:
             start, played = play.position, len(ticks)
         else:
             return None
-        moves, left = Tablebase(room).winning_line(start) or "", self.step_budget - played
+        moves, left = self._table.winning_line(start) or "", self.step_budget - played
         if len(moves) > left and len(shortest := fewest_moves(room, start) or "") <= left:
             return WinningLine(start, played, shortest.upper(), in_fewest_moves=True)
         return WinningLine(start, played, moves.upper(), in_fewest_moves=False)
+
+
+def _first_below_zero(spare: Callable[[int], int], at_first: int, last: int) -> int | None:
+    """A move brings the solution one move nearer at most, so once too late is always too late.
+
+    Each look may take a search, and the earlier the longer, so it aims between the last two.
+    """
+    if at_first < 0:
+        return 0
+    (low, above), (high, below) = (0, at_first), (last, spare(last))
+    while below < 0 and high - low > 1:
+        share = min(max((above + 0.5) / (above - below), 1 / 8), 7 / 8)
+        guess = min(max(low + round(share * (high - low)), low + 1), high - 1)
+        if (found := spare(guess)) < 0:
+            high, below = guess, found
+        else:
+            low, above = guess, found
+    return high if below < 0 else None
 
 
 @dataclass(frozen=True)
@@ -110,8 +123,7 @@ def review_episode(episode: Episode) -> Review:
 
 
 def _review_level(number: int, play: LevelPlay, step_budget: int) -> LevelReview:
-    solution = fewest_moves(play.level.room, play.level.start)
-    if not solution:
+    if not (opt_moves := count_fewest_moves(play.level.room, play.level.start)):
         raise InputError(f"level {number} has no solution, or is solved from the start")
     grades = [Grade(play.level.room, turn) for turn in play.tried_turns]
-    return LevelReview(play, step_budget, len(solution), grades)
+    return LevelReview(play, step_budget, opt_moves, grades)

@@ -185,20 +185,17 @@ def drawn_in(text: str) -> Drawn:
 
 def level_of(room: Room, start: Position, title: str = "", step_budget: float = inf) -> Level:
     """The level that starts on a board, which must be there to win within the budget."""
-    from sokoban_ladder.search.solver import fewest_moves, fewest_pushes, pushes_in
+    from sokoban_ladder.search.solver import count_fewest_moves
+    from sokoban_ladder.search.tablebase import Tablebase
 
-    solution = fewest_pushes(room, start)
-    if solution is None:
+    pushes = Tablebase(room).pushes_left(start)
+    if pushes is None:
         raise LevelError("it has no solution", Fault.UNSOLVABLE)
-    if not solution:
+    if not pushes:
         raise LevelError("it is solved already", Fault.SOLVED)
-    if (
-        len(solution) > step_budget
-        and (moves := len(fewest_moves(room, start) or "")) > step_budget
-    ):
+    if step_budget < inf and (moves := count_fewest_moves(room, start) or 0) > step_budget:
         raise LevelError(
             f"it takes {moves} moves, and the step budget is {step_budget}; see `turns=`",
             Fault.TOO_LONG,
         )
-    pushes = pushes_in(solution)
     return Level(room, start, tier_of(pushes), pushes, title)

@@ -5,46 +5,64 @@ of the search, so one shift walks them all. To bound its memory, a long search f
 behind it, and so finds only where the ends meet; the two halves are then searched in turn.
 """
 
-from sokoban_ladder.search.jit import helper, shaped_kernel
+from sokoban_ladder.search.jit import helper, prefetch, shaped_kernel
 from sokoban_ladder.search.lines import PUSH, spelled
-from sokoban_ladder.search.ranks import fill_ranks, rank
+from sokoban_ladder.search.ranks import WORTH_SORTING, fill_ranks, rank, sort_by_rank
 from sokoban_ladder.search.words import (
     NONE,
     Array,
     Shape,
     Word,
     count,
+    i64,
     lowest,
+    movable,
     neighbours,
-    pullable,
-    pushable,
     step,
     u64,
     widen,
 )
-from sokoban_ladder.search.workspace import BATCH, MAX_DEPTH, MOST_LISTED, OUT_OF_ROOM, workspace
+from sokoban_ladder.search.workspace import (
+    BATCH,
+    MAX_DEPTH,
+    MOST_LISTED,
+    OUT_OF_ROOM,
+    SETS_IN_CACHE,
+    SOLVED,
+    START,
+    workspace,
+)
 
-_SOLVED, _START = 0, 1  # the two ends, as rows of the workspace
+End = tuple[Word, Word]  # crates, and the cells on which the cog may stand
+
 _HALFWAY = -3
-HISTORY = 1 << 22  # entries that an end keeps behind its last depth
+_TWO = u64(2)
+HISTORY = 1 << 21  # entries that an end keeps behind its last depth
 
 
-def fewest_moves_line(
-    shape: Shape, floor: Word, squares: Word, start: tuple[Word, Word], goal: tuple[Word, Word]
-) -> str | None:
-    """The way from some crates and a cog to others, with the cog on any of the goal's cells."""
+def moves_between(shape: Shape, floor: Word, squares: Word, start: End, goal: End) -> int | None:
+    """The fewest moves from some crates and a cog to others, with the cog on any goal cell."""
+    length = _meet(shape, floor, squares, start, goal)
+    return _HALFWAY - length if length <= _HALFWAY else None if length < 0 else length
 
-    def search() -> int:
-        space = workspace
-        found = space.crates, space.cogs, space.layers, space.seen, space.newest
-        scratch = space.ranks, space.batch, space.solution
-        return _search(shape, floor, squares, *start, *goal, HISTORY, *found, *scratch)
 
-    if (length := workspace.fitting(search)) != _HALFWAY:
+def line_between(shape: Shape, floor: Word, squares: Word, start: End, goal: End) -> str | None:
+    """Those moves themselves."""
+    if (length := _meet(shape, floor, squares, start, goal)) > _HALFWAY:
         return spelled(length)
     middle = int(workspace.batch[0, 0]), int(workspace.batch[1, 0])
     halves = ((start, middle), (middle, goal))
-    return "".join(fewest_moves_line(shape, floor, squares, *it) or "" for it in halves)
+    return "".join(line_between(shape, floor, squares, *it) or "" for it in halves)
+
+
+def _meet(shape: Shape, floor: Word, squares: Word, start: End, goal: End) -> int:
+    def search() -> int:
+        space = workspace
+        found = space.crates, space.cogs, space.layers, space.seen.ravel(), space.newest
+        scratch = space.ranks, space.batch, space.links, space.solution
+        return _search(shape, floor, squares, *start, *goal, HISTORY, *found, *scratch)
+
+    return workspace.fitting(search)
 
 
 @helper
@@ -65,20 +83,38 @@ def _list_moves(
         moved[moves], standing[moves] = before, neighbours(shape, cog) & free
         moves += u64(1)
         for direction in range(4):
-            if end == _START:
-                rest = pushable(shape, before, cog, free & squares, direction)
-            else:
-                rest = pullable(shape, before, cog & squares, free, direction)
+            rest = movable(shape, end == START, before, cog, free, squares, direction)
             while True:  # once even with no crate, which saves a branch that cannot be predicted
                 crate = lowest(rest)
                 landing = step(shape, crate, direction)
                 moved[moves] = before ^ crate ^ landing
-                standing[moves] = crate if end == _START else step(shape, landing, direction)
+                standing[moves] = crate if end == START else step(shape, landing, direction)
                 moves += u64(crate != NONE)
                 rest ^= crate
                 if not rest:
                     break
     return moves
+
+
+@helper
+def _keep_fresh(
+    moves: int, batch: Array, seen: Array, newest: Array, ranks: Array, is_large: bool
+) -> int:
+    """Of the listed moves, the cells that this end has not seen, which it now has."""
+    kept, moved, standing, slots = NONE, batch[0], batch[1], batch[2]
+    for move in range(moves if is_large else NONE):
+        slots[move] = rank(moved[move], ranks)
+        prefetch(seen, _TWO * slots[move])
+    for move in range(moves):
+        after = moved[move]
+        slot = slots[move] if is_large else u64(rank(after, ranks))
+        fresh = standing[move] & ~seen[_TWO * slot]
+        seen[_TWO * slot] |= fresh
+        moved[kept], standing[kept], slots[kept] = after, fresh, slot
+        kept += u64(fresh != NONE)
+    for move in range(kept if is_large else NONE):
+        prefetch(newest, slots[move])
+    return kept
 
 
 @helper
@@ -101,19 +137,19 @@ def _trace(
             if now & ~crates[entry] & ~near:
                 continue
             for way in range(4):
-                other = step(shape, cog, way ^ 1 if end == _START else way)
-                earlier, later = (crates[entry], now) if end == _START else (now, crates[entry])
-                pushed = earlier & (cog if end == _START else other)
+                other = step(shape, cog, way ^ 1 if end == START else way)
+                earlier, later = (crates[entry], now) if end == START else (now, crates[entry])
+                pushed = earlier & (cog if end == START else other)
                 lands = step(shape, pushed, way)
                 if cogs[entry] & other and ((earlier ^ pushed) | lands) == later:
                     move, then = way + (PUSH if pushed else 0), other
-        solution[nearer if end == _START else depth - 1 - nearer] = move
+        solution[nearer if end == START else depth - 1 - nearer] = move
         now, cog = crates[entry], then
 
 
 @shaped_kernel(
-    "i8(u8, u8, u8, u8, u8, u8, i8, u8[:, ::1], u8[:, ::1], i8[:, ::1], u8[:, ::1], i4[:, ::1],"
-    " u4[::1], u8[:, ::1], u1[::1])"
+    "i8(u8, u8, u8, u8, u8, u8, i8, u8[:, ::1], u8[:, ::1], i8[:, ::1], u8[::1], i4[::1],"
+    " u4[::1], u8[:, ::1], i4[:, ::1], u1[::1])"
 )
 def _search(
     shape: Shape,
@@ -127,88 +163,76 @@ def _search(
     all_crates: Array,
     all_cogs: Array,
     layers: Array,
-    all_seen: Array,
-    all_newest: Array,
+    seen: Array,
+    newest: Array,
     ranks: Array,
     batch: Array,
+    buckets: Array,
     solution: Array,
 ) -> int:
-    """The fewest moves, or -1. `newest` is each set of crates' latest entry, by rank."""
+    """The fewest moves, or -1. If it has forgotten the way, `_HALFWAY` less their number.
+
+    By a set's rank, `seen` has both ends' cells side by side, so that one fetch brings both, and
+    `newest` has the number of entries that were `made` before the set's latest.
+    """
     if start == goal and cog & goal_cogs:
         return 0
     sets = fill_ranks(squares, count(goal), ranks)
+    for slot in range(sets):
+        seen[2 * slot], seen[2 * slot + 1], newest[slot] = NONE, NONE, -1
     for end in range(2):
-        seen, newest = all_seen[end], all_newest[end]
-        for slot in range(sets):
-            seen[slot], newest[slot] = NONE, 0
-        root, region = (start, cog) if end == _START else (goal, goal_cogs)
-        all_crates[end, 0], all_cogs[end, 0], seen[rank(root, ranks)] = root, region, region
-        layers[end, 0], layers[end, 1] = 0, 1
+        root, region = (start, cog) if end == START else (goal, goal_cogs)
+        all_crates[end, 0], all_cogs[end, 0], layers[end, 0], layers[end, 1] = root, region, 0, 1
+        seen[2 * i64(rank(root, ranks)) + end] = region
     moved, standing, slots = batch[0], batch[1], batch[2]
 
-    backward = forward = forgot_behind = forgot_ahead = 0
+    backward, forward, made, has_forgotten = 0, 0, i64(0), False
     while backward + forward < MAX_DEPTH:
-        behind = layers[_SOLVED, backward + 1] - layers[_SOLVED, backward]
-        ahead = layers[_START, forward + 1] - layers[_START, forward]
+        behind = layers[SOLVED, backward + 1] - layers[SOLVED, backward]
+        ahead = layers[START, forward + 1] - layers[START, forward]
         if not behind or not ahead:
             break
-        end = _START if ahead < behind else _SOLVED
-        depth = forward if end == _START else backward
-        forward, backward = forward + (end == _START), backward + (end == _SOLVED)
-        crates, cogs, seen, newest = all_crates[end], all_cogs[end], all_seen[end], all_newest[end]
-        other = all_seen[1 - end]
+        end = START if ahead < behind else SOLVED
+        depth = forward if end == START else backward
+        forward, backward = forward + (end == START), backward + (end == SOLVED)
+        crates, cogs, own, other = all_crates[end], all_cogs[end], seen[end:], seen[1 - end :]
         expanded, last = layers[end, depth], layers[end, depth + 1]
-        forgotten = forgot_ahead if end == _START else forgot_behind
-        if expanded > history and forward + backward > 1 + depth:
-            for entry in range(last - expanded):
-                crates[entry], cogs[entry] = crates[expanded + entry], cogs[expanded + entry]
-            forgotten, expanded, last = forgotten + expanded, 0, last - expanded
+        if (
+            expanded > history or last - expanded > WORTH_SORTING
+        ) and forward + backward > 1 + depth:
+            if 2 * last - expanded > len(crates):
+                return OUT_OF_ROOM
+            sort_by_rank(crates, cogs, expanded, last, 0, sets, ranks, buckets)
+            has_forgotten, expanded, last = True, 0, last - expanded
             layers[end, depth + 1] = last
-            forgot_ahead = forgotten if end == _START else forgot_ahead
-            forgot_behind = forgotten if end == _SOLVED else forgot_behind
         found = last
         while expanded < last:
             if found + MOST_LISTED >= len(crates):
                 return OUT_OF_ROOM
             upto = min(expanded + BATCH, last)
-            moves = _list_moves(
-                shape,
-                end,
-                floor,
-                squares,
-                crates[expanded:upto],
-                cogs[expanded:upto],
-                moved,
-                standing,
-            )
-            expanded, kept = upto, NONE
-            for move in range(moves):
-                after, slot = moved[move], rank(moved[move], ranks)
-                fresh = standing[move] & ~seen[slot]
-                seen[slot] |= fresh
-                moved[kept], standing[kept], slots[kept] = after, fresh, slot
-                kept += u64(fresh != NONE)
+            some, cells, expanded = crates[expanded:upto], cogs[expanded:upto], upto
+            moves = _list_moves(shape, end, floor, squares, some, cells, moved, standing)
+            kept = _keep_fresh(moves, batch, own, newest, ranks, sets > SETS_IN_CACHE)
             for move in range(kept):
-                met = lowest(standing[move] & other[slots[move]])
-                if met and forgot_ahead + forgot_behind:
+                met = lowest(standing[move] & other[_TWO * slots[move]])
+                if met and has_forgotten:
                     moved[0], standing[0] = moved[move], met
-                    return _HALFWAY
+                    return _HALFWAY - forward - backward
                 if met:
                     for side in range(2):
-                        steps = forward if side == _START else backward
-                        at = 0 if side == _START else forward
+                        steps = forward if side == START else backward
+                        at = 0 if side == START else forward
                         crates, cogs, part = all_crates[side], all_cogs[side], solution[at:]
                         _trace(
                             shape, side, moved[move], met, crates, cogs, layers[side], steps, part
                         )
                     return forward + backward
-                entry = newest[slots[move]] - forgotten
+                entry = newest[slots[move]] - made + last
                 is_new = entry < last
-                cogs[u64(found)] = NONE
-                entry = u64(found) if is_new else u64(entry)
-                crates[entry] = moved[move]
-                cogs[entry] |= standing[move]
-                newest[slots[move]] = entry + u64(forgotten)
+                crates[u64(found)], cogs[u64(found)] = moved[move], NONE
+                entry = found if is_new else entry
+                cogs[u64(entry)] |= standing[move]
+                newest[slots[move]] = entry - last + made
                 found += is_new
-        layers[end, depth + 2] = found
+        layers[end, depth + 2], made = found, made + found - last
     return -1

@@ -44,7 +44,7 @@ def search_forward(
     """It gives up after `limit` positions. With fewer crates than marks, any marks will do."""
     space = workspace
     limit = min(limit, space.capacity - 64)
-    heads = space.newest[0, : 1 << min(limit.bit_length(), space.newest.shape[1].bit_length() - 1)]
+    heads = space.newest[: 1 << min(limit.bit_length(), len(space.newest).bit_length() - 1)]
     arrays = space.crates, space.cogs, space.links, space.stops.ravel(), heads, space.layers
     pushes = _search(shape, floor, marks, crates, cog, limit, *arrays)
     return Effort(pushes, int(space.layers[1, -1]))

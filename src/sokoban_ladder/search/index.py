@@ -2,9 +2,9 @@
 
 from typing import NamedTuple
 
-from sokoban_ladder.search.jit import helper, kernel
+from sokoban_ladder.search.jit import helper, kernel, shaped_kernel
 from sokoban_ladder.search.ranks import rank
-from sokoban_ladder.search.words import Array, Word
+from sokoban_ladder.search.words import Array, Shape, Word, flood, lowest, step
 
 # The arrays of an `Index`, in a kernel's signature.
 INDEX = "u4[::1], i4[::1], i4[::1], u8[::1], i8[::1]"
@@ -53,3 +53,31 @@ def depth_of(
     crates: Word, cog: Word, ranks: Array, heads: Array, links: Array, cogs: Array, layers: Array
 ) -> int:
     return depth_at(find(crates, cog, ranks, heads, links, cogs), layers)
+
+
+@shaped_kernel(f"void(u8, u8, u8, u8, i8[::1], {INDEX})")
+def depths_after(
+    shape: Shape,
+    floor: Word,
+    squares: Word,
+    crates: Word,
+    cog: Word,
+    depths: Array,
+    ranks: Array,
+    heads: Array,
+    links: Array,
+    cogs: Array,
+    layers: Array,
+) -> None:
+    """The depth after each legal push, or -1, in the order of `legal_pushes`."""
+    free, rest, pushes = floor ^ crates, crates, 0
+    region = flood(shape, cog, free)
+    while rest:
+        crate = lowest(rest)
+        rest ^= crate
+        for way in range(4):
+            landing, entry = step(shape, crate, way) & free, -1
+            if landing and step(shape, crate, way ^ 1) & region:
+                if landing & squares:
+                    entry = find(crates ^ crate ^ landing, crate, ranks, heads, links, cogs)
+                depths[pushes], pushes = depth_at(entry, layers), pushes + 1

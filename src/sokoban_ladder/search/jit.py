@@ -9,7 +9,9 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
-from numba.core import caching, event
+from llvmlite import ir
+from numba.core import caching, cgutils, event
+from numba.extending import intrinsic
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -44,6 +46,20 @@ class BakedCache(caching.UserProvidedCacheLocator):  # type: ignore[misc]
 def helper(function: F) -> F:
     """A function that only kernels call."""
     return cast(F, numba.njit(error_model="numpy", forceinline=True, _nrt=False)(function))
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def prefetch(_: Any, array: Any, index: Any) -> Any:
+    """Have `array[index]` fetched for writing. In a large search, that wait is most of the time."""
+
+    def emit(context: Any, builder: Any, _: Any, given: Any) -> None:
+        data = context.make_array(array)(context, builder, given[0]).data
+        address = builder.bitcast(builder.gep(data, [given[1]]), cgutils.voidptr_t)
+        kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, *[cgutils.int32_t] * 3])
+        function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+        builder.call(function, [address, *map(cgutils.int32_t, (1, 3, 1))])
+
+    return numba.void(array, index), emit
 
 
 def shaped_kernel(signature: str) -> Callable[[F], F]:

@@ -2,9 +2,11 @@
 
 from sokoban_ladder.rules.board import LEAGUE_CRATES, MAX_CRATES
 from sokoban_ladder.search.jit import helper
-from sokoban_ladder.search.words import NONE, ONE, Array, Word, bit_number, u64
+from sokoban_ladder.search.words import NONE, ONE, Array, Word, bit_number, i64, u64
 
 RANKS = 64 * MAX_CRATES
+WORTH_SORTING = 1 << 16  # positions
+_BUCKET = u64(10)  # bits of a rank
 
 
 @helper
@@ -33,3 +35,35 @@ def rank(crates: Word, ranks: Array) -> int:
         total += u64(ranks[further + bit_number(crates)])
         crates, further = crates & (crates - ONE), further + u64(64)
     return total
+
+
+@helper
+def sort_by_rank(
+    crates: Array,
+    cogs: Array,
+    first: int,
+    last: int,
+    to: int,
+    sets: int,
+    ranks: Array,
+    buckets: Array,
+) -> None:
+    """Move some positions, roughly sorted, so that their successors' slots lie near each other.
+
+    It needs as much room again after `last`.
+    """
+    keys, places = buckets[0], buckets[1, : (sets >> i64(_BUCKET)) + 1]
+    for key in range(len(places)):
+        places[key] = 0
+    for entry in range(last - first):
+        keys[entry] = rank(crates[first + entry], ranks) >> _BUCKET
+        places[keys[entry]] += 1
+    place = last
+    for key in range(len(places)):
+        places[key], place = place, place + places[key]
+    for entry in range(last - first):
+        place = places[keys[entry]]
+        crates[place], cogs[place] = crates[first + entry], cogs[first + entry]
+        places[keys[entry]] = place + 1
+    for entry in range(last - first):
+        crates[to + entry], cogs[to + entry] = crates[last + entry], cogs[last + entry]

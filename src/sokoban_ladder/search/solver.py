@@ -1,10 +1,11 @@
 """Proven optimal solutions, in LURD notation: a small letter walks and a capital pushes."""
 
+from functools import lru_cache
 from math import comb
 
 from sokoban_ladder.rules.board import Position, Room
-from sokoban_ladder.search.backward import search_backward
-from sokoban_ladder.search.by_moves import fewest_moves_line
+from sokoban_ladder.search.by_moves import line_between, moves_between
+from sokoban_ladder.search.by_pushes import search_between
 from sokoban_ladder.search.encoding import position_words, room_words
 from sokoban_ladder.search.jit import shaped_kernel
 from sokoban_ladder.search.lines import shortest_line
@@ -18,8 +19,8 @@ def fewest_pushes(room: Room, start: Position) -> str | None:
     if not squares:
         return None
     with workspace.holding(comb(squares.bit_count(), marks.bit_count())):
-        found = search_backward(shape, floor, [marks], squares, until=(crates, cog))
-        return shortest_line(shape, floor, squares, crates, cog, found.indexed())
+        index = search_between(shape, floor, squares, marks, crates, cog)
+        return shortest_line(shape, floor, squares, crates, cog, index)
 
 
 def fewest_moves(room: Room, start: Position) -> str | None:
@@ -28,7 +29,17 @@ def fewest_moves(room: Room, start: Position) -> str | None:
     if not squares:
         return None
     with workspace.holding(comb(squares.bit_count(), marks.bit_count())):
-        return fewest_moves_line(shape, floor, squares, (crates, cog), (marks, floor ^ marks))
+        return line_between(shape, floor, squares, (crates, cog), (marks, floor ^ marks))
+
+
+@lru_cache(maxsize=64)
+def count_fewest_moves(room: Room, start: Position) -> int | None:
+    """The length of `fewest_moves`, which in a large room is found sooner than the moves."""
+    shape, floor, marks, squares, crates, cog = _as_words(room, start)
+    if not squares:
+        return None
+    with workspace.holding(comb(squares.bit_count(), marks.bit_count())):
+        return moves_between(shape, floor, squares, (crates, cog), (marks, floor ^ marks))
 
 
 def pushes_in(solution: str) -> int:

@@ -7,6 +7,7 @@ table would. The table is then made, so no run of questions costs much over twic
 import threading
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import lru_cache
 from itertools import combinations
 from math import comb
 from typing import NamedTuple, TypeVar
@@ -16,11 +17,12 @@ from cachetools import LRUCache
 from sokoban_ladder.common.files import MB
 from sokoban_ladder.rules.board import LEAGUE_CRATES, Position, Room, ascending, cell_set
 from sokoban_ladder.rules.moves import Push, after_push, legal_pushes
-from sokoban_ladder.search.backward import Found, search_backward
+from sokoban_ladder.search.by_pushes import Found, search_backward
 from sokoban_ladder.search.encoding import position_words, room_words
 from sokoban_ladder.search.forward import LOST, UNDECIDED, search_forward
-from sokoban_ladder.search.index import Index, depth_of
+from sokoban_ladder.search.index import Index, depth_of, depths_after
 from sokoban_ladder.search.lines import shortest_line
+from sokoban_ladder.search.solver import count_fewest_moves, fewest_pushes
 from sokoban_ladder.search.words import Array, Word
 from sokoban_ladder.search.workspace import workspace
 
@@ -63,6 +65,7 @@ class Tablebase:
         self._cache = _tables if self._crates <= LEAGUE_CRATES else _large_tables
         with _lock:
             self._index = self._cache.get((room, self._crates))
+        self._line: tuple[Position, str | None] | None = None
 
     @property
     def _sets(self) -> int:
@@ -74,17 +77,18 @@ class Tablebase:
         with _lock:
             begun = _begun.pop(room, None) if len(goals) == 1 else None
         with workspace.holding(self._sets):
-            found = search_backward(shape, floor, begun or goals, _alive(room))
-            index = Index(*(array.copy() for array in found.indexed()))
+            index = search_backward(shape, floor, begun or goals, _alive(room)).indexed()
+        index = Index(*(array.copy() for array in index))  # once the rest is given back
         _keep(self._cache, (room, self._crates), index)
         return index
 
     @property
     def index(self) -> Index:
         """The whole table, which is made if it has not been."""
-        with _lock:
-            self._index = self._index or self._cache.get((self.room, self._crates))
-        self._index = self._index or self._search()
+        if not self._index:
+            with _lock:
+                made = self._cache.get((self.room, self._crates))
+            self._index = made or self._search()
         return self._index
 
     @property
@@ -138,27 +142,43 @@ class Tablebase:
 
     def pushes_left_after(self, position: Position) -> dict[Push, int | None]:
         """Every legal push, with the fewest pushes left once it is made."""
-        return {
-            push: self.pushes_left(after_push(self.room, position, push))
-            for push in legal_pushes(self.room, position)
-        }
+        room, pushes = self.room, legal_pushes(self.room, position)
+        if not self._index or position.crates & room.dead_squares:
+            return {push: self.pushes_left(after_push(room, position, push)) for push in pushes}
+        words, depths = position_words(room, position, self._crates), workspace.layers[1]
+        depths_after(*room_words(room)[:2], _alive(room), *words, depths, *self._index)
+        lefts = depths[: len(pushes)].tolist()
+        return {push: None if it < 0 else it for push, it in zip(pushes, lefts, strict=True)}
 
     def best_pushes(self, position: Position) -> list[Push]:
         """The pushes that bring the solution one push nearer."""
         before = self.pushes_left(position)
         if not before:
             return []
-        return [
-            push for push, left in self.pushes_left_after(position).items() if left == before - 1
-        ]
+        return [push for push, it in self.pushes_left_after(position).items() if it == before - 1]
 
     def winning_line(self, position: Position) -> str | None:
-        """What `fewest_pushes` gives, from the table."""
-        index = self.index
+        """What `fewest_pushes` gives, from the table if there is one."""
         if self.pushes_left(position) is None:
             return None
-        words = position_words(self.room, position, self._crates)
-        return shortest_line(*room_words(self.room)[:2], _alive(self.room), *words, index)
+        if not self._index:
+            return fewest_pushes(self.room, position)
+        if not self._line or self._line[0] != position:
+            words = position_words(self.room, position, self._crates)
+            room = *room_words(self.room)[:2], _alive(self.room)
+            self._line = position, shortest_line(*room, *words, self._index)
+        return self._line[1]
+
+    def spare_moves(self, position: Position, moves: int) -> int:
+        """How many of so many moves a winnable position does not need: below 0 if they are too few.
+
+        The sign is exact. The number is nearer to 0 than the truth, if a bound settles the sign.
+        """
+        if (pushes := self.pushes_left(position) or 0) > moves:
+            return moves - pushes
+        if self._index and (line := len(self.winning_line(position) or "")) <= moves:
+            return moves - line
+        return moves - (count_fewest_moves(self.room, position) or 0)
 
     def most_progress(self, position: Position, moves: int) -> int:
         """The most pushes nearer to solved that so many moves can end."""
@@ -200,8 +220,10 @@ def forget_rooms() -> None:
     with _lock:
         for kept in (_tables, _large_tables, _begun, _searched):
             kept.clear()
+    count_fewest_moves.cache_clear()
 
 
+@lru_cache(maxsize=64)
 def _alive(room: Room) -> int:
     return room_words(room).word(room.floor & ~room.dead_squares)
 

@@ -108,6 +108,13 @@ def neighbours(shape: Shape, word: Word) -> Word:
 
 
 @helper
+def around(shape: Shape, square: Word) -> Word:
+    """`neighbours`, for one square."""
+    vertical = step(shape, square, UP) | step(shape, square, DOWN)
+    return vertical | step(shape, square, LEFT) | step(shape, square, RIGHT)
+
+
+@helper
 def widen(shape: Shape, reached: Word, free: Word) -> Word:
     return reached | (neighbours(shape, reached) & free)
 
@@ -151,6 +158,16 @@ def pullable(shape: Shape, crates: Word, cogs: Word, free: Word, direction: int)
     """The crates that a cog on any of `cogs` can pull this way, stepping back onto free floor."""
     back = direction ^ 1
     return crates & shift(shape, cogs & shift(shape, free, back), back)
+
+
+@helper
+def movable(
+    shape: Shape, is_push: bool, crates: Word, cogs: Word, free: Word, squares: Word, direction: int
+) -> Word:
+    """The crates that can be pushed, or else pulled, this way onto one of `squares`."""
+    if is_push:
+        return pushable(shape, crates, cogs, free & squares, direction)
+    return pullable(shape, crates, cogs & squares, free, direction)
 
 
 @helper

@@ -3,18 +3,19 @@
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
-from math import comb
 
 import numpy as np
 
-from sokoban_ladder.rules.board import LEAGUE_CRATES, MAX_CRATES, MAX_FLOOR
+from sokoban_ladder.rules.board import MAX_CRATES, MAX_FLOOR
 from sokoban_ladder.search.ranks import RANKS
 
+SOLVED, START = 0, 1  # the two ends of a search, as rows of the arrays
 OUT_OF_ROOM = -2
 MAX_DEPTH = 1 << 16
 BATCH = 64
+SETS_IN_CACHE = 150_000  # about as many slots as a core's own cache holds
 MOST_LISTED = (4 * MAX_CRATES + 1) * BATCH  # the moves of a batch of positions
-_SETS = comb(MAX_FLOOR, LEAGUE_CRATES)
+_SETS = 2_000_000  # a search of more gives its memory back
 
 _one_large_search = threading.RLock()
 _as_it_is = nullcontext()
@@ -37,7 +38,7 @@ class Workspace(threading.local):
 
     def _make_slots(self, sets: int) -> None:
         self.seen = np.empty((2, sets), np.uint64)
-        self.newest = np.empty((2, sets), np.int32)
+        self.newest = np.empty(sets, np.int32)
 
     def make_room(self, positions: int) -> None:
         self.crates = np.empty((2, positions), np.uint64)
