@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from itertools import chain, pairwise
+from itertools import chain, islice, pairwise
 
 from sokoban_ladder.levels.layout import MAX_DRAWN, DrawnRow
 from sokoban_ladder.rules.board import LevelError
@@ -11,6 +11,7 @@ from sokoban_ladder.rules.board import LevelError
 MAX_RUN_LENGTH = MAX_DRAWN * (MAX_DRAWN + 1)
 MAX_BRACKETS = 8
 
+_BLOCKS_KEPT = 2000  # a longer file is read twice, to keep memory flat
 _GLYPHS = "# .?$*@+-_pPbB\xa0\t"
 _LINE = re.compile(r"([^\r\n]*)(?:\r{0,2}\n|\r|\Z)")
 _RUN_LENGTH = re.compile(r"[0-9]*([^0-9])")
@@ -61,7 +62,12 @@ class _Block:
 
 def drawings(text: str) -> Iterator[tuple[str, int, list[DrawnRow]]]:
     """Each board's title, first line and rows, which may still be run-length encoded."""
-    blocks = _blocks(text)
+    kept = [*islice(_blocks(text), _BLOCKS_KEPT + 1)]
+
+    def all_blocks() -> Iterator[_Block]:
+        return iter(kept) if len(kept) <= _BLOCKS_KEPT else _blocks(text)
+
+    blocks = all_blocks()
     head = next(blocks)
     first = next(blocks, None)
     if first is None:
@@ -75,7 +81,7 @@ def drawings(text: str) -> Iterator[tuple[str, int, list[DrawnRow]]]:
     plain_below = bool(tail.notes.first) and (
         not head.notes.last or (first.notes.first_touches and not head.notes.last_touches)
     )
-    for before, block in pairwise(_blocks(text)):
+    for before, block in pairwise(all_blocks()):
         above, below = before.notes, block.notes
         keyed = below.keyed if keyed_below else above.last_keyed
         plain = below.first if plain_below else above.last
