@@ -6,7 +6,7 @@ from typing import Any
 from sokoban_ladder.common.misses import Miss
 from sokoban_ladder.common.text import one_line
 from sokoban_ladder.game.config import Config, Player
-from sokoban_ladder.game.hashing import game_hashes, hashed_words
+from sokoban_ladder.game.hashing import Counts, game_hashes
 from sokoban_ladder.game.history import LevelPlay, Outcome, Tick, Turn
 from sokoban_ladder.game.observation import Observation, observe
 from sokoban_ladder.game.plan import Plan, Source
@@ -80,16 +80,9 @@ class Episode:
             level=len(self.plays) - 1,
             after=self.turns[-1] if self.turns else None,
         )
-        words = []
-        for tick in turn.ticks:
-            self._count(now, turn, tick)
-            if self.is_hashed:
-                words.append(
-                    hashed_words(
-                        self.plays, len(self.config.tier_ladder), self._blocked, tick.number
-                    )
-                )
-        self.hashes += game_hashes(words) if words else ()
+        counts = [self._count(now, turn, tick) for tick in turn.ticks]
+        if self.is_hashed:
+            self.hashes += game_hashes(self.plays, len(self.config.tier_ladder), turn.ticks, counts)
         now.turns.append(turn)
         self.turns.append(turn)
         self._notes = plan.notes if plan else self._notes
@@ -101,7 +94,7 @@ class Episode:
             self.stop(EndRule.TURN_CAP)
         return turn
 
-    def _count(self, now: LevelPlay, turn: Turn, tick: Tick) -> None:
+    def _count(self, now: LevelPlay, turn: Turn, tick: Tick) -> Counts:
         """Bring the counters up to a tick."""
         now.position = tick.after
         now.moves += 1
@@ -113,6 +106,7 @@ class Episode:
             now.outcome, now.deadlock = turn.outcome, turn.deadlock
             if now.outcome is Outcome.RUNNING and now.moves == self.config.step_budget:
                 now.outcome = Outcome.OUT_OF_STEPS
+        return now.moves, now.parked, now.placed, now.pushes, self._blocked
 
     def stop(self, rule: EndRule, detail: str = "") -> None:
         """Settle with what has been played. An episode that has ended stays as it ended."""

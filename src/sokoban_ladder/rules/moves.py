@@ -89,6 +89,7 @@ def can_push(room: Room, position: Position) -> bool:
     )
 
 
+@lru_cache(maxsize=256)  # a plan is made, and then played
 def walk(room: Room, position: Position, goal: int) -> str | None:
     """The breadth-first path to a cell, trying U, D, L, R in that order; None if there is none."""
     unseen = room.floor ^ position.crates ^ 1 << position.cog

@@ -31,17 +31,11 @@ _STEPS, _HAS, _BYTES, _BOTH = 0, 4 * 65, 4 * 65 + 4, 2
 
 
 def to_word(cells: Cells) -> Word:
-    rows = cells >> (SIZE + 1)
-    return (
-        (rows & _ROW)
-        | ((rows >> 2) & (_ROW << 8))
-        | ((rows >> 4) & (_ROW << 16))
-        | ((rows >> 6) & (_ROW << 24))
-        | ((rows >> 8) & (_ROW << 32))
-        | ((rows >> 10) & (_ROW << 40))
-        | ((rows >> 12) & (_ROW << 48))
-        | ((rows >> 14) & (_ROW << 56))
-    )
+    """The rows close up in pairs, then in fours, and then all eight."""
+    rows = cells >> SIZE + 1
+    rows = rows & 0xFF000FF000FF000FF | rows >> 2 & 0xFF000FF000FF000FF00
+    rows = rows & 0xFFFF000000FFFF | rows >> 4 & 0xFFFF000000FFFF0000
+    return rows & 0xFFFFFFFF | rows >> 8 & 0xFFFFFFFF00000000
 
 
 def to_cells(word: Word) -> Cells:

@@ -23,6 +23,7 @@ from sokoban_ladder.policies.baselines import pusher
 from sokoban_ladder.policies.questions import PlanQuestion, Script
 from sokoban_ladder.policies.scripted import optimal
 from sokoban_ladder.policies.shortcuts import straight
+from sokoban_ladder.rules.board import Position
 from sokoban_ladder.rules.level import Level
 from sokoban_ladder.runner import play_episode
 from sokoban_ladder.runs.files import PAGE, RESULTS, Run
@@ -47,8 +48,13 @@ class Baseline(Record):
     def beside(cls, episode: Episode, script: Script) -> Self:
         episode = Episode(episode.config, episode.level_at, Player())
         episode.is_hashed = False
+        seen = set[tuple[int, Position]]()
         while not episode.done:
-            episode.play(script(episode.observation()))
+            # A script that comes back to a board goes round again, which earns what waiting does.
+            position = episode.level_in_play().position
+            is_stuck = (place := (len(episode.plays), position)) in seen
+            seen.add(place)
+            episode.play(None if is_stuck else script(episode.observation()))
         return cls.of(episode.settled())
 
 
