@@ -1,7 +1,5 @@
 """sokoban eval, as a whole command: start-up, analysis and files included"""
 
-from statistics import median
-
 from bench.measure import command, show
 from tests.support.provider import Provider, Reply
 
@@ -21,8 +19,6 @@ def evaluate(name, seeds, concurrency, *flags):
 
 def measure(_):
     small, large = evaluate("small", 100, 1), evaluate("large", 1000, 1)
-    each = median(evaluate(f"race-{race}", 200, 1).cpu / 200 for race in range(3))
-    show("pusher, CPU an episode, 200 seeds, median of 3", f"{1000 * each:.0f} ms")
     show(
         "1,000 seeds against 100: time",
         f"{large.wall / small.wall:.1f}×",

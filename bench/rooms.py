@@ -1,4 +1,4 @@
-"""Other shapes and difficulties: Microban, `expert`, and the largest level (one core)"""
+"""Other shapes and difficulties: Microban and `expert` (one core)"""
 
 import statistics
 from pathlib import Path
@@ -12,11 +12,6 @@ from sokoban_ladder.levels.generator import generate_on
 from sokoban_ladder.search.solver import fewest_pushes
 
 SEEDS = 12
-# Open rooms near the limit of placements, with every crate far from its mark.
-LARGEST = {
-    "8 crates": "10#|#@7-#|#-$-$-$2-#|#2-$-$-#-#|#-$-$4-#|#2-$2-2.-#|#4-3.-#|#-#2-3.-#|#8-#|10#",
-    "6 crates": "11#|#@8-#|#-$-$-$3-#|#2-$-$4-#|#-$7-#|#9-#|#7-2.#|#5-.-3.#|11#",
-}
 TIES = {
     "easy": (Planner(1, 1, 1, False), Planner(1, 1, 0.8, False)),
     "expert": (Planner(8, 8, 0, True, 34), Planner(8, 8, 0, True, 99)),
@@ -40,7 +35,9 @@ def microban(options):
     show("sokoban solve, with its start-up", f"{whole:.2f} s")
     if options.yass:
         theirs = command("microban.sok", "-prompt", "no", program=options.yass, runs=3).cpu
-        ratios = f"ours is {theirs / ours:.1f}× faster, {theirs / whole:.1f}× as a command"
+        ratios = (
+            f"ours is {theirs / ours:.1f}× faster, {theirs / whole:.1f}× as a command; target 1.5×"
+        )
         show("YASS, which need not be optimal", f"{theirs:.2f} s", ratios)
 
 
@@ -69,13 +66,3 @@ def measure(options):
                 f"levels solved on {ladder}, by the two planners for {variant}",
                 " and ".join(shares),
             )
-
-    for name, drawing in LARGEST.items():
-        Path("large.xsb").write_text(drawing)
-        cost = command("run", "--levels", "large.xsb", "--turns", 10)
-        placements = Board.from_xsb(drawing).room.placements
-        show(
-            f"sokoban run, {name} in {placements:,} placements",
-            f"{cost.cpu:.0f} s",
-            f"{cost.megabytes:,.0f} MB; target under 2,000",
-        )

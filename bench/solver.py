@@ -30,7 +30,7 @@ def measure(options):
         )
     show(f"{peer}, a level", f"{1000 * each:.3f} ms")
     reading = cpu_seconds(lambda: list(read_collection(path))) / len(puzzles)
-    for name, search, target in (("pushes", fewest_pushes, 10), ("moves", fewest_moves, 4)):
+    for name, search, target in (("pushes", fewest_pushes, 15), ("moves", fewest_moves, 4)):
         ours = cpu_seconds(lambda search=search: [search(*it) for it in puzzles], 5) / len(puzzles)
         ratios = f"{each / ours:.1f}× faster, {each / (ours + reading):.1f}× with reading the file"
         show(f"ours, fewest {name}", f"{1000 * ours:.3f} ms", f"{ratios}; target {target}× YASS")

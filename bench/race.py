@@ -1,0 +1,110 @@
+"""The same work by this tree and by an earlier commit (CPU, one core)"""
+
+import json
+import subprocess
+import sys
+from functools import partial
+from pathlib import Path
+
+from bench.measure import command, one_core, show
+from sokoban_ladder.game.config import Player
+from sokoban_ladder.ladder import puzzle_episode
+from sokoban_ladder.policies.baselines import pusher
+from sokoban_ladder.policies.scripted import random_pushes
+from sokoban_ladder.rules.level import LEAGUE_LADDERS
+from sokoban_ladder.tasks.puzzles import puzzle_of
+from tests.support.data import DATA, json_lines
+from tests.support.processes import environment
+
+ROOT = Path(__file__).parents[1]
+EPISODES = 200
+# Open rooms near the limit of placements, with every crate far from its mark.
+LARGEST = {
+    "8 crates": "10#|#@7-#|#-$-$-$2-#|#2-$-$-#-#|#-$-$4-#|#2-$2-2.-#|#4-3.-#|#-#2-3.-#|#8-#|10#",
+    "6 crates": "11#|#@8-#|#-$-$-$3-#|#2-$-$4-#|#-$7-#|#9-#|#7-2.#|#5-.-3.#|11#",
+}
+# Each prints the seconds that its work took, once the search is loaded.
+_TIMED = """
+import json, time
+from sokoban_ladder import Board, generate_level, grade, puzzle_reward
+level = generate_level(1 << 50, 0, "unfiltered")
+puzzle_reward(["{{}}"], [str(level)])
+given = json.load(open("given.json"))
+turns = [(Board.from_xsb(rows), reply) for rows, reply in given["turns"]]
+start = time.process_time()
+{work}
+print(time.process_time() - start)
+"""
+
+
+def new_rooms():
+    turns = json_lines((DATA / "graded-turns.jsonl").read_text())
+    by_room = {"".join(it["rows"]).translate(str.maketrans("$@*+", "  ..")): it for it in turns}
+    return [(it["rows"], it["reply"]) for it in by_room.values()]
+
+
+def interleaved():
+    seen = [puzzle_episode(0, puzzle_of(0, it), Player()).observation() for it in range(256)]
+    players = pusher, *(partial(random_pushes, it) for it in range(3))
+    replies = [json.dumps(player(it).as_dict()) for player in players for it in seen]
+    return replies, ["\n".join(it["board"]) for it in seen] * len(players)
+
+
+def timed(work, tree):
+    script = [sys.executable, "-c", _TIMED.format(work=work)]
+    return float(subprocess.check_output(script, env=environment(**tree)))
+
+
+@one_core()
+def measure(options):
+    archive = subprocess.check_output(["git", "archive", options.commit, "src"], cwd=ROOT)
+    subprocess.run(["tar", "x"], input=archive, check=True)
+    subprocess.run([sys.executable, "-m", "compileall", "-q", "src"], check=True)
+    trees = {"PYTHONPATH": ROOT / "src"}, {"PYTHONPATH": Path("src").resolve()}
+    Path("wide.xsb").write_text("13#|#@$8-.#|13#")
+    for tree in trees:  # compiles the search, in both its forms
+        command("run", env=tree)
+        command("run", "--levels", "wide.xsb", env=tree)
+    turns, rewards = new_rooms(), interleaved()
+    Path("given.json").write_text(json.dumps({"turns": turns, "rewards": rewards}))
+
+    def race(name, unit, ours, theirs, target):
+        note = f"{theirs / ours:.2f}× the speed of {options.commit}, {unit.format(theirs)}"
+        show(name, unit.format(ours), f"{note}; {target}")
+
+    rungs = [*enumerate(map(str, LEAGUE_LADDERS["ladder"]))]
+    ladders = f"[generate_level(seed, *it) for seed in range(100) for it in {rungs}]"
+    for name, work, count, target in (
+        ("a ladder, mean of 100", ladders, 100, "target 1×"),
+        (
+            f"a grade on a new room, mean of {len(turns)}",
+            "[grade(*it).points for it in turns]",
+            len(turns),
+            "target 4×",
+        ),
+        (
+            "a reward, of 1,024 interleaved over 256 new boards",
+            "puzzle_reward(*given['rewards'])",
+            1024,
+            "target 8×",
+        ),
+    ):
+        times = (1000 * min(timed(work, it) for _ in range(3)) / count for it in trees)
+        race(name, "{:.2f} ms", *times, target)
+
+    flags = "--seeds", f"0..{EPISODES - 1}", "--concurrency", 1
+    costs = [command("eval", *flags, "--out", f"race-{n}", env=it) for n, it in enumerate(trees)]
+    each = (1000 * it.cpu / EPISODES for it in costs)
+    race(f"a pusher episode in eval, mean of {EPISODES}", "{:.0f} ms", *each, "target 1.43×")
+
+    for name, drawing in LARGEST.items():
+        Path("large.xsb").write_text(drawing)
+        ours, theirs = (command("run", "--levels", "large.xsb", env=it) for it in trees)
+        memory = f"{ours.megabytes:,.0f} MB against {theirs.megabytes:,.0f}"
+        race(
+            f"sokoban run, an open room of {name}",
+            "{:.1f} s",
+            ours.cpu,
+            theirs.cpu,
+            f"{memory}; target 4×",
+        )
