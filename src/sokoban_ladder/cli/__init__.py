@@ -3,6 +3,7 @@
 import atexit
 import gc
 import io
+import os
 import sys
 from collections.abc import Callable
 
@@ -81,6 +82,9 @@ def main() -> None:
     # take a quarter of a short run.
     gc.set_threshold(100_000)
     atexit.register(gc.freeze)
+    os.environ.setdefault(
+        "OPENBLAS_THREAD_TIMEOUT", "4"
+    )  # or NumPy's idle threads spin as it loads
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")
     sys.stderr = process.outliving(sys.stderr)
