@@ -1,6 +1,7 @@
 """Turn a level as a file draws it into the game's board, or say what is wrong with it."""
 
 from collections.abc import Sequence
+from operator import lshift
 from typing import NamedTuple
 
 from sokoban_ladder.common.text import counted
@@ -60,8 +61,8 @@ class _Drawing:
 
     def __init__(self, rows: Sequence[DrawnRow]) -> None:
         lines = [row.glyphs.translate(_XSB).rstrip() for row in rows]
-        indent = _shared_indent(lines)
-        lines = [line[indent:] for line in lines]
+        if indent := _shared_indent(lines):
+            lines = [line[indent:] for line in lines]
         for row, line in zip(rows, lines, strict=True):
             if unknown := line.lstrip("# .$*@+"):
                 raise LevelError(f"unknown glyph {unknown[0]!r} on line {row.line}")
@@ -94,19 +95,20 @@ class _Drawing:
             across = down = SIZE
             x = left if left >= 1 and right <= _FLOOR_SIDE else 1
             y = top if top >= 1 and bottom <= _FLOOR_SIDE else 1
-        shifts = [(width * (top + n) + left, across * (y + n) + x) for n in range(bottom - top + 1)]
-        mask = row_mask >> left
-        return (
-            across,
-            down,
-            [
-                sum([(cells >> source & mask) << target for source, target in shifts])
-                for cells in (floor, *others)
-            ],
-        )
+        # The sets move together, side by side in one number.
+        lane, sets = max(width * self.height, across * down) + width, (floor, *others)
+        places = range(0, lane * len(sets), lane)
+        drawn, mask, moved = sum(map(lshift, sets, places)), 0, 0
+        for place in places:
+            mask |= row_mask >> left << place
+        for n in range(bottom - top + 1):
+            moved |= (drawn >> width * (top + n) + left & mask) << across * (y + n) + x
+        return across, down, [moved >> place & (1 << lane) - 1 for place in places]
 
 
 def _shared_indent(lines: Sequence[str]) -> int:
+    if lines and lines[0][:1].strip():
+        return 0
     margins = [line[: len(line) - len(line.lstrip())] for line in lines]
     first, last = min(margins, default=""), max(margins, default="")
     return next((n for n, char in enumerate(first) if char != last[n]), len(first))
