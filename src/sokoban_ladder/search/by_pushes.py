@@ -315,8 +315,8 @@ def _deepen(
 ) -> int:
     """Go on from the layers that the arrays hold. Returns the deepest found.
 
-    Of both ends, the one with the smaller layer goes on. Once they meet, the pulls go on alone,
-    through the positions that the pushes found, and so keep to the shortest ways.
+    Of both ends, the pushes go on only if their layer is clearly the smaller. Once the ends meet,
+    the pulls go on alone through the positions that the pushes found, along the shortest ways.
     """
     sets = fill_ranks(squares, count(all_crates[ends % _BOTH, 0]), ranks)
     for end in range(ends % _BOTH, min(ends, START) + 1):
@@ -330,7 +330,7 @@ def _deepen(
     while backward < max_depth and (forward or not has_met):
         behind = layers[SOLVED, backward + 1] - layers[SOLVED, backward]
         ahead = layers[START, forward + 1] - layers[START, forward]
-        is_pushing = ends == START or (ends == _BOTH and ahead < behind and not has_met)
+        is_pushing = ends == START or (ends == _BOTH and 3 * ahead < 2 * behind and not has_met)
         end, depth = (START, forward) if is_pushing else (SOLVED, backward)
         crates, cogs, seen = all_crates[end], all_cogs[end], all_seen[end]
         expanded, found = layers[end, depth], layers[end, depth + 1]

@@ -98,14 +98,16 @@ def _spread(shape: Shape, last: int, free: Word, wanted: Word, stops: Array, wav
     least, stop = _NEVER, last
     while stop >= 0:
         least, stop = min(least, stops[stop, _MOVES]), stops[stop, _SIBLING]
-    reached, moves = NONE, least
+    # A stop joins the wave that has its moves. By the 63rd, the first has reached every cell.
+    due, stop = NONE, last
+    while stop >= 0:
+        late = u64(min(stops[stop, _MOVES] - least, 63))
+        waves[late] = waves[late] * (due >> late & ONE) | ONE << u64(stops[stop, _COG])
+        due, stop = due | ONE << late, stops[stop, _SIBLING]
+    reached, moves = NONE, NONE
     while wanted & ~reached:
-        reached, stop = widen(shape, reached, free), last
-        while stop >= 0:
-            reached |= u64(stops[stop, _MOVES] == moves) << u64(stops[stop, _COG])
-            stop = stops[stop, _SIBLING]
-        waves[u64(moves - least)] = reached
-        moves += 1
+        waves[moves] = reached = widen(shape, reached, free) | waves[moves] * (due & ONE)
+        moves, due = moves + ONE, due >> ONE
     return least
 
 
