@@ -61,7 +61,7 @@ def measure(options):
     subprocess.run(["tar", "x"], input=archive, check=True)
     subprocess.run([sys.executable, "-m", "compileall", "-q", "src"], check=True)
     trees = {"PYTHONPATH": ROOT / "src"}, {"PYTHONPATH": Path("src").resolve()}
-    Path("wide.xsb").write_text("13#|#@$8-.#|13#")
+    Path("wide.xsb").write_text("14#|#@11-#|#-$-$-$-$4-#|#12-#|#7-4.-#|#12-#|14#")
     for tree in trees:  # compiles the search, in both its forms
         command("run", env=tree)
         command("run", "--levels", "wide.xsb", env=tree)

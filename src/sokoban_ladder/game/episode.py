@@ -6,7 +6,7 @@ from typing import Any
 from sokoban_ladder.common.misses import Miss
 from sokoban_ladder.common.text import one_line
 from sokoban_ladder.game.config import Config, Player
-from sokoban_ladder.game.hashing import Counts, game_hashes
+from sokoban_ladder.game.hashing import Counters, game_hashes
 from sokoban_ladder.game.history import LevelPlay, Outcome, Tick, Turn
 from sokoban_ladder.game.observation import Observation, observe
 from sokoban_ladder.game.plan import Plan, Source
@@ -94,7 +94,7 @@ class Episode:
             self.stop(EndRule.TURN_CAP)
         return turn
 
-    def _count(self, now: LevelPlay, turn: Turn, tick: Tick) -> Counts:
+    def _count(self, now: LevelPlay, turn: Turn, tick: Tick) -> Counters:
         """Bring the counters up to a tick."""
         now.position = tick.after
         now.moves += 1

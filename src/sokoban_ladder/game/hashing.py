@@ -8,8 +8,8 @@ from operator import and_, or_
 from sokoban_ladder.game.history import LevelPlay, Outcome, Tick
 from sokoban_ladder.rules.board import Room, ascending, parked
 
-# After a tick: the level's moves, the crates parked now and at most, its pushes, all blocked moves.
-Counts = tuple[int, int, int, int, int]
+# After a tick: the level's moves, crates parked now and at most, its pushes, all blocked moves.
+Counters = tuple[int, int, int, int, int]
 
 _OFFSET, _PRIME, _WORD = 0xCBF29CE484222325, 0x100000001B3, (1 << 64) - 1
 _OUTCOME_CODES = {outcome: code for code, outcome in enumerate(Outcome)}
@@ -22,7 +22,7 @@ def _room_words(room: Room) -> list[int]:
 
 
 def game_hashes(
-    plays: Sequence[LevelPlay], level_count: int, ticks: Sequence[Tick], counts: Sequence[Counts]
+    plays: Sequence[LevelPlay], level_count: int, ticks: Sequence[Tick], counts: Sequence[Counters]
 ) -> list[int]:
     """The hash after each tick of the last turn. Each is made in a lane of one long number."""
     layout = "<" + "Q8x" * len(ticks)  # a word times the prime stays in its lane
