@@ -16,7 +16,7 @@ install: .venv/.installed
 
 test: .venv/.dev browser
 	$(BIN)/python -m compileall -q src  # once, and not in each of the hundreds of commands
-	$(BIN)/pytest -n auto --dist loadfile $(ARGS)
+	$(BIN)/pytest -n auto --dist loadfile --no-loadscope-reorder $(ARGS)
 
 # While working: the tests that start no command, server or browser.
 quick: .venv/.dev

@@ -6,6 +6,7 @@ import tarfile
 import pytest
 from hypothesis import HealthCheck, settings
 
+from sokoban_ladder.common.parallel import cores
 from tests.support.data import DATA
 from tests.support.hosting import QUICK, Game
 from tests.support.pages import launch_chromium
@@ -99,6 +100,18 @@ def released():
 
 
 _SLOW_SIGNS = re.compile(r"\b(?:sokoban|start|summary|serve|browser|open_page|subprocess)\b[(.,)]")
+_LONGEST_FILES = (
+    "tuning",
+    "evals",
+    "exam",
+    "paid_answers",
+    "live_pages",
+    "models",
+    "training",
+    "viewer",
+    "server",
+    "hosted",
+)
 _SLOW_FILES = ("tuning", "packaging", "paid_answers", "search", "shapes", "training", "gym", "docs")
 
 
@@ -108,3 +121,11 @@ def pytest_collection_modifyitems(items):
         is_slow |= bool({"serve", "browser"} & {*item.fixturenames})
         if not (is_slow or _SLOW_SIGNS.search(inspect.getsource(item.function))):
             item.add_marker(pytest.mark.quick)
+    # The longest files go first, so that no worker is left with one at the end.
+    items.sort(key=lambda it: not it.path.stem.removeprefix("test_").startswith(_LONGEST_FILES))
+
+
+@pytest.hookimpl(optionalhook=True)
+def pytest_xdist_auto_num_workers():
+    """One more than the cores, since many tests wait for a server or a clock."""
+    return cores() + 1
