@@ -9,8 +9,8 @@ from sokoban_ladder.search.words import (
     Array,
     Word,
     bit_number,
+    crate_range,
     flood,
-    pull_range,
     pushable,
     shift,
     u64,
@@ -97,7 +97,7 @@ def prepare_pool(pool: Array) -> bool:
     connected = True
     for level in range(len(pool)):
         floor = pool[level, FLOOR]
-        pool[level, DEAD] = floor & ~pull_range(None, floor, pool[level, MARKS])
+        pool[level, DEAD] = floor & ~crate_range(None, False, floor, pool[level, MARKS], floor)
         connected &= flood(None, pool[level, COG], floor) == floor
     return connected
 

@@ -11,6 +11,7 @@ from sokoban_ladder.search.ranks import WORTH_SORTING, fill_ranks, rank, sort_by
 from sokoban_ladder.search.words import (
     NONE,
     Array,
+    End,
     Shape,
     Word,
     count,
@@ -32,8 +33,6 @@ from sokoban_ladder.search.workspace import (
     START,
     workspace,
 )
-
-End = tuple[Word, Word]  # crates, and the cells on which the cog may stand
 
 _HALFWAY = -3
 _TWO = u64(2)

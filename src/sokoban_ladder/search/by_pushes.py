@@ -19,6 +19,7 @@ from sokoban_ladder.search.ranks import WORTH_SORTING, fill_ranks, rank, sort_by
 from sokoban_ladder.search.words import (
     NONE,
     Array,
+    End,
     Shape,
     Word,
     count,
@@ -86,15 +87,13 @@ def search_backward(
         return _search(shape, floor, squares, SOLVED, roots, _NO_PAIRS, max_depth, max_expansions)
 
 
-def search_between(
-    shape: Shape, floor: Word, squares: Word, marks: Word, crates: Word, cog: Word
-) -> Index:
+def search_between(shape: Shape, floor: Word, squares: Word, start: End, goal: End) -> Index:
     """An index that holds every position on a way from a start to solved in the fewest pushes.
 
     It searches from both ends. The workspace must be `holding` the sets of crates on `squares`.
     """
-    roots, pairs = [(SOLVED, marks, floor), (START, crates, cog)], _NO_PAIRS
-    if comb(squares.bit_count(), marks.bit_count()) >= _SETS_FOR_PAIRS:
+    roots, pairs = [(SOLVED, *goal), (START, *start)], _NO_PAIRS
+    if comb(squares.bit_count(), goal[0].bit_count()) >= _SETS_FOR_PAIRS:
         pairs = np.stack([_pairs(shape, floor, squares, *it) for it in reversed(roots)])
     return _search(shape, floor, squares, _BOTH, roots, pairs).indexed()
 

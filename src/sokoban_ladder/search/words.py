@@ -15,6 +15,7 @@ from sokoban_ladder.rules.board import SIZE, Cells, Room, ascending
 from sokoban_ladder.search.jit import helper
 
 Word: TypeAlias = int
+End: TypeAlias = tuple[Word, Word]  # of a search: crates, and the cells on which the cog may stand
 Array: TypeAlias = NDArray[Any]
 Shape: TypeAlias = Array | None  # None for the 10 × 10 board; Numba then drops the other branch
 
@@ -165,22 +166,13 @@ def movable(
 
 
 @helper
-def pull_range(shape: Shape, floor: Word, marks: Word) -> Word:
-    """Where a lone crate can be pulled to from the marks: all but the dead squares."""
-    reached, before = marks, NONE
-    while reached != before:
-        before = reached
-        for direction in range(4):
-            reached |= shift(shape, pullable(shape, reached, floor, floor, direction), direction)
-    return reached
-
-
-@helper
-def push_range(shape: Shape, floor: Word, crates: Word, alive: Word) -> Word:
-    """Where these crates can be pushed to, one at a time, without leaving `alive`."""
+def crate_range(shape: Shape, is_push: bool, floor: Word, crates: Word, squares: Word) -> Word:
+    """Where these crates can be pushed to, or else pulled to, one at a time and on `squares`."""
     reached, before = crates, NONE
     while reached != before:
         before = reached
-        for direction in range(4):
-            reached |= shift(shape, pushable(shape, reached, floor, alive, direction), direction)
+        for way in range(4):
+            reached |= shift(
+                shape, movable(shape, is_push, reached, floor, floor, squares, way), way
+            )
     return reached
