@@ -103,6 +103,7 @@ _SLOW_SIGNS = re.compile(r"\b(?:sokoban|start|summary|serve|browser|open_page|su
 _LONGEST_FILES = (
     "tuning",
     "evals",
+    "leaderboard",
     "exam",
     "paid_answers",
     "live_pages",

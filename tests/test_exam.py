@@ -1,4 +1,4 @@
-"""The exam, the leaderboard, dollars, and folders whose figures can be trusted."""
+"""The exam, and folders whose figures can be trusted."""
 
 import json
 import shutil
@@ -7,7 +7,6 @@ from pathlib import Path
 from statistics import fmean
 
 import pytest
-from playwright.sync_api import expect
 
 from sokoban_ladder import Board, ModelSpec, evaluate, exam, grade, pushes_left
 from sokoban_ladder.common.errors import AbortError, InputError
@@ -18,7 +17,6 @@ from sokoban_ladder.search.tablebase import Tablebase
 from sokoban_ladder.tasks.kinds import KINDS
 from sokoban_ladder.tasks.puzzles import Series, puzzle_of
 from tests.support.data import ROOT, csv_rows, read_json
-from tests.support.pages import nothing_is_cut_off
 from tests.support.planners import FLAWED
 from tests.support.processes import sokoban, start, wait_until
 from tests.support.provider import Reply, failure, like_pusher
@@ -211,73 +209,6 @@ def test_no_bound_passes_a_perfect_score():
     assert summary.score.high == summary.score.mean == summary.baselines["optimal"].score.high
 
 
-def test_a_leaderboard_of_six(provider, open_page):
-    names = ["random", "nudger", "pusher", "optimal"]
-    for name in names:
-        evaluate(name, seeds=range(38, 44), out=name)
-    for name in ("first", "second"):
-        evaluate(
-            model(provider, f"Look.\n<b>Go</b> {name}."), seeds=range(38, 43), out=name, label=name
-        )
-    evaluate("pusher", seeds=[7], out="apart")
-    exam("pusher", puzzles=2, out="exam")
-
-    folders = "apart", *names, "first", "second", "exam"
-    board = json.loads(sokoban("compare", *folders, "--out", "board", "--json").out)
-    assert [(it["rank"], it["folder"]) for it in board["ranking"]] == [
-        (1, "optimal"),
-        (2, "pusher"),
-        (2, "first"),
-        (2, "second"),
-        (5, "nudger"),
-        (6, "random"),
-    ]
-    assert len(board["comparisons"]) == 15 and {it["figure"] for it in board["comparisons"]} == {
-        "score"
-    }
-    assert board["comparisons"][-1]["needed"][1] is None and board["shared"] == 5
-    assert [it["folder"] for it in board["leftOut"] if "Not ranked" in it["why"]] == [
-        "apart",
-        "exam",
-    ]
-    assert "exists already" in sokoban("compare", *names, "--out", "board", status=2).err
-
-    for folder in folders:
-        shutil.move(folder, f"gone-{folder}")
-    shutil.move("board", "sent")
-    for report in ("gone-exam", "gone-first", "sent"):
-        page = open_page(Path(report, "report.html").resolve().as_uri())
-        for width, media in ((390, "screen"), (718, "print"), (1280, "screen")):
-            page.set_viewport_size({"width": width, "height": 800})
-            page.emulate_media(media=media)
-            assert nothing_is_cut_off(page), (report, width)
-    assert page.locator(".diff [data-sign='+']").all_text_contents() == ["+ <b>Go</b> second."]
-    assert page.locator(".diff mark").all_text_contents() == ["first.", "second."]
-    expect(page.locator(".pair").last).to_contain_text("An exam needs")
-    looks = page.eval_on_selector_all(
-        ".key .series .dot",
-        "all => all.map(it => [getComputedStyle(it).fill, it.getAttribute('d')])",
-    )
-    assert [len(set(it)) for it in zip(*looks, strict=True)] == [6, 6]
-    page.locator(".chip").first.click()
-    expect(page.locator(".policy")).to_have_text("random")
-
-
-def test_exams_are_ranked_by_points():
-    for name in ("nudger", "pusher"):
-        exam(name, puzzles=60, out=name)
-    assert (
-        "pusher is better than nudger in mean exam points"
-        in sokoban("compare", "nudger", "pusher").out
-    )
-    exam("pusher", puzzles=60, seed=1, out="other")
-    assert "exam of seed 1" in sokoban("compare", "nudger", "other", status=2).err
-
-    exam("random", puzzles=3, out="begun")
-    board = leaderboard([Path("begun"), Path("nudger"), Path("pusher")])
-    assert len(board.shared) == 60 and [it.folder for it in board.left_out] == ["begun"]
-
-
 def test_a_stopped_folder_says_what_it_cost_and_forecasts_from_it(provider):
     provider.script = lambda _: Reply(usage={"prompt_tokens": 1000, "completion_tokens": 600})
     flags = "eval", *provider.flags(), "--out", "e", "--seeds", 0, "--price", "1,5"
@@ -309,28 +240,6 @@ def test_the_way_on_names_every_unfinished_seed_whole(provider, count):
     said = sokoban(*flags, status=3).err
     assert read_json(Path("e/summary.json"))["unfinishedNumbers"] == seeds
     assert f"--seeds {seeds}." in said if count == 6 else "--seeds" not in said
-
-
-def test_compare_leaves_out_what_is_no_folder_of_tasks_and_says_so_once(released):
-    for name in ("nudger", "pusher"):
-        exam(name, puzzles=5, out=f"runs/{name}")
-    shutil.move("tuning", "runs")
-    sokoban("compare", *Path("runs").iterdir())
-    given = [*Path("runs").iterdir(), "runs/tuning", "./runs/pusher/", "runs/../runs/pusher"]
-    board = json.loads(sokoban("compare", *given, "--json").out)
-    assert len(board["ranking"]) == 2 and len(board["comparisons"]) == 1
-    names = sorted(Path(it["folder"]).name for it in board["leftOut"])
-    assert names[0].startswith("20") and names[1:] == ["pusher", "tuning"]
-    with pytest.raises(InputError, match="given before"):
-        leaderboard([Path("runs/pusher")] * 2)
-
-
-def test_a_verdict_says_when_the_moves_were_the_fallbacks():
-    evaluate(lambda _: "I pass.", seeds=range(8), fallback="pusher", out="mute")
-    evaluate("random", seeds=range(8), out="random")
-    (found,) = leaderboard([Path("random"), Path("mute")]).comparisons
-    turns = read_json(Path("mute/summary.json"))["fallbackTurns"]["of"]
-    assert f"In mute, pusher played {turns} of the {turns} turns" in found.sentence
 
 
 @pytest.mark.parametrize("puzzles", [2, 10])
