@@ -10,17 +10,26 @@ import sokoban_ladder
 from tests.support.data import ROOT
 
 EXAMPLES = [
-    pytest.param(code, id=f"{page}-{number}")
+    pytest.param(*found, id=f"{page}-{number}")
     for page in ("README.md", "docs/python.md", "docs/training.md")
-    for number, code in enumerate(
-        re.findall(r"```python\n(.*?)```", (ROOT / page).read_text(encoding="utf-8"), re.DOTALL)
+    for number, found in enumerate(
+        re.findall(
+            r"```python\n(.*?)```(?:\n\n```text\n(.*?)```)?",
+            (ROOT / page).read_text(encoding="utf-8"),
+            re.DOTALL,
+        )
     )
 ]
 
 
-@pytest.mark.parametrize("code", EXAMPLES)
-def test_an_example_of_the_manual(code):
+def rounded(text):
+    return re.sub(r"(\.\d{6})\d+", r"\1", text).split()
+
+
+@pytest.mark.parametrize(("code", "output"), EXAMPLES)
+def test_an_example_of_the_manual(code, output, capsys):
     exec(code, {"__name__": "__main__"})
+    assert not output or rounded(capsys.readouterr().out) == rounded(output)
 
 
 def test_the_docstrings():
