@@ -11,6 +11,7 @@ import pytest
 from sokoban_ladder import Board, ModelSpec, evaluate, exam, grade, pushes_left
 from sokoban_ladder.common.errors import AbortError, InputError
 from sokoban_ladder.experiments.leaderboard import leaderboard
+from sokoban_ladder.reports.pages import page_for
 from sokoban_ladder.rules.board import DIRECTIONS
 from sokoban_ladder.rules.moves import step
 from sokoban_ladder.search.tablebase import Tablebase
@@ -19,7 +20,7 @@ from sokoban_ladder.tasks.puzzles import Series, puzzle_of
 from tests.support.data import ROOT, csv_rows, read_json
 from tests.support.planners import FLAWED
 from tests.support.processes import sokoban, start, wait_until
-from tests.support.provider import Reply, failure, like_pusher
+from tests.support.provider import Reply, failure, in_order, like_pusher
 
 PUZZLE_SET_SHA256 = (
     "69d5f83b94ded956"  # of the first 20 puzzles; another needs a new version of the set
@@ -273,3 +274,10 @@ def test_exams_on_another_set_of_puzzles_are_never_paired_or_extended(released):
     assert [(it.folder, "needs-a-plan v1" in it.why) for it in board.left_out] == [("new", True)]
     with pytest.raises(InputError, match="cannot be extended"):
         exam("pusher", puzzles=99, seed=11, out="0.2.0/pusher-exam")
+
+
+def test_a_puzzle_whose_answers_were_both_cut_off_shows_them(provider):
+    provider.script = in_order(Reply(), then=lambda _: Reply("I was about to", stop="length"))
+    assert exam(model(provider), puzzles=2, concurrency=1, out="e").summary.puzzles == 2
+    page, is_private = page_for(Path("e/puzzles/puzzle-1"))
+    assert is_private and page.count("I was about to") == 2
