@@ -64,3 +64,10 @@ def test_the_charges_and_the_unexplained_add_up_to_the_shortfall():
     assert 0 < charged < shortfall and summary.unexplained == pytest.approx(
         shortfall - charged, abs=0.01
     )
+
+
+def test_turns_lost_to_unusable_replies_get_advice_though_the_others_earn_nothing():
+    replies = iter(["{}", "No plan."] * 3)
+    found = exam(lambda _: next(replies), puzzles=6).summary.diagnosis
+    (unusable,) = (it for it in found if it.kind == "unusable_reply")
+    assert unusable.points == 0 and "have each reply end with" in unusable.sentence

@@ -131,6 +131,8 @@ class Diagnosis:
             points *= max(0, self.totals["earned"]) / self.totals["possible"]  # as its others did
         details = dict(self._details.get(mistake, Counter()).most_common(3))
         codes = dict(self._codes[mistake].most_common())
+        # A turn with no reply is never harmless, even for a player whose replies earn nothing.
+        is_costly = round(points, 3) > 0 or (mistake is Mistake.UNUSABLE_REPLY and moves > 0)
         of = max(self.totals[kind.unit], 1)
         return Finding(
             kind=mistake,
@@ -145,7 +147,7 @@ class Diagnosis:
             details=details,
             codes=codes,
             sentence=kind.sentence(
-                int(count), of, next(iter(details), ""), next(iter(codes), ""), round(points, 3) > 0
+                int(count), of, next(iter(details), ""), next(iter(codes), ""), is_costly
             ),
             examples=self._examples.get(mistake, []),
         )
