@@ -32,6 +32,8 @@ from sokoban_ladder import (
     save_episode,
 )
 from sokoban_ladder.common.errors import InputError
+from sokoban_ladder.experiments.folder import Folder
+from sokoban_ladder.experiments.reading import Snapshot
 from tests.support.data import read_json
 from tests.support.processes import finish, sokoban, start, wait_until
 
@@ -292,12 +294,13 @@ def test_a_limit_is_refused_once_an_agent_stops_saying_what_it_uses():
 
 
 @pytest.mark.parametrize("used", [{"dollars": 0.1}, {"input_tokens": 900, "output_tokens": 100}])
-def test_a_call_that_raises_counts_against_a_limit(used):
+@pytest.mark.parametrize("raising", [(2, 4, 6), (1, 2, 3)])
+def test_a_call_that_raises_counts_against_a_limit(used, raising):
     calls = []
 
     def agent(_):
         calls.append(None)
-        if len(calls) % 2 == 0:
+        if len(calls) in raising:
             raise KeyError("choices")
         return AgentReply("{}", **used)
 
@@ -305,5 +308,22 @@ def test_a_call_that_raises_counts_against_a_limit(used):
     for _ in range(2):
         summary = exam(agent, **limits).summary
         assert (len(calls), summary.puzzles, summary.errors) == (6, 3, 3)
-        assert (summary.requests, summary.wasted_requests, summary.uncounted_requests) == (6, 3, 3)
-        assert summary.dollars == pytest.approx(0.6)
+        assert (summary.requests, summary.wasted_requests, summary.unreported_requests) == (6, 3, 3)
+        assert ("Dollars, at least", "$0.30") in [it[:2] for it in summary.lines()]
+
+
+def test_an_agent_that_only_raises_is_soon_stopped():
+    summary = exam(lambda _: 1 / 0, puzzles=30, max_dollars=1).summary
+    assert (summary.errors, summary.requests, summary.dollars) == (8, 8, None)
+
+
+def test_the_way_on_plays_the_errors_too():
+    def agent(seen):
+        if seen["board"] == broken:
+            raise KeyError("choices")
+        return AgentReply("{}", dollars=0.01)
+
+    broken = new_episode(0).observation()["board"]
+    evaluate(agent, seeds=range(5), turns=1, max_dollars=0.1, out="e")
+    unfinished, errors = Snapshot(Folder(Path("e"))).gaps
+    assert "--seeds 0,2..4." in unfinished and "--seeds 0 " in errors

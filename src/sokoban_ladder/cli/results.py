@@ -22,6 +22,7 @@ from sokoban_ladder.experiments.reading import Snapshot
 from sokoban_ladder.models.budget import BudgetClosedError
 from sokoban_ladder.models.prices import dollars_text
 from sokoban_ladder.policies.agents import Agent
+from sokoban_ladder.policies.model.spec import ModelSpec
 from sokoban_ladder.reports.pages import REPORT
 from sokoban_ladder.tasks.kind import Chosen, Kind
 
@@ -29,12 +30,12 @@ EXIT_ERRORS, EXIT_STOPPED, EXIT_INTERRUPTED = 1, 3, 130
 
 
 @contextmanager
-def exiting_if_stopped() -> Iterator[None]:
+def exiting_if_stopped(way_on: str = "the same command") -> Iterator[None]:
     """End the command with the cause and the status of whatever stops the block."""
     try:
         yield
     except KeyboardInterrupt:
-        why, status = "interrupted; the same command goes on from here", EXIT_INTERRUPTED
+        why, status = f"interrupted; {way_on} goes on from here", EXIT_INTERRUPTED
     except AbortError as error:
         why, status = (
             str(error),
@@ -56,7 +57,8 @@ def play_folder(
         cost = Experiment.of(kind, agent, options).forecast()
         return print_json(cost.as_dict()) if json else _print_forecast(cost, kind.unit)
 
-    with exiting_if_stopped():
+    is_agent = not (is_scripted or isinstance(agent, ModelSpec))
+    with exiting_if_stopped("the same command" + " with `resume=`" * is_agent):
         found = wait_for(run_experiment(kind, agent, options, partial(print_results, json=json)))
         if found.stopped:
             raise BudgetClosedError(found.stopped)

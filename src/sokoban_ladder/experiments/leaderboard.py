@@ -111,7 +111,7 @@ def _read(paths: Sequence[Path]) -> tuple[list[Snapshot], list[tuple[str, str]]]
             if not (path.exists() or path.is_symlink()):
                 raise InputError(f"{path}: no such folder")
             if (place := path.resolve()) in read:
-                unread[place] = str(path), "it was given before, and counts once"
+                unread[place] = str(path), "this is a second mention of a folder given before"
             elif (path / SETTINGS).is_file():
                 try:
                     (folder := Folder(path)).settings  # noqa: B018

@@ -39,8 +39,7 @@ class Snapshot:
     def summary(self) -> Summary:
         settings, asked, found = self.settings, self.folder.asked, self.measured
         usage = found.usage
-        has_raised = settings.player_kind == "agent" and found.errors and not usage.requests
-        is_counted = usage.tokens or not (usage.requests or has_raised)  # an agent need not say
+        is_counted = usage.tokens or not usage.requests  # an agent need not say
         misses = {miss: found.share(metric) for miss, metric in MISSES.items()}
         shared = SharedFigures(
             policy=settings.policy,
@@ -55,7 +54,7 @@ class Snapshot:
             stale=self.stale,
             errors=len(found.errors),
             unfinished=len(found.unfinished),
-            unfinished_numbers=spans(n for n in map(number_in, found.unfinished) if n is not None),
+            unfinished_numbers=_numbers(found.unfinished),
             error_causes=Counter(found.errors.values()),
             unusable_replies={miss: share for miss, share in misses.items() if share.count},
             requests=usage.requests,
@@ -67,7 +66,7 @@ class Snapshot:
             output_tokens=usage.output_tokens if is_counted else None,
             thinking_tokens=usage.thinking_tokens,
             price=asked.price or asked.listed_price,
-            dollars=None if has_raised else usage.dollars(asked.price),
+            dollars=usage.dollars(asked.price),
             latency_ms=mean_of(linearized(*found[LATENCY])),
             diagnosis=found.diagnosis.findings,
             unexplained=found.diagnosis.unexplained,
@@ -93,21 +92,26 @@ class Snapshot:
                 "Stale: this was written when a command began, which is still running or was"
                 " killed. Run that command again to bring it up to date."
             )
+        errors, unfinished = [*self.measured.errors], self.measured.unfinished
         if summary.unfinished:
             told.append(
                 f"{counted(summary.unfinished, f'unfinished {unit}')} left out."
                 + " Quick ones finish first, so the figures may be biased."
                 * (not self.kind.is_adaptive and summary.player_kind != "mcp")
-                + f" To go on, run {self.kind.way_on(summary)}."
+                + f" To go on, run {self.kind.way_on(_numbers(errors + unfinished))}."
             )
         if summary.errors:
             told.append(
                 f"{counted(summary.errors, 'error')} left out, which may bias the figures."
-                " The same command plays them again."
+                f" Run {self.kind.way_on(_numbers(errors))} to play them again."
             )
         if told and summary.player_kind in UNKNOWABLE:
             told[-1] += " It needs --resume, which says that the agent is the same."
         return told
+
+
+def _numbers(keys: Sequence[str]) -> str:
+    return spans(number for number in map(number_in, keys) if number is not None)
 
 
 def puzzle_at(path: Path) -> PuzzleRecord | None:

@@ -103,7 +103,7 @@ class Scheduler:
                 raise
             except Exception as error:
                 self._keep(_as_error(task, error))
-                is_early = isinstance(error, FaultError) and not self.account.answered
+                is_early = isinstance(error, FaultError | AgentError) and not self.account.answered
                 if self._errors_running >= (
                     MAX_FAULTS_UNANSWERED if is_early else MAX_ERRORS_RUNNING
                 ):

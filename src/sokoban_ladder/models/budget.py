@@ -72,7 +72,9 @@ class Account:
         return self.usage.dollars(self.price)
 
     def cost_of(self, usage: Usage) -> Cost:
-        return Cost(usage.requests, usage.tokens, usage.dollars(self.price) or 0)
+        """A call in which an agent raised may have been paid for, so it costs the others' mean."""
+        scale = usage.requests / (usage.requests - usage.raised or 1) if usage.raised else 1
+        return Cost(usage.requests, scale * usage.tokens, scale * (usage.dollars(self.price) or 0))
 
     async def spend(self, ask: Callable[[], Awaitable[Answer]]) -> Answer:
         """Ask once the budget has room, and count whatever comes of it."""
@@ -182,7 +184,8 @@ class Budget:
         for account in self._accounts:
             usage = account.usage
             is_silent = usage.replies and not usage.tokens and account.dollars is None
-            if (is_silent or usage.unreported) and min(self.limit.tokens, self.limit.dollars) < inf:
+            is_silent = is_silent or usage.unreported > usage.raised
+            if is_silent and min(self.limit.tokens, self.limit.dollars) < inf:
                 name = "max_dollars" if self.limit.dollars < inf else "max_total_tokens"
                 raise InputError(
                     f"`{name}=` cannot hold: this agent does not say what it uses."

@@ -15,6 +15,7 @@ class Usage(Record):
     wasted: int = 0  # of those, the ones that gave no reply to play
     uncounted: int = 0  # and the ones whose tokens are estimated
     unreported: int = 0  # and the ones for which an agent did not say what it used
+    raised: int = 0  # of those last, the ones in which it raised
     input_tokens: int = 0
     output_tokens: int = 0
     thinking_tokens: int | None = None
@@ -35,6 +36,7 @@ class Usage(Record):
             wasted=int(wasted),
             uncounted=int(answer.estimated),
             unreported=int(answer.unreported),
+            raised=int(answer.unreported and wasted),
             input_tokens=taken,
             output_tokens=given,
             thinking_tokens=answer.thinking_tokens,
@@ -62,20 +64,6 @@ class Usage(Record):
     @property
     def tokens(self) -> int:
         return self.input_tokens + self.output_tokens
-
-    @property
-    def typical(self) -> Answer | None:
-        """A guess at what one more request used, if any has said."""
-        if not (self.tokens or self.reported_dollars):
-            return None
-        return Answer(
-            input_tokens=round(self.input_tokens / self.requests),
-            output_tokens=round(self.output_tokens / self.requests),
-            reported_dollars=self.reported_dollars / self.requests
-            if self.reported_dollars
-            else None,
-            estimated=True,
-        )
 
     def dollars(self, price: Price | None) -> float | None:
         """None is unknown, as it is for an agent that reports no tokens."""

@@ -40,6 +40,8 @@ log = logging.getLogger(__name__)
 class AgentError(RecordedError):
     """An exception in a user's agent, which is its cause. The episode has no score."""
 
+    wasted = Answer(unreported=True)
+
     def __init__(self, summary: str, trace: str = "") -> None:
         super().__init__(summary)
         self.trace = trace
@@ -132,7 +134,7 @@ class CodeEntrant(Entrant):
                     "%s goes on after turn %d with a new instance, which has not seen those turns.",
                     *(transcript.path, transcript.kept[-1].turn),
                 )
-            with closing(_RunningAgent(self.agent, account)) as running:
+            with closing(_RunningAgent(self.agent)) as running:
                 asker = {"agent": self.player.label}
                 yield AgentPolicy(asker, running.ask, account, transcript, question)
 
@@ -153,7 +155,6 @@ class _RunningAgent:
     """An agent in one task. Plain code runs in a thread, where it may block or start a loop."""
 
     agent: Callable[..., Any]
-    account: Account
     _worker: Worker = field(default_factory=Worker)
     _instance: Any = None
 
@@ -166,13 +167,7 @@ class _RunningAgent:
         except (Exception, SystemExit, asyncio.CancelledError) as error:
             if (task := asyncio.current_task()) and task.cancelling():
                 raise  # ours, and not the agent's
-            raise self._failure(error) from error
-
-    def _failure(self, error: BaseException) -> AgentError:
-        """It may have paid for a request before it raised, so a limit counts one."""
-        failure = AgentError.of(error)
-        failure.wasted = self.account.usage.typical
-        return failure
+            raise AgentError.of(error) from error
 
     def _call(self, observation: object) -> Any:
         try:
@@ -180,7 +175,7 @@ class _RunningAgent:
                 self._instance = self.agent() if inspect.isclass(self.agent) else self.agent
             return self._instance(observation)
         except (Exception, SystemExit, asyncio.CancelledError) as error:
-            raise self._failure(error) from error
+            raise AgentError.of(error) from error
 
     def close(self) -> None:
         self._worker.submit(self._release)

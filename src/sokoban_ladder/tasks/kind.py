@@ -149,8 +149,8 @@ class Kind(ABC, Generic[Chosen, Kept, Summed]):
         """How play is going, from the mean that its tasks have earned."""
         return f"{self.figure_words} {mean:{self.style}}"
 
-    def way_on(self, summary: Summed) -> str:
-        """The command that plays a folder's unfinished tasks."""
+    def way_on(self, numbers: str) -> str:
+        """The command that plays some of a folder's tasks."""
         return "the command that asked for them"
 
     def result(

@@ -105,7 +105,7 @@ class Summary(SharedFigures):
         notes = [counted(self.requests, "request")]
         notes += [f"{wasted:,} gave no reply to play"] * bool(wasted)
         notes += [f"estimated for {guessed:,}, which the provider did not count"] * bool(guessed)
-        silent = self.unreported_requests * bool(self.total_tokens)
+        silent = self.unreported_requests * bool(self.total_tokens or self.dollars)
         notes += [f"the agent did not say what {silent:,} used"] * bool(silent)
         yield Line("Tokens paid for, in all", tokens, beside="; ".join(notes))
         if self.thinking_tokens is not None:

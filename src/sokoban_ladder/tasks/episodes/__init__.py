@@ -101,12 +101,10 @@ class Episodes(Kind[EvalOptions, EpisodeRecord, EpisodesSummary]):
         y = SHARES._replace(label="levels solved")
         return Chart.by_bands("fewest pushes that solve the level", BANDS, y, series)
 
-    def way_on(self, summary: EpisodesSummary) -> str:
-        if not (seeds := summary.unfinished_numbers):
-            return super().way_on(summary)
-        if len(seeds) > _MOST_LISTED:
-            return "eval in that folder with the seeds of unfinishedNumbers in its summary.json"
-        return f"eval in that folder with --seeds {seeds}"
+    def way_on(self, numbers: str) -> str:
+        if not 0 < len(numbers) <= _MOST_LISTED:
+            return super().way_on(numbers)
+        return f"eval in that folder with --seeds {numbers}"
 
     def in_detail(
         self, comparison: Comparison, before: Contents, after: Contents, keys: Sequence[str]
