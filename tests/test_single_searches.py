@@ -1,6 +1,7 @@
 """The searches for one position, held to the room's whole table."""
 
 from collections import Counter
+from itertools import product
 from math import inf
 from random import Random
 
@@ -11,7 +12,7 @@ from sokoban_ladder import Board, generate_level, pushes_left, run
 from sokoban_ladder.analysis.review import review_episode
 from sokoban_ladder.rules.board import Position, ascending, cell_set
 from sokoban_ladder.rules.moves import after_push, legal_pushes, region
-from sokoban_ladder.search import by_pushes, tablebase
+from sokoban_ladder.search import by_moves, by_pushes, lines, tablebase
 from sokoban_ladder.search.encoding import position_words, room_words
 from sokoban_ladder.search.forward import LOST, UNDECIDED, search_forward
 from sokoban_ladder.search.ranks import WORTH_SORTING
@@ -150,3 +151,27 @@ def test_it_gives_up_at_its_limit():
     level = generate_level(5, 4, "hard")
     words = position_words(level.room, level.start, 4)
     assert search_forward(*room_words(level.room)[:3], *words, 10).pushes == UNDECIDED
+
+
+@pytest.mark.parametrize("history", [3, 1 << 20])
+def test_too_many_best_lines_to_keep_still_give_the_fewest_moves(history, monkeypatch):
+    chance, slower = Random("wide"), 0
+    levels = [generate_level(seed, 2, "medium") for seed in range(60)]
+    puzzles = [(it.room, it.start) for it in levels]
+    for shape, marks in product(ROOMS, range(1, 7)):
+        board = board_in(shape, marks, chance)
+        puzzles += [(board.room, it) for it in set(positions_of(board, marks, chance))]
+    for room, position in puzzles:
+        if not (expected := fewest_pushes(room, position)):
+            continue
+        table = Tablebase(room)
+        assert table.winnable_positions
+        with monkeypatch.context() as patch:
+            patch.setattr(lines, "WIDEST", -1)
+            patch.setattr(by_moves, "HISTORY", history)
+            found = fewest_pushes(room, position), table.winning_line(position)
+        for line in found:
+            assert (pushes_in(line), len(line)) == (pushes_in(expected), len(expected))
+            assert reference.solves(room, position, line)
+        slower += count_fewest_moves(room, position) < len(expected)
+    assert slower > 5

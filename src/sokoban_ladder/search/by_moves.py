@@ -5,8 +5,10 @@ of the search, so one shift walks them all. To bound its memory, a long search f
 behind it, and so finds only where the ends meet; the two halves are then searched in turn.
 """
 
+import numpy as np
+
+from sokoban_ladder.search.index import Index, find
 from sokoban_ladder.search.jit import helper, prefetch, shaped_kernel
-from sokoban_ladder.search.lines import PUSH, spelled
 from sokoban_ladder.search.ranks import WORTH_SORTING, fill_ranks, rank, sort_by_rank
 from sokoban_ladder.search.words import (
     NONE,
@@ -34,9 +36,20 @@ from sokoban_ladder.search.workspace import (
     workspace,
 )
 
+PUSH = 4  # added to a direction, in a solution
+_LETTERS = bytes.maketrans(bytes(range(8)), b"udlrUDLR")
+_NO_INDEX = Index(*(np.zeros(0, it) for it in ("u4", "i4", "i4", "u8", "i8")))
 _HALFWAY = -3
 _TWO = u64(2)
+_Table = tuple[Array, Array, Array, Array]  # of an index: its ranks, heads, links and cogs
 HISTORY = 1 << 21  # entries that an end keeps behind its last depth
+
+
+def spelled(length: int) -> str | None:
+    """The workspace's solution in LURD notation."""
+    return (
+        None if length < 0 else workspace.solution[:length].tobytes().translate(_LETTERS).decode()
+    )
 
 
 def moves_between(shape: Shape, floor: Word, squares: Word, start: End, goal: End) -> int | None:
@@ -45,23 +58,36 @@ def moves_between(shape: Shape, floor: Word, squares: Word, start: End, goal: En
     return _HALFWAY - length if length <= _HALFWAY else None if length < 0 else length
 
 
-def line_between(shape: Shape, floor: Word, squares: Word, start: End, goal: End) -> str | None:
-    """Those moves themselves."""
-    if (length := _meet(shape, floor, squares, start, goal)) > _HALFWAY:
+def line_between(
+    shape: Shape, floor: Word, squares: Word, start: End, goal: End, index: Index = _NO_INDEX
+) -> str | None:
+    """Those moves themselves. With an index on the same squares, every push is a best one."""
+    if (length := _meet(shape, floor, squares, start, goal, index)) > _HALFWAY:
         return spelled(length)
     middle = int(workspace.batch[0, 0]), int(workspace.batch[1, 0])
     halves = ((start, middle), (middle, goal))
-    return "".join(line_between(shape, floor, squares, *it) or "" for it in halves)
+    return "".join(line_between(shape, floor, squares, *it, index) or "" for it in halves)
 
 
-def _meet(shape: Shape, floor: Word, squares: Word, start: End, goal: End) -> int:
+def _meet(
+    shape: Shape, floor: Word, squares: Word, start: End, goal: End, index: Index = _NO_INDEX
+) -> int:
     def search() -> int:
         space = workspace
         found = space.crates, space.cogs, space.layers, space.seen.ravel(), space.newest
         scratch = space.ranks, space.batch, space.links, space.solution
-        return _search(shape, floor, squares, *start, *goal, HISTORY, *found, *scratch)
+        return _search(shape, floor, squares, *start, *goal, HISTORY, *found, *scratch, *index[1:4])
 
     return workspace.fitting(search)
+
+
+@helper
+def _is_allowed(before: Word, behind: Word, after: Word, cog: Word, table: _Table) -> bool:
+    """Whether a push is a best one, or any will do. No push keeps to its depth."""
+    ranks, heads, links, cogs = table
+    return not len(heads) or 0 <= find(after, cog, ranks, heads, links, cogs) < find(
+        before, behind, ranks, heads, links, cogs
+    )
 
 
 @helper
@@ -72,10 +98,11 @@ def _list_moves(
     squares: Word,
     crates: Array,
     cogs: Array,
-    moved: Array,
-    standing: Array,
+    batch: Array,
+    table: _Table,
+    only_best: bool,
 ) -> int:
-    moves = NONE
+    moves, moved, standing = NONE, batch[0], batch[1]
     for parent in range(len(crates)):
         before, cog = crates[parent], cogs[parent]
         free = floor ^ before
@@ -88,7 +115,17 @@ def _list_moves(
                 landing = step(shape, crate, direction)
                 moved[moves] = before ^ crate ^ landing
                 standing[moves] = crate if end == START else step(shape, landing, direction)
-                moves += u64(crate != NONE)
+                if only_best and crate:
+                    after, there = moved[moves], standing[moves]
+                    if end == START:
+                        is_best = _is_allowed(
+                            before, step(shape, crate, direction ^ 1), after, there, table
+                        )
+                    else:
+                        is_best = _is_allowed(after, there, before, landing, table)
+                    moves += u64(is_best)
+                else:
+                    moves += u64(crate != NONE)
                 rest ^= crate
                 if not rest:
                     break
@@ -127,6 +164,7 @@ def _trace(
     layers: Array,
     depth: int,
     solution: Array,
+    table: _Table,
 ) -> None:
     """Walk down one end's depths, from where the two met. `solution` is that end's part."""
     for nearer in range(depth - 1, -1, -1):
@@ -140,7 +178,11 @@ def _trace(
                 earlier, later = (crates[entry], now) if end == START else (now, crates[entry])
                 pushed = earlier & (cog if end == START else other)
                 lands = step(shape, pushed, way)
-                if cogs[entry] & other and ((earlier ^ pushed) | lands) == later:
+                if not cogs[entry] & other or ((earlier ^ pushed) | lands) != later:
+                    continue
+                if not pushed or _is_allowed(
+                    earlier, step(shape, pushed, way ^ 1), later, pushed, table
+                ):
                     move, then = way + (PUSH if pushed else 0), other
         solution[nearer if end == START else depth - 1 - nearer] = move
         now, cog = crates[entry], then
@@ -148,7 +190,7 @@ def _trace(
 
 @shaped_kernel(
     "i8(u8, u8, u8, u8, u8, u8, i8, u8[:, ::1], u8[:, ::1], i8[:, ::1], u8[::1], i4[::1],"
-    " u4[::1], u8[:, ::1], i4[:, ::1], u1[::1])"
+    " u4[::1], u8[:, ::1], i4[:, ::1], u1[::1], i4[::1], i4[::1], u8[::1])"
 )
 def _search(
     shape: Shape,
@@ -168,6 +210,9 @@ def _search(
     batch: Array,
     buckets: Array,
     solution: Array,
+    heads: Array,
+    links: Array,
+    regions: Array,
 ) -> int:
     """The fewest moves, or -1. If it has forgotten the way, `_HALFWAY` less their number.
 
@@ -183,7 +228,7 @@ def _search(
         root, region = (start, cog) if end == START else (goal, goal_cogs)
         all_crates[end, 0], all_cogs[end, 0], layers[end, 0], layers[end, 1] = root, region, 0, 1
         seen[2 * i64(rank(root, ranks)) + end] = region
-    moved, standing, slots = batch[0], batch[1], batch[2]
+    moved, standing, slots, table = batch[0], batch[1], batch[2], (ranks, heads, links, regions)
 
     backward, forward, made, has_forgotten = 0, 0, i64(0), False
     while backward + forward < MAX_DEPTH:
@@ -210,7 +255,10 @@ def _search(
                 return OUT_OF_ROOM
             upto = min(expanded + BATCH, last)
             some, cells, expanded = crates[expanded:upto], cogs[expanded:upto], upto
-            moves = _list_moves(shape, end, floor, squares, some, cells, moved, standing)
+            if len(heads):  # compiled twice, so that the usual search asks no index
+                moves = _list_moves(shape, end, floor, squares, some, cells, batch, table, True)
+            else:
+                moves = _list_moves(shape, end, floor, squares, some, cells, batch, table, False)
             kept = _keep_fresh(moves, batch, own, newest, ranks, sets > SETS_IN_CACHE)
             for move in range(kept):
                 met = lowest(standing[move] & other[_TWO * slots[move]])
@@ -223,7 +271,16 @@ def _search(
                         at = 0 if side == START else forward
                         crates, cogs, part = all_crates[side], all_cogs[side], solution[at:]
                         _trace(
-                            shape, side, moved[move], met, crates, cogs, layers[side], steps, part
+                            shape,
+                            side,
+                            moved[move],
+                            met,
+                            crates,
+                            cogs,
+                            layers[side],
+                            steps,
+                            part,
+                            table,
                         )
                     return forward + backward
                 entry = newest[slots[move]] - made + last

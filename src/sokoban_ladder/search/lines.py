@@ -4,12 +4,14 @@ Best pushes form a graph with a layer for each push. A stop in it is a position 
 cell, and keeps the fewest moves to there. One walk from all of a position's stops serves them all.
 """
 
+from sokoban_ladder.search.by_moves import PUSH, line_between, spelled
 from sokoban_ladder.search.index import INDEX, Index, depth_at, find
 from sokoban_ladder.search.jit import helper, shaped_kernel
 from sokoban_ladder.search.words import (
     NONE,
     ONE,
     Array,
+    End,
     Shape,
     Word,
     bit_number,
@@ -21,34 +23,31 @@ from sokoban_ladder.search.words import (
 )
 from sokoban_ladder.search.workspace import OUT_OF_ROOM, workspace
 
-# Stops in a layer. Past this the pushes are still the fewest, but the moves may not be.
-WIDEST = 1 << 16
-PUSH = 4  # added to a direction, in a solution
-_LETTERS = bytes.maketrans(bytes(range(8)), b"udlrUDLR")
+WIDEST = 1 << 16  # stops in a layer; more would take gigabytes
+_TOO_WIDE = -3
 # The columns of a stop. SIBLING is an earlier stop of the same position, and the layer before
 # starts at BEFORE.
 _ENTRY, _COG, _MOVES, _SIBLING, _BEFORE = range(5)
 _NEVER = 1 << 30
 
 
-def spelled(length: int) -> str | None:
-    """The workspace's solution in LURD notation."""
-    return (
-        None if length < 0 else workspace.solution[:length].tobytes().translate(_LETTERS).decode()
-    )
-
-
 def shortest_line(
-    shape: Shape, floor: Word, squares: Word, crates: Word, cog: Word, index: Index
+    shape: Shape, floor: Word, squares: Word, start: End, goal: End, index: Index
 ) -> str | None:
     def search() -> int:
         if workspace.capacity < len(index.links):
             return OUT_OF_ROOM
         scratch = workspace.stops, workspace.crates[1], workspace.links[1], workspace.solution
-        return _shortest_line(shape, floor, squares, crates, cog, *scratch, workspace.batch, *index)
+        return _shortest_line(
+            shape, floor, squares, *start, WIDEST, *scratch, workspace.batch, *index
+        )
 
     with workspace.holding(len(index.heads)):
-        return spelled(workspace.fitting(search))
+        if (length := workspace.fitting(search)) != _TOO_WIDE:
+            return spelled(length)
+        # The search by moves keeps less, and needs the workspace that may hold the index.
+        index = Index(*(it if it.base is None else it.copy() for it in index))
+        return line_between(shape, floor, squares, start, goal, index)
 
 
 @helper
@@ -111,13 +110,16 @@ def _spread(shape: Shape, last: int, free: Word, wanted: Word, stops: Array, wav
     return least
 
 
-@shaped_kernel(f"i8(u8, u8, u8, u8, i4[:, ::1], u8[::1], i4[::1], u1[::1], u8[:, ::1], {INDEX})")
+@shaped_kernel(
+    f"i8(u8, u8, u8, u8, i8, i4[:, ::1], u8[::1], i4[::1], u1[::1], u8[:, ::1], {INDEX})"
+)
 def _shortest_line(
     shape: Shape,
     floor: Word,
     squares: Word,
     crates: Word,
     cog: Word,
+    widest: int,
     stops: Array,
     placed: Array,
     stop_of: Array,
@@ -139,8 +141,8 @@ def _shortest_line(
     approaches, targets, waves = batch[0], batch[1], batch[2]
     for depth in range(depth_at(start, layers), 0, -1):
         for stop in range(first, end):
-            if made - end > WIDEST:
-                break
+            if made - end > widest:
+                return _TOO_WIDE
             if made + 64 > len(stops):
                 return OUT_OF_ROOM
             if stops[stop, _SIBLING] >= 0:

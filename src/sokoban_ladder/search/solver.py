@@ -50,7 +50,7 @@ def _searched(
 
 def _line_by_pushes(shape: Shape, floor: Word, squares: Word, start: End, goal: End) -> str | None:
     index = search_between(shape, floor, squares, start, goal)
-    return shortest_line(shape, floor, squares, *start, index)
+    return shortest_line(shape, floor, squares, start, goal, index)
 
 
 @shaped_kernel("u8(u8, u8, u8)")

@@ -165,8 +165,12 @@ class Tablebase:
             return fewest_pushes(self.room, position)
         if not self._line or self._line[0] != position:
             words = position_words(self.room, position, self._crates)
-            room = *room_words(self.room)[:2], _alive(self.room)
-            self._line = position, shortest_line(*room, *words, self._index)
+            shape, floor, marks, _ = room_words(self.room)
+            ends = words, (marks, floor ^ marks)
+            self._line = (
+                position,
+                shortest_line(shape, floor, _alive(self.room), *ends, self._index),
+            )
         return self._line[1]
 
     def spare_moves(self, position: Position, moves: int) -> int:
@@ -176,7 +180,8 @@ class Tablebase:
         """
         if (pushes := self.pushes_left(position) or 0) > moves:
             return moves - pushes
-        if self._index and (line := len(self.winning_line(position) or "")) <= moves:
+        is_quick = self._index and self._crates <= LEAGUE_CRATES
+        if is_quick and (line := len(self.winning_line(position) or "")) <= moves:
             return moves - line
         return moves - (count_fewest_moves(self.room, position) or 0)
 
