@@ -1,5 +1,7 @@
 """The searches for one position, held to the room's whole table."""
 
+import gc
+import weakref
 from collections import Counter
 from itertools import product
 from math import inf
@@ -175,3 +177,12 @@ def test_too_many_best_lines_to_keep_still_give_the_fewest_moves(history, monkey
             assert reference.solves(room, position, line)
         slower += count_fewest_moves(room, position) < len(expected)
     assert slower > 5
+
+
+def test_a_run_that_is_kept_keeps_no_table():
+    kept = run("pusher", seed=42)
+    assert kept.files
+    table = weakref.ref(Tablebase(kept.episode.plays[-1].level.room).index.heads)
+    forget_rooms()
+    gc.collect()
+    assert table() is None

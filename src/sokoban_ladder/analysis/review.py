@@ -56,17 +56,14 @@ class LevelReview:
             return None
         lost, ticks = self.losing_push, [it for turn in self.play.tried_turns for it in turn.ticks]
         start, positions = ticks[0].number - 1, [self.play.level.start, *(it.after for it in ticks)]
+        table = Tablebase(self.play.level.room)
 
         def spare(moves: int) -> int:
-            return self._table.spare_moves(positions[moves], self.step_budget - moves)
+            return table.spare_moves(positions[moves], self.step_budget - moves)
 
         last = lost.tick.number - start - 1 if lost else len(ticks)
         late = _first_below_zero(spare, self.step_budget - self.opt_moves, last)
         return None if late is None else start + late
-
-    @cached_property
-    def _table(self) -> Tablebase:
-        return Tablebase(self.play.level.room)
 
     @property
     def winning_line(self) -> WinningLine | None:
@@ -79,7 +76,7 @@ class LevelReview:
             start, played = play.position, len(ticks)
         else:
             return None
-        moves, left = self._table.winning_line(start) or "", self.step_budget - played
+        moves, left = Tablebase(room).winning_line(start) or "", self.step_budget - played
         if len(moves) > left and len(shortest := fewest_moves(room, start) or "") <= left:
             return WinningLine(start, played, shortest.upper(), in_fewest_moves=True)
         return WinningLine(start, played, moves.upper(), in_fewest_moves=False)

@@ -83,11 +83,12 @@ def _meet(
 
 @helper
 def _is_allowed(before: Word, behind: Word, after: Word, cog: Word, table: _Table) -> bool:
-    """Whether a push is a best one, or any will do. No push keeps to its depth."""
+    """Whether a push is a best one; with no table, any will do. Entries are in order of depth."""
     ranks, heads, links, cogs = table
-    return not len(heads) or 0 <= find(after, cog, ranks, heads, links, cogs) < find(
-        before, behind, ranks, heads, links, cogs
-    )
+    if not len(heads):
+        return True
+    later = find(after, cog, ranks, heads, links, cogs)
+    return 0 <= later < find(before, behind, ranks, heads, links, cogs)
 
 
 @helper

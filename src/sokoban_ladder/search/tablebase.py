@@ -65,7 +65,6 @@ class Tablebase:
         self._cache = _tables if self._crates <= LEAGUE_CRATES else _large_tables
         with _lock:
             self._index = self._cache.get((room, self._crates))
-        self._line: tuple[Position, str | None] | None = None
 
     @property
     def _sets(self) -> int:
@@ -163,15 +162,9 @@ class Tablebase:
             return None
         if not self._index:
             return fewest_pushes(self.room, position)
-        if not self._line or self._line[0] != position:
-            words = position_words(self.room, position, self._crates)
-            shape, floor, marks, _ = room_words(self.room)
-            ends = words, (marks, floor ^ marks)
-            self._line = (
-                position,
-                shortest_line(shape, floor, _alive(self.room), *ends, self._index),
-            )
-        return self._line[1]
+        shape, floor, marks, _ = room_words(self.room)
+        ends = position_words(self.room, position, self._crates), (marks, floor ^ marks)
+        return shortest_line(shape, floor, _alive(self.room), *ends, self._index)
 
     def spare_moves(self, position: Position, moves: int) -> int:
         """How many of so many moves a winnable position does not need: below 0 if they are too few.
