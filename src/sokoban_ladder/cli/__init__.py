@@ -82,9 +82,8 @@ def main() -> None:
     # take a quarter of a short run.
     gc.set_threshold(100_000)
     atexit.register(gc.freeze)
-    os.environ.setdefault(
-        "OPENBLAS_THREAD_TIMEOUT", "4"
-    )  # or NumPy's idle threads spin as it loads
+    # Without this, NumPy's idle threads spin as it loads.
+    os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "4")
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")
     sys.stderr = process.outliving(sys.stderr)

@@ -167,12 +167,8 @@ class RejectedError(AbortError):
 class RecordedError(Exception):
     """A failure of the player's own, which a transcript keeps in place of an answer."""
 
-    wasted: Answer | None = None
+    wasted = Answer(unreported=True)
 
 
-FAILURES = (
-    NoAnswerError,
-    DroppedError,
-    RejectedError,
-    RecordedError,
-)  # each may have been paid for
+# Each may have been paid for.
+FAILURES = (NoAnswerError, DroppedError, RejectedError, RecordedError)

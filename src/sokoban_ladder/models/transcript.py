@@ -15,7 +15,7 @@ from sokoban_ladder.common.records import Record
 from sokoban_ladder.common.stored import current_exchange
 from sokoban_ladder.common.text import encodable
 from sokoban_ladder.models.config import STREAM_FIELDS
-from sokoban_ladder.models.exchange import FAILURES, PNG_START, Answer, NoAnswerError, RecordedError
+from sokoban_ladder.models.exchange import FAILURES, PNG_START, Answer, NoAnswerError
 from sokoban_ladder.models.usage import Usage
 
 TRANSCRIPT = "transcript.jsonl"
@@ -110,7 +110,7 @@ class Transcript:
         try:
             answer = await ask()
         except FAILURES as error:
-            if error.wasted or isinstance(error, NoAnswerError | RecordedError):
+            if error.wasted or isinstance(error, NoAnswerError):
                 await self._add(asked, error=encodable(str(error)), wasted=error.wasted)
             raise
         await self._add(asked, answer=answer)

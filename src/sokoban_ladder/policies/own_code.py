@@ -40,8 +40,6 @@ log = logging.getLogger(__name__)
 class AgentError(RecordedError):
     """An exception in a user's agent, which is its cause. The episode has no score."""
 
-    wasted = Answer(unreported=True)
-
     def __init__(self, summary: str, trace: str = "") -> None:
         super().__init__(summary)
         self.trace = trace
