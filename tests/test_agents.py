@@ -262,7 +262,7 @@ def test_arguments_are_checked():
 
 def test_the_package_lists_its_names():
     assert sokoban("--version").out.strip() == sokoban_ladder.__version__
-    assert {"grade", "run", "Board"} <= {*sokoban_ladder.__all__} <= set(dir(sokoban_ladder))
+    assert {*sokoban_ladder.__all__, "__version__"} == set(dir(sokoban_ladder))
     assert all(getattr(sokoban_ladder, name).__doc__ for name in sokoban_ladder.__all__)
 
 
