@@ -64,3 +64,16 @@ def touch(page, x, y, dx, dy, steps=6):
             {"type": "touchMove" if n else "touchStart", "touchPoints": [point]},
         )
     session.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
+
+
+def in_state(page, state):
+    page.wait_for_selector(f'body[data-state="{state}"]', state="attached")
+
+
+def button(page, name):
+    return page.get_by_role("button", name=name)
+
+
+def hold(page, key, repeats=30):
+    for _ in range(repeats):
+        page.keyboard.down(key)
