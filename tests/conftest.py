@@ -91,12 +91,11 @@ def open_page(browser):
 
 @pytest.fixture
 def released():
-    """Unpacks what the releases stored into the test's folder, and 0.2.0's own into `0.2.0`."""
+    """Unpacks what the releases stored into the test's folder, and the later ones by name."""
+    places = {f"released-{release}.tar.xz": release for release in ("0.2.0", "0.3.0")}
     for path in (DATA / "stored").glob("*.tar.xz"):
         with tarfile.open(path) as archive:
-            archive.extractall(
-                "0.2.0" if path.name == "released-0.2.0.tar.xz" else ".", filter="data"
-            )
+            archive.extractall(places.get(path.name, "."), filter="data")
 
 
 _SLOW_SIGNS = re.compile(r"\b(?:sokoban|start|summary|serve|browser|open_page|subprocess)\b[(.,)]")

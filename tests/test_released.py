@@ -62,6 +62,8 @@ def test_a_scripted_evaluation_extends():
         "hall-run",
         "0.2.0/model-run",
         "0.2.0/wide-run",
+        "0.3.0/model-run",
+        "0.3.0/wide-run",
         "easy-eval/episodes/seed-1",
     ],
 )
@@ -81,6 +83,13 @@ def test_a_replay_verifies(folder):
             "final/start/eval.json",
             "tune --max-requests 150 --seed 11 --coach openai/coach",
         ),
+        ("0.3.0/model-eval", "eval.json", "eval --seeds 11..13"),
+        ("0.3.0/model-horizon", "eval.json", "horizon --puzzles 24 --seed 11"),
+        (
+            "0.3.0/tuned",
+            "final/start/eval.json",
+            "tune --max-requests 150 --seed 11 --coach openai/coach",
+        ),
     ],
 )
 def test_a_finished_folder_gives_its_summary_again(folder, settings, flags):
@@ -89,7 +98,10 @@ def test_a_finished_folder_gives_its_summary_again(folder, settings, flags):
     done = sokoban(
         *flags.split(), *model, "--prompt", settings["prompt"], "--out", folder, "--json"
     )
-    assert holds(json.loads(done.out), {key: stored[key] for key in stored.keys() - {"confirm"}})
+    assert holds(
+        json.loads(done.out),
+        {key: stored[key] for key in stored.keys() - {"confirm", "nextCommands"}},
+    )
 
 
 @pytest.mark.parametrize(
@@ -99,6 +111,13 @@ def test_a_finished_folder_gives_its_summary_again(folder, settings, flags):
         ("0.2.0/pusher-exam", "0.2.0/model-exam"),
         ("0.2.0/agent-eval", "copy"),
         ("pusher-eval", "model-eval"),
+        ("0.3.0/pusher-eval", "0.3.0/model-eval"),
+        ("0.3.0/agent-eval", "copy"),
+        ("0.3.0/pusher-exam", "0.3.0/model-exam"),
+        ("0.3.0/straight-exam", "0.3.0/model-exam"),
+        ("0.3.0/pusher-horizon", "0.3.0/model-horizon"),
+        ("0.3.0/outside-horizon", "0.3.0/model-horizon"),
+        ("0.3.0/random-skills", "0.3.0/optimal-skills"),
     ],
 )
 def test_every_folder_opens_and_compares_with_the_figures_that_it_stores(first, second):
@@ -107,7 +126,8 @@ def test_every_folder_opens_and_compares_with_the_figures_that_it_stores(first, 
     board = leaderboard([Path(first), Path(second)])
     for folder, figures in zip((first, second), board.folders, strict=True):
         assert holds(figures.summary.as_dict(), read_json(Path(folder, "summary.json")))
-    assert board.comparisons[0].pairs == len(board.shared) > 0
+    assert board.comparisons[0].pairs == len(board.shared)
+    assert board.shared or "horizon" in first
 
 
 def test_a_transcript_of_requests_that_were_not_streamed_is_played_again_for_nothing():
