@@ -102,6 +102,14 @@ def test_a_model_that_takes_no_images_stops_the_run(provider, status, said):
     assert len(provider.calls) == 1
 
 
+@pytest.mark.parametrize(
+    "said", ["The model is provisioning", "No vision worker is free", "Cannot pull the image"]
+)
+def test_a_busy_server_is_asked_again_whatever_it_says_of_images(provider, said):
+    provider.script = lambda call: Reply() if call.number else failure(503, said)
+    assert exam(model_of(provider), puzzles=1, board="image").summary.puzzles == 1
+
+
 def test_forms_are_recorded_bind_a_folder_and_pair_up(provider):
     provider.script = in_order(Reply("Up, I think."), then=by_rows)
     model, form = model_of(provider), {"board": "rows", "reply": "moves"}

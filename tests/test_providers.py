@@ -58,6 +58,10 @@ def test_zeros_are_estimated(provider):
     [
         (failure(401), "refused the key .*api_key_env"),
         (failure(403, "Keys are case-sensitive"), "refused the key"),
+        (failure(403, "Your account has been flagged for review"), "blocked the account"),
+        (failure(400, "This organization broke our usage policy"), "blocked the account"),
+        (failure(403, "Request blocked by the company's content filter"), "access from here"),
+        (failure(403, "Your IP address was flagged"), "access from here"),
         (failure(404), "does not know 'fake'"),
         (failure(402), "out of credit"),
         (failure(400, "Current cost: 10.1, Max budget: 10", "budget_exceeded"), "out of credit"),
@@ -325,3 +329,30 @@ def test_a_message_can_hold_an_image(model, part):
     body = ModelConfig(model).body(Request(messages=(Message.user("Look.", Image(b"PNG")),)))
     text, image = (body.get("messages") or body["input"])[-1]["content"]
     assert (text["text"], image) == ("Look.", part)
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        failure(503, "The credit balance service is restarting"),
+        failure(429, "Insufficient quota for this minute", "rate_limit_exceeded"),
+        Reply(body={"error": {"message": "The content filter failed", "type": "server_error"}}),
+        Reply(body={"error": {"message": "The safety system is unavailable"}}),
+    ],
+)
+def test_a_status_or_a_code_comes_before_words(provider, reply):
+    assert [turn.misses for turn in play(provider, "openai", reply).turns] == [()]
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        failure(400, "The deployment is time-sensitive"),
+        failure(400, "Parameter 'flagged_words' is unknown"),
+        failure(400, "The prompt is empty", "invalid_prompt"),
+        failure(400, "Only best-effort capacity is left"),
+    ],
+)
+def test_a_chance_word_makes_an_error_neither_a_refusal_nor_a_settings_fault(provider, reply):
+    episode = play(provider, "openai", then=reply, effort="low")
+    assert (episode.turns, episode.results()["reason"]) == ([], "fault")

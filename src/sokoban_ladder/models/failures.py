@@ -14,24 +14,62 @@ from sokoban_ladder.common.text import one_line
 from sokoban_ladder.models.config import ModelConfig
 from sokoban_ladder.models.exchange import Answer, NoAnswerError, RejectedError
 
-# Providers share statuses for these, and tell them apart by an error's code, type or message.
-_NO_CREDIT = re.compile(
-    r"insufficient[_ ](?:quota|balance|credit)|billing_(?:error|not_active|hard_limit)"
-    r"|credit[_ ]balance|_spend_limit_exceeded|provider_credits"
-    r"|specified (?:workspace )?api usage limits|budget[_ ](?:has been )?exceeded|exceeded ?budget"
-)
-_FILTERED = re.compile(
-    r"content[_ ](?:filter|policy|management|exists risk)|invalid_prompt|(?:bio|cyber)_policy"
-    r"|usage polic|data_inspection_failed|moderation_blocked|\bflagged|(?<!case[- ])\bsensitive"
-    r"|prohibited_content|safety (?:system|filter)|policy_violation"
-)
-_NO_ROUTE = re.compile(r"(?:unexpected|unknown|invalid|no such) (?:endpoint|route|path|url)")
-_RESPONSES_ONLY = re.compile(r"v1/responses|responses api|not a chat model")
-_SETTINGS = {
-    "temperature": re.compile(r"\btemperature\b"),
-    "effort": re.compile(r"effort\b|\bthinking\b|between_tools"),
+
+def _phrases(pattern: str) -> re.Pattern[str]:
+    """A pattern that matches only whole words."""
+    return re.compile(rf"(?<![\w-])(?:{pattern})(?![\w-])")
+
+
+# An error inside a stream or a batch has no status of its own, but its code may stand for one.
+_STATUSES = {
+    "invalid_request_error": 400,
+    "authentication_error": 401,
+    "billing_error": 402,
+    "permission_error": 403,
+    "not_found_error": 404,
+    "rate_limit_error": 429,
+    "rate_limit_exceeded": 429,
+    "api_error": 500,
+    "server_error": 500,
+    "timeout_error": 504,
+    "overloaded_error": 529,
 }
-_NO_IMAGES = re.compile(r"image|vision|multi-?modal|(?:be|expected|valid) (?:an? )?string")
+_FILTER_CODES = {
+    "content_filter",
+    "content_policy_violation",
+    "data_inspection_failed",
+    "moderation_blocked",
+    "prohibited_content",
+}
+# Providers share statuses for the rest, and tell them apart only in words.
+_NO_CREDIT = _phrases(
+    "insufficient (?:quota|balance|credits?)|billing (?:error|not active|hard limit)"
+    "|credit balance|spend limit exceeded|provider credits"
+    "|specified (?:workspace )?api usage limits|budget (?:has been )?exceeded|exceeded ?budget"
+)
+_TEXT = "prompt|input|output|content"
+_FLAGGED = _phrases(
+    f"(?:{_TEXT}) (?:was|is|has been) flagged|flagged (?:your|the|this) (?:{_TEXT})"
+)
+_FILTERED = _phrases(
+    "content (?:filter(?:ing)?|policy|management policy|exists risk)|(?:bio|cyber) policy"
+    "|usage polic(?:y|ies)|safety (?:system|filters?|reasons)|policy violation"
+    "|sensitive (?:content|words?)"
+)
+_ACCOUNT = _phrases(
+    "account|organi[sz]ation|api key|user's access|suspended|deactivated|terminated|banned"
+)
+_OUTAGE = _phrases("unavailable|timed out|timeout|is down")
+_NO_ROUTE = _phrases("(?:unexpected|unknown|invalid|no such) (?:endpoint|route|path|url)")
+_RESPONSES_ONLY = _phrases("v1/responses|responses api|not a chat model")
+_SETTINGS = {
+    "temperature": _phrases("temperature"),
+    "effort": _phrases("effort|thinking|between tools"),
+}
+_IMAGES = _phrases("images?|vision|multi-?modal")
+_UNSUPPORTED = _phrases("unsupported|(?:not|no|only)(?: \\w+)? support(?:s|ed)?|doesn't support")
+_REFUSED = _phrases("not?|cannot|can't|only|unknown|invalid")
+_TEXT_ONLY = _phrases("(?:be|expected|valid) (?:an? )?string")
 _BAD_REQUEST = (400, 422)
 
 
@@ -48,16 +86,26 @@ class ErrorResponse(NamedTuple):
         return _fields(self.error) or _fields(self.body) or {"message": self.body}
 
     @property
+    def codes(self) -> list[str]:
+        return [str(self.fields.get(name)).lower() for name in ("code", "type")]
+
+    @property
     def status(self) -> int:
         """A gateway may have sent its 200 before the model's provider failed."""
-        code = self.fields.get("code")
-        is_late = self.http_status < 300 and isinstance(code, int) and 400 <= code < 600
-        return self.fields["code"] if is_late else self.http_status
+        if self.http_status >= 300:
+            return self.http_status
+        if isinstance(code := self.fields.get("code"), int) and 400 <= code < 600:
+            return code
+        return next(filter(None, map(_STATUSES.get, self.codes)), self.http_status)
+
+    @property
+    def text(self) -> str:
+        names = ("code", "type", "param", "message", "detail")
+        return " ".join(str(self.fields.get(name, "")) for name in names).lower()
 
     @property
     def words(self) -> str:
-        names = ("code", "type", "param", "message", "detail")
-        return " ".join(str(self.fields.get(name, "")) for name in names).lower()
+        return self.text.replace("_", " ")
 
     @property
     def quoted(self) -> str:
@@ -66,19 +114,38 @@ class ErrorResponse(NamedTuple):
 
     @property
     def is_filtered(self) -> bool:
-        """Whether a filter refused the prompt or the answer, which counts as the model's miss."""
-        words = self.words
-        return (
-            self.status in (200, 403, 451, *_BAD_REQUEST)
-            and bool(_FILTERED.search(words))
-            and not ("<html" in words or _NO_CREDIT.search(words))
-        )
+        """Whether a filter plainly refused the prompt or the answer, which is the model's miss."""
+        status, words = self.status, self.words
+        if status not in (200, 403, 451, *_BAD_REQUEST):
+            return False
+        if _FILTER_CODES.intersection(self.codes):
+            return True
+        if "<html" in words or any(
+            other.search(words) for other in (_ACCOUNT, _OUTAGE, _NO_CREDIT)
+        ):
+            return False
+        # Firewalls and proxies answer 403 too, and also speak of filters and policies.
+        return bool(_FLAGGED.search(words) or (status != 403 and _FILTERED.search(words)))
+
+    @property
+    def is_out_of_credit(self) -> bool:
+        status, is_throttled = self.status, "rate_limit_exceeded" in self.codes
+        if status >= 500 or is_throttled:
+            return False
+        return status == 402 or bool(_NO_CREDIT.search(self.words))
+
+    def refuses_images(self, model: str) -> bool:
+        status, words = self.status, self.text.replace(model.lower(), "").replace("_", " ")
+        if _IMAGES.search(words) and _UNSUPPORTED.search(words):
+            return status in (200, 404, 415, 500, *_BAD_REQUEST)  # llama.cpp answers 500
+        is_named = _TEXT_ONLY.search(words) or (_IMAGES.search(words) and _REFUSED.search(words))
+        return status in _BAD_REQUEST and bool(is_named)
 
     def names(self, field: str) -> bool:
         """Whether the request was refused for this field of its body."""
         # Not where a validator only echoes the request's JSON.
         named = rf"""\b{re.escape(field.lower())}(?:ing)?\b(?!['"]: (?:true|{{))"""
-        return self.status in _BAD_REQUEST and bool(re.search(named, self.words))
+        return self.status in _BAD_REQUEST and bool(re.search(named, self.text))
 
 
 def error_for(
@@ -88,7 +155,7 @@ def error_for(
     if _platform_category(failure) == "spend_limit":
         return NoAnswerError(heard, "the spend limit", miss=Miss.SPEND_LIMIT, retryable=False)
     rejection = _rejection(config, failure)
-    if has_image and status not in (401, 402, 429) and _NO_IMAGES.search(failure.words):
+    if has_image and failure.refuses_images(config.name):
         rejection = f"{config.name!r} takes no images", "give another `board=`, or another model"
     if rejection:
         what, advice = rejection
@@ -98,7 +165,9 @@ def error_for(
     advice = ""
     if status < 300 and not wasted:
         is_page = isinstance(failure.body, str)
-        advice = _address_advice(config) or "that is no API's answer; check `base_url=`" * is_page
+        advice = _address_advice(config)
+        if is_page and not advice:
+            advice = "that is no API's answer; check `base_url=`"
     if not retryable:
         extra = [name for name in config.extra_body or () if failure.names(name)]
         advice = "if every request is refused, check " + (
@@ -117,8 +186,11 @@ def error_for(
 def _rejection(config: ModelConfig, failure: ErrorResponse) -> tuple[str, str] | None:
     """What no repeat can mend, and what the user can do about it."""
     status, words = failure.status, failure.words
-    if status == 402 or _NO_CREDIT.search(words):
+    if failure.is_out_of_credit:
         return "the account is out of credit", "add some, or raise its limit"
+    is_about_conduct = "flagged" in words.split() or _FILTERED.search(words)
+    if status in (200, 403, 451, *_BAD_REQUEST) and is_about_conduct and _ACCOUNT.search(words):
+        return "the provider has blocked the account", "take it up with the provider"
     if status in (401, 403):
         advice = "name the variable that holds one with `api_key_env=`"
         if config.key_variable:
