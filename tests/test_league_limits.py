@@ -42,6 +42,21 @@ def test_the_retry_has_what_the_turn_leaves(turn_before, first, allowed):
     assert [seconds, clock.seconds_for(2)] == allowed
 
 
+def test_the_pause_runs_from_the_last_request_though_it_was_a_retry():
+    clock = TurnClock()
+    for attempt, seconds in ((1, 4), (2, 0.6), (1, 30)):
+        clock.seconds_for(attempt)
+        clock.count(seconds)
+    assert clock.seconds_for(2) == 0.5
+
+
+def test_a_retry_waits_for_the_pause_too():
+    clock = TurnClock(Limits(turn=5))
+    clock.seconds_for(1)
+    clock.count(0.1)
+    assert clock.seconds_for(2) == 1.9
+
+
 def test_a_retry_within_its_own_limit_and_past_the_turns_is_late(provider, monkeypatch):
     monkeypatch.setattr(
         league, "Limits", lambda: Limits(1.3, first_request=0.6, retry=5, spacing=0)

@@ -23,25 +23,26 @@ class Limits:
 class TurnClock:
     """The time that the league's player would have left, by the model's own latencies alone.
 
-    Its pause between turns comes out of the next turn's time, and so does a first request.
+    Its pause between requests, a retry too, comes out of the turn's time.
     """
 
     def __init__(self, limits: Limits | None = None) -> None:
         self._limits = limits or Limits()
-        self._used = self._limits.spacing  # by the turn's requests; no pause precedes the first
-        self._pause = self._allowed = 0.0
+        self._last = self._limits.spacing  # the request before; no pause precedes the first
+        self._used = self._allowed = 0.0
 
     def seconds_for(self, attempt: int) -> float:
         limits = self._limits
-        if attempt == 1:
-            self._pause, self._used = max(0, limits.spacing - self._used), 0
-        left = round(limits.turn - _RESERVE - self._pause - self._used, 3)
+        pause = max(0, limits.spacing - self._last)
+        self._used = pause if attempt == 1 else self._used + pause
+        left = round(limits.turn - _RESERVE - self._used, 3)
         self._allowed = max(0, min(limits.of(attempt), left))
         return self._allowed
 
     def count(self, seconds: float) -> None:
         """The league does not wait for a late answer."""
-        self._used += min(seconds, self._allowed)
+        self._last = min(seconds, self._allowed)
+        self._used += self._last
 
 
 def on_fallback(turns: int, league: bool, fallback: str | None) -> str:
