@@ -142,3 +142,47 @@ def test_a_garbled_stream_is_the_providers_failure(provider, protocol):
     data = b'event: content_block_delta\ndata: {"type": "content_block_delta", "index": \n\n'
     reply = Reply(body=data, headers={"content-type": "text/event-stream"})
     assert played(play(provider, protocol, reply)) == WON
+
+
+def test_an_error_line_of_llama_cpp_is_that_error(provider):
+    error = {"code": 400, "message": "the request exceeds the available context size"}
+    data = f"error: {json.dumps(error)}\n\ndata: [DONE]\n\n".encode()
+    reply = Reply(body=data, headers={"content-type": "text/event-stream"})
+    episode = play(provider, "openai", then=reply)
+    assert (episode.turns, len(provider.calls), episode.usage.requests) == ([], 1, 0)
+    assert "available context size" in str(episode.fault)
+
+
+def test_a_stream_has_lines_as_its_standard_says(provider):
+    chunk = {"choices": [{"delta": {"content": f"\u2028{WIN.text}"}, "finish_reason": "stop"}]}
+    lines = json.dumps(chunk, indent=0, ensure_ascii=False).split("\n")
+    data = "".join(f"data: {line}\r\n" for line in lines) + "\r\n"
+    reply = Reply(body=data.encode(), headers={"content-type": "text/event-stream"})
+    assert (played(play(provider, "openai", reply)), len(provider.calls)) == (WON, 1)
+
+
+@pytest.mark.parametrize("after", [" No, that", " No, that loses."])
+def test_a_draft_in_a_stream_with_no_stop_reason_is_not_played(provider, after):
+    episode = play(provider, "openai", chunks({"content": '{"actions": []}' + after}))
+    assert (played(episode), episode.usage.wasted) == (WON, 1)
+
+
+def test_a_server_that_gives_stop_reasons_must_give_one(provider):
+    episode = play(provider, "openai", Reply(), chunks({"content": Reply().text}))
+    assert (played(episode), episode.usage.wasted) == ([("." * 20, ()), *WON], 1)
+
+
+def test_a_server_that_never_gives_a_stop_reason_works(provider):
+    texts = [Reply().text, f"```json\n{Reply().text}\n```", "I give up.", f"{WIN.text} Done!"]
+    episode = play(provider, "openai", *(chunks({"content": text}) for text in texts))
+    assert played(episode) == [("." * 20, ())] * 2 + [("RRRR", ("malformed",))]
+    assert len(provider.calls) == 4
+
+
+def test_commentary_is_no_part_of_the_answer(provider):
+    output = [
+        {"type": "message", "phase": phase, "content": [{"type": "output_text", "text": text}]}
+        for phase, text in (("commentary", Reply().text), ("final_answer", "I am not sure."))
+    ]
+    reply = Reply(body={"status": "completed", "output": output})
+    assert played(play(provider, "openai-responses", reply)) == [("RRRR", ("malformed",))]

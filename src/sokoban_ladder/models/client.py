@@ -31,7 +31,7 @@ from sokoban_ladder.models.exchange import (
 )
 from sokoban_ladder.models.failures import ErrorResponse, error_for
 from sokoban_ladder.models.prices import listed_dollars
-from sokoban_ladder.models.stops import broke_off, is_empty, miss_of
+from sokoban_ladder.models.stops import StreamEndings, broke_off, is_empty, miss_of
 from sokoban_ladder.models.stopwatch import Stopwatch
 
 LONGEST_ANSWER = 2 * 3600  # seconds, from a server that keeps sending
@@ -74,6 +74,7 @@ class Client:
         self._config, self._key, self._list_prices = config, config.key(), list_prices
         self._sdk = sdk = import_module(config.adapter.sdk.name)
         self._stopwatch = Stopwatch(config.host, config.seconds_to_wait)
+        self._endings = StreamEndings()
         self._refused: set[str] = set()  # the fields for streaming that this server does not take
         # A proxy would take this machine's address for its own.
         self._proxies = "" if config.is_local else _proxy_variables()
@@ -124,7 +125,7 @@ class Client:
             raise self._cut_short(response, trouble, answer)
         if (response.status or 0) >= 300 or completion.error or is_empty(completion):
             return self._failed(body, response, completion, answer)
-        if how := broke_off(completion, request):
+        if how := (self._endings.broke_off if response.stream else broke_off)(completion, request):
             raise NoAnswerError(how, wasted=answer)
         return self._judged(completion, answer)
 
@@ -229,6 +230,8 @@ class Client:
                     log.info("%s does not take %r, so it is left out.", self._config.host, name)
                 self._refused.update(STREAM_FIELDS[:place])
                 raise ResendError(f"it refused {name!r}")
+        if response.stream and not 400 <= failure.status < 500:
+            is_paid = True  # it may have failed in the middle of hidden thinking
         has_image = PNG_START in json.dumps(body)
         raise error_for(self._config, failure, answer if is_paid else None, has_image)
 

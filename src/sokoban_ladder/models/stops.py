@@ -1,5 +1,7 @@
 """Why an answer ended, and whose doing that was."""
 
+import re
+
 from sokoban_ladder.common.misses import Miss
 from sokoban_ladder.common.prose import without_thinking
 from sokoban_ladder.models.adapters.base import Completion
@@ -20,6 +22,11 @@ _STOPS: dict[str, Miss | None] = dict.fromkeys(_FINISHED) | {
     reason: miss for miss, reasons in _BY_MISS.items() for reason in reasons.split()
 }
 
+_CLOSED = re.compile(r"(?:[}>]|```)[\s.*$]*+\Z")
+_SENTENCE_END = re.compile(r"""[.!?。][\s"')*]*+\Z""")
+_TAIL = 100  # characters
+_PROOF = 3  # streams that end cleanly, before we believe that their server never gives a reason
+
 
 def _reason(completion: Completion) -> str:
     """Gemini adds its own word, as in `content_filter: RECITATION`."""
@@ -39,6 +46,26 @@ def broke_off(completion: Completion, request: Request) -> str | None:
     if completion.refusal or completion.tool_calls or request.is_whole(completion.text):
         return None
     return "it ended with no stop reason and no whole reply"
+
+
+class StreamEndings:
+    """How one server has ended its streams, which says what a missing stop reason means there."""
+
+    def __init__(self) -> None:
+        self._gives_reasons, self._clean_ends = False, 0
+
+    def broke_off(self, completion: Completion, request: Request) -> str | None:
+        """A gateway closes a stream as usual when its backend dies, perhaps after a draft."""
+        if _reason(completion) or completion.refusal or completion.tool_calls:
+            self._gives_reasons |= bool(_reason(completion))
+            return broke_off(completion, request)
+        tail = completion.text[-_TAIL:]
+        if not self._gives_reasons and (_CLOSED.search(tail) or _SENTENCE_END.search(tail)):
+            self._clean_ends += 1
+            ends_with_reply = _CLOSED.search(tail) and request.is_whole(completion.text)
+            if ends_with_reply or self._clean_ends >= _PROOF:
+                return None
+        return "its stream ended with no stop reason"
 
 
 def miss_of(completion: Completion) -> Miss | None:

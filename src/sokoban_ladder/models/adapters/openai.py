@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import AsyncGenerator
+from io import IncrementalNewlineDecoder
 from typing import TYPE_CHECKING, Any
 
 from pydantic import AliasChoices, BaseModel, Field
@@ -21,14 +22,31 @@ class OpenAIProtocol:
 
 
 async def events_of(response: "Response") -> AsyncGenerator[Json | None, None]:
-    """A stream's events, and None for its closing mark, which the SDK's own reader hides."""
-    from httpx2 import EventSource
+    """A stream's events, and None for its closing mark.
 
-    async for event in EventSource(response, max_event_size=None):
-        if event.data.startswith("[DONE]"):
-            yield None
-        elif event.data:
-            yield json.loads(event.data)
+    The SDK's reader hides that mark, and every reader skips llama.cpp's `error:` lines.
+    """
+    data: list[str] = []
+    async for line in _lines_of(response):
+        field, _, value = line.partition(":")
+        if field == "error":
+            yield {"error": json.loads(value)}
+        elif field == "data":
+            data.append(value)
+        elif not line and (event := "\n".join(data).strip()):
+            yield None if event.startswith("[DONE]") else json.loads(event)
+            data.clear()
+
+
+async def _lines_of(response: "Response") -> AsyncGenerator[str, None]:
+    """The library's own lines also end at characters that JSON text may hold, such as U+2028."""
+    newlines, begun = IncrementalNewlineDecoder(None, translate=True), list[str]()
+    async for text in response.aiter_text():
+        *ends, rest = newlines.decode(text).split("\n")
+        for end in ends:
+            yield "".join(begun) + end
+            begun.clear()
+        begun.append(rest)
 
 
 class _Details(BaseModel):

@@ -37,8 +37,9 @@ class OpenAIResponses(OpenAIProtocol):
     def read(self, body: Any) -> Completion:
         response = _Response.model_validate(body)
         items = response.output or []
-        said = [part for it in items if it.type == "message" for part in it.content or ()]
-        thoughts = (it.content or it.summary or () for it in items if it.type == "reasoning")
+        answers = [item for item in items if item.type == "message" and not item.is_thinking]
+        said = [part for item in answers for part in item.content or ()]
+        thoughts = (item.content or item.summary or () for item in items if item.is_thinking)
         why = response.incomplete_details and response.incomplete_details.reason
         return Completion(
             text="".join(part.text or "" for part in said),
@@ -103,6 +104,12 @@ class _Item(BaseModel):
     summary: list[_Part] | None = None
     name: str | None = None
     arguments: Any = None
+    phase: str | None = None
+
+    @property
+    def is_thinking(self) -> bool:
+        """Commentary comes before the final answer, and may hold a draft."""
+        return self.type == "reasoning" or self.phase == "commentary"
 
 
 class _Incomplete(BaseModel):
