@@ -166,3 +166,18 @@ def test_thinking_tokens_are_recorded_where_they_are_given(provider, protocol):
     exam(model(provider, f"{protocol}/fake"), puzzles=2, concurrency=1, out="x")
     assert [it["thinkingTokens"] for it in csv_rows("x/puzzles.csv")] == ["70", ""]
     assert json.loads(Path("x/summary.json").read_text())["thinkingTokens"] == 70
+
+
+@pytest.mark.parametrize("priced", [{"price": "1,10"}, {}], ids=["given", "listed"])
+@pytest.mark.parametrize(
+    "breaks", [{"ending": "drops"}, {"body": {"error": {"type": "server_error"}}}]
+)
+def test_a_stream_that_breaks_in_hidden_thinking_costs_what_the_others_do(provider, priced, breaks):
+    whole = Reply(usage={"prompt_tokens": 2000, "completion_tokens": 20_000})
+    provider.script = lambda call: whole if call.number % 3 == 2 else Reply(events=1, **breaks)
+    spec = model(provider, "openai/gpt-5")
+    summary = exam(spec, puzzles=30, max_dollars=2, concurrency=1, **priced).summary
+    each = 0.202 if priced else 0.2025
+    assert len(provider.calls) == 10 and summary.dollars == pytest.approx(10 * each)
+    assert summary.output_tokens == 200_000
+    assert "Dollars, estimated" in [line.name for line in summary.cost_lines()]

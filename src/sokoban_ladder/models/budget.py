@@ -74,7 +74,9 @@ class Account:
     def cost_of(self, usage: Usage) -> Cost:
         """A call in which an agent raised may have been paid for, so it costs the others' mean."""
         scale = usage.requests / (usage.requests - usage.raised or 1)
-        return Cost(usage.requests, scale * usage.tokens, scale * (usage.dollars(self.price) or 0))
+        return Cost(
+            usage.requests, scale * usage.charged_tokens, scale * (usage.dollars(self.price) or 0)
+        )
 
     async def spend(self, ask: Callable[[], Awaitable[Answer]]) -> Answer:
         """Ask once the budget has room, and count whatever comes of it."""

@@ -1,7 +1,9 @@
 """What some requests have used."""
 
 from collections.abc import Iterable
-from typing import Self
+from typing import Any, Self
+
+from pydantic import Field
 
 from sokoban_ladder.common.records import Record
 from sokoban_ladder.models.exchange import Answer
@@ -26,12 +28,14 @@ class Usage(Record):
     reported_dollars: float | None = None
     listed_tokens: int = 0
     listed_dollars: float = 0
+    # The part that broke off before it was counted, as far as it was seen. Thinking may be hidden.
+    broken: "Usage | None" = Field(None, exclude_if=lambda part: part is None)
 
     @classmethod
     def of(cls, answer: Answer, wasted: bool = False) -> Self:
         taken, given = answer.input_tokens or 0, answer.output_tokens or 0
         is_reported = answer.reported_dollars is not None
-        return cls(
+        usage = cls(
             requests=1,
             wasted=int(wasted),
             uncounted=int(answer.estimated),
@@ -47,13 +51,17 @@ class Usage(Record):
             listed_tokens=answer.tokens if answer.listed_dollars else 0,
             listed_dollars=answer.listed_dollars or 0,
         )
+        broke_off = wasted and answer.estimated and not answer.stop_reason
+        return usage.model_copy(update={"broken": usage}) if broke_off else usage
 
     @classmethod
-    def total(cls, usages: Iterable[Self]) -> Self:
-        sums: dict[str, float] = {}
+    def total(cls, usages: Iterable["Usage"]) -> Self:
+        sums: dict[str, Any] = {}
         for usage in usages:
             for name, amount in usage:
-                if amount is not None:
+                if isinstance(amount, Usage):
+                    sums[name] = cls.total([sums.get(name, cls()), amount])
+                elif amount is not None:
                     sums[name] = sums.get(name, 0) + amount
         return cls.model_validate(sums)
 
@@ -65,8 +73,41 @@ class Usage(Record):
     def tokens(self) -> int:
         return self.input_tokens + self.output_tokens
 
+    @property
+    def _unbroken(self) -> "Usage | None":
+        """The other tries, if some broke off and some did not."""
+        if not self.broken or self.broken.requests == self.requests:
+            return None
+        parts = {name: amount for name, amount in self.broken if amount}
+        return Usage(
+            **{
+                name: amount and amount - parts.get(name, 0)
+                for name, amount in self
+                if name != "broken"
+            }
+        )
+
+    @property
+    def charged_output_tokens(self) -> int:
+        """With each try that broke off at no less than the others' mean."""
+        if not (others := self._unbroken):
+            return self.output_tokens
+        return max(
+            self.output_tokens, round(others.output_tokens * self.requests / others.requests)
+        )
+
+    @property
+    def charged_tokens(self) -> int:
+        return self.input_tokens + self.charged_output_tokens
+
     def dollars(self, price: Price | None) -> float | None:
-        """None is unknown, as it is for an agent that reports no tokens."""
+        """With each try that broke off at no less than the others' mean. None is unknown."""
+        seen, others = self._seen_dollars(price), self._unbroken
+        if others and (theirs := others._seen_dollars(price)):
+            return max(seen or 0, theirs * self.requests / others.requests)
+        return seen
+
+    def _seen_dollars(self, price: Price | None) -> float | None:
         taken = self.input_tokens - self.reported_input_tokens
         given = self.output_tokens - self.reported_output_tokens
         if not taken + given:
@@ -76,4 +117,4 @@ class Usage(Record):
         # A provider reports no cost for a stream that broke off, so it goes at the others' rate.
         known = (self.reported_dollars or 0) + self.listed_dollars
         priced = self.tokens - taken - given + self.listed_tokens
-        return known * (self.tokens / priced) if priced else None
+        return known * (self.charged_tokens / priced) if priced else None

@@ -22,6 +22,7 @@ def write_tables(folder: Folder, place: Path) -> None:
         for key, record, usage in folder.entries():
             names = {"task": key, **kind.names(key)}
             costs = usage.as_dict() | {"dollars": usage.dollars(folder.asked.price)}
+            costs["outputTokens"] = usage.charged_output_tokens
             if usage.requests and not usage.tokens:
                 costs |= dict.fromkeys(("inputTokens", "outputTokens"))  # unknown, and not 0
             if record is None:

@@ -95,7 +95,9 @@ FALLBACK_TURNS = METRICS.add(
     lambda it: it.results.fallback_turns, lambda it: it.results.turns_played
 )
 INPUT_TOKENS = METRICS.add(lambda it: it.usage.input_tokens, lambda it: it.usage.tokens > 0)
-OUTPUT_TOKENS = METRICS.add(lambda it: it.usage.output_tokens, lambda it: it.usage.tokens > 0)
+OUTPUT_TOKENS = METRICS.add(
+    lambda it: it.usage.charged_output_tokens, lambda it: it.usage.tokens > 0
+)
 
 
 def scale_of(measured: Measurements, keys: Sequence[str]) -> Scale:
