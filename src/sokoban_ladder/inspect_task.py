@@ -8,6 +8,8 @@ from typing import Any
 
 from inspect_ai import Task, task
 from inspect_ai.dataset import Sample
+from inspect_ai.event import ModelEvent
+from inspect_ai.log import transcript
 from inspect_ai.model import (
     ChatMessage,
     ChatMessageAssistant,
@@ -16,6 +18,7 @@ from inspect_ai.model import (
     Content,
     ContentImage,
     ContentText,
+    ModelOutput,
     get_model,
 )
 from inspect_ai.scorer import (
@@ -131,10 +134,20 @@ class _InspectModel:
         if output.empty:
             raise NoAnswerError("no choices")
         self._state.messages = [*messages, output.message]
-        completion = Completion(output.completion, stop_reason=output.stop_reason)
+        completion = Completion(output.completion, stop_reason=_stop_reason(output))
         if how := broke_off(completion, request):
             raise NoAnswerError(how)
         return Answer(text=completion.text, miss=miss_of(completion))
+
+
+def _stop_reason(output: ModelOutput) -> str:
+    """Why an answer ended. A local model may not say, and its count of tokens must then tell."""
+    # An `unknown` that a provider has set stands for a server's own word, which may be "error".
+    if "stop_reason" in output.choices[0].model_fields_set or not output.usage:
+        return output.stop_reason
+    call = next(event for event in reversed(transcript().events) if isinstance(event, ModelEvent))
+    limit = call.config.max_tokens
+    return "max_tokens" if limit and output.usage.output_tokens >= limit else "stop"
 
 
 def _policy(state: TaskState, strategy: str, question: Question[Any, Any]) -> ModelPolicy[Any, Any]:
