@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+from itertools import pairwise
 from pathlib import Path
 
 import httpx2
@@ -13,7 +14,7 @@ from mcp import MCPError
 
 from sokoban_ladder import evaluate, exam, horizon, run, skills
 from tests.support.data import read_json
-from tests.support.mcp_agents import call, client_of, on_http, on_stdio, play, reply_to
+from tests.support.mcp_agents import call, client_of, on_http, on_stdio, play, reply_to, state_of
 from tests.support.processes import sokoban
 
 
@@ -110,8 +111,8 @@ def test_an_unusable_reply_gets_one_retry_and_a_picture_is_a_picture():
         async with on_stdio("exam", "--puzzles", 2, "--board", "image", "--out", "m") as client:
             result = await client.call_tool("look", {})
             assert [it.type for it in result.content] == ["text", "image"]
-            assert "iVBOR" not in result.content[0].text
-            states = [result.structured_content]
+            assert "iVBOR" not in result.content[0].text and result.structured_content is None
+            states = [state_of(result)]
             for _ in range(2):
                 states.append(await call(client, "answer", id=states[-1]["id"], reply="Hm."))
             return states
@@ -121,6 +122,39 @@ def test_an_unusable_reply_gets_one_retry_and_a_picture_is_a_picture():
     assert (
         retry["id"] != first["id"] and "could not be used" in retry["note"] and not second["note"]
     )
+
+
+def test_a_model_reads_rows_under_each_other_and_what_is_left_with_the_rules_once():
+    async def sitting():
+        async with on_stdio("exam", "--puzzles", 3, "--out", "m") as client:
+            assert not any(tool.output_schema for tool in (await client.list_tools()).tools)
+            first = await client.call_tool("look", {})
+            reply = {"id": state_of(first)["id"], "reply": '{"actions": []}'}
+            second, repeated = [await client.call_tool("answer", reply) for _ in range(2)]
+            return first, second, repeated, await client.call_tool("look", {})
+
+    expected = (True, 3), (False, 2), (True, 2), (True, 2)
+    for result, (has_rules, left) in zip(asyncio.run(sitting()), expected, strict=True):
+        state, text = state_of(result), result.content[0].text
+        assert result.structured_content is None and (state["rules"] in text) == has_rules
+        assert ",\n".join(map(json.dumps, state["observation"]["board"])) in text
+        assert text.endswith(f"Tasks left, with this one: {left}\nid: {state['id']}")
+
+
+def test_rules_come_again_when_they_change():
+    async def sitting():
+        async with on_stdio("skills", "--puzzles", 2, "--out", "m") as client:
+            results = [await client.call_tool("look", {})]
+            while not (state := state_of(results[-1]))["done"]:
+                reply = {"id": state["id"], "reply": "Hm."}
+                results.append(await client.call_tool("answer", reply))
+            return results[:-1]
+
+    results = asyncio.run(sitting())
+    rules = [state_of(result)["rules"] for result in results]
+    changed = [new != old for old, new in pairwise(["", *rules])]
+    assert [state_of(result)["rules"] in result.content[0].text for result in results] == changed
+    assert 1 < sum(changed) < len(changed) and state_of(results[-1])["left"] == 1
 
 
 @pytest.mark.parametrize(

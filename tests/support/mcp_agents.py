@@ -48,8 +48,12 @@ async def client_of(url, token, mode="auto"):
         yield client
 
 
+def state_of(result):
+    return result.meta["sokoban-ladder/state"]
+
+
 async def call(client, tool, **arguments):
-    return (await client.call_tool(tool, arguments)).structured_content
+    return state_of(await client.call_tool(tool, arguments))
 
 
 async def play(client, turns=10_000, repeats=2):

@@ -12,11 +12,15 @@ MAX_REPLY_CHARACTERS = 1 << 20
 
 
 class Posed(NamedTuple):
-    """What waits for a reply. `note` says why the last reply to it was unusable."""
+    """What waits for a reply. `note` says why the last reply to it was unusable.
+
+    `left` counts the tasks that have not ended, with the one that it is of.
+    """
 
     id: str
     rules: str
     observation: Mapping[str, object]
+    left: int
     note: str = ""
 
 
@@ -30,6 +34,7 @@ class Relay:
     """One question at a time. The next comes only once the game has kept the reply to this one."""
 
     def __init__(self) -> None:
+        self.tasks_left = 1
         self._lock = threading.Lock()
         self._state, self._reply = _unfinished(), _unfinished()
 

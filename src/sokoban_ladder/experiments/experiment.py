@@ -21,6 +21,7 @@ from sokoban_ladder.models.prices import Price
 from sokoban_ladder.options import ExperimentOptions
 from sokoban_ladder.policies.agents import Agent, entrant_of
 from sokoban_ladder.policies.base import Entrant
+from sokoban_ladder.policies.relayed import RelayedEntrant
 from sokoban_ladder.tasks.kind import Chosen, Kind, Selection
 from sokoban_ladder.tasks.settings import Settings
 
@@ -135,6 +136,8 @@ class Experiment:
         publish(Snapshot(folder, stale=True))
         passed_over, tried = dict[str, object](), 0
         with progress(f"{folder.kind.unit.capitalize()}s", missing) as show:
+            if isinstance(self.entrant, RelayedEntrant):
+                show = self.entrant.counting(show, missing)
             scheduler = Scheduler(
                 folder, self.entrant, account, show, options.concurrency, options.ray
             )

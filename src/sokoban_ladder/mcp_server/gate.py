@@ -10,10 +10,9 @@ from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from sokoban_ladder.common.files import MB
-from sokoban_ladder.mcp_server.tools import Context
+from sokoban_ladder.mcp_server.tools import SESSION
 
 MAX_REQUEST_BYTES = 4 * MB
-_SESSION = "mcp-session-id"
 _SILENCE = 60  # seconds after which a client that holds no stream open is taken to have left
 
 
@@ -25,9 +24,7 @@ class Gate:
         self._player, self._free_at = "", -inf
         self._streams: list[str] = []  # the sessions that are listening
 
-    def admits(self, context: Context) -> bool:
-        session = context.request and context.request.headers.get(_SESSION)
-        client = session or f"named {(context.meta or {}).get(types.CLIENT_INFO_META_KEY)}"
+    def admits(self, client: str) -> bool:
         if client != self._player and (
             self._player in self._streams or monotonic() < self._free_at
         ):
@@ -42,7 +39,7 @@ class Gate:
             headers = Headers(scope=scope)
             if refusal := self._refusal(headers):
                 return await refusal(scope, receive, send)
-            session = headers.get(_SESSION)
+            session = headers.get(SESSION)
             if session and scope["method"] == "GET":
                 return await self._listening(session, application, scope, receive, send)
             if scope["method"] == "DELETE" and session == self._player:

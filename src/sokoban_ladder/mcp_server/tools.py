@@ -15,33 +15,27 @@ from sokoban_ladder.policies.forms import DATA_URL, IMAGE, observation_text
 
 Context = ServerRequestContext[Any, Any]
 
+SESSION = "mcp-session-id"
+STATE = "sokoban-ladder/state"  # the key in a result's `_meta`, which is for programs
+
 _HOW = (
     "A Sokoban test. Call look once. Then work out each reply and send it with answer, until a"
-    " result says that you are done. Each result has its own rules and board."
+    " result says that you are done. Rules hold until a result gives new ones."
 )
+_SAME_RULES = "The rules are the same as before. Call look to read them again."
 _DONE = "You are done. There is nothing more to answer."
+_OVER = "Play is over, so nothing was played."
+_STALE = "That id is not the one that waits, so nothing was played. This is where things stand."
 _STOPPED = "The test has stopped before its end. Tell your user to read this server's log for why."
-_STATE = {
-    "type": "object",
-    "properties": {
-        "done": {"type": "boolean", "description": "True once there is nothing more to answer."},
-        "id": {"type": "string", "description": "Give this to `answer`."},
-        "rules": {"type": "string", "description": "What is asked, and the form of a reply."},
-        "observation": {"type": "object", "description": "The board."},
-        "note": {"type": "string", "description": "What became of your call, if it was amiss."},
-    },
-    "required": ["done"],
-}
 _TOOLS = [
     types.Tool(
         name="look",
         description=(
             "Show the Sokoban question that waits for you: its id, its rules and its observation."
-            " It changes nothing, so start with it, and use it if you lose your place."
+            " It changes nothing, so start with it, and use it to read the rules again."
             " Then call answer, again and again, until a result says that you are done."
         ),
         input_schema={"type": "object", "properties": {}},
-        output_schema=_STATE,
         annotations=types.ToolAnnotations(read_only_hint=True, open_world_hint=False),
     ),
     types.Tool(
@@ -60,7 +54,6 @@ _TOOLS = [
             },
             "required": ["id", "reply"],
         },
-        output_schema=_STATE,
         annotations=types.ToolAnnotations(
             destructive_hint=False, idempotent_hint=True, open_world_hint=False
         ),
@@ -69,10 +62,11 @@ _TOOLS = [
 
 
 class Tools:
-    """An MCP server on a relay. `admits` says whether a call is from the client who is playing."""
+    """An MCP server on a relay. `admits` says whether a client is the one who is playing."""
 
-    def __init__(self, relay: Relay, admits: Callable[[Context], bool] = lambda _: True) -> None:
+    def __init__(self, relay: Relay, admits: Callable[[str], bool] = lambda _: True) -> None:
         self._relay, self._admits = relay, admits
+        self._told: tuple[str, str] | None = None  # the client that last got rules, and which
         self.told_done_at: float | None = None
         self.server: Server[Any] = Server(
             "sokoban-ladder",
@@ -90,13 +84,14 @@ class Tools:
     ) -> types.CallToolResult:
         if call.name not in ("look", "answer"):
             return _refusal("There is no such tool; there are look and answer.")
-        if not self._admits(context):
+        if not self._admits(client := _client_of(context)):
             return _refusal("Another client is playing. Nothing was played; try once it has left.")
         state = await self._relay.look()
         if call.name == "look":
-            return self._result(state)
+            self._told = None
+            return self._result(client, state)
         if isinstance(state, Over):
-            return self._result(state, "Play is over, so nothing was played.", is_error=True)
+            return self._result(client, state, _OVER, is_error=True)
         given = call.arguments or {}
         question_id, reply = given.get("id"), given.get("reply")
         reply = json.dumps(reply) if isinstance(reply, dict) else reply  # some hosts parse it
@@ -105,34 +100,50 @@ class Tools:
         if len(reply) > MAX_REPLY_CHARACTERS:
             limit = f"{MAX_REPLY_CHARACTERS:,} characters"
             return _refusal(f"The reply is over the limit of {limit}. Nothing was played.")
-        is_played = self._relay.answer(question_id, reply)
-        stale = (
-            "That id is not the one that waits, so nothing was played. This is where things stand."
-        )
-        return self._result(await self._relay.look(), "" if is_played else stale)
+        note = ""
+        if not self._relay.answer(question_id, reply):
+            note, self._told = _STALE, None  # a result that was lost may have had new rules
+        return self._result(client, await self._relay.look(), note)
 
     def _result(
-        self, state: Posed | Over, note: str = "", is_error: bool = False
+        self, client: str, state: Posed | Over, note: str = "", is_error: bool = False
     ) -> types.CallToolResult:
-        images: list[types.ContentBlock] = []
+        """It has no structured content, which some hosts would show in place of text and image."""
         if isinstance(state, Over):
             self.told_done_at = monotonic()
             fields: dict[str, Any] = {"done": True}
-            text, is_error = _DONE, is_error or not state.is_complete
+            text, images = _DONE, list[types.ImageContent]()
             if not state.is_complete:
-                note, text = _STOPPED, ""
+                note, text, is_error = _STOPPED, "", True
         else:
             fields, note = {"done": False, **state._asdict()}, f"{note} {state.note}".strip()
-            shown = dict(state.observation)
-            if image := str(shown.pop(IMAGE, "")).removeprefix(DATA_URL):
-                images.append(types.ImageContent(type="image", data=image, mime_type="image/png"))
-            text = (
-                f"{state.rules}\n\n# The observation\n{observation_text(shown)}\n\nid: {state.id}"
-            )
+            text, images = _shown(state, with_rules=self._told != (client, state.rules))
+            self._told = client, state.rules
         said = types.TextContent(type="text", text=f"{note}\n\n{text}".strip())
         return types.CallToolResult(
-            content=[said, *images], structured_content=fields | {"note": note}, is_error=is_error
+            content=[said, *images], _meta={STATE: fields | {"note": note}}, is_error=is_error
         )
+
+
+def _client_of(context: Context) -> str:
+    """A call's session. The newest protocol has none, so its address and its own name must do."""
+    request, name = context.request, (context.meta or {}).get(types.CLIENT_INFO_META_KEY)
+    if request is None:
+        return "stdio"
+    return request.headers.get(SESSION) or f"{request.client.host} {name}"
+
+
+def _shown(state: Posed, with_rules: bool) -> tuple[str, list[types.ImageContent]]:
+    """A question as a model reads it: its text, and its picture if it has one."""
+    observation, images = dict(state.observation), []
+    if image := str(observation.pop(IMAGE, "")).removeprefix(DATA_URL):
+        images.append(types.ImageContent(type="image", data=image, mime_type="image/png"))
+    text = (
+        f"{state.rules if with_rules else _SAME_RULES}\n\n"
+        f"# The observation\n{observation_text(observation)}\n\n"
+        f"Tasks left, with this one: {state.left}\nid: {state.id}"
+    )
+    return text, images
 
 
 def _refusal(why: str) -> types.CallToolResult:

@@ -9,6 +9,7 @@ from hashlib import sha256
 from time import monotonic
 from typing import Any
 
+from sokoban_ladder.common.progress import Advance
 from sokoban_ladder.common.relay import Posed, Relay
 from sokoban_ladder.common.text import encodable
 from sokoban_ladder.game.config import Player
@@ -42,11 +43,22 @@ class RelayedEntrant(Entrant):
 
         return nullcontext(policy)
 
+    def counting(self, show: Advance, tasks: int) -> Advance:
+        """Progress as the agent may know it. The note stays out, since it has the mean so far."""
+
+        def advance(done: int, note: str = "") -> None:
+            self.relay.tasks_left = tasks - done
+            show(done)
+
+        advance(0)
+        return advance
+
     async def _ask(
         self, account: Account, question: Question[Any, Any], shown: Mapping[str, object], note: str
     ) -> Answer:
         # The same after a restart, never the same twice, and made of nothing that is secret.
         name = f"{account.usage.requests + 1}-{sha256(json.dumps(shown).encode()).hexdigest()[:6]}"
+        posed = Posed(name, question.rules(False), shown, self.relay.tasks_left, note)
         started = monotonic()
-        text = encodable(await self.relay.ask(Posed(name, question.rules(False), shown, note)))
+        text = encodable(await self.relay.ask(posed))
         return Answer(text=text, unreported=True, latency_ms=round(1000 * (monotonic() - started)))
