@@ -74,10 +74,10 @@ def test_on_http_a_killed_server_plays_nothing_twice():
 
 def test_what_is_refused_changes_nothing():
     async def sitting(url, token):
-        async with client_of(url, token) as first:
+        async with client_of(url, token, "legacy") as first:
             state = await call(first, "look")
             good = {"id": state["id"], "reply": reply_to(state["observation"])}
-            async with client_of(url, token) as second:
+            async with client_of(url, token, "legacy") as second:
                 refused = await second.call_tool("answer", good)
             assert refused.is_error and "Another client" in refused.content[0].text
             for bad in ({"reply": "x" * 2_000_000}, {"reply": 7}, {"id": None}):
@@ -104,6 +104,24 @@ def test_what_is_refused_changes_nothing():
         3,
         exam(reply_to, puzzles=3).summary.points.mean,
     )
+
+
+def test_a_client_discovers_the_server_and_with_no_session_is_known_by_its_name():
+    async def sitting(url, token):
+        async with (
+            on_stdio("exam", "--out", "other") as piped,
+            client_of(url, token) as first,
+            client_of(url, token, name="another") as second,
+        ):
+            for client in (piped, first, second):
+                assert "Call look once" in client.session.discover_result.instructions
+            state = await call(first, "look")
+            refused = await second.call_tool("answer", {"id": state["id"], "reply": "Hm."})
+            assert refused.is_error and "Another client" in refused.content[0].text
+            assert await call(first, "look") == state
+
+    with on_http("exam", "--puzzles", 3, "--out", "m") as (_, url, token):
+        asyncio.run(sitting(url, token))
 
 
 def test_an_unusable_reply_gets_one_retry_and_a_picture_is_a_picture():

@@ -7,7 +7,7 @@ from contextlib import asynccontextmanager, contextmanager
 from pathlib import Path
 
 import httpx2
-from mcp import Client, StdioServerParameters
+from mcp import Client, Implementation, StdioServerParameters
 from mcp.client.streamable_http import streamable_http_client
 
 from sokoban_ladder.policies.baselines import pusher
@@ -39,11 +39,12 @@ def on_http(*flags):
 
 
 @asynccontextmanager
-async def client_of(url, token, mode="auto"):
+async def client_of(url, token, mode="auto", name="ours"):
     headers = {"Authorization": f"Bearer {token}"}
+    who = Implementation(name=name, version="1")
     async with (
         httpx2.AsyncClient(headers=headers, timeout=60, trust_env=False) as http,
-        Client(streamable_http_client(url, http_client=http), mode=mode) as client,
+        Client(streamable_http_client(url, http_client=http), mode=mode, client_info=who) as client,
     ):
         yield client
 

@@ -63,9 +63,6 @@ class Gate:
             return _error(
                 413, types.INVALID_REQUEST, f"It is over the limit of {limit}. Nothing was played."
             )
-        # The newest protocol has no sessions. A client that cannot discover it opens one instead.
-        if headers.get("mcp-method") == "server/discover":
-            return _error(404, types.METHOD_NOT_FOUND, "Begin with initialize.")
         return None
 
     async def _listening(
