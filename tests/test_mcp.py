@@ -15,7 +15,7 @@ from mcp import MCPError
 from sokoban_ladder import evaluate, exam, horizon, run, skills
 from tests.support.data import read_json
 from tests.support.mcp_agents import call, client_of, on_http, on_stdio, play, reply_to, state_of
-from tests.support.processes import sokoban
+from tests.support.processes import finish, sokoban
 
 
 @pytest.mark.parametrize(
@@ -53,10 +53,10 @@ def test_on_http_a_killed_server_plays_nothing_twice():
 
     with on_http(*flags) as (_, url, token):
         last, state, _ = asyncio.run(sitting(url, token, 3))
-    assert (
-        "987654321" not in json.dumps(state)
-        and "--resume" in sokoban(*flags, "--mcp", 0, status=2).err
-    )
+    assert "987654321" not in json.dumps(state)
+    with on_http(*flags) as (process, url, token):
+        _, refused, _ = asyncio.run(sitting(url, token, 1))
+        assert "stopped" in refused["note"] and "--resume" in finish(process, status=2).err
     with on_http(*flags, "--resume") as (process, url, token):
         *_, stale = asyncio.run(sitting(url, token, 10_000, last))
         assert process.wait(20) == 0
@@ -70,6 +70,22 @@ def test_on_http_a_killed_server_plays_nothing_twice():
             return await call(client, "look")
 
     assert asyncio.run(restarted())["done"]
+
+
+@pytest.mark.parametrize("command", ["run", "exam"])
+def test_a_copy_that_is_never_called_leaves_the_folder_to_the_one_that_is(command, tmp_path):
+    flags = command, "--out", "m", "--resume"
+
+    async def sitting():
+        async with on_stdio(*flags) as idle:
+            await idle.list_tools()
+            ended = sokoban(*flags, "--mcp", "stdio")  # by its end, the first has loaded too
+            assert not (ended.out or ended.err or [*tmp_path.iterdir()])
+            async with on_stdio(*flags) as real:
+                return await play(real, 1)
+
+    last, state = asyncio.run(sitting())
+    assert last and not state["done"]
 
 
 def test_what_is_refused_changes_nothing():
@@ -177,7 +193,12 @@ def test_rules_come_again_when_they_change():
 
 @pytest.mark.parametrize(
     ("flags", "message"),
-    [("--mcp web", "stdio, a port"), ("--mcp 0 --concurrency 2", "--concurrency does not go")],
+    [
+        ("exam --mcp web", "stdio, a port"),
+        ("exam --mcp 0 --concurrency 2", "--concurrency does not go"),
+        ("exam --mcp stdio --puzzles 0", "--puzzles"),
+        ("run --mcp stdio --levels missing.xsb", "missing.xsb"),
+    ],
 )
-def test_flags_that_cannot_work(flags, message):
-    assert message in sokoban("exam", "--out", "m", *flags.split(), status=2).err
+def test_flags_that_cannot_work_are_refused_before_any_call(flags, message):
+    assert message in sokoban(*flags.split(), "--out", "m", status=2).err

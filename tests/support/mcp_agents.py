@@ -35,7 +35,7 @@ def on_http(*flags):
         yield process, url, token
     finally:
         process.kill()
-        process.communicate()
+        process.wait()
 
 
 @asynccontextmanager

@@ -27,11 +27,16 @@ def _play(agent: "Agent", options: RunOptions, json: bool) -> None:
     from sokoban_ladder.cli.terminal import Terminal, print_json
     from sokoban_ladder.common.blocking import wait_for
     from sokoban_ladder.common.errors import FaultError
+    from sokoban_ladder.common.relay import Relay
+    from sokoban_ladder.ladder import Ladder
     from sokoban_ladder.policies.own_code import AgentError
     from sokoban_ladder.runs.files import Run
     from sokoban_ladder.runs.folder import given_or_new
     from sokoban_ladder.runs.playing import play_run
 
+    if isinstance(agent, Relay):
+        Ladder.chosen(options).episode(options.seed)  # bad flags are refused before the wait
+        wait_for(agent.first_call())
     terminal, ended = Terminal(), list[Run]()
 
     def on_end(finished: Run) -> None:

@@ -3,7 +3,8 @@
 import asyncio
 import threading
 from collections.abc import Mapping
-from concurrent.futures import Future
+from concurrent.futures import Future, InvalidStateError
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 from sokoban_ladder.common.errors import AbortError
@@ -30,6 +31,10 @@ class Over(NamedTuple):
     is_complete: bool
 
 
+class NeverCalledError(Exception):
+    """The host has left without calling a tool."""
+
+
 class Relay:
     """One question at a time. The next comes only once the game has kept the reply to this one."""
 
@@ -37,6 +42,12 @@ class Relay:
         self.tasks_left = 1
         self._lock = threading.Lock()
         self._state, self._reply = _unfinished(), _unfinished()
+        self._is_called = _unfinished()
+
+    async def first_call(self) -> None:
+        """Wait for it before touching a folder: some hosts start a copy that they never call."""
+        if not await asyncio.wrap_future(self._is_called):
+            raise NeverCalledError
 
     async def ask(self, question: Posed) -> str:
         """The game's side. Raises AbortError if the agent has gone for good."""
@@ -53,6 +64,8 @@ class Relay:
             self._state.set_result(Over(is_complete))
 
     async def look(self) -> Posed | Over:
+        with suppress(InvalidStateError):  # only the first counts
+            self._is_called.set_result(True)
         state: Posed | Over = await asyncio.wrap_future(self._state)
         return state
 
@@ -67,6 +80,8 @@ class Relay:
             return True
 
     def hang_up(self) -> None:
+        with suppress(InvalidStateError):
+            self._is_called.set_result(False)
         with self._lock:
             self._reply.set_exception(
                 AbortError("the client has left; `resume=` goes on from here")

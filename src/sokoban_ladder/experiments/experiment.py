@@ -108,6 +108,8 @@ class Experiment:
         options, selection = self.options, self.selection
         limit = Cost.limit(tokens=options.max_total_tokens, dollars=options.max_dollars)
         budget, price = Budget(limit, options.requests_per_minute), Price.given(options.price)
+        if isinstance(self.entrant, RelayedEntrant):
+            await self.entrant.relay.first_call()
         with (
             TemporaryDirectory() if options.out is None else nullcontext(options.out) as path,
             claimed(Path(path), self.settings, selection.tasks, options.resume) as folder,

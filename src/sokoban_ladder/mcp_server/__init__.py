@@ -16,7 +16,7 @@ from mcp.server.transport_security import TransportSecuritySettings
 
 from sokoban_ladder.common.errors import FinishedError, InputError
 from sokoban_ladder.common.listening import listen, url_of
-from sokoban_ladder.common.relay import Relay
+from sokoban_ladder.common.relay import NeverCalledError, Relay
 from sokoban_ladder.mcp_server.gate import MAX_REQUEST_BYTES, Gate
 from sokoban_ladder.mcp_server.tools import Tools
 
@@ -35,6 +35,8 @@ def serving(address: str) -> Iterator[Relay]:
     with _transport(address, relay):
         try:
             yield relay
+        except NeverCalledError:
+            return
         except FinishedError as error:  # a host starts its servers again whenever it starts
             log.warning("%s", error)
         except BaseException:
