@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import re
 from itertools import pairwise
 from pathlib import Path
 
@@ -17,6 +18,17 @@ from tests.support.data import read_json
 from tests.support.mcp_agents import call, client_of, on_http, on_stdio, play, reply_to, state_of
 from tests.support.processes import finish, sokoban
 
+COUNTS = re.compile(
+    r"\d+ turns? played\. Results are in m\."
+    r"|\d+ \w+ played, \d+ unfinished, 0 errors\. The report is m/report.html"
+    r"|\w+ \d+/\d+(, about \d+ s left)?"
+    r"|sokoban: (stopped early: )?the client has left; --resume goes on from here"
+)
+
+
+def beside_counts(log):
+    return [line for line in log.splitlines() if not COUNTS.fullmatch(line)]
+
 
 @pytest.mark.parametrize(
     ("flags", "figure", "own"),
@@ -28,19 +40,37 @@ from tests.support.processes import finish, sokoban
     ids=["eval", "horizon", "skills"],
 )
 def test_on_stdio_an_agent_gets_its_own_score_though_it_leaves_midway(flags, figure, own):
-    async def in_two_sittings():
+    async def in_two_sittings(log):
         for turns in (3, 10_000):
-            async with on_stdio(*flags.split(), "--out", "m", "--resume") as client:
+            async with on_stdio(*flags.split(), "--out", "m", "--resume", log=log) as client:
                 _, state = await play(client, turns)
         return state
 
-    assert asyncio.run(in_two_sittings()) == {
-        "done": True,
-        "note": "Play is over, so nothing was played.",
-    }
+    with Path("log").open("w") as log:
+        state = asyncio.run(in_two_sittings(log))
+    assert state == {"done": True, "note": "Play is over, so nothing was played."}
+    log = Path("log").read_text()
+    assert "played, 0 unfinished" in log and not beside_counts(log)
     summary, expected = read_json(Path("m/summary.json")), own().summary.as_dict()
     assert (summary[figure], summary["requests"]) == (expected[figure], expected["requests"])
     assert summary["playerKind"] == "mcp" and "through MCP;" in Path("m/report.html").read_text()
+
+
+@pytest.mark.parametrize(
+    ("flags", "pause", "line"),
+    [("run --turns 1", 0, "6 turns played"), ("exam --puzzles 2", 6, "Puzzles 1/2")],
+)
+def test_a_hosts_log_has_only_counts_even_with_json(flags, pause, line):
+    async def sitting(log):
+        async with on_stdio(*flags.split(), "--out", "m", "--json", log=log) as client:
+            await play(client, 1)
+            await asyncio.sleep(pause)  # until a line of progress is due
+            await play(client)
+
+    with Path("log").open("w") as log:
+        asyncio.run(sitting(log))
+    log = Path("log").read_text()
+    assert line in log and not beside_counts(log)
 
 
 def test_on_http_a_killed_server_plays_nothing_twice():

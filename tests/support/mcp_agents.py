@@ -1,17 +1,17 @@
 """Clients of the official SDK, and a simulated agent for them."""
 
 import json
-import os
 import sys
 from contextlib import asynccontextmanager, contextmanager
 from pathlib import Path
 
 import httpx2
 from mcp import Client, Implementation, StdioServerParameters
+from mcp.client.stdio import stdio_client
 from mcp.client.streamable_http import streamable_http_client
 
 from sokoban_ladder.policies.baselines import pusher
-from tests.support.processes import start
+from tests.support.processes import environment, start
 
 
 def reply_to(observation):
@@ -20,10 +20,11 @@ def reply_to(observation):
     return json.dumps({"actions": [it.as_dict() for it in pusher(observation).actions]})
 
 
-def on_stdio(*flags):
+def on_stdio(*flags, log=sys.__stderr__):
     program = str(Path(sys.executable).with_name("sokoban"))
     arguments = [*map(str, flags), "--mcp", "stdio"]
-    return Client(StdioServerParameters(command=program, args=arguments, env=dict(os.environ)))
+    server = StdioServerParameters(command=program, args=arguments, env=environment())
+    return Client(stdio_client(server, log))
 
 
 @contextmanager

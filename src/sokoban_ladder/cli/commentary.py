@@ -61,6 +61,12 @@ class Commentary(Listener):
         )
 
 
+def print_counts(run: Run) -> None:
+    """The end of an outside agent's play, with no verdict: its host may show it what we print."""
+    turns = counted(len(run.episode.turns), "turn")
+    Terminal(stderr=True).say(f"{turns} played. Results are in {run.folder}.")
+
+
 def print_closing(terminal: Terminal, run: Run, for_person: bool = False) -> None:
     """A person gets no advice on prompts, and no crates' numbers, which their page keeps fixed."""
     print_summary(terminal, run.analysis, for_person)

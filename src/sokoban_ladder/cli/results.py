@@ -16,7 +16,8 @@ from sokoban_ladder.cli.terminal import Terminal, print_json
 from sokoban_ladder.common.blocking import wait_for
 from sokoban_ladder.common.errors import AbortError
 from sokoban_ladder.common.parallel import cores
-from sokoban_ladder.common.text import in_flags
+from sokoban_ladder.common.relay import Relay
+from sokoban_ladder.common.text import counted, in_flags
 from sokoban_ladder.experiments.experiment import Experiment, Forecast
 from sokoban_ladder.experiments.reading import Snapshot
 from sokoban_ladder.models.budget import BudgetClosedError
@@ -58,8 +59,9 @@ def play_folder(
         return print_json(cost.as_dict()) if json else _print_forecast(cost, kind.unit)
 
     is_agent = not (is_scripted or isinstance(agent, ModelSpec))
+    show = _print_counts if isinstance(agent, Relay) else print_results
     with exiting_if_stopped("the same command" + " with `resume=`" * is_agent):
-        found = wait_for(run_experiment(kind, agent, options, partial(print_results, json=json)))
+        found = wait_for(run_experiment(kind, agent, options, partial(show, json=json)))
         if found.stopped:
             raise BudgetClosedError(found.stopped)
     if found.errors:
@@ -87,6 +89,17 @@ def print_results(results: Snapshot, json: bool) -> None:
     if results.measured.keys or summary.errors or summary.requests:
         for gap in results.gaps:
             complain(gap)
+
+
+def _print_counts(results: Snapshot, json: bool) -> None:
+    """The end of an outside agent's play, with no verdict: its host may show it what we print."""
+    summary, played = results.summary, counted(len(results.measured.keys), results.kind.unit)
+    Terminal(stderr=True).say(
+        f"{played} played, {summary.unfinished:,} unfinished, {counted(summary.errors, 'error')}."
+        f" The report is {results.path / REPORT}"
+    )
+    if json:
+        print_json(summary.as_dict())
 
 
 def _print_forecast(cost: Forecast, unit: str) -> None:

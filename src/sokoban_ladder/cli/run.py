@@ -22,7 +22,7 @@ def run(options: RunOptions, player: flags.PlayerFlags, json: flags.AsJson = Fal
 
 
 def _play(agent: "Agent", options: RunOptions, json: bool) -> None:
-    from sokoban_ladder.cli.commentary import Commentary, print_closing
+    from sokoban_ladder.cli.commentary import Commentary, print_closing, print_counts
     from sokoban_ladder.cli.process import complain, ignore_interrupts
     from sokoban_ladder.cli.terminal import Terminal, print_json
     from sokoban_ladder.common.blocking import wait_for
@@ -38,6 +38,7 @@ def _play(agent: "Agent", options: RunOptions, json: bool) -> None:
         Ladder.chosen(options).episode(options.seed)  # bad flags are refused before the wait
         wait_for(agent.first_call())
     terminal, ended = Terminal(), list[Run]()
+    commentary = None if isinstance(agent, Relay) else Commentary(terminal)
 
     def on_end(finished: Run) -> None:
         ignore_interrupts()  # only the files are left to write
@@ -46,7 +47,7 @@ def _play(agent: "Agent", options: RunOptions, json: bool) -> None:
     why, status = "", 0
     with given_or_new(options.out) as folder:
         try:
-            wait_for(play_run(agent, replace(options, out=folder), Commentary(terminal), on_end))
+            wait_for(play_run(agent, replace(options, out=folder), commentary, on_end))
         except AgentError as error:
             complain(f"the episode has no score: {error}\n{error.trace}")
             raise typer.Exit(1) from None
@@ -56,7 +57,10 @@ def _play(agent: "Agent", options: RunOptions, json: bool) -> None:
             why, status = "interrupted", 130
 
     for finished in ended:
-        print_closing(terminal, finished)
+        if commentary:
+            print_closing(terminal, finished)
+        else:
+            print_counts(finished)
         if json:
             print_json(finished.results)
     if status:

@@ -22,6 +22,7 @@ from sokoban_ladder.models.transcript import Transcript
 from sokoban_ladder.models.usage import Usage
 from sokoban_ladder.policies.base import Entrant, PolicyMaker
 from sokoban_ladder.policies.own_code import AgentError
+from sokoban_ladder.policies.relayed import RelayedEntrant
 from sokoban_ladder.tasks.kind import Task
 from sokoban_ladder.tasks.records import ErrorRecord, Finished
 
@@ -118,7 +119,9 @@ class Scheduler:
         self.folder.save(finished)
         if isinstance(record := finished.record, ErrorRecord):
             again = record.error in self._errors
-            log.warning("%s: %s", record.key, record.error if again else finished.told)
+            # A key may be a seed, and an outside agent's host may show it what we print.
+            name = self.folder.kind.unit if isinstance(self.entrant, RelayedEntrant) else record.key
+            log.warning("%s: %s", name, record.error if again else finished.told)
             self._errors.append(record.error)
             self._errors_running += 1
         else:

@@ -56,11 +56,11 @@ def _transport(address: str, relay: Relay) -> AbstractContextManager[None]:
 
 @contextmanager
 def _on_stdio(relay: Relay) -> Iterator[None]:
-    """It lasts as long as its host keeps it. Whatever else is printed goes to stderr."""
+    """It lasts as long as its host keeps it. Other output is dropped, as it may have scores."""
     server = Tools(relay).server
     heard = os.fdopen(os.dup(0), encoding="utf-8", errors="replace", closefd=False)
     said = os.fdopen(os.dup(1), "w", encoding="utf-8", newline="\n", closefd=False)
-    os.dup2(2, 1)
+    os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
 
     async def serve() -> None:
         try:
