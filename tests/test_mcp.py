@@ -3,6 +3,7 @@
 import asyncio
 import json
 import re
+import signal
 from itertools import pairwise
 from pathlib import Path
 
@@ -100,6 +101,23 @@ def test_on_http_a_killed_server_plays_nothing_twice():
             return await call(client, "look")
 
     assert asyncio.run(restarted())["done"]
+
+
+def test_a_run_keeps_its_secret_seed_however_it_is_stopped_even_before_an_answer():
+    async def sitting(url, token, turns):
+        async with client_of(url, token) as client:
+            return await call(client, "look"), (await play(client, turns, repeats=1))[1]
+
+    left_at = None
+    for turns, stop in ((0, signal.SIGKILL), (0, signal.SIGTERM), (1, signal.SIGKILL), (0, None)):
+        with on_http("run", "--out", "m", "--resume") as (process, url, token):
+            first, last = asyncio.run(sitting(url, token, turns))
+            assert not first["done"] and first == (left_at or first)
+            left_at = last
+            if stop:
+                process.send_signal(stop)
+                out, err = process.communicate()
+                assert not out and "seed" not in err and "score" not in err
 
 
 @pytest.mark.parametrize("command", ["run", "exam"])

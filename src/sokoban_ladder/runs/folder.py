@@ -9,12 +9,15 @@ from pathlib import Path
 from pydantic import ValidationError
 
 from sokoban_ladder.common.errors import FinishedError, InputError
-from sokoban_ladder.common.files import MB, read_bytes
+from sokoban_ladder.common.files import MB, read_bytes, write_whole
 from sokoban_ladder.common.locks import sole_writer
+from sokoban_ladder.common.seeds import checked_seed
 from sokoban_ladder.game.results import Results
 from sokoban_ladder.models.transcript import TRANSCRIPT
 from sokoban_ladder.options import AnyPath
 from sokoban_ladder.runs.files import PAGE, REPLAY, RESULTS
+
+_SEED = "seed.txt"
 
 
 @contextmanager
@@ -33,7 +36,7 @@ def run_folder(folder: Path, resume: bool = False) -> Iterator[Path]:
 
 
 def _ended_early(folder: Path) -> bool:
-    """Whether a run that kept a transcript was cut short, in play or while it wrote its files."""
+    """Whether a run that can go on was cut short, in play or while it wrote its files."""
     if (folder / RESULTS).exists():
         try:
             results = Results.model_validate_json(read_bytes(folder / RESULTS, MB))
@@ -41,7 +44,21 @@ def _ended_early(folder: Path) -> bool:
             return False
         if results.reason == "complete":
             return False
-    return (folder / TRANSCRIPT).exists()
+    return (folder / TRANSCRIPT).exists() or (folder / _SEED).exists()
+
+
+def keep_seed(folder: Path, seed: int) -> None:
+    """For an agent that may see a board and leave, while no transcript has the seed yet."""
+    write_whole(folder / _SEED, f"{seed}\n", replace=True)
+
+
+def kept_seed(folder: Path) -> int | None:
+    if not (file := folder / _SEED).exists():
+        return None
+    try:
+        return checked_seed(int(read_bytes(file, MB)))
+    except ValueError:
+        raise InputError(f"{file} holds no seed; remove it, or give `seed=`") from None
 
 
 @contextmanager

@@ -7,6 +7,7 @@ from os import PathLike
 from pathlib import Path
 
 from sokoban_ladder.common.errors import AbortError, FaultError, InputError
+from sokoban_ladder.common.relay import Relay
 from sokoban_ladder.game.episode import Episode
 from sokoban_ladder.ladder import Ladder, start_episode
 from sokoban_ladder.models.budget import Budget
@@ -19,7 +20,7 @@ from sokoban_ladder.policies.own_code import refuse_unknown_agent
 from sokoban_ladder.policies.questions import PlanQuestion
 from sokoban_ladder.runner import Listener, play_episode
 from sokoban_ladder.runs.files import Run
-from sokoban_ladder.runs.folder import run_folder
+from sokoban_ladder.runs.folder import keep_seed, kept_seed, run_folder
 
 
 async def play_run(
@@ -35,10 +36,14 @@ async def play_run(
         transcript = Transcript(folder and folder / TRANSCRIPT)
         if seed is None and transcript.kept:
             seed = transcript.kept[0].seed
+        if seed is None and folder and options.resume:
+            seed = kept_seed(folder)
         config, levels = ladder.episode(seed)
         episode, question = start_episode(config, entrant.player, levels), PlanQuestion(config)
         if folder and transcript.kept and entrant.identity(question).player_kind in UNKNOWABLE:
             refuse_unknown_agent(folder, options.resume)
+        if folder and isinstance(agent, Relay) and not transcript.kept:
+            keep_seed(folder, config.seed)
         fault: BaseException | None
         account = Budget().account(usage=transcript.usage, answered=bool(transcript.kept))
         async with entrant.connected(account) as policies:
