@@ -3,6 +3,7 @@
 import json
 import re
 from collections import Counter
+from dataclasses import replace
 from functools import cache
 from hashlib import sha256
 from pathlib import Path
@@ -11,11 +12,12 @@ import pytest
 from playwright.sync_api import expect
 
 from sokoban_ladder import Board, ModelSpec, pushes_left, skills
-from sokoban_ladder.common.errors import InputError
+from sokoban_ladder.common.errors import AbortError, InputError
 from sokoban_ladder.game.reading import ReplyError
 from sokoban_ladder.rules.deadlock import find_deadlock
 from sokoban_ladder.tasks.skills.puzzles import asked_of
 from sokoban_ladder.tasks.skills.questions import Skill, SkillQuestion
+from tests.support.data import read_json
 from tests.support.pages import PHONE, nothing_is_cut_off
 from tests.support.processes import sokoban
 from tests.support.provider import Reply
@@ -174,3 +176,31 @@ def test_a_wrong_answer_is_drawn_over_the_right_one_and_folders_compare(provider
     page.get_by_role("link", name="follow 3", exact=True).click()
     expect(page.locator(".side").first.locator(".said")).to_have_count(5)
     assert nothing_is_cut_off(page)
+
+
+ANY_ANSWER = Reply('{"player": [1, 1], "boxes": [], "targets": [], "winnable": true}')
+CUT_OFF = Reply("So we", stop="length")
+
+
+@pytest.mark.parametrize("concurrency", [1, 8])
+def test_answers_cut_off_before_any_whole_one_are_asked_for_again(provider, concurrency):
+    first = {}
+
+    def script(call):
+        asked = first.setdefault(call.messages[0]["content"], [])
+        asked.append(call)
+        is_early = len(asked) <= 2 and [*first.values()].index(asked) < 2
+        return CUT_OFF if is_early else replace(ANY_ANSWER, delay=0.3)
+
+    provider.script = script
+    spec = ModelSpec("openai/x", base_url=provider.url)
+    summary = skills(spec, puzzles=3, concurrency=concurrency).summary
+    assert (summary.puzzles, summary.unusable_replies, summary.wasted_requests) == (9, {}, 4)
+
+
+def test_a_server_with_room_only_for_the_shortest_answers_fails_no_skill(provider):
+    provider.script = lambda call: ANY_ANSWER if "winnable" in call.system else CUT_OFF
+    with pytest.raises(AbortError, match="every answer to 'read' so far was cut off"):
+        skills(ModelSpec("openai/x", base_url=provider.url), concurrency=1, out="s")
+    stored = read_json(Path("s/summary.json"))["skills"]
+    assert [stored[skill]["of"] for skill in Skill] == [0, 0, 2]

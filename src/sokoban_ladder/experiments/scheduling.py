@@ -2,7 +2,8 @@
 
 import asyncio
 import logging
-from collections.abc import Callable, Iterator, Sequence
+from collections import defaultdict, deque
+from collections.abc import Callable, Sequence
 from concurrent.futures import Executor, ThreadPoolExecutor
 from dataclasses import dataclass, field
 from functools import partial
@@ -16,7 +17,7 @@ from sokoban_ladder.common.text import counted, one_line
 from sokoban_ladder.experiments.folder import Folder
 from sokoban_ladder.game.results import MAX_STOP_DETAIL
 from sokoban_ladder.models.budget import Account, Budget, BudgetClosedError
-from sokoban_ladder.models.connection import server_rejection
+from sokoban_ladder.models.connection import SUSPECT_TURNS, server_rejection
 from sokoban_ladder.models.exchange import Answer
 from sokoban_ladder.models.transcript import Transcript
 from sokoban_ladder.models.usage import Usage
@@ -46,13 +47,13 @@ class Scheduler:
     _earned: int = 0
     _errors: list[str] = field(default_factory=list)
     _errors_running: int = 0
-    _suspect: list[Finished] = field(default_factory=list)
+    _held: dict[str, list[Task]] = field(default_factory=lambda: defaultdict(list))
     _abort: AbortError | None = None
 
     async def play(self, tasks: Sequence[Task]) -> None:
         """Raises AbortError if no request can succeed, once the answers in flight are kept."""
         if usual := self.entrant.concurrency:
-            await self._together(iter(tasks), min(self.concurrency or usual, len(tasks)))
+            await self._together(deque(tasks), min(self.concurrency or usual, len(tasks)))
         else:
             await self._on_cores(tasks)
 
@@ -66,7 +67,7 @@ class Scheduler:
             thread.submit(results.close).result()
             thread.close()
 
-    async def _together(self, tasks: Iterator[Task], count: int) -> None:
+    async def _together(self, tasks: deque[Task], count: int) -> None:
         async with self.entrant.connected(self.account) as policies:
             solver = ThreadPoolExecutor(2)
             loops = [asyncio.create_task(self._loop(tasks, policies, solver)) for _ in range(count)]
@@ -84,16 +85,18 @@ class Scheduler:
                 solver.shutdown(cancel_futures=True)
         if self._abort:
             raise self._abort
-        if self._suspect and not self.account.budget.closed_because:
-            last = self.folder.transcript(self._suspect[-1].record.key).exchanges[-1]
-            raise server_rejection(last.answer or Answer())
+        if self._held and not self.account.budget.closed_because:
+            raise self._server_rejection(next(iter(self._held)))
 
-    async def _loop(self, tasks: Iterator[Task], policies: PolicyMaker, solver: Executor) -> None:
-        for task in tasks:
+    async def _loop(self, tasks: deque[Task], policies: PolicyMaker, solver: Executor) -> None:
+        while tasks:
+            task = tasks.popleft()
             transcript = self.folder.transcript(task.key)
             try:
                 judge = await task.play(self.entrant.player, partial(policies, transcript))
                 finished = await asyncio.wrap_future(solver.submit(judge, transcript.usage))
+                if transcript.played and not transcript.kept and self._hold(task):
+                    continue
             except BudgetClosedError:
                 return
             except AbortError as abort:
@@ -110,10 +113,27 @@ class Scheduler:
                 ):
                     self.account.budget.close(f"{self._errors_running} in a row were errors")
                 continue
-            # Until one answer is whole, the misses may be the server's, and are not scored.
-            self._suspect.append(finished)
-            while self._suspect and self.account.answered:
-                self._keep(self._suspect.pop())
+            self._keep(finished)
+            tasks.extend(self._held.pop(_question_of(task.key), ()))
+
+    def _hold(self, task: Task) -> bool:
+        """Whether a task that had no whole answer is put off, to be asked again.
+
+        Until one answer to its sort of question is whole, its misses may be the server's.
+        """
+        question = _question_of(task.key)
+        alike = (key for key in self.folder.task_keys() if _question_of(key) == question)
+        if any(map(self.folder.played, alike)):
+            return False
+        self._held[question].append(task)
+        if len(self._held[question]) >= SUSPECT_TURNS:
+            raise self._server_rejection(question)
+        return True
+
+    def _server_rejection(self, question: str) -> AbortError:
+        last = self.folder.transcript(self._held[question][-1].key).exchanges[-1]
+        which = f"answer to {question!r}" if self.account.answered else "answer"
+        return server_rejection(last.answer or Answer(), which)
 
     def _keep(self, finished: Finished) -> None:
         self.folder.save(finished)
@@ -142,6 +162,10 @@ class Scheduler:
             errors and counted(errors, "error"),
         ]
         self.show(self._played + errors, ", ".join(map(str, filter(None, notes))))
+
+
+def _question_of(key: str) -> str:
+    return key.rpartition("-")[0]
 
 
 def _as_error(task: Task, error: Exception) -> Finished:

@@ -67,11 +67,11 @@ class _Conversation(NamedTuple):
         return await with_repeats(ask)
 
 
-def server_rejection(last: Answer) -> RejectedError:
+def server_rejection(last: Answer, which: str = "answer") -> RejectedError:
     """The stop for a server that has let no whole answer through."""
     what, advice = _server_trouble(last)
     advice += ". To score the model as it is, set `max_tokens=`"
-    return RejectedError(f"every answer so far {what}", advice)
+    return RejectedError(f"every {which} so far {what}", advice)
 
 
 def _server_trouble(answer: Answer) -> tuple[str, str]:
