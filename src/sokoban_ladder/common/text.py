@@ -9,7 +9,9 @@ from pathlib import Path
 _ARGUMENT = re.compile(r"`([a-z_]+)=`")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _LINE_BREAK = re.compile("\r\n|[\n\r\x0b\x0c\x85\u2028\u2029]")
-_CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+_CONTROL = re.compile(
+    "[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]"
+)
 _ESCAPE_SEQUENCE = re.compile(r"\x1b\[[0-?]*+[ -/]*+[@-~]")
 
 
@@ -23,7 +25,7 @@ def one_line(text: str, cap: int) -> str:
 
 
 def printable(text: str) -> str:
-    """Replace the characters that would steer a terminal."""
+    """Replace the characters that would steer a terminal, or that XML cannot hold."""
     return _CONTROL.sub("\ufffd", text)
 
 

@@ -8,7 +8,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from sokoban_ladder.analysis.diagnosis import unexplained_words
 from sokoban_ladder.common.files import write_whole, writing
-from sokoban_ladder.common.text import in_flags, words_for
+from sokoban_ladder.common.text import in_flags, printable, words_for
 from sokoban_ladder.experiments.folder import Folder
 from sokoban_ladder.experiments.reading import Snapshot, puzzle_at
 from sokoban_ladder.reports.tables import write_tables
@@ -56,6 +56,7 @@ def _pages() -> Environment:
         undefined=StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
+        finalize=lambda value: printable(value) if type(value) is str else value,
     )
     pages.globals.update(
         players=words_for("players"),

@@ -7,6 +7,7 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 from sokoban_ladder.common.files import writing
+from sokoban_ladder.common.text import printable
 from sokoban_ladder.experiments.folder import Folder
 from sokoban_ladder.tasks.columns import MISS_COLUMNS
 from sokoban_ladder.tasks.records import ErrorRecord, Row
@@ -47,6 +48,8 @@ def table(path: Path, columns: Sequence[str]) -> Iterator[Callable[[Row], object
 
 
 def _inert(value: object) -> object:
-    """A spreadsheet would run text that starts like a formula."""
-    is_formula = isinstance(value, str) and value.lstrip().startswith(("=", "+", "-", "@"))
-    return f"'{value}" if is_formula else value
+    """Text on one line. A spreadsheet would run any that starts like a formula."""
+    if not isinstance(value, str):
+        return value
+    text = printable(" ".join(value.splitlines()))
+    return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text
