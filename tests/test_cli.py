@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 
+from sokoban_ladder import exam, load_replay, run
 from tests.support.data import DATA, GOOD_LEVELS, json_lines, read_json
 from tests.support.processes import finish, sokoban, start
 
@@ -164,3 +165,15 @@ def test_what_a_release_stored_still_opens(stored):
     again = sokoban("eval", "--levels", GOOD_LEVELS, "--pick", "0..2", "--out", "eval", "--json")
     assert json.loads(again.out)["episodes"] == 3
     assert "cannot tell" in sokoban("compare", stored / "eval", "eval").out
+
+
+def test_a_tilde_is_the_home_folder_in_every_path(monkeypatch, tmp_path):
+    (home := tmp_path / "home").mkdir()
+    monkeypatch.setenv("HOME", str(home))
+    (home / "own.xsb").write_text("#####\n#@$.#\n#####")
+    sokoban("exam", "--puzzles", 1, "--out", "~/a", "--concurrency", 1)
+    exam("nudger", puzzles=1, out="~/b")
+    sokoban("compare", "~/a", "~/b", "--out", "~/both")
+    run("pusher", levels="~/own.xsb", out="~/c")
+    assert load_replay("~/c").results["levelsSolved"] == 1
+    assert (home / "both/report.html").exists() and not Path("~").exists()

@@ -3,7 +3,6 @@
 from contextlib import nullcontext
 from functools import partial
 from math import nan
-from pathlib import Path
 from typing import Any
 
 from inspect_ai import Task, task
@@ -35,6 +34,7 @@ from inspect_ai.scorer import (
 from inspect_ai.solver import Generate, Solver, TaskState, solver
 
 from sokoban_ladder.common.errors import InputError
+from sokoban_ladder.common.files import expanded
 from sokoban_ladder.common.seeds import parse_numbers
 from sokoban_ladder.game.config import Player
 from sokoban_ladder.models.adapters.base import Completion
@@ -106,7 +106,7 @@ def _strategy(prompt: object, prompt_file: str | None) -> str:
     if isinstance(prompt, dict):
         raise InputError("Inspect read the prompt as YAML; pass it with -T prompt_file=FILE")
     text = None if prompt is None else _as_typed(prompt)
-    return read_strategy(text, Path(prompt_file) if prompt_file else None)
+    return read_strategy(text, expanded(prompt_file) if prompt_file else None)
 
 
 def _as_typed(value: object) -> str:

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any, Self, get_args
 
 from sokoban_ladder.common.errors import InputError
+from sokoban_ladder.common.files import expanded
 from sokoban_ladder.common.seeds import listed_numbers, seed_or_secret
 from sokoban_ladder.game.config import (
     AS_THE_GAME,
@@ -69,7 +70,7 @@ class Ladder:
                 checked_form(given.board, BoardForm, "board"),
                 checked_form(given.reply, ReplyForm, "reply"),
             ),
-            None if file is None else Path(file),
+            None if file is None else expanded(file),
             None if pick is None else listed_numbers(pick, "pick"),
             int(turns or LEVEL_TURN_CAP),
             "pusher" if fallback else None,

@@ -9,6 +9,7 @@ from typing import Annotated, Any, get_args
 
 from typer import Argument, Option
 
+from sokoban_ladder.common.files import expanded
 from sokoban_ladder.options import Flag, Options
 
 _ALIASES = {"requests_per_minute": ["--rpm"]}
@@ -85,6 +86,7 @@ def with_flags(command: Callable[..., None]) -> Callable[..., None]:
 
     @wraps(command)
     def gathered(**given: Any) -> None:
+        given = {name: _with_home(value) for name, value in given.items()}
         for name, group in groups.items():
             given[name] = group(**{it.name: given.pop(it.name) for it in fields(group)})
         command(**given)
@@ -99,6 +101,12 @@ def with_flags(command: Callable[..., None]) -> Callable[..., None]:
     gathered.__signature__ = inspect.Signature(spread)  # type: ignore[attr-defined]
     gathered.__annotations__ = {it.name: it.annotation for it in spread}
     return gathered
+
+
+def _with_home(value: object) -> object:
+    if isinstance(value, list):
+        return [*map(_with_home, value)]
+    return expanded(value) if isinstance(value, Path) else value
 
 
 def _for_typer(option: inspect.Parameter) -> inspect.Parameter:

@@ -13,6 +13,11 @@ MB = 1 << 20
 STDIN = Path("-")
 
 
+def expanded(path: str | os.PathLike[str]) -> Path:
+    """With the home folder in place of `~`, which only a shell would have put there."""
+    return Path(os.path.expanduser(path))  # noqa: PTH111 (it leaves an unknown user's name)
+
+
 def name_of(path: Path) -> str:
     return "standard input" if path == STDIN else str(path)
 

@@ -4,11 +4,11 @@ from collections.abc import Callable
 from contextlib import nullcontext
 from dataclasses import dataclass
 from functools import cached_property
-from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, Self
 
 from sokoban_ladder.common.errors import InputError
+from sokoban_ladder.common.files import expanded
 from sokoban_ladder.common.parallel import check_concurrency
 from sokoban_ladder.common.progress import progress
 from sokoban_ladder.common.records import Record
@@ -68,7 +68,9 @@ class Experiment:
     def forecast(self) -> Forecast:
         """Nothing is sent or written."""
         selection, entrant, options = self.selection, self.entrant, self.options
-        folder = folder_for(Path(options.out or ""), self.settings, selection.tasks, options.resume)
+        folder = folder_for(
+            expanded(options.out or ""), self.settings, selection.tasks, options.resume
+        )
         known = selection.tasks(folder.played)
         tasks = len(missing := folder.missing(known)) + len(selection.keys) - len(known)
         if not (tasks and entrant.concurrency):
@@ -112,7 +114,7 @@ class Experiment:
             await self.entrant.relay.first_call()
         with (
             TemporaryDirectory() if options.out is None else nullcontext(options.out) as path,
-            claimed(Path(path), self.settings, selection.tasks, options.resume) as folder,
+            claimed(expanded(path), self.settings, selection.tasks, options.resume) as folder,
         ):
             folder.asked = Asked(
                 tasks=folder.asked.tasks,

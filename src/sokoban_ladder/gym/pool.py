@@ -12,7 +12,7 @@ from typing import Any, TypeAlias, overload
 import numpy as np
 
 from sokoban_ladder.common.errors import InputError
-from sokoban_ladder.common.files import MB
+from sokoban_ladder.common.files import MB, expanded
 from sokoban_ladder.common.progress import progress
 from sokoban_ladder.gym.boxoban import BoxobanFile, read_boxoban
 from sokoban_ladder.gym.rows import rows_of
@@ -120,7 +120,7 @@ def _files_at(place: Place) -> list[Path]:
         raise InputError(f"levels= lists files, folders and globs, not {type(place).__name__}")
     if not place:
         raise InputError("levels= has an empty path")
-    path = Path(place).expanduser()
+    path = expanded(place)
     if path.is_dir():
         # Never its subfolders: Boxoban keeps `test` beside `train`.
         found = [it for it in path.iterdir() if it.suffix.lower() in SUFFIXES and it.name[0] != "."]

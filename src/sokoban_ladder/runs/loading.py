@@ -6,7 +6,7 @@ from typing import Any
 
 from sokoban_ladder.analysis.review import ANALYSIS_VERSION
 from sokoban_ladder.common.errors import InputError
-from sokoban_ladder.common.files import name_of
+from sokoban_ladder.common.files import expanded, name_of
 from sokoban_ladder.game.config import Config
 from sokoban_ladder.ladder import LadderLevels
 from sokoban_ladder.levels.generator import generate_on, league_may_relax
@@ -23,7 +23,7 @@ def load_replay(path: str | PathLike[str]) -> Run:
     >>> load_replay("runs/one").score  # doctest: +SKIP
     2170275
     """
-    return _load(Path(path))[0]
+    return _load(expanded(path))[0]
 
 
 def verify(path: Path) -> tuple[Run, bool]:

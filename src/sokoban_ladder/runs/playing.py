@@ -4,9 +4,9 @@ import asyncio
 from collections.abc import Callable
 from contextlib import nullcontext
 from os import PathLike
-from pathlib import Path
 
 from sokoban_ladder.common.errors import AbortError, FaultError, InputError
+from sokoban_ladder.common.files import expanded
 from sokoban_ladder.common.relay import Relay
 from sokoban_ladder.game.episode import Episode
 from sokoban_ladder.ladder import Ladder, start_episode
@@ -32,7 +32,7 @@ async def play_run(
     """An episode that could not be finished raises. `on_end` hears of it before it is written."""
     ladder, entrant = Ladder.chosen(options), entrant_of(agent, options.label)
     out, seed = options.out, options.seed
-    with nullcontext() if out is None else run_folder(Path(out), options.resume) as folder:
+    with nullcontext() if out is None else run_folder(expanded(out), options.resume) as folder:
         transcript = Transcript(folder and folder / TRANSCRIPT)
         if seed is None and transcript.kept:
             seed = transcript.kept[0].seed
@@ -71,7 +71,7 @@ def save_episode(episode: Episode, out: str | PathLike[str]) -> Run:
     """Write the files of `run` for an episode that you played with `new_episode`."""
     if not episode.done:
         raise InputError("the episode is not over; play until `episode.done`")
-    with run_folder(Path(out)) as folder:
+    with run_folder(expanded(out)) as folder:
         finished = Run(episode, folder)
         finished.write(folder)
     return finished

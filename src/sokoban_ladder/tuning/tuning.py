@@ -4,10 +4,10 @@ import logging
 from collections.abc import Callable
 from functools import cached_property
 from math import ceil, inf
-from pathlib import Path
 from typing import NamedTuple
 
 from sokoban_ladder.common.errors import AbortError, InputError, public_words
+from sokoban_ladder.common.files import expanded
 from sokoban_ladder.common.locks import sole_writer
 from sokoban_ladder.common.parallel import check_concurrency
 from sokoban_ladder.common.progress import progress
@@ -69,7 +69,7 @@ class Tuning:
             raise InputError("tune starts from a prompt: give `prompt_file=` or `prompt=`")
         if options.max_requests is None and options.max_dollars in (None, inf):
             raise InputError("tune needs a budget: give `max_dollars=` or `max_requests=`")
-        self.out, self._options = Path(options.out or ""), options
+        self.out, self._options = expanded(options.out or ""), options
         self._steps = steps or NextSteps(self.out)
         self._player, self._coach = ModelEntrant(player), coach_for(player, options)
 
