@@ -117,7 +117,7 @@ def test_a_price_follows_the_hour():
     config = ModelConfig("openai/deepseek-v4-pro", base_url="https://api.deepseek.com")  # not asked
     counts = Counts(input=1000, output=1000)
     hours = (datetime(2026, 12, 1, hour, tzinfo=UTC) for hour in range(24))
-    assert len({listed_dollars(config, counts, at) for at in hours}) == 2
+    assert len({listed_dollars(config.name, config.address, counts, at) for at in hours}) == 2
 
 
 def test_an_open_model_is_not_priced_when_a_variable_points_at_this_machine(provider, monkeypatch):

@@ -1,15 +1,23 @@
 """Puzzles that are answered elsewhere, replies in plain moves, and whole solutions to train on."""
 
 import json
+import tracemalloc
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
 
 from sokoban_ladder import Board, pushes_left, solution_reward, solve
 from sokoban_ladder.common.errors import InputError
+from sokoban_ladder.options import HorizonOptions
 from sokoban_ladder.outside_answers import grade_answers
+from sokoban_ladder.outside_answers.lines import read_answers
+from sokoban_ladder.tasks.horizon.fixed_set import fixed_puzzle
+from sokoban_ladder.tasks.horizon.puzzles import HORIZON_SET
 from tests.support.data import SHARED, json_lines, read_json
 from tests.support.processes import sokoban
+from tests.support.protocols import anthropic_body, chat_body, responses_body
+from tests.support.provider import Reply
 from tests.test_horizon import rows_of
 
 BOARD = "#######\n#     #\n#@$  .#\n#     #\n#######"
@@ -18,6 +26,10 @@ BOARD = "#######\n#     #\n#@$  .#\n#     #\n#######"
 def write(lines, name="answers.jsonl", **how):
     Path(name).write_text("\n".join(map(json.dumps, lines)) + "\n\n", **how)
     return Path(name)
+
+
+def graded(file, out="h", **options):
+    return grade_answers(file, HorizonOptions(out=out, **options))
 
 
 def plan(*entries):
@@ -62,7 +74,7 @@ def test_what_went_wrong_first():
         plan("RR"): "stopped_short",
         plan("L", no_crate, "RRR"): "",
     }
-    grade_answers(write({"board": BOARD, "reply": it} for it in replies), Path("h"), None, 0)
+    graded(write({"board": BOARD, "reply": it} for it in replies), "h")
     assert [it["failure"] for it in rows_of("h")] == [*replies.values()]
 
 
@@ -77,9 +89,9 @@ def test_exported_puzzles_come_back_as_ours_and_repeats_narrow_nothing():
         }
         for it in puzzles
     ]
-    grade_answers(write(lines, encoding="utf-16", newline="\r\n"), Path("once"), None, 0)
-    grade_answers(write(lines[::-1] * 3), Path("thrice"), None, 0)
-    grade_answers(write([*lines, {"board": BOARD, "reply": None}]), Path("other"), None, 0)
+    graded(write(lines, encoding="utf-16", newline="\r\n"), "once")
+    graded(write(lines[::-1] * 3), "thrice")
+    graded(write([*lines, {"board": BOARD, "reply": None}]), "other")
     once, thrice = (read_json(Path(it, "summary.json")) for it in ("once", "thrice"))
     assert once["horizon"] == pytest.approx(thrice["horizon"]) and thrice["boards"] == 12
 
@@ -97,36 +109,145 @@ def test_exported_puzzles_come_back_as_ours_and_repeats_narrow_nothing():
         ('{"board": "#"}', 'line 2: a line is a JSON object with "board" and "reply"'),
         ('{"board": 1, "reply": ""}', 'line 2: "board" is text'),
         ('{"board": "#", "reply": 7}', 'line 2: "reply"'),
-        ('{"board": "#", "reply": {"choices": []}}', "line 2: .* not the whole response"),
-        ("[" * 100_000, "line 2"),
+        ('{"board": "#", "reply": {"candidates": []}}', 'line 2: "reply": it is text or'),
+        ('{"board": "#", "reply": [{"words": "RRR"}]}', 'line 2: "reply": it is text or'),
+        ('{"board": "#", "reply": [{"type": "new", "text": "R"}]}', 'line 2: "reply": it is text'),
+        ('{"board": "#", "reply": {"role": "assistant", "parts": []}}', 'line 2: "reply": it is'),
+        ('{"board": "#", "reply": {"content": [{"value": "R"}]}}', 'line 2: "reply": it is'),
+        ('{"board": "#", "reply": {"content": 7}}', 'line 2: "reply": it is text or'),
+        ('{"board": "#", "reply": []}', 'line 2: "reply": it is text or'),
+        ('{"board": "#", "reply": [{"message": {}}, {"message": {}}]}', "several choices"),
+        ('[{"board": "#", "reply": ""}]', "line 2: it is a JSON array.*lines=True"),
+        ('{"board": {"0": "#"}, "reply": {"0": ""}}', "line 2: it is a table by columns"),
+        ('{"custom_id": "request-1", "result": {}}', "line 2: .*not one that `export=` wrote"),
+        ('{"custom_id": "horizon-v1-0-1-game-plan-11", "params": {}}', "a batch's request"),
+        ('{"board": ' + "[" * 100_000, "line 2"),
     ],
-    ids=range(6),
+    ids=lambda it: it[:60],
 )
 def test_a_bad_line_is_named_and_nothing_is_written(line, message):
     Path("a").write_text(json.dumps({"board": BOARD, "reply": ""}) + "\n" + line)
     with pytest.raises(InputError, match=message):
-        grade_answers(Path("a"), Path("h"), None, 0)
+        graded(Path("a"), "h")
     assert [it.name for it in Path().iterdir()] == ["a"]
 
 
 def test_a_failed_request_is_no_failed_puzzle():
     replies = {"error": {"code": 500}}, [{"type": "text", "text": "<answer>R, R, R.</answer>"}]
-    grade_answers(write({"board": BOARD, "reply": it} for it in replies), Path("h"), None, 0)
+    graded(write({"board": BOARD, "reply": it} for it in replies), "h")
     assert [(it["status"], it["solved"]) for it in rows_of("h")] == [
         ("error", ""),
         ("graded", "True"),
     ]
 
 
+RIGHT = "<answer>RRR</answer>"
+
+
+def shapes(text, reason):
+    """The ways in which people save an answer that says why it ended."""
+    reply = Reply(text)
+    message = {"role": "assistant", "content": text}
+    chat = chat_body(replace(reply, stop=reason and "length"))
+    responses = responses_body(replace(reply, stop=reason and "max_output_tokens"))
+    status = {"status": "incomplete" if reason else "completed", "role": "assistant"}
+    bedrock = {"role": "assistant", "content": [{"reasoningContent": {}}, {"text": text}]}
+    saved = [
+        chat,
+        chat["choices"],
+        chat["choices"][0],
+        {"choices": [{"text": text, "finish_reason": reason or "stop"}]},
+        anthropic_body(replace(reply, stop=reason)),
+        [{"role": "user", "content": "Go."}, anthropic_body(replace(reply, stop=reason))],
+        responses,
+        [responses["output"][0], responses["output"][1] | status],
+        {"output": {"message": bedrock}, "stopReason": reason or "end_turn"},
+        {"message": message, "done_reason": reason and "length"},
+        [{"generated_text": text, "details": {"finish_reason": reason and "length"}}],
+    ]
+    beside = [
+        text,
+        message,
+        bedrock,
+        [{"generated_text": [message]}],
+        [{"type": "output_text", "text": text}],
+    ]
+    return [{"reply": it} for it in saved] + [{"reply": it, "stop_reason": reason} for it in beside]
+
+
+@pytest.mark.parametrize(("reason", "failure"), [(None, ""), ("max_tokens", "cut_off")])
+def test_an_answer_means_the_same_in_every_shape(reason, failure):
+    lines = shapes(RIGHT, reason)
+    graded(write({"board": BOARD, "model": "m"} | line for line in lines))
+    assert [(it["status"], it["failure"]) for it in rows_of("h")] == [("graded", failure)] * 16
+    replies = [line["reply"] for line in lines if "stop_reason" not in line]
+    assert solution_reward(replies, [BOARD] * 11) == [0 if reason else 1] * 11
+
+
+@pytest.mark.parametrize(
+    "failed",
+    [
+        {"reply": None, "error": "timeout"},
+        {"error": {"code": 500}},
+        {"reply": "So we", "error": "the stream broke"},
+        {"reply": {"choices": []}},
+        {"reply": chat_body(Reply(RIGHT, stop="abort")) | {"model": None}},
+        {"reply": [{"message": {"content": "So we"}, "finish_reason": None}]},
+        {"reply": {"status": "failed", "output": [], "error": {"code": "server_error"}}},
+    ],
+)
+def test_a_failed_request_belongs_to_the_one_model_and_is_left_out(failed):
+    lines = [
+        {"board": BOARD, "reply": RIGHT, "model": "m", "error": None},
+        {"board": BOARD} | failed,
+    ]
+    assert graded(write(lines)) == [Path("h")]
+    summary = read_json(Path("h/summary.json"))
+    assert (summary["policy"], summary["errors"], summary["solveRate"]["mean"]) == ("m", 1, 1)
+
+
+@pytest.mark.parametrize("answering", ["a", "ab"])
+def test_a_model_with_only_errors_keeps_no_other_from_its_rank(answering):
+    lines = [{"board": BOARD, "reply": RIGHT, "model": name} for name in answering]
+    write([*lines, {"board": BOARD, "reply": None, "error": "down", "model": "c"}])
+    board = json.loads(sokoban("horizon", "--from", "answers.jsonl", "--out", "h", "--json").out)
+    assert [it["policy"] for it in board["ranking"]] == [*answering]
+    assert [it["folder"] for it in board["leftOut"]] == ["h/c"]
+
+
+def test_a_file_of_errors_alone_writes_nothing():
+    with pytest.raises(InputError, match="every request in it failed"):
+        graded(write([{"board": BOARD, "reply": None, "error": "down"}]))
+    assert not Path("h").exists()
+
+
+@pytest.mark.parametrize("noted", [{}, {"seed": 5}, {"seed": 1234, "number": 3}])
+def test_any_part_of_an_export_is_our_set(noted):
+    boards = [str(fixed_puzzle(5, number)) for number in (1500, 1602)]
+    lines = [{"board": board, "reply": ""} | noted for board in boards]
+    graded(write(lines), seed=0 if noted == {"seed": 5} else 5)
+    summary = read_json(Path("h/summary.json"))
+    assert (summary["puzzleSet"], summary["seed"]) == (HORIZON_SET, 5)
+
+
+def test_a_file_is_read_one_line_at_a_time():
+    write({"board": BOARD, "reply": RIGHT, "notes": "so " * 100_000} for _ in range(50))
+    tracemalloc.start()
+    count = sum(1 for _ in read_answers(Path("answers.jsonl")))
+    _, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert count == 50 and peak < 5_000_000
+
+
 def test_each_model_has_a_safe_folder_of_its_own():
     file = write({"board": BOARD, "reply": "", "model": it} for it in ("../a/b", "A b", "report"))
-    assert [it.name for it in grade_answers(file, Path("h"), None, 0)] == [
+    assert [it.name for it in graded(file, "h")] == [
         "a-b",
         "A-b-2",
         "report-2",
     ]
     with pytest.raises(InputError, match="exists already"):
-        grade_answers(file, Path("h"), None, 0)
+        graded(file, "h")
 
 
 @pytest.mark.skipif(not SHARED.exists(), reason="needs the shared data")

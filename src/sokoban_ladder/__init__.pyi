@@ -1,8 +1,4 @@
 from .analysis.grading import Grade as Grade, grade as grade
-from .analysis.reward import (
-    puzzle_reward as puzzle_reward,
-    solution_reward as solution_reward,
-)
 from .analysis.solving import pushes_left as pushes_left, solve as solve
 from .api import (
     evaluate as evaluate,
@@ -24,6 +20,10 @@ from .levels.board import Board as Board
 from .levels.generator import generate_level as generate_level
 from .policies.model.spec import ModelSpec as ModelSpec
 from .policies.own_code import AgentError as AgentError, AgentReply as AgentReply
+from .rewards import (
+    puzzle_reward as puzzle_reward,
+    solution_reward as solution_reward,
+)
 from .runs.loading import load_replay as load_replay
 from .runs.playing import save_episode as save_episode
 

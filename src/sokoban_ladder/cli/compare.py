@@ -19,6 +19,10 @@ def compare(
     json: flags.AsJson = False,
 ) -> None:
     """Rank folders of results, with a verdict on every pair."""
+    print_leaderboard(folders, out, json)
+
+
+def print_leaderboard(folders: list[Path], out: Path | None, json: bool, least: int = 2) -> None:
     from sokoban_ladder.cli.terminal import Terminal, print_json
     from sokoban_ladder.common.text import words_for
     from sokoban_ladder.experiments.leaderboard import leaderboard
@@ -27,7 +31,7 @@ def compare(
     from sokoban_ladder.tasks.display import Line
 
     with given_or_new(out) as place:
-        page, board = page_path(place), leaderboard(folders)
+        page, board = page_path(place), leaderboard(folders, least)
         write_leaderboard(page, board)
     if json:
         return print_json(board.as_dict() | {"report": str(page)})

@@ -15,6 +15,16 @@ from sokoban_ladder.options import (
     SkillsOptions,
 )
 
+_IN_A_REQUEST = {
+    "model",
+    "base_url",
+    "system_file",
+    "max_tokens",
+    "effort",
+    "temperature",
+    "extra_body",
+}
+
 
 def evaluate(
     options: EvalOptions,
@@ -59,10 +69,11 @@ def horizon(
     options: HorizonOptions,
     player: flags.PlayerFlags,
     export: Annotated[
-        Path | None, Flag("FILE", "Only write a fixed set of puzzles, to be answered elsewhere.")
+        Path | None, Flag("FILE", "Only write a fixed set of puzzles; with --model, as its batch.")
     ] = None,
     from_: Annotated[
-        Path | None, Flag("FILE", "Only grade these lines of board and reply.")
+        Path | None,
+        Flag("FILE", "Only grade these lines of board and reply, or a batch's results."),
     ] = None,
     dry_run: flags.DryRun = False,
     json: flags.AsJson = False,
@@ -74,12 +85,16 @@ def horizon(
     given = {*flags.given(options), *flags.given(player), *["dry_run"] * dry_run}
     if export:
         allowed = {"puzzles", "seed", "hide", "board", "reply", "prompt", "prompt_file"}
+        if player.model:
+            allowed |= _IN_A_REQUEST
+        elif needless := given & _IN_A_REQUEST:
+            raise InputError(f"`{min(needless)}=` needs `model=`")
         _refuse_others("export", (given | {"from"} if from_ else given) - allowed)
         return _export(export, options, player)
     if options.out is None:
         raise InputError("give `out=` a folder for the results")
     if from_:
-        _refuse_others("from", given - {"out", "label", "seed"})
+        _refuse_others("from", given - {"out", "label", "seed", "price"})
         return _grade(from_, options, json)
     return _play("horizon", options, player, dry_run, json)
 
@@ -90,26 +105,29 @@ def _refuse_others(name: str, others: set[str]) -> None:
 
 
 def _export(path: Path, options: HorizonOptions, player: flags.PlayerFlags) -> None:
+    from sokoban_ladder.cli.choices import choose_model
     from sokoban_ladder.dataset.solutions import export_puzzles
     from sokoban_ladder.policies.model.prompt import read_strategy
     from sokoban_ladder.tasks.horizon.puzzles import HORIZON_SET
 
-    export_puzzles(path, options, read_strategy(player.prompt, player.prompt_file))
+    model = choose_model(player) if player.model else None
+    strategy = model.prompt if model else read_strategy(player.prompt, player.prompt_file)
+    export_puzzles(path, options, strategy, model)
     puzzles = f"{counted(options.puzzles, 'puzzle')} of {HORIZON_SET}, seed {options.seed}"
     print(printable(f"Wrote {puzzles}, to {path}."))
 
 
 def _grade(path: Path, options: HorizonOptions, json: bool) -> None:
-    from sokoban_ladder.cli.compare import compare
+    from sokoban_ladder.cli.compare import print_leaderboard
     from sokoban_ladder.cli.results import print_results
     from sokoban_ladder.experiments.folder import Folder
     from sokoban_ladder.experiments.reading import Snapshot
     from sokoban_ladder.outside_answers import grade_answers
 
     out = Path(options.out or "")
-    folders = grade_answers(path, out, options.label, options.seed)
+    folders = grade_answers(path, options)
     if len(folders) > 1:
-        return compare(folders, out, json)
+        return print_leaderboard(folders, out, json, least=1)
     return print_results(Snapshot(Folder(out)), json)
 
 

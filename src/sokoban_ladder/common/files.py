@@ -1,9 +1,12 @@
 """Read users' files within a limit, and write files whole or not at all."""
 
+import json
 import os
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
+from io import TextIOWrapper
 from pathlib import Path
 from typing import BinaryIO
 
@@ -46,6 +49,23 @@ def read_text(path: Path, limit: int) -> str:
     if text.unicode_markup is None or "\0" in text.unicode_markup:
         raise InputError(f"{name_of(path)}: not a text file; save it as UTF-8")
     return text.unicode_markup
+
+
+def json_lines(path: Path, limit: int) -> Iterator[tuple[int, str]]:
+    """The lines of a JSON Lines file that are not blank, each with its number, one at a time."""
+    too_large = InputError(f"{name_of(path)}: the file is over the limit of {limit // MB} MB")
+    try:
+        with open(0 if path == STDIN else path, "rb", closefd=path != STDIN) as file:
+            if os.fstat(file.fileno()).st_size > limit:
+                raise too_large
+            text = TextIOWrapper(file, json.detect_encoding(file.peek(4)[:4]), "replace")
+            for number, line in enumerate(iter(partial(text.readline, limit + 1), ""), 1):
+                if (limit := limit - len(line)) < 0:
+                    raise too_large
+                if line := line.lstrip("\ufeff").strip():  # files that were joined keep their marks
+                    yield number, line
+    except OSError as error:
+        raise InputError(f"cannot read {name_of(path)}: {error.strerror}") from error
 
 
 def refuse_existing(path: Path) -> None:

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable, Mapping
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 _ARGUMENT = re.compile(r"`([a-z_]+)=`")
 _SURROGATE = re.compile("[\ud800-\udfff]")
@@ -18,6 +19,15 @@ _ESCAPE_SEQUENCE = re.compile(r"\x1b\[[0-?]*+[ -/]*+[@-~]")
 def encodable(text: str) -> str:
     """Replace half surrogate pairs, which JSON escapes can spell and UTF-8 cannot."""
     return _SURROGATE.sub("\ufffd", text)
+
+
+def recordable(value: Any, secret: str | None = None) -> Any:
+    """A JSON value with text that UTF-8 can hold, and without a secret."""
+    if isinstance(value, str):
+        return encodable(value.replace(secret, "[key]") if secret else value)
+    if isinstance(value, dict):
+        return {recordable(name, secret): recordable(part, secret) for name, part in value.items()}
+    return [recordable(part, secret) for part in value] if isinstance(value, list) else value
 
 
 def one_line(text: str, cap: int) -> str:

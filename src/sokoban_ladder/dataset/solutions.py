@@ -11,14 +11,17 @@ from sokoban_ladder.common.seeds import checked_count, checked_seed
 from sokoban_ladder.dataset.examples import LevelLines, Recipe
 from sokoban_ladder.dataset.exclusion import room_shape
 from sokoban_ladder.ladder import Ladder
+from sokoban_ladder.models.batches import batch_line
 from sokoban_ladder.options import HorizonOptions
+from sokoban_ladder.policies.model.entrant import ModelEntrant
+from sokoban_ladder.policies.model.spec import ModelSpec
 from sokoban_ladder.policies.questions import SolutionQuestion
 from sokoban_ladder.rules.level import Level
 from sokoban_ladder.search.tablebase import Tablebase
+from sokoban_ladder.tasks.horizon.fixed_set import CustomId, fixed_puzzle
 from sokoban_ladder.tasks.horizon.puzzles import (
     HORIZON_SET,
     MOST_PUZZLES,
-    fixed_length,
     horizon_puzzle,
     solution_episode,
 )
@@ -35,17 +38,28 @@ def solved_puzzle(recipe: Recipe, band: range, seed: int, number: int) -> list[L
     return [(room_shape(level.room), [json.dumps(example) + "\n"])]
 
 
-def export_puzzles(path: Path, options: HorizonOptions, strategy: str) -> None:
-    """A seed's fixed set, with no solution in it."""
+def export_puzzles(
+    path: Path, options: HorizonOptions, strategy: str, model: ModelSpec | None = None
+) -> None:
+    """A seed's fixed set, with no solution in it. For a model, as its provider's batch."""
     seed, size = checked_seed(options.seed), checked_count(options.puzzles, "puzzles", MOST_PUZZLES)
     recipe = Recipe(Ladder.chosen(options), strategy=strategy)
     refuse_existing(path)
     with writing(path) as file, progress("Puzzles", size) as advance:
         for number in range(size):
-            level = horizon_puzzle(seed, number, fixed_length(number))
-            row = _row(recipe, level, seed, number) | {"set": HORIZON_SET}
+            level = fixed_puzzle(seed, number)
+            if model:
+                row = _batch_line(model, level, CustomId(seed, number, recipe.ladder.asking))
+            else:
+                row = _row(recipe, level, seed, number) | {"set": HORIZON_SET}
             file.write(json.dumps(row).encode() + b"\n")
             advance(number + 1)
+
+
+def _batch_line(model: ModelSpec, level: Level, name: CustomId) -> dict[str, Any]:
+    episode = solution_episode(name.seed, level, name.asking)
+    prompt = ModelEntrant(model).prompt(SolutionQuestion(episode.config))
+    return batch_line(model, str(name), prompt.request(episode.observation()))
 
 
 def _row(recipe: Recipe, level: Level, seed: int, number: int) -> dict[str, Any]:

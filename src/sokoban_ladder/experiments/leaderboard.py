@@ -72,13 +72,14 @@ class Leaderboard:
         }
 
 
-def leaderboard(paths: Sequence[Path]) -> Leaderboard:
+def leaderboard(paths: Sequence[Path], least: int = 2) -> Leaderboard:
+    """Raises InputError unless at `least` so many of the folders can be ranked."""
     if len(paths) < 2:
         raise InputError("compare takes two folders or more")
     given, unread = _read(paths)
     folders, unranked = _comparable(given)
     left_out = [LeftOut(folder=path, why=f"Not ranked: {why}.") for path, why in unread + unranked]
-    if len(folders) < 2:
+    if len(folders) < least:
         told = "; ".join(f"{path}: {why}" for path, why in unread + unranked)
         raise InputError(f"no two folders have a scored task in common ({told})")
 

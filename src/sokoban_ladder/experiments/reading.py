@@ -40,6 +40,7 @@ class Snapshot:
         settings, asked, found = self.settings, self.folder.asked, self.measured
         usage = found.usage
         is_counted = usage.tokens or not usage.requests  # an agent need not say
+        is_untimed = settings.player_kind == "outside"
         misses = {miss: found.share(metric) for miss, metric in MISSES.items()}
         shared = SharedFigures(
             policy=settings.policy,
@@ -67,7 +68,7 @@ class Snapshot:
             thinking_tokens=usage.thinking_tokens,
             price=asked.price or asked.listed_price,
             dollars=usage.dollars(asked.price),
-            latency_ms=mean_of(linearized(*found[LATENCY])),
+            latency_ms=mean_of([] if is_untimed else linearized(*found[LATENCY])),
             diagnosis=found.diagnosis.findings,
             unexplained=found.diagnosis.unexplained,
         )
@@ -101,10 +102,11 @@ class Snapshot:
                 + f" To go on, run {self.kind.way_on(_numbers(errors + unfinished))}."
             )
         if summary.errors:
-            told.append(
-                f"{counted(summary.errors, 'error')} left out, which may bias the figures."
-                f" Run {self.kind.way_on(_numbers(errors))} to play them again."
-            )
+            way_on = f"Run {self.kind.way_on(_numbers(errors))} to play them again."
+            if summary.player_kind == "outside":
+                way_on = "Send those requests again, add their answers, and grade the file anew."
+            left_out = counted(summary.errors, "error")
+            told.append(f"{left_out} left out, which may bias the figures. {way_on}")
         if told and summary.player_kind in UNKNOWABLE:
             told[-1] += " It needs --resume, which says that the agent is the same."
         return told

@@ -16,7 +16,7 @@ import httpx2
 from sokoban_ladder.common.errors import InputError
 from sokoban_ladder.common.misses import Miss
 from sokoban_ladder.common.records import Json
-from sokoban_ladder.common.text import encodable
+from sokoban_ladder.common.text import recordable
 from sokoban_ladder.models.adapters.base import Completion, Stream
 from sokoban_ladder.models.config import STREAM_FIELDS, ModelConfig
 from sokoban_ladder.models.exchange import (
@@ -31,7 +31,7 @@ from sokoban_ladder.models.exchange import (
 )
 from sokoban_ladder.models.failures import ErrorResponse, error_for
 from sokoban_ladder.models.prices import listed_dollars
-from sokoban_ladder.models.stops import StreamEndings, broke_off, is_empty, miss_of
+from sokoban_ladder.models.stops import StreamEndings, broke_off, is_empty, miss_of, words_of
 from sokoban_ladder.models.stopwatch import Stopwatch
 
 LONGEST_ANSWER = 2 * 3600  # seconds, from a server that keeps sending
@@ -178,19 +178,16 @@ class Client:
         )
         listed = None
         if counts.dollars is None and self._list_prices:
-            listed = listed_dollars(self._config, counts, response.asked_at)
-        return completion, Answer(
-            text=completion.text,
-            stop_reason=completion.stop_reason,
-            input_tokens=counts.input,
-            output_tokens=counts.output,
-            thinking_tokens=counts.thinking,
-            reported_dollars=counts.dollars,
+            listed = listed_dollars(
+                self._config.name, self._config.address, counts, response.asked_at
+            )
+        answer = completion._replace(counts=counts).answer(
             listed_dollars=listed,
             estimated=not is_counted,
             latency_ms=round(1000 * response.seconds),
             raw=body,
         )
+        return completion, answer
 
     def _cut_short(
         self, response: _Response, trouble: Exception | None, answer: Answer
@@ -239,24 +236,17 @@ class Client:
         miss, config = miss_of(completion), self._config
         only_thought = miss is Miss.NO_CONTENT and bool(completion.words.strip())
         cut_by_server = miss is Miss.CUT_OFF and not config.sampling.max_tokens
-        # A refusal or a tool call is all that the model said, so it is shown as its text.
-        words = completion.text + completion.refusal + completion.tool_calls
         return answer.model_copy(
             update={
                 "miss": miss,
-                "text": words if miss in (Miss.REFUSAL, Miss.TOOL_CALL) else completion.text,
+                "text": words_of(completion),
                 "server_suspected": (only_thought or cut_by_server) and not config.chosen_limit,
             }
         )
 
     def _clean(self, value: Any) -> Any:
         """A body fit to record: without the key, and with text that UTF-8 can hold."""
-        if isinstance(value, str):
-            secret = self._key if len(self._key or "") >= _SHORTEST_SECRET else None
-            return encodable(value.replace(secret, "[key]") if secret else value)
-        if isinstance(value, dict):
-            return {self._clean(name): self._clean(it) for name, it in value.items()}
-        return [*map(self._clean, value)] if isinstance(value, list) else value
+        return recordable(value, self._key if len(self._key or "") >= _SHORTEST_SECRET else None)
 
 
 def _proxy_variables() -> str:

@@ -42,8 +42,8 @@ class Price(NamedTuple):
         """Today's price for plain tokens, to forecast with."""
         tier, speed = map((config.extra_body or {}).get, ("service_tier", "speed"))
         plain = Counts(service_tier=tier, speed=speed)
-        taken = listed_dollars(config, plain._replace(input=_TYPICAL))
-        given = listed_dollars(config, plain._replace(output=_TYPICAL))
+        taken = listed_dollars(config.name, config.address, plain._replace(input=_TYPICAL))
+        given = listed_dollars(config.name, config.address, plain._replace(output=_TYPICAL))
         if not taken or not given:
             return None
         return cls(*(round(it * _MILLION / _TYPICAL, 9) for it in (taken, given)))
@@ -55,7 +55,9 @@ class Price(NamedTuple):
         return f"${self.input:g} in and ${self.output:g} out a million tokens"
 
 
-def listed_dollars(config: ModelConfig, counts: Counts, at: datetime | None = None) -> float | None:
+def listed_dollars(
+    model: str, address: str | None, counts: Counts, at: datetime | None = None
+) -> float | None:
     """An answer's cost by genai-prices' own data, at the time that it was asked for.
 
     A server that is not listed can only pass a closed model on from its maker, whose price is
@@ -71,9 +73,11 @@ def listed_dollars(config: ModelConfig, counts: Counts, at: datetime | None = No
         "cache_write_1h_tokens": counts.cache_write_1h,
     }
     tiers = {"service_tier": counts.service_tier, "speed": counts.speed}
-    bare = config.name.rpartition("/")[2].lower()
+    if counts.is_batched:
+        tiers["processing"] = "batch"
+    bare = model.rpartition("/")[2].lower()
     makers = (maker for maker, names in _CLOSED_MODELS.items() if names.match(bare))
-    offers = [(config.name, {"provider_api_url": config.address})]
+    offers = [(model, {"provider_api_url": address})] if address else []
     for name, seller in offers + [(bare, {"provider_id": maker}) for maker in makers]:
         with suppress(LookupError, ValueError):  # not listed, or counts that do not add up
             cost = calc_price(

@@ -76,3 +76,10 @@ def miss_of(completion: Completion) -> Miss | None:
     if without_thinking(completion.text).strip():
         return None
     return Miss.TOOL_CALL if completion.tool_calls else miss or Miss.NO_CONTENT
+
+
+def words_of(completion: Completion) -> str:
+    """An answer's text. A refusal or a tool call is all that the model said, so it counts."""
+    if miss_of(completion) in (Miss.REFUSAL, Miss.TOOL_CALL):
+        return completion.text + completion.refusal + completion.tool_calls
+    return completion.text

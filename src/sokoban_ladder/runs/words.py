@@ -4,9 +4,9 @@ from contextlib import suppress
 from copy import deepcopy
 from pathlib import Path
 
+from sokoban_ladder.common.errors import InputError
 from sokoban_ladder.common.records import Json
-from sokoban_ladder.game.config import ModelSettings
-from sokoban_ladder.models.adapters import ADAPTERS
+from sokoban_ladder.models.saved import completion_in
 from sokoban_ladder.models.transcript import TRANSCRIPT, Exchange, Transcript
 from sokoban_ladder.runs.files import PAGE, Run
 from sokoban_ladder.viewer.page import replay_page
@@ -16,14 +16,12 @@ def page_with_words(run: Run) -> tuple[str, bool]:
     """The run's page, and whether it holds a transcript's replies, which may reveal the prompt."""
     presentation: Json = deepcopy(run.presentation)
     episode, levels = run.episode, presentation["levels"]
-    if not add_words(levels, run.folder, episode.player.model, episode.config.seed):
+    if not add_words(levels, run.folder, episode.config.seed):
         return run.files[PAGE], False
     return replay_page(presentation | {"private": True}), True
 
 
-def add_words(
-    levels: list[Json], folder: Path | None, model: ModelSettings | None, seed: int | None
-) -> bool:
+def add_words(levels: list[Json], folder: Path | None, seed: int | None) -> bool:
     """Give each turn of some presented levels its replies, if the folder has them."""
     transcript = Transcript(folder and folder / TRANSCRIPT)
     # Answers that a server cut off are not kept to go on from, though they may have been scored.
@@ -31,17 +29,16 @@ def add_words(
     said = {(it.turn, it.attempt): it for it in answered if it.seed in (None, seed)}
     for number, turn in enumerate((turn for level in levels for turn in level["turns"]), 1):
         tries = [said[number, n] for n in (1, 2) if (number, n) in said]
-        turn["replies"] = [_reply(it, tries[0], model) for it in tries]
+        turn["replies"] = [_reply(it, tries[0]) for it in tries]
     return bool(said)
 
 
-def _reply(exchange: Exchange, first: Exchange, model: ModelSettings | None) -> Json:
+def _reply(exchange: Exchange, first: Exchange) -> Json:
     assert exchange.answer
     told = _last_words(exchange).removeprefix(_last_words(first)).strip()
     reply = {"text": exchange.answer.text, "thinking": "", "told": told}
-    if adapter := model and ADAPTERS.get(model.name.partition("/")[0]):
-        with suppress(ValueError):
-            reply["thinking"] = adapter.read(exchange.answer.raw).thinking
+    with suppress(InputError):
+        reply["thinking"] = completion_in(exchange.answer.raw).thinking
     return reply
 
 

@@ -96,7 +96,8 @@ class Summary(SharedFigures):
         for miss, share in self.unusable_replies.items():
             replies = f"{share.count:,.0f} of {share.of:,} replies"
             yield Line.of(f"Unusable: {miss.words}", share, beside=replies)
-        yield Line.of("Latency (ms)", self.latency_ms, WHOLE)
+        if self.latency_ms.mean is not None:
+            yield Line.of("Latency (ms)", self.latency_ms, WHOLE)
         yield from self.cost_lines()
 
     def cost_lines(self) -> Iterator[Line]:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 from pydantic import BaseModel
 
 from sokoban_ladder.common.records import Json
-from sokoban_ladder.models.exchange import Image, Request
+from sokoban_ladder.models.exchange import Answer, Image, Request
 
 if TYPE_CHECKING:
     from httpx2 import Response
@@ -44,6 +44,7 @@ class Counts(NamedTuple):
     service_tier: str | None = None
     speed: str | None = None
     dollars: float | None = None
+    is_batched: bool = False
 
 
 class ReportedCost(BaseModel):
@@ -77,6 +78,18 @@ class Completion(NamedTuple):
     @property
     def words(self) -> str:
         return self.thinking + self.text + self.refusal + self.tool_calls
+
+    def answer(self, **more: Any) -> Answer:
+        counts = self.counts
+        return Answer(
+            text=self.text,
+            stop_reason=self.stop_reason,
+            input_tokens=counts.input,
+            output_tokens=counts.output,
+            thinking_tokens=counts.thinking,
+            reported_dollars=counts.dollars,
+            **more,
+        )
 
 
 class Stream(Protocol):

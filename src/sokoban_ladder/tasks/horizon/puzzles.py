@@ -1,8 +1,5 @@
 """The horizon's puzzles: four crates, an exact number of pushes from solved."""
 
-from collections.abc import Iterable
-from math import exp, log, sqrt
-
 from sokoban_ladder.game.config import AS_THE_GAME, Asking, Player
 from sokoban_ladder.game.episode import Episode
 from sokoban_ladder.game.plan import SOLUTION_MOVES
@@ -18,8 +15,6 @@ HORIZON_SET = "horizon v1"
 LONGEST = 44  # few rooms have longer ones
 MOST_PUZZLES = 2000
 _NEEDS_A_PLAN = 3  # from this many pushes
-_GOLDEN = (sqrt(5) - 1) / 2
-_MOST_MISSES = 40
 
 
 def horizon_puzzle(seed: int, number: int, pushes: int, series: Series = Series.HORIZON) -> Level:
@@ -41,21 +36,3 @@ def solution_episode(seed: int, puzzle: Level, asking: Asking = AS_THE_GAME) -> 
     return puzzle_episode(
         seed, puzzle, Player(), asking, turn_moves=SOLUTION_MOVES, level_turn_cap=1
     )
-
-
-def fixed_length(number: int) -> int:
-    """In the set that is exported. However many are taken, they lie evenly in the logarithm."""
-    return round(exp(log(LONGEST) * (number * _GOLDEN % 1)))
-
-
-def are_exported(seed: int, puzzles: Iterable[Level]) -> bool:
-    """Whether all of some puzzles are of a seed's exported set."""
-    left = {(it.room, it.start): it.opt_pushes for it in puzzles}
-    misses = 0
-    for number in range(MOST_PUZZLES):
-        if not left or misses == _MOST_MISSES:
-            break
-        if (pushes := fixed_length(number)) in left.values():
-            ours = horizon_puzzle(seed, number, pushes)
-            misses = 0 if left.pop((ours.room, ours.start), None) else misses + 1
-    return not left

@@ -8,21 +8,24 @@ from sokoban_ladder.common.errors import InputError
 from sokoban_ladder.common.prose import ends_in_thinking
 from sokoban_ladder.game.solution import solves
 from sokoban_ladder.levels.board import Board, as_board
+from sokoban_ladder.models.exchange import Request
+from sokoban_ladder.models.saved import completion_in
+from sokoban_ladder.models.stops import broke_off, miss_of
 
 Generated: TypeAlias = str | Sequence[Mapping[str, Any]]
 GivenBoard: TypeAlias = Board | str | Sequence[str]
 
 
 def puzzle_reward(
-    completions: Sequence[Generated],
+    completions: Sequence[object],
     board: Sequence[GivenBoard | None],
     prompts: Sequence[Generated] | None = None,
     **_: Any,
 ) -> list[float | None]:
     r"""The points of each completion on its board, called as TRL's `GRPOTrainer` calls a reward.
 
-    A completion is text, or chat messages whose last from the assistant is the reply. Whatever is
-    wrong with a reply earns 0; whatever is wrong with the call raises, and is never a reward.
+    A completion is text, chat messages whose last from the assistant is the reply, or a provider's
+    response. Whatever is wrong with a reply earns 0; whatever is wrong with the call raises.
     A row with no board is another task's, and gets None.
 
     >>> board = "######\n#@$ .#\n######"
@@ -33,7 +36,7 @@ def puzzle_reward(
 
 
 def solution_reward(
-    completions: Sequence[Generated],
+    completions: Sequence[object],
     board: Sequence[GivenBoard | None],
     prompts: Sequence[Generated] | None = None,
     **_: Any,
@@ -54,7 +57,7 @@ def _solves(board: Board, reply: str) -> bool:
 
 
 def _rewards(
-    completions: Sequence[Generated],
+    completions: Sequence[object],
     board: Sequence[GivenBoard | None],
     prompts: Sequence[Generated] | None,
     reward: Callable[[Board, str], float],
@@ -79,7 +82,7 @@ def _rewards(
             read = as_board(given)
             for number in numbers:
                 opening = "<think>" * (prompts is not None and _opens_thinking(prompts[number]))
-                rewards[number] = float(reward(read, opening + reply_in(completions[number])))
+                rewards[number] = float(reward(read, opening + _reply_in(completions[number])))
         except (InputError, TypeError) as error:
             raise InputError(f"completion {number}: {error}") from error
     return rewards
@@ -89,25 +92,14 @@ def _opens_thinking(prompt: Generated | None) -> bool:
     """In a chat, only a last message that the assistant has begun can."""
     if not prompt or not (isinstance(prompt, str) or prompt[-1].get("role") == "assistant"):
         return False
-    return ends_in_thinking(reply_in(prompt))
+    return ends_in_thinking(completion_in(prompt).text)
 
 
-def reply_in(completion: Any) -> str:
-    """The text of a completion, which may be chat messages."""
-    if isinstance(completion, str):
-        return completion
-    if not isinstance(completion, Sequence) or not all(
-        isinstance(message, Mapping) for message in completion
-    ):
-        raise InputError(f"it is text or a list of chat messages, not {completion!r:.60}")
-    if completion and all("type" in it and "content" not in it for it in completion):
-        completion = [{"content": completion}]  # the parts of one message
-    answers = [it for it in completion if it.get("role", "assistant") == "assistant"]
-    if not answers:
-        raise InputError("none of its messages is the assistant's")
-    content = answers[-1].get("content") or ""  # one that only thinks or calls a tool has none
-    if isinstance(content, str):
-        return content
-    if not all(isinstance(part, Mapping) for part in content):
-        raise InputError(f"a message's content is text or a list of parts, not {content!r:.60}")
-    return "".join(part.get("text") or "" for part in content if part.get("type") == "text")
+def _reply_in(generated: object) -> str:
+    """The text to grade, which is empty if the answer was cut off or refused."""
+    if isinstance(generated, str):
+        return generated
+    completion = completion_in(generated)
+    if completion.error or (completion.stop_reason and broke_off(completion, Request())):
+        raise InputError("its request failed, so it has no reward")
+    return "" if miss_of(completion) else completion.text

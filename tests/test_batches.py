@@ -1,0 +1,133 @@
+"""A horizon that goes out as a provider's batch, and comes back as its results."""
+
+import json
+import re
+from pathlib import Path
+from random import Random
+
+import pytest
+from anthropic.types.messages import MessageBatchIndividualResponse, batch_create_params
+from openai.types import batch_create_params as openai_batch
+from openai.types.chat import completion_create_params
+from openai.types.responses import response_create_params
+from pydantic import TypeAdapter
+
+from sokoban_ladder import ModelSpec, horizon, solve
+from sokoban_ladder.common.seeds import MAX_SEED
+from sokoban_ladder.dataset.solutions import export_puzzles
+from sokoban_ladder.game.config import HINTS, Asking
+from sokoban_ladder.options import HorizonOptions
+from sokoban_ladder.outside_answers import grade_answers
+from sokoban_ladder.tasks.horizon.fixed_set import CustomId, fixed_length
+from tests.support.data import json_lines, read_json
+from tests.support.models import each_protocol
+from tests.support.processes import sokoban
+from tests.support.protocols import BY_PATH
+from tests.support.provider import Call, Reply
+
+NAMES = {"anthropic": "claude-haiku-4-5", "openai": "gpt-5", "openai-responses": "gpt-5"}
+
+
+def stand_in(call):
+    """It solves the short puzzles, is cut off after a draft on the longest, and refuses a few."""
+    seen = call.observation
+    pushes, moves = seen["level"]["opt_pushes"], solve(seen["board"]).lurd
+    if pushes == 3:
+        return Reply(None, refusal="No.")
+    cut_off = "max_output_tokens" if "input" in call.body else "max_tokens"
+    text = f"<answer>{moves[:-1] if 8 < pushes <= 20 else moves}</answer>"
+    return Reply(text, stop=cut_off if pushes > 20 else None)
+
+
+def result_of(line):
+    request = line.get("params") or line["body"]
+    whole, _ = BY_PATH[line.get("url", "messages").rpartition("/")[2]]
+    body = whole(stand_in(Call(0, "", {}, request, 0))) | {"id": "1", "model": request["model"]}
+    if "params" in line:
+        body["usage"] |= {"service_tier": "batch"}
+        result = {"custom_id": line["custom_id"], "result": {"type": "succeeded", "message": body}}
+        MessageBatchIndividualResponse.model_validate(result)
+        return result
+    response = {"status_code": 200, "request_id": "1", "body": body}
+    return {"id": "1", "custom_id": line["custom_id"], "response": response, "error": None}
+
+
+def check_with_the_sdk(line):
+    if "params" in line:
+        TypeAdapter(batch_create_params.Request).validate_python(line)
+        return
+    batch = {"completion_window": "24h", "endpoint": line["url"], "input_file_id": "1"}
+    TypeAdapter(openai_batch.BatchCreateParams).validate_python(batch)
+    kind = completion_create_params.CompletionCreateParamsNonStreaming
+    if "input" in line["body"]:
+        kind = response_create_params.ResponseCreateParamsNonStreaming
+    assert TypeAdapter(kind).validate_python(line["body"]).keys() == line["body"].keys()
+    assert (line["method"], line.keys()) == ("POST", {"custom_id", "method", "url", "body"})
+
+
+def back(results, out="batch", **options):
+    Path("results").write_text("".join(json.dumps(result) + "\n" for result in results))
+    grade_answers(Path("results"), HorizonOptions(out=out, **options))
+    return read_json(Path(out, "summary.json"))
+
+
+@each_protocol
+def test_a_batch_has_the_figures_of_the_same_answers_given_live(provider, protocol, monkeypatch):
+    model = f"{protocol}/{NAMES[protocol]}"
+    flags = "--model", model, "--base-url", provider.url, "--max-tokens", 900, "--prompt", "Go."
+    sokoban("horizon", "--export", "set", "--puzzles", 16, "--seed", 7, *flags)
+    lines = json_lines(Path("set").read_text())
+    for line in lines:
+        check_with_the_sdk(line)
+    results = [*map(result_of, lines)]
+    Random(0).shuffle(results)
+    batch = back(results)
+
+    rounds = iter([range(8), range(8, 16)])
+    monkeypatch.setattr(
+        "sokoban_ladder.tasks.horizon.next_lengths", lambda _: [*map(fixed_length, next(rounds))]
+    )
+    provider.script = stand_in
+    spec = ModelSpec(model, "Go.", base_url=provider.url, max_tokens=900)
+    live = horizon(spec, puzzles=16, seed=7, concurrency=1).summary.as_dict()
+    sent = [call.body for call in provider.calls if "could not be used" not in str(call.body)]
+    assert [line.get("params") or line["body"] for line in lines] == [
+        {name: part for name, part in body.items() if "stream" not in name} for body in sent
+    ]
+    for key in ("horizon", "byPushes", "solveRate", "failures", "puzzleSet", "seed"):
+        assert batch[key] == live[key]
+    assert batch["failures"].keys() == {"cut_off", "stopped_short", "no_usable_reply"}
+    assert (batch["policy"], batch["totalTokens"]) == (NAMES[protocol], 16 * 110)
+    assert batch["dollars"] / 16 == pytest.approx(live["dollars"] / live["requests"] / 2)
+    assert back(results, "priced", price="1,10")["dollars"] == pytest.approx(16 * 200e-6)
+
+
+def test_a_batchs_failures_are_left_out_and_a_filters_refusal_is_the_models():
+    options = HorizonOptions(puzzles=8, board="game", hide="dead_squares")
+    export_puzzles(Path("set"), options, "", ModelSpec("openai/local"))
+    lines = json_lines(Path("set").read_text())
+
+    def answered(status, **error):
+        return {"response": {"status_code": status, "body": {"error": error}}, "error": None}
+
+    failures = [
+        answered(429, message="Slow down"),  # and then sent again
+        answered(403, message="Your account has been flagged for review"),
+        answered(400, code="content_filter"),
+        {"response": None, "error": {"code": "batch_expired", "message": "Too late."}},
+        {"response": {"status_code": 400, "body": None}, "error": "The prompt is too long."},
+        {"result": {"type": "expired"}},
+        {"result": {"type": "errored", "error": {"error": {"type": "overloaded_error"}}}},
+    ]
+    results = [
+        {"custom_id": line["custom_id"]} | how for line, how in zip(lines, failures, strict=False)
+    ]
+    summary = back([*results, result_of(lines[0])])
+    assert (summary["policy"], summary["puzzles"], summary["errors"]) == ("local", 2, 5)
+    assert (summary["solveRate"]["count"], summary["dollars"]) == (1, None)
+    assert summary["hide"] == ["dead_squares"]
+
+
+def test_the_longest_custom_id_is_one_that_both_providers_take():
+    name = CustomId(MAX_SEED, 1999, Asking(HINTS[:1], "image", "moves"))
+    assert re.fullmatch("[a-zA-Z0-9_-]{1,64}", str(name)) and CustomId.read(str(name)) == name
