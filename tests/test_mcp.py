@@ -250,3 +250,17 @@ def test_rules_come_again_when_they_change():
 )
 def test_flags_that_cannot_work_are_refused_before_any_call(flags, message):
     assert message in sokoban(*flags.split(), "--out", "m", status=2).err
+
+
+def test_a_copy_that_is_called_too_early_waits_its_turn():
+    flags = "exam", "--puzzles", 2, "--out", "m", "--resume"
+
+    async def sitting():
+        async with on_stdio(*flags) as second:
+            async with on_stdio(*flags) as first:
+                await play(first, turns=1)
+                refused = await second.call_tool("look", {})
+            return refused, await call(second, "look")
+
+    refused, later = asyncio.run(sitting())
+    assert refused.is_error and "Another copy" in refused.content[0].text and later["left"] == 1

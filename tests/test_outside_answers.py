@@ -162,10 +162,14 @@ def shapes(text, reason):
         responses,
         [responses["output"][0], responses["output"][1] | status],
         {"output": {"message": bedrock}, "stopReason": reason or "end_turn"},
+        {"response": text, "done": True, "done_reason": reason and "length"},
+        {"content": text, "stop_type": "limit" if reason else "word"},
+        {"type": "ai", "content": text, "response_metadata": {"stop_reason": reason}},
         {"message": message, "done_reason": reason and "length"},
         [{"generated_text": text, "details": {"finish_reason": reason and "length"}}],
     ]
     beside = [
+        json.dumps(chat),
         text,
         message,
         bedrock,
@@ -179,9 +183,9 @@ def shapes(text, reason):
 def test_an_answer_means_the_same_in_every_shape(reason, failure):
     lines = shapes(RIGHT, reason)
     graded(write({"board": BOARD, "model": "m"} | line for line in lines))
-    assert [(it["status"], it["failure"]) for it in rows_of("h")] == [("graded", failure)] * 16
+    assert [(it["status"], it["failure"]) for it in rows_of("h")] == [("graded", failure)] * 20
     replies = [line["reply"] for line in lines if "stop_reason" not in line]
-    assert solution_reward(replies, [BOARD] * 11) == [0 if reason else 1] * 11
+    assert solution_reward(replies, [BOARD] * 14) == [0 if reason else 1] * 14
 
 
 @pytest.mark.parametrize(
@@ -215,8 +219,21 @@ def test_a_model_with_only_errors_keeps_no_other_from_its_rank(answering):
     assert [it["folder"] for it in board["leftOut"]] == ["h/c"]
 
 
+def test_an_echo_of_the_prompt_is_not_the_answer():
+    asked = f"You are playing Sokoban: push every box. End like this: {RIGHT}"
+    echo, prompt = (
+        [{"generated_text": f"<s>{asked} I give up."}],
+        [{"role": "user", "content": asked}],
+    )
+    graded(write([{"board": BOARD, "reply": echo, "prompt": prompt, "error": float("nan")}]))
+    assert [it["failure"] for it in rows_of("h")] == ["no_usable_reply"]
+    assert solution_reward([echo], [BOARD], prompts=[prompt]) == [0]
+    with pytest.raises(InputError, match=r"line 1: .* begins with its prompt"):
+        graded(write([{"board": BOARD, "reply": echo}]), "other")
+
+
 def test_a_file_of_errors_alone_writes_nothing():
-    with pytest.raises(InputError, match="every request in it failed"):
+    with pytest.raises(InputError, match=r"every request in it failed.*down"):
         graded(write([{"board": BOARD, "reply": None, "error": "down"}]))
     assert not Path("h").exists()
 

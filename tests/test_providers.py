@@ -61,6 +61,8 @@ def test_zeros_are_estimated(provider):
         (failure(403, "Your account has been flagged for review"), "blocked the account"),
         (failure(400, "This organization broke our usage policy"), "blocked the account"),
         (failure(403, "Request blocked by the company's content filter"), "access from here"),
+        (failure(400, "This organization has been disabled."), "blocked the account"),
+        (failure(403, "No.", "access_terminated"), "blocked the account"),
         (failure(403, "Your IP address was flagged"), "access from here"),
         (failure(404), "does not know 'fake'"),
         (failure(402), "out of credit"),

@@ -186,3 +186,9 @@ def test_commentary_is_no_part_of_the_answer(provider):
     ]
     reply = Reply(body={"status": "completed", "output": output})
     assert played(play(provider, "openai-responses", reply)) == [("RRRR", ("malformed",))]
+
+
+def test_such_a_servers_counted_answers_can_be_the_models_misses(provider):
+    usage = {"prompt_tokens": 100, "completion_tokens": 10}
+    episode = play(provider, "openai", then=chunks({"content": "I see no way"}, usage=usage))
+    assert (episode.results()["fallbackTurns"], episode.usage.wasted) == (10, 2)

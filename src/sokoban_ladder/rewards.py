@@ -6,10 +6,10 @@ from typing import Any, TypeAlias
 from sokoban_ladder.analysis.grading import grade
 from sokoban_ladder.common.errors import InputError
 from sokoban_ladder.common.prose import ends_in_thinking
-from sokoban_ladder.game.solution import solves
+from sokoban_ladder.game.solution import is_usable, solves
 from sokoban_ladder.levels.board import Board, as_board
 from sokoban_ladder.models.exchange import Request
-from sokoban_ladder.models.saved import completion_in
+from sokoban_ladder.models.saved import completion_in, without_echo
 from sokoban_ladder.models.stops import broke_off, miss_of
 
 Generated: TypeAlias = str | Sequence[Mapping[str, Any]]
@@ -81,8 +81,8 @@ def _rewards(
         try:
             read = as_board(given)
             for number in numbers:
-                opening = "<think>" * (prompts is not None and _opens_thinking(prompts[number]))
-                rewards[number] = float(reward(read, opening + _reply_in(completions[number])))
+                reply = _reply_in(completions[number], prompts[number] if prompts else None)
+                rewards[number] = float(reward(read, reply))
         except (InputError, TypeError) as error:
             raise InputError(f"completion {number}: {error}") from error
     return rewards
@@ -95,11 +95,12 @@ def _opens_thinking(prompt: Generated | None) -> bool:
     return ends_in_thinking(completion_in(prompt).text)
 
 
-def _reply_in(generated: object) -> str:
+def _reply_in(generated: object, prompt: Generated | None) -> str:
     """The text to grade, which is empty if the answer was cut off or refused."""
-    if isinstance(generated, str):
-        return generated
-    completion = completion_in(generated)
-    if completion.error or (completion.stop_reason and broke_off(completion, Request())):
-        raise InputError("its request failed, so it has no reward")
-    return "" if miss_of(completion) else completion.text
+    if not isinstance(generated, str):
+        completion = completion_in(generated)
+        if completion.error or broke_off(completion, Request(is_whole=is_usable)):
+            raise InputError("its request failed, so it has no reward")
+        generated = "" if miss_of(completion) else completion.text
+    text = without_echo(generated, prompt)
+    return f"<think>{text}" if _opens_thinking(prompt) else text

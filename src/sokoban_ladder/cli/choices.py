@@ -61,7 +61,7 @@ def chosen_agent(given: PlayerFlags, options: Options, dry_run: bool = False) ->
         )
     from sokoban_ladder.mcp_server import serving
 
-    with serving(given.mcp) as relay:
+    with serving(given.mcp, getattr(options, "out", None)) as relay:
         yield relay
 
 

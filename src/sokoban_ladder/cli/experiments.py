@@ -94,7 +94,7 @@ def horizon(
     if options.out is None:
         raise InputError("give `out=` a folder for the results")
     if from_:
-        _refuse_others("from", given - {"out", "label", "seed", "price"})
+        _refuse_others("from", given - {"out", "label", "seed", "price", "hide", "board", "reply"})
         return _grade(from_, options, json)
     return _play("horizon", options, player, dry_run, json)
 

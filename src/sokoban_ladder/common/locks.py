@@ -30,3 +30,11 @@ def sole_writer(folder: Path) -> Iterator[None]:
         if is_new:
             with suppress(OSError):
                 folder.rmdir()
+
+
+def is_held(folder: Path) -> bool:
+    try:
+        with sole_writer(folder):
+            return False
+    except InputError as error:
+        return isinstance(error.__context__, Timeout)

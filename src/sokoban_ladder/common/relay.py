@@ -5,9 +5,11 @@ import threading
 from collections.abc import Mapping
 from concurrent.futures import Future, InvalidStateError
 from contextlib import suppress
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from sokoban_ladder.common.errors import AbortError
+from sokoban_ladder.common.locks import is_held
 
 MAX_REPLY_CHARACTERS = 1 << 20
 
@@ -38,11 +40,16 @@ class NeverCalledError(Exception):
 class Relay:
     """One question at a time. The next comes only once the game has kept the reply to this one."""
 
-    def __init__(self) -> None:
-        self.tasks_left = 1
+    def __init__(self, folder: Path | None = None) -> None:
+        self._folder, self.tasks_left = folder, 1
         self._lock = threading.Lock()
         self._state, self._reply = _unfinished(), _unfinished()
         self._is_called = _unfinished()
+
+    @property
+    def is_another_playing(self) -> bool:
+        """Whether a second copy of the server has taken the folder before this one was called."""
+        return bool(self._folder and not self._is_called.done() and is_held(self._folder))
 
     async def first_call(self) -> None:
         """Wait for it before touching a folder: some hosts start a copy that they never call."""

@@ -104,7 +104,9 @@ class Snapshot:
         if summary.errors:
             way_on = f"Run {self.kind.way_on(_numbers(errors))} to play them again."
             if summary.player_kind == "outside":
-                way_on = "Send those requests again, add their answers, and grade the file anew."
+                way_on = (
+                    "Send those requests again, put their answers in the file, and grade it anew."
+                )
             left_out = counted(summary.errors, "error")
             told.append(f"{left_out} left out, which may bias the figures. {way_on}")
         if told and summary.player_kind in UNKNOWABLE:

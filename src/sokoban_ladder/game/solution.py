@@ -37,3 +37,11 @@ def first_blocked(room: Room, turn: Turn) -> int | None:
         if position == (position := step(room, position, move)) and move != WAIT:
             return number
     return None
+
+
+def is_usable(reply: Reply) -> bool:
+    try:
+        parse_solution(reply)
+    except ReplyError:
+        return False
+    return True

@@ -7,6 +7,7 @@ import signal
 import threading
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
+from pathlib import Path
 from time import monotonic, sleep
 
 import anyio
@@ -29,9 +30,9 @@ log = logging.getLogger(__name__)
 
 
 @contextmanager
-def serving(address: str) -> Iterator[Relay]:
+def serving(address: str, folder: Path | None) -> Iterator[Relay]:
     """For the length of a game. At its end the agent is told that it is done."""
-    relay = Relay()
+    relay = Relay(folder)
     with _transport(address, relay):
         try:
             yield relay

@@ -86,6 +86,8 @@ class Tools:
             return _refusal("There is no such tool; there are look and answer.")
         if not self._admits(client := _client_of(context)):
             return _refusal("Another client is playing. Nothing was played; try once it has left.")
+        if self._relay.is_another_playing:
+            return _refusal("Another copy of this server is playing. Try once it has ended.")
         state = await self._relay.look()
         if call.name == "look":
             self._told = None

@@ -59,6 +59,7 @@ _FILTERED = _phrases(
 _ACCOUNT = _phrases(
     "account|organi[sz]ation|api key|user's access|suspended|deactivated|terminated|banned"
 )
+_BLOCKED = _phrases("flagged|disabled|suspended|deactivated|terminated|banned")
 _OUTAGE = _phrases("unavailable|timed out|timeout|is down")
 _NO_ROUTE = _phrases("(?:unexpected|unknown|invalid|no such) (?:endpoint|route|path|url)")
 _RESPONSES_ONLY = _phrases("v1/responses|responses api|not a chat model")
@@ -188,7 +189,7 @@ def _rejection(config: ModelConfig, failure: ErrorResponse) -> tuple[str, str] |
     status, words = failure.status, failure.words
     if failure.is_out_of_credit:
         return "the account is out of credit", "add some, or raise its limit"
-    is_about_conduct = "flagged" in words.split() or _FILTERED.search(words)
+    is_about_conduct = _BLOCKED.search(words) or _FILTERED.search(words)
     if status in (200, 403, 451, *_BAD_REQUEST) and is_about_conduct and _ACCOUNT.search(words):
         return "the provider has blocked the account", "take it up with the provider"
     if status in (401, 403):

@@ -13,7 +13,10 @@ from sokoban_ladder.common.records import Json, first_problem
 from sokoban_ladder.models.adapters import ADAPTERS
 from sokoban_ladder.models.adapters.base import Completion
 
-_REASONS = ("finish_reason", "stop_reason", "stopReason", "done_reason")
+_REASONS = ("finish_reason", "stop_reason", "stopReason", "done_reason", "stop_type")
+_STOP_TYPES = {"limit": "length", "word": "stop"}  # llama.cpp's
+_ROLES = {"ai": "assistant", "human": "user", "system": "system", "tool": "tool"}  # LangChain's
+_SHORTEST_ECHO = 40
 _TEXT_PARTS = ("text", "output_text")
 _OTHER_PARTS = ("thinking", "redacted_thinking", "reasoning", "reasoning_text", "tool_use")
 _BEDROCK_PARTS = ("text", "reasoningContent", "toolUse")
@@ -30,7 +33,20 @@ def completion_in(saved: object) -> Completion:
 
 def stop_reason_in(fields: Mapping[str, Any]) -> str | None:
     """vLLM's own `stop_reason` is a token or a string, so it counts only with no other."""
-    return next((fields[name] for name in _REASONS if isinstance(fields.get(name), str)), None)
+    if isinstance(metadata := fields.get("response_metadata"), Mapping):
+        details = metadata.get("incomplete_details")
+        return (details and details.get("reason")) or stop_reason_in(metadata)
+    reason = next((fields[name] for name in _REASONS if isinstance(fields.get(name), str)), None)
+    return reason and _STOP_TYPES.get(reason, reason)
+
+
+def without_echo(text: str, prompt: object) -> str:
+    """A local model's text may begin with its prompt, whose example is no answer of the model's."""
+    match prompt:
+        case str(asked) | [*_, {"role": "user", "content": str(asked)}]:
+            if len(asked) >= _SHORTEST_ECHO and (at := text.find(asked)) >= 0:
+                return text[at + len(asked) :]
+    return text
 
 
 def _completion_in(saved: object) -> Completion:
@@ -65,7 +81,7 @@ def _of_object(fields: Json) -> Completion:
             return ADAPTERS["anthropic"].read(fields)
         case {"message": dict(message)} | {"output": {"message": dict(message)}}:
             return _of_message(message, fields)
-        case {"text": str(text), "finish_reason": _}:
+        case {"text": str(text), "finish_reason": _} | {"response": str(text), "done": True}:
             return _of_message({"content": text}, fields)
         case {"generated_text": str() | list() as generated}:
             details = fields.get("details")
@@ -84,13 +100,17 @@ def _of_list(items: list[Json]) -> Completion:
         return _of_message({"content": items}, {})
     if not any("role" in item or "content" in item for item in items):
         return _of_object(items[0] if len(items) == 1 else {"choices": items})
-    answers = [item for item in items if item.get("role", "assistant") == "assistant"]
+    answers = [item for item in items if _role_of(item) == "assistant"]
     if not answers:
         raise InputError("none of its messages is the assistant's")
     last = answers[-1]
     if not last.keys() & {"content", "tool_calls", "refusal", "reasoning_content", "thinking"}:
         raise _unknown(last)
     return _of_message(last, last)
+
+
+def _role_of(message: Json) -> object:
+    return message.get("role") or _ROLES.get(str(message.get("type")), "assistant")
 
 
 def _is_output_item(item: Json) -> bool:

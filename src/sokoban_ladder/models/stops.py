@@ -60,10 +60,14 @@ class StreamEndings:
             self._gives_reasons |= bool(_reason(completion))
             return broke_off(completion, request)
         tail = completion.text[-_TAIL:]
-        if not self._gives_reasons and (_CLOSED.search(tail) or _SENTENCE_END.search(tail)):
+        is_closed, is_usable = _CLOSED.search(tail), request.is_whole(completion.text)
+        # A backend that dies sends no counts, but they are too little to play a draft on.
+        is_clean = (
+            is_closed or _SENTENCE_END.search(tail) or (completion.counts.output and not is_usable)
+        )
+        if is_clean and not self._gives_reasons:
             self._clean_ends += 1
-            ends_with_reply = _CLOSED.search(tail) and request.is_whole(completion.text)
-            if ends_with_reply or self._clean_ends >= _PROOF:
+            if (is_closed and is_usable) or self._clean_ends >= _PROOF:
                 return None
         return "its stream ended with no stop reason"
 

@@ -19,6 +19,7 @@ from sokoban_ladder.experiments.reading import Snapshot
 from sokoban_ladder.game.plan import SOLUTION_MOVES, Plan
 from sokoban_ladder.game.reading import ReplyError
 from sokoban_ladder.game.solution import parse_solution
+from sokoban_ladder.ladder import Ladder
 from sokoban_ladder.levels.collection import Coverage, Faulty, drawn_in, level_of
 from sokoban_ladder.models.exchange import Answer
 from sokoban_ladder.models.prices import Price
@@ -75,7 +76,7 @@ def grade_answers(file: Path, options: HorizonOptions) -> list[Path]:
             lines = [spool.add(*answer) for answer in read_answers(file)]
             try:
                 by_model, levels = _by_model(lines, options.label, file.stem), _levels(lines)
-                conditions = _conditions(lines, levels, checked_seed(options.seed))
+                conditions = _conditions(lines, levels, options)
             except InputError as error:
                 raise InputError(f"{name_of(file)}: {error}") from None
             names = _folder_names([*by_model])
@@ -98,11 +99,11 @@ def _by_model(
     lines: list[AnswerLine], label: str | None, unnamed: str
 ) -> dict[str, list[AnswerLine]]:
     """A failed request seldom names its model, so it goes to one that lacks its puzzle."""
-    if lines and all(line.has_failed for line in lines):
-        raise InputError("every request in it failed, so there is nothing to grade")
+    if lines and all(line.failure for line in lines):
+        raise InputError(f"every request in it failed; line {lines[0].number}: {lines[0].failure}")
     by_model, strays = defaultdict[str, list[AnswerLine]](list), []
     for line in lines:
-        if line.model is None and (line.has_failed or line.is_error):
+        if line.model is None and (line.failure or line.is_error):
             strays.append(line)
         else:
             by_model[(label or unnamed) if line.model is None else line.model].append(line)
@@ -149,10 +150,11 @@ def _level(puzzle: str | CustomId) -> Level:
     return level_of(drawn.room, drawn.start, step_budget=SOLUTION_MOVES)
 
 
-def _conditions(lines: list[AnswerLine], levels: _Levels, seed: int) -> Conditions:
+def _conditions(lines: list[AnswerLine], levels: _Levels, options: HorizonOptions) -> Conditions:
     """An exported line notes its seed, but may have lost it on the way."""
     names = [puzzle for puzzle in levels if isinstance(puzzle, CustomId)]
-    if len(askings := {name.asking for name in names}) > 1:
+    seed = checked_seed(options.seed)
+    if len(askings := {name.asking for name in names} or {Ladder.chosen(options).asking}) > 1:
         raise InputError("its batches differ in `board=`, `reply=` or `hide=`; grade each alone")
     fitting = {puzzle: level for puzzle, level in levels.items() if isinstance(level, Level)}
     by_seed = defaultdict[int, list[AnswerLine]](list)
@@ -207,7 +209,7 @@ def _grade(
     done = 0
     with progress("Answers", sum(map(len, by_level.values()))) as advance:
         for level, answers in by_level.items():
-            repeats = Counter(model for model, line in answers if not line.has_failed)
+            repeats = Counter(model for model, line in answers if not line.failure)
             for model, line in answers:
                 transcript, key = spool.transcript(line), key_of(line.number)
                 exchange = Exchange.model_validate_json(transcript)

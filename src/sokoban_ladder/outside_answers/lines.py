@@ -1,7 +1,9 @@
 """Read a file of answers, line by line, into what a live request would have given."""
 
 import json
+import re
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -11,21 +13,22 @@ from sokoban_ladder.common.misses import Miss
 from sokoban_ladder.common.records import Json
 from sokoban_ladder.common.seeds import MAX_SEED
 from sokoban_ladder.common.text import encodable, one_line, recordable
-from sokoban_ladder.game.reading import ReplyError
 from sokoban_ladder.game.reply import reply_text
-from sokoban_ladder.game.solution import parse_solution
+from sokoban_ladder.game.solution import is_usable
 from sokoban_ladder.models.adapters.base import Completion
 from sokoban_ladder.models.batches import BatchResult, batch_result
 from sokoban_ladder.models.exchange import Answer, Request
 from sokoban_ladder.models.failures import ErrorResponse
 from sokoban_ladder.models.prices import listed_dollars
-from sokoban_ladder.models.saved import completion_in, stop_reason_in
+from sokoban_ladder.models.saved import completion_in, stop_reason_in, without_echo
 from sokoban_ladder.models.stops import broke_off, is_empty, miss_of, words_of
 from sokoban_ladder.models.transcript import Exchange
 from sokoban_ladder.tasks.horizon.fixed_set import CustomId
 
 MAX_FILE_BYTES = 256 * MB
 MAX_LINES = 200_000
+_RESPONSE_AS_TEXT = re.compile(r'[\s[]*+\{\s*+"(?!actions"|say"|notes")')
+_OUR_PROMPT = re.compile("You are (?:solving a|playing) Sokoban[a-z ]*: ")
 _AS_LINES = 'save it with one object a line, in pandas by to_json(orient="records", lines=True)'
 
 
@@ -35,7 +38,7 @@ class AnswerLine(NamedTuple):
     number: int
     model: str | None
     puzzle: str | CustomId  # a board as it was written, or its name in a batch
-    has_failed: bool
+    failure: str | None  # of its request
     is_error: bool  # a filter's refusal is one too, though it is graded
     # Of our set, if an exported line has kept them.
     seed: int | None = None
@@ -68,6 +71,9 @@ def _line(number: int, fields: Any) -> tuple[AnswerLine, Exchange]:
         completion = completion_in(saved)
     except InputError as error:
         raise InputError(f'"{"body" if is_batched else "reply"}": {error}') from None
+    completion = completion._replace(text=without_echo(completion.text, fields.get("prompt")))
+    if _OUR_PROMPT.search(completion.text[:200]):
+        raise InputError('"reply" begins with its prompt; give the answer alone, or "prompt" too')
     if completion.stop_reason == "stop" and (beside := stop_reason_in(fields)):
         completion = completion._replace(stop_reason=beside)
     answerer = saved.get("model") if isinstance(saved, dict) else None
@@ -78,7 +84,7 @@ def _line(number: int, fields: Any) -> tuple[AnswerLine, Exchange]:
         number,
         None if model is None else one_line(str(model), 200),
         puzzle,
-        exchange.answer is None,
+        exchange.error,
         bool(completion.error),
         _whole_number(fields.get("seed")),
         _whole_number(fields.get("number")),
@@ -99,12 +105,16 @@ def _board_in(fields: Json) -> str:
 
 def _reply_in(fields: Json) -> object:
     reply = fields.get("reply")
-    if fields.get("error"):
-        return {"error": fields["error"]}
+    if (error := fields.get("error")) and not isinstance(error, float):  # pandas' NaN is none
+        return {"error": error}
     if "reply" not in fields:
         raise InputError('a line is a JSON object with "board" and "reply"')
     if isinstance(reply, dict) and "actions" in reply:
         return reply_text(reply)
+    if isinstance(reply, str) and _RESPONSE_AS_TEXT.match(reply):
+        with suppress(ValueError):
+            completion_in(decoded := json.loads(reply))
+            return decoded
     return "" if reply is None else reply
 
 
@@ -130,16 +140,8 @@ def _exchange(completion: Completion, saved: object, status: int, model: str) ->
     elif is_response and is_empty(completion):
         error = "it has no answer"
     else:
-        error = broke_off(completion, Request(is_whole=_is_usable)) or ""
+        error = broke_off(completion, Request(is_whole=is_usable)) or ""
     if not error:
         return exchange.model_copy(update={"answer": answer})
     wasted = answer if answer.tokens else None
     return exchange.model_copy(update={"error": f"its request failed ({error})", "wasted": wasted})
-
-
-def _is_usable(text: str) -> bool:
-    try:
-        parse_solution(text)
-    except ReplyError:
-        return False
-    return True
