@@ -30,7 +30,7 @@ function roomShapes({ grid, walls, marks, dead }) {
     ].filter(Boolean);
   };
   return [
-    svg("rect", { class: "ground", width: grid.width * SIDE, height: grid.height * SIDE, rx: 16 }),
+    svg("rect", { class: "ground", width: grid.columns * SIDE, height: grid.rows * SIDE, rx: 16 }),
     grid.cells.map((cell) => shapesOn(cell).map((shape) => onCell(grid, cell, shape))),
   ];
 }
@@ -110,7 +110,7 @@ export function createBoard(element) {
   new ResizeObserver(measure).observe(element);
 
   function drawRoom(level) {
-    element.setAttribute("viewBox", `0 0 ${level.grid.width * SIDE} ${level.grid.height * SIDE}`);
+    element.setAttribute("viewBox", `0 0 ${level.grid.columns * SIDE} ${level.grid.rows * SIDE}`);
     fill(room, roomShapes(level));
     fill(crates, level.start.slice(1).map(newCrate));
     drawnWalls = level.walls;
