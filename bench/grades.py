@@ -3,7 +3,7 @@
 import statistics
 
 from bench.measure import cpu_seconds, one_core, show
-from sokoban_ladder import Board, generate_level, grade, solve
+from sokoban_ladder import Board, generate_level, grade, solution_reward, solve
 from sokoban_ladder.analysis.stuck import stuck_crates
 from sokoban_ladder.search import tablebase
 from tests.support.data import DATA, json_lines
@@ -33,6 +33,10 @@ def measure(_):
     )
 
     levels = [generate_level(seed, index, "hard") for seed in range(100) for index in range(6)]
+    boards = [*map(str, levels)]
+    replies = [f"<answer>{(2 * solve(board).lurd)[:40]}</answer>" for board in boards]
+    seconds = cpu_seconds(lambda: solution_reward(replies, boards))
+    show("solution_reward a second, 40 moves on new boards", f"{len(boards) / seconds:,.0f}")
     moves = [solve(Board(it.room, it.start)).moves for it in levels]
     show(
         "moves in the fewest pushes, mean of 600 hard levels",

@@ -30,8 +30,7 @@ NAMES = {"anthropic": "claude-haiku-4-5", "openai": "gpt-5", "openai-responses":
 
 def stand_in(call):
     """It solves the short puzzles, is cut off after a draft on the longest, and refuses a few."""
-    seen = call.observation
-    pushes, moves = seen["level"]["opt_pushes"], solve(seen["board"]).lurd
+    moves, pushes, _ = solve(call.observation["board"])
     if pushes == 3:
         return Reply(None, refusal="No.")
     cut_off = "max_output_tokens" if "input" in call.body else "max_tokens"

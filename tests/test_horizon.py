@@ -2,6 +2,7 @@
 
 import csv
 import json
+import re
 from hashlib import sha256
 from pathlib import Path
 from statistics import fmean, median
@@ -68,7 +69,8 @@ def test_the_result_is_the_same_however_it_is_come_to(provider):
     model = ModelSpec("openai/x", base_url=provider.url)
     whole = horizon(model, puzzles=28, out="whole", concurrency=1).summary
     assert covers(whole.horizon.estimate, 6) and len(provider.calls) == 28
-    assert "400 moves" in provider.calls[0].system and "200 entries" in provider.calls[0].system
+    told = json.dumps(provider.calls[0].messages) + provider.calls[0].system
+    assert "10,000 moves" in told and not re.search("opt_pushes|turn|level|score|tier", told)
 
     assert horizon(model, puzzles=5, out="parts").summary.puzzles == 5
     provider.script = lambda it: failure(400) if it.number == 28 + 10 else answer(it)
@@ -80,7 +82,7 @@ def test_the_result_is_the_same_however_it_is_come_to(provider):
 
 def test_a_puzzle_that_is_always_rejected_holds_up_only_the_first_command(provider):
     provider.script = lambda it: (
-        failure(400) if it.observation["level"]["opt_pushes"] == 28 else Reply()
+        failure(400) if pushes_left(it.observation["board"]) == 28 else Reply()
     )
     flags = "horizon", *provider.flags(), "--puzzles", 20, "--out", "h", "--json"
     found = [json.loads(sokoban(*flags, status=1).out) for _ in range(2)]
@@ -133,4 +135,4 @@ def test_the_report_and_the_comparison(open_page):
     assert nothing_is_cut_off(page)
     page.select_option(".filter select", "stopped short")
     page.locator(".sortable tr:visible a").first.click()
-    expect(page.locator(".side").first).to_contain_text("It ended 1 push from solved.")
+    expect(page.locator(".side").first).to_contain_text("with 3 of 4 crates on marks.")

@@ -52,10 +52,11 @@ def plan(*entries):
         (f"<answer>{plan('RRR')}</answer>", 1),
         (f"{plan('U')} No: <answer>RRR</answer>", 1),
         (f"<answer>RRR</answer> No: {plan('U')}", 0),
-        (plan("UD" * 198, "LRRR"), 1),
-        (plan("UD" * 199, "RRR"), 0),
-        (plan(*[{"do": "wait"}] * 199, "RRR"), 1),
-        (plan(*[{"do": "wait"}] * 200, "RRR"), 0),
+        (plan("UD" * 4998, "RRR"), 1),
+        (plan("UD" * 4999, "RRR"), 0),
+        (plan(*[{"do": "wait"}] * 500, "RRR"), 1),
+        (plan("LRRR"), 0),
+        (plan({"do": "push", "box": 0, "dir": "L", "times": "x"}, "RRR"), 0),
     ],
     ids=lambda it: str(it)[:40],
 )
@@ -274,9 +275,9 @@ def test_real_models_answers():
     ranking = json.loads(done.out)["ranking"]
     for model in {it["model"] for it in lines}:
         expected = [
-            (str(it["fewestPushes"]), str(it["solved"]), str(it["firstBlocked"] or ""))
+            (str(it["fewestPushes"] or ""), str(it["solved"]), str(it["firstBlocked"] or ""))
             for it in lines
-            if it["model"] == model and it["fewestPushes"]
+            if it["model"] == model
         ]
         assert [
             (it["pushes"], it["solved"], it["firstBlocked"]) for it in rows_of(f"h/{model}")
@@ -284,7 +285,7 @@ def test_real_models_answers():
     o3, r1 = (read_json(Path("h", it, "summary.json")) for it in ("o3-mini", "deepseek-r1"))
     assert (o3["horizon"]["pushes"], r1["horizon"]["pushes"]) == pytest.approx((7.2, 2.4), abs=0.4)
     assert [it["policy"] for it in ranking[:2]] == ["o3-mini", "deepseek-r1"]
-    assert (o3["collection"]["fit"], o3["collection"]["total"]) == (44, 50)
+    assert (o3["fittedBoards"], o3["boards"]) == (44, 50)
 
 
 def test_a_dataset_of_whole_solutions():
@@ -293,4 +294,5 @@ def test_a_dataset_of_whole_solutions():
     boards = [it["board"] for it in rows]
     lengths = [pushes_left(Board.from_xsb(it)) for it in boards]
     assert lengths == [it["pushes"] for it in rows] == [18, 19, 20] * 2
+    assert all("checked strictly" in it["prompt"][0]["content"] for it in rows)
     assert solution_reward([it["completion"] for it in rows], boards) == [1] * 6

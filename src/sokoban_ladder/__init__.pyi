@@ -1,3 +1,4 @@
+from .analysis.checking import SolutionCheck as SolutionCheck, check_solution as check_solution
 from .analysis.grading import Grade as Grade, grade as grade
 from .analysis.solving import pushes_left as pushes_left, solve as solve
 from .api import (

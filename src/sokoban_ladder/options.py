@@ -140,6 +140,9 @@ class HorizonOptions(ExperimentOptions, AskingOptions):
     out: Annotated[AnyPath | None, Flag("DIR", "Its folder, new or to go on in.")] = None
     puzzles: Annotated[int, Flag("N", "How many; one request each.")] = 64
     seed: Annotated[int, Flag("N", "Chooses the puzzles.")] = 0
+    levels: Annotated[
+        AnyPath | None, Flag("FILE", "Ask each of this file's levels, of any size.")
+    ] = None
 
 
 @dataclass(frozen=True, kw_only=True)

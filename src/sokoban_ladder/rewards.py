@@ -3,17 +3,16 @@
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, TypeAlias
 
-from sokoban_ladder.analysis.grading import grade
+from sokoban_ladder.analysis.checking import check_solution
 from sokoban_ladder.common.errors import InputError
 from sokoban_ladder.common.prose import ends_in_thinking
-from sokoban_ladder.game.solution import is_usable, solves
-from sokoban_ladder.levels.board import Board, as_board
+from sokoban_ladder.game.solution import is_usable
+from sokoban_ladder.levels.board import Board, GivenBoard, as_board
 from sokoban_ladder.models.exchange import Request
 from sokoban_ladder.models.saved import completion_in, without_echo
 from sokoban_ladder.models.stops import broke_off, miss_of
 
 Generated: TypeAlias = str | Sequence[Mapping[str, Any]]
-GivenBoard: TypeAlias = Board | str | Sequence[str]
 
 
 def puzzle_reward(
@@ -32,7 +31,11 @@ def puzzle_reward(
     >>> puzzle_reward(['{"actions": [{"do": "moves", "seq": "RR"}]}', "Pass."], [board, board])
     [2.0, 0.0]
     """
-    return _rewards(completions, board, prompts, lambda *given: grade(*given).points)
+    from sokoban_ladder.analysis.grading import grade  # loads Numba
+
+    return _rewards(
+        completions, board, prompts, lambda *given: grade(*given).points, as_drawn=False
+    )
 
 
 def solution_reward(
@@ -41,7 +44,7 @@ def solution_reward(
     prompts: Sequence[Generated] | None = None,
     **_: Any,
 ) -> list[float | None]:
-    r"""1 for each completion that solves its board, and otherwise 0. See `puzzle_reward`.
+    r"""1 for each completion that solves its board strictly, and else 0. See `puzzle_reward`.
 
     >>> board = "######\n#@$ .#\n######"
     >>> solution_reward(["<answer>right, right</answer>", "<answer>R</answer>"], [board, board])
@@ -51,9 +54,7 @@ def solution_reward(
 
 
 def _solves(board: Board, reply: str) -> bool:
-    if board.is_solved:
-        raise InputError("the board is solved already")
-    return solves(board.room, board.position, reply)
+    return check_solution(board, reply, strict=True).solved
 
 
 def _rewards(
@@ -61,6 +62,7 @@ def _rewards(
     board: Sequence[GivenBoard | None],
     prompts: Sequence[Generated] | None,
     reward: Callable[[Board, str], float],
+    as_drawn: bool = True,
 ) -> list[float | None]:
     if isinstance(completions, str) or isinstance(board, str | Board):
         raise InputError("`completions=` and `board=` are lists, with a board for each completion")
@@ -79,7 +81,7 @@ def _rewards(
         if (given := board[number := numbers[0]]) is None:
             continue
         try:
-            read = as_board(given)
+            read = as_board(given, as_drawn)
             for number in numbers:
                 reply = _reply_in(completions[number], prompts[number] if prompts else None)
                 rewards[number] = float(reward(read, reply))

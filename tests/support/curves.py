@@ -3,7 +3,7 @@
 from math import exp, log2
 from random import Random
 
-from sokoban_ladder import Board, solve
+from sokoban_ladder import Board, pushes_left, solve
 from sokoban_ladder.stats.horizon import Fit, Trial
 from sokoban_ladder.tasks.horizon import next_lengths
 
@@ -27,7 +27,7 @@ def covers(estimate, truth):
 def player(chance, salt=""):
     def play(observation):
         board = Board.from_xsb(observation["board"])
-        is_solved = Random(f"{salt} {board}").random() < chance(observation["level"]["opt_pushes"])
+        is_solved = Random(f"{salt} {board}").random() < chance(pushes_left(board))
         moves = solve(board).lurd.upper()
         return {"actions": [{"do": "moves", "seq": moves if is_solved else moves[:-1] or "x"}]}
 

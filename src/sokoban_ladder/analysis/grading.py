@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import cached_property
 from typing import Self
 
 from sokoban_ladder.analysis.stuck import Reason
@@ -14,7 +14,7 @@ from sokoban_ladder.game.entries import Entry, entries_of
 from sokoban_ladder.game.history import Outcome, Turn
 from sokoban_ladder.game.plan import Plan
 from sokoban_ladder.game.reading import ReplyError
-from sokoban_ladder.game.reply import Reply, parse_plan_or_moves, parse_reply
+from sokoban_ladder.game.reply import Reply, parse_reply
 from sokoban_ladder.game.turn import play_turn
 from sokoban_ladder.levels.board import Board, NamedPush, Square, as_board
 from sokoban_ladder.rules.board import Room, ascending
@@ -172,9 +172,8 @@ def grade(board: Board, reply: Reply, *, league: bool = False) -> Grade:
     if Tablebase(board.room).pushes_left(board.position) == 0:
         raise InputError("the board is solved, so there is no turn to grade")
     plan = error = None
-    read = partial(parse_reply, league=True) if league else parse_plan_or_moves
     try:
-        plan = reply if isinstance(reply, Plan) else read(reply)
+        plan = reply if isinstance(reply, Plan) else parse_reply(reply, league=league)
     except ReplyError as unusable:
         error = unusable
     misses = (error.miss,) if error else ()

@@ -11,8 +11,8 @@ from sokoban_ladder.game.macros import push_entries
 from sokoban_ladder.game.plan import (
     MAX_ACTIONS,
     MAX_TIMES,
-    SOLUTION_ENTRIES,
     LongPlan,
+    LongPushAction,
     MovesAction,
     Plan,
     PushAction,
@@ -39,11 +39,11 @@ def optimal_plan(table: Tablebase, position: Position, turns_left: int) -> Plan 
     return None
 
 
-def whole_solution(table: Tablebase, position: Position) -> Plan:
+def whole_solution(table: Tablebase, position: Position) -> LongPlan:
     """A solution in the fewest pushes."""
     pushes = pushes_of(table.room, position.cog, table.winning_line(position) or "")
     entries = _merged([entry for entry, _ in push_entries(table.room, position, pushes)])
-    return LongPlan(actions=entries[:SOLUTION_ENTRIES])
+    return LongPlan(actions=tuple(LongPushAction(**dict(entry)) for entry in entries))
 
 
 def top_plan(table: Tablebase, position: Position) -> Plan:

@@ -30,11 +30,14 @@ def solve(
     from sokoban_ladder.common.text import counted, in_flags, printable
     from sokoban_ladder.levels.board import Board
     from sokoban_ladder.levels.collection import Faulty, read_collection
+    from sokoban_ladder.rules.limits import past_the_limits
 
     faults = 0
     with progress("Levels", None, bar=not sys.stdout.isatty()) as advance:
         for done, entry in enumerate(read_collection(file), 1):
             line: dict[str, object] = {"title": entry.title}
+            if not isinstance(entry, Faulty) and (error := past_the_limits(entry.room)):
+                entry = Faulty.of(done - 1, entry.title, entry.line, error)
             if isinstance(entry, Faulty):
                 faults += 1
                 line["error"] = f"{entry.cause} (the level starts on line {entry.line})"

@@ -55,7 +55,7 @@ def without_thinking(text: str) -> str:
     if thought := _THOUGHT_IN_WORDS.match(text):
         text = text[thought.end() :]
     start, end = 0, len(text)
-    for tag in _tags(text):
+    for tag in outside_json(_TAG, text):
         if tag["closes"]:
             start, end = tag.end(), len(text)
         else:
@@ -69,15 +69,19 @@ def ends_in_thinking(prompt: str) -> bool:
     return any(not tag["closes"] and tag.end() == len(tail) for tag in _TAG.finditer(tail))
 
 
-def _tags(text: str) -> Iterator[re.Match[str]]:
-    """The thinking tags, except those in the strings of a JSON object."""
+def outside_json(pattern: re.Pattern[str], text: str) -> Iterator[re.Match[str]]:
+    """A pattern's matches, except those in the strings of a JSON object."""
+    return _outside_json(pattern, text) if '"' in text else pattern.finditer(text)
+
+
+def _outside_json(pattern: re.Pattern[str], text: str) -> Iterator[re.Match[str]]:
     objects = (found for found in json_objects(text) if found.fields is not None)
     around = JsonObject(0, 0)
-    for tag in _TAG.finditer(text):
-        while around.end <= tag.start():
+    for match in pattern.finditer(text):
+        while around.end <= match.start():
             around = next(objects, JsonObject(len(text), len(text)))
-        if tag.start() < around.start:
-            yield tag
+        if match.start() < around.start:
+            yield match
 
 
 def json_objects(text: str) -> Iterator[JsonObject]:

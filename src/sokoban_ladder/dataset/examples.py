@@ -82,9 +82,9 @@ class Recipe:
         }
         return json.dumps(example) + "\n"
 
-    def prompt(self, episode: Episode, question: type[PlanQuestion] = PlanQuestion) -> Messages:
-        request = Prompt.of(question(episode.config), self.strategy).request(episode.observation())
-        return chat_messages(request)
+    def prompt(self, episode: Episode, question: PlanQuestion | None = None) -> Messages:
+        prompt = Prompt.of(question or PlanQuestion(episode.config), self.strategy)
+        return chat_messages(prompt.request(episode.observation()))
 
     def answer(self, room: Room, position: Position, plan: Plan) -> Messages:
         if self.ladder.asking.reply == "moves":

@@ -34,7 +34,7 @@ def solved_puzzle(recipe: Recipe, band: range, seed: int, number: int) -> list[L
     solution = recipe.answer(
         level.room, level.start, whole_solution(Tablebase(level.room), level.start)
     )
-    example = _row(recipe, level, seed, number) | {"completion": solution}
+    example = _row(recipe, level, seed, number, strict=True) | {"completion": solution}
     return [(room_shape(level.room), [json.dumps(example) + "\n"])]
 
 
@@ -51,7 +51,7 @@ def export_puzzles(
             if model:
                 row = _batch_line(model, level, CustomId(seed, number, recipe.ladder.asking))
             else:
-                row = _row(recipe, level, seed, number) | {"set": HORIZON_SET}
+                row = _row(recipe, level, seed, number, strict=False) | {"set": HORIZON_SET}
             file.write(json.dumps(row).encode() + b"\n")
             advance(number + 1)
 
@@ -62,10 +62,10 @@ def _batch_line(model: ModelSpec, level: Level, name: CustomId) -> dict[str, Any
     return batch_line(model, str(name), prompt.request(episode.observation()))
 
 
-def _row(recipe: Recipe, level: Level, seed: int, number: int) -> dict[str, Any]:
+def _row(recipe: Recipe, level: Level, seed: int, number: int, strict: bool) -> dict[str, Any]:
     episode = solution_episode(seed, level, recipe.ladder.asking)
     return {
-        "prompt": recipe.prompt(episode, SolutionQuestion),
+        "prompt": recipe.prompt(episode, SolutionQuestion(episode.config, strict)),
         "board": str(level),
         "pushes": level.opt_pushes,
         "seed": seed,

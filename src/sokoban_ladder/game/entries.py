@@ -6,7 +6,7 @@ from enum import StrEnum
 from sokoban_ladder.common.text import counted
 from sokoban_ladder.game.history import Outcome, Turn
 from sokoban_ladder.game.macros import Expansion, Obstacle
-from sokoban_ladder.game.plan import Action, Plan, PushAction, Remark
+from sokoban_ladder.game.plan import Action, LongPlan, Plan, PushAction, Remark
 
 _MOST_LISTED = 100  # of the entries past the cap
 
@@ -33,6 +33,16 @@ class Entry:
     obstacle: Obstacle | None = None
     square: tuple[int, int] | None = None  # the obstacle's
     how: str = ""  # in place of the obstacle's own words
+
+    @classmethod
+    def refused(
+        cls, number: int, action: Action, obstacle: Obstacle, square: tuple[int, int] | None
+    ) -> "Entry":
+        """One that has no moves on its board."""
+        if obstacle is Obstacle.NO_SUCH_CRATE and isinstance(action, PushAction):
+            how = f"{obstacle.words} {action.box}"
+            return cls(number, Fate.DROPPED, action, obstacle=obstacle, how=how)
+        return cls(number, Fate.SKIPPED, action, obstacle=obstacle, square=square)
 
     @property
     def reason(self) -> str:
@@ -98,18 +108,21 @@ def _followed(
         tuple(move for move, tick in enumerate(ticks, start + 1) if tick.blocked),
         {str(name): written for name, written in remark.clamped.items()},
     )
-    if expansion.obstacle is Obstacle.NO_SUCH_CRATE and isinstance(action, PushAction):
-        how = f"{expansion.obstacle.words} {action.box}"
-        return replace(entry, fate=Fate.DROPPED, obstacle=expansion.obstacle, how=how)
+    refused = expansion.obstacle and replace(
+        Entry.refused(number, action, expansion.obstacle, expansion.square),
+        clamped_from=entry.clamped_from,
+    )
+    if refused and refused.fate is Fate.DROPPED:
+        return refused
     if ended and start >= len(turn.ticks):
         return replace(entry, fate=Fate.NOT_REACHED, how="the level had ended")
     if start > len(turn.ticks) or (asked and start == len(turn.ticks)):
         how = f"the turn's {len(turn.ticks)} moves were used up before it"
+        if isinstance(turn.plan, LongPlan):
+            how = "play had ended before it"
         return replace(entry, fate=Fate.CUT, how=how)
-    if expansion.obstacle:
-        return replace(
-            entry, fate=Fate.SKIPPED, obstacle=expansion.obstacle, square=expansion.square
-        )
+    if refused:
+        return refused
     if len(ticks) < asked:
         how = f"after {len(ticks)} of its {asked} moves"
         if ended:

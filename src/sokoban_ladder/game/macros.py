@@ -1,6 +1,6 @@
 """Expand a plan into moves, and write pushes as a plan."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from enum import StrEnum
 from typing import NamedTuple
 
@@ -53,26 +53,32 @@ class Expansion(NamedTuple):
 def expand(
     room: Room, position: Position, plan: Plan, renumbering: bool = False
 ) -> tuple[Expansion, ...]:
+    return tuple(expansions(room, position, plan, renumbering))
+
+
+def expansions(
+    room: Room, position: Position, plan: Plan, renumbering: bool = False
+) -> Iterator[Expansion]:
     """Each macro starts where the one before ends; crates keep their turn-start numbers.
 
     With `renumbering` they do not, which is no rule of the game but a player's mistake about it.
     """
-    crates, expansions = ascending(position.crates), []
+    crates = ascending(position.crates)
     most = max(MAX_MACRO_MOVES, plan.max_seq)
     for action in plan.actions:
         crates = ascending(position.crates) if renumbering else crates
         if isinstance(action, PushAction) and action.box >= len(crates):
-            expansions.append(Expansion("", Obstacle.NO_SUCH_CRATE))
+            yield Expansion("", Obstacle.NO_SUCH_CRATE)
         elif isinstance(action, GotoAction) and (action.x >= room.width or action.y >= room.height):
-            expansions.append(Expansion("", Obstacle.OFF_THE_BOARD, (action.x, action.y)))
+            yield Expansion("", Obstacle.OFF_THE_BOARD, (action.x, action.y))
         elif (moves := _moves_of(action, room, position, crates)) is None:
-            expansions.append(_refusal(action, room, position, crates))
+            yield _refusal(action, room, position, crates)
         else:
-            expansions.append(Expansion(moves[:most] if room.is_ten_by_ten else moves))
-            for move in expansions[-1].moves:
+            moves = moves[:most] if room.is_ten_by_ten else moves
+            yield Expansion(moves)
+            for move in moves:
                 position = step(room, position, move)
                 crates = follow_crates(crates, position)
-    return tuple(expansions)
 
 
 def _refusal(action: Action, room: Room, position: Position, crates: tuple[int, ...]) -> Expansion:

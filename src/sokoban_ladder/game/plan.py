@@ -7,14 +7,15 @@ from pydantic import Field
 from pydantic.json_schema import SkipJsonSchema
 
 from sokoban_ladder.common.records import Record
-from sokoban_ladder.rules.board import MAX_CRATES, MAX_SIDE, Direction
+from sokoban_ladder.rules.board import MAX_SIDE, Direction
+from sokoban_ladder.rules.limits import SEARCH_CRATES, SEARCH_SIDE
 
 MAX_ACTIONS = 8
 MAX_SEQ = 20
 MAX_TIMES = 8
 MAX_SAY = 140
 MAX_NOTES = 320
-SOLUTION_MOVES, SOLUTION_ENTRIES = 400, 200  # the room in one reply for a whole solution
+SOLUTION_MOVES = SOLUTION_ENTRIES = 10_000  # the room in one reply for a whole solution
 
 
 class MovesAction(Record):
@@ -27,7 +28,7 @@ class MovesAction(Record):
 
 class PushAction(Record):
     do: Literal["push"] = "push"
-    box: int = Field(ge=0, lt=MAX_CRATES)
+    box: int = Field(ge=0, lt=SEARCH_CRATES)
     dir: Direction
     times: int = Field(1, ge=1, le=MAX_TIMES)
 
@@ -37,8 +38,8 @@ class PushAction(Record):
 
 class GotoAction(Record):
     do: Literal["goto"] = "goto"
-    x: int = Field(ge=0, lt=MAX_SIDE)
-    y: int = Field(ge=0, lt=MAX_SIDE)
+    x: int = Field(ge=0, lt=SEARCH_SIDE)
+    y: int = Field(ge=0, lt=SEARCH_SIDE)
 
     def __str__(self) -> str:
         return f"goto ({self.x},{self.y})"
@@ -71,6 +72,8 @@ class Plan(Record):
     max_actions: ClassVar[int] = MAX_ACTIONS
     max_seq: ClassVar[int] = MAX_SEQ
     moves_action: ClassVar[type[MovesAction]] = MovesAction
+    push_action: ClassVar[type[PushAction]] = PushAction
+    goto_action: ClassVar[type[GotoAction]] = GotoAction
 
     actions: tuple[Action, ...] = Field((), max_length=MAX_ACTIONS)
     say: str = Field("", max_length=MAX_SAY)
@@ -91,17 +94,26 @@ class Plan(Record):
 
 
 class LongMovesAction(MovesAction):
-    seq: str = Field(pattern=f"^[UDLR]{{1,{SOLUTION_MOVES}}}$")
+    seq: str = Field(pattern="^[UDLR]+$", max_length=SOLUTION_MOVES)
+
+
+class LongPushAction(PushAction):
+    box: int = Field(ge=0, lt=MAX_SIDE**2)
+
+
+class LongGotoAction(GotoAction):
+    x: int = Field(ge=0, lt=MAX_SIDE)
+    y: int = Field(ge=0, lt=MAX_SIDE)
 
 
 class LongPlan(Plan):
-    """A plan with room for a whole solution. It is not filled up with waits."""
+    """A plan with room for a whole solution, on any board. It is not filled up with waits."""
 
     max_actions = SOLUTION_ENTRIES
     max_seq = SOLUTION_MOVES
-    moves_action = LongMovesAction
+    moves_action, push_action, goto_action = LongMovesAction, LongPushAction, LongGotoAction
 
-    actions: tuple[LongMovesAction | PushAction | GotoAction | WaitAction, ...] = Field(
+    actions: tuple[LongMovesAction | LongPushAction | LongGotoAction | WaitAction, ...] = Field(
         (), max_length=SOLUTION_ENTRIES
     )
     remarks: tuple[Remark, ...] = Field((), max_length=SOLUTION_ENTRIES)

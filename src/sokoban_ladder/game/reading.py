@@ -11,10 +11,8 @@ from sokoban_ladder.game.plan import (
     MAX_SAY,
     MAX_TIMES,
     Action,
-    GotoAction,
     MovesAction,
     Plan,
-    PushAction,
     Remark,
     WaitAction,
 )
@@ -146,7 +144,9 @@ def _read_action(entry: dict[str, Any], bounds: _Bounds) -> tuple[Action, dict[s
             return bounds.form.moves_action(seq=seq[: bounds.form.max_seq].upper()), {}
         case "goto":
             x, y = number("x"), number("y")
-            goto = GotoAction(x=_clamp(x, 0, bounds.width - 1), y=_clamp(y, 0, bounds.height - 1))
+            goto = bounds.form.goto_action(
+                x=_clamp(x, 0, bounds.width - 1), y=_clamp(y, 0, bounds.height - 1)
+            )
             return goto, {"x": x, "y": y}
         case "push":
             if not 0 <= (box := number("box")) < bounds.crates:
@@ -154,7 +154,9 @@ def _read_action(entry: dict[str, Any], bounds: _Bounds) -> tuple[Action, dict[s
             if not (direction := _DIRECTION_NAMES.get(_lowered(entry.get("dir")))):
                 raise _BadEntryError(entry, "dir", "U, D, L or R")
             times = 1 if entry.get("times") is None else number("times")
-            action = PushAction(box=box, dir=direction, times=_clamp(times, 1, MAX_TIMES))
+            action = bounds.form.push_action(
+                box=box, dir=direction, times=_clamp(times, 1, MAX_TIMES)
+            )
             return action, {"times": times}
     raise _BadEntryError(entry, "do", "push, goto, moves or wait")
 

@@ -1,4 +1,4 @@
-"""Find the plan in a model's reply. A draft that it went on to replace is never played."""
+"""Find the plan or the moves in a reply. A draft that it went on to replace is never played."""
 
 import json
 import re
@@ -7,10 +7,11 @@ from typing import Any, TypeAlias
 
 from sokoban_ladder.common.files import MB
 from sokoban_ladder.common.misses import Miss
-from sokoban_ladder.common.prose import JsonObject, json_objects, without_thinking
+from sokoban_ladder.common.prose import JsonObject, json_objects, outside_json, without_thinking
 from sokoban_ladder.common.text import encodable
 from sokoban_ladder.game.plan import Plan
 from sokoban_ladder.game.reading import ReplyError, read_plan
+from sokoban_ladder.game.spelling import begins_as_moves, spelled_moves
 
 LEAGUE_REPLY_BYTES = 4096
 MAX_REPLY_BYTES = MB
@@ -27,40 +28,63 @@ _TRY = re.compile(
 )
 _OPENS_LIKE_A_PLAN = re.compile(r'\{\s*"(?:say|notes)"')
 _JUST_BRACES = re.compile(r"\s*+(?:```\w*+\s*+)?\{\s*+\}[\s`]*+")
-_ANSWER_TAG = re.compile(r"<(?P<closes>/)?answer>", re.IGNORECASE)
-_MOVE = re.compile("up|down|left|right")
-_SEPARATOR = re.compile(r"""[\s,*`"'\[\]]+|\.\s*\Z""")
+# A tag that is only spoken of opens nothing.
+_OPENING = re.compile(r"<answer>(?!(?:[\s.…]{0,9}</answer>)?[`'\"\s]{0,9}tags?\b)", re.IGNORECASE)
+_CLOSING = re.compile("</answer>", re.IGNORECASE)
+_BOX = re.compile(r"\\boxed\{|<\|begin_of_box\|>")
+_IN_BOX = re.compile(r"(?:[^{}<]|\{[^{}]*+\})*+(?=\}|<\|end_of_box\|>)")
 
 
 def parse_reply(text: Reply, *, league: bool = False) -> Plan:
-    """The plan in a model's reply. With `league`, it must lie within the first 4096 bytes.
+    """A reply's plan or plain moves. With `league`, a plan within the first 4096 bytes.
 
     >>> parse_reply('Going up. {"actions": [{"do": "moves", "seq": "uu"}]}').actions
     (MovesAction(do='moves', seq='UU'),)
-    """
-    return _plan_in(*_answer_in(text), Plan, league)
-
-
-def parse_plan_or_moves(text: Reply, form: type[Plan] = Plan, wants_moves: bool = False) -> Plan:
-    """A reply's plan, or the moves in its last `<answer>` tags: whichever comes last.
-
-    >>> parse_plan_or_moves("<answer>up, Left rr</answer>").actions
+    >>> parse_reply("<answer>up, Left rr</answer>").actions
     (MovesAction(do='moves', seq='ULRR'),)
     """
+    return _plan_in(*_answer_in(text), Plan, league) if league else as_plan(read_reply(text))
+
+
+def read_reply(text: Reply, form: type[Plan] = Plan, wants_moves: bool = False) -> Plan | str:
+    """A reply's plan or its plain moves, whichever comes last. `wants_moves` words an error."""
     answer, has_thinking = _answer_in(text)
-    tags = [*_ANSWER_TAG.finditer(answer)]
-    start = next((it.end() for it in reversed(tags) if not it["closes"]), None)
-    if start is None and wants_moves and not _TRY.search(answer):
-        raise ReplyError("there are no <answer> tags" + " outside its thinking" * has_thinking)
-    if start is None or _TRY.search(answer, start):
+    if moves := _moves_in(answer):
+        return moves
+    try:
         return _plan_in(answer, has_thinking, form)
-    if (end := next((it.start() for it in tags if it.start() >= start), None)) is None:
-        raise ReplyError("its last <answer> is not closed")
-    moves = _MOVE.sub(lambda it: it[0][0], answer[start:end].lower())
-    if not (moves := _SEPARATOR.sub("", moves)) or moves.strip("udlr"):
-        raise ReplyError("its last <answer> does not hold just the moves U, D, L and R")
-    runs = (moves[at : at + form.max_seq] for at in range(0, len(moves), form.max_seq))
-    return read_plan({"actions": [{"do": "moves", "seq": it} for it in runs]}, form)
+    except ReplyError:
+        if not wants_moves or _TRY.search(answer):
+            raise
+    where = " outside its thinking" if has_thinking else ""
+    raise ReplyError(f"there are no <answer> tags with moves{where}")
+
+
+def as_plan(read: Plan | str, form: type[Plan] = Plan) -> Plan:
+    if isinstance(read, Plan):
+        return read
+    runs = (read[at : at + form.max_seq] for at in range(0, len(read), form.max_seq))
+    return read_plan({"actions": [{"do": "moves", "seq": run} for run in runs]}, form)
+
+
+def _moves_in(answer: str) -> str | None:
+    """The moves in the last tags, or else in the last box, or else that are the whole answer."""
+    end = len(answer)
+    for opening in reversed([*outside_json(_OPENING, answer)]):
+        closing = _CLOSING.search(answer, opening.end(), end)  # a stop string may have taken it
+        inside = answer[opening.end() : closing.start() if closing else end]
+        if moves := spelled_moves(inside):
+            return None if _TRY.search(answer, opening.end() + len(inside)) else moves
+        if (is_a_try := begins_as_moves(inside)) or closing:
+            # Tags with other words in them replace no plan, but a try at moves does.
+            if _TRY.search(answer, opening.end() if is_a_try else 0):
+                return None
+            raise ReplyError("its last <answer> does not hold just the moves U, D, L and R")
+        end = opening.start()
+    for box in [*outside_json(_BOX, answer)][-1:]:
+        if (boxed := _IN_BOX.match(answer, box.end())) and not _TRY.search(answer, box.end()):
+            return spelled_moves(boxed[0])
+    return spelled_moves(answer)
 
 
 def _answer_in(reply: Reply) -> tuple[str, bool]:
@@ -88,7 +112,7 @@ def _plan_in(answer: str, has_thinking: bool, form: type[Plan], league: bool = F
             'its last plan is not one whole JSON object with "actions" as a key of its own'
         )
     if plan is None:
-        where = " outside its thinking" * has_thinking
+        where = " outside its thinking" if has_thinking else ""
         raise ReplyError(f'there is no JSON object with an "actions" list{where}')
     return read_plan(plan.fields or {}, form)
 

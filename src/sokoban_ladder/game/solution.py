@@ -1,42 +1,77 @@
-"""One reply as a whole solution. No search is needed to tell whether it solves its board."""
+"""One reply as a whole solution. No search is needed to walk it."""
 
-from sokoban_ladder.game.history import Outcome, Turn
+from typing import NamedTuple
+
+from sokoban_ladder.game.entries import Entry, Fate
+from sokoban_ladder.game.macros import expansions
 from sokoban_ladder.game.plan import SOLUTION_MOVES, LongPlan, Plan
-from sokoban_ladder.game.reading import ReplyError
-from sokoban_ladder.game.reply import Reply, parse_plan_or_moves
-from sokoban_ladder.game.turn import play_turn
-from sokoban_ladder.rules.board import Position, Room, is_solved
+from sokoban_ladder.game.reading import ReplyError, fitted
+from sokoban_ladder.game.reply import Reply, as_plan, read_reply
+from sokoban_ladder.rules.board import Position, Room
 from sokoban_ladder.rules.moves import WAIT, step
 
 
-def parse_solution(reply: Reply) -> Plan:
-    return parse_plan_or_moves(reply, LongPlan)
+class Walk(NamedTuple):
+    """The moves of a reply that were played, and the position before and after each."""
+
+    moves: str
+    positions: list[Position]
+    first_blocked: int | None = None  # from 1
+    blocked_move: str = ""
+    impossible: Entry | None = None  # the first such entry
+    moves_before_impossible: int = 0
 
 
-def play_solution(room: Room, start: Position, plan: Plan | None) -> Turn:
-    return play_turn(room, start, plan, SOLUTION_MOVES if plan else 1)
+def parse_solution(reply: Reply, wants_moves: bool = False) -> Plan:
+    return as_plan(read_reply(reply, LongPlan, wants_moves), LongPlan)
 
 
-def plan_solves(room: Room, start: Position, plan: Plan) -> bool:
-    return play_solution(room, start, plan).outcome is Outcome.SOLVED
-
-
-def solves(room: Room, start: Position, reply: Reply) -> bool:
-    try:
-        return plan_solves(room, start, parse_solution(reply))
-    except ReplyError:
-        return False
-
-
-def first_blocked(room: Room, turn: Turn) -> int | None:
-    """The first move asked for that cannot be made, from 1, though the level was lost before it."""
-    position = turn.ticks[0].before
-    for number, move in enumerate("".join(it.moves for it in turn.expansions), 1):
-        if is_solved(room, position):
+def walk_solution(room: Room, start: Position, reply: Plan | str, strict: bool = False) -> Walk:
+    """It ends at the solve. If `strict`, also before a blocked move or an impossible entry."""
+    moves, impossible, before = (
+        (reply, None, 0) if isinstance(reply, str) else _moves_of(room, start, reply, strict)
+    )
+    positions, position, marks = [start], start, room.marks
+    first_blocked, blocked_move = None, ""
+    for move in moves:
+        if (
+            position is (position := step(room, position, move))
+            and not first_blocked
+            and move != WAIT
+        ):
+            first_blocked, blocked_move = len(positions), move
+            if strict:
+                break
+        positions.append(position)
+        if position.crates == marks:
             break
-        if position == (position := step(room, position, move)) and move != WAIT:
-            return number
-    return None
+    return Walk(
+        moves[: len(positions) - 1], positions, first_blocked, blocked_move, impossible, before
+    )
+
+
+def _moves_of(
+    room: Room, start: Position, plan: Plan, strict: bool
+) -> tuple[str, Entry | None, int]:
+    """A plan's moves, its first impossible entry, and how many of the moves come before that."""
+    plan = fitted(plan, room)
+    dropped = {remark.entry: remark.dropped for remark in plan.remarks if remark.dropped}
+    played = zip(plan.actions, expansions(room, start, plan), strict=True)
+    moves, impossible, before = "", None, 0
+    for index in range(len(plan.actions) + len(dropped)):
+        entry = None
+        if index in dropped:
+            entry = Entry(index + 1, Fate.DROPPED, how=dropped[index])
+        else:
+            action, (more, obstacle, square) = next(played)
+            moves += more
+            if obstacle:
+                entry = Entry.refused(index + 1, action, obstacle, square)
+        if entry and not impossible:
+            impossible, before = entry, len(moves)
+        if (impossible and strict) or len(moves) >= SOLUTION_MOVES:
+            break
+    return moves[:SOLUTION_MOVES], impossible, before
 
 
 def is_usable(reply: Reply) -> bool:

@@ -13,7 +13,7 @@ from sokoban_ladder.common.seeds import MAX_SEED, checked_seed
 from sokoban_ladder.game.config import MAX_LEVELS, Player
 from sokoban_ladder.game.episode import Episode
 from sokoban_ladder.game.reading import ReplyError
-from sokoban_ladder.game.reply import LEAGUE_REPLY_BYTES, parse_plan_or_moves
+from sokoban_ladder.game.reply import LEAGUE_REPLY_BYTES, parse_reply
 from sokoban_ladder.gym.pictures import METADATA, checked_render_mode, picture
 from sokoban_ladder.gym.task import Info, check_options
 from sokoban_ladder.gym.text import AnyText
@@ -82,7 +82,7 @@ class LadderEnv(gymnasium.Env[str, str]):
         info: Info = {}
         level, before = episode.level_in_play().level, episode.score.total
         try:
-            turn = episode.play(parse_plan_or_moves(action))
+            turn = episode.play(parse_reply(action))
         except ReplyError as error:
             info["reply_error"] = str(error)
             turn = episode.play(None, misses=(error.miss,))

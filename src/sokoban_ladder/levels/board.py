@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Self
+from typing import Self, TypeAlias
 
 from sokoban_ladder.common.errors import InputError
 from sokoban_ladder.common.records import Record
@@ -61,15 +61,9 @@ class Board:
     position: Position
 
     @classmethod
-    def from_xsb(cls, text: str | Sequence[str]) -> Self:
+    def from_xsb(cls, text: str | Sequence[str]) -> "Board":
         """The one level in a text, or in a list of rows such as an observation's `board`."""
-        if not isinstance(text, Sequence):
-            raise TypeError(f"a board is XSB text or a list of rows, not {type(text).__name__}")
-        try:
-            drawn = drawn_in(text if isinstance(text, str) else "\n".join(text))
-        except LevelError as error:
-            raise InputError(str(error)) from None
-        return cls(drawn.room, drawn.start)
+        return _read(text, as_drawn=False)
 
     @property
     def rows(self) -> list[str]:
@@ -116,7 +110,20 @@ class Board:
         return f"Board.from_xsb({self.rows!r})"
 
 
-def as_board(board: Board | Level | str | Sequence[str]) -> Board:
+GivenBoard: TypeAlias = Board | str | Sequence[str]
+
+
+def as_board(board: GivenBoard | Level, as_drawn: bool = False) -> Board:
     if isinstance(board, Level):
         return Board(board.room, board.start)
-    return board if isinstance(board, Board) else Board.from_xsb(board)
+    return board if isinstance(board, Board) else _read(board, as_drawn)
+
+
+def _read(text: str | Sequence[str], as_drawn: bool) -> Board:
+    if not isinstance(text, str | Sequence):
+        raise TypeError(f"a board is XSB text or a list of rows, not {type(text).__name__}")
+    try:
+        drawn = drawn_in(text if isinstance(text, str) else "\n".join(text), as_drawn)
+    except LevelError as error:
+        raise InputError(str(error)) from None
+    return Board(drawn.room, drawn.start)

@@ -1,6 +1,7 @@
 """A user's level file, as boards to solve or as levels to play."""
 
 import logging
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import islice
@@ -14,29 +15,37 @@ from sokoban_ladder.common.progress import progress
 from sokoban_ladder.common.records import Record
 from sokoban_ladder.common.text import counted, one_line
 from sokoban_ladder.levels import slc, xsb
-from sokoban_ladder.levels.layout import lay_out
+from sokoban_ladder.levels.layout import GLYPHS_READ, MAX_DRAWN, DrawnRow, lay_out
 from sokoban_ladder.rules.board import (
-    MAX_CRATES,
-    MAX_FLOOR,
-    MAX_PLACEMENTS,
     MAX_SIDE,
     Fault,
     LevelError,
     Position,
     Room,
+    is_solved,
 )
-from sokoban_ladder.rules.level import Level, tier_of
+from sokoban_ladder.rules.deadlock import find_deadlock
+from sokoban_ladder.rules.level import Level, Tier, tier_of
+from sokoban_ladder.rules.limits import (
+    SEARCH_CRATES,
+    SEARCH_FLOOR,
+    SEARCH_PLACEMENTS,
+    SEARCH_SIDE,
+    can_search,
+)
 
 MAX_FILE_BYTES = 16 * MB
 MAX_TITLE = 100
 _FAULTS_LISTED, _FAULTS_KEPT = 5, 1000
+_BARE_ROWS = re.compile(rf"(?: *+#[# .$*@+]*+(?<=#)(?:\n|\Z)){{1,{MAX_DRAWN}}}+")
 _WORDS = {
     Fault.FAULTY: "faulty",
     Fault.REPEATED: "the same as an earlier one",
-    Fault.TOO_LARGE: f"with over {MAX_SIDE} rows or columns",
-    Fault.TOO_MUCH_FLOOR: f"with over {MAX_FLOOR} floor squares",
-    Fault.TOO_MANY_CRATES: f"with over {MAX_CRATES} crates",
-    Fault.TOO_MANY_PLACEMENTS: f"with over {MAX_PLACEMENTS:,} placements of their crates",
+    Fault.NO_BOARD_FITS: f"with over {MAX_SIDE} rows or columns",
+    Fault.TOO_LARGE: f"with over {SEARCH_SIDE} rows or columns",
+    Fault.TOO_MUCH_FLOOR: f"with over {SEARCH_FLOOR} floor squares",
+    Fault.TOO_MANY_CRATES: f"with over {SEARCH_CRATES} crates",
+    Fault.TOO_MANY_PLACEMENTS: f"with over {SEARCH_PLACEMENTS:,} placements of their crates",
     Fault.TOO_LONG: "too long for the turns",
     Fault.UNSOLVABLE: "with no solution",
     Fault.SOLVED: "solved already",
@@ -100,36 +109,42 @@ class Collection(NamedTuple):
     coverage: Coverage
 
 
-def read_collection(path: Path) -> Iterator[Drawn | Faulty]:
+def read_collection(path: Path, as_drawn: bool = False) -> Iterator[Drawn | Faulty]:
     text = read_text(path, MAX_FILE_BYTES)
     try:
-        yield from parse_collection(text, "file")
+        yield from parse_collection(text, "file", as_drawn)
     except InputError as error:
         raise InputError(f"{name_of(path)}: {error}") from error
 
 
-def parse_collection(text: str, source: str = "text") -> Iterator[Drawn | Faulty]:
+def parse_collection(
+    text: str, source: str = "text", as_drawn: bool = False
+) -> Iterator[Drawn | Faulty]:
     number = 0
     drawings = slc.drawings if slc.is_slc(text) else xsb.drawings
     for number, (title, line, rows) in enumerate(drawings(text), 1):
         title = one_line(title, MAX_TITLE) or f"Level {number}"
         try:
-            yield Drawn(title, line, *lay_out(xsb.decoded(rows)))
+            yield Drawn(title, line, *lay_out(xsb.decoded(rows), as_drawn))
         except LevelError as error:
             yield Faulty.of(number - 1, title, line, error)
     if not number:
-        raise InputError(f"no level in the {source}")
+        raise InputError(f"no level in the {source}; {GLYPHS_READ}")
 
 
 def playable_levels(
     path: Path,
-    step_budget: int,
+    step_budget: float,
     pick: Sequence[int] | None = None,
     most: int | None = None,
     distinct: bool = False,
+    any_size: bool = False,
 ) -> Collection:
-    """The levels that can be won. With `pick`, or as a ladder of at `most` so many, all must be."""
-    entries = list(enumerate(read_collection(path)))
+    """The levels that can be won. With `pick`, or as a ladder of at `most` so many, all must be.
+
+    With `any_size` they are as they were drawn, and need not be ones that the solver can search.
+    """
+    entries = list(enumerate(read_collection(path, as_drawn=any_size)))
     if pick is not None:
         if max(pick) >= len(entries):
             raise InputError(
@@ -153,7 +168,11 @@ def playable_levels(
                 try:
                     if distinct and (first := firsts.setdefault((room, start), number)) < number:
                         raise LevelError(f"the same board as `pick=` {first}", Fault.REPEATED)
-                    graded.append(level_of(room, start, title, step_budget))
+                    graded.append(
+                        any_level(room, start, title)
+                        if any_size
+                        else level_of(room, start, title, step_budget)
+                    )
                 except LevelError as error:
                     graded.append(Faulty.of(number, title, line, error))
             advance(len(graded))
@@ -170,10 +189,13 @@ def playable_levels(
     return Collection(levels, coverage)
 
 
-def drawn_in(text: str) -> Drawn:
+def drawn_in(text: str, as_drawn: bool = False) -> Drawn:
     """The one board of a text. Raises LevelError."""
+    if _BARE_ROWS.fullmatch(text):  # a trainer has thousands a second
+        rows = [*map(DrawnRow._make, enumerate(text.splitlines(), 1))]
+        return Drawn("Level 1", 1, *lay_out(rows, as_drawn))
     try:
-        first, *others = islice(parse_collection(text), 2)
+        first, *others = islice(parse_collection(text, as_drawn=as_drawn), 2)
     except InputError as error:
         raise LevelError(str(error)) from None
     if others:
@@ -199,3 +221,14 @@ def level_of(room: Room, start: Position, title: str = "", step_budget: float = 
             Fault.TOO_LONG,
         )
     return Level(room, start, tier_of(pushes), pushes, title)
+
+
+def any_level(room: Room, start: Position, title: str = "") -> Level:
+    """As `level_of`. Past the solver's limits its `opt_pushes` is 0, and it may be lost."""
+    if can_search(room):
+        return level_of(room, start, title)
+    if is_solved(room, start):
+        raise LevelError("it is solved already", Fault.SOLVED)
+    if find_deadlock(room, start):
+        raise LevelError("it has no solution", Fault.UNSOLVABLE)
+    return Level(room, start, Tier.HARD, 0, title)

@@ -14,13 +14,13 @@ from sokoban_ladder.rules.board import (
     BOARD,
     INTERIOR,
     LEAGUE_CRATES,
-    MAX_FLOOR,
     SIZE,
     Position,
     Room,
     ascending,
 )
 from sokoban_ladder.rules.level import Level, Rung, Tier, tier_named, tier_of
+from sokoban_ladder.rules.limits import SEARCH_FLOOR
 from sokoban_ladder.rules.moves import flood
 from sokoban_ladder.search.solver import fewest_pushes
 from sokoban_ladder.search.tablebase import Layer, layer_at
@@ -30,7 +30,7 @@ MAX_GENERATED_CRATES, MAX_GENERATED_PUSHES = 6, 100
 LEAGUE_EXPANSIONS, LEAGUE_ATTEMPTS = 200_000, 8
 # With more crates a search has no cap, so a room is passed over if it has more placements than
 # four crates can have. That finds deep levels several times as fast.
-MOST_PLACEMENTS = comb(MAX_FLOOR, LEAGUE_CRATES)
+MOST_PLACEMENTS = comb(SEARCH_FLOOR, LEAGUE_CRATES)
 MOST_MOVES = 200  # ten turns
 # By crates, the attempts of about two seconds. A band that yields two levels in them is in reach.
 _PROBE_ATTEMPTS = {1: 5000, 2: 5000, 3: 2500, 4: 600, 5: 300, 6: 1500}

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from sokoban_ladder.common.text import counted
 from sokoban_ladder.rules.board import (
-    MAX_CRATES,
+    MAX_SIDE,
     SIZE,
     Cells,
     Fault,
@@ -14,10 +14,16 @@ from sokoban_ladder.rules.board import (
     Position,
     Room,
     glyph_sets,
+    interior,
 )
 from sokoban_ladder.rules.moves import flood
 
 MAX_DRAWN = 100
+GLYPHS_READ = (
+    "we read # wall, space - or _ floor, . or ? mark, $ or b crate, * or B crate on a mark,"
+    " @ or p cog, and + or P cog on a mark"
+)
+_PLAIN = "# .$*@+"
 _FLOOR_SIDE = SIZE - 2
 _XSB = str.maketrans("-_\xa0pPbB?", "   @+$*.")
 
@@ -27,7 +33,8 @@ class DrawnRow(NamedTuple):
     glyphs: str
 
 
-def lay_out(rows: Sequence[DrawnRow]) -> tuple[Room, Position]:
+def lay_out(rows: Sequence[DrawnRow], as_drawn: bool = False) -> tuple[Room, Position]:
+    """On the game's board, or with the drawing's own size and coordinates."""
     drawing = _Drawing(rows)
     walls, marks, crates, cogs = glyph_sets(drawing.glyphs)
     if cogs.bit_count() != 1:
@@ -42,39 +49,42 @@ def lay_out(rows: Sequence[DrawnRow]) -> tuple[Room, Position]:
     # Walled off, a parked crate is decoration; a loose crate or a bare mark still counts.
     floor = inside | marks ^ crates
     marks, crates = marks & floor, crates & floor
-    _check_counts(crates.bit_count(), marks.bit_count())
-    width, height, (floor, marks, crates, cogs) = drawing.on_board(floor, marks, crates, cogs)
+    if (given := crates.bit_count()) != (needed := marks.bit_count()):
+        raise LevelError(f"{counted(given, 'crate')}, {counted(needed, 'marked square')}")
+    width, height = drawing.width, drawing.height
+    # A stray crate or mark may lie on the drawing's very edge.
+    if not as_drawn or max(width, height) > MAX_SIDE or floor & drawing.edge:
+        width, height, (floor, marks, crates, cogs) = drawing.on_board(floor, marks, crates, cogs)
     room = Room((1 << width * height) - 1 ^ floor, marks, width, height)
     room.check()
     return room, Position(crates, cogs.bit_length() - 1)
 
 
-def _check_counts(crates: int, marks: int) -> None:
-    if crates > MAX_CRATES:
-        raise LevelError(f"{crates} crates, limit {MAX_CRATES}", Fault.TOO_MANY_CRATES)
-    if crates != marks:
-        raise LevelError(f"{counted(crates, 'crate')}, {counted(marks, 'marked square')}")
-
-
 class _Drawing:
-    """The rows as sets of cells, `width` to a row, with a column to spare."""
+    """The rows as sets of cells, `width` to a row."""
 
     def __init__(self, rows: Sequence[DrawnRow]) -> None:
         lines = [row.glyphs.translate(_XSB).rstrip() for row in rows]
         if indent := _shared_indent(lines):
             lines = [line[indent:] for line in lines]
-        for row, line in zip(rows, lines, strict=True):
-            if unknown := line.lstrip("# .$*@+"):
-                raise LevelError(f"unknown glyph {unknown[0]!r} on line {row.line}")
-        self.height = len(lines)
-        self.width = width = max(map(len, lines), default=0) + 1
-        if not 0 < self.height <= MAX_DRAWN or width > MAX_DRAWN + 1:
-            raise LevelError(f"a drawing has 1 to {MAX_DRAWN} rows and columns")
+        self.height = height = len(lines)
+        self.width = width = max(map(len, lines), default=0)
+        if "".join(lines).strip(_PLAIN):
+            row, glyph = next(
+                (row, rest[0])
+                for row, line in zip(rows, lines, strict=True)
+                if (rest := line.lstrip(_PLAIN))
+            )
+            raise LevelError(f"unknown glyph {glyph!r} on line {row.line}; {GLYPHS_READ}")
+        if not 0 < height <= MAX_DRAWN or width > MAX_DRAWN:
+            message = f"a level has 1 to {MAX_SIDE} rows and columns"
+            raise LevelError(message, Fault.NO_BOARD_FITS)
         self.glyphs = "".join([line.ljust(width) for line in lines])
         self.drawn = drawn = sum(
             [(1 << len(line)) - 1 << width * y for y, line in enumerate(lines)]
         )
-        self.edge = drawn & ~(drawn << 1 & drawn >> 1 & drawn << width & drawn >> width)
+        surrounded = drawn << 1 & drawn >> 1 & drawn << width & drawn >> width
+        self.edge = drawn & ~(surrounded & interior(width, height))
 
     def on_board(self, floor: Cells, *others: Cells) -> tuple[int, int, list[Cells]]:
         """The board's width and height, and the cells on it: 10 × 10 if they fit, or else tight.

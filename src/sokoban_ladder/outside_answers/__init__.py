@@ -4,7 +4,6 @@ import logging
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable
-from hashlib import sha256
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import BinaryIO
@@ -16,11 +15,11 @@ from sokoban_ladder.common.seeds import checked_seed
 from sokoban_ladder.common.text import counted
 from sokoban_ladder.experiments.folder import SETTINGS, Asked, Folder
 from sokoban_ladder.experiments.reading import Snapshot
-from sokoban_ladder.game.plan import SOLUTION_MOVES, Plan
+from sokoban_ladder.game.plan import Plan
 from sokoban_ladder.game.reading import ReplyError
 from sokoban_ladder.game.solution import parse_solution
 from sokoban_ladder.ladder import Ladder
-from sokoban_ladder.levels.collection import Coverage, Faulty, drawn_in, level_of
+from sokoban_ladder.levels.collection import Coverage, Faulty, any_level, drawn_in
 from sokoban_ladder.models.exchange import Answer
 from sokoban_ladder.models.prices import Price
 from sokoban_ladder.models.transcript import TRANSCRIPT, Exchange
@@ -33,7 +32,7 @@ from sokoban_ladder.rules.board import LevelError
 from sokoban_ladder.rules.level import Level
 from sokoban_ladder.tasks.horizon import HORIZON
 from sokoban_ladder.tasks.horizon.fixed_set import CustomId, are_fixed_puzzles, fixed_puzzle
-from sokoban_ladder.tasks.horizon.puzzles import HORIZON_SET
+from sokoban_ladder.tasks.horizon.puzzles import HORIZON_SET, name_of_set
 from sokoban_ladder.tasks.horizon.records import SolutionRecord, key_of
 from sokoban_ladder.tasks.records import ErrorRecord, Finished
 from sokoban_ladder.tasks.settings import Conditions, Settings
@@ -146,8 +145,8 @@ def _levels(lines: list[AnswerLine]) -> _Levels:
 def _level(puzzle: str | CustomId) -> Level:
     if isinstance(puzzle, CustomId):
         return fixed_puzzle(puzzle.seed, puzzle.number)
-    drawn = drawn_in(puzzle)
-    return level_of(drawn.room, drawn.start, step_budget=SOLUTION_MOVES)
+    drawn = drawn_in(puzzle, as_drawn=True)
+    return any_level(drawn.room, drawn.start)
 
 
 def _conditions(lines: list[AnswerLine], levels: _Levels, options: HorizonOptions) -> Conditions:
@@ -171,8 +170,7 @@ def _conditions(lines: list[AnswerLine], levels: _Levels, options: HorizonOption
         return HORIZON.conditions(only_seed, HORIZON_SET, *askings)
     if are_ours(seed, [line for group in by_seed.values() for line in group]):
         return HORIZON.conditions(seed, HORIZON_SET, *askings)  # its `seed` was the sampler's
-    digest = sha256("\n\n".join(sorted({*map(str, fitting.values())})).encode()).hexdigest()
-    return HORIZON.conditions(None, f"other boards ({digest[:8]})")
+    return HORIZON.conditions(None, name_of_set(fitting.values()), *askings)
 
 
 def _folder_names(models: list[str]) -> list[str]:

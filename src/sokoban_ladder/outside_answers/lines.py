@@ -28,7 +28,7 @@ from sokoban_ladder.tasks.horizon.fixed_set import CustomId
 MAX_FILE_BYTES = 256 * MB
 MAX_LINES = 200_000
 _RESPONSE_AS_TEXT = re.compile(r'[\s[]*+\{\s*+"(?!actions"|say"|notes")')
-_OUR_PROMPT = re.compile("You are (?:solving a|playing) Sokoban[a-z ]*: ")
+_OUR_PROMPT = re.compile("You are (?:solving a|playing) Sokoban[a-z ]*: (?:push every|a ladder)")
 _AS_LINES = 'save it with one object a line, in pandas by to_json(orient="records", lines=True)'
 
 

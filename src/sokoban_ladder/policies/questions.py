@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cache
-from typing import ClassVar, Protocol, TypeAlias, TypeVar
+from typing import Protocol, TypeAlias, TypeVar
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
@@ -14,17 +14,23 @@ from sokoban_ladder.game.plan import (
     MAX_NOTES,
     MAX_SAY,
     MAX_TIMES,
+    SOLUTION_MOVES,
     LongPlan,
     Plan,
 )
-from sokoban_ladder.game.reply import LEAGUE_REPLY_BYTES, parse_plan_or_moves, parse_reply
+from sokoban_ladder.game.reply import LEAGUE_REPLY_BYTES, as_plan, parse_reply, read_reply
 from sokoban_ladder.game.solution import parse_solution
 from sokoban_ladder.policies.forms import position_in
 from sokoban_ladder.rules.board import read_board
+from sokoban_ladder.rules.limits import can_search
 
 Seen = TypeVar("Seen", bound=Mapping[str, object])
 Read = TypeVar("Read")
 JSON_ALONE = "the JSON object alone"
+_OF_TURNS = {
+    *("level", "turn", "tick", "levels_solved", "solved_weight", "history", "last_turn", "notes"),
+    *("moves_per_turn", "step_budget"),
+}
 Script: TypeAlias = Callable[[Observation], Plan]
 
 
@@ -70,7 +76,6 @@ class PlanQuestion:
     """The game's own question: the plan for one turn."""
 
     config: Config
-    form: ClassVar[type[Plan]] = Plan
     closing = ""
 
     @property
@@ -84,8 +89,7 @@ class PlanQuestion:
         return rules_text(
             "plan" if config.reply == "plan" else "moves",
             board=config.board,
-            is_solution=self.form is LongPlan,
-            form=self.form,
+            form=Plan,
             turn_moves=config.turn_moves,
             turns=config.level_turn_cap,
             budget=config.step_budget,
@@ -110,16 +114,16 @@ class PlanQuestion:
             return observation
         shown = dict(position_in(self.config.board, observation["board"]))
         shown["opt_pushes"] = observation["level"]["opt_pushes"]
-        return shown | self._about_turns(observation)
-
-    def _about_turns(self, seen: Observation) -> dict[str, object]:
-        notes = {"notes": seen["notes"]} if self.config.reply == "plan" else {}
-        return {"turns_left": seen["level"]["turns_left"], "last_turn": seen["last_turn"], **notes}
+        shown |= {
+            "turns_left": observation["level"]["turns_left"],
+            "last_turn": observation["last_turn"],
+        }
+        return shown | {"notes": observation["notes"]} if self.config.reply == "plan" else shown
 
     def read(self, text: str, league: bool = False) -> Plan:
-        if self.config.reply == "moves":
-            return parse_plan_or_moves(text, wants_moves=True)
-        return parse_reply(text, league=league)
+        if league:
+            return parse_reply(text, league=True)
+        return as_plan(read_reply(text, wants_moves=self.config.reply == "moves"))
 
     def scripted(self, name: str, script: Script) -> Script:
         if not self._is_as_the_game:
@@ -130,27 +134,49 @@ class PlanQuestion:
 
 
 def _shortest(observation: Observation) -> Plan:
-    from sokoban_ladder.search.solver import fewest_moves
+    from sokoban_ladder.search.solver import fewest_pushes
 
-    return parse_solution(f"<answer>{fewest_moves(*read_board(observation['board']))}</answer>")
+    return as_plan((fewest_pushes(*read_board(observation["board"])) or "").upper(), LongPlan)
 
 
+@dataclass(frozen=True)
 class SolutionQuestion(PlanQuestion):
-    """A whole solution in one reply."""
+    """A whole solution in one reply. Nothing that is shown tells how long it is."""
 
-    form = LongPlan
+    strict: bool = False
 
     def rules(self, league: bool = False) -> str:
         if league:
             raise InputError("the league never asks for a whole solution, so leave out `league=`")
-        return super().rules()
+        return rules_text(
+            "solution",
+            **self.config.asking._asdict(),
+            strict=self.strict,
+            most_moves=f"{SOLUTION_MOVES:,}",
+            max_times=MAX_TIMES,
+        )
 
-    def _about_turns(self, seen: Observation) -> dict[str, object]:
-        return {}
+    def shown(self, observation: Observation) -> Mapping[str, object]:
+        if self.config.board != "game":
+            return position_in(self.config.board, observation["board"])
+        world = {name: part for name, part in observation["world"].items() if name not in _OF_TURNS}
+        return {name: part for name, part in observation.items() if name not in _OF_TURNS} | {
+            "world": world
+        }
 
     def read(self, text: str, league: bool = False) -> Plan:
-        return parse_plan_or_moves(text, LongPlan, wants_moves=self.config.reply == "moves")
+        return parse_solution(text, wants_moves=self.config.reply == "moves")
 
     def scripted(self, name: str, script: Script) -> Script:
         one_turn = super().scripted(name, script)
-        return _shortest if name == "optimal" else lambda seen: parse_solution(one_turn(seen))
+
+        def reply(observation: Observation) -> Plan:
+            if not can_search(read_board(observation["board"])[0]):
+                return LongPlan()  # the scripts are made for the game's own boards
+            return (
+                _shortest(observation)
+                if name == "optimal"
+                else parse_solution(one_turn(observation))
+            )
+
+        return reply

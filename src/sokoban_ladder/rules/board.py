@@ -19,8 +19,7 @@ SIZE, LEAGUE_CRATES = 10, 4
 BOARD: Cells = (1 << SIZE * SIZE) - 1
 INTERIOR: Cells = sum(0b0111111110 << SIZE * y for y in range(1, SIZE - 1))
 
-# Within these the solver is exact: a floor is one word, and every placement has a slot in memory.
-MAX_SIDE, MAX_FLOOR, MAX_CRATES, MAX_PLACEMENTS = 30, 64, 8, 20_000_000
+MAX_SIDE = 64
 
 
 class Fault(StrEnum):
@@ -28,6 +27,7 @@ class Fault(StrEnum):
 
     FAULTY = "faulty"
     REPEATED = "repeated"
+    NO_BOARD_FITS = "no_board_fits"
     TOO_LARGE = "too_large"
     TOO_MUCH_FLOOR = "too_much_floor"
     TOO_MANY_CRATES = "too_many_crates"
@@ -115,25 +115,17 @@ class Room:
 
     def check(self) -> None:
         """Raises LevelError if it cannot be played."""
-        crates, floor = self.marks.bit_count(), self.floor.bit_count()
         for side, word in ((self.width, "columns"), (self.height, "rows")):
             if side > MAX_SIDE:
-                raise LevelError(f"{side} {word}, limit {MAX_SIDE}", Fault.TOO_LARGE)
-        if self.floor & ~_interior(self.width, self.height) or self.marks & ~self.floor:
+                raise LevelError(f"{side} {word}, limit {MAX_SIDE}", Fault.NO_BOARD_FITS)
+        if self.floor & ~interior(self.width, self.height) or self.marks & ~self.floor:
             raise LevelError("a room is walled all round, and its marked squares are floor")
-        if floor > MAX_FLOOR:
-            raise LevelError(f"{floor} floor squares, limit {MAX_FLOOR}", Fault.TOO_MUCH_FLOOR)
-        if not crates:
+        if not self.marks:
             raise LevelError("no crate")
-        if crates > MAX_CRATES:
-            raise LevelError(f"{crates} crates, limit {MAX_CRATES}", Fault.TOO_MANY_CRATES)
-        if crates > LEAGUE_CRATES and self.placements > MAX_PLACEMENTS:
-            message = f"{self.placements:,} placements of its crates, limit {MAX_PLACEMENTS:,}"
-            raise LevelError(message, Fault.TOO_MANY_PLACEMENTS)
 
 
 @lru_cache(maxsize=64)
-def _interior(width: int, height: int) -> Cells:
+def interior(width: int, height: int) -> Cells:
     return sum((1 << max(width - 2, 0)) - 1 << width * y + 1 for y in range(1, height - 1))
 
 

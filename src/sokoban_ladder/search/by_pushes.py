@@ -11,7 +11,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sokoban_ladder.rules.board import LEAGUE_CRATES, MAX_FLOOR, ascending, cell_set
+from sokoban_ladder.rules.board import LEAGUE_CRATES, ascending, cell_set
+from sokoban_ladder.rules.limits import SEARCH_FLOOR
 from sokoban_ladder.search.expansion import add_new, keep_met, keep_paired, keep_unseen, list_steps
 from sokoban_ladder.search.index import Index, chain
 from sokoban_ladder.search.jit import shaped_kernel
@@ -39,7 +40,7 @@ from sokoban_ladder.search.workspace import (
 
 _BOTH = 2  # ends
 _NO_LIMIT = 1 << 62
-_MOST_GENERATED = comb(MAX_FLOOR, LEAGUE_CRATES)  # sets; in larger rooms the order is free
+_MOST_GENERATED = comb(SEARCH_FLOOR, LEAGUE_CRATES)  # sets; in larger rooms the order is free
 _NO_PAIRS = np.zeros((2, 0), np.uint64)
 _SETS_FOR_PAIRS = 100_000  # with fewer, the pairs cost more to search than they save
 
@@ -104,7 +105,7 @@ def _pairs(shape: Shape, floor: Word, squares: Word, end: int, crates: Word, cog
     found = _search(shape, floor, squares, end, roots, _NO_PAIRS)
     low = found.crates & -found.crates
     one, other = (np.bitwise_count(it - np.uint64(1)) for it in (low, found.crates ^ low))
-    pairs = np.zeros((MAX_FLOOR, MAX_FLOOR), np.uint64)
+    pairs = np.zeros((SEARCH_FLOOR, SEARCH_FLOOR), np.uint64)
     np.bitwise_or.at(pairs, (one, other), found.cogs)
     return (pairs | pairs.T).ravel()
 

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from sokoban_ladder.common.errors import InputError
 from sokoban_ladder.common.text import counted
 from sokoban_ladder.rules.board import Cells, Position, Room, ascending
+from sokoban_ladder.rules.limits import past_the_limits
 from sokoban_ladder.search.words import Shape, Word, shape_of, to_word
 
 
@@ -22,6 +23,8 @@ class RoomWords(NamedTuple):
 @lru_cache(maxsize=64)
 def room_words(room: Room) -> RoomWords:
     room.check()
+    if error := past_the_limits(room):
+        raise error
     if room.is_ten_by_ten:
         return RoomWords(None, to_word(room.floor), to_word(room.marks), to_word)
     bits = {cell: 1 << bit for bit, cell in enumerate(ascending(room.floor))}
@@ -39,5 +42,5 @@ def position_words(room: Room, position: Position, crates: int) -> tuple[Word, W
     cog = 1 << position.cog if position.cog >= 0 else 0
     if position.crates & ~room.floor or not cog & room.floor & ~position.crates:
         raise InputError("each crate, and the cog, stands on floor of its own")
-    word = to_word if room.is_ten_by_ten else room_words(room).word
+    word = room_words(room).word
     return word(position.crates), word(cog)

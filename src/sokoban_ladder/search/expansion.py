@@ -5,7 +5,7 @@ write every candidate and only count the good. The first three rows of `batch` h
 crates, its cog and its slot.
 """
 
-from sokoban_ladder.rules.board import MAX_FLOOR
+from sokoban_ladder.rules.limits import SEARCH_FLOOR
 from sokoban_ladder.search.jit import helper, prefetch
 from sokoban_ladder.search.ranks import rank
 from sokoban_ladder.search.words import (
@@ -75,7 +75,7 @@ def keep_paired(shape: Shape, steps: int, batch: Array, pairs: Array) -> int:
         after, cog = moved[each], standing[each]
         near, allowed = around(shape, cog) & after, cog
         while near:
-            row, rest = bit_number(near) * u64(MAX_FLOOR), after ^ lowest(near)
+            row, rest = bit_number(near) * u64(SEARCH_FLOOR), after ^ lowest(near)
             near ^= lowest(near)
             while rest:
                 allowed &= pairs[row + bit_number(rest)]

@@ -1,10 +1,11 @@
 """Number the sets of crates densely, so that a search indexes an array and needs no hash table."""
 
-from sokoban_ladder.rules.board import LEAGUE_CRATES, MAX_CRATES
+from sokoban_ladder.rules.board import LEAGUE_CRATES
+from sokoban_ladder.rules.limits import SEARCH_CRATES
 from sokoban_ladder.search.jit import helper
 from sokoban_ladder.search.words import NONE, ONE, Array, Word, bit_number, i64, u64
 
-RANKS = 64 * MAX_CRATES
+RANKS = 64 * SEARCH_CRATES
 WORTH_SORTING = 1 << 16  # positions
 _BUCKET = u64(10)  # bits of a rank
 

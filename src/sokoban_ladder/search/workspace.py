@@ -6,7 +6,7 @@ from contextlib import AbstractContextManager, contextmanager, nullcontext
 
 import numpy as np
 
-from sokoban_ladder.rules.board import MAX_CRATES, MAX_FLOOR
+from sokoban_ladder.rules.limits import SEARCH_CRATES, SEARCH_FLOOR
 from sokoban_ladder.search.ranks import RANKS
 
 SOLVED, START = 0, 1  # the two ends of a search, as rows of the arrays
@@ -14,7 +14,7 @@ OUT_OF_ROOM = -2
 MAX_DEPTH = 1 << 16
 BATCH = 64
 SETS_IN_CACHE = 150_000  # about as many slots as a core's own cache holds
-MOST_LISTED = (4 * MAX_CRATES + 1) * BATCH  # the moves of a batch of positions
+MOST_LISTED = (4 * SEARCH_CRATES + 1) * BATCH  # the moves of a batch of positions
 _SETS = 2_000_000  # a search of more gives its memory back
 
 _one_large_search = threading.RLock()
@@ -32,7 +32,7 @@ class Workspace(threading.local):
         self.layers = np.empty((2, MAX_DEPTH + 2), np.int64)
         self.ranks = np.empty(RANKS, np.uint32)
         self.batch = np.empty((6, MOST_LISTED + 1), np.uint64)
-        self.solution = np.empty(MAX_DEPTH * MAX_FLOOR, np.uint8)
+        self.solution = np.empty(MAX_DEPTH * SEARCH_FLOOR, np.uint8)
         self._make_slots(_SETS)
         self.make_room(positions)
 

@@ -78,6 +78,8 @@ class Settings(Conditions):
         ours, theirs = self.flat(), other.flat()
         differing = [key for key in ours if ours[key] != theirs.get(key)]
         differing = [key for key in _DECISIVE if key in differing][:1] or differing
+        if not differing and self.seed is None and self.puzzle_set != other.puzzle_set:
+            return ["the levels differ"]
         names = {"policy": "model" if self.model and other.model else "policy"}
         return [
             _WORDS.get(key)

@@ -16,7 +16,8 @@ from sokoban_ladder.game.entries import Fate, entries_of
 from sokoban_ladder.game.episode import Episode
 from sokoban_ladder.game.history import LevelPlay, Turn
 from sokoban_ladder.game.macros import Obstacle
-from sokoban_ladder.game.plan import Plan, Source
+from sokoban_ladder.game.plan import SOLUTION_MOVES, Plan, Source
+from sokoban_ladder.game.turn import play_turn
 from sokoban_ladder.rules.board import Position, ascending
 from sokoban_ladder.rules.level import Level
 from sokoban_ladder.rules.moves import Push, follow_crates, step
@@ -66,7 +67,14 @@ def present_turn(level: Level, grade: Grade) -> Json:
         level, turn.ticks[-1].after, 0, turn.outcome, deadlock=turn.deadlock, turns=[turn]
     )
     shown = public_turn(turn, start_frame(play)) | _if_any(notes=turn.plan and turn.plan.notes)
-    return public_level(play) | {"turns": [shown], "pushes": [*map(_judged_push, grade.pushes)]}
+    pushes = grade.pushes if level.opt_pushes else ()
+    return public_level(play) | {"turns": [shown], "pushes": [*map(_judged_push, pushes)]}
+
+
+def present_solution(level: Level, plan: Plan | None, moves: int = SOLUTION_MOVES) -> Json:
+    """A level and a whole reply. Its pushes are judged only if its fewest are known."""
+    turn = play_turn(level.room, level.start, plan, moves if plan else 1)
+    return present_turn(level, Grade(level.room, turn))
 
 
 def public_level(play: LevelPlay) -> Json:

@@ -57,9 +57,9 @@ class Episodes(Kind[EvalOptions, EpisodeRecord, EpisodesSummary]):
         levels, coverage = ladder.collection(distinct=True) if ladder.file else ([], None)
         if len(levels) + len(numbers) > MAX_TASKS:
             raise InputError(f"an evaluation has at most {MAX_TASKS:,} episodes")
-        boards = {_key_of(level): level for level in reversed(levels)}
+        boards = {level_key(level): level for level in reversed(levels)}
         tasks = [EpisodeTask(f"seed-{seed}", ladder.config(seed)) for seed in numbers]
-        for key in dict.fromkeys(map(_key_of, levels)):
+        for key in dict.fromkeys(map(level_key, levels)):
             tasks.append(EpisodeTask(key, ladder.config(0, [boards[key]]), [boards[key]]))
         config = tasks[0].config
         return Selection(
@@ -112,7 +112,7 @@ class Episodes(Kind[EvalOptions, EpisodeRecord, EpisodesSummary]):
         return EpisodesComparison.of(comparison, before, after, keys)
 
 
-def _key_of(level: Level) -> str:
+def level_key(level: Level) -> str:
     """The same for the same board, whatever its title or its place in the file."""
     drawing = ("" if level.room.is_ten_by_ten else "|").join(level.rows)
     return f"level-{sha256(drawing.encode()).hexdigest()[:16]}"

@@ -2,12 +2,17 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import partial
+from math import inf
 from typing import Any
 
+from sokoban_ladder.analysis.checking import Failure
+from sokoban_ladder.common.errors import InputError
 from sokoban_ladder.common.seeds import checked_count, checked_seed
 from sokoban_ladder.game.config import AS_THE_GAME, Asking
 from sokoban_ladder.ladder import Ladder
+from sokoban_ladder.levels.collection import playable_levels
 from sokoban_ladder.options import HorizonOptions
 from sokoban_ladder.policies.questions import SolutionQuestion
 from sokoban_ladder.stats.comparison import Difference
@@ -15,6 +20,7 @@ from sokoban_ladder.stats.horizon import Fit, Trial
 from sokoban_ladder.stats.intervals import Estimate, Share, share_of
 from sokoban_ladder.tasks.columns import COST_COLUMNS, USAGE_COLUMNS
 from sokoban_ladder.tasks.display import SHARES, Axis, Chart, Curve, Point
+from sokoban_ladder.tasks.episodes import level_key
 from sokoban_ladder.tasks.horizon.figures import (
     PUSHES,
     AtLength,
@@ -27,11 +33,11 @@ from sokoban_ladder.tasks.horizon.puzzles import (
     LONGEST,
     MOST_PUZZLES,
     horizon_puzzle,
+    name_of_set,
     solution_episode,
 )
 from sokoban_ladder.tasks.horizon.records import (
     BASELINES,
-    Failure,
     SolutionRecord,
     SolutionTask,
     key_of,
@@ -46,14 +52,14 @@ _FIRST_ROUND = (7, 2, 20, 4, 10, 3, 28, 14)
 _QUANTILES = [(it + 0.5) / len(_FIRST_ROUND) for it in (3, 4, 1, 6, 2, 5, 0, 7)]
 
 _METRICS = Metrics[SolutionRecord]()
-_PUSHES = _METRICS.add(lambda it: it.pushes)
+_PUSHES = _METRICS.add(lambda it: it.pushes or 0)
 _WEIGHT = _METRICS.add(lambda it: 1 / it.repeats)
 _BOARD = _METRICS.add(lambda it: hash(it.board))
 _NO_PLAN = _METRICS.add(lambda it: it.plan is None)
 
 
 def _solved_by(name: str) -> Metric[SolutionRecord]:
-    return _METRICS.add(lambda it: it.analysis.baselines[name])
+    return _METRICS.add(lambda it: it.analysis.baselines.get(name, 0))
 
 
 def _failed_by(failure: Failure) -> Metric[SolutionRecord]:
@@ -75,7 +81,7 @@ class _Rounds:
     """The tasks that are known so far. Each round waits for all the answers of the one before."""
 
     def __init__(self, seed: int, size: int, asking: Asking) -> None:
-        self._task, self._size = partial(SolutionTask, seed, asking=asking), size
+        self._seed, self._size, self._asking = seed, size, asking
         self._tasks: list[SolutionTask] = []
         self._trials: list[Trial] = []
 
@@ -85,15 +91,21 @@ class _Rounds:
             if not all(last):
                 break
             graded = (it for it in last if isinstance(it, SolutionRecord))
-            self._trials += [Trial(it.pushes, it.analysis.solved) for it in graded]
+            self._trials += [Trial(it.pushes or 0, it.analysis.solved) for it in graded]
             numbers = range(len(self._tasks), self._size)
             self._tasks += map(self._task, numbers, next_lengths(self._trials))
         return self._tasks[:]
 
+    def _task(self, number: int, pushes: int) -> SolutionTask:
+        puzzle = partial(horizon_puzzle, self._seed, number, pushes)
+        return SolutionTask(key_of(number), self._seed, puzzle, self._asking)
+
 
 def _trials(found: Measurements, metric: Metric[Any] = VALUE) -> list[Trial]:
     columns = zip(*(found[it].counts for it in (_PUSHES, metric, _WEIGHT)), strict=True)
-    return [Trial(int(pushes), bool(solved), weight) for pushes, solved, weight in columns]
+    return [
+        Trial(int(pushes), bool(solved), weight) for pushes, solved, weight in columns if pushes
+    ]
 
 
 def _share(found: Measurements, metric: Metric[Any]) -> Share:
@@ -127,7 +139,7 @@ class HorizonKind(Kind[HorizonOptions, SolutionRecord, HorizonSummary]):
     columns = {  # noqa: RUF012
         "puzzles": (
             *("puzzle", "status", "pushes", "solved", "failure", "firstBlocked", "repeats"),
-            *(*BASELINES, "executed", "board", "error", *USAGE_COLUMNS, *COST_COLUMNS),
+            *(*BASELINES, "executed", "board", "error", *USAGE_COLUMNS, *COST_COLUMNS, "title"),
         )
     }
 
@@ -144,6 +156,8 @@ class HorizonKind(Kind[HorizonOptions, SolutionRecord, HorizonSummary]):
         )
 
     def select(self, options: HorizonOptions) -> Selection:
+        if options.levels is not None:
+            return self._of_file(options)
         seed, asking = checked_seed(options.seed), Ladder.chosen(options).asking
         size = checked_count(options.puzzles, "puzzles", MOST_PUZZLES)
         first = solution_episode(seed, horizon_puzzle(seed, 0, _FIRST_ROUND[0]), asking)
@@ -153,6 +167,26 @@ class HorizonKind(Kind[HorizonOptions, SolutionRecord, HorizonSummary]):
             _Rounds(seed, size, asking),
             SolutionQuestion(first.config),
             first.observation,
+        )
+
+    def _of_file(self, options: HorizonOptions) -> Selection:
+        if (options.seed, options.puzzles) != (HorizonOptions.seed, HorizonOptions.puzzles):
+            raise InputError("`levels=` asks each level of a file, so drop `seed=` and `puzzles=`")
+        ladder = Ladder.chosen(options)
+        assert ladder.file
+        levels, coverage = playable_levels(ladder.file, inf, distinct=True, any_size=True)
+        tasks = [
+            SolutionTask(level_key(level), 0, partial(replace, level), ladder.asking)
+            for level in levels
+        ]
+        first = solution_episode(0, levels[0], ladder.asking)
+        return Selection(
+            self.conditions(None, name_of_set(levels), ladder.asking),
+            [task.key for task in tasks],
+            lambda _: tasks,
+            SolutionQuestion(first.config),
+            first.observation,
+            collection=coverage,
         )
 
     def pairing(self, conditions: Conditions) -> tuple[object, ...]:
@@ -190,6 +224,7 @@ class HorizonKind(Kind[HorizonOptions, SolutionRecord, HorizonSummary]):
             puzzle_set=folder.settings.puzzle_set or HORIZON_SET,
             puzzles=len(found.keys),
             boards=round(sum(found[_WEIGHT].counts)),
+            fitted_boards=round(sum(trial.weight for trial in _trials(found))),
             solve_rate=_share(found, VALUE),
             failures={
                 name: it for name, it in sorted(failures, key=lambda it: -it[1].count) if it.count

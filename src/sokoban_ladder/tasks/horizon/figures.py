@@ -3,13 +3,13 @@
 from collections.abc import Iterator
 from typing import Literal, Self
 
+from sokoban_ladder.analysis.checking import Failure
 from sokoban_ladder.common.records import Record
 from sokoban_ladder.common.text import counted
 from sokoban_ladder.levels.collection import Coverage
 from sokoban_ladder.stats.intervals import Estimate, Share
 from sokoban_ladder.tasks.display import Line, mean_text
-from sokoban_ladder.tasks.horizon.puzzles import HORIZON_SET
-from sokoban_ladder.tasks.horizon.records import Failure
+from sokoban_ladder.tasks.horizon.puzzles import OTHER_BOARDS
 from sokoban_ladder.tasks.summary import Summary
 
 PUSHES = ".1f"
@@ -64,6 +64,7 @@ class HorizonSummary(Summary, HorizonFigures):
     puzzle_set: str
     puzzles: int
     boards: int
+    fitted_boards: int  # those whose fewest pushes are known
     solve_rate: Share
     failures: dict[Failure, Share]
     baselines: dict[str, HorizonFigures]
@@ -95,9 +96,15 @@ class HorizonSummary(Summary, HorizonFigures):
             told = f"Its horizon is {mean_text(found.estimate, PUSHES)} pushes."
         else:
             told = "There are too few answers to bound its horizon."
+        if self.puzzle_set.startswith(OTHER_BOARDS):
+            boards = counted(self.fitted_boards, "board")
+            fitted = f"{told} That is fitted on the {boards} whose fewest pushes we know."
+            if not self.fitted_boards:
+                fitted = "It has no horizon: we know the fewest pushes of 0 of these boards."
+            told = f"It solved {self.solve_rate.count:,.0f} of {self.played}. {fitted}"
         if caveat := self.caveat():
             told += f" But {caveat}."
-        if self.puzzle_set != HORIZON_SET:
+        if self.puzzle_set.startswith(OTHER_BOARDS):
             told += " This is on other boards than ours, and is not ranked with horizons on ours."
         return told
 

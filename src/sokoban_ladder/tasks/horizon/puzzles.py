@@ -1,10 +1,14 @@
 """The horizon's puzzles: four crates, an exact number of pushes from solved."""
 
-from sokoban_ladder.game.config import AS_THE_GAME, Asking, Player
+from collections.abc import Iterable
+from hashlib import sha256
+
+from sokoban_ladder.analysis.checking import check_solution
+from sokoban_ladder.game.config import AS_THE_GAME, MAX_STEP_BUDGET, Asking, Player
 from sokoban_ladder.game.episode import Episode
-from sokoban_ladder.game.plan import SOLUTION_MOVES
-from sokoban_ladder.game.solution import plan_solves
+from sokoban_ladder.game.solution import parse_solution
 from sokoban_ladder.ladder import puzzle_episode
+from sokoban_ladder.levels.board import Board, as_board
 from sokoban_ladder.levels.generator import positions_at
 from sokoban_ladder.policies.shortcuts import SHORTCUTS
 from sokoban_ladder.rules.level import Level
@@ -12,6 +16,7 @@ from sokoban_ladder.tasks.puzzles import Series
 
 # Any change to which puzzle a seed, a number and a length give needs a new version.
 HORIZON_SET = "horizon v1"
+OTHER_BOARDS = "other boards"
 LONGEST = 44  # few rooms have longer ones
 MOST_PUZZLES = 2000
 _NEEDS_A_PLAN = 3  # from this many pushes
@@ -27,12 +32,20 @@ def horizon_puzzle(seed: int, number: int, pushes: int, series: Series = Series.
 
 
 def _has_shortcut(puzzle: Level) -> bool:
-    room, start = puzzle.room, puzzle.start
-    return any(plan_solves(room, start, it.plan(room, start)) for it in SHORTCUTS)
+    board = as_board(puzzle)
+    plans = (shortcut.plan(puzzle.room, puzzle.start) for shortcut in SHORTCUTS)
+    return any(check_solution(board, parse_solution(plan)).solved for plan in plans)
 
 
 def solution_episode(seed: int, puzzle: Level, asking: Asking = AS_THE_GAME) -> Episode:
     """The episode whose first observation asks for a whole solution."""
     return puzzle_episode(
-        seed, puzzle, Player(), asking, turn_moves=SOLUTION_MOVES, level_turn_cap=1
+        seed, puzzle, Player(), asking, turn_moves=MAX_STEP_BUDGET, level_turn_cap=1
     )
+
+
+def name_of_set(levels: Iterable[Level]) -> str:
+    """For other people's boards. It is the same however they are ordered, or padded with wall."""
+    boards = sorted({str(Board.from_xsb(level.rows)) for level in levels})
+    digest = sha256("\n\n".join(boards).encode()).hexdigest()
+    return f"{OTHER_BOARDS} ({digest[:8]})"

@@ -1,23 +1,23 @@
 """One puzzle that is to be solved in one reply: asking it, and what went wrong first."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping
-from enum import StrEnum
+from collections.abc import Callable, Iterator
 from functools import partial
 from typing import NamedTuple
 
-from sokoban_ladder.analysis.grading import Grade
+from pydantic import Field
+
+from sokoban_ladder.analysis.checking import Failure, check_solution, no_solution
 from sokoban_ladder.analysis.review import ANALYSIS_VERSION
 from sokoban_ladder.analysis.teacher import whole_solution
 from sokoban_ladder.common.misses import Miss
 from sokoban_ladder.common.records import Json, Record
 from sokoban_ladder.common.text import counted
 from sokoban_ladder.game.config import AS_THE_GAME, Asking, Player
-from sokoban_ladder.game.entries import Fate
-from sokoban_ladder.game.history import Outcome
 from sokoban_ladder.game.plan import LongPlan, Plan
-from sokoban_ladder.game.reading import fitted
-from sokoban_ladder.game.solution import first_blocked, plan_solves, play_solution
+from sokoban_ladder.game.reading import ReplyError, fitted
+from sokoban_ladder.game.solution import parse_solution
+from sokoban_ladder.levels.board import as_board
 from sokoban_ladder.models.usage import Usage
 from sokoban_ladder.policies.base import Decision
 from sokoban_ladder.policies.baselines import pusher
@@ -26,27 +26,12 @@ from sokoban_ladder.policies.shortcuts import straight
 from sokoban_ladder.rules.board import read_board
 from sokoban_ladder.rules.level import Level, tier_of
 from sokoban_ladder.search.tablebase import Tablebase
-from sokoban_ladder.tasks.horizon.puzzles import horizon_puzzle, solution_episode
+from sokoban_ladder.tasks.horizon.puzzles import solution_episode
 from sokoban_ladder.tasks.kind import PolicyFor
 from sokoban_ladder.tasks.records import Finished, PuzzleRecord, Row
-from sokoban_ladder.viewer.presentation import present_turn
+from sokoban_ladder.viewer.presentation import present_solution
 
 BASELINES: dict[str, Script] = {"straight": straight, "pusher": pusher}
-
-
-class Failure(StrEnum):
-    """What went wrong first in a reply that did not solve its puzzle."""
-
-    NO_USABLE_REPLY = "no_usable_reply"
-    CUT_OFF = "cut_off"
-    BLOCKED_MOVE = "blocked_move"
-    IMPOSSIBLE_ENTRY = "impossible_entry"
-    FATAL_PUSH = "fatal_push"
-    STOPPED_SHORT = "stopped_short"
-
-    @property
-    def words(self) -> str:
-        return self.replace("_", " ")
 
 
 class SolutionAnalysis(Record):
@@ -61,31 +46,11 @@ class SolutionAnalysis(Record):
     baselines: dict[str, bool]
 
 
-def _first_failure(grade: Grade, misses: Mapping[Miss, int]) -> tuple[Failure | None, str]:
-    if grade.turn.outcome is Outcome.SOLVED:
-        return None, ""
-    if not grade.usable:
-        failure = Failure.CUT_OFF if Miss.CUT_OFF in misses else Failure.NO_USABLE_REPLY
-        return failure, f"The reply was unusable: {grade.error}."
-    fatal, moves = grade.fatal, 0
-    for entry in grade.entries:
-        if fatal and fatal.move <= moves:
-            break
-        if entry.fate in (Fate.DROPPED, Fate.SKIPPED):
-            return Failure.IMPOSSIBLE_ENTRY, str(entry)
-        if entry.blocked and not (fatal and fatal.move < entry.blocked[0]):
-            return Failure.BLOCKED_MOVE, f"Move {entry.blocked[0]} was blocked."
-        moves += len(entry.moves)
-    if fatal:
-        return Failure.FATAL_PUSH, str(fatal)
-    left = counted(grade.pushes_left_after or 0, "push", "pushes")
-    return Failure.STOPPED_SHORT, f"It ended {left} from solved."
-
-
 class SolutionRecord(PuzzleRecord):
     """A graded solution. `repeats` counts the folder's answers to its board."""
 
-    pushes: int
+    title: str = Field("", exclude_if=lambda title: not title)
+    pushes: int | None  # the fewest, if the solver can search its board
     repeats: int = 1
     plan: LongPlan | None
     analysis: SolutionAnalysis
@@ -93,31 +58,38 @@ class SolutionRecord(PuzzleRecord):
     @classmethod
     def of(cls, level: Level, decision: Decision[Plan], **facts: object) -> Finished:
         plan = decision.reply and fitted(decision.reply, level.room)
-        about = {"rows": level.rows, "pushes": level.opt_pushes}
+        about = {"rows": level.rows, "title": level.title, "pushes": level.opt_pushes or None}
         return cls.judged_again(facts | about | {"plan": plan, "misses": Counter(decision.misses)})
 
     @property
-    def level(self) -> Level:
-        return Level(*read_board(self.board), tier_of(self.pushes), self.pushes)
+    def name(self) -> str:
+        return self.title or super().name
 
-    def grade(self, plan: Plan | None) -> Grade:
-        room, start = read_board(self.board)
-        return Grade(room, play_solution(room, start, plan), None if plan else self.why_unusable)
+    @property
+    def level(self) -> Level:
+        return Level(*read_board(self.board), tier_of(self.pushes or 0), self.pushes or 0)
 
     def analyze(self) -> SolutionAnalysis:
-        level, grade = self.level, self.grade(self.plan)
-        seen = solution_episode(0, level).observation()
-        failure, note = _first_failure(grade, self.misses)
+        level = self.level
+        board, baselines = as_board(level), {}
+        if self.plan:
+            check = check_solution(board, self.plan)
+        else:
+            miss = Miss.CUT_OFF if Miss.CUT_OFF in self.misses else Miss.MALFORMED
+            check = no_solution(board, ReplyError(self.why_unusable, miss))
+        if self.pushes:
+            seen = solution_episode(0, level).observation()
+            baselines = {
+                name: check_solution(board, parse_solution(script(seen))).solved
+                for name, script in BASELINES.items()
+            }
         return SolutionAnalysis(
-            solved=not failure,
-            failure=failure,
-            note=note,
-            first_blocked=first_blocked(level.room, grade.turn),
-            executed=grade.executed if self.plan else "",
-            baselines={
-                name: plan_solves(level.room, level.start, it(seen))
-                for name, it in BASELINES.items()
-            },
+            solved=check.solved,
+            failure=check.failure,
+            note="" if check.solved else str(check),
+            first_blocked=check.first_blocked,
+            executed=check.walk.moves,
+            baselines=baselines,
         )
 
     @property
@@ -128,39 +100,47 @@ class SolutionRecord(PuzzleRecord):
     def outcome(self) -> str:
         return self.analysis.failure.words if self.analysis.failure else "solved"
 
+    def _solution(self) -> LongPlan | None:
+        room, start = read_board(self.board)
+        return whole_solution(Tablebase(room), start) if self.pushes else None
+
     def shown(self) -> tuple[str, list[Json]]:
-        level = self.level
-        best = whole_solution(Tablebase(level.room), level.start)
-        sides = (f"Played: {self.outcome}", self.analysis.note, self.plan), ("A solution", "", best)
-        return f"One reply, {counted(self.pushes, 'push', 'pushes')} from solved", [
-            {"title": title, "remark": remark, "level": present_turn(level, self.grade(plan))}
+        level, about = self.level, "One reply, on a board past the solver's limits"
+        sides = [(f"Played: {self.outcome}", self.analysis.note, self.plan)]
+        if solution := self._solution():
+            about = f"One reply, {counted(level.opt_pushes, 'push', 'pushes')} from solved"
+            sides.append(("A solution", "", solution))
+        return about, [
+            {"title": title, "remark": remark, "level": present_solution(level, plan)}
             for title, remark, plan in sides
         ]
 
     def in_words(self) -> str:
-        level = self.level
-        best = ", ".join(map(str, whole_solution(Tablebase(level.room), level.start).actions))
-        played = f"{self.outcome.capitalize()}. {self.analysis.note}".strip()
-        return f"{self.name}, {self.policy}:\n{level}\n{played}\nA solution: {best}."
+        lines = [f"{self.name}, {self.policy}:", *self.board]
+        lines.append(f"{self.outcome.capitalize()}. {self.analysis.note}".strip())
+        if solution := self._solution():
+            lines.append(f"A solution: {', '.join(map(str, solution.actions))}.")
+        return "\n".join(lines)
 
     def rows(self) -> Iterator[tuple[str, Row]]:
-        about = {"status": self.status, "pushes": self.pushes, "repeats": self.repeats}
+        about = {
+            "status": self.status,
+            "pushes": self.pushes,
+            "repeats": self.repeats,
+            "title": self.title,
+        }
         found = self.analysis.as_dict() | self.analysis.baselines
         yield "puzzles", about | found | {"board": "|".join(self.board)}
 
 
 class SolutionTask(NamedTuple):
+    key: str
     seed: int
-    number: int
-    pushes: int
+    puzzle: Callable[[], Level]
     asking: Asking = AS_THE_GAME
 
-    @property
-    def key(self) -> str:
-        return key_of(self.number)
-
     async def play(self, player: Player, policy_for: PolicyFor) -> Callable[[Usage], Finished]:
-        level = horizon_puzzle(self.seed, self.number, self.pushes)
+        level = self.puzzle()
         episode = solution_episode(self.seed, level, self.asking)
         with policy_for(SolutionQuestion(episode.config)) as policy:
             decision = await policy.decide(episode.observation())

@@ -5,14 +5,12 @@ from collections.abc import Callable, Iterator
 from enum import StrEnum
 from typing import NamedTuple
 
-from sokoban_ladder.analysis.grading import Grade
 from sokoban_ladder.analysis.review import ANALYSIS_VERSION
 from sokoban_ladder.analysis.stuck import Reason, Stuck, stuck_crates
 from sokoban_ladder.analysis.teacher import whole_solution
 from sokoban_ladder.common.records import Json, Record
 from sokoban_ladder.game.config import Player
 from sokoban_ladder.game.plan import LongMovesAction, LongPlan, Plan
-from sokoban_ladder.game.solution import play_solution
 from sokoban_ladder.models.usage import Usage
 from sokoban_ladder.rules.board import Position, Room, ascending, draw, read_board
 from sokoban_ladder.rules.level import Level, tier_of
@@ -29,7 +27,7 @@ from sokoban_ladder.tasks.skills.questions import (
     Statement,
     right_answer,
 )
-from sokoban_ladder.viewer.presentation import present_turn
+from sokoban_ladder.viewer.presentation import present_solution
 
 
 class Pattern(StrEnum):
@@ -133,8 +131,7 @@ class SkillRecord(PuzzleRecord):
         def side(
             title: str, remark: str, at: Position, plan: Plan | None = None, **more: object
         ) -> Json:
-            grade = Grade(room, play_solution(room, at, plan or LongPlan()))
-            shown: Json = present_turn(Level(room, at, tier_of(0), 0), grade) | {"pushes": []}
+            shown = present_solution(Level(room, at, tier_of(0), 0), plan or LongPlan())
             return {"title": title, "remark": remark, "level": shown, "isStill": not plan, **more}
 
         overlay = {
