@@ -10,7 +10,7 @@ from typing import NamedTuple
 from sokoban_ladder.common.errors import InputError
 from sokoban_ladder.common.misses import Miss
 from sokoban_ladder.common.text import counted
-from sokoban_ladder.game.plan import LongPlan, Plan
+from sokoban_ladder.game.plan import SOLUTION_MOVES, LongPlan, Plan
 from sokoban_ladder.game.reading import ReplyError
 from sokoban_ladder.game.reply import Reply, read_reply
 from sokoban_ladder.game.solution import Walk, walk_solution
@@ -20,7 +20,9 @@ from sokoban_ladder.rules.deadlock import DeadlockKind, find_deadlock
 from sokoban_ladder.rules.limits import can_search
 
 _DEADLOCKS = {
-    DeadlockKind.DEAD_SQUARE: "the crate at {} can reach no mark from there",
+    DeadlockKind.DEAD_SQUARE: (
+        "the crate at {} is on a dead square, from which it can reach no mark"
+    ),
     DeadlockKind.FROZEN_BLOCK: "the crate at {} is frozen in a block of crates and walls",
     DeadlockKind.NO_PUSH: "no push is left",
 }
@@ -148,6 +150,10 @@ class SolutionCheck:
         crates = self.room.marks.bit_count()
         on_marks = f"{parked(self.room, self.walk.positions[-1])} of {counted(crates, 'crate')}"
         words = f"The reply ends after {counted(self.moves, 'move')}, with {on_marks} on marks."
+        if self.moves == SOLUTION_MOVES:
+            words += " No more moves than that are played."
+        if find_deadlock(self.room, self.walk.positions[0]):
+            words = "The board is lost from its start."
         return FirstFault(Failure.STOPPED_SHORT, self.moves, words)
 
     def _fatal(self, move: int, why: str) -> FirstFault:

@@ -56,4 +56,5 @@ def solve(
                 print(printable(f"{entry.title}: {told}"))
             advance(done)
     if faults:
-        raise InputError(f"{counted(faults, 'level')} in {name_of(file)} could not be read")
+        levels = f"{counted(faults, 'level')} in {name_of(file)}"
+        raise InputError(f"{levels} could not be read, or lay past the solver's limits")

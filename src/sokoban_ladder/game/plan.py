@@ -71,6 +71,7 @@ class Plan(Record):
 
     max_actions: ClassVar[int] = MAX_ACTIONS
     max_seq: ClassVar[int] = MAX_SEQ
+    max_times: ClassVar[int] = MAX_TIMES
     moves_action: ClassVar[type[MovesAction]] = MovesAction
     push_action: ClassVar[type[PushAction]] = PushAction
     goto_action: ClassVar[type[GotoAction]] = GotoAction
@@ -99,6 +100,7 @@ class LongMovesAction(MovesAction):
 
 class LongPushAction(PushAction):
     box: int = Field(ge=0, lt=MAX_SIDE**2)
+    times: int = Field(1, ge=1, le=MAX_SIDE)
 
 
 class LongGotoAction(GotoAction):
@@ -110,7 +112,7 @@ class LongPlan(Plan):
     """A plan with room for a whole solution, on any board. It is not filled up with waits."""
 
     max_actions = SOLUTION_ENTRIES
-    max_seq = SOLUTION_MOVES
+    max_seq, max_times = SOLUTION_MOVES, MAX_SIDE
     moves_action, push_action, goto_action = LongMovesAction, LongPushAction, LongGotoAction
 
     actions: tuple[LongMovesAction | LongPushAction | LongGotoAction | WaitAction, ...] = Field(

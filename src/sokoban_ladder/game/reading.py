@@ -9,7 +9,6 @@ from sokoban_ladder.common.text import one_line
 from sokoban_ladder.game.plan import (
     MAX_NOTES,
     MAX_SAY,
-    MAX_TIMES,
     Action,
     MovesAction,
     Plan,
@@ -155,7 +154,7 @@ def _read_action(entry: dict[str, Any], bounds: _Bounds) -> tuple[Action, dict[s
                 raise _BadEntryError(entry, "dir", "U, D, L or R")
             times = 1 if entry.get("times") is None else number("times")
             action = bounds.form.push_action(
-                box=box, dir=direction, times=_clamp(times, 1, MAX_TIMES)
+                box=box, dir=direction, times=_clamp(times, 1, bounds.form.max_times)
             )
             return action, {"times": times}
     raise _BadEntryError(entry, "do", "push, goto, moves or wait")

@@ -29,10 +29,11 @@ _TRY = re.compile(
 _OPENS_LIKE_A_PLAN = re.compile(r'\{\s*"(?:say|notes)"')
 _JUST_BRACES = re.compile(r"\s*+(?:```\w*+\s*+)?\{\s*+\}[\s`]*+")
 # A tag that is only spoken of opens nothing.
-_OPENING = re.compile(r"<answer>(?!(?:[\s.…]{0,9}</answer>)?[`'\"\s]{0,9}tags?\b)", re.IGNORECASE)
+_OPENING = re.compile(r"<answer ?>(?!(?:[\s.…]{0,9}</answer>)?[`'\"\s]{0,9}tags?\b)", re.IGNORECASE)
 _CLOSING = re.compile("</answer>", re.IGNORECASE)
-_BOX = re.compile(r"\\boxed\{|<\|begin_of_box\|>")
+_BOX = re.compile(r"\\(?:boxed|fbox) ?\{|<\|begin_of_box\|>")
 _IN_BOX = re.compile(r"(?:[^{}<]|\{[^{}]*+\})*+(?=\}|<\|end_of_box\|>)")
+_LAST_WORD = re.compile(r"[:>\n][ *]*+([UDLR]{2,})(?:</\w+>|\W)*+\Z")
 
 
 def parse_reply(text: Reply, *, league: bool = False) -> Plan:
@@ -68,23 +69,35 @@ def as_plan(read: Plan | str, form: type[Plan] = Plan) -> Plan:
 
 
 def _moves_in(answer: str) -> str | None:
-    """The moves in the last tags, or else in the last box, or else that are the whole answer."""
+    """The moves in the last tags or box, or else those that are the whole answer."""
     end = len(answer)
+    for box in [*outside_json(_BOX, answer)][-1:]:
+        inner = _IN_BOX.match(answer, box.end())
+        if inner and (boxed := spelled_moves(inner[0])) and not _OPENING.search(answer, box.end()):
+            around = [*_OPENING.finditer(answer), *_CLOSING.finditer(answer, 0, box.start())]
+            if not around or "/" in max(around, key=re.Match.start)[0]:
+                return _unless_replaced(boxed, answer, inner.end())
     for opening in reversed([*outside_json(_OPENING, answer)]):
         closing = _CLOSING.search(answer, opening.end(), end)  # a stop string may have taken it
         inside = answer[opening.end() : closing.start() if closing else end]
         if moves := spelled_moves(inside):
-            return None if _TRY.search(answer, opening.end() + len(inside)) else moves
+            return _unless_replaced(moves, answer, opening.end() + len(inside))
         if (is_a_try := begins_as_moves(inside)) or closing:
             # Tags with other words in them replace no plan, but a try at moves does.
             if _TRY.search(answer, opening.end() if is_a_try else 0):
                 return None
             raise ReplyError("its last <answer> does not hold just the moves U, D, L and R")
         end = opening.start()
-    for box in [*outside_json(_BOX, answer)][-1:]:
-        if (boxed := _IN_BOX.match(answer, box.end())) and not _TRY.search(answer, box.end()):
-            return spelled_moves(boxed[0])
     return spelled_moves(answer)
+
+
+def _unless_replaced(moves: str, answer: str, end: int) -> str | None:
+    """None if a plan follows them."""
+    if _TRY.search(answer, end):
+        return None
+    if (last := _LAST_WORD.search(answer, end)) and last[1] != moves:
+        raise ReplyError("it goes on to other moves, which are in no <answer> tags")
+    return moves
 
 
 def _answer_in(reply: Reply) -> tuple[str, bool]:

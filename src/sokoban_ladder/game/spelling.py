@@ -9,24 +9,30 @@ import re
 from sokoban_ladder.game.plan import SOLUTION_MOVES
 
 _MARKUP = re.compile(
-    r"\A[\s*]*+(?:final )?(?:answer|moves|solution)\**+:|```(?:text|plaintext|txt|json)?"
+    r"\A[\s*]*+(?:final )?(?:answer|moves|solution|lurd)\**+:|\bthen\b"
     r"|<\|(?:begin|end)_of_box\|>|\\(?:boxed|text[a-z]{0,2}|math[a-z]{2})(?=\s?\{)|\*\*"
 )
-_NUMBERING = re.compile(r"(?<![\w(])(?:(?:step|move) ?)?([0-9]{1,5})[.):](?![0-9])")
+_LANGUAGE = re.compile(r"```[a-z]{1,12}(?=\r?\n[^`])")
+_NUMBERING = re.compile(r"(?<![\w(])(?:(?:step|move) ?|\()?([0-9]{1,5})(?:[.):]| - )(?![0-9])")
+# One move that is named twice, as in `R (right)`.
+_GLOSSED = re.compile(
+    r"\b(?:(?=up|down|left|right)(([udlr])[a-z]++) ?[(:=–-] ?\2"
+    r"|([udlr]) ?[(:=–-] ?(?=\3)(up|down|left|right))\b"
+)
 _LATEX_ARROW = re.compile(r"\\(up|down|left|right)arrow|\\to\b")
 _ARROWS = {"up": "↑", "down": "↓", "left": "←", "right": "→", None: "→"}
 _AS_LETTERS = str.maketrans("↑↓←→⬆⬇⬅➡", "udlrudlr", "\ufe0f")
 
 _MOVE = "(up|down|left|right|[udlr])"
 _COUNT = "([1-9][0-9]{0,3})"
-_SEPARATORS = r"""(?:[-=]{1,2}>|[\s,;|/.*`"'$\\\[\](){}→、，。；–—•-])*+"""  # noqa: RUF001
+_SEPARATORS = r"""(?:[-=]{0,2}>|[\s,;|/.*`"'$\\\[\](){}→⟶⇒、，。；–—•-])*+"""  # noqa: RUF001
 # A count that stands apart must have one move to itself: `3 x RD` might mean either.
 _COUNTS_BEFORE = re.compile(
     rf"(?:{_COUNT}|(?<![a-z]){_COUNT}(?: ?[x×*] ?| )(?=(?:up|down|left|right|[udlr])\b))?"
     rf"{_MOVE}{_SEPARATORS}"
 )
 _COUNTS_AFTER = re.compile(
-    rf"(?:(?<![a-z]){_MOVE}(?: ?\(?(?:[x×*^] ?)?){_COUNT}(?: times)?(?![a-z0-9])"
+    rf"(?:(?<![a-z]){_MOVE}(?: ?\(?(?:[x×*^] ?\{{?)?){_COUNT}(?: times)?(?![a-z0-9])"
     rf"|{_MOVE}{_COUNT}?){_SEPARATORS}"
 )
 _START = re.compile(_SEPARATORS)
@@ -43,7 +49,10 @@ def spelled_moves(text: str) -> str | None:
     """
     if not (letters := text.translate(_NO_GAPS)).strip("UDLRudlr"):
         return letters[:SOLUTION_MOVES].upper() or None
-    text = _without_numbering(_MARKUP.sub(" ", text.lower()))
+    if "..." in text.rstrip(". \n"):  # some moves were left out
+        return None
+    text = _without_numbering(_MARKUP.sub(" ", _LANGUAGE.sub(" ", text).lower()))
+    text = _GLOSSED.sub(lambda twice: twice[1] or twice[4], text)
     text = _LATEX_ARROW.sub(lambda arrow: _ARROWS[arrow[1]], text)
     if not re.search("[udlr]", text):  # beside a letter or a word, an arrow is a separator
         text = text.translate(_AS_LETTERS)
@@ -60,7 +69,7 @@ def begins_as_moves(text: str) -> bool:
 
 def _without_numbering(text: str) -> str:
     numbers = [int(number) for number in _NUMBERING.findall(text)]
-    is_list = numbers == list(range(1, len(numbers) + 1))
+    is_list = any(numbers == list(range(first, first + len(numbers))) for first in (0, 1))
     return _NUMBERING.sub(",", text) if is_list else text
 
 

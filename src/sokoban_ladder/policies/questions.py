@@ -153,7 +153,6 @@ class SolutionQuestion(PlanQuestion):
             **self.config.asking._asdict(),
             strict=self.strict,
             most_moves=f"{SOLUTION_MOVES:,}",
-            max_times=MAX_TIMES,
         )
 
     def shown(self, observation: Observation) -> Mapping[str, object]:
