@@ -290,7 +290,7 @@ def test_a_limit_is_refused_once_an_agent_stops_saying_what_it_uses():
         exam(lambda _: next(replies), puzzles=9, max_dollars=1, out="e")
     summary = exam(lambda _: next(replies), puzzles=3, out="e", resume=True).summary
     assert summary.unreported_requests == 2
-    assert ("Dollars, at least", "$0.01") in [it[:2] for it in summary.lines()]
+    assert ("Dollars, at least", "$0.01") in [it[:2] for it in summary.reply_lines()]
 
 
 @pytest.mark.parametrize("used", [{"dollars": 0.1}, {"input_tokens": 900, "output_tokens": 100}])
@@ -309,7 +309,7 @@ def test_a_call_that_raises_counts_against_a_limit(used, raising):
         summary = exam(agent, **limits).summary
         assert (len(calls), summary.puzzles, summary.errors) == (6, 3, 3)
         assert (summary.requests, summary.wasted_requests, summary.unreported_requests) == (6, 3, 3)
-        assert ("Dollars, at least", "$0.30") in [it[:2] for it in summary.lines()]
+        assert ("Dollars, at least", "$0.30") in [it[:2] for it in summary.reply_lines()]
 
 
 def test_an_agent_that_only_raises_is_soon_stopped():

@@ -14,11 +14,13 @@ from pydantic import TypeAdapter
 
 from sokoban_ladder import ModelSpec, horizon, solve
 from sokoban_ladder.common.seeds import MAX_SEED
-from sokoban_ladder.dataset.solutions import export_puzzles
-from sokoban_ladder.game.config import HINTS, Asking
+from sokoban_ladder.game.config import HINTS
 from sokoban_ladder.options import HorizonOptions
 from sokoban_ladder.outside_answers import grade_answers
-from sokoban_ladder.tasks.horizon.fixed_set import CustomId, fixed_length
+from sokoban_ladder.outside_answers.export import CustomId, export
+from sokoban_ladder.tasks.horizon import FIXED_HORIZON
+from sokoban_ladder.tasks.horizon.puzzles import fixed_length
+from sokoban_ladder.tasks.settings import Conditions
 from tests.support.data import json_lines, read_json
 from tests.support.models import each_protocol
 from tests.support.processes import sokoban
@@ -66,7 +68,7 @@ def check_with_the_sdk(line):
 
 def back(results, out="batch", **options):
     Path("results").write_text("".join(json.dumps(result) + "\n" for result in results))
-    grade_answers(Path("results"), HorizonOptions(out=out, **options))
+    grade_answers(FIXED_HORIZON, Path("results"), HorizonOptions(out=out, **options))
     return read_json(Path(out, "summary.json"))
 
 
@@ -103,7 +105,7 @@ def test_a_batch_has_the_figures_of_the_same_answers_given_live(provider, protoc
 
 def test_a_batchs_failures_are_left_out_and_a_filters_refusal_is_the_models():
     options = HorizonOptions(puzzles=8, board="game", hide="dead_squares")
-    export_puzzles(Path("set"), options, "", ModelSpec("openai/local"))
+    export(FIXED_HORIZON, options, Path("set"), "", ModelSpec("openai/local"))
     lines = json_lines(Path("set").read_text())
 
     def answered(status, **error):
@@ -128,5 +130,8 @@ def test_a_batchs_failures_are_left_out_and_a_filters_refusal_is_the_models():
 
 
 def test_the_longest_custom_id_is_one_that_both_providers_take():
-    name = CustomId(MAX_SEED, 1999, Asking(HINTS[:1], "image", "moves"))
+    forms = {"board": "image", "reply": "moves", "hide": HINTS[:1]}
+    name = CustomId.of(
+        "follow-33332", Conditions(kind="horizon", variant="", seed=MAX_SEED, **forms)
+    )
     assert re.fullmatch("[a-zA-Z0-9_-]{1,64}", str(name)) and CustomId.read(str(name)) == name

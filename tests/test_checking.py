@@ -21,6 +21,8 @@ from sokoban_ladder import (
     solve,
 )
 from sokoban_ladder.common.errors import InputError
+from sokoban_ladder.experiments.folder import Folder
+from sokoban_ladder.experiments.reading import Snapshot
 from sokoban_ladder.game.solution import parse_solution
 from sokoban_ladder.levels.board import as_board
 from sokoban_ladder.tasks.horizon.puzzles import horizon_puzzle
@@ -197,10 +199,8 @@ def test_anyones_levels_are_asked_as_they_were_drawn(provider, open_page):
         BOARD.split("\n"),
         large.split("\n"),
     ]
-    assert (
-        "It solved 1 of 2 puzzles" in summary.headline()
-        and "the 1 board whose" in summary.headline()
-    )
+    said = Snapshot(Folder(Path("h"))).headline
+    assert summary.puzzles == 2 and "It solved 1 of 2." in said and "the 1 board whose" in said
     assert [(it["title"], it["pushes"], it["failure"]) for it in csv_rows("h/puzzles.csv")] == [
         ("Small", "3", "stopped_short"),
         ("Hall", "", ""),
@@ -232,3 +232,8 @@ def test_all_of_microban_can_be_asked():
         145,
         145,
     )
+
+
+def test_a_push_entry_may_cross_a_large_board():
+    rows = ["#" * 16, "#@$" + " " * 11 + ".#", "#" * 16]
+    assert check_solution(rows, plan({"do": "push", "box": 0, "dir": "R", "times": 12})).solved

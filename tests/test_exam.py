@@ -12,11 +12,12 @@ from sokoban_ladder import Board, ModelSpec, evaluate, exam, grade, pushes_left
 from sokoban_ladder.common.errors import AbortError, InputError
 from sokoban_ladder.experiments.leaderboard import leaderboard
 from sokoban_ladder.reports.pages import page_for
+from sokoban_ladder.reports.tables import tables_of
 from sokoban_ladder.rules.board import DIRECTIONS
 from sokoban_ladder.rules.moves import step
 from sokoban_ladder.search.tablebase import Tablebase
-from sokoban_ladder.tasks.kinds import KINDS
 from sokoban_ladder.tasks.puzzles import Series, puzzle_of
+from sokoban_ladder.tasks.registry import TASKS
 from tests.support.data import ROOT, csv_rows, read_json
 from tests.support.planners import FLAWED
 from tests.support.processes import sokoban, start, wait_until
@@ -200,7 +201,7 @@ def test_a_collection_keeps_its_order_and_the_csvs_give_the_figures():
         assert finding.rate == count / sum(int(it[finding.unit]) for it in episodes)
 
     manual = (ROOT / "docs" / "files.md").read_text(encoding="utf-8")
-    tables = (table for kind in KINDS.values() for table in kind.columns.values())
+    tables = (table for task in TASKS.values() for table in tables_of(task).values())
     columns = {it for table in tables for it in table if not it.startswith("unusable")}
     assert [it for it in columns if f"`{it}`" not in manual] == []
 

@@ -75,18 +75,22 @@ def test_the_result_is_the_same_however_it_is_come_to(provider):
     assert horizon(model, puzzles=5, out="parts").summary.puzzles == 5
     provider.script = lambda it: failure(400) if it.number == 28 + 10 else answer(it)
     broken = horizon(model, puzzles=28, out="parts").summary
-    assert (broken.puzzles, broken.errors, broken.unfinished) == (15, 1, 12)
-    assert horizon(model, puzzles=28, out="parts").summary.horizon == whole.horizon
-    assert asked("parts") == asked("whole") and len(provider.calls) == 2 * 28 + 1
+    assert (broken.puzzles, broken.errors, broken.unfinished) == (27, 1, 0)
+    lengths = [row["pushes"] for row in rows_of("parts")]
+    assert horizon(model, puzzles=28, out="parts").summary.errors == 0
+    assert asked("parts")[:16] == asked("whole")[:16] and len(provider.calls) == 2 * 28 + 1
+    assert all(
+        old in ("", row["pushes"]) for old, row in zip(lengths, rows_of("parts"), strict=True)
+    )
 
 
-def test_a_puzzle_that_is_always_rejected_holds_up_only_the_first_command(provider):
+def test_a_puzzle_that_is_always_rejected_holds_up_no_other(provider):
     provider.script = lambda it: (
         failure(400) if pushes_left(it.observation["board"]) == 28 else Reply()
     )
     flags = "horizon", *provider.flags(), "--puzzles", 20, "--out", "h", "--json"
     found = [json.loads(sokoban(*flags, status=1).out) for _ in range(2)]
-    assert [(it["puzzles"], it["errors"]) for it in found] == [(7, 1), (19, 1)]
+    assert [(it["puzzles"], it["errors"]) for it in found] == [(19, 1), (19, 1)]
     assert found[1]["horizon"]["pushes"] is found[1]["horizon"]["low"] is None
 
 

@@ -12,8 +12,8 @@ from sokoban_ladder.common.errors import InputError
 from sokoban_ladder.options import HorizonOptions
 from sokoban_ladder.outside_answers import grade_answers
 from sokoban_ladder.outside_answers.lines import read_answers
-from sokoban_ladder.tasks.horizon.fixed_set import fixed_puzzle
-from sokoban_ladder.tasks.horizon.puzzles import HORIZON_SET
+from sokoban_ladder.tasks.horizon import FIXED_HORIZON
+from sokoban_ladder.tasks.horizon.puzzles import HORIZON_SET, fixed_length, horizon_puzzle
 from tests.support.data import SHARED, json_lines, read_json
 from tests.support.processes import sokoban
 from tests.support.protocols import anthropic_body, chat_body, responses_body
@@ -29,7 +29,7 @@ def write(lines, name="answers.jsonl", **how):
 
 
 def graded(file, out="h", **options):
-    return grade_answers(file, HorizonOptions(out=out, **options))
+    return grade_answers(FIXED_HORIZON, file, HorizonOptions(out=out, **options))
 
 
 def plan(*entries):
@@ -121,7 +121,10 @@ def test_exported_puzzles_come_back_as_ours_and_repeats_narrow_nothing():
         ('[{"board": "#", "reply": ""}]', "line 2: it is a JSON array.*lines=True"),
         ('{"board": {"0": "#"}, "reply": {"0": ""}}', "line 2: it is a table by columns"),
         ('{"custom_id": "request-1", "result": {}}', "line 2: .*not one that `export=` wrote"),
-        ('{"custom_id": "horizon-v1-0-1-game-plan-11", "params": {}}', "a batch's request"),
+        (
+            '{"custom_id": "puzzle-1-horizon-0-game-plan-11-abcd", "params": {}}',
+            "a batch's request",
+        ),
         ('{"board": ' + "[" * 100_000, "line 2"),
     ],
     ids=lambda it: it[:60],
@@ -241,7 +244,7 @@ def test_a_file_of_errors_alone_writes_nothing():
 
 @pytest.mark.parametrize("noted", [{}, {"seed": 5}, {"seed": 1234, "number": 3}])
 def test_any_part_of_an_export_is_our_set(noted):
-    boards = [str(fixed_puzzle(5, number)) for number in (1500, 1602)]
+    boards = [str(horizon_puzzle(5, number, fixed_length(number))) for number in (1500, 1602)]
     lines = [{"board": board, "reply": ""} | noted for board in boards]
     graded(write(lines), seed=0 if noted == {"seed": 5} else 5)
     summary = read_json(Path("h/summary.json"))

@@ -9,10 +9,10 @@ from sokoban_ladder import Board, grade, puzzle_reward
 from sokoban_ladder.analysis import teacher
 from sokoban_ladder.common.errors import InputError
 from sokoban_ladder.dataset.exclusion import room_shape, shapes_of_seed
-from sokoban_ladder.game.config import TURN_MOVES, Asking, Player
+from sokoban_ladder.game.config import TURN_MOVES, Asking
 from sokoban_ladder.levels.difficulty import Difficulty
 from sokoban_ladder.search.tablebase import Tablebase
-from sokoban_ladder.tasks.exam import ExamTask
+from sokoban_ladder.tasks.exam import EXAM, exam_sample
 from sokoban_ladder.tasks.puzzles import Series, puzzle_of
 from tests.support.data import DATA, json_lines
 from tests.support.processes import sokoban
@@ -78,10 +78,12 @@ def test_the_puzzles_are_asked_as_an_exam_asks_in_rooms_of_their_own(provider):
     sokoban("exam", "--puzzles", 1, "--out", "exam", *provider.flags(), *shown)
     system, question = provider.calls[0].body["messages"]
     for number, row in enumerate(rows):
-        episode = ExamTask(3, number, Asking(("dead_squares",)), Series.DATASET).start(Player())
+        seen = EXAM.first_observation(
+            exam_sample(3, number, Asking(("dead_squares",)), Series.DATASET)
+        )
         assert row["prompt"][0] == system and row["prompt"][1].keys() == question.keys()
-        assert json.loads(row["prompt"][1]["content"]) == episode.observation()
-        assert row["board"].split("\n") == episode.observation()["board"]
+        assert json.loads(row["prompt"][1]["content"]) == seen
+        assert row["board"].split("\n") == seen["board"]
     others = {room_shape(puzzle_of(3, number).room) for number in range(20)} | {
         *shapes_of_seed(Difficulty.chosen(), 3)
     }

@@ -83,12 +83,12 @@ def test_a_perfect_player_fails_nothing_and_is_shown_no_hint():
     ],
 )
 def test_a_player_that_lacks_one_skill_fails_that_one_alone(skill, flawed, pattern):
-    summary = skills(lacking(skill, flawed), puzzles=10).summary
+    summary = skills(lacking(skill, flawed), puzzles=10, out="s").summary
     assert [name for name, it in summary.skills.items() if it.mean < 1] == [skill]
     assert summary.fails_first == skill and summary.skills[skill].mean <= 0.7
     assert (
         next(iter(summary.skills[skill].patterns)) == pattern
-        and "fails first" in summary.headline()
+        and "fails first" in Path("s/report.html").read_text()
     )
 
 

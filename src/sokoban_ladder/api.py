@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import wraps
 from pathlib import Path
-from typing import Any, Concatenate, Generic, ParamSpec, TypeVar, cast
+from typing import Any, Concatenate, ParamSpec, TypeVar
 
 from sokoban_ladder.common.blocking import wait_for
 from sokoban_ladder.experiments.experiment import Experiment
@@ -13,6 +13,7 @@ from sokoban_ladder.experiments.reading import Snapshot
 from sokoban_ladder.options import (
     EvalOptions,
     ExamOptions,
+    ExperimentOptions,
     HorizonOptions,
     RunOptions,
     SkillsOptions,
@@ -22,13 +23,11 @@ from sokoban_ladder.reports.pages import write_reports
 from sokoban_ladder.runs.files import Run
 from sokoban_ladder.runs.playing import play_run
 from sokoban_ladder.tasks.episodes import EPISODES
-from sokoban_ladder.tasks.episodes.figures import EpisodesSummary
-from sokoban_ladder.tasks.exam import EXAM, ExamSummary
+from sokoban_ladder.tasks.exam import EXAM
 from sokoban_ladder.tasks.horizon import HORIZON
-from sokoban_ladder.tasks.horizon.figures import HorizonSummary
-from sokoban_ladder.tasks.kind import Chosen, Kind, Summed
-from sokoban_ladder.tasks.measurements import VALUE
-from sokoban_ladder.tasks.skills import SKILLS, SkillsSummary
+from sokoban_ladder.tasks.skills import SKILLS
+from sokoban_ladder.tasks.summary import Summary
+from sokoban_ladder.tasks.task import Task
 
 P = ParamSpec("P")
 Given = TypeVar("Given")
@@ -36,10 +35,10 @@ Result = TypeVar("Result")
 
 
 @dataclass(frozen=True)
-class Evaluation(Generic[Summed]):
+class Evaluation:
     """A folder's tasks, also those of earlier calls. `stopped` says why some are missing."""
 
-    summary: Summed = field(repr=False)
+    summary: Summary = field(repr=False)
     scores: dict[str, int]
     errors: dict[str, str]
     stopped: str | None
@@ -47,11 +46,11 @@ class Evaluation(Generic[Summed]):
 
 
 async def run_experiment(
-    kind: Kind[Chosen, Any, Summed],
+    task: Task,
     agent: Agent,
-    options: Chosen,
+    options: ExperimentOptions,
     on_end: Callable[[Snapshot], object] = lambda _: None,
-) -> Evaluation[Summed]:
+) -> Evaluation:
     """Play what `out` lacks, and write its reports. `on_end` hears of them, however it ends."""
     published: list[Snapshot] = []
 
@@ -60,15 +59,13 @@ async def run_experiment(
         if options.out is not None:
             write_reports(results)
         if not results.stale:
-            results.summary  # noqa: B018 (while a temporary folder is still there)
             on_end(results)
 
-    stopped = await Experiment.of(kind, agent, options).run(publish)
-    results = published[-1]
-    found, summary = results.measured, cast(Summed, results.summary)
-    scores = dict(zip(found.keys, map(int, found[VALUE].counts), strict=True))
-    folder = None if options.out is None else results.path
-    return Evaluation(summary, scores, found.errors, stopped, folder)
+    stopped = await Experiment.of(task, agent, options).run(publish)
+    last = published[-1]
+    scores = {result.key: int(task.ranking.value(result.row)) for result in last.results}
+    folder = None if options.out is None else last.path
+    return Evaluation(last.summary, scores, last.errors, stopped, folder)
 
 
 def _taking(
@@ -111,7 +108,7 @@ async def run_async(agent: Agent, options: RunOptions) -> Run:
 
 
 @_taking(EvalOptions)
-def evaluate(agent: Agent, options: EvalOptions) -> Evaluation[EpisodesSummary]:
+def evaluate(agent: Agent, options: EvalOptions) -> Evaluation:
     """Play many episodes, and with `out` keep them and go on from them. It works in a notebook.
 
     >>> evaluate("pusher", seeds=[1, 42]).scores
@@ -121,13 +118,13 @@ def evaluate(agent: Agent, options: EvalOptions) -> Evaluation[EpisodesSummary]:
 
 
 @_taking(EvalOptions)
-async def evaluate_async(agent: Agent, options: EvalOptions) -> Evaluation[EpisodesSummary]:
+async def evaluate_async(agent: Agent, options: EvalOptions) -> Evaluation:
     """`evaluate`, for async code."""
     return await run_experiment(EPISODES, agent, options)
 
 
 @_taking(ExamOptions)
-def exam(agent: Agent, options: ExamOptions) -> Evaluation[ExamSummary]:
+def exam(agent: Agent, options: ExamOptions) -> Evaluation:
     """Grade one turn on each of a seed's puzzles. With `out` it keeps them, and goes on from them.
 
     >>> exam(lambda observation: "{}", puzzles=3).summary.points.mean
@@ -137,13 +134,13 @@ def exam(agent: Agent, options: ExamOptions) -> Evaluation[ExamSummary]:
 
 
 @_taking(ExamOptions)
-async def exam_async(agent: Agent, options: ExamOptions) -> Evaluation[ExamSummary]:
+async def exam_async(agent: Agent, options: ExamOptions) -> Evaluation:
     """`exam`, for async code."""
     return await run_experiment(EXAM, agent, options)
 
 
 @_taking(HorizonOptions)
-def horizon(agent: Agent, options: HorizonOptions) -> Evaluation[HorizonSummary]:
+def horizon(agent: Agent, options: HorizonOptions) -> Evaluation:
     """Measure how many pushes ahead an agent can plan. With `out` it keeps and extends its work.
 
     >>> horizon(lambda observation: "{}", puzzles=16).summary.horizon.pushes is None
@@ -153,13 +150,13 @@ def horizon(agent: Agent, options: HorizonOptions) -> Evaluation[HorizonSummary]
 
 
 @_taking(HorizonOptions)
-async def horizon_async(agent: Agent, options: HorizonOptions) -> Evaluation[HorizonSummary]:
+async def horizon_async(agent: Agent, options: HorizonOptions) -> Evaluation:
     """`horizon`, for async code."""
     return await run_experiment(HORIZON, agent, options)
 
 
 @_taking(SkillsOptions)
-def skills(agent: Agent, options: SkillsOptions) -> Evaluation[SkillsSummary]:
+def skills(agent: Agent, options: SkillsOptions) -> Evaluation:
     """Ask an agent to read boards, follow moves on them, and judge them.
 
     >>> skills("optimal", puzzles=2).summary.skills["judge"].mean
@@ -169,6 +166,6 @@ def skills(agent: Agent, options: SkillsOptions) -> Evaluation[SkillsSummary]:
 
 
 @_taking(SkillsOptions)
-async def skills_async(agent: Agent, options: SkillsOptions) -> Evaluation[SkillsSummary]:
+async def skills_async(agent: Agent, options: SkillsOptions) -> Evaluation:
     """`skills`, for async code."""
     return await run_experiment(SKILLS, agent, options)

@@ -1,6 +1,8 @@
-"""The ladder and the exam as Inspect tasks: `inspect eval sokoban_ladder/ladder --model …`."""
+"""Our tasks as Inspect's: `inspect eval sokoban_ladder/ladder --model …`."""
 
-from contextlib import nullcontext
+import json
+import re
+from dataclasses import fields
 from functools import partial
 from math import nan
 from typing import Any
@@ -35,71 +37,113 @@ from inspect_ai.solver import Generate, Solver, TaskState, solver
 
 from sokoban_ladder.common.errors import InputError
 from sokoban_ladder.common.files import expanded
-from sokoban_ladder.common.seeds import parse_numbers
 from sokoban_ladder.game.config import Player
 from sokoban_ladder.models.adapters.base import Completion
 from sokoban_ladder.models.exchange import Answer, Image, NoAnswerError, Request
 from sokoban_ladder.models.repeats import with_repeats
 from sokoban_ladder.models.stops import broke_off, miss_of
 from sokoban_ladder.models.usage import Usage
-from sokoban_ladder.options import ExamOptions, LadderOptions
 from sokoban_ladder.policies.model.policy import ModelPolicy
 from sokoban_ladder.policies.model.prompt import Prompt, read_strategy
-from sokoban_ladder.policies.questions import PlanQuestion, Question
-from sokoban_ladder.runner import play_episode
 
-_PUSHES = ("best", "slow", "fatal", "bestByChance", "safeByChance")
+_ARGUMENTS = {"seeds", "puzzles", "seed", "variant", "board", "reply", "hide"}
 
 
 @task
-def ladder(
-    seeds: str | int | list[Any] = "0..9",
-    variant: str = "ladder",
-    prompt: str | list[str] | None = None,
-    prompt_file: str | None = None,
-    board: str = "game",
-    reply: str = "plan",
-    hide: str | list[str] = "",
-) -> Task:
+def ladder(seeds: str | int | list[Any] = "0..9", **arguments: Any) -> Task:
     """One sample for each seed."""
-    from sokoban_ladder.ladder import Ladder  # late, as in `play_ladder`
-
-    choice = _choice(variant, board, reply, hide)
-    Ladder.chosen(LadderOptions(**choice))
-    samples = [
-        Sample(f"The ladder of seed {seed}", id=f"seed-{seed}", metadata={"seed": str(seed)})
-        for seed in parse_numbers(_as_typed(seeds), "seeds")
-    ]
-    playing = play_ladder(choice, _strategy(prompt, prompt_file))
-    return Task(samples, solver=playing, scorer=ladder_score())
+    return _as_inspects("episodes", "ladder_score", arguments | {"seeds": _as_typed(seeds)})
 
 
 @task
-def exam(
-    puzzles: int = 300,
-    seed: int = 0,
-    variant: str = "ladder",
-    prompt: str | list[str] | None = None,
-    prompt_file: str | None = None,
-    board: str = "game",
-    reply: str = "plan",
-    hide: str | list[str] = "",
-) -> Task:
+def exam(**arguments: Any) -> Task:
     """One sample for each puzzle."""
-    choices = _choice(variant, board, reply, hide) | {"puzzles": puzzles, "seed": seed}
-    samples = [Sample(f"The exam's {key}", id=key) for key in _exam_tasks(choices)]
-    playing = play_puzzle(choices, _strategy(prompt, prompt_file))
-    return Task(samples, solver=playing, scorer=exam_points())
+    return _as_inspects("exam", "exam_points", arguments)
 
 
-def _choice(variant: str, board: str, reply: str, hide: object) -> dict[str, Any]:
-    return {"variant": variant, "board": board, "reply": reply, "hide": _as_typed(hide)}
+@task
+def horizon(**arguments: Any) -> Task:
+    """One sample for each puzzle of the fixed set."""
+    return _as_inspects("horizon", "horizon_solved", arguments)
 
 
-def _exam_tasks(choice: dict[str, Any]) -> dict[str, Any]:
-    from sokoban_ladder.tasks.exam import EXAM
+@task
+def skills(**arguments: Any) -> Task:
+    """One sample for each question."""
+    return _as_inspects("skills", "skills_right", arguments)
 
-    return {it.key: it for it in EXAM.select(ExamOptions(**choice)).tasks(lambda _: None)}
+
+def _as_inspects(name: str, score_name: str, arguments: dict[str, Any]) -> Task:
+    # Inspect imports this module for every task that it runs, so Numba is loaded late.
+    from sokoban_ladder.reports.tables import cells_of
+    from sokoban_ladder.tasks.registry import AT_ONCE
+
+    ours = AT_ONCE[name]
+    strategy = _strategy(arguments.pop("prompt", None), arguments.pop("prompt_file", None))
+    known = {field.name for field in fields(ours.options)} & _ARGUMENTS
+    if unknown := arguments.keys() - known:
+        raise InputError(
+            f"{name} takes prompt, prompt_file, {', '.join(sorted(known))}; not {min(unknown)}"
+        )
+    samples = {
+        sample.key: sample for sample in ours.samples(ours.options(**arguments)).rounds({}, {})
+    }
+
+    @solver(name=f"play_{name}")
+    def play() -> Solver:
+        async def solve(state: TaskState, generate: Generate) -> TaskState:
+            sample = samples[str(state.sample_id)]
+            policy = ModelPolicy(
+                _InspectModel(state), sample.question, Prompt.of(sample.question, strategy)
+            )
+            facts = await ours.play(sample, Player(label=str(state.model), kind="llm"), policy)
+            record = ours.scorer.judged(facts | {"usage": Usage()})
+            state.store.set("analysis", record.as_dict().get("analysis"))
+            state.store.set("record", record.as_dict())
+            if replay := record.files.get("replay.json"):
+                state.store.set("replay", json.loads(replay))
+            return state
+
+        return solve
+
+    @scorer(metrics=[mean(), stderr(), figures(name)], name=score_name)
+    def scored() -> Scorer:
+        async def score(state: TaskState, target: Target) -> Score:
+            if (stored := state.store.get("record")) is None:
+                return Score.unscored(explanation="One of Inspect's limits stopped the sample.")
+            record = ours.scorer.model_validate(stored)
+            cells = cells_of(row := record.row())
+            return Score(
+                value=int(ours.ranking.value(row)),
+                explanation=", ".join(record.remarks),
+                metadata={key: cell for key, cell in cells.items() if isinstance(cell, int | float)}
+                | {"record": stored},
+            )
+
+        return score
+
+    return Task([Sample(key, id=key) for key in samples], solver=play(), scorer=scored())
+
+
+@metric(scores="unreduced")  # a reduced score keeps the metadata of its first epoch alone
+def figures(name: str) -> Metric:
+    """The figures of our own summary, over every epoch, named after their lines there."""
+
+    def compute(scores: list[SampleScore]) -> dict[str, float]:
+        from sokoban_ladder.tasks.registry import AT_ONCE
+        from sokoban_ladder.tasks.results import Result, Results
+
+        ours, stored = AT_ONCE[name], (found.score.metadata or {} for found in scores)
+        results = Results(
+            Result.of(ours.scorer.model_validate(found["record"])) for found in stored if found
+        )
+        return {
+            re.sub(r"\W+", "_", title.lower()): nan if value is None else value
+            for metric in ours.metrics
+            for title, value in metric.numbers(results).items()
+        }
+
+    return compute
 
 
 def _strategy(prompt: object, prompt_file: str | None) -> str:
@@ -148,93 +192,3 @@ def _stop_reason(output: ModelOutput) -> str:
     call = next(event for event in reversed(transcript().events) if isinstance(event, ModelEvent))
     limit = call.config.max_tokens
     return "max_tokens" if limit and output.usage.output_tokens >= limit else "stop"
-
-
-def _policy(state: TaskState, strategy: str, question: Question[Any, Any]) -> ModelPolicy[Any, Any]:
-    return ModelPolicy(_InspectModel(state), question, Prompt.of(question, strategy))
-
-
-@solver
-def play_puzzle(choice: dict[str, Any], strategy: str) -> Solver:
-    tasks = _exam_tasks(choice)
-
-    async def solve(state: TaskState, generate: Generate) -> TaskState:
-        player = Player(label=str(state.model), kind="llm")
-        judge = await tasks[str(state.sample_id)].play(
-            player, lambda question: nullcontext(_policy(state, strategy, question))
-        )
-        state.store.set("analysis", judge(Usage()).record.analysis.as_dict())
-        return state
-
-    return solve
-
-
-@scorer(metrics=[mean(), stderr()])
-def exam_points() -> Scorer:
-    async def score(state: TaskState, target: Target) -> Score:
-        if (analysis := state.store.get("analysis")) is None:
-            return Score.unscored(explanation="One of Inspect's limits stopped the puzzle.")
-        mistakes = ", ".join(it["title"] for it in analysis["diagnosis"])
-        return Score(
-            value=analysis["points"], explanation=mistakes, metadata={"most": analysis["most"]}
-        )
-
-    return score
-
-
-@solver
-def play_ladder(choice: dict[str, Any], strategy: str) -> Solver:
-    async def solve(state: TaskState, generate: Generate) -> TaskState:
-        # Inspect imports this module for every task that it runs, so Numba is loaded late.
-        from sokoban_ladder.analysis.review import review_episode
-        from sokoban_ladder.analysis.summary import summarize
-        from sokoban_ladder.ladder import new_episode
-        from sokoban_ladder.replay.format import record
-
-        episode = new_episode(
-            int(state.metadata["seed"]), label=str(state.model), kind="llm", **choice
-        )
-        policy = _policy(state, strategy, PlanQuestion(episode.config))
-        if error := await play_episode(episode, policy):
-            raise error
-        state.store.set("replay", record(episode).as_dict())
-        state.store.set("analysis", summarize(review_episode(episode)).as_dict())
-        return state
-
-    return solve
-
-
-@metric(scores="unreduced")  # a reduced score keeps the metadata of its first epoch alone
-def push_shares() -> Metric:
-    """Shares of all the judged pushes, as `sokoban eval` gives them."""
-
-    def compute(scores: list[SampleScore]) -> dict[str, float]:
-        best, slow, fatal, best_by_chance, safe_by_chance = (
-            sum((it.score.metadata or {}).get(name, 0) for it in scores) for name in _PUSHES
-        )
-        judged = best + slow + fatal or nan
-        return {
-            "best_pushes": best / judged,
-            "best_by_chance": best_by_chance / judged,
-            "safe_pushes": (best + slow) / judged,
-            "safe_by_chance": safe_by_chance / judged,
-        }
-
-    return compute
-
-
-@scorer(metrics=[mean(), stderr(), push_shares()])
-def ladder_score() -> Scorer:
-    async def score(state: TaskState, target: Target) -> Score:
-        analysis = state.store.get("analysis")
-        if analysis is None:
-            return Score.unscored(explanation="One of Inspect's limits stopped the episode.")
-        levels = analysis["levels"]
-        return Score(
-            value=analysis["score"],
-            explanation=", ".join(level["cause"] or "solved" for level in levels),
-            metadata={name: sum(level[name] for level in levels) for name in _PUSHES}
-            | {"perfectScore": analysis["perfectScore"]},
-        )
-
-    return score

@@ -36,7 +36,7 @@ def print_leaderboard(folders: list[Path], out: Path | None, json: bool, least: 
     if json:
         return print_json(board.as_dict() | {"report": str(page)})
 
-    terminal, kind = Terminal(), board.kind
+    terminal, ranking = Terminal(), board.task.ranking
     terminal.say(board.basis, "bold")
     terminal.table(
         [">Rank", "Folder", "Player", ">Mean", ">95% interval", "Played as"],
@@ -44,19 +44,19 @@ def print_leaderboard(folders: list[Path], out: Path | None, json: bool, least: 
             (
                 it.rank,
                 it.folder,
-                *Line.of(it.policy, it.result, kind.style)[:3],
+                *Line.of(it.policy, it.result, ranking.style)[:3],
                 words_for("players")[it.player_kind],
             )
             for it in board.ranking
         ],
     )
     for found in board.comparisons:
-        difference = Line.of("", found.difference, f"+{kind.style}")
+        difference = Line.of("", found.difference, f"+{ranking.style}")
         terminal.say(found.sentence, "bold")
         interval = f" ({difference.interval})" * bool(difference.interval)
         size = f"{difference.mean}{interval}; " * (found.difference.place is not None)
         terminal.say(f"  {size}{found.basis}")
-        for line in found.more_lines():
+        for line in found.more_lines(board.task):
             terminal.say(f"  {line.name}: {line.mean} ({line.interval})")
     if len(board.comparisons) > 1:
         terminal.say(f"The {len(board.comparisons)} verdicts are corrected for their number.")

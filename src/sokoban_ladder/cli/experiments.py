@@ -106,15 +106,15 @@ def _refuse_others(name: str, others: set[str]) -> None:
 
 def _export(path: Path, options: HorizonOptions, player: flags.PlayerFlags) -> None:
     from sokoban_ladder.cli.choices import choose_model
-    from sokoban_ladder.dataset.solutions import export_puzzles
+    from sokoban_ladder.outside_answers.export import export
     from sokoban_ladder.policies.model.prompt import read_strategy
-    from sokoban_ladder.tasks.horizon.puzzles import HORIZON_SET
+    from sokoban_ladder.tasks.horizon import FIXED_HORIZON
 
     model = choose_model(player) if player.model else None
     strategy = model.prompt if model else read_strategy(player.prompt, player.prompt_file)
-    export_puzzles(path, options, strategy, model)
-    puzzles = f"{counted(options.puzzles, 'puzzle')} of {HORIZON_SET}, seed {options.seed}"
-    print(printable(f"Wrote {puzzles}, to {path}."))
+    written = export(FIXED_HORIZON, options, path, strategy, model)
+    what = f"{counted(len(written.keys), 'request')} for the {written.conditions.description}"
+    print(printable(f"Wrote {what} to {path}."))
 
 
 def _grade(path: Path, options: HorizonOptions, json: bool) -> None:
@@ -123,16 +123,17 @@ def _grade(path: Path, options: HorizonOptions, json: bool) -> None:
     from sokoban_ladder.experiments.folder import Folder
     from sokoban_ladder.experiments.reading import Snapshot
     from sokoban_ladder.outside_answers import grade_answers
+    from sokoban_ladder.tasks.horizon import FIXED_HORIZON
 
     out = Path(options.out or "")
-    folders = grade_answers(path, options)
+    folders = grade_answers(FIXED_HORIZON, path, options)
     if len(folders) > 1:
         return print_leaderboard(folders, out, json, least=1)
     return print_results(Snapshot(Folder(out)), json)
 
 
 def _play(
-    kind: str, options: ExperimentOptions, player: flags.PlayerFlags, dry_run: bool, json: bool
+    task: str, options: ExperimentOptions, player: flags.PlayerFlags, dry_run: bool, json: bool
 ) -> None:
     from sokoban_ladder.cli.choices import chosen_agent
     from sokoban_ladder.cli.terminal import keep_stdout_for_json
@@ -141,6 +142,6 @@ def _play(
         keep_stdout_for_json()
     with chosen_agent(player, options, dry_run) as agent:
         from sokoban_ladder.cli.results import play_folder
-        from sokoban_ladder.tasks.kinds import KINDS
+        from sokoban_ladder.tasks.registry import TASKS
 
-        play_folder(KINDS[kind], options, agent, dry_run, json)
+        play_folder(TASKS[task], options, agent, dry_run, json)

@@ -5,7 +5,6 @@ from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
 from shlex import quote
-from typing import Any
 
 import typer
 
@@ -22,10 +21,11 @@ from sokoban_ladder.experiments.experiment import Experiment, Forecast
 from sokoban_ladder.experiments.reading import Snapshot
 from sokoban_ladder.models.budget import BudgetClosedError
 from sokoban_ladder.models.prices import dollars_text
+from sokoban_ladder.options import ExperimentOptions
 from sokoban_ladder.policies.agents import Agent
 from sokoban_ladder.policies.model.spec import ModelSpec
 from sokoban_ladder.reports.pages import REPORT
-from sokoban_ladder.tasks.kind import Chosen, Kind
+from sokoban_ladder.tasks.task import Task
 
 EXIT_ERRORS, EXIT_STOPPED, EXIT_INTERRUPTED = 1, 3, 130
 
@@ -49,19 +49,21 @@ def exiting_if_stopped(way_on: str = "the same command") -> Iterator[None]:
 
 
 def play_folder(
-    kind: Kind[Chosen, Any, Any], options: Chosen, agent: Agent, dry_run: bool, json: bool
+    task: Task, options: ExperimentOptions, agent: Agent, dry_run: bool, json: bool
 ) -> None:
     is_scripted = isinstance(agent, str) and ":" not in agent
-    if options.concurrency is None and is_scripted and not kind.is_adaptive:  # a round is too short
+    if (
+        options.concurrency is None and is_scripted and task.ranking.is_paired
+    ):  # else its rounds are too short
         options = replace(options, concurrency=cores())
     if dry_run:
-        cost = Experiment.of(kind, agent, options).forecast()
-        return print_json(cost.as_dict()) if json else _print_forecast(cost, kind.unit)
+        cost = Experiment.of(task, agent, options).forecast()
+        return print_json(cost.as_dict()) if json else _print_forecast(cost, task.unit)
 
     is_agent = not (is_scripted or isinstance(agent, ModelSpec))
     show = _print_counts if isinstance(agent, Relay) else print_results
-    with exiting_if_stopped("the same command" + " with `resume=`" * is_agent):
-        found = wait_for(run_experiment(kind, agent, options, partial(show, json=json)))
+    with exiting_if_stopped("the same command with `resume=`" if is_agent else "the same command"):
+        found = wait_for(run_experiment(task, agent, options, partial(show, json=json)))
         if found.stopped:
             raise BudgetClosedError(found.stopped)
     if found.errors:
@@ -69,34 +71,34 @@ def play_folder(
     return None
 
 
-def print_results(results: Snapshot, json: bool) -> None:
-    summary, terminal = results.summary, Terminal()
+def print_results(snapshot: Snapshot, json: bool) -> None:
+    summary, terminal = snapshot.summary, Terminal()
     if json:
         print_json(summary.as_dict())
-    elif results.measured.keys:
-        terminal.say(f"{summary.policy}, {results.conditions}: {summary.basis}", "bold")
-        if headline := summary.headline():
+    elif snapshot.results:
+        terminal.say(f"{summary.policy}, {snapshot.conditions}: {snapshot.basis}", "bold")
+        if headline := snapshot.headline:
             terminal.say(in_flags(headline))
-        terminal.table(["", ">Mean", ">95% interval", ""], summary.lines())
-        for note in summary.notes():
+        terminal.table(["", ">Mean", ">95% interval", ""], snapshot.lines())
+        for note in snapshot.notes:
             terminal.say(in_flags(note), "yellow")
-        print_top_findings(terminal, summary.diagnosis, quote(str(results.path)))
-        terminal.say(f"The report is {results.path / REPORT}")
+        print_top_findings(terminal, summary.diagnosis, quote(str(snapshot.path)))
+        terminal.say(f"The report is {snapshot.path / REPORT}")
     elif summary.requests:
         terminal.table(
             ["", ">", ""], [(it.name, it.mean, it.beside) for it in summary.cost_lines()]
         )
-    if results.measured.keys or summary.errors or summary.requests:
-        for gap in results.gaps:
+    if snapshot.results or summary.errors or summary.requests:
+        for gap in snapshot.gaps:
             complain(gap)
 
 
-def _print_counts(results: Snapshot, json: bool) -> None:
+def _print_counts(snapshot: Snapshot, json: bool) -> None:
     """The end of an outside agent's play, with no verdict: its host may show it what we print."""
-    summary, played = results.summary, counted(len(results.measured.keys), results.kind.unit)
+    summary, played = snapshot.summary, counted(len(snapshot.results), snapshot.task.unit)
     Terminal(stderr=True).say(
         f"{played} played, {summary.unfinished:,} unfinished, {counted(summary.errors, 'error')}."
-        f" The report is {results.path / REPORT}"
+        f" The report is {snapshot.path / REPORT}"
     )
     if json:
         print_json(summary.as_dict())

@@ -11,7 +11,7 @@ from sokoban_ladder.common.errors import InputError
 from sokoban_ladder.common.files import MB, read_bytes
 from sokoban_ladder.common.records import Json, first_problem
 
-FOLDER_VERSION = 3
+FOLDER_VERSION = 4
 TUNING_VERSION = 2
 _FIRST_PUZZLES = "optimal-lines v1"
 
@@ -52,7 +52,8 @@ def stamped(settings: Json) -> Json:
 
 
 def current_record(fields: Json, stamp_for: Callable[[str, str], str]) -> Json:
-    """Version 1 stamped no record with its settings, so its player and variant must do."""
+    """Version 1 stamped no record, so its player and variant must do. Version 3 counted repeats."""
+    fields.pop("repeats", None)
     if fields["version"] == 1 and (results := fields.get("results")):
         return fields | {"settingsSha256": stamp_for(results["names"][0], results["variant"])}
     return fields

@@ -1,6 +1,6 @@
 """Take a folder for some settings, or say why it is another's, and leave it in order."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -10,7 +10,6 @@ from sokoban_ladder.common.locks import sole_writer
 from sokoban_ladder.experiments.folder import SETTINGS, Asked, Folder
 from sokoban_ladder.policies.base import UNKNOWABLE
 from sokoban_ladder.policies.own_code import refuse_unknown_agent
-from sokoban_ladder.tasks.kind import TaskSource
 from sokoban_ladder.tasks.records import RECORD
 from sokoban_ladder.tasks.settings import Settings
 
@@ -36,7 +35,7 @@ def refuse_other_settings(path: Path, stored: Settings, ours: Settings, is_done:
 
 
 def folder_for(
-    path: Path, settings: Settings, tasks: TaskSource, resume: bool, may_write: bool = False
+    path: Path, settings: Settings, keys: Sequence[str], resume: bool, may_write: bool = False
 ) -> Folder:
     """The folder as it would be under these settings, if they may be added to what it holds."""
     refuse_foreign(path, SETTINGS)
@@ -46,7 +45,7 @@ def folder_for(
         return folder
     stored = folder.settings
     is_other = stored.sha256 != settings.sha256 and stored.kind == settings.kind
-    is_done = is_other and not folder.missing(tasks(folder.played))
+    is_done = is_other and all(map(folder.played, keys))
     refuse_other_settings(path, stored, settings, is_done)
     if stored.player_kind in UNKNOWABLE:
         refuse_unknown_agent(path, resume)
@@ -54,10 +53,10 @@ def folder_for(
 
 
 @contextmanager
-def claimed(path: Path, settings: Settings, tasks: TaskSource, resume: bool) -> Iterator[Folder]:
+def claimed(path: Path, settings: Settings, keys: Sequence[str], resume: bool) -> Iterator[Folder]:
     """The folder, held by this process alone."""
     with sole_writer(path):
-        folder = folder_for(path, settings, tasks, resume, may_write=True)
+        folder = folder_for(path, settings, keys, resume, may_write=True)
         for draft in path.rglob(".*.part"):
             draft.unlink()
         if not folder.holds_answers():

@@ -1,11 +1,11 @@
-"""One player on some tasks of one kind: what that will cost, and playing what its folder lacks."""
+"""One player on one task: what that will cost, and playing what its folder lacks."""
 
 from collections.abc import Callable
 from contextlib import nullcontext
 from dataclasses import dataclass
 from functools import cached_property
 from tempfile import TemporaryDirectory
-from typing import Any, Self
+from typing import Self
 
 from sokoban_ladder.common.errors import InputError
 from sokoban_ladder.common.files import expanded
@@ -13,7 +13,6 @@ from sokoban_ladder.common.parallel import check_concurrency
 from sokoban_ladder.common.progress import progress
 from sokoban_ladder.common.records import Record
 from sokoban_ladder.experiments.claiming import claimed, concluding, folder_for
-from sokoban_ladder.experiments.folder import Asked, Folder
 from sokoban_ladder.experiments.reading import Snapshot
 from sokoban_ladder.experiments.scheduling import Scheduler
 from sokoban_ladder.models.budget import Account, Budget, Cost
@@ -22,8 +21,8 @@ from sokoban_ladder.options import ExperimentOptions
 from sokoban_ladder.policies.agents import Agent, entrant_of
 from sokoban_ladder.policies.base import Entrant
 from sokoban_ladder.policies.relayed import RelayedEntrant
-from sokoban_ladder.tasks.kind import Chosen, Kind, Selection
 from sokoban_ladder.tasks.settings import Settings
+from sokoban_ladder.tasks.task import SampleSet, Task
 
 PLAN_TOKENS = 150  # a plan with a few words around it
 
@@ -49,36 +48,36 @@ class Forecast(Record):
 
 @dataclass(frozen=True)
 class Experiment:
+    task: Task
     entrant: Entrant
-    selection: Selection
+    samples: SampleSet
     options: ExperimentOptions
 
     @classmethod
-    def of(cls, kind: Kind[Chosen, Any, Any], agent: Agent, options: Chosen) -> Self:
+    def of(cls, task: Task, agent: Agent, options: ExperimentOptions) -> Self:
         entrant = entrant_of(agent, options.label)
         if options.ray is not None and entrant.concurrency:
             raise InputError("`ray=` is for scripted policies; for others, raise `concurrency=`")
         check_concurrency(options.concurrency)
-        return cls(entrant, kind.select(options), options)
+        return cls(task, entrant, task.samples(options), options)
 
     @cached_property
     def settings(self) -> Settings:
-        return Settings.of(self.selection.conditions, self.entrant, self.selection.question)
+        return Settings.of(self.samples.conditions, self.entrant, self.samples.typical.question)
 
     def forecast(self) -> Forecast:
         """Nothing is sent or written."""
-        selection, entrant, options = self.selection, self.entrant, self.options
+        samples, entrant, options = self.samples, self.entrant, self.options
         folder = folder_for(
-            expanded(options.out or ""), self.settings, selection.tasks, options.resume
+            expanded(options.out or ""), self.settings, samples.keys, options.resume
         )
-        known = selection.tasks(folder.played)
-        tasks = len(missing := folder.missing(known)) + len(selection.keys) - len(known)
+        tasks = len(missing := [key for key in samples.keys if not folder.played(key)])
         if not (tasks and entrant.concurrency):
             return Forecast(episodes=tasks)
-        paid = sum(it.attempt == 1 for task in missing for it in folder.transcript(task.key).kept)
-        requests = max(0, tasks * selection.turns - paid)
-        size = entrant.request_size(selection.question, selection.observation())
-        spent, own_price = folder.usage(), Price.given(options.price) or folder.asked.price
+        paid = sum(paid.attempt == 1 for key in missing for paid in folder.transcript(key).kept)
+        requests, typical = max(0, tasks * samples.turns - paid), samples.typical
+        size = entrant.request_size(typical.question, self.task.first_observation(typical))
+        spent, own_price = Snapshot(folder).usage, Price.given(options.price) or folder.asked.price
         price, so_far = own_price or entrant.price(), spent.dollars(own_price)
         taken, given = size and requests * size.input_tokens, size and requests * PLAN_TOKENS
         dollars = price and size and price.of(taken or 0, given or 0)
@@ -107,55 +106,48 @@ class Experiment:
         `publish` gets the results at the end, however that comes. It gets them before play too,
         marked as stale, and those stand if this process is killed.
         """
-        options, selection = self.options, self.selection
+        options, samples = self.options, self.samples
         limit = Cost.limit(tokens=options.max_total_tokens, dollars=options.max_dollars)
         budget, price = Budget(limit, options.requests_per_minute), Price.given(options.price)
         if isinstance(self.entrant, RelayedEntrant):
             await self.entrant.relay.first_call()
         with (
             TemporaryDirectory() if options.out is None else nullcontext(options.out) as path,
-            claimed(expanded(path), self.settings, selection.tasks, options.resume) as folder,
+            claimed(expanded(path), self.settings, samples.keys, options.resume) as folder,
         ):
-            folder.asked = Asked(
-                tasks=folder.asked.tasks,
+            folder.ask_for(
+                samples.keys,
                 price=price or folder.asked.price,
                 listed_price=self.entrant.price(),
-                collection=selection.collection or folder.asked.collection,
+                collection=samples.collection or folder.asked.collection,
             )
+            before = Snapshot(folder, stale=True)
             account = budget.account(
-                folder.asked.price, folder.usage(), answered=folder.holds_answers()
+                folder.asked.price, before.usage, answered=folder.holds_answers()
             )
             with concluding(lambda: publish(Snapshot(folder))):
-                is_whole = await self._play(folder, account, publish)
+                if missing := len({*samples.keys} - {result.key for result in before.results}):
+                    publish(before)
+                    await self._play(before, account, missing)
+            is_whole = not budget.closed_because or all(map(folder.played, samples.keys))
         return None if is_whole else budget.closed_because
 
-    async def _play(
-        self, folder: Folder, account: Account, publish: Callable[[Snapshot], None]
-    ) -> bool:
-        """The next tasks may follow from the results of these, so they are asked for again."""
-        options, selection = self.options, self.selection
-        folder.ask_for(selection.keys)
-        if not (missing := sum(not folder.played(key) for key in selection.keys)):
-            return True
-        publish(Snapshot(folder, stale=True))
-        passed_over, tried = dict[str, object](), 0
-        with progress(f"{folder.kind.unit.capitalize()}s", missing) as show:
+    async def _play(self, before: Snapshot, account: Account, missing: int) -> None:
+        """The next samples may follow from the rows of these, so they are asked for again."""
+        folder, options = before.folder, self.options
+        ended = {result.key: result.row for result in before.results}
+        with progress(f"{self.task.unit.capitalize()}s", missing) as show:
             if isinstance(self.entrant, RelayedEntrant):
                 show = self.entrant.counting(show, missing)
             scheduler = Scheduler(
-                folder, self.entrant, account, show, options.concurrency, options.ray
+                folder, self.entrant, account, show, options.concurrency, options.ray, ended
             )
-            while tried < len(selection.keys):
-                known = selection.tasks(lambda key: folder.played(key) or passed_over.get(key))
-                latest, tried = known[tried:], len(known)
-                left = folder.missing(latest)
-                earlier = {it.key: error for it in left if (error := folder.record(it.key))}
-                if left:
-                    await scheduler.play(left)
-                failed = {it.key for it in folder.missing(left)}
-                # A task that fails in a second command holds up the later ones no longer.
-                is_lasting = failed <= earlier.keys() and len(failed) < len(latest)
-                if failed and (account.budget.closed_because or not is_lasting):
-                    return False
-                passed_over.update({key: earlier[key] for key in failed})
-        return not passed_over
+            while not account.budget.closed_because:
+                known = self.samples.rounds(ended, folder.asked.lengths)
+                if not (
+                    left := folder.missing([sample for sample in known if sample.key not in ended])
+                ):
+                    break
+                if lengths := {sample.key: sample.length for sample in left if sample.length}:
+                    folder.ask_for((), lengths=folder.asked.lengths | lengths)
+                await scheduler.play(left)

@@ -1,8 +1,8 @@
-"""A folder of tasks on disk. A task counts once its `record.json`, written last, is there."""
+"""A folder of results on disk. A sample counts once its `record.json`, written last, is there."""
 
 import re
 import shutil
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -18,14 +18,13 @@ from sokoban_ladder.game.config import Player
 from sokoban_ladder.levels.collection import Coverage
 from sokoban_ladder.models.prices import Price
 from sokoban_ladder.models.transcript import TRANSCRIPT, Transcript
-from sokoban_ladder.models.usage import Usage
-from sokoban_ladder.tasks.kind import Kind, Task
-from sokoban_ladder.tasks.kinds import KINDS
-from sokoban_ladder.tasks.records import RECORD, ErrorRecord, Finished, TaskRecord
+from sokoban_ladder.tasks.records import RECORD, ErrorRecord, TaskRecord
+from sokoban_ladder.tasks.registry import TASKS
 from sokoban_ladder.tasks.settings import Settings
+from sokoban_ladder.tasks.task import Sample, Task
 
 SETTINGS, ASKED = "eval.json", "asked.json"
-_KEY = re.compile(r"level-[0-9a-f]{16}|[a-z_]+-(?:0|[1-9][0-9]*)")
+_KEY = re.compile(r"(?:level-[0-9a-f]{16}|[a-z_]+-(?:0|[1-9][0-9]*))(?:\.[1-9][0-9]{0,3})?")
 
 
 class Asked(Record):
@@ -33,6 +32,7 @@ class Asked(Record):
 
     version: int = FOLDER_VERSION
     tasks: list[str] = Field(default_factory=list)
+    lengths: dict[str, int] = Field({}, exclude_if=lambda chosen: not chosen)  # by key
     price: Price | None = None  # the user's own, for answers whose cost was not reported
     listed_price: Price | None = None
     collection: Coverage | None = None  # of the last file of levels that was played whole
@@ -51,7 +51,7 @@ class Folder:
             raise InputError(f"{self.path} is not a folder of tasks: it has no {SETTINGS}")
         with reading(self.path / SETTINGS) as fields:
             settings = Settings.model_validate(current_settings(fields))
-        if settings.kind not in KINDS:
+        if settings.kind not in TASKS:
             raise InputError(f"{self.path}: written by a newer release; upgrade sokoban-ladder")
         return settings
 
@@ -63,12 +63,12 @@ class Folder:
             return Asked.model_validate(fields)
 
     @property
-    def kind(self) -> Kind[Any, Any, Any]:
-        return KINDS[self.settings.kind]
+    def task(self) -> Task:
+        return TASKS[self.settings.kind]
 
     def place(self, key: str) -> Path:
         """A task's own folder."""
-        return self.path / f"{self.kind.unit}s" / key
+        return self.path / f"{self.task.unit}s" / key
 
     def transcript(self, key: str) -> Transcript:
         return Transcript(self.place(key) / TRANSCRIPT)
@@ -78,12 +78,12 @@ class Folder:
         begun = sorted(it.name for it in self.place("").glob("[!.]*") if it.is_dir())
         keys = list(dict.fromkeys([*self.asked.tasks, *begun]))
         if stray := next((key for key in keys if not _KEY.fullmatch(key)), None):
-            raise InputError(f"{self.place(stray)} is no {self.kind.unit} of ours; move it out")
+            raise InputError(f"{self.place(stray)} is no {self.task.unit} of ours; move it out")
         return sorted(keys, key=lambda key: -1 if (number := number_in(key)) is None else number)
 
     def record(self, key: str) -> TaskRecord | ErrorRecord | None:
         """A task's record. One with an older analysis is judged again."""
-        file, kept = self.place(key) / RECORD, self.kind.record
+        file, scorer = self.place(key) / RECORD, self.task.scorer
         if key in self._judged_again or not file.exists():
             return self._judged_again.get(key)
         with reading(file, advice="; remove it to have it made again") as stored:
@@ -94,16 +94,15 @@ class Folder:
                 return ErrorRecord.model_validate(fields)
             if fields["settingsSha256"] != self.settings.sha256:
                 self._refuse(key, "it was played under other settings")
-            if (fields.get("analysis") or {}).get("version") == ANALYSIS_VERSION:
-                return kept.model_validate(fields)  # type: ignore[no-any-return]
-            finished: Finished = kept.judged_again(
-                fields | {"version": FOLDER_VERSION}, file.parent
-            )
+            version = (fields.get("analysis") or {}).get("version")
+            if version == ANALYSIS_VERSION or "analysis" not in scorer.model_fields:
+                return scorer.model_validate(fields)
+            record = scorer.judged(fields | {"version": FOLDER_VERSION}, file.parent)
         if self._may_write:
-            self.save(finished)
+            self.save(record)
         else:
-            self._judged_again[key] = finished.record
-        return finished.record
+            self._judged_again[key] = record.model_copy(update={"files": {}})
+        return record
 
     def _stamp_for(self, label: str, variant: str) -> str:
         ours = Player(label=self.settings.policy).label, self.settings.variant
@@ -116,29 +115,20 @@ class Folder:
         """A task's record if it was played to its end, and else None."""
         return record if isinstance(record := self.record(key), TaskRecord) else None
 
-    def entries(self) -> Iterator[tuple[str, TaskRecord | ErrorRecord | None, Usage]]:
-        """Each task with what it has cost, read afresh, so that memory does not grow."""
-        for key in self.task_keys():
-            record = self.record(key)
-            usage = record.usage if isinstance(record, TaskRecord) else self.transcript(key).usage
-            yield key, record, usage
-
-    def usage(self) -> Usage:
-        return Usage.total(usage for _, _, usage in self.entries())
-
     def holds_answers(self) -> bool:
         """Whether a score or an answer binds the folder to its settings."""
         return (self.path / SETTINGS).exists() and any(
             self.played(key) or self.transcript(key).kept for key in self.task_keys()
         )
 
-    def missing(self, tasks: Sequence[Task]) -> list[Task]:
-        """The tasks with no score. Errors come last, so that lasting ones hold up no other."""
-        records = ((task, self.record(task.key)) for task in tasks)
-        left = [(task, record) for task, record in records if not isinstance(record, TaskRecord)]
-        return [task for task, record in sorted(left, key=lambda pair: pair[1] is not None)]
+    def missing(self, samples: Sequence[Sample]) -> list[Sample]:
+        """Those with no score. Errors come last, so that lasting ones hold up no other."""
+        records = ((sample, self.record(sample.key)) for sample in samples)
+        left = [pair for pair in records if not isinstance(pair[1], TaskRecord)]
+        return [sample for sample, _ in sorted(left, key=lambda pair: pair[1] is not None)]
 
-    def ask_for(self, keys: Iterable[str]) -> None:
+    def ask_for(self, keys: Iterable[str], **more: object) -> None:
+        self.asked = self.asked.model_copy(update=more)
         self._write_asked(list(dict.fromkeys([*self.asked.tasks, *keys])))
 
     def forget(self, keys: Sequence[str]) -> None:
@@ -152,14 +142,15 @@ class Folder:
         self.asked = self.asked.model_copy(update={"tasks": keys, "version": FOLDER_VERSION})
         write_whole(self.path / ASKED, self.asked.model_dump_json() + "\n", replace=True)
 
-    def save(self, finished: Finished) -> None:
-        record = finished.record
+    def save(self, record: TaskRecord | ErrorRecord) -> None:
+        files = {}
         if isinstance(record, TaskRecord):
             record = record.model_copy(update={"settings_sha256": self.settings.sha256})
-        for name, content in {**finished.files, RECORD: record.model_dump_json() + "\n"}.items():
+            files = record.files
+        for name, content in {**files, RECORD: record.model_dump_json() + "\n"}.items():
             write_whole(self.place(record.key) / name, content, replace=True)
 
 
 def number_in(key: str) -> int | None:
     """A task's number, unless it is known by its board."""
-    return None if key.startswith("level-") else int(key.rpartition("-")[2])
+    return None if key.startswith("level-") else int(key.partition(".")[0].rpartition("-")[2])

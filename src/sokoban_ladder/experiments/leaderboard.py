@@ -1,11 +1,13 @@
-"""Rank any number of folders of one kind, with a verdict on every pair."""
+"""Rank any number of folders of one task, with a verdict on every pair."""
 
-from collections import Counter
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import combinations
 from pathlib import Path
-from typing import Any
+
+from pydantic import ConfigDict
+from pydantic.alias_generators import to_camel
 
 from sokoban_ladder.common.errors import InputError
 from sokoban_ladder.common.progress import progress
@@ -14,9 +16,11 @@ from sokoban_ladder.common.text import counted
 from sokoban_ladder.experiments.folder import SETTINGS, Folder
 from sokoban_ladder.experiments.reading import Snapshot
 from sokoban_ladder.policies.base import PlayerKind
-from sokoban_ladder.stats.comparison import conclusion_on
+from sokoban_ladder.stats.comparison import Conclusion, conclusion_on
 from sokoban_ladder.stats.intervals import ALPHA, Estimate
-from sokoban_ladder.tasks.kind import Comparison, Kind
+from sokoban_ladder.tasks.display import Line
+from sokoban_ladder.tasks.results import Results
+from sokoban_ladder.tasks.task import Task
 
 LEAST_SHARE = 0.25  # of the second largest folder's tasks, for a place among three or more
 
@@ -30,6 +34,39 @@ class Standing(Record):
     player_kind: PlayerKind
     result: Estimate
     better_than: list[str]
+
+
+class Comparison(Record):
+    """A verdict on one `figure`, and what other metrics make of the same two folders.
+
+    A difference is the candidate's less the baseline's.
+    """
+
+    model_config = ConfigDict(extra="allow")
+
+    baseline: str
+    candidate: str
+    pairs: int
+    unpaired: int
+    errors: int
+    figure: str
+    difference: Estimate  # at the level that the number of verdicts calls for
+    verdict: Conclusion
+    needed: tuple[int, int | None] | None
+    seeds_to_tell: int | None
+    sentence: str
+
+    @property
+    def basis(self) -> str:
+        errors = counted(self.errors, "error")
+        if not self.pairs:
+            return f"each on its own puzzles; {errors} left out"
+        return f"{counted(self.pairs, 'pair')}; {self.unpaired:,} unpaired and {errors} left out"
+
+    def more_lines(self, task: Task) -> Iterator[Line]:
+        for metric in task.metrics:
+            if contrast := getattr(self, to_camel(metric.key), None):
+                yield from metric.contrast_lines(contrast)
 
 
 class LeftOut(Record):
@@ -51,20 +88,19 @@ class Leaderboard:
     left_out: list[LeftOut]
 
     @property
-    def kind(self) -> Kind[Any, Any, Any]:
-        return self.folders[0].kind
+    def task(self) -> Task:
+        return self.folders[0].task
 
     @property
     def basis(self) -> str:
-        kind = self.kind
-        if kind.is_adaptive:
-            return f"By {kind.figure_words}, each on its own {kind.unit}s"
-        shared = counted(len(self.shared), kind.unit)
-        return f"By {kind.figure_words}, on the {shared} that all share"
+        ranking, unit = self.task.ranking, self.task.unit
+        if not ranking.is_paired:
+            return f"By {ranking.words}, each on its own {unit}s"
+        return f"By {ranking.words}, on the {counted(len(self.shared), unit)} that all share"
 
     def as_dict(self) -> dict[str, object]:
         return {
-            "figure": self.kind.figure,
+            "figure": self.task.ranking.key,
             "shared": len(self.shared),
             "ranking": [it.as_dict() for it in self.ranking],
             "comparisons": [it.as_dict() for it in self.comparisons],
@@ -83,18 +119,15 @@ def leaderboard(paths: Sequence[Path], least: int = 2) -> Leaderboard:
         told = "; ".join(f"{path}: {why}" for path, why in unread + unranked)
         raise InputError(f"no two folders have a scored task in common ({told})")
 
-    in_all = set.intersection(*(set(it.measured.keys) for it in folders))
-    shared = [
-        key for key in folders[0].measured.keys if key in in_all and not folders[0].kind.is_adaptive
-    ]
+    shared = _shared(folders)
     pairs = list(combinations(folders, 2))
     comparisons = [compare(*pair, ALPHA / len(pairs)) for pair in pairs]  # Bonferroni's correction
-    smallest = min(folders, key=lambda it: len(it.measured.keys)).path
+    smallest = min(folders, key=_size).path
     for folder in folders:
         whys = folder.gaps
-        if shared and (extra := len(folder.measured.keys) - len(shared)):
+        if shared and (extra := _size(folder) - len(shared)):
             whys.append(
-                f"The ranking leaves out {counted(extra, folder.kind.unit)} that not all have"
+                f"The ranking leaves out {counted(extra, folder.task.unit)} that not all have"
                 f" ({smallest} has the fewest); each pair uses all it can."
             )
         left_out += [LeftOut(folder=str(folder.path), why=why, ranked=True) for why in whys]
@@ -126,20 +159,42 @@ def _read(paths: Sequence[Path]) -> tuple[list[Snapshot], list[tuple[str, str]]]
     return [*read.values()], [*unread.values()]
 
 
+def _size(folder: Snapshot) -> int:
+    return len(folder.results.clusters)
+
+
+def _pairing(folder: Snapshot) -> tuple[object, ...]:
+    """What two folders must share to be compared."""
+    settings = folder.settings
+    seed = settings.seed if folder.task.ranking.is_paired else None
+    return settings.kind, settings.variant, settings.turns, seed, settings.puzzle_set
+
+
+def _shared(folders: Sequence[Snapshot]) -> list[str]:
+    """The clusters that all have, if their figure rests on pairs."""
+    first, *others = (folder.results.clusters for folder in folders)
+    is_paired = folders[0].task.ranking.is_paired
+    return [name for name in first if is_paired and all(name in other for other in others)]
+
+
+def _ranked_on(folder: Snapshot, shared: list[str]) -> Results:
+    return folder.results.among(shared) if folder.task.ranking.is_paired else folder.results
+
+
 def _comparable(given: list[Snapshot]) -> tuple[list[Snapshot], list[tuple[str, str]]]:
-    """The most folders that have one task in common, and why each other is not ranked."""
-    pairing, fitting = _most_with_one_task(given)
-    sizes = sorted(len(it.measured.keys) for it in fitting)
-    least = sizes[-2] * LEAST_SHARE if len(sizes) > 2 and not fitting[0].kind.is_adaptive else 0
-    large = [it for it in given if it.pairing == pairing and len(it.measured.keys) >= least]
-    _, fitting = _most_with_one_task(large)  # so that a small folder does not choose the task
+    """The most folders that have one sample in common, and why each other is not ranked."""
+    pairing, fitting = _most_with_one_sample(given)
+    sizes = sorted(map(_size, fitting))
+    least = sizes[-2] * LEAST_SHARE if len(sizes) > 2 and fitting[0].task.ranking.is_paired else 0
+    large = [folder for folder in given if _pairing(folder) == pairing and _size(folder) >= least]
+    _, fitting = _most_with_one_sample(large)  # so that a small folder does not choose the sample
     folders, unranked = [], []
     for folder in given:
-        size, unit = len(folder.measured.keys), folder.kind.unit
+        size, unit = _size(folder), folder.task.unit
         if not size:
             why = f"it has no scored {unit}"
-        elif folder.pairing != pairing:
-            ours, theirs = (it.kind.describe(it.settings) for it in (folder, fitting[0]))
+        elif _pairing(folder) != pairing:
+            ours, theirs = folder.settings.description, fitting[0].settings.description
             why = f"its {ours} does not pair with the others' {theirs}"
         elif size < least:
             few = counted(size, unit)
@@ -153,67 +208,76 @@ def _comparable(given: list[Snapshot]) -> tuple[list[Snapshot], list[tuple[str, 
     return folders, unranked
 
 
-def _most_with_one_task(folders: list[Snapshot]) -> tuple[tuple[object, ...], list[Snapshot]]:
-    tasks = Counter((it.pairing, key) for it in folders for key in _keys(it))
-    pairing, key = max(tasks, key=tasks.__getitem__, default=((), ""))
-    return pairing, [it for it in folders if it.pairing == pairing and key in _keys(it)]
-
-
-def _keys(folder: Snapshot) -> list[str]:
-    """What it may have in common with another. Where tasks do not pair, any result will do."""
-    keys = folder.measured.keys
-    return keys if not (folder.kind.is_adaptive and keys) else [""]
+def _most_with_one_sample(folders: list[Snapshot]) -> tuple[tuple[object, ...], list[Snapshot]]:
+    """Where samples do not pair, any result will do."""
+    holders = defaultdict(list)
+    for folder in folders:
+        for name in _shared([folder]) or ([""] if folder.results else []):
+            holders[_pairing(folder), name].append(folder)
+    most = max(holders, key=lambda sample: len(holders[sample]), default=((), ""))
+    return most[0], holders[most]
 
 
 def compare(before: Snapshot, after: Snapshot, alpha: float = ALPHA) -> Comparison:
-    """The comparison of two folders of one kind, on all the tasks that they share."""
-    kind, old, new = before.kind, before.measured, after.measured
-    theirs, errors = set(new.keys), old.errors.keys() | new.errors.keys()
-    keys = [key for key in old.keys if key in theirs and not kind.is_adaptive]
-    difference, needed, needed_as_seen = kind.difference(old, new, keys, alpha)
+    """The comparison of two folders of one task, on all the samples that they share."""
+    task, shared = before.task, _shared([before, after])
+    ranking, errors = task.ranking, before.errors.keys() | after.errors.keys()
+    old, new = _ranked_on(before, shared), _ranked_on(after, shared)
+    difference, needed, needed_as_seen = ranking.difference(old, new, alpha)
     verdict = conclusion_on(difference)
-    sentence = f"{after.path} is {verdict} than {before.path} in {kind.figure_words}."
+    sentences = [f"{after.path} is {verdict} than {before.path} in {ranking.words}."]
     if verdict == "cannot tell":
-        sentence = f"{after.path} against {before.path}: cannot tell by {kind.figure_words}."
+        sentences = [f"{after.path} against {before.path}: cannot tell by {ranking.words}."]
     if needed:
         least, most = needed
-        size = f"{least:,}{f' to {most:,}' if most else ''} {kind.unit}s each in all"
-        sentence += (
-            f" That would take {size}{'' if most else ' or many more, since they may be equal'}."
+        size = f"{least:,} to {most:,} {task.unit}s" if most else f"at least {least:,} {task.unit}s"
+        sentences.append(
+            f"That would take {size} in each folder{'' if most else ', and they may be equal'}."
         )
-    caveats = [f"In {it.path}, {its}." for it in (after, before) if (its := it.summary.caveat())]
-    comparison = Comparison(
+    sentences += [
+        f"In {folder.path}, {folder.caveat}." for folder in (after, before) if folder.caveat
+    ]
+    if needed and not before.settings.puzzle_set:
+        sentences.append("An exam needs far fewer requests.")
+    contrasts = {}
+    if ranking.is_paired or old.clusters.keys() == new.clusters.keys():
+        paired = new.among(old.clusters)
+        contrasts = {to_camel(metric.key): metric.contrast(old, paired) for metric in task.metrics}
+    either = before.results.clusters.keys() | after.results.clusters.keys()
+    return Comparison(
         baseline=str(before.path),
         candidate=str(after.path),
-        pairs=len(keys),
-        unpaired=len(theirs.union(old.keys).difference(keys) - errors),
+        pairs=len(shared),
+        unpaired=len(either - {*shared} - errors),
         errors=len(errors),
-        figure=kind.figure,
+        figure=ranking.key,
         difference=difference,
         verdict=verdict,
         needed=needed,
         seeds_to_tell=needed_as_seen,
-        sentence=" ".join([sentence, *caveats]),
+        sentence=" ".join(sentences),
+        **{key: contrast for key, contrast in contrasts.items() if contrast is not None}
+        | {ranking.key: difference},
     )
-    return kind.in_detail(comparison, before, after, keys)
 
 
 def _ranking(
     folders: list[Snapshot], shared: list[str], comparisons: list[Comparison]
 ) -> list[Standing]:
-    wins = [(it.candidate, it.baseline) for it in comparisons if it.verdict == "better"]
-    wins += [(it.baseline, it.candidate) for it in comparisons if it.verdict == "worse"]
-    results = [(folder, folder.kind.result(folder.measured, shared)) for folder in folders]
-    strengths = {it.path: it.kind.strength(it.measured, shared) for it in folders}
+    wins = [(pair.candidate, pair.baseline) for pair in comparisons if pair.verdict == "better"]
+    wins += [(pair.baseline, pair.candidate) for pair in comparisons if pair.verdict == "worse"]
+    ranking = folders[0].task.ranking
+    results = {folder: _ranked_on(folder, shared) for folder in folders}
+    strengths = {folder: ranking.strength(results[folder]) for folder in folders}
     standings = [
         Standing(
-            rank=1 + sum(other > strengths[folder.path] for other in strengths.values()),
+            rank=1 + sum(other > strengths[folder] for other in strengths.values()),
             folder=str(folder.path),
             policy=folder.settings.policy,
             player_kind=folder.settings.player_kind,
-            result=result,
+            result=ranking.estimate(results[folder]),
             better_than=[loser for winner, loser in wins if winner == str(folder.path)],
         )
-        for folder, result in results
+        for folder in folders
     ]
-    return sorted(standings, key=lambda it: it.rank)
+    return sorted(standings, key=lambda standing: standing.rank)

@@ -1,25 +1,34 @@
-"""A folder as it stands: its measurements, its summary, and what they lack."""
+"""A folder as it stands: its rows, its summary, and their words."""
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from pydantic.alias_generators import to_camel
+
 from sokoban_ladder.analysis.diagnosis import Diagnosis
 from sokoban_ladder.analysis.summary import Analysis
 from sokoban_ladder.common.errors import InputError
+from sokoban_ladder.common.misses import Miss
 from sokoban_ladder.common.progress import progress
 from sokoban_ladder.common.seeds import spans
 from sokoban_ladder.common.text import counted
 from sokoban_ladder.experiments.folder import SETTINGS, Folder, number_in
+from sokoban_ladder.models.usage import Usage
 from sokoban_ladder.policies.base import UNKNOWABLE
+from sokoban_ladder.policies.model.league import on_fallback
 from sokoban_ladder.runs.files import PAGE, REPLAY
 from sokoban_ladder.runs.loading import load_replay
 from sokoban_ladder.stats.intervals import linearized, mean_of
-from sokoban_ladder.tasks.measurements import LATENCY, MISSES, Measurements
-from sokoban_ladder.tasks.records import ErrorRecord, PuzzleRecord
-from sokoban_ladder.tasks.summary import SharedFigures, Summary
+from sokoban_ladder.tasks.display import Line
+from sokoban_ladder.tasks.metrics import shares
+from sokoban_ladder.tasks.records import ErrorRecord, PuzzleRecord, TaskRecord
+from sokoban_ladder.tasks.results import Result, Results
+from sokoban_ladder.tasks.summary import Summary
+
+_MOST_LISTED = 300  # characters of a list of seeds
 
 
 class Snapshot:
@@ -27,37 +36,53 @@ class Snapshot:
 
     def __init__(self, folder: Folder, stale: bool = False) -> None:
         self.folder, self.stale = folder, stale
-        self.path, self.settings, self.kind = folder.path, folder.settings, folder.kind
-        self.played: Callable[[str], Any] = folder.played
-        self.pairing = self.kind.pairing(self.settings)
-        self.collection = folder.asked.collection
-        self.measured = Measurements(self.kind.metrics)
-        for key, record, usage in folder.entries():
-            self.measured.add(key, record, usage, f"{self.kind.unit}s/{key}")
+        self.path, self.settings, self.task = folder.path, folder.settings, folder.task
+        self.keys, self.diagnosis, results = folder.task_keys(), Diagnosis(), []
+        self.errors: dict[str, str] = {}
+        self.unscored: dict[str, Usage] = {}  # with the errors
+        for key in self.keys:
+            if isinstance(record := folder.record(key), TaskRecord):
+                results.append(Result.of(record))
+                record.add_to(self.diagnosis, f"{self.task.unit}s/{key}")
+                continue
+            self.unscored[key] = folder.transcript(key).usage
+            if record:
+                self.errors[key] = record.error
+        self.results = Results(results, folder.played)
+        self.usage = Usage.total([*(result.usage for result in results), *self.unscored.values()])
 
     @cached_property
     def summary(self) -> Summary:
-        settings, asked, found = self.settings, self.folder.asked, self.measured
-        usage = found.usage
+        settings, asked, usage, task = self.settings, self.folder.asked, self.usage, self.task
+        whole, unfinished = (
+            self.results.whole,
+            [key for key in self.unscored if key not in self.errors],
+        )
         is_counted = usage.tokens or not usage.requests  # an agent need not say
-        is_untimed = settings.player_kind == "outside"
-        misses = {miss: found.share(metric) for miss, metric in MISSES.items()}
-        shared = SharedFigures(
-            policy=settings.policy,
-            player_kind=settings.player_kind,
-            variant=settings.variant,
-            hide=settings.hide,
-            board=settings.board,
-            reply=settings.reply,
-            turns=settings.turns,
+        misses = shares(
+            whole, Miss, lambda row, miss: row.misses.get(miss, 0), lambda row, _: row.usage.replies
+        )
+        latencies = linearized(
+            whole.sums(lambda row: row.usage.latency_ms), whole.sums(lambda row: row.usage.replies)
+        )
+        figures: dict[str, Any] = {f"{task.unit}s": len(self.results.clusters)}
+        for metric in task.metrics:
+            if (figure := metric.figure(self.results)) is not NotImplemented:
+                figures[to_camel(metric.key)] = figure
+        return Summary(
+            format=f"sokoban-ladder/{f'{task.name}-' if settings.puzzle_set else ''}summary",
+            **settings.model_dump(include={*Summary.model_fields} - {"format", "version"}),
             league=bool(settings.model and settings.model.league),
-            fallback=settings.fallback,
+            collection=asked.collection,
             stale=self.stale,
-            errors=len(found.errors),
-            unfinished=len(found.unfinished),
-            unfinished_numbers=_numbers(found.unfinished),
-            error_causes=Counter(found.errors.values()),
+            errors=len(self.errors),
+            unfinished=len(unfinished),
+            unfinished_numbers=_numbers(unfinished),
+            error_causes=Counter(self.errors.values()),
             unusable_replies={miss: share for miss, share in misses.items() if share.count},
+            fallback_turns=whole.share(
+                lambda row: row.turns_without_reply[0], lambda row: row.turns_without_reply[1]
+            ),
             requests=usage.requests,
             wasted_requests=usage.wasted,
             uncounted_requests=usage.uncounted,
@@ -68,41 +93,80 @@ class Snapshot:
             thinking_tokens=usage.thinking_tokens,
             price=asked.price or asked.listed_price,
             dollars=usage.dollars(asked.price),
-            latency_ms=mean_of([] if is_untimed else linearized(*found[LATENCY])),
-            diagnosis=found.diagnosis.findings,
-            unexplained=found.diagnosis.unexplained,
+            latency_ms=mean_of([] if settings.player_kind == "outside" else latencies),
+            diagnosis=self.diagnosis.findings,
+            unexplained=self.diagnosis.unexplained,
+            **figures,
         )
-        summary: Summary = self.kind.summarize(shared, self)
-        return summary
+
+    def lines(self, is_detail: bool | None = None) -> list[Line]:
+        """Those of the result or of its details. By default both, and those of the replies."""
+        if is_detail is None:
+            return [*self.lines(False), *self.lines(True), *self.summary.reply_lines()]
+        metrics = (metric for metric in self.task.metrics if metric.is_detail == is_detail)
+        return [line for metric in metrics for line in metric.lines(self.summary)]
+
+    @property
+    def headline(self) -> str:
+        return " ".join(
+            filter(None, (metric.headline(self.summary) for metric in self.task.metrics))
+        )
+
+    @property
+    def caveat(self) -> str:
+        """What else the result measures, which a verdict on it must say too."""
+        summary = self.summary
+        if summary.fallback and (turns := summary.fallback_turns).count:
+            return (
+                f"{summary.fallback} played {turns.count:,.0f} of the {turns.of:,} turns in place"
+                " of the player, and the score includes those moves"
+            )
+        return self.task.ranking.caveat(summary)
+
+    @property
+    def notes(self) -> list[str]:
+        summary, collection = self.summary, self.summary.collection
+        notes = [on_fallback(int(summary.fallback_turns.count), summary.league, summary.fallback)]
+        notes.append(collection.sentence if collection and collection.left_out else "")
+        return [*filter(None, notes + [metric.note(summary) for metric in self.task.metrics])]
+
+    @property
+    def basis(self) -> str:
+        played, summary = counted(len(self.results.clusters), self.task.unit), self.summary
+        if len(self.results) > len(self.results.clusters):
+            played = f"{len(self.results):,} answers to {played}"
+        text = f"{played}, {counted(summary.errors, 'error')}"
+        return f"{text}, {summary.unfinished:,} unfinished" if summary.unfinished else text
 
     @property
     def conditions(self) -> str:
-        settings, parts = self.settings, [self.kind.describe(self.settings)]
-        parts += [f"{' and '.join(settings.hide)} hidden"] * bool(settings.hide)
-        parts += [f"the board as {settings.board}"] * (settings.board != "game")
-        parts += ["replies as moves"] * (settings.reply == "moves")
-        parts += [f"{settings.fallback} plays turns with no usable reply"] * bool(settings.fallback)
-        return ", ".join(parts + ["league limits"] * self.summary.league)
+        settings = self.settings
+        parts = [
+            settings.description,
+            settings.hide and f"{' and '.join(settings.hide)} hidden",
+            settings.board != "game" and f"the board as {settings.board}",
+            settings.reply == "moves" and "replies as moves",
+            settings.fallback and f"{settings.fallback} plays turns with no usable reply",
+            self.summary.league and "league limits",
+        ]
+        return ", ".join(str(part) for part in parts if part)
 
     @property
     def gaps(self) -> list[str]:
         """What the figures lack, why that may bias them, and how to go on."""
-        summary, unit, told = self.summary, self.kind.unit, []
+        summary, told = self.summary, []
         if summary.stale:
             told.append(
                 "Stale: this was written when a command began, which is still running or was"
                 " killed. Run that command again to bring it up to date."
             )
-        errors, unfinished = [*self.measured.errors], self.measured.unfinished
         if summary.unfinished:
-            told.append(
-                f"{counted(summary.unfinished, f'unfinished {unit}')} left out."
-                + " Quick ones finish first, so the figures may be biased."
-                * (not self.kind.is_adaptive and summary.player_kind != "mcp")
-                + f" To go on, run {self.kind.way_on(_numbers(errors + unfinished))}."
-            )
+            left_out = f"{counted(summary.unfinished, f'unfinished {self.task.unit}')} left out."
+            if self.task.ranking.is_paired and summary.player_kind != "mcp":
+                left_out += " Quick ones finish first, so the figures may be biased."
+            told.append(f"{left_out} To go on, run {_way_on([*self.unscored])}.")
         if summary.errors:
-            way_on = f"Run {self.kind.way_on(_numbers(errors))} to play them again."
+            way_on = f"Run {_way_on([*self.errors])} to play them again."
             if summary.player_kind == "outside":
                 way_on = (
                     "Send those requests again, put their answers in the file, and grade it anew."
@@ -112,6 +176,13 @@ class Snapshot:
         if told and summary.player_kind in UNKNOWABLE:
             told[-1] += " It needs --resume, which says that the agent is the same."
         return told
+
+
+def _way_on(keys: Sequence[str]) -> str:
+    seeds = _numbers([key for key in keys if key.startswith("seed-")])
+    if 0 < len(seeds) <= _MOST_LISTED:
+        return f"eval in that folder with --seeds {seeds}"
+    return "the command that asked for them"
 
 
 def _numbers(keys: Sequence[str]) -> str:
@@ -132,8 +203,10 @@ def puzzle_at(path: Path) -> PuzzleRecord | None:
 
 
 def undiagnosed_at(path: Path) -> Snapshot | None:
-    """A folder of a kind that names its failures in its own figures, and has no diagnosis."""
-    if (path / SETTINGS).is_file() and "mistakes" not in (folder := Folder(path)).kind.columns:
+    """A folder of a task that names its failures in its own figures, and has no diagnosis."""
+    if (path / SETTINGS).is_file() and (
+        folder := Folder(path)
+    ).task.scorer.add_to is TaskRecord.add_to:
         return Snapshot(folder)
     return None
 

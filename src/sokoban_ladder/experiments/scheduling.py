@@ -1,18 +1,20 @@
-"""Play a folder's tasks: many at once in this process, or on every core if they only compute."""
+"""Play a folder's samples: many at once in this process, or on every core if they only compute."""
 
 import asyncio
 import logging
 from collections import defaultdict, deque
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from concurrent.futures import Executor, ThreadPoolExecutor
 from dataclasses import dataclass, field
 from functools import partial
 from traceback import format_exception
+from typing import Any
 
 from sokoban_ladder.common.blocking import Worker
 from sokoban_ladder.common.errors import AbortError, FaultError, InputError, public_words
 from sokoban_ladder.common.parallel import map_in_order
 from sokoban_ladder.common.progress import Advance
+from sokoban_ladder.common.records import Json
 from sokoban_ladder.common.text import counted, one_line
 from sokoban_ladder.experiments.folder import Folder
 from sokoban_ladder.game.results import MAX_STOP_DETAIL
@@ -24,8 +26,9 @@ from sokoban_ladder.models.usage import Usage
 from sokoban_ladder.policies.base import Entrant, PolicyMaker
 from sokoban_ladder.policies.own_code import AgentError
 from sokoban_ladder.policies.relayed import RelayedEntrant
-from sokoban_ladder.tasks.kind import Task
-from sokoban_ladder.tasks.records import ErrorRecord, Finished
+from sokoban_ladder.tasks.records import ErrorRecord, TaskRecord
+from sokoban_ladder.tasks.registry import TASKS
+from sokoban_ladder.tasks.task import Sample
 
 MAX_ERRORS_RUNNING = 25
 MAX_FAULTS_UNANSWERED = 8  # with no answer yet, the settings are the likely cause
@@ -43,34 +46,37 @@ class Scheduler:
     show: Advance
     concurrency: int | None = None
     ray: str | None = None
+    ended: dict[str, Any] = field(default_factory=dict)  # the rows, with None for an error
     _played: int = 0
-    _earned: int = 0
+    _earned: float = 0
     _errors: list[str] = field(default_factory=list)
     _errors_running: int = 0
-    _held: dict[str, list[Task]] = field(default_factory=lambda: defaultdict(list))
+    _held: dict[str, list[Sample]] = field(default_factory=lambda: defaultdict(list))
     _abort: AbortError | None = None
 
-    async def play(self, tasks: Sequence[Task]) -> None:
+    async def play(self, samples: Sequence[Sample]) -> None:
         """Raises AbortError if no request can succeed, once the answers in flight are kept."""
         if usual := self.entrant.concurrency:
-            await self._together(deque(tasks), min(self.concurrency or usual, len(tasks)))
+            await self._together(deque(samples), min(self.concurrency or usual, len(samples)))
         else:
-            await self._on_cores(tasks)
+            await self._on_cores(samples)
 
-    async def _on_cores(self, tasks: Sequence[Task]) -> None:
-        play = partial(_play_alone, self.entrant)
-        results, thread = map_in_order(play, tasks, self.concurrency or 1, self.ray), Worker()
+    async def _on_cores(self, samples: Sequence[Sample]) -> None:
+        play = partial(_play_alone, self.folder.task.name, self.entrant)
+        results, thread = map_in_order(play, samples, self.concurrency or 1, self.ray), Worker()
         try:
-            while finished := await thread.call(lambda: next(results, None)):
-                self._keep(finished)
+            while record := await thread.call(lambda: next(results, None)):
+                self._keep(record)
         finally:
             thread.submit(results.close).result()
             thread.close()
 
-    async def _together(self, tasks: deque[Task], count: int) -> None:
+    async def _together(self, samples: deque[Sample], count: int) -> None:
         async with self.entrant.connected(self.account) as policies:
             solver = ThreadPoolExecutor(2)
-            loops = [asyncio.create_task(self._loop(tasks, policies, solver)) for _ in range(count)]
+            loops = [
+                asyncio.create_task(self._loop(samples, policies, solver)) for _ in range(count)
+            ]
             reporting = asyncio.create_task(self._keep_reporting())
             try:
                 for ended in asyncio.as_completed(loops):
@@ -88,14 +94,17 @@ class Scheduler:
         if self._held and not self.account.budget.closed_because:
             raise self._server_rejection(next(iter(self._held)))
 
-    async def _loop(self, tasks: deque[Task], policies: PolicyMaker, solver: Executor) -> None:
-        while tasks:
-            task = tasks.popleft()
-            transcript = self.folder.transcript(task.key)
+    async def _loop(self, samples: deque[Sample], policies: PolicyMaker, solver: Executor) -> None:
+        while samples:
+            sample = samples.popleft()
+            transcript = self.folder.transcript(sample.key)
             try:
-                judge = await task.play(self.entrant.player, partial(policies, transcript))
-                finished = await asyncio.wrap_future(solver.submit(judge, transcript.usage))
-                if transcript.played and not transcript.kept and self._hold(task):
+                task = self.folder.task
+                with policies(transcript, sample.question) as policy:
+                    facts = await task.play(sample, self.entrant.player, policy)
+                judging = solver.submit(task.scorer.judged, facts | {"usage": transcript.usage})
+                record = await asyncio.wrap_future(judging)
+                if transcript.played and not transcript.kept and self._hold(sample):
                     continue
             except BudgetClosedError:
                 return
@@ -106,26 +115,26 @@ class Scheduler:
             except InputError:
                 raise
             except Exception as error:
-                self._keep(_as_error(task, error))
+                self._keep_error(sample.key, error)
                 is_early = isinstance(error, FaultError | AgentError) and not self.account.answered
                 if self._errors_running >= (
                     MAX_FAULTS_UNANSWERED if is_early else MAX_ERRORS_RUNNING
                 ):
                     self.account.budget.close(f"{self._errors_running} in a row were errors")
                 continue
-            self._keep(finished)
-            tasks.extend(self._held.pop(_question_of(task.key), ()))
+            self._keep(record)
+            samples.extend(self._held.pop(_question_of(sample.key), ()))
 
-    def _hold(self, task: Task) -> bool:
+    def _hold(self, sample: Sample) -> bool:
         """Whether a task that had no whole answer is put off, to be asked again.
 
         Until one answer to its sort of question is whole, its misses may be the server's.
         """
-        question = _question_of(task.key)
+        question = _question_of(sample.key)
         alike = (key for key in self.folder.task_keys() if _question_of(key) == question)
         if any(map(self.folder.played, alike)):
             return False
-        self._held[question].append(task)
+        self._held[question].append(sample)
         if len(self._held[question]) >= SUSPECT_TURNS:
             raise self._server_rejection(question)
         return True
@@ -135,18 +144,22 @@ class Scheduler:
         which = f"answer to {question!r}" if self.account.answered else "answer"
         return server_rejection(last.answer or Answer(), which)
 
-    def _keep(self, finished: Finished) -> None:
-        self.folder.save(finished)
-        if isinstance(record := finished.record, ErrorRecord):
-            again = record.error in self._errors
-            # A key may be a seed, and an outside agent's host may show it what we print.
-            name = self.folder.kind.unit if isinstance(self.entrant, RelayedEntrant) else record.key
-            log.warning("%s: %s", name, record.error if again else finished.told)
-            self._errors.append(record.error)
-            self._errors_running += 1
-        else:
-            self._played, self._earned = self._played + 1, self._earned + record.value
-            self._errors_running = 0
+    def _keep(self, record: TaskRecord) -> None:
+        self.folder.save(record)
+        self.ended[record.key] = row = record.row()
+        self._played, self._errors_running = self._played + 1, 0
+        self._earned += self.folder.task.ranking.value(row)
+        self._report()
+
+    def _keep_error(self, key: str, error: Exception) -> None:
+        record, told = _as_error(key, error)
+        self.folder.save(record)
+        self.ended[key] = None
+        # A key may be a seed, and an outside agent's host may show it what we print.
+        name = self.folder.task.unit if isinstance(self.entrant, RelayedEntrant) else key
+        log.warning("%s: %s", name, record.error if record.error in self._errors else told)
+        self._errors.append(record.error)
+        self._errors_running += 1
         self._report()
 
     async def _keep_reporting(self) -> None:
@@ -155,9 +168,9 @@ class Scheduler:
             self._report()
 
     def _report(self) -> None:
-        kind, errors = self.folder.kind, len(self._errors)
+        ranking, errors = self.folder.task.ranking, len(self._errors)
         notes = [
-            self._played and kind.progress(self._earned / self._played),
+            self._played and ranking.progress(self._earned / self._played),
             self.account.budget.in_words,
             errors and counted(errors, "error"),
         ]
@@ -168,20 +181,24 @@ def _question_of(key: str) -> str:
     return key.rpartition("-")[0]
 
 
-def _as_error(task: Task, error: Exception) -> Finished:
+def _as_error(key: str, error: Exception) -> tuple[ErrorRecord, str]:
+    """What may be recorded of it, and the whole of it, for the user's eyes alone."""
     if isinstance(error, AgentError):
         summary = one_line(str(error), MAX_STOP_DETAIL)
-        record = ErrorRecord(key=task.key, error=summary, traceback=error.trace)
-        return Finished(record, told=f"{summary}\n{error.trace}")
+        return ErrorRecord(
+            key=key, error=summary, traceback=error.trace
+        ), f"{summary}\n{error.trace}"
     told = str(error) if isinstance(error, FaultError) else "".join(format_exception(error))
-    return Finished(ErrorRecord(key=task.key, error=public_words(error)), told=told)
+    return ErrorRecord(key=key, error=public_words(error)), told
 
 
-def _play_alone(entrant: Entrant, task: Task) -> Finished:
-    """A worker needs no disk: it is sent a task, and sends back the files."""
+def _play_alone(task_name: str, entrant: Entrant, sample: Sample) -> TaskRecord:
+    """A worker needs no disk: it is sent a sample, and sends back the files."""
+    task = TASKS[task_name]
 
-    async def play() -> Callable[[Usage], Finished]:
+    async def play() -> Json:
         async with entrant.connected(Budget().account()) as policies:
-            return await task.play(entrant.player, partial(policies, Transcript()))
+            with policies(Transcript(), sample.question) as policy:
+                return await task.play(sample, entrant.player, policy)
 
-    return asyncio.run(play())(Usage())
+    return task.scorer.judged(asyncio.run(play()) | {"usage": Usage()})

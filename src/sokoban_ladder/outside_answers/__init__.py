@@ -1,45 +1,35 @@
-"""Grade answers that were got elsewhere, and keep them as a horizon's folder."""
+"""Grade answers that were got elsewhere. Each is a reply that came late to its dialogue."""
 
 import logging
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 from sokoban_ladder.common.errors import InputError
 from sokoban_ladder.common.files import expanded, name_of, write_whole
 from sokoban_ladder.common.progress import progress
-from sokoban_ladder.common.seeds import checked_seed
 from sokoban_ladder.common.text import counted
-from sokoban_ladder.experiments.folder import SETTINGS, Asked, Folder
+from sokoban_ladder.experiments.folder import SETTINGS, Folder
 from sokoban_ladder.experiments.reading import Snapshot
-from sokoban_ladder.game.plan import Plan
-from sokoban_ladder.game.reading import ReplyError
-from sokoban_ladder.game.solution import parse_solution
-from sokoban_ladder.ladder import Ladder
-from sokoban_ladder.levels.collection import Coverage, Faulty, any_level, drawn_in
-from sokoban_ladder.models.exchange import Answer
+from sokoban_ladder.game.config import Player
 from sokoban_ladder.models.prices import Price
 from sokoban_ladder.models.transcript import TRANSCRIPT, Exchange
 from sokoban_ladder.models.usage import Usage
-from sokoban_ladder.options import HorizonOptions
+from sokoban_ladder.outside_answers.boards import Boards
+from sokoban_ladder.outside_answers.export import CustomId, exported_as
 from sokoban_ladder.outside_answers.lines import AnswerLine, read_answers
 from sokoban_ladder.policies.base import Decision
+from sokoban_ladder.policies.model.policy import Unusable, read_answer
 from sokoban_ladder.reports.pages import write_reports
-from sokoban_ladder.rules.board import LevelError
-from sokoban_ladder.rules.level import Level
-from sokoban_ladder.tasks.horizon import HORIZON
-from sokoban_ladder.tasks.horizon.fixed_set import CustomId, are_fixed_puzzles, fixed_puzzle
-from sokoban_ladder.tasks.horizon.puzzles import HORIZON_SET, name_of_set
-from sokoban_ladder.tasks.horizon.records import SolutionRecord, key_of
-from sokoban_ladder.tasks.records import ErrorRecord, Finished
+from sokoban_ladder.tasks.horizon import FIXED_HORIZON
+from sokoban_ladder.tasks.records import ErrorRecord, TaskRecord
 from sokoban_ladder.tasks.settings import Conditions, Settings
+from sokoban_ladder.tasks.task import Sample, Task, repeated
 
 MAX_MODELS = 50
-
-_Levels = dict[str | CustomId, Level | LevelError]
 
 log = logging.getLogger(__name__)
 
@@ -60,7 +50,7 @@ class _Spool:
         return self._file.readline().decode()
 
 
-def grade_answers(file: Path, options: HorizonOptions) -> list[Path]:
+def grade_answers(task: Task, file: Path, options: Any) -> list[Path]:
     """The folders that were written: `out` itself, or one in it for each of several models."""
     out, price = expanded(options.out or ""), Price.given(options.price)
     if out.exists() and not (out.is_dir() and not any(out.iterdir())):
@@ -74,8 +64,8 @@ def grade_answers(file: Path, options: HorizonOptions) -> list[Path]:
             spool, draft = _Spool(kept), Path(scratch, "draft")
             lines = [spool.add(*answer) for answer in read_answers(file)]
             try:
-                by_model, levels = _by_model(lines, options.label, file.stem), _levels(lines)
-                conditions = _conditions(lines, levels, options)
+                by_model = _by_model(lines, options.label, file.stem)
+                conditions, sample_of, boards = _samples(task, lines, options)
             except InputError as error:
                 raise InputError(f"{name_of(file)}: {error}") from None
             names = _folder_names([*by_model])
@@ -83,10 +73,10 @@ def grade_answers(file: Path, options: HorizonOptions) -> list[Path]:
                 model: _new_folder(draft / name, model, conditions)
                 for model, name in zip(by_model, names, strict=True)
             }
-            _grade(by_model, levels, spool, folders)
+            _grade(by_model, sample_of, spool, folders)
             for model, folder in folders.items():
-                folder.asked = Asked(price=price, collection=_coverage(by_model[model], levels))
-                folder.ask_for(folder.task_keys())
+                collection = boards and boards.coverage(by_model[model])
+                folder.ask_for(folder.task_keys(), price=price, collection=collection)
                 write_reports(Snapshot(folder))
             draft.replace(out)
     except OSError as error:
@@ -126,51 +116,22 @@ def _by_model(
     return {label: next(iter(by_model.values()))} if label and len(by_model) == 1 else by_model
 
 
-def _levels(lines: list[AnswerLine]) -> _Levels:
-    levels: _Levels = {}
-    puzzles = dict.fromkeys(line.puzzle for line in lines)
-    with progress("Boards", len(puzzles)) as advance:
-        for puzzle in puzzles:
-            try:
-                levels[puzzle] = _level(puzzle)
-            except LevelError as error:
-                levels[puzzle] = error
-            advance(len(levels))
-    if not any(isinstance(level, Level) for level in levels.values()):
-        why = f"; line {lines[0].number}: {levels[lines[0].puzzle]}" if lines else ""
-        raise InputError(f"it has no board that can be played{why}")
-    return levels
-
-
-def _level(puzzle: str | CustomId) -> Level:
-    if isinstance(puzzle, CustomId):
-        return fixed_puzzle(puzzle.seed, puzzle.number)
-    drawn = drawn_in(puzzle, as_drawn=True)
-    return any_level(drawn.room, drawn.start)
-
-
-def _conditions(lines: list[AnswerLine], levels: _Levels, options: HorizonOptions) -> Conditions:
-    """An exported line notes its seed, but may have lost it on the way."""
-    names = [puzzle for puzzle in levels if isinstance(puzzle, CustomId)]
-    seed = checked_seed(options.seed)
-    if len(askings := {name.asking for name in names} or {Ladder.chosen(options).asking}) > 1:
-        raise InputError("its batches differ in `board=`, `reply=` or `hide=`; grade each alone")
-    fitting = {puzzle: level for puzzle, level in levels.items() if isinstance(level, Level)}
-    by_seed = defaultdict[int, list[AnswerLine]](list)
-    for line in (line for line in lines if line.puzzle in fitting):
-        noted = line.puzzle.seed if isinstance(line.puzzle, CustomId) else line.seed
-        by_seed[seed if noted is None else noted].append(line)
-
-    def are_ours(seed: int, lines: list[AnswerLine]) -> bool:
-        drawn = [fitting[line.puzzle] for line in lines if isinstance(line.puzzle, str)]
-        return are_fixed_puzzles(seed, drawn, {line.puzzle_number or 0 for line in lines})
-
-    if all(are_ours(*group) for group in by_seed.items()):
-        only_seed = min(by_seed) if len(by_seed) == 1 else None
-        return HORIZON.conditions(only_seed, HORIZON_SET, *askings)
-    if are_ours(seed, [line for group in by_seed.values() for line in group]):
-        return HORIZON.conditions(seed, HORIZON_SET, *askings)  # its `seed` was the sampler's
-    return HORIZON.conditions(None, name_of_set(fitting.values()), *askings)
+def _samples(
+    task: Task, lines: list[AnswerLine], options: Any
+) -> tuple[Conditions, Callable[[AnswerLine], Sample | None], Boards | None]:
+    names = {line.puzzle for line in lines if isinstance(line.puzzle, CustomId)}
+    if drawn := next((line for line in lines if isinstance(line.puzzle, str)), None):
+        if names or task is not FIXED_HORIZON:
+            raise InputError(f'line {drawn.number} needs its export\'s "custom_id", and no "board"')
+        boards = Boards(lines, options)
+        return boards.conditions, boards.sample, boards
+    if not names:
+        raise InputError("it is empty")
+    exported = exported_as(names, task, options)
+    samples: dict[object, Sample] = {
+        CustomId.of(sample.key, exported.conditions): sample for sample in exported.rounds({}, {})
+    }
+    return exported.conditions, lambda line: samples[line.puzzle], None
 
 
 def _folder_names(models: list[str]) -> list[str]:
@@ -194,49 +155,30 @@ def _new_folder(path: Path, model: str, conditions: Conditions) -> Folder:
 
 def _grade(
     by_model: dict[str, list[AnswerLine]],
-    levels: _Levels,
+    sample_of: Callable[[AnswerLine], Sample | None],
     spool: _Spool,
     folders: dict[str, Folder],
 ) -> None:
-    """Board by board, since a large room's search would not stay in memory for the next model."""
-    by_level = defaultdict[Level, list[tuple[str, AnswerLine]]](list)
-    for model, lines in by_model.items():
-        for line in lines:
-            if isinstance(level := levels[line.puzzle], Level):
-                by_level[level].append((model, line))
-    done = 0
-    with progress("Answers", sum(map(len, by_level.values()))) as advance:
-        for level, answers in by_level.items():
-            repeats = Counter(model for model, line in answers if not line.failure)
-            for model, line in answers:
-                transcript, key = spool.transcript(line), key_of(line.number)
-                exchange = Exchange.model_validate_json(transcript)
-                finished = Finished(ErrorRecord(key=key, error=exchange.error or ""))
-                if answer := exchange.answer:
-                    usage = Usage.of(answer) if answer.tokens else Usage()
-                    facts = {"key": key, "policy": model, "usage": usage, "repeats": repeats[model]}
-                    finished = SolutionRecord.of(level, _read(answer), **facts)
-                files = {**finished.files, TRANSCRIPT: transcript}
-                folders[model].save(finished._replace(files=files))
-                advance(done := done + 1)
+    """Puzzle by puzzle, since a large room's search would not stay in memory for the next model."""
+    answers = [(model, line) for model, lines in by_model.items() for line in lines]
+    repeats = Counter[tuple[str, str]]()
+    with progress("Answers", len(answers)) as advance:
+        for done, (model, line) in enumerate(sorted(answers, key=lambda pair: pair[1].puzzle), 1):
+            if sample := sample_of(line):
+                folder, transcript = folders[model], spool.transcript(line)
+                repeats[model, sample.key] += 1
+                sample = repeated(sample, repeats[model, sample.key])
+                write_whole(folder.place(sample.key) / TRANSCRIPT, transcript)
+                folder.save(
+                    _record(folder.task, sample, model, Exchange.model_validate_json(transcript))
+                )
+            advance(done)
 
 
-def _coverage(lines: Iterable[AnswerLine], levels: _Levels) -> Coverage:
-    first_lines: dict[str | CustomId, int] = {}
-    for line in lines:
-        first_lines.setdefault(line.puzzle, line.number)
-    faults = [
-        Faulty.of(0, "The board", number, error)
-        for puzzle, number in first_lines.items()
-        if isinstance(error := levels[puzzle], LevelError)
-    ]
-    return Coverage.of(len(first_lines), faults)
-
-
-def _read(answer: Answer) -> Decision[Plan]:
-    if answer.miss:
-        return Decision(None, (answer.miss,))
-    try:
-        return Decision(parse_solution(answer.text))
-    except ReplyError as error:
-        return Decision(None, (error.miss,))
+def _record(task: Task, sample: Sample, model: str, exchange: Exchange) -> TaskRecord | ErrorRecord:
+    if not (answer := exchange.answer):
+        return ErrorRecord(key=sample.key, error=exchange.error or "")
+    read = read_answer(sample.question, answer, league=False)
+    decision = Decision(None, (read.miss,)) if isinstance(read, Unusable) else Decision(read)
+    facts = task.answered(sample, Player(label=model), decision)
+    return task.scorer.judged(facts | {"usage": Usage.of(answer) if answer.tokens else Usage()})

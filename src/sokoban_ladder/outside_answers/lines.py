@@ -23,12 +23,14 @@ from sokoban_ladder.models.prices import listed_dollars
 from sokoban_ladder.models.saved import completion_in, stop_reason_in, without_echo
 from sokoban_ladder.models.stops import broke_off, is_empty, miss_of, words_of
 from sokoban_ladder.models.transcript import Exchange
-from sokoban_ladder.tasks.horizon.fixed_set import CustomId
+from sokoban_ladder.outside_answers.export import CustomId
 
 MAX_FILE_BYTES = 256 * MB
 MAX_LINES = 200_000
 _RESPONSE_AS_TEXT = re.compile(r'[\s[]*+\{\s*+"(?!actions"|say"|notes")')
-_OUR_PROMPT = re.compile("You are (?:solving a|playing) Sokoban[a-z ]*: (?:push every|a ladder)")
+_OUR_PROMPT = re.compile(
+    "You are (?:solving a|playing|asked a question about a) Sokoban(?: puzzle: |: | board[.])"
+)
 _AS_LINES = 'save it with one object a line, in pandas by to_json(orient="records", lines=True)'
 
 
@@ -140,8 +142,12 @@ def _exchange(completion: Completion, saved: object, status: int, model: str) ->
     elif is_response and is_empty(completion):
         error = "it has no answer"
     else:
-        error = broke_off(completion, Request(is_whole=is_usable)) or ""
+        error = broke_off(completion, Request(is_whole=_is_whole)) or ""
     if not error:
         return exchange.model_copy(update={"answer": answer})
     wasted = answer if answer.tokens else None
     return exchange.model_copy(update={"error": f"its request failed ({error})", "wasted": wasted})
+
+
+def _is_whole(text: str) -> bool:
+    return is_usable(text) or text.rstrip().endswith("}")

@@ -10,7 +10,7 @@ from sokoban_ladder.common.files import refuse_existing, write_whole
 from sokoban_ladder.experiments.leaderboard import Leaderboard
 from sokoban_ladder.reports.costs import cost_charts
 from sokoban_ladder.reports.diffs import DiffLine, diff_lines
-from sokoban_ladder.reports.pages import write_page
+from sokoban_ladder.reports.pages import charts_of, write_page
 from sokoban_ladder.reports.tables import table, write_tables
 from sokoban_ladder.runs.files import PAGE
 from sokoban_ladder.runs.loading import load_replay
@@ -59,8 +59,10 @@ def write_leaderboard(page: Path, board: Leaderboard) -> None:
             board=board,
             names=names,
             files=files.name,
-            chart=board.kind.chart([(str(it.path), it.summary) for it in board.folders]),
-            axis=Axis.linear(board.kind.figure_words, ends or [0]),
+            task_charts=charts_of(
+                board.task, [(str(folder.path), folder.summary) for folder in board.folders]
+            ),
+            axis=Axis.linear(board.task.ranking.words, ends or [0]),
             cost_charts=list(cost_charts(board)),
             differences=dict(differences(settings)),
             diffs=list(_prompt_diffs(names, settings)),
@@ -103,7 +105,7 @@ def _prompt_diffs(
 
 def _write_tables(files: Path, board: Leaderboard) -> None:
     for number, results in enumerate(board.folders, 1):
-        write_tables(results.folder, files / str(number))
+        write_tables(results, files / str(number))
     places = {str(it.path): number for number, it in enumerate(board.folders, 1)}
     columns = ["rank", "number", "folder", "policy", "mean", "low", "high", "playerKind"]
     with table(files / "ranking.csv", columns) as write:

@@ -1,5 +1,6 @@
 """What every report's page shares, and a folder's own."""
 
+from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -11,32 +12,40 @@ from sokoban_ladder.common.files import write_whole, writing
 from sokoban_ladder.common.text import in_flags, printable, words_for
 from sokoban_ladder.experiments.folder import Folder
 from sokoban_ladder.experiments.reading import Snapshot, puzzle_at
-from sokoban_ladder.reports.tables import write_tables
+from sokoban_ladder.reports.tables import headings_of, tables_of, write_tables
 from sokoban_ladder.runs.loading import load_replay
 from sokoban_ladder.runs.words import add_words, page_with_words
-from sokoban_ladder.tasks.display import Line, mean_text
+from sokoban_ladder.tasks.display import Chart, Line, mean_text
 from sokoban_ladder.tasks.records import PUZZLE_PAGE, PuzzleRecord
+from sokoban_ladder.tasks.summary import Summary
+from sokoban_ladder.tasks.task import Task
 from sokoban_ladder.viewer.page import asset, page, replay_page
 
 SUMMARY, REPORT = "summary.json", "report.html"
 
 
-def write_reports(results: Snapshot) -> None:
+def write_reports(snapshot: Snapshot) -> None:
     """A folder's tables, its page, and last its summary."""
-    path, summary, folder = results.path, results.summary, results.folder
-    write_tables(folder, path)
-    if issubclass(results.kind.record, PuzzleRecord):
+    path, summary, task = snapshot.path, snapshot.summary, snapshot.task
+    write_tables(snapshot, path)
+    if issubclass(task.scorer, PuzzleRecord):
         write_whole(path / PUZZLE_PAGE, page("open-puzzle"), replace=True)
     write_page(
-        f"{results.kind.name}.html",
+        "folder.html",
         path / REPORT,
         replace=True,
-        results=results,
-        summary=summary,
-        chart=results.kind.chart([(summary.policy, summary)]),
-        records=map(folder.played, results.measured.keys),
+        folder=snapshot,
+        charts=charts_of(task, [(summary.policy, summary)]),
+        remarks=dict.fromkeys(remark for result in snapshot.results for remark in result.remarks),
+        headings=headings_of(task),
+        has_diagnosis="mistakes" in tables_of(task),
     )
     write_whole(path / SUMMARY, summary.model_dump_json(indent=2) + "\n", replace=True)
+
+
+def charts_of(task: Task, folders: Sequence[tuple[str, Summary]]) -> list[Chart]:
+    charts = (metric.chart(folders) for metric in task.metrics if metric.chart)
+    return [chart for chart in charts if chart.curves]
 
 
 def page_for(path: Path) -> tuple[str, bool]:

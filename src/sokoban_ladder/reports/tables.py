@@ -2,42 +2,91 @@
 
 import codecs
 import csv
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
+from typing import Any, get_args, get_origin, get_type_hints
+
+from pydantic.alias_generators import to_camel
 
 from sokoban_ladder.common.files import writing
+from sokoban_ladder.common.misses import Miss
+from sokoban_ladder.common.records import Json
 from sokoban_ladder.common.text import printable
-from sokoban_ladder.experiments.folder import Folder
-from sokoban_ladder.tasks.columns import MISS_COLUMNS
-from sokoban_ladder.tasks.records import ErrorRecord, Row
+from sokoban_ladder.experiments.reading import Snapshot
+from sokoban_ladder.tasks.task import Task
+
+_MISSES = {miss: to_camel(f"unusable_{miss}") for miss in Miss}
+_COSTS = ("requests", "inputTokens", "outputTokens", "thinkingTokens", "dollars", "latencyMs")
 
 
-def write_tables(folder: Folder, place: Path) -> None:
-    kind, own = folder.kind, f"{folder.kind.unit}s"
+def row_type(task: Task) -> Any:
+    return get_type_hints(task.scorer.row)["return"]
+
+
+def headings_of(task: Task) -> dict[str, str]:
+    """The fields of its row that a page shows."""
+    hints = get_type_hints(row_type(task), include_extras=True).items()
+    return {name: hint.__metadata__[0] for name, hint in hints if hasattr(hint, "__metadata__")}
+
+
+def tables_of(task: Task) -> dict[str, list[str]]:
+    """The columns of each of its tables. Its own comes first."""
+    keys, own, others = [*task.key_columns("")], list[str](), {}
+    for name, hint in get_type_hints(row_type(task)).items():
+        if get_origin(hint) is list:
+            others[name] = ["task", *keys, *map(to_camel, get_args(hint)[0]._fields)]
+        else:
+            own += map(to_camel, getattr(hint, "_fields", [name]))
+    shared = ["sample", "repeats", "error", *_COSTS, "wasted", "uncounted", *_MISSES.values()]
+    return {f"{task.unit}s": [*dict.fromkeys([*keys, "status", *own, *shared])]} | others
+
+
+def cells_of(row: Any) -> Json:
+    cells: Json = {}
+    for name, value in row._asdict().items():
+        if hasattr(value, "_fields"):
+            cells |= cells_of(value)
+        elif not isinstance(value, list):
+            cells[to_camel(name)] = value
+    return cells
+
+
+def write_tables(snapshot: Snapshot, place: Path) -> None:
+    task, results = snapshot.task, {result.key: result for result in snapshot.results}
     with ExitStack() as files:
-        write = {
-            name: files.enter_context(table(place / f"{name}.csv", columns))
-            for name, columns in kind.columns.items()
-        }
-        for key, record, usage in folder.entries():
-            names = {"task": key, **kind.names(key)}
-            costs = usage.as_dict() | {"dollars": usage.dollars(folder.asked.price)}
+        (_, write_own), *others = (
+            (name, files.enter_context(table(place / f"{name}.csv", columns)))
+            for name, columns in tables_of(task).items()
+        )
+        for key in snapshot.keys:
+            sample, _, repeat = key.partition(".")
+            names = {"task": key, **task.key_columns(sample), "sample": repeat or 1}
+            result = results.get(key)
+            usage = result.usage if result else snapshot.unscored[key]
+            costs = usage.as_dict() | {"dollars": usage.dollars(snapshot.folder.asked.price)}
             costs["outputTokens"] = usage.charged_output_tokens
             if usage.requests and not usage.tokens:
                 costs |= dict.fromkeys(("inputTokens", "outputTokens"))  # unknown, and not 0
-            if record is None:
-                write[own](names | costs | {"status": "unfinished"})
-            elif isinstance(record, ErrorRecord):
-                write[own](names | costs | {"status": record.status, "error": record.error})
-            else:
-                costs |= {name: record.misses.get(miss, 0) for miss, name in MISS_COLUMNS.items()}
-                for name, row in record.rows():
-                    write[name]({**names, **(costs if name == own else {}), **row})
+            if not result:
+                error = snapshot.errors.get(key)
+                write_own(
+                    names | costs | {"status": "error" if error else "unfinished", "error": error}
+                )
+                continue
+            costs |= {name: result.misses.get(miss, 0) for miss, name in _MISSES.items()}
+            about = {
+                "status": result.status,
+                "repeats": len(snapshot.results.clusters[result.cluster]),
+            }
+            write_own(names | costs | about | cells_of(result.row))
+            for name, write in others:
+                for part in getattr(result.row, name):
+                    write(names | cells_of(part))
 
 
 @contextmanager
-def table(path: Path, columns: Sequence[str]) -> Iterator[Callable[[Row], object]]:
+def table(path: Path, columns: Sequence[str]) -> Iterator[Callable[[Mapping[str, object]], object]]:
     """A new table, as the function that adds a row to it."""
     with writing(path, replace=True) as file:
         # The byte-order mark tells Excel that this is UTF-8.

@@ -1,6 +1,7 @@
 """Figures as lines of text and as charts, the same for the terminal and the pages."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import pairwise
 from math import ceil, floor, log, log10
 from typing import NamedTuple, Self, TypeAlias
 
@@ -14,6 +15,15 @@ def mean_text(estimate: Estimate, style: str) -> str:
         return "none"
     side = "" if estimate.mean is not None else "below " if estimate.low is None else "above "
     return side + format(estimate.place, style)
+
+
+def means_text(estimates: Mapping[str, Estimate], style: str) -> str:
+    return ", ".join(f"{name} {mean_text(found, style)}" for name, found in estimates.items())
+
+
+def bands(*starts: int) -> dict[str, range]:
+    closed = {f"{low}-{end - 1}": range(low, end) for low, end in pairwise(starts)}
+    return closed | {f"{starts[-1]}+": range(starts[-1], 1 << 16)}
 
 
 class Line(NamedTuple):

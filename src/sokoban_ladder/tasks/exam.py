@@ -1,11 +1,12 @@
 """The exam: single turns on fixed puzzles, which rank players with far fewer requests."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
-from functools import partial
+from collections.abc import Sequence
+from functools import cache, partial
 from itertools import islice
+from operator import attrgetter
 from statistics import fmean
-from typing import Literal, NamedTuple
+from typing import Annotated, NamedTuple
 
 from sokoban_ladder.analysis.diagnosis import Diagnosis, Finding, diagnose_turn
 from sokoban_ladder.analysis.grading import Grade
@@ -14,42 +15,48 @@ from sokoban_ladder.analysis.teacher import top_plan
 from sokoban_ladder.common.records import Json, Record
 from sokoban_ladder.common.seeds import checked_count, checked_seed
 from sokoban_ladder.common.text import counted
-from sokoban_ladder.game.config import AS_THE_GAME, TURN_MOVES, Asking, Player
-from sokoban_ladder.game.episode import Episode
+from sokoban_ladder.game.config import TURN_MOVES, Asking, Player, ladder_config
 from sokoban_ladder.game.plan import Plan
 from sokoban_ladder.game.turn import play_turn
 from sokoban_ladder.ladder import Ladder, puzzle_episode
 from sokoban_ladder.levels.difficulty import Difficulty
-from sokoban_ladder.models.usage import Usage
 from sokoban_ladder.options import ExamOptions
 from sokoban_ladder.policies.baselines import pusher
 from sokoban_ladder.policies.questions import PlanQuestion
 from sokoban_ladder.policies.scripted import random_pushes
 from sokoban_ladder.policies.shortcuts import straight
 from sokoban_ladder.rules.board import read_board
-from sokoban_ladder.rules.level import Level, tier_of
+from sokoban_ladder.rules.level import Level, Tier, tier_of
+from sokoban_ladder.runner import Dialogue, turns_of
 from sokoban_ladder.search.tablebase import Tablebase
 from sokoban_ladder.stats.comparison import Scale
-from sokoban_ladder.stats.intervals import Estimate, Share
-from sokoban_ladder.tasks.columns import (
-    COST_COLUMNS,
-    MISTAKE_COLUMNS,
-    TOTAL_COLUMNS,
-    USAGE_COLUMNS,
-    totals_row,
-)
-from sokoban_ladder.tasks.display import POINTS, Axis, Banded, Chart, Line, mean_text
-from sokoban_ladder.tasks.episodes.playing import played_out
-from sokoban_ladder.tasks.kind import MAX_TASKS, Contents, Kind, PolicyFor, Selection
-from sokoban_ladder.tasks.measurements import Measurements, Metrics, bands
+from sokoban_ladder.stats.intervals import Estimate
+from sokoban_ladder.tasks.display import POINTS, Axis, Banded, Chart, Line, bands, means_text
+from sokoban_ladder.tasks.metrics import Figure, Mean, ShareOf
 from sokoban_ladder.tasks.puzzles import PUZZLE_SET, Series, puzzle_of
-from sokoban_ladder.tasks.records import Finished, PuzzleRecord, Row
+from sokoban_ladder.tasks.records import MistakeRow, PuzzleRecord, Totals
+from sokoban_ladder.tasks.results import Results
 from sokoban_ladder.tasks.settings import Conditions
-from sokoban_ladder.tasks.summary import SharedFigures, Summary
+from sokoban_ladder.tasks.summary import Summary
+from sokoban_ladder.tasks.task import MAX_SAMPLES, Sample, SampleSet, Task
 from sokoban_ladder.viewer.presentation import present_turn
 
-_PLAIN = "exam"  # the variant of an exam at the ladder's difficulty
 _JUMP = 3  # points that one rare puzzle may add
+_BANDS = bands(1, 4, 6, 9, 13, 19, 35)
+
+
+class ExamRow(NamedTuple):
+    points: Annotated[int, "Points"]
+    distance: Annotated[int, "Pushes away"]
+    most: Annotated[int, "most"]
+    pusher: Annotated[int, "pusher"]
+    random: int
+    straight: int
+    usable: bool
+    executed: str
+    board: str
+    totals: Totals
+    mistakes: list[MistakeRow]
 
 
 class ExamAnalysis(Record):
@@ -104,13 +111,26 @@ class ExamRecord(PuzzleRecord):
             totals=diagnosis.totals,
         )
 
+    def row(self) -> ExamRow:
+        found = self.analysis
+        return ExamRow(
+            *(found.points, found.distance, found.most, found.pusher, found.random, found.straight),
+            *(bool(self.plan), found.executed, "|".join(self.board)),
+            Totals.of(found.totals),
+            [*map(MistakeRow.of, found.diagnosis)],
+        )
+
     @property
-    def value(self) -> int:
-        return self.analysis.points
+    def remarks(self) -> list[str]:
+        return [finding.title for finding in self.analysis.diagnosis]
+
+    @property
+    def turns_without_reply(self) -> tuple[int, int]:
+        return int(self.plan is None), 1
 
     def add_to(self, diagnosis: Diagnosis, folder: str) -> None:
         found = self.analysis
-        diagnosis.add_findings(found.diagnosis, found.totals, self.name, self.link(folder))
+        diagnosis.add_findings(found.diagnosis, found.totals, self.name, self.link_from(folder))
 
     def _own_and_best(self) -> tuple[Level, Grade, Grade]:
         level = self.level
@@ -143,176 +163,117 @@ class ExamRecord(PuzzleRecord):
         heading, better = f"{self.name}, {self.policy}", f"The best turn earns {best.points}"
         return f"{heading}:\n{level}\n{own}\n{better}: {entries}."
 
-    def rows(self) -> Iterator[tuple[str, Row]]:
-        about = {"status": self.status, "usable": bool(self.plan), "board": "|".join(self.board)}
-        yield "puzzles", dict(self.analysis) | totals_row(self.analysis.totals) | about
-        yield from (("mistakes", finding.as_dict()) for finding in self.analysis.diagnosis)
+
+def exam_sample(
+    seed: int,
+    number: int,
+    asking: Asking,
+    series: Series = Series.EXAM,
+    difficulty: Difficulty | None = None,
+) -> Sample:
+    name = "puzzle" if series is Series.EXAM else series.name.lower()
+    puzzle = partial(puzzle_of, seed, number, series, difficulty)
+    return Sample(f"{name}-{number}", _question(seed, asking), puzzle)
 
 
-class ExamTask(NamedTuple):
-    seed: int
-    number: int
-    asking: Asking = AS_THE_GAME
-    series: Series = Series.EXAM
-    difficulty: Difficulty | None = None
-
-    @property
-    def key(self) -> str:
-        name = "puzzle" if self.series is Series.EXAM else self.series.name.lower()
-        return f"{name}-{self.number}"
-
-    def start(self, player: Player) -> Episode:
-        level = puzzle_of(self.seed, self.number, self.series, self.difficulty)
-        return puzzle_episode(self.seed, level, player, self.asking)
-
-    async def play(self, player: Player, policy_for: PolicyFor) -> Callable[[Usage], Finished]:
-        return partial(self._finish, await played_out(self.start(player), policy_for))
-
-    def _finish(self, episode: Episode, usage: Usage) -> Finished:
-        level, (turn,) = episode.level_at(0), episode.turns
-        seen = puzzle_episode(self.seed, level, Player()).observation()
-        facts = {
-            "key": self.key,
-            "misses": Counter(turn.misses),
-            "usage": usage,
-            "policy": episode.player.label,
-            "rows": level.rows,
-            "plan": turn.plan,
-            "pusher_plan": pusher(seen),
-            "random_plan": random_pushes(self.seed, seen),
-        }
-        return ExamRecord.judged_again(facts)
+@cache
+def _question(seed: int, asking: Asking) -> PlanQuestion:
+    return PlanQuestion(ladder_config(seed, [Tier.UNFILTERED], **asking._asdict()))
 
 
-_BANDS = bands(1, 4, 6, 9, 13, 19, 35)
-_METRICS = Metrics[ExamRecord]()
-_BASELINES = {
-    "random": _METRICS.add(lambda it: it.analysis.random),
-    "straight": _METRICS.add(lambda it: it.analysis.straight),
-    "pusher": _METRICS.add(lambda it: it.analysis.pusher),
-    "most": _METRICS.add(lambda it: it.analysis.most),
-}
-_DISTANCE = _METRICS.add(lambda it: it.analysis.distance)
-_FATAL = _METRICS.add(lambda it: it.analysis.points < 0)
-_NO_PLAN = _METRICS.add(lambda it: it.plan is None)
+def _samples(options: ExamOptions) -> SampleSet:
+    ladder, seed = Ladder.chosen(options), checked_seed(options.seed)
+    samples = [
+        exam_sample(seed, number, ladder.asking, difficulty=ladder.difficulty)
+        for number in range(checked_count(options.puzzles, "puzzles", MAX_SAMPLES))
+    ]
+    variant = "exam" if ladder.difficulty.name == "ladder" else ladder.difficulty.name
+    conditions = Conditions(
+        kind="exam", variant=variant, **ladder.asking._asdict(), seed=seed, puzzle_set=PUZZLE_SET
+    )
+    return SampleSet.fixed(conditions, samples)
 
 
-class PointsFigures(Record):
+def _one_turn(sample: Sample, player: Player) -> Dialogue[Json]:
+    level, question = sample.input(), sample.question
+    assert isinstance(question, PlanQuestion)
+    episode = puzzle_episode(question.seed, level, player, question.config.asking)
+    yield from turns_of(episode)
+    seen = puzzle_episode(question.seed, level, player).observation()
+    return {
+        "policy": player.label,
+        "rows": level.rows,
+        "plan": episode.turns[0].plan,
+        "pusher_plan": pusher(seen),
+        "random_plan": random_pushes(question.seed, seen),
+    }
+
+
+class BandFigures(Record):
     """The mean points of some puzzles, and those of the baselines on the same puzzles."""
 
     puzzles: int
     points: Estimate
     baselines: dict[str, Estimate]
 
-    def line(self, name: str) -> Line:
-        beside = ", ".join(f"{who} {mean_text(it, POINTS)}" for who, it in self.baselines.items())
-        return Line.of(name, self.points, POINTS, beside)
+
+def _baselines(results: Results) -> dict[str, Estimate]:
+    names = "random", "straight", "pusher", "most"
+    return {name: _POINTS.estimate(results, attrgetter(name)) for name in names}
 
 
-class ExamSummary(Summary, PointsFigures):
-    """An exam's figures. They rest on the graded puzzles alone, which `puzzles` counts."""
+def _by_distance(results: Results) -> dict[str, BandFigures]:
+    def within(band: range) -> Results:
+        return results.where(lambda row: row.distance in band)
 
-    format: Literal["sokoban-ladder/exam-summary"] = "sokoban-ladder/exam-summary"
-    seed: int
-    puzzle_set: str
-    by_distance: dict[str, PointsFigures]
-    fatal_rate: Share
-
-    @property
-    def played(self) -> str:
-        return counted(self.puzzles, "puzzle")
-
-    def result_lines(self) -> Iterator[Line]:
-        yield self.line("Points")
-        for band, found in self.by_distance.items():
-            yield found.line(f"{band} pushes away ({found.puzzles:,})")
-        yield Line.of("Levels lost", self.fatal_rate)
-
-
-class Exam(Kind[ExamOptions, ExamRecord, ExamSummary]):
-    name, unit = "exam", "puzzle"
-    figure, figure_words, style = "points", "mean exam points", POINTS
-    record, metrics = ExamRecord, _METRICS
-    columns = {  # noqa: RUF012
-        "puzzles": (
-            *("puzzle", "status", "points", "distance", "most", "pusher", "random", "usable"),
-            *(
-                "executed",
-                "board",
-                *USAGE_COLUMNS,
-                "error",
-                *COST_COLUMNS,
-                "turns",
-                *TOTAL_COLUMNS,
-                "straight",
-            ),
-        ),
-        "mistakes": MISTAKE_COLUMNS,
+    return {
+        name: BandFigures(
+            puzzles=len(some.clusters), points=_POINTS.estimate(some), baselines=_baselines(some)
+        )
+        for name, band in _BANDS.items()
+        if (some := within(band))
     }
 
-    def select(self, options: ExamOptions) -> Selection:
-        ladder, seed = Ladder.chosen(options), checked_seed(options.seed)
-        tasks = [
-            ExamTask(seed, number, ladder.asking, difficulty=ladder.difficulty)
-            for number in range(checked_count(options.puzzles, "puzzles", MAX_TASKS))
-        ]
-        variant = _PLAIN if ladder.difficulty.name == "ladder" else ladder.difficulty.name
-        conditions = Conditions(
-            kind=self.name,
-            variant=variant,
-            **ladder.asking._asdict(),
-            seed=seed,
-            puzzle_set=PUZZLE_SET,
+
+def _band_lines(by_distance: dict[str, BandFigures]) -> list[Line]:
+    return [
+        Line.of(
+            f"{band} pushes away ({found.puzzles:,})",
+            *(found.points, POINTS, means_text(found.baselines, POINTS)),
         )
-        first = tasks[0].start(Player())
-        question = PlanQuestion(first.config)
-        return Selection(
-            conditions, [it.key for it in tasks], lambda _: tasks, question, first.observation
-        )
-
-    def describe(self, conditions: Conditions) -> str:
-        variant = f" ({conditions.variant})" * (conditions.variant != _PLAIN)
-        return f"exam of seed {conditions.seed}{variant} on {conditions.puzzle_set}"
-
-    def scale(self, measured: Measurements, keys: Sequence[str]) -> Scale:
-        return Scale(-1, fmean(measured.among(_BASELINES["most"], keys).counts or [0]), _JUMP)
-
-    def summarize(self, shared: SharedFigures, folder: Contents) -> ExamSummary:
-        found = folder.measured
-
-        def points_of(keys: Sequence[str]) -> PointsFigures:
-            return PointsFigures(
-                puzzles=len(keys),
-                points=self.result(found, keys),
-                baselines={who: self.result(found, keys, it) for who, it in _BASELINES.items()},
-            )
-
-        distances = list(zip(found.keys, map(int, found[_DISTANCE].counts), strict=True))
-        keys = {name: [key for key, n in distances if n in band] for name, band in _BANDS.items()}
-        return ExamSummary(
-            **dict(shared),
-            **dict(points_of(found.keys)),
-            seed=folder.settings.seed or 0,
-            puzzle_set=folder.settings.puzzle_set or PUZZLE_SET,
-            by_distance={name: points_of(some) for name, some in keys.items() if some},
-            fatal_rate=found.share(_FATAL),
-            fallback_turns=found.share(_NO_PLAN),
-        )
-
-    def chart(self, folders: Sequence[tuple[str, ExamSummary]]) -> Chart:
-        series: list[Banded] = [
-            (name, number, {band: it.points for band, it in summary.by_distance.items()})
-            for number, (name, summary) in enumerate(folders)
-        ]
-        first = folders[0][1]
-        series += [
-            (who, who, {band: it.baselines[who] for band, it in first.by_distance.items()})
-            for who in first.baselines
-        ]
-        means = [it.mean or 0 for *_, values in series for it in values.values()]
-        return Chart.by_bands(
-            "pushes from solved", _BANDS, Axis.linear("points", [-1, 1, *means]), series
-        )
+        for band, found in by_distance.items()
+    ]
 
 
-EXAM = Exam()
+def _chart(folders: Sequence[tuple[str, Summary]]) -> Chart:
+    series: list[Banded] = [
+        (name, number, {band: found.points for band, found in summary.by_distance.items()})
+        for number, (name, summary) in enumerate(folders)
+    ]
+    first = folders[0][1]
+    series += [
+        (who, who, {band: found.baselines[who] for band, found in first.by_distance.items()})
+        for who in first.baselines
+    ]
+    means = [estimate.mean or 0 for *_, values in series for estimate in values.values()]
+    points = Axis.linear("points", [-1, 1, *means])
+    return Chart.by_bands("pushes from solved", _BANDS, points, series)
+
+
+_POINTS = Mean(
+    *("points", "Points", attrgetter("points"), "mean exam points", POINTS),
+    beside=lambda summary: means_text(summary.baselines, POINTS),
+    scale=lambda results: Scale(-1, fmean(results.means(attrgetter("most")) or [0]), _JUMP),
+)
+EXAM = Task(
+    "exam",
+    _samples,
+    _one_turn,
+    ExamRecord,
+    metrics=(
+        _POINTS,
+        Figure("baselines", _baselines),
+        Figure("by_distance", _by_distance, _band_lines, chart=_chart),
+        ShareOf("fatal_rate", "Levels lost", lambda row: row.points < 0),
+    ),
+)

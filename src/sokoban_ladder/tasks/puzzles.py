@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from enum import IntEnum
 from functools import cache
+from hashlib import sha256
 from random import Random
 
 from sokoban_ladder.game.config import TURN_MOVES
@@ -103,3 +104,9 @@ def _shortcuts_shares(puzzle: Level) -> Iterator[float]:
         left = table.pushes_left(turn.ticks[-1].after)
         gain = 0 if left is None else puzzle.opt_pushes - left
         yield gain / most() if gain > 0 else 0
+
+
+def level_key(level: Level) -> str:
+    """The same for the same board, whatever its title or its place in a file."""
+    drawing = ("" if level.room.is_ten_by_ten else "|").join(level.rows)
+    return f"level-{sha256(drawing.encode()).hexdigest()[:16]}"

@@ -1,15 +1,14 @@
-"""`record.json`: what a folder keeps of one task."""
+"""`record.json`: what a folder keeps of one sample."""
 
 import json
 from abc import abstractmethod
-from collections.abc import Iterator, Mapping
 from functools import cache
 from pathlib import Path, PurePath
-from typing import Any, Literal, NamedTuple, TypeAlias
+from typing import Any, Literal, NamedTuple, Self
 
 from pydantic import Field, create_model
 
-from sokoban_ladder.analysis.diagnosis import Diagnosis
+from sokoban_ladder.analysis.diagnosis import Diagnosis, Finding
 from sokoban_ladder.common.misses import Miss
 from sokoban_ladder.common.records import Json, Record
 from sokoban_ladder.common.stored import FOLDER_VERSION
@@ -17,50 +16,99 @@ from sokoban_ladder.models.usage import Usage
 
 RECORD, PUZZLE_PAGE = "record.json", "puzzle.html"
 
-Row: TypeAlias = Mapping[str, object]
+
+class MistakeRow(NamedTuple):
+    kind: str
+    count: int  # type: ignore[assignment]
+    points: float
+    weight: float
+    moves: float
+
+    @classmethod
+    def of(cls, found: Finding) -> Self:
+        return cls(found.kind, found.count, found.points, found.weight, found.moves)
+
+
+class Totals(NamedTuple):
+    """What a sample's mistakes are out of."""
+
+    turns: int = 0
+    replies: int = 0
+    entries: int = 0
+    moves: int = 0
+    pushes: int = 0
+    levels: int = 0
+
+    @classmethod
+    def of(cls, totals: dict[str, int]) -> Self:
+        return cls(*(totals.get(name, 0) for name in cls._fields))
 
 
 class TaskRecord(Record):
-    """A task that was played to its end. Each kind adds its facts, and an `analysis` of them."""
+    """A sample that was played to its end. A task's scorer adds its own facts, and its row."""
 
     version: int = FOLDER_VERSION
     key: str
+    status: str = "graded"
     settings_sha256: str | None = None
     misses: dict[Miss, int]
     usage: Usage
+    files: dict[str, str] = Field({}, exclude=True, repr=False)  # to be written beside it
 
     @classmethod
+    def judged(cls, facts: Json, folder: Path | None = None) -> Self:
+        """From a dialogue's facts, or from stored ones whose `analysis` is old."""
+        return cls.model_validate(facts)
+
     @abstractmethod
-    def judged_again(cls, facts: Json, folder: Path) -> "Finished":
-        """The record of some stored facts with today's analysis, and the files that go with it."""
+    def row(self) -> Any:
+        """A NamedTuple, whose fields are the CSV's columns.
+
+        A field that is annotated with a heading is on the page too. One that is a NamedTuple is
+        spread into columns, and a list of them is a table of its own.
+        """
 
     @property
-    @abstractmethod
-    def value(self) -> int:
-        """What the task earned."""
+    def name(self) -> str:
+        return self.key.replace("-", " ").replace("_", " ").replace(".", ", sample ")
 
-    @abstractmethod
-    def rows(self) -> Iterator[tuple[str, Row]]:
-        """Its rows, each with the name of its table."""
+    @property
+    def cluster(self) -> str:
+        """Results that share this are not independent."""
+        return self.key.partition(".")[0]
+
+    @property
+    def link(self) -> str | None:
+        """From the folder to its page."""
+        return None
+
+    @property
+    def remarks(self) -> list[str]:
+        """How it went, in words that other results may share."""
+        return []
+
+    @property
+    def turns_without_reply(self) -> tuple[int, int]:
+        """How many, and of how many turns."""
+        return int(0 < self.usage.replies <= sum(self.misses.values())), 1
 
     def add_to(self, diagnosis: Diagnosis, folder: str) -> None:
         """Count its mistakes, with links to what its `folder` holds."""
 
 
 class PuzzleRecord(TaskRecord):
-    """The record of one reply on one board, which the viewer shows beside the solver's best."""
+    """The record of a reply on one board, which the viewer shows beside the solver's best."""
 
-    status: Literal["graded"] = "graded"
     policy: str
     board: tuple[str, ...] = Field(alias="rows")
     analysis: Any
 
     @classmethod
-    def judged_again(cls, facts: Json, folder: Path | None = None) -> "Finished":
+    def judged(cls, facts: Json, folder: Path | None = None) -> Self:
         played = _without_analysis(cls).model_validate(facts | {"analysis": None})
         record = cls(**dict(played) | {"analysis": played.analyze()})
         data = json.dumps(record.presentation(), separators=(",", ":"))
-        return Finished(record, {"puzzle.js": f"window.puzzle = {data};\n"})
+        return record.model_copy(update={"files": {"puzzle.js": f"window.puzzle = {data};\n"}})
 
     @abstractmethod
     def analyze(self) -> Record:
@@ -74,24 +122,20 @@ class PuzzleRecord(TaskRecord):
     def in_words(self) -> str: ...
 
     @property
-    def name(self) -> str:
-        return self.key.replace("-", " ").replace("_", " ")
-
-    @property
     def why_unusable(self) -> str:
         return ", then ".join(miss.words for miss in self.misses)
 
-    def link(self, folder: str) -> str:
-        return f"{PurePath(folder).parent.parent / PUZZLE_PAGE}?task={self.key}"
+    @property
+    def link(self) -> str:
+        return f"{PUZZLE_PAGE}?task={self.key}"
+
+    def link_from(self, folder: str) -> str:
+        return str(PurePath(folder).parent.parent / self.link)
 
     def presentation(self) -> Json:
         about, sides = self.shown()
-        return {
-            "name": self.name.capitalize(),
-            "policy": self.policy,
-            "about": about,
-            "sides": sides,
-        }
+        name = self.name[:1].upper() + self.name[1:]
+        return {"name": name, "policy": self.policy, "about": about, "sides": sides}
 
 
 @cache
@@ -100,18 +144,10 @@ def _without_analysis(record: type[PuzzleRecord]) -> type[PuzzleRecord]:
 
 
 class ErrorRecord(Record):
-    """A task that the provider, the agent's code or the harness broke. It has no score."""
+    """A sample that the provider, the agent's code or the harness broke. It has no score."""
 
     version: int = FOLDER_VERSION
     status: Literal["error"] = "error"
     key: str
     error: str
     traceback: str | None = None
-
-
-class Finished(NamedTuple):
-    """A record and its files. `told` is an error in full, for the user's eyes alone."""
-
-    record: TaskRecord | ErrorRecord
-    files: Mapping[str, str] = {}
-    told: str = ""

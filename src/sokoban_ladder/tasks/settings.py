@@ -7,7 +7,9 @@ from pydantic_core import to_json
 
 from sokoban_ladder.common.records import Record
 from sokoban_ladder.common.stored import FOLDER_VERSION, stamped
+from sokoban_ladder.common.text import counted
 from sokoban_ladder.game.config import (
+    CUSTOM,
     LEVEL_TURN_CAP,
     Asking,
     BoardForm,
@@ -24,11 +26,11 @@ _WORDS = {"prompt": "the prompt differs", "system": "the system prompt differs"}
 
 
 class Conditions(Record):
-    """The settings that a kind of task chooses."""
+    """The settings that a task chooses. `kind` is its name."""
 
     kind: str
     variant: str
-    hide: tuple[Hint, ...]
+    hide: tuple[Hint, ...] = ()
     board: BoardForm = "game"
     reply: ReplyForm = "plan"
     turns: int = LEVEL_TURN_CAP
@@ -40,10 +42,22 @@ class Conditions(Record):
     def asking(self) -> Asking:
         return Asking(self.hide, self.board, self.reply)
 
+    @property
+    def description(self) -> str:
+        """What is asked, such as "exam of seed 0 on needs-a-plan v1"."""
+        if self.puzzle_set:
+            seed = "" if self.seed is None else f" of seed {self.seed}"
+            variant = "" if self.variant == self.kind else f" ({self.variant})"
+            return f"{self.kind}{seed}{variant} on {self.puzzle_set}"
+        levels = "own levels" if self.variant == CUSTOM else f"variant {self.variant}"
+        turns = "" if self.turns == LEVEL_TURN_CAP else f", {counted(self.turns, 'turn')} a level"
+        return f"evaluation on {levels}{turns}"
+
 
 class Settings(Conditions):
     """`eval.json`: the conditions, and the player."""
 
+    hide: tuple[Hint, ...]  # with no default, since the stamp leaves those out
     format: Literal["sokoban-ladder/eval"] = "sokoban-ladder/eval"
     version: int = FOLDER_VERSION
     policy: str

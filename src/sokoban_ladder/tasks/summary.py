@@ -1,24 +1,29 @@
-"""`summary.json`: the figures that every kind of task has. Each kind adds its own."""
+"""`summary.json`: the figures that every task has, and those of its own metrics."""
 
-from abc import abstractmethod
 from collections.abc import Iterator
 from math import isclose
-from typing import Literal
+from typing import Any, Literal
+
+from pydantic import ConfigDict
+from pydantic.alias_generators import to_camel
 
 from sokoban_ladder.analysis.diagnosis import Finding
 from sokoban_ladder.common.misses import Miss
 from sokoban_ladder.common.records import Record
 from sokoban_ladder.common.text import counted
+from sokoban_ladder.levels.collection import Coverage
 from sokoban_ladder.models.prices import Price, dollars_text
 from sokoban_ladder.policies.base import PlayerKind
-from sokoban_ladder.policies.model.league import on_fallback
 from sokoban_ladder.stats.intervals import Estimate, Share
 from sokoban_ladder.tasks.display import WHOLE, Line
 
 
-class SharedFigures(Record):
-    """Tokens and dollars cover all that was paid for, in errors and unfinished tasks too."""
+class Summary(Record):
+    """Tokens and dollars cover all that was paid for, in errors and unfinished samples too."""
 
+    model_config = ConfigDict(extra="allow")
+
+    format: str
     version: Literal[3] = 3
     policy: str
     player_kind: PlayerKind
@@ -29,6 +34,9 @@ class SharedFigures(Record):
     turns: int
     league: bool
     fallback: str | None
+    seed: int | None
+    puzzle_set: str | None
+    collection: Coverage | None
     stale: bool  # written when a command began; it has not yet ended, or was killed
     errors: int
     unfinished: int
@@ -48,46 +56,11 @@ class SharedFigures(Record):
     latency_ms: Estimate
     diagnosis: list[Finding]
     unexplained: float
-
-
-class Summary(SharedFigures):
-    """A folder's figures, and their words."""
-
     fallback_turns: Share
 
-    @property
-    @abstractmethod
-    def played(self) -> str:
-        """How many tasks the figures rest on, in words."""
-
-    @abstractmethod
-    def result_lines(self) -> Iterator[Line]: ...
-
-    def cause_lines(self) -> Iterator[Line]:
-        yield from ()
-
-    def headline(self) -> str:
-        """The result in a sentence, where a table does not say it well."""
-        return ""
-
-    def caveat(self) -> str:
-        """What else the result measures, which a verdict on it must say too."""
-        if not (self.fallback and (turns := self.fallback_turns).count):
-            return ""
-        return (
-            f"{self.fallback} played {turns.count:,.0f} of the {turns.of:,} turns in place of the"
-            " player, and the score includes those moves"
-        )
-
-    def notes(self) -> list[str]:
-        """What a reader must know to read the result rightly."""
-        note = on_fallback(int(self.fallback_turns.count), self.league, self.fallback)
-        return [note] if note else []
-
-    @property
-    def basis(self) -> str:
-        text = f"{self.played}, {counted(self.errors, 'error')}"
-        return f"{text}, {self.unfinished:,} unfinished" if self.unfinished else text
+    def __getattr__(self, name: str) -> Any:
+        """A metric's figure."""
+        return super().__getattr__(name if name.startswith("_") else to_camel(name))  # type: ignore[misc]
 
     def reply_lines(self) -> Iterator[Line]:
         if not self.requests:
@@ -103,24 +76,26 @@ class Summary(SharedFigures):
     def cost_lines(self) -> Iterator[Line]:
         tokens = "unknown" if self.total_tokens is None else f"{self.total_tokens:,}"
         guessed, wasted = self.uncounted_requests, self.wasted_requests
-        notes = [counted(self.requests, "request")]
-        notes += [f"{wasted:,} gave no reply to play"] * bool(wasted)
-        notes += [f"estimated for {guessed:,}, which the provider did not count"] * bool(guessed)
-        silent = self.unreported_requests * bool(self.total_tokens or self.dollars)
-        notes += [f"the agent did not say what {silent:,} used"] * bool(silent)
-        yield Line("Tokens paid for, in all", tokens, beside="; ".join(notes))
+        silent = self.unreported_requests if self.total_tokens or self.dollars else 0
+        notes = [
+            counted(self.requests, "request"),
+            wasted and f"{wasted:,} gave no reply to play",
+            guessed and f"estimated for {guessed:,}, which the provider did not count",
+            silent and f"the agent did not say what {silent:,} used",
+        ]
+        yield Line(
+            "Tokens paid for, in all", tokens, beside="; ".join(str(note) for note in notes if note)
+        )
         if self.thinking_tokens is not None:
             yield Line("Of those, thinking", f"{self.thinking_tokens:,}")
         name = f"Dollars, {'at least' if silent else 'estimated' if guessed else 'in all'}"
-        yield Line(name, dollars_text(self.dollars), beside=self._pricing * bool(self.total_tokens))
+        yield Line(name, dollars_text(self.dollars), beside=self._pricing())
 
-    @property
     def _pricing(self) -> str:
+        if not self.total_tokens:
+            return ""
         if self.dollars is None:
             return "no price is known; see --price"
         flat = self.price and self.price.of(self.input_tokens or 0, self.output_tokens or 0)
         is_flat = flat is not None and isclose(flat, self.dollars)
         return f"at {self.price}" if is_flat else "each answer priced as it came"
-
-    def lines(self) -> list[Line]:
-        return [*self.result_lines(), *self.cause_lines(), *self.reply_lines()]

@@ -21,9 +21,10 @@ from sokoban_ladder.policies.model.entrant import ModelEntrant
 from sokoban_ladder.policies.model.policy import read_answer
 from sokoban_ladder.policies.questions import PlanQuestion
 from sokoban_ladder.rules.level import Tier
-from sokoban_ladder.tasks.exam import ExamRecord, ExamTask
+from sokoban_ladder.tasks.exam import ExamRecord
 from sokoban_ladder.tasks.records import ErrorRecord
 from sokoban_ladder.tasks.settings import Settings
+from sokoban_ladder.tasks.task import Sample
 
 _ROUNDS = 3  # of asking again for the puzzles that the provider broke
 _QUOTED = 2000  # characters from the end of a reply
@@ -52,19 +53,20 @@ class PromptExam:
     concurrency: int | None
     show: Advance
 
-    def graded(self, tasks: Sequence[ExamTask]) -> list[ExamRecord]:
+    def graded(self, samples: Sequence[Sample]) -> list[ExamRecord]:
         """The records of those that have been played."""
         folder = Folder(self.path)
         folder.settings = self.settings
-        return [*filter(None, (folder.played(task.key) for task in tasks))]
+        return [*filter(None, (folder.played(sample.key) for sample in samples))]
 
-    def play(self, tasks: Sequence[ExamTask], kept: Cost) -> list[ExamRecord]:
+    def play(self, samples: Sequence[Sample], kept: Cost) -> list[ExamRecord]:
         """Every task's record. A provider's failure is never a result: it raises an error."""
-        with claimed(self.path, self.settings, lambda _: tasks, resume=True) as folder:
+        with claimed(
+            self.path, self.settings, [sample.key for sample in samples], resume=True
+        ) as folder:
             prices = {"price": self.account.price, "listed_price": self.entrant.price()}
-            folder.asked = folder.asked.model_copy(update=prices)
-            folder.ask_for(task.key for task in tasks)
-            left = folder.missing(tasks)
+            folder.ask_for((sample.key for sample in samples), **prices)
+            left = folder.missing(samples)
             for _ in range(_ROUNDS):
                 if not left:
                     break
@@ -73,15 +75,15 @@ class PromptExam:
                         folder, self.entrant, self.account, self.show, self.concurrency
                     )
                     wait_for(scheduler.play(left))
-                    left = folder.missing(tasks)
+                    left = folder.missing(samples)
                     if self.account.budget.closed_because:
                         break
-            records = (folder.record(task.key) for task in left)
+            records = (folder.record(sample.key) for sample in left)
             if errors := {it.key: it.error for it in records if isinstance(it, ErrorRecord)}:
                 raise UnansweredError(errors)
             if left:
                 raise OutOfBudgetError
-        return self.graded(tasks)
+        return self.graded(samples)
 
     def feedback(self, record: ExamRecord) -> dict[str, str]:
         """What the coach is told of a puzzle: the board, and each reply with its grade."""

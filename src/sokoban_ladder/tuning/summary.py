@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Literal, NamedTuple, cast
+from typing import Literal, NamedTuple
 
 from sokoban_ladder.common.files import write_whole
 from sokoban_ladder.common.records import Record
@@ -16,7 +16,7 @@ from sokoban_ladder.reports.pages import REPORT, SUMMARY, write_page, write_repo
 from sokoban_ladder.stats.comparison import Conclusion
 from sokoban_ladder.stats.intervals import Estimate
 from sokoban_ladder.tasks.display import Axis, Chart, Curve, Point
-from sokoban_ladder.tasks.exam import ExamSummary
+from sokoban_ladder.tasks.summary import Summary
 from sokoban_ladder.tuning.next_steps import NextStep, NextSteps
 from sokoban_ladder.tuning.state import EVERY_POINT, FINAL, OUT_OF_BUDGET, Candidate, TuningState
 
@@ -47,8 +47,8 @@ class TuningSummary(Record):
     total_tokens: int
     dollars: float | None
     candidates: tuple[Candidate, ...]
-    before: ExamSummary | None
-    after: ExamSummary | None
+    before: Summary | None
+    after: Summary | None
     confirm: list[str]
     advice: str
     next_commands: list[str]
@@ -86,17 +86,13 @@ def conclude(stage: Stage, steps: NextSteps) -> TuningSummary:
     """The summary, written to the folder."""
     path, state, budget, is_over = steps.out, stage.state, stage.budget, stage.is_over
     verdict: Conclusion | None = "cannot tell" if is_over and not state.leader else None
-    difference, figures = Estimate(), list[ExamSummary | None]([None, None])
+    difference, tested = Estimate(), list[Snapshot]()
     if state.pairs:
         tested = [Snapshot(Folder(path / FINAL / name)) for name in ("start", "best")]
         for results in tested:
             write_reports(results)
         found = compare(tested[0], tested[1])
-        verdict, difference, figures = (
-            found.verdict,
-            found.difference,
-            [cast(ExamSummary, it.summary) for it in tested],
-        )
+        verdict, difference = found.verdict, found.difference
     best = state.candidates[(state.finalist or 0) if verdict == "better" else 0]
     is_edited = not _keep_best(path, state.candidates[0], best)
     holder = best.file if is_edited else BEST
@@ -122,13 +118,13 @@ def conclude(stage: Stage, steps: NextSteps) -> TuningSummary:
         total_tokens=int(budget.spent.tokens),
         dollars=budget.dollars,
         candidates=state.candidates,
-        before=figures[0],
-        after=figures[1],
+        before=tested[0].summary if tested else None,
+        after=tested[1].summary if tested else None,
         confirm=[*step.commands] if verdict == "better" else [],
         advice=step.advice,
         next_commands=[*step.commands],
     )
-    _write(path, summary, state, budget.in_words)
+    _write(path, summary, state, budget.in_words, tested)
     return summary
 
 
@@ -193,7 +189,9 @@ def _chart(summary: TuningSummary) -> Chart | None:
     return Chart(steps, Axis.linear("points", [-1, best + 1]), [curve])
 
 
-def _write(path: Path, summary: TuningSummary, state: TuningState, spend: str) -> None:
+def _write(
+    path: Path, summary: TuningSummary, state: TuningState, spend: str, tested: list[Snapshot]
+) -> None:
     candidates = summary.candidates
     shown = state.leader
     write_page(
@@ -202,6 +200,7 @@ def _write(path: Path, summary: TuningSummary, state: TuningState, spend: str) -
         replace=True,
         summary=summary,
         spend=spend,
+        tested=tested,
         chart=_chart(summary),
         shown=shown,
         diff=shown and diff_lines(candidates[0].prompt, shown.prompt),

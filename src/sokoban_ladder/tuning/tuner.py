@@ -12,13 +12,14 @@ from sokoban_ladder.common.errors import InputError
 from sokoban_ladder.common.files import write_whole
 from sokoban_ladder.common.progress import Advance
 from sokoban_ladder.experiments.folder import Folder, number_in
-from sokoban_ladder.experiments.reading import Snapshot
 from sokoban_ladder.models.budget import Account, Cost
 from sokoban_ladder.models.usage import Usage
 from sokoban_ladder.policies.model.entrant import ModelEntrant
 from sokoban_ladder.policies.model.spec import ModelSpec
-from sokoban_ladder.tasks.exam import EXAM, ExamRecord, ExamTask
+from sokoban_ladder.tasks.exam import EXAM, ExamRecord, exam_sample
 from sokoban_ladder.tasks.puzzles import Series
+from sokoban_ladder.tasks.results import Result, Results
+from sokoban_ladder.tasks.task import Sample
 from sokoban_ladder.tuning.coach import Coach
 from sokoban_ladder.tuning.prompt_exam import OutOfBudgetError, PromptExam, UnansweredError
 from sokoban_ladder.tuning.search import search
@@ -138,7 +139,7 @@ class Tuner:
         if series is Series.CHOOSING or prompt not in self._each:
             self._measure(prompt, records)
         if series is Series.CHOOSING:
-            self._judge(self._candidate(prompt, None), exam, records)
+            self._judge(self._candidate(prompt, None), records)
         return records
 
     def _play(
@@ -153,13 +154,13 @@ class Tuner:
                 raise
             failed = [it for it in tasks if it.key in error.keys]
         for task in failed:
-            self._replace(exam, task, kept)
+            self._replace(exam, series, task, kept)
         return self._play(exam, series, numbers, kept)
 
-    def _replace(self, exam: PromptExam, task: ExamTask, kept: Cost) -> None:
+    def _replace(self, exam: PromptExam, series: Series, task: Sample, kept: Cost) -> None:
         tried = [task]
         while True:
-            spare = task._replace(number=tried[-1].number + _NEXT_SPARE)
+            spare = self._sample(series, (number_in(tried[-1].key) or 0) + _NEXT_SPARE)
             try:
                 exam.play([spare], kept)
             except UnansweredError:
@@ -196,8 +197,8 @@ class Tuner:
             raise _SearchOverError(f"the coach wrote no new prompt in {MOST_IDLE_STEPS} steps")
         return proposal.prompt if proposal.prompt != prompt else ""
 
-    def _judge(self, candidate: Candidate, exam: PromptExam, records: list[ExamRecord]) -> None:
-        points = EXAM.result(Snapshot(Folder(exam.path)).measured, [it.key for it in records])
+    def _judge(self, candidate: Candidate, records: list[ExamRecord]) -> None:
+        points = EXAM.ranking.estimate(Results(map(Result.of, records)))
         if candidate.points != points:
             judged = candidate.model_copy(update={"points": points})
             self._update(
@@ -271,12 +272,15 @@ class Tuner:
             lambda done, note="": self._report(),
         )
 
-    def _tasks(self, series: Series, numbers: Sequence[int]) -> list[ExamTask]:
-        settings, rejected = self.state.player, set(self.state.rejected)
+    def _sample(self, series: Series, number: int) -> Sample:
+        return exam_sample(self.state.player.seed or 0, number, self.state.player.asking, series)
 
-        def standing_for(number: int) -> ExamTask:
-            task = ExamTask(settings.seed or 0, number, settings.asking, series)
-            return standing_for(number + _NEXT_SPARE) if task.key in rejected else task
+    def _tasks(self, series: Series, numbers: Sequence[int]) -> list[Sample]:
+        rejected = set(self.state.rejected)
+
+        def standing_for(number: int) -> Sample:
+            sample = self._sample(series, number)
+            return standing_for(number + _NEXT_SPARE) if sample.key in rejected else sample
 
         return [*map(standing_for, numbers)]
 

@@ -22,8 +22,8 @@ from sokoban_ladder.options import ExamOptions, TuningOptions
 from sokoban_ladder.policies.model.entrant import ModelEntrant
 from sokoban_ladder.policies.model.spec import ModelSpec
 from sokoban_ladder.tasks.exam import EXAM
-from sokoban_ladder.tasks.kind import Selection
 from sokoban_ladder.tasks.settings import Settings
+from sokoban_ladder.tasks.task import SampleSet
 from sokoban_ladder.tuning.coach import Coach, coach_for
 from sokoban_ladder.tuning.next_steps import NextSteps
 from sokoban_ladder.tuning.sizes import LEAST_PUZZLES, Sizes
@@ -74,13 +74,13 @@ class Tuning:
         self._player, self._coach = ModelEntrant(player), coach_for(player, options)
 
     @cached_property
-    def _exam(self) -> Selection:
-        return EXAM.select(ExamOptions.taken_from(self._options))
+    def _exam(self) -> SampleSet:
+        return EXAM.samples(ExamOptions.taken_from(self._options))
 
     def _open(self) -> _Accounts:
         options, exam, player = self._options, self._exam, self._player
         coach = CoachSettings(model=self._coach.model, base_url=self._coach.base_url)
-        settings = Settings.of(exam.conditions, player, exam.question)
+        settings = Settings.of(exam.conditions, player, exam.typical.question)
         state = TuningState(player=settings, coach=coach).joined(self.out)
         price = Price.given(options.price) or state.price
         is_players = (coach.model, coach.base_url) == (player.spec.model, player.spec.base_url)
@@ -95,7 +95,9 @@ class Tuning:
         coachs = budget.account(
             coach_price, spent_under(self.out / COACH), answered=True, price_argument="coach_price"
         )
-        tokens = player.request_size(exam.question, exam.observation()).input_tokens
+        tokens = player.request_size(
+            exam.typical.question, EXAM.first_observation(exam.typical)
+        ).input_tokens
         guess = Usage(requests=1, input_tokens=tokens, output_tokens=PLAN_TOKENS)
         each = Cost(1, guess.tokens, guess.dollars(price or player.price()) or 0)
         if account.usage.tokens:
@@ -139,7 +141,7 @@ class Tuning:
             state, account, coachs, _ = self._open()
             if not state.candidates:  # any earlier start here paid for nothing
                 (self.out / BEST).unlink(missing_ok=True)
-            rules = self._player.prompt(self._exam.question).rules
+            rules = self._player.prompt(self._exam.typical.question).rules
             coach = Coach(self._coach, rules, self.out / COACH, coachs)
             tuner = Tuner(
                 self.out, state, self._player.spec, coach, account, self._options.concurrency, show

@@ -1,17 +1,20 @@
 """The horizon's puzzles: four crates, an exact number of pushes from solved."""
 
 from collections.abc import Iterable
+from functools import cache
 from hashlib import sha256
+from math import exp, log, sqrt
 
 from sokoban_ladder.analysis.checking import check_solution
-from sokoban_ladder.game.config import AS_THE_GAME, MAX_STEP_BUDGET, Asking, Player
+from sokoban_ladder.game.config import AS_THE_GAME, MAX_STEP_BUDGET, Asking, Player, ladder_config
 from sokoban_ladder.game.episode import Episode
 from sokoban_ladder.game.solution import parse_solution
 from sokoban_ladder.ladder import puzzle_episode
 from sokoban_ladder.levels.board import Board, as_board
 from sokoban_ladder.levels.generator import positions_at
+from sokoban_ladder.policies.questions import SolutionQuestion
 from sokoban_ladder.policies.shortcuts import SHORTCUTS
-from sokoban_ladder.rules.level import Level
+from sokoban_ladder.rules.level import Level, Tier
 from sokoban_ladder.tasks.puzzles import Series
 
 # Any change to which puzzle a seed, a number and a length give needs a new version.
@@ -19,6 +22,7 @@ HORIZON_SET = "horizon v1"
 OTHER_BOARDS = "other boards"
 LONGEST = 44  # few rooms have longer ones
 MOST_PUZZLES = 2000
+_GOLDEN = (sqrt(5) - 1) / 2
 _NEEDS_A_PLAN = 3  # from this many pushes
 
 
@@ -42,6 +46,16 @@ def solution_episode(seed: int, puzzle: Level, asking: Asking = AS_THE_GAME) -> 
     return puzzle_episode(
         seed, puzzle, Player(), asking, turn_moves=MAX_STEP_BUDGET, level_turn_cap=1
     )
+
+
+@cache
+def solution_question(seed: int, asking: Asking, strict: bool = False) -> SolutionQuestion:
+    return SolutionQuestion(ladder_config(seed, [Tier.UNFILTERED], **asking._asdict()), strict)
+
+
+def fixed_length(number: int) -> int:
+    """In the fixed set. However many puzzles are taken, they lie evenly in the logarithm."""
+    return round(exp(log(LONGEST) * (number * _GOLDEN % 1)))
 
 
 def name_of_set(levels: Iterable[Level]) -> str:

@@ -1,9 +1,6 @@
-"""One puzzle that is to be solved in one reply: asking it, and what went wrong first."""
+"""A graded solution, and what went wrong first."""
 
-from collections import Counter
-from collections.abc import Callable, Iterator
-from functools import partial
-from typing import NamedTuple
+from typing import Annotated, NamedTuple
 
 from pydantic import Field
 
@@ -13,22 +10,18 @@ from sokoban_ladder.analysis.teacher import whole_solution
 from sokoban_ladder.common.misses import Miss
 from sokoban_ladder.common.records import Json, Record
 from sokoban_ladder.common.text import counted
-from sokoban_ladder.game.config import AS_THE_GAME, Asking, Player
-from sokoban_ladder.game.plan import LongPlan, Plan
-from sokoban_ladder.game.reading import ReplyError, fitted
+from sokoban_ladder.game.plan import LongPlan
+from sokoban_ladder.game.reading import ReplyError
 from sokoban_ladder.game.solution import parse_solution
 from sokoban_ladder.levels.board import as_board
-from sokoban_ladder.models.usage import Usage
-from sokoban_ladder.policies.base import Decision
 from sokoban_ladder.policies.baselines import pusher
-from sokoban_ladder.policies.questions import Script, SolutionQuestion
+from sokoban_ladder.policies.questions import Script
 from sokoban_ladder.policies.shortcuts import straight
 from sokoban_ladder.rules.board import read_board
 from sokoban_ladder.rules.level import Level, tier_of
 from sokoban_ladder.search.tablebase import Tablebase
 from sokoban_ladder.tasks.horizon.puzzles import solution_episode
-from sokoban_ladder.tasks.kind import PolicyFor
-from sokoban_ladder.tasks.records import Finished, PuzzleRecord, Row
+from sokoban_ladder.tasks.records import PuzzleRecord
 from sokoban_ladder.viewer.presentation import present_solution
 
 BASELINES: dict[str, Script] = {"straight": straight, "pusher": pusher}
@@ -46,20 +39,25 @@ class SolutionAnalysis(Record):
     baselines: dict[str, bool]
 
 
+class SolutionRow(NamedTuple):
+    title: str
+    pushes: Annotated[int | None, "Pushes"]
+    solved: bool
+    failure: Failure | None
+    first_blocked: int | None
+    straight: bool | None
+    pusher: bool | None
+    executed: str
+    board: str
+
+
 class SolutionRecord(PuzzleRecord):
-    """A graded solution. `repeats` counts the folder's answers to its board."""
+    """A graded solution."""
 
     title: str = Field("", exclude_if=lambda title: not title)
     pushes: int | None  # the fewest, if the solver can search its board
-    repeats: int = 1
     plan: LongPlan | None
     analysis: SolutionAnalysis
-
-    @classmethod
-    def of(cls, level: Level, decision: Decision[Plan], **facts: object) -> Finished:
-        plan = decision.reply and fitted(decision.reply, level.room)
-        about = {"rows": level.rows, "title": level.title, "pushes": level.opt_pushes or None}
-        return cls.judged_again(facts | about | {"plan": plan, "misses": Counter(decision.misses)})
 
     @property
     def name(self) -> str:
@@ -92,9 +90,31 @@ class SolutionRecord(PuzzleRecord):
             baselines=baselines,
         )
 
+    def row(self) -> SolutionRow:
+        found = self.analysis
+        return SolutionRow(
+            *(
+                self.title,
+                self.pushes,
+                found.solved,
+                found.failure,
+                found.first_blocked,
+            ),
+            *(found.baselines.get("straight"), found.baselines.get("pusher")),
+            *(found.executed, "|".join(self.board)),
+        )
+
     @property
-    def value(self) -> int:
-        return int(self.analysis.solved)
+    def cluster(self) -> str:
+        return "|".join(self.board)
+
+    @property
+    def remarks(self) -> list[str]:
+        return [self.outcome]
+
+    @property
+    def turns_without_reply(self) -> tuple[int, int]:
+        return int(self.plan is None), 1
 
     @property
     def outcome(self) -> str:
@@ -121,32 +141,3 @@ class SolutionRecord(PuzzleRecord):
         if solution := self._solution():
             lines.append(f"A solution: {', '.join(map(str, solution.actions))}.")
         return "\n".join(lines)
-
-    def rows(self) -> Iterator[tuple[str, Row]]:
-        about = {
-            "status": self.status,
-            "pushes": self.pushes,
-            "repeats": self.repeats,
-            "title": self.title,
-        }
-        found = self.analysis.as_dict() | self.analysis.baselines
-        yield "puzzles", about | found | {"board": "|".join(self.board)}
-
-
-class SolutionTask(NamedTuple):
-    key: str
-    seed: int
-    puzzle: Callable[[], Level]
-    asking: Asking = AS_THE_GAME
-
-    async def play(self, player: Player, policy_for: PolicyFor) -> Callable[[Usage], Finished]:
-        level = self.puzzle()
-        episode = solution_episode(self.seed, level, self.asking)
-        with policy_for(SolutionQuestion(episode.config)) as policy:
-            decision = await policy.decide(episode.observation())
-        record = partial(SolutionRecord.of, level, decision, key=self.key, policy=player.label)
-        return lambda usage: record(usage=usage)
-
-
-def key_of(number: int) -> str:
-    return f"puzzle-{number}"

@@ -1,25 +1,28 @@
 """Which skill fails: reading a board, following moves on it, or judging it."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from operator import attrgetter
 from typing import Literal
 
 from sokoban_ladder.analysis.stuck import Reason
+from sokoban_ladder.common.records import Json
 from sokoban_ladder.common.seeds import checked_count, checked_seed
-from sokoban_ladder.common.text import counted
+from sokoban_ladder.game.config import Player
 from sokoban_ladder.ladder import checked_form
 from sokoban_ladder.options import SkillsOptions
-from sokoban_ladder.stats.intervals import ALPHA, Estimate, Share, share_of
-from sokoban_ladder.tasks.columns import COST_COLUMNS, USAGE_COLUMNS
+from sokoban_ladder.runner import Dialogue
+from sokoban_ladder.stats.intervals import ALPHA, Estimate, Share
 from sokoban_ladder.tasks.display import PERCENT, SHARES, Banded, Chart, Line
-from sokoban_ladder.tasks.kind import MAX_TASKS, Comparison, Contents, Kind, Selection
-from sokoban_ladder.tasks.measurements import Measurements, Metric, Metrics
-from sokoban_ladder.tasks.records import Row
+from sokoban_ladder.tasks.metrics import Figure, Mean, Metric, share_lines
+from sokoban_ladder.tasks.results import Results
 from sokoban_ladder.tasks.settings import Conditions
-from sokoban_ladder.tasks.skills.puzzles import LENGTHS, SKILLS_SET
+from sokoban_ladder.tasks.skills.puzzles import LENGTHS, SKILLS_SET, asked_of
 from sokoban_ladder.tasks.skills.questions import Skill, SkillQuestion
-from sokoban_ladder.tasks.skills.records import Pattern, SkillRecord, SkillTask
-from sokoban_ladder.tasks.summary import SharedFigures, Summary
+from sokoban_ladder.tasks.skills.records import Pattern, SkillRecord
+from sokoban_ladder.tasks.summary import Summary
+from sokoban_ladder.tasks.task import MAX_SAMPLES, Sample, SampleSet, Task
 
 _SOUND = 0.9  # a skill with a lower share of right answers fails
 _CHANCE = {Skill.READ: 0, Skill.FOLLOW: 0, Skill.JUDGE: 0.5}
@@ -32,34 +35,27 @@ _ADVICE = {
     Skill.READ: "have it copy out each row with its y, or give its games `board=` lists",
     Skill.FOLLOW: "have it write down where things are after each move",
 }
-_METRICS = Metrics[SkillRecord]()
+_RIGHT = Mean("right", "Right answers", attrgetter("right"), "share of right answers")
 
 
-def _right_among(counts: Callable[[SkillRecord], bool]) -> Metric[SkillRecord]:
-    return _METRICS.add(lambda it: it.value * counts(it), counts)
+def _samples(options: SkillsOptions) -> SampleSet:
+    seed = checked_seed(options.seed)
+    board = checked_form(options.board, Literal["rows", "image"], "board")
+    samples = [
+        Sample(f"{skill}-{number}", SkillQuestion(seed, skill, board), (skill, seed, number))
+        for number in range(checked_count(options.puzzles, "puzzles", MAX_SAMPLES // len(Skill)))
+        for skill in Skill
+    ]
+    conditions = Conditions(
+        kind="skills", variant="skills", board=board, turns=1, seed=seed, puzzle_set=SKILLS_SET
+    )
+    return SampleSet.fixed(conditions, samples, typical=samples[1])
 
 
-def _of_skill(skill: Skill) -> Metric[SkillRecord]:
-    return _right_among(lambda it: it.skill is skill)
-
-
-def _of_lengths(band: range) -> Metric[SkillRecord]:
-    return _right_among(lambda it: len(it.moves) in band)
-
-
-def _of_reason(reason: Reason | None) -> Metric[SkillRecord]:
-    return _right_among(lambda it: it.skill is Skill.JUDGE and it.analysis.reason is reason)
-
-
-def _with_pattern(skill: Skill, pattern: Pattern) -> Metric[SkillRecord]:
-    return _METRICS.add(lambda it: (it.skill, it.analysis.pattern) == (skill, pattern))
-
-
-_SKILLS = {skill: _of_skill(skill) for skill in Skill}
-_BY_LENGTH = {name: _of_lengths(band) for name, band in LENGTHS.items()}
-_BY_REASON = {str(it or "winnable"): _of_reason(it) for it in (None, *Reason)}
-_PATTERNS = {skill: {it: _with_pattern(skill, it) for it in Pattern} for skill in Skill}
-_UNUSABLE = _METRICS.add(lambda it: it.answer is None)
+def _one_question(sample: Sample, player: Player) -> Dialogue[Json]:
+    answer, _ = yield (asked := asked_of(*sample.input))
+    about = {"skill": asked["question"], "rows": asked["board"], "moves": asked.get("moves", "")}
+    return about | {"policy": player.label, "answer": answer}
 
 
 class SkillFigures(Share):
@@ -69,142 +65,107 @@ class SkillFigures(Share):
     patterns: dict[Pattern, int]
 
 
-class SkillsSummary(Summary):
-    """The figures of a test of skills. `puzzles` counts the graded questions of all three."""
-
-    format: Literal["sokoban-ladder/skills-summary"] = "sokoban-ladder/skills-summary"
-    seed: int
-    puzzle_set: str
-    puzzles: int
-    skills: dict[Skill, SkillFigures]
-    follow_by_length: dict[str, Share]
-    judge_by_reason: dict[str, Share]
-    fails_first: Skill | None
-
-    @property
-    def played(self) -> str:
-        return counted(self.puzzles, "question")
-
-    def result_lines(self) -> Iterator[Line]:
-        for skill, found in self.skills.items():
-            beside = [f"chance {found.chance:.0%}"]
-            beside += [f"{n:,} × {it.words}" for it, n in found.patterns.items() if it.advice][:2]
-            yield Line.of(_NAMES[skill], found, beside="; ".join(beside))
-
-    def cause_lines(self) -> Iterator[Line]:
-        for band, found in self.follow_by_length.items():
-            yield Line.of(f"Following {band} moves ({found.of:,})", found)
-        for reason, found in self.judge_by_reason.items():
-            board = "winnable" if reason == "winnable" else f"lost, {reason.replace('_', ' ')}"
-            yield Line.of(f"Judging: {board} ({found.of:,})", found)
-
-    def headline(self) -> str:
-        if not (skill := self.fails_first):
-            asked = [it for it in self.skills.values() if it.of]
-            is_whole = len(asked) == len(Skill)
-            return f"No skill is seen to fail: each had {_SOUND:.0%} right or more." * is_whole
-        found = self.skills[skill]
-        pattern, count = next(iter(found.patterns.items()))
-        is_telling = pattern.advice and 3 * count >= found.of - found.count
-        mostly = f", most often with {pattern.words}" if is_telling else ""
-        advice = pattern.advice if is_telling else _ADVICE.get(skill, Pattern.MISSED_LOSS.advice)
-        return f"{_NAMES[skill]} fails first, at {found.mean:.0%} right{mostly}; {advice}."
+def _of_skill(results: Results, skill: Skill) -> Results:
+    return results.where(lambda row: row.question is skill)
 
 
-class SkillsComparison(Comparison):
-    skills: dict[Skill, Estimate]
-
-    def more_lines(self) -> Iterator[Line]:
-        return (Line.of(_NAMES[skill], it, f"+{PERCENT}") for skill, it in self.skills.items())
-
-
-def _share(found: Measurements, metric: Metric[SkillRecord]) -> Share:
-    """Among the questions that it is of."""
-    counts = [count for count, total in zip(*found[metric], strict=True) if total]
-    return share_of(counts, [1] * len(counts))
-
-
-class Skills(Kind[SkillsOptions, SkillRecord, SkillsSummary]):
-    name, unit = "skills", "puzzle"
-    figure, figure_words, style = "right", "share of right answers", PERCENT
-    record, metrics = SkillRecord, _METRICS
-    columns = {  # noqa: RUF012
-        "puzzles": (
-            *("question", "puzzle", "status", "right", "pattern", "reason", "letters", "answer"),
-            *("expected", "board", "error", *USAGE_COLUMNS, *COST_COLUMNS),
-        )
-    }
-
-    def select(self, options: SkillsOptions) -> Selection:
-        seed = checked_seed(options.seed)
-        board = checked_form(options.board, Literal["rows", "image"], "board")
-        tasks = [
-            SkillTask(SkillQuestion(seed, skill, board), number)
-            for number in range(checked_count(options.puzzles, "puzzles", MAX_TASKS // len(Skill)))
-            for skill in Skill
-        ]
-        conditions = Conditions(
-            kind=self.name,
-            variant=self.name,
-            hide=(),
-            board=board,
-            turns=1,
-            seed=seed,
-            puzzle_set=SKILLS_SET,
-        )
-        keys, typical = [it.key for it in tasks], tasks[1]
-        return Selection(conditions, keys, lambda _: tasks, typical.question, typical.asked)
-
-    def describe(self, conditions: Conditions) -> str:
-        return f"skills of seed {conditions.seed} on {conditions.puzzle_set}"
-
-    def names(self, key: str) -> Row:
-        return dict(zip(("question", "puzzle"), key.split("-"), strict=True))
-
-    def summarize(self, shared: SharedFigures, folder: Contents) -> SkillsSummary:
-        found = folder.measured
-
+@dataclass(frozen=True)
+class _BySkill(Metric):
+    def figure(self, results: Results) -> dict[Skill, SkillFigures]:
         def figures(skill: Skill) -> SkillFigures:
-            counts = Counter(
-                {it: int(sum(found[by].counts)) for it, by in _PATTERNS[skill].items()}
-            )
-            share, patterns = _share(found, _SKILLS[skill]), dict((+counts).most_common())
+            asked = _of_skill(results, skill)
+            counts = Counter(dict.fromkeys(Pattern, 0))  # so that ties keep this order
+            counts.update(result.row.pattern for result in asked if result.row.pattern)
+            share, patterns = asked.share(_RIGHT.value), dict((+counts).most_common())
             return SkillFigures(**dict(share), chance=_CHANCE[skill], patterns=patterns)
 
-        def shares(metrics: dict[str, Metric[SkillRecord]]) -> dict[str, Share]:
-            return {
-                name: it for name, metric in metrics.items() if (it := _share(found, metric)).of
-            }
+        return {skill: figures(skill) for skill in Skill}
 
-        skills = {skill: figures(skill) for skill in Skill}
-        return SkillsSummary(
-            **dict(shared),
-            seed=folder.settings.seed or 0,
-            puzzle_set=folder.settings.puzzle_set or SKILLS_SET,
-            puzzles=len(found.keys),
-            skills=skills,
-            follow_by_length=shares(_BY_LENGTH),
-            judge_by_reason=shares(_BY_REASON),
-            fails_first=next(
-                (name for name, it in skills.items() if it.count < _SOUND * it.of), None
-            ),
-            fallback_turns=found.share(_UNUSABLE),
-        )
+    def lines(self, summary: Summary) -> Iterable[Line]:
+        for skill, found in summary.skills.items():
+            telling = [
+                f"{count:,} × {pattern.words}"
+                for pattern, count in found.patterns.items()
+                if pattern.advice
+            ]
+            beside = "; ".join([f"chance {found.chance:.0%}", *telling[:2]])
+            yield Line.of(_NAMES[skill], found, beside=beside)
 
-    def chart(self, folders: Sequence[tuple[str, SkillsSummary]]) -> Chart:
-        series: list[Banded] = [
-            (name, n, it.follow_by_length) for n, (name, it) in enumerate(folders)
-        ]
-        return Chart.by_bands("moves to follow", LENGTHS, SHARES._replace(label="right"), series)
+    def contrast(self, before: Results, after: Results) -> dict[Skill, Estimate]:
+        return {
+            skill: _RIGHT.difference(_of_skill(before, skill), _of_skill(after, skill), ALPHA)[0]
+            for skill in Skill
+        }
 
-    def in_detail(
-        self, comparison: Comparison, before: Contents, after: Contents, keys: Sequence[str]
-    ) -> Comparison:
-        def difference(skill: Skill) -> Estimate:
-            its = [key for key in keys if key.startswith(skill)]
-            return self.difference(before.measured, after.measured, its, ALPHA).estimate
-
-        return SkillsComparison(**dict(comparison), skills={it: difference(it) for it in Skill})
+    def contrast_lines(self, contrast: dict[Skill, Estimate]) -> Iterable[Line]:
+        return (Line.of(_NAMES[skill], found, f"+{PERCENT}") for skill, found in contrast.items())
 
 
-SKILLS = Skills()
+def _by_length(results: Results) -> dict[str, Share]:
+    def within(band: range) -> Results:
+        return results.where(lambda row: len(row.letters) in band)
+
+    return {
+        name: some.share(_RIGHT.value) for name, band in LENGTHS.items() if (some := within(band))
+    }
+
+
+def _by_reason(results: Results) -> dict[str, Share]:
+    def lost_by(reason: Reason | None) -> Results:
+        return _of_skill(results, Skill.JUDGE).where(lambda row: row.reason is reason)
+
+    return {
+        str(reason or "winnable"): some.share(_RIGHT.value)
+        for reason in (None, *Reason)
+        if (some := lost_by(reason))
+    }
+
+
+def _judging(reason: str) -> str:
+    return f"Judging: {reason if reason == 'winnable' else 'lost, ' + reason.replace('_', ' ')}"
+
+
+def _fails_first(results: Results) -> Skill | None:
+    shares = {skill: _of_skill(results, skill).share(_RIGHT.value) for skill in Skill}
+    return next((skill for skill, share in shares.items() if share.count < _SOUND * share.of), None)
+
+
+def _headline(summary: Summary) -> str:
+    if not (skill := summary.fails_first):
+        is_whole = all(found.of for found in summary.skills.values())
+        return f"No skill is seen to fail: each had {_SOUND:.0%} right or more." if is_whole else ""
+    found = summary.skills[skill]
+    pattern, count = next(iter(found.patterns.items()))
+    is_telling = pattern.advice and 3 * count >= found.of - found.count
+    mostly = f", most often with {pattern.words}" if is_telling else ""
+    advice = pattern.advice if is_telling else _ADVICE.get(skill, Pattern.MISSED_LOSS.advice)
+    return f"{_NAMES[skill]} fails first, at {found.mean:.0%} right{mostly}; {advice}."
+
+
+def _chart(folders: Sequence[tuple[str, Summary]]) -> Chart:
+    series: list[Banded] = [
+        (name, number, summary.follow_by_length) for number, (name, summary) in enumerate(folders)
+    ]
+    return Chart.by_bands("moves to follow", LENGTHS, SHARES._replace(label="right"), series)
+
+
+SKILLS = Task(
+    "skills",
+    _samples,
+    _one_question,
+    SkillRecord,
+    metrics=(
+        _RIGHT,
+        _BySkill("skills"),
+        Figure(
+            "follow_by_length",
+            _by_length,
+            share_lines("Following {} moves".format),
+            is_detail=True,
+            chart=_chart,
+        ),
+        Figure("judge_by_reason", _by_reason, share_lines(_judging), is_detail=True),
+        Figure("fails_first", _fails_first, headline=_headline),
+    ),
+    key_columns=lambda key: {"question": key.partition("-")[0], "puzzle": key.partition("-")[2]},
+)

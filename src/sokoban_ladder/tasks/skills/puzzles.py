@@ -19,7 +19,7 @@ from sokoban_ladder.rules.deadlock import find_deadlock
 from sokoban_ladder.rules.level import Level
 from sokoban_ladder.rules.moves import after_push, legal_pushes, moves_of_push, region, step
 from sokoban_ladder.search.tablebase import Tablebase
-from sokoban_ladder.tasks.measurements import bands
+from sokoban_ladder.tasks.display import bands
 from sokoban_ladder.tasks.puzzles import Series
 from sokoban_ladder.tasks.skills.questions import Skill, SkillObservation
 

@@ -1,7 +1,6 @@
-"""One question about a board: asking it, and the pattern in a wrong answer."""
+"""A graded answer about a board, and the pattern in a wrong one."""
 
-from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from enum import StrEnum
 from typing import NamedTuple
 
@@ -9,20 +8,15 @@ from sokoban_ladder.analysis.review import ANALYSIS_VERSION
 from sokoban_ladder.analysis.stuck import Reason, Stuck, stuck_crates
 from sokoban_ladder.analysis.teacher import whole_solution
 from sokoban_ladder.common.records import Json, Record
-from sokoban_ladder.game.config import Player
 from sokoban_ladder.game.plan import LongMovesAction, LongPlan, Plan
-from sokoban_ladder.models.usage import Usage
 from sokoban_ladder.rules.board import Position, Room, ascending, draw, read_board
 from sokoban_ladder.rules.level import Level, tier_of
 from sokoban_ladder.rules.moves import step
 from sokoban_ladder.search.tablebase import Tablebase
-from sokoban_ladder.tasks.kind import PolicyFor
-from sokoban_ladder.tasks.records import Finished, PuzzleRecord, Row
-from sokoban_ladder.tasks.skills.puzzles import asked_of
+from sokoban_ladder.tasks.records import PuzzleRecord
 from sokoban_ladder.tasks.skills.questions import (
     Skill,
     SkillObservation,
-    SkillQuestion,
     StatedSquare,
     Statement,
     right_answer,
@@ -90,6 +84,17 @@ class SkillAnalysis(Record):
     reason: Reason | None
 
 
+class SkillRow(NamedTuple):
+    question: Skill
+    right: bool
+    pattern: Pattern | None
+    reason: Reason | None
+    letters: str
+    answer: Statement | None
+    expected: Statement
+    board: str
+
+
 class SkillRecord(PuzzleRecord):
     """A graded answer."""
 
@@ -107,9 +112,21 @@ class SkillRecord(PuzzleRecord):
             reason=_proof(*read_board(self.board)).reason if right.winnable is False else None,
         )
 
+    def row(self) -> SkillRow:
+        found = self.analysis
+        graded = not found.pattern, found.pattern, found.reason
+        return SkillRow(
+            self.skill, *graded, self.moves, self.answer, found.right, "|".join(self.board)
+        )
+
     @property
-    def value(self) -> int:
-        return int(self.analysis.pattern is None)
+    def remarks(self) -> list[str]:
+        pattern = self.analysis.pattern
+        return [self.skill, "wrong", pattern.words] if pattern else [self.skill]
+
+    @property
+    def turns_without_reply(self) -> tuple[int, int]:
+        return int(self.answer is None), 1
 
     @property
     def outcome(self) -> str:
@@ -120,7 +137,7 @@ class SkillRecord(PuzzleRecord):
         said = f"It answered {self.answer}.\n"
         if not self.answer:
             said = "Its reply could not be read; `sokoban view` on its folder shows the words.\n"
-        return said + f"The answer is {self.analysis.right}." * (not self.value)
+        return f"{said}The answer is {self.analysis.right}." if self.analysis.pattern else said
 
     def shown(self) -> tuple[str, list[Json]]:
         room, start = read_board(self.board)
@@ -140,7 +157,7 @@ class SkillRecord(PuzzleRecord):
             "target": said.targets,
         }
         key = "\nIts answer is dashed: a ring is the cog, a square a crate, a diamond a mark."
-        remark = self._verdict + key * bool(said.player)
+        remark = self._verdict + key if said.player else self._verdict
         sides = [side(self.outcome.capitalize(), remark, end, overlay=overlay)]
         if self.moves:
             sides.append(
@@ -157,12 +174,6 @@ class SkillRecord(PuzzleRecord):
     def in_words(self) -> str:
         asked = [*draw(*read_board(self.board)), f"{self.skill.words} {self.moves}".strip()]
         return "\n".join([f"{self.name}, {self.policy}: {self.outcome}", *asked, self._verdict])
-
-    def rows(self) -> Iterator[tuple[str, Row]]:
-        found = self.analysis
-        about = {"status": self.status, "board": "|".join(self.board), "letters": self.moves}
-        graded = {"right": bool(self.value), "pattern": found.pattern, "reason": found.reason}
-        yield "puzzles", about | graded | {"answer": self.answer, "expected": found.right}
 
 
 def _proof(room: Room, lost: Position) -> Stuck:
@@ -216,30 +227,3 @@ def _walked(
         if (passes_stuck_crates or ahead not in boxes) and (passes_walls or ahead not in walls):
             x, y = ahead
     return Statement(player=(x, y), boxes=tuple(boxes))
-
-
-class SkillTask(NamedTuple):
-    question: SkillQuestion
-    number: int
-
-    @property
-    def key(self) -> str:
-        return f"{self.question.skill}-{self.number}"
-
-    def asked(self) -> SkillObservation:
-        return asked_of(self.question.skill, self.question.seed, self.number)
-
-    async def play(self, player: Player, policy_for: PolicyFor) -> Callable[[Usage], Finished]:
-        asked = self.asked()
-        with policy_for(self.question) as policy:
-            answer, misses = await policy.decide(asked)
-        facts = {
-            "key": self.key,
-            "misses": Counter(misses),
-            "policy": player.label,
-            "skill": self.question.skill,
-            "rows": asked["board"],
-            "moves": asked.get("moves", ""),
-            "answer": answer,
-        }
-        return lambda usage: SkillRecord.judged_again(facts | {"usage": usage})

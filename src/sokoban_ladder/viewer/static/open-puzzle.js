@@ -82,7 +82,7 @@ function show(puzzle, back) {
 
 function load(task) {
   const fail = () => fill(root, html("p", {}, "There is no such puzzle here. ", html("a", { href: "report.html" }, "The report"), " lists them."));
-  if (!/^[a-z_]+-[0-9a-f]+$/.test(task ?? "")) return fail();
+  if (!/^[a-z_]+-[0-9a-f]+(\.[0-9]+)?$/.test(task ?? "")) return fail();
   const onload = () => (window.puzzle ? show(window.puzzle, `report.html#${task}`) : fail());
   return document.head.append(html("script", { src: `puzzles/${task}/puzzle.js`, onload, onerror: fail }));
 }

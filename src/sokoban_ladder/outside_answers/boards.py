@@ -1,0 +1,84 @@
+"""Lines that bring their own boards, as the samples of a horizon."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+
+from sokoban_ladder.common.errors import InputError
+from sokoban_ladder.common.progress import progress
+from sokoban_ladder.common.seeds import checked_seed
+from sokoban_ladder.ladder import Ladder
+from sokoban_ladder.levels.collection import Coverage, Faulty, any_level, drawn_in
+from sokoban_ladder.options import HorizonOptions
+from sokoban_ladder.outside_answers.lines import AnswerLine
+from sokoban_ladder.rules.board import LevelError
+from sokoban_ladder.rules.level import Level
+from sokoban_ladder.tasks.horizon import conditions_of, sample_of
+from sokoban_ladder.tasks.horizon.puzzles import (
+    HORIZON_SET,
+    MOST_PUZZLES,
+    fixed_length,
+    horizon_puzzle,
+    name_of_set,
+)
+from sokoban_ladder.tasks.task import Sample
+
+
+class Boards:
+    """A file's boards, each read and searched once."""
+
+    def __init__(self, lines: list[AnswerLine], options: HorizonOptions) -> None:
+        self._levels, self._faults = dict[object, Level](), dict[object, LevelError]()
+        boards = dict.fromkeys(str(line.puzzle) for line in lines)
+        with progress("Boards", len(boards)) as advance:
+            for done, board in enumerate(boards, 1):
+                try:
+                    self._levels[board] = any_level(*drawn_in(board, as_drawn=True)[2:])
+                except LevelError as error:
+                    self._faults[board] = error
+                advance(done)
+        if not self._levels:
+            why = f"; line {lines[0].number}: {self._faults[lines[0].puzzle]}" if lines else ""
+            raise InputError(f"it has no board that can be played{why}")
+        fitting = [line for line in lines if line.puzzle in self._levels]
+        seed, puzzle_set = self._set_of(fitting, checked_seed(options.seed))
+        self.conditions = conditions_of(seed, puzzle_set, Ladder.chosen(options).asking)
+
+    def _set_of(self, lines: list[AnswerLine], seed: int) -> tuple[int | None, str]:
+        """An exported line notes its seed, but may have lost it, or have a sampler's."""
+        by_seed = defaultdict[int, list[AnswerLine]](list)
+        for line in lines:
+            by_seed[seed if line.seed is None else line.seed].append(line)
+        if all(self._are_ours(*group) for group in by_seed.items()):
+            return min(by_seed) if len(by_seed) == 1 else None, HORIZON_SET
+        if by_seed.keys() != {seed} and self._are_ours(seed, lines):
+            return seed, HORIZON_SET
+        return None, name_of_set(self._levels.values())
+
+    def _are_ours(self, seed: int, lines: list[AnswerLine]) -> bool:
+        by_length = defaultdict[int, set[str]](set)
+        for level in (self._levels[line.puzzle] for line in lines):
+            by_length[level.opt_pushes].add(str(level))
+        likely = {line.puzzle_number for line in lines}
+        numbers = sorted(range(MOST_PUZZLES), key=lambda number: number not in likely)
+        for pushes, boards in sorted(by_length.items()):
+            ours = (horizon_puzzle(seed, n, pushes) for n in numbers if fixed_length(n) == pushes)
+            while boards and (puzzle := next(ours, None)):
+                boards.discard(str(puzzle))
+            if boards:
+                return False
+        return True
+
+    def sample(self, line: AnswerLine) -> Sample | None:
+        level = self._levels.get(line.puzzle)
+        return sample_of(f"puzzle-{line.number}", level, self.conditions) if level else None
+
+    def coverage(self, lines: Iterable[AnswerLine]) -> Coverage:
+        first_lines: dict[object, int] = {}
+        for line in lines:
+            first_lines.setdefault(line.puzzle, line.number)
+        faults = [
+            Faulty.of(0, "The board", number, self._faults[board])
+            for board, number in first_lines.items()
+            if board in self._faults
+        ]
+        return Coverage.of(len(first_lines), faults)

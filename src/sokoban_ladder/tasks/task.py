@@ -1,0 +1,96 @@
+"""A task: its samples, a dialogue, a scorer and metrics. Nothing else asks which task it has."""
+
+from collections import Counter
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple, Self, TypeAlias, get_type_hints
+
+from sokoban_ladder.common.records import Json
+from sokoban_ladder.game.config import Player
+from sokoban_ladder.levels.collection import Coverage
+from sokoban_ladder.policies.base import Decision, Policy
+from sokoban_ladder.policies.questions import Question
+from sokoban_ladder.runner import Dialogue, converse
+from sokoban_ladder.tasks.metrics import Metric, Ranking
+from sokoban_ladder.tasks.records import TaskRecord
+from sokoban_ladder.tasks.settings import Conditions
+
+MAX_SAMPLES = 100_000
+
+
+class Sample(NamedTuple):
+    """Something to ask. `key` names its folder, and pairs it across folders."""
+
+    key: str
+    question: Question[Any, Any]
+    input: Any  # what the dialogue makes it from
+    length: int | None = None  # if that was chosen from earlier answers, and so must be kept
+
+
+def repeated(sample: Sample, repeat: int) -> Sample:
+    """The same, asked for the second time or a later one."""
+    return sample._replace(key=f"{sample.key}.{repeat}", length=None) if repeat > 1 else sample
+
+
+# The samples that are known so far. It is given the rows of those that have ended, with None for
+# an error, and the lengths that were chosen before.
+Rounds: TypeAlias = Callable[[Mapping[str, Any], Mapping[str, int]], Sequence[Sample]]
+
+
+class SampleSet(NamedTuple):
+    """What one command asks for."""
+
+    conditions: Conditions
+    keys: Sequence[str]  # also of the samples that are not yet known
+    rounds: Rounds
+    typical: Sample  # its rules are a folder's stamp, and its size forecasts the cost
+    turns: int = 1  # of one dialogue, at most
+    collection: Coverage | None = None
+
+    @classmethod
+    def fixed(cls, conditions: Conditions, samples: Sequence[Sample], **more: Any) -> Self:
+        keys = [sample.key for sample in samples]
+        return cls(conditions, keys, lambda *_: samples, samples[0])._replace(**more)
+
+
+def _numbered(key: str) -> Json:
+    return {"puzzle": key.rpartition("-")[2]}
+
+
+@dataclass(frozen=True)
+class Task:
+    """A dialogue ends with the facts of which the scorer makes a record. The first metric ranks."""
+
+    name: str
+    samples: Callable[[Any], SampleSet]
+    dialogue: Callable[[Sample, Player], Dialogue[Json]]
+    scorer: type[TaskRecord]
+    metrics: tuple[Ranking, *tuple[Metric, ...]]
+    unit: str = "puzzle"  # its plural names the records' folder and table
+    key_columns: Callable[[str], Json] = _numbered
+
+    @property
+    def ranking(self) -> Ranking:
+        return self.metrics[0]
+
+    @property
+    def options(self) -> Any:
+        """The class of those that choose its samples."""
+        return get_type_hints(self.samples)["options"]
+
+    def first_observation(self, sample: Sample) -> Any:
+        return next(self.dialogue(sample, Player()))
+
+    async def play(self, sample: Sample, player: Player, policy: Policy[Any, Any]) -> Json:
+        """The facts for the scorer, which may take the solver some time."""
+        facts, misses = await converse(self.dialogue(sample, player), policy)
+        return facts | {"key": sample.key, "misses": misses}
+
+    def answered(self, sample: Sample, player: Player, decision: Decision[Any]) -> Json:
+        """As `play`, for a dialogue of one turn whose reply is at hand."""
+        next(dialogue := self.dialogue(sample, player))
+        try:
+            dialogue.send(decision)
+        except StopIteration as end:
+            return dict(end.value, key=sample.key, misses=Counter(decision.misses))
+        raise ValueError(f"{self.name} takes more than one reply")
