@@ -9,7 +9,7 @@ from bench.measure import command, show
 from bench.planners import PLAYERS, SHORTCUTS
 from sokoban_ladder import Board, grade
 from sokoban_ladder.common.parallel import cores, map_in_order
-from sokoban_ladder.game.config import TURN_MOVES, Player, ladder_config, variant_tiers
+from sokoban_ladder.game.config import TURN_MOVES, PlayerInfo, ladder_config, variant_tiers
 from sokoban_ladder.game.episode import Episode
 from sokoban_ladder.ladder import LadderLevels, puzzle_episode
 from sokoban_ladder.search.tablebase import Tablebase
@@ -23,7 +23,7 @@ def scores_and_turns(seed):
     config = ladder_config(seed, variant_tiers("ladder"))
     levels, played = LadderLevels(config), []
     for planner in PLAYERS:
-        episode = Episode(config, levels, Player())
+        episode = Episode(config, levels, PlayerInfo())
         while not episode.done:
             episode.play(planner(episode.observation()))
         played.append((episode.score.total, len(episode.turns)))
@@ -32,7 +32,7 @@ def scores_and_turns(seed):
 
 def points(number):
     level = puzzle_of(0, number)
-    seen = puzzle_episode(0, level, Player()).observation()
+    seen = puzzle_episode(0, level, PlayerInfo()).observation()
     earned = [grade(Board(level.room, level.start), player(seen)).points for player in PLAYERS]
     return [*earned, Tablebase(level.room).most_progress(level.start, TURN_MOVES)]
 

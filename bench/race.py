@@ -7,7 +7,7 @@ from functools import partial
 from pathlib import Path
 
 from bench.measure import command, one_core, show
-from sokoban_ladder.game.config import Player
+from sokoban_ladder.game.config import PlayerInfo
 from sokoban_ladder.ladder import puzzle_episode
 from sokoban_ladder.policies.baselines import pusher
 from sokoban_ladder.policies.scripted import random_pushes
@@ -44,7 +44,7 @@ def new_rooms():
 
 
 def interleaved():
-    seen = [puzzle_episode(0, puzzle_of(0, it), Player()).observation() for it in range(256)]
+    seen = [puzzle_episode(0, puzzle_of(0, it), PlayerInfo()).observation() for it in range(256)]
     players = pusher, *(partial(random_pushes, it) for it in range(3))
     replies = [json.dumps(player(it).as_dict()) for player in players for it in seen]
     return replies, ["\n".join(it["board"]) for it in seen] * len(players)

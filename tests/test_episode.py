@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings, strategies as st
 
 from sokoban_ladder import new_episode
-from sokoban_ladder.game.config import Player, ladder_config
+from sokoban_ladder.game.config import PlayerInfo, ladder_config
 from sokoban_ladder.game.episode import Episode
 from sokoban_ladder.game.results import EndRule
 from sokoban_ladder.policies.baselines import nudger, pusher
@@ -107,7 +107,7 @@ def test_a_level_that_was_only_seen_is_unreached(rule, reason):
 def test_levels_are_made_when_they_are_due():
     asked = []
     config = ladder_config(0, [open_room().tier] * 2)
-    episode = Episode(config, lambda index: asked.append(index) or open_room(), Player())
+    episode = Episode(config, lambda index: asked.append(index) or open_room(), PlayerInfo())
     assert asked == []
     episode.play(plan("RRRR"))
     assert asked == [0]

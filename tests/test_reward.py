@@ -9,7 +9,7 @@ from sokoban_ladder import Board, grade, puzzle_reward
 from sokoban_ladder.analysis import teacher
 from sokoban_ladder.common.errors import InputError
 from sokoban_ladder.dataset.exclusion import room_shape, shapes_of_seed
-from sokoban_ladder.game.config import TURN_MOVES, Asking
+from sokoban_ladder.game.config import TURN_MOVES, Forms
 from sokoban_ladder.levels.difficulty import Difficulty
 from sokoban_ladder.search.tablebase import Tablebase
 from sokoban_ladder.tasks.exam import EXAM, exam_sample
@@ -79,7 +79,7 @@ def test_the_puzzles_are_asked_as_an_exam_asks_in_rooms_of_their_own(provider):
     system, question = provider.calls[0].body["messages"]
     for number, row in enumerate(rows):
         seen = EXAM.first_observation(
-            exam_sample(3, number, Asking(("dead_squares",)), Series.DATASET)
+            exam_sample(3, number, Forms(("dead_squares",)), Series.DATASET)
         )
         assert row["prompt"][0] == system and row["prompt"][1].keys() == question.keys()
         assert json.loads(row["prompt"][1]["content"]) == seen

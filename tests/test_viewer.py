@@ -7,7 +7,7 @@ import pytest
 from playwright.sync_api import expect
 
 from sokoban_ladder.common.misses import Miss
-from sokoban_ladder.game.config import Player
+from sokoban_ladder.game.config import PlayerInfo
 from sokoban_ladder.game.plan import Plan
 from sokoban_ladder.game.results import EndRule
 from sokoban_ladder.ladder import new_episode
@@ -326,7 +326,7 @@ def test_reduced_motion(episode, open_page, motion, slides):
 @pytest.mark.parametrize(("width", "height"), [(360, 700), (480, 320), (800, 600), (1280, 720)])
 def test_hostile_text_stays_text_and_fits(open_page, width, height):
     game = episode_of(open_room(), level("#####", "#@$.#", "#####", title=HOSTILE[0]))
-    game.player = Player(label=HOSTILE[1])
+    game.player = PlayerInfo(label=HOSTILE[1])
     for text in HOSTILE:
         game.play(Plan(say=text, notes=text, invalid=8, overflow=2))
     game.play(None, misses=(Miss.CUT_OFF, Miss.REFUSAL))

@@ -37,7 +37,7 @@ from inspect_ai.solver import Generate, Solver, TaskState, solver
 
 from sokoban_ladder.common.errors import InputError
 from sokoban_ladder.common.files import expanded
-from sokoban_ladder.game.config import Player
+from sokoban_ladder.game.config import PlayerInfo
 from sokoban_ladder.models.adapters.base import Completion
 from sokoban_ladder.models.exchange import Answer, Image, NoAnswerError, Request
 from sokoban_ladder.models.repeats import with_repeats
@@ -96,7 +96,7 @@ def _as_inspects(name: str, score_name: str, arguments: dict[str, Any]) -> Task:
             policy = ModelPolicy(
                 _InspectModel(state), sample.question, Prompt.of(sample.question, strategy)
             )
-            facts = await ours.play(sample, Player(label=str(state.model), kind="llm"), policy)
+            facts = await ours.play(sample, PlayerInfo(label=str(state.model), kind="llm"), policy)
             record = ours.scorer.judged(facts | {"usage": Usage()})
             state.store.set("analysis", record.as_dict().get("analysis"))
             state.store.set("record", record.as_dict())

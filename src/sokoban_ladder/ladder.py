@@ -17,12 +17,12 @@ from sokoban_ladder.game.config import (
     MAX_LEVELS,
     MAX_TURNS,
     TURN_MOVES,
-    Asking,
     BoardForm,
     Config,
     Fallback,
+    Forms,
     Hint,
-    Player,
+    PlayerInfo,
     PolicyKind,
     ReplyForm,
     ladder_config,
@@ -40,7 +40,7 @@ class Ladder:
     """A checked choice of levels: a seed's at some difficulty, or a file's."""
 
     difficulty: Difficulty
-    asking: Asking
+    forms: Forms
     file: Path | None = None
     pick: Sequence[int] | None = None
     turns: int = LEVEL_TURN_CAP
@@ -65,7 +65,7 @@ class Ladder:
             raise InputError("`fallback=` is pusher; without it, a turn with no usable reply waits")
         return cls(
             Difficulty.chosen(**how_hard),
-            Asking(
+            Forms(
                 _hints(given.hide),
                 checked_form(given.board, BoardForm, "board"),
                 checked_form(given.reply, ReplyForm, "reply"),
@@ -97,7 +97,7 @@ class Ladder:
     def config(self, seed: int, levels: Sequence[Level] = (), **settings: Any) -> Config:
         """The config for these levels, or with none for the seed's."""
         settings = {
-            **self.asking._asdict(),
+            **self.forms._asdict(),
             "fallback": self.fallback,
             "level_turn_cap": self.turns,
         } | settings
@@ -151,18 +151,18 @@ def new_episode(
     'unfiltered'
     """
     config, levels = Ladder.chosen(LadderOptions(variant=variant, **choice)).episode(seed)
-    return start_episode(config, Player(label=label, kind=kind), levels)
+    return start_episode(config, PlayerInfo(label=label, kind=kind), levels)
 
 
-def start_episode(config: Config, player: Player, levels: Sequence[Level] = ()) -> Episode:
+def start_episode(config: Config, player: PlayerInfo, levels: Sequence[Level] = ()) -> Episode:
     return Episode(config, LadderLevels(config, levels), player)
 
 
 def puzzle_episode(
-    seed: int, puzzle: Level, player: Player, asking: Asking = AS_THE_GAME, **settings: Any
+    seed: int, puzzle: Level, player: PlayerInfo, forms: Forms = AS_THE_GAME, **settings: Any
 ) -> Episode:
     """An episode that ends after its first turn, and looks like any other until then."""
     config = ladder_config(
-        seed, [puzzle.tier], levels_from="file", max_turns=1, **asking._asdict(), **settings
+        seed, [puzzle.tier], levels_from="file", max_turns=1, **forms._asdict(), **settings
     )
     return start_episode(config, player, [puzzle])

@@ -59,7 +59,7 @@ class LevelOptions(DifficultyOptions):
 
 
 @dataclass(frozen=True, kw_only=True)
-class AskingOptions(Options):
+class FormOptions(Options):
     """What the player is shown, and how it answers."""
 
     hide: Annotated[
@@ -72,7 +72,7 @@ class AskingOptions(Options):
 
 
 @dataclass(frozen=True, kw_only=True)
-class LadderOptions(AskingOptions, LevelOptions):
+class LadderOptions(FormOptions, LevelOptions):
     """The levels, and what is shown of them."""
 
 
@@ -130,13 +130,13 @@ class EvalOptions(ExperimentOptions, EpisodeOptions):
 
 
 @dataclass(frozen=True, kw_only=True)
-class ExamOptions(ExperimentOptions, AskingOptions, DifficultyOptions):
+class ExamOptions(ExperimentOptions, FormOptions, DifficultyOptions):
     puzzles: Annotated[int, Flag("N", "How many; one request each.")] = 300
     seed: Annotated[int, Flag("N", "Exams of one seed pair up.")] = 0
 
 
 @dataclass(frozen=True, kw_only=True)
-class HorizonOptions(ExperimentOptions, AskingOptions):
+class HorizonOptions(ExperimentOptions, FormOptions):
     out: Annotated[AnyPath | None, Flag("DIR", "Its folder, new or to go on in.")] = None
     puzzles: Annotated[int, Flag("N", "How many; one request each.")] = 64
     seed: Annotated[int, Flag("N", "Chooses the puzzles.")] = 0
@@ -153,7 +153,7 @@ class SkillsOptions(ExperimentOptions):
 
 
 @dataclass(frozen=True, kw_only=True)
-class TuningOptions(SpendingOptions, AskingOptions):
+class TuningOptions(SpendingOptions, FormOptions):
     max_requests: Annotated[int | None, Flag("N", "The budget in requests, the coach's too.")] = (
         None
     )
@@ -167,7 +167,7 @@ class TuningOptions(SpendingOptions, AskingOptions):
 
 
 @dataclass(frozen=True, kw_only=True)
-class DatasetOptions(AskingOptions, DifficultyOptions):
+class DatasetOptions(FormOptions, DifficultyOptions):
     out: Annotated[Path, Flag("FILE", "A new JSON Lines file.", True)]
     seeds: Annotated[str | None, Flag("LIST", "Every turn of these ladders: 7, 0..99, 1,5.")] = None
     puzzles: Annotated[int | None, Flag("N", "Single turns, to train on a reward.")] = None

@@ -5,7 +5,7 @@ import json
 from hypothesis import strategies as st
 
 from sokoban_ladder import run
-from sokoban_ladder.game.config import Player, ladder_config
+from sokoban_ladder.game.config import PlayerInfo, ladder_config
 from sokoban_ladder.game.reply import parse_reply
 from sokoban_ladder.ladder import start_episode
 from sokoban_ladder.levels.collection import parse_collection
@@ -35,7 +35,7 @@ def doorway():
 
 def episode_of(*levels, kind="scripted", **settings):
     config = ladder_config(0, [it.tier for it in levels], levels_from="file", **settings)
-    return start_episode(config, Player(kind=kind), levels)
+    return start_episode(config, PlayerInfo(kind=kind), levels)
 
 
 def plan(*actions, **fields):

@@ -7,7 +7,7 @@ import pytest
 
 from sokoban_ladder.models.budget import Budget
 from sokoban_ladder.models.transcript import Transcript
-from sokoban_ladder.policies.model.entrant import ModelEntrant
+from sokoban_ladder.policies.model.player import ModelPlayer
 from sokoban_ladder.policies.model.spec import ModelSpec
 from sokoban_ladder.policies.questions import PlanQuestion
 from sokoban_ladder.runner import play_episode
@@ -26,7 +26,7 @@ def play(provider, protocol, *replies, then=WIN, name="fake", **options):
     spec = ModelSpec(f"{protocol}/{name}", **{"base_url": provider.url} | options)
 
     async def run():
-        async with ModelEntrant(spec).connected(account) as policy_for:
+        async with ModelPlayer(spec).connected(account) as policy_for:
             with policy_for(Transcript(Path("transcript")), PlanQuestion(episode.config)) as policy:
                 return await play_episode(episode, policy)
 

@@ -16,13 +16,13 @@ def prompt(
     from sokoban_ladder.cli import choices
     from sokoban_ladder.cli.terminal import Terminal, print_json
     from sokoban_ladder.ladder import Ladder, start_episode
-    from sokoban_ladder.policies.model.entrant import ModelEntrant
+    from sokoban_ladder.policies.model.player import ModelPlayer
     from sokoban_ladder.policies.questions import PlanQuestion
 
-    entrant = ModelEntrant(spec := choices.choose_model(asking))
+    player = ModelPlayer(spec := choices.choose_model(asking))
     config, own = Ladder.chosen(ladder).episode(seed)
-    request = entrant.prompt(PlanQuestion(config)).request(
-        start_episode(config, entrant.player, own).observation()
+    request = player.prompt(PlanQuestion(config)).request(
+        start_episode(config, player.info, own).observation()
     )
     if json:
         print_json(spec.body(request))

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 from sokoban_ladder.cli import flags
 from sokoban_ladder.common.text import counted
-from sokoban_ladder.options import AskingOptions, TuningOptions
+from sokoban_ladder.options import FormOptions, TuningOptions
 
 if TYPE_CHECKING:
     from sokoban_ladder.tuning.next_steps import NextSteps
@@ -41,7 +41,7 @@ def _next_steps(model: flags.ModelFlags, options: TuningOptions) -> "NextSteps":
 
     player = vars(model) | {"prompt": None, "prompt_file": None}
     player |= {
-        name: getattr(options, name) for name in flags.given(AskingOptions.taken_from(options))
+        name: getattr(options, name) for name in flags.given(FormOptions.taken_from(options))
     }
     player |= {"price": options.price, "rpm": options.requests_per_minute}
     coach = {name: it for name, it in vars(options).items() if name.startswith("coach")}

@@ -14,7 +14,7 @@ from sokoban_ladder.common.locks import is_held
 MAX_REPLY_CHARACTERS = 1 << 20
 
 
-class Posed(NamedTuple):
+class OpenQuestion(NamedTuple):
     """What waits for a reply. `note` says why the last reply to it was unusable.
 
     `left` counts the tasks that have not ended, with the one that it is of.
@@ -56,7 +56,7 @@ class Relay:
         if not await asyncio.wrap_future(self._is_called):
             raise NeverCalledError
 
-    async def ask(self, question: Posed) -> str:
+    async def ask(self, question: OpenQuestion) -> str:
         """The game's side. Raises AbortError if the agent has gone for good."""
         with self._lock:
             reply = self._reply
@@ -70,17 +70,17 @@ class Relay:
                 self._state = _unfinished()
             self._state.set_result(Over(is_complete))
 
-    async def look(self) -> Posed | Over:
+    async def look(self) -> OpenQuestion | Over:
         with suppress(InvalidStateError):  # only the first counts
             self._is_called.set_result(True)
-        state: Posed | Over = await asyncio.wrap_future(self._state)
+        state: OpenQuestion | Over = await asyncio.wrap_future(self._state)
         return state
 
     def answer(self, question_id: str, reply: str) -> bool:
         """Whether that is the question which waits. If it is not, nothing happens."""
         with self._lock:
             state = self._state.result() if self._state.done() else None
-            if not isinstance(state, Posed) or state.id != question_id:
+            if not isinstance(state, OpenQuestion) or state.id != question_id:
                 return False
             self._reply.set_result(reply)
             self._state, self._reply = _unfinished(), _unfinished()

@@ -7,7 +7,7 @@ from typing import Any
 
 from sokoban_ladder.analysis.teacher import optimal_plan, slow_plan, top_plan
 from sokoban_ladder.dataset.exclusion import room_shape
-from sokoban_ladder.game.config import TURN_MOVES, Player
+from sokoban_ladder.game.config import TURN_MOVES, PlayerInfo
 from sokoban_ladder.game.episode import Episode
 from sokoban_ladder.game.history import Outcome
 from sokoban_ladder.game.macros import expand
@@ -35,7 +35,7 @@ class Recipe:
 
     def levels_of(self, seed: int) -> list[LevelLines]:
         """The levels of a seed's ladder, with an example for each turn."""
-        episode = start_episode(self.ladder.config(seed), Player())
+        episode = start_episode(self.ladder.config(seed), PlayerInfo())
         chance, levels = Random(f"explore {seed}"), []
         while not episode.done:
             shape = room_shape(episode.level_in_play().level.room)
@@ -47,7 +47,7 @@ class Recipe:
         level = puzzle_of(seed, number, Series.DATASET, self.ladder.difficulty)
         table = Tablebase(level.room)
         example = {
-            "prompt": self.prompt(puzzle_episode(seed, level, Player(), self.ladder.asking)),
+            "prompt": self.prompt(puzzle_episode(seed, level, PlayerInfo(), self.ladder.forms)),
             "completion": self.answer(level.room, level.start, top_plan(table, level.start)),
             "board": str(level),
             "points": table.most_progress(level.start, TURN_MOVES),
@@ -87,7 +87,7 @@ class Recipe:
         return chat_messages(prompt.request(episode.observation()))
 
     def answer(self, room: Room, position: Position, plan: Plan) -> Messages:
-        if self.ladder.asking.reply == "moves":
+        if self.ladder.forms.reply == "moves":
             moves = "".join(it.moves for it in expand(room, position, plan))
             reply = f"<answer>{moves[: plan.max_seq]}</answer>"
         else:

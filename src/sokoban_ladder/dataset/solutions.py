@@ -20,7 +20,7 @@ def solved_puzzle(recipe: Recipe, band: range, seed: int, number: int) -> list[L
     solution = recipe.answer(
         level.room, level.start, whole_solution(Tablebase(level.room), level.start)
     )
-    episode = solution_episode(seed, level, recipe.ladder.asking)
+    episode = solution_episode(seed, level, recipe.ladder.forms)
     example = {
         "prompt": recipe.prompt(episode, SolutionQuestion(episode.config, strict=True)),
         "board": str(level),

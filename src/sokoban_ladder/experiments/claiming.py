@@ -7,7 +7,7 @@ from pathlib import Path
 from sokoban_ladder.common.errors import InputError
 from sokoban_ladder.common.files import write_whole
 from sokoban_ladder.common.locks import sole_writer
-from sokoban_ladder.experiments.folder import SETTINGS, Asked, Folder
+from sokoban_ladder.experiments.folder import SETTINGS, Folder, Requested
 from sokoban_ladder.policies.base import UNKNOWABLE
 from sokoban_ladder.policies.own_code import refuse_unknown_agent
 from sokoban_ladder.tasks.records import RECORD
@@ -41,7 +41,7 @@ def folder_for(
     refuse_foreign(path, SETTINGS)
     folder = Folder(path, may_write)
     if not folder.holds_answers():
-        folder.settings, folder.asked = settings, Asked()
+        folder.settings, folder.asked = settings, Requested()
         return folder
     stored = folder.settings
     is_other = stored.sha256 != settings.sha256 and stored.kind == settings.kind

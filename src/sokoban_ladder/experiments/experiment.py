@@ -18,9 +18,9 @@ from sokoban_ladder.experiments.scheduling import Scheduler
 from sokoban_ladder.models.budget import Account, Budget, Cost
 from sokoban_ladder.models.prices import Price
 from sokoban_ladder.options import ExperimentOptions
-from sokoban_ladder.policies.agents import Agent, entrant_of
-from sokoban_ladder.policies.base import Entrant
-from sokoban_ladder.policies.relayed import RelayedEntrant
+from sokoban_ladder.policies.agents import Agent, player_of
+from sokoban_ladder.policies.base import Player
+from sokoban_ladder.policies.relayed import McpPlayer
 from sokoban_ladder.tasks.settings import Settings
 from sokoban_ladder.tasks.task import SampleSet, Task
 
@@ -49,36 +49,36 @@ class Forecast(Record):
 @dataclass(frozen=True)
 class Experiment:
     task: Task
-    entrant: Entrant
+    player: Player
     samples: SampleSet
     options: ExperimentOptions
 
     @classmethod
     def of(cls, task: Task, agent: Agent, options: ExperimentOptions) -> Self:
-        entrant = entrant_of(agent, options.label)
-        if options.ray is not None and entrant.concurrency:
+        player = player_of(agent, options.label)
+        if options.ray is not None and player.concurrency:
             raise InputError("`ray=` is for scripted policies; for others, raise `concurrency=`")
         check_concurrency(options.concurrency)
-        return cls(task, entrant, task.samples(options), options)
+        return cls(task, player, task.samples(options), options)
 
     @cached_property
     def settings(self) -> Settings:
-        return Settings.of(self.samples.conditions, self.entrant, self.samples.typical.question)
+        return Settings.of(self.samples.conditions, self.player, self.samples.typical.question)
 
     def forecast(self) -> Forecast:
         """Nothing is sent or written."""
-        samples, entrant, options = self.samples, self.entrant, self.options
+        samples, player, options = self.samples, self.player, self.options
         folder = folder_for(
             expanded(options.out or ""), self.settings, samples.keys, options.resume
         )
         tasks = len(missing := [key for key in samples.keys if not folder.played(key)])
-        if not (tasks and entrant.concurrency):
+        if not (tasks and player.concurrency):
             return Forecast(episodes=tasks)
         paid = sum(paid.attempt == 1 for key in missing for paid in folder.transcript(key).kept)
         requests, typical = max(0, tasks * samples.turns - paid), samples.typical
-        size = entrant.request_size(typical.question, self.task.first_observation(typical))
+        size = player.request_size(typical.question, self.task.first_observation(typical))
         spent, own_price = Snapshot(folder).usage, Price.given(options.price) or folder.asked.price
-        price, so_far = own_price or entrant.price(), spent.dollars(own_price)
+        price, so_far = own_price or player.price(), spent.dollars(own_price)
         taken, given = size and requests * size.input_tokens, size and requests * PLAN_TOKENS
         dollars = price and size and price.of(taken or 0, given or 0)
         if spent.tokens:
@@ -109,8 +109,8 @@ class Experiment:
         options, samples = self.options, self.samples
         limit = Cost.limit(tokens=options.max_total_tokens, dollars=options.max_dollars)
         budget, price = Budget(limit, options.requests_per_minute), Price.given(options.price)
-        if isinstance(self.entrant, RelayedEntrant):
-            await self.entrant.relay.first_call()
+        if isinstance(self.player, McpPlayer):
+            await self.player.relay.first_call()
         with (
             TemporaryDirectory() if options.out is None else nullcontext(options.out) as path,
             claimed(expanded(path), self.settings, samples.keys, options.resume) as folder,
@@ -118,7 +118,7 @@ class Experiment:
             folder.ask_for(
                 samples.keys,
                 price=price or folder.asked.price,
-                listed_price=self.entrant.price(),
+                listed_price=self.player.price(),
                 collection=samples.collection or folder.asked.collection,
             )
             before = Snapshot(folder, stale=True)
@@ -137,10 +137,10 @@ class Experiment:
         folder, options = before.folder, self.options
         ended = {result.key: result.row for result in before.results}
         with progress(f"{self.task.unit.capitalize()}s", missing) as show:
-            if isinstance(self.entrant, RelayedEntrant):
-                show = self.entrant.counting(show, missing)
+            if isinstance(self.player, McpPlayer):
+                show = self.player.counting(show, missing)
             scheduler = Scheduler(
-                folder, self.entrant, account, show, options.concurrency, options.ray, ended
+                folder, self.player, account, show, options.concurrency, options.ray, ended
             )
             while not account.budget.closed_because:
                 known = self.samples.rounds(ended, folder.asked.lengths)

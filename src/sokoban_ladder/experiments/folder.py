@@ -14,7 +14,7 @@ from sokoban_ladder.common.errors import InputError
 from sokoban_ladder.common.files import write_whole
 from sokoban_ladder.common.records import Record
 from sokoban_ladder.common.stored import FOLDER_VERSION, current_record, current_settings, reading
-from sokoban_ladder.game.config import Player
+from sokoban_ladder.game.config import PlayerInfo
 from sokoban_ladder.levels.collection import Coverage
 from sokoban_ladder.models.prices import Price
 from sokoban_ladder.models.transcript import TRANSCRIPT, Transcript
@@ -27,7 +27,7 @@ SETTINGS, ASKED = "eval.json", "asked.json"
 _KEY = re.compile(r"(?:level-[0-9a-f]{16}|[a-z_]+-(?:0|[1-9][0-9]*))(?:\.[1-9][0-9]{0,3})?")
 
 
-class Asked(Record):
+class Requested(Record):
     """`asked.json`: every task that a command has asked for, in order, and the prices."""
 
     version: int = FOLDER_VERSION
@@ -56,11 +56,11 @@ class Folder:
         return settings
 
     @cached_property
-    def asked(self) -> Asked:
+    def asked(self) -> Requested:
         if not (self.path / ASKED).exists():
-            return Asked()
+            return Requested()
         with reading(self.path / ASKED) as fields:
-            return Asked.model_validate(fields)
+            return Requested.model_validate(fields)
 
     @property
     def task(self) -> Task:
@@ -105,7 +105,7 @@ class Folder:
         return record
 
     def _stamp_for(self, label: str, variant: str) -> str:
-        ours = Player(label=self.settings.policy).label, self.settings.variant
+        ours = PlayerInfo(label=self.settings.policy).label, self.settings.variant
         return self.settings.sha256 if (label, variant) == ours else ""
 
     def _refuse(self, key: str, why: str) -> None:

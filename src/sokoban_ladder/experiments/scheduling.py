@@ -23,9 +23,9 @@ from sokoban_ladder.models.connection import SUSPECT_TURNS, server_rejection
 from sokoban_ladder.models.exchange import Answer
 from sokoban_ladder.models.transcript import Transcript
 from sokoban_ladder.models.usage import Usage
-from sokoban_ladder.policies.base import Entrant, PolicyMaker
+from sokoban_ladder.policies.base import Player, PolicyMaker
 from sokoban_ladder.policies.own_code import AgentError
-from sokoban_ladder.policies.relayed import RelayedEntrant
+from sokoban_ladder.policies.relayed import McpPlayer
 from sokoban_ladder.tasks.records import ErrorRecord, TaskRecord
 from sokoban_ladder.tasks.registry import TASKS
 from sokoban_ladder.tasks.task import Sample
@@ -41,7 +41,7 @@ class Scheduler:
     """One command's work on a folder. `show` is told how many tasks are done, and a note."""
 
     folder: Folder
-    entrant: Entrant
+    player: Player
     account: Account
     show: Advance
     concurrency: int | None = None
@@ -56,13 +56,13 @@ class Scheduler:
 
     async def play(self, samples: Sequence[Sample]) -> None:
         """Raises AbortError if no request can succeed, once the answers in flight are kept."""
-        if usual := self.entrant.concurrency:
+        if usual := self.player.concurrency:
             await self._together(deque(samples), min(self.concurrency or usual, len(samples)))
         else:
             await self._on_cores(samples)
 
     async def _on_cores(self, samples: Sequence[Sample]) -> None:
-        play = partial(_play_alone, self.folder.task.name, self.entrant)
+        play = partial(_play_alone, self.folder.task.name, self.player)
         results, thread = map_in_order(play, samples, self.concurrency or 1, self.ray), Worker()
         try:
             while record := await thread.call(lambda: next(results, None)):
@@ -72,7 +72,7 @@ class Scheduler:
             thread.close()
 
     async def _together(self, samples: deque[Sample], count: int) -> None:
-        async with self.entrant.connected(self.account) as policies:
+        async with self.player.connected(self.account) as policies:
             solver = ThreadPoolExecutor(2)
             loops = [
                 asyncio.create_task(self._loop(samples, policies, solver)) for _ in range(count)
@@ -101,7 +101,7 @@ class Scheduler:
             try:
                 task = self.folder.task
                 with policies(transcript, sample.question) as policy:
-                    facts = await task.play(sample, self.entrant.player, policy)
+                    facts = await task.play(sample, self.player.info, policy)
                 judging = solver.submit(task.scorer.judged, facts | {"usage": transcript.usage})
                 record = await asyncio.wrap_future(judging)
                 if transcript.played and not transcript.kept and self._hold(sample):
@@ -156,7 +156,7 @@ class Scheduler:
         self.folder.save(record)
         self.ended[key] = None
         # A key may be a seed, and an outside agent's host may show it what we print.
-        name = self.folder.task.unit if isinstance(self.entrant, RelayedEntrant) else key
+        name = self.folder.task.unit if isinstance(self.player, McpPlayer) else key
         log.warning("%s: %s", name, record.error if record.error in self._errors else told)
         self._errors.append(record.error)
         self._errors_running += 1
@@ -192,13 +192,13 @@ def _as_error(key: str, error: Exception) -> tuple[ErrorRecord, str]:
     return ErrorRecord(key=key, error=public_words(error)), told
 
 
-def _play_alone(task_name: str, entrant: Entrant, sample: Sample) -> TaskRecord:
+def _play_alone(task_name: str, player: Player, sample: Sample) -> TaskRecord:
     """A worker needs no disk: it is sent a sample, and sends back the files."""
     task = TASKS[task_name]
 
     async def play() -> Json:
-        async with entrant.connected(Budget().account()) as policies:
+        async with player.connected(Budget().account()) as policies:
             with policies(Transcript(), sample.question) as policy:
-                return await task.play(sample, entrant.player, policy)
+                return await task.play(sample, player.info, policy)
 
     return task.scorer.judged(asyncio.run(play()) | {"usage": Usage()})

@@ -34,7 +34,7 @@ Seed: TypeAlias = Annotated[int, Field(ge=0, le=MAX_SEED, strict=True)]
 TierLadder: TypeAlias = Annotated[tuple[Tier, ...], Field(min_length=1, max_length=MAX_LEVELS)]
 
 
-class Asking(NamedTuple):
+class Forms(NamedTuple):
     """How a player is asked: the hints withheld, and the forms of the board and of the reply."""
 
     hide: tuple[Hint, ...] = ()
@@ -42,7 +42,7 @@ class Asking(NamedTuple):
     reply: ReplyForm = "plan"
 
 
-AS_THE_GAME = Asking()
+AS_THE_GAME = Forms()
 
 
 class Config(Record):
@@ -61,8 +61,8 @@ class Config(Record):
     fallback: Fallback | None = Field(None, exclude_if=lambda it: it is None)
 
     @property
-    def asking(self) -> Asking:
-        return Asking(self.hide, self.board, self.reply)
+    def forms(self) -> Forms:
+        return Forms(self.hide, self.board, self.reply)
 
     @property
     def step_budget(self) -> int:
@@ -94,7 +94,7 @@ class ModelSettings(Record):
     system_sha256: str | None = Field(None, description="Of a text given in place of our rules.")
 
 
-class Player(Record):
+class PlayerInfo(Record):
     label: Label = CUSTOM
     kind: PolicyKind = "scripted"
     model: ModelSettings | None = None

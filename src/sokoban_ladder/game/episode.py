@@ -5,7 +5,7 @@ from typing import Any
 
 from sokoban_ladder.common.misses import Miss
 from sokoban_ladder.common.text import one_line
-from sokoban_ladder.game.config import Config, Player
+from sokoban_ladder.game.config import Config, PlayerInfo
 from sokoban_ladder.game.hashing import Counters, game_hashes
 from sokoban_ladder.game.history import LevelPlay, Outcome, Tick, Turn
 from sokoban_ladder.game.observation import Observation, observe
@@ -20,7 +20,9 @@ from sokoban_ladder.rules.level import Level
 class Episode:
     """A game in progress. `level_at` gives a level by its index, and is asked when that is due."""
 
-    def __init__(self, config: Config, level_at: Callable[[int], Level], player: Player) -> None:
+    def __init__(
+        self, config: Config, level_at: Callable[[int], Level], player: PlayerInfo
+    ) -> None:
         self.config = config
         self.level_at = level_at
         self.player = player

@@ -7,7 +7,7 @@ from typing import Annotated, Literal, NamedTuple, TypeVar
 from pydantic import Field
 
 from sokoban_ladder.common.records import Record
-from sokoban_ladder.game.config import ALIAS, Config, Player, PolicyKind, Seed
+from sokoban_ladder.game.config import ALIAS, Config, PlayerInfo, PolicyKind, Seed
 from sokoban_ladder.game.history import LevelPlay, Outcome
 from sokoban_ladder.game.plan import Source
 from sokoban_ladder.game.score import score_of
@@ -87,7 +87,7 @@ class Results(Record):
 
 
 def tally(
-    config: Config, player: Player, plays: Sequence[LevelPlay], ending: Ending, dead_seat: bool
+    config: Config, player: PlayerInfo, plays: Sequence[LevelPlay], ending: Ending, dead_seat: bool
 ) -> Results:
     def by_level(figure: Callable[[LevelPlay], T], unreached: T) -> list[T]:
         return [*map(figure, plays), *[unreached] * (len(config.tier_ladder) - len(plays))]

@@ -10,7 +10,7 @@ from gymnasium.error import ResetNeeded
 from sokoban_ladder.analysis.grading import Grade
 from sokoban_ladder.common.errors import InputError
 from sokoban_ladder.common.seeds import MAX_SEED, checked_seed
-from sokoban_ladder.game.config import MAX_LEVELS, Player
+from sokoban_ladder.game.config import MAX_LEVELS, PlayerInfo
 from sokoban_ladder.game.episode import Episode
 from sokoban_ladder.game.reading import ReplyError
 from sokoban_ladder.game.reply import LEAGUE_REPLY_BYTES, parse_reply
@@ -52,7 +52,7 @@ class LadderEnv(gymnasium.Env[str, str]):
         if reward not in ("score", "solver"):
             raise InputError(f"reward= is score or solver, not {reward!r}")
         self._ladder, self._reward = Ladder.chosen(LadderOptions(**choice)), reward
-        if self._ladder.asking.board == "image":
+        if self._ladder.forms.board == "image":
             raise InputError("its observations are text, so `board=` is game, rows or lists")
         self._own = self._ladder.collection().levels if self._ladder.file else []
         self.render_mode = checked_render_mode(render_mode)
@@ -69,7 +69,7 @@ class LadderEnv(gymnasium.Env[str, str]):
             self._own if len(self._own) <= MAX_LEVELS else Random(seed).sample(self._own, _DRAWN)
         )
         config = self._ladder.config(checked_seed(seed), levels)
-        self._episode, self._nearest = start_episode(config, Player(kind="llm"), levels), {}
+        self._episode, self._nearest = start_episode(config, PlayerInfo(kind="llm"), levels), {}
         info = {"system_prompt": PlanQuestion(config).rules()}
         return _text_of(self._episode), info
 

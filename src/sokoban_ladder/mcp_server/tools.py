@@ -10,7 +10,7 @@ from mcp.server.context import ServerRequestContext
 from mcp.server.lowlevel import Server
 
 from sokoban_ladder import __version__
-from sokoban_ladder.common.relay import MAX_REPLY_CHARACTERS, Over, Posed, Relay
+from sokoban_ladder.common.relay import MAX_REPLY_CHARACTERS, OpenQuestion, Over, Relay
 from sokoban_ladder.policies.forms import DATA_URL, IMAGE, observation_text
 
 Context = ServerRequestContext[Any, Any]
@@ -108,7 +108,7 @@ class Tools:
         return self._result(client, await self._relay.look(), note)
 
     def _result(
-        self, client: str, state: Posed | Over, note: str = "", is_error: bool = False
+        self, client: str, state: OpenQuestion | Over, note: str = "", is_error: bool = False
     ) -> types.CallToolResult:
         """It has no structured content, which some hosts would show in place of text and image."""
         if isinstance(state, Over):
@@ -135,7 +135,7 @@ def _client_of(context: Context) -> str:
     return request.headers.get(SESSION) or f"{request.client.host} {name}"
 
 
-def _shown(state: Posed, with_rules: bool) -> tuple[str, list[types.ImageContent]]:
+def _shown(state: OpenQuestion, with_rules: bool) -> tuple[str, list[types.ImageContent]]:
     """A question as a model reads it: its text, and its picture if it has one."""
     observation, images = dict(state.observation), []
     if image := str(observation.pop(IMAGE, "")).removeprefix(DATA_URL):

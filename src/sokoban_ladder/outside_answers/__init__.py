@@ -14,7 +14,7 @@ from sokoban_ladder.common.progress import progress
 from sokoban_ladder.common.text import counted
 from sokoban_ladder.experiments.folder import SETTINGS, Folder
 from sokoban_ladder.experiments.reading import Snapshot
-from sokoban_ladder.game.config import Player
+from sokoban_ladder.game.config import PlayerInfo
 from sokoban_ladder.models.prices import Price
 from sokoban_ladder.models.transcript import TRANSCRIPT, Exchange
 from sokoban_ladder.models.usage import Usage
@@ -180,5 +180,5 @@ def _record(task: Task, sample: Sample, model: str, exchange: Exchange) -> TaskR
         return ErrorRecord(key=sample.key, error=exchange.error or "")
     read = read_answer(sample.question, answer, league=False)
     decision = Decision(None, (read.miss,)) if isinstance(read, Unusable) else Decision(read)
-    facts = task.answered(sample, Player(label=model), decision)
+    facts = task.answered(sample, PlayerInfo(label=model), decision)
     return task.scorer.judged(facts | {"usage": Usage.of(answer) if answer.tokens else Usage()})

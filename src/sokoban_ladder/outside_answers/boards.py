@@ -41,7 +41,7 @@ class Boards:
             raise InputError(f"it has no board that can be played{why}")
         fitting = [line for line in lines if line.puzzle in self._levels]
         seed, puzzle_set = self._set_of(fitting, checked_seed(options.seed))
-        self.conditions = conditions_of(seed, puzzle_set, Ladder.chosen(options).asking)
+        self.conditions = conditions_of(seed, puzzle_set, Ladder.chosen(options).forms)
 
     def _set_of(self, lines: list[AnswerLine], seed: int) -> tuple[int | None, str]:
         """An exported line notes its seed, but may have lost it, or have a sampler's."""

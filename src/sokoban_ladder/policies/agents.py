@@ -1,4 +1,4 @@
-"""Whatever a user names as the player, made into an entrant."""
+"""Whatever a user names as the player, made into a player."""
 
 import os
 import sys
@@ -10,31 +10,31 @@ from typing import Any, TypeAlias
 
 from sokoban_ladder.common.errors import InputError
 from sokoban_ladder.common.relay import Relay
-from sokoban_ladder.policies.base import Entrant
-from sokoban_ladder.policies.model.entrant import ModelEntrant
+from sokoban_ladder.policies.base import Player
+from sokoban_ladder.policies.model.player import ModelPlayer
 from sokoban_ladder.policies.model.spec import ModelSpec
-from sokoban_ladder.policies.own_code import CodeEntrant
-from sokoban_ladder.policies.relayed import RelayedEntrant
-from sokoban_ladder.policies.scripted import ScriptedEntrant
+from sokoban_ladder.policies.own_code import CodePlayer
+from sokoban_ladder.policies.relayed import McpPlayer
+from sokoban_ladder.policies.scripted import ScriptedPlayer
 
 Agent: TypeAlias = str | ModelSpec | Relay | Callable[..., Any]
 
 
-def entrant_of(agent: Agent, label: str | None = None) -> Entrant:
-    """An entrant for a model, a function or class, `module:name`, or a scripted policy's name."""
+def player_of(agent: Agent, label: str | None = None) -> Player:
+    """A player for a model, a function or class, `module:name`, or a scripted policy's name."""
     if isinstance(agent, ModelSpec):
-        return ModelEntrant(agent, label)
+        return ModelPlayer(agent, label)
     if isinstance(agent, Relay):
-        return RelayedEntrant(agent, label)
+        return McpPlayer(agent, label)
     if isinstance(agent, str):
         if ":" not in agent:
-            return ScriptedEntrant(agent, label)
-        return CodeEntrant(_load_agent(agent), label or ":".join(_parts_of(agent)))
+            return ScriptedPlayer(agent, label)
+        return CodePlayer(_load_agent(agent), label or ":".join(_parts_of(agent)))
     if not callable(agent):
         raise InputError(
             f"an agent is a function, a class, a ModelSpec or a name, not {agent!r:.60}"
         )
-    return CodeEntrant(agent, label)
+    return CodePlayer(agent, label)
 
 
 def _parts_of(address: str) -> tuple[str, str]:

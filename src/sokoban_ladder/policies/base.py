@@ -5,7 +5,7 @@ from contextlib import AbstractAsyncContextManager, AbstractContextManager
 from typing import Any, Generic, Literal, NamedTuple, Protocol, TypeAlias
 
 from sokoban_ladder.common.misses import Miss
-from sokoban_ladder.game.config import Player
+from sokoban_ladder.game.config import PlayerInfo
 from sokoban_ladder.models.budget import Account
 from sokoban_ladder.models.prices import Price
 from sokoban_ladder.models.transcript import Transcript
@@ -29,7 +29,7 @@ class Policy(Protocol[Seen, Read]):  # type: ignore[misc]
 
 
 class PolicyMaker(Protocol):
-    """An entrant that is ready to play. A policy goes on from its transcript."""
+    """A player that is ready to play. A policy goes on from its transcript."""
 
     def __call__(
         self, transcript: Transcript, question: Question[Seen, Read], /
@@ -55,11 +55,11 @@ class RequestSize(NamedTuple):
     most_output_tokens: int | None
 
 
-class Entrant(Protocol):
+class Player(Protocol):
     """Who is to play, before any connection is made."""
 
     @property
-    def player(self) -> Player: ...
+    def info(self) -> PlayerInfo: ...
 
     @property
     def concurrency(self) -> int | None:

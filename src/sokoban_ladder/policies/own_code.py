@@ -21,13 +21,13 @@ from typing import Any, Self
 from sokoban_ladder.common.blocking import Worker
 from sokoban_ladder.common.errors import InputError
 from sokoban_ladder.common.text import encodable
-from sokoban_ladder.game.config import Player
+from sokoban_ladder.game.config import PlayerInfo
 from sokoban_ladder.game.reply import Reply, reply_text
 from sokoban_ladder.models.budget import Account
 from sokoban_ladder.models.exchange import Answer, RecordedError
 from sokoban_ladder.models.transcript import Transcript
 from sokoban_ladder.policies.agent_policy import AgentPolicy
-from sokoban_ladder.policies.base import Entrant, Identity, Policy, PolicyMaker
+from sokoban_ladder.policies.base import Identity, Player, Policy, PolicyMaker
 from sokoban_ladder.policies.questions import Question, Read, Seen
 
 _SECRET_NAME = re.compile("KEY|TOKEN|SECRET|PASSWORD", re.IGNORECASE)
@@ -93,7 +93,7 @@ def _answer_of(reply: object, seconds: float) -> Answer:
 
 
 @dataclass(frozen=True)
-class CodeEntrant(Entrant):
+class CodePlayer(Player):
     """A function from the observation to a reply, or a class whose instances are such functions."""
 
     agent: Callable[..., Any]
@@ -116,11 +116,11 @@ class CodeEntrant(Entrant):
         return name if module in ("__main__", None) else f"{module}:{name}"
 
     @property
-    def player(self) -> Player:
-        return Player(label=self.label or self._name)
+    def info(self) -> PlayerInfo:
+        return PlayerInfo(label=self.label or self._name)
 
     def identity(self, question: Question[Any, Any]) -> Identity:
-        return Identity(self.player.label, "agent")
+        return Identity(self.info.label, "agent")
 
     def connected(self, account: Account) -> AbstractAsyncContextManager[PolicyMaker]:
         @contextmanager
@@ -133,7 +133,7 @@ class CodeEntrant(Entrant):
                     *(transcript.path, transcript.kept[-1].turn),
                 )
             with closing(_RunningAgent(self.agent)) as running:
-                asker = {"agent": self.player.label}
+                asker = {"agent": self.info.label}
                 yield AgentPolicy(asker, running.ask, account, transcript, question)
 
         return nullcontext(policy)

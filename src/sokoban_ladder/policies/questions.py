@@ -150,7 +150,7 @@ class SolutionQuestion(PlanQuestion):
             raise InputError("the league never asks for a whole solution, so leave out `league=`")
         return rules_text(
             "solution",
-            **self.config.asking._asdict(),
+            **self.config.forms._asdict(),
             strict=self.strict,
             most_moves=f"{SOLUTION_MOVES:,}",
         )

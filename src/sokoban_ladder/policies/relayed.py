@@ -10,35 +10,35 @@ from time import monotonic
 from typing import Any
 
 from sokoban_ladder.common.progress import Advance
-from sokoban_ladder.common.relay import Posed, Relay
+from sokoban_ladder.common.relay import OpenQuestion, Relay
 from sokoban_ladder.common.text import encodable
-from sokoban_ladder.game.config import Player
+from sokoban_ladder.game.config import PlayerInfo
 from sokoban_ladder.models.budget import Account
 from sokoban_ladder.models.exchange import Answer
 from sokoban_ladder.models.transcript import Transcript
 from sokoban_ladder.policies.agent_policy import AgentPolicy
-from sokoban_ladder.policies.base import Entrant, Identity, Policy, PolicyMaker
+from sokoban_ladder.policies.base import Identity, Player, Policy, PolicyMaker
 from sokoban_ladder.policies.questions import Question, Read, Seen
 
 
 @dataclass(frozen=True)
-class RelayedEntrant(Entrant):
+class McpPlayer(Player):
     relay: Relay
     label: str | None = None
     concurrency = 1
 
     @property
-    def player(self) -> Player:
-        return Player(label=self.label or "mcp")
+    def info(self) -> PlayerInfo:
+        return PlayerInfo(label=self.label or "mcp")
 
     def identity(self, question: Question[Any, Any]) -> Identity:
-        return Identity(self.player.label, "mcp")
+        return Identity(self.info.label, "mcp")
 
     def connected(self, account: Account) -> AbstractAsyncContextManager[PolicyMaker]:
         def policy(
             transcript: Transcript, question: Question[Seen, Read]
         ) -> nullcontext[Policy[Seen, Read]]:
-            ask, asker = partial(self._ask, account, question), {"mcp": self.player.label}
+            ask, asker = partial(self._ask, account, question), {"mcp": self.info.label}
             return nullcontext(AgentPolicy(asker, ask, account, transcript, question, attempts=2))
 
         return nullcontext(policy)
@@ -58,7 +58,7 @@ class RelayedEntrant(Entrant):
     ) -> Answer:
         # The same after a restart, never the same twice, and made of nothing that is secret.
         name = f"{account.usage.requests + 1}-{sha256(json.dumps(shown).encode()).hexdigest()[:6]}"
-        posed = Posed(name, question.rules(False), shown, self.relay.tasks_left, note)
+        waiting = OpenQuestion(name, question.rules(False), shown, self.relay.tasks_left, note)
         started = monotonic()
-        text = encodable(await self.relay.ask(posed))
+        text = encodable(await self.relay.ask(waiting))
         return Answer(text=text, unreported=True, latency_ms=round(1000 * (monotonic() - started)))

@@ -8,12 +8,12 @@ from random import Random
 from typing import Any
 
 from sokoban_ladder.common.errors import InputError
-from sokoban_ladder.game.config import Player
+from sokoban_ladder.game.config import PlayerInfo
 from sokoban_ladder.game.observation import Observation
 from sokoban_ladder.game.plan import MAX_ACTIONS, MAX_SEQ, MovesAction, Plan
 from sokoban_ladder.models.budget import Account
 from sokoban_ladder.models.transcript import Transcript
-from sokoban_ladder.policies.base import Entrant, Identity, Policy, PolicyMaker, Scripted
+from sokoban_ladder.policies.base import Identity, Player, Policy, PolicyMaker, Scripted
 from sokoban_ladder.policies.baselines import nudger, plan_of, pusher
 from sokoban_ladder.policies.questions import Question, Read, Script, Seen
 from sokoban_ladder.policies.shortcuts import straight
@@ -55,7 +55,7 @@ def _scripts(seed: int) -> dict[str, Script]:
 
 
 @dataclass(frozen=True)
-class ScriptedEntrant(Entrant):
+class ScriptedPlayer(Player):
     """A scripted policy, by its name."""
 
     name: str
@@ -69,12 +69,12 @@ class ScriptedEntrant(Entrant):
             raise InputError(f"`label=` {self.label!r} is another scripted policy's name")
 
     @property
-    def player(self) -> Player:
-        return Player(label=self.label or self.name)
+    def info(self) -> PlayerInfo:
+        return PlayerInfo(label=self.label or self.name)
 
     def identity(self, question: Question[Any, Any]) -> Identity:
         self._replies(question)  # to refuse it before a folder is made
-        return Identity(self.player.label, "scripted", script=self.label and self.name)
+        return Identity(self.info.label, "scripted", script=self.label and self.name)
 
     def connected(self, account: Account) -> AbstractAsyncContextManager[PolicyMaker]:
         return nullcontext(self._policy)

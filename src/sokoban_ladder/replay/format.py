@@ -6,7 +6,7 @@ from pydantic import Field, field_validator, model_validator
 
 from sokoban_ladder.common.misses import Miss
 from sokoban_ladder.common.records import Record
-from sokoban_ladder.game.config import MAX_LEVELS, MAX_TICKS, Config, Player
+from sokoban_ladder.game.config import MAX_LEVELS, MAX_TICKS, Config, PlayerInfo
 from sokoban_ladder.game.episode import Episode
 from sokoban_ladder.game.plan import Plan, Source
 from sokoban_ladder.game.results import Results
@@ -54,7 +54,7 @@ class Replay(Record):
     format: Literal["sokoban-ladder/replay"] = "sokoban-ladder/replay"
     version: Literal[1, 2] = 2
     config: Config
-    player: Player
+    player: PlayerInfo
     levels: list[StoredLevel] = Field(max_length=MAX_LEVELS)
     turns: list[StoredTurn] = Field(max_length=MAX_TICKS, fail_fast=True)
     hashes: list[Annotated[str, Field(pattern="^[0-9a-f]{16}$")]] = Field(

@@ -5,7 +5,7 @@ import struct
 from typing import Any
 
 from sokoban_ladder.common.errors import InputError
-from sokoban_ladder.game.config import MAX_TICKS, Player, ladder_config
+from sokoban_ladder.game.config import MAX_TICKS, PlayerInfo, ladder_config
 from sokoban_ladder.game.plan import MAX_ACTIONS, Plan, Source
 from sokoban_ladder.game.reading import read_plan
 from sokoban_ladder.game.results import Results
@@ -75,7 +75,7 @@ def _read(file: _Bytes) -> Replay:
     directives = {note["turn"]: note for note in notes if note.get("k") == "directive"}
     return Replay(
         config=ladder_config(stated["seed"], [*map(Tier, stated["tierLadder"])], **settings),
-        player=Player(label=seat["name"], kind=seat["kind"]),
+        player=PlayerInfo(label=seat["name"], kind=seat["kind"]),
         levels=levels,
         turns=_with_drops(turns, directives, results),
         hashes=[f"{value:016x}" for value in hashes],

@@ -14,7 +14,7 @@ from sokoban_ladder.models.budget import Budget
 from sokoban_ladder.models.exchange import NoAnswerError
 from sokoban_ladder.models.transcript import TRANSCRIPT, Transcript
 from sokoban_ladder.options import RunOptions
-from sokoban_ladder.policies.agents import Agent, entrant_of
+from sokoban_ladder.policies.agents import Agent, player_of
 from sokoban_ladder.policies.base import UNKNOWABLE
 from sokoban_ladder.policies.own_code import refuse_unknown_agent
 from sokoban_ladder.policies.questions import PlanQuestion
@@ -30,7 +30,7 @@ async def play_run(
     on_end: Callable[[Run], None] | None = None,
 ) -> Run:
     """An episode that could not be finished raises. `on_end` hears of it before it is written."""
-    ladder, entrant = Ladder.chosen(options), entrant_of(agent, options.label)
+    ladder, player = Ladder.chosen(options), player_of(agent, options.label)
     out, seed = options.out, options.seed
     with nullcontext() if out is None else run_folder(expanded(out), options.resume) as folder:
         transcript = Transcript(folder and folder / TRANSCRIPT)
@@ -39,14 +39,14 @@ async def play_run(
         if seed is None and folder and options.resume:
             seed = kept_seed(folder)
         config, levels = ladder.episode(seed)
-        episode, question = start_episode(config, entrant.player, levels), PlanQuestion(config)
-        if folder and transcript.kept and entrant.identity(question).player_kind in UNKNOWABLE:
+        episode, question = start_episode(config, player.info, levels), PlanQuestion(config)
+        if folder and transcript.kept and player.identity(question).player_kind in UNKNOWABLE:
             refuse_unknown_agent(folder, options.resume)
         if folder and isinstance(agent, Relay) and not transcript.kept:
             keep_seed(folder, config.seed)
         fault: BaseException | None
         account = Budget().account(usage=transcript.usage, answered=bool(transcript.kept))
-        async with entrant.connected(account) as policies:
+        async with player.connected(account) as policies:
             try:
                 with policies(transcript, question) as policy:
                     fault = await play_episode(episode, policy, listener)

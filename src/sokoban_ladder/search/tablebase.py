@@ -35,7 +35,7 @@ _OVERHEAD, _FIRST_TRY = 300, 1500  # in positions: any search's own cost, and a 
 _LARGEST_STUCK_SET = 3  # that is looked for
 
 Key = TypeVar("Key")
-Kept = TypeVar("Kept")
+Cached = TypeVar("Cached")
 
 _lock = threading.Lock()
 _tables, _large_tables = (
@@ -226,6 +226,6 @@ def _alive(room: Room) -> int:
     return room_words(room).word(room.floor & ~room.dead_squares)
 
 
-def _keep(cache: LRUCache[Key, Kept], key: Key, value: Kept) -> None:
+def _keep(cache: LRUCache[Key, Cached], key: Key, value: Cached) -> None:
     with _lock, suppress(ValueError):  # one that is larger than the whole cache is not kept
         cache[key] = value

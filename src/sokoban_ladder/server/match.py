@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from sokoban_ladder.common.text import encodable
-from sokoban_ladder.game.config import ALIAS, Config, Player
+from sokoban_ladder.game.config import ALIAS, Config, PlayerInfo
 from sokoban_ladder.game.episode import Episode
 from sokoban_ladder.game.history import Turn
 from sokoban_ladder.game.observation import Observation
@@ -55,11 +55,11 @@ class Match(Listener):
         registration, registered_at = self.seat.registration.result(), loop.time()
         policy = await self._policy_of(registration)
 
-        # The platform's name comes first, so that no entrant can take another's.
+        # The platform's name comes first, so that no player can take another's.
         names = [*(seat.name for seat in config.players), registration.label]
         label = next(filter(str.strip, names), registration.scripted or ALIAS)
         self.episode = episode = start_episode(
-            self._game, Player(label=label, kind=registration.kind), self._levels
+            self._game, PlayerInfo(label=label, kind=registration.kind), self._levels
         )
         seconds = config.wall_clock_budget_seconds if self.is_timed else None
         fault = await play_episode(episode, policy, self, seconds, started=registered_at)

@@ -15,7 +15,7 @@ from sokoban_ladder.analysis.teacher import top_plan
 from sokoban_ladder.common.records import Json, Record
 from sokoban_ladder.common.seeds import checked_count, checked_seed
 from sokoban_ladder.common.text import counted
-from sokoban_ladder.game.config import TURN_MOVES, Asking, Player, ladder_config
+from sokoban_ladder.game.config import TURN_MOVES, Forms, PlayerInfo, ladder_config
 from sokoban_ladder.game.plan import Plan
 from sokoban_ladder.game.turn import play_turn
 from sokoban_ladder.ladder import Ladder, puzzle_episode
@@ -167,37 +167,37 @@ class ExamRecord(PuzzleRecord):
 def exam_sample(
     seed: int,
     number: int,
-    asking: Asking,
+    forms: Forms,
     series: Series = Series.EXAM,
     difficulty: Difficulty | None = None,
 ) -> Sample:
     name = "puzzle" if series is Series.EXAM else series.name.lower()
     puzzle = partial(puzzle_of, seed, number, series, difficulty)
-    return Sample(f"{name}-{number}", _question(seed, asking), puzzle)
+    return Sample(f"{name}-{number}", _question(seed, forms), puzzle)
 
 
 @cache
-def _question(seed: int, asking: Asking) -> PlanQuestion:
-    return PlanQuestion(ladder_config(seed, [Tier.UNFILTERED], **asking._asdict()))
+def _question(seed: int, forms: Forms) -> PlanQuestion:
+    return PlanQuestion(ladder_config(seed, [Tier.UNFILTERED], **forms._asdict()))
 
 
 def _samples(options: ExamOptions) -> SampleSet:
     ladder, seed = Ladder.chosen(options), checked_seed(options.seed)
     samples = [
-        exam_sample(seed, number, ladder.asking, difficulty=ladder.difficulty)
+        exam_sample(seed, number, ladder.forms, difficulty=ladder.difficulty)
         for number in range(checked_count(options.puzzles, "puzzles", MAX_SAMPLES))
     ]
     variant = "exam" if ladder.difficulty.name == "ladder" else ladder.difficulty.name
     conditions = Conditions(
-        kind="exam", variant=variant, **ladder.asking._asdict(), seed=seed, puzzle_set=PUZZLE_SET
+        kind="exam", variant=variant, **ladder.forms._asdict(), seed=seed, puzzle_set=PUZZLE_SET
     )
     return SampleSet.fixed(conditions, samples)
 
 
-def _one_turn(sample: Sample, player: Player) -> Dialogue[Json]:
+def _one_turn(sample: Sample, player: PlayerInfo) -> Dialogue[Json]:
     level, question = sample.input(), sample.question
     assert isinstance(question, PlanQuestion)
-    episode = puzzle_episode(question.seed, level, player, question.config.asking)
+    episode = puzzle_episode(question.seed, level, player, question.config.forms)
     yield from turns_of(episode)
     seen = puzzle_episode(question.seed, level, player).observation()
     return {

@@ -11,14 +11,14 @@ from sokoban_ladder.common.text import counted
 from sokoban_ladder.game.config import (
     CUSTOM,
     LEVEL_TURN_CAP,
-    Asking,
     BoardForm,
     Fallback,
+    Forms,
     Hint,
     ModelSettings,
     ReplyForm,
 )
-from sokoban_ladder.policies.base import Entrant, PlayerKind
+from sokoban_ladder.policies.base import Player, PlayerKind
 from sokoban_ladder.policies.questions import Question
 
 _DECISIVE: tuple[str, ...] = ("kind", "policy")
@@ -39,8 +39,8 @@ class Conditions(Record):
     puzzle_set: str | None = None
 
     @property
-    def asking(self) -> Asking:
-        return Asking(self.hide, self.board, self.reply)
+    def forms(self) -> Forms:
+        return Forms(self.hide, self.board, self.reply)
 
     @property
     def description(self) -> str:
@@ -70,9 +70,9 @@ class Settings(Conditions):
     system_prompt_sha256: str | None = None
 
     @classmethod
-    def of(cls, conditions: Conditions, entrant: Entrant, question: Question[Any, Any]) -> Self:
-        identity = entrant.identity(question)._asdict()
-        return cls(**dict(conditions), **identity, model=entrant.player.model)
+    def of(cls, conditions: Conditions, player: Player, question: Question[Any, Any]) -> Self:
+        identity = player.identity(question)._asdict()
+        return cls(**dict(conditions), **identity, model=player.info.model)
 
     @property
     def sha256(self) -> str:

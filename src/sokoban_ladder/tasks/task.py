@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple, Self, TypeAlias, get_type_hints
 
 from sokoban_ladder.common.records import Json
-from sokoban_ladder.game.config import Player
+from sokoban_ladder.game.config import PlayerInfo
 from sokoban_ladder.levels.collection import Coverage
 from sokoban_ladder.policies.base import Decision, Policy
 from sokoban_ladder.policies.questions import Question
@@ -63,7 +63,7 @@ class Task:
 
     name: str
     samples: Callable[[Any], SampleSet]
-    dialogue: Callable[[Sample, Player], Dialogue[Json]]
+    dialogue: Callable[[Sample, PlayerInfo], Dialogue[Json]]
     scorer: type[TaskRecord]
     metrics: tuple[Ranking, *tuple[Metric, ...]]
     unit: str = "puzzle"  # its plural names the records' folder and table
@@ -79,14 +79,14 @@ class Task:
         return get_type_hints(self.samples)["options"]
 
     def first_observation(self, sample: Sample) -> Any:
-        return next(self.dialogue(sample, Player()))
+        return next(self.dialogue(sample, PlayerInfo()))
 
-    async def play(self, sample: Sample, player: Player, policy: Policy[Any, Any]) -> Json:
+    async def play(self, sample: Sample, player: PlayerInfo, policy: Policy[Any, Any]) -> Json:
         """The facts for the scorer, which may take the solver some time."""
         facts, misses = await converse(self.dialogue(sample, player), policy)
         return facts | {"key": sample.key, "misses": misses}
 
-    def answered(self, sample: Sample, player: Player, decision: Decision[Any]) -> Json:
+    def answered(self, sample: Sample, player: PlayerInfo, decision: Decision[Any]) -> Json:
         """As `play`, for a dialogue of one turn whose reply is at hand."""
         next(dialogue := self.dialogue(sample, player))
         try:

@@ -17,7 +17,7 @@ from sokoban_ladder.game.plan import Plan
 from sokoban_ladder.levels.board import Board
 from sokoban_ladder.models.budget import Account, Cost
 from sokoban_ladder.models.transcript import Transcript
-from sokoban_ladder.policies.model.entrant import ModelEntrant
+from sokoban_ladder.policies.model.player import ModelPlayer
 from sokoban_ladder.policies.model.policy import read_answer
 from sokoban_ladder.policies.questions import PlanQuestion
 from sokoban_ladder.rules.level import Tier
@@ -47,7 +47,7 @@ class PromptExam:
     """A prompt's folder, and the account that pays for it."""
 
     path: Path
-    entrant: ModelEntrant
+    player: ModelPlayer
     settings: Settings
     account: Account
     concurrency: int | None
@@ -64,7 +64,7 @@ class PromptExam:
         with claimed(
             self.path, self.settings, [sample.key for sample in samples], resume=True
         ) as folder:
-            prices = {"price": self.account.price, "listed_price": self.entrant.price()}
+            prices = {"price": self.account.price, "listed_price": self.player.price()}
             folder.ask_for((sample.key for sample in samples), **prices)
             left = folder.missing(samples)
             for _ in range(_ROUNDS):
@@ -72,7 +72,7 @@ class PromptExam:
                     break
                 with self.account.budget.keeping(kept):
                     scheduler = Scheduler(
-                        folder, self.entrant, self.account, self.show, self.concurrency
+                        folder, self.player, self.account, self.show, self.concurrency
                     )
                     wait_for(scheduler.play(left))
                     left = folder.missing(samples)
@@ -87,7 +87,7 @@ class PromptExam:
 
     def feedback(self, record: ExamRecord) -> dict[str, str]:
         """What the coach is told of a puzzle: the board, and each reply with its grade."""
-        board, league = Board.from_xsb(record.board), self.entrant.spec.league
+        board, league = Board.from_xsb(record.board), self.player.spec.league
         question = PlanQuestion(ladder_config(0, [Tier.UNFILTERED], reply=self.settings.reply))
 
         def parts() -> Iterator[tuple[str, str]]:

@@ -14,7 +14,7 @@ from sokoban_ladder.common.progress import Advance
 from sokoban_ladder.experiments.folder import Folder, number_in
 from sokoban_ladder.models.budget import Account, Cost
 from sokoban_ladder.models.usage import Usage
-from sokoban_ladder.policies.model.entrant import ModelEntrant
+from sokoban_ladder.policies.model.player import ModelPlayer
 from sokoban_ladder.policies.model.spec import ModelSpec
 from sokoban_ladder.tasks.exam import EXAM, ExamRecord, exam_sample
 from sokoban_ladder.tasks.puzzles import Series
@@ -265,7 +265,7 @@ class Tuner:
     def _exam(self, prompt: str, path: Path | None = None) -> PromptExam:
         return PromptExam(
             path or self.path / CANDIDATES / str(self._candidate(prompt, None).number),
-            ModelEntrant(replace(self.player, prompt=prompt)),
+            ModelPlayer(replace(self.player, prompt=prompt)),
             self.state.player.model_copy(update={"prompt": prompt}),
             self.account,
             self.concurrency,
@@ -273,7 +273,7 @@ class Tuner:
         )
 
     def _sample(self, series: Series, number: int) -> Sample:
-        return exam_sample(self.state.player.seed or 0, number, self.state.player.asking, series)
+        return exam_sample(self.state.player.seed or 0, number, self.state.player.forms, series)
 
     def _tasks(self, series: Series, numbers: Sequence[int]) -> list[Sample]:
         rejected = set(self.state.rejected)

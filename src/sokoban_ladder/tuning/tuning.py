@@ -19,7 +19,7 @@ from sokoban_ladder.models.budget import Account, Budget, BudgetClosedError, Cos
 from sokoban_ladder.models.prices import Price, dollars_text
 from sokoban_ladder.models.usage import Usage
 from sokoban_ladder.options import ExamOptions, TuningOptions
-from sokoban_ladder.policies.model.entrant import ModelEntrant
+from sokoban_ladder.policies.model.player import ModelPlayer
 from sokoban_ladder.policies.model.spec import ModelSpec
 from sokoban_ladder.tasks.exam import EXAM
 from sokoban_ladder.tasks.settings import Settings
@@ -71,7 +71,7 @@ class Tuning:
             raise InputError("tune needs a budget: give `max_dollars=` or `max_requests=`")
         self.out, self._options = expanded(options.out or ""), options
         self._steps = steps or NextSteps(self.out)
-        self._player, self._coach = ModelEntrant(player), coach_for(player, options)
+        self._player, self._coach = ModelPlayer(player), coach_for(player, options)
 
     @cached_property
     def _exam(self) -> SampleSet:

@@ -3,7 +3,7 @@
 from sokoban_ladder.common.errors import InputError
 from sokoban_ladder.common.records import Json
 from sokoban_ladder.common.seeds import listed_numbers
-from sokoban_ladder.game.config import Player
+from sokoban_ladder.game.config import PlayerInfo
 from sokoban_ladder.ladder import Ladder, start_episode
 from sokoban_ladder.options import EvalOptions
 from sokoban_ladder.policies.questions import PlanQuestion
@@ -30,7 +30,7 @@ def _samples(options: EvalOptions) -> SampleSet:
     conditions = Conditions(
         kind="episodes",
         variant=config.variant,
-        **config.asking._asdict(),
+        **config.forms._asdict(),
         turns=config.level_turn_cap,
         fallback=config.fallback,
     )
@@ -39,7 +39,7 @@ def _samples(options: EvalOptions) -> SampleSet:
     return SampleSet.fixed(conditions, samples, turns=config.max_turns, collection=collection)
 
 
-def _whole_episode(sample: Sample, player: Player) -> Dialogue[Json]:
+def _whole_episode(sample: Sample, player: PlayerInfo) -> Dialogue[Json]:
     config, levels = sample.input
     yield from turns_of(episode := start_episode(config, player, levels))
     return {"episode": episode}

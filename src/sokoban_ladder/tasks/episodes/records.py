@@ -10,7 +10,7 @@ from sokoban_ladder.analysis.diagnosis import Diagnosis
 from sokoban_ladder.analysis.summary import Analysis
 from sokoban_ladder.common.errors import InputError
 from sokoban_ladder.common.records import Json, Record
-from sokoban_ladder.game.config import Player
+from sokoban_ladder.game.config import PlayerInfo
 from sokoban_ladder.game.episode import Episode
 from sokoban_ladder.game.history import Outcome
 from sokoban_ladder.game.results import Results
@@ -39,7 +39,7 @@ class Baseline(Record):
 
     @classmethod
     def beside(cls, episode: Episode, script: Script) -> Self:
-        episode = Episode(episode.config, episode.level_at, Player())
+        episode = Episode(episode.config, episode.level_at, PlayerInfo())
         episode.is_hashed = False
         seen = set[tuple[int, Position]]()
         while not episode.done:
@@ -127,7 +127,9 @@ class EpisodeRecord(TaskRecord):
         episode, found = run.episode, run.analysis
         if not folder:
             results = episode.settled()
-            is_pushers = episode.player == Player(label="pusher") and not facts["usage"].requests
+            is_pushers = (
+                episode.player == PlayerInfo(label="pusher") and not facts["usage"].requests
+            )
             baseline = Baseline.of(results) if is_pushers else Baseline.beside(episode, pusher)
             facts |= {"results": results, "pusher": baseline}
         elif run.results != facts["results"]:

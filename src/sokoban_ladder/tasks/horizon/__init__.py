@@ -8,7 +8,7 @@ from math import inf
 from sokoban_ladder.common.errors import InputError
 from sokoban_ladder.common.records import Json
 from sokoban_ladder.common.seeds import checked_count, checked_seed
-from sokoban_ladder.game.config import Asking, Player
+from sokoban_ladder.game.config import Forms, PlayerInfo
 from sokoban_ladder.game.reading import fitted
 from sokoban_ladder.ladder import Ladder
 from sokoban_ladder.levels.collection import playable_levels
@@ -68,11 +68,11 @@ def _rounds(
     return samples
 
 
-def conditions_of(seed: int | None, puzzle_set: str, asking: Asking) -> Conditions:
+def conditions_of(seed: int | None, puzzle_set: str, forms: Forms) -> Conditions:
     return Conditions(
         kind="horizon",
         variant="horizon",
-        **asking._asdict(),
+        **forms._asdict(),
         turns=1,
         seed=seed,
         puzzle_set=puzzle_set,
@@ -81,23 +81,23 @@ def conditions_of(seed: int | None, puzzle_set: str, asking: Asking) -> Conditio
 
 def sample_of(key: str, level: Level, conditions: Conditions) -> Sample:
     """For a board that is given."""
-    return Sample(key, solution_question(0, conditions.asking), partial(replace, level))
+    return Sample(key, solution_question(0, conditions.forms), partial(replace, level))
 
 
 def _samples(options: HorizonOptions) -> SampleSet:
     if options.levels is not None:
         return _of_file(options)
     fixed = _fixed_samples(options)
-    question = solution_question(options.seed, fixed.conditions.asking)
+    question = solution_question(options.seed, fixed.conditions.forms)
     return fixed._replace(rounds=partial(_rounds, question, len(fixed.keys)))
 
 
 def _fixed_samples(options: HorizonOptions) -> SampleSet:
-    seed, asking = checked_seed(options.seed), Ladder.chosen(options).asking
+    seed, forms = checked_seed(options.seed), Ladder.chosen(options).forms
     numbers = range(checked_count(options.puzzles, "puzzles", MOST_PUZZLES))
-    question = solution_question(seed, asking)
+    question = solution_question(seed, forms)
     samples = [_sample(question, number, fixed_length(number)) for number in numbers]
-    return SampleSet.fixed(conditions_of(seed, HORIZON_SET, asking), samples)
+    return SampleSet.fixed(conditions_of(seed, HORIZON_SET, forms), samples)
 
 
 def _of_file(options: HorizonOptions) -> SampleSet:
@@ -106,15 +106,15 @@ def _of_file(options: HorizonOptions) -> SampleSet:
     ladder = Ladder.chosen(options)
     assert ladder.file
     levels, coverage = playable_levels(ladder.file, inf, distinct=True, any_size=True)
-    conditions = conditions_of(None, name_of_set(levels), ladder.asking)
+    conditions = conditions_of(None, name_of_set(levels), ladder.forms)
     samples = [sample_of(level_key(level), level, conditions) for level in levels]
     return SampleSet.fixed(conditions, samples, collection=coverage)
 
 
-def _whole_solution(sample: Sample, player: Player) -> Dialogue[Json]:
+def _whole_solution(sample: Sample, player: PlayerInfo) -> Dialogue[Json]:
     level, question = sample.input(), sample.question
     assert isinstance(question, SolutionQuestion)
-    plan, _ = yield solution_episode(question.seed, level, question.config.asking).observation()
+    plan, _ = yield solution_episode(question.seed, level, question.config.forms).observation()
     about = {"rows": level.rows, "title": level.title, "pushes": level.opt_pushes or None}
     return about | {"policy": player.label, "plan": plan and fitted(plan, level.room)}
 

@@ -6,7 +6,13 @@ from hashlib import sha256
 from math import exp, log, sqrt
 
 from sokoban_ladder.analysis.checking import check_solution
-from sokoban_ladder.game.config import AS_THE_GAME, MAX_STEP_BUDGET, Asking, Player, ladder_config
+from sokoban_ladder.game.config import (
+    AS_THE_GAME,
+    MAX_STEP_BUDGET,
+    Forms,
+    PlayerInfo,
+    ladder_config,
+)
 from sokoban_ladder.game.episode import Episode
 from sokoban_ladder.game.solution import parse_solution
 from sokoban_ladder.ladder import puzzle_episode
@@ -41,16 +47,16 @@ def _has_shortcut(puzzle: Level) -> bool:
     return any(check_solution(board, parse_solution(plan)).solved for plan in plans)
 
 
-def solution_episode(seed: int, puzzle: Level, asking: Asking = AS_THE_GAME) -> Episode:
+def solution_episode(seed: int, puzzle: Level, forms: Forms = AS_THE_GAME) -> Episode:
     """The episode whose first observation asks for a whole solution."""
     return puzzle_episode(
-        seed, puzzle, Player(), asking, turn_moves=MAX_STEP_BUDGET, level_turn_cap=1
+        seed, puzzle, PlayerInfo(), forms, turn_moves=MAX_STEP_BUDGET, level_turn_cap=1
     )
 
 
 @cache
-def solution_question(seed: int, asking: Asking, strict: bool = False) -> SolutionQuestion:
-    return SolutionQuestion(ladder_config(seed, [Tier.UNFILTERED], **asking._asdict()), strict)
+def solution_question(seed: int, forms: Forms, strict: bool = False) -> SolutionQuestion:
+    return SolutionQuestion(ladder_config(seed, [Tier.UNFILTERED], **forms._asdict()), strict)
 
 
 def fixed_length(number: int) -> int:

@@ -9,7 +9,7 @@ from typing import Literal
 from sokoban_ladder.analysis.stuck import Reason
 from sokoban_ladder.common.records import Json
 from sokoban_ladder.common.seeds import checked_count, checked_seed
-from sokoban_ladder.game.config import Player
+from sokoban_ladder.game.config import PlayerInfo
 from sokoban_ladder.ladder import checked_form
 from sokoban_ladder.options import SkillsOptions
 from sokoban_ladder.runner import Dialogue
@@ -52,7 +52,7 @@ def _samples(options: SkillsOptions) -> SampleSet:
     return SampleSet.fixed(conditions, samples, typical=samples[1])
 
 
-def _one_question(sample: Sample, player: Player) -> Dialogue[Json]:
+def _one_question(sample: Sample, player: PlayerInfo) -> Dialogue[Json]:
     answer, _ = yield (asked := asked_of(*sample.input))
     about = {"skill": asked["question"], "rows": asked["board"], "moves": asked.get("moves", "")}
     return about | {"policy": player.label, "answer": answer}

@@ -1,16 +1,16 @@
-"""A language model as an entrant."""
+"""A language model as a player."""
 
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, nullcontext
 from dataclasses import dataclass
 from typing import Any
 
-from sokoban_ladder.game.config import Player
+from sokoban_ladder.game.config import PlayerInfo
 from sokoban_ladder.models.budget import Account
 from sokoban_ladder.models.connection import Connection
 from sokoban_ladder.models.prices import Price
 from sokoban_ladder.models.transcript import Transcript
-from sokoban_ladder.policies.base import Entrant, Identity, Policy, PolicyMaker, RequestSize
+from sokoban_ladder.policies.base import Identity, Player, Policy, PolicyMaker, RequestSize
 from sokoban_ladder.policies.model.league import TurnClock
 from sokoban_ladder.policies.model.policy import ModelPolicy
 from sokoban_ladder.policies.model.prompt import Prompt
@@ -19,14 +19,14 @@ from sokoban_ladder.policies.questions import Question, Read, Seen
 
 
 @dataclass(frozen=True)
-class ModelEntrant(Entrant):
+class ModelPlayer(Player):
     spec: ModelSpec
     label: str | None = None
     concurrency = 8
 
     @property
-    def player(self) -> Player:
-        return Player(label=self.label or self.spec.model, kind="llm", model=self.spec.settings)
+    def info(self) -> PlayerInfo:
+        return PlayerInfo(label=self.label or self.spec.model, kind="llm", model=self.spec.settings)
 
     def prompt(self, question: Question[Any, Any]) -> Prompt:
         return Prompt.of(question, self.spec.prompt, self.spec.league, self.spec.system)
