@@ -1,6 +1,7 @@
 """The exam, and folders whose figures can be trusted."""
 
 import json
+import re
 import shutil
 from hashlib import sha256
 from pathlib import Path
@@ -170,12 +171,10 @@ def test_what_does_not_belong_is_refused_by_name(provider, damage, message):
     evaluate(model(provider, "another prompt"), seeds=[2], out="b")
     evaluate("pusher", seeds=[1, 2], out="p")
     damage()
-    for opening in (
-        lambda: leaderboard([Path("a"), Path("p")]),
-        lambda: evaluate(model(provider), seeds=[1], out="a"),
-    ):
-        with pytest.raises(InputError, match=message):
-            opening()
+    with pytest.raises(InputError, match=message):
+        evaluate(model(provider), seeds=[1], out="a")
+    board = leaderboard([Path("a"), Path("b"), Path("p")])
+    assert any(re.search(message, it.why) for it in board.left_out if it.folder == "a")
 
 
 def test_a_collection_keeps_its_order_and_the_csvs_give_the_figures():

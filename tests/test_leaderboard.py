@@ -69,6 +69,7 @@ def test_a_leaderboard_of_six(provider, open_page):
         "all => all.map(it => [getComputedStyle(it).fill, it.getAttribute('d')])",
     )
     assert [len(set(it)) for it in zip(*looks, strict=True)] == [6, 6]
+    page.get_by_text("Every pair").click()
     page.locator(".chip").first.click()
     expect(page.locator(".policy")).to_have_text("random")
 

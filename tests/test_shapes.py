@@ -10,10 +10,21 @@ from gymnasium.utils.env_checker import check_env
 from hypothesis import given, settings
 from playwright.sync_api import expect
 
-from sokoban_ladder import Board, evaluate, grade, load_replay, new_episode, parse_reply, run, solve
+from sokoban_ladder import (
+    Board,
+    evaluate,
+    grade,
+    load_replay,
+    new_episode,
+    parse_reply,
+    pushes_left,
+    run,
+    solve,
+)
 from sokoban_ladder.common.errors import InputError
-from sokoban_ladder.levels.collection import Faulty, parse_collection, read_collection
+from sokoban_ladder.levels.collection import parse_collection, read_collection
 from sokoban_ladder.rules.board import draw, read_board
+from sokoban_ladder.rules.limits import can_search
 from sokoban_ladder.search import by_moves
 from sokoban_ladder.search.solver import fewest_moves, fewest_pushes, pushes_in
 from sokoban_ladder.search.workspace import workspace
@@ -38,7 +49,7 @@ def write(*levels, name="levels.xsb"):
 def test_microbans_optima():
     optima = MICROBAN.with_suffix(".optima").read_text().split()
     for entry, pushes in zip(read_collection(MICROBAN), optima, strict=True):
-        assert isinstance(entry, Faulty) == (pushes == "-")
+        assert can_search(entry.room) == (pushes != "-")
         if pushes != "-":
             solution = fewest_pushes(entry.room, entry.start)
             assert pushes_in(solution) == int(pushes)
@@ -83,7 +94,7 @@ def test_the_memory_for_many_placements_is_given_back():
 def test_too_many_placements_are_refused_with_their_number():
     rows = ["#" * 10, "#*      *#", "#@$$ ..  #", *["#        #"] * 5, "#*      *#", "#" * 10]
     with pytest.raises(InputError, match=r"74,974,368 placements .* limit 20,000,000"):
-        Board.from_xsb(rows)
+        pushes_left(Board.from_xsb(rows))
 
 
 def test_a_reply_reaches_far_squares_and_high_crates():

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from sokoban_ladder import ModelSpec, exam, generate_level, new_episode, parse_reply
+from sokoban_ladder import ModelSpec, exam, generate_level, new_episode, parse_reply, solve
 from sokoban_ladder.dataset.exclusion import room_shape
 from sokoban_ladder.game.macros import expand
 from sokoban_ladder.rules.board import read_board
@@ -143,7 +143,22 @@ def inspect_eval(provider, *flags, name="ladder"):
         for score in log["results"]["scores"]
         for name, it in score["metrics"].items()
     }
-    return metrics, [
-        sample["scores"]["ladder_score" if name == "ladder" else "exam_points"]
-        for sample in log["samples"]
-    ]
+    score = {"ladder": "score", "exam": "points", "horizon": "solved", "skills": "right"}[name]
+    return metrics, [sample["scores"][f"{name}_{score}"] for sample in log["samples"]]
+
+
+@pytest.mark.parametrize(("name", "figure"), [("horizon", "solved"), ("skills", "right_answers")])
+def test_inspect_has_the_horizon_and_the_skills(provider, name, figure):
+    pytest.importorskip("inspect_ai")
+
+    def script(call):
+        if name == "skills":
+            return Reply('{"player": [0, 0], "boxes": [], "targets": [], "winnable": true}')
+        moves, pushes, _ = solve(call.observation["board"])
+        return Reply(moves if pushes < 6 else "U")
+
+    provider.script = script
+    metrics, scores = inspect_eval(provider, "-T", "puzzles=8", name=name)
+    assert metrics["mean"] == pytest.approx(metrics[figure]) and 0 < metrics["mean"] < 1
+    assert len(scores) == (8 if name == "horizon" else 24)
+    assert name == "skills" or 3 < metrics["horizon"] < 12

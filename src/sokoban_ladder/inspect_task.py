@@ -46,7 +46,7 @@ from sokoban_ladder.models.usage import Usage
 from sokoban_ladder.policies.model.policy import ModelPolicy
 from sokoban_ladder.policies.model.prompt import Prompt, read_strategy
 
-_ARGUMENTS = {"seeds", "puzzles", "seed", "variant", "board", "reply", "hide"}
+_ARGUMENTS = {"seeds", "puzzles", "seed", "variant", "board", "reply", "hide", "attempts", "levels"}
 
 
 @task

@@ -116,7 +116,7 @@ class SpendingOptions(Options):
 
 @dataclass(frozen=True, kw_only=True)
 class ExperimentOptions(SpendingOptions, IdentityOptions):
-    """What every kind of task takes."""
+    """What every task takes."""
 
     max_total_tokens: Annotated[int | None, Flag("N", "Stop when the folder has used these.")] = (
         None
@@ -130,23 +130,29 @@ class EvalOptions(ExperimentOptions, EpisodeOptions):
 
 
 @dataclass(frozen=True, kw_only=True)
-class ExamOptions(ExperimentOptions, FormOptions, DifficultyOptions):
+class RepeatOptions(ExperimentOptions):
+    out: Annotated[AnyPath | None, Flag("DIR", "Its folder, new or to go on in.")] = None
+    samples: Annotated[int, Flag("K", "Ask each puzzle so many times, afresh.")] = 1
+
+
+@dataclass(frozen=True, kw_only=True)
+class ExamOptions(RepeatOptions, FormOptions, DifficultyOptions):
     puzzles: Annotated[int, Flag("N", "How many; one request each.")] = 300
     seed: Annotated[int, Flag("N", "Exams of one seed pair up.")] = 0
 
 
 @dataclass(frozen=True, kw_only=True)
-class HorizonOptions(ExperimentOptions, FormOptions):
-    out: Annotated[AnyPath | None, Flag("DIR", "Its folder, new or to go on in.")] = None
+class HorizonOptions(RepeatOptions, FormOptions):
     puzzles: Annotated[int, Flag("N", "How many; one request each.")] = 64
     seed: Annotated[int, Flag("N", "Chooses the puzzles.")] = 0
+    attempts: Annotated[int, Flag("K", "After a wrong solution, tell its fault and ask again.")] = 1
     levels: Annotated[
         AnyPath | None, Flag("FILE", "Ask each of this file's levels, of any size.")
     ] = None
 
 
 @dataclass(frozen=True, kw_only=True)
-class SkillsOptions(ExperimentOptions):
+class SkillsOptions(RepeatOptions):
     puzzles: Annotated[int, Flag("N", "How many questions for each of the three skills.")] = 60
     seed: Annotated[int, Flag("N", "Folders of one seed pair up.")] = 0
     board: Annotated[str, Flag("FORM", "Show it as rows or as an image.")] = "rows"

@@ -32,7 +32,8 @@ def drawn(page):
     """The cog's cell and the crates' by their painted numbers, from where the pieces are placed."""
     cog, crates = page.evaluate(
         """() => {
-          const width = document.getElementById("board").viewBox.baseVal.width / 100;
+          const shown = document.getElementById("board").viewBox.baseVal;
+          const width = Math.max(shown.width, shown.height) <= 1000 ? 10 : shown.width / 100;
           const cell = (piece) => {
             const { e: x, f: y } = new DOMMatrix(piece.style.transform);
             return Math.floor(x / 100) + width * Math.floor(y / 100);

@@ -5,6 +5,8 @@ import typer
 
 from sokoban_ladder.cli import flags
 
+_MOST_TOLD = 6
+
 
 def compare(
     folders: Annotated[
@@ -16,50 +18,50 @@ def compare(
             metavar="DIR", help="The report's folder or .html page; by default under runs/."
         ),
     ] = None,
+    by: Annotated[
+        str | None, typer.Option(metavar="SETTING", help="Pool the effect of one, such as board.")
+    ] = None,
     json: flags.AsJson = False,
 ) -> None:
     """Rank folders of results, with a verdict on every pair."""
-    print_leaderboard(folders, out, json)
+    print_leaderboard(folders, out, json, by=by)
 
 
-def print_leaderboard(folders: list[Path], out: Path | None, json: bool, least: int = 2) -> None:
+def print_leaderboard(
+    folders: list[Path], out: Path | None, json: bool, least: int = 2, by: str | None = None
+) -> None:
     from sokoban_ladder.cli.terminal import Terminal, print_json
-    from sokoban_ladder.common.text import words_for
+    from sokoban_ladder.common.text import counted
     from sokoban_ladder.experiments.leaderboard import leaderboard
     from sokoban_ladder.reports.leaderboard_page import page_path, write_leaderboard
+    from sokoban_ladder.reports.ranking import ranking_columns
     from sokoban_ladder.runs.folder import given_or_new
     from sokoban_ladder.tasks.display import Line
 
     with given_or_new(out) as place:
-        page, board = page_path(place), leaderboard(folders, least)
+        page, board = page_path(place), leaderboard(folders, least, by)
         write_leaderboard(page, board)
     if json:
         return print_json(board.as_dict() | {"report": str(page)})
 
     terminal, ranking = Terminal(), board.task.ranking
     terminal.say(board.basis, "bold")
-    terminal.table(
-        [">Rank", "Folder", "Player", ">Mean", ">95% interval", "Played as"],
-        [
-            (
-                it.rank,
-                it.folder,
-                *Line.of(it.policy, it.result, ranking.style)[:3],
-                words_for("players")[it.player_kind],
-            )
-            for it in board.ranking
-        ],
-    )
-    for found in board.comparisons:
+    columns = ranking_columns(board)
+    terminal.table([*columns], zip(*columns.values(), strict=True), wraps=False)
+    for found in board.comparisons if len(board.comparisons) == 1 else ():
         difference = Line.of("", found.difference, f"+{ranking.style}")
         terminal.say(found.sentence, "bold")
-        interval = f" ({difference.interval})" * bool(difference.interval)
-        size = f"{difference.mean}{interval}; " * (found.difference.place is not None)
+        interval = f" ({difference.interval})" if difference.interval else ""
+        size = "" if found.difference.place is None else f"{difference.mean}{interval}; "
         terminal.say(f"  {size}{found.basis}")
         for line in found.more_lines(board.task):
             terminal.say(f"  {line.name}: {line.mean} ({line.interval})")
-    if len(board.comparisons) > 1:
-        terminal.say(f"The {len(board.comparisons)} verdicts are corrected for their number.")
-    for it in board.left_out:
-        terminal.say(f"{it.folder}: {it.why}", "yellow")
+    if (pairs := len(board.comparisons)) > 1:
+        terminal.say(f"The verdicts are corrected for all {pairs:,} pairs, which the report has.")
+    for effect in board.effects:
+        terminal.say(effect.sentence, "bold")
+    for names, why in board.notes[:_MOST_TOLD]:
+        terminal.say(f"{names}: {why}", "yellow")
+    if untold := len(board.notes[_MOST_TOLD:]):
+        terminal.say(f"The report has {counted(untold, 'more note')} of this kind.", "yellow")
     return terminal.say(f"The report is {page}")

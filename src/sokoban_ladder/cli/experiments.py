@@ -1,7 +1,6 @@
 """The commands that play a folder of tasks."""
 
 from pathlib import Path
-from typing import Annotated
 
 from sokoban_ladder.cli import flags
 from sokoban_ladder.common.errors import InputError
@@ -10,11 +9,12 @@ from sokoban_ladder.options import (
     EvalOptions,
     ExamOptions,
     ExperimentOptions,
-    Flag,
     HorizonOptions,
+    RepeatOptions,
     SkillsOptions,
 )
 
+_OF_THE_SET = {"seed", "hide", "board", "reply", "variant", "crates", "pushes"}
 _IN_A_REQUEST = {
     "model",
     "base_url",
@@ -42,6 +42,7 @@ def evaluate(
 def exam(
     options: ExamOptions,
     player: flags.PlayerFlags,
+    elsewhere: flags.ElsewhereFlags,
     dry_run: flags.DryRun = False,
     json: flags.AsJson = False,
 ) -> None:
@@ -49,12 +50,13 @@ def exam(
 
     The same command again plays what is missing, and reuses every answer already paid for.
     """
-    _play("exam", options, player, dry_run, json)
+    _ask("exam", options, player, elsewhere, dry_run, json)
 
 
 def skills(
     options: SkillsOptions,
     player: flags.PlayerFlags,
+    elsewhere: flags.ElsewhereFlags,
     dry_run: flags.DryRun = False,
     json: flags.AsJson = False,
 ) -> None:
@@ -62,19 +64,13 @@ def skills(
 
     The same command again plays what is missing, and reuses every answer already paid for.
     """
-    _play("skills", options, player, dry_run, json)
+    _ask("skills", options, player, elsewhere, dry_run, json)
 
 
 def horizon(
     options: HorizonOptions,
     player: flags.PlayerFlags,
-    export: Annotated[
-        Path | None, Flag("FILE", "Only write a fixed set of puzzles; with --model, as its batch.")
-    ] = None,
-    from_: Annotated[
-        Path | None,
-        Flag("FILE", "Only grade these lines of board and reply, or a batch's results."),
-    ] = None,
+    elsewhere: flags.ElsewhereFlags,
     dry_run: flags.DryRun = False,
     json: flags.AsJson = False,
 ) -> None:
@@ -82,21 +78,32 @@ def horizon(
 
     The same command again plays what is missing, and reuses every answer already paid for.
     """
-    given = {*flags.given(options), *flags.given(player), *["dry_run"] * dry_run}
-    if export:
-        allowed = {"puzzles", "seed", "hide", "board", "reply", "prompt", "prompt_file"}
+    _ask("horizon", options, player, elsewhere, dry_run, json)
+
+
+def _ask(
+    task: str,
+    options: RepeatOptions,
+    player: flags.PlayerFlags,
+    elsewhere: flags.ElsewhereFlags,
+    dry_run: bool,
+    json: bool,
+) -> None:
+    given = {*flags.given(options), *flags.given(player), *(["dry_run"] if dry_run else [])}
+    if elsewhere.export:
+        allowed = _OF_THE_SET | {"puzzles", "samples", "prompt", "prompt_file"}
         if player.model:
             allowed |= _IN_A_REQUEST
         elif needless := given & _IN_A_REQUEST:
             raise InputError(f"`{min(needless)}=` needs `model=`")
-        _refuse_others("export", (given | {"from"} if from_ else given) - allowed)
-        return _export(export, options, player)
+        _refuse_others("export", (given | {"from"} if elsewhere.from_ else given) - allowed)
+        return _export(task, elsewhere.export, options, player)
     if options.out is None:
         raise InputError("give `out=` a folder for the results")
-    if from_:
-        _refuse_others("from", given - {"out", "label", "seed", "price", "hide", "board", "reply"})
-        return _grade(from_, options, json)
-    return _play("horizon", options, player, dry_run, json)
+    if elsewhere.from_:
+        _refuse_others("from", given - _OF_THE_SET - {"out", "label", "price"})
+        return _grade(task, elsewhere.from_, options, json)
+    return _play(task, options, player, dry_run, json)
 
 
 def _refuse_others(name: str, others: set[str]) -> None:
@@ -104,29 +111,29 @@ def _refuse_others(name: str, others: set[str]) -> None:
         raise InputError(f"`{name}=` asks no player, and does not go with `{min(others)}=`")
 
 
-def _export(path: Path, options: HorizonOptions, player: flags.PlayerFlags) -> None:
+def _export(task: str, path: Path, options: RepeatOptions, player: flags.PlayerFlags) -> None:
     from sokoban_ladder.cli.choices import choose_model
     from sokoban_ladder.outside_answers.export import export
     from sokoban_ladder.policies.model.prompt import read_strategy
-    from sokoban_ladder.tasks.horizon import FIXED_HORIZON
+    from sokoban_ladder.tasks.registry import AT_ONCE
 
     model = choose_model(player) if player.model else None
     strategy = model.prompt if model else read_strategy(player.prompt, player.prompt_file)
-    written = export(FIXED_HORIZON, options, path, strategy, model)
+    written = export(AT_ONCE[task], options, path, strategy, model)
     what = f"{counted(len(written.keys), 'request')} for the {written.conditions.description}"
     print(printable(f"Wrote {what} to {path}."))
 
 
-def _grade(path: Path, options: HorizonOptions, json: bool) -> None:
+def _grade(task: str, path: Path, options: RepeatOptions, json: bool) -> None:
     from sokoban_ladder.cli.compare import print_leaderboard
     from sokoban_ladder.cli.results import print_results
     from sokoban_ladder.experiments.folder import Folder
     from sokoban_ladder.experiments.reading import Snapshot
     from sokoban_ladder.outside_answers import grade_answers
-    from sokoban_ladder.tasks.horizon import FIXED_HORIZON
+    from sokoban_ladder.tasks.registry import AT_ONCE
 
     out = Path(options.out or "")
-    folders = grade_answers(FIXED_HORIZON, path, options)
+    folders = grade_answers(AT_ONCE[task], path, options)
     if len(folders) > 1:
         return print_leaderboard(folders, out, json, least=1)
     return print_results(Snapshot(Folder(out)), json)

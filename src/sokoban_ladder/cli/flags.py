@@ -66,6 +66,18 @@ class PlayerFlags(ModelFlags):
     ] = None
 
 
+@dataclass(frozen=True, kw_only=True)
+class ElsewhereFlags(Options):
+    """Answers that are got without us."""
+
+    export: Annotated[
+        Path | None, Flag("FILE", "Only write the requests; with --model, as its batch.")
+    ] = None
+    from_: Annotated[
+        Path | None, Flag("FILE", "Only grade these answers, or a batch's results.")
+    ] = None
+
+
 def flag_name(argument: str) -> str:
     return f"--{argument.rstrip('_').replace('_', '-')}"
 

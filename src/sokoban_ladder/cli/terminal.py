@@ -25,15 +25,22 @@ class Terminal(Console):
     def say(self, text: str = "", style: str = "") -> None:
         self.print(Text(printable(text), style), soft_wrap=True)
 
-    def table(self, headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-        """A heading that starts with ">" sets its column to the right."""
+    def table(
+        self, headings: Sequence[str], rows: Iterable[Sequence[object]], wraps: bool = True
+    ) -> None:
+        """A heading that starts with ">" sets its column to the right.
+
+        Unless it `wraps`, a table that is too wide runs past the edge, with one line for each row.
+        """
         table = Table(box=box.SIMPLE_HEAD, pad_edge=False, collapse_padding=True)
         for heading in headings:
             side: JustifyMethod = "right" if heading.startswith(">") else "left"
             table.add_column(printable(heading.lstrip(">")), justify=side, overflow="fold")
         for row in rows:
             table.add_row(*(Text(printable(str(cell))) for cell in row))
-        self.print(table)
+        if not wraps:
+            table.width = self.measure(table, options=self.options.update_width(1000)).maximum
+        self.print(table, crop=wraps)
 
 
 def print_json(data: object, indent: int | None = 2) -> None:

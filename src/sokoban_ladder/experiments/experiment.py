@@ -17,7 +17,7 @@ from sokoban_ladder.experiments.reading import Snapshot
 from sokoban_ladder.experiments.scheduling import Scheduler
 from sokoban_ladder.models.budget import Account, Budget, Cost
 from sokoban_ladder.models.prices import Price
-from sokoban_ladder.options import ExperimentOptions
+from sokoban_ladder.options import ExperimentOptions, RepeatOptions
 from sokoban_ladder.policies.agents import Agent, player_of
 from sokoban_ladder.policies.base import Player
 from sokoban_ladder.policies.relayed import McpPlayer
@@ -59,7 +59,12 @@ class Experiment:
         if options.ray is not None and player.concurrency:
             raise InputError("`ray=` is for scripted policies; for others, raise `concurrency=`")
         check_concurrency(options.concurrency)
-        return cls(task, player, task.samples(options), options)
+        return cls(
+            task,
+            player,
+            task.samples(options).repeated(RepeatOptions.taken_from(options).samples),
+            options,
+        )
 
     @cached_property
     def settings(self) -> Settings:

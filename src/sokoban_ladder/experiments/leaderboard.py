@@ -15,6 +15,8 @@ from sokoban_ladder.common.records import Record
 from sokoban_ladder.common.text import counted
 from sokoban_ladder.experiments.folder import SETTINGS, Folder
 from sokoban_ladder.experiments.reading import Snapshot
+from sokoban_ladder.experiments.study import Effect, effects_of, settings_of
+from sokoban_ladder.models.usage import Usage
 from sokoban_ladder.policies.base import PlayerKind
 from sokoban_ladder.stats.comparison import Conclusion, conclusion_on
 from sokoban_ladder.stats.intervals import ALPHA, Estimate
@@ -22,11 +24,14 @@ from sokoban_ladder.tasks.display import Line
 from sokoban_ladder.tasks.results import Results
 from sokoban_ladder.tasks.task import Task
 
+_MOST_NAMED = 4
 LEAST_SHARE = 0.25  # of the second largest folder's tasks, for a place among three or more
 
 
 class Standing(Record):
     """A folder's place, by its result on the tasks that all ranked folders share."""
+
+    model_config = ConfigDict(extra="allow")  # its settings
 
     rank: int
     folder: str
@@ -34,6 +39,13 @@ class Standing(Record):
     player_kind: PlayerKind
     result: Estimate
     better_than: list[str]
+    against_next: Conclusion | None
+    puzzle_set: str
+    tasks: int
+    unusable: float | None  # the share of turns with no usable reply
+    # For one answer to a task, of those that were scored.
+    dollars: float | None
+    output_tokens: float | None
 
 
 class Comparison(Record):
@@ -86,6 +98,7 @@ class Leaderboard:
     ranking: list[Standing]
     comparisons: list[Comparison]
     left_out: list[LeftOut]
+    effects: list[Effect]
 
     @property
     def task(self) -> Task:
@@ -98,17 +111,29 @@ class Leaderboard:
             return f"By {ranking.words}, each on its own {unit}s"
         return f"By {ranking.words}, on the {counted(len(self.shared), unit)} that all share"
 
+    @property
+    def notes(self) -> list[tuple[str, str]]:
+        """What was left out, each reason once, with the folders that it is true of."""
+        folders = defaultdict(list)
+        for left in self.left_out:
+            folders[left.why].append(left.folder)
+        return [
+            (", ".join(names) if len(names) <= _MOST_NAMED else f"{len(names)} folders", why)
+            for why, names in sorted(folders.items(), key=lambda note: "damaged" not in note[0])
+        ]
+
     def as_dict(self) -> dict[str, object]:
         return {
             "figure": self.task.ranking.key,
             "shared": len(self.shared),
             "ranking": [it.as_dict() for it in self.ranking],
             "comparisons": [it.as_dict() for it in self.comparisons],
+            "effects": [effect.as_dict() for effect in self.effects],
             "leftOut": [it.as_dict() for it in self.left_out],
         }
 
 
-def leaderboard(paths: Sequence[Path], least: int = 2) -> Leaderboard:
+def leaderboard(paths: Sequence[Path], least: int = 2, by: str | None = None) -> Leaderboard:
     """Raises InputError unless at `least` so many of the folders can be ranked."""
     if len(paths) < 2:
         raise InputError("compare takes two folders or more")
@@ -120,6 +145,9 @@ def leaderboard(paths: Sequence[Path], least: int = 2) -> Leaderboard:
         raise InputError(f"no two folders have a scored task in common ({told})")
 
     shared = _shared(folders)
+    effects = (
+        effects_of(by, {folder: _ranked_on(folder, shared) for folder in folders}) if by else []
+    )
     pairs = list(combinations(folders, 2))
     comparisons = [compare(*pair, ALPHA / len(pairs)) for pair in pairs]  # Bonferroni's correction
     smallest = min(folders, key=_size).path
@@ -132,7 +160,7 @@ def leaderboard(paths: Sequence[Path], least: int = 2) -> Leaderboard:
             )
         left_out += [LeftOut(folder=str(folder.path), why=why, ranked=True) for why in whys]
     return Leaderboard(
-        folders, shared, _ranking(folders, shared, comparisons), comparisons, left_out
+        folders, shared, _ranking(folders, shared, comparisons), comparisons, left_out, effects
     )
 
 
@@ -148,11 +176,9 @@ def _read(paths: Sequence[Path]) -> tuple[list[Snapshot], list[tuple[str, str]]]
                 unread[place] = str(path), "this is a second mention of a folder given before"
             elif (path / SETTINGS).is_file():
                 try:
-                    (folder := Folder(path)).settings  # noqa: B018
+                    read[place] = Snapshot(Folder(path), passes_over_damage=True)
                 except InputError as error:
                     unread[place] = str(path), str(error)
-                else:
-                    read[place] = Snapshot(folder)
             else:
                 unread[place] = str(path), f"it is not a folder of tasks, with an {SETTINGS}"
             advance(done)
@@ -192,7 +218,7 @@ def _comparable(given: list[Snapshot]) -> tuple[list[Snapshot], list[tuple[str, 
     for folder in given:
         size, unit = _size(folder), folder.task.unit
         if not size:
-            why = f"it has no scored {unit}"
+            why = "; ".join([f"it has no scored {unit}", *folder.damaged[:1]])
         elif _pairing(folder) != pairing:
             ours, theirs = folder.settings.description, fitting[0].settings.description
             why = f"its {ours} does not pair with the others' {theirs}"
@@ -269,15 +295,30 @@ def _ranking(
     ranking = folders[0].task.ranking
     results = {folder: _ranked_on(folder, shared) for folder in folders}
     strengths = {folder: ranking.strength(results[folder]) for folder in folders}
-    standings = [
-        Standing(
+    ordered = sorted(folders, key=lambda folder: -strengths[folder])
+
+    def standing(folder: Snapshot, below: Snapshot | None) -> Standing:
+        name, count = str(folder.path), len(folder.results)
+        usage = Usage.total(result.usage for result in folder.results)
+        dollars = usage.dollars(folder.folder.asked.price)
+        verdict: Conclusion | None = None
+        if below:
+            pair = name, str(below.path)
+            verdict = "better" if pair in wins else "worse" if pair[::-1] in wins else "cannot tell"
+        return Standing(
             rank=1 + sum(other > strengths[folder] for other in strengths.values()),
-            folder=str(folder.path),
+            folder=name,
             policy=folder.settings.policy,
             player_kind=folder.settings.player_kind,
             result=ranking.estimate(results[folder]),
-            better_than=[loser for winner, loser in wins if winner == str(folder.path)],
+            better_than=[loser for winner, loser in wins if winner == name],
+            against_next=verdict,
+            puzzle_set=folder.settings.puzzle_set or folder.settings.variant,
+            tasks=_size(folder),
+            unusable=folder.summary.fallback_turns.mean,
+            dollars=dollars / count if usage.requests and dollars is not None else None,
+            output_tokens=usage.charged_output_tokens / count if usage.tokens else None,
+            **settings_of(folder),
         )
-        for folder in folders
-    ]
-    return sorted(standings, key=lambda standing: standing.rank)
+
+    return [*map(standing, ordered, [*ordered[1:], None])]

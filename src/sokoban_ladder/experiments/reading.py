@@ -34,14 +34,25 @@ _MOST_LISTED = 300  # characters of a list of seeds
 class Snapshot:
     """A folder's results, read once. They are `stale` if a command is about to add to them."""
 
-    def __init__(self, folder: Folder, stale: bool = False) -> None:
+    def __init__(
+        self, folder: Folder, stale: bool = False, passes_over_damage: bool = False
+    ) -> None:
         self.folder, self.stale = folder, stale
         self.path, self.settings, self.task = folder.path, folder.settings, folder.task
-        self.keys, self.diagnosis, results = folder.task_keys(), Diagnosis(), []
+        self.keys, self.diagnosis, results = list[str](), Diagnosis(), []
         self.errors: dict[str, str] = {}
         self.unscored: dict[str, Usage] = {}  # with the errors
-        for key in self.keys:
-            if isinstance(record := folder.record(key), TaskRecord):
+        self.damaged: list[str] = []
+        for key in folder.task_keys():
+            try:
+                record = folder.record(key)
+            except InputError as error:
+                if not passes_over_damage:
+                    raise
+                self.damaged.append(str(error))
+                continue
+            self.keys.append(key)
+            if isinstance(record, TaskRecord):
                 results.append(Result.of(record))
                 record.add_to(self.diagnosis, f"{self.task.unit}s/{key}")
                 continue
@@ -146,6 +157,7 @@ class Snapshot:
             settings.hide and f"{' and '.join(settings.hide)} hidden",
             settings.board != "game" and f"the board as {settings.board}",
             settings.reply == "moves" and "replies as moves",
+            settings.attempts > 1 and f"{settings.attempts} attempts",
             settings.fallback and f"{settings.fallback} plays turns with no usable reply",
             self.summary.league and "league limits",
         ]
@@ -175,6 +187,9 @@ class Snapshot:
             told.append(f"{left_out} left out, which may bias the figures. {way_on}")
         if told and summary.player_kind in UNKNOWABLE:
             told[-1] += " It needs --resume, which says that the agent is the same."
+        if self.damaged:
+            records = counted(len(self.damaged), "damaged record")
+            told.append(f"{records} left out. {self.damaged[0]}")
         return told
 
 
@@ -186,7 +201,7 @@ def _way_on(keys: Sequence[str]) -> str:
 
 
 def _numbers(keys: Sequence[str]) -> str:
-    return spans(number for number in map(number_in, keys) if number is not None)
+    return spans({number for number in map(number_in, keys) if number is not None})
 
 
 def puzzle_at(path: Path) -> PuzzleRecord | None:

@@ -42,7 +42,7 @@ _TOOLS = [
         name="answer",
         description=(
             "Play your reply to the question with this id, and get the next question. A reply"
-            " cannot be undone, so think first. You are not told whether it was good. Go on"
+            " cannot be undone, so think first. If an observation has feedback, try again. Go on"
             " answering until a result says that you are done. An id is played only once, so it is"
             " safe to repeat a call."
         ),

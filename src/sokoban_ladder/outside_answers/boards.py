@@ -6,7 +6,6 @@ from collections.abc import Iterable
 from sokoban_ladder.common.errors import InputError
 from sokoban_ladder.common.progress import progress
 from sokoban_ladder.common.seeds import checked_seed
-from sokoban_ladder.ladder import Ladder
 from sokoban_ladder.levels.collection import Coverage, Faulty, any_level, drawn_in
 from sokoban_ladder.options import HorizonOptions
 from sokoban_ladder.outside_answers.lines import AnswerLine
@@ -41,7 +40,7 @@ class Boards:
             raise InputError(f"it has no board that can be played{why}")
         fitting = [line for line in lines if line.puzzle in self._levels]
         seed, puzzle_set = self._set_of(fitting, checked_seed(options.seed))
-        self.conditions = conditions_of(seed, puzzle_set, Ladder.chosen(options).forms)
+        self.conditions = conditions_of(seed, puzzle_set, options)
 
     def _set_of(self, lines: list[AnswerLine], seed: int) -> tuple[int | None, str]:
         """An exported line notes its seed, but may have lost it, or have a sampler's."""

@@ -11,6 +11,7 @@ from sokoban_ladder.common.errors import InputError
 from sokoban_ladder.common.files import refuse_existing, writing
 from sokoban_ladder.common.progress import progress
 from sokoban_ladder.common.records import Json
+from sokoban_ladder.experiments.folder import number_in
 from sokoban_ladder.game.config import HINTS, BoardForm, ReplyForm
 from sokoban_ladder.models.adapters.openai_chat import chat_messages
 from sokoban_ladder.models.batches import batch_line
@@ -24,7 +25,7 @@ from sokoban_ladder.tasks.task import Sample, SampleSet, Task
 _CUSTOM_ID = re.compile(
     r"(?P<key>[a-z_]+-[0-9]{1,5})-(?P<export>(?P<task>[a-z]+)-(?P<seed>[0-9]{1,19})"
     rf"-(?P<board>{'|'.join(get_args(BoardForm))})-(?P<reply>{'|'.join(get_args(ReplyForm))})"
-    r"-(?P<hints>[01]{2})-[0-9a-f]{4})"
+    r"-(?P<hints>[01]{2})-[0-9a-f]{4})(?:-[0-9]{1,4})?"
 )
 
 
@@ -78,11 +79,12 @@ def export(
     task: Task, options: Any, path: Path, strategy: str, model: ModelSpec | None
 ) -> SampleSet:
     """With no solution in it. For a model, as its provider's batch."""
-    samples = task.samples(options)
+    samples = task.samples(options).repeated(options.samples)
     refuse_existing(path)
     with writing(path) as file, progress("Requests", len(samples.keys)) as advance:
         for done, sample in enumerate(samples.rounds({}, {}), 1):
-            name = str(CustomId.of(sample.key, samples.conditions))
+            key, _, repeat = sample.key.partition(".")
+            name = f"{CustomId.of(key, samples.conditions)}-{repeat}".removesuffix("-")
             prompt = Prompt.of(sample.question, strategy, rules=model.system if model else None)
             request = prompt.request(task.first_observation(sample))
             if model:
@@ -101,6 +103,6 @@ def _board_of(sample: Sample, samples: SampleSet) -> Json:
         "board": str(level),
         "pushes": level.opt_pushes,
         "seed": samples.conditions.seed,
-        "number": int(sample.key.rpartition("-")[2]),
+        "number": number_in(sample.key),
         "set": samples.conditions.puzzle_set,
     }

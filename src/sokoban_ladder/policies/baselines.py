@@ -7,7 +7,7 @@ from itertools import count
 
 from sokoban_ladder.game.macros import push_entries
 from sokoban_ladder.game.observation import Observation
-from sokoban_ladder.game.plan import MAX_ACTIONS, Plan, PushAction, WaitAction
+from sokoban_ladder.game.plan import MAX_ACTIONS, SOLUTION_MOVES, Plan, PushAction, WaitAction
 from sokoban_ladder.rules.board import Cells, Position, Room, ascending, read_board
 from sokoban_ladder.rules.deadlock import find_deadlock
 from sokoban_ladder.rules.moves import Push, after_push, legal_pushes, region
@@ -33,7 +33,7 @@ def pusher(observation: Observation) -> Plan:
 def plan_of(observation: Observation, line: Sequence[Push]) -> Plan:
     """An entry for each push until the turn is full, or a wait if there is none."""
     entries: list[PushAction] = []
-    moves_left = observation["world"]["moves_per_turn"]
+    moves_left = observation["world"].get("moves_per_turn", SOLUTION_MOVES)
     for entry, moves in push_entries(*read_board(observation["board"]), line[:MAX_ACTIONS]):
         entries.append(entry)
         if (moves_left := moves_left - moves) <= 0:

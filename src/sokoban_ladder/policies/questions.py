@@ -26,6 +26,7 @@ from sokoban_ladder.rules.limits import can_search
 
 Seen = TypeVar("Seen", bound=Mapping[str, object])
 Read = TypeVar("Read")
+FEEDBACK = "feedback"  # the key of what was wrong with the reply before
 JSON_ALONE = "the JSON object alone"
 _OF_TURNS = {
     *("level", "turn", "tick", "levels_solved", "solved_weight", "history", "last_turn", "notes"),
@@ -144,6 +145,7 @@ class SolutionQuestion(PlanQuestion):
     """A whole solution in one reply. Nothing that is shown tells how long it is."""
 
     strict: bool = False
+    attempts: int = 1
 
     def rules(self, league: bool = False) -> str:
         if league:
@@ -157,7 +159,8 @@ class SolutionQuestion(PlanQuestion):
 
     def shown(self, observation: Observation) -> Mapping[str, object]:
         if self.config.board != "game":
-            return position_in(self.config.board, observation["board"])
+            feedback = {name: part for name, part in observation.items() if name == FEEDBACK}
+            return {**position_in(self.config.board, observation["board"]), **feedback}
         world = {name: part for name, part in observation["world"].items() if name not in _OF_TURNS}
         return {name: part for name, part in observation.items() if name not in _OF_TURNS} | {
             "world": world

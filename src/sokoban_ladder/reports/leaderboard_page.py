@@ -8,9 +8,11 @@ from urllib.parse import quote
 from sokoban_ladder.common.errors import InputError
 from sokoban_ladder.common.files import refuse_existing, write_whole
 from sokoban_ladder.experiments.leaderboard import Leaderboard
+from sokoban_ladder.experiments.study import SETTING_NAMES
 from sokoban_ladder.reports.costs import cost_charts
 from sokoban_ladder.reports.diffs import DiffLine, diff_lines
 from sokoban_ladder.reports.pages import charts_of, write_page
+from sokoban_ladder.reports.ranking import ranking_columns
 from sokoban_ladder.reports.tables import table, write_tables
 from sokoban_ladder.runs.files import PAGE
 from sokoban_ladder.runs.loading import load_replay
@@ -18,7 +20,6 @@ from sokoban_ladder.tasks.display import Axis
 from sokoban_ladder.tasks.settings import Settings
 
 LEVELS_SHOWN = 5
-_TITLES = {"policy": "label", "name": "model"}
 
 
 def page_path(out: Path) -> Path:
@@ -64,7 +65,7 @@ def write_leaderboard(page: Path, board: Leaderboard) -> None:
             ),
             axis=Axis.linear(board.task.ranking.words, ends or [0]),
             cost_charts=list(cost_charts(board)),
-            differences=dict(differences(settings)),
+            columns=ranking_columns(board),
             diffs=list(_prompt_diffs(names, settings)),
             link=link,
             levels_shown=LEVELS_SHOWN,
@@ -74,32 +75,17 @@ def write_leaderboard(page: Path, board: Leaderboard) -> None:
         raise
 
 
-def differences(settings: list[Settings]) -> Iterator[tuple[str, list[object]]]:
-    """Each setting that is not the same in all folders, with its values."""
-    flat = [
-        it.flat() | {"rules (hash)": (it.system_prompt_sha256 or "")[:8] or None} for it in settings
-    ]
-    for name in dict.fromkeys(name for fields in flat for name in fields):
-        values = [fields.get(name) for fields in flat]
-        if name not in ("prompt", "system") and any(value != values[0] for value in values):
-            yield _TITLES.get(name, name), [*map(_plain, values)]
-
-
-def _plain(value: object) -> object:
-    if isinstance(value, bool):
-        return "yes" if value else "no"
-    return (", ".join(value) or "nothing") if isinstance(value, list) else value
-
-
 def _prompt_diffs(
     names: list[str], settings: list[Settings]
 ) -> Iterator[tuple[str, list[DiffLine]]]:
     models = [(name, it) for name, it in zip(names, settings, strict=True) if it.model]
+    shown = set()
     for name, other in models[1:]:
         first_name, first = models[0]
         for what in ("prompt", "system"):
             old, new = getattr(first, what) or "", getattr(other, what) or ""
-            if old != new:
+            if old != new and (what, new) not in shown:
+                shown.add((what, new))
                 yield f"The {what} of {name}, against {first_name}", diff_lines(old, new)
 
 
@@ -108,6 +94,15 @@ def _write_tables(files: Path, board: Leaderboard) -> None:
         write_tables(results, files / str(number))
     places = {str(it.path): number for number, it in enumerate(board.folders, 1)}
     columns = ["rank", "number", "folder", "policy", "mean", "low", "high", "playerKind"]
+    columns += [
+        "againstNext",
+        "puzzleSet",
+        "tasks",
+        "unusable",
+        "dollars",
+        "outputTokens",
+        *SETTING_NAMES,
+    ]
     with table(files / "ranking.csv", columns) as write:
         for standing in board.ranking:
             write(

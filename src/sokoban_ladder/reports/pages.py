@@ -53,7 +53,8 @@ def page_for(path: Path) -> tuple[str, bool]:
     if not (puzzle := puzzle_at(path)):
         return page_with_words(load_replay(path))
     settings, shown = Folder(path.resolve().parents[1]).settings, puzzle.presentation()
-    is_private = add_words([shown["sides"][0]["level"]], path, settings.seed)
+    own = [side["level"] for side in shown["sides"][: puzzle.turns_without_reply[1]]]
+    is_private = add_words(own, path, settings.seed)
     return replay_page(shown | {"private": is_private}, "open-puzzle"), is_private
 
 

@@ -26,7 +26,7 @@ def add_words(levels: list[Json], folder: Path | None, seed: int | None) -> bool
     transcript = Transcript(folder and folder / TRANSCRIPT)
     # Answers that a server cut off are not kept to go on from, though they may have been scored.
     answered = transcript.kept or [it for it in transcript.exchanges if it.answer]
-    said = {(it.turn, it.attempt): it for it in answered if it.seed in (None, seed)}
+    said = {(it.turn, it.attempt): it for it in answered if seed is None or it.seed in (None, seed)}
     for number, turn in enumerate((turn for level in levels for turn in level["turns"]), 1):
         tries = [said[number, n] for n in (1, 2) if (number, n) in said]
         turn["replies"] = [_reply(it, tries[0]) for it in tries]

@@ -121,3 +121,14 @@ class Fit:
             if ours.high and theirs.low
             else None,
         )
+
+
+def mean_doublings(pairs: Sequence[tuple[Fit, Fit]], alpha: float) -> Estimate:
+    """By how many doublings the second horizon of a pair passes the first, on average."""
+    masses = np.ones(1)
+    for before, after in pairs:
+        masses = np.convolve(masses, np.convolve(after._masses, before._masses[::-1]))
+    means = (np.arange(len(masses)) - (len(masses) - 1) / 2 + 0.5) * _STEP / len(pairs)
+    tail = _CAUTION * alpha / 2
+    low, mean, high = map(float, np.interp((tail, 0.5, 1 - tail), masses.cumsum(), means))
+    return Estimate(mean=mean, low=low, high=high)

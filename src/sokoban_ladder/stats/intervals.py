@@ -1,7 +1,7 @@
 """95% intervals whose unit is the task, since a seed's levels and pushes are not independent."""
 
 from collections.abc import Sequence
-from math import ceil, hypot, inf, sqrt
+from math import ceil, comb, hypot, inf, sqrt
 from statistics import NormalDist, fmean
 
 from scipy.special import betaincinv, stdtrit
@@ -124,3 +124,8 @@ def range_to_tell(
     small, large = sorted([abs(likely.low), abs(likely.high)])
     least = tasks_to_tell(differences, step, alpha, large) or len(differences) + 1
     return least, tasks_to_tell(differences, step, alpha, small * (likely.low * likely.high > 0))
+
+
+def pass_at(k: int, samples: int, right: int) -> float:
+    """The chance that one of k of a puzzle's samples is right, by the unbiased estimator."""
+    return 1 - comb(samples - right, k) / comb(samples, k)

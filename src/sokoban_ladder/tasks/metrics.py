@@ -6,7 +6,7 @@ from statistics import fmean
 from typing import Any, ClassVar, TypeAlias
 
 from sokoban_ladder.stats.comparison import Difference, Scale
-from sokoban_ladder.stats.intervals import Estimate, Share, linearized, mean_of
+from sokoban_ladder.stats.intervals import Estimate, Share, linearized, mean_of, pass_at, share_of
 from sokoban_ladder.tasks.display import PERCENT, Chart, Line
 from sokoban_ladder.tasks.results import Results, Value
 from sokoban_ladder.tasks.summary import Summary
@@ -120,6 +120,31 @@ def share_lines(title: Callable[[Any], str]) -> Callable[[Mapping[Any, Share]], 
 
 
 @dataclass(frozen=True)
+class PassAtK(Metric):
+    """For each k, the share of puzzles that one of k samples gets right."""
+
+    is_right: Value
+
+    def figure(self, results: Results) -> dict[str, Share]:
+        tallies = [
+            *zip(map(len, results.clusters.values()), results.sums(self.is_right), strict=True)
+        ]
+
+        def share(k: int) -> Share:
+            chances = [
+                pass_at(k, samples, int(right)) for samples, right in tallies if samples >= k
+            ]
+            return share_of(chances, [1] * len(chances))
+
+        return {str(k): share(k) for k in range(1, 1 + max(tallies, default=(0, 0))[0])}
+
+    def lines(self, summary: Summary) -> Iterable[Line]:
+        found = getattr(summary, self.key)
+        shown = (k for k in range(2, len(found) + 1) if k.bit_count() == 1 or k == len(found))
+        return [Line.of(f"Right in one of {k} samples", found[str(k)]) for k in shown]
+
+
+@dataclass(frozen=True)
 class Ranking(Metric):
     """The metric that ranks folders. `words` name it in a sentence."""
 
@@ -135,6 +160,16 @@ class Ranking(Metric):
 
     def difference(self, before: Results, after: Results, alpha: float) -> Difference:
         raise NotImplementedError
+
+    def pooled(
+        self, pairs: Sequence[tuple[Results, Results]], alpha: float
+    ) -> tuple[Estimate, int]:
+        """The mean effect over several pairs of folders, and on how many of them it rests."""
+        raise NotImplementedError
+
+    def effect_text(self, effect: Estimate) -> str:
+        line = Line.of("", effect, f"+{self.style}")
+        return f"{line.mean} ({line.interval})"
 
     def strength(self, results: Results) -> float:
         """What orders a ranking, also where a result has only a bound."""
@@ -163,3 +198,13 @@ class Mean(Ranking):
     def difference(self, before: Results, after: Results, alpha: float) -> Difference:
         olds, news = before.means(self.value), after.means(self.value)
         return Difference.paired(olds, news, self.scale(before), alpha)
+
+    def pooled(
+        self, pairs: Sequence[tuple[Results, Results]], alpha: float
+    ) -> tuple[Estimate, int]:
+        """All the pairs played the same puzzles, so a puzzle is still the unit."""
+        olds, news = (
+            [*map(fmean, zip(*(results.means(self.value) for results in side), strict=True))]
+            for side in zip(*pairs, strict=True)
+        )
+        return Difference.paired(olds, news, self.scale(pairs[0][0]), alpha).estimate, len(pairs)

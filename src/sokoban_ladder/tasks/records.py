@@ -116,7 +116,7 @@ class PuzzleRecord(TaskRecord):
 
     @abstractmethod
     def shown(self) -> tuple[str, list[Json]]:
-        """What the page says that it is, and its sides. The player's side comes first."""
+        """What the page calls it, and its sides. One for each of the player's turns comes first."""
 
     @abstractmethod
     def in_words(self) -> str: ...

@@ -35,6 +35,7 @@ class Conditions(Record):
     reply: ReplyForm = "plan"
     turns: int = LEVEL_TURN_CAP
     fallback: Fallback | None = None
+    attempts: int = 1
     seed: int | None = None
     puzzle_set: str | None = None
 

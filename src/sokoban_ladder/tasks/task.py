@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple, Self, TypeAlias, get_type_hints
 
 from sokoban_ladder.common.records import Json
+from sokoban_ladder.common.seeds import checked_count
 from sokoban_ladder.game.config import PlayerInfo
 from sokoban_ladder.levels.collection import Coverage
 from sokoban_ladder.policies.base import Decision, Policy
@@ -15,7 +16,7 @@ from sokoban_ladder.tasks.metrics import Metric, Ranking
 from sokoban_ladder.tasks.records import TaskRecord
 from sokoban_ladder.tasks.settings import Conditions
 
-MAX_SAMPLES = 100_000
+MAX_SAMPLES, MAX_REPEATS = 100_000, 1000
 
 
 class Sample(NamedTuple):
@@ -29,7 +30,11 @@ class Sample(NamedTuple):
 
 def repeated(sample: Sample, repeat: int) -> Sample:
     """The same, asked for the second time or a later one."""
-    return sample._replace(key=f"{sample.key}.{repeat}", length=None) if repeat > 1 else sample
+    return sample._replace(key=_key_of(sample.key, repeat), length=None) if repeat > 1 else sample
+
+
+def _key_of(key: str, repeat: int) -> str:
+    return f"{key}.{repeat}" if repeat > 1 else key
 
 
 # The samples that are known so far. It is given the rows of those that have ended, with None for
@@ -51,6 +56,19 @@ class SampleSet(NamedTuple):
     def fixed(cls, conditions: Conditions, samples: Sequence[Sample], **more: Any) -> Self:
         keys = [sample.key for sample in samples]
         return cls(conditions, keys, lambda *_: samples, samples[0])._replace(**more)
+
+    def repeated(self, times: int) -> Self:
+        """Rounds follow from first answers alone, so more repeats only ever add to a folder."""
+        repeats = range(
+            1, 1 + checked_count(times, "samples", min(MAX_REPEATS, MAX_SAMPLES // len(self.keys)))
+        )
+
+        def rounds(ended: Mapping[str, Any], lengths: Mapping[str, int]) -> list[Sample]:
+            known = self.rounds(ended, lengths)
+            return [repeated(sample, repeat) for repeat in repeats for sample in known]
+
+        keys = [_key_of(key, repeat) for repeat in repeats for key in self.keys]
+        return self._replace(keys=keys, rounds=rounds)
 
 
 def _numbered(key: str) -> Json:

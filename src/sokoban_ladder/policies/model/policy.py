@@ -5,11 +5,11 @@ from typing import Any, Generic, NamedTuple
 
 from sokoban_ladder.common.misses import Miss
 from sokoban_ladder.game.reading import ReplyError
-from sokoban_ladder.models.exchange import Answer, Model
+from sokoban_ladder.models.exchange import Answer, Message, Model
 from sokoban_ladder.policies.base import Decision
 from sokoban_ladder.policies.model.league import TurnClock
-from sokoban_ladder.policies.model.prompt import Prompt, retry_request
-from sokoban_ladder.policies.questions import Question, Read, Seen
+from sokoban_ladder.policies.model.prompt import Prompt, feedback_message, retry_request, said_in
+from sokoban_ladder.policies.questions import FEEDBACK, Question, Read, Seen
 
 _PROBLEMS = {
     Miss.NO_CONTENT: "it had no text",
@@ -49,10 +49,13 @@ class ModelPolicy(Generic[Seen, Read]):
     prompt: Prompt
     clock: TurnClock | None = None
     _turn: int = 0
+    _said: tuple[Message, ...] = ()  # the last turn's conversation, which feedback goes on with
 
     async def decide(self, observation: Seen) -> Decision[Read]:
         self._turn += 1
         first = self.prompt.request(observation, self._turn)._replace(is_whole=self._is_usable)
+        if feedback := observation.get(FEEDBACK):
+            first = first._replace(messages=(*self._said, feedback_message(str(feedback))))
         request, misses = first, tuple[Miss, ...]()
         for _ in range(2):
             if self.clock:
@@ -63,6 +66,7 @@ class ModelPolicy(Generic[Seen, Read]):
             if self.clock:
                 self.clock.count(answer.latency_ms / 1000)
             read = read_answer(self.question, answer, self.prompt.league)
+            self._said = (*first.messages, said_in(answer.text))
             if not isinstance(read, Unusable):
                 return Decision(read, misses)
             misses += (read.miss,)

@@ -20,6 +20,7 @@ _GUIDANCE = (
     "{strategy}\n\n# The observation\n"
 )
 _ECHOED = 4096  # characters of an unusable reply; all of it might overflow a small context
+_REMEMBERED = 32_768  # of a wrong solution
 
 
 class Prompt(NamedTuple):
@@ -67,15 +68,25 @@ def complaint_of(problem: str, form: str) -> str:
     return f"Your reply could not be used: {problem}. Reply again with {form}."
 
 
+def said_in(answer: str) -> Message:
+    """An answer as the model is shown it again. Providers refuse one that is empty."""
+    return Message.assistant(without_thinking(answer)[-_REMEMBERED:].strip() or "(no reply)")
+
+
+def feedback_message(fault: str) -> Message:
+    again = "The board is back at its start. Give a whole solution again, in the same form."
+    return Message.user(f"That did not solve it. {fault}\n{again}")
+
+
 def retry_request(first: Request, answer: str, problem: str | None, form: str) -> Request:
     """With no problem to name, no answer came, and the same question is asked again."""
-    (question,) = messages = first.messages
+    *earlier, question = messages = first.messages
     if problem:
         complaint = complaint_of(problem, form)
         if shown := without_thinking(answer)[-_ECHOED:].strip():
-            messages = (question, Message.assistant(shown), Message.user(complaint))
+            messages = (*messages, Message.assistant(shown), Message.user(complaint))
         else:  # providers refuse an empty assistant message
-            messages = (Message.user(*question.parts, complaint),)
+            messages = (*earlier, Message.user(*question.parts, complaint))
     return first._replace(attempt=2, messages=messages)
 
 

@@ -8,12 +8,13 @@ from math import inf
 from sokoban_ladder.common.errors import InputError
 from sokoban_ladder.common.records import Json
 from sokoban_ladder.common.seeds import checked_count, checked_seed
-from sokoban_ladder.game.config import Forms, PlayerInfo
+from sokoban_ladder.game.config import PlayerInfo
+from sokoban_ladder.game.plan import Plan
 from sokoban_ladder.game.reading import fitted
 from sokoban_ladder.ladder import Ladder
 from sokoban_ladder.levels.collection import playable_levels
 from sokoban_ladder.options import HorizonOptions
-from sokoban_ladder.policies.questions import SolutionQuestion
+from sokoban_ladder.policies.questions import FEEDBACK, SolutionQuestion
 from sokoban_ladder.rules.level import Level
 from sokoban_ladder.runner import Dialogue
 from sokoban_ladder.stats.horizon import Fit, Trial
@@ -28,13 +29,14 @@ from sokoban_ladder.tasks.horizon.puzzles import (
     solution_episode,
     solution_question,
 )
-from sokoban_ladder.tasks.horizon.records import SolutionRecord, SolutionRow
+from sokoban_ladder.tasks.horizon.records import SolutionRecord, SolutionRow, checked
 from sokoban_ladder.tasks.puzzles import level_key
 from sokoban_ladder.tasks.settings import Conditions
 from sokoban_ladder.tasks.task import Sample, SampleSet, Task
 
 # A round's order is mixed, so that one which `puzzles` cuts short is still balanced.
 _FIRST_ROUND = (7, 2, 20, 4, 10, 3, 28, 14)
+_MOST_ATTEMPTS = 20
 _ROUND = len(_FIRST_ROUND)
 _QUANTILES = [(place + 0.5) / _ROUND for place in (3, 4, 1, 6, 2, 5, 0, 7)]
 
@@ -68,8 +70,10 @@ def _rounds(
     return samples
 
 
-def conditions_of(seed: int | None, puzzle_set: str, forms: Forms) -> Conditions:
+def conditions_of(seed: int | None, puzzle_set: str, options: HorizonOptions) -> Conditions:
+    forms = Ladder.chosen(options).forms
     return Conditions(
+        attempts=checked_count(options.attempts, "attempts", _MOST_ATTEMPTS),
         kind="horizon",
         variant="horizon",
         **forms._asdict(),
@@ -79,25 +83,27 @@ def conditions_of(seed: int | None, puzzle_set: str, forms: Forms) -> Conditions
     )
 
 
+def _question(conditions: Conditions) -> SolutionQuestion:
+    return solution_question(conditions.seed or 0, conditions.forms, attempts=conditions.attempts)
+
+
 def sample_of(key: str, level: Level, conditions: Conditions) -> Sample:
     """For a board that is given."""
-    return Sample(key, solution_question(0, conditions.forms), partial(replace, level))
+    return Sample(key, _question(conditions), partial(replace, level))
 
 
 def _samples(options: HorizonOptions) -> SampleSet:
     if options.levels is not None:
         return _of_file(options)
     fixed = _fixed_samples(options)
-    question = solution_question(options.seed, fixed.conditions.forms)
-    return fixed._replace(rounds=partial(_rounds, question, len(fixed.keys)))
+    return fixed._replace(rounds=partial(_rounds, _question(fixed.conditions), len(fixed.keys)))
 
 
 def _fixed_samples(options: HorizonOptions) -> SampleSet:
-    seed, forms = checked_seed(options.seed), Ladder.chosen(options).forms
+    conditions = conditions_of(checked_seed(options.seed), HORIZON_SET, options)
     numbers = range(checked_count(options.puzzles, "puzzles", MOST_PUZZLES))
-    question = solution_question(seed, forms)
-    samples = [_sample(question, number, fixed_length(number)) for number in numbers]
-    return SampleSet.fixed(conditions_of(seed, HORIZON_SET, forms), samples)
+    samples = [_sample(_question(conditions), number, fixed_length(number)) for number in numbers]
+    return SampleSet.fixed(conditions, samples, turns=options.attempts)
 
 
 def _of_file(options: HorizonOptions) -> SampleSet:
@@ -106,17 +112,27 @@ def _of_file(options: HorizonOptions) -> SampleSet:
     ladder = Ladder.chosen(options)
     assert ladder.file
     levels, coverage = playable_levels(ladder.file, inf, distinct=True, any_size=True)
-    conditions = conditions_of(None, name_of_set(levels), ladder.forms)
+    conditions = conditions_of(None, name_of_set(levels), options)
     samples = [sample_of(level_key(level), level, conditions) for level in levels]
-    return SampleSet.fixed(conditions, samples, collection=coverage)
+    return SampleSet.fixed(conditions, samples, turns=options.attempts, collection=coverage)
 
 
 def _whole_solution(sample: Sample, player: PlayerInfo) -> Dialogue[Json]:
     level, question = sample.input(), sample.question
     assert isinstance(question, SolutionQuestion)
-    plan, _ = yield solution_episode(question.seed, level, question.config.forms).observation()
+    seen = solution_episode(question.seed, level, question.config.forms).observation()
+    plans: list[Plan | None] = []
+    feedback: dict[str, str] = {}
+    for _ in range(question.attempts):
+        plan, misses = yield {**seen, **feedback}
+        plans.append(plan and fitted(plan, level.room))
+        # The solver's words would tell more than a player could find by playing the moves out.
+        if not (fault := checked(level, plans[-1], misses, question.strict).plain_fault):
+            break
+        feedback = {FEEDBACK: fault.words}
     about = {"rows": level.rows, "title": level.title, "pushes": level.opt_pushes or None}
-    return about | {"policy": player.label, "plan": plan and fitted(plan, level.room)}
+    tried = {"attempts": question.attempts, "earlier": plans[:-1], "plan": plans[-1]}
+    return about | tried | {"policy": player.label, "last_misses": misses}
 
 
 HORIZON = Task("horizon", _samples, _whole_solution, SolutionRecord, METRICS)

@@ -9,7 +9,7 @@ from sokoban_ladder.analysis.checking import Failure
 from sokoban_ladder.common.records import Record
 from sokoban_ladder.common.text import counted
 from sokoban_ladder.stats.comparison import Difference
-from sokoban_ladder.stats.horizon import Fit, Trial
+from sokoban_ladder.stats.horizon import Fit, Trial, mean_doublings
 from sokoban_ladder.stats.intervals import Estimate, Share
 from sokoban_ladder.tasks.display import (
     SHARES,
@@ -23,7 +23,7 @@ from sokoban_ladder.tasks.display import (
 )
 from sokoban_ladder.tasks.horizon.puzzles import OTHER_BOARDS
 from sokoban_ladder.tasks.horizon.records import BASELINES
-from sokoban_ladder.tasks.metrics import Figure, Ranking, ShareOf, share_lines, shares
+from sokoban_ladder.tasks.metrics import Figure, PassAtK, Ranking, ShareOf, share_lines, shares
 from sokoban_ladder.tasks.results import Results, Value
 from sokoban_ladder.tasks.summary import Summary
 
@@ -116,12 +116,36 @@ class _HorizonFit(Ranking):
     def difference(self, before: Results, after: Results, alpha: float) -> Difference:
         return Difference(_fit(after).less(_fit(before), alpha))
 
+    def pooled(
+        self, pairs: Sequence[tuple[Results, Results]], alpha: float
+    ) -> tuple[Estimate, int]:
+        """In doublings, so that no strong player outweighs the rest. A mere bound cannot count."""
+        fits = [(_fit(before), _fit(after)) for before, after in pairs]
+        fits = [pair for pair in fits if all(fit.horizon.mean for fit in pair)]
+        return mean_doublings(fits, alpha) if fits else Estimate(), len(fits)
+
+    def effect_text(self, effect: Estimate) -> str:
+        mean, low, high = (2 ** (end or 0) for end in (effect.mean, effect.low, effect.high))
+        return f"{mean:.2f} times as far ({low:.2f} to {high:.2f})"
+
     def lines(self, summary: Summary) -> Iterable[Line]:
         others = {name: found.horizon.estimate for name, found in summary.baselines.items()}
         return [Line.of(self.title, summary.horizon.estimate, PUSHES, means_text(others, PUSHES))]
 
     def progress(self, mean: float) -> str:
         return f"{mean:.0%} solved"
+
+
+def _by_attempt(results: Results) -> list[Share]:
+    def solved_by(attempt: int) -> Share:
+        return results.share(lambda row: row.solved and row.attempt <= attempt)
+
+    allowed = max((result.row.attempts for result in results), default=1)
+    return [*map(solved_by, range(1, allowed + 1))]
+
+
+def _attempt_lines(shares: list[Share]) -> list[Line]:
+    return [Line.of(f"Solved by attempt {n}", share) for n, share in enumerate(shares[:-1], 1)]
 
 
 def _failures(results: Results) -> dict[Failure, Share]:
@@ -140,6 +164,8 @@ def _headline(summary: Summary) -> str:
         told = f"Its horizon is {mean_text(found.estimate, PUSHES)} pushes."
     else:
         told = "There are too few answers to bound its horizon."
+    if (attempts := len(summary.by_attempt)) > 1:
+        told += f" That is by the last of {attempts} attempts, each told of the fault before."
     if (summary.puzzle_set or "").startswith(OTHER_BOARDS):
         boards, solved = counted(summary.fitted_boards, "board"), summary.solve_rate
         told += f" That is fitted on the {boards} whose fewest pushes we know."
@@ -201,6 +227,8 @@ METRICS = (
     Figure("boards", lambda results: len(results.clusters)),
     Figure("fitted_boards", lambda results: len(results.where(attrgetter("pushes")).clusters)),
     ShareOf("solve_rate", "Solved", _SOLVED, is_contrasted=True),
+    PassAtK("pass_at_k", _SOLVED),
+    Figure("by_attempt", _by_attempt, _attempt_lines),
     Figure(
         *("failures", _failures, share_lines(lambda failure: f"First wrong: {failure.words}")),
         is_detail=True,

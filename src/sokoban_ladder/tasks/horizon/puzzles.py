@@ -55,8 +55,12 @@ def solution_episode(seed: int, puzzle: Level, forms: Forms = AS_THE_GAME) -> Ep
 
 
 @cache
-def solution_question(seed: int, forms: Forms, strict: bool = False) -> SolutionQuestion:
-    return SolutionQuestion(ladder_config(seed, [Tier.UNFILTERED], **forms._asdict()), strict)
+def solution_question(
+    seed: int, forms: Forms, strict: bool = False, attempts: int = 1
+) -> SolutionQuestion:
+    return SolutionQuestion(
+        ladder_config(seed, [Tier.UNFILTERED], **forms._asdict()), strict, attempts
+    )
 
 
 def fixed_length(number: int) -> int:

@@ -1,16 +1,17 @@
 """A graded solution, and what went wrong first."""
 
+from collections.abc import Iterable
 from typing import Annotated, NamedTuple
 
 from pydantic import Field
 
-from sokoban_ladder.analysis.checking import Failure, check_solution, no_solution
+from sokoban_ladder.analysis.checking import Failure, SolutionCheck, check_solution, no_solution
 from sokoban_ladder.analysis.review import ANALYSIS_VERSION
 from sokoban_ladder.analysis.teacher import whole_solution
 from sokoban_ladder.common.misses import Miss
 from sokoban_ladder.common.records import Json, Record
 from sokoban_ladder.common.text import counted
-from sokoban_ladder.game.plan import LongPlan
+from sokoban_ladder.game.plan import LongPlan, Plan
 from sokoban_ladder.game.reading import ReplyError
 from sokoban_ladder.game.solution import parse_solution
 from sokoban_ladder.levels.board import as_board
@@ -45,10 +46,24 @@ class SolutionRow(NamedTuple):
     solved: bool
     failure: Failure | None
     first_blocked: int | None
+    attempt: int  # the last that it made
+    attempts: int
     straight: bool | None
     pusher: bool | None
     executed: str
     board: str
+
+
+def checked(
+    level: Level, plan: Plan | None, misses: Iterable[Miss], strict: bool = False
+) -> SolutionCheck:
+    """The check of a player's decision."""
+    if plan:
+        return check_solution(as_board(level), plan, strict)
+    misses = [*dict.fromkeys(misses)]
+    why = ", then ".join(miss.words for miss in misses) or "it could not be read"
+    miss = Miss.CUT_OFF if Miss.CUT_OFF in misses else Miss.MALFORMED
+    return no_solution(as_board(level), ReplyError(why, miss))
 
 
 class SolutionRecord(PuzzleRecord):
@@ -56,7 +71,10 @@ class SolutionRecord(PuzzleRecord):
 
     title: str = Field("", exclude_if=lambda title: not title)
     pushes: int | None  # the fewest, if the solver can search its board
+    attempts: int = 1  # that it was allowed
+    earlier: tuple[LongPlan | None, ...] = ()
     plan: LongPlan | None
+    last_misses: tuple[Miss, ...] = ()
     analysis: SolutionAnalysis
 
     @property
@@ -70,11 +88,7 @@ class SolutionRecord(PuzzleRecord):
     def analyze(self) -> SolutionAnalysis:
         level = self.level
         board, baselines = as_board(level), {}
-        if self.plan:
-            check = check_solution(board, self.plan)
-        else:
-            miss = Miss.CUT_OFF if Miss.CUT_OFF in self.misses else Miss.MALFORMED
-            check = no_solution(board, ReplyError(self.why_unusable, miss))
+        check = checked(level, self.plan, self.last_misses or self.misses)
         if self.pushes:
             seen = solution_episode(0, level).observation()
             baselines = {
@@ -99,6 +113,8 @@ class SolutionRecord(PuzzleRecord):
                 found.solved,
                 found.failure,
                 found.first_blocked,
+                len(self.earlier) + 1,
+                self.attempts,
             ),
             *(found.baselines.get("straight"), found.baselines.get("pusher")),
             *(found.executed, "|".join(self.board)),
@@ -114,7 +130,7 @@ class SolutionRecord(PuzzleRecord):
 
     @property
     def turns_without_reply(self) -> tuple[int, int]:
-        return int(self.plan is None), 1
+        return [*self.earlier, self.plan].count(None), len(self.earlier) + 1
 
     @property
     def outcome(self) -> str:
@@ -126,7 +142,11 @@ class SolutionRecord(PuzzleRecord):
 
     def shown(self) -> tuple[str, list[Json]]:
         level, about = self.level, "One reply, on a board past the solver's limits"
-        sides = [(f"Played: {self.outcome}", self.analysis.note, self.plan)]
+        sides = [
+            (f"Attempt {number}", str(checked(level, plan, ())), plan)
+            for number, plan in enumerate(self.earlier, 1)
+        ]
+        sides.append((f"Played: {self.outcome}", self.analysis.note, self.plan))
         if solution := self._solution():
             about = f"One reply, {counted(level.opt_pushes, 'push', 'pushes')} from solved"
             sides.append(("A solution", "", solution))

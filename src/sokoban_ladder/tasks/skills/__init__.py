@@ -15,7 +15,7 @@ from sokoban_ladder.options import SkillsOptions
 from sokoban_ladder.runner import Dialogue
 from sokoban_ladder.stats.intervals import ALPHA, Estimate, Share
 from sokoban_ladder.tasks.display import PERCENT, SHARES, Banded, Chart, Line
-from sokoban_ladder.tasks.metrics import Figure, Mean, Metric, share_lines
+from sokoban_ladder.tasks.metrics import Figure, Mean, Metric, PassAtK, share_lines
 from sokoban_ladder.tasks.results import Results
 from sokoban_ladder.tasks.settings import Conditions
 from sokoban_ladder.tasks.skills.puzzles import LENGTHS, SKILLS_SET, asked_of
@@ -157,6 +157,7 @@ SKILLS = Task(
     metrics=(
         _RIGHT,
         _BySkill("skills"),
+        PassAtK("pass_at_k", _RIGHT.value),
         Figure(
             "follow_by_length",
             _by_length,

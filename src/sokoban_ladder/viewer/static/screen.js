@@ -76,8 +76,8 @@ export function createScreen(root, { onSeek = () => {} } = {}) {
       for (const part of [header, scrubber, legend, scoreboard]) part.show(game);
       const most = (side) => Math.max(...game.levels.map((level) => level.grid[side]));
       const around = root.querySelector("#header").offsetHeight + root.querySelector("#timeline").offsetHeight;
-      viewer.style.setProperty("--wide", most("width") / most("height") || 1);
-      viewer.classList.toggle("wide", most("width") > 1.6 * most("height"));
+      viewer.style.setProperty("--wide", most("columns") / most("rows") || 1);
+      viewer.classList.toggle("wide", most("columns") > 1.6 * most("rows"));
       viewer.style.setProperty("--around", `${around}px`);
     },
 

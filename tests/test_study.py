@@ -1,0 +1,169 @@
+"""Several samples, several attempts, and a study of many folders in one table."""
+
+import json
+import shutil
+from itertools import product
+from math import log2
+from pathlib import Path
+from random import Random
+from statistics import fmean
+
+import pytest
+from playwright.sync_api import expect
+
+from sokoban_ladder import ModelSpec, check_solution, exam, horizon, solve
+from sokoban_ladder.common.errors import InputError
+from sokoban_ladder.experiments.leaderboard import leaderboard
+from sokoban_ladder.models.usage import Usage
+from sokoban_ladder.reports.pages import page_for
+from sokoban_ladder.stats.horizon import mean_doublings
+from sokoban_ladder.tasks.metrics import Mean, PassAtK
+from sokoban_ladder.tasks.results import Result, Results
+from tests.support.curves import fit_of, logistic
+from tests.support.data import csv_rows
+from tests.support.pages import PHONE, nothing_is_cut_off
+from tests.support.processes import sokoban
+from tests.support.provider import Reply, like_pusher
+
+RUNS, NO_USAGE = 300, Usage()
+BOARD = "#######\n#     #\n#@$  .#\n#     #\n#######"
+
+
+def results_of(rights):
+    return Results(
+        Result("", str(puzzle), "", right, NO_USAGE, {}, (0, 1), "", None, [])
+        for puzzle, samples in enumerate(rights)
+        for right in samples
+    )
+
+
+@pytest.mark.parametrize(
+    "chances",
+    [[0, 1], [0] * 9 + [1], [0.3], [0.02], [0.95], [0.05, 0.5, 0.9], [0] * 5 + [0.1]],
+    ids=str,
+)
+@pytest.mark.parametrize("puzzles", [10, 60])
+def test_the_interval_of_pass_at_k_covers_the_truth(chances, puzzles):
+    luck, metric = Random(0), PassAtK("", bool)
+    found = [
+        metric.figure(
+            results_of(
+                [luck.random() < p for _ in range(4)] for p in luck.choices(chances, k=puzzles)
+            )
+        )
+        for _ in range(RUNS)
+    ]
+    for k in (1, 2, 4):
+        truth = fmean(1 - (1 - chance) ** k for chance in chances)
+        assert fmean(run[str(k)].low <= truth <= run[str(k)].high for run in found) >= 0.93
+        assert fmean(run[str(k)].mean for run in found) == pytest.approx(truth, abs=0.025)
+
+
+@pytest.mark.parametrize("samples_agree", [False, True])
+@pytest.mark.parametrize("gain", [0, 0.03, 0.2])
+def test_the_interval_of_a_pooled_effect_covers_the_truth(gain, samples_agree):
+    """The gain falls on the same puzzles for every player, so the pairs are not independent."""
+    luck, mean, covered = Random(1), Mean("", "", bool, ""), 0
+
+    def folder(chances):
+        draws = ([luck.random() < chance for _ in range(3)] for chance in chances)
+        return results_of([drawn[0]] * 3 if samples_agree else drawn for drawn in draws)
+
+    for _ in range(RUNS):
+        gains = [luck.choice([0, 0, 3 * gain]) for _ in range(30)]
+        pairs = [
+            (folder([base] * 30), folder(base + more for more in gains))
+            for base in (0.05, 0.2, 0.4)
+        ]
+        effect, _ = mean.pooled(pairs, 0.05)
+        covered += effect.low <= gain <= effect.high
+    assert covered / RUNS >= 0.93
+
+
+def test_the_interval_of_a_pooled_effect_on_horizons_covers_the_truth():
+    def effect(run):
+        fits = [
+            [fit_of(logistic(base * times), f"{run} {base} {times}", 4) for times in (1, 1.4)]
+            for base in (4, 12)
+        ]
+        return mean_doublings(fits, 0.05)
+
+    assert fmean(found.low <= log2(1.4) <= found.high for found in map(effect, range(60))) >= 0.93
+
+
+def test_a_model_goes_on_in_the_same_conversation_with_its_first_fault(provider):
+    Path("own").write_text(BOARD)
+    replies = ["So. <answer>RUU</answer>", "Hm.", "No.", "<answer>RRR</answer>"]
+    provider.script = lambda call: Reply(replies[call.number])
+    model = ModelSpec("openai/x", base_url=provider.url)
+    summary = horizon(model, levels="own", attempts=4, out="h").summary
+    assert [share.mean for share in summary.by_attempt] == [0, 0, 1, 1]
+    first, *later = (message["content"] for message in provider.calls[-1].messages)
+    assert first == provider.calls[0].messages[0]["content"] and later[::2] == [replies[0], "No."]
+    assert str(check_solution(BOARD, replies[0])) in later[1] and "unusable" in later[3]
+    assert "by the last of 4 attempts" in Path("h/report.html").read_text()
+    page, _ = page_for(next(Path("h/puzzles").iterdir()))
+    assert "Attempt 2" in page and "Hm." in page
+    with pytest.raises(InputError, match="attempts is 4 there"):
+        horizon(model, levels="own", out="h")
+
+
+@pytest.mark.parametrize("form", ["game", "rows"])
+def test_an_agents_feedback_tells_nothing_that_needs_the_solver(form):
+    """After the push the cog has no way round the crate, but none of the game's tests shows it."""
+    board = "#########\n#    ####\n# ## ####\n#.@$    #\n#########"
+    Path("own").write_text(board)
+    told = []
+
+    def agent(observation):
+        told.append(observation.get("feedback"))
+        return solve(board).lurd if told[1:] else "R"
+
+    assert horizon(agent, levels="own", attempts=3, board=form).summary.solve_rate.mean == 1
+    assert check_solution(board, "R").failure == "fatal_push"
+    assert told == [None, "The reply ends after 1 move, with 0 of 1 crate on marks."]
+
+
+def test_thirty_folders_are_one_table(provider, open_page):
+    def script(call):
+        is_helped = '"board"' in call.messages[0]["content"] and "pushes_available" in call.system
+        return (
+            like_pusher(call) if is_helped else Reply("Hm." if call.body["model"] == "m0" else "U")
+        )
+
+    provider.script = script
+    names = []
+    for model, effort, board in product(range(5), ["low", "high", None], ["rows", "game"]):
+        names.append(f"runs/a-long-name-of-a-study/{model}-{effort}-{board}")
+        spec = ModelSpec(f"openai/m{model}", "Go.", base_url=provider.url, effort=effort)
+        exam(spec, puzzles=6, board=board, out=names[-1], price="1,10", label=names[-1])
+    shutil.rmtree(f"{names[3]}/puzzles/puzzle-0")
+
+    said = sokoban("compare", *names, "--by", "board", "--out", "c").out
+    assert len(said.splitlines()) <= 60 and said.count("openai/m") == 30
+    assert said.splitlines()[2].split()[:4] == ["Rank", "Player", "Effort", "Board"]
+    assert "board game against rows: " in said and "over 15 pairs of folders" in said
+    rows = csv_rows("c/report-files/ranking.csv")
+    assert [row["board"] for row in rows] == ["game"] * 15 + ["rows"] * 15
+    assert {(row["prompt"], row["reply"], row["puzzleSet"]) for row in rows} == {
+        ("Go.", "plan", "needs-a-plan v1")
+    }
+    assert {(row["model"], row["outputTokens"]) for row in rows if row["unusable"] == "1.0"} == {
+        ("openai/m0", "20.0")
+    }
+    assert len(csv_rows("c/report-files/pairs.csv")) == 435
+
+    found = json.loads(sokoban("compare", *names[:6], "--by", "effort", "--json").out)
+    assert [(it["baseline"], it["candidate"], it["groups"]) for it in found["effects"]] == [
+        ("low", "high", 2),
+        ("low", "unset", 2),
+    ]
+    assert [it["againstNext"] for it in found["ranking"]][-2:] == ["cannot tell", None]
+    with pytest.raises(InputError, match="differ in reply and in nothing else"):
+        leaderboard([*map(Path, names)], by="reply")
+
+    for screen in ({}, PHONE):
+        page = open_page(Path("c/report.html").resolve().as_uri(), **screen)
+        expect(page.locator(".ranking tbody tr")).to_have_count(30)
+        expect(page.locator(".pair").first).to_be_hidden()
+        assert nothing_is_cut_off(page)
