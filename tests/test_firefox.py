@@ -84,7 +84,7 @@ def test_a_report_and_its_puzzle(tab):
     tab.click("#puzzle-2 a")
     assert tab.shows("Best:")
     tab.click(".back")
-    assert tab.shows("By difficulty")
+    assert tab.shows("By pushes from solved")
 
 
 def test_a_person_plays(tab):

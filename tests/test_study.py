@@ -18,7 +18,7 @@ from sokoban_ladder.models.usage import Usage
 from sokoban_ladder.reports.pages import page_for
 from sokoban_ladder.stats.horizon import mean_doublings
 from sokoban_ladder.tasks.metrics import Mean, PassAtK
-from sokoban_ladder.tasks.results import Result, Results
+from sokoban_ladder.tasks.results import Result, ResultSet
 from tests.support.curves import fit_of, logistic
 from tests.support.data import csv_rows
 from tests.support.pages import PHONE, nothing_is_cut_off
@@ -30,7 +30,7 @@ BOARD = "#######\n#     #\n#@$  .#\n#     #\n#######"
 
 
 def results_of(rights):
-    return Results(
+    return ResultSet(
         Result("", str(puzzle), "", right, NO_USAGE, {}, (0, 1), "", None, [])
         for puzzle, samples in enumerate(rights)
         for right in samples

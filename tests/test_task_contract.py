@@ -134,6 +134,10 @@ def test_more_samples_extend_a_folder_and_narrow_nothing_when_they_agree(task, p
     once, thrice = play(task, model).summary, play(task, model, samples=3)
     assert len(provider.calls) == len(thrice.scores) == len(own_rows(task)) == 18
     assert [row["sample"] for row in own_rows(task)].count("3") == 6
+    for name, figure in once.as_dict().items():
+        if isinstance(figure, dict) and figure.get("of"):
+            again = thrice.summary.as_dict()[name]
+            assert (again["low"], again["high"]) == pytest.approx((figure["low"], figure["high"]))
     key = task.ranking.key
     assert thrice.summary.as_dict()[key] == pytest.approx(once.as_dict()[key])
     if task.name != "exam":
@@ -151,8 +155,9 @@ def test_answers_from_a_file_earn_what_they_would_have_live(task):
     Path("said").write_text(
         "".join(json.dumps({"custom_id": name, "reply": ANY}) + "\n" for name in names)
     )
-    grade_answers(task, Path("said"), task.options(out="late"))
-    assert leaderboard([Path("a"), Path("late")]).ranking[1].rank == 1
+    grade_answers(task, Path("said"), task.options(out="late"), "low")
+    late = leaderboard([Path("a"), Path("late")]).ranking[1]
+    assert (late.rank, late.effort) == (1, "low")
     assert len(own_rows(task, "late")) == len(live.scores)
     other = AT_ONCE["exam" if task.name == "skills" else "skills"]
     with pytest.raises(InputError, match=f"an export of {task.name}"):

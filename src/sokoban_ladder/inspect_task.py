@@ -131,10 +131,10 @@ def figures(name: str) -> Metric:
 
     def compute(scores: list[SampleScore]) -> dict[str, float]:
         from sokoban_ladder.tasks.registry import AT_ONCE
-        from sokoban_ladder.tasks.results import Result, Results
+        from sokoban_ladder.tasks.results import Result, ResultSet
 
         ours, stored = AT_ONCE[name], (found.score.metadata or {} for found in scores)
-        results = Results(
+        results = ResultSet(
             Result.of(ours.scorer.model_validate(found["record"])) for found in stored if found
         )
         return {

@@ -101,8 +101,8 @@ def _ask(
     if options.out is None:
         raise InputError("give `out=` a folder for the results")
     if elsewhere.from_:
-        _refuse_others("from", given - _OF_THE_SET - {"out", "label", "price"})
-        return _grade(task, elsewhere.from_, options, json)
+        _refuse_others("from", given - _OF_THE_SET - {"out", "label", "price", "effort"})
+        return _grade(task, elsewhere.from_, options, player.effort, json)
     return _play(task, options, player, dry_run, json)
 
 
@@ -124,7 +124,7 @@ def _export(task: str, path: Path, options: RepeatOptions, player: flags.PlayerF
     print(printable(f"Wrote {what} to {path}."))
 
 
-def _grade(task: str, path: Path, options: RepeatOptions, json: bool) -> None:
+def _grade(task: str, path: Path, options: RepeatOptions, effort: str | None, json: bool) -> None:
     from sokoban_ladder.cli.compare import print_leaderboard
     from sokoban_ladder.cli.results import print_results
     from sokoban_ladder.experiments.folder import Folder
@@ -133,7 +133,7 @@ def _grade(task: str, path: Path, options: RepeatOptions, json: bool) -> None:
     from sokoban_ladder.tasks.registry import AT_ONCE
 
     out = Path(options.out or "")
-    folders = grade_answers(AT_ONCE[task], path, options)
+    folders = grade_answers(AT_ONCE[task], path, options, effort)
     if len(folders) > 1:
         return print_leaderboard(folders, out, json, least=1)
     return print_results(Snapshot(Folder(out)), json)

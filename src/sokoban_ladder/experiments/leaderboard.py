@@ -21,7 +21,7 @@ from sokoban_ladder.policies.base import PlayerKind
 from sokoban_ladder.stats.comparison import Conclusion, conclusion_on
 from sokoban_ladder.stats.intervals import ALPHA, Estimate
 from sokoban_ladder.tasks.display import Line
-from sokoban_ladder.tasks.results import Results
+from sokoban_ladder.tasks.results import ResultSet
 from sokoban_ladder.tasks.task import Task
 
 _MOST_NAMED = 4
@@ -203,7 +203,7 @@ def _shared(folders: Sequence[Snapshot]) -> list[str]:
     return [name for name in first if is_paired and all(name in other for other in others)]
 
 
-def _ranked_on(folder: Snapshot, shared: list[str]) -> Results:
+def _ranked_on(folder: Snapshot, shared: list[str]) -> ResultSet:
     return folder.results.among(shared) if folder.task.ranking.is_paired else folder.results
 
 

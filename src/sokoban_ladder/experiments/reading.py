@@ -25,7 +25,7 @@ from sokoban_ladder.stats.intervals import linearized, mean_of
 from sokoban_ladder.tasks.display import Line
 from sokoban_ladder.tasks.metrics import shares
 from sokoban_ladder.tasks.records import ErrorRecord, PuzzleRecord, TaskRecord
-from sokoban_ladder.tasks.results import Result, Results
+from sokoban_ladder.tasks.results import Result, ResultSet
 from sokoban_ladder.tasks.summary import Summary
 
 _MOST_LISTED = 300  # characters of a list of seeds
@@ -59,7 +59,7 @@ class Snapshot:
             self.unscored[key] = folder.transcript(key).usage
             if record:
                 self.errors[key] = record.error
-        self.results = Results(results, folder.played)
+        self.results = ResultSet(results, folder.played)
         self.usage = Usage.total([*(result.usage for result in results), *self.unscored.values()])
 
     @cached_property
@@ -174,7 +174,7 @@ class Snapshot:
             )
         if summary.unfinished:
             left_out = f"{counted(summary.unfinished, f'unfinished {self.task.unit}')} left out."
-            if self.task.ranking.is_paired and summary.player_kind != "mcp":
+            if summary.player_kind != "mcp":
                 left_out += " Quick ones finish first, so the figures may be biased."
             told.append(f"{left_out} To go on, run {_way_on([*self.unscored])}.")
         if summary.errors:

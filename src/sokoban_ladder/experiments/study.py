@@ -13,7 +13,7 @@ from sokoban_ladder.common.text import counted, one_line
 from sokoban_ladder.experiments.reading import Snapshot
 from sokoban_ladder.stats.comparison import Conclusion, conclusion_on
 from sokoban_ladder.stats.intervals import ALPHA, Estimate
-from sokoban_ladder.tasks.results import Results
+from sokoban_ladder.tasks.results import ResultSet
 
 SETTING_NAMES = (
     *("model", "effort", "board", "reply", "prompt", "hide", "attempts", "temperature"),
@@ -72,18 +72,18 @@ def _shortened(text: str) -> str:
     return line if len(line) <= most else f"{line[: most // 2]}…{line[-most // 2 + 1 :]}"
 
 
-def effects_of(setting: str, ranked: dict[Snapshot, Results]) -> list[Effect]:
+def effects_of(setting: str, ranked: dict[Snapshot, ResultSet]) -> list[Effect]:
     """Each value against the first folder's, with a verdict that is corrected for their number."""
     if (name := to_camel(setting.replace("-", "_"))) not in SETTING_NAMES:
         raise InputError(f"`by=` is one of {', '.join(SETTING_NAMES)}; not {setting!r:.40}")
     values = _in_short([settings_of(folder)[name] for folder in ranked])
-    groups = defaultdict[object, dict[str, list[Results]]](dict)
+    groups = defaultdict[object, dict[str, list[ResultSet]]](dict)
     for (folder, results), value in zip(ranked.items(), values, strict=True):
         groups[_all_but(name, folder)].setdefault(value or "unset", []).append(results)
-    pairs = defaultdict[tuple[str, str], list[tuple[Results, Results]]](list)
+    pairs = defaultdict[tuple[str, str], list[tuple[ResultSet, ResultSet]]](list)
     order = [*dict.fromkeys(value or "unset" for value in values)]
     for group in groups.values():
-        merged = {value: Results(chain(*group[value])) for value in order if value in group}
+        merged = {value: ResultSet(chain(*group[value])) for value in order if value in group}
         baseline, *others = merged
         for value in others:
             pairs[baseline, value].append((merged[baseline], merged[value]))

@@ -14,7 +14,7 @@ from sokoban_ladder.common.progress import progress
 from sokoban_ladder.common.text import counted
 from sokoban_ladder.experiments.folder import SETTINGS, Folder
 from sokoban_ladder.experiments.reading import Snapshot
-from sokoban_ladder.game.config import PlayerInfo
+from sokoban_ladder.game.config import ModelSettings, PlayerInfo
 from sokoban_ladder.models.prices import Price
 from sokoban_ladder.models.transcript import TRANSCRIPT, Exchange
 from sokoban_ladder.models.usage import Usage
@@ -50,7 +50,7 @@ class _Spool:
         return self._file.readline().decode()
 
 
-def grade_answers(task: Task, file: Path, options: Any) -> list[Path]:
+def grade_answers(task: Task, file: Path, options: Any, effort: str | None = None) -> list[Path]:
     """The folders that were written: `out` itself, or one in it for each of several models."""
     out, price = expanded(options.out or ""), Price.given(options.price)
     if out.exists() and not (out.is_dir() and not any(out.iterdir())):
@@ -70,7 +70,7 @@ def grade_answers(task: Task, file: Path, options: Any) -> list[Path]:
                 raise InputError(f"{name_of(file)}: {error}") from None
             names = _folder_names([*by_model])
             folders = {
-                model: _new_folder(draft / name, model, conditions)
+                model: _new_folder(draft / name, model, conditions, effort)
                 for model, name in zip(by_model, names, strict=True)
             }
             _grade(by_model, sample_of, spool, folders)
@@ -147,8 +147,9 @@ def _folder_names(models: list[str]) -> list[str]:
     return names if len(names) > 1 else [""]
 
 
-def _new_folder(path: Path, model: str, conditions: Conditions) -> Folder:
-    settings = Settings(**dict(conditions), policy=model, player_kind="outside")
+def _new_folder(path: Path, model: str, conditions: Conditions, effort: str | None) -> Folder:
+    asked = ModelSettings(name=model, effort=effort) if effort else None
+    settings = Settings(**dict(conditions), policy=model, player_kind="outside", model=asked)
     write_whole(path / SETTINGS, settings.model_dump_json(indent=2) + "\n")
     return Folder(path, may_write=True)
 

@@ -19,7 +19,7 @@ async def connect_model(config: GameConfig) -> Clocked:
         spec = _spec(config, endpoint)
         # The SDK takes a second to load, and pings must be answered meanwhile.
         await asyncio.to_thread(import_module, spec.adapter.sdk.name)
-        headers = {"X-Coworld-PlayerInfo-Slot": "0"} if endpoint else None
+        headers = {"X-Coworld-Player-Slot": "0"} if endpoint else None
         return Clocked(Client(spec, headers), config.limits)
     except InputError as error:
         raise Inconclusive(f"no model can be asked: {error}, or COWORLD_LLM_ENDPOINT") from None

@@ -84,10 +84,10 @@ def share_of(counts: Sequence[float], totals: Sequence[float]) -> Share:
     It also allows for tasks too rare to have shown up, in which half of the trials go the other
     way. That alone bounds a perfect record, so no worse record gets a better bound.
     """
-    count, total = sum(counts), int(sum(totals))
+    count, total = sum(counts), round(sum(totals))
     if not total:
         return Share(count=0, of=0)
-    share, tasks = count / total, sum(map(bool, totals))
+    share, tasks = count / sum(totals), sum(map(bool, totals))
     unseen = (1 - (ALPHA / 2) ** (1 / tasks)) * max(0.5, tasks / total)
     low, high = share * (1 - unseen), share + (1 - share) * unseen
     if 0 < share < 1:

@@ -35,7 +35,7 @@ from sokoban_ladder.tasks.display import POINTS, Axis, Banded, Chart, Line, band
 from sokoban_ladder.tasks.metrics import Figure, Mean, ShareOf
 from sokoban_ladder.tasks.puzzles import PUZZLE_SET, Series, puzzle_of
 from sokoban_ladder.tasks.records import MistakeRow, PuzzleRecord, Totals
-from sokoban_ladder.tasks.results import Results
+from sokoban_ladder.tasks.results import ResultSet
 from sokoban_ladder.tasks.settings import Conditions
 from sokoban_ladder.tasks.summary import Summary
 from sokoban_ladder.tasks.task import MAX_SAMPLES, Sample, SampleSet, Task
@@ -217,13 +217,13 @@ class BandFigures(Record):
     baselines: dict[str, Estimate]
 
 
-def _baselines(results: Results) -> dict[str, Estimate]:
+def _baselines(results: ResultSet) -> dict[str, Estimate]:
     names = "random", "straight", "pusher", "most"
     return {name: _POINTS.estimate(results, attrgetter(name)) for name in names}
 
 
-def _by_distance(results: Results) -> dict[str, BandFigures]:
-    def within(band: range) -> Results:
+def _by_distance(results: ResultSet) -> dict[str, BandFigures]:
+    def within(band: range) -> ResultSet:
         return results.where(lambda row: row.distance in band)
 
     return {

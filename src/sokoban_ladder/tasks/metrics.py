@@ -5,10 +5,11 @@ from dataclasses import KW_ONLY, dataclass
 from statistics import fmean
 from typing import Any, ClassVar, TypeAlias
 
+from sokoban_ladder.common.text import counted
 from sokoban_ladder.stats.comparison import Difference, Scale
 from sokoban_ladder.stats.intervals import Estimate, Share, linearized, mean_of, pass_at, share_of
 from sokoban_ladder.tasks.display import PERCENT, Chart, Line
-from sokoban_ladder.tasks.results import Results, Value
+from sokoban_ladder.tasks.results import ResultSet, Value
 from sokoban_ladder.tasks.summary import Summary
 
 Words: TypeAlias = Callable[[Summary], str]
@@ -30,13 +31,13 @@ class Metric:
     caveat: Words = _nothing  # what else the result measures, which a verdict must say too
     chart: Callable[[Sequence[tuple[str, Summary]]], Chart] | None = None
 
-    def figure(self, results: Results) -> Any:
+    def figure(self, results: ResultSet) -> Any:
         return NotImplemented  # which leaves it out of the summary
 
     def lines(self, summary: Summary) -> Iterable[Line]:
         return ()
 
-    def numbers(self, results: Results) -> Mapping[str, float | None]:
+    def numbers(self, results: ResultSet) -> Mapping[str, float | None]:
         """Its figure with no interval, for another framework's table."""
         figure, title = self.figure(results), getattr(self, "title", self.key)
         parts = figure if isinstance(figure, dict) else {title: figure}
@@ -47,7 +48,7 @@ class Metric:
             if isinstance(part, Estimate)
         }
 
-    def contrast(self, before: Results, after: Results) -> Any:
+    def contrast(self, before: ResultSet, after: ResultSet) -> Any:
         """What it says of two folders' paired rows, with no verdict. None leaves it out."""
 
     def contrast_lines(self, contrast: Any) -> Iterable[Line]:
@@ -58,10 +59,10 @@ class Metric:
 class Figure(Metric):
     """Any function of the rows."""
 
-    of: Callable[[Results], Any]
+    of: Callable[[ResultSet], Any]
     shown: Callable[[Any], Iterable[Line]] = lambda _: ()
 
-    def figure(self, results: Results) -> Any:
+    def figure(self, results: ResultSet) -> Any:
         return self.of(results)
 
     def lines(self, summary: Summary) -> Iterable[Line]:
@@ -78,13 +79,13 @@ class ShareOf(Metric):
     beside: Words = _nothing
     is_contrasted: bool = False
 
-    def figure(self, results: Results) -> Share:
+    def figure(self, results: ResultSet) -> Share:
         return results.share(self.count, self.out_of)
 
     def lines(self, summary: Summary) -> Iterable[Line]:
         return [Line.of(self.title, getattr(summary, self.key), beside=self.beside(summary))]
 
-    def contrast(self, before: Results, after: Results) -> Estimate | None:
+    def contrast(self, before: ResultSet, after: ResultSet) -> Estimate | None:
         if not self.is_contrasted:
             return None
         totals = before.sums(self.out_of), after.sums(self.out_of)
@@ -99,7 +100,7 @@ class ShareOf(Metric):
 
 
 def shares(
-    results: Results,
+    results: ResultSet,
     groups: Iterable[Any],
     count: Callable[..., float],
     out_of: Callable[..., float],
@@ -125,7 +126,7 @@ class PassAtK(Metric):
 
     is_right: Value
 
-    def figure(self, results: Results) -> dict[str, Share]:
+    def figure(self, results: ResultSet) -> dict[str, Share]:
         tallies = [
             *zip(map(len, results.clusters.values()), results.sums(self.is_right), strict=True)
         ]
@@ -141,7 +142,14 @@ class PassAtK(Metric):
     def lines(self, summary: Summary) -> Iterable[Line]:
         found = getattr(summary, self.key)
         shown = (k for k in range(2, len(found) + 1) if k.bit_count() == 1 or k == len(found))
-        return [Line.of(f"Right in one of {k} samples", found[str(k)]) for k in shown]
+        return [
+            Line.of(
+                f"Right in one of {k} samples",
+                found[str(k)],
+                beside=counted(found[str(k)].of, "puzzle"),
+            )
+            for k in shown
+        ]
 
 
 @dataclass(frozen=True)
@@ -155,14 +163,14 @@ class Ranking(Metric):
     beside: Words = _nothing
     is_paired: ClassVar[bool] = True  # or else each folder is ranked on all its own rows
 
-    def estimate(self, results: Results) -> Estimate:
+    def estimate(self, results: ResultSet) -> Estimate:
         raise NotImplementedError
 
-    def difference(self, before: Results, after: Results, alpha: float) -> Difference:
+    def difference(self, before: ResultSet, after: ResultSet, alpha: float) -> Difference:
         raise NotImplementedError
 
     def pooled(
-        self, pairs: Sequence[tuple[Results, Results]], alpha: float
+        self, pairs: Sequence[tuple[ResultSet, ResultSet]], alpha: float
     ) -> tuple[Estimate, int]:
         """The mean effect over several pairs of folders, and on how many of them it rests."""
         raise NotImplementedError
@@ -171,7 +179,7 @@ class Ranking(Metric):
         line = Line.of("", effect, f"+{self.style}")
         return f"{line.mean} ({line.interval})"
 
-    def strength(self, results: Results) -> float:
+    def strength(self, results: ResultSet) -> float:
         """What orders a ranking, also where a result has only a bound."""
         return self.estimate(results).mean or 0
 
@@ -184,23 +192,23 @@ class Ranking(Metric):
 class Mean(Ranking):
     """The mean of what the samples earned. By default that is 0 or 1."""
 
-    scale: Callable[[Results], Scale] = lambda _: Scale(0, 1, 1)
+    scale: Callable[[ResultSet], Scale] = lambda _: Scale(0, 1, 1)
 
-    def figure(self, results: Results) -> Estimate:
+    def figure(self, results: ResultSet) -> Estimate:
         return self.estimate(results)
 
-    def estimate(self, results: Results, value: Value | None = None) -> Estimate:
+    def estimate(self, results: ResultSet, value: Value | None = None) -> Estimate:
         return mean_of(results.means(value or self.value), *self.scale(results))
 
     def lines(self, summary: Summary) -> Iterable[Line]:
         return [Line.of(self.title, getattr(summary, self.key), self.style, self.beside(summary))]
 
-    def difference(self, before: Results, after: Results, alpha: float) -> Difference:
+    def difference(self, before: ResultSet, after: ResultSet, alpha: float) -> Difference:
         olds, news = before.means(self.value), after.means(self.value)
         return Difference.paired(olds, news, self.scale(before), alpha)
 
     def pooled(
-        self, pairs: Sequence[tuple[Results, Results]], alpha: float
+        self, pairs: Sequence[tuple[ResultSet, ResultSet]], alpha: float
     ) -> tuple[Estimate, int]:
         """All the pairs played the same puzzles, so a puzzle is still the unit."""
         olds, news = (

@@ -34,7 +34,7 @@ class Result(NamedTuple):
         return cls(**fields | {"row": record.row()})
 
 
-class Results:
+class ResultSet:
     """Some results. `record` reads the whole record of one."""
 
     def __init__(self, results: Iterable[Result], record: Callable[[str], Any] = id) -> None:
@@ -54,18 +54,18 @@ class Results:
         return dict(rows)
 
     @cached_property
-    def whole(self) -> "Results":
+    def whole(self) -> "ResultSet":
         """With each result in the place of its row, for what every task counts."""
-        return Results(result._replace(row=result) for result in self)
+        return ResultSet(result._replace(row=result) for result in self)
 
-    def where(self, holds: Callable[[Any], object]) -> "Results":
-        return Results((result for result in self if holds(result.row)), self.record)
+    def where(self, holds: Callable[[Any], object]) -> "ResultSet":
+        return ResultSet((result for result in self if holds(result.row)), self.record)
 
-    def among(self, clusters: Collection[str]) -> "Results":
+    def among(self, clusters: Collection[str]) -> "ResultSet":
         """Those of some clusters, in that order, so that two folders' rows pair up."""
         places = {cluster: place for place, cluster in enumerate(clusters)}
         chosen = (result for result in self if result.cluster in places)
-        return Results(sorted(chosen, key=lambda result: places[result.cluster]), self.record)
+        return ResultSet(sorted(chosen, key=lambda result: places[result.cluster]), self.record)
 
     def sums(self, value: Value) -> list[float]:
         return [sum(map(value, rows)) for rows in self.clusters.values()]
@@ -74,4 +74,10 @@ class Results:
         return [fmean(map(value, rows)) for rows in self.clusters.values()]
 
     def share(self, count: Value, out_of: Value = lambda _: 1) -> Share:
-        return share_of(self.sums(count), self.sums(out_of))
+        """A cluster's rows may all agree, so its interval is that of one row from each."""
+        counts, totals = self.sums(count), self.sums(out_of)
+        rows = sum(bool(out_of(result.row)) for result in self) / (sum(map(bool, totals)) or 1) or 1
+        share = share_of([part / rows for part in counts], [part / rows for part in totals])
+        return share.model_copy(
+            update={"count": round(sum(counts), 3) + 0.0, "of": round(sum(totals))}
+        )

@@ -18,7 +18,7 @@ from sokoban_ladder.policies.model.player import ModelPlayer
 from sokoban_ladder.policies.model.spec import ModelSpec
 from sokoban_ladder.tasks.exam import EXAM, ExamRecord, exam_sample
 from sokoban_ladder.tasks.puzzles import Series
-from sokoban_ladder.tasks.results import Result, Results
+from sokoban_ladder.tasks.results import Result, ResultSet
 from sokoban_ladder.tasks.task import Sample
 from sokoban_ladder.tuning.coach import Coach
 from sokoban_ladder.tuning.prompt_exam import OutOfBudgetError, PromptExam, UnansweredError
@@ -198,7 +198,7 @@ class Tuner:
         return proposal.prompt if proposal.prompt != prompt else ""
 
     def _judge(self, candidate: Candidate, records: list[ExamRecord]) -> None:
-        points = EXAM.ranking.estimate(Results(map(Result.of, records)))
+        points = EXAM.ranking.estimate(ResultSet(map(Result.of, records)))
         if candidate.points != points:
             judged = candidate.model_copy(update={"points": points})
             self._update(

@@ -26,7 +26,7 @@ from sokoban_ladder.tasks.display import (
 )
 from sokoban_ladder.tasks.episodes.records import LevelRow
 from sokoban_ladder.tasks.metrics import Figure, Mean, Metric, ShareOf, Words, share_lines, shares
-from sokoban_ladder.tasks.results import Results, Value
+from sokoban_ladder.tasks.results import ResultSet, Value
 from sokoban_ladder.tasks.summary import Summary
 
 _BANDS = bands(1, 6, 9, 13, 18, 23, 29, 35)  # halves of the tiers' bands, and what lies outside
@@ -42,36 +42,36 @@ _LEVELS = _of_levels(lambda *_: 1)
 _JUDGED = _of_levels(lambda level: level.best + level.slow + level.fatal)
 
 
-def _scale(results: Results) -> Scale:
+def _scale(results: ResultSet) -> Scale:
     weights = (level.tier.weight for result in results for level in result.row.levels)
     perfect = fmean(results.means(attrgetter("perfect_score")) or [0])
     return Scale(0, perfect, max(weights, default=1) * WEIGHT_POINTS)
 
 
-def _perfect_share(results: Results) -> Estimate:
+def _perfect_share(results: ResultSet) -> Estimate:
     scale, scores = _scale(results), results.sums(attrgetter("score"))
     of_perfect = linearized(scores, results.sums(attrgetter("perfect_score")))
     return mean_of(of_perfect, 0, 1, scale.step / (scale.most or 1))
 
 
 def _solved_in(
-    results: Results, groups: Sequence[Any], holds: Callable[[LevelRow, Any], bool], solved: Value
+    results: ResultSet, groups: Sequence[Any], holds: Callable[[LevelRow, Any], bool], solved: Value
 ) -> dict[Any, Share]:
     count = _of_levels(lambda level, group: holds(level, group) and solved(level))
     return shares(results, groups, count, _of_levels(holds))
 
 
-def _by_tier(results: Results) -> dict[Tier, Share]:
+def _by_tier(results: ResultSet) -> dict[Tier, Share]:
     return _solved_in(results, [*Tier], lambda level, tier: level.tier is tier, _SOLVED)
 
 
-def _by_pushes(results: Results, solved: Value = _SOLVED) -> dict[str, Share]:
+def _by_pushes(results: ResultSet, solved: Value = _SOLVED) -> dict[str, Share]:
     return _solved_in(
         results, [*_BANDS], lambda level, band: level.opt_pushes in _BANDS[band], solved
     )
 
 
-def _causes(results: Results) -> dict[Cause, Share]:
+def _causes(results: ResultSet) -> dict[Cause, Share]:
     return shares(results, Cause, _of_levels(lambda level, cause: level.cause is cause), _LEVELS)
 
 
@@ -81,7 +81,7 @@ def _cause_lines(causes: dict[Cause, Share]) -> list[Line]:
 
 
 def _tokens(key: str, title: str, tokens: Value) -> Figure:
-    def figure(results: Results) -> Estimate:
+    def figure(results: ResultSet) -> Estimate:
         return mean_of([tokens(result.usage) for result in results if result.usage.tokens])
 
     return Figure(
@@ -98,7 +98,7 @@ class BaselineFigures(Record):
     solve_rate_by_opt_pushes: dict[str, Share]
 
 
-def _baselines(results: Results) -> dict[str, BaselineFigures]:
+def _baselines(results: ResultSet) -> dict[str, BaselineFigures]:
     return {
         name: BaselineFigures(
             score=_SCORE.estimate(results, attrgetter(f"{name}_score")),
@@ -138,7 +138,7 @@ class LevelDifference(Record):
 
 @dataclass(frozen=True)
 class _Partings(Metric):
-    def contrast(self, before: Results, after: Results) -> list[LevelDifference]:
+    def contrast(self, before: ResultSet, after: ResultSet) -> list[LevelDifference]:
         apart = [
             (result, old, new)
             for result, other in zip(before, after, strict=True)

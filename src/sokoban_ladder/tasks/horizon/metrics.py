@@ -24,7 +24,7 @@ from sokoban_ladder.tasks.display import (
 from sokoban_ladder.tasks.horizon.puzzles import OTHER_BOARDS
 from sokoban_ladder.tasks.horizon.records import BASELINES
 from sokoban_ladder.tasks.metrics import Figure, PassAtK, Ranking, ShareOf, share_lines, shares
-from sokoban_ladder.tasks.results import Results, Value
+from sokoban_ladder.tasks.results import ResultSet, Value
 from sokoban_ladder.tasks.summary import Summary
 
 _SOLVED = attrgetter("solved")
@@ -72,7 +72,7 @@ class HorizonFigures(Record):
     by_pushes: list[AtLength]
 
 
-def _fit(results: Results, solved: Value = _SOLVED) -> Fit:
+def _fit(results: ResultSet, solved: Value = _SOLVED) -> Fit:
     return Fit(
         Trial(row.pushes, bool(solved(row)), 1 / len(rows))
         for rows in results.clusters.values()
@@ -81,7 +81,7 @@ def _fit(results: Results, solved: Value = _SOLVED) -> Fit:
     )
 
 
-def _figures(results: Results, solved: Value = _SOLVED) -> HorizonFigures:
+def _figures(results: ResultSet, solved: Value = _SOLVED) -> HorizonFigures:
     fit = _fit(results, solved)
 
     def at_length(pushes: int) -> AtLength:
@@ -99,25 +99,25 @@ def _figures(results: Results, solved: Value = _SOLVED) -> HorizonFigures:
 class _HorizonFit(Ranking):
     is_paired = False  # since each player is asked at its own edge
 
-    def figure(self, results: Results) -> Horizon:
+    def figure(self, results: ResultSet) -> Horizon:
         return Horizon.of(self.estimate(results))
 
-    def estimate(self, results: Results) -> Estimate:
+    def estimate(self, results: ResultSet) -> Estimate:
         return _fit(results).horizon
 
-    def numbers(self, results: Results) -> Mapping[str, float | None]:
+    def numbers(self, results: ResultSet) -> Mapping[str, float | None]:
         found = self.estimate(results)
         return {"horizon": found.mean, "horizon low": found.low, "horizon high": found.high}
 
-    def strength(self, results: Results) -> float:
+    def strength(self, results: ResultSet) -> float:
         fit = _fit(results)
         return round((fit.horizon.low or 0) if fit.horizon.high is None else fit.median, 6)
 
-    def difference(self, before: Results, after: Results, alpha: float) -> Difference:
+    def difference(self, before: ResultSet, after: ResultSet, alpha: float) -> Difference:
         return Difference(_fit(after).less(_fit(before), alpha))
 
     def pooled(
-        self, pairs: Sequence[tuple[Results, Results]], alpha: float
+        self, pairs: Sequence[tuple[ResultSet, ResultSet]], alpha: float
     ) -> tuple[Estimate, int]:
         """In doublings, so that no strong player outweighs the rest. A mere bound cannot count."""
         fits = [(_fit(before), _fit(after)) for before, after in pairs]
@@ -136,7 +136,7 @@ class _HorizonFit(Ranking):
         return f"{mean:.0%} solved"
 
 
-def _by_attempt(results: Results) -> list[Share]:
+def _by_attempt(results: ResultSet) -> list[Share]:
     def solved_by(attempt: int) -> Share:
         return results.share(lambda row: row.solved and row.attempt <= attempt)
 
@@ -148,7 +148,7 @@ def _attempt_lines(shares: list[Share]) -> list[Line]:
     return [Line.of(f"Solved by attempt {n}", share) for n, share in enumerate(shares[:-1], 1)]
 
 
-def _failures(results: Results) -> dict[Failure, Share]:
+def _failures(results: ResultSet) -> dict[Failure, Share]:
     found = shares(
         results, Failure, lambda row, kind: row.failure is kind, lambda row, _: not row.solved
     )

@@ -141,14 +141,15 @@ class SolutionRecord(PuzzleRecord):
         return whole_solution(Tablebase(room), start) if self.pushes else None
 
     def shown(self) -> tuple[str, list[Json]]:
-        level, about = self.level, "One reply, on a board past the solver's limits"
+        level, about = self.level, "A board past the solver's limits"
         sides = [
             (f"Attempt {number}", str(checked(level, plan, ())), plan)
             for number, plan in enumerate(self.earlier, 1)
         ]
-        sides.append((f"Played: {self.outcome}", self.analysis.note, self.plan))
+        last = f"Attempt {len(sides) + 1}" if sides else "Played"
+        sides.append((f"{last}: {self.outcome}", self.analysis.note, self.plan))
         if solution := self._solution():
-            about = f"One reply, {counted(level.opt_pushes, 'push', 'pushes')} from solved"
+            about = f"{counted(level.opt_pushes, 'push', 'pushes')} from solved"
             sides.append(("A solution", "", solution))
         return about, [
             {"title": title, "remark": remark, "level": present_solution(level, plan)}
@@ -157,6 +158,10 @@ class SolutionRecord(PuzzleRecord):
 
     def in_words(self) -> str:
         lines = [f"{self.name}, {self.policy}:", *self.board]
+        lines += [
+            f"Attempt {n}: {checked(self.level, plan, ())}"
+            for n, plan in enumerate(self.earlier, 1)
+        ]
         lines.append(f"{self.outcome.capitalize()}. {self.analysis.note}".strip())
         if solution := self._solution():
             lines.append(f"A solution: {', '.join(map(str, solution.actions))}.")

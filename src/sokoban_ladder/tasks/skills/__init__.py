@@ -16,7 +16,7 @@ from sokoban_ladder.runner import Dialogue
 from sokoban_ladder.stats.intervals import ALPHA, Estimate, Share
 from sokoban_ladder.tasks.display import PERCENT, SHARES, Banded, Chart, Line
 from sokoban_ladder.tasks.metrics import Figure, Mean, Metric, PassAtK, share_lines
-from sokoban_ladder.tasks.results import Results
+from sokoban_ladder.tasks.results import ResultSet
 from sokoban_ladder.tasks.settings import Conditions
 from sokoban_ladder.tasks.skills.puzzles import LENGTHS, SKILLS_SET, asked_of
 from sokoban_ladder.tasks.skills.questions import Skill, SkillQuestion
@@ -65,13 +65,13 @@ class SkillFigures(Share):
     patterns: dict[Pattern, int]
 
 
-def _of_skill(results: Results, skill: Skill) -> Results:
+def _of_skill(results: ResultSet, skill: Skill) -> ResultSet:
     return results.where(lambda row: row.question is skill)
 
 
 @dataclass(frozen=True)
 class _BySkill(Metric):
-    def figure(self, results: Results) -> dict[Skill, SkillFigures]:
+    def figure(self, results: ResultSet) -> dict[Skill, SkillFigures]:
         def figures(skill: Skill) -> SkillFigures:
             asked = _of_skill(results, skill)
             counts = Counter(dict.fromkeys(Pattern, 0))  # so that ties keep this order
@@ -91,7 +91,7 @@ class _BySkill(Metric):
             beside = "; ".join([f"chance {found.chance:.0%}", *telling[:2]])
             yield Line.of(_NAMES[skill], found, beside=beside)
 
-    def contrast(self, before: Results, after: Results) -> dict[Skill, Estimate]:
+    def contrast(self, before: ResultSet, after: ResultSet) -> dict[Skill, Estimate]:
         return {
             skill: _RIGHT.difference(_of_skill(before, skill), _of_skill(after, skill), ALPHA)[0]
             for skill in Skill
@@ -101,8 +101,8 @@ class _BySkill(Metric):
         return (Line.of(_NAMES[skill], found, f"+{PERCENT}") for skill, found in contrast.items())
 
 
-def _by_length(results: Results) -> dict[str, Share]:
-    def within(band: range) -> Results:
+def _by_length(results: ResultSet) -> dict[str, Share]:
+    def within(band: range) -> ResultSet:
         return results.where(lambda row: len(row.letters) in band)
 
     return {
@@ -110,8 +110,8 @@ def _by_length(results: Results) -> dict[str, Share]:
     }
 
 
-def _by_reason(results: Results) -> dict[str, Share]:
-    def lost_by(reason: Reason | None) -> Results:
+def _by_reason(results: ResultSet) -> dict[str, Share]:
+    def lost_by(reason: Reason | None) -> ResultSet:
         return _of_skill(results, Skill.JUDGE).where(lambda row: row.reason is reason)
 
     return {
@@ -125,7 +125,7 @@ def _judging(reason: str) -> str:
     return f"Judging: {reason if reason == 'winnable' else 'lost, ' + reason.replace('_', ' ')}"
 
 
-def _fails_first(results: Results) -> Skill | None:
+def _fails_first(results: ResultSet) -> Skill | None:
     shares = {skill: _of_skill(results, skill).share(_RIGHT.value) for skill in Skill}
     return next((skill for skill, share in shares.items() if share.count < _SOUND * share.of), None)
 
