@@ -21,6 +21,7 @@ PARTS = (
     "evals",
     "exam",
     "horizon",
+    "references",
     "agents",
     "tuning",
     "envs",

@@ -1,16 +1,21 @@
 """The horizon's intervals and verdicts, on simulated players, and its cost"""
 
 import os
+from functools import partial
 from pathlib import Path
 from statistics import fmean, median
 
-from bench.measure import command, show
+from bench.measure import command, cpu_seconds, show
+from sokoban_ladder import horizon
 from sokoban_ladder.common.parallel import cores, map_in_order
+from sokoban_ladder.levels.deep import deep_puzzle
 from sokoban_ladder.stats.comparison import conclusion_on
 from tests.support.curves import covers, fit_of, logistic
+from tests.support.lookers import PLAYERS, as_agent
 
 RUNS = 400
-HORIZONS, SLOPES = (1.5, 3, 8, 20, 35), (1.5, 2, 4)
+HORIZONS = (1.5, 3, 8, 20, 50)
+CURVES = ((1.5, 0), (2, 0), (4, 0), (2, 0.2), (2, 0.4))  # slopes and slips
 
 
 def coverage_and_width(chance, truth):
@@ -32,28 +37,38 @@ def told_apart(player):
     return fmean(conclusion_on(a.less(b, 0.05)) != "cannot tell" for a, b in fits)
 
 
+def making(pushes):
+    """The CPU seconds of each of some puzzles."""
+    return [cpu_seconds(partial(deep_puzzle, f"bench {n}", pushes), 1) for n in range(40)]
+
+
+def horizon_of(name):
+    return horizon(as_agent(PLAYERS[name])).summary.horizon
+
+
 def measure(_):
-    players = [(horizon, slope) for slope in SLOPES for horizon in HORIZONS]
-    found = dict(zip(players, map_in_order(on_the_curve, players, cores()), strict=True))
-    for slope in SLOPES:
-        covered, widths, _ = zip(*(found[it, slope] for it in HORIZONS), strict=True)
-        show(f"slope {slope}: covered", f"{min(covered):.1%} to {max(covered):.1%}", "target 93%")
+    deep_puzzle("compile", 1)
+    for pushes in (8, 30, 44, 64):
+        times = making(pushes)
         show(
-            "  top over bottom",
-            f"{min(widths):.2f} to {max(widths):.2f}",
-            "target 1.6 from slope 2",
+            f"making a puzzle of {pushes} pushes",
+            f"{median(times):.3f} s",
+            f"at most {max(times):.2f} s",
         )
-    odd = {
-        "a sharp edge after 8": (lambda it: it <= 8, 8.5),
-        "one slip in ten, crossing at 9.4": (lambda it: 0.9 * logistic(10)(it), 9.4),
-        "one slip in ten, and a sharp edge after 20": (lambda it: 0.9 * (it <= 20), 20.5),
-    }
-    for name, (chance, truth) in odd.items():
-        covered, width, middle = coverage_and_width(chance, truth)
-        show(name, f"{middle:.1f}", f"{covered:.0%} covered; top over bottom {width:.2f}")
-    wrong = list(map_in_order(told_apart, players[::2], cores()))
-    show("equal players told apart", f"{fmean(wrong):.1%}", f"at most {max(wrong):.1%}; target 5%")
+    for name, found in zip(PLAYERS, map_in_order(horizon_of, [*PLAYERS], cores()), strict=True):
+        show(name, f"{found.pushes:.1f}", f"{found.low:.1f} to {found.high:.1f}")
+    players = [(truth, *curve) for curve in CURVES for truth in HORIZONS]
+    found = dict(zip(players, map_in_order(on_the_curve, players, cores()), strict=True))
+    for slope, slips in CURVES:
+        covered, widths, _ = zip(*(found[truth, slope, slips] for truth in HORIZONS), strict=True)
+        show(
+            f"slope {slope}, {slips:.0%} slips: covered",
+            f"{min(covered):.1%} to {max(covered):.1%}",
+            f"top over bottom {min(widths):.2f} to {max(widths):.2f}",
+        )
+    wrong = list(map_in_order(told_apart, players[::4], cores()))
+    show("equal players told apart", f"{fmean(wrong):.1%}", f"at most {max(wrong):.1%}")
     os.environ["PYTHONPATH"] = str(Path(__file__).parents[1])
-    for name, target in (("at_ten", 5), ("at_thirty_five", 30)):
+    for name in ("at_ten", "at_thirty_five"):
         used = command("horizon", "--agent", f"tests.support.curves:{name}", "--out", name)
-        show(f"a run {name}, with the player's own work", f"{used.cpu:.1f} s", f"target {target} s")
+        show(f"a run {name}, with the player's own work", f"{used.cpu:.1f} s")

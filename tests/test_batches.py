@@ -86,7 +86,7 @@ def test_a_batch_has_the_figures_of_the_same_answers_given_live(provider, protoc
 
     rounds = iter([range(8), range(8, 16)])
     monkeypatch.setattr(
-        "sokoban_ladder.tasks.horizon.next_lengths", lambda _: [*map(fixed_length, next(rounds))]
+        "sokoban_ladder.tasks.horizon.next_lengths", lambda *_: [*map(fixed_length, next(rounds))]
     )
     provider.script = stand_in
     spec = ModelSpec(model, "Go.", base_url=provider.url, max_tokens=900)

@@ -286,7 +286,7 @@ def test_real_models_answers():
             (it["pushes"], it["solved"], it["firstBlocked"]) for it in rows_of(f"h/{model}")
         ] == expected
     o3, r1 = (read_json(Path("h", it, "summary.json")) for it in ("o3-mini", "deepseek-r1"))
-    assert (o3["horizon"]["pushes"], r1["horizon"]["pushes"]) == pytest.approx((7.2, 2.4), abs=0.4)
+    assert (o3["horizon"]["pushes"], r1["horizon"]["pushes"]) == pytest.approx((7.3, 2.0), abs=0.1)
     assert [it["policy"] for it in ranking[:2]] == ["o3-mini", "deepseek-r1"]
     assert (o3["fittedBoards"], o3["boards"]) == (44, 50)
 

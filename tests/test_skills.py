@@ -6,6 +6,7 @@ from collections import Counter
 from dataclasses import replace
 from functools import cache
 from hashlib import sha256
+from itertools import pairwise
 from pathlib import Path
 
 import pytest
@@ -98,13 +99,12 @@ def judged(seed):
     return [(it, pushes_left(it) is not None) for it in boards]
 
 
-def test_the_boards_to_judge_come_in_pairs_and_few_are_plainly_lost():
+def test_no_board_to_judge_tells_of_another_and_few_are_plainly_lost():
     boards = judged(0)
-    for (one, is_one), (other, is_other) in zip(boards[::2], boards[1::2], strict=True):
-        assert is_one != is_other and one.room == other.room
-        assert len(set(one.crates) - set(other.crates)) <= 2
-    assert 0 < sum(bool(find_deadlock(it.room, it.position)) for it, _ in boards) <= 30 / 4
-    assert 8 < sum(is_winnable for _, is_winnable in boards[::2]) < 22
+    assert len({board.room for board, _ in boards}) == 60
+    assert sum(is_winnable for _, is_winnable in boards) == 30
+    assert 0 < sum(bool(find_deadlock(it.room, it.position)) for it, _ in boards) <= 30 / 3
+    assert 8 < sum(one != other for (_, one), (_, other) in pairwise(boards)) < 45
 
 
 def _beside_walls(board):
@@ -133,7 +133,7 @@ def test_the_set_is_fixed_and_most_boards_to_read_have_a_parked_crate():
     asked = [asked_of(skill, 0, number) for skill in Skill for number in range(10)]
     assert Counter("*" in "".join(it["board"]) for it in asked[:10])[True] >= 8
     assert (
-        sha256(json.dumps(asked).encode()).hexdigest()[:16] == "1079d15757f00a24"
+        sha256(json.dumps(asked).encode()).hexdigest()[:16] == "889a89a9bc034cb1"
     )  # else a new version
 
 

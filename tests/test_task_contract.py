@@ -90,9 +90,10 @@ def test_a_providers_failure_is_an_error_and_is_asked_again(task, provider):
     model, answer = model_for(task, provider), provider.script
     provider.script = lambda call: failure(400) if call.number == 1 else answer(call)
     broken = play(task, model)
-    assert (len(broken.scores), len(broken.errors), broken.stopped) == (5, 1, None)
+    spares = task.name == "horizon"
+    assert (len(broken.scores), len(broken.errors), broken.stopped) == (5 + spares, 1, None)
     assert "HTTP 400" in Path("a/report.html").read_text()
-    assert len(play(task, model).scores) == 6
+    assert len(play(task, model).scores) == 6 + spares
 
 
 def test_an_outside_agent_earns_what_the_same_code_does(task):

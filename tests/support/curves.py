@@ -8,8 +8,9 @@ from sokoban_ladder.stats.horizon import Fit, Trial
 from sokoban_ladder.tasks.horizon import next_lengths
 
 
-def logistic(horizon, slope=2.5):
-    return lambda pushes: 1 / (1 + exp(slope * log2(pushes / horizon)))
+def logistic(horizon, slope=2.5, slips=0):
+    """It crosses one half at the horizon, slips included."""
+    return lambda pushes: (1 - slips) / (1 + (1 - 2 * slips) * exp(slope * log2(pushes / horizon)))
 
 
 def fit_of(chance, seed, rounds=8):

@@ -18,13 +18,14 @@ def analyze(
     """Rank a player's mistakes by what they cost, and explain each loss."""
     from sokoban_ladder.cli.commentary import print_summary
     from sokoban_ladder.cli.findings import print_findings
-    from sokoban_ladder.cli.results import print_results
+    from sokoban_ladder.cli.results import print_failures, print_results
     from sokoban_ladder.cli.terminal import Terminal, print_json
     from sokoban_ladder.common.text import counted
     from sokoban_ladder.experiments.reading import diagnose_paths, puzzle_at, undiagnosed_at
 
-    if len(paths) == 1 and (results := undiagnosed_at(paths[0])):
-        return print_results(results, json)
+    if len(paths) == 1 and (snapshot := undiagnosed_at(paths[0])):
+        print_results(snapshot, json)
+        return None if json else print_failures(snapshot)
     diagnosis, episodes, only = diagnose_paths(paths)
     findings, terminal = diagnosis.findings, Terminal()
     if json:

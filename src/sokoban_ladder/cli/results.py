@@ -1,5 +1,6 @@
 """Play a folder of tasks from the terminal, print its results, and say how it ended."""
 
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
@@ -27,6 +28,7 @@ from sokoban_ladder.policies.model.spec import ModelSpec
 from sokoban_ladder.reports.pages import REPORT
 from sokoban_ladder.tasks.task import Task
 
+_FAILURES_SHOWN = 6
 EXIT_ERRORS, EXIT_STOPPED, EXIT_INTERRUPTED = 1, 3, 130
 
 
@@ -91,6 +93,22 @@ def print_results(snapshot: Snapshot, json: bool) -> None:
     if snapshot.results or summary.errors or summary.requests:
         for gap in snapshot.gaps:
             complain(gap)
+
+
+def print_failures(snapshot: Snapshot) -> None:
+    """A few of the puzzles that earned nothing, with their boards: one of each sort first."""
+    terminal, value = Terminal(), snapshot.task.ranking.value
+    failed, sorts = snapshot.results.where(lambda row: not value(row)), Counter[str]()
+    ranked = []
+    for result in sorted(failed, key=lambda result: getattr(result.row, "pushes", 0) or 0):
+        sorts[str(result.remarks)] += 1
+        ranked.append((sorts[str(result.remarks)], result.key))
+    for _, key in sorted(ranked, key=lambda pair: pair[0])[:_FAILURES_SHOWN]:
+        terminal.say(f"\n{failed.record(key).in_words()}")
+    if len(failed) > _FAILURES_SHOWN:
+        terminal.say(
+            f"\nThat is {_FAILURES_SHOWN} of {len(failed):,} failures. The report has them all."
+        )
 
 
 def _print_counts(snapshot: Snapshot, json: bool) -> None:

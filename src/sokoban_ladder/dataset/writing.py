@@ -15,9 +15,9 @@ from sokoban_ladder.dataset.examples import LevelLines, Recipe
 from sokoban_ladder.dataset.exclusion import shapes_of_seed
 from sokoban_ladder.dataset.solutions import solved_puzzle
 from sokoban_ladder.ladder import Ladder
+from sokoban_ladder.levels.deep import LONGEST
 from sokoban_ladder.levels.difficulty import checked_band
 from sokoban_ladder.options import DatasetOptions
-from sokoban_ladder.tasks.horizon.puzzles import LONGEST
 
 
 class Written(NamedTuple):

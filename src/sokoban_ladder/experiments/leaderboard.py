@@ -249,11 +249,14 @@ def compare(before: Snapshot, after: Snapshot, alpha: float = ALPHA) -> Comparis
     task, shared = before.task, _shared([before, after])
     ranking, errors = task.ranking, before.errors.keys() | after.errors.keys()
     old, new = _ranked_on(before, shared), _ranked_on(after, shared)
-    difference, needed, needed_as_seen = ranking.difference(old, new, alpha)
+    difference, needed, needed_as_seen, tiebreak = ranking.difference(old, new, alpha)
     verdict = conclusion_on(difference)
     sentences = [f"{after.path} is {verdict} than {before.path} in {ranking.words}."]
     if verdict == "cannot tell":
         sentences = [f"{after.path} against {before.path}: cannot tell by {ranking.words}."]
+    if tiebreak:
+        verdict, grounds = tiebreak
+        sentences = [f"{after.path} against {before.path}: {verdict}. {grounds}"]
     if needed:
         least, most = needed
         size = f"{least:,} to {most:,} {task.unit}s" if most else f"at least {least:,} {task.unit}s"

@@ -59,7 +59,9 @@ class Snapshot:
             self.unscored[key] = folder.transcript(key).usage
             if record:
                 self.errors[key] = record.error
-        self.results = ResultSet(results, folder.played)
+        self.results = ResultSet(
+            results, folder.played, [*filter(None, map(folder.asked.lengths.get, self.errors))]
+        )
         self.usage = Usage.total([*(result.usage for result in results), *self.unscored.values()])
 
     @cached_property

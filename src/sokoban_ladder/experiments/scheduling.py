@@ -5,6 +5,7 @@ import logging
 from collections import defaultdict, deque
 from collections.abc import Sequence
 from concurrent.futures import Executor, ThreadPoolExecutor
+from contextlib import nullcontext
 from dataclasses import dataclass, field
 from functools import partial
 from traceback import format_exception
@@ -28,7 +29,7 @@ from sokoban_ladder.policies.own_code import AgentError
 from sokoban_ladder.policies.relayed import McpPlayer
 from sokoban_ladder.tasks.records import ErrorRecord, TaskRecord
 from sokoban_ladder.tasks.registry import TASKS
-from sokoban_ladder.tasks.task import Sample
+from sokoban_ladder.tasks.task import Sample, made_ahead
 
 MAX_ERRORS_RUNNING = 25
 MAX_FAULTS_UNANSWERED = 8  # with no answer yet, the settings are the likely cause
@@ -56,10 +57,12 @@ class Scheduler:
 
     async def play(self, samples: Sequence[Sample]) -> None:
         """Raises AbortError if no request can succeed, once the answers in flight are kept."""
-        if usual := self.player.concurrency:
-            await self._together(deque(samples), min(self.concurrency or usual, len(samples)))
-        else:
-            await self._on_cores(samples)
+        usual, is_here = self.player.concurrency, (self.concurrency or 1) == 1 and not self.ray
+        with made_ahead(samples) if usual or is_here else nullcontext(samples) as ready:
+            if usual:
+                await self._together(deque(ready), min(self.concurrency or usual, len(ready)))
+            else:
+                await self._on_cores(ready)
 
     async def _on_cores(self, samples: Sequence[Sample]) -> None:
         play = partial(_play_alone, self.folder.task.name, self.player)

@@ -20,6 +20,7 @@ class Usage(Record):
     raised: int = 0  # of those last, the ones in which it raised
     input_tokens: int = 0
     output_tokens: int = 0
+    wasted_output_tokens: int = Field(0, exclude_if=lambda tokens: not tokens)  # a part of those
     thinking_tokens: int | None = None
     latency_ms: int = 0  # of the replies alone
     # The part whose cost the provider reported, and the part of the rest that had a listed price.
@@ -43,6 +44,7 @@ class Usage(Record):
             raised=int(answer.unreported and wasted),
             input_tokens=taken,
             output_tokens=given,
+            wasted_output_tokens=given if wasted else 0,
             thinking_tokens=answer.thinking_tokens,
             latency_ms=0 if wasted else answer.latency_ms,
             reported_input_tokens=taken * is_reported,

@@ -7,6 +7,7 @@ from sokoban_ladder.common.errors import InputError
 from sokoban_ladder.common.progress import progress
 from sokoban_ladder.common.seeds import checked_seed
 from sokoban_ladder.levels.collection import Coverage, Faulty, any_level, drawn_in
+from sokoban_ladder.levels.deep import MOST_FLOOR
 from sokoban_ladder.options import HorizonOptions
 from sokoban_ladder.outside_answers.lines import AnswerLine
 from sokoban_ladder.rules.board import LevelError
@@ -56,6 +57,8 @@ class Boards:
     def _are_ours(self, seed: int, lines: list[AnswerLine]) -> bool:
         by_length = defaultdict[int, set[str]](set)
         for level in (self._levels[line.puzzle] for line in lines):
+            if not (level.room.is_ten_by_ten and level.room.floor.bit_count() <= MOST_FLOOR):
+                return False
             by_length[level.opt_pushes].add(str(level))
         likely = {line.puzzle_number for line in lines}
         numbers = sorted(range(MOST_PUZZLES), key=lambda number: number not in likely)

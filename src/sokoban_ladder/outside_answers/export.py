@@ -20,7 +20,7 @@ from sokoban_ladder.policies.model.spec import ModelSpec
 from sokoban_ladder.rules.level import Level
 from sokoban_ladder.tasks.horizon import FIXED_HORIZON
 from sokoban_ladder.tasks.settings import Conditions
-from sokoban_ladder.tasks.task import Sample, SampleSet, Task
+from sokoban_ladder.tasks.task import Sample, SampleSet, Task, made_ahead
 
 _CUSTOM_ID = re.compile(
     r"(?P<key>[a-z_]+-[0-9]{1,5})-(?P<export>(?P<task>[a-z]+)-(?P<seed>[0-9]{1,19})"
@@ -81,8 +81,12 @@ def export(
     """With no solution in it. For a model, as its provider's batch."""
     samples = task.samples(options).repeated(options.samples)
     refuse_existing(path)
-    with writing(path) as file, progress("Requests", len(samples.keys)) as advance:
-        for done, sample in enumerate(samples.rounds({}, {}), 1):
+    with (
+        writing(path) as file,
+        progress("Requests", len(samples.keys)) as advance,
+        made_ahead(samples.rounds({}, {})) as ready,
+    ):
+        for done, sample in enumerate(ready, 1):
             key, _, repeat = sample.key.partition(".")
             name = f"{CustomId.of(key, samples.conditions)}-{repeat}".removesuffix("-")
             prompt = Prompt.of(sample.question, strategy, rules=model.system if model else None)

@@ -47,7 +47,7 @@ class McpPlayer(Player):
         """Progress as the agent may know it. The note stays out, since it has the mean so far."""
 
         def advance(done: int, note: str = "") -> None:
-            self.relay.tasks_left = tasks - done
+            self.relay.tasks_left = max(1, tasks - done)
             show(done)
 
         advance(0)

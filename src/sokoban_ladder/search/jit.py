@@ -80,7 +80,7 @@ def shaped_kernel(signature: str) -> Callable[[F], F]:
     return compiled
 
 
-def kernel(signature: str) -> Callable[[F], F]:
+def kernel(signature: object) -> Callable[[F], F]:
     """A function that Python calls. Kernels allocate nothing, so they skip reference counting."""
 
     def compiled(function: F) -> F:

@@ -28,6 +28,7 @@ class Difference(NamedTuple):
     estimate: Estimate
     needed: tuple[int, int | None] | None = None
     needed_as_seen: int | None = None
+    tiebreak: tuple[Conclusion, str] | None = None  # a verdict on other grounds, and those
 
     @classmethod
     def paired(

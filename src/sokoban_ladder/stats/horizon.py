@@ -1,13 +1,14 @@
 """The horizon: the length of puzzle that a player solves half of the time.
 
-The chance of solving falls along a logistic curve in the logarithm of the length. A grid holds
-the posterior of the curve's horizon and slope, and also says which lengths to ask next.
+The chance of solving falls along a logistic curve in the logarithm of the length, from a height
+that slips lower. A grid holds the posterior of the curve's horizon, slope and slips, and also says
+which lengths to ask next.
 """
 
 from collections.abc import Iterable, Sequence
-from functools import lru_cache
+from functools import cache, lru_cache
 from math import log2
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,8 +21,11 @@ _HORIZONS = np.arange(-3, 9 + _STEP, _STEP)  # in doublings: 1/8 of a push to 51
 _SLOPES = np.geomspace(0.5, 32, 19)  # for each doubling
 # Real models' slopes are 1.7 to 3.1. The tails are heavy, so that a sharp edge is found too.
 _SLOPE_PRIOR = (1 + (np.log(_SLOPES / 2.0) / 0.5) ** 2 / 4) ** -2.5
-_SLIPS = 0.02  # the chance of failing a puzzle however short
-_LUCK = 1e-4  # and of solving one however long
+# The chance of failing a puzzle however short, and its prior.
+_SLIPS = np.array([0.02, 0.01, 0.1, 0.2, 0.3, 0.4, 0.46])
+_SLIPS_PRIOR = np.array([0, 0.5, 0.06, 0.06, 0.08, 0.16, 0.14])
+_FEW_SLIPS = np.array([1.0, 0, 0, 0, 0, 0, 0])
+_LUCK = 1e-4  # the chance of solving one however long
 _REACH = 8  # a bound this many times past every length that was asked is only a guess
 _LEAST_GAP = 0.1
 _CAUTION = 0.7  # on a verdict's error rate, since a posterior's is right only on average
@@ -35,34 +39,54 @@ class Trial(NamedTuple):
     weight: float = 1
 
 
-def _chance(
-    horizon: NDArray[np.float64], slope: NDArray[np.float64], pushes: float
-) -> NDArray[np.float64]:
+def _chance(horizon: Any, slope: Any, slips: Any, pushes: float) -> NDArray[np.float64]:
     """It is exactly one half at the horizon, slips included."""
-    odds = slope * (horizon - log2(pushes)) + logit(0.5 / (1 - _SLIPS))
-    chance: NDArray[np.float64] = (1 - _SLIPS) * expit(odds)
+    odds = slope * (horizon - log2(pushes)) + logit(0.5 / (1 - slips))
+    chance: NDArray[np.float64] = (1 - slips) * expit(odds)
     return chance
 
 
-@lru_cache(maxsize=64)
+@lru_cache(maxsize=80)
 def _log_chances(pushes: int) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
-    chance = _chance(_HORIZONS[:, None], _SLOPES, pushes)
+    chance = _chance(_HORIZONS[:, None, None], _SLOPES[:, None], _SLIPS, pushes)
     return np.log1p(-chance), np.log(chance + _LUCK)
 
 
-class Fit:
-    """What some answers say of a player's curve."""
+@lru_cache(maxsize=256)  # a study fits each folder for every pair
+def _posterior(
+    tally: tuple[tuple[int, float, float], ...], fits_slips: bool
+) -> list[NDArray[np.float64]]:
+    logs = np.zeros((len(_HORIZONS), len(_SLOPES), len(_SLIPS)))
+    for pushes, failures, successes in tally:
+        for weight, chances in zip((failures, successes), _log_chances(pushes), strict=True):
+            if weight:
+                logs += weight * chances
+    prior = _SLOPE_PRIOR[:, None] * (_SLIPS_PRIOR if fits_slips else _FEW_SLIPS)
+    joint = (
+        np.exp(logs - logs[..., prior[0] > 0].max(), where=prior > 0, out=np.zeros_like(logs))
+        * prior
+    )
+    return [joint.sum(others) / joint.sum() for others in ((1, 2), (0, 2), (0, 1))]
 
-    def __init__(self, trials: Iterable[Trial]) -> None:
+
+@cache
+def _gaps() -> tuple[NDArray[np.float64], NDArray[np.intp]]:
+    """Every difference between two horizons of the grid, in order, and where each is from."""
+    gaps = np.subtract.outer(2**_HORIZONS, 2**_HORIZONS).ravel()
+    order = gaps.argsort()
+    return gaps[order], order
+
+
+class Fit:
+    """What some answers say of a player's curve. Unless it `fits_slips`, they are taken as 2%."""
+
+    def __init__(self, trials: Iterable[Trial], fits_slips: bool = True) -> None:
         self._tally: dict[int, list[float]] = {}  # by length, the weight failed and solved
         for pushes, solved, weight in trials:
             self._tally.setdefault(pushes, [0, 0])[bool(solved)] += weight
-        logs = np.zeros((len(_HORIZONS), len(_SLOPES)))
-        for pushes, (failures, successes) in sorted(self._tally.items()):
-            if_failed, if_solved = _log_chances(pushes)
-            logs += failures * if_failed + successes * if_solved
-        joint = np.exp(logs - logs.max()) * _SLOPE_PRIOR
-        self._masses, self._slope_masses = joint.sum(1) / joint.sum(), joint.sum(0) / joint.sum()
+        tally = tuple((pushes, *weights) for pushes, weights in sorted(self._tally.items()))
+        self._masses, self._slope_masses, slip_masses = _posterior(tally, fits_slips)
+        self.slips = float(slip_masses @ _SLIPS)
 
     def _quantile(self, share: float) -> float:
         return float(2 ** np.interp(share, self._masses.cumsum(), _HORIZONS + _STEP / 2))
@@ -85,7 +109,8 @@ class Fit:
         low, mean, high = map(self._quantile, (ALPHA / 2, 0.5, 1 - ALPHA / 2))
         shortest, longest = min(self._tally), max(self._tally)
         failures, successes = map(sum, zip(*self._tally.values(), strict=True))
-        has_low = successes and mean >= shortest and low >= shortest / _REACH
+        failed, solved = self._tally[shortest]
+        has_low = successes and (mean >= shortest or solved > failed) and low >= shortest / _REACH
         has_high = failures and mean <= longest and high <= longest * _REACH
         if has_low and has_high:
             return Estimate(mean=mean, low=low, high=high)
@@ -94,9 +119,15 @@ class Fit:
             high=max(high, shortest) if has_high else None,
         )
 
+    @property
+    def is_above_all(self) -> bool:
+        """Whether the answers show the horizon to be past the longest puzzle that was asked."""
+        horizon = self.horizon
+        return horizon.high is None and horizon.low == max(self._tally, default=0)
+
     def chance_at(self, pushes: float) -> float:
         """The fitted curve."""
-        return float(_chance(np.log2(self.median), np.array(self.slope), pushes))
+        return float(_chance(np.log2(self.median), self.slope, self.slips, pushes))
 
     def lengths(self, shares: Sequence[float], longest: int) -> list[int]:
         """Lengths at these quantiles of the horizon, where an answer tells most."""
@@ -105,11 +136,10 @@ class Fit:
     def less(self, other: "Fit", alpha: float) -> Estimate:
         """This horizon less another's. It is open on a side where the two leave it so."""
         ours, theirs = self.horizon, other.horizon
-        gaps = np.subtract.outer(2**_HORIZONS, 2**_HORIZONS).ravel()
-        order = gaps.argsort()
+        gaps, order = _gaps()
         below = np.outer(self._masses, other._masses).ravel()[order].cumsum()
         tail = _CAUTION * alpha / 2
-        low, mean, high = map(float, np.interp((tail, 0.5, 1 - tail), below, gaps[order]))
+        low, mean, high = map(float, np.interp((tail, 0.5, 1 - tail), below, gaps))
         if ours.mean is not None and theirs.mean is not None:
             return Estimate(mean=mean, low=low, high=high)
         # Past the lengths asked only the prior speaks, so a gap is no wider than its bounds say.

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from math import ceil, comb, hypot, inf, sqrt
-from statistics import NormalDist, fmean
+from statistics import NormalDist, fmean, linear_regression
 
 from scipy.special import betaincinv, stdtrit
 
@@ -129,3 +129,18 @@ def range_to_tell(
 def pass_at(k: int, samples: int, right: int) -> float:
     """The chance that one of k of a puzzle's samples is right, by the unbiased estimator."""
     return 1 - comb(samples - right, k) / comb(samples, k)
+
+
+def line_at(xs: Sequence[float], ys: Sequence[float], x: float) -> tuple[float, float] | None:
+    """The least-squares line's value at x, and its standard error. None if the xs do not spread."""
+    if len(xs) < 4 or min(xs) == max(xs):
+        return None
+    slope, intercept = linear_regression(xs, ys)
+    squares = sum((y - intercept - slope * at) ** 2 for at, y in zip(xs, ys, strict=True))
+    leverage = 1 / len(xs) + (x - fmean(xs)) ** 2 / (_variance(xs) * (len(xs) - 1))
+    return intercept + slope * x, sqrt(squares / (len(xs) - 2) * leverage)
+
+
+def around(mean: float, error: float, tasks: int, alpha: float = ALPHA) -> Estimate:
+    margin = _t(tasks, alpha) * error
+    return Estimate(mean=mean, low=mean - margin, high=mean + margin)

@@ -1,7 +1,7 @@
 """The rows of a folder's scored samples, in clusters that are independent of one another."""
 
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from functools import cached_property
 from statistics import fmean
 from typing import Any, NamedTuple, Self, TypeAlias
@@ -35,10 +35,18 @@ class Result(NamedTuple):
 
 
 class ResultSet:
-    """Some results. `record` reads the whole record of one."""
+    """Some results. `record` reads the whole record of one.
 
-    def __init__(self, results: Iterable[Result], record: Callable[[str], Any] = id) -> None:
-        self._results, self.record = list(results), record
+    `failed_lengths` are those of the samples that ended as errors, where a length was chosen.
+    """
+
+    def __init__(
+        self,
+        results: Iterable[Result],
+        record: Callable[[str], Any] = id,
+        failed_lengths: Sequence[int] = (),
+    ) -> None:
+        self._results, self.record, self.failed_lengths = list(results), record, failed_lengths
 
     def __iter__(self) -> Iterator[Result]:
         return iter(self._results)

@@ -1,10 +1,14 @@
 """A task: its samples, a dialogue, a scorer and metrics. Nothing else asks which task it has."""
 
+import asyncio
 from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any, NamedTuple, Self, TypeAlias, get_type_hints
 
+from sokoban_ladder.common.parallel import cores
 from sokoban_ladder.common.records import Json
 from sokoban_ladder.common.seeds import checked_count
 from sokoban_ladder.game.config import PlayerInfo
@@ -30,11 +34,26 @@ class Sample(NamedTuple):
 
 def repeated(sample: Sample, repeat: int) -> Sample:
     """The same, asked for the second time or a later one."""
-    return sample._replace(key=_key_of(sample.key, repeat), length=None) if repeat > 1 else sample
+    return sample._replace(key=_key_of(sample.key, repeat))
 
 
 def _key_of(key: str, repeat: int) -> str:
     return f"{key}.{repeat}" if repeat > 1 else key
+
+
+@contextmanager
+def made_ahead(samples: Sequence[Sample]) -> Iterator[list[Sample]]:
+    """The same samples, while the puzzles of chosen lengths are made on every core."""
+    pool = ThreadPoolExecutor(cores())
+    inputs = dict.fromkeys(sample.input for sample in samples if sample.length)
+    made = {make: pool.submit(make).result for make in inputs}
+    try:
+        yield [
+            sample._replace(input=made[sample.input]) if sample.length else sample
+            for sample in samples
+        ]
+    finally:
+        pool.shutdown(wait=False, cancel_futures=True)
 
 
 # The samples that are known so far. It is given the rows of those that have ended, with None for
@@ -101,6 +120,8 @@ class Task:
 
     async def play(self, sample: Sample, player: PlayerInfo, policy: Policy[Any, Any]) -> Json:
         """The facts for the scorer, which may take the solver some time."""
+        if sample.length:  # a long puzzle takes seconds, which no other's answer is to wait for
+            await asyncio.to_thread(sample.input)
         facts, misses = await converse(self.dialogue(sample, player), policy)
         return facts | {"key": sample.key, "misses": misses}
 

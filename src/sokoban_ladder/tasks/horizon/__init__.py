@@ -1,5 +1,6 @@
 """The horizon: how many pushes ahead a player can plan, on puzzles chosen at its edge."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import partial
@@ -13,6 +14,7 @@ from sokoban_ladder.game.plan import Plan
 from sokoban_ladder.game.reading import fitted
 from sokoban_ladder.ladder import Ladder
 from sokoban_ladder.levels.collection import playable_levels
+from sokoban_ladder.levels.deep import LONGEST
 from sokoban_ladder.options import HorizonOptions
 from sokoban_ladder.policies.questions import FEEDBACK, SolutionQuestion
 from sokoban_ladder.rules.level import Level
@@ -21,7 +23,6 @@ from sokoban_ladder.stats.horizon import Fit, Trial
 from sokoban_ladder.tasks.horizon.metrics import METRICS
 from sokoban_ladder.tasks.horizon.puzzles import (
     HORIZON_SET,
-    LONGEST,
     MOST_PUZZLES,
     fixed_length,
     horizon_puzzle,
@@ -36,14 +37,23 @@ from sokoban_ladder.tasks.task import Sample, SampleSet, Task
 
 # A round's order is mixed, so that one which `puzzles` cuts short is still balanced.
 _FIRST_ROUND = (7, 2, 20, 4, 10, 3, 28, 14)
-_MOST_ATTEMPTS = 20
+_FEW_SLIPS = 0.08
+_MOST_ATTEMPTS, _SPARES = 20, 2
 _ROUND = len(_FIRST_ROUND)
 _QUANTILES = [(place + 0.5) / _ROUND for place in (3, 4, 1, 6, 2, 5, 0, 7)]
 
 
-def next_lengths(trials: Sequence[Trial]) -> Sequence[int]:
+def next_lengths(trials: Sequence[Trial], longest: int = LONGEST) -> Sequence[int]:
     """The lengths of a round, from the answers of all the rounds before it."""
-    return Fit(trials).lengths(_QUANTILES, LONGEST) if trials else _FIRST_ROUND
+    if not trials:
+        return _FIRST_ROUND
+    if (fit := Fit(trials)).is_above_all and fit.horizon.low == LONGEST:
+        # What is left to measure is how the tokens grow with the length.
+        return [fixed_length(len(trials) + place) for place in range(_ROUND)]
+    lengths = fit.lengths(_QUANTILES, longest)
+    if fit.slips > _FEW_SLIPS:  # only short puzzles tell slips from a nearer horizon
+        lengths[-2:] = [max(1, round(min(fit.median, longest) / 4))] * 2
+    return lengths
 
 
 def _sample(question: SolutionQuestion, number: int, pushes: int) -> Sample:
@@ -59,15 +69,30 @@ def _rounds(
 ) -> list[Sample]:
     """Each round waits for the one before. A length that was asked stays, whatever comes late."""
     samples: list[Sample] = []
-    while len(samples) < size and all(sample.key in ended for sample in samples[-_ROUND:]):
-        numbers = range(len(samples), min(size, len(samples) + _ROUND))
-        chosen: Sequence[int] = [lengths.get(f"puzzle-{number}", 0) for number in numbers]
+    for first in range(0, size, _ROUND):
+        if not all(sample.key in ended for sample in samples):
+            break
+        numbers = range(first, min(size, first + _ROUND))
+        chosen = [lengths.get(f"puzzle-{number}", 0) for number in numbers]
         if not all(chosen):
-            rows = filter(None, (ended[sample.key] for sample in samples))
-            fresh = next_lengths([Trial(row.pushes or 0, row.solved) for row in rows])
+            fresh = _lengths_after([(sample, ended[sample.key]) for sample in samples])
             chosen = [old or new for old, new in zip(chosen, fresh, strict=False)]
-        samples += map(partial(_sample, question), numbers, chosen)
+        for number, pushes in zip(numbers, chosen, strict=True):
+            # An error would leave its length short of an answer, so another puzzle stands in.
+            for spare in range(number, number + (1 + _SPARES) * MOST_PUZZLES, MOST_PUZZLES):
+                samples.append(sample := _sample(question, spare, pushes))
+                if ended.get(sample.key, True) and f"puzzle-{spare + MOST_PUZZLES}" not in lengths:
+                    break
     return samples
+
+
+def _lengths_after(asked: list[tuple[Sample, SolutionRow | None]]) -> Sequence[int]:
+    """It keeps below a length from which no puzzle could be answered."""
+    trials = [Trial(row.pushes or 0, row.solved) for _, row in asked if row]
+    errors = Counter(sample.length or 0 for sample, row in asked if not row)
+    answered = max((trial.pushes for trial in trials), default=0)
+    lost = [pushes for pushes, count in errors.items() if pushes > answered and count > _SPARES]
+    return next_lengths(trials, answered if lost else LONGEST)
 
 
 def conditions_of(seed: int | None, puzzle_set: str, options: HorizonOptions) -> Conditions:
@@ -84,7 +109,12 @@ def conditions_of(seed: int | None, puzzle_set: str, options: HorizonOptions) ->
 
 
 def _question(conditions: Conditions) -> SolutionQuestion:
-    return solution_question(conditions.seed or 0, conditions.forms, attempts=conditions.attempts)
+    return solution_question(
+        conditions.seed or 0,
+        conditions.forms,
+        conditions.puzzle_set == HORIZON_SET,
+        conditions.attempts,
+    )
 
 
 def sample_of(key: str, level: Level, conditions: Conditions) -> Sample:
@@ -132,7 +162,9 @@ def _whole_solution(sample: Sample, player: PlayerInfo) -> Dialogue[Json]:
         feedback = {FEEDBACK: fault.words}
     about = {"rows": level.rows, "title": level.title, "pushes": level.opt_pushes or None}
     tried = {"attempts": question.attempts, "earlier": plans[:-1], "plan": plans[-1]}
-    return about | tried | {"policy": player.label, "last_misses": misses}
+    return (
+        about | tried | {"policy": player.label, "strict": question.strict, "last_misses": misses}
+    )
 
 
 HORIZON = Task("horizon", _samples, _whole_solution, SolutionRecord, METRICS)

@@ -1,15 +1,15 @@
 """A horizon's metrics, and their words."""
 
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from math import log2
 from operator import attrgetter
-from typing import Self
 
 from sokoban_ladder.analysis.checking import Failure
-from sokoban_ladder.common.records import Record
-from sokoban_ladder.common.text import counted
+from sokoban_ladder.common.text import counted, listed
 from sokoban_ladder.stats.comparison import Difference
-from sokoban_ladder.stats.horizon import Fit, Trial, mean_doublings
+from sokoban_ladder.stats.horizon import mean_doublings
 from sokoban_ladder.stats.intervals import Estimate, Share
 from sokoban_ladder.tasks.display import (
     SHARES,
@@ -21,15 +21,24 @@ from sokoban_ladder.tasks.display import (
     mean_text,
     means_text,
 )
+from sokoban_ladder.tasks.horizon import thinking
+from sokoban_ladder.tasks.horizon.fitting import (
+    Horizon,
+    HorizonFigures,
+    figures_of,
+    fit_of,
+    is_of_first_release,
+    references,
+)
 from sokoban_ladder.tasks.horizon.puzzles import OTHER_BOARDS
-from sokoban_ladder.tasks.horizon.records import BASELINES
 from sokoban_ladder.tasks.metrics import Figure, PassAtK, Ranking, ShareOf, share_lines, shares
-from sokoban_ladder.tasks.results import ResultSet, Value
+from sokoban_ladder.tasks.results import ResultSet
 from sokoban_ladder.tasks.summary import Summary
 
 _SOLVED = attrgetter("solved")
 PUSHES = ".1f"
-_MANY_UNUSABLE = 0.2
+_MANY_UNUSABLE, _MANY_ERRORS = 0.2, 0.1
+_ABOVE_THE_TOP = 1000  # more than any horizon
 _ADVICE = {
     Failure.NO_USABLE_REPLY: "have each reply end with its whole answer, in the form asked for",
     Failure.CUT_OFF: "allow more tokens, or ask for less reasoning",
@@ -40,61 +49,6 @@ _ADVICE = {
 }
 
 
-class Horizon(Record):
-    """If the answers bound it on one side only, `pushes` and the other bound are None."""
-
-    pushes: float | None
-    low: float | None
-    high: float | None
-
-    @classmethod
-    def of(cls, estimate: Estimate) -> Self:
-        return cls(pushes=estimate.mean, low=estimate.low, high=estimate.high)
-
-    @property
-    def estimate(self) -> Estimate:
-        return Estimate(mean=self.pushes, low=self.low, high=self.high)
-
-
-class AtLength(Record):
-    """The share of the answers of one length that solved, and the fitted curve there."""
-
-    pushes: int
-    solved: Share
-    fitted: float
-
-
-class HorizonFigures(Record):
-    """One player's curve."""
-
-    horizon: Horizon
-    slope: float | None
-    by_pushes: list[AtLength]
-
-
-def _fit(results: ResultSet, solved: Value = _SOLVED) -> Fit:
-    return Fit(
-        Trial(row.pushes, bool(solved(row)), 1 / len(rows))
-        for rows in results.clusters.values()
-        for row in rows
-        if row.pushes
-    )
-
-
-def _figures(results: ResultSet, solved: Value = _SOLVED) -> HorizonFigures:
-    fit = _fit(results, solved)
-
-    def at_length(pushes: int) -> AtLength:
-        share = results.where(lambda row: row.pushes == pushes).share(solved)
-        return AtLength(pushes=pushes, solved=share, fitted=fit.chance_at(pushes))
-
-    return HorizonFigures(
-        horizon=Horizon.of(fit.horizon),
-        slope=fit.horizon.mean and fit.slope,
-        by_pushes=[*map(at_length, sorted({result.row.pushes for result in results} - {None}))],
-    )
-
-
 @dataclass(frozen=True)
 class _HorizonFit(Ranking):
     is_paired = False  # since each player is asked at its own edge
@@ -103,24 +57,28 @@ class _HorizonFit(Ranking):
         return Horizon.of(self.estimate(results))
 
     def estimate(self, results: ResultSet) -> Estimate:
-        return _fit(results).horizon
+        return fit_of(results).horizon
 
     def numbers(self, results: ResultSet) -> Mapping[str, float | None]:
         found = self.estimate(results)
         return {"horizon": found.mean, "horizon low": found.low, "horizon high": found.high}
 
     def strength(self, results: ResultSet) -> float:
-        fit = _fit(results)
-        return round((fit.horizon.low or 0) if fit.horizon.high is None else fit.median, 6)
+        """Those above the top come first, by the tokens that they need."""
+        if not (fit := fit_of(results)).is_above_all:
+            return round(fit.median, 6)
+        needed = thinking.tokens_needed(results).mean
+        return _ABOVE_THE_TOP + (round(64 - log2(needed), 6) if needed else 0)
 
     def difference(self, before: ResultSet, after: ResultSet, alpha: float) -> Difference:
-        return Difference(_fit(after).less(_fit(before), alpha))
+        estimate = fit_of(after).less(fit_of(before), alpha)
+        return Difference(estimate, tiebreak=thinking.by_tokens_needed(before, after, alpha))
 
     def pooled(
         self, pairs: Sequence[tuple[ResultSet, ResultSet]], alpha: float
     ) -> tuple[Estimate, int]:
         """In doublings, so that no strong player outweighs the rest. A mere bound cannot count."""
-        fits = [(_fit(before), _fit(after)) for before, after in pairs]
+        fits = [(fit_of(before), fit_of(after)) for before, after in pairs]
         fits = [pair for pair in fits if all(fit.horizon.mean for fit in pair)]
         return mean_doublings(fits, alpha) if fits else Estimate(), len(fits)
 
@@ -134,6 +92,16 @@ class _HorizonFit(Ranking):
 
     def progress(self, mean: float) -> str:
         return f"{mean:.0%} solved"
+
+
+def _baselines(results: ResultSet) -> dict[str, HorizonFigures]:
+    if is_of_first_release(results):
+        return {name: figures_of(results, name) for name in ("straight", "pusher")}
+    return references() if any(result.row.strict for result in results) else {}
+
+
+def _errors_by_pushes(results: ResultSet) -> dict[str, int]:
+    return {str(pushes): count for pushes, count in sorted(Counter(results.failed_lengths).items())}
 
 
 def _by_attempt(results: ResultSet) -> list[Share]:
@@ -177,17 +145,27 @@ def _headline(summary: Summary) -> str:
 
 
 def _caveat(summary: Summary) -> str:
-    unusable = summary.fallback_turns
-    if unusable.count <= _MANY_UNUSABLE * unusable.of:
-        return ""
-    share = f"{unusable.mean:.0%} of the replies"
-    return f"{share} were unusable or cut off, so the figure measures that too"
+    unusable, errors, caveats = summary.fallback_turns, summary.errors_by_pushes, []
+    if unusable.count > _MANY_UNUSABLE * unusable.of:
+        share = f"{unusable.mean:.0%} of the replies"
+        caveats.append(f"{share} were unusable or cut off, so the figure measures that too")
+    answered = {str(at.pushes) for at in summary.by_pushes}
+    if unanswered := [pushes for pushes in errors if pushes not in answered]:
+        caveats.append(
+            f"no puzzle of {listed(unanswered)} pushes could be answered, which may bias it"
+        )
+    elif (failed := sum(errors.values())) > _MANY_ERRORS * summary.puzzles:
+        puzzles = f"{failed:,} puzzles of {min(errors, key=int)} pushes or more"
+        caveats.append(f"{puzzles} got no answer, which may bias it")
+    return "; and ".join(caveats)
 
 
 def _advice(summary: Summary) -> str:
-    for failure in summary.failures:
-        return f"The commonest failure: {failure.words}; {_ADVICE[failure]}."
-    return ""
+    counts = [share.count for share in summary.failures.values()]
+    if not counts or counts.count(counts[0]) > 1:
+        return ""
+    failure = next(iter(summary.failures))
+    return f"The commonest failure: {failure.words}; {_ADVICE[failure]}."
 
 
 def _chart(folders: Sequence[tuple[str, Summary]]) -> Chart:
@@ -221,8 +199,8 @@ METRICS = (
         headline=_headline,
         caveat=_caveat,
     ),
-    Figure("slope", lambda results: _figures(results).slope),
-    Figure("by_pushes", lambda results: _figures(results).by_pushes, chart=_chart),
+    Figure("slope", lambda results: figures_of(results).slope),
+    Figure("by_pushes", lambda results: figures_of(results).by_pushes, chart=_chart),
     Figure("puzzles", len),
     Figure("boards", lambda results: len(results.clusters)),
     Figure("fitted_boards", lambda results: len(results.where(attrgetter("pushes")).clusters)),
@@ -235,7 +213,13 @@ METRICS = (
         note=_advice,
     ),
     Figure(
-        "baselines",
-        lambda results: {name: _figures(results, attrgetter(name)) for name in BASELINES},
+        "horizon_by_tokens",
+        thinking.horizon_by_tokens,
+        thinking.budget_lines,
+        chart=thinking.budget_chart,
     ),
+    Figure("tokens_needed", thinking.tokens_needed, thinking.needed_lines),
+    Figure("slips", lambda results: fit_of(results).slips if results else None),
+    Figure("errors_by_pushes", _errors_by_pushes),
+    Figure("baselines", _baselines),
 )

@@ -1,11 +1,10 @@
-"""The horizon's puzzles: four crates, an exact number of pushes from solved."""
+"""The horizon's puzzles: four crates, an exact number of pushes from solved, and deep."""
 
 from collections.abc import Iterable
-from functools import cache
+from functools import cache, lru_cache
 from hashlib import sha256
 from math import exp, log, sqrt
 
-from sokoban_ladder.analysis.checking import check_solution
 from sokoban_ladder.game.config import (
     AS_THE_GAME,
     MAX_STEP_BUDGET,
@@ -14,37 +13,24 @@ from sokoban_ladder.game.config import (
     ladder_config,
 )
 from sokoban_ladder.game.episode import Episode
-from sokoban_ladder.game.solution import parse_solution
 from sokoban_ladder.ladder import puzzle_episode
-from sokoban_ladder.levels.board import Board, as_board
-from sokoban_ladder.levels.generator import positions_at
+from sokoban_ladder.levels.board import Board
+from sokoban_ladder.levels.deep import LONGEST, deep_puzzle
 from sokoban_ladder.policies.questions import SolutionQuestion
-from sokoban_ladder.policies.shortcuts import SHORTCUTS
 from sokoban_ladder.rules.level import Level, Tier
 from sokoban_ladder.tasks.puzzles import Series
 
 # Any change to which puzzle a seed, a number and a length give needs a new version.
-HORIZON_SET = "horizon v1"
+HORIZON_SET = "horizon v2"
 OTHER_BOARDS = "other boards"
-LONGEST = 44  # few rooms have longer ones
 MOST_PUZZLES = 2000
 _GOLDEN = (sqrt(5) - 1) / 2
-_NEEDS_A_PLAN = 3  # from this many pushes
 
 
+@lru_cache(maxsize=256)  # for a puzzle's further samples
 def horizon_puzzle(seed: int, number: int, pushes: int, series: Series = Series.HORIZON) -> Level:
-    """A pure function of its arguments. No shortcut solves one of three pushes or more."""
-    return next(
-        it
-        for it in positions_at(pushes, seed, series + number * (LONGEST + 1) + pushes)
-        if pushes < _NEEDS_A_PLAN or not _has_shortcut(it)
-    )
-
-
-def _has_shortcut(puzzle: Level) -> bool:
-    board = as_board(puzzle)
-    plans = (shortcut.plan(puzzle.room, puzzle.start) for shortcut in SHORTCUTS)
-    return any(check_solution(board, parse_solution(plan)).solved for plan in plans)
+    """A pure function of its arguments."""
+    return deep_puzzle(f"{seed} {series + number}", pushes)
 
 
 def solution_episode(seed: int, puzzle: Level, forms: Forms = AS_THE_GAME) -> Episode:

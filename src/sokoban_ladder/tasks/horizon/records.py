@@ -6,6 +6,7 @@ from typing import Annotated, NamedTuple
 from pydantic import Field
 
 from sokoban_ladder.analysis.checking import Failure, SolutionCheck, check_solution, no_solution
+from sokoban_ladder.analysis.depth import depth
 from sokoban_ladder.analysis.review import ANALYSIS_VERSION
 from sokoban_ladder.analysis.teacher import whole_solution
 from sokoban_ladder.common.misses import Miss
@@ -13,23 +14,16 @@ from sokoban_ladder.common.records import Json, Record
 from sokoban_ladder.common.text import counted
 from sokoban_ladder.game.plan import LongPlan, Plan
 from sokoban_ladder.game.reading import ReplyError
-from sokoban_ladder.game.solution import parse_solution
 from sokoban_ladder.levels.board import as_board
-from sokoban_ladder.policies.baselines import pusher
-from sokoban_ladder.policies.questions import Script
-from sokoban_ladder.policies.shortcuts import straight
 from sokoban_ladder.rules.board import read_board
 from sokoban_ladder.rules.level import Level, tier_of
 from sokoban_ladder.search.tablebase import Tablebase
-from sokoban_ladder.tasks.horizon.puzzles import solution_episode
 from sokoban_ladder.tasks.records import PuzzleRecord
 from sokoban_ladder.viewer.presentation import present_solution
 
-BASELINES: dict[str, Script] = {"straight": straight, "pusher": pusher}
-
 
 class SolutionAnalysis(Record):
-    """What the solver makes of a reply, and whether each baseline solves the same puzzle."""
+    """What the solver makes of a reply."""
 
     version: int = ANALYSIS_VERSION
     solved: bool
@@ -37,12 +31,15 @@ class SolutionAnalysis(Record):
     note: str
     first_blocked: int | None
     executed: str
-    baselines: dict[str, bool]
+    depth: int | None = None
+    baselines: dict[str, bool] = Field({}, exclude_if=lambda solved: not solved)  # of horizon v1
 
 
 class SolutionRow(NamedTuple):
     title: str
     pushes: Annotated[int | None, "Pushes"]
+    depth: Annotated[int | None, "Depth"]
+    strict: bool
     solved: bool
     failure: Failure | None
     first_blocked: int | None
@@ -71,6 +68,7 @@ class SolutionRecord(PuzzleRecord):
 
     title: str = Field("", exclude_if=lambda title: not title)
     pushes: int | None  # the fewest, if the solver can search its board
+    strict: bool = False
     attempts: int = 1  # that it was allowed
     earlier: tuple[LongPlan | None, ...] = ()
     plan: LongPlan | None
@@ -87,21 +85,14 @@ class SolutionRecord(PuzzleRecord):
 
     def analyze(self) -> SolutionAnalysis:
         level = self.level
-        board, baselines = as_board(level), {}
-        check = checked(level, self.plan, self.last_misses or self.misses)
-        if self.pushes:
-            seen = solution_episode(0, level).observation()
-            baselines = {
-                name: check_solution(board, parse_solution(script(seen))).solved
-                for name, script in BASELINES.items()
-            }
+        check = checked(level, self.plan, self.last_misses or self.misses, self.strict)
         return SolutionAnalysis(
             solved=check.solved,
             failure=check.failure,
             note="" if check.solved else str(check),
             first_blocked=check.first_blocked,
             executed=check.walk.moves,
-            baselines=baselines,
+            depth=depth(level.room, level.start) if self.pushes else None,
         )
 
     def row(self) -> SolutionRow:
@@ -110,6 +101,8 @@ class SolutionRecord(PuzzleRecord):
             *(
                 self.title,
                 self.pushes,
+                found.depth,
+                self.strict,
                 found.solved,
                 found.failure,
                 found.first_blocked,
@@ -140,10 +133,15 @@ class SolutionRecord(PuzzleRecord):
         room, start = read_board(self.board)
         return whole_solution(Tablebase(room), start) if self.pushes else None
 
+    def _moves_played(self, plan: Plan | None) -> int:
+        """With the blocked move that ends a strict check."""
+        check = checked(self.level, plan, (), self.strict)
+        return max(1, check.moves + bool(self.strict and check.first_blocked))
+
     def shown(self) -> tuple[str, list[Json]]:
         level, about = self.level, "A board past the solver's limits"
         sides = [
-            (f"Attempt {number}", str(checked(level, plan, ())), plan)
+            (f"Attempt {number}", str(checked(level, plan, (), self.strict)), plan)
             for number, plan in enumerate(self.earlier, 1)
         ]
         last = f"Attempt {len(sides) + 1}" if sides else "Played"
@@ -152,14 +150,18 @@ class SolutionRecord(PuzzleRecord):
             about = f"{counted(level.opt_pushes, 'push', 'pushes')} from solved"
             sides.append(("A solution", "", solution))
         return about, [
-            {"title": title, "remark": remark, "level": present_solution(level, plan)}
+            {
+                "title": title,
+                "remark": remark,
+                "level": present_solution(level, plan, self._moves_played(plan)),
+            }
             for title, remark, plan in sides
         ]
 
     def in_words(self) -> str:
         lines = [f"{self.name}, {self.policy}:", *self.board]
         lines += [
-            f"Attempt {n}: {checked(self.level, plan, ())}"
+            f"Attempt {n}: {checked(self.level, plan, (), self.strict)}"
             for n, plan in enumerate(self.earlier, 1)
         ]
         lines.append(f"{self.outcome.capitalize()}. {self.analysis.note}".strip())

@@ -1,7 +1,6 @@
 """The boards on which each skill is asked. Each is a pure function of a seed and a number."""
 
 from collections.abc import Callable, Iterator
-from functools import lru_cache
 from itertools import pairwise, product
 from random import Random
 
@@ -24,8 +23,9 @@ from sokoban_ladder.tasks.puzzles import Series
 from sokoban_ladder.tasks.skills.questions import Skill, SkillObservation
 
 # Any change to what a seed and a number give needs a new version.
-SKILLS_SET = "skills v1"
+SKILLS_SET = "skills v2"
 LENGTHS = dict([*bands(1, 3, 5, 9, 17, 33).items()][:-1])
+_BLOCK = 20  # questions of judgment
 _BUMPS = 0.25  # the chance of a blocked move, wherever one can be made
 _PLAIN_EVERY = 5  # so many pairs have one that the game's own tests see to be lost
 
@@ -34,9 +34,8 @@ Chance = Callable[[], float]
 
 def asked_of(skill: Skill, seed: int, number: int) -> SkillObservation:
     if skill is Skill.JUDGE:
-        return SkillObservation(
-            question=skill.value, board=draw(*_pair(seed, number // 2)[number % 2])
-        )
+        board = _pair(seed, number)[_is_winnable(seed, number)]
+        return SkillObservation(question=skill.value, board=draw(*board))
     chance, levels = _levels(skill, seed, number)
     if skill is Skill.READ:
         level = next(it for it in levels if number % 5 == 4 or parked(it.room, it.start))
@@ -79,13 +78,19 @@ def _to_follow(level: Level, length: int, chance: Chance) -> SkillObservation | 
     )
 
 
-@lru_cache(maxsize=16)
+def _is_winnable(seed: int, number: int) -> bool:
+    """Half of each block are. It is long, so that earlier answers tell little of the next."""
+    chance = Random(f"winnable {seed} {number // _BLOCK}").random
+    draws = [chance() for _ in range(_BLOCK)]
+    return draws[number % _BLOCK] >= sorted(draws)[_BLOCK // 2]
+
+
 def _pair(seed: int, number: int) -> list[tuple[Room, Position]]:
-    """A lost board and a winnable one, in either order, each one push from the same position.
+    """A lost board and a winnable one, each one push from the same position. Only one is asked.
 
     No count tells them apart: it is the same on both, or as often larger on one as on the other.
     """
-    chance, levels = _levels(Skill.JUDGE, seed, number)
+    _, levels = _levels(Skill.JUDGE, seed, number)
     is_plain = number % _PLAIN_EVERY == _PLAIN_EVERY - 1
     signs = [1 if number >> bit & 1 else -1 for bit in (0, 1)]
     for level in levels:
@@ -100,7 +105,7 @@ def _pair(seed: int, number: int) -> list[tuple[Room, Position]]:
             if not any(gaps[:-2]) and all(
                 0 <= sign * it <= 2 for sign, it in zip(signs, gaps[-2:], strict=True)
             ):
-                return [(room, it) for it in pair][:: 1 if chance() < 0.5 else -1]
+                return [(room, it) for it in pair]
     raise AssertionError("the rooms are endless")
 
 

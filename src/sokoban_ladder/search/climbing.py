@@ -1,0 +1,200 @@
+"""Find a deep puzzle of a given length, by changing a tight room until its table holds one.
+
+Few random rooms hold a long one. A change to a wall or a mark is kept if the table comes no further
+from it. Everything here follows from one random word, so that a puzzle never changes.
+"""
+
+import numba
+import numpy as np
+
+from sokoban_ladder.search.jit import helper, kernel
+from sokoban_ladder.search.lookahead import (
+    Graph,
+    build,
+    clear,
+    find,
+    greed_solves,
+    live_squares,
+    measure,
+    mixed,
+    parks_one_at_a_time,
+)
+from sokoban_ladder.search.words import (
+    NONE,
+    ONE,
+    Array,
+    Word,
+    count,
+    flood,
+    i64,
+    lowest,
+    neighbours,
+    pushable,
+    shift,
+    u64,
+)
+
+LEAST_FLOOR, MOST_FLOOR = 30, 40
+DEEP_FROM, NO_SHORTCUT_FROM = 3, 6  # pushes
+_MOST_POSITIONS = 10_000  # a larger table costs more than it is likely to give
+_WORK_OF_A_ROOM = 50  # in positions
+_WORTH_CLIMBING = 6  # pushes; it is quicker to draw another room than to climb from less
+_SETBACK_EVERY = 32  # changes, one may lose two pushes; that halves the time for the longest
+_PATIENCE = 800  # changes with no gain, after which it starts afresh
+_GREEDY_STYLES = 16
+_CANDIDATES = 24  # that are tried in one room
+_LEAST_REGION = 6  # squares, or a single move could be a whole solution too often
+
+
+@helper
+def _below(chance: Word, limit: int) -> int:
+    return i64((chance >> u64(8)) % u64(limit))
+
+
+@helper
+def _one_of(squares: Word, chance: Word) -> Word:
+    for _ in range(_below(chance, max(1, count(squares)))):
+        squares &= squares - ONE
+    return lowest(squares)
+
+
+@helper
+def _new_room(size: int, chance: Word) -> tuple[Word, Word]:
+    """A floor that grows from one square, by blocks of four and by single squares."""
+    floor, marks = _one_of(u64(0x00003C3C3C3C0000), chance), NONE
+    while count(floor) < size:
+        chance = mixed(chance)
+        square = _one_of(neighbours(None, floor) & ~floor, chance)
+        if chance & u64(3) == NONE and count(floor) + 4 <= size:
+            square |= shift(None, square, i64(chance >> u64(2) & ONE))
+            square |= shift(None, square, 2 + i64(chance >> u64(3) & ONE))
+        floor |= square
+    for _ in range(4):
+        chance = mixed(chance)
+        marks |= _one_of(floor ^ marks, chance)
+    return floor, marks
+
+
+@helper
+def _changed(floor: Word, marks: Word, size: int, chance: Word) -> tuple[Word, Word]:
+    """With a mark moved, or a square walled up, or one opened, or both. It stays near its size."""
+    while True:
+        chance = mixed(chance)
+        kind, first, second = _below(chance, 8), mixed(chance ^ ONE), mixed(~chance)
+        if kind < 2:
+            mark = _one_of(marks, first)
+            near = neighbours(None, marks) & floor & ~marks
+            return floor, marks ^ mark ^ _one_of(near if kind and near else floor ^ marks, second)
+        changed = floor
+        if kind < 6:
+            changed ^= _one_of(floor ^ marks, first)
+        if kind > 3:
+            changed |= _one_of(neighbours(None, changed) & ~floor, second)
+        is_in_size = max(LEAST_FLOOR, size - 2) <= count(changed) <= min(MOST_FLOOR, size + 2)
+        if is_in_size and flood(None, lowest(changed), changed) == changed:
+            return changed, marks
+
+
+@helper
+def _is_a_fair_guess(graph: Graph, live: Word, at: int, wanted: int) -> bool:
+    """Of one push: it is the `wanted` crate and way of the sixteen, and any other push loses."""
+    crates = later = graph.crates[at]
+    for number in range(4):
+        crate, later = lowest(later), later & later - ONE
+        for way in range(4):
+            after = -1
+            if pushable(None, crate, graph.regions[at], live & ~crates, way):
+                after = find(graph, crates ^ crate ^ shift(None, crate, way), crate)
+            if (after >= 0) != (4 * number + way == wanted):
+                return False
+    return True
+
+
+@helper
+def _has_parked(graph: Graph, marks: Word, at: int, parked: int) -> bool:
+    return parked < 0 or count(graph.crates[at] & marks) == parked
+
+
+@helper
+def _choose(graph: Graph, floor: Word, marks: Word, size: int, wanted: Array, key: Word) -> int:
+    """One of the table's puzzles that is as wanted, or -1."""
+    live, pushes, found = live_squares(floor, marks), wanted[0], 0
+    for at in range(size):
+        is_fit = 2 * graph.depths[at] >= pushes
+        if pushes < DEEP_FROM:
+            is_fit = count(graph.regions[at]) >= _LEAST_REGION
+        if is_fit and graph.pushes[at] == pushes and _has_parked(graph, marks, at, wanted[1]):
+            graph.order[found], found = at, found + 1
+    first = _below(key, max(1, found))
+    for number in range(min(found, _CANDIDATES)):
+        chosen: int = graph.order[(first + number) % found]
+        has_shortcut = pushes == 1 and not _is_a_fair_guess(graph, live, chosen, i64(key & u64(15)))
+        if pushes >= NO_SHORTCUT_FROM:
+            has_shortcut = parks_one_at_a_time(graph, marks, live, chosen)
+            for style in range(_GREEDY_STYLES):
+                has_shortcut = has_shortcut or greed_solves(
+                    graph, floor, marks, live, chosen, style
+                )
+        if not has_shortcut:
+            return chosen
+    return -1
+
+
+@helper
+def _nearness(graph: Graph, marks: Word, size: int, wanted: Array) -> int:
+    """The longest deep puzzle that the table nearly holds, up to the length that is wanted."""
+    best = 0
+    for at in range(size):
+        length = min(graph.pushes[at], 2 * graph.depths[at])
+        if length > best and _has_parked(graph, marks, at, wanted[1]):
+            best = length
+    nearness: int = min(best, wanted[0])
+    return nearness
+
+
+@kernel((numba.typeof(Graph.empty(4, 1)), numba.uint64, numba.int64[::1], numba.uint64[::1]))
+def _climb(graph: Graph, key: Word, wanted: Array, room: Array) -> None:
+    """`room` gets a floor, marks, crates and a cog. It starts from that floor, if it has one."""
+    pushes, work, chance = wanted[0], wanted[2], mixed(key)
+    floor, marks, squares, nearness, idle = room[0], room[1], 0, 0, 0
+    while work > 0:
+        chance, new_floor, new_marks = mixed(chance), room[0], room[1]
+        if idle >= _PATIENCE or (not room[0] and nearness < min(pushes, _WORTH_CLIMBING)):
+            squares = LEAST_FLOOR + _below(mixed(~chance), 1 + MOST_FLOOR - LEAST_FLOOR)
+            new_floor, new_marks = _new_room(squares, chance)
+            nearness, idle = 0, 0
+        elif not room[0]:
+            new_floor, new_marks = _changed(floor, marks, squares, chance)
+        size = build(graph, new_floor, new_marks, _MOST_POSITIONS)
+        work, idle = work - size - _WORK_OF_A_ROOM, idle + 1
+        least = nearness - 2 * (_below(mixed(chance ^ ONE), _SETBACK_EVERY) == 0)
+        if size <= _MOST_POSITIONS and graph.pushes[size - 1] >= least:
+            measure(graph, new_floor, new_marks, size, (pushes + 1) // 2)
+            reached = _nearness(graph, new_marks, size, wanted)
+            at = (
+                _choose(graph, new_floor, new_marks, size, wanted, key) if reached == pushes else -1
+            )
+            if at >= 0:
+                room[0], room[1], room[2] = new_floor, new_marks, graph.crates[at]
+                room[3], work = _one_of(graph.regions[at], chance), 0
+            elif reached >= least:
+                idle = 0 if reached > nearness else idle
+                floor, marks, nearness = new_floor, new_marks, reached
+        clear(graph, size)
+
+
+def climbed(
+    key: Word, pushes: int, parked: int = -1, work: int = 1, room: tuple[Word, Word] = (0, 0)
+) -> list[Word] | None:
+    """A puzzle's floor, marks, crates and cog, unless `work` positions hold none.
+
+    `parked` crates start on marks; -1 is any number. Given a `room`, it looks only there.
+    """
+    found = np.array([*room, 0, 0], np.uint64)
+    _climb(
+        Graph.empty(MOST_FLOOR, _MOST_POSITIONS + 64),
+        u64(key),
+        np.array([pushes, parked, work]),
+        found,
+    )
+    return found.tolist() if found[2] else None
