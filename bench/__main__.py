@@ -14,6 +14,7 @@ PARTS = (
     "solver",
     "rooms",
     "grades",
+    "puzzles",
     "race",
     "commands",
     "viewer",

@@ -1,6 +1,6 @@
-"""Train a language model on the solver's points with TRL's GRPO, with an exam before and after.
+"""Teach a small language model one-crate puzzles: fine-tuning, then GRPO under each reward.
 
-The puzzles come from `sokoban dataset --puzzles 2000 --out puzzles.jsonl`.
+The puzzles come from `sokoban dataset --solutions`, with `--crates 1 --shallow --reply moves`.
 """
 
 import argparse
@@ -8,75 +8,102 @@ from pathlib import Path
 
 import torch
 from datasets import load_dataset
-from trl import GRPOConfig, GRPOTrainer
+from transformers import AutoModelForCausalLM, AutoTokenizer
+from trl import GRPOConfig, GRPOTrainer, SFTConfig, SFTTrainer
 
-from sokoban_ladder import exam, puzzle_reward
-from sokoban_ladder.policies.forms import observation_text
+from sokoban_ladder import horizon, progress_reward, solution_reward
 
 parser = argparse.ArgumentParser(description=__doc__)
-parser.add_argument("puzzles", help="the file that `sokoban dataset --puzzles` wrote")
-parser.add_argument("--out", type=Path, required=True, help="a new folder for the model and exams")
-parser.add_argument("--model", default="Qwen/Qwen2.5-1.5B-Instruct")
-parser.add_argument("--steps", type=int, default=500)
-parser.add_argument("--group", type=int, default=8, help="replies to each puzzle")
-parser.add_argument("--groups", type=int, default=4, help="puzzles in each step")
-parser.add_argument("--max-tokens", type=int, default=512, help="for one reply")
-parser.add_argument("--exam", type=int, default=300, help="puzzles in each exam")
-parser.add_argument("--hide", default="", help="as the puzzles were written")
-parser.add_argument("--variant", help="the exams' difficulty, such as easy")
+parser.add_argument("puzzles", help="the file that `sokoban dataset --solutions` wrote")
+parser.add_argument("--out", type=Path, required=True, help="a new folder for models and results")
+parser.add_argument("--model", default="HuggingFaceTB/SmolLM2-135M-Instruct")
+parser.add_argument("--unseen", type=int, default=300, help="puzzles that are kept for the test")
+parser.add_argument("--examples", type=int, default=3000, help="puzzles to fine-tune on")
+parser.add_argument("--steps", type=int, default=30, help="of GRPO, for each reward")
 args = parser.parse_args()
 if args.out.exists():
     parser.error(f"{args.out} exists already")
-
-puzzles = load_dataset("json", data_files=args.puzzles, split="train")
-on_gpu = torch.cuda.is_available()
-trainer = GRPOTrainer(
-    args.model,
-    reward_funcs=puzzle_reward,
-    train_dataset=puzzles,
-    args=GRPOConfig(
-        output_dir=str(args.out / "model"),
-        max_steps=args.steps,
-        num_generations=args.group,
-        per_device_train_batch_size=args.group,
-        gradient_accumulation_steps=args.groups,
-        max_completion_length=args.max_tokens,
-        mask_truncated_completions=True,  # a reply that the limit cut off teaches nothing
-        use_cpu=not on_gpu,
-        bf16=on_gpu,
-        logging_steps=1,
-        save_strategy="no",
-    ),
-)
-model, tokenizer, system = trainer.model, trainer.processing_class, puzzles[0]["prompt"][0]
+MOST_TOKENS = 24
 
 
-def answer(observation):
-    """The model's likeliest reply, asked as in training. One that is cut off is no reply."""
-    chat = [system, {"role": "user", "content": observation_text(observation)}]
-    asked = tokenizer.apply_chat_template(
-        chat, add_generation_prompt=True, return_dict=True, return_tensors="pt"
-    ).to(model.device)
-    said = model.generate(**asked, max_new_tokens=args.max_tokens, do_sample=False, use_cache=True)
-    reply = said[0, asked["input_ids"].shape[1] :]
-    return tokenizer.decode(reply, skip_special_tokens=True) if len(reply) < args.max_tokens else ""
+def prompt_of(rows):
+    """A token for each square inside the outer wall. The rules would cost ten times as many."""
+    return "".join(f" {' '.join(row[1:-1].replace(' ', '_'))}\n" for row in rows[1:-1]) + "Moves:"
 
 
-def examine(label):
-    model.eval()
-    found = exam(
-        answer,
-        puzzles=args.exam,
-        hide=args.hide,
-        variant=args.variant,
-        label=label,
-        out=args.out / label,
+def shortened(row):
+    moves = row["completion"][0]["content"].removeprefix("<answer>").removesuffix("</answer>")
+    return {"prompt": prompt_of(row["board"].split("\n")), "completion": " " + " ".join(moves)}
+
+
+rows = load_dataset("json", data_files=args.puzzles, split="train")
+unseen = dict.fromkeys(rows[: args.unseen]["board"])
+rows = rows.filter(lambda row: row["board"] not in unseen).map(shortened)
+args.out.mkdir(parents=True)
+levels = args.out / "unseen.xsb"
+levels.write_text("\n\n".join(unseen) + "\n")
+tokenizer = AutoTokenizer.from_pretrained(args.model)
+shared = {
+    "use_cpu": not torch.cuda.is_available(),
+    "bf16": False,
+    "gradient_checkpointing": False,
+    "save_strategy": "no",
+}
+
+
+def loaded(name):
+    return AutoModelForCausalLM.from_pretrained(name, dtype=torch.float32)
+
+
+def test(model, stage):
+    """Its likeliest reply to each unseen puzzle. One that is cut off is no reply."""
+    replies, boards = {}, [*unseen]
+    for first in range(0, len(boards), 50):
+        batch = boards[first : first + 50]
+        prompts = [prompt_of(board.split("\n")) for board in batch]
+        asked = tokenizer(prompts, return_tensors="pt", padding=True, padding_side="left")
+        said = model.eval().generate(
+            **asked.to(model.device), max_new_tokens=MOST_TOKENS, do_sample=False, use_cache=True
+        )
+        for board, ids in zip(batch, said[:, asked["input_ids"].shape[1] :], strict=True):
+            is_whole = tokenizer.eos_token_id in ids
+            replies[board] = tokenizer.decode(ids, skip_special_tokens=True) if is_whole else ""
+
+    def answer(observation):
+        return replies["\n".join(observation["board"])]
+
+    solved = horizon(answer, levels=levels, label=stage, out=args.out / stage).summary.solve_rate
+    print(f"{stage}: {solved.mean:.1%} solved ({solved.low:.1%} to {solved.high:.1%})", flush=True)
+
+
+model = loaded(args.model)
+test(model, "untrained")
+tuned = str(args.out / "fine-tuned-model")
+SFTTrainer(
+    model,
+    SFTConfig(tuned, num_train_epochs=1, learning_rate=3e-4, warmup_steps=10, **shared),
+    train_dataset=rows.take(args.examples).select_columns(["prompt", "completion"]),
+    processing_class=tokenizer,
+).train()
+model.save_pretrained(tuned)
+test(model, "fine-tuned")
+
+for stage, reward in (("sparse", solution_reward), ("dense", progress_reward)):
+    trainer = GRPOTrainer(
+        loaded(tuned),
+        reward_funcs=reward,
+        train_dataset=rows.skip(args.examples),
+        processing_class=tokenizer,
+        args=GRPOConfig(
+            str(args.out / f"{stage}-model"),
+            max_steps=args.steps,
+            num_generations=8,
+            per_device_train_batch_size=32,
+            max_completion_length=MOST_TOKENS,
+            learning_rate=1e-5,
+            **shared,
+        ),
     )
-    print(f"{label}: {found.summary.points.mean:.2f} points a puzzle", flush=True)
-
-
-examine("before")
-trainer.train()
-trainer.save_model()
-examine("after")
-print(f"For the verdict: sokoban compare {args.out / 'before'} {args.out / 'after'}")
+    trainer.train()
+    trainer.model.save_pretrained(args.out / f"{stage}-model")
+    test(trainer.model, stage)

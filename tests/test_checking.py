@@ -25,8 +25,7 @@ from sokoban_ladder.experiments.folder import Folder
 from sokoban_ladder.experiments.reading import Snapshot
 from sokoban_ladder.game.solution import parse_solution
 from sokoban_ladder.levels.board import as_board
-from sokoban_ladder.tasks.horizon.puzzles import horizon_puzzle
-from sokoban_ladder.tasks.puzzles import Series
+from sokoban_ladder.levels.curriculum import Curriculum
 from tests.support.data import SHARED, csv_rows, json_lines
 from tests.support.pages import PHONE, nothing_is_cut_off
 from tests.support.processes import sokoban
@@ -182,7 +181,7 @@ def blind_replies():
 
 @pytest.mark.parametrize(("pushes", "count"), [(1, 600), (2, 100), (3, 50)])
 def test_no_reply_that_was_written_blind_earns_the_reward(pushes, count):
-    boards = [as_board(horizon_puzzle(0, n, pushes, Series.SOLUTIONS)) for n in range(count)]
+    boards = [as_board(Curriculum.chosen(4, pushes, True).puzzle("blind", n)) for n in range(count)]
     for reply in map(parse_solution, blind_replies()):
         solved = [check_solution(board, reply, strict=True).solved for board in boards]
         assert sum(solved) <= count / 10, reply

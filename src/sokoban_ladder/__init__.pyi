@@ -16,12 +16,14 @@ from .api import (
 from .game.observation import Observation as Observation
 from .game.reading import ReplyError as ReplyError
 from .game.reply import parse_reply as parse_reply
+from .gym.tools import PuzzleTools as PuzzleTools
 from .ladder import new_episode as new_episode
 from .levels.board import Board as Board
 from .levels.generator import generate_level as generate_level
 from .policies.model.spec import ModelSpec as ModelSpec
 from .policies.own_code import AgentError as AgentError, AgentReply as AgentReply
 from .rewards import (
+    progress_reward as progress_reward,
     puzzle_reward as puzzle_reward,
     solution_reward as solution_reward,
 )

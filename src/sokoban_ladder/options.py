@@ -178,8 +178,9 @@ class DatasetOptions(FormOptions, DifficultyOptions):
     seeds: Annotated[str | None, Flag("LIST", "Every turn of these ladders: 7, 0..99, 1,5.")] = None
     puzzles: Annotated[int | None, Flag("N", "Single turns, to train on a reward.")] = None
     solutions: Annotated[
-        int | None, Flag("N", "Puzzles with a whole solution each, for a band of --pushes.")
+        int | None, Flag("N", "Puzzles with a whole solution each, by --crates and --pushes.")
     ] = None
+    shallow: Annotated[bool, Flag(None, "With --solutions, puzzles that need not be deep.")] = False
     seed: Annotated[int | None, Flag("N", "Which set of puzzles; by default 0.")] = None
     explore: Annotated[float, Flag("P", "The chance that a turn plays a slow push, 0 to 1.")] = 0
     exclude_seeds: Annotated[

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 from functools import cached_property
 from itertools import pairwise
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from sokoban_ladder.common.errors import InputError
 from sokoban_ladder.common.misses import Miss
@@ -18,6 +18,9 @@ from sokoban_ladder.levels.board import Board, GivenBoard, as_board
 from sokoban_ladder.rules.board import Room, is_solved, parked
 from sokoban_ladder.rules.deadlock import DeadlockKind, find_deadlock
 from sokoban_ladder.rules.limits import can_search
+
+if TYPE_CHECKING:
+    from sokoban_ladder.search.tablebase import Tablebase
 
 _DEADLOCKS = {
     DeadlockKind.DEAD_SQUARE: (
@@ -93,21 +96,32 @@ class SolutionCheck:
         """The share of the fewest pushes that it gained before its first fault."""
         if not can_search(self.room):
             return None
-        if not self.fault:
-            return 1.0
-        fewest, left = self._pushes_left(0), self._pushes_left(self.fault.moves_before)
-        return max(0.0, (fewest - left) / fewest) if fewest and left else 0.0
+        if self.solved or not self.moves:
+            return float(self.solved)
+        fewest, left = self._pushes_left(0), self.pushes_left_at_fault
+        return max(0.0, (fewest - left) / fewest) if fewest else 0.0
+
+    @property
+    def pushes_left_at_fault(self) -> int:
+        """The fewest pushes left just before its first fault, or at its end."""
+        return self._pushes_left((self.fatal_move or self._moves_before_slip + 1) - 1) or 0
+
+    @cached_property
+    def fatal_move(self) -> int | None:
+        """The move, from 1, that lost the board before any other fault. It needs the solver."""
+        last = self._moves_before_slip
+        if self._pushes_left(last) is not None or self._pushes_left(0) is None:
+            return None
+        # Play never wins a lost board back, so the fatal push is found by halving.
+        return bisect_left(range(last), True, key=lambda move: self._pushes_left(move) is None)
 
     @cached_property
     def fault(self) -> FirstFault | None:
         fault = self.plain_fault
-        if not (fault and self.usable and can_search(self.room)):
+        if not (fault and self.usable and can_search(self.room) and (move := self.fatal_move)):
             return fault
-        # Play never wins a lost board back, so the fatal push is found by halving.
-        last = fault.moves_before
-        if self._pushes_left(last) is not None or self._pushes_left(0) is None:
+        if fault.failure is Failure.FATAL_PUSH and fault.moves_before == move - 1:
             return fault
-        move = bisect_left(range(last), True, key=lambda move: self._pushes_left(move) is None)
         return self._fatal(move, self._proof(move))
 
     @cached_property
@@ -129,6 +143,10 @@ class SolutionCheck:
                         move, _DEADLOCKS[deadlock.kind].format(self._at(deadlock.crate))
                     )
         return fault
+
+    @cached_property
+    def _moves_before_slip(self) -> int:
+        return slip.moves_before if (slip := self._first_slip()) else self.moves
 
     def _first_slip(self) -> FirstFault | None:
         walk, blocked = self.walk, self.walk.first_blocked
@@ -165,9 +183,13 @@ class SolutionCheck:
         return "({},{})".format(*self.room.xy(cell))
 
     def _pushes_left(self, moves: int) -> int | None:
+        return self._table.pushes_left(self.walk.positions[moves])
+
+    @cached_property
+    def _table(self) -> "Tablebase":
         from sokoban_ladder.search.tablebase import Tablebase  # loads Numba
 
-        return Tablebase(self.room).pushes_left(self.walk.positions[moves])
+        return Tablebase(self.room)
 
     def _proof(self, move: int) -> str:
         from sokoban_ladder.analysis.stuck import stuck_crates

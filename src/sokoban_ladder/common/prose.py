@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterator
+from itertools import islice
 from typing import Any, NamedTuple
 
 MAX_NESTING = 100
@@ -67,6 +68,11 @@ def ends_in_thinking(prompt: str) -> bool:
     """Whether a prompt ends by opening thinking, as some chat templates have it."""
     tail = prompt.rstrip()[-_LONGEST_MARKER:].removesuffix("thought").removesuffix("<|message|>")
     return any(not tag["closes"] and tag.end() == len(tail) for tag in _TAG.finditer(tail))
+
+
+def starts_in_thinking(text: str) -> bool:
+    """Whether an answer closes thinking that it did not open."""
+    return any(tag["closes"] for tag in islice(outside_json(_TAG, text), 1))
 
 
 def outside_json(pattern: re.Pattern[str], text: str) -> Iterator[re.Match[str]]:

@@ -2,21 +2,22 @@
 
 import json
 
+from sokoban_ladder.analysis.depth import depth
 from sokoban_ladder.analysis.teacher import whole_solution
 from sokoban_ladder.dataset.examples import LevelLines, Recipe
 from sokoban_ladder.dataset.exclusion import room_shape
+from sokoban_ladder.levels.curriculum import Curriculum
 from sokoban_ladder.policies.questions import SolutionQuestion
 from sokoban_ladder.search.tablebase import Tablebase
 from sokoban_ladder.tasks.horizon.puzzles import (
-    horizon_puzzle,
     solution_episode,
 )
-from sokoban_ladder.tasks.puzzles import Series
 
 
-def solved_puzzle(recipe: Recipe, band: range, seed: int, number: int) -> list[LevelLines]:
-    """The lengths of the band take turns. No horizon asks any of these puzzles."""
-    level = horizon_puzzle(seed, number, band[number % len(band)], Series.SOLUTIONS)
+def solved_puzzle(
+    recipe: Recipe, curriculum: Curriculum, seed: int, number: int
+) -> list[LevelLines]:
+    level = curriculum.puzzle(f"dataset {seed}", number)
     solution = recipe.answer(
         level.room, level.start, whole_solution(Tablebase(level.room), level.start)
     )
@@ -25,6 +26,8 @@ def solved_puzzle(recipe: Recipe, band: range, seed: int, number: int) -> list[L
         "prompt": recipe.prompt(episode, SolutionQuestion(episode.config, strict=True)),
         "board": str(level),
         "pushes": level.opt_pushes,
+        "depth": depth(level.room, level.start),
+        "crates": curriculum.crates,
         "seed": seed,
         "number": number,
         "completion": solution,

@@ -15,9 +15,9 @@ from sokoban_ladder.dataset.examples import LevelLines, Recipe
 from sokoban_ladder.dataset.exclusion import shapes_of_seed
 from sokoban_ladder.dataset.solutions import solved_puzzle
 from sokoban_ladder.ladder import Ladder
-from sokoban_ladder.levels.deep import LONGEST
-from sokoban_ladder.levels.difficulty import checked_band
+from sokoban_ladder.levels.curriculum import Curriculum
 from sokoban_ladder.options import DatasetOptions
+from sokoban_ladder.rules.board import LEAGUE_CRATES
 
 
 class Written(NamedTuple):
@@ -26,8 +26,8 @@ class Written(NamedTuple):
 
 
 def write_dataset(options: DatasetOptions, strategy: str) -> Written:
-    is_whole = options.solutions is not None  # then `pushes` is the puzzles' own band
-    ladder = Ladder.chosen(replace(options, pushes=None) if is_whole else options)
+    is_whole = options.solutions is not None  # then `crates` and `pushes` are the curriculum's
+    ladder = Ladder.chosen(replace(options, crates=None, pushes=None) if is_whole else options)
     title, work, wanted = _work_for(options, Recipe(ladder, options.explore, strategy))
     kept_out = options.exclude_seeds
     held_out = [] if kept_out is None else listed_numbers(kept_out, "exclude_seeds")
@@ -56,6 +56,8 @@ def _work_for(
 ) -> tuple[str, Callable[[int], list[LevelLines]], Sequence[int]]:
     if [options.seeds, options.puzzles, options.solutions].count(None) != 2:
         raise InputError("give either `seeds=`, for whole ladders, or `puzzles=`, or `solutions=`")
+    if options.shallow and options.solutions is None:
+        raise InputError("`shallow=` goes with `solutions=`")
     if not 0 <= options.explore <= 1:
         raise InputError(f"`explore=` is a chance from 0 to 1, not {options.explore}")
     if options.seeds is not None:
@@ -66,10 +68,11 @@ def _work_for(
         raise InputError("`explore=` goes with `seeds=`")
     seed = checked_seed(options.seed or 0)
     if options.solutions is not None:
-        low, high = checked_band((1, LONGEST) if options.pushes is None else options.pushes)
-        if high > LONGEST or options.crates or options.variant:
-            raise InputError(f"`solutions=` have four crates, and `pushes=` from 1 to {LONGEST}")
+        if options.variant:
+            raise InputError("`solutions=` takes `crates=` and `pushes=`, and no `variant=`")
+        crates = LEAGUE_CRATES if options.crates is None else options.crates
+        curriculum = Curriculum.chosen(crates, options.pushes, not options.shallow)
         numbers = range(checked_count(options.solutions, "solutions", MAX_LISTED))
-        return "Puzzles", partial(solved_puzzle, recipe, range(low, high + 1), seed), numbers
+        return "Puzzles", partial(solved_puzzle, recipe, curriculum, seed), numbers
     numbers = range(checked_count(options.puzzles, "puzzles", MAX_LISTED))
     return "Puzzles", partial(recipe.puzzle, seed), numbers

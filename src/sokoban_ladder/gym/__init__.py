@@ -1,4 +1,4 @@
-"""Gymnasium environments. Importing this registers `Sokoban-v0` and `Ladder-v0`."""
+"""Gymnasium environments. Importing this registers `Sokoban-v0`, `Ladder-v0` and `Puzzle-v0`."""
 
 from gymnasium import register
 
@@ -11,3 +11,4 @@ register(
     max_episode_steps=STEP_BUDGET,
 )
 register("Ladder-v0", entry_point="sokoban_ladder.gym.ladder:LadderEnv")
+register("Puzzle-v0", entry_point="sokoban_ladder.gym.puzzle:PuzzleEnv")

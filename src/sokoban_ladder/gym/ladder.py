@@ -16,13 +16,11 @@ from sokoban_ladder.game.reading import ReplyError
 from sokoban_ladder.game.reply import LEAGUE_REPLY_BYTES, parse_reply
 from sokoban_ladder.gym.pictures import METADATA, checked_render_mode, picture
 from sokoban_ladder.gym.task import Info, check_options
-from sokoban_ladder.gym.text import AnyText
-from sokoban_ladder.ladder import Ladder, start_episode
-from sokoban_ladder.options import LadderOptions
+from sokoban_ladder.gym.text import MAX_OBSERVATION, AnyText, text_ladder
+from sokoban_ladder.ladder import start_episode
 from sokoban_ladder.policies.forms import observation_text
 from sokoban_ladder.policies.questions import PlanQuestion
 
-_MAX_OBSERVATION = 16_384
 _DRAWN = 6  # levels of a collection that is too large to be one ladder
 
 
@@ -51,12 +49,10 @@ class LadderEnv(gymnasium.Env[str, str]):
     ) -> None:
         if reward not in ("score", "solver"):
             raise InputError(f"reward= is score or solver, not {reward!r}")
-        self._ladder, self._reward = Ladder.chosen(LadderOptions(**choice)), reward
-        if self._ladder.forms.board == "image":
-            raise InputError("its observations are text, so `board=` is game, rows or lists")
+        self._ladder, self._reward = text_ladder(**choice), reward
         self._own = self._ladder.collection().levels if self._ladder.file else []
         self.render_mode = checked_render_mode(render_mode)
-        self.observation_space = AnyText(_MAX_OBSERVATION)
+        self.observation_space = AnyText(MAX_OBSERVATION)
         self.action_space = AnyText(LEAGUE_REPLY_BYTES, min_length=0)
         self._episode: Episode | None = None
         self._nearest: dict[int, int] = {}  # by level, the fewest pushes left after any turn

@@ -13,7 +13,18 @@ from gymnasium.vector.utils import (
     write_to_shared_memory,
 )
 
+from sokoban_ladder.common.errors import InputError
+from sokoban_ladder.ladder import Ladder
+from sokoban_ladder.options import LadderOptions
+
+MAX_OBSERVATION = 16_384
 _UTF8_BYTES = 4  # for one character, at most
+
+
+def text_ladder(**choice: Any) -> Ladder:
+    if (ladder := Ladder.chosen(LadderOptions(**choice))).forms.board == "image":
+        raise InputError("its observations are text, so `board=` is game, rows or lists")
+    return ladder
 
 
 class AnyText(Text):

@@ -17,7 +17,6 @@ RESERVE = ((0x0EFEF647FEF86818, 0x0000004000080808), (0x50DCD7FECED81F1E, 0x0000
 def deep_puzzle(name: str, pushes: int) -> Level:
     """A pure function of its arguments, with four crates in a room of 30 to 40 squares."""
     from sokoban_ladder.search.climbing import climbed  # compiled only for those who ask
-    from sokoban_ladder.search.words import to_cells
 
     digest = sha256(f"{name} {pushes}".encode()).digest()
     key, found = int.from_bytes(digest[:8]), None
@@ -29,7 +28,13 @@ def deep_puzzle(name: str, pushes: int) -> Level:
     for room in RESERVE:
         found = found or climbed(key, pushes, room=room)
     assert found, "no short climb needs a thousandth of that work"
-    floor, marks, crates, cog = map(to_cells, found)
+    return level_of_words(found, pushes)
+
+
+def level_of_words(words: list[int], pushes: int) -> Level:
+    from sokoban_ladder.search.words import to_cells
+
+    floor, marks, crates, cog = map(to_cells, words)
     return Level(
         Room(BOARD ^ floor, marks), Position(crates, cog.bit_length() - 1), tier_of(pushes), pushes
     )

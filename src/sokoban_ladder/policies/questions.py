@@ -146,6 +146,7 @@ class SolutionQuestion(PlanQuestion):
 
     strict: bool = False
     attempts: int = 1
+    goes_on: bool = False  # each attempt starts where the last one ended
 
     def rules(self, league: bool = False) -> str:
         if league:
@@ -154,6 +155,7 @@ class SolutionQuestion(PlanQuestion):
             "solution",
             **self.config.forms._asdict(),
             strict=self.strict,
+            turns=self.goes_on and self.attempts,
             most_moves=f"{SOLUTION_MOVES:,}",
         )
 

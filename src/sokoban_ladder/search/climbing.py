@@ -1,12 +1,16 @@
-"""Find a deep puzzle of a given length, by changing a tight room until its table holds one.
+"""Find a puzzle of a given length, by changing a tight room until its table holds one.
 
 Few random rooms hold a long one. A change to a wall or a mark is kept if the table comes no further
 from it. Everything here follows from one random word, so that a puzzle never changes.
 """
 
+from math import comb
+from typing import NamedTuple
+
 import numba
 import numpy as np
 
+from sokoban_ladder.rules.board import LEAGUE_CRATES
 from sokoban_ladder.search.jit import helper, kernel
 from sokoban_ladder.search.lookahead import (
     Graph,
@@ -34,9 +38,15 @@ from sokoban_ladder.search.words import (
     u64,
 )
 
-LEAST_FLOOR, MOST_FLOOR = 30, 40
+# By crates: the squares that a room may take, its least and most floor, and the most positions
+# of a table that is worth its cost.
+_ROOMS = {
+    1: (0x00003E3E3E3E3E00, 12, 19, 200),
+    2: (0x007E7E7E7E7E7E00, 17, 25, 1000),
+    3: (0x007F7F7F7F7F7F7F, 23, 32, 4000),
+    4: (-1, 30, 40, 10_000),
+}
 DEEP_FROM, NO_SHORTCUT_FROM = 3, 6  # pushes
-_MOST_POSITIONS = 10_000  # a larger table costs more than it is likely to give
 _WORK_OF_A_ROOM = 50  # in positions
 _WORTH_CLIMBING = 6  # pushes; it is quicker to draw another room than to climb from less
 _SETBACK_EVERY = 32  # changes, one may lose two pushes; that halves the time for the longest
@@ -44,6 +54,18 @@ _PATIENCE = 800  # changes with no gain, after which it starts afresh
 _GREEDY_STYLES = 16
 _CANDIDATES = 24  # that are tried in one room
 _LEAST_REGION = 6  # squares, or a single move could be a whole solution too often
+
+
+class _Wanted(NamedTuple):
+    pushes: int
+    crates: int
+    depth: int  # at least
+    parked: int  # crates that start on marks; -1 is any number
+    bars_shortcuts: int
+    box: int
+    least_floor: int
+    most_floor: int
+    most_positions: int
 
 
 @helper
@@ -59,7 +81,7 @@ def _one_of(squares: Word, chance: Word) -> Word:
 
 
 @helper
-def _new_room(size: int, chance: Word) -> tuple[Word, Word]:
+def _new_room(size: int, wanted: _Wanted, chance: Word) -> tuple[Word, Word]:
     """A floor that grows from one square, by blocks of four and by single squares."""
     floor, marks = _one_of(u64(0x00003C3C3C3C0000), chance), NONE
     while count(floor) < size:
@@ -68,15 +90,17 @@ def _new_room(size: int, chance: Word) -> tuple[Word, Word]:
         if chance & u64(3) == NONE and count(floor) + 4 <= size:
             square |= shift(None, square, i64(chance >> u64(2) & ONE))
             square |= shift(None, square, 2 + i64(chance >> u64(3) & ONE))
-        floor |= square
-    for _ in range(4):
+        floor |= square & u64(wanted.box)
+    for _ in range(wanted.crates):
         chance = mixed(chance)
         marks |= _one_of(floor ^ marks, chance)
     return floor, marks
 
 
 @helper
-def _changed(floor: Word, marks: Word, size: int, chance: Word) -> tuple[Word, Word]:
+def _changed(
+    floor: Word, marks: Word, size: int, wanted: _Wanted, chance: Word
+) -> tuple[Word, Word]:
     """With a mark moved, or a square walled up, or one opened, or both. It stays near its size."""
     while True:
         chance = mixed(chance)
@@ -89,9 +113,9 @@ def _changed(floor: Word, marks: Word, size: int, chance: Word) -> tuple[Word, W
         if kind < 6:
             changed ^= _one_of(floor ^ marks, first)
         if kind > 3:
-            changed |= _one_of(neighbours(None, changed) & ~floor, second)
-        is_in_size = max(LEAST_FLOOR, size - 2) <= count(changed) <= min(MOST_FLOOR, size + 2)
-        if is_in_size and flood(None, lowest(changed), changed) == changed:
+            changed |= _one_of(neighbours(None, changed) & ~floor & u64(wanted.box), second)
+        least, most = max(wanted.least_floor, size - 2), min(wanted.most_floor, size + 2)
+        if least <= count(changed) <= most and flood(None, lowest(changed), changed) == changed:
             return changed, marks
 
 
@@ -116,18 +140,20 @@ def _has_parked(graph: Graph, marks: Word, at: int, parked: int) -> bool:
 
 
 @helper
-def _choose(graph: Graph, floor: Word, marks: Word, size: int, wanted: Array, key: Word) -> int:
+def _choose(graph: Graph, floor: Word, marks: Word, size: int, wanted: _Wanted, key: Word) -> int:
     """One of the table's puzzles that is as wanted, or -1."""
-    live, pushes, found = live_squares(floor, marks), wanted[0], 0
+    live, pushes, found = live_squares(floor, marks), wanted.pushes, 0
     for at in range(size):
-        is_fit = 2 * graph.depths[at] >= pushes
+        is_fit = graph.depths[at] >= wanted.depth
         if pushes < DEEP_FROM:
             is_fit = count(graph.regions[at]) >= _LEAST_REGION
-        if is_fit and graph.pushes[at] == pushes and _has_parked(graph, marks, at, wanted[1]):
+        if is_fit and graph.pushes[at] == pushes and _has_parked(graph, marks, at, wanted.parked):
             graph.order[found], found = at, found + 1
     first = _below(key, max(1, found))
     for number in range(min(found, _CANDIDATES)):
         chosen: int = graph.order[(first + number) % found]
+        if not wanted.bars_shortcuts:
+            return chosen
         has_shortcut = pushes == 1 and not _is_a_fair_guess(graph, live, chosen, i64(key & u64(15)))
         if pushes >= NO_SHORTCUT_FROM:
             has_shortcut = parks_one_at_a_time(graph, marks, live, chosen)
@@ -141,35 +167,39 @@ def _choose(graph: Graph, floor: Word, marks: Word, size: int, wanted: Array, ke
 
 
 @helper
-def _nearness(graph: Graph, marks: Word, size: int, wanted: Array) -> int:
-    """The longest deep puzzle that the table nearly holds, up to the length that is wanted."""
+def _nearness(graph: Graph, marks: Word, size: int, wanted: _Wanted) -> int:
+    """The longest such puzzle that the table nearly holds, up to the length that is wanted."""
     best = 0
     for at in range(size):
-        length = min(graph.pushes[at], 2 * graph.depths[at])
-        if length > best and _has_parked(graph, marks, at, wanted[1]):
+        length = min(graph.pushes[at], 2 * graph.depths[at] if wanted.depth else wanted.pushes)
+        if length > best and _has_parked(graph, marks, at, wanted.parked):
             best = length
-    nearness: int = min(best, wanted[0])
-    return nearness
+    return min(best, wanted.pushes)
 
 
-@kernel((numba.typeof(Graph.empty(4, 1)), numba.uint64, numba.int64[::1], numba.uint64[::1]))
-def _climb(graph: Graph, key: Word, wanted: Array, room: Array) -> None:
+_TYPES = numba.typeof(Graph.empty(1, 1)), numba.typeof(_Wanted(*range(len(_Wanted._fields))))
+
+
+@kernel((*_TYPES, numba.uint64, numba.int64, numba.uint64[::1]))
+def _climb(graph: Graph, wanted: _Wanted, key: Word, work: int, room: Array) -> None:
     """`room` gets a floor, marks, crates and a cog. It starts from that floor, if it has one."""
-    pushes, work, chance = wanted[0], wanted[2], mixed(key)
+    pushes, chance = wanted.pushes, mixed(key)
     floor, marks, squares, nearness, idle = room[0], room[1], 0, 0, 0
     while work > 0:
         chance, new_floor, new_marks = mixed(chance), room[0], room[1]
         if idle >= _PATIENCE or (not room[0] and nearness < min(pushes, _WORTH_CLIMBING)):
-            squares = LEAST_FLOOR + _below(mixed(~chance), 1 + MOST_FLOOR - LEAST_FLOOR)
-            new_floor, new_marks = _new_room(squares, chance)
+            spread = 1 + wanted.most_floor - wanted.least_floor
+            squares = wanted.least_floor + _below(mixed(~chance), spread)
+            new_floor, new_marks = _new_room(squares, wanted, chance)
             nearness, idle = 0, 0
         elif not room[0]:
-            new_floor, new_marks = _changed(floor, marks, squares, chance)
-        size = build(graph, new_floor, new_marks, _MOST_POSITIONS)
+            new_floor, new_marks = _changed(floor, marks, squares, wanted, chance)
+        size = build(graph, new_floor, new_marks, wanted.most_positions)
         work, idle = work - size - _WORK_OF_A_ROOM, idle + 1
         least = nearness - 2 * (_below(mixed(chance ^ ONE), _SETBACK_EVERY) == 0)
-        if size <= _MOST_POSITIONS and graph.pushes[size - 1] >= least:
-            measure(graph, new_floor, new_marks, size, (pushes + 1) // 2)
+        if size <= wanted.most_positions and graph.pushes[size - 1] >= least:
+            if wanted.depth:
+                measure(graph, new_floor, new_marks, size, wanted.depth)
             reached = _nearness(graph, new_marks, size, wanted)
             at = (
                 _choose(graph, new_floor, new_marks, size, wanted, key) if reached == pushes else -1
@@ -184,17 +214,22 @@ def _climb(graph: Graph, key: Word, wanted: Array, room: Array) -> None:
 
 
 def climbed(
-    key: Word, pushes: int, parked: int = -1, work: int = 1, room: tuple[Word, Word] = (0, 0)
+    key: Word,
+    pushes: int,
+    parked: int = -1,
+    work: int = 1,
+    room: tuple[Word, Word] = (0, 0),
+    crates: int = LEAGUE_CRATES,
+    deep: bool = True,
 ) -> list[Word] | None:
     """A puzzle's floor, marks, crates and cog, unless `work` positions hold none.
 
     `parked` crates start on marks; -1 is any number. Given a `room`, it looks only there.
     """
+    bars_shortcuts = int(deep and crates == LEAGUE_CRATES)
+    depth = (pushes + 1) // 2 if deep else 0
+    wanted = _Wanted(pushes, crates, depth, parked, bars_shortcuts, *_ROOMS[crates])
+    graph = Graph.empty(comb(wanted.most_floor, crates), wanted.most_positions + 64)
     found = np.array([*room, 0, 0], np.uint64)
-    _climb(
-        Graph.empty(MOST_FLOOR, _MOST_POSITIONS + 64),
-        u64(key),
-        np.array([pushes, parked, work]),
-        found,
-    )
+    _climb(graph, wanted, u64(key), work, found)
     return found.tolist() if found[2] else None

@@ -4,7 +4,6 @@ The distance is the cheapest way to match crates to marks, were each crate alone
 anywhere. The depth is the fewest pushes to a winnable position of smaller distance.
 """
 
-from math import comb
 from typing import NamedTuple
 
 import numpy as np
@@ -30,6 +29,7 @@ from sokoban_ladder.search.words import (
 
 FAR = 255  # the distance of a crate that can reach no mark
 _MOST_PULLS = 4 * LEAGUE_CRATES
+_NOWHERE = 64  # the square of each crate short of four, which matches a mark that is not there
 
 
 class Graph(NamedTuple):
@@ -52,20 +52,20 @@ class Graph(NamedTuple):
     seen: Array
 
     @classmethod
-    def empty(cls, floor: int, positions: int) -> "Graph":
-        """With room for so many floor squares and positions."""
+    def empty(cls, placements: int, positions: int) -> "Graph":
+        """With room for so many sets of crates, and so many positions."""
         return cls(
             crates=np.zeros(positions, np.uint64),
             regions=np.zeros(positions, np.uint64),
             pushes=np.zeros(positions, np.int32),
             distances=np.zeros(positions, np.int32),
             depths=np.zeros(positions, np.int32),
-            firsts=np.full(comb(floor, LEAGUE_CRATES), -1, np.int32),
+            firsts=np.full(placements, -1, np.int32),
             others=np.zeros(positions, np.int32),
             pull_starts=np.zeros(positions + 1, np.int32),
             pulls=np.zeros(_MOST_PULLS * positions, np.int32),
             ranks=np.zeros(RANKS, np.int64),
-            alone=np.zeros(64 * LEAGUE_CRATES, np.int32),
+            alone=np.zeros((_NOWHERE + 1) * LEAGUE_CRATES, np.int32),
             nearest=np.zeros(positions, np.int32),
             queue=np.zeros(LEAGUE_CRATES * positions, np.int32),
             order=np.zeros(positions, np.int32),
@@ -136,6 +136,7 @@ def _fill_alone(graph: Graph, floor: Word, marks: Word) -> None:
     for entry in range(64 * LEAGUE_CRATES):
         graph.alone[entry] = FAR
     for mark in range(LEAGUE_CRATES):
+        graph.alone[LEAGUE_CRATES * _NOWHERE + mark] = FAR if marks else 0
         reached, edge, pushes = NONE, lowest(marks), 0
         while edge:
             reached, squares, further = reached | edge, edge, NONE
@@ -158,11 +159,16 @@ def _pair(alone: Array, one: int, other: int, mark: int, other_mark: int) -> int
 
 
 @helper
+def _row(crates: Word) -> int:
+    """Where the first crate's row of `alone` starts."""
+    return LEAGUE_CRATES * (i64(bit_number(crates)) if crates else _NOWHERE)
+
+
+@helper
 def distance_of(graph: Graph, crates: Word) -> int:
     second = crates & crates - ONE
     third = second & second - ONE
-    a, b = 4 * i64(bit_number(crates)), 4 * i64(bit_number(second))
-    c, d = 4 * i64(bit_number(third)), 4 * i64(bit_number(third & third - ONE))
+    a, b, c, d = _row(crates), _row(second), _row(third), _row(third & third - ONE)
     alone, least = graph.alone, FAR
     for w, x, y, z in ((0, 1, 2, 3), (0, 2, 1, 3), (0, 3, 1, 2)):
         least = min(least, _pair(alone, a, b, w, x) + _pair(alone, c, d, y, z))

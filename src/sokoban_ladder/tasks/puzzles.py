@@ -40,7 +40,6 @@ class Series(IntEnum):
     FINAL_TEST = 4 << 40
     DATASET = 5 << 40
     HORIZON = 6 << 40
-    SOLUTIONS = 7 << 40
     SKILLS = 8 << 40
 
 

@@ -10,16 +10,15 @@ from sokoban_ladder.common.errors import InputError
 from sokoban_ladder.common.records import Json
 from sokoban_ladder.common.seeds import checked_count, checked_seed
 from sokoban_ladder.game.config import PlayerInfo
-from sokoban_ladder.game.plan import Plan
-from sokoban_ladder.game.reading import fitted
 from sokoban_ladder.ladder import Ladder
 from sokoban_ladder.levels.collection import playable_levels
 from sokoban_ladder.levels.deep import LONGEST
 from sokoban_ladder.options import HorizonOptions
-from sokoban_ladder.policies.questions import FEEDBACK, SolutionQuestion
+from sokoban_ladder.policies.questions import SolutionQuestion
 from sokoban_ladder.rules.level import Level
 from sokoban_ladder.runner import Dialogue
 from sokoban_ladder.stats.horizon import Fit, Trial
+from sokoban_ladder.tasks.horizon.dialogue import replies_to
 from sokoban_ladder.tasks.horizon.metrics import METRICS
 from sokoban_ladder.tasks.horizon.puzzles import (
     HORIZON_SET,
@@ -27,10 +26,9 @@ from sokoban_ladder.tasks.horizon.puzzles import (
     fixed_length,
     horizon_puzzle,
     name_of_set,
-    solution_episode,
     solution_question,
 )
-from sokoban_ladder.tasks.horizon.records import SolutionRecord, SolutionRow, checked
+from sokoban_ladder.tasks.horizon.records import SolutionRecord, SolutionRow
 from sokoban_ladder.tasks.puzzles import level_key
 from sokoban_ladder.tasks.settings import Conditions
 from sokoban_ladder.tasks.task import Sample, SampleSet, Task
@@ -150,16 +148,8 @@ def _of_file(options: HorizonOptions) -> SampleSet:
 def _whole_solution(sample: Sample, player: PlayerInfo) -> Dialogue[Json]:
     level, question = sample.input(), sample.question
     assert isinstance(question, SolutionQuestion)
-    seen = solution_episode(question.seed, level, question.config.forms).observation()
-    plans: list[Plan | None] = []
-    feedback: dict[str, str] = {}
-    for _ in range(question.attempts):
-        plan, misses = yield {**seen, **feedback}
-        plans.append(plan and fitted(plan, level.room))
-        # The solver's words would tell more than a player could find by playing the moves out.
-        if not (fault := checked(level, plans[-1], misses, question.strict).plain_fault):
-            break
-        feedback = {FEEDBACK: fault.words}
+    decisions = yield from replies_to(question, level)
+    plans, misses = [plan for plan, _ in decisions], decisions[-1].misses
     about = {"rows": level.rows, "title": level.title, "pushes": level.opt_pushes or None}
     tried = {"attempts": question.attempts, "earlier": plans[:-1], "plan": plans[-1]}
     return (

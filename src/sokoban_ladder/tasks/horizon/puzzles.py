@@ -28,9 +28,9 @@ _GOLDEN = (sqrt(5) - 1) / 2
 
 
 @lru_cache(maxsize=256)  # for a puzzle's further samples
-def horizon_puzzle(seed: int, number: int, pushes: int, series: Series = Series.HORIZON) -> Level:
+def horizon_puzzle(seed: int, number: int, pushes: int) -> Level:
     """A pure function of its arguments."""
-    return deep_puzzle(f"{seed} {series + number}", pushes)
+    return deep_puzzle(f"{seed} {Series.HORIZON + number}", pushes)
 
 
 def solution_episode(seed: int, puzzle: Level, forms: Forms = AS_THE_GAME) -> Episode:
