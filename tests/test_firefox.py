@@ -80,7 +80,7 @@ def test_the_viewer(tab):
 def test_a_report_and_its_puzzle(tab):
     exam("pusher", puzzles=4, out="e")
     tab.open(Path("e/report.html"))
-    assert "stroke=" in tab.evaluate("svgOf(document.querySelector('figure'))")
+    assert tab.shows("pushes from solved")
     tab.click("#puzzle-2 a")
     assert tab.shows("Best:")
     tab.click(".back")

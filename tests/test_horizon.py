@@ -6,7 +6,6 @@ import re
 from pathlib import Path
 from random import Random
 from statistics import fmean, median
-from xml.etree import ElementTree
 
 import pytest
 from playwright.sync_api import expect
@@ -129,7 +128,7 @@ def test_players_above_the_top_are_ranked_by_the_tokens_that_they_need(quick_puz
     assert compared("slow", "quick") == (["quick", "slow"], "better")
     assert compared("weaker", "briefly")[0] == ["briefly", "weaker"]
     assert compared("uncounted", "too")[1] == "cannot tell"
-    assert "the model was not told" in Path("quick/report.html").read_text()
+    assert "model was not told" in Path("quick/report.html").read_text()
 
 
 def test_a_tie_has_no_commonest_failure_and_analyze_shows_the_boards():
@@ -168,19 +167,8 @@ def test_the_report_and_the_comparison(open_page):
     assert [it["verdict"] for it in board["comparisons"]] == ["better"] * 3
     assert "In none, 100% of the replies were unusable" in board["comparisons"][0]["sentence"]
 
-    page = open_page(Path("c/report.html").resolve().as_uri())
-    for name in ("dollars", "output tokens"):
-        figure = page.locator(f"figure:has([aria-label*='by {name} for each'])")
-        expect(figure.locator(".chart .dot")).to_have_count(2)
-        with page.expect_download() as saving:
-            figure.get_by_role("button", name="Save as SVG").click()
-        text = Path(saving.value.path()).read_text()
-        words = [it.text for it in ElementTree.fromstring(text).iterfind(".//{*}text")]
-        assert {"planning horizon", f"{name} for each puzzle", "one", "h12"} <= set(words)
-        assert 'stroke="rgb(' in text
-
     page = open_page(Path("h12/report.html").resolve().as_uri(), **PHONE)
-    expect(page.locator(".key").first).to_contain_text("looks 4 ahead")
+    expect(page.locator(".chart").first).to_contain_text("looks 4 ahead")
     assert nothing_is_cut_off(page)
     page.select_option(".filter select", "stopped short")
     page.locator(".sortable tr:visible a").first.click()

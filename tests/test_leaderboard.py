@@ -64,11 +64,6 @@ def test_a_leaderboard_of_six(provider, open_page):
     assert page.locator(".diff [data-sign='+']").all_text_contents() == ["+ <b>Go</b> second."]
     assert page.locator(".diff mark").all_text_contents() == ["first.", "second."]
     expect(page.locator(".pair").last).to_contain_text("An exam needs")
-    looks = page.eval_on_selector_all(
-        ".key .series .dot",
-        "all => all.map(it => [getComputedStyle(it).fill, it.getAttribute('d')])",
-    )
-    assert [len(set(it)) for it in zip(*looks, strict=True)] == [6, 6]
     page.get_by_text("Every pair").click()
     page.locator(".chip").first.click()
     expect(page.locator(".policy")).to_have_text("random")

@@ -161,3 +161,42 @@ def test_the_hosted_seat_sends_plans_and_survives_a_reload(serve, open_page):
     assert game.results()["fallbackTurns"] == 0
     turns = read_json(game.folder / "replay")["turns"]
     assert [it["plan"]["actions"][0]["seq"] for it in turns] == ["UL", "D"]
+
+
+def test_a_press_too_many_spends_no_turn_and_the_clock_is_not_denied(serve, open_page):
+    page = seat_page(open_page, game := serve(maxTurns=3, **UNHURRIED))
+    button(page, "Take the seat").click()
+    at_tick(page, 0)
+    page.clock.pause_at(page.evaluate("Date.now() / 1000 + 1"))  # however slow the machine is
+    page.keyboard.press("w")
+    page.keyboard.press("Enter")
+    at_tick(page, 20)
+    expect(page.locator(".detail")).to_contain_text(re.compile(r"sent in \d+\ss"))
+    page.keyboard.press("Enter")
+    page.locator(".level").first.click()
+    expect(page.locator(".detail")).to_contain_text("The clock runs on")
+    page.keyboard.press("Escape")
+    button(page, "Give up").focus()
+    hold(page, "Enter")
+    expect(page.locator(".headline")).to_have_text("Give up this level?")
+    assert tick_of(page) == 20 and game.process.poll() is None
+
+
+def test_a_page_takes_back_the_seat_that_its_lost_socket_holds(serve, open_page):
+    game = serve(**UNHURRIED)
+    page = open_page("about:blank", expect_errors=True)
+    page.add_init_script(
+        "const Real = WebSocket;"
+        "WebSocket = class extends Real { constructor(url) { super(url); window.socket = this } }"
+    )
+    page.goto(game.seat_url.replace("ws", "http", 1).replace("/player", "/client/player"))
+    button(page, "Take the seat").click()
+    at_tick(page, 0)
+    # As when a phone was offline: the page gives the socket up, and the server never hears of it.
+    page.evaluate(
+        "() => { const lost = socket.onclose; socket.onclose = socket.onmessage = null; lost() }"
+    )
+    page.wait_for_function("socket.onmessage && socket.readyState === WebSocket.OPEN")
+    expect(page.locator(".detail")).to_contain_text(re.compile(r"sent in \d+\ss"))
+    page.keyboard.press("Enter")
+    at_tick(page, 20)

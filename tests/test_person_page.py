@@ -216,3 +216,20 @@ def test_a_large_level_says_that_it_is_being_analysed(sit_down):
     for key in ("g", "Enter"):
         page.keyboard.press(key)
     expect(page.locator(".perfect")).to_have_text("analysing")
+
+
+def test_a_phone_keeps_its_analysis_and_each_board_its_own_size(sit_down):
+    Path("two").write_text(
+        f"#####\n#@$.#\n#   #\n#   #\n#####\n\n{'#' * 28}\n#@$.{' ' * 23}#\n{'#' * 28}"
+    )
+    process, page = sit_down("--levels", "two", "--host", "127.0.0.2", **PHONE)
+    assert page.locator("#board .floor").first.bounding_box()["width"] > 25
+    page.keyboard.press("d")
+    button(page, "Next level").click()
+    page.keyboard.press("d")
+    in_state(page, "over")
+    page.reload()
+    in_state(page, "over")
+    expect(page.locator(".headline")).to_have_text("Solved")
+    process.send_signal(signal.SIGINT)
+    assert "stays up until Ctrl-C" in finish(process).out

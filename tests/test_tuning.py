@@ -94,7 +94,7 @@ def test_tuning_removes_the_flaws_and_the_gain_holds_in_episodes(provider, open_
 
     page = open_page(Path("t/report.html").resolve().as_uri())
     expect(page.locator(".diff:not(.commands)")).to_contain_text("Solve <b>it</b>.")
-    expect(page.locator(".chart .dot")).to_have_count(
+    expect(page.locator(".chart .mark")).to_have_count(
         sum(bool(it["points"]) for it in summary["candidates"])
     )
     page.set_viewport_size({"width": 390, "height": 800})

@@ -120,7 +120,7 @@ def test_each_ending_gives_a_command_that_goes_on(provider, open_page):
     provider.script = lambda _: failure(401)
     flags = *provider.flags(), "--prompt", START, "--out", "t", "--max-requests", 60
     sokoban("tune", *flags, status=1)
-    assert "the provider refused the key" in page_text()
+    assert "the provider refused the key" in page_text() and "until that cause" in page_text()
 
     numbers = count()
     provider.script = classroom(lambda _: Reply(), lambda _: fenced(f"Try {next(numbers)}."))

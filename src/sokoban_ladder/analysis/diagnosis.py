@@ -3,6 +3,7 @@
 import heapq
 from collections import Counter
 from collections.abc import Iterable, Mapping
+from pathlib import PurePosixPath
 
 from sokoban_ladder.analysis.advice import WORDINGS
 from sokoban_ladder.analysis.charges import Charge, charges_of_level, charges_of_turn, shortfall
@@ -14,6 +15,11 @@ from sokoban_ladder.common.text import counted
 from sokoban_ladder.rules.board import Room, draw
 
 EXAMPLES = 3
+# Their boards are from before the turn, and so of the last tick of the turn before.
+_OF_A_WHOLE_TURN = (
+    *(Mistake.UNUSABLE_REPLY, Mistake.LOST_BOARD, Mistake.RENUMBERED, Mistake.OFF_BY_ONE),
+    *(Mistake.DROPPED_ENTRY, Mistake.IMPOSSIBLE_ENTRY),
+)
 
 
 class Example(Record):
@@ -27,6 +33,12 @@ class Example(Record):
     note: str
     weight: float
     link: str | None = None
+
+    @property
+    def folder(self) -> str:
+        """That of its episode or puzzle, from where `link` starts."""
+        page, _, puzzle = (self.link or "").partition("#")[0].partition("?task=")
+        return str(PurePosixPath(page).parent / (puzzle and f"puzzles/{puzzle}"))
 
 
 class Finding(Record):
@@ -95,7 +107,9 @@ class Diagnosis:
         self.totals.update(totals)
         for it in findings:
             self._add(it.kind, (it.count, it.points, it.moves), it.details, it.codes)
-            self._show(it.kind, [_placed(example, episode, page) for example in it.examples])
+            self._show(
+                it.kind, [_placed(example, it.kind, episode, page) for example in it.examples]
+            )
 
     def _add(
         self,
@@ -125,10 +139,15 @@ class Diagnosis:
         """The points short of the most that no mistake accounts for."""
         return round(max(0, self.totals["forgone"] - sum(it.points for it in self.findings)), 3)
 
+    def worth(self, mistake: str) -> float:
+        """A puzzle with no usable reply is charged its most, but would earn as the others did."""
+        if mistake == Mistake.UNUSABLE_REPLY and self.totals["possible"]:
+            return max(0, self.totals["earned"]) / self.totals["possible"]
+        return 1
+
     def _finding(self, mistake: Mistake) -> Finding:
         kind, (count, points, moves) = WORDINGS[mistake], self._sums[mistake]
-        if mistake is Mistake.UNUSABLE_REPLY and self.totals["possible"]:
-            points *= max(0, self.totals["earned"]) / self.totals["possible"]  # as its others did
+        points *= self.worth(mistake)
         details = dict(self._details.get(mistake, Counter()).most_common(3))
         codes = dict(self._codes[mistake].most_common())
         # A turn with no reply is never harmless, even for a player whose replies earn nothing.
@@ -153,8 +172,10 @@ class Diagnosis:
         )
 
 
-def _placed(example: Example, episode: str, page: str | None) -> Example:
+def _placed(example: Example, mistake: Mistake, episode: str, page: str | None) -> Example:
     link = page and f"{page}#tick={example.tick}&level={example.level}"
+    if link and mistake in _OF_A_WHOLE_TURN:
+        link += "&turn=next"
     return example.model_copy(update={"episode": episode, "link": link})
 
 

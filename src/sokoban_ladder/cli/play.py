@@ -21,6 +21,7 @@ def play(
     from sokoban_ladder.cli.commentary import print_closing
     from sokoban_ladder.cli.terminal import Terminal
     from sokoban_ladder.ladder import Ladder
+    from sokoban_ladder.runs.files import Run
     from sokoban_ladder.runs.folder import given_or_new, run_folder
     from sokoban_ladder.server.hosting import host_person
 
@@ -31,11 +32,15 @@ def play(
         # Some browsers do not return until they are closed.
         threading.Thread(target=webbrowser.open, args=[url], daemon=True).start()
 
+    def close(played: Run | None, is_served: bool) -> None:
+        if played:
+            print_closing(terminal, played, for_person=True)
+        else:
+            terminal.say("Stopped before the first move, so there is nothing to save.")
+        if is_served:
+            terminal.say("The page with the analysis stays up until Ctrl-C.")
+
     ladder = Ladder.chosen(levels)
     config, own = ladder.episode(seed, turn_moves=1, level_turn_cap=ladder.step_budget)
     with given_or_new(out) as folder, run_folder(folder):
-        played = asyncio.run(host_person(config, own, folder.absolute(), (host, port), invite))
-    if played:
-        print_closing(terminal, played, for_person=True)
-    else:
-        terminal.say("Stopped before the first move, so there is nothing to save.")
+        asyncio.run(host_person(config, own, folder.absolute(), (host, port), invite, close))

@@ -73,6 +73,7 @@ def _print_summary(summary: "TuningSummary", folder: Path) -> None:
     from sokoban_ladder.cli.terminal import Terminal
     from sokoban_ladder.models.prices import dollars_text
     from sokoban_ladder.reports.pages import REPORT
+    from sokoban_ladder.tasks.display import POINTS, Line
 
     terminal = Terminal()
     dollars = "" if summary.dollars is None else f", {dollars_text(summary.dollars)}"
@@ -88,7 +89,10 @@ def _print_summary(summary: "TuningSummary", folder: Path) -> None:
         terminal.table(
             ["Final test", ">Points", ">95% interval", "Costliest mistake"],
             [
-                (*it.line(name)[:3], it.diagnosis[0].title if it.diagnosis else "")
+                (
+                    *Line.of(name, it.points, POINTS)[:3],
+                    it.diagnosis[0].title if it.diagnosis else "",
+                )
                 for name, it in tested.items()
             ],
         )

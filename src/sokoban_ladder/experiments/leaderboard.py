@@ -104,6 +104,9 @@ class Leaderboard:
     def task(self) -> Task:
         return self.folders[0].task
 
+    def folder_at(self, path: str) -> Snapshot:
+        return next(folder for folder in self.folders if str(folder.path) == path)
+
     @property
     def basis(self) -> str:
         ranking, unit = self.task.ranking, self.task.unit
@@ -152,7 +155,7 @@ def leaderboard(paths: Sequence[Path], least: int = 2, by: str | None = None) ->
     comparisons = [compare(*pair, ALPHA / len(pairs)) for pair in pairs]  # Bonferroni's correction
     smallest = min(folders, key=_size).path
     for folder in folders:
-        whys = folder.gaps
+        whys = folder.gaps + folder.boards_left_out
         if shared and (extra := _size(folder) - len(shared)):
             whys.append(
                 f"The ranking leaves out {counted(extra, folder.task.unit)} that not all have"

@@ -14,7 +14,7 @@ from sokoban_ladder.common.errors import InputError
 from sokoban_ladder.common.misses import Miss
 from sokoban_ladder.common.progress import progress
 from sokoban_ladder.common.seeds import spans
-from sokoban_ladder.common.text import counted
+from sokoban_ladder.common.text import counted, listed
 from sokoban_ladder.experiments.folder import SETTINGS, Folder, number_in
 from sokoban_ladder.models.usage import Usage
 from sokoban_ladder.policies.base import UNKNOWABLE
@@ -138,10 +138,26 @@ class Snapshot:
 
     @property
     def notes(self) -> list[str]:
-        summary, collection = self.summary, self.summary.collection
+        summary = self.summary
         notes = [on_fallback(int(summary.fallback_turns.count), summary.league, summary.fallback)]
-        notes.append(collection.sentence if collection and collection.left_out else "")
+        notes += self.boards_left_out
         return [*filter(None, notes + [metric.note(summary) for metric in self.task.metrics])]
+
+    @property
+    def boards_left_out(self) -> list[str]:
+        collection = self.summary.collection
+        told = [collection.sentence] if collection and collection.left_out else []
+        unknown = self.results.where(lambda row: getattr(row, "pushes", 0) is None).clusters
+        if unknown:
+            sizes = Counter(
+                f"{len(rows[0])} × {len(rows)}" for rows in (name.split("|") for name in unknown)
+            )
+            told.append(
+                f"The horizon leaves out {counted(len(unknown), 'board')} past the solver's limits"
+                f" ({listed([f'{count} of {size}' for size, count in sizes.most_common(5)])}),"
+                " whose pushes in puzzles.csv are empty. They count in the share solved."
+            )
+        return told
 
     @property
     def basis(self) -> str:
@@ -156,6 +172,7 @@ class Snapshot:
         settings = self.settings
         parts = [
             settings.description,
+            settings.model and settings.model.effort and f"effort {settings.model.effort}",
             settings.hide and f"{' and '.join(settings.hide)} hidden",
             settings.board != "game" and f"the board as {settings.board}",
             settings.reply == "moves" and "replies as moves",
@@ -178,7 +195,10 @@ class Snapshot:
             left_out = f"{counted(summary.unfinished, f'unfinished {self.task.unit}')} left out."
             if summary.player_kind != "mcp":
                 left_out += " Quick ones finish first, so the figures may be biased."
-            told.append(f"{left_out} To go on, run {_way_on([*self.unscored])}.")
+            told.append(
+                f"{left_out} To go on, run {_way_on([*self.unscored])}. If a limit stopped it,"
+                " raise that first: it counts all that the folder has used."
+            )
         if summary.errors:
             way_on = f"Run {_way_on([*self.errors])} to play them again."
             if summary.player_kind == "outside":
@@ -198,7 +218,7 @@ class Snapshot:
 def _way_on(keys: Sequence[str]) -> str:
     seeds = _numbers([key for key in keys if key.startswith("seed-")])
     if 0 < len(seeds) <= _MOST_LISTED:
-        return f"eval in that folder with --seeds {seeds}"
+        return f"that folder's eval command again with --seeds {seeds}"
     return "the command that asked for them"
 
 

@@ -12,11 +12,15 @@ DATA_URL = "data:image/png;base64,"
 _LISTS = {"walls": "#", "boxes": "$*", "targets": ".*+"}
 
 
+def picture_of(rows: Sequence[str]) -> str:
+    from sokoban_ladder.levels.pictures import png_of  # the hosted player has no NumPy loaded
+
+    return DATA_URL + b64encode(png_of(rows)).decode()
+
+
 def position_in(form: BoardForm, rows: Sequence[str]) -> Mapping[str, Any]:
     if form == "image":
-        from sokoban_ladder.levels.pictures import png_of  # the hosted player has no NumPy loaded
-
-        return {IMAGE: DATA_URL + b64encode(png_of(rows)).decode()}
+        return {IMAGE: picture_of(rows)}
     if form != "lists":
         return {"board": list(rows)}
 

@@ -2,21 +2,28 @@
 
 import shutil
 from collections.abc import Iterator
+from functools import partial
+from heapq import nlargest
+from operator import itemgetter
+from os.path import relpath
 from pathlib import Path
 from urllib.parse import quote
 
 from sokoban_ladder.common.errors import InputError
 from sokoban_ladder.common.files import refuse_existing, write_whole
-from sokoban_ladder.experiments.leaderboard import Leaderboard
+from sokoban_ladder.experiments.leaderboard import Comparison, Leaderboard
+from sokoban_ladder.experiments.reading import Snapshot
 from sokoban_ladder.experiments.study import SETTING_NAMES
+from sokoban_ladder.reports.charts import write_charts
 from sokoban_ladder.reports.costs import cost_charts
 from sokoban_ladder.reports.diffs import DiffLine, diff_lines
 from sokoban_ladder.reports.pages import charts_of, write_page
-from sokoban_ladder.reports.ranking import ranking_columns
+from sokoban_ladder.reports.ranking import legend_names, ranking_chart, ranking_columns
 from sokoban_ladder.reports.tables import table, write_tables
 from sokoban_ladder.runs.files import PAGE
 from sokoban_ladder.runs.loading import load_replay
-from sokoban_ladder.tasks.display import Axis
+from sokoban_ladder.tasks.records import PuzzleRecord
+from sokoban_ladder.tasks.results import Result
 from sokoban_ladder.tasks.settings import Settings
 
 LEVELS_SHOWN = 5
@@ -47,10 +54,18 @@ def write_leaderboard(page: Path, board: Leaderboard) -> None:
             write_whole(copy, load_replay(place).files[PAGE])
         return f"{quote(copy.relative_to(page.parent).as_posix(), errors='replace')}#tick={tick}"
 
-    settings = [it.settings for it in board.folders]
-    ends = [
-        end for it in board.ranking for end in (it.result.low, it.result.high) if end is not None
-    ]
+    def from_page(folder: Snapshot, link: str) -> str:
+        """To a page in the folder itself, which is not copied."""
+        way = relpath(folder.path.resolve(), page.parent.resolve())
+        return f"{quote(Path(way).as_posix(), errors='replace')}/{link}"
+
+    settings, legend = [it.settings for it in board.folders], legend_names(board)
+    named = [(legend[str(folder.path)], folder.summary) for folder in board.folders]
+    charts = (
+        ranking_chart(board, legend),
+        *charts_of(board.task, named),
+        *cost_charts(board, legend),
+    )
     try:
         _write_tables(files, board)
         write_page(
@@ -60,11 +75,9 @@ def write_leaderboard(page: Path, board: Leaderboard) -> None:
             board=board,
             names=names,
             files=files.name,
-            task_charts=charts_of(
-                board.task, [(str(folder.path), folder.summary) for folder in board.folders]
-            ),
-            axis=Axis.linear(board.task.ranking.words, ends or [0]),
-            cost_charts=list(cost_charts(board)),
+            charts=write_charts(charts, files, page),
+            from_page=from_page,
+            puzzles_apart=partial(_puzzles_apart, board),
             columns=ranking_columns(board),
             diffs=list(_prompt_diffs(names, settings)),
             link=link,
@@ -73,6 +86,20 @@ def write_leaderboard(page: Path, board: Leaderboard) -> None:
     except (InputError, KeyboardInterrupt):
         shutil.rmtree(files, ignore_errors=True)
         raise
+
+
+def _puzzles_apart(board: Leaderboard, pair: Comparison) -> list[tuple[Result, Result]]:
+    """The puzzles on which two folders' answers differ most."""
+    if not (board.task.ranking.is_paired and issubclass(board.task.scorer, PuzzleRecord)):
+        return []
+    value = board.task.ranking.value
+    olds, news = (
+        {result.key: result for result in board.folder_at(path).results}
+        for path in (pair.baseline, pair.candidate)
+    )
+    both = [(olds[key], news[key]) for key in olds if key in news]
+    gaps = [(abs(value(old.row) - value(new.row)), old, new) for old, new in both]
+    return [(old, new) for gap, old, new in nlargest(LEVELS_SHOWN, gaps, itemgetter(0)) if gap]
 
 
 def _prompt_diffs(

@@ -12,6 +12,8 @@ from sokoban_ladder.common.files import write_whole, writing
 from sokoban_ladder.common.text import in_flags, printable, words_for
 from sokoban_ladder.experiments.folder import Folder
 from sokoban_ladder.experiments.reading import Snapshot, puzzle_at
+from sokoban_ladder.policies.forms import picture_of
+from sokoban_ladder.reports.charts import write_charts
 from sokoban_ladder.reports.tables import headings_of, tables_of, write_tables
 from sokoban_ladder.runs.loading import load_replay
 from sokoban_ladder.runs.words import add_words, page_with_words
@@ -21,13 +23,14 @@ from sokoban_ladder.tasks.summary import Summary
 from sokoban_ladder.tasks.task import Task
 from sokoban_ladder.viewer.page import asset, page, replay_page
 
-SUMMARY, REPORT = "summary.json", "report.html"
+SUMMARY, REPORT, CHARTS = "summary.json", "report.html", "charts"
 
 
 def write_reports(snapshot: Snapshot) -> None:
     """A folder's tables, its page, and last its summary."""
     path, summary, task = snapshot.path, snapshot.summary, snapshot.task
     write_tables(snapshot, path)
+    charts = [] if snapshot.stale else charts_of(task, [(summary.policy, summary)])
     if issubclass(task.scorer, PuzzleRecord):
         write_whole(path / PUZZLE_PAGE, page("open-puzzle"), replace=True)
     write_page(
@@ -35,7 +38,8 @@ def write_reports(snapshot: Snapshot) -> None:
         path / REPORT,
         replace=True,
         folder=snapshot,
-        charts=charts_of(task, [(summary.policy, summary)]),
+        charts=write_charts(charts, path / CHARTS, path / REPORT),
+        picture=_first_picture(snapshot),
         remarks=dict.fromkeys(remark for result in snapshot.results for remark in result.remarks),
         headings=headings_of(task),
         has_diagnosis="mistakes" in tables_of(task),
@@ -44,8 +48,15 @@ def write_reports(snapshot: Snapshot) -> None:
 
 
 def charts_of(task: Task, folders: Sequence[tuple[str, Summary]]) -> list[Chart]:
-    charts = (metric.chart(folders) for metric in task.metrics if metric.chart)
-    return [chart for chart in charts if chart.curves]
+    return [metric.chart(folders) for metric in task.metrics if metric.chart]
+
+
+def _first_picture(snapshot: Snapshot) -> str | None:
+    if snapshot.settings.board != "image" or not snapshot.results:
+        return None
+    place = snapshot.folder.place(next(iter(snapshot.results)).key)
+    puzzle = puzzle_at(place)
+    return picture_of(puzzle.board if puzzle else load_replay(place).episode.plays[0].level.rows)
 
 
 def page_for(path: Path) -> tuple[str, bool]:
@@ -55,6 +66,8 @@ def page_for(path: Path) -> tuple[str, bool]:
     settings, shown = Folder(path.resolve().parents[1]).settings, puzzle.presentation()
     own = [side["level"] for side in shown["sides"][: puzzle.turns_without_reply[1]]]
     is_private = add_words(own, path, settings.seed)
+    if settings.board == "image":
+        own[0]["turns"][0]["picture"] = picture_of(puzzle.board)
     return replay_page(shown | {"private": is_private}, "open-puzzle"), is_private
 
 

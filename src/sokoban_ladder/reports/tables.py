@@ -14,6 +14,7 @@ from sokoban_ladder.common.misses import Miss
 from sokoban_ladder.common.records import Json
 from sokoban_ladder.common.text import printable
 from sokoban_ladder.experiments.reading import Snapshot
+from sokoban_ladder.tasks.records import MistakeRow
 from sokoban_ladder.tasks.task import Task
 
 _MISSES = {miss: to_camel(f"unusable_{miss}") for miss in Miss}
@@ -82,7 +83,14 @@ def write_tables(snapshot: Snapshot, place: Path) -> None:
             write_own(names | costs | about | cells_of(result.row))
             for name, write in others:
                 for part in getattr(result.row, name):
-                    write(names | cells_of(part))
+                    write(names | cells_of(_as_on_the_page(part, snapshot)))
+
+
+def _as_on_the_page(row: Any, snapshot: Snapshot) -> Any:
+    if not isinstance(row, MistakeRow):
+        return row
+    points = round(row.points * snapshot.diagnosis.worth(row.kind), 6)
+    return row._replace(points=points, weight=points)
 
 
 @contextmanager

@@ -8,6 +8,8 @@ from sokoban_ladder.common.errors import InputError
 from sokoban_ladder.common.records import Json
 from sokoban_ladder.models.saved import completion_in
 from sokoban_ladder.models.transcript import TRANSCRIPT, Exchange, Transcript
+from sokoban_ladder.policies.forms import picture_of
+from sokoban_ladder.rules.board import draw
 from sokoban_ladder.runs.files import PAGE, Run
 from sokoban_ladder.viewer.page import replay_page
 
@@ -18,6 +20,10 @@ def page_with_words(run: Run) -> tuple[str, bool]:
     episode, levels = run.episode, presentation["levels"]
     if not add_words(levels, run.folder, episode.config.seed):
         return run.files[PAGE], False
+    if episode.config.board == "image":
+        for level, play in zip(levels, episode.plays, strict=False):
+            for shown, turn in zip(level["turns"], play.turns, strict=True):
+                shown["picture"] = picture_of(draw(play.level.room, turn.ticks[0].before))
     return replay_page(presentation | {"private": True}), True
 
 

@@ -92,8 +92,9 @@ async def host_person(
     folder: Path,
     address: tuple[str, int],
     invite: Callable[[str], None],
-) -> Run | None:
-    """A person's run, as far as it was played; None if it was stopped before the first move."""
+    on_end: Callable[[Run | None, bool], None],
+) -> None:
+    """`on_end` hears of the run, unless no move was made, and whether its page is still served."""
     signals = Signals()
     config = GameConfig(tokens=[secrets.token_urlsafe()])
     match = Match(config, game, levels, timed=False)
@@ -101,10 +102,10 @@ async def host_person(
         # A link that names the episode takes the seat without asking.
         seat = f"slot=0&token={config.tokens[0]}#episode={match.broadcast.episode_id}"
         invite(f"{url_of(address[0], port)}/client/player?{seat}")
-        await signals.unless_stopped(match.play())
+        is_played_out = await signals.unless_stopped(match.play())
         if not match.episode or not match.episode.turns:
             await match.abandon(Inconclusive("it was stopped before the first move"))
-            return None
+            return on_end(None, False)
         run = Run(match.episode, folder)
         try:
             await asyncio.to_thread(run.write, folder)  # the page must hear that we are alive
@@ -112,4 +113,8 @@ async def host_person(
             log.warning("%s", error)
             run = _rescue(run, error)
         await match.close(run, run.folder)
-        return run
+        # Another device cannot open the saved replay, so there a reload needs the server.
+        on_end(run, stays := bool(is_played_out) and address[0] != LOOPBACK)
+        if stays:
+            await signals.unless_stopped(asyncio.Event().wait())
+    return None

@@ -30,6 +30,7 @@ class Seat:
         self._outbox: asyncio.Queue[str | None] | None = None
         self._attending: asyncio.Task[Any] | None = None
         self._is_a_page = budget_ms is None
+        self._page: str | None = None  # its own name for itself, by which it comes back
         self._relay: asyncio.Task[None] | None = None
         self._last_frame: dict[str, Any] | None = None
         self.remote = RemotePolicy(self.send, budget_ms)
@@ -61,12 +62,14 @@ class Seat:
     async def attend(self, socket: WebSocket) -> None:
         if not self.admits(socket.query_params.get("slot"), socket.query_params.get("token")):
             return await socket.send_denial_response(PlainTextResponse("wrong slot or token", 403))
-        if self._attending and self._is_a_page and "here" in socket.query_params:
+        page = socket.query_params.get("page")
+        is_wanted = "here" in socket.query_params or (page and page == self._page)
+        if self._attending and self._is_a_page and is_wanted:
             await self._displace(self._attending)
         if self._outbox or (self.registration.done() and not self._may_return):
             return await socket.send_denial_response(PlainTextResponse("the seat is taken", 409))
         self._outbox, self._attending = asyncio.Queue(), asyncio.current_task()
-        delivery = None
+        self._page, delivery = page, None
         try:
             await socket.accept()
             welcome = {

@@ -86,6 +86,7 @@ class Fit:
             self._tally.setdefault(pushes, [0, 0])[bool(solved)] += weight
         tally = tuple((pushes, *weights) for pushes, weights in sorted(self._tally.items()))
         self._masses, self._slope_masses, slip_masses = _posterior(tally, fits_slips)
+        self._fits_slips = fits_slips
         self.slips = float(slip_masses @ _SLIPS)
 
     def _quantile(self, share: float) -> float:
@@ -110,7 +111,8 @@ class Fit:
         shortest, longest = min(self._tally), max(self._tally)
         failures, successes = map(sum, zip(*self._tally.values(), strict=True))
         failed, solved = self._tally[shortest]
-        has_low = successes and (mean >= shortest or solved > failed) and low >= shortest / _REACH
+        is_within = mean >= shortest or (self._fits_slips and solved > failed)
+        has_low = successes and is_within and low >= shortest / _REACH
         has_high = failures and mean <= longest and high <= longest * _REACH
         if has_low and has_high:
             return Estimate(mean=mean, low=low, high=high)

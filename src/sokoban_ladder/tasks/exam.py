@@ -157,6 +157,9 @@ class ExamRecord(PuzzleRecord):
             for title, grade in (("Played", own), ("Best", best))
         ]
 
+    def first_fault(self) -> int:
+        return min((finding.examples[0].tick for finding in self.analysis.diagnosis), default=0)
+
     def in_words(self) -> str:
         level, own, best = self._own_and_best()
         entries = ", ".join(str(it.action) for it in best.entries)
@@ -255,14 +258,13 @@ def _chart(folders: Sequence[tuple[str, Summary]]) -> Chart:
         (who, who, {band: found.baselines[who] for band, found in first.by_distance.items()})
         for who in first.baselines
     ]
-    means = [estimate.mean or 0 for *_, values in series for estimate in values.values()]
-    points = Axis.linear("points", [-1, 1, *means])
-    return Chart.by_bands("pushes from solved", _BANDS, points, series)
+    return Chart.by_bands("pushes from solved", _BANDS, _POINTS.axis, series)
 
 
 _POINTS = Mean(
     *("points", "Points", attrgetter("points"), "mean exam points", POINTS),
     beside=lambda summary: means_text(summary.baselines, POINTS),
+    axis=Axis("points a puzzle", (0, 1)),
     scale=lambda results: Scale(-1, fmean(results.means(attrgetter("most")) or [0]), _JUMP),
 )
 EXAM = Task(

@@ -8,7 +8,7 @@ from typing import Any, ClassVar, TypeAlias
 from sokoban_ladder.common.text import counted
 from sokoban_ladder.stats.comparison import Difference, Scale
 from sokoban_ladder.stats.intervals import Estimate, Share, linearized, mean_of, pass_at, share_of
-from sokoban_ladder.tasks.display import PERCENT, Chart, Line
+from sokoban_ladder.tasks.display import PERCENT, SHARE, Axis, Chart, Line
 from sokoban_ladder.tasks.results import ResultSet, Value
 from sokoban_ladder.tasks.summary import Summary
 
@@ -161,6 +161,7 @@ class Ranking(Metric):
     words: str
     style: str = PERCENT
     beside: Words = _nothing
+    axis: Axis = SHARE
     is_paired: ClassVar[bool] = True  # or else each folder is ranked on all its own rows
 
     def estimate(self, results: ResultSet) -> Estimate:

@@ -135,7 +135,12 @@ class PuzzleRecord(TaskRecord):
     def presentation(self) -> Json:
         about, sides = self.shown()
         name = self.name[:1].upper() + self.name[1:]
-        return {"name": name, "policy": self.policy, "about": about, "sides": sides}
+        shown = {"name": name, "policy": self.policy, "about": about, "sides": sides}
+        return shown | {"opensAt": self.first_fault()}
+
+    def first_fault(self) -> int:
+        """The move at which its page opens."""
+        return 0
 
 
 @cache

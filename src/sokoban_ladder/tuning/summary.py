@@ -1,18 +1,21 @@
 """What a tuning found: `summary.json`, `best.txt` and the report."""
 
 from collections.abc import Iterator
+from math import inf
 from pathlib import Path
 from typing import Literal, NamedTuple
 
+from sokoban_ladder.common.errors import InputError
 from sokoban_ladder.common.files import write_whole
 from sokoban_ladder.common.records import Record
 from sokoban_ladder.common.text import counted
 from sokoban_ladder.experiments.folder import Folder
 from sokoban_ladder.experiments.leaderboard import compare
 from sokoban_ladder.experiments.reading import Snapshot
-from sokoban_ladder.models.budget import Budget, Cost
+from sokoban_ladder.models.budget import Budget, BudgetClosedError, Cost
+from sokoban_ladder.reports.charts import write_charts
 from sokoban_ladder.reports.diffs import diff_lines
-from sokoban_ladder.reports.pages import REPORT, SUMMARY, write_page, write_reports
+from sokoban_ladder.reports.pages import CHARTS, REPORT, SUMMARY, write_page, write_reports
 from sokoban_ladder.stats.comparison import Conclusion
 from sokoban_ladder.stats.intervals import Estimate
 from sokoban_ladder.tasks.display import Axis, Chart, Curve, Point
@@ -80,6 +83,7 @@ class Stage(NamedTuple):
     is_over: bool
     stopped: str = ""
     lacking: Cost | None = None  # the budget that the final test needs
+    error: BaseException | None = None  # that stopped it
 
 
 def conclude(stage: Stage, steps: NextSteps) -> TuningSummary:
@@ -147,6 +151,17 @@ def _next_step(stage: Stage, steps: NextSteps, verdict: Conclusion | None, holde
     if lacking := stage.lacking:
         enough = Cost(*map(max, limit, Cost().plus(lacking, _AMPLE)))
         return steps.go_on(state, "A larger budget pays for the final test:", enough)
+    if (
+        verdict is None
+        and isinstance(stage.error, BudgetClosedError)
+        and min(stage.budget.left) < 1e-9
+    ):
+        return steps.go_on(state, "A larger budget lets it go on:", limit.plus(limit, 2))
+    if verdict is None and isinstance(stage.error, BudgetClosedError | InputError):
+        return NextStep("Give the same command with the flag that is named above, and it goes on.")
+    if verdict is None and isinstance(stage.error, Exception):
+        advice = "This fails again until that cause is mended. It then pays for no answer twice:"
+        return steps.go_on(state, advice, limit)
     if verdict is None:
         return steps.go_on(state, "This goes on from here, and pays for no answer twice:", limit)
     if state.ending == OUT_OF_BUDGET:
@@ -171,22 +186,17 @@ def _finding(state: TuningState, verdict: Conclusion | None, difference: Estimat
     return f"{name.capitalize()} is {verdict} than the starting prompt: {basis}."
 
 
-def _chart(summary: TuningSummary) -> Chart | None:
-    judged = [
-        Point(it.step, it.points, f"candidate {it.number}")
-        for it in summary.candidates
-        if it.points
-    ]
-    if not judged:
-        return None
-    line, best = list[tuple[float, float]](), judged[0].y.mean or 0
-    for point in sorted(judged, key=lambda it: it.x):
-        line += [(point.x, best), (point.x, best := max(best, point.y.mean or 0))]
-    curve = Curve(
-        "each judged candidate, and the best so far", 0, judged, [*line, (summary.steps, best)]
-    )
-    steps = Axis.linear("step", [-0.3, summary.steps], least_step=1)
-    return Chart(steps, Axis.linear("points", [-1, best + 1]), [curve])
+def _chart(summary: TuningSummary) -> Chart:
+    judged = sorted((it for it in summary.candidates if it.points), key=lambda it: it.step)
+    points, line, best = [], list[tuple[float, float]](), -inf
+    for candidate in judged:
+        assert candidate.points
+        points.append(Point(candidate.step, candidate.points, f"candidate {candidate.number}"))
+        line += [(candidate.step, best)] * bool(line)
+        line.append((candidate.step, best := max(best, candidate.points.mean or 0)))
+    name = "each judged candidate, and the best so far"
+    curves = [Curve(name, 0, points, [*line, (summary.steps, best)])] * bool(judged)
+    return Chart("search", Axis("step", (0, 1), "{x:.0f}"), Axis("points a puzzle", (0, 1)), curves)
 
 
 def _write(
@@ -201,7 +211,9 @@ def _write(
         summary=summary,
         spend=spend,
         tested=tested,
-        chart=_chart(summary),
+        charts=write_charts(
+            [] if summary.stale else [_chart(summary)], path / CHARTS, path / REPORT
+        ),
         shown=shown,
         diff=shown and diff_lines(candidates[0].prompt, shown.prompt),
     )

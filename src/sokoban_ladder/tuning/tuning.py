@@ -147,20 +147,21 @@ class Tuning:
                 self.out, state, self._player.spec, coach, account, self._options.concurrency, show
             )
 
-            def write_up(stopped: str = "") -> TuningSummary:
+            def write_up(error: BaseException | None = None) -> TuningSummary:
                 lacking = tuner.lacking if tuner.is_over else None
-                stage = Stage(tuner.state, account.budget, tuner.is_over, stopped, lacking)
+                stopped = _in_words(error) if error else ""
+                stage = Stage(tuner.state, account.budget, tuner.is_over, stopped, lacking, error)
                 return conclude(stage, self._steps)
 
             if state.pairs:
                 log.warning("This tuning is finished, and sends no more requests at any budget.")
-            tuner.on_step, stopped = write_up, ""  # what is written then stands if we are killed
+            tuner.on_step, stopped = write_up, None  # what is written then stands if we are killed
             with concluding(lambda: _end(write_up(stopped), on_end)):
                 try:
                     tuner.tune()
                     _check_budget(tuner.lacking)
                 except BaseException as error:
-                    stopped = _in_words(error)
+                    stopped = error
                     raise
 
 

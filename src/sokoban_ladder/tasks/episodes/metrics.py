@@ -16,13 +16,14 @@ from sokoban_ladder.stats.comparison import Scale
 from sokoban_ladder.stats.intervals import Estimate, Share, linearized, mean_of
 from sokoban_ladder.tasks.display import (
     PERCENT,
-    SHARES,
     WHOLE,
+    Axis,
     Banded,
     Chart,
     Line,
     bands,
     means_text,
+    share_axis,
 )
 from sokoban_ladder.tasks.episodes.records import LevelRow
 from sokoban_ladder.tasks.metrics import Figure, Mean, Metric, ShareOf, Words, share_lines, shares
@@ -122,7 +123,7 @@ def _chart(folders: Sequence[tuple[str, Summary]]) -> Chart:
     ]
     baselines = folders[0][1].baselines.items()
     series += [(name, name, figures.solve_rate_by_opt_pushes) for name, figures in baselines]
-    solved = SHARES._replace(label="levels solved")
+    solved = share_axis("levels solved")
     return Chart.by_bands("fewest pushes that solve the level", _BANDS, solved, series)
 
 
@@ -168,6 +169,7 @@ _SCORE = Mean(
     *("score", "Score", attrgetter("score"), "mean score", WHOLE),
     beside=_of_baselines("score", WHOLE),
     scale=_scale,
+    axis=Axis("score, in millions of points", (0,), "{millions:g}"),
 )
 METRICS = (
     _SCORE,

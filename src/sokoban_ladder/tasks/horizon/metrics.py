@@ -6,13 +6,14 @@ from dataclasses import dataclass
 from math import log2
 from operator import attrgetter
 
+import numpy as np
+
 from sokoban_ladder.analysis.checking import Failure
 from sokoban_ladder.common.text import counted, listed
 from sokoban_ladder.stats.comparison import Difference
 from sokoban_ladder.stats.horizon import mean_doublings
 from sokoban_ladder.stats.intervals import Estimate, Share
 from sokoban_ladder.tasks.display import (
-    SHARES,
     Axis,
     Chart,
     Curve,
@@ -20,6 +21,7 @@ from sokoban_ladder.tasks.display import (
     Point,
     mean_text,
     means_text,
+    share_axis,
 )
 from sokoban_ladder.tasks.horizon import thinking
 from sokoban_ladder.tasks.horizon.fitting import (
@@ -169,33 +171,37 @@ def _advice(summary: Summary) -> str:
 
 
 def _chart(folders: Sequence[tuple[str, Summary]]) -> Chart:
-    """Several folders' answers would hide one another, so then it has only their curves."""
+    """Several folders' answers would hide one another, so then each has only its horizon."""
 
     def curve(name: str, style: int | str, found: Summary | HorizonFigures) -> Curve:
-        points = [
-            Point(
-                at.pushes,
-                Estimate(mean=at.solved.mean),
-                f"{at.solved.count:.0f} of {at.solved.of}",
-                at.solved.of,
-            )
-            for at in found.by_pushes
-            if len(folders) == 1
-        ]
-        if len(folders) > 1 and found.horizon.pushes:
-            points = [Point(found.horizon.pushes, Estimate(mean=0.5), "horizon", 4)]
-        return Curve(name, style, points, [(at.pushes, at.fitted) for at in found.by_pushes])
+        line, horizon = [(at.pushes, at.fitted) for at in found.by_pushes], found.horizon.estimate
+        # A bound's mark stays on its own curve, which never crosses one half.
+        height = (
+            0.5 if horizon.mean else float(np.interp(horizon.place or 0, *zip(*line, strict=True)))
+        )
+        points = [Point(horizon, Estimate(mean=height), "horizon")]
+        if isinstance(style, int) and len(folders) == 1:
+            points = [
+                Point(at.pushes, Estimate(mean=at.solved.mean), f"{at.pushes} pushes", at.solved.of)
+                for at in found.by_pushes
+            ]
+        return Curve(name, style, points, line)
 
-    curves = [curve(name, number, summary) for number, (name, summary) in enumerate(folders)]
-    curves += [curve(name, name, found) for name, found in folders[0][1].baselines.items()]
-    lengths = [x for curve in curves for x, _ in curve.line or ()]
-    x = Axis.logarithmic("fewest pushes that solve the puzzle", [1, 8, *lengths], "g")
-    return Chart(x, SHARES._replace(label="puzzles solved"), curves)
+    fitted = [(number, *folder) for number, folder in enumerate(folders) if folder[1].by_pushes]
+    curves = [curve(name, number, summary) for number, name, summary in fitted]
+    if curves:
+        curves += [curve(name, name, found) for name, found in folders[0][1].baselines.items()]
+    x = Axis("fewest pushes that solve the puzzle", (1, 8), is_logarithmic=True)
+    note = "A mark is the share solved at one length, and is larger for more answers."
+    if len(folders) > 1:
+        note = "A mark is a horizon. A hollow one is only a bound, on the side of its arrow."
+    return Chart("by-length", x, share_axis("puzzles solved"), curves, note)
 
 
 METRICS = (
     _HorizonFit(
         *("horizon", "Horizon, in pushes", _SOLVED, "planning horizon", PUSHES),
+        axis=thinking.HORIZON_AXIS,
         headline=_headline,
         caveat=_caveat,
     ),

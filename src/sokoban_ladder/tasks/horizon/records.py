@@ -158,6 +158,11 @@ class SolutionRecord(PuzzleRecord):
             for title, remark, plan in sides
         ]
 
+    def first_fault(self) -> int:
+        fault = checked(self.level, self.plan, (), self.strict).fault
+        is_a_move = fault and fault.failure in (Failure.BLOCKED_MOVE, Failure.FATAL_PUSH)
+        return fault.moves_before + bool(is_a_move) if fault else 0
+
     def in_words(self) -> str:
         lines = [f"{self.name}, {self.policy}:", *self.board]
         lines += [

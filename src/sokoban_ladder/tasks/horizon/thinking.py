@@ -12,6 +12,7 @@ from sokoban_ladder.tasks.results import Result, ResultSet
 from sokoban_ladder.tasks.summary import Summary
 
 TYPICAL_PUSHES = 16
+HORIZON_AXIS = Axis("planning horizon, in pushes", (0, 1))
 _LEAST_BUDGET = 1024
 _LEAST_ERROR = 0.01  # doublings; a scripted count has no spread at all
 
@@ -103,8 +104,5 @@ def budget_chart(folders: Sequence[tuple[str, Summary]]) -> Chart:
             ]
         )
     ]
-    points = [point for curve in curves for point in curve.points]
-    budgets = [_LEAST_BUDGET, *(point.x for point in points)]
-    pushes = [0, 1, *(point.y.high or point.y.place or 0 for point in points)]
-    x = Axis.logarithmic("output tokens allowed, which the model was not told", budgets, ",.0f")
-    return Chart(x, Axis.linear("planning horizon", pushes), curves)
+    x = Axis("output tokens allowed", (_LEAST_BUDGET,), is_logarithmic=True)
+    return Chart("by-tokens", x, HORIZON_AXIS, curves, "The model was not told of these budgets.")

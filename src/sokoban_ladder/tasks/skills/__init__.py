@@ -14,7 +14,7 @@ from sokoban_ladder.ladder import checked_form
 from sokoban_ladder.options import SkillsOptions
 from sokoban_ladder.runner import Dialogue
 from sokoban_ladder.stats.intervals import ALPHA, Estimate, Share
-from sokoban_ladder.tasks.display import PERCENT, SHARES, Banded, Chart, Line
+from sokoban_ladder.tasks.display import PERCENT, Banded, Chart, Line, share_axis
 from sokoban_ladder.tasks.metrics import Figure, Mean, Metric, PassAtK, share_lines
 from sokoban_ladder.tasks.results import ResultSet
 from sokoban_ladder.tasks.settings import Conditions
@@ -35,7 +35,13 @@ _ADVICE = {
     Skill.READ: "have it copy out each row with its y, or give its games `board=` lists",
     Skill.FOLLOW: "have it write down where things are after each move",
 }
-_RIGHT = Mean("right", "Right answers", attrgetter("right"), "share of right answers")
+_RIGHT = Mean(
+    "right",
+    "Right answers",
+    attrgetter("right"),
+    "share of right answers",
+    axis=share_axis("right answers"),
+)
 
 
 def _samples(options: SkillsOptions) -> SampleSet:
@@ -146,7 +152,7 @@ def _chart(folders: Sequence[tuple[str, Summary]]) -> Chart:
     series: list[Banded] = [
         (name, number, summary.follow_by_length) for number, (name, summary) in enumerate(folders)
     ]
-    return Chart.by_bands("moves to follow", LENGTHS, SHARES._replace(label="right"), series)
+    return Chart.by_bands("moves to follow", LENGTHS, share_axis("right answers"), series)
 
 
 SKILLS = Task(

@@ -76,6 +76,11 @@ class Statement(Record):
             targets=tuple(room.squares(room.marks * with_targets)),
         )
 
+    @property
+    def squares(self) -> dict[str, list[tuple[int, int]]]:
+        player = [self.player] if self.player else []
+        return {"player": player, "box": [*self.boxes], "target": [*self.targets]}
+
     def moved(self, move: Callable[[int, int], tuple[int, int]]) -> "Statement":
         return Statement(
             player=self.player and move(*self.player),

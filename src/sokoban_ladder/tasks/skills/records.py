@@ -151,14 +151,13 @@ class SkillRecord(PuzzleRecord):
             shown = present_solution(Level(room, at, tier_of(0), 0), plan or LongPlan())
             return {"title": title, "remark": remark, "level": shown, "isStill": not plan, **more}
 
-        overlay = {
-            "player": [said.player] * bool(said.player),
-            "box": said.boxes,
-            "target": said.targets,
-        }
-        key = "\nIts answer is dashed: a ring is the cog, a square a crate, a diamond a mark."
+        overlay, right = said.squares, self.analysis.right.squares
+        key = (
+            "\nIn its answer a ring is the cog, a square a crate and a diamond a mark."
+            " What is right is solid, and what is wrong is dashed."
+        )
         remark = self._verdict + key if said.player else self._verdict
-        sides = [side(self.outcome.capitalize(), remark, end, overlay=overlay)]
+        sides = [side(self.outcome.capitalize(), remark, end, overlay=overlay, right=right)]
         if self.moves:
             sides.append(
                 side("The moves", "", start, LongPlan(actions=(LongMovesAction(seq=self.moves),)))

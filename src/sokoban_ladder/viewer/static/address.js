@@ -17,7 +17,7 @@ export function createAddress(view, { playhead }) {
     const [url, parts] = [new URL(location.href), fragment()];
     const { step, line } = playhead.place;
     const level = step.at > 0 && step.at === step.level.first ? step.level.index + 1 : undefined;
-    for (const [name, value] of Object.entries({ tick: step.tick, level, line })) {
+    for (const [name, value] of Object.entries({ tick: step.tick, level, line, turn: step.isBeforeTurn && "next" })) {
       if (value === undefined) parts.delete(name);
       else parts.set(name, value);
     }
@@ -43,7 +43,9 @@ export function createAddress(view, { playhead }) {
     knownHash = location.hash;
     const [tick, level, line] = ["tick", "level", "line"].map((name) => Number.parseInt(fragment().get(name), 10));
     if (!playhead.game || !(tick >= 0)) return false;
-    const { at } = stepNamed(playhead.game, tick, level);
+    const step = stepNamed(playhead.game, tick, level);
+    const { at } = step;
+    if (fragment().get("turn") === "next") step.isBeforeTurn = true; // the link is about the turn that follows
     if (line >= 0) playhead.seekLine(at, line);
     else playhead.seek(at);
     return true;

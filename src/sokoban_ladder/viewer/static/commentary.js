@@ -36,7 +36,7 @@ function howLost(game, step) {
   if (!level.lostAt) return null;
   const [here, byFallback] = [push?.verdict === "fatal", game.steps[level.lostAt].turn.fallback];
   const earlier = `The level has had no solution since ${byFallback ? "the fallback's push at " : ""}tick ${lostTick(game, level)}.`;
-  return [here ? `${byFallback ? "The fallback's" : "That"} push was fatal${level.deadlock?.kind === "dead_square" ? "" : why(push)}. ${instead(step)}` : earlier, shortBefore(game, level)];
+  return [here ? `${byFallback ? "The fallback's" : "That"} push was fatal${step.ending && level.deadlock?.kind === "dead_square" ? "" : why(push)}. ${instead(step)}` : earlier, shortBefore(game, level)];
 }
 
 function onEnding(game, step) {

@@ -1,5 +1,5 @@
 import { fill, html, setCurrent } from "./dom.js";
-import { WAYS, counted, missWords, whyMissed } from "./words.js";
+import { WAYS, counted, missWords, whyBlocked, whyMissed } from "./words.js";
 
 function actionWords(action) {
   const times = action.times > 1 ? ` ×${action.times}` : "";
@@ -43,7 +43,7 @@ function move(steps, turn, letter, n) {
   const verdict = turn.fallback ? undefined : push?.verdict;
   const about = {
     class: `move${push ? " push" : ""}${blocked ? " blocked" : ""}`,
-    title: blocked ? "blocked" : verdict && `${verdict.replace("_", " ")} push`,
+    title: blocked ? whyBlocked(steps[turn.first + n]) : verdict && `${verdict.replace("_", " ")} push`,
     "data-kind": verdict,
     "data-key": turn.first + n,
   };
@@ -79,6 +79,7 @@ function entry(steps, turn) {
     labelled("Played", html("p", { class: "executed" }, moves)),
     warnings && html("p", { class: "flags" }, warnings),
     turn.notes && html("p", { class: "notes" }, html("b", {}, "Notes"), html("bdi", {}, turn.notes)),
+    turn.picture && html("img", { class: "picture", src: turn.picture, alt: "The picture that the player got" }),
     turn.replies?.map(reply),
   );
 }
@@ -96,7 +97,8 @@ export function createFeed(element, { onSeek }) {
 
   return {
     draw({ steps }, at) {
-      const { level, turn } = steps[at];
+      const { level, isBeforeTurn } = steps[at];
+      const { turn } = (isBeforeTurn && steps[at + 1]) || steps[at];
       // A live level keeps its `walls` as it grows. It is only added to, so the reader's place stays.
       if (level.walls !== shown.walls) fill(turns);
       turns.append(...level.turns.slice(turns.children.length).map((it) => entry(steps, it)));

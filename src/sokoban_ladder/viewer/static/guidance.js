@@ -12,7 +12,8 @@ export function guidance({ state, game, step, turns, isGivingUp }, can) {
   if (state.halted) return commentOn(game, step);
   if (state.name === "looking-back") {
     const actions = [{ label: "Back to the game", key: "Enter", run: can.resume }, dead];
-    return { kind: "past", headline: "Looking back", detail: "This is an earlier board. No move is played until you go back.", actions };
+    const clock = turns.isTimed ? "The clock runs on, and each turn is spent when its time ends." : "No move is played until you go back.";
+    return { kind: "past", headline: "Looking back", detail: `This is an earlier board. ${clock}`, actions };
   }
   if (step.ending) {
     const hasNext = step.level.index + 1 < game.tiers.length;
@@ -29,5 +30,5 @@ export function guidance({ state, game, step, turns, isGivingUp }, can) {
   }
   const when = turns.secondsLeft === null ? "when the turn's time ends" : `in ${turns.secondsLeft}\u00a0s`;
   const detail = `Type or swipe up to ${turns.length} moves. They are sent ${when}. So far: ${turns.moves || "none"}.`;
-  return { headline, detail, actions: [{ label: "Send", key: "Enter", run: () => turns.send() }, ...actions] };
+  return { headline, detail, actions: [{ label: "Send", key: "Enter", run: () => turns.sendByHand() }, ...actions] };
 }

@@ -7,7 +7,10 @@ export function hearKeys(keyboard, commands, { isOn = () => true, signal } = {})
 
   function onKey(event) {
     if (!isOn() || event.ctrlKey || event.metaKey || event.altKey) return;
-    if ([" ", "Enter"].includes(event.key) && event.target.closest("button, summary")) return;
+    if ([" ", "Enter"].includes(event.key) && event.target.closest("button, summary")) {
+      if (event.repeat) event.preventDefault(); // a held key would press whatever button comes next
+      return;
+    }
     const key = event.key.toLowerCase();
     const command = (event.shiftKey && commands.get(`shift+${key}`)) || commands.get(key);
     if (!command) return;

@@ -7,6 +7,8 @@ export const whyNoLink = () => "This page ends with its game. To share the game,
 export const NOT_ANSWERING = "The game's server is not answering. It may have been suspended.";
 export const NO_SERVER = "The game's server has stopped, or cannot be reached.";
 
+const OVER_ITS_LIMIT = "The player reached its spend limit, so the turns from then on are not the model's.";
+
 /** One episode, as far as the server's messages have told it. */
 export class LiveEpisode {
   id = null;
@@ -17,6 +19,10 @@ export class LiveEpisode {
 
   get hasResult() {
     return Boolean(this.presentation?.endRule);
+  }
+
+  get isOverItsLimit() {
+    return this.presentation.levels.some((level) => level.turns.some((turn) => turn.misses?.includes("spend_limit")));
   }
 
   get isPlayedOut() {
@@ -57,7 +63,7 @@ function resultWords({ presentation: { score, endRule }, savedIn }) {
  * `whyDisconnected` is null while all is well, and `whyWaiting` is said until the game begins.
  */
 export function stateOf(episode, { whyDisconnected, whyWaiting, isLookingBack }) {
-  if (episode.hasResult) return { name: "over", words: resultWords(episode) };
+  if (episode.hasResult) return { name: "over", words: `${resultWords(episode)}${episode.isOverItsLimit ? ` ${OVER_ITS_LIMIT}` : ""}` };
   if (episode.noResult) {
     return { name: "over", label: "no score", words: `The episode ended with no score: ${episode.noResult}.`, halted: true, isUnfinished: true };
   }
@@ -65,5 +71,6 @@ export function stateOf(episode, { whyDisconnected, whyWaiting, isLookingBack })
   if (whyDisconnected) return { name: "disconnected", label, words: whyDisconnected, halted: true, isUnfinished: whyDisconnected !== NOT_ANSWERING };
   if (!episode.presentation) return { name: "waiting", words: whyWaiting };
   if (episode.isPlayedOut && !isLookingBack) return { name: "analysing", label: "analysing", words: "The game is over. Analysing it…" };
-  return isLookingBack ? { name: "looking-back", label: "looking back" } : { name: "playing", label: "live" };
+  const words = episode.isOverItsLimit ? OVER_ITS_LIMIT : undefined;
+  return isLookingBack ? { name: "looking-back", label: "looking back", words } : { name: "playing", label: "live", words };
 }

@@ -7,6 +7,7 @@ import { createFeed } from "./feed.js";
 import { hearKeys } from "./keys.js";
 import { layOut } from "./steps.js";
 import { createTheme } from "./theme.js";
+import { whyBlocked } from "./words.js";
 
 const SLIDE_MS = 160;
 const root = document.getElementById("notice");
@@ -14,21 +15,23 @@ const root = document.getElementById("notice");
 const OUTLINES = { player: "M0-46a46 46 0 1 0 .1 0z", box: "M-46-46h92v92h-92z", target: "M0-32 32 0 0 32-32 0z" };
 
 /** Where an answer says that a thing is. */
-function outline(kind, [x, y]) {
-  return svg("path", { class: `said ${kind}`, d: OUTLINES[kind], transform: `translate(${100 * x + 50} ${100 * y + 50})` });
+function outline(kind, [x, y], right = []) {
+  const isRight = right.some((it) => it[0] === x && it[1] === y);
+  return svg("path", { class: `said ${kind} ${isRight ? "right" : ""}`, d: OUTLINES[kind], transform: `translate(${100 * x + 50} ${100 * y + 50})` });
 }
 
 /** One side: a board and its turn, at a move that the caller sets. */
-function createSide({ title, remark, level, isStill, overlay = {} }, onSeek) {
+function createSide({ title, remark, level, isStill, overlay = {}, right = {} }, onSeek) {
   const game = layOut({ levels: [level], stepBudget: 0 });
   const [picture, turns] = [svg("svg", { class: "board", role: "img" }), html("div")];
   const [board, feed] = [createBoard(picture), createFeed(turns, { onSeek })];
-  picture.append(...Object.entries(overlay).flatMap(([kind, squares]) => squares.map((it) => outline(kind, it))));
-  turns.hidden = Boolean(isStill);
+  picture.append(...Object.entries(overlay).flatMap(([kind, squares]) => squares.map((it) => outline(kind, it, right[kind]))));
+  turns.classList.toggle("still", Boolean(isStill));
   const words = html("p", { class: "remark" }, remark);
   return {
     element: html("section", { class: "side panel" }, html("h2", {}, title), picture, words, turns),
     last: game.steps.findLastIndex((step) => !step.waits),
+    whyBlocked: (move) => game.steps[move]?.blocked && whyBlocked(game.steps[move]),
     draw(move, slideMs) {
       const at = Math.min(move, game.steps.length - 1);
       board.draw(game.steps[at], slideMs);
@@ -51,7 +54,8 @@ function show(puzzle, back) {
     clearTimeout(timer);
     timer = playing && move < last ? setTimeout(() => seek(move + 1, true), 1.5 * SLIDE_MS) : 0;
     for (const side of sides) side.draw(move, Math.abs(move - before) === 1 ? SLIDE_MS : 0);
-    [slider.value, place.value] = [move, move ? `Move ${move} of ${last}` : "The start"];
+    const blocked = sides[0].whyBlocked(move);
+    [slider.value, place.value] = [move, move ? `Move ${move} of ${last}${blocked ? `: ${blocked}` : ""}` : "The start"];
     play.textContent = timer ? "Pause" : "Play";
   }
   const toggle = () => (timer ? seek(move) : seek(move < last ? move + 1 : 0, true));
@@ -77,7 +81,7 @@ function show(puzzle, back) {
   );
   const keys = { arrowleft: () => seek(move - 1), arrowright: () => seek(move + 1), home: () => seek(0), end: () => seek(last), " ": toggle };
   hearKeys(document, new Map(Object.entries(keys)));
-  seek(Number(new URLSearchParams(location.hash.slice(1)).get("tick")) || 0);
+  seek(Number(new URLSearchParams(location.hash.slice(1)).get("tick") ?? puzzle.opensAt) || 0);
 }
 
 function load(task) {

@@ -74,15 +74,15 @@ export function createScreen(root, { onSeek = () => {} } = {}) {
       root.ownerDocument.title = `${game.policy} · Sokoban ladder`;
       speech.hidden = !game.levels.some((level) => level.turns.some((turn) => turn.say));
       for (const part of [header, scrubber, legend, scoreboard]) part.show(game);
-      const most = (side) => Math.max(...game.levels.map((level) => level.grid[side]));
       const around = root.querySelector("#header").offsetHeight + root.querySelector("#timeline").offsetHeight;
-      viewer.style.setProperty("--wide", most("columns") / most("rows") || 1);
-      viewer.classList.toggle("wide", most("columns") > 1.6 * most("rows"));
       viewer.style.setProperty("--around", `${around}px`);
     },
 
     /** Draws one step of the game that is shown, with `comment` on its card. */
     draw(game, step, comment, slideMs) {
+      const wide = step.level.grid.columns / step.level.grid.rows;
+      viewer.style.setProperty("--wide", wide);
+      if (viewer.classList.contains("wide") !== viewer.classList.toggle("wide", wide > 1.6)) reserved = 0;
       board.draw(step, slideMs);
       fill(speech, step.turn?.say);
       card.draw(step, comment);

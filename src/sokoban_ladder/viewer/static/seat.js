@@ -3,6 +3,7 @@ import { LiveEpisode, NOT_ANSWERING, NO_SERVER } from "./live.js";
 import { Turns } from "./turns.js";
 
 const REGISTRATION = { policy: "a person", kind: "scripted", scripted: null, frames: true, may_return: true };
+const PAGE_ID = crypto.getRandomValues(new Uint32Array(2)).join("-");
 const NO_SEAT = "The server refused the seat: another player or tab has it, or the link is wrong.";
 
 /** A person's seat at the server: taking it, keeping it, and what it is sent. It knows nothing of the page. */
@@ -42,20 +43,22 @@ export class Seat {
         changed(null);
       },
       onLost: () => changed(NO_SERVER),
-      onSilence: (isSilent) => changed(isSilent ? NOT_ANSWERING : null),
+      onSilence: (isSilent) => this.#onSilence(isSilent),
     });
     this.#config.onChange();
   }
 
   /** Takes the seat, from another page too. Given an episode's id, it takes only that episode's. */
   take(episodeId = null) {
-    const firstUrl = new URL(this.#config.url);
+    const url = new URL(this.#config.url);
+    url.searchParams.set("page", PAGE_ID); // the server may still hold the socket that this page lost
+    const firstUrl = new URL(url);
     firstUrl.searchParams.set("here", "1"); // only when asked, or two pages would take it in turns
     this.#watching?.close();
     this.#connection?.close();
     [this.episode, this.turns] = [new LiveEpisode(), this.#newTurns()];
     [this.#returnsTo, this.whyDisconnected] = [episodeId, null];
-    this.#connection = connect(this.#config.url, {
+    this.#connection = connect(url, {
       firstUrl,
       onSilence: (isSilent) => this.#onSilence(isSilent),
       onOpen: () => this.#connection.send({ ...REGISTRATION, episode: this.#returnsTo }),

@@ -2,6 +2,7 @@ const SEND_MARGIN_MS = 700;
 const MAX_PLAN = 20;
 const MAX_TYPE_AHEAD = 8;
 const STALE_MS = 1000; // keys that were typed into so long a silence were not meant for what follows it
+const DOUBLE_PRESS_MS = 800;
 const OFFSETS = { U: [0, -1], D: [0, 1], L: [-1, 0], R: [1, 0] };
 
 /** Whether an observation shows a wall that way, or a crate that it lists no such push for. */
@@ -34,6 +35,10 @@ export class Turns {
   /** Until the moves so far are sent, or null if there is no clock. */
   get secondsLeft() {
     return this.question && this.#dueAt ? Math.max(0, Math.ceil((this.#dueAt - performance.now()) / 1000)) : null;
+  }
+
+  get isTimed() {
+    return Boolean(this.#dueAt);
   }
 
   forgetTyped() {
@@ -83,6 +88,11 @@ export class Turns {
     const seq = this.moves.slice(0, this.length);
     this.moves = this.moves.slice(seq.length);
     this.#answer({ type: "action", source: "scripted", action: { actions: seq ? [{ do: "moves", seq }] : [] } });
+  }
+
+  /** An empty turn so soon after the last is a press too many. */
+  sendByHand() {
+    if (this.moves || Math.abs(performance.now() - this.#sentAt) > DOUBLE_PRESS_MS) this.send();
   }
 
   #answerIfReady() {

@@ -63,3 +63,10 @@ export function caveats(game) {
     isOld && "For the entries' fates and the stuck crates, open it with “sokoban view”.",
   ].filter(Boolean);
 }
+
+/** What was in the way of a step's move. */
+export function whyBlocked({ level: { grid, walls }, frame: [cog, ...crates], facing }) {
+  const gap = { U: -grid.width, D: grid.width, L: -1, R: 1 }[facing];
+  if (!crates.includes(cog + gap)) return `blocked by the wall at ${square(grid, cog + gap)}`;
+  return `blocked, as the crate at ${square(grid, cog + gap)} has ${walls.includes(cog + 2 * gap) ? "a wall" : "a crate"} behind it`;
+}
