@@ -5,9 +5,11 @@ import gc
 import io
 import os
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from typing import Any
 
 import typer
+from typer.core import TyperGroup
 
 from sokoban_ladder import __version__
 from sokoban_ladder.cli import (
@@ -29,34 +31,55 @@ from sokoban_ladder.cli import (
 from sokoban_ladder.cli.flags import with_flags
 from sokoban_ladder.common.errors import AbortError, InputError
 
-app = typer.Typer(
-    help="A Sokoban ladder for language models, with an exact solver's verdict on every push.",
-    no_args_is_help=True,
-    add_completion=False,
-    rich_markup_mode=None,
-    pretty_exceptions_enable=False,
-)
-_COMMANDS: dict[str, Callable[..., None]] = {
-    "run": run.run,
-    "analyze": analyze.analyze,
-    "view": view.view,
-    "verify": verify.verify,
-    "eval": experiments.evaluate,
-    "exam": experiments.exam,
-    "horizon": experiments.horizon,
-    "skills": experiments.skills,
-    "compare": compare.compare,
-    "tune": tune.tune,
-    "prompt": prompt.prompt,
-    "levels": levels.levels,
-    "solve": solve.solve,
-    "play": play.play,
-    "dataset": dataset.dataset,
-    "serve": serve.serve,
+COMMANDS: dict[str, dict[str, Callable[..., None]]] = {
+    "Measure a player": {
+        "horizon": experiments.horizon,
+        "skills": experiments.skills,
+        "exam": experiments.exam,
+        "eval": experiments.evaluate,
+        "run": run.run,
+    },
+    "Read the results": {
+        "compare": compare.compare,
+        "analyze": analyze.analyze,
+        "view": view.view,
+        "verify": verify.verify,
+    },
+    "Improve a player": {"prompt": prompt.prompt, "tune": tune.tune, "dataset": dataset.dataset},
+    "Levels and the game": {
+        "levels": levels.levels,
+        "solve": solve.solve,
+        "play": play.play,
+        "serve": serve.serve,
+    },
 }
 _WORKERS = "run", "eval", "exam", "horizon", "skills", "tune", "play", "serve", "dataset", "compare"
-for name, command in _COMMANDS.items():
-    app.command(name)(with_flags(command))
+
+
+class _ByJob(TyperGroup):
+    def format_commands(self, ctx: Any, formatter: Any) -> None:
+        for job, names in COMMANDS.items():
+            with formatter.section(job):
+                formatter.write_dl(
+                    [(name.ljust(7), self.commands[name].get_short_help_str(99)) for name in names]
+                )
+
+
+def application(called: Sequence[str] = ()) -> typer.Typer:
+    """If a command is `called`, it alone is made, as making them all would delay it."""
+    app = typer.Typer(
+        cls=_ByJob,
+        help="A Sokoban ladder for language models, with an exact solver's verdict on every push.",
+        no_args_is_help=True,
+        add_completion=False,
+        rich_markup_mode=None,
+        pretty_exceptions_enable=False,
+    )
+    app.callback()(_options)
+    every = {name: command for job in COMMANDS.values() for name, command in job.items()}
+    for name in [name for name in called if name in every] or every:
+        app.command(name)(with_flags(every[name]))
+    return app
 
 
 def _print_version(wanted: bool) -> None:
@@ -65,7 +88,6 @@ def _print_version(wanted: bool) -> None:
         raise typer.Exit
 
 
-@app.callback()
 def _options(
     context: typer.Context,
     version: bool = typer.Option(
@@ -90,7 +112,7 @@ def main() -> None:
     process.show_notices()
     process.stop_as_on_ctrl_c()
     try:
-        app(prog_name="sokoban")
+        application(sys.argv[1:2])(prog_name="sokoban")
     except (InputError, AbortError, OSError) as error:
         process.complain(error)
         sys.exit(2 if isinstance(error, InputError) else 1)

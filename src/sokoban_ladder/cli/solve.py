@@ -23,7 +23,6 @@ def solve(
     Solutions are in LURD notation: small letters walk and capitals push.
     """
     from sokoban_ladder.analysis import solving
-    from sokoban_ladder.cli.terminal import print_json
     from sokoban_ladder.common.errors import InputError
     from sokoban_ladder.common.files import name_of
     from sokoban_ladder.common.progress import progress
@@ -51,6 +50,8 @@ def solve(
                 line |= {"solvable": True, "pushes": pushes, "moves": moves, "solution": solution}
                 told = f"{counted(pushes, 'push', 'pushes')}, {counted(moves, 'move')}: {solution}"
             if json:
+                from sokoban_ladder.cli.terminal import print_json
+
                 print_json(line, None)
             elif told:
                 print(printable(f"{entry.title}: {told}"))

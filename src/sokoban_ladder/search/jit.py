@@ -3,21 +3,24 @@
 import logging
 import threading
 import zlib
-from collections.abc import Callable
-from functools import cache
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager, suppress
+from functools import cache, partial
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
 from llvmlite import ir
 from numba.core import caching, cgutils, event
+from numba.core.types import unliteral
 from numba.extending import intrinsic
 
 F = TypeVar("F", bound=Callable[..., Any])
 
 # Numba notices a change only in a kernel's own file, not in the helpers that it calls.
 _SOURCES = zlib.crc32(b"".join(p.read_bytes() for p in sorted(Path(__file__).parent.glob("*.py"))))
-_compiling = threading.Lock()
+_OPTIONS = {"error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
+_usual: list[Callable[[], object]] = []
 
 
 @cache
@@ -45,7 +48,11 @@ class BakedCache(caching.UserProvidedCacheLocator):  # type: ignore[misc]
 
 def helper(function: F) -> F:
     """A function that only kernels call."""
-    return cast(F, numba.njit(error_model="numpy", forceinline=True, _nrt=False)(function))
+    dispatcher = numba.njit(forceinline=True, no_cpython_wrapper=True, **_OPTIONS)(function)
+    # Numba would compile it anew for each constant that it is given, which LLVM folds anyway.
+    resolve = dispatcher.get_call_template
+    dispatcher.get_call_template = lambda given, named: resolve([*map(unliteral, given)], named)
+    return cast(F, dispatcher)
 
 
 @intrinsic  # type: ignore[untyped-decorator]
@@ -63,19 +70,12 @@ def prefetch(_: Any, array: Any, index: Any) -> Any:
 
 
 def shaped_kernel(signature: str) -> Callable[[F], F]:
-    """A kernel whose first argument is a `Shape`. For other rooms it compiles when first used."""
+    """A kernel whose first argument is a `Shape`. 10 × 10 and other rooms each have a form."""
 
     def compiled(function: F) -> F:
-        ten_by_ten = kernel(signature.replace("(", "(none, ", 1))(function)
-        compile_once = cache(lambda: kernel(signature.replace("(", "(u8[::1], ", 1))(function))
-
-        def other() -> F:
-            with _compiling:
-                return compile_once()
-
-        return cast(
-            F, lambda shape, *rest: (ten_by_ten if shape is None else other())(shape, *rest)
-        )
+        ten_by_ten = _loader(function, signature.replace("(", "(none, ", 1), is_usual=True)
+        other = _loader(function, signature.replace("(", "(u8[::1], ", 1), is_usual=False)
+        return cast(F, lambda *given: _call((ten_by_ten if given[0] is None else other)(), given))
 
     return compiled
 
@@ -84,13 +84,73 @@ def kernel(signature: object) -> Callable[[F], F]:
     """A function that Python calls. Kernels allocate nothing, so they skip reference counting."""
 
     def compiled(function: F) -> F:
-        function.__qualname__ = f"{function.__name__}_{_SOURCES:08x}"
-        options = {"nogil": True, "error_model": "numpy", "_nrt": False}
-        with event.install_listener("numba:compile", _Announcer()):
-            try:
-                return cast(F, numba.njit(signature, cache=True, **options)(function))
-            except (RuntimeError, OSError):
-                # Neither the install folder nor the user's cache folder can be written.
-                return cast(F, numba.njit(signature, **options)(function))
+        load = _loader(function, signature, is_usual=True)
+        return cast(F, lambda *given: _call(load(), given))
 
     return compiled
+
+
+def load_kernels() -> None:
+    """Those that are imported, for a caller that is about to start a clock."""
+    for load in _usual:
+        load()
+
+
+def _loader(function: F, signature: object, is_usual: bool) -> Callable[[], F]:
+    """A kernel is loaded or compiled at its first call, so a command waits only for its own."""
+    function.__qualname__ = f"{function.__name__}_{_SOURCES:08x}"
+
+    @cache
+    def load() -> F:
+        dispatcher = numba.njit(nogil=True, **_OPTIONS)(function)
+        # It may be that neither the install folder nor the user's cache folder can be written.
+        with suppress(RuntimeError, OSError):
+            dispatcher._cache = _QuickCache(function)
+        with event.install_listener("numba:compile", _Announcer()), suppress(OSError):
+            dispatcher.compile(signature)
+        dispatcher.disable_compile()
+        return cast(F, dispatcher)
+
+    if is_usual:
+        _usual.append(load)
+        if BakedCache.__name__ in numba.config.CACHE_LOCATOR_CLASSES:
+            load()  # the image must hold them all
+    return load
+
+
+class _QuickCache(caching.FunctionCache):  # type: ignore[misc]
+    """Numba's own first imports all that it can compile, SciPy too, which no kernel here needs."""
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        with suppress(OSError):
+            return self._load_overload(signature, context)
+
+
+class _Waiting(threading.local):
+    is_long = False
+
+
+_waiting = _Waiting()
+
+
+@contextmanager
+def interruptible() -> Iterator[None]:
+    """Kernels run on a thread of their own meanwhile, since Python hears no Ctrl-C inside one.
+
+    One that is interrupted runs on, so its arrays must not be used again.
+    """
+    before = _waiting.is_long
+    _waiting.is_long = threading.current_thread() is threading.main_thread()
+    try:
+        yield
+    finally:
+        _waiting.is_long = before
+
+
+def _call(compiled: Callable[..., Any], given: tuple[Any, ...]) -> Any:
+    if not _waiting.is_long:
+        return compiled(*given)
+    from sokoban_ladder.common.blocking import Worker
+
+    with closing(Worker()) as worker:
+        return worker.submit(partial(compiled, *given)).result()

@@ -7,6 +7,7 @@ from contextlib import AbstractContextManager, contextmanager, nullcontext
 import numpy as np
 
 from sokoban_ladder.rules.limits import SEARCH_CRATES, SEARCH_FLOOR
+from sokoban_ladder.search.jit import interruptible
 from sokoban_ladder.search.ranks import RANKS
 
 SOLVED, START = 0, 1  # the two ends of a search, as rows of the arrays
@@ -29,16 +30,16 @@ class Workspace(threading.local):
     """
 
     def __init__(self, positions: int = 1 << 21) -> None:
+        self._make(positions, _SETS)
+
+    def _make(self, positions: int, sets: int) -> None:
         self.layers = np.empty((2, MAX_DEPTH + 2), np.int64)
         self.ranks = np.empty(RANKS, np.uint32)
         self.batch = np.empty((6, MOST_LISTED + 1), np.uint64)
         self.solution = np.empty(MAX_DEPTH * SEARCH_FLOOR, np.uint8)
-        self._make_slots(_SETS)
-        self.make_room(positions)
-
-    def _make_slots(self, sets: int) -> None:
         self.seen = np.empty((2, sets), np.uint64)
         self.newest = np.empty(sets, np.int32)
+        self.make_room(positions)
 
     def make_room(self, positions: int) -> None:
         self.crates = np.empty((2, positions), np.uint64)
@@ -56,11 +57,11 @@ class Workspace(threading.local):
 
     @contextmanager
     def _lent(self, sets: int) -> Iterator[None]:
+        """With arrays of its own, since a search that Ctrl-C leaves behind still writes in them."""
         usual = dict(vars(self))
-        with _one_large_search:
+        with _one_large_search, interruptible():
             try:
-                self._make_slots(sets)
-                self.make_room(max(self.capacity, sets))
+                self._make(max(self.capacity, sets), sets)
                 yield
             finally:
                 vars(self).update(usual)

@@ -16,6 +16,7 @@ from starlette.websockets import WebSocket, WebSocketDisconnect
 
 from sokoban_ladder.common.listening import listen
 from sokoban_ladder.common.protocol import MAX_FRAME_BYTES
+from sokoban_ladder.search.jit import load_kernels
 from sokoban_ladder.server.match import Match
 from sokoban_ladder.viewer.page import page
 
@@ -104,6 +105,7 @@ def _quietly(notify: Callable[..., object], callback: Callable[[], None]) -> Non
 @asynccontextmanager
 async def serving(match: Match, host: str, port: int) -> AsyncIterator[int]:
     """Serve for the length of the block, which is given the port."""
+    load_kernels()
     listener = listen(host, port)
     config = uvicorn.Config(
         _application(match),

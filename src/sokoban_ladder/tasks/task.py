@@ -1,13 +1,13 @@
 """A task: its samples, a dialogue, a scorer and metrics. Nothing else asks which task it has."""
 
-import asyncio
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from dataclasses import dataclass
+from itertools import cycle
 from typing import Any, NamedTuple, Self, TypeAlias, get_type_hints
 
+from sokoban_ladder.common.blocking import Worker
 from sokoban_ladder.common.parallel import cores
 from sokoban_ladder.common.records import Json
 from sokoban_ladder.common.seeds import checked_count
@@ -44,16 +44,19 @@ def _key_of(key: str, repeat: int) -> str:
 @contextmanager
 def made_ahead(samples: Sequence[Sample]) -> Iterator[list[Sample]]:
     """The same samples, while the puzzles of chosen lengths are made on every core."""
-    pool = ThreadPoolExecutor(cores())
     inputs = dict.fromkeys(sample.input for sample in samples if sample.length)
-    made = {make: pool.submit(make).result for make in inputs}
+    workers = [Worker() for _ in range(min(cores(), len(inputs)))]
+    made = {make: worker.submit(make) for make, worker in zip(inputs, cycle(workers))}
     try:
         yield [
-            sample._replace(input=made[sample.input]) if sample.length else sample
+            sample._replace(input=made[sample.input].result) if sample.length else sample
             for sample in samples
         ]
     finally:
-        pool.shutdown(wait=False, cancel_futures=True)
+        for future in made.values():
+            future.cancel()
+        for worker in workers:
+            worker.close()
 
 
 # The samples that are known so far. It is given the rows of those that have ended, with None for
@@ -121,7 +124,8 @@ class Task:
     async def play(self, sample: Sample, player: PlayerInfo, policy: Policy[Any, Any]) -> Json:
         """The facts for the scorer, which may take the solver some time."""
         if sample.length:  # a long puzzle takes seconds, which no other's answer is to wait for
-            await asyncio.to_thread(sample.input)
+            with closing(Worker()) as worker:
+                await worker.call(sample.input)
         facts, misses = await converse(self.dialogue(sample, player), policy)
         return facts | {"key": sample.key, "misses": misses}
 

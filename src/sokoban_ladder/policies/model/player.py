@@ -58,5 +58,9 @@ class ModelPlayer(Player):
             clock = TurnClock() if self.spec.league else None
             return nullcontext(ModelPolicy(model, question, self.prompt(question), clock))
 
+        if self.spec.league:  # or the compiler's time might count against the model
+            from sokoban_ladder.search.jit import load_kernels
+
+            load_kernels()
         async with Connection(self.spec, account) as connection:
             yield policy
