@@ -7,7 +7,7 @@ BOXOBAN ?= ../shared/boxoban
 MICROBAN ?= ../shared/microban/microban.txt
 YASS ?=
 
-.PHONY: run install test quick lint browser bench manifest lock
+.PHONY: run install test quick lint browser bench docs lock
 
 run: install
 	$(BIN)/sokoban run $(ARGS)
@@ -36,7 +36,9 @@ bench: .venv-bench/.installed browser
 	.venv-bench/bin/python -m compileall -q src  # as pip does for users
 	.venv-bench/bin/python -W ignore::SyntaxWarning -m bench $(BENCH) --boxoban "$(BOXOBAN)" --microban "$(MICROBAN)" $(if $(YASS),--yass "$(YASS)")
 
-manifest: install
+docs: install
+	$(BIN)/python tools/make_commands.py > docs/commands.md.new
+	mv docs/commands.md.new docs/commands.md
 	$(BIN)/python tools/make_manifest.py > coworld_manifest_template.json.new
 	mv coworld_manifest_template.json.new coworld_manifest_template.json
 

@@ -3,6 +3,7 @@
 import doctest
 import inspect
 import re
+import runpy
 
 import pytest
 
@@ -41,3 +42,35 @@ def test_the_docstrings():
         ):
             runner.run(example)
     assert runner.failures == 0 and runner.tries > 10
+
+
+def test_the_page_of_commands_is_current():
+    made = runpy.run_path(str(ROOT / "tools" / "make_commands.py"))["page"]()
+    assert (ROOT / "docs" / "commands.md").read_text(encoding="utf-8") == made + "\n", "make docs"
+
+
+def anchors_of(page):
+    prose = re.sub(r"```.*?```", "", page.read_text(encoding="utf-8"), flags=re.DOTALL)
+    headings = re.findall(r"^#+ (.*)", prose, re.MULTILINE)
+    return [re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings]
+
+
+def test_every_link_leads_somewhere():
+    links = [
+        (page, *link)
+        for page in (*ROOT.glob("*.md"), *ROOT.glob("docs/*.md"))
+        for link in re.findall(r"\]\(([\w./-]*)(?:#([^)]+))?\)", page.read_text(encoding="utf-8"))
+    ]
+    broken = [
+        f"{page.name}: {path}#{anchor}"
+        for page, path, anchor in links
+        if not (target := page.parent / path if path else page).exists()
+        or (anchor and anchors_of(target).count(anchor) != 1)
+    ]
+    assert len(links) > 100 and broken == []
+
+
+def test_the_version_is_the_same_everywhere():
+    version = sokoban_ladder.__version__
+    assert anchors_of(ROOT / "CHANGELOG.md")[1] == version.replace(".", "")
+    assert f"version: {version}\n" in (ROOT / "CITATION.cff").read_text(encoding="utf-8")

@@ -40,7 +40,7 @@ def test_the_wheel_runs_from_a_folder_that_cannot_hold_a_cache(tmp_path):
 
 def test_the_manifest_template_is_up_to_date():
     made = finish(start(ROOT / "tools" / "make_manifest.py", program=PYTHON)).out
-    assert made == TEMPLATE.read_text(), "run `make manifest`"
+    assert made == TEMPLATE.read_text(), "run `make docs`"
 
 
 @pytest.fixture

@@ -30,8 +30,9 @@ def schema_of(model):
     return {"$schema": "https://json-schema.org/draft/2020-12/schema", **inlined(schema)}
 
 
-def page(name):
-    return {"type": "text", "value": (DOCS / name).read_text(encoding="utf-8")}
+def page(name, since="# "):
+    text = (DOCS / name).read_text(encoding="utf-8")
+    return {"type": "text", "value": text[text.index(since) :]}
 
 
 def variant(name):
@@ -60,7 +61,7 @@ MANIFEST = {
         "replay_viewer": {"bundle": "build/static-replay-viewer", "replay_compression": "gzip"},
         "config_schema": schema_of(GameConfig),
         "results_schema": schema_of(Results),
-        "protocols": {"player": page("protocol.md"), "global": page("protocol.md")},
+        "protocols": dict.fromkeys(("player", "global"), page("hosting.md", "## Protocol")),
         "docs": {"readme": page("rules.md")},
     },
     "player": [
