@@ -35,7 +35,7 @@ parser.add_argument(
     "--microban", type=lambda it: Path(it).resolve(), default="../shared/microban/microban.txt"
 )
 parser.add_argument("--yass", type=lambda it: Path(it).resolve(), help="a YASS console binary")
-parser.add_argument("--commit", default="f98348b", help="what the part `race` is run against")
+parser.add_argument("--commit", default="f45e850", help="what the part `race` is run against")
 options = parser.parse_args()
 if unknown := set(options.parts).difference(PARTS):
     parser.error(f"unknown part {unknown.pop()}")

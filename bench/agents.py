@@ -29,6 +29,6 @@ def measure(_):
         show(
             f"{name}: an answer, on stdio",
             f"{on_pipes:.1f} ms",
-            f"on HTTP {on_sockets:.1f} ms; target 20 ms",
+            f"on HTTP {on_sockets:.1f} ms",
         )
     show("from the start to the end of the handshake", f"{handshake:.2f} s")

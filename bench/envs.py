@@ -88,17 +88,17 @@ def measure(options):
     theirs = jumanji(levels)
     show("Jumanji with autoreset", f"{theirs / 1e6:.2f} million")
     judged = {"solver": True, "pool_size": SOLVER_POOL}
-    for name, arguments, targets in (
-        ("ours", {"levels": path}, (44, 99)),
-        (f"solver, {SOLVER_POOL} of these levels", {"levels": path} | judged, (10, 10)),
-        (f"solver, {SOLVER_POOL} generated levels", judged, (10, 10)),
+    for name, arguments in (
+        ("ours", {"levels": path}),
+        (f"solver, {SOLVER_POOL} of these levels", {"levels": path} | judged),
+        (f"solver, {SOLVER_POOL} generated levels", judged),
     ):
-        for copy, target in zip((True, False), targets, strict=True):
+        for copy in (True, False):
             rate = ours(gymnasium.make_vec(SOKOBAN, BOARDS, copy=copy, **arguments))
-            ratio = f"{rate / theirs:.1f}× Jumanji; target {target}×"
+            ratio = f"{rate / theirs:.1f}× Jumanji"
             show(f"{name}, copy={copy}", f"{rate / 1e6:.1f} million", ratio)
 
     folder = os.fspath(training_set(levels))
-    show_making("loading 900,000 levels in 900 files", "target 15 s, 500 MB", levels=folder)
-    show_making("10,000 of them with the solver", "", levels=folder, solver=True, pool_size=10_000)
+    show_making("loading 900,000 levels in 900 files", levels=folder)
+    show_making("10,000 of them with the solver", levels=folder, solver=True, pool_size=10_000)
     show_making("1,000 generated levels with the solver", "", solver=True)

@@ -37,5 +37,5 @@ def measure(_):
     show(
         "32 episodes at once, 0.5 s an answer",
         f"{together:.1f} s",
-        f"{serial / together:.1f}× one at a time ({serial:.0f} s, scaled from 1 and 3); target 25×",
+        f"{serial / together:.1f}× one at a time ({serial:.0f} s, scaled from 1 and 3)",
     )

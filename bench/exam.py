@@ -55,20 +55,20 @@ def measure(_):
     means, saved = scores.mean(0), np.array(list(savings(scores, turns, earned)))
     show(f"{len(PLAYERS)} players' mean scores", f"{means.min():,.0f}", f"to {means.max():,.0f}")
     agreement = spearmanr(means, earned.mean(0)).statistic
-    show("rank correlation of points and score", f"{agreement:.3f}", "target 0.92 or more")
+    show("rank correlation of points and score", f"{agreement:.3f}")
     show(
         f"requests saved, median of {len(saved)} clear pairs",
         f"{np.median(saved):.1f}×",
-        f"{(saved > 0).mean():.0%} in the right order; target 9×",
+        f"{(saved > 0).mean():.0%} in the right order",
     )
     for name, shortcut in SHORTCUTS.items():
         share = earned[:, PLAYERS.index(shortcut)].mean() / most
-        show(f"the shortcut {name!r}, of the most", f"{share:.0%}", "target 30% at most")
+        show(f"the shortcut {name!r}, of the most", f"{share:.0%}")
 
     small, large = (
         command("exam", "--puzzles", count, "--out", f"exam-{count}", "--concurrency", 1)
         for count in (1000, 10_000)
     )
-    show("pusher, CPU for 1,000 puzzles", f"{small.cpu:.1f} s", "target under 20")
+    show("pusher, CPU for 1,000 puzzles", f"{small.cpu:.1f} s")
     memory = f"{large.megabytes:.0f} MB against {small.megabytes:.0f}"
     show("10,000 puzzles against 1,000", f"{large.cpu / small.cpu:.1f}×", memory)

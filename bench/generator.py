@@ -37,7 +37,7 @@ def measure(_):
 
     ours = cpu_seconds(lambda: ladders(100)) / 100
     positions = sum(found for *_, found in searches_of(100))
-    show("ours, seeds 0..99", f"{1000 * ours:.1f} ms", "target 22 ms, and toward 14")
+    show("ours, seeds 0..99", f"{1000 * ours:.1f} ms")
     show(
         "positions found (changes only if the search does)",
         f"{positions:,}",

@@ -17,7 +17,7 @@ def measure(_):
     for turn in turns:
         assert tablebase.Tablebase(turn[0].room).winnable_positions
         again += cpu_seconds(lambda turn=turn: [grade(*turn).points for _ in range(20)], 1) / 20
-    show("grades a second, on rooms already searched", f"{len(turns) / again:,.0f}", "target 5,000")
+    show("grades a second, on rooms already searched", f"{len(turns) / again:,.0f}")
 
     def explain(turn):
         tablebase.forget_rooms()
@@ -29,7 +29,7 @@ def measure(_):
     show(
         f"explaining a fatal push, median of {len(times)}",
         f"{1000 * statistics.median(times):.1f} ms",
-        f"slowest {1000 * max(times):.1f} ms; target under 20",
+        f"slowest {1000 * max(times):.1f} ms",
     )
 
     levels = [generate_level(seed, index, "hard") for seed in range(100) for index in range(6)]
@@ -41,5 +41,5 @@ def measure(_):
     show(
         "moves in the fewest pushes, mean of 600 hard levels",
         f"{statistics.fmean(moves):.1f}",
-        f"most {max(moves)}; target 65 or less",
+        f"most {max(moves)}",
     )

@@ -68,34 +68,41 @@ def measure(options):
     turns, rewards = new_rooms(), interleaved()
     Path("given.json").write_text(json.dumps({"turns": turns, "rewards": rewards}))
 
-    def race(name, unit, ours, theirs, target):
+    def race(name, unit, ours, theirs, more=""):
         note = f"{theirs / ours:.2f}× the speed of {options.commit}, {unit.format(theirs)}"
-        show(name, unit.format(ours), f"{note}; {target}")
+        show(name, unit.format(ours), f"{note}{more}")
 
     rungs = [*enumerate(map(str, LEAGUE_LADDERS["ladder"]))]
     ladders = f"[generate_level(seed, *it) for seed in range(100) for it in {rungs}]"
-    for name, work, count, target in (
-        ("a ladder, mean of 100", ladders, 100, "target 1×"),
+    for name, work, count in (
+        ("a ladder, mean of 100", ladders, 100),
         (
             f"a grade on a new room, mean of {len(turns)}",
             "[grade(*it).points for it in turns]",
             len(turns),
-            "target 4×",
         ),
         (
             "a reward, of 1,024 interleaved over 256 new boards",
             "puzzle_reward(*given['rewards'])",
             1024,
-            "target 8×",
         ),
     ):
         times = (1000 * min(timed(work, it) for _ in range(3)) / count for it in trees)
-        race(name, "{:.2f} ms", *times, target)
+        race(name, "{:.2f} ms", *times)
 
     flags = "--seeds", f"0..{EPISODES - 1}", "--concurrency", 1
     costs = [command("eval", *flags, "--out", f"race-{n}", env=it) for n, it in enumerate(trees)]
     each = (1000 * it.cpu / EPISODES for it in costs)
-    race(f"a pusher episode in eval, mean of {EPISODES}", "{:.0f} ms", *each, "target 1.43×")
+    race(f"a pusher episode in eval, mean of {EPISODES}", "{:.0f} ms", *each)
+
+    Path("small.xsb").write_text("\n\n".join(str(generate_level(1, n, "medium")) for n in range(6)))
+    files = ["small.xsb", *[options.microban] * Path(options.microban or "?").is_file()]
+    for file in files:
+        times = (command("solve", file, runs=5, env=it, check=False).cpu for it in trees)
+        race(f"sokoban solve {Path(file).name}", "{:.2f} s", *times)
+    fresh = (it | {"NUMBA_CACHE_DIR": f"cache-{n}"} for n, it in enumerate(trees))
+    times = (command("run", "--seed", 42, env=it).cpu for it in fresh)
+    race("the first sokoban run, which compiles", "{:.1f} s", *times)
 
     for name, drawing in LARGEST.items():
         Path("large.xsb").write_text(drawing)
@@ -106,5 +113,5 @@ def measure(options):
             "{:.1f} s",
             ours.cpu,
             theirs.cpu,
-            f"{memory}; target 4×",
+            f"; {memory}",
         )

@@ -36,7 +36,7 @@ def microban(options):
     if options.yass:
         theirs = command("microban.sok", "-prompt", "no", program=options.yass, runs=3).cpu
         ratios = (
-            f"ours is {theirs / ours:.1f}× faster, {theirs / whole:.1f}× as a command; target 1.5×"
+            f"ours is {theirs / ours:.1f}× faster, {theirs / whole:.1f}× as a command"
         )
         show("YASS, which need not be optimal", f"{theirs:.2f} s", ratios)
 
@@ -56,7 +56,7 @@ def measure(options):
     show(
         "an expert ladder, mean of 20",
         f"{statistics.fmean(times):.2f} s",
-        f"slowest {max(times):.2f} s; target under 3",
+        f"slowest {max(times):.2f} s",
     )
 
     for variant, planners in TIES.items():

@@ -45,9 +45,9 @@ def measure(_):
         [statistics.median(it) for it in zip(*side, strict=True)]
         for side in zip(*runs, strict=True)
     )
-    show("ready after", f"{alone[0]:.2f} s", "target within 3 s")
+    show("ready after", f"{alone[0]:.2f} s")
     show("registration to results", f"{1000 * alone[1]:.0f} ms", f"{alone[2]:.0f} MB")
-    slower = f"{watched[1] / alone[1] - 1:+.0%}, {watched[2]:.0f} MB; target under +50% and 400 MB"
+    slower = f"{watched[1] / alone[1] - 1:+.0%}, {watched[2]:.0f} MB"
     show("the same with 200 spectators", f"{1000 * watched[1]:.0f} ms", slower)
 
     game = new_game().ready()
@@ -56,4 +56,4 @@ def measure(_):
         env={"COWORLD_PLAYER_WS_URL": game.seat_url, "PLAYER_SCRIPTED": "pusher"},
     )
     finish(game.process)
-    show("sokoban-player", f"{player.megabytes:.0f} MB", "target under 64 MB")
+    show("sokoban-player", f"{player.megabytes:.0f} MB")

@@ -30,17 +30,17 @@ def measure(options):
         )
     show(f"{peer}, a level", f"{1000 * each:.3f} ms")
     reading = cpu_seconds(lambda: list(read_collection(path))) / len(puzzles)
-    for name, search, target in (("pushes", fewest_pushes, 15), ("moves", fewest_moves, 4)):
+    for name, search in (("pushes", fewest_pushes), ("moves", fewest_moves)):
         ours = cpu_seconds(lambda search=search: [search(*it) for it in puzzles], 5) / len(puzzles)
         ratios = f"{each / ours:.1f}× faster, {each / (ours + reading):.1f}× with reading the file"
-        show(f"ours, fewest {name}", f"{1000 * ours:.3f} ms", f"{ratios}; target {target}× YASS")
+        show(f"ours, fewest {name}", f"{1000 * ours:.3f} ms", ratios)
 
     episodes = [scripted_episode("pusher", seed) for seed in range(50)]
     times = [cpu_seconds(lambda it=it: summarize(review_episode(it)), 1) for it in episodes]
     show(
         "analysing a pusher episode, median of 50",
         f"{1000 * statistics.median(times):.0f} ms",
-        f"slowest {1000 * max(times):.0f} ms; target under 150",
+        f"slowest {1000 * max(times):.0f} ms",
     )
 
     costs = {}

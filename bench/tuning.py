@@ -46,6 +46,6 @@ def measure(_):
     show(
         f"`better` in {RUNS} runs of a deaf model",
         f"{better}",
-        f"{tested} tested; target 5% at most",
+        f"{tested} tested",
     )
     show(f"most requests, of a budget of {REQUESTS}", f"{max(it.requests for it in outcomes)}")

@@ -22,7 +22,7 @@ def measure(_):
         episode.play(plan(*[{"do": "wait"}] * 8, say="📦" * 140, notes="📦" * 320))
     Run(episode).write(Path("longest"))
     file = Path("longest/replay.html").resolve()
-    show("size", f"{file.stat().st_size / 1000:.0f} KB", "target under 300 KB")
+    show("size", f"{file.stat().st_size / 1000:.0f} KB")
 
     times = []
     with sync_playwright() as playwright:
@@ -33,4 +33,4 @@ def measure(_):
             page.goto(file.as_uri())
             times.append(page.wait_for_function("window.drawnAt").json_value())
             page.close()
-    show("first frame, median of 5", f"{statistics.median(times):.0f} ms", "target under 500 ms")
+    show("first frame, median of 5", f"{statistics.median(times):.0f} ms")

@@ -177,3 +177,30 @@ def test_a_tilde_is_the_home_folder_in_every_path(monkeypatch, tmp_path):
     run("pusher", levels="~/own.xsb", out="~/c")
     assert load_replay("~/c").results["levelsSolved"] == 1
     assert (home / "both/report.html").exists() and not Path("~").exists()
+
+
+def test_ctrl_c_leaves_a_long_search_behind():
+    """The search is in a kernel, where Python itself would not hear the signal."""
+    code = """
+import os, signal, threading
+from sokoban_ladder import Board, solve
+from sokoban_ladder.search import jit
+
+rows = ["#" * 10, "#@       #", "# $$ $$  #", "#  $  $  #", "#        #", "#        #"]
+board = Board.from_xsb([*rows, "#        #", "#......  #", "#        #", "#" * 10])
+began, ended = jit._call, []
+
+def call(kernel, given):
+    if kernel.__name__ == "_search":
+        slow = lambda *given: ended.append((os.kill(os.getpid(), signal.SIGINT), kernel(*given)))
+        return began(slow, given)
+    return began(kernel, given)
+
+jit._call = call
+try:
+    solve(board, "moves")
+except KeyboardInterrupt:
+    jit._call = began
+    print(len(ended), solve(Board.from_xsb("#####\\n#@$.#\\n#####")).lurd)
+"""
+    assert finish(start("-c", code, program="python")).out == "0 R\n"

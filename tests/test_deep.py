@@ -16,6 +16,7 @@ from sokoban_ladder.rules.board import parked, read_board
 from sokoban_ladder.search.climbing import climbed
 from sokoban_ladder.tasks.horizon.fitting import references
 from sokoban_ladder.tasks.horizon.puzzles import horizon_puzzle
+from tests.support.data import DATA
 from tests.support.lookers import PLAYERS, as_agent
 
 LENGTHS = [*range(1, 17)] * 4 + [20, 28, 35, 44, 50]
@@ -27,7 +28,7 @@ def puzzles():
 
 
 def test_depths_agree_with_a_plain_search():
-    for line in Path(__file__).with_name("data").joinpath("deep-puzzles.jsonl").open():
+    for line in (DATA / "deep-puzzles.jsonl").read_text().splitlines():
         known = json.loads(line)
         room, start = read_board(known["board"].split("\n"))
         assert distance(room, start.crates) == known["distance"]

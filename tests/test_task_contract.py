@@ -19,7 +19,7 @@ from sokoban_ladder.reports.leaderboard_page import write_leaderboard
 from sokoban_ladder.reports.tables import tables_of
 from sokoban_ladder.tasks.registry import AT_ONCE, TASKS
 from tests.support.counting import COUNTING
-from tests.support.data import csv_rows, json_lines
+from tests.support.data import ROOT, csv_rows, json_lines
 from tests.support.provider import Reply, failure
 
 # Six samples of each.
@@ -167,6 +167,6 @@ def test_answers_from_a_file_earn_what_they_would_have_live(task):
 
 def test_the_task_from_outside_is_short():
     assert (
-        len(Path(__file__).with_name("support").joinpath("counting.py").read_text().splitlines())
+        len((ROOT / "tests/support/counting.py").read_text().splitlines())
         < 80
     )
