@@ -18,9 +18,10 @@ test: .venv/.dev browser
 	$(BIN)/python -m compileall -q src  # once, and not in each of the hundreds of commands
 	$(BIN)/pytest -n auto --dist loadfile --no-loadscope-reorder $(ARGS)
 
-# While working: the tests that start no command, server or browser.
+# While working: the tests of the lower layers.
+QUICK := common game levels replay stats server
 quick: .venv/.dev
-	$(BIN)/pytest -n auto -m quick $(ARGS)
+	$(BIN)/pytest -n auto $(addprefix tests/,$(QUICK)) $(ARGS)
 
 lint: .venv/.dev node_modules/.package-lock.json
 	$(BIN)/ruff check .

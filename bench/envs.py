@@ -74,11 +74,11 @@ def training_set(levels):
     return folder
 
 
-def show_making(name, note, **arguments):
+def show_making(name, **arguments):
     """The cost of a whole process that makes the vector environment and resets it."""
     code = f"import gymnasium; gymnasium.make_vec({SOKOBAN!r}, {BOARDS}, **{arguments}).reset()"
     cost = command("-c", code, program=sys.executable)
-    show(name, f"{cost.cpu:.1f} s, {cost.megabytes:.0f} MB", note)
+    show(name, f"{cost.cpu:.1f} s, {cost.megabytes:.0f} MB")
 
 
 @one_core()

@@ -7,11 +7,14 @@ from functools import partial
 from pathlib import Path
 
 from bench.measure import command, one_core, show
+from sokoban_ladder import Board, generate_level
 from sokoban_ladder.game.config import PlayerInfo
 from sokoban_ladder.ladder import puzzle_episode
+from sokoban_ladder.levels.collection import read_collection
 from sokoban_ladder.policies.baselines import pusher
 from sokoban_ladder.policies.scripted import random_pushes
 from sokoban_ladder.rules.level import LEAGUE_LADDERS
+from sokoban_ladder.rules.limits import can_search
 from sokoban_ladder.tasks.puzzles import puzzle_of
 from tests.support.data import DATA, json_lines
 from tests.support.processes import environment
@@ -95,11 +98,14 @@ def measure(options):
     each = (1000 * it.cpu / EPISODES for it in costs)
     race(f"a pusher episode in eval, mean of {EPISODES}", "{:.0f} ms", *each)
 
-    Path("small.xsb").write_text("\n\n".join(str(generate_level(1, n, "medium")) for n in range(6)))
-    files = ["small.xsb", *[options.microban] * Path(options.microban or "?").is_file()]
-    for file in files:
-        times = (command("solve", file, runs=5, env=it, check=False).cpu for it in trees)
-        race(f"sokoban solve {Path(file).name}", "{:.2f} s", *times)
+    files = {"small.xsb": [generate_level(1, index, "medium") for index in range(6)]}
+    if options.microban.exists():
+        drawn = (it for it in read_collection(options.microban) if can_search(it.room))
+        files["microban.xsb"] = [Board(it.room, it.start) for it in drawn]
+    for file, levels in files.items():
+        Path(file).write_text("\n\n".join(map(str, levels)))
+        times = (command("solve", file, runs=5, env=it).cpu for it in trees)
+        race(f"sokoban solve {file}", "{:.2f} s", *times)
     fresh = (it | {"NUMBA_CACHE_DIR": f"cache-{n}"} for n, it in enumerate(trees))
     times = (command("run", "--seed", 42, env=it).cpu for it in fresh)
     race("the first sokoban run, which compiles", "{:.1f} s", *times)

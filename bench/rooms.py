@@ -35,9 +35,7 @@ def microban(options):
     show("sokoban solve, with its start-up", f"{whole:.2f} s")
     if options.yass:
         theirs = command("microban.sok", "-prompt", "no", program=options.yass, runs=3).cpu
-        ratios = (
-            f"ours is {theirs / ours:.1f}× faster, {theirs / whole:.1f}× as a command"
-        )
+        ratios = f"ours is {theirs / ours:.1f}× faster, {theirs / whole:.1f}× as a command"
         show("YASS, which need not be optimal", f"{theirs:.2f} s", ratios)
 
 

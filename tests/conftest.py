@@ -1,6 +1,4 @@
-import inspect
 import os
-import re
 import tarfile
 
 import pytest
@@ -98,31 +96,9 @@ def released():
             archive.extractall(places.get(path.name, "."), filter="data")
 
 
-_SLOW_SIGNS = re.compile(r"\b(?:sokoban|start|summary|serve|browser|open_page|subprocess)\b[(.,)]")
-_LONGEST_FILES = (
-    "tuning",
-    "evals",
-    "leaderboard",
-    "exam",
-    "paid_answers",
-    "live_pages",
-    "models",
-    "training",
-    "viewer",
-    "server",
-    "hosted",
-)
-_SLOW_FILES = ("tuning", "packaging", "paid_answers", "search", "shapes", "training", "gym", "docs")
-
-
 def pytest_collection_modifyitems(items):
-    for item in items:
-        is_slow = item.path.stem.removeprefix("test_").startswith(_SLOW_FILES)
-        is_slow |= bool({"serve", "browser"} & {*item.fixturenames})
-        if not (is_slow or _SLOW_SIGNS.search(inspect.getsource(item.function))):
-            item.add_marker(pytest.mark.quick)
-    # The longest files go first, so that no worker is left with one at the end.
-    items.sort(key=lambda it: not it.path.stem.removeprefix("test_").startswith(_LONGEST_FILES))
+    """The slowest folders go first, so that no worker is left with a long file at the end."""
+    items.sort(key=lambda item: item.path.parent.name not in ("processes", "browser", "tuning"))
 
 
 @pytest.hookimpl(optionalhook=True)

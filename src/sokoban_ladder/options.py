@@ -43,7 +43,9 @@ class DifficultyOptions(Options):
     variant: Annotated[str | None, Flag("NAME", "easy, ladder (the default), hard or expert.")] = (
         None
     )
-    crates: Annotated[int | None, Flag("N", "Crates in a level, 1 to 6.")] = None
+    crates: Annotated[
+        int | None, Flag("N", "Crates in a level, 1 to 6; with --solutions, to 4.")
+    ] = None
     pushes: Annotated[
         str | int | Sequence[int] | None, Flag("A..B", "The fewest pushes that solve a level.")
     ] = None

@@ -46,6 +46,7 @@ class Standing(Record):
     # For one answer to a task, of those that were scored.
     dollars: float | None
     output_tokens: float | None
+    tokens_needed: float | None  # by a player above the top of a horizon
 
 
 class Comparison(Record):
@@ -324,6 +325,7 @@ def _ranking(
             unusable=folder.summary.fallback_turns.mean,
             dollars=dollars / count if usage.requests and dollars is not None else None,
             output_tokens=usage.charged_output_tokens / count if usage.tokens else None,
+            tokens_needed=getattr(folder.summary, "tokens_needed", Estimate()).mean,
             **settings_of(folder),
         )
 

@@ -3,6 +3,7 @@
 from typing import Any
 
 from sokoban_ladder.common.errors import InputError
+from sokoban_ladder.game.spelling import spelled_moves
 from sokoban_ladder.gym.puzzle import PuzzleEnv
 
 _USE_THE_TOOL = "Play by calling the tool `move`, and not with answer tags."
@@ -46,7 +47,9 @@ class PuzzleTools:
         if self._is_over:
             return "The puzzle is over."
         text = " ".join(map(str, moves)) if isinstance(moves, list) else str(moves)
-        seen, reward, terminated, truncated, _ = self._env.step(text)
+        if not (letters := spelled_moves(text)):
+            return "No move was made. Give only the letters U, D, L and R."
+        seen, reward, terminated, truncated, _ = self._env.step(letters)
         self._reward, self._is_over = self._reward + reward, terminated or truncated
         return seen
 

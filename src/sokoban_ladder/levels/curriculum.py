@@ -5,7 +5,6 @@ from itertools import count
 from typing import NamedTuple, Self
 
 from sokoban_ladder.common.errors import InputError
-from sokoban_ladder.common.text import counted
 from sokoban_ladder.levels.deep import LONGEST, level_of_words
 from sokoban_ladder.levels.difficulty import Pushes, checked_band
 from sokoban_ladder.rules.board import LEAGUE_CRATES, SIZE, Cells, Position, Room, ascending
@@ -25,9 +24,7 @@ class Curriculum(NamedTuple):
         if isinstance(crates, bool) or crates not in _LONGEST:
             raise InputError(f"`crates=` is from 1 to {LEAGUE_CRATES} here, not {crates!r:.40}")
         longest = _LONGEST[crates]
-        low, high = checked_band((1, longest) if pushes is None else pushes)
-        if high > longest:
-            raise InputError(f"with {counted(crates, 'crate')}, `pushes=` is from 1 to {longest}")
+        low, high = checked_band((1, longest) if pushes is None else pushes, longest)
         return cls(int(crates), range(low, high + 1), deep)
 
     def puzzle(self, name: str, number: int) -> Level:

@@ -93,7 +93,7 @@ def checked_crates(crates: int) -> int:
     return int(crates)
 
 
-def checked_band(pushes: Pushes) -> tuple[int, int]:
+def checked_band(pushes: Pushes, longest: int = MAX_GENERATED_PUSHES) -> tuple[int, int]:
     """The least and the most pushes, from `5..9`, `(5, 9)` or one number."""
     with suppress(TypeError, ValueError):
         if isinstance(pushes, range):
@@ -104,9 +104,9 @@ def checked_band(pushes: Pushes) -> tuple[int, int]:
             low, high = int(found[1]), int(found[2] or found[1])
         else:
             raise ValueError
-        if 1 <= low <= high <= MAX_GENERATED_PUSHES:
+        if 1 <= low <= high <= longest:
             return low, high
     raise InputError(
-        f"`pushes=` is the least and the most, from 1 to {MAX_GENERATED_PUSHES}, such as 5..9;"
+        f"`pushes=` is the least and the most, from 1 to {longest}, such as 5..9;"
         f" not {pushes!r:.40}"
     )

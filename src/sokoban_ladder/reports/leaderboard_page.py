@@ -128,6 +128,7 @@ def _write_tables(files: Path, board: Leaderboard) -> None:
         "unusable",
         "dollars",
         "outputTokens",
+        "tokensNeeded",
         *SETTING_NAMES,
     ]
     with table(files / "ranking.csv", columns) as write:

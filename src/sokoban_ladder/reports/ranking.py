@@ -11,6 +11,7 @@ from sokoban_ladder.experiments.study import differing, settings_of
 from sokoban_ladder.models.prices import dollars_text
 from sokoban_ladder.stats.intervals import Estimate
 from sokoban_ladder.tasks.display import Chart, Curve, Line, Point
+from sokoban_ladder.tasks.horizon.thinking import TYPICAL_PUSHES
 from sokoban_ladder.tasks.summary import Summary
 
 _WORTH_SAYING = 0.05  # of turns with no usable reply
@@ -37,6 +38,10 @@ def ranking_columns(board: Leaderboard) -> dict[str, list[str]]:
     results: dict[str, list[str]] = {
         ">Mean": [line.mean for line in lines],
         ">95% interval": [line.interval for line in lines],
+        f">Tokens for {TYPICAL_PUSHES} pushes": [
+            f"{standing.tokens_needed:,.0f}" if standing.tokens_needed else ""
+            for standing in ranking
+        ],
         ">Unusable": [
             f"{standing.unusable:.0%}" if standing.unusable else "" for standing in ranking
         ],

@@ -55,6 +55,7 @@ def cells_of(row: Any) -> Json:
 
 def write_tables(snapshot: Snapshot, place: Path) -> None:
     task, results = snapshot.task, {result.key: result for result in snapshot.results}
+    lengths = snapshot.folder.asked.lengths
     with ExitStack() as files:
         (_, write_own), *others = (
             (name, files.enter_context(table(place / f"{name}.csv", columns)))
@@ -70,7 +71,7 @@ def write_tables(snapshot: Snapshot, place: Path) -> None:
             if usage.requests and not usage.tokens:
                 costs |= dict.fromkeys(("inputTokens", "outputTokens"))  # unknown, and not 0
             if not result:
-                error = snapshot.errors.get(key)
+                error, costs["pushes"] = snapshot.errors.get(key), lengths.get(key)
                 write_own(
                     names | costs | {"status": "error" if error else "unfinished", "error": error}
                 )

@@ -69,11 +69,19 @@ class _HorizonFit(Ranking):
         """Those above the top come first, by the tokens that they need."""
         if not (fit := fit_of(results)).is_above_all:
             return round(fit.median, 6)
+        if _is_cut_short(results):
+            return round(fit.horizon.low or 0, 6)
         needed = thinking.tokens_needed(results).mean
         return _ABOVE_THE_TOP + (round(64 - log2(needed), 6) if needed else 0)
 
     def difference(self, before: ResultSet, after: ResultSet, alpha: float) -> Difference:
-        estimate = fit_of(after).less(fit_of(before), alpha)
+        old, new = fit_of(before), fit_of(after)
+        estimate = new.less(old, alpha)
+        if _is_cut_short(before) or _is_cut_short(after):  # only bounds that are apart can tell
+            ours, theirs = new.horizon, old.horizon
+            low = ours.low and theirs.high and ours.low - theirs.high
+            high = ours.high and theirs.low and ours.high - theirs.low
+            return Difference(Estimate(low=low, high=high))
         return Difference(estimate, tiebreak=thinking.by_tokens_needed(before, after, alpha))
 
     def pooled(
@@ -94,6 +102,14 @@ class _HorizonFit(Ranking):
 
     def progress(self, mean: float) -> str:
         return f"{mean:.0%} solved"
+
+
+def _is_cut_short(results: ResultSet) -> bool:
+    """Whether it may be above all its puzzles only because the longer ones got no answer."""
+    answered = max((result.row.pushes or 0 for result in results), default=0)
+    return (
+        fit_of(results).horizon.high is None and max(results.failed_lengths, default=0) > answered
+    )
 
 
 def _baselines(results: ResultSet) -> dict[str, HorizonFigures]:

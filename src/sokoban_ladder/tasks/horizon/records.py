@@ -164,12 +164,14 @@ class SolutionRecord(PuzzleRecord):
         return fault.moves_before + bool(is_a_move) if fault else 0
 
     def in_words(self) -> str:
-        lines = [f"{self.name}, {self.policy}:", *self.board]
+        length = f", {counted(self.pushes, 'push', 'pushes')} from solved" if self.pushes else ""
+        lines = [f"{self.name}{length}, {self.policy}:", *self.board]
         lines += [
             f"Attempt {n}: {checked(self.level, plan, (), self.strict)}"
             for n, plan in enumerate(self.earlier, 1)
         ]
+        lines += [f"Played: {self.analysis.executed}"] * bool(self.analysis.executed)
         lines.append(f"{self.outcome.capitalize()}. {self.analysis.note}".strip())
         if solution := self._solution():
-            lines.append(f"A solution: {', '.join(map(str, solution.actions))}.")
+            lines.append(f"A solution: {checked(self.level, solution, ()).walk.moves}")
         return "\n".join(lines)

@@ -1,0 +1,62 @@
+"""The pages of experiments/test_study.py."""
+
+import json
+import shutil
+from itertools import product
+from pathlib import Path
+
+import pytest
+from playwright.sync_api import expect
+
+from sokoban_ladder import ModelSpec, exam
+from sokoban_ladder.common.errors import InputError
+from sokoban_ladder.experiments.leaderboard import leaderboard
+from tests.support.data import csv_rows
+from tests.support.pages import PHONE, nothing_is_cut_off
+from tests.support.processes import sokoban
+from tests.support.provider import Reply, like_pusher
+
+
+def test_thirty_folders_are_one_table(provider, open_page):
+    def script(call):
+        is_helped = '"board"' in call.messages[0]["content"] and "pushes_available" in call.system
+        return (
+            like_pusher(call) if is_helped else Reply("Hm." if call.body["model"] == "m0" else "U")
+        )
+
+    provider.script = script
+    names = []
+    for model, effort, board in product(range(5), ["low", "high", None], ["rows", "game"]):
+        names.append(f"runs/a-long-name-of-a-study/{model}-{effort}-{board}")
+        spec = ModelSpec(f"openai/m{model}", "Go.", base_url=provider.url, effort=effort)
+        exam(spec, puzzles=6, board=board, out=names[-1], price="1,10", label=names[-1])
+    shutil.rmtree(f"{names[3]}/puzzles/puzzle-0")
+
+    said = sokoban("compare", *names, "--by", "board", "--out", "c").out
+    assert len(said.splitlines()) <= 60 and said.count("openai/m") == 30
+    assert said.splitlines()[2].split()[:4] == ["Rank", "Player", "Effort", "Board"]
+    assert "board game against rows: " in said and "over 15 pairs of folders" in said
+    rows = csv_rows("c/report-files/ranking.csv")
+    assert [row["board"] for row in rows] == ["game"] * 15 + ["rows"] * 15
+    assert {(row["prompt"], row["reply"], row["puzzleSet"]) for row in rows} == {
+        ("Go.", "plan", "needs-a-plan v1")
+    }
+    assert {(row["model"], row["outputTokens"]) for row in rows if row["unusable"] == "1.0"} == {
+        ("openai/m0", "20.0")
+    }
+    assert len(csv_rows("c/report-files/pairs.csv")) == 435
+
+    found = json.loads(sokoban("compare", *names[:6], "--by", "effort", "--json").out)
+    assert [(it["baseline"], it["candidate"], it["groups"]) for it in found["effects"]] == [
+        ("low", "high", 2),
+        ("low", "unset", 2),
+    ]
+    assert [it["againstNext"] for it in found["ranking"]][-2:] == ["cannot tell", None]
+    with pytest.raises(InputError, match="differ in reply and in nothing else"):
+        leaderboard([*map(Path, names)], by="reply")
+
+    for screen in ({}, PHONE):
+        page = open_page(Path("c/report.html").resolve().as_uri(), **screen)
+        expect(page.locator(".ranking tbody tr")).to_have_count(30)
+        expect(page.locator(".pair").first).to_be_hidden()
+        assert nothing_is_cut_off(page)

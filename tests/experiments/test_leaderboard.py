@@ -1,0 +1,63 @@
+"""Ranking folders."""
+
+import json
+import re
+import shutil
+from pathlib import Path
+
+import pytest
+
+from sokoban_ladder import evaluate, exam
+from sokoban_ladder.common.errors import InputError
+from sokoban_ladder.experiments.leaderboard import leaderboard
+from sokoban_ladder.reports.leaderboard_page import write_leaderboard
+from tests.support.data import read_json
+from tests.support.processes import sokoban
+
+
+def test_exams_are_ranked_by_points():
+    for name in ("nudger", "pusher"):
+        exam(name, puzzles=60, out=name)
+    assert (
+        "pusher is better than nudger in mean exam points"
+        in sokoban("compare", "nudger", "pusher").out
+    )
+    exam("pusher", puzzles=60, seed=1, out="other")
+    assert "exam of seed 1" in sokoban("compare", "nudger", "other", status=2).err
+
+    exam("random", puzzles=3, out="begun")
+    board = leaderboard([Path("begun"), Path("nudger"), Path("pusher")])
+    assert len(board.shared) == 60 and [it.folder for it in board.left_out] == ["begun"]
+
+
+def test_compare_leaves_out_what_is_no_folder_of_tasks_and_says_so_once(released):
+    for name in ("nudger", "pusher"):
+        exam(name, puzzles=5, out=f"runs/{name}")
+    shutil.move("tuning", "runs")
+    sokoban("compare", *Path("runs").iterdir())
+    given = [*Path("runs").iterdir(), "runs/tuning", "./runs/pusher/", "runs/../runs/pusher"]
+    board = json.loads(sokoban("compare", *given, "--json").out)
+    assert len(board["ranking"]) == 2 and len(board["comparisons"]) == 1
+    names = sorted(Path(it["folder"]).name for it in board["leftOut"])
+    assert names[0].startswith("20") and names[1:] == ["pusher", "tuning"]
+    with pytest.raises(InputError, match="given before"):
+        leaderboard([Path("runs/pusher")] * 2)
+
+
+def test_a_verdict_says_when_the_moves_were_the_fallbacks():
+    evaluate(lambda _: "I pass.", seeds=range(8), fallback="pusher", out="mute")
+    evaluate("random", seeds=range(8), out="random")
+    (found,) = leaderboard([Path("random"), Path("mute")]).comparisons
+    turns = read_json(Path("mute/summary.json"))["fallbackTurns"]["of"]
+    assert f"In mute, pusher played {turns} of the {turns} turns" in found.sentence
+
+
+def test_control_characters_in_a_label_break_no_chart_and_no_table():
+    label = "a\x00b\x1b[31m\r\nc\x0b\uffff"
+    for name in ("one", "two"):
+        exam("pusher", puzzles=2, out=name, label=label)
+    write_leaderboard(Path("both.html"), leaderboard([Path("one"), Path("two")]))
+    for page in ("one/report.html", "both.html"):
+        assert not re.search("[\x00-\x08\x0b-\x1f\uffff]", Path(page).read_bytes().decode())
+    ranking = Path("both-files/ranking.csv").read_bytes().splitlines()
+    assert len(ranking) == 3 and all(line.decode().isprintable() for line in ranking[1:])
