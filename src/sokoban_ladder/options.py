@@ -91,7 +91,9 @@ class EpisodeOptions(LadderOptions):
 class IdentityOptions(Options):
     """Whose results these are."""
 
-    label: Annotated[str | None, Flag("TEXT", "The player's name in results and reports.")] = None
+    label: Annotated[
+        str | None, Flag("TEXT", "The player's name in reports, up to 200 characters.")
+    ] = None
     resume: Annotated[
         bool, Flag(None, "Go on in --out: with the same agent, or with a run that ended early.")
     ] = False

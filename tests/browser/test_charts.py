@@ -17,7 +17,7 @@ from tests.support.data import csv_rows, read_json
 from tests.support.pages import PHONE, nothing_is_cut_off
 from tests.support.provider import Reply, failure
 
-LONG = "a-maker/" + "a-very-long-name-" * 3
+LONG = "a-maker/" + "a-very-long-name-" * 4
 MARKS = """chart => [...chart.querySelectorAll(".mark")].map((mark) => {
   const use = mark.querySelector("use");
   const at = new DOMPoint(use.x.baseVal.value, use.y.baseVal.value);

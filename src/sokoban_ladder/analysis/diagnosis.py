@@ -66,6 +66,8 @@ class Finding(Record):
     def cost_words(self) -> str:
         if self.kind is Mistake.LOST_BOARD:
             return f"cost no points, but the requests of {counted(self.count, 'turn')}"
+        if self.kind is Mistake.UNUSABLE_REPLY and self.moves and not self.points:
+            return "cost no points, but only because its other replies earned none"
         if self.points < 1:
             return "cost under 1 point" if self.points else "cost no points"
         return f"cost about {counted(round(self.points), 'point')} in all"

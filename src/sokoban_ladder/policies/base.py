@@ -5,6 +5,7 @@ from contextlib import AbstractAsyncContextManager, AbstractContextManager
 from typing import Any, Generic, Literal, NamedTuple, Protocol, TypeAlias
 
 from sokoban_ladder.common.misses import Miss
+from sokoban_ladder.common.text import one_line
 from sokoban_ladder.game.config import PlayerInfo
 from sokoban_ladder.models.budget import Account
 from sokoban_ladder.models.prices import Price
@@ -34,6 +35,11 @@ class PolicyMaker(Protocol):
     def __call__(
         self, transcript: Transcript, question: Question[Seen, Read], /
     ) -> AbstractContextManager[Policy[Seen, Read]]: ...
+
+
+def whole_label(label: str) -> str:
+    """For a folder and its reports. A replay has the league's 64 characters of it."""
+    return one_line(label, 200)
 
 
 class Identity(NamedTuple):

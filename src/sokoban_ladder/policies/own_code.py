@@ -27,7 +27,7 @@ from sokoban_ladder.models.budget import Account
 from sokoban_ladder.models.exchange import Answer, RecordedError
 from sokoban_ladder.models.transcript import Transcript
 from sokoban_ladder.policies.agent_policy import AgentPolicy
-from sokoban_ladder.policies.base import Identity, Player, Policy, PolicyMaker
+from sokoban_ladder.policies.base import Identity, Player, Policy, PolicyMaker, whole_label
 from sokoban_ladder.policies.questions import Question, Read, Seen
 
 _SECRET_NAME = re.compile("KEY|TOKEN|SECRET|PASSWORD", re.IGNORECASE)
@@ -120,7 +120,7 @@ class CodePlayer(Player):
         return PlayerInfo(label=self.label or self._name)
 
     def identity(self, question: Question[Any, Any]) -> Identity:
-        return Identity(self.info.label, "agent")
+        return Identity(whole_label(self.label or self._name), "agent")
 
     def connected(self, account: Account) -> AbstractAsyncContextManager[PolicyMaker]:
         @contextmanager

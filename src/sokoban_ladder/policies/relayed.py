@@ -17,7 +17,7 @@ from sokoban_ladder.models.budget import Account
 from sokoban_ladder.models.exchange import Answer
 from sokoban_ladder.models.transcript import Transcript
 from sokoban_ladder.policies.agent_policy import AgentPolicy
-from sokoban_ladder.policies.base import Identity, Player, Policy, PolicyMaker
+from sokoban_ladder.policies.base import Identity, Player, Policy, PolicyMaker, whole_label
 from sokoban_ladder.policies.questions import Question, Read, Seen
 
 
@@ -32,7 +32,7 @@ class McpPlayer(Player):
         return PlayerInfo(label=self.label or "mcp")
 
     def identity(self, question: Question[Any, Any]) -> Identity:
-        return Identity(self.info.label, "mcp")
+        return Identity(whole_label(self.label or "mcp"), "mcp")
 
     def connected(self, account: Account) -> AbstractAsyncContextManager[PolicyMaker]:
         def policy(

@@ -13,7 +13,14 @@ from sokoban_ladder.game.observation import Observation
 from sokoban_ladder.game.plan import MAX_ACTIONS, MAX_SEQ, MovesAction, Plan
 from sokoban_ladder.models.budget import Account
 from sokoban_ladder.models.transcript import Transcript
-from sokoban_ladder.policies.base import Identity, Player, Policy, PolicyMaker, Scripted
+from sokoban_ladder.policies.base import (
+    Identity,
+    Player,
+    Policy,
+    PolicyMaker,
+    Scripted,
+    whole_label,
+)
 from sokoban_ladder.policies.baselines import nudger, plan_of, pusher
 from sokoban_ladder.policies.questions import Question, Read, Script, Seen
 from sokoban_ladder.policies.shortcuts import straight
@@ -74,7 +81,9 @@ class ScriptedPlayer(Player):
 
     def identity(self, question: Question[Any, Any]) -> Identity:
         self._replies(question)  # to refuse it before a folder is made
-        return Identity(self.info.label, "scripted", script=self.label and self.name)
+        return Identity(
+            whole_label(self.label or self.name), "scripted", script=self.label and self.name
+        )
 
     def connected(self, account: Account) -> AbstractAsyncContextManager[PolicyMaker]:
         return nullcontext(self._policy)

@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 
-from sokoban_ladder.common.text import listed
 from sokoban_ladder.experiments.leaderboard import Leaderboard
 from sokoban_ladder.experiments.study import settings_of
 from sokoban_ladder.tasks.display import Axis, Chart, Curve, Point
@@ -27,7 +26,7 @@ def cost_charts(board: Leaderboard, names: Mapping[str, str]) -> Iterator[Chart]
         lines = [Curve("", "", [], sorted(line)) for line in efforts.values() if len(line) > 1]
         notes = ["A line joins folders that differ only in effort."] * bool(lines)
         if missing:
-            notes.append(f"Not drawn, with no {words} known: {listed(missing)}.")
+            notes.append(f"Not drawn, with no {words} known: {'; '.join(missing)}.")
         x = Axis(f"{words} for each {board.task.unit}", (), tick, is_logarithmic=True)
         name = f"by-{words.replace(' ', '-')}-used"
         yield Chart(name, x, board.task.ranking.axis, curves + lines, " ".join(notes))

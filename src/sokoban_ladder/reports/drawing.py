@@ -34,7 +34,7 @@ _SETTINGS: Any = {
 }
 _METADATA = {"svg": {"Date": None, "Creator": None}, "pdf": {"CreationDate": None}}
 _MARKERS = "os^DvPX"  # seven, so that no two of 56 folders share both shape and colour
-_BASELINES = (("d", (4, 2)), ("*", (1, 1.5)), ("h", (6, 2, 1, 2)), ("p", (9, 3)))
+_BASELINES = (("d", (4, 2)), ("*", (1, 1.5)), ("x", (6, 2, 1, 2)), ("|", (9, 3)))
 # In inches.
 _WIDTH, _PLOT, _LINE, _LEFT, _RIGHT, _TOP, _BELOW = 4.8, 2.5, 0.175, 0.75, 0.25, 0.12, 0.58
 _NAME_COLUMNS = 44
@@ -177,5 +177,6 @@ class _RoundNumbers(LogLocator):
     def tick_values(self, vmin: float, vmax: float) -> Any:
         if vmax < 3 * vmin:
             return MaxNLocator(3).tick_values(vmin, vmax)
-        steps = (1, 2, 5) if vmax < 100 * vmin else (1,)
+        is_short = vmin > 0.01 and vmax < 1000  # are its labels
+        steps = (1,) if vmax > 100 * vmin else (1, 2, 5) if is_short or vmax < 8 * vmin else (1, 3)
         return LogLocator(subs=steps, numticks=6).tick_values(vmin, vmax)

@@ -74,6 +74,7 @@ def write_leaderboard(page: Path, board: Leaderboard) -> None:
             replace=False,
             board=board,
             names=names,
+            legend=legend,
             files=files.name,
             charts=write_charts(charts, files, page),
             from_page=from_page,

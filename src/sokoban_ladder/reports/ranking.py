@@ -14,6 +14,7 @@ from sokoban_ladder.tasks.display import Chart, Curve, Line, Point
 from sokoban_ladder.tasks.horizon.thinking import TYPICAL_PUSHES
 from sokoban_ladder.tasks.summary import Summary
 
+_DEFAULTS = "board game", "reply plan", "attempts 1"
 _WORTH_SAYING = 0.05  # of turns with no usable reply
 
 
@@ -66,6 +67,7 @@ def legend_names(board: Leaderboard) -> dict[str, str]:
     for row, folder in enumerate(board.folders):
         model = has_settings and settings_of(folder)["model"]
         parts = [f"{name} {cells[row]}" for name, cells in settings.items() if cells[row]]
+        parts = [part for part in parts if part not in _DEFAULTS]
         names[str(folder.path)] = ", ".join([model or folder.settings.policy, *parts])
     counts, top = Counter(names.values()), commonpath([it.path.resolve() for it in board.folders])
     return {

@@ -93,9 +93,10 @@ class Chart(NamedTuple):
         """Curves over bands of difficulty, set a little apart so that their intervals show."""
         used = [band for band in bands if any(band in values for *_, values in series)]
         x = Axis(label, (-0.4, len(used) - 0.6), bands=used)
-        apart, curves = min(0.1, 0.7 / len(series)), []
-        for number, (name, style, values) in enumerate(series):
-            shift = apart * (number - (len(series) - 1) / 2)
+        folders = sum(isinstance(style, int) for _, style, _ in series)
+        apart, curves = min(0.05, 0.5 / folders), []
+        for name, style, values in series:
+            shift = apart * (style - (folders - 1) / 2) if isinstance(style, int) else 0
             points = [Point(used.index(band) + shift, it, band) for band, it in values.items()]
             curves += [Curve(name, style, points)] * bool(points)
         return cls("by-length", x, y, curves)

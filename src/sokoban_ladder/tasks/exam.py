@@ -144,7 +144,7 @@ class ExamRecord(PuzzleRecord):
         level, own, best = self._own_and_best()
         remarks = [str(own.fatal)] if own.fatal else []
         remarks += [
-            f"{it.title}: {it.examples[0].note}."
+            f"{it.title}: {it.examples[0].note.rstrip('.')}."
             for it in self.analysis.diagnosis
             if not it.examples[0].stuck_crates
         ]

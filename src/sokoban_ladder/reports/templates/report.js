@@ -42,3 +42,7 @@ for (const choice of document.querySelectorAll(".filter select")) {
   if ([...choice.options].some((it) => it.value === view.filter)) choice.value = view.filter;
   filter();
 }
+
+addEventListener("beforeprint", () => {
+  for (const fold of document.querySelectorAll("details")) fold.open = true;
+});

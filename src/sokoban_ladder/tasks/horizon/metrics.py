@@ -10,6 +10,7 @@ import numpy as np
 
 from sokoban_ladder.analysis.checking import Failure
 from sokoban_ladder.common.text import counted, listed
+from sokoban_ladder.levels.deep import LONGEST
 from sokoban_ladder.stats.comparison import Difference
 from sokoban_ladder.stats.horizon import mean_doublings
 from sokoban_ladder.stats.intervals import Estimate, Share
@@ -82,6 +83,12 @@ class _HorizonFit(Ranking):
             low = ours.low and theirs.high and ours.low - theirs.high
             high = ours.high and theirs.low and ours.high - theirs.low
             return Difference(Estimate(low=low, high=high))
+        # So few answers may leave the prior's far tail in it, which no puzzle could measure.
+        low, high = (
+            end if abs(end or 0) <= LONGEST else None for end in (estimate.low, estimate.high)
+        )
+        if estimate.mean is not None and (low, high) != (estimate.low, estimate.high):
+            estimate = Estimate(mean=estimate.mean, low=low, high=high)
         return Difference(estimate, tiebreak=thinking.by_tokens_needed(before, after, alpha))
 
     def pooled(

@@ -104,5 +104,6 @@ def budget_chart(folders: Sequence[tuple[str, Summary]]) -> Chart:
             ]
         )
     ]
+    note = "The model was not told of these budgets. A hollow mark is only a bound."
     x = Axis("output tokens allowed", (_LEAST_BUDGET,), is_logarithmic=True)
-    return Chart("by-tokens", x, HORIZON_AXIS, curves, "The model was not told of these budgets.")
+    return Chart("by-tokens", x, HORIZON_AXIS, curves, note)
