@@ -41,6 +41,9 @@ def test_from_the_report_to_a_puzzle_and_back(folder, open_page, screen):
     expect(page.locator(".side h2")).to_contain_text(
         [f"Played: {found['points']} point", f"Best: {found['most']} points"]
     )
+    first_fault = min(finding["examples"][0]["tick"] for finding in found["diagnosis"])
+    expect(page.locator("output")).to_contain_text(f"Move {first_fault} of")
+    page.keyboard.press("Home")
     page.get_by_role("button", name="Next").click()
     expect(page.locator("output")).to_contain_text("Move 1 of")
     assert nothing_is_cut_off(page)

@@ -59,4 +59,5 @@ def test_thirty_folders_are_one_table(provider, open_page):
         page = open_page(Path("c/report.html").resolve().as_uri(), **screen)
         expect(page.locator(".ranking tbody tr")).to_have_count(30)
         expect(page.locator(".pair").first).to_be_hidden()
+        page.get_by_text("Every pair").click()
         assert nothing_is_cut_off(page)

@@ -50,6 +50,7 @@ def call(kernel, given):
     return began(kernel, given)
 
 jit._call = call
+signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job ignores it
 try:
     solve(board, "moves")
 except KeyboardInterrupt:
