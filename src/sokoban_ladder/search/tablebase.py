@@ -29,6 +29,7 @@ from sokoban_ladder.search.workspace import workspace
 CACHE_BYTES = 64 * MB
 LARGE_CACHE_BYTES = 512 * MB  # more, for tables of over four crates
 _BEGUN_BYTES = 8 * MB
+_LEAST_BYTES = 50_000  # that a table counts for, or tiny rooms would be kept by the ten thousand
 _ROOMS_KEPT, _ANSWERS_KEPT = 1024, 4096
 _SETS_FOR_A_POSITION = 3  # a table covers so many sets of crates for the cost of one position ahead
 _OVERHEAD, _FIRST_TRY = 300, 1500  # in positions: any search's own cost, and a quick one's limit
@@ -39,7 +40,9 @@ Cached = TypeVar("Cached")
 
 _lock = threading.Lock()
 _tables, _large_tables = (
-    LRUCache[tuple[Room, int], Index](most, lambda index: sum(array.nbytes for array in index))
+    LRUCache[tuple[Room, int], Index](
+        most, lambda index: max(_LEAST_BYTES, sum(array.nbytes for array in index))
+    )
     for most in (CACHE_BYTES - _BEGUN_BYTES, LARGE_CACHE_BYTES)
 )
 # The generator's searches stop at the level's depth, and the room's table goes on from there.
