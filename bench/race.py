@@ -31,7 +31,10 @@ _TIMED = """
 import json, time
 from sokoban_ladder import Board, generate_level, grade, puzzle_reward
 level = generate_level(1 << 50, 0, "unfiltered")
-puzzle_reward(["{{}}"], [str(level)])
+board = Board.from_xsb(level.rows)
+plans = [json.dumps({{"actions": [push.entry] * 2}}) for push in board.legal_pushes()] * 9
+puzzle_reward(plans, [board] * len(plans))
+[str(grade(board, plan)) for plan in plans]
 given = json.load(open("given.json"))
 turns = [(Board.from_xsb(rows), reply) for rows, reply in given["turns"]]
 start = time.process_time()

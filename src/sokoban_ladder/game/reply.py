@@ -88,7 +88,7 @@ def _moves_in(answer: str) -> str | None:
                 return None
             raise ReplyError("its last <answer> does not hold just the moves U, D, L and R")
         end = opening.start()
-    return spelled_moves(answer)
+    return None if '"do"' in answer else spelled_moves(answer)  # a plan is spared the search
 
 
 def _unless_replaced(moves: str, answer: str, end: int) -> str | None:
