@@ -1,9 +1,9 @@
 """What the files named test_horizon.py share."""
 
-import csv
 from pathlib import Path
+
+from tests.support.data import csv_rows
 
 
 def rows_of(folder):
-    with Path(folder, "puzzles.csv").open(encoding="utf-8-sig") as file:
-        return list(csv.DictReader(file))
+    return csv_rows(Path(folder, "puzzles.csv"))

@@ -20,8 +20,9 @@ _WORTH_SAYING = 0.05  # of turns with no usable reply
 
 def ranking_columns(board: Leaderboard) -> dict[str, list[str]]:
     """Each column by its heading, which starts with ">" if it holds numbers."""
-    ranking, by_path = board.ranking, {str(folder.path): folder for folder in board.folders}
-    settings = differing([by_path[standing.folder] for standing in ranking])
+    ranking = board.ranking
+    folders = [board.folder_at(standing.folder) for standing in ranking]
+    settings = differing(folders)
     names = [standing.policy for standing in ranking]
     columns = {">Rank": [str(standing.rank) for standing in ranking]}
     models = settings.pop("model", None)
@@ -46,7 +47,7 @@ def ranking_columns(board: Leaderboard) -> dict[str, list[str]]:
         ">Unusable": [
             f"{standing.unusable:.0%}" if standing.unusable else "" for standing in ranking
         ],
-        ">Boards fitted": [_fitted(by_path[standing.folder].summary) for standing in ranking],
+        ">Boards fitted": [_fitted(folder.summary) for folder in folders],
         ">Cost each": [
             dollars_text(standing.dollars) if standing.dollars else "" for standing in ranking
         ],

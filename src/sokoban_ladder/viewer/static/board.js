@@ -90,7 +90,7 @@ function hints({ level: { grid }, push, better = [] }) {
 function trail({ level: { grid, walls }, frame, typed }) {
   const cells = [frame[0]];
   for (const move of typed) {
-    const next = cells.at(-1) + { U: -grid.width, D: grid.width, L: -1, R: 1 }[move];
+    const next = cells.at(-1) + grid.gaps[move];
     if (!walls.includes(next)) cells.push(next);
   }
   const points = cells.map((cell) => centre(grid, cell)).join(" ");

@@ -8,5 +8,6 @@ export function gridOf({ width, height, title, walls }) {
   const cells = Array.from({ length: width * height }, (_, cell) => cell);
   const floor = isPadded ? cells.filter((cell) => !walls.includes(cell)).map(xy) : [[width - 2, height - 2]];
   const [columns, rows] = [0, 1].map((axis) => Math.max(...floor.map((square) => square[axis])) + 2);
-  return { width, columns, rows, xy, cells: cells.filter((cell) => xy(cell)[0] < columns && xy(cell)[1] < rows) };
+  const gaps = { U: -width, D: width, L: -1, R: 1 }; // what a step adds to a cell
+  return { width, gaps, columns, rows, xy, cells: cells.filter((cell) => xy(cell)[0] < columns && xy(cell)[1] < rows) };
 }

@@ -66,7 +66,7 @@ export function caveats(game) {
 
 /** What was in the way of a step's move. */
 export function whyBlocked({ level: { grid, walls }, frame: [cog, ...crates], facing }) {
-  const gap = { U: -grid.width, D: grid.width, L: -1, R: 1 }[facing];
+  const gap = grid.gaps[facing];
   if (!crates.includes(cog + gap)) return `blocked by the wall at ${square(grid, cog + gap)}`;
   return `blocked, as the crate at ${square(grid, cog + gap)} has ${walls.includes(cog + 2 * gap) ? "a wall" : "a crate"} behind it`;
 }
