@@ -193,10 +193,17 @@ def test_a_page_takes_back_the_seat_that_its_lost_socket_holds(serve, open_page)
     button(page, "Take the seat").click()
     at_tick(page, 0)
     # As when a phone was offline: the page gives the socket up, and the server never hears of it.
-    page.evaluate(
-        "() => { const lost = socket.onclose; socket.onclose = socket.onmessage = null; lost() }"
+    state = page.evaluate(
+        """() => {
+          const lost = socket.onclose;
+          socket.onclose = socket.onmessage = null;
+          Object.defineProperty(socket, "readyState", { value: WebSocket.CLOSED });
+          lost();
+          return [document.body.dataset.state, document.querySelector(".detail").textContent];
+        }"""
     )
-    page.wait_for_function("socket.onmessage && socket.readyState === WebSocket.OPEN")
-    expect(page.locator(".detail")).to_contain_text(re.compile(r"sent in \d+\ss"))
+    assert state[0] == "disconnected" and "sent in" not in state[1]
+    # The clock is shown again only once the server has asked again.
+    expect(page.locator(".detail")).to_contain_text(re.compile(r"sent in \d+\ss"), timeout=30_000)
     page.keyboard.press("Enter")
     at_tick(page, 20)
