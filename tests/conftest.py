@@ -1,3 +1,4 @@
+import gc
 import os
 import tarfile
 
@@ -99,6 +100,12 @@ def released():
 def pytest_collection_modifyitems(items):
     """The slowest folders go first, so that no worker is left with a long file at the end."""
     items.sort(key=lambda item: item.path.parent.name not in ("processes", "browser", "tuning"))
+
+
+def pytest_collection_finish():
+    """The SDKs' modules are a million objects, which no collection need visit again."""
+    gc.freeze()
+    gc.set_threshold(100_000)
 
 
 @pytest.hookimpl(optionalhook=True)

@@ -3,7 +3,7 @@
 set -euo pipefail
 
 missing=()
-command -v chromium >/dev/null || command -v chromium-browser >/dev/null || missing+=(chromium)
+command -v chromium-headless-shell chromium chromium-browser >/dev/null || missing+=(chromium-headless-shell)
 command -v firefox-esr >/dev/null || command -v firefox >/dev/null || missing+=(firefox-esr)
 
 if [[ ${#missing[@]} -eq 0 ]]; then
@@ -11,6 +11,6 @@ if [[ ${#missing[@]} -eq 0 ]]; then
 elif [[ $(id -u) -eq 0 ]] && grep -qsx 'ID=debian' /etc/os-release; then
   apt-get update -qq
   DEBIAN_FRONTEND=noninteractive apt-get install -y -qq "${missing[@]}" >/dev/null
-elif [[ ${missing[0]} == chromium ]]; then
+elif [[ ${missing[0]} == chromium* ]]; then
   "$1" install chromium
 fi

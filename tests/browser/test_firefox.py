@@ -89,7 +89,7 @@ def test_a_report_and_its_puzzle(tab):
 
 def test_a_person_plays(tab):
     Path("level").write_text("#####\n#@$.#\n#####")
-    with start("play", "--levels", "level", "--out", "out") as process:
+    with start("play", "--levels", "level", "--out", "out", program="sokoban") as process:
         try:
             tab.open(process.stdout.readline().split()[-1])
             assert tab.shows("200 moves left")

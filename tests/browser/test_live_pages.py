@@ -2,6 +2,7 @@
 
 import json
 import re
+import signal
 from urllib.parse import quote
 
 import pytest
@@ -80,7 +81,7 @@ def test_the_game_stays_with_the_reason_that_it_has_no_score(serve, open_page, p
     with game.seat(prompt="private words"):
         at_tick(page, 20)
         if why == "told to stop":
-            game.process.terminate()
+            game.process.send_signal(signal.SIGTERM)
         assert why in game.failure()["message"]
     in_state(page, "over")
     expect(page.locator("#banner")).to_contain_text(why)

@@ -40,6 +40,7 @@ def test_output_does_not_depend_on_the_hash_seed():
             "--json",
             "--out",
             name,
+            program="sokoban",
             env={"PYTHONHASHSEED": name},
         )
         assert json.loads(run.out) == read_json(Path(name, "results.json"))

@@ -37,7 +37,9 @@ def test_a_full_disk(provider):
     sokoban("run")  # so that the search is compiled and cached
     assert (
         "cannot write"
-        in sokoban("eval", *of_model(provider), preexec_fn=limit_file_size, status=1).err
+        in sokoban(
+            "eval", *of_model(provider), program="sokoban", preexec_fn=limit_file_size, status=1
+        ).err
     )
     summary(*of_model(provider))
     assert scores("e") == SCORES and len(provider.calls) <= 53 + 2

@@ -11,7 +11,9 @@ from tests.support.processes import finish, start, wait_until
 
 
 def test_ctrl_c_does_not_wait_for_an_agent_that_hangs(mine):
-    process = start("run", "--agent", "mine:play", "--out", "out", env={"HANG_AT": 3})
+    process = start(
+        "run", "--agent", "mine:play", "--out", "out", program="sokoban", env={"HANG_AT": 3}
+    )
     wait_until(lambda: Path("calls").exists() and calls() == 3)
     process.send_signal(signal.SIGINT)
     finish(process, 130)

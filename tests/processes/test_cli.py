@@ -11,7 +11,7 @@ from tests.support.processes import finish, start
 
 
 def test_a_closed_pipe_does_not_cost_the_episode():
-    process = start("run", "--seed", 1, "--out", "out")
+    process = start("run", "--seed", 1, "--out", "out", program="sokoban")
     process.stdout.close()
     assert process.wait(200) == 0
     assert read_json(Path("out/results.json"))["reason"] == "complete"

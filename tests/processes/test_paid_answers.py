@@ -49,7 +49,7 @@ def test_closing_the_terminal_saves(provider, command):
 
 def test_a_closed_pipe_costs_an_evaluation_nothing(provider):
     provider.script = in_order(Reply(delay=5.5))  # so that a line of progress falls due
-    process = start("eval", "--seeds", "1,42", *provider.flags(), "--out", "e")
+    process = start("eval", "--seeds", "1,42", *provider.flags(), "--out", "e", program="sokoban")
     process.stdout.close()
     process.stderr.close()
     assert process.wait(200) == 0

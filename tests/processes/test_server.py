@@ -309,7 +309,7 @@ def test_a_ladder_is_named_by_its_tiers():
 
 def test_started_by_hand():
     port = free_port()
-    server = start("serve", env={"COGAME_PORT": port})
+    server = start("serve", program="sokoban", env={"COGAME_PORT": port})
     url = wait_until(lambda: server.stderr.readline().partition("The seat is ")[2]).strip()
     assert url.startswith(f"ws://127.0.0.1:{port}/")
     assert "cannot listen" in sokoban("serve", env={"COGAME_PORT": port}, status=2).err

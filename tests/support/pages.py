@@ -3,11 +3,17 @@
 import shutil
 
 PHONE = {"viewport": {"width": 390, "height": 720}, "has_touch": True}
-_QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
+_CHROMIUMS = ("chromium-headless-shell", "chromium", "chromium-browser")  # the lightest first
+_QUIET = [
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-quic",
+    "--disable-gpu",
+]
 
 
 def launch_chromium(playwright):
-    path = shutil.which("chromium") or shutil.which("chromium-browser")
+    path = next(filter(None, map(shutil.which, _CHROMIUMS)), None)
     return playwright.chromium.launch(executable_path=path, args=_QUIET)
 
 

@@ -5,11 +5,13 @@ import os
 import socket
 import subprocess
 import sys
+import tempfile
 import time
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from functools import cache
 from multiprocessing import forkserver
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from unittest.mock import patch
 
 BIN = Path(sys.executable).parent
@@ -28,15 +30,14 @@ def environment(**extra):
     return kept | safe | {name: str(value) for name, value in extra.items()}
 
 
-def start(*arguments, program="sokoban", env=None, **options):
+def start(*arguments, program=None, env=None, cwd=".", **options):
+    """A `sokoban` process that has done its imports. A named `program` starts from nothing."""
+    arguments, variables = [*map(str, arguments)], environment(**env or {})
+    if not program:
+        return _Fork(arguments, variables, cwd, **options)
+    pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
     return subprocess.Popen(
-        [BIN / program, *map(str, arguments)],
-        env=environment(**env or {}),
-        stdin=subprocess.PIPE,
-        stdout=subprocess.PIPE,
-        stderr=subprocess.PIPE,
-        encoding="utf-8",
-        **options,
+        [BIN / program, *arguments], env=variables, cwd=cwd, encoding="utf-8", **pipes, **options
     )
 
 
@@ -51,30 +52,48 @@ def finish(process, status=0, stdin=None, timeout=200, traceback=False):
 
 
 def sokoban(*arguments, status=0, stdin=None, traceback=False, **options):
-    """A command's output. Only one with `options` for its process starts from nothing."""
-    process = start(*arguments, **options) if options else _Fork(arguments)
-    return finish(process, status, stdin, traceback=traceback)
+    return finish(start(*arguments, **options), status, stdin, traceback=traceback)
 
 
 class _Fork:
-    """A call of `main`, in a fork that has done the imports. It stands in for a `Popen`."""
+    """A call of `main` in a fork, with as much of a `Popen` as the tests use."""
 
-    def __init__(self, arguments):
-        self._arguments = [*map(str, arguments)]
+    def __init__(self, arguments, variables, cwd):
+        readers, writers = zip(*(_forks().Pipe(duplex=False) for _ in range(3)), strict=True)
+        ours, its = (writers[0], *readers[1:]), (readers[0], *writers[1:])
+        self._process = _forks().Process(target=_call_main, args=(arguments, variables, cwd, its))
+        self._process.start()
+        self.pid, self.kill = self._process.pid, self._process.kill
+        self.stdin, self.stdout, self.stderr = (
+            os.fdopen(os.dup(end.fileno()), mode, encoding="utf-8")
+            for end, mode in zip(ours, "wrr", strict=True)
+        )
+        for end in (*ours, *its):
+            end.close()
 
-    def communicate(self, stdin, timeout):
-        with TemporaryDirectory() as folder:
-            files = [Path(folder, name) for name in ("in", "out", "err")]
-            files[0].write_text(stdin or "", encoding="utf-8")
-            given = self._arguments, environment(), files
-            self._process = _forks().Process(target=_call_main, args=given)
-            self._process.start()
-            self._process.join(timeout)
-            self.returncode = self._process.exitcode
-            return [file.read_text(encoding="utf-8") for file in files[1:]]
+    def poll(self):
+        return self._process.exitcode
 
-    def kill(self):
-        self._process.kill()
+    returncode = property(poll)
+
+    def send_signal(self, number):
+        if self.poll() is None:
+            os.kill(self.pid, number)
+
+    def wait(self, timeout=None):
+        self._process.join(timeout)
+        if self.poll() is None:
+            self.kill()
+            raise TimeoutError(f"the command ran for over {timeout} s")
+        return self.poll()
+
+    def communicate(self, stdin=None, timeout=None):
+        with self.stdout, self.stderr, ThreadPoolExecutor(2) as threads:
+            texts = threads.map(lambda it: it.read(), (self.stdout, self.stderr))
+            with suppress(BrokenPipeError), self.stdin:
+                self.stdin.write(stdin or "")
+            self.wait(timeout)
+            return tuple(texts)
 
 
 @cache
@@ -87,14 +106,19 @@ def _forks():
     return context
 
 
-def _call_main(arguments, variables, files):
+def _call_main(arguments, variables, cwd, pipes):
     from sokoban_ladder.cli import main
 
     os.environ.clear()
     os.environ.update(variables)
-    for number, file in enumerate(files):
-        os.dup2(os.open(file, os.O_RDWR | os.O_CREAT), number)
+    os.chdir(cwd)
+    for number, pipe in enumerate(pipes):
+        os.dup2(pipe.fileno(), number)
+        pipe.close()
+    tempfile.tempdir = None
     sys.stdin, sys.argv = os.fdopen(0, encoding="utf-8"), ["sokoban", *arguments]
+    sys.stdout = os.fdopen(1, "w", encoding="utf-8", closefd=False)
+    sys.stderr = os.fdopen(2, "w", 1, "utf-8", "backslashreplace", closefd=False)
     main()
 
 

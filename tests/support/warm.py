@@ -1,14 +1,16 @@
 """All that the commands load, loaded once for the forks that call them."""
 
+import gc
 import pkgutil
 from importlib import import_module
 
 import sokoban_ladder
+from sokoban_ladder.models.client import _tls_context
 from sokoban_ladder.reports.drawing import drawn
 from sokoban_ladder.search.jit import load_kernels
 from sokoban_ladder.tasks.display import Axis, Chart
 
-_LEFT_OUT = ("__main__", "inspect_task", "mcp_server", "gym")
+_LEFT_OUT = ("__main__", "inspect_task", "gym")
 
 for module in pkgutil.walk_packages(sokoban_ladder.__path__, "sokoban_ladder."):
     if module.name.split(".")[1] not in _LEFT_OUT and not module.name.endswith("climbing"):
@@ -17,3 +19,5 @@ for name in ("openai.resources", "anthropic.resources", "genai_prices.data", "bs
     import_module(name)
 load_kernels()
 drawn(Chart("", Axis("x"), Axis("y"), []))
+_tls_context()
+gc.freeze()  # or a fork would copy every page that its collector visits

@@ -8,6 +8,7 @@ from collections.abc import Mapping
 from contextlib import aclosing, suppress
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
+from functools import cache
 from importlib import import_module
 from typing import Any
 
@@ -43,6 +44,8 @@ _SHORTEST_SECRET = 8
 _PLAIN_HEADERS = ("accept", "content-type", "user-agent", "anthropic-version")
 
 log = logging.getLogger(__name__)
+# Reading the certificates takes longer than a local model's answer, and a tuning has many clients.
+_tls_context = cache(httpx2.create_ssl_context)
 
 
 @dataclass
@@ -79,9 +82,7 @@ class Client:
         # A proxy would take this machine's address for its own.
         self._proxies = "" if config.is_local else _proxy_variables()
         try:
-            http = sdk.DefaultAsyncHttpxClient(
-                trust_env=bool(self._proxies), verify=httpx2.create_ssl_context()
-            )
+            http = sdk.DefaultAsyncHttpxClient(trust_env=bool(self._proxies), verify=_tls_context())
         except (ImportError, ValueError, httpx2.InvalidURL) as error:
             need = "; SOCKS needs `pip install socksio`" if isinstance(error, ImportError) else ""
             raise InputError(f"cannot use the proxy in {self._proxies}{need}") from None
