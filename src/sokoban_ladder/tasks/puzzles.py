@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from enum import IntEnum
-from functools import cache
+from functools import cache, lru_cache
 from hashlib import sha256
 from random import Random
 
@@ -43,6 +43,7 @@ class Series(IntEnum):
     SKILLS = 8 << 40
 
 
+@lru_cache(maxsize=1024)  # for further samples, and a tuning's further prompts
 def puzzle_of(
     seed: int, number: int, series: Series = Series.EXAM, difficulty: Difficulty | None = None
 ) -> Level:

@@ -1,6 +1,7 @@
 """The boards on which each skill is asked. Each is a pure function of a seed and a number."""
 
 from collections.abc import Callable, Iterator
+from functools import lru_cache
 from itertools import pairwise, product
 from random import Random
 
@@ -85,6 +86,7 @@ def _is_winnable(seed: int, number: int) -> bool:
     return draws[number % _BLOCK] >= sorted(draws)[_BLOCK // 2]
 
 
+@lru_cache(maxsize=256)  # for a question's further samples
 def _pair(seed: int, number: int) -> list[tuple[Room, Position]]:
     """A lost board and a winnable one, each one push from the same position. Only one is asked.
 
