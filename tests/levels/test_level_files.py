@@ -1,3 +1,4 @@
+import asyncio
 from contextlib import suppress
 from pathlib import Path
 from random import Random
@@ -173,3 +174,16 @@ def test_an_slc_file_keeps_its_titles_in_any_encoding(declared, saved, title):
         encoding=saved,
     )
     assert [it.title for it in read_collection(Path("a.slc"))] == [title]
+
+
+def test_reading_a_collection_ends_when_its_task_is_cancelled():
+    Path("levels").write_text("#####\n#@$.#\n#####\n")
+    read = []
+
+    async def cancelled_meanwhile():
+        asyncio.current_task().cancel()  # as Ctrl-C does
+        read.append(playable_levels(Path("levels"), 200))
+
+    with pytest.raises(asyncio.CancelledError):
+        asyncio.run(cancelled_meanwhile())
+    assert read == []

@@ -1,5 +1,6 @@
 """What only a real process shows of cli/test_cli.py."""
 
+import signal
 import sys
 from pathlib import Path
 
@@ -7,7 +8,7 @@ import pytest
 
 from tests.support.cli import LEAGUE_REPLAY
 from tests.support.data import read_json
-from tests.support.processes import finish, start
+from tests.support.processes import finish, sokoban, start, wait_until
 
 
 def test_a_closed_pipe_does_not_cost_the_episode():
@@ -58,3 +59,14 @@ except KeyboardInterrupt:
     print(len(ended), solve(Board.from_xsb("#####\\n#@$.#\\n#####")).lurd)
 """
     assert finish(start("-c", code, program="python")).out == "0 R\n"
+
+
+def test_ctrl_c_saves_a_run_without_waiting_for_a_long_analysis():
+    rows = ["#@       #", "# #$ $ $ #", "#  .$.$. #", "#  $ .   #", "#   . $  #", "#  $ . . #"]
+    Path("big").write_text("\n".join(["#" * 10, *rows, "#    . # #", "#        #", "#" * 10]))
+    process = start("run", "--levels", "big", "--out", "out")
+    wait_until(lambda: "OUT OF STEPS" in process.stdout.readline())
+    process.send_signal(signal.SIGINT)
+    assert "no analysis. `sokoban view out`" in finish(process, 130).out
+    assert "early" not in process.err and read_json(Path("out/results.json"))["scores"] == [70_000]
+    assert not Path("out/replay.html").exists() and "OK" in sokoban("verify", "out").out

@@ -67,6 +67,13 @@ def print_counts(run: Run) -> None:
     Terminal(stderr=True).say(f"{turns} played. Results are in {run.folder}.")
 
 
+def print_unanalysed(terminal: Terminal, run: Run) -> None:
+    terminal.say(
+        f"Results are in {run.folder}, with a score of {run.score:,} and no analysis."
+        f" `sokoban view {quote(str(run.folder))}` makes it."
+    )
+
+
 def print_closing(terminal: Terminal, run: Run, for_person: bool = False) -> None:
     """A person gets no advice on prompts, and no crates' numbers, which their page keeps fixed."""
     print_summary(terminal, run.analysis, for_person)

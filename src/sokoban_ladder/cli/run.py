@@ -22,7 +22,12 @@ def run(options: RunOptions, player: flags.PlayerFlags, json: flags.AsJson = Fal
 
 
 def _play(agent: "Agent", options: RunOptions, json: bool) -> None:
-    from sokoban_ladder.cli.commentary import Commentary, print_closing, print_counts
+    from sokoban_ladder.cli.commentary import (
+        Commentary,
+        print_closing,
+        print_counts,
+        print_unanalysed,
+    )
     from sokoban_ladder.cli.process import complain, ignore_interrupts
     from sokoban_ladder.cli.terminal import Terminal, print_json
     from sokoban_ladder.common.blocking import wait_for
@@ -37,12 +42,12 @@ def _play(agent: "Agent", options: RunOptions, json: bool) -> None:
     if isinstance(agent, Relay):
         Ladder.chosen(options).episode(options.seed)  # bad flags are refused before the wait
         wait_for(agent.first_call())
-    terminal, ended = Terminal(), list[Run]()
+    terminal, ended = Terminal(), list[tuple[Run, bool]]()
     commentary = None if isinstance(agent, Relay) else Commentary(terminal)
 
-    def on_end(finished: Run) -> None:
+    def on_end(finished: Run, is_analysed: bool) -> None:
         ignore_interrupts()  # only the files are left to write
-        ended.append(finished)
+        ended.append((finished, is_analysed))
 
     why, status = "", 0
     with given_or_new(options.out) as folder:
@@ -56,13 +61,16 @@ def _play(agent: "Agent", options: RunOptions, json: bool) -> None:
         except KeyboardInterrupt:
             why, status = "interrupted", 130
 
-    for finished in ended:
-        if commentary:
+    for finished, is_analysed in ended:
+        if not commentary:
+            print_counts(finished)
+        elif is_analysed:
             print_closing(terminal, finished)
         else:
-            print_counts(finished)
+            print_unanalysed(terminal, finished)
         if json:
             print_json(finished.results)
     if status:
-        complain(f"the episode ended early (fault): {why}")
+        is_whole = any(finished.results["reason"] == "complete" for finished, _ in ended)
+        complain(why if is_whole else f"the episode ended early (fault): {why}")
         raise typer.Exit(status)

@@ -11,6 +11,8 @@ from typing import Any, TypeVar
 
 T = TypeVar("T")
 
+_GLANCE = 0.05  # seconds
+
 
 class Worker:
     """One thread for a run of blocking calls. Unlike a pool's, it never holds up the exit."""
@@ -40,6 +42,21 @@ class Worker:
 
     def close(self) -> None:
         self._calls.put(None)
+
+
+def heed_ctrl_c() -> None:
+    """For long work in a coroutine, where Ctrl-C only cancels the task and so goes unheard."""
+    with suppress(RuntimeError):  # no loop is running
+        if (task := asyncio.current_task()) and task.cancelling():
+            raise asyncio.CancelledError
+
+
+def result_of(outcome: Future[T]) -> T:
+    """Block for it, or until Ctrl-C."""
+    while not outcome.done():
+        heed_ctrl_c()
+        wait([outcome], _GLANCE)
+    return outcome.result()
 
 
 def wait_for(work: Coroutine[Any, Any, T]) -> T:

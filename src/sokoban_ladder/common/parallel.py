@@ -8,7 +8,8 @@ import socket
 import threading
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
-from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
+from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, ProcessPoolExecutor, wait
+from multiprocessing.connection import Connection
 from typing import Any, TypeVar
 from urllib.parse import urlsplit
 
@@ -21,6 +22,8 @@ Result = TypeVar("Result")
 MAX_CONCURRENCY = 512
 _AHEAD = 4  # tasks in hand for each worker; the bound keeps memory flat
 
+_not_at_work = threading.Lock()  # in a worker
+
 
 def cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
@@ -32,22 +35,34 @@ def check_concurrency(concurrency: int | None) -> None:
 
 
 def map_in_order(
-    work: Callable[[Item], Result], items: Sequence[Item], workers: int, ray: str | None = None
+    work: Callable[[Item], Result],
+    items: Sequence[Item],
+    workers: int,
+    ray: str | None = None,
+    stop: Future[Any] | None = None,
 ) -> Generator[Result, None, None]:
+    """Other processes drop their work once this is closed, or another thread settles `stop`."""
     workers = min(workers, len(items))
     if ray is not None and items:
         yield from _on_ray(work, items, ray)
     elif workers <= 1:
         yield from map(work, items)
     else:
-        pool = ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"), _start_worker)
+        context, stop = multiprocessing.get_context("spawn"), stop or Future()
+        heard, wanted = context.Pipe(duplex=False)
+        pool = ProcessPoolExecutor(workers, context, _start_worker, (heard,))
         try:
-            for future in _ahead((pool.submit(work, item) for item in items), _AHEAD * workers):
+            submitted = (pool.submit(_work, work, item) for item in items)
+            for future in _ahead(submitted, _AHEAD * workers):
+                if stop in wait([future, stop], return_when=FIRST_COMPLETED).done:
+                    return
                 yield future.result()
         except BrokenExecutor:
             raise AbortError("a worker process died, perhaps for lack of memory") from None
         finally:
-            pool.shutdown(cancel_futures=True)
+            with heard:
+                wanted.close()
+                pool.shutdown(cancel_futures=True)
 
 
 def _ahead(submitted: Iterator[Item], count: int) -> Iterator[Item]:
@@ -59,17 +74,29 @@ def _ahead(submitted: Iterator[Item], count: int) -> Iterator[Item]:
     yield from window
 
 
-def _start_worker() -> None:
-    """Ctrl-C is the parent's to handle; and if the parent is killed, no worker lingers."""
+def _start_worker(wanted: Connection) -> None:
+    """Ctrl-C is the parent's to handle. It closes the pipe then, as it does if it is killed."""
     for name in ("SIGINT", "SIGHUP"):
         signal.signal(getattr(signal, name, signal.SIGINT), signal.SIG_IGN)
 
     def follow_parent() -> None:
-        if parent := multiprocessing.parent_process():
-            parent.join()
+        wanted.poll(None)
+        parent = multiprocessing.parent_process()
+        # To leave halfway through sending a result would hang a parent that reads it.
+        while parent and parent.is_alive() and not _not_at_work.acquire(timeout=0.05):
+            pass
         os._exit(1)
 
+    _not_at_work.acquire()
     threading.Thread(target=follow_parent, daemon=True).start()
+
+
+def _work(work: Callable[[Item], Result], item: Item) -> Result:
+    _not_at_work.release()
+    try:
+        return work(item)
+    finally:
+        _not_at_work.acquire()
 
 
 def _on_ray(

@@ -4,10 +4,11 @@ import asyncio
 import logging
 from collections import defaultdict, deque
 from collections.abc import Sequence
-from concurrent.futures import Executor, ThreadPoolExecutor
+from concurrent.futures import Future, wait
 from contextlib import nullcontext
 from dataclasses import dataclass, field
 from functools import partial
+from itertools import cycle, islice
 from traceback import format_exception
 from typing import Any
 
@@ -33,6 +34,7 @@ from sokoban_ladder.tasks.task import Sample, made_ahead
 
 MAX_ERRORS_RUNNING = 25
 MAX_FAULTS_UNANSWERED = 8  # with no answer yet, the settings are the likely cause
+_LAST_TASK_SECONDS = 0.2
 
 log = logging.getLogger(__name__)
 
@@ -66,19 +68,23 @@ class Scheduler:
 
     async def _on_cores(self, samples: Sequence[Sample]) -> None:
         play = partial(_play_alone, self.folder.task.name, self.player)
-        results, thread = map_in_order(play, samples, self.concurrency or 1, self.ray), Worker()
+        thread, stop = Worker(), Future[None]()
+        results = map_in_order(play, samples, self.concurrency or 1, self.ray, stop)
         try:
             while record := await thread.call(lambda: next(results, None)):
                 self._keep(record)
         finally:
-            thread.submit(results.close).result()
+            stop.set_result(None)
+            # A long search in this process is left behind, but a cluster is always told.
+            wait([thread.submit(results.close)], None if self.ray else _LAST_TASK_SECONDS)
             thread.close()
 
     async def _together(self, samples: deque[Sample], count: int) -> None:
         async with self.player.connected(self.account) as policies:
-            solver = ThreadPoolExecutor(2)
+            solvers = Worker(), Worker()
             loops = [
-                asyncio.create_task(self._loop(samples, policies, solver)) for _ in range(count)
+                asyncio.create_task(self._loop(samples, policies, solver))
+                for solver in islice(cycle(solvers), count)
             ]
             reporting = asyncio.create_task(self._keep_reporting())
             try:
@@ -91,13 +97,14 @@ class Scheduler:
                 for each in (*loops, reporting):
                     each.cancel()
                 await asyncio.gather(*loops, reporting, return_exceptions=True)
-                solver.shutdown(cancel_futures=True)
+                for solver in solvers:
+                    solver.close()
         if self._abort:
             raise self._abort
         if self._held and not self.account.budget.closed_because:
             raise self._server_rejection(next(iter(self._held)))
 
-    async def _loop(self, samples: deque[Sample], policies: PolicyMaker, solver: Executor) -> None:
+    async def _loop(self, samples: deque[Sample], policies: PolicyMaker, solver: Worker) -> None:
         while samples:
             sample = samples.popleft()
             transcript = self.folder.transcript(sample.key)
@@ -105,8 +112,8 @@ class Scheduler:
                 task = self.folder.task
                 with policies(transcript, sample.question) as policy:
                     facts = await task.play(sample, self.player.info, policy)
-                judging = solver.submit(task.scorer.judged, facts | {"usage": transcript.usage})
-                record = await asyncio.wrap_future(judging)
+                facts |= {"usage": transcript.usage}
+                record = await solver.call(partial(task.scorer.judged, facts))
                 if transcript.played and not transcript.kept and self._hold(sample):
                     continue
             except BudgetClosedError:

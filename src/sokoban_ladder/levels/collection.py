@@ -144,7 +144,12 @@ def playable_levels(
 
     With `any_size` they are as they were drawn, and need not be ones that the solver can search.
     """
-    entries = list(enumerate(read_collection(path, as_drawn=any_size)))
+    from sokoban_ladder.common.blocking import heed_ctrl_c
+
+    entries = []
+    for numbered in enumerate(read_collection(path, as_drawn=any_size)):
+        heed_ctrl_c()
+        entries.append(numbered)
     if pick is not None:
         if max(pick) >= len(entries):
             raise InputError(
@@ -161,6 +166,7 @@ def playable_levels(
     firsts: dict[tuple[Room, Position], int] = {}
     with progress("Levels checked", len(entries)) as advance:
         for number, entry in entries:
+            heed_ctrl_c()
             if isinstance(entry, Faulty):
                 graded.append(entry)
             else:

@@ -50,15 +50,21 @@ class Run:
     @cached_property
     def files(self) -> dict[str, str]:
         """Each file's text, in the order to write them: the results say that the rest is there."""
-        replay = record(self.episode).model_copy(update={"presentation": self.presentation})
+        return self._files(self.presentation)
+
+    def _files(self, presentation: Json | None) -> dict[str, str]:
+        replay = record(self.episode).model_copy(update={"presentation": presentation})
         return {
             REPLAY: replay.model_dump_json() + "\n",
-            PAGE: replay_page(self.presentation),
+            **({PAGE: replay_page(presentation)} if presentation else {}),
             RESULTS: json.dumps(self.results, indent=2) + "\n",
         }
 
-    def write(self, folder: Path, replace: bool = False) -> None:
-        for name, content in self.files.items():
+    def write(self, folder: Path, replace: bool = False, analysed: bool = True) -> None:
+        """Unless it is `analysed` there is no page, which `sokoban view` can make later."""
+        if replace and not analysed:
+            (folder / PAGE).unlink(missing_ok=True)
+        for name, content in (self.files if analysed else self._files(None)).items():
             write_whole(folder / name, content, replace=replace)
 
     def __repr__(self) -> str:

@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import Callable
-from contextlib import nullcontext
+from contextlib import nullcontext, suppress
 from os import PathLike
 
 from sokoban_ladder.common.errors import AbortError, FaultError, InputError
@@ -27,9 +27,12 @@ async def play_run(
     agent: Agent,
     options: RunOptions,
     listener: Listener | None = None,
-    on_end: Callable[[Run], None] | None = None,
+    on_end: Callable[[Run, bool], None] | None = None,
 ) -> Run:
-    """An episode that could not be finished raises. `on_end` hears of it before it is written."""
+    """An episode that could not be finished raises.
+
+    `on_end` hears of it before it is written, and whether Ctrl-C let it be analysed.
+    """
     ladder, player = Ladder.chosen(options), player_of(agent, options.label)
     out, seed = options.out, options.seed
     with nullcontext() if out is None else run_folder(expanded(out), options.resume) as folder:
@@ -50,21 +53,34 @@ async def play_run(
             try:
                 with policies(transcript, question) as policy:
                     fault = await play_episode(episode, policy, listener)
-            except asyncio.CancelledError as interrupt:
-                fault = interrupt
+            except asyncio.CancelledError as cancelled:
+                fault = cancelled
+                with suppress(asyncio.CancelledError):  # still due, if a search heard it first
+                    await asyncio.sleep(0)
         if isinstance(fault, NoAnswerError) and not (fault.retryable or episode.turns):
             raise AbortError(str(fault))  # most likely the settings, so the folder stays free
 
         finished = Run(episode, folder)
         # Only a provider or the user can leave an episode half played and worth a look.
         if isinstance(fault, FaultError | asyncio.CancelledError | None):
+            interrupt = _analyse(finished) if folder else None
             if on_end:
-                on_end(finished)
+                on_end(finished, not interrupt)
             if folder:
-                finished.write(folder, replace=options.resume)
+                finished.write(folder, replace=options.resume, analysed=not interrupt)
+            fault = fault or interrupt
     if fault:
         raise fault
     return finished
+
+
+def _analyse(run: Run) -> BaseException | None:
+    """Gives the Ctrl-C that ended it: a second one, or the first if the search is a long one."""
+    try:
+        _ = run.analysis, run.files
+    except (asyncio.CancelledError, KeyboardInterrupt) as interrupt:
+        return interrupt
+    return None
 
 
 def save_episode(episode: Episode, out: str | PathLike[str]) -> Run:

@@ -4,6 +4,7 @@ Few random rooms hold a long one. A change to a wall or a mark is kept if the ta
 from it. Everything here follows from one random word, so that a puzzle never changes.
 """
 
+from contextlib import nullcontext
 from math import comb
 from typing import NamedTuple
 
@@ -11,7 +12,7 @@ import numba
 import numpy as np
 
 from sokoban_ladder.rules.board import LEAGUE_CRATES
-from sokoban_ladder.search.jit import helper, kernel
+from sokoban_ladder.search.jit import helper, interruptible, kernel
 from sokoban_ladder.search.lookahead import (
     Graph,
     build,
@@ -47,6 +48,7 @@ _ROOMS = {
     4: (-1, 30, 40, 10_000),
 }
 DEEP_FROM, NO_SHORTCUT_FROM = 3, 6  # pushes
+_SLOW_FROM = 30  # pushes; such a puzzle may take seconds
 _WORK_OF_A_ROOM = 50  # in positions
 _WORTH_CLIMBING = 6  # pushes; it is quicker to draw another room than to climb from less
 _SETBACK_EVERY = 32  # changes, one may lose two pushes; that halves the time for the longest
@@ -231,5 +233,6 @@ def climbed(
     wanted = _Wanted(pushes, crates, depth, parked, bars_shortcuts, *_ROOMS[crates])
     graph = Graph.empty(comb(wanted.most_floor, crates), wanted.most_positions + 64)
     found = np.array([*room, 0, 0], np.uint64)
-    _climb(graph, wanted, u64(key), work, found)
+    with interruptible() if pushes >= _SLOW_FROM else nullcontext():
+        _climb(graph, wanted, u64(key), work, found)
     return found.tolist() if found[2] else None

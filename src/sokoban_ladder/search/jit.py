@@ -150,7 +150,7 @@ def interruptible() -> Iterator[None]:
 def _call(compiled: Callable[..., Any], given: tuple[Any, ...]) -> Any:
     if not _waiting.is_long:
         return compiled(*given)
-    from sokoban_ladder.common.blocking import Worker
+    from sokoban_ladder.common.blocking import Worker, result_of
 
     with closing(Worker()) as worker:
-        return worker.submit(partial(compiled, *given)).result()
+        return result_of(worker.submit(partial(compiled, *given)))
