@@ -10,7 +10,7 @@ from bench.measure import command, one_core, show
 from sokoban_ladder import Board, generate_level
 from sokoban_ladder.game.config import PlayerInfo
 from sokoban_ladder.ladder import puzzle_episode
-from sokoban_ladder.levels.collection import read_collection
+from sokoban_ladder.levels.reading import read_collection
 from sokoban_ladder.policies.baselines import pusher
 from sokoban_ladder.policies.scripted import random_pushes
 from sokoban_ladder.rules.level import LEAGUE_LADDERS

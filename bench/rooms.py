@@ -6,9 +6,9 @@ from pathlib import Path
 from bench.measure import command, cpu_seconds, one_core, show
 from bench.planners import Planner
 from sokoban_ladder import Board, new_episode
-from sokoban_ladder.levels.collection import Drawn, read_collection
 from sokoban_ladder.levels.difficulty import VARIANTS
 from sokoban_ladder.levels.generator import generate_on
+from sokoban_ladder.levels.reading import Drawn, read_collection
 from sokoban_ladder.search.solver import fewest_pushes
 
 SEEDS = 12

@@ -15,8 +15,9 @@ from sokoban_ladder.gym.boxoban import read_boxoban
 from sokoban_ladder.gym.pictures import planes_of
 from sokoban_ladder.gym.pool import PROVEN_BYTES
 from sokoban_ladder.gym.rows import rows_of, unpack
-from sokoban_ladder.levels.collection import Drawn, playable_levels, read_collection
+from sokoban_ladder.levels.collection import playable_levels
 from sokoban_ladder.levels.generator import generate_on
+from sokoban_ladder.levels.reading import Drawn, read_collection
 from sokoban_ladder.rules.level import Rung
 from tests.support.data import SHARED, needs_boxoban
 from tests.support.games import open_room, small_boards

@@ -8,12 +8,8 @@ import pytest
 from sokoban_ladder import generate_level
 from sokoban_ladder.common.errors import InputError
 from sokoban_ladder.common.files import MB, read_text
-from sokoban_ladder.levels.collection import (
-    Faulty,
-    parse_collection,
-    playable_levels,
-    read_collection,
-)
+from sokoban_ladder.levels.collection import playable_levels
+from sokoban_ladder.levels.reading import Faulty, parse_collection, read_collection
 from sokoban_ladder.rules.board import draw, read_board
 from sokoban_ladder.search.solver import fewest_moves, fewest_pushes, pushes_in
 from tests.support.data import DATA, GOOD_LEVELS, read_json

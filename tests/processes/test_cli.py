@@ -24,10 +24,12 @@ def test_a_closed_pipe_does_not_cost_the_episode():
         (["-m", "sokoban_ladder", "--help"], {"numba", "numpy", "pydantic", "anthropic", "openai"}),
         (["-m", "sokoban_ladder", "verify", LEAGUE_REPLAY], {"anthropic", "openai"}),
         (["-m", "sokoban_ladder", "run"], {"anthropic", "openai", "starlette"}),
+        (["-m", "sokoban_ladder", "solve", "level"], {"pydantic", "rich", "matplotlib"}),
         (["-c", "import sokoban_ladder.player"], {"numba", "numpy", "pydantic", "typer"}),
     ],
 )
 def test_heavy_imports_are_late(arguments, unwanted):
+    Path("level").write_text("#####\n#@$.#\n#####\n")
     log = finish(start("-X", "importtime", *arguments, program=Path(sys.executable).name)).err
     imported = {line.rpartition("|")[2].strip() for line in log.splitlines()}
     assert "sokoban_ladder" in imported and not imported & unwanted

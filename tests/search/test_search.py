@@ -6,8 +6,8 @@ from hypothesis import given, settings
 from sokoban_ladder import generate_level
 from sokoban_ladder.common.errors import InputError
 from sokoban_ladder.game.config import variant_tiers
-from sokoban_ladder.levels.collection import read_collection
 from sokoban_ladder.levels.generator import generate_on
+from sokoban_ladder.levels.reading import read_collection
 from sokoban_ladder.rules.board import Position, ascending
 from sokoban_ladder.rules.deadlock import find_deadlock
 from sokoban_ladder.rules.level import Rung

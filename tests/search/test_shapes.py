@@ -18,7 +18,7 @@ from sokoban_ladder import (
     solve,
 )
 from sokoban_ladder.common.errors import InputError
-from sokoban_ladder.levels.collection import parse_collection, read_collection
+from sokoban_ladder.levels.reading import parse_collection, read_collection
 from sokoban_ladder.rules.board import draw, read_board
 from sokoban_ladder.rules.limits import can_search
 from sokoban_ladder.search import by_moves

@@ -8,7 +8,7 @@ from sokoban_ladder import run
 from sokoban_ladder.game.config import PlayerInfo, ladder_config
 from sokoban_ladder.game.reply import parse_reply
 from sokoban_ladder.ladder import start_episode
-from sokoban_ladder.levels.collection import parse_collection
+from sokoban_ladder.levels.reading import parse_collection
 from sokoban_ladder.rules.board import Position, Room, cell_set
 from sokoban_ladder.rules.level import Level, Tier
 from sokoban_ladder.search.solver import fewest_pushes, pushes_in

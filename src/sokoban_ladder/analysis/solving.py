@@ -4,10 +4,8 @@ from typing import Literal, NamedTuple
 
 from sokoban_ladder.common.errors import InputError
 from sokoban_ladder.levels.board import Board, as_board
-from sokoban_ladder.search.solver import fewest_moves, fewest_pushes, pushes_in
+from sokoban_ladder.search.solver import SEARCHES, pushes_in
 from sokoban_ladder.search.tablebase import Tablebase
-
-_SEARCHES = {"pushes": fewest_pushes, "moves": fewest_moves}
 
 
 class Solution(NamedTuple):
@@ -34,8 +32,8 @@ def solve(board: Board, metric: Literal["pushes", "moves"] = "pushes") -> Soluti
     >>> solve(Board.from_xsb(["######", "#@ $.#", "######"]))
     Solution(lurd='rR', pushes=1, moves=2)
     """
-    if metric not in _SEARCHES:
+    if metric not in SEARCHES:
         raise InputError(f"`metric=` is pushes or moves, not {metric!r}")
     board = as_board(board)
-    lurd = _SEARCHES[metric](board.room, board.position)
+    lurd = SEARCHES[metric](board.room, board.position)
     return None if lurd is None else Solution(lurd, pushes_in(lurd), len(lurd))

@@ -22,14 +22,13 @@ def solve(
 
     Solutions are in LURD notation: small letters walk and capitals push.
     """
-    from sokoban_ladder.analysis import solving
     from sokoban_ladder.common.errors import InputError
     from sokoban_ladder.common.files import name_of
     from sokoban_ladder.common.progress import progress
     from sokoban_ladder.common.text import counted, in_flags, printable
-    from sokoban_ladder.levels.board import Board
-    from sokoban_ladder.levels.collection import Faulty, read_collection
+    from sokoban_ladder.levels.reading import Faulty, read_collection
     from sokoban_ladder.rules.limits import past_the_limits
+    from sokoban_ladder.search.solver import SEARCHES, pushes_in
 
     faults = 0
     with progress("Levels", None, bar=not sys.stdout.isatty()) as advance:
@@ -42,11 +41,11 @@ def solve(
                 line["error"] = f"{entry.cause} (the level starts on line {entry.line})"
                 print(in_flags(f"{name_of(file)}: {entry}"), file=sys.stderr)
                 told = None
-            elif (found := solving.solve(Board(entry.room, entry.start), metric.value)) is None:
+            elif (solution := SEARCHES[metric](entry.room, entry.start)) is None:
                 line |= {"solvable": False, "pushes": None, "moves": None, "solution": None}
                 told = "no solution"
             else:
-                solution, pushes, moves = found
+                pushes, moves = pushes_in(solution), len(solution)
                 line |= {"solvable": True, "pushes": pushes, "moves": moves, "solution": solution}
                 told = f"{counted(pushes, 'push', 'pushes')}, {counted(moves, 'move')}: {solution}"
             if json:

@@ -11,7 +11,8 @@ import numpy as np
 from sokoban_ladder.common.errors import InputError
 from sokoban_ladder.common.files import read_bytes
 from sokoban_ladder.gym.rows import rows_of_glyphs, unpack
-from sokoban_ladder.levels.collection import MAX_FILE_BYTES, level_of
+from sokoban_ladder.levels.collection import level_of
+from sokoban_ladder.levels.reading import MAX_FILE_BYTES
 from sokoban_ladder.search.words import Array
 
 _LEVEL = re.compile(rb"; (0|[1-9][0-9]{0,8})\n#{10}\n((?:#[# .$*@+]{8}#\n){8})#{10}(?:\n+|\Z)")

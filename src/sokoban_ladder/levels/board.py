@@ -6,7 +6,7 @@ from typing import Self, TypeAlias
 
 from sokoban_ladder.common.errors import InputError
 from sokoban_ladder.common.records import Record
-from sokoban_ladder.levels.collection import drawn_in
+from sokoban_ladder.levels.reading import drawn_in
 from sokoban_ladder.rules.board import (
     Direction,
     LevelError,

@@ -1,21 +1,19 @@
-"""A user's level file, as boards to solve or as levels to play."""
+"""A user's level file, as the levels that can be played."""
 
 import logging
-import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
-from itertools import islice
+from collections.abc import Sequence
 from math import inf
 from pathlib import Path
 from typing import NamedTuple, Self
 
+from sokoban_ladder.common.blocking import heed_ctrl_c
 from sokoban_ladder.common.errors import InputError
-from sokoban_ladder.common.files import MB, name_of, read_text
+from sokoban_ladder.common.files import name_of
 from sokoban_ladder.common.progress import progress
 from sokoban_ladder.common.records import Record
-from sokoban_ladder.common.text import counted, one_line
-from sokoban_ladder.levels import slc, xsb
-from sokoban_ladder.levels.layout import GLYPHS_READ, MAX_DRAWN, DrawnRow, lay_out
+from sokoban_ladder.common.text import counted
+from sokoban_ladder.levels.reading import Faulty, read_collection
 from sokoban_ladder.rules.board import (
     MAX_SIDE,
     Fault,
@@ -34,10 +32,7 @@ from sokoban_ladder.rules.limits import (
     can_search,
 )
 
-MAX_FILE_BYTES = 16 * MB
-MAX_TITLE = 100
 _FAULTS_LISTED, _FAULTS_KEPT = 5, 1000
-_BARE_ROWS = re.compile(rf"(?: *+#[# .$*@+]*+(?<=#)(?:\n|\Z)){{1,{MAX_DRAWN}}}+")
 _WORDS = {
     Fault.FAULTY: "faulty",
     Fault.REPEATED: "the same as an earlier one",
@@ -52,30 +47,6 @@ _WORDS = {
 }
 
 log = logging.getLogger(__name__)
-
-
-class Drawn(NamedTuple):
-    title: str
-    line: int
-    room: Room
-    start: Position
-
-
-class Faulty(Record):
-    """A level that cannot be played. `number` counts from 0, as `pick` does."""
-
-    number: int
-    title: str
-    line: int
-    cause: str
-    fault: Fault = Fault.FAULTY
-
-    @classmethod
-    def of(cls, number: int, title: str, line: int, error: LevelError) -> Self:
-        return cls(number=number, title=title, line=line, cause=str(error), fault=error.fault)
-
-    def __str__(self) -> str:
-        return f"{self.title} (line {self.line}): {self.cause} [`pick=` {self.number}]"
 
 
 class Coverage(Record):
@@ -109,29 +80,6 @@ class Collection(NamedTuple):
     coverage: Coverage
 
 
-def read_collection(path: Path, as_drawn: bool = False) -> Iterator[Drawn | Faulty]:
-    text = read_text(path, MAX_FILE_BYTES)
-    try:
-        yield from parse_collection(text, "file", as_drawn)
-    except InputError as error:
-        raise InputError(f"{name_of(path)}: {error}") from error
-
-
-def parse_collection(
-    text: str, source: str = "text", as_drawn: bool = False
-) -> Iterator[Drawn | Faulty]:
-    number = 0
-    drawings = slc.drawings if slc.is_slc(text) else xsb.drawings
-    for number, (title, line, rows) in enumerate(drawings(text), 1):
-        title = one_line(title, MAX_TITLE) or f"Level {number}"
-        try:
-            yield Drawn(title, line, *lay_out(xsb.decoded(rows), as_drawn))
-        except LevelError as error:
-            yield Faulty.of(number - 1, title, line, error)
-    if not number:
-        raise InputError(f"no level in the {source}; {GLYPHS_READ}")
-
-
 def playable_levels(
     path: Path,
     step_budget: float,
@@ -144,8 +92,6 @@ def playable_levels(
 
     With `any_size` they are as they were drawn, and need not be ones that the solver can search.
     """
-    from sokoban_ladder.common.blocking import heed_ctrl_c
-
     entries = []
     for numbered in enumerate(read_collection(path, as_drawn=any_size)):
         heed_ctrl_c()
@@ -193,22 +139,6 @@ def playable_levels(
     if faults:
         log.warning("%s\n%s", coverage.sentence, "\n".join(lines))
     return Collection(levels, coverage)
-
-
-def drawn_in(text: str, as_drawn: bool = False) -> Drawn:
-    """The one board of a text. Raises LevelError."""
-    if _BARE_ROWS.fullmatch(text):  # a trainer has thousands a second
-        rows = [*map(DrawnRow._make, enumerate(text.splitlines(), 1))]
-        return Drawn("Level 1", 1, *lay_out(rows, as_drawn))
-    try:
-        first, *others = islice(parse_collection(text, as_drawn=as_drawn), 2)
-    except InputError as error:
-        raise LevelError(str(error)) from None
-    if others:
-        raise LevelError(f"a board is one level, and another starts on line {others[0].line}")
-    if isinstance(first, Faulty):
-        raise LevelError(first.cause, first.fault)
-    return first
 
 
 def level_of(room: Room, start: Position, title: str = "", step_budget: float = inf) -> Level:

@@ -6,8 +6,9 @@ from collections.abc import Iterable
 from sokoban_ladder.common.errors import InputError
 from sokoban_ladder.common.progress import progress
 from sokoban_ladder.common.seeds import checked_seed
-from sokoban_ladder.levels.collection import Coverage, Faulty, any_level, drawn_in
+from sokoban_ladder.levels.collection import Coverage, any_level
 from sokoban_ladder.levels.deep import MOST_FLOOR
+from sokoban_ladder.levels.reading import Faulty, drawn_in
 from sokoban_ladder.options import HorizonOptions
 from sokoban_ladder.outside_answers.lines import AnswerLine
 from sokoban_ladder.rules.board import LevelError

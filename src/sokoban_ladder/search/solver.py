@@ -27,6 +27,9 @@ def fewest_moves(room: Room, start: Position) -> str | None:
     return _searched(line_between, room, start)
 
 
+SEARCHES = {"pushes": fewest_pushes, "moves": fewest_moves}
+
+
 @lru_cache(maxsize=64)
 def count_fewest_moves(room: Room, start: Position) -> int | None:
     """The length of `fewest_moves`, which in a large room is found sooner than the moves."""
