@@ -8,7 +8,8 @@ from bench.planners import Planner
 from sokoban_ladder import Board, new_episode
 from sokoban_ladder.levels.difficulty import VARIANTS
 from sokoban_ladder.levels.generator import generate_on
-from sokoban_ladder.levels.reading import Drawn, read_collection
+from sokoban_ladder.levels.reading import read_collection
+from sokoban_ladder.rules.limits import can_search
 from sokoban_ladder.search.solver import fewest_pushes
 
 SEEDS = 12
@@ -27,7 +28,7 @@ def solved(planner, variant):
 
 
 def microban(options):
-    puzzles = [it for it in read_collection(options.microban) if isinstance(it, Drawn)]
+    puzzles = [it for it in read_collection(options.microban) if can_search(it.room)]
     ours = cpu_seconds(lambda: [fewest_pushes(it.room, it.start) for it in puzzles])
     show(f"Microban's {len(puzzles)} in the fewest pushes", f"{ours:.2f} s")
     Path("microban.sok").write_text("".join(f"{Board(it.room, it.start)}\n\n" for it in puzzles))
