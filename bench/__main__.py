@@ -3,6 +3,7 @@
 import argparse
 import os
 import platform
+import sys
 import tempfile
 from importlib import import_module
 from pathlib import Path
@@ -27,6 +28,11 @@ PARTS = (
     "tuning",
     "envs",
 )
+# Elsewhere and beforehand, so that no figure holds the compiler's time or memory.
+COMPILE = """
+from sokoban_ladder.search import climbing, jit, pool_tables, reach, tablebase
+jit.load_kernels()
+"""
 
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("parts", nargs="*", help=f"any of {', '.join(PARTS)}; by default all")
@@ -44,7 +50,7 @@ print(f"{platform.machine()}, {os.cpu_count()} cores, Python {platform.python_ve
 with tempfile.TemporaryDirectory() as scratch:
     modules = [import_module(f"bench.{part}") for part in options.parts or PARTS]
     os.chdir(scratch)
-    command("run")  # compiles the search, if that is still to do
+    command("-c", COMPILE, program=sys.executable)
     for module in modules:
         print(f"\n{module.__doc__}")
         module.measure(options)

@@ -101,4 +101,4 @@ def measure(options):
     folder = os.fspath(training_set(levels))
     show_making("loading 900,000 levels in 900 files", levels=folder)
     show_making("10,000 of them with the solver", levels=folder, solver=True, pool_size=10_000)
-    show_making("1,000 generated levels with the solver", "", solver=True)
+    show_making("1,000 generated levels with the solver", solver=True)

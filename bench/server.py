@@ -14,7 +14,7 @@ from tests.support.processes import BIN, finish
 
 
 def new_game():
-    return Game(Path(tempfile.mkdtemp(dir=".")).resolve(), QUICK | {"gameOverTicks": 24})
+    return Game(Path(tempfile.mkdtemp(dir=".")).resolve(), QUICK | {"gameOverTicks": 24}, "sokoban")
 
 
 def episode_with(spectators):

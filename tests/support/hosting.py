@@ -16,7 +16,7 @@ QUICK = {"tokens": [TOKEN], "seed": 42, "gameOverTicks": 0, "turnSpacingMs": 0}
 
 
 class Game:
-    def __init__(self, folder, config, **env):
+    def __init__(self, folder, config, program=None, **env):
         self.folder, self.port = folder, env.get("COGAME_PORT") or free_port()
         self.http, self.ws = (f"{scheme}://127.0.0.1:{self.port}" for scheme in ("http", "ws"))
         self.seat_url = f"{self.ws}/player?slot=0&token={TOKEN}"
@@ -29,7 +29,7 @@ class Game:
             "COGAME_EVENTS_URI": folder / "events.json",
             "COGAME_PLAYER_FAILURE_URI": folder / "player_failure.json",
         }
-        self.process = start("serve", env=places | env, cwd=folder)
+        self.process = start("serve", program=program, env=places | env, cwd=folder)
 
     def ready(self):
         def healthy():
