@@ -3,6 +3,9 @@
 A position is the crates and the region that the cog can walk in. Its depth from the solved room is
 its exact fewest pushes. The order in which pulls find positions is part of the game, since it picks
 the level.
+
+It has no tunnel moves, corral pruning or matching bound. In Microban's slowest levels, each would
+spare only about a tenth of the positions, and the first two can lose the fewest moves.
 """
 
 from itertools import combinations
