@@ -307,7 +307,7 @@ def _ranking(
     def standing(folder: Snapshot, below: Snapshot | None) -> Standing:
         name, count = str(folder.path), len(folder.results)
         usage = Usage.total(result.usage for result in folder.results)
-        dollars = usage.dollars(folder.folder.asked.price)
+        dollars = usage.reply_dollars(folder.folder.asked.price)
         verdict: Conclusion | None = None
         if below:
             pair = name, str(below.path)
@@ -324,7 +324,7 @@ def _ranking(
             tasks=_size(folder),
             unusable=folder.summary.fallback_turns.mean,
             dollars=dollars / count if usage.requests and dollars is not None else None,
-            output_tokens=usage.charged_output_tokens / count if usage.tokens else None,
+            output_tokens=usage.reply_output_tokens / count if usage.tokens else None,
             tokens_needed=getattr(folder.summary, "tokens_needed", Estimate()).mean,
             **settings_of(folder),
         )

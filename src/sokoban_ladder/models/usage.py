@@ -109,6 +109,16 @@ class Usage(Record):
             return max(seen or 0, theirs * self.requests / others.requests)
         return seen
 
+    @property
+    def reply_output_tokens(self) -> int:
+        return self.output_tokens - self.wasted_output_tokens
+
+    def reply_dollars(self, price: Price | None) -> float | None:
+        """Without the tries that a provider or Ctrl-C wasted, which are not the player's doing."""
+        whole = self._unbroken or self
+        dollars = whole._seen_dollars(price)
+        return dollars and dollars * whole.replies / whole.requests
+
     def _seen_dollars(self, price: Price | None) -> float | None:
         taken = self.input_tokens - self.reported_input_tokens
         given = self.output_tokens - self.reported_output_tokens

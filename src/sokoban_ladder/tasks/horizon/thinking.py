@@ -23,7 +23,7 @@ class HorizonWithin(Horizon):
 
 def _tokens(result: Result) -> int:
     """Of all its replies, but not of tries that the provider broke."""
-    return result.usage.output_tokens - result.usage.wasted_output_tokens
+    return result.usage.reply_output_tokens
 
 
 def _are_counted(results: ResultSet) -> bool:
