@@ -7,12 +7,13 @@ from pathlib import Path
 
 import pytest
 
-from sokoban_ladder import evaluate, exam
+from sokoban_ladder import ModelSpec, evaluate, exam
 from sokoban_ladder.common.errors import InputError
 from sokoban_ladder.experiments.leaderboard import leaderboard
 from sokoban_ladder.reports.leaderboard_page import write_leaderboard
 from tests.support.data import read_json
 from tests.support.processes import sokoban
+from tests.support.provider import Reply, in_order
 
 
 def test_exams_are_ranked_by_points():
@@ -61,3 +62,25 @@ def test_control_characters_in_a_label_break_no_chart_and_no_table():
         assert not re.search("[\x00-\x08\x0b-\x1f\uffff]", Path(page).read_bytes().decode())
     ranking = Path("both-files/ranking.csv").read_bytes().splitlines()
     assert len(ranking) == 3 and all(line.decode().isprintable() for line in ranking[1:])
+
+
+def test_a_players_cost_leaves_out_the_tries_that_its_provider_wasted(provider, no_backoff):
+    model = ModelSpec("openai/fake", base_url=provider.url)
+    for name, wasted in (
+        ("calm", ()),
+        ("rough", (Reply(stop="abort"), Reply(events=2, ending="drops"))),
+    ):
+        provider.calls.clear()
+        provider.script = in_order(*wasted, then=lambda _: Reply())
+        spent = exam(model, puzzles=4, price=(1, 5), concurrency=1, out=name).summary
+    board = json.loads(sokoban("compare", "calm", "rough", "--json").out)
+    calm, rough = ((it["dollars"], it["outputTokens"]) for it in board["ranking"])
+    assert rough == pytest.approx(calm) and spent.wasted_requests == 2
+    assert spent.dollars > 4 * rough[0] > 0
+
+
+def test_the_sizes_of_the_boards_that_a_horizon_leaves_out_add_up():
+    corridors = (f"{n + 5}#|#@${n}-.#|{n + 5}#" for n in range(30, 37))
+    Path("long").write_text("\n\n".join(corridors))
+    told = " ".join(sokoban("horizon", "--levels", "long", "--out", "h").out.split())
+    assert "leaves out 7 boards" in told and "1 of 39 × 3 and 2 more)" in told

@@ -72,3 +72,10 @@ def test_ctrl_c_saves_a_run_without_waiting_for_a_long_analysis():
     assert "no analysis. `sokoban view out`" in finish(process, 130).out
     assert "early" not in process.err and read_json(Path("out/results.json"))["scores"] == [70_000]
     assert not Path("out/replay.html").exists() and "OK" in sokoban("verify", "out").out
+
+
+def test_ctrl_c_ends_a_dataset_at_once_and_says_that_it_left_no_file():
+    process = start("dataset", "--solutions", 10_000, "--pushes", "60..64", "--out", "rows")
+    wait_until(lambda: [*Path().glob(".rows*")])
+    process.send_signal(signal.SIGINT)
+    assert "rows was not written" in finish(process, 130).err and not [*Path().iterdir()]

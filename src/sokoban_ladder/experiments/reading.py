@@ -152,10 +152,13 @@ class Snapshot:
             sizes = Counter(
                 f"{len(rows[0])} × {len(rows)}" for rows in (name.split("|") for name in unknown)
             )
+            parts = [f"{count} of {size}" for size, count in sizes.most_common(5)]
+            if others := len(unknown) - sum(count for _, count in sizes.most_common(5)):
+                parts.append(f"{others} more")
             told.append(
                 f"The horizon leaves out {counted(len(unknown), 'board')} past the solver's limits"
-                f" ({listed([f'{count} of {size}' for size, count in sizes.most_common(5)])}),"
-                " whose pushes in puzzles.csv are empty. They count in the share solved."
+                f" ({listed(parts)}), whose pushes in puzzles.csv are empty."
+                " They count in the share solved."
             )
         return told
 

@@ -13,7 +13,7 @@ from sokoban_ladder.common.files import name_of
 from sokoban_ladder.common.progress import progress
 from sokoban_ladder.common.records import Record
 from sokoban_ladder.common.text import counted
-from sokoban_ladder.levels.reading import Faulty, read_collection
+from sokoban_ladder.levels.reading import Drawn, Faulty, read_collection
 from sokoban_ladder.rules.board import (
     MAX_SIDE,
     Fault,
@@ -109,7 +109,7 @@ def playable_levels(
             " choose with `pick=`, such as 0..5"
         )
     graded: list[Level | Faulty] = []
-    firsts: dict[tuple[Room, Position], int] = {}
+    firsts: dict[tuple[Room, Position], Drawn] = {}
     with progress("Levels checked", len(entries)) as advance:
         for number, entry in entries:
             heed_ctrl_c()
@@ -118,8 +118,9 @@ def playable_levels(
             else:
                 title, line, room, start = entry
                 try:
-                    if distinct and (first := firsts.setdefault((room, start), number)) < number:
-                        raise LevelError(f"the same board as `pick=` {first}", Fault.REPEATED)
+                    if distinct and firsts.setdefault((room, start), entry) is not entry:
+                        first = firsts[room, start].line
+                        raise LevelError(f"the same board as on line {first}", Fault.REPEATED)
                     graded.append(
                         any_level(room, start, title)
                         if any_size
@@ -131,7 +132,10 @@ def playable_levels(
     levels = [it for it in graded if isinstance(it, Level)]
     faults = [it for it in graded if isinstance(it, Faulty)]
     coverage = Coverage.of(len(entries), faults)
-    lines = [f"{name_of(path)}: {fault}" for fault in faults[:_FAULTS_LISTED]]
+    lines = [
+        f"{name_of(path)}: {fault}{'' if any_size else f' [`pick=` {fault.number}]'}"
+        for fault in faults[:_FAULTS_LISTED]
+    ]
     if len(faults) > _FAULTS_LISTED:
         lines.append(f"and {len(faults) - _FAULTS_LISTED:,} more")
     if faults and (pick is not None or most is not None or not levels):

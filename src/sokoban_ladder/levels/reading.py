@@ -46,7 +46,7 @@ class Faulty:
         return cls(number=number, title=title, line=line, cause=str(error), fault=error.fault)
 
     def __str__(self) -> str:
-        return f"{self.title} (line {self.line}): {self.cause} [`pick=` {self.number}]"
+        return f"{self.title} (line {self.line}): {self.cause}"
 
 
 def read_collection(path: Path, as_drawn: bool = False) -> Iterator[Drawn | Faulty]:
