@@ -14,6 +14,8 @@ run: install
 
 install: .venv/.installed
 
+# The tests free and ask for large arrays all the time, and fresh pages are slow.
+test quick: export GLIBC_TUNABLES := glibc.malloc.mmap_max=0:glibc.malloc.trim_threshold=4000000000:glibc.malloc.arena_max=1
 test: .venv/.dev browser
 	$(BIN)/python -m compileall -q src  # once, and not in each of the hundreds of commands
 	$(BIN)/pytest -n auto --dist loadfile --no-loadscope-reorder $(ARGS)

@@ -1,16 +1,19 @@
 import gc
 import os
 import tarfile
+from importlib import import_module
 
 import pytest
 from hypothesis import HealthCheck, settings
 
 from sokoban_ladder.common.parallel import cores
+from sokoban_ladder.search.jit import load_kernels
 from tests.support.data import DATA
 from tests.support.hosting import QUICK, Game
 from tests.support.pages import launch_chromium
 from tests.support.processes import NOWHERE
 from tests.support.provider import Provider
+from tests.support.savings import skip_costly_finishing
 
 settings.register_profile(
     "seeded",
@@ -22,6 +25,7 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 os.environ.update(ANTHROPIC_BASE_URL=NOWHERE, OPENAI_BASE_URL=NOWHERE)
+skip_costly_finishing()
 
 
 @pytest.fixture(autouse=True)
@@ -102,6 +106,14 @@ def pytest_collection_modifyitems(items):
     items.sort(key=lambda item: item.path.parent.name not in ("processes", "browser", "tuning"))
 
 
+def pytest_sessionstart():
+    """One worker compiles the search while the others collect, or each would do it again."""
+    if os.environ.get("PYTEST_XDIST_WORKER") == "gw0":
+        for name in ("tablebase", "reach", "climbing"):
+            import_module(f"sokoban_ladder.search.{name}")
+        load_kernels()
+
+
 def pytest_collection_finish():
     """The SDKs' modules are a million objects, which no collection need visit again."""
     gc.freeze()
@@ -110,5 +122,5 @@ def pytest_collection_finish():
 
 @pytest.hookimpl(optionalhook=True)
 def pytest_xdist_auto_num_workers():
-    """One more than the cores, since many tests wait for a server or a clock."""
-    return cores() + 1
+    """More than the cores, since many tests wait for a server or a clock."""
+    return cores() + 2

@@ -1,5 +1,7 @@
 """The diagnosis names a player's flaw first, and its advice gains when it is obeyed."""
 
+from functools import cache
+
 import pytest
 
 from sokoban_ladder import Board, evaluate, exam, solve
@@ -9,6 +11,12 @@ from tests.support.planners import FLAWED, MENDED, fatal, good, moves
 MISREADINGS = ("renumbered", "off_by_one")
 
 
+@cache
+def evaluated(player):
+    return evaluate(player, seeds=range(3)).summary
+
+
+@cache
 def summary_of(player, puzzles=30):
     return exam(player, puzzles=puzzles).summary
 
@@ -19,7 +27,7 @@ def test_every_advice_has_a_player_here():
 
 @pytest.mark.parametrize("flaw", FLAWED)
 def test_a_flaw_comes_first_and_mending_it_gains(flaw):
-    play = summary_of if flaw == "slow_push" else lambda it: evaluate(it, seeds=range(3)).summary
+    play = summary_of if flaw == "slow_push" else evaluated
     flawed, mended = play(FLAWED[flaw]), play(MENDED.get(flaw, good))
     first = flawed.diagnosis[0]
     assert first.kind == flaw and 0 < first.rate <= 1 and 1 <= len(first.examples) <= 3

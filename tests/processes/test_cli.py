@@ -79,3 +79,10 @@ def test_ctrl_c_ends_a_dataset_at_once_and_says_that_it_left_no_file():
     wait_until(lambda: [*Path().glob(".rows*")])
     process.send_signal(signal.SIGINT)
     assert "rows was not written" in finish(process, 130).err and not [*Path().iterdir()]
+
+
+def test_a_chart_has_its_font_as_publishers_want_it_and_the_same_bytes_each_time():
+    for name in ("one", "two"):
+        sokoban("horizon", "--puzzles", 1, "--out", name, program="sokoban")
+    one, two = (Path(name, "charts/by-length.pdf").read_bytes() for name in ("one", "two"))
+    assert one == two and b"/FontFile2" in one and b"/Type3" not in one

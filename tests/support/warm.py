@@ -9,6 +9,7 @@ from sokoban_ladder.models.client import _tls_context
 from sokoban_ladder.reports.drawing import drawn
 from sokoban_ladder.search.jit import load_kernels
 from sokoban_ladder.tasks.display import Axis, Chart
+from tests.support.savings import skip_costly_finishing
 
 _LEFT_OUT = ("__main__", "inspect_task", "gym")
 
@@ -18,6 +19,7 @@ for module in pkgutil.walk_packages(sokoban_ladder.__path__, "sokoban_ladder."):
 for name in ("openai.resources", "anthropic.resources", "genai_prices.data", "bs4", "PIL.Image"):
     import_module(name)
 load_kernels()
+skip_costly_finishing()
 drawn(Chart("", Axis("x"), Axis("y"), []))
 _tls_context()
 gc.freeze()  # or a fork would copy every page that its collector visits

@@ -23,7 +23,7 @@ from tests.support.data import ROOT, csv_rows, read_json
 from tests.support.exam import model
 from tests.support.planners import FLAWED
 from tests.support.processes import sokoban
-from tests.support.provider import Reply, failure, in_order, like_pusher
+from tests.support.provider import Provider, Reply, failure, in_order, like_pusher
 
 PUZZLE_SET_SHA256 = (
     "69d5f83b94ded956"  # of the first 20 puzzles; another needs a new version of the set
@@ -130,6 +130,16 @@ def shortened(*path):
     return damage
 
 
+@pytest.fixture(scope="module")
+def three_folders(tmp_path_factory):
+    place = tmp_path_factory.mktemp("folders")
+    with Provider() as provider:
+        evaluate(model(provider), seeds=[1], out=place / "a")
+        evaluate(model(provider, "another prompt"), seeds=[2], out=place / "b")
+        evaluate("pusher", seeds=[1, 2], out=place / "p")
+        yield provider, place
+
+
 @pytest.mark.parametrize(
     ("damage", "message"),
     [
@@ -151,10 +161,9 @@ def shortened(*path):
         (shortened("analysis", "levels"), "analysis and its results differ"),
     ],
 )
-def test_what_does_not_belong_is_refused_by_name(provider, damage, message):
-    evaluate(model(provider), seeds=[1], out="a")
-    evaluate(model(provider, "another prompt"), seeds=[2], out="b")
-    evaluate("pusher", seeds=[1, 2], out="p")
+def test_what_does_not_belong_is_refused_by_name(three_folders, damage, message):
+    provider, place = three_folders
+    shutil.copytree(place, ".", dirs_exist_ok=True)
     damage()
     with pytest.raises(InputError, match=message):
         evaluate(model(provider), seeds=[1], out="a")
