@@ -152,8 +152,9 @@ class Snapshot:
             sizes = Counter(
                 f"{len(rows[0])} × {len(rows)}" for rows in (name.split("|") for name in unknown)
             )
-            parts = [f"{count} of {size}" for size, count in sizes.most_common(5)]
-            if others := len(unknown) - sum(count for _, count in sizes.most_common(5)):
+            commonest = dict(sizes.most_common(5))
+            parts = [f"{count} of {size}" for size, count in commonest.items()]
+            if others := len(unknown) - sum(commonest.values()):
                 parts.append(f"{others} more")
             told.append(
                 f"The horizon leaves out {counted(len(unknown), 'board')} past the solver's limits"

@@ -7,7 +7,6 @@ from math import inf
 from pathlib import Path
 from typing import NamedTuple, Self
 
-from sokoban_ladder.common.blocking import heed_ctrl_c
 from sokoban_ladder.common.errors import InputError
 from sokoban_ladder.common.files import name_of
 from sokoban_ladder.common.progress import progress
@@ -92,6 +91,8 @@ def playable_levels(
 
     With `any_size` they are as they were drawn, and need not be ones that the solver can search.
     """
+    from sokoban_ladder.common.blocking import heed_ctrl_c  # loads asyncio
+
     entries = []
     for numbered in enumerate(read_collection(path, as_drawn=any_size)):
         heed_ctrl_c()

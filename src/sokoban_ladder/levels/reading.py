@@ -12,12 +12,7 @@ from sokoban_ladder.common.files import MB, name_of, read_text
 from sokoban_ladder.common.text import one_line
 from sokoban_ladder.levels import slc, xsb
 from sokoban_ladder.levels.layout import GLYPHS_READ, MAX_DRAWN, DrawnRow, lay_out
-from sokoban_ladder.rules.board import (
-    Fault,
-    LevelError,
-    Position,
-    Room,
-)
+from sokoban_ladder.rules.board import Fault, LevelError, Position, Room
 
 MAX_FILE_BYTES = 16 * MB
 MAX_TITLE = 100

@@ -4,8 +4,8 @@ A position is the crates and the region that the cog can walk in. Its depth from
 its exact fewest pushes. The order in which pulls find positions is part of the game, since it picks
 the level.
 
-It has no tunnel moves, corral pruning or matching bound. In Microban's slowest levels, each would
-spare only about a tenth of the positions, and the first two can lose the fewest moves.
+It has no tunnel moves, corrals or matching bound. In Microban's slowest levels, tunnels, the bound
+and even a perfect test for dead positions would each spare only about a tenth of the positions.
 """
 
 from itertools import combinations
