@@ -28,11 +28,6 @@ PARTS = (
     "tuning",
     "envs",
 )
-# Elsewhere and beforehand, so that no figure holds the compiler's time or memory.
-COMPILE = """
-from sokoban_ladder.search import climbing, jit, pool_tables, reach, tablebase
-jit.load_kernels()
-"""
 
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("parts", nargs="*", help=f"any of {', '.join(PARTS)}; by default all")
@@ -49,8 +44,10 @@ if unknown := set(options.parts).difference(PARTS):
 print(f"{platform.machine()}, {os.cpu_count()} cores, Python {platform.python_version()}")
 with tempfile.TemporaryDirectory() as scratch:
     modules = [import_module(f"bench.{part}") for part in options.parts or PARTS]
+    # In another process, so that no figure holds the compiler's memory.
+    compiling = "from tests.support.kernels import compile_search; compile_search()"
+    command("-c", compiling, program=sys.executable)
     os.chdir(scratch)
-    command("-c", COMPILE, program=sys.executable)
     for module in modules:
         print(f"\n{module.__doc__}")
         module.measure(options)

@@ -1,15 +1,14 @@
 import gc
 import os
 import tarfile
-from importlib import import_module
 
 import pytest
 from hypothesis import HealthCheck, settings
 
 from sokoban_ladder.common.parallel import cores
-from sokoban_ladder.search.jit import load_kernels
 from tests.support.data import DATA
 from tests.support.hosting import QUICK, Game
+from tests.support.kernels import compile_search
 from tests.support.pages import launch_chromium
 from tests.support.processes import NOWHERE
 from tests.support.provider import Provider
@@ -109,9 +108,7 @@ def pytest_collection_modifyitems(items):
 def pytest_sessionstart():
     """One worker compiles the search while the others collect, or each would do it again."""
     if os.environ.get("PYTEST_XDIST_WORKER") == "gw0":
-        for name in ("tablebase", "reach", "climbing"):
-            import_module(f"sokoban_ladder.search.{name}")
-        load_kernels()
+        compile_search()
 
 
 def pytest_collection_finish():

@@ -1,0 +1,13 @@
+"""Compile the whole search beforehand, for those who would each do it or would time it."""
+
+import pkgutil
+from importlib import import_module
+
+from sokoban_ladder import search
+from sokoban_ladder.search.jit import load_kernels
+
+
+def compile_search():
+    for module in pkgutil.iter_modules(search.__path__, f"{search.__name__}."):
+        import_module(module.name)
+    load_kernels()
