@@ -24,7 +24,6 @@ def inspect_eval(provider, name, arguments, **options):
 
 
 def test_inspect_counts_the_pushes_of_every_epoch(provider):
-
     def worse_the_second_time(call):
         seen = call.observation
         if sum(it.observation["turn"] == 1 for it in provider.calls) == 1:
@@ -52,7 +51,6 @@ def test_inspects_exam_asks_and_scores_as_ours_in_any_form(provider):
 
 @pytest.mark.parametrize(("name", "figure"), [("horizon", "solved"), ("skills", "right_answers")])
 def test_inspect_has_the_horizon_and_the_skills(provider, name, figure):
-
     def script(call):
         if name == "skills":
             return Reply('{"player": [0, 0], "boxes": [], "targets": [], "winnable": true}')
