@@ -75,8 +75,8 @@ def test_ctrl_c_saves_a_run_without_waiting_for_a_long_analysis():
 
 
 def test_ctrl_c_ends_a_dataset_at_once_and_says_that_it_left_no_file():
-    process = start("dataset", "--solutions", 10_000, "--pushes", "60..64", "--out", "rows")
-    wait_until(lambda: [*Path().glob(".rows*")])
+    process = start("dataset", "--solutions", 10_000, "--pushes", "30..34", "--out", "rows")
+    wait_until(lambda: any(draft.stat().st_size for draft in Path().glob(".rows*")))
     process.send_signal(signal.SIGINT)
     assert "rows was not written" in finish(process, 130).err and not [*Path().iterdir()]
 
