@@ -80,7 +80,7 @@ def test_the_leagues_exact_bytes(serve):
 def test_the_documented_player(serve):
     game = serve()
     example = ROOT / "examples" / "own_player.py"
-    assert "`examples/own_player.py`" in (ROOT / "docs" / "hosting.md").read_text(encoding="utf-8")
+    assert example.read_text() in (ROOT / "docs" / "hosting.md").read_text(encoding="utf-8")
     finish(
         start(
             example, program=Path(sys.executable).name, env={"COWORLD_PLAYER_WS_URL": game.seat_url}
