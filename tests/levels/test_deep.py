@@ -58,6 +58,23 @@ def test_a_climb_that_runs_out_of_work_has_a_room_for_every_length():
         assert any(climbed(7, pushes, room=room) for room in RESERVE), pushes
 
 
+def test_climbs_with_any_number_of_crates_never_change():
+    found = [
+        climbed(key, 4 * crates + key, work=1_000_000, crates=crates, deep=deep)
+        for crates in range(1, 5)
+        for deep in (False, True)
+        for key in range(6)
+    ]
+    assert sha256(str(found).encode()).hexdigest()[:16] == "3a2755b97db0e0fa"
+
+
+@pytest.mark.parametrize(("key", "least_work"), [(1, 1_937_523), (2, 616_466)])
+def test_a_climb_counts_its_work_exactly(key, least_work):
+    """The count decides when a climb gives up, and so which puzzle a seed gets."""
+    assert climbed(key, 40, work=least_work)
+    assert not climbed(key, 40, work=least_work - 1)
+
+
 @pytest.mark.parametrize(
     ("name", "low", "high"),
     [
