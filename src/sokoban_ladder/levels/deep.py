@@ -6,7 +6,7 @@ from sokoban_ladder.rules.board import BOARD, Position, Room
 from sokoban_ladder.rules.level import Level, tier_of
 
 LONGEST, MOST_FLOOR = 64, 40
-# In positions searched, of which a core does about ten million a second.
+# In positions, searched or remembered, of which a core does about forty million a second.
 _WORK_FOR_A_START, _WORK = 4_000_000, 80_000_000
 _LONGEST_WITH_A_START = 44
 # Floors and marks that between them hold a puzzle of every length from 16 up, for a climb that

@@ -2,6 +2,11 @@
 
 Few random rooms hold a long one. A change to a wall or a mark is kept if the table comes no further
 from it. Everything here follows from one random word, so that a puzzle never changes.
+
+A climb often meets a room again, or one that differs only in squares that do not matter. So it
+keeps each room's size and nearness in a hash table, by marks and essential floor, where a new room
+replaces any that has its slot. A remembered room is charged the same work as one that is built, so
+the memory changes only how long a climb takes, never where it goes.
 """
 
 from contextlib import nullcontext
@@ -14,15 +19,18 @@ import numpy as np
 from sokoban_ladder.rules.board import LEAGUE_CRATES
 from sokoban_ladder.search.jit import helper, interruptible, kernel
 from sokoban_ladder.search.lookahead import (
+    Batch,
     Graph,
     build,
-    clear,
+    depth_of,
+    end_searches,
+    essential_floor,
     find,
     greed_solves,
     live_squares,
-    measure,
     mixed,
     parks_one_at_a_time,
+    prepare_searches,
 )
 from sokoban_ladder.search.words import (
     NONE,
@@ -56,6 +64,8 @@ _PATIENCE = 800  # changes with no gain, after which it starts afresh
 _GREEDY_STYLES = 16
 _CANDIDATES = 24  # that are tried in one room
 _LEAST_REGION = 6  # squares, or a single move could be a whole solution too often
+_REMEMBERED = 4096  # rooms
+_TOO_LARGE = -3  # the nearness of a room with too many positions; no setback goes so low
 
 
 class _Wanted(NamedTuple):
@@ -68,6 +78,20 @@ class _Wanted(NamedTuple):
     least_floor: int
     most_floor: int
     most_positions: int
+
+
+# What a climb remembers of a room.
+_ENTRY = np.dtype(
+    [
+        ("essential", np.uint64),  # the essential floor; zero in an empty slot
+        ("marks", np.uint64),
+        ("floor", np.uint64),
+        ("size", np.int64),
+        ("nearness", np.int64),
+        ("is_exact", np.bool_),  # if not, the nearness is an upper bound
+    ],
+    align=True,
+)
 
 
 @helper
@@ -143,17 +167,23 @@ def _has_parked(graph: Graph, marks: Word, at: int, parked: int) -> bool:
 
 @helper
 def _choose(graph: Graph, floor: Word, marks: Word, size: int, wanted: _Wanted, key: Word) -> int:
-    """One of the table's puzzles that is as wanted, or -1."""
-    live, pushes, found = live_squares(floor, marks), wanted.pushes, 0
+    """Return one of the table's puzzles that is as wanted, or -1."""
+    live = live_squares(floor, marks)
+    pushes = wanted.pushes
+    found = 0
     for at in range(size):
-        is_fit = graph.depths[at] >= wanted.depth
+        if graph.pushes[at] != pushes or not _has_parked(graph, marks, at, wanted.parked):
+            continue
         if pushes < DEEP_FROM:
             is_fit = count(graph.regions[at]) >= _LEAST_REGION
-        if is_fit and graph.pushes[at] == pushes and _has_parked(graph, marks, at, wanted.parked):
-            graph.order[found], found = at, found + 1
+        else:
+            is_fit = depth_of(graph, live, at, wanted.depth, wanted.depth) == wanted.depth
+        if is_fit:
+            graph.candidates[found] = at
+            found += 1
     first = _below(key, max(1, found))
     for number in range(min(found, _CANDIDATES)):
-        chosen: int = graph.order[(first + number) % found]
+        chosen: int = graph.candidates[(first + number) % found]
         if not wanted.bars_shortcuts:
             return chosen
         has_shortcut = pushes == 1 and not _is_a_fair_guess(graph, live, chosen, i64(key & u64(15)))
@@ -169,50 +199,109 @@ def _choose(graph: Graph, floor: Word, marks: Word, size: int, wanted: _Wanted, 
 
 
 @helper
-def _nearness(graph: Graph, marks: Word, size: int, wanted: _Wanted) -> int:
-    """The longest such puzzle that the table nearly holds, up to the length that is wanted."""
-    best = 0
-    for at in range(size):
-        length = min(graph.pushes[at], 2 * graph.depths[at] if wanted.depth else wanted.pushes)
-        if length > best and _has_parked(graph, marks, at, wanted.parked):
-            best = length
-    return min(best, wanted.pushes)
+def _nearness(
+    graph: Graph, floor: Word, marks: Word, size: int, wanted: _Wanted, least: int
+) -> int:
+    """Return the longest puzzle that the table nearly holds, up to the length that is wanted.
+
+    A deep puzzle counts for at most twice its depth. Any answer below `least` is `least - 1`.
+    """
+    live = live_squares(floor, marks)
+    best = max(0, least - 1)
+    for at in range(size - 1, -1, -1):
+        length = min(graph.pushes[at], wanted.pushes)
+        if length <= best:
+            break  # the rest are no longer
+        if not _has_parked(graph, marks, at, wanted.parked):
+            continue
+        if not wanted.depth:
+            return length
+        depth = depth_of(graph, live, at, best // 2 + 1, (length + 1) // 2)
+        best = max(best, min(length, 2 * depth))
+    return best
 
 
-_TYPES = numba.typeof(Graph.empty(1, 1)), numba.typeof(_Wanted(*range(len(_Wanted._fields))))
+@helper
+def _recalls(
+    entry: np.void, essential: Word, floor: Word, marks: Word, pushes: int, least: int
+) -> bool:
+    """Say whether an entry is of this room, and tells enough to spare building its table."""
+    if entry["essential"] != essential or entry["marks"] != marks:
+        return False
+    if entry["nearness"] == _TOO_LARGE:
+        # Where a build gives up depends on the positions' order, and so on the whole floor.
+        return bool(entry["floor"] == floor)
+    if entry["nearness"] < least:
+        return True
+    # A room that is near enough needs its table, to choose a puzzle from.
+    return bool(entry["is_exact"] and entry["nearness"] < pushes)
+
+
+_TYPES = (
+    numba.typeof(Graph.empty(1, 1)),
+    numba.typeof(Batch.empty()),
+    numba.from_dtype(_ENTRY)[::1],
+    numba.typeof(_Wanted(*range(len(_Wanted._fields)))),
+)
 
 
 @kernel((*_TYPES, numba.uint64, numba.int64, numba.uint64[::1]))
-def _climb(graph: Graph, wanted: _Wanted, key: Word, work: int, room: Array) -> None:
-    """`room` gets a floor, marks, crates and a cog. It starts from that floor, if it has one."""
-    pushes, chance = wanted.pushes, mixed(key)
-    floor, marks, squares, nearness, idle = room[0], room[1], 0, 0, 0
+def _climb(
+    graph: Graph, batch: Batch, memory: Array, wanted: _Wanted, key: Word, work: int, room: Array
+) -> None:
+    """Fill `room` with a floor, marks, crates and a cog. If it has a floor, look only there."""
+    chance = mixed(key)
+    floor, marks = room[0], room[1]
+    squares = 0
+    nearness = 0
+    idle = 0
     while work > 0:
-        chance, new_floor, new_marks = mixed(chance), room[0], room[1]
-        if idle >= _PATIENCE or (not room[0] and nearness < min(pushes, _WORTH_CLIMBING)):
+        chance = mixed(chance)
+        new_floor, new_marks = room[0], room[1]
+        if idle >= _PATIENCE or (not room[0] and nearness < min(wanted.pushes, _WORTH_CLIMBING)):
             spread = 1 + wanted.most_floor - wanted.least_floor
             squares = wanted.least_floor + _below(mixed(~chance), spread)
             new_floor, new_marks = _new_room(squares, wanted, chance)
-            nearness, idle = 0, 0
+            nearness = 0
+            idle = 0
         elif not room[0]:
             new_floor, new_marks = _changed(floor, marks, squares, wanted, chance)
-        size = build(graph, new_floor, new_marks, wanted.most_positions)
-        work, idle = work - size - _WORK_OF_A_ROOM, idle + 1
-        least = nearness - 2 * (_below(mixed(chance ^ ONE), _SETBACK_EVERY) == 0)
-        if size <= wanted.most_positions and graph.pushes[size - 1] >= least:
-            if wanted.depth:
-                measure(graph, new_floor, new_marks, size, wanted.depth)
-            reached = _nearness(graph, new_marks, size, wanted)
-            at = (
-                _choose(graph, new_floor, new_marks, size, wanted, key) if reached == pushes else -1
-            )
-            if at >= 0:
-                room[0], room[1], room[2] = new_floor, new_marks, graph.crates[at]
-                room[3], work = _one_of(graph.regions[at], chance), 0
-            elif reached >= least:
-                idle = 0 if reached > nearness else idle
-                floor, marks, nearness = new_floor, new_marks, reached
-        clear(graph, size)
+        least = nearness
+        if _below(mixed(chance ^ ONE), _SETBACK_EVERY) == 0:
+            least -= 2
+
+        essential = essential_floor(new_floor, new_marks)
+        entry = memory[_below(mixed(mixed(essential) ^ new_marks), _REMEMBERED)]
+        if not _recalls(entry, essential, new_floor, new_marks, wanted.pushes, least):
+            size = build(graph, batch, new_floor, new_marks, wanted.most_positions)
+            if size > wanted.most_positions:
+                reached = _TOO_LARGE
+            elif graph.pushes[size - 1] < least:
+                reached = graph.pushes[size - 1]
+            else:
+                prepare_searches(graph, new_floor, new_marks, size)
+                reached = _nearness(graph, new_floor, new_marks, size, wanted, least)
+                if reached == wanted.pushes:
+                    chosen = _choose(graph, new_floor, new_marks, size, wanted, key)
+                    if chosen >= 0:
+                        room[0], room[1] = new_floor, new_marks
+                        room[2] = graph.crates[chosen]
+                        room[3] = _one_of(graph.regions[chosen], chance)
+                        return
+                end_searches(graph, size)
+            entry["essential"] = essential
+            entry["marks"] = new_marks
+            entry["floor"] = new_floor
+            entry["size"] = size
+            entry["nearness"] = reached
+            entry["is_exact"] = reached >= least
+
+        work -= entry["size"] + _WORK_OF_A_ROOM
+        reached = entry["nearness"]
+        idle = 0 if reached > nearness else idle + 1
+        if reached >= least:
+            floor, marks = new_floor, new_marks
+            nearness = reached
 
 
 def climbed(
@@ -231,8 +320,9 @@ def climbed(
     bars_shortcuts = int(deep and crates == LEAGUE_CRATES)
     depth = (pushes + 1) // 2 if deep else 0
     wanted = _Wanted(pushes, crates, depth, parked, bars_shortcuts, *_ROOMS[crates])
-    graph = Graph.empty(comb(wanted.most_floor, crates), wanted.most_positions + 64)
+    graph = Graph.empty(comb(wanted.most_floor, crates), wanted.most_positions)
+    memory = np.zeros(_REMEMBERED, _ENTRY)
     found = np.array([*room, 0, 0], np.uint64)
     with interruptible() if pushes >= _SLOW_FROM else nullcontext():
-        _climb(graph, wanted, u64(key), work, found)
+        _climb(graph, Batch.empty(), memory, wanted, u64(key), work, found)
     return found.tolist() if found[2] else None

@@ -1,7 +1,18 @@
-"""A tight room's whole table as a graph, with each position's distance and depth.
+"""A tight room's whole table of winnable positions, and how much lookahead each one needs.
 
-The distance is the cheapest way to match crates to marks, were each crate alone and the cog
-anywhere. The depth is the fewest pushes to a winnable position of smaller distance.
+A position is a set of crates and the region in which the cog can walk, each as one word. Its
+distance is the cheapest way to match crates to marks, were each crate alone and the cog anywhere.
+Its depth is the fewest pushes to a winnable position of smaller distance.
+
+`build` searches breadth first, by pulls from the solved positions. A plain search spends most of
+its time on branches that the processor guesses wrong, so this one takes a batch from its queue
+through four loops that hardly branch: list the pulls, drop those that lead to a known position,
+flood the regions of the rest, and add them. A loop that filters writes every entry, and moves on
+only after one that it keeps. The regions of one set of crates do not overlap, so a single word,
+their union, says which are known. Every loop keeps its order, so the positions are numbered as in
+a plain search: by parent, then direction, then crate. Which puzzle is chosen depends on that.
+
+Few depths are ever needed, so `depth_of` finds one at a time, by a search forward.
 """
 
 from typing import NamedTuple
@@ -17,10 +28,12 @@ from sokoban_ladder.search.words import (
     Array,
     Word,
     bit_number,
+    count,
     crate_range,
     flood,
     i64,
     lowest,
+    neighbours,
     pullable,
     pushable,
     shift,
@@ -30,52 +43,282 @@ from sokoban_ladder.search.words import (
 FAR = 255  # the distance of a crate that can reach no mark
 _MOST_PULLS = 4 * LEAGUE_CRATES
 _NOWHERE = 64  # the square of each crate short of four, which matches a mark that is not there
+_BATCH = 64  # positions
+_BATCH_PULLS = _MOST_PULLS * _BATCH + 1  # a filter writes one entry past those that it keeps
+_STEPS = (-8, 8, -1, 1)  # by direction, in bits of a word
 
 
 class Graph(NamedTuple):
-    """A room's winnable positions, nearest to solved first, and the pulls that join them."""
+    """A graph holds a room's winnable positions, nearest to solved first, and space to search."""
 
+    # By position.
     crates: Array
     regions: Array
     pushes: Array
-    distances: Array
-    depths: Array
-    firsts: Array  # by the rank of some crates, a position that has them, or -1
-    others: Array  # the next position with the same crates
-    pull_starts: Array
-    pulls: Array
+    parents: Array  # a position that is one push nearer to solved
+    slots: Array  # the rank of its crates
+    others: Array  # the next position with the same crates, or -1
+    seen: Array  # all zero between searches
+    # By the rank of a set of crates.
+    known: Array  # the union of its regions so far; all zero between builds
+    firsts: Array  # a position that has these crates, or -1
+    # For the room.
     ranks: Array
     alone: Array  # by square and mark, the pushes of a lone crate
-    nearest: Array
+    # Lists of positions.
     queue: Array
-    order: Array
-    seen: Array
+    candidates: Array
 
     @classmethod
-    def empty(cls, placements: int, positions: int) -> "Graph":
-        """With room for so many sets of crates, and so many positions."""
+    def empty(cls, placements: int, most_positions: int) -> "Graph":
+        """Return a graph with space for so many sets of crates, and so many positions."""
+        positions = most_positions + _BATCH_PULLS
         return cls(
             crates=np.zeros(positions, np.uint64),
             regions=np.zeros(positions, np.uint64),
             pushes=np.zeros(positions, np.int32),
-            distances=np.zeros(positions, np.int32),
-            depths=np.zeros(positions, np.int32),
-            firsts=np.full(placements, -1, np.int32),
+            parents=np.zeros(positions, np.uint32),
+            slots=np.zeros(positions, np.uint32),
             others=np.zeros(positions, np.int32),
-            pull_starts=np.zeros(positions + 1, np.int32),
-            pulls=np.zeros(_MOST_PULLS * positions, np.int32),
+            seen=np.zeros(positions, np.uint8),
+            known=np.zeros(placements, np.uint64),
+            firsts=np.full(placements, -1, np.int32),
             ranks=np.zeros(RANKS, np.int64),
             alone=np.zeros((_NOWHERE + 1) * LEAGUE_CRATES, np.int32),
-            nearest=np.zeros(positions, np.int32),
             queue=np.zeros(LEAGUE_CRATES * positions, np.int32),
-            order=np.zeros(positions, np.int32),
-            seen=np.zeros(positions, np.uint8),
+            candidates=np.zeros(positions, np.int32),
+        )
+
+
+class Batch(NamedTuple):
+    """A batch holds the pulls from a few positions, on their way to becoming new positions."""
+
+    # Every pull.
+    pulled: Array  # the crate
+    origins: Array  # four times the position, plus the direction
+    # The pulls that lead to a position not yet known, and that position.
+    parents: Array
+    crates: Array
+    regions: Array
+    slots: Array
+    growing: Array  # the pulls whose regions may not be whole yet
+
+    @classmethod
+    def empty(cls) -> "Batch":
+        """Return a batch with space for the most pulls that its positions can have."""
+        return cls(
+            pulled=np.zeros(_BATCH_PULLS, np.uint64),
+            origins=np.zeros(_BATCH_PULLS, np.uint32),
+            parents=np.zeros(_BATCH_PULLS, np.uint32),
+            crates=np.zeros(_BATCH_PULLS, np.uint64),
+            regions=np.zeros(_BATCH_PULLS, np.uint64),
+            slots=np.zeros(_BATCH_PULLS, np.uint32),
+            growing=np.zeros(_BATCH_PULLS, np.uint32),
         )
 
 
 @helper
+def live_squares(floor: Word, marks: Word) -> Word:
+    """Return the squares from which a lone crate can reach a mark."""
+    return crate_range(None, False, floor, marks, floor)
+
+
+@helper
+def _is_bypassed(square: Word, floor: Word, live: Word) -> bool:
+    """Say whether the cog can always walk between a square's neighbours without crossing it."""
+    beside = neighbours(None, square) & floor
+    if count(beside) == 1:
+        return True
+    always_free = floor & ~live & ~square
+    rest = always_free
+    while rest:
+        detour = flood(None, lowest(rest), always_free)
+        if not beside & ~(detour | neighbours(None, detour)):
+            return True
+        rest ^= detour
+    return False
+
+
+@helper
+def essential_floor(floor: Word, marks: Word) -> Word:
+    """Return the floor without squares that make no difference to its table.
+
+    No crate stands on such a square, no pull ends on it, no walk needs it, and it is never a
+    region of its own. So the positions, pushes and depths stay the same, though not their order.
+    """
+    live = live_squares(floor, marks)
+    used = live
+    for way in range(4):
+        used |= shift(None, shift(None, live, way) & live, way)
+    untried = floor & ~used
+    while untried:
+        square = lowest(untried)
+        untried ^= square
+        beside = neighbours(None, square) & floor
+        if beside & ~marks and _is_bypassed(square, floor, live):
+            floor ^= square
+            untried |= beside & ~used
+    return floor
+
+
+# The loops of `build` index by unsigned numbers, which spares Numba's test for a negative index.
+
+
+@helper
+def _list_pulls(graph: Graph, batch: Batch, floor: Word, first: int, last: int) -> int:
+    """List the pulls from the positions `first` up to `last`, and return how many there are."""
+    listed = NONE
+    for at in range(u64(first), u64(last)):
+        crates = graph.crates[at]
+        region = graph.regions[at]
+        for way in range(4):
+            pulled = pullable(None, crates, region, floor ^ crates, way)
+            while True:
+                # Two at a time, there or not: a third is rare, so the branch is guessed right.
+                for _ in range(2):
+                    batch.pulled[listed] = lowest(pulled)
+                    batch.origins[listed] = 4 * i64(at) + way
+                    listed += u64(pulled != NONE)
+                    pulled &= pulled - ONE
+                if not pulled:
+                    break
+    return listed
+
+
+@helper
+def _stepped(square: Word, way: int) -> Word:
+    """Return the next square this way, which must exist. Unlike `shift`, this does not branch."""
+    bits = u64(_STEPS[way])  # a rotation, so a negative step goes the other way
+    return square << (bits & u64(63)) | square >> ((NONE - bits) & u64(63))
+
+
+@helper
+def _keep_unknown(graph: Graph, batch: Batch, listed: int) -> int:
+    """Keep the pulls that lead to a position not yet known, and return how many there are."""
+    kept = NONE
+    for pull in range(listed):
+        parent = batch.origins[pull] >> u64(2)
+        way = batch.origins[pull] & u64(3)
+        landing = _stepped(batch.pulled[pull], way)
+        cog = _stepped(landing, way)
+        crates = graph.crates[parent] ^ batch.pulled[pull] ^ landing
+        slot = rank(crates, graph.ranks)
+        batch.parents[kept] = parent
+        batch.crates[kept] = crates
+        batch.regions[kept] = cog
+        batch.slots[kept] = slot
+        kept += u64(graph.known[slot] & cog == NONE)
+    return kept
+
+
+@helper
+def _swept(region: Word, free: Word) -> Word:
+    """Return the region after a step each way in turn, which gets further than all at once."""
+    for way in range(4):
+        region |= shift(None, region, way) & free
+    return region
+
+
+@helper
+def _flood_regions(batch: Batch, floor: Word, kept: int) -> None:
+    """Grow each cog into its region. They take turns, so that no branch waits for a flood's end."""
+    for pull in range(kept):
+        batch.growing[pull] = pull
+    growing = kept
+    while growing:
+        still_growing = NONE
+        for entry in range(growing):
+            pull = batch.growing[entry]
+            free = floor ^ batch.crates[pull]
+            nearly = _swept(_swept(batch.regions[pull], free), free)
+            region = _swept(nearly, free)
+            batch.regions[pull] = region
+            batch.growing[still_growing] = pull
+            still_growing += u64(region != nearly)
+        growing = still_growing
+
+
+@helper
+def _add_new(graph: Graph, batch: Batch, kept: int, size: int, pushes: int) -> int:
+    """Add the batch's positions, each only once, and return the table's new size."""
+    at = u64(size)
+    for pull in range(kept):
+        slot = batch.slots[pull]
+        region = batch.regions[pull]
+        known = graph.known[slot]
+        graph.known[slot] = known | region
+        graph.crates[at] = batch.crates[pull]
+        graph.regions[at] = region
+        graph.pushes[at] = pushes
+        graph.parents[at] = batch.parents[pull]
+        graph.slots[at] = slot
+        at += u64(known & region == NONE)
+    return i64(at)
+
+
+@helper
+def _add_solved(graph: Graph, floor: Word, marks: Word) -> int:
+    """Start the table with a solved position for each region, and return how many there are."""
+    slot = rank(marks, graph.ranks)
+    rest = floor ^ marks
+    graph.known[slot] = rest
+    size = 0
+    while rest:
+        graph.crates[size] = marks
+        graph.regions[size] = flood(None, lowest(rest), rest)
+        graph.pushes[size] = 0
+        graph.slots[size] = slot
+        rest ^= graph.regions[size]
+        size += 1
+    return size
+
+
+@helper
+def build(graph: Graph, batch: Batch, floor: Word, marks: Word, most: int) -> int:
+    """Fill the table and return its size. A size over `most` says that it gave up."""
+    fill_ranks(live_squares(floor, marks), LEAGUE_CRATES, graph.ranks)
+    size = _add_solved(graph, floor, marks)
+    done = 0
+    layer_end = 0
+    pushes = 0
+    while done < size <= most:
+        if done == layer_end:
+            layer_end = size
+            pushes += 1
+        last = min(done + _BATCH, layer_end)
+        listed = _list_pulls(graph, batch, floor, done, last)
+        kept = _keep_unknown(graph, batch, listed)
+        _flood_regions(batch, floor, kept)
+        size = _add_new(graph, batch, kept, size, pushes)
+        done = last
+    for at in range(u64(size)):
+        graph.known[graph.slots[at]] = NONE
+    # The size counts as work, so it stops at the parent that passed `most`, whatever the batch.
+    while size > most and graph.parents[size - 1] > graph.parents[most]:
+        size -= 1
+    return size
+
+
+@helper
+def prepare_searches(graph: Graph, floor: Word, marks: Word, size: int) -> None:
+    """Make a whole table ready for `find` and `distance_of`, until `end_searches`."""
+    _fill_alone(graph, floor, marks)
+    for at in range(u64(size)):
+        slot = graph.slots[at]
+        graph.others[at] = graph.firsts[slot]
+        graph.firsts[slot] = at
+
+
+@helper
+def end_searches(graph: Graph, size: int) -> None:
+    """Empty the index that `find` uses, for the next room."""
+    for at in range(u64(size)):
+        graph.firsts[graph.slots[at]] = -1
+
+
+@helper
 def find(graph: Graph, crates: Word, cog: Word) -> int:
-    """A position's number, or -1 if it is not winnable. Its crates are on no dead square."""
+    """Return a position's number, or -1 if it is not winnable. No crate may be on a dead square."""
     at: int = graph.firsts[rank(crates, graph.ranks)]
     while at >= 0 and not graph.regions[at] & cog:
         at = graph.others[at]
@@ -83,56 +326,8 @@ def find(graph: Graph, crates: Word, cog: Word) -> int:
 
 
 @helper
-def _add(graph: Graph, at: int, crates: Word, region: Word, pushes: int) -> None:
-    slot = rank(crates, graph.ranks)
-    graph.crates[at], graph.regions[at], graph.pushes[at] = crates, region, pushes
-    graph.others[at], graph.firsts[slot] = graph.firsts[slot], at
-
-
-@helper
-def live_squares(floor: Word, marks: Word) -> Word:
-    return crate_range(None, False, floor, marks, floor)
-
-
-@helper
-def build(graph: Graph, floor: Word, marks: Word, most: int) -> int:
-    """Returns how many positions it found. Over `most` says that it gave up."""
-    fill_ranks(live_squares(floor, marks), LEAGUE_CRATES, graph.ranks)
-    size, pulls, rest = 0, 0, floor ^ marks
-    while rest:
-        region = flood(None, lowest(rest), rest)
-        _add(graph, size, marks, region, 0)
-        size, rest = size + 1, rest ^ region
-    at = 0
-    while at < size and size <= most:
-        crates, region = graph.crates[at], graph.regions[at]
-        graph.pull_starts[at] = pulls
-        for way in range(4):
-            pulled = pullable(None, crates, region, floor ^ crates, way)
-            while pulled:
-                landing = shift(None, lowest(pulled), way)
-                before, cog = crates ^ lowest(pulled) ^ landing, shift(None, landing, way)
-                other = find(graph, before, cog)
-                if other < 0:
-                    other, size = size, size + 1
-                    _add(
-                        graph, other, before, flood(None, cog, floor ^ before), graph.pushes[at] + 1
-                    )
-                graph.pulls[pulls], pulls = other, pulls + 1
-                pulled &= pulled - ONE
-        at += 1
-    graph.pull_starts[at] = pulls
-    return size
-
-
-@helper
-def clear(graph: Graph, size: int) -> None:
-    for at in range(size):
-        graph.firsts[rank(graph.crates[at], graph.ranks)] = -1
-
-
-@helper
 def _fill_alone(graph: Graph, floor: Word, marks: Word) -> None:
+    """Count the pushes of a lone crate from each square to each mark."""
     for entry in range(64 * LEAGUE_CRATES):
         graph.alone[entry] = FAR
     for mark in range(LEAGUE_CRATES):
@@ -166,6 +361,7 @@ def _row(crates: Word) -> int:
 
 @helper
 def distance_of(graph: Graph, crates: Word) -> int:
+    """Return the cheapest of the 24 ways to match crates to marks, taken two pairs at a time."""
     second = crates & crates - ONE
     third = second & second - ONE
     a, b, c, d = _row(crates), _row(second), _row(third), _row(third & third - ONE)
@@ -177,46 +373,49 @@ def distance_of(graph: Graph, crates: Word) -> int:
 
 
 @helper
-def measure(graph: Graph, floor: Word, marks: Word, size: int, deepest: int) -> None:
-    """Every distance, and every depth up to `deepest`.
+def depth_of(graph: Graph, live: Word, start: int, least: int, deepest: int) -> int:
+    """Return a position's depth, capped at `deepest`. Any depth below `least` may be given as 0."""
+    distance = distance_of(graph, graph.crates[start])
+    # Most positions are shallow, and one best solution is enough to show it.
+    at = start
+    for _ in range(min(least - 1, graph.pushes[start])):
+        at = i64(graph.parents[at])
+        if distance_of(graph, graph.crates[at]) < distance:
+            return 0
 
-    The distances are taken in rising order. Each one's positions learn how near a smaller one is,
-    and then spread backward for those that follow.
-    """
-    _fill_alone(graph, floor, marks)
-    order, queue, nearest = graph.order, graph.queue, graph.nearest
-    for distance in range(FAR + 2):
-        queue[distance] = 0
-    for at in range(size):
-        graph.distances[at], nearest[at] = distance_of(graph, graph.crates[at]), deepest
-        queue[graph.distances[at] + 1] += 1
-    for distance in range(FAR):
-        queue[distance + 1] += queue[distance]
-    for at in range(size):
-        order[queue[graph.distances[at]]] = at
-        queue[graph.distances[at]] += 1
-    done = 0
-    while done < size:
-        distance, head, tail = graph.distances[order[done]], 0, 0
-        while done < size and graph.distances[order[done]] == distance:
-            at = order[done]
-            graph.depths[at], nearest[at], queue[tail] = nearest[at], 0, at
-            done, tail = done + 1, tail + 1
-        while head < tail:
-            at, head = queue[head], head + 1
-            for pull in range(graph.pull_starts[at], graph.pull_starts[at + 1]):
-                before = graph.pulls[pull]
-                if nearest[before] > nearest[at] + 1 and graph.distances[before] > distance:
-                    nearest[before], queue[tail], tail = nearest[at] + 1, before, tail + 1
+    graph.queue[0] = start
+    graph.seen[start] = 1
+    head, tail = 0, 1
+    layer_end = 1
+    depth = 1
+    has_progress = False
+    while head < tail and depth < deepest and not has_progress:
+        crates = graph.crates[graph.queue[head]]
+        region = graph.regions[graph.queue[head]]
+        head += 1
+        for way in range(4):
+            pushed = pushable(None, crates, region, live & ~crates, way)
+            while pushed:
+                crate = lowest(pushed)
+                pushed ^= crate
+                after = find(graph, crates ^ crate ^ shift(None, crate, way), crate)
+                if after >= 0 and not graph.seen[after]:
+                    has_progress |= distance_of(graph, graph.crates[after]) < distance
+                    graph.seen[after] = 1
+                    graph.queue[tail] = after
+                    tail += 1
+        if head == layer_end and not has_progress:
+            layer_end = tail
+            depth += 1
+    for entry in range(tail):
+        graph.seen[graph.queue[entry]] = 0
+    return depth if has_progress else deepest
 
 
 @helper
 def _place(crates: Word, crate: Word) -> int:
-    """A crate's number, in reading order."""
-    number, earlier = 0, crates & crate - ONE
-    while earlier:
-        number, earlier = number + 1, earlier & earlier - ONE
-    return number
+    """Return a crate's number, in reading order."""
+    return count(crates & crate - ONE)
 
 
 @helper
@@ -302,13 +501,12 @@ def greed_solves(
                 ):
                     continue
                 in_order = 4 * _place(crates, crate) + way
-                tie = (
-                    in_order
-                    if style < 2
-                    else 15 - in_order
-                    if style < 4
-                    else i64(chance & u64(255))
-                )
+                if style < 2:
+                    tie = in_order
+                elif style < 4:
+                    tie = 15 - in_order
+                else:
+                    tie = i64(chance & u64(255))
                 look = distance_of(graph, moved) << 8 | tie
                 if look < least:
                     least, at = look, after
