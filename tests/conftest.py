@@ -94,7 +94,7 @@ def open_page(browser):
 @pytest.fixture
 def released():
     """Unpacks what the releases stored into the test's folder, and the later ones by name."""
-    places = {f"released-{release}.tar.xz": release for release in ("0.2.0", "0.3.0")}
+    places = {f"released-{release}.tar.xz": release for release in ("0.2.0", "0.3.0", "0.4.0")}
     for path in (DATA / "stored").glob("*.tar.xz"):
         with tarfile.open(path) as archive:
             archive.extractall(places.get(path.name, "."), filter="data")

@@ -1,0 +1,128 @@
+"""A player's horizon and its share solved at each length, from its rows."""
+
+import json
+from collections.abc import Sequence
+from functools import cache
+from operator import attrgetter
+from pathlib import Path
+from statistics import fmean, median_low
+from typing import Self
+
+from pydantic import ConfigDict
+
+from sokoban_ladder.common.records import Record
+from sokoban_ladder.stats.horizon import LengthScale, Trial, horizon_of
+from sokoban_ladder.stats.intervals import Estimate, Share, share_of, widened
+from sokoban_ladder.tasks.results import ResultSet, Value
+
+REFERENCES = Path(__file__).with_name("references.json")
+SOLVED: Value = attrgetter("solved")
+
+
+class Horizon(Record):
+    """A horizon is a length in pushes, with its interval.
+
+    All three are None if no answer is to a board of known length. In a folder that an earlier
+    release fitted, any of them may be.
+    """
+
+    pushes: float | None = None
+    low: float | None = None
+    high: float | None = None
+
+    @classmethod
+    def of(cls, estimate: Estimate, **more: object) -> Self:
+        return cls(pushes=estimate.mean, low=estimate.low, high=estimate.high, **more)
+
+    @property
+    def estimate(self) -> Estimate:
+        return Estimate(mean=self.pushes, low=self.low, high=self.high)
+
+
+class AtLength(Record):
+    """This is the share of the answers that solved their puzzle, at one length."""
+
+    model_config = ConfigDict(extra="allow")  # earlier releases stored their curve here too
+
+    pushes: int
+    solved: Share
+
+
+class Reference(Record):
+    """A reference is a known player's figures, which give the scale for everyone else's."""
+
+    model_config = ConfigDict(extra="allow")  # as in AtLength
+
+    horizon: Horizon
+    by_pushes: list[AtLength]
+
+
+def lengths_of(results: ResultSet) -> dict[str, int]:
+    """Return the fewest pushes of each board that was answered, where the solver knows them."""
+    return {board: rows[0].pushes for board, rows in results.clusters.items() if rows[0].pushes}
+
+
+def horizon_in(results: ResultSet) -> Estimate:
+    """Return the horizon, whose interval holds whatever the missing answers had been."""
+    lengths = lengths_of(results)
+    if not lengths:
+        return Estimate()
+
+    def had_the_missing_earned(earned: float | None) -> Estimate:
+        values = results.values(SOLVED, missing=earned)
+        # The board settles the order within a length, so that the order of asking does not.
+        boards = sorted(values.keys() & lengths.keys(), key=lambda name: (lengths[name], name))
+        return horizon_of([Trial(lengths[board], fmean(values[board])) for board in boards])
+
+    seen = had_the_missing_earned(None)
+    if not results.missing:
+        return seen
+    typical = median_low(lengths.values())
+    for missing in results.missing:
+        if missing.pushes or not missing.cluster:
+            lengths.setdefault(missing.cluster or missing.key, missing.pushes or typical)
+    return widened(seen, had_the_missing_earned(0), had_the_missing_earned(1))
+
+
+def ratio_of_horizons(results: Sequence[ResultSet], gain: Estimate) -> Estimate:
+    """Return the ratio of horizons that a gain in the share solved amounts to.
+
+    The `results` are those of the players that are compared, on the boards that they share.
+    """
+    lengths = {board: pushes for part in results for board, pushes in lengths_of(part).items()}
+    if gain.mean is None or gain.low is None or gain.high is None:
+        return Estimate()
+    scale = LengthScale(lengths.values())
+    middle = fmean(share for part in results for share in part.means(SOLVED))
+    return Estimate(
+        mean=scale.ratio_at(middle, gain.mean),
+        low=scale.ratio_at(middle, gain.low),
+        high=scale.ratio_at(middle, gain.high),
+    )
+
+
+def by_pushes(results: ResultSet) -> list[AtLength]:
+    def at_length(pushes: int) -> AtLength:
+        asked = results.where(lambda row: row.pushes == pushes)
+        return AtLength(pushes=pushes, solved=asked.share(SOLVED))
+
+    return [at_length(pushes) for pushes in sorted(set(lengths_of(results).values()))]
+
+
+@cache
+def references() -> dict[str, Reference]:
+    """Return the players that look so many pushes ahead, as the benchmark measured them."""
+    measured = json.loads(REFERENCES.read_text(encoding="utf-8"))
+
+    def reference(solved: list[int]) -> Reference:
+        trials, shares = [], []
+        for pushes, asked, right in zip(
+            measured["lengths"], measured["asked"], solved, strict=True
+        ):
+            # Spread evenly, the successes differ from their neighbours' as much as they can.
+            answers = [(n + 1) * right // asked - n * right // asked for n in range(asked)]
+            trials += [Trial(pushes, answer) for answer in answers]
+            shares.append(AtLength(pushes=pushes, solved=share_of(answers, [1] * asked)))
+        return Reference(horizon=Horizon.of(horizon_of(trials)), by_pushes=shares)
+
+    return {name: reference(solved) for name, solved in measured["solved"].items()}
