@@ -1,40 +1,39 @@
 """The horizon's intervals and verdicts, on simulated players, and its cost"""
 
-import os
 from functools import partial
-from pathlib import Path
 from statistics import fmean, median
 
 from bench.measure import command, cpu_seconds, show
 from sokoban_ladder import horizon
 from sokoban_ladder.common.parallel import cores, map_in_order
 from sokoban_ladder.levels.deep import deep_puzzle
-from sokoban_ladder.stats.comparison import conclusion_on
-from tests.support.curves import covers, fit_of, logistic
+from tests.support.curves import (
+    covers,
+    flat,
+    logistic,
+    share_told_apart,
+    sharp_edge,
+    simulated_horizons,
+    true_horizon,
+)
 from tests.support.lookers import PLAYERS, as_agent
 
-RUNS = 400
-HORIZONS = (1.5, 3, 8, 20, 50)
-CURVES = ((1.5, 0), (2, 0), (4, 0), (2, 0.2), (2, 0.4))  # slopes and slips
+RUNS = 2000
+MIDDLES = (1.5, 3, 8, 20, 50)
+SIMULATED = {
+    **{
+        f"slope {slope}, {lapses:.0%} lapses": [logistic(at, slope, lapses) for at in MIDDLES]
+        for slope, lapses in ((1.5, 0), (2, 0), (4, 0), (2, 0.2), (2, 0.4))
+    },
+    "flat": [flat(percent / 100) for percent in range(10, 100, 5)],
+    "a sharp edge": [sharp_edge(longest) for longest in MIDDLES],
+}
 
 
-def coverage_and_width(chance, truth):
-    found = [fit_of(chance, f"{truth} {run}").horizon for run in range(RUNS)]
-    widths = [(it.high or 1e9) / (it.low or 1e-9) for it in found]
-    return (
-        fmean(covers(it, truth) for it in found),
-        median(widths),
-        median(it.place for it in found),
-    )
-
-
-def on_the_curve(player):
-    return coverage_and_width(logistic(*player), player[0])
-
-
-def told_apart(player):
-    fits = ([fit_of(logistic(*player), f"{run} {it}") for it in "ab"] for run in range(RUNS // 2))
-    return fmean(conclusion_on(a.less(b, 0.05)) != "cannot tell" for a, b in fits)
+def coverage_and_width(chance):
+    found, truth = simulated_horizons(chance, RUNS), true_horizon(chance)
+    coverage = fmean(covers(horizon, truth) for horizon in found)
+    return coverage, median(horizon.high / horizon.low for horizon in found)
 
 
 def making(pushes):
@@ -57,18 +56,23 @@ def measure(_):
         )
     for name, found in zip(PLAYERS, map_in_order(horizon_of, [*PLAYERS], cores()), strict=True):
         show(name, f"{found.pushes:.1f}", f"{found.low:.1f} to {found.high:.1f}")
-    players = [(truth, *curve) for curve in CURVES for truth in HORIZONS]
-    found = dict(zip(players, map_in_order(on_the_curve, players, cores()), strict=True))
-    for slope, slips in CURVES:
-        covered, widths, _ = zip(*(found[truth, slope, slips] for truth in HORIZONS), strict=True)
+    for name, chances in SIMULATED.items():
+        covered, widths = zip(*map(coverage_and_width, chances), strict=True)
         show(
-            f"slope {slope}, {slips:.0%} slips: covered",
+            f"{name}: covered",
             f"{min(covered):.1%} to {max(covered):.1%}",
             f"top over bottom {min(widths):.2f} to {max(widths):.2f}",
         )
-    wrong = list(map_in_order(told_apart, players[::4], cores()))
+    equals = [chances[len(chances) // 2] for chances in SIMULATED.values()]
+    wrong = [share_told_apart(chance, chance, RUNS) for chance in equals]
     show("equal players told apart", f"{fmean(wrong):.1%}", f"at most {max(wrong):.1%}")
-    os.environ["PYTHONPATH"] = str(Path(__file__).parents[1])
-    for name in ("at_ten", "at_thirty_five"):
-        used = command("horizon", "--agent", f"tests.support.curves:{name}", "--out", name)
-        show(f"a run {name}, with the player's own work", f"{used.cpu:.1f} s")
+    for middle in (12, 16):
+        share = share_told_apart(logistic(8, 2), logistic(middle, 2), RUNS)
+        show(f"horizons of 8 and {middle} told apart", f"{share:.0%}")
+    runs = [command("horizon", "--seed", seed, "--out", f"pusher-{seed}") for seed in range(10)]
+    walls = [run.wall for run in runs]
+    show(
+        "horizon --policy pusher, wall time",
+        f"{median(walls):.1f} s",
+        f"at most {max(walls):.1f} s",
+    )

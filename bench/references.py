@@ -1,33 +1,43 @@
 """The horizon's reference players, which it writes into the package"""
 
 import json
+from collections import Counter
+from itertools import product
 
 from bench.measure import show
 from sokoban_ladder import check_solution
 from sokoban_ladder.common.parallel import cores, map_in_order
-from sokoban_ladder.tasks.horizon.fitting import REFERENCES, references
-from sokoban_ladder.tasks.horizon.puzzles import HORIZON_SET, horizon_puzzle
+from sokoban_ladder.options import HorizonOptions
+from sokoban_ladder.tasks.horizon.figures import REFERENCES, references
+from sokoban_ladder.tasks.horizon.puzzles import HORIZON_SET, horizon_puzzle, length_of
 from tests.support.lookers import LOOKERS, as_agent
 
-LENGTHS, PUZZLES = (1, 2, 3, 4, 5, 6, 7, 8, 10, 12, 14, 16, 20, 24, 32), 40
+SEEDS = range(10)
 
 
-def solved_at(pushes):
-    boards = [horizon_puzzle(0, number, pushes).rows for number in range(PUZZLES)]
+def who_solves(puzzle):
+    rows = horizon_puzzle(*puzzle).rows
     return [
-        sum(check_solution(rows, agent({"board": rows}), strict=True).solved for rows in boards)
-        for agent in map(as_agent, LOOKERS.values())
+        name
+        for name, looker in LOOKERS.items()
+        if check_solution(rows, as_agent(looker)({"board": rows}), strict=True).solved
     ]
 
 
 def measure(_):
-    by_player = zip(*map_in_order(solved_at, LENGTHS, cores()), strict=True)
-    solved = dict(zip(LOOKERS, by_player, strict=True))
-    measured = {"set": HORIZON_SET, "puzzles": PUZZLES, "lengths": LENGTHS, "solved": solved}
+    puzzles = list(product(SEEDS, range(HorizonOptions.puzzles)))
+    asked = Counter(length_of(number) for _, number in puzzles)
+    solved = Counter()
+    for (_, number), names in zip(puzzles, map_in_order(who_solves, puzzles, cores()), strict=True):
+        solved.update((name, length_of(number)) for name in names)
+    lengths = sorted(asked)
+    measured = {
+        "set": HORIZON_SET,
+        "lengths": lengths,
+        "asked": [asked[pushes] for pushes in lengths],
+        "solved": {name: [solved[name, pushes] for pushes in lengths] for name in LOOKERS},
+    }
     REFERENCES.write_text(json.dumps(measured) + "\n")
     for name, found in references().items():
-        show(
-            name,
-            f"{found.horizon.pushes:.1f}",
-            f"{found.horizon.low:.1f} to {found.horizon.high:.1f}",
-        )
+        horizon = found.horizon
+        show(name, f"{horizon.pushes:.1f}", f"{horizon.low:.1f} to {horizon.high:.1f}")

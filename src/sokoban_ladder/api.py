@@ -143,8 +143,8 @@ async def exam_async(agent: Agent, options: ExamOptions) -> Evaluation:
 def horizon(agent: Agent, options: HorizonOptions) -> Evaluation:
     """Measure how many pushes ahead an agent can plan. With `out` it keeps and extends its work.
 
-    >>> horizon(lambda observation: "{}", puzzles=16).summary.horizon.pushes is None
-    True
+    >>> horizon(lambda observation: "{}", puzzles=16).summary.horizon.pushes
+    1.0
     """
     return wait_for(run_experiment(HORIZON, agent, options))
 

@@ -63,7 +63,7 @@ def exam(**arguments: Any) -> Task:
 
 @task
 def horizon(**arguments: Any) -> Task:
-    """One sample for each puzzle of the fixed set."""
+    """One sample for each puzzle."""
     return _as_inspects("horizon", "horizon_solved", arguments)
 
 
@@ -76,18 +76,16 @@ def skills(**arguments: Any) -> Task:
 def _as_inspects(name: str, score_name: str, arguments: dict[str, Any]) -> Task:
     # Inspect imports this module for every task that it runs, so Numba is loaded late.
     from sokoban_ladder.reports.tables import cells_of
-    from sokoban_ladder.tasks.registry import AT_ONCE
+    from sokoban_ladder.tasks.registry import TASKS
 
-    ours = AT_ONCE[name]
+    ours = TASKS[name]
     strategy = _strategy(arguments.pop("prompt", None), arguments.pop("prompt_file", None))
     known = {field.name for field in fields(ours.options)} & _ARGUMENTS
     if unknown := arguments.keys() - known:
         raise InputError(
             f"{name} takes prompt, prompt_file, {', '.join(sorted(known))}; not {min(unknown)}"
         )
-    samples = {
-        sample.key: sample for sample in ours.samples(ours.options(**arguments)).rounds({}, {})
-    }
+    samples = {sample.key: sample for sample in ours.samples(ours.options(**arguments)).samples}
 
     @solver(name=f"play_{name}")
     def play() -> Solver:
@@ -96,6 +94,7 @@ def _as_inspects(name: str, score_name: str, arguments: dict[str, Any]) -> Task:
             policy = ModelPolicy(
                 _InspectModel(state), sample.question, Prompt.of(sample.question, strategy)
             )
+            await ours.until_made(sample)
             facts = await ours.play(sample, PlayerInfo(label=str(state.model), kind="llm"), policy)
             record = ours.scorer.judged(facts | {"usage": Usage()})
             state.store.set("analysis", record.as_dict().get("analysis"))
@@ -130,10 +129,10 @@ def figures(name: str) -> Metric:
     """The figures of our own summary, over every epoch, named after their lines there."""
 
     def compute(scores: list[SampleScore]) -> dict[str, float]:
-        from sokoban_ladder.tasks.registry import AT_ONCE
+        from sokoban_ladder.tasks.registry import TASKS
         from sokoban_ladder.tasks.results import Result, ResultSet
 
-        ours, stored = AT_ONCE[name], (found.score.metadata or {} for found in scores)
+        ours, stored = TASKS[name], (found.score.metadata or {} for found in scores)
         results = ResultSet(
             Result.of(ours.scorer.model_validate(found["record"])) for found in stored if found
         )

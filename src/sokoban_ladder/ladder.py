@@ -67,8 +67,8 @@ class Ladder:
             Difficulty.chosen(**how_hard),
             Forms(
                 _hints(given.hide),
-                checked_form(given.board, BoardForm, "board"),
-                checked_form(given.reply, ReplyForm, "reply"),
+                checked_form("game" if given.board is None else given.board, BoardForm, "board"),
+                checked_form("plan" if given.reply is None else given.reply, ReplyForm, "reply"),
             ),
             None if file is None else expanded(file),
             None if pick is None else listed_numbers(pick, "pick"),

@@ -67,10 +67,12 @@ class FormOptions(Options):
     hide: Annotated[
         str | Iterable[str], Flag("HINTS", "Withhold dead_squares, pushes_available, or both.")
     ] = ""
-    board: Annotated[str, Flag("FORM", "Show it as the game does, or as rows, lists or image.")] = (
-        "game"
-    )
-    reply: Annotated[str, Flag("FORM", "Ask for a plan, or for moves in <answer> tags.")] = "plan"
+    board: Annotated[
+        str | None, Flag("FORM", "Show it as game (the default), rows, lists or image.")
+    ] = None
+    reply: Annotated[
+        str | None, Flag("FORM", "Ask for a plan (the default), or for moves in <answer> tags.")
+    ] = None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -148,7 +150,7 @@ class ExamOptions(RepeatOptions, FormOptions, DifficultyOptions):
 @dataclass(frozen=True, kw_only=True)
 class HorizonOptions(RepeatOptions, FormOptions):
     puzzles: Annotated[int, Flag("N", "How many; one request each.")] = 64
-    seed: Annotated[int, Flag("N", "Chooses the puzzles.")] = 0
+    seed: Annotated[int, Flag("N", "Horizons of one seed pair up.")] = 0
     attempts: Annotated[int, Flag("K", "After a wrong solution, tell its fault and ask again.")] = 1
     levels: Annotated[
         AnyPath | None, Flag("FILE", "Ask each of this file's levels, of any size.")

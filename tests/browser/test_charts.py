@@ -85,10 +85,14 @@ def test_each_mark_lies_where_its_value_says(open_page):
         assert [*map(len, looks)] == [1, 1, 1] and len(set.union(*looks)) == 3
         ink = ranking.locator("text").first.evaluate("text => getComputedStyle(text).fill")
         assert ink == ("rgb(233, 229, 222)" if width == 390 else "rgb(38, 35, 31)")
+    own_horizons = {
+        label: read_json(Path(folder, "summary.json"))["horizon"]["pushes"]
+        for folder, label in names.items()
+    }
     for mark in by_length.evaluate(MARKS):
-        if found := results.get(mark["words"].partition(", horizon")[0]):
+        if found := own_horizons.get(mark["words"].partition(", horizon")[0]):
             at = np.exp(reading(by_length, "x", mark["x"], np.log))
-            assert at == pytest.approx(found.place, rel=0.02)
+            assert at == pytest.approx(found, rel=0.02)
     dollars = page.locator("figure:has([aria-label*='by dollars'])")
     (mark,) = dollars.locator(".chart").evaluate(MARKS)
     assert reading(dollars.locator(".chart"), "y", mark["y"]) == pytest.approx(

@@ -31,7 +31,9 @@ def test_anyones_levels_are_asked_as_they_were_drawn(provider, open_page):
         large.split("\n"),
     ]
     said = Snapshot(Folder(Path("h"))).headline
-    assert summary.puzzles == 2 and "It solved 1 of 2." in said and "the 1 board whose" in said
+    assert (
+        summary.puzzles == 2 and "It solved 1 of 2 boards." in said and "the 1 board whose" in said
+    )
     assert [(it["title"], it["pushes"], it["failure"]) for it in csv_rows("h/puzzles.csv")] == [
         ("Small", "3", "stopped_short"),
         ("Hall", "", ""),

@@ -30,7 +30,7 @@ def test_compare_and_the_reports(open_page):
     assert best["perfectShare"]["mean"] == 1
     report = json.loads(sokoban("compare", "a", "b #1", "--json").out)
     assert [(it["verdict"], it["unpaired"]) for it in report["comparisons"]] == [("better", 1)]
-    assert "a is worse than b #1" in sokoban("compare", "b #1", "a").out
+    assert "pusher is worse than optimal" in sokoban("compare", "b #1", "a").out
 
     page = open_page(Path(report["report"]).resolve().as_uri())
     page.locator(".chip.solved").first.click()

@@ -16,13 +16,13 @@ def test_the_report_and_the_comparison(open_page):
         play = player(logistic(truth, 4))
         return lambda it: AgentReply(play(it), output_tokens=100 * truth, dollars=truth / 100)
 
-    for seed, truth in enumerate((3, 12)):
-        horizon(costing(truth), puzzles=32 + 8 * seed, seed=seed, out=f"h{truth}", label="one")
-    horizon(lambda _: "No.", puzzles=16, out="none")
+    for puzzles, truth in ((48, 3), (56, 12)):
+        horizon(costing(truth), puzzles=puzzles, out=f"h{truth}", label="one")
+    horizon(lambda _: "No.", puzzles=48, out="none", label="none")
     board = json.loads(sokoban("compare", "none", "h3", "h12", "--out", "c", "--json").out)
     assert [it["folder"] for it in board["ranking"]] == ["h12", "h3", "none"]
     assert [it["verdict"] for it in board["comparisons"]] == ["better"] * 3
-    assert "In none, 100% of the replies were unusable" in board["comparisons"][0]["sentence"]
+    assert "For none, 100% of the replies were unusable" in board["comparisons"][0]["sentence"]
 
     page = open_page(Path("h12/report.html").resolve().as_uri(), **PHONE)
     expect(page.locator(".chart").first).to_contain_text("looks 4 ahead")

@@ -30,8 +30,8 @@ def test_a_leaderboard_of_six(provider, open_page):
     board = json.loads(sokoban("compare", *folders, "--out", "board", "--json").out)
     assert [(it["rank"], it["folder"]) for it in board["ranking"]] == [
         (1, "optimal"),
-        (2, "pusher"),
         (2, "first"),
+        (2, "pusher"),
         (2, "second"),
         (5, "nudger"),
         (6, "random"),

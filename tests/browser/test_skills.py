@@ -22,7 +22,7 @@ def test_a_wrong_answer_is_drawn_over_the_right_one_and_folders_compare(provider
     skills(ModelSpec("openai/x", base_url=provider.url), puzzles=15, out="s")
     skills("optimal", puzzles=15, out="best", board="image")
     said = sokoban("compare", "s", "best").out
-    assert "best is better than s" in said and "Following moves: +100.0%" in said
+    assert "optimal is better than openai/x" in said and "Following moves: +100.0%" in said
     with pytest.raises(InputError, match="optimal or random"):
         skills("pusher", out="p")
 

@@ -34,7 +34,7 @@ def test_thirty_folders_are_one_table(provider, open_page):
 
     said = sokoban("compare", *names, "--by", "board", "--out", "c").out
     assert len(said.splitlines()) <= 60 and said.count("openai/m") == 30
-    assert said.splitlines()[2].split()[:4] == ["Rank", "Player", "Effort", "Board"]
+    assert said.splitlines()[2].split()[:5] == ["Rank", "Player", "Model", "Effort", "Board"]
     assert "board game against rows: " in said and "over 15 pairs of folders" in said
     rows = csv_rows("c/report-files/ranking.csv")
     assert [row["board"] for row in rows] == ["game"] * 15 + ["rows"] * 15

@@ -1,4 +1,5 @@
 import json
+import re
 import shlex
 from pathlib import Path
 
@@ -76,4 +77,4 @@ def test_tuning_removes_the_flaws_and_the_gain_holds_in_episodes(provider, open_
     assert sokoban(*flags, "--max-requests", 4000).out == done.out and len(provider.calls) == asked
     for command in done.out.splitlines()[-3:]:
         last = sokoban(*shlex.split(command.replace("0..19", "0..5"))[1:])
-    assert "t-best is better than t-start in mean score" in last.out
+    assert re.search(r" 1 .* t-best .* better", last.out) and "in mean score" in last.out

@@ -46,11 +46,11 @@ def test_compare_leaves_out_what_is_no_folder_of_tasks_and_says_so_once(released
 
 
 def test_a_verdict_says_when_the_moves_were_the_fallbacks():
-    evaluate(lambda _: "I pass.", seeds=range(8), fallback="pusher", out="mute")
+    evaluate(lambda _: "I pass.", seeds=range(8), fallback="pusher", out="mute", label="mute")
     evaluate("random", seeds=range(8), out="random")
     (found,) = leaderboard([Path("random"), Path("mute")]).comparisons
     turns = read_json(Path("mute/summary.json"))["fallbackTurns"]["of"]
-    assert f"In mute, pusher played {turns} of the {turns} turns" in found.sentence
+    assert f"For mute, pusher played {turns} of the {turns} turns" in found.sentence
 
 
 def test_control_characters_in_a_label_break_no_chart_and_no_table():

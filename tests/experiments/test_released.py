@@ -2,16 +2,18 @@
 
 import json
 import shutil
+import sys
 from pathlib import Path
 
 import pytest
 
-from sokoban_ladder import ModelSpec, evaluate, run
+from sokoban_ladder import ModelSpec, evaluate, horizon, run
+from sokoban_ladder.analysis.review import ANALYSIS_VERSION
 from sokoban_ladder.common.errors import InputError
 from sokoban_ladder.experiments.leaderboard import leaderboard
 from sokoban_ladder.models.transcript import Transcript
-from tests.support.data import read_json
-from tests.support.processes import NOWHERE, sokoban
+from tests.support.data import csv_rows, read_json
+from tests.support.processes import NOWHERE, finish, sokoban, start
 
 pytestmark = pytest.mark.usefixtures("released")
 
@@ -64,6 +66,8 @@ def test_a_scripted_evaluation_extends():
         "0.2.0/wide-run",
         "0.3.0/model-run",
         "0.3.0/wide-run",
+        "0.4.0/model-run",
+        "0.4.0/wide-run",
         "easy-eval/episodes/seed-1",
     ],
 )
@@ -85,6 +89,18 @@ def test_a_replay_verifies(folder):
         ),
         ("0.3.0/model-eval", "eval.json", "eval --seeds 11..13"),
         ("0.3.0/model-horizon", "eval.json", "horizon --puzzles 24 --seed 11"),
+        ("0.4.0/model-horizon", "eval.json", "horizon --puzzles 24 --seed 11"),
+        (
+            "0.4.0/attempts-horizon",
+            "eval.json",
+            "horizon --puzzles 8 --seed 11 --samples 2 --attempts 2",
+        ),
+        ("0.4.0/model-eval", "eval.json", "eval --seeds 11..13"),
+        (
+            "0.4.0/tuned",
+            "final/start/eval.json",
+            "tune --max-requests 150 --seed 11 --coach openai/coach",
+        ),
         (
             "0.3.0/tuned",
             "final/start/eval.json",
@@ -118,6 +134,13 @@ def test_a_finished_folder_gives_its_summary_again(folder, settings, flags):
         ("0.3.0/pusher-horizon", "0.3.0/model-horizon"),
         ("0.3.0/outside-horizon", "0.3.0/model-horizon"),
         ("0.3.0/random-skills", "0.3.0/optimal-skills"),
+        ("0.4.0/pusher-eval", "0.4.0/model-eval"),
+        ("0.4.0/agent-eval", "copy"),
+        ("0.4.0/pusher-exam", "0.4.0/model-exam"),
+        ("0.4.0/straight-exam", "0.4.0/model-exam"),
+        ("0.4.0/pusher-horizon", "0.4.0/model-horizon"),
+        ("0.4.0/attempts-horizon", "0.4.0/model-horizon"),
+        ("0.4.0/random-skills", "0.4.0/optimal-skills"),
     ],
 )
 def test_every_folder_opens_and_compares_with_the_figures_that_it_stores(first, second):
@@ -128,6 +151,80 @@ def test_every_folder_opens_and_compares_with_the_figures_that_it_stores(first, 
         assert holds(figures.summary.as_dict(), read_json(Path(folder, "summary.json")))
     assert board.comparisons[0].pairs == len(board.shared)
     assert board.shared or "horizon" in first
+
+
+def test_a_horizon_from_rounds_keeps_its_figure_and_cannot_be_extended():
+    path = Path("0.4.0/pusher-horizon")
+    stored = read_json(path / "summary.json")
+    with pytest.raises(InputError, match="cannot be extended"):
+        horizon("pusher", seed=11, puzzles=25, out=path)
+    for _ in range(2):  # the second reads the summary that the first wrote
+        again = horizon("pusher", seed=11, puzzles=24, out=path).summary.as_dict()
+        assert (again["horizon"], again["fittedBy"]) == (stored["horizon"], "0.4.0")
+        assert holds(again, stored)
+    assert "4.8 pushes, as release 0.4.0 fitted it" in (path / "report.html").read_text()
+
+
+def test_horizons_from_rounds_rank_with_each_other_and_not_with_new_ones():
+    horizon("optimal", seed=11, puzzles=4, out="new")
+    old = [f"0.4.0/{name}-horizon" for name in ("attempts", "model", "pusher")]
+    board = json.loads(sokoban("compare", "new", *old, "--json").out)
+    assert [row["folder"] for row in board["ranking"]] == old[::-1]
+    assert board["ranking"][0]["result"]["mean"] == pytest.approx(4.756, abs=0.001)
+    assert "as release 0.4.0 fitted it" in board["leftOut"][0]["why"]
+
+
+def test_a_horizon_from_rounds_that_lost_its_summary_still_opens():
+    Path("0.4.0/model-horizon/summary.json").unlink()
+    said = sokoban("analyze", "0.4.0/model-horizon").out
+    assert "release 0.4.0 stored none" in said and "It solved 12 of 24" in said
+
+
+def test_answers_to_an_old_export_pair_with_a_new_live_run():
+    horizon("optimal", seed=11, puzzles=20, out="new")
+    (pair,) = leaderboard([Path("0.4.0/outside-horizon"), Path("new")]).comparisons
+    assert (pair.pairs, pair.unpaired, pair.verdict) == (16, 4, "better")
+
+
+REWRITE_ALL = """
+import sys
+from pathlib import Path
+import sokoban_ladder.analysis.review as review
+
+review.ANALYSIS_VERSION += int(sys.argv[1])
+from sokoban_ladder import load_replay
+from sokoban_ladder.experiments.folder import Folder
+from sokoban_ladder.experiments.reading import Snapshot
+from sokoban_ladder.reports.tables import write_tables
+
+for settings in Path().rglob("eval.json"):
+    Snapshot(Folder(settings.parent, may_write=True))
+    stored_again = Snapshot(Folder(settings.parent))
+    write_tables(stored_again, settings.parent)
+    settings.with_name("summary.json").write_text(stored_again.summary.model_dump_json())
+for replay in Path().rglob("replay.json"):
+    load_replay(replay)
+"""
+
+
+def test_raising_the_version_of_the_analysis_loses_nothing_that_any_release_stored():
+    def figures_after(raising):
+        finish(start("-c", REWRITE_ALL, raising, program=sys.executable))
+        summaries = {path: read_json(path) for path in Path().rglob("summary.json")}
+        return summaries | {path: csv_rows(path) for path in Path().rglob("*.csv")}
+
+    first_horizon = Path("0.3.0/model-horizon")
+    stored = read_json(first_horizon / "summary.json")
+    before, after = figures_after(raising=0), figures_after(raising=1)
+    for rows in (*before.values(), *after.values()):
+        for row in rows if isinstance(rows, list) else ():
+            # The oldest horizons gain their depths, and the moves that followed a deadlock.
+            row.pop("depth", None)
+            row["executed"] = row.get("executed", "")[:10]
+    assert after == before and holds(after[first_horizon / "summary.json"], stored)
+    assert {row["pusher"] for row in after[first_horizon / "puzzles.csv"]} == {"True", "False"}
+    record = read_json(first_horizon / "puzzles/puzzle-0/record.json")
+    assert record["analysis"]["version"] == ANALYSIS_VERSION + 1
 
 
 def test_a_transcript_of_requests_that_were_not_streamed_is_played_again_for_nothing():

@@ -1,6 +1,5 @@
 """Several samples, several attempts, and a study of many folders in one table."""
 
-from math import log2
 from pathlib import Path
 from random import Random
 from statistics import fmean
@@ -11,10 +10,9 @@ from sokoban_ladder import ModelSpec, check_solution, horizon, solve
 from sokoban_ladder.common.errors import InputError
 from sokoban_ladder.models.usage import Usage
 from sokoban_ladder.reports.pages import page_for
-from sokoban_ladder.stats.horizon import mean_doublings
 from sokoban_ladder.tasks.metrics import Mean, PassAtK
+from sokoban_ladder.tasks.pairing import Pair
 from sokoban_ladder.tasks.results import Result, ResultSet
-from tests.support.curves import fit_of, logistic
 from tests.support.provider import Reply
 
 RUNS, NO_USAGE = 300, Usage()
@@ -64,23 +62,12 @@ def test_the_interval_of_a_pooled_effect_covers_the_truth(gain, samples_agree):
     for _ in range(RUNS):
         gains = [luck.choice([0, 0, 3 * gain]) for _ in range(30)]
         pairs = [
-            (folder([base] * 30), folder(base + more for more in gains))
+            Pair(folder([base] * 30), folder(base + more for more in gains))
             for base in (0.05, 0.2, 0.4)
         ]
-        effect, _ = mean.pooled(pairs, 0.05)
+        effect = mean.difference(pairs, 0.05).estimate
         covered += effect.low <= gain <= effect.high
     assert covered / RUNS >= 0.93
-
-
-def test_the_interval_of_a_pooled_effect_on_horizons_covers_the_truth():
-    def effect(run):
-        fits = [
-            [fit_of(logistic(base * times), f"{run} {base} {times}", 4) for times in (1, 1.4)]
-            for base in (4, 12)
-        ]
-        return mean_doublings(fits, 0.05)
-
-    assert fmean(found.low <= log2(1.4) <= found.high for found in map(effect, range(60))) >= 0.93
 
 
 def test_a_model_goes_on_in_the_same_conversation_with_its_first_fault(provider):

@@ -10,11 +10,11 @@ import pytest
 from sokoban_ladder import Board, check_solution, horizon, pushes_left
 from sokoban_ladder.analysis.depth import depth, distance
 from sokoban_ladder.dataset.exclusion import room_shape
-from sokoban_ladder.levels.deep import LONGEST, RESERVE
+from sokoban_ladder.levels.deep import LONGEST, RESERVE, deep_puzzle
 from sokoban_ladder.rules.board import parked, read_board
 from sokoban_ladder.search.climbing import climbed
-from sokoban_ladder.tasks.horizon.fitting import references
-from sokoban_ladder.tasks.horizon.puzzles import horizon_puzzle
+from sokoban_ladder.tasks.horizon.figures import references
+from sokoban_ladder.tasks.puzzles import Series
 from tests.support.data import DATA
 from tests.support.lookers import PLAYERS, as_agent
 
@@ -23,7 +23,8 @@ LENGTHS = [*range(1, 17)] * 4 + [20, 28, 35, 44, 50]
 
 @cache
 def puzzles():
-    return [horizon_puzzle(0, number, pushes) for number, pushes in enumerate(LENGTHS)]
+    names = (f"0 {Series.HORIZON + number}" for number in range(len(LENGTHS)))
+    return [*map(deep_puzzle, names, LENGTHS)]
 
 
 def test_depths_agree_with_a_plain_search():

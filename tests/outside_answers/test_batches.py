@@ -18,8 +18,7 @@ from sokoban_ladder.game.config import HINTS
 from sokoban_ladder.options import HorizonOptions
 from sokoban_ladder.outside_answers import grade_answers
 from sokoban_ladder.outside_answers.export import CustomId, export
-from sokoban_ladder.tasks.horizon import FIXED_HORIZON
-from sokoban_ladder.tasks.horizon.puzzles import fixed_length
+from sokoban_ladder.tasks.horizon import HORIZON
 from sokoban_ladder.tasks.settings import Conditions
 from tests.support.data import json_lines, read_json
 from tests.support.models import each_protocol
@@ -68,12 +67,12 @@ def check_with_the_sdk(line):
 
 def back(results, out="batch", **options):
     Path("results").write_text("".join(json.dumps(result) + "\n" for result in results))
-    grade_answers(FIXED_HORIZON, Path("results"), HorizonOptions(out=out, **options))
+    grade_answers(HORIZON, Path("results"), HorizonOptions(out=out, **options))
     return read_json(Path(out, "summary.json"))
 
 
 @each_protocol
-def test_a_batch_has_the_figures_of_the_same_answers_given_live(provider, protocol, monkeypatch):
+def test_a_batch_has_the_figures_of_the_same_answers_given_live(provider, protocol):
     model = f"{protocol}/{NAMES[protocol]}"
     flags = "--model", model, "--base-url", provider.url, "--max-tokens", 900, "--prompt", "Go."
     sokoban("horizon", "--export", "set", "--puzzles", 16, "--seed", 7, *flags)
@@ -84,10 +83,6 @@ def test_a_batch_has_the_figures_of_the_same_answers_given_live(provider, protoc
     Random(0).shuffle(results)
     batch = back(results)
 
-    rounds = iter([range(8), range(8, 16)])
-    monkeypatch.setattr(
-        "sokoban_ladder.tasks.horizon.next_lengths", lambda *_: [*map(fixed_length, next(rounds))]
-    )
     provider.script = stand_in
     spec = ModelSpec(model, "Go.", base_url=provider.url, max_tokens=900)
     live = horizon(spec, puzzles=16, seed=7, concurrency=1).summary.as_dict()
@@ -105,7 +100,7 @@ def test_a_batch_has_the_figures_of_the_same_answers_given_live(provider, protoc
 
 def test_a_batchs_failures_are_left_out_and_a_filters_refusal_is_the_models():
     options = HorizonOptions(puzzles=8, board="game", hide="dead_squares")
-    export(FIXED_HORIZON, options, Path("set"), "", ModelSpec("openai/local"))
+    export(HORIZON, options, Path("set"), "", ModelSpec("openai/local"))
     lines = json_lines(Path("set").read_text())
 
     def answered(status, **error):
@@ -127,6 +122,16 @@ def test_a_batchs_failures_are_left_out_and_a_filters_refusal_is_the_models():
     assert (summary["policy"], summary["puzzles"], summary["errors"]) == ("local", 2, 5)
     assert (summary["solveRate"]["count"], summary["dollars"]) == (1, None)
     assert summary["hide"] == ["dead_squares"]
+
+
+def test_a_failed_sample_is_missing_until_that_very_request_is_answered():
+    export(HORIZON, HorizonOptions(puzzles=1, samples=2), Path("set"), "", ModelSpec("openai/x"))
+    first, second = json_lines(Path("set").read_text())
+    failed = {"custom_id": second["custom_id"], "result": {"type": "expired"}}
+    assert back([result_of(first), failed], "unsent")["errors"] == 1
+    named = failed | {"model": "x"}
+    resent = back([result_of(first), failed, named, result_of(second)], "resent")
+    assert (resent["errors"], resent["puzzles"]) == (0, 2)
 
 
 def test_the_longest_custom_id_is_one_that_both_providers_take():

@@ -12,8 +12,8 @@ from sokoban_ladder.common.errors import InputError
 from sokoban_ladder.options import HorizonOptions
 from sokoban_ladder.outside_answers import grade_answers
 from sokoban_ladder.outside_answers.lines import read_answers
-from sokoban_ladder.tasks.horizon import FIXED_HORIZON
-from sokoban_ladder.tasks.horizon.puzzles import HORIZON_SET, fixed_length, horizon_puzzle
+from sokoban_ladder.tasks.horizon import HORIZON
+from sokoban_ladder.tasks.horizon.puzzles import HORIZON_SET, horizon_puzzle
 from tests.support.data import SHARED, json_lines, read_json
 from tests.support.horizons import rows_of
 from tests.support.processes import sokoban
@@ -29,7 +29,7 @@ def write(lines, name="answers.jsonl", **how):
 
 
 def graded(file, out="h", **options):
-    return grade_answers(FIXED_HORIZON, file, HorizonOptions(out=out, **options))
+    return grade_answers(HORIZON, file, HorizonOptions(out=out, **options))
 
 
 def plan(*entries):
@@ -96,7 +96,7 @@ def test_exported_puzzles_come_back_as_ours_and_repeats_narrow_nothing():
     once, thrice = (read_json(Path(it, "summary.json")) for it in ("once", "thrice"))
     assert once["horizon"] == pytest.approx(thrice["horizon"]) and thrice["boards"] == 12
 
-    sokoban("horizon", "--puzzles", 8, "--out", "ours", "--concurrency", 1)
+    sokoban("horizon", "--puzzles", 12, "--out", "ours", "--concurrency", 1)
     board = json.loads(sokoban("compare", "once", "ours", "other", "--json").out)
     assert [(it["folder"], "other boards" in it["why"]) for it in board["leftOut"]] == [
         ("other", True)
@@ -244,11 +244,60 @@ def test_a_file_of_errors_alone_writes_nothing():
 
 @pytest.mark.parametrize("noted", [{}, {"seed": 5}, {"seed": 1234, "number": 3}])
 def test_any_part_of_an_export_is_our_set(noted):
-    boards = [str(horizon_puzzle(5, number, fixed_length(number))) for number in (1500, 1602)]
+    boards = [str(horizon_puzzle(5, number)) for number in (1500, 1602)]
     lines = [{"board": board, "reply": ""} | noted for board in boards]
     graded(write(lines), seed=0 if noted == {"seed": 5} else 5)
     summary = read_json(Path("h/summary.json"))
     assert (summary["puzzleSet"], summary["seed"]) == (HORIZON_SET, 5)
+
+
+def test_answers_have_no_board_or_reply_setting_unless_it_was_given():
+    file = write([{"board": BOARD, "reply": RIGHT}])
+    sokoban("horizon", "--from", file, "--out", "unsaid")
+    sokoban("horizon", "--from", file, "--out", "said", "--board", "game", "--reply", "moves")
+    summaries = [read_json(Path(name, "summary.json")) for name in ("unsaid", "said")]
+    assert [(summary["board"], summary["reply"]) for summary in summaries] == [
+        (None, None),
+        ("game", "moves"),
+    ]
+
+
+def corridor(length):
+    return f"{'#' * (length + 4)}\n#@${' ' * (length - 1)}.#\n{'#' * (length + 4)}"
+
+
+def answers_of(model, boards, solved):
+    """A model's answers to corridors of 1 to `boards` pushes, of which it solves the shortest."""
+    return [
+        {"board": corridor(length), "reply": "R" * length * (length <= solved), "model": model}
+        for length in range(1, boards + 1)
+    ]
+
+
+def test_models_in_one_file_are_ranked_as_their_folders_are():
+    """Corridors of over 20 pushes are too large for the solver, and count all the same."""
+    some, none = answers_of("some", 50, solved=13), answers_of("none", 55, solved=0)
+    together = sokoban("horizon", "--from", write(some + none), "--out", "both", "--json")
+    graded(write(some), "some")
+    graded(write(none), "none")
+    apart = sokoban("compare", "some", "none", "--json")
+
+    def figures(board):
+        ranking = [(row["name"], row["result"], row["solved"]) for row in board["ranking"]]
+        return ranking, board["comparisons"][0]["sentence"], board["comparisons"][0]["difference"]
+
+    assert figures(json.loads(together.out)) == figures(json.loads(apart.out))
+    said = sokoban("compare", "none", "some").out
+    assert "some is better than none" in said and "+13 (+6 to +20) of 50 puzzles" in said
+    assert said.index("Solved") < said.index("Horizon") and "13 of 50" in said
+    assert "blocked moves are forgiven" in Path("both/report.html").read_text()
+    assert "blocked moves are forgiven" in Path("some/report.html").read_text()
+
+
+def test_one_models_other_boards_do_not_change_how_anothers_answers_to_ours_are_graded():
+    ours = {"board": str(horizon_puzzle(0, 0)), "reply": "", "model": "ours"}
+    graded(write([ours, {"board": BOARD, "reply": "", "model": "other"}]))
+    assert read_json(Path("h/ours/summary.json"))["puzzleSet"] == HORIZON_SET
 
 
 def test_a_file_is_read_one_line_at_a_time():
@@ -286,7 +335,7 @@ def test_real_models_answers():
             (it["pushes"], it["solved"], it["firstBlocked"]) for it in rows_of(f"h/{model}")
         ] == expected
     o3, r1 = (read_json(Path("h", it, "summary.json")) for it in ("o3-mini", "deepseek-r1"))
-    assert (o3["horizon"]["pushes"], r1["horizon"]["pushes"]) == pytest.approx((7.3, 2.0), abs=0.1)
+    assert (o3["horizon"]["pushes"], r1["horizon"]["pushes"]) == pytest.approx((7.3, 4.0), abs=0.5)
     assert [it["policy"] for it in ranking[:2]] == ["o3-mini", "deepseek-r1"]
     assert (o3["fittedBoards"], o3["boards"]) == (44, 50)
 

@@ -46,7 +46,8 @@ def samples(options: ExamOptions):
     seed = options.seed
     conditions = Conditions(kind="counting", variant="counting", seed=seed, puzzle_set="count v1")
     numbers = range(options.puzzles)
-    return SampleSet.fixed(conditions, [Sample(f"puzzle-{n}", HowMany(seed), n) for n in numbers])
+    asked = [Sample(f"puzzle-{n}", HowMany(seed), n) for n in numbers]
+    return SampleSet(conditions, asked, typical=asked[0])
 
 
 def dialogue(sample, player):

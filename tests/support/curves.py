@@ -2,27 +2,55 @@
 
 from math import exp, log2
 from random import Random
+from statistics import fmean
 
 from sokoban_ladder import Board, pushes_left, solve
-from sokoban_ladder.stats.horizon import Fit, Trial
-from sokoban_ladder.tasks.horizon import next_lengths
+from sokoban_ladder.stats.comparison import Difference, Gains
+from sokoban_ladder.stats.horizon import LengthScale, Trial, horizon_of
+from sokoban_ladder.stats.intervals import ALPHA
+from sokoban_ladder.tasks.horizon.puzzles import length_of
+
+LENGTHS = sorted(map(length_of, range(64)))
 
 
-def logistic(horizon, slope=2.5, slips=0):
-    """It crosses one half at the horizon, slips included."""
-    return lambda pushes: (1 - slips) / (1 + (1 - 2 * slips) * exp(slope * log2(pushes / horizon)))
+def logistic(middle, slope=2.5, lapses=0):
+    """The chance falls by half at `middle`, from the height that lapses leave it."""
+    return lambda pushes: (1 - lapses) / (1 + exp(slope * log2(pushes / middle)))
 
 
-def fit_of(chance, seed, rounds=8):
-    """A run with no boards: only the choice of lengths, and the fit."""
-    luck, trials = Random(seed), []
-    for _ in range(rounds):
-        trials += [Trial(it, luck.random() < chance(it)) for it in next_lengths(trials)]
-    return Fit(trials)
+def flat(chance):
+    return lambda _: chance
+
+
+def sharp_edge(longest):
+    return lambda pushes: pushes <= longest
+
+
+def true_horizon(chance, lengths=LENGTHS):
+    return LengthScale(lengths).length_at(fmean(map(chance, lengths)))
+
+
+def simulated_run(chance, seed, lengths=LENGTHS):
+    """A run with no boards: only the lengths, and luck."""
+    luck = Random(seed)
+    return [Trial(pushes, luck.random() < chance(pushes)) for pushes in lengths]
+
+
+def simulated_horizons(chance, runs, lengths=LENGTHS):
+    return [horizon_of(simulated_run(chance, run, lengths)) for run in range(runs)]
+
+
+def share_told_apart(chance, other_chance, runs):
+    def verdict(run):
+        olds, news = simulated_run(chance, f"{run} a"), simulated_run(other_chance, f"{run} b")
+        gains = [new.solved - old.solved for old, new in zip(olds, news, strict=True)]
+        return Difference.of(Gains(gains, gains, gains), widest=1, step=1, alpha=ALPHA).verdict
+
+    return fmean(verdict(run) != "cannot tell" for run in range(runs))
 
 
 def covers(estimate, truth):
-    return (estimate.low or 0) <= truth <= (estimate.high or truth)
+    return estimate.low <= truth <= estimate.high
 
 
 def player(chance, salt=""):
@@ -33,6 +61,3 @@ def player(chance, salt=""):
         return {"actions": [{"do": "moves", "seq": moves if is_solved else moves[:-1] or "x"}]}
 
     return play
-
-
-at_ten, at_thirty_five = player(logistic(10)), player(logistic(35))

@@ -1,127 +1,229 @@
-"""The planning horizon: its puzzles, its rounds, its figure, and its pages."""
+"""The planning horizon: its one set of puzzles, its figures, and how it ranks players."""
 
 import json
 import re
 from pathlib import Path
-from random import Random
-from statistics import fmean, median
+from threading import Event
 
 import pytest
 
-from sokoban_ladder import AgentReply, Board, ModelSpec, horizon, pushes_left
+from sokoban_ladder import AgentReply, ModelSpec, horizon, pushes_left
 from sokoban_ladder.common.errors import InputError
-from sokoban_ladder.stats.comparison import conclusion_on
-from sokoban_ladder.tasks.horizon.puzzles import horizon_puzzle
-from tests.support.curves import covers, fit_of, logistic, player
+from sokoban_ladder.experiments.leaderboard import leaderboard
+from sokoban_ladder.tasks.horizon.figures import references
+from sokoban_ladder.tasks.horizon.puzzles import horizon_puzzle, length_of
+from tests.support.curves import flat, logistic, player, sharp_edge
+from tests.support.data import csv_rows, json_lines
 from tests.support.horizons import rows_of
 from tests.support.processes import sokoban
 from tests.support.provider import Reply, failure
 
+perfect = player(flat(1))
+
 
 def asked(folder):
-    return [(it["pushes"], it["board"], it["solved"]) for it in rows_of(folder)]
+    return [(row["puzzle"], row["pushes"], row["board"], row["solved"]) for row in rows_of(folder)]
 
 
-@pytest.mark.parametrize(
-    ("truth", "slope", "slips"), [(1.5, 2, 0), (8, 1.5, 0), (35, 4, 0), (8, 2, 0.4)]
-)
-def test_the_interval_covers_the_truth_and_is_narrow(truth, slope, slips):
-    found = [fit_of(logistic(truth, slope, slips), run).horizon for run in range(100)]
-    assert fmean(covers(it, truth) for it in found) >= 0.9  # the benchmark has more runs
-    assert slope < 2 or slips or median(it.high / it.low for it in found) <= 1.7
+def compared(*folders, **options):
+    return leaderboard([*map(Path, folders)], **options)
 
 
-def test_a_bound_on_one_side_is_open_and_still_gives_verdicts():
-    none, middling, every = (fit_of(it, 0) for it in (lambda _: 0, logistic(8), lambda _: 1))
-    assert none.horizon.as_dict() == {"mean": None, "low": None, "high": 1}
-    assert every.horizon.as_dict() == {"mean": None, "low": 64, "high": None}
-    pairs = (every, middling), (none, middling), (every, none), (every, every), (none, none)
-    verdicts = [conclusion_on(one.less(other, 0.05)) for one, other in pairs]
-    assert every.less(middling, 0.05).low <= 64 - middling.horizon.high
-    assert verdicts == ["better", "worse", "better", "cannot tell", "cannot tell"]
-
-
-def test_the_result_is_the_same_however_it_is_come_to(provider):
-    def answer(call):
-        return Reply(json.dumps(player(logistic(6))(call.observation)), delay=call.number % 3 / 50)
-
-    provider.script = answer
-    model = ModelSpec("openai/x", base_url=provider.url)
-    whole = horizon(model, puzzles=28, out="whole", concurrency=1).summary
-    assert covers(whole.horizon.estimate, 6) and len(provider.calls) == 28
-    told = json.dumps(provider.calls[0].messages) + provider.calls[0].system
-    assert "10,000 moves" in told and not re.search("opt_pushes|turn|level|score|tier", told)
-
-    assert horizon(model, puzzles=5, out="parts").summary.puzzles == 5
-    provider.script = lambda it: failure(400) if it.number == 28 + 10 else answer(it)
-    broken = horizon(model, puzzles=28, out="parts").summary
-    assert (broken.puzzles, broken.errors, broken.unfinished) == (28, 1, 0)
-    lengths = {row["puzzle"]: row["pushes"] for row in rows_of("parts") if row["pushes"]}
-    # The late answer changes no length that was asked.
-    assert horizon(model, puzzles=28, out="parts").summary.errors == 0
-    assert asked("parts")[:8] == asked("whole")[:8] and len(provider.calls) == 2 * 28 + 2
-    assert lengths.items() <= {row["puzzle"]: row["pushes"] for row in rows_of("parts")}.items()
-
-
-def test_a_length_that_is_always_rejected_holds_up_no_other(provider):
-    provider.script = lambda it: (
-        failure(400) if pushes_left(it.observation["board"]) == 28 else Reply()
-    )
-    flags = "horizon", *provider.flags(), "--puzzles", 20, "--out", "h", "--json"
-    found = [json.loads(sokoban(*flags, status=1).out) for _ in range(2)]
-    assert [(it["puzzles"], it["errorsByPushes"]) for it in found] == [(19, {"28": 3})] * 2
-    assert found[1]["horizon"]["pushes"] is found[1]["horizon"]["low"] is None
-    assert "no puzzle of 28 pushes could be answered" in Path("h/report.html").read_text()
-
-
-def test_errors_that_grow_with_the_length_bias_nothing():
-    def flaky(observation):
-        board = Board.from_xsb(observation["board"])
-        if Random(f"error {board}").random() < min(0.5, pushes_left(board) / 20):
-            raise TimeoutError
-        return player(logistic(6))(observation)
-
-    summary = horizon(flaky).summary
-    assert summary.errors > 10 and summary.puzzles > 58 and covers(summary.horizon.estimate, 6)
-
-
-@pytest.fixture
-def quick_puzzles(monkeypatch):
-    """The longest take seconds to climb to, and are known to lie in the rooms in reserve."""
-    monkeypatch.setattr("sokoban_ladder.levels.deep._WORK_FOR_A_START", 1)
-    monkeypatch.setattr("sokoban_ladder.levels.deep._WORK", 300_000)
-    yield
-    horizon_puzzle.cache_clear()
+def order_of(board):
+    return [(standing.rank, standing.folder) for standing in board.ranking]
 
 
 def thinker(tokens_a_push, chance=lambda _: 1):
     def answer(observation):
-        tokens = tokens_a_push * pushes_left(Board.from_xsb(observation["board"]))
-        return AgentReply(player(chance)(observation), output_tokens=tokens)
+        tokens = tokens_a_push * pushes_left(observation["board"])
+        return AgentReply(player(chance)(observation), output_tokens=tokens, dollars=tokens / 1e5)
 
     return answer
 
 
-def test_players_above_the_top_are_ranked_by_the_tokens_that_they_need(quick_puzzles):
-    quick = horizon(thinker(250), out="quick", seed=9).summary
-    within = {budget.tokens: budget for budget in quick.horizon_by_tokens}
-    assert list(within) == [1024, 2048, 4096, 8192, 16384] and quick.horizon.low == 64
-    assert within[4096].pushes == pytest.approx(16.4, abs=1.5)
-    assert quick.tokens_needed.mean == pytest.approx(4000)
-    horizon(thinker(1000), out="slow", seed=9, puzzles=32)
-    horizon(thinker(10), out="briefly", seed=9, puzzles=8)  # it is asked nothing above 28
-    horizon(thinker(1, logistic(24, 4)), out="weaker", seed=9, puzzles=32)
-    for name in ("uncounted", "too"):
-        horizon(player(lambda _: 1), out=name, seed=9, puzzles=24)
+def raising_past(longest, agent=perfect):
+    def answer(observation):
+        if pushes_left(observation["board"]) > longest:
+            raise TimeoutError
+        return agent(observation)
 
-    def compared(*folders):
-        found = json.loads(sokoban("compare", *folders, "--json").out)
-        return [row["folder"] for row in found["ranking"]], found["comparisons"][0]["verdict"]
+    return answer
 
-    assert compared("slow", "quick") == (["quick", "slow"], "better")
-    assert compared("weaker", "briefly")[0] == ["briefly", "weaker"]
-    assert compared("uncounted", "too")[1] == "cannot tell"
-    assert "model was not told" in Path("quick/report.html").read_text()
+
+def serving(agent):
+    return lambda call: Reply(json.dumps(agent(call.observation)))
+
+
+def test_every_player_is_asked_the_puzzles_that_are_exported():
+    sokoban("horizon", "--export", "set.jsonl", "--puzzles", 20, "--seed", 3)
+    exported = [
+        (str(line["number"]), line["board"]) for line in json_lines(Path("set.jsonl").read_text())
+    ]
+    for name, agent in (("strong", perfect), ("weak", "random")):
+        horizon(agent, puzzles=20, seed=3, out=name)
+        assert [
+            (row["puzzle"], row["board"].replace("|", "\n")) for row in rows_of(name)
+        ] == exported
+
+
+def test_no_request_waits_for_anothers_answer(provider):
+    first, all_others_came = horizon_puzzle(0, 0).rows, Event()
+
+    def script(call):
+        if len(provider.calls) == 20:
+            all_others_came.set()
+        return Reply() if call.observation["board"] != first or all_others_came.wait(60) else None
+
+    provider.script = script
+    summary = horizon(ModelSpec("openai/x", base_url=provider.url), puzzles=20).summary
+    assert all_others_came.is_set() and (summary.puzzles, summary.requests) == (20, 20)
+
+
+def test_a_model_is_told_nothing_of_a_puzzles_length(provider):
+    horizon(ModelSpec("openai/x", base_url=provider.url), puzzles=1)
+    told = json.dumps(provider.calls[0].messages) + provider.calls[0].system
+    assert "10,000 moves" in told and not re.search("opt_pushes|turn|level|score|tier", told)
+
+
+def test_a_run_in_parts_with_an_error_ends_as_a_whole_one_does(provider):
+    provider.script = answer = serving(player(logistic(6)))
+    model = ModelSpec("openai/x", base_url=provider.url)
+    whole = horizon(model, puzzles=28, out="whole", concurrency=1).summary
+
+    assert horizon(model, puzzles=5, out="parts").summary.puzzles == 5
+    provider.script = lambda call: failure(400) if call.number == 28 + 10 else answer(call)
+    broken = horizon(model, puzzles=28, out="parts").summary
+    assert (broken.puzzles, broken.errors, broken.unfinished) == (27, 1, 0)
+    assert all(row["pushes"] == str(length_of(int(row["puzzle"]))) for row in rows_of("parts"))
+
+    mended = horizon(model, puzzles=28, out="parts").summary
+    assert (mended.horizon, asked("parts")) == (whole.horizon, asked("whole"))
+    assert len(provider.calls) == 2 * 28 + 1 and not [*Path("parts").rglob("begun.json")]
+
+
+@pytest.mark.parametrize(
+    ("chance", "pushes", "words"),
+    [(0, 1, "1.0 pushes, or less"), (1, 35, "35.0 pushes, or more")],
+)
+def test_solving_none_or_all_gives_a_figure_and_says_so(chance, pushes, words):
+    found = horizon(player(flat(chance)), puzzles=8, out="h").summary.horizon
+    assert found.low <= found.pushes == pushes <= found.high and found.low < found.high
+    assert words in Path("h/report.html").read_text()
+
+
+def test_the_reference_players_give_the_scale():
+    scale = [reference.horizon.pushes for reference in references().values()]
+    assert scale == pytest.approx([2.5, 5.4, 10], rel=0.05)
+
+
+def test_a_folders_interval_allows_for_whatever_its_errors_would_have_been():
+    summary = horizon(raising_past(10), puzzles=32, out="h").summary
+    failing = horizon(player(sharp_edge(10)), puzzles=32).summary
+    assert summary.errors == 13 and summary.solve_rate.mean == 1
+    assert summary.horizon.low <= failing.horizon.low
+    assert summary.horizon.high == max(map(length_of, range(32)))
+    assert summary.solve_rate.low == pytest.approx(failing.solve_rate.low)
+    assert "13 puzzles of 12 pushes or more got no answer" in Path("h/report.html").read_text()
+
+
+def test_a_small_folder_is_ranked_on_the_puzzles_that_it_has():
+    horizon(player(sharp_edge(1)), puzzles=8, out="begun")
+    horizon(player(sharp_edge(18)), puzzles=32, out="whole")
+    board = compared("begun", "whole")
+    assert order_of(board) == [(1, "whole"), (2, "begun")]
+    assert [(row.solved.count, row.solved.of) for row in board.ranking] == [(6, 8), (2, 8)]
+
+
+def test_answering_only_the_short_puzzles_earns_no_place_over_solving_them_all():
+    horizon(raising_past(10, thinker(1)), puzzles=32, out="short")
+    horizon(thinker(100), puzzles=32, out="all")
+    board = compared("short", "all")
+    assert order_of(board) == [(1, "all"), (2, "short")]
+    (pair,) = board.comparisons
+    assert (pair.verdict, pair.tokens.verdict) == ("cannot tell", "cannot tell")
+
+
+def test_errors_that_could_undo_a_lead_leave_no_verdict_and_say_how_to_finish():
+    horizon(player(sharp_edge(1)), puzzles=32, out="weak", label="weak")
+    horizon(raising_past(7), puzzles=32, out="flaky", label="flaky")
+    assert compared("weak", "flaky").comparisons[0].verdict == "better"  # even if it fails them
+
+    horizon(player(lambda pushes: pushes > 7), puzzles=32, out="odd", label="odd")
+    (pair,) = compared("odd", "flaky").comparisons
+    assert (pair.verdict, pair.needed) == ("cannot tell", None)
+    assert "flaky leads, but its 16 missing answers could change that" in pair.sentence
+    assert "To finish flaky, run the command that asked for them, with --resume" in pair.sentence
+
+
+def test_the_horizon_within_a_budget_never_falls_and_the_least_budget_reaches_sixteen():
+    summary = horizon(thinker(250, sharp_edge(40)), out="h").summary
+    within = {budget.tokens: budget.pushes for budget in summary.horizon_by_tokens}
+    assert list(within) == [1024, 2048, 4096, 8192, 16384]
+    assert [*within.values()] == sorted(within.values()) and within[16384] == summary.horizon.pushes
+    assert within[4096] == pytest.approx(16.4, abs=0.5)
+    needed = summary.tokens_needed
+    assert needed.low < needed.mean == 16 * 250 < needed.high
+    assert "model was not told" in Path("h/report.html").read_text()
+
+
+def test_a_player_that_never_reaches_sixteen_needs_no_number_of_tokens():
+    assert horizon(thinker(250, sharp_edge(12)), puzzles=32).summary.tokens_needed.mean is None
+
+
+def test_tokens_break_a_tie_and_have_a_verdict_of_their_own():
+    for name, agent in {
+        "slow": thinker(1000),
+        "quick": thinker(250),
+        "silent": perfect,
+        "quitter": thinker(1, sharp_edge(30)),
+    }.items():
+        horizon(agent, puzzles=24, out=name, label=name)
+    board = compared("quitter", "silent", "slow", "quick")
+    assert order_of(board) == [(1, "quick"), (2, "slow"), (3, "silent"), (4, "quitter")]
+    assert {pair.verdict for pair in board.comparisons} == {"cannot tell"}
+    assert [row.tokens_against_next for row in board.ranking] == ["better", None, None, None]
+    assert board.ranking[2].tokens_needed is board.ranking[2].output_tokens is None
+    against_quitter = compared("quitter", "quick").comparisons[0].tokens
+    assert (against_quitter.cheaper, against_quitter.dearer) == (4, 20)
+
+
+def test_a_server_that_counts_no_tokens_gets_no_token_figure_and_estimated_dollars(provider):
+    model = ModelSpec("openai/x", base_url=provider.url)
+    for name, usage in (("counted", {}), ("uncounted", {"usage": {"prompt_tokens": 100}})):
+        provider.script = lambda call, usage=usage: Reply(
+            json.dumps(perfect(call.observation)), **usage
+        )
+        summary = horizon(model, puzzles=12, out=name, label=name, price="1,5").summary
+    assert (summary.horizon_by_tokens, summary.tokens_needed.mean) == ([], None)
+    assert summary.dollars_estimated and {row["dollarsEstimated"] for row in rows_of(name)} == {
+        "True"
+    }
+    said = sokoban("compare", "uncounted", "counted", "--out", "c").out
+    assert "In tokens" not in said and said.count("(estimated)") == 1
+    ranking = csv_rows("c/report-files/ranking.csv")
+    assert [(row["name"], row["outputTokens"], row["dollarsEstimated"]) for row in ranking] == [
+        ("counted", "10.0", "False"),
+        ("uncounted", "", "True"),
+    ]
+
+
+def test_cost_is_compared_on_the_puzzles_that_both_answered():
+    horizon(thinker(12), puzzles=3, out="dearer")
+    horizon(thinker(10), puzzles=16, out="cheaper")
+    dollars = {row.folder: row.dollars for row in compared("dearer", "cheaper").ranking}
+    assert dollars["dearer"] == pytest.approx(1.2 * dollars["cheaper"])
+
+
+def test_a_settings_effect_is_what_the_table_says_in_puzzles_and_as_a_ratio(provider):
+    for effort, longest in (("low", 4), ("high", 16)):
+        provider.script = serving(player(sharp_edge(longest)))
+        horizon(ModelSpec("openai/x", base_url=provider.url, effort=effort), puzzles=32, out=effort)
+    board = compared("low", "high", by="effort")
+    (pair,), (effect,), (high, low) = board.comparisons, board.effects, board.ranking
+    assert effect.verdict == pair.verdict == "better" and effect.difference == pair.difference
+    assert pair.difference.mean == high.solved.count - low.solved.count
+    assert pair.ratio.mean == pytest.approx(high.result.mean / low.result.mean)
+    assert 1 < pair.ratio.low < pair.ratio.mean < pair.ratio.high and effect.ratio == pair.ratio
 
 
 def test_a_tie_has_no_commonest_failure_and_analyze_shows_the_boards():
@@ -135,7 +237,9 @@ def test_cut_off_answers_are_in_the_headline(provider):
     provider.script = lambda it: Reply("Hm", stop="length") if it.number % 3 else Reply()
     flags = "horizon", *provider.flags(), "--max-tokens", 9, "--puzzles", 8, "--concurrency", 1
     said = sokoban(*flags, "--out", "h").out
-    assert "Its horizon is below" in said and "so the figure measures that too" in said
+    assert (
+        "Its horizon is 1.0 pushes, or less" in said and "so the figure measures that too" in said
+    )
     assert {it["failure"] for it in rows_of("h")} == {"cut_off", "stopped_short"}
     assert "cut off" in sokoban("analyze", "h").out
     with pytest.raises(InputError, match="league"):
@@ -144,17 +248,4 @@ def test_cut_off_answers_are_in_the_headline(provider):
 
 def test_scripted_players_lie_in_order():
     found = [horizon(it, puzzles=24).summary.horizon for it in ("random", "straight", "pusher")]
-    assert found[0].estimate.place < found[1].estimate.place <= found[2].pushes < 6
-
-
-def test_failing_to_answer_long_puzzles_earns_no_place():
-    def only_short_ones(observation):
-        if pushes_left(Board.from_xsb(observation["board"])) > 10:
-            raise TimeoutError
-        return player(lambda _: 1)(observation)
-
-    assert horizon(only_short_ones, puzzles=16, out="short").summary.horizon.low == 10
-    horizon(player(logistic(13)), puzzles=24, out="all")
-    found = json.loads(sokoban("compare", "short", "all", "--json").out)
-    assert found["ranking"][0]["folder"] == "all" and found["comparisons"][0]["verdict"] != "worse"
-    assert {row["pushes"] for row in rows_of("short") if row["error"]} == {"14", "20", "28"}
+    assert found[0].pushes < found[1].pushes <= found[2].pushes < 6

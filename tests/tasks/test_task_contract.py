@@ -17,7 +17,7 @@ from sokoban_ladder.outside_answers import grade_answers
 from sokoban_ladder.outside_answers.export import export
 from sokoban_ladder.reports.leaderboard_page import write_leaderboard
 from sokoban_ladder.reports.tables import tables_of
-from sokoban_ladder.tasks.registry import AT_ONCE, TASKS
+from sokoban_ladder.tasks.registry import TASKS
 from tests.support.counting import COUNTING
 from tests.support.data import ROOT, csv_rows, json_lines
 from tests.support.provider import Reply, failure
@@ -90,10 +90,9 @@ def test_a_providers_failure_is_an_error_and_is_asked_again(task, provider):
     model, answer = model_for(task, provider), provider.script
     provider.script = lambda call: failure(400) if call.number == 1 else answer(call)
     broken = play(task, model)
-    spares = task.name == "horizon"
-    assert (len(broken.scores), len(broken.errors), broken.stopped) == (5 + spares, 1, None)
+    assert (len(broken.scores), len(broken.errors), broken.stopped) == (5, 1, None)
     assert "HTTP 400" in Path("a/report.html").read_text()
-    assert len(play(task, model).scores) == 6 + spares
+    assert len(play(task, model).scores) == 6
 
 
 def test_an_outside_agent_earns_what_the_same_code_does(task):
@@ -148,7 +147,6 @@ def test_more_samples_extend_a_folder_and_narrow_nothing_when_they_agree(task, p
 
 @pytest.mark.parametrize("task", ["exam", "horizon", "skills"], indirect=True)
 def test_answers_from_a_file_earn_what_they_would_have_live(task):
-    task = AT_ONCE[task.name]
     live = play(task, lambda _: ANY, samples=2, seed=3)
     export(task, options_for(task, samples=2, seed=3), Path("asked"), "", ModelSpec("openai/x"))
     names = [line["custom_id"] for line in json_lines(Path("asked").read_text())]
@@ -157,10 +155,12 @@ def test_answers_from_a_file_earn_what_they_would_have_live(task):
         "".join(json.dumps({"custom_id": name, "reply": ANY}) + "\n" for name in names)
     )
     grade_answers(task, Path("said"), task.options(out="late"), "low")
-    late = leaderboard([Path("a"), Path("late")]).ranking[1]
+    late = next(
+        row for row in leaderboard([Path("a"), Path("late")]).ranking if row.folder == "late"
+    )
     assert (late.rank, late.effort) == (1, "low")
     assert len(own_rows(task, "late")) == len(live.scores)
-    other = AT_ONCE["exam" if task.name == "skills" else "skills"]
+    other = TASKS["exam" if task.name == "skills" else "skills"]
     with pytest.raises(InputError, match=f"an export of {task.name}"):
         grade_answers(other, Path("said"), other.options(out="other"))
 

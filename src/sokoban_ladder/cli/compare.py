@@ -36,7 +36,6 @@ def print_leaderboard(
     from sokoban_ladder.reports.leaderboard_page import page_path, write_leaderboard
     from sokoban_ladder.reports.ranking import ranking_columns
     from sokoban_ladder.runs.folder import given_or_new
-    from sokoban_ladder.tasks.display import Line
 
     with given_or_new(out) as place:
         page, board = page_path(place), leaderboard(folders, least, by)
@@ -44,16 +43,13 @@ def print_leaderboard(
     if json:
         return print_json(board.as_dict() | {"report": str(page)})
 
-    terminal, ranking = Terminal(), board.task.ranking
+    terminal = Terminal()
     terminal.say(board.basis, "bold")
     columns = ranking_columns(board)
     terminal.table([*columns], zip(*columns.values(), strict=True), wraps=False)
     for found in board.comparisons if len(board.comparisons) == 1 else ():
-        difference = Line.of("", found.difference, f"+{ranking.style}")
         terminal.say(found.sentence, "bold")
-        interval = f" ({difference.interval})" if difference.interval else ""
-        size = "" if found.difference.place is None else f"{difference.mean}{interval}; "
-        terminal.say(f"  {size}{found.basis}")
+        terminal.say(f"  {found.size}; {found.basis}")
         for line in found.more_lines(board.task):
             terminal.say(f"  {line.name}: {line.mean} ({line.interval})")
     if (pairs := len(board.comparisons)) > 1:

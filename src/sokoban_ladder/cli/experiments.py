@@ -115,11 +115,11 @@ def _export(task: str, path: Path, options: RepeatOptions, player: flags.PlayerF
     from sokoban_ladder.cli.choices import choose_model
     from sokoban_ladder.outside_answers.export import export
     from sokoban_ladder.policies.model.prompt import read_strategy
-    from sokoban_ladder.tasks.registry import AT_ONCE
+    from sokoban_ladder.tasks.registry import TASKS
 
     model = choose_model(player) if player.model else None
     strategy = model.prompt if model else read_strategy(player.prompt, player.prompt_file)
-    written = export(AT_ONCE[task], options, path, strategy, model)
+    written = export(TASKS[task], options, path, strategy, model)
     what = f"{counted(len(written.keys), 'request')} for the {written.conditions.description}"
     print(printable(f"Wrote {what} to {path}."))
 
@@ -130,10 +130,10 @@ def _grade(task: str, path: Path, options: RepeatOptions, effort: str | None, js
     from sokoban_ladder.experiments.folder import Folder
     from sokoban_ladder.experiments.reading import Snapshot
     from sokoban_ladder.outside_answers import grade_answers
-    from sokoban_ladder.tasks.registry import AT_ONCE
+    from sokoban_ladder.tasks.registry import TASKS
 
     out = Path(options.out or "")
-    folders = grade_answers(AT_ONCE[task], path, options, effort)
+    folders = grade_answers(TASKS[task], path, options, effort)
     if len(folders) > 1:
         return print_leaderboard(folders, out, json, least=1)
     return print_results(Snapshot(Folder(out)), json)

@@ -54,9 +54,8 @@ def play_folder(
     task: Task, options: ExperimentOptions, agent: Agent, dry_run: bool, json: bool
 ) -> None:
     is_scripted = isinstance(agent, str) and ":" not in agent
-    if (
-        options.concurrency is None and is_scripted and task.ranking.is_paired
-    ):  # else its rounds are too short
+    # Puzzles that are slow to make keep every core busy by themselves.
+    if options.concurrency is None and is_scripted and not task.is_slow_to_make:
         options = replace(options, concurrency=cores())
     if dry_run:
         cost = Experiment.of(task, agent, options).forecast()
@@ -81,7 +80,7 @@ def print_results(snapshot: Snapshot, json: bool) -> None:
         terminal.say(f"{summary.policy}, {snapshot.conditions}: {snapshot.basis}", "bold")
         if headline := snapshot.headline:
             terminal.say(in_flags(headline))
-        terminal.table(["", ">Mean", ">95% interval", ""], snapshot.lines())
+        terminal.table(["", ">Result", ">95% interval", ""], snapshot.lines())
         for note in snapshot.notes:
             terminal.say(in_flags(note), "yellow")
         print_top_findings(terminal, summary.diagnosis, quote(str(snapshot.path)))

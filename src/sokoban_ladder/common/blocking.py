@@ -15,13 +15,15 @@ _GLANCE = 0.05  # seconds
 
 
 class Worker:
-    """One thread for a run of blocking calls. Unlike a pool's, it never holds up the exit."""
+    """A worker runs blocking calls in order on its threads, which never hold up the exit."""
 
-    def __init__(self) -> None:
+    def __init__(self, threads: int = 1) -> None:
+        self._threads = threads
         self._calls: queue.SimpleQueue[tuple[Callable[[], Any], Future[Any]] | None]
         self._calls = queue.SimpleQueue()
-        context = contextvars.copy_context()
-        threading.Thread(target=context.run, args=[self._serve], daemon=True).start()
+        for _ in range(threads):
+            context = contextvars.copy_context()
+            threading.Thread(target=context.run, args=[self._serve], daemon=True).start()
 
     def _serve(self) -> None:
         while task := self._calls.get():
@@ -41,7 +43,8 @@ class Worker:
         return await asyncio.wrap_future(self.submit(call))
 
     def close(self) -> None:
-        self._calls.put(None)
+        for _ in range(self._threads):
+            self._calls.put(None)
 
 
 def heed_ctrl_c() -> None:

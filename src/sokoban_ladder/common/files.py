@@ -96,6 +96,13 @@ def writing(path: Path, *, replace: bool = False) -> Iterator[BinaryIO]:
         raise InputError(f"cannot write {path}: {error.strerror}") from error
 
 
+def make_folder(path: Path) -> None:
+    try:
+        path.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise InputError(f"cannot write {path}: {error.strerror}") from error
+
+
 def write_whole(path: Path, content: str | bytes, *, replace: bool = False) -> None:
     with writing(path, replace=replace) as file:
         file.write(content.encode() if isinstance(content, str) else content)

@@ -11,7 +11,7 @@ from sokoban_ladder.common.errors import InputError
 from sokoban_ladder.common.files import MB, read_bytes
 from sokoban_ladder.common.records import Json, first_problem
 
-FOLDER_VERSION = 4
+FOLDER_VERSION = 5
 TUNING_VERSION = 2
 _FIRST_PUZZLES = "optimal-lines v1"
 
@@ -40,8 +40,23 @@ def current_settings(fields: Json) -> Json:
             "kind": "episodes" if fields.get("seed") is None else "exam",
             "playerKind": "model" if fields.get("model") else "agent" if is_agent else "scripted",
         }
+    if release := _release_that_fitted(fields):
+        fields = fields | {"fittedBy": release}
     is_unnamed = fields["kind"] == "exam" and not fields.get("puzzleSet")
     return fields | {"puzzleSet": _FIRST_PUZZLES} if is_unnamed else fields
+
+
+def _release_that_fitted(settings: Json) -> str | None:
+    """Return the release whose horizon a folder keeps, if its puzzles pair with no new folder's.
+
+    Version 3 had other puzzles. Version 4 chose ours in rounds, unless a file held the answers.
+    """
+    if settings["kind"] != "horizon":
+        return None
+    if settings["version"] == 3:
+        return "0.3.0"
+    is_in_rounds = settings["playerKind"] != "outside" and settings["puzzleSet"] == "horizon v2"
+    return "0.4.0" if settings["version"] == 4 and is_in_rounds else None
 
 
 def stamped(settings: Json) -> Json:
@@ -54,6 +69,9 @@ def stamped(settings: Json) -> Json:
 def current_record(fields: Json, stamp_for: Callable[[str, str], str]) -> Json:
     """Version 1 stamped no record, so its player and variant must do. Version 3 counted repeats."""
     fields.pop("repeats", None)
+    # Version 3 kept a horizon's baselines among the judgments, but nothing can make them again.
+    if baselines := (fields.get("analysis") or {}).pop("baselines", None):
+        fields["baselines"] = baselines
     if fields["version"] == 1 and (results := fields.get("results")):
         return fields | {"settingsSha256": stamp_for(results["names"][0], results["variant"])}
     return fields

@@ -10,7 +10,7 @@ from sokoban_ladder.common.locks import sole_writer
 from sokoban_ladder.experiments.folder import SETTINGS, Folder, Requested
 from sokoban_ladder.policies.base import UNKNOWABLE
 from sokoban_ladder.policies.own_code import refuse_unknown_agent
-from sokoban_ladder.tasks.records import RECORD
+from sokoban_ladder.tasks.records import BEGUN, RECORD
 from sokoban_ladder.tasks.settings import Settings
 
 
@@ -27,7 +27,7 @@ def refuse_other_settings(path: Path, stored: Settings, ours: Settings, is_done:
             f"{path} holds results with other settings: {'; '.join(differences)}."
             " Give `out=` a new folder."
         )
-    if stored.sha256 != ours.sha256 and not is_done:
+    if (stored.sha256 != ours.sha256 or stored.fitted_by) and not is_done:
         raise InputError(
             f"{path} is from a release that asked differently, so it cannot be extended."
             " It still opens and compares; to play more, give `out=` a new folder."
@@ -44,8 +44,8 @@ def folder_for(
         folder.settings, folder.asked = settings, Requested()
         return folder
     stored = folder.settings
-    is_other = stored.sha256 != settings.sha256 and stored.kind == settings.kind
-    is_done = is_other and all(map(folder.played, keys))
+    is_closed = stored.sha256 != settings.sha256 or stored.fitted_by is not None
+    is_done = is_closed and stored.kind == settings.kind and all(map(folder.played, keys))
     refuse_other_settings(path, stored, settings, is_done)
     if stored.player_kind in UNKNOWABLE:
         refuse_unknown_agent(path, resume)
@@ -60,11 +60,20 @@ def claimed(path: Path, settings: Settings, keys: Sequence[str], resume: bool) -
         for draft in path.rglob(".*.part"):
             draft.unlink()
         if not folder.holds_answers():
-            for error in path.glob(f"*/*/{RECORD}"):
-                error.unlink()  # the transcripts stay, since what they hold was paid for
-        if folder.settings.sha256 == settings.sha256:
+            _forget_unanswered(path)
+        if folder.settings.sha256 == settings.sha256 and not folder.settings.fitted_by:
             write_whole(path / SETTINGS, settings.model_dump_json(indent=2) + "\n", replace=True)
         yield folder
+
+
+def _forget_unanswered(path: Path) -> None:
+    """Remove what failed starts left. The transcripts stay, since what they hold was paid for."""
+    for name in (RECORD, BEGUN):
+        for file in path.glob(f"*/*/{name}"):
+            file.unlink()
+    for place in path.glob("*/*/"):
+        with suppress(OSError):  # it is not empty
+            place.rmdir()
 
 
 @contextmanager

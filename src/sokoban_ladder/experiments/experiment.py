@@ -1,6 +1,6 @@
 """One player on one task: what that will cost, and playing what its folder lacks."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass
 from functools import cached_property
@@ -13,6 +13,7 @@ from sokoban_ladder.common.parallel import check_concurrency
 from sokoban_ladder.common.progress import progress
 from sokoban_ladder.common.records import Record
 from sokoban_ladder.experiments.claiming import claimed, concluding, folder_for
+from sokoban_ladder.experiments.folder import Folder
 from sokoban_ladder.experiments.reading import Snapshot
 from sokoban_ladder.experiments.scheduling import Scheduler
 from sokoban_ladder.models.budget import Account, Budget, Cost
@@ -22,7 +23,7 @@ from sokoban_ladder.policies.agents import Agent, player_of
 from sokoban_ladder.policies.base import Player
 from sokoban_ladder.policies.relayed import McpPlayer
 from sokoban_ladder.tasks.settings import Settings
-from sokoban_ladder.tasks.task import SampleSet, Task
+from sokoban_ladder.tasks.task import Sample, SampleSet, Task
 
 PLAN_TOKENS = 150  # a plan with a few words around it
 
@@ -131,28 +132,18 @@ class Experiment:
                 folder.asked.price, before.usage, answered=folder.holds_answers()
             )
             with concluding(lambda: publish(Snapshot(folder))):
-                if missing := len({*samples.keys} - {result.key for result in before.results}):
+                scored = {result.key for result in before.results}
+                if left := [sample for sample in samples.samples if sample.key not in scored]:
                     publish(before)
-                    await self._play(before, account, missing)
+                    await self._play(folder, account, folder.unscored(left))
             is_whole = not budget.closed_because or all(map(folder.played, samples.keys))
         return None if is_whole else budget.closed_because
 
-    async def _play(self, before: Snapshot, account: Account, missing: int) -> None:
-        """The next samples may follow from the rows of these, so they are asked for again."""
-        folder, options = before.folder, self.options
-        ended = {result.key: result.row for result in before.results}
-        with progress(f"{self.task.unit.capitalize()}s", missing) as show:
+    async def _play(self, folder: Folder, account: Account, samples: Sequence[Sample]) -> None:
+        with progress(f"{self.task.unit.capitalize()}s", len(samples)) as show:
             if isinstance(self.player, McpPlayer):
-                show = self.player.counting(show, missing)
+                show = self.player.counting(show, len(samples))
             scheduler = Scheduler(
-                folder, self.player, account, show, options.concurrency, options.ray, ended
+                folder, self.player, account, show, self.options.concurrency, self.options.ray
             )
-            while not account.budget.closed_because:
-                known = self.samples.rounds(ended, folder.asked.lengths)
-                if not (
-                    left := folder.missing([sample for sample in known if sample.key not in ended])
-                ):
-                    break
-                if lengths := {sample.key: sample.length for sample in left if sample.length}:
-                    folder.ask_for((), lengths=folder.asked.lengths | lengths)
-                await scheduler.play(left)
+            await scheduler.play(samples)

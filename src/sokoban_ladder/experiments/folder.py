@@ -11,19 +11,23 @@ from pydantic import Field
 
 from sokoban_ladder.analysis.review import ANALYSIS_VERSION
 from sokoban_ladder.common.errors import InputError
-from sokoban_ladder.common.files import write_whole
+from sokoban_ladder.common.files import make_folder, write_whole
 from sokoban_ladder.common.records import Record
 from sokoban_ladder.common.stored import FOLDER_VERSION, current_record, current_settings, reading
 from sokoban_ladder.game.config import PlayerInfo
 from sokoban_ladder.levels.collection import Coverage
 from sokoban_ladder.models.prices import Price
 from sokoban_ladder.models.transcript import TRANSCRIPT, Transcript
-from sokoban_ladder.tasks.records import RECORD, ErrorRecord, TaskRecord
+from sokoban_ladder.tasks.horizon.fitted import fitted_figures
+from sokoban_ladder.tasks.records import BEGUN, RECORD, Begun, ErrorRecord, TaskRecord
 from sokoban_ladder.tasks.registry import TASKS
+from sokoban_ladder.tasks.results import Missing
 from sokoban_ladder.tasks.settings import Settings
 from sokoban_ladder.tasks.task import Sample, Task
 
-SETTINGS, ASKED = "eval.json", "asked.json"
+SETTINGS = "eval.json"
+ASKED = "asked.json"
+SUMMARY = "summary.json"
 _KEY = re.compile(r"(?:level-[0-9a-f]{16}|[a-z_]+-(?:0|[1-9][0-9]*))(?:\.[1-9][0-9]{0,3})?")
 
 
@@ -32,7 +36,7 @@ class Requested(Record):
 
     version: int = FOLDER_VERSION
     tasks: list[str] = Field(default_factory=list)
-    lengths: dict[str, int] = Field({}, exclude_if=lambda chosen: not chosen)  # by key
+    lengths: dict[str, int] = Field({}, exclude_if=lambda chosen: not chosen)  # of 0.4.0's rounds
     price: Price | None = None  # the user's own, for answers whose cost was not reported
     listed_price: Price | None = None
     collection: Coverage | None = None  # of the last file of levels that was played whole
@@ -61,6 +65,16 @@ class Folder:
             return Requested()
         with reading(self.path / ASKED) as fields:
             return Requested.model_validate(fields)
+
+    @cached_property
+    def fitted_figures(self) -> dict[str, Any]:
+        """These are the figures that an earlier release fitted, which no summary may replace."""
+        if not self.settings.fitted_by:
+            return {}
+        if not (self.path / SUMMARY).exists():
+            return fitted_figures({})
+        with reading(self.path / SUMMARY) as fields:
+            return fitted_figures(fields)
 
     @property
     def task(self) -> Task:
@@ -121,7 +135,37 @@ class Folder:
             self.played(key) or self.transcript(key).kept for key in self.task_keys()
         )
 
-    def missing(self, samples: Sequence[Sample]) -> list[Sample]:
+    def begin(self, sample: Sample) -> None:
+        """Note that a sample is being asked, so that it counts as missing until it has a score."""
+        if self.task.begun:
+            note = self.task.begun(sample).model_dump_json() + "\n"
+            write_whole(self.place(sample.key) / BEGUN, note, replace=True)
+        else:
+            make_folder(self.place(sample.key))
+
+    def take_back(self, key: str) -> None:
+        """Undo `begin`, unless a request was sent or the sample ended as an error."""
+        place = self.place(key)
+        if all(file.name == BEGUN for file in place.iterdir()):
+            shutil.rmtree(place)
+
+    def missing_answer(self, key: str, is_error: bool) -> Missing | None:
+        """Return what is known of a sample that has no score, or None if it was never begun."""
+        place = self.place(key)
+        if not place.exists():
+            return None
+        if not (place / BEGUN).exists():
+            return self.unreadable_answer(key)._replace(is_error=is_error)
+        with reading(place / BEGUN, advice="; remove it") as fields:
+            begun = Begun.model_validate(fields)
+        return Missing(key, begun.cluster, is_error, begun.pushes)
+
+    def unreadable_answer(self, key: str) -> Missing:
+        """Return as much of a missing answer as its key tells."""
+        cluster = None if self.task.begun else key.partition(".")[0]
+        return Missing(key, cluster, pushes=self.asked.lengths.get(key))
+
+    def unscored(self, samples: Sequence[Sample]) -> list[Sample]:
         """Those with no score. Errors come last, so that lasting ones hold up no other."""
         records = ((sample, self.record(sample.key)) for sample in samples)
         left = [pair for pair in records if not isinstance(pair[1], TaskRecord)]
@@ -149,6 +193,8 @@ class Folder:
             files = record.files
         for name, content in {**files, RECORD: record.model_dump_json() + "\n"}.items():
             write_whole(self.place(record.key) / name, content, replace=True)
+        if isinstance(record, TaskRecord):
+            (self.place(record.key) / BEGUN).unlink(missing_ok=True)
 
 
 def number_in(key: str) -> int | None:

@@ -1,85 +1,63 @@
 """Rank any number of folders of one task, with a verdict on every pair."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import combinations
 from pathlib import Path
+from statistics import fmean
 
 from pydantic import ConfigDict
-from pydantic.alias_generators import to_camel
 
 from sokoban_ladder.common.errors import InputError
 from sokoban_ladder.common.progress import progress
-from sokoban_ladder.common.records import Record
+from sokoban_ladder.common.records import Json, Record
 from sokoban_ladder.common.text import counted
+from sokoban_ladder.experiments.comparison import Comparison, compare
 from sokoban_ladder.experiments.folder import SETTINGS, Folder
+from sokoban_ladder.experiments.names import names_of, settings_of
 from sokoban_ladder.experiments.reading import Snapshot
-from sokoban_ladder.experiments.study import Effect, effects_of, settings_of
-from sokoban_ladder.models.usage import Usage
+from sokoban_ladder.experiments.study import Effect, effects_of
 from sokoban_ladder.policies.base import PlayerKind
-from sokoban_ladder.stats.comparison import Conclusion, conclusion_on
-from sokoban_ladder.stats.intervals import ALPHA, Estimate
-from sokoban_ladder.tasks.display import Line
+from sokoban_ladder.stats.comparison import Conclusion
+from sokoban_ladder.stats.intervals import ALPHA, Estimate, Share
+from sokoban_ladder.tasks.display import Axis, share_axis
+from sokoban_ladder.tasks.horizon.puzzles import OTHER_BOARDS, is_other_boards
 from sokoban_ladder.tasks.results import ResultSet
 from sokoban_ladder.tasks.task import Task
 
 _MOST_NAMED = 4
 LEAST_SHARE = 0.25  # of the second largest folder's tasks, for a place among three or more
+_REVERSED: dict[Conclusion, Conclusion] = {
+    "better": "worse",
+    "worse": "better",
+    "cannot tell": "cannot tell",
+}
 
 
 class Standing(Record):
-    """A folder's place, by its result on the tasks that all ranked folders share."""
+    """A standing is a folder's place, by its result on what all the ranked folders share."""
 
     model_config = ConfigDict(extra="allow")  # its settings
 
     rank: int
+    name: str
     folder: str
     policy: str
     player_kind: PlayerKind
     result: Estimate
+    solved: Share | None = None  # of a horizon's puzzles
+    tokens_needed: float | None = None
     better_than: list[str]
     against_next: Conclusion | None
+    tokens_against_next: Conclusion | None
     puzzle_set: str
     tasks: int
     unusable: float | None  # the share of turns with no usable reply
-    # For one answer to a task, of those that were scored.
+    # For one answer.
     dollars: float | None
+    dollars_estimated: bool
     output_tokens: float | None
-    tokens_needed: float | None  # by a player above the top of a horizon
-
-
-class Comparison(Record):
-    """A verdict on one `figure`, and what other metrics make of the same two folders.
-
-    A difference is the candidate's less the baseline's.
-    """
-
-    model_config = ConfigDict(extra="allow")
-
-    baseline: str
-    candidate: str
-    pairs: int
-    unpaired: int
-    errors: int
-    figure: str
-    difference: Estimate  # at the level that the number of verdicts calls for
-    verdict: Conclusion
-    needed: tuple[int, int | None] | None
-    seeds_to_tell: int | None
-    sentence: str
-
-    @property
-    def basis(self) -> str:
-        errors = counted(self.errors, "error")
-        if not self.pairs:
-            return f"each on its own puzzles; {errors} left out"
-        return f"{counted(self.pairs, 'pair')}; {self.unpaired:,} unpaired and {errors} left out"
-
-    def more_lines(self, task: Task) -> Iterator[Line]:
-        for metric in task.metrics:
-            if contrast := getattr(self, to_camel(metric.key), None):
-                yield from metric.contrast_lines(contrast)
 
 
 class LeftOut(Record):
@@ -95,6 +73,7 @@ class Leaderboard:
     """`folders` are in the order given, and `ranking` has the best first."""
 
     folders: list[Snapshot]
+    names: Mapping[str, str]  # of the players, by their folders
     shared: list[str]
     ranking: list[Standing]
     comparisons: list[Comparison]
@@ -111,9 +90,26 @@ class Leaderboard:
     @property
     def basis(self) -> str:
         ranking, unit = self.task.ranking, self.task.unit
-        if not ranking.is_paired:
-            return f"By {ranking.words}, each on its own {unit}s"
-        return f"By {ranking.words}, on the {counted(len(self.shared), unit)} that all share"
+        if release := self.folders[0].settings.fitted_by:
+            return f"By the horizons that release {release} fitted, each on its own {unit}s"
+        basis = f"By {ranking.words}, on the {counted(len(self.shared), unit)} that all share"
+        if self.leads_with_share:
+            basis += ". These are other boards than ours, and blocked moves are forgiven on them"
+        return basis
+
+    @property
+    def leads_with_share(self) -> bool:
+        """This is true on other people's boards, where the share solved says more."""
+        settings = self.folders[0].settings
+        return is_other_boards(settings.puzzle_set) and not settings.fitted_by
+
+    @property
+    def axis(self) -> Axis:
+        """This is the axis on which the leading figures are drawn."""
+        return share_axis("boards solved") if self.leads_with_share else self.task.ranking.axis
+
+    def leading_figure(self, standing: Standing) -> Estimate:
+        return standing.solved if self.leads_with_share and standing.solved else standing.result
 
     @property
     def notes(self) -> list[tuple[str, str]]:
@@ -149,12 +145,12 @@ def leaderboard(paths: Sequence[Path], least: int = 2, by: str | None = None) ->
         raise InputError(f"no two folders have a scored task in common ({told})")
 
     shared = _shared(folders)
-    effects = (
-        effects_of(by, {folder: _ranked_on(folder, shared) for folder in folders}) if by else []
-    )
+    names = names_of(folders)
+    effects = effects_of(by, folders) if by else []
     pairs = list(combinations(folders, 2))
-    comparisons = [compare(*pair, ALPHA / len(pairs)) for pair in pairs]  # Bonferroni's correction
-    smallest = min(folders, key=_size).path
+    alpha = ALPHA / max(1, len(pairs))  # Bonferroni's correction
+    comparisons = [compare(before, after, names, alpha) for before, after in pairs]
+    smallest = min(folders, key=lambda folder: (_size(folder), folder.path)).path
     for folder in folders:
         whys = folder.gaps + folder.boards_left_out
         if shared and (extra := _size(folder) - len(shared)):
@@ -164,7 +160,13 @@ def leaderboard(paths: Sequence[Path], least: int = 2, by: str | None = None) ->
             )
         left_out += [LeftOut(folder=str(folder.path), why=why, ranked=True) for why in whys]
     return Leaderboard(
-        folders, shared, _ranking(folders, shared, comparisons), comparisons, left_out, effects
+        folders=folders,
+        names=names,
+        shared=shared,
+        ranking=_ranking(folders, names, shared, comparisons),
+        comparisons=comparisons,
+        left_out=left_out,
+        effects=effects,
     )
 
 
@@ -193,38 +195,38 @@ def _size(folder: Snapshot) -> int:
     return len(folder.results.clusters)
 
 
-def _pairing(folder: Snapshot) -> tuple[object, ...]:
-    """What two folders must share to be compared."""
+def _pairing(folder: Snapshot) -> tuple[str, ...]:
+    """Return what two folders must share to be compared."""
     settings = folder.settings
-    seed = settings.seed if folder.task.ranking.is_paired else None
-    return settings.kind, settings.variant, settings.turns, seed, settings.puzzle_set
+    if settings.fitted_by:
+        return settings.kind, str(settings.puzzle_set), settings.fitted_by
+    # Two files of other people's boards pair on whichever boards are in both.
+    puzzle_set = OTHER_BOARDS if is_other_boards(settings.puzzle_set) else settings.puzzle_set
+    return settings.kind, settings.variant, str(settings.turns), str(settings.seed), str(puzzle_set)
 
 
 def _shared(folders: Sequence[Snapshot]) -> list[str]:
-    """The clusters that all have, if their figure rests on pairs."""
+    """Return the clusters in which all have a score. Fitted horizons rest on no shared ones."""
+    if folders[0].settings.fitted_by:
+        return []
     first, *others = (folder.results.clusters for folder in folders)
-    is_paired = folders[0].task.ranking.is_paired
-    return [name for name in first if is_paired and all(name in other for other in others)]
-
-
-def _ranked_on(folder: Snapshot, shared: list[str]) -> ResultSet:
-    return folder.results.among(shared) if folder.task.ranking.is_paired else folder.results
+    return [name for name in first if all(name in other for other in others)]
 
 
 def _comparable(given: list[Snapshot]) -> tuple[list[Snapshot], list[tuple[str, str]]]:
     """The most folders that have one sample in common, and why each other is not ranked."""
     pairing, fitting = _most_with_one_sample(given)
     sizes = sorted(map(_size, fitting))
-    least = sizes[-2] * LEAST_SHARE if len(sizes) > 2 and fitting[0].task.ranking.is_paired else 0
+    least = sizes[-2] * LEAST_SHARE if len(sizes) > 2 and _shared(fitting) else 0
     large = [folder for folder in given if _pairing(folder) == pairing and _size(folder) >= least]
     _, fitting = _most_with_one_sample(large)  # so that a small folder does not choose the sample
     folders, unranked = [], []
     for folder in given:
         size, unit = _size(folder), folder.task.unit
         if not size:
-            why = "; ".join([f"it has no scored {unit}", *folder.damaged[:1]])
+            why = f"it has no scored {unit}"
         elif _pairing(folder) != pairing:
-            ours, theirs = folder.settings.description, fitting[0].settings.description
+            ours, theirs = _described(folder), _described(fitting[0])
             why = f"its {ours} does not pair with the others' {theirs}"
         elif size < least:
             few = counted(size, unit)
@@ -234,99 +236,109 @@ def _comparable(given: list[Snapshot]) -> tuple[list[Snapshot], list[tuple[str, 
         else:
             folders.append(folder)
             continue
-        unranked.append((str(folder.path), why))
+        unranked.append((str(folder.path), "; ".join([why, *folder.damaged[:1]])))
     return folders, unranked
 
 
-def _most_with_one_sample(folders: list[Snapshot]) -> tuple[tuple[object, ...], list[Snapshot]]:
-    """Where samples do not pair, any result will do."""
+def _described(folder: Snapshot) -> str:
+    settings = folder.settings
+    fitted = f" as release {settings.fitted_by} fitted it" if settings.fitted_by else ""
+    return settings.description + fitted
+
+
+def _most_with_one_sample(folders: list[Snapshot]) -> tuple[tuple[str, ...], list[Snapshot]]:
+    """Return the largest group of folders that pair and share a sample, and what they pair by."""
     holders = defaultdict(list)
     for folder in folders:
         for name in _shared([folder]) or ([""] if folder.results else []):
             holders[_pairing(folder), name].append(folder)
-    most = max(holders, key=lambda sample: len(holders[sample]), default=((), ""))
+
+    def merit(sample: tuple[tuple[str, ...], str]) -> tuple[object, ...]:
+        # Between groups of one size, more answers win, so that the order given never decides.
+        return len(holders[sample]), sum(map(_size, holders[sample])), sample
+
+    most = max(holders, key=merit, default=((), ""))
     return most[0], holders[most]
 
 
-def compare(before: Snapshot, after: Snapshot, alpha: float = ALPHA) -> Comparison:
-    """The comparison of two folders of one task, on all the samples that they share."""
-    task, shared = before.task, _shared([before, after])
-    ranking, errors = task.ranking, before.errors.keys() | after.errors.keys()
-    old, new = _ranked_on(before, shared), _ranked_on(after, shared)
-    difference, needed, needed_as_seen, tiebreak = ranking.difference(old, new, alpha)
-    verdict = conclusion_on(difference)
-    sentences = [f"{after.path} is {verdict} than {before.path} in {ranking.words}."]
-    if verdict == "cannot tell":
-        sentences = [f"{after.path} against {before.path}: cannot tell by {ranking.words}."]
-    if tiebreak:
-        verdict, grounds = tiebreak
-        sentences = [f"{after.path} against {before.path}: {verdict}. {grounds}"]
-    if needed:
-        least, most = needed
-        size = f"{least:,} to {most:,} {task.unit}s" if most else f"at least {least:,} {task.unit}s"
-        sentences.append(
-            f"That would take {size} in each folder{'' if most else ', and they may be equal'}."
-        )
-    sentences += [
-        f"In {folder.path}, {folder.caveat}." for folder in (after, before) if folder.caveat
-    ]
-    if needed and not before.settings.puzzle_set:
-        sentences.append("An exam needs far fewer requests.")
-    contrasts = {}
-    if ranking.is_paired or old.clusters.keys() == new.clusters.keys():
-        paired = new.among(old.clusters)
-        contrasts = {to_camel(metric.key): metric.contrast(old, paired) for metric in task.metrics}
-    either = before.results.clusters.keys() | after.results.clusters.keys()
-    return Comparison(
-        baseline=str(before.path),
-        candidate=str(after.path),
-        pairs=len(shared),
-        unpaired=len(either - {*shared} - errors),
-        errors=len(errors),
-        figure=ranking.key,
-        difference=difference,
-        verdict=verdict,
-        needed=needed,
-        seeds_to_tell=needed_as_seen,
-        sentence=" ".join(sentences),
-        **{key: contrast for key, contrast in contrasts.items() if contrast is not None}
-        | {ranking.key: difference},
-    )
-
-
 def _ranking(
-    folders: list[Snapshot], shared: list[str], comparisons: list[Comparison]
+    folders: list[Snapshot],
+    names: Mapping[str, str],
+    shared: list[str],
+    comparisons: list[Comparison],
 ) -> list[Standing]:
-    wins = [(pair.candidate, pair.baseline) for pair in comparisons if pair.verdict == "better"]
-    wins += [(pair.baseline, pair.candidate) for pair in comparisons if pair.verdict == "worse"]
-    ranking = folders[0].task.ranking
-    results = {folder: _ranked_on(folder, shared) for folder in folders}
-    strengths = {folder: ranking.strength(results[folder]) for folder in folders}
-    ordered = sorted(folders, key=lambda folder: -strengths[folder])
+    verdicts: dict[tuple[str, str], Conclusion] = {}
+    token_verdicts: dict[tuple[str, str], Conclusion] = {}
+    for pair in comparisons:
+        verdicts[pair.candidate, pair.baseline] = pair.verdict
+        verdicts[pair.baseline, pair.candidate] = _REVERSED[pair.verdict]
+        if pair.tokens:
+            token_verdicts[pair.candidate, pair.baseline] = pair.tokens.verdict
+            token_verdicts[pair.baseline, pair.candidate] = _REVERSED[pair.tokens.verdict]
 
-    def standing(folder: Snapshot, below: Snapshot | None) -> Standing:
-        name, count = str(folder.path), len(folder.results)
-        usage = Usage.total(result.usage for result in folder.results)
-        dollars = usage.reply_dollars(folder.folder.asked.price)
-        verdict: Conclusion | None = None
-        if below:
-            pair = name, str(below.path)
-            verdict = "better" if pair in wins else "worse" if pair[::-1] in wins else "cannot tell"
+    begun = set.intersection(*(folder.results.begun for folder in folders))
+    results = {
+        folder: folder.results.among(shared, begun) if shared else folder.results
+        for folder in folders
+    }
+    merits = {folder: _merit(folder, results[folder], begun) for folder in folders}
+    ordered = sorted(folders, key=lambda folder: names[str(folder.path)])
+    ordered.sort(key=merits.__getitem__, reverse=True)
+    paths = [str(folder.path) for folder in ordered]
+
+    def standing(folder: Snapshot, below: str) -> Standing:
+        path = str(folder.path)
         return Standing(
-            rank=1 + sum(other > strengths[folder] for other in strengths.values()),
-            folder=name,
+            rank=1 + sum(other > merits[folder] for other in merits.values()),
+            name=names[path],
+            folder=path,
             policy=folder.settings.policy,
             player_kind=folder.settings.player_kind,
-            result=ranking.estimate(results[folder]),
-            better_than=[loser for winner, loser in wins if winner == name],
-            against_next=verdict,
+            better_than=[other for other in paths if verdicts.get((path, other)) == "better"],
+            against_next=verdicts.get((path, below)),
+            tokens_against_next=token_verdicts.get((path, below)),
             puzzle_set=folder.settings.puzzle_set or folder.settings.variant,
             tasks=_size(folder),
             unusable=folder.summary.fallback_turns.mean,
-            dollars=dollars / count if usage.requests and dollars is not None else None,
-            output_tokens=usage.reply_output_tokens / count if usage.tokens else None,
-            tokens_needed=getattr(folder.summary, "tokens_needed", Estimate()).mean,
+            **_figures(folder, results[folder]),
+            **_costs(folder, results[folder]),
             **settings_of(folder),
         )
 
-    return [*map(standing, ordered, [*ordered[1:], None])]
+    return [*map(standing, ordered, [*paths[1:], ""])]
+
+
+def _merit(folder: Snapshot, results: ResultSet, begun: set[str]) -> tuple[float, ...]:
+    """Return what orders a ranking, the highest first.
+
+    That is the mean on the shared `results`. A tie goes to the better mean on all that every folder
+    has `begun`, with missing answers earning the least, and then to the lower cost.
+    """
+    if folder.settings.fitted_by:
+        horizon = folder.summary.horizon
+        return (horizon.pushes or horizon.low or 0,)
+    ranking = folder.task.ranking
+    mean = fmean(results.means(ranking.value))
+    at_worst = fmean(folder.results.among(begun).means(ranking.value, missing=ranking.least))
+    return round(mean, 9), round(at_worst, 9), -ranking.cost(results)
+
+
+def _figures(folder: Snapshot, results: ResultSet) -> Json:
+    if not folder.settings.fitted_by:
+        return folder.task.ranking.standing(results)
+    summary = folder.summary
+    return {"result": summary.horizon.estimate, "tokens_needed": summary.tokens_needed.mean}
+
+
+def _costs(folder: Snapshot, results: ResultSet) -> Json:
+    """Return the mean cost of an answer. The answers whose cost is known stand for any others."""
+    usages = [result.usage for result in results]
+    costs = [usage.reply_dollars(folder.folder.asked.price) for usage in usages if usage.requests]
+    known = [dollars for dollars in costs if dollars is not None]
+    tokens = [usage.reply_output_tokens for usage in usages]
+    is_estimated = len(known) < len(usages) or any(usage.are_replies_estimated for usage in usages)
+    return {
+        "dollars": fmean(known) if known else None,
+        "dollars_estimated": bool(known) and is_estimated,
+        "output_tokens": fmean(tokens) if results.are_counted else None,
+    }

@@ -43,6 +43,7 @@ class Snapshot:
         self.errors: dict[str, str] = {}
         self.unscored: dict[str, Usage] = {}  # with the errors
         self.damaged: list[str] = []
+        missing = []
         for key in folder.task_keys():
             try:
                 record = folder.record(key)
@@ -50,6 +51,7 @@ class Snapshot:
                 if not passes_over_damage:
                     raise
                 self.damaged.append(str(error))
+                missing.append(folder.unreadable_answer(key))
                 continue
             self.keys.append(key)
             if isinstance(record, TaskRecord):
@@ -59,18 +61,16 @@ class Snapshot:
             self.unscored[key] = folder.transcript(key).usage
             if record:
                 self.errors[key] = record.error
-        self.results = ResultSet(
-            results, folder.played, [*filter(None, map(folder.asked.lengths.get, self.errors))]
-        )
+            if answer := folder.missing_answer(key, is_error=record is not None):
+                missing.append(answer)
+        self.results = ResultSet(results, folder.played, missing)
         self.usage = Usage.total([*(result.usage for result in results), *self.unscored.values()])
 
     @cached_property
     def summary(self) -> Summary:
         settings, asked, usage, task = self.settings, self.folder.asked, self.usage, self.task
-        whole, unfinished = (
-            self.results.whole,
-            [key for key in self.unscored if key not in self.errors],
-        )
+        whole = ResultSet(self.results).whole  # these figures are of the replies that came
+        unfinished = [key for key in self.unscored if key not in self.errors]
         is_counted = usage.tokens or not usage.requests  # an agent need not say
         misses = shares(
             whole, Miss, lambda row, miss: row.misses.get(miss, 0), lambda row, _: row.usage.replies
@@ -82,10 +82,12 @@ class Snapshot:
         for metric in task.metrics:
             if (figure := metric.figure(self.results)) is not NotImplemented:
                 figures[to_camel(metric.key)] = figure
+        figures |= {to_camel(key): figure for key, figure in self.folder.fitted_figures.items()}
         return Summary(
             format=f"sokoban-ladder/{f'{task.name}-' if settings.puzzle_set else ''}summary",
             **settings.model_dump(include={*Summary.model_fields} - {"format", "version"}),
             league=bool(settings.model and settings.model.league),
+            fitted_by=settings.fitted_by,
             collection=asked.collection,
             stale=self.stale,
             errors=len(self.errors),
@@ -106,6 +108,7 @@ class Snapshot:
             thinking_tokens=usage.thinking_tokens,
             price=asked.price or asked.listed_price,
             dollars=usage.dollars(asked.price),
+            dollars_estimated=usage.is_estimated,
             latency_ms=mean_of([] if settings.player_kind == "outside" else latencies),
             diagnosis=self.diagnosis.findings,
             unexplained=self.diagnosis.unexplained,
@@ -149,9 +152,8 @@ class Snapshot:
         told = [collection.sentence] if collection and collection.left_out else []
         unknown = self.results.where(lambda row: getattr(row, "pushes", 0) is None).clusters
         if unknown:
-            sizes = Counter(
-                f"{len(rows[0])} × {len(rows)}" for rows in (name.split("|") for name in unknown)
-            )
+            boards = (answers[0].board.split("|") for answers in unknown.values())
+            sizes = Counter(f"{len(rows[0])} × {len(rows)}" for rows in boards)
             commonest = dict(sizes.most_common(5))
             parts = [f"{count} of {size}" for size, count in commonest.items()]
             if others := len(unknown) - sum(commonest.values()):
@@ -178,7 +180,10 @@ class Snapshot:
             settings.description,
             settings.model and settings.model.effort and f"effort {settings.model.effort}",
             settings.hide and f"{' and '.join(settings.hide)} hidden",
-            settings.board != "game" and f"the board as {settings.board}",
+            settings.model
+            and settings.model.temperature is not None
+            and f"temperature {settings.model.temperature:g}",
+            settings.forms.board != "game" and f"the board as {settings.board}",
             settings.reply == "moves" and "replies as moves",
             settings.attempts > 1 and f"{settings.attempts} attempts",
             settings.fallback and f"{settings.fallback} plays turns with no usable reply",
@@ -190,6 +195,10 @@ class Snapshot:
     def gaps(self) -> list[str]:
         """What the figures lack, why that may bias them, and how to go on."""
         summary, told = self.summary, []
+        if summary.fitted_by and self.unscored:
+            left_out = counted(len(self.unscored), self.task.unit)
+            told.append(f"{left_out} with no score left out. This folder cannot be extended.")
+            return told + self._damage
         if summary.stale:
             told.append(
                 "Stale: this was written when a command began, which is still running or was"
@@ -206,17 +215,28 @@ class Snapshot:
         if summary.errors:
             way_on = f"Run {_way_on([*self.errors])} to play them again."
             if summary.player_kind == "outside":
-                way_on = (
-                    "Send those requests again, put their answers in the file, and grade it anew."
-                )
+                way_on = f"To finish it, {self.way_to_finish}."
             left_out = counted(summary.errors, "error")
-            told.append(f"{left_out} left out, which may bias the figures. {way_on}")
+            told.append(f"{left_out} left out, and the intervals are wider for it. {way_on}")
         if told and summary.player_kind in UNKNOWABLE:
             told[-1] += " It needs --resume, which says that the agent is the same."
-        if self.damaged:
-            records = counted(len(self.damaged), "damaged record")
-            told.append(f"{records} left out. {self.damaged[0]}")
-        return told
+        return told + self._damage
+
+    @property
+    def _damage(self) -> list[str]:
+        if not self.damaged:
+            return []
+        return [f"{counted(len(self.damaged), 'damaged record')} left out. {self.damaged[0]}"]
+
+    @property
+    def way_to_finish(self) -> str:
+        """This says how to get the answers that are missing, as the end of a sentence."""
+        if self.settings.player_kind == "outside":
+            return (
+                "send the failed requests again, put their answers in the file, and grade it anew"
+            )
+        way = f"run {_way_on([*self.unscored])}"
+        return f"{way}, with --resume" if self.settings.player_kind in UNKNOWABLE else way
 
 
 def _way_on(keys: Sequence[str]) -> str:

@@ -10,7 +10,6 @@ from dataclasses import dataclass, field
 from functools import partial
 from itertools import cycle, islice
 from traceback import format_exception
-from typing import Any
 
 from sokoban_ladder.common.blocking import Worker
 from sokoban_ladder.common.errors import AbortError, FaultError, InputError, public_words
@@ -30,7 +29,7 @@ from sokoban_ladder.policies.own_code import AgentError
 from sokoban_ladder.policies.relayed import McpPlayer
 from sokoban_ladder.tasks.records import ErrorRecord, TaskRecord
 from sokoban_ladder.tasks.registry import TASKS
-from sokoban_ladder.tasks.task import Sample, made_ahead
+from sokoban_ladder.tasks.task import Sample
 
 MAX_ERRORS_RUNNING = 25
 MAX_FAULTS_UNANSWERED = 8  # with no answer yet, the settings are the likely cause
@@ -49,7 +48,6 @@ class Scheduler:
     show: Advance
     concurrency: int | None = None
     ray: str | None = None
-    ended: dict[str, Any] = field(default_factory=dict)  # the rows, with None for an error
     _played: int = 0
     _earned: float = 0
     _errors: list[str] = field(default_factory=list)
@@ -60,7 +58,8 @@ class Scheduler:
     async def play(self, samples: Sequence[Sample]) -> None:
         """Raises AbortError if no request can succeed, once the answers in flight are kept."""
         usual, is_here = self.player.concurrency, (self.concurrency or 1) == 1 and not self.ray
-        with made_ahead(samples) if usual or is_here else nullcontext(samples) as ready:
+        making = self.folder.task.made_ahead if usual or is_here else nullcontext
+        with making(samples) as ready:
             if usual:
                 await self._together(deque(ready), min(self.concurrency or usual, len(ready)))
             else:
@@ -110,6 +109,8 @@ class Scheduler:
             transcript = self.folder.transcript(sample.key)
             try:
                 task = self.folder.task
+                await task.until_made(sample)
+                self.folder.begin(sample)
                 with policies(transcript, sample.question) as policy:
                     facts = await task.play(sample, self.player.info, policy)
                 facts |= {"usage": transcript.usage}
@@ -117,6 +118,7 @@ class Scheduler:
                 if transcript.played and not transcript.kept and self._hold(sample):
                     continue
             except BudgetClosedError:
+                self.folder.take_back(sample.key)
                 return
             except AbortError as abort:
                 self._abort = self._abort or abort
@@ -156,15 +158,13 @@ class Scheduler:
 
     def _keep(self, record: TaskRecord) -> None:
         self.folder.save(record)
-        self.ended[record.key] = row = record.row()
         self._played, self._errors_running = self._played + 1, 0
-        self._earned += self.folder.task.ranking.value(row)
+        self._earned += self.folder.task.ranking.value(record.row())
         self._report()
 
     def _keep_error(self, key: str, error: Exception) -> None:
         record, told = _as_error(key, error)
         self.folder.save(record)
-        self.ended[key] = None
         # A key may be a seed, and an outside agent's host may show it what we print.
         name = self.folder.task.unit if isinstance(self.player, McpPlayer) else key
         log.warning("%s: %s", name, record.error if record.error in self._errors else told)

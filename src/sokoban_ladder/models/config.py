@@ -40,7 +40,7 @@ class ModelConfig:
     def __post_init__(self) -> None:
         if self.max_tokens is not None and self.max_tokens < 1:
             raise InputError("`max_tokens=` is 1 or more")
-        if self.provider not in ADAPTERS or not self.name or not self.name.isprintable():
+        if self.provider not in ADAPTERS or not self.name.strip() or not self.name.isprintable():
             forms = " or ".join(f"{it}/NAME" for it in ADAPTERS)
             raise InputError(f"`model=` {self.model!r}: write {forms}")
         efforts, hottest = self.adapter.efforts, self.adapter.max_temperature

@@ -110,6 +110,22 @@ class Usage(Record):
         return seen
 
     @property
+    def are_replies_estimated(self) -> bool:
+        """This is true if the tokens of some reply were estimated, or not reported at all."""
+        broken = self.broken.uncounted if self.broken else 0
+        return self.uncounted > broken or self.unreported > self.raised
+
+    @property
+    def are_replies_counted(self) -> bool:
+        """This is true if every reply came with a true count of its output tokens."""
+        return self.reply_output_tokens > 0 and not self.are_replies_estimated
+
+    @property
+    def is_estimated(self) -> bool:
+        """This is true if the tokens, and so the dollars, of some request are not truly known."""
+        return bool(self.uncounted or self.unreported)
+
+    @property
     def reply_output_tokens(self) -> int:
         return self.output_tokens - self.wasted_output_tokens
 

@@ -3,7 +3,6 @@
 import logging
 import re
 from collections import Counter, defaultdict
-from collections.abc import Callable
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, BinaryIO
@@ -15,19 +14,20 @@ from sokoban_ladder.common.text import counted
 from sokoban_ladder.experiments.folder import SETTINGS, Folder
 from sokoban_ladder.experiments.reading import Snapshot
 from sokoban_ladder.game.config import ModelSettings, PlayerInfo
+from sokoban_ladder.levels.collection import Coverage
 from sokoban_ladder.models.prices import Price
 from sokoban_ladder.models.transcript import TRANSCRIPT, Exchange
 from sokoban_ladder.models.usage import Usage
 from sokoban_ladder.outside_answers.boards import Boards
 from sokoban_ladder.outside_answers.export import CustomId, exported_as
 from sokoban_ladder.outside_answers.lines import AnswerLine, read_answers
-from sokoban_ladder.policies.base import Decision
+from sokoban_ladder.policies.base import Decision, given_label
 from sokoban_ladder.policies.model.policy import Unusable, read_answer
 from sokoban_ladder.reports.pages import write_reports
-from sokoban_ladder.tasks.horizon import FIXED_HORIZON
+from sokoban_ladder.tasks.horizon import HORIZON
 from sokoban_ladder.tasks.records import ErrorRecord, TaskRecord
 from sokoban_ladder.tasks.settings import Conditions, Settings
-from sokoban_ladder.tasks.task import Sample, Task, repeated
+from sokoban_ladder.tasks.task import Sample, SampleSet, Task, repeated
 
 MAX_MODELS = 50
 
@@ -50,6 +50,25 @@ class _Spool:
         return self._file.readline().decode()
 
 
+class ExportedPuzzles:
+    """These are the puzzles of one export, which its lines name. `Boards` has the same methods."""
+
+    def __init__(self, exported: SampleSet) -> None:
+        self._conditions = exported.conditions
+        self._samples: dict[object, Sample] = {
+            CustomId.of(sample.key, exported.conditions): sample for sample in exported.samples
+        }
+
+    def conditions(self, lines: list[AnswerLine]) -> Conditions:
+        return self._conditions
+
+    def sample(self, line: AnswerLine, conditions: Conditions) -> Sample:
+        return self._samples[line.puzzle]
+
+    def coverage(self, lines: list[AnswerLine]) -> Coverage | None:
+        return None
+
+
 def grade_answers(task: Task, file: Path, options: Any, effort: str | None = None) -> list[Path]:
     """The folders that were written: `out` itself, or one in it for each of several models."""
     out, price = expanded(options.out or ""), Price.given(options.price)
@@ -64,18 +83,18 @@ def grade_answers(task: Task, file: Path, options: Any, effort: str | None = Non
             spool, draft = _Spool(kept), Path(scratch, "draft")
             lines = [spool.add(*answer) for answer in read_answers(file)]
             try:
-                by_model = _by_model(lines, options.label, file.stem)
-                conditions, sample_of, boards = _samples(task, lines, options)
+                by_model = _by_model(lines, given_label(options.label), file.stem)
+                puzzles = _puzzles_of(task, lines, options)
             except InputError as error:
                 raise InputError(f"{name_of(file)}: {error}") from None
             names = _folder_names([*by_model])
             folders = {
-                model: _new_folder(draft / name, model, conditions, effort)
+                model: _new_folder(draft / name, model, puzzles.conditions(by_model[model]), effort)
                 for model, name in zip(by_model, names, strict=True)
             }
-            _grade(by_model, sample_of, spool, folders)
+            _grade(by_model, puzzles, spool, folders)
             for model, folder in folders.items():
-                collection = boards and boards.coverage(by_model[model])
+                collection = puzzles.coverage(by_model[model])
                 folder.ask_for(folder.task_keys(), price=price, collection=collection)
                 write_reports(Snapshot(folder))
             draft.replace(out)
@@ -100,38 +119,36 @@ def _by_model(
         return {label or unnamed: strays}
     if len(by_model) > MAX_MODELS:
         raise InputError(f"it has over the limit of {MAX_MODELS} models")
-    asked = {(model, line.puzzle) for model, own in by_model.items() for line in own}
+    asked = {(model, line.request or line.puzzle) for model in by_model for line in by_model[model]}
     ownerless = 0
     for line in strays:
-        lacking = [model for model in by_model if (model, line.puzzle) not in asked]
-        if not lacking and isinstance(line.puzzle, CustomId):
+        request = line.request or line.puzzle
+        lacking = [model for model in by_model if (model, request) not in asked]
+        if not lacking and line.request:
             continue  # it was sent again, and answered
         if owners := [*by_model] if len(by_model) == 1 else lacking:
             by_model[owners[0]].append(line)
-            asked.add((owners[0], line.puzzle))
+            asked.add((owners[0], request))
         else:
             ownerless += 1
+    for model, own in by_model.items():
+        answered = {line.request for line in own if line.request and not line.failure}
+        by_model[model] = [line for line in own if not (line.failure and line.request in answered)]
     if ownerless:
         log.warning("Left out: %s with no model.", counted(ownerless, "failed request"))
     return {label: next(iter(by_model.values()))} if label and len(by_model) == 1 else by_model
 
 
-def _samples(
-    task: Task, lines: list[AnswerLine], options: Any
-) -> tuple[Conditions, Callable[[AnswerLine], Sample | None], Boards | None]:
+def _puzzles_of(task: Task, lines: list[AnswerLine], options: Any) -> Boards | ExportedPuzzles:
+    """Return the puzzles that some lines answer: those that they draw, or those that they name."""
     names = {line.puzzle for line in lines if isinstance(line.puzzle, CustomId)}
     if drawn := next((line for line in lines if isinstance(line.puzzle, str)), None):
-        if names or task is not FIXED_HORIZON:
+        if names or task is not HORIZON:
             raise InputError(f'line {drawn.number} needs its export\'s "custom_id", and no "board"')
-        boards = Boards(lines, options)
-        return boards.conditions, boards.sample, boards
+        return Boards(lines, options)
     if not names:
         raise InputError("it is empty")
-    exported = exported_as(names, task, options)
-    samples: dict[object, Sample] = {
-        CustomId.of(sample.key, exported.conditions): sample for sample in exported.rounds({}, {})
-    }
-    return exported.conditions, lambda line: samples[line.puzzle], None
+    return ExportedPuzzles(exported_as(names, task, options))
 
 
 def _folder_names(models: list[str]) -> list[str]:
@@ -156,7 +173,7 @@ def _new_folder(path: Path, model: str, conditions: Conditions, effort: str | No
 
 def _grade(
     by_model: dict[str, list[AnswerLine]],
-    sample_of: Callable[[AnswerLine], Sample | None],
+    puzzles: Boards | ExportedPuzzles,
     spool: _Spool,
     folders: dict[str, Folder],
 ) -> None:
@@ -165,14 +182,16 @@ def _grade(
     repeats = Counter[tuple[str, str]]()
     with progress("Answers", len(answers)) as advance:
         for done, (model, line) in enumerate(sorted(answers, key=lambda pair: pair[1].puzzle), 1):
-            if sample := sample_of(line):
-                folder, transcript = folders[model], spool.transcript(line)
+            folder = folders[model]
+            if sample := puzzles.sample(line, folder.settings):
+                transcript = spool.transcript(line)
                 repeats[model, sample.key] += 1
                 sample = repeated(sample, repeats[model, sample.key])
                 write_whole(folder.place(sample.key) / TRANSCRIPT, transcript)
-                folder.save(
-                    _record(folder.task, sample, model, Exchange.model_validate_json(transcript))
-                )
+                exchange = Exchange.model_validate_json(transcript)
+                if not exchange.answer:
+                    folder.begin(sample)
+                folder.save(_record(folder.task, sample, model, exchange))
             advance(done)
 
 

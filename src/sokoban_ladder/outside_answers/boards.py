@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
+from functools import cache
 
 from sokoban_ladder.common.errors import InputError
 from sokoban_ladder.common.progress import progress
@@ -17,10 +18,11 @@ from sokoban_ladder.tasks.horizon import conditions_of, sample_of
 from sokoban_ladder.tasks.horizon.puzzles import (
     HORIZON_SET,
     MOST_PUZZLES,
-    fixed_length,
     horizon_puzzle,
+    length_of,
     name_of_set,
 )
+from sokoban_ladder.tasks.settings import Conditions
 from sokoban_ladder.tasks.task import Sample
 
 
@@ -40,20 +42,30 @@ class Boards:
         if not self._levels:
             why = f"; line {lines[0].number}: {self._faults[lines[0].puzzle]}" if lines else ""
             raise InputError(f"it has no board that can be played{why}")
-        fitting = [line for line in lines if line.puzzle in self._levels]
-        seed, puzzle_set = self._set_of(fitting, checked_seed(options.seed))
-        self.conditions = conditions_of(seed, puzzle_set, options)
+        self._options = options
+        self._puzzle = cache(horizon_puzzle)  # every model's lines are held against the same ones
+
+    def conditions(self, lines: list[AnswerLine]) -> Conditions:
+        """Return the conditions of one model's answers, as if its lines were a file of their own.
+
+        A line does not say how its board was shown, so only the options can.
+        """
+        options = self._options
+        playable = [line for line in lines if line.puzzle in self._levels]
+        seed, puzzle_set = self._set_of(playable, checked_seed(options.seed))
+        conditions = conditions_of(seed, puzzle_set, options)
+        return conditions.model_copy(update={"board": options.board, "reply": options.reply})
 
     def _set_of(self, lines: list[AnswerLine], seed: int) -> tuple[int | None, str]:
         """An exported line notes its seed, but may have lost it, or have a sampler's."""
         by_seed = defaultdict[int, list[AnswerLine]](list)
         for line in lines:
             by_seed[seed if line.seed is None else line.seed].append(line)
-        if all(self._are_ours(*group) for group in by_seed.items()):
+        if lines and all(self._are_ours(*group) for group in by_seed.items()):
             return min(by_seed) if len(by_seed) == 1 else None, HORIZON_SET
-        if by_seed.keys() != {seed} and self._are_ours(seed, lines):
+        if by_seed.keys() - {seed} and self._are_ours(seed, lines):
             return seed, HORIZON_SET
-        return None, name_of_set(self._levels.values())
+        return None, name_of_set({self._levels[line.puzzle] for line in lines})
 
     def _are_ours(self, seed: int, lines: list[AnswerLine]) -> bool:
         by_length = defaultdict[int, set[str]](set)
@@ -64,16 +76,16 @@ class Boards:
         likely = {line.puzzle_number for line in lines}
         numbers = sorted(range(MOST_PUZZLES), key=lambda number: number not in likely)
         for pushes, boards in sorted(by_length.items()):
-            ours = (horizon_puzzle(seed, n, pushes) for n in numbers if fixed_length(n) == pushes)
+            ours = (self._puzzle(seed, n) for n in numbers if length_of(n) == pushes)
             while boards and (puzzle := next(ours, None)):
                 boards.discard(str(puzzle))
             if boards:
                 return False
         return True
 
-    def sample(self, line: AnswerLine) -> Sample | None:
+    def sample(self, line: AnswerLine, conditions: Conditions) -> Sample | None:
         level = self._levels.get(line.puzzle)
-        return sample_of(f"puzzle-{line.number}", level, self.conditions) if level else None
+        return sample_of(f"puzzle-{line.number}", level, conditions) if level else None
 
     def coverage(self, lines: Iterable[AnswerLine]) -> Coverage:
         first_lines: dict[object, int] = {}

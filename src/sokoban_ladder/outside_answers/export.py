@@ -18,9 +18,9 @@ from sokoban_ladder.models.batches import batch_line
 from sokoban_ladder.policies.model.prompt import Prompt
 from sokoban_ladder.policies.model.spec import ModelSpec
 from sokoban_ladder.rules.level import Level
-from sokoban_ladder.tasks.horizon import FIXED_HORIZON
+from sokoban_ladder.tasks.horizon import HORIZON
 from sokoban_ladder.tasks.settings import Conditions
-from sokoban_ladder.tasks.task import Sample, SampleSet, Task, made_ahead
+from sokoban_ladder.tasks.task import Sample, SampleSet, Task
 
 _CUSTOM_ID = re.compile(
     r"(?P<key>[a-z_]+-[0-9]{1,5})-(?P<export>(?P<task>[a-z]+)-(?P<seed>[0-9]{1,19})"
@@ -84,7 +84,7 @@ def export(
     with (
         writing(path) as file,
         progress("Requests", len(samples.keys)) as advance,
-        made_ahead(samples.rounds({}, {})) as ready,
+        task.made_ahead(samples.samples) as ready,
     ):
         for done, sample in enumerate(ready, 1):
             key, _, repeat = sample.key.partition(".")
@@ -94,7 +94,7 @@ def export(
             if model:
                 line = batch_line(model, name, request)
             else:
-                about = _board_of(sample, samples) if task is FIXED_HORIZON else {"custom_id": name}
+                about = _board_of(sample, samples) if task is HORIZON else {"custom_id": name}
                 line = {"prompt": chat_messages(request)} | about
             file.write(json.dumps(line).encode() + b"\n")
             advance(done)

@@ -12,7 +12,7 @@ from sokoban_ladder.common.files import MB, json_lines, name_of
 from sokoban_ladder.common.misses import Miss
 from sokoban_ladder.common.records import Json
 from sokoban_ladder.common.seeds import MAX_SEED
-from sokoban_ladder.common.text import encodable, one_line, recordable
+from sokoban_ladder.common.text import encodable, recordable
 from sokoban_ladder.game.reply import reply_text
 from sokoban_ladder.game.solution import is_usable
 from sokoban_ladder.models.adapters.base import Completion
@@ -24,6 +24,7 @@ from sokoban_ladder.models.saved import completion_in, stop_reason_in, without_e
 from sokoban_ladder.models.stops import broke_off, is_empty, miss_of, words_of
 from sokoban_ladder.models.transcript import Exchange
 from sokoban_ladder.outside_answers.export import CustomId
+from sokoban_ladder.policies.base import given_label, whole_label
 
 MAX_FILE_BYTES = 256 * MB
 MAX_LINES = 200_000
@@ -45,6 +46,7 @@ class AnswerLine(NamedTuple):
     # Of our set, if an exported line has kept them.
     seed: int | None = None
     puzzle_number: int | None = None
+    request: str | None = None  # its whole name in a batch, which tells a puzzle's samples apart
 
 
 def read_answers(file: Path) -> Iterator[tuple[AnswerLine, Exchange]]:
@@ -84,12 +86,13 @@ def _line(number: int, fields: Any) -> tuple[AnswerLine, Exchange]:
     model = answerer if fields.get("model") is None else fields["model"]
     line = AnswerLine(
         number,
-        None if model is None else one_line(str(model), 200),
+        None if model is None else given_label(whole_label(str(model))),
         puzzle,
         exchange.error,
         bool(completion.error),
         _whole_number(fields.get("seed")),
         _whole_number(fields.get("number")),
+        str(fields["custom_id"]) if isinstance(puzzle, CustomId) else None,
     )
     return line, exchange
 

@@ -10,7 +10,7 @@ from typing import Any, TypeAlias
 
 from sokoban_ladder.common.errors import InputError
 from sokoban_ladder.common.relay import Relay
-from sokoban_ladder.policies.base import Player
+from sokoban_ladder.policies.base import Player, given_label
 from sokoban_ladder.policies.model.player import ModelPlayer
 from sokoban_ladder.policies.model.spec import ModelSpec
 from sokoban_ladder.policies.own_code import CodePlayer
@@ -22,6 +22,7 @@ Agent: TypeAlias = str | ModelSpec | Relay | Callable[..., Any]
 
 def player_of(agent: Agent, label: str | None = None) -> Player:
     """A player for a model, a function or class, `module:name`, or a scripted policy's name."""
+    label = given_label(label)
     if isinstance(agent, ModelSpec):
         return ModelPlayer(agent, label)
     if isinstance(agent, Relay):

@@ -37,6 +37,11 @@ class PolicyMaker(Protocol):
     ) -> AbstractContextManager[Policy[Seen, Read]]: ...
 
 
+def given_label(label: str | None) -> str | None:
+    """Return a label as it was given, or None if it is blank, since a blank names nobody."""
+    return label if label and label.strip() else None
+
+
 def whole_label(label: str) -> str:
     """For a folder and its reports. A replay has the league's 64 characters of it."""
     return one_line(label, 200)

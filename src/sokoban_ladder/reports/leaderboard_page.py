@@ -9,24 +9,61 @@ from os.path import relpath
 from pathlib import Path
 from urllib.parse import quote
 
-from sokoban_ladder.common.errors import InputError
 from sokoban_ladder.common.files import refuse_existing, write_whole
-from sokoban_ladder.experiments.leaderboard import Comparison, Leaderboard
+from sokoban_ladder.experiments.comparison import Comparison
+from sokoban_ladder.experiments.leaderboard import Leaderboard
+from sokoban_ladder.experiments.names import SETTING_NAMES
 from sokoban_ladder.experiments.reading import Snapshot
-from sokoban_ladder.experiments.study import SETTING_NAMES
 from sokoban_ladder.reports.charts import write_charts
 from sokoban_ladder.reports.costs import cost_charts
 from sokoban_ladder.reports.diffs import DiffLine, diff_lines
 from sokoban_ladder.reports.pages import charts_of, write_page
-from sokoban_ladder.reports.ranking import legend_names, ranking_chart, ranking_columns
+from sokoban_ladder.reports.ranking import ranking_chart, ranking_columns
 from sokoban_ladder.reports.tables import table, write_tables
 from sokoban_ladder.runs.files import PAGE
 from sokoban_ladder.runs.loading import load_replay
+from sokoban_ladder.stats.intervals import Estimate
 from sokoban_ladder.tasks.records import PuzzleRecord
 from sokoban_ladder.tasks.results import Result
-from sokoban_ladder.tasks.settings import Settings
 
 LEVELS_SHOWN = 5
+_RANKING_COLUMNS = (
+    "rank",
+    "number",
+    "name",
+    "folder",
+    "policy",
+    "mean",
+    "low",
+    "high",
+    "solved",
+    "outOf",
+    "playerKind",
+    "againstNext",
+    "tokensAgainstNext",
+    "puzzleSet",
+    "tasks",
+    "unusable",
+    "dollars",
+    "dollarsEstimated",
+    "outputTokens",
+    "tokensNeeded",
+    *SETTING_NAMES,
+)
+_PAIR_COLUMNS = (
+    "baseline",
+    "candidate",
+    "figure",
+    "pairs",
+    "mean",
+    "low",
+    "high",
+    "verdict",
+    "ratio",
+    "ratioLow",
+    "ratioHigh",
+    "tokenVerdict",
+)
 
 
 def page_path(out: Path) -> Path:
@@ -59,13 +96,8 @@ def write_leaderboard(page: Path, board: Leaderboard) -> None:
         way = relpath(folder.path.resolve(), page.parent.resolve())
         return f"{quote(Path(way).as_posix(), errors='replace')}/{link}"
 
-    settings, legend = [it.settings for it in board.folders], legend_names(board)
-    named = [(legend[str(folder.path)], folder.summary) for folder in board.folders]
-    charts = (
-        ranking_chart(board, legend),
-        *charts_of(board.task, named),
-        *cost_charts(board, legend),
-    )
+    named = [(board.names[str(folder.path)], folder.summary) for folder in board.folders]
+    charts = (ranking_chart(board), *charts_of(board.task, named), *cost_charts(board))
     try:
         _write_tables(files, board)
         write_page(
@@ -73,40 +105,40 @@ def write_leaderboard(page: Path, board: Leaderboard) -> None:
             page,
             replace=False,
             board=board,
-            names=names,
-            legend=legend,
             files=files.name,
             charts=write_charts(charts, files, page),
             from_page=from_page,
             puzzles_apart=partial(_puzzles_apart, board),
             columns=ranking_columns(board),
-            diffs=list(_prompt_diffs(names, settings)),
+            diffs=list(_prompt_diffs(board)),
             link=link,
             levels_shown=LEVELS_SHOWN,
         )
-    except (InputError, KeyboardInterrupt):
+    except BaseException:  # half of a report would block the next try
         shutil.rmtree(files, ignore_errors=True)
         raise
 
 
 def _puzzles_apart(board: Leaderboard, pair: Comparison) -> list[tuple[Result, Result]]:
     """The puzzles on which two folders' answers differ most."""
-    if not (board.task.ranking.is_paired and issubclass(board.task.scorer, PuzzleRecord)):
+    if not (pair.pairs and issubclass(board.task.scorer, PuzzleRecord)):
         return []
     value = board.task.ranking.value
     olds, news = (
-        {result.key: result for result in board.folder_at(path).results}
+        {result.cluster: result for result in reversed([*board.folder_at(path).results])}
         for path in (pair.baseline, pair.candidate)
     )
-    both = [(olds[key], news[key]) for key in olds if key in news]
+    both = [(olds[cluster], news[cluster]) for cluster in reversed(olds) if cluster in news]
     gaps = [(abs(value(old.row) - value(new.row)), old, new) for old, new in both]
     return [(old, new) for gap, old, new in nlargest(LEVELS_SHOWN, gaps, itemgetter(0)) if gap]
 
 
-def _prompt_diffs(
-    names: list[str], settings: list[Settings]
-) -> Iterator[tuple[str, list[DiffLine]]]:
-    models = [(name, it) for name, it in zip(names, settings, strict=True) if it.model]
+def _prompt_diffs(board: Leaderboard) -> Iterator[tuple[str, list[DiffLine]]]:
+    models = [
+        (board.names[str(folder.path)], folder.settings)
+        for folder in board.folders
+        if folder.settings.model
+    ]
     shown = set()
     for name, other in models[1:]:
         first_name, first = models[0]
@@ -121,23 +153,15 @@ def _write_tables(files: Path, board: Leaderboard) -> None:
     for number, results in enumerate(board.folders, 1):
         write_tables(results, files / str(number))
     places = {str(it.path): number for number, it in enumerate(board.folders, 1)}
-    columns = ["rank", "number", "folder", "policy", "mean", "low", "high", "playerKind"]
-    columns += [
-        "againstNext",
-        "puzzleSet",
-        "tasks",
-        "unusable",
-        "dollars",
-        "outputTokens",
-        "tokensNeeded",
-        *SETTING_NAMES,
-    ]
-    with table(files / "ranking.csv", columns) as write:
+    with table(files / "ranking.csv", _RANKING_COLUMNS) as write:
         for standing in board.ranking:
-            write(
-                standing.as_dict() | standing.result.as_dict() | {"number": places[standing.folder]}
-            )
-    columns = ["baseline", "candidate", "figure", "pairs", "mean", "low", "high", "verdict"]
-    with table(files / "pairs.csv", columns) as write:
+            cells = standing.as_dict() | standing.result.as_dict()
+            if standing.solved:
+                cells |= {"solved": round(standing.solved.count), "outOf": standing.solved.of}
+            write(cells | {"number": places[standing.folder]})
+    with table(files / "pairs.csv", _PAIR_COLUMNS) as write:
         for pair in board.comparisons:
-            write(pair.as_dict() | pair.difference.as_dict())
+            ratio = pair.ratio or Estimate()
+            cells = pair.as_dict() | pair.difference.as_dict()
+            cells |= {"ratio": ratio.mean, "ratioLow": ratio.low, "ratioHigh": ratio.high}
+            write(cells | {"tokenVerdict": pair.tokens and pair.tokens.verdict})

@@ -10,20 +10,21 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from sokoban_ladder.analysis.diagnosis import unexplained_words
 from sokoban_ladder.common.files import write_whole, writing
 from sokoban_ladder.common.text import in_flags, printable, words_for
-from sokoban_ladder.experiments.folder import Folder
+from sokoban_ladder.experiments.folder import SUMMARY, Folder
 from sokoban_ladder.experiments.reading import Snapshot, puzzle_at
 from sokoban_ladder.policies.forms import picture_of
 from sokoban_ladder.reports.charts import write_charts
 from sokoban_ladder.reports.tables import headings_of, tables_of, write_tables
 from sokoban_ladder.runs.loading import load_replay
 from sokoban_ladder.runs.words import add_words, page_with_words
-from sokoban_ladder.tasks.display import Chart, Line, mean_text
+from sokoban_ladder.tasks.display import Chart, mean_text
 from sokoban_ladder.tasks.records import PUZZLE_PAGE, PuzzleRecord
 from sokoban_ladder.tasks.summary import Summary
 from sokoban_ladder.tasks.task import Task
 from sokoban_ladder.viewer.page import asset, page, replay_page
 
-SUMMARY, REPORT, CHARTS = "summary.json", "report.html", "charts"
+REPORT = "report.html"
+CHARTS = "charts"
 
 
 def write_reports(snapshot: Snapshot) -> None:
@@ -83,7 +84,6 @@ def _pages() -> Environment:
     )
     pages.globals.update(
         players=words_for("players"),
-        line=Line.of,
         mean_text=mean_text,
         unexplained_words=unexplained_words,
         theme=asset("theme.css"),

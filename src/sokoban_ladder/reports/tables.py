@@ -18,7 +18,15 @@ from sokoban_ladder.tasks.records import MistakeRow
 from sokoban_ladder.tasks.task import Task
 
 _MISSES = {miss: to_camel(f"unusable_{miss}") for miss in Miss}
-_COSTS = ("requests", "inputTokens", "outputTokens", "thinkingTokens", "dollars", "latencyMs")
+_COSTS = (
+    "requests",
+    "inputTokens",
+    "outputTokens",
+    "thinkingTokens",
+    "dollars",
+    "dollarsEstimated",
+    "latencyMs",
+)
 
 
 def row_type(task: Task) -> Any:
@@ -55,7 +63,7 @@ def cells_of(row: Any) -> Json:
 
 def write_tables(snapshot: Snapshot, place: Path) -> None:
     task, results = snapshot.task, {result.key: result for result in snapshot.results}
-    lengths = snapshot.folder.asked.lengths
+    lengths = {missing.key: missing.pushes for missing in snapshot.results.missing}
     with ExitStack() as files:
         (_, write_own), *others = (
             (name, files.enter_context(table(place / f"{name}.csv", columns)))
@@ -68,6 +76,7 @@ def write_tables(snapshot: Snapshot, place: Path) -> None:
             usage = result.usage if result else snapshot.unscored[key]
             costs = usage.as_dict() | {"dollars": usage.dollars(snapshot.folder.asked.price)}
             costs["outputTokens"] = usage.charged_output_tokens
+            costs["dollarsEstimated"] = None if costs["dollars"] is None else usage.is_estimated
             if usage.requests and not usage.tokens:
                 costs |= dict.fromkeys(("inputTokens", "outputTokens"))  # unknown, and not 0
             if not result:

@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 from math import ceil, comb, hypot, inf, sqrt
-from statistics import NormalDist, fmean, linear_regression
+from statistics import NormalDist, fmean
+from typing import TypeVar
 
 from scipy.special import betaincinv, stdtrit
 
@@ -32,7 +33,18 @@ class Share(Estimate):
     of: int
 
 
-def _t(tasks: int, alpha: float = ALPHA) -> float:
+AnyEstimate = TypeVar("AnyEstimate", bound=Estimate)
+
+
+def widened(seen: AnyEstimate, at_worst: Estimate, at_best: Estimate) -> AnyEstimate:
+    """Return an estimate whose interval also takes in those of its worst and its best case."""
+    if seen.low is None or seen.high is None or at_worst.low is None or at_best.high is None:
+        return seen
+    ends = {"low": min(seen.low, at_worst.low), "high": max(seen.high, at_best.high)}
+    return seen.model_copy(update=ends)
+
+
+def student_quantile(tasks: int, alpha: float = ALPHA) -> float:
     return float(stdtrit(tasks - 1, 1 - alpha / 2))
 
 
@@ -62,7 +74,7 @@ def mean_of(
     least, most = min(least, mean), max(most, mean)  # a bound may be off by its rounding
     if len(values) == 1:
         return Estimate(mean=mean, low=least, high=None if most == inf else most)
-    seen = _t(len(values), alpha) * sqrt(_variance(values) / len(values))
+    seen = student_quantile(len(values), alpha) * sqrt(_variance(values) / len(values))
     margin = hypot(seen, _z(alpha) * sqrt(_UNSEEN) * step / len(values))
     return Estimate(mean=mean, low=max(least, mean - margin), high=min(most, mean + margin))
 
@@ -95,7 +107,9 @@ def share_of(counts: Sequence[float], totals: Sequence[float]) -> Share:
         if tasks > 1:
             variance = _variance(linearized(counts, totals)) / len(totals)
             trials = min(total, share * (1 - share) / variance if variance else total)
-            trials *= (_t(total) / _t(tasks)) ** 2  # Korn and Graubard's allowance for few tasks
+            trials *= (
+                student_quantile(total) / student_quantile(tasks)
+            ) ** 2  # Korn and Graubard's allowance for few tasks
         hits, misses = share * trials, (1 - share) * trials
         low = min(low, float(betaincinv(hits, misses + 1, ALPHA / 2)))
         high = max(high, float(betaincinv(hits + 1, misses, 1 - ALPHA / 2)))
@@ -129,18 +143,3 @@ def range_to_tell(
 def pass_at(k: int, samples: int, right: int) -> float:
     """The chance that one of k of a puzzle's samples is right, by the unbiased estimator."""
     return 1 - comb(samples - right, k) / comb(samples, k)
-
-
-def line_at(xs: Sequence[float], ys: Sequence[float], x: float) -> tuple[float, float] | None:
-    """The least-squares line's value at x, and its standard error. None if the xs do not spread."""
-    if len(xs) < 4 or min(xs) == max(xs):
-        return None
-    slope, intercept = linear_regression(xs, ys)
-    squares = sum((y - intercept - slope * at) ** 2 for at, y in zip(xs, ys, strict=True))
-    leverage = 1 / len(xs) + (x - fmean(xs)) ** 2 / (_variance(xs) * (len(xs) - 1))
-    return intercept + slope * x, sqrt(squares / (len(xs) - 2) * leverage)
-
-
-def around(mean: float, error: float, tasks: int, alpha: float = ALPHA) -> Estimate:
-    margin = _t(tasks, alpha) * error
-    return Estimate(mean=mean, low=mean - margin, high=mean + margin)

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from itertools import pairwise
 from typing import NamedTuple, Self, TypeAlias
 
-from sokoban_ladder.stats.intervals import Estimate
+from sokoban_ladder.stats.intervals import Estimate, Share
 
 WHOLE, POINTS, PERCENT = ",.0f", ".2f", ".1%"
 
@@ -18,6 +18,12 @@ def mean_text(estimate: Estimate, style: str) -> str:
 
 def means_text(estimates: Mapping[str, Estimate], style: str) -> str:
     return ", ".join(f"{name} {mean_text(found, style)}" for name, found in estimates.items())
+
+
+def with_interval(estimate: Estimate, style: str) -> str:
+    """Return an estimate as text, such as "+1.68 (+1.44 to +1.92)"."""
+    line = Line.of("", estimate, style)
+    return f"{line.mean} ({line.interval})" if line.interval else line.mean
 
 
 def bands(*starts: int) -> dict[str, range]:
@@ -35,9 +41,17 @@ class Line(NamedTuple):
 
     @classmethod
     def of(cls, name: str, estimate: Estimate, style: str = PERCENT, beside: str = "") -> Self:
-        known = estimate.low is not None and estimate.high is not None
-        interval = f"{estimate.low:{style}} to {estimate.high:{style}}" if known else ""
+        interval = ""
+        if estimate.low is not None and estimate.high is not None:
+            interval = f"{estimate.low:{style}} to {estimate.high:{style}}"
+        elif estimate.low is not None and estimate.mean is not None:
+            interval = f"{estimate.low:{style}} or more"
         return cls(name, mean_text(estimate, style), interval, beside)
+
+    @classmethod
+    def counting(cls, name: str, share: Share) -> Self:
+        """Return the line of a share, with its count beside it."""
+        return cls.of(name, share, beside=f"{share.count:,.0f} of {share.of:,}")
 
 
 class Axis(NamedTuple):

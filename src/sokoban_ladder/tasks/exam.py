@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from functools import cache, partial
 from itertools import islice
 from operator import attrgetter
-from statistics import fmean
 from typing import Annotated, NamedTuple
 
 from sokoban_ladder.analysis.diagnosis import Diagnosis, Finding, diagnose_turn
@@ -29,7 +28,6 @@ from sokoban_ladder.rules.board import read_board
 from sokoban_ladder.rules.level import Level, Tier, tier_of
 from sokoban_ladder.runner import Dialogue, turns_of
 from sokoban_ladder.search.tablebase import Tablebase
-from sokoban_ladder.stats.comparison import Scale
 from sokoban_ladder.stats.intervals import Estimate
 from sokoban_ladder.tasks.display import POINTS, Axis, Banded, Chart, Line, bands, means_text
 from sokoban_ladder.tasks.metrics import Figure, Mean, ShareOf
@@ -194,7 +192,7 @@ def _samples(options: ExamOptions) -> SampleSet:
     conditions = Conditions(
         kind="exam", variant=variant, **ladder.forms._asdict(), seed=seed, puzzle_set=PUZZLE_SET
     )
-    return SampleSet.fixed(conditions, samples)
+    return SampleSet(conditions, samples, typical=samples[0])
 
 
 def _one_turn(sample: Sample, player: PlayerInfo) -> Dialogue[Json]:
@@ -222,7 +220,7 @@ class BandFigures(Record):
 
 def _baselines(results: ResultSet) -> dict[str, Estimate]:
     names = "random", "straight", "pusher", "most"
-    return {name: _POINTS.estimate(results, attrgetter(name)) for name in names}
+    return {name: _POINTS.mean_of(results, attrgetter(name)) for name in names}
 
 
 def _by_distance(results: ResultSet) -> dict[str, BandFigures]:
@@ -265,7 +263,9 @@ _POINTS = Mean(
     *("points", "Points", attrgetter("points"), "mean exam points", POINTS),
     beside=lambda summary: means_text(summary.baselines, POINTS),
     axis=Axis("points a puzzle", (0, 1)),
-    scale=lambda results: Scale(-1, fmean(results.means(attrgetter("most")) or [0]), _JUMP),
+    least=-1,
+    most=attrgetter("most"),
+    step=lambda _: _JUMP,
 )
 EXAM = Task(
     "exam",

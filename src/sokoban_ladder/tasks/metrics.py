@@ -3,12 +3,22 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass
 from statistics import fmean
-from typing import Any, ClassVar, TypeAlias
+from typing import Any, TypeAlias
 
+from sokoban_ladder.common.records import Json
 from sokoban_ladder.common.text import counted
-from sokoban_ladder.stats.comparison import Difference, Scale
-from sokoban_ladder.stats.intervals import Estimate, Share, linearized, mean_of, pass_at, share_of
-from sokoban_ladder.tasks.display import PERCENT, SHARE, Axis, Chart, Line
+from sokoban_ladder.stats.comparison import Difference
+from sokoban_ladder.stats.intervals import (
+    Estimate,
+    Share,
+    linearized,
+    mean_of,
+    pass_at,
+    share_of,
+    widened,
+)
+from sokoban_ladder.tasks.display import PERCENT, SHARE, Axis, Chart, Line, with_interval
+from sokoban_ladder.tasks.pairing import Gap, Pair, gains_of
 from sokoban_ladder.tasks.results import ResultSet, Value
 from sokoban_ladder.tasks.summary import Summary
 
@@ -78,12 +88,14 @@ class ShareOf(Metric):
     out_of: Value = lambda _: 1
     beside: Words = _nothing
     is_contrasted: bool = False
+    is_shown: bool = True  # or else another metric's lines have it
 
     def figure(self, results: ResultSet) -> Share:
         return results.share(self.count, self.out_of)
 
     def lines(self, summary: Summary) -> Iterable[Line]:
-        return [Line.of(self.title, getattr(summary, self.key), beside=self.beside(summary))]
+        if self.is_shown:
+            yield Line.of(self.title, getattr(summary, self.key), beside=self.beside(summary))
 
     def contrast(self, before: ResultSet, after: ResultSet) -> Estimate | None:
         if not self.is_contrasted:
@@ -96,7 +108,8 @@ class ShareOf(Metric):
         return mean_of(differences, -1, 1, step=1 / min(map(fmean, totals)))
 
     def contrast_lines(self, contrast: Estimate) -> Iterable[Line]:
-        return [Line.of(self.title, contrast, f"+{PERCENT}", "a plain 95% interval; no verdict")]
+        if self.is_shown:
+            yield Line.of(self.title, contrast, f"+{PERCENT}", "a plain 95% interval; no verdict")
 
 
 def shares(
@@ -114,10 +127,7 @@ def shares(
 
 
 def share_lines(title: Callable[[Any], str]) -> Callable[[Mapping[Any, Share]], list[Line]]:
-    return lambda found: [
-        Line.of(title(group), share, beside=f"{share.count:,.0f} of {share.of:,}")
-        for group, share in found.items()
-    ]
+    return lambda found: [Line.counting(title(group), share) for group, share in found.items()]
 
 
 @dataclass(frozen=True)
@@ -153,67 +163,61 @@ class PassAtK(Metric):
 
 
 @dataclass(frozen=True)
-class Ranking(Metric):
-    """The metric that ranks folders. `words` name it in a sentence."""
+class Mean(Metric):
+    """A mean of what the samples earned, by which folders are ranked. By default that is 0 or 1."""
 
     title: str
     value: Value  # what one sample earned
-    words: str
+    words: str  # its name in a sentence
     style: str = PERCENT
     beside: Words = _nothing
     axis: Axis = SHARE
-    is_paired: ClassVar[bool] = True  # or else each folder is ranked on all its own rows
+    least: float = 0  # that a sample can earn
+    most: Value = lambda _: 1
+    step: Callable[[ResultSet], float] = lambda _: 1  # the jump that one rare sample can make
 
-    def estimate(self, results: ResultSet) -> Estimate:
-        raise NotImplementedError
-
-    def difference(self, before: ResultSet, after: ResultSet, alpha: float) -> Difference:
-        raise NotImplementedError
-
-    def pooled(
-        self, pairs: Sequence[tuple[ResultSet, ResultSet]], alpha: float
-    ) -> tuple[Estimate, int]:
-        """The mean effect over several pairs of folders, and on how many of them it rests."""
-        raise NotImplementedError
-
-    def effect_text(self, effect: Estimate) -> str:
-        line = Line.of("", effect, f"+{self.style}")
-        return f"{line.mean} ({line.interval})"
-
-    def strength(self, results: ResultSet) -> float:
-        """What orders a ranking, also where a result has only a bound."""
-        return self.estimate(results).mean or 0
-
-    def progress(self, mean: float) -> str:
-        """How play is going, from the mean that its samples have earned."""
-        return f"{self.words} {mean:{self.style}}"
-
-
-@dataclass(frozen=True)
-class Mean(Ranking):
-    """The mean of what the samples earned. By default that is 0 or 1."""
-
-    scale: Callable[[ResultSet], Scale] = lambda _: Scale(0, 1, 1)
-
-    def figure(self, results: ResultSet) -> Estimate:
+    def figure(self, results: ResultSet) -> Any:
         return self.estimate(results)
-
-    def estimate(self, results: ResultSet, value: Value | None = None) -> Estimate:
-        return mean_of(results.means(value or self.value), *self.scale(results))
 
     def lines(self, summary: Summary) -> Iterable[Line]:
         return [Line.of(self.title, getattr(summary, self.key), self.style, self.beside(summary))]
 
-    def difference(self, before: ResultSet, after: ResultSet, alpha: float) -> Difference:
-        olds, news = before.means(self.value), after.means(self.value)
-        return Difference.paired(olds, news, self.scale(before), alpha)
+    def estimate(self, results: ResultSet) -> Estimate:
+        """Return the player's mean, with an interval that allows for its missing answers."""
+        seen = self.mean_of(results, self.value)
+        if not (results and results.missing):
+            return seen
+        # A missing puzzle was never graded, so the most of any other stands in for its own.
+        most = max(self.most(result.row) for result in results)
+        at_worst = self.mean_of(results, self.value, missing=self.least)
+        at_best = self.mean_of(results, self.value, missing=most)
+        return widened(seen, at_worst, at_best)
 
-    def pooled(
-        self, pairs: Sequence[tuple[ResultSet, ResultSet]], alpha: float
-    ) -> tuple[Estimate, int]:
-        """All the pairs played the same puzzles, so a puzzle is still the unit."""
-        olds, news = (
-            [*map(fmean, zip(*(results.means(self.value) for results in side), strict=True))]
-            for side in zip(*pairs, strict=True)
-        )
-        return Difference.paired(olds, news, self.scale(pairs[0][0]), alpha).estimate, len(pairs)
+    def mean_of(self, results: ResultSet, value: Value, missing: float | None = None) -> Estimate:
+        """Return the mean of any value that is on this metric's scale, such as a baseline's."""
+        most = fmean(results.means(self.most, missing) or [0])
+        return mean_of(results.means(value, missing), self.least, most, self.step(results))
+
+    def standing(self, results: ResultSet) -> Json:
+        """Return the figures that a ranking shows of one folder, by the fields of a Standing."""
+        return {"result": self.estimate(results)}
+
+    def cost(self, results: ResultSet) -> float:
+        """Return what breaks a tie in a ranking. The lowest comes first."""
+        return 0
+
+    def difference(self, pairs: Sequence[Pair], alpha: float) -> Difference:
+        """Return the candidates' mean gain over the baselines, on what each pair shares."""
+        everything = ResultSet.joined([results for pair in pairs for results in pair])
+        most = max((self.most(result.row) for result in everything), default=0)
+        gains = gains_of(pairs, self.value, self.least)
+        return Difference.of(gains, most - self.least, self.step(everything), alpha)
+
+    def gap(self, pairs: Sequence[Pair], alpha: float) -> Gap:
+        """Return that difference, with whatever else a comparison says of it."""
+        difference = self.difference(pairs, alpha)
+        return Gap(difference, with_interval(difference.estimate, f"+{self.style}"))
+
+    def progress(self, mean: float) -> str:
+        """Return how play is going in words, from the mean that the samples have earned."""
+        return f"{self.words} {mean:{self.style}}"

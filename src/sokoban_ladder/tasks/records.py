@@ -14,7 +14,9 @@ from sokoban_ladder.common.records import Json, Record
 from sokoban_ladder.common.stored import FOLDER_VERSION
 from sokoban_ladder.models.usage import Usage
 
-RECORD, PUZZLE_PAGE = "record.json", "puzzle.html"
+RECORD = "record.json"
+BEGUN = "begun.json"
+PUZZLE_PAGE = "puzzle.html"
 
 
 class MistakeRow(NamedTuple):
@@ -146,6 +148,14 @@ class PuzzleRecord(TaskRecord):
 @cache
 def _without_analysis(record: type[PuzzleRecord]) -> type[PuzzleRecord]:
     return create_model(record.__name__, __base__=record, analysis=(None, None))
+
+
+class Begun(Record):
+    """`begun.json` says which puzzle a sample is, from when it is asked until it has a score."""
+
+    version: int = FOLDER_VERSION
+    cluster: str
+    pushes: int | None
 
 
 class ErrorRecord(Record):

@@ -2,9 +2,7 @@
 
 from sokoban_ladder.tasks.episodes import EPISODES
 from sokoban_ladder.tasks.exam import EXAM
-from sokoban_ladder.tasks.horizon import FIXED_HORIZON, HORIZON
+from sokoban_ladder.tasks.horizon import HORIZON
 from sokoban_ladder.tasks.skills import SKILLS
 
 TASKS = {task.name: task for task in (EPISODES, EXAM, HORIZON, SKILLS)}
-# For those who ask every sample at once: a batch, or Inspect.
-AT_ONCE = TASKS | {HORIZON.name: FIXED_HORIZON}

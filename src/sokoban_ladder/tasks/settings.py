@@ -3,6 +3,7 @@
 from hashlib import sha256
 from typing import Any, Literal, Self
 
+from pydantic import Field
 from pydantic_core import to_json
 
 from sokoban_ladder.common.records import Record
@@ -31,8 +32,8 @@ class Conditions(Record):
     kind: str
     variant: str
     hide: tuple[Hint, ...] = ()
-    board: BoardForm = "game"
-    reply: ReplyForm = "plan"
+    board: BoardForm | None = "game"  # None if answers from a file do not say
+    reply: ReplyForm | None = "plan"
     turns: int = LEVEL_TURN_CAP
     fallback: Fallback | None = None
     attempts: int = 1
@@ -41,7 +42,7 @@ class Conditions(Record):
 
     @property
     def forms(self) -> Forms:
-        return Forms(self.hide, self.board, self.reply)
+        return Forms(self.hide, self.board or "game", self.reply or "plan")
 
     @property
     def description(self) -> str:
@@ -69,6 +70,8 @@ class Settings(Conditions):
     prompt: str | None = None
     system: str | None = None
     system_prompt_sha256: str | None = None
+    # The release whose fitted horizon the folder keeps. It follows from `version`.
+    fitted_by: str | None = Field(None, exclude=True)
 
     @classmethod
     def of(cls, conditions: Conditions, player: Player, question: Question[Any, Any]) -> Self:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from math import isclose
 from typing import Any, Literal
 
-from pydantic import ConfigDict
+from pydantic import ConfigDict, Field
 from pydantic.alias_generators import to_camel
 
 from sokoban_ladder.analysis.diagnosis import Finding
@@ -24,18 +24,19 @@ class Summary(Record):
     model_config = ConfigDict(extra="allow")
 
     format: str
-    version: Literal[3] = 3
+    version: Literal[4] = 4
     policy: str
     player_kind: PlayerKind
     variant: str
     hide: tuple[str, ...]
-    board: str
-    reply: str
+    board: str | None
+    reply: str | None
     turns: int
     league: bool
     fallback: str | None
     seed: int | None
     puzzle_set: str | None
+    fitted_by: str | None = Field(exclude_if=lambda release: release is None)
     collection: Coverage | None
     stale: bool  # written when a command began; it has not yet ended, or was killed
     errors: int
@@ -53,6 +54,7 @@ class Summary(Record):
     thinking_tokens: int | None
     price: Price | None
     dollars: float | None
+    dollars_estimated: bool  # some tokens were estimated, or not reported
     latency_ms: Estimate
     diagnosis: list[Finding]
     unexplained: float
@@ -88,7 +90,9 @@ class Summary(Record):
         )
         if self.thinking_tokens is not None:
             yield Line("Of those, thinking", f"{self.thinking_tokens:,}")
-        name = f"Dollars, {'at least' if silent else 'estimated' if guessed else 'in all'}"
+        name = "Dollars, estimated" if self.dollars_estimated else "Dollars, in all"
+        if silent:
+            name = "Dollars, at least"
         yield Line(name, dollars_text(self.dollars), beside=self._pricing())
 
     def _pricing(self) -> str:

@@ -1,11 +1,10 @@
 """A task: its samples, a dialogue, a scorer and metrics. Nothing else asks which task it has."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
-from itertools import cycle
-from typing import Any, NamedTuple, Self, TypeAlias, get_type_hints
+from typing import Any, NamedTuple, Self, get_type_hints
 
 from sokoban_ladder.common.blocking import Worker
 from sokoban_ladder.common.parallel import cores
@@ -16,8 +15,8 @@ from sokoban_ladder.levels.collection import Coverage
 from sokoban_ladder.policies.base import Decision, Policy
 from sokoban_ladder.policies.questions import Question
 from sokoban_ladder.runner import Dialogue, converse
-from sokoban_ladder.tasks.metrics import Metric, Ranking
-from sokoban_ladder.tasks.records import TaskRecord
+from sokoban_ladder.tasks.metrics import Mean, Metric
+from sokoban_ladder.tasks.records import Begun, TaskRecord
 from sokoban_ladder.tasks.settings import Conditions
 
 MAX_SAMPLES, MAX_REPEATS = 100_000, 1000
@@ -29,68 +28,36 @@ class Sample(NamedTuple):
     key: str
     question: Question[Any, Any]
     input: Any  # what the dialogue makes it from
-    length: int | None = None  # if that was chosen from earlier answers, and so must be kept
 
 
 def repeated(sample: Sample, repeat: int) -> Sample:
-    """The same, asked for the second time or a later one."""
-    return sample._replace(key=_key_of(sample.key, repeat))
-
-
-def _key_of(key: str, repeat: int) -> str:
-    return f"{key}.{repeat}" if repeat > 1 else key
-
-
-@contextmanager
-def made_ahead(samples: Sequence[Sample]) -> Iterator[list[Sample]]:
-    """The same samples, while the puzzles of chosen lengths are made on every core."""
-    inputs = dict.fromkeys(sample.input for sample in samples if sample.length)
-    workers = [Worker() for _ in range(min(cores(), len(inputs)))]
-    made = {make: worker.submit(make) for make, worker in zip(inputs, cycle(workers))}
-    try:
-        yield [
-            sample._replace(input=made[sample.input].result) if sample.length else sample
-            for sample in samples
-        ]
-    finally:
-        for future in made.values():
-            future.cancel()
-        for worker in workers:
-            worker.close()
-
-
-# The samples that are known so far. It is given the rows of those that have ended, with None for
-# an error, and the lengths that were chosen before.
-Rounds: TypeAlias = Callable[[Mapping[str, Any], Mapping[str, int]], Sequence[Sample]]
+    """Return the same sample, as it is asked for the second time or a later one."""
+    return sample._replace(key=f"{sample.key}.{repeat}") if repeat > 1 else sample
 
 
 class SampleSet(NamedTuple):
-    """What one command asks for."""
+    """A sample set is all that one command asks for. It is the same for every player."""
 
     conditions: Conditions
-    keys: Sequence[str]  # also of the samples that are not yet known
-    rounds: Rounds
+    samples: Sequence[Sample]
     typical: Sample  # its rules are a folder's stamp, and its size forecasts the cost
     turns: int = 1  # of one dialogue, at most
     collection: Coverage | None = None
 
-    @classmethod
-    def fixed(cls, conditions: Conditions, samples: Sequence[Sample], **more: Any) -> Self:
-        keys = [sample.key for sample in samples]
-        return cls(conditions, keys, lambda *_: samples, samples[0])._replace(**more)
+    @property
+    def keys(self) -> list[str]:
+        return [sample.key for sample in self.samples]
 
     def repeated(self, times: int) -> Self:
-        """Rounds follow from first answers alone, so more repeats only ever add to a folder."""
-        repeats = range(
-            1, 1 + checked_count(times, "samples", min(MAX_REPEATS, MAX_SAMPLES // len(self.keys)))
+        """Return the set with every sample asked so many times, all the first times first."""
+        times = checked_count(times, "samples", min(MAX_REPEATS, MAX_SAMPLES // len(self.samples)))
+        return self._replace(
+            samples=[
+                repeated(sample, repeat)
+                for repeat in range(1, times + 1)
+                for sample in self.samples
+            ]
         )
-
-        def rounds(ended: Mapping[str, Any], lengths: Mapping[str, int]) -> list[Sample]:
-            known = self.rounds(ended, lengths)
-            return [repeated(sample, repeat) for repeat in repeats for sample in known]
-
-        keys = [_key_of(key, repeat) for repeat in repeats for key in self.keys]
-        return self._replace(keys=keys, rounds=rounds)
 
 
 def _numbered(key: str) -> Json:
@@ -105,12 +72,14 @@ class Task:
     samples: Callable[[Any], SampleSet]
     dialogue: Callable[[Sample, PlayerInfo], Dialogue[Json]]
     scorer: type[TaskRecord]
-    metrics: tuple[Ranking, *tuple[Metric, ...]]
+    metrics: tuple[Mean, *tuple[Metric, ...]]
     unit: str = "puzzle"  # its plural names the records' folder and table
     key_columns: Callable[[str], Json] = _numbered
+    is_slow_to_make: bool = False  # a sample's input is a function that may take seconds
+    begun: Callable[[Sample], Begun] | None = None  # what to note, if a key does not tell it
 
     @property
-    def ranking(self) -> Ranking:
+    def ranking(self) -> Mean:
         return self.metrics[0]
 
     @property
@@ -121,11 +90,29 @@ class Task:
     def first_observation(self, sample: Sample) -> Any:
         return next(self.dialogue(sample, PlayerInfo()))
 
-    async def play(self, sample: Sample, player: PlayerInfo, policy: Policy[Any, Any]) -> Json:
-        """The facts for the scorer, which may take the solver some time."""
-        if sample.length:  # a long puzzle takes seconds, which no other's answer is to wait for
+    @contextmanager
+    def made_ahead(self, samples: Sequence[Sample]) -> Iterator[Sequence[Sample]]:
+        """Yield the same samples, while their puzzles are made in order on every core."""
+        if not self.is_slow_to_make:
+            yield samples
+            return
+        makers = dict.fromkeys(sample.input for sample in samples)
+        with closing(Worker(threads=min(cores(), len(makers)))) as workers:
+            made = {make: workers.submit(make) for make in makers}
+            try:
+                yield [sample._replace(input=made[sample.input].result) for sample in samples]
+            finally:
+                for future in made.values():
+                    future.cancel()
+
+    async def until_made(self, sample: Sample) -> None:
+        """Wait for a sample's puzzle, without holding up the answers to other samples."""
+        if self.is_slow_to_make:
             with closing(Worker()) as worker:
                 await worker.call(sample.input)
+
+    async def play(self, sample: Sample, player: PlayerInfo, policy: Policy[Any, Any]) -> Json:
+        """The facts for the scorer, which may take the solver some time."""
         facts, misses = await converse(self.dialogue(sample, player), policy)
         return facts | {"key": sample.key, "misses": misses}
 

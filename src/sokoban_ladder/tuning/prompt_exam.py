@@ -66,7 +66,7 @@ class PromptExam:
         ) as folder:
             prices = {"price": self.account.price, "listed_price": self.player.price()}
             folder.ask_for((sample.key for sample in samples), **prices)
-            left = folder.missing(samples)
+            left = folder.unscored(samples)
             for _ in range(_ROUNDS):
                 if not left:
                     break
@@ -75,7 +75,7 @@ class PromptExam:
                         folder, self.player, self.account, self.show, self.concurrency
                     )
                     wait_for(scheduler.play(left))
-                    left = folder.missing(samples)
+                    left = folder.unscored(samples)
                     if self.account.budget.closed_because:
                         break
             records = (folder.record(sample.key) for sample in left)
@@ -88,7 +88,9 @@ class PromptExam:
     def feedback(self, record: ExamRecord) -> dict[str, str]:
         """What the coach is told of a puzzle: the board, and each reply with its grade."""
         board, league = Board.from_xsb(record.board), self.player.spec.league
-        question = PlanQuestion(ladder_config(0, [Tier.UNFILTERED], reply=self.settings.reply))
+        question = PlanQuestion(
+            ladder_config(0, [Tier.UNFILTERED], reply=self.settings.forms.reply)
+        )
 
         def parts() -> Iterator[tuple[str, str]]:
             yield "Board", str(board)

@@ -9,16 +9,17 @@ from sokoban_ladder.common.errors import InputError
 from sokoban_ladder.common.files import write_whole
 from sokoban_ladder.common.records import Record
 from sokoban_ladder.common.text import counted
-from sokoban_ladder.experiments.folder import Folder
-from sokoban_ladder.experiments.leaderboard import compare
+from sokoban_ladder.experiments.folder import SUMMARY, Folder
 from sokoban_ladder.experiments.reading import Snapshot
 from sokoban_ladder.models.budget import Budget, BudgetClosedError, Cost
 from sokoban_ladder.reports.charts import write_charts
 from sokoban_ladder.reports.diffs import diff_lines
-from sokoban_ladder.reports.pages import CHARTS, REPORT, SUMMARY, write_page, write_reports
+from sokoban_ladder.reports.pages import CHARTS, REPORT, write_page, write_reports
 from sokoban_ladder.stats.comparison import Conclusion
-from sokoban_ladder.stats.intervals import Estimate
+from sokoban_ladder.stats.intervals import ALPHA, Estimate
 from sokoban_ladder.tasks.display import Axis, Chart, Curve, Point
+from sokoban_ladder.tasks.exam import EXAM
+from sokoban_ladder.tasks.pairing import Pair
 from sokoban_ladder.tasks.summary import Summary
 from sokoban_ladder.tuning.next_steps import NextStep, NextSteps
 from sokoban_ladder.tuning.state import EVERY_POINT, FINAL, OUT_OF_BUDGET, Candidate, TuningState
@@ -95,8 +96,8 @@ def conclude(stage: Stage, steps: NextSteps) -> TuningSummary:
         tested = [Snapshot(Folder(path / FINAL / name)) for name in ("start", "best")]
         for results in tested:
             write_reports(results)
-        found = compare(tested[0], tested[1])
-        verdict, difference = found.verdict, found.difference
+        found = EXAM.ranking.difference([Pair(tested[0].results, tested[1].results)], ALPHA)
+        verdict, difference = found.verdict, found.estimate
     best = state.candidates[(state.finalist or 0) if verdict == "better" else 0]
     is_edited = not _keep_best(path, state.candidates[0], best)
     holder = best.file if is_edited else BEST

@@ -36,7 +36,9 @@ def _samples(options: EvalOptions) -> SampleSet:
     )
     samples = [Sample(key, PlanQuestion(game[0]), game) for key, game in games.items()]
     collection = None if ladder.pick else coverage
-    return SampleSet.fixed(conditions, samples, turns=config.max_turns, collection=collection)
+    return SampleSet(
+        conditions, samples, typical=samples[0], turns=config.max_turns, collection=collection
+    )
 
 
 def _whole_episode(sample: Sample, player: PlayerInfo) -> Dialogue[Json]:

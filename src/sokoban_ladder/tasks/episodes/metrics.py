@@ -12,8 +12,7 @@ from sokoban_ladder.analysis.summary import LevelAnalysis
 from sokoban_ladder.common.records import Record
 from sokoban_ladder.game.score import WEIGHT_POINTS
 from sokoban_ladder.rules.level import Tier
-from sokoban_ladder.stats.comparison import Scale
-from sokoban_ladder.stats.intervals import Estimate, Share, linearized, mean_of
+from sokoban_ladder.stats.intervals import Estimate, Share, linearized, mean_of, widened
 from sokoban_ladder.tasks.display import (
     PERCENT,
     WHOLE,
@@ -33,6 +32,7 @@ from sokoban_ladder.tasks.summary import Summary
 _BANDS = bands(1, 6, 9, 13, 18, 23, 29, 35)  # halves of the tiers' bands, and what lies outside
 _LEVELS_LISTED = 10
 _SOLVED = attrgetter("solved")
+_PERFECT = attrgetter("perfect_score")
 
 
 def _of_levels(count: Callable[..., float]) -> Callable[..., float]:
@@ -43,16 +43,21 @@ _LEVELS = _of_levels(lambda *_: 1)
 _JUDGED = _of_levels(lambda level: level.best + level.slow + level.fatal)
 
 
-def _scale(results: ResultSet) -> Scale:
+def _heaviest_level(results: ResultSet) -> float:
     weights = (level.tier.weight for result in results for level in result.row.levels)
-    perfect = fmean(results.means(attrgetter("perfect_score")) or [0])
-    return Scale(0, perfect, max(weights, default=1) * WEIGHT_POINTS)
+    return max(weights, default=1) * WEIGHT_POINTS
 
 
 def _perfect_share(results: ResultSet) -> Estimate:
-    scale, scores = _scale(results), results.sums(attrgetter("score"))
-    of_perfect = linearized(scores, results.sums(attrgetter("perfect_score")))
-    return mean_of(of_perfect, 0, 1, scale.step / (scale.most or 1))
+    perfect = fmean(results.means(_PERFECT) or [1])
+    step = _heaviest_level(results) / perfect
+
+    def had_the_missing_earned(score: float | None) -> Estimate:
+        scores = results.sums(_SCORE.value, missing=score)
+        perfects = results.sums(_PERFECT, missing=None if score is None else perfect)
+        return mean_of(linearized(scores, perfects), 0, 1, step)
+
+    return widened(*map(had_the_missing_earned, (None, 0, perfect)))
 
 
 def _solved_in(
@@ -83,7 +88,7 @@ def _cause_lines(causes: dict[Cause, Share]) -> list[Line]:
 
 def _tokens(key: str, title: str, tokens: Value) -> Figure:
     def figure(results: ResultSet) -> Estimate:
-        return mean_of([tokens(result.usage) for result in results if result.usage.tokens])
+        return mean_of([tokens(result.usage) for result in results] if results.are_counted else [])
 
     return Figure(
         key,
@@ -100,9 +105,10 @@ class BaselineFigures(Record):
 
 
 def _baselines(results: ResultSet) -> dict[str, BaselineFigures]:
+    results = ResultSet(results)  # the player's missing answers are not the baselines'
     return {
         name: BaselineFigures(
-            score=_SCORE.estimate(results, attrgetter(f"{name}_score")),
+            score=_SCORE.mean_of(results, attrgetter(f"{name}_score")),
             solve_rate=results.share(_of_levels(attrgetter(f"{name}_solved")), _LEVELS),
             solve_rate_by_opt_pushes=_by_pushes(results, attrgetter(f"{name}_solved")),
         )
@@ -168,7 +174,8 @@ class _Partings(Metric):
 _SCORE = Mean(
     *("score", "Score", attrgetter("score"), "mean score", WHOLE),
     beside=_of_baselines("score", WHOLE),
-    scale=_scale,
+    most=_PERFECT,
+    step=_heaviest_level,
     axis=Axis("score, in millions of points", (0,), "{millions:g}"),
 )
 METRICS = (

@@ -20,7 +20,7 @@ from sokoban_ladder.policies.questions import SolutionQuestion
 from sokoban_ladder.rules.level import Level, Tier
 from sokoban_ladder.tasks.puzzles import Series
 
-# Any change to which puzzle a seed, a number and a length give needs a new version.
+# Any change to which puzzle a seed and a number give needs a new version.
 HORIZON_SET = "horizon v2"
 OTHER_BOARDS = "other boards"
 MOST_PUZZLES = 2000
@@ -28,9 +28,9 @@ _GOLDEN = (sqrt(5) - 1) / 2
 
 
 @lru_cache(maxsize=256)  # for a puzzle's further samples
-def horizon_puzzle(seed: int, number: int, pushes: int) -> Level:
-    """A pure function of its arguments."""
-    return deep_puzzle(f"{seed} {Series.HORIZON + number}", pushes)
+def horizon_puzzle(seed: int, number: int) -> Level:
+    """Return a puzzle of the set, which is the same on every machine."""
+    return deep_puzzle(f"{seed} {Series.HORIZON + number}", length_of(number))
 
 
 def solution_episode(seed: int, puzzle: Level, forms: Forms = AS_THE_GAME) -> Episode:
@@ -49,9 +49,19 @@ def solution_question(
     )
 
 
-def fixed_length(number: int) -> int:
-    """In the fixed set. However many puzzles are taken, they lie evenly in the logarithm."""
+def length_of(number: int) -> int:
+    """Return a puzzle's fewest pushes. Any first few puzzles lie evenly in the logarithm."""
     return round(exp(log(LONGEST) * (number * _GOLDEN % 1)))
+
+
+@lru_cache(maxsize=1024)
+def cluster_of(rows: tuple[str, ...]) -> str:
+    """Return what pairs the answers to one board, however it was padded with wall."""
+    return "|".join(Board.from_xsb(rows).rows)
+
+
+def is_other_boards(puzzle_set: str | None) -> bool:
+    return (puzzle_set or "").startswith(OTHER_BOARDS)
 
 
 def name_of_set(levels: Iterable[Level]) -> str:

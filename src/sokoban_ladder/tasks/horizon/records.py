@@ -18,6 +18,7 @@ from sokoban_ladder.levels.board import as_board
 from sokoban_ladder.rules.board import read_board
 from sokoban_ladder.rules.level import Level, tier_of
 from sokoban_ladder.search.tablebase import Tablebase
+from sokoban_ladder.tasks.horizon.puzzles import cluster_of
 from sokoban_ladder.tasks.records import PuzzleRecord
 from sokoban_ladder.viewer.presentation import present_solution
 
@@ -32,7 +33,6 @@ class SolutionAnalysis(Record):
     first_blocked: int | None
     executed: str
     depth: int | None = None
-    baselines: dict[str, bool] = Field({}, exclude_if=lambda solved: not solved)  # of horizon v1
 
 
 class SolutionRow(NamedTuple):
@@ -73,6 +73,8 @@ class SolutionRecord(PuzzleRecord):
     earlier: tuple[LongPlan | None, ...] = ()
     plan: LongPlan | None
     last_misses: tuple[Miss, ...] = ()
+    # Whether two scripted policies solved it. Only release 0.3.0 played them.
+    baselines: dict[str, bool] = Field({}, exclude_if=lambda solved: not solved)
     analysis: SolutionAnalysis
 
     @property
@@ -109,13 +111,13 @@ class SolutionRecord(PuzzleRecord):
                 len(self.earlier) + 1,
                 self.attempts,
             ),
-            *(found.baselines.get("straight"), found.baselines.get("pusher")),
+            *(self.baselines.get("straight"), self.baselines.get("pusher")),
             *(found.executed, "|".join(self.board)),
         )
 
     @property
     def cluster(self) -> str:
-        return "|".join(self.board)
+        return cluster_of(self.board)
 
     @property
     def remarks(self) -> list[str]:

@@ -16,6 +16,7 @@ from sokoban_ladder.runner import Dialogue
 from sokoban_ladder.stats.intervals import ALPHA, Estimate, Share
 from sokoban_ladder.tasks.display import PERCENT, Banded, Chart, Line, share_axis
 from sokoban_ladder.tasks.metrics import Figure, Mean, Metric, PassAtK, share_lines
+from sokoban_ladder.tasks.pairing import Pair
 from sokoban_ladder.tasks.results import ResultSet
 from sokoban_ladder.tasks.settings import Conditions
 from sokoban_ladder.tasks.skills.puzzles import LENGTHS, SKILLS_SET, asked_of
@@ -55,7 +56,7 @@ def _samples(options: SkillsOptions) -> SampleSet:
     conditions = Conditions(
         kind="skills", variant="skills", board=board, turns=1, seed=seed, puzzle_set=SKILLS_SET
     )
-    return SampleSet.fixed(conditions, samples, typical=samples[1])
+    return SampleSet(conditions, samples, typical=samples[1])
 
 
 def _one_question(sample: Sample, player: PlayerInfo) -> Dialogue[Json]:
@@ -72,7 +73,7 @@ class SkillFigures(Share):
 
 
 def _of_skill(results: ResultSet, skill: Skill) -> ResultSet:
-    return results.where(lambda row: row.question is skill)
+    return results.among(sorted(name for name in results.begun if name.startswith(f"{skill}-")))
 
 
 @dataclass(frozen=True)
@@ -98,10 +99,8 @@ class _BySkill(Metric):
             yield Line.of(_NAMES[skill], found, beside=beside)
 
     def contrast(self, before: ResultSet, after: ResultSet) -> dict[Skill, Estimate]:
-        return {
-            skill: _RIGHT.difference(_of_skill(before, skill), _of_skill(after, skill), ALPHA)[0]
-            for skill in Skill
-        }
+        pairs = {skill: Pair(_of_skill(before, skill), _of_skill(after, skill)) for skill in Skill}
+        return {skill: _RIGHT.difference([pair], ALPHA).estimate for skill, pair in pairs.items()}
 
     def contrast_lines(self, contrast: dict[Skill, Estimate]) -> Iterable[Line]:
         return (Line.of(_NAMES[skill], found, f"+{PERCENT}") for skill, found in contrast.items())

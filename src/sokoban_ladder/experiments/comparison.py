@@ -1,0 +1,143 @@
+"""The verdict between two folders of one task, with its reasons in words."""
+
+from collections.abc import Iterator, Mapping
+
+from pydantic import ConfigDict
+from pydantic.alias_generators import to_camel
+
+from sokoban_ladder.common.records import Record
+from sokoban_ladder.common.text import counted
+from sokoban_ladder.experiments.reading import Snapshot
+from sokoban_ladder.stats.comparison import Conclusion, Difference
+from sokoban_ladder.stats.intervals import Estimate
+from sokoban_ladder.tasks.display import Line
+from sokoban_ladder.tasks.pairing import Gap, Pair, TokenVerdict
+from sokoban_ladder.tasks.task import Task
+
+
+class Comparison(Record):
+    """A comparison is a verdict on one `figure`, and what other metrics make of the same folders.
+
+    A difference is the candidate's less the baseline's.
+    """
+
+    model_config = ConfigDict(extra="allow")
+
+    baseline: str
+    candidate: str
+    pairs: int
+    unpaired: int
+    errors: int
+    figure: str
+    difference: Estimate  # at the level that the number of verdicts calls for
+    size: str  # the difference in words
+    ratio: Estimate | None  # of two horizons
+    verdict: Conclusion
+    tokens: TokenVerdict | None
+    needed: tuple[int, int | None] | None
+    seeds_to_tell: int | None
+    sentence: str
+
+    @property
+    def basis(self) -> str:
+        errors = counted(self.errors, "error")
+        if not self.pairs:
+            return f"each on its own puzzles; {errors} left out"
+        return f"{counted(self.pairs, 'pair')}; {self.unpaired:,} unpaired and {errors} left out"
+
+    def more_lines(self, task: Task) -> Iterator[Line]:
+        for metric in task.metrics:
+            if contrast := getattr(self, to_camel(metric.key), None):
+                yield from metric.contrast_lines(contrast)
+
+
+def compare(
+    before: Snapshot, after: Snapshot, names: Mapping[str, str], alpha: float
+) -> Comparison:
+    """Return the comparison of two folders on all the samples that they share."""
+    task = before.task
+    pair = Pair(before.results, after.results)
+    contrasts = {}
+    if before.settings.fitted_by:
+        gap = _gap_between_fits(before, after)
+    else:
+        gap = task.ranking.gap([pair], alpha)
+        old, new = (results.among(pair.shared) for results in pair)
+        contrasts = {to_camel(metric.key): metric.contrast(old, new) for metric in task.metrics}
+    contrasts[task.ranking.key] = gap.difference.estimate
+    either = before.results.clusters.keys() | after.results.clusters.keys()
+    broken = {missing.cluster for side in pair for missing in side.missing if missing.is_error}
+    return Comparison(
+        baseline=str(before.path),
+        candidate=str(after.path),
+        pairs=gap.difference.pairs,
+        unpaired=len(either - {*pair.shared} - broken),
+        errors=len(before.errors.keys() | after.errors.keys()),
+        figure=task.ranking.key,
+        difference=gap.difference.estimate,
+        size=gap.size,
+        ratio=gap.ratio,
+        verdict=gap.difference.verdict,
+        tokens=gap.tokens,
+        needed=gap.difference.needed,
+        seeds_to_tell=gap.difference.needed_as_seen,
+        sentence=" ".join(_sentences(before, after, names, gap)),
+        **{key: contrast for key, contrast in contrasts.items() if contrast is not None},
+    )
+
+
+def _gap_between_fits(before: Snapshot, after: Snapshot) -> Gap:
+    """Return the gap between two stored horizons. Only intervals that are apart can tell."""
+    old, new = before.summary.horizon, after.summary.horizon
+    estimate = Estimate(
+        mean=new.pushes and old.pushes and new.pushes - old.pushes,
+        low=new.low and old.high and new.low - old.high,
+        high=new.high and old.low and new.high - old.low,
+    )
+    size = "by their intervals" if estimate.mean is None else f"{estimate.mean:+.1f} pushes"
+    return Gap(Difference(estimate, pairs=0), size)
+
+
+def _sentences(
+    before: Snapshot, after: Snapshot, names: Mapping[str, str], gap: Gap
+) -> Iterator[str]:
+    baseline, candidate = names[str(before.path)], names[str(after.path)]
+    task, difference = before.task, gap.difference
+    figure = "fitted horizon" if before.settings.fitted_by else task.ranking.words
+    if difference.verdict == "cannot tell":
+        yield f"{candidate} against {baseline}: cannot tell by {figure}."
+    else:
+        yield f"{candidate} is {difference.verdict} than {baseline} in {figure}."
+    if difference.hinges_on_missing:
+        leader = after if (difference.estimate.mean or 0) > 0 else before
+        yield (
+            f"{names[str(leader.path)]} leads, but its"
+            f" {counted(len(leader.results.missing), 'missing answer')} could change that."
+            f" To finish {leader.path}, {leader.way_to_finish}."
+        )
+    if difference.needed:
+        least, most = difference.needed
+        if most:
+            yield f"That would take {least:,} to {most:,} {task.unit}s in each folder."
+        else:
+            yield (
+                f"That would take at least {least:,} {task.unit}s in each folder,"
+                " and they may be equal."
+            )
+    if gap.tokens:
+        yield token_sentence(gap.tokens, baseline, candidate)
+    for folder in (after, before):
+        if folder.caveat:
+            yield f"For {names[str(folder.path)]}, {folder.caveat}."
+    if difference.needed and not before.settings.puzzle_set:
+        yield "An exam needs far fewer requests."
+
+
+def token_sentence(tokens: TokenVerdict, baseline: str, candidate: str) -> str:
+    verdict = f"In tokens, {candidate} is {tokens.verdict} than {baseline}"
+    if tokens.verdict == "cannot tell":
+        verdict = f"In tokens, cannot tell {candidate} from {baseline}"
+    return (
+        f"{verdict}: it is cheaper on {counted(tokens.cheaper, 'puzzle')} and dearer on"
+        f" {tokens.dearer:,}, where a failure is dearer than any solution."
+    )

@@ -1,0 +1,134 @@
+"""What sets the folders of a comparison apart, and the one name that each player has there."""
+
+import json
+import re
+from collections import Counter, defaultdict
+from collections.abc import Collection, Sequence
+from hashlib import sha256
+from os.path import commonpath, commonprefix, relpath
+
+from sokoban_ladder.common.records import Json
+from sokoban_ladder.experiments.reading import Snapshot
+
+# The settings whose values are a user's own text, of any length.
+TEXT_SETTINGS = ("prompt", "system", "extraBody")
+SETTING_NAMES = (
+    "model",
+    "effort",
+    "board",
+    "reply",
+    "prompt",
+    "hide",
+    "attempts",
+    "temperature",
+    "maxTokens",
+    "extraBody",
+    "system",
+    "league",
+    "fallback",
+)
+_LONGEST_SHOWN = 32  # characters
+_LAST_WORD = re.compile(r"\S{0,12}\s?\S{0,12}\Z")
+
+
+def settings_of(folder: Snapshot) -> Json:
+    """Return the settings by which a study may vary. One that was not given is None."""
+    settings = folder.settings
+    flat = settings.flat() | {"hide": ",".join(settings.hide) or None}
+    is_outside = settings.player_kind == "outside"
+    flat["model"] = flat.get("name") or (settings.policy if is_outside else None)
+    extra_body = flat.get("extraBody")
+    flat["extraBody"] = json.dumps(extra_body, sort_keys=True) if extra_body else None
+    return {name: flat.get(name) for name in SETTING_NAMES}
+
+
+def text_of(value: object) -> str:
+    """Return a setting's value as text, which is empty if it is unset. Zero is a value."""
+    if value is None or value is False:
+        return ""
+    if value is True:
+        return "yes"
+    return f"{value:g}" if isinstance(value, float) else str(value)
+
+
+def values_in_short(setting: str, folders: Sequence[Snapshot]) -> list[str]:
+    """Return each folder's value of a setting, cut to the part that tells it from the others'."""
+    texts = [text_of(settings_of(folder)[setting]) for folder in folders]
+    shorten = _short_model_names if setting == "model" else _differing_parts
+    short = shorten(set(texts) - {""})
+    return [short.get(text, "") for text in texts]
+
+
+def differing(folders: Sequence[Snapshot]) -> dict[str, list[str]]:
+    """Return each setting that the folders do not share, with each folder's value in short."""
+    columns = {setting: values_in_short(setting, folders) for setting in SETTING_NAMES}
+    return {setting: values for setting, values in columns.items() if len(set(values)) > 1}
+
+
+def names_of(folders: Sequence[Snapshot]) -> dict[str, str]:
+    """Return each player's name, by its folder. The order of the folders changes no name.
+
+    A name is the label, or else the model or policy. Players that share one are told apart by the
+    settings in which they differ, and failing that by their folders.
+    """
+    short_models = values_in_short("model", folders)
+    namesakes = defaultdict(list)
+    for row, folder in enumerate(folders):
+        is_labelled = folder.settings.policy != settings_of(folder)["model"]
+        name = folder.settings.policy if is_labelled else short_models[row]
+        namesakes[name.strip() or folder.path.resolve().name].append(row)
+
+    columns = differing(folders)
+    names = {}
+    for name, rows in namesakes.items():
+        telling = [key for key, values in columns.items() if len({values[row] for row in rows}) > 1]
+        for row in rows:
+            parts = [f"{key} {columns[key][row]}" for key in telling if columns[key][row]]
+            names[folders[row]] = ", ".join([name, *parts])
+
+    counts = Counter(names.values())
+    top = commonpath([folder.path.resolve() for folder in folders])
+    for folder, name in names.items():
+        if counts[name] > 1:
+            names[folder] = f"{name} ({relpath(folder.path.resolve(), top)})"
+    return {str(folder.path): names[folder] for folder in folders}
+
+
+def _short_model_names(models: Collection[str]) -> dict[str, str]:
+    """Return each model's name, whole. A long one loses the providers and owners in front of it."""
+
+    def shortened(model: str) -> str:
+        short = model
+        while len(short) > _LONGEST_SHOWN and (rest := short.partition("/")[2]):
+            if any(other != model and f"/{other}".endswith(f"/{rest}") for other in models):
+                break
+            short = rest
+        return short
+
+    return {model: shortened(model) for model in models}
+
+
+def _differing_parts(texts: Collection[str]) -> dict[str, str]:
+    """Return, for each text, a few words from where it parts from the text that is most like it."""
+    lines = {text: " ".join(text.split()) for text in texts}
+
+    def part_of(text: str) -> str:
+        line = lines[text]
+        if len(line) <= _LONGEST_SHOWN:
+            return line
+        others = (lines[other] for other in texts if other != text)
+        shared = (commonprefix([line, other]) for other in others)  # noqa: RUF071
+        alike = max(shared, key=len, default="")
+        lead_in = _LAST_WORD.search(alike)
+        start = lead_in.start() if lead_in else 0
+        part = line[start : start + _LONGEST_SHOWN].strip()
+        before = "…" if start else ""
+        after = "…" if start + _LONGEST_SHOWN < len(line) else ""
+        return f"{before}{part}{after}"
+
+    parts = {text: part_of(text) for text in texts}
+    counts = Counter(parts.values())
+    for text, part in parts.items():
+        if counts[part] > 1 or not part:
+            parts[text] = f"{part} #{sha256(text.encode(errors='replace')).hexdigest()[:4]}"
+    return parts
