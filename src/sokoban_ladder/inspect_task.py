@@ -19,6 +19,8 @@ from inspect_ai.model import (
     Content,
     ContentImage,
     ContentText,
+    GenerateConfig,
+    Model,
     ModelOutput,
     get_model,
 )
@@ -38,8 +40,10 @@ from inspect_ai.solver import Generate, Solver, TaskState, solver
 from sokoban_ladder.common.errors import InputError
 from sokoban_ladder.common.files import expanded
 from sokoban_ladder.game.config import PlayerInfo
-from sokoban_ladder.models.adapters.base import Completion
+from sokoban_ladder.models.adapters.base import Completion, Counts
+from sokoban_ladder.models.adapters.claude import claude_named, is_claude
 from sokoban_ladder.models.exchange import Answer, Image, NoAnswerError, Request
+from sokoban_ladder.models.limits import under_limit, what_happened
 from sokoban_ladder.models.repeats import with_repeats
 from sokoban_ladder.models.stops import broke_off, miss_of
 from sokoban_ladder.models.usage import Usage
@@ -91,12 +95,11 @@ def _as_inspects(name: str, score_name: str, arguments: dict[str, Any]) -> Task:
     def play() -> Solver:
         async def solve(state: TaskState, generate: Generate) -> TaskState:
             sample = samples[str(state.sample_id)]
-            policy = ModelPolicy(
-                _InspectModel(state), sample.question, Prompt.of(sample.question, strategy)
-            )
+            model = _InspectModel(state)
+            policy = ModelPolicy(model, sample.question, Prompt.of(sample.question, strategy))
             await ours.until_made(sample)
             facts = await ours.play(sample, PlayerInfo(label=str(state.model), kind="llm"), policy)
-            record = ours.scorer.judged(facts | {"usage": Usage()})
+            record = ours.scorer.judged(facts | {"usage": model.usage})
             state.store.set("analysis", record.as_dict().get("analysis"))
             state.store.set("record", record.as_dict())
             if replay := record.files.get("replay.json"):
@@ -121,7 +124,8 @@ def _as_inspects(name: str, score_name: str, arguments: dict[str, Any]) -> Task:
 
         return score
 
-    return Task([Sample(key, id=key) for key in samples], solver=play(), scorer=scored())
+    dataset = [Sample(key, id=key) for key in samples]
+    return Task(dataset, solver=play(), scorer=scored(), config=_default_config())
 
 
 @metric(scores="unreduced")  # a reduced score keeps the metadata of its first epoch alone
@@ -158,36 +162,106 @@ def _as_typed(value: object) -> str:
 
 
 class _InspectModel:
+    """This is Inspect's active model, asked as ours are. `usage` is what its answers have used."""
+
     def __init__(self, state: TaskState) -> None:
         self._state = state
+        self.usage = Usage()
 
     async def ask(self, request: Request) -> Answer:
         return await with_repeats(partial(self._ask_once, request))
 
     async def _ask_once(self, request: Request) -> Answer:
-        messages: list[ChatMessage] = [ChatMessageSystem(content=request.system)]
-        for message in request.messages:
-            kind = ChatMessageUser if message.role == "user" else ChatMessageAssistant
-            images: list[Content] = [
-                ContentImage(image=it.url) for it in message.parts if isinstance(it, Image)
-            ]
-            content = [*images, ContentText(text=message.text)]
-            messages.append(kind(content=content if images else message.text))
+        messages = _messages_of(request)
         output = self._state.output = await get_model().generate(messages)
         if output.empty:
             raise NoAnswerError("no choices")
         self._state.messages = [*messages, output.message]
-        completion = Completion(output.completion, stop_reason=_stop_reason(output))
-        if how := broke_off(completion, request):
+        call = next(
+            event for event in reversed(transcript().events) if isinstance(event, ModelEvent)
+        )
+        completion = Completion(
+            text=output.completion,
+            stop_reason=_stop_reason(output, call.config),
+            counts=_counts_of(output),
+        )
+        answer = completion.answer(
+            miss=miss_of(completion),
+            unreported=output.usage is None,
+            estimated=output.usage is None,
+            latency_ms=round(1000 * (output.time or 0)),
+        )
+        answer = under_limit(answer, _fair_limit(call.config))
+        how = broke_off(completion, request)
+        self.usage = Usage.total([self.usage, Usage.of(answer, wasted=bool(how))])
+        if how:
             raise NoAnswerError(how)
-        return Answer(text=completion.text, miss=miss_of(completion))
+        if answer.is_cut_by_server:
+            raise InputError(
+                f"Not scored: {what_happened(answer)}, and you did not choose that limit. Give"
+                " --max-tokens above that to raise it, or equal to it to count this as a failure."
+            )
+        return answer
 
 
-def _stop_reason(output: ModelOutput) -> str:
-    """Why an answer ended. A local model may not say, and its count of tokens must then tell."""
+def _messages_of(request: Request) -> list[ChatMessage]:
+    messages: list[ChatMessage] = [ChatMessageSystem(content=request.system)]
+    for message in request.messages:
+        kind = ChatMessageUser if message.role == "user" else ChatMessageAssistant
+        images: list[Content] = [
+            ContentImage(image=part.url) for part in message.parts if isinstance(part, Image)
+        ]
+        content = [*images, ContentText(text=message.text)]
+        messages.append(kind(content=content if images else message.text))
+    return messages
+
+
+def _counts_of(output: ModelOutput) -> Counts:
+    if not (usage := output.usage):
+        return Counts()
+    cache_read = usage.input_tokens_cache_read or 0
+    cache_write = usage.input_tokens_cache_write or 0
+    taken = usage.input_tokens + cache_read + cache_write
+    return Counts(
+        input=taken,
+        output=max(usage.output_tokens, usage.total_tokens - taken),
+        thinking=usage.reasoning_tokens,
+        cache_read=cache_read,
+        cache_write=cache_write,
+        dollars=usage.total_cost,
+    )
+
+
+def _stop_reason(output: ModelOutput, config: GenerateConfig) -> str:
+    """Return why an answer ended. A local model may not say, and its tokens must then tell."""
     # An `unknown` that a provider has set stands for a server's own word, which may be "error".
     if "stop_reason" in output.choices[0].model_fields_set or not output.usage:
         return output.stop_reason
-    call = next(event for event in reversed(transcript().events) if isinstance(event, ModelEvent))
-    limit = call.config.max_tokens
+    limit = config.max_tokens
     return "max_tokens" if limit and output.usage.output_tokens >= limit else "stop"
+
+
+def _claudes_maximum(model: Model) -> int | None:
+    return claude_named(model.name).max_tokens if is_claude(model.name) else None
+
+
+def _default_config() -> GenerateConfig:
+    """Return Claude's own maximum as the task's limit, since Inspect's default is lower."""
+    try:
+        model = get_model()
+    except ValueError:  # the task is being made before its model is chosen
+        return GenerateConfig()
+    return GenerateConfig(max_tokens=model.config.max_tokens or _claudes_maximum(model))
+
+
+def _fair_limit(config: GenerateConfig) -> int | None:
+    """Return the limit that a request had, unless that is only Inspect's default."""
+    model = get_model()
+    unset = config.model_copy(update={"max_tokens": None})
+    default = model.api.max_tokens_for_config(unset) or model.api.max_tokens()
+    is_fair = (
+        model.config.max_tokens
+        or default != config.max_tokens
+        or default == _claudes_maximum(model)
+    )
+    return config.max_tokens if is_fair else None

@@ -8,9 +8,9 @@ import inspect_ai
 import pytest
 from inspect_ai.model import get_model
 
-from sokoban_ladder import ModelSpec, exam, solve
+from sokoban_ladder import ModelSpec, exam, horizon, solve
 from tests.support.inspect_logs import MODEL, logged, variables
-from tests.support.provider import Reply, like_pusher
+from tests.support.provider import Reply, counting, like_pusher
 
 
 def inspect_eval(provider, name, arguments, **options):
@@ -62,3 +62,33 @@ def test_inspect_has_the_horizon_and_the_skills(provider, name, figure):
     assert metrics["mean"] == pytest.approx(metrics[figure]) and 0 < metrics["mean"] < 1
     assert len(scores) == (8 if name == "horizon" else 24)
     assert name == "skills" or 3 < metrics["horizon"] < 12
+
+
+def test_inspects_horizon_has_our_figures_for_tokens(provider):
+    def script(call):
+        moves, pushes, _ = solve(call.observation["board"])
+        return Reply(moves, usage=counting(200 * pushes))
+
+    provider.script = script
+    ours = horizon(ModelSpec("openai/fake", base_url=provider.url), puzzles=8).summary
+    metrics, _ = inspect_eval(provider, "horizon", {"puzzles": 8})
+    assert metrics["tokens_needed"] == ours.tokens_needed.mean
+    for budget in ours.horizon_by_tokens:
+        assert metrics[f"horizon_within_{budget.tokens}_tokens"] == budget.pushes
+
+
+@pytest.mark.parametrize(("chosen", "sent"), [(None, 64_000), (700, 700)])
+def test_claude_has_the_same_limit_through_inspect(provider, chosen, sent):
+    environment = variables(provider) | {
+        "ANTHROPIC_BASE_URL": provider.url,
+        "ANTHROPIC_API_KEY": "x",
+    }
+    with patch.dict(os.environ, environment):
+        inspect_ai.eval(
+            "sokoban_ladder/exam",
+            get_model("anthropic/claude-haiku-4-5", memoize=False),
+            task_args={"puzzles": 1},
+            display="none",
+            max_tokens=chosen,
+        )
+    assert provider.calls[0].body["max_tokens"] == sent

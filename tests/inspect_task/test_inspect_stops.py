@@ -64,10 +64,15 @@ def test_an_answer_under_the_limit_is_played(max_tokens, tokens):
     assert ours and points(examined(max_tokens, text=MOVES, tokens=tokens)) == pytest.approx(ours)
 
 
-@pytest.mark.parametrize(("max_tokens", "tokens"), [(None, OWN_LIMIT), (20, 20)])
+@pytest.mark.parametrize(("max_tokens", "tokens"), [(OWN_LIMIT, OWN_LIMIT), (20, 20)])
 def test_a_draft_that_reaches_the_limit_is_cut_off(max_tokens, tokens):
     log = examined(max_tokens, text=f"{MOVES} No, wait", tokens=tokens)
     assert points(log) == 0 and "cut off" in log.samples[0].messages[-2].text
+
+
+def test_inspects_own_default_limit_is_not_held_against_the_model():
+    log = examined(text=f"{MOVES} No, wait", tokens=OWN_LIMIT)
+    assert log.status == "error" and "--max-tokens" in log.error.message
 
 
 def test_an_unusable_answer_is_the_models_miss():

@@ -90,7 +90,7 @@ def test_another_host_gets_only_the_key_that_is_named(provider, protocol, named,
     ],
 )
 def test_an_unusable_reply_gets_one_retry_and_then_waits(provider, protocol, reply, cause):
-    episode = play(provider, protocol, reply, reply, reply)
+    episode = play(provider, protocol, reply, reply, reply, max_tokens=500)
     assert [(turn.executed, turn.misses) for turn in episode.turns] == [
         ("." * 20, (cause, cause)),
         ("RRRR", (cause,)),
@@ -216,7 +216,8 @@ def test_hidden_hints_are_nowhere_in_the_request():
         ),
     ],
 )
-def test_token_limits_and_effort(spec, options):
+def test_token_limits_and_effort(spec, options, monkeypatch):
+    monkeypatch.delenv("OPENAI_BASE_URL")  # nothing is sent
     body = spec.body(Request(1, 1, "", ()))
     assert {
         key: body[key]

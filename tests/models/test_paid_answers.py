@@ -6,6 +6,10 @@ import threading
 import time
 from pathlib import Path
 
+import pytest
+
+from sokoban_ladder import ModelSpec
+from sokoban_ladder.common.errors import AbortError
 from sokoban_ladder.models.budget import Budget
 from sokoban_ladder.models.config import ModelConfig
 from sokoban_ladder.models.connection import Connection
@@ -97,6 +101,27 @@ def test_a_run_goes_on_from_its_transcript_and_from_no_other(provider):
         assert named in sokoban("run", *other, status=2).err
     assert "seed 42: score 2,170,275" in sokoban("run", *flags).out
     assert len(provider.calls) == 25 + 1
+
+
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs a device that is always full")
+def test_an_answer_that_a_full_disk_lost_is_charged(provider):
+    def fill_the_disk(call):
+        Path("e/puzzles/puzzle-0/transcript.jsonl").symlink_to("/dev/full")
+        return Reply()
+
+    provider.script = fill_the_disk
+    spec = ModelSpec("openai/x", base_url=provider.url)
+
+    async def ask():
+        async with Connection(spec, Budget().account()) as connection:
+            await connection.model(Transcript(path)).ask(Request(system="Go." * 100))
+
+    path = Path("e/puzzles/puzzle-0/transcript.jsonl")
+    with pytest.raises(AbortError, match="cannot write"):
+        asyncio.run(ask())
+    path.unlink()
+    usage = Transcript(path).usage
+    assert (usage.requests, usage.uncounted, usage.input_tokens) == (1, 1, 120)
 
 
 def test_a_level_that_is_always_refused_holds_up_no_other(provider):

@@ -103,7 +103,6 @@ def test_a_refused_first_request_leaves_no_score(provider):
 @pytest.mark.parametrize(
     ("reply", "advice"),
     [
-        (Reply("So we", stop="length"), "OLLAMA_CONTEXT_LENGTH"),
         (Reply("", reasoning=WIN.text), "reasoning parser"),
         (Reply(f"<think>{WIN.text}"), "reasoning parser"),
     ],
@@ -119,17 +118,12 @@ def test_a_server_that_lets_no_answer_through(provider, reply, advice):
 
 
 @pytest.mark.parametrize(
-    ("first", "options"),
-    [
-        ([], {"max_tokens": 50}),
-        ([], {"extra_body": {"max_completion_tokens": 50}}),
-        ([], {"league": True}),
-        ([Reply()], {}),
-    ],
+    "options",
+    [{"max_tokens": 50}, {"extra_body": {"max_completion_tokens": 50}}, {"league": True}],
 )
-def test_cut_offs_are_the_models_under_a_limit_or_after_a_whole_answer(provider, first, options):
-    episode = play(provider, "openai", *first, then=Reply("So we", stop="length"), **options)
-    assert episode.results()["fallbackTurns"] == 10 - len(first)
+def test_cut_offs_are_the_models_under_a_limit_that_was_chosen(provider, options):
+    episode = play(provider, "openai", then=Reply("So we", stop="length"), **options)
+    assert episode.results()["fallbackTurns"] == 10
 
 
 @each_protocol

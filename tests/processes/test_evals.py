@@ -36,15 +36,32 @@ def test_killed_at_random_moments_and_resumed(provider):
         json.dumps(json.loads(line)["request"], sort_keys=True)
         for it in Path("e").rglob("transcript.jsonl")
         for line in it.read_text().split("\n")[:-1]
+        if '"answer":{' in line
     }
     with next(Path("e").rglob("transcript.jsonl")).open("a") as torn:
         torn.write('{"version":1,"tu')
     before = len(provider.calls)
     figures = summary(*of_model(provider))
-    assert scores("e") == SCORES and (figures["requests"], figures["totalTokens"]) == (53, 53 * 110)
-    assert sum(len(json_lines(it.read_text())) for it in Path("e").rglob("*.jsonl")) == 53
+    assert scores("e") == SCORES and figures["outputTokens"] == 10 * figures["requests"]
+    # A request that was noted and not yet sent is charged too, and none that was served is missed.
+    lost = figures["requests"] - 53
+    assert in_flight <= lost == figures["uncountedRequests"] == figures["wastedRequests"] <= 3 * 2
+    assert sum(len(json_lines(it.read_text())) for it in Path("e").rglob("*.jsonl")) == 53 + lost
     assert not kept & {json.dumps(call.body, sort_keys=True) for call in provider.calls[before:]}
-    assert len(provider.calls) == 53 + in_flight <= 53 + 3 * 2
+    assert len(provider.calls) == 53 + in_flight and not [*Path("e").rglob("in-flight.json")]
+
+
+def test_every_request_that_a_kill_left_unanswered_is_charged(provider):
+    provider.script = lambda _: Reply(delay=600)
+    for kills in (1, 2):
+        process = start("eval", *of_model(provider))
+        wait_until(lambda kills=kills: len(provider.calls) == 2 * kills)
+        process.kill()
+        process.communicate()
+    provider.script = like_pusher
+    figures = summary(*of_model(provider))
+    assert (figures["requests"], figures["uncountedRequests"]) == (len(provider.calls), 4)
+    assert figures["inputTokens"] > 53 * 100 + 4 * 1000
 
 
 def test_ctrl_c_keeps_the_answers_in_flight_and_a_second_process_is_refused(provider):

@@ -19,14 +19,32 @@ def test_inspect_scores_the_same_as_run(provider):
         return like_pusher(call)
 
     provider.script = flaky
-    sokoban("run", "--seed", 42, *provider.flags(), "--prompt", "plan, then push", "--out", "out")
+    limit = "--max-tokens", 500
+    sokoban(
+        "run",
+        "--seed",
+        42,
+        *provider.flags(),
+        "--prompt",
+        "plan, then push",
+        *limit,
+        "--out",
+        "out",
+    )
     analysis = json.loads(sokoban("analyze", "out/replay.json", "--json").out)
     ours = [call.body["messages"] for call in provider.calls]
     provider.calls.clear()
 
     task = "eval", "sokoban_ladder/ladder", "-T", "seeds=42", "-T", "prompt=plan, then push"
     sokoban(
-        *task, "--model", MODEL, "--log-format", "json", program="inspect", env=variables(provider)
+        *task,
+        *limit,
+        "--model",
+        MODEL,
+        "--log-format",
+        "json",
+        program="inspect",
+        env=variables(provider),
     )
     metrics, _ = logged("ladder")
     assert metrics["mean"] == analysis["score"]

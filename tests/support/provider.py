@@ -4,9 +4,10 @@ import json
 import threading
 import time
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
+from sokoban_ladder.models.config import limit_in
 from sokoban_ladder.policies.baselines import pusher
 from tests.support.protocols import BY_PATH
 
@@ -72,6 +73,20 @@ def in_order(*replies, then=like_pusher):
     return lambda call: replies[call.number] if call.number < len(replies) else then(call)
 
 
+def counting(output, taken=100):
+    """A reply's `usage`, under the names of every protocol."""
+    chat = {"prompt_tokens": taken, "completion_tokens": output, "total_tokens": taken + output}
+    return chat | {"input_tokens": taken, "output_tokens": output}
+
+
+def _at_the_limit(reply, body):
+    """A reply that is cut off has used all that its request allows, unless it says otherwise."""
+    is_cut_off = reply.stop in ("length", "max_tokens", "max_output_tokens")
+    if is_cut_off and not reply.usage and (limit := limit_in(body)):
+        return replace(reply, usage=counting(limit))
+    return reply
+
+
 class _Handler(BaseHTTPRequestHandler):
     protocol_version = "HTTP/1.1"
     disable_nagle_algorithm = True
@@ -83,7 +98,7 @@ class _Handler(BaseHTTPRequestHandler):
         with provider.lock:
             call = Call(len(provider.calls), self.path, headers, body, time.monotonic())
             provider.calls.append(call)
-        reply = provider.script(call)
+        reply = _at_the_limit(provider.script(call), body)
         if provider.closing.wait(reply.delay) or reply.hang_up:
             self.close_connection = True
             return None
@@ -99,6 +114,17 @@ class _Handler(BaseHTTPRequestHandler):
         self.send_header("content-length", str(len(data)))
         self.end_headers()
         return self.wfile.write(data)
+
+    def do_GET(self):
+        """Only Ollama has a page of running models."""
+        provider = self.server
+        provider.pages_asked.append(self.path)
+        is_known = self.path == "/api/ps" and provider.running is not None
+        data = json.dumps({"models": provider.running} if is_known else {}).encode()
+        self.send_response(200 if is_known else 404)
+        self.send_header("content-length", str(len(data)))
+        self.end_headers()
+        self.wfile.write(data)
 
     def _stream(self, reply, events):
         self.send_response(200)
@@ -131,6 +157,7 @@ class Provider(ThreadingHTTPServer):
     def __init__(self, script=like_pusher):
         super().__init__(("127.0.0.1", 0), _Handler)
         self.script, self.calls = script, []
+        self.running, self.pages_asked = None, []
         self.lock, self.closing = threading.Lock(), threading.Event()
         self.url = f"http://127.0.0.1:{self.server_port}"
         threading.Thread(target=self.serve_forever, args=[0.02], daemon=True).start()

@@ -9,7 +9,7 @@ from statistics import fmean
 
 import pytest
 
-from sokoban_ladder import Board, evaluate, exam, grade, pushes_left
+from sokoban_ladder import Board, ModelSpec, evaluate, exam, grade, pushes_left
 from sokoban_ladder.common.errors import AbortError, InputError
 from sokoban_ladder.experiments.leaderboard import leaderboard
 from sokoban_ladder.reports.pages import page_for
@@ -238,9 +238,9 @@ def test_the_way_on_names_every_unfinished_seed_whole(provider, count):
 
 
 @pytest.mark.parametrize("puzzles", [2, 10])
-def test_answers_that_the_server_cut_off_are_never_scored(provider, puzzles):
-    provider.script = lambda _: Reply("So we", stop="length")
-    with pytest.raises(AbortError, match="every answer so far was cut off"):
+def test_a_servers_answers_that_are_all_only_thinking_are_never_scored(provider, puzzles):
+    provider.script = lambda _: Reply("", reasoning="So we")
+    with pytest.raises(AbortError, match="every answer so far was all reasoning"):
         exam(model(provider), puzzles=puzzles, concurrency=1, out="x")
     assert read_json(Path("x/summary.json"))["puzzles"] == 0
     provider.script = like_pusher
@@ -272,6 +272,7 @@ def test_exams_on_another_set_of_puzzles_are_never_paired_or_extended(released):
 
 def test_a_puzzle_whose_answers_were_both_cut_off_shows_them(provider):
     provider.script = in_order(Reply(), then=lambda _: Reply("I was about to", stop="length"))
-    assert exam(model(provider), puzzles=2, concurrency=1, out="e").summary.puzzles == 2
+    limited = ModelSpec("openai/fake", base_url=provider.url, max_tokens=50)
+    assert exam(limited, puzzles=2, concurrency=1, out="e").summary.puzzles == 2
     page, is_private = page_for(Path("e/puzzles/puzzle-1"))
     assert is_private and page.count("I was about to") == 2

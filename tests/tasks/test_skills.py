@@ -126,18 +126,18 @@ def test_only_the_last_answer_counts(reply, winnable):
 
 
 ANY_ANSWER = Reply('{"player": [1, 1], "boxes": [], "targets": [], "winnable": true}')
-CUT_OFF = Reply("So we", stop="length")
+ONLY_THINKING = Reply("", reasoning="So we")
 
 
 @pytest.mark.parametrize("concurrency", [1, 8])
-def test_answers_cut_off_before_any_whole_one_are_asked_for_again(provider, concurrency):
+def test_answers_of_only_thinking_before_any_whole_one_are_asked_for_again(provider, concurrency):
     first = {}
 
     def script(call):
-        asked = first.setdefault(call.messages[0]["content"], [])
+        asked = first.setdefault(call.messages[0]["content"].partition("\n\n")[0], [])
         asked.append(call)
         is_early = len(asked) <= 2 and [*first.values()].index(asked) < 2
-        return CUT_OFF if is_early else replace(ANY_ANSWER, delay=0.3)
+        return ONLY_THINKING if is_early else replace(ANY_ANSWER, delay=0.3)
 
     provider.script = script
     spec = ModelSpec("openai/x", base_url=provider.url)
@@ -145,9 +145,9 @@ def test_answers_cut_off_before_any_whole_one_are_asked_for_again(provider, conc
     assert (summary.puzzles, summary.unusable_replies, summary.wasted_requests) == (9, {}, 4)
 
 
-def test_a_server_with_room_only_for_the_shortest_answers_fails_no_skill(provider):
-    provider.script = lambda call: ANY_ANSWER if "winnable" in call.system else CUT_OFF
-    with pytest.raises(AbortError, match="every answer to 'read' so far was cut off"):
+def test_a_server_that_lets_only_the_shortest_answers_through_fails_no_skill(provider):
+    provider.script = lambda call: ANY_ANSWER if "winnable" in call.system else ONLY_THINKING
+    with pytest.raises(AbortError, match="every answer to 'read' so far was all reasoning"):
         skills(ModelSpec("openai/x", base_url=provider.url), concurrency=1, out="s")
     stored = read_json(Path("s/summary.json"))["skills"]
     assert [stored[skill]["of"] for skill in Skill] == [0, 0, 2]

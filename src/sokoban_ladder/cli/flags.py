@@ -42,7 +42,9 @@ class ModelFlags(StrategyFlags):
     system_file: Annotated[Path | None, Flag("FILE", "A text in place of our rules.")] = None
     base_url: Annotated[str | None, Flag("URL", "Another server. It gets only a named key.")] = None
     api_key_env: Annotated[str | None, Flag("NAME", "The variable that holds the key.")] = None
-    max_tokens: Annotated[int | None, Flag("N", "For one answer; by default the most.")] = None
+    max_tokens: Annotated[
+        int | None, Flag("N", "For one answer. By default Claude's maximum, or else the server's.")
+    ] = None
     effort: Annotated[
         str | None,
         Flag("LEVEL", "Thinking: none, minimal (OpenAI), low, medium, high, xhigh or max."),

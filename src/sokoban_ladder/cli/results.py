@@ -126,8 +126,19 @@ def _print_forecast(cost: Forecast, unit: str) -> None:
         return "unknown" if count is None else f"about {count:,}"
 
     basis = "as the folder's answers have been" if cost.measured else "with no thinking"
-    spent = f", beside {dollars_text(cost.spent_dollars)} spent" if cost.spent_dollars else ""
-    price = f", at {cost.price}" if cost.price else "; give --price" * (cost.dollars is None)
+    dollars = dollars_text(cost.dollars)
+    if cost.dollars and not cost.measured:
+        dollars = f"at least {dollars}"
+    if cost.dollars_with_thinking:
+        thinking = f"each answer thinks for {cost.thinking_tokens_each:,} tokens"
+        dollars += f"; {dollars_text(cost.dollars_with_thinking)} if {thinking}"
+    if cost.spent_dollars:
+        dollars += f", beside {dollars_text(cost.spent_dollars)} spent"
+    dollars += f"; worst case {dollars_text(cost.most_dollars)}"
+    if cost.price:
+        dollars += f", at {cost.price}"
+    elif cost.dollars is None:
+        dollars += "; give --price"
     print(
         f"{unit.capitalize()}s to play: {cost.episodes:,}\n"
         f"Requests: {cost.requests:,} if every turn is played,"
@@ -135,6 +146,5 @@ def _print_forecast(cost: Forecast, unit: str) -> None:
         f"Input tokens: {about(cost.input_tokens)} for those requests\n"
         f"Output tokens: {about(cost.output_tokens)} {basis};"
         f" worst case {about(cost.most_output_tokens)}\n"
-        f"Dollars: {dollars_text(cost.dollars)}{spent};"
-        f" worst case {dollars_text(cost.most_dollars)}{price}"
+        f"Dollars: {dollars}"
     )

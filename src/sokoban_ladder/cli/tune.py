@@ -62,7 +62,7 @@ def _print_forecast(forecast: "TuningForecast") -> None:
     sizes = forecast.sizes
     return print(
         f"Requests: up to about {forecast.requests:,} more; {forecast.spent_requests:,} are spent\n"
-        f"Dollars: {dollars_text(forecast.dollars)} for those, if answers are short\n"
+        f"Dollars: {dollars_text(forecast.dollars)} for those at the least, with no thinking\n"
         f"Search: about {counted(forecast.steps, 'step')}, each on {sizes.training} training"
         f" puzzles; a candidate that gains is judged on {sizes.choosing} choosing puzzles\n"
         f"Final test: {sizes.final} puzzles for each of two prompts, budget allowing"

@@ -61,7 +61,7 @@ def _release_that_fitted(settings: Json) -> str | None:
 
 def stamped(settings: Json) -> Json:
     """The settings that a record's stamp covers: all but those that a migration fills in."""
-    added = {"version", "kind", "playerKind"}
+    added = {"version", "kind", "playerKind", "earlierStamps"}
     added |= {"puzzleSet"} if settings.get("puzzleSet") == _FIRST_PUZZLES else set()
     return {name: value for name, value in settings.items() if name not in added}
 

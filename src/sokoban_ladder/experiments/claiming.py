@@ -8,6 +8,7 @@ from sokoban_ladder.common.errors import InputError
 from sokoban_ladder.common.files import write_whole
 from sokoban_ladder.common.locks import sole_writer
 from sokoban_ladder.experiments.folder import SETTINGS, Folder, Requested
+from sokoban_ladder.models.limits import is_unchanged_by
 from sokoban_ladder.policies.base import UNKNOWABLE
 from sokoban_ladder.policies.own_code import refuse_unknown_agent
 from sokoban_ladder.tasks.records import BEGUN, RECORD
@@ -43,13 +44,35 @@ def folder_for(
     if not folder.holds_answers():
         folder.settings, folder.asked = settings, Requested()
         return folder
-    stored = folder.settings
+    folder.settings = stored = _under_new_limit(folder, settings)
     is_closed = stored.sha256 != settings.sha256 or stored.fitted_by is not None
     is_done = is_closed and stored.kind == settings.kind and all(map(folder.played, keys))
     refuse_other_settings(path, stored, settings, is_done)
     if stored.player_kind in UNKNOWABLE:
         refuse_unknown_agent(path, resume)
     return folder
+
+
+def _under_new_limit(folder: Folder, ours: Settings) -> Settings:
+    """Return a folder's settings, with our token limit if that is the cure for its cut-off answers.
+
+    Raises InputError if the limit would have changed an answer that the folder has already.
+    """
+    stored = folder.settings
+    limit = ours.model.max_tokens if ours.model else None
+    if stored.sha256 == ours.sha256 or stored.with_token_limit(limit).sha256 != ours.sha256:
+        return stored
+    keys = folder.task_keys()
+    if not any(folder.transcript(key).cut_by_server and not folder.played(key) for key in keys):
+        return stored
+    for key in keys:
+        for exchange in folder.transcript(key).kept:
+            if exchange.answer and not is_unchanged_by(exchange.answer, limit):
+                raise InputError(
+                    f"{folder.place(key)} has an answer of {exchange.answer.output_tokens} tokens,"
+                    " which this `max_tokens=` would have changed; give another, or a new `out=`"
+                )
+    return stored.with_token_limit(limit)
 
 
 @contextmanager
@@ -62,7 +85,8 @@ def claimed(path: Path, settings: Settings, keys: Sequence[str], resume: bool) -
         if not folder.holds_answers():
             _forget_unanswered(path)
         if folder.settings.sha256 == settings.sha256 and not folder.settings.fitted_by:
-            write_whole(path / SETTINGS, settings.model_dump_json(indent=2) + "\n", replace=True)
+            stored = settings.model_copy(update={"earlier_stamps": folder.settings.earlier_stamps})
+            write_whole(path / SETTINGS, stored.model_dump_json(indent=2) + "\n", replace=True)
         yield folder
 
 

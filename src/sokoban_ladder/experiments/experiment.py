@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass
 from functools import cached_property
+from math import inf
 from tempfile import TemporaryDirectory
 from typing import Self
 
@@ -20,18 +21,20 @@ from sokoban_ladder.models.budget import Account, Budget, Cost
 from sokoban_ladder.models.prices import Price
 from sokoban_ladder.options import ExperimentOptions, RepeatOptions
 from sokoban_ladder.policies.agents import Agent, player_of
-from sokoban_ladder.policies.base import Player
+from sokoban_ladder.policies.base import Player, RequestSize
 from sokoban_ladder.policies.relayed import McpPlayer
 from sokoban_ladder.tasks.settings import Settings
 from sokoban_ladder.tasks.task import Sample, SampleSet, Task
 
 PLAN_TOKENS = 150  # a plan with a few words around it
+THINKING_TOKENS = 10_000  # of an answer; a strong model takes 1,000 to 25,000 for a puzzle
 
 
 class Forecast(Record):
-    """What is still to spend if every turn is played, and at `most`, with every retry and token.
+    """A forecast is what is still to spend if every turn is played, and at `most`.
 
-    None is unknown. `episodes` counts tasks of any kind.
+    Unless they are `measured`, the tokens and dollars are the least, with no thinking. None is
+    unknown. `episodes` counts tasks of any kind.
     """
 
     episodes: int
@@ -42,6 +45,8 @@ class Forecast(Record):
     most_output_tokens: int | None = 0
     price: Price | None = None
     dollars: float | None = 0
+    thinking_tokens_each: int | None = None  # supposed of each answer, for the next figure
+    dollars_with_thinking: float | None = None
     most_dollars: float | None = 0
     measured: bool = False  # the tokens are those of the folder's own answers
     spent_dollars: float | None = None
@@ -92,8 +97,14 @@ class Experiment:
             taken, given = round(share * spent.input_tokens), round(share * spent.output_tokens)
             dollars = so_far and share * so_far
         most = size and size.most_output_tokens and 2 * requests * size.most_output_tokens
+        thinking = None if spent.tokens else self._supposed_thinking(size)
+        with_thinking = None
+        if thinking and price and dollars is not None:
+            with_thinking = dollars + price.of(0, requests * thinking)
         return Forecast(
             episodes=tasks,
+            thinking_tokens_each=thinking,
+            dollars_with_thinking=with_thinking,
             requests=requests,
             most_requests=requests * (2 if size else 1),
             input_tokens=taken,
@@ -105,6 +116,14 @@ class Experiment:
             measured=spent.tokens > 0,
             spent_dollars=so_far if spent.tokens else None,
         )
+
+    def _supposed_thinking(self, size: RequestSize | None) -> int | None:
+        """Return the thinking tokens of an answer, for a model that may think and has not yet."""
+        model = self.settings.model
+        if not (size and model) or model.effort == "none":
+            return None
+        room = (size.most_output_tokens or inf) - PLAN_TOKENS
+        return int(min(THINKING_TOKENS, room)) if room > 0 else None
 
     async def run(self, publish: Callable[[Snapshot], None]) -> str | None:
         """Play what is missing, and say why if a limit left some of it unplayed.

@@ -106,7 +106,10 @@ class Folder:
                 self._refuse(key, f"it is the record of {fields['key'][:40]}")
             if fields["status"] == "error":
                 return ErrorRecord.model_validate(fields)
-            if fields["settingsSha256"] != self.settings.sha256:
+            if fields["settingsSha256"] not in (
+                self.settings.sha256,
+                *self.settings.earlier_stamps,
+            ):
                 self._refuse(key, "it was played under other settings")
             version = (fields.get("analysis") or {}).get("version")
             if version == ANALYSIS_VERSION or "analysis" not in scorer.model_fields:

@@ -88,6 +88,7 @@ class Snapshot:
             **settings.model_dump(include={*Summary.model_fields} - {"format", "version"}),
             league=bool(settings.model and settings.model.league),
             fitted_by=settings.fitted_by,
+            thought_anyway=self.thought_anyway,
             collection=asked.collection,
             stale=self.stale,
             errors=len(self.errors),
@@ -137,7 +138,17 @@ class Snapshot:
                 f"{summary.fallback} played {turns.count:,.0f} of the {turns.of:,} turns in place"
                 " of the player, and the score includes those moves"
             )
-        return self.task.ranking.caveat(summary)
+        caveats = [self.task.ranking.caveat(summary)]
+        if self.thought_anyway:
+            caveats.append("the server thought anyway, although it was asked for effort none")
+        return "; and ".join(filter(None, caveats))
+
+    @property
+    def thought_anyway(self) -> bool:
+        """This is true if the model was asked not to think, and did."""
+        model = self.settings.model
+        thought = self.usage.thoughtful or self.usage.thinking_tokens
+        return bool(model and model.effort == "none" and thought)
 
     @property
     def notes(self) -> list[str]:
@@ -179,6 +190,7 @@ class Snapshot:
         parts = [
             settings.description,
             settings.model and settings.model.effort and f"effort {settings.model.effort}",
+            self.thought_anyway and "though the server thought anyway",
             settings.hide and f"{' and '.join(settings.hide)} hidden",
             settings.model
             and settings.model.temperature is not None

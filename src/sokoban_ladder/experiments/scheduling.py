@@ -21,7 +21,6 @@ from sokoban_ladder.experiments.folder import Folder
 from sokoban_ladder.game.results import MAX_STOP_DETAIL
 from sokoban_ladder.models.budget import Account, Budget, BudgetClosedError
 from sokoban_ladder.models.connection import SUSPECT_TURNS, server_rejection
-from sokoban_ladder.models.exchange import Answer
 from sokoban_ladder.models.transcript import Transcript
 from sokoban_ladder.models.usage import Usage
 from sokoban_ladder.policies.base import Player, PolicyMaker
@@ -115,7 +114,7 @@ class Scheduler:
                     facts = await task.play(sample, self.player.info, policy)
                 facts |= {"usage": transcript.usage}
                 record = await solver.call(partial(task.scorer.judged, facts))
-                if transcript.played and not transcript.kept and self._hold(sample):
+                if _had_only_thinking(transcript) and self._hold(sample):
                     continue
             except BudgetClosedError:
                 self.folder.take_back(sample.key)
@@ -138,7 +137,7 @@ class Scheduler:
             samples.extend(self._held.pop(_question_of(sample.key), ()))
 
     def _hold(self, sample: Sample) -> bool:
-        """Whether a task that had no whole answer is put off, to be asked again.
+        """Return whether a sample that got only thinking is put off, to be asked again.
 
         Until one answer to its sort of question is whole, its misses may be the server's.
         """
@@ -152,9 +151,8 @@ class Scheduler:
         return True
 
     def _server_rejection(self, question: str) -> AbortError:
-        last = self.folder.transcript(self._held[question][-1].key).exchanges[-1]
         which = f"answer to {question!r}" if self.account.answered else "answer"
-        return server_rejection(last.answer or Answer(), which)
+        return server_rejection(which)
 
     def _keep(self, record: TaskRecord) -> None:
         self.folder.save(record)
@@ -185,6 +183,13 @@ class Scheduler:
             errors and counted(errors, "error"),
         ]
         self.show(self._played + errors, ", ".join(map(str, filter(None, notes))))
+
+
+def _had_only_thinking(transcript: Transcript) -> bool:
+    played = transcript.played
+    return bool(played) and all(
+        answer.server_suspected and not answer.is_cut_by_server for answer in played
+    )
 
 
 def _question_of(key: str) -> str:

@@ -31,6 +31,7 @@ from sokoban_ladder.models.exchange import (
     estimate_tokens,
 )
 from sokoban_ladder.models.failures import ErrorResponse, error_for
+from sokoban_ladder.models.limits import under_limit
 from sokoban_ladder.models.prices import listed_dollars
 from sokoban_ladder.models.stops import StreamEndings, broke_off, is_empty, miss_of, words_of
 from sokoban_ladder.models.stopwatch import Stopwatch
@@ -39,6 +40,7 @@ LONGEST_ANSWER = 2 * 3600  # seconds, from a server that keeps sending
 # Seconds for what follows a streamed answer: its token counts, and then the stream's own end.
 WAIT_FOR_COUNTS, WAIT_FOR_END = 10, 1
 _CONNECT_SECONDS = 10
+_PROBE_SECONDS = 3
 _NO_KEY = "none"
 _SHORTEST_SECRET = 8
 _PLAIN_HEADERS = ("accept", "content-type", "user-agent", "anthropic-version")
@@ -129,6 +131,21 @@ class Client:
         if how := (self._endings.broke_off if response.stream else broke_off)(completion, request):
             raise NoAnswerError(how, wasted=answer)
         return self._judged(completion, answer)
+
+    def unanswered(self, request: Request) -> Answer:
+        """Return what a request is taken to have cost, if we never learn what came of it."""
+        return self._read(request, _Response())[1]
+
+    async def get_json(self, address: str) -> Any:
+        """Return the JSON at another address of the server, or None. Raises OSError on silence."""
+        options = {"headers": self._headers, "timeout": _PROBE_SECONDS}
+        try:
+            response = await self._client.get(address, cast_to=httpx2.Response, options=options)
+            return response.json()
+        except (self._sdk.APIStatusError, ValueError, RecursionError):
+            return None
+        except self._sdk.APIConnectionError as error:
+            raise OSError(str(error)) from None
 
     async def _send(self, body: Json, response: _Response) -> None:
         """The SDKs' typed calls refuse fields that they do not know, so it is posted whole."""
@@ -236,14 +253,16 @@ class Client:
     def _judged(self, completion: Completion, answer: Answer) -> Answer:
         miss, config = miss_of(completion), self._config
         only_thought = miss is Miss.NO_CONTENT and bool(completion.words.strip())
-        cut_by_server = miss is Miss.CUT_OFF and not config.sampling.max_tokens
-        return answer.model_copy(
+        answer = answer.model_copy(
             update={
                 "miss": miss,
                 "text": words_of(completion),
-                "server_suspected": (only_thought or cut_by_server) and not config.chosen_limit,
+                "server_suspected": only_thought and not config.chosen_limit,
             }
         )
+        if config.is_official and not config.token_limit:  # so only the model's maximum applies
+            return answer
+        return under_limit(answer, config.fair_limit)
 
     def _clean(self, value: Any) -> Any:
         """A body fit to record: without the key, and with text that UTF-8 can hold."""

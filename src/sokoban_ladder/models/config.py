@@ -14,6 +14,7 @@ from sokoban_ladder.common.errors import InputError
 from sokoban_ladder.common.records import Json
 from sokoban_ladder.models.adapters import ADAPTERS
 from sokoban_ladder.models.adapters.base import Adapter, Sampling
+from sokoban_ladder.models.adapters.claude import is_claude
 from sokoban_ladder.models.exchange import Request
 
 DEFAULT_MODEL = "anthropic/claude-haiku-4-5"
@@ -91,6 +92,11 @@ class ModelConfig:
         return urlsplit(self.address).hostname or ""
 
     @property
+    def is_official(self) -> bool:
+        """This is true if requests go to the provider whose protocol they are in."""
+        return self.host == urlsplit(self.adapter.sdk.home).hostname
+
+    @property
     def is_local(self) -> bool:
         with suppress(ValueError):
             return ip_address(self.host).is_loopback or ip_address(self.host).is_unspecified
@@ -108,14 +114,18 @@ class ModelConfig:
 
     @property
     def sampling(self) -> Sampling:
-        host = self.base_url and self.host
-        return Sampling(self.name, self.max_tokens, self.effort, self.temperature, host)
+        return Sampling(self.name, self.max_tokens, self.effort, self.temperature, self.host)
 
     @property
     def token_limit(self) -> int | None:
         """The limit that is sent. None leaves it to the server."""
-        body = self.body(Request())
-        return max((body[it] for it in LIMIT_FIELDS if type(body.get(it)) is int), default=None)
+        return limit_in(self.body(Request()))
+
+    @property
+    def fair_limit(self) -> int | None:
+        """This is the limit that is sent, if it was chosen or is the model's own maximum."""
+        is_fair = self.chosen_limit or self.sampling.max_tokens or is_claude(self.name)
+        return self.token_limit if is_fair else None
 
     def body(self, request: Request) -> Json:
         """A request as it is sent."""
@@ -146,6 +156,11 @@ class ModelConfig:
         if not (key.isascii() and key.isprintable()):
             raise InputError(f"{variable} holds characters that no API key has; set it again")
         return key
+
+
+def limit_in(body: Json) -> int | None:
+    """Return the limit on output tokens that a request's body sets, under any of its names."""
+    return max((body[name] for name in LIMIT_FIELDS if type(body.get(name)) is int), default=None)
 
 
 def _merged(body: dict[str, Any], patch: dict[str, Any]) -> dict[str, Any]:

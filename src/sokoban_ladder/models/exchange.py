@@ -102,12 +102,19 @@ class Answer(Record):
     unreported: bool = Field(False, exclude_if=lambda it: not it)  # an agent did not say its use
     # A setting of the server's, and none of the user's, may explain the miss.
     server_suspected: bool = Field(False, alias="cramped")
+    outgrown_context: int | None = Field(None, exclude_if=lambda tokens: tokens is None)
+    thought: bool = Field(False, exclude_if=lambda thought: not thought)  # counted or not
     latency_ms: int = 0
     raw: Any = None
 
     @property
     def tokens(self) -> int:
         return (self.input_tokens or 0) + (self.output_tokens or 0)
+
+    @property
+    def is_cut_by_server(self) -> bool:
+        """This is true if a limit that the user did not choose ended it."""
+        return self.miss is Miss.CUT_OFF and self.server_suspected
 
 
 class Model(Protocol):

@@ -4,8 +4,8 @@ import asyncio
 import json
 import os
 import re
-from collections.abc import Awaitable, Callable
-from contextlib import suppress
+from collections.abc import Awaitable, Callable, Iterator
+from contextlib import contextmanager, suppress
 from hashlib import sha256
 from pathlib import Path
 from typing import Any, Literal
@@ -14,12 +14,15 @@ from sokoban_ladder.common.errors import AbortError, InputError
 from sokoban_ladder.common.records import Record
 from sokoban_ladder.common.stored import current_exchange
 from sokoban_ladder.common.text import encodable
-from sokoban_ladder.models.config import STREAM_FIELDS
+from sokoban_ladder.models.config import LIMIT_FIELDS, STREAM_FIELDS, limit_in
 from sokoban_ladder.models.exchange import FAILURES, PNG_START, Answer, NoAnswerError
+from sokoban_ladder.models.limits import is_unchanged_by, reaches
 from sokoban_ladder.models.usage import Usage
 
 TRANSCRIPT = "transcript.jsonl"
+IN_FLIGHT = "in-flight.json"
 GRACE_SECONDS = 5
+_LOST = "no answer was recorded: the process was killed, or the disk was full"
 _CONVERSATION = ("", "system", "messages", "instructions", "input", "observation")
 
 _PNG = re.compile(f"{PNG_START}[A-Za-z0-9+/=]++")
@@ -28,7 +31,7 @@ _PNG = re.compile(f"{PNG_START}[A-Za-z0-9+/=]++")
 class Exchange(Record):
     """One line: a request with its `answer`, or with an `error` and what that `wasted`."""
 
-    version: Literal[1, 2, 3] = 3
+    version: Literal[1, 2, 3, 4] = 4
     seed: int | None = None
     turn: int
     attempt: int
@@ -38,10 +41,27 @@ class Exchange(Record):
     wasted: Answer | None = None
 
 
+class _InFlight(Record):
+    """`in-flight.json` stands for a request from before it is sent until its line is written."""
+
+    version: Literal[4] = 4
+    lines: int  # that the transcript had; with any more, this request's own is among them
+    exchange: Exchange
+
+
 def _question(exchange: Exchange) -> dict[str, Any]:
-    """A request, without the fields that only say how its answer travels."""
-    asked = {name: it for name, it in exchange.request.items() if name not in STREAM_FIELDS}
+    """Return a request without its token limit, and the fields that say how its answer travels."""
+    left_out = (*STREAM_FIELDS, *LIMIT_FIELDS)
+    asked = {name: part for name, part in exchange.request.items() if name not in left_out}
     return _without_images(asked)
+
+
+def _holds_for(earlier: Exchange, asked: Exchange) -> bool:
+    """Return whether an earlier answer is also the answer to this request."""
+    limit = limit_in(asked.request)
+    if not earlier.answer or _question(earlier) != _question(asked):
+        return False
+    return limit == limit_in(earlier.request) or is_unchanged_by(earlier.answer, limit)
 
 
 def _without_images(request: dict[str, Any]) -> dict[str, Any]:
@@ -53,7 +73,7 @@ def _without_images(request: dict[str, Any]) -> dict[str, Any]:
 
 
 class Transcript:
-    """One episode's exchanges. With no path they are kept in memory alone."""
+    """A transcript is one episode's exchanges. With no path they are kept in memory alone."""
 
     def __init__(self, path: Path | None = None) -> None:
         self.path = path
@@ -64,47 +84,108 @@ class Transcript:
         for line in data[: self._whole_bytes].splitlines():
             with suppress(ValueError, AttributeError, RecursionError):
                 self.exchanges.append(Exchange.model_validate(current_exchange(json.loads(line))))
-        self._earlier = {(it.turn, it.attempt): it for it in self.kept}
+        self._lost = self._left_in_flight()
+        self._earlier = {(exchange.turn, exchange.attempt): exchange for exchange in self.kept}
+
+    def _left_in_flight(self) -> Exchange | None:
+        """Return the request that a kill or a full disk left with no line, if there is one."""
+        if self.path:
+            with suppress(OSError, ValueError):  # if it is torn, its request was never sent
+                note = _InFlight.model_validate_json(self.path.with_name(IN_FLIGHT).read_bytes())
+                if note.lines == len(self.exchanges):
+                    return note.exchange
+        return None
+
+    @property
+    def cut_by_server(self) -> Exchange | None:
+        """This is the last answer, if a limit of the server's ended it and play stopped there."""
+        last = next((exchange for exchange in reversed(self.exchanges) if exchange.answer), None)
+        return last if last and last.answer and last.answer.is_cut_by_server else None
 
     @property
     def kept(self) -> list[Exchange]:
-        """The exchanges to go on from. None, if all may be down to a setting of the server's."""
-        answered = [it for it in self.exchanges if it.answer]
-        sound = next(
-            (n for n, it in enumerate(answered) if it.answer and not it.answer.server_suspected), -1
-        )
-        if sound < 0:
+        """These are the answered exchanges that play goes on from, one for each turn and attempt.
+
+        There are none while a setting of the server's may explain every answer.
+        """
+        answered = [exchange for exchange in self.exchanges if exchange.answer]
+        sound = [exchange.answer and not exchange.answer.server_suspected for exchange in answered]
+        if True not in sound:
             return []
-        openings = [n for n, it in enumerate(answered[: sound + 1]) if it.turn == it.attempt == 1]
-        return answered[max(openings, default=0) :]
+        until_sound = enumerate(answered[: sound.index(True) + 1])
+        openings = [place for place, asked in until_sound if asked.turn == asked.attempt == 1]
+        since_opening = answered[max(openings, default=0) :]
+        latest = {(exchange.turn, exchange.attempt): exchange for exchange in since_opening}
+        undecided = self.cut_by_server
+        return [exchange for exchange in latest.values() if exchange is not undecided]
 
     @property
     def usage(self) -> Usage:
-        """All that was paid for. An answer that is not played, and will not be, is wasted."""
-        replies = {id(it) for it in self.played or (each.answer for each in self.kept)}
-        paid = (answer for it in self.exchanges if (answer := it.answer or it.wasted))
-        return Usage.total(Usage.of(it, wasted=id(it) not in replies) for it in paid)
+        """This is all that was paid for. An answer that will never be played is wasted."""
+        replies = {id(answer) for answer in self.played or (each.answer for each in self.kept)}
+        exchanges = filter(None, [*self.exchanges, self._lost])
+        paid = filter(None, (exchange.answer or exchange.wasted for exchange in exchanges))
+        return Usage.total(Usage.of(answer, wasted=id(answer) not in replies) for answer in paid)
 
     async def answer(self, asked: Exchange, ask: Callable[[], Awaitable[Answer]]) -> Answer:
-        """The answer on record for this very request, or else a new one."""
-        earlier = self._earlier.pop((asked.turn, asked.attempt), None)
-        if earlier and earlier.answer:
-            if _question(earlier) != _question(asked):
-                self.refuse_other(asked)
-            answer = earlier.answer
-        else:
-            asking = asyncio.create_task(self._ask(asked, ask))
-            try:
-                answer = await asyncio.shield(asking)
-            except asyncio.CancelledError:
-                try:  # it is paid for, so it may still go on record
-                    await asyncio.wait([asking], timeout=GRACE_SECONDS)
-                finally:
-                    asking.cancel()
-                    await asyncio.gather(asking, return_exceptions=True)
-                raise
+        """Return the answer on record for this very request, or else a new one."""
+        await self._record_lost()
+        if earlier := self._earlier.pop((asked.turn, asked.attempt), None):
+            if not (earlier.answer and _holds_for(earlier, asked)):
+                self.refuse_other(asked, earlier)
+            assert earlier.answer
+            return self._replayed(earlier.answer)
+        if cut_off := self._accepted(asked):
+            return self._replayed(cut_off)
+        asking = asyncio.create_task(self._ask(asked, ask))
+        try:
+            answer = await asyncio.shield(asking)
+        except asyncio.CancelledError:
+            try:  # it is paid for, so it may still go on record
+                await asyncio.wait([asking], timeout=GRACE_SECONDS)
+            finally:
+                asking.cancel()
+                await asyncio.gather(asking, return_exceptions=True)
+            raise
         self.played.append(answer)
         return answer
+
+    def _accepted(self, asked: Exchange) -> Answer | None:
+        """Return the answer that the server cut off, if the user has now chosen that very limit."""
+        earlier = self.cut_by_server
+        if not (earlier and earlier.answer and _question(earlier) == _question(asked)):
+            return None
+        return earlier.answer if reaches(earlier.answer, limit_in(asked.request)) else None
+
+    def _replayed(self, answer: Answer) -> Answer:
+        """Return an answer on record, as it is played. If it was cut off, that stands."""
+        self.played.append(answer)
+        if answer.is_cut_by_server:
+            return answer.model_copy(update={"server_suspected": False})
+        return answer
+
+    def set_aside(self, answer: Answer) -> None:
+        """Note that the answer which has just come is not played after all."""
+        self.played.remove(answer)
+
+    def note_sending(self, asked: Exchange, estimate: Answer) -> None:
+        """Put a request on disk before it is sent, so that it is charged whatever happens next."""
+        if self.path is None:
+            return
+        lost = {"request": _without_images(asked.request), "error": _LOST, "wasted": estimate}
+        note = _InFlight(lines=len(self.exchanges), exchange=asked.model_copy(update=lost))
+        with self._writing():
+            self.path.with_name(IN_FLIGHT).write_bytes(note.model_dump_json().encode())
+
+    async def _record_lost(self) -> None:
+        if lost := self._lost:
+            await self._add(lost)
+            self._lost = None
+        self._forget_in_flight()
+
+    def _forget_in_flight(self) -> None:
+        if self.path:
+            self.path.with_name(IN_FLIGHT).unlink(missing_ok=True)
 
     async def _ask(self, asked: Exchange, ask: Callable[[], Awaitable[Answer]]) -> Answer:
         try:
@@ -112,20 +193,22 @@ class Transcript:
         except FAILURES as error:
             if error.wasted or isinstance(error, NoAnswerError):
                 await self._add(asked, error=encodable(str(error)), wasted=error.wasted)
+            self._forget_in_flight()
             raise
         await self._add(asked, answer=answer)
+        self._forget_in_flight()
         return answer
 
-    def refuse_other(self, asked: Exchange | None) -> None:
+    def refuse_other(self, asked: Exchange | None, earlier: Exchange | None = None) -> None:
         """Raise InputError if answers are on record, since they are not for this request."""
         if not (kept := self.kept):
             return
-        first, what = kept[0], "policy"
-        if asked and asked.seed != first.seed:
-            what = f"seed ({first.seed})"
-        elif asked:
-            old, new = _question(first), _question(asked)
-            name = next((it for it in old | new if old.get(it) != new.get(it)), "")
+        what = "policy"
+        if asked and asked.seed != kept[0].seed:
+            what = f"seed ({kept[0].seed})"
+        elif asked and earlier:
+            old, new = _question(earlier), _question(asked)
+            name = next((key for key in old | new if old.get(key) != new.get(key)), "max_tokens")
             what = "prompt or observation" if name in _CONVERSATION else name
         raise InputError(
             f"{self.path} holds the answers for another {what};"
@@ -133,19 +216,32 @@ class Transcript:
         )
 
     async def _add(self, asked: Exchange, **outcome: object) -> None:
-        if any(it.turn == asked.turn for it in self.exchanges):  # which has the picture itself
+        # The first line of a turn has the picture itself, unless it was lost in flight.
+        if any(each.turn == asked.turn and each.error != _LOST for each in self.exchanges):
             outcome["request"] = _without_images(asked.request)
         self.exchanges.append(exchange := asked.model_copy(update=outcome))
         if self.path is None:
             return
+        with self._writing(), self.path.open("ab") as file:
+            if self._whole_bytes is not None:
+                file.truncate(self._whole_bytes)
+                self._whole_bytes = None
+            file.write(exchange.model_dump_json().encode() + b"\n")
+            file.flush()
+            await asyncio.to_thread(os.fsync, file.fileno())
+
+    @contextmanager
+    def _writing(self) -> Iterator[None]:
+        """Make the transcript's folder, and stop the run if the block cannot write there."""
+        assert self.path
         try:
             self.path.parent.mkdir(parents=True, exist_ok=True)
-            with self.path.open("ab") as file:
-                if self._whole_bytes is not None:
-                    file.truncate(self._whole_bytes)
-                    self._whole_bytes = None
-                file.write(exchange.model_dump_json().encode() + b"\n")
-                file.flush()
-                await asyncio.to_thread(os.fsync, file.fileno())
+            yield
         except OSError as error:
             raise AbortError(f"cannot write {self.path}: {error.strerror}") from error
+
+
+def transcripts_under(folder: Path) -> list[Transcript]:
+    """Return every transcript in a folder, at any depth, also one whose only request was lost."""
+    places = {file.parent for name in (TRANSCRIPT, IN_FLIGHT) for file in folder.rglob(name)}
+    return [Transcript(place / TRANSCRIPT) for place in sorted(places)]

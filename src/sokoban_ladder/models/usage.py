@@ -22,6 +22,7 @@ class Usage(Record):
     output_tokens: int = 0
     wasted_output_tokens: int = Field(0, exclude_if=lambda tokens: not tokens)  # a part of those
     thinking_tokens: int | None = None
+    thoughtful: int = Field(0, exclude_if=lambda count: not count)  # requests in which it thought
     latency_ms: int = 0  # of the replies alone
     # The part whose cost the provider reported, and the part of the rest that had a listed price.
     reported_input_tokens: int = 0
@@ -46,6 +47,7 @@ class Usage(Record):
             output_tokens=given,
             wasted_output_tokens=given if wasted else 0,
             thinking_tokens=answer.thinking_tokens,
+            thoughtful=int(answer.thought),
             latency_ms=0 if wasted else answer.latency_ms,
             reported_input_tokens=taken * is_reported,
             reported_output_tokens=given * is_reported,

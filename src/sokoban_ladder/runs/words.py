@@ -30,8 +30,8 @@ def page_with_words(run: Run) -> tuple[str, bool]:
 def add_words(levels: list[Json], folder: Path | None, seed: int | None) -> bool:
     """Give each turn of some presented levels its replies, if the folder has them."""
     transcript = Transcript(folder and folder / TRANSCRIPT)
-    # Answers that a server cut off are not kept to go on from, though they may have been scored.
-    answered = transcript.kept or [it for it in transcript.exchanges if it.answer]
+    # Not only those that are kept to go on from: one that a server cut off may have been scored.
+    answered = [exchange for exchange in transcript.exchanges if exchange.answer]
     said = {(it.turn, it.attempt): it for it in answered if seed is None or it.seed in (None, seed)}
     for number, turn in enumerate((turn for level in levels for turn in level["turns"]), 1):
         tries = [said[number, n] for n in (1, 2) if (number, n) in said]

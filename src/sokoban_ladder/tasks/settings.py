@@ -70,6 +70,8 @@ class Settings(Conditions):
     prompt: str | None = None
     system: str | None = None
     system_prompt_sha256: str | None = None
+    # The stamps that its records got before a token limit was set that changes none of them.
+    earlier_stamps: tuple[str, ...] = Field((), exclude_if=lambda stamps: not stamps)
     # The release whose fitted horizon the folder keeps. It follows from `version`.
     fitted_by: str | None = Field(None, exclude=True)
 
@@ -84,11 +86,25 @@ class Settings(Conditions):
         lasting = stamped(self.model_dump(mode="json", exclude_defaults=True))
         return sha256(to_json({"policy": self.policy} | lasting)).hexdigest()
 
+    def with_token_limit(self, limit: int | None) -> Self:
+        """Return the same settings under another limit, which the records so far still fit."""
+        model = self.model and self.model.model_copy(update={"max_tokens": limit})
+        return self.model_copy(
+            update={"model": model, "earlier_stamps": (*self.earlier_stamps, self.sha256)}
+        )
+
     def flat(self) -> dict[str, Any]:
         """The settings that a user chooses, with the model's among them."""
         fields = self.as_dict()
         fields = (fields.pop("model") or {}) | fields
-        derived = ("format", "version", "systemSha256", "systemPromptSha256", "puzzleSet")
+        derived = (
+            "format",
+            "version",
+            "systemSha256",
+            "systemPromptSha256",
+            "puzzleSet",
+            "earlierStamps",
+        )
         return {name: value for name, value in fields.items() if name not in derived}
 
     def differences(self, other: Self) -> list[str]:

@@ -37,6 +37,7 @@ class Summary(Record):
     seed: int | None
     puzzle_set: str | None
     fitted_by: str | None = Field(exclude_if=lambda release: release is None)
+    thought_anyway: bool  # although its effort was none
     collection: Coverage | None
     stale: bool  # written when a command began; it has not yet ended, or was killed
     errors: int

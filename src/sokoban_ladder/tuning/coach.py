@@ -108,7 +108,7 @@ class Coach:
 
     async def _propose(self, tasks: Sequence[str], transcript: Transcript) -> Proposal:
         """The next task is put if one is rejected, or leaves no room in the context to answer."""
-        async with Connection(self.spec, self.account) as connection:
+        async with Connection(self.spec, self.account, is_measured=False) as connection:
             ask = partial(self._ask, connection.model(transcript))
             for turn, task in enumerate(tasks[:-1], 1):
                 with suppress(FaultError):

@@ -1,6 +1,5 @@
 """`tune.json`: what a tuning is of, and what it has settled."""
 
-from collections.abc import Iterable
 from pathlib import Path
 from typing import Literal, Self
 
@@ -10,7 +9,7 @@ from sokoban_ladder.common.records import Record
 from sokoban_ladder.common.stored import TUNING_VERSION, current_tuning, reading
 from sokoban_ladder.experiments.claiming import refuse_foreign, refuse_other_settings
 from sokoban_ladder.models.prices import Price
-from sokoban_ladder.models.transcript import TRANSCRIPT, Transcript
+from sokoban_ladder.models.transcript import transcripts_under
 from sokoban_ladder.models.usage import Usage
 from sokoban_ladder.stats.intervals import Estimate
 from sokoban_ladder.tasks.settings import Settings
@@ -85,13 +84,9 @@ class TuningState(Record):
         return stored.model_copy(update={"coach": self.coach, "coach_price": None})
 
 
-def _transcripts(folder: Path) -> Iterable[Transcript]:
-    return map(Transcript, folder.rglob(TRANSCRIPT))
-
-
 def holds_answers(folder: Path) -> bool:
-    return any(it.kept for it in _transcripts(folder))
+    return any(it.kept for it in transcripts_under(folder))
 
 
 def spent_under(*folders: Path) -> Usage:
-    return Usage.total(it.usage for folder in folders for it in _transcripts(folder))
+    return Usage.total(it.usage for folder in folders for it in transcripts_under(folder))

@@ -29,7 +29,7 @@ class Sampling(NamedTuple):
     max_tokens: int | None
     effort: str | None
     temperature: float | None
-    other_host: str | None  # if the user named a server
+    host: str
 
 
 class Counts(NamedTuple):
@@ -79,6 +79,13 @@ class Completion(NamedTuple):
     def words(self) -> str:
         return self.thinking + self.text + self.refusal + self.tool_calls
 
+    @property
+    def has_thinking(self) -> bool:
+        """This is true if the model thought, by its count, in a field of its own or in its text."""
+        in_text = self.text.partition("</think>")[0] if "</think>" in self.text else ""
+        words = self.thinking + in_text.replace("<think>", "")
+        return bool(self.counts.thinking or words.strip())
+
     def answer(self, **more: Any) -> Answer:
         counts = self.counts
         return Answer(
@@ -87,6 +94,7 @@ class Completion(NamedTuple):
             input_tokens=counts.input,
             output_tokens=counts.output,
             thinking_tokens=counts.thinking,
+            thought=self.has_thinking,
             reported_dollars=counts.dollars,
             **more,
         )

@@ -20,6 +20,10 @@ class Claude(NamedTuple):
     has_temperature: bool = True
 
 
+def is_claude(name: str) -> bool:
+    return bool(_NAME.search(name))
+
+
 def claude_named(name: str) -> Claude:
     found = _NAME.search(name)
     if not found:

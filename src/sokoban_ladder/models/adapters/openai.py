@@ -70,17 +70,24 @@ class UsageBody(ReportedCost):
     total_tokens: int | None = None
 
     def counts(self, service_tier: str | None) -> Counts:
-        """Some servers count thinking only in the total, or apart from the output."""
+        """Return the counts. Where a server's own total disagrees with its parts, it decides.
+
+        Some servers count thinking only in the total, or apart from the output.
+        """
         taken, given, cache = self.input or 0, self.output or 0, self.input_details or _Details()
         thought = (self.output_details or _Details()).reasoning_tokens
         thought = self.reasoning_tokens if thought is None else thought
-        if thought and thought > given:
-            given += thought
-        unlisted = max(0, (self.total_tokens or 0) - taken - given)
+        output = given
+        if self.total_tokens:
+            output = max(given, self.total_tokens - taken)
+        elif thought and thought > given:
+            output += thought
+        if not thought and taken and given and output > given:
+            thought = output - given
         return Counts(
             input=taken,
-            output=given + unlisted,
-            thinking=thought or (taken and given and unlisted) or thought,
+            output=output,
+            thinking=thought and min(thought, output),
             cache_read=cache.cached_tokens or 0,
             cache_write=cache.cache_write_tokens or 0,
             service_tier=service_tier,

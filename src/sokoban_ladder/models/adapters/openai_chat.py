@@ -23,8 +23,7 @@ class OpenAIChat(OpenAIProtocol):
 
     def body(self, sampling: Sampling, request: Request) -> Json:
         # OpenAI's reasoning models refuse `max_tokens`; many other servers know no other name.
-        host = sampling.other_host
-        is_official = not host or host.endswith((".openai.com", ".azure.com"))
+        is_official = sampling.host.endswith((".openai.com", ".azure.com"))
         return {
             "model": sampling.name,
             "temperature": sampling.temperature,

@@ -72,7 +72,13 @@ class _ShareSolved(Mean):
 
     def numbers(self, results: ResultSet) -> Mapping[str, float | None]:
         horizon = horizon_in(results)
-        return {"horizon": horizon.mean, "horizon low": horizon.low, "horizon high": horizon.high}
+        budgets = tokens.horizon_by_tokens(results)
+        return {
+            "horizon": horizon.mean,
+            "horizon low": horizon.low,
+            "horizon high": horizon.high,
+            **{f"horizon within {budget.tokens} tokens": budget.pushes for budget in budgets},
+        }
 
     def lines(self, summary: Summary) -> Iterable[Line]:
         others = {name: found.horizon.estimate for name, found in summary.baselines.items()}

@@ -1,0 +1,88 @@
+"""Whose limit ended an answer.
+
+A limit counts against a model only if the user chose it, or it is known to be the model's own
+maximum. Any other, such as a host's default or a small context, measures the server.
+"""
+
+from sokoban_ladder.common.misses import Miss
+from sokoban_ladder.models.exchange import Answer, NoAnswerError
+
+# A server may stop a little short of a limit, and its context leaves each prompt other room.
+_NEARLY = 0.9
+_ROOMY_CONTEXT = 32_768
+
+
+class ServerLimitError(NoAnswerError):
+    """This is an answer that a limit of the server's spoiled. It is on record, and not scored."""
+
+    def __init__(self, answer: Answer) -> None:
+        super().__init__(what_happened(answer), retryable=False)
+
+
+def under_limit(answer: Answer, fair_limit: int | None) -> Answer:
+    """Return the answer, marked as cut off if it was, and with the server suspected if it did that.
+
+    `fair_limit` is the limit on output tokens that may count against the model, if there is one.
+    """
+    output = answer.output_tokens or 0
+    # Some servers say "stop" at the limit, and some apply it to the reply without its thinking.
+    is_at_limit = fair_limit in (output, output - (answer.thinking_tokens or 0))
+    if is_at_limit and not answer.estimated and answer.miss in (None, Miss.NO_CONTENT):
+        return answer.model_copy(update={"miss": Miss.CUT_OFF, "server_suspected": False})
+    if answer.miss is not Miss.CUT_OFF:
+        return answer
+    # An estimate misses hidden thinking, so it cannot show that the limit was not reached.
+    is_fair = reaches(answer, fair_limit) or bool(fair_limit and answer.estimated)
+    return answer.model_copy(update={"server_suspected": not is_fair})
+
+
+def within_context(answer: Answer, context: int | None, prompt_tokens: int) -> Answer:
+    """Return the answer, marked as cut off by its server if it outgrew that server's `context`.
+
+    Ollama then drops the start of the conversation, with the rules and the board, and goes on. It
+    may have dropped it before it counted the input, so `prompt_tokens` is the least that that was.
+    """
+    taken = max(answer.input_tokens or 0, prompt_tokens)
+    if not context or taken + (answer.output_tokens or 0) <= context:
+        return answer
+    spoiled = {"miss": Miss.CUT_OFF, "server_suspected": True, "outgrown_context": context}
+    return answer.model_copy(update=spoiled)
+
+
+def reaches(answer: Answer, limit: int | None) -> bool:
+    """Return whether this limit would have cut the answer off, had no other done so first."""
+    if not limit or (answer.output_tokens or 0) < _NEARLY * limit:
+        return False
+    context = answer.outgrown_context
+    return not context or (answer.input_tokens or 0) + limit <= context
+
+
+def is_unchanged_by(answer: Answer, limit: int | None) -> bool:
+    """Return whether the answer would have been scored the same, had it been given this limit."""
+    if answer.miss is Miss.CUT_OFF:
+        return reaches(answer, limit)
+    return not limit or (answer.output_tokens or 0) < limit
+
+
+def what_happened(answer: Answer) -> str:
+    if context := answer.outgrown_context:
+        return f"the answer outgrew the server's context of {context:,} tokens"
+    return f"the server cut the answer off after {answer.output_tokens or 0:,} output tokens"
+
+
+def advice_on(answer: Answer) -> str:
+    """Return what to set, for an answer that a limit of the server's spoiled."""
+    if context := answer.outgrown_context:
+        roomy = max(_ROOMY_CONTEXT, 2 * context)
+        return (
+            "Ollama then forgets the rules and the board, so such answers are not scored. Start it"
+            f" with OLLAMA_CONTEXT_LENGTH={roomy} or more, and run this again. The whole answers"
+            " are kept."
+        )
+    return (
+        "You did not choose that limit, so such answers are not scored. Run this again with"
+        f" `max_tokens=` above {answer.output_tokens} to raise it, or equal to that to count them"
+        " as failures. No whole answer is asked for twice. If a higher limit changes nothing,"
+        " raise the server's context (vLLM: --max-model-len; llama.cpp: --ctx-size;"
+        " Ollama: OLLAMA_CONTEXT_LENGTH)."
+    )
