@@ -94,6 +94,7 @@ class Showing(NamedTuple):
     wins: set
     rank: int
     figures: list
+    is_tied: bool
 
 
 def showing_of(name="a", order=NAMES):
@@ -106,7 +107,10 @@ def showing_of(name="a", order=NAMES):
         if pair.tokens and (name, pair.tokens.verdict) == (pair.baseline, "worse"):
             wins.add(("tokens", pair.candidate))
     needed = standing.tokens_needed or float("inf")
-    return Showing(wins, standing.rank, [standing.result.mean, -needed])
+    counts = [row.solved.count for row in board.ranking if row.solved]
+    return Showing(
+        wins, standing.rank, [standing.result.mean, -needed], len(set(counts)) < len(counts)
+    )
 
 
 HARMS = {
@@ -133,8 +137,12 @@ def test_doing_worse_never_wins_a_verdict_or_a_place(task_name):
             after = showing_of()
             assert after.wins <= before.wins, (seed, harm)
             wins_lost += len(before.wins - after.wins)
-            if harm not in ("error", "unfinished"):
-                assert after.rank >= before.rank, (seed, harm)
+            is_missing = harm in ("error", "unfinished")
+            # A missing answer takes its cost out of a tie, which may then go the other way.
+            assert after.rank >= before.rank or (
+                is_missing and task_name == "horizon" and after.is_tied
+            ), (seed, harm)
+            if not is_missing:
                 assert all(map(float.__le__, after.figures, before.figures)), (seed, harm)
     assert wins_lost, "the contests are too one-sided to show anything"
 

@@ -2,6 +2,7 @@
 
 import json
 import re
+from itertools import count
 from pathlib import Path
 from threading import Event
 
@@ -123,7 +124,9 @@ def test_a_folders_interval_allows_for_whatever_its_errors_would_have_been():
     assert summary.horizon.low <= failing.horizon.low
     assert summary.horizon.high == max(map(length_of, range(32)))
     assert summary.solve_rate.low == pytest.approx(failing.solve_rate.low)
-    assert "13 puzzles of 12 pushes or more got no answer" in Path("h/report.html").read_text()
+    assert (
+        "errors left 13 answers missing, at 12 pushes or more" in Path("h/report.html").read_text()
+    )
 
 
 def test_a_small_folder_is_ranked_on_the_puzzles_that_it_has():
@@ -143,6 +146,36 @@ def test_answering_only_the_short_puzzles_earns_no_place_over_solving_them_all()
     assert (pair.verdict, pair.tokens.verdict) == ("cannot tell", "cannot tell")
 
 
+def test_one_folders_errors_change_nobody_elses_figure_and_earn_it_no_rank():
+    horizon(player(lambda pushes: pushes != 4), puzzles=32, out="good")
+    horizon(player(sharp_edge(12)), puzzles=32, out="honest")
+    horizon(raising_past(12), puzzles=32, out="erring")
+    board = compared("erring", "honest", "good")
+    assert {row.folder: (row.rank, row.missing) for row in board.ranking} == {
+        "good": (1, 0),
+        "honest": (2, 0),
+        "erring": (2, 12),
+    }
+    assert board.ranking[0].result == compared("honest", "good").ranking[0].result
+
+
+def test_samples_that_were_errors_widen_pass_at_k():
+    calls = count()
+
+    def answers_once(observation):
+        if next(calls) >= 8:
+            raise TimeoutError
+        return perfect(observation)
+
+    summary = horizon(answers_once, puzzles=8, samples=2).summary
+    assert summary.pass_at_k["1"].mean == 1 and summary.pass_at_k["1"].low < 0.5
+
+
+def test_an_agent_that_counts_only_its_input_has_estimated_dollars():
+    summary = horizon(lambda _: AgentReply("U", input_tokens=900), puzzles=1, price="1,5").summary
+    assert summary.dollars_estimated
+
+
 def test_errors_that_could_undo_a_lead_leave_no_verdict_and_say_how_to_finish():
     horizon(player(sharp_edge(1)), puzzles=32, out="weak", label="weak")
     horizon(raising_past(7), puzzles=32, out="flaky", label="flaky")
@@ -151,7 +184,7 @@ def test_errors_that_could_undo_a_lead_leave_no_verdict_and_say_how_to_finish():
     horizon(player(lambda pushes: pushes > 7), puzzles=32, out="odd", label="odd")
     (pair,) = compared("odd", "flaky").comparisons
     assert (pair.verdict, pair.needed) == ("cannot tell", None)
-    assert "flaky leads, but its 16 missing answers could change that" in pair.sentence
+    assert "flaky has 16 missing answers, which could change that" in pair.sentence
     assert "To finish flaky, run the command that asked for them, with --resume" in pair.sentence
 
 

@@ -51,9 +51,12 @@ def print_leaderboard(
         terminal.say(found.sentence, "bold")
         terminal.say(f"  {found.size}; {found.basis}")
         for line in found.more_lines(board.task):
-            terminal.say(f"  {line.name}: {line.mean} ({line.interval})")
-    if (pairs := len(board.comparisons)) > 1:
+            interval = f" ({line.interval})" if line.interval else ""
+            terminal.say(f"  {line.name}: {line.mean}{interval}")
+    if (pairs := len(board.comparisons)) > 1 and board.shared:
         terminal.say(f"The verdicts are corrected for all {pairs:,} pairs, which the report has.")
+    if board.effects and pairs > 1:
+        terminal.say("An effect is corrected only for the number of effects, so it may say more.")
     for effect in board.effects:
         terminal.say(effect.sentence, "bold")
     for names, why in board.notes[:_MOST_TOLD]:

@@ -108,14 +108,15 @@ def _sentences(
         yield f"{candidate} against {baseline}: cannot tell by {figure}."
     else:
         yield f"{candidate} is {difference.verdict} than {baseline} in {figure}."
-    if difference.hinges_on_missing:
-        leader = after if (difference.estimate.mean or 0) > 0 else before
-        yield (
-            f"{names[str(leader.path)]} leads, but its"
-            f" {counted(len(leader.results.missing), 'missing answer')} could change that."
-            f" To finish {leader.path}, {leader.way_to_finish}."
-        )
-    if difference.needed:
+    unfinished = [folder for folder in (after, before) if folder.results.missing]
+    if difference.verdict == "cannot tell" and unfinished and difference.pairs:
+        for folder in unfinished:
+            missing = counted(len(folder.results.missing), "missing answer")
+            yield (
+                f"{names[str(folder.path)]} has {missing}, which could change that."
+                f" To finish {folder.path}, {folder.way_to_finish}."
+            )
+    elif difference.needed:
         least, most = difference.needed
         if most:
             yield f"That would take {least:,} to {most:,} {task.unit}s in each folder."

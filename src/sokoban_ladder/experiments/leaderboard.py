@@ -53,6 +53,7 @@ class Standing(Record):
     tokens_against_next: Conclusion | None
     puzzle_set: str
     tasks: int
+    missing: int  # answers among the shared samples, which count as the least in its rank
     unusable: float | None  # the share of turns with no usable reply
     # For one answer.
     dollars: float | None
@@ -93,6 +94,8 @@ class Leaderboard:
         if release := self.folders[0].settings.fitted_by:
             return f"By the horizons that release {release} fitted, each on its own {unit}s"
         basis = f"By {ranking.words}, on the {counted(len(self.shared), unit)} that all share"
+        if any(standing.missing for standing in self.ranking):
+            basis += ". In the ranks, a missing answer counts as the least until it is played"
         if self.leads_with_share:
             basis += ". These are other boards than ours, and blocked moves are forgiven on them"
         return basis
@@ -150,10 +153,10 @@ def leaderboard(paths: Sequence[Path], least: int = 2, by: str | None = None) ->
     pairs = list(combinations(folders, 2))
     alpha = ALPHA / max(1, len(pairs))  # Bonferroni's correction
     comparisons = [compare(before, after, names, alpha) for before, after in pairs]
-    smallest = min(folders, key=lambda folder: (_size(folder), folder.path)).path
+    smallest = min(folders, key=lambda folder: (len(folder.results.begun), folder.path)).path
     for folder in folders:
         whys = folder.gaps + folder.boards_left_out
-        if shared and (extra := _size(folder) - len(shared)):
+        if shared and (extra := len(folder.results.clusters.keys() - shared)):
             whys.append(
                 f"The ranking leaves out {counted(extra, folder.task.unit)} that not all have"
                 f" ({smallest} has the fewest); each pair uses all it can."
@@ -206,11 +209,14 @@ def _pairing(folder: Snapshot) -> tuple[str, ...]:
 
 
 def _shared(folders: Sequence[Snapshot]) -> list[str]:
-    """Return the clusters in which all have a score. Fitted horizons rest on no shared ones."""
+    """Return the clusters that all have begun. Fitted horizons rest on no shared ones.
+
+    Were it only those that all have scored, one folder's errors would take the hard puzzles out of
+    everyone's figures.
+    """
     if folders[0].settings.fitted_by:
         return []
-    first, *others = (folder.results.clusters for folder in folders)
-    return [name for name in first if all(name in other for other in others)]
+    return sorted(set.intersection(*(folder.results.begun for folder in folders)))
 
 
 def _comparable(given: list[Snapshot]) -> tuple[list[Snapshot], list[tuple[str, str]]]:
@@ -250,7 +256,8 @@ def _most_with_one_sample(folders: list[Snapshot]) -> tuple[tuple[str, ...], lis
     """Return the largest group of folders that pair and share a sample, and what they pair by."""
     holders = defaultdict(list)
     for folder in folders:
-        for name in _shared([folder]) or ([""] if folder.results else []):
+        is_fitted = folder.settings.fitted_by and folder.results
+        for name in [""] if is_fitted else folder.results.clusters:
             holders[_pairing(folder), name].append(folder)
 
     def merit(sample: tuple[tuple[str, ...], str]) -> tuple[object, ...]:
@@ -276,12 +283,11 @@ def _ranking(
             token_verdicts[pair.candidate, pair.baseline] = pair.tokens.verdict
             token_verdicts[pair.baseline, pair.candidate] = _REVERSED[pair.tokens.verdict]
 
-    begun = set.intersection(*(folder.results.begun for folder in folders))
-    results = {
-        folder: folder.results.among(shared, begun) if shared else folder.results
-        for folder in folders
-    }
-    merits = {folder: _merit(folder, results[folder], begun) for folder in folders}
+    # Costs are set side by side only where all have answered, or an error would look cheap.
+    answered = [name for name in shared if all(name in each.results.clusters for each in folders)]
+    results = {each: each.results.among(shared) if shared else each.results for each in folders}
+    costed = {each: each.results.among(answered) if shared else each.results for each in folders}
+    merits = {folder: _merit(folder, results[folder], costed[folder]) for folder in folders}
     ordered = sorted(folders, key=lambda folder: names[str(folder.path)])
     ordered.sort(key=merits.__getitem__, reverse=True)
     paths = [str(folder.path) for folder in ordered]
@@ -299,28 +305,28 @@ def _ranking(
             tokens_against_next=token_verdicts.get((path, below)),
             puzzle_set=folder.settings.puzzle_set or folder.settings.variant,
             tasks=_size(folder),
+            missing=len(results[folder].missing),
             unusable=folder.summary.fallback_turns.mean,
             **_figures(folder, results[folder]),
-            **_costs(folder, results[folder]),
+            **_costs(folder, costed[folder]),
             **settings_of(folder),
         )
 
     return [*map(standing, ordered, [*paths[1:], ""])]
 
 
-def _merit(folder: Snapshot, results: ResultSet, begun: set[str]) -> tuple[float, ...]:
+def _merit(folder: Snapshot, results: ResultSet, costed: ResultSet) -> tuple[float, ...]:
     """Return what orders a ranking, the highest first.
 
-    That is the mean on the shared `results`. A tie goes to the better mean on all that every folder
-    has `begun`, with missing answers earning the least, and then to the lower cost.
+    That is the mean of the `results`, with missing answers earning the least, so that none can
+    raise a rank. A tie goes to the lower cost.
     """
     if folder.settings.fitted_by:
         horizon = folder.summary.horizon
         return (horizon.pushes or horizon.low or 0,)
     ranking = folder.task.ranking
-    mean = fmean(results.means(ranking.value))
-    at_worst = fmean(folder.results.among(begun).means(ranking.value, missing=ranking.least))
-    return round(mean, 9), round(at_worst, 9), -ranking.cost(results)
+    mean = fmean(results.means(ranking.value, missing=ranking.least))
+    return round(mean, 9), -ranking.cost(costed)
 
 
 def _figures(folder: Snapshot, results: ResultSet) -> Json:

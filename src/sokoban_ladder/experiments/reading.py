@@ -109,7 +109,7 @@ class Snapshot:
             thinking_tokens=usage.thinking_tokens,
             price=asked.price or asked.listed_price,
             dollars=usage.dollars(asked.price),
-            dollars_estimated=usage.is_estimated,
+            dollars_estimated=usage.is_estimated or any(each.usage.is_estimated for each in whole),
             latency_ms=mean_of([] if settings.player_kind == "outside" else latencies),
             diagnosis=self.diagnosis.findings,
             unexplained=self.diagnosis.unexplained,

@@ -51,7 +51,8 @@ def effects_of(setting: str, folders: Sequence[Snapshot]) -> list[Effect]:
             f"{name} {candidate} against {baseline}: {gap.difference.verdict};"
             f" {gap.size}, over {counted(len(paired), 'pair')} of folders."
         ]
-        if gap.difference.hinges_on_missing:
+        is_unfinished = any(results.missing for pair in paired for results in pair)
+        if gap.difference.verdict == "cannot tell" and is_unfinished:
             told.append("The missing answers could change that, so finish the folders first.")
         if gap.tokens:
             told.append(token_sentence(gap.tokens, baseline, candidate))

@@ -115,7 +115,8 @@ class Usage(Record):
     def are_replies_estimated(self) -> bool:
         """This is true if the tokens of some reply were estimated, or not reported at all."""
         broken = self.broken.uncounted if self.broken else 0
-        return self.uncounted > broken or self.unreported > self.raised
+        lacks_output = self.replies > 0 and self.input_tokens > 0 and not self.reply_output_tokens
+        return self.uncounted > broken or self.unreported > self.raised or lacks_output
 
     @property
     def are_replies_counted(self) -> bool:
@@ -125,7 +126,7 @@ class Usage(Record):
     @property
     def is_estimated(self) -> bool:
         """This is true if the tokens, and so the dollars, of some request are not truly known."""
-        return bool(self.uncounted or self.unreported)
+        return bool(self.uncounted or self.unreported or self.are_replies_estimated)
 
     @property
     def reply_output_tokens(self) -> int:

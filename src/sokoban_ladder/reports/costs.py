@@ -24,10 +24,10 @@ def cost_charts(board: Leaderboard) -> Iterator[Chart]:
             if used == 0:  # a logarithmic axis has no place for it
                 remarks["Not drawn, at no cost"].append(standing.name)
                 continue
-            if use == "dollars" and standing.dollars_estimated:
-                remarks["Estimated"].append(standing.name)
+            is_estimated = use == "dollars" and standing.dollars_estimated
+            name = f"{standing.name} (estimated)" if is_estimated else standing.name
             number = [*board.names].index(standing.folder)
-            curves.append(Curve(standing.name, number, [Point(used, result)], ()))
+            curves.append(Curve(name, number, [Point(used, result)], ()))
             if (settings := settings_of(board.folder_at(standing.folder)))["model"]:
                 efforts[str(settings | {"effort": None})].append((used, result.place))
         lines = [Curve("", "", [], sorted(line)) for line in efforts.values() if len(line) > 1]

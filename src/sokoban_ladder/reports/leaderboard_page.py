@@ -43,6 +43,7 @@ _RANKING_COLUMNS = (
     "tokensAgainstNext",
     "puzzleSet",
     "tasks",
+    "missing",
     "unusable",
     "dollars",
     "dollarsEstimated",

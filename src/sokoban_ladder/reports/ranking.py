@@ -51,6 +51,7 @@ def _result_cells(board: Leaderboard, standing: Standing) -> dict[str, str]:
     needed = standing.tokens_needed
     return {
         **(solved | result if board.leads_with_share else result | solved),
+        ">Missing": f"{standing.missing:,}" if standing.missing else "",
         f">Tokens for {TYPICAL_PUSHES} pushes": f"{needed:,.0f}" if needed else "",
         ">Unusable": f"{standing.unusable:.0%}" if standing.unusable else "",
         ">Cost each": f"{cost} (estimated)" if standing.dollars_estimated else cost,

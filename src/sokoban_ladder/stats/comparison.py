@@ -32,13 +32,12 @@ class Gains(NamedTuple):
 
 
 class Difference(NamedTuple):
-    """A difference is a candidate's mean less a baseline's, and why it may be too close to call."""
+    """A difference is a candidate's mean less a baseline's, over so many `pairs`."""
 
     estimate: Estimate
     pairs: int
     needed: tuple[int, int | None] | None = None  # how many pairs would tell: least and most
     needed_as_seen: int | None = None
-    hinges_on_missing: bool = False  # there would be a verdict, but for missing answers
 
     @property
     def verdict(self) -> Conclusion:
@@ -50,21 +49,16 @@ class Difference(NamedTuple):
 
         No gain is larger than `widest`, and `step` is the jump that one rare puzzle can make.
         """
-
-        def interval(worst: Sequence[float], best: Sequence[float]) -> Estimate:
-            low = max(-widest, _lower_bound(worst, step, alpha))
-            high = min(widest, -_lower_bound([-gain for gain in best], step, alpha))
-            return Estimate(mean=mean, low=min(low, mean), high=max(high, mean))
-
         pairs = len(gains.seen)
         if not pairs:
             return cls(Estimate(), pairs)
         mean = sum(gains.seen) / pairs
-        estimate = interval(gains.at_worst, gains.at_best)
-        if conclusion_on(estimate) != "cannot tell":
+        low = max(-widest, _lower_bound(gains.at_worst, step, alpha))
+        high = min(widest, -_lower_bound([-gain for gain in gains.at_best], step, alpha))
+        estimate = Estimate(mean=mean, low=min(low, mean), high=max(high, mean))
+        is_whole = gains.at_worst == gains.seen == gains.at_best  # or else finishing comes first
+        if conclusion_on(estimate) != "cannot tell" or not is_whole:
             return cls(estimate, pairs)
-        if conclusion_on(interval(gains.seen, gains.seen)) != "cannot tell":
-            return cls(estimate, pairs, hinges_on_missing=True)
         return cls(
             estimate,
             pairs,

@@ -137,17 +137,16 @@ class PassAtK(Metric):
     is_right: Value
 
     def figure(self, results: ResultSet) -> dict[str, Share]:
-        tallies = [
-            *zip(map(len, results.clusters.values()), results.sums(self.is_right), strict=True)
-        ]
-
-        def share(k: int) -> Share:
-            chances = [
-                pass_at(k, samples, int(right)) for samples, right in tallies if samples >= k
-            ]
+        def share(k: int, missing: float | None) -> Share:
+            puzzles = results.values(self.is_right, missing).values()
+            chances = [pass_at(k, len(each), int(sum(each))) for each in puzzles if len(each) >= k]
             return share_of(chances, [1] * len(chances))
 
-        return {str(k): share(k) for k in range(1, 1 + max(tallies, default=(0, 0))[0])}
+        most_samples = max(map(len, results.clusters.values()), default=0)
+        return {
+            str(k): widened(share(k, missing=None), share(k, missing=0), share(k, missing=1))
+            for k in range(1, most_samples + 1)
+        }
 
     def lines(self, summary: Summary) -> Iterable[Line]:
         found = getattr(summary, self.key)

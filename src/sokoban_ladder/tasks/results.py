@@ -97,14 +97,11 @@ class ResultSet:
         """Return the results whose rows pass a test. Missing answers, having none, go."""
         return ResultSet((result for result in self if holds(result.row)), self.record)
 
-    def among(self, clusters: Collection[str], begun: Collection[str] = ()) -> "ResultSet":
-        """Return the results of some clusters, in that order, so that two folders' rows pair up.
-
-        The missing answers of those clusters stay, as do those of the clusters in `begun`.
-        """
+    def among(self, clusters: Collection[str]) -> "ResultSet":
+        """Return the results of some clusters, in that order, so that two folders' rows pair up."""
         places = {cluster: place for place, cluster in enumerate(clusters)}
         chosen = (result for result in self if result.cluster in places)
-        kept = {None, *places, *begun}
+        kept = {None, *places}
         return ResultSet(
             sorted(chosen, key=lambda result: places[result.cluster]),
             self.record,

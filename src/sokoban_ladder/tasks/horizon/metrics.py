@@ -174,9 +174,9 @@ def _horizon_words(summary: Summary) -> str:
         )
     shares_solved = {at.solved.mean for at in summary.by_pushes}
     if shares_solved == {0}:
-        return f"{told}, or less: that is the shortest length, and none was solved."
+        return f"{told}, or less: it solved none, and that is the shortest that it answered."
     if shares_solved == {1}:
-        return f"{told}, or more: that is the longest length, and all were solved."
+        return f"{told}, or more: it solved all that it answered, and that is the longest."
     return f"{told}."
 
 
@@ -199,9 +199,8 @@ def _caveat(summary: Summary) -> str:
     errors = summary.errors_by_pushes
     if (failed := sum(errors.values())) > _MANY_ERRORS * summary.puzzles:
         shortest = counted(min(map(int, errors)), "push", "pushes")
-        caveats.append(
-            f"{counted(failed, 'puzzle')} of {shortest} or more got no answer, which may bias it"
-        )
+        missing = counted(failed, "answer")
+        caveats.append(f"errors left {missing} missing, at {shortest} or more, which may bias it")
     return "; and ".join(caveats)
 
 
