@@ -100,6 +100,7 @@ for stage, reward in (("sparse", solution_reward), ("dense", progress_reward)):
             num_generations=8,
             per_device_train_batch_size=32,
             max_completion_length=MOST_TOKENS,
+            mask_truncated_completions=True,  # a reward cannot see that bare moves were cut off
             learning_rate=1e-5,
             **shared,
         ),

@@ -1,18 +1,23 @@
 """The reward function, and the puzzles that it is trained on."""
 
 import json
+from itertools import product
 from pathlib import Path
+from random import Random
 
+import numpy as np
 import pytest
 
-from sokoban_ladder import Board, grade, puzzle_reward
+from sokoban_ladder import Board, grade, progress_reward, puzzle_reward, solution_reward
 from sokoban_ladder.analysis import teacher
 from sokoban_ladder.common.errors import InputError
 from sokoban_ladder.dataset.exclusion import room_shape, shapes_of_seed
 from sokoban_ladder.game.config import TURN_MOVES, Forms
 from sokoban_ladder.levels.difficulty import Difficulty
+from sokoban_ladder.policies.questions import PlanQuestion, SolutionQuestion
 from sokoban_ladder.search.tablebase import Tablebase
 from sokoban_ladder.tasks.exam import EXAM, exam_sample
+from sokoban_ladder.tasks.horizon.puzzles import solution_question
 from sokoban_ladder.tasks.puzzles import Series, puzzle_of
 from tests.support.data import DATA, json_lines
 from tests.support.processes import sokoban
@@ -127,6 +132,82 @@ def test_thinking_that_the_prompt_opened_must_be_closed():
         assert puzzle_reward(completions, [board] * 2, prompts=[prompt] * 2) == [0, 2]
     for prompt in ("Think in <think> tags.", "Go.<think>\n\n</think>\n\n", begun[:1]):
         assert puzzle_reward([plan], [board], prompts=[prompt]) == [2]
+
+
+REWARDS = (puzzle_reward, solution_reward, progress_reward)
+ANSWERS = ("<answer>RR</answer>", r"\boxed{RR}", '{"actions": [{"do": "moves", "seq": "RR"}]}')
+
+
+@pytest.mark.parametrize(
+    "ending",
+    ["", ".", "\n```\n", "**!", "$$", "\n\\]", "<|im_end|>", ".</s><pad>", "<end_of_turn>"],
+)
+def test_an_answer_is_paid_through_punctuation_fences_and_end_tokens(ending):
+    completions = [f"Along the corridor. {answer}{ending}" for answer in ANSWERS]
+    assert solution_reward(completions, [CORRIDOR] * 3) == [1, 1, 1]
+
+
+@pytest.mark.parametrize("reward", REWARDS)
+def test_no_answer_that_more_thinking_follows_is_paid(reward):
+    chance = Random(0)
+    thoughts = ["Hmm, wait, let me re-check whether the", "But", "1", "?", "...", ",", "<think>"]
+    thoughts += ["<|START_THINKING|>", "<think>Yes.</think>", "等等", "RR", '{"a": 1}', "<answer>"]
+    completions = []
+    for _ in range(500):
+        gap, end = chance.choice(["", " ", ". ", "\n```\n"]), chance.choice(["", ".", "<|im_end|>"])
+        more = " ".join(chance.choices(thoughts, k=chance.randint(1, 3)))
+        if not more.endswith(("<answer> RR", "</think> RR")):  # which is a new answer
+            completions.append(chance.choice(ANSWERS) + gap + more + end)
+    rewards = reward(completions, [CORRIDOR] * len(completions))
+    assert [text for text, paid in zip(completions, rewards, strict=True) if paid] == []
+
+
+def our_prompts():
+    for board, reply in product(("game", "rows"), ("plan", "moves")):
+        config = solution_question(0, Forms(board=board, reply=reply), True, 1).config
+        yield PlanQuestion(config).rules()
+        yield SolutionQuestion(config, strict=True).rules()
+    yield PlanQuestion(solution_question(0, Forms(), True, 1).config).rules(league=True)
+
+
+def test_no_echo_of_our_prompts_is_paid():
+    # The prompts' examples gain pushes on these boards.
+    boards = [
+        "####\n#. #\n#  #\n#$ #\n#@ #\n####",
+        "########\n#      #\n# $ $. #\n# .. $ #\n#     @#\n########",
+    ]
+    chance = Random(0)
+    seen = json.dumps(EXAM.first_observation(exam_sample(0, 0, Forms(), Series.DATASET)))
+    for prompt in our_prompts():
+        example = prompt[max(prompt.rfind("<answer>"), prompt.find('{"actions"')) :].split("\n")[0]
+        assert any(puzzle_reward([example] * 2, boards))
+        whole = f"{prompt}\n{seen}"
+        end = prompt.index(example) + len(example)
+        cuts = [*range(end - 20, end + 3), len(prompt), len(whole)]
+        cuts += chance.choices(range(len(whole)), k=30)
+        echoes = [whole[:cut] for cut in cuts]
+        for reward, board in product(REWARDS, boards):
+            assert not any(reward(echoes, [board] * len(echoes)))
+
+
+def test_a_reward_does_not_depend_on_the_rest_of_its_batch():
+    chats = [[{"role": "user", "content": "Go."}]] * 2
+    assert solution_reward([ANSWERS[0], "Hm.</think>RR"], [CORRIDOR] * 2, chats) == [1, 1]
+
+
+def test_columns_may_be_arrays_as_pandas_reads_them_from_parquet():
+    def column(cell):
+        cells = np.empty(2, object)
+        cells[:] = [cell, cell]
+        return cells
+
+    chat = np.array([{"role": "system", "content": "Play."}, {"role": "user", "content": "Go."}])
+    parts = np.array([{"type": "text", "text": "R"}, {"type": "text", "text": "R"}])
+    completions = column(np.array([*chat, said(parts)]))
+    boards = column(np.array(CORRIDOR.split("\n")))
+    assert solution_reward(completions, boards, column(chat)) == [1, 1]
+    texts = np.array(["RR", "RR"])
+    assert solution_reward(texts, [CORRIDOR, np.nan], np.array(["Go.", "Go."])) == [1, None]
 
 
 def test_a_mixed_dataset_and_a_null_text_part():

@@ -1,6 +1,7 @@
 """Moves as models spell them, read by one reader for every command and reward."""
 
 import json
+from random import Random
 
 import pytest
 from hypothesis import given, strategies as st
@@ -58,7 +59,36 @@ def test_the_recorded_spellings(case):
         ("right 2 up", None),
         ("2 x RU", None),
         ("RU x2", None),
-        ("2(RU)", None),
+        ("2(RU)", "RURU"),
+        ("d2(dr)R", "DDRDRR"),
+        ("d2[dr]R", None),
+        ("2(u3(lr))D", "ULRLRLRULRLRLRD"),
+        ("(R, U) x2, L", "RURUL"),
+        ("2 x (right, up)", "RURU"),
+        ("[R2][U3]", "RRUUU"),
+        ("dd3\nRu", "DDRRRU"),
+        ("ul1\n0r", "UL" + "R" * 10),
+        ("ul2\r\n(dr)", "ULDRDR"),
+        ("R2\nD\nU", "RRDU"),
+        ("right (2), up (3)", "RRUUU"),
+        ("1 x right\n2 x up", "RUU"),
+        (r"\left( R, U \right)", "RU"),
+        (r"\uparrow \to \uparrow", "UU"),
+        ("2(dr", None),
+        ("(RU)2 L", None),
+        ("→→ U", None),
+        ("U, →, U", None),
+        ("U →", None),
+        ("> > U", None),
+        ("R, R, U (3)", None),
+        ("R, D, U (2)", None),
+        ("R R U 3", None),
+        ("R (1), U (2)", None),
+        ("1 right\n2 up", None),
+        ("1R\n2UL", None),
+        ("```rrd\nU\n```", None),
+        ("U-R-right-up", None),
+        (r"R \right U", None),
         ("1 right\n2 right\n3 up", None),
         ("0R", None),
         ("(2,3)", None),
@@ -97,6 +127,17 @@ def plan(seq, **more):
         (plan("U") + " No: <answer>right, until the wall</answer>", None),
         (plan("U") + " No: <answer>R</answer>", "R"),
         ("<answer>U</answer> No: " + plan("R")[:-3], None),
+        ("<answer>UU</answer> Wait, that is wrong. It is right, right, up.", None),
+        ("<answer>UU</answer> The solution is RRU, I think.", None),
+        ("<answer>RRU</answer> Actually, RR is enough.", None),
+        ("<answer>U</answer> No, go left.", None),
+        ("<answer>U</answer> On reflection, 2(dr) does it", None),
+        ("<answer>U</answer> Make that ←←", None),
+        (r"\boxed{U} Sorry: rru it is", None),
+        ("<answer>RRDU</answer> RR pushes it along, and then D, U parks it.", "RRDU"),
+        ("<answer>RRDU</answer> It goes right and up. No moves are left.", "RRDU"),
+        ("<answer>RR</answer> Wait, let me check. Yes, that's right. I'd keep RR.", "RR"),
+        ("<answer>RR</answer> That is in LURD notation.", "RR"),
         ("I think that it is\nRRU", None),
     ],
 )
@@ -111,7 +152,77 @@ def test_the_last_answer_counts_and_a_draft_never(text, moves):
 )
 def test_counts_in_any_one_style(runs, style, separator):
     text = separator.join(style.format(n=n, m=move, w=WORDS[move]) for move, n in runs)
-    assert spelled_moves(text) == "".join(move * count for move, count in runs)
+    counts = [count for _, count in runs]
+    may_be_a_list = "(" in style and len(runs) > 1 and counts == [*range(1, len(runs) + 1)]
+    meant = "".join(move * count for move, count in runs)
+    assert spelled_moves(text) == (None if may_be_a_list else meant)
+
+
+def in_file_notation(chance, depth=0):
+    """Return a random solution with counts and groups, and the moves that it means."""
+    text, moves = "", ""
+    for _ in range(chance.randint(2, 4)):
+        if depth < 2 and chance.random() < 0.3:
+            inner, meant = in_file_notation(chance, depth + 1)
+            written, count = f"({inner})", chance.randint(2, 3)
+        else:
+            written = meant = chance.choice("udlrUDLR")
+            count = chance.choice([1, 1, 2, 3, 12])
+        text += f"{count}{written}" if count > 1 else written
+        moves += meant.upper() * count
+    return text, moves
+
+
+def test_a_files_solution_is_read_wherever_its_lines_break():
+    chance = Random(0)
+    for _ in range(1000):
+        text, moves = in_file_notation(chance)
+        width = chance.randint(4, 20)
+        lines = [text[at : at + width] for at in range(0, len(text), width)]
+        assert spelled_moves("\n".join(lines)) == moves, lines
+
+
+SPELLINGS = (
+    {move: move for move in WORDS},
+    {move: move.lower() for move in WORDS},
+    WORDS,
+    dict(zip("UDLR", "↑↓←→", strict=True)),
+    dict(zip("UDLR", "⬆⬇⬅➡", strict=True)),
+    dict(zip("UDLR", "⇑⇓⇐⇒", strict=True)),
+    dict(zip("UDLR", "^v<>", strict=True)),
+    {move: rf"\{word}arrow " for move, word in WORDS.items()},
+)
+
+
+def test_no_character_that_could_be_a_move_is_skipped():
+    chance, usable = Random(0), 0
+    for _ in range(6000):
+        moves = "".join(chance.choices("UDLRRR", k=chance.randint(1, 6)))
+        styles = chance.sample(SPELLINGS, chance.randint(1, 2))
+        signs = [chance.choice(styles)[move] for move in moves]
+        gap = chance.choice(["", " ", ", ", "\n", "; ", "-", " | "])
+        if not gap.strip() and joins_two_moves(signs):
+            continue
+        around = chance.choice(["{}", "[{}]", "```{}\n```", "**{}**", "Moves: {}.", "${}$"])
+        text = around.format(gap.join(signs))
+        found = spelled_moves(text)
+        assert found in (moves, None) or names_one_move_twice(signs, gap), text
+        usable += found is not None
+    assert usable > 2000
+
+
+def joins_two_moves(signs):
+    """Return whether a lone arrow stands between two moves, as in `R → U`, where it is no move."""
+    arrows = ("→", "⇒", ">", r"\rightarrow ")
+    return any(
+        signs[place] in arrows and signs[place] not in (signs[place - 1], signs[place + 1])
+        for place in range(1, len(signs) - 1)
+    )
+
+
+def names_one_move_twice(signs, gap):
+    """Return whether the signs are a gloss, as in `R-right`."""
+    return gap == "-" and any(sign in WORDS.values() for sign in signs) and len(signs) == 2
 
 
 @pytest.mark.parametrize(
@@ -121,6 +232,14 @@ def test_counts_in_any_one_style(runs, style, separator):
 def test_a_reply_of_a_megabyte_is_read(piece):
     found = check_solution("####\n#@ #\n#$ #\n#. #\n####", piece * (1_000_000 // len(piece)))
     assert found.moves == (10_000 if "r" in piece[:5].lower() else 0)
+
+
+@pytest.mark.parametrize(
+    "piece", ["\n", "R", "R ", "1", "2(", "9999(R)", ":", "R -> ", "R)", "</a>", "x"]
+)
+@pytest.mark.parametrize("start", ["<answer>2R", "<answer>RR</answer>"])
+def test_a_long_tail_takes_linear_time(start, piece):
+    assert read(start + piece * (100_000 // len(piece)) + "x?") in (None, "RR")
 
 
 def test_either_form_earns_the_same_whichever_was_asked_for():

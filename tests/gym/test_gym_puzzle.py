@@ -7,9 +7,9 @@ import pickle
 from itertools import pairwise
 from pathlib import Path
 from random import Random
-from types import SimpleNamespace
 
 import gymnasium
+import numpy as np
 import pytest
 from gymnasium.error import ResetNeeded
 from gymnasium.utils.env_checker import check_env
@@ -19,7 +19,6 @@ from sokoban_ladder import (
     PuzzleTools,
     progress_reward,
     pushes_left,
-    puzzle_reward,
     solution_reward,
     solve,
 )
@@ -147,38 +146,40 @@ def test_the_dense_reward_counts_what_came_before_the_first_fault():
         progress_reward(["R"], [wide])
 
 
-class Trainer:
-    """What TRL's trainer shows a reward. A token is a character, and 0 ends an answer."""
-
-    def __init__(self, opening):
-        self.processing_class = SimpleNamespace(
-            apply_chat_template=lambda *_, **__: f"<|assistant|>{opening}",
-            decode=lambda ids: "".join(map(chr, ids)),
-            eos_token_id=0,
-            pad_token_id=None,
-        )
-
-    def log_metric(self):
-        pass
-
-    def rewards(self, reward, *texts):
-        return reward(
-            prompts=[[{"role": "user", "content": "Go."}]] * len(texts),
-            completions=[[{"role": "assistant", "content": text.strip("\0")}] for text in texts],
-            completion_ids=[[*map(ord, text)] for text in texts],
-            board=[ROOM] * len(texts),
-            log_metric=self.log_metric,
-        )
+def test_the_tools_take_a_row_as_pandas_gives_it():
+    chat = np.array([{"role": "user", "content": "Go."}] * 2)
+    told = PuzzleTools().reset(board=np.array(ROOM.split("\n")), prompt=chat, completion=chat)
+    assert told == PuzzleTools().reset(board=ROOM, prompt=list(chat), completion=list(chat))
+    assert PuzzleTools().reset(board=np.nan, seed=np.int64(3)) == PuzzleTools().reset(seed=3)
 
 
-@pytest.mark.parametrize("reward", [puzzle_reward, solution_reward, progress_reward])
-def test_under_trl_a_draft_earns_nothing(reward):
-    draft, (full,) = "Perhaps <answer>RRR</answer>, but", reward(["RRR"], [ROOM])
-    assert Trainer("<think>\n").rewards(reward, draft, draft + "\0") == [0, 0]
-    assert Trainer("<think>\n").rewards(reward, "Hm.</think>RRR\0") == [full]
-    assert Trainer("").rewards(reward, draft, draft + "\0") == [0, full]
-    chats = [[{"role": "user", "content": "Go."}]] * 2
-    assert reward([draft, "Hm.</think>RRR"], [ROOM] * 2, chats) == [0, full]
+def test_an_impossible_entry_after_the_solve_is_never_reached():
+    entries = [{"do": "moves", "seq": "RRRU"}, {"do": "push", "box": 7, "dir": "U"}]
+    assert started().step(json.dumps({"actions": entries}))[1:4] == (2, True, False)
+
+
+def test_any_plan_can_be_stepped():
+    chance, env = Random(0), make(pushes=(1, 2), reply="plan")
+    for seed in range(150):
+        _, info = env.reset(seed=seed)
+        solution = solve(Board.from_xsb(info["board"])).lurd
+        entries = [
+            {"do": "moves", "seq": solution + chance.choice(["", "U", "LR"])},
+            {"do": "push", "box": chance.randrange(2), "dir": chance.choice("UDLR")},
+            {"do": "goto", "x": chance.randrange(7), "y": chance.randrange(7)},
+            {"do": "jump"},
+        ]
+        chance.shuffle(entries)
+        _, reward, _, _, info = env.step(json.dumps({"actions": entries}))
+        assert (reward == 2) == info["is_success"]
+
+
+@pytest.mark.parametrize(
+    "reply", ["<answer>RRR</answer> Hmm, let me check", "in answer tags, like this: <answer>RRR"]
+)
+def test_a_draft_or_an_echo_is_not_played(reply):
+    seen, reward, *_ = started().step(reply)
+    assert reward == 0 and "unusable" in seen
 
 
 @pytest.mark.parametrize(("crates", "longest"), [(1, 10), (2, 20), (3, 32)])

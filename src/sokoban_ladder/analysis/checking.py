@@ -218,13 +218,23 @@ def check_solution(board: GivenBoard, reply: Reply, strict: bool = False) -> Sol
     """
     read = as_board(board, as_drawn=True)
     room, start, is_from_text = read.room, read.position, isinstance(board, str | list | tuple)
-    if read.is_solved:
-        raise InputError("the board is solved already")
+    _refuse_if_solved(read)
     try:
         moves = reply if isinstance(reply, Plan) else read_reply(reply, LongPlan, wants_moves=True)
     except ReplyError as error:
         return SolutionCheck(room, Walk("", [start]), error, is_from_text)
     return SolutionCheck(room, walk_solution(room, start, moves, strict), None, is_from_text)
+
+
+def check_strictly(board: Board, answer: Plan | str) -> SolutionCheck:
+    """Return the strict check of a plan, or of moves in capitals, that has been read already."""
+    _refuse_if_solved(board)
+    return SolutionCheck(board.room, walk_solution(board.room, board.position, answer, strict=True))
+
+
+def _refuse_if_solved(board: Board) -> None:
+    if board.is_solved:
+        raise InputError("the board is solved already")
 
 
 def no_solution(board: Board, error: ReplyError) -> SolutionCheck:

@@ -3,7 +3,6 @@
 import json
 import re
 from collections.abc import Iterator
-from itertools import islice
 from typing import Any, NamedTuple
 
 MAX_NESTING = 100
@@ -52,27 +51,29 @@ class JsonObject(NamedTuple):
 
 
 def without_thinking(text: str) -> str:
-    """What follows the last tag that closes thinking, up to any thinking that never closes."""
-    if thought := _THOUGHT_IN_WORDS.match(text):
-        text = text[thought.end() :]
+    """Return what follows the last tag that closes thinking, up to thinking that never closes."""
+    start, end = answer_span(text)
+    return text[start:end]
+
+
+def answer_span(text: str) -> tuple[int, int]:
+    """Return where the text of `without_thinking` starts and ends."""
+    thought = _THOUGHT_IN_WORDS.match(text)
+    skipped = thought.end() if thought else 0
+    text = text[skipped:]
     start, end = 0, len(text)
     for tag in outside_json(_TAG, text):
         if tag["closes"]:
             start, end = tag.end(), len(text)
         else:
             end = min(end, tag.start())
-    return text[start:end]
+    return skipped + start, skipped + end
 
 
 def ends_in_thinking(prompt: str) -> bool:
     """Whether a prompt ends by opening thinking, as some chat templates have it."""
     tail = prompt.rstrip()[-_LONGEST_MARKER:].removesuffix("thought").removesuffix("<|message|>")
     return any(not tag["closes"] and tag.end() == len(tail) for tag in _TAG.finditer(tail))
-
-
-def starts_in_thinking(text: str) -> bool:
-    """Whether an answer closes thinking that it did not open."""
-    return any(tag["closes"] for tag in islice(outside_json(_TAG, text), 1))
 
 
 def outside_json(pattern: re.Pattern[str], text: str) -> Iterator[re.Match[str]]:

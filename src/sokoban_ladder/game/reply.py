@@ -3,12 +3,18 @@
 import json
 import re
 from collections.abc import Mapping
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 from sokoban_ladder.common.files import MB
 from sokoban_ladder.common.misses import Miss
-from sokoban_ladder.common.prose import JsonObject, json_objects, outside_json, without_thinking
+from sokoban_ladder.common.prose import (
+    JsonObject,
+    answer_span,
+    json_objects,
+    outside_json,
+)
 from sokoban_ladder.common.text import encodable
+from sokoban_ladder.game.afterwords import gives_other_moves, introduces_our_example, only_closes
 from sokoban_ladder.game.plan import Plan
 from sokoban_ladder.game.reading import ReplyError, read_plan
 from sokoban_ladder.game.spelling import begins_as_moves, spelled_moves
@@ -33,7 +39,22 @@ _OPENING = re.compile(r"<answer ?>(?!(?:[\s.…]{0,9}</answer>)?[`'\"\s]{0,9}tag
 _CLOSING = re.compile("</answer>", re.IGNORECASE)
 _BOX = re.compile(r"\\(?:boxed|fbox) ?\{|<\|begin_of_box\|>")
 _IN_BOX = re.compile(r"(?:[^{}<]|\{[^{}]*+\})*+(?=\}|<\|end_of_box\|>)")
-_LAST_WORD = re.compile(r"[:>\n][ *]*+([UDLR]{2,})(?:</\w+>|\W)*+\Z")
+
+
+class _Answer(NamedTuple):
+    """A plan or plain moves, and where they stand in the text, with their opening tag or box."""
+
+    read: Plan | str
+    start: int
+    end: int
+
+
+class _Said(NamedTuple):
+    """What a reply says outside its thinking."""
+
+    text: str
+    has_thinking: bool
+    ends_in_thinking: bool
 
 
 def parse_reply(text: Reply, *, league: bool = False) -> Plan:
@@ -44,20 +65,40 @@ def parse_reply(text: Reply, *, league: bool = False) -> Plan:
     >>> parse_reply("<answer>up, Left rr</answer>").actions
     (MovesAction(do='moves', seq='ULRR'),)
     """
-    return _plan_in(*_answer_in(text), Plan, league) if league else as_plan(read_reply(text))
+    return as_plan(_plan_in(_said_in(text), Plan, league).read if league else read_reply(text))
 
 
 def read_reply(text: Reply, form: type[Plan] = Plan, wants_moves: bool = False) -> Plan | str:
     """A reply's plan or its plain moves, whichever comes last. `wants_moves` words an error."""
-    answer, has_thinking = _answer_in(text)
-    if moves := _moves_in(answer):
+    return _answer_in(_said_in(text), form, wants_moves).read
+
+
+def read_final_answer(
+    text: Reply, form: type[Plan] = Plan, wants_moves: bool = False
+) -> Plan | str:
+    """Return what `read_reply` does, but only if that answer ends the reply, as a reward demands.
+
+    A trainer seldom tells whether a text was cut off, or whether its template opened thinking.
+    An answer with more words after it may then be a draft.
+    """
+    said = _said_in(text)
+    answer = _answer_in(said, form, wants_moves)
+    if said.ends_in_thinking or not only_closes(said.text[answer.end :]):
+        raise ReplyError("it goes on after its answer, which must come last")
+    if introduces_our_example(said.text[: answer.start]):
+        raise ReplyError("its answer is the example in the rules")
+    return answer.read
+
+
+def _answer_in(said: _Said, form: type[Plan], wants_moves: bool) -> _Answer:
+    if moves := _moves_in(said.text):
         return moves
     try:
-        return _plan_in(answer, has_thinking, form)
+        return _plan_in(said, form)
     except ReplyError:
-        if not wants_moves or _TRY.search(answer):
+        if not wants_moves or _TRY.search(said.text):
             raise
-    where = " outside its thinking" if has_thinking else ""
+    where = " outside its thinking" if said.has_thinking else ""
     raise ReplyError(f"there are no <answer> tags with moves{where}")
 
 
@@ -68,7 +109,7 @@ def as_plan(read: Plan | str, form: type[Plan] = Plan) -> Plan:
     return read_plan({"actions": [{"do": "moves", "seq": run} for run in runs]}, form)
 
 
-def _moves_in(answer: str) -> str | None:
+def _moves_in(answer: str) -> _Answer | None:
     """The moves in the last tags or box, or else those that are the whole answer."""
     end = len(answer)
     for box in [*outside_json(_BOX, answer)][-1:]:
@@ -76,40 +117,49 @@ def _moves_in(answer: str) -> str | None:
         if inner and (boxed := spelled_moves(inner[0])) and not _OPENING.search(answer, box.end()):
             around = [*_OPENING.finditer(answer), *_CLOSING.finditer(answer, 0, box.start())]
             if not around or "/" in max(around, key=re.Match.start)[0]:
-                return _unless_replaced(boxed, answer, inner.end())
+                return _unless_replaced(boxed, answer, box.start(), inner.end())
     for opening in reversed([*outside_json(_OPENING, answer)]):
         closing = _CLOSING.search(answer, opening.end(), end)  # a stop string may have taken it
         inside = answer[opening.end() : closing.start() if closing else end]
         if moves := spelled_moves(inside):
-            return _unless_replaced(moves, answer, opening.end() + len(inside))
+            stop = closing.end() if closing else _end_of_moves(answer[:end])
+            return _unless_replaced(moves, answer, opening.start(), stop)
         if (is_a_try := begins_as_moves(inside)) or closing:
             # Tags with other words in them replace no plan, but a try at moves does.
             if _TRY.search(answer, opening.end() if is_a_try else 0):
                 return None
             raise ReplyError("its last <answer> does not hold just the moves U, D, L and R")
         end = opening.start()
-    return None if '"do"' in answer else spelled_moves(answer)  # a plan is spared the search
+    moves = None if '"do"' in answer else spelled_moves(answer)  # a plan is spared the search
+    return _Answer(moves, 0, _end_of_moves(answer)) if moves else None
 
 
-def _unless_replaced(moves: str, answer: str, end: int) -> str | None:
-    """None if a plan follows them."""
-    if _TRY.search(answer, end):
-        return None
-    if (last := _LAST_WORD.search(answer, end)) and last[1] != moves:
-        raise ReplyError("it goes on to other moves, which are in no <answer> tags")
-    return moves
+def _end_of_moves(text: str) -> int:
+    """Return where moves with no closing tag end. A comma after them promises more."""
+    return len(text.rstrip(" \r\n,;.-"))
 
 
-def _answer_in(reply: Reply) -> tuple[str, bool]:
-    """What a reply says outside its thinking, and whether it has any."""
+def _unless_replaced(moves: str, answer: str, start: int, end: int) -> _Answer | None:
+    """Return the moves as the answer, or None if a plan follows them."""
+    if after := answer[end:]:
+        if _TRY.search(after):
+            return None
+        if gives_other_moves(after, moves):
+            raise ReplyError("it goes on to other moves, which are in no <answer> tags")
+    return _Answer(moves, start, end)
+
+
+def _said_in(reply: Reply) -> _Said:
     text = "" if reply is None else reply_text(reply)  # as an SDK gives an empty answer
-    answer = without_thinking(text)
+    start, end = answer_span(text)
+    answer = text[start:end]
     if len(answer) > MAX_REPLY_BYTES or _size(answer) > MAX_REPLY_BYTES:
         raise ReplyError(f"it is over the limit of {MAX_REPLY_BYTES // MB} MB", Miss.TOO_LONG)
-    return answer, answer != text
+    return _Said(answer, has_thinking=answer != text, ends_in_thinking=end < len(text))
 
 
-def _plan_in(answer: str, has_thinking: bool, form: type[Plan], league: bool = False) -> Plan:
+def _plan_in(said: _Said, form: type[Plan], league: bool = False) -> _Answer:
+    answer = said.text
     objects = list(json_objects(answer))
     plan = _last_plan(answer, objects)
     # An empty plan replaces nothing, so for it a try anywhere counts.
@@ -125,9 +175,9 @@ def _plan_in(answer: str, has_thinking: bool, form: type[Plan], league: bool = F
             'its last plan is not one whole JSON object with "actions" as a key of its own'
         )
     if plan is None:
-        where = " outside its thinking" if has_thinking else ""
+        where = " outside its thinking" if said.has_thinking else ""
         raise ReplyError(f'there is no JSON object with an "actions" list{where}')
-    return read_plan(plan.fields or {}, form)
+    return _Answer(read_plan(plan.fields or {}, form), plan.start, plan.end)
 
 
 def reply_text(reply: object) -> str:
@@ -154,8 +204,10 @@ def _size(text: str) -> int:
 
 
 def _last_plan(answer: str, objects: list[JsonObject]) -> JsonObject | None:
-    plans = [it for it in objects if "actions" in (it.fields or ())]
-    passes = [it for it in objects if it.fields and it.fields.keys() <= {"say", "notes"}]
+    plans = [found for found in objects if "actions" in (found.fields or ())]
+    passes = [
+        found for found in objects if found.fields and found.fields.keys() <= {"say", "notes"}
+    ]
     found = plans or passes or (objects if _JUST_BRACES.fullmatch(answer) else [])
     return found[-1] if found else None
 

@@ -18,7 +18,7 @@ class Walk(NamedTuple):
     positions: list[Position]
     first_blocked: int | None = None  # from 1
     blocked_move: str = ""
-    impossible: Entry | None = None  # the first such entry
+    impossible: Entry | None = None  # the first such entry that play reached
     moves_before_impossible: int = 0
 
 
@@ -45,9 +45,10 @@ def walk_solution(room: Room, start: Position, reply: Plan | str, strict: bool =
         positions.append(position)
         if position.crates == marks:
             break
-    return Walk(
-        moves[: len(positions) - 1], positions, first_blocked, blocked_move, impossible, before
-    )
+    played = len(positions) - 1
+    if before > played or (before == played and position.crates == marks):
+        impossible, before = None, 0  # play ended before that entry
+    return Walk(moves[:played], positions, first_blocked, blocked_move, impossible, before)
 
 
 def _moves_of(

@@ -7,12 +7,13 @@ import gymnasium
 from gymnasium.error import ResetNeeded
 
 from sokoban_ladder.analysis.checking import SolutionCheck
+from sokoban_ladder.common.arrays import without_arrays
 from sokoban_ladder.common.errors import InputError
 from sokoban_ladder.common.seeds import MAX_SEED, checked_count
 from sokoban_ladder.game.config import BoardForm, ReplyForm
-from sokoban_ladder.game.plan import Plan
+from sokoban_ladder.game.plan import LongPlan, Plan
 from sokoban_ladder.game.reading import ReplyError
-from sokoban_ladder.game.reply import LEAGUE_REPLY_BYTES
+from sokoban_ladder.game.reply import LEAGUE_REPLY_BYTES, as_plan, read_final_answer
 from sokoban_ladder.gym.pictures import METADATA, checked_render_mode, picture
 from sokoban_ladder.gym.task import Info, check_options
 from sokoban_ladder.gym.text import MAX_OBSERVATION, AnyText, text_ladder
@@ -92,7 +93,8 @@ class PuzzleEnv(gymnasium.Env[str, str]):
         assert self._dialogue
         problem = None
         try:
-            decision = Decision[Plan](self._question.read(action))
+            answer = read_final_answer(action, LongPlan, self._question.config.reply == "moves")
+            decision = Decision[Plan](as_plan(answer, LongPlan))
         except ReplyError as error:
             decision, problem = Decision(None, (error.miss,)), f"The reply was unusable: {error}."
         try:
@@ -138,7 +140,7 @@ class PuzzleEnv(gymnasium.Env[str, str]):
 
 
 def _level_on(given: GivenBoard) -> Level:
-    board = as_board(given, as_drawn=True)
+    board = as_board(without_arrays(given), as_drawn=True)
     try:
         return level_of(board.room, board.position)
     except LevelError as error:

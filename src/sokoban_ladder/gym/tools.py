@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from sokoban_ladder.common.arrays import without_arrays
 from sokoban_ladder.common.errors import InputError
 from sokoban_ladder.game.spelling import spelled_moves
 from sokoban_ladder.gym.puzzle import PuzzleEnv
@@ -21,6 +22,7 @@ class PuzzleTools:
 
     def reset(self, **row: Any) -> str:
         """Start a row's `board`, or else its `seed`. TRL adds the text to the row's prompt."""
+        row = without_arrays(row)
         if row.get("board") is not None:
             seen, info = self._env.reset(options={"board": row["board"]})
         elif row.get("seed") is not None:

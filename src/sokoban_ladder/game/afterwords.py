@@ -1,0 +1,81 @@
+"""What a reply says around its answer: other moves after it, more words, or our own prompt."""
+
+import re
+
+from sokoban_ladder.game.spelling import MOVE, spelled_moves
+
+# Moves in prose: `RRU`, `2(dr)`, `R, R, U`, `right x2 and then up`.
+_ITEM = (
+    r"(?<![\w'’])(?:[0-9]{1,4}+(?: ?[x×] ?| |\()?)?"  # noqa: RUF001
+    rf"{MOVE}++(?:[0-9()]{{1,9}}+{MOVE}++){{0,20}}+(?:(?: ?[x×] ?)?[0-9]++)?(?![\w'’])"  # noqa: RUF001
+)
+_NAMED_MOVES = re.compile(
+    rf"{_ITEM}(?:(?:[ ,;>→-]|\b(?:and|then)\b){{1,16}}+{_ITEM})*+|[↑↓←][↑↓←→ ]*+|→[↑↓←→]++",
+    re.IGNORECASE,
+)
+_AND = re.compile(r"\band\b", re.IGNORECASE)
+_ENGLISH = ("dud", "dull", "lull", "url")
+_NAMES_OF_THE_NOTATION = ("UDLR", "LURD")
+_AGREES = re.compile(r"(?:\b(?:is|was|looks|seems|all)|['’]s) \Z")  # noqa: RUF001
+_SECOND_THOUGHT = re.compile(
+    r"\b(?:no[,.:!]|(?:wait|actually|wrong|incorrect|mistake|instead|correction|corrected|sorry"
+    r"|oops|better|should be|scratch that|i meant?)\b)",
+    re.IGNORECASE,
+)
+_LAST_WORD = re.compile(r"(?:\A|[:>\n])[ *]*+([UDLR]{2,}+)(?:</\w+>|\W)*+\Z")
+
+_END_TOKEN = r"<[|｜][^\s<>]{1,40}>|</[\w:]{1,40}>|<(?:eos|pad|end_of_turn|turn\|)>|\[(?:EOS|PAD)\]"  # noqa: RUF001
+_CLOSING_MARKS = re.compile(rf"""(?:{_END_TOKEN}|\.(?!\.)|[\s!。`~*_$"'”’)\]}}\\])*+""")  # noqa: RUF001
+# The words before each example in our prompts. A test holds them to the prompts.
+_BEFORE_AN_EXAMPLE = (
+    "in answer tags, like this:",
+    "End your reply with one JSON object:",
+    "you may reason before it at any length.",
+    "bytes of the reply are read.",
+)
+
+
+def gives_other_moves(after: str, moves: str) -> bool:
+    """Return whether the words after an answer put other moves in its place.
+
+    Words that explain an answer name parts of it. So other moves are a run that is no part of the
+    answer, or, after a second thought or as the last word, any that are not the whole answer.
+    """
+    if (last := _LAST_WORD.search(after)) and last[1] != moves:
+        return True
+    has_second_thought = bool(_SECOND_THOUGHT.search(after))
+    for named in _NAMED_MOVES.finditer(after):
+        words = named[0]
+        if words.lower() in _ENGLISH or _says_correct(after, named):
+            continue
+        closings = ")" * (words.count("(") - words.count(")"))  # a match ends at its last move
+        other = spelled_moves(_AND.sub(",", words) + closings)
+        if other == moves:
+            continue
+        if has_second_thought:
+            return True
+        if other and len(other) > 1 and not _is_explanation(other, moves):
+            return True
+    return False
+
+
+def _says_correct(text: str, named: re.Match[str]) -> bool:
+    """Return whether the match is the `right` of "that is right"."""
+    start = named.start()
+    return named[0] == "right" and bool(_AGREES.search(text, max(0, start - 10), start))
+
+
+def _is_explanation(other: str, moves: str) -> bool:
+    """Return whether some moves are the answer's in order, as "right and up" are of RRDU."""
+    remaining = iter(moves)
+    return other in _NAMES_OF_THE_NOTATION or all(move in remaining for move in other)
+
+
+def only_closes(after: str) -> bool:
+    """Return whether a text is nothing but closing punctuation, fences and end tokens."""
+    return bool(_CLOSING_MARKS.fullmatch(after))
+
+
+def introduces_our_example(before: str) -> bool:
+    """Return whether a text ends as our prompts do just before their example of an answer."""
+    return before.rstrip().endswith(_BEFORE_AN_EXAMPLE)
