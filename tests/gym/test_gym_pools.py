@@ -13,17 +13,18 @@ from sokoban_ladder import Board
 from sokoban_ladder.common.errors import InputError
 from sokoban_ladder.gym.boxoban import read_boxoban
 from sokoban_ladder.gym.pictures import planes_of
-from sokoban_ladder.gym.pool import PROVEN_BYTES
-from sokoban_ladder.gym.rows import rows_of, unpack
+from sokoban_ladder.gym.rows import rows_of
 from sokoban_ladder.levels.collection import playable_levels
 from sokoban_ladder.levels.generator import generate_on
 from sokoban_ladder.levels.reading import Drawn, read_collection
 from sokoban_ladder.rules.level import Rung
+from sokoban_ladder.search import winnable
 from tests.support.data import SHARED, needs_boxoban
 from tests.support.games import open_room, small_boards
 
 SOKOBAN = "sokoban_ladder.gym:Sokoban-v0"
 LEVELS = [generate_on(Rung(1 + index % 3, 2, 5), 0, index) for index in range(12)]
+COPIES = 1000  # ten files of so many are over 1 MB
 LOST = Board.from_xsb("#####\n#@.$#\n#####")
 
 
@@ -36,9 +37,9 @@ def write(name, boards):
 
 @pytest.fixture
 def large():
-    """A folder too large to solve on loading."""
+    """A folder of 10,000 levels."""
     for number, level in enumerate(LEVELS[:10]):
-        write(f"large/{number:03}.txt", [level] * (PROVEN_BYTES // 1100))
+        write(f"large/{number:03}.txt", [level] * COPIES)
     return "large"
 
 
@@ -82,7 +83,7 @@ def test_levels_that_cannot_be_used_are_named(levels, message):
 def test_a_large_collection_plays_and_pickles_in_both_forms(large):
     Path(large, "other-layout.xsb").write_text("#####\n#@$.#\n#####")
     vector = gymnasium.make_vec(SOKOBAN, 200, levels=large)
-    assert len(vector.pool) == 10 * (PROVEN_BYTES // 1100) + 1 and vector.pool[-1].opt_pushes == 1
+    assert len(vector.pool) == 10 * COPIES + 1 and vector.pool[-1].opt_pushes == 1
     planes, _ = pickle.loads(pickle.dumps(vector)).reset(seed=0)
     vector.reset(seed=0)
     assert np.array_equal(planes, [planes_of(it.room, it.start) for it in vector.levels])
@@ -98,9 +99,23 @@ def test_a_fault_in_a_large_collection_is_named(large, caplog):
     write("large/000.txt", [LEVELS[0], str(LEVELS[0]).replace("@", " ").replace("+", ".")] * 400)
     pool_of(large)
     assert "400 of 800" in caplog.text and "000.txt: 1 (line 14): no cog" in caplog.text
-    write("large/000.txt", [LEVELS[0], LOST] * 400)
-    with pytest.raises(InputError, match=r"000\.txt: level 1: it has no solution"):
-        gymnasium.make_vec(SOKOBAN, levels=large, solver=True)
+
+
+@pytest.mark.parametrize("copies", [1, 5000])
+def test_no_form_plays_an_unwinnable_level_whatever_the_files_size(copies, caplog):
+    path = write("mixed.txt", [LEVELS[0], LOST] * copies)
+    vector = gymnasium.make_vec(SOKOBAN, 50, levels=path)
+    planes, _ = vector.reset(seed=0)
+    assert len(vector.pool) == copies
+    assert (planes == planes_of(LEVELS[0].room, LEVELS[0].start)).all()
+    single = gymnasium.make(SOKOBAN, levels=path)
+    assert all((single.reset(seed=seed)[0] == planes[0]).all() for seed in range(10))
+    assert f"{copies:,} of {2 * copies:,} levels fit. Left out, with no solution: 1" in caplog.text
+
+
+def test_a_level_that_the_quick_search_gives_up_on_is_still_judged(monkeypatch):
+    monkeypatch.setattr(winnable, "_MOST_POSITIONS", 0)
+    assert pool_of(write("mixed.txt", [LOST, *LEVELS])) == [*map(str, LEVELS)]
 
 
 @settings(max_examples=150)
@@ -110,8 +125,10 @@ def test_the_quick_reader_agrees_with_the_general_one_or_stands_back(board):
     _, read = read_collection(path)
     as_drawn = isinstance(read, Drawn) and (read.room, read.start) == board
     quick = read_boxoban(path)
-    assert not quick or (as_drawn and unpack(quick.rows[1]) == Board(*board))
-    assert not quick or (quick.rows[1:] == rows_of([read])).all()
+    if quick:
+        assert as_drawn
+        assert list(quick) == playable_levels(path, 10_000).levels
+        assert (quick.rows == rows_of(quick)).all()
 
 
 @needs_boxoban

@@ -12,7 +12,7 @@ from typing import Any, TypeAlias, overload
 import numpy as np
 
 from sokoban_ladder.common.errors import InputError
-from sokoban_ladder.common.files import MB, expanded
+from sokoban_ladder.common.files import expanded
 from sokoban_ladder.common.progress import progress
 from sokoban_ladder.gym.boxoban import BoxobanFile, read_boxoban
 from sokoban_ladder.gym.rows import rows_of
@@ -25,7 +25,6 @@ Place: TypeAlias = str | PathLike[str]
 Places: TypeAlias = Place | Iterable[Place]
 
 SUFFIXES = (".txt", ".xsb", ".sok", ".slc")
-PROVEN_BYTES = MB  # up to here, about 9,000 levels, solving them all on loading takes seconds
 _ANY_MOVES = sys.maxsize  # a short `max_episode_steps` does not make a level faulty
 
 log = logging.getLogger(__name__)
@@ -112,7 +111,7 @@ def read_pool(places: Places) -> Pool:
     if not isinstance(listed, Iterable) or not (listed := list(listed)):
         raise InputError(f"levels= is a file, a folder, a glob or a list of those, not {places!r}")
     files = {path.resolve(): path for place in listed for path in _files_at(place)}
-    return _read(tuple((path, *_stamp(path)) for path in files.values()))
+    return _read(tuple((path, _stamp(path)) for path in files.values()))
 
 
 def _files_at(place: Place) -> list[Path]:
@@ -135,21 +134,20 @@ def _files_at(place: Place) -> list[Path]:
     raise InputError(f"{place}: {lack}")
 
 
-def _stamp(path: Path) -> tuple[int, object]:
-    """A file's size, and what tells it from any other file or version."""
+def _stamp(path: Path) -> object:
+    """Return what tells a file from any other file or version."""
     try:
         status = path.stat()
     except OSError:
-        return 0, object()  # the reader says why
-    return status.st_size, (status.st_dev, status.st_ino, status.st_ctime_ns)
+        return object()  # the reader says why
+    return status.st_size, status.st_dev, status.st_ino, status.st_ctime_ns
 
 
 @lru_cache(maxsize=2)  # so that the copies in a sync vector environment share one
-def _read(files: tuple[tuple[Path, int, object], ...]) -> Pool:
-    large = sum(size for _, size, _ in files) > PROVEN_BYTES
+def _read(files: tuple[tuple[Path, object], ...]) -> Pool:
     parts: list[Sequence[Level]] = []
     with progress("Level files", len(files), bar=False) as advance:
-        for path, *_ in files:
-            parts.append((large and read_boxoban(path)) or playable_levels(path, _ANY_MOVES).levels)
+        for path, _ in files:
+            parts.append(read_boxoban(path) or playable_levels(path, _ANY_MOVES).levels)
             advance(len(parts))
     return Pool(parts)
