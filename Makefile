@@ -50,7 +50,7 @@ lock: .venv/.dev
 		--all-extras --group dev pyproject.toml --output-file requirements.txt
 
 .venv/.installed: pyproject.toml requirements.txt
-	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or newer is needed: make PYTHON=python3.11")'
+	@$(PYTHON) -c 'import sys; sys.exit(0 if (3, 11) <= sys.version_info < (3, 16) else "Python 3.11 to 3.15 is needed. Name one, as in: make PYTHON=python3.14")'
 	$(PYTHON) -m venv .venv
 	$(BIN)/python $(INSTALL) --constraint requirements.txt --editable .
 	@touch $@

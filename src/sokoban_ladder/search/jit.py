@@ -1,4 +1,8 @@
-"""Compile kernels once, and keep them on disk."""
+"""Compile kernels once, and keep them on disk.
+
+Each comment that starts with "Private" marks a part of Numba that its manual does not promise, and
+says what that part buys in CPU time. They are why `pyproject.toml` caps Numba's version.
+"""
 
 import logging
 import threading
@@ -11,14 +15,15 @@ from typing import Any, TypeVar, cast
 
 import numba
 from llvmlite import ir
-from numba.core import caching, cgutils, event
-from numba.core.types import unliteral
-from numba.extending import intrinsic
+from numba.core import caching, event
+from numba.extending import intrinsic, register_jitable
 
 F = TypeVar("F", bound=Callable[..., Any])
 
 # Numba notices a change only in a kernel's own file, not in the helpers that it calls.
 _SOURCES = zlib.crc32(b"".join(p.read_bytes() for p in sorted(Path(__file__).parent.glob("*.py"))))
+# Private: `_nrt` turns off reference counting. It speeds up no search, but without it a kernel
+# needs Numba's runtime, and one that `_QuickCache` loads crashes the process.
 _OPTIONS = {"error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
 _usual: list[Callable[[], object]] = []
 
@@ -36,6 +41,7 @@ class _Announcer(event.Listener):  # type: ignore[misc]
         pass
 
 
+# Private: the base class. It saves the 7 s of compiling at each start of the image.
 class BakedCache(caching.UserProvidedCacheLocator):  # type: ignore[misc]
     """A `NUMBA_CACHE_DIR` that is read even by a user who cannot write in it, as in the image.
 
@@ -47,26 +53,39 @@ class BakedCache(caching.UserProvidedCacheLocator):  # type: ignore[misc]
 
 
 def helper(function: F) -> F:
-    """A function that only kernels call."""
-    dispatcher = numba.njit(forceinline=True, no_cpython_wrapper=True, **_OPTIONS)(function)
-    # Numba would compile it anew for each constant that it is given, which LLVM folds anyway.
-    resolve = dispatcher.get_call_template
-    dispatcher.get_call_template = lambda given, named: resolve([*map(unliteral, given)], named)
-    return cast(F, dispatcher)
+    """Compile a function that only kernels call."""
+    # `njit` would also compile a wrapper for Python, and a copy for each constant argument.
+    return cast(F, register_jitable(forceinline=True, **_OPTIONS)(function))
 
 
 @intrinsic  # type: ignore[untyped-decorator]
-def prefetch(_: Any, array: Any, index: Any) -> Any:
-    """Have `array[index]` fetched for writing. In a large search, that wait is most of the time."""
+def trailing_zeros(_: Any, word: Any) -> Any:
+    """Count the zeros below a word's lowest set bit. An empty word has 64."""
 
-    def emit(context: Any, builder: Any, _: Any, given: Any) -> None:
-        data = context.make_array(array)(context, builder, given[0]).data
-        address = builder.bitcast(builder.gep(data, [given[1]]), cgutils.voidptr_t)
-        kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, *[cgutils.int32_t] * 3])
-        function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
-        builder.call(function, [address, *map(cgutils.int32_t, (1, 3, 1))])
+    def emit(_context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
+        is_zero_undefined = ir.IntType(1)(False)
+        return builder.cttz(arguments[0], is_zero_undefined)
 
-    return numba.void(array, index), emit
+    return numba.uint64(numba.uint64), emit
+
+
+@helper
+def prefetch(array: Any, index: int) -> None:
+    """Start to fetch `array[index]` for writing, which saves a quarter of a large search's time."""
+    _prefetch_address(array.ctypes.data + numba.uint64(index) * numba.uint64(array.itemsize))
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def _prefetch_address(_: Any, address: Any) -> Any:
+    def emit(_context: Any, builder: Any, _signature: Any, arguments: Any) -> None:
+        pointer, int32 = ir.IntType(8).as_pointer(), ir.IntType(32)
+        kind = ir.FunctionType(ir.VoidType(), [pointer, int32, int32, int32])
+        function = builder.module.declare_intrinsic("llvm.prefetch.p0", fnty=kind)
+        for_writing, in_every_cache, as_data = int32(1), int32(3), int32(1)
+        place = builder.inttoptr(arguments[0], pointer)
+        builder.call(function, [place, for_writing, in_every_cache, as_data])
+
+    return numba.void(numba.uintp), emit
 
 
 def shaped_kernel(signature: str) -> Callable[[F], F]:
@@ -118,8 +137,10 @@ def _loader(function: F, signature: object, is_usual: bool) -> Callable[[], F]:
     return load
 
 
+# Private: this class, and the `_cache`, `compile` and `disable_compile` with which `_loader`
+# installs it. It saves 0.25 s at each start, of 0.6 s for `sokoban solve` and 1 s for `run`.
 class _QuickCache(caching.FunctionCache):  # type: ignore[misc]
-    """Numba's own first imports all that it can compile, SciPy too, which no kernel here needs."""
+    """This cache loads a kernel without first importing all that Numba can compile, SciPy too."""
 
     def load_overload(self, signature: Any, context: Any) -> Any:
         with suppress(OSError):

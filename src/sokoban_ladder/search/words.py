@@ -8,11 +8,10 @@ from collections.abc import Callable
 from typing import Any, TypeAlias, cast
 
 import numpy as np
-from numba.cpython.unsafe.numbers import trailing_zeros
 from numpy.typing import NDArray
 
 from sokoban_ladder.rules.board import SIZE, Cells, Room, ascending
-from sokoban_ladder.search.jit import helper
+from sokoban_ladder.search.jit import helper, trailing_zeros
 
 Word: TypeAlias = int
 End: TypeAlias = tuple[Word, Word]  # of a search: crates, and the cells on which the cog may stand
