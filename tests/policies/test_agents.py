@@ -128,11 +128,12 @@ def test_an_agents_folder_is_added_to_only_on_its_users_word(play):
         play(lambda _: "{}", out="e", resume=True)
 
 
-def test_an_agent_is_named_as_it_was_given():
+@pytest.mark.parametrize("address", ["planners.py:p5", r".\planners.py:p5"])
+def test_an_agent_is_named_as_it_was_given(address):
     Path("planners.py").write_text(
         "from functools import partial\ndef reply(depth, _): return '{}'\np5 = partial(reply, 5)"
     )
-    printed = sokoban("exam", "--agent", "planners.py:p5", "--puzzles", 1, "--out", "x", "--json")
+    printed = sokoban("exam", "--agent", address, "--puzzles", 1, "--out", "x", "--json")
     assert json.loads(printed.out)["policy"] == "planners:p5"
 
 

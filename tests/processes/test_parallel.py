@@ -1,10 +1,14 @@
 """Worker processes, which are not waited for once nobody wants their work."""
 
 import multiprocessing
+import sys
 import time
-from concurrent.futures import Future
+from concurrent.futures import Future, ThreadPoolExecutor
 from threading import Timer
 
+import pytest
+
+from sokoban_ladder.common import parallel
 from sokoban_ladder.common.parallel import map_in_order
 
 HOUR = 3600
@@ -21,3 +25,19 @@ def test_workers_drop_their_work_when_it_is_closed_or_stopped():
     assert next(results) is None
     Timer(0.1, stop.set_result, [None]).start()
     assert list(results) == [] and set(multiprocessing.active_children()) <= before
+
+
+@pytest.mark.parametrize(("platform", "expected"), [("win32", 61), ("linux", 100)])
+def test_a_pool_is_no_larger_than_the_system_allows(monkeypatch, platform, expected):
+    sizes = []
+
+    def pool_of_one_thread(workers, *_):
+        sizes.append(workers)
+        return ThreadPoolExecutor(1)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(parallel, "ProcessPoolExecutor", pool_of_one_thread)
+        patch.setattr(parallel, "_work", lambda work, item: work(item))
+        patch.setattr(sys, "platform", platform)
+        results = list(map_in_order(abs, range(200), 100))
+    assert (results, sizes) == (list(range(200)), [expected])

@@ -96,7 +96,7 @@ def _options(
 ) -> None:
     # The others only print, so they end with their reader.
     if context.invoked_subcommand in _WORKERS:
-        sys.stdout = process.outliving(sys.stdout)
+        sys.stdout = process.ignore_broken_pipe(sys.stdout)
 
 
 def main() -> None:
@@ -108,7 +108,7 @@ def main() -> None:
     os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "4")
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")
-    sys.stderr = process.outliving(sys.stderr)
+    sys.stderr = process.ignore_broken_pipe(sys.stderr)
     process.show_notices()
     process.stop_as_on_ctrl_c()
     try:

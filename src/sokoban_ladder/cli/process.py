@@ -27,21 +27,36 @@ def show_notices() -> None:
     log.propagate = False
 
 
-class _Unheard(io.FileIO):
-    """An output whose reader may go: a pipe into `head`, or a terminal that was closed."""
+def _is_lost_reader(error: OSError) -> bool:
+    """Return whether a write failed because its pipe or its terminal was closed."""
+    if sys.platform == "win32" and error.errno == errno.EINVAL:  # its word for a broken pipe
+        return True
+    return error.errno in (errno.EPIPE, errno.EIO)
+
+
+class _DroppingFile(io.FileIO):
+    """This file drops what is written once its reader has gone, as `head` does early."""
 
     def write(self, data: Any, /) -> int:
         try:
             return super().write(data)
         except OSError as error:
-            if error.errno not in (errno.EPIPE, errno.EIO):
+            if not _is_lost_reader(error):
                 raise
             return len(data)
 
 
-def outliving(stream: TextIO) -> TextIO:
-    """The stream, made so that losing its reader stops no work."""
-    file = io.BufferedWriter(_Unheard(stream.fileno(), "w", closefd=False))
+def ignore_broken_pipe(stream: TextIO) -> TextIO:
+    """Return a stream to the same place, on which losing the reader stops no work.
+
+    A stream with a writer of its own is returned as it is. Windows' console has such a writer,
+    and would show UTF-8 that went around it as other characters.
+    """
+    buffer = getattr(stream, "buffer", None)
+    writer = getattr(buffer, "raw", buffer)  # under `python -u`, the buffer is the writer
+    if not isinstance(writer, io.FileIO):
+        return stream
+    file = io.BufferedWriter(_DroppingFile(stream.fileno(), "w", closefd=False))
     return io.TextIOWrapper(file, stream.encoding, stream.errors, line_buffering=True)
 
 

@@ -85,6 +85,8 @@ def _beside_this_loop(work: Coroutine[Any, Any, T]) -> T:
     outcome = worker.submit(lambda: asyncio.run(announced()))
     worker.close()
     try:
+        while not outcome.done():  # on Windows, Ctrl-C cannot interrupt one long wait
+            wait([outcome], _GLANCE)
         return outcome.result()
     except KeyboardInterrupt:
         if task := started.result():

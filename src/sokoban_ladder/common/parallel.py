@@ -5,11 +5,12 @@ import multiprocessing
 import os
 import signal
 import socket
+import sys
 import threading
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, ProcessPoolExecutor, wait
-from multiprocessing.connection import Connection
+from multiprocessing import connection
 from typing import Any, TypeVar
 from urllib.parse import urlsplit
 
@@ -20,6 +21,8 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 MAX_CONCURRENCY = 512
+_MAX_WINDOWS_WORKERS = 61  # a larger `ProcessPoolExecutor` raises there
+_SECONDS_BETWEEN_CHECKS = 0.1
 _AHEAD = 4  # tasks in hand for each worker; the bound keeps memory flat
 
 _not_at_work = threading.Lock()  # in a worker
@@ -43,6 +46,8 @@ def map_in_order(
 ) -> Generator[Result, None, None]:
     """Other processes drop their work once this is closed, or another thread settles `stop`."""
     workers = min(workers, len(items))
+    if sys.platform == "win32":
+        workers = min(workers, _MAX_WINDOWS_WORKERS)
     if ray is not None and items:
         yield from _on_ray(work, items, ray)
     elif workers <= 1:
@@ -54,7 +59,8 @@ def map_in_order(
         try:
             submitted = (pool.submit(_work, work, item) for item in items)
             for future in _ahead(submitted, _AHEAD * workers):
-                if stop in wait([future, stop], return_when=FIRST_COMPLETED).done:
+                _wait_for_either(future, stop)
+                if stop.done():
                     return
                 yield future.result()
         except BrokenExecutor:
@@ -63,6 +69,12 @@ def map_in_order(
             with heard:
                 wanted.close()
                 pool.shutdown(cancel_futures=True)
+
+
+def _wait_for_either(first: Future[Any], second: Future[Any]) -> None:
+    """Wait in short steps, since on Windows Ctrl-C cannot interrupt a wait for a lock."""
+    while not (first.done() or second.done()):
+        wait([first, second], _SECONDS_BETWEEN_CHECKS, FIRST_COMPLETED)
 
 
 def _ahead(submitted: Iterator[Item], count: int) -> Iterator[Item]:
@@ -74,13 +86,13 @@ def _ahead(submitted: Iterator[Item], count: int) -> Iterator[Item]:
     yield from window
 
 
-def _start_worker(wanted: Connection) -> None:
+def _start_worker(wanted: Any) -> None:
     """Ctrl-C is the parent's to handle. It closes the pipe then, as it does if it is killed."""
     for name in ("SIGINT", "SIGHUP"):
         signal.signal(getattr(signal, name, signal.SIGINT), signal.SIG_IGN)
 
     def follow_parent() -> None:
-        wanted.poll(None)
+        connection.wait([wanted])  # on Windows, `poll` raises if the pipe is closed already
         parent = multiprocessing.parent_process()
         # To leave halfway through sending a result would hang a parent that reads it.
         while parent and parent.is_alive() and not _not_at_work.acquire(timeout=0.05):

@@ -5,8 +5,9 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Sequence
 from hashlib import sha256
-from os.path import commonpath, commonprefix, relpath
+from os.path import commonprefix
 
+from sokoban_ladder.common.paths import without_common_parent
 from sokoban_ladder.common.records import Json
 from sokoban_ladder.experiments.reading import Snapshot
 
@@ -87,10 +88,10 @@ def names_of(folders: Sequence[Snapshot]) -> dict[str, str]:
             names[folders[row]] = ", ".join([name, *parts])
 
     counts = Counter(names.values())
-    top = commonpath([folder.path.resolve() for folder in folders])
-    for folder, name in names.items():
-        if counts[name] > 1:
-            names[folder] = f"{name} ({relpath(folder.path.resolve(), top)})"
+    places = without_common_parent([folder.path.resolve() for folder in folders])
+    for folder, place in zip(folders, places, strict=True):
+        if counts[names[folder]] > 1:
+            names[folder] = f"{names[folder]} ({place})"
     return {str(folder.path): names[folder] for folder in folders}
 
 

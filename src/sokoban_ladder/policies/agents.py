@@ -39,7 +39,7 @@ def player_of(agent: Agent, label: str | None = None) -> Player:
 
 
 def _parts_of(address: str) -> tuple[str, str]:
-    module_name, _, name = address.partition(":")
+    module_name, _, name = address.replace("\\", "/").partition(":")
     return module_name.removesuffix(".py").removeprefix("./").replace("/", "."), name
 
 

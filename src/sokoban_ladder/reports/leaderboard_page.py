@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from functools import partial
 from heapq import nlargest
 from operator import itemgetter
-from os.path import relpath
 from pathlib import Path
 from urllib.parse import quote
 
 from sokoban_ladder.common.files import refuse_existing, write_whole
+from sokoban_ladder.common.paths import link_to
 from sokoban_ladder.experiments.comparison import Comparison
 from sokoban_ladder.experiments.leaderboard import Leaderboard
 from sokoban_ladder.experiments.names import SETTING_NAMES
@@ -94,8 +94,7 @@ def write_leaderboard(page: Path, board: Leaderboard) -> None:
 
     def from_page(folder: Snapshot, link: str) -> str:
         """To a page in the folder itself, which is not copied."""
-        way = relpath(folder.path.resolve(), page.parent.resolve())
-        return f"{quote(Path(way).as_posix(), errors='replace')}/{link}"
+        return f"{link_to(folder.path.resolve(), page.parent.resolve())}/{link}"
 
     named = [(board.names[str(folder.path)], folder.summary) for folder in board.folders]
     charts = (ranking_chart(board), *charts_of(board.task, named), *cost_charts(board))
