@@ -62,7 +62,10 @@ class Board:
 
     @classmethod
     def from_xsb(cls, text: str | Sequence[str]) -> "Board":
-        """The one level in a text, or in a list of rows such as an observation's `board`."""
+        """The one level in a text, or in a list of rows such as an observation's `board`.
+
+        It may also be drawn in RAGEN's or reasoning-gym's alphabet.
+        """
         return _read(text, as_drawn=False)
 
     @property

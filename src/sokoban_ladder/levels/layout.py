@@ -21,7 +21,7 @@ from sokoban_ladder.rules.moves import flood
 MAX_DRAWN = 100
 GLYPHS_READ = (
     "we read # wall, space - or _ floor, . or ? mark, $ or b crate, * or B crate on a mark,"
-    " @ or p cog, and + or P cog on a mark"
+    " @ or p cog, and + or P cog on a mark; or RAGEN's or reasoning-gym's alphabet"
 )
 _PLAIN = "# .$*@+"
 _FLOOR_SIDE = SIZE - 2
@@ -119,6 +119,6 @@ class _Drawing:
 def _shared_indent(lines: Sequence[str]) -> int:
     if lines and lines[0][:1].strip():
         return 0
-    margins = [line[: len(line) - len(line.lstrip())] for line in lines]
+    margins = [line[: len(line) - len(line.lstrip())] for line in lines if line]
     first, last = min(margins, default=""), max(margins, default="")
     return next((n for n, char in enumerate(first) if char != last[n]), len(first))

@@ -60,7 +60,7 @@ def parse_collection(
     for number, (title, line, rows) in enumerate(drawings(text), 1):
         title = one_line(title, MAX_TITLE) or f"Level {number}"
         try:
-            yield Drawn(title, line, *lay_out(xsb.decoded(rows), as_drawn))
+            yield Drawn(title, line, *xsb.board_of(rows, as_drawn))
         except LevelError as error:
             yield Faulty.of(number - 1, title, line, error)
     if not number:

@@ -3,15 +3,19 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import chain, islice, pairwise
 
-from sokoban_ladder.levels.layout import MAX_DRAWN, DrawnRow
-from sokoban_ladder.rules.board import LevelError
+from sokoban_ladder.levels.alphabets import REASONING_GYM, translated
+from sokoban_ladder.levels.layout import MAX_DRAWN, DrawnRow, lay_out
+from sokoban_ladder.rules.board import LevelError, Position, Room, is_solved
+from sokoban_ladder.rules.moves import step
 
 MAX_RUN_LENGTH = MAX_DRAWN * (MAX_DRAWN + 1)
 MAX_BRACKETS = 8
 
 _BLOCKS_KEPT = 2000  # a longer file is read twice, to keep memory flat
+_MOVES_TRIED = 100  # of a line that may be a solution
 _GLYPHS = "# .?$*@+-_pPbB\xa0\t"
 _LINE = re.compile(r"([^\r\n]*)(?:\r{0,2}\n|\r|\Z)")
 _RUN_LENGTH = re.compile(r"[0-9]*([^0-9])")
@@ -22,6 +26,15 @@ _NOT_A_TITLE = re.compile(
     r"|(?:solution|snapshot)\b|(?-i:by [A-Z])|[lurd0-9()]{8,}$|[\W_]*$",
     re.IGNORECASE,
 )
+_SHORT_MOVES = re.compile(r"[lurd0-9()]{0,6}[lurd)]", re.IGNORECASE)
+_LEADS_TO_MOVES = re.compile(r"(?:solution|snapshot)\b|[lurd0-9()]{8,}$", re.IGNORECASE)
+_EMPTY_ROW = re.compile(r"(?:[0-9]*+[-_]\|?)++")
+_COG = re.compile("[@+pPS]")
+# People also draw frames and rules with reasoning-gym's wall, which is a plus sign.
+_PLUS_WALL = re.compile(r"\+\s*+\+\s*+\+")
+_PLUS_GLYPHS = REASONING_GYM.glyphs + " \t\xa0|"
+_PLUS_CRATE_OR_MARK = re.compile("[X@$%]")
+_PLUS_WORD = re.compile(f"[^{re.escape(_PLUS_GLYPHS)}]{{2}}")
 
 
 @dataclass
@@ -36,8 +49,10 @@ class _Notes:
     last_touches: bool = False
     last_is_apart: bool = False  # a blank line parts it from the board before
     blank_seen: bool = False
+    previous: str = ""  # the line that was added last
 
     def add(self, line: str) -> None:
+        self.previous = line
         text = line.lstrip(";# \t").rstrip()
         if not line:
             self.blank_seen, self.last_touches = True, False
@@ -58,6 +73,43 @@ class _Block:
 
     rows: list[DrawnRow] = field(default_factory=list)
     notes: _Notes = field(default_factory=_Notes)
+    # The empty rows under the board, or None once any other line has followed it.
+    gap: list[DrawnRow] | None = None
+
+    def add_note(self, number: int, line: str, bare: str) -> None:
+        if self.gap is not None:
+            if bare and _EMPTY_ROW.fullmatch(bare):
+                _add_row(self.gap, DrawnRow(number, line))
+                return
+            self.gap = None
+        if not (bare and _SHORT_MOVES.fullmatch(bare) and self._is_solution(bare)):
+            self.notes.add(bare)
+
+    def _is_solution(self, line: str) -> bool:
+        """Return whether a line such as `2R` is moves. `2D` and `Lulu` are titles too."""
+        if _LEADS_TO_MOVES.match(self.notes.previous):
+            return True
+        if not self._board:
+            return False
+        try:
+            moves = _expand(DrawnRow(0, line.upper()))
+        except LevelError:
+            return False
+        room, position = self._board
+        for move in moves[:_MOVES_TRIED]:
+            position = step(room, position, move)
+        return is_solved(room, position)
+
+    @cached_property
+    def _board(self) -> tuple[Room, Position] | None:
+        try:
+            return board_of(self.rows)
+        except LevelError:
+            return None
+
+    @cached_property
+    def has_cog(self) -> bool:
+        return any(_COG.search(row.glyphs) for row in self.rows)
 
 
 def drawings(text: str) -> Iterator[tuple[str, int, list[DrawnRow]]]:
@@ -91,20 +143,69 @@ def drawings(text: str) -> Iterator[tuple[str, int, list[DrawnRow]]]:
 
 
 def _blocks(text: str) -> Iterator[_Block]:
+    """Yield the blocks. Empty rows join two parts of a board, unless each part has its cog."""
+    parts = _parts(text)
+    block = next(parts)
+    for part in parts:
+        if block.gap and not (block.has_cog and part.has_cog):
+            rows = [*block.rows, *block.gap, *part.rows][: MAX_DRAWN + 1]
+            block = _Block(rows, part.notes, part.gap)
+        else:
+            yield block
+            block = part
+    yield block
+
+
+def _parts(text: str) -> Iterator[_Block]:
+    """Yield a block for each unbroken run of rows."""
     block, in_board = _Block(), False
+    plus_rows: list[DrawnRow] = []  # only their end shows whether these are a board
     lines = chain((match[1] for match in _LINE.finditer(text)), [""])
     for number, (line, following) in enumerate(pairwise(lines), 1):
         bare = line.strip()
+        if plus_rows:
+            if _is_plus_row(bare):
+                _add_row(plus_rows, DrawnRow(number, line))
+                continue
+            if _is_plus_board(plus_rows):
+                yield block
+                block = _Block(plus_rows)
+            else:
+                for row in plus_rows:
+                    block.add_note(row.line, row.glyphs, row.glyphs.strip())
+            plus_rows = []
         if _is_row(bare) or (in_board and _is_inner_row(bare) and _is_row(following.strip())):
             if not in_board:
                 yield block
-                block, in_board = _Block(), True
+                block, in_board = _Block(gap=[]), True
             if len(block.rows) <= MAX_DRAWN:
                 block.rows.append(DrawnRow(number, line))
         else:
             in_board = False
-            block.notes.add(bare)
+            if "+" in bare and _is_plus_row(bare):
+                plus_rows = [DrawnRow(number, line)]
+            else:
+                block.add_note(number, line, bare)
     yield block
+
+
+def _add_row(rows: list[DrawnRow], row: DrawnRow) -> None:
+    """Add a row, unless there are enough already to show that the board is too large."""
+    if len(rows) <= MAX_DRAWN:
+        rows.append(row)
+
+
+def _is_plus_row(bare: str) -> bool:
+    if "+" not in bare or "#" in bare:
+        return False
+    return bare[0] == "+" == bare[-1] or not bare.strip(_PLUS_GLYPHS)
+
+
+def _is_plus_board(rows: list[DrawnRow]) -> bool:
+    """Return whether lines between plus signs are a board, and not a frame around some words."""
+    text = " ".join(row.glyphs for row in rows)
+    has_parts = _PLUS_WALL.search(text) and _PLUS_CRATE_OR_MARK.search(text)
+    return bool(has_parts) and not _PLUS_WORD.search(text)
 
 
 def _is_row(bare: str) -> bool:
@@ -127,7 +228,18 @@ def _is_inner_row(bare: str) -> bool:
     return not bare.strip(_GLYPHS) and any(glyph in bare for glyph in "$@")
 
 
-def decoded(rows: list[DrawnRow]) -> list[DrawnRow]:
+def board_of(rows: list[DrawnRow], as_drawn: bool = False) -> tuple[Room, Position]:
+    """Return the board that some rows draw, in any alphabet. Raises LevelError."""
+    try:
+        return lay_out(_decoded(rows), as_drawn)
+    except LevelError:
+        # No other alphabet has both XSB's wall and a crate of XSB's, so a sound board fits one.
+        if (in_xsb := translated(rows)) is None:
+            raise
+    return lay_out(in_xsb, as_drawn)
+
+
+def _decoded(rows: list[DrawnRow]) -> list[DrawnRow]:
     """Expand counts and brackets, and split rows at `|`."""
     plain: list[DrawnRow] = []
     for row in rows:
