@@ -53,6 +53,10 @@ _TASK = Template(Path(__file__).with_name("coach.txt").read_text(encoding="utf-8
 log = logging.getLogger(__name__)
 
 
+class CoachError(AbortError):
+    """The coach's provider gave no answer."""
+
+
 class Proposal(Record):
     """The coach's new prompt, or why its answer held none."""
 
@@ -100,7 +104,7 @@ class Coach:
                 raise OutOfBudgetError from None
             except (FaultError, AbortError) as error:
                 told = renamed(error, _ARGUMENTS)
-                raise AbortError(f"the coach, {self.spec.model}: {told}") from None
+                raise CoachError(f"the coach, {self.spec.model}: {told}") from None
         write_whole(place / PROPOSAL, proposal.model_dump_json())
         if proposal.problem:
             log.warning("The coach's answer could not be used: %s.", proposal.problem)
@@ -126,7 +130,7 @@ class Coach:
                 return Proposal(
                     problem=answer.miss.words if answer.miss else "no text", miss=answer.miss
                 )
-            if not (proposal := _read(said, is_first=attempt == 1)).problem:
+            if not (proposal := _read(said)).problem:
                 break
             complaint = f"That cannot be used: {proposal.problem}. Write the strategy again."
             messages = (messages[0], Message.assistant(said), Message.user(complaint))
@@ -161,9 +165,9 @@ def _is_fenced(said: str) -> bool:
     return 2 in (len(fences), fences.count(max(fences, default="")))
 
 
-def _read(said: str, is_first: bool) -> Proposal:
-    """A coach that has been told of the form and still ignores it is read as `gepa` reads one."""
-    if is_first and not _is_fenced(said):
+def _read(said: str) -> Proposal:
+    """Return the fenced strategy. Words with no fence may be a refusal, a question or an excuse."""
+    if not _is_fenced(said):
         return Proposal(problem="the strategy must stand alone in one block of three backticks")
     plain = _FENCE.sub("```", without_controls(said))
     prompt = tidy(InstructionProposalSignature.output_extractor(plain)["new_instruction"])

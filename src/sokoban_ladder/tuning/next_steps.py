@@ -25,9 +25,12 @@ class NextSteps(NamedTuple):
     coach: Sequence[str] = ()
 
     def confirm(self, state: TuningState, winner: str) -> NextStep:
+        flags = ["--seeds", _CONFIRMING_SEEDS]
+        if state.player.model and state.player.model.league:
+            flags += ["--fallback", "pusher"]  # as the league plays a turn with no usable reply
         return NextStep(
             "To confirm the gain in whole episodes (--dry-run shows what an eval costs):",
-            self._both(state, winner, "eval", "--seeds", _CONFIRMING_SEEDS),
+            self._both(state, winner, "eval", *flags),
         )
 
     def test_further(self, state: TuningState, finalist: str) -> NextStep:
@@ -43,6 +46,10 @@ class NextSteps(NamedTuple):
     def start_again(self, state: TuningState, advice: str, budget: Cost) -> NextStep:
         seed = (state.player.seed or 0) + 1
         return NextStep(advice, [self._tune(state, f"{self.out}-{seed}", seed, budget)])
+
+    def without_coach(self) -> "NextSteps":
+        """Return the same steps for a user who is to choose another coach."""
+        return self._replace(coach=())
 
     def _tune(self, state: TuningState, out: Path | str, seed: int, budget: Cost) -> str:
         words = ["sokoban", "tune", *self.player, *self.coach, "--out", str(out)]

@@ -21,8 +21,17 @@ from sokoban_ladder.tasks.display import Axis, Chart, Curve, Point
 from sokoban_ladder.tasks.exam import EXAM
 from sokoban_ladder.tasks.pairing import Pair
 from sokoban_ladder.tasks.summary import Summary
+from sokoban_ladder.tuning.coach import CoachError
 from sokoban_ladder.tuning.next_steps import NextStep, NextSteps
-from sokoban_ladder.tuning.state import EVERY_POINT, FINAL, OUT_OF_BUDGET, Candidate, TuningState
+from sokoban_ladder.tuning.state import (
+    COACH,
+    EVERY_POINT,
+    FINAL,
+    OUT_OF_BUDGET,
+    Candidate,
+    TuningState,
+    holds_answers,
+)
 
 BEST = "best.txt"
 _AMPLE = 1.1  # on a budget that is advised
@@ -160,6 +169,13 @@ def _next_step(stage: Stage, steps: NextSteps, verdict: Conclusion | None, holde
         return steps.go_on(state, "A larger budget lets it go on:", limit.plus(limit, 2))
     if verdict is None and isinstance(stage.error, BudgetClosedError | InputError):
         return NextStep("Give the same command with the flag that is named above, and it goes on.")
+    if verdict is None and isinstance(stage.error, CoachError):
+        advice = (
+            "The same command goes on once that cause is mended. Or add another --coach to this:"
+        )
+        if holds_answers(steps.out / COACH):  # a folder keeps the coach that has answered in it
+            return steps.without_coach().start_again(state, advice, limit)
+        return steps.without_coach().go_on(state, advice, limit)
     if verdict is None and isinstance(stage.error, Exception):
         advice = "This fails again until that cause is mended. It then pays for no answer twice:"
         return steps.go_on(state, advice, limit)
@@ -170,7 +186,7 @@ def _next_step(stage: Stage, steps: NextSteps, verdict: Conclusion | None, holde
     if state.ending == EVERY_POINT:
         return NextStep("These puzzles leave nothing to gain. With --hide, they are harder.")
     advice = "A larger budget sends nothing more from this folder. Add another --coach to this:"
-    return steps.start_again(state, advice, limit)
+    return steps.without_coach().start_again(state, advice, limit)
 
 
 def _finding(state: TuningState, verdict: Conclusion | None, difference: Estimate) -> str:
