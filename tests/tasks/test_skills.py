@@ -49,7 +49,6 @@ def test_a_perfect_player_fails_nothing_and_is_shown_no_hint():
             "through_wall",
         ),
         ("judge", lambda _: {"winnable": True}, "missed_loss"),
-        ("judge", lambda _: "Hard to say.", "unusable"),
     ],
 )
 def test_a_player_that_lacks_one_skill_fails_that_one_alone(skill, flawed, pattern):

@@ -1,14 +1,15 @@
 """Each kind of mistake in words: what happened, and what a prompt's author should change."""
 
+from collections.abc import Mapping
 from typing import NamedTuple
 
-from sokoban_ladder.analysis.mistakes import Mistake
+from sokoban_ladder.analysis.mistakes import Case, Mistake
 from sokoban_ladder.common.misses import Miss
 from sokoban_ladder.game.macros import Obstacle
 from sokoban_ladder.game.plan import MAX_ACTIONS
 
 # Where the commonest case calls for advice of its own.
-_BY_CODE: dict[str, str] = {
+_BY_CODE: dict[Miss | Obstacle | None, str] = {
     Miss.CUT_OFF: "allow more tokens, or if you cannot, ask for less reasoning",
     Miss.TOO_LONG: "ask for less text before the plan",
     Miss.REPETITION: "ask for less reasoning, or raise the temperature",
@@ -20,16 +21,38 @@ _BY_CODE: dict[str, str] = {
 }
 
 
+def commonest_cause(mistake: Mistake, details: Mapping[str, int], codes: Mapping[str, int]) -> Case:
+    """Return the cause that a finding names and advises on. Both counts have the commonest first.
+
+    Codes decide, because one cause may have many details: "no crate 4", "no crate 5" and so on.
+    A detail says more than its code, so it is named where it covers most of the cases.
+    """
+    detail = next(iter(details), "")
+    if not codes:
+        return Case(detail)
+    name = next(iter(codes))
+    code = Miss(name) if mistake is Mistake.UNUSABLE_REPLY else Obstacle(name)
+    if code is Obstacle.NOT_RECORDED:
+        return Case("")
+    is_majority = 2 * details.get(detail, 0) > sum(codes.values())
+    return Case(detail if is_majority else code.words, code)
+
+
+def advice_on(cause: Miss | Obstacle | None, otherwise: str) -> str:
+    """Return the advice that a cause calls for, if it has any of its own."""
+    return _BY_CODE.get(cause, otherwise)
+
+
 class Wording(NamedTuple):
     title: str
     unit: str
     happened: str
     advice: str = ""
 
-    def sentence(self, count: int, of: int, detail: str, code: str, is_costly: bool) -> str:
+    def sentence(self, count: int, of: int, cause: Case, is_costly: bool) -> str:
         """A mistake that cost nothing gets no advice, since following any might cost something."""
-        mostly = f" (most often: {detail})" if detail else ""
-        advice = _BY_CODE.get(code, self.advice) if is_costly else "it needs no change"
+        mostly = f" (most often: {cause.detail})" if cause.detail else ""
+        advice = advice_on(cause.code, self.advice) if is_costly else "it needs no change"
         return f"{count:,} of {of:,} {self.unit} {self.happened}{mostly}; {advice}."
 
 

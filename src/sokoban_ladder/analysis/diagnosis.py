@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Mapping
 from pathlib import PurePosixPath
 
-from sokoban_ladder.analysis.advice import WORDINGS
+from sokoban_ladder.analysis.advice import WORDINGS, commonest_cause
 from sokoban_ladder.analysis.charges import Charge, charges_of_level, charges_of_turn, shortfall
 from sokoban_ladder.analysis.grading import Grade
 from sokoban_ladder.analysis.mistakes import Mistake, totals_of
@@ -15,6 +15,7 @@ from sokoban_ladder.common.text import counted
 from sokoban_ladder.rules.board import Room, draw
 
 EXAMPLES = 3
+_MOST_DETAILS = 50
 # Their boards are from before the turn, and so of the last tick of the turn before.
 _OF_A_WHOLE_TURN = (
     *(Mistake.UNUSABLE_REPLY, Mistake.LOST_BOARD, Mistake.RENUMBERED, Mistake.OFF_BY_ONE),
@@ -88,8 +89,9 @@ class Diagnosis:
         for charge in charges:
             slip = charge.slip
             sums = slip.count, charge.points, slip.moves
-            cases = ({str(it): slip.count} if it else {} for it in (slip.detail, slip.code))
-            self._add(slip.mistake, sums, *cases)
+            details = Counter(case.detail for case in slip.cases if case.detail)
+            codes = Counter(str(case.code) for case in slip.cases if case.code)
+            self._add(slip.mistake, sums, details, codes)
             if charge.points > worst.setdefault(slip.mistake, charge).points:
                 worst[slip.mistake] = charge
         for mistake, (slip, weight) in worst.items():
@@ -125,7 +127,7 @@ class Diagnosis:
         self._sums[mistake] = [old + new for old, new in zip(before, sums, strict=True)]
         if details:
             merged = self._details.get(mistake, Counter[str]()) + Counter(details)
-            self._details[mistake] = Counter(dict(merged.most_common(50)))
+            self._details[mistake] = Counter(dict(merged.most_common(_MOST_DETAILS)))
 
     def _show(self, mistake: Mistake, examples: list[Example]) -> None:
         known = [*self._examples.get(mistake, ()), *examples]
@@ -150,7 +152,7 @@ class Diagnosis:
     def _finding(self, mistake: Mistake) -> Finding:
         kind, (count, points, moves) = WORDINGS[mistake], self._sums[mistake]
         points *= self.worth(mistake)
-        details = dict(self._details.get(mistake, Counter()).most_common(3))
+        details = dict(self._details.get(mistake, Counter()).most_common())
         codes = dict(self._codes[mistake].most_common())
         # A turn with no reply is never harmless, even for a player whose replies earn nothing.
         is_costly = round(points, 3) > 0 or (mistake is Mistake.UNUSABLE_REPLY and moves > 0)
@@ -168,7 +170,7 @@ class Diagnosis:
             details=details,
             codes=codes,
             sentence=kind.sentence(
-                int(count), of, next(iter(details), ""), next(iter(codes), ""), is_costly
+                int(count), of, commonest_cause(mistake, details, codes), is_costly
             ),
             examples=self._examples.get(mistake, []),
         )

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
+from typing import NamedTuple
 
 from sokoban_ladder.analysis.grading import Grade
 from sokoban_ladder.analysis.misreadings import misreading_of
@@ -42,6 +43,13 @@ class Mistake(StrEnum):
     LOST_BOARD = "lost_board"
 
 
+class Case(NamedTuple):
+    """A case is the cause of one reply's or entry's mistake, in words that others may share."""
+
+    detail: str
+    code: Miss | Obstacle | None = None  # what that detail is a case of
+
+
 @dataclass
 class Slip:
     """One place where a mistake was made `count` times, wasting `moves` on a winnable board."""
@@ -52,8 +60,7 @@ class Slip:
     note: str
     count: int = 1
     moves: float = 0
-    detail: str = ""  # the part of the note that other slips may share
-    code: Miss | Obstacle | None = None  # what that detail is a case of
+    cases: Sequence[Case] = ()  # one for each of the `count` whose cause is known
     stuck: Cells = 0
     loses_level: bool = False
     mended_points: int | None = None  # what its turn would have earned, if that is known
@@ -104,8 +111,7 @@ def _slips_in(grade: Grade, looped: set[int]) -> Iterator[Slip]:
             ),
             count=len(reasons),
             moves=len(turn.ticks) * (winnable and lost_turn),
-            detail=reasons[0],
-            code=misses[0],
+            cases=[Case(miss.words, miss) for miss in misses if miss],
             loses_level=lost_turn and grade.losing_push is not None,
         )
     if not winnable and (is_own or (is_the_players(turn) and not turn.plan)):
@@ -119,7 +125,7 @@ def _slips_in(grade: Grade, looped: set[int]) -> Iterator[Slip]:
             first.before,
             f"it earns {grade.points}, and {misread.points} {misread.words}",
             moves=len(turn.ticks) * (1 - max(0, grade.points) / misread.points),
-            detail="" if misread.renumbers else misread.words,
+            cases=[] if misread.renumbers else [Case(misread.words)],
             loses_level=grade.losing_push is not None,
             mended_points=misread.points,
         )
@@ -142,9 +148,15 @@ def _slips_in(grade: Grade, looped: set[int]) -> Iterator[Slip]:
     for mistake, entries in unplayed.items():
         if entries:
             moves = len(entries) * max(_ENTRY_MOVES, each) * counts
-            entry, place = entries[0], (first.number - 1, first.before)
-            detail = "" if entry.obstacle is Obstacle.NOT_RECORDED else entry.reason
-            yield Slip(mistake, *place, str(entry), len(entries), moves, detail, entry.obstacle)
+            yield Slip(
+                mistake,
+                first.number - 1,
+                first.before,
+                str(entries[0]),
+                count=len(entries),
+                moves=moves,
+                cases=[_case_of(entry) for entry in entries],
+            )
     if blocked := [tick for tick in turn.ticks if tick.blocked]:
         tick, note = blocked[0], f"{counted(len(blocked), 'move')} blocked in {turn.executed}"
         yield Slip(
@@ -156,6 +168,10 @@ def _slips_in(grade: Grade, looped: set[int]) -> Iterator[Slip]:
         idle = sum(tick.move == WAIT and tick.number not in looped for tick in turn.ticks)
         moves = max(0, idle - each * in_all)
         yield Slip(Mistake.WAITING, last.number, last.after, f"played {turn.executed}", moves=moves)
+
+
+def _case_of(entry: Entry) -> Case:
+    return Case("" if entry.obstacle is Obstacle.NOT_RECORDED else entry.reason, entry.obstacle)
 
 
 def _with_fate(grade: Grade, fate: Fate) -> list[Entry]:

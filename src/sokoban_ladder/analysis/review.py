@@ -17,7 +17,7 @@ from sokoban_ladder.search.solver import count_fewest_moves, fewest_moves
 from sokoban_ladder.search.tablebase import Tablebase
 
 # Raise this with any change to verdicts, causes or frames: stored ones are then made again.
-ANALYSIS_VERSION = 4
+ANALYSIS_VERSION = 5
 
 
 class WinningLine(NamedTuple):

@@ -16,6 +16,7 @@ def analyze(
     json: flags.AsJson = False,
 ) -> None:
     """Rank a player's mistakes by what they cost, and explain each loss."""
+    from sokoban_ladder.analysis.mistakes import Mistake
     from sokoban_ladder.cli.commentary import print_summary
     from sokoban_ladder.cli.findings import print_findings
     from sokoban_ladder.cli.results import print_failures, print_results
@@ -25,7 +26,11 @@ def analyze(
 
     if len(paths) == 1 and (snapshot := undiagnosed_at(paths[0])):
         print_results(snapshot, json)
-        return None if json else print_failures(snapshot)
+        if not json:
+            print_failures(snapshot)
+            if snapshot.summary.unusable_replies:
+                _quote_unusable_reply(paths)
+        return None
     diagnosis, episodes, only = diagnose_paths(paths)
     findings, terminal = diagnosis.findings, Terminal()
     if json:
@@ -44,4 +49,19 @@ def analyze(
         terminal.say(
             counted(episodes, "scored episode or puzzle", "scored episodes or puzzles"), "bold"
         )
-    return print_findings(terminal, findings, diagnosis.unexplained) if episodes else None
+    if episodes:
+        print_findings(terminal, findings, diagnosis.unexplained)
+    # A puzzle of a horizon or of skills has no findings, whatever its replies were.
+    if not findings or any(finding.kind is Mistake.UNUSABLE_REPLY for finding in findings):
+        _quote_unusable_reply(paths)
+    return None
+
+
+def _quote_unusable_reply(paths: list[Path]) -> None:
+    from sokoban_ladder.cli.findings import print_reply_end
+    from sokoban_ladder.cli.terminal import Terminal
+    from sokoban_ladder.experiments.unusable import unusable_reply_in
+
+    if reply := unusable_reply_in(paths):
+        heading = f"An unusable reply in {reply.folder} ({reply.cause.words})"
+        print_reply_end(Terminal(), heading, reply.words)

@@ -7,6 +7,9 @@ from rich.text import Text
 
 from sokoban_ladder.analysis.diagnosis import Example, Finding, unexplained_words
 from sokoban_ladder.cli.terminal import Terminal
+from sokoban_ladder.common.text import without_controls
+
+_QUOTED = 300  # characters from the end of a reply
 
 
 def print_findings(terminal: Terminal, findings: Sequence[Finding], unexplained: float) -> None:
@@ -36,6 +39,16 @@ def print_top_findings(terminal: Terminal, findings: Sequence[Finding], more: st
         terminal.say(f"{rank}. {finding.sentence}")
     if findings:
         terminal.say(f"For every mistake, with boards: sokoban analyze {more}")
+
+
+def print_reply_end(terminal: Terminal, heading: str, words: str) -> None:
+    """Quote the end of a reply on one line, so that none of it can pass for our own output."""
+    text = " ".join(without_controls(words).split())
+    if not text:
+        terminal.say(f"\n{heading} was empty.")
+        return
+    terminal.say(f"\n{heading} ended:")
+    terminal.say(f"   > {'…' if len(text) > _QUOTED else ''}{text[-_QUOTED:]}")
 
 
 def _board(letter: str, example: Example) -> list[Text]:

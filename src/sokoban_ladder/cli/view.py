@@ -5,6 +5,8 @@ import typer
 
 from sokoban_ladder.cli import flags
 
+_PRIVATE_PAGE = "private.html"
+
 
 def view(
     replay: flags.ReplayFile,
@@ -16,14 +18,22 @@ def view(
     import tempfile
     import webbrowser
 
+    from sokoban_ladder.common.errors import InputError
     from sokoban_ladder.common.files import refuse_existing, write_whole
     from sokoban_ladder.common.text import printable
     from sokoban_ladder.reports.pages import page_for
+    from sokoban_ladder.runs.files import PAGE, REPLAY
 
     if out:
         refuse_existing(out)
     html, is_private = page_for(replay)
-    page = out or Path(tempfile.mkdtemp(prefix="sokoban-"), "replay.html")
+    if is_private and out and out.name == PAGE and out.with_name(REPLAY).exists():
+        raise InputError(
+            f"{out} is the page that a run's folder shares, and this one has the player's own"
+            " words; give `out=` another name"
+        )
+    name = _PRIVATE_PAGE if is_private else PAGE
+    page = out or Path(tempfile.mkdtemp(prefix="sokoban-"), name)
     write_whole(page, html)
     print(printable(str(page)), flush=True)
     if is_private:

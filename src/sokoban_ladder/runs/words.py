@@ -1,10 +1,12 @@
-"""A model's own words, from a run's transcript, for the page that shows them beside the board."""
+"""A model's own words, from a run's transcript, for the private page and the terminal."""
 
+from collections.abc import Container
 from contextlib import suppress
 from copy import deepcopy
 from pathlib import Path
 
 from sokoban_ladder.common.errors import InputError
+from sokoban_ladder.common.misses import Miss
 from sokoban_ladder.common.records import Json
 from sokoban_ladder.models.saved import completion_in
 from sokoban_ladder.models.transcript import TRANSCRIPT, Exchange, Transcript
@@ -29,14 +31,44 @@ def page_with_words(run: Run) -> tuple[str, bool]:
 
 def add_words(levels: list[Json], folder: Path | None, seed: int | None) -> bool:
     """Give each turn of some presented levels its replies, if the folder has them."""
-    transcript = Transcript(folder and folder / TRANSCRIPT)
-    # Not only those that are kept to go on from: one that a server cut off may have been scored.
-    answered = [exchange for exchange in transcript.exchanges if exchange.answer]
-    said = {(it.turn, it.attempt): it for it in answered if seed is None or it.seed in (None, seed)}
+    said = _answered(folder, seed)
     for number, turn in enumerate((turn for level in levels for turn in level["turns"]), 1):
         tries = [said[number, n] for n in (1, 2) if (number, n) in said]
         turn["replies"] = [_reply(it, tries[0]) for it in tries]
     return bool(said)
+
+
+def unusable_words(
+    folder: Path, seed: int | None, lost_turns: Container[int], cause: Miss
+) -> str | None:
+    """Return the text of a reply that was unusable for a cause, or its thinking if it has none.
+
+    `lost_turns` are the numbers of the turns that had no usable reply.
+    """
+    said = _answered(folder, seed)
+    for (turn, attempt), exchange in said.items():
+        assert exchange.answer
+        if miss := exchange.answer.miss:
+            is_example = miss is cause
+        else:  # a transcript does not record that a whole answer could not be read
+            was_refused = turn in lost_turns or (turn, attempt + 1) in said
+            is_example = was_refused and cause in (Miss.MALFORMED, Miss.TOO_LONG)
+        if is_example:
+            reply = _reply(exchange, exchange)
+            return str(reply["text"].strip() or reply["thinking"].strip())
+    return None
+
+
+def _answered(folder: Path | None, seed: int | None) -> dict[tuple[int, int], Exchange]:
+    """Return the exchanges that were played, by their turn and attempt."""
+    transcript = Transcript(folder and folder / TRANSCRIPT)
+    # Not only those that are kept to go on from: one that a server cut off may have been scored.
+    answered = [exchange for exchange in transcript.exchanges if exchange.answer]
+    return {
+        (exchange.turn, exchange.attempt): exchange
+        for exchange in answered
+        if seed is None or exchange.seed in (None, seed)
+    }
 
 
 def _reply(exchange: Exchange, first: Exchange) -> Json:

@@ -1,11 +1,12 @@
 """Which skill fails: reading a board, following moves on it, or judging it."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from operator import attrgetter
 from typing import Literal
 
+from sokoban_ladder.analysis.advice import advice_on
 from sokoban_ladder.analysis.stuck import Reason
 from sokoban_ladder.common.records import Json
 from sokoban_ladder.common.seeds import checked_count, checked_seed
@@ -71,22 +72,36 @@ class SkillFigures(Share):
     chance: float
     patterns: dict[Pattern, int]
 
+    @property
+    def unusable(self) -> int:
+        return self.patterns.get(Pattern.UNUSABLE, 0)
+
+    @property
+    def falls_short(self) -> bool:
+        return self.count < _SOUND * self.of
+
+    @property
+    def fails(self) -> bool:
+        """This is true if the skill would fall short even had every unusable reply been right."""
+        return self.count + self.unusable < _SOUND * self.of
+
 
 def _of_skill(results: ResultSet, skill: Skill) -> ResultSet:
     return results.among(sorted(name for name in results.begun if name.startswith(f"{skill}-")))
 
 
+def _figures(results: ResultSet, skill: Skill) -> SkillFigures:
+    asked = _of_skill(results, skill)
+    counts = Counter(dict.fromkeys(Pattern, 0))  # so that ties keep this order
+    counts.update(result.row.pattern for result in asked if result.row.pattern)
+    share, patterns = asked.share(_RIGHT.value), dict((+counts).most_common())
+    return SkillFigures(**dict(share), chance=_CHANCE[skill], patterns=patterns)
+
+
 @dataclass(frozen=True)
 class _BySkill(Metric):
     def figure(self, results: ResultSet) -> dict[Skill, SkillFigures]:
-        def figures(skill: Skill) -> SkillFigures:
-            asked = _of_skill(results, skill)
-            counts = Counter(dict.fromkeys(Pattern, 0))  # so that ties keep this order
-            counts.update(result.row.pattern for result in asked if result.row.pattern)
-            share, patterns = asked.share(_RIGHT.value), dict((+counts).most_common())
-            return SkillFigures(**dict(share), chance=_CHANCE[skill], patterns=patterns)
-
-        return {skill: figures(skill) for skill in Skill}
+        return {skill: _figures(results, skill) for skill in Skill}
 
     def lines(self, summary: Summary) -> Iterable[Line]:
         for skill, found in summary.skills.items():
@@ -130,21 +145,41 @@ def _judging(reason: str) -> str:
     return f"Judging: {reason if reason == 'winnable' else 'lost, ' + reason.replace('_', ' ')}"
 
 
+def _first_short(skills: Mapping[Skill, SkillFigures]) -> Skill | None:
+    return next((skill for skill in Skill if skills[skill].falls_short), None)
+
+
 def _fails_first(results: ResultSet) -> Skill | None:
-    shares = {skill: _of_skill(results, skill).share(_RIGHT.value) for skill in Skill}
-    return next((skill for skill, share in shares.items() if share.count < _SOUND * share.of), None)
+    """Return the first skill that falls short, unless unusable replies may be the whole cause."""
+    skills = {skill: _figures(results, skill) for skill in Skill}
+    skill = _first_short(skills)
+    return skill if skill and skills[skill].fails else None
 
 
 def _headline(summary: Summary) -> str:
-    if not (skill := summary.fails_first):
+    if not (skill := _first_short(summary.skills)):
         is_whole = all(found.of for found in summary.skills.values())
         return f"No skill is seen to fail: each had {_SOUND:.0%} right or more." if is_whole else ""
     found = summary.skills[skill]
+    if not found.fails:
+        return (
+            f"{_NAMES[skill]} cannot be judged, because {found.unusable:,} of its {found.of:,}"
+            f" questions had no usable reply; {_advice_on_replies(summary)}."
+        )
     pattern, count = next(iter(found.patterns.items()))
     is_telling = pattern.advice and 3 * count >= found.of - found.count
     mostly = f", most often with {pattern.words}" if is_telling else ""
     advice = pattern.advice if is_telling else _ADVICE.get(skill, Pattern.MISSED_LOSS.advice)
+    if pattern is Pattern.UNUSABLE:
+        advice = _advice_on_replies(summary)
     return f"{_NAMES[skill]} fails first, at {found.mean:.0%} right{mostly}; {advice}."
+
+
+def _advice_on_replies(summary: Summary) -> str:
+    """Return the advice for the commonest cause of the test's unusable replies."""
+    shares = summary.unusable_replies
+    cause = max(shares, key=lambda miss: shares[miss].count, default=None)
+    return advice_on(cause, Pattern.UNUSABLE.advice)
 
 
 def _chart(folders: Sequence[tuple[str, Summary]]) -> Chart:

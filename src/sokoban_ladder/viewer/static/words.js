@@ -58,7 +58,8 @@ export function whyMissed(turn) {
 export function caveats(game) {
   const isOld = game.version === 1;
   return [
-    game.private && "This page has the player's own words, which may reveal the prompt. Share replay.html instead.",
+    game.private &&
+      "This page has the player's own words, which may reveal the prompt. Do not share it; the page in the run's folder has only the plans.",
     (isOld || game.lacksRemarks) && "This replay does not record why an entry was dropped, or what was clamped.",
     isOld && "For the entries' fates and the stuck crates, open it with “sokoban view”.",
   ].filter(Boolean);
