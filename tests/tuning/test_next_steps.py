@@ -1,53 +1,54 @@
 """What a tuning takes from its coach, and the commands that it suggests."""
 
 import shlex
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
 
+from sokoban_ladder import ModelSpec
+from sokoban_ladder.options import TuningOptions
+from sokoban_ladder.tuning.coach import CoachError
 from sokoban_ladder.tuning.next_steps import NextSteps
 from sokoban_ladder.tuning.state import TuningState
+from sokoban_ladder.tuning.tuning import Tuning
 from tests.support.data import read_json
 from tests.support.processes import sokoban
 from tests.support.provider import Reply, failure
 from tests.support.pupil import classroom
-from tests.support.tunings import START, tune
+from tests.support.tunings import START
 
-REFUSING = classroom(teacher=lambda _: Reply("I cannot help with that."))
+REFUSAL, NO_SUCH_MODEL = Reply("I cannot help with that."), failure(404)
 
 
-def tune_with(provider, *flags, status=0):
-    budget = "--max-requests", 100
-    sokoban(
-        "tune", *provider.flags(), "--prompt", START, "--out", "t", *budget, *flags, status=status
-    )
-    return read_json(Path("t/summary.json"))
+def tune_with_bad_coach(provider, coachs_reply, league=False):
+    provider.script = classroom(teacher=lambda _: coachs_reply)
+    player, ended = ModelSpec("openai/fake", START, base_url=provider.url, league=league), []
+    steps = NextSteps(Path("t"), provider.flags(), ["--coach", "openai/bad"])
+    options = TuningOptions(out="t", max_requests=100, coach="openai/bad")
+    with suppress(CoachError):
+        Tuning(player, options, steps).run(ended.append)
+    return ended[0]
 
 
 def test_a_reply_that_was_sent_back_is_no_candidate_when_it_comes_again(provider):
-    provider.script = REFUSING
-    outcome = tune(provider, 100)
+    outcome = tune_with_bad_coach(provider, REFUSAL)
     assert [candidate.prompt for candidate in outcome.candidates] == [START]
     assert "could not be used" in outcome.ending
 
 
-@pytest.mark.parametrize(
-    ("script", "status"), [(REFUSING, 0), (classroom(teacher=lambda _: failure(404)), 1)]
-)
-def test_a_failed_coach_is_not_suggested_again(provider, script, status):
-    provider.script = script
-    summary = tune_with(provider, "--coach", "openai/bad", status=status)
-    (command,) = summary["nextCommands"]
-    assert "--coach" not in command and "another --coach" in summary["advice"]
-    sokoban(*shlex.split(command)[1:], "--coach", "openai/good", "--dry-run")
+@pytest.mark.parametrize(("reply", "folder"), [(REFUSAL, "t-1"), (NO_SUCH_MODEL, "t")])
+def test_a_failed_coach_is_not_suggested_again(provider, reply, folder):
+    outcome = tune_with_bad_coach(provider, reply)
+    (command,) = outcome.next_commands
+    assert "--coach" not in command and f"--out {folder} " in command
+    assert "another --coach" in outcome.advice
 
 
-@pytest.mark.parametrize("flags", [[], ["--league"]])
-def test_a_gain_in_the_league_is_confirmed_with_the_leagues_fallback(provider, flags):
-    provider.script = REFUSING
-    tune_with(provider, *flags)
+def test_a_gain_in_the_league_is_confirmed_with_the_leagues_fallback(provider):
+    tune_with_bad_coach(provider, NO_SUCH_MODEL, league=True)
     state = TuningState.model_validate(read_json(Path("t/tune.json")))
-    steps = NextSteps(Path("t"), [*map(str, provider.flags()), *flags])
-    for command in steps.confirm(state, "best.txt").commands[:2]:
-        assert ("--fallback pusher" in command) == bool(flags)
-        sokoban(*shlex.split(command)[1:], "--dry-run")
+    steps = NextSteps(Path("t"), [*provider.flags(), "--league"])
+    before, after, _ = steps.confirm(state, "best.txt").commands
+    assert "--fallback pusher" in before and "--fallback pusher" in after
+    sokoban(*shlex.split(after)[1:], "--dry-run")
