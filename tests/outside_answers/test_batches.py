@@ -13,8 +13,10 @@ from openai.types.responses import response_create_params
 from pydantic import TypeAdapter
 
 from sokoban_ladder import ModelSpec, horizon, solve
+from sokoban_ladder.common.errors import InputError
 from sokoban_ladder.common.seeds import MAX_SEED
 from sokoban_ladder.game.config import HINTS
+from sokoban_ladder.models.batches import LIMITS, BatchLimit
 from sokoban_ladder.options import HorizonOptions
 from sokoban_ladder.outside_answers import grade_answers
 from sokoban_ladder.outside_answers.export import CustomId, export
@@ -132,6 +134,52 @@ def test_a_failed_sample_is_missing_until_that_very_request_is_answered():
     named = failed | {"model": "x"}
     resent = back([result_of(first), failed, named, result_of(second)], "resent")
     assert (resent["errors"], resent["puzzles"]) == (0, 2)
+
+
+def test_results_that_are_joined_twice_count_once():
+    export(HORIZON, HorizonOptions(puzzles=2, samples=2), Path("set"), "", ModelSpec("openai/x"))
+    *answered, unanswered = json_lines(Path("set").read_text())
+    failed = {"custom_id": unanswered["custom_id"], "model": "x", "result": {"type": "expired"}}
+    summary = back([*map(result_of, answered), failed] * 2)
+    assert (summary["puzzles"], summary["errors"], summary["totalTokens"]) == (3, 1, 3 * 110)
+
+
+def test_geminis_results_are_named_by_key():
+    export(HORIZON, HorizonOptions(puzzles=3), Path("set"), "", ModelSpec("openai/x"))
+    first, second, third = (line["custom_id"] for line in json_lines(Path("set").read_text()))
+    response = {
+        "candidates": [{"content": {"parts": [{"text": "No idea."}]}, "finishReason": "STOP"}],
+        "usageMetadata": {"promptTokenCount": 100, "candidatesTokenCount": 10},
+        "modelVersion": "gemini-2.5-pro",
+    }
+    summary = back(
+        [
+            {"key": first, "response": response},
+            {"key": second, "error": {"code": 13, "message": "Internal error."}},
+            {"key": third, "request": {}, "status": "Bad request.", "response": {}},
+        ]
+    )
+    assert summary["policy"] == "gemini-2.5-pro"
+    assert (summary["puzzles"], summary["errors"], summary["totalTokens"]) == (1, 2, 110)
+
+
+@pytest.mark.parametrize(
+    ("limit", "message", "fitting"),
+    [
+        (BatchLimit("OpenAI", 9, 1), "9 requests; 9 of its 12 .*`samples=` 2$", {"samples": 2}),
+        (BatchLimit("OpenAI", 99, 1), "1 MB; 3 of its 12 .*`puzzles=` 3 and", {"puzzles": 3}),
+    ],
+)
+def test_an_export_past_its_providers_limit_is_refused(monkeypatch, limit, message, fitting):
+    monkeypatch.delenv("OPENAI_BASE_URL", raising=False)  # an export sends nothing
+    monkeypatch.setitem(LIMITS, "openai", limit)
+    prompt = "x" * (300_000 if "puzzles" in fitting else 1)
+    options, model = HorizonOptions(puzzles=4, samples=3), ModelSpec("openai/gpt-5")
+    with pytest.raises(InputError, match=message):
+        export(HORIZON, options, Path("set"), prompt, model)
+    assert not any(Path().iterdir())
+    export(HORIZON, HorizonOptions(**{"puzzles": 4} | fitting), Path("set"), prompt, model)
+    export(HORIZON, options, Path("own"), prompt, ModelSpec("openai/x", base_url="http://[::1]/v1"))
 
 
 def test_the_longest_custom_id_is_one_that_both_providers_take():

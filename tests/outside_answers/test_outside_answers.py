@@ -110,7 +110,7 @@ def test_exported_puzzles_come_back_as_ours_and_repeats_narrow_nothing():
         ('{"board": "#"}', 'line 2: a line is a JSON object with "board" and "reply"'),
         ('{"board": 1, "reply": ""}', 'line 2: "board" is text'),
         ('{"board": "#", "reply": 7}', 'line 2: "reply"'),
-        ('{"board": "#", "reply": {"candidates": []}}', 'line 2: "reply": it is text or'),
+        ('{"board": "#", "reply": {"results": []}}', 'line 2: "reply": it is text or'),
         ('{"board": "#", "reply": [{"words": "RRR"}]}', 'line 2: "reply": it is text or'),
         ('{"board": "#", "reply": [{"type": "new", "text": "R"}]}', 'line 2: "reply": it is text'),
         ('{"board": "#", "reply": {"role": "assistant", "parts": []}}', 'line 2: "reply": it is'),
@@ -173,7 +173,7 @@ def shapes(text, reason):
         [{"generated_text": text, "details": {"finish_reason": reason and "length"}}],
     ]
     beside = [
-        json.dumps(chat),
+        json.dumps(chat | {"id": "2"}),
         text,
         message,
         bedrock,
@@ -218,9 +218,67 @@ def test_a_failed_request_belongs_to_the_one_model_and_is_left_out(failed):
 def test_a_model_with_only_errors_keeps_no_other_from_its_rank(answering):
     lines = [{"board": BOARD, "reply": RIGHT, "model": name} for name in answering]
     write([*lines, {"board": BOARD, "reply": None, "error": "down", "model": "c"}])
-    board = json.loads(sokoban("horizon", "--from", "answers.jsonl", "--out", "h", "--json").out)
+    done = sokoban("horizon", "--from", "answers.jsonl", "--out", "h", "--json", status=1)
+    board = json.loads(done.out)
     assert [it["policy"] for it in board["ranking"]] == [*answering]
     assert [it["folder"] for it in board["leftOut"]] == ["h/c"]
+
+
+def test_a_failed_line_shows_its_providers_message_and_the_command_fails():
+    failed = {"board": BOARD, "error": {"code": 429, "message": "Slow\ndown.\x1b[2J"}}
+    file = write([{"board": BOARD, "reply": RIGHT}, failed, failed])
+    done = sokoban("horizon", "--from", file, "--out", "h", status=1)
+    assert "Line 2 and 1 more: its request failed (status 429: Slow down." in done.err
+    assert "\x1b[2J" not in done.err and "Slow down." in Path("h/summary.json").read_text()
+
+
+def test_a_response_that_is_in_the_file_twice_counts_once():
+    response = chat_body(Reply(RIGHT))
+    replies = [response, response, response | {"id": "2"}, chat_body(Reply("Same id.")), "R", "R"]
+    graded(write({"board": BOARD, "reply": reply, "model": "m"} for reply in replies))
+    summary = read_json(Path("h/summary.json"))
+    assert (summary["puzzles"], summary["totalTokens"]) == (5, 3 * 110)
+
+
+ASKED = {"role": "user", "content": "Go."}
+ANSWERED = {"role": "assistant", "content": RIGHT}
+TWO_TURNS = [ASKED, ANSWERED, ASKED, ANSWERED]
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        {"reply": TWO_TURNS},
+        {"reply": {"messages": TWO_TURNS}},
+        {"reply": [{"generated_text": TWO_TURNS}]},
+        {"reply": [{"type": kind, "content": RIGHT} for kind in ("human", "ai", "human", "ai")]},
+        {"messages": TWO_TURNS},
+    ],
+)
+def test_a_conversation_of_several_turns_is_refused(line):
+    with pytest.raises(InputError, match=r"line 1: .*a conversation of 2 turns"):
+        graded(write([{"board": BOARD} | line]))
+
+
+def test_the_examples_in_a_prompt_are_not_turns():
+    graded(write([{"board": BOARD, "prompt": TWO_TURNS[:3], "reply": TWO_TURNS}]))
+    assert [row["solved"] for row in rows_of("h")] == ["True"]
+
+
+def test_an_empty_folder_is_filled_and_never_replaced():
+    """Windows cannot rename onto a folder."""
+    Path("h").mkdir()
+    before = Path("h").stat().st_ino
+    graded(write([{"board": BOARD, "reply": RIGHT}]))
+    assert Path("h").stat().st_ino == before and len(rows_of("h")) == 1
+    assert not [path for path in Path("h").iterdir() if path.name.startswith(".")]
+
+
+def test_an_empty_folder_stays_empty_after_a_bad_file():
+    Path("h").mkdir()
+    with pytest.raises(InputError):
+        graded(write([{"board": BOARD}]))
+    assert not any(Path("h").iterdir())
 
 
 def test_an_echo_of_the_prompt_is_not_the_answer():

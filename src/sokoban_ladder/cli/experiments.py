@@ -2,6 +2,8 @@
 
 from pathlib import Path
 
+import typer
+
 from sokoban_ladder.cli import flags
 from sokoban_ladder.common.errors import InputError
 from sokoban_ladder.common.text import counted, printable
@@ -126,7 +128,7 @@ def _export(task: str, path: Path, options: RepeatOptions, player: flags.PlayerF
 
 def _grade(task: str, path: Path, options: RepeatOptions, effort: str | None, json: bool) -> None:
     from sokoban_ladder.cli.compare import print_leaderboard
-    from sokoban_ladder.cli.results import print_results
+    from sokoban_ladder.cli.results import EXIT_ERRORS, print_results
     from sokoban_ladder.experiments.folder import Folder
     from sokoban_ladder.experiments.reading import Snapshot
     from sokoban_ladder.outside_answers import grade_answers
@@ -135,8 +137,14 @@ def _grade(task: str, path: Path, options: RepeatOptions, effort: str | None, js
     out = Path(options.out or "")
     folders = grade_answers(TASKS[task], path, options, effort)
     if len(folders) > 1:
-        return print_leaderboard(folders, out, json, least=1)
-    return print_results(Snapshot(Folder(out)), json)
+        print_leaderboard(folders, out, json, least=1)
+        has_errors = any(Snapshot(Folder(folder)).errors for folder in folders)
+    else:
+        snapshot = Snapshot(Folder(out))
+        print_results(snapshot, json)
+        has_errors = bool(snapshot.errors)
+    if has_errors:
+        raise typer.Exit(EXIT_ERRORS)
 
 
 def _play(

@@ -7,15 +7,17 @@ from sokoban_ladder.common.prose import without_thinking
 from sokoban_ladder.models.adapters.base import Completion
 from sokoban_ladder.models.exchange import Request
 
-_FINISHED = ("stop", "end_turn", "stop_sequence", "eos", "eos_token", "completed")
+_FINISHED = ("stop", "end_turn", "stop_sequence", "eos", "eos_token", "completed", "complete")
 _BY_MISS = {
     Miss.CUT_OFF: "length max_tokens max_output_tokens model_length model_context_window_exceeded"
-    " max_messages reasoning_deadline_exceeded incomplete",
+    " max_messages reasoning_deadline_exceeded incomplete error_limit",
     Miss.REFUSAL: "refusal content_filter sensitive safety recitation blocklist"
-    " prohibited_content spii",
+    " prohibited_content spii language escalation content_filtered guardrail_intervened"
+    " error_toxic",
     Miss.REPETITION: "repetition",
     Miss.TOOL_CALL: "tool_calls tool_use function_call function_call_filter"
-    " malformed_function_call unexpected_tool_call",
+    " malformed_function_call unexpected_tool_call too_many_tool_calls tool_call"
+    " malformed_tool_use malformed_model_output",
 }
 # The stop reasons that are the model's own doing. Any other is the provider's.
 _STOPS: dict[str, Miss | None] = dict.fromkeys(_FINISHED) | {

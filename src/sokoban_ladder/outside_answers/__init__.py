@@ -10,7 +10,7 @@ from typing import Any, BinaryIO
 from sokoban_ladder.common.errors import InputError
 from sokoban_ladder.common.files import expanded, name_of, write_whole
 from sokoban_ladder.common.progress import progress
-from sokoban_ladder.common.text import counted
+from sokoban_ladder.common.text import counted, printable
 from sokoban_ladder.experiments.folder import SETTINGS, Folder
 from sokoban_ladder.experiments.reading import Snapshot
 from sokoban_ladder.game.config import ModelSettings, PlayerInfo
@@ -30,6 +30,7 @@ from sokoban_ladder.tasks.settings import Conditions, Settings
 from sokoban_ladder.tasks.task import Sample, SampleSet, Task, repeated
 
 MAX_MODELS = 50
+_FAILURES_SHOWN = 5
 
 log = logging.getLogger(__name__)
 
@@ -77,7 +78,7 @@ def grade_answers(task: Task, file: Path, options: Any, effort: str | None = Non
     try:
         out.parent.mkdir(parents=True, exist_ok=True)
         with (
-            TemporaryDirectory(prefix=".", dir=out.parent) as scratch,
+            TemporaryDirectory(prefix=".", dir=out if out.exists() else out.parent) as scratch,
             Path(scratch, "spool").open("w+b") as kept,
         ):
             spool, draft = _Spool(kept), Path(scratch, "draft")
@@ -97,10 +98,39 @@ def grade_answers(task: Task, file: Path, options: Any, effort: str | None = Non
                 collection = puzzles.coverage(by_model[model])
                 folder.ask_for(folder.task_keys(), price=price, collection=collection)
                 write_reports(Snapshot(folder))
-            draft.replace(out)
+            _move_results(draft, out)
     except OSError as error:
         raise InputError(f"cannot write {out}: {error.strerror}") from error
+    _warn_of_failures([line for own in by_model.values() for line in own])
     return [out / name for name in names]
+
+
+def _move_results(draft: Path, out: Path) -> None:
+    """Give the results their place. An empty folder that is there already is filled.
+
+    Windows cannot rename onto a folder, and no system can onto a link or a mounted volume.
+    """
+    if not out.exists():
+        draft.rename(out)
+        return
+    # The settings go last, since they make a folder count as results.
+    for entry in sorted(draft.iterdir(), key=lambda entry: entry.name == SETTINGS):
+        entry.rename(out / entry.name)
+
+
+def _warn_of_failures(lines: list[AnswerLine]) -> None:
+    """Show the commonest reasons why requests failed, each with the first line that gives it."""
+    numbers = defaultdict[str, list[int]](list)
+    for line in lines:
+        if line.failure:
+            numbers[line.failure].append(line.number)
+    commonest = sorted(numbers, key=lambda failure: -len(numbers[failure]))
+    for failure in commonest[:_FAILURES_SHOWN]:
+        others = len(numbers[failure]) - 1
+        more = f" and {others:,} more" if others else ""
+        log.warning("Line %d%s: %s", min(numbers[failure]), more, printable(failure))
+    if untold := len(commonest[_FAILURES_SHOWN:]):
+        log.warning("The records have %s.", counted(untold, "other reason"))
 
 
 def _by_model(

@@ -14,7 +14,7 @@ from sokoban_ladder.common.records import Json
 from sokoban_ladder.experiments.folder import number_in
 from sokoban_ladder.game.config import HINTS, BoardForm, ReplyForm
 from sokoban_ladder.models.adapters.openai_chat import chat_messages
-from sokoban_ladder.models.batches import batch_line
+from sokoban_ladder.models.batches import batch_limit, batch_line
 from sokoban_ladder.policies.model.prompt import Prompt
 from sokoban_ladder.policies.model.spec import ModelSpec
 from sokoban_ladder.rules.level import Level
@@ -78,9 +78,10 @@ def exported_as(names: set[CustomId], task: Task, options: Any) -> SampleSet:
 def export(
     task: Task, options: Any, path: Path, strategy: str, model: ModelSpec | None
 ) -> SampleSet:
-    """With no solution in it. For a model, as its provider's batch."""
+    """Write a task's requests, with no solutions. For a model, they are its provider's batch."""
     samples = task.samples(options).repeated(options.samples)
     refuse_existing(path)
+    limit = batch_limit(model) if model else None
     with (
         writing(path) as file,
         progress("Requests", len(samples.keys)) as advance,
@@ -97,8 +98,22 @@ def export(
                 about = _board_of(sample, samples) if task is HORIZON else {"custom_id": name}
                 line = {"prompt": chat_messages(request)} | about
             file.write(json.dumps(line).encode() + b"\n")
+            if limit and (passed := limit.passed_by(done, file.tell())):
+                advice = _smaller_export(done - 1, len(samples.keys), options)
+                raise InputError(f"the batch is over {passed}; {advice}")
             advance(done)
     return samples
+
+
+def _smaller_export(fitting: int, requests: int, options: Any) -> str:
+    """Say how many requests fit in a batch, and which options ask for no more than that."""
+    per_sample = requests // options.samples
+    fit = f"{fitting:,} of its {requests:,} requests fit"
+    if fitting >= per_sample:
+        return f"{fit}, so give `samples=` {fitting // per_sample}"
+    if puzzles := options.puzzles * fitting // per_sample:
+        return f"{fit}, so give `puzzles=` {puzzles} and `samples=` 1"
+    return f"{fit}, so give a shorter prompt"
 
 
 def _board_of(sample: Sample, samples: SampleSet) -> Json:

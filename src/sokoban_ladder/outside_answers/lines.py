@@ -1,27 +1,29 @@
 """Read a file of answers, line by line, into what a live request would have given."""
 
 import json
+import logging
 import re
 from collections.abc import Iterator
 from contextlib import suppress
+from hashlib import sha256
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from sokoban_ladder.common.errors import InputError
 from sokoban_ladder.common.files import MB, json_lines, name_of
-from sokoban_ladder.common.misses import Miss
 from sokoban_ladder.common.records import Json
 from sokoban_ladder.common.seeds import MAX_SEED
-from sokoban_ladder.common.text import encodable, recordable
+from sokoban_ladder.common.text import counted
 from sokoban_ladder.game.reply import reply_text
-from sokoban_ladder.game.solution import is_usable
-from sokoban_ladder.models.adapters.base import Completion
-from sokoban_ladder.models.batches import BatchResult, batch_result
-from sokoban_ladder.models.exchange import Answer, Request
-from sokoban_ladder.models.failures import ErrorResponse
-from sokoban_ladder.models.prices import listed_dollars
-from sokoban_ladder.models.saved import completion_in, stop_reason_in, without_echo
-from sokoban_ladder.models.stops import broke_off, is_empty, miss_of, words_of
+from sokoban_ladder.models.adapters.base import Completion, name_or_none
+from sokoban_ladder.models.batches import BatchResult, batch_result, is_batch_result, request_name
+from sokoban_ladder.models.saved import (
+    completion_in,
+    refuse_several_turns,
+    with_facts_beside,
+    without_echo,
+)
+from sokoban_ladder.models.saved.outcome import Outcome, outcome_of
 from sokoban_ladder.models.transcript import Exchange
 from sokoban_ladder.outside_answers.export import CustomId
 from sokoban_ladder.policies.base import given_label, whole_label
@@ -33,6 +35,8 @@ _OUR_PROMPT = re.compile(
     "You are (?:solving a|playing|asked a question about a) Sokoban(?: puzzle: |: | board[.])"
 )
 _AS_LINES = 'save it with one object a line, in pandas by to_json(orient="records", lines=True)'
+
+log = logging.getLogger(__name__)
 
 
 class AnswerLine(NamedTuple):
@@ -47,9 +51,25 @@ class AnswerLine(NamedTuple):
     seed: int | None = None
     puzzle_number: int | None = None
     request: str | None = None  # its whole name in a batch, which tells a puzzle's samples apart
+    fingerprint: bytes | None = None  # the same for two copies of one response
 
 
 def read_answers(file: Path) -> Iterator[tuple[AnswerLine, Exchange]]:
+    """Yield a file's answers. A response that is in the file twice was paid for only once."""
+    seen = set[bytes]()
+    copies = 0
+    for line, exchange in _every_line(file):
+        if line.fingerprint in seen:
+            copies += 1
+            continue
+        if line.fingerprint:
+            seen.add(line.fingerprint)
+        yield line, exchange
+    if copies:
+        log.warning("Left out: %s of an earlier line.", counted(copies, "copy", "copies"))
+
+
+def _every_line(file: Path) -> Iterator[tuple[AnswerLine, Exchange]]:
     for count, (number, text) in enumerate(json_lines(file, MAX_FILE_BYTES)):
         try:
             if count == MAX_LINES:
@@ -66,35 +86,48 @@ def read_answers(file: Path) -> Iterator[tuple[AnswerLine, Exchange]]:
 
 
 def _line(number: int, fields: Any) -> tuple[AnswerLine, Exchange]:
-    if not isinstance(fields, dict) or not fields.keys() & {"board", "custom_id"}:
+    if not isinstance(fields, dict) or ("board" not in fields and request_name(fields) is None):
         raise InputError('a line is a JSON object with "board" and "reply", or a batch\'s result')
-    puzzle = _board_in(fields) if "board" in fields else CustomId.read(fields["custom_id"])
-    is_batched = "reply" not in fields and bool(fields.keys() & {"custom_id", "result", "response"})
+    request = None if "board" in fields else str(request_name(fields))
+    puzzle = _board_in(fields) if request is None else CustomId.read(request)
+    is_batched = is_batch_result(fields)
     saved, status = batch_result(fields) if is_batched else BatchResult(_reply_in(fields))
+    completion = _completion_of(saved, fields, is_batched)
+    model = completion.model if fields.get("model") is None else fields["model"]
+    # The line's name for the model is the user's label, so the response's decides the price.
+    priced = completion._replace(model=completion.model or name_or_none(model))
+    outcome = outcome_of(priced, saved, status)
+    exchange = _exchange_of(outcome)
+    line = AnswerLine(
+        number=number,
+        model=None if model is None else given_label(whole_label(str(model))),
+        puzzle=puzzle,
+        failure=exchange.error,
+        is_error=bool(completion.error),
+        seed=_whole_number(fields.get("seed")),
+        puzzle_number=_whole_number(fields.get("number")),
+        request=request,
+    )
+    # Without an id, two equal replies may be two samples. A batch names each of its requests.
+    if completion.response_id or (is_batched and request):
+        content = repr((line.model, request or puzzle, completion))
+        line = line._replace(fingerprint=sha256(content.encode()).digest())
+    return line, exchange
+
+
+def _completion_of(saved: object, fields: Json, is_batched: bool) -> Completion:
+    """Read a line's response, together with what the rest of the line says about it."""
+    prompt = fields.get("prompt")
     try:
+        refuse_several_turns(saved, prompt)
         completion = completion_in(saved)
     except InputError as error:
         raise InputError(f'"{"body" if is_batched else "reply"}": {error}') from None
-    completion = completion._replace(text=without_echo(completion.text, fields.get("prompt")))
-    if _OUR_PROMPT.search(completion.text[:200]):
+    text = without_echo(completion.text, prompt)
+    if _OUR_PROMPT.search(text[:200]):
         raise InputError('"reply" begins with its prompt; give the answer alone, or "prompt" too')
-    if completion.stop_reason == "stop" and (beside := stop_reason_in(fields)):
-        completion = completion._replace(stop_reason=beside)
-    answerer = saved.get("model") if isinstance(saved, dict) else None
-    completion = completion._replace(counts=completion.counts._replace(is_batched=is_batched))
-    exchange = _exchange(completion, saved, status, str(answerer or fields.get("model")))
-    model = answerer if fields.get("model") is None else fields["model"]
-    line = AnswerLine(
-        number,
-        None if model is None else given_label(whole_label(str(model))),
-        puzzle,
-        exchange.error,
-        bool(completion.error),
-        _whole_number(fields.get("seed")),
-        _whole_number(fields.get("number")),
-        str(fields["custom_id"]) if isinstance(puzzle, CustomId) else None,
-    )
-    return line, exchange
+    completion = with_facts_beside(completion, fields)
+    return completion._replace(text=text, counts=completion.counts._replace(is_batched=is_batched))
 
 
 def _board_in(fields: Json) -> str:
@@ -113,6 +146,7 @@ def _reply_in(fields: Json) -> object:
     if (error := fields.get("error")) and not isinstance(error, float):  # pandas' NaN is none
         return {"error": error}
     if "reply" not in fields:
+        refuse_several_turns(fields)
         raise InputError('a line is a JSON object with "board" and "reply"')
     if isinstance(reply, dict) and "actions" in reply:
         return reply_text(reply)
@@ -127,30 +161,8 @@ def _whole_number(value: object) -> int | None:
     return value if type(value) is int and 0 <= value <= MAX_SEED else None
 
 
-def _exchange(completion: Completion, saved: object, status: int, model: str) -> Exchange:
-    """The answer with its miss, or else the provider's failure, told apart as in a live run."""
-    counts, exchange = completion.counts, Exchange(turn=1, attempt=1, request={})
-    answer = completion._replace(text=encodable(words_of(completion))).answer(
-        miss=miss_of(completion),
-        listed_dollars=listed_dollars(model, None, counts) if counts.output else None,
-        raw=None if isinstance(saved, str) else recordable(saved),
-    )
-    failure = ErrorResponse(status, {}, saved, completion.error)
-    if completion.error and failure.is_filtered:
-        refusal = Answer(miss=Miss.REFUSAL, text=encodable(str(failure.fields.get("message", ""))))
-        return exchange.model_copy(update={"answer": refusal})
-    is_response = isinstance(saved, dict) and "choices" in saved
-    if completion.error:
-        error = f"status {failure.status}" if failure.status >= 300 else failure.quoted[:100]
-    elif is_response and is_empty(completion):
-        error = "it has no answer"
-    else:
-        error = broke_off(completion, Request(is_whole=_is_whole)) or ""
-    if not error:
-        return exchange.model_copy(update={"answer": answer})
-    wasted = answer if answer.tokens else None
-    return exchange.model_copy(update={"error": f"its request failed ({error})", "wasted": wasted})
-
-
-def _is_whole(text: str) -> bool:
-    return is_usable(text) or text.rstrip().endswith("}")
+def _exchange_of(outcome: Outcome) -> Exchange:
+    if outcome.failure:
+        error = f"its {outcome.failure}"
+        return Exchange(turn=1, attempt=1, request={}, error=error, wasted=outcome.wasted)
+    return Exchange(turn=1, attempt=1, request={}, answer=outcome.answer)

@@ -14,6 +14,7 @@ from sokoban_ladder.models.adapters.base import (
     Sampling,
     Sdk,
     messages_of,
+    name_or_none,
 )
 from sokoban_ladder.models.adapters.claude import claude_named, thinking_fields
 from sokoban_ladder.models.exchange import Image, Request
@@ -60,6 +61,7 @@ class AnthropicMessages:
             stop_reason=message.stop_reason,
             counts=(message.usage or _Usage()).counts(),
             error=message.error,
+            model=name_or_none(message.model),
         )
 
 
@@ -147,4 +149,5 @@ class _Message(BaseModel):
     stop_reason: str | None = None
     stop_details: _Details | None = None
     usage: _Usage | None = None
+    model: Any = None
     error: Any = None

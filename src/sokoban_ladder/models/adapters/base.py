@@ -74,6 +74,8 @@ class Completion(NamedTuple):
     stop_reason: str | None = None
     counts: Counts = Counts()
     error: Any = None  # gateways send errors with status 200, even inside a choice
+    model: str | None = None  # as the response names it
+    response_id: str | None = None  # read only from a saved response, to find its copies
 
     @property
     def words(self) -> str:
@@ -98,6 +100,11 @@ class Completion(NamedTuple):
             reported_dollars=counts.dollars,
             **more,
         )
+
+
+def name_or_none(value: object) -> str | None:
+    """Return a model's name or an id from a body. A server's odd one must not spoil its answer."""
+    return value if isinstance(value, str) and value else None
 
 
 class Stream(Protocol):

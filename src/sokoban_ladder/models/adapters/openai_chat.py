@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 from pydantic import BaseModel
 
 from sokoban_ladder.common.records import Json
-from sokoban_ladder.models.adapters.base import Completion, Sampling, messages_of
+from sokoban_ladder.models.adapters.base import Completion, Sampling, messages_of, name_or_none
 from sokoban_ladder.models.adapters.openai import OpenAIProtocol, UsageBody, events_of
 from sokoban_ladder.models.exchange import Image, Request
 
@@ -53,6 +53,7 @@ class OpenAIChat(OpenAIProtocol):
             stop_reason=native if native in _NATIVE_STOPS else choice.finish_reason,
             counts=(whole.usage or UsageBody()).counts(whole.service_tier),
             error=whole.error or choice.error,
+            model=name_or_none(whole.model),
         )
 
 
@@ -153,4 +154,5 @@ class _Body(BaseModel):
     choices: list[_Choice] | None = None
     usage: UsageBody | None = None
     service_tier: str | None = None
+    model: Any = None
     error: Any = None

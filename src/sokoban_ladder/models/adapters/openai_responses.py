@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 from pydantic import BaseModel
 
 from sokoban_ladder.common.records import Json
-from sokoban_ladder.models.adapters.base import Completion, Sampling, messages_of
+from sokoban_ladder.models.adapters.base import Completion, Sampling, messages_of, name_or_none
 from sokoban_ladder.models.adapters.openai import OpenAIProtocol, UsageBody, events_of
 from sokoban_ladder.models.exchange import Image, Request
 
@@ -53,6 +53,7 @@ class OpenAIResponses(OpenAIProtocol):
             stop_reason=why or response.status,
             counts=(response.usage or UsageBody()).counts(response.service_tier),
             error=response.error,
+            model=name_or_none(response.model),
         )
 
 
@@ -122,4 +123,5 @@ class _Response(BaseModel):
     output: list[_Item] | None = None
     usage: UsageBody | None = None
     service_tier: str | None = None
+    model: Any = None
     error: Any = None

@@ -1,0 +1,181 @@
+"""Read an answer that someone else got from a model: its text, stop reason, usage and model.
+
+This package is the only code that looks at the shape of such an answer. `providers` has one reader
+for each provider, and says how to add another. `messages` and `tokens` read the parts that several
+providers share. This module finds the reader, also for a list of messages or of a response's parts.
+`outcome` then decides whether the model answered or its provider failed.
+"""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from pydantic import BaseModel, ValidationError
+
+from sokoban_ladder.common.errors import InputError
+from sokoban_ladder.common.records import Json, first_problem
+from sokoban_ladder.models.adapters.base import Completion
+from sokoban_ladder.models.saved.messages import (
+    SHAPES,
+    is_assistants,
+    is_output_item,
+    is_part,
+    read_message,
+    stop_reason_in,
+    unknown_shape,
+)
+from sokoban_ladder.models.saved.providers import READERS, SERVER_READERS
+from sokoban_ladder.models.saved.tokens import counts_in
+
+_SHORTEST_ECHO = 40
+_WORDS_OF_A_MESSAGE = {"content", "tool_calls", "refusal", "reasoning_content", "thinking"}
+_SIGNS_OF_A_RESPONSE = {"choices", "output", "usage", "usage_metadata", "usageMetadata"}
+
+
+class NotAResponseError(InputError):
+    """No reader knows this value, and nothing in it suggests that a provider sent it."""
+
+
+def completion_in(saved: object) -> Completion:
+    """Return what a saved answer says. Of a conversation, that is the assistant's last message.
+
+    Text or a message with no stop reason is whole. A shape that we do not know raises InputError.
+    """
+    try:
+        return _read(saved)
+    except ValidationError as error:
+        raise InputError(f"{SHAPES}; {first_problem(error)}") from None
+
+
+def with_facts_beside(completion: Completion, line: Json) -> Completion:
+    """Return a completion with the stop reason and usage from its line, if it lacks its own."""
+    if completion.stop_reason == "stop" and (reason := stop_reason_in(line)):
+        completion = completion._replace(stop_reason=reason)
+    usage = line.get("usage")
+    is_missing = not usage or isinstance(usage, float)  # pandas writes NaN for a missing value
+    if is_missing or completion.counts.input or completion.counts.output:
+        return completion
+    try:
+        counts = counts_in(usage)
+    except ValidationError as error:
+        raise InputError(f'"usage": {first_problem(error)}') from None
+    if counts is None:
+        raise InputError('"usage" is a provider\'s, or has "input_tokens" and "output_tokens"')
+    return completion._replace(counts=counts)
+
+
+def without_echo(text: str, prompt: object) -> str:
+    """Return a text without the prompt, which a local model may repeat before its answer."""
+    match prompt:
+        case str(asked) | [*_, {"role": "user", "content": str(asked)}]:
+            if len(asked) >= _SHORTEST_ECHO and (at := text.find(asked)) >= 0:
+                return text[at + len(asked) :]
+    return text
+
+
+def refuse_several_turns(saved: object, prompt: object = None) -> None:
+    """Raise InputError for a conversation in which the model answered more than once.
+
+    Its last answer may have had feedback, and its usage leaves out the earlier ones. The
+    assistant's messages in the prompt are examples, and do not count.
+    """
+    messages = _conversation_in(saved)
+    if isinstance(prompt, list) and messages[: len(prompt)] == prompt:
+        messages = messages[len(prompt) :]
+    turns = sum(map(is_assistants, messages))
+    if turns > 1:
+        raise InputError(f"it is a conversation of {turns} turns; give one answer to one request")
+
+
+def is_servers_response(saved: object) -> bool:
+    """Return whether a saved answer is a server's whole response, rather than a part of one."""
+    return isinstance(saved, dict) and any(read(saved) for read in SERVER_READERS)
+
+
+def as_json(value: Any) -> Any:
+    """Return an SDK's object, or a container that holds some, as plain JSON values."""
+    value = _plain(value)
+    if isinstance(value, Mapping):
+        return {str(name): as_json(part) for name, part in value.items()}
+    if isinstance(value, list | tuple):
+        return [as_json(part) for part in value]
+    if hasattr(value, "tolist"):  # a number from NumPy or PyTorch
+        return value.tolist()
+    return value if isinstance(value, str | int | float | None) else f"<{type(value).__name__}>"
+
+
+def _plain(value: Any) -> Any:
+    if not isinstance(value, BaseModel):
+        return value
+    return value.model_dump(mode="json", exclude_none=True, warnings=False, fallback=str)
+
+
+def _read(saved: object) -> Completion:
+    if isinstance(saved, str):
+        return Completion(saved, stop_reason="stop")
+    saved = _plain(saved)
+    if isinstance(saved, Mapping):
+        return _read_object(dict(saved))
+    if isinstance(saved, Sequence) and saved:
+        items = [_plain(item) for item in saved]
+        if all(isinstance(item, Mapping) for item in items):
+            return _read_list([dict(item) for item in items])
+    raise NotAResponseError(unknown_shape(saved))
+
+
+def _read_by_provider(fields: Json) -> Completion | None:
+    return next(filter(None, (read(fields) for read in READERS)), None)
+
+
+def _read_object(fields: Json) -> Completion:
+    if completion := _read_by_provider(fields):
+        return completion
+    match fields:
+        case {"generated_text": list(messages)}:  # Hugging Face's pipeline, given a chat
+            completion = _read(messages)
+            return completion._replace(stop_reason=stop_reason_in(fields) or completion.stop_reason)
+        case {"messages": list(messages)}:
+            return _read(messages)
+        case {"message": dict(message)}:  # one choice of a chat completion
+            return read_message(message, fields)
+        case {"text": str(text), "finish_reason": _}:  # one choice of a text completion
+            return read_message({"content": text}, fields)
+        case {"role": _} | {"content": _}:
+            return _read_list([fields])
+    if fields.keys() & _SIGNS_OF_A_RESPONSE:
+        raise InputError(unknown_shape(fields))
+    raise NotAResponseError(unknown_shape(fields))
+
+
+def _read_list(items: list[Json]) -> Completion:
+    """Read a Responses API's output, a message's content, some choices, or a conversation."""
+    if all(map(is_output_item, items)):
+        is_cut = any(item.get("status") in ("incomplete", "in_progress") for item in items)
+        return _read_object({"output": items, "status": "incomplete" if is_cut else "completed"})
+    if all(map(is_part, items)):
+        return read_message({"content": items}, {})
+    if not any(item.keys() & {"role", "content", "data", "kwargs"} for item in items):
+        return _read_object(items[0] if len(items) == 1 else {"choices": items})
+    answers = [item for item in items if is_assistants(item)]
+    if not answers:
+        raise InputError("none of its messages is the assistant's")
+    last = answers[-1]
+    if completion := _read_by_provider(last):
+        return completion
+    if not last.keys() & _WORDS_OF_A_MESSAGE:
+        raise InputError(unknown_shape(last))
+    return read_message(last, last)
+
+
+def _conversation_in(saved: object) -> list[Json]:
+    """Return the messages of a saved conversation, or none if the answer has another shape."""
+    match saved:
+        case (
+            {"messages": list(inner)}
+            | {"generated_text": list(inner)}
+            | [{"generated_text": list(inner)}]
+        ):
+            return _conversation_in(inner)
+        case list(items) if all(isinstance(item, dict) for item in items):
+            is_one_answer = all(map(is_output_item, items)) or all(map(is_part, items))
+            return [] if is_one_answer else items
+    return []
