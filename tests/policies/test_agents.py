@@ -12,6 +12,8 @@ from functools import partial
 from pathlib import Path
 
 import pytest
+from anthropic.types import Message
+from openai.types.chat import ChatCompletion
 
 import sokoban_ladder
 from sokoban_ladder import (
@@ -22,12 +24,14 @@ from sokoban_ladder import (
     evaluate,
     evaluate_async,
     exam,
+    horizon,
     load_replay,
     new_episode,
     parse_reply,
     run,
     run_async,
     save_episode,
+    solve,
 )
 from sokoban_ladder.common.errors import InputError
 from sokoban_ladder.experiments.folder import Folder
@@ -35,6 +39,8 @@ from sokoban_ladder.experiments.reading import Snapshot
 from tests.support.agents import MINE, calls, mine as mine
 from tests.support.data import read_json
 from tests.support.processes import sokoban, wait_until
+from tests.support.protocols import anthropic_body, chat_body, responses_body
+from tests.support.provider import Reply
 
 
 def test_one_score_through_the_library_the_command_and_a_loop(mine):
@@ -289,3 +295,78 @@ def test_the_way_on_plays_the_errors_too():
     evaluate(agent, seeds=range(5), turns=1, max_dollars=0.1, out="e")
     unfinished, errors = Snapshot(Folder(Path("e"))).gaps
     assert "--seeds 0,2..4." in unfinished and "--seeds 0 " in errors
+
+
+def responding(as_response, stop=None):
+    """Return an agent that solves each puzzle, and gives that in a provider's response."""
+
+    def agent(observation):
+        text = f"<answer>{solve(observation['board']).lurd}</answer>"
+        return as_response(Reply(text, stop=stop))
+
+    return agent
+
+
+def figures_of(agent):
+    return horizon(agent, puzzles=2).summary.as_dict()
+
+
+@pytest.mark.parametrize(
+    "as_response",
+    [
+        chat_body,
+        responses_body,
+        lambda reply: ChatCompletion.model_construct(**chat_body(reply)),
+        lambda reply: Message.model_construct(**anthropic_body(reply)),
+        lambda reply: AgentReply(chat_body(reply)),
+        lambda reply: {
+            "output": {
+                "message": {
+                    "content": [
+                        {"reasoningContent": {"redactedContent": b"\xff"}},
+                        {"text": reply.text},
+                    ]
+                }
+            },
+            "stopReason": "end_turn",
+            "usage": {"inputTokens": 100, "outputTokens": 10},
+        },
+    ],
+)
+def test_a_providers_response_is_played_and_counted(as_response):
+    figures = horizon(responding(as_response), puzzles=2, out="h").summary.as_dict()
+    assert (figures["solveRate"]["mean"], figures["totalTokens"]) == (1, 220)
+
+
+def test_a_response_has_its_models_listed_price():
+    figures = figures_of(responding(lambda reply: chat_body(reply) | {"model": "gpt-5"}))
+    assert figures["dollars"] == pytest.approx(2 * (100 * 1.25 + 10 * 10) / 1e6)
+
+
+def test_an_agents_own_counts_win_over_its_responses():
+    agent = responding(lambda reply: AgentReply(chat_body(reply), input_tokens=7, dollars=1))
+    figures = figures_of(agent)
+    assert (figures["totalTokens"], figures["dollars"]) == (14, 2)
+
+
+def test_a_response_that_was_cut_off_is_not_played():
+    assert figures_of(responding(chat_body, stop="length"))["failures"].keys() == {"cut_off"}
+
+
+def test_a_response_that_failed_is_an_error_that_was_paid_for():
+    figures = figures_of(responding(chat_body, stop="abort"))
+    assert (figures["puzzles"], figures["errors"], figures["totalTokens"]) == (0, 2, 220)
+
+
+@pytest.mark.parametrize(
+    ("response", "message"),
+    [
+        ({"error": {"message": "No such key: sk-0123456789"}}, r"failed \(No such key: \[key\]\)"),
+        ({"choices": [{"delta": {"content": "R"}}]}, "a provider's response"),
+        ([{"role": "assistant", "content": "R"}] * 2, "a conversation of 2 turns"),
+    ],
+)
+def test_a_response_with_no_answer_to_read_is_never_a_score(monkeypatch, response, message):
+    monkeypatch.setenv("MY_KEY", "sk-0123456789")
+    with pytest.raises(AgentError, match=message):
+        run(lambda _: response, seed=1)

@@ -6,11 +6,11 @@ from functools import partial
 from typing import Generic
 
 from sokoban_ladder.common.misses import Miss
-from sokoban_ladder.game.reading import ReplyError
 from sokoban_ladder.models.budget import Account
 from sokoban_ladder.models.exchange import Answer
 from sokoban_ladder.models.transcript import Exchange, Transcript
 from sokoban_ladder.policies.base import Decision
+from sokoban_ladder.policies.model.policy import Unusable, read_answer
 from sokoban_ladder.policies.model.prompt import complaint_of
 from sokoban_ladder.policies.questions import Question, Read, Seen
 
@@ -34,10 +34,10 @@ class AgentPolicy(Generic[Seen, Read]):
         for attempt in range(1, self.attempts + 1):
             asked = Exchange(seed=seed, turn=self._turn, attempt=attempt, request=request)
             ask = partial(self.account.spend, partial(self.ask, shown, note))
-            try:
-                answer = await self.transcript.answer(asked, ask)
-                return Decision(self.question.read(answer.text), misses)
-            except ReplyError as error:
-                misses += (error.miss,)
-                note = complaint_of(str(error), self.question.reply_form)
+            answer = await self.transcript.answer(asked, ask)
+            read = read_answer(self.question, answer, league=False)
+            if not isinstance(read, Unusable):
+                return Decision(read, misses)
+            misses += (read.miss,)
+            note = complaint_of(read.problem or "", self.question.reply_form)
         return Decision(None, misses)

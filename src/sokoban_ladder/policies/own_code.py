@@ -9,7 +9,7 @@ import os
 import re
 import traceback
 import weakref
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import AbstractAsyncContextManager, closing, contextmanager, nullcontext, suppress
 from dataclasses import KW_ONLY, dataclass, field
 from functools import partial
@@ -18,13 +18,23 @@ from pathlib import Path
 from time import monotonic
 from typing import Any, Self
 
+from pydantic import BaseModel
+
 from sokoban_ladder.common.blocking import Worker
 from sokoban_ladder.common.errors import InputError
 from sokoban_ladder.common.text import encodable
 from sokoban_ladder.game.config import PlayerInfo
+from sokoban_ladder.game.plan import Plan
 from sokoban_ladder.game.reply import Reply, reply_text
 from sokoban_ladder.models.budget import Account
 from sokoban_ladder.models.exchange import Answer, RecordedError
+from sokoban_ladder.models.saved import (
+    NotAResponseError,
+    as_json,
+    completion_in,
+    refuse_several_turns,
+)
+from sokoban_ladder.models.saved.outcome import Outcome, outcome_of
 from sokoban_ladder.models.transcript import Transcript
 from sokoban_ladder.policies.agent_policy import AgentPolicy
 from sokoban_ladder.policies.base import Identity, Player, Policy, PolicyMaker, whole_label
@@ -33,12 +43,13 @@ from sokoban_ladder.policies.questions import Question, Read, Seen
 _SECRET_NAME = re.compile("KEY|TOKEN|SECRET|PASSWORD", re.IGNORECASE)
 _SHORTEST_SECRET = 8
 _COUNTS = ("input_tokens", "output_tokens", "thinking_tokens")
+_KEYS_OF_A_PLAN = {"actions", "say", "notes"}
 
 log = logging.getLogger(__name__)
 
 
 class AgentError(RecordedError):
-    """An exception in a user's agent, which is its cause. The episode has no score."""
+    """A user's agent raised an exception, or returned a failed request. There is no score."""
 
     def __init__(self, summary: str, trace: str = "") -> None:
         super().__init__(summary)
@@ -52,10 +63,22 @@ class AgentError(RecordedError):
             frames = frames.tb_next
         trace = encodable("".join(traceback.format_exception(type(error), error, frames)))
         summary = f"the agent raised {type(error).__name__}: {error}".removesuffix(": ")
-        for name, value in os.environ.items():
-            if _SECRET_NAME.search(name) and len(value) >= _SHORTEST_SECRET:
-                summary, trace = summary.replace(value, "[key]"), trace.replace(value, "[key]")
-        return cls(summary, trace.rstrip())
+        return cls(_without_keys(summary), _without_keys(trace).rstrip())
+
+    @classmethod
+    def of_failure(cls, outcome: Outcome) -> Self:
+        """Return the error for a response that is a provider's failure, with what that cost."""
+        error = cls(_without_keys(f"the agent's {outcome.failure}"))
+        if outcome.wasted:
+            error.wasted = outcome.wasted.model_copy(update={"raw": None})  # it may quote a key
+        return error
+
+
+def _without_keys(text: str) -> str:
+    for name, value in os.environ.items():
+        if _SECRET_NAME.search(name) and len(value) >= _SHORTEST_SECRET:
+            text = text.replace(value, "[key]")
+    return text
 
 
 def _is_ours(module: str) -> bool:
@@ -70,7 +93,7 @@ class AgentReply:
     80
     """
 
-    reply: Reply
+    reply: Reply | BaseModel  # or a provider's response
     _: KW_ONLY
     input_tokens: int = 0
     output_tokens: int = 0  # with thinking
@@ -83,13 +106,36 @@ class AgentReply:
                 raise ValueError(f"{name} is 0 or more")
 
 
-def _answer_of(reply: object, seconds: float) -> Answer:
-    used: dict[str, Any] = {"unreported": True}
-    if isinstance(reply, AgentReply):
-        used = {it: getattr(reply, it) for it in _COUNTS}
-        is_free = reply.dollars is None and not (reply.input_tokens or reply.output_tokens)
-        used["reported_dollars"], reply = 0 if is_free else reply.dollars, reply.reply
-    return Answer(text=encodable(reply_text(reply)), latency_ms=round(1000 * seconds), **used)
+def _outcome_of(returned: object) -> Outcome:
+    """Read what an agent returned. What an AgentReply says it used wins over its response."""
+    reply = returned.reply if isinstance(returned, AgentReply) else returned
+    response = _read_response(reply)
+    answer, failure = response or Outcome(Answer(text=encodable(reply_text(reply))))
+    used: dict[str, Any] = {}
+    if not isinstance(returned, AgentReply):
+        used["unreported"] = not answer.tokens and answer.reported_dollars is None
+    elif returned.input_tokens or returned.output_tokens or not answer.tokens:
+        used = {name: getattr(returned, name) for name in _COUNTS}
+        is_free = returned.dollars is None and not (returned.input_tokens or returned.output_tokens)
+        used["reported_dollars"] = 0 if is_free else returned.dollars
+        used["listed_dollars"] = None
+    elif returned.dollars is not None:
+        used = {"reported_dollars": returned.dollars, "listed_dollars": None}
+    return Outcome(Answer.model_validate(dict(answer) | used), failure)
+
+
+def _read_response(reply: object) -> Outcome | None:
+    """Return the outcome of a provider's response, or None for a reply of the agent's own."""
+    if isinstance(reply, Plan) or not isinstance(reply, Mapping | BaseModel | list):
+        return None
+    if isinstance(reply, Mapping) and reply.keys() & _KEYS_OF_A_PLAN:
+        return None
+    saved = as_json(reply)
+    refuse_several_turns(saved)
+    try:
+        return outcome_of(completion_in(saved), saved)
+    except NotAResponseError:
+        return None  # such as the answer to a question of `skills`
 
 
 @dataclass(frozen=True)
@@ -161,11 +207,15 @@ class _RunningAgent:
         reply = await self._worker.call(partial(self._call, copy.deepcopy(observation)))
         try:
             reply = await reply if inspect.isawaitable(reply) else reply
-            return _answer_of(reply, monotonic() - started)
+            latency_ms = round(1000 * (monotonic() - started))
+            outcome = _outcome_of(reply)
         except (Exception, SystemExit, asyncio.CancelledError) as error:
             if (task := asyncio.current_task()) and task.cancelling():
                 raise  # ours, and not the agent's
             raise AgentError.of(error) from error
+        if outcome.failure:
+            raise AgentError.of_failure(outcome)
+        return outcome.answer.model_copy(update={"latency_ms": latency_ms})
 
     def _call(self, observation: object) -> Any:
         try:
