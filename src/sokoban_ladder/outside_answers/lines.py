@@ -23,10 +23,10 @@ from sokoban_ladder.models.saved import (
     with_facts_beside,
     without_echo,
 )
-from sokoban_ladder.models.saved.outcome import Outcome, outcome_of
 from sokoban_ladder.models.transcript import Exchange
 from sokoban_ladder.outside_answers.export import CustomId
 from sokoban_ladder.policies.base import given_label, whole_label
+from sokoban_ladder.policies.saved_outcome import Outcome, outcome_of
 
 MAX_FILE_BYTES = 256 * MB
 MAX_LINES = 200_000

@@ -34,11 +34,11 @@ from sokoban_ladder.models.saved import (
     completion_in,
     refuse_several_turns,
 )
-from sokoban_ladder.models.saved.outcome import Outcome, outcome_of
 from sokoban_ladder.models.transcript import Transcript
 from sokoban_ladder.policies.agent_policy import AgentPolicy
 from sokoban_ladder.policies.base import Identity, Player, Policy, PolicyMaker, whole_label
 from sokoban_ladder.policies.questions import Question, Read, Seen
+from sokoban_ladder.policies.saved_outcome import Outcome, outcome_of
 
 _SECRET_NAME = re.compile("KEY|TOKEN|SECRET|PASSWORD", re.IGNORECASE)
 _SHORTEST_SECRET = 8

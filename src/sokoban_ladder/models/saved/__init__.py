@@ -3,7 +3,7 @@
 This package is the only code that looks at the shape of such an answer. `providers` has one reader
 for each provider, and says how to add another. `messages` and `tokens` read the parts that several
 providers share. This module finds the reader, also for a list of messages or of a response's parts.
-`outcome` then decides whether the model answered or its provider failed.
+`policies.saved_outcome` then decides whether the model answered or its provider failed.
 """
 
 from collections.abc import Mapping, Sequence
