@@ -26,7 +26,7 @@ from tests.support.data import json_lines, read_json
 from tests.support.models import each_protocol
 from tests.support.processes import sokoban
 from tests.support.protocols import BY_PATH
-from tests.support.provider import Call, Reply
+from tests.support.provider import Call, Reply, counting
 
 NAMES = {"anthropic": "claude-haiku-4-5", "openai": "gpt-5", "openai-responses": "gpt-5"}
 
@@ -38,7 +38,7 @@ def stand_in(call):
         return Reply(None, refusal="No.")
     cut_off = "max_output_tokens" if "input" in call.body else "max_tokens"
     text = f"<answer>{moves[:-1] if 8 < pushes <= 20 else moves}</answer>"
-    return Reply(text, stop=cut_off if pushes > 20 else None)
+    return Reply(text, stop=cut_off, usage=counting(900)) if pushes > 20 else Reply(text)
 
 
 def result_of(line):
@@ -95,9 +95,20 @@ def test_a_batch_has_the_figures_of_the_same_answers_given_live(provider, protoc
     for key in ("horizon", "byPushes", "solveRate", "failures", "puzzleSet", "seed"):
         assert batch[key] == live[key]
     assert batch["failures"].keys() == {"cut_off", "stopped_short", "no_usable_reply"}
-    assert (batch["policy"], batch["totalTokens"]) == (NAMES[protocol], 16 * 110)
-    assert batch["dollars"] / 16 == pytest.approx(live["dollars"] / live["requests"] / 2)
-    assert back(results, "priced", price="1,10")["dollars"] == pytest.approx(16 * 200e-6)
+    output = sum(900 if stand_in(Call(0, "", {}, body, 0)).stop else 10 for body in sent)
+    assert (batch["policy"], batch["totalTokens"]) == (NAMES[protocol], 1600 + output)
+    priced = back(results, "priced", price="1,10")
+    assert priced["dollars"] == pytest.approx((1600 + 10 * output) / 1e6)
+
+
+@each_protocol
+def test_a_batch_costs_half_as_much_as_the_same_answers_given_live(provider, protocol):
+    provider.script = stand_in
+    spec = ModelSpec(f"{protocol}/{NAMES[protocol]}", base_url=provider.url)
+    export(HORIZON, HorizonOptions(puzzles=1), Path("set"), "", spec)
+    batch = back(map(result_of, json_lines(Path("set").read_text())))
+    live = horizon(spec, puzzles=1).summary.as_dict()
+    assert batch["dollars"] == pytest.approx(live["dollars"] / live["requests"] / 2)
 
 
 def test_a_batchs_failures_are_left_out_and_a_filters_refusal_is_the_models():
