@@ -13,7 +13,7 @@ from sokoban_ladder.options import HorizonOptions
 from sokoban_ladder.outside_answers import grade_answers
 from sokoban_ladder.outside_answers.lines import read_answers
 from sokoban_ladder.tasks.horizon import HORIZON
-from sokoban_ladder.tasks.horizon.puzzles import HORIZON_SET, horizon_puzzle
+from sokoban_ladder.tasks.horizon.puzzles import HORIZON_SET, horizon_puzzle, length_of
 from tests.support.data import SHARED, json_lines, read_json
 from tests.support.horizons import rows_of
 from tests.support.processes import sokoban
@@ -302,11 +302,27 @@ def test_a_file_of_errors_alone_writes_nothing():
 
 @pytest.mark.parametrize("noted", [{}, {"seed": 5}, {"seed": 1234, "number": 3}])
 def test_any_part_of_an_export_is_our_set(noted):
-    boards = [str(horizon_puzzle(5, number)) for number in (1500, 1602)]
+    boards = [str(horizon_puzzle(5, number)) for number in (1500, 1503)]
     lines = [{"board": board, "reply": ""} | noted for board in boards]
     graded(write(lines), seed=0 if noted == {"seed": 5} else 5)
     summary = read_json(Path("h/summary.json"))
     assert (summary["puzzleSet"], summary["seed"]) == (HORIZON_SET, 5)
+
+
+@pytest.mark.parametrize("model", [(), ("--model", "openai/x")], ids=["boards", "custom ids"])
+def test_exported_puzzles_that_did_not_come_back_are_missing(model):
+    sokoban("horizon", "--export", "set.jsonl", "--puzzles", 12, *model)
+    lines = json_lines(Path("set.jsonl").read_text())
+    short = [
+        {key: line[key] for key in line.keys() & {"board", "custom_id"}}
+        | {"reply": solve(horizon_puzzle(0, number).rows).lurd}
+        for number, line in enumerate(lines)
+        if length_of(number) < 10
+    ]
+    said = sokoban("horizon", "--from", write(short), "--out", "short").err
+    summary = read_json(Path("short/summary.json"))
+    assert (summary["unfinishedNumbers"], summary["horizon"]["high"]) == ("1,3,6,8", 51)
+    assert "no line for 4 exported puzzles" in said
 
 
 def test_answers_have_no_board_or_reply_setting_unless_it_was_given():

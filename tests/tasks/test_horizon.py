@@ -171,6 +171,11 @@ def test_samples_that_were_errors_widen_pass_at_k():
     assert summary.pass_at_k["1"].mean == 1 and summary.pass_at_k["1"].low < 0.5
 
 
+def test_an_agents_thinking_counts_even_if_it_is_given_apart_from_the_output():
+    reply = AgentReply("U", output_tokens=20, thinking_tokens=9000)
+    assert horizon(lambda _: reply, puzzles=1).summary.output_tokens == 9020
+
+
 def test_an_agent_that_counts_only_its_input_has_estimated_dollars():
     summary = horizon(lambda _: AgentReply("U", input_tokens=900), puzzles=1, price="1,5").summary
     assert summary.dollars_estimated

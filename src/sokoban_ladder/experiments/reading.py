@@ -216,7 +216,12 @@ class Snapshot:
                 "Stale: this was written when a command began, which is still running or was"
                 " killed. Run that command again to bring it up to date."
             )
-        if summary.unfinished:
+        if summary.unfinished and summary.player_kind == "outside":
+            told.append(
+                f"The file has no line for {counted(summary.unfinished, 'exported puzzle')} among"
+                f" those that it answers, so they count as missing. To finish it, {self.way_to_finish}."
+            )
+        elif summary.unfinished:
             left_out = f"{counted(summary.unfinished, f'unfinished {self.task.unit}')} left out."
             if summary.player_kind != "mcp":
                 left_out += " Quick ones finish first, so the figures may be biased."
@@ -244,9 +249,7 @@ class Snapshot:
     def way_to_finish(self) -> str:
         """This says how to get the answers that are missing, as the end of a sentence."""
         if self.settings.player_kind == "outside":
-            return (
-                "send the failed requests again, put their answers in the file, and grade it anew"
-            )
+            return "send those requests again, put their answers in the file, and grade it anew"
         way = f"run {_way_on([*self.unscored])}"
         return f"{way}, with --resume" if self.settings.player_kind in UNKNOWABLE else way
 

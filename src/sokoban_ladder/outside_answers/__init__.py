@@ -66,6 +66,13 @@ class ExportedPuzzles:
     def sample(self, line: AnswerLine, conditions: Conditions) -> Sample:
         return self._samples[line.puzzle]
 
+    def skipped(self, lines: list[AnswerLine], conditions: Conditions) -> list[Sample]:
+        """Return the puzzles with no line, between the first and the last that have one."""
+        names, answered = list(self._samples), {line.puzzle for line in lines}
+        places = [place for place, name in enumerate(names) if name in answered]
+        between = names[places[0] : places[-1]]
+        return [self._samples[name] for name in between if name not in answered]
+
     def coverage(self, lines: list[AnswerLine]) -> Coverage | None:
         return None
 
@@ -95,6 +102,7 @@ def grade_answers(task: Task, file: Path, options: Any, effort: str | None = Non
             }
             _grade(by_model, puzzles, spool, folders)
             for model, folder in folders.items():
+                _note_as_missing(folder, puzzles.skipped(by_model[model], folder.settings))
                 collection = puzzles.coverage(by_model[model])
                 folder.ask_for(folder.task_keys(), price=price, collection=collection)
                 write_reports(Snapshot(folder))
@@ -103,6 +111,13 @@ def grade_answers(task: Task, file: Path, options: Any, effort: str | None = Non
         raise InputError(f"cannot write {out}: {error.strerror}") from error
     _warn_of_failures([line for own in by_model.values() for line in own])
     return [out / name for name in names]
+
+
+def _note_as_missing(folder: Folder, samples: list[Sample]) -> None:
+    """Count some exported requests as begun, or a player would gain by the ones that it lost."""
+    with folder.task.made_ahead(samples) as ready:
+        for sample in ready:
+            folder.begin(sample)
 
 
 def _move_results(draft: Path, out: Path) -> None:

@@ -14,7 +14,7 @@ from sokoban_ladder.options import HorizonOptions
 from sokoban_ladder.outside_answers.lines import AnswerLine
 from sokoban_ladder.rules.board import LevelError
 from sokoban_ladder.rules.level import Level
-from sokoban_ladder.tasks.horizon import conditions_of, sample_of
+from sokoban_ladder.tasks.horizon import conditions_of, our_sample, sample_of
 from sokoban_ladder.tasks.horizon.puzzles import (
     HORIZON_SET,
     MOST_PUZZLES,
@@ -44,6 +44,7 @@ class Boards:
             raise InputError(f"it has no board that can be played{why}")
         self._options = options
         self._puzzle = cache(horizon_puzzle)  # every model's lines are held against the same ones
+        self._numbers: dict[tuple[int, str], int] = {}  # of our puzzles, by their seed and board
 
     def conditions(self, lines: list[AnswerLine]) -> Conditions:
         """Return the conditions of one model's answers, as if its lines were a file of their own.
@@ -76,16 +77,33 @@ class Boards:
         likely = {line.puzzle_number for line in lines}
         numbers = sorted(range(MOST_PUZZLES), key=lambda number: number not in likely)
         for pushes, boards in sorted(by_length.items()):
-            ours = (self._puzzle(seed, n) for n in numbers if length_of(n) == pushes)
-            while boards and (puzzle := next(ours, None)):
-                boards.discard(str(puzzle))
+            candidates = (number for number in numbers if length_of(number) == pushes)
+            while boards and (number := next(candidates, None)) is not None:
+                puzzle = str(self._puzzle(seed, number))
+                self._numbers.setdefault((seed, puzzle), number)
+                boards.discard(puzzle)
             if boards:
                 return False
         return True
 
     def sample(self, line: AnswerLine, conditions: Conditions) -> Sample | None:
-        level = self._levels.get(line.puzzle)
-        return sample_of(f"puzzle-{line.number}", level, conditions) if level else None
+        """Return a line's sample, which is numbered as in our set, or else by its line."""
+        if not (level := self._levels.get(line.puzzle)):
+            return None
+        number = self._number_in_our_set(line, conditions)
+        return sample_of(f"puzzle-{line.number if number is None else number}", level, conditions)
+
+    def _number_in_our_set(self, line: AnswerLine, conditions: Conditions) -> int | None:
+        if conditions.seed is None or line.puzzle not in self._levels:
+            return None
+        return self._numbers[conditions.seed, str(self._levels[line.puzzle])]
+
+    def skipped(self, lines: list[AnswerLine], conditions: Conditions) -> list[Sample]:
+        """Return our puzzles with no line, between the first and the last that have one."""
+        numbers = (self._number_in_our_set(line, conditions) for line in lines)
+        answered = {number for number in numbers if number is not None}
+        between = range(min(answered, default=0), max(answered, default=0))
+        return [our_sample(number, conditions) for number in between if number not in answered]
 
     def coverage(self, lines: Iterable[AnswerLine]) -> Coverage:
         first_lines: dict[object, int] = {}

@@ -116,6 +116,8 @@ def _outcome_of(returned: object) -> Outcome:
         used["unreported"] = not answer.tokens and answer.reported_dollars is None
     elif returned.input_tokens or returned.output_tokens or not answer.tokens:
         used = {name: getattr(returned, name) for name in _COUNTS}
+        if (thinking := returned.thinking_tokens or 0) > returned.output_tokens:
+            used["output_tokens"] += thinking  # which cannot have been a part of them
         is_free = returned.dollars is None and not (returned.input_tokens or returned.output_tokens)
         used["reported_dollars"] = 0 if is_free else returned.dollars
         used["listed_dollars"] = None

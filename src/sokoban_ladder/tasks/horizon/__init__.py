@@ -60,15 +60,18 @@ def sample_of(key: str, level: Level, conditions: Conditions) -> Sample:
     return Sample(key, _question(conditions), partial(replace, level))
 
 
+def our_sample(number: int, conditions: Conditions) -> Sample:
+    """Return the sample for one puzzle of our set."""
+    puzzle = partial(horizon_puzzle, conditions.seed or 0, number)
+    return Sample(f"puzzle-{number}", _question(conditions), puzzle)
+
+
 def _samples(options: HorizonOptions) -> SampleSet:
     if options.levels is not None:
         return _of_file(options)
-    seed = checked_seed(options.seed)
-    conditions = conditions_of(seed, HORIZON_SET, options)
-    samples = [
-        Sample(f"puzzle-{number}", _question(conditions), partial(horizon_puzzle, seed, number))
-        for number in range(checked_count(options.puzzles, "puzzles", MOST_PUZZLES))
-    ]
+    conditions = conditions_of(checked_seed(options.seed), HORIZON_SET, options)
+    numbers = range(checked_count(options.puzzles, "puzzles", MOST_PUZZLES))
+    samples = [our_sample(number, conditions) for number in numbers]
     return SampleSet(conditions, samples, typical=samples[0], turns=options.attempts)
 
 
