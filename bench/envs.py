@@ -8,7 +8,7 @@ import gymnasium
 import numpy as np
 
 from bench.measure import boxoban, command, cpu_seconds, one_core, show
-from sokoban_ladder.gym.pictures import planes_of
+from sokoban_ladder.gym.rendering import planes_of
 
 SOKOBAN = "sokoban_ladder.gym:Sokoban-v0"
 BOARDS, STEPS, SOLVER_POOL = 1024, 1000, 256

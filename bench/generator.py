@@ -3,7 +3,7 @@
 from bench.measure import cpu_seconds, one_core, show
 from sokoban_ladder import generate_level
 from sokoban_ladder.game.config import variant_tiers
-from sokoban_ladder.rules.board import BOARD, Room
+from sokoban_ladder.rules.room import BOARD, Room
 from sokoban_ladder.search import tablebase
 from sokoban_ladder.search.words import to_cells
 from tests.support.reference import backward_layers

@@ -8,9 +8,9 @@ from typing import NamedTuple
 from sokoban_ladder.game.plan import Plan, PushAction
 from sokoban_ladder.policies.baselines import _estimate, plan_of
 from sokoban_ladder.policies.shortcuts import Shortcut, straight
-from sokoban_ladder.rules.board import read_board
 from sokoban_ladder.rules.deadlock import find_deadlock
 from sokoban_ladder.rules.moves import after_push, legal_pushes, pushes_of, region
+from sokoban_ladder.rules.room import read_board
 from sokoban_ladder.search.tablebase import Tablebase
 
 

@@ -10,12 +10,12 @@ from bench.measure import command, one_core, show
 from sokoban_ladder import Board, generate_level
 from sokoban_ladder.game.config import PlayerInfo
 from sokoban_ladder.ladder import puzzle_episode
-from sokoban_ladder.levels.reading import read_collection
+from sokoban_ladder.levels.level_files import read_collection
 from sokoban_ladder.policies.baselines import pusher
 from sokoban_ladder.policies.scripted import random_pushes
 from sokoban_ladder.rules.level import LEAGUE_LADDERS
-from sokoban_ladder.rules.limits import can_search
-from sokoban_ladder.tasks.puzzles import puzzle_of
+from sokoban_ladder.rules.solver_limits import can_search
+from sokoban_ladder.tasks.exam_puzzles import puzzle_of
 from tests.support.data import DATA, json_lines
 from tests.support.processes import environment
 

@@ -9,7 +9,7 @@ from sokoban_ladder import check_solution
 from sokoban_ladder.common.parallel import cores, map_in_order
 from sokoban_ladder.options import HorizonOptions
 from sokoban_ladder.tasks.horizon.figures import REFERENCES, references
-from sokoban_ladder.tasks.horizon.puzzles import HORIZON_SET, horizon_puzzle, length_of
+from sokoban_ladder.tasks.horizon.horizon_puzzles import HORIZON_SET, horizon_puzzle, length_of
 from tests.support.lookers import LOOKERS, as_agent
 
 SEEDS = range(10)

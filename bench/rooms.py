@@ -8,8 +8,8 @@ from bench.planners import Planner
 from sokoban_ladder import Board, new_episode
 from sokoban_ladder.levels.difficulty import VARIANTS
 from sokoban_ladder.levels.generator import generate_on
-from sokoban_ladder.levels.reading import read_collection
-from sokoban_ladder.rules.limits import can_search
+from sokoban_ladder.levels.level_files import read_collection
+from sokoban_ladder.rules.solver_limits import can_search
 from sokoban_ladder.search.solver import fewest_pushes
 
 SEEDS = 12

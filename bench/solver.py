@@ -5,9 +5,9 @@ import statistics
 from pathlib import Path
 
 from bench.measure import boxoban, command, cpu_seconds, one_core, show
+from sokoban_ladder.analysis.episode_analysis import summarize
 from sokoban_ladder.analysis.review import review_episode
-from sokoban_ladder.analysis.summary import summarize
-from sokoban_ladder.levels.reading import read_collection
+from sokoban_ladder.levels.level_files import read_collection
 from sokoban_ladder.search.solver import fewest_moves, fewest_pushes
 from tests.support.games import scripted_episode
 from tests.support.reference import plain_fewest_pushes

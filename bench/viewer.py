@@ -5,7 +5,7 @@ from pathlib import Path
 
 from bench.measure import show
 from sokoban_ladder import new_episode
-from sokoban_ladder.runs.files import Run
+from sokoban_ladder.runs.finished_run import Run
 from tests.support.games import plan
 from tests.support.pages import launch_chromium
 

@@ -40,7 +40,7 @@ def provider():
 
 @pytest.fixture
 def no_backoff(monkeypatch):
-    monkeypatch.setattr("sokoban_ladder.models.repeats.BACKOFF", lambda _: 0)
+    monkeypatch.setattr("sokoban_ladder.models.resending.BACKOFF", lambda _: 0)
 
 
 @pytest.fixture

@@ -6,7 +6,7 @@ from pathlib import Path
 from sokoban_ladder.game.config import ladder_config
 from sokoban_ladder.game.results import Results
 from sokoban_ladder.rules.level import LEAGUE_LADDERS
-from sokoban_ladder.server.config import GameConfig
+from sokoban_ladder.server.hosted_config import GameConfig
 
 DOCS = Path(__file__).parents[1] / "docs"
 IMAGE = "{{SOKOBAN_IMAGE}}"

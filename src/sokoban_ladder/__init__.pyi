@@ -14,9 +14,9 @@ from .api import (
     skills_async as skills_async,
 )
 from .game.observation import Observation as Observation
-from .game.reading import ReplyError as ReplyError
+from .game.plan_reading import ReplyError as ReplyError
 from .game.reply import parse_reply as parse_reply
-from .gym.tools import PuzzleTools as PuzzleTools
+from .gym.puzzle_tools import PuzzleTools as PuzzleTools
 from .ladder import new_episode as new_episode
 from .levels.board import Board as Board
 from .levels.generator import generate_level as generate_level

@@ -9,7 +9,7 @@ from typing import Any, Concatenate, ParamSpec, TypeVar
 
 from sokoban_ladder.common.blocking import wait_for
 from sokoban_ladder.experiments.experiment import Experiment
-from sokoban_ladder.experiments.reading import Snapshot
+from sokoban_ladder.experiments.snapshot import Snapshot
 from sokoban_ladder.options import (
     EvalOptions,
     ExamOptions,
@@ -20,7 +20,7 @@ from sokoban_ladder.options import (
 )
 from sokoban_ladder.policies.agents import Agent
 from sokoban_ladder.reports.pages import write_reports
-from sokoban_ladder.runs.files import Run
+from sokoban_ladder.runs.finished_run import Run
 from sokoban_ladder.runs.playing import play_run
 from sokoban_ladder.tasks.episodes import EPISODES
 from sokoban_ladder.tasks.exam import EXAM

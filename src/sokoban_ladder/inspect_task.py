@@ -40,12 +40,12 @@ from inspect_ai.solver import Generate, Solver, TaskState, solver
 from sokoban_ladder.common.errors import InputError
 from sokoban_ladder.common.files import expanded
 from sokoban_ladder.game.config import PlayerInfo
-from sokoban_ladder.models.adapters.base import Completion, Counts
+from sokoban_ladder.models.adapters.adapter import Completion, Counts
 from sokoban_ladder.models.adapters.claude import claude_named, is_claude
 from sokoban_ladder.models.exchange import Answer, Image, NoAnswerError, Request
-from sokoban_ladder.models.limits import under_limit, what_happened
-from sokoban_ladder.models.repeats import with_repeats
+from sokoban_ladder.models.resending import with_repeats
 from sokoban_ladder.models.stops import broke_off, miss_of
+from sokoban_ladder.models.token_limits import under_limit, what_happened
 from sokoban_ladder.models.usage import Usage
 from sokoban_ladder.policies.model.policy import ModelPolicy
 from sokoban_ladder.policies.model.prompt import Prompt, read_strategy
@@ -134,7 +134,7 @@ def figures(name: str) -> Metric:
 
     def compute(scores: list[SampleScore]) -> dict[str, float]:
         from sokoban_ladder.tasks.registry import TASKS
-        from sokoban_ladder.tasks.results import Result, ResultSet
+        from sokoban_ladder.tasks.result_set import Result, ResultSet
 
         ours, stored = TASKS[name], (found.score.metadata or {} for found in scores)
         results = ResultSet(

@@ -8,14 +8,14 @@ from sokoban_ladder.common.arrays import without_arrays
 from sokoban_ladder.common.errors import InputError
 from sokoban_ladder.common.prose import ends_in_thinking
 from sokoban_ladder.game.plan import LongPlan, Plan
-from sokoban_ladder.game.reading import ReplyError
+from sokoban_ladder.game.plan_reading import ReplyError
 from sokoban_ladder.game.reply import read_final_answer
 from sokoban_ladder.game.solution import is_usable
 from sokoban_ladder.levels.board import Board, GivenBoard, as_board
 from sokoban_ladder.models.exchange import Request
 from sokoban_ladder.models.saved import completion_in, without_echo
 from sokoban_ladder.models.stops import broke_off, miss_of
-from sokoban_ladder.rules.limits import past_the_limits
+from sokoban_ladder.rules.solver_limits import past_the_limits
 
 Generated: TypeAlias = str | Sequence[Mapping[str, Any]]
 

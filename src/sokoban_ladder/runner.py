@@ -12,8 +12,8 @@ from sokoban_ladder.game.history import Turn
 from sokoban_ladder.game.observation import Observation
 from sokoban_ladder.game.plan import Plan, Source
 from sokoban_ladder.game.results import INTERRUPTED, EndRule
-from sokoban_ladder.policies.base import Decision, Policy
 from sokoban_ladder.policies.baselines import pusher
+from sokoban_ladder.policies.interfaces import Decision, Policy
 
 End = TypeVar("End")
 # It yields observations, is sent decisions, and knows no clock, network or folder.

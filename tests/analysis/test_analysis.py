@@ -1,7 +1,7 @@
 import pytest
 
+from sokoban_ladder.analysis.episode_analysis import summarize
 from sokoban_ladder.analysis.review import review_episode
-from sokoban_ladder.analysis.summary import summarize
 from sokoban_ladder.game.plan import Source
 from sokoban_ladder.game.results import EndRule
 from sokoban_ladder.rules.moves import step

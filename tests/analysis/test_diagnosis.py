@@ -5,7 +5,7 @@ from hypothesis import given, settings
 
 from sokoban_ladder import Board, evaluate, grade, run
 from sokoban_ladder.common.misses import Miss
-from sokoban_ladder.runs.files import Run
+from sokoban_ladder.runs.finished_run import Run
 from tests.support.data import DATA, json_lines
 from tests.support.games import episode_of, open_room, plan, plans
 from tests.support.planners import moves, next_moves

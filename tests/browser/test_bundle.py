@@ -13,7 +13,7 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect
 
-from sokoban_ladder.runs.files import Run
+from sokoban_ladder.runs.finished_run import Run
 from tests.support.data import DATA, ROOT
 from tests.support.games import episode_of, open_room, plan, scripted_episode
 from tests.support.pages import at_tick

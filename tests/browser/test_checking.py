@@ -12,7 +12,7 @@ from sokoban_ladder import (
 )
 from sokoban_ladder.common.errors import InputError
 from sokoban_ladder.experiments.folder import Folder
-from sokoban_ladder.experiments.reading import Snapshot
+from sokoban_ladder.experiments.snapshot import Snapshot
 from tests.support.checking import BOARD, hall
 from tests.support.data import csv_rows
 from tests.support.pages import PHONE, nothing_is_cut_off

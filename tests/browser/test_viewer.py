@@ -11,8 +11,8 @@ from sokoban_ladder.game.config import PlayerInfo
 from sokoban_ladder.game.plan import Plan
 from sokoban_ladder.game.results import EndRule
 from sokoban_ladder.ladder import new_episode
-from sokoban_ladder.rules.board import ascending
-from sokoban_ladder.runs.files import Run
+from sokoban_ladder.rules.room import ascending
+from sokoban_ladder.runs.finished_run import Run
 from sokoban_ladder.viewer.page import replay_page
 from tests.support.data import DATA
 from tests.support.games import episode_of, level, open_room, plan, scripted_episode

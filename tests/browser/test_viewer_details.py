@@ -7,8 +7,8 @@ import pytest
 from playwright.sync_api import expect
 
 from sokoban_ladder import Board, ModelSpec, load_replay, run, solve
-from sokoban_ladder.runs.files import Run
-from sokoban_ladder.runs.words import page_with_words
+from sokoban_ladder.runs.finished_run import Run
+from sokoban_ladder.runs.own_words import page_with_words
 from tests.support.data import SHARED
 from tests.support.games import scripted_episode
 from tests.support.pages import PHONE, at_tick, cells, go_to, tick_of, touch

@@ -16,8 +16,8 @@ from sokoban_ladder.experiments.folder import Folder
 from sokoban_ladder.experiments.leaderboard import leaderboard
 from sokoban_ladder.models.exchange import Answer
 from sokoban_ladder.models.usage import Usage
-from sokoban_ladder.tasks.records import ErrorRecord
 from sokoban_ladder.tasks.registry import TASKS
+from sokoban_ladder.tasks.sample_records import ErrorRecord
 
 # Twelve samples of each.
 SIZES = {

@@ -194,7 +194,7 @@ import sokoban_ladder.analysis.review as review
 review.ANALYSIS_VERSION += int(sys.argv[1])
 from sokoban_ladder import load_replay
 from sokoban_ladder.experiments.folder import Folder
-from sokoban_ladder.experiments.reading import Snapshot
+from sokoban_ladder.experiments.snapshot import Snapshot
 from sokoban_ladder.reports.tables import write_tables
 
 for settings in Path().rglob("eval.json"):

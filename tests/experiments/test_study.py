@@ -12,7 +12,7 @@ from sokoban_ladder.models.usage import Usage
 from sokoban_ladder.reports.pages import page_for
 from sokoban_ladder.tasks.metrics import Mean, PassAtK
 from sokoban_ladder.tasks.pairing import Pair
-from sokoban_ladder.tasks.results import Result, ResultSet
+from sokoban_ladder.tasks.result_set import Result, ResultSet
 from tests.support.provider import Reply
 
 RUNS, NO_USAGE = 300, Usage()

@@ -10,8 +10,8 @@ from sokoban_ladder.game.config import PlayerInfo, ladder_config
 from sokoban_ladder.game.episode import Episode
 from sokoban_ladder.game.results import EndRule
 from sokoban_ladder.policies.baselines import nudger, pusher
-from sokoban_ladder.rules.board import draw
 from sokoban_ladder.rules.deadlock import find_deadlock
+from sokoban_ladder.rules.room import draw
 from tests.support.games import board, doorway, episode_of, level, open_room, plan, plans
 
 

@@ -3,10 +3,10 @@
 import pytest
 
 from sokoban_ladder import generate_level, load_replay, new_episode, parse_reply
+from sokoban_ladder.analysis.episode_analysis import summarize
 from sokoban_ladder.analysis.review import review_episode
-from sokoban_ladder.analysis.summary import summarize
 from sokoban_ladder.policies.scripted import BASELINES
-from sokoban_ladder.rules.board import ascending
+from sokoban_ladder.rules.room import ascending
 from sokoban_ladder.search.solver import fewest_moves
 from tests.support.data import LEAGUE, league_episodes, league_levels, read_json
 from tests.support.games import scripted_episode

@@ -12,10 +12,10 @@ from gymnasium.wrappers import vector as vector_wrappers
 
 from sokoban_ladder import Board, generate_level, pushes_left, solve
 from sokoban_ladder.common.errors import InputError
-from sokoban_ladder.gym.task import DEADLOCK_COST
-from sokoban_ladder.rules.board import Position, Room, cell_set
+from sokoban_ladder.gym.env_settings import DEADLOCK_COST
 from sokoban_ladder.rules.deadlock import find_deadlock
 from sokoban_ladder.rules.moves import step
+from sokoban_ladder.rules.room import Position, Room, cell_set
 from tests.support.games import doorway, open_room
 
 SOKOBAN, LADDER = "sokoban_ladder.gym:Sokoban-v0", "sokoban_ladder.gym:Ladder-v0"

@@ -12,11 +12,11 @@ from hypothesis import given, settings
 from sokoban_ladder import Board
 from sokoban_ladder.common.errors import InputError
 from sokoban_ladder.gym.boxoban import read_boxoban
-from sokoban_ladder.gym.pictures import planes_of
+from sokoban_ladder.gym.rendering import planes_of
 from sokoban_ladder.gym.rows import rows_of
 from sokoban_ladder.levels.collection import playable_levels
 from sokoban_ladder.levels.generator import generate_on
-from sokoban_ladder.levels.reading import Drawn, read_collection
+from sokoban_ladder.levels.level_files import Drawn, read_collection
 from sokoban_ladder.rules.level import Rung
 from sokoban_ladder.search import winnable
 from tests.support.data import SHARED, needs_boxoban

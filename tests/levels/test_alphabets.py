@@ -10,7 +10,7 @@ import pytest
 from sokoban_ladder import Board, generate_level, solve
 from sokoban_ladder.common.errors import InputError
 from sokoban_ladder.levels.board import as_board
-from sokoban_ladder.levels.reading import Faulty, parse_collection
+from sokoban_ladder.levels.level_files import Faulty, parse_collection
 from sokoban_ladder.rewards import solution_reward
 from tests.support.processes import sokoban
 

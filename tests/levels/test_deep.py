@@ -11,10 +11,10 @@ from sokoban_ladder import Board, check_solution, horizon, pushes_left
 from sokoban_ladder.analysis.depth import depth, distance
 from sokoban_ladder.dataset.exclusion import room_shape
 from sokoban_ladder.levels.deep import LONGEST, RESERVE, deep_puzzle
-from sokoban_ladder.rules.board import parked, read_board
+from sokoban_ladder.rules.room import parked, read_board
 from sokoban_ladder.search.climbing import climbed
+from sokoban_ladder.tasks.exam_puzzles import Series
 from sokoban_ladder.tasks.horizon.figures import references
-from sokoban_ladder.tasks.puzzles import Series
 from tests.support.data import DATA
 from tests.support.lookers import PLAYERS, as_agent
 

@@ -9,8 +9,8 @@ from sokoban_ladder import generate_level
 from sokoban_ladder.common.errors import InputError
 from sokoban_ladder.common.files import MB, read_text
 from sokoban_ladder.levels.collection import playable_levels
-from sokoban_ladder.levels.reading import Faulty, parse_collection, read_collection
-from sokoban_ladder.rules.board import draw, read_board
+from sokoban_ladder.levels.level_files import Faulty, parse_collection, read_collection
+from sokoban_ladder.rules.room import draw, read_board
 from sokoban_ladder.search.solver import fewest_moves, fewest_pushes, pushes_in
 from tests.support.data import DATA, GOOD_LEVELS, read_json
 

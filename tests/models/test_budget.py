@@ -11,8 +11,8 @@ import pytest
 
 from sokoban_ladder import ModelSpec, exam
 from sokoban_ladder.common.errors import InputError
-from sokoban_ladder.models.adapters.base import Counts
-from sokoban_ladder.models.config import ModelConfig
+from sokoban_ladder.models.adapters.adapter import Counts
+from sokoban_ladder.models.model_config import ModelConfig
 from sokoban_ladder.models.prices import listed_dollars
 from tests.support.budget import O3_CHAT_USAGE, O3_USAGE
 from tests.support.data import csv_rows

@@ -8,7 +8,7 @@ import pytest
 from sokoban_ladder import ModelSpec, horizon, pushes_left, run, solve
 from sokoban_ladder.common.errors import AbortError, InputError
 from sokoban_ladder.models.adapters.openai import UsageBody
-from sokoban_ladder.models.config import limit_in
+from sokoban_ladder.models.model_config import limit_in
 from sokoban_ladder.reports.pages import page_for
 from tests.support.data import read_json
 from tests.support.horizons import rows_of

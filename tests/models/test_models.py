@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pytest
 
-from sokoban_ladder.models.config import STREAM_FIELDS
 from sokoban_ladder.models.exchange import Request
+from sokoban_ladder.models.model_config import STREAM_FIELDS
 from sokoban_ladder.policies.model.spec import ModelSpec
 from tests.support.data import json_lines, read_json
 from tests.support.models import KEY, WIN, each_protocol, play

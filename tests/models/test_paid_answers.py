@@ -11,9 +11,9 @@ import pytest
 from sokoban_ladder import ModelSpec
 from sokoban_ladder.common.errors import AbortError
 from sokoban_ladder.models.budget import Budget
-from sokoban_ladder.models.config import ModelConfig
 from sokoban_ladder.models.connection import Connection
 from sokoban_ladder.models.exchange import Request
+from sokoban_ladder.models.model_config import ModelConfig
 from sokoban_ladder.models.transcript import Transcript
 from tests.support.processes import sokoban
 from tests.support.provider import Reply, failure, in_order, like_pusher

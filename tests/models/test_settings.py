@@ -6,8 +6,8 @@ from pathlib import Path
 import pytest
 
 from sokoban_ladder.common.errors import InputError
-from sokoban_ladder.models.config import ModelConfig
 from sokoban_ladder.models.exchange import Image, Message, RejectedError, Request
+from sokoban_ladder.models.model_config import ModelConfig
 from sokoban_ladder.policies.model.spec import ModelSpec
 from tests.support.data import read_json
 from tests.support.models import each_protocol, play

@@ -11,7 +11,7 @@ import pytest
 from sokoban_ladder.common.errors import InputError
 from sokoban_ladder.common.misses import Miss
 from sokoban_ladder.models.saved import completion_in, refuse_several_turns
-from sokoban_ladder.outside_answers.lines import read_answers
+from sokoban_ladder.outside_answers.answer_lines import read_answers
 from sokoban_ladder.policies.saved_outcome import outcome_of
 from tests.support.data import DATA, SHARED, json_lines
 

@@ -35,7 +35,7 @@ from sokoban_ladder import (
 )
 from sokoban_ladder.common.errors import InputError
 from sokoban_ladder.experiments.folder import Folder
-from sokoban_ladder.experiments.reading import Snapshot
+from sokoban_ladder.experiments.snapshot import Snapshot
 from tests.support.agents import MINE, calls, mine as mine
 from tests.support.data import read_json
 from tests.support.processes import sokoban, wait_until

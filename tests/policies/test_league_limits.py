@@ -5,8 +5,8 @@ import shlex
 
 import pytest
 
-from sokoban_ladder.policies.model import league
-from sokoban_ladder.policies.model.league import Limits, TurnClock
+from sokoban_ladder.policies.model import league_limits
+from sokoban_ladder.policies.model.league_limits import Limits, TurnClock
 from sokoban_ladder.policies.model.spec import LEAGUE_SLUG
 from tests.support.data import ROOT
 from tests.support.models import WIN, each_protocol, play
@@ -69,7 +69,7 @@ def test_the_documented_upload_gives_the_player_a_model():
     app = pytest.importorskip("coworld.cli").app
     from typer.main import get_command
 
-    manual = (ROOT / "docs" / "league.md").read_text(encoding="utf-8").replace("\\\n", "")
+    manual = (ROOT / "docs" / "league_limits.md").read_text(encoding="utf-8").replace("\\\n", "")
     given = {}
     for line in re.findall(r"^coworld (.*)", manual, re.MULTILINE):
         name, *arguments = shlex.split(line)

@@ -58,7 +58,7 @@ def test_the_configs_fit_both_the_schema_and_the_server(package):
     from coworld.manifest_validation import game_config_with_overwritten_named_players
     from coworld.schema_validation import validate_json_schema
 
-    from sokoban_ladder.server.config import parse_config
+    from sokoban_ladder.server.hosted_config import parse_config
 
     validate_json_schema(LEAGUE_CONFIG, package.config_schema)
     for variant in package.manifest.variants:

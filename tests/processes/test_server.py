@@ -18,7 +18,7 @@ from websockets.sync.server import serve as websocket_server
 
 from sokoban_ladder.common.errors import InputError
 from sokoban_ladder.common.protocol import MAX_FRAME_BYTES
-from sokoban_ladder.server.config import parse_config
+from sokoban_ladder.server.hosted_config import parse_config
 from tests.support.data import ROOT, read_json
 from tests.support.hosting import (
     LEAGUE_CONFIG,

@@ -11,8 +11,8 @@ from hypothesis import given, settings, strategies as st
 from sokoban_ladder import new_episode, run
 from sokoban_ladder.common.errors import InputError
 from sokoban_ladder.game.results import EndRule
-from sokoban_ladder.replay.files import MAX_REPLAY_BYTES
-from sokoban_ladder.runs.files import Run
+from sokoban_ladder.replay.replay_file import MAX_REPLAY_BYTES
+from sokoban_ladder.runs.finished_run import Run
 from sokoban_ladder.runs.loading import verify
 from tests.support.data import DATA
 from tests.support.games import plans

@@ -7,11 +7,11 @@ from sokoban_ladder import generate_level
 from sokoban_ladder.common.errors import InputError
 from sokoban_ladder.game.config import variant_tiers
 from sokoban_ladder.levels.generator import generate_on
-from sokoban_ladder.levels.reading import read_collection
-from sokoban_ladder.rules.board import Position, ascending
+from sokoban_ladder.levels.level_files import read_collection
 from sokoban_ladder.rules.deadlock import find_deadlock
 from sokoban_ladder.rules.level import Rung
 from sokoban_ladder.rules.moves import after_push, can_push, legal_pushes
+from sokoban_ladder.rules.room import Position, ascending
 from sokoban_ladder.search import tablebase
 from sokoban_ladder.search.by_pushes import search_backward
 from sokoban_ladder.search.solver import fewest_moves, fewest_pushes, pushes_in

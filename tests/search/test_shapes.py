@@ -18,9 +18,9 @@ from sokoban_ladder import (
     solve,
 )
 from sokoban_ladder.common.errors import InputError
-from sokoban_ladder.levels.reading import parse_collection, read_collection
-from sokoban_ladder.rules.board import draw, read_board
-from sokoban_ladder.rules.limits import can_search
+from sokoban_ladder.levels.level_files import parse_collection, read_collection
+from sokoban_ladder.rules.room import draw, read_board
+from sokoban_ladder.rules.solver_limits import can_search
 from sokoban_ladder.search import by_moves
 from sokoban_ladder.search.solver import fewest_moves, fewest_pushes, pushes_in
 from sokoban_ladder.search.workspace import workspace

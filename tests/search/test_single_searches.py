@@ -12,8 +12,8 @@ import pytest
 
 from sokoban_ladder import Board, generate_level, pushes_left, run
 from sokoban_ladder.analysis.review import review_episode
-from sokoban_ladder.rules.board import Position, ascending, cell_set
 from sokoban_ladder.rules.moves import after_push, legal_pushes, region
+from sokoban_ladder.rules.room import Position, ascending, cell_set
 from sokoban_ladder.search import by_moves, by_pushes, lines, tablebase
 from sokoban_ladder.search.encoding import position_words, room_words
 from sokoban_ladder.search.forward import LOST, UNDECIDED, search_forward

@@ -6,7 +6,7 @@ from itertools import pairwise
 import pytest
 
 from sokoban_ladder.models.exchange import Answer, Request
-from sokoban_ladder.policies.model.league import Limits
+from sokoban_ladder.policies.model.league_limits import Limits
 from sokoban_ladder.server import model_clock, pace
 
 

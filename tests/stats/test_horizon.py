@@ -5,9 +5,9 @@ from statistics import fmean, median
 import pytest
 from hypothesis import given, strategies as st
 
-from sokoban_ladder.stats.comparison import Difference, Gains
+from sokoban_ladder.stats.difference import Difference, Gains
 from sokoban_ladder.stats.horizon import LengthScale, Trial, horizon_of
-from sokoban_ladder.tasks.horizon.puzzles import length_of
+from sokoban_ladder.tasks.horizon.horizon_puzzles import length_of
 from tests.support.curves import (
     LENGTHS,
     covers,

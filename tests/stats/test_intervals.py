@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from hypothesis import given, strategies as st
 
-from sokoban_ladder.stats.comparison import conclusion_on
+from sokoban_ladder.stats.difference import conclusion_on
 from sokoban_ladder.stats.intervals import mean_of, range_to_tell, share_of, tasks_to_tell
 
 TRIALS = 1000

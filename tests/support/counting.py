@@ -6,7 +6,7 @@ from typing import Annotated, NamedTuple
 from sokoban_ladder import ReplyError, generate_level
 from sokoban_ladder.options import ExamOptions
 from sokoban_ladder.tasks.metrics import Mean, PassAtK
-from sokoban_ladder.tasks.records import TaskRecord
+from sokoban_ladder.tasks.sample_records import TaskRecord
 from sokoban_ladder.tasks.settings import Conditions
 from sokoban_ladder.tasks.task import Sample, SampleSet, Task
 

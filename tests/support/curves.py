@@ -5,10 +5,10 @@ from random import Random
 from statistics import fmean
 
 from sokoban_ladder import Board, pushes_left, solve
-from sokoban_ladder.stats.comparison import Difference, Gains
+from sokoban_ladder.stats.difference import Difference, Gains
 from sokoban_ladder.stats.horizon import LengthScale, Trial, horizon_of
 from sokoban_ladder.stats.intervals import ALPHA
-from sokoban_ladder.tasks.horizon.puzzles import length_of
+from sokoban_ladder.tasks.horizon.horizon_puzzles import length_of
 
 LENGTHS = sorted(map(length_of, range(64)))
 

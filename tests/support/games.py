@@ -8,9 +8,9 @@ from sokoban_ladder import run
 from sokoban_ladder.game.config import PlayerInfo, ladder_config
 from sokoban_ladder.game.reply import parse_reply
 from sokoban_ladder.ladder import start_episode
-from sokoban_ladder.levels.reading import parse_collection
-from sokoban_ladder.rules.board import Position, Room, cell_set
+from sokoban_ladder.levels.level_files import parse_collection
 from sokoban_ladder.rules.level import Level, Tier
+from sokoban_ladder.rules.room import Position, Room, cell_set
 from sokoban_ladder.search.solver import fewest_pushes, pushes_in
 
 

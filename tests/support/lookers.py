@@ -3,9 +3,9 @@
 from functools import lru_cache, partial
 
 from sokoban_ladder.analysis.depth import distance
-from sokoban_ladder.rules.board import ascending, is_solved, read_board
 from sokoban_ladder.rules.deadlock import find_deadlock
 from sokoban_ladder.rules.moves import after_push, legal_pushes, moves_of_push, region
+from sokoban_ladder.rules.room import ascending, is_solved, read_board
 
 far = lru_cache(maxsize=1 << 16)(distance)
 

@@ -7,7 +7,7 @@ import pytest
 
 from sokoban_ladder.models.budget import Budget
 from sokoban_ladder.models.transcript import Transcript
-from sokoban_ladder.policies.model.player import ModelPlayer
+from sokoban_ladder.policies.model.model_player import ModelPlayer
 from sokoban_ladder.policies.model.spec import ModelSpec
 from sokoban_ladder.policies.questions import PlanQuestion
 from sokoban_ladder.runner import play_episode

@@ -7,7 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
-from sokoban_ladder.models.config import limit_in
+from sokoban_ladder.models.model_config import limit_in
 from sokoban_ladder.policies.baselines import pusher
 from tests.support.protocols import BY_PATH
 

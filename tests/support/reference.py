@@ -3,8 +3,8 @@
 from collections import deque
 from heapq import heappop, heappush
 
-from sokoban_ladder.rules.board import DIRECTIONS, Position, ascending, is_solved
 from sokoban_ladder.rules.moves import after_push, legal_pushes, region, step
+from sokoban_ladder.rules.room import DIRECTIONS, Position, ascending, is_solved
 
 
 def backward_layers(room, max_depth=None, max_expansions=None):

@@ -14,10 +14,10 @@ from sokoban_ladder.common.errors import AbortError, InputError
 from sokoban_ladder.experiments.leaderboard import leaderboard
 from sokoban_ladder.reports.pages import page_for
 from sokoban_ladder.reports.tables import tables_of
-from sokoban_ladder.rules.board import DIRECTIONS
 from sokoban_ladder.rules.moves import step
+from sokoban_ladder.rules.room import DIRECTIONS
 from sokoban_ladder.search.tablebase import Tablebase
-from sokoban_ladder.tasks.puzzles import Series, puzzle_of
+from sokoban_ladder.tasks.exam_puzzles import Series, puzzle_of
 from sokoban_ladder.tasks.registry import TASKS
 from tests.support.data import ROOT, csv_rows, read_json
 from tests.support.exam import model

@@ -12,7 +12,7 @@ from sokoban_ladder import AgentReply, ModelSpec, horizon, pushes_left
 from sokoban_ladder.common.errors import InputError
 from sokoban_ladder.experiments.leaderboard import leaderboard
 from sokoban_ladder.tasks.horizon.figures import references
-from sokoban_ladder.tasks.horizon.puzzles import horizon_puzzle, length_of
+from sokoban_ladder.tasks.horizon.horizon_puzzles import horizon_puzzle, length_of
 from tests.support.curves import flat, logistic, player, sharp_edge
 from tests.support.data import csv_rows, json_lines
 from tests.support.horizons import rows_of

@@ -13,10 +13,10 @@ import pytest
 
 from sokoban_ladder import Board, ModelSpec, pushes_left, skills
 from sokoban_ladder.common.errors import AbortError
-from sokoban_ladder.game.reading import ReplyError
+from sokoban_ladder.game.plan_reading import ReplyError
 from sokoban_ladder.rules.deadlock import find_deadlock
-from sokoban_ladder.tasks.skills.puzzles import asked_of
-from sokoban_ladder.tasks.skills.questions import Skill, SkillQuestion
+from sokoban_ladder.tasks.skills.skill_boards import asked_of
+from sokoban_ladder.tasks.skills.skill_questions import Skill, SkillQuestion
 from tests.support.data import read_json
 from tests.support.provider import Reply
 from tests.support.skills import STEPS, answer, lacking, squares

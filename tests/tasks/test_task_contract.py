@@ -11,10 +11,10 @@ import pytest
 from sokoban_ladder import AgentReply, ModelSpec
 from sokoban_ladder.api import run_experiment
 from sokoban_ladder.common.errors import InputError
-from sokoban_ladder.common.relay import Over, Relay
 from sokoban_ladder.experiments.leaderboard import leaderboard
 from sokoban_ladder.outside_answers import grade_answers
 from sokoban_ladder.outside_answers.export import export
+from sokoban_ladder.policies.relay import Over, Relay
 from sokoban_ladder.reports.leaderboard_page import write_leaderboard
 from sokoban_ladder.reports.tables import tables_of
 from sokoban_ladder.tasks.registry import TASKS

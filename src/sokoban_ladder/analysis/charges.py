@@ -10,8 +10,8 @@ from sokoban_ladder.analysis.review import LevelReview
 from sokoban_ladder.analysis.verdicts import Verdict
 from sokoban_ladder.game.history import Outcome, Tick
 from sokoban_ladder.game.score import most_points, score_of
-from sokoban_ladder.rules.board import Position
 from sokoban_ladder.rules.moves import walk
+from sokoban_ladder.rules.room import Position
 from sokoban_ladder.search.solver import count_fewest_moves
 from sokoban_ladder.search.tablebase import Tablebase
 

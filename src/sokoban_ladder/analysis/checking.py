@@ -11,13 +11,13 @@ from sokoban_ladder.common.errors import InputError
 from sokoban_ladder.common.misses import Miss
 from sokoban_ladder.common.text import counted
 from sokoban_ladder.game.plan import SOLUTION_MOVES, LongPlan, Plan
-from sokoban_ladder.game.reading import ReplyError
+from sokoban_ladder.game.plan_reading import ReplyError
 from sokoban_ladder.game.reply import Reply, read_reply
 from sokoban_ladder.game.solution import Walk, walk_solution
 from sokoban_ladder.levels.board import Board, GivenBoard, as_board
-from sokoban_ladder.rules.board import Room, is_solved, parked
 from sokoban_ladder.rules.deadlock import DeadlockKind, find_deadlock
-from sokoban_ladder.rules.limits import can_search
+from sokoban_ladder.rules.room import Room, is_solved, parked
+from sokoban_ladder.rules.solver_limits import can_search
 
 if TYPE_CHECKING:
     from sokoban_ladder.search.tablebase import Tablebase

@@ -3,8 +3,8 @@
 from functools import lru_cache
 from math import inf
 
-from sokoban_ladder.rules.board import Cells, Position, Room, ascending
 from sokoban_ladder.rules.moves import after_push, region
+from sokoban_ladder.rules.room import Cells, Position, Room, ascending
 from sokoban_ladder.search.tablebase import Tablebase
 
 _MOST_PLACEMENTS, _MOST_POSITIONS = 1_000_000, 50_000

@@ -10,9 +10,9 @@ from sokoban_ladder.analysis.charges import Charge, charges_of_level, charges_of
 from sokoban_ladder.analysis.grading import Grade
 from sokoban_ladder.analysis.mistakes import Mistake, totals_of
 from sokoban_ladder.analysis.review import Review
-from sokoban_ladder.common.records import Record
+from sokoban_ladder.common.record import Record
 from sokoban_ladder.common.text import counted
-from sokoban_ladder.rules.board import Room, draw
+from sokoban_ladder.rules.room import Room, draw
 
 EXAMPLES = 3
 _MOST_DETAILS = 50

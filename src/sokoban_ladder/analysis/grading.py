@@ -13,12 +13,12 @@ from sokoban_ladder.game.config import TURN_MOVES
 from sokoban_ladder.game.entries import Entry, entries_of
 from sokoban_ladder.game.history import Outcome, Turn
 from sokoban_ladder.game.plan import Plan
-from sokoban_ladder.game.reading import ReplyError
+from sokoban_ladder.game.plan_reading import ReplyError
 from sokoban_ladder.game.reply import Reply, parse_reply
 from sokoban_ladder.game.turn import play_turn
 from sokoban_ladder.levels.board import Board, NamedPush, Square, as_board
-from sokoban_ladder.rules.board import Room, ascending
 from sokoban_ladder.rules.moves import WAIT
+from sokoban_ladder.rules.room import Room, ascending
 from sokoban_ladder.search.tablebase import Tablebase
 
 

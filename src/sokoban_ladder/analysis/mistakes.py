@@ -15,8 +15,8 @@ from sokoban_ladder.game.entries import Entry, Fate
 from sokoban_ladder.game.history import Outcome, Tick, Turn
 from sokoban_ladder.game.macros import Obstacle
 from sokoban_ladder.game.plan import Source
-from sokoban_ladder.rules.board import Cells, Position, Room
 from sokoban_ladder.rules.moves import WAIT, walk
+from sokoban_ladder.rules.room import Cells, Position, Room
 
 _ENTRY_MOVES = 3  # what an entry that is not played is worth at least: 8 of them fill a turn
 

@@ -12,7 +12,7 @@ from sokoban_ladder.common.errors import InputError
 from sokoban_ladder.game.episode import Episode
 from sokoban_ladder.game.history import LevelPlay, Outcome
 from sokoban_ladder.game.score import most_points
-from sokoban_ladder.rules.board import Position
+from sokoban_ladder.rules.room import Position
 from sokoban_ladder.search.solver import count_fewest_moves, fewest_moves
 from sokoban_ladder.search.tablebase import Tablebase
 

@@ -6,8 +6,8 @@ from itertools import combinations
 from typing import NamedTuple
 
 from sokoban_ladder.common.text import counted, listed
-from sokoban_ladder.rules.board import Cells, Position, Room, ascending, cell_set
 from sokoban_ladder.rules.deadlock import are_frozen, squares_in_reach
+from sokoban_ladder.rules.room import Cells, Position, Room, ascending, cell_set
 from sokoban_ladder.search.tablebase import Tablebase
 
 

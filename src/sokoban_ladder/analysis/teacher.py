@@ -18,8 +18,8 @@ from sokoban_ladder.game.plan import (
     PushAction,
 )
 from sokoban_ladder.game.turn import play_turn
-from sokoban_ladder.rules.board import Position, Room
 from sokoban_ladder.rules.moves import Push, after_push, moves_of_push, pushes_of
+from sokoban_ladder.rules.room import Position, Room
 from sokoban_ladder.search.tablebase import Tablebase
 
 

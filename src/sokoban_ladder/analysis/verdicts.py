@@ -9,8 +9,8 @@ from typing import cast
 from sokoban_ladder.analysis.stuck import Stuck, stuck_crates
 from sokoban_ladder.game.history import Tick, Turn
 from sokoban_ladder.game.plan import Source
-from sokoban_ladder.rules.board import Direction, Position, Room, ascending
 from sokoban_ladder.rules.moves import Push, follow_crates
+from sokoban_ladder.rules.room import Direction, Position, Room, ascending
 from sokoban_ladder.search.tablebase import Tablebase
 
 

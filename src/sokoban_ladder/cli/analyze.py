@@ -19,10 +19,10 @@ def analyze(
     from sokoban_ladder.analysis.mistakes import Mistake
     from sokoban_ladder.cli.commentary import print_summary
     from sokoban_ladder.cli.findings import print_findings
-    from sokoban_ladder.cli.results import print_failures, print_results
+    from sokoban_ladder.cli.folders import print_failures, print_results
     from sokoban_ladder.cli.terminal import Terminal, print_json
     from sokoban_ladder.common.text import counted
-    from sokoban_ladder.experiments.reading import diagnose_paths, puzzle_at, undiagnosed_at
+    from sokoban_ladder.experiments.snapshot import diagnose_paths, puzzle_at, undiagnosed_at
 
     if len(paths) == 1 and (snapshot := undiagnosed_at(paths[0])):
         print_results(snapshot, json)

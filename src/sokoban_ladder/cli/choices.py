@@ -9,11 +9,11 @@ from typing import TYPE_CHECKING
 from sokoban_ladder.cli import flags
 from sokoban_ladder.cli.flags import ModelFlags, PlayerFlags
 from sokoban_ladder.common.errors import InputError
-from sokoban_ladder.common.relay import Relay
-from sokoban_ladder.models.config import DEFAULT_MODEL
+from sokoban_ladder.models.model_config import DEFAULT_MODEL
 from sokoban_ladder.options import Options
 from sokoban_ladder.policies.model.prompt import read_prompt_file, read_strategy
 from sokoban_ladder.policies.model.spec import ModelSpec
+from sokoban_ladder.policies.relay import Relay
 
 if TYPE_CHECKING:
     from sokoban_ladder.policies.agents import Agent

@@ -5,7 +5,7 @@ from shlex import quote
 from textwrap import wrap
 
 from sokoban_ladder.analysis.causes import Cause
-from sokoban_ladder.analysis.summary import Analysis, FatalPush, LevelAnalysis
+from sokoban_ladder.analysis.episode_analysis import Analysis, FatalPush, LevelAnalysis
 from sokoban_ladder.cli.findings import print_top_findings
 from sokoban_ladder.cli.terminal import Terminal
 from sokoban_ladder.common.text import counted
@@ -13,10 +13,10 @@ from sokoban_ladder.game.entries import Fate, entries_of
 from sokoban_ladder.game.episode import Episode
 from sokoban_ladder.game.history import LevelPlay, Outcome, Turn
 from sokoban_ladder.game.plan import Source
-from sokoban_ladder.policies.model.league import on_fallback
-from sokoban_ladder.rules.board import draw
+from sokoban_ladder.policies.model.league_limits import on_fallback
+from sokoban_ladder.rules.room import draw
 from sokoban_ladder.runner import Listener
-from sokoban_ladder.runs.files import PAGE, Run
+from sokoban_ladder.runs.finished_run import PAGE, Run
 
 
 class Commentary(Listener):

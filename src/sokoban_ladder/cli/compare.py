@@ -35,7 +35,7 @@ def print_leaderboard(
     from sokoban_ladder.experiments.leaderboard import leaderboard
     from sokoban_ladder.reports.leaderboard_page import page_path, write_leaderboard
     from sokoban_ladder.reports.ranking import ranking_columns
-    from sokoban_ladder.runs.folder import given_or_new
+    from sokoban_ladder.runs.run_folder import given_or_new
 
     with given_or_new(out) as place:
         page, board = page_path(place), leaderboard(folders, least, by)

@@ -128,9 +128,9 @@ def _export(task: str, path: Path, options: RepeatOptions, player: flags.PlayerF
 
 def _grade(task: str, path: Path, options: RepeatOptions, effort: str | None, json: bool) -> None:
     from sokoban_ladder.cli.compare import print_leaderboard
-    from sokoban_ladder.cli.results import EXIT_ERRORS, print_results
+    from sokoban_ladder.cli.folders import EXIT_ERRORS, print_results
     from sokoban_ladder.experiments.folder import Folder
-    from sokoban_ladder.experiments.reading import Snapshot
+    from sokoban_ladder.experiments.snapshot import Snapshot
     from sokoban_ladder.outside_answers import grade_answers
     from sokoban_ladder.tasks.registry import TASKS
 
@@ -156,7 +156,7 @@ def _play(
     if json:
         keep_stdout_for_json()
     with chosen_agent(player, options, dry_run) as agent:
-        from sokoban_ladder.cli.results import play_folder
+        from sokoban_ladder.cli.folders import play_folder
         from sokoban_ladder.tasks.registry import TASKS
 
         play_folder(TASKS[task], options, agent, dry_run, json)

@@ -21,8 +21,8 @@ def play(
     from sokoban_ladder.cli.commentary import print_closing
     from sokoban_ladder.cli.terminal import Terminal
     from sokoban_ladder.ladder import Ladder
-    from sokoban_ladder.runs.files import Run
-    from sokoban_ladder.runs.folder import given_or_new, run_folder
+    from sokoban_ladder.runs.finished_run import Run
+    from sokoban_ladder.runs.run_folder import given_or_new, run_folder
     from sokoban_ladder.server.hosting import host_person
 
     terminal = Terminal()

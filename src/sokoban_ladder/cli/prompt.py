@@ -16,7 +16,7 @@ def prompt(
     from sokoban_ladder.cli import choices
     from sokoban_ladder.cli.terminal import Terminal, print_json
     from sokoban_ladder.ladder import Ladder, start_episode
-    from sokoban_ladder.policies.model.player import ModelPlayer
+    from sokoban_ladder.policies.model.model_player import ModelPlayer
     from sokoban_ladder.policies.questions import PlanQuestion
 
     player = ModelPlayer(spec := choices.choose_model(asking))

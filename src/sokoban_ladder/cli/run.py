@@ -32,12 +32,12 @@ def _play(agent: "Agent", options: RunOptions, json: bool) -> None:
     from sokoban_ladder.cli.terminal import Terminal, print_json
     from sokoban_ladder.common.blocking import wait_for
     from sokoban_ladder.common.errors import FaultError
-    from sokoban_ladder.common.relay import Relay
     from sokoban_ladder.ladder import Ladder
     from sokoban_ladder.policies.own_code import AgentError
-    from sokoban_ladder.runs.files import Run
-    from sokoban_ladder.runs.folder import given_or_new
+    from sokoban_ladder.policies.relay import Relay
+    from sokoban_ladder.runs.finished_run import Run
     from sokoban_ladder.runs.playing import play_run
+    from sokoban_ladder.runs.run_folder import given_or_new
 
     if isinstance(agent, Relay):
         Ladder.chosen(options).episode(options.seed)  # bad flags are refused before the wait

@@ -9,7 +9,7 @@ def serve() -> None:
     """
     import asyncio
 
-    from sokoban_ladder.runs.folder import given_or_new
+    from sokoban_ladder.runs.run_folder import given_or_new
     from sokoban_ladder.server.artifacts import Artifacts
     from sokoban_ladder.server.hosting import host_game
 

@@ -26,8 +26,8 @@ def solve(
     from sokoban_ladder.common.files import name_of
     from sokoban_ladder.common.progress import progress
     from sokoban_ladder.common.text import counted, in_flags, printable
-    from sokoban_ladder.levels.reading import Faulty, read_collection
-    from sokoban_ladder.rules.limits import past_the_limits
+    from sokoban_ladder.levels.level_files import Faulty, read_collection
+    from sokoban_ladder.rules.solver_limits import past_the_limits
     from sokoban_ladder.search.solver import SEARCHES, pushes_in
 
     faults = 0

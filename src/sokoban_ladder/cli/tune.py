@@ -7,8 +7,8 @@ from sokoban_ladder.common.text import counted
 from sokoban_ladder.options import FormOptions, TuningOptions
 
 if TYPE_CHECKING:
+    from sokoban_ladder.tuning.conclusion import TuningSummary
     from sokoban_ladder.tuning.next_steps import NextSteps
-    from sokoban_ladder.tuning.summary import TuningSummary
     from sokoban_ladder.tuning.tuning import TuningForecast
 
 
@@ -23,7 +23,7 @@ def tune(
     The same command again goes on where it stopped, and reuses every answer already paid for.
     """
     from sokoban_ladder.cli.choices import choose_model
-    from sokoban_ladder.cli.results import exiting_if_stopped
+    from sokoban_ladder.cli.folders import exiting_if_stopped
     from sokoban_ladder.cli.terminal import print_json
     from sokoban_ladder.tuning.tuning import Tuning
 

@@ -22,7 +22,7 @@ def view(
     from sokoban_ladder.common.files import refuse_existing, write_whole
     from sokoban_ladder.common.text import printable
     from sokoban_ladder.reports.pages import page_for
-    from sokoban_ladder.runs.files import PAGE, REPLAY
+    from sokoban_ladder.runs.finished_run import PAGE, REPLAY
 
     if out:
         refuse_existing(out)

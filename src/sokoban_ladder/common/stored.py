@@ -9,7 +9,7 @@ from pydantic import ValidationError
 
 from sokoban_ladder.common.errors import InputError
 from sokoban_ladder.common.files import MB, read_bytes
-from sokoban_ladder.common.records import Json, first_problem
+from sokoban_ladder.common.record import Json, first_problem
 
 FOLDER_VERSION = 5
 TUNING_VERSION = 2

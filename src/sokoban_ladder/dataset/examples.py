@@ -16,9 +16,9 @@ from sokoban_ladder.ladder import Ladder, puzzle_episode, start_episode
 from sokoban_ladder.models.adapters.openai_chat import chat_messages
 from sokoban_ladder.policies.model.prompt import Prompt
 from sokoban_ladder.policies.questions import PlanQuestion
-from sokoban_ladder.rules.board import Position, Room
+from sokoban_ladder.rules.room import Position, Room
 from sokoban_ladder.search.tablebase import Tablebase
-from sokoban_ladder.tasks.puzzles import Series, puzzle_of
+from sokoban_ladder.tasks.exam_puzzles import Series, puzzle_of
 
 # A level's room, and a JSON line for each of its examples.
 LevelLines = tuple[tuple[int, int], list[str]]

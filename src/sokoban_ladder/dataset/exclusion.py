@@ -2,8 +2,8 @@
 
 from sokoban_ladder.levels.difficulty import VARIANTS, Difficulty
 from sokoban_ladder.levels.generator import generate_on
-from sokoban_ladder.rules.board import SIZE, Room, cell_set
 from sokoban_ladder.rules.level import LEAGUE_LADDERS
+from sokoban_ladder.rules.room import SIZE, Room, cell_set
 
 _LAST = SIZE - 1
 

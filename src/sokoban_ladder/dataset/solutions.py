@@ -9,7 +9,7 @@ from sokoban_ladder.dataset.exclusion import room_shape
 from sokoban_ladder.levels.curriculum import Curriculum
 from sokoban_ladder.policies.questions import SolutionQuestion
 from sokoban_ladder.search.tablebase import Tablebase
-from sokoban_ladder.tasks.horizon.puzzles import (
+from sokoban_ladder.tasks.horizon.horizon_puzzles import (
     solution_episode,
 )
 

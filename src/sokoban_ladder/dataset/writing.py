@@ -17,7 +17,7 @@ from sokoban_ladder.dataset.solutions import solved_puzzle
 from sokoban_ladder.ladder import Ladder
 from sokoban_ladder.levels.curriculum import Curriculum
 from sokoban_ladder.options import DatasetOptions
-from sokoban_ladder.rules.board import LEAGUE_CRATES
+from sokoban_ladder.rules.room import LEAGUE_CRATES
 
 
 class Written(NamedTuple):

@@ -8,10 +8,10 @@ from sokoban_ladder.common.errors import InputError
 from sokoban_ladder.common.files import write_whole
 from sokoban_ladder.common.locks import sole_writer
 from sokoban_ladder.experiments.folder import SETTINGS, Folder, Requested
-from sokoban_ladder.models.limits import is_unchanged_by
-from sokoban_ladder.policies.base import UNKNOWABLE
+from sokoban_ladder.models.token_limits import is_unchanged_by
+from sokoban_ladder.policies.interfaces import UNKNOWABLE
 from sokoban_ladder.policies.own_code import refuse_unknown_agent
-from sokoban_ladder.tasks.records import BEGUN, RECORD
+from sokoban_ladder.tasks.sample_records import BEGUN, RECORD
 from sokoban_ladder.tasks.settings import Settings
 
 

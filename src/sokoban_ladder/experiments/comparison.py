@@ -5,10 +5,10 @@ from collections.abc import Iterator, Mapping
 from pydantic import ConfigDict
 from pydantic.alias_generators import to_camel
 
-from sokoban_ladder.common.records import Record
+from sokoban_ladder.common.record import Record
 from sokoban_ladder.common.text import counted
-from sokoban_ladder.experiments.reading import Snapshot
-from sokoban_ladder.stats.comparison import Conclusion, Difference
+from sokoban_ladder.experiments.snapshot import Snapshot
+from sokoban_ladder.stats.difference import Conclusion, Difference
 from sokoban_ladder.stats.intervals import Estimate
 from sokoban_ladder.tasks.display import Line
 from sokoban_ladder.tasks.pairing import Gap, Pair, TokenVerdict

@@ -12,17 +12,17 @@ from sokoban_ladder.common.errors import InputError
 from sokoban_ladder.common.files import expanded
 from sokoban_ladder.common.parallel import check_concurrency
 from sokoban_ladder.common.progress import progress
-from sokoban_ladder.common.records import Record
+from sokoban_ladder.common.record import Record
 from sokoban_ladder.experiments.claiming import claimed, concluding, folder_for
 from sokoban_ladder.experiments.folder import Folder
-from sokoban_ladder.experiments.reading import Snapshot
 from sokoban_ladder.experiments.scheduling import Scheduler
+from sokoban_ladder.experiments.snapshot import Snapshot
 from sokoban_ladder.models.budget import Account, Budget, Cost
 from sokoban_ladder.models.prices import Price
 from sokoban_ladder.options import ExperimentOptions, RepeatOptions
 from sokoban_ladder.policies.agents import Agent, player_of
-from sokoban_ladder.policies.base import Player, RequestSize
-from sokoban_ladder.policies.relayed import McpPlayer
+from sokoban_ladder.policies.interfaces import Player, RequestSize
+from sokoban_ladder.policies.mcp_player import McpPlayer
 from sokoban_ladder.tasks.settings import Settings
 from sokoban_ladder.tasks.task import Sample, SampleSet, Task
 

@@ -12,16 +12,16 @@ from pydantic import Field
 from sokoban_ladder.analysis.review import ANALYSIS_VERSION
 from sokoban_ladder.common.errors import InputError
 from sokoban_ladder.common.files import make_folder, write_whole
-from sokoban_ladder.common.records import Record
+from sokoban_ladder.common.record import Record
 from sokoban_ladder.common.stored import FOLDER_VERSION, current_record, current_settings, reading
 from sokoban_ladder.game.config import PlayerInfo
 from sokoban_ladder.levels.collection import Coverage
 from sokoban_ladder.models.prices import Price
 from sokoban_ladder.models.transcript import TRANSCRIPT, Transcript
 from sokoban_ladder.tasks.horizon.fitted import fitted_figures
-from sokoban_ladder.tasks.records import BEGUN, RECORD, Begun, ErrorRecord, TaskRecord
 from sokoban_ladder.tasks.registry import TASKS
-from sokoban_ladder.tasks.results import Missing
+from sokoban_ladder.tasks.result_set import Missing
+from sokoban_ladder.tasks.sample_records import BEGUN, RECORD, Begun, ErrorRecord, TaskRecord
 from sokoban_ladder.tasks.settings import Settings
 from sokoban_ladder.tasks.task import Sample, Task
 

@@ -11,19 +11,19 @@ from pydantic import ConfigDict
 
 from sokoban_ladder.common.errors import InputError
 from sokoban_ladder.common.progress import progress
-from sokoban_ladder.common.records import Json, Record
+from sokoban_ladder.common.record import Json, Record
 from sokoban_ladder.common.text import counted
 from sokoban_ladder.experiments.comparison import Comparison, compare
 from sokoban_ladder.experiments.folder import SETTINGS, Folder
 from sokoban_ladder.experiments.names import names_of, settings_of
-from sokoban_ladder.experiments.reading import Snapshot
+from sokoban_ladder.experiments.snapshot import Snapshot
 from sokoban_ladder.experiments.study import Effect, effects_of
-from sokoban_ladder.policies.base import PlayerKind
-from sokoban_ladder.stats.comparison import Conclusion
+from sokoban_ladder.policies.interfaces import PlayerKind
+from sokoban_ladder.stats.difference import Conclusion
 from sokoban_ladder.stats.intervals import ALPHA, Estimate, Share
 from sokoban_ladder.tasks.display import Axis, share_axis
-from sokoban_ladder.tasks.horizon.puzzles import OTHER_BOARDS, is_other_boards
-from sokoban_ladder.tasks.results import ResultSet
+from sokoban_ladder.tasks.horizon.horizon_puzzles import OTHER_BOARDS, is_other_boards
+from sokoban_ladder.tasks.result_set import ResultSet
 from sokoban_ladder.tasks.task import Task
 
 _MOST_NAMED = 4

@@ -8,8 +8,8 @@ from hashlib import sha256
 from os.path import commonprefix
 
 from sokoban_ladder.common.paths import without_common_parent
-from sokoban_ladder.common.records import Json
-from sokoban_ladder.experiments.reading import Snapshot
+from sokoban_ladder.common.record import Json
+from sokoban_ladder.experiments.snapshot import Snapshot
 
 # The settings whose values are a user's own text, of any length.
 TEXT_SETTINGS = ("prompt", "system", "extraBody")

@@ -15,7 +15,7 @@ from sokoban_ladder.common.blocking import Worker
 from sokoban_ladder.common.errors import AbortError, FaultError, InputError, public_words
 from sokoban_ladder.common.parallel import map_in_order
 from sokoban_ladder.common.progress import Advance
-from sokoban_ladder.common.records import Json
+from sokoban_ladder.common.record import Json
 from sokoban_ladder.common.text import counted, one_line
 from sokoban_ladder.experiments.folder import Folder
 from sokoban_ladder.game.results import MAX_STOP_DETAIL
@@ -23,11 +23,11 @@ from sokoban_ladder.models.budget import Account, Budget, BudgetClosedError
 from sokoban_ladder.models.connection import SUSPECT_TURNS, server_rejection
 from sokoban_ladder.models.transcript import Transcript
 from sokoban_ladder.models.usage import Usage
-from sokoban_ladder.policies.base import Player, PolicyMaker
+from sokoban_ladder.policies.interfaces import Player, PolicyMaker
+from sokoban_ladder.policies.mcp_player import McpPlayer
 from sokoban_ladder.policies.own_code import AgentError
-from sokoban_ladder.policies.relayed import McpPlayer
-from sokoban_ladder.tasks.records import ErrorRecord, TaskRecord
 from sokoban_ladder.tasks.registry import TASKS
+from sokoban_ladder.tasks.sample_records import ErrorRecord, TaskRecord
 from sokoban_ladder.tasks.task import Sample
 
 MAX_ERRORS_RUNNING = 25

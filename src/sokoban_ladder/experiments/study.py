@@ -6,15 +6,15 @@ from collections.abc import Sequence
 from pydantic.alias_generators import to_camel
 
 from sokoban_ladder.common.errors import InputError
-from sokoban_ladder.common.records import Record
+from sokoban_ladder.common.record import Record
 from sokoban_ladder.common.text import counted
 from sokoban_ladder.experiments.comparison import token_sentence
 from sokoban_ladder.experiments.names import SETTING_NAMES, settings_of, text_of, values_in_short
-from sokoban_ladder.experiments.reading import Snapshot
-from sokoban_ladder.stats.comparison import Conclusion
+from sokoban_ladder.experiments.snapshot import Snapshot
+from sokoban_ladder.stats.difference import Conclusion
 from sokoban_ladder.stats.intervals import ALPHA, Estimate
 from sokoban_ladder.tasks.pairing import Pair, TokenVerdict
-from sokoban_ladder.tasks.results import ResultSet
+from sokoban_ladder.tasks.result_set import ResultSet
 
 
 class Effect(Record):

@@ -10,12 +10,12 @@ from typing import NamedTuple
 
 from sokoban_ladder.common.misses import Miss
 from sokoban_ladder.experiments.folder import SETTINGS, Folder
-from sokoban_ladder.experiments.reading import puzzle_at
+from sokoban_ladder.experiments.snapshot import puzzle_at
 from sokoban_ladder.game.plan import Source
 from sokoban_ladder.models.transcript import TRANSCRIPT
 from sokoban_ladder.runs.loading import load_replay
-from sokoban_ladder.runs.words import unusable_words
-from sokoban_ladder.tasks.horizon.records import SolutionRecord
+from sokoban_ladder.runs.own_words import unusable_words
+from sokoban_ladder.tasks.horizon.solution_record import SolutionRecord
 
 
 class UnusableReply(NamedTuple):

@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal, NamedTuple, Self, TypeAlias, get_arg
 from pydantic import AfterValidator, Field, model_validator
 
 from sokoban_ladder.common.errors import InputError
-from sokoban_ladder.common.records import Record
+from sokoban_ladder.common.record import Record
 from sokoban_ladder.common.seeds import MAX_SEED
 from sokoban_ladder.common.text import one_line
 from sokoban_ladder.rules.level import LEAGUE_LADDERS, Rung, Tier

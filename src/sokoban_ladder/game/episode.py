@@ -13,8 +13,8 @@ from sokoban_ladder.game.plan import Plan, Source
 from sokoban_ladder.game.results import MAX_STOP_DETAIL, Ending, EndRule, Results, tally
 from sokoban_ladder.game.score import Score, score_of
 from sokoban_ladder.game.turn import play_turn
-from sokoban_ladder.rules.board import parked
 from sokoban_ladder.rules.level import Level
+from sokoban_ladder.rules.room import parked
 
 
 class Episode:

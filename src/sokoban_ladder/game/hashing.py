@@ -6,7 +6,7 @@ from functools import lru_cache, reduce
 from operator import and_, or_
 
 from sokoban_ladder.game.history import LevelPlay, Outcome, Tick
-from sokoban_ladder.rules.board import Room, ascending, parked
+from sokoban_ladder.rules.room import Room, ascending, parked
 
 # After a tick: the level's moves, crates parked now and at most, its pushes, all blocked moves.
 Counters = tuple[int, int, int, int, int]

@@ -8,10 +8,10 @@ from typing import NamedTuple
 from sokoban_ladder.common.misses import Miss
 from sokoban_ladder.game.macros import Expansion
 from sokoban_ladder.game.plan import Plan, Source
-from sokoban_ladder.rules.board import Position, ascending, parked
 from sokoban_ladder.rules.deadlock import Deadlock
 from sokoban_ladder.rules.level import Level
 from sokoban_ladder.rules.moves import WAIT, follow_crates
+from sokoban_ladder.rules.room import Position, ascending, parked
 
 
 class Outcome(StrEnum):

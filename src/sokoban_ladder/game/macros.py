@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 from sokoban_ladder.common.text import words_for
 from sokoban_ladder.game.plan import Action, GotoAction, MovesAction, Plan, PushAction
-from sokoban_ladder.rules.board import Position, Room, ascending
 from sokoban_ladder.rules.moves import (
     WAIT,
     Push,
@@ -16,6 +15,7 @@ from sokoban_ladder.rules.moves import (
     step,
     walk,
 )
+from sokoban_ladder.rules.room import Position, Room, ascending
 
 MAX_MACRO_MOVES = 32  # the league's, and so only on its board: a corridor's walk may be longer
 

@@ -5,8 +5,8 @@ from typing import NotRequired, TypedDict
 
 from sokoban_ladder.game.config import ALIAS, Config
 from sokoban_ladder.game.history import LevelPlay, Outcome, Turn
-from sokoban_ladder.rules.board import DIRECTIONS, Room, ascending, draw
 from sokoban_ladder.rules.moves import legal_pushes
+from sokoban_ladder.rules.room import DIRECTIONS, Room, ascending, draw
 
 
 class SeenSquare(TypedDict):

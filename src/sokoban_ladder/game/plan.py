@@ -6,9 +6,9 @@ from typing import Annotated, Any, ClassVar, Literal, TypeAlias
 from pydantic import Field
 from pydantic.json_schema import SkipJsonSchema
 
-from sokoban_ladder.common.records import Record
-from sokoban_ladder.rules.board import MAX_SIDE, Direction
-from sokoban_ladder.rules.limits import SEARCH_CRATES, SEARCH_SIDE
+from sokoban_ladder.common.record import Record
+from sokoban_ladder.rules.room import MAX_SIDE, Direction
+from sokoban_ladder.rules.solver_limits import SEARCH_CRATES, SEARCH_SIDE
 
 MAX_ACTIONS = 8
 MAX_SEQ = 20

@@ -16,7 +16,7 @@ from sokoban_ladder.common.prose import (
 from sokoban_ladder.common.text import encodable
 from sokoban_ladder.game.afterwords import gives_other_moves, introduces_our_example, only_closes
 from sokoban_ladder.game.plan import Plan
-from sokoban_ladder.game.reading import ReplyError, read_plan
+from sokoban_ladder.game.plan_reading import ReplyError, read_plan
 from sokoban_ladder.game.spelling import begins_as_moves, spelled_moves
 
 LEAGUE_REPLY_BYTES = 4096

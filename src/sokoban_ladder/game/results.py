@@ -6,7 +6,7 @@ from typing import Annotated, Literal, NamedTuple, TypeVar
 
 from pydantic import Field
 
-from sokoban_ladder.common.records import Record
+from sokoban_ladder.common.record import Record
 from sokoban_ladder.game.config import ALIAS, Config, PlayerInfo, PolicyKind, Seed
 from sokoban_ladder.game.history import LevelPlay, Outcome
 from sokoban_ladder.game.plan import Source

@@ -5,10 +5,10 @@ from typing import NamedTuple
 from sokoban_ladder.game.entries import Entry, Fate
 from sokoban_ladder.game.macros import expansions
 from sokoban_ladder.game.plan import SOLUTION_MOVES, LongPlan, Plan
-from sokoban_ladder.game.reading import ReplyError, fitted
+from sokoban_ladder.game.plan_reading import ReplyError, fitted
 from sokoban_ladder.game.reply import Reply, as_plan, read_reply
-from sokoban_ladder.rules.board import Position, Room
 from sokoban_ladder.rules.moves import WAIT, step
+from sokoban_ladder.rules.room import Position, Room
 
 
 class Walk(NamedTuple):

@@ -4,10 +4,10 @@ from sokoban_ladder.common.misses import Miss
 from sokoban_ladder.game.history import Outcome, Tick, Turn
 from sokoban_ladder.game.macros import Obstacle, expand
 from sokoban_ladder.game.plan import LongPlan, Plan, Source
-from sokoban_ladder.game.reading import fitted
-from sokoban_ladder.rules.board import Position, Room, is_solved
+from sokoban_ladder.game.plan_reading import fitted
 from sokoban_ladder.rules.deadlock import find_deadlock
 from sokoban_ladder.rules.moves import WAIT, step
+from sokoban_ladder.rules.room import Position, Room, is_solved
 
 _NO_PLAN = Plan()
 

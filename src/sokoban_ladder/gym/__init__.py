@@ -10,5 +10,5 @@ register(
     vector_entry_point="sokoban_ladder.gym.vector:SokobanVectorEnv",
     max_episode_steps=STEP_BUDGET,
 )
-register("Ladder-v0", entry_point="sokoban_ladder.gym.ladder:LadderEnv")
+register("Ladder-v0", entry_point="sokoban_ladder.gym.ladder_env:LadderEnv")
 register("Puzzle-v0", entry_point="sokoban_ladder.gym.puzzle:PuzzleEnv")

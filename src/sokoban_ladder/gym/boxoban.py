@@ -12,7 +12,7 @@ import numpy as np
 from sokoban_ladder.common.files import read_bytes
 from sokoban_ladder.gym.rows import rows_of_glyphs, unpack
 from sokoban_ladder.levels.collection import level_of
-from sokoban_ladder.levels.reading import MAX_FILE_BYTES
+from sokoban_ladder.levels.level_files import MAX_FILE_BYTES
 from sokoban_ladder.search.tablebase import Tablebase
 from sokoban_ladder.search.winnable import won_and_undecided
 from sokoban_ladder.search.words import Array

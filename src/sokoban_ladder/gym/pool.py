@@ -17,8 +17,8 @@ from sokoban_ladder.common.progress import progress
 from sokoban_ladder.gym.boxoban import BoxobanFile, read_boxoban
 from sokoban_ladder.gym.rows import rows_of
 from sokoban_ladder.levels.collection import playable_levels
-from sokoban_ladder.rules.board import SIZE
 from sokoban_ladder.rules.level import Level
+from sokoban_ladder.rules.room import SIZE
 from sokoban_ladder.search.words import Array
 
 Place: TypeAlias = str | PathLike[str]

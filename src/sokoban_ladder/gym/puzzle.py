@@ -12,23 +12,23 @@ from sokoban_ladder.common.errors import InputError
 from sokoban_ladder.common.seeds import MAX_SEED, checked_count
 from sokoban_ladder.game.config import BoardForm, ReplyForm
 from sokoban_ladder.game.plan import LongPlan, Plan
-from sokoban_ladder.game.reading import ReplyError
+from sokoban_ladder.game.plan_reading import ReplyError
 from sokoban_ladder.game.reply import LEAGUE_REPLY_BYTES, as_plan, read_final_answer
-from sokoban_ladder.gym.pictures import METADATA, checked_render_mode, picture
-from sokoban_ladder.gym.task import Info, check_options
-from sokoban_ladder.gym.text import MAX_OBSERVATION, AnyText, text_ladder
+from sokoban_ladder.gym.env_settings import Info, check_options
+from sokoban_ladder.gym.rendering import METADATA, checked_render_mode, picture
+from sokoban_ladder.gym.text_space import MAX_OBSERVATION, AnyText, text_ladder
 from sokoban_ladder.levels.board import GivenBoard, as_board
 from sokoban_ladder.levels.collection import level_of
 from sokoban_ladder.levels.curriculum import Curriculum
 from sokoban_ladder.levels.difficulty import Pushes
-from sokoban_ladder.policies.base import Decision
 from sokoban_ladder.policies.forms import observation_text
+from sokoban_ladder.policies.interfaces import Decision
 from sokoban_ladder.policies.questions import FEEDBACK
-from sokoban_ladder.rules.board import LevelError
 from sokoban_ladder.rules.level import Level
+from sokoban_ladder.rules.room import LevelError
 from sokoban_ladder.runner import Dialogue
 from sokoban_ladder.tasks.horizon.dialogue import observation_of, replies_to
-from sokoban_ladder.tasks.horizon.puzzles import solution_question
+from sokoban_ladder.tasks.horizon.horizon_puzzles import solution_question
 
 SOLVING_BONUS, LOSING_COST = 1, 1
 _MOST_TURNS = 1000

@@ -5,8 +5,8 @@ from collections.abc import Iterable
 import numpy as np
 
 from sokoban_ladder.levels.board import Board
-from sokoban_ladder.rules.board import BOARD, LEAGUE_CRATES, Position, Room
 from sokoban_ladder.rules.level import Level
+from sokoban_ladder.rules.room import BOARD, LEAGUE_CRATES, Position, Room
 from sokoban_ladder.search import batch
 from sokoban_ladder.search.words import Array, to_cells, to_word
 

@@ -9,7 +9,14 @@ from gymnasium.error import ResetNeeded
 
 from sokoban_ladder.common.errors import InputError
 from sokoban_ladder.common.seeds import MAX_SEED
-from sokoban_ladder.gym.pictures import (
+from sokoban_ladder.gym.env_settings import (
+    Info,
+    LevelSource,
+    Rewards,
+    check_options,
+    check_switches,
+)
+from sokoban_ladder.gym.rendering import (
     METADATA,
     Planes,
     checked_render_mode,
@@ -17,13 +24,12 @@ from sokoban_ladder.gym.pictures import (
     planes_of,
     planes_space,
 )
-from sokoban_ladder.gym.task import Info, LevelSource, Rewards, check_options, check_switches
 from sokoban_ladder.levels.board import as_board
 from sokoban_ladder.levels.collection import level_of
-from sokoban_ladder.rules.board import DIRECTIONS, SIZE, is_solved, parked
 from sokoban_ladder.rules.deadlock import find_deadlock
 from sokoban_ladder.rules.level import Level
 from sokoban_ladder.rules.moves import step
+from sokoban_ladder.rules.room import DIRECTIONS, SIZE, is_solved, parked
 from sokoban_ladder.search.tablebase import Tablebase
 
 

@@ -14,7 +14,14 @@ from gymnasium.vector.utils import batch_space
 from sokoban_ladder.common.errors import InputError
 from sokoban_ladder.common.seeds import checked_count, checked_seed
 from sokoban_ladder.game.config import STEP_BUDGET
-from sokoban_ladder.gym.pictures import (
+from sokoban_ladder.gym.env_settings import (
+    Info,
+    LevelSource,
+    Rewards,
+    check_options,
+    check_switches,
+)
+from sokoban_ladder.gym.rendering import (
     METADATA,
     SHAPE,
     Planes,
@@ -23,10 +30,9 @@ from sokoban_ladder.gym.pictures import (
     planes_space,
 )
 from sokoban_ladder.gym.rows import unpack
-from sokoban_ladder.gym.tables import SOLVER_MEGABYTES, tables_of
-from sokoban_ladder.gym.task import Info, LevelSource, Rewards, check_options, check_switches
-from sokoban_ladder.rules.board import DIRECTIONS
+from sokoban_ladder.gym.solver_tables import SOLVER_MEGABYTES, tables_of
 from sokoban_ladder.rules.level import Level
+from sokoban_ladder.rules.room import DIRECTIONS
 from sokoban_ladder.search import batch
 from sokoban_ladder.search.pool_tables import judge_boards
 from sokoban_ladder.search.words import Array

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from sokoban_ladder.common.text import listed
 from sokoban_ladder.levels.layout import MAX_DRAWN, DrawnRow
-from sokoban_ladder.rules.board import LevelError
+from sokoban_ladder.rules.room import LevelError
 
 
 class Alphabet(NamedTuple):

@@ -5,9 +5,11 @@ from dataclasses import dataclass
 from typing import Self, TypeAlias
 
 from sokoban_ladder.common.errors import InputError
-from sokoban_ladder.common.records import Record
-from sokoban_ladder.levels.reading import drawn_in
-from sokoban_ladder.rules.board import (
+from sokoban_ladder.common.record import Record
+from sokoban_ladder.levels.level_files import drawn_in
+from sokoban_ladder.rules.level import Level
+from sokoban_ladder.rules.moves import Push, after_push, legal_pushes
+from sokoban_ladder.rules.room import (
     Direction,
     LevelError,
     Position,
@@ -16,8 +18,6 @@ from sokoban_ladder.rules.board import (
     draw,
     is_solved,
 )
-from sokoban_ladder.rules.level import Level
-from sokoban_ladder.rules.moves import Push, after_push, legal_pushes
 
 Square = tuple[int, int]
 

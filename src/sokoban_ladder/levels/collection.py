@@ -10,10 +10,12 @@ from typing import NamedTuple, Self
 from sokoban_ladder.common.errors import InputError
 from sokoban_ladder.common.files import name_of
 from sokoban_ladder.common.progress import progress
-from sokoban_ladder.common.records import Record
+from sokoban_ladder.common.record import Record
 from sokoban_ladder.common.text import counted
-from sokoban_ladder.levels.reading import Drawn, Faulty, read_collection
-from sokoban_ladder.rules.board import (
+from sokoban_ladder.levels.level_files import Drawn, Faulty, read_collection
+from sokoban_ladder.rules.deadlock import find_deadlock
+from sokoban_ladder.rules.level import Level, Tier, tier_of
+from sokoban_ladder.rules.room import (
     MAX_SIDE,
     Fault,
     LevelError,
@@ -21,9 +23,7 @@ from sokoban_ladder.rules.board import (
     Room,
     is_solved,
 )
-from sokoban_ladder.rules.deadlock import find_deadlock
-from sokoban_ladder.rules.level import Level, Tier, tier_of
-from sokoban_ladder.rules.limits import (
+from sokoban_ladder.rules.solver_limits import (
     SEARCH_CRATES,
     SEARCH_FLOOR,
     SEARCH_PLACEMENTS,

@@ -7,8 +7,8 @@ from typing import NamedTuple, Self
 from sokoban_ladder.common.errors import InputError
 from sokoban_ladder.levels.deep import LONGEST, level_of_words
 from sokoban_ladder.levels.difficulty import Pushes, checked_band
-from sokoban_ladder.rules.board import LEAGUE_CRATES, SIZE, Cells, Position, Room, ascending
 from sokoban_ladder.rules.level import Level
+from sokoban_ladder.rules.room import LEAGUE_CRATES, SIZE, Cells, Position, Room, ascending
 
 _LONGEST = {1: 10, 2: 20, 3: 32, LEAGUE_CRATES: LONGEST}  # by crates
 _WORK = 20_000_000  # positions, after which a climb starts afresh

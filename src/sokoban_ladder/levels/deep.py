@@ -2,8 +2,8 @@
 
 from hashlib import sha256
 
-from sokoban_ladder.rules.board import BOARD, Position, Room
 from sokoban_ladder.rules.level import Level, tier_of
+from sokoban_ladder.rules.room import BOARD, Position, Room
 
 LONGEST, MOST_FLOOR = 64, 40
 # In positions, searched or remembered, of which a core does about forty million a second.

@@ -10,7 +10,9 @@ import numpy as np
 from sokoban_ladder.common.errors import InputError
 from sokoban_ladder.common.seeds import checked_seed
 from sokoban_ladder.common.text import counted
-from sokoban_ladder.rules.board import (
+from sokoban_ladder.rules.level import Level, Rung, Tier, tier_named, tier_of
+from sokoban_ladder.rules.moves import flood
+from sokoban_ladder.rules.room import (
     BOARD,
     INTERIOR,
     LEAGUE_CRATES,
@@ -19,9 +21,7 @@ from sokoban_ladder.rules.board import (
     Room,
     ascending,
 )
-from sokoban_ladder.rules.level import Level, Rung, Tier, tier_named, tier_of
-from sokoban_ladder.rules.limits import SEARCH_FLOOR
-from sokoban_ladder.rules.moves import flood
+from sokoban_ladder.rules.solver_limits import SEARCH_FLOOR
 from sokoban_ladder.search.solver import fewest_pushes
 from sokoban_ladder.search.tablebase import Layer, layer_at
 from sokoban_ladder.search.words import to_cells, to_word

@@ -5,7 +5,8 @@ from operator import lshift
 from typing import NamedTuple
 
 from sokoban_ladder.common.text import counted
-from sokoban_ladder.rules.board import (
+from sokoban_ladder.rules.moves import flood
+from sokoban_ladder.rules.room import (
     MAX_SIDE,
     SIZE,
     Cells,
@@ -16,7 +17,6 @@ from sokoban_ladder.rules.board import (
     glyph_sets,
     interior,
 )
-from sokoban_ladder.rules.moves import flood
 
 MAX_DRAWN = 100
 GLYPHS_READ = (

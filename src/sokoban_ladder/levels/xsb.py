@@ -8,8 +8,8 @@ from itertools import chain, islice, pairwise
 
 from sokoban_ladder.levels.alphabets import REASONING_GYM, translated
 from sokoban_ladder.levels.layout import MAX_DRAWN, DrawnRow, lay_out
-from sokoban_ladder.rules.board import LevelError, Position, Room, is_solved
 from sokoban_ladder.rules.moves import step
+from sokoban_ladder.rules.room import LevelError, Position, Room, is_solved
 
 MAX_RUN_LENGTH = MAX_DRAWN * (MAX_DRAWN + 1)
 MAX_BRACKETS = 8

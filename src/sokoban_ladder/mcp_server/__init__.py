@@ -17,9 +17,9 @@ from mcp.server.transport_security import TransportSecuritySettings
 
 from sokoban_ladder.common.errors import FinishedError, InputError
 from sokoban_ladder.common.listening import listen, url_of
-from sokoban_ladder.common.relay import NeverCalledError, Relay
 from sokoban_ladder.mcp_server.gate import MAX_REQUEST_BYTES, Gate
 from sokoban_ladder.mcp_server.tools import Tools
+from sokoban_ladder.policies.relay import NeverCalledError, Relay
 
 _ADDRESS = re.compile(r"(?:\[?(?P<host>[^\s\[\]]+)\]?:)?(?P<port>[0-9]{1,5})")
 _LOCAL_PAGES = ["http://127.0.0.1:*", "http://localhost:*", "http://[::1]:*"]

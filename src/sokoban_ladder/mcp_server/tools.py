@@ -10,8 +10,8 @@ from mcp.server.context import ServerRequestContext
 from mcp.server.lowlevel import Server
 
 from sokoban_ladder import __version__
-from sokoban_ladder.common.relay import MAX_REPLY_CHARACTERS, OpenQuestion, Over, Relay
 from sokoban_ladder.policies.forms import DATA_URL, IMAGE, observation_text
+from sokoban_ladder.policies.relay import MAX_REPLY_CHARACTERS, OpenQuestion, Over, Relay
 
 Context = ServerRequestContext[Any, Any]
 

@@ -4,9 +4,9 @@ from typing import Any, NamedTuple
 from urllib.parse import urlsplit
 
 from sokoban_ladder.common.errors import InputError
-from sokoban_ladder.common.records import Json
-from sokoban_ladder.models.config import STREAM_FIELDS, ModelConfig
+from sokoban_ladder.common.record import Json
 from sokoban_ladder.models.exchange import Request
+from sokoban_ladder.models.model_config import STREAM_FIELDS, ModelConfig
 
 
 class BatchResult(NamedTuple):

@@ -16,10 +16,9 @@ import httpx2
 
 from sokoban_ladder.common.errors import InputError
 from sokoban_ladder.common.misses import Miss
-from sokoban_ladder.common.records import Json
+from sokoban_ladder.common.record import Json
 from sokoban_ladder.common.text import recordable
-from sokoban_ladder.models.adapters.base import Completion, Stream
-from sokoban_ladder.models.config import STREAM_FIELDS, ModelConfig
+from sokoban_ladder.models.adapters.adapter import Completion, Stream
 from sokoban_ladder.models.exchange import (
     PNG_START,
     Answer,
@@ -31,10 +30,11 @@ from sokoban_ladder.models.exchange import (
     estimate_tokens,
 )
 from sokoban_ladder.models.failures import ErrorResponse, error_for
-from sokoban_ladder.models.limits import under_limit
+from sokoban_ladder.models.model_config import STREAM_FIELDS, ModelConfig
 from sokoban_ladder.models.prices import listed_dollars
 from sokoban_ladder.models.stops import StreamEndings, broke_off, is_empty, miss_of, words_of
 from sokoban_ladder.models.stopwatch import Stopwatch
+from sokoban_ladder.models.token_limits import under_limit
 
 LONGEST_ANSWER = 2 * 3600  # seconds, from a server that keeps sending
 # Seconds for what follows a streamed answer: its token counts, and then the stream's own end.

@@ -6,12 +6,17 @@ from functools import partial
 from typing import NamedTuple, Self
 
 from sokoban_ladder.models.budget import Account
-from sokoban_ladder.models.config import ModelConfig
 from sokoban_ladder.models.exchange import Answer, DroppedError, Model, RejectedError, Request
 from sokoban_ladder.models.lateness import TimeLimiter
-from sokoban_ladder.models.limits import ServerLimitError, advice_on, what_happened, within_context
+from sokoban_ladder.models.model_config import ModelConfig
 from sokoban_ladder.models.ollama import ContextProbe
-from sokoban_ladder.models.repeats import with_repeats
+from sokoban_ladder.models.resending import with_repeats
+from sokoban_ladder.models.token_limits import (
+    ServerLimitError,
+    advice_on,
+    what_happened,
+    within_context,
+)
 from sokoban_ladder.models.transcript import Exchange, Transcript
 
 SUSPECT_TURNS = 3  # that a setting of the server's may cost, before we stop

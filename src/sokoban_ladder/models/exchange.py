@@ -13,7 +13,7 @@ from pydantic import Field
 
 from sokoban_ladder.common.errors import AbortError, FaultError
 from sokoban_ladder.common.misses import Miss
-from sokoban_ladder.common.records import Record
+from sokoban_ladder.common.record import Record
 
 _CHARACTERS_PER_TOKEN = 2.5  # as SmolLM2 counts our requests; larger vocabularies need fewer
 

@@ -11,8 +11,8 @@ from urllib.parse import urlsplit
 
 from sokoban_ladder.common.misses import Miss
 from sokoban_ladder.common.text import one_line
-from sokoban_ladder.models.config import ModelConfig
 from sokoban_ladder.models.exchange import Answer, NoAnswerError, RejectedError
+from sokoban_ladder.models.model_config import ModelConfig
 
 
 def _phrases(pattern: str) -> re.Pattern[str]:

@@ -6,7 +6,7 @@ from typing import Any
 
 from pydantic import BaseModel, ValidationError
 
-from sokoban_ladder.models.config import ModelConfig
+from sokoban_ladder.models.model_config import ModelConfig
 
 _MOST_TRIES = 3  # that find Ollama without the model, or get no response
 

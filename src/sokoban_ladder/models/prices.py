@@ -7,8 +7,8 @@ from math import inf
 from typing import NamedTuple, Self
 
 from sokoban_ladder.common.errors import InputError
-from sokoban_ladder.models.adapters.base import Counts
-from sokoban_ladder.models.config import ModelConfig
+from sokoban_ladder.models.adapters.adapter import Counts
+from sokoban_ladder.models.model_config import ModelConfig
 
 _MILLION = 1_000_000
 _TYPICAL = 1000  # tokens; some models charge more for very long requests

@@ -4,7 +4,7 @@ import re
 
 from sokoban_ladder.common.misses import Miss
 from sokoban_ladder.common.prose import without_thinking
-from sokoban_ladder.models.adapters.base import Completion
+from sokoban_ladder.models.adapters.adapter import Completion
 from sokoban_ladder.models.exchange import Request
 
 _FINISHED = ("stop", "end_turn", "stop_sequence", "eos", "eos_token", "completed", "complete")

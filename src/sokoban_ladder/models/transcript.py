@@ -11,12 +11,12 @@ from pathlib import Path
 from typing import Any, Literal
 
 from sokoban_ladder.common.errors import AbortError, InputError
-from sokoban_ladder.common.records import Record
+from sokoban_ladder.common.record import Record
 from sokoban_ladder.common.stored import current_exchange
 from sokoban_ladder.common.text import encodable
-from sokoban_ladder.models.config import LIMIT_FIELDS, STREAM_FIELDS, limit_in
 from sokoban_ladder.models.exchange import FAILURES, PNG_START, Answer, NoAnswerError
-from sokoban_ladder.models.limits import is_unchanged_by, reaches
+from sokoban_ladder.models.model_config import LIMIT_FIELDS, STREAM_FIELDS, limit_in
+from sokoban_ladder.models.token_limits import is_unchanged_by, reaches
 from sokoban_ladder.models.usage import Usage
 
 TRANSCRIPT = "transcript.jsonl"

@@ -5,7 +5,7 @@ from typing import Any, Self
 
 from pydantic import Field
 
-from sokoban_ladder.common.records import Record
+from sokoban_ladder.common.record import Record
 from sokoban_ladder.models.exchange import Answer
 from sokoban_ladder.models.prices import Price
 

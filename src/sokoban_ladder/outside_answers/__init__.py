@@ -12,20 +12,20 @@ from sokoban_ladder.common.files import expanded, name_of, write_whole
 from sokoban_ladder.common.progress import progress
 from sokoban_ladder.common.text import counted, printable
 from sokoban_ladder.experiments.folder import SETTINGS, Folder
-from sokoban_ladder.experiments.reading import Snapshot
+from sokoban_ladder.experiments.snapshot import Snapshot
 from sokoban_ladder.game.config import ModelSettings, PlayerInfo
 from sokoban_ladder.levels.collection import Coverage
 from sokoban_ladder.models.prices import Price
 from sokoban_ladder.models.transcript import TRANSCRIPT, Exchange
 from sokoban_ladder.models.usage import Usage
+from sokoban_ladder.outside_answers.answer_lines import AnswerLine, read_answers
 from sokoban_ladder.outside_answers.boards import Boards
 from sokoban_ladder.outside_answers.export import CustomId, exported_as
-from sokoban_ladder.outside_answers.lines import AnswerLine, read_answers
-from sokoban_ladder.policies.base import Decision, given_label
+from sokoban_ladder.policies.interfaces import Decision, given_label
 from sokoban_ladder.policies.model.policy import Unusable, read_answer
 from sokoban_ladder.reports.pages import write_reports
 from sokoban_ladder.tasks.horizon import HORIZON
-from sokoban_ladder.tasks.records import ErrorRecord, TaskRecord
+from sokoban_ladder.tasks.sample_records import ErrorRecord, TaskRecord
 from sokoban_ladder.tasks.settings import Conditions, Settings
 from sokoban_ladder.tasks.task import Sample, SampleSet, Task, repeated
 

@@ -9,13 +9,13 @@ from sokoban_ladder.common.progress import progress
 from sokoban_ladder.common.seeds import checked_seed
 from sokoban_ladder.levels.collection import Coverage, any_level
 from sokoban_ladder.levels.deep import MOST_FLOOR
-from sokoban_ladder.levels.reading import Faulty, drawn_in
+from sokoban_ladder.levels.level_files import Faulty, drawn_in
 from sokoban_ladder.options import HorizonOptions
-from sokoban_ladder.outside_answers.lines import AnswerLine
-from sokoban_ladder.rules.board import LevelError
+from sokoban_ladder.outside_answers.answer_lines import AnswerLine
 from sokoban_ladder.rules.level import Level
+from sokoban_ladder.rules.room import LevelError
 from sokoban_ladder.tasks.horizon import conditions_of, our_sample, sample_of
-from sokoban_ladder.tasks.horizon.puzzles import (
+from sokoban_ladder.tasks.horizon.horizon_puzzles import (
     HORIZON_SET,
     MOST_PUZZLES,
     horizon_puzzle,

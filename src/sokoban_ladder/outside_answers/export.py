@@ -10,7 +10,7 @@ from typing import Any, NamedTuple, Self, get_args
 from sokoban_ladder.common.errors import InputError
 from sokoban_ladder.common.files import refuse_existing, writing
 from sokoban_ladder.common.progress import progress
-from sokoban_ladder.common.records import Json
+from sokoban_ladder.common.record import Json
 from sokoban_ladder.experiments.folder import number_in
 from sokoban_ladder.game.config import HINTS, BoardForm, ReplyForm
 from sokoban_ladder.models.adapters.openai_chat import chat_messages

@@ -9,7 +9,7 @@ from sokoban_ladder.common.misses import Miss
 from sokoban_ladder.models.budget import Account
 from sokoban_ladder.models.exchange import Answer
 from sokoban_ladder.models.transcript import Exchange, Transcript
-from sokoban_ladder.policies.base import Decision
+from sokoban_ladder.policies.interfaces import Decision
 from sokoban_ladder.policies.model.policy import Unusable, read_answer
 from sokoban_ladder.policies.model.prompt import complaint_of
 from sokoban_ladder.policies.questions import Question, Read, Seen

@@ -9,12 +9,12 @@ from importlib import import_module
 from typing import Any, TypeAlias
 
 from sokoban_ladder.common.errors import InputError
-from sokoban_ladder.common.relay import Relay
-from sokoban_ladder.policies.base import Player, given_label
-from sokoban_ladder.policies.model.player import ModelPlayer
+from sokoban_ladder.policies.interfaces import Player, given_label
+from sokoban_ladder.policies.mcp_player import McpPlayer
+from sokoban_ladder.policies.model.model_player import ModelPlayer
 from sokoban_ladder.policies.model.spec import ModelSpec
 from sokoban_ladder.policies.own_code import CodePlayer
-from sokoban_ladder.policies.relayed import McpPlayer
+from sokoban_ladder.policies.relay import Relay
 from sokoban_ladder.policies.scripted import ScriptedPlayer
 
 Agent: TypeAlias = str | ModelSpec | Relay | Callable[..., Any]

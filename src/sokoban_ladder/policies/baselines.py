@@ -8,9 +8,9 @@ from itertools import count
 from sokoban_ladder.game.macros import push_entries
 from sokoban_ladder.game.observation import Observation
 from sokoban_ladder.game.plan import MAX_ACTIONS, SOLUTION_MOVES, Plan, PushAction, WaitAction
-from sokoban_ladder.rules.board import Cells, Position, Room, ascending, read_board
 from sokoban_ladder.rules.deadlock import find_deadlock
 from sokoban_ladder.rules.moves import Push, after_push, legal_pushes, region
+from sokoban_ladder.rules.room import Cells, Position, Room, ascending, read_board
 
 PUSHER_EXPANSIONS = 8
 

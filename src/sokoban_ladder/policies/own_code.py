@@ -36,7 +36,7 @@ from sokoban_ladder.models.saved import (
 )
 from sokoban_ladder.models.transcript import Transcript
 from sokoban_ladder.policies.agent_policy import AgentPolicy
-from sokoban_ladder.policies.base import Identity, Player, Policy, PolicyMaker, whole_label
+from sokoban_ladder.policies.interfaces import Identity, Player, Policy, PolicyMaker, whole_label
 from sokoban_ladder.policies.questions import Question, Read, Seen
 from sokoban_ladder.policies.saved_outcome import Outcome, outcome_of
 

@@ -21,8 +21,8 @@ from sokoban_ladder.game.plan import (
 from sokoban_ladder.game.reply import LEAGUE_REPLY_BYTES, as_plan, parse_reply, read_reply
 from sokoban_ladder.game.solution import parse_solution
 from sokoban_ladder.policies.forms import position_in
-from sokoban_ladder.rules.board import read_board
-from sokoban_ladder.rules.limits import can_search
+from sokoban_ladder.rules.room import read_board
+from sokoban_ladder.rules.solver_limits import can_search
 
 Seen = TypeVar("Seen", bound=Mapping[str, object])
 Read = TypeVar("Read")

@@ -7,9 +7,9 @@ from typing import Any
 from sokoban_ladder.common.misses import Miss
 from sokoban_ladder.game.observation import Observation
 from sokoban_ladder.game.plan import MAX_ACTIONS, Plan
-from sokoban_ladder.game.reading import ReplyError, read_plan
+from sokoban_ladder.game.plan_reading import ReplyError, read_plan
 from sokoban_ladder.game.reply import parse_reply
-from sokoban_ladder.policies.base import Decision
+from sokoban_ladder.policies.interfaces import Decision
 
 _GIVING_UP = Decision(Plan(gives_up=True))
 

@@ -6,7 +6,7 @@ from sokoban_ladder.common.errors import InputError
 from sokoban_ladder.common.misses import Miss
 from sokoban_ladder.common.text import encodable, one_line, recordable
 from sokoban_ladder.game.solution import is_usable
-from sokoban_ladder.models.adapters.base import Completion
+from sokoban_ladder.models.adapters.adapter import Completion
 from sokoban_ladder.models.exchange import Answer, Request
 from sokoban_ladder.models.failures import ErrorResponse
 from sokoban_ladder.models.prices import listed_dollars

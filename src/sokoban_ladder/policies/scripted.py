@@ -13,7 +13,8 @@ from sokoban_ladder.game.observation import Observation
 from sokoban_ladder.game.plan import MAX_ACTIONS, MAX_SEQ, MovesAction, Plan
 from sokoban_ladder.models.budget import Account
 from sokoban_ladder.models.transcript import Transcript
-from sokoban_ladder.policies.base import (
+from sokoban_ladder.policies.baselines import nudger, plan_of, pusher
+from sokoban_ladder.policies.interfaces import (
     Identity,
     Player,
     Policy,
@@ -21,11 +22,10 @@ from sokoban_ladder.policies.base import (
     Scripted,
     whole_label,
 )
-from sokoban_ladder.policies.baselines import nudger, plan_of, pusher
 from sokoban_ladder.policies.questions import Question, Read, Script, Seen
 from sokoban_ladder.policies.shortcuts import straight
-from sokoban_ladder.rules.board import read_board
 from sokoban_ladder.rules.moves import after_push, legal_pushes
+from sokoban_ladder.rules.room import read_board
 
 BASELINES: dict[str, Script] = {"pusher": pusher, "nudger": nudger}
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from sokoban_ladder.game.observation import Observation
 from sokoban_ladder.game.plan import MAX_ACTIONS, MAX_TIMES, Plan, PushAction
-from sokoban_ladder.rules.board import Direction, Position, Room, read_board
+from sokoban_ladder.rules.room import Direction, Position, Room, read_board
 
 
 @dataclass(frozen=True)

@@ -5,13 +5,13 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import Field, field_validator, model_validator
 
 from sokoban_ladder.common.misses import Miss
-from sokoban_ladder.common.records import Record
+from sokoban_ladder.common.record import Record
 from sokoban_ladder.game.config import MAX_LEVELS, MAX_TICKS, Config, PlayerInfo
 from sokoban_ladder.game.episode import Episode
 from sokoban_ladder.game.plan import Plan, Source
 from sokoban_ladder.game.results import Results
-from sokoban_ladder.rules.board import read_board
 from sokoban_ladder.rules.level import Level, Tier
+from sokoban_ladder.rules.room import read_board
 
 FORMAT = "sokoban-ladder/replay"
 VERSION = 2

@@ -13,18 +13,18 @@ from sokoban_ladder.common.paths import link_to
 from sokoban_ladder.experiments.comparison import Comparison
 from sokoban_ladder.experiments.leaderboard import Leaderboard
 from sokoban_ladder.experiments.names import SETTING_NAMES
-from sokoban_ladder.experiments.reading import Snapshot
+from sokoban_ladder.experiments.snapshot import Snapshot
 from sokoban_ladder.reports.charts import write_charts
 from sokoban_ladder.reports.costs import cost_charts
 from sokoban_ladder.reports.diffs import DiffLine, diff_lines
 from sokoban_ladder.reports.pages import charts_of, write_page
 from sokoban_ladder.reports.ranking import ranking_chart, ranking_columns
 from sokoban_ladder.reports.tables import table, write_tables
-from sokoban_ladder.runs.files import PAGE
+from sokoban_ladder.runs.finished_run import PAGE
 from sokoban_ladder.runs.loading import load_replay
 from sokoban_ladder.stats.intervals import Estimate
-from sokoban_ladder.tasks.records import PuzzleRecord
-from sokoban_ladder.tasks.results import Result
+from sokoban_ladder.tasks.result_set import Result
+from sokoban_ladder.tasks.sample_records import PuzzleRecord
 
 LEVELS_SHOWN = 5
 _RANKING_COLUMNS = (

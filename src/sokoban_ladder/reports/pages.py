@@ -11,14 +11,14 @@ from sokoban_ladder.analysis.diagnosis import unexplained_words
 from sokoban_ladder.common.files import write_whole, writing
 from sokoban_ladder.common.text import in_flags, printable, words_for
 from sokoban_ladder.experiments.folder import SUMMARY, Folder
-from sokoban_ladder.experiments.reading import Snapshot, puzzle_at
+from sokoban_ladder.experiments.snapshot import Snapshot, puzzle_at
 from sokoban_ladder.policies.forms import picture_of
 from sokoban_ladder.reports.charts import write_charts
 from sokoban_ladder.reports.tables import headings_of, tables_of, write_tables
 from sokoban_ladder.runs.loading import load_replay
-from sokoban_ladder.runs.words import add_words, page_with_words
+from sokoban_ladder.runs.own_words import add_words, page_with_words
 from sokoban_ladder.tasks.display import Chart, mean_text
-from sokoban_ladder.tasks.records import PUZZLE_PAGE, PuzzleRecord
+from sokoban_ladder.tasks.sample_records import PUZZLE_PAGE, PuzzleRecord
 from sokoban_ladder.tasks.summary import Summary
 from sokoban_ladder.tasks.task import Task
 from sokoban_ladder.viewer.page import asset, page, replay_page

@@ -11,10 +11,10 @@ from pydantic.alias_generators import to_camel
 
 from sokoban_ladder.common.files import writing
 from sokoban_ladder.common.misses import Miss
-from sokoban_ladder.common.records import Json
+from sokoban_ladder.common.record import Json
 from sokoban_ladder.common.text import printable
-from sokoban_ladder.experiments.reading import Snapshot
-from sokoban_ladder.tasks.records import MistakeRow
+from sokoban_ladder.experiments.snapshot import Snapshot
+from sokoban_ladder.tasks.sample_records import MistakeRow
 from sokoban_ladder.tasks.task import Task
 
 _MISSES = {miss: to_camel(f"unusable_{miss}") for miss in Miss}

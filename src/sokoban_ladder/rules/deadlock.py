@@ -3,8 +3,8 @@
 from enum import StrEnum
 from typing import NamedTuple
 
-from sokoban_ladder.rules.board import Cells, Position, Room, ascending
 from sokoban_ladder.rules.moves import can_push
+from sokoban_ladder.rules.room import Cells, Position, Room, ascending
 
 
 class DeadlockKind(StrEnum):

@@ -5,7 +5,7 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from sokoban_ladder.common.errors import InputError
-from sokoban_ladder.rules.board import LEAGUE_CRATES, Position, Room, draw
+from sokoban_ladder.rules.room import LEAGUE_CRATES, Position, Room, draw
 
 
 class Tier(StrEnum):

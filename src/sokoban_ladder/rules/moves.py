@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
-from sokoban_ladder.rules.board import (
+from sokoban_ladder.rules.room import (
     DIRECTIONS,
     Cells,
     Direction,

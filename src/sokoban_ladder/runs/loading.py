@@ -10,10 +10,10 @@ from sokoban_ladder.common.files import expanded, name_of
 from sokoban_ladder.game.config import Config
 from sokoban_ladder.ladder import LadderLevels
 from sokoban_ladder.levels.generator import generate_on, league_may_relax
-from sokoban_ladder.replay.files import Opened, open_replay
 from sokoban_ladder.replay.playback import MismatchError
+from sokoban_ladder.replay.replay_file import Opened, open_replay
 from sokoban_ladder.rules.level import Level, tier_of
-from sokoban_ladder.runs.files import REPLAY, Run
+from sokoban_ladder.runs.finished_run import REPLAY, Run
 from sokoban_ladder.search.tablebase import Tablebase
 
 

@@ -7,7 +7,6 @@ from os import PathLike
 
 from sokoban_ladder.common.errors import AbortError, FaultError, InputError
 from sokoban_ladder.common.files import expanded
-from sokoban_ladder.common.relay import Relay
 from sokoban_ladder.game.episode import Episode
 from sokoban_ladder.ladder import Ladder, start_episode
 from sokoban_ladder.models.budget import Budget
@@ -15,12 +14,13 @@ from sokoban_ladder.models.exchange import NoAnswerError
 from sokoban_ladder.models.transcript import TRANSCRIPT, Transcript
 from sokoban_ladder.options import RunOptions
 from sokoban_ladder.policies.agents import Agent, player_of
-from sokoban_ladder.policies.base import UNKNOWABLE
+from sokoban_ladder.policies.interfaces import UNKNOWABLE
 from sokoban_ladder.policies.own_code import refuse_unknown_agent
 from sokoban_ladder.policies.questions import PlanQuestion
+from sokoban_ladder.policies.relay import Relay
 from sokoban_ladder.runner import Listener, play_episode
-from sokoban_ladder.runs.files import Run
-from sokoban_ladder.runs.folder import keep_seed, kept_seed, run_folder
+from sokoban_ladder.runs.finished_run import Run
+from sokoban_ladder.runs.run_folder import keep_seed, kept_seed, run_folder
 
 
 async def play_run(

@@ -14,8 +14,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sokoban_ladder.rules.board import LEAGUE_CRATES, ascending, cell_set
-from sokoban_ladder.rules.limits import SEARCH_FLOOR
+from sokoban_ladder.rules.room import LEAGUE_CRATES, ascending, cell_set
+from sokoban_ladder.rules.solver_limits import SEARCH_FLOOR
 from sokoban_ladder.search.expansion import add_new, keep_met, keep_paired, keep_unseen, list_steps
 from sokoban_ladder.search.index import Index, chain
 from sokoban_ladder.search.jit import shaped_kernel

@@ -16,7 +16,7 @@ from typing import NamedTuple
 import numba
 import numpy as np
 
-from sokoban_ladder.rules.board import LEAGUE_CRATES
+from sokoban_ladder.rules.room import LEAGUE_CRATES
 from sokoban_ladder.search.jit import helper, interruptible, kernel
 from sokoban_ladder.search.lookahead import (
     Batch,

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from sokoban_ladder.common.errors import InputError
 from sokoban_ladder.common.text import counted
-from sokoban_ladder.rules.board import Cells, Position, Room, ascending
-from sokoban_ladder.rules.limits import past_the_limits
+from sokoban_ladder.rules.room import Cells, Position, Room, ascending
+from sokoban_ladder.rules.solver_limits import past_the_limits
 from sokoban_ladder.search.words import Shape, Word, shape_of, to_word
 
 

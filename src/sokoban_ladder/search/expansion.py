@@ -5,7 +5,7 @@ write every candidate and only count the good. The first three rows of `batch` h
 crates, its cog and its slot.
 """
 
-from sokoban_ladder.rules.limits import SEARCH_FLOOR
+from sokoban_ladder.rules.solver_limits import SEARCH_FLOOR
 from sokoban_ladder.search.jit import helper, prefetch
 from sokoban_ladder.search.ranks import rank
 from sokoban_ladder.search.words import (

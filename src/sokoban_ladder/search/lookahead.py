@@ -19,7 +19,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sokoban_ladder.rules.board import LEAGUE_CRATES
+from sokoban_ladder.rules.room import LEAGUE_CRATES
 from sokoban_ladder.search.jit import helper
 from sokoban_ladder.search.ranks import RANKS, fill_ranks, rank
 from sokoban_ladder.search.words import (

@@ -1,7 +1,7 @@
 """Number the sets of crates densely, so that a search indexes an array and needs no hash table."""
 
-from sokoban_ladder.rules.board import LEAGUE_CRATES
-from sokoban_ladder.rules.limits import SEARCH_CRATES
+from sokoban_ladder.rules.room import LEAGUE_CRATES
+from sokoban_ladder.rules.solver_limits import SEARCH_CRATES
 from sokoban_ladder.search.jit import helper
 from sokoban_ladder.search.words import NONE, ONE, Array, Word, bit_number, i64, u64
 

@@ -5,7 +5,7 @@ from functools import lru_cache
 from math import comb
 from typing import TypeVar
 
-from sokoban_ladder.rules.board import Position, Room
+from sokoban_ladder.rules.room import Position, Room
 from sokoban_ladder.search.by_moves import line_between, moves_between
 from sokoban_ladder.search.by_pushes import search_between
 from sokoban_ladder.search.encoding import position_words, room_words

@@ -15,8 +15,8 @@ from typing import NamedTuple, TypeVar
 from cachetools import LRUCache
 
 from sokoban_ladder.common.files import MB
-from sokoban_ladder.rules.board import LEAGUE_CRATES, Position, Room, ascending, cell_set
 from sokoban_ladder.rules.moves import Push, after_push, legal_pushes
+from sokoban_ladder.rules.room import LEAGUE_CRATES, Position, Room, ascending, cell_set
 from sokoban_ladder.search.by_pushes import Found, search_backward
 from sokoban_ladder.search.encoding import position_words, room_words
 from sokoban_ladder.search.forward import LOST, UNDECIDED, search_forward

@@ -10,7 +10,7 @@ from typing import Any, TypeAlias, cast
 import numpy as np
 from numpy.typing import NDArray
 
-from sokoban_ladder.rules.board import SIZE, Cells, Room, ascending
+from sokoban_ladder.rules.room import SIZE, Cells, Room, ascending
 from sokoban_ladder.search.jit import helper, trailing_zeros
 
 Word: TypeAlias = int

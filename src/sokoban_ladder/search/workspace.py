@@ -6,7 +6,7 @@ from contextlib import AbstractContextManager, contextmanager, nullcontext
 
 import numpy as np
 
-from sokoban_ladder.rules.limits import SEARCH_CRATES, SEARCH_FLOOR
+from sokoban_ladder.rules.solver_limits import SEARCH_CRATES, SEARCH_FLOOR
 from sokoban_ladder.search.jit import interruptible
 from sokoban_ladder.search.ranks import RANKS
 

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, Self
 from sokoban_ladder.common.errors import InputError
 from sokoban_ladder.game.history import LevelPlay
 from sokoban_ladder.game.plan import Source
-from sokoban_ladder.runs.files import REPLAY, RESULTS, Run
+from sokoban_ladder.runs.finished_run import REPLAY, RESULTS, Run
 from sokoban_ladder.server.failure import HostingError
 from sokoban_ladder.server.uris import ArtifactUri
 

@@ -5,7 +5,7 @@ import secrets
 from collections.abc import AsyncIterator
 from contextlib import suppress
 
-from sokoban_ladder.common.records import Json
+from sokoban_ladder.common.record import Json
 from sokoban_ladder.game.episode import Episode
 from sokoban_ladder.game.history import Outcome, Turn
 from sokoban_ladder.server.failure import HostingError

@@ -7,9 +7,9 @@ from importlib import import_module
 
 from sokoban_ladder.common.errors import InputError
 from sokoban_ladder.models.client import Client
-from sokoban_ladder.models.config import ModelConfig
-from sokoban_ladder.server.config import GameConfig
+from sokoban_ladder.models.model_config import ModelConfig
 from sokoban_ladder.server.failure import Inconclusive
+from sokoban_ladder.server.hosted_config import GameConfig
 from sokoban_ladder.server.model_clock import Clocked
 
 

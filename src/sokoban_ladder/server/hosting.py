@@ -12,10 +12,10 @@ from sokoban_ladder.common.errors import InputError
 from sokoban_ladder.common.listening import url_of
 from sokoban_ladder.game.config import Config
 from sokoban_ladder.rules.level import Level
-from sokoban_ladder.runs.files import Run
+from sokoban_ladder.runs.finished_run import Run
 from sokoban_ladder.server.artifacts import Artifacts
-from sokoban_ladder.server.config import GameConfig, parse_config
 from sokoban_ladder.server.failure import HostingError, Inconclusive
+from sokoban_ladder.server.hosted_config import GameConfig, parse_config
 from sokoban_ladder.server.match import Match
 from sokoban_ladder.server.uris import ArtifactUri
 from sokoban_ladder.server.web import Signals, serving

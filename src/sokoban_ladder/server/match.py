@@ -12,17 +12,17 @@ from sokoban_ladder.game.history import Turn
 from sokoban_ladder.game.observation import Observation
 from sokoban_ladder.game.plan import Plan
 from sokoban_ladder.ladder import start_episode
-from sokoban_ladder.policies.base import Policy, Scripted
+from sokoban_ladder.policies.interfaces import Policy, Scripted
 from sokoban_ladder.policies.model.policy import ModelPolicy
 from sokoban_ladder.policies.model.prompt import Prompt
 from sokoban_ladder.policies.questions import PlanQuestion
 from sokoban_ladder.policies.scripted import BASELINES
 from sokoban_ladder.rules.level import Level
 from sokoban_ladder.runner import Listener, play_episode
-from sokoban_ladder.runs.files import Run
+from sokoban_ladder.runs.finished_run import Run
 from sokoban_ladder.server.broadcast import Broadcast
-from sokoban_ladder.server.config import GameConfig
 from sokoban_ladder.server.failure import HostingError, Inconclusive, PlayerFailure
+from sokoban_ladder.server.hosted_config import GameConfig
 from sokoban_ladder.server.hosted_model import connect_model
 from sokoban_ladder.server.model_clock import Clocked
 from sokoban_ladder.server.registration import Registration

@@ -8,7 +8,7 @@ from time import monotonic
 
 from sokoban_ladder.common.misses import Miss
 from sokoban_ladder.models.exchange import Answer, Model, NoAnswerError, RejectedError, Request
-from sokoban_ladder.policies.model.league import Limits
+from sokoban_ladder.policies.model.league_limits import Limits
 from sokoban_ladder.server.failure import Inconclusive
 from sokoban_ladder.server.outages import Outages
 from sokoban_ladder.server.pace import Pace

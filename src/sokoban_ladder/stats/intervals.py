@@ -7,7 +7,7 @@ from typing import TypeVar
 
 from scipy.special import betaincinv, stdtrit
 
-from sokoban_ladder.common.records import Record
+from sokoban_ladder.common.record import Record
 
 ALPHA = 0.05
 _POWER = 0.8

@@ -11,7 +11,7 @@ from sokoban_ladder.analysis.diagnosis import Diagnosis, Finding, diagnose_turn
 from sokoban_ladder.analysis.grading import Grade
 from sokoban_ladder.analysis.review import ANALYSIS_VERSION
 from sokoban_ladder.analysis.teacher import top_plan
-from sokoban_ladder.common.records import Json, Record
+from sokoban_ladder.common.record import Json, Record
 from sokoban_ladder.common.seeds import checked_count, checked_seed
 from sokoban_ladder.common.text import counted
 from sokoban_ladder.game.config import TURN_MOVES, Forms, PlayerInfo, ladder_config
@@ -24,16 +24,16 @@ from sokoban_ladder.policies.baselines import pusher
 from sokoban_ladder.policies.questions import PlanQuestion
 from sokoban_ladder.policies.scripted import random_pushes
 from sokoban_ladder.policies.shortcuts import straight
-from sokoban_ladder.rules.board import read_board
 from sokoban_ladder.rules.level import Level, Tier, tier_of
+from sokoban_ladder.rules.room import read_board
 from sokoban_ladder.runner import Dialogue, turns_of
 from sokoban_ladder.search.tablebase import Tablebase
 from sokoban_ladder.stats.intervals import Estimate
 from sokoban_ladder.tasks.display import POINTS, Axis, Banded, Chart, Line, bands, means_text
+from sokoban_ladder.tasks.exam_puzzles import PUZZLE_SET, Series, puzzle_of
 from sokoban_ladder.tasks.metrics import Figure, Mean, ShareOf
-from sokoban_ladder.tasks.puzzles import PUZZLE_SET, Series, puzzle_of
-from sokoban_ladder.tasks.records import MistakeRow, PuzzleRecord, Totals
-from sokoban_ladder.tasks.results import ResultSet
+from sokoban_ladder.tasks.result_set import ResultSet
+from sokoban_ladder.tasks.sample_records import MistakeRow, PuzzleRecord, Totals
 from sokoban_ladder.tasks.settings import Conditions
 from sokoban_ladder.tasks.summary import Summary
 from sokoban_ladder.tasks.task import MAX_SAMPLES, Sample, SampleSet, Task

@@ -5,9 +5,9 @@ from dataclasses import KW_ONLY, dataclass
 from statistics import fmean
 from typing import Any, TypeAlias
 
-from sokoban_ladder.common.records import Json
+from sokoban_ladder.common.record import Json
 from sokoban_ladder.common.text import counted
-from sokoban_ladder.stats.comparison import Difference
+from sokoban_ladder.stats.difference import Difference
 from sokoban_ladder.stats.intervals import (
     Estimate,
     Share,
@@ -19,7 +19,7 @@ from sokoban_ladder.stats.intervals import (
 )
 from sokoban_ladder.tasks.display import PERCENT, SHARE, Axis, Chart, Line, with_interval
 from sokoban_ladder.tasks.pairing import Gap, Pair, gains_of
-from sokoban_ladder.tasks.results import ResultSet, Value
+from sokoban_ladder.tasks.result_set import ResultSet, Value
 from sokoban_ladder.tasks.summary import Summary
 
 Words: TypeAlias = Callable[[Summary], str]

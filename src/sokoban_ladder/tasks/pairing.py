@@ -5,10 +5,10 @@ from collections.abc import Callable, Mapping, Sequence
 from statistics import fmean
 from typing import NamedTuple, TypeAlias
 
-from sokoban_ladder.common.records import Record
-from sokoban_ladder.stats.comparison import Conclusion, Difference, Gains
+from sokoban_ladder.common.record import Record
+from sokoban_ladder.stats.difference import Conclusion, Difference, Gains
 from sokoban_ladder.stats.intervals import Estimate
-from sokoban_ladder.tasks.results import ResultSet, Value
+from sokoban_ladder.tasks.result_set import ResultSet, Value
 
 Values: TypeAlias = Mapping[str, Sequence[float]]  # by cluster; more is better
 Gain: TypeAlias = Callable[[Sequence[float], Sequence[float]], float]  # the baseline's come first

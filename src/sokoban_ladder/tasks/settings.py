@@ -6,7 +6,7 @@ from typing import Any, Literal, Self
 from pydantic import Field
 from pydantic_core import to_json
 
-from sokoban_ladder.common.records import Record
+from sokoban_ladder.common.record import Record
 from sokoban_ladder.common.stored import FOLDER_VERSION, stamped
 from sokoban_ladder.common.text import counted
 from sokoban_ladder.game.config import (
@@ -19,7 +19,7 @@ from sokoban_ladder.game.config import (
     ModelSettings,
     ReplyForm,
 )
-from sokoban_ladder.policies.base import Player, PlayerKind
+from sokoban_ladder.policies.interfaces import Player, PlayerKind
 from sokoban_ladder.policies.questions import Question
 
 _DECISIVE: tuple[str, ...] = ("kind", "policy")

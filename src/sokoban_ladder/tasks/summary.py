@@ -9,11 +9,11 @@ from pydantic.alias_generators import to_camel
 
 from sokoban_ladder.analysis.diagnosis import Finding
 from sokoban_ladder.common.misses import Miss
-from sokoban_ladder.common.records import Record
+from sokoban_ladder.common.record import Record
 from sokoban_ladder.common.text import counted
 from sokoban_ladder.levels.collection import Coverage
 from sokoban_ladder.models.prices import Price, dollars_text
-from sokoban_ladder.policies.base import PlayerKind
+from sokoban_ladder.policies.interfaces import PlayerKind
 from sokoban_ladder.stats.intervals import Estimate, Share
 from sokoban_ladder.tasks.display import WHOLE, Line
 

@@ -8,15 +8,15 @@ from typing import Any, NamedTuple, Self, get_type_hints
 
 from sokoban_ladder.common.blocking import Worker
 from sokoban_ladder.common.parallel import cores
-from sokoban_ladder.common.records import Json
+from sokoban_ladder.common.record import Json
 from sokoban_ladder.common.seeds import checked_count
 from sokoban_ladder.game.config import PlayerInfo
 from sokoban_ladder.levels.collection import Coverage
-from sokoban_ladder.policies.base import Decision, Policy
+from sokoban_ladder.policies.interfaces import Decision, Policy
 from sokoban_ladder.policies.questions import Question
 from sokoban_ladder.runner import Dialogue, converse
 from sokoban_ladder.tasks.metrics import Mean, Metric
-from sokoban_ladder.tasks.records import Begun, TaskRecord
+from sokoban_ladder.tasks.sample_records import Begun, TaskRecord
 from sokoban_ladder.tasks.settings import Conditions
 
 MAX_SAMPLES, MAX_REPEATS = 100_000, 1000

@@ -19,7 +19,7 @@ from sokoban_ladder.common.files import write_whole
 from sokoban_ladder.common.misses import Miss
 from sokoban_ladder.common.prose import without_thinking
 from sokoban_ladder.common.protocol import MAX_PROMPT
-from sokoban_ladder.common.records import Record
+from sokoban_ladder.common.record import Record
 from sokoban_ladder.common.text import renamed, without_controls
 from sokoban_ladder.models.budget import Account, BudgetClosedError, Cost
 from sokoban_ladder.models.connection import Connection

@@ -17,12 +17,12 @@ from sokoban_ladder.game.plan import Plan
 from sokoban_ladder.levels.board import Board
 from sokoban_ladder.models.budget import Account, Cost
 from sokoban_ladder.models.transcript import Transcript
-from sokoban_ladder.policies.model.player import ModelPlayer
+from sokoban_ladder.policies.model.model_player import ModelPlayer
 from sokoban_ladder.policies.model.policy import read_answer
 from sokoban_ladder.policies.questions import PlanQuestion
 from sokoban_ladder.rules.level import Tier
 from sokoban_ladder.tasks.exam import ExamRecord
-from sokoban_ladder.tasks.records import ErrorRecord
+from sokoban_ladder.tasks.sample_records import ErrorRecord
 from sokoban_ladder.tasks.settings import Settings
 from sokoban_ladder.tasks.task import Sample
 

@@ -2,7 +2,7 @@
 
 from typing import Self
 
-from sokoban_ladder.common.records import Record
+from sokoban_ladder.common.record import Record
 
 LEAST_PUZZLES = 40  # a budget for fewer has no room for a step and the final test
 PROBE = 4  # puzzles that are played first, to learn what one costs

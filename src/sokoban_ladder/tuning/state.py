@@ -5,7 +5,7 @@ from typing import Literal, Self
 
 from sokoban_ladder.common.errors import InputError
 from sokoban_ladder.common.files import write_whole
-from sokoban_ladder.common.records import Record
+from sokoban_ladder.common.record import Record
 from sokoban_ladder.common.stored import TUNING_VERSION, current_tuning, reading
 from sokoban_ladder.experiments.claiming import refuse_foreign, refuse_other_settings
 from sokoban_ladder.models.prices import Price

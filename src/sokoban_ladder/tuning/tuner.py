@@ -14,11 +14,11 @@ from sokoban_ladder.common.progress import Advance
 from sokoban_ladder.experiments.folder import Folder, number_in
 from sokoban_ladder.models.budget import Account, Cost
 from sokoban_ladder.models.usage import Usage
-from sokoban_ladder.policies.model.player import ModelPlayer
+from sokoban_ladder.policies.model.model_player import ModelPlayer
 from sokoban_ladder.policies.model.spec import ModelSpec
 from sokoban_ladder.tasks.exam import EXAM, ExamRecord, exam_sample
-from sokoban_ladder.tasks.puzzles import Series
-from sokoban_ladder.tasks.results import Result, ResultSet
+from sokoban_ladder.tasks.exam_puzzles import Series
+from sokoban_ladder.tasks.result_set import Result, ResultSet
 from sokoban_ladder.tasks.task import Sample
 from sokoban_ladder.tuning.coach import Coach
 from sokoban_ladder.tuning.prompt_exam import OutOfBudgetError, PromptExam, UnansweredError

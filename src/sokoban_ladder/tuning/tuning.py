@@ -11,7 +11,7 @@ from sokoban_ladder.common.files import expanded
 from sokoban_ladder.common.locks import sole_writer
 from sokoban_ladder.common.parallel import check_concurrency
 from sokoban_ladder.common.progress import progress
-from sokoban_ladder.common.records import Record
+from sokoban_ladder.common.record import Record
 from sokoban_ladder.common.text import in_flags
 from sokoban_ladder.experiments.claiming import concluding
 from sokoban_ladder.experiments.experiment import PLAN_TOKENS
@@ -19,12 +19,13 @@ from sokoban_ladder.models.budget import Account, Budget, BudgetClosedError, Cos
 from sokoban_ladder.models.prices import Price, dollars_text
 from sokoban_ladder.models.usage import Usage
 from sokoban_ladder.options import ExamOptions, TuningOptions
-from sokoban_ladder.policies.model.player import ModelPlayer
+from sokoban_ladder.policies.model.model_player import ModelPlayer
 from sokoban_ladder.policies.model.spec import ModelSpec
 from sokoban_ladder.tasks.exam import EXAM
 from sokoban_ladder.tasks.settings import Settings
 from sokoban_ladder.tasks.task import SampleSet
 from sokoban_ladder.tuning.coach import Coach, coach_for
+from sokoban_ladder.tuning.conclusion import BEST, Stage, TuningSummary, conclude
 from sokoban_ladder.tuning.next_steps import NextSteps
 from sokoban_ladder.tuning.sizes import LEAST_PUZZLES, Sizes
 from sokoban_ladder.tuning.state import (
@@ -36,7 +37,6 @@ from sokoban_ladder.tuning.state import (
     holds_answers,
     spent_under,
 )
-from sokoban_ladder.tuning.summary import BEST, Stage, TuningSummary, conclude
 from sokoban_ladder.tuning.tuner import Tuner
 
 log = logging.getLogger(__name__)

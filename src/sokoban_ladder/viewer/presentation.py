@@ -10,7 +10,7 @@ from typing import TypeAlias
 from sokoban_ladder.analysis.grading import Grade
 from sokoban_ladder.analysis.review import ANALYSIS_VERSION, LevelReview, Review
 from sokoban_ladder.analysis.verdicts import JudgedPush
-from sokoban_ladder.common.records import Json
+from sokoban_ladder.common.record import Json
 from sokoban_ladder.game.config import ALIAS
 from sokoban_ladder.game.entries import Fate, entries_of
 from sokoban_ladder.game.episode import Episode
@@ -18,9 +18,9 @@ from sokoban_ladder.game.history import LevelPlay, Turn
 from sokoban_ladder.game.macros import Obstacle
 from sokoban_ladder.game.plan import SOLUTION_MOVES, Plan, Source
 from sokoban_ladder.game.turn import play_turn
-from sokoban_ladder.rules.board import Position, ascending
 from sokoban_ladder.rules.level import Level
 from sokoban_ladder.rules.moves import Push, follow_crates, step
+from sokoban_ladder.rules.room import Position, ascending
 
 Frame: TypeAlias = list[int]
 

@@ -1,7 +1,7 @@
 """One adapter for each protocol, by the prefix of a model's name."""
 
+from sokoban_ladder.models.adapters.adapter import Adapter
 from sokoban_ladder.models.adapters.anthropic import AnthropicMessages
-from sokoban_ladder.models.adapters.base import Adapter
 from sokoban_ladder.models.adapters.openai_chat import OpenAIChat
 from sokoban_ladder.models.adapters.openai_responses import OpenAIResponses
 

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Any
 
 from pydantic import BaseModel
 
-from sokoban_ladder.common.records import Json
-from sokoban_ladder.models.adapters.base import (
+from sokoban_ladder.common.record import Json
+from sokoban_ladder.models.adapters.adapter import (
     Completion,
     Counts,
     ReportedCost,

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Any
 
 from pydantic import AliasChoices, BaseModel, Field
 
-from sokoban_ladder.common.records import Json
-from sokoban_ladder.models.adapters.base import Counts, ReportedCost, Sdk
+from sokoban_ladder.common.record import Json
+from sokoban_ladder.models.adapters.adapter import Counts, ReportedCost, Sdk
 
 if TYPE_CHECKING:
     from httpx2 import Response

@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING, Any
 
 from pydantic import BaseModel
 
-from sokoban_ladder.common.records import Json
-from sokoban_ladder.models.adapters.base import Completion, Sampling, messages_of, name_or_none
+from sokoban_ladder.common.record import Json
+from sokoban_ladder.models.adapters.adapter import Completion, Sampling, messages_of, name_or_none
 from sokoban_ladder.models.adapters.openai import OpenAIProtocol, UsageBody, events_of
 from sokoban_ladder.models.exchange import Image, Request
 

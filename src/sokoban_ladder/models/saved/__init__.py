@@ -12,8 +12,8 @@ from typing import Any
 from pydantic import BaseModel, ValidationError
 
 from sokoban_ladder.common.errors import InputError
-from sokoban_ladder.common.records import Json, first_problem
-from sokoban_ladder.models.adapters.base import Completion
+from sokoban_ladder.common.record import Json, first_problem
+from sokoban_ladder.models.adapters.adapter import Completion
 from sokoban_ladder.models.saved.messages import (
     SHAPES,
     is_assistants,
@@ -24,7 +24,7 @@ from sokoban_ladder.models.saved.messages import (
     unknown_shape,
 )
 from sokoban_ladder.models.saved.providers import READERS, SERVER_READERS
-from sokoban_ladder.models.saved.tokens import counts_in
+from sokoban_ladder.models.saved.token_counts import counts_in
 
 _SHORTEST_ECHO = 40
 _WORDS_OF_A_MESSAGE = {"content", "tool_calls", "refusal", "reasoning_content", "thinking"}

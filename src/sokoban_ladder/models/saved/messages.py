@@ -4,10 +4,10 @@ from collections.abc import Mapping
 from typing import Any
 
 from sokoban_ladder.common.errors import InputError
-from sokoban_ladder.common.records import Json
+from sokoban_ladder.common.record import Json
 from sokoban_ladder.models.adapters import ADAPTERS
-from sokoban_ladder.models.adapters.base import Completion, Counts, name_or_none
-from sokoban_ladder.models.saved.tokens import counts_in
+from sokoban_ladder.models.adapters.adapter import Completion, Counts, name_or_none
+from sokoban_ladder.models.saved.token_counts import counts_in
 
 SHAPES = "it is text or a list of chat messages, or a provider's response, message or output"
 

@@ -12,11 +12,16 @@ from collections.abc import Callable
 from typing import Any, TypeAlias
 
 from sokoban_ladder.common.errors import InputError
-from sokoban_ladder.common.records import Json
+from sokoban_ladder.common.record import Json
 from sokoban_ladder.models.adapters import ADAPTERS
-from sokoban_ladder.models.adapters.base import Completion, name_or_none
+from sokoban_ladder.models.adapters.adapter import Completion, name_or_none
 from sokoban_ladder.models.saved.messages import read_message, stop_reason_in
-from sokoban_ladder.models.saved.tokens import EitherCase, GeminiUsage, counts_in, plain_counts
+from sokoban_ladder.models.saved.token_counts import (
+    EitherCase,
+    GeminiUsage,
+    counts_in,
+    plain_counts,
+)
 
 Reader: TypeAlias = Callable[[Json], Completion | None]
 

@@ -4,10 +4,10 @@ from dataclasses import dataclass
 from typing import Any, Generic, NamedTuple
 
 from sokoban_ladder.common.misses import Miss
-from sokoban_ladder.game.reading import ReplyError
+from sokoban_ladder.game.plan_reading import ReplyError
 from sokoban_ladder.models.exchange import Answer, Message, Model
-from sokoban_ladder.policies.base import Decision
-from sokoban_ladder.policies.model.league import TurnClock
+from sokoban_ladder.policies.interfaces import Decision
+from sokoban_ladder.policies.model.league_limits import TurnClock
 from sokoban_ladder.policies.model.prompt import Prompt, feedback_message, retry_request, said_in
 from sokoban_ladder.policies.questions import FEEDBACK, Question, Read, Seen
 

@@ -5,8 +5,8 @@ from hashlib import sha256
 
 from sokoban_ladder.common.errors import InputError
 from sokoban_ladder.game.config import ModelSettings
-from sokoban_ladder.models.adapters.base import Sampling
-from sokoban_ladder.models.config import ModelConfig
+from sokoban_ladder.models.adapters.adapter import Sampling
+from sokoban_ladder.models.model_config import ModelConfig
 from sokoban_ladder.policies.model.prompt import read_strategy
 
 LEAGUE_SLUG = "anthropic/claude-haiku-4.5"  # the default model, as the platform names it

@@ -1,16 +1,16 @@
 """The evaluation: whole episodes, on seeds or on a file's levels."""
 
 from sokoban_ladder.common.errors import InputError
-from sokoban_ladder.common.records import Json
+from sokoban_ladder.common.record import Json
 from sokoban_ladder.common.seeds import listed_numbers
 from sokoban_ladder.game.config import PlayerInfo
 from sokoban_ladder.ladder import Ladder, start_episode
 from sokoban_ladder.options import EvalOptions
 from sokoban_ladder.policies.questions import PlanQuestion
 from sokoban_ladder.runner import Dialogue, turns_of
-from sokoban_ladder.tasks.episodes.metrics import METRICS
-from sokoban_ladder.tasks.episodes.records import EpisodeRecord
-from sokoban_ladder.tasks.puzzles import level_key
+from sokoban_ladder.tasks.episodes.episode_metrics import METRICS
+from sokoban_ladder.tasks.episodes.episode_record import EpisodeRecord
+from sokoban_ladder.tasks.exam_puzzles import level_key
 from sokoban_ladder.tasks.settings import Conditions
 from sokoban_ladder.tasks.task import MAX_SAMPLES, Sample, SampleSet, Task
 

@@ -5,7 +5,7 @@ from functools import partial
 from math import inf
 
 from sokoban_ladder.common.errors import InputError
-from sokoban_ladder.common.records import Json
+from sokoban_ladder.common.record import Json
 from sokoban_ladder.common.seeds import checked_count, checked_seed
 from sokoban_ladder.game.config import PlayerInfo
 from sokoban_ladder.ladder import Ladder
@@ -14,9 +14,10 @@ from sokoban_ladder.options import HorizonOptions
 from sokoban_ladder.policies.questions import SolutionQuestion
 from sokoban_ladder.rules.level import Level
 from sokoban_ladder.runner import Dialogue
+from sokoban_ladder.tasks.exam_puzzles import level_key
 from sokoban_ladder.tasks.horizon.dialogue import replies_to
-from sokoban_ladder.tasks.horizon.metrics import METRICS
-from sokoban_ladder.tasks.horizon.puzzles import (
+from sokoban_ladder.tasks.horizon.horizon_metrics import METRICS
+from sokoban_ladder.tasks.horizon.horizon_puzzles import (
     HORIZON_SET,
     MOST_PUZZLES,
     cluster_of,
@@ -24,9 +25,8 @@ from sokoban_ladder.tasks.horizon.puzzles import (
     name_of_set,
     solution_question,
 )
-from sokoban_ladder.tasks.horizon.records import SolutionRecord
-from sokoban_ladder.tasks.puzzles import level_key
-from sokoban_ladder.tasks.records import Begun
+from sokoban_ladder.tasks.horizon.solution_record import SolutionRecord
+from sokoban_ladder.tasks.sample_records import Begun
 from sokoban_ladder.tasks.settings import Conditions
 from sokoban_ladder.tasks.task import Sample, SampleSet, Task
 

@@ -5,13 +5,13 @@ from dataclasses import replace
 
 from sokoban_ladder.analysis.checking import SolutionCheck
 from sokoban_ladder.game.plan import Plan
-from sokoban_ladder.game.reading import fitted
-from sokoban_ladder.policies.base import Decision
+from sokoban_ladder.game.plan_reading import fitted
+from sokoban_ladder.policies.interfaces import Decision
 from sokoban_ladder.policies.questions import FEEDBACK, SolutionQuestion
 from sokoban_ladder.rules.level import Level
 from sokoban_ladder.runner import Dialogue
-from sokoban_ladder.tasks.horizon.puzzles import solution_episode
-from sokoban_ladder.tasks.horizon.records import checked
+from sokoban_ladder.tasks.horizon.horizon_puzzles import solution_episode
+from sokoban_ladder.tasks.horizon.solution_record import checked
 
 
 def observation_of(question: SolutionQuestion, level: Level) -> Mapping[str, object]:

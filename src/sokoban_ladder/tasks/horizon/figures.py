@@ -10,10 +10,10 @@ from typing import Self
 
 from pydantic import ConfigDict
 
-from sokoban_ladder.common.records import Record
+from sokoban_ladder.common.record import Record
 from sokoban_ladder.stats.horizon import LengthScale, Trial, horizon_of
 from sokoban_ladder.stats.intervals import Estimate, Share, share_of, widened
-from sokoban_ladder.tasks.results import ResultSet, Value
+from sokoban_ladder.tasks.result_set import ResultSet, Value
 
 REFERENCES = Path(__file__).with_name("references.json")
 SOLVED: Value = attrgetter("solved")

@@ -8,7 +8,7 @@ from typing import Any
 
 from pydantic import ConfigDict
 
-from sokoban_ladder.common.records import Json, Record
+from sokoban_ladder.common.record import Json, Record
 from sokoban_ladder.stats.intervals import Estimate
 from sokoban_ladder.tasks.horizon.figures import AtLength, Horizon, Reference
 from sokoban_ladder.tasks.horizon.tokens import HorizonWithin

@@ -9,12 +9,12 @@ from collections.abc import Callable, Sequence
 from math import inf
 from statistics import fmean
 
-from sokoban_ladder.stats.comparison import Difference
+from sokoban_ladder.stats.difference import Difference
 from sokoban_ladder.stats.intervals import Estimate
 from sokoban_ladder.tasks.display import WHOLE, Axis, Chart, Curve, Line, Point
 from sokoban_ladder.tasks.horizon.figures import Horizon, horizon_in, lengths_of
 from sokoban_ladder.tasks.pairing import Pair, TokenVerdict, gains_of
-from sokoban_ladder.tasks.results import Result, ResultSet
+from sokoban_ladder.tasks.result_set import Result, ResultSet
 from sokoban_ladder.tasks.summary import Summary
 
 TYPICAL_PUSHES = 16

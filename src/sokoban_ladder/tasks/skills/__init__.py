@@ -8,7 +8,7 @@ from typing import Literal
 
 from sokoban_ladder.analysis.advice import advice_on
 from sokoban_ladder.analysis.stuck import Reason
-from sokoban_ladder.common.records import Json
+from sokoban_ladder.common.record import Json
 from sokoban_ladder.common.seeds import checked_count, checked_seed
 from sokoban_ladder.game.config import PlayerInfo
 from sokoban_ladder.ladder import checked_form
@@ -18,11 +18,11 @@ from sokoban_ladder.stats.intervals import ALPHA, Estimate, Share
 from sokoban_ladder.tasks.display import PERCENT, Banded, Chart, Line, share_axis
 from sokoban_ladder.tasks.metrics import Figure, Mean, Metric, PassAtK, share_lines
 from sokoban_ladder.tasks.pairing import Pair
-from sokoban_ladder.tasks.results import ResultSet
+from sokoban_ladder.tasks.result_set import ResultSet
 from sokoban_ladder.tasks.settings import Conditions
-from sokoban_ladder.tasks.skills.puzzles import LENGTHS, SKILLS_SET, asked_of
-from sokoban_ladder.tasks.skills.questions import Skill, SkillQuestion
-from sokoban_ladder.tasks.skills.records import Pattern, SkillRecord
+from sokoban_ladder.tasks.skills.skill_boards import LENGTHS, SKILLS_SET, asked_of
+from sokoban_ladder.tasks.skills.skill_questions import Skill, SkillQuestion
+from sokoban_ladder.tasks.skills.skill_record import Pattern, SkillRecord
 from sokoban_ladder.tasks.summary import Summary
 from sokoban_ladder.tasks.task import MAX_SAMPLES, Sample, SampleSet, Task
 

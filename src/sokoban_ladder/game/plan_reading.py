@@ -1,0 +1,181 @@
+"""Read a reply's JSON object as a plan. Entries are kept or dropped, never changed into others."""
+
+import json
+import re
+from typing import Any, NamedTuple
+
+from sokoban_ladder.common.misses import Miss
+from sokoban_ladder.common.text import one_line
+from sokoban_ladder.game.plan import (
+    MAX_NOTES,
+    MAX_SAY,
+    Action,
+    MovesAction,
+    Plan,
+    Remark,
+    WaitAction,
+)
+from sokoban_ladder.rules.room import (
+    DIRECTIONS,
+    LEAGUE_CRATES,
+    SIZE,
+    Direction,
+    Room,
+)
+
+_KEYS = ("do", "seq", "box", "dir", "times", "x", "y")
+_LONGEST_QUOTED = 12
+_LARGEST_KEPT = 10**15  # of a clamped number, so that any reader of JSON can hold it
+_WHOLE = re.compile(r"\s*([+-]?[0-9]{1,4000})(?:\.0+)?\s*")
+_DIRECTION_NAMES: dict[str, Direction] = {
+    name: direction
+    for direction, word in zip(DIRECTIONS, ("up", "down", "left", "right"), strict=True)
+    for name in (word, word[0])
+}
+
+
+class ReplyError(ValueError):
+    """A reply that holds no plan that is safe to play. The message is fit to show the model."""
+
+    def __init__(self, problem: str, miss: Miss = Miss.MALFORMED) -> None:
+        super().__init__(problem)
+        self.miss = miss
+
+
+class _Bounds(NamedTuple):
+    """What an entry may name. A reply is read before its room is known, as for the league's."""
+
+    form: type[Plan]
+    width: int = SIZE
+    height: int = SIZE
+    crates: int = LEAGUE_CRATES
+
+
+def read_plan(reply: dict[str, Any], form: type[Plan] = Plan) -> Plan:
+    entries = reply.get("actions")
+    if entries is None:
+        entries = []
+    if not isinstance(entries, list):
+        raise ReplyError('"actions" is not a list')
+    written = tuple(entries[: form.max_actions])
+    read = _read_entries(written, _Bounds(form))
+    return form(
+        **read,
+        say=_line(reply.get("say"), MAX_SAY),
+        notes=_line(reply.get("notes"), MAX_NOTES),
+        overflow=len(entries) - len(written),
+        written=written if read["remarks"] else (),
+    )
+
+
+def fitted(plan: Plan, room: Room) -> Plan:
+    """The plan as it reads in this room."""
+    if not plan.written:
+        return plan
+    bounds = _Bounds(
+        type(plan), room.width, room.height, max(room.marks.bit_count(), LEAGUE_CRATES)
+    )
+    return plan.model_copy(update=_read_entries(plan.written, bounds) | {"written": ()})
+
+
+def _read_entries(entries: tuple[Any, ...], bounds: _Bounds) -> dict[str, Any]:
+    read = [_read_entry(index, entry, bounds) for index, entry in enumerate(entries)]
+    actions = tuple(action for action, _ in read if action)
+    remarks = tuple(remark for _, remark in read if remark)
+    return {
+        "actions": actions,
+        "invalid": len(read) - len(actions),
+        "clipped": any(remark.seq_length for remark in remarks),
+        "remarks": remarks,
+    }
+
+
+class _BadEntryError(Exception):
+    """An entry that cannot be played as it is written. The message says why."""
+
+    def __init__(self, entry: dict[str, Any], key: str, wanted: str) -> None:
+        if key in entry:
+            super().__init__(f'"{key}" must be {wanted}, not {_quoted(entry[key])}')
+        else:
+            other = next((_quoted(name) for name in entry if name not in _KEYS), None)
+            super().__init__(f'"{key}" is missing' + (f"; it has {other}" if other else ""))
+
+
+def _quoted(value: object) -> str:
+    """A value as it was written, unless it is long enough to quote the prompt in a replay."""
+    if isinstance(value, list | dict):
+        return "a list or an object"
+    return text if len(text := json.dumps(value)) <= _LONGEST_QUOTED else "something longer"
+
+
+def _read_entry(index: int, entry: object, bounds: _Bounds) -> tuple[Action | None, Remark | None]:
+    if not isinstance(entry, dict):
+        return None, Remark(entry=index, dropped="it is not a JSON object")
+    try:
+        action, written = _read_action(entry, bounds)
+    except _BadEntryError as error:
+        return None, Remark(entry=index, dropped=str(error))
+    if isinstance(action, MovesAction) and len(entry["seq"]) > bounds.form.max_seq:
+        return action, Remark(entry=index, seq_length=len(entry["seq"]))
+    clamped: dict[Any, int] = {
+        key: _clamp(number, -_LARGEST_KEPT, _LARGEST_KEPT)
+        for key, number in written.items()
+        if number != getattr(action, key)
+    }
+    return action, Remark(entry=index, clamped=clamped) if clamped else None
+
+
+def _read_action(entry: dict[str, Any], bounds: _Bounds) -> tuple[Action, dict[str, int]]:
+    """The action, and those of its numbers that may have been clamped, as they were written."""
+
+    def number(key: str) -> int:
+        if (found := _whole(entry.get(key))) is None:
+            raise _BadEntryError(entry, key, "a whole number")
+        return found
+
+    match _lowered(entry.get("do")):
+        case "wait":
+            return WaitAction(), {}
+        case "moves":
+            seq = entry.get("seq")
+            if not isinstance(seq, str) or not seq or seq.strip("UDLRudlr"):
+                raise _BadEntryError(entry, "seq", "letters from UDLR alone")
+            return bounds.form.moves_action(seq=seq[: bounds.form.max_seq].upper()), {}
+        case "goto":
+            x, y = number("x"), number("y")
+            goto = bounds.form.goto_action(
+                x=_clamp(x, 0, bounds.width - 1), y=_clamp(y, 0, bounds.height - 1)
+            )
+            return goto, {"x": x, "y": y}
+        case "push":
+            if not 0 <= (box := number("box")) < bounds.crates:
+                raise _BadEntryError(entry, "box", "a crate's number")
+            if not (direction := _DIRECTION_NAMES.get(_lowered(entry.get("dir")))):
+                raise _BadEntryError(entry, "dir", "U, D, L or R")
+            times = 1 if entry.get("times") is None else number("times")
+            action = bounds.form.push_action(
+                box=box, dir=direction, times=_clamp(times, 1, bounds.form.max_times)
+            )
+            return action, {"times": times}
+    raise _BadEntryError(entry, "do", "push, goto, moves or wait")
+
+
+def _whole(value: object) -> int | None:
+    if isinstance(value, str):
+        number = _WHOLE.fullmatch(value)
+        return int(number[1]) if number else None
+    if isinstance(value, float):
+        return int(value) if value.is_integer() else None
+    return value if type(value) is int else None
+
+
+def _clamp(value: int, low: int, high: int) -> int:
+    return max(low, min(high, value))
+
+
+def _lowered(value: object) -> str:
+    return value.lower() if isinstance(value, str) else ""
+
+
+def _line(value: object, cap: int) -> str:
+    return one_line(value, cap) if isinstance(value, str) else ""

@@ -1,0 +1,83 @@
+"""The boards that a level file or a text holds, and the faults of those that it draws amiss."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
+from typing import NamedTuple, Self
+
+from sokoban_ladder.common.errors import InputError
+from sokoban_ladder.common.files import MB, name_of, read_text
+from sokoban_ladder.common.text import one_line
+from sokoban_ladder.levels import slc, xsb
+from sokoban_ladder.levels.layout import GLYPHS_READ, MAX_DRAWN, DrawnRow, lay_out
+from sokoban_ladder.rules.room import Fault, LevelError, Position, Room
+
+MAX_FILE_BYTES = 16 * MB
+MAX_TITLE = 100
+_BARE_ROWS = re.compile(rf"(?: *+#[# .$*@+]*+(?<=#)(?:\n|\Z)){{1,{MAX_DRAWN}}}+")
+
+
+class Drawn(NamedTuple):
+    title: str
+    line: int
+    room: Room
+    start: Position
+
+
+@dataclass(frozen=True)
+class Faulty:
+    """A level that cannot be played. `number` counts from 0, as `pick` does."""
+
+    number: int
+    title: str
+    line: int
+    cause: str
+    fault: Fault = Fault.FAULTY
+
+    @classmethod
+    def of(cls, number: int, title: str, line: int, error: LevelError) -> Self:
+        return cls(number=number, title=title, line=line, cause=str(error), fault=error.fault)
+
+    def __str__(self) -> str:
+        return f"{self.title} (line {self.line}): {self.cause}"
+
+
+def read_collection(path: Path, as_drawn: bool = False) -> Iterator[Drawn | Faulty]:
+    text = read_text(path, MAX_FILE_BYTES)
+    try:
+        yield from parse_collection(text, "file", as_drawn)
+    except InputError as error:
+        raise InputError(f"{name_of(path)}: {error}") from error
+
+
+def parse_collection(
+    text: str, source: str = "text", as_drawn: bool = False
+) -> Iterator[Drawn | Faulty]:
+    number = 0
+    drawings = slc.drawings if slc.is_slc(text) else xsb.drawings
+    for number, (title, line, rows) in enumerate(drawings(text), 1):
+        title = one_line(title, MAX_TITLE) or f"Level {number}"
+        try:
+            yield Drawn(title, line, *xsb.board_of(rows, as_drawn))
+        except LevelError as error:
+            yield Faulty.of(number - 1, title, line, error)
+    if not number:
+        raise InputError(f"no level in the {source}; {GLYPHS_READ}")
+
+
+def drawn_in(text: str, as_drawn: bool = False) -> Drawn:
+    """The one board of a text. Raises LevelError."""
+    if _BARE_ROWS.fullmatch(text):  # a trainer has thousands a second
+        rows = [*map(DrawnRow._make, enumerate(text.splitlines(), 1))]
+        return Drawn("Level 1", 1, *lay_out(rows, as_drawn))
+    try:
+        first, *others = islice(parse_collection(text, as_drawn=as_drawn), 2)
+    except InputError as error:
+        raise LevelError(str(error)) from None
+    if others:
+        raise LevelError(f"a board is one level, and another starts on line {others[0].line}")
+    if isinstance(first, Faulty):
+        raise LevelError(first.cause, first.fault)
+    return first

@@ -1,0 +1,114 @@
+"""Read a provider's token counts into ours, where input includes the cache and output thinking."""
+
+from typing import Any
+
+from pydantic import BaseModel, ConfigDict
+from pydantic.alias_generators import to_camel
+
+from sokoban_ladder.models.adapters import ADAPTERS
+from sokoban_ladder.models.adapters.adapter import Counts
+
+
+class EitherCase(BaseModel):
+    """These fields are in camelCase on the wire, and in snake_case in a Python SDK's dump."""
+
+    model_config = ConfigDict(alias_generator=to_camel, validate_by_name=True, defer_build=True)
+
+
+def counts_in(usage: Any) -> Counts | None:
+    """Return the counts of any provider's usage object, or None if it is not one."""
+    match usage:
+        case {"inputTokens": _} | {"outputTokens": _}:
+            return _BedrockUsage.model_validate(usage).counts()
+        case {"promptTokenCount": _} | {"prompt_token_count": _, "total_token_count": _}:
+            return GeminiUsage.model_validate(usage).counts()
+        case {"candidatesTokenCount": _} | {"candidates_token_count": _}:
+            return GeminiUsage.model_validate(usage).counts()
+        case {"input_token_details": _} | {"output_token_details": _}:
+            return _LangChainUsage.model_validate(usage).counts()
+        case {"cache_read_input_tokens": _} | {"cache_creation_input_tokens": _} if (
+            "prompt_tokens" not in usage  # a gateway adds these to OpenAI's
+        ):
+            return ADAPTERS["anthropic"].read({"usage": usage}).counts
+        case {"billed_units": dict(inner)} | {"tokens": dict(inner)}:  # Cohere's
+            return counts_in(inner)
+        case (
+            {"prompt_tokens": _}
+            | {"completion_tokens": _}
+            | {"input_tokens": _}
+            | {"output_tokens": _}
+        ):
+            return ADAPTERS["openai"].read({"usage": usage}).counts
+    return None
+
+
+def plain_counts(input_tokens: Any, output_tokens: Any) -> Counts:
+    """Return the counts of a provider that gives only these two. Either may be missing."""
+    return counts_in({"input_tokens": input_tokens, "output_tokens": output_tokens}) or Counts()
+
+
+class _BedrockUsage(EitherCase):
+    """Bedrock counts the cache apart from the input."""
+
+    input_tokens: int | None = None
+    output_tokens: int | None = None
+    cache_read_input_tokens: int | None = None
+    cache_write_input_tokens: int | None = None
+
+    def counts(self) -> Counts:
+        read = self.cache_read_input_tokens or 0
+        written = self.cache_write_input_tokens or 0
+        return Counts(
+            input=(self.input_tokens or 0) + read + written,
+            output=self.output_tokens or 0,
+            cache_read=read,
+            cache_write=written,
+        )
+
+
+class GeminiUsage(EitherCase):
+    """Gemini counts thinking apart from the output, and tools' results apart from the input."""
+
+    prompt_token_count: int | None = None
+    tool_use_prompt_token_count: int | None = None
+    cached_content_token_count: int | None = None
+    candidates_token_count: int | None = None
+    thoughts_token_count: int | None = None
+
+    def counts(self) -> Counts:
+        return Counts(
+            input=(self.prompt_token_count or 0) + (self.tool_use_prompt_token_count or 0),
+            output=(self.candidates_token_count or 0) + (self.thoughts_token_count or 0),
+            thinking=self.thoughts_token_count,
+            cache_read=self.cached_content_token_count or 0,
+        )
+
+
+class _LangChainDetails(EitherCase):
+    cache_read: int | None = None
+    cache_creation: int | None = None
+    ephemeral_5m_input_tokens: int | None = None
+    ephemeral_1h_input_tokens: int | None = None
+    reasoning: int | None = None
+
+
+class _LangChainUsage(EitherCase):
+    """LangChain counts as we do. It may give the cache's writes by their lifetime instead."""
+
+    input_tokens: int | None = None
+    output_tokens: int | None = None
+    input_token_details: _LangChainDetails | None = None
+    output_token_details: _LangChainDetails | None = None
+
+    def counts(self) -> Counts:
+        cache = self.input_token_details or _LangChainDetails()
+        for_an_hour = cache.ephemeral_1h_input_tokens or 0
+        by_lifetime = (cache.ephemeral_5m_input_tokens or 0) + for_an_hour
+        return Counts(
+            input=self.input_tokens or 0,
+            output=self.output_tokens or 0,
+            thinking=(self.output_token_details or _LangChainDetails()).reasoning,
+            cache_read=cache.cache_read or 0,
+            cache_write=cache.cache_creation or by_lifetime,
+            cache_write_1h=for_an_hour,
+        )

@@ -1,0 +1,168 @@
+"""Read a file of answers, line by line, into what a live request would have given."""
+
+import json
+import logging
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from hashlib import sha256
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from sokoban_ladder.common.errors import InputError
+from sokoban_ladder.common.files import MB, json_lines, name_of
+from sokoban_ladder.common.record import Json
+from sokoban_ladder.common.seeds import MAX_SEED
+from sokoban_ladder.common.text import counted
+from sokoban_ladder.game.reply import reply_text
+from sokoban_ladder.models.adapters.adapter import Completion, name_or_none
+from sokoban_ladder.models.batches import BatchResult, batch_result, is_batch_result, request_name
+from sokoban_ladder.models.saved import (
+    completion_in,
+    refuse_several_turns,
+    with_facts_beside,
+    without_echo,
+)
+from sokoban_ladder.models.transcript import Exchange
+from sokoban_ladder.outside_answers.export import CustomId
+from sokoban_ladder.policies.interfaces import given_label, whole_label
+from sokoban_ladder.policies.saved_outcome import Outcome, outcome_of
+
+MAX_FILE_BYTES = 256 * MB
+MAX_LINES = 200_000
+_RESPONSE_AS_TEXT = re.compile(r'[\s[]*+\{\s*+"(?!actions"|say"|notes")')
+_OUR_PROMPT = re.compile(
+    "You are (?:solving a|playing|asked a question about a) Sokoban(?: puzzle: |: | board[.])"
+)
+_AS_LINES = 'save it with one object a line, in pandas by to_json(orient="records", lines=True)'
+
+log = logging.getLogger(__name__)
+
+
+class AnswerLine(NamedTuple):
+    """What a line is an answer to, and whose it is."""
+
+    number: int
+    model: str | None
+    puzzle: str | CustomId  # a board as it was written, or its name in a batch
+    failure: str | None  # of its request
+    is_error: bool  # a filter's refusal is one too, though it is graded
+    # Of our set, if an exported line has kept them.
+    seed: int | None = None
+    puzzle_number: int | None = None
+    request: str | None = None  # its whole name in a batch, which tells a puzzle's samples apart
+    fingerprint: bytes | None = None  # the same for two copies of one response
+
+
+def read_answers(file: Path) -> Iterator[tuple[AnswerLine, Exchange]]:
+    """Yield a file's answers. A response that is in the file twice was paid for only once."""
+    seen = set[bytes]()
+    copies = 0
+    for line, exchange in _every_line(file):
+        if line.fingerprint in seen:
+            copies += 1
+            continue
+        if line.fingerprint:
+            seen.add(line.fingerprint)
+        yield line, exchange
+    if copies:
+        log.warning("Left out: %s of an earlier line.", counted(copies, "copy", "copies"))
+
+
+def _every_line(file: Path) -> Iterator[tuple[AnswerLine, Exchange]]:
+    for count, (number, text) in enumerate(json_lines(file, MAX_FILE_BYTES)):
+        try:
+            if count == MAX_LINES:
+                raise InputError(f"the file is over the limit of {MAX_LINES:,} lines")
+            if text.startswith("["):
+                raise InputError(f"it is a JSON array; {_AS_LINES}")
+            yield _line(number, json.loads(text))
+        except json.JSONDecodeError:
+            raise InputError(
+                f"{name_of(file)}, line {number}: it is not JSON; each line is one whole object"
+            ) from None
+        except (ValueError, RecursionError) as error:
+            raise InputError(f"{name_of(file)}, line {number}: {error}") from None
+
+
+def _line(number: int, fields: Any) -> tuple[AnswerLine, Exchange]:
+    if not isinstance(fields, dict) or ("board" not in fields and request_name(fields) is None):
+        raise InputError('a line is a JSON object with "board" and "reply", or a batch\'s result')
+    request = None if "board" in fields else str(request_name(fields))
+    puzzle = _board_in(fields) if request is None else CustomId.read(request)
+    is_batched = is_batch_result(fields)
+    saved, status = batch_result(fields) if is_batched else BatchResult(_reply_in(fields))
+    completion = _completion_of(saved, fields, is_batched)
+    model = completion.model if fields.get("model") is None else fields["model"]
+    # The line's name for the model is the user's label, so the response's decides the price.
+    priced = completion._replace(model=completion.model or name_or_none(model))
+    outcome = outcome_of(priced, saved, status)
+    exchange = _exchange_of(outcome)
+    line = AnswerLine(
+        number=number,
+        model=None if model is None else given_label(whole_label(str(model))),
+        puzzle=puzzle,
+        failure=exchange.error,
+        is_error=bool(completion.error),
+        seed=_whole_number(fields.get("seed")),
+        puzzle_number=_whole_number(fields.get("number")),
+        request=request,
+    )
+    # Without an id, two equal replies may be two samples. A batch names each of its requests.
+    if completion.response_id or (is_batched and request):
+        content = repr((line.model, request or puzzle, completion))
+        line = line._replace(fingerprint=sha256(content.encode()).digest())
+    return line, exchange
+
+
+def _completion_of(saved: object, fields: Json, is_batched: bool) -> Completion:
+    """Read a line's response, together with what the rest of the line says about it."""
+    prompt = fields.get("prompt")
+    try:
+        refuse_several_turns(saved, prompt)
+        completion = completion_in(saved)
+    except InputError as error:
+        raise InputError(f'"{"body" if is_batched else "reply"}": {error}') from None
+    text = without_echo(completion.text, prompt)
+    if _OUR_PROMPT.search(text[:200]):
+        raise InputError('"reply" begins with its prompt; give the answer alone, or "prompt" too')
+    completion = with_facts_beside(completion, fields)
+    return completion._replace(text=text, counts=completion.counts._replace(is_batched=is_batched))
+
+
+def _board_in(fields: Json) -> str:
+    board = fields["board"]
+    if isinstance(board, list) and all(isinstance(row, str) for row in board):
+        return "\n".join(board)
+    if isinstance(board, dict):
+        raise InputError(f"it is a table by columns; {_AS_LINES}")
+    if not isinstance(board, str):
+        raise InputError('"board" is text, or a list of rows')
+    return board
+
+
+def _reply_in(fields: Json) -> object:
+    reply = fields.get("reply")
+    if (error := fields.get("error")) and not isinstance(error, float):  # pandas' NaN is none
+        return {"error": error}
+    if "reply" not in fields:
+        refuse_several_turns(fields)
+        raise InputError('a line is a JSON object with "board" and "reply"')
+    if isinstance(reply, dict) and "actions" in reply:
+        return reply_text(reply)
+    if isinstance(reply, str) and _RESPONSE_AS_TEXT.match(reply):
+        with suppress(ValueError):
+            completion_in(decoded := json.loads(reply))
+            return decoded
+    return "" if reply is None else reply
+
+
+def _whole_number(value: object) -> int | None:
+    return value if type(value) is int and 0 <= value <= MAX_SEED else None
+
+
+def _exchange_of(outcome: Outcome) -> Exchange:
+    if outcome.failure:
+        error = f"its {outcome.failure}"
+        return Exchange(turn=1, attempt=1, request={}, error=error, wasted=outcome.wasted)
+    return Exchange(turn=1, attempt=1, request={}, answer=outcome.answer)

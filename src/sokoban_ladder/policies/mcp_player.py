@@ -1,0 +1,64 @@
+"""An agent in another process, which is reached through MCP."""
+
+import json
+from collections.abc import Mapping
+from contextlib import AbstractAsyncContextManager, nullcontext
+from dataclasses import dataclass
+from functools import partial
+from hashlib import sha256
+from time import monotonic
+from typing import Any
+
+from sokoban_ladder.common.progress import Advance
+from sokoban_ladder.common.text import encodable
+from sokoban_ladder.game.config import PlayerInfo
+from sokoban_ladder.models.budget import Account
+from sokoban_ladder.models.exchange import Answer
+from sokoban_ladder.models.transcript import Transcript
+from sokoban_ladder.policies.agent_policy import AgentPolicy
+from sokoban_ladder.policies.interfaces import Identity, Player, Policy, PolicyMaker, whole_label
+from sokoban_ladder.policies.questions import Question, Read, Seen
+from sokoban_ladder.policies.relay import OpenQuestion, Relay
+
+
+@dataclass(frozen=True)
+class McpPlayer(Player):
+    relay: Relay
+    label: str | None = None
+    concurrency = 1
+
+    @property
+    def info(self) -> PlayerInfo:
+        return PlayerInfo(label=self.label or "mcp")
+
+    def identity(self, question: Question[Any, Any]) -> Identity:
+        return Identity(whole_label(self.label or "mcp"), "mcp")
+
+    def connected(self, account: Account) -> AbstractAsyncContextManager[PolicyMaker]:
+        def policy(
+            transcript: Transcript, question: Question[Seen, Read]
+        ) -> nullcontext[Policy[Seen, Read]]:
+            ask, asker = partial(self._ask, account, question), {"mcp": self.info.label}
+            return nullcontext(AgentPolicy(asker, ask, account, transcript, question, attempts=2))
+
+        return nullcontext(policy)
+
+    def counting(self, show: Advance, tasks: int) -> Advance:
+        """Progress as the agent may know it. The note stays out, since it has the mean so far."""
+
+        def advance(done: int, note: str = "") -> None:
+            self.relay.tasks_left = max(1, tasks - done)
+            show(done)
+
+        advance(0)
+        return advance
+
+    async def _ask(
+        self, account: Account, question: Question[Any, Any], shown: Mapping[str, object], note: str
+    ) -> Answer:
+        # The same after a restart, never the same twice, and made of nothing that is secret.
+        name = f"{account.usage.requests + 1}-{sha256(json.dumps(shown).encode()).hexdigest()[:6]}"
+        waiting = OpenQuestion(name, question.rules(False), shown, self.relay.tasks_left, note)
+        started = monotonic()
+        text = encodable(await self.relay.ask(waiting))
+        return Answer(text=text, unreported=True, latency_ms=round(1000 * (monotonic() - started)))

@@ -1,0 +1,66 @@
+"""A language model as a player."""
+
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, nullcontext
+from dataclasses import dataclass
+from typing import Any
+
+from sokoban_ladder.game.config import PlayerInfo
+from sokoban_ladder.models.budget import Account
+from sokoban_ladder.models.connection import Connection
+from sokoban_ladder.models.prices import Price
+from sokoban_ladder.models.transcript import Transcript
+from sokoban_ladder.policies.interfaces import Identity, Player, Policy, PolicyMaker, RequestSize
+from sokoban_ladder.policies.model.league_limits import TurnClock
+from sokoban_ladder.policies.model.policy import ModelPolicy
+from sokoban_ladder.policies.model.prompt import Prompt
+from sokoban_ladder.policies.model.spec import ModelSpec
+from sokoban_ladder.policies.questions import Question, Read, Seen
+
+
+@dataclass(frozen=True)
+class ModelPlayer(Player):
+    spec: ModelSpec
+    label: str | None = None
+    concurrency = 8
+
+    @property
+    def info(self) -> PlayerInfo:
+        return PlayerInfo(label=self.label or self.spec.model, kind="llm", model=self.spec.settings)
+
+    def prompt(self, question: Question[Any, Any]) -> Prompt:
+        return Prompt.of(question, self.spec.prompt, self.spec.league, self.spec.system)
+
+    def identity(self, question: Question[Any, Any]) -> Identity:
+        spec = self.spec
+        return Identity(
+            self.label or spec.model,
+            "model",
+            base_url=spec.base_url and spec.base_url.rstrip("/"),
+            prompt=spec.prompt,
+            system=spec.system,
+            system_prompt_sha256=self.prompt(question).sha256,
+        )
+
+    def request_size(self, question: Question[Seen, Any], observation: Seen) -> RequestSize:
+        tokens = self.prompt(question).request(observation).estimated_tokens
+        return RequestSize(tokens, self.spec.token_limit)
+
+    def price(self) -> Price | None:
+        return Price.listed(self.spec)
+
+    @asynccontextmanager
+    async def connected(self, account: Account) -> AsyncIterator[PolicyMaker]:
+        def policy(
+            transcript: Transcript, question: Question[Seen, Read]
+        ) -> nullcontext[Policy[Seen, Read]]:
+            model = connection.model(transcript, question.seed)
+            clock = TurnClock() if self.spec.league else None
+            return nullcontext(ModelPolicy(model, question, self.prompt(question), clock))
+
+        if self.spec.league:  # or the compiler's time might count against the model
+            from sokoban_ladder.search.jit import load_kernels
+
+            load_kernels()
+        async with Connection(self.spec, account) as connection:
+            yield policy

@@ -1,0 +1,87 @@
+"""The folder that one episode's files go to."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from datetime import datetime
+from itertools import count
+from pathlib import Path
+
+from pydantic import ValidationError
+
+from sokoban_ladder.common.errors import FinishedError, InputError
+from sokoban_ladder.common.files import MB, read_bytes, write_whole
+from sokoban_ladder.common.locks import sole_writer
+from sokoban_ladder.common.seeds import checked_seed
+from sokoban_ladder.game.results import Results
+from sokoban_ladder.models.transcript import TRANSCRIPT
+from sokoban_ladder.options import AnyPath
+from sokoban_ladder.runs.finished_run import PAGE, REPLAY, RESULTS
+
+_SEED = "seed.txt"
+
+
+@contextmanager
+def run_folder(folder: Path, resume: bool = False) -> Iterator[Path]:
+    """The folder, held and checked before play, so that nothing is paid for and then lost."""
+    with sole_writer(folder):
+        files = [folder / name for name in (RESULTS, REPLAY, PAGE) if (folder / name).exists()]
+        if files and not (resume and _ended_early(folder)):
+            if resume and (folder / TRANSCRIPT).exists():
+                raise FinishedError(
+                    f"{files[0]} exists already, and its episode is finished; choose another `out=`"
+                )
+            way = "go on from it with `resume=`" if _ended_early(folder) else "remove it"
+            raise InputError(f"{files[0]} exists already; choose another `out=`, or {way}")
+        yield folder
+
+
+def _ended_early(folder: Path) -> bool:
+    """Whether a run that can go on was cut short, in play or while it wrote its files."""
+    if (folder / RESULTS).exists():
+        try:
+            results = Results.model_validate_json(read_bytes(folder / RESULTS, MB))
+        except ValidationError:
+            return False
+        if results.reason == "complete":
+            return False
+    return (folder / TRANSCRIPT).exists() or (folder / _SEED).exists()
+
+
+def keep_seed(folder: Path, seed: int) -> None:
+    """For an agent that may see a board and leave, while no transcript has the seed yet."""
+    write_whole(folder / _SEED, f"{seed}\n", replace=True)
+
+
+def kept_seed(folder: Path) -> int | None:
+    if not (file := folder / _SEED).exists():
+        return None
+    try:
+        return checked_seed(int(read_bytes(file, MB)))
+    except ValueError:
+        raise InputError(f"{file} holds no seed; remove it, or give `seed=`") from None
+
+
+@contextmanager
+def given_or_new(out: AnyPath | None) -> Iterator[Path]:
+    """`out`, or else a new folder under runs/, which is removed if it is left empty."""
+    folder = Path(out) if out else _new_folder()
+    try:
+        yield folder
+    finally:
+        if not out:
+            with suppress(OSError):
+                folder.rmdir()
+
+
+def _new_folder() -> Path:
+    stamp = f"{datetime.now():%Y%m%d-%H%M%S}"
+    try:
+        Path("runs").mkdir(exist_ok=True)
+        for number in count(1):
+            folder = Path("runs", stamp if number == 1 else f"{stamp}-{number}")
+            with suppress(FileExistsError):
+                folder.mkdir()
+                break
+    except OSError as error:
+        raise InputError(f"cannot write in runs/: {error.strerror}") from None
+    return folder

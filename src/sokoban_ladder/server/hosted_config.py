@@ -1,0 +1,113 @@
+"""The game config that the platform hands over. Its keys and defaults are the league's."""
+
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import Field, ValidationError, model_validator
+
+from sokoban_ladder.common.errors import InputError
+from sokoban_ladder.common.record import Record, first_problem
+from sokoban_ladder.common.seeds import seed_or_secret
+from sokoban_ladder.game.config import (
+    LEVEL_TURN_CAP,
+    MAX_TICKS,
+    TURN_MOVES,
+    Config,
+    Seed,
+    TierLadder,
+    ladder_config,
+    variant_tiers,
+)
+from sokoban_ladder.policies.model.league_limits import Limits
+from sokoban_ladder.policies.model.spec import LEAGUE_MAX_TOKENS, LEAGUE_SLUG
+from sokoban_ladder.rules.level import LEAGUE_LADDERS
+
+_TICKS_A_SECOND = 24
+_LEAGUE = Limits()
+
+Positive = Annotated[int, Field(ge=1, le=10**9)]
+Count = Annotated[int, Field(ge=0, le=10**9)]
+
+
+class SeatName(Record):
+    name: str
+
+
+class GameConfig(Record):
+    tokens: list[Annotated[str, Field(min_length=1)]] = Field(min_length=1, max_length=1)
+    players: list[SeatName] = Field([], max_length=1)
+    slots: list[Any] = Field([], max_length=1)
+    seed: Seed | None = Field(None, description="Drawn if absent; secret until the results.")
+
+    variant: str | None = None
+    tier_ladder: TierLadder | None = None
+    par_weight: Count | None = None
+    turn_moves: Positive = TURN_MOVES
+    level_turn_cap: Positive = LEVEL_TURN_CAP
+    max_turns: int | None = Field(None, ge=1, le=MAX_TICKS)
+    level_count: Positive | None = Field(None, description="The number of tiers.")
+    step_budget: Positive | None = Field(None, description="turnMoves × levelTurnCap.")
+    max_ticks: Positive | None = Field(None, description="maxTurns × turnMoves.")
+
+    turn_budget_ms: Positive = round(1000 * _LEAGUE.turn)
+    attempt1_ms: Positive = round(1000 * _LEAGUE.first_request)
+    retry_ms: Positive = round(1000 * _LEAGUE.retry)
+    turn_spacing_ms: Count = round(1000 * _LEAGUE.spacing)
+    wall_clock_budget_seconds: float = Field(690, gt=0, le=10**9)
+    connect_timeout: float = Field(180, ge=0, le=10**9, alias="player_connect_timeout_seconds")
+    lobby_join_timeout_ticks: Count = 2400
+    game_over_ticks: Count = 96
+    model: str = Field(LEAGUE_SLUG, pattern="^[!-~]+$")
+    max_output_tokens: Positive = LEAGUE_MAX_TOKENS
+
+    # The league's configs state these constants, so they are accepted, at these values only.
+    num_agents: Literal[1] = Field(1, alias="num_agents")
+    min_players: Literal[1] = 1
+    grid_size: Literal[10] = 10
+    box_count: Literal[4] = 4
+    max_actions_per_turn: Literal[8] = 8
+    macro_primitive_cap: Literal[32] = 32
+    gen_node_cap: Literal[200000] = 200000
+    gen_attempt_cap: Literal[8] = 8
+    baseline_node_cap: Literal[8] = 8
+    fast_mode: Literal[True] = True
+    show_player_labels: Literal[False] = False
+
+    @model_validator(mode="after")
+    def _agrees_with_itself(self) -> Self:
+        game = self.game()
+        if LEAGUE_LADDERS.get(self.variant or "", game.tier_ladder) != game.tier_ladder:
+            raise ValueError(f"tierLadder contradicts variant {self.variant!r}")
+        for key, stated, derived, source in (
+            ("levelCount", self.level_count, len(game.tier_ladder), "the ladder's tiers"),
+            ("stepBudget", self.step_budget, game.step_budget, "turnMoves × levelTurnCap"),
+            ("maxTicks", self.max_ticks, game.max_turns * game.turn_moves, "maxTurns × turnMoves"),
+        ):
+            if stated not in (None, derived):
+                raise ValueError(f"{key} {stated} contradicts {source}, which make {derived}")
+        return self
+
+    def game(self) -> Config:
+        tiers = self.tier_ladder or variant_tiers(self.variant or "ladder")
+        names = {"variant", "par_weight", "turn_moves", "level_turn_cap", "max_turns"}
+        settings = self.model_dump(include=names, exclude_none=True, by_alias=False)
+        return ladder_config(seed_or_secret(self.seed), tiers, **settings)
+
+    @property
+    def limits(self) -> Limits:
+        times = self.turn_budget_ms, self.attempt1_ms, self.retry_ms, self.turn_spacing_ms
+        return Limits(*(milliseconds / 1000 for milliseconds in times))
+
+    @property
+    def lobby_seconds(self) -> float:
+        return max(self.connect_timeout, self.lobby_join_timeout_ticks / _TICKS_A_SECOND)
+
+    @property
+    def grace_seconds(self) -> float:
+        return self.game_over_ticks / _TICKS_A_SECOND
+
+
+def parse_config(data: bytes) -> GameConfig:
+    try:
+        return GameConfig.model_validate_json(data.removeprefix(b"\xef\xbb\xbf"))
+    except ValidationError as error:
+        raise InputError(f"the game config: {first_problem(error)}") from None
