@@ -222,9 +222,9 @@ def test_raising_the_version_of_the_analysis_loses_nothing_that_any_release_stor
             row.pop("depth", None)
             row["executed"] = row.get("executed", "")[:10]
     assert after == before and holds(after[first_horizon / "summary.json"], stored)
-    assert {row["pusher"] for row in after[first_horizon / "puzzles.csv"]} == {"True", "False"}
-    record = read_json(first_horizon / "puzzles/puzzle-0/record.json")
-    assert record["analysis"]["version"] == ANALYSIS_VERSION + 1
+    records = [read_json(path) for path in first_horizon.glob("puzzles/*/record.json")]
+    assert {record["baselines"]["pusher"] for record in records} == {True, False}
+    assert {record["analysis"]["version"] for record in records} == {ANALYSIS_VERSION + 1}
 
 
 def test_a_transcript_of_requests_that_were_not_streamed_is_played_again_for_nothing():

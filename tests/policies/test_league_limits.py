@@ -5,7 +5,6 @@ import shlex
 
 import pytest
 
-from sokoban_ladder.policies.model import league_limits
 from sokoban_ladder.policies.model.league_limits import Limits, TurnClock
 from sokoban_ladder.policies.model.spec import LEAGUE_SLUG
 from tests.support.data import ROOT

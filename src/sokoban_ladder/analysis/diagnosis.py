@@ -43,7 +43,7 @@ class Example(Record):
 
 
 class Finding(Record):
-    """One kind of mistake. It is ranked by the `points` that it cost, which `weight` repeats."""
+    """A finding is one kind of mistake, with its examples. It is ranked by its `points`."""
 
     kind: Mistake
     title: str
@@ -52,7 +52,6 @@ class Finding(Record):
     unit: str
     rate: float
     points: float
-    weight: float
     moves: float
     details: dict[str, int]
     codes: dict[str, int]  # the same cases, by a name that does not change
@@ -136,7 +135,7 @@ class Diagnosis:
     @property
     def findings(self) -> list[Finding]:
         found = map(self._finding, self._sums)
-        return sorted(found, key=lambda it: (-it.weight, -it.moves, -it.rate, it.kind))
+        return sorted(found, key=lambda it: (-it.points, -it.moves, -it.rate, it.kind))
 
     @property
     def unexplained(self) -> float:
@@ -165,7 +164,6 @@ class Diagnosis:
             unit=kind.unit,
             rate=count / of,
             points=round(points, 3),
-            weight=round(points, 3),
             moves=round(moves, 3),
             details=details,
             codes=codes,

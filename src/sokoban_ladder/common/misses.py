@@ -28,6 +28,11 @@ class Miss(StrEnum):
         return words_for("misses")[self]
 
     @property
+    def is_only_hosted(self) -> bool:
+        """This is true if no folder of ours can hold it: only a hosted game or an old replay."""
+        return not self.is_the_players or self in (Miss.SPEND_LIMIT, Miss.PLAYER_FALLBACK)
+
+    @property
     def is_the_players(self) -> bool:
         """Whether the model or its player is the cause, and not a provider or a socket."""
         return self not in ("no_choices", "provider_error", "rate_limit", "player_gone")

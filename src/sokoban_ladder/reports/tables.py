@@ -17,7 +17,7 @@ from sokoban_ladder.experiments.snapshot import Snapshot
 from sokoban_ladder.tasks.sample_records import MistakeRow
 from sokoban_ladder.tasks.task import Task
 
-_MISSES = {miss: to_camel(f"unusable_{miss}") for miss in Miss}
+_MISSES = {miss: to_camel(f"unusable_{miss}") for miss in Miss if not miss.is_only_hosted}
 _COSTS = (
     "requests",
     "inputTokens",
@@ -100,7 +100,7 @@ def _as_on_the_page(row: Any, snapshot: Snapshot) -> Any:
     if not isinstance(row, MistakeRow):
         return row
     points = round(row.points * snapshot.diagnosis.worth(row.kind), 6)
-    return row._replace(points=points, weight=points)
+    return row._replace(points=points)
 
 
 @contextmanager

@@ -23,12 +23,11 @@ class MistakeRow(NamedTuple):
     kind: str
     count: int  # type: ignore[assignment]
     points: float
-    weight: float
     moves: float
 
     @classmethod
     def of(cls, found: Finding) -> Self:
-        return cls(found.kind, found.count, found.points, found.weight, found.moves)
+        return cls(found.kind, found.count, found.points, found.moves)
 
 
 class Totals(NamedTuple):

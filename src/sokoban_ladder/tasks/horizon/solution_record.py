@@ -45,8 +45,6 @@ class SolutionRow(NamedTuple):
     first_blocked: int | None
     attempt: int  # the last that it made
     attempts: int
-    straight: bool | None
-    pusher: bool | None
     executed: str
     board: str
 
@@ -98,21 +96,18 @@ class SolutionRecord(PuzzleRecord):
         )
 
     def row(self) -> SolutionRow:
-        found = self.analysis
         return SolutionRow(
-            *(
-                self.title,
-                self.pushes,
-                found.depth,
-                self.strict,
-                found.solved,
-                found.failure,
-                found.first_blocked,
-                len(self.earlier) + 1,
-                self.attempts,
-            ),
-            *(self.baselines.get("straight"), self.baselines.get("pusher")),
-            *(found.executed, "|".join(self.board)),
+            title=self.title,
+            pushes=self.pushes,
+            depth=self.analysis.depth,
+            strict=self.strict,
+            solved=self.analysis.solved,
+            failure=self.analysis.failure,
+            first_blocked=self.analysis.first_blocked,
+            attempt=len(self.earlier) + 1,
+            attempts=self.attempts,
+            executed=self.analysis.executed,
+            board="|".join(self.board),
         )
 
     @property
