@@ -3,7 +3,6 @@
 import json
 import re
 from dataclasses import fields
-from functools import partial
 from math import nan
 from typing import Any
 
@@ -43,7 +42,7 @@ from sokoban_ladder.game.config import PlayerInfo
 from sokoban_ladder.models.adapters.adapter import Completion, Counts
 from sokoban_ladder.models.adapters.claude import claude_named, is_claude
 from sokoban_ladder.models.exchange import Answer, Image, NoAnswerError, Request
-from sokoban_ladder.models.resending import with_repeats
+from sokoban_ladder.models.resending import Resending
 from sokoban_ladder.models.stops import broke_off, miss_of
 from sokoban_ladder.models.token_limits import under_limit, what_happened
 from sokoban_ladder.models.usage import Usage
@@ -96,7 +95,9 @@ def _as_inspects(name: str, score_name: str, arguments: dict[str, Any]) -> Task:
         async def solve(state: TaskState, generate: Generate) -> TaskState:
             sample = samples[str(state.sample_id)]
             model = _InspectModel(state)
-            policy = ModelPolicy(model, sample.question, Prompt.of(sample.question, strategy))
+            policy = ModelPolicy(
+                Resending(model), sample.question, Prompt.of(sample.question, strategy)
+            )
             await ours.until_made(sample)
             facts = await ours.play(sample, PlayerInfo(label=str(state.model), kind="llm"), policy)
             record = ours.scorer.judged(facts | {"usage": model.usage})
@@ -169,9 +170,6 @@ class _InspectModel:
         self.usage = Usage()
 
     async def ask(self, request: Request) -> Answer:
-        return await with_repeats(partial(self._ask_once, request))
-
-    async def _ask_once(self, request: Request) -> Answer:
         messages = _messages_of(request)
         output = self._state.output = await get_model().generate(messages)
         if output.empty:

@@ -5,6 +5,7 @@ import shlex
 
 import pytest
 
+from sokoban_ladder.policies.model import league_limits
 from sokoban_ladder.policies.model.league_limits import Limits, TurnClock
 from sokoban_ladder.policies.model.spec import LEAGUE_SLUG
 from tests.support.data import ROOT
@@ -58,7 +59,7 @@ def test_a_retry_waits_for_the_pause_too():
 
 def test_a_retry_within_its_own_limit_and_past_the_turns_is_late(provider, monkeypatch):
     monkeypatch.setattr(
-        league, "Limits", lambda: Limits(1.3, first_request=0.6, retry=5, spacing=0)
+        league_limits, "Limits", lambda: Limits(1.3, first_request=0.6, retry=5, spacing=0)
     )
     episode = play(provider, "openai", Reply(delay=0.7), Reply(WIN.text, delay=0.3), league=True)
     assert [turn.misses for turn in episode.turns] == [("late", "late"), ()]
@@ -68,7 +69,7 @@ def test_the_documented_upload_gives_the_player_a_model():
     app = pytest.importorskip("coworld.cli").app
     from typer.main import get_command
 
-    manual = (ROOT / "docs" / "league_limits.md").read_text(encoding="utf-8").replace("\\\n", "")
+    manual = (ROOT / "docs" / "league.md").read_text(encoding="utf-8").replace("\\\n", "")
     given = {}
     for line in re.findall(r"^coworld (.*)", manual, re.MULTILINE):
         name, *arguments = shlex.split(line)

@@ -20,7 +20,7 @@ from sokoban_ladder.common.text import counted, one_line
 from sokoban_ladder.experiments.folder import Folder
 from sokoban_ladder.game.results import MAX_STOP_DETAIL
 from sokoban_ladder.models.budget import Account, Budget, BudgetClosedError
-from sokoban_ladder.models.connection import SUSPECT_TURNS, server_rejection
+from sokoban_ladder.models.server_watch import SUSPECT_TURNS, server_rejection
 from sokoban_ladder.models.transcript import Transcript
 from sokoban_ladder.models.usage import Usage
 from sokoban_ladder.policies.interfaces import Player, PolicyMaker
@@ -187,9 +187,7 @@ class Scheduler:
 
 def _had_only_thinking(transcript: Transcript) -> bool:
     played = transcript.played
-    return bool(played) and all(
-        answer.server_suspected and not answer.is_cut_by_server for answer in played
-    )
+    return bool(played) and all(answer.is_only_thinking for answer in played)
 
 
 def _question_of(key: str) -> str:

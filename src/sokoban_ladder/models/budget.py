@@ -1,7 +1,7 @@
 """What may be spent, and the one place where requests are held back and counted."""
 
 import asyncio
-from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
+from collections.abc import AsyncIterator, Iterator
 from contextlib import asynccontextmanager, contextmanager
 from dataclasses import dataclass, field
 from math import inf
@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from sokoban_ladder.common.errors import AbortError, InputError
 from sokoban_ladder.common.text import counted
-from sokoban_ladder.models.exchange import FAILURES, Answer
+from sokoban_ladder.models.exchange import FAILURES, Answer, Model, Request
 from sokoban_ladder.models.prices import Price, dollars_text
 from sokoban_ladder.models.usage import Usage
 
@@ -78,24 +78,37 @@ class Account:
             usage.requests, scale * usage.charged_tokens, scale * (usage.dollars(self.price) or 0)
         )
 
-    async def spend(self, ask: Callable[[], Awaitable[Answer]]) -> Answer:
-        """Ask once the budget has room, and count whatever comes of it."""
-        async with self.budget.reserving(self):
-            try:
-                answer = await ask()
-            except FAILURES as failure:
-                if failure.wasted:
-                    self._count(Usage.of(failure.wasted, wasted=True))
-                raise
-            self._count(Usage.of(answer))
-            self.answers += 1
-            self.answered |= not answer.server_suspected
-            return answer
+    def count_answer(self, answer: Answer) -> None:
+        self._count(Usage.of(answer))
+        self.answers += 1
+        self.answered |= not answer.server_suspected
+
+    def count_wasted(self, wasted: Answer) -> None:
+        self._count(Usage.of(wasted, wasted=True))
 
     def _count(self, usage: Usage) -> None:
         self.usage = Usage.total([self.usage, usage])
         _, tokens, dollars = self.cost_of(usage)
         self.reserve = Cost(*map(max, self.reserve, (1, _MARGIN * tokens, _MARGIN * dollars)))
+
+
+@dataclass(frozen=True)
+class Budgeted:
+    """This wrapper holds a request back until the budget has room, and counts what it costs."""
+
+    model: Model
+    account: Account
+
+    async def ask(self, request: Request) -> Answer:
+        async with self.account.budget.reserving(self.account):
+            try:
+                answer = await self.model.ask(request)
+            except FAILURES as failure:
+                if failure.wasted:
+                    self.account.count_wasted(failure.wasted)
+                raise
+            self.account.count_answer(answer)
+            return answer
 
 
 class Budget:

@@ -6,7 +6,7 @@ and may be worth a repeat. A `RejectedError` says that no request can succeed.
 
 import asyncio
 from base64 import b64decode, b64encode
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Any, Literal, NamedTuple, Protocol, Self
 
 from pydantic import Field
@@ -75,6 +75,7 @@ class Request(NamedTuple):
     seconds: float | None = None  # an answer that takes longer is late
     # Some servers give no stop reason. Their text must then show by itself that it is whole.
     is_whole: Callable[[str], bool] = lambda text: False
+    observation: Mapping[str, object] | None = None  # for an agent, which gets no prompt
 
     @property
     def images(self) -> int:
@@ -115,6 +116,11 @@ class Answer(Record):
     def is_cut_by_server(self) -> bool:
         """This is true if a limit that the user did not choose ended it."""
         return self.miss is Miss.CUT_OFF and self.server_suspected
+
+    @property
+    def is_only_thinking(self) -> bool:
+        """Return whether it has thinking and no reply, which a server's parser may have caused."""
+        return self.server_suspected and not self.is_cut_by_server
 
 
 class Model(Protocol):

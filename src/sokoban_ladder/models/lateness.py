@@ -2,10 +2,10 @@
 
 import asyncio
 import logging
-from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
 
 from sokoban_ladder.common.misses import Miss
-from sokoban_ladder.models.exchange import Answer, ResendError, SilenceError
+from sokoban_ladder.models.exchange import Answer, Model, Request, ResendError, SilenceError
 
 _QUICK = 2 / 3  # of the limit
 
@@ -26,7 +26,8 @@ class TimeLimiter:
         self._abandoned = False  # the server may still be busy with a request that we gave up
         self._queue, self._landed = asyncio.Lock(), asyncio.Event()
 
-    async def within(self, seconds: float, ask: Callable[[], Awaitable[Answer]]) -> Answer:
+    async def within(self, seconds: float, model: Model, request: Request) -> Answer:
+        """Return the model's answer, marked as late if it took longer by its own doing."""
         async with self._queue:
             while len(self._company) >= self._width:
                 self._landed.clear()
@@ -35,7 +36,7 @@ class TimeLimiter:
         self._company = {it: max(most, others) for it, most in self._company.items()}
         self._company[ticket] = others
         try:
-            return self._timed(seconds, await ask(), ticket)
+            return self._timed(seconds, await model.ask(request), ticket)
         except SilenceError as silence:
             self._abandoned = True
             self._raise_if_crowded(self._company[ticket], silence.wasted)
@@ -62,3 +63,16 @@ class TimeLimiter:
             self._width = half
             log.info("An answer was late among others. From now on: %d at a time.", half)
         raise ResendError("late among other requests", wasted=answer)
+
+
+@dataclass(frozen=True)
+class Timed:
+    """This wrapper holds a request to its time limit, if it has one."""
+
+    model: Model
+    limiter: TimeLimiter
+
+    async def ask(self, request: Request) -> Answer:
+        if request.seconds is None:
+            return await self.model.ask(request)
+        return await self.limiter.within(request.seconds, self.model, request)

@@ -6,9 +6,12 @@ from typing import Any
 
 from pydantic import BaseModel, ValidationError
 
+from sokoban_ladder.models.exchange import Answer, DroppedError, Model, Request
 from sokoban_ladder.models.model_config import ModelConfig
+from sokoban_ladder.models.token_limits import within_context
 
 _MOST_TRIES = 3  # that find Ollama without the model, or get no response
+_LEAST_OF_AN_ESTIMATE = 0.5  # a large vocabulary needs about 0.6 of the tokens that we estimate
 
 
 class _Running(BaseModel):
@@ -22,13 +25,17 @@ class _Processes(BaseModel):
     models: list[_Running]
 
 
-class ContextProbe:
-    """A probe asks a server for its context once a model is loaded, and remembers the response.
+class ContextChecked:
+    """This wrapper marks an answer that outgrew the server's context, if the server is Ollama.
 
-    `get` returns the JSON at an address, or None if there is none. It raises OSError on silence.
+    It asks for the context after the first answer, when the model is loaded. `get` returns the
+    JSON at an address, or None if there is none, and raises OSError if there is no response.
     """
 
-    def __init__(self, config: ModelConfig, get: Callable[[str], Awaitable[Any]]) -> None:
+    def __init__(
+        self, model: Model, config: ModelConfig, get: Callable[[str], Awaitable[Any]]
+    ) -> None:
+        self._model = model
         self._get = get
         self._address = config.address.rstrip("/").removesuffix("/v1") + "/api/ps"
         self._name = _full_name(config.name)
@@ -36,7 +43,16 @@ class ContextProbe:
         self._context: int | None = None
         self._asking = asyncio.Lock()
 
-    async def context(self) -> int | None:
+    async def ask(self, request: Request) -> Answer:
+        answer = await self._model.ask(request)
+        try:
+            context = await self._find_context()
+        except asyncio.CancelledError:
+            raise DroppedError(answer) from None
+        prompt_tokens = round(_LEAST_OF_AN_ESTIMATE * request.estimated_tokens)
+        return within_context(answer, context, prompt_tokens)
+
+    async def _find_context(self) -> int | None:
         """Return the context in tokens, or None if the server is not Ollama or does not say."""
         async with self._asking:
             if self._context or not self._tries_left:

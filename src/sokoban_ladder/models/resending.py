@@ -1,13 +1,13 @@
-"""The one owner of repeats: a request that came to nothing is sent again, off the clock."""
+"""The one place where a request that came to nothing is sent again, off the league's clock."""
 
 import logging
-from collections.abc import Awaitable, Callable
+from contextlib import suppress
+from dataclasses import dataclass
 
 from tenacity import (
     AsyncRetrying,
     RetryCallState,
     retry_if_exception,
-    retry_if_exception_type,
     stop_after_attempt,
     wait_exponential,
     wait_random,
@@ -15,13 +15,15 @@ from tenacity import (
 
 from sokoban_ladder.models.exchange import (
     Answer,
+    Model,
     NoAnswerError,
     RejectedError,
+    Request,
     ResendError,
     SilenceError,
 )
 
-REPEATS = 6
+RESENDS = 6
 SILENCES = 2  # tries that may end in a timeout, since each takes so long
 LONGEST_PAUSE = 120
 BACKOFF = wait_exponential(multiplier=0.4, max=15) + wait_random(0, 0.4)
@@ -30,28 +32,35 @@ _WORTH_A_WORD = 2  # seconds
 log = logging.getLogger(__name__)
 
 
-async def with_repeats(ask: Callable[[], Awaitable[Answer]]) -> Answer:
-    silences = 0
+@dataclass(frozen=True)
+class Resending:
+    """This wrapper sends a request again, after a pause, when its provider has failed."""
 
-    def is_worth_repeating(error: BaseException) -> bool:
-        nonlocal silences
-        silences += isinstance(error, SilenceError)
-        return isinstance(error, NoAnswerError) and error.retryable and silences < SILENCES
+    model: Model
 
-    async def one_try() -> Answer:
-        async for resending in AsyncRetrying(retry=retry_if_exception_type(ResendError)):
-            with resending:
-                answer = await ask()
-        return answer
+    async def ask(self, request: Request) -> Answer:
+        silences = 0
 
-    repeating = AsyncRetrying(
-        retry=retry_if_exception(is_worth_repeating),
-        stop=stop_after_attempt(1 + REPEATS),
-        wait=lambda state: _failure(state).retry_after or BACKOFF(state),
-        before_sleep=_announce,
-        reraise=True,
-    )
-    return await repeating(one_try)
+        def is_worth_resending(error: BaseException) -> bool:
+            nonlocal silences
+            if isinstance(error, SilenceError):
+                silences += 1
+            return isinstance(error, NoAnswerError) and error.retryable and silences < SILENCES
+
+        resending = AsyncRetrying(
+            retry=retry_if_exception(is_worth_resending),
+            stop=stop_after_attempt(1 + RESENDS),
+            wait=lambda state: _failure(state).retry_after or BACKOFF(state),
+            before_sleep=_announce,
+            reraise=True,
+        )
+        return await resending(self._send_once, request)
+
+    async def _send_once(self, request: Request) -> Answer:
+        """Return the answer. A failure of our own making is mended at once, and does not count."""
+        while True:
+            with suppress(ResendError):
+                return await self.model.ask(request)
 
 
 def _failure(state: RetryCallState) -> NoAnswerError:

@@ -4,7 +4,7 @@ import asyncio
 import json
 import os
 import re
-from collections.abc import Awaitable, Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from hashlib import sha256
 from pathlib import Path
@@ -13,15 +13,13 @@ from typing import Any, Literal
 from sokoban_ladder.common.errors import AbortError, InputError
 from sokoban_ladder.common.record import Record
 from sokoban_ladder.common.stored import current_exchange
-from sokoban_ladder.common.text import encodable
-from sokoban_ladder.models.exchange import FAILURES, PNG_START, Answer, NoAnswerError
+from sokoban_ladder.models.exchange import PNG_START, Answer
 from sokoban_ladder.models.model_config import LIMIT_FIELDS, STREAM_FIELDS, limit_in
 from sokoban_ladder.models.token_limits import is_unchanged_by, reaches
 from sokoban_ladder.models.usage import Usage
 
 TRANSCRIPT = "transcript.jsonl"
 IN_FLIGHT = "in-flight.json"
-GRACE_SECONDS = 5
 _LOST = "no answer was recorded: the process was killed, or the disk was full"
 _CONVERSATION = ("", "system", "messages", "instructions", "input", "observation")
 
@@ -84,6 +82,7 @@ class Transcript:
         for line in data[: self._whole_bytes].splitlines():
             with suppress(ValueError, AttributeError, RecursionError):
                 self.exchanges.append(Exchange.model_validate(current_exchange(json.loads(line))))
+        self._asked: Exchange | None = None
         self._lost = self._left_in_flight()
         self._earlier = {(exchange.turn, exchange.attempt): exchange for exchange in self.kept}
 
@@ -127,28 +126,26 @@ class Transcript:
         paid = filter(None, (exchange.answer or exchange.wasted for exchange in exchanges))
         return Usage.total(Usage.of(answer, wasted=id(answer) not in replies) for answer in paid)
 
-    async def answer(self, asked: Exchange, ask: Callable[[], Awaitable[Answer]]) -> Answer:
-        """Return the answer on record for this very request, or else a new one."""
-        await self._record_lost()
+    async def open_request(self, asked: Exchange) -> None:
+        """Note what is about to be asked, after giving a request that was lost its line."""
+        if lost := self._lost:
+            await self.add(lost)
+            self._lost = None
+        self.forget_in_flight()
+        self._asked = asked
+
+    def earlier_answer(self, asked: Exchange) -> Answer | None:
+        """Return the answer on record for this very request, or None if it must be sent.
+
+        Raises InputError if the transcript holds the answer to another request in its place.
+        """
         if earlier := self._earlier.pop((asked.turn, asked.attempt), None):
-            if not (earlier.answer and _holds_for(earlier, asked)):
+            if not _holds_for(earlier, asked):
                 self.refuse_other(asked, earlier)
-            assert earlier.answer
-            return self._replayed(earlier.answer)
-        if cut_off := self._accepted(asked):
-            return self._replayed(cut_off)
-        asking = asyncio.create_task(self._ask(asked, ask))
-        try:
-            answer = await asyncio.shield(asking)
-        except asyncio.CancelledError:
-            try:  # it is paid for, so it may still go on record
-                await asyncio.wait([asking], timeout=GRACE_SECONDS)
-            finally:
-                asking.cancel()
-                await asyncio.gather(asking, return_exceptions=True)
-            raise
-        self.played.append(answer)
-        return answer
+            answer = earlier.answer
+        else:
+            answer = self._accepted(asked)
+        return answer and self._replayed(answer)
 
     def _accepted(self, asked: Exchange) -> Answer | None:
         """Return the answer that the server cut off, if the user has now chosen that very limit."""
@@ -168,36 +165,19 @@ class Transcript:
         """Note that the answer which has just come is not played after all."""
         self.played.remove(answer)
 
-    def note_sending(self, asked: Exchange, estimate: Answer) -> None:
-        """Put a request on disk before it is sent, so that it is charged whatever happens next."""
+    def note_in_flight(self, estimate: Answer) -> None:
+        """Put the open request on disk, to be charged `estimate` if it never gets a line."""
         if self.path is None:
             return
-        lost = {"request": _without_images(asked.request), "error": _LOST, "wasted": estimate}
-        note = _InFlight(lines=len(self.exchanges), exchange=asked.model_copy(update=lost))
+        assert self._asked
+        lost = {"request": _without_images(self._asked.request), "error": _LOST, "wasted": estimate}
+        note = _InFlight(lines=len(self.exchanges), exchange=self._asked.model_copy(update=lost))
         with self._writing():
             self.path.with_name(IN_FLIGHT).write_bytes(note.model_dump_json().encode())
 
-    async def _record_lost(self) -> None:
-        if lost := self._lost:
-            await self._add(lost)
-            self._lost = None
-        self._forget_in_flight()
-
-    def _forget_in_flight(self) -> None:
+    def forget_in_flight(self) -> None:
         if self.path:
             self.path.with_name(IN_FLIGHT).unlink(missing_ok=True)
-
-    async def _ask(self, asked: Exchange, ask: Callable[[], Awaitable[Answer]]) -> Answer:
-        try:
-            answer = await ask()
-        except FAILURES as error:
-            if error.wasted or isinstance(error, NoAnswerError):
-                await self._add(asked, error=encodable(str(error)), wasted=error.wasted)
-            self._forget_in_flight()
-            raise
-        await self._add(asked, answer=answer)
-        self._forget_in_flight()
-        return answer
 
     def refuse_other(self, asked: Exchange | None, earlier: Exchange | None = None) -> None:
         """Raise InputError if answers are on record, since they are not for this request."""
@@ -215,7 +195,8 @@ class Transcript:
             " use the same settings to go on from it, or choose another `out=`"
         )
 
-    async def _add(self, asked: Exchange, **outcome: object) -> None:
+    async def add(self, asked: Exchange, **outcome: object) -> None:
+        """Append a request with its outcome, and wait until the line is on disk."""
         # The first line of a turn has the picture itself, unless it was lost in flight.
         if any(each.turn == asked.turn and each.error != _LOST for each in self.exchanges):
             outcome["request"] = _without_images(asked.request)

@@ -1,43 +1,56 @@
 """The policy of an agent, which is a user's code or an outside program."""
 
-from collections.abc import Awaitable, Callable, Mapping
-from dataclasses import dataclass
-from functools import partial
+from collections.abc import Mapping
 from typing import Generic
 
 from sokoban_ladder.common.misses import Miss
-from sokoban_ladder.models.budget import Account
-from sokoban_ladder.models.exchange import Answer
-from sokoban_ladder.models.transcript import Exchange, Transcript
+from sokoban_ladder.common.record import Json
+from sokoban_ladder.models.budget import Account, Budgeted
+from sokoban_ladder.models.exchange import Message, Model, Request
+from sokoban_ladder.models.recording import Recorded
+from sokoban_ladder.models.transcript import Transcript
 from sokoban_ladder.policies.interfaces import Decision
 from sokoban_ladder.policies.model.policy import Unusable, read_answer
 from sokoban_ladder.policies.model.prompt import complaint_of
 from sokoban_ladder.policies.questions import Question, Read, Seen
 
 
-@dataclass
 class AgentPolicy(Generic[Seen, Read]):
-    """One task. `ask` gets what is shown, and why the reply before was unusable, if it was."""
+    """An agent policy decides one sample's replies by asking an `agent`, as a model is asked.
 
-    asker: Mapping[str, str]  # what the transcript says of who was asked
-    ask: Callable[[Mapping[str, object], str], Awaitable[Answer]]
-    account: Account
-    transcript: Transcript
-    question: Question[Seen, Read]
-    attempts: int = 1
-    _turn: int = 0
+    The agent's request has the observation, and for a retry one message that says what was wrong.
+    `identity` is what the transcript says of who was asked.
+    """
+
+    def __init__(
+        self,
+        agent: Model,
+        identity: Mapping[str, str],
+        account: Account,
+        transcript: Transcript,
+        question: Question[Seen, Read],
+        retries: int = 0,
+    ) -> None:
+        self._identity = identity
+        self._agent = Recorded(Budgeted(agent, account), transcript, self._body_of, question.seed)
+        self._question = question
+        self._retries = retries
+        self._turn = 0
+
+    def _body_of(self, request: Request) -> Json:
+        return {**self._identity, "observation": request.observation}
 
     async def decide(self, observation: Seen) -> Decision[Read]:
         self._turn += 1
-        shown, misses, note = self.question.shown(observation), tuple[Miss, ...](), ""
-        seed, request = self.question.seed, {**self.asker, "observation": shown}
-        for attempt in range(1, self.attempts + 1):
-            asked = Exchange(seed=seed, turn=self._turn, attempt=attempt, request=request)
-            ask = partial(self.account.spend, partial(self.ask, shown, note))
-            answer = await self.transcript.answer(asked, ask)
-            read = read_answer(self.question, answer, league=False)
-            if not isinstance(read, Unusable):
-                return Decision(read, misses)
-            misses += (read.miss,)
-            note = complaint_of(read.problem or "", self.question.reply_form)
+        request = Request(turn=self._turn, observation=self._question.shown(observation))
+        misses: tuple[Miss, ...] = ()
+        for _ in range(1 + self._retries):
+            reply = read_answer(self._question, await self._agent.ask(request), league=False)
+            if not isinstance(reply, Unusable):
+                return Decision(reply, misses)
+            misses += (reply.miss,)
+            complaint = complaint_of(reply.problem or "", self._question.reply_form)
+            request = request._replace(
+                attempt=request.attempt + 1, messages=(Message.user(complaint),)
+            )
         return Decision(None, misses)

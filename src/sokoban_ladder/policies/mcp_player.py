@@ -1,10 +1,8 @@
 """An agent in another process, which is reached through MCP."""
 
 import json
-from collections.abc import Mapping
 from contextlib import AbstractAsyncContextManager, nullcontext
 from dataclasses import dataclass
-from functools import partial
 from hashlib import sha256
 from time import monotonic
 from typing import Any
@@ -13,7 +11,7 @@ from sokoban_ladder.common.progress import Advance
 from sokoban_ladder.common.text import encodable
 from sokoban_ladder.game.config import PlayerInfo
 from sokoban_ladder.models.budget import Account
-from sokoban_ladder.models.exchange import Answer
+from sokoban_ladder.models.exchange import Answer, Request
 from sokoban_ladder.models.transcript import Transcript
 from sokoban_ladder.policies.agent_policy import AgentPolicy
 from sokoban_ladder.policies.interfaces import Identity, Player, Policy, PolicyMaker, whole_label
@@ -38,8 +36,10 @@ class McpPlayer(Player):
         def policy(
             transcript: Transcript, question: Question[Seen, Read]
         ) -> nullcontext[Policy[Seen, Read]]:
-            ask, asker = partial(self._ask, account, question), {"mcp": self.info.label}
-            return nullcontext(AgentPolicy(asker, ask, account, transcript, question, attempts=2))
+            agent = _RelayedAgent(self.relay, account, question.rules(league=False))
+            identity = {"mcp": self.info.label}
+            policy = AgentPolicy(agent, identity, account, transcript, question, retries=1)
+            return nullcontext(policy)
 
         return nullcontext(policy)
 
@@ -53,12 +53,26 @@ class McpPlayer(Player):
         advance(0)
         return advance
 
-    async def _ask(
-        self, account: Account, question: Question[Any, Any], shown: Mapping[str, object], note: str
-    ) -> Answer:
-        # The same after a restart, never the same twice, and made of nothing that is secret.
-        name = f"{account.usage.requests + 1}-{sha256(json.dumps(shown).encode()).hexdigest()[:6]}"
-        waiting = OpenQuestion(name, question.rules(False), shown, self.relay.tasks_left, note)
+
+@dataclass(frozen=True)
+class _RelayedAgent:
+    """A relayed agent answers one sample's requests by passing them to the outside program."""
+
+    relay: Relay
+    account: Account
+    rules: str
+
+    async def ask(self, request: Request) -> Answer:
+        observation = request.observation or {}
+        digest = sha256(json.dumps(observation).encode()).hexdigest()[:6]
+        question = OpenQuestion(
+            # The same after a restart, never the same twice, and made of nothing that is secret.
+            id=f"{self.account.usage.requests + 1}-{digest}",
+            rules=self.rules,
+            observation=observation,
+            left=self.relay.tasks_left,
+            note=request.messages[-1].text if request.messages else "",
+        )
         started = monotonic()
-        text = encodable(await self.relay.ask(waiting))
+        text = encodable(await self.relay.ask(question))
         return Answer(text=text, unreported=True, latency_ms=round(1000 * (monotonic() - started)))

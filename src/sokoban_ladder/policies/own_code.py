@@ -27,7 +27,7 @@ from sokoban_ladder.game.config import PlayerInfo
 from sokoban_ladder.game.plan import Plan
 from sokoban_ladder.game.reply import Reply, reply_text
 from sokoban_ladder.models.budget import Account
-from sokoban_ladder.models.exchange import Answer, RecordedError
+from sokoban_ladder.models.exchange import Answer, RecordedError, Request
 from sokoban_ladder.models.saved import (
     NotAResponseError,
     as_json,
@@ -181,8 +181,8 @@ class CodePlayer(Player):
                     *(transcript.path, transcript.kept[-1].turn),
                 )
             with closing(_RunningAgent(self.agent)) as running:
-                asker = {"agent": self.info.label}
-                yield AgentPolicy(asker, running.ask, account, transcript, question)
+                identity = {"agent": self.info.label}
+                yield AgentPolicy(running, identity, account, transcript, question)
 
         return nullcontext(policy)
 
@@ -204,9 +204,9 @@ class _RunningAgent:
     _worker: Worker = field(default_factory=Worker)
     _instance: Any = None
 
-    async def ask(self, observation: object, _: str) -> Answer:
+    async def ask(self, request: Request) -> Answer:
         started = monotonic()
-        reply = await self._worker.call(partial(self._call, copy.deepcopy(observation)))
+        reply = await self._worker.call(partial(self._call, copy.deepcopy(request.observation)))
         try:
             reply = await reply if inspect.isawaitable(reply) else reply
             latency_ms = round(1000 * (monotonic() - started))

@@ -1,0 +1,73 @@
+"""The wrappers that put a model's requests in a transcript, and reuse the answers that it has."""
+
+import asyncio
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from sokoban_ladder.common.record import Json
+from sokoban_ladder.common.text import encodable
+from sokoban_ladder.models.exchange import FAILURES, Answer, Model, NoAnswerError, Request
+from sokoban_ladder.models.transcript import Exchange, Transcript
+
+GRACE_SECONDS = 5  # that an answer on its way is given after Ctrl-C
+
+
+@dataclass(frozen=True)
+class Recorded:
+    """This wrapper answers from a transcript if it can, and otherwise records the new answer.
+
+    `body_of` gives a request in the form in which it is stored.
+    """
+
+    model: Model
+    transcript: Transcript
+    body_of: Callable[[Request], Json]
+    seed: int | None
+
+    async def ask(self, request: Request) -> Answer:
+        body = self.body_of(request)
+        asked = Exchange(seed=self.seed, turn=request.turn, attempt=request.attempt, request=body)
+        await self.transcript.open_request(asked)
+        if earlier := self.transcript.earlier_answer(asked):
+            return earlier
+        recording = asyncio.create_task(self._record_new(request, asked))
+        try:
+            answer = await asyncio.shield(recording)
+        except asyncio.CancelledError:
+            try:  # it is paid for, so it may still go on record
+                await asyncio.wait([recording], timeout=GRACE_SECONDS)
+            finally:
+                recording.cancel()
+                await asyncio.gather(recording, return_exceptions=True)
+            raise
+        self.transcript.played.append(answer)
+        return answer
+
+    async def _record_new(self, request: Request, asked: Exchange) -> Answer:
+        try:
+            answer = await self.model.ask(request)
+        except FAILURES as error:
+            if error.wasted or isinstance(error, NoAnswerError):
+                await self.transcript.add(asked, error=encodable(str(error)), wasted=error.wasted)
+            self.transcript.forget_in_flight()
+            raise
+        await self.transcript.add(asked, answer=answer)
+        self.transcript.forget_in_flight()
+        return answer
+
+
+@dataclass(frozen=True)
+class NotedInFlight:
+    """This wrapper notes a request on disk just before it is sent, so that a kill cannot hide it.
+
+    `estimate` gives what a request is charged if no answer to it is ever recorded. The wrapper
+    stands inside `Recorded`, which tells the transcript what is being asked.
+    """
+
+    model: Model
+    transcript: Transcript
+    estimate: Callable[[Request], Answer]
+
+    async def ask(self, request: Request) -> Answer:
+        self.transcript.note_in_flight(self.estimate(request))
+        return await self.model.ask(request)

@@ -1,0 +1,94 @@
+"""Notice when a server's settings, and not the model, are deciding how answers end."""
+
+import logging
+from dataclasses import dataclass
+
+from sokoban_ladder.models.budget import Account
+from sokoban_ladder.models.exchange import Answer, Model, RejectedError, Request
+from sokoban_ladder.models.model_config import ModelConfig
+from sokoban_ladder.models.token_limits import ServerLimitError, advice_on, what_happened
+from sokoban_ladder.models.transcript import Transcript
+
+SUSPECT_TURNS = 3  # that a setting of the server's may cost, before we stop
+_ONLY_THINKING = "was all reasoning, with no reply"
+_ON_THINKING = (
+    "check the server's reasoning parser and chat template (vLLM: --reasoning-parser;"
+    " llama.cpp: --reasoning-format), or set `effort=` none"
+)
+
+log = logging.getLogger(__name__)
+
+
+class ServerWatch:
+    """A watch counts one server's suspect answers, over all conversations, and says each cure once.
+
+    If the model `is_measured`, an answer that a limit of the server's spoiled is an error.
+    """
+
+    def __init__(self, config: ModelConfig, account: Account, is_measured: bool) -> None:
+        self._config = config
+        self._account = account
+        self._is_measured = is_measured
+        self._spoiled: list[Answer] = []  # by a limit of the server's
+        self._thinking_only_turns = 0
+        self._has_thought_anyway = False
+
+    def error_for(self, answer: Answer) -> Exception | None:
+        """Return the error to raise if a limit of the server's spoiled this answer, or else None.
+
+        The first few end only their own conversations, and then one stops the whole run.
+        """
+        if not (answer.is_cut_by_server and self._is_measured):
+            return None
+        self._spoiled.append(answer)
+        if len(self._spoiled) < SUSPECT_TURNS:
+            return ServerLimitError(answer)
+        return RejectedError(
+            f"{SUSPECT_TURNS} answers met a limit of the server's",
+            f"in the last, {what_happened(answer)}. {advice_on(answer)}",
+        )
+
+    def check_thinking(self, request: Request, answer: Answer) -> None:
+        """Warn of thinking that was not wanted, or that came with no reply.
+
+        Raises RejectedError if several turns have had only thinking, and none a whole answer.
+        """
+        if answer.thought and self._config.effort == "none" and not self._has_thought_anyway:
+            self._has_thought_anyway = True
+            log.warning("The model thinks although `effort=` is none: its server ignores that.")
+        if not (answer.is_only_thinking and request.attempt == 2):
+            return
+        self._thinking_only_turns += 1
+        if self._thinking_only_turns >= SUSPECT_TURNS and not self._account.answered:
+            raise server_rejection()
+        if self._thinking_only_turns == SUSPECT_TURNS:
+            log.warning("Turns are being lost: an answer %s; %s.", _ONLY_THINKING, _ON_THINKING)
+
+    def warn_of_spoiled_answers(self) -> None:
+        """Say what to set, if some answers were spoiled but too few to stop the run."""
+        if 0 < len(self._spoiled) < SUSPECT_TURNS:
+            last = self._spoiled[-1]
+            log.warning("Not scored: %s. %s", what_happened(last), advice_on(last))
+
+
+@dataclass(frozen=True)
+class Watched:
+    """This wrapper keeps an answer that the server spoiled from being played."""
+
+    model: Model
+    watch: ServerWatch
+    transcript: Transcript
+
+    async def ask(self, request: Request) -> Answer:
+        answer = await self.model.ask(request)
+        if error := self.watch.error_for(answer):
+            self.transcript.set_aside(answer)
+            raise error
+        self.watch.check_thinking(request, answer)
+        return answer
+
+
+def server_rejection(which: str = "answer") -> RejectedError:
+    """Return the error that stops a run whose server has let only thinking through."""
+    advice = f"{_ON_THINKING}. To score the model as it is, set `max_tokens=`"
+    return RejectedError(f"every {which} so far {_ONLY_THINKING}", advice)
