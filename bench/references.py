@@ -7,7 +7,7 @@ from itertools import product
 from bench.measure import show
 from sokoban_ladder import check_solution
 from sokoban_ladder.common.parallel import cores, map_in_order
-from sokoban_ladder.options import HorizonOptions
+from sokoban_ladder.options import HORIZON_PUZZLES
 from sokoban_ladder.tasks.horizon.figures import REFERENCES, references
 from sokoban_ladder.tasks.horizon.horizon_puzzles import HORIZON_SET, horizon_puzzle, length_of
 from tests.support.lookers import LOOKERS, as_agent
@@ -25,7 +25,7 @@ def who_solves(puzzle):
 
 
 def measure(_):
-    puzzles = list(product(SEEDS, range(HorizonOptions.puzzles)))
+    puzzles = list(product(SEEDS, range(HORIZON_PUZZLES)))
     asked = Counter(length_of(number) for _, number in puzzles)
     solved = Counter()
     for (_, number), names in zip(puzzles, map_in_order(who_solves, puzzles, cores()), strict=True):

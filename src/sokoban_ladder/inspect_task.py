@@ -46,6 +46,7 @@ from sokoban_ladder.models.resending import Resending
 from sokoban_ladder.models.stops import broke_off, miss_of
 from sokoban_ladder.models.token_limits import under_limit, what_happened
 from sokoban_ladder.models.usage import Usage
+from sokoban_ladder.options import OPTIONS_BY_TASK
 from sokoban_ladder.policies.model.policy import ModelPolicy
 from sokoban_ladder.policies.model.prompt import Prompt, read_strategy
 
@@ -78,17 +79,19 @@ def skills(**arguments: Any) -> Task:
 
 def _as_inspects(name: str, score_name: str, arguments: dict[str, Any]) -> Task:
     # Inspect imports this module for every task that it runs, so Numba is loaded late.
+    from sokoban_ladder.checked_options import task_job
     from sokoban_ladder.reports.tables import cells_of
-    from sokoban_ladder.tasks.registry import TASKS
 
-    ours = TASKS[name]
+    options_type = OPTIONS_BY_TASK[name]
     strategy = _strategy(arguments.pop("prompt", None), arguments.pop("prompt_file", None))
-    known = {field.name for field in fields(ours.options)} & _ARGUMENTS
+    known = {field.name for field in fields(options_type)} & _ARGUMENTS
     if unknown := arguments.keys() - known:
         raise InputError(
             f"{name} takes prompt, prompt_file, {', '.join(sorted(known))}; not {min(unknown)}"
         )
-    samples = {sample.key: sample for sample in ours.samples(ours.options(**arguments)).samples}
+    job = task_job(options_type(**arguments))
+    ours = job.task
+    samples = {str(sample.id): sample for sample in job.sample_set().samples}
 
     @solver(name=f"play_{name}")
     def play() -> Solver:
@@ -99,7 +102,9 @@ def _as_inspects(name: str, score_name: str, arguments: dict[str, Any]) -> Task:
                 Resending(model), sample.question, Prompt.of(sample.question, strategy)
             )
             await ours.until_made(sample)
-            facts = await ours.play(sample, PlayerInfo(label=str(state.model), kind="llm"), policy)
+            facts = await ours.facts_of(
+                sample, PlayerInfo(label=str(state.model), kind="llm"), policy
+            )
             record = ours.scorer.judged(facts | {"usage": model.usage})
             state.store.set("analysis", record.as_dict().get("analysis"))
             state.store.set("record", record.as_dict())

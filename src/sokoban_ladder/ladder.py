@@ -29,9 +29,9 @@ from sokoban_ladder.game.config import (
 )
 from sokoban_ladder.game.episode import Episode
 from sokoban_ladder.levels.collection import Collection, playable_levels
-from sokoban_ladder.levels.difficulty import Difficulty
+from sokoban_ladder.levels.difficulty import Difficulty, Pushes
 from sokoban_ladder.levels.generator import generate_on
-from sokoban_ladder.options import DifficultyOptions, EpisodeOptions, LadderOptions, Options
+from sokoban_ladder.options import AnyPath, LadderOptions, Numbers
 from sokoban_ladder.rules.level import Level
 
 
@@ -47,33 +47,38 @@ class Ladder:
     fallback: Fallback | None = None
 
     @classmethod
-    def chosen(cls, options: Options) -> Self:
-        """The ladder that some options choose, with the default for each that they lack."""
-        given = EpisodeOptions.taken_from(options)
-        file, pick, turns, fallback = given.levels, given.pick, given.turns, given.fallback
-        how_hard = vars(DifficultyOptions.taken_from(given))
-        named = [name for name, value in how_hard.items() if value is not None]
-        if file is None and pick is not None:
+    def chosen(
+        cls,
+        *,
+        variant: str | None = None,
+        crates: int | None = None,
+        pushes: Pushes | None = None,
+        levels: AnyPath | None = None,
+        pick: Numbers | None = None,
+        turns: int | None = None,
+        hide: str | Iterable[str] = "",
+        board: str | None = None,
+        reply: str | None = None,
+        fallback: str | None = None,
+    ) -> Self:
+        """Return the ladder that a user's options choose. Raises InputError if they conflict."""
+        if levels is None and pick is not None:
             raise InputError("`pick=` chooses among the levels of `levels=`")
-        if not isinstance(file, str | PathLike | None):
-            raise TypeError(f"levels= is the path of one file, not {type(file).__name__}")
-        if file is not None and named:
-            raise InputError(f"give `{named[0]}=` or `levels=`, not both")
+        file = checked_level_file(levels)
+        for name, value in (("variant", variant), ("crates", crates), ("pushes", pushes)):
+            if file and value is not None:
+                raise InputError(f"give `{name}=` or `levels=`, not both")
         if isinstance(turns, bool) or turns not in (None, *range(1, MAX_TURNS + 1)):
             raise InputError(f"`turns=` is from 1 to {MAX_TURNS} for each level")
         if fallback not in (None, "pusher"):
             raise InputError("`fallback=` is pusher; without it, a turn with no usable reply waits")
         return cls(
-            Difficulty.chosen(**how_hard),
-            Forms(
-                _hints(given.hide),
-                checked_form("game" if given.board is None else given.board, BoardForm, "board"),
-                checked_form("plan" if given.reply is None else given.reply, ReplyForm, "reply"),
-            ),
-            None if file is None else expanded(file),
-            None if pick is None else listed_numbers(pick, "pick"),
-            int(turns or LEVEL_TURN_CAP),
-            "pusher" if fallback else None,
+            difficulty=Difficulty.chosen(variant, crates, pushes),
+            forms=checked_forms(hide, board, reply),
+            file=file,
+            pick=None if pick is None else listed_numbers(pick, "pick"),
+            turns=int(turns or LEVEL_TURN_CAP),
+            fallback="pusher" if fallback else None,
         )
 
     @property
@@ -106,6 +111,21 @@ class Ladder:
         if not self.difficulty.is_leagues:
             settings |= {"variant": self.difficulty.name, "rungs": self.difficulty.rungs}
         return ladder_config(seed, self.difficulty.tiers, **settings)
+
+
+def checked_level_file(levels: AnyPath | None) -> Path | None:
+    if not isinstance(levels, str | PathLike | None):
+        raise TypeError(f"levels= is the path of one file, not {type(levels).__name__}")
+    return None if levels is None else expanded(levels)
+
+
+def checked_forms(hide: str | Iterable[str], board: str | None, reply: str | None) -> Forms:
+    """Return how a board is to be shown and answered. None stands for the game's own way."""
+    return Forms(
+        hide=_hints(hide),
+        board=checked_form("game" if board is None else board, BoardForm, "board"),
+        reply=checked_form("plan" if reply is None else reply, ReplyForm, "reply"),
+    )
 
 
 def checked_form(form: str, forms: Any, name: str) -> Any:
@@ -150,7 +170,8 @@ def new_episode(
     >>> new_episode(seed=42).observation()["level"]["tier"]
     'unfiltered'
     """
-    config, levels = Ladder.chosen(LadderOptions(variant=variant, **choice)).episode(seed)
+    options = LadderOptions(variant=variant, **choice)
+    config, levels = Ladder.chosen(**vars(options)).episode(seed)
     return start_episode(config, PlayerInfo(label=label, kind=kind), levels)
 
 

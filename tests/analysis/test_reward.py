@@ -16,7 +16,7 @@ from sokoban_ladder.game.config import TURN_MOVES, Forms
 from sokoban_ladder.levels.difficulty import Difficulty
 from sokoban_ladder.policies.questions import PlanQuestion, SolutionQuestion
 from sokoban_ladder.search.tablebase import Tablebase
-from sokoban_ladder.tasks.exam import EXAM, exam_sample
+from sokoban_ladder.tasks.exam import EXAM, exam_id, exam_sample
 from sokoban_ladder.tasks.exam_puzzles import Series, puzzle_of
 from sokoban_ladder.tasks.horizon.horizon_puzzles import solution_question
 from tests.support.data import DATA, json_lines
@@ -84,7 +84,9 @@ def test_the_puzzles_are_asked_as_an_exam_asks_in_rooms_of_their_own(provider):
     system, question = provider.calls[0].body["messages"]
     for number, row in enumerate(rows):
         seen = EXAM.first_observation(
-            exam_sample(3, number, Forms(("dead_squares",)), Series.DATASET)
+            exam_sample(
+                3, exam_id(number, Series.DATASET), Forms(("dead_squares",)), Series.DATASET
+            )
         )
         assert row["prompt"][0] == system and row["prompt"][1].keys() == question.keys()
         assert json.loads(row["prompt"][1]["content"]) == seen
@@ -177,7 +179,9 @@ def test_no_echo_of_our_prompts_is_paid():
         "########\n#      #\n# $ $. #\n# .. $ #\n#     @#\n########",
     ]
     chance = Random(0)
-    seen = json.dumps(EXAM.first_observation(exam_sample(0, 0, Forms(), Series.DATASET)))
+    seen = json.dumps(
+        EXAM.first_observation(exam_sample(0, exam_id(0, Series.DATASET), Forms(), Series.DATASET))
+    )
     for prompt in our_prompts():
         example = prompt[max(prompt.rfind("<answer>"), prompt.find('{"actions"')) :].split("\n")[0]
         assert any(puzzle_reward([example] * 2, boards))

@@ -12,6 +12,7 @@ from sokoban_ladder import (
 )
 from sokoban_ladder.common.errors import InputError
 from sokoban_ladder.experiments.folder import Folder
+from sokoban_ladder.experiments.folder_words import FolderWords
 from sokoban_ladder.experiments.snapshot import Snapshot
 from tests.support.checking import BOARD, hall
 from tests.support.data import csv_rows
@@ -30,7 +31,7 @@ def test_anyones_levels_are_asked_as_they_were_drawn(provider, open_page):
         BOARD.split("\n"),
         large.split("\n"),
     ]
-    said = Snapshot(Folder(Path("h"))).headline
+    said = FolderWords(Snapshot(Folder(Path("h")))).headline
     assert (
         summary.puzzles == 2 and "It solved 1 of 2 boards." in said and "the 1 board whose" in said
     )

@@ -12,10 +12,13 @@ from typing import NamedTuple
 import pytest
 
 from sokoban_ladder.api import run_experiment
+from sokoban_ladder.checked_options import task_job
 from sokoban_ladder.experiments.folder import Folder
 from sokoban_ladder.experiments.leaderboard import leaderboard
 from sokoban_ladder.models.exchange import Answer
 from sokoban_ladder.models.usage import Usage
+from sokoban_ladder.options import OPTIONS_BY_TASK
+from sokoban_ladder.policies.agents import player_of
 from sokoban_ladder.tasks.registry import TASKS
 from sokoban_ladder.tasks.sample_records import ErrorRecord
 
@@ -43,17 +46,19 @@ def played(task_name):
     task, records = TASKS[task_name], []
     with TemporaryDirectory() as scratch:
         for policy in ("random", "optimal"):
-            options = task.options(**SIZES[task_name], out=Path(scratch, policy))
-            asyncio.run(run_experiment(task, policy, options))
-            folder = Folder(options.out)
-            records.append({key: folder.played(key) for key in folder.task_keys()})
+            job = task_job(
+                OPTIONS_BY_TASK[task_name](**SIZES[task_name], out=Path(scratch, policy))
+            )
+            asyncio.run(run_experiment(job, player_of(policy)))
+            folder = Folder(job.destination.path)
+            records.append({record.id: record for record in folder.played_records()})
         settings = folder.settings.model_dump_json()
 
     def worth(record):
         return task.ranking.value(record.row())
 
     by_key = {key: sorted((each[key] for each in records), key=worth) for key in records[0]}
-    return task.samples(options).samples, settings, by_key
+    return job.sample_set().samples, settings, by_key
 
 
 def store(task_name, name, entries):
@@ -67,10 +72,10 @@ def store(task_name, name, entries):
         if outcome != "unasked":
             folder.begin(sample)
         if outcome == "error":
-            folder.save(ErrorRecord(key=sample.key, error="HTTP 500"))
+            folder.save(ErrorRecord(key=str(sample.id), error="HTTP 500"))
         if outcome in ("right", "wrong"):
             usage = Usage.of(Answer(output_tokens=tokens, unreported=tokens is None))
-            folder.save(records[sample.key][outcome == "right"].model_copy(update={"usage": usage}))
+            folder.save(records[sample.id][outcome == "right"].model_copy(update={"usage": usage}))
 
 
 def contest(task_name, seed):

@@ -10,7 +10,7 @@ from sokoban_ladder import ModelSpec, check_solution, horizon, solve
 from sokoban_ladder.common.errors import InputError
 from sokoban_ladder.models.usage import Usage
 from sokoban_ladder.reports.pages import page_for
-from sokoban_ladder.tasks.metrics import Mean, PassAtK
+from sokoban_ladder.tasks.metrics import PassAtK, Ranking
 from sokoban_ladder.tasks.pairing import Pair
 from sokoban_ladder.tasks.result_set import Result, ResultSet
 from tests.support.provider import Reply
@@ -53,7 +53,7 @@ def test_the_interval_of_pass_at_k_covers_the_truth(chances, puzzles):
 @pytest.mark.parametrize("gain", [0, 0.03, 0.2])
 def test_the_interval_of_a_pooled_effect_covers_the_truth(gain, samples_agree):
     """The gain falls on the same puzzles for every player, so the pairs are not independent."""
-    luck, mean, covered = Random(1), Mean("", "", bool, ""), 0
+    luck, mean, covered = Random(1), Ranking("", "", bool, words=""), 0
 
     def folder(chances):
         draws = ([luck.random() < chance for _ in range(3)] for chance in chances)

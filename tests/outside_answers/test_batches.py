@@ -18,10 +18,10 @@ from sokoban_ladder.common.seeds import MAX_SEED
 from sokoban_ladder.game.config import HINTS
 from sokoban_ladder.models.batches import LIMITS, BatchLimit
 from sokoban_ladder.options import HorizonOptions
-from sokoban_ladder.outside_answers import grade_answers
-from sokoban_ladder.outside_answers.export import CustomId, export
-from sokoban_ladder.tasks.horizon import HORIZON
+from sokoban_ladder.outside_answers.export import CustomId, Export
+from sokoban_ladder.tasks.sample_id import SampleId
 from sokoban_ladder.tasks.settings import Conditions
+from tests.support.batches import export_horizon, grade_horizon
 from tests.support.data import json_lines, read_json
 from tests.support.models import each_protocol
 from tests.support.processes import sokoban
@@ -69,7 +69,7 @@ def check_with_the_sdk(line):
 
 def back(results, out="batch", **options):
     Path("results").write_text("".join(json.dumps(result) + "\n" for result in results))
-    grade_answers(HORIZON, Path("results"), HorizonOptions(out=out, **options))
+    grade_horizon(Path("results"), HorizonOptions(out=out, **options))
     return read_json(Path(out, "summary.json"))
 
 
@@ -105,7 +105,7 @@ def test_a_batch_has_the_figures_of_the_same_answers_given_live(provider, protoc
 def test_a_batch_costs_half_as_much_as_the_same_answers_given_live(provider, protocol):
     provider.script = stand_in
     spec = ModelSpec(f"{protocol}/{NAMES[protocol]}", base_url=provider.url)
-    export(HORIZON, HorizonOptions(puzzles=1), Path("set"), "", spec)
+    export_horizon(HorizonOptions(puzzles=1), Path("set"), "", spec)
     batch = back(map(result_of, json_lines(Path("set").read_text())))
     live = horizon(spec, puzzles=1).summary.as_dict()
     assert batch["dollars"] == pytest.approx(live["dollars"] / live["requests"] / 2)
@@ -113,7 +113,7 @@ def test_a_batch_costs_half_as_much_as_the_same_answers_given_live(provider, pro
 
 def test_a_batchs_failures_are_left_out_and_a_filters_refusal_is_the_models():
     options = HorizonOptions(puzzles=8, board="game", hide="dead_squares")
-    export(HORIZON, options, Path("set"), "", ModelSpec("openai/local"))
+    export_horizon(options, Path("set"), "", ModelSpec("openai/local"))
     lines = json_lines(Path("set").read_text())
 
     def answered(status, **error):
@@ -138,7 +138,7 @@ def test_a_batchs_failures_are_left_out_and_a_filters_refusal_is_the_models():
 
 
 def test_a_failed_sample_is_missing_until_that_very_request_is_answered():
-    export(HORIZON, HorizonOptions(puzzles=1, samples=2), Path("set"), "", ModelSpec("openai/x"))
+    export_horizon(HorizonOptions(puzzles=1, samples=2), Path("set"), "", ModelSpec("openai/x"))
     first, second = json_lines(Path("set").read_text())
     failed = {"custom_id": second["custom_id"], "result": {"type": "expired"}}
     assert back([result_of(first), failed], "unsent")["errors"] == 1
@@ -148,7 +148,7 @@ def test_a_failed_sample_is_missing_until_that_very_request_is_answered():
 
 
 def test_results_that_are_joined_twice_count_once():
-    export(HORIZON, HorizonOptions(puzzles=2, samples=2), Path("set"), "", ModelSpec("openai/x"))
+    export_horizon(HorizonOptions(puzzles=2, samples=2), Path("set"), "", ModelSpec("openai/x"))
     *answered, unanswered = json_lines(Path("set").read_text())
     failed = {"custom_id": unanswered["custom_id"], "model": "x", "result": {"type": "expired"}}
     summary = back([*map(result_of, answered), failed] * 2)
@@ -156,7 +156,7 @@ def test_results_that_are_joined_twice_count_once():
 
 
 def test_geminis_results_are_named_by_key():
-    export(HORIZON, HorizonOptions(puzzles=3), Path("set"), "", ModelSpec("openai/x"))
+    export_horizon(HorizonOptions(puzzles=3), Path("set"), "", ModelSpec("openai/x"))
     first, second, third = (line["custom_id"] for line in json_lines(Path("set").read_text()))
     response = {
         "candidates": [{"content": {"parts": [{"text": "No idea."}]}, "finishReason": "STOP"}],
@@ -187,15 +187,14 @@ def test_an_export_past_its_providers_limit_is_refused(monkeypatch, limit, messa
     prompt = "x" * (300_000 if "puzzles" in fitting else 1)
     options, model = HorizonOptions(puzzles=4, samples=3), ModelSpec("openai/gpt-5")
     with pytest.raises(InputError, match=message):
-        export(HORIZON, options, Path("set"), prompt, model)
+        export_horizon(options, Path("set"), prompt, model)
     assert not any(Path().iterdir())
-    export(HORIZON, HorizonOptions(**{"puzzles": 4} | fitting), Path("set"), prompt, model)
-    export(HORIZON, options, Path("own"), prompt, ModelSpec("openai/x", base_url="http://[::1]/v1"))
+    export_horizon(HorizonOptions(**{"puzzles": 4} | fitting), Path("set"), prompt, model)
+    export_horizon(options, Path("own"), prompt, ModelSpec("openai/x", base_url="http://[::1]/v1"))
 
 
 def test_the_longest_custom_id_is_one_that_both_providers_take():
     forms = {"board": "image", "reply": "moves", "hide": HINTS[:1]}
-    name = CustomId.of(
-        "follow-33332", Conditions(kind="horizon", variant="", seed=MAX_SEED, **forms)
-    )
+    conditions = Conditions(kind="horizon", variant="", seed=MAX_SEED, **forms)
+    name = CustomId(SampleId("follow", 33332), Export.of(conditions))
     assert re.fullmatch("[a-zA-Z0-9_-]{1,64}", str(name)) and CustomId.read(str(name)) == name

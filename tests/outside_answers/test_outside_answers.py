@@ -10,10 +10,9 @@ import pytest
 from sokoban_ladder import Board, pushes_left, solution_reward, solve
 from sokoban_ladder.common.errors import InputError
 from sokoban_ladder.options import HorizonOptions
-from sokoban_ladder.outside_answers import grade_answers
 from sokoban_ladder.outside_answers.answer_lines import read_answers
-from sokoban_ladder.tasks.horizon import HORIZON
 from sokoban_ladder.tasks.horizon.horizon_puzzles import HORIZON_SET, horizon_puzzle, length_of
+from tests.support.batches import grade_horizon
 from tests.support.data import SHARED, json_lines, read_json
 from tests.support.horizons import rows_of
 from tests.support.processes import sokoban
@@ -29,7 +28,7 @@ def write(lines, name="answers.jsonl", **how):
 
 
 def graded(file, out="h", **options):
-    return grade_answers(HORIZON, file, HorizonOptions(out=out, **options))
+    return grade_horizon(file, HorizonOptions(out=out, **options))
 
 
 def plan(*entries):

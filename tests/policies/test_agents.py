@@ -35,6 +35,7 @@ from sokoban_ladder import (
 )
 from sokoban_ladder.common.errors import InputError
 from sokoban_ladder.experiments.folder import Folder
+from sokoban_ladder.experiments.folder_words import FolderWords
 from sokoban_ladder.experiments.snapshot import Snapshot
 from tests.support.agents import MINE, calls, mine as mine
 from tests.support.data import read_json
@@ -293,7 +294,7 @@ def test_the_way_on_plays_the_errors_too():
 
     broken = new_episode(0).observation()["board"]
     evaluate(agent, seeds=range(5), turns=1, max_dollars=0.1, out="e")
-    unfinished, errors = Snapshot(Folder(Path("e"))).gaps
+    unfinished, errors = FolderWords(Snapshot(Folder(Path("e")))).gaps
     assert "--seeds 0,2..4." in unfinished and "--seeds 0 " in errors
 
 

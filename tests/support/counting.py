@@ -1,14 +1,17 @@
 """A whole task from outside the package: say how many crates are parked."""
 
 from dataclasses import dataclass
+from functools import partial
 from typing import Annotated, NamedTuple
 
 from sokoban_ladder import ReplyError, generate_level
-from sokoban_ladder.options import ExamOptions
-from sokoban_ladder.tasks.metrics import Mean, PassAtK
+from sokoban_ladder.stats.intervals import Estimate, Share
+from sokoban_ladder.tasks.metrics import PassAtK, Ranking
+from sokoban_ladder.tasks.sample_id import SampleId
 from sokoban_ladder.tasks.sample_records import TaskRecord
 from sokoban_ladder.tasks.settings import Conditions
-from sokoban_ladder.tasks.task import Sample, SampleSet, Task
+from sokoban_ladder.tasks.summary import Summary
+from sokoban_ladder.tasks.task import PuzzleChoice, Sample, SampleSet, Task
 
 
 @dataclass(frozen=True)
@@ -42,19 +45,37 @@ class Count(TaskRecord):
         return CountRow(self.parked, self.said, self.said == self.parked)
 
 
-def samples(options: ExamOptions):
-    seed = options.seed
+class CountingSummary(Summary):
+    right: Estimate
+    pass_at_k: dict[str, Share]
+
+
+def samples(choice: PuzzleChoice):
+    seed = choice.seed
+    asked = [
+        Sample(
+            SampleId("puzzle", number),
+            HowMany(seed),
+            partial(generate_level, seed, number, "unfiltered"),
+        )
+        for number in range(choice.puzzles)
+    ]
     conditions = Conditions(kind="counting", variant="counting", seed=seed, puzzle_set="count v1")
-    numbers = range(options.puzzles)
-    asked = [Sample(f"puzzle-{n}", HowMany(seed), n) for n in numbers]
     return SampleSet(conditions, asked, typical=asked[0])
 
 
 def dialogue(sample, player):
-    rows = generate_level(sample.question.seed, sample.input, "unfiltered").rows
+    rows = sample.input().rows
     said, _ = yield {"board": rows}
     return {"parked": "".join(rows).count("*"), "said": said}
 
 
-RIGHT = Mean("right", "Right", lambda row: row.right, "share of right counts")
-COUNTING = Task("counting", samples, dialogue, Count, (RIGHT, PassAtK("pass_at_k", RIGHT.value)))
+RIGHT = Ranking("right", "Right", lambda row: row.right, words="share of right counts")
+COUNTING = Task(
+    name="counting",
+    samples=samples,
+    dialogue=dialogue,
+    scorer=Count,
+    metrics=(RIGHT, PassAtK("pass_at_k", RIGHT.value)),
+    summary=CountingSummary,
+)

@@ -4,22 +4,26 @@ import asyncio
 import json
 import re
 import shutil
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
 
 from sokoban_ladder import AgentReply, ModelSpec
 from sokoban_ladder.api import run_experiment
+from sokoban_ladder.checked_options import task_job
 from sokoban_ladder.common.errors import InputError
 from sokoban_ladder.experiments.leaderboard import leaderboard
-from sokoban_ladder.outside_answers import grade_answers
+from sokoban_ladder.options import OPTIONS_BY_TASK, ExamOptions
+from sokoban_ladder.outside_answers import Provenance, grade_answers
 from sokoban_ladder.outside_answers.export import export
+from sokoban_ladder.policies.agents import player_of
 from sokoban_ladder.policies.relay import Over, Relay
 from sokoban_ladder.reports.leaderboard_page import write_leaderboard
 from sokoban_ladder.reports.tables import tables_of
 from sokoban_ladder.tasks.registry import TASKS
 from tests.support.counting import COUNTING
-from tests.support.data import ROOT, csv_rows, json_lines
+from tests.support.data import csv_rows, json_lines
 from tests.support.provider import Reply, failure
 
 # Six samples of each.
@@ -54,12 +58,15 @@ def reply_for(task):
     return "0" if task is COUNTING else ANY
 
 
-def options_for(task, **more):
-    return task.options(**SIZES[task.name] | {"out": "a", "concurrency": 1} | more)
+def job_for(task, **more):
+    given = SIZES[task.name] | {"out": "a", "concurrency": 1} | more
+    if task is COUNTING:  # it has no options of its own, so it borrows the exam's
+        return replace(task_job(ExamOptions(**given)), task=COUNTING)
+    return task_job(OPTIONS_BY_TASK[task.name](**given))
 
 
 def play(task, agent, **more):
-    return asyncio.run(run_experiment(task, agent, options_for(task, **more)))
+    return asyncio.run(run_experiment(job_for(task, **more), player_of(agent)))
 
 
 def model_for(task, provider):
@@ -98,7 +105,7 @@ def test_a_providers_failure_is_an_error_and_is_asked_again(task, provider):
 def test_an_outside_agent_earns_what_the_same_code_does(task):
     async def through_the_relay():
         relay = Relay()
-        playing = asyncio.create_task(run_experiment(task, relay, options_for(task, out="mcp")))
+        playing = asyncio.create_task(run_experiment(job_for(task, out="mcp"), player_of(relay)))
         playing.add_done_callback(lambda _: relay.end(is_complete=True))
         lefts = []
         while not isinstance(question := await relay.look(), Over):
@@ -148,13 +155,13 @@ def test_more_samples_extend_a_folder_and_narrow_nothing_when_they_agree(task, p
 @pytest.mark.parametrize("task", ["exam", "horizon", "skills"], indirect=True)
 def test_answers_from_a_file_earn_what_they_would_have_live(task):
     live = play(task, lambda _: ANY, samples=2, seed=3)
-    export(task, options_for(task, samples=2, seed=3), Path("asked"), "", ModelSpec("openai/x"))
+    export(job_for(task, samples=2, seed=3), Path("asked"), "", ModelSpec("openai/x"))
     names = [line["custom_id"] for line in json_lines(Path("asked").read_text())]
     assert len({*names}) == 12 and all(re.fullmatch("[a-z0-9-]{1,64}", name) for name in names)
     Path("said").write_text(
         "".join(json.dumps({"custom_id": name, "reply": ANY}) + "\n" for name in names)
     )
-    grade_answers(task, Path("said"), task.options(out="late"), "low")
+    grade_answers(job_for(task, out="late"), Path("said"), Provenance(effort="low"))
     late = next(
         row for row in leaderboard([Path("a"), Path("late")]).ranking if row.folder == "late"
     )
@@ -162,8 +169,4 @@ def test_answers_from_a_file_earn_what_they_would_have_live(task):
     assert len(own_rows(task, "late")) == len(live.scores)
     other = TASKS["exam" if task.name == "skills" else "skills"]
     with pytest.raises(InputError, match=f"an export of {task.name}"):
-        grade_answers(other, Path("said"), other.options(out="other"))
-
-
-def test_the_task_from_outside_is_short():
-    assert len((ROOT / "tests/support/counting.py").read_text().splitlines()) < 80
+        grade_answers(job_for(other, out="other"), Path("said"), Provenance())

@@ -7,7 +7,6 @@ import pytest
 
 from sokoban_ladder import Board, ModelSpec, evaluate, grade, load_replay, run
 from sokoban_ladder.common.errors import AbortError, InputError
-from sokoban_ladder.options import TuningOptions
 from sokoban_ladder.tuning.coach import coach_for
 from tests.support.data import read_json
 from tests.support.processes import sokoban
@@ -156,9 +155,9 @@ def test_a_folder_keeps_its_settings_and_the_users_edit(provider):
 
 def test_a_coach_of_another_provider_gets_neither_the_server_nor_the_key():
     player = ModelSpec("openai/a", base_url="http://127.0.0.1:9", api_key_env="KEY", max_tokens=50)
-    assert coach_for(player, TuningOptions(coach="anthropic/b")) == ModelSpec("anthropic/b")
-    assert coach_for(player, TuningOptions(coach_base_url="http://127.0.0.1:8")).api_key_env is None
-    assert coach_for(player, TuningOptions()).token_limit is None
+    assert coach_for(player, "anthropic/b") == ModelSpec("anthropic/b")
+    assert coach_for(player, base_url="http://127.0.0.1:8").api_key_env is None
+    assert coach_for(player).token_limit is None
 
 
 def test_the_fallback_scores_as_the_league_and_is_never_the_models(provider):

@@ -22,9 +22,12 @@ def analyze(
     from sokoban_ladder.cli.folders import print_failures, print_results
     from sokoban_ladder.cli.terminal import Terminal, print_json
     from sokoban_ladder.common.text import counted
-    from sokoban_ladder.experiments.snapshot import diagnose_paths, puzzle_at, undiagnosed_at
+    from sokoban_ladder.experiments.diagnosing import diagnose_paths, has_no_diagnosis
+    from sokoban_ladder.experiments.folder import Folder, puzzle_at
+    from sokoban_ladder.experiments.snapshot import Snapshot
 
-    if len(paths) == 1 and (snapshot := undiagnosed_at(paths[0])):
+    if len(paths) == 1 and has_no_diagnosis(paths[0]):
+        snapshot = Snapshot(Folder(paths[0]))
         print_results(snapshot, json)
         if not json:
             print_failures(snapshot)

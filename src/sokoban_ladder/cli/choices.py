@@ -3,22 +3,34 @@
 import json
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import fields
 from importlib.util import find_spec
+from pathlib import Path
 from typing import TYPE_CHECKING
 
-from sokoban_ladder.cli import flags
-from sokoban_ladder.cli.flags import ModelFlags, PlayerFlags
+from sokoban_ladder.cli.flags import ModelFlags, PlayerFlags, Typed
 from sokoban_ladder.common.errors import InputError
 from sokoban_ladder.models.model_config import DEFAULT_MODEL
-from sokoban_ladder.options import Options
+from sokoban_ladder.options import AnyPath
 from sokoban_ladder.policies.model.prompt import read_prompt_file, read_strategy
 from sokoban_ladder.policies.model.spec import ModelSpec
 from sokoban_ladder.policies.relay import Relay
 
 if TYPE_CHECKING:
     from sokoban_ladder.policies.agents import Agent
+    from sokoban_ladder.policies.interfaces import Player
 
-_NOT_FOR_MCP = {"concurrency", "max_dollars", "max_total_tokens", "price", "ray"}
+_MODEL_FLAGS = [field.name for field in fields(ModelFlags)]
+_NOT_FOR_MCP = {
+    *_MODEL_FLAGS,
+    "policy",
+    "agent",
+    "concurrency",
+    "max_dollars",
+    "max_total_tokens",
+    "price",
+    "ray",
+}
 
 
 def choose_model(given: ModelFlags) -> ModelSpec:
@@ -42,13 +54,24 @@ def choose_model(given: ModelFlags) -> ModelSpec:
 
 
 @contextmanager
-def chosen_agent(given: PlayerFlags, options: Options, dry_run: bool = False) -> Iterator["Agent"]:
-    """The player, for the length of a command. An outside agent is served before the game loads."""
+def chosen_player(
+    given: PlayerFlags, typed: Typed, label: str | None, out: AnyPath | None, dry_run: bool = False
+) -> Iterator["Player"]:
+    """Yield the player that the flags choose, for the length of a command."""
+    with _chosen_agent(given, typed, out, dry_run) as agent:
+        from sokoban_ladder.policies.agents import player_of
+
+        yield player_of(agent, label)
+
+
+@contextmanager
+def _chosen_agent(
+    given: PlayerFlags, typed: Typed, out: AnyPath | None, dry_run: bool
+) -> Iterator["Agent"]:
     if given.mcp is None:
-        yield _agent_of(given)
+        yield _agent_of(given, typed)
         return
-    others = {*flags.given(given), *_NOT_FOR_MCP.intersection(flags.given(options))} - {"mcp"}
-    if others:
+    if others := typed & _NOT_FOR_MCP:
         raise InputError(
             f"`{min(others)}=` does not go with `mcp=`, whose agent is not ours to run"
         )
@@ -61,12 +84,12 @@ def chosen_agent(given: PlayerFlags, options: Options, dry_run: bool = False) ->
         )
     from sokoban_ladder.mcp_server import serving
 
-    with serving(given.mcp, getattr(options, "out", None)) as relay:
+    with serving(given.mcp, Path(out) if out else None) as relay:
         yield relay
 
 
-def _agent_of(given: PlayerFlags) -> "Agent":
-    named = flags.given(ModelFlags.taken_from(given))
+def _agent_of(given: PlayerFlags, typed: Typed) -> "Agent":
+    named = [name for name in _MODEL_FLAGS if name in typed]
     wants_model = {"model", "prompt", "prompt_file", "system_file", "league"}.intersection(named)
     if (given.policy is not None) + (given.agent is not None) + bool(wants_model) > 1:
         raise InputError(

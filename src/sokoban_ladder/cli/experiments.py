@@ -1,4 +1,4 @@
-"""The commands that play a folder of tasks."""
+"""The commands that measure a player on a task: `eval`, `exam`, `skills` and `horizon`."""
 
 from pathlib import Path
 
@@ -10,14 +10,16 @@ from sokoban_ladder.common.text import counted, printable
 from sokoban_ladder.options import (
     EvalOptions,
     ExamOptions,
-    ExperimentOptions,
     HorizonOptions,
-    RepeatOptions,
+    PuzzleOptions,
     SkillsOptions,
+    TaskOptions,
 )
 
-_OF_THE_SET = {"seed", "hide", "board", "reply", "variant", "crates", "pushes"}
-_IN_A_REQUEST = {
+_FLAGS_OF_THE_SET = {"seed", "hide", "board", "reply", "variant", "crates", "pushes"}
+_FLAGS_OF_AN_EXPORT = _FLAGS_OF_THE_SET | {"export", "puzzles", "samples", "prompt", "prompt_file"}
+_FLAGS_OF_A_GRADING = _FLAGS_OF_THE_SET | {"from_", "out", "label", "price", "effort"}
+_FLAGS_OF_A_REQUEST = {
     "model",
     "base_url",
     "system_file",
@@ -31,6 +33,7 @@ _IN_A_REQUEST = {
 def evaluate(
     options: EvalOptions,
     player: flags.PlayerFlags,
+    typed: flags.Typed,
     dry_run: flags.DryRun = False,
     json: flags.AsJson = False,
 ) -> None:
@@ -38,13 +41,14 @@ def evaluate(
 
     The same command again plays what is missing, and reuses every answer already paid for.
     """
-    _play("episodes", options, player, dry_run, json)
+    _measure(options, player, typed, dry_run, json)
 
 
 def exam(
     options: ExamOptions,
     player: flags.PlayerFlags,
-    elsewhere: flags.ElsewhereFlags,
+    batch: flags.BatchFlags,
+    typed: flags.Typed,
     dry_run: flags.DryRun = False,
     json: flags.AsJson = False,
 ) -> None:
@@ -52,13 +56,14 @@ def exam(
 
     The same command again plays what is missing, and reuses every answer already paid for.
     """
-    _ask("exam", options, player, elsewhere, dry_run, json)
+    _export_grade_or_measure(options, player, batch, typed, dry_run, json)
 
 
 def skills(
     options: SkillsOptions,
     player: flags.PlayerFlags,
-    elsewhere: flags.ElsewhereFlags,
+    batch: flags.BatchFlags,
+    typed: flags.Typed,
     dry_run: flags.DryRun = False,
     json: flags.AsJson = False,
 ) -> None:
@@ -66,13 +71,14 @@ def skills(
 
     The same command again plays what is missing, and reuses every answer already paid for.
     """
-    _ask("skills", options, player, elsewhere, dry_run, json)
+    _export_grade_or_measure(options, player, batch, typed, dry_run, json)
 
 
 def horizon(
     options: HorizonOptions,
     player: flags.PlayerFlags,
-    elsewhere: flags.ElsewhereFlags,
+    batch: flags.BatchFlags,
+    typed: flags.Typed,
     dry_run: flags.DryRun = False,
     json: flags.AsJson = False,
 ) -> None:
@@ -80,83 +86,94 @@ def horizon(
 
     The same command again plays what is missing, and reuses every answer already paid for.
     """
-    _ask("horizon", options, player, elsewhere, dry_run, json)
+    _export_grade_or_measure(options, player, batch, typed, dry_run, json)
 
 
-def _ask(
-    task: str,
-    options: RepeatOptions,
+def _export_grade_or_measure(
+    options: PuzzleOptions,
     player: flags.PlayerFlags,
-    elsewhere: flags.ElsewhereFlags,
+    batch: flags.BatchFlags,
+    typed: flags.Typed,
     dry_run: bool,
     json: bool,
 ) -> None:
-    given = {*flags.given(options), *flags.given(player), *(["dry_run"] if dry_run else [])}
-    if elsewhere.export:
-        allowed = _OF_THE_SET | {"puzzles", "samples", "prompt", "prompt_file"}
-        if player.model:
-            allowed |= _IN_A_REQUEST
-        elif needless := given & _IN_A_REQUEST:
+    if batch.export:
+        if not player.model and (needless := typed & _FLAGS_OF_A_REQUEST):
             raise InputError(f"`{min(needless)}=` needs `model=`")
-        _refuse_others("export", (given | {"from"} if elsewhere.from_ else given) - allowed)
-        return _export(task, elsewhere.export, options, player)
-    if options.out is None:
+        _refuse_others("export", typed, allowed=_FLAGS_OF_AN_EXPORT | _FLAGS_OF_A_REQUEST)
+        _export(batch.export, options, player)
+    elif options.out is None:
         raise InputError("give `out=` a folder for the results")
-    if elsewhere.from_:
-        _refuse_others("from", given - _OF_THE_SET - {"out", "label", "price", "effort"})
-        return _grade(task, elsewhere.from_, options, player.effort, json)
-    return _play(task, options, player, dry_run, json)
+    elif batch.from_:
+        _refuse_others("from", typed, allowed=_FLAGS_OF_A_GRADING)
+        _grade(batch.from_, options, player.effort, typed, json)
+    else:
+        _measure(options, player, typed, dry_run, json)
 
 
-def _refuse_others(name: str, others: set[str]) -> None:
-    if others:
-        raise InputError(f"`{name}=` asks no player, and does not go with `{min(others)}=`")
+def _refuse_others(name: str, typed: flags.Typed, allowed: set[str]) -> None:
+    if others := typed - allowed - {"json"}:
+        other = min(others).rstrip("_")
+        raise InputError(f"`{name}=` asks no player, and does not go with `{other}=`")
 
 
-def _export(task: str, path: Path, options: RepeatOptions, player: flags.PlayerFlags) -> None:
+def _export(path: Path, options: PuzzleOptions, player: flags.PlayerFlags) -> None:
+    from sokoban_ladder.checked_options import task_job
     from sokoban_ladder.cli.choices import choose_model
     from sokoban_ladder.outside_answers.export import export
     from sokoban_ladder.policies.model.prompt import read_strategy
-    from sokoban_ladder.tasks.registry import TASKS
 
     model = choose_model(player) if player.model else None
     strategy = model.prompt if model else read_strategy(player.prompt, player.prompt_file)
-    written = export(TASKS[task], options, path, strategy, model)
-    what = f"{counted(len(written.keys), 'request')} for the {written.conditions.description}"
-    print(printable(f"Wrote {what} to {path}."))
+    written = export(task_job(options), path, strategy, model)
+    requests = counted(len(written.samples), "request")
+    print(printable(f"Wrote {requests} for the {written.conditions.description} to {path}."))
 
 
-def _grade(task: str, path: Path, options: RepeatOptions, effort: str | None, json: bool) -> None:
+def _grade(
+    path: Path, options: PuzzleOptions, effort: str | None, typed: flags.Typed, json: bool
+) -> None:
+    from sokoban_ladder.checked_options import task_job
     from sokoban_ladder.cli.compare import print_leaderboard
     from sokoban_ladder.cli.folders import EXIT_ERRORS, print_results
     from sokoban_ladder.experiments.folder import Folder
     from sokoban_ladder.experiments.snapshot import Snapshot
-    from sokoban_ladder.outside_answers import grade_answers
-    from sokoban_ladder.tasks.registry import TASKS
+    from sokoban_ladder.outside_answers import Provenance, grade_answers
 
-    out = Path(options.out or "")
-    folders = grade_answers(TASKS[task], path, options, effort)
+    job = task_job(options)
+    provenance = Provenance(
+        label=options.label,
+        effort=effort,
+        knows_board="board" in typed,
+        knows_reply="reply" in typed,
+    )
+    folders = grade_answers(job, path, provenance)
+    snapshots = (Snapshot(Folder(folder)) for folder in folders)
     if len(folders) > 1:
-        print_leaderboard(folders, out, json, least=1)
-        has_errors = any(Snapshot(Folder(folder)).errors for folder in folders)
+        print_leaderboard(folders, job.destination.path, json, least=1)
+        has_errors = any(snapshot.errors for snapshot in snapshots)
     else:
-        snapshot = Snapshot(Folder(out))
+        snapshot = next(snapshots)
         print_results(snapshot, json)
         has_errors = bool(snapshot.errors)
     if has_errors:
         raise typer.Exit(EXIT_ERRORS)
 
 
-def _play(
-    task: str, options: ExperimentOptions, player: flags.PlayerFlags, dry_run: bool, json: bool
+def _measure(
+    options: TaskOptions, player: flags.PlayerFlags, typed: flags.Typed, dry_run: bool, json: bool
 ) -> None:
-    from sokoban_ladder.cli.choices import chosen_agent
+    from sokoban_ladder.cli.choices import chosen_player
     from sokoban_ladder.cli.terminal import keep_stdout_for_json
 
     if json:
         keep_stdout_for_json()
-    with chosen_agent(player, options, dry_run) as agent:
-        from sokoban_ladder.cli.folders import play_folder
-        from sokoban_ladder.tasks.registry import TASKS
+    # An outside agent is served before the game's slow imports, so that its host does not give up.
+    with chosen_player(player, typed, options.label, options.out, dry_run) as chosen:
+        from sokoban_ladder.checked_options import task_job
+        from sokoban_ladder.cli.folders import print_forecast, run_and_print
 
-        play_folder(TASKS[task], options, agent, dry_run, json)
+        if dry_run:
+            print_forecast(task_job(options), chosen, json)
+        else:
+            run_and_print(task_job(options), chosen, json)

@@ -2,15 +2,15 @@
 
 import inspect
 from collections.abc import Callable
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, is_dataclass
 from functools import wraps
 from pathlib import Path
 from typing import Annotated, Any, get_args
 
-from typer import Argument, Option
+from typer import Argument, Context, Option
 
 from sokoban_ladder.common.files import expanded
-from sokoban_ladder.options import Flag, Options
+from sokoban_ladder.options import Flag
 
 _ALIASES = {"requests_per_minute": ["--rpm"]}
 
@@ -22,7 +22,7 @@ ReplayFile = Annotated[
 
 
 @dataclass(frozen=True, kw_only=True)
-class StrategyFlags(Options):
+class StrategyFlags:
     prompt: Annotated[str | None, Flag("TEXT", "Your strategy, up to 4000 characters.")] = None
     prompt_file: Annotated[Path | None, Flag("FILE", "Read the strategy from a file.")] = None
 
@@ -69,7 +69,7 @@ class PlayerFlags(ModelFlags):
 
 
 @dataclass(frozen=True, kw_only=True)
-class ElsewhereFlags(Options):
+class BatchFlags:
     """Answers that are got without us."""
 
     export: Annotated[
@@ -84,37 +84,46 @@ def flag_name(argument: str) -> str:
     return f"--{argument.rstrip('_').replace('_', '-')}"
 
 
-def given(options: Options) -> list[str]:
-    """The names of those that are not at their defaults."""
-    return [it.name for it in fields(options) if getattr(options, it.name) != it.default]
+class Typed(frozenset[str]):
+    """A `Typed` is the names of the options that the user typed, even at their default values."""
 
 
 def with_flags(command: Callable[..., None]) -> Callable[..., None]:
-    """The command as Typer reads one, with each parameter of `Options` spread into its flags."""
-    own = inspect.signature(command).parameters
-    groups = {
-        name: it.annotation
-        for name, it in own.items()
-        if inspect.isclass(it.annotation) and issubclass(it.annotation, Options)
+    """Return a command in the form that Typer reads.
+
+    A parameter that is a dataclass of options is spread into one flag for each of its fields, and
+    is gathered again for the call. A parameter of the type `Typed` is filled in.
+    """
+    parameters = inspect.signature(command).parameters
+    groups: dict[str, Any] = {
+        name: parameter.annotation
+        for name, parameter in parameters.items()
+        if is_dataclass(parameter.annotation)
     }
+    wants_typed = [name for name, parameter in parameters.items() if parameter.annotation is Typed]
 
     @wraps(command)
-    def gathered(**given: Any) -> None:
-        given = {name: _with_home(value) for name, value in given.items()}
+    def gathered(context: Context, **values: Any) -> None:
+        typed = Typed(name for name in values if _was_typed(context, name))
+        values = {name: _with_home(value) for name, value in values.items()}
         for name, group in groups.items():
-            given[name] = group(**{it.name: given.pop(it.name) for it in fields(group)})
-        command(**given)
+            values[name] = group(**{field.name: values.pop(field.name) for field in fields(group)})
+        command(**values, **dict.fromkeys(wants_typed, typed))
 
-    spread = [
-        _for_typer(option)
-        for name, it in own.items()
-        for option in (
-            inspect.signature(groups[name]).parameters.values() if name in groups else [it]
-        )
-    ]
+    spread = [inspect.Parameter("context", inspect.Parameter.KEYWORD_ONLY, annotation=Context)]
+    for name, parameter in parameters.items():
+        if name in groups:
+            spread += map(_for_typer, inspect.signature(groups[name]).parameters.values())
+        elif name not in wants_typed:
+            spread.append(_for_typer(parameter))
     gathered.__signature__ = inspect.Signature(spread)  # type: ignore[attr-defined]
-    gathered.__annotations__ = {it.name: it.annotation for it in spread}
+    gathered.__annotations__ = {parameter.name: parameter.annotation for parameter in spread}
     return gathered
+
+
+def _was_typed(context: Context, name: str) -> bool:
+    source = context.get_parameter_source(name)
+    return source is not None and source.name == "COMMANDLINE"
 
 
 def _with_home(value: object) -> object:

@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
 from shlex import quote
+from typing import Any
 
 import typer
 
@@ -17,16 +18,15 @@ from sokoban_ladder.common.blocking import wait_for
 from sokoban_ladder.common.errors import AbortError
 from sokoban_ladder.common.parallel import cores
 from sokoban_ladder.common.text import counted, in_flags
-from sokoban_ladder.experiments.experiment import Experiment, Forecast
+from sokoban_ladder.experiments.experiment import Experiment
+from sokoban_ladder.experiments.folder_words import FolderWords
+from sokoban_ladder.experiments.forecast import forecast_of
+from sokoban_ladder.experiments.job import Job
 from sokoban_ladder.experiments.snapshot import Snapshot
 from sokoban_ladder.models.budget import BudgetClosedError
 from sokoban_ladder.models.prices import dollars_text
-from sokoban_ladder.options import ExperimentOptions
-from sokoban_ladder.policies.agents import Agent
-from sokoban_ladder.policies.model.spec import ModelSpec
-from sokoban_ladder.policies.relay import Relay
+from sokoban_ladder.policies.interfaces import NEEDS_EXPLICIT_RESUME, Player
 from sokoban_ladder.reports.pages import REPORT
-from sokoban_ladder.tasks.task import Task
 
 _FAILURES_SHOWN = 6
 EXIT_ERRORS, EXIT_STOPPED, EXIT_INTERRUPTED = 1, 3, 130
@@ -50,38 +50,35 @@ def exiting_if_stopped(way_on: str = "the same command") -> Iterator[None]:
     raise typer.Exit(status)
 
 
-def play_folder(
-    task: Task, options: ExperimentOptions, agent: Agent, dry_run: bool, json: bool
-) -> None:
-    is_scripted = isinstance(agent, str) and ":" not in agent
+def run_and_print(job: Job[Any, Any], player: Player, json: bool) -> None:
+    """Play a job, print its results, and exit with a status that says how it ended."""
     # Puzzles that are slow to make keep every core busy by themselves.
-    if options.concurrency is None and is_scripted and not task.is_slow_to_make:
-        options = replace(options, concurrency=cores())
-    if dry_run:
-        cost = Experiment.of(task, agent, options).forecast()
-        return print_json(cost.as_dict()) if json else _print_forecast(cost, task.unit)
-
-    is_agent = not (is_scripted or isinstance(agent, ModelSpec))
-    show = _print_counts if isinstance(agent, Relay) else print_results
-    with exiting_if_stopped("the same command with `resume=`" if is_agent else "the same command"):
-        found = wait_for(run_experiment(task, agent, options, partial(show, json=json)))
-        if found.stopped:
-            raise BudgetClosedError(found.stopped)
-    if found.errors:
+    if job.concurrency is None and player.kind == "scripted" and not job.task.is_slow_to_make:
+        job = replace(job, concurrency=cores())
+    show = _print_counts if player.is_untrusted else print_results
+    way_on = "the same command"
+    if player.kind in NEEDS_EXPLICIT_RESUME:
+        way_on += " with `resume=`"
+    with exiting_if_stopped(way_on):
+        evaluation = wait_for(run_experiment(job, player, partial(show, json=json)))
+        if evaluation.stopped:
+            raise BudgetClosedError(evaluation.stopped)
+    if evaluation.errors:
         raise typer.Exit(EXIT_ERRORS)
-    return None
 
 
 def print_results(snapshot: Snapshot, json: bool) -> None:
-    summary, terminal = snapshot.summary, Terminal()
+    summary = snapshot.summary
+    words = FolderWords(snapshot)
+    terminal = Terminal()
     if json:
         print_json(summary.as_dict())
     elif snapshot.results:
-        terminal.say(f"{summary.policy}, {snapshot.conditions}: {snapshot.basis}", "bold")
-        if headline := snapshot.headline:
+        terminal.say(f"{summary.policy}, {words.conditions}: {words.basis}", "bold")
+        if headline := words.headline:
             terminal.say(in_flags(headline))
-        terminal.table(["", ">Result", ">95% interval", ""], snapshot.lines())
-        for note in snapshot.notes:
+        terminal.table(["", ">Result", ">95% interval", ""], words.lines())
+        for note in words.notes:
             terminal.say(in_flags(note), "yellow")
         print_top_findings(terminal, summary.diagnosis, quote(str(snapshot.path)))
         terminal.say(f"The report is {snapshot.path / REPORT}")
@@ -90,7 +87,7 @@ def print_results(snapshot: Snapshot, json: bool) -> None:
             ["", ">", ""], [(it.name, it.mean, it.beside) for it in summary.cost_lines()]
         )
     if snapshot.results or summary.errors or summary.requests:
-        for gap in snapshot.gaps:
+        for gap in words.gaps:
             complain(gap)
 
 
@@ -99,11 +96,11 @@ def print_failures(snapshot: Snapshot) -> None:
     terminal, value = Terminal(), snapshot.task.ranking.value
     failed, sorts = snapshot.results.where(lambda row: not value(row)), Counter[str]()
     ranked = []
-    for result in sorted(failed, key=lambda result: getattr(result.row, "pushes", 0) or 0):
+    for result in sorted(failed, key=lambda result: result.pushes_to_solve or 0):
         sorts[str(result.remarks)] += 1
-        ranked.append((sorts[str(result.remarks)], result.key))
-    for _, key in sorted(ranked, key=lambda pair: pair[0])[:_FAILURES_SHOWN]:
-        terminal.say(f"\n{failed.record(key).in_words()}")
+        ranked.append((sorts[str(result.remarks)], result.id))
+    for _, sample_id in sorted(ranked, key=lambda pair: pair[0])[:_FAILURES_SHOWN]:
+        terminal.say(f"\n{failed.record(sample_id).in_words()}")
     if len(failed) > _FAILURES_SHOWN:
         terminal.say(
             f"\nThat is {_FAILURES_SHOWN} of {len(failed):,} failures. The report has them all."
@@ -121,7 +118,13 @@ def _print_counts(snapshot: Snapshot, json: bool) -> None:
         print_json(summary.as_dict())
 
 
-def _print_forecast(cost: Forecast, unit: str) -> None:
+def print_forecast(job: Job[Any, Any], player: Player, json: bool) -> None:
+    """Print what a job would cost. Nothing is sent or written."""
+    cost = forecast_of(Experiment(job, player))
+    if json:
+        print_json(cost.as_dict())
+        return
+
     def about(count: int | None) -> str:
         return "unknown" if count is None else f"about {count:,}"
 
@@ -140,7 +143,7 @@ def _print_forecast(cost: Forecast, unit: str) -> None:
     elif cost.dollars is None:
         dollars += "; give --price"
     print(
-        f"{unit.capitalize()}s to play: {cost.episodes:,}\n"
+        f"{job.task.unit.capitalize()}s to play: {cost.episodes:,}\n"
         f"Requests: {cost.requests:,} if every turn is played,"
         f" {cost.most_requests:,} with every retry\n"
         f"Input tokens: {about(cost.input_tokens)} for those requests\n"

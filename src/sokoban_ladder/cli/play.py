@@ -40,7 +40,7 @@ def play(
         if is_served:
             terminal.say("The page with the analysis stays up until Ctrl-C.")
 
-    ladder = Ladder.chosen(levels)
+    ladder = Ladder.chosen(**vars(levels))
     config, own = ladder.episode(seed, turn_moves=1, level_turn_cap=ladder.step_budget)
     with given_or_new(out) as folder, run_folder(folder):
         asyncio.run(host_person(config, own, folder.absolute(), (host, port), invite, close))

@@ -20,7 +20,7 @@ def prompt(
     from sokoban_ladder.policies.questions import PlanQuestion
 
     player = ModelPlayer(spec := choices.choose_model(asking))
-    config, own = Ladder.chosen(ladder).episode(seed)
+    config, own = Ladder.chosen(**vars(ladder)).episode(seed)
     request = player.prompt(PlanQuestion(config)).request(
         start_episode(config, player.info, own).observation()
     )

@@ -1,4 +1,3 @@
-from dataclasses import replace
 from typing import TYPE_CHECKING
 
 import typer
@@ -7,21 +6,24 @@ from sokoban_ladder.cli import flags
 from sokoban_ladder.options import RunOptions
 
 if TYPE_CHECKING:
-    from sokoban_ladder.policies.agents import Agent
+    from sokoban_ladder.policies.interfaces import Player
 
 
-def run(options: RunOptions, player: flags.PlayerFlags, json: flags.AsJson = False) -> None:
+def run(
+    options: RunOptions, player: flags.PlayerFlags, typed: flags.Typed, json: flags.AsJson = False
+) -> None:
     """Play one episode, and judge every push."""
-    from sokoban_ladder.cli.choices import chosen_agent
+    from sokoban_ladder.cli.choices import chosen_player
     from sokoban_ladder.cli.terminal import keep_stdout_for_json
 
     if json:
         keep_stdout_for_json()
-    with chosen_agent(player, options) as agent:
-        _play(agent, options, json)
+    with chosen_player(player, typed, options.label, options.out) as chosen:
+        _play_and_print(options, chosen, json)
 
 
-def _play(agent: "Agent", options: RunOptions, json: bool) -> None:
+def _play_and_print(options: RunOptions, player: "Player", json: bool) -> None:
+    from sokoban_ladder.checked_options import run_job
     from sokoban_ladder.cli.commentary import (
         Commentary,
         print_closing,
@@ -32,18 +34,17 @@ def _play(agent: "Agent", options: RunOptions, json: bool) -> None:
     from sokoban_ladder.cli.terminal import Terminal, print_json
     from sokoban_ladder.common.blocking import wait_for
     from sokoban_ladder.common.errors import FaultError
-    from sokoban_ladder.ladder import Ladder
     from sokoban_ladder.policies.own_code import AgentError
-    from sokoban_ladder.policies.relay import Relay
     from sokoban_ladder.runs.finished_run import Run
     from sokoban_ladder.runs.playing import play_run
     from sokoban_ladder.runs.run_folder import given_or_new
 
-    if isinstance(agent, Relay):
-        Ladder.chosen(options).episode(options.seed)  # bad flags are refused before the wait
-        wait_for(agent.first_call())
+    job = run_job(options)
+    if player.is_untrusted:  # its host may never call it, and then no folder is to be made
+        job.ladder.episode(job.seed)  # bad levels are refused before the wait
+        wait_for(player.arrival())
     terminal, ended = Terminal(), list[tuple[Run, bool]]()
-    commentary = None if isinstance(agent, Relay) else Commentary(terminal)
+    commentary = None if player.is_untrusted else Commentary(terminal)
 
     def on_end(finished: Run, is_analysed: bool) -> None:
         ignore_interrupts()  # only the files are left to write
@@ -52,7 +53,8 @@ def _play(agent: "Agent", options: RunOptions, json: bool) -> None:
     why, status = "", 0
     with given_or_new(options.out) as folder:
         try:
-            wait_for(play_run(agent, replace(options, out=folder), commentary, on_end))
+            job = job._replace(destination=job.destination._replace(path=folder))
+            wait_for(play_run(job, player, commentary, on_end))
         except AgentError as error:
             complain(f"the episode has no score: {error}\n{error.trace}")
             raise typer.Exit(1) from None

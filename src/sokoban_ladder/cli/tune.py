@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 from sokoban_ladder.cli import flags
 from sokoban_ladder.common.text import counted
-from sokoban_ladder.options import FormOptions, TuningOptions
+from sokoban_ladder.options import TuningOptions
 
 if TYPE_CHECKING:
     from sokoban_ladder.tuning.conclusion import TuningSummary
@@ -40,9 +40,7 @@ def _next_steps(model: flags.ModelFlags, options: TuningOptions) -> "NextSteps":
     from sokoban_ladder.tuning.next_steps import NextSteps
 
     player = vars(model) | {"prompt": None, "prompt_file": None}
-    player |= {
-        name: getattr(options, name) for name in flags.given(FormOptions.taken_from(options))
-    }
+    player |= {"hide": options.hide or None, "board": options.board, "reply": options.reply}
     player |= {"price": options.price, "rpm": options.requests_per_minute}
     coach = {name: it for name, it in vars(options).items() if name.startswith("coach")}
     return NextSteps(Path(options.out or ""), [*_words(player)], [*_words(coach)])

@@ -1,7 +1,6 @@
 """Write a dataset's file."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
@@ -27,7 +26,14 @@ class Written(NamedTuple):
 
 def write_dataset(options: DatasetOptions, strategy: str) -> Written:
     is_whole = options.solutions is not None  # then `crates` and `pushes` are the curriculum's
-    ladder = Ladder.chosen(replace(options, crates=None, pushes=None) if is_whole else options)
+    ladder = Ladder.chosen(
+        variant=options.variant,
+        crates=None if is_whole else options.crates,
+        pushes=None if is_whole else options.pushes,
+        hide=options.hide,
+        board=options.board,
+        reply=options.reply,
+    )
     title, work, wanted = _work_for(options, Recipe(ladder, options.explore, strategy))
     kept_out = options.exclude_seeds
     held_out = [] if kept_out is None else listed_numbers(kept_out, "exclude_seeds")

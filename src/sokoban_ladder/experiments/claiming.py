@@ -6,11 +6,9 @@ from pathlib import Path
 
 from sokoban_ladder.common.errors import InputError
 from sokoban_ladder.common.files import write_whole
-from sokoban_ladder.common.locks import sole_writer
 from sokoban_ladder.experiments.folder import SETTINGS, Folder, Requested
 from sokoban_ladder.models.token_limits import is_unchanged_by
-from sokoban_ladder.policies.interfaces import UNKNOWABLE
-from sokoban_ladder.policies.own_code import refuse_unknown_agent
+from sokoban_ladder.tasks.sample_id import SampleId
 from sokoban_ladder.tasks.sample_records import BEGUN, RECORD
 from sokoban_ladder.tasks.settings import Settings
 
@@ -36,20 +34,22 @@ def refuse_other_settings(path: Path, stored: Settings, ours: Settings, is_done:
 
 
 def folder_for(
-    path: Path, settings: Settings, keys: Sequence[str], resume: bool, may_write: bool = False
+    path: Path, settings: Settings, ids: Sequence[SampleId], may_write: bool = False
 ) -> Folder:
-    """The folder as it would be under these settings, if they may be added to what it holds."""
+    """Return the folder at a path, ready to take these samples under these settings.
+
+    Raises InputError if it holds other files, or results that they cannot be added to.
+    """
     refuse_foreign(path, SETTINGS)
     folder = Folder(path, may_write)
     if not folder.holds_answers():
-        folder.settings, folder.asked = settings, Requested()
+        folder.settings = settings
+        folder.asked = Requested()
         return folder
     folder.settings = stored = _under_new_limit(folder, settings)
     is_closed = stored.sha256 != settings.sha256 or stored.fitted_by is not None
-    is_done = is_closed and stored.kind == settings.kind and all(map(folder.played, keys))
+    is_done = is_closed and stored.kind == settings.kind and all(map(folder.played, ids))
     refuse_other_settings(path, stored, settings, is_done)
-    if stored.player_kind in UNKNOWABLE:
-        refuse_unknown_agent(path, resume)
     return folder
 
 
@@ -62,35 +62,32 @@ def _under_new_limit(folder: Folder, ours: Settings) -> Settings:
     limit = ours.model.max_tokens if ours.model else None
     if stored.sha256 == ours.sha256 or stored.with_token_limit(limit).sha256 != ours.sha256:
         return stored
-    keys = folder.task_keys()
-    if not any(folder.transcript(key).cut_by_server and not folder.played(key) for key in keys):
+    transcripts = {sample_id: folder.transcript(sample_id) for sample_id in folder.sample_ids()}
+    cut_off = (sample_id for sample_id in transcripts if transcripts[sample_id].cut_by_server)
+    if all(map(folder.played, cut_off)):
         return stored
-    for key in keys:
-        for exchange in folder.transcript(key).kept:
+    for sample_id, transcript in transcripts.items():
+        for exchange in transcript.kept:
             if exchange.answer and not is_unchanged_by(exchange.answer, limit):
                 raise InputError(
-                    f"{folder.place(key)} has an answer of {exchange.answer.output_tokens} tokens,"
-                    " which this `max_tokens=` would have changed; give another, or a new `out=`"
+                    f"{folder.place(sample_id)} has an answer of {exchange.answer.output_tokens}"
+                    " tokens, which this `max_tokens=` would have changed; give another, or a new"
+                    " `out=`"
                 )
     return stored.with_token_limit(limit)
 
 
-@contextmanager
-def claimed(path: Path, settings: Settings, keys: Sequence[str], resume: bool) -> Iterator[Folder]:
-    """The folder, held by this process alone."""
-    with sole_writer(path):
-        folder = folder_for(path, settings, keys, resume, may_write=True)
-        for draft in path.rglob(".*.part"):
-            draft.unlink()
-        if not folder.holds_answers():
-            _forget_unanswered(path)
-        if folder.settings.sha256 == settings.sha256 and not folder.settings.fitted_by:
-            stored = settings.model_copy(update={"earlier_stamps": folder.settings.earlier_stamps})
-            write_whole(path / SETTINGS, stored.model_dump_json(indent=2) + "\n", replace=True)
-        yield folder
+def claim(folder: Folder, settings: Settings) -> None:
+    """Store the settings and the samples that a held folder is about to be played under."""
+    for draft in folder.path.rglob(".*.part"):
+        draft.unlink()
+    if folder.settings.sha256 == settings.sha256 and not folder.settings.fitted_by:
+        stored = settings.model_copy(update={"earlier_stamps": folder.settings.earlier_stamps})
+        write_whole(folder.path / SETTINGS, stored.model_dump_json(indent=2) + "\n", replace=True)
+    folder.save_asked()
 
 
-def _forget_unanswered(path: Path) -> None:
+def forget_failed_starts(path: Path) -> None:
     """Remove what failed starts left. The transcripts stay, since what they hold was paid for."""
     for name in (RECORD, BEGUN):
         for file in path.glob(f"*/*/{name}"):

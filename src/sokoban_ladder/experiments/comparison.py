@@ -7,12 +7,15 @@ from pydantic.alias_generators import to_camel
 
 from sokoban_ladder.common.record import Record
 from sokoban_ladder.common.text import counted
+from sokoban_ladder.experiments.folder_words import FolderWords
 from sokoban_ladder.experiments.snapshot import Snapshot
 from sokoban_ladder.stats.difference import Conclusion, Difference
 from sokoban_ladder.stats.intervals import Estimate
 from sokoban_ladder.tasks.display import Line
+from sokoban_ladder.tasks.horizon.figures import Horizon
+from sokoban_ladder.tasks.horizon.horizon_summary import FittedSummary
 from sokoban_ladder.tasks.pairing import Gap, Pair, TokenVerdict
-from sokoban_ladder.tasks.task import Task
+from sokoban_ladder.tasks.task import AnyTask
 
 
 class Comparison(Record):
@@ -45,9 +48,9 @@ class Comparison(Record):
             return f"each on its own puzzles; {errors} left out"
         return f"{counted(self.pairs, 'pair')}; {self.unpaired:,} unpaired and {errors} left out"
 
-    def more_lines(self, task: Task) -> Iterator[Line]:
+    def more_lines(self, task: AnyTask) -> Iterator[Line]:
         for metric in task.metrics:
-            if contrast := getattr(self, to_camel(metric.key), None):
+            if contrast := (self.model_extra or {}).get(to_camel(metric.key)):
                 yield from metric.contrast_lines(contrast)
 
 
@@ -58,8 +61,8 @@ def compare(
     task = before.task
     pair = Pair(before.results, after.results)
     contrasts = {}
-    if before.settings.fitted_by:
-        gap = _gap_between_fits(before, after)
+    if isinstance(before.summary, FittedSummary) and isinstance(after.summary, FittedSummary):
+        gap = _gap_between_fits(before.summary.horizon, after.summary.horizon)
     else:
         gap = task.ranking.gap([pair], alpha)
         old, new = (results.among(pair.shared) for results in pair)
@@ -86,9 +89,8 @@ def compare(
     )
 
 
-def _gap_between_fits(before: Snapshot, after: Snapshot) -> Gap:
+def _gap_between_fits(old: Horizon, new: Horizon) -> Gap:
     """Return the gap between two stored horizons. Only intervals that are apart can tell."""
-    old, new = before.summary.horizon, after.summary.horizon
     estimate = Estimate(
         mean=new.pushes and old.pushes and new.pushes - old.pushes,
         low=new.low and old.high and new.low - old.high,
@@ -114,7 +116,7 @@ def _sentences(
             missing = counted(len(folder.results.missing), "missing answer")
             yield (
                 f"{names[str(folder.path)]} has {missing}, which could change that."
-                f" To finish {folder.path}, {folder.way_to_finish}."
+                f" To finish {folder.path}, {FolderWords(folder).way_to_finish}."
             )
     elif difference.needed:
         least, most = difference.needed
@@ -128,8 +130,8 @@ def _sentences(
     if gap.tokens:
         yield token_sentence(gap.tokens, baseline, candidate)
     for folder in (after, before):
-        if folder.caveat:
-            yield f"For {names[str(folder.path)]}, {folder.caveat}."
+        if caveat := FolderWords(folder).caveat:
+            yield f"For {names[str(folder.path)]}, {caveat}."
     if difference.needed and not before.settings.puzzle_set:
         yield "An exam needs far fewer requests."
 

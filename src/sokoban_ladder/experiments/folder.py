@@ -1,8 +1,8 @@
 """A folder of results on disk. A sample counts once its `record.json`, written last, is there."""
 
-import re
 import shutil
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -12,47 +12,58 @@ from pydantic import Field
 from sokoban_ladder.analysis.review import ANALYSIS_VERSION
 from sokoban_ladder.common.errors import InputError
 from sokoban_ladder.common.files import make_folder, write_whole
-from sokoban_ladder.common.record import Record
+from sokoban_ladder.common.record import Json, Record
 from sokoban_ladder.common.stored import FOLDER_VERSION, current_record, current_settings, reading
 from sokoban_ladder.game.config import PlayerInfo
 from sokoban_ladder.levels.collection import Coverage
 from sokoban_ladder.models.prices import Price
 from sokoban_ladder.models.transcript import TRANSCRIPT, Transcript
-from sokoban_ladder.tasks.horizon.fitted import fitted_figures
 from sokoban_ladder.tasks.registry import TASKS
 from sokoban_ladder.tasks.result_set import Missing
-from sokoban_ladder.tasks.sample_records import BEGUN, RECORD, Begun, ErrorRecord, TaskRecord
+from sokoban_ladder.tasks.sample_id import SampleId
+from sokoban_ladder.tasks.sample_records import (
+    BEGUN,
+    RECORD,
+    Begun,
+    ErrorRecord,
+    PuzzleRecord,
+    TaskRecord,
+)
 from sokoban_ladder.tasks.settings import Settings
-from sokoban_ladder.tasks.task import Sample, Task
+from sokoban_ladder.tasks.task import AnyTask, Sample
 
 SETTINGS = "eval.json"
 ASKED = "asked.json"
 SUMMARY = "summary.json"
-_KEY = re.compile(r"(?:level-[0-9a-f]{16}|[a-z_]+-(?:0|[1-9][0-9]*))(?:\.[1-9][0-9]{0,3})?")
 
 
 class Requested(Record):
-    """`asked.json`: every task that a command has asked for, in order, and the prices."""
+    """`asked.json` lists every sample that a command has asked for, in order, and the prices."""
 
     version: int = FOLDER_VERSION
-    tasks: list[str] = Field(default_factory=list)
-    lengths: dict[str, int] = Field({}, exclude_if=lambda chosen: not chosen)  # of 0.4.0's rounds
+    tasks: list[str] = Field(default_factory=list)  # the names of the samples' folders
+    lengths: dict[str, int] = Field({}, exclude_if=lambda chosen: not chosen)  # from 0.4.0's rounds
     price: Price | None = None  # the user's own, for answers whose cost was not reported
     listed_price: Price | None = None
     collection: Coverage | None = None  # of the last file of levels that was played whole
 
 
 class Folder:
-    """One that `may_write` stores what it judges again; any other keeps that in memory."""
+    """A folder reads and writes the files of one player's results on one task.
+
+    A record with an old analysis is judged again as it is read. The new one is stored if the folder
+    `may_write`, and is otherwise kept in memory.
+    """
 
     def __init__(self, path: Path, may_write: bool = False) -> None:
-        self.path, self._may_write = path, may_write
-        self._judged_again: dict[str, TaskRecord | ErrorRecord] = {}
+        self.path = path
+        self._may_write = may_write
+        self._judged_again: dict[SampleId, TaskRecord] = {}
 
     @cached_property
     def settings(self) -> Settings:
         if not (self.path / SETTINGS).is_file():
-            raise InputError(f"{self.path} is not a folder of tasks: it has no {SETTINGS}")
+            raise InputError(f"{self.path} is not a folder of results: it has no {SETTINGS}")
         with reading(self.path / SETTINGS) as fields:
             settings = Settings.model_validate(current_settings(fields))
         if settings.kind not in TASKS:
@@ -66,51 +77,57 @@ class Folder:
         with reading(self.path / ASKED) as fields:
             return Requested.model_validate(fields)
 
-    @cached_property
-    def fitted_figures(self) -> dict[str, Any]:
-        """These are the figures that an earlier release fitted, which no summary may replace."""
-        if not self.settings.fitted_by:
-            return {}
+    @contextmanager
+    def stored_summary(self) -> Iterator[Json]:
+        """Yield the fields of `summary.json`, or none if there is no such file."""
         if not (self.path / SUMMARY).exists():
-            return fitted_figures({})
+            yield {}
+            return
         with reading(self.path / SUMMARY) as fields:
-            return fitted_figures(fields)
+            yield fields
 
     @property
-    def task(self) -> Task:
+    def task(self) -> AnyTask:
         return TASKS[self.settings.kind]
 
-    def place(self, key: str) -> Path:
-        """A task's own folder."""
-        return self.path / f"{self.task.unit}s" / key
+    @property
+    def _samples_folder(self) -> Path:
+        return self.path / f"{self.task.unit}s"
 
-    def transcript(self, key: str) -> Transcript:
-        return Transcript(self.place(key) / TRANSCRIPT)
+    def place(self, sample_id: SampleId) -> Path:
+        """Return the path of a sample's own folder."""
+        return self._samples_folder / str(sample_id)
 
-    def task_keys(self) -> list[str]:
-        """Every task that was asked for or begun: by number, or in their file's order."""
-        begun = sorted(it.name for it in self.place("").glob("[!.]*") if it.is_dir())
-        keys = list(dict.fromkeys([*self.asked.tasks, *begun]))
-        if stray := next((key for key in keys if not _KEY.fullmatch(key)), None):
-            raise InputError(f"{self.place(stray)} is no {self.task.unit} of ours; move it out")
-        return sorted(keys, key=lambda key: -1 if (number := number_in(key)) is None else number)
+    def transcript(self, sample_id: SampleId) -> Transcript:
+        return Transcript(self.place(sample_id) / TRANSCRIPT)
 
-    def record(self, key: str) -> TaskRecord | ErrorRecord | None:
-        """A task's record. One with an older analysis is judged again."""
-        file, scorer = self.place(key) / RECORD, self.task.scorer
-        if key in self._judged_again or not file.exists():
-            return self._judged_again.get(key)
+    def sample_ids(self) -> list[SampleId]:
+        """Return every sample that was asked for or begun, by number or in its file's order."""
+        begun = sorted(path.name for path in self._samples_folder.glob("[!.]*") if path.is_dir())
+        ids = []
+        for name in dict.fromkeys([*self.asked.tasks, *begun]):
+            try:
+                ids.append(SampleId.parse(name))
+            except ValueError:
+                stray = self._samples_folder / name
+                raise InputError(f"{stray} is no {self.task.unit} of ours; move it out") from None
+        return sorted(ids, key=lambda sample_id: -1 if sample_id.index is None else sample_id.index)
+
+    def record(self, sample_id: SampleId) -> TaskRecord | ErrorRecord | None:
+        """Return a sample's record, or None if it has none yet."""
+        file = self.place(sample_id) / RECORD
+        if sample_id in self._judged_again or not file.exists():
+            return self._judged_again.get(sample_id)
+        scorer = self.task.scorer
         with reading(file, advice="; remove it to have it made again") as stored:
             fields = current_record(stored, self._stamp_for)
-            if fields["key"] != key:
-                self._refuse(key, f"it is the record of {fields['key'][:40]}")
+            if fields["key"] != str(sample_id):
+                self._refuse(sample_id, f"it is the record of {fields['key'][:40]}")
             if fields["status"] == "error":
                 return ErrorRecord.model_validate(fields)
-            if fields["settingsSha256"] not in (
-                self.settings.sha256,
-                *self.settings.earlier_stamps,
-            ):
-                self._refuse(key, "it was played under other settings")
+            stamps = (self.settings.sha256, *self.settings.earlier_stamps)
+            if fields["settingsSha256"] not in stamps:
+                self._refuse(sample_id, "it was played under other settings")
             version = (fields.get("analysis") or {}).get("version")
             if version == ANALYSIS_VERSION or "analysis" not in scorer.model_fields:
                 return scorer.model_validate(fields)
@@ -118,88 +135,130 @@ class Folder:
         if self._may_write:
             self.save(record)
         else:
-            self._judged_again[key] = record.model_copy(update={"files": {}})
+            self._judged_again[sample_id] = record.model_copy(update={"files": {}})
         return record
 
     def _stamp_for(self, label: str, variant: str) -> str:
+        """Return this folder's stamp for a record that has none, if its player and variant fit."""
         ours = PlayerInfo(label=self.settings.policy).label, self.settings.variant
         return self.settings.sha256 if (label, variant) == ours else ""
 
-    def _refuse(self, key: str, why: str) -> None:
-        raise InputError(f"{self.place(key)} does not belong there: {why}; move it out")
+    def _refuse(self, sample_id: SampleId, why: str) -> None:
+        raise InputError(f"{self.place(sample_id)} does not belong there: {why}; move it out")
 
-    def played(self, key: str) -> Any:
-        """A task's record if it was played to its end, and else None."""
-        return record if isinstance(record := self.record(key), TaskRecord) else None
+    def played(self, sample_id: SampleId) -> Any:
+        """Return a sample's record if it was played to its end, or else None."""
+        record = self.record(sample_id)
+        return record if isinstance(record, TaskRecord) else None
+
+    def played_records(self) -> Iterator[TaskRecord]:
+        return filter(None, map(self.played, self.sample_ids()))
 
     def holds_answers(self) -> bool:
-        """Whether a score or an answer binds the folder to its settings."""
+        """Return whether a score or a paid answer binds the folder to its settings."""
         return (self.path / SETTINGS).exists() and any(
-            self.played(key) or self.transcript(key).kept for key in self.task_keys()
+            self.played(sample_id) or self.transcript(sample_id).kept
+            for sample_id in self.sample_ids()
         )
 
-    def begin(self, sample: Sample) -> None:
+    def begin(self, sample: Sample[Any]) -> None:
         """Note that a sample is being asked, so that it counts as missing until it has a score."""
         if self.task.begun:
             note = self.task.begun(sample).model_dump_json() + "\n"
-            write_whole(self.place(sample.key) / BEGUN, note, replace=True)
+            write_whole(self.place(sample.id) / BEGUN, note, replace=True)
         else:
-            make_folder(self.place(sample.key))
+            make_folder(self.place(sample.id))
 
-    def take_back(self, key: str) -> None:
+    def take_back(self, sample_id: SampleId) -> None:
         """Undo `begin`, unless a request was sent or the sample ended as an error."""
-        place = self.place(key)
+        place = self.place(sample_id)
         if all(file.name == BEGUN for file in place.iterdir()):
             shutil.rmtree(place)
 
-    def missing_answer(self, key: str, is_error: bool) -> Missing | None:
+    def missing_answer(self, sample_id: SampleId, is_error: bool) -> Missing | None:
         """Return what is known of a sample that has no score, or None if it was never begun."""
-        place = self.place(key)
+        place = self.place(sample_id)
         if not place.exists():
             return None
         if not (place / BEGUN).exists():
-            return self.unreadable_answer(key)._replace(is_error=is_error)
+            return self.unreadable_answer(sample_id)._replace(is_error=is_error)
         with reading(place / BEGUN, advice="; remove it") as fields:
             begun = Begun.model_validate(fields)
-        return Missing(key, begun.cluster, is_error, begun.pushes)
+        return Missing(sample_id, begun.cluster, is_error, begun.pushes)
 
-    def unreadable_answer(self, key: str) -> Missing:
-        """Return as much of a missing answer as its key tells."""
-        cluster = None if self.task.begun else key.partition(".")[0]
-        return Missing(key, cluster, pushes=self.asked.lengths.get(key))
+    def unreadable_answer(self, sample_id: SampleId) -> Missing:
+        """Return as much of a missing answer as its id tells."""
+        cluster = None if self.task.begun else str(sample_id.first)
+        return Missing(sample_id, cluster, pushes=self.asked.lengths.get(str(sample_id)))
 
-    def unscored(self, samples: Sequence[Sample]) -> list[Sample]:
-        """Those with no score. Errors come last, so that lasting ones hold up no other."""
-        records = ((sample, self.record(sample.key)) for sample in samples)
-        left = [pair for pair in records if not isinstance(pair[1], TaskRecord)]
-        return [sample for sample, _ in sorted(left, key=lambda pair: pair[1] is not None)]
+    def unscored(self, samples: Sequence[Sample[Any]]) -> list[Sample[Any]]:
+        """Return the samples with no score. Errors come last, so that they hold up no other."""
+        untried, errors = [], []
+        for sample in samples:
+            record = self.record(sample.id)
+            if record is None:
+                untried.append(sample)
+            elif isinstance(record, ErrorRecord):
+                errors.append(sample)
+        return untried + errors
 
-    def ask_for(self, keys: Iterable[str], **more: object) -> None:
-        self.asked = self.asked.model_copy(update=more)
-        self._write_asked(list(dict.fromkeys([*self.asked.tasks, *keys])))
+    def expect(
+        self,
+        ids: Iterable[SampleId],
+        price: Price | None,
+        listed_price: Price | None = None,
+        collection: Coverage | None = None,
+    ) -> None:
+        """Add samples to those that were asked for, in memory. `save_asked` stores them."""
+        self.asked = Requested(
+            tasks=list(dict.fromkeys([*self.asked.tasks, *map(str, ids)])),
+            lengths=self.asked.lengths,
+            price=price,
+            listed_price=listed_price,
+            collection=collection,
+        )
 
-    def forget(self, keys: Sequence[str]) -> None:
-        """Drop some tasks that are no longer wanted, unless they hold what was paid for."""
-        unpaid = [key for key in keys if not self.transcript(key).usage.requests]
-        self._write_asked([key for key in self.asked.tasks if key not in unpaid])
-        for key in unpaid:
-            shutil.rmtree(self.place(key))
-
-    def _write_asked(self, keys: list[str]) -> None:
-        self.asked = self.asked.model_copy(update={"tasks": keys, "version": FOLDER_VERSION})
+    def save_asked(self) -> None:
         write_whole(self.path / ASKED, self.asked.model_dump_json() + "\n", replace=True)
 
+    def forget(self, ids: Sequence[SampleId]) -> None:
+        """Drop some samples that are no longer wanted, unless they hold what was paid for."""
+        unpaid = [sample_id for sample_id in ids if not self.transcript(sample_id).usage.requests]
+        dropped = set(map(str, unpaid))
+        kept = [name for name in self.asked.tasks if name not in dropped]
+        self.asked = self.asked.model_copy(update={"tasks": kept})
+        self.save_asked()
+        for sample_id in unpaid:
+            shutil.rmtree(self.place(sample_id))
+
     def save(self, record: TaskRecord | ErrorRecord) -> None:
+        """Write a sample's record, after any files that go with it."""
+        place = self.place(SampleId.parse(record.key))
         files = {}
         if isinstance(record, TaskRecord):
             record = record.model_copy(update={"settings_sha256": self.settings.sha256})
             files = record.files
         for name, content in {**files, RECORD: record.model_dump_json() + "\n"}.items():
-            write_whole(self.place(record.key) / name, content, replace=True)
+            write_whole(place / name, content, replace=True)
         if isinstance(record, TaskRecord):
-            (self.place(record.key) / BEGUN).unlink(missing_ok=True)
+            (place / BEGUN).unlink(missing_ok=True)
 
 
-def number_in(key: str) -> int | None:
-    """A task's number, unless it is known by its board."""
-    return None if key.startswith("level-") else int(key.partition(".")[0].rpartition("-")[2])
+def puzzle_at(path: Path) -> PuzzleRecord | None:
+    """Return the record of the puzzle whose own folder this is, or None for any other path.
+
+    Raises InputError for a puzzle that has no score.
+    """
+    place = path.resolve()
+    if place.parent.name != "puzzles" or not (place.parents[1] / SETTINGS).is_file():
+        return None
+    try:
+        sample_id = SampleId.parse(place.name)
+    except ValueError:
+        raise InputError(f"{path}: no such puzzle has been played") from None
+    record = Folder(place.parents[1]).record(sample_id)
+    if isinstance(record, ErrorRecord):
+        raise InputError(f"{path} was not played: {record.error}")
+    if not isinstance(record, PuzzleRecord):
+        raise InputError(f"{path}: no such puzzle has been played")
+    return record

@@ -15,6 +15,7 @@ from sokoban_ladder.common.record import Json, Record
 from sokoban_ladder.common.text import counted
 from sokoban_ladder.experiments.comparison import Comparison, compare
 from sokoban_ladder.experiments.folder import SETTINGS, Folder
+from sokoban_ladder.experiments.folder_words import FolderWords
 from sokoban_ladder.experiments.names import names_of, settings_of
 from sokoban_ladder.experiments.snapshot import Snapshot
 from sokoban_ladder.experiments.study import Effect, effects_of
@@ -22,9 +23,10 @@ from sokoban_ladder.policies.interfaces import PlayerKind
 from sokoban_ladder.stats.difference import Conclusion
 from sokoban_ladder.stats.intervals import ALPHA, Estimate, Share
 from sokoban_ladder.tasks.display import Axis, share_axis
-from sokoban_ladder.tasks.horizon.horizon_puzzles import OTHER_BOARDS, is_other_boards
+from sokoban_ladder.tasks.horizon.horizon_summary import FittedSummary
 from sokoban_ladder.tasks.result_set import ResultSet
-from sokoban_ladder.tasks.task import Task
+from sokoban_ladder.tasks.settings import OTHER_BOARDS
+from sokoban_ladder.tasks.task import AnyTask
 
 _MOST_NAMED = 4
 LEAST_SHARE = 0.25  # of the second largest folder's tasks, for a place among three or more
@@ -82,7 +84,7 @@ class Leaderboard:
     effects: list[Effect]
 
     @property
-    def task(self) -> Task:
+    def task(self) -> AnyTask:
         return self.folders[0].task
 
     def folder_at(self, path: str) -> Snapshot:
@@ -103,8 +105,8 @@ class Leaderboard:
     @property
     def leads_with_share(self) -> bool:
         """This is true on other people's boards, where the share solved says more."""
-        settings = self.folders[0].settings
-        return is_other_boards(settings.puzzle_set) and not settings.fitted_by
+        summary = self.folders[0].summary
+        return summary.is_on_other_boards and not summary.fitted_by
 
     @property
     def axis(self) -> Axis:
@@ -155,7 +157,8 @@ def leaderboard(paths: Sequence[Path], least: int = 2, by: str | None = None) ->
     comparisons = [compare(before, after, names, alpha) for before, after in pairs]
     smallest = min(folders, key=lambda folder: (len(folder.results.begun), folder.path)).path
     for folder in folders:
-        whys = folder.gaps + folder.boards_left_out
+        words = FolderWords(folder)
+        whys = words.gaps + words.boards_left_out
         if shared and (extra := len(folder.results.clusters.keys() - shared)):
             whys.append(
                 f"The ranking leaves out {counted(extra, folder.task.unit)} that not all have"
@@ -204,7 +207,11 @@ def _pairing(folder: Snapshot) -> tuple[str, ...]:
     if settings.fitted_by:
         return settings.kind, str(settings.puzzle_set), settings.fitted_by
     # Two files of other people's boards pair on whichever boards are in both.
-    puzzle_set = OTHER_BOARDS if is_other_boards(settings.puzzle_set) else settings.puzzle_set
+    puzzle_set = (
+        OTHER_BOARDS
+        if (settings.puzzle_set or "").startswith(OTHER_BOARDS)
+        else settings.puzzle_set
+    )
     return settings.kind, settings.variant, str(settings.turns), str(settings.seed), str(puzzle_set)
 
 
@@ -321,7 +328,7 @@ def _merit(folder: Snapshot, results: ResultSet, costed: ResultSet) -> tuple[flo
     That is the mean of the `results`, with missing answers earning the least, so that none can
     raise a rank. A tie goes to the lower cost.
     """
-    if folder.settings.fitted_by:
+    if isinstance(folder.summary, FittedSummary):
         horizon = folder.summary.horizon
         return (horizon.pushes or horizon.low or 0,)
     ranking = folder.task.ranking
@@ -330,9 +337,9 @@ def _merit(folder: Snapshot, results: ResultSet, costed: ResultSet) -> tuple[flo
 
 
 def _figures(folder: Snapshot, results: ResultSet) -> Json:
-    if not folder.settings.fitted_by:
-        return folder.task.ranking.standing(results)
     summary = folder.summary
+    if not isinstance(summary, FittedSummary):
+        return folder.task.ranking.standing(results)
     return {"result": summary.horizon.estimate, "tokens_needed": summary.tokens_needed.mean}
 
 

@@ -9,8 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from sokoban_ladder.common.misses import Miss
-from sokoban_ladder.experiments.folder import SETTINGS, Folder
-from sokoban_ladder.experiments.snapshot import puzzle_at
+from sokoban_ladder.experiments.folder import SETTINGS, Folder, puzzle_at
 from sokoban_ladder.game.plan import Source
 from sokoban_ladder.models.transcript import TRANSCRIPT
 from sokoban_ladder.runs.loading import load_replay
@@ -44,8 +43,8 @@ def _misses_under(path: Path) -> Iterator[tuple[Path, Mapping[Miss, int]]]:
     """Yield the folder of each episode or puzzle at a path, with its misses."""
     if (path / SETTINGS).is_file():
         folder = Folder(path)
-        for record in filter(None, map(folder.played, folder.task_keys())):
-            yield folder.place(record.key), record.misses
+        for record in folder.played_records():
+            yield folder.place(record.id), record.misses
     elif puzzle := puzzle_at(path):
         yield path, puzzle.misses
     elif (path / TRANSCRIPT).is_file():

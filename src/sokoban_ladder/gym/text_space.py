@@ -22,7 +22,7 @@ _UTF8_BYTES = 4  # for one character, at most
 
 
 def text_ladder(**choice: Any) -> Ladder:
-    if (ladder := Ladder.chosen(LadderOptions(**choice))).forms.board == "image":
+    if (ladder := Ladder.chosen(**vars(LadderOptions(**choice)))).forms.board == "image":
         raise InputError("its observations are text, so `board=` is game, rows or lists")
     return ladder
 

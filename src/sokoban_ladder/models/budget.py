@@ -51,6 +51,14 @@ class Cost(NamedTuple):
         return min((ours / it for ours, it in zip(self, each, strict=True) if it), default=inf)
 
 
+class Spending(NamedTuple):
+    """A spending is the terms on which a command may pay for requests. By default it has none."""
+
+    limit: Cost | None = None
+    requests_per_minute: int | None = None
+    price: Price | None = None  # the user's own
+
+
 @dataclass(eq=False)
 class Account:
     """One player's part of a budget.

@@ -5,29 +5,29 @@ import re
 from collections import Counter, defaultdict
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any, BinaryIO
+from typing import Any, BinaryIO, NamedTuple
 
 from sokoban_ladder.common.errors import InputError
-from sokoban_ladder.common.files import expanded, name_of, write_whole
+from sokoban_ladder.common.files import name_of, write_whole
 from sokoban_ladder.common.progress import progress
 from sokoban_ladder.common.text import counted, printable
 from sokoban_ladder.experiments.folder import SETTINGS, Folder
+from sokoban_ladder.experiments.job import Job
 from sokoban_ladder.experiments.snapshot import Snapshot
 from sokoban_ladder.game.config import ModelSettings, PlayerInfo
 from sokoban_ladder.levels.collection import Coverage
-from sokoban_ladder.models.prices import Price
 from sokoban_ladder.models.transcript import TRANSCRIPT, Exchange
 from sokoban_ladder.models.usage import Usage
 from sokoban_ladder.outside_answers.answer_lines import AnswerLine, read_answers
 from sokoban_ladder.outside_answers.boards import Boards
-from sokoban_ladder.outside_answers.export import CustomId, exported_as
+from sokoban_ladder.outside_answers.export import CustomId, Export, exported_as
 from sokoban_ladder.policies.interfaces import Decision, given_label
 from sokoban_ladder.policies.model.policy import Unusable, read_answer
 from sokoban_ladder.reports.pages import write_reports
-from sokoban_ladder.tasks.horizon import HORIZON
+from sokoban_ladder.tasks.sample_id import SampleId
 from sokoban_ladder.tasks.sample_records import ErrorRecord, TaskRecord
 from sokoban_ladder.tasks.settings import Conditions, Settings
-from sokoban_ladder.tasks.task import Sample, SampleSet, Task, repeated
+from sokoban_ladder.tasks.task import AnyTask, Sample, SampleSet
 
 MAX_MODELS = 50
 _FAILURES_SHOWN = 5
@@ -54,19 +54,20 @@ class _Spool:
 class ExportedPuzzles:
     """These are the puzzles of one export, which its lines name. `Boards` has the same methods."""
 
-    def __init__(self, exported: SampleSet) -> None:
+    def __init__(self, exported: SampleSet[Any]) -> None:
         self._conditions = exported.conditions
-        self._samples: dict[object, Sample] = {
-            CustomId.of(sample.key, exported.conditions): sample for sample in exported.samples
+        self._samples: dict[object, Sample[Any]] = {
+            CustomId(sample.id, Export.of(exported.conditions)): sample
+            for sample in exported.samples
         }
 
     def conditions(self, lines: list[AnswerLine]) -> Conditions:
         return self._conditions
 
-    def sample(self, line: AnswerLine, conditions: Conditions) -> Sample:
+    def sample(self, line: AnswerLine, conditions: Conditions) -> Sample[Any]:
         return self._samples[line.puzzle]
 
-    def skipped(self, lines: list[AnswerLine], conditions: Conditions) -> list[Sample]:
+    def skipped(self, lines: list[AnswerLine], conditions: Conditions) -> list[Sample[Any]]:
         """Return the puzzles with no line, between the first and the last that have one."""
         names, answered = list(self._samples), {line.puzzle for line in lines}
         places = [place for place, name in enumerate(names) if name in answered]
@@ -77,9 +78,21 @@ class ExportedPuzzles:
         return None
 
 
-def grade_answers(task: Task, file: Path, options: Any, effort: str | None = None) -> list[Path]:
-    """The folders that were written: `out` itself, or one in it for each of several models."""
-    out, price = expanded(options.out or ""), Price.given(options.price)
+class Provenance(NamedTuple):
+    """A provenance is what the user says of how a file's answers were got, which no line tells."""
+
+    label: str | None = None
+    effort: str | None = None
+    knows_board: bool = False  # the job's form of the board is the one that was shown
+    knows_reply: bool = False
+
+
+def grade_answers(job: Job[Any, Any], file: Path, provenance: Provenance) -> list[Path]:
+    """Grade a file's answers into the job's folder, and return the folders that were written.
+
+    That is the job's own folder, or one inside it for each of several models.
+    """
+    out = job.destination.path or Path()
     if out.exists() and not (out.is_dir() and not any(out.iterdir())):
         raise InputError(f"{out} exists already; give `out=` a new folder")
     try:
@@ -91,20 +104,23 @@ def grade_answers(task: Task, file: Path, options: Any, effort: str | None = Non
             spool, draft = _Spool(kept), Path(scratch, "draft")
             lines = [spool.add(*answer) for answer in read_answers(file)]
             try:
-                by_model = _by_model(lines, given_label(options.label), file.stem)
-                puzzles = _puzzles_of(task, lines, options)
+                by_model = _by_model(lines, given_label(provenance.label), file.stem)
+                puzzles = _puzzles_of(job, lines, provenance)
             except InputError as error:
                 raise InputError(f"{name_of(file)}: {error}") from None
             names = _folder_names([*by_model])
             folders = {
-                model: _new_folder(draft / name, model, puzzles.conditions(by_model[model]), effort)
+                model: _new_folder(
+                    draft / name, model, puzzles.conditions(by_model[model]), provenance.effort
+                )
                 for model, name in zip(by_model, names, strict=True)
             }
             _grade(by_model, puzzles, spool, folders)
             for model, folder in folders.items():
                 _note_as_missing(folder, puzzles.skipped(by_model[model], folder.settings))
                 collection = puzzles.coverage(by_model[model])
-                folder.ask_for(folder.task_keys(), price=price, collection=collection)
+                folder.expect(folder.sample_ids(), price=job.spending.price, collection=collection)
+                folder.save_asked()
                 write_reports(Snapshot(folder))
             _move_results(draft, out)
     except OSError as error:
@@ -113,7 +129,7 @@ def grade_answers(task: Task, file: Path, options: Any, effort: str | None = Non
     return [out / name for name in names]
 
 
-def _note_as_missing(folder: Folder, samples: list[Sample]) -> None:
+def _note_as_missing(folder: Folder, samples: list[Sample[Any]]) -> None:
     """Count some exported requests as begun, or a player would gain by the ones that it lost."""
     with folder.task.made_ahead(samples) as ready:
         for sample in ready:
@@ -184,16 +200,18 @@ def _by_model(
     return {label: next(iter(by_model.values()))} if label and len(by_model) == 1 else by_model
 
 
-def _puzzles_of(task: Task, lines: list[AnswerLine], options: Any) -> Boards | ExportedPuzzles:
+def _puzzles_of(
+    job: Job[Any, Any], lines: list[AnswerLine], provenance: Provenance
+) -> Boards | ExportedPuzzles:
     """Return the puzzles that some lines answer: those that they draw, or those that they name."""
     names = {line.puzzle for line in lines if isinstance(line.puzzle, CustomId)}
     if drawn := next((line for line in lines if isinstance(line.puzzle, str)), None):
-        if names or task is not HORIZON:
+        if names or not job.task.takes_boards:
             raise InputError(f'line {drawn.number} needs its export\'s "custom_id", and no "board"')
-        return Boards(lines, options)
+        return Boards(lines, job.choice, provenance.knows_board, provenance.knows_reply)
     if not names:
         raise InputError("it is empty")
-    return ExportedPuzzles(exported_as(names, task, options))
+    return ExportedPuzzles(exported_as(names, job))
 
 
 def _folder_names(models: list[str]) -> list[str]:
@@ -224,15 +242,16 @@ def _grade(
 ) -> None:
     """Puzzle by puzzle, since a large room's search would not stay in memory for the next model."""
     answers = [(model, line) for model, lines in by_model.items() for line in lines]
-    repeats = Counter[tuple[str, str]]()
+    answers.sort(key=lambda answer: str(answer[1].puzzle))
+    epochs = Counter[tuple[str, SampleId]]()
     with progress("Answers", len(answers)) as advance:
-        for done, (model, line) in enumerate(sorted(answers, key=lambda pair: pair[1].puzzle), 1):
+        for done, (model, line) in enumerate(answers, 1):
             folder = folders[model]
             if sample := puzzles.sample(line, folder.settings):
                 transcript = spool.transcript(line)
-                repeats[model, sample.key] += 1
-                sample = repeated(sample, repeats[model, sample.key])
-                write_whole(folder.place(sample.key) / TRANSCRIPT, transcript)
+                epochs[model, sample.id] += 1
+                sample = sample.in_epoch(epochs[model, sample.id])
+                write_whole(folder.place(sample.id) / TRANSCRIPT, transcript)
                 exchange = Exchange.model_validate_json(transcript)
                 if not exchange.answer:
                     folder.begin(sample)
@@ -240,10 +259,12 @@ def _grade(
             advance(done)
 
 
-def _record(task: Task, sample: Sample, model: str, exchange: Exchange) -> TaskRecord | ErrorRecord:
+def _record(
+    task: AnyTask, sample: Sample[Any], model: str, exchange: Exchange
+) -> TaskRecord | ErrorRecord:
     if not (answer := exchange.answer):
-        return ErrorRecord(key=sample.key, error=exchange.error or "")
+        return ErrorRecord(key=str(sample.id), error=exchange.error or "")
     read = read_answer(sample.question, answer, league=False)
     decision = Decision(None, (read.miss,)) if isinstance(read, Unusable) else Decision(read)
-    facts = task.answered(sample, PlayerInfo(label=model), decision)
+    facts = task.facts_of_reply(sample, PlayerInfo(label=model), decision)
     return task.scorer.judged(facts | {"usage": Usage.of(answer) if answer.tokens else Usage()})

@@ -6,15 +6,13 @@ from functools import cache
 
 from sokoban_ladder.common.errors import InputError
 from sokoban_ladder.common.progress import progress
-from sokoban_ladder.common.seeds import checked_seed
 from sokoban_ladder.levels.collection import Coverage, any_level
 from sokoban_ladder.levels.deep import MOST_FLOOR
 from sokoban_ladder.levels.level_files import Faulty, drawn_in
-from sokoban_ladder.options import HorizonOptions
 from sokoban_ladder.outside_answers.answer_lines import AnswerLine
 from sokoban_ladder.rules.level import Level
 from sokoban_ladder.rules.room import LevelError
-from sokoban_ladder.tasks.horizon import conditions_of, our_sample, sample_of
+from sokoban_ladder.tasks.horizon import HorizonChoice, conditions_of, our_sample, sample_of
 from sokoban_ladder.tasks.horizon.horizon_puzzles import (
     HORIZON_SET,
     MOST_PUZZLES,
@@ -22,6 +20,7 @@ from sokoban_ladder.tasks.horizon.horizon_puzzles import (
     length_of,
     name_of_set,
 )
+from sokoban_ladder.tasks.sample_id import SampleId
 from sokoban_ladder.tasks.settings import Conditions
 from sokoban_ladder.tasks.task import Sample
 
@@ -29,7 +28,9 @@ from sokoban_ladder.tasks.task import Sample
 class Boards:
     """A file's boards, each read and searched once."""
 
-    def __init__(self, lines: list[AnswerLine], options: HorizonOptions) -> None:
+    def __init__(
+        self, lines: list[AnswerLine], choice: HorizonChoice, knows_board: bool, knows_reply: bool
+    ) -> None:
         self._levels, self._faults = dict[object, Level](), dict[object, LevelError]()
         boards = dict.fromkeys(str(line.puzzle) for line in lines)
         with progress("Boards", len(boards)) as advance:
@@ -42,20 +43,21 @@ class Boards:
         if not self._levels:
             why = f"; line {lines[0].number}: {self._faults[lines[0].puzzle]}" if lines else ""
             raise InputError(f"it has no board that can be played{why}")
-        self._options = options
+        self._choice = choice
+        # A line does not say how its board was shown, so only the user can.
+        self._forms = {
+            "board": choice.forms.board if knows_board else None,
+            "reply": choice.forms.reply if knows_reply else None,
+        }
         self._puzzle = cache(horizon_puzzle)  # every model's lines are held against the same ones
         self._numbers: dict[tuple[int, str], int] = {}  # of our puzzles, by their seed and board
 
     def conditions(self, lines: list[AnswerLine]) -> Conditions:
-        """Return the conditions of one model's answers, as if its lines were a file of their own.
-
-        A line does not say how its board was shown, so only the options can.
-        """
-        options = self._options
+        """Return the conditions of one model's answers, as if they had a file of their own."""
         playable = [line for line in lines if line.puzzle in self._levels]
-        seed, puzzle_set = self._set_of(playable, checked_seed(options.seed))
-        conditions = conditions_of(seed, puzzle_set, options)
-        return conditions.model_copy(update={"board": options.board, "reply": options.reply})
+        seed, puzzle_set = self._set_of(playable, self._choice.seed)
+        conditions = conditions_of(seed, puzzle_set, self._choice)
+        return conditions.model_copy(update=self._forms)
 
     def _set_of(self, lines: list[AnswerLine], seed: int) -> tuple[int | None, str]:
         """An exported line notes its seed, but may have lost it, or have a sampler's."""
@@ -86,19 +88,20 @@ class Boards:
                 return False
         return True
 
-    def sample(self, line: AnswerLine, conditions: Conditions) -> Sample | None:
+    def sample(self, line: AnswerLine, conditions: Conditions) -> Sample[Level] | None:
         """Return a line's sample, which is numbered as in our set, or else by its line."""
         if not (level := self._levels.get(line.puzzle)):
             return None
         number = self._number_in_our_set(line, conditions)
-        return sample_of(f"puzzle-{line.number if number is None else number}", level, conditions)
+        sample_id = SampleId("puzzle", line.number if number is None else number)
+        return sample_of(sample_id, level, conditions)
 
     def _number_in_our_set(self, line: AnswerLine, conditions: Conditions) -> int | None:
         if conditions.seed is None or line.puzzle not in self._levels:
             return None
         return self._numbers[conditions.seed, str(self._levels[line.puzzle])]
 
-    def skipped(self, lines: list[AnswerLine], conditions: Conditions) -> list[Sample]:
+    def skipped(self, lines: list[AnswerLine], conditions: Conditions) -> list[Sample[Level]]:
         """Return our puzzles with no line, between the first and the last that have one."""
         numbers = (self._number_in_our_set(line, conditions) for line in lines)
         answered = {number for number in numbers if number is not None}

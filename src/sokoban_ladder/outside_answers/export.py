@@ -2,7 +2,7 @@
 
 import json
 import re
-from dataclasses import fields, replace
+from dataclasses import replace
 from hashlib import sha256
 from pathlib import Path
 from typing import Any, NamedTuple, Self, get_args
@@ -11,117 +11,133 @@ from sokoban_ladder.common.errors import InputError
 from sokoban_ladder.common.files import refuse_existing, writing
 from sokoban_ladder.common.progress import progress
 from sokoban_ladder.common.record import Json
-from sokoban_ladder.experiments.folder import number_in
-from sokoban_ladder.game.config import HINTS, BoardForm, ReplyForm
+from sokoban_ladder.common.seeds import checked_seed
+from sokoban_ladder.experiments.job import Job
+from sokoban_ladder.game.config import HINTS, BoardForm, Forms, ReplyForm
+from sokoban_ladder.ladder import checked_forms
 from sokoban_ladder.models.adapters.openai_chat import chat_messages
 from sokoban_ladder.models.batches import batch_limit, batch_line
 from sokoban_ladder.policies.model.prompt import Prompt
 from sokoban_ladder.policies.model.spec import ModelSpec
 from sokoban_ladder.rules.level import Level
-from sokoban_ladder.tasks.horizon import HORIZON
+from sokoban_ladder.tasks.sample_id import SampleId
 from sokoban_ladder.tasks.settings import Conditions
-from sokoban_ladder.tasks.task import Sample, SampleSet, Task
+from sokoban_ladder.tasks.task import PuzzleChoice, Sample, SampleSet
 
 _CUSTOM_ID = re.compile(
-    r"(?P<key>[a-z_]+-[0-9]{1,5})-(?P<export>(?P<task>[a-z]+)-(?P<seed>[0-9]{1,19})"
+    r"(?P<group>[a-z_]+)-(?P<number>0|[1-9][0-9]{0,4})"
+    r"-(?P<task>[a-z]+)-(?P<seed>[0-9]{1,19})"
     rf"-(?P<board>{'|'.join(get_args(BoardForm))})-(?P<reply>{'|'.join(get_args(ReplyForm))})"
-    r"-(?P<hints>[01]{2})-[0-9a-f]{4})(?:-[0-9]{1,4})?"
+    r"-(?P<hints>[01]{2})-(?P<stamp>[0-9a-f]{4})(?:-[0-9]{1,4})?"
 )
 
 
-class CustomId(NamedTuple):
-    """A request's name: its sample's key, and its export's conditions. It fits in 64 characters."""
+class Export(NamedTuple):
+    """An export is known by the conditions of its puzzles, which each request's name repeats."""
 
-    key: str
-    export: str
+    task: str
+    seed: int
+    forms: Forms
+    stamp: str  # a short hash of the set of puzzles and its difficulty
 
     @classmethod
-    def of(cls, key: str, conditions: Conditions) -> Self:
-        hints = "".join("0" if hint in conditions.hide else "1" for hint in HINTS)
+    def of(cls, conditions: Conditions) -> Self:
         stamp = sha256(f"{conditions.puzzle_set} {conditions.variant}".encode()).hexdigest()[:4]
-        parts = conditions.kind, conditions.seed, conditions.board, conditions.reply, hints, stamp
-        return cls(key, "-".join(map(str, parts)))
+        return cls(conditions.kind, conditions.seed or 0, conditions.forms, stamp)
+
+    def __str__(self) -> str:
+        hints = "".join("0" if hint in self.forms.hide else "1" for hint in HINTS)
+        return f"{self.task}-{self.seed}-{self.forms.board}-{self.forms.reply}-{hints}-{self.stamp}"
+
+
+class CustomId(NamedTuple):
+    """A custom id is a request's name in a batch. It fits in the 64 characters that are allowed."""
+
+    sample: SampleId
+    export: Export
 
     @classmethod
     def read(cls, text: object) -> Self:
-        if not (found := _CUSTOM_ID.fullmatch(str(text))):
+        """Return the puzzle that a name stands for, in its first epoch, or raise InputError."""
+        if not (parts := _CUSTOM_ID.fullmatch(str(text))):
             raise InputError(f'"custom_id" {text!r:.70} is not one that `export=` wrote')
-        return cls(found["key"], found["export"])
+        hidden = [hint for hint, shown in zip(HINTS, parts["hints"], strict=True) if shown == "0"]
+        forms = checked_forms(hidden, parts["board"], parts["reply"])
+        return cls(
+            SampleId(parts["group"], int(parts["number"])),
+            Export(parts["task"], int(parts["seed"]), forms, parts["stamp"]),
+        )
 
     def __str__(self) -> str:
-        return f"{self.key}-{self.export}"
+        name = f"{self.sample.first}-{self.export}"
+        return name if self.sample.epoch == 1 else f"{name}-{self.sample.epoch}"
 
 
-def exported_as(names: set[CustomId], task: Task, options: Any) -> SampleSet:
-    """The samples of the export that wrote these names."""
+def exported_as(names: set[CustomId], job: Job[PuzzleChoice, Any]) -> SampleSet[Any]:
+    """Return the samples of the export that wrote these names, up to the last that is named."""
     if len({name.export for name in names}) > 1:
         raise InputError("it has the answers to several exports; grade each alone")
-    name = max(names, key=lambda name: int(name.key.rpartition("-")[2]))
-    found = _CUSTOM_ID.fullmatch(str(name))
-    assert found
-    if found["task"] != task.name:
-        raise InputError(f"it has the answers to an export of {found['task']}")
-    told = {"seed": int(found["seed"]), "board": found["board"], "reply": found["reply"]}
-    told["hide"] = [hint for hint, shown in zip(HINTS, found["hints"], strict=True) if shown == "0"]
-    told["puzzles"] = 1 + int(name.key.rpartition("-")[2])
-    samples = task.samples(
-        replace(
-            options,
-            **{field.name: told[field.name] for field in fields(options) if field.name in told},
-        )
+    export = next(iter(names)).export
+    if export.task != job.task.name:
+        raise InputError(f"it has the answers to an export of {export.task}")
+    puzzles = 1 + max(name.sample.index or 0 for name in names)
+    choice = replace(
+        job.choice, seed=checked_seed(export.seed), puzzles=puzzles, forms=export.forms
     )
-    if {CustomId.of(key, samples.conditions) for key in samples.keys} >= names:
-        return samples
+    exported = job.task.samples(choice)
+    is_same_set = Export.of(exported.conditions) == export
+    if is_same_set and {name.sample for name in names} <= set(exported.ids):
+        return exported
     raise InputError("its export had other puzzles; give the same difficulty, in the same release")
 
 
 def export(
-    task: Task, options: Any, path: Path, strategy: str, model: ModelSpec | None
-) -> SampleSet:
-    """Write a task's requests, with no solutions. For a model, they are its provider's batch."""
-    samples = task.samples(options).repeated(options.samples)
+    job: Job[PuzzleChoice, Any], path: Path, strategy: str, model: ModelSpec | None
+) -> SampleSet[Any]:
+    """Write a job's requests, with no solutions. For a model, they are its provider's batch."""
+    task, exported = job.task, job.sample_set()
     refuse_existing(path)
     limit = batch_limit(model) if model else None
     with (
         writing(path) as file,
-        progress("Requests", len(samples.keys)) as advance,
-        task.made_ahead(samples.samples) as ready,
+        progress("Requests", len(exported.samples)) as advance,
+        task.made_ahead(exported.samples) as ready,
     ):
         for done, sample in enumerate(ready, 1):
-            key, _, repeat = sample.key.partition(".")
-            name = f"{CustomId.of(key, samples.conditions)}-{repeat}".removesuffix("-")
+            name = str(CustomId(sample.id, Export.of(exported.conditions)))
             prompt = Prompt.of(sample.question, strategy, rules=model.system if model else None)
             request = prompt.request(task.first_observation(sample))
             if model:
                 line = batch_line(model, name, request)
+            elif task.takes_boards:
+                line = {"prompt": chat_messages(request)} | _board_of(sample, exported.conditions)
             else:
-                about = _board_of(sample, samples) if task is HORIZON else {"custom_id": name}
-                line = {"prompt": chat_messages(request)} | about
+                line = {"prompt": chat_messages(request), "custom_id": name}
             file.write(json.dumps(line).encode() + b"\n")
             if limit and (passed := limit.passed_by(done, file.tell())):
-                advice = _smaller_export(done - 1, len(samples.keys), options)
+                advice = _smaller_export(done - 1, len(exported.samples), job)
                 raise InputError(f"the batch is over {passed}; {advice}")
             advance(done)
-    return samples
+    return exported
 
 
-def _smaller_export(fitting: int, requests: int, options: Any) -> str:
-    """Say how many requests fit in a batch, and which options ask for no more than that."""
-    per_sample = requests // options.samples
+def _smaller_export(fitting: int, requests: int, job: Job[PuzzleChoice, Any]) -> str:
+    """Return how many requests fit in a batch, and which options ask for no more than that."""
+    per_epoch = requests // job.epochs
     fit = f"{fitting:,} of its {requests:,} requests fit"
-    if fitting >= per_sample:
-        return f"{fit}, so give `samples=` {fitting // per_sample}"
-    if puzzles := options.puzzles * fitting // per_sample:
+    if fitting >= per_epoch:
+        return f"{fit}, so give `samples=` {fitting // per_epoch}"
+    if puzzles := job.choice.puzzles * fitting // per_epoch:
         return f"{fit}, so give `puzzles=` {puzzles} and `samples=` 1"
     return f"{fit}, so give a shorter prompt"
 
 
-def _board_of(sample: Sample, samples: SampleSet) -> Json:
-    level: Level = sample.input()
+def _board_of(sample: Sample[Level], conditions: Conditions) -> Json:
+    level = sample.input()
     return {
         "board": str(level),
         "pushes": level.opt_pushes,
-        "seed": samples.conditions.seed,
-        "number": number_in(sample.key),
-        "set": samples.conditions.puzzle_set,
+        "seed": conditions.seed,
+        "number": sample.id.index,
+        "set": conditions.puzzle_set,
     }

@@ -5,6 +5,7 @@ from contextlib import AbstractAsyncContextManager, AbstractContextManager
 from typing import Any, Generic, Literal, NamedTuple, Protocol, TypeAlias
 
 from sokoban_ladder.common.misses import Miss
+from sokoban_ladder.common.progress import Advance
 from sokoban_ladder.common.text import one_line
 from sokoban_ladder.game.config import PlayerInfo
 from sokoban_ladder.models.budget import Account
@@ -13,7 +14,8 @@ from sokoban_ladder.models.transcript import Transcript
 from sokoban_ladder.policies.questions import Question, Read, Seen
 
 PlayerKind: TypeAlias = Literal["scripted", "model", "agent", "mcp", "outside"]
-UNKNOWABLE = ("agent", "mcp")  # the kinds of which only the user knows whether they have changed
+# Only the user knows whether a player of these kinds has changed since it last played.
+NEEDS_EXPLICIT_RESUME = ("agent", "mcp")
 
 
 class Decision(NamedTuple, Generic[Read]):
@@ -70,7 +72,23 @@ class Player(Protocol):
     """Who is to play, before any connection is made."""
 
     @property
+    def kind(self) -> PlayerKind: ...
+
+    @property
     def info(self) -> PlayerInfo: ...
+
+    @property
+    def is_untrusted(self) -> bool:
+        """Return whether it may read what we print, or may leave in order to draw another seed."""
+        return False
+
+    async def arrival(self) -> None:
+        """Wait until the player is there to play. No folder is touched before that."""
+        return
+
+    def watching(self, show: Advance, samples: int) -> Advance:
+        """Return the function to which progress is reported, with so many samples to play."""
+        return show
 
     @property
     def concurrency(self) -> int | None:

@@ -5,7 +5,7 @@ from contextlib import AbstractAsyncContextManager, nullcontext
 from dataclasses import dataclass
 from hashlib import sha256
 from time import monotonic
-from typing import Any
+from typing import Any, ClassVar
 
 from sokoban_ladder.common.progress import Advance
 from sokoban_ladder.common.text import encodable
@@ -14,7 +14,14 @@ from sokoban_ladder.models.budget import Account
 from sokoban_ladder.models.exchange import Answer, Request
 from sokoban_ladder.models.transcript import Transcript
 from sokoban_ladder.policies.agent_policy import AgentPolicy
-from sokoban_ladder.policies.interfaces import Identity, Player, Policy, PolicyMaker, whole_label
+from sokoban_ladder.policies.interfaces import (
+    Identity,
+    Player,
+    PlayerKind,
+    Policy,
+    PolicyMaker,
+    whole_label,
+)
 from sokoban_ladder.policies.questions import Question, Read, Seen
 from sokoban_ladder.policies.relay import OpenQuestion, Relay
 
@@ -24,13 +31,18 @@ class McpPlayer(Player):
     relay: Relay
     label: str | None = None
     concurrency = 1
+    kind: ClassVar[PlayerKind] = "mcp"
+    is_untrusted = True
+
+    async def arrival(self) -> None:
+        await self.relay.first_call()
 
     @property
     def info(self) -> PlayerInfo:
         return PlayerInfo(label=self.label or "mcp")
 
     def identity(self, question: Question[Any, Any]) -> Identity:
-        return Identity(whole_label(self.label or "mcp"), "mcp")
+        return Identity(whole_label(self.label or "mcp"), self.kind)
 
     def connected(self, account: Account) -> AbstractAsyncContextManager[PolicyMaker]:
         def policy(
@@ -43,11 +55,11 @@ class McpPlayer(Player):
 
         return nullcontext(policy)
 
-    def counting(self, show: Advance, tasks: int) -> Advance:
-        """Progress as the agent may know it. The note stays out, since it has the mean so far."""
+    def watching(self, show: Advance, samples: int) -> Advance:
+        """Return a function that tells the agent how many are left, and never shows its mean."""
 
         def advance(done: int, note: str = "") -> None:
-            self.relay.tasks_left = max(1, tasks - done)
+            self.relay.tasks_left = max(1, samples - done)
             show(done)
 
         advance(0)

@@ -14,9 +14,8 @@ from contextlib import AbstractAsyncContextManager, closing, contextmanager, nul
 from dataclasses import KW_ONLY, dataclass, field
 from functools import partial
 from math import inf
-from pathlib import Path
 from time import monotonic
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 from pydantic import BaseModel
 
@@ -36,7 +35,14 @@ from sokoban_ladder.models.saved import (
 )
 from sokoban_ladder.models.transcript import Transcript
 from sokoban_ladder.policies.agent_policy import AgentPolicy
-from sokoban_ladder.policies.interfaces import Identity, Player, Policy, PolicyMaker, whole_label
+from sokoban_ladder.policies.interfaces import (
+    Identity,
+    Player,
+    PlayerKind,
+    Policy,
+    PolicyMaker,
+    whole_label,
+)
 from sokoban_ladder.policies.questions import Question, Read, Seen
 from sokoban_ladder.policies.saved_outcome import Outcome, outcome_of
 
@@ -147,6 +153,7 @@ class CodePlayer(Player):
     agent: Callable[..., Any]
     label: str | None = None
     concurrency = 1  # a user's code may not be safe to run twice at once
+    kind: ClassVar[PlayerKind] = "agent"
 
     def __post_init__(self) -> None:
         if inspect.isclass(self.agent) and not any(
@@ -168,7 +175,7 @@ class CodePlayer(Player):
         return PlayerInfo(label=self.label or self._name)
 
     def identity(self, question: Question[Any, Any]) -> Identity:
-        return Identity(whole_label(self.label or self._name), "agent")
+        return Identity(whole_label(self.label or self._name), self.kind)
 
     def connected(self, account: Account) -> AbstractAsyncContextManager[PolicyMaker]:
         @contextmanager
@@ -185,15 +192,6 @@ class CodePlayer(Player):
                 yield AgentPolicy(running, identity, account, transcript, question)
 
         return nullcontext(policy)
-
-
-def refuse_unknown_agent(place: Path, resume: bool) -> None:
-    """No hash can tell whether a user's code has changed, so the user must say."""
-    if not resume:
-        raise InputError(
-            f"{place} holds an agent's answers. If this is the same agent, give `resume=` to add"
-            " to them; if it has changed, give `out=` a new folder."
-        )
 
 
 @dataclass

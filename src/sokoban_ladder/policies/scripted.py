@@ -5,7 +5,7 @@ from contextlib import AbstractAsyncContextManager, nullcontext
 from dataclasses import dataclass
 from functools import partial
 from random import Random
-from typing import Any
+from typing import Any, ClassVar
 
 from sokoban_ladder.common.errors import InputError
 from sokoban_ladder.game.config import PlayerInfo
@@ -17,6 +17,7 @@ from sokoban_ladder.policies.baselines import nudger, plan_of, pusher
 from sokoban_ladder.policies.interfaces import (
     Identity,
     Player,
+    PlayerKind,
     Policy,
     PolicyMaker,
     Scripted,
@@ -68,6 +69,7 @@ class ScriptedPlayer(Player):
     name: str
     label: str | None = None
     concurrency = None
+    kind: ClassVar[PlayerKind] = "scripted"
 
     def __post_init__(self) -> None:
         if self.name not in (names := _scripts(0)):
@@ -82,7 +84,7 @@ class ScriptedPlayer(Player):
     def identity(self, question: Question[Any, Any]) -> Identity:
         self._replies(question)  # to refuse it before a folder is made
         return Identity(
-            whole_label(self.label or self.name), "scripted", script=self.label and self.name
+            whole_label(self.label or self.name), self.kind, script=self.label and self.name
         )
 
     def connected(self, account: Account) -> AbstractAsyncContextManager[PolicyMaker]:

@@ -24,6 +24,7 @@ from sokoban_ladder.runs.finished_run import PAGE
 from sokoban_ladder.runs.loading import load_replay
 from sokoban_ladder.stats.intervals import Estimate
 from sokoban_ladder.tasks.result_set import Result
+from sokoban_ladder.tasks.sample_id import SampleId
 from sokoban_ladder.tasks.sample_records import PuzzleRecord
 
 LEVELS_SHOWN = 5
@@ -86,7 +87,7 @@ def write_leaderboard(page: Path, board: Leaderboard) -> None:
         number = names.index(name)
         copy, place = (
             files / str(number + 1) / f"{key}.html",
-            board.folders[number].folder.place(key),
+            board.folders[number].folder.place(SampleId.parse(key)),
         )
         if not copy.exists():
             write_whole(copy, load_replay(place).files[PAGE])

@@ -10,17 +10,18 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from sokoban_ladder.analysis.diagnosis import unexplained_words
 from sokoban_ladder.common.files import write_whole, writing
 from sokoban_ladder.common.text import in_flags, printable, words_for
-from sokoban_ladder.experiments.folder import SUMMARY, Folder
-from sokoban_ladder.experiments.snapshot import Snapshot, puzzle_at
+from sokoban_ladder.experiments.folder import SUMMARY, Folder, puzzle_at
+from sokoban_ladder.experiments.folder_words import FolderWords
+from sokoban_ladder.experiments.snapshot import Snapshot
 from sokoban_ladder.policies.forms import picture_of
 from sokoban_ladder.reports.charts import write_charts
-from sokoban_ladder.reports.tables import headings_of, tables_of, write_tables
+from sokoban_ladder.reports.tables import headings_of, write_tables
 from sokoban_ladder.runs.loading import load_replay
 from sokoban_ladder.runs.own_words import add_words, page_with_words
 from sokoban_ladder.tasks.display import Chart, mean_text
 from sokoban_ladder.tasks.sample_records import PUZZLE_PAGE, PuzzleRecord
 from sokoban_ladder.tasks.summary import Summary
-from sokoban_ladder.tasks.task import Task
+from sokoban_ladder.tasks.task import AnyTask
 from sokoban_ladder.viewer.page import asset, page, replay_page
 
 REPORT = "report.html"
@@ -43,19 +44,19 @@ def write_reports(snapshot: Snapshot) -> None:
         picture=_first_picture(snapshot),
         remarks=dict.fromkeys(remark for result in snapshot.results for remark in result.remarks),
         headings=headings_of(task),
-        has_diagnosis="mistakes" in tables_of(task),
+        has_diagnosis=task.has_diagnosis,
     )
     write_whole(path / SUMMARY, summary.model_dump_json(indent=2) + "\n", replace=True)
 
 
-def charts_of(task: Task, folders: Sequence[tuple[str, Summary]]) -> list[Chart]:
+def charts_of(task: AnyTask, folders: Sequence[tuple[str, Summary]]) -> list[Chart]:
     return [metric.chart(folders) for metric in task.metrics if metric.chart]
 
 
 def _first_picture(snapshot: Snapshot) -> str | None:
     if snapshot.settings.board != "image" or not snapshot.results:
         return None
-    place = snapshot.folder.place(next(iter(snapshot.results)).key)
+    place = snapshot.folder.place(next(iter(snapshot.results)).id)
     puzzle = puzzle_at(place)
     return picture_of(puzzle.board if puzzle else load_replay(place).episode.plays[0].level.rows)
 
@@ -84,6 +85,7 @@ def _pages() -> Environment:
     )
     pages.globals.update(
         players=words_for("players"),
+        words_of=FolderWords,
         mean_text=mean_text,
         unexplained_words=unexplained_words,
         theme=asset("theme.css"),

@@ -14,8 +14,9 @@ from sokoban_ladder.common.misses import Miss
 from sokoban_ladder.common.record import Json
 from sokoban_ladder.common.text import printable
 from sokoban_ladder.experiments.snapshot import Snapshot
+from sokoban_ladder.tasks.sample_id import SampleId
 from sokoban_ladder.tasks.sample_records import MistakeRow
-from sokoban_ladder.tasks.task import Task
+from sokoban_ladder.tasks.task import AnyTask
 
 _MISSES = {miss: to_camel(f"unusable_{miss}") for miss in Miss if not miss.is_only_hosted}
 _COSTS = (
@@ -29,19 +30,19 @@ _COSTS = (
 )
 
 
-def row_type(task: Task) -> Any:
+def row_type(task: AnyTask) -> Any:
     return get_type_hints(task.scorer.row)["return"]
 
 
-def headings_of(task: Task) -> dict[str, str]:
+def headings_of(task: AnyTask) -> dict[str, str]:
     """The fields of its row that a page shows."""
     hints = get_type_hints(row_type(task), include_extras=True).items()
     return {name: hint.__metadata__[0] for name, hint in hints if hasattr(hint, "__metadata__")}
 
 
-def tables_of(task: Task) -> dict[str, list[str]]:
+def tables_of(task: AnyTask) -> dict[str, list[str]]:
     """The columns of each of its tables. Its own comes first."""
-    keys, own, others = [*task.key_columns("")], list[str](), {}
+    keys, own, others = [*task.id_columns(SampleId("", 0))], list[str](), {}
     for name, hint in get_type_hints(row_type(task)).items():
         if get_origin(hint) is list:
             others[name] = ["task", *keys, *map(to_camel, get_args(hint)[0]._fields)]
@@ -62,25 +63,24 @@ def cells_of(row: Any) -> Json:
 
 
 def write_tables(snapshot: Snapshot, place: Path) -> None:
-    task, results = snapshot.task, {result.key: result for result in snapshot.results}
-    lengths = {missing.key: missing.pushes for missing in snapshot.results.missing}
+    task, results = snapshot.task, {result.id: result for result in snapshot.results}
+    lengths = {missing.id: missing.pushes for missing in snapshot.results.missing}
     with ExitStack() as files:
         (_, write_own), *others = (
             (name, files.enter_context(table(place / f"{name}.csv", columns)))
             for name, columns in tables_of(task).items()
         )
-        for key in snapshot.keys:
-            sample, _, repeat = key.partition(".")
-            names = {"task": key, **task.key_columns(sample), "sample": repeat or 1}
-            result = results.get(key)
-            usage = result.usage if result else snapshot.unscored[key]
+        for sample_id in snapshot.ids:
+            names = task.id_columns(sample_id) | {"task": str(sample_id), "sample": sample_id.epoch}
+            result = results.get(sample_id)
+            usage = result.usage if result else snapshot.unscored[sample_id]
             costs = usage.as_dict() | {"dollars": usage.dollars(snapshot.folder.asked.price)}
             costs["outputTokens"] = usage.charged_output_tokens
             costs["dollarsEstimated"] = None if costs["dollars"] is None else usage.is_estimated
             if usage.requests and not usage.tokens:
                 costs |= dict.fromkeys(("inputTokens", "outputTokens"))  # unknown, and not 0
             if not result:
-                error, costs["pushes"] = snapshot.errors.get(key), lengths.get(key)
+                error, costs["pushes"] = snapshot.errors.get(sample_id), lengths.get(sample_id)
                 write_own(
                     names | costs | {"status": "error" if error else "unfinished", "error": error}
                 )

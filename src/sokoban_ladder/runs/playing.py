@@ -2,53 +2,56 @@
 
 import asyncio
 from collections.abc import Callable
-from contextlib import nullcontext, suppress
+from contextlib import suppress
 from os import PathLike
+from typing import NamedTuple
 
 from sokoban_ladder.common.errors import AbortError, FaultError, InputError
 from sokoban_ladder.common.files import expanded
 from sokoban_ladder.game.episode import Episode
 from sokoban_ladder.ladder import Ladder, start_episode
-from sokoban_ladder.models.budget import Budget
+from sokoban_ladder.models.budget import Spending
 from sokoban_ladder.models.exchange import NoAnswerError
 from sokoban_ladder.models.transcript import TRANSCRIPT, Transcript
-from sokoban_ladder.options import RunOptions
-from sokoban_ladder.policies.agents import Agent, player_of
-from sokoban_ladder.policies.interfaces import UNKNOWABLE
-from sokoban_ladder.policies.own_code import refuse_unknown_agent
+from sokoban_ladder.policies.interfaces import Player
 from sokoban_ladder.policies.questions import PlanQuestion
-from sokoban_ladder.policies.relay import Relay
 from sokoban_ladder.runner import Listener, play_episode
 from sokoban_ladder.runs.finished_run import Run
-from sokoban_ladder.runs.run_folder import keep_seed, kept_seed, run_folder
+from sokoban_ladder.runs.opening import Destination, EarlierWork, held, open_account
+from sokoban_ladder.runs.run_folder import keep_seed, kept_seed, refuse_finished, run_folder
+
+
+class RunJob(NamedTuple):
+    """A run job is the checked options for one episode. With no seed, one is drawn."""
+
+    ladder: Ladder
+    seed: int | None
+    destination: Destination
 
 
 async def play_run(
-    agent: Agent,
-    options: RunOptions,
+    job: RunJob,
+    player: Player,
     listener: Listener | None = None,
     on_end: Callable[[Run, bool], None] | None = None,
 ) -> Run:
-    """An episode that could not be finished raises.
+    """Play one episode, write its files and return it. An episode that ends early raises.
 
-    `on_end` hears of it before it is written, and whether Ctrl-C let it be analysed.
+    `on_end` gets the run before it is written, and whether Ctrl-C let it be analysed.
     """
-    ladder, player = Ladder.chosen(options), player_of(agent, options.label)
-    out, seed = options.out, options.seed
-    with nullcontext() if out is None else run_folder(expanded(out), options.resume) as folder:
+    folder, resume = job.destination
+    async with held(job.destination, player):
+        if folder:
+            refuse_finished(folder, resume)
         transcript = Transcript(folder and folder / TRANSCRIPT)
-        if seed is None and transcript.kept:
-            seed = transcript.kept[0].seed
-        if seed is None and folder and options.resume:
-            seed = kept_seed(folder)
-        config, levels = ladder.episode(seed)
-        episode, question = start_episode(config, player.info, levels), PlanQuestion(config)
-        if folder and transcript.kept and player.identity(question).player_kind in UNKNOWABLE:
-            refuse_unknown_agent(folder, options.resume)
-        if folder and isinstance(agent, Relay) and not transcript.kept:
+        config, levels = job.ladder.episode(_seed_to_play(job, transcript))
+        episode = start_episode(config, player.info, levels)
+        question = PlanQuestion(config)
+        earlier = EarlierWork(transcript.usage, has_answers=bool(transcript.kept))
+        account = open_account(job.destination, player, earlier, Spending())
+        if folder and player.is_untrusted and not transcript.kept:
             keep_seed(folder, config.seed)
         fault: BaseException | None
-        account = Budget().account(usage=transcript.usage, answered=bool(transcript.kept))
         async with player.connected(account) as policies:
             try:
                 with policies(transcript, question) as policy:
@@ -67,11 +70,21 @@ async def play_run(
             if on_end:
                 on_end(finished, not interrupt)
             if folder:
-                finished.write(folder, replace=options.resume, analysed=not interrupt)
+                finished.write(folder, replace=resume, analysed=not interrupt)
             fault = fault or interrupt
     if fault:
         raise fault
     return finished
+
+
+def _seed_to_play(job: RunJob, transcript: Transcript) -> int | None:
+    """Return the seed that was given, or else that of the run that is going on, if there is one."""
+    folder, resume = job.destination
+    if job.seed is not None:
+        return job.seed
+    if transcript.kept:
+        return transcript.kept[0].seed
+    return kept_seed(folder) if folder and resume else None
 
 
 def _analyse(run: Run) -> BaseException | None:

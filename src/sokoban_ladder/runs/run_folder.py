@@ -21,18 +21,27 @@ _SEED = "seed.txt"
 
 
 @contextmanager
-def run_folder(folder: Path, resume: bool = False) -> Iterator[Path]:
-    """The folder, held and checked before play, so that nothing is paid for and then lost."""
+def run_folder(folder: Path) -> Iterator[Path]:
+    """Hold a folder for a new episode that no `Player` plays, such as a person's."""
     with sole_writer(folder):
-        files = [folder / name for name in (RESULTS, REPLAY, PAGE) if (folder / name).exists()]
-        if files and not (resume and _ended_early(folder)):
-            if resume and (folder / TRANSCRIPT).exists():
-                raise FinishedError(
-                    f"{files[0]} exists already, and its episode is finished; choose another `out=`"
-                )
-            way = "go on from it with `resume=`" if _ended_early(folder) else "remove it"
-            raise InputError(f"{files[0]} exists already; choose another `out=`, or {way}")
+        refuse_finished(folder, resume=False)
         yield folder
+
+
+def refuse_finished(folder: Path, resume: bool) -> None:
+    """Raise InputError if the folder has a run's files, unless that run is to go on.
+
+    This is checked before play, so that nothing is paid for and then lost.
+    """
+    files = [folder / name for name in (RESULTS, REPLAY, PAGE) if (folder / name).exists()]
+    if not files or (resume and _ended_early(folder)):
+        return
+    if resume and (folder / TRANSCRIPT).exists():
+        raise FinishedError(
+            f"{files[0]} exists already, and its episode is finished; choose another `out=`"
+        )
+    way = "go on from it with `resume=`" if _ended_early(folder) else "remove it"
+    raise InputError(f"{files[0]} exists already; choose another `out=`, or {way}")
 
 
 def _ended_early(folder: Path) -> bool:

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import cache, partial
 from itertools import islice
 from operator import attrgetter
@@ -12,14 +13,13 @@ from sokoban_ladder.analysis.grading import Grade
 from sokoban_ladder.analysis.review import ANALYSIS_VERSION
 from sokoban_ladder.analysis.teacher import top_plan
 from sokoban_ladder.common.record import Json, Record
-from sokoban_ladder.common.seeds import checked_count, checked_seed
+from sokoban_ladder.common.seeds import checked_count
 from sokoban_ladder.common.text import counted
 from sokoban_ladder.game.config import TURN_MOVES, Forms, PlayerInfo, ladder_config
 from sokoban_ladder.game.plan import Plan
 from sokoban_ladder.game.turn import play_turn
-from sokoban_ladder.ladder import Ladder, puzzle_episode
+from sokoban_ladder.ladder import puzzle_episode
 from sokoban_ladder.levels.difficulty import Difficulty
-from sokoban_ladder.options import ExamOptions
 from sokoban_ladder.policies.baselines import pusher
 from sokoban_ladder.policies.questions import PlanQuestion
 from sokoban_ladder.policies.scripted import random_pushes
@@ -28,15 +28,16 @@ from sokoban_ladder.rules.level import Level, Tier, tier_of
 from sokoban_ladder.rules.room import read_board
 from sokoban_ladder.runner import Dialogue, turns_of
 from sokoban_ladder.search.tablebase import Tablebase
-from sokoban_ladder.stats.intervals import Estimate
+from sokoban_ladder.stats.intervals import Estimate, Share
 from sokoban_ladder.tasks.display import POINTS, Axis, Banded, Chart, Line, bands, means_text
 from sokoban_ladder.tasks.exam_puzzles import PUZZLE_SET, Series, puzzle_of
-from sokoban_ladder.tasks.metrics import Figure, Mean, ShareOf
+from sokoban_ladder.tasks.metrics import Figure, Ranking, ShareOf
 from sokoban_ladder.tasks.result_set import ResultSet
+from sokoban_ladder.tasks.sample_id import SampleId
 from sokoban_ladder.tasks.sample_records import MistakeRow, PuzzleRecord, Totals
 from sokoban_ladder.tasks.settings import Conditions
 from sokoban_ladder.tasks.summary import Summary
-from sokoban_ladder.tasks.task import MAX_SAMPLES, Sample, SampleSet, Task
+from sokoban_ladder.tasks.task import MAX_SAMPLES, PuzzleChoice, Sample, SampleSet, Task
 from sokoban_ladder.viewer.presentation import present_turn
 
 _JUMP = 3  # points that one rare puzzle may add
@@ -165,16 +166,27 @@ class ExamRecord(PuzzleRecord):
         return f"{heading}:\n{level}\n{own}\n{better}: {entries}."
 
 
+@dataclass(frozen=True)
+class ExamChoice(PuzzleChoice):
+    """An exam choice also says how hard the puzzles' levels are."""
+
+    difficulty: Difficulty
+
+
+def exam_id(number: int, series: Series = Series.EXAM) -> SampleId:
+    return SampleId("puzzle" if series is Series.EXAM else series.name.lower(), number)
+
+
 def exam_sample(
     seed: int,
-    number: int,
+    sample_id: SampleId,
     forms: Forms,
     series: Series = Series.EXAM,
     difficulty: Difficulty | None = None,
-) -> Sample:
-    name = "puzzle" if series is Series.EXAM else series.name.lower()
-    puzzle = partial(puzzle_of, seed, number, series, difficulty)
-    return Sample(f"{name}-{number}", _question(seed, forms), puzzle)
+) -> Sample[Level]:
+    assert sample_id.index is not None
+    puzzle = partial(puzzle_of, seed, sample_id.index, series, difficulty)
+    return Sample(sample_id, _question(seed, forms), puzzle)
 
 
 @cache
@@ -182,20 +194,22 @@ def _question(seed: int, forms: Forms) -> PlanQuestion:
     return PlanQuestion(ladder_config(seed, [Tier.UNFILTERED], **forms._asdict()))
 
 
-def _samples(options: ExamOptions) -> SampleSet:
-    ladder, seed = Ladder.chosen(options), checked_seed(options.seed)
+def _samples(choice: ExamChoice) -> SampleSet[Level]:
     samples = [
-        exam_sample(seed, number, ladder.forms, difficulty=ladder.difficulty)
-        for number in range(checked_count(options.puzzles, "puzzles", MAX_SAMPLES))
+        exam_sample(choice.seed, exam_id(number), choice.forms, difficulty=choice.difficulty)
+        for number in range(checked_count(choice.puzzles, "puzzles", MAX_SAMPLES))
     ]
-    variant = "exam" if ladder.difficulty.name == "ladder" else ladder.difficulty.name
     conditions = Conditions(
-        kind="exam", variant=variant, **ladder.forms._asdict(), seed=seed, puzzle_set=PUZZLE_SET
+        kind="exam",
+        variant="exam" if choice.difficulty.name == "ladder" else choice.difficulty.name,
+        **choice.forms._asdict(),
+        seed=choice.seed,
+        puzzle_set=PUZZLE_SET,
     )
     return SampleSet(conditions, samples, typical=samples[0])
 
 
-def _one_turn(sample: Sample, player: PlayerInfo) -> Dialogue[Json]:
+def _one_turn(sample: Sample[Level], player: PlayerInfo) -> Dialogue[Json]:
     level, question = sample.input(), sample.question
     assert isinstance(question, PlanQuestion)
     episode = puzzle_episode(question.seed, level, player, question.config.forms)
@@ -216,6 +230,16 @@ class BandFigures(Record):
     puzzles: int
     points: Estimate
     baselines: dict[str, Estimate]
+
+
+class ExamSummary(Summary):
+    """An exam's summary has one field for each of its metrics."""
+
+    puzzles: int
+    points: Estimate
+    baselines: dict[str, Estimate]
+    by_distance: dict[str, BandFigures]
+    fatal_rate: Share
 
 
 def _baselines(results: ResultSet) -> dict[str, Estimate]:
@@ -246,7 +270,7 @@ def _band_lines(by_distance: dict[str, BandFigures]) -> list[Line]:
     ]
 
 
-def _chart(folders: Sequence[tuple[str, Summary]]) -> Chart:
+def _chart(folders: Sequence[tuple[str, ExamSummary]]) -> Chart:
     series: list[Banded] = [
         (name, number, {band: found.points for band, found in summary.by_distance.items()})
         for number, (name, summary) in enumerate(folders)
@@ -259,8 +283,12 @@ def _chart(folders: Sequence[tuple[str, Summary]]) -> Chart:
     return Chart.by_bands("pushes from solved", _BANDS, _POINTS.axis, series)
 
 
-_POINTS = Mean(
-    *("points", "Points", attrgetter("points"), "mean exam points", POINTS),
+_POINTS = Ranking[ExamSummary](
+    key="points",
+    title="Points",
+    value=attrgetter("points"),
+    words="mean exam points",
+    style=POINTS,
     beside=lambda summary: means_text(summary.baselines, POINTS),
     axis=Axis("points a puzzle", (0, 1)),
     least=-1,
@@ -268,12 +296,15 @@ _POINTS = Mean(
     step=lambda _: _JUMP,
 )
 EXAM = Task(
-    "exam",
-    _samples,
-    _one_turn,
-    ExamRecord,
+    name="exam",
+    samples=_samples,
+    dialogue=_one_turn,
+    scorer=ExamRecord,
+    summary=ExamSummary,
+    has_diagnosis=True,
     metrics=(
         _POINTS,
+        Figure("puzzles", lambda results: len(results.clusters)),
         Figure("baselines", _baselines),
         Figure("by_distance", _by_distance, _band_lines, chart=_chart),
         ShareOf("fatal_rate", "Levels lost", lambda row: row.points < 0),

@@ -15,6 +15,7 @@ from sokoban_ladder.rules.level import Level, Rung, tier_of
 from sokoban_ladder.rules.moves import after_push
 from sokoban_ladder.rules.room import LEAGUE_CRATES, Position
 from sokoban_ladder.search.tablebase import Tablebase
+from sokoban_ladder.tasks.sample_id import LEVEL_GROUP, SampleId
 
 # Any change to which puzzle a seed and a number give needs a new version.
 PUZZLE_SET = "needs-a-plan v1"
@@ -106,7 +107,7 @@ def _shortcuts_shares(puzzle: Level) -> Iterator[float]:
         yield gain / most() if gain > 0 else 0
 
 
-def level_key(level: Level) -> str:
-    """The same for the same board, whatever its title or its place in a file."""
+def level_id(level: Level) -> SampleId:
+    """Return the id of a user's level, which is the same whatever its title or its place."""
     drawing = ("" if level.room.is_ten_by_ten else "|").join(level.rows)
-    return f"level-{sha256(drawing.encode()).hexdigest()[:16]}"
+    return SampleId(LEVEL_GROUP, sha256(drawing.encode()).hexdigest()[:16])

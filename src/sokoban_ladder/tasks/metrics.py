@@ -2,8 +2,9 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass
+from math import inf
 from statistics import fmean
-from typing import Any, TypeAlias
+from typing import Any, ClassVar, Generic, TypeAlias
 
 from sokoban_ladder.common.record import Json
 from sokoban_ladder.common.text import counted
@@ -17,12 +18,12 @@ from sokoban_ladder.stats.intervals import (
     share_of,
     widened,
 )
-from sokoban_ladder.tasks.display import PERCENT, SHARE, Axis, Chart, Line, with_interval
+from sokoban_ladder.tasks.display import PERCENT, POINTS, SHARE, Axis, Chart, Line, with_interval
 from sokoban_ladder.tasks.pairing import Gap, Pair, gains_of
 from sokoban_ladder.tasks.result_set import ResultSet, Value
-from sokoban_ladder.tasks.summary import Summary
+from sokoban_ladder.tasks.summary import Figures
 
-Words: TypeAlias = Callable[[Summary], str]
+Words: TypeAlias = Callable[[Figures], str]
 
 
 def _nothing(_: object) -> str:
@@ -30,27 +31,34 @@ def _nothing(_: object) -> str:
 
 
 @dataclass(frozen=True)
-class Metric:
+class Metric(Generic[Figures]):
     """A figure, which the summary holds under `key`. Words and charts may draw on any other."""
 
     key: str
     _: KW_ONLY
     is_detail: bool = False  # its lines stand apart from the result
-    headline: Words = _nothing
-    note: Words = _nothing  # what a reader must know to read the result rightly
-    caveat: Words = _nothing  # what else the result measures, which a verdict must say too
-    chart: Callable[[Sequence[tuple[str, Summary]]], Chart] | None = None
+    headline: Words[Figures] = _nothing
+    note: Words[Figures] = _nothing  # what a reader must know to read the result rightly
+    caveat: Words[Figures] = _nothing  # what else the result measures, which a verdict must say too
+    chart: Callable[[Sequence[tuple[str, Figures]]], Chart] | None = None
+
+    left_out: Callable[[ResultSet], str] = _nothing  # a sentence on the rows that it cannot count
+    has_figure: ClassVar[bool] = True  # or else it only compares two folders
 
     def figure(self, results: ResultSet) -> Any:
-        return NotImplemented  # which leaves it out of the summary
+        raise NotImplementedError
 
-    def lines(self, summary: Summary) -> Iterable[Line]:
+    @property
+    def name(self) -> str:
+        return self.key
+
+    def lines(self, summary: Figures) -> Iterable[Line]:
         return ()
 
     def numbers(self, results: ResultSet) -> Mapping[str, float | None]:
         """Its figure with no interval, for another framework's table."""
-        figure, title = self.figure(results), getattr(self, "title", self.key)
-        parts = figure if isinstance(figure, dict) else {title: figure}
+        figure = self.figure(results) if self.has_figure else None
+        parts = figure if isinstance(figure, dict) else {self.name: figure}
         prefix = f"{self.key} " if isinstance(figure, dict) else ""
         return {
             f"{prefix}{name}": part.mean
@@ -66,7 +74,7 @@ class Metric:
 
 
 @dataclass(frozen=True)
-class Figure(Metric):
+class Figure(Metric[Figures]):
     """Any function of the rows."""
 
     of: Callable[[ResultSet], Any]
@@ -75,25 +83,29 @@ class Figure(Metric):
     def figure(self, results: ResultSet) -> Any:
         return self.of(results)
 
-    def lines(self, summary: Summary) -> Iterable[Line]:
+    def lines(self, summary: Figures) -> Iterable[Line]:
         return self.shown(getattr(summary, self.key))
 
 
 @dataclass(frozen=True)
-class ShareOf(Metric):
+class ShareOf(Metric[Figures]):
     """The sum of a count over the sum of what it is out of."""
 
     title: str
     count: Value
     out_of: Value = lambda _: 1
-    beside: Words = _nothing
+    beside: Words[Figures] = _nothing
     is_contrasted: bool = False
     is_shown: bool = True  # or else another metric's lines have it
+
+    @property
+    def name(self) -> str:
+        return self.title
 
     def figure(self, results: ResultSet) -> Share:
         return results.share(self.count, self.out_of)
 
-    def lines(self, summary: Summary) -> Iterable[Line]:
+    def lines(self, summary: Figures) -> Iterable[Line]:
         if self.is_shown:
             yield Line.of(self.title, getattr(summary, self.key), beside=self.beside(summary))
 
@@ -131,7 +143,7 @@ def share_lines(title: Callable[[Any], str]) -> Callable[[Mapping[Any, Share]], 
 
 
 @dataclass(frozen=True)
-class PassAtK(Metric):
+class PassAtK(Metric[Figures]):
     """For each k, the share of puzzles that one of k samples gets right."""
 
     is_right: Value
@@ -148,7 +160,7 @@ class PassAtK(Metric):
             for k in range(1, most_samples + 1)
         }
 
-    def lines(self, summary: Summary) -> Iterable[Line]:
+    def lines(self, summary: Figures) -> Iterable[Line]:
         found = getattr(summary, self.key)
         shown = (k for k in range(2, len(found) + 1) if k.bit_count() == 1 or k == len(found))
         return [
@@ -162,40 +174,59 @@ class PassAtK(Metric):
 
 
 @dataclass(frozen=True)
-class Mean(Metric):
-    """A mean of what the samples earned, by which folders are ranked. By default that is 0 or 1."""
+class Mean(Metric[Figures]):
+    """A `Mean` is the mean of one value of the rows, with its interval.
+
+    A row whose value is None is left out. If the value has a `most`, the interval allows for
+    missing answers.
+    """
 
     title: str
-    value: Value  # what one sample earned
-    words: str  # its name in a sentence
-    style: str = PERCENT
-    beside: Words = _nothing
-    axis: Axis = SHARE
-    least: float = 0  # that a sample can earn
-    most: Value = lambda _: 1
-    step: Callable[[ResultSet], float] = lambda _: 1  # the jump that one rare sample can make
+    value: Callable[[Any], Any]  # of a row
+    _: KW_ONLY
+    style: str = POINTS  # a format, such as ".1f"
+    beside: Words[Figures] = _nothing
+    least: float = 0  # that the value can be
+    most: Value | None = None
+    step: Callable[[ResultSet], float] = lambda _: 0  # the jump that one rare sample can make
+
+    @property
+    def name(self) -> str:
+        return self.title
 
     def figure(self, results: ResultSet) -> Any:
         return self.estimate(results)
 
-    def lines(self, summary: Summary) -> Iterable[Line]:
+    def lines(self, summary: Figures) -> Iterable[Line]:
         return [Line.of(self.title, getattr(summary, self.key), self.style, self.beside(summary))]
 
     def estimate(self, results: ResultSet) -> Estimate:
-        """Return the player's mean, with an interval that allows for its missing answers."""
-        seen = self.mean_of(results, self.value)
-        if not (results and results.missing):
+        known = results.where(lambda row: self.value(row) is not None)
+        seen = self.mean_of(known, self.value)
+        if not (self.most and known and results.missing):
             return seen
+        known.missing = results.missing
         # A missing puzzle was never graded, so the most of any other stands in for its own.
-        most = max(self.most(result.row) for result in results)
-        at_worst = self.mean_of(results, self.value, missing=self.least)
-        at_best = self.mean_of(results, self.value, missing=most)
+        most = max(self.most(result.row) for result in known)
+        at_worst = self.mean_of(known, self.value, missing=self.least)
+        at_best = self.mean_of(known, self.value, missing=most)
         return widened(seen, at_worst, at_best)
 
     def mean_of(self, results: ResultSet, value: Value, missing: float | None = None) -> Estimate:
         """Return the mean of any value that is on this metric's scale, such as a baseline's."""
-        most = fmean(results.means(self.most, missing) or [0])
+        most = fmean(results.means(self.most, missing) or [0]) if self.most else inf
         return mean_of(results.means(value, missing), self.least, most, self.step(results))
+
+
+@dataclass(frozen=True, kw_only=True)
+class Ranking(Mean[Figures]):
+    """A ranking is the mean by which folders are compared. By default a row earns 0 or 1."""
+
+    words: str  # its name in a sentence
+    axis: Axis = SHARE
+    style: str = PERCENT
+    most: Value = lambda _: 1
+    step: Callable[[ResultSet], float] = lambda _: 1
 
     def standing(self, results: ResultSet) -> Json:
         """Return the figures that a ranking shows of one folder, by the fields of a Standing."""
@@ -220,3 +251,6 @@ class Mean(Metric):
     def progress(self, mean: float) -> str:
         """Return how play is going in words, from the mean that the samples have earned."""
         return f"{self.words} {mean:{self.style}}"
+
+
+Metrics: TypeAlias = tuple[Ranking[Figures], *tuple[Metric[Figures], ...]]  # the first one ranks

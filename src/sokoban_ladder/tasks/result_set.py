@@ -9,6 +9,7 @@ from typing import Any, NamedTuple, Self, TypeAlias
 from sokoban_ladder.common.misses import Miss
 from sokoban_ladder.models.usage import Usage
 from sokoban_ladder.stats.intervals import Share, share_of, widened
+from sokoban_ladder.tasks.sample_id import SampleId
 from sokoban_ladder.tasks.sample_records import TaskRecord
 
 Value: TypeAlias = Callable[[Any], float]  # of a row
@@ -17,7 +18,7 @@ Value: TypeAlias = Callable[[Any], float]  # of a row
 class Result(NamedTuple):
     """All that reports need of a record, which is too large to keep for every sample."""
 
-    key: str
+    id: SampleId
     cluster: str
     status: str
     row: Any
@@ -27,17 +28,29 @@ class Result(NamedTuple):
     name: str
     link: str | None
     remarks: list[str]
+    pushes_to_solve: int | None = None
 
     @classmethod
     def of(cls, record: TaskRecord) -> Self:
-        fields = {name: getattr(record, name) for name in cls._fields}
-        return cls(**fields | {"row": record.row()})
+        return cls(
+            id=record.id,
+            cluster=record.cluster,
+            status=record.status,
+            row=record.row(),
+            usage=record.usage,
+            misses=record.misses,
+            turns_without_reply=record.turns_without_reply,
+            name=record.name,
+            link=record.link,
+            remarks=record.remarks,
+            pushes_to_solve=record.pushes_to_solve,
+        )
 
 
 class Missing(NamedTuple):
     """A missing answer is a sample that was begun and has no score: an error, or one cut short."""
 
-    key: str
+    id: SampleId
     cluster: str | None  # None if the release that asked it did not note its board
     is_error: bool = False
     pushes: int | None = None  # the length of its puzzle, where that matters and is known
@@ -46,13 +59,13 @@ class Missing(NamedTuple):
 class ResultSet:
     """A result set is some results, and the answers that are `missing` beside them.
 
-    `record` reads the whole record of a result, by its key.
+    `record` reads the whole record of a result, by its id.
     """
 
     def __init__(
         self,
         results: Iterable[Result],
-        record: Callable[[str], Any] = id,
+        record: Callable[[SampleId], Any] = id,
         missing: Iterable[Missing] = (),
     ) -> None:
         self._results = list(results)
@@ -113,7 +126,7 @@ class ResultSet:
         values = {cluster: [*map(value, rows)] for cluster, rows in self.clusters.items()}
         if missing is not None:
             for sample in self.missing:
-                values.setdefault(sample.cluster or sample.key, []).append(missing)
+                values.setdefault(sample.cluster or str(sample.id), []).append(missing)
         return values
 
     def sums(self, value: Value, missing: float | None = None) -> list[float]:

@@ -13,6 +13,7 @@ from sokoban_ladder.common.misses import Miss
 from sokoban_ladder.common.record import Json, Record
 from sokoban_ladder.common.stored import FOLDER_VERSION
 from sokoban_ladder.models.usage import Usage
+from sokoban_ladder.tasks.sample_id import SampleId
 
 RECORD = "record.json"
 BEGUN = "begun.json"
@@ -70,13 +71,22 @@ class TaskRecord(Record):
         """
 
     @property
+    def id(self) -> SampleId:
+        return SampleId.parse(self.key)
+
+    @property
     def name(self) -> str:
-        return self.key.replace("-", " ").replace("_", " ").replace(".", ", sample ")
+        return self.id.words
+
+    @property
+    def pushes_to_solve(self) -> int | None:
+        """Return the length of its puzzle, if failures are to be shown from the shortest."""
+        return None
 
     @property
     def cluster(self) -> str:
         """Results that share this are not independent."""
-        return self.key.partition(".")[0]
+        return str(self.id.first)
 
     @property
     def link(self) -> str | None:

@@ -22,6 +22,7 @@ from sokoban_ladder.game.config import (
 from sokoban_ladder.policies.interfaces import Player, PlayerKind
 from sokoban_ladder.policies.questions import Question
 
+OTHER_BOARDS = "other boards"  # the start of the name of a set of puzzles that a user gave
 _DECISIVE: tuple[str, ...] = ("kind", "policy")
 _WORDS = {"prompt": "the prompt differs", "system": "the system prompt differs"}
 

@@ -2,26 +2,27 @@
 
 from collections.abc import Iterator
 from math import isclose
-from typing import Any, Literal
+from typing import Literal, TypeVar
 
-from pydantic import ConfigDict, Field
-from pydantic.alias_generators import to_camel
+from pydantic import Field
 
 from sokoban_ladder.analysis.diagnosis import Finding
 from sokoban_ladder.common.misses import Miss
-from sokoban_ladder.common.record import Record
+from sokoban_ladder.common.record import Json, Record
 from sokoban_ladder.common.text import counted
 from sokoban_ladder.levels.collection import Coverage
 from sokoban_ladder.models.prices import Price, dollars_text
 from sokoban_ladder.policies.interfaces import PlayerKind
 from sokoban_ladder.stats.intervals import Estimate, Share
 from sokoban_ladder.tasks.display import WHOLE, Line
+from sokoban_ladder.tasks.settings import OTHER_BOARDS
 
 
 class Summary(Record):
-    """Tokens and dollars cover all that was paid for, in errors and unfinished samples too."""
+    """A summary holds the figures that every task has. Each task adds its own in a subclass.
 
-    model_config = ConfigDict(extra="allow")
+    Tokens and dollars cover all that was paid for, in errors and unfinished samples too.
+    """
 
     format: str
     version: Literal[4] = 4
@@ -61,9 +62,15 @@ class Summary(Record):
     unexplained: float
     fallback_turns: Share
 
-    def __getattr__(self, name: str) -> Any:
-        """A metric's figure."""
-        return super().__getattr__(name if name.startswith("_") else to_camel(name))  # type: ignore[misc]
+    @classmethod
+    def keeping_fit(cls, figures: Json, stored: Json) -> "Summary":
+        """Return the summary of a folder that keeps some `stored` figures. Only a horizon does."""
+        return cls(**figures)
+
+    @property
+    def is_on_other_boards(self) -> bool:
+        """Return whether the puzzles are a user's own, and not a set of ours."""
+        return (self.puzzle_set or "").startswith(OTHER_BOARDS)
 
     def reply_lines(self) -> Iterator[Line]:
         if not self.requests:
@@ -104,3 +111,6 @@ class Summary(Record):
         flat = self.price and self.price.of(self.input_tokens or 0, self.output_tokens or 0)
         is_flat = flat is not None and isclose(flat, self.dollars)
         return f"at {self.price}" if is_flat else "each answer priced as it came"
+
+
+Figures = TypeVar("Figures", bound=Summary)  # the summary of one task

@@ -1,97 +1,124 @@
-"""A task: its samples, a dialogue, a scorer and metrics. Nothing else asks which task it has."""
+"""A task is four values: its samples, a dialogue, a scorer and metrics.
+
+Folders, resuming, limits and reports belong to one loop, which never asks which task it has.
+"""
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager
-from dataclasses import dataclass
-from typing import Any, NamedTuple, Self, get_type_hints
+from dataclasses import dataclass, replace
+from typing import Any, Generic, Self, TypeAlias, TypeVar
 
 from sokoban_ladder.common.blocking import Worker
 from sokoban_ladder.common.parallel import cores
 from sokoban_ladder.common.record import Json
 from sokoban_ladder.common.seeds import checked_count
-from sokoban_ladder.game.config import PlayerInfo
+from sokoban_ladder.game.config import Forms, PlayerInfo
 from sokoban_ladder.levels.collection import Coverage
 from sokoban_ladder.policies.interfaces import Decision, Policy
 from sokoban_ladder.policies.questions import Question
 from sokoban_ladder.runner import Dialogue, converse
-from sokoban_ladder.tasks.metrics import Mean, Metric
+from sokoban_ladder.tasks.metrics import Metrics, Ranking
+from sokoban_ladder.tasks.sample_id import SampleId
 from sokoban_ladder.tasks.sample_records import Begun, TaskRecord
 from sokoban_ladder.tasks.settings import Conditions
+from sokoban_ladder.tasks.summary import Figures
 
-MAX_SAMPLES, MAX_REPEATS = 100_000, 1000
+MAX_SAMPLES = 100_000
+MAX_EPOCHS = 1000
 
-
-class Sample(NamedTuple):
-    """Something to ask. `key` names its folder, and pairs it across folders."""
-
-    key: str
-    question: Question[Any, Any]
-    input: Any  # what the dialogue makes it from
-
-
-def repeated(sample: Sample, repeat: int) -> Sample:
-    """Return the same sample, as it is asked for the second time or a later one."""
-    return sample._replace(key=f"{sample.key}.{repeat}") if repeat > 1 else sample
-
-
-class SampleSet(NamedTuple):
-    """A sample set is all that one command asks for. It is the same for every player."""
-
-    conditions: Conditions
-    samples: Sequence[Sample]
-    typical: Sample  # its rules are a folder's stamp, and its size forecasts the cost
-    turns: int = 1  # of one dialogue, at most
-    collection: Coverage | None = None
-
-    @property
-    def keys(self) -> list[str]:
-        return [sample.key for sample in self.samples]
-
-    def repeated(self, times: int) -> Self:
-        """Return the set with every sample asked so many times, all the first times first."""
-        times = checked_count(times, "samples", min(MAX_REPEATS, MAX_SAMPLES // len(self.samples)))
-        return self._replace(
-            samples=[
-                repeated(sample, repeat)
-                for repeat in range(1, times + 1)
-                for sample in self.samples
-            ]
-        )
-
-
-def _numbered(key: str) -> Json:
-    return {"puzzle": key.rpartition("-")[2]}
+Choice = TypeVar("Choice")  # the checked options that say which samples are asked
+Input = TypeVar("Input")  # what a dialogue starts from, such as a level
 
 
 @dataclass(frozen=True)
-class Task:
-    """A dialogue ends with the facts of which the scorer makes a record. The first metric ranks."""
+class PuzzleChoice:
+    """A puzzle choice says which puzzles of a task are asked, and how they are shown."""
+
+    seed: int
+    puzzles: int
+    forms: Forms
+
+
+@dataclass(frozen=True)
+class Sample(Generic[Input]):
+    """A sample is one episode or puzzle to ask.
+
+    `input` makes what the dialogue starts from. It is a function, because making a puzzle takes
+    time and may be done in another thread or process.
+    """
+
+    id: SampleId
+    question: Question[Any, Any]
+    input: Callable[[], Input]
+
+    def in_epoch(self, epoch: int) -> Self:
+        return replace(self, id=self.id.in_epoch(epoch))
+
+
+@dataclass(frozen=True, eq=False)
+class Given(Generic[Input]):
+    """A `Given` is a sample's `input` where the value is at hand, and need not be made."""
+
+    value: Input
+
+    def __call__(self) -> Input:
+        return self.value
+
+
+@dataclass(frozen=True)
+class SampleSet(Generic[Input]):
+    """A sample set is all that one command asks for. It is the same for every player."""
+
+    conditions: Conditions
+    samples: Sequence[Sample[Input]]
+    typical: Sample[Input]  # a representative, for the hash of the rules and the cost estimate
+    turns: int = 1  # of one dialogue, at most
+    collection: Coverage | None = None  # which levels of a user's file could be played
+
+    @property
+    def ids(self) -> list[SampleId]:
+        return [sample.id for sample in self.samples]
+
+    def in_epochs(self, epochs: int) -> Self:
+        """Return the set with every sample asked so many times, one whole epoch after another."""
+        epochs = checked_count(epochs, "samples", min(MAX_EPOCHS, MAX_SAMPLES // len(self.samples)))
+        repeated = [
+            sample.in_epoch(epoch) for epoch in range(1, epochs + 1) for sample in self.samples
+        ]
+        return replace(self, samples=repeated)
+
+
+def _puzzle_number(sample_id: SampleId) -> Json:
+    return {"puzzle": sample_id.number if sample_id.index is None else sample_id.index}
+
+
+@dataclass(frozen=True, kw_only=True)
+class Task(Generic[Choice, Input, Figures]):
+    """A task is a kind of measurement, such as the exam or the horizon."""
 
     name: str
-    samples: Callable[[Any], SampleSet]
-    dialogue: Callable[[Sample, PlayerInfo], Dialogue[Json]]
-    scorer: type[TaskRecord]
-    metrics: tuple[Mean, *tuple[Metric, ...]]
-    unit: str = "puzzle"  # its plural names the records' folder and table
-    key_columns: Callable[[str], Json] = _numbered
-    is_slow_to_make: bool = False  # a sample's input is a function that may take seconds
-    begun: Callable[[Sample], Begun] | None = None  # what to note, if a key does not tell it
+    samples: Callable[[Choice], SampleSet[Input]]
+    dialogue: Callable[[Sample[Input], PlayerInfo], Dialogue[Json]]  # it returns facts to score
+    scorer: type[TaskRecord]  # the record that is made of those facts
+    metrics: Metrics[Figures]
+    summary: type[Figures]  # with a field for each metric's figure
+    unit: str = "puzzle"  # its plural names the samples' folder and their table
+    id_columns: Callable[[SampleId], Json] = _puzzle_number  # which say in a CSV what a row is of
+    has_diagnosis: bool = False  # its records count mistakes, which add up over folders
+    takes_boards: bool = False  # a file of answers may draw its puzzles, and need not name them
+    is_slow_to_make: bool = False  # a sample's input may take seconds
+    begun: Callable[[Sample[Input]], Begun] | None = None  # which puzzle it is, if no id tells
 
     @property
-    def ranking(self) -> Mean:
+    def ranking(self) -> Ranking[Figures]:
         return self.metrics[0]
 
-    @property
-    def options(self) -> Any:
-        """The class of those that choose its samples."""
-        return get_type_hints(self.samples)["options"]
-
-    def first_observation(self, sample: Sample) -> Any:
+    def first_observation(self, sample: Sample[Input]) -> Any:
         return next(self.dialogue(sample, PlayerInfo()))
 
     @contextmanager
-    def made_ahead(self, samples: Sequence[Sample]) -> Iterator[Sequence[Sample]]:
+    def made_ahead(self, samples: Sequence[Sample[Input]]) -> Iterator[Sequence[Sample[Input]]]:
         """Yield the same samples, while their puzzles are made in order on every core."""
         if not self.is_slow_to_make:
             yield samples
@@ -100,27 +127,35 @@ class Task:
         with closing(Worker(threads=min(cores(), len(makers)))) as workers:
             made = {make: workers.submit(make) for make in makers}
             try:
-                yield [sample._replace(input=made[sample.input].result) for sample in samples]
+                yield [replace(sample, input=made[sample.input].result) for sample in samples]
             finally:
                 for future in made.values():
                     future.cancel()
 
-    async def until_made(self, sample: Sample) -> None:
+    async def until_made(self, sample: Sample[Input]) -> None:
         """Wait for a sample's puzzle, without holding up the answers to other samples."""
         if self.is_slow_to_make:
             with closing(Worker()) as worker:
                 await worker.call(sample.input)
 
-    async def play(self, sample: Sample, player: PlayerInfo, policy: Policy[Any, Any]) -> Json:
-        """The facts for the scorer, which may take the solver some time."""
+    async def facts_of(
+        self, sample: Sample[Input], player: PlayerInfo, policy: Policy[Any, Any]
+    ) -> Json:
+        """Hold a sample's dialogue with a policy, and return the facts for the scorer."""
         facts, misses = await converse(self.dialogue(sample, player), policy)
-        return facts | {"key": sample.key, "misses": misses}
+        return facts | {"key": str(sample.id), "misses": misses}
 
-    def answered(self, sample: Sample, player: PlayerInfo, decision: Decision[Any]) -> Json:
-        """As `play`, for a dialogue of one turn whose reply is at hand."""
-        next(dialogue := self.dialogue(sample, player))
+    def facts_of_reply(
+        self, sample: Sample[Input], player: PlayerInfo, decision: Decision[Any]
+    ) -> Json:
+        """Return the facts for the scorer, for a dialogue of one turn whose reply is at hand."""
+        dialogue = self.dialogue(sample, player)
+        next(dialogue)
         try:
             dialogue.send(decision)
         except StopIteration as end:
-            return dict(end.value, key=sample.key, misses=Counter(decision.misses))
+            return dict(end.value, key=str(sample.id), misses=Counter(decision.misses))
         raise ValueError(f"{self.name} takes more than one reply")
+
+
+AnyTask: TypeAlias = Task[Any, Any, Any]

@@ -25,7 +25,6 @@ from sokoban_ladder.models.budget import Account, BudgetClosedError, Cost
 from sokoban_ladder.models.connection import Connection
 from sokoban_ladder.models.exchange import Message, Model, Request
 from sokoban_ladder.models.transcript import TRANSCRIPT, Transcript
-from sokoban_ladder.options import TuningOptions
 from sokoban_ladder.policies.model.prompt import tidy
 from sokoban_ladder.policies.model.spec import ModelSpec
 from sokoban_ladder.tuning.prompt_exam import OutOfBudgetError
@@ -66,10 +65,14 @@ class Proposal(Record):
     shortened: bool = False  # the request with whole examples could not be answered
 
 
-def coach_for(player: ModelSpec, options: TuningOptions) -> ModelSpec:
+def coach_for(
+    player: ModelSpec,
+    model: str | None = None,
+    base_url: str | None = None,
+    api_key_env: str | None = None,
+) -> ModelSpec:
     """The coach: on the player's server if it speaks that protocol, and with none of its limits."""
-    base_url, api_key_env = options.coach_base_url, options.coach_api_key_env
-    coach = ModelSpec(options.coach or player.model, base_url=base_url, api_key_env=api_key_env)
+    coach = ModelSpec(model or player.model, base_url=base_url, api_key_env=api_key_env)
     if base_url not in (None, player.base_url) or coach.adapter.sdk != player.adapter.sdk:
         return coach
     extra = {name: it for name, it in (player.extra_body or {}).items() if not _LIMIT.match(name)}

@@ -18,9 +18,8 @@ from sokoban_ladder.reports.pages import CHARTS, REPORT, write_page, write_repor
 from sokoban_ladder.stats.difference import Conclusion
 from sokoban_ladder.stats.intervals import ALPHA, Estimate
 from sokoban_ladder.tasks.display import Axis, Chart, Curve, Point
-from sokoban_ladder.tasks.exam import EXAM
+from sokoban_ladder.tasks.exam import EXAM, ExamSummary
 from sokoban_ladder.tasks.pairing import Pair
-from sokoban_ladder.tasks.summary import Summary
 from sokoban_ladder.tuning.coach import CoachError
 from sokoban_ladder.tuning.next_steps import NextStep, NextSteps
 from sokoban_ladder.tuning.state import (
@@ -60,8 +59,8 @@ class TuningSummary(Record):
     total_tokens: int
     dollars: float | None
     candidates: tuple[Candidate, ...]
-    before: Summary | None
-    after: Summary | None
+    before: ExamSummary | None
+    after: ExamSummary | None
     confirm: list[str]
     advice: str
     next_commands: list[str]

@@ -7,9 +7,10 @@ from pathlib import Path
 from sokoban_ladder.analysis.grading import grade
 from sokoban_ladder.common.blocking import wait_for
 from sokoban_ladder.common.errors import AbortError
+from sokoban_ladder.common.locks import sole_writer
 from sokoban_ladder.common.progress import Advance
 from sokoban_ladder.common.prose import without_thinking
-from sokoban_ladder.experiments.claiming import claimed
+from sokoban_ladder.experiments.claiming import claim, folder_for, forget_failed_starts
 from sokoban_ladder.experiments.folder import Folder
 from sokoban_ladder.experiments.scheduling import Scheduler
 from sokoban_ladder.game.config import ladder_config
@@ -20,8 +21,9 @@ from sokoban_ladder.models.transcript import Transcript
 from sokoban_ladder.policies.model.model_player import ModelPlayer
 from sokoban_ladder.policies.model.policy import read_answer
 from sokoban_ladder.policies.questions import PlanQuestion
-from sokoban_ladder.rules.level import Tier
+from sokoban_ladder.rules.level import Level, Tier
 from sokoban_ladder.tasks.exam import ExamRecord
+from sokoban_ladder.tasks.sample_id import SampleId
 from sokoban_ladder.tasks.sample_records import ErrorRecord
 from sokoban_ladder.tasks.settings import Settings
 from sokoban_ladder.tasks.task import Sample
@@ -37,9 +39,9 @@ class OutOfBudgetError(Exception):
 class UnansweredError(AbortError):
     """The provider failed on some puzzles each time that they were asked."""
 
-    def __init__(self, errors: Mapping[str, str]) -> None:
+    def __init__(self, errors: Mapping[SampleId, str]) -> None:
         super().__init__(f"{next(iter(errors.values()))}; the same command goes on from here")
-        self.keys = list(errors)
+        self.ids = list(errors)
 
 
 @dataclass
@@ -53,19 +55,21 @@ class PromptExam:
     concurrency: int | None
     show: Advance
 
-    def graded(self, samples: Sequence[Sample]) -> list[ExamRecord]:
+    def graded(self, samples: Sequence[Sample[Level]]) -> list[ExamRecord]:
         """The records of those that have been played."""
         folder = Folder(self.path)
         folder.settings = self.settings
-        return [*filter(None, (folder.played(sample.key) for sample in samples))]
+        return [*filter(None, (folder.played(sample.id) for sample in samples))]
 
-    def play(self, samples: Sequence[Sample], kept: Cost) -> list[ExamRecord]:
+    def play(self, samples: Sequence[Sample[Level]], kept: Cost) -> list[ExamRecord]:
         """Every task's record. A provider's failure is never a result: it raises an error."""
-        with claimed(
-            self.path, self.settings, [sample.key for sample in samples], resume=True
-        ) as folder:
-            prices = {"price": self.account.price, "listed_price": self.player.price()}
-            folder.ask_for((sample.key for sample in samples), **prices)
+        ids = [sample.id for sample in samples]
+        with sole_writer(self.path):
+            folder = folder_for(self.path, self.settings, ids, may_write=True)
+            if not folder.holds_answers():
+                forget_failed_starts(self.path)
+            folder.expect(ids, price=self.account.price, listed_price=self.player.price())
+            claim(folder, self.settings)
             left = folder.unscored(samples)
             for _ in range(_ROUNDS):
                 if not left:
@@ -74,12 +78,17 @@ class PromptExam:
                     scheduler = Scheduler(
                         folder, self.player, self.account, self.show, self.concurrency
                     )
-                    wait_for(scheduler.play(left))
+                    wait_for(scheduler.run(left))
                     left = folder.unscored(samples)
                     if self.account.budget.closed_because:
                         break
-            records = (folder.record(sample.key) for sample in left)
-            if errors := {it.key: it.error for it in records if isinstance(it, ErrorRecord)}:
+            records = {sample.id: folder.record(sample.id) for sample in left}
+            errors = {
+                sample_id: record.error
+                for sample_id, record in records.items()
+                if isinstance(record, ErrorRecord)
+            }
+            if errors:
                 raise UnansweredError(errors)
             if left:
                 raise OutOfBudgetError
@@ -114,4 +123,4 @@ class PromptExam:
         return dict(parts())
 
     def _transcript(self, record: ExamRecord) -> Transcript:
-        return Folder(self.path).transcript(record.key)
+        return Folder(self.path).transcript(record.id)

@@ -11,14 +11,16 @@ from typing import Any
 from sokoban_ladder.common.errors import InputError
 from sokoban_ladder.common.files import write_whole
 from sokoban_ladder.common.progress import Advance
-from sokoban_ladder.experiments.folder import Folder, number_in
+from sokoban_ladder.experiments.folder import Folder
 from sokoban_ladder.models.budget import Account, Cost
 from sokoban_ladder.models.usage import Usage
 from sokoban_ladder.policies.model.model_player import ModelPlayer
 from sokoban_ladder.policies.model.spec import ModelSpec
-from sokoban_ladder.tasks.exam import EXAM, ExamRecord, exam_sample
+from sokoban_ladder.rules.level import Level
+from sokoban_ladder.tasks.exam import EXAM, ExamRecord, exam_id, exam_sample
 from sokoban_ladder.tasks.exam_puzzles import Series
 from sokoban_ladder.tasks.result_set import Result, ResultSet
+from sokoban_ladder.tasks.sample_id import SampleId
 from sokoban_ladder.tasks.task import Sample
 from sokoban_ladder.tuning.coach import Coach
 from sokoban_ladder.tuning.prompt_exam import OutOfBudgetError, PromptExam, UnansweredError
@@ -37,7 +39,6 @@ MOST_IDLE_STEPS, MOST_UNUSABLE_STEPS = 8, 3  # since the coach last wrote someth
 _MARGIN = 1.1  # on what is kept for the final test, since a puzzle's cost is an estimate
 _PAIRS_AT_ONCE = 32
 _SPARES = 3  # that are tried for a puzzle before the fault is taken for the provider's own
-_NEXT_SPARE = 100_000  # between a puzzle's number and that of the one that stands in for it
 
 log = logging.getLogger(__name__)
 
@@ -150,17 +151,17 @@ class Tuner:
         try:
             return exam.play(tasks, kept)
         except UnansweredError as error:
-            if len(error.keys) > max(3, len(tasks) / 2):
+            if len(error.ids) > max(3, len(tasks) / 2):
                 raise
-            failed = [it for it in tasks if it.key in error.keys]
+            failed = [it for it in tasks if it.id in error.ids]
         for task in failed:
             self._replace(exam, series, task, kept)
         return self._play(exam, series, numbers, kept)
 
-    def _replace(self, exam: PromptExam, series: Series, task: Sample, kept: Cost) -> None:
+    def _replace(self, exam: PromptExam, series: Series, task: Sample[Level], kept: Cost) -> None:
         tried = [task]
         while True:
-            spare = self._sample(series, (number_in(tried[-1].key) or 0) + _NEXT_SPARE)
+            spare = self._sample(series, tried[-1].id.replaced())
             try:
                 exam.play([spare], kept)
             except UnansweredError:
@@ -168,8 +169,8 @@ class Tuner:
                     raise
                 tried.append(spare)
             else:
-                self._update(rejected=(*self.state.rejected, *(it.key for it in tried)))
-                Folder(exam.path).forget([it.key for it in tried])
+                self._update(rejected=(*self.state.rejected, *(str(sample.id) for sample in tried)))
+                Folder(exam.path).forget([sample.id for sample in tried])
                 return
 
     def feedback(self, prompt: str, record: ExamRecord) -> Mapping[str, str]:
@@ -226,8 +227,8 @@ class Tuner:
             )
         while pairs < MOST_FINAL:
             ahead = range(pairs, min(pairs + _PAIRS_AT_ONCE, MOST_FINAL))
-            asked = {number_in(key) for it in exams.values() for key in Folder(it.path).asked.tasks}
-            begun = len({(it or 0) % _NEXT_SPARE for it in asked}.intersection(ahead))
+            asked = (name for exam in exams.values() for name in Folder(exam.path).asked.tasks)
+            begun = len({SampleId.parse(name).number for name in asked}.intersection(ahead))
             pair = Cost().plus(self._each[self.player.prompt]).plus(self._each[finalist.prompt])
             # Half of what is affordable at a time, so that dearer answers leave no half pairs.
             affordable = min(self.account.budget.left.pays_for(pair), 2 * _PAIRS_AT_ONCE)
@@ -272,17 +273,20 @@ class Tuner:
             lambda done, note="": self._report(),
         )
 
-    def _sample(self, series: Series, number: int) -> Sample:
-        return exam_sample(self.state.player.seed or 0, number, self.state.player.forms, series)
+    def _sample(self, series: Series, sample_id: SampleId) -> Sample[Level]:
+        settings = self.state.player
+        return exam_sample(settings.seed or 0, sample_id, settings.forms, series)
 
-    def _tasks(self, series: Series, numbers: Sequence[int]) -> list[Sample]:
+    def _tasks(self, series: Series, numbers: Sequence[int]) -> list[Sample[Level]]:
+        """Return the samples with these numbers, with a replacement for each that was rejected."""
         rejected = set(self.state.rejected)
-
-        def standing_for(number: int) -> Sample:
-            sample = self._sample(series, number)
-            return standing_for(number + _NEXT_SPARE) if sample.key in rejected else sample
-
-        return [*map(standing_for, numbers)]
+        samples = []
+        for number in numbers:
+            sample_id = exam_id(number, series)
+            while str(sample_id) in rejected:
+                sample_id = sample_id.replaced()
+            samples.append(self._sample(series, sample_id))
+        return samples
 
     def _measure(self, prompt: str, records: Sequence[ExamRecord]) -> None:
         whole = self.account.cost_of(Usage.total(it.usage for it in records))

@@ -2,7 +2,6 @@
 
 import logging
 from collections.abc import Callable
-from functools import cached_property
 from math import ceil, inf
 from typing import NamedTuple
 
@@ -12,18 +11,20 @@ from sokoban_ladder.common.locks import sole_writer
 from sokoban_ladder.common.parallel import check_concurrency
 from sokoban_ladder.common.progress import progress
 from sokoban_ladder.common.record import Record
+from sokoban_ladder.common.seeds import checked_seed
 from sokoban_ladder.common.text import in_flags
 from sokoban_ladder.experiments.claiming import concluding
-from sokoban_ladder.experiments.experiment import PLAN_TOKENS
+from sokoban_ladder.experiments.forecast import PLAN_TOKENS
+from sokoban_ladder.ladder import checked_forms
+from sokoban_ladder.levels.difficulty import Difficulty
 from sokoban_ladder.models.budget import Account, Budget, BudgetClosedError, Cost
 from sokoban_ladder.models.prices import Price, dollars_text
 from sokoban_ladder.models.usage import Usage
-from sokoban_ladder.options import ExamOptions, TuningOptions
+from sokoban_ladder.options import TuningOptions
 from sokoban_ladder.policies.model.model_player import ModelPlayer
 from sokoban_ladder.policies.model.spec import ModelSpec
-from sokoban_ladder.tasks.exam import EXAM
+from sokoban_ladder.tasks.exam import EXAM, ExamChoice
 from sokoban_ladder.tasks.settings import Settings
-from sokoban_ladder.tasks.task import SampleSet
 from sokoban_ladder.tuning.coach import Coach, coach_for
 from sokoban_ladder.tuning.conclusion import BEST, Stage, TuningSummary, conclude
 from sokoban_ladder.tuning.next_steps import NextSteps
@@ -69,26 +70,34 @@ class Tuning:
             raise InputError("tune starts from a prompt: give `prompt_file=` or `prompt=`")
         if options.max_requests is None and options.max_dollars in (None, inf):
             raise InputError("tune needs a budget: give `max_dollars=` or `max_requests=`")
-        self.out, self._options = expanded(options.out or ""), options
+        self.out = expanded(options.out or "")
         self._steps = steps or NextSteps(self.out)
-        self._player, self._coach = ModelPlayer(player), coach_for(player, options)
-
-    @cached_property
-    def _exam(self) -> SampleSet:
-        return EXAM.samples(ExamOptions.taken_from(self._options))
+        self._player = ModelPlayer(player)
+        self._coach = coach_for(
+            player, options.coach, options.coach_base_url, options.coach_api_key_env
+        )
+        self._concurrency = options.concurrency
+        self._limit = Cost.limit(options.max_requests, dollars=options.max_dollars)
+        self._requests_per_minute = options.requests_per_minute
+        self._price = Price.given(options.price)
+        self._coach_price = Price.given(options.coach_price)
+        choice = ExamChoice(
+            seed=checked_seed(options.seed),
+            puzzles=1,  # which gives the conditions, and a typical request
+            forms=checked_forms(options.hide, options.board, options.reply),
+            difficulty=Difficulty.chosen(),
+        )
+        self._exam = EXAM.samples(choice)
 
     def _open(self) -> _Accounts:
-        options, exam, player = self._options, self._exam, self._player
+        exam, player, limit = self._exam, self._player, self._limit
         coach = CoachSettings(model=self._coach.model, base_url=self._coach.base_url)
         settings = Settings.of(exam.conditions, player, exam.typical.question)
         state = TuningState(player=settings, coach=coach).joined(self.out)
-        price = Price.given(options.price) or state.price
+        price = self._price or state.price
         is_players = (coach.model, coach.base_url) == (player.spec.model, player.spec.base_url)
-        coach_price = Price.given(options.coach_price) or (
-            price if is_players else state.coach_price
-        )
-        limit = Cost.limit(options.max_requests, dollars=options.max_dollars)
-        budget, played = Budget(limit, options.requests_per_minute), self.out / CANDIDATES
+        coach_price = self._coach_price or (price if is_players else state.coach_price)
+        budget, played = Budget(limit, self._requests_per_minute), self.out / CANDIDATES
         account = budget.account(
             price, spent_under(played, self.out / FINAL), answered=holds_answers(played)
         )
@@ -102,7 +111,7 @@ class Tuning:
         each = Cost(1, guess.tokens, guess.dollars(price or player.price()) or 0)
         if account.usage.tokens:
             each = Cost().plus(account.cost_of(account.usage), 1 / account.usage.requests)
-        if price == (0, 0) and options.max_requests is None:
+        if price == (0, 0) and limit.requests == inf:
             raise InputError("at that price `max_dollars=` is never reached; give `max_requests=`")
         if limit.pays_for(each) < LEAST_PUZZLES and not state.sizes:
             dollars = f", or about {dollars_text(ceil(each.dollars * LEAST_PUZZLES * 100) / 100)}"
@@ -144,7 +153,7 @@ class Tuning:
             rules = self._player.prompt(self._exam.typical.question).rules
             coach = Coach(self._coach, rules, self.out / COACH, coachs)
             tuner = Tuner(
-                self.out, state, self._player.spec, coach, account, self._options.concurrency, show
+                self.out, state, self._player.spec, coach, account, self._concurrency, show
             )
 
             def write_up(error: BaseException | None = None) -> TuningSummary:

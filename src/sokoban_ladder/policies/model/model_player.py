@@ -3,14 +3,21 @@
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, nullcontext
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, ClassVar
 
 from sokoban_ladder.game.config import PlayerInfo
 from sokoban_ladder.models.budget import Account
 from sokoban_ladder.models.connection import Connection
 from sokoban_ladder.models.prices import Price
 from sokoban_ladder.models.transcript import Transcript
-from sokoban_ladder.policies.interfaces import Identity, Player, Policy, PolicyMaker, RequestSize
+from sokoban_ladder.policies.interfaces import (
+    Identity,
+    Player,
+    PlayerKind,
+    Policy,
+    PolicyMaker,
+    RequestSize,
+)
 from sokoban_ladder.policies.model.league_limits import TurnClock
 from sokoban_ladder.policies.model.policy import ModelPolicy
 from sokoban_ladder.policies.model.prompt import Prompt
@@ -23,6 +30,7 @@ class ModelPlayer(Player):
     spec: ModelSpec
     label: str | None = None
     concurrency = 8
+    kind: ClassVar[PlayerKind] = "model"
 
     @property
     def info(self) -> PlayerInfo:
@@ -35,7 +43,7 @@ class ModelPlayer(Player):
         spec = self.spec
         return Identity(
             self.label or spec.model,
-            "model",
+            self.kind,
             base_url=spec.base_url and spec.base_url.rstrip("/"),
             prompt=spec.prompt,
             system=spec.system,

@@ -1,32 +1,46 @@
 """The evaluation: whole episodes, on seeds or on a file's levels."""
 
+from collections.abc import Sequence
+from typing import NamedTuple
+
 from sokoban_ladder.common.errors import InputError
 from sokoban_ladder.common.record import Json
-from sokoban_ladder.common.seeds import listed_numbers
-from sokoban_ladder.game.config import PlayerInfo
+from sokoban_ladder.game.config import Config, PlayerInfo
 from sokoban_ladder.ladder import Ladder, start_episode
-from sokoban_ladder.options import EvalOptions
 from sokoban_ladder.policies.questions import PlanQuestion
+from sokoban_ladder.rules.level import Level
 from sokoban_ladder.runner import Dialogue, turns_of
-from sokoban_ladder.tasks.episodes.episode_metrics import METRICS
+from sokoban_ladder.tasks.episodes.episode_metrics import METRICS, EpisodesSummary
 from sokoban_ladder.tasks.episodes.episode_record import EpisodeRecord
-from sokoban_ladder.tasks.exam_puzzles import level_key
+from sokoban_ladder.tasks.exam_puzzles import level_id
+from sokoban_ladder.tasks.sample_id import SEED_GROUP, SampleId
 from sokoban_ladder.tasks.settings import Conditions
-from sokoban_ladder.tasks.task import MAX_SAMPLES, Sample, SampleSet, Task
+from sokoban_ladder.tasks.task import MAX_SAMPLES, Given, Sample, SampleSet, Task
 
 
-def _samples(options: EvalOptions) -> SampleSet:
-    ladder, seeds = Ladder.chosen(options), options.seeds
-    if (seeds is None) == (ladder.file is None):
-        raise InputError("give either `seeds=`, such as 0..99, or `levels=`")
-    numbers = [] if seeds is None else listed_numbers(seeds, "seeds")
+class EpisodeChoice(NamedTuple):
+    """An episode choice is a ladder with the seeds to play it on, or with none if it has a file."""
+
+    ladder: Ladder
+    seeds: Sequence[int]
+
+
+class Game(NamedTuple):
+    """A game is one episode's config, with its levels if the seed does not give them."""
+
+    config: Config
+    levels: Sequence[Level]
+
+
+def _samples(choice: EpisodeChoice) -> SampleSet[Game]:
+    ladder = choice.ladder
     levels, coverage = ladder.collection(distinct=True) if ladder.file else ([], None)
-    if len(levels) + len(numbers) > MAX_SAMPLES:
+    if len(levels) + len(choice.seeds) > MAX_SAMPLES:
         raise InputError(f"an evaluation has at most {MAX_SAMPLES:,} episodes")
-    games = {f"seed-{seed}": (ladder.config(seed), levels) for seed in numbers}
+    games = {SampleId(SEED_GROUP, seed): Game(ladder.config(seed), ()) for seed in choice.seeds}
     for level in levels:
-        games.setdefault(level_key(level), (ladder.config(0, [level]), [level]))
-    config, _ = next(iter(games.values()))
+        games.setdefault(level_id(level), Game(ladder.config(0, [level]), [level]))
+    config = next(iter(games.values())).config
     conditions = Conditions(
         kind="episodes",
         variant=config.variant,
@@ -34,23 +48,38 @@ def _samples(options: EvalOptions) -> SampleSet:
         turns=config.level_turn_cap,
         fallback=config.fallback,
     )
-    samples = [Sample(key, PlanQuestion(game[0]), game) for key, game in games.items()]
-    collection = None if ladder.pick else coverage
+    samples = [
+        Sample(sample_id, PlanQuestion(game.config), Given(game))
+        for sample_id, game in games.items()
+    ]
     return SampleSet(
-        conditions, samples, typical=samples[0], turns=config.max_turns, collection=collection
+        conditions,
+        samples,
+        typical=samples[0],
+        turns=config.max_turns,
+        collection=None if ladder.pick else coverage,
     )
 
 
-def _whole_episode(sample: Sample, player: PlayerInfo) -> Dialogue[Json]:
-    config, levels = sample.input
-    yield from turns_of(episode := start_episode(config, player, levels))
+def _whole_episode(sample: Sample[Game], player: PlayerInfo) -> Dialogue[Json]:
+    config, levels = sample.input()
+    episode = start_episode(config, player, levels)
+    yield from turns_of(episode)
     return {"episode": episode}
 
 
-def _key_columns(key: str) -> Json:
-    return {"episode": key, "seed": key.removeprefix("seed-") if "seed-" in key else None}
+def _id_columns(sample_id: SampleId) -> Json:
+    return {"episode": str(sample_id), "seed": sample_id.index}
 
 
 EPISODES = Task(
-    "episodes", _samples, _whole_episode, EpisodeRecord, METRICS, "episode", _key_columns
+    name="episodes",
+    samples=_samples,
+    dialogue=_whole_episode,
+    scorer=EpisodeRecord,
+    metrics=METRICS,
+    summary=EpisodesSummary,
+    unit="episode",
+    id_columns=_id_columns,
+    has_diagnosis=True,
 )

@@ -25,7 +25,16 @@ from sokoban_ladder.tasks.display import (
     share_axis,
 )
 from sokoban_ladder.tasks.episodes.episode_record import LevelRow
-from sokoban_ladder.tasks.metrics import Figure, Mean, Metric, ShareOf, Words, share_lines, shares
+from sokoban_ladder.tasks.metrics import (
+    Figure,
+    Metric,
+    Metrics,
+    Ranking,
+    ShareOf,
+    Words,
+    share_lines,
+    shares,
+)
 from sokoban_ladder.tasks.result_set import ResultSet, Value
 from sokoban_ladder.tasks.summary import Summary
 
@@ -86,7 +95,7 @@ def _cause_lines(causes: dict[Cause, Share]) -> list[Line]:
     return share_lines(lambda cause: f"Lost: {cause.words}")(seen)
 
 
-def _tokens(key: str, title: str, tokens: Value) -> Figure:
+def _tokens(key: str, title: str, tokens: Value) -> "Figure[EpisodesSummary]":
     def figure(results: ResultSet) -> Estimate:
         return mean_of([tokens(result.usage) for result in results] if results.are_counted else [])
 
@@ -104,6 +113,26 @@ class BaselineFigures(Record):
     solve_rate_by_opt_pushes: dict[str, Share]
 
 
+class EpisodesSummary(Summary):
+    """An evaluation's summary has one field for each of the `METRICS` below."""
+
+    episodes: int
+    score: Estimate
+    perfect_share: Estimate
+    win_rate: Share
+    solve_rate: Share
+    solve_rate_by_tier: dict[Tier, Share]
+    solve_rate_by_opt_pushes: dict[str, Share]
+    best_share: Share
+    best_share_by_chance: Share
+    safe_share: Share
+    safe_share_by_chance: Share
+    causes: dict[Cause, Share]
+    input_tokens_per_episode: Estimate
+    output_tokens_per_episode: Estimate
+    baselines: dict[str, BaselineFigures]
+
+
 def _baselines(results: ResultSet) -> dict[str, BaselineFigures]:
     results = ResultSet(results)  # the player's missing answers are not the baselines'
     return {
@@ -116,13 +145,13 @@ def _baselines(results: ResultSet) -> dict[str, BaselineFigures]:
     }
 
 
-def _of_baselines(key: str, style: str) -> Words:
+def _of_baselines(key: str, style: str) -> Words[EpisodesSummary]:
     return lambda summary: means_text(
         {name: getattr(figures, key) for name, figures in summary.baselines.items()}, style
     )
 
 
-def _chart(folders: Sequence[tuple[str, Summary]]) -> Chart:
+def _chart(folders: Sequence[tuple[str, EpisodesSummary]]) -> Chart:
     series: list[Banded] = [
         (name, number, summary.solve_rate_by_opt_pushes)
         for number, (name, summary) in enumerate(folders)
@@ -144,7 +173,11 @@ class LevelDifference(Record):
 
 
 @dataclass(frozen=True)
-class _Partings(Metric):
+class _Partings(Metric[EpisodesSummary]):
+    """This metric finds the levels on which two evaluations differ most."""
+
+    has_figure = False
+
     def contrast(self, before: ResultSet, after: ResultSet) -> list[LevelDifference]:
         apart = [
             (result, old, new)
@@ -159,27 +192,32 @@ class _Partings(Metric):
         )
         return [
             LevelDifference(
-                episode=result.key,
+                episode=str(result.id),
                 name=result.name,
                 level=old.level,
                 points=new.points - old.points,
-                baseline=before.record(result.key).analysis.levels[old.level - 1],
-                candidate=after.record(result.key).analysis.levels[old.level - 1],
+                baseline=before.record(result.id).analysis.levels[old.level - 1],
+                candidate=after.record(result.id).analysis.levels[old.level - 1],
                 ticks=(old.tick_to_see, new.tick_to_see),
             )
             for result, old, new in widest
         ]
 
 
-_SCORE = Mean(
-    *("score", "Score", attrgetter("score"), "mean score", WHOLE),
+_SCORE = Ranking[EpisodesSummary](
+    key="score",
+    title="Score",
+    value=attrgetter("score"),
+    words="mean score",
+    style=WHOLE,
     beside=_of_baselines("score", WHOLE),
     most=_PERFECT,
     step=_heaviest_level,
     axis=Axis("score, in millions of points", (0,), "{millions:g}"),
 )
-METRICS = (
+METRICS: Metrics[EpisodesSummary] = (
     _SCORE,
+    Figure("episodes", len),
     Figure("perfect_share", _perfect_share, lambda share: [Line.of("Share of perfect", share)]),
     ShareOf("win_rate", "Win rate", attrgetter("win")),
     ShareOf(

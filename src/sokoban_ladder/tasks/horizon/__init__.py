@@ -1,20 +1,18 @@
 """The horizon: how many pushes ahead a player can plan, on one fixed set of puzzles."""
 
-from dataclasses import replace
+from dataclasses import dataclass
 from functools import partial
 from math import inf
+from pathlib import Path
 
-from sokoban_ladder.common.errors import InputError
 from sokoban_ladder.common.record import Json
-from sokoban_ladder.common.seeds import checked_count, checked_seed
+from sokoban_ladder.common.seeds import checked_count
 from sokoban_ladder.game.config import PlayerInfo
-from sokoban_ladder.ladder import Ladder
 from sokoban_ladder.levels.collection import playable_levels
-from sokoban_ladder.options import HorizonOptions
 from sokoban_ladder.policies.questions import SolutionQuestion
 from sokoban_ladder.rules.level import Level
 from sokoban_ladder.runner import Dialogue
-from sokoban_ladder.tasks.exam_puzzles import level_key
+from sokoban_ladder.tasks.exam_puzzles import level_id
 from sokoban_ladder.tasks.horizon.dialogue import replies_to
 from sokoban_ladder.tasks.horizon.horizon_metrics import METRICS
 from sokoban_ladder.tasks.horizon.horizon_puzzles import (
@@ -25,22 +23,31 @@ from sokoban_ladder.tasks.horizon.horizon_puzzles import (
     name_of_set,
     solution_question,
 )
+from sokoban_ladder.tasks.horizon.horizon_summary import HorizonSummary
 from sokoban_ladder.tasks.horizon.solution_record import SolutionRecord
+from sokoban_ladder.tasks.sample_id import SampleId
 from sokoban_ladder.tasks.sample_records import Begun
 from sokoban_ladder.tasks.settings import Conditions
-from sokoban_ladder.tasks.task import Sample, SampleSet, Task
+from sokoban_ladder.tasks.task import Given, PuzzleChoice, Sample, SampleSet, Task
 
-_MOST_ATTEMPTS = 20
+MOST_ATTEMPTS = 20
 
 
-def conditions_of(seed: int | None, puzzle_set: str, options: HorizonOptions) -> Conditions:
-    forms = Ladder.chosen(options).forms
+@dataclass(frozen=True)
+class HorizonChoice(PuzzleChoice):
+    """A horizon choice also has the attempts at a puzzle, and any file of the user's levels."""
+
+    attempts: int = 1
+    level_file: Path | None = None
+
+
+def conditions_of(seed: int | None, puzzle_set: str, choice: HorizonChoice) -> Conditions:
     return Conditions(
-        attempts=checked_count(options.attempts, "attempts", _MOST_ATTEMPTS),
         kind="horizon",
         variant="horizon",
-        **forms._asdict(),
+        **choice.forms._asdict(),
         turns=1,
+        attempts=choice.attempts,
         seed=seed,
         puzzle_set=puzzle_set,
     )
@@ -55,40 +62,33 @@ def _question(conditions: Conditions) -> SolutionQuestion:
     )
 
 
-def sample_of(key: str, level: Level, conditions: Conditions) -> Sample:
-    """For a board that is given."""
-    return Sample(key, _question(conditions), partial(replace, level))
+def sample_of(sample_id: SampleId, level: Level, conditions: Conditions) -> Sample[Level]:
+    """Return the sample for a board that a user gave."""
+    return Sample(sample_id, _question(conditions), Given(level))
 
 
-def our_sample(number: int, conditions: Conditions) -> Sample:
+def our_sample(number: int, conditions: Conditions) -> Sample[Level]:
     """Return the sample for one puzzle of our set."""
     puzzle = partial(horizon_puzzle, conditions.seed or 0, number)
-    return Sample(f"puzzle-{number}", _question(conditions), puzzle)
+    return Sample(SampleId("puzzle", number), _question(conditions), puzzle)
 
 
-def _samples(options: HorizonOptions) -> SampleSet:
-    if options.levels is not None:
-        return _of_file(options)
-    conditions = conditions_of(checked_seed(options.seed), HORIZON_SET, options)
-    numbers = range(checked_count(options.puzzles, "puzzles", MOST_PUZZLES))
-    samples = [our_sample(number, conditions) for number in numbers]
-    return SampleSet(conditions, samples, typical=samples[0], turns=options.attempts)
-
-
-def _of_file(options: HorizonOptions) -> SampleSet:
-    if (options.seed, options.puzzles) != (HorizonOptions.seed, HorizonOptions.puzzles):
-        raise InputError("`levels=` asks each level of a file, so drop `seed=` and `puzzles=`")
-    ladder = Ladder.chosen(options)
-    assert ladder.file
-    levels, coverage = playable_levels(ladder.file, inf, distinct=True, any_size=True)
-    conditions = conditions_of(None, name_of_set(levels), options)
-    samples = [sample_of(level_key(level), level, conditions) for level in levels]
+def _samples(choice: HorizonChoice) -> SampleSet[Level]:
+    coverage = None
+    if choice.level_file:
+        levels, coverage = playable_levels(choice.level_file, inf, distinct=True, any_size=True)
+        conditions = conditions_of(None, name_of_set(levels), choice)
+        samples = [sample_of(level_id(level), level, conditions) for level in levels]
+    else:
+        conditions = conditions_of(choice.seed, HORIZON_SET, choice)
+        numbers = range(checked_count(choice.puzzles, "puzzles", MOST_PUZZLES))
+        samples = [our_sample(number, conditions) for number in numbers]
     return SampleSet(
-        conditions, samples, typical=samples[0], turns=options.attempts, collection=coverage
+        conditions, samples, typical=samples[0], turns=choice.attempts, collection=coverage
     )
 
 
-def _whole_solution(sample: Sample, player: PlayerInfo) -> Dialogue[Json]:
+def _whole_solution(sample: Sample[Level], player: PlayerInfo) -> Dialogue[Json]:
     level, question = sample.input(), sample.question
     assert isinstance(question, SolutionQuestion)
     decisions = yield from replies_to(question, level)
@@ -100,8 +100,8 @@ def _whole_solution(sample: Sample, player: PlayerInfo) -> Dialogue[Json]:
     )
 
 
-def _begun(sample: Sample) -> Begun:
-    level: Level = sample.input()
+def _begun(sample: Sample[Level]) -> Begun:
+    level = sample.input()
     return Begun(cluster=cluster_of(tuple(level.rows)), pushes=level.opt_pushes or None)
 
 
@@ -111,6 +111,8 @@ HORIZON = Task(
     dialogue=_whole_solution,
     scorer=SolutionRecord,
     metrics=METRICS,
+    summary=HorizonSummary,
+    takes_boards=True,
     is_slow_to_make=True,
     begun=_begun,
 )

@@ -39,6 +39,12 @@ class Horizon(Record):
         return Estimate(mean=self.pushes, low=self.low, high=self.high)
 
 
+class HorizonWithin(Horizon):
+    """A `HorizonWithin` is the horizon if every answer of over so many `tokens` is a failure."""
+
+    tokens: int
+
+
 class AtLength(Record):
     """This is the share of the answers that solved their puzzle, at one length."""
 
@@ -80,7 +86,7 @@ def horizon_in(results: ResultSet) -> Estimate:
     typical = median_low(lengths.values())
     for missing in results.missing:
         if missing.pushes or not missing.cluster:
-            lengths.setdefault(missing.cluster or missing.key, missing.pushes or typical)
+            lengths.setdefault(missing.cluster or str(missing.id), missing.pushes or typical)
     return widened(seen, had_the_missing_earned(0), had_the_missing_earned(1))
 
 

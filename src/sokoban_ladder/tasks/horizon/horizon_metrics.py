@@ -9,7 +9,7 @@ import numpy as np
 
 from sokoban_ladder.analysis.checking import Failure
 from sokoban_ladder.common.record import Json
-from sokoban_ladder.common.text import counted
+from sokoban_ladder.common.text import counted, listed
 from sokoban_ladder.stats.intervals import Estimate, Share
 from sokoban_ladder.tasks.display import (
     Axis,
@@ -34,11 +34,18 @@ from sokoban_ladder.tasks.horizon.figures import (
     ratio_of_horizons,
     references,
 )
-from sokoban_ladder.tasks.horizon.horizon_puzzles import is_other_boards
-from sokoban_ladder.tasks.metrics import Figure, Mean, PassAtK, ShareOf, share_lines, shares
+from sokoban_ladder.tasks.horizon.horizon_summary import FittedSummary, HorizonSummary
+from sokoban_ladder.tasks.metrics import (
+    Figure,
+    Metrics,
+    PassAtK,
+    Ranking,
+    ShareOf,
+    share_lines,
+    shares,
+)
 from sokoban_ladder.tasks.pairing import Gap, Pair
 from sokoban_ladder.tasks.result_set import ResultSet
-from sokoban_ladder.tasks.summary import Summary
 
 PUSHES = ".1f"
 _MANY_UNUSABLE = 0.2
@@ -54,7 +61,7 @@ _ADVICE = {
 
 
 @dataclass(frozen=True)
-class _ShareSolved(Mean):
+class _ShareSolved(Ranking[HorizonSummary]):
     """Players are ranked by the share of puzzles that they solve, which is shown as a horizon."""
 
     def figure(self, results: ResultSet) -> Horizon:
@@ -80,11 +87,11 @@ class _ShareSolved(Mean):
             **{f"horizon within {budget.tokens} tokens": budget.pushes for budget in budgets},
         }
 
-    def lines(self, summary: Summary) -> Iterable[Line]:
+    def lines(self, summary: HorizonSummary) -> Iterable[Line]:
         others = {name: found.horizon.estimate for name, found in summary.baselines.items()}
         horizon = Line.of(self.title, summary.horizon.estimate, PUSHES, means_text(others, PUSHES))
         solved = Line.counting("Solved", summary.solve_rate)
-        return [solved, horizon] if is_other_boards(summary.puzzle_set) else [horizon, solved]
+        return [solved, horizon] if summary.is_on_other_boards else [horizon, solved]
 
     def gap(self, pairs: Sequence[Pair], alpha: float) -> Gap:
         share = self.difference(pairs, alpha)
@@ -140,20 +147,22 @@ def _failures(results: ResultSet) -> dict[Failure, Share]:
     return {failure: found[failure] for failure in commonest_first if found[failure].count}
 
 
-def _headline(summary: Summary) -> str:
+def _headline(summary: HorizonSummary) -> str:
     solved = summary.solve_rate
     if not solved.of:
         return "It has no answers yet."
-    unit = "board" if is_other_boards(summary.puzzle_set) else "puzzle"
+    unit = "board" if summary.is_on_other_boards else "puzzle"
     count = f"It solved {solved.count:,.0f} of {counted(solved.of, unit)}."
     if solved.of > summary.boards:
         count = f"Of its {solved.of:,} answers to {counted(summary.boards, unit)}, it got"
         count += f" {solved.count:,.0f} right."
-    horizon = _fitted_words(summary) if summary.fitted_by else _horizon_words(summary)
-    told = [count, horizon] if is_other_boards(summary.puzzle_set) else [horizon, count]
+    horizon = (
+        _fitted_words(summary) if isinstance(summary, FittedSummary) else _horizon_words(summary)
+    )
+    told = [count, horizon] if summary.is_on_other_boards else [horizon, count]
     if (attempts := len(summary.by_attempt)) > 1:
         told.append(f"That is by the last of {attempts} attempts, each told of the fault before.")
-    if is_other_boards(summary.puzzle_set):
+    if summary.is_on_other_boards:
         told.append(
             "These are other boards than ours, and blocked moves are forgiven on them,"
             " so the result is not ranked with horizons on ours."
@@ -163,7 +172,7 @@ def _headline(summary: Summary) -> str:
     return " ".join(told)
 
 
-def _horizon_words(summary: Summary) -> str:
+def _horizon_words(summary: HorizonSummary) -> str:
     if (pushes := summary.horizon.pushes) is None:
         return "It has no horizon, because we know the fewest pushes of none of these boards."
     told = f"Its horizon is {pushes:{PUSHES}} pushes"
@@ -180,7 +189,7 @@ def _horizon_words(summary: Summary) -> str:
     return f"{told}."
 
 
-def _fitted_words(summary: Summary) -> str:
+def _fitted_words(summary: FittedSummary) -> str:
     release = f"release {summary.fitted_by}"
     if summary.horizon.estimate.place is None:
         return f"It has no horizon, because {release} stored none, and later ones fit no curve."
@@ -190,7 +199,7 @@ def _fitted_words(summary: Summary) -> str:
     return f"{told} fitted it."
 
 
-def _caveat(summary: Summary) -> str:
+def _caveat(summary: HorizonSummary) -> str:
     caveats = []
     unusable = summary.fallback_turns
     if unusable.count > _MANY_UNUSABLE * unusable.of:
@@ -204,7 +213,24 @@ def _caveat(summary: Summary) -> str:
     return "; and ".join(caveats)
 
 
-def _advice(summary: Summary) -> str:
+def _of_unknown_length(results: ResultSet) -> str:
+    """Return a sentence on the boards that the horizon leaves out, with their commonest sizes."""
+    unknown = results.where(lambda row: row.pushes is None).clusters
+    if not unknown:
+        return ""
+    boards = (answers[0].board.split("|") for answers in unknown.values())
+    sizes = dict(Counter(f"{len(rows[0])} × {len(rows)}" for rows in boards).most_common(5))
+    parts = [f"{count} of {size}" for size, count in sizes.items()]
+    if others := len(unknown) - sum(sizes.values()):
+        parts.append(f"{others} more")
+    return (
+        f"The horizon leaves out {counted(len(unknown), 'board')} past the solver's limits"
+        f" ({listed(parts)}), whose pushes in puzzles.csv are empty."
+        " They count in the share solved."
+    )
+
+
+def _advice(summary: HorizonSummary) -> str:
     counts = [share.count for share in summary.failures.values()]
     if not counts or counts.count(counts[0]) > 1:
         return ""
@@ -226,10 +252,10 @@ def _by_doubling(lengths: Sequence[AtLength]) -> list[tuple[float, float]]:
     ]
 
 
-def _chart(folders: Sequence[tuple[str, Summary]]) -> Chart:
+def _chart(folders: Sequence[tuple[str, HorizonSummary]]) -> Chart:
     """Return the chart of the share solved by length. Several folders mark only their horizons."""
 
-    def curve(name: str, style: int | str, found: Summary | Reference) -> Curve:
+    def curve(name: str, style: int | str, found: HorizonSummary | Reference) -> Curve:
         line = _by_doubling(found.by_pushes)
         if isinstance(style, int) and len(folders) == 1:
             points = [
@@ -258,7 +284,7 @@ def _chart(folders: Sequence[tuple[str, Summary]]) -> Chart:
     return Chart("by-length", x, share_axis("puzzles solved"), curves, note)
 
 
-METRICS = (
+METRICS: Metrics[HorizonSummary] = (
     _ShareSolved(
         key="horizon",
         title="Horizon, in pushes",
@@ -268,6 +294,7 @@ METRICS = (
         axis=tokens.HORIZON_AXIS,
         headline=_headline,
         caveat=_caveat,
+        left_out=_of_unknown_length,
     ),
     Figure("by_pushes", by_pushes, chart=_chart),
     Figure("puzzles", len),

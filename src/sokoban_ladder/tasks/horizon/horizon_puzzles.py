@@ -19,10 +19,10 @@ from sokoban_ladder.levels.deep import LONGEST, deep_puzzle
 from sokoban_ladder.policies.questions import SolutionQuestion
 from sokoban_ladder.rules.level import Level, Tier
 from sokoban_ladder.tasks.exam_puzzles import Series
+from sokoban_ladder.tasks.settings import OTHER_BOARDS
 
 # Any change to which puzzle a seed and a number give needs a new version.
 HORIZON_SET = "horizon v2"
-OTHER_BOARDS = "other boards"
 MOST_PUZZLES = 2000
 _GOLDEN = (sqrt(5) - 1) / 2
 
@@ -58,10 +58,6 @@ def length_of(number: int) -> int:
 def cluster_of(rows: tuple[str, ...]) -> str:
     """Return what pairs the answers to one board, however it was padded with wall."""
     return "|".join(Board.from_xsb(rows).rows)
-
-
-def is_other_boards(puzzle_set: str | None) -> bool:
-    return (puzzle_set or "").startswith(OTHER_BOARDS)
 
 
 def name_of_set(levels: Iterable[Level]) -> str:

@@ -80,6 +80,10 @@ class SolutionRecord(PuzzleRecord):
         return self.title or super().name
 
     @property
+    def pushes_to_solve(self) -> int | None:
+        return self.pushes
+
+    @property
     def level(self) -> Level:
         return Level(*read_board(self.board), tier_of(self.pushes or 0), self.pushes or 0)
 

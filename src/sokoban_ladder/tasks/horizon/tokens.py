@@ -12,21 +12,15 @@ from statistics import fmean
 from sokoban_ladder.stats.difference import Difference
 from sokoban_ladder.stats.intervals import Estimate
 from sokoban_ladder.tasks.display import WHOLE, Axis, Chart, Curve, Line, Point
-from sokoban_ladder.tasks.horizon.figures import Horizon, horizon_in, lengths_of
+from sokoban_ladder.tasks.horizon.figures import HorizonWithin, horizon_in, lengths_of
+from sokoban_ladder.tasks.horizon.horizon_summary import HorizonSummary
 from sokoban_ladder.tasks.pairing import Pair, TokenVerdict, gains_of
 from sokoban_ladder.tasks.result_set import Result, ResultSet
-from sokoban_ladder.tasks.summary import Summary
 
 TYPICAL_PUSHES = 16
 HORIZON_AXIS = Axis("planning horizon, in pushes", (0, 1))
 _LEAST_BUDGET = 1024
 _TURNABOUT = 2  # from the cheaper on a puzzle, +1, to the dearer, -1
-
-
-class HorizonWithin(Horizon):
-    """This is the horizon if every answer of more than so many `tokens` counts as a failure."""
-
-    tokens: int
 
 
 def _cost(result: Result) -> float:
@@ -125,7 +119,7 @@ def needed_lines(needed: Estimate) -> list[Line]:
     return [Line.of(f"Tokens for {TYPICAL_PUSHES} pushes", needed, WHOLE)] if needed.mean else []
 
 
-def budget_chart(folders: Sequence[tuple[str, Summary]]) -> Chart:
+def budget_chart(folders: Sequence[tuple[str, HorizonSummary]]) -> Chart:
     curves = []
     for number, (name, summary) in enumerate(folders):
         points = [

@@ -3,28 +3,27 @@
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from operator import attrgetter
-from typing import Literal
 
 from sokoban_ladder.analysis.advice import advice_on
 from sokoban_ladder.analysis.stuck import Reason
 from sokoban_ladder.common.record import Json
-from sokoban_ladder.common.seeds import checked_count, checked_seed
+from sokoban_ladder.common.seeds import checked_count
 from sokoban_ladder.game.config import PlayerInfo
-from sokoban_ladder.ladder import checked_form
-from sokoban_ladder.options import SkillsOptions
 from sokoban_ladder.runner import Dialogue
 from sokoban_ladder.stats.intervals import ALPHA, Estimate, Share
 from sokoban_ladder.tasks.display import PERCENT, Banded, Chart, Line, share_axis
-from sokoban_ladder.tasks.metrics import Figure, Mean, Metric, PassAtK, share_lines
+from sokoban_ladder.tasks.metrics import Figure, Metric, PassAtK, Ranking, share_lines
 from sokoban_ladder.tasks.pairing import Pair
 from sokoban_ladder.tasks.result_set import ResultSet
+from sokoban_ladder.tasks.sample_id import SampleId
 from sokoban_ladder.tasks.settings import Conditions
 from sokoban_ladder.tasks.skills.skill_boards import LENGTHS, SKILLS_SET, asked_of
-from sokoban_ladder.tasks.skills.skill_questions import Skill, SkillQuestion
+from sokoban_ladder.tasks.skills.skill_questions import Skill, SkillObservation, SkillQuestion
 from sokoban_ladder.tasks.skills.skill_record import Pattern, SkillRecord
 from sokoban_ladder.tasks.summary import Summary
-from sokoban_ladder.tasks.task import MAX_SAMPLES, Sample, SampleSet, Task
+from sokoban_ladder.tasks.task import MAX_SAMPLES, PuzzleChoice, Sample, SampleSet, Task
 
 _SOUND = 0.9  # a skill with a lower share of right answers fails
 _CHANCE = {Skill.READ: 0, Skill.FOLLOW: 0, Skill.JUDGE: 0.5}
@@ -37,21 +36,17 @@ _ADVICE = {
     Skill.READ: "have it copy out each row with its y, or give its games `board=` lists",
     Skill.FOLLOW: "have it write down where things are after each move",
 }
-_RIGHT = Mean(
-    "right",
-    "Right answers",
-    attrgetter("right"),
-    "share of right answers",
-    axis=share_axis("right answers"),
-)
 
 
-def _samples(options: SkillsOptions) -> SampleSet:
-    seed = checked_seed(options.seed)
-    board = checked_form(options.board, Literal["rows", "image"], "board")
+def _samples(choice: PuzzleChoice) -> SampleSet[SkillObservation]:
+    seed, board = choice.seed, choice.forms.board
     samples = [
-        Sample(f"{skill}-{number}", SkillQuestion(seed, skill, board), (skill, seed, number))
-        for number in range(checked_count(options.puzzles, "puzzles", MAX_SAMPLES // len(Skill)))
+        Sample(
+            SampleId(skill.value, number),
+            SkillQuestion(seed, skill, board),
+            partial(asked_of, skill, seed, number),
+        )
+        for number in range(checked_count(choice.puzzles, "puzzles", MAX_SAMPLES // len(Skill)))
         for skill in Skill
     ]
     conditions = Conditions(
@@ -60,8 +55,9 @@ def _samples(options: SkillsOptions) -> SampleSet:
     return SampleSet(conditions, samples, typical=samples[1])
 
 
-def _one_question(sample: Sample, player: PlayerInfo) -> Dialogue[Json]:
-    answer, _ = yield (asked := asked_of(*sample.input))
+def _one_question(sample: Sample[SkillObservation], player: PlayerInfo) -> Dialogue[Json]:
+    asked = sample.input()
+    answer, _ = yield asked
     about = {"skill": asked["question"], "rows": asked["board"], "moves": asked.get("moves", "")}
     return about | {"policy": player.label, "answer": answer}
 
@@ -86,8 +82,32 @@ class SkillFigures(Share):
         return self.count + self.unusable < _SOUND * self.of
 
 
+class SkillsSummary(Summary):
+    """The summary of a test of skills has one field for each of its metrics."""
+
+    puzzles: int
+    right: Estimate
+    skills: dict[Skill, SkillFigures]
+    pass_at_k: dict[str, Share]
+    follow_by_length: dict[str, Share]
+    judge_by_reason: dict[str, Share]
+    fails_first: Skill | None
+
+
+_RIGHT = Ranking[SkillsSummary](
+    key="right",
+    title="Right answers",
+    value=attrgetter("right"),
+    words="share of right answers",
+    axis=share_axis("right answers"),
+)
+
+
 def _of_skill(results: ResultSet, skill: Skill) -> ResultSet:
-    return results.among(sorted(name for name in results.begun if name.startswith(f"{skill}-")))
+    return ResultSet(
+        (result for result in results if result.id.group == skill),
+        missing=(missing for missing in results.missing if missing.id.group == skill),
+    )
 
 
 def _figures(results: ResultSet, skill: Skill) -> SkillFigures:
@@ -99,11 +119,11 @@ def _figures(results: ResultSet, skill: Skill) -> SkillFigures:
 
 
 @dataclass(frozen=True)
-class _BySkill(Metric):
+class _BySkill(Metric[SkillsSummary]):
     def figure(self, results: ResultSet) -> dict[Skill, SkillFigures]:
         return {skill: _figures(results, skill) for skill in Skill}
 
-    def lines(self, summary: Summary) -> Iterable[Line]:
+    def lines(self, summary: SkillsSummary) -> Iterable[Line]:
         for skill, found in summary.skills.items():
             telling = [
                 f"{count:,} × {pattern.words}"
@@ -156,7 +176,7 @@ def _fails_first(results: ResultSet) -> Skill | None:
     return skill if skill and skills[skill].fails else None
 
 
-def _headline(summary: Summary) -> str:
+def _headline(summary: SkillsSummary) -> str:
     if not (skill := _first_short(summary.skills)):
         is_whole = all(found.of for found in summary.skills.values())
         return f"No skill is seen to fail: each had {_SOUND:.0%} right or more." if is_whole else ""
@@ -175,14 +195,14 @@ def _headline(summary: Summary) -> str:
     return f"{_NAMES[skill]} fails first, at {found.mean:.0%} right{mostly}; {advice}."
 
 
-def _advice_on_replies(summary: Summary) -> str:
+def _advice_on_replies(summary: SkillsSummary) -> str:
     """Return the advice for the commonest cause of the test's unusable replies."""
     shares = summary.unusable_replies
     cause = max(shares, key=lambda miss: shares[miss].count, default=None)
     return advice_on(cause, Pattern.UNUSABLE.advice)
 
 
-def _chart(folders: Sequence[tuple[str, Summary]]) -> Chart:
+def _chart(folders: Sequence[tuple[str, SkillsSummary]]) -> Chart:
     series: list[Banded] = [
         (name, number, summary.follow_by_length) for number, (name, summary) in enumerate(folders)
     ]
@@ -190,12 +210,14 @@ def _chart(folders: Sequence[tuple[str, Summary]]) -> Chart:
 
 
 SKILLS = Task(
-    "skills",
-    _samples,
-    _one_question,
-    SkillRecord,
+    name="skills",
+    samples=_samples,
+    dialogue=_one_question,
+    scorer=SkillRecord,
+    summary=SkillsSummary,
     metrics=(
         _RIGHT,
+        Figure("puzzles", lambda results: len(results.clusters)),
         _BySkill("skills"),
         PassAtK("pass_at_k", _RIGHT.value),
         Figure(
@@ -208,5 +230,5 @@ SKILLS = Task(
         Figure("judge_by_reason", _by_reason, share_lines(_judging), is_detail=True),
         Figure("fails_first", _fails_first, headline=_headline),
     ),
-    key_columns=lambda key: {"question": key.partition("-")[0], "puzzle": key.partition("-")[2]},
+    id_columns=lambda sample_id: {"question": sample_id.group, "puzzle": sample_id.number},
 )

@@ -1,0 +1,135 @@
+"""Check a user's options once, and compose the values that the rest of the package works with.
+
+Each function raises InputError for an option that cannot be used.
+"""
+
+from typing import Any, Literal
+
+from sokoban_ladder.common.errors import InputError
+from sokoban_ladder.common.files import expanded
+from sokoban_ladder.common.parallel import check_concurrency
+from sokoban_ladder.common.seeds import checked_count, checked_seed, listed_numbers
+from sokoban_ladder.experiments.job import Job
+from sokoban_ladder.game.config import Forms
+from sokoban_ladder.ladder import Ladder, checked_form, checked_forms, checked_level_file
+from sokoban_ladder.levels.difficulty import Difficulty
+from sokoban_ladder.models.budget import Cost, Spending
+from sokoban_ladder.models.prices import Price
+from sokoban_ladder.options import (
+    HORIZON_PUZZLES,
+    AnyPath,
+    EvalOptions,
+    ExamOptions,
+    ExperimentOptions,
+    HorizonOptions,
+    RunOptions,
+    SkillsOptions,
+    TaskOptions,
+)
+from sokoban_ladder.runs.opening import Destination
+from sokoban_ladder.runs.playing import RunJob
+from sokoban_ladder.tasks.episodes import EPISODES, EpisodeChoice
+from sokoban_ladder.tasks.episodes.episode_metrics import EpisodesSummary
+from sokoban_ladder.tasks.exam import EXAM, ExamChoice, ExamSummary
+from sokoban_ladder.tasks.horizon import HORIZON, MOST_ATTEMPTS, HorizonChoice
+from sokoban_ladder.tasks.horizon.horizon_summary import HorizonSummary
+from sokoban_ladder.tasks.skills import SKILLS, SkillsSummary
+from sokoban_ladder.tasks.summary import Figures
+from sokoban_ladder.tasks.task import Choice, PuzzleChoice, Task
+
+
+def run_job(options: RunOptions) -> RunJob:
+    return RunJob(_ladder(options), options.seed, _destination(options.out, options.resume))
+
+
+def task_job(options: TaskOptions) -> Job[Any, Any]:
+    """Return the job for the options of any task."""
+    match options:
+        case EvalOptions():
+            return episodes_job(options)
+        case ExamOptions():
+            return exam_job(options)
+        case HorizonOptions():
+            return horizon_job(options)
+        case SkillsOptions():
+            return skills_job(options)
+
+
+def episodes_job(options: EvalOptions) -> Job[EpisodeChoice, EpisodesSummary]:
+    ladder = _ladder(options)
+    if (options.seeds is None) == (ladder.file is None):
+        raise InputError("give either `seeds=`, such as 0..99, or `levels=`")
+    seeds = [] if options.seeds is None else listed_numbers(options.seeds, "seeds")
+    return job_of(EPISODES, EpisodeChoice(ladder, seeds), options)
+
+
+def exam_job(options: ExamOptions) -> Job[ExamChoice, ExamSummary]:
+    choice = ExamChoice(
+        difficulty=Difficulty.chosen(options.variant, options.crates, options.pushes),
+        forms=checked_forms(options.hide, options.board, options.reply),
+        seed=checked_seed(options.seed),
+        puzzles=options.puzzles,
+    )
+    return job_of(EXAM, choice, options, epochs=options.samples)
+
+
+def horizon_job(options: HorizonOptions) -> Job[HorizonChoice, HorizonSummary]:
+    if options.levels is not None and (options.seed, options.puzzles) != (None, None):
+        raise InputError("`levels=` asks each level of a file, so drop `seed=` and `puzzles=`")
+    choice = HorizonChoice(
+        seed=checked_seed(0 if options.seed is None else options.seed),
+        puzzles=HORIZON_PUZZLES if options.puzzles is None else options.puzzles,
+        forms=checked_forms(options.hide, options.board, options.reply),
+        attempts=checked_count(options.attempts, "attempts", MOST_ATTEMPTS),
+        level_file=checked_level_file(options.levels),
+    )
+    return job_of(HORIZON, choice, options, epochs=options.samples)
+
+
+def skills_job(options: SkillsOptions) -> Job[PuzzleChoice, SkillsSummary]:
+    choice = PuzzleChoice(
+        seed=checked_seed(options.seed),
+        puzzles=options.puzzles,
+        forms=Forms(board=checked_form(options.board, Literal["rows", "image"], "board")),
+    )
+    return job_of(SKILLS, choice, options, epochs=options.samples)
+
+
+def job_of(
+    task: Task[Choice, Any, Figures], choice: Choice, options: ExperimentOptions, epochs: int = 1
+) -> Job[Choice, Figures]:
+    """Return a task's job, given its own `choice` and the options that every task takes."""
+    check_concurrency(options.concurrency)
+    spending = Spending(
+        limit=Cost.limit(tokens=options.max_total_tokens, dollars=options.max_dollars),
+        requests_per_minute=options.requests_per_minute,
+        price=Price.given(options.price),
+    )
+    return Job(
+        task=task,
+        choice=choice,
+        epochs=epochs,
+        destination=_destination(options.out, options.resume),
+        spending=spending,
+        concurrency=options.concurrency,
+        ray=options.ray,
+    )
+
+
+def _ladder(options: RunOptions | EvalOptions) -> Ladder:
+    return Ladder.chosen(
+        variant=options.variant,
+        crates=options.crates,
+        pushes=options.pushes,
+        levels=options.levels,
+        pick=options.pick,
+        turns=options.turns,
+        hide=options.hide,
+        board=options.board,
+        reply=options.reply,
+        fallback=options.fallback,
+    )
+
+
+def _destination(out: AnyPath | None, resume: bool) -> Destination:
+    return Destination(None if out is None else expanded(out), resume)

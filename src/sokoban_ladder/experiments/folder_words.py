@@ -1,0 +1,172 @@
+"""A folder's results in words, the same for the terminal and for the pages."""
+
+from collections.abc import Iterable
+
+from sokoban_ladder.common.text import counted
+from sokoban_ladder.experiments.snapshot import Snapshot, numbers_in_words
+from sokoban_ladder.policies.interfaces import NEEDS_EXPLICIT_RESUME
+from sokoban_ladder.policies.model.league_limits import on_fallback
+from sokoban_ladder.tasks.display import Line
+from sokoban_ladder.tasks.sample_id import SEED_GROUP, SampleId
+
+_MOST_LISTED = 300  # characters of a list of seeds
+
+
+class FolderWords:
+    """`FolderWords` describes one snapshot: its figures, its conditions, and what it lacks."""
+
+    def __init__(self, snapshot: Snapshot) -> None:
+        self._snapshot = snapshot
+        self._summary = snapshot.summary
+        self._task = snapshot.task
+
+    def lines(self, is_detail: bool | None = None) -> list[Line]:
+        """Return the table's lines for the result, or for its details.
+
+        By default it returns both, and then the lines for the replies and their cost.
+        """
+        if is_detail is None:
+            return [*self.lines(False), *self.lines(True), *self._summary.reply_lines()]
+        metrics = (metric for metric in self._task.metrics if metric.is_detail == is_detail)
+        return [line for metric in metrics for line in metric.lines(self._summary)]
+
+    @property
+    def headline(self) -> str:
+        sentences = (metric.headline(self._summary) for metric in self._task.metrics)
+        return " ".join(filter(None, sentences))
+
+    @property
+    def caveat(self) -> str:
+        """Return what else the result measures, which a verdict on it must say too."""
+        summary = self._summary
+        if summary.fallback and (turns := summary.fallback_turns).count:
+            return (
+                f"{summary.fallback} played {turns.count:,.0f} of the {turns.of:,} turns in place"
+                " of the player, and the score includes those moves"
+            )
+        caveats = [self._task.ranking.caveat(summary)]
+        if summary.thought_anyway:
+            caveats.append("the server thought anyway, although it was asked for effort none")
+        return "; and ".join(filter(None, caveats))
+
+    @property
+    def notes(self) -> list[str]:
+        """Return what a reader must know to read the result rightly, and any advice."""
+        summary = self._summary
+        notes = [on_fallback(int(summary.fallback_turns.count), summary.league, summary.fallback)]
+        notes += self.boards_left_out
+        notes += [metric.note(summary) for metric in self._task.metrics]
+        return [note for note in notes if note]
+
+    @property
+    def boards_left_out(self) -> list[str]:
+        """Return sentences on the boards of a user's file that were not played, or not counted."""
+        collection = self._summary.collection
+        sentences = [collection.sentence] if collection and collection.left_out else []
+        sentences += [metric.left_out(self._snapshot.results) for metric in self._task.metrics]
+        return [sentence for sentence in sentences if sentence]
+
+    @property
+    def basis(self) -> str:
+        """Return how many samples the figures rest on, such as "64 puzzles, 0 errors"."""
+        results, summary = self._snapshot.results, self._summary
+        played = counted(len(results.clusters), self._task.unit)
+        if len(results) > len(results.clusters):
+            played = f"{len(results):,} answers to {played}"
+        text = f"{played}, {counted(summary.errors, 'error')}"
+        return f"{text}, {summary.unfinished:,} unfinished" if summary.unfinished else text
+
+    @property
+    def conditions(self) -> str:
+        """Return what was asked, with each setting that is not the usual one."""
+        settings, model = self._snapshot.settings, self._snapshot.settings.model
+        parts = [settings.description]
+        if model and model.effort:
+            parts.append(f"effort {model.effort}")
+        if self._summary.thought_anyway:
+            parts.append("though the server thought anyway")
+        if settings.hide:
+            parts.append(f"{' and '.join(settings.hide)} hidden")
+        if model and model.temperature is not None:
+            parts.append(f"temperature {model.temperature:g}")
+        if settings.forms.board != "game":
+            parts.append(f"the board as {settings.board}")
+        if settings.reply == "moves":
+            parts.append("replies as moves")
+        if settings.attempts > 1:
+            parts.append(f"{settings.attempts} attempts")
+        if settings.fallback:
+            parts.append(f"{settings.fallback} plays turns with no usable reply")
+        if self._summary.league:
+            parts.append("league limits")
+        return ", ".join(parts)
+
+    @property
+    def gaps(self) -> list[str]:
+        """Return sentences on the samples that the figures lack, and on how to get them."""
+        snapshot = self._snapshot
+        if self._summary.fitted_by and snapshot.unscored:
+            left_out = counted(len(snapshot.unscored), self._task.unit)
+            gaps = [f"{left_out} with no score left out. This folder cannot be extended."]
+        else:
+            gaps = [gap for gap in (self._staleness, self._unfinished, self._errors) if gap]
+            if gaps and self._summary.player_kind in NEEDS_EXPLICIT_RESUME:
+                gaps[-1] += " It needs --resume, which says that the agent is the same."
+        if snapshot.damaged:
+            records = counted(len(snapshot.damaged), "damaged record")
+            gaps.append(f"{records} left out. {snapshot.damaged[0]}")
+        return gaps
+
+    @property
+    def _staleness(self) -> str:
+        if not self._summary.stale:
+            return ""
+        return (
+            "Stale: this was written when a command began, which is still running or was killed."
+            " Run that command again to bring it up to date."
+        )
+
+    @property
+    def _unfinished(self) -> str:
+        count, kind = self._summary.unfinished, self._summary.player_kind
+        if not count:
+            return ""
+        if kind == "outside":
+            return (
+                f"The file has no line for {counted(count, 'exported puzzle')} among those that it"
+                f" answers, so they count as missing. To finish it, {self.way_to_finish}."
+            )
+        left_out = f"{counted(count, f'unfinished {self._task.unit}')} left out."
+        if kind != "mcp":  # which answers one sample at a time
+            left_out += " Quick ones finish first, so the figures may be biased."
+        return (
+            f"{left_out} To go on, run {_command_for(self._snapshot.unscored)}. If a limit stopped"
+            " it, raise that first: it counts all that the folder has used."
+        )
+
+    @property
+    def _errors(self) -> str:
+        if not self._summary.errors:
+            return ""
+        way_on = f"Run {_command_for(self._snapshot.errors)} to play them again."
+        if self._summary.player_kind == "outside":
+            way_on = f"To finish it, {self.way_to_finish}."
+        left_out = counted(self._summary.errors, "error")
+        return f"{left_out} left out, and the intervals are wider for it. {way_on}"
+
+    @property
+    def way_to_finish(self) -> str:
+        """Return how to get the answers that are missing, as the end of a sentence."""
+        kind = self._summary.player_kind
+        if kind == "outside":
+            return "send those requests again, put their answers in the file, and grade it anew"
+        way = f"run {_command_for(self._snapshot.unscored)}"
+        return f"{way}, with --resume" if kind in NEEDS_EXPLICIT_RESUME else way
+
+
+def _command_for(ids: Iterable[SampleId]) -> str:
+    """Return the command that plays some samples again, in words."""
+    seeds = numbers_in_words(sample_id for sample_id in ids if sample_id.group == SEED_GROUP)
+    if 0 < len(seeds) <= _MOST_LISTED:
+        return f"that folder's eval command again with --seeds {seeds}"
+    return "the command that asked for them"

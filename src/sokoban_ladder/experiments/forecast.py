@@ -1,0 +1,97 @@
+"""What an experiment will cost, worked out before any request is sent."""
+
+from math import inf
+from typing import Any
+
+from sokoban_ladder.common.record import Record
+from sokoban_ladder.experiments.experiment import Experiment
+from sokoban_ladder.models.prices import Price
+from sokoban_ladder.policies.interfaces import RequestSize
+from sokoban_ladder.tasks.settings import Settings
+
+PLAN_TOKENS = 150  # a plan with a few words around it
+THINKING_TOKENS = 10_000  # of an answer; a strong model takes 1,000 to 25,000 for a puzzle
+
+
+class Forecast(Record):
+    """A forecast is what is still to spend if every turn is played. None means unknown.
+
+    Unless they are `measured`, the tokens and dollars are the least, with no thinking. The fields
+    that start with `most` allow for every retry, and for the longest answers.
+    """
+
+    episodes: int  # or puzzles
+    requests: int = 0
+    most_requests: int = 0
+    input_tokens: int | None = 0
+    output_tokens: int | None = 0
+    most_output_tokens: int | None = 0
+    price: Price | None = None
+    dollars: float | None = 0
+    thinking_tokens_each: int | None = None  # supposed of each answer, for the next figure
+    dollars_with_thinking: float | None = None
+    most_dollars: float | None = 0
+    measured: bool = False  # the tokens are those of the folder's own answers
+    spent_dollars: float | None = None
+
+
+def forecast_of(experiment: Experiment[Any]) -> Forecast:
+    """Return what the samples that have no score will cost. Nothing is sent or written."""
+    player, sample_set = experiment.player, experiment.sample_set
+    so_far, account = experiment.open(experiment.job.destination)
+    unscored = [sample_id for sample_id in sample_set.ids if sample_id in so_far.unscored]
+    if not (unscored and player.concurrency):  # a scripted policy costs nothing
+        return Forecast(episodes=len(unscored))
+
+    kept = (each for sample_id in unscored for each in so_far.folder.transcript(sample_id).kept)
+    turns_paid_for = sum(exchange.attempt == 1 for exchange in kept)
+    requests = max(0, len(unscored) * sample_set.turns - turns_paid_for)
+    observation = experiment.job.task.first_observation(sample_set.typical)
+    size = player.request_size(sample_set.typical.question, observation)
+    price = account.price or player.price()
+    spent = so_far.usage
+
+    input_tokens = output_tokens = dollars = thinking = dollars_with_thinking = None
+    if spent.tokens:
+        scale = requests / spent.requests
+        input_tokens = round(scale * spent.input_tokens)
+        output_tokens = round(scale * spent.charged_output_tokens)
+        dollars = None if account.dollars is None else scale * account.dollars
+    elif size:
+        input_tokens = requests * size.input_tokens
+        output_tokens = requests * PLAN_TOKENS
+        thinking = _supposed_thinking(experiment.settings, size)
+        if price:
+            dollars = price.of(input_tokens, output_tokens)
+        if price and thinking:
+            dollars_with_thinking = price.of(input_tokens, output_tokens + requests * thinking)
+
+    most_requests = 2 * requests if size else requests  # only a model's reply gets a retry
+    most_output_tokens = most_dollars = None
+    if size and size.most_output_tokens:
+        most_output_tokens = most_requests * size.most_output_tokens
+        if price:
+            most_dollars = price.of(2 * (input_tokens or 0), most_output_tokens)
+    return Forecast(
+        episodes=len(unscored),
+        requests=requests,
+        most_requests=most_requests,
+        input_tokens=input_tokens,
+        output_tokens=output_tokens,
+        most_output_tokens=most_output_tokens,
+        price=price,
+        dollars=dollars,
+        thinking_tokens_each=thinking,
+        dollars_with_thinking=dollars_with_thinking,
+        most_dollars=most_dollars,
+        measured=spent.tokens > 0,
+        spent_dollars=account.dollars if spent.tokens else None,
+    )
+
+
+def _supposed_thinking(settings: Settings, size: RequestSize) -> int | None:
+    """Return the thinking tokens to suppose of each answer, or None if there are none."""
+    if not settings.model or settings.model.effort == "none":
+        return None
+    room = (size.most_output_tokens or inf) - PLAN_TOKENS
+    return int(min(THINKING_TOKENS, room)) if room > 0 else None

@@ -1,0 +1,25 @@
+"""What one command asks of a task, once its options are checked."""
+
+from dataclasses import dataclass
+from typing import Any, Generic
+
+from sokoban_ladder.models.budget import Spending
+from sokoban_ladder.runs.opening import Destination
+from sokoban_ladder.tasks.summary import Figures
+from sokoban_ladder.tasks.task import Choice, SampleSet, Task
+
+
+@dataclass(frozen=True, kw_only=True)
+class Job(Generic[Choice, Figures]):
+    """A job is a task, the samples to ask of it, where to keep the results and what to spend."""
+
+    task: Task[Choice, Any, Figures]
+    choice: Choice
+    epochs: int  # how many times each sample is asked
+    destination: Destination
+    spending: Spending
+    concurrency: int | None  # None leaves it to the player
+    ray: str | None  # the address of a cluster, for a scripted policy
+
+    def sample_set(self) -> SampleSet[Any]:
+        return self.task.samples(self.choice).in_epochs(self.epochs)

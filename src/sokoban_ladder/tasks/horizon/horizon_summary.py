@@ -1,0 +1,56 @@
+"""The figures in a horizon's `summary.json`, also those that an earlier release fitted."""
+
+from pydantic import Field
+
+from sokoban_ladder.analysis.checking import Failure
+from sokoban_ladder.common.record import Json
+from sokoban_ladder.stats.intervals import Estimate, Share
+from sokoban_ladder.tasks.horizon.figures import AtLength, Horizon, HorizonWithin, Reference
+from sokoban_ladder.tasks.summary import Summary
+
+
+class HorizonSummary(Summary):
+    """A horizon's summary has one field for each of the metrics in `horizon_metrics.py`."""
+
+    horizon: Horizon
+    by_pushes: list[AtLength]
+    puzzles: int  # answers that were scored
+    boards: int  # different ones among them
+    fitted_boards: int  # of those, the ones of known length, on which the horizon rests
+    solve_rate: Share
+    pass_at_k: dict[str, Share]
+    by_attempt: list[Share]
+    failures: dict[Failure, Share]
+    horizon_by_tokens: list[HorizonWithin]
+    tokens_needed: Estimate
+    errors_by_pushes: dict[str, int]
+    baselines: dict[str, Reference]
+
+    @classmethod
+    def keeping_fit(cls, figures: Json, stored: Json) -> "FittedSummary":
+        """Return a summary of today's `figures`, but with the fit that a `stored` one has."""
+        return FittedSummary(
+            **figures
+            | {
+                "horizon": stored.get("horizon", Horizon()),
+                "by_pushes": stored.get("byPushes", []),
+                "horizon_by_tokens": stored.get("horizonByTokens", []),
+                "tokens_needed": stored.get("tokensNeeded", Estimate()),
+                "baselines": stored.get("baselines", {}),
+                "slope": stored.get("slope"),
+                "slips": stored.get("slips"),
+                "fitted_answers": stored.get("fittedAnswers", stored.get("puzzles", 0)),
+            }
+        )
+
+
+class FittedSummary(HorizonSummary):
+    """A fitted summary is that of a folder whose horizon an earlier release fitted to a curve.
+
+    Those releases asked each player other puzzles. Today's code has no such fit, so what they
+    stored is a fact, as the answers are, and the folder keeps it for good.
+    """
+
+    slope: float | None
+    slips: float | None
+    fitted_answers: int = Field(ge=0)  # fewer than the folder has, if its last command was killed

@@ -1,0 +1,74 @@
+"""The identity of a sample, and the only code that knows how it is spelled in a folder."""
+
+import re
+from dataclasses import dataclass, replace
+from typing import Self
+
+SEED_GROUP = "seed"
+LEVEL_GROUP = "level"
+_FOLDER_NAME = re.compile(
+    rf"(?:{LEVEL_GROUP}-(?P<digest>[0-9a-f]{{16}})|(?P<group>[a-z_]+)-(?P<index>0|[1-9][0-9]*))"
+    r"(?:\.(?P<epoch>[1-9][0-9]{0,3}))?"
+)
+# A tuning replaces a puzzle that its provider always rejects with one this much further on.
+_REPLACEMENT_STEP = 100_000
+_GROUPS_WITH_REPLACEMENTS = ("training", "choosing", "final_test")
+
+
+@dataclass(frozen=True)
+class SampleId:
+    """A sample id names one episode or puzzle of a task, and which time it is asked.
+
+    `str()` gives the name of its folder, such as "puzzle-7.2", which files store as its `key`.
+    """
+
+    group: str  # such as "puzzle", "seed" or "read"
+    number: int | str  # for a level of a user's file, a digest of its board
+    epoch: int = 1
+    replacement: int = 0  # how many puzzles were rejected before this one took their place
+
+    @classmethod
+    def parse(cls, folder_name: str) -> Self:
+        """Return the id that a folder's name spells. Raises ValueError for any other name."""
+        if not (parts := _FOLDER_NAME.fullmatch(folder_name)):
+            raise ValueError(f"{folder_name!r} names no sample")
+        epoch = int(parts["epoch"] or 1)
+        if parts["digest"]:
+            sample_id = cls(LEVEL_GROUP, parts["digest"], epoch)
+        elif parts["group"] in _GROUPS_WITH_REPLACEMENTS:
+            replacement, number = divmod(int(parts["index"]), _REPLACEMENT_STEP)
+            sample_id = cls(parts["group"], number, epoch, replacement)
+        else:
+            sample_id = cls(parts["group"], int(parts["index"]), epoch)
+        if str(sample_id) != folder_name:  # the first epoch is never written
+            raise ValueError(f"{folder_name!r} names no sample")
+        return sample_id
+
+    def __str__(self) -> str:
+        name = f"{self.group}-{self.number if self.index is None else self.index}"
+        return name if self.epoch == 1 else f"{name}.{self.epoch}"
+
+    @property
+    def index(self) -> int | None:
+        """Return which puzzle or seed of its group this is, or None if its board names it."""
+        if isinstance(self.number, str):
+            return None
+        return self.number + self.replacement * _REPLACEMENT_STEP
+
+    @property
+    def words(self) -> str:
+        """Return the id as a reader would say it, such as "puzzle 7, sample 2"."""
+        name = str(self.first).replace("-", " ").replace("_", " ")
+        return name if self.epoch == 1 else f"{name}, sample {self.epoch}"
+
+    @property
+    def first(self) -> Self:
+        """Return the id of the same sample in its first epoch."""
+        return self.in_epoch(1)
+
+    def in_epoch(self, epoch: int) -> Self:
+        return replace(self, epoch=epoch)
+
+    def replaced(self) -> Self:
+        """Return the id of the puzzle that takes this one's place."""
+        return replace(self, replacement=self.replacement + 1)
