@@ -2,10 +2,11 @@
 
 import json
 import re
-from dataclasses import fields
+from dataclasses import dataclass, fields
 from math import nan
 from typing import Any
 
+import httpx2
 from inspect_ai import Task, task
 from inspect_ai.dataset import Sample
 from inspect_ai.event import ModelEvent
@@ -20,6 +21,7 @@ from inspect_ai.model import (
     ContentText,
     GenerateConfig,
     Model,
+    ModelName,
     ModelOutput,
     get_model,
 )
@@ -38,18 +40,22 @@ from inspect_ai.solver import Generate, Solver, TaskState, solver
 
 from sokoban_ladder.common.errors import InputError
 from sokoban_ladder.common.files import expanded
+from sokoban_ladder.common.text import in_flags
 from sokoban_ladder.game.config import PlayerInfo
 from sokoban_ladder.models.adapters.adapter import Completion, Counts
 from sokoban_ladder.models.adapters.claude import claude_named, is_claude
-from sokoban_ladder.models.exchange import Answer, Image, NoAnswerError, Request
+from sokoban_ladder.models.exchange import Answer, Image, Model as OurModel, NoAnswerError, Request
+from sokoban_ladder.models.ollama import ContextChecked
 from sokoban_ladder.models.resending import Resending
 from sokoban_ladder.models.stops import broke_off, miss_of
-from sokoban_ladder.models.token_limits import under_limit, what_happened
+from sokoban_ladder.models.token_limits import cure_for, under_limit, what_happened
 from sokoban_ladder.models.usage import Usage
 from sokoban_ladder.options import OPTIONS_BY_TASK
 from sokoban_ladder.policies.model.policy import ModelPolicy
 from sokoban_ladder.policies.model.prompt import Prompt, read_strategy
 
+_MAY_BE_OLLAMA = ("ollama", "openai", "openai-api", "anthropic")  # of Inspect's providers
+_PROBE_SECONDS = 3
 _ARGUMENTS = {"seeds", "puzzles", "seed", "variant", "board", "reply", "hide", "attempts", "levels"}
 
 
@@ -99,7 +105,7 @@ def _as_inspects(name: str, score_name: str, arguments: dict[str, Any]) -> Task:
             sample = samples[str(state.sample_id)]
             model = _InspectModel(state)
             policy = ModelPolicy(
-                Resending(model), sample.question, Prompt.of(sample.question, strategy)
+                _as_ours(model), sample.question, Prompt.of(sample.question, strategy)
             )
             await ours.until_made(sample)
             facts = await ours.facts_of(
@@ -199,12 +205,43 @@ class _InspectModel:
         self.usage = Usage.total([self.usage, Usage.of(answer, wasted=bool(how))])
         if how:
             raise NoAnswerError(how)
-        if answer.is_cut_by_server:
-            raise InputError(
-                f"Not scored: {what_happened(answer)}, and you did not choose that limit. Give"
-                " --max-tokens above that to raise it, or equal to it to count this as a failure."
-            )
         return answer
+
+
+@dataclass(frozen=True)
+class _FairlyLimited:
+    """This wrapper ends a sample with an error if a limit that nobody chose spoiled an answer."""
+
+    model: OurModel
+
+    async def ask(self, request: Request) -> Answer:
+        answer = await self.model.ask(request)
+        if answer.is_cut_by_server:
+            raise InputError(in_flags(f"Not scored: {what_happened(answer)}. {cure_for(answer)}"))
+        return answer
+
+
+def _as_ours(model: _InspectModel) -> OurModel:
+    """Return Inspect's model inside the wrappers that decide whose fault a bad answer is."""
+    active = get_model()
+    name = ModelName(active)
+    checked: OurModel = model
+    if name.api in _MAY_BE_OLLAMA and active.api.base_url:
+        # An `openai-api` model's name starts with that of its service.
+        served = name.name.partition("/")[2] if name.api == "openai-api" else name.name
+        checked = ContextChecked(model, served, active.api.base_url, get=_get_json)
+    return Resending(_FairlyLimited(checked))
+
+
+async def _get_json(address: str) -> Any:
+    """Return the JSON at an address, or None. Raises OSError if there is no response."""
+    try:
+        async with httpx2.AsyncClient(timeout=_PROBE_SECONDS, trust_env=False) as client:
+            return (await client.get(address)).json()
+    except httpx2.HTTPError as error:
+        raise OSError(str(error)) from None
+    except ValueError:
+        return None
 
 
 def _messages_of(request: Request) -> list[ChatMessage]:

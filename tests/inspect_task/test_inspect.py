@@ -92,3 +92,14 @@ def test_claude_has_the_same_limit_through_inspect(provider, chosen, sent):
             max_tokens=chosen,
         )
     assert provider.calls[0].body["max_tokens"] == sent
+
+
+def test_an_answer_that_outgrew_ollamas_context_is_an_error_in_inspect_too(provider):
+    provider.script = lambda _: Reply("U", usage=counting(4000, taken=2000))
+    provider.running = [{"name": "fake:latest", "context_length": 4096}]
+    with patch.dict(os.environ, variables(provider)):
+        model = get_model(MODEL, memoize=False)
+        (log,) = inspect_ai.eval(
+            "sokoban_ladder/horizon", model, task_args={"puzzles": 1}, display="none"
+        )
+    assert log.status == "error" and "OLLAMA_CONTEXT_LENGTH" in log.error.message

@@ -115,7 +115,8 @@ def test_an_episode_goes_on_under_a_higher_limit_from_the_turn_that_was_cut_off(
 
     provider.script = script
     flags = "run", "--seed", 42, *provider.flags(), "--out", "r"
-    assert sokoban(*flags, status=1).err.count("--max-tokens") == 1
+    said = sokoban(*flags, status=1).err
+    assert said.count("--max-tokens") == 1 and "--out r --resume" in said
     assert "score 2,170,275" in sokoban(*flags, "--resume", "--max-tokens", 900).out
     assert len(provider.calls) == 25 + 1
 

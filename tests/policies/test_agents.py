@@ -371,3 +371,16 @@ def test_a_response_with_no_answer_to_read_is_never_a_score(monkeypatch, respons
     monkeypatch.setenv("MY_KEY", "sk-0123456789")
     with pytest.raises(AgentError, match=message):
         run(lambda _: response, seed=1)
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        {"object": "error", "message": "It is too long.", "type": "BadRequestError", "code": 400},
+        {"message": "Too many requests"},
+        {"detail": "Not Found"},
+    ],
+)
+def test_a_providers_flat_error_is_an_error_and_no_failure(body):
+    evaluation = horizon(lambda _: body, puzzles=1)
+    assert (evaluation.scores, list(evaluation.errors)) == ({}, ["puzzle-0"])

@@ -75,4 +75,6 @@ def _play_and_print(options: RunOptions, player: "Player", json: bool) -> None:
     if status:
         is_whole = any(finished.results["reason"] == "complete" for finished, _ in ended)
         complain(why if is_whole else f"the episode ended early (fault): {why}")
+        if ended and not is_whole and player.kind == "model":
+            complain(f"to go on, give the same command with --out {folder} --resume")
         raise typer.Exit(status)

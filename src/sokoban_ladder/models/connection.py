@@ -24,7 +24,11 @@ class Connection:
 
         self._account = account
         self._client = Client(config, list_prices=True)
-        self._checked_client = ContextChecked(self._client, config, self._client.get_json)
+        self._checked_client: Model = self._client
+        if not config.is_official:
+            self._checked_client = ContextChecked(
+                self._client, config.name, config.address, get=self._client.get_json
+            )
         self._limiter = TimeLimiter()
         self._watch = ServerWatch(config, account, is_measured)
 

@@ -7,7 +7,6 @@ from typing import Any
 from pydantic import BaseModel, ValidationError
 
 from sokoban_ladder.models.exchange import Answer, DroppedError, Model, Request
-from sokoban_ladder.models.model_config import ModelConfig
 from sokoban_ladder.models.token_limits import within_context
 
 _MOST_TRIES = 3  # that find Ollama without the model, or get no response
@@ -28,18 +27,18 @@ class _Processes(BaseModel):
 class ContextChecked:
     """This wrapper marks an answer that outgrew the server's context, if the server is Ollama.
 
-    It asks for the context after the first answer, when the model is loaded. `get` returns the
-    JSON at an address, or None if there is none, and raises OSError if there is no response.
+    It asks for the context of the model of this `name` after the first answer, when that is loaded.
+    `get` returns the JSON at an address or None, and raises OSError if there is no response.
     """
 
     def __init__(
-        self, model: Model, config: ModelConfig, get: Callable[[str], Awaitable[Any]]
+        self, model: Model, name: str, base_url: str, get: Callable[[str], Awaitable[Any]]
     ) -> None:
         self._model = model
         self._get = get
-        self._address = config.address.rstrip("/").removesuffix("/v1") + "/api/ps"
-        self._name = _full_name(config.name)
-        self._tries_left = 0 if config.is_official else _MOST_TRIES
+        self._address = base_url.rstrip("/").removesuffix("/v1") + "/api/ps"
+        self._name = _full_name(name)
+        self._tries_left = _MOST_TRIES
         self._context: int | None = None
         self._asking = asyncio.Lock()
 

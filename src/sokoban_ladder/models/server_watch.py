@@ -6,10 +6,11 @@ from dataclasses import dataclass
 from sokoban_ladder.models.budget import Account
 from sokoban_ladder.models.exchange import Answer, Model, RejectedError, Request
 from sokoban_ladder.models.model_config import ModelConfig
-from sokoban_ladder.models.token_limits import ServerLimitError, advice_on, what_happened
+from sokoban_ladder.models.token_limits import ServerLimitError, cure_for, what_happened
 from sokoban_ladder.models.transcript import Transcript
 
 SUSPECT_TURNS = 3  # that a setting of the server's may cost, before we stop
+_NOTHING_LOST = "No whole answer is asked for twice."
 _ONLY_THINKING = "was all reasoning, with no reply"
 _ON_THINKING = (
     "check the server's reasoning parser and chat template (vLLM: --reasoning-parser;"
@@ -45,7 +46,7 @@ class ServerWatch:
             return ServerLimitError(answer)
         return RejectedError(
             f"{SUSPECT_TURNS} answers met a limit of the server's",
-            f"in the last, {what_happened(answer)}. {advice_on(answer)}",
+            f"in the last, {what_happened(answer)}. {cure_for(answer)} {_NOTHING_LOST}",
         )
 
     def check_thinking(self, request: Request, answer: Answer) -> None:
@@ -68,7 +69,7 @@ class ServerWatch:
         """Say what to set, if some answers were spoiled but too few to stop the run."""
         if 0 < len(self._spoiled) < SUSPECT_TURNS:
             last = self._spoiled[-1]
-            log.warning("Not scored: %s. %s", what_happened(last), advice_on(last))
+            log.warning("Not scored: %s. %s %s", what_happened(last), cure_for(last), _NOTHING_LOST)
 
 
 @dataclass(frozen=True)

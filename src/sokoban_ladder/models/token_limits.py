@@ -70,19 +70,18 @@ def what_happened(answer: Answer) -> str:
     return f"the server cut the answer off after {answer.output_tokens or 0:,} output tokens"
 
 
-def advice_on(answer: Answer) -> str:
+def cure_for(answer: Answer) -> str:
     """Return what to set, for an answer that a limit of the server's spoiled."""
     if context := answer.outgrown_context:
         roomy = max(_ROOMY_CONTEXT, 2 * context)
         return (
             "Ollama then forgets the rules and the board, so such answers are not scored. Start it"
-            f" with OLLAMA_CONTEXT_LENGTH={roomy} or more, and run this again. The whole answers"
-            " are kept."
+            f" with OLLAMA_CONTEXT_LENGTH={roomy} or more, and run this again."
         )
     return (
         "You did not choose that limit, so such answers are not scored. Run this again with"
-        f" `max_tokens=` above {answer.output_tokens} to raise it, or equal to that to count them"
-        " as failures. No whole answer is asked for twice. If a higher limit changes nothing,"
+        f" `max_tokens=` well above {answer.output_tokens} to raise it, or equal to that to count"
+        " them as failures; the limit that you choose is final. If a higher one changes nothing,"
         " raise the server's context (vLLM: --max-model-len; llama.cpp: --ctx-size;"
         " Ollama: OLLAMA_CONTEXT_LENGTH)."
     )

@@ -46,10 +46,17 @@ def read_openai_responses(response: Json) -> Completion | None:
     return None
 
 
+_FIELDS_OF_AN_ERROR = {"object", "message", "detail", "type", "__type", "code", "param", "status"}
+
+
 def read_error(response: Json) -> Completion | None:
     """Read the error that any provider sends in place of an answer."""
     if error := response.get("error"):
         return Completion(error=error, model=name_or_none(response.get("model")))
+    # vLLM, Bedrock and FastAPI give an error's fields at the top, with no `error` around them.
+    has_words = any(isinstance(response.get(name), str) for name in ("message", "detail"))
+    if has_words and response.keys() <= _FIELDS_OF_AN_ERROR:
+        return Completion(error=response)
     return None
 
 
