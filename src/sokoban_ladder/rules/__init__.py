@@ -1,1 +1,1 @@
-"""Sokoban itself, in plain Python with no I/O: the one push rule and the deadlock tests."""
+"""This package holds the rules of Sokoban, in plain Python with no input or output."""

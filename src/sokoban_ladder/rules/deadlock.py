@@ -1,4 +1,7 @@
-"""The game's three deadlock tests. They never flag a winnable position, and miss some lost ones."""
+"""This module holds the game's three tests for a deadlock, a position that cannot be won.
+
+The tests never flag a winnable position, but they miss some lost ones.
+"""
 
 from enum import StrEnum
 from typing import NamedTuple
@@ -8,45 +11,61 @@ from sokoban_ladder.rules.room import Cells, Position, Room, ascending
 
 
 class DeadlockKind(StrEnum):
-    DEAD_SQUARE = "dead_square"
-    FROZEN_BLOCK = "frozen_block"
-    NO_PUSH = "no_push"
+    """A `DeadlockKind` names the test that showed a position to be lost."""
+
+    DEAD_SQUARE = "dead_square"  # a crate stands where it can reach no marked square
+    FROZEN_BLOCK = "frozen_block"  # an unparked crate is in a 2 × 2 block of crates and walls
+    NO_PUSH = "no_push"  # the cog can push no crate
 
 
 class Deadlock(NamedTuple):
+    """A `Deadlock` says why a position is lost, and gives the cell of a crate that is stuck."""
+
     kind: DeadlockKind
     crate: int
 
 
 def find_deadlock(room: Room, position: Position) -> Deadlock | None:
-    loose = position.crates & ~room.marks
-    if stranded := loose & room.dead_squares:
+    """Return the first deadlock that the three tests find, or None if they find none."""
+    unparked = position.crates & ~room.marks
+    if stranded := unparked & room.dead_squares:
         return Deadlock(DeadlockKind.DEAD_SQUARE, ascending(stranded)[0])
 
     # A 2 × 2 block is named by its north-west cell.
-    solid, width = room.walls | position.crates, room.width
-    full = solid & (solid >> 1) & (solid >> width) & (solid >> (width + 1))
-    if frozen := full & (loose | (loose >> 1) | (loose >> width) | (loose >> (width + 1))):
+    solid = room.walls | position.crates
+    width = room.width
+    solid_blocks = solid & (solid >> 1) & (solid >> width) & (solid >> (width + 1))
+    blocks_with_unparked = unparked | unparked >> 1 | unparked >> width | unparked >> (width + 1)
+    if frozen := solid_blocks & blocks_with_unparked:
         block = (0b11 | 0b11 << width) << ascending(frozen)[0]
-        return Deadlock(DeadlockKind.FROZEN_BLOCK, ascending(loose & block)[0])
+        return Deadlock(DeadlockKind.FROZEN_BLOCK, ascending(unparked & block)[0])
 
-    if loose and not can_push(room, position):
-        return Deadlock(DeadlockKind.NO_PUSH, ascending(loose)[0])
+    if unparked and not can_push(room, position):
+        return Deadlock(DeadlockKind.NO_PUSH, ascending(unparked)[0])
     return None
 
 
 def are_frozen(room: Room, crates: Cells) -> bool:
-    """Whether walls and these crates alone hold each of them, both across and along."""
+    """Return whether each of these crates is blocked both horizontally and vertically.
+
+    Only walls and the given crates count as obstacles.
+    """
     solid = room.walls | crates
-    return all(not crates & ~((solid << gap) | (solid >> gap)) for gap in (1, room.width))
+    return all(not crates & ~((solid << offset) | (solid >> offset)) for offset in (1, room.width))
 
 
 def squares_in_reach(room: Room, crates: Cells) -> Cells:
-    """The squares, other than dead ones, that any of these crates could be pushed to alone."""
-    floor, alive, reached, before = room.floor, room.floor & ~room.dead_squares, crates, 0
+    """Return the squares to which any of these crates could be pushed, were it alone.
+
+    No push onto a dead square (one from which no marked square can be reached) is counted.
+    """
+    floor = room.floor
+    alive = room.floor & ~room.dead_squares
+    reached = crates
+    before = 0
     while reached != before:
         before = reached
-        for gap in (1, room.width):
-            reached |= ((reached & (floor << gap)) << gap) & alive
-            reached |= ((reached & (floor >> gap)) >> gap) & alive
+        for offset in (1, room.width):
+            reached |= ((reached & (floor << offset)) << offset) & alive
+            reached |= ((reached & (floor >> offset)) >> offset) & alive
     return reached

@@ -1,4 +1,4 @@
-"""Levels, and the tiers that grade them."""
+"""This module defines a level, and the tiers of difficulty that levels belong to."""
 
 from dataclasses import dataclass
 from enum import StrEnum
@@ -9,30 +9,40 @@ from sokoban_ladder.rules.room import LEAGUE_CRATES, Position, Room, draw
 
 
 class Tier(StrEnum):
+    """A tier is a level's difficulty, judged by the fewest pushes that solve the level."""
+
     UNFILTERED = "unfiltered"
     MEDIUM = "medium"
     HARD = "hard"
 
     @property
     def band(self) -> tuple[int, int]:
-        """The least and the most optPushes of a generated level."""
+        """Return the least and the most pushes that a generated level of this tier needs."""
         return {"unfiltered": (6, 12), "medium": (13, 22), "hard": (23, 34)}[self]
 
     @property
     def rung(self) -> "Rung":
-        return Rung(LEAGUE_CRATES, *self.band)
+        """Return what the generator must make for this tier: the crates and the range of pushes."""
+        low, high = self.band
+        return Rung(crates=LEAGUE_CRATES, low=low, high=high)
 
     @property
     def weight(self) -> int:
+        """Return how much a level of this tier counts in the score."""
         return {"unfiltered": 1, "medium": 2, "hard": 3}[self]
 
 
-_U, _M, _H = Tier
-LEAGUE_LADDERS = {"ladder": (_U, _U, _M, _M, _H, _H), "hard": (_M, _M, _H, _H, _H, _H)}
+LEAGUE_LADDERS = {
+    "ladder": (Tier.UNFILTERED, Tier.UNFILTERED, Tier.MEDIUM, Tier.MEDIUM, Tier.HARD, Tier.HARD),
+    "hard": (Tier.MEDIUM, Tier.MEDIUM, Tier.HARD, Tier.HARD, Tier.HARD, Tier.HARD),
+}
 
 
 class Rung(NamedTuple):
-    """What a generated level is to be: its crates, and the least and the most optPushes."""
+    """A `Rung` describes a level to generate: its number of crates and its difficulty.
+
+    The level's shortest solution must take from `low` to `high` pushes.
+    """
 
     crates: int
     low: int
@@ -40,25 +50,30 @@ class Rung(NamedTuple):
 
 
 def tier_named(name: str) -> Tier:
+    """Return the tier with this name, or raise InputError if there is none."""
     if name not in list(Tier):
         raise InputError(f"unknown tier {name!r}; choose from {', '.join(Tier)}")
     return Tier(name)
 
 
 def tier_of(opt_pushes: int) -> Tier:
+    """Return the tier of a level whose shortest solution takes `opt_pushes` pushes."""
     return next((tier for tier in Tier if opt_pushes <= tier.band[1]), Tier.HARD)
 
 
 @dataclass(frozen=True)
 class Level:
-    """A room with its start, and the fewest pushes that solve it. It prints as its rows."""
+    """A level is a room, a starting position, and the fewest pushes that solve it.
+
+    Printing a level draws its board.
+    """
 
     room: Room
     start: Position
     tier: Tier
     opt_pushes: int
     title: str = ""
-    relaxed: bool = False  # only the league ships a level that missed its depth
+    relaxed: bool = False  # the level missed its number of pushes; only the league allows that
 
     def __str__(self) -> str:
         return "\n".join(self.rows)
@@ -68,4 +83,5 @@ class Level:
 
     @property
     def rows(self) -> list[str]:
+        """Return the starting board as rows of text, in XSB notation."""
         return draw(self.room, self.start)

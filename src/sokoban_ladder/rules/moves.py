@@ -1,4 +1,4 @@
-"""How the cog walks and pushes."""
+"""This module holds the rules by which the cog (the player's piece) walks and pushes crates."""
 
 from collections.abc import Iterator
 from functools import lru_cache
@@ -17,18 +17,25 @@ WAIT = "."
 
 
 class Push(NamedTuple):
+    """A push moves the crate on the cell `crate` one square in a direction."""
+
     crate: int
     direction: Direction
 
     def approach(self, room: Room) -> int:
+        """Return the cell on which the cog must stand to make this push."""
         return self.crate - room.offsets[self.direction]
 
     def landing(self, room: Room) -> int:
+        """Return the cell on which the crate lands."""
         return self.crate + room.offsets[self.direction]
 
 
 def step(room: Room, position: Position, move: str) -> Position:
-    """The push rule. A wait or a blocked move gives the same position back."""
+    """Return the position after one move, which is U, D, L, R or `WAIT`.
+
+    A wait or a blocked move returns the same position.
+    """
     if move == WAIT:
         return position
     offset = room.offsets[move]
@@ -44,11 +51,16 @@ def step(room: Room, position: Position, move: str) -> Position:
 
 
 def after_push(room: Room, position: Position, push: Push) -> Position:
+    """Return the position after a push, without checking that the cog can walk to the crate."""
     return step(room, Position(position.crates, push.approach(room)), push.direction)
 
 
 def follow_crates(crates: tuple[int, ...], after: Position) -> tuple[int, ...]:
-    """Crates in the same order one move later: the cog stands where a pushed crate stood."""
+    """Return the crates' cells one move later, with each crate keeping its place in the tuple.
+
+    `crates` holds their cells before the move, and `after` is the position after it.
+    """
+    # After a push, the cog stands where the pushed crate stood.
     if after.cog not in crates:
         return crates
     (landing,) = (cell for cell in ascending(after.crates) if cell not in crates)
@@ -56,6 +68,7 @@ def follow_crates(crates: tuple[int, ...], after: Position) -> tuple[int, ...]:
 
 
 def flood(reached: Cells, free: Cells, width: int) -> Cells:
+    """Return every `free` cell that can be walked to from `reached`, on a board of this width."""
     while True:
         wider = (reached | reached << 1 | reached >> 1 | reached << width | reached >> width) & free
         if wider == reached:
@@ -65,47 +78,55 @@ def flood(reached: Cells, free: Cells, width: int) -> Cells:
 
 @lru_cache(maxsize=256)
 def region(room: Room, position: Position) -> Cells:
-    """Where the cog can walk without pushing."""
+    """Return the cells to which the cog can walk without pushing a crate."""
     return flood(1 << position.cog, room.floor ^ position.crates, room.width)
 
 
 def legal_pushes(room: Room, position: Position) -> list[Push]:
-    reachable, free = region(room, position), room.floor ^ position.crates
+    """Return every push that the cog can walk to and make, by crate and then by direction."""
+    reachable = region(room, position)
+    free = room.floor ^ position.crates
     return [
         Push(crate, direction)
         for crate in ascending(position.crates)
         for direction, offset in room.steps
-        if reachable >> crate - offset & 1 and free >> crate + offset & 1
+        if reachable >> (crate - offset) & 1 and free >> (crate + offset) & 1
     ]
 
 
 def can_push(room: Room, position: Position) -> bool:
-    """Whether `legal_pushes` has any, without listing them."""
-    crates, reachable = position.crates, region(room, position)
+    """Return whether any push is legal. This is quicker than listing them with `legal_pushes`."""
+    crates = position.crates
+    reachable = region(room, position)
     free = room.floor ^ crates
-    return any(
-        crates & (reachable << gap & free >> gap | reachable >> gap & free << gap)
-        for gap in (1, room.width)
-    )
+    for offset in (1, room.width):
+        right_or_down = (reachable << offset) & (free >> offset)
+        left_or_up = (reachable >> offset) & (free << offset)
+        if crates & (right_or_down | left_or_up):
+            return True
+    return False
 
 
 @lru_cache(maxsize=256)  # a plan is made, and then played
 def walk(room: Room, position: Position, goal: int) -> str | None:
-    """The breadth-first path to a cell, trying U, D, L, R in that order; None if there is none."""
-    unseen = room.floor ^ position.crates ^ 1 << position.cog
+    """Return the moves of a shortest walk to the cell `goal`, or None if there is no way.
+
+    The search is breadth first and tries U, D, L and R in that order, which settles ties.
+    """
+    unvisited = room.floor ^ position.crates ^ (1 << position.cog)
     paths = [(position.cog, "")]
     for cell, path in paths:
         if cell == goal:
             return path
         for direction, offset in room.steps:
-            if unseen >> cell + offset & 1:
-                unseen ^= 1 << cell + offset
+            if unvisited >> (cell + offset) & 1:
+                unvisited ^= 1 << (cell + offset)
                 paths.append((cell + offset, path + direction))
     return None
 
 
 def moves_of_push(room: Room, position: Position, push: Push) -> str | None:
-    """The walk to the crate and the push itself; None unless the push is legal."""
+    """Return the moves that walk to a crate and push it, or None if the push is not legal."""
     if (room.walls | position.crates) >> push.landing(room) & 1:
         return None
     path = walk(room, position, push.approach(room))
@@ -113,7 +134,10 @@ def moves_of_push(room: Room, position: Position, push: Push) -> str | None:
 
 
 def pushes_of(room: Room, cog: int, solution: str) -> Iterator[Push]:
-    """The pushes of a solution in LURD notation."""
+    """Yield the pushes of a solution that starts with the cog on the cell `cog`.
+
+    The solution is in LURD notation: a small letter walks and a capital pushes.
+    """
     for letter in solution:
         cog += room.offsets[letter.upper()]
         if letter in DIRECTIONS:

@@ -1,4 +1,9 @@
-"""A room and what moves in it. A cell is the number width × y + x; a set of cells is those bits."""
+"""This module defines a room and a position in it, and converts both to and from text.
+
+A cell is the number width × y + x. A set of cells (`Cells`) is an integer with those bits set. The
+text is XSB, the usual notation for Sokoban: `#` is a wall, `.` a marked square, `$` a crate and `@`
+the cog. On a marked square, a crate is `*` and the cog is `+`.
+"""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -15,7 +20,8 @@ Direction: TypeAlias = Literal["U", "D", "L", "R"]
 DIRECTIONS: tuple[Direction, ...] = ("U", "D", "L", "R")
 
 # The league's board. Any floor that fits it is played on it.
-SIZE, LEAGUE_CRATES = 10, 4
+SIZE = 10
+LEAGUE_CRATES = 4
 BOARD: Cells = (1 << SIZE * SIZE) - 1
 INTERIOR: Cells = sum(0b0111111110 << SIZE * y for y in range(1, SIZE - 1))
 
@@ -23,7 +29,7 @@ MAX_SIDE = 64
 
 
 class Fault(StrEnum):
-    """Why a level cannot be played."""
+    """A `Fault` names the reason why a level cannot be played."""
 
     FAULTY = "faulty"
     REPEATED = "repeated"
@@ -38,7 +44,7 @@ class Fault(StrEnum):
 
 
 class LevelError(InputError):
-    """One level is faulty; the others in its file may be fine."""
+    """A `LevelError` reports a fault in one level. The other levels in its file may be fine."""
 
     def __init__(self, message: str, fault: Fault = Fault.FAULTY) -> None:
         super().__init__(message)
@@ -46,22 +52,24 @@ class LevelError(InputError):
 
 
 def cell_set(cells: Iterable[int]) -> Cells:
+    """Return a set of distinct cells as one integer, with a bit for each cell."""
     return sum(1 << cell for cell in cells)
 
 
 @lru_cache(maxsize=4096)
 def ascending(cells: Cells) -> tuple[int, ...]:
-    found = []
+    """Return the cells of a set, which are the numbers of its set bits, lowest first."""
+    numbers = []
     while cells:
         lowest = cells & -cells
-        found.append(lowest.bit_length() - 1)
+        numbers.append(lowest.bit_length() - 1)
         cells ^= lowest
-    return tuple(found)
+    return tuple(numbers)
 
 
 @dataclass(frozen=True)
 class Room:
-    """What never moves in a level."""
+    """A room is the part of a level that never moves: its walls and its marked squares."""
 
     walls: Cells
     marks: Cells
@@ -77,64 +85,78 @@ class Room:
 
     @cached_property
     def steps(self) -> tuple[tuple[Direction, int], ...]:
-        """Each direction, with what a step that way adds to a cell."""
+        """Return each direction, paired with what a step that way adds to a cell's number."""
         return ("U", -self.width), ("D", self.width), ("L", -1), ("R", 1)
 
     @cached_property
     def offsets(self) -> dict[str, int]:
+        """Return what a step adds to a cell's number, by the letter of its direction."""
         return dict(self.steps)
 
     def cell_at(self, x: int, y: int) -> int:
         return self.width * y + x
 
     def xy(self, cell: int) -> tuple[int, int]:
+        """Return a cell's column and row, counted from 0 at the top left."""
         return cell % self.width, cell // self.width
 
     def squares(self, cells: Cells) -> list[tuple[int, int]]:
-        return [*map(self.xy, ascending(cells))]
+        """Return the (x, y) of each cell in a set, in reading order."""
+        return [self.xy(cell) for cell in ascending(cells)]
 
     @cached_property
     def floor(self) -> Cells:
-        return (1 << self.width * self.height) - 1 & ~self.walls
+        """Return the cells that are not walls."""
+        every_cell = (1 << (self.width * self.height)) - 1
+        return every_cell & ~self.walls
 
     @cached_property
     def dead_squares(self) -> Cells:
-        """Floor from which a lone crate can reach no marked square."""
-        floor, alive, before = self.floor, self.marks, 0
+        """Return the floor cells from which a lone crate can reach no marked square."""
+        floor = self.floor
+        alive = self.marks
+        before = 0
         while alive != before:
             before = alive
-            for step in (1, self.width):
-                alive |= (alive << step) & floor & (floor >> step)
-                alive |= (alive >> step) & floor & (floor << step)
+            for offset in (1, self.width):
+                alive |= (alive << offset) & floor & (floor >> offset)
+                alive |= (alive >> offset) & floor & (floor << offset)
         return floor & ~alive
 
     @property
     def placements(self) -> int:
-        """In how many ways its crates can stand on the squares that are not dead."""
+        """Return the number of ways to place the crates on squares that can reach a mark."""
         return comb((self.floor ^ self.dead_squares).bit_count(), self.marks.bit_count())
 
     def check(self) -> None:
-        """Raises LevelError if it cannot be played."""
-        for side, word in ((self.width, "columns"), (self.height, "rows")):
+        """Raise LevelError if the room cannot be played."""
+        for side, unit in ((self.width, "columns"), (self.height, "rows")):
             if side > MAX_SIDE:
-                raise LevelError(f"{side} {word}, limit {MAX_SIDE}", Fault.NO_BOARD_FITS)
+                raise LevelError(f"{side} {unit}, limit {MAX_SIDE}", Fault.NO_BOARD_FITS)
         if self.floor & ~interior(self.width, self.height) or self.marks & ~self.floor:
-            raise LevelError("a room is walled all round, and its marked squares are floor")
+            raise LevelError(
+                "a room must be walled all round, and its marked squares must be floor"
+            )
         if not self.marks:
             raise LevelError("no crate")
 
 
 @lru_cache(maxsize=64)
 def interior(width: int, height: int) -> Cells:
-    return sum((1 << max(width - 2, 0)) - 1 << width * y + 1 for y in range(1, height - 1))
+    """Return every cell of a board of this size, except those on its border."""
+    row = (1 << max(width - 2, 0)) - 1
+    return sum(row << (width * y + 1) for y in range(1, height - 1))
 
 
 class Position(NamedTuple):
+    """A position is the part of a level that moves: the set of crates and the cog's cell."""
+
     crates: Cells
     cog: int
 
 
 def parked(room: Room, position: Position) -> int:
+    """Return the number of crates that stand on marked squares."""
     return (position.crates & room.marks).bit_count()
 
 
@@ -143,7 +165,7 @@ def is_solved(room: Room, position: Position) -> bool:
 
 
 def draw(room: Room, position: Position | None = None) -> list[str]:
-    """The board's rows in XSB notation; with no position, the bare room."""
+    """Return the board as rows of text in XSB notation. Without a position, draw the room alone."""
     glyphs = [" "] * (room.width * room.height)
     for cell in ascending(room.walls):
         glyphs[cell] = "#"
@@ -158,21 +180,30 @@ def draw(room: Room, position: Position | None = None) -> list[str]:
 
 
 _GLYPHS = "# .$*@+"
+# These tables turn glyphs into binary digits: for walls, marked squares, crates and cogs.
 _AS_BITS = {
-    kind: str.maketrans({glyph: "01"[glyph in kind] for glyph in _GLYPHS})
+    kind: str.maketrans({glyph: "1" if glyph in kind else "0" for glyph in _GLYPHS})
     for kind in ("#", ".*+", "$*", "@+")
 }
 
 
 def glyph_sets(glyphs: str) -> tuple[Cells, Cells, Cells, Cells]:
-    """Where a string of XSB glyphs has walls, marked squares, crates and cogs."""
-    backward = glyphs[::-1]
-    walls, marks, crates, cogs = (int(backward.translate(bits), 2) for bits in _AS_BITS.values())
+    """Return the cells of the walls, marked squares, crates and cogs in a board's XSB text.
+
+    `glyphs` is the board's rows, joined with nothing between them.
+    """
+    backward = glyphs[::-1]  # cell 0 is the lowest bit, so its digit comes last
+    walls, marks, crates, cogs = (
+        int(backward.translate(to_bits), 2) for to_bits in _AS_BITS.values()
+    )
     return walls, marks, crates, cogs
 
 
 def read_board(rows: Sequence[str]) -> tuple[Room, Position]:
-    """The inverse of `draw`. Raises ValueError for rows that are not a board of this game."""
+    """Return the room and the position that rows of XSB text show.
+
+    This is the inverse of `draw`. Raise ValueError if the rows are not a board of this game.
+    """
     return _read_board(tuple(rows))
 
 
@@ -180,10 +211,10 @@ def read_board(rows: Sequence[str]) -> tuple[Room, Position]:
 def _read_board(rows: tuple[str, ...]) -> tuple[Room, Position]:
     glyphs = "".join(rows)
     if len(set(map(len, rows))) != 1 or not glyphs or glyphs.strip(_GLYPHS):
-        raise ValueError("a board is rows of XSB glyphs, all of one length")
+        raise ValueError("a board must be rows of XSB characters, all of one length")
     walls, marks, crates, cogs = glyph_sets(glyphs)
-    room = Room(walls, marks, len(rows[0]), len(rows))
+    room = Room(walls=walls, marks=marks, width=len(rows[0]), height=len(rows))
     room.check()
     if cogs.bit_count() != 1 or crates.bit_count() != marks.bit_count():
-        raise ValueError("a board has one cog, and as many crates as marked squares")
-    return room, Position(crates, cogs.bit_length() - 1)
+        raise ValueError("a board must have one cog, and as many crates as marked squares")
+    return room, Position(crates=crates, cog=cogs.bit_length() - 1)
