@@ -1,1 +1,4 @@
-"""A replay is levels and plans. Playing it again checks everything else in it."""
+"""This package writes, reads and checks replays.
+
+A replay stores an episode's levels and plans. Playing those again checks everything else in it.
+"""

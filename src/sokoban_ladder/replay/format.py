@@ -1,4 +1,4 @@
-"""`replay.json`."""
+"""This module defines the format of `replay.json`, and makes a replay of an episode."""
 
 from typing import Annotated, Any, Literal, Self
 
@@ -18,6 +18,8 @@ VERSION = 2
 
 
 class StoredLevel(Record):
+    """A `StoredLevel` is a level as a replay stores it, with its board as rows of text."""
+
     rows: tuple[str, ...]
     tier: Tier
     opt_pushes: int = Field(ge=0)
@@ -32,6 +34,7 @@ class StoredLevel(Record):
 
     @classmethod
     def of(cls, level: Level) -> Self:
+        """Return the stored form of a level."""
         return cls(
             rows=tuple(level.rows),
             tier=level.tier,
@@ -41,16 +44,35 @@ class StoredLevel(Record):
         )
 
     def level(self) -> Level:
-        return Level(*read_board(self.rows), self.tier, self.opt_pushes, self.title, self.relaxed)
+        """Return the playable level that this record stores."""
+        room, start = read_board(self.rows)
+        return Level(
+            room=room,
+            start=start,
+            tier=self.tier,
+            opt_pushes=self.opt_pushes,
+            title=self.title,
+            relaxed=self.relaxed,
+        )
 
 
 class StoredTurn(Record):
+    """A `StoredTurn` is one turn of a replay: the plan that was played, and where it came from.
+
+    `misses` gives the reason for each reply of the turn that could not be used.
+    """
+
     plan: Plan | None
     source: Source
     misses: tuple[Miss, ...] = Field((), max_length=2)
 
 
 class Replay(Record):
+    """A replay holds all that is needed to play an episode again and to check its results.
+
+    `hashes` has a hash of the game's state after each tick.
+    """
+
     format: Literal["sokoban-ladder/replay"] = "sokoban-ladder/replay"
     version: Literal[1, 2] = 2
     config: Config
@@ -70,14 +92,20 @@ class Replay(Record):
 
     @model_validator(mode="after")
     def _levels_fit_the_ladder(self) -> Self:
-        ladder, tiers = self.config.tier_ladder, tuple(level.tier for level in self.levels)
-        if tiers != (ladder if self.config.levels_from == "file" else ladder[: len(tiers)]):
-            raise ValueError("the levels' tiers are not those of config.tierLadder")
+        ladder = self.config.tier_ladder
+        tiers = tuple(level.tier for level in self.levels)
+        # Generated levels are stored only as far as the episode got.
+        expected = ladder if self.config.levels_from == "file" else ladder[: len(tiers)]
+        if tiers != expected:
+            raise ValueError("the levels' tiers must match config.tierLadder")
         return self
 
 
 def record(episode: Episode) -> Replay:
-    """The levels that were played; all of them if they came from a file."""
+    """Return the replay of an episode.
+
+    The replay holds the levels that were played, or every level if they came from a file.
+    """
     from_file = episode.config.levels_from == "file"
     level_count = len(episode.config.tier_ladder if from_file else episode.plays)
     return Replay(
@@ -88,7 +116,7 @@ def record(episode: Episode) -> Replay:
             StoredTurn(plan=turn.plan, source=turn.source, misses=turn.misses)
             for turn in episode.turns
         ],
-        hashes=[f"{value:016x}" for value in episode.hashes],
+        hashes=[f"{state_hash:016x}" for state_hash in episode.hashes],
         results=episode.settled(),
         has_remarks=episode.has_remarks,
     )

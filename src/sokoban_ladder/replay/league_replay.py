@@ -1,4 +1,8 @@
-"""Read the league's binary replays (`COWLDSOK`). They are never written."""
+"""This module reads the league's binary replays, which this package never writes.
+
+A file holds `COWLDSOK`, a version, four strings of which the last is the configuration, a run of
+records, and a hash for each tick. Numbers are little-endian, and a string follows its length.
+"""
 
 import json
 import struct
@@ -14,9 +18,10 @@ from sokoban_ladder.rules.level import Tier
 from sokoban_ladder.rules.room import DIRECTIONS
 
 MAGIC = b"COWLDSOK"
-_LEVEL, _PLAN, _NOTE, _STOP = 1, 2, 3, 4
+_LEVEL, _PLAN, _NOTE, _STOP = 1, 2, 3, 4  # the kinds of record
 _MAX_RECORDS = 4 * MAX_TICKS
 _VERBS = ("moves", "push", "goto", "wait")
+# The league's name for each setting, and ours.
 _SETTINGS = {
     "variant": "variant",
     "parWeight": "par_weight",
@@ -26,128 +31,160 @@ _SETTINGS = {
 }
 
 
-class _Bytes:
+class _ByteReader:
+    """A `_ByteReader` reads the fields of a binary file, one after another."""
+
     def __init__(self, data: bytes) -> None:
-        self.data, self.at = data, 0
+        self.data = data
+        self.offset = 0
 
     def take(self, count: int) -> bytes:
-        if self.at + count > len(self.data):
-            raise InputError(f"the league replay is cut short or damaged at byte {self.at}")
-        self.at += count
-        return self.data[self.at - count : self.at]
+        """Return the next `count` bytes, or raise InputError if the file has fewer left."""
+        if self.offset + count > len(self.data):
+            raise InputError(f"the league replay is cut short or damaged at byte {self.offset}")
+        self.offset += count
+        return self.data[self.offset - count : self.offset]
 
     def numbers(self, layout: str) -> tuple[int, ...]:
+        """Return the next numbers. `layout` gives their types, as a format of `struct`."""
         return struct.unpack("<" + layout, self.take(struct.calcsize("<" + layout)))
 
     def text(self) -> str:
-        return self.take(*self.numbers("I")).decode()
+        """Return the next string, which is stored as its length and then its UTF-8 bytes."""
+        (length,) = self.numbers("I")
+        return self.take(length).decode()
 
 
 def read_league_replay(data: bytes) -> Replay:
-    file = _Bytes(data)
+    """Return the replay in a league's binary file, or raise InputError if the file is damaged."""
+    reader = _ByteReader(data)
     try:
-        return _read(file)
+        return _read_replay(reader)
     except InputError:
         raise
     except (ValueError, LookupError, TypeError, AttributeError, RecursionError) as error:
-        raise InputError(f"the league replay is damaged before byte {file.at}") from error
+        raise InputError(f"the league replay is damaged before byte {reader.offset}") from error
 
 
-def _read(file: _Bytes) -> Replay:
-    file.take(len(MAGIC))
-    (version,) = file.numbers("H")
+def _read_replay(reader: _ByteReader) -> Replay:
+    """Read a whole league replay. Damage may raise any of several built-in errors."""
+    reader.take(len(MAGIC))
+    (version,) = reader.numbers("H")
     if version != 1:
-        raise InputError(f"league replay version {version} is not known; version 1 is")
-    *_, config = [file.text() for _ in range(4)]
-    levels, turns, notes = _read_records(file)
-    (ticks,) = file.numbers("I")
-    hashes = file.numbers(f"{min(ticks, MAX_TICKS + 1)}Q")
-    if file.at != len(file.data):
+        raise InputError(
+            f"league replay version {version} is not known; only version 1 can be read"
+        )
+    *_, config_json = [reader.text() for _ in range(4)]
+    levels, turns, notes = _read_records(reader)
+    (tick_count,) = reader.numbers("I")
+    hashes = reader.numbers(f"{min(tick_count, MAX_TICKS + 1)}Q")
+    if reader.offset != len(reader.data):
         raise ValueError("bytes after the hashes")
 
-    named = {note.get("k"): note for note in notes}
-    if "result" not in named:
+    notes_by_kind = {note.get("k"): note for note in notes}
+    if "result" not in notes_by_kind:
         raise InputError("the league replay has no results; the game did not finish writing it")
-    results = Results.model_validate(named["result"]["results"])
-    seat = named.get("register", {"name": results.names[0], "kind": results.policy_kinds[0]})
-    stated = json.loads(config)
-    settings = {name: stated[key] for key, name in _SETTINGS.items() if key in stated}
+    results = Results.model_validate(notes_by_kind["result"]["results"])
+    seat = notes_by_kind.get(
+        "register", {"name": results.names[0], "kind": results.policy_kinds[0]}
+    )
+    league_config = json.loads(config_json)
+    settings = {name: league_config[key] for key, name in _SETTINGS.items() if key in league_config}
     directives = {note["turn"]: note for note in notes if note.get("k") == "directive"}
+    tiers = [Tier(name) for name in league_config["tierLadder"]]
     return Replay(
-        config=ladder_config(stated["seed"], [*map(Tier, stated["tierLadder"])], **settings),
+        config=ladder_config(league_config["seed"], tiers, **settings),
         player=PlayerInfo(label=seat["name"], kind=seat["kind"]),
         levels=levels,
-        turns=_with_drops(turns, directives, results),
-        hashes=[f"{value:016x}" for value in hashes],
+        turns=_with_dropped_counts(turns, directives, results),
+        hashes=[f"{state_hash:016x}" for state_hash in hashes],
         results=results,
     )
 
 
 def _read_records(
-    file: _Bytes,
+    reader: _ByteReader,
 ) -> tuple[list[StoredLevel], list[tuple[Source, Plan]], list[dict[str, Any]]]:
+    """Read the file's records, and return its levels, its turns and its JSON notes."""
     levels: list[StoredLevel] = []
     turns: list[tuple[Source, Plan]] = []
     notes: list[dict[str, Any]] = []
-    (length,) = file.numbers("I")
-    end = file.at + length
+    (length,) = reader.numbers("I")
+    end = reader.offset + length
     for _ in range(_MAX_RECORDS):
-        if file.at == end:
+        if reader.offset == end:
             return levels, turns, notes
-        kind, _tick = file.numbers("BI")
+        kind, _tick = reader.numbers("BI")
         if kind == _LEVEL:
-            levels.append(_read_level(file))
+            levels.append(_read_level(reader))
         elif kind == _PLAN:
-            turns.append(_read_turn(file))
+            turns.append(_read_turn(reader))
         elif kind == _NOTE:
-            notes.append(json.loads(file.text()))
+            notes.append(json.loads(reader.text()))
         elif kind == _STOP:
-            file.text(), file.text(), file.text()  # the results say the same
+            for _field in range(3):
+                reader.text()  # skipped, since the results say the same
         else:
             break
     raise ValueError("not a record")
 
 
-def _read_level(file: _Bytes) -> StoredLevel:
-    file.numbers("H")
-    tier = Tier(file.text())
-    opt_pushes, relaxed, row_count = file.numbers("HBH")
-    rows = tuple(file.text() for _ in range(row_count))
-    file.take(2 * file.numbers("H")[0])  # the dead squares follow from the rows
+def _read_level(reader: _ByteReader) -> StoredLevel:
+    reader.numbers("H")  # the level's number
+    tier = Tier(reader.text())
+    opt_pushes, relaxed, row_count = reader.numbers("HBH")
+    rows = tuple(reader.text() for _ in range(row_count))
+    (dead_square_count,) = reader.numbers("H")
+    reader.take(2 * dead_square_count)  # skipped, since the dead squares follow from the rows
     return StoredLevel(rows=rows, tier=tier, opt_pushes=opt_pushes, relaxed=bool(relaxed))
 
 
-def _read_turn(file: _Bytes) -> tuple[Source, Plan]:
-    _turn, _level, source, action_count = file.numbers("HHBH")
+def _read_turn(reader: _ByteReader) -> tuple[Source, Plan]:
+    """Read one turn's record, and return where its plan came from, and the plan."""
+    _turn, _level, source, action_count = reader.numbers("HHBH")
     if action_count > MAX_ACTIONS:
         raise ValueError("too many actions")
     entries = []
     for _ in range(action_count):
-        verb, seq = _VERBS[file.numbers("B")[0]], file.text()
-        box, way, times, x, y = file.numbers("5B")
-        fields = {"seq": seq, "box": box, "dir": DIRECTIONS[way], "times": times, "x": x, "y": y}
+        verb = _VERBS[reader.numbers("B")[0]]
+        seq = reader.text()
+        box, direction, times, x, y = reader.numbers("5B")
+        fields = {
+            "seq": seq,
+            "box": box,
+            "dir": DIRECTIONS[direction],
+            "times": times,
+            "x": x,
+            "y": y,
+        }
         entries.append({"do": verb, **fields})
-    plan = read_plan({"actions": entries, "say": file.text(), "notes": file.text()})
+    plan = read_plan({"actions": entries, "say": reader.text(), "notes": reader.text()})
     return list(Source)[source], plan
 
 
-def _with_drops(
+def _with_dropped_counts(
     turns: list[tuple[Source, Plan]], directives: dict[int, dict[str, Any]], results: Results
 ) -> list[StoredTurn]:
-    """The league keeps each turn's sum of dropped entries, and their two kinds only as totals.
+    """Return the turns, with a count in each plan of the actions that were dropped from it.
 
-    So the totals are dealt out over the turns' sums; the last turn takes any remainder.
+    An action is dropped because the plan is too long (overflow) or because it is invalid. The
+    league stores only the sum of the two for each turn, in `directives`, and the total of each kind
+    for the episode. So the totals are dealt out over the turns' sums, and the last turn takes any
+    remainder.
     """
-    overflow_left, invalid_left = results.actions_dropped, results.replies_repaired
+    overflow_left = results.actions_dropped
+    invalid_left = results.replies_repaired
     stored = []
     for number, (source, plan) in enumerate(turns, 1):
         directive = directives.get(number, {})
-        dropped = (
-            directive.get("dropped", 0) if number < len(turns) else overflow_left + invalid_left
-        )
+        if number < len(turns):
+            dropped = directive.get("dropped", 0)
+        else:
+            dropped = overflow_left + invalid_left
         overflow = min(dropped, overflow_left)
         invalid = min(dropped - overflow, invalid_left)
-        overflow_left, invalid_left = overflow_left - overflow, invalid_left - invalid
+        overflow_left -= overflow
+        invalid_left -= invalid
         drops = {
             "overflow": overflow,
             "invalid": invalid,

@@ -1,4 +1,4 @@
-"""Play a replay again, and name the first thing that differs."""
+"""This module plays a replay again, and reports the first thing that differs from the record."""
 
 from sokoban_ladder.common.errors import InputError
 from sokoban_ladder.game.episode import Episode
@@ -8,10 +8,14 @@ from sokoban_ladder.rules.level import Level
 
 
 class MismatchError(InputError):
-    """The replay is well formed, and is not what its own levels and plans give."""
+    """A `MismatchError` says that playing a well-formed replay does not give what it records."""
 
 
 def play_back(replay: Replay) -> Episode:
+    """Play a replay's plans on its levels, and return the finished episode.
+
+    Raise MismatchError at the first hash or result that differs from the recorded one.
+    """
     levels = [stored.level() for stored in replay.levels]
 
     def level_at(index: int) -> Level:
@@ -26,17 +30,11 @@ def play_back(replay: Replay) -> Episode:
             raise MismatchError(f"turn {number} is recorded after the episode's end")
         turn = episode.play(stored.plan, misses=stored.misses, source=stored.source)
         for tick in turn.ticks:
-            played = f"{episode.hashes[tick.number - 1]:016x}"
-            recorded = replay.hashes[tick.number - 1] if tick.number <= len(replay.hashes) else None
-            if played != recorded:
-                raise MismatchError(
-                    f"tick {tick.number} (turn {number}) differs: the replay has"
-                    f" {recorded or 'no hash'}, and playing it gives {played}"
-                )
+            _check_hash(replay, episode, tick=tick.number, turn=number)
     if len(replay.hashes) > len(episode.hashes):
         raise MismatchError(f"tick {len(episode.hashes) + 1} has a hash, and no turn plays it")
 
-    # The plans cannot show that a clock ran out or a player left; the results' word is taken.
+    # The plans cannot show that a clock ran out or a player left, so the results are trusted.
     results = replay.results
     if results.end_rule in (EndRule.WALL_CLOCK, EndRule.FAULT):
         episode.stop(results.end_rule, results.stop_detail)
@@ -44,11 +42,27 @@ def play_back(replay: Replay) -> Episode:
         raise MismatchError(f"endRule is {results.end_rule}, but the turns stop before the end")
     episode.dead_seat |= results.dead_seats[0]
 
-    stated = results.as_dict()
-    for key, value in episode.results().items():
-        if stated[key] != value:
-            raise MismatchError(
-                f"results.{key} differs: the replay has {str(stated[key])[:200]},"
-                f" and playing it gives {value}"
-            )
+    _check_results(replay, episode)
     return episode
+
+
+def _check_hash(replay: Replay, episode: Episode, tick: int, turn: int) -> None:
+    """Raise MismatchError if the replay and the episode have different hashes for a tick."""
+    played = f"{episode.hashes[tick - 1]:016x}"
+    recorded = replay.hashes[tick - 1] if tick <= len(replay.hashes) else None
+    if played != recorded:
+        raise MismatchError(
+            f"tick {tick} (turn {turn}) differs: the replay has"
+            f" {recorded or 'no hash'}, and playing it gives {played}"
+        )
+
+
+def _check_results(replay: Replay, episode: Episode) -> None:
+    """Raise MismatchError at the first result that differs between the replay and the episode."""
+    recorded_results = replay.results.as_dict()
+    for key, played_value in episode.results().items():
+        if recorded_results[key] != played_value:
+            raise MismatchError(
+                f"results.{key} differs: the replay has {str(recorded_results[key])[:200]},"
+                f" and playing it gives {played_value}"
+            )

@@ -1,4 +1,4 @@
-"""Open a replay file: ours or the league's, compressed or not."""
+"""This module opens a replay file, in our format or the league's, compressed or not."""
 
 import gzip
 import io
@@ -18,20 +18,28 @@ from sokoban_ladder.replay.playback import play_back
 
 MAX_REPLAY_BYTES = 16 * MB
 _GZIP = b"\x1f\x8b"
+_BYTE_ORDER_MARK = b"\xef\xbb\xbf"
 
 
 class Opened(NamedTuple):
+    """An `Opened` holds a replay from a file, and the episode that playing it again gave."""
+
     replay: Replay
     episode: Episode
 
 
 class _Header(BaseModel):
+    """A `_Header` holds the two fields that say whether a JSON file is a readable replay."""
+
     format: object = None
     version: object = None
 
 
 def open_replay(path: Path) -> Opened:
-    """The replay, and its episode played again with every hash and result checked."""
+    """Read a replay file, play it again, and return both the replay and the episode.
+
+    Raise InputError if the file is damaged, or if any hash or result differs from the recorded one.
+    """
     data = read_bytes(path, MAX_REPLAY_BYTES)
     try:
         replay = parse_replay(data)
@@ -41,13 +49,17 @@ def open_replay(path: Path) -> Opened:
 
 
 def parse_replay(data: bytes) -> Replay:
+    """Return the replay in a file's bytes, without playing it.
+
+    Raise InputError if they hold none.
+    """
     if data.startswith(_GZIP) or _is_zlib(data):
         data = _unpack(data)
     if data.startswith(MAGIC):
         return read_league_replay(data)
-    data = data.removeprefix(b"\xef\xbb\xbf")
+    data = data.removeprefix(_BYTE_ORDER_MARK)
     if data.lstrip()[:9].lower() == b"<!doctype":
-        raise InputError("a page, which a browser opens; give the replay.json beside it")
+        raise InputError("this is a web page, not a replay; give the replay.json beside it")
     try:
         header = _Header.model_validate_json(data)
         if header.format != FORMAT:
@@ -63,18 +75,20 @@ def parse_replay(data: bytes) -> Replay:
 
 
 def _is_zlib(data: bytes) -> bool:
+    """Return whether the data starts with a valid zlib header (RFC 1950)."""
     header = int.from_bytes(data[:2])
     return header & 0x8F00 == 0x0800 and header % 31 == 0
 
 
 def _unpack(data: bytes) -> bytes:
+    """Return gzip or zlib data decompressed. Raise InputError if it is damaged or too large."""
     try:
         if data.startswith(_GZIP):
-            plain = gzip.GzipFile(fileobj=io.BytesIO(data)).read(MAX_REPLAY_BYTES + 1)
+            unpacked = gzip.GzipFile(fileobj=io.BytesIO(data)).read(MAX_REPLAY_BYTES + 1)
         else:
-            plain = zlib.decompressobj().decompress(data, MAX_REPLAY_BYTES + 1)
+            unpacked = zlib.decompressobj().decompress(data, MAX_REPLAY_BYTES + 1)
     except (OSError, EOFError, zlib.error) as error:
         raise InputError("the compressed data is cut short or damaged") from error
-    if len(plain) > MAX_REPLAY_BYTES:
+    if len(unpacked) > MAX_REPLAY_BYTES:
         raise InputError(f"unpacked, the replay is over the limit of {MAX_REPLAY_BYTES // MB} MB")
-    return plain
+    return unpacked
