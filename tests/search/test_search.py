@@ -104,9 +104,9 @@ def test_a_position_that_is_not_the_rooms_is_refused():
     first = ascending(crates)[0]
     for position, message in (
         (Position(crates ^ 1 << first, cog), "3 crates in a room that takes 4"),
-        (Position(crates ^ 1 << first | 1, cog), "on floor of its own"),
-        (Position(crates, first), "on floor of its own"),
-        (Position(crates, 500), "on floor of its own"),
+        (Position(crates ^ 1 << first | 1, cog), "a floor square of its own"),
+        (Position(crates, first), "a floor square of its own"),
+        (Position(crates, 500), "a floor square of its own"),
     ):
         for search in (fewest_pushes, fewest_moves, lambda it, at: Tablebase(it).pushes_left(at)):
             with pytest.raises(InputError, match=message):

@@ -1,14 +1,31 @@
-"""Step many boards in one call: the move, the deadlock tests, the reward and the reset."""
+"""This module plays one move on each of many 10 × 10 boards in one call, for the vector env.
+
+Idea: one kernel does the whole step, which is the move, the tests for a deadlock, the reward and
+the reset. It redraws only the cells of the observation that changed.
+
+Layout: `boards` has a row of 64-bit words for each board, with the columns named below, and `pool`
+has a row for each level. `planes` has 400 bytes for each board: pictures of the walls, the marks,
+the crates and the cog, each 10 × 10.
+
+Why it is right: a move changes only the cog and at most one crate, and a new level redraws
+everything inside the border, so the planes always agree with the words. The move and the three
+tests for a deadlock are those of `rules`, and the tests compare the two on random play.
+"""
 
 from sokoban_ladder.search.jit import helper, kernel
 from sokoban_ladder.search.words import (
+    DOWN,
     EAST_EDGE,
+    LEFT,
     NONE,
     ONE,
+    RIGHT,
+    UP,
     WEST_EDGE,
     Array,
     Word,
     bit_number,
+    count,
     crate_range,
     flood,
     pushable,
@@ -16,11 +33,12 @@ from sokoban_ladder.search.words import (
     u64,
 )
 
-# The columns of a board's row. A level in the pool has the first five.
+# The columns of a board's row. A level in the pool has the first five. DEAD has the squares from
+# which a crate can reach no mark, and CHANCE is the state of the board's random numbers.
 FLOOR, MARKS, DEAD, CRATES, COG, MOVES, LEVEL, CHANCE = range(8)
 # The rows of `flags`.
 TERMINATED, TRUNCATED, SOLVED = range(3)
-# The entries of `points`.
+# The entries of `points`, which are the rewards for these events.
 STEP, PARK, SOLVE, DEADLOCK = range(4)
 ENDED = u64(1 << 62)  # in MOVES: the next step starts a new level
 
@@ -28,34 +46,43 @@ ENDED = u64(1 << 62)  # in MOVES: the next step starts a new level
 _SHIFTS_UP = int.from_bytes(bytes([0, 8, 0, 1]), "little")
 _SHIFTS_DOWN = int.from_bytes(bytes([8, 0, 1, 0]), "little")
 _WALL_PLANE, _MARK_PLANE, _CRATE_PLANE, _COG_PLANE = map(u64, range(0, 400, 100))
-_EACH_BYTE, _BIT_N_OF_BYTE_N = u64(0x0101010101010101), u64(0x8040201008040201)
+_EACH_BYTE = u64(0x0101010101010101)
+_BIT_N_OF_BYTE_N = u64(0x8040201008040201)
 _CARRY_TO_BIT_7 = u64(0x7F7F7F7F7F7F7F7F)
 
 
 @helper
 def _cell(bit: Word) -> int:
+    """Return the cell of a 10 × 10 plane that shows the square `bit` of a word."""
     number = bit_number(bit)
+    # Each row above adds two cells of border, and the first square is cell 11.
     return number + u64(2) * (number >> u64(3)) + u64(11)
 
 
 @helper
 def _ahead(bit: Word, action: int) -> Word:
-    """`shift` with no branch, since random actions cannot be predicted."""
+    """Return the square one step from `bit` in the direction `action`.
+
+    This is `shift` without its branches, since random actions cannot be predicted.
+    """
     up_bits = u64((_SHIFTS_UP >> (8 * action)) & 0xFF)
     down_bits = u64((_SHIFTS_DOWN >> (8 * action)) & 0xFF)
-    wrapped = u64(action == 2) * EAST_EDGE | u64(action == 3) * WEST_EDGE
+    wrapped = (EAST_EDGE if action == LEFT else NONE) | (WEST_EDGE if action == RIGHT else NONE)
     return ((bit << up_bits) >> down_bits) & ~wrapped
 
 
 @helper
 def _is_deadlocked(floor: Word, marks: Word, dead: Word, crates: Word, cog: Word) -> bool:
-    loose, free = crates & ~marks, floor ^ crates
-    if loose & dead:
+    """Return whether any of the game's three tests finds an unsolved position to be lost."""
+    unparked = crates & ~marks
+    free = floor ^ crates
+    if unparked & dead:
         return True
-    for vertical in (0, 1):
-        for sideways in (2, 3):
+    # Look for an unparked crate in a 2 × 2 block that has no free square.
+    for vertical in (UP, DOWN):
+        for sideways in (LEFT, RIGHT):
             beside = free | shift(None, free, vertical)
-            if loose & ~(beside | shift(None, beside, sideways)):
+            if unparked & ~(beside | shift(None, beside, sideways)):
                 return True
     region = flood(None, cog, free)
     movable = NONE
@@ -66,7 +93,8 @@ def _is_deadlocked(floor: Word, marks: Word, dead: Word, crates: Word, cog: Word
 
 @helper
 def _draw(word: Word, plane: int, cells: Array) -> None:
-    """Draw a plane's interior. Each row's bits spread to eight bytes, which go in one store."""
+    """Draw a word inside the border of the plane that starts at `cells[plane]`."""
+    # Each row's bits are spread to eight bytes, which the compiler writes in one store.
     for row in range(8):
         copies = ((word >> u64(8 * row)) & u64(0xFF)) * _EACH_BYTE
         spread = (((copies & _BIT_N_OF_BYTE_N) + _CARRY_TO_BIT_7) >> u64(7)) & _EACH_BYTE
@@ -77,14 +105,16 @@ def _draw(word: Word, plane: int, cells: Array) -> None:
 
 @helper
 def _next_level(board: Array, cells: Array, pool: Array) -> None:
+    """Start a random level of the pool on a board, and draw it in the board's planes, `cells`."""
     board[CHANCE] += u64(0x9E3779B97F4A7C15)  # SplitMix64
-    x = board[CHANCE]
-    x = (x ^ x >> u64(30)) * u64(0xBF58476D1CE4E5B9)
-    x = (x ^ x >> u64(27)) * u64(0x94D049BB133111EB)
-    level = (x ^ x >> u64(31)) % u64(len(pool))
+    mixed = board[CHANCE]
+    mixed = (mixed ^ mixed >> u64(30)) * u64(0xBF58476D1CE4E5B9)
+    mixed = (mixed ^ mixed >> u64(27)) * u64(0x94D049BB133111EB)
+    level = (mixed ^ mixed >> u64(31)) % u64(len(pool))
     for column in range(MOVES):
         board[column] = pool[level, column]
-    board[MOVES], board[LEVEL] = NONE, level
+    board[MOVES] = NONE
+    board[LEVEL] = level
     _draw(~board[FLOOR], _WALL_PLANE, cells)
     _draw(board[MARKS], _MARK_PLANE, cells)
     _draw(board[CRATES], _CRATE_PLANE, cells)
@@ -93,7 +123,7 @@ def _next_level(board: Array, cells: Array, pool: Array) -> None:
 
 @kernel("b1(u8[:, ::1])")
 def prepare_pool(pool: Array) -> bool:
-    """Fill in each level's dead squares. False if any has floor that its cog can never reach."""
+    """Fill in each level's dead squares, and return whether every level's floor is connected."""
     connected = True
     for level in range(len(pool)):
         floor = pool[level, FLOOR]
@@ -114,14 +144,16 @@ def step_boards(
     rewards: Array,
     flags: Array,
 ) -> int:
-    """Play one action on each board. The planes' border is the caller's to draw, once.
+    """Play one action on each board, and write its planes, its reward and its flags.
 
-    Returns -1; or, having changed nothing, the index of an action that is not 0 to 3.
+    A board that ended on the last step starts a new level instead. Return -1 on success. If an
+    action is not 0 to 3, change nothing and return its index. The caller must draw the planes'
+    border, once.
     """
-    bits = NONE
+    action_bits = NONE
     for index in range(len(boards)):  # with no early exit, this compiles to vector code
-        bits |= u64(actions[index])
-    if bits > u64(3):
+        action_bits |= u64(actions[index])
+    if action_bits > u64(3):
         for index in range(len(boards)):
             if u64(actions[index]) > u64(3):
                 return index
@@ -130,7 +162,8 @@ def step_boards(
         for index in range(len(boards)):
             flags[row, index] = False
     for index in range(len(boards)):
-        board, cells = boards[index], planes[index]
+        board = boards[index]
+        cells = planes[index]
         if board[MOVES] == ENDED:
             _next_level(board, cells, pool)
             rewards[index] = 0
@@ -138,24 +171,33 @@ def step_boards(
 
         floor, crates, cog = board[FLOOR], board[CRATES], board[COG]
         ahead = _ahead(cog, actions[index])
-        reward, over = points[STEP], False
+        reward = points[STEP]
+        is_over = False
         beyond = _ahead(ahead & crates, actions[index]) & (floor ^ crates)
         if beyond:
             marks = board[MARKS]
-            crates = board[CRATES] = crates ^ ahead ^ beyond
-            cells[_CRATE_PLANE + _cell(ahead)], cells[_CRATE_PLANE + _cell(beyond)] = 0, 1
-            reward += points[PARK] * ((beyond & marks != NONE) - (ahead & marks != NONE))
+            crates ^= ahead ^ beyond
+            board[CRATES] = crates
+            cells[_CRATE_PLANE + _cell(ahead)] = 0
+            cells[_CRATE_PLANE + _cell(beyond)] = 1
+            change_in_parked = count(beyond & marks) - count(ahead & marks)
+            reward += points[PARK] * change_in_parked
             if crates == marks:
-                reward, over = reward + points[SOLVE], True
+                reward += points[SOLVE]
+                is_over = True
                 flags[SOLVED, index] = True
             elif end_on_deadlock and _is_deadlocked(floor, marks, board[DEAD], crates, ahead):
-                reward, over = reward + points[DEADLOCK], True
+                reward += points[DEADLOCK]
+                is_over = True
 
-        moved = board[COG] = ahead if ahead & (floor ^ crates) else cog
+        next_cog = ahead if ahead & (floor ^ crates) else cog
+        board[COG] = next_cog
         cells[_COG_PLANE + _cell(cog)] = 0
-        cells[_COG_PLANE + _cell(moved)] = 1
+        cells[_COG_PLANE + _cell(next_cog)] = 1
         moves = board[MOVES] + ONE
-        if over or moves == step_budget:
-            flags[TERMINATED if over else TRUNCATED, index], moves = True, ENDED
-        rewards[index], board[MOVES] = reward, moves
+        if is_over or moves == step_budget:
+            flags[TERMINATED if is_over else TRUNCATED, index] = True
+            moves = ENDED
+        rewards[index] = reward
+        board[MOVES] = moves
     return -1

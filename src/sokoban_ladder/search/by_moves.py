@@ -1,8 +1,18 @@
-"""Breadth first by single moves, from the start and from the solved room until the two meet.
+"""This module finds a solution in the fewest moves, by searching from both ends until they meet.
 
-An entry is a set of crates with all the cog's cells that are the same number of moves from its end
-of the search, so one shift walks them all. To bound its memory, a long search forgets the depths
-behind it, and so finds only where the ends meet; the two halves are then searched in turn.
+Idea: search breadth first, one move at a time, forward from the start and backward from the goal.
+The end with the smaller layer goes next. To bound its memory, a long search forgets its earlier
+layers, and so finds only where the ends meet. The two halves are then searched in turn.
+
+Layout: an entry is a set of crates with all the cog's squares that are the same number of moves
+from its end, so one shift walks them all. `all_crates`, `all_cogs` and `layers` have a row of
+entries for each end. By the rank of a set of crates, `seen` has both ends' squares side by side, so
+that one fetch from memory brings both. `newest` has the number of entries that were made before the
+set's latest one.
+
+Why it is right: each end finishes a layer before either begins another, and each new square is
+checked against all that the other end has seen. So the first meeting is on a shortest solution.
+Both halves of a shortest solution are shortest too, so they can be found separately.
 """
 
 import numpy as np
@@ -38,57 +48,105 @@ from sokoban_ladder.search.workspace import (
 
 PUSH = 4  # added to a direction, in a solution
 _LETTERS = bytes.maketrans(bytes(range(8)), b"udlrUDLR")
-_NO_INDEX = Index(*(np.zeros(0, it) for it in ("u4", "i4", "i4", "u8", "i8")))
-_HALFWAY = -3
+_NO_INDEX = Index(
+    ranks=np.zeros(0, np.uint32),
+    heads=np.zeros(0, np.int32),
+    links=np.zeros(0, np.int32),
+    cogs=np.zeros(0, np.uint64),
+    layers=np.zeros(0, np.int64),
+)
+_HALFWAY = -3  # `_HALFWAY - n` means that the solution has n moves, and only its middle is known
 _TWO = u64(2)
-_Table = tuple[Array, Array, Array, Array]  # of an index: its ranks, heads, links and cogs
-HISTORY = 1 << 21  # entries that an end keeps behind its last depth
+_Table = tuple[Array, Array, Array, Array]  # an index's ranks, heads, links and cogs
+HISTORY = 1 << 21  # the most entries that an end keeps from its earlier layers
 
 
 def spelled(length: int) -> str | None:
-    """The workspace's solution in LURD notation."""
-    return (
-        None if length < 0 else workspace.solution[:length].tobytes().translate(_LETTERS).decode()
-    )
+    """Return the first `length` moves of the workspace's solution, as text in LURD notation.
+
+    A negative length means that there is no solution, and gives None.
+    """
+    if length < 0:
+        return None
+    return workspace.solution[:length].tobytes().translate(_LETTERS).decode()
 
 
 def moves_between(shape: Shape, floor: Word, squares: Word, start: End, goal: End) -> int | None:
-    """The fewest moves from some crates and a cog to others, with the cog on any goal cell."""
+    """Return the fewest moves that lead from `start` to `goal`, or None if none do.
+
+    Crates stay on `squares`, and the cog may end on any of the goal's squares.
+    """
     length = _meet(shape, floor, squares, start, goal)
-    return _HALFWAY - length if length <= _HALFWAY else None if length < 0 else length
+    if length <= _HALFWAY:
+        return _HALFWAY - length
+    return None if length < 0 else length
 
 
 def line_between(
     shape: Shape, floor: Word, squares: Word, start: End, goal: End, index: Index = _NO_INDEX
 ) -> str | None:
-    """Those moves themselves. With an index on the same squares, every push is a best one."""
+    """Return a shortest string of moves from `start` to `goal`, or None if there is none.
+
+    Given an `index` on the same `squares`, only pushes that it shows to be one nearer to solved are
+    used.
+    """
     if (length := _meet(shape, floor, squares, start, goal, index)) > _HALFWAY:
         return spelled(length)
     middle = int(workspace.batch[0, 0]), int(workspace.batch[1, 0])
-    halves = ((start, middle), (middle, goal))
-    return "".join(line_between(shape, floor, squares, *it, index) or "" for it in halves)
+    first_half = line_between(shape, floor, squares, start=start, goal=middle, index=index)
+    second_half = line_between(shape, floor, squares, start=middle, goal=goal, index=index)
+    return (first_half or "") + (second_half or "")
 
 
 def _meet(
     shape: Shape, floor: Word, squares: Word, start: End, goal: End, index: Index = _NO_INDEX
 ) -> int:
+    """Run `_search` in this thread's workspace, and return its result."""
+    start_crates, start_cog = start
+    goal_crates, goal_cogs = goal
+
     def search() -> int:
         space = workspace
-        found = space.crates, space.cogs, space.layers, space.seen.ravel(), space.newest
-        scratch = space.ranks, space.batch, space.links, space.solution
-        return _search(shape, floor, squares, *start, *goal, HISTORY, *found, *scratch, *index[1:4])
+        return _search(
+            shape,
+            floor,
+            squares,
+            start_crates,
+            start_cog,
+            goal_crates,
+            goal_cogs,
+            HISTORY,
+            space.crates,
+            space.cogs,
+            space.layers,
+            space.seen.ravel(),
+            space.newest,
+            space.ranks,
+            space.batch,
+            space.links,
+            space.solution,
+            index.heads,
+            index.links,
+            index.cogs,
+        )
 
     return workspace.fitting(search)
 
 
 @helper
-def _is_allowed(before: Word, behind: Word, after: Word, cog: Word, table: _Table) -> bool:
-    """Whether a push is a best one; with no table, any will do. Entries are in order of depth."""
+def _is_allowed(
+    before: Word, cog_before: Word, after: Word, cog_after: Word, table: _Table
+) -> bool:
+    """Return whether a push brings the solution one push nearer, or True if the table is empty.
+
+    `before` and `after` are the crates on each side of the push.
+    """
     ranks, heads, links, cogs = table
     if not len(heads):
         return True
-    later = find(after, cog, ranks, heads, links, cogs)
-    return 0 <= later < find(before, behind, ranks, heads, links, cogs)
+    entry_after = find(after, cog_after, ranks, heads, links, cogs)
+    # Entries are in order of depth, and a push gains one at most.
+    return 0 <= entry_after < find(before, cog_before, ranks, heads, links, cogs)
 
 
 @helper
@@ -103,32 +161,40 @@ def _list_moves(
     table: _Table,
     only_best: bool,
 ) -> int:
-    moves, moved, standing = NONE, batch[0], batch[1]
+    """List in `batch` the walks and the pushes from some entries, and return their number.
+
+    The solved end pulls instead of pushing. With `only_best`, a push must bring the solution
+    nearer, by `table`.
+    """
+    moves = NONE
+    moved = batch[0]
+    standing = batch[1]
     for parent in range(len(crates)):
-        before, cog = crates[parent], cogs[parent]
+        before = crates[parent]
+        cog = cogs[parent]
         free = floor ^ before
         moved[moves], standing[moves] = before, neighbours(shape, cog) & free
         moves += u64(1)
         for direction in range(4):
-            rest = movable(shape, end == START, before, cog, free, squares, direction)
+            crates_left = movable(shape, end == START, before, cog, free, squares, direction)
             while True:  # once even with no crate, which saves a branch that cannot be predicted
-                crate = lowest(rest)
+                crate = lowest(crates_left)
                 landing = step(shape, crate, direction)
                 moved[moves] = before ^ crate ^ landing
                 standing[moves] = crate if end == START else step(shape, landing, direction)
                 if only_best and crate:
-                    after, there = moved[moves], standing[moves]
+                    after = moved[moves]
+                    cog_after = standing[moves]
                     if end == START:
-                        is_best = _is_allowed(
-                            before, step(shape, crate, direction ^ 1), after, there, table
-                        )
+                        behind = step(shape, crate, direction ^ 1)
+                        is_best = _is_allowed(before, behind, after, cog_after, table)
                     else:
-                        is_best = _is_allowed(after, there, before, landing, table)
+                        is_best = _is_allowed(after, cog_after, before, landing, table)
                     moves += u64(is_best)
                 else:
                     moves += u64(crate != NONE)
-                rest ^= crate
-                if not rest:
+                crates_left ^= crate
+                if not crates_left:
                     break
     return moves
 
@@ -137,8 +203,13 @@ def _list_moves(
 def _keep_fresh(
     moves: int, batch: Array, seen: Array, newest: Array, ranks: Array, is_large: bool
 ) -> int:
-    """Of the listed moves, the cells that this end has not seen, which it now has."""
-    kept, moved, standing, slots = NONE, batch[0], batch[1], batch[2]
+    """Keep the batch's moves that reach squares new to this end, and return their number.
+
+    Those squares are marked as seen. `is_large` says that the arrays outgrow the processor's cache,
+    so that their items are prefetched.
+    """
+    kept = NONE
+    moved, standing, slots = batch[0], batch[1], batch[2]
     for move in range(moves if is_large else NONE):
         slots[move] = rank(moved[move], ranks)
         prefetch(seen, _TWO * slots[move])
@@ -158,7 +229,7 @@ def _keep_fresh(
 def _trace(
     shape: Shape,
     end: int,
-    now: Word,
+    current: Word,
     cog: Word,
     crates: Array,
     cogs: Array,
@@ -167,26 +238,34 @@ def _trace(
     solution: Array,
     table: _Table,
 ) -> None:
-    """Walk down one end's depths, from where the two met. `solution` is that end's part."""
+    """Write into `solution` the moves between one end of the search and where the ends met.
+
+    They met with the crates `current` and the cog on `cog`, `depth` moves from this end.
+    """
     for nearer in range(depth - 1, -1, -1):
-        entry, move, near, then = layers[nearer] - 1, -1, widen(shape, cog, ~NONE), NONE
+        entry = layers[nearer] - 1
+        move = -1
+        near = widen(shape, cog, ~NONE)
+        next_cog = NONE
         while move < 0:
             entry += 1
-            if now & ~crates[entry] & ~near:
-                continue
-            for way in range(4):
-                other = step(shape, cog, way ^ 1 if end == START else way)
-                earlier, later = (crates[entry], now) if end == START else (now, crates[entry])
-                pushed = earlier & (cog if end == START else other)
-                lands = step(shape, pushed, way)
-                if not cogs[entry] & other or ((earlier ^ pushed) | lands) != later:
+            if current & ~crates[entry] & ~near:
+                continue  # a crate differs that the cog is too far away to have moved
+            for direction in range(4):
+                adjacent = step(shape, cog, direction ^ 1 if end == START else direction)
+                earlier = crates[entry] if end == START else current
+                later = current if end == START else crates[entry]
+                pushed = earlier & (cog if end == START else adjacent)
+                landing = step(shape, pushed, direction)
+                if not cogs[entry] & adjacent or ((earlier ^ pushed) | landing) != later:
                     continue
-                if not pushed or _is_allowed(
-                    earlier, step(shape, pushed, way ^ 1), later, pushed, table
-                ):
-                    move, then = way + (PUSH if pushed else 0), other
+                behind = step(shape, pushed, direction ^ 1)
+                if not pushed or _is_allowed(earlier, behind, later, pushed, table):
+                    move = direction + (PUSH if pushed else 0)
+                    next_cog = adjacent
         solution[nearer if end == START else depth - 1 - nearer] = move
-        now, cog = crates[entry], then
+        current = crates[entry]
+        cog = next_cog
 
 
 @shaped_kernel(
@@ -215,67 +294,94 @@ def _search(
     links: Array,
     regions: Array,
 ) -> int:
-    """The fewest moves, or -1. If it has forgotten the way, `_HALFWAY` less their number.
+    """Return the fewest moves from the start to the goal, and write them into `solution`.
 
-    By a set's rank, `seen` has both ends' cells side by side, so that one fetch brings both, and
-    `newest` has the number of entries that were `made` before the set's latest.
+    Return -1 if there is no solution, or `OUT_OF_ROOM`. If earlier layers were forgotten, return
+    `_HALFWAY` minus the number of moves, and leave the position where the ends met in the first
+    column of `batch`.
     """
     if start == goal and cog & goal_cogs:
         return 0
     sets = fill_ranks(squares, count(goal), ranks)
     for slot in range(sets):
-        seen[2 * slot], seen[2 * slot + 1], newest[slot] = NONE, NONE, -1
+        seen[2 * slot] = NONE
+        seen[2 * slot + 1] = NONE
+        newest[slot] = -1
     for end in range(2):
         root, region = (start, cog) if end == START else (goal, goal_cogs)
-        all_crates[end, 0], all_cogs[end, 0], layers[end, 0], layers[end, 1] = root, region, 0, 1
+        all_crates[end, 0] = root
+        all_cogs[end, 0] = region
+        layers[end, 0] = 0
+        layers[end, 1] = 1
         seen[2 * i64(rank(root, ranks)) + end] = region
-    moved, standing, slots, table = batch[0], batch[1], batch[2], (ranks, heads, links, regions)
+    moved, standing, slots = batch[0], batch[1], batch[2]
+    table = (ranks, heads, links, regions)
 
-    backward, forward, made, has_forgotten = 0, 0, i64(0), False
-    while backward + forward < MAX_DEPTH:
-        behind = layers[SOLVED, backward + 1] - layers[SOLVED, backward]
-        ahead = layers[START, forward + 1] - layers[START, forward]
-        if not behind or not ahead:
+    backward_depth = 0
+    forward_depth = 0
+    made = i64(0)
+    has_forgotten = False
+    while backward_depth + forward_depth < MAX_DEPTH:
+        backward_width = layers[SOLVED, backward_depth + 1] - layers[SOLVED, backward_depth]
+        forward_width = layers[START, forward_depth + 1] - layers[START, forward_depth]
+        if not backward_width or not forward_width:
             break
-        end = START if ahead < behind else SOLVED
-        depth = forward if end == START else backward
-        forward, backward = forward + (end == START), backward + (end == SOLVED)
-        crates, cogs, own, other = all_crates[end], all_cogs[end], seen[end:], seen[1 - end :]
-        expanded, last = layers[end, depth], layers[end, depth + 1]
-        if (
-            expanded > history or last - expanded > WORTH_SORTING
-        ) and forward + backward > 1 + depth:
-            if 2 * last - expanded > len(crates):
+        end = START if forward_width < backward_width else SOLVED
+        depth = forward_depth if end == START else backward_depth
+        if end == START:
+            forward_depth += 1
+        else:
+            backward_depth += 1
+        crates = all_crates[end]
+        cogs = all_cogs[end]
+        own_seen = seen[end:]
+        other_seen = seen[1 - end :]
+        expanded, layer_end = layers[end, depth], layers[end, depth + 1]
+        is_too_large = expanded > history or layer_end - expanded > WORTH_SORTING
+        has_other_end_moved = forward_depth + backward_depth > 1 + depth
+        if is_too_large and has_other_end_moved:
+            # Move the last layer to the front, over the earlier ones.
+            if 2 * layer_end - expanded > len(crates):
                 return OUT_OF_ROOM
-            sort_by_rank(crates, cogs, expanded, last, 0, sets, ranks, buckets)
-            has_forgotten, expanded, last = True, 0, last - expanded
-            layers[end, depth + 1] = last
-        found = last
-        while expanded < last:
-            if found + MOST_LISTED >= len(crates):
+            sort_by_rank(crates, cogs, expanded, layer_end, 0, sets, ranks, buckets)
+            has_forgotten = True
+            layer_end -= expanded
+            expanded = 0
+            layers[end, depth + 1] = layer_end
+        size = layer_end
+        while expanded < layer_end:
+            if size + MOST_LISTED >= len(crates):
                 return OUT_OF_ROOM
-            upto = min(expanded + BATCH, last)
-            some, cells, expanded = crates[expanded:upto], cogs[expanded:upto], upto
+            batch_end = min(expanded + BATCH, layer_end)
+            parents = crates[expanded:batch_end]
+            parent_cogs = cogs[expanded:batch_end]
+            expanded = batch_end
             if len(heads):  # compiled twice, so that the usual search asks no index
-                moves = _list_moves(shape, end, floor, squares, some, cells, batch, table, True)
+                moves = _list_moves(
+                    shape, end, floor, squares, parents, parent_cogs, batch, table, True
+                )
             else:
-                moves = _list_moves(shape, end, floor, squares, some, cells, batch, table, False)
-            kept = _keep_fresh(moves, batch, own, newest, ranks, sets > SETS_IN_CACHE)
+                moves = _list_moves(
+                    shape, end, floor, squares, parents, parent_cogs, batch, table, False
+                )
+            kept = _keep_fresh(moves, batch, own_seen, newest, ranks, sets > SETS_IN_CACHE)
             for move in range(kept):
-                met = lowest(standing[move] & other[_TWO * slots[move]])
-                if met and has_forgotten:
-                    moved[0], standing[0] = moved[move], met
-                    return _HALFWAY - forward - backward
-                if met:
+                meeting_square = lowest(standing[move] & other_seen[_TWO * slots[move]])
+                if meeting_square and has_forgotten:
+                    moved[0], standing[0] = moved[move], meeting_square
+                    return _HALFWAY - forward_depth - backward_depth
+                if meeting_square:
                     for side in range(2):
-                        steps = forward if side == START else backward
-                        at = 0 if side == START else forward
-                        crates, cogs, part = all_crates[side], all_cogs[side], solution[at:]
+                        steps = forward_depth if side == START else backward_depth
+                        offset = 0 if side == START else forward_depth
+                        crates = all_crates[side]
+                        cogs = all_cogs[side]
+                        part = solution[offset:]
                         _trace(
                             shape,
                             side,
                             moved[move],
-                            met,
+                            meeting_square,
                             crates,
                             cogs,
                             layers[side],
@@ -283,13 +389,15 @@ def _search(
                             part,
                             table,
                         )
-                    return forward + backward
-                entry = newest[slots[move]] - made + last
-                is_new = entry < last
-                crates[u64(found)], cogs[u64(found)] = moved[move], NONE
-                entry = found if is_new else entry
+                    return forward_depth + backward_depth
+                # Join this layer's entry for the same crates, or else start one.
+                entry = newest[slots[move]] - made + layer_end
+                is_new = entry < layer_end
+                crates[u64(size)], cogs[u64(size)] = moved[move], NONE
+                entry = size if is_new else entry
                 cogs[u64(entry)] |= standing[move]
-                newest[slots[move]] = entry - last + made
-                found += is_new
-        layers[end, depth + 2], made = found, made + found - last
+                newest[slots[move]] = entry - layer_end + made
+                size += is_new
+        layers[end, depth + 2] = size
+        made += size - layer_end
     return -1

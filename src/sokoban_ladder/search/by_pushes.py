@@ -1,11 +1,24 @@
-"""Breadth first by pushes: the one search under the generator, the tablebase and `fewest_pushes`.
+"""This module searches breadth first by pushes, for the generator, the tablebase and the solver.
 
-A position is the crates and the region that the cog can walk in. Its depth from the solved room is
-its exact fewest pushes. The order in which pulls find positions is part of the game, since it picks
-the level.
+Idea: a position is a set of crates and the region in which the cog can walk, so walking costs
+nothing. A pull undoes a push, so pulling from the solved room finds exactly the winnable positions.
+To solve one position, a second search pushes forward from it until the two meet.
 
-It has no tunnel moves, corrals or matching bound. In Microban's slowest levels, tunnels, the bound
-and even a perfect test for dead positions would each spare only about a tenth of the positions.
+Layout: the workspace's arrays have a row for each end of the search, `SOLVED` and `START`. `crates`
+and `cogs` list the positions in the order found, and depth d runs from `layers[d]` up to `layers[d
++ 1]`. By the rank of a set of crates, `seen` has the union of the regions found with it.
+
+Why it is right: a layer is finished before the next begins, so a position's depth from the solved
+room is its exact fewest pushes. The regions of one set of crates do not overlap, so one square of
+`seen` tells whether a position is new. Once the ends have met, a position lies on a shortest
+solution exactly if both ends reach it, at depths that add up to that solution's length.
+
+Never change the order in which pulls find positions (by parent, then crate, then direction). That
+order picks a seed's levels, so it is part of the game.
+
+The search has no tunnel moves, corrals or matching bound. In Microban's slowest levels, tunnels,
+the bound and even a perfect test for dead positions would each spare only about a tenth of the
+positions.
 """
 
 from itertools import combinations
@@ -41,34 +54,55 @@ from sokoban_ladder.search.workspace import (
     workspace,
 )
 
-_BOTH = 2  # ends
+_BOTH = 2  # in place of SOLVED or START: search from both ends
 _NO_LIMIT = 1 << 62
-_MOST_GENERATED = comb(SEARCH_FLOOR, LEAGUE_CRATES)  # sets; in larger rooms the order is free
+# The most sets of crates in a generated level. With more, the order of positions does not matter.
+_MOST_GENERATED = comb(SEARCH_FLOOR, LEAGUE_CRATES)
 _NO_PAIRS = np.zeros((2, 0), np.uint64)
 _SETS_FOR_PAIRS = 100_000  # with fewer, the pairs cost more to search than they save
 
 
-class Found(NamedTuple):
-    """A search's positions. Unless copied, they last only until this thread's next search."""
+class _Root(NamedTuple):
+    """A `_Root` is a set of crates from which one end of a search starts."""
 
-    squares: Word
-    crates: Array
-    cogs: Array
-    layers: Array
+    end: int  # SOLVED or START
+    crates: Word
+    cogs: Word  # the squares on which the cog may stand
+
+
+class Found(NamedTuple):
+    """A `Found` holds the positions that a search found, in order.
+
+    Unless it is copied, it is valid only until this thread's next search.
+    """
+
+    squares: Word  # where crates were allowed
+    crates: Array  # by position
+    cogs: Array  # by position: the region in which the cog can walk
+    layers: Array  # by depth: its first position; the last item is the number of positions
 
     @property
     def depth(self) -> int:
+        """Return the depth of the deepest layer."""
         return len(self.layers) - 2
 
     def copy(self) -> "Found":
+        """Return a copy that later searches do not overwrite."""
         return Found(self.squares, self.crates.copy(), self.cogs.copy(), self.layers.copy())
 
     def indexed(self) -> Index:
-        """Its arrays are the workspace's, which must still be `holding` this search's sets."""
+        """Return an index for looking up these positions.
+
+        The index uses the workspace's arrays, so the workspace must still be `holding` this
+        search's sets of crates.
+        """
         sets = comb(self.squares.bit_count(), int(self.crates[0]).bit_count())
-        heads, links = workspace.newest[:sets], workspace.links[0, : len(self.crates)]
+        heads = workspace.newest[:sets]
+        links = workspace.links[0, : len(self.crates)]
         assert len(heads) == sets
-        index = Index(workspace.ranks, heads, links, self.cogs, self.layers)
+        index = Index(
+            ranks=workspace.ranks, heads=heads, links=links, cogs=self.cogs, layers=self.layers
+        )
         chain(self.crates, *index)
         return index
 
@@ -81,35 +115,61 @@ def search_backward(
     max_depth: int = MAX_DEPTH,
     max_expansions: int = _NO_LIMIT,
 ) -> Found:
-    """Search from each of the solved sets of crates, or on from an earlier search.
+    """Return the positions that can be won, by pulling crates away from the solved room.
 
-    Crates keep to `squares`. It ends at `max_depth`, or after `max_expansions`.
+    `start` is a list of the sets of crates that count as solved, or an earlier search to continue.
+    Crates stay on `squares`. The search ends at `max_depth`, or once it has expanded
+    `max_expansions` positions.
     """
-    roots = [(SOLVED, it, floor) for it in start] if isinstance(start, list) else start
-    goal = start[0] if isinstance(start, list) else int(start.crates[0])
-    with workspace.holding(comb(squares.bit_count(), goal.bit_count())):
-        return _search(shape, floor, squares, SOLVED, roots, _NO_PAIRS, max_depth, max_expansions)
+    roots: list[_Root] | Found
+    if isinstance(start, list):
+        roots = [_Root(SOLVED, crates=solved, cogs=floor) for solved in start]
+        crate_count = start[0].bit_count()
+    else:
+        roots = start
+        crate_count = int(start.crates[0]).bit_count()
+    with workspace.holding(comb(squares.bit_count(), crate_count)):
+        return _search(
+            shape,
+            floor,
+            squares,
+            ends=SOLVED,
+            roots=roots,
+            max_depth=max_depth,
+            max_expansions=max_expansions,
+        )
 
 
 def search_between(shape: Shape, floor: Word, squares: Word, start: End, goal: End) -> Index:
-    """An index that holds every position on a way from a start to solved in the fewest pushes.
+    """Return an index of every position on a solution from `start` to `goal` in the fewest pushes.
 
-    It searches from both ends. The workspace must be `holding` the sets of crates on `squares`.
+    The index may hold other positions too. The workspace must be `holding` the sets of crates on
+    `squares`.
     """
-    roots, pairs = [(SOLVED, *goal), (START, *start)], _NO_PAIRS
+    roots = [_Root(SOLVED, *goal), _Root(START, *start)]
+    pairs = _NO_PAIRS
     if comb(squares.bit_count(), goal[0].bit_count()) >= _SETS_FOR_PAIRS:
-        pairs = np.stack([_pairs(shape, floor, squares, *it) for it in reversed(roots)])
-    return _search(shape, floor, squares, _BOTH, roots, pairs).indexed()
+        # Each end is pruned by the pairs that the other end can reach.
+        pairs = np.stack([_pairs(shape, floor, squares, root) for root in reversed(roots)])
+    return _search(shape, floor, squares, ends=_BOTH, roots=roots, pairs=pairs).indexed()
 
 
-def _pairs(shape: Shape, floor: Word, squares: Word, end: int, crates: Word, cogs: Word) -> Array:
-    """For any two squares, where the cog can be once two of an end's crates, alone, are on them."""
-    roots = [(end, cell_set(it), cogs) for it in combinations(ascending(crates), 2)]
-    found = _search(shape, floor, squares, end, roots, _NO_PAIRS)
-    low = found.crates & -found.crates
-    one, other = (np.bitwise_count(it - np.uint64(1)) for it in (low, found.crates ^ low))
+def _pairs(shape: Shape, floor: Word, squares: Word, root: _Root) -> Array:
+    """Return a table of the positions that any two of a root's crates can reach by themselves.
+
+    Item 64a + b has the squares on which the cog can stand when the two crates are on bits a and b.
+    Taking crates away never blocks a move, so the root cannot reach a position with a pair that the
+    table lacks.
+    """
+    two_crates = combinations(ascending(root.crates), 2)
+    roots = [_Root(root.end, crates=cell_set(pair), cogs=root.cogs) for pair in two_crates]
+    positions = _search(shape, floor, squares, ends=root.end, roots=roots)
+    lower_crate = positions.crates & -positions.crates
+    higher_crate = positions.crates ^ lower_crate
+    lower_square = np.bitwise_count(lower_crate - np.uint64(1))
+    higher_square = np.bitwise_count(higher_crate - np.uint64(1))
     pairs = np.zeros((SEARCH_FLOOR, SEARCH_FLOOR), np.uint64)
-    np.bitwise_or.at(pairs, (one, other), found.cogs)
+    np.bitwise_or.at(pairs, (lower_square, higher_square), positions.cogs)
     return (pairs | pairs.T).ravel()
 
 
@@ -118,32 +178,56 @@ def _search(
     floor: Word,
     squares: Word,
     ends: int,
-    roots: list[tuple[int, Word, Word]] | Found,
-    pairs: Array,
+    roots: list[_Root] | Found,
+    pairs: Array = _NO_PAIRS,
     max_depth: int = MAX_DEPTH,
     max_expansions: int = _NO_LIMIT,
 ) -> Found:
-    """A root is an end, its crates, and the cells on which its cog may stand."""
+    """Search from the roots, or continue an earlier search, and return the positions found.
+
+    `ends` is SOLVED, START or _BOTH. A search from both ends returns the positions of the solved
+    end.
+    """
 
     def search() -> int:
-        space, depth = workspace, 0
-        crates, cogs, layers = space.crates, space.cogs, space.layers
+        space = workspace
+        depth = 0
+        crates = space.crates
+        cogs = space.cogs
+        layers = space.layers
         layers[:, :2] = 0
         if isinstance(roots, list):
             for root in roots:
-                _add_roots(shape, floor, *root, crates, cogs, layers)
+                _add_roots(shape, floor, root.end, root.crates, root.cogs, crates, cogs, layers)
         elif (known := len(roots.crates)) > space.capacity:
             return OUT_OF_ROOM
         else:
             depth = roots.depth
-            crates[0, :known], cogs[0, :known], layers[0, : depth + 2] = roots[1:]
-        arrays = crates, cogs, layers, space.seen, pairs, space.ranks, space.batch, space.links
-        return _deepen(shape, floor, squares, ends, depth, max_depth, max_expansions, *arrays)
+            crates[SOLVED, :known] = roots.crates
+            cogs[SOLVED, :known] = roots.cogs
+            layers[SOLVED, : depth + 2] = roots.layers
+        return _deepen(
+            shape,
+            floor,
+            squares,
+            ends,
+            depth,
+            max_depth,
+            max_expansions,
+            crates,
+            cogs,
+            layers,
+            space.seen,
+            pairs,
+            space.ranks,
+            space.batch,
+            space.links,
+        )
 
-    end = ends % _BOTH
+    end = SOLVED if ends == _BOTH else ends
     layers = workspace.layers[end, : workspace.fitting(search) + 2]
-    found = int(layers[-1])
-    return Found(squares, workspace.crates[end, :found], workspace.cogs[end, :found], layers)
+    size = int(layers[-1])
+    return Found(squares, workspace.crates[end, :size], workspace.cogs[end, :size], layers)
 
 
 @shaped_kernel("void(u8, i8, u8, u8, u8[:, ::1], u8[:, ::1], i8[:, ::1])")
@@ -157,11 +241,12 @@ def _add_roots(
     cogs: Array,
     layers: Array,
 ) -> None:
-    rest = cells & ~root
-    while rest:
-        region = flood(shape, lowest(rest), floor ^ root)
+    """Add a position at depth 0 for each region that the crates `root` leave among `cells`."""
+    unassigned = cells & ~root
+    while unassigned:
+        region = flood(shape, lowest(unassigned), floor ^ root)
         crates[end, layers[end, 1]], cogs[end, layers[end, 1]] = root, region
-        rest &= ~region
+        unassigned &= ~region
         layers[end, 1] += 1
 
 
@@ -174,7 +259,7 @@ def _deepen(
     floor: Word,
     squares: Word,
     ends: int,
-    backward: int,
+    backward_depth: int,
     max_depth: int,
     max_expansions: int,
     all_crates: Array,
@@ -186,50 +271,61 @@ def _deepen(
     batch: Array,
     buckets: Array,
 ) -> int:
-    """Go on from the layers that the arrays hold. Returns the deepest found.
+    """Add layers to those that the arrays hold, and return the last depth or `OUT_OF_ROOM`.
 
-    Of both ends, the pushes go on only if their layer is clearly the smaller. Once the ends meet,
-    the pulls go on alone through the positions that the pushes found, along the shortest ways.
+    In a search from both ends, the pushes go on only if their layer is clearly the smaller. Once
+    the ends meet, the pulls go on alone through the positions that the pushes found, along the
+    shortest solutions.
     """
     sets = fill_ranks(squares, count(all_crates[ends % _BOTH, 0]), ranks)
+    # For each end in use, mark the positions that the arrays already hold as seen.
     for end in range(ends % _BOTH, min(ends, START) + 1):
         seen = all_seen[end]
         for slot in range(sets):
             seen[slot] = NONE
-        for entry in range(layers[end, backward + 1]):
+        for entry in range(layers[end, backward_depth + 1]):
             seen[rank(all_crates[end, entry], ranks)] |= all_cogs[end, entry]
 
-    forward, has_met = 0, ends == _BOTH and all_crates[SOLVED, 0] == all_crates[START, 0]
-    while backward < max_depth and (forward or not has_met):
-        behind = layers[SOLVED, backward + 1] - layers[SOLVED, backward]
-        ahead = layers[START, forward + 1] - layers[START, forward]
-        is_pushing = ends == START or (ends == _BOTH and 3 * ahead < 2 * behind and not has_met)
-        end, depth = (START, forward) if is_pushing else (SOLVED, backward)
-        crates, cogs, seen = all_crates[end], all_cogs[end], all_seen[end]
-        expanded, found = layers[end, depth], layers[end, depth + 1]
+    forward_depth = 0
+    has_met = ends == _BOTH and all_crates[SOLVED, 0] == all_crates[START, 0]
+    while backward_depth < max_depth and (forward_depth or not has_met):
+        backward_width = layers[SOLVED, backward_depth + 1] - layers[SOLVED, backward_depth]
+        forward_width = layers[START, forward_depth + 1] - layers[START, forward_depth]
+        is_pushing = ends == START or (
+            ends == _BOTH and 3 * forward_width < 2 * backward_width and not has_met
+        )
+        end, depth = (START, forward_depth) if is_pushing else (SOLVED, backward_depth)
+        crates = all_crates[end]
+        cogs = all_cogs[end]
+        seen = all_seen[end]
+        expanded, size = layers[end, depth], layers[end, depth + 1]
         if has_met:
+            # Keep the positions that the pushes found too, and retire the pushes' deepest layer.
             kept = expanded
-            for entry in range(expanded, found):
+            for entry in range(expanded, size):
                 crates[kept], cogs[kept] = crates[entry], cogs[entry]
-                kept += all_seen[START, rank(crates[entry], ranks)] & cogs[entry] != NONE
-            found = layers[end, depth + 1] = kept
-            for entry in range(layers[START, forward], layers[START, forward + 1]):
+                shared = all_seen[START, rank(crates[entry], ranks)] & cogs[entry]
+                kept += shared != NONE
+            size = layers[end, depth + 1] = kept
+            for entry in range(layers[START, forward_depth], layers[START, forward_depth + 1]):
                 all_seen[START, rank(all_crates[START, entry], ranks)] &= ~all_cogs[START, entry]
-            forward -= 1
-        if sets > _MOST_GENERATED and found - expanded > WORTH_SORTING:
-            if 2 * found - expanded > len(crates):
+            forward_depth -= 1
+        if sets > _MOST_GENERATED and size - expanded > WORTH_SORTING:
+            if 2 * size - expanded > len(crates):
                 return OUT_OF_ROOM
-            sort_by_rank(crates, cogs, expanded, found, expanded, sets, ranks, buckets)
-        stop = min(found, max_expansions)
+            sort_by_rank(crates, cogs, expanded, size, expanded, sets, ranks, buckets)
+        stop = min(size, max_expansions)
         while expanded < stop:
-            if found + MOST_LISTED >= len(crates):
+            if size + MOST_LISTED >= len(crates):
                 return OUT_OF_ROOM
-            last = min(expanded + BATCH, stop)
-            some, regions, expanded = crates[expanded:last], cogs[expanded:last], last
+            batch_end = min(expanded + BATCH, stop)
+            parents = crates[expanded:batch_end]
+            regions = cogs[expanded:batch_end]
+            expanded = batch_end
             if is_pushing:  # each is compiled for its own end
-                steps = list_steps(shape, START, floor, squares, some, regions, batch)
+                steps = list_steps(shape, START, floor, squares, parents, regions, batch)
             else:
-                steps = list_steps(shape, SOLVED, floor, squares, some, regions, batch)
+                steps = list_steps(shape, SOLVED, floor, squares, parents, regions, batch)
             steps = keep_unseen(steps, batch, seen, ranks, sets > SETS_IN_CACHE)
             if pairs.size:
                 steps = keep_paired(shape, steps, batch, pairs[end])
@@ -237,9 +333,12 @@ def _deepen(
                 met = keep_met(steps, batch, all_seen[1 - end])
                 has_met |= met != NONE
                 steps = met if has_met else steps
-            found = add_new(shape, floor, steps, batch, found, crates, cogs, seen)
-        if found == layers[end, depth + 1]:
+            size = add_new(shape, floor, steps, batch, size, crates, cogs, seen)
+        if size == layers[end, depth + 1]:
             break
-        layers[end, depth + 2] = found
-        forward, backward = forward + is_pushing, backward + (not is_pushing)
-    return forward if ends == START else backward
+        layers[end, depth + 2] = size
+        if is_pushing:
+            forward_depth += 1
+        else:
+            backward_depth += 1
+    return forward_depth if ends == START else backward_depth

@@ -1,12 +1,18 @@
-"""Find a puzzle of a given length, by changing a tight room until its table holds one.
+"""This module finds a puzzle of a given length, by changing a small room until it holds one.
 
-Few random rooms hold a long one. A change to a wall or a mark is kept if the table comes no further
-from it. Everything here follows from one random word, so that a puzzle never changes.
+Idea: few random rooms hold a long puzzle, so this is hill climbing. A room's nearness is the length
+of the longest suitable puzzle in its table of winnable positions (`lookahead.py`). A change to a
+wall or a mark is kept if the nearness does not fall, and now and then if it falls a little.
 
-A climb often meets a room again, or one that differs only in squares that do not matter. So it
-keeps each room's size and nearness in a hash table, by marks and essential floor, where a new room
-replaces any that has its slot. A remembered room is charged the same work as one that is built, so
-the memory changes only how long a climb takes, never where it goes.
+Layout: a room is two words, its floor and its marks, on the 10 × 10 board. A climb often meets a
+room again, or one that differs only in squares that do not matter. So it keeps each room's size and
+nearness in a hash table, `memory`, by marks and essential floor. A new room replaces any that has
+its slot.
+
+Why it is right: a puzzle is taken from a whole table, so its length is exact. Every choice follows
+from one random word, and work is counted in positions and not in seconds, so a puzzle never
+changes. A remembered room is charged the same work as one that is built, so the memory changes only
+how long a climb takes, never where it goes.
 """
 
 from contextlib import nullcontext
@@ -47,33 +53,45 @@ from sokoban_ladder.search.words import (
     u64,
 )
 
-# By crates: the squares that a room may take, its least and most floor, and the most positions
-# of a table that is worth its cost.
-_ROOMS = {
-    1: (0x00003E3E3E3E3E00, 12, 19, 200),
-    2: (0x007E7E7E7E7E7E00, 17, 25, 1000),
-    3: (0x007F7F7F7F7F7F7F, 23, 32, 4000),
-    4: (-1, 30, 40, 10_000),
+
+class _RoomLimits(NamedTuple):
+    """A `_RoomLimits` bounds the rooms that are tried for a number of crates."""
+
+    box: int  # the squares that the floor may take
+    least_floor: int
+    most_floor: int
+    most_positions: int  # a larger table is not worth its cost
+
+
+_ROOM_LIMITS = {
+    1: _RoomLimits(box=0x00003E3E3E3E3E00, least_floor=12, most_floor=19, most_positions=200),
+    2: _RoomLimits(box=0x007E7E7E7E7E7E00, least_floor=17, most_floor=25, most_positions=1000),
+    3: _RoomLimits(box=0x007F7F7F7F7F7F7F, least_floor=23, most_floor=32, most_positions=4000),
+    4: _RoomLimits(box=-1, least_floor=30, most_floor=40, most_positions=10_000),
 }
-DEEP_FROM, NO_SHORTCUT_FROM = 3, 6  # pushes
+DEEP_FROM = 3  # pushes; a shorter puzzle need not call for looking ahead
+NO_SHORTCUT_FROM = 6  # pushes; from here, neither greed nor one crate at a time may solve it
 _SLOW_FROM = 30  # pushes; such a puzzle may take seconds
 _WORK_OF_A_ROOM = 50  # in positions
 _WORTH_CLIMBING = 6  # pushes; it is quicker to draw another room than to climb from less
-_SETBACK_EVERY = 32  # changes, one may lose two pushes; that halves the time for the longest
-_PATIENCE = 800  # changes with no gain, after which it starts afresh
+_SETBACK_EVERY = 32  # one change in so many may lose two pushes, which halves the longest climbs
+_PATIENCE = 800  # changes with no gain, after which the climb starts afresh
 _GREEDY_STYLES = 16
-_CANDIDATES = 24  # that are tried in one room
+_CANDIDATES = 24  # the most puzzles that are tried in one room
 _LEAST_REGION = 6  # squares, or a single move could be a whole solution too often
 _REMEMBERED = 4096  # rooms
 _TOO_LARGE = -3  # the nearness of a room with too many positions; no setback goes so low
 
 
 class _Wanted(NamedTuple):
+    """A `_Wanted` describes the puzzle that a climb looks for, and the rooms that it may try."""
+
     pushes: int
     crates: int
-    depth: int  # at least
+    depth: int  # the least lookahead that it must need
     parked: int  # crates that start on marks; -1 is any number
-    bars_shortcuts: int
+    bars_shortcuts: int  # 1 if no lucky guess or simple strategy may solve it
+    # The rest are the fields of `_RoomLimits`.
     box: int
     least_floor: int
     most_floor: int
@@ -95,98 +113,124 @@ _ENTRY = np.dtype(
 
 
 @helper
-def _below(chance: Word, limit: int) -> int:
-    return i64((chance >> u64(8)) % u64(limit))
+def _below(random_word: Word, limit: int) -> int:
+    """Return a number from 0 to `limit` − 1, chosen by a random word."""
+    return i64((random_word >> u64(8)) % u64(limit))
 
 
 @helper
-def _one_of(squares: Word, chance: Word) -> Word:
-    for _ in range(_below(chance, max(1, count(squares)))):
+def _one_of(squares: Word, random_word: Word) -> Word:
+    """Return one of the squares, chosen by a random word, or an empty word if there are none."""
+    for _ in range(_below(random_word, max(1, count(squares)))):
         squares &= squares - ONE
     return lowest(squares)
 
 
 @helper
-def _new_room(size: int, wanted: _Wanted, chance: Word) -> tuple[Word, Word]:
-    """A floor that grows from one square, by blocks of four and by single squares."""
-    floor, marks = _one_of(u64(0x00003C3C3C3C0000), chance), NONE
+def _new_room(size: int, wanted: _Wanted, random_word: Word) -> tuple[Word, Word]:
+    """Return the floor and the marks of a random room with `size` floor squares.
+
+    The floor grows from one square, by blocks of four and by single squares.
+    """
+    floor = _one_of(u64(0x00003C3C3C3C0000), random_word)
+    marks = NONE
     while count(floor) < size:
-        chance = mixed(chance)
-        square = _one_of(neighbours(None, floor) & ~floor, chance)
-        if chance & u64(3) == NONE and count(floor) + 4 <= size:
-            square |= shift(None, square, i64(chance >> u64(2) & ONE))
-            square |= shift(None, square, 2 + i64(chance >> u64(3) & ONE))
+        random_word = mixed(random_word)
+        square = _one_of(neighbours(None, floor) & ~floor, random_word)
+        if random_word & u64(3) == NONE and count(floor) + 4 <= size:
+            square |= shift(None, square, i64(random_word >> u64(2) & ONE))
+            square |= shift(None, square, 2 + i64(random_word >> u64(3) & ONE))
         floor |= square & u64(wanted.box)
     for _ in range(wanted.crates):
-        chance = mixed(chance)
-        marks |= _one_of(floor ^ marks, chance)
+        random_word = mixed(random_word)
+        marks |= _one_of(floor ^ marks, random_word)
     return floor, marks
 
 
 @helper
 def _changed(
-    floor: Word, marks: Word, size: int, wanted: _Wanted, chance: Word
+    floor: Word, marks: Word, size: int, wanted: _Wanted, random_word: Word
 ) -> tuple[Word, Word]:
-    """With a mark moved, or a square walled up, or one opened, or both. It stays near its size."""
+    """Return a room's floor and marks after one random change.
+
+    The change moves a mark, or walls up a square, or opens one, or does both of those. The floor
+    stays connected, and within two squares of `size`.
+    """
     while True:
-        chance = mixed(chance)
-        kind, first, second = _below(chance, 8), mixed(chance ^ ONE), mixed(~chance)
+        random_word = mixed(random_word)
+        # Kinds 0 and 1 move a mark, 2 and 3 add a wall, 6 and 7 remove one, and 4 and 5 do both.
+        kind = _below(random_word, 8)
+        first_draw = mixed(random_word ^ ONE)
+        second_draw = mixed(~random_word)
         if kind < 2:
-            mark = _one_of(marks, first)
+            mark = _one_of(marks, first_draw)
             near = neighbours(None, marks) & floor & ~marks
-            return floor, marks ^ mark ^ _one_of(near if kind and near else floor ^ marks, second)
+            targets = near if kind == 1 and near else floor ^ marks
+            return floor, marks ^ mark ^ _one_of(targets, second_draw)
         changed = floor
         if kind < 6:
-            changed ^= _one_of(floor ^ marks, first)
+            changed ^= _one_of(floor ^ marks, first_draw)
         if kind > 3:
-            changed |= _one_of(neighbours(None, changed) & ~floor & u64(wanted.box), second)
-        least, most = max(wanted.least_floor, size - 2), min(wanted.most_floor, size + 2)
+            walls = neighbours(None, changed) & ~floor & u64(wanted.box)
+            changed |= _one_of(walls, second_draw)
+        least = max(wanted.least_floor, size - 2)
+        most = min(wanted.most_floor, size + 2)
         if least <= count(changed) <= most and flood(None, lowest(changed), changed) == changed:
             return changed, marks
 
 
 @helper
-def _is_a_fair_guess(graph: Graph, live: Word, at: int, wanted: int) -> bool:
-    """Of one push: it is the `wanted` crate and way of the sixteen, and any other push loses."""
-    crates = later = graph.crates[at]
+def _is_a_fair_guess(graph: Graph, live: Word, position: int, winning_push: int) -> bool:
+    """Return whether `winning_push` is the only push that does not lose in this position.
+
+    The sixteen pushes are numbered 4 × crate + direction. The caller draws the number at random, so
+    that no fixed guess does better than chance on puzzles of one push.
+    """
+    crates = graph.crates[position]
+    crates_left = crates
     for number in range(4):
-        crate, later = lowest(later), later & later - ONE
-        for way in range(4):
+        crate = lowest(crates_left)
+        crates_left &= crates_left - ONE
+        for direction in range(4):
             after = -1
-            if pushable(None, crate, graph.regions[at], live & ~crates, way):
-                after = find(graph, crates ^ crate ^ shift(None, crate, way), crate)
-            if (after >= 0) != (4 * number + way == wanted):
+            if pushable(None, crate, graph.regions[position], live & ~crates, direction):
+                after = find(graph, crates ^ crate ^ shift(None, crate, direction), crate)
+            if (after >= 0) != (4 * number + direction == winning_push):
                 return False
     return True
 
 
 @helper
-def _has_parked(graph: Graph, marks: Word, at: int, parked: int) -> bool:
-    return parked < 0 or count(graph.crates[at] & marks) == parked
+def _has_parked(graph: Graph, marks: Word, position: int, parked: int) -> bool:
+    """Return whether a position has exactly `parked` crates on marks. -1 allows any number."""
+    return parked < 0 or count(graph.crates[position] & marks) == parked
 
 
 @helper
 def _choose(graph: Graph, floor: Word, marks: Word, size: int, wanted: _Wanted, key: Word) -> int:
-    """Return one of the table's puzzles that is as wanted, or -1."""
+    """Return the number of a position in the table that is the wanted kind of puzzle, or -1."""
     live = live_squares(floor, marks)
     pushes = wanted.pushes
-    found = 0
-    for at in range(size):
-        if graph.pushes[at] != pushes or not _has_parked(graph, marks, at, wanted.parked):
+    candidate_count = 0
+    for position in range(size):
+        if graph.pushes[position] != pushes or not _has_parked(
+            graph, marks, position, wanted.parked
+        ):
             continue
         if pushes < DEEP_FROM:
-            is_fit = count(graph.regions[at]) >= _LEAST_REGION
+            is_fit = count(graph.regions[position]) >= _LEAST_REGION
         else:
-            is_fit = depth_of(graph, live, at, wanted.depth, wanted.depth) == wanted.depth
+            is_fit = depth_of(graph, live, position, wanted.depth, wanted.depth) == wanted.depth
         if is_fit:
-            graph.candidates[found] = at
-            found += 1
-    first = _below(key, max(1, found))
-    for number in range(min(found, _CANDIDATES)):
-        chosen: int = graph.candidates[(first + number) % found]
+            graph.candidates[candidate_count] = position
+            candidate_count += 1
+    first = _below(key, max(1, candidate_count))
+    for number in range(min(candidate_count, _CANDIDATES)):
+        chosen: int = graph.candidates[(first + number) % candidate_count]
         if not wanted.bars_shortcuts:
             return chosen
-        has_shortcut = pushes == 1 and not _is_a_fair_guess(graph, live, chosen, i64(key & u64(15)))
+        winning_push = i64(key & u64(15))
+        has_shortcut = pushes == 1 and not _is_a_fair_guess(graph, live, chosen, winning_push)
         if pushes >= NO_SHORTCUT_FROM:
             has_shortcut = parks_one_at_a_time(graph, marks, live, chosen)
             for style in range(_GREEDY_STYLES):
@@ -202,21 +246,22 @@ def _choose(graph: Graph, floor: Word, marks: Word, size: int, wanted: _Wanted, 
 def _nearness(
     graph: Graph, floor: Word, marks: Word, size: int, wanted: _Wanted, least: int
 ) -> int:
-    """Return the longest puzzle that the table nearly holds, up to the length that is wanted.
+    """Return the length of the longest suitable puzzle in the table, up to the length wanted.
 
-    A deep puzzle counts for at most twice its depth. Any answer below `least` is `least - 1`.
+    If lookahead is wanted, a puzzle counts for at most twice its depth. Any answer below `least` is
+    given as `least - 1`.
     """
     live = live_squares(floor, marks)
     best = max(0, least - 1)
-    for at in range(size - 1, -1, -1):
-        length = min(graph.pushes[at], wanted.pushes)
+    for position in range(size - 1, -1, -1):
+        length = min(graph.pushes[position], wanted.pushes)
         if length <= best:
             break  # the rest are no longer
-        if not _has_parked(graph, marks, at, wanted.parked):
+        if not _has_parked(graph, marks, position, wanted.parked):
             continue
         if not wanted.depth:
             return length
-        depth = depth_of(graph, live, at, best // 2 + 1, (length + 1) // 2)
+        depth = depth_of(graph, live, position, best // 2 + 1, (length + 1) // 2)
         best = max(best, min(length, 2 * depth))
     return best
 
@@ -225,7 +270,7 @@ def _nearness(
 def _recalls(
     entry: np.void, essential: Word, floor: Word, marks: Word, pushes: int, least: int
 ) -> bool:
-    """Say whether an entry is of this room, and tells enough to spare building its table."""
+    """Return whether a remembered entry is of this room, and says enough to skip its table."""
     if entry["essential"] != essential or entry["marks"] != marks:
         return False
     if entry["nearness"] == _TOO_LARGE:
@@ -247,27 +292,32 @@ _TYPES = (
 
 @kernel((*_TYPES, numba.uint64, numba.int64, numba.uint64[::1]))
 def _climb(
-    graph: Graph, batch: Batch, memory: Array, wanted: _Wanted, key: Word, work: int, room: Array
+    graph: Graph, batch: Batch, memory: Array, wanted: _Wanted, key: Word, work: int, puzzle: Array
 ) -> None:
-    """Fill `room` with a floor, marks, crates and a cog. If it has a floor, look only there."""
-    chance = mixed(key)
-    floor, marks = room[0], room[1]
-    squares = 0
+    """Search for a puzzle, and write its floor, marks, crates and cog into `puzzle`.
+
+    If `puzzle` already has a floor and marks, look only in that room. Its crates stay empty if the
+    `work` runs out.
+    """
+    random_word = mixed(key)
+    floor, marks = puzzle[0], puzzle[1]
+    floor_size = 0
     nearness = 0
-    idle = 0
+    changes_without_gain = 0
     while work > 0:
-        chance = mixed(chance)
-        new_floor, new_marks = room[0], room[1]
-        if idle >= _PATIENCE or (not room[0] and nearness < min(wanted.pushes, _WORTH_CLIMBING)):
+        random_word = mixed(random_word)
+        new_floor, new_marks = puzzle[0], puzzle[1]
+        is_too_low = not puzzle[0] and nearness < min(wanted.pushes, _WORTH_CLIMBING)
+        if changes_without_gain >= _PATIENCE or is_too_low:
             spread = 1 + wanted.most_floor - wanted.least_floor
-            squares = wanted.least_floor + _below(mixed(~chance), spread)
-            new_floor, new_marks = _new_room(squares, wanted, chance)
+            floor_size = wanted.least_floor + _below(mixed(~random_word), spread)
+            new_floor, new_marks = _new_room(floor_size, wanted, random_word)
             nearness = 0
-            idle = 0
-        elif not room[0]:
-            new_floor, new_marks = _changed(floor, marks, squares, wanted, chance)
+            changes_without_gain = 0
+        elif not puzzle[0]:
+            new_floor, new_marks = _changed(floor, marks, floor_size, wanted, random_word)
         least = nearness
-        if _below(mixed(chance ^ ONE), _SETBACK_EVERY) == 0:
+        if _below(mixed(random_word ^ ONE), _SETBACK_EVERY) == 0:
             least -= 2
 
         essential = essential_floor(new_floor, new_marks)
@@ -275,33 +325,34 @@ def _climb(
         if not _recalls(entry, essential, new_floor, new_marks, wanted.pushes, least):
             size = build(graph, batch, new_floor, new_marks, wanted.most_positions)
             if size > wanted.most_positions:
-                reached = _TOO_LARGE
+                new_nearness = _TOO_LARGE
             elif graph.pushes[size - 1] < least:
-                reached = graph.pushes[size - 1]
+                new_nearness = graph.pushes[size - 1]
             else:
                 prepare_searches(graph, new_floor, new_marks, size)
-                reached = _nearness(graph, new_floor, new_marks, size, wanted, least)
-                if reached == wanted.pushes:
+                new_nearness = _nearness(graph, new_floor, new_marks, size, wanted, least)
+                if new_nearness == wanted.pushes:
                     chosen = _choose(graph, new_floor, new_marks, size, wanted, key)
                     if chosen >= 0:
-                        room[0], room[1] = new_floor, new_marks
-                        room[2] = graph.crates[chosen]
-                        room[3] = _one_of(graph.regions[chosen], chance)
+                        puzzle[0], puzzle[1] = new_floor, new_marks
+                        puzzle[2] = graph.crates[chosen]
+                        puzzle[3] = _one_of(graph.regions[chosen], random_word)
                         return
                 end_searches(graph, size)
             entry["essential"] = essential
             entry["marks"] = new_marks
             entry["floor"] = new_floor
             entry["size"] = size
-            entry["nearness"] = reached
-            entry["is_exact"] = reached >= least
+            entry["nearness"] = new_nearness
+            entry["is_exact"] = new_nearness >= least
 
         work -= entry["size"] + _WORK_OF_A_ROOM
-        reached = entry["nearness"]
-        idle = 0 if reached > nearness else idle + 1
-        if reached >= least:
-            floor, marks = new_floor, new_marks
-            nearness = reached
+        new_nearness = entry["nearness"]
+        changes_without_gain = 0 if new_nearness > nearness else changes_without_gain + 1
+        if new_nearness >= least:
+            floor = new_floor
+            marks = new_marks
+            nearness = new_nearness
 
 
 def climbed(
@@ -313,16 +364,26 @@ def climbed(
     crates: int = LEAGUE_CRATES,
     deep: bool = True,
 ) -> list[Word] | None:
-    """A puzzle's floor, marks, crates and cog, unless `work` positions hold none.
+    """Return a puzzle of exactly `pushes` pushes as four words: its floor, marks, crates and cog.
 
-    `parked` crates start on marks; -1 is any number. Given a `room`, it looks only there.
+    `key` seeds every random choice. Return None if no puzzle turns up within `work`, which is
+    counted in positions searched. `parked` is the number of crates that start on marks, or -1 for
+    any. Given a `room`, as its floor and marks, look only there. A `deep` puzzle needs a lookahead
+    of at least half its length.
     """
     bars_shortcuts = int(deep and crates == LEAGUE_CRATES)
     depth = (pushes + 1) // 2 if deep else 0
-    wanted = _Wanted(pushes, crates, depth, parked, bars_shortcuts, *_ROOMS[crates])
+    wanted = _Wanted(
+        pushes=pushes,
+        crates=crates,
+        depth=depth,
+        parked=parked,
+        bars_shortcuts=bars_shortcuts,
+        **_ROOM_LIMITS[crates]._asdict(),
+    )
     graph = Graph.empty(comb(wanted.most_floor, crates), wanted.most_positions)
     memory = np.zeros(_REMEMBERED, _ENTRY)
-    found = np.array([*room, 0, 0], np.uint64)
+    puzzle = np.array([*room, 0, 0], np.uint64)
     with interruptible() if pushes >= _SLOW_FROM else nullcontext():
-        _climb(graph, Batch.empty(), memory, wanted, u64(key), work, found)
-    return found.tolist() if found[2] else None
+        _climb(graph, Batch.empty(), memory, wanted, u64(key), work, puzzle)
+    return puzzle.tolist() if puzzle[2] else None

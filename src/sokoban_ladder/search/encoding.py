@@ -1,4 +1,7 @@
-"""The one way into the search. Kernels check nothing, so a board is checked as it becomes words."""
+"""This module converts rooms and positions to the 64-bit words that the kernels take.
+
+Kernels check nothing, so each board is checked here.
+"""
 
 from collections.abc import Callable
 from functools import lru_cache
@@ -12,7 +15,10 @@ from sokoban_ladder.search.words import Shape, Word, shape_of, to_word
 
 
 class RoomWords(NamedTuple):
-    """A room for the kernels, and the function that makes a word of any of its cells."""
+    """A `RoomWords` is a room in the form that kernels take.
+
+    `word` converts any set of the room's cells to a 64-bit word.
+    """
 
     shape: Shape
     floor: Word
@@ -22,25 +28,34 @@ class RoomWords(NamedTuple):
 
 @lru_cache(maxsize=64)
 def room_words(room: Room) -> RoomWords:
+    """Return a room as 64-bit words. Raise LevelError if it is faulty or too large to search."""
     room.check()
     if error := past_the_limits(room):
         raise error
     if room.is_ten_by_ten:
-        return RoomWords(None, to_word(room.floor), to_word(room.marks), to_word)
+        return RoomWords(
+            shape=None, floor=to_word(room.floor), marks=to_word(room.marks), word=to_word
+        )
     bits = {cell: 1 << bit for bit, cell in enumerate(ascending(room.floor))}
 
     def word(cells: Cells) -> Word:
         return sum(bits[cell] for cell in ascending(cells))
 
-    return RoomWords(shape_of(room), word(room.floor), word(room.marks), word)
+    return RoomWords(
+        shape=shape_of(room), floor=word(room.floor), marks=word(room.marks), word=word
+    )
 
 
 def position_words(room: Room, position: Position, crates: int) -> tuple[Word, Word]:
-    """The crates and the cog, for a search of this many crates."""
-    if (given := position.crates.bit_count()) != crates:
-        raise InputError(f"{counted(given, 'crate')} in a room that takes {crates}")
+    """Return a position's crates and its cog, each as a 64-bit word.
+
+    Raise InputError unless the position has `crates` crates, and each piece has a floor square of
+    its own.
+    """
+    if (crate_count := position.crates.bit_count()) != crates:
+        raise InputError(f"{counted(crate_count, 'crate')} in a room that takes {crates}")
     cog = 1 << position.cog if position.cog >= 0 else 0
     if position.crates & ~room.floor or not cog & room.floor & ~position.crates:
-        raise InputError("each crate, and the cog, stands on floor of its own")
+        raise InputError("each crate and the cog must stand on a floor square of its own")
     word = room_words(room).word
     return word(position.crates), word(cog)

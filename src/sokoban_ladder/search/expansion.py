@@ -1,8 +1,16 @@
-"""The passes that take a batch of positions one push, or one pull, further.
+"""This module holds the passes that take a batch of positions one step further, for `by_pushes.py`.
 
-Whether a step is legal, and whether it is new, are coin flips to a branch predictor, so the passes
-write every candidate and only count the good. The first three rows of `batch` have each step's
-crates, its cog and its slot.
+Idea: a step is a push or a pull. The processor cannot predict whether a step is legal, or whether
+it is new, and a wrong guess is slow. So a pass writes every candidate, and advances its count only
+past those that it keeps. The passes list the steps, filter them, and add the rest as positions.
+
+Layout: `batch` has a column for each step. Row 0 (`moved`) has the crates after the step, row 1
+(`standing`) the cog's square, and row 2 (`slots`) the rank of the crates. Rows 3 to 5 are scratch
+space for finding the cog's regions.
+
+Why it is right: a rejected candidate is overwritten by the next, and no pass reorders the steps.
+The last pass checks each step against `seen` again, so a position that a batch reaches twice is
+added once. The positions therefore come in the same order as in a plain breadth-first search.
 """
 
 from sokoban_ladder.rules.solver_limits import SEARCH_FLOOR
@@ -29,39 +37,50 @@ from sokoban_ladder.search.workspace import START
 def list_steps(
     shape: Shape, end: int, floor: Word, squares: Word, crates: Array, cogs: Array, batch: Array
 ) -> int:
-    """The pushes away from the start, or the pulls away from solved."""
-    steps, moved, standing = NONE, batch[0], batch[1]
+    """List in `batch` the steps from the given positions, and return their number.
+
+    The steps are pushes if `end` is START, and otherwise pulls. Crates stay on `squares`.
+    """
+    steps = NONE
+    moved = batch[0]
+    standing = batch[1]
     for parent in range(len(crates)):
-        before, cog = crates[parent], cogs[parent]
+        before = crates[parent]
+        cog = cogs[parent]
         free = floor ^ before
-        ways = (
+        movable_by_direction = (
             movable(shape, end == START, before, cog, free, squares, 0),
             movable(shape, end == START, before, cog, free, squares, 1),
             movable(shape, end == START, before, cog, free, squares, 2),
             movable(shape, end == START, before, cog, free, squares, 3),
         )
-        rest = before
-        while rest:
-            crate = lowest(rest)
-            rest ^= crate
+        crates_left = before
+        while crates_left:
+            crate = lowest(crates_left)
+            crates_left ^= crate
             for direction in range(4):
                 landing = step(shape, crate, direction)
                 moved[steps] = before ^ crate ^ landing
                 standing[steps] = crate if end == START else step(shape, landing, direction)
-                steps += u64(ways[direction] & crate != NONE)
+                steps += u64(movable_by_direction[direction] & crate != NONE)
     return steps
 
 
 @helper
 def keep_unseen(steps: int, batch: Array, seen: Array, ranks: Array, is_large: bool) -> int:
-    """Those whose cog stands where it has not been seen with those crates."""
-    kept, moved, standing, slots = NONE, batch[0], batch[1], batch[2]
-    for each in range(steps if is_large else NONE):
-        slots[each] = rank(moved[each], ranks)
-        prefetch(seen, slots[each])
-    for each in range(steps):
-        after, cog = moved[each], standing[each]
-        slot = slots[each] if is_large else u64(rank(after, ranks))
+    """Keep the batch's steps that lead to a position not yet seen, and return their number.
+
+    `is_large` says that `seen` outgrows the processor's cache, so that its items are prefetched.
+    """
+    kept = NONE
+    moved, standing, slots = batch[0], batch[1], batch[2]
+    for index in range(steps if is_large else NONE):
+        slots[index] = rank(moved[index], ranks)
+        prefetch(seen, slots[index])
+    for index in range(steps):
+        after = moved[index]
+        cog = standing[index]
+        slot = slots[index] if is_large else u64(rank(after, ranks))
         moved[kept], standing[kept], slots[kept] = after, cog, slot
         kept += u64(seen[slot] & cog == NONE)
     return kept
@@ -69,56 +88,68 @@ def keep_unseen(steps: int, batch: Array, seen: Array, ranks: Array, is_large: b
 
 @helper
 def keep_paired(shape: Shape, steps: int, batch: Array, pairs: Array) -> int:
-    """Those in which each crate beside the cog, with any other, can have come from the far end."""
-    kept, moved, standing, slots = NONE, batch[0], batch[1], batch[2]
-    for each in range(steps):
-        after, cog = moved[each], standing[each]
-        near, allowed = around(shape, cog) & after, cog
-        while near:
-            row, rest = bit_number(near) * u64(SEARCH_FLOOR), after ^ lowest(near)
-            near ^= lowest(near)
-            while rest:
-                allowed &= pairs[row + bit_number(rest)]
-                rest ^= lowest(rest)
-        moved[kept], standing[kept], slots[kept] = after, cog, slots[each]
+    """Keep the batch's steps that pass a test on pairs of crates, and return their number.
+
+    The test takes each crate beside the cog with each other crate, and asks whether the search's
+    other end can bring two crates and the cog to those squares. `pairs` has the answers.
+    """
+    kept = NONE
+    moved, standing, slots = batch[0], batch[1], batch[2]
+    for index in range(steps):
+        after = moved[index]
+        cog = standing[index]
+        adjacent_crates = around(shape, cog) & after
+        allowed = cog
+        while adjacent_crates:
+            pairs_start = bit_number(adjacent_crates) * u64(SEARCH_FLOOR)
+            other_crates = after ^ lowest(adjacent_crates)
+            adjacent_crates ^= lowest(adjacent_crates)
+            while other_crates:
+                allowed &= pairs[pairs_start + bit_number(other_crates)]
+                other_crates ^= lowest(other_crates)
+        moved[kept], standing[kept], slots[kept] = after, cog, slots[index]
         kept += u64(allowed != NONE)
     return kept
 
 
 @helper
-def keep_met(steps: int, batch: Array, other: Array) -> int:
-    """Those that the other end has found too. If there are none, the batch is as it was."""
-    kept, moved, standing, slots = NONE, batch[0], batch[1], batch[2]
-    for each in range(steps):
-        if other[slots[each]] & standing[each]:
-            moved[kept], standing[kept], slots[kept] = moved[each], standing[each], slots[each]
+def keep_met(steps: int, batch: Array, other_seen: Array) -> int:
+    """Keep the batch's steps that the search's other end has seen too, and return their number.
+
+    If there are none, the batch is left unchanged.
+    """
+    kept = NONE
+    moved, standing, slots = batch[0], batch[1], batch[2]
+    for index in range(steps):
+        if other_seen[slots[index]] & standing[index]:
+            moved[kept], standing[kept], slots[kept] = moved[index], standing[index], slots[index]
             kept += u64(1)
     return kept
 
 
 @helper
 def _start_floods(shape: Shape, floor: Word, steps: int, batch: Array, seen: Array) -> None:
-    """Widen the cog's cell to about its region, for the first step that makes each set of crates.
+    """Grow the cog's square most of the way into its region, once for each new set of crates.
 
     Later steps to the same crates mostly land in that region, and then need no flood at all.
     """
     moved, standing, slots = batch[0], batch[1], batch[2]
     firsts, frees, regions = batch[3], batch[4], batch[5]
     listed = NONE
-    for each in range(steps):
-        after, known = moved[each], seen[slots[each]]
-        firsts[listed], frees[listed], regions[listed] = each, floor ^ after, standing[each]
+    for index in range(steps):
+        after = moved[index]
+        known = seen[slots[index]]
+        firsts[listed], frees[listed], regions[listed] = index, floor ^ after, standing[index]
         listed += u64(known == NONE)
-        seen[slots[each]] = known | after  # no cog stands on a crate, so this only marks the slot
-    # A fixed number of steps compiles to vector code, where they are shifts.
+        seen[slots[index]] = known | after  # no cog stands on a crate, so this only marks the slot
+    # On the 10 × 10 board, where a step is a shift, a fixed number of them compiles to vector code.
     for _ in range(3 if shape is None else 2):
         for first in range(listed):
             free = frees[first]
-            regions[first] = widen(
-                shape,
-                widen(shape, widen(shape, widen(shape, regions[first], free), free), free),
-                free,
-            )
+            region = widen(shape, regions[first], free)
+            region = widen(shape, region, free)
+            region = widen(shape, region, free)
+            regions[first] = widen(shape, region, free)
     for first in range(listed):
         standing[firsts[first]] = regions[first]
 
@@ -129,20 +160,23 @@ def add_new(
     floor: Word,
     steps: int,
     batch: Array,
-    found: int,
+    size: int,
     crates: Array,
     cogs: Array,
     seen: Array,
 ) -> int:
-    """Add those that are still new to the `found` positions. Returns how many there then are."""
+    """Append the batch's new positions to the `size` already found, and return the new size."""
     _start_floods(shape, floor, steps, batch, seen)
     moved, standing, slots = batch[0], batch[1], batch[2]
-    for each in range(steps):
-        after, region, known = moved[each], standing[each], seen[slots[each]]
-        new = u64(known & region == NONE)
-        if (widen(shape, region, floor ^ after) ^ region) * new:
+    for index in range(steps):
+        after = moved[index]
+        region = standing[index]
+        known = seen[slots[index]]
+        is_new = known & region == NONE
+        is_partial = widen(shape, region, floor ^ after) != region
+        if is_new & is_partial:  # `and` would add a branch that cannot be predicted
             region = flood(shape, region, floor ^ after)
-        crates[u64(found)], cogs[u64(found)] = after, region
-        seen[slots[each]] = known | region
-        found += known & region == NONE
-    return found
+        crates[u64(size)], cogs[u64(size)] = after, region
+        seen[slots[index]] = known | region
+        size += is_new
+    return size

@@ -1,7 +1,17 @@
-"""Best first by pushes from one position, for when its room's whole table is not worth making.
+"""This module finds the fewest pushes from one position, without making its room's whole table.
 
-The bound is the cheapest matching of crates to marks. One push changes it by one at most, so the
-first solved position that is taken up is the nearest. Positions with frozen crates are dropped.
+Idea: this is A* by pushes. Its estimate of the pushes left is the cheapest matching of crates to
+marks, were each crate alone. Positions with a crate frozen off its mark are dropped.
+
+Layout: row 0 of `crates` and `cogs` holds the positions already expanded, in a hash table that is
+chained through `heads` and `links`. Row 1 holds the waiting positions, in one stack for each total
+of pushes made and pushes estimated. `tops` has the top of each stack, and `below` the rest.
+`distances` has a lone crate's pushes, by square and then by mark. `costs` is indexed by a set of
+marks, with a bit for each mark.
+
+Why it is right: the estimate never exceeds the truth, and one push lowers it by one at most. So
+each position is first expanded by a shortest way, and the first solved position that is taken from
+a stack is the nearest. A dropped position can never be solved.
 """
 
 from typing import NamedTuple
@@ -26,13 +36,17 @@ from sokoban_ladder.search.words import (
 )
 from sokoban_ladder.search.workspace import workspace
 
-LOST, UNDECIDED = -1, -2
+LOST = -1  # no solution exists
+UNDECIDED = -2  # the search gave up
 _FAR = 1 << 12  # more than any matching that exists
-_MIXER = u64(0x9E3779B97F4A7C15)
+_MIXER = u64(0x9E3779B97F4A7C15)  # the multiplier of the hash
 
 
 class Effort(NamedTuple):
-    """The fewest pushes, `LOST` or `UNDECIDED`, and how many positions that took."""
+    """An `Effort` is a search's answer, and the number of positions that the search made.
+
+    `pushes` is the fewest pushes, or `LOST`, or `UNDECIDED`.
+    """
 
     pushes: int
     work: int
@@ -41,81 +55,119 @@ class Effort(NamedTuple):
 def search_forward(
     shape: Shape, floor: Word, marks: Word, crates: Word, cog: Word, limit: int
 ) -> Effort:
-    """It gives up after `limit` positions. With fewer crates than marks, any marks will do."""
+    """Return the fewest pushes that solve a position, with the work that finding them took.
+
+    The search gives up after `limit` positions. With fewer crates than marks, any marks will do.
+    """
     space = workspace
     limit = min(limit, space.capacity - 64)
-    heads = space.newest[: 1 << min(limit.bit_length(), len(space.newest).bit_length() - 1)]
-    arrays = space.crates, space.cogs, space.links, space.stops.ravel(), heads, space.layers
-    pushes = _search(shape, floor, marks, crates, cog, limit, *arrays)
-    return Effort(pushes, int(space.layers[1, -1]))
+    hash_bits = min(limit.bit_length(), len(space.newest).bit_length() - 1)
+    heads = space.newest[: 1 << hash_bits]
+    pushes = _search(
+        shape,
+        floor,
+        marks,
+        crates,
+        cog,
+        limit,
+        space.crates,
+        space.cogs,
+        space.links,
+        space.stops.ravel(),
+        heads,
+        space.layers,
+    )
+    return Effort(pushes=pushes, work=int(space.layers[1, -1]))
 
 
 @helper
 def _fill_distances(shape: Shape, floor: Word, marks: Word, distances: Array) -> Word:
-    """A lone crate's pushes to each mark, in rows of 8. Returns the squares that reach one."""
-    alive, mark = NONE, 0
-    for at in range(8 * 64):
-        distances[at] = _FAR
+    """Fill `distances` with a lone crate's pushes from each square to each mark, in rows of 8.
+
+    Return the squares from which some mark can be reached.
+    """
+    alive = NONE
+    mark = 0
+    for item in range(8 * 64):
+        distances[item] = _FAR
     while marks:
-        reached = edge = lowest(marks)
-        marks, pushes = marks ^ edge, 0
-        while edge:
-            rest, beyond = edge, NONE
+        reached = frontier = lowest(marks)
+        marks ^= frontier
+        pushes = 0
+        while frontier:
+            rest = frontier
+            beyond = NONE
             while rest:
                 distances[8 * i64(bit_number(rest)) + mark] = pushes
                 rest &= rest - ONE
-            for way in range(4):
-                beyond |= shift(shape, pullable(shape, edge, floor, floor, way), way)
-            edge, reached, pushes = beyond & ~reached, reached | beyond, pushes + 1
-        alive, mark = alive | reached, mark + 1
+            for direction in range(4):
+                beyond |= shift(
+                    shape, pullable(shape, frontier, floor, floor, direction), direction
+                )
+            frontier = beyond & ~reached
+            reached |= beyond
+            pushes += 1
+        alive |= reached
+        mark += 1
     return alive
 
 
 @helper
-def _fill_costs(crates: Word, marks: int, distances: Array, costs: Array) -> None:
-    """`costs` gets the cheapest matching onto each set of as many marks."""
-    costs[0], size = 0, 0
+def _fill_costs(crates: Word, mark_count: int, distances: Array, costs: Array) -> None:
+    """Fill `costs` with the cheapest matching of these crates onto each set of as many marks."""
+    costs[0] = 0
+    size = 0
     while crates:
-        row, size = 8 * i64(bit_number(crates)), size + 1
+        row = 8 * i64(bit_number(crates))
+        size += 1
         crates &= crates - ONE
-        some = (1 << size) - 1
-        while some < 1 << marks:
-            least, rest = _FAR, u64(some)
-            while rest:
-                mark = i64(bit_number(rest))
-                least = min(least, costs[some ^ 1 << mark] + distances[row + mark])
-                rest &= rest - ONE
-            costs[some], some = least, _next_set(some)
+        mark_set = (1 << size) - 1
+        while mark_set < 1 << mark_count:
+            least = _FAR
+            marks_left = u64(mark_set)
+            while marks_left:
+                mark = i64(bit_number(marks_left))
+                least = min(least, costs[mark_set ^ (1 << mark)] + distances[row + mark])
+                marks_left &= marks_left - ONE
+            costs[mark_set] = least
+            mark_set = _next_set(mark_set)
 
 
 @helper
-def _next_set(some: int) -> int:
-    """The next larger number with as many bits."""
-    carried = some + (some & -some)
-    return carried | (some ^ carried) >> i64(bit_number(u64(some))) + 2
+def _next_set(mark_set: int) -> int:
+    """Return the next larger number that has as many bits set (Gosper's hack)."""
+    carried = mark_set + (mark_set & -mark_set)
+    low_bits = (mark_set ^ carried) >> (i64(bit_number(u64(mark_set))) + 2)
+    return carried | low_bits
 
 
 @helper
-def _bound(crate: Word, others: int, marks: int, distances: Array, costs: Array) -> int:
-    """For one crate on this square, and the `others` whose matchings `costs` holds."""
-    least, row, some = _FAR, 8 * i64(bit_number(crate)), (1 << others + 1) - 1
-    while some < 1 << marks:
-        rest = u64(some)
-        while rest:
-            mark = i64(bit_number(rest))
-            least = min(least, costs[some ^ 1 << mark] + distances[row + mark])
-            rest &= rest - ONE
-        some = _next_set(some)
+def _bound(crate: Word, other_count: int, mark_count: int, distances: Array, costs: Array) -> int:
+    """Return the cost of the cheapest matching of all the crates to marks.
+
+    One crate stands on `crate`, and `costs` holds the matchings of the others.
+    """
+    least = _FAR
+    row = 8 * i64(bit_number(crate))
+    mark_set = (1 << (other_count + 1)) - 1
+    while mark_set < 1 << mark_count:
+        marks_left = u64(mark_set)
+        while marks_left:
+            mark = i64(bit_number(marks_left))
+            least = min(least, costs[mark_set ^ (1 << mark)] + distances[row + mark])
+            marks_left &= marks_left - ONE
+        mark_set = _next_set(mark_set)
     return least
 
 
 @helper
 def _frozen(shape: Shape, floor: Word, alive: Word, crates: Word) -> Word:
-    """The crates that could not move even if all that can were taken away."""
+    """Return the crates that could not move even if every crate that can were taken away."""
     while True:
-        free, movable = floor ^ crates, NONE
-        for way in range(4):
-            movable |= pushable(shape, crates, free, free & alive, way)
+        free = floor ^ crates
+        movable = NONE
+        for direction in range(4):
+            movable |= pushable(shape, crates, free, free & alive, direction)
         if not movable:
             return crates
         crates ^= movable
@@ -123,21 +175,24 @@ def _frozen(shape: Shape, floor: Word, alive: Word, crates: Word) -> Word:
 
 @helper
 def _slot(crates: Word, heads: Array) -> int:
-    return i64(crates * _MIXER >> u64(40)) & len(heads) - 1
+    """Return the slot of the hash table in which positions with these crates are kept."""
+    return i64(crates * _MIXER >> u64(40)) & (len(heads) - 1)
 
 
 @helper
-def _latest(slot: int, done: int, placed: Array, heads: Array) -> int:
-    """`heads` is never cleared: one counts only where its position belongs in that slot."""
+def _latest(slot: int, done: int, done_crates: Array, heads: Array) -> int:
+    """Return the latest of the `done` expanded positions that is in this slot, or -1."""
     entry = i64(heads[slot])
-    return entry if 0 <= entry < done and _slot(placed[entry], heads) == slot else -1
+    # `heads` is never cleared, so an item counts only if its position belongs in this slot.
+    return entry if 0 <= entry < done and _slot(done_crates[entry], heads) == slot else -1
 
 
 @helper
 def _is_among(
-    crates: Word, cog: Word, entry: int, placed: Array, regions: Array, links: Array
+    crates: Word, cog: Word, entry: int, done_crates: Array, regions: Array, links: Array
 ) -> bool:
-    while entry >= 0 and not (placed[entry] == crates and regions[entry] & cog):
+    """Return whether a position is in the hash table's chain that starts at `entry`."""
+    while entry >= 0 and not (done_crates[entry] == crates and regions[entry] & cog):
         entry = links[entry]
     return entry >= 0
 
@@ -159,56 +214,82 @@ def _search(
     heads: Array,
     scratch: Array,
 ) -> int:
-    """Row 0 holds the positions that are done. Row 1 holds a stack for each least total length."""
-    placed, regions, links, below = crates[0], cogs[0], all_links[0], all_links[1]
-    tops, distances, costs = scratch[0], scratch[1, :512], scratch[1, 512:]
-    alive, marks = _fill_distances(shape, floor, goal, distances), count(goal)
-    others = count(start) - 1
-    crates[1, 0], cogs[1, 0], below[0], pushes[0] = start, cog, -1, 0
-    tops[0], length, longest, done, made = 0, i64(0), i64(0), i64(0), i64(1)
-    while length <= longest:
-        top = tops[length]
+    """Return the fewest pushes that bring the crates from `start` onto the marks `goal`.
+
+    Return `LOST` if none do, and `UNDECIDED` after `limit` positions.
+    """
+    done_crates = crates[0]
+    regions = cogs[0]
+    links = all_links[0]
+    below = all_links[1]
+    tops = scratch[0]
+    distances = scratch[1, :512]
+    costs = scratch[1, 512:]
+    alive = _fill_distances(shape, floor, goal, distances)
+    mark_count = count(goal)
+    other_count = count(start) - 1
+    crates[1, 0] = start
+    cogs[1, 0] = cog
+    below[0] = -1
+    pushes[0] = 0
+    tops[0] = 0
+    least_total = i64(0)
+    greatest_total = i64(0)
+    done = i64(0)
+    made = i64(1)
+    while least_total <= greatest_total:
+        top = tops[least_total]
         if top < 0:
-            length += 1
+            least_total += 1
             continue
-        now, cog, tops[length], scratch[1, -1] = crates[1, top], cogs[1, top], below[top], made
-        if not now & ~goal:
+        before = crates[1, top]
+        cog = cogs[1, top]
+        tops[least_total] = below[top]
+        scratch[1, -1] = made  # the work so far, which the caller reads
+        if not before & ~goal:
             return int(pushes[top])
-        if made > limit or longest + _FAR >= len(tops):
+        if made > limit or greatest_total + _FAR >= len(tops):
             return UNDECIDED
-        slot = _slot(now, heads)
-        latest = _latest(slot, done, placed, heads)
-        if _is_among(now, cog, latest, placed, regions, links):
+        slot = _slot(before, heads)
+        latest = _latest(slot, done, done_crates, heads)
+        if _is_among(before, cog, latest, done_crates, regions, links):
             continue
-        free = floor ^ now
+        free = floor ^ before
         region = flood(shape, cog, free)
-        placed[done], regions[done], links[done], heads[slot] = now, region, latest, done
+        done_crates[done] = before
+        regions[done] = region
+        links[done] = latest
+        heads[slot] = done
         done += 1
-        rest = now
-        while rest:
-            crate, has_costs = lowest(rest), False
-            rest ^= crate
-            for way in range(4):
-                if not pushable(shape, crate, region, free & alive, way):
+        crates_left = before
+        while crates_left:
+            crate = lowest(crates_left)
+            has_costs = False
+            crates_left ^= crate
+            for direction in range(4):
+                if not pushable(shape, crate, region, free & alive, direction):
                     continue
-                landing = step(shape, crate, way)
-                after = now ^ crate ^ landing
-                latest = _latest(_slot(after, heads), done, placed, heads)
-                if _is_among(after, crate, latest, placed, regions, links):
+                landing = step(shape, crate, direction)
+                after = before ^ crate ^ landing
+                latest = _latest(_slot(after, heads), done, done_crates, heads)
+                if _is_among(after, crate, latest, done_crates, regions, links):
                     continue
                 if _frozen(shape, floor, alive, after) & ~goal:
                     continue
                 if not has_costs:
-                    _fill_costs(now ^ crate, marks, distances, costs)
+                    _fill_costs(before ^ crate, mark_count, distances, costs)
                     has_costs = True
-                bound = _bound(landing, others, marks, distances, costs)
+                bound = _bound(landing, other_count, mark_count, distances, costs)
                 if bound >= _FAR:
                     continue
                 total = pushes[top] + 1 + bound
-                while longest < total:
-                    longest += 1
-                    tops[longest] = -1
-                crates[1, made], cogs[1, made], pushes[made] = after, crate, pushes[top] + 1
-                below[made], tops[total] = tops[total], made
+                while greatest_total < total:
+                    greatest_total += 1
+                    tops[greatest_total] = -1
+                crates[1, made] = after
+                cogs[1, made] = crate
+                pushes[made] = pushes[top] + 1
+                below[made] = tops[total]
+                tops[total] = made
                 made += 1
     return LOST

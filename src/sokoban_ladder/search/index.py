@@ -1,4 +1,15 @@
-"""Find a position among those that a search found: a chain for each set of crates, by its rank."""
+"""This module looks up a position among those that a search found.
+
+Idea: the rank of a set of crates is a perfect hash (see `ranks.py`). Only the few positions that
+share their crates, and differ in the cog's region, remain to be told apart.
+
+Layout: an entry is a position's number, in the order found. The entries with the same crates form a
+linked list, through `heads` and `links`. The crates themselves are not stored.
+
+Why it is right: different sets of crates have different ranks, and the regions of one set do not
+overlap, so at most one entry matches. A breadth-first search finds positions in order of depth, so
+an entry's number tells its depth, which is the fewest pushes that solve it.
+"""
 
 from typing import NamedTuple
 
@@ -11,29 +22,34 @@ INDEX = "u4[::1], i4[::1], i4[::1], u8[::1], i8[::1]"
 
 
 class Index(NamedTuple):
-    """`layers` ends with the number of positions, and `heads` has one for each set of crates."""
+    """An `Index` holds the arrays that give the depth of any position that a search found."""
 
-    ranks: Array
-    heads: Array
-    links: Array
-    cogs: Array
-    layers: Array
+    ranks: Array  # the table that `rank` reads
+    heads: Array  # by the rank of a set of crates: the last entry with those crates, or -1
+    links: Array  # by entry: the previous entry with the same crates, or -1
+    cogs: Array  # by entry: the region in which the cog can walk
+    layers: Array  # by depth: its first entry; the last item is the number of entries
 
 
 @kernel(f"void(u8[::1], {INDEX})")
 def chain(
     crates: Array, ranks: Array, heads: Array, links: Array, cogs: Array, layers: Array
 ) -> None:
+    """Fill `heads` and `links`, so that the entries with the same crates form a linked list."""
     for slot in range(len(heads)):
         heads[slot] = -1
     for entry in range(layers[-1]):
         slot = rank(crates[entry], ranks)
-        links[entry], heads[slot] = heads[slot], entry
+        links[entry] = heads[slot]
+        heads[slot] = entry
 
 
 @helper
 def find(crates: Word, cog: Word, ranks: Array, heads: Array, links: Array, cogs: Array) -> int:
-    """The position's number, or -1. Every crate must be on one of the search's squares."""
+    """Return the entry of the position with these crates and this cog, or -1 if it was not found.
+
+    Every crate must be on one of the squares that the search allowed.
+    """
     entry: int = heads[rank(crates, ranks)]
     while entry >= 0 and not cogs[entry] & cog:
         entry = links[entry]
@@ -42,6 +58,7 @@ def find(crates: Word, cog: Word, ranks: Array, heads: Array, links: Array, cogs
 
 @helper
 def depth_at(entry: int, layers: Array) -> int:
+    """Return the depth of the layer that holds an entry, or -1 for the entry -1."""
     depth = -1
     while entry >= layers[depth + 1]:
         depth += 1
@@ -52,6 +69,7 @@ def depth_at(entry: int, layers: Array) -> int:
 def depth_of(
     crates: Word, cog: Word, ranks: Array, heads: Array, links: Array, cogs: Array, layers: Array
 ) -> int:
+    """Return the fewest pushes that solve a position, or -1 if the index does not hold it."""
     return depth_at(find(crates, cog, ranks, heads, links, cogs), layers)
 
 
@@ -69,15 +87,23 @@ def depths_after(
     cogs: Array,
     layers: Array,
 ) -> None:
-    """The depth after each legal push, or -1, in the order of `legal_pushes`."""
-    free, rest, pushes = floor ^ crates, crates, 0
+    """Fill `depths` with the fewest pushes left after each legal push, or -1 where it loses.
+
+    The pushes are in the order of `legal_pushes`. `squares` are those that the index allows a crate
+    on.
+    """
+    free = floor ^ crates
+    crates_left = crates
+    pushes = 0
     region = flood(shape, cog, free)
-    while rest:
-        crate = lowest(rest)
-        rest ^= crate
-        for way in range(4):
-            landing, entry = step(shape, crate, way) & free, -1
-            if landing and step(shape, crate, way ^ 1) & region:
+    while crates_left:
+        crate = lowest(crates_left)
+        crates_left ^= crate
+        for direction in range(4):
+            landing = step(shape, crate, direction) & free
+            entry = -1
+            if landing and step(shape, crate, direction ^ 1) & region:
                 if landing & squares:
                     entry = find(crates ^ crate ^ landing, crate, ranks, heads, links, cogs)
-                depths[pushes], pushes = depth_at(entry, layers), pushes + 1
+                depths[pushes] = depth_at(entry, layers)
+                pushes += 1

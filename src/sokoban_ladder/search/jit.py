@@ -1,7 +1,12 @@
-"""Compile kernels once, and keep them on disk.
+"""This module compiles kernels with Numba, and caches them on disk.
+
+A kernel is a compiled function that Python calls, with positional arguments only. A helper is a
+compiled function that only kernels call. Neither may allocate memory, so the caller passes in every
+array. A signature uses Numba's notation: `u8` is an unsigned integer of 8 bytes, `i4` a signed one
+of 4, and `u8[::1]` and `u8[:, ::1]` are contiguous arrays of one and two dimensions.
 
 Each comment that starts with "Private" marks a part of Numba that its manual does not promise, and
-says what that part buys in CPU time. They are why `pyproject.toml` caps Numba's version.
+says what that part buys in CPU time. Those parts are why `pyproject.toml` caps Numba's version.
 """
 
 import logging
@@ -21,19 +26,24 @@ from numba.extending import intrinsic, register_jitable
 F = TypeVar("F", bound=Callable[..., Any])
 
 # Numba notices a change only in a kernel's own file, not in the helpers that it calls.
-_SOURCES = zlib.crc32(b"".join(p.read_bytes() for p in sorted(Path(__file__).parent.glob("*.py"))))
+# So each kernel's cached name ends with a checksum of the whole package.
+_SOURCE_FILES = sorted(Path(__file__).parent.glob("*.py"))
+_SOURCES = zlib.crc32(b"".join(file.read_bytes() for file in _SOURCE_FILES))
 # Private: `_nrt` turns off reference counting. It speeds up no search, but without it a kernel
 # needs Numba's runtime, and one that `_QuickCache` loads crashes the process.
 _OPTIONS = {"error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
-_usual: list[Callable[[], object]] = []
+_usual_loaders: list[Callable[[], object]] = []
 
 
 @cache
 def _announce() -> None:
+    """Log that the search is being compiled, once in each process."""
     logging.getLogger(__name__).info("Compiling the search; later runs will find it cached.")
 
 
 class _Announcer(event.Listener):  # type: ignore[misc]
+    """An `_Announcer` tells the user when Numba starts to compile."""
+
     def on_start(self, _: object) -> None:
         _announce()
 
@@ -43,9 +53,10 @@ class _Announcer(event.Listener):  # type: ignore[misc]
 
 # Private: the base class. It saves the 7 s of compiling at each start of the image.
 class BakedCache(caching.UserProvidedCacheLocator):  # type: ignore[misc]
-    """A `NUMBA_CACHE_DIR` that is read even by a user who cannot write in it, as in the image.
+    """A `BakedCache` lets Numba read a `NUMBA_CACHE_DIR` in which the user cannot write.
 
-    Numba uses it when `NUMBA_CACHE_LOCATOR_CLASSES` names it.
+    The container image has such a folder. Numba uses this class when `NUMBA_CACHE_LOCATOR_CLASSES`
+    names it.
     """
 
     def ensure_cache_path(self) -> None:
@@ -53,7 +64,7 @@ class BakedCache(caching.UserProvidedCacheLocator):  # type: ignore[misc]
 
 
 def helper(function: F) -> F:
-    """Compile a function that only kernels call."""
+    """Mark a function as one that only kernels call. It is compiled into each of them."""
     # `njit` would also compile a wrapper for Python, and a copy for each constant argument.
     return cast(F, register_jitable(forceinline=True, **_OPTIONS)(function))
 
@@ -71,52 +82,74 @@ def trailing_zeros(_: Any, word: Any) -> Any:
 
 @helper
 def prefetch(array: Any, index: int) -> None:
-    """Start to fetch `array[index]` for writing, which saves a quarter of a large search's time."""
+    """Start to load `array[index]` into the processor's cache, ready to be written.
+
+    This saves a quarter of a large search's time.
+    """
     _prefetch_address(array.ctypes.data + numba.uint64(index) * numba.uint64(array.itemsize))
 
 
 @intrinsic  # type: ignore[untyped-decorator]
 def _prefetch_address(_: Any, address: Any) -> Any:
+    """Emit the processor's instruction to prefetch a memory address."""
+
     def emit(_context: Any, builder: Any, _signature: Any, arguments: Any) -> None:
-        pointer, int32 = ir.IntType(8).as_pointer(), ir.IntType(32)
-        kind = ir.FunctionType(ir.VoidType(), [pointer, int32, int32, int32])
-        function = builder.module.declare_intrinsic("llvm.prefetch.p0", fnty=kind)
+        pointer = ir.IntType(8).as_pointer()
+        int32 = ir.IntType(32)
+        function_type = ir.FunctionType(ir.VoidType(), [pointer, int32, int32, int32])
+        function = builder.module.declare_intrinsic("llvm.prefetch.p0", fnty=function_type)
         for_writing, in_every_cache, as_data = int32(1), int32(3), int32(1)
-        place = builder.inttoptr(arguments[0], pointer)
-        builder.call(function, [place, for_writing, in_every_cache, as_data])
+        target = builder.inttoptr(arguments[0], pointer)
+        builder.call(function, [target, for_writing, in_every_cache, as_data])
 
     return numba.void(numba.uintp), emit
 
 
 def shaped_kernel(signature: str) -> Callable[[F], F]:
-    """A kernel whose first argument is a `Shape`. 10 × 10 and other rooms each have a form."""
+    """Return a decorator that compiles a kernel whose first argument is a room's `Shape`.
 
-    def compiled(function: F) -> F:
-        ten_by_ten = _loader(function, signature.replace("(", "(none, ", 1), is_usual=True)
-        other = _loader(function, signature.replace("(", "(u8[::1], ", 1), is_usual=False)
-        return cast(F, lambda *given: _call((ten_by_ten if given[0] is None else other)(), given))
+    `signature` leaves that argument out. The kernel is compiled once for the 10 × 10 board, whose
+    shape is None, and once for all other rooms.
+    """
 
-    return compiled
+    def decorate(function: F) -> F:
+        load_ten_by_ten = _loader(function, signature.replace("(", "(none, ", 1), is_usual=True)
+        load_other = _loader(function, signature.replace("(", "(u8[::1], ", 1), is_usual=False)
+
+        def call(*arguments: Any) -> Any:
+            load = load_ten_by_ten if arguments[0] is None else load_other
+            return _call(load(), arguments)
+
+        return cast(F, call)
+
+    return decorate
 
 
 def kernel(signature: object) -> Callable[[F], F]:
-    """A function that Python calls. Kernels allocate nothing, so they skip reference counting."""
+    """Return a decorator that compiles a function with this Numba signature, for Python to call."""
 
-    def compiled(function: F) -> F:
+    def decorate(function: F) -> F:
         load = _loader(function, signature, is_usual=True)
-        return cast(F, lambda *given: _call(load(), given))
+        return cast(F, lambda *arguments: _call(load(), arguments))
 
-    return compiled
+    return decorate
 
 
 def load_kernels() -> None:
-    """Those that are imported, for a caller that is about to start a clock."""
-    for load in _usual:
+    """Load or compile every imported kernel now, so that none delays a clock that starts later.
+
+    A shaped kernel is loaded only in its form for the 10 × 10 board.
+    """
+    for load in _usual_loaders:
         load()
 
 
 def _loader(function: F, signature: object, is_usual: bool) -> Callable[[], F]:
-    """A kernel is loaded or compiled at its first call, so a command waits only for its own."""
+    """Return a function that loads or compiles a kernel at its first call, and returns the kernel.
+
+    A command therefore waits only for the kernels that it uses. `is_usual` says whether
+    `load_kernels` loads this one.
+    """
     function.__qualname__ = f"{function.__name__}_{_SOURCES:08x}"
 
     @cache
@@ -131,7 +164,7 @@ def _loader(function: F, signature: object, is_usual: bool) -> Callable[[], F]:
         return cast(F, dispatcher)
 
     if is_usual:
-        _usual.append(load)
+        _usual_loaders.append(load)
         if BakedCache.__name__ in numba.config.CACHE_LOCATOR_CLASSES:
             load()  # the image must hold them all
     return load
@@ -140,38 +173,42 @@ def _loader(function: F, signature: object, is_usual: bool) -> Callable[[], F]:
 # Private: this class, and the `_cache`, `compile` and `disable_compile` with which `_loader`
 # installs it. It saves 0.25 s at each start, of 0.6 s for `sokoban solve` and 1 s for `run`.
 class _QuickCache(caching.FunctionCache):  # type: ignore[misc]
-    """This cache loads a kernel without first importing all that Numba can compile, SciPy too."""
+    """A `_QuickCache` loads a kernel without first importing Numba's compiler and SciPy."""
 
     def load_overload(self, signature: Any, context: Any) -> Any:
         with suppress(OSError):
             return self._load_overload(signature, context)
 
 
-class _Waiting(threading.local):
-    is_long = False
+class _Interruption(threading.local):
+    """An `_Interruption` records, for each thread, whether Ctrl-C may interrupt its kernels."""
+
+    is_allowed = False
 
 
-_waiting = _Waiting()
+_interruption = _Interruption()
 
 
 @contextmanager
 def interruptible() -> Iterator[None]:
-    """Kernels run on a thread of their own meanwhile, since Python hears no Ctrl-C inside one.
+    """Let Ctrl-C interrupt the wait for any kernel that the main thread calls in this block.
 
-    One that is interrupted runs on, so its arrays must not be used again.
+    Python handles no signal inside a kernel, so each kernel runs on a thread of its own. An
+    interrupted kernel runs on, so its arrays must not be used again.
     """
-    before = _waiting.is_long
-    _waiting.is_long = threading.current_thread() is threading.main_thread()
+    was_allowed = _interruption.is_allowed
+    _interruption.is_allowed = threading.current_thread() is threading.main_thread()
     try:
         yield
     finally:
-        _waiting.is_long = before
+        _interruption.is_allowed = was_allowed
 
 
-def _call(compiled: Callable[..., Any], given: tuple[Any, ...]) -> Any:
-    if not _waiting.is_long:
-        return compiled(*given)
+def _call(compiled: Callable[..., Any], arguments: tuple[Any, ...]) -> Any:
+    """Call a compiled kernel, on another thread if the call must be interruptible."""
+    if not _interruption.is_allowed:
+        return compiled(*arguments)
     from sokoban_ladder.common.blocking import Worker, result_of
 
     with closing(Worker()) as worker:
-        return result_of(worker.submit(partial(compiled, *given)))
+        return result_of(worker.submit(partial(compiled, *arguments)))

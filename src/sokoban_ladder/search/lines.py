@@ -1,7 +1,16 @@
-"""Of the solutions in the fewest pushes, one in the fewest moves.
+"""This module picks, among the solutions in the fewest pushes, one in the fewest moves.
 
-Best pushes form a graph with a layer for each push. A stop in it is a position with the cog's own
-cell, and keeps the fewest moves to there. One walk from all of a position's stops serves them all.
+Idea: the best pushes, each one nearer to solved, form a graph with a layer for each push. A stop in
+that graph is a position together with the cog's own square, just after a push. Going layer by
+layer, keep the fewest moves to each stop. One walk from all of a position's stops serves them all.
+
+Layout: `stops` has a row for each stop, layer after layer, with the columns named below, and
+`stop_crates` has its crates. By the index's entry, `stop_of` has the position's latest stop.
+
+Why it is right: a solution in the fewest pushes makes only best pushes, so it is a path in the
+graph. The moves still needed depend only on the stop, and not on the way there, so only the
+shortest way to each stop matters. The solution is then traced back from the best stop of the last
+layer.
 """
 
 from sokoban_ladder.search.by_moves import PUSH, line_between, spelled
@@ -23,43 +32,65 @@ from sokoban_ladder.search.words import (
 )
 from sokoban_ladder.search.workspace import OUT_OF_ROOM, workspace
 
-WIDEST = 1 << 16  # stops in a layer; more would take gigabytes
+WIDEST = 1 << 16  # the most stops in a layer; more would take gigabytes
 _TOO_WIDE = -3
-# The columns of a stop. SIBLING is an earlier stop of the same position, and the layer before
-# starts at BEFORE.
-_ENTRY, _COG, _MOVES, _SIBLING, _BEFORE = range(5)
-_NEVER = 1 << 30
+# The columns of a stop.
+_ENTRY = 0  # its position's number in the index
+_COG = 1  # the number of the cog's bit
+_MOVES = 2  # the fewest moves from the start
+_SIBLING = 3  # an earlier stop of the same position, or -1
+_BEFORE = 4  # the first stop of the layer before
+_NEVER = 1 << 30  # more moves than any solution has
 
 
 def shortest_line(
     shape: Shape, floor: Word, squares: Word, start: End, goal: End, index: Index
 ) -> str | None:
+    """Return a solution in the fewest pushes, and then the fewest moves, or None if none exists.
+
+    `index` must hold every position on a solution in the fewest pushes, with crates on `squares`.
+    """
+    crates, cog = start
+
     def search() -> int:
         if workspace.capacity < len(index.links):
             return OUT_OF_ROOM
-        scratch = workspace.stops, workspace.crates[1], workspace.links[1], workspace.solution
         return _shortest_line(
-            shape, floor, squares, *start, WIDEST, *scratch, workspace.batch, *index
+            shape,
+            floor,
+            squares,
+            crates,
+            cog,
+            WIDEST,
+            workspace.stops,
+            workspace.crates[1],
+            workspace.links[1],
+            workspace.solution,
+            workspace.batch,
+            *index,
         )
 
     with workspace.holding(len(index.heads)):
         if (length := workspace.fitting(search)) != _TOO_WIDE:
             return spelled(length)
         # The search by moves keeps less, and needs the workspace that may hold the index.
-        index = Index(*(it if it.base is None else it.copy() for it in index))
+        index = Index(*(array if array.base is None else array.copy() for array in index))
         return line_between(shape, floor, squares, start, goal, index)
 
 
 @helper
 def _distance(shape: Shape, cog: Word, goal: Word, free: Word) -> int:
+    """Return the fewest moves that walk the cog to `goal`, which it must be able to reach."""
     moves = 0
     while not cog & goal:
-        cog, moves = widen(shape, cog, free), moves + 1
+        cog = widen(shape, cog, free)
+        moves += 1
     return moves
 
 
 @helper
-def _walk(shape: Shape, cog: Word, goal: Word, free: Word, solution: Array, at: int) -> None:
+def _walk(shape: Shape, cog: Word, goal: Word, free: Word, solution: Array, length: int) -> None:
+    """Append a shortest walk from `cog` to `goal` to the first `length` moves of `solution`."""
     while cog != goal:
         near = goal
         while not widen(shape, near, free) & cog:
@@ -67,47 +98,73 @@ def _walk(shape: Shape, cog: Word, goal: Word, free: Word, solution: Array, at: 
         direction = 0
         while not step(shape, cog, direction) & near:
             direction += 1
-        cog, solution[at], at = step(shape, cog, direction), direction, at + 1
+        cog = step(shape, cog, direction)
+        solution[length] = direction
+        length += 1
 
 
 @helper
 def _trace(
-    shape: Shape, floor: Word, stop: int, stops: Array, placed: Array, cogs: Array, solution: Array
+    shape: Shape,
+    floor: Word,
+    stop: int,
+    stops: Array,
+    stop_crates: Array,
+    cogs: Array,
+    solution: Array,
 ) -> None:
+    """Write into `solution` the moves from the start to a stop, working backward from the stop."""
     while stop:
-        crate, parent, way = ONE << u64(stops[stop, _COG]), stops[stop, _BEFORE] - 1, -1
-        while way < 0:
+        crate = ONE << u64(stops[stop, _COG])
+        parent = stops[stop, _BEFORE] - 1
+        direction = -1
+        while direction < 0:
             parent += 1
-            cog, free = ONE << u64(stops[parent, _COG]), floor ^ placed[parent]
-            if placed[parent] & ~placed[stop] != crate:
+            cog = ONE << u64(stops[parent, _COG])
+            free = floor ^ stop_crates[parent]
+            if stop_crates[parent] & ~stop_crates[stop] != crate:
                 continue
-            for push in range(4):
-                behind = step(shape, crate, push ^ 1) & cogs[stops[parent, _ENTRY]]
-                if behind and step(shape, crate, push) == placed[stop] & free:
+            for tried in range(4):
+                behind = step(shape, crate, tried ^ 1) & cogs[stops[parent, _ENTRY]]
+                if behind and step(shape, crate, tried) == stop_crates[stop] & free:
                     moves = stops[parent, _MOVES] + _distance(shape, cog, behind, free) + 1
-                    way = push if moves == stops[stop, _MOVES] else -1
-        _walk(shape, cog, step(shape, crate, way ^ 1), free, solution, stops[parent, _MOVES])
-        solution[stops[stop, _MOVES] - 1] = PUSH + way
+                    direction = tried if moves == stops[stop, _MOVES] else -1
+        _walk(shape, cog, step(shape, crate, direction ^ 1), free, solution, stops[parent, _MOVES])
+        solution[stops[stop, _MOVES] - 1] = PUSH + direction
         stop = parent
 
 
 @helper
 def _spread(shape: Shape, last: int, free: Word, wanted: Word, stops: Array, waves: Array) -> int:
-    """Walk from a position's stops to all `wanted` cells. Returns the moves of `waves[0]`."""
-    least, stop = _NEVER, last
+    """Walk from all of a position's stops at once, until the `wanted` squares are reached.
+
+    `last` is the position's latest stop. Return the fewest moves of any of its stops, and fill
+    `waves[n]` with the squares that are reached in at most n more moves than that.
+    """
+    fewest_moves = _NEVER
+    stop = last
     while stop >= 0:
-        least, stop = min(least, stops[stop, _MOVES]), stops[stop, _SIBLING]
+        fewest_moves = min(fewest_moves, stops[stop, _MOVES])
+        stop = stops[stop, _SIBLING]
     # A stop joins the wave that has its moves. By the 63rd, the first has reached every cell.
-    due, stop = NONE, last
+    # `due` has a bit for each wave that some stop joins; other items of `waves` are stale.
+    due = NONE
+    stop = last
     while stop >= 0:
-        late = u64(min(stops[stop, _MOVES] - least, 63))
-        waves[late] = waves[late] * (due >> late & ONE) | ONE << u64(stops[stop, _COG])
-        due, stop = due | ONE << late, stops[stop, _SIBLING]
-    reached, moves = NONE, NONE
+        delay = u64(min(stops[stop, _MOVES] - fewest_moves, 63))
+        joining = waves[delay] if due >> delay & ONE else NONE
+        waves[delay] = joining | ONE << u64(stops[stop, _COG])
+        due |= ONE << delay
+        stop = stops[stop, _SIBLING]
+    reached = NONE
+    moves = NONE
     while wanted & ~reached:
-        waves[moves] = reached = widen(shape, reached, free) | waves[moves] * (due & ONE)
-        moves, due = moves + ONE, due >> ONE
-    return least
+        joining = waves[moves] if due & ONE else NONE
+        reached = widen(shape, reached, free) | joining
+        waves[moves] = reached
+        moves += ONE
+        due >>= ONE
+    return fewest_moves
 
 
 @shaped_kernel(
@@ -121,7 +178,7 @@ def _shortest_line(
     cog: Word,
     widest: int,
     stops: Array,
-    placed: Array,
+    stop_crates: Array,
     stop_of: Array,
     solution: Array,
     batch: Array,
@@ -131,58 +188,80 @@ def _shortest_line(
     cogs: Array,
     layers: Array,
 ) -> int:
-    """Returns the length, or -1 for no solution. `placed` has each stop's crates."""
+    """Write the solution of `shortest_line` into `solution`, and return its number of moves.
+
+    Return -1 if there is no solution, `_TOO_WIDE` if a layer has more than `widest` stops, or
+    `OUT_OF_ROOM`.
+    """
     start = find(crates, cog, ranks, heads, links, cogs)
     if start < 0:
         return -1
-    stops[0, _ENTRY], stops[0, _COG], stops[0, _MOVES] = start, bit_number(cog), 0
-    stops[0, _SIBLING], stop_of[start] = -1, 0
-    placed[0], first, end, made = crates, 0, 1, 1
+    stops[0, _ENTRY] = start
+    stops[0, _COG] = bit_number(cog)
+    stops[0, _MOVES] = 0
+    stops[0, _SIBLING] = -1
+    stop_of[start] = 0
+    stop_crates[0] = crates
+    layer_start = 0
+    layer_end = 1
+    made = 1
     approaches, targets, waves = batch[0], batch[1], batch[2]
     for depth in range(depth_at(start, layers), 0, -1):
-        for stop in range(first, end):
-            if made - end > widest:
+        for stop in range(layer_start, layer_end):
+            if made - layer_end > widest:
                 return _TOO_WIDE
             if made + 64 > len(stops):
                 return OUT_OF_ROOM
             if stops[stop, _SIBLING] >= 0:
-                continue
-            now, here = placed[stop], stops[stop, _ENTRY]
-            free, wanted, pushes = floor ^ now, NONE, 0
-            for way in range(4):
-                rest = pushable(shape, now, cogs[here], free & squares, way)
-                while rest:
-                    crate = lowest(rest)
-                    rest ^= crate
-                    after = now ^ crate ^ step(shape, crate, way)
+                continue  # a position is expanded once, at its first stop
+            before = stop_crates[stop]
+            this_entry = stops[stop, _ENTRY]
+            free = floor ^ before
+            wanted = NONE
+            pushes = 0
+            for direction in range(4):
+                crates_left = pushable(shape, before, cogs[this_entry], free & squares, direction)
+                while crates_left:
+                    crate = lowest(crates_left)
+                    crates_left ^= crate
+                    after = before ^ crate ^ step(shape, crate, direction)
                     entry = find(after, crate, ranks, heads, links, cogs)
                     if not 0 <= entry < layers[depth]:
                         continue
                     # `stop_of` is never cleared: it counts only where a stop points back at it.
-                    known = stop_of[entry]
-                    if not (end <= known < made and stops[known, _ENTRY] == entry):
-                        known = -1
-                    same = known
-                    while same >= 0 and ONE << u64(stops[same, _COG]) != crate:
-                        same = stops[same, _SIBLING]
-                    if same < 0:
-                        same = stop_of[entry] = made
+                    latest_stop = stop_of[entry]
+                    if not (
+                        layer_end <= latest_stop < made and stops[latest_stop, _ENTRY] == entry
+                    ):
+                        latest_stop = -1
+                    target = latest_stop
+                    while target >= 0 and ONE << u64(stops[target, _COG]) != crate:
+                        target = stops[target, _SIBLING]
+                    if target < 0:
+                        target = made
+                        stop_of[entry] = target
                         made += 1
-                        stops[same, _ENTRY], stops[same, _COG] = entry, bit_number(crate)
-                        stops[same, _MOVES], stops[same, _SIBLING] = _NEVER, known
-                        stops[same, _BEFORE], placed[same] = first, after
-                    approaches[pushes], targets[pushes] = step(shape, crate, way ^ 1), same
-                    wanted, pushes = wanted | approaches[pushes], pushes + 1
-            least = _spread(shape, stop_of[here], free, wanted, stops, waves)
+                        stops[target, _ENTRY] = entry
+                        stops[target, _COG] = bit_number(crate)
+                        stops[target, _MOVES] = _NEVER
+                        stops[target, _SIBLING] = latest_stop
+                        stops[target, _BEFORE] = layer_start
+                        stop_crates[target] = after
+                    approaches[pushes], targets[pushes] = step(shape, crate, direction ^ 1), target
+                    wanted |= approaches[pushes]
+                    pushes += 1
+            fewest_moves = _spread(shape, stop_of[this_entry], free, wanted, stops, waves)
             for push in range(pushes):
                 walked = 0
                 while not waves[walked] & approaches[push]:
                     walked += 1
-                stops[targets[push], _MOVES] = min(stops[targets[push], _MOVES], least + walked + 1)
-        first, end = end, made
-    best = first
-    for stop in range(first, end):
+                moves = fewest_moves + walked + 1
+                stops[targets[push], _MOVES] = min(stops[targets[push], _MOVES], moves)
+        layer_start = layer_end
+        layer_end = made
+    best = layer_start
+    for stop in range(layer_start, layer_end):
         if stops[stop, _MOVES] < stops[best, _MOVES]:
             best = stop
-    _trace(shape, floor, best, stops, placed, cogs, solution)
+    _trace(shape, floor, best, stops, stop_crates, cogs, solution)
     return int(stops[best, _MOVES])

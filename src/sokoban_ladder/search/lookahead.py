@@ -1,18 +1,23 @@
-"""A tight room's whole table of winnable positions, and how much lookahead each one needs.
+"""This module builds a small room's table of winnable positions, and measures how hard each one is.
 
-A position is a set of crates and the region in which the cog can walk, each as one word. Its
-distance is the cheapest way to match crates to marks, were each crate alone and the cog anywhere.
-Its depth is the fewest pushes to a winnable position of smaller distance.
-
+Idea: a position is a set of crates and the region in which the cog can walk. Its distance is the
+cheapest way to match crates to marks, were each crate alone and the cog anywhere. Its depth is the
+fewest pushes to a winnable position of smaller distance, which is how far a player must look ahead.
 `build` searches breadth first, by pulls from the solved positions. A plain search spends most of
 its time on branches that the processor guesses wrong, so this one takes a batch from its queue
 through four loops that hardly branch: list the pulls, drop those that lead to a known position,
-flood the regions of the rest, and add them. A loop that filters writes every entry, and moves on
-only after one that it keeps. The regions of one set of crates do not overlap, so a single word,
-their union, says which are known. Every loop keeps its order, so the positions are numbered as in
-a plain search: by parent, then direction, then crate. Which puzzle is chosen depends on that.
+flood the regions of the rest, and add them. Few depths are ever needed, so `depth_of` finds one at
+a time, by a search forward.
 
-Few depths are ever needed, so `depth_of` finds one at a time, by a search forward.
+Layout: the room is on the 10 × 10 board, with at most four crates, and a set of squares is one
+word. A `Graph` holds the positions in the order found, and a `Batch` holds the pulls on their way
+through the four loops. A loop that filters writes every entry, and moves on only after one that it
+keeps.
+
+Why it is right: a pull undoes a push, so the search finds exactly the winnable positions, each at
+its fewest pushes. The regions of one set of crates do not overlap, so a single word, their union,
+says which are known. Every loop keeps its order, so the positions are numbered as in a plain
+search: by parent, then direction, then crate. Which puzzle is chosen depends on that order.
 """
 
 from typing import NamedTuple
@@ -43,6 +48,7 @@ from sokoban_ladder.search.words import (
 FAR = 255  # the distance of a crate that can reach no mark
 _MOST_PULLS = 4 * LEAGUE_CRATES
 _NOWHERE = 64  # the square of each crate short of four, which matches a mark that is not there
+_EVERY_CRATE = 0b1111  # a bit for each crate
 _BATCH = 64  # positions
 _BATCH_PULLS = _MOST_PULLS * _BATCH + 1  # a filter writes one entry past those that it keeps
 _STEPS = (-8, 8, -1, 1)  # by direction, in bits of a word
@@ -125,7 +131,7 @@ def live_squares(floor: Word, marks: Word) -> Word:
 
 @helper
 def _is_bypassed(square: Word, floor: Word, live: Word) -> bool:
-    """Say whether the cog can always walk between a square's neighbours without crossing it."""
+    """Return whether the cog can always walk between a square's neighbours without crossing it."""
     beside = neighbours(None, square) & floor
     if count(beside) == 1:
         return True
@@ -148,8 +154,8 @@ def essential_floor(floor: Word, marks: Word) -> Word:
     """
     live = live_squares(floor, marks)
     used = live
-    for way in range(4):
-        used |= shift(None, shift(None, live, way) & live, way)
+    for direction in range(4):
+        used |= shift(None, shift(None, live, direction) & live, direction)
     untried = floor & ~used
     while untried:
         square = lowest(untried)
@@ -168,16 +174,16 @@ def essential_floor(floor: Word, marks: Word) -> Word:
 def _list_pulls(graph: Graph, batch: Batch, floor: Word, first: int, last: int) -> int:
     """List the pulls from the positions `first` up to `last`, and return how many there are."""
     listed = NONE
-    for at in range(u64(first), u64(last)):
-        crates = graph.crates[at]
-        region = graph.regions[at]
-        for way in range(4):
-            pulled = pullable(None, crates, region, floor ^ crates, way)
+    for position in range(u64(first), u64(last)):
+        crates = graph.crates[position]
+        region = graph.regions[position]
+        for direction in range(4):
+            pulled = pullable(None, crates, region, floor ^ crates, direction)
             while True:
                 # Two at a time, there or not: a third is rare, so the branch is guessed right.
                 for _ in range(2):
                     batch.pulled[listed] = lowest(pulled)
-                    batch.origins[listed] = 4 * i64(at) + way
+                    batch.origins[listed] = 4 * i64(position) + direction
                     listed += u64(pulled != NONE)
                     pulled &= pulled - ONE
                 if not pulled:
@@ -186,9 +192,9 @@ def _list_pulls(graph: Graph, batch: Batch, floor: Word, first: int, last: int) 
 
 
 @helper
-def _stepped(square: Word, way: int) -> Word:
+def _stepped(square: Word, direction: int) -> Word:
     """Return the next square this way, which must exist. Unlike `shift`, this does not branch."""
-    bits = u64(_STEPS[way])  # a rotation, so a negative step goes the other way
+    bits = u64(_STEPS[direction])  # a rotation, so a negative step goes the other way
     return square << (bits & u64(63)) | square >> ((NONE - bits) & u64(63))
 
 
@@ -198,9 +204,9 @@ def _keep_unknown(graph: Graph, batch: Batch, listed: int) -> int:
     kept = NONE
     for pull in range(listed):
         parent = batch.origins[pull] >> u64(2)
-        way = batch.origins[pull] & u64(3)
-        landing = _stepped(batch.pulled[pull], way)
-        cog = _stepped(landing, way)
+        direction = batch.origins[pull] & u64(3)
+        landing = _stepped(batch.pulled[pull], direction)
+        cog = _stepped(landing, direction)
         crates = graph.crates[parent] ^ batch.pulled[pull] ^ landing
         slot = rank(crates, graph.ranks)
         batch.parents[kept] = parent
@@ -214,8 +220,8 @@ def _keep_unknown(graph: Graph, batch: Batch, listed: int) -> int:
 @helper
 def _swept(region: Word, free: Word) -> Word:
     """Return the region after a step each way in turn, which gets further than all at once."""
-    for way in range(4):
-        region |= shift(None, region, way) & free
+    for direction in range(4):
+        region |= shift(None, region, direction) & free
     return region
 
 
@@ -241,19 +247,19 @@ def _flood_regions(batch: Batch, floor: Word, kept: int) -> None:
 @helper
 def _add_new(graph: Graph, batch: Batch, kept: int, size: int, pushes: int) -> int:
     """Add the batch's positions, each only once, and return the table's new size."""
-    at = u64(size)
+    position = u64(size)
     for pull in range(kept):
         slot = batch.slots[pull]
         region = batch.regions[pull]
         known = graph.known[slot]
         graph.known[slot] = known | region
-        graph.crates[at] = batch.crates[pull]
-        graph.regions[at] = region
-        graph.pushes[at] = pushes
-        graph.parents[at] = batch.parents[pull]
-        graph.slots[at] = slot
-        at += u64(known & region == NONE)
-    return i64(at)
+        graph.crates[position] = batch.crates[pull]
+        graph.regions[position] = region
+        graph.pushes[position] = pushes
+        graph.parents[position] = batch.parents[pull]
+        graph.slots[position] = slot
+        position += u64(known & region == NONE)
+    return i64(position)
 
 
 @helper
@@ -275,7 +281,10 @@ def _add_solved(graph: Graph, floor: Word, marks: Word) -> int:
 
 @helper
 def build(graph: Graph, batch: Batch, floor: Word, marks: Word, most: int) -> int:
-    """Fill the table and return its size. A size over `most` says that it gave up."""
+    """Fill the graph with a room's winnable positions, and return their number.
+
+    A number over `most` means that the search gave up, and the table is not whole.
+    """
     fill_ranks(live_squares(floor, marks), LEAGUE_CRATES, graph.ranks)
     size = _add_solved(graph, floor, marks)
     done = 0
@@ -291,8 +300,8 @@ def build(graph: Graph, batch: Batch, floor: Word, marks: Word, most: int) -> in
         _flood_regions(batch, floor, kept)
         size = _add_new(graph, batch, kept, size, pushes)
         done = last
-    for at in range(u64(size)):
-        graph.known[graph.slots[at]] = NONE
+    for position in range(u64(size)):
+        graph.known[graph.slots[position]] = NONE
     # The size counts as work, so it stops at the parent that passed `most`, whatever the batch.
     while size > most and graph.parents[size - 1] > graph.parents[most]:
         size -= 1
@@ -303,89 +312,113 @@ def build(graph: Graph, batch: Batch, floor: Word, marks: Word, most: int) -> in
 def prepare_searches(graph: Graph, floor: Word, marks: Word, size: int) -> None:
     """Make a whole table ready for `find` and `distance_of`, until `end_searches`."""
     _fill_alone(graph, floor, marks)
-    for at in range(u64(size)):
-        slot = graph.slots[at]
-        graph.others[at] = graph.firsts[slot]
-        graph.firsts[slot] = at
+    for position in range(u64(size)):
+        slot = graph.slots[position]
+        graph.others[position] = graph.firsts[slot]
+        graph.firsts[slot] = position
 
 
 @helper
 def end_searches(graph: Graph, size: int) -> None:
     """Empty the index that `find` uses, for the next room."""
-    for at in range(u64(size)):
-        graph.firsts[graph.slots[at]] = -1
+    for position in range(u64(size)):
+        graph.firsts[graph.slots[position]] = -1
 
 
 @helper
 def find(graph: Graph, crates: Word, cog: Word) -> int:
     """Return a position's number, or -1 if it is not winnable. No crate may be on a dead square."""
-    at: int = graph.firsts[rank(crates, graph.ranks)]
-    while at >= 0 and not graph.regions[at] & cog:
-        at = graph.others[at]
-    return at
+    position: int = graph.firsts[rank(crates, graph.ranks)]
+    while position >= 0 and not graph.regions[position] & cog:
+        position = graph.others[position]
+    return position
 
 
 @helper
 def _fill_alone(graph: Graph, floor: Word, marks: Word) -> None:
-    """Count the pushes of a lone crate from each square to each mark."""
+    """Fill `graph.alone` with the pushes that a lone crate needs from each square to each mark."""
     for entry in range(64 * LEAGUE_CRATES):
         graph.alone[entry] = FAR
     for mark in range(LEAGUE_CRATES):
         graph.alone[LEAGUE_CRATES * _NOWHERE + mark] = FAR if marks else 0
-        reached, edge, pushes = NONE, lowest(marks), 0
-        while edge:
-            reached, squares, further = reached | edge, edge, NONE
+        reached = NONE
+        frontier = lowest(marks)
+        pushes = 0
+        while frontier:
+            reached |= frontier
+            squares = frontier
+            further = NONE
             while squares:
                 graph.alone[LEAGUE_CRATES * i64(bit_number(squares)) + mark] = pushes
                 squares &= squares - ONE
-            for way in range(4):
-                further |= shift(None, pullable(None, edge, floor, floor, way), way)
-            edge, pushes = further & ~reached, pushes + 1
+            for direction in range(4):
+                further |= shift(None, pullable(None, frontier, floor, floor, direction), direction)
+            frontier = further & ~reached
+            pushes += 1
         marks &= marks - ONE
 
 
 @helper
-def _pair(alone: Array, one: int, other: int, mark: int, other_mark: int) -> int:
-    """The cheaper way for two crates to take two marks."""
+def _pair(alone: Array, row: int, other_row: int, mark: int, other_mark: int) -> int:
+    """Return the cost of the cheaper way for two crates to take two marks.
+
+    Each crate is given as the start of its row in `alone`.
+    """
     least: int = min(
-        alone[one + mark] + alone[other + other_mark], alone[one + other_mark] + alone[other + mark]
+        alone[row + mark] + alone[other_row + other_mark],
+        alone[row + other_mark] + alone[other_row + mark],
     )
     return least
 
 
 @helper
 def _row(crates: Word) -> int:
-    """Where the first crate's row of `alone` starts."""
+    """Return where the row of the first of these crates starts in `Graph.alone`."""
     return LEAGUE_CRATES * (i64(bit_number(crates)) if crates else _NOWHERE)
 
 
 @helper
 def distance_of(graph: Graph, crates: Word) -> int:
-    """Return the cheapest of the 24 ways to match crates to marks, taken two pairs at a time."""
-    second = crates & crates - ONE
-    third = second & second - ONE
-    a, b, c, d = _row(crates), _row(second), _row(third), _row(third & third - ONE)
-    alone, least = graph.alone, FAR
-    for w, x, y, z in ((0, 1, 2, 3), (0, 2, 1, 3), (0, 3, 1, 2)):
-        least = min(least, _pair(alone, a, b, w, x) + _pair(alone, c, d, y, z))
-        least = min(least, _pair(alone, a, b, y, z) + _pair(alone, c, d, w, x))
+    """Return the fewest pushes that would put the crates on marks, were each crate alone.
+
+    This is the cheapest of the 24 ways to match crates to marks, taken two pairs at a time.
+    """
+    from_second = crates & (crates - ONE)
+    from_third = from_second & (from_second - ONE)
+    from_fourth = from_third & (from_third - ONE)
+    row_a = _row(crates)
+    row_b = _row(from_second)
+    row_c = _row(from_third)
+    row_d = _row(from_fourth)
+    alone = graph.alone
+    least = FAR
+    for mark_1, mark_2, mark_3, mark_4 in ((0, 1, 2, 3), (0, 2, 1, 3), (0, 3, 1, 2)):
+        straight = _pair(alone, row_a, row_b, mark_1, mark_2)
+        straight += _pair(alone, row_c, row_d, mark_3, mark_4)
+        swapped = _pair(alone, row_a, row_b, mark_3, mark_4)
+        swapped += _pair(alone, row_c, row_d, mark_1, mark_2)
+        least = min(min(least, straight), swapped)
     return least
 
 
 @helper
 def depth_of(graph: Graph, live: Word, start: int, least: int, deepest: int) -> int:
-    """Return a position's depth, capped at `deepest`. Any depth below `least` may be given as 0."""
+    """Return the fewest pushes from the position `start` to a winnable one of smaller distance.
+
+    The answer is capped at `deepest`, and any answer below `least` may be given as 0.
+    """
     distance = distance_of(graph, graph.crates[start])
     # Most positions are shallow, and one best solution is enough to show it.
-    at = start
+    position = start
     for _ in range(min(least - 1, graph.pushes[start])):
-        at = i64(graph.parents[at])
-        if distance_of(graph, graph.crates[at]) < distance:
+        position = i64(graph.parents[position])
+        if distance_of(graph, graph.crates[position]) < distance:
             return 0
 
     graph.queue[0] = start
     graph.seen[start] = 1
-    head, tail = 0, 1
+    head = 0
+    tail = 1
     layer_end = 1
     depth = 1
     has_progress = False
@@ -393,12 +426,12 @@ def depth_of(graph: Graph, live: Word, start: int, least: int, deepest: int) -> 
         crates = graph.crates[graph.queue[head]]
         region = graph.regions[graph.queue[head]]
         head += 1
-        for way in range(4):
-            pushed = pushable(None, crates, region, live & ~crates, way)
+        for direction in range(4):
+            pushed = pushable(None, crates, region, live & ~crates, direction)
             while pushed:
                 crate = lowest(pushed)
                 pushed ^= crate
-                after = find(graph, crates ^ crate ^ shift(None, crate, way), crate)
+                after = find(graph, crates ^ crate ^ shift(None, crate, direction), crate)
                 if after >= 0 and not graph.seen[after]:
                     has_progress |= distance_of(graph, graph.crates[after]) < distance
                     graph.seen[after] = 1
@@ -414,35 +447,51 @@ def depth_of(graph: Graph, live: Word, start: int, least: int, deepest: int) -> 
 
 @helper
 def _place(crates: Word, crate: Word) -> int:
-    """Return a crate's number, in reading order."""
-    return count(crates & crate - ONE)
+    """Return a crate's number among `crates`, counted from 0 in reading order."""
+    return count(crates & (crate - ONE))
 
 
 @helper
 def parks_one_at_a_time(graph: Graph, marks: Word, live: Word, start: int) -> bool:
-    """Whether it can be solved by turning to another crate only once the last is on a mark."""
-    queue, seen, head, tail, is_solved = graph.queue, graph.seen, 0, 0, False
+    """Return whether a position can be solved by pushing one crate at a time.
+
+    The player may turn to another crate only when the last one pushed is on a mark.
+    """
+    # An item of the queue is a position and the number of the crate to push next. By position,
+    # `seen` has a bit for each crate that has been queued.
+    queue = graph.queue
+    seen = graph.seen
+    head = 0
+    tail = 0
+    is_solved = False
     for number in range(LEAGUE_CRATES):
-        queue[tail], tail = LEAGUE_CRATES * start + number, tail + 1
-    seen[start] = 15
+        queue[tail] = LEAGUE_CRATES * start + number
+        tail += 1
+    seen[start] = _EVERY_CRATE
     while head < tail and not is_solved:
-        at, number = queue[head] // LEAGUE_CRATES, queue[head] % LEAGUE_CRATES
-        crates, head = graph.crates[at], head + 1
-        later = crates
+        position = queue[head] // LEAGUE_CRATES
+        number = queue[head] % LEAGUE_CRATES
+        crates = graph.crates[position]
+        head += 1
+        crates_left = crates
         for _ in range(number):
-            later &= later - ONE
-        crate = lowest(later)
-        for way in range(4):
-            if pushable(None, crate, graph.regions[at], live & ~crates, way):
-                landing = shift(None, crate, way)
+            crates_left &= crates_left - ONE
+        crate = lowest(crates_left)
+        for direction in range(4):
+            if pushable(None, crate, graph.regions[position], live & ~crates, direction):
+                landing = shift(None, crate, direction)
                 after = find(graph, crates ^ crate ^ landing, crate)
                 if after >= 0:
                     is_solved |= graph.pushes[after] == 0
-                    free = 15 if landing & marks else 1 << _place(graph.crates[after], landing)
+                    if landing & marks:
+                        may_move = _EVERY_CRATE
+                    else:
+                        may_move = 1 << _place(graph.crates[after], landing)
                     for number in range(LEAGUE_CRATES):
-                        if (free & ~seen[after]) >> number & 1:
-                            queue[tail], tail = LEAGUE_CRATES * after + number, tail + 1
-                    seen[after] |= free
+                        if (may_move & ~seen[after]) >> number & 1:
+                            queue[tail] = LEAGUE_CRATES * after + number
+                            tail += 1
+                    seen[after] |= may_move
     for entry in range(tail):
         seen[queue[entry] // LEAGUE_CRATES] = 0
     return is_solved
@@ -450,28 +499,36 @@ def parks_one_at_a_time(graph: Graph, marks: Word, live: Word, start: int) -> bo
 
 @helper
 def _is_frozen(floor: Word, marks: Word, crates: Word) -> bool:
-    """The game's test for a 2 × 2 block. Beyond the word's edge all is wall."""
-    free, loose = floor ^ crates, crates & ~marks
-    for down in range(2):
-        for across in range(2, 4):
-            beside = shift(None, free, across)
-            if loose & ~(beside | shift(None, free | beside, down)):
+    """Return whether a crate that is off its mark is in a 2 × 2 block of crates and walls.
+
+    Everything beyond the word's edge counts as wall.
+    """
+    free = floor ^ crates
+    unparked = crates & ~marks
+    for vertical in range(2):
+        for sideways in range(2, 4):
+            beside = shift(None, free, sideways)
+            if unparked & ~(beside | shift(None, free | beside, vertical)):
                 return True
     return False
 
 
 @helper
 def _is_deadlock(floor: Word, marks: Word, crates: Word, cog: Word) -> bool:
-    """As the game sees one, but for dead squares: a frozen block, or no push left."""
-    region, pushes = flood(None, cog, floor ^ crates), NONE
-    for way in range(4):
-        pushes |= pushable(None, crates, region, floor ^ crates, way)
+    """Return whether the game would see a frozen block, or no push left, in this position.
+
+    The game's third test, for dead squares, is left to the caller.
+    """
+    region = flood(None, cog, floor ^ crates)
+    pushes = NONE
+    for direction in range(4):
+        pushes |= pushable(None, crates, region, floor ^ crates, direction)
     return crates != marks and (not pushes or _is_frozen(floor, marks, crates))
 
 
 @helper
 def mixed(number: Word) -> Word:
-    """SplitMix64's step: the next of a line of random words."""
+    """Return the next random word after `number`, by one step of SplitMix64."""
     number = u64(number + u64(0x9E3779B97F4A7C15))
     number = u64((number ^ number >> u64(30)) * u64(0xBF58476D1CE4E5B9))
     number = u64((number ^ number >> u64(27)) * u64(0x94D049BB133111EB))
@@ -482,34 +539,49 @@ def mixed(number: Word) -> Word:
 def greed_solves(
     graph: Graph, floor: Word, marks: Word, live: Word, start: int, style: int
 ) -> bool:
-    """Whether the best-looking push that leads somewhere new, again and again, solves it.
+    """Return whether a greedy player solves the position `start`.
 
-    The `style` says whether the game's deadlocks are seen, and how a tie is broken.
+    The player always makes the push that leaves the smallest distance, and never returns to a
+    position. With an odd `style`, it also avoids the deadlocks that the game can see. Ties go to
+    the first push in styles 0 and 1, to the last in styles 2 and 3, and to a random push in the
+    others.
     """
-    path, length, at, chance = graph.queue, 0, start, u64(style)
-    while at >= 0 and graph.pushes[at]:
-        path[length], length, graph.seen[at] = at, length + 1, 1
-        crates, region, least, at = graph.crates[at], graph.regions[at], 1 << 30, -1
-        for way in range(4):
-            pushed = pushable(None, crates, region, live & ~crates, way)
+    sees_deadlocks = style & 1
+    path = graph.queue
+    length = 0
+    position = start
+    random_word = u64(style)
+    while position >= 0 and graph.pushes[position]:
+        path[length] = position
+        length += 1
+        graph.seen[position] = 1
+        crates = graph.crates[position]
+        region = graph.regions[position]
+        best_score = 1 << 30
+        position = -1
+        for direction in range(4):
+            pushed = pushable(None, crates, region, live & ~crates, direction)
             while pushed:
-                crate, pushed, chance = lowest(pushed), pushed & pushed - ONE, mixed(chance)
-                moved = crates ^ crate ^ shift(None, crate, way)
+                crate = lowest(pushed)
+                pushed &= pushed - ONE
+                random_word = mixed(random_word)
+                moved = crates ^ crate ^ shift(None, crate, direction)
                 after = find(graph, moved, crate)
-                if (after >= 0 and graph.seen[after]) or (
-                    style & 1 and after < 0 and _is_deadlock(floor, marks, moved, crate)
-                ):
+                if after >= 0 and graph.seen[after]:
                     continue
-                in_order = 4 * _place(crates, crate) + way
+                if sees_deadlocks and after < 0 and _is_deadlock(floor, marks, moved, crate):
+                    continue
+                in_order = 4 * _place(crates, crate) + direction
                 if style < 2:
                     tie = in_order
                 elif style < 4:
                     tie = 15 - in_order
                 else:
-                    tie = i64(chance & u64(255))
-                look = distance_of(graph, moved) << 8 | tie
-                if look < least:
-                    least, at = look, after
+                    tie = i64(random_word & u64(255))
+                score = distance_of(graph, moved) << 8 | tie
+                if score < best_score:
+                    best_score = score
+                    position = after
     for step in range(length):
         graph.seen[path[step]] = 0
-    return at >= 0
+    return position >= 0

@@ -1,4 +1,14 @@
-"""The tablebases of a pool of levels, laid end to end so that one call judges every board."""
+"""This module looks up the fewest pushes left on many boards in one call, for the vector env.
+
+Idea: join the tables of all the levels in a pool, so that one kernel can read any of them.
+
+Layout: each of the five arrays of an `Index` is laid end to end, level after level, and `starts`
+says where each level's part begins. A board is a row with the columns that `batch.py` names.
+
+Why it is right: an index refers only to places within its own arrays, so a level's parts, read from
+their starts, are that level's index unchanged. Walking never changes the pushes left, so a board is
+looked up only when its crates have moved or its level is new.
+"""
 
 from typing import NamedTuple
 
@@ -15,14 +25,20 @@ LOST = -1
 
 
 class PoolTables(NamedTuple):
-    """Level n's part of the k-th array of `joined` begins at `starts[n, k]`."""
+    """A `PoolTables` holds the tables of the fewest pushes left for all the levels of a pool.
+
+    Level n's part of the k-th array of `joined` begins at `starts[n, k]`.
+    """
 
     starts: Array
     joined: Index
 
 
 class TableJoiner:
-    """Joins tables as they come, in buffers that grow in place, so that none is held twice."""
+    """A `TableJoiner` joins levels' tables one by one into a `PoolTables`.
+
+    Its buffers grow in place, so that no table is held twice.
+    """
 
     def __init__(self) -> None:
         self._buffers = [bytearray() for _ in Index._fields]
@@ -31,23 +47,27 @@ class TableJoiner:
 
     @property
     def nbytes(self) -> int:
+        """Return the size in bytes of the tables added so far."""
         return sum(map(len, self._buffers))
 
     def add(self, table: Tablebase) -> None:
+        """Append the next level's table."""
         for buffer, array in zip(self._buffers, table.index, strict=True):
             buffer.extend(array.data)
         self._sizes.append([len(array) for array in table.index])
         self._types = [array.dtype for array in table.index]
 
     def tables(self) -> PoolTables:
+        """Return the joined tables, which share this joiner's memory."""
         arrays = map(np.frombuffer, self._buffers, self._types)
-        return PoolTables(np.cumsum(self._sizes, axis=0, dtype=np.int64), Index(*arrays))
+        starts = np.cumsum(self._sizes, axis=0, dtype=np.int64)
+        return PoolTables(starts=starts, joined=Index(*arrays))
 
 
 @kernel(f"void(u8[:, ::1], u8[::1], i8[::1], f8, b1, f8[::1], b1[:, ::1], i8[:, ::1], {INDEX})")
 def judge_boards(
     boards: Array,
-    judged: Array,
+    judged_crates: Array,
     pushes_left: Array,
     loss: float,
     end_on_loss: bool,
@@ -60,19 +80,31 @@ def judge_boards(
     cogs: Array,
     layers: Array,
 ) -> None:
-    """Bring `pushes_left` up to date after a step. `judged` has the crates that it was last for."""
+    """Update each board's `pushes_left` after a step, to `LOST` if it can no longer be won.
+
+    `judged_crates` has each board's crates as they were at its last update. With `end_on_loss`, a
+    lost board's episode ends, and `loss` is added to its reward.
+    """
     for index in range(len(boards)):
         board = boards[index]
         crates = board[CRATES]
-        if crates == judged[index] and board[MOVES] != NONE:
+        if crates == judged_crates[index] and board[MOVES] != NONE:
             continue  # walking changes nothing
-        left = LOST
+        pushes = LOST
         if not crates & board[DEAD]:
-            at = starts[board[LEVEL]]
-            parts = ranks[at[0] :], heads[at[1] :], links[at[2] :], cogs[at[3] :]
-            left = depth_at(find(crates, board[COG], *parts), layers[at[4] :])
-        judged[index], pushes_left[index] = crates, left
-        if left == LOST and end_on_loss:
+            start = starts[board[LEVEL]]  # of this level's part of each array
+            entry = find(
+                crates,
+                board[COG],
+                ranks[start[0] :],
+                heads[start[1] :],
+                links[start[2] :],
+                cogs[start[3] :],
+            )
+            pushes = depth_at(entry, layers[start[4] :])
+        judged_crates[index], pushes_left[index] = crates, pushes
+        if pushes == LOST and end_on_loss:
             rewards[index] += loss
-            flags[batch.TERMINATED, index], flags[batch.TRUNCATED, index] = True, False
+            flags[batch.TERMINATED, index] = True
+            flags[batch.TRUNCATED, index] = False
             board[MOVES] = batch.ENDED

@@ -1,18 +1,29 @@
-"""Number the sets of crates densely, so that a search indexes an array and needs no hash table."""
+"""This module gives each set of crates a number, its rank, so that a search needs no hash table.
+
+Idea: use the combinatorial number system. Number the allowed squares from 0, and the crates from 1,
+both in reading order. The k-th crate, on square n, adds C(n, k) to the rank.
+
+Layout: the table `ranks` has a row of 64 items for each crate. Item 64(k − 1) + b is what the k-th
+crate adds when it stands on bit b.
+
+Why it is right: the sum counts the sets that come before this one, when sets are compared by their
+highest square first. So the sets of k crates on n squares get the numbers from 0 to C(n, k) − 1,
+each exactly once. A set with a crate on any other square has no valid rank.
+"""
 
 from sokoban_ladder.rules.room import LEAGUE_CRATES
 from sokoban_ladder.rules.solver_limits import SEARCH_CRATES
 from sokoban_ladder.search.jit import helper
 from sokoban_ladder.search.words import NONE, ONE, Array, Word, bit_number, i64, u64
 
-RANKS = 64 * SEARCH_CRATES
-WORTH_SORTING = 1 << 16  # positions
-_BUCKET = u64(10)  # bits of a rank
+RANKS = 64 * SEARCH_CRATES  # the length of the table
+WORTH_SORTING = 1 << 16  # a layer with more positions than this is sorted
+_BUCKET_BITS = u64(10)  # the low bits of a rank, which the sort ignores
 
 
 @helper
 def fill_ranks(squares: Word, crates: int, ranks: Array) -> int:
-    """Prepare `rank` for this many crates on `squares`. Returns how many such sets there are."""
+    """Fill the table for sets of this many crates on `squares`, and return the number of sets."""
     sets = 0
     for row in range(crates):
         sets = 0  # Pascal's triangle: the sets of row + 1 crates on the squares so far
@@ -25,16 +36,17 @@ def fill_ranks(squares: Word, crates: int, ranks: Array) -> int:
 
 @helper
 def rank(crates: Word, ranks: Array) -> int:
-    """The combinatorial number system: the k-th crate, on the n-th square, adds C(n, k)."""
+    """Return the number of a set of crates, from the table that `fill_ranks` filled."""
     total = NONE
     for row in range(0, 64 * LEAGUE_CRATES, 64):  # a fixed count, so that it is unrolled
         if crates:
             total += u64(ranks[u64(row) + bit_number(crates)])
             crates &= crates - ONE
-    further = u64(64 * LEAGUE_CRATES)
+    row_start = u64(64 * LEAGUE_CRATES)
     while crates:
-        total += u64(ranks[further + bit_number(crates)])
-        crates, further = crates & (crates - ONE), further + u64(64)
+        total += u64(ranks[row_start + bit_number(crates)])
+        crates &= crates - ONE
+        row_start += u64(64)
     return total
 
 
@@ -44,27 +56,33 @@ def sort_by_rank(
     cogs: Array,
     first: int,
     last: int,
-    to: int,
+    destination: int,
     sets: int,
     ranks: Array,
     buckets: Array,
 ) -> None:
-    """Move some positions, roughly sorted, so that their successors' slots lie near each other.
+    """Sort the positions from `first` up to `last` roughly by rank, and move them to `destination`.
 
-    It needs as much room again after `last`.
+    Their successors' ranks then lie near each other, which spares the processor's cache. This is a
+    counting sort, and it needs as much free space again after `last`. `buckets` is scratch space.
     """
-    keys, places = buckets[0], buckets[1, : (sets >> i64(_BUCKET)) + 1]
-    for key in range(len(places)):
-        places[key] = 0
+    bucket_of, places = buckets[0], buckets[1, : (sets >> i64(_BUCKET_BITS)) + 1]
+    for bucket in range(len(places)):
+        places[bucket] = 0
     for entry in range(last - first):
-        keys[entry] = rank(crates[first + entry], ranks) >> _BUCKET
-        places[keys[entry]] += 1
+        bucket_of[entry] = rank(crates[first + entry], ranks) >> _BUCKET_BITS
+        places[bucket_of[entry]] += 1
     place = last
-    for key in range(len(places)):
-        places[key], place = place, place + places[key]
+    for bucket in range(len(places)):
+        bucket_size = places[bucket]
+        places[bucket] = place
+        place += bucket_size
     for entry in range(last - first):
-        place = places[keys[entry]]
+        place = places[bucket_of[entry]]
         crates[place], cogs[place] = crates[first + entry], cogs[first + entry]
-        places[keys[entry]] = place + 1
+        places[bucket_of[entry]] = place + 1
     for entry in range(last - first):
-        crates[to + entry], cogs[to + entry] = crates[last + entry], cogs[last + entry]
+        crates[destination + entry], cogs[destination + entry] = (
+            crates[last + entry],
+            cogs[last + entry],
+        )

@@ -1,4 +1,17 @@
-"""How near to solved a number of moves can bring a board: breadth first, forward, on its table."""
+"""This module finds how near to solved a given number of moves can bring a position.
+
+Idea: search forward, breadth first, one move at a time, through the room's table of winnable
+positions. All the squares on which the cog may stand with the same crates move together, as one
+word.
+
+Layout: by the table's entry, row 0 of `cog_squares` has the cog's squares seen so far, and row 1
+has those to expand on the next move. The two rows of `listed_crates` and `listed_entries` take
+turns as this move's list and the next one's.
+
+Why it is right: each square of each position is expanded at the earliest move that reaches it. No
+move leads from an unwinnable position to a winnable one, so those are left out. A move gains at
+most one push, so a position too deep to beat the best so far is left out too.
+"""
 
 from sokoban_ladder.search.index import INDEX, Index, depth_at, find
 from sokoban_ladder.search.jit import helper, shaped_kernel
@@ -18,13 +31,26 @@ from sokoban_ladder.search.workspace import OUT_OF_ROOM, workspace
 def least_depth(
     shape: Shape, floor: Word, squares: Word, crates: Word, cog: Word, moves: int, index: Index
 ) -> int:
-    """The fewest pushes left that so many moves can reach from a winnable position."""
+    """Return the fewest pushes left in any position that is within `moves` moves of this one.
+
+    The position must be winnable, and `index` must be the room's whole table.
+    """
 
     def search() -> int:
         if workspace.capacity < 2 * len(index.links):
             return OUT_OF_ROOM
-        scratch = workspace.crates, workspace.cogs, workspace.links
-        return _least_depth(shape, floor, squares, crates, cog, moves, *scratch, *index)
+        return _least_depth(
+            shape,
+            floor,
+            squares,
+            crates,
+            cog,
+            moves,
+            workspace.crates,
+            workspace.cogs,
+            workspace.links,
+            *index,
+        )
 
     with workspace.holding(len(index.heads)):
         return workspace.fitting(search)
@@ -32,15 +58,24 @@ def least_depth(
 
 @helper
 def _visit(
-    entry: int, now: Word, cells: Word, listed: int, placed: Array, marks: Array, entries: Array
+    entry: int,
+    crates: Word,
+    cells: Word,
+    listed: int,
+    listed_crates: Array,
+    cog_squares: Array,
+    listed_entries: Array,
 ) -> int:
-    """Put a position's new cells on the next list. `marks` has those seen, and those to expand."""
-    new = cells & ~marks[0, entry]
-    if new and not marks[1, entry]:
-        placed[listed], entries[listed] = now, entry
+    """Put a position on the next move's list if any of the cog's `cells` is new.
+
+    Return the list's length, which was `listed` before.
+    """
+    new_cells = cells & ~cog_squares[0, entry]
+    if new_cells and not cog_squares[1, entry]:
+        listed_crates[listed], listed_entries[listed] = crates, entry
         listed += 1
-    marks[0, entry] |= new
-    marks[1, entry] |= new
+    cog_squares[0, entry] |= new_cells
+    cog_squares[1, entry] |= new_cells
     return listed
 
 
@@ -52,43 +87,51 @@ def _least_depth(
     crates: Word,
     cog: Word,
     moves: int,
-    placed: Array,
-    marks: Array,
-    entries: Array,
+    listed_crates: Array,
+    cog_squares: Array,
+    listed_entries: Array,
     ranks: Array,
     heads: Array,
     links: Array,
     cogs: Array,
     layers: Array,
 ) -> int:
-    """The rows of `placed` and `entries` are this move's list and the next one's, in turn."""
+    """Run the search of `least_depth` in the given arrays, and return its answer."""
     total = layers[-1]
     for entry in range(total):
-        marks[0, entry] = marks[1, entry] = NONE
-    standing, best = marks[0, total:], find(crates, cog, ranks, heads, links, cogs)
-    listed = _visit(best, crates, cog, 0, placed[0], marks, entries[0])
+        cog_squares[0, entry] = cog_squares[1, entry] = NONE
+    standing = cog_squares[0, total:]
+    best = find(crates, cog, ranks, heads, links, cogs)
+    listed = _visit(best, crates, cog, 0, listed_crates[0], cog_squares, listed_entries[0])
     for move in range(moves):
-        these, those = placed[move % 2], placed[1 - move % 2]
-        numbers, later = entries[move % 2], entries[1 - move % 2]
+        this_crates, next_crates = listed_crates[move % 2], listed_crates[1 - move % 2]
+        this_entries, next_entries = listed_entries[move % 2], listed_entries[1 - move % 2]
         for row in range(listed):
-            standing[row], marks[1, numbers[row]] = marks[1, numbers[row]], NONE
-        # From this position on, even a best push on every move would beat nothing.
+            standing[row] = cog_squares[1, this_entries[row]]
+            cog_squares[1, this_entries[row]] = NONE
+        # From this entry on, even a best push on every move left would not beat `best`.
         hopeless = layers[min(depth_at(best, layers) + moves - move, len(layers) - 1)]
-        count, listed = listed, 0
-        for row in range(count):
-            now, cells = these[row], standing[row]
-            if numbers[row] >= hopeless:
+        this_count = listed
+        listed = 0
+        for row in range(this_count):
+            before = this_crates[row]
+            cells = standing[row]
+            if this_entries[row] >= hopeless:
                 continue
-            walked = neighbours(shape, cells) & (floor ^ now)
-            listed = _visit(numbers[row], now, walked, listed, those, marks, later)
-            for way in range(4):
-                rest = pushable(shape, now, cells, (floor ^ now) & squares, way)
-                while rest:
-                    crate = lowest(rest)
-                    rest ^= crate
-                    after = now ^ crate ^ step(shape, crate, way)
-                    found = find(after, crate, ranks, heads, links, cogs)
-                    if found >= 0:
-                        best = min(best, found)
-                        listed = _visit(found, after, crate, listed, those, marks, later)
+            walked = neighbours(shape, cells) & (floor ^ before)
+            listed = _visit(
+                this_entries[row], before, walked, listed, next_crates, cog_squares, next_entries
+            )
+            for direction in range(4):
+                crates_left = pushable(shape, before, cells, (floor ^ before) & squares, direction)
+                while crates_left:
+                    crate = lowest(crates_left)
+                    crates_left ^= crate
+                    after = before ^ crate ^ step(shape, crate, direction)
+                    reached = find(after, crate, ranks, heads, links, cogs)
+                    if reached >= 0:
+                        best = min(best, reached)
+                        listed = _visit(
+                            reached, after, crate, listed, next_crates, cog_squares, next_entries
+                        )
     return depth_at(best, layers)

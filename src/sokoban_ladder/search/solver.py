@@ -1,4 +1,15 @@
-"""Proven optimal solutions, in LURD notation: a small letter walks and a capital pushes."""
+"""This module finds solutions that are proven to take the fewest pushes, or the fewest moves.
+
+Idea: work out which squares a crate can use at all, and then search from both ends, by pushes
+(`by_pushes.py`) or by moves (`by_moves.py`).
+
+Layout: the room and the position become 64-bit words (`words.py`). A solution is a string in LURD
+notation, where a small letter walks and a capital pushes.
+
+Why it is right: other crates only ever block a crate. So in any solution, each crate stays on
+squares that a lone crate can reach from a starting square, and from which it can reach a mark. The
+searches try everything within those squares.
+"""
 
 from collections.abc import Callable
 from functools import lru_cache
@@ -18,13 +29,16 @@ T = TypeVar("T")
 
 
 def fewest_pushes(room: Room, start: Position) -> str | None:
-    """A solution in the fewest pushes, and then the fewest moves. None proves there is none."""
-    return _searched(_line_by_pushes, room, start)
+    """Return a solution in the fewest pushes, or None if no solution exists.
+
+    Among such solutions, it has the fewest moves.
+    """
+    return _run_search(_line_by_pushes, room, start)
 
 
 def fewest_moves(room: Room, start: Position) -> str | None:
-    """A solution in the fewest moves. None proves that there is none."""
-    return _searched(line_between, room, start)
+    """Return a solution in the fewest moves, or None if no solution exists."""
+    return _run_search(line_between, room, start)
 
 
 SEARCHES = {"pushes": fewest_pushes, "moves": fewest_moves}
@@ -32,33 +46,46 @@ SEARCHES = {"pushes": fewest_pushes, "moves": fewest_moves}
 
 @lru_cache(maxsize=64)
 def count_fewest_moves(room: Room, start: Position) -> int | None:
-    """The length of `fewest_moves`, which in a large room is found sooner than the moves."""
-    return _searched(moves_between, room, start)
+    """Return the fewest moves that solve a position, or None if no solution exists.
+
+    In a large room this is quicker than finding the moves themselves with `fewest_moves`.
+    """
+    return _run_search(moves_between, room, start)
 
 
 def pushes_in(solution: str) -> int:
+    """Return the number of pushes in a solution, which are its capital letters."""
     return sum(map(solution.count, "UDLR"))
 
 
-def _searched(
+def _run_search(
     search: Callable[[Shape, Word, Word, End, End], T], room: Room, start: Position
 ) -> T | None:
+    """Run `search` from a position to the solved room, and return its result.
+
+    Return None without searching if some crate or mark is plainly out of reach.
+    """
     shape, floor, marks, _ = room_words(room)
     crates, cog = position_words(room, start, marks.bit_count())
     if not (squares := _useful_squares(shape, floor, marks, crates)):
         return None
     with workspace.holding(comb(squares.bit_count(), marks.bit_count())):
-        return search(shape, floor, squares, (crates, cog), (marks, floor ^ marks))
+        goal = (marks, floor ^ marks)  # the cog may end on any free square
+        return search(shape, floor, squares, (crates, cog), goal)
 
 
 def _line_by_pushes(shape: Shape, floor: Word, squares: Word, start: End, goal: End) -> str | None:
+    """Return a solution in the fewest pushes, and then the fewest moves, or None."""
     index = search_between(shape, floor, squares, start, goal)
     return shortest_line(shape, floor, squares, start, goal, index)
 
 
 @shaped_kernel("u8(u8, u8, u8)")
 def _useful_squares(shape: Shape, floor: Word, marks: Word, crates: Word) -> Word:
-    """Squares on some crate's way from the start to a mark; none if a start or a mark is not."""
-    alive = crate_range(shape, False, floor, marks, floor)
-    squares = crate_range(shape, True, floor, crates, alive)
+    """Return the squares that a lone crate can cross on its way from a start to a mark.
+
+    Return no squares if some crate can reach no mark, or some mark can be reached by no crate.
+    """
+    alive = crate_range(shape, False, floor, marks, floor)  # by pulls
+    squares = crate_range(shape, True, floor, crates, alive)  # by pushes
     return NONE if crates & ~alive or marks & ~squares else squares

@@ -1,7 +1,15 @@
-"""For one room, the fewest pushes left from any position. Rooms in use are kept in memory.
+"""This module gives the fewest pushes left from any position in a room.
 
-A position is searched by itself, until such searches have cost about as much as the room's whole
-table would. The table is then made, so no run of questions costs much over twice the least.
+Idea: a room's table holds every winnable position, so one lookup answers any question, but making
+the table is costly. So each position is searched by itself (`forward.py`), until such searches have
+cost about as much as the table would. The table is then made (`by_pushes.py`), so no run of
+questions costs much over twice the least.
+
+Layout: a table is an `Index`. Tables and single answers are kept in caches that all threads share,
+by room and number of crates. The least recently used are dropped first.
+
+Why it is right: both ways are exact, so an answer never depends on which was taken, or on what the
+caches hold. A position that a whole table lacks cannot be won.
 """
 
 import threading
@@ -29,206 +37,258 @@ from sokoban_ladder.search.workspace import workspace
 CACHE_BYTES = 64 * MB
 LARGE_CACHE_BYTES = 512 * MB  # more, for tables of over four crates
 _BEGUN_BYTES = 8 * MB
-_LEAST_BYTES = 50_000  # that a table counts for, or tiny rooms would be kept by the ten thousand
-_ROOMS_KEPT, _ANSWERS_KEPT = 1024, 4096
+_LEAST_BYTES = 50_000  # the least that a table counts for, so that few tiny rooms are kept
+_ROOMS_KEPT = 1024
+_ANSWERS_KEPT = 4096  # for each room
 _SETS_FOR_A_POSITION = 3  # a table covers so many sets of crates for the cost of one position ahead
-_OVERHEAD, _FIRST_TRY = 300, 1500  # in positions: any search's own cost, and a quick one's limit
-_LARGEST_STUCK_SET = 3  # that is looked for
+_OVERHEAD = 300  # what starting any search costs, in positions
+_FIRST_TRY = 1500  # the limit of a quick search, in positions
+_LARGEST_STUCK_SET = 3  # the most crates that are searched alone to prove a loss
 
 Key = TypeVar("Key")
 Cached = TypeVar("Cached")
 
+
+def _table_bytes(index: Index) -> int:
+    """Return the size for which a table counts in its cache."""
+    return max(_LEAST_BYTES, sum(array.nbytes for array in index))
+
+
 _lock = threading.Lock()
-_tables, _large_tables = (
-    LRUCache[tuple[Room, int], Index](
-        most, lambda index: max(_LEAST_BYTES, sum(array.nbytes for array in index))
-    )
-    for most in (CACHE_BYTES - _BEGUN_BYTES, LARGE_CACHE_BYTES)
-)
+# Whole tables, by room and number of crates.
+_tables: LRUCache[tuple[Room, int], Index] = LRUCache(CACHE_BYTES - _BEGUN_BYTES, _table_bytes)
+_large_tables: LRUCache[tuple[Room, int], Index] = LRUCache(LARGE_CACHE_BYTES, _table_bytes)
 # The generator's searches stop at the level's depth, and the room's table goes on from there.
-_begun: LRUCache[Room, Found] = LRUCache(_BEGUN_BYTES, lambda found: 2 * found.crates.nbytes)
+_begun: LRUCache[Room, Found] = LRUCache(_BEGUN_BYTES, lambda begun: 2 * begun.crates.nbytes)
 
 
 @dataclass
 class _Searched:
-    """What a room's searches of single positions have found, and what more they may cost."""
+    """A `_Searched` holds the answers that searches of single positions have found in a room."""
 
-    allowance: int
-    lefts: dict[Position, int | None] = field(default_factory=dict)
+    allowance: int  # the positions that further searches may still cost
+    pushes_left: dict[Position, int | None] = field(default_factory=dict)
 
 
 _searched: LRUCache[tuple[Room, int], _Searched] = LRUCache(_ROOMS_KEPT)
 
 
 class Tablebase:
-    """A room's exact distances. With fewer `crates` than marks, any of the marks will do."""
+    """A `Tablebase` gives the exact fewest pushes that solve any position in one room.
+
+    `crates` is the number of crates in those positions, by default one for each mark. With fewer
+    crates than marks, any of the marks will do.
+    """
 
     def __init__(self, room: Room, crates: int | None = None) -> None:
-        self.room, self._crates = room, crates or room.marks.bit_count()
+        self.room = room
+        self._crates = crates or room.marks.bit_count()
         self._cache = _tables if self._crates <= LEAGUE_CRATES else _large_tables
         with _lock:
             self._index = self._cache.get((room, self._crates))
 
     @property
     def _sets(self) -> int:
+        """Return the number of ways to place the crates on squares that can reach a mark."""
         return comb((self.room.floor & ~self.room.dead_squares).bit_count(), self._crates)
 
-    def _search(self) -> Index:
-        room, (shape, floor, _, word) = self.room, room_words(self.room)
-        goals = [word(cell_set(it)) for it in combinations(ascending(room.marks), self._crates)]
+    def _build(self) -> Index:
+        """Make the room's whole table, store it in the cache, and return it."""
+        room = self.room
+        (shape, floor, _, word) = room_words(self.room)
+        mark_sets = combinations(ascending(room.marks), self._crates)
+        goals = [word(cell_set(marks)) for marks in mark_sets]
         with _lock:
             begun = _begun.pop(room, None) if len(goals) == 1 else None
         with workspace.holding(self._sets):
             index = search_backward(shape, floor, begun or goals, _alive(room)).indexed()
-        index = Index(*(array.copy() for array in index))  # once the rest is given back
-        _keep(self._cache, (room, self._crates), index)
+        index = Index(*(array.copy() for array in index))  # after a large workspace is freed
+        _store(self._cache, (room, self._crates), index)
         return index
 
     @property
     def index(self) -> Index:
-        """The whole table, which is made if it has not been."""
+        """Return the table of all winnable positions, making it first if necessary."""
         if not self._index:
             with _lock:
-                made = self._cache.get((self.room, self._crates))
-            self._index = made or self._search()
+                cached = self._cache.get((self.room, self._crates))
+            self._index = cached or self._build()
         return self._index
 
     @property
     def winnable_positions(self) -> int:
+        """Return the number of positions from which the room can be solved.
+
+        Positions count as one if the cog can walk between them.
+        """
         return int(self.index.layers[-1])
 
     def pushes_left(self, position: Position) -> int | None:
-        """The fewest pushes that solve the position; None if it is unwinnable."""
-        words = position_words(self.room, position, self._crates)
+        """Return the fewest pushes that solve a position, or None if it cannot be won."""
+        crates, cog = position_words(self.room, position, self._crates)
         if position.crates & self.room.dead_squares:
             return None
-        if not self._index and (searched := self._searches()):
-            if position in searched.lefts:
-                return searched.lefts[position]
-            if (left := self._search_from(*words, searched)) != UNDECIDED:
-                return searched.lefts.setdefault(position, None if left == LOST else left)
-        depth = depth_of(*words, *self.index)
+        if not self._index and (searched := self._single_searches()):
+            if position in searched.pushes_left:
+                return searched.pushes_left[position]
+            if (left := self._search_from(crates, cog, searched)) != UNDECIDED:
+                return searched.pushes_left.setdefault(position, None if left == LOST else left)
+        depth = depth_of(crates, cog, *self.index)
         return None if depth < 0 else depth
 
-    def _searches(self) -> _Searched | None:
-        """None if the table is the better way. It is for a level that was made to be played."""
+    def _single_searches(self) -> _Searched | None:
+        """Return the room's record of single searches, or None if its table should be used.
+
+        The table is better if it is already made, if the generator has begun it, or if the record
+        is full.
+        """
         key = self.room, self._crates
         # Each further mark doubles what a matching costs.
-        larger = max(0, self.room.marks.bit_count() - LEAGUE_CRATES)
+        extra_marks = max(0, self.room.marks.bit_count() - LEAGUE_CRATES)
         with _lock:
             if key in self._cache or self.room in _begun:
                 return None
             if key not in _searched:
-                _searched[key] = _Searched(self._sets // _SETS_FOR_A_POSITION >> larger)
+                _searched[key] = _Searched(self._sets // _SETS_FOR_A_POSITION >> extra_marks)
             searched = _searched[key]
-        return searched if len(searched.lefts) < _ANSWERS_KEPT else None
+        return searched if len(searched.pushes_left) < _ANSWERS_KEPT else None
 
     def _search_from(self, crates: Word, cog: Word, searched: _Searched) -> int:
-        """To prove a loss, all that follows must be searched; a few crates alone may show it."""
+        """Search from one position, and return its fewest pushes, `LOST` or `UNDECIDED`.
 
-        def search(some: Word, limit: int) -> int:
+        Proving a loss means searching all that can follow. So if a quick search fails, sets of two
+        or three crates are tried alone first: if they cannot be parked, the position is lost.
+        """
+
+        shape, floor, marks, _ = room_words(self.room)
+
+        def search(subset: Word, limit: int) -> int:
             if searched.allowance <= _OVERHEAD:
                 return UNDECIDED
             limit = min(limit, searched.allowance)
-            pushes, work = search_forward(*room_words(self.room)[:3], some, cog, limit)
-            searched.allowance -= work + _OVERHEAD * (some == crates)
+            pushes, work = search_forward(shape, floor, marks, subset, cog, limit)
+            searched.allowance -= work
+            if subset == crates:
+                searched.allowance -= _OVERHEAD
             return pushes
 
         if (left := search(crates, _FIRST_TRY)) != UNDECIDED:
             return left
         sizes = range(2, min(self._crates - 1, _LARGEST_STUCK_SET) + 1)
-        few = (cell_set(it) for size in sizes for it in combinations(ascending(crates), size))
-        if any(search(it, 4 * _FIRST_TRY) == LOST for it in few):
+        subsets = (
+            cell_set(chosen) for size in sizes for chosen in combinations(ascending(crates), size)
+        )
+        if any(search(subset, limit=4 * _FIRST_TRY) == LOST for subset in subsets):
             return LOST
         return search(crates, searched.allowance)
 
     def pushes_left_after(self, position: Position) -> dict[Push, int | None]:
-        """Every legal push, with the fewest pushes left once it is made."""
-        room, pushes = self.room, legal_pushes(self.room, position)
+        """Return every legal push, with the fewest pushes left after it, or None if it loses."""
+        room = self.room
+        pushes = legal_pushes(self.room, position)
         if not self._index or position.crates & room.dead_squares:
             return {push: self.pushes_left(after_push(room, position, push)) for push in pushes}
-        words, depths = position_words(room, position, self._crates), workspace.layers[1]
-        depths_after(*room_words(room)[:2], _alive(room), *words, depths, *self._index)
-        lefts = depths[: len(pushes)].tolist()
-        return {push: None if it < 0 else it for push, it in zip(pushes, lefts, strict=True)}
+        shape, floor, _, _ = room_words(room)
+        crates, cog = position_words(room, position, self._crates)
+        depths = workspace.layers[1]  # scratch space
+        depths_after(shape, floor, _alive(room), crates, cog, depths, *self._index)
+        push_depths = zip(pushes, depths[: len(pushes)].tolist(), strict=True)
+        return {push: None if depth < 0 else depth for push, depth in push_depths}
 
     def best_pushes(self, position: Position) -> list[Push]:
-        """The pushes that bring the solution one push nearer."""
+        """Return the pushes that bring the solution one push nearer."""
         before = self.pushes_left(position)
         if not before:
             return []
-        return [push for push, it in self.pushes_left_after(position).items() if it == before - 1]
+        left_after = self.pushes_left_after(position)
+        return [push for push, after in left_after.items() if after == before - 1]
 
     def winning_line(self, position: Position) -> str | None:
-        """What `fewest_pushes` gives, from the table if there is one."""
+        """Return a solution in the fewest pushes, or None if no solution exists.
+
+        Among such solutions it has the fewest moves, and it is the same as `fewest_pushes` gives.
+        """
         if self.pushes_left(position) is None:
             return None
         if not self._index:
             return fewest_pushes(self.room, position)
         shape, floor, marks, _ = room_words(self.room)
-        ends = position_words(self.room, position, self._crates), (marks, floor ^ marks)
-        return shortest_line(shape, floor, _alive(self.room), *ends, self._index)
+        start = position_words(self.room, position, self._crates)
+        goal = (marks, floor ^ marks)
+        return shortest_line(shape, floor, _alive(self.room), start, goal, self._index)
 
     def spare_moves(self, position: Position, moves: int) -> int:
-        """How many of so many moves a winnable position does not need: below 0 if they are too few.
+        """Return how many of `moves` would be left after solving a winnable position.
 
-        The sign is exact. The number is nearer to 0 than the truth, if a bound settles the sign.
+        The answer is negative if the moves are too few. Whether it is negative is always right, but
+        its size may be understated, where a quick bound settles that.
         """
         if (pushes := self.pushes_left(position) or 0) > moves:
             return moves - pushes
-        is_quick = self._index and self._crates <= LEAGUE_CRATES
-        if is_quick and (line := len(self.winning_line(position) or "")) <= moves:
-            return moves - line
+        if self._index and self._crates <= LEAGUE_CRATES:
+            # A solution in the fewest pushes is then quick to find, and may be short enough.
+            line_moves = len(self.winning_line(position) or "")
+            if line_moves <= moves:
+                return moves - line_moves
         return moves - (count_fewest_moves(self.room, position) or 0)
 
     def most_progress(self, position: Position, moves: int) -> int:
-        """The most pushes nearer to solved that so many moves can end."""
+        """Return the most by which `moves` moves can lower the fewest pushes left.
+
+        Return 0 for a position that is solved or cannot be won.
+        """
         from sokoban_ladder.search.reach import least_depth  # compiled only for those who ask
 
         index = self.index
         if not (left := self.pushes_left(position)):
             return 0
-        words = position_words(self.room, position, self._crates)
-        return left - least_depth(
-            *room_words(self.room)[:2], _alive(self.room), *words, moves, index
-        )
+        shape, floor, _, _ = room_words(self.room)
+        crates, cog = position_words(self.room, position, self._crates)
+        return left - least_depth(shape, floor, _alive(self.room), crates, cog, moves, index)
 
 
 class Layer(NamedTuple):
-    """The positions at one depth as words, in the order found: crates, and the cog's regions."""
+    """A `Layer` holds positions that are the same number of pushes from solved, in the order found.
+
+    Each has one word for its crates, and one for the region in which the cog can walk.
+    """
 
     crates: Array
     regions: Array
 
 
 def layer_at(room: Room, depth: int, max_expansions: int, keep: bool) -> Layer | None:
-    """The positions exactly `depth` pushes from solved that so many expansions find, if any.
+    """Return the positions that are exactly `depth` pushes from solved, or None if none is found.
 
-    They last until this thread's next search. With `keep`, the room's table goes on from this one.
+    The search stops once it has expanded `max_expansions` positions. The result is valid only until
+    this thread's next search. With `keep`, the search is saved, so that the room's table can
+    continue from it.
     """
     shape, floor, marks, _ = room_words(room)
-    found = search_backward(shape, floor, [marks], _alive(room), depth, max_expansions)
-    if found.depth < depth:
+    positions = search_backward(shape, floor, [marks], _alive(room), depth, max_expansions)
+    if positions.depth < depth:
         return None
-    first = found.layers[depth]
+    first = positions.layers[depth]
     if keep and first <= max_expansions:  # else the layer is not whole
-        _keep(_begun, room, found.copy())
-    return Layer(found.crates[first:], found.cogs[first:])
+        _store(_begun, room, positions.copy())
+    return Layer(crates=positions.crates[first:], regions=positions.cogs[first:])
 
 
 def forget_rooms() -> None:
-    """Drop all that is known of every room."""
+    """Empty the caches of tables and answers for every room."""
     with _lock:
-        for kept in (_tables, _large_tables, _begun, _searched):
-            kept.clear()
+        for cache in (_tables, _large_tables, _begun, _searched):
+            cache.clear()
     count_fewest_moves.cache_clear()
 
 
 @lru_cache(maxsize=64)
 def _alive(room: Room) -> int:
+    """Return, as a word, the squares from which a lone crate can reach a mark."""
     return room_words(room).word(room.floor & ~room.dead_squares)
 
 
-def _keep(cache: LRUCache[Key, Cached], key: Key, value: Cached) -> None:
-    with _lock, suppress(ValueError):  # one that is larger than the whole cache is not kept
+def _store(cache: LRUCache[Key, Cached], key: Key, value: Cached) -> None:
+    """Put a value in a cache, under the lock."""
+    with _lock, suppress(ValueError):  # a value that is larger than the whole cache is not kept
         cache[key] = value

@@ -1,4 +1,4 @@
-"""Tell which of many 10 × 10 levels can be won, without making an object for each."""
+"""This module tells which of many 10 × 10 levels can be won, without making an object for each."""
 
 import numpy as np
 
@@ -10,10 +10,13 @@ _MOST_POSITIONS = 50_000  # a Boxoban level takes a few hundred
 
 
 def won_and_undecided(rows: Array) -> tuple[Array, Array]:
-    """Return which rows of a pool have a solution, and which need a longer search to tell."""
+    """Return two boolean arrays: the levels that can be won, and those a quick search left open.
+
+    `rows` has a row for each level, with the columns that `batch.py` names.
+    """
     pushes = np.array(
         [
-            search_forward(None, floor, marks, crates, cog, _MOST_POSITIONS).pushes
+            search_forward(None, floor, marks, crates, cog, limit=_MOST_POSITIONS).pushes
             for floor, marks, crates, cog in rows[:, [FLOOR, MARKS, CRATES, COG]].tolist()
         ]
     )

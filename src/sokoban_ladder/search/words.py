@@ -1,7 +1,17 @@
-"""A room's floor as one 64-bit word, in reading order. Directions are 0 to 3.
+"""This module holds the operations on words, the 64-bit sets of squares that all kernels use.
 
-On the 10 × 10 board a square is bit 8(y − 1) + (x − 1), and a step is a shift. In any other room
-the floor's squares are numbered from 0, and a step is looked up in its `Shape`.
+Idea: a room has at most 64 floor squares, so one word holds any set of them, such as the crates. A
+few bit operations then move or test every square of the set at once.
+
+Layout: bits are in reading order. On the 10 × 10 board, the square (x, y) is bit 8(y − 1) + (x −
+1), and a step is a shift by 1 or by 8. In any other room the floor squares are numbered from 0, and
+steps are looked up in the room's `Shape`, an array of tables. A single square is a word with one
+bit set. Directions are 0 to 3, and `direction ^ 1` is the opposite one.
+
+Why it is right: the 10 × 10 board's border is all wall, so its floor fits in 8 × 8 bits, and masks
+stop a shift from wrapping into another row. In any room, floor squares that lie side by side have
+consecutive bits. A step of a set is the union of the steps of its parts, so it can be looked up one
+byte at a time.
 """
 
 from collections.abc import Callable
@@ -14,7 +24,8 @@ from sokoban_ladder.rules.room import SIZE, Cells, Room, ascending
 from sokoban_ladder.search.jit import helper, trailing_zeros
 
 Word: TypeAlias = int
-End: TypeAlias = tuple[Word, Word]  # of a search: crates, and the cells on which the cog may stand
+# One end of a search: the crates, and the squares on which the cog may stand.
+End: TypeAlias = tuple[Word, Word]
 Array: TypeAlias = NDArray[Any]
 Shape: TypeAlias = Array | None  # None for the 10 × 10 board; Numba then drops the other branch
 
@@ -25,33 +36,38 @@ NONE, ONE = u64(0), u64(1)
 WEST_EDGE, EAST_EDGE = u64(0x0101010101010101), u64(0x8080808080808080)
 UP, DOWN, LEFT, RIGHT = range(4)
 _ROW = 0xFF
-# Where a shape holds what: each square's neighbour one way, the squares that have a neighbour
-# that way, and for each byte of a word the squares above it, below it, or both.
-_STEPS, _HAS, _BYTES, _BOTH = 0, 4 * 65, 4 * 65 + 4, 2
+# Where each of a shape's three parts starts.
+_STEPS = 0  # by direction and square: the neighbour that way
+_HAS_NEIGHBOUR = 4 * 65  # by direction: the squares that have a neighbour that way
+_BY_BYTE = 4 * 65 + 4  # three tables, by a byte's place and value: the squares above, below or both
+_UP_AND_DOWN = 2  # the third of those tables; UP and DOWN are the first two
 
 
 def to_word(cells: Cells) -> Word:
-    """The rows close up in pairs, then in fours, and then all eight."""
-    rows = cells >> SIZE + 1
+    """Return the word for a set of cells inside the border of the 10 × 10 board."""
+    # Close the gaps between the rows: in pairs, then in fours, and then all eight.
+    rows = cells >> (SIZE + 1)
     rows = rows & 0xFF000FF000FF000FF | rows >> 2 & 0xFF000FF000FF000FF00
     rows = rows & 0xFFFF000000FFFF | rows >> 4 & 0xFFFF000000FFFF0000
     return rows & 0xFFFFFFFF | rows >> 8 & 0xFFFFFFFF00000000
 
 
 def to_cells(word: Word) -> Cells:
+    """Return the cells of the 10 × 10 board that a word holds."""
     return sum(((word >> (8 * row)) & _ROW) << (SIZE * (row + 1) + 1) for row in range(8))
 
 
 def shape_of(room: Room) -> Array:
-    squares = {cell: 1 << bit for bit, cell in enumerate(ascending(room.floor))}
-    shape = np.zeros(_BYTES + 3 * 8 * 256, np.uint64)
-    steps = shape[_STEPS:_HAS].reshape(4, 65)  # the 65th is that of no square
-    steps[:, : len(squares)] = [
-        [squares.get(it + gap, 0) for it in squares] for _, gap in room.steps
+    """Return the tables in which kernels look up steps, for a room that is not 10 × 10."""
+    word_of_cell = {cell: 1 << bit for bit, cell in enumerate(ascending(room.floor))}
+    shape = np.zeros(_BY_BYTE + 3 * 8 * 256, np.uint64)
+    steps = shape[_STEPS:_HAS_NEIGHBOUR].reshape(4, 65)  # column 64 is for no square
+    steps[:, : len(word_of_cell)] = [
+        [word_of_cell.get(cell + offset, 0) for cell in word_of_cell] for _, offset in room.steps
     ]
-    shape[_HAS:_BYTES] = np.bitwise_or.reduce(steps, axis=1)[[DOWN, UP, RIGHT, LEFT]]
+    shape[_HAS_NEIGHBOUR:_BY_BYTE] = np.bitwise_or.reduce(steps, axis=1)[[DOWN, UP, RIGHT, LEFT]]
     by_bit = np.stack([steps[UP], steps[DOWN], steps[UP] | steps[DOWN]])[:, :64].reshape(3, 8, 8)
-    by_byte = shape[_BYTES:].reshape(3, 8, 256)
+    by_byte = shape[_BY_BYTE:].reshape(3, 8, 256)
     for bit in range(8):
         by_byte[..., 1 << bit : 2 << bit] = by_byte[..., : 1 << bit] | by_bit[..., bit, None]
     return shape
@@ -59,17 +75,21 @@ def shape_of(room: Room) -> Array:
 
 @helper
 def _looked_up(shape: Array, table: int, word: Word) -> Word:
-    found = NONE
+    """Return the squares above those of a word, below them, or both, as `table` chooses."""
+    squares = NONE
     for byte in range(8):
-        found |= shape[
-            u64(_BYTES + 2048 * table + 256 * byte) + (word >> u64(8 * byte) & u64(_ROW))
-        ]
-    return found
+        value = word >> u64(8 * byte) & u64(_ROW)
+        squares |= shape[u64(_BY_BYTE + 2048 * table + 256 * byte) + value]
+    return squares
 
 
 @helper
 def shift(shape: Shape, word: Word, direction: int) -> Word:
-    """Every cell one step on; one that meets a wall may vanish. `direction ^ 1` is the way back."""
+    """Return the word with every square moved one step in a direction.
+
+    A square that meets a wall may vanish or may land on the wall, so mask the result with the
+    floor.
+    """
     if shape is None:
         if direction == UP:
             return word >> u64(8)
@@ -79,15 +99,18 @@ def shift(shape: Shape, word: Word, direction: int) -> Word:
             return (word >> ONE) & ~EAST_EDGE
         return (word << ONE) & ~WEST_EDGE
     if direction == LEFT:
-        return u64(word & shape[_HAS + LEFT]) >> ONE
+        return u64(word & shape[_HAS_NEIGHBOUR + LEFT]) >> ONE
     if direction == RIGHT:
-        return u64(word & shape[_HAS + RIGHT]) << ONE
+        return u64(word & shape[_HAS_NEIGHBOUR + RIGHT]) << ONE
     return _looked_up(shape, direction, word)
 
 
 @helper
 def step(shape: Shape, square: Word, direction: int) -> Word:
-    """`shift`, for one square or none."""
+    """Return the square next to `square` in a direction.
+
+    This is a quicker `shift`, for a word with at most one bit set.
+    """
     if shape is None:
         return shift(shape, square, direction)
     return u64(shape[u64(_STEPS + 65 * direction) + bit_number(square)])
@@ -95,26 +118,29 @@ def step(shape: Shape, square: Word, direction: int) -> Word:
 
 @helper
 def neighbours(shape: Shape, word: Word) -> Word:
+    """Return the squares that are one step from any square of the word."""
     across = shift(shape, word, LEFT) | shift(shape, word, RIGHT)
     if shape is None:
         return shift(shape, word, UP) | shift(shape, word, DOWN) | across
-    return _looked_up(shape, _BOTH, word) | across
+    return _looked_up(shape, _UP_AND_DOWN, word) | across
 
 
 @helper
 def around(shape: Shape, square: Word) -> Word:
-    """`neighbours`, for one square."""
+    """Return the neighbours of a single square. This is quicker than `neighbours`."""
     vertical = step(shape, square, UP) | step(shape, square, DOWN)
     return vertical | step(shape, square, LEFT) | step(shape, square, RIGHT)
 
 
 @helper
 def widen(shape: Shape, reached: Word, free: Word) -> Word:
+    """Return `reached` together with the `free` squares that are one step from it."""
     return reached | (neighbours(shape, reached) & free)
 
 
 @helper
 def flood(shape: Shape, reached: Word, free: Word) -> Word:
+    """Return `reached` together with all the `free` squares that can be walked to from it."""
     while True:
         wider = widen(shape, reached, free)
         if wider == reached:
@@ -124,16 +150,19 @@ def flood(shape: Shape, reached: Word, free: Word) -> Word:
 
 @helper
 def lowest(word: Word) -> Word:
+    """Return the word with only its lowest set bit kept, or an empty word if it has none."""
     return word & (~word + ONE)
 
 
 @helper
 def bit_number(word: Word) -> int:
+    """Return the number of the word's lowest set bit, or 64 if the word is empty."""
     return u64(trailing_zeros(word))
 
 
 @helper
 def count(word: Word) -> int:
+    """Return the number of squares in a word."""
     cells = 0
     while word:
         word &= word - ONE
@@ -143,13 +172,17 @@ def count(word: Word) -> int:
 
 @helper
 def pushable(shape: Shape, crates: Word, cogs: Word, free: Word, direction: int) -> Word:
-    """The crates that a cog on any of `cogs` can push this way."""
+    """Return the crates that a cog on any of `cogs` can push this way, onto a `free` square."""
     return crates & shift(shape, cogs, direction) & shift(shape, free, direction ^ 1)
 
 
 @helper
 def pullable(shape: Shape, crates: Word, cogs: Word, free: Word, direction: int) -> Word:
-    """The crates that a cog on any of `cogs` can pull this way, stepping back onto free floor."""
+    """Return the crates that a cog on any of `cogs` can pull this way.
+
+    A pull undoes a push: the crate takes the cog's square, and the cog steps back onto a `free`
+    one.
+    """
     back = direction ^ 1
     return crates & shift(shape, cogs & shift(shape, free, back), back)
 
@@ -158,7 +191,7 @@ def pullable(shape: Shape, crates: Word, cogs: Word, free: Word, direction: int)
 def movable(
     shape: Shape, is_push: bool, crates: Word, cogs: Word, free: Word, squares: Word, direction: int
 ) -> Word:
-    """The crates that can be pushed, or else pulled, this way onto one of `squares`."""
+    """Return the crates that can move this way onto one of `squares`, by a push or by a pull."""
     if is_push:
         return pushable(shape, crates, cogs, free & squares, direction)
     return pullable(shape, crates, cogs & squares, free, direction)
@@ -166,12 +199,16 @@ def movable(
 
 @helper
 def crate_range(shape: Shape, is_push: bool, floor: Word, crates: Word, squares: Word) -> Word:
-    """Where these crates can be pushed to, or else pulled to, one at a time and on `squares`."""
-    reached, before = crates, NONE
+    """Return the squares that any of these crates can reach alone, without leaving `squares`.
+
+    The crates are pushed if `is_push`, and otherwise pulled. The cog may stand anywhere on the
+    floor.
+    """
+    reached = crates
+    before = NONE
     while reached != before:
         before = reached
-        for way in range(4):
-            reached |= shift(
-                shape, movable(shape, is_push, reached, floor, floor, squares, way), way
-            )
+        for direction in range(4):
+            moving = movable(shape, is_push, reached, floor, floor, squares, direction)
+            reached |= shift(shape, moving, direction)
     return reached

@@ -1,4 +1,7 @@
-"""The memory that searches work in. It is reused, since fresh pages cost more than the search."""
+"""This module holds the arrays in which the searches work.
+
+They are reused from one search to the next, since fresh memory costs more than a search does.
+"""
 
 import threading
 from collections.abc import Callable, Iterator
@@ -11,28 +14,31 @@ from sokoban_ladder.search.jit import interruptible
 from sokoban_ladder.search.ranks import RANKS
 
 SOLVED, START = 0, 1  # the two ends of a search, as rows of the arrays
-OUT_OF_ROOM = -2
+OUT_OF_ROOM = -2  # what a kernel returns when the arrays are too small
 MAX_DEPTH = 1 << 16
-BATCH = 64
+BATCH = 64  # positions that are expanded together
 SETS_IN_CACHE = 150_000  # about as many slots as a core's own cache holds
-MOST_LISTED = (4 * SEARCH_CRATES + 1) * BATCH  # the moves of a batch of positions
-_SETS = 2_000_000  # a search of more gives its memory back
+MOST_LISTED = (4 * SEARCH_CRATES + 1) * BATCH  # the most moves that one batch can have
+_USUAL_SETS = 2_000_000  # a search of more sets of crates frees its memory afterwards
 
 _one_large_search = threading.RLock()
-_as_it_is = nullcontext()
+_no_change = nullcontext()
 
 
 class Workspace(threading.local):
-    """Positions in the order found (`crates`, `cogs`); depth d is `layers[d]` to `layers[d + 1]`.
+    """A `Workspace` holds one thread's arrays for searching.
 
-    `seen` holds, for each set of crates by rank, the cog's cells that were found with it. An array
-    with two rows has one for each end of a search that starts from both.
+    `crates` and `cogs` hold the positions in the order found, and those at depth d run from
+    `layers[d]` up to `layers[d + 1]`. `seen` holds, by the rank of a set of crates, the cog's
+    squares that were found with that set. An array with two rows has one for each end of a search.
+    The other arrays are scratch space, and each kernel's file says how it uses them.
     """
 
     def __init__(self, positions: int = 1 << 21) -> None:
-        self._make(positions, _SETS)
+        self._allocate(positions, _USUAL_SETS)
 
-    def _make(self, positions: int, sets: int) -> None:
+    def _allocate(self, positions: int, sets: int) -> None:
+        """Make new arrays, for this many positions and this many sets of crates."""
         self.layers = np.empty((2, MAX_DEPTH + 2), np.int64)
         self.ranks = np.empty(RANKS, np.uint32)
         self.batch = np.empty((6, MOST_LISTED + 1), np.uint64)
@@ -42,6 +48,7 @@ class Workspace(threading.local):
         self.make_room(positions)
 
     def make_room(self, positions: int) -> None:
+        """Replace the arrays of positions with empty ones that hold this many."""
         self.crates = np.empty((2, positions), np.uint64)
         self.cogs = np.empty((2, positions), np.uint64)
         self.links = np.empty((2, positions), np.int32)
@@ -49,25 +56,33 @@ class Workspace(threading.local):
 
     @property
     def capacity(self) -> int:
+        """Return the number of positions that each end of a search can hold."""
         return int(self.crates.shape[1])
 
     def holding(self, sets: int) -> AbstractContextManager[None]:
-        """Room for so many sets of crates. More than usual is lent to one thread at a time."""
-        return _as_it_is if sets <= self.seen.shape[1] else self._lent(sets)
+        """Return a context in which the workspace is large enough for this many sets of crates.
+
+        Only one thread at a time gets more than the usual size.
+        """
+        return _no_change if sets <= self.seen.shape[1] else self._enlarged(sets)
 
     @contextmanager
-    def _lent(self, sets: int) -> Iterator[None]:
-        """With arrays of its own, since a search that Ctrl-C leaves behind still writes in them."""
-        usual = dict(vars(self))
+    def _enlarged(self, sets: int) -> Iterator[None]:
+        """Use larger arrays for the length of the block, and then restore the usual ones.
+
+        Every array is replaced, since a search that Ctrl-C interrupts goes on writing in its
+        arrays.
+        """
+        usual_arrays = dict(vars(self))
         with _one_large_search, interruptible():
             try:
-                self._make(max(self.capacity, sets), sets)
+                self._allocate(max(self.capacity, sets), sets)
                 yield
             finally:
-                vars(self).update(usual)
+                vars(self).update(usual_arrays)
 
     def fitting(self, search: Callable[[], int]) -> int:
-        """The search's result, from a run in a workspace that is large enough."""
+        """Return the result of `search`, doubling the workspace while that is `OUT_OF_ROOM`."""
         while (result := search()) == OUT_OF_ROOM:
             self.make_room(2 * self.capacity)
         return result
