@@ -1,7 +1,7 @@
 // Reading a replay file in the browser.
 
 const FORMAT = "sokoban-ladder/replay";
-const READS_VERSION = 4;
+const READS_VERSION = 5;
 const MAX_BYTES = 16 * 1024 * 1024;
 const SILENCE_S = 20;
 const NEEDS_SOLVER = "Run “sokoban view” on it, and the solver will add the frames and verdicts.";
