@@ -1,1 +1,1 @@
-"""The game as a Coworld server: one seat, any number of spectators, one episode."""
+"""This package serves one episode on the Coworld platform, to one player and any spectators."""

@@ -1,4 +1,7 @@
-"""What the server leaves for the platform: replay, events and results, or one declared failure."""
+"""This module writes what the server leaves for the platform after an episode.
+
+That is either the replay, the events and the results, or a declaration of why there are none.
+"""
 
 import json
 import logging
@@ -17,6 +20,8 @@ log = logging.getLogger(__name__)
 
 
 class Artifacts(NamedTuple):
+    """`Artifacts` holds the place of each output, or None if the platform does not want it."""
+
     results: ArtifactUri | None
     replay: ArtifactUri | None
     events: ArtifactUri | None
@@ -24,16 +29,28 @@ class Artifacts(NamedTuple):
 
     @classmethod
     def from_environment(cls) -> Self:
-        names = ("RESULTS", "SAVE_REPLAY", "EVENTS", "PLAYER_FAILURE")
-        artifacts = cls(*(ArtifactUri.of(f"COGAME_{name}_URI") for name in names))
+        """Return the places that the `COGAME_*_URI` variables name.
+
+        Raise InputError if a path cannot be written, or if the results would replace earlier ones.
+        """
+        artifacts = cls(
+            results=ArtifactUri.from_variable("COGAME_RESULTS_URI"),
+            replay=ArtifactUri.from_variable("COGAME_SAVE_REPLAY_URI"),
+            events=ArtifactUri.from_variable("COGAME_EVENTS_URI"),
+            failure=ArtifactUri.from_variable("COGAME_PLAYER_FAILURE_URI"),
+        )
         for uri in filter(None, artifacts):
             uri.require_writable()
-        if artifacts.results and (path := artifacts.results.path) and _holds_something(path):
+        path = artifacts.results.path if artifacts.results else None
+        if path and _is_nonempty_file(path):
             raise InputError(f"COGAME_RESULTS_URI: {path} holds results already; remove it first")
         return artifacts
 
     def publish(self, run: Run) -> None:
-        """Write each, whatever became of the one before. The results mark the end, so come last."""
+        """Write the replay, the events and the results, even if an earlier one of them fails.
+
+        The results come last, because the platform takes them for the end of the episode.
+        """
         try:
             if self.replay:
                 self.replay.write(run.files[REPLAY])
@@ -43,31 +60,39 @@ class Artifacts(NamedTuple):
                 self.results.write(run.files[RESULTS])
 
     def _publish_events(self, run: Run) -> None:
-        if self.events:
-            try:
-                plays = enumerate(run.episode.plays, 1)
-                self.events.write(json.dumps([it for n, play in plays for it in _events(n, play)]))
-            except InputError as error:
-                log.warning("%s; the events are optional, so the results follow", error)
+        if not self.events:
+            return
+        events = [
+            event
+            for number, play in enumerate(run.episode.plays, 1)
+            for event in _level_events(number, play)
+        ]
+        try:
+            self.events.write(json.dumps(events))
+        except InputError as error:
+            log.warning("%s; the events are optional, so the results follow", error)
 
     def declare(self, failure: HostingError) -> None:
+        """Write why the episode has no score, or raise `failure` if there is no place for that."""
         if self.failure is None:
             raise failure
         declaration = {"message": str(failure), "failed_policy_index": 0, "kind": failure.kind}
         self.failure.write(json.dumps(declaration))
 
 
-def _holds_something(path: Path) -> bool:
+def _is_nonempty_file(path: Path) -> bool:
     return path.is_file() and path.stat().st_size > 0
 
 
-def _events(level: int, play: LevelPlay) -> Iterator[dict[str, Any]]:
+def _level_events(level: int, play: LevelPlay) -> Iterator[dict[str, Any]]:
+    """Yield a level's events in the platform's format. `level` is its number, counted from 1."""
+
     def event(tick: int, kind: str, cell: int, **fields: object) -> dict[str, Any]:
         x, y = play.level.room.xy(cell)
         return {"tick": tick, "kind": kind, "agent": 0, "level": level, "x": x, "y": y, **fields}
 
-    start = play.turns[0].ticks[0].number - 1
-    yield event(start, "level_start", play.level.start.cog, tier=play.level.tier)
+    start_tick = play.turns[0].ticks[0].number - 1
+    yield event(start_tick, "level_start", play.level.start.cog, tier=play.level.tier)
     for turn in play.turns:
         if turn.source is Source.FALLBACK:
             first = turn.ticks[0]
@@ -75,7 +100,8 @@ def _events(level: int, play: LevelPlay) -> Iterator[dict[str, Any]]:
         for tick in turn.ticks:
             if tick.pushed:
                 yield event(tick.number, "push", tick.after.cog, dir=tick.move)
+    end_tick = start_tick + play.moves
     if play.deadlock:
-        yield event(start + play.moves, "deadlock", play.deadlock.crate, test=play.deadlock.kind)
+        yield event(end_tick, "deadlock", play.deadlock.crate, test=play.deadlock.kind)
     else:
-        yield event(start + play.moves, play.outcome, play.position.cog)
+        yield event(end_tick, play.outcome, play.position.cog)

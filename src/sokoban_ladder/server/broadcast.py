@@ -1,4 +1,7 @@
-"""The game as spectators see it. Until the end it has no seed, notes, later level or verdict."""
+"""This module sends a running game to its spectators.
+
+Until the game ends, they get no seed, no notes, no later level and no verdict on a push.
+"""
 
 import asyncio
 import secrets
@@ -20,56 +23,70 @@ from sokoban_ladder.viewer.presentation import (
 
 
 class Broadcast:
-    """One list of updates, which each spectator reads at its own pace. The game only appends."""
+    """A broadcast is a list of updates, which each spectator reads at its own pace.
+
+    The game only appends to the list, so a slow spectator cannot hold it up.
+    """
 
     def __init__(self) -> None:
-        self.episode_id = secrets.token_hex(8)  # a page may outlive us, and meet another server
+        # A page may outlive this server and connect to another, so it must tell them apart.
+        self.episode_id = secrets.token_hex(8)
         self._updates: list[str] = []
-        self._frame: Frame = []
+        self._latest_frame: Frame = []
         self._changed = asyncio.Event()
         self._ended = asyncio.Event()
         self._failure: HostingError | None = None
 
     def level_started(self, episode: Episode) -> None:
-        self._frame = start_frame(episode.plays[-1])
-        self._add({"head": public_head(episode), "start": public_level(episode.plays[-1])})
-        self._wake()
+        """Add the board of the level that has just started."""
+        play = episode.plays[-1]
+        self._latest_frame = start_frame(play)
+        self._add({"head": public_head(episode), "start": public_level(play)})
+        self._wake_readers()
 
     def turn_played(self, episode: Episode, turn: Turn) -> None:
-        shown, level = public_turn(turn, self._frame), public_level(episode.plays[-1])
-        self._frame = shown["frames"][-1]
-        state = {key: level[key] for key in ("outcome", "deadlock")}
-        self._add({"head": public_head(episode), "level": state, "turn": shown})
-        # The waits of a level that was given up go out together.
-        if not turn.gives_up or episode.plays[-1].outcome is not Outcome.RUNNING:
-            self._wake()
+        """Add a turn, with the score and the level's outcome after it."""
+        play = episode.plays[-1]
+        turn_data = public_turn(turn, self._latest_frame)
+        level_data = public_level(play)
+        self._latest_frame = turn_data["frames"][-1]
+        state = {key: level_data[key] for key in ("outcome", "deadlock")}
+        self._add({"head": public_head(episode), "level": state, "turn": turn_data})
+        # A level that was given up spends its other turns waiting, and those are sent together.
+        if not turn.gives_up or play.outcome is not Outcome.RUNNING:
+            self._wake_readers()
 
     def end(self, ending: Json | HostingError) -> None:
-        """Takes the last update, or the reason that there is no result."""
+        """End the broadcast with its last update, or with the reason that there is no result."""
         if isinstance(ending, HostingError):
             self._failure = ending
         else:
             self._add(ending)
         self._ended.set()
-        self._wake()
+        self._wake_readers()
 
     def _add(self, update: Json) -> None:
         self._updates.append(compact(update))
 
-    def _wake(self) -> None:
+    def _wake_readers(self) -> None:
         self._changed.set()
         self._changed = asyncio.Event()
 
-    async def frames(self, pause: float) -> AsyncIterator[str]:
-        """All so far, and then what is new, at most one frame every `pause` seconds."""
-        sent = 0
+    async def messages(self, pause: float) -> AsyncIterator[str]:
+        """Yield a message with all the updates so far, and then messages with the new ones.
+
+        Messages are at least `pause` seconds apart, until the game ends.
+        """
+        sent_count = 0
         while True:
-            changed, ended = self._changed, self._ended.is_set()
-            first, sent = sent, len(self._updates)
+            changed = self._changed
+            has_ended = self._ended.is_set()
+            first = sent_count
+            sent_count = len(self._updates)
             updates = ",".join(self._updates[first:])
             head = f'"type":"updates","episode":"{self.episode_id}","first":{first}'
             yield f'{{{head},"updates":[{updates}]}}'
-            if ended:
+            if has_ended:
                 break
             await changed.wait()
             with suppress(TimeoutError):

@@ -1,5 +1,6 @@
-"""The game config that the platform hands over. Its keys and defaults are the league's."""
+"""This module reads the platform's game config, whose keys and defaults are the league's."""
 
+from codecs import BOM_UTF8
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, ValidationError, model_validator
@@ -22,17 +23,21 @@ from sokoban_ladder.policies.model.spec import LEAGUE_MAX_TOKENS, LEAGUE_SLUG
 from sokoban_ladder.rules.level import LEAGUE_LADDERS
 
 _TICKS_A_SECOND = 24
-_LEAGUE = Limits()
+_LEAGUE_LIMITS = Limits()
 
 Positive = Annotated[int, Field(ge=1, le=10**9)]
 Count = Annotated[int, Field(ge=0, le=10**9)]
 
 
 class SeatName(Record):
+    """A seat name is the name that the platform gives the player."""
+
     name: str
 
 
 class GameConfig(Record):
+    """A game config sets the seat, the levels and the time limits of one hosted episode."""
+
     tokens: list[Annotated[str, Field(min_length=1)]] = Field(min_length=1, max_length=1)
     players: list[SeatName] = Field([], max_length=1)
     slots: list[Any] = Field([], max_length=1)
@@ -48,10 +53,10 @@ class GameConfig(Record):
     step_budget: Positive | None = Field(None, description="turnMoves × levelTurnCap.")
     max_ticks: Positive | None = Field(None, description="maxTurns × turnMoves.")
 
-    turn_budget_ms: Positive = round(1000 * _LEAGUE.turn)
-    attempt1_ms: Positive = round(1000 * _LEAGUE.first_request)
-    retry_ms: Positive = round(1000 * _LEAGUE.retry)
-    turn_spacing_ms: Count = round(1000 * _LEAGUE.spacing)
+    turn_budget_ms: Positive = round(1000 * _LEAGUE_LIMITS.turn)
+    attempt1_ms: Positive = round(1000 * _LEAGUE_LIMITS.first_request)
+    retry_ms: Positive = round(1000 * _LEAGUE_LIMITS.retry)
+    turn_spacing_ms: Count = round(1000 * _LEAGUE_LIMITS.spacing)
     wall_clock_budget_seconds: float = Field(690, gt=0, le=10**9)
     connect_timeout: float = Field(180, ge=0, le=10**9, alias="player_connect_timeout_seconds")
     lobby_join_timeout_ticks: Count = 2400
@@ -73,7 +78,8 @@ class GameConfig(Record):
     show_player_labels: Literal[False] = False
 
     @model_validator(mode="after")
-    def _agrees_with_itself(self) -> Self:
+    def _check_consistency(self) -> Self:
+        """Raise ValueError if a key contradicts the keys from which it is derived."""
         game = self.game()
         if LEAGUE_LADDERS.get(self.variant or "", game.tier_ladder) != game.tier_ladder:
             raise ValueError(f"tierLadder contradicts variant {self.variant!r}")
@@ -87,6 +93,7 @@ class GameConfig(Record):
         return self
 
     def game(self) -> Config:
+        """Return the episode's settings. If there is no seed, each call draws a new one."""
         tiers = self.tier_ladder or variant_tiers(self.variant or "ladder")
         names = {"variant", "par_weight", "turn_moves", "level_turn_cap", "max_turns"}
         settings = self.model_dump(include=names, exclude_none=True, by_alias=False)
@@ -94,20 +101,28 @@ class GameConfig(Record):
 
     @property
     def limits(self) -> Limits:
-        times = self.turn_budget_ms, self.attempt1_ms, self.retry_ms, self.turn_spacing_ms
-        return Limits(*(milliseconds / 1000 for milliseconds in times))
+        """Return the model's time limits, in seconds."""
+        return Limits(
+            turn=self.turn_budget_ms / 1000,
+            first_request=self.attempt1_ms / 1000,
+            retry=self.retry_ms / 1000,
+            spacing=self.turn_spacing_ms / 1000,
+        )
 
     @property
     def lobby_seconds(self) -> float:
+        """Return how long the server waits for a player to register."""
         return max(self.connect_timeout, self.lobby_join_timeout_ticks / _TICKS_A_SECOND)
 
     @property
     def grace_seconds(self) -> float:
+        """Return how long the server stays up after the episode has ended."""
         return self.game_over_ticks / _TICKS_A_SECOND
 
 
 def parse_config(data: bytes) -> GameConfig:
+    """Return the game config in a JSON document, or raise InputError with its first problem."""
     try:
-        return GameConfig.model_validate_json(data.removeprefix(b"\xef\xbb\xbf"))
+        return GameConfig.model_validate_json(data.removeprefix(BOM_UTF8))
     except ValidationError as error:
         raise InputError(f"the game config: {first_problem(error)}") from None

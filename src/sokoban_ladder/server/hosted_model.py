@@ -1,4 +1,4 @@
-"""The model that plays for a prompt seat."""
+"""This module connects to the model that plays when a player registers a prompt."""
 
 import asyncio
 import os
@@ -14,23 +14,29 @@ from sokoban_ladder.server.model_clock import Clocked
 
 
 async def connect_model(config: GameConfig) -> Clocked:
+    """Return the config's model, held to the config's time limits.
+
+    Raise Inconclusive if the model cannot be set up, as when it has no API key.
+    """
     endpoint = os.environ.get("COWORLD_LLM_ENDPOINT")
     try:
-        spec = _spec(config, endpoint)
+        model_config = _model_config(config, endpoint)
         # The SDK takes a second to load, and pings must be answered meanwhile.
-        await asyncio.to_thread(import_module, spec.adapter.sdk.name)
+        await asyncio.to_thread(import_module, model_config.adapter.sdk.name)
         headers = {"X-Coworld-Player-Slot": "0"} if endpoint else None
-        return Clocked(Client(spec, headers), config.limits)
+        return Clocked(Client(model_config, headers), config.limits)
     except InputError as error:
         raise Inconclusive(f"no model can be asked: {error}, or COWORLD_LLM_ENDPOINT") from None
 
 
-def _spec(config: GameConfig, endpoint: str | None) -> ModelConfig:
-    slug, is_claude = config.model, config.model.startswith("anthropic/")
-    spec = partial(ModelConfig, max_tokens=config.max_output_tokens)
+def _model_config(config: GameConfig, endpoint: str | None) -> ModelConfig:
+    """Return how to reach the model: through the platform's `endpoint`, or else directly."""
+    name = config.model
+    is_claude = name.startswith("anthropic/")
+    make_config = partial(ModelConfig, max_tokens=config.max_output_tokens)
     if not endpoint:
         # The platform writes a Claude version with a dot, and Anthropic with a hyphen.
-        return spec(slug.replace(".", "-") if is_claude else slug)
+        return make_config(name.replace(".", "-") if is_claude else name)
     if is_claude:
-        return spec(f"anthropic/{slug}", base_url=endpoint)
-    return spec(f"openai/{slug}", base_url=f"{endpoint.rstrip('/')}/v1")
+        return make_config(f"anthropic/{name}", base_url=endpoint)
+    return make_config(f"openai/{name}", base_url=f"{endpoint.rstrip('/')}/v1")

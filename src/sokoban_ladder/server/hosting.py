@@ -1,4 +1,4 @@
-"""The two lives of the server: a game on the platform, and a game for a person."""
+"""This module runs the server from start to end, for the platform or for a person who plays."""
 
 import asyncio
 import logging
@@ -16,9 +16,10 @@ from sokoban_ladder.runs.finished_run import Run
 from sokoban_ladder.server.artifacts import Artifacts
 from sokoban_ladder.server.failure import HostingError, Inconclusive
 from sokoban_ladder.server.hosted_config import GameConfig, parse_config
+from sokoban_ladder.server.interrupts import Interrupts
 from sokoban_ladder.server.match import Match
 from sokoban_ladder.server.uris import ArtifactUri
-from sokoban_ladder.server.web import Signals, serving
+from sokoban_ladder.server.web import serving
 
 LOOPBACK = "127.0.0.1"
 
@@ -26,50 +27,61 @@ log = logging.getLogger(__name__)
 
 
 async def host_game(artifacts: Artifacts, folder: Path | None) -> None:
-    """The log is public, so it has no seed, prompt, notes or token of the platform's."""
-    signals = Signals()
-    source = ArtifactUri.of("COGAME_CONFIG_URI")
-    config = parse_config(source.read()) if source else GameConfig(tokens=[secrets.token_urlsafe()])
+    """Host one episode as the platform's variables describe it, and publish its `artifacts`.
+
+    The run is also written to `folder`, if one is given. The log is public, so it never has the
+    seed, the prompt, the notes or the platform's token.
+    """
+    interrupts = Interrupts()
+    config_uri = ArtifactUri.from_variable("COGAME_CONFIG_URI")
+    if config_uri:
+        config = parse_config(config_uri.read())
+    else:
+        config = GameConfig(tokens=[secrets.token_urlsafe()])
     match = Match(config, config.game())
     host = os.environ.get("COGAME_HOST") or LOOPBACK
     async with serving(match, host, _port()) as port:
         log.info("Watch at http://%s:%d/client/global", host, port)
-        if not source:
+        if not config_uri:
             log.info("The seat is ws://%s:%d/player?slot=0&token=%s", host, port, config.tokens[0])
         try:
-            episode = await signals.unless_stopped(match.play())
+            episode = await interrupts.unless_stopped(match.play())
             if episode is None:
                 raise Inconclusive("the game was told to stop before its end")
         except HostingError as failure:
             try:
                 await asyncio.to_thread(artifacts.declare, failure)
-            except Exception:  # the exit will tell of it, once the pages have
+            except Exception:  # tell the pages first, and then exit with the error
                 await match.abandon(failure)
-                await signals.unless_stopped(asyncio.sleep(config.grace_seconds))
+                await interrupts.unless_stopped(asyncio.sleep(config.grace_seconds))
                 raise
             await match.abandon(failure)
             log.info("No result and no replay (%s): %s", failure.kind, failure)
         else:
             await _publish(match, Run(episode, folder), artifacts)
-        await signals.unless_stopped(asyncio.sleep(config.grace_seconds))
+        await interrupts.unless_stopped(asyncio.sleep(config.grace_seconds))
 
 
 async def _publish(match: Match, run: Run, artifacts: Artifacts) -> None:
+    """Write the run's files, and then send the result to the player and the spectators."""
     try:
         await asyncio.to_thread(artifacts.publish, run)
         if run.folder:
             await asyncio.to_thread(run.write, run.folder)
             log.info("Results are in %s", run.folder)
     except InputError as error:
-        _rescue(run, error)
+        _save_elsewhere(run, error)
         raise
     finally:
         await match.close(run)
     log.info("The episode ended (%s) with %d points", run.episode.settled().end_rule, run.score)
 
 
-def _rescue(run: Run, error: InputError) -> Run:
-    """The run in a temporary folder, since its own place failed after it was played."""
+def _save_elsewhere(run: Run, error: InputError) -> Run:
+    """Write a run that could not be saved to a temporary folder, and return it with that folder.
+
+    Raise `error`, the first failure, if this fails too.
+    """
     try:
         folder = Path(mkdtemp(prefix="sokoban-"))
         run.write(folder)
@@ -80,9 +92,10 @@ def _rescue(run: Run, error: InputError) -> Run:
 
 
 def _port() -> int:
+    """Return the port that COGAME_PORT names, or 8080."""
     port = os.environ.get("COGAME_PORT") or "8080"
     if not port.isdecimal() or int(port) > 0xFFFF:
-        raise InputError("COGAME_PORT is a number from 0 to 65535")
+        raise InputError("COGAME_PORT must be a number from 0 to 65535")
     return int(port)
 
 
@@ -94,27 +107,34 @@ async def host_person(
     invite: Callable[[str], None],
     on_end: Callable[[Run | None, bool], None],
 ) -> None:
-    """`on_end` hears of the run, unless no move was made, and whether its page is still served."""
-    signals = Signals()
+    """Host one episode with no clock for a person in a browser, and save it in `folder`.
+
+    `address` is the host and port to listen on. `invite` is called with the link to the game.
+    `on_end` is called with the run (None if no move was made), and whether its page stays up.
+    """
+    interrupts = Interrupts()
+    host, wanted_port = address
     config = GameConfig(tokens=[secrets.token_urlsafe()])
     match = Match(config, game, levels, timed=False)
-    async with serving(match, *address) as port:
+    async with serving(match, host, wanted_port) as port:
         # A link that names the episode takes the seat without asking.
         seat = f"slot=0&token={config.tokens[0]}#episode={match.broadcast.episode_id}"
-        invite(f"{url_of(address[0], port)}/client/player?{seat}")
-        is_played_out = await signals.unless_stopped(match.play())
+        invite(f"{url_of(host, port)}/client/player?{seat}")
+        finished_episode = await interrupts.unless_stopped(match.play())
         if not match.episode or not match.episode.turns:
             await match.abandon(Inconclusive("it was stopped before the first move"))
-            return on_end(None, False)
+            on_end(None, False)
+            return
         run = Run(match.episode, folder)
         try:
-            await asyncio.to_thread(run.write, folder)  # the page must hear that we are alive
+            # Writing takes a thread, so that the page's health checks are answered meanwhile.
+            await asyncio.to_thread(run.write, folder)
         except InputError as error:
             log.warning("%s", error)
-            run = _rescue(run, error)
-        await match.close(run, run.folder)
+            run = _save_elsewhere(run, error)
+        await match.close(run, saved_in=run.folder)
         # Another device cannot open the saved replay, so there a reload needs the server.
-        on_end(run, stays := bool(is_played_out) and address[0] != LOOPBACK)
-        if stays:
-            await signals.unless_stopped(asyncio.Event().wait())
-    return None
+        keeps_serving = finished_episode is not None and host != LOOPBACK
+        on_end(run, keeps_serving)
+        if keeps_serving:
+            await interrupts.unless_stopped(asyncio.Event().wait())

@@ -1,4 +1,4 @@
-"""One hosted episode, from the empty seat to the last frame."""
+"""This module plays one hosted episode, from the wait for a player to the last message."""
 
 import asyncio
 import logging
@@ -32,46 +32,67 @@ log = logging.getLogger(__name__)
 
 
 class Match(Listener):
-    """An episode with its seat and spectators. Not `timed`, it is a person's, and has no clock."""
+    """A match is an episode together with its player's seat and its spectators.
+
+    `config` has the platform's settings, and `game` the rules. A match that is not `timed` is
+    played by a person, and has no time limits.
+    """
 
     def __init__(
         self, config: GameConfig, game: Config, levels: Sequence[Level] = (), *, timed: bool = True
     ) -> None:
-        self._config, self._game, self._levels, self.is_timed = config, game, levels, timed
+        self._config = config
+        self._game = game
+        self._levels = levels
+        self.is_timed = timed
         self.broadcast = Broadcast()
-        budget_ms = config.turn_budget_ms if timed else None
-        self.seat = Seat(config.tokens[0], game.turn_moves, budget_ms, self.broadcast)
+        self.seat = Seat(
+            token=config.tokens[0],
+            turn_moves=game.turn_moves,
+            budget_ms=config.turn_budget_ms if timed else None,
+            broadcast=self.broadcast,
+        )
         self.episode: Episode | None = None
         self._model: Clocked | None = None
 
     async def play(self) -> Episode:
-        """Raises HostingError if the episode is to have no score."""
-        config, loop = self._config, asyncio.get_running_loop()
-        await asyncio.wait(
-            [self.seat.registration], timeout=config.lobby_seconds if self.is_timed else None
-        )
-        if not self.seat.registration.done():
-            raise PlayerFailure(f"no player registered within {config.lobby_seconds:g} s")
-        registration, registered_at = self.seat.registration.result(), loop.time()
+        """Wait for a player, play the episode and return it.
+
+        Raise HostingError if the episode must have no score.
+        """
+        config = self._config
+        registration = await self._wait_for_player()
+        registered_at = asyncio.get_running_loop().time()
         policy = await self._policy_of(registration)
 
         # The platform's name comes first, so that no player can take another's.
         names = [*(seat.name for seat in config.players), registration.label]
-        label = next(filter(str.strip, names), registration.scripted or ALIAS)
-        self.episode = episode = start_episode(
-            self._game, PlayerInfo(label=label, kind=registration.kind), self._levels
-        )
+        label = next((name for name in names if name.strip()), registration.scripted or ALIAS)
+        player = PlayerInfo(label=label, kind=registration.kind)
+        self.episode = episode = start_episode(self._game, player, self._levels)
         seconds = config.wall_clock_budget_seconds if self.is_timed else None
-        fault = await play_episode(episode, policy, self, seconds, started=registered_at)
+        fault = await play_episode(
+            episode, policy, listener=self, seconds=seconds, started=registered_at
+        )
         if fault and self.is_timed:
             raise Inconclusive(f"the server failed: {episode.settled().stop_detail}")
         if self._model:
-            await self._model.hear_out({turn.number for turn in episode.turns if not turn.plan})
+            turns_without_plan = {turn.number for turn in episode.turns if not turn.plan}
+            await self._model.wait_for_late_answers(turns_without_plan)
             self._model.outages.check_clock(episode, config.wall_clock_budget_seconds)
             self._model.outages.check_turns(episode)
         return episode
 
+    async def _wait_for_player(self) -> Registration:
+        """Return the player's registration, or raise PlayerFailure if none comes in time."""
+        seconds = self._config.lobby_seconds
+        await asyncio.wait([self.seat.registration], timeout=seconds if self.is_timed else None)
+        if not self.seat.registration.done():
+            raise PlayerFailure(f"no player registered within {seconds:g} s")
+        return self.seat.registration.result()
+
     async def _policy_of(self, registration: Registration) -> Policy[Observation, Plan]:
+        """Return the policy that decides the turns: a baseline, a model or the player's socket."""
         if registration.problem:
             raise PlayerFailure(registration.problem)
         if registration.scripted is not None:
@@ -104,7 +125,7 @@ class Match(Listener):
             self._model.outages.check_turns(episode)
 
     async def close(self, run: Run, saved_in: Path | None = None) -> None:
-        """Tell everyone the result. `saved_in` is for a person, who is told where the files are."""
+        """Send everyone the result. `saved_in` tells a person which folder has the files."""
         saved = {"savedIn": encodable(str(saved_in))} if saved_in else {}
         self.broadcast.end({"presentation": run.presentation, **saved})
         await self.seat.hang_up({"done": True, "result": run.results})

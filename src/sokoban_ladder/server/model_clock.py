@@ -1,4 +1,7 @@
-"""The league's clock on a model, as the platform runs it. Nothing is repeated here."""
+"""This module holds a model to the league's time limits, as the platform does.
+
+A request that fails is never resent here: it counts as one of the turn's two requests.
+"""
 
 import asyncio
 import logging
@@ -14,35 +17,45 @@ from sokoban_ladder.server.outages import Outages
 from sokoban_ladder.server.pace import Pace
 
 PLATFORM_REQUESTS_A_MINUTE = 30
-OUTAGE_TURNS = 3
-LONGEST_PAUSE = 60
-_SILENCE = NoAnswerError("timed out").public
+REQUESTS_A_TURN = 2  # the first request and the retry
+OUTAGE_TURNS = 3  # this many turns in a row with no answer end the episode
+LONGEST_PAUSE = 60  # seconds
+_TIMED_OUT = NoAnswerError("timed out").public
 
 log = logging.getLogger(__name__)
 
 
 class Clocked:
-    """A model that has two requests a turn, within the turn's budget. A failed one is spent.
+    """A `Clocked` model gets two requests a turn, which must fit in the turn's time limit.
 
     A late request is left running. If it is answered after all, the provider is up and the
-    lateness is the model's; so no prompt can escape its ranking by being slow.
+    lateness is the model's, so no prompt can escape its ranking by being slow.
     """
 
     def __init__(self, model: Model, limits: Limits) -> None:
-        self._model, self._limits = model, limits
+        self._model = model
+        self._limits = limits
         self._pace = Pace(PLATFORM_REQUESTS_A_MINUTE)
-        self._pending: dict[asyncio.Task[Answer], int] = {}  # each with its turn
-        self._next_turn = self._turn_ends = self._not_before = 0.0
-        self._miss = Miss.LATE  # of the last request that got no answer
-        self._trouble = _SILENCE  # that request's fate, in public words
-        self._unanswered = 0
+        self._pending: dict[asyncio.Task[Answer], int] = {}  # each running request's turn
+        # These three are times on the monotonic clock.
+        self._next_turn_at = 0.0
+        self._turn_ends_at = 0.0
+        self._paused_until = 0.0  # `inf` means that this turn sends no more requests
+        # These two say why the last request got no answer, as a code and in public words.
+        self._miss = Miss.LATE
+        self._miss_reason = _TIMED_OUT
+        self._unanswered_in_a_row = 0
         self.outages = Outages()
 
     async def ask(self, request: Request) -> Answer:
-        # The spend limit lasts the episode.
+        """Return the model's answer, or an empty answer that says why none came in time.
+
+        Raise Inconclusive if the provider rejects the request or has stopped answering.
+        """
+        # Once the spend limit is reached, it holds for the rest of the episode.
         if request.attempt == 1 and self._miss is not Miss.SPEND_LIMIT:
             await self._start_turn()
-        if self._not_before < self._turn_ends:
+        if self._paused_until < self._turn_ends_at:
             await self._pause()
             if answer := await self._send(request):
                 return answer
@@ -50,36 +63,42 @@ class Clocked:
             await self._count_unanswered()
         return Answer(miss=self._miss)
 
-    async def hear_out(self, turns: Collection[int]) -> None:
-        """Give these turns' late requests one more turn's time, before blaming the provider."""
+    async def wait_for_late_answers(self, turns: Collection[int]) -> None:
+        """Give the late requests of these turns one more turn's time to be answered.
+
+        Every request that is still running after that is blamed on the provider.
+        """
         if late := [task for task, turn in self._pending.items() if turn in turns]:
             await asyncio.wait(late, timeout=self._limits.turn)
         self.outages.turns.update(self._pending.values())
 
     async def _pause(self) -> None:
         """Wait for as long as the provider asked."""
-        seconds = max(0, self._not_before - monotonic())
+        seconds = max(0, self._paused_until - monotonic())
         self.outages.paused_seconds += seconds
         await asyncio.sleep(seconds)
 
     async def _start_turn(self) -> None:
-        """Waiting happens before the turn's clock starts, with room kept for the retry."""
-        if self._not_before == inf:
-            self._not_before = 0
-        await asyncio.sleep(max(self._next_turn - monotonic(), self._pace.wait_for(2)))
+        """Wait until both of a turn's requests may be sent, and then start the turn's clock."""
+        if self._paused_until == inf:
+            self._paused_until = 0
+        until_next_turn = self._next_turn_at - monotonic()
+        await asyncio.sleep(max(until_next_turn, self._pace.seconds_until_room(REQUESTS_A_TURN)))
         await self._pause()
-        self._next_turn = monotonic() + self._limits.spacing
-        self._turn_ends = monotonic() + self._limits.turn
+        self._next_turn_at = monotonic() + self._limits.spacing
+        self._turn_ends_at = monotonic() + self._limits.turn
 
     async def _send(self, request: Request) -> Answer | None:
-        self._miss, self._trouble = Miss.LATE, _SILENCE
-        seconds = min(self._limits.of(request.attempt), self._turn_ends - monotonic())
+        """Send a request and return its answer, or note why none came in time and return None."""
+        self._miss = Miss.LATE
+        self._miss_reason = _TIMED_OUT
+        seconds = min(self._limits.of(request.attempt), self._turn_ends_at - monotonic())
         if seconds <= 0:
             return None
-        self._pace.count()
+        self._pace.record_request()
         task = asyncio.create_task(self._model.ask(request))
         self._pending[task] = request.turn
-        task.add_done_callback(self._hear)
+        task.add_done_callback(self._on_request_done)
         await asyncio.wait([task], timeout=seconds)
         try:
             return task.result() if task.done() else None
@@ -87,25 +106,31 @@ class Clocked:
             raise Inconclusive(error.public) from None
         except NoAnswerError as failure:
             pause = min(LONGEST_PAUSE, failure.retry_after or 0) if failure.retryable else inf
-            self._miss, self._not_before = failure.miss, monotonic() + pause
-            self._trouble = failure.public
+            self._paused_until = monotonic() + pause
+            self._miss = failure.miss
+            self._miss_reason = failure.public
             log.info("Turn %d: %s", request.turn, failure.public)
             return None
 
-    def _hear(self, task: asyncio.Task[Answer]) -> None:
+    def _on_request_done(self, task: asyncio.Task[Answer]) -> None:
+        """Note whether a request, late or not, was answered or failed by the provider's fault."""
         turn = self._pending.pop(task)
         if task.cancelled():
             return
         error = task.exception()
         if error is None:
-            self._unanswered = 0
+            self._unanswered_in_a_row = 0
         elif not (isinstance(error, NoAnswerError) and error.miss.is_the_players):
             self.outages.turns.add(turn)
 
     async def _count_unanswered(self) -> None:
-        self._unanswered += 1
-        if self._unanswered >= 2 * OUTAGE_TURNS and self._pending:
-            first = asyncio.FIRST_COMPLETED
-            await asyncio.wait(self._pending, timeout=self._limits.turn, return_when=first)
-        if self._unanswered >= 2 * OUTAGE_TURNS:
-            raise Inconclusive(f"{self._trouble} for {OUTAGE_TURNS} turns running")
+        """Count a request with no answer, and raise Inconclusive if too many came in a row."""
+        self._unanswered_in_a_row += 1
+        limit = REQUESTS_A_TURN * OUTAGE_TURNS
+        if self._unanswered_in_a_row >= limit and self._pending:
+            # A late answer would show that the provider is up, and would reset the count.
+            await asyncio.wait(
+                self._pending, timeout=self._limits.turn, return_when=asyncio.FIRST_COMPLETED
+            )
+        if self._unanswered_in_a_row >= limit:
+            raise Inconclusive(f"{self._miss_reason} for {OUTAGE_TURNS} turns running")

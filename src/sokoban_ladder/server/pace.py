@@ -1,4 +1,4 @@
-"""Keep to a number of requests a minute."""
+"""This module keeps requests within a limit per minute."""
 
 from collections import deque
 from time import monotonic
@@ -7,16 +7,19 @@ from sokoban_ladder.models.budget import MINUTE
 
 
 class Pace:
-    """No minute holds more than `per_minute` requests."""
+    """A `Pace` says how long to wait so that no minute has more than `per_minute` requests."""
 
     def __init__(self, per_minute: int) -> None:
         self._per_minute = per_minute
-        self._sent: deque[float] = deque(maxlen=per_minute)
+        self._sent_at: deque[float] = deque(maxlen=per_minute)
 
-    def wait_for(self, requests: int) -> float:
-        """Seconds until this many more requests fit."""
-        must_expire = len(self._sent) + requests - self._per_minute
-        return max(0, self._sent[must_expire - 1] + MINUTE - monotonic()) if must_expire > 0 else 0
+    def seconds_until_room(self, requests: int) -> float:
+        """Return the seconds until this many more requests fit within the limit."""
+        must_expire = len(self._sent_at) + requests - self._per_minute
+        if must_expire <= 0:
+            return 0
+        return max(0, self._sent_at[must_expire - 1] + MINUTE - monotonic())
 
-    def count(self) -> None:
-        self._sent.append(monotonic())
+    def record_request(self) -> None:
+        """Note that a request is being sent now."""
+        self._sent_at.append(monotonic())

@@ -1,4 +1,4 @@
-"""A player's first frame, which says who is to play."""
+"""This module reads a player's first frame, which says who is to play."""
 
 from typing import Any, NamedTuple
 
@@ -9,35 +9,37 @@ from sokoban_ladder.policies.scripted import BASELINES
 
 
 class Registration(NamedTuple):
-    """A baseline's name, a prompt, or neither: then the player answers observations itself.
-
-    `problem` says, in public words, why it cannot be played.
-    """
+    """A registration says how a player plays: by a baseline, by a prompt, or by itself."""
 
     label: str
     kind: PolicyKind
-    scripted: str | None = None
+    scripted: str | None = None  # the baseline's name
     prompt: str | None = None
-    may_return: bool = False
-    problem: str | None = None
+    may_return: bool = False  # whether the player may reconnect after losing its connection
+    problem: str | None = None  # why the registration cannot be played; anyone may read this
 
     @property
     def plays_itself(self) -> bool:
+        """Return whether the player answers the observations over its own socket."""
         return self.scripted is None and self.prompt is None and self.problem is None
 
 
 def read_registration(frame: dict[str, Any]) -> Registration | None:
-    label = policy if isinstance(policy := frame.get("policy"), str) else ""
+    """Return the registration in a frame, or None if the frame is not a registration."""
+    label = frame["policy"] if isinstance(frame.get("policy"), str) else ""
     if frame.get("type") == "register":
         problem = f"the player registered in sokoban/v3, and this server speaks {PROTOCOL}"
-        return Registration(label, "llm", problem=f"{problem}; field it with sokoban-player")
+        return Registration(label, "llm", problem=f"{problem}; run it with sokoban-player")
     if scripted := str(frame.get("scripted") or "").strip():
         if scripted in BASELINES:
             return Registration(label, "scripted", scripted=scripted)
         problem = f"unknown baseline {scripted[:32]!a}; choose from {', '.join(BASELINES)}"
         return Registration(label, "scripted", problem=problem)
-    if isinstance(prompt := frame.get("prompt", ...), str | None):
+    if "prompt" in frame:
+        prompt = frame["prompt"]
+        if not isinstance(prompt, str | None):
+            return None
         return Registration(label, "llm", prompt=encodable((prompt or "")[:MAX_PROMPT]))
-    if frame.get("kind") in ("scripted", "llm") and "prompt" not in frame:
+    if frame.get("kind") in ("scripted", "llm"):
         return Registration(label, frame["kind"], may_return=frame.get("may_return") is True)
     return None

@@ -1,4 +1,4 @@
-"""The one seat: who may take it or come back to it, and what it is sent."""
+"""This module holds the player's seat: who may take it or return to it, and what it is sent."""
 
 import asyncio
 import secrets
@@ -16,37 +16,48 @@ from sokoban_ladder.server.broadcast import Broadcast
 from sokoban_ladder.server.registration import Registration, read_registration
 from sokoban_ladder.viewer.page import compact
 
-_LAST_WORDS_SECONDS = 1
+_FLUSH_SECONDS = 1  # how long a closing socket may take over its last frames
 
 
 class Seat:
-    """The player's socket. With no `budget_ms` it is a person's: it has no clock, and is kept."""
+    """A seat is the one place for a player in a match, with the socket of whoever holds it.
+
+    `budget_ms` is the time limit of a turn. If it is None, the seat is a person's, who may
+    leave and come back.
+    """
 
     def __init__(
         self, token: str, turn_moves: int, budget_ms: int | None, broadcast: Broadcast
     ) -> None:
-        self._token, self._turn_moves, self._broadcast = token, turn_moves, broadcast
+        self._token = token
+        self._turn_moves = turn_moves
+        self._broadcast = broadcast
         self._may_return = budget_ms is None
+        # The outbox exists while a player is connected. A None in it closes the socket.
         self._outbox: asyncio.Queue[str | None] | None = None
-        self._attending: asyncio.Task[Any] | None = None
-        self._is_a_page = budget_ms is None
-        self._page: str | None = None  # its own name for itself, by which it comes back
-        self._relay: asyncio.Task[None] | None = None
+        self._connection_task: asyncio.Task[Any] | None = None
+        self._is_for_browser = budget_ms is None
+        self._page_id: str | None = None  # a browser page picks this, and reconnects with it
+        self._relay: asyncio.Task[None] | None = None  # copies the broadcast to the player
         self._last_frame: dict[str, Any] | None = None
         self.remote = RemotePolicy(self.send, budget_ms)
         self.registration: asyncio.Future[Registration] = asyncio.get_running_loop().create_future()
 
     def admits(self, slot: str | None, token: str | None) -> bool:
+        """Return whether the slot and token are this seat's."""
         given = encodable(token or "").encode()
         return secrets.compare_digest(given, self._token.encode()) and slot == "0"
 
     def send(self, frame: dict[str, Any]) -> None:
-        """Never waits, so a player that does not read cannot hold up the game."""
+        """Queue a frame for the player, if one is connected.
+
+        This never waits, so a player that does not read cannot hold up the game.
+        """
         if self._outbox:
             self._outbox.put_nowait(compact(frame))
 
     async def hang_up(self, last_frame: dict[str, Any]) -> None:
-        """Call it after the broadcast has ended."""
+        """Send the player its last frame and close its socket. The broadcast must have ended."""
         self._last_frame = last_frame
         if self._relay:
             await asyncio.wait([self._relay])
@@ -57,19 +68,24 @@ class Seat:
         if outbox := self._outbox:
             outbox.put_nowait(None)
             with suppress(TimeoutError):
-                await asyncio.wait_for(outbox.join(), _LAST_WORDS_SECONDS)
+                await asyncio.wait_for(outbox.join(), _FLUSH_SECONDS)
 
-    async def attend(self, socket: WebSocket) -> None:
-        if not self.admits(socket.query_params.get("slot"), socket.query_params.get("token")):
+    async def serve(self, socket: WebSocket) -> None:
+        """Give the seat to a new connection and serve it until it closes, or else refuse it."""
+        query = socket.query_params
+        if not self.admits(query.get("slot"), query.get("token")):
             return await socket.send_denial_response(PlainTextResponse("wrong slot or token", 403))
-        page = socket.query_params.get("page")
-        is_wanted = "here" in socket.query_params or (page and page == self._page)
-        if self._attending and self._is_a_page and is_wanted:
-            await self._displace(self._attending)
+        page_id = query.get("page")
+        # A page takes the seat over if the person asked for that, or if it held the seat before.
+        takes_over = "here" in query or (page_id and page_id == self._page_id)
+        if self._connection_task and self._is_for_browser and takes_over:
+            await self._displace(self._connection_task)
         if self._outbox or (self.registration.done() and not self._may_return):
             return await socket.send_denial_response(PlainTextResponse("the seat is taken", 409))
-        self._outbox, self._attending = asyncio.Queue(), asyncio.current_task()
-        self._page, delivery = page, None
+        self._outbox = asyncio.Queue()
+        self._connection_task = asyncio.current_task()
+        self._page_id = page_id
+        delivery = None
         try:
             await socket.accept()
             welcome = {
@@ -82,56 +98,66 @@ class Seat:
             delivery = asyncio.create_task(_deliver(self._outbox, socket))
             await self._listen(socket)
         finally:
-            self._outbox = self._attending = None
+            self._outbox = None
+            self._connection_task = None
             for task in filter(None, (delivery, self._relay)):
                 task.cancel()
             if self.registration.done():
                 self.remote.player_left(may_return=self._may_return)
 
-    async def _displace(self, attending: asyncio.Task[Any]) -> None:
-        """A person's seat goes to the page that was opened last."""
+    async def _displace(self, connection_task: asyncio.Task[Any]) -> None:
+        """Disconnect the page that holds the seat, so that a newer page can have it."""
         await self._close_with({"type": "displaced"})
-        attending.cancel()
-        await asyncio.wait([attending])
+        connection_task.cancel()
+        await asyncio.wait([connection_task])
 
     async def _listen(self, socket: WebSocket) -> None:
+        """Read the player's registration and then its answers, until the socket closes."""
         registered = False
         while (message := await socket.receive())["type"] == "websocket.receive":
             frame = read_frame(message.get("text") or message.get("bytes") or "") or {}
             if registered:
                 self.remote.hear(frame)
             elif registration := read_registration(frame):
-                if why := self._why_not(registration, frame.get("episode")):
-                    await self._close_with({"type": "refused", "reason": why})
+                if reason := self._refusal(registration, frame.get("episode")):
+                    await self._close_with({"type": "refused", "reason": reason})
                     return
                 registered = True
-                await self._take(registration, wants_frames=frame.get("frames") is True)
+                await self._register(registration, wants_frames=frame.get("frames") is True)
             await asyncio.sleep(0)  # a flood of frames must not starve the clock
 
-    def _why_not(self, registration: Registration, episode: object) -> str | None:
-        if episode not in (None, self._broadcast.episode_id):
+    def _refusal(self, registration: Registration, episode_id: object) -> str | None:
+        """Return why a registration is refused, or None if it is accepted.
+
+        `episode_id` is the episode that the player wants to return to, if it named one.
+        """
+        if episode_id not in (None, self._broadcast.episode_id):
             return "that episode has ended, and the server now hosts another"
         if self.registration.done() and not registration.plays_itself:
             return "the seat is taken"
         return None
 
-    async def _take(self, registration: Registration, *, wants_frames: bool) -> None:
+    async def _register(self, registration: Registration, *, wants_frames: bool) -> None:
+        """Seat a new or returning player. If it `wants_frames`, it gets the broadcast too."""
         if not self.registration.done():
             self.registration.set_result(registration)
-            self._may_return |= registration.may_return
-            self._is_a_page |= registration.may_return and wants_frames
-        self._relay = asyncio.create_task(self._relay_frames()) if wants_frames else None
+            if registration.may_return:
+                self._may_return = True
+                if wants_frames:
+                    self._is_for_browser = True
+        self._relay = asyncio.create_task(self._relay_broadcast()) if wants_frames else None
         self.remote.player_came()
         if self._last_frame:
             await self.hang_up(self._last_frame)
 
-    async def _relay_frames(self) -> None:
-        async for text in self._broadcast.frames(pause=0):
+    async def _relay_broadcast(self) -> None:
+        async for text in self._broadcast.messages(pause=0):
             if self._outbox:
                 self._outbox.put_nowait(text)
 
 
 async def _deliver(outbox: asyncio.Queue[str | None], socket: WebSocket) -> None:
+    """Send the outbox's texts to the socket, and close the socket at the first None."""
     with suppress(WebSocketDisconnect, RuntimeError):
         while (text := await outbox.get()) is not None:
             await socket.send_text(text)

@@ -1,4 +1,4 @@
-"""Read and write what the `COGAME_*_URI` variables point at: a path, a `file:` or an HTTP URI."""
+"""This module reads and writes the places that the `COGAME_*_URI` variables name."""
 
 import os
 from pathlib import Path
@@ -18,35 +18,44 @@ _HTTP_SECONDS = 10
 
 
 class ArtifactUri(NamedTuple):
-    """Where a variable points. Messages name the variable, since an HTTP URI may be signed."""
+    """An `ArtifactUri` is a path, a `file:` URI or an HTTP URI from an environment variable.
+
+    Error messages name the variable and not an HTTP URI, which may hold a secret signature.
+    """
 
     variable: str
     uri: str
 
     @classmethod
-    def of(cls, variable: str) -> Self | None:
+    def from_variable(cls, variable: str) -> Self | None:
+        """Return the place that an environment variable names, or None if it is not set."""
         uri = os.environ.get(variable)
         if uri and "://" in uri and not uri.startswith(("file:", "http://", "https://")):
-            raise InputError(f"{variable} is not a path, a file: URI or an HTTP URI")
+            raise InputError(f"{variable} must be a path, a file: URI or an HTTP URI")
         return cls(variable, uri) if uri else None
 
     @property
     def path(self) -> Path | None:
+        """Return the local path, or None for an HTTP URI."""
         if self.uri.startswith(("http://", "https://")):
             return None
         is_uri = self.uri.startswith("file:")
         return Path(url2pathname(urlsplit(self.uri).path) if is_uri else self.uri)
 
     def read(self) -> bytes:
+        """Return the content, or raise InputError if it is too large or cannot be read."""
         try:
-            return (
-                read_bytes(self.path, MAX_CONFIG_BYTES) if self.path else _request("GET", self.uri)
-            )
+            if self.path:
+                return read_bytes(self.path, MAX_CONFIG_BYTES)
+            return _request("GET", self.uri)
         except (InputError, httpx2.HTTPError, httpx2.InvalidURL) as error:
             raise InputError(f"{self.variable}: {_describe(error)}") from None
 
     def require_writable(self) -> None:
-        """Only a path can be tried: a trial request would be taken for the artifact."""
+        """Raise InputError if the path cannot be written, and create its folder if need be.
+
+        An HTTP URI is not checked, because a trial request would be taken for the artifact.
+        """
         if (path := self.path) is None:
             return
         try:
@@ -60,6 +69,7 @@ class ArtifactUri(NamedTuple):
             raise InputError(f"{self.variable}: cannot write {path}: {error.strerror}") from None
 
     def write(self, content: str) -> None:
+        """Write the file or upload the content, and raise InputError if that fails."""
         try:
             if self.path:
                 write_whole(self.path, content, replace=True)
@@ -70,19 +80,21 @@ class ArtifactUri(NamedTuple):
             raise InputError(f"{self.variable}: {_describe(error)}") from None
 
 
-def _may_pass(error: BaseException) -> bool:
+def _is_temporary(error: BaseException) -> bool:
+    """Return whether a request that failed with this error is worth resending."""
     if isinstance(error, httpx2.HTTPStatusError):
         return error.response.status_code == 429 or error.response.is_server_error
     return isinstance(error, httpx2.TransportError)
 
 
 @retry(
-    retry=retry_if_exception(_may_pass),
+    retry=retry_if_exception(_is_temporary),
     stop=stop_after_attempt(3),
     wait=wait_exponential(0.5),
     reraise=True,
 )
 def _request(method: str, uri: str, content: str | None = None) -> bytes:
+    """Return the body of the response to a request, which is sent up to three times."""
     headers = {"Content-Type": "application/json"} if content else {}
     with httpx2.stream(
         method,
@@ -94,12 +106,14 @@ def _request(method: str, uri: str, content: str | None = None) -> bytes:
     ) as response:
         body = b""
         for chunk in response.raise_for_status().iter_bytes():
-            if len(body := body + chunk) > MAX_CONFIG_BYTES:
+            body += chunk
+            if len(body) > MAX_CONFIG_BYTES:
                 raise InputError(f"the answer is over the limit of {MAX_CONFIG_BYTES // MB} MB")
         return body
 
 
 def _describe(error: Exception) -> str:
+    """Return what went wrong, in words that do not quote an HTTP URI."""
     if isinstance(error, httpx2.HTTPStatusError):
         return f"the server answered HTTP {error.response.status_code}"
     return str(error) if isinstance(error, InputError) else f"no answer ({type(error).__name__})"

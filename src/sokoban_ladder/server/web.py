@@ -1,10 +1,8 @@
-"""The HTTP and WebSocket routes of the platform's contract."""
+"""This module serves the HTTP and WebSocket routes that the platform requires."""
 
 import asyncio
-import signal
-from collections.abc import AsyncIterator, Callable, Coroutine, Iterator
+from collections.abc import AsyncIterator, Iterator
 from contextlib import asynccontextmanager, contextmanager, suppress
-from typing import Any, TypeVar
 
 import uvicorn
 from starlette.applications import Starlette
@@ -20,17 +18,17 @@ from sokoban_ladder.search.jit import load_kernels
 from sokoban_ladder.server.match import Match
 from sokoban_ladder.viewer.page import page
 
-SPECTATOR_PAUSE = 0.25
-
-T = TypeVar("T")
+SPECTATOR_PAUSE = 0.25  # seconds between two messages to or from a spectator
 
 
 def _application(match: Match) -> Starlette:
+    """Return the web application that serves a match's pages and sockets."""
+
     async def health(_: Request) -> Response:
         return JSONResponse({"ok": True})
 
     def may_watch(query: QueryParams) -> bool:
-        """A hosted game is public, and a person's is not."""
+        """Return whether a visitor may watch. A person's game needs the seat's token."""
         return match.is_timed or match.seat.admits(query.get("slot"), query.get("token"))
 
     async def spectator_page(request: Request) -> Response:
@@ -47,7 +45,7 @@ def _application(match: Match) -> Starlette:
 
     async def show_game(spectator: WebSocket) -> None:
         with suppress(WebSocketDisconnect, RuntimeError):
-            async for text in match.broadcast.frames(SPECTATOR_PAUSE):
+            async for text in match.broadcast.messages(SPECTATOR_PAUSE):
                 await spectator.send_text(text)
             await spectator.close()
 
@@ -69,42 +67,22 @@ def _application(match: Match) -> Starlette:
             Route("/client/global", spectator_page),
             Route("/client/player", seat_page),
             WebSocketRoute("/global", spectate),
-            WebSocketRoute("/player", match.seat.attend),
+            WebSocketRoute("/player", match.seat.serve),
         ]
     )
 
 
 class _Server(uvicorn.Server):
+    """A `_Server` is a uvicorn server that leaves the handling of signals to `Interrupts`."""
+
     @contextmanager
     def capture_signals(self) -> Iterator[None]:
-        yield  # what a signal means depends on the state of the game: see `Signals`
-
-
-class Signals:
-    """Ctrl-C and its like end a wait, and never a write."""
-
-    def __init__(self) -> None:
-        self._received = asyncio.Event()
-        notify: Callable[..., object] = asyncio.get_running_loop().call_soon_threadsafe
-        signal.signal(signal.SIGINT, lambda *_: _quietly(notify, self._received.set))
-
-    async def unless_stopped(self, work: Coroutine[Any, Any, T]) -> T | None:
-        task, stop = asyncio.create_task(work), asyncio.create_task(self._received.wait())
-        await asyncio.wait([task, stop], return_when=asyncio.FIRST_COMPLETED)
-        stop.cancel()
-        task.cancel()
-        await asyncio.wait([task])
-        return None if task.cancelled() else task.result()
-
-
-def _quietly(notify: Callable[..., object], callback: Callable[[], None]) -> None:
-    with suppress(RuntimeError):  # the loop has closed, and the process is on its way out
-        notify(callback)
+        yield
 
 
 @asynccontextmanager
 async def serving(match: Match, host: str, port: int) -> AsyncIterator[int]:
-    """Serve for the length of the block, which is given the port."""
+    """Serve a match until the `with` block ends, and yield the port that is listened on."""
     load_kernels()
     listener = listen(host, port)
     config = uvicorn.Config(
