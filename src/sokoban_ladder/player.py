@@ -1,4 +1,7 @@
-"""`sokoban-player`: registers a prompt or a baseline with the server, and waits for the end."""
+"""The `sokoban-player` program registers a prompt or a baseline with a game server.
+
+The server plays the episode, so this program then only waits for the end.
+"""
 
 import os
 import sys
@@ -16,6 +19,7 @@ from sokoban_ladder.common.text import one_line, printable
 WAIT_FOR_SERVER_SECONDS = 180
 _MAX_NAME = 64
 _MAX_REASON = 300
+_REFUSALS = {403: "the slot or token is wrong", 409: "the seat is taken"}
 _USAGE = """\
 Usage: sokoban-player
 
@@ -28,14 +32,15 @@ Takes the seat in a sokoban-ladder server. It is set up by the environment:
 
 
 def main() -> None:
+    """Run the program. Exit with 2 on bad input, and with 1 if the server goes away."""
     if sys.argv[1:]:
         print(_USAGE)
         sys.exit(0 if sys.argv[1] in ("-h", "--help") else 2)
     try:
         registration = _registration()
         with _connect(os.environ.get("COWORLD_PLAYER_WS_URL", "")) as socket:
-            ending = _attend(socket, registration)
-        print(printable(_closing_words(ending)), file=sys.stderr)
+            last_frame = _register_and_wait(socket, registration)
+        print(printable(_closing_message(last_frame)), file=sys.stderr)
     except (InputError, AbortError) as error:
         print(printable(f"sokoban-player: {error}"), file=sys.stderr)
         sys.exit(2 if isinstance(error, InputError) else 1)
@@ -43,26 +48,27 @@ def main() -> None:
         sys.exit(130)
 
 
-def _variable(name: str, cap: int) -> str:
-    # The bytes are UTF-8 whatever the container's locale says.
-    return os.fsencode(os.environ.get(name, "")).decode(errors="replace").strip()[:cap]
+def _environment_text(name: str, max_length: int) -> str:
+    """Return an environment variable, read as UTF-8 whatever the container's locale says."""
+    raw = os.fsencode(os.environ.get(name, ""))
+    return raw.decode(errors="replace").strip()[:max_length]
 
 
 def _registration() -> bytes:
-    prompt, scripted = (
-        _variable("PLAYER_PROMPT", MAX_PROMPT),
-        _variable("PLAYER_SCRIPTED", _MAX_NAME),
-    )
+    """Return the frame that registers the prompt or baseline that the environment names."""
+    prompt = _environment_text("PLAYER_PROMPT", MAX_PROMPT)
+    scripted = _environment_text("PLAYER_SCRIPTED", _MAX_NAME)
     if not scripted and "PLAYER_PROMPT" not in os.environ:
         raise InputError("set PLAYER_PROMPT to a strategy, or PLAYER_SCRIPTED to pusher or nudger")
-    label = _variable("PLAYER_POLICY_LABEL", _MAX_NAME) or scripted
+    label = _environment_text("PLAYER_POLICY_LABEL", _MAX_NAME) or scripted
     return registration_frame({"policy": label, "prompt": prompt, "scripted": scripted or None})
 
 
 def _connect(url: str) -> ClientConnection:
-    give_up = time.monotonic() + WAIT_FOR_SERVER_SECONDS
-    said = False
-    while time.monotonic() < give_up:
+    """Return a connection to the seat at `url`, waiting for the server if it is not up yet."""
+    deadline = time.monotonic() + WAIT_FOR_SERVER_SECONDS
+    has_announced_wait = False
+    while time.monotonic() < deadline:
         try:
             # Some hosted engines answer no pings, so a missing pong must not end the game.
             return connect(url, ping_timeout=None, proxy=None)
@@ -71,28 +77,26 @@ def _connect(url: str) -> ClientConnection:
         except InvalidStatus as refusal:
             status = refusal.response.status_code
             if status < 500:
-                why = {403: "the slot or token is wrong", 409: "the seat is taken"}.get(status)
-                raise InputError(
-                    f"{why or 'the server refused the seat'} (HTTP {status})"
-                ) from None
+                reason = _REFUSALS.get(status, "the server refused the seat")
+                raise InputError(f"{reason} (HTTP {status})") from None
         except (OSError, InvalidHandshake, ConnectionClosed):
             pass
-        if not said:
+        if not has_announced_wait:
             print("Waiting for the server.", file=sys.stderr)
-            said = True
+            has_announced_wait = True
         time.sleep(0.2)
     raise InputError(f"no server answered in {WAIT_FOR_SERVER_SECONDS} s")
 
 
-def _attend(socket: ClientConnection, registration: bytes) -> dict[str, Any]:
-    """Register, and give the frame that ends the episode."""
+def _register_and_wait(socket: ClientConnection, registration: bytes) -> dict[str, Any]:
+    """Send the registration, and return the frame that ends the episode."""
     with suppress(ConnectionClosed):  # the welcome may still be there to read
         socket.send(registration)
     with suppress(ConnectionClosed):
         for frame in filter(None, map(read_frame, socket)):
             if frame.get("type") == "welcome" and frame.get("protocol") != PROTOCOL:
-                theirs = str(frame.get("protocol"))[:_MAX_NAME]
-                raise InputError(f"the server speaks {theirs}, and this player only {PROTOCOL}")
+                protocol = str(frame.get("protocol"))[:_MAX_NAME]
+                raise InputError(f"the server speaks {protocol}, and this player only {PROTOCOL}")
             if frame.get("type") == "refused" or frame.get("kind") == "player_error":
                 raise InputError(f"the server refused this player: {_reason(frame)}")
             if frame.get("done"):
@@ -100,12 +104,16 @@ def _attend(socket: ClientConnection, registration: bytes) -> dict[str, Any]:
     raise AbortError("the server went away before the episode ended")
 
 
-def _closing_words(ending: dict[str, Any]) -> str:
-    """An episode with no score is no error here: the platform would hold one against the player."""
-    if ending.get("result") is None:
-        return f"The episode ended with no score: {_reason(ending)}."
+def _closing_message(last_frame: dict[str, Any]) -> str:
+    """Return a sentence that says how the episode ended.
+
+    An episode with no score is not an error, since the platform would blame the player for one.
+    """
+    if last_frame.get("result") is None:
+        return f"The episode ended with no score: {_reason(last_frame)}."
     return "The episode is over."
 
 
 def _reason(frame: dict[str, Any]) -> str:
+    """Return the reason that the server gave in a frame, as one short line."""
     return one_line(str(frame.get("reason") or "no reason was given"), _MAX_REASON)
