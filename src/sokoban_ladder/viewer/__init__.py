@@ -1,1 +1,1 @@
-"""The replay viewer. Python works out every frame and verdict; the page only draws them."""
+"""This package is the replay viewer. Python works out each frame and verdict; the page draws it."""

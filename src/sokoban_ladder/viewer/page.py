@@ -1,7 +1,7 @@
-"""The viewer as one self-contained page.
+"""This module builds the viewer as one self-contained HTML page.
 
-Run as a script, it prints the static bundle's page. It imports only the standard library, so that
-the bundle builds with nothing installed.
+Run as a script, it prints the page that the platform uses to show replays. It imports only the
+standard library, so that this page builds with nothing installed.
 """
 
 import json
@@ -22,11 +22,12 @@ _STYLESHEET = re.compile(r'<link rel="stylesheet" href="(.+?)">')
 
 
 def asset(name: str) -> str:
+    """Return the text of a file in the viewer's `static` folder."""
     return (STATIC / name).read_text(encoding="utf-8")
 
 
 def _script(entry: str) -> str:
-    """A module and all that it imports as one script, each in a scope of its own.
+    """Return the module `entry` and all that it imports as one script, each in its own scope.
 
     A page on disk or in a sandboxed frame may not fetch modules, and the platform's content
     security policy forbids them as `data:` or `blob:` URLs.
@@ -39,26 +40,30 @@ def _script(entry: str) -> str:
             if imported not in scopes:
                 add(imported)
         exports = ", ".join(export for _, export in _EXPORT.findall(source))
-        body = _EXPORT.sub(r"\1", _IMPORT.sub(r'const \1 = modules["\2"];', source))
+        body = _IMPORT.sub(r'const \1 = modules["\2"];', source)
+        body = _EXPORT.sub(r"\1", body)
         scopes[name] = f'modules["{name}"] = (() => {{\n{body}return {{ {exports} }};\n}})();\n'
 
     add(entry)
-    return f"const WORDS = {WORDS.read_text(encoding='utf-8')}, modules = {{}};\n" + "".join(
-        scopes.values()
-    )
+    words = WORDS.read_text(encoding="utf-8")
+    return f"const WORDS = {words}, modules = {{}};\n" + "".join(scopes.values())
 
 
 @cache
 def page(
     entry: Literal["open-embedded", "open-live", "open-puzzle", "open-seat", "open-url"],
 ) -> str:
-    """`index.html` with its styles inlined, and the module that says what it shows."""
+    """Return `index.html` with its styles and scripts inlined.
+
+    `entry` names the JavaScript module that starts the page, and so decides what it shows.
+    """
     html = _STYLESHEET.sub(lambda link: f"<style>{asset(link[1])}</style>", asset("index.html"))
     script = f'<script type="module" data-entry="{entry}">\n{_script(f"{entry}.js")}</script>'
     return html.replace("<!-- script -->", script, 1)
 
 
 def compact(data: object) -> str:
+    """Return `data` as JSON with no spaces."""
     return json.dumps(data, ensure_ascii=False, separators=(",", ":"))
 
 
@@ -66,6 +71,8 @@ def replay_page(
     presentation: Mapping[str, object],
     entry: Literal["open-embedded", "open-puzzle"] = "open-embedded",
 ) -> str:
+    """Return a page that has the data of a replay or a puzzle inside it, so it needs no server."""
+    # With "<" escaped, no text in the data can close the script element.
     data = compact(presentation).replace("<", "\\u003c")
     block = f'<script type="application/json" id="presentation">{data}</script>'
     return page(entry).replace("<!-- presentation -->", block, 1)

@@ -1,7 +1,8 @@
-"""The `presentation` block: frames and verdicts, in codes that the page puts into words.
+"""This module makes a replay's `presentation`, which is the data that the viewer draws.
 
-A frame is the cog's cell and then the crates' cells, in one order for the whole level. Any change
-to what this gives needs a new ANALYSIS_VERSION.
+It holds frames and verdicts, as codes that the page puts into words. A frame is the cog's cell and
+then the crates' cells, in one order for the whole level. The `public_` functions return only what
+is safe to show while the game runs. Any change to this data needs a new ANALYSIS_VERSION.
 """
 
 from collections.abc import Iterable
@@ -26,6 +27,7 @@ Frame: TypeAlias = list[int]
 
 
 def present(review: Review) -> Json:
+    """Return the presentation of a finished episode, with a verdict on every push."""
     episode = review.episode
     assert episode.ending
     return {
@@ -41,8 +43,9 @@ def present(review: Review) -> Json:
 
 
 def public_head(episode: Episode) -> Json:
-    """Like the other `public_` parts, safe to show while the game runs."""
-    config, score = episode.config, episode.score
+    """Return who plays, the game's settings and the score so far."""
+    config = episode.config
+    score = episode.score
     return {
         "policy": episode.player.label,
         "alias": ALIAS,
@@ -61,29 +64,43 @@ def public_head(episode: Episode) -> Json:
 
 
 def present_turn(level: Level, grade: Grade) -> Json:
-    """A level of which one turn is played, as a puzzle is."""
+    """Return the presentation of a level on which one turn was played, as in a puzzle."""
     turn = grade.turn
     play = LevelPlay(
-        level, turn.ticks[-1].after, 0, turn.outcome, deadlock=turn.deadlock, turns=[turn]
+        level=level,
+        position=turn.ticks[-1].after,
+        placed=0,
+        outcome=turn.outcome,
+        deadlock=turn.deadlock,
+        turns=[turn],
     )
-    shown = public_turn(turn, start_frame(play)) | _if_any(notes=turn.plan and turn.plan.notes)
     pushes = grade.pushes if level.opt_pushes else ()
-    return public_level(play) | {"turns": [shown], "pushes": [*map(_judged_push, pushes)]}
+    return public_level(play) | {
+        "turns": [_turn_with_notes(turn, start_frame(play))],
+        "pushes": [_judged_push(push) for push in pushes],
+    }
 
 
 def present_solution(level: Level, plan: Plan | None, moves: int = SOLUTION_MOVES) -> Json:
-    """A level and a whole reply. Its pushes are judged only if its fewest are known."""
+    """Return the presentation of a level on which `plan` is played, for at most `moves` moves.
+
+    The pushes get verdicts only if the fewest pushes that solve the level are known.
+    """
     turn = play_turn(level.room, level.start, plan, moves if plan else 1)
     return present_turn(level, Grade(level.room, turn))
 
 
 def public_level(play: LevelPlay) -> Json:
-    level, room = play.level, play.level.room
-    deadlock = play.deadlock and {
-        "kind": play.deadlock.kind.value,
-        "cell": play.deadlock.crate,
-        "box": play.deadlocked_crate(),
-    }
+    """Return a level's board, its starting frame and its outcome so far."""
+    level = play.level
+    room = level.room
+    deadlock = None
+    if play.deadlock:
+        deadlock = {
+            "kind": play.deadlock.kind.value,
+            "cell": play.deadlock.crate,
+            "box": play.deadlocked_crate(),
+        }
     return {
         "title": level.title,
         "optPushes": level.opt_pushes,
@@ -98,20 +115,24 @@ def public_level(play: LevelPlay) -> Json:
 
 
 def start_frame(play: LevelPlay) -> Frame:
+    """Return a level's first frame, which fixes the order of its crates."""
     return [play.level.start.cog, *ascending(play.level.start.crates)]
 
 
 def public_turn(turn: Turn, before: Frame) -> Json:
-    """`numbers` has each crate's number as the policy saw it this turn."""
+    """Return a turn's plan, its moves and a frame for each move, starting from the frame `before`.
+
+    The key "numbers" has each crate's number as the policy saw it in this turn.
+    """
     crates = before[1:]
     return {
         "executed": turn.executed,
         "numbers": [sorted(crates).index(cell) for cell in crates],
         "frames": _frames(before, (tick.after for tick in turn.ticks)),
         **_if_any(
-            plan=turn.plan and [action.as_dict() for action in turn.plan.actions],
+            plan=[action.as_dict() for action in turn.plan.actions] if turn.plan else None,
             fates=_fates(turn),
-            say=turn.plan and turn.plan.say,
+            say=turn.plan.say if turn.plan else None,
             fallback=turn.source is Source.FALLBACK,
             misses=[miss.value for miss in turn.misses],
             dropped=turn.dropped,
@@ -122,63 +143,90 @@ def public_turn(turn: Turn, before: Frame) -> Json:
     }
 
 
+def _turn_with_notes(turn: Turn, before: Frame) -> Json:
+    """Return `public_turn` with the player's notes, which are secret while the game runs."""
+    return public_turn(turn, before) | _if_any(notes=turn.plan.notes if turn.plan else None)
+
+
 def _fates(turn: Turn) -> list[list[object]]:
-    """Each entry's fate, its note, and whether it is in `plan`; none if all were simply played."""
+    """Return what became of each entry of a reply, or [] if all were played as written.
+
+    Each row has the entry's fate, a note on it, and whether the entry is in the turn's "plan".
+    """
     entries = entries_of(turn)
-    fates: list[list[object]] = [[it.fate.value, it.note, bool(it.action)] for it in entries]
-    if (
-        turn.overflow > 1 and entries[-1].obstacle is Obstacle.PAST_THE_CAP
-    ):  # one line stands for them all
-        fates[(turn.plan or Plan).max_actions :] = [
-            [Fate.DROPPED.value, f"{turn.overflow} entries: {entries[-1].why}", False]
-        ]
-    return fates if any(it.note for it in entries) else []
+    if not any(entry.note for entry in entries):
+        return []
+    fates: list[list[object]] = [
+        [entry.fate.value, entry.note, bool(entry.action)] for entry in entries
+    ]
+    if turn.overflow > 1 and entries[-1].obstacle is Obstacle.PAST_THE_CAP:
+        # One row stands for all the entries that are over the limit.
+        limit = (turn.plan or Plan).max_actions
+        note = f"{turn.overflow} entries: {entries[-1].why}"
+        fates[limit:] = [[Fate.DROPPED.value, note, False]]
+    return fates
 
 
 def _judged_level(review: LevelReview) -> Json:
-    play, turns, line = review.play, [], None
+    """Return a finished level with its turns, its verdicts and the solver's way to win it."""
+    play = review.play
+    turns = []
     frames = [start_frame(play)]
     for turn in play.turns:
-        shown = public_turn(turn, frames[-1])
-        turns.append(shown | _if_any(notes=turn.plan and turn.plan.notes))
-        frames += shown["frames"]
-    if winning := review.winning_line:
-        positions = [winning.start]
-        for move in winning.moves:
-            positions.append(step(play.level.room, positions[-1], move))
-        shown = {
-            "moves": winning.moves,
-            "frames": _frames(frames[winning.after_moves], positions[1:]),
-        }
-        line = shown | _if_any(inFewestMoves=winning.in_fewest_moves)
+        turn_data = _turn_with_notes(turn, frames[-1])
+        turns.append(turn_data)
+        frames += turn_data["frames"]
     return public_level(play) | {
         "optMoves": review.opt_moves,
         "outOfTime": review.out_of_time,
-        "cause": review.cause and review.cause.value,
+        "cause": review.cause.value if review.cause else None,
         "turns": turns,
         "pushes": [_judged_push(push) for push in review.pushes],
-        "winningLine": line,
+        "winningLine": _winning_line(review, frames),
+    }
+
+
+def _winning_line(review: LevelReview, played_frames: list[Frame]) -> Json | None:
+    """Return the moves and frames with which the solver would have won a level, if it has any."""
+    line = review.winning_line
+    if not line:
+        return None
+    positions = [line.start]
+    for move in line.moves:
+        positions.append(step(review.play.level.room, positions[-1], move))
+    return {
+        "moves": line.moves,
+        "frames": _frames(played_frames[line.after_moves], positions[1:]),
+        **_if_any(inFewestMoves=line.in_fewest_moves),
     }
 
 
 def _judged_push(judged: JudgedPush) -> Json:
-    def named(push: Push) -> list[int | str]:
+    """Return a push with its verdict, any better pushes, and any crates that it left stuck."""
+
+    def encoded(push: Push) -> list[int | str]:
+        """Return a push as the crate's number, the direction and the crate's cell."""
         return [judged.numbering.index(push.crate), push.direction, push.crate]
 
     better = [] if judged.push in judged.best_pushes else judged.best_pushes
+    stuck = judged.stuck
     return {
         "tick": judged.tick.number,
-        "push": named(judged.push),
+        "push": encoded(judged.push),
         "verdict": judged.verdict.value,
-        **_if_any(better=[named(push) for push in better]),
-        **_if_any(stuck=judged.stuck and list(ascending(judged.stuck.crates))),
-        **_if_any(why=judged.stuck and judged.stuck.words),
+        **_if_any(
+            better=[encoded(push) for push in better],
+            stuck=list(ascending(stuck.crates)) if stuck else None,
+            why=stuck.words if stuck else None,
+        ),
         "left": judged.left,
     }
 
 
 def _frames(before: Frame, positions: Iterable[Position]) -> list[Frame]:
-    crates, frames = tuple(before[1:]), []
+    """Return a frame for each position, with the crates in the order that they have in `before`."""
+    crates = tuple(before[1:])
+    frames = []
     for position in positions:
         crates = follow_crates(crates, position)
         frames.append([position.cog, *crates])
@@ -186,4 +234,5 @@ def _frames(before: Frame, positions: Iterable[Position]) -> list[Frame]:
 
 
 def _if_any(**fields: object) -> Json:
+    """Return the fields whose values are not empty, zero, False or None."""
     return {key: value for key, value in fields.items() if value}

@@ -1,27 +1,40 @@
-const REST_MS = 150;
+// This module keeps the page's address and the playhead in step, so that a link can name a moment of a game.
 
-/** The step that a link names. A level starts on the tick that ended the last one, so it takes `level` too. */
-function stepNamed({ steps }, tick, level) {
-  const exact = steps.find((step) => step.tick === tick && step.level.index + 1 === level);
+const WRITE_DELAY_MS = 150;
+
+/**
+ * Return the step that a link names, or the nearest one.
+ * A level starts on the tick that ended the level before, so a tick alone can name two steps.
+ */
+function findStep({ steps }, tick, levelNumber) {
+  const exact = steps.find((step) => step.tick === tick && step.level.index + 1 === levelNumber);
   return exact ?? steps.find((step) => step.tick >= tick) ?? steps.at(-1);
 }
 
-/** The page's address, whose hash names the playhead's place and moves it when set from outside. */
+/** Create the address of the window `view`. The hash records the playhead's place, and a new hash moves it. */
 export function createAddress(view, { playhead }) {
   const { location, history } = view;
-  const fragment = () => new URLSearchParams(location.hash.slice(1));
+  const hashParameters = () => new URLSearchParams(location.hash.slice(1));
   let knownHash = location.hash;
   let timer = 0;
 
+  /** Return a link to the step that is shown. */
   function link() {
-    const [url, parts] = [new URL(location.href), fragment()];
     const { step, line } = playhead.place;
-    const level = step.at > 0 && step.at === step.level.first ? step.level.index + 1 : undefined;
-    for (const [name, value] of Object.entries({ tick: step.tick, level, line, turn: step.isBeforeTurn && "next" })) {
-      if (value === undefined) parts.delete(name);
-      else parts.set(name, value);
+    const startsLaterLevel = step.at > 0 && step.at === step.level.first;
+    const place = {
+      tick: step.tick,
+      level: startsLaterLevel ? step.level.index + 1 : undefined,
+      line,
+      turn: step.isBeforeTurn ? "next" : undefined,
+    };
+    const parameters = hashParameters();
+    for (const [name, value] of Object.entries(place)) {
+      if (value === undefined) parameters.delete(name);
+      else parameters.set(name, value);
     }
-    url.hash = parts;
+    const url = new URL(location.href);
+    url.hash = parameters;
     return url.href;
   }
 
@@ -35,38 +48,38 @@ export function createAddress(view, { playhead }) {
   }
 
   function write() {
-    // A hash that was set from outside has its `hashchange` still to come, and must be there for it.
+    // If the hash was changed from outside, its `hashchange` event is still to come and must find it unchanged.
     if (location.hash === knownHash && playhead.game) replace(link());
   }
 
+  /** Go to the step that the address names, and return whether it names one. */
   function follow() {
     knownHash = location.hash;
-    const [tick, level, line] = ["tick", "level", "line"].map((name) => Number.parseInt(fragment().get(name), 10));
-    if (!playhead.game || !(tick >= 0)) return false;
-    const step = stepNamed(playhead.game, tick, level);
-    const { at } = step;
-    if (fragment().get("turn") === "next") step.isBeforeTurn = true; // the link is about the turn that follows
-    if (line >= 0) playhead.seekLine(at, line);
-    else playhead.seek(at);
+    const parameters = hashParameters();
+    const integer = (name) => Number.parseInt(parameters.get(name), 10);
+    const tick = integer("tick");
+    if (!playhead.game || Number.isNaN(tick) || tick < 0) return false;
+    const step = findStep(playhead.game, tick, integer("level"));
+    if (parameters.get("turn") === "next") step.isBeforeTurn = true; // the link is about the turn that follows
+    const line = integer("line");
+    if (line >= 0) playhead.seekLine(step.at, line);
+    else playhead.seek(step.at);
     return true;
   }
 
   view.addEventListener("hashchange", follow);
 
   return {
-    /** A link to the step that is shown. */
     link,
-
-    /** Goes to the step that the address names, and says whether it names one. */
     follow,
 
-    /** Writes the step once the playhead rests, as browsers limit how often the address may change. */
+    /** Write the step into the address once the playhead rests. Browsers limit how often the address may change. */
     writeSoon() {
       clearTimeout(timer);
-      timer = setTimeout(write, REST_MS);
+      timer = setTimeout(write, WRITE_DELAY_MS);
     },
 
-    /** Drops all that the address says of a replay. */
+    /** Remove the query and the hash from the address. */
     clear() {
       clearTimeout(timer);
       replace(location.pathname);

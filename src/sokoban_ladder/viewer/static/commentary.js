@@ -1,123 +1,193 @@
-import { prospects } from "./prospects.js";
-import { DEADLOCKS, MARKERS, WAYS, causeWords, counted, pushCount, square, stopWords, stoppedBy, whyMissed } from "./words.js";
+// This module puts the verdict on a step into words. steps.js describes a game, a level and a step.
 
-// A crate is named by the number that is drawn on it at that step.
-const numberAt = (step, frame, cell) => step.numbers[frame.indexOf(cell, 1) - 1];
-const pushWords = (step, [, direction, cell]) => `crate ${numberAt(step, step.before, cell)} ${WAYS[direction]}`;
-const instead = (step) => `Best was ${step.push.better.map((it) => pushWords(step, it)).join(", or ")}.`;
-const why = (push) => (push.why ? `: ${push.why}` : "");
+import {
+  DEADLOCKS,
+  DIRECTIONS,
+  MARKERS,
+  causeWords,
+  counted,
+  pushCount,
+  squareWords,
+  stopWords,
+  stoppedBy,
+  whyMissed,
+} from "./words.js";
+
+/** Return the number that is drawn, at this step, on the crate that `frame` has on `cell`. */
+const crateNumber = (step, frame, cell) => step.numbers[frame.indexOf(cell, 1) - 1];
+
+/** Return a push from the board before this step in words, such as "crate 2 left". */
+function pushWords(step, [, direction, cell]) {
+  return `crate ${crateNumber(step, step.before, cell)} ${DIRECTIONS[direction]}`;
+}
+
+/** Return a sentence that names the pushes that were better than this step's. */
+const betterPushWords = (step) => `Best was ${step.push.better.map((push) => pushWords(step, push)).join(", or ")}.`;
+
+/** Return a colon and the reason why a push left no solution, or "" if no reason is known. */
+const reasonSuffix = (push) => (push.why ? `: ${push.why}` : "");
+
+/** Return the tick of the push that lost a level. */
 const lostTick = (game, level) => game.steps[level.lostAt]?.tick;
 
-function remark(kind, headline, ...sentences) {
+/** Return a comment for the card. Its `detail` joins the sentences, and leaves out any that is falsy. */
+function comment(kind, headline, ...sentences) {
   return { kind, headline, detail: sentences.flat().filter(Boolean).join(" ") };
 }
 
-/** Says that the moves left at a step are too few, or is "" if they are not known to be. */
+/**
+ * Return whether the moves left at a solvable step are "enough", "too few" or "unknown".
+ * A fourth answer, "too few for the line", means that the solver's winning line starts here and does not fit.
+ * That proves nothing, since another line may take fewer moves.
+ */
+function judgeMovesLeft({ steps, stepBudget }, step) {
+  const { level } = step;
+  // `outOfTime` is the tick from which too few moves were left, or null if there was none. Old replays lack it.
+  if (level.outOfTime !== undefined) return step.tick >= (level.outOfTime ?? Infinity) ? "too few" : "enough";
+  if (step.left > step.movesLeft || level.optMoves > stepBudget) return "too few";
+  if (level.outcome === "solved" || step.moves === 0) return "enough";
+  if (!level.winningLine) return "unknown";
+  const lineStart = steps[level.lineAt];
+  if (level.winningLine.moves.length <= lineStart.movesLeft) return "enough";
+  return step === lineStart ? "too few for the line" : "unknown";
+}
+
+/** Return a sentence that says that too few moves are left at a step, or "" if that is not known. */
 function shortfall(game, step) {
   const left = `${counted(step.movesLeft, "move")} left`;
-  switch (prospects(game, step)) {
+  switch (judgeMovesLeft(game, step)) {
     case "too few":
-      return `${left}: too few to solve it`;
+      return `${left}: too few to solve it.`;
     case "too few for the line":
-      return `${left}: too few for the solver's line of ${step.level.winningLine.moves.length}`;
+      return `${left}: too few for the solver's line of ${step.level.winningLine.moves.length}.`;
     default:
       return "";
   }
 }
 
-/** A fatal push is not the whole story if the moves had run short before it. */
-function shortBefore(game, level) {
-  const words = shortfall(game, game.steps[level.lostAt - 1]);
-  return words && `Just before that push, ${words}.`;
+/** Return a sentence that says that the moves had run short before the level's fatal push, or "" if they had not. */
+function shortfallBeforeLoss(game, level) {
+  const sentence = shortfall(game, game.steps[level.lostAt - 1]);
+  return sentence ? `Just before that push, ${sentence}` : "";
 }
 
+/** Return the sentences that say how a step's level was lost, or null if it has no fatal push. */
 function howLost(game, step) {
   const { level, push } = step;
   if (!level.lostAt) return null;
-  const [here, byFallback] = [push?.verdict === "fatal", game.steps[level.lostAt].turn.fallback];
-  const earlier = `The level has had no solution since ${byFallback ? "the fallback's push at " : ""}tick ${lostTick(game, level)}.`;
-  return [here ? `${byFallback ? "The fallback's" : "That"} push was fatal${step.ending && level.deadlock?.kind === "dead_square" ? "" : why(push)}. ${instead(step)}` : earlier, shortBefore(game, level)];
+  const byFallback = game.steps[level.lostAt].turn.fallback;
+  let sentence;
+  if (push?.verdict === "fatal") {
+    // The comment on a dead square has already given the reason.
+    const isExplained = step.ending && level.deadlock?.kind === "dead_square";
+    const reason = isExplained ? "" : reasonSuffix(push);
+    sentence = `${byFallback ? "The fallback's" : "That"} push was fatal${reason}. ${betterPushWords(step)}`;
+  } else {
+    const since = `${byFallback ? "the fallback's push at " : ""}tick ${lostTick(game, level)}`;
+    sentence = `The level has had no solution since ${since}.`;
+  }
+  return [sentence, shortfallBeforeLoss(game, level)];
 }
 
-function onEnding(game, step) {
+/** Return the sentences that say whether a level could still be won when it was given up, or null if unknown. */
+function chanceWhenGivenUp(game, step) {
+  const { lostAt, winningLine, outOfTime } = step.level;
+  if (lostAt) return howLost(game, step);
+  if (winningLine) return `It could still have been won, in ${counted(winningLine.moves.length, "move")}.`;
+  return Number.isInteger(outOfTime) ? "Too few moves were left to solve it." : null;
+}
+
+/** Return the comment on the step that ends a level. */
+function commentOnEnding(game, step) {
   const { level, ending, moves } = step;
   if (ending === "deadlock") {
     const { kind, cell } = level.deadlock;
-    const [name, how] = DEADLOCKS[kind];
-    const what = `${name}: crate ${numberAt(step, step.frame, cell)} at ${square(level.grid, cell)} ${how}.`;
-    return remark(ending, MARKERS.deadlock, what, howLost(game, step));
+    const [name, predicament] = DEADLOCKS[kind];
+    const crate = `crate ${crateNumber(step, step.frame, cell)} at ${squareWords(level.grid, cell)}`;
+    return comment(ending, MARKERS.deadlock, `${name}: ${crate} ${predicament}.`, howLost(game, step));
   }
   if (ending === "solved") {
-    const fewest = level.optMoves && `The fewest is ${level.optMoves}.`;
-    return remark(ending, MARKERS.solved, `In ${counted(moves, "move")}.`, fewest);
+    const fewest = level.optMoves ? `The fewest is ${level.optMoves}.` : "";
+    return comment(ending, MARKERS.solved, `In ${counted(moves, "move")}.`, fewest);
   }
   if (ending === "given_up") {
-    const chance = level.winningLine && `It could still have been won, in ${counted(level.winningLine.moves.length, "move")}.`;
-    const tooLate = Number.isInteger(level.outOfTime) && "Too few moves were left to solve it.";
-    return remark(ending, MARKERS.given_up, `After ${counted(moves, "move")}.`, howLost(game, step) || chance || tooLate);
+    return comment(ending, MARKERS.given_up, `After ${counted(moves, "move")}.`, chanceWhenGivenUp(game, step));
   }
   if (ending === "stopped") {
-    const what = "The episode ended during this level.";
-    return remark(ending, `Stopped by ${stoppedBy(game)}`, what, howLost(game, step));
+    const headline = `Stopped by ${stoppedBy(game)}`;
+    return comment(ending, headline, "The episode ended during this level.", howLost(game, step));
   }
-  const cause = level.cause && `Cause: ${causeWords(level.cause)}.`;
-  return remark(ending, MARKERS.outofsteps, howLost(game, step) || cause);
+  const cause = level.cause ? `Cause: ${causeWords(level.cause)}.` : "";
+  return comment(ending, MARKERS.outofsteps, howLost(game, step) ?? cause);
 }
 
-function onLine(game, { level, ending }) {
+/** Return the comment on a step of the solver's winning line. */
+function commentOnLine(game, { level, ending }) {
   const { length } = level.winningLine.moves;
   const { movesLeft } = game.steps[level.lineAt];
   const size = `${counted(length, "move")}, ${level.winningLine.inFewestMoves ? "the fewest" : "in the fewest pushes"}`;
-  const what = `What the solver plays in place of ${level.lostAt ? `tick ${lostTick(game, level)}` : "giving up"}: ${size}.`;
-  const overrun = length > movesLeft && `The game had only ${counted(movesLeft, "move")} left.`;
-  if (!ending) return remark("line", "The winning line", what, overrun);
-  return overrun ? remark("short", "Solved, but too late", what, overrun) : remark(ending, MARKERS.solved, what);
+  const replaced = level.lostAt ? `tick ${lostTick(game, level)}` : "giving up";
+  const summary = `What the solver plays in place of ${replaced}: ${size}.`;
+  const overrun = length > movesLeft ? `The game had only ${counted(movesLeft, "move")} left.` : "";
+  if (!ending) return comment("line", "The winning line", summary, overrun);
+  if (overrun) return comment("short", "Solved, but too late", summary, overrun);
+  return comment(ending, MARKERS.solved, summary);
 }
 
-function onMiss(game, step) {
+/** Return the comment on a step of a turn that had no usable reply. */
+function commentOnMiss(game, step) {
   const cause = whyMissed(step.turn);
-  if (step.push?.verdict === "fatal") return remark("fatal", MARKERS.fallback_fatal, howLost(game, step), `No usable reply: ${cause}.`);
-  return remark("missed", MARKERS.missed, cause && `${cause[0].toUpperCase()}${cause.slice(1)}.`);
+  if (step.push?.verdict === "fatal") {
+    return comment("fatal", MARKERS.fallback_fatal, howLost(game, step), `No usable reply: ${cause}.`);
+  }
+  return comment("missed", MARKERS.missed, cause ? `${cause[0].toUpperCase()}${cause.slice(1)}.` : "");
 }
 
-function onPush(game, step) {
+/** Return the comment on a push that was made while the level had a solution. */
+function commentOnPush(game, step) {
   const { level, push, left } = step;
   const after = `After ${pushWords(step, push.push)},`;
   if (push.verdict === "fatal") {
-    return remark("fatal", MARKERS.fatal, after, `no solution is left${why(push)}.`, instead(step), shortBefore(game, level));
+    const loss = `no solution is left${reasonSuffix(push)}.`;
+    return comment("fatal", MARKERS.fatal, after, loss, betterPushWords(step), shortfallBeforeLoss(game, level));
   }
-  const [toGo, short] = [`${pushCount(left)} to go.`, shortfall(game, step)];
-  if (push.verdict === "slow") return remark("slow", "Slow push", after, toGo, instead(step), short && `${short}.`);
-  return remark("best", "Best push", after, toGo, short && `${short}.`);
+  const toGo = `${pushCount(left)} to go.`;
+  const tooFewMoves = shortfall(game, step);
+  if (push.verdict === "slow") return comment("slow", "Slow push", after, toGo, betterPushWords(step), tooFewMoves);
+  return comment("best", "Best push", after, toGo, tooFewMoves);
 }
 
-function onWalk(game, step) {
+/** Return the comment on any other step, which says whether the level can still be won. */
+function commentOnPosition(game, step) {
   const { level, turn, left } = step;
-  if (left === null) return remark("lost", "Already lost", howLost(game, step));
+  if (left === null) return comment("lost", "Already lost", howLost(game, step));
   if (left === undefined) {
-    return remark("", game.halted ? "Unfinished" : "In play", `Solvable in ${pushCount(level.optPushes)} from the start.`);
+    const headline = game.halted ? "Unfinished" : "In play";
+    return comment("", headline, `Solvable in ${pushCount(level.optPushes)} from the start.`);
   }
-  const [toGo, short] = [`${pushCount(left)} to go, at the fewest.`, shortfall(game, step)];
-  const known = prospects(game, step);
-  if (known === "too few") return remark("short", "Too few moves left", toGo, `${short}.`);
-  if (short) return remark("short", "Too few moves for the winning line", toGo, `${short}.`);
-  if (!turn) return remark("", "The start", toGo);
-  if (known === "enough") return remark("", "Still winnable", toGo);
-  return remark("", "No fatal push so far", toGo, `The ${counted(step.movesLeft, "move")} left may not be enough.`);
+  const toGo = `${pushCount(left)} to go, at the fewest.`;
+  const tooFewMoves = shortfall(game, step);
+  const judgement = judgeMovesLeft(game, step);
+  if (judgement === "too few") return comment("short", "Too few moves left", toGo, tooFewMoves);
+  if (tooFewMoves) return comment("short", "Too few moves for the winning line", toGo, tooFewMoves);
+  if (!turn) return comment("", "The start", toGo);
+  if (judgement === "enough") return comment("", "Still winnable", toGo);
+  return comment("", "No fatal push so far", toGo, `The ${counted(step.movesLeft, "move")} left may not be enough.`);
 }
 
-function onStep(game, step) {
-  if (step.onLine) return onLine(game, step);
-  if (step.ending) return onEnding(game, step);
-  if (step.turn?.fallback) return onMiss(game, step);
-  if (step.push && step.push.verdict !== "already_lost") return onPush(game, step);
-  return onWalk(game, step);
+function mainComment(game, step) {
+  if (step.onLine) return commentOnLine(game, step);
+  if (step.ending) return commentOnEnding(game, step);
+  if (step.turn?.fallback) return commentOnMiss(game, step);
+  if (step.push && step.push.verdict !== "already_lost") return commentOnPush(game, step);
+  return commentOnPosition(game, step);
 }
 
-/** What there is to say of a step: its `kind`, a `headline`, and a sentence or two of `detail`. */
+/** Return the comment on a step: a `kind` that picks its icon and colour, a `headline`, and sentences of `detail`. */
 export function commentOn(game, step) {
-  const { kind, headline, detail } = onStep(game, step);
-  const stop = step === game.steps.at(-1) && kind !== "stopped" && stopWords(game);
-  const arrows = step.better && "Arrows show the best pushes from here.";
-  return remark(kind, headline, detail, arrows, stop && `${stop}.`);
+  const { kind, headline, detail } = mainComment(game, step);
+  const sentences = [detail];
+  if (step.better) sentences.push("Arrows show the best pushes from here.");
+  if (step === game.steps.at(-1) && kind !== "stopped" && stopWords(game)) sentences.push(`${stopWords(game)}.`);
+  return comment(kind, headline, sentences);
 }

@@ -1,7 +1,13 @@
-const RECONNECT_MS = 500;
-const [CHECK_MS, PATIENCE_MS] = [1500, 3000];
+// This module keeps a WebSocket open to the game's server, and notices when the server stops answering.
 
-/** The address of a socket. `?address=` is the whole of it when the page is served through a proxy. */
+const RECONNECT_MS = 500;
+const HEALTH_INTERVAL_MS = 1500;
+const HEALTH_TIMEOUT_MS = 3000;
+
+/**
+ * Return the URL of the socket at `route`, given the page's location.
+ * If the page is served through a proxy, its `?address=` parameter gives the whole URL.
+ */
 export function socketAddress({ href, search }, route) {
   const address = new URLSearchParams(search).get("address");
   const url = new URL(address || href, href);
@@ -11,31 +17,51 @@ export function socketAddress({ href, search }, route) {
   return url;
 }
 
-/** Whether the server of a socket is up. A browser does not say why a socket failed to open. */
-export function serverIsUp(socketUrl) {
-  return health(socketUrl).then(({ ok }) => ok, () => false);
+/** Return whether a socket's server is up. A browser does not say why a socket failed to open, so this asks. */
+export async function serverIsUp(socketUrl) {
+  try {
+    return (await fetchHealth(socketUrl)).ok;
+  } catch {
+    return false;
+  }
 }
 
-function health(socketUrl, options) {
+/** Return whether a socket's server takes a request and then leaves it unanswered. */
+async function serverIsSilent(socketUrl) {
+  try {
+    await fetchHealth(socketUrl, { mode: "no-cors", signal: AbortSignal.timeout(HEALTH_TIMEOUT_MS) });
+    return false;
+  } catch (error) {
+    return error.name === "TimeoutError";
+  }
+}
+
+function fetchHealth(socketUrl, options) {
   const url = new URL("healthz", socketUrl);
   url.protocol = url.protocol.replace("ws", "http");
   return fetch(url, { cache: "no-store", ...options });
 }
 
 /**
- * A connection to the server, which is made again whenever it is lost, until `close`. `onLost` hears if it had opened.
- * A server that hangs keeps its sockets open, so `onSilence` hears whenever it stops or starts answering.
+ * Return a connection to `url` that reopens whenever it is lost, until it is closed. The first try uses `firstUrl`.
+ * `onLost` is called with whether the lost socket had ever opened.
+ * A server that hangs keeps its sockets open, so `onSilence` is called with true when it stops answering,
+ * and with false when it answers again.
  */
 export function connect(url, { firstUrl = url, onOpen = () => {}, onMessage, onLost, onSilence }) {
-  let [socket, timer, isSilent] = [null, 0, false];
-  let checking = setTimeout(check, CHECK_MS);
+  let socket = null;
+  let isClosed = false;
+  let isSilent = false;
+  let reconnectTimer = 0;
+  let healthTimer = setTimeout(checkHealth, HEALTH_INTERVAL_MS);
 
-  async function check() {
-    const asking = { mode: "no-cors", signal: AbortSignal.timeout(PATIENCE_MS) };
-    const timedOut = await health(url, asking).then(() => false, ({ name }) => name === "TimeoutError");
-    if (!checking) return;
-    checking = setTimeout(check, CHECK_MS);
-    if (timedOut !== isSilent) onSilence((isSilent = timedOut));
+  async function checkHealth() {
+    const isSilentNow = await serverIsSilent(url);
+    if (isClosed) return;
+    healthTimer = setTimeout(checkHealth, HEALTH_INTERVAL_MS);
+    if (isSilentNow === isSilent) return;
+    isSilent = isSilentNow;
+    onSilence(isSilent);
   }
 
   function open() {
@@ -47,7 +73,7 @@ export function connect(url, { firstUrl = url, onOpen = () => {}, onMessage, onL
     };
     socket.onmessage = ({ data }) => onMessage(JSON.parse(data));
     socket.onclose = () => {
-      timer = setTimeout(open, RECONNECT_MS);
+      reconnectTimer = setTimeout(open, RECONNECT_MS);
       onLost(opened);
     };
   }
@@ -58,10 +84,11 @@ export function connect(url, { firstUrl = url, onOpen = () => {}, onMessage, onL
     send: (message) => socket.send(JSON.stringify(message)),
 
     close() {
-      clearTimeout(timer);
-      clearTimeout(checking);
-      checking = 0;
-      socket.onclose = socket.onmessage = null;
+      isClosed = true;
+      clearTimeout(reconnectTimer);
+      clearTimeout(healthTimer);
+      socket.onclose = null;
+      socket.onmessage = null;
       socket.close();
     },
   };

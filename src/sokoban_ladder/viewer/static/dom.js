@@ -1,12 +1,12 @@
-// Making elements. Strings become text nodes, so nothing from a replay is ever parsed as markup.
+// This module makes elements. Strings become text nodes, so nothing from a replay is ever parsed as markup.
 
-/** Replaces an element's children. Lists are flattened, and whatever is falsy is left out. */
+/** Replace an element's children, and return the element. Lists are flattened, and falsy children are left out. */
 export function fill(element, ...children) {
   element.replaceChildren(...children.flat(Infinity).filter(Boolean));
   return element;
 }
 
-function made(element, attributes, children) {
+function setUp(element, attributes, children) {
   for (const [name, value] of Object.entries(attributes)) {
     if (typeof value === "function") element[name] = value;
     else if (value !== undefined) element.setAttribute(name, value);
@@ -14,16 +14,17 @@ function made(element, attributes, children) {
   return fill(element, children);
 }
 
-/** An HTML element. An attribute that is a function, such as `onclick`, is a handler. */
+/** Return a new HTML element. An attribute whose value is a function, such as `onclick`, becomes a handler. */
 export function html(tag, attributes = {}, ...children) {
-  return made(document.createElement(tag), attributes, children);
+  return setUp(document.createElement(tag), attributes, children);
 }
 
+/** Return a new SVG element. The arguments are those of `html`. */
 export function svg(tag, attributes = {}, ...children) {
-  return made(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
+  return setUp(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
 }
 
-/** Moves `aria-current` to the one element under `root` that has this class and key. */
+/** Move `aria-current` to the element under `root` that has this class and `data-key`, and return that element. */
 export function setCurrent(root, className, key) {
   root.querySelector(`.${className}[aria-current]`)?.removeAttribute("aria-current");
   const current = root.querySelector(`.${className}[data-key="${key}"]`);

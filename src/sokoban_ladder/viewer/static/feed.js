@@ -1,32 +1,39 @@
-import { fill, html, setCurrent } from "./dom.js";
-import { WAYS, counted, missWords, whyBlocked, whyMissed } from "./words.js";
+// This module draws the feed, which lists a level's turns: what the player asked for, and what was played.
 
+import { fill, html, setCurrent } from "./dom.js";
+import { DIRECTIONS, counted, missWords, whyBlocked, whyMissed } from "./words.js";
+
+/** Return an action of a plan in words, such as "push 2 left ×3". */
 function actionWords(action) {
   const times = action.times > 1 ? ` ×${action.times}` : "";
   const words = {
-    push: `push ${action.box} ${WAYS[action.dir]}${times}`,
+    push: `push ${action.box} ${DIRECTIONS[action.dir]}${times}`,
     goto: `go to (${action.x},${action.y})`,
     moves: `moves ${action.seq}`,
   };
   return words[action.do] ?? "wait";
 }
 
-function flags(turn) {
-  const why = turn.fallback && whyMissed(turn);
-  const counts = !turn.fates && [
-    turn.dropped && `${counted(turn.dropped, "entry", "entries")} dropped`,
-    turn.unreachable && `${turn.unreachable} unreachable`,
-    turn.truncated && "Plan cut at the turn's end",
-  ];
-  return [
-    turn.fallback && `No usable reply${why ? `: ${why}` : ""}`,
-    !turn.fallback && turn.misses && `Retried: ${missWords(turn.misses[0])}`,
-    ...(counts || []),
-  ].filter(Boolean);
+/** Return a short phrase for each thing that went wrong in a turn. */
+function warningsOf(turn) {
+  const warnings = [];
+  if (turn.fallback) {
+    const cause = whyMissed(turn);
+    warnings.push(cause ? `No usable reply: ${cause}` : "No usable reply");
+  } else if (turn.misses) {
+    warnings.push(`Retried: ${missWords(turn.misses[0])}`);
+  }
+  // The counts are needed only if the replay does not say what became of each entry.
+  if (!turn.fates) {
+    if (turn.dropped) warnings.push(`${counted(turn.dropped, "entry", "entries")} dropped`);
+    if (turn.unreachable) warnings.push(`${turn.unreachable} unreachable`);
+    if (turn.truncated) warnings.push("Plan cut at the turn's end");
+  }
+  return warnings;
 }
 
-/** The entries as they were written. `plan` has only those that could be read. */
-function entries({ plan = [], fates = plan.map(() => ["played", "", true]) }) {
+/** Return a list item for each entry of a turn's reply. `fates` covers every entry, and `plan` the readable ones. */
+function entryItems({ plan = [], fates = plan.map(() => ["played", "", true]) }) {
   const actions = [...plan];
   return fates.map(([fate, note, wasRead]) =>
     html(
@@ -38,75 +45,86 @@ function entries({ plan = [], fates = plan.map(() => ["played", "", true]) }) {
   );
 }
 
-function move(steps, turn, letter, n) {
-  const { push, blocked } = steps[turn.first + n];
+/** Return the element for one move that was played. `letter` is U, D, L or R, or "." for a wait. */
+function moveElement(step, letter) {
+  const { turn, push, blocked } = step;
   const verdict = turn.fallback ? undefined : push?.verdict;
-  const about = {
+  let title;
+  if (blocked) title = whyBlocked(step);
+  else if (verdict) title = `${verdict.replace("_", " ")} push`;
+  const attributes = {
     class: `move${push ? " push" : ""}${blocked ? " blocked" : ""}`,
-    title: blocked ? whyBlocked(steps[turn.first + n]) : verdict && `${verdict.replace("_", " ")} push`,
+    title,
     "data-kind": verdict,
-    "data-key": turn.first + n,
+    "data-key": step.at,
   };
-  return html("span", about, letter === "." ? "·" : letter);
+  return html("span", attributes, letter === "." ? "·" : letter);
 }
 
 function labelled(label, content) {
   return html("div", { class: "labelled" }, html("span", { class: "label" }, label), content);
 }
 
-/** A model's own words for one request. */
-function reply({ told, thinking, text }, n) {
-  const part = (label, words, open) =>
-    html("details", { open: open ? "" : undefined }, html("summary", {}, label), html("pre", { dir: "auto" }, words));
+/** Return the element with a model's own words for one request of a turn. Any request but the first is the retry. */
+function replyElement({ told: correction, thinking, text }, index) {
+  const fold = (label, words, { isOpen }) =>
+    html("details", { open: isOpen ? "" : undefined }, html("summary", {}, label), html("pre", { dir: "auto" }, words));
   return html(
     "div",
     { class: "reply" },
-    told && html("p", { class: "flags" }, `We said: ${told}`),
-    thinking && part("Thinking", thinking, false),
-    part(n ? "Reply to the retry" : "Reply", text || "(no text)", true),
+    correction && html("p", { class: "flags" }, `We said: ${correction}`),
+    thinking && fold("Thinking", thinking, { isOpen: false }),
+    fold(index > 0 ? "Reply to the retry" : "Reply", text || "(no text)", { isOpen: true }),
   );
 }
 
-function entry(steps, turn) {
-  const [warnings, asked] = [flags(turn).join(" · "), entries(turn)];
-  const moves = [...turn.executed].map((it, n) => move(steps, turn, it, n));
+/** Return the list item for a whole turn. */
+function turnItem(steps, turn) {
+  const warnings = warningsOf(turn).join(" · ");
+  const entries = entryItems(turn);
+  const moves = [...turn.executed].map((letter, index) => moveElement(steps[turn.first + index], letter));
   return html(
     "li",
     { class: "turn", "data-key": turn.first },
     html("h2", {}, `Turn ${turn.number}`),
     turn.say && html("p", { class: "say", dir: "auto" }, turn.say),
-    asked.length > 0 && labelled(turn.fallback ? "Solver" : "Asked", html("ol", { class: "plan" }, asked)),
+    entries.length > 0 && labelled(turn.fallback ? "Solver" : "Asked", html("ol", { class: "plan" }, entries)),
     labelled("Played", html("p", { class: "executed" }, moves)),
     warnings && html("p", { class: "flags" }, warnings),
     turn.notes && html("p", { class: "notes" }, html("b", {}, "Notes"), html("bdi", {}, turn.notes)),
     turn.picture && html("img", { class: "picture", src: turn.picture, alt: "The picture that the player got" }),
-    turn.replies?.map(reply),
+    turn.replies?.map(replyElement),
   );
 }
 
-/** The feed: the turns of the level that is shown. `onSeek` is given the step that was clicked. */
+/** Create the feed in `element`. `onSeek` is called with the index of the step that was clicked. */
 export function createFeed(element, { onSeek }) {
-  const turns = html("ol", { class: "turns", onclick: seekClicked });
-  let shown = {};
-  fill(element, turns);
+  const list = html("ol", { class: "turns", onclick: seekClicked });
+  let drawnWalls = null;
+  let scrolledTo = null; // the first step of the turn that the feed last scrolled to
+  fill(element, list);
 
   function seekClicked({ target }) {
-    const clicked = !target.closest(".reply") && target.closest("[data-key]");
+    if (target.closest(".reply")) return;
+    const clicked = target.closest("[data-key]");
     if (clicked && getSelection().isCollapsed) onSeek(Number(clicked.dataset.key));
   }
 
   return {
+    /** List the turns of the level that has step `at`, and mark that step's turn and move. */
     draw({ steps }, at) {
       const { level, isBeforeTurn } = steps[at];
-      const { turn } = (isBeforeTurn && steps[at + 1]) || steps[at];
-      // A live level keeps its `walls` as it grows. It is only added to, so the reader's place stays.
-      if (level.walls !== shown.walls) fill(turns);
-      turns.append(...level.turns.slice(turns.children.length).map((it) => entry(steps, it)));
-      setCurrent(turns, "move", at);
-      const current = setCurrent(turns, "turn", turn?.first);
+      const { turn } = isBeforeTurn && steps[at + 1] ? steps[at + 1] : steps[at];
+      // A live level keeps its `walls` as it gains turns. Those are appended, so that the reader's place stays.
+      if (level.walls !== drawnWalls) fill(list);
+      const newTurns = level.turns.slice(list.children.length);
+      list.append(...newTurns.map((newTurn) => turnItem(steps, newTurn)));
+      setCurrent(list, "move", at);
+      const current = setCurrent(list, "turn", turn?.first);
       const first = turn?.first ?? level.first;
-      if (first !== shown.first) element.scrollTop = current?.offsetTop ?? 0;
-      shown = { walls: level.walls, first };
+      if (first !== scrolledTo) element.scrollTop = current?.offsetTop ?? 0;
+      drawnWalls = level.walls;
+      scrolledTo = first;
     },
   };
 }

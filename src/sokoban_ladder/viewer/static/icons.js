@@ -1,6 +1,9 @@
+// This module draws the icons for a game's notable moments, such as a fatal push or a solved level.
+
 import { svg } from "./dom.js";
 
 const DISC = "M10 1a9 9 0 1 0 0 18 9 9 0 0 0 0-18z";
+// Each icon has two paths: its filled shape, and the sign that is drawn on that shape.
 const ICONS = {
   fatal: ["M10 0l10 10-10 10L0 10z", "M10 5.5v5M10 14.2v.1"],
   deadlock: ["M1.5 1.5h17v17h-17z", "M6.5 6.5l7 7M13.5 6.5l-7 7"],
@@ -11,7 +14,7 @@ const ICONS = {
   missed: ["M10 1l10 18H0z", "M7.5 14h5"],
 };
 
-/** The icon for a kind of moment, or null if it has none. */
+/** Return the icon for a kind of moment, or null if that kind has none. */
 export function icon(kind) {
   if (!ICONS[kind]) return null;
   const [shape, sign] = ICONS[kind];

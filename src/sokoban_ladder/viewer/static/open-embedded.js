@@ -1,4 +1,4 @@
-// The page of one replay, whose presentation is in the page itself.
+// This module starts the page of a saved replay, whose presentation is inside the page itself.
 
 import { createPlayback } from "./playback.js";
 

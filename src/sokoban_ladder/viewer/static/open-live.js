@@ -1,4 +1,4 @@
-// The spectator's page: it follows the game, and catches up if that has already begun.
+// This module starts the spectator's page, which follows a running game and catches up if the game has begun.
 
 import { connect, socketAddress } from "./connection.js";
 import { LiveEpisode, NOT_ANSWERING, NO_SERVER, stateOf, whyNoLink } from "./live.js";
@@ -7,11 +7,13 @@ import { createPlayback } from "./playback.js";
 const MOST_STEPS_BEHIND = 60;
 const WHY_WAITING = "Waiting for the player to take its seat…";
 
+/** Show under `root` the game that the socket at `url` broadcasts. */
 function spectate(root, { url }) {
   const { screen, playhead, show, draw } = createPlayback(root, { whyNoLink, onPace, moreActions });
   const connection = connect(url, { onMessage, onLost, onSilence });
   let episode = new LiveEpisode();
-  let [whyDisconnected, isLookingBack] = [null, false];
+  let whyDisconnected = null;
+  let isLookingBack = false;
 
   const state = () => stateOf(episode, { whyDisconnected, whyWaiting: WHY_WAITING, isLookingBack });
   const stepsBehind = () => playhead.game.steps.length - 1 - playhead.step.at;
@@ -25,19 +27,20 @@ function spectate(root, { url }) {
     playhead.setPlaying(true);
   }
 
-  /** A look back begins with a pause, and ends when the playhead has caught up. */
+  /** Update whether the spectator is looking back, which begins with a pause and ends when the playhead catches up. */
   function onPace() {
     if (!playhead.game) return;
-    const was = isLookingBack;
-    isLookingBack = !playhead.playing || (was && stepsBehind() > 0);
-    if (isLookingBack === was) return;
+    const wasLookingBack = isLookingBack;
+    isLookingBack = !playhead.playing || (wasLookingBack && stepsBehind() > 0);
+    if (isLookingBack === wasLookingBack) return;
     screen.showState(state());
     draw();
   }
 
   function onMessage(message) {
     const before = episode;
-    [episode, whyDisconnected] = [episode.after(message), null];
+    episode = episode.after(message);
+    whyDisconnected = null;
     if (episode !== before) playhead.unload();
     if (episode.hasResult) connection.close();
     refresh();

@@ -1,3 +1,5 @@
+// This module joins the screen, the playhead, the controls and the address to play back one game.
+
 import { createAddress } from "./address.js";
 import { commentOn } from "./commentary.js";
 import { createControls } from "./controls.js";
@@ -7,11 +9,12 @@ import { createShare } from "./share.js";
 import { layOut } from "./steps.js";
 
 /**
- * Playback of a game under `root`: a screen, a playhead, and the controls and address that move it.
- * `whyNoLink` gives any reason that the page's address would not open the game again.
- * `onPace` hears of each play, pause and seek, and `moreActions` gives the page's own for the card.
+ * Create the playback of a game under `root`. If it `loops`, it starts again when it reaches the end.
+ * `whyNoLink` returns the reason, if any, that the page's address would not open the game again.
+ * `onPace` is called at each play, pause and seek. `moreActions` returns further buttons for the card.
  */
-export function createPlayback(root, { loops = false, whyNoLink = () => null, onPace = () => {}, moreActions = () => [] } = {}) {
+export function createPlayback(root, options = {}) {
+  const { loops = false, whyNoLink = () => null, onPace = () => {}, moreActions = () => [] } = options;
   const page = root.ownerDocument;
   const playhead = new Playhead({ loops, onMove: draw, onPace: drawPace });
   const screen = createScreen(root, { onSeek: (at) => playhead.seek(at) });
@@ -25,17 +28,24 @@ export function createPlayback(root, { loops = false, whyNoLink = () => null, on
     toggleTheme: screen.toggleTheme,
   });
 
+  /** Return the buttons that the card offers at a step. */
   function actionsAt(step) {
     if (step.onLine) return [{ label: "Back to the game", run: () => playhead.leaveLine() }];
-    return [
-      (step.left === null || step.ending === "given_up") && step.level.winningLine && { label: "Play the winning line", run: () => playhead.enterLine() },
-      playhead.game.steps[step.at - 1]?.better && { label: "Best pushes", run: () => playhead.stepBy(-1) },
-      step.better && { label: "The push that was played", plain: true, run: () => playhead.stepBy(1) },
-      ...moreActions(),
-    ].filter(Boolean);
+    const actions = [];
+    const isLost = step.left === null || step.ending === "given_up";
+    if (isLost && step.level.winningLine) {
+      actions.push({ label: "Play the winning line", run: () => playhead.enterLine() });
+    }
+    if (playhead.game.steps[step.at - 1]?.better) {
+      actions.push({ label: "Best pushes", run: () => playhead.stepBy(-1) });
+    }
+    if (step.better) {
+      actions.push({ label: "The push that was played", plain: true, run: () => playhead.stepBy(1) });
+    }
+    return [...actions, ...moreActions()];
   }
 
-  /** Pauses first, so that the link is to what stays on the screen. */
+  /** Pause, and copy a link to the step that then stays on the screen. */
   function copyLink() {
     playhead.setPlaying(false);
     share.copyLink();
@@ -59,7 +69,7 @@ export function createPlayback(root, { loops = false, whyNoLink = () => null, on
     address,
     draw,
 
-    /** Shows a presentation, or a longer copy of the one that is shown. */
+    /** Show a presentation, or a longer copy of the one that is shown. */
     show(presentation) {
       const game = layOut(presentation);
       screen.show(game);

@@ -1,29 +1,35 @@
+// This module holds the playhead, which decides which step of a game is shown and when to move on.
+
 import { winningSteps } from "./steps.js";
 
 const MOVE_MS = 130;
 const SPEEDS = [0.5, 1, 2, 4, 8];
 
-/** How long a piece takes over one move, at normal speed. */
+/** A piece slides for this many milliseconds in one move, at normal speed. */
 export const SLIDE_MS = 0.85 * MOVE_MS;
 
-/** How many moves' time a step is held: waits pass quickly, and the moments that matter stay. */
+/** Return how long a step stays on screen, as a multiple of one move. Waits pass quickly, and key moments stay. */
 function dwell(step) {
   if (step.ending || (step.onLine && step.better) || step.push?.verdict === "fatal") return 9;
   if (step.moves === 0 || step.better || step.push?.verdict === "slow") return 3;
   return step.waits ? 1 / 5 : 1;
 }
 
-/** The playhead: which step of a game is shown, and how that moves. It knows nothing of the page. */
+/**
+ * A playhead is a position in a game, which can play, pause and seek. It knows nothing of the page.
+ * It moves along a track, which is a list of `steps` and an index `at`. The episode is one track, and the solver's
+ * winning line is another.
+ */
 export class Playhead {
   game = null;
   playing = false;
   speed = 1;
-  #main = null; // a track, { steps, at }: the episode's
-  #line = null; // and the winning line's, while it is shown
+  #main = null; // the episode's track
+  #line = null; // the winning line's track, while it is shown
   #timer = 0;
   #config;
 
-  /** `onMove` hears how long the pieces may slide, and `onPace` that `playing` or `speed` was set. */
+  /** Create a playhead. It calls `onMove` with how long the pieces may slide, and `onPace` when its pace is set. */
   constructor({ loops, onMove, onPace }) {
     this.#config = { loops, onMove, onPace };
   }
@@ -32,16 +38,17 @@ export class Playhead {
     return this.#line ?? this.#main;
   }
 
+  /** Return the step that is shown. */
   get step() {
     return this.#track.steps[this.#track.at];
   }
 
-  /** Where the playhead is: the episode's `step`, and the moves into the winning `line` if that is shown. */
+  /** Return the episode's `step`, and the number of moves into the winning `line` if that is shown. */
   get place() {
     return { step: this.#main.steps[this.#main.at], line: this.#line?.at };
   }
 
-  /** Takes a game, or a longer copy of the same one, and keeps its place. */
+  /** Load a game, or a longer copy of the same game, and keep the current place. */
   load(game) {
     this.game = game;
     this.#main = { steps: game.steps, at: this.#main?.at ?? 0 };
@@ -49,11 +56,13 @@ export class Playhead {
   }
 
   unload() {
-    this.game = this.#main = this.#line = null;
+    this.game = null;
+    this.#main = null;
+    this.#line = null;
     this.setPlaying(false);
   }
 
-  /** Moves along the track that is shown, playing or not. */
+  /** Go to step `at` of the track that is shown, without pausing. */
   goTo(at) {
     const track = this.#track;
     const from = track.at;
@@ -61,31 +70,33 @@ export class Playhead {
     this.#config.onMove(Math.abs(track.at - from) <= 1 ? SLIDE_MS / this.speed : 0);
   }
 
-  /** Stops at a step of the episode. */
+  /** Pause at step `at` of the episode. */
   seek(at) {
     this.#line = null;
     this.goTo(at);
     this.setPlaying(false);
   }
 
-  /** Stops on the winning line, as `place` names it, or at the episode's step if there is no line. */
+  /** Pause `moves` moves into the winning line of step `at`'s level, or at that step if the level has no line. */
   seekLine(at, moves) {
     this.seek(at);
     this.enterLine();
     if (this.#line) this.stepBy(moves);
   }
 
+  /** Pause this many steps further on, or further back if the number is negative. */
   stepBy(moves) {
     this.goTo(this.#track.at + moves);
     this.setPlaying(false);
   }
 
-  /** Seeks the nearest of `stops` in that direction, or the episode's end if there is none. */
+  /** Seek the nearest of `stops` in a direction (1 or -1), or that end of the episode if there is none. */
   #jump(stops, direction) {
     const beyond = stops.filter((at) => (at - this.step.at) * direction > 0);
     this.seek(direction > 0 ? Math.min(...beyond) : Math.max(...beyond));
   }
 
+  /** Seek the next end of a turn or start of a level, in a direction (1 or -1). */
   jumpTurn(direction) {
     const turnEnds = (level) => level.turns.map((turn) => turn.first + turn.frames.length - 1);
     this.#jump(this.game.levels.flatMap((level) => [level.first, ...turnEnds(level)]), direction);
@@ -95,7 +106,7 @@ export class Playhead {
     this.#jump(this.game.markers.map((marker) => marker.at), direction);
   }
 
-  /** Plays this level's winning line, if it has one. The episode's track keeps its place. */
+  /** Play this level's winning line, if it has one. The episode's track keeps its place. */
   enterLine() {
     const { level } = this.step;
     if (!level.winningLine) return;
@@ -133,9 +144,10 @@ export class Playhead {
     const atEnd = this.#atEnd;
     const goesOn = !atEnd || (this.#config.loops && !this.#line);
     if (goesOn) this.goTo(atEnd ? 0 : this.#track.at + 1);
-    this.setPlaying(goesOn || this.game.live);
+    this.setPlaying(goesOn || this.game.live); // a live game keeps playing while it waits for more steps
   }
 
+  /** Go `by` places along the list of speeds. If `wrap` is set, the slowest speed follows the fastest. */
   changeSpeed(by, { wrap = false } = {}) {
     const next = SPEEDS.indexOf(this.speed) + by;
     this.speed = SPEEDS[wrap ? next % SPEEDS.length : next] ?? this.speed;

@@ -1,22 +1,28 @@
+// This module draws the scoreboard, which shows each level's outcome and the terms that add up to the score.
+
 import { fill, html, setCurrent } from "./dom.js";
 import { icon } from "./icons.js";
 import { OUTCOMES, causeWords, counted, figure, stopWords, stoppedBy } from "./words.js";
 
+/** Return how a level ended, in a word or two. */
 function endingWords(game, { ending, outcome }) {
   if (ending === "stopped") return `stopped by ${stoppedBy(game)}`;
   if (ending === "given_up") return "given up";
   return game.halted && outcome === "running" ? "unfinished" : OUTCOMES[outcome];
 }
 
+/** Return how a level ended and why. `level` is undefined if a live game has not reached it. */
 function outcomeWords(game, level) {
   if (!level) return game.halted ? OUTCOMES.unreached : "to come";
   const words = endingWords(game, level);
   if (level.outcome === "solved") return `${words} in ${counted(game.steps[level.last].moves, "move")}`;
-  if (level.cause === "fatal_push") return `${words} · fatal push at ${game.steps[level.lostAt].tick}`;
-  if (game.steps[level.lostAt]?.turn.fallback) return `${words} · no usable reply, and the fallback's fatal push at ${game.steps[level.lostAt].tick}`;
+  const fatalStep = game.steps[level.lostAt];
+  if (level.cause === "fatal_push") return `${words} · fatal push at ${fatalStep.tick}`;
+  if (fatalStep?.turn.fallback) return `${words} · no usable reply, and the fallback's fatal push at ${fatalStep.tick}`;
   return level.cause && level.cause !== "stopped" ? `${words} · ${causeWords(level.cause)}` : words;
 }
 
+/** Return a level's row, which is a button that seeks the level's start. */
 function levelRow(game, index, onSeek) {
   const level = game.levels[index];
   const row = html(
@@ -26,10 +32,11 @@ function levelRow(game, index, onSeek) {
     html("b", {}, `${index + 1}. `, level?.title && [html("bdi", {}, level.title), " · "], game.tiers[index]),
     html("small", {}, outcomeWords(game, level)),
   );
-  row.disabled = !level || level.last < level.first;
+  row.disabled = !level || level.last < level.first; // a level that was never reached has no steps
   return html("li", {}, row);
 }
 
+/** Return the names and points of the score's terms, as the children of a description list. */
 function terms({ score, parWeight, perfectScore, live }) {
   const term = (name, points, className) => [
     html("dt", { class: className }, name),
@@ -44,7 +51,7 @@ function terms({ score, parWeight, perfectScore, live }) {
   ];
 }
 
-/** The scoreboard: each level's outcome and the score's terms. `onSeek` is given a level's first step. */
+/** Create the scoreboard in `element`. `onSeek` is called with the index of a clicked level's first step. */
 export function createScoreboard(element, { onSeek }) {
   return {
     show(game) {

@@ -1,69 +1,80 @@
+// This module takes and keeps a person's seat at the game's server.
+
 import { connect, serverIsUp } from "./connection.js";
 import { LiveEpisode, NOT_ANSWERING, NO_SERVER } from "./live.js";
 import { Turns } from "./turns.js";
 
-const REGISTRATION = { policy: "a person", kind: "scripted", scripted: null, frames: true, may_return: true };
+/** A person plays under this name. */
+export const PERSON = "a person";
+
+const REGISTRATION = { policy: PERSON, kind: "scripted", scripted: null, frames: true, may_return: true };
 const PAGE_ID = crypto.getRandomValues(new Uint32Array(2)).join("-");
 const NO_SEAT = "The server refused the seat: another player or tab has it, or the link is wrong.";
 
-/** A person's seat at the server: taking it, keeping it, and what it is sent. It knows nothing of the page. */
+/** A `Seat` holds a person's connection to the server, and the game as it has arrived. It knows nothing of the page. */
 export class Seat {
   episode = new LiveEpisode();
   turns;
   whyDisconnected = null;
-  wasDisplaced = false; // by another page
-  #connection = null;
-  #watching = null;
-  #returnsTo = null; // the id of the episode whose seat is ours
+  wasDisplaced = false; // whether another page took the seat from this one
+  #connection = null; // the player's connection, while the seat is ours or is being asked for
+  #spectatorConnection = null;
+  #ourEpisodeId = null; // the episode whose seat is ours
   #config;
 
-  /** `onChange` hears of any change, and `onEpisode` of the episode whose seat is ours, or null if none is. */
+  /**
+   * Create a seat that is not yet taken. `onChange` is called after any change.
+   * `onEpisode` is called with the id of the episode whose seat is ours, or with null if the seat is refused.
+   */
   constructor({ url, onChange, onEpisode }) {
     this.#config = { url, onChange, onEpisode };
     this.turns = this.#newTurns();
   }
 
-  /** Whether the seat is ours, or is being asked for. */
+  /** Return whether the seat is ours, or is being asked for. */
   get isWanted() {
     return this.#connection !== null;
   }
 
-  /** Follows the game without the seat, to know whether that is still to be had. */
+  /** Follow the game as a spectator, to learn whether the seat is still free. */
   watch() {
     const url = new URL(this.#config.url);
     url.pathname = url.pathname.replace(/player\/?$/, "global");
-    const changed = (why) => {
-      this.whyDisconnected = why;
+    const setDisconnected = (reason) => {
+      this.whyDisconnected = reason;
       this.#config.onChange();
     };
-    this.#watching = connect(url, {
+    this.#spectatorConnection = connect(url, {
       onMessage: (message) => {
         this.episode = this.episode.after(message);
-        if (this.episode.hasResult) this.#watching.close();
-        changed(null);
+        if (this.episode.hasResult) this.#spectatorConnection.close();
+        setDisconnected(null);
       },
-      onLost: () => changed(NO_SERVER),
+      onLost: () => setDisconnected(NO_SERVER),
       onSilence: (isSilent) => this.#onSilence(isSilent),
     });
     this.#config.onChange();
   }
 
-  /** Takes the seat, from another page too. Given an episode's id, it takes only that episode's. */
+  /** Take the seat, even from another page. If `episodeId` is given, take only that episode's seat. */
   take(episodeId = null) {
     const url = new URL(this.#config.url);
     url.searchParams.set("page", PAGE_ID); // the server may still hold the socket that this page lost
     const firstUrl = new URL(url);
-    firstUrl.searchParams.set("here", "1"); // only when asked, or two pages would take it in turns
-    this.#watching?.close();
+    // Only the first connection displaces another page. If reconnections did, two pages would take turns for ever.
+    firstUrl.searchParams.set("here", "1");
+    this.#spectatorConnection?.close();
     this.#connection?.close();
-    [this.episode, this.turns] = [new LiveEpisode(), this.#newTurns()];
-    [this.#returnsTo, this.whyDisconnected] = [episodeId, null];
+    this.episode = new LiveEpisode();
+    this.turns = this.#newTurns();
+    this.#ourEpisodeId = episodeId;
+    this.whyDisconnected = null;
     this.#connection = connect(url, {
       firstUrl,
       onSilence: (isSilent) => this.#onSilence(isSilent),
-      onOpen: () => this.#connection.send({ ...REGISTRATION, episode: this.#returnsTo }),
-      onMessage: (message) => this.#hear(message),
-      onLost: (hadOpened) => this.#lost(hadOpened),
+      onOpen: () => this.#connection.send({ ...REGISTRATION, episode: this.#ourEpisodeId }),
+      onMessage: (message) => this.#onMessage(message),
+      onLost: (hadOpened) => this.#onLost(hadOpened),
     });
     this.#config.onChange();
   }
@@ -72,12 +83,15 @@ export class Seat {
     return new Turns({ send: (answer) => this.#connection.send(answer), onChange: this.#config.onChange });
   }
 
-  #leave(why) {
+  /** Give up the seat. `reason` is shown to the person, and is null if nothing went wrong. */
+  #leave(reason) {
     this.#connection.close();
-    this.turns.drop();
-    [this.#connection, this.whyDisconnected] = [null, why];
+    this.turns.forgetQuestion();
+    this.#connection = null;
+    this.whyDisconnected = reason;
   }
 
+  /** Leave the seat to the page that took it, and watch from now on. */
   #giveWay() {
     this.#leave(null);
     this.wasDisplaced = true;
@@ -90,11 +104,11 @@ export class Seat {
     this.#config.onChange();
   }
 
-  #hear(message) {
+  #onMessage(message) {
     this.episode = this.episode.after(message);
     switch (message.type) {
       case "welcome":
-        return this.turns.setLength(message.turn_moves);
+        return this.turns.setMovesPerTurn(message.turn_moves);
       case "observation":
         return this.turns.ask(message);
       case "displaced":
@@ -106,7 +120,10 @@ export class Seat {
       case "updates":
       case "inconclusive":
         this.whyDisconnected = null;
-        if (this.#returnsTo !== this.episode.id) this.#config.onEpisode((this.#returnsTo = this.episode.id));
+        if (this.#ourEpisodeId !== this.episode.id) {
+          this.#ourEpisodeId = this.episode.id;
+          this.#config.onEpisode(this.#ourEpisodeId);
+        }
         if (this.episode.hasResult || this.episode.noResult) this.#leave(null);
         break;
       default:
@@ -115,16 +132,19 @@ export class Seat {
     this.#config.onChange();
   }
 
-  async #lost(hadOpened) {
+  /** Find out why the connection was lost, and then wait for the server, give way to another page, or leave. */
+  async #onLost(hadOpened) {
     const connection = this.#connection;
-    this.turns.drop();
-    // Only a seat that was ours is asked for again: any other may be meant for another player.
-    if (!this.#returnsTo) connection.close();
-    const why = !hadOpened && (await serverIsUp(this.#config.url)) ? NO_SEAT : NO_SERVER;
-    if (connection !== this.#connection || connection.isOpen() || why === this.whyDisconnected) return;
-    if (this.#returnsTo && why === NO_SERVER) this.whyDisconnected = why;
-    else if (this.#returnsTo) this.#giveWay();
-    else this.#leave(why);
+    this.turns.forgetQuestion();
+    // Only a seat that was ours is asked for again, since any other may be meant for another player.
+    if (!this.#ourEpisodeId) connection.close();
+    const wasRefused = !hadOpened && (await serverIsUp(this.#config.url));
+    const reason = wasRefused ? NO_SEAT : NO_SERVER;
+    const isOutdated = connection !== this.#connection || connection.isOpen();
+    if (isOutdated || reason === this.whyDisconnected) return;
+    if (!this.#ourEpisodeId) this.#leave(reason);
+    else if (wasRefused) this.#giveWay();
+    else this.whyDisconnected = reason;
     this.#config.onChange();
   }
 }

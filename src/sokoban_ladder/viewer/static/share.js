@@ -1,25 +1,31 @@
+// This module copies a link to the step that is shown.
+
 import { fill, html } from "./dom.js";
 
 /**
- * Sharing the step that is shown, with a note in `element` of how that went.
- * `link` gives the address, and `whyNoLink` any reason that it would not open this game.
+ * Create the means to copy a link, with a note in `element` that says how the copying went.
+ * `link` returns the address, and `whyNoLink` returns the reason, if any, that it would not open this game.
  */
 export function createShare(element, { link, whyNoLink }) {
-  function tell(...parts) {
-    fill(element, parts).scrollIntoView({ block: "nearest" });
+  function showNote(note) {
+    fill(element, note).scrollIntoView({ block: "nearest" });
   }
 
   return {
     async copyLink() {
-      if (whyNoLink()) return tell(whyNoLink());
+      const reason = whyNoLink();
+      if (reason) {
+        showNote(reason);
+        return;
+      }
       const href = link();
       try {
         await navigator.clipboard.writeText(href);
-        tell("Copied the link.");
+        showNote("Copied the link.");
       } catch {
         // A sandboxed frame has neither the clipboard nor `prompt`.
         const field = html("input", { readonly: "", value: href });
-        tell(html("label", {}, "Copy this link: ", field));
+        showNote(html("label", {}, "Copy this link: ", field));
         field.select();
       }
     },

@@ -1,47 +1,77 @@
+// This module lays a presentation out as a game, which is the form that the rest of the viewer reads.
+//
+// A game is the presentation with a list of `steps`: one for the start of each level, and one for each tick.
+// A step has:
+//   at                its index in `steps`
+//   level, turn       where it belongs; the start of a level has no turn
+//   frame, before     the cog's cell and then the crates' cells, after and before the move
+//   numbers           the number that is drawn on each crate
+//   moves, movesLeft  the moves that the level has used, and has left
+//   push              the push that was made, with its verdict
+//   left              the fewest pushes left; null if there is no solution, and undefined if it is not known
+//   better            the best pushes from here, if the next push is not one of them
+//   ending            how the level ended, on its last step
+//   onLine            true if the step is in the solver's winning line and not in the episode
+// A level has these indexes into `steps`: its `first` and `last` steps, `lostAt` for its fatal push, and `lineAt`
+// for the step from which the winning line starts. A turn has `first`.
+
 import { gridOf } from "./grid.js";
 
 const ENDINGS = { solved: "solved", deadlocked: "deadlock", outofsteps: "outofsteps" };
 
-/**
- * A game: the presentation with its frames strung into steps, one for each level's start and one for
- * each tick. A step's `at`, like a level's `first` and `last`, is an index into `steps`.
- * Throws if a frame is not a frame, so that damage shows when the replay opens.
- */
+/** Return the game for a presentation. Throw if a frame is malformed, so that damage shows when the replay opens. */
 export function layOut(presentation) {
-  const steps = [];
-  const counts = { tick: 0, turn: 0 };
-  const levels = presentation.levels.map((data, index) => layOutLevel(data, index, presentation, steps, counts));
+  const timeline = { steps: [], tick: 0, turnCount: 0 };
+  const levels = presentation.levels.map((data, index) => layOutLevel(data, index, presentation, timeline));
+  const { steps } = timeline;
   for (const { frame, level } of steps) {
-    const whole = frame.length === level.start.length && frame.every(Number.isInteger);
-    if (!whole) throw new TypeError("a frame is not a list of cells");
+    const isWellFormed = frame.length === level.start.length && frame.every(Number.isInteger);
+    if (!isWellFormed) throw new TypeError("a frame is not a list of cells");
   }
   const markers = levels.flatMap((level) => level.markers);
   return { ...presentation, live: !presentation.endRule, steps, levels, markers };
 }
 
-function layOutLevel(data, index, { stepBudget, movesSingly }, steps, counts) {
+/** Return the level for a presentation's `data`, and add its steps, ticks and turns to `timeline`. */
+function layOutLevel(data, index, { stepBudget, movesSingly }, timeline) {
+  const { steps } = timeline;
   const level = { ...data, index, grid: gridOf(data), first: steps.length, markers: [], turns: [] };
   const pushes = new Map((data.pushes ?? []).map((push) => [push.tick, push]));
   const numbers = data.start.slice(1).map((_, number) => number);
-  let step = { level, at: level.first, tick: counts.tick, frame: data.start, facing: "D", numbers };
-  [step.moves, step.movesLeft] = [0, stepBudget];
-  step.left = data.pushes ? data.optPushes : undefined; // undefined: not judged; null: unwinnable
+  let step = {
+    level,
+    at: level.first,
+    tick: timeline.tick,
+    frame: data.start,
+    facing: "D",
+    numbers,
+    moves: 0,
+    movesLeft: stepBudget,
+    left: data.pushes ? data.optPushes : undefined,
+  };
   if (data.outcome !== "unreached" || !steps.length) steps.push(step);
 
   for (const played of data.turns) {
-    const turn = { ...played, number: ++counts.turn, first: steps.length };
+    timeline.turnCount += 1;
+    const turn = { ...played, number: timeline.turnCount, first: steps.length };
     if (turn.givesUp) {
-      // Its waits only spend the level's moves, so they have ticks and no steps.
-      counts.tick += turn.frames.length;
+      // Such a turn only waits until the level's moves are spent, so it has ticks but no steps.
+      timeline.tick += turn.frames.length;
       continue;
     }
-    if (movesSingly) turn.numbers = numbers; // else every move would number the crates afresh
+    // A person's turn is one move, so the crates keep their first numbers. Otherwise each move could change them.
+    if (movesSingly) turn.numbers = numbers;
     level.turns.push(turn);
     if (turn.fallback) level.markers.push({ kind: "missed", at: steps.length });
-    turn.frames.forEach((frame, n) => {
-      const [move, push] = [turn.executed[n], pushes.get(++counts.tick)];
-      // The best pushes are those of the board before the push that missed them.
-      if (!turn.fallback && push?.better) [step.better, step.numbers] = [push.better, turn.numbers];
+    turn.frames.forEach((frame, moveIndex) => {
+      timeline.tick += 1;
+      const move = turn.executed[moveIndex];
+      const push = pushes.get(timeline.tick);
+      // The better pushes are shown on the step before the push that missed them.
+      if (!turn.fallback && push?.better) {
+        step.better = push.better;
+        step.numbers = turn.numbers;
+      }
       step = {
         level,
         turn,
@@ -49,7 +79,7 @@ function layOutLevel(data, index, { stepBudget, movesSingly }, steps, counts) {
         push,
         before: step.frame,
         at: steps.length,
-        tick: counts.tick,
+        tick: timeline.tick,
         moves: step.moves + 1,
         movesLeft: step.movesLeft - 1,
         numbers: turn.numbers,
@@ -70,23 +100,32 @@ function layOutLevel(data, index, { stepBudget, movesSingly }, steps, counts) {
   if (data.winningLine) level.lineAt = level.lostAt ? level.lostAt - 1 : level.last;
   if (ENDINGS[data.outcome]) {
     // The league's results call a level "outofsteps" also when it was given up, or the episode stopped in it.
-    const unfinished = data.outcome === "outofsteps" && step.movesLeft > 0;
-    const why = data.turns.at(-1)?.givesUp ? "given_up" : "stopped";
-    level.ending = step.ending = unfinished ? why : ENDINGS[data.outcome];
+    const endedEarly = data.outcome === "outofsteps" && step.movesLeft > 0;
+    const earlyEnding = data.turns.at(-1)?.givesUp ? "given_up" : "stopped";
+    level.ending = endedEarly ? earlyEnding : ENDINGS[data.outcome];
+    step.ending = level.ending;
     level.markers.push({ kind: level.ending, at: level.last });
   }
   return level;
 }
 
-/** The solver's way to win, from just before the push that lost the level, or from where it was given up. */
+/** Return the steps of the solver's winning line. It starts before the fatal push, or where the level was given up. */
 export function winningSteps(steps, level) {
   const { moves, frames } = level.winningLine;
-  const [before, lost] = [steps[level.lineAt], steps[level.lostAt]];
-  const base = { level, at: before.at, tick: before.tick, numbers: (lost ?? before).numbers, onLine: true };
-  const after = (count) => ({ ...base, moves: before.moves + count, movesLeft: before.movesLeft - count });
+  const start = steps[level.lineAt];
+  const fatal = steps[level.lostAt];
+  const stepAfter = (moveCount) => ({
+    level,
+    at: start.at,
+    tick: start.tick,
+    numbers: (fatal ?? start).numbers,
+    onLine: true,
+    moves: start.moves + moveCount,
+    movesLeft: start.movesLeft - moveCount,
+  });
   const line = [
-    { ...after(0), frame: before.frame, facing: before.facing, better: lost?.push.better },
-    ...frames.map((frame, n) => ({ ...after(n + 1), frame, facing: moves[n] })),
+    { ...stepAfter(0), frame: start.frame, facing: start.facing, better: fatal?.push.better },
+    ...frames.map((frame, index) => ({ ...stepAfter(index + 1), frame, facing: moves[index] })),
   ];
   line.at(-1).ending = "solved";
   return line;

@@ -1,23 +1,27 @@
-const SEND_MARGIN_MS = 700;
-const MAX_PLAN = 20;
+// This module collects the moves that a person types, and sends them to the server as turns.
+
+const SEND_MARGIN_MS = 700; // a timed turn is sent this long before its deadline
+const MAX_MOVES_PER_TURN = 20;
 const MAX_TYPE_AHEAD = 8;
-const STALE_MS = 1000; // keys that were typed into so long a silence were not meant for what follows it
+const STALE_MS = 1000; // if the server takes longer than this, the keys that were typed meanwhile are dropped
 const DOUBLE_PRESS_MS = 800;
 const OFFSETS = { U: [0, -1], D: [0, 1], L: [-1, 0], R: [1, 0] };
 
-/** Whether an observation shows a wall that way, or a crate that it lists no such push for. */
+/** Return whether an observation shows a wall in that direction, or a crate that cannot be pushed that way. */
 function isBlocked({ board, player, boxes, pushes_available: pushes }, direction) {
-  const [x, y] = [player.x + OFFSETS[direction][0], player.y + OFFSETS[direction][1]];
-  const crate = boxes.find((it) => it.x === x && it.y === y);
-  return crate ? !pushes.some(({ box, dir }) => box === crate.i && dir === direction) : board[y][x] === "#";
+  const [dx, dy] = OFFSETS[direction];
+  const [x, y] = [player.x + dx, player.y + dy];
+  const crate = boxes.find((box) => box.x === x && box.y === y);
+  if (!crate) return board[y][x] === "#";
+  return !pushes.some(({ box, dir }) => box === crate.i && dir === direction);
 }
 
-/** A person's turns: the moves that are typed, and when they go to the server as an answer. */
+/** `Turns` holds the moves that a person has typed, and decides when they go to the server as an answer. */
 export class Turns {
-  length = 1; // the moves in a turn
-  moves = ""; // typed, and not yet sent
-  question = null; // the observation that waits for an answer
-  level = null; // the index of the person's level; with no clock, it stays on one that has ended until `goOn`
+  movesPerTurn = 1;
+  typed = ""; // the moves that are not yet sent
+  question = null; // the server's message that waits for an answer
+  level = null; // the index of the person's level; with no clock, it stays on an ended level until `goToLevel`
   #givingUp = false;
   #timer = 0;
   #dueAt = null;
@@ -28,13 +32,14 @@ export class Turns {
     this.#config = { send, onChange };
   }
 
-  setLength(turnMoves) {
-    this.length = Math.min(MAX_PLAN, turnMoves);
+  setMovesPerTurn(turnMoves) {
+    this.movesPerTurn = Math.min(MAX_MOVES_PER_TURN, turnMoves);
   }
 
-  /** Until the moves so far are sent, or null if there is no clock. */
+  /** Return the seconds until the typed moves are sent, or null if no clock is running. */
   get secondsLeft() {
-    return this.question && this.#dueAt ? Math.max(0, Math.ceil((this.#dueAt - performance.now()) / 1000)) : null;
+    if (!this.question || !this.#dueAt) return null;
+    return Math.max(0, Math.ceil((this.#dueAt - performance.now()) / 1000));
   }
 
   get isTimed() {
@@ -42,66 +47,83 @@ export class Turns {
   }
 
   forgetTyped() {
-    this.moves = "";
+    this.typed = "";
   }
 
+  /** Forget all that the person has asked for and that is not yet sent: the typed moves, and any wish to give up. */
+  #forgetInput() {
+    this.forgetTyped();
+    this.#givingUp = false;
+  }
+
+  /** Take the server's next question, start its clock if it has one, and answer it if enough moves are typed. */
   ask(question) {
-    if (this.length === 1 && performance.now() - this.#sentAt > STALE_MS) this.forgetTyped();
-    const [level, budget] = [question.observation.level.index - 1, question.turn_budget_ms];
+    if (this.movesPerTurn === 1 && performance.now() - this.#sentAt > STALE_MS) this.forgetTyped();
+    const level = question.observation.level.index - 1;
+    const budgetMs = question.turn_budget_ms;
     // What was typed ahead belongs to the level that it was typed on, and never to the next.
-    if (level !== this.level) [this.moves, this.#givingUp] = ["", false];
-    if (this.level === null || budget) this.level = level;
+    if (level !== this.level) this.#forgetInput();
+    if (this.level === null || budgetMs) this.level = level;
     this.question = question;
     clearTimeout(this.#timer);
-    this.#dueAt = budget && performance.now() + budget - SEND_MARGIN_MS;
-    if (budget) this.#timer = setTimeout(() => this.send(), budget - SEND_MARGIN_MS);
+    this.#dueAt = null;
+    if (budgetMs) {
+      this.#dueAt = performance.now() + budgetMs - SEND_MARGIN_MS;
+      this.#timer = setTimeout(() => this.send(), budgetMs - SEND_MARGIN_MS);
+    }
     this.#answerIfReady();
   }
 
-  /** Forgets the question, which the server asks again if the seat comes back. */
-  drop() {
+  /** Forget the question. If it was not answered, the server asks it again when the person reconnects. */
+  forgetQuestion() {
     this.question = null;
     clearTimeout(this.#timer);
   }
 
-  /** A key that is `held` moves only as fast as its moves are seen, so that letting go stops the cog. */
+  /** Add a move. A key that is `held` moves only as fast as the server answers, so that letting go stops the cog. */
   move(direction, { held = false } = {}) {
-    if (held && (this.length > 1 || !this.question)) return;
-    if (this.moves.length < Math.max(this.length, MAX_TYPE_AHEAD)) this.moves += direction;
+    if (held && (this.movesPerTurn > 1 || !this.question)) return;
+    if (this.typed.length < Math.max(this.movesPerTurn, MAX_TYPE_AHEAD)) this.typed += direction;
     this.#answerIfReady();
   }
 
   giveUp() {
-    [this.moves, this.#givingUp] = ["", true];
+    this.forgetTyped();
+    this.#givingUp = true;
     this.#answerIfReady();
   }
 
-  /** Goes on to a level, from the one before that has ended. */
-  goOn(level) {
-    [this.level, this.moves, this.#givingUp] = [level, "", false];
+  /** Go on to the level with this index, after the level before it has ended. */
+  goToLevel(level) {
+    this.level = level;
+    this.#forgetInput();
     this.#config.onChange();
   }
 
-  /** Ends the turn with the moves so far. */
+  /** End the turn with the moves that are typed so far. */
   send() {
     if (!this.question) return;
-    const seq = this.moves.slice(0, this.length);
-    this.moves = this.moves.slice(seq.length);
-    this.#answer({ type: "action", source: "scripted", action: { actions: seq ? [{ do: "moves", seq }] : [] } });
+    const moves = this.typed.slice(0, this.movesPerTurn);
+    this.typed = this.typed.slice(moves.length);
+    const actions = moves ? [{ do: "moves", seq: moves }] : [];
+    this.#answer({ type: "action", source: "scripted", action: { actions } });
   }
 
-  /** An empty turn so soon after the last is a press too many. */
+  /** End the turn at the person's request. An empty turn just after the last is ignored as a double press. */
   sendByHand() {
-    if (this.moves || Math.abs(performance.now() - this.#sentAt) > DOUBLE_PRESS_MS) this.send();
+    if (this.typed || Math.abs(performance.now() - this.#sentAt) > DOUBLE_PRESS_MS) this.send();
   }
 
+  /** Answer the question if it is about the person's level, and the person has given up or typed a whole turn. */
   #answerIfReady() {
     const observation = this.question?.observation;
     if (observation?.level.index === this.level + 1) {
-      // A bump would cost a move, and nobody means one.
-      while (this.length === 1 && this.moves && isBlocked(observation, this.moves[0])) this.moves = this.moves.slice(1);
+      // A blocked move would still cost a move, and nobody means to make one.
+      while (this.movesPerTurn === 1 && this.typed && isBlocked(observation, this.typed[0])) {
+        this.typed = this.typed.slice(1);
+      }
       if (this.#givingUp) return this.#answer({ type: "give_up" });
-      if (this.moves.length >= this.length) return this.send();
+      if (this.typed.length >= this.movesPerTurn) return this.send();
     }
     this.#config.onChange();
   }
@@ -109,7 +131,7 @@ export class Turns {
   #answer(answer) {
     this.#config.send({ ...answer, id: this.question.id });
     this.#sentAt = performance.now();
-    this.drop();
+    this.forgetQuestion();
     this.#config.onChange();
   }
 }
