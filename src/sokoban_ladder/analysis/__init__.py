@@ -1,1 +1,1 @@
-"""An episode and the tablebase give a verdict on every push, and a cause for every loss."""
+"""This package uses the solver to judge every push, and to explain every lost level."""

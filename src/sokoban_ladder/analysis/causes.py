@@ -1,4 +1,4 @@
-"""Name the one cause for which a level was lost."""
+"""This module names the main reason why a level was not solved."""
 
 from collections.abc import Sequence
 from enum import StrEnum
@@ -9,11 +9,13 @@ from sokoban_ladder.game.entries import had_nothing_playable
 from sokoban_ladder.game.history import LevelPlay, Outcome, Turn
 from sokoban_ladder.game.plan import Source
 
-# Two turns' worth: a policy that came nearer than ever this late was still on its way.
+# A player that made progress within this many moves of the end (two turns) was still on its way.
 RECENT_MOVES = 40
 
 
 class Cause(StrEnum):
+    """A cause is the main reason why a level was not solved."""
+
     FATAL_PUSH = "fatal_push"
     STALLED = "stalled"
     OUT_OF_MOVES = "out_of_moves"
@@ -23,10 +25,12 @@ class Cause(StrEnum):
 
     @property
     def words(self) -> str:
+        """Return the cause as a phrase for a reader."""
         return words_for("causes")[self]
 
 
 def cause_of_loss(play: LevelPlay, pushes: Sequence[JudgedPush], step_budget: int) -> Cause | None:
+    """Return the main reason why a level was not solved, or None if it was solved."""
     if play.outcome is Outcome.SOLVED:
         return None
     for judged in pushes:
@@ -34,7 +38,7 @@ def cause_of_loss(play: LevelPlay, pushes: Sequence[JudgedPush], step_budget: in
             return Cause.FATAL_PUSH if judged.own else Cause.NO_USABLE_REPLY
     if play.moves < step_budget or play.given_up:
         return Cause.STOPPED
-    if cause := _mostly_empty(play.turns):
+    if cause := _cause_of_empty_turns(play.turns):
         return cause
 
     progress = _last_progress(play, pushes)
@@ -42,23 +46,27 @@ def cause_of_loss(play: LevelPlay, pushes: Sequence[JudgedPush], step_budget: in
         return Cause.STALLED
     if play.turns[-1].ticks[-1].number - progress.tick.number < RECENT_MOVES:
         return Cause.OUT_OF_MOVES
-    since = [turn for turn in play.turns if turn.number > progress.turn.number]
-    return _mostly_empty(since) or Cause.STALLED
+    later_turns = [turn for turn in play.turns if turn.number > progress.turn.number]
+    return _cause_of_empty_turns(later_turns) or Cause.STALLED
 
 
 def _last_progress(play: LevelPlay, pushes: Sequence[JudgedPush]) -> JudgedPush | None:
-    """The policy's last push that left fewer pushes to go than ever before."""
-    fewest, progress = play.level.opt_pushes, None
+    """Return the player's last push that left fewer pushes to go than ever before."""
+    fewest_left = play.level.opt_pushes
+    progress = None
     for judged in pushes:
-        if judged.left is not None and judged.left < fewest:
-            fewest, progress = judged.left, judged if judged.own else progress
+        if judged.left is not None and judged.left < fewest_left:
+            fewest_left = judged.left
+            if judged.own:
+                progress = judged
     return progress
 
 
-def _mostly_empty(turns: Sequence[Turn]) -> Cause | None:
-    """The commoner reason, if half of these turns or more brought nothing to play."""
-    own = [turn for turn in turns if turn.source is not Source.FALLBACK]
-    missed, unplayable = len(turns) - len(own), sum(map(had_nothing_playable, own))
-    if not turns or 2 * (missed + unplayable) < len(turns):
+def _cause_of_empty_turns(turns: Sequence[Turn]) -> Cause | None:
+    """Return the commoner reason why turns had nothing to play, if at least half had nothing."""
+    answered = [turn for turn in turns if turn.source is not Source.FALLBACK]
+    unanswered = len(turns) - len(answered)
+    unplayable = sum(map(had_nothing_playable, answered))
+    if not turns or 2 * (unanswered + unplayable) < len(turns):
         return None
-    return Cause.NO_USABLE_REPLY if missed >= unplayable else Cause.NOTHING_PLAYABLE
+    return Cause.NO_USABLE_REPLY if unanswered >= unplayable else Cause.NOTHING_PLAYABLE

@@ -1,12 +1,14 @@
-"""What each slip cost: the points that mending it would have gained."""
+"""This module works out what each mistake cost: the points that avoiding it would have gained."""
 
 from collections.abc import Iterator
+from itertools import groupby
 from typing import NamedTuple
 
 from sokoban_ladder.analysis.causes import Cause
 from sokoban_ladder.analysis.grading import Grade
-from sokoban_ladder.analysis.mistakes import Mistake, Slip, is_the_players, slips_of
+from sokoban_ladder.analysis.mistakes import Mistake, Slip
 from sokoban_ladder.analysis.review import LevelReview
+from sokoban_ladder.analysis.slips import player_is_responsible, slips_of
 from sokoban_ladder.analysis.verdicts import Verdict
 from sokoban_ladder.game.history import Outcome, Tick
 from sokoban_ladder.game.score import most_points, score_of
@@ -17,114 +19,179 @@ from sokoban_ladder.search.tablebase import Tablebase
 
 
 class Charge(NamedTuple):
+    """A charge is one occurrence of a mistake, with the points that it cost."""
+
     slip: Slip
     points: float
 
 
 def charges_of_turn(grade: Grade, most: int) -> list[Charge]:
-    """For a turn that stands alone, whose mended forms the solver can grade."""
-    slips, table, before = (
-        slips_of(grade.room, [grade]),
-        Tablebase(grade.room),
-        grade.pushes_left_before,
-    )
+    """Return the mistakes of a single turn, such as an exam's, with what each cost.
 
-    def gain(position: Position, moves: int) -> int:
-        """Had the turn come to this position, with so many moves to play well from there."""
-        left = table.pushes_left(position)
-        assert before is not None and left is not None
-        points = before - left + (table.most_progress(position, moves) if moves else 0)
-        return min(most, max(0, points)) - grade.points
-
-    if misread := next((it for it in slips if it.mended_points is not None), None):
-        points = (misread.mended_points or 0) - grade.points
-        return [Charge(it, points * (it is misread)) for it in slips]
+    `most` is the most points that the turn could have earned. No play follows such a turn, so
+    the solver can grade what it would have earned without each mistake.
+    """
+    slips = slips_of(grade.room, [grade])
+    for misread in slips:
+        if misread.mended_points is not None:
+            points = misread.mended_points - grade.points
+            return [Charge(slip, points if slip is misread else 0) for slip in slips]
     if not grade.usable:  # what a usable reply would have earned is known only from other turns
-        return [Charge(it, most * bool(it.moves)) for it in slips]
-    if lost := grade.losing_push:
-        return [Charge(it, gain(lost.tick.before, 0) * it.loses_level) for it in slips]
+        return [Charge(slip, most if slip.moves else 0) for slip in slips]
+    if losing_push := grade.losing_push:
+        points = _gain_from(grade, losing_push.tick.before, moves=0, most=most)
+        return [Charge(slip, points if slip.loses_level else 0) for slip in slips]
+    return _charges_for_wasted_moves(grade, slips, most)
 
+
+def _gain_from(grade: Grade, position: Position, moves: int, most: int) -> int:
+    """Return the extra points for reaching `position` and then playing `moves` moves perfectly."""
+    table = Tablebase(grade.room)
+    pushes_left = table.pushes_left(position)
+    assert grade.pushes_left_before is not None and pushes_left is not None
+    points = grade.pushes_left_before - pushes_left
+    if moves:
+        points += table.most_progress(position, moves)
+    return min(most, max(0, points)) - grade.points
+
+
+def _charges_for_wasted_moves(grade: Grade, slips: list[Slip], most: int) -> list[Charge]:
+    """Return the charges of a turn that did not lose its level.
+
+    The points that the wasted moves could have earned are shared out by the moves of each slip.
+    """
     end = grade.turn.ticks[-1]
-    if needless := max(0, _needless_steps(grade) - sum(_moves(slips, Mistake.BACK_AND_FORTH))):
+    loops = [slip for slip in slips if slip.mistake is Mistake.BACK_AND_FORTH]
+    needless = _needless_steps(grade) - sum(loop.moves for loop in loops)
+    if needless > 0:
         note = f"{needless} of its moves were a needless walk"
-        slips.append(Slip(Mistake.WANDERING, end.number, end.after, note, moves=needless))
-    wasted = sum(it.moves for it in slips)
-    freed = gain(end.after, min(round(wasted), len(grade.executed)))
-    charges = [Charge(it, freed * it.moves / (wasted or 1)) for it in slips]
-    if not _moves(slips, Mistake.BACK_AND_FORTH) and (slow := [*_slow_pushes(grade)]):
-        first, moves = slow[0][0], sum(moves for _, moves in slow)
-        # The turn as far as the first, and then their moves played well.
-        gained = min(gain(first.before, moves), most - grade.points - freed)
-        if gained > 0 and not _is_on_a_shortest_way(grade, slow[-1][0]):
-            x, y = grade.room.xy(first.after.cog)
-            note = f"pushing the crate at ({x},{y}) {first.move} came no nearer"
-            slip = Slip(Mistake.SLOW_PUSH, first.number, first.after, note)
-            charges.append(Charge(slip, gained))
+        wandering = Slip(
+            Mistake.WANDERING, tick=end.number, position=end.after, note=note, moves=needless
+        )
+        slips = [*slips, wandering]
+
+    wasted = sum(slip.moves for slip in slips)
+    spare_moves = min(round(wasted), len(grade.executed))
+    points = _gain_from(grade, end.after, moves=spare_moves, most=most)
+    charges = [Charge(slip, points * slip.moves / (wasted or 1)) for slip in slips]
+    if not loops and (slow := _charge_for_slow_pushes(grade, most=most, charged=points)):
+        charges.append(slow)
     return charges
 
 
-def _slow_pushes(grade: Grade) -> Iterator[tuple[Tick, int]]:
-    """Each with the moves that it took, its walk included."""
-    last = grade.turn.ticks[0].number - 1
+def _charge_for_slow_pushes(grade: Grade, most: int, charged: int) -> Charge | None:
+    """Return one charge for all of a turn's pushes that came no nearer, if they cost anything.
+
+    `charged` is the points that the turn's other mistakes already account for.
+    """
+    moves_by_push = _slow_pushes(grade)
+    if not moves_by_push:
+        return None
+    ticks = list(moves_by_push)
+    first = ticks[0]
+    # Suppose that the turn went as far as the first slow push, and then used their moves well.
+    gain = _gain_from(grade, first.before, moves=sum(moves_by_push.values()), most=most)
+    points = min(gain, most - grade.points - charged)
+    if points <= 0 or _is_on_a_shortest_way(grade, ticks[-1]):
+        return None
+    x, y = grade.room.xy(first.after.cog)
+    note = f"pushing the crate at ({x},{y}) {first.move} came no nearer"
+    slip = Slip(Mistake.SLOW_PUSH, tick=first.number, position=first.after, note=note)
+    return Charge(slip, points)
+
+
+def _slow_pushes(grade: Grade) -> dict[Tick, int]:
+    """Return the tick of each push that came no nearer, with its moves, including the walk."""
+    moves_by_push = {}
+    previous = grade.turn.ticks[0].number - 1
     for push in grade.pushes:
         if push.verdict is Verdict.SLOW:
-            yield push.tick, push.tick.number - last
-        last = push.tick.number
+            moves_by_push[push.tick] = push.tick.number - previous
+        previous = push.tick.number
+    return moves_by_push
 
 
 def _is_on_a_shortest_way(grade: Grade, tick: Tick) -> bool:
-    """A solution in the fewest moves may take a slow push, which is then no mistake."""
+    """Return whether the turn, up to `tick`, is the start of a solution in the fewest moves.
+
+    Such a solution may need extra pushes, and they are then no mistake.
+    """
     first = grade.turn.ticks[0]
-    before, after = (count_fewest_moves(grade.room, it) or 0 for it in (first.before, tick.after))
-    return before - after == tick.number - first.number + 1
-
-
-def _moves(slips: list[Slip], mistake: Mistake) -> list[float]:
-    return [it.moves for it in slips if it.mistake is mistake]
+    moves_before = count_fewest_moves(grade.room, first.before) or 0
+    moves_after = count_fewest_moves(grade.room, tick.after) or 0
+    return moves_before - moves_after == tick.number - first.number + 1
 
 
 def _needless_steps(grade: Grade) -> int:
-    """How much longer the cog's walks were than the shortest ways to where they ended."""
-    needless, steps = 0, list[Tick]()
-    for tick in (*grade.turn.ticks, None):
-        if tick and not tick.pushed:
-            steps += [tick] * (tick.before != tick.after)
-        elif steps:
+    """Return by how many steps the cog's walks were longer than the shortest ways to their ends."""
+    needless = 0
+    for is_push, ticks in groupby(grade.turn.ticks, key=lambda tick: tick.pushed):
+        steps = [tick for tick in ticks if tick.before != tick.after]
+        if steps and not is_push:
             shortest = walk(grade.room, steps[0].before, steps[-1].after.cog) or ""
-            needless, steps = needless + len(steps) - len(shortest), []
+            needless += len(steps) - len(shortest)
     return needless
 
 
 def shortfall(review: LevelReview) -> int:
-    """The points by which a level fell short of perfect, if its player had the time to win it."""
-    play, budget = review.play, review.step_budget
+    """Return the points by which a level fell short of a perfect score.
+
+    The shortfall is 0 if play was stopped early, or if the level cannot be won within its moves.
+    """
+    play = review.play
+    budget = review.step_budget
     if review.cause is Cause.STOPPED or review.opt_moves > budget:
         return 0
-    return most_points(play.level, review.opt_moves, budget) - score_of([play], budget).total
+    perfect = most_points(play.level, moves=review.opt_moves, step_budget=budget)
+    return perfect - score_of([play], budget).total
 
 
 def charges_of_level(review: LevelReview) -> Iterator[Charge]:
-    """How play would go on after a mended turn is unknown, so the shortfall is shared out."""
-    play, lost, forgone = review.play, review.losing_push, shortfall(review)
-    level, slips = play.level, slips_of(play.level.room, review.grades)
+    """Yield the mistakes made on one level of an episode, with what each cost.
 
-    # A push loses nothing that the moves left had not lost already.
-    by_a_push = bool(lost) and review.out_of_time is None
-    lefts = (push.left for push in reversed(review.pushes) if push.left is not None)
-    progress = review.opt_moves * (1 - next(lefts, level.opt_pushes) / level.opt_pushes)
-    spent = lost.tick.number - play.turns[0].ticks[0].number if lost else play.moves
-    if play.outcome is not Outcome.SOLVED and forgone and not by_a_push:
-        outages = sum(len(turn.ticks) for turn in play.turns if not is_the_players(turn))
-        slips += _wandering(review.grades[-1], spent - progress - outages, slips)
-    wasted = max(1, spent - progress, sum(slip.moves for slip in slips))
+    Nobody knows how play would have gone on without a mistake. So the level's shortfall goes to
+    the mistake that lost it, or else is shared out by the moves that each mistake wasted.
+    """
+    play = review.play
+    forgone = shortfall(review)
+    slips = slips_of(play.level.room, review.grades)
+
+    # A fatal push is not to blame if too few moves were left to win anyway.
+    if review.losing_push and review.out_of_time is None:
+        for slip in slips:
+            yield Charge(slip, forgone if slip.loses_level else 0)
+        return
+
+    wasted = _wasted_moves(review)
+    if play.outcome is not Outcome.SOLVED and forgone:
+        excused = sum(len(turn.ticks) for turn in play.turns if not player_is_responsible(turn))
+        if wandering := _wandering(review.grades[-1], wasted - excused, slips):
+            slips.append(wandering)
+    wasted = max(1, wasted, sum(slip.moves for slip in slips))
     for slip in slips:
-        yield Charge(slip, forgone * (slip.loses_level if by_a_push else slip.moves / wasted))
+        yield Charge(slip, forgone * (slip.moves / wasted))
 
 
-def _wandering(last: Grade, wasted: float, slips: list[Slip]) -> list[Slip]:
-    """The wasted moves that no other mistake explains, if they are a fair part."""
-    moves, end = wasted - sum(slip.moves for slip in slips), last.turn.ticks[-1]
-    if 4 * moves < wasted or moves < 1:
-        return []
-    note = f"about {moves:.0f} moves came no nearer"
-    return [Slip(Mistake.WANDERING, end.number, end.after, note, moves=moves)]
+def _wasted_moves(review: LevelReview) -> float:
+    """Return the moves spent before any fatal push, less those that the progress made is worth."""
+    play = review.play
+    if review.losing_push:
+        spent = review.losing_push.tick.number - play.turns[0].ticks[0].number
+    else:
+        spent = play.moves
+    latest_first = (push.left for push in reversed(review.pushes) if push.left is not None)
+    pushes_left = next(latest_first, play.level.opt_pushes)
+    useful = review.opt_moves * (1 - pushes_left / play.level.opt_pushes)
+    return spent - useful
+
+
+def _wandering(last: Grade, wasted: float, slips: list[Slip]) -> Slip | None:
+    """Return the wasted moves that no other slip explains, unless they are under a quarter."""
+    unexplained = wasted - sum(slip.moves for slip in slips)
+    if 4 * unexplained < wasted or unexplained < 1:
+        return None
+    end = last.turn.ticks[-1]
+    note = f"about {unexplained:.0f} moves came no nearer"
+    return Slip(
+        Mistake.WANDERING, tick=end.number, position=end.after, note=note, moves=unexplained
+    )

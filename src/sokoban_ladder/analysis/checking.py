@@ -1,4 +1,4 @@
-"""The one grader of whole solutions. It turns to the solver only for what needs it."""
+"""This module checks whole solutions. It loads the solver only for the answers that need it."""
 
 from bisect import bisect_left
 from dataclasses import dataclass
@@ -32,7 +32,7 @@ _DEADLOCKS = {
 
 
 class Failure(StrEnum):
-    """What went wrong first in a reply that did not solve its puzzle."""
+    """A failure is the kind of thing that went wrong first in a reply that did not solve."""
 
     NO_USABLE_REPLY = "no_usable_reply"
     CUT_OFF = "cut_off"
@@ -43,10 +43,13 @@ class Failure(StrEnum):
 
     @property
     def words(self) -> str:
+        """Return the failure as a phrase for a reader."""
         return self.replace("_", " ")
 
 
 class FirstFault(NamedTuple):
+    """A `FirstFault` says what went wrong first in a reply, and after how many moves."""
+
     failure: Failure
     moves_before: int
     words: str
@@ -54,12 +57,15 @@ class FirstFault(NamedTuple):
 
 @dataclass(frozen=True, repr=False)
 class SolutionCheck:
-    """A whole reply as it was played. `str()` says its first fault in words."""
+    """A `SolutionCheck` is the result of playing a whole reply on a board.
+
+    `str()` describes the reply's first fault, or says that it solved the board.
+    """
 
     room: Room
     walk: Walk
     error: ReplyError | None = None  # why the reply was unusable
-    is_from_text: bool = False
+    is_from_text: bool = False  # whether the board was given as text, and not as a `Board`
 
     @property
     def solved(self) -> bool:
@@ -67,49 +73,63 @@ class SolutionCheck:
 
     @property
     def usable(self) -> bool:
+        """Return whether moves or a plan could be read from the reply."""
         return self.error is None
 
     @property
     def moves(self) -> int:
+        """Return the number of moves that were played."""
         return len(self.walk.moves)
 
     @property
     def pushes(self) -> int:
+        """Return the number of moves that pushed a crate."""
         return sum(old.crates != new.crates for old, new in pairwise(self.walk.positions))
 
     @property
     def first_blocked(self) -> int | None:
+        """Return the number of the first blocked move, from 1, or None if none was blocked."""
         return self.walk.first_blocked
 
     @property
     def board(self) -> Board:
-        """The board that the reply leaves."""
+        """Return the board after the reply has been played."""
         board = Board(self.room, self.walk.positions[-1])
         return Board.from_xsb(board.rows) if self.is_from_text else board
 
     @property
     def failure(self) -> Failure | None:
-        return self.fault and self.fault.failure
+        """Return the kind of the first fault, or None if the reply solved the board."""
+        return self.fault.failure if self.fault else None
 
     @cached_property
     def progress(self) -> float | None:
-        """The share of the fewest pushes that it gained before its first fault."""
+        """Return how far the reply got before its first fault, from 0 to 1.
+
+        Progress is the pushes gained over the fewest pushes that solve the board. It is None if
+        the board is too large for the solver.
+        """
         if not can_search(self.room):
             return None
         if self.solved or not self.moves:
             return float(self.solved)
-        fewest, left = self._pushes_left(0), self.pushes_left_at_fault
+        fewest = self._pushes_left(moves=0)
+        left = self.pushes_left_at_fault
         return max(0.0, (fewest - left) / fewest) if fewest else 0.0
 
     @property
     def pushes_left_at_fault(self) -> int:
-        """The fewest pushes left just before its first fault, or at its end."""
-        return self._pushes_left((self.fatal_move or self._moves_before_slip + 1) - 1) or 0
+        """Return the fewest pushes left just before the first fault, or at the reply's end."""
+        sound_moves = self.fatal_move - 1 if self.fatal_move else self._legal_moves
+        return self._pushes_left(sound_moves) or 0
 
     @cached_property
     def fatal_move(self) -> int | None:
-        """The move, from 1, that lost the board before any other fault. It needs the solver."""
-        last = self._moves_before_slip
+        """Return the number of the move, from 1, that made the board unwinnable.
+
+        Return None if no move did, or if another fault came first. This needs the solver.
+        """
+        last = self._legal_moves
         if self._pushes_left(last) is not None or self._pushes_left(0) is None:
             return None
         # Play never wins a lost board back, so the fatal push is found by halving.
@@ -117,16 +137,20 @@ class SolutionCheck:
 
     @cached_property
     def fault(self) -> FirstFault | None:
-        fault = self.plain_fault
-        if not (fault and self.usable and can_search(self.room) and (move := self.fatal_move)):
-            return fault
-        if fault.failure is Failure.FATAL_PUSH and fault.moves_before == move - 1:
-            return fault
-        return self._fatal(move, self._proof(move))
+        """Return the first fault, including a fatal push that only the solver can see."""
+        plain = self.plain_fault
+        if not plain or not self.usable or not can_search(self.room):
+            return plain
+        move = self.fatal_move
+        if not move:
+            return plain
+        if plain.failure is Failure.FATAL_PUSH and plain.moves_before == move - 1:
+            return plain  # the rules show the same push
+        return self._fatal(move, why=self._why_lost(move))
 
     @cached_property
     def plain_fault(self) -> FirstFault | None:
-        """The first fault that the game's own rules show, with no solver."""
+        """Return the first fault that the game's rules show without the solver."""
         if self.error:
             failure = (
                 Failure.CUT_OFF if self.error.miss is Miss.CUT_OFF else Failure.NO_USABLE_REPLY
@@ -134,22 +158,25 @@ class SolutionCheck:
             return FirstFault(failure, 0, f"The reply was unusable: {self.error}.")
         if self.solved:
             return None
-        fault = self._first_slip() or self._stopped_short()
+        fault = self._first_illegal() or self._stopped_short()
         positions = self.walk.positions[: fault.moves_before + 1]
         if not find_deadlock(self.room, positions[0]):
             for move, (old, new) in enumerate(pairwise(positions), 1):
                 if old.crates != new.crates and (deadlock := find_deadlock(self.room, new)):
-                    return self._fatal(
-                        move, _DEADLOCKS[deadlock.kind].format(self._at(deadlock.crate))
-                    )
+                    why = _DEADLOCKS[deadlock.kind].format(self._coordinates(deadlock.crate))
+                    return self._fatal(move, why)
         return fault
 
     @cached_property
-    def _moves_before_slip(self) -> int:
-        return slip.moves_before if (slip := self._first_slip()) else self.moves
+    def _legal_moves(self) -> int:
+        """Return the number of moves before the first blocked move or impossible entry."""
+        illegal = self._first_illegal()
+        return illegal.moves_before if illegal else self.moves
 
-    def _first_slip(self) -> FirstFault | None:
-        walk, blocked = self.walk, self.walk.first_blocked
+    def _first_illegal(self) -> FirstFault | None:
+        """Return the first blocked move or impossible entry, whichever came earlier."""
+        walk = self.walk
+        blocked = walk.first_blocked
         if walk.impossible and not (blocked and blocked <= walk.moves_before_impossible):
             words = str(walk.impossible)
             return FirstFault(Failure.IMPOSSIBLE_ENTRY, walk.moves_before_impossible, words)
@@ -157,14 +184,17 @@ class SolutionCheck:
             return None
         crates, cog = walk.positions[blocked - 1]
         offset = self.room.offsets[walk.blocked_move]
-        what = f"walks into the wall at {self._at(cog + offset)}"
-        if crates >> cog + offset & 1:
-            obstacle = "another crate" if crates >> cog + 2 * offset & 1 else "a wall"
-            what = f"pushes the crate at {self._at(cog + offset)} into {obstacle}"
+        ahead = cog + offset
+        if (crates >> ahead) & 1:
+            obstacle = "another crate" if (crates >> (ahead + offset)) & 1 else "a wall"
+            what = f"pushes the crate at {self._coordinates(ahead)} into {obstacle}"
+        else:
+            what = f"walks into the wall at {self._coordinates(ahead)}"
         words = f"Move {blocked}, {walk.blocked_move}, {what}."
         return FirstFault(Failure.BLOCKED_MOVE, blocked - 1, words)
 
     def _stopped_short(self) -> FirstFault:
+        """Return the fault of a reply whose moves end before the board is solved."""
         crates = self.room.marks.bit_count()
         on_marks = f"{parked(self.room, self.walk.positions[-1])} of {counted(crates, 'crate')}"
         words = f"The reply ends after {counted(self.moves, 'move')}, with {on_marks} on marks."
@@ -175,14 +205,17 @@ class SolutionCheck:
         return FirstFault(Failure.STOPPED_SHORT, self.moves, words)
 
     def _fatal(self, move: int, why: str) -> FirstFault:
-        letter, pushed = self.walk.moves[move - 1], self._at(self.walk.positions[move].cog)
+        """Return the fault of the push that lost the level. `move` counts from 1."""
+        letter = self.walk.moves[move - 1]
+        pushed = self._coordinates(self.walk.positions[move].cog)
         words = f"Move {move}, {letter}, pushes the crate at {pushed} and loses the level: {why}."
         return FirstFault(Failure.FATAL_PUSH, move - 1, words)
 
-    def _at(self, cell: int) -> str:
+    def _coordinates(self, cell: int) -> str:
         return "({},{})".format(*self.room.xy(cell))
 
     def _pushes_left(self, moves: int) -> int | None:
+        """Return the fewest pushes left after the first `moves` moves, or None if it is lost."""
         return self._table.pushes_left(self.walk.positions[moves])
 
     @cached_property
@@ -191,7 +224,8 @@ class SolutionCheck:
 
         return Tablebase(self.room)
 
-    def _proof(self, move: int) -> str:
+    def _why_lost(self, move: int) -> str:
+        """Return, in words, which crates are stuck after a fatal move, and why."""
         from sokoban_ladder.analysis.stuck import stuck_crates
 
         lost = self.walk.positions[move]
@@ -205,29 +239,32 @@ class SolutionCheck:
     def __str__(self) -> str:
         if self.fault:
             return self.fault.words
-        return (
-            f"Solved in {counted(self.moves, 'move')} and {counted(self.pushes, 'push', 'pushes')}."
-        )
+        pushes = counted(self.pushes, "push", "pushes")
+        return f"Solved in {counted(self.moves, 'move')} and {pushes}."
 
 
 def check_solution(board: GivenBoard, reply: Reply, strict: bool = False) -> SolutionCheck:
-    """Play a whole reply on any board. If `strict`, a blocked move or an impossible entry ends it.
+    """Play a whole reply on a board of any size, and return what happened.
+
+    If `strict` is true, play ends at the first blocked move or impossible entry.
 
     >>> print(check_solution(["######", "#@$ .#", "######"], "<answer>RU</answer>"))
     Move 2, U, walks into the wall at (2,0).
     """
-    read = as_board(board, as_drawn=True)
-    room, start, is_from_text = read.room, read.position, isinstance(board, str | list | tuple)
-    _refuse_if_solved(read)
+    is_from_text = isinstance(board, str | list | tuple)
+    board = as_board(board, as_drawn=True)
+    _refuse_if_solved(board)
     try:
         moves = reply if isinstance(reply, Plan) else read_reply(reply, LongPlan, wants_moves=True)
     except ReplyError as error:
-        return SolutionCheck(room, Walk("", [start]), error, is_from_text)
-    return SolutionCheck(room, walk_solution(room, start, moves, strict), None, is_from_text)
+        no_walk = Walk(moves="", positions=[board.position])
+        return SolutionCheck(board.room, no_walk, error, is_from_text=is_from_text)
+    walk = walk_solution(board.room, board.position, moves, strict=strict)
+    return SolutionCheck(board.room, walk, is_from_text=is_from_text)
 
 
 def check_strictly(board: Board, answer: Plan | str) -> SolutionCheck:
-    """Return the strict check of a plan, or of moves in capitals, that has been read already."""
+    """Play a parsed plan, or a string of capital moves, up to its first illegal move or entry."""
     _refuse_if_solved(board)
     return SolutionCheck(board.room, walk_solution(board.room, board.position, answer, strict=True))
 
@@ -238,5 +275,5 @@ def _refuse_if_solved(board: Board) -> None:
 
 
 def no_solution(board: Board, error: ReplyError) -> SolutionCheck:
-    """The check of a reply that was unusable."""
-    return SolutionCheck(board.room, Walk("", [board.position]), error)
+    """Return the check of an unusable reply, in which no move was played."""
+    return SolutionCheck(board.room, Walk(moves="", positions=[board.position]), error)

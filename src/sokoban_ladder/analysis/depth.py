@@ -1,4 +1,4 @@
-"""How far ahead a player must look before anything looks like progress."""
+"""This module measures how far ahead a player must look before anything looks like progress."""
 
 from functools import lru_cache
 from math import inf
@@ -7,57 +7,73 @@ from sokoban_ladder.rules.moves import after_push, region
 from sokoban_ladder.rules.room import Cells, Position, Room, ascending
 from sokoban_ladder.search.tablebase import Tablebase
 
-_MOST_PLACEMENTS, _MOST_POSITIONS = 1_000_000, 50_000
+_MOST_PLACEMENTS = 1_000_000  # ways to place the crates, in a room whose depth is still sought
+_MOST_POSITIONS = 50_000  # positions searched before giving up
 
 
 @lru_cache(maxsize=16)
 def _pushes_alone(room: Room) -> list[dict[int, int]]:
-    """For each mark, the pushes that bring a lone crate there, with the cog anywhere."""
+    """Return, for each mark, the fewest pushes that bring a lone crate there from each cell.
+
+    The cog is assumed to be able to reach any side of the crate.
+    """
     tables = []
     for mark in ascending(room.marks):
-        pushes, queue = {mark: 0}, [mark]
+        pushes = {mark: 0}
+        queue = [mark]
         for cell in queue:
             for step in room.offsets.values():
-                before = cell + step
-                if (
-                    before not in pushes
-                    and room.floor >> before & 1
-                    and room.floor >> before + step & 1
-                ):
-                    pushes[before] = pushes[cell] + 1
-                    queue.append(before)
+                crate = cell + step
+                cog = crate + step
+                if crate not in pushes and (room.floor >> crate) & 1 and (room.floor >> cog) & 1:
+                    pushes[crate] = pushes[cell] + 1
+                    queue.append(crate)
         tables.append(pushes)
     return tables
 
 
 def distance(room: Room, crates: Cells) -> float:
-    """The cheapest way to match the crates to the marks, each as if it were alone."""
-    cheapest, alone = {0: 0.0}, _pushes_alone(room)  # by the marks that are taken
+    """Return the fewest pushes that bring each crate to its own mark, ignoring the other crates.
+
+    The distance is infinite if the crates cannot all be matched to marks.
+    """
+    pushes_by_mark = _pushes_alone(room)
+    cheapest = {0: 0.0}  # the least cost for each set of taken marks, as bits
     for crate in ascending(crates):
-        before, cheapest = cheapest, {}
-        for taken, cost in before.items():
-            for mark, pushes in enumerate(alone):
-                if crate in pushes and not taken >> mark & 1:
-                    more = taken | 1 << mark
-                    cheapest[more] = min(cheapest.get(more, inf), cost + pushes[crate])
+        extended: dict[int, float] = {}
+        for taken, cost in cheapest.items():
+            for mark, pushes in enumerate(pushes_by_mark):
+                if crate in pushes and not (taken >> mark) & 1:
+                    now_taken = taken | (1 << mark)
+                    extended[now_taken] = min(extended.get(now_taken, inf), cost + pushes[crate])
+        cheapest = extended
     return min(cheapest.values(), default=inf)
 
 
 @lru_cache(maxsize=64)
 def depth(room: Room, start: Position) -> int | None:
-    """The fewest pushes to a winnable position of smaller distance, if that is quickly found."""
+    """Return the fewest pushes to a winnable position whose crates are nearer to the marks.
+
+    Nearness is measured by `distance`. Return None if a quick search finds no such position.
+    """
     if room.placements > _MOST_PLACEMENTS:
         return None
-    table, here = Tablebase(room), distance(room, start.crates)
-    queue, seen = [(start, 0)], set[tuple[Cells, Cells]]()
+    table = Tablebase(room)
+    start_distance = distance(room, start.crates)
+    queue = [(start, 0)]
+    seen: set[tuple[Cells, Cells]] = set()
     for position, pushes in queue:
         if len(queue) > _MOST_POSITIONS:
             break
-        for push, left in table.pushes_left_after(position).items():
+        for push, pushes_left in table.pushes_left_after(position).items():
+            if pushes_left is None:
+                continue
             after = after_push(room, position, push)
-            if left is not None and (key := (after.crates, region(room, after))) not in seen:
-                if distance(room, after.crates) < here:
-                    return pushes + 1
-                seen.add(key)
-                queue.append((after, pushes + 1))
+            key = after.crates, region(room, after)
+            if key in seen:
+                continue
+            if distance(room, after.crates) < start_distance:
+                return pushes + 1
+            seen.add(key)
+            queue.append((after, pushes + 1))
     return None

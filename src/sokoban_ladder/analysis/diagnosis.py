@@ -1,30 +1,40 @@
-"""A player's mistakes, ranked by what they cost, each with a sentence and a few boards."""
+"""This module adds up a player's mistakes, and ranks them by the points that they cost."""
 
 import heapq
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 
 from sokoban_ladder.analysis.advice import WORDINGS, commonest_cause
 from sokoban_ladder.analysis.charges import Charge, charges_of_level, charges_of_turn, shortfall
 from sokoban_ladder.analysis.grading import Grade
-from sokoban_ladder.analysis.mistakes import Mistake, totals_of
+from sokoban_ladder.analysis.mistakes import Mistake
 from sokoban_ladder.analysis.review import Review
+from sokoban_ladder.analysis.slips import totals_of
 from sokoban_ladder.common.record import Record
 from sokoban_ladder.common.text import counted
 from sokoban_ladder.rules.room import Room, draw
 
 EXAMPLES = 3
 _MOST_DETAILS = 50
-# Their boards are from before the turn, and so of the last tick of the turn before.
+# An example of these mistakes shows the board before its turn, at the previous turn's last tick.
 _OF_A_WHOLE_TURN = (
-    *(Mistake.UNUSABLE_REPLY, Mistake.LOST_BOARD, Mistake.RENUMBERED, Mistake.OFF_BY_ONE),
-    *(Mistake.DROPPED_ENTRY, Mistake.IMPOSSIBLE_ENTRY),
+    Mistake.UNUSABLE_REPLY,
+    Mistake.LOST_BOARD,
+    Mistake.RENUMBERED,
+    Mistake.OFF_BY_ONE,
+    Mistake.DROPPED_ENTRY,
+    Mistake.IMPOSSIBLE_ENTRY,
 )
 
 
 class Example(Record):
-    """A board where a mistake shows. `link` opens the replay there, if it has a page."""
+    """An example is a board that shows a mistake.
+
+    `weight` is the points that the mistake cost there. `link` opens the replay at that board, if
+    the replay has a page.
+    """
 
     episode: str = ""
     level: int
@@ -37,9 +47,11 @@ class Example(Record):
 
     @property
     def folder(self) -> str:
-        """That of its episode or puzzle, from where `link` starts."""
-        page, _, puzzle = (self.link or "").partition("#")[0].partition("?task=")
-        return str(PurePosixPath(page).parent / (puzzle and f"puzzles/{puzzle}"))
+        """Return the folder of the example's episode or puzzle, relative to where `link` starts."""
+        address, _, _ = (self.link or "").partition("#")
+        page, _, puzzle = address.partition("?task=")
+        folder = PurePosixPath(page).parent
+        return str(folder / f"puzzles/{puzzle}" if puzzle else folder)
 
 
 class Finding(Record):
@@ -48,22 +60,25 @@ class Finding(Record):
     kind: Mistake
     title: str
     count: int
-    of: int
+    of: int  # how many of `unit` there were in all
     unit: str
     rate: float
-    points: float
-    moves: float
-    details: dict[str, int]
+    points: float  # what the mistake cost in all
+    moves: float  # how many moves it wasted
+    details: dict[str, int]  # the number of cases, by their cause in words
     codes: dict[str, int]  # the same cases, by a name that does not change
     sentence: str
     examples: list[Example]
 
     @property
     def rate_words(self) -> str:
-        return f"{'under 1%' if self.rate < 0.005 else f'{self.rate:.0%}'} of {self.unit}"
+        """Return how often the mistake was made, as in "12% of turns", for a reader."""
+        rate = "under 1%" if self.rate < 0.005 else f"{self.rate:.0%}"
+        return f"{rate} of {self.unit}"
 
     @property
     def cost_words(self) -> str:
+        """Return a phrase that says what the mistake cost."""
         if self.kind is Mistake.LOST_BOARD:
             return f"cost no points, but the requests of {counted(self.count, 'turn')}"
         if self.kind is Mistake.UNUSABLE_REPLY and self.moves and not self.points:
@@ -73,115 +88,157 @@ class Finding(Record):
         return f"cost about {counted(round(self.points), 'point')} in all"
 
 
+@dataclass
+class _Tally:
+    """A `_Tally` adds up the occurrences of one kind of mistake, and keeps its worst examples."""
+
+    count: int = 0
+    points: float = 0
+    moves: float = 0
+    details: Counter[str] = field(default_factory=Counter)
+    codes: Counter[str] = field(default_factory=Counter)
+    examples: list[Example] = field(default_factory=list)
+
+    def add(
+        self,
+        *,
+        count: int,
+        points: float,
+        moves: float,
+        details: Mapping[str, int],
+        codes: Mapping[str, int],
+    ) -> None:
+        self.count += count
+        self.points += points
+        self.moves += moves
+        self.codes.update(codes)
+        if details:
+            merged = self.details + Counter(details)
+            self.details = Counter(dict(merged.most_common(_MOST_DETAILS)))
+
+    def offer(self, examples: list[Example]) -> None:
+        """Keep the costliest few of these examples and of the earlier ones."""
+        candidates = self.examples + examples
+        self.examples = heapq.nlargest(EXAMPLES, candidates, key=lambda example: example.weight)
+
+
 class Diagnosis:
-    """Mistakes added up over levels or episodes. Its size does not grow with their number."""
+    """A diagnosis adds up a player's mistakes over levels or episodes, in bounded memory.
+
+    `totals` counts what the mistakes are out of, such as turns and moves. It also has the points
+    that were "forgone" and, for single turns with a usable reply, those "earned" and "possible".
+    """
 
     def __init__(self) -> None:
         self.totals = Counter[str]()
-        self._sums: dict[Mistake, list[float]] = {}
-        self._details: dict[Mistake, Counter[str]] = {}
-        self._codes: dict[Mistake, Counter[str]] = {}
-        self._examples: dict[Mistake, list[Example]] = {}
+        self._tallies = defaultdict[Mistake, _Tally](_Tally)
 
     def add_level(self, number: int, room: Room, charges: Iterable[Charge]) -> None:
-        worst: dict[Mistake, Charge] = {}
+        """Add the mistakes of level `number`. The costliest of each kind may become an example."""
+        costliest: dict[Mistake, Charge] = {}
         for charge in charges:
             slip = charge.slip
-            sums = slip.count, charge.points, slip.moves
-            details = Counter(case.detail for case in slip.cases if case.detail)
-            codes = Counter(str(case.code) for case in slip.cases if case.code)
-            self._add(slip.mistake, sums, details, codes)
-            if charge.points > worst.setdefault(slip.mistake, charge).points:
-                worst[slip.mistake] = charge
-        for mistake, (slip, weight) in worst.items():
+            self._tallies[slip.mistake].add(
+                count=slip.count,
+                points=charge.points,
+                moves=slip.moves,
+                details=Counter(case.detail for case in slip.cases if case.detail),
+                codes=Counter(str(case.code) for case in slip.cases if case.code),
+            )
+            if slip.mistake not in costliest or charge.points > costliest[slip.mistake].points:
+                costliest[slip.mistake] = charge
+        for mistake, (slip, points) in costliest.items():
             example = Example(
                 level=number,
                 tick=slip.tick,
                 rows=draw(room, slip.position),
                 stuck_crates=room.squares(slip.stuck),
                 note=slip.note,
-                weight=round(weight, 3),
+                weight=round(points, 3),
             )
-            self._show(mistake, [example])
+            self._tallies[mistake].offer([example])
 
     def add_findings(
         self, findings: Iterable[Finding], totals: Mapping[str, int], episode: str, page: str | None
     ) -> None:
+        """Add the stored findings and totals of one episode or puzzle.
+
+        Its examples are labelled with the name `episode`, and link to its replay at `page`.
+        """
         self.totals.update(totals)
-        for it in findings:
-            self._add(it.kind, (it.count, it.points, it.moves), it.details, it.codes)
-            self._show(
-                it.kind, [_placed(example, it.kind, episode, page) for example in it.examples]
+        for finding in findings:
+            tally = self._tallies[finding.kind]
+            tally.add(
+                count=finding.count,
+                points=finding.points,
+                moves=finding.moves,
+                details=finding.details,
+                codes=finding.codes,
             )
-
-    def _add(
-        self,
-        mistake: Mistake,
-        sums: Iterable[float],
-        details: Mapping[str, int],
-        codes: Mapping[str, int],
-    ) -> None:
-        self._codes.setdefault(mistake, Counter()).update(codes)
-        before = self._sums.get(mistake, [0] * 3)
-        self._sums[mistake] = [old + new for old, new in zip(before, sums, strict=True)]
-        if details:
-            merged = self._details.get(mistake, Counter[str]()) + Counter(details)
-            self._details[mistake] = Counter(dict(merged.most_common(_MOST_DETAILS)))
-
-    def _show(self, mistake: Mistake, examples: list[Example]) -> None:
-        known = [*self._examples.get(mistake, ()), *examples]
-        self._examples[mistake] = heapq.nlargest(EXAMPLES, known, lambda it: it.weight)
+            tally.offer(
+                [_linked(example, finding.kind, episode, page) for example in finding.examples]
+            )
 
     @property
     def findings(self) -> list[Finding]:
-        found = map(self._finding, self._sums)
-        return sorted(found, key=lambda it: (-it.points, -it.moves, -it.rate, it.kind))
+        """Return a finding for each kind of mistake that was made, the costliest first."""
+        return sorted(
+            map(self._finding, self._tallies),
+            key=lambda finding: (-finding.points, -finding.moves, -finding.rate, finding.kind),
+        )
 
     @property
     def unexplained(self) -> float:
-        """The points short of the most that no mistake accounts for."""
-        return round(max(0, self.totals["forgone"] - sum(it.points for it in self.findings)), 3)
+        """Return the lost points that no mistake accounts for."""
+        explained = sum(finding.points for finding in self.findings)
+        return round(max(0, self.totals["forgone"] - explained), 3)
 
     def worth(self, mistake: str) -> float:
-        """A puzzle with no usable reply is charged its most, but would earn as the others did."""
+        """Return the share of a mistake's charged points that avoiding it would really gain.
+
+        A puzzle with no usable reply is charged all of its points, but a usable reply would
+        probably have earned only the share that the player's other replies did.
+        """
         if mistake == Mistake.UNUSABLE_REPLY and self.totals["possible"]:
             return max(0, self.totals["earned"]) / self.totals["possible"]
         return 1
 
     def _finding(self, mistake: Mistake) -> Finding:
-        kind, (count, points, moves) = WORDINGS[mistake], self._sums[mistake]
-        points *= self.worth(mistake)
-        details = dict(self._details.get(mistake, Counter()).most_common())
-        codes = dict(self._codes[mistake].most_common())
+        wording = WORDINGS[mistake]
+        tally = self._tallies[mistake]
+        points = round(tally.points * self.worth(mistake), 3)
+        details = dict(tally.details.most_common())
+        codes = dict(tally.codes.most_common())
+        cause = commonest_cause(mistake, details=details, codes=codes)
         # A turn with no reply is never harmless, even for a player whose replies earn nothing.
-        is_costly = round(points, 3) > 0 or (mistake is Mistake.UNUSABLE_REPLY and moves > 0)
-        of = max(self.totals[kind.unit], 1)
+        is_costly = points > 0 or (mistake is Mistake.UNUSABLE_REPLY and tally.moves > 0)
+        total = max(self.totals[wording.unit], 1)
         return Finding(
             kind=mistake,
-            title=kind.title,
-            count=int(count),
-            of=of,
-            unit=kind.unit,
-            rate=count / of,
-            points=round(points, 3),
-            moves=round(moves, 3),
+            title=wording.title,
+            count=tally.count,
+            of=total,
+            unit=wording.unit,
+            rate=tally.count / total,
+            points=points,
+            moves=round(tally.moves, 3),
             details=details,
             codes=codes,
-            sentence=kind.sentence(
-                int(count), of, commonest_cause(mistake, details, codes), is_costly
-            ),
-            examples=self._examples.get(mistake, []),
+            sentence=wording.sentence(tally.count, of=total, cause=cause, is_costly=is_costly),
+            examples=tally.examples,
         )
 
 
-def _placed(example: Example, mistake: Mistake, episode: str, page: str | None) -> Example:
-    link = page and f"{page}#tick={example.tick}&level={example.level}"
+def _linked(example: Example, mistake: Mistake, episode: str, page: str | None) -> Example:
+    """Return a copy of an example that names its episode, and links to its tick on `page`."""
+    link = f"{page}#tick={example.tick}&level={example.level}" if page else page
     if link and mistake in _OF_A_WHOLE_TURN:
         link += "&turn=next"
     return example.model_copy(update={"episode": episode, "link": link})
 
 
 def diagnose(review: Review) -> Diagnosis:
+    """Return the diagnosis of one episode's mistakes."""
     diagnosis = Diagnosis()
     for number, level in enumerate(review.levels, 1):
         if level.grades:
@@ -191,7 +248,7 @@ def diagnose(review: Review) -> Diagnosis:
 
 
 def diagnose_turn(grade: Grade, most: int) -> Diagnosis:
-    """The mistakes of a turn that stands alone, in which a reply could have earned `most`."""
+    """Return the diagnosis of a single turn, in which a reply could have earned `most` points."""
     diagnosis = Diagnosis()
     diagnosis.totals.update(totals_of([grade]), levels=1, forgone=most - grade.points)
     if grade.usable:
@@ -201,7 +258,10 @@ def diagnose_turn(grade: Grade, most: int) -> Diagnosis:
 
 
 def unexplained_words(points: float) -> str:
+    """Return a sentence on the lost points that no mistake explains, or "" if they are under 1."""
+    if points < 1:
+        return ""
     return (
         f"Left unexplained: about {counted(round(points), 'point')} short of the most,"
         " which mending these mistakes alone would not gain."
-    ) * (points >= 1)
+    )

@@ -1,4 +1,4 @@
-"""A review in figures: what `sokoban analyze --json` prints, and what an evaluation keeps."""
+"""This module turns an episode's review into the figures that are stored and printed as JSON."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -18,6 +18,8 @@ from sokoban_ladder.rules.level import Tier
 
 
 class FatalPush(Record):
+    """A `FatalPush` records the push that made a level unwinnable, and how long play went on."""
+
     tick: int
     turn: int
     push: NamedPush
@@ -30,7 +32,11 @@ class FatalPush(Record):
 
 
 class PushCounts(Record):
-    """The policy's own pushes. Chance is what a random legal push gets in the same positions."""
+    """`PushCounts` counts the player's own pushes by their verdicts.
+
+    The two `by_chance` fields are how many would have been best, or not fatal, on average, if a
+    legal push had been chosen at random in each of the same positions.
+    """
 
     best: int
     slow: int
@@ -41,10 +47,13 @@ class PushCounts(Record):
 
     @property
     def judged(self) -> int:
+        """Return the number of pushes that were made while the level could still be won."""
         return self.best + self.slow + self.fatal
 
 
 class LevelAnalysis(PushCounts):
+    """A `LevelAnalysis` holds the figures of one level: its pushes, its moves and how it ended."""
+
     title: str
     tier: Tier
     outcome: Outcome
@@ -61,6 +70,8 @@ class LevelAnalysis(PushCounts):
 
 
 class Analysis(Record):
+    """An analysis holds the stored figures of one episode, with its levels and its mistakes."""
+
     version: int = ANALYSIS_VERSION
     policy: str
     seed: int
@@ -79,7 +90,8 @@ class Analysis(Record):
 
 
 def summarize(review: Review) -> Analysis:
-    counts = _count([push for level in review.levels for push in level.pushes])
+    """Return the figures of an episode's review, in the form that is stored."""
+    counts = _count_pushes([push for level in review.levels for push in level.pushes])
     diagnosis = diagnose(review)
 
     def share(pushes: float) -> float | None:
@@ -103,39 +115,42 @@ def summarize(review: Review) -> Analysis:
     )
 
 
-def _count(pushes: Sequence[JudgedPush]) -> PushCounts:
+def _count_pushes(pushes: Sequence[JudgedPush]) -> PushCounts:
     own = [push for push in pushes if push.own]
     verdicts = Counter(push.verdict for push in own)
     choices = [list(push.options.values()) for push in own if push.options]
+    best_by_chance = sum(options.count(Verdict.BEST) / len(options) for options in choices)
+    safe_by_chance = sum(1 - options.count(Verdict.FATAL) / len(options) for options in choices)
     return PushCounts(
         best=verdicts[Verdict.BEST],
         slow=verdicts[Verdict.SLOW],
         fatal=verdicts[Verdict.FATAL],
         already_lost=verdicts[Verdict.ALREADY_LOST],
-        best_by_chance=round(sum(it.count(Verdict.BEST) / len(it) for it in choices), 6),
-        safe_by_chance=round(sum(1 - it.count(Verdict.FATAL) / len(it) for it in choices), 6),
+        best_by_chance=round(best_by_chance, 6),
+        safe_by_chance=round(safe_by_chance, 6),
     )
 
 
 def _summarize_level(review: LevelReview) -> LevelAnalysis:
-    play, lost = review.play, review.losing_push
+    play = review.play
+    losing_push = review.losing_push
     moves = sum(len(turn.ticks) for turn in play.tried_turns)
     fatal = None
-    if lost and lost.own:
-        proof = Fatal.of(lost)
+    if losing_push and losing_push.own:
+        proof = Fatal.of(losing_push)
         fatal = FatalPush(
-            tick=lost.tick.number,
-            turn=lost.turn.number,
+            tick=losing_push.tick.number,
+            turn=losing_push.turn.number,
             push=proof.push,
             best_pushes=list(proof.best_pushes),
             stuck_crates=proof.stuck_crates,
             reason=proof.reason,
             why=proof.why,
-            moves_after=play.tried_turns[-1].ticks[-1].number - lost.tick.number,
-            turns_after=play.tried_turns[-1].number - lost.turn.number,
+            moves_after=play.tried_turns[-1].ticks[-1].number - losing_push.tick.number,
+            turns_after=play.tried_turns[-1].number - losing_push.turn.number,
         )
     return LevelAnalysis(
-        **dict(_count(review.pushes)),
+        **dict(_count_pushes(review.pushes)),
         title=play.level.title,
         tier=play.level.tier,
         outcome=play.outcome,

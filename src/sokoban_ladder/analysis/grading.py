@@ -1,4 +1,4 @@
-"""The solver's grade for one turn. An episode's review is its turns' grades."""
+"""This module grades one turn with the solver."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -24,11 +24,11 @@ from sokoban_ladder.search.tablebase import Tablebase
 
 @dataclass(frozen=True)
 class Fatal:
-    """The push that lost a level, on this `move` of its turn, from 1, with the proof."""
+    """A `Fatal` describes the push that made a level unwinnable, and why it did."""
 
-    move: int
+    move: int  # its number within the turn, from 1
     push: NamedPush
-    board: Board  # just after it
+    board: Board  # just after the push
     stuck_crates: tuple[Square, ...]
     reason: Reason
     why: str
@@ -36,16 +36,17 @@ class Fatal:
 
     @classmethod
     def of(cls, lost: JudgedPush) -> Self:
+        """Return the description of a push that was judged fatal."""
         stuck = lost.stuck
         assert stuck
         return cls(
-            lost.tick.number - lost.turn.ticks[0].number + 1,
-            NamedPush.of(lost.room, lost.push, lost.numbering),
-            Board(lost.room, lost.tick.after),
-            tuple(lost.room.squares(stuck.crates)),
-            stuck.reason,
-            stuck.words,
-            _best_in_place_of(lost),
+            move=lost.tick.number - lost.turn.ticks[0].number + 1,
+            push=NamedPush.of(lost.room, lost.push, lost.numbering),
+            board=Board(lost.room, lost.tick.after),
+            stuck_crates=tuple(lost.room.squares(stuck.crates)),
+            reason=stuck.reason,
+            why=stuck.words,
+            best_pushes=_best_in_place_of(lost),
         )
 
     def __str__(self) -> str:
@@ -54,12 +55,13 @@ class Fatal:
 
 
 def _best_in_place_of(judged: JudgedPush) -> tuple[NamedPush, ...]:
+    """Return the best pushes that could have been played instead of this one."""
     return tuple(NamedPush.of(judged.room, push, judged.numbering) for push in judged.best_pushes)
 
 
 @dataclass(frozen=True, repr=False)
 class Grade:
-    """One turn as it was played, and what the solver makes of it. `str()` says it in words."""
+    """A grade is one played turn, with the solver's judgement of it. `str()` explains it."""
 
     room: Room
     turn: Turn
@@ -67,39 +69,41 @@ class Grade:
 
     @cached_property
     def pushes_left_before(self) -> int | None:
+        """Return the fewest pushes that solved the level before the turn, or None if none did."""
         return Tablebase(self.room).pushes_left(self.turn.ticks[0].before)
 
     @cached_property
     def pushes(self) -> tuple[JudgedPush, ...]:
-        """Each with its verdict. They are judged only if they are asked for."""
+        """Return the turn's pushes, each with its verdict."""
         return tuple(judge_pushes(Tablebase(self.room), self.turn, self.pushes_left_before))
 
     @property
     def usable(self) -> bool:
+        """Return whether the turn had a plan to play."""
         return self.turn.plan is not None
 
     @property
     def executed(self) -> str:
+        """Return the moves that were played, one character for each, including waits."""
         return self.turn.executed
 
     @property
     def board(self) -> Board:
-        """The board that the turn leaves."""
+        """Return the board after the turn."""
         return Board(self.room, self.turn.ticks[-1].after)
 
     @cached_property
     def pushes_left_after(self) -> int | None:
-        if self.pushes_left_before is None or not any(it.pushed for it in self.turn.ticks):
+        """Return the fewest pushes that solve the level after the turn, or None if it is lost."""
+        if self.pushes_left_before is None or not any(tick.pushed for tick in self.turn.ticks):
             return self.pushes_left_before
-        return (
-            None
-            if self.turn.outcome is Outcome.DEADLOCKED
-            else Tablebase(self.room).pushes_left(self.turn.ticks[-1].after)
-        )
+        if self.turn.outcome is Outcome.DEADLOCKED:
+            return None
+        return Tablebase(self.room).pushes_left(self.turn.ticks[-1].after)
 
     @property
     def points(self) -> int:
-        """How many pushes nearer to solved the turn ends: 0 if none, −1 if it loses the level."""
+        """Return how many pushes nearer to solved the turn ends: 0 if none, −1 if it loses."""
         before, after = self.pushes_left_before, self.pushes_left_after
         if before is None:
             return 0
@@ -107,15 +111,17 @@ class Grade:
 
     @property
     def losing_push(self) -> JudgedPush | None:
+        """Return the push that made the level unwinnable, if this turn has one."""
         return next((push for push in self.pushes if push.verdict is Verdict.FATAL), None)
 
     @cached_property
     def entries(self) -> list[Entry]:
-        """What became of each entry of the reply."""
+        """Return each entry of the reply's plan, with what became of it."""
         return entries_of(self.turn)
 
     @property
     def fatal(self) -> Fatal | None:
+        """Return the explanation of the push that lost the level, if this turn has one."""
         return Fatal.of(self.losing_push) if self.losing_push else None
 
     def __repr__(self) -> str:
@@ -126,43 +132,43 @@ class Grade:
         return "\n".join(self._lines())
 
     def _lines(self) -> Iterator[str]:
-        before, after, first = self.pushes_left_before, self.pushes_left_after, self.turn.ticks[0]
         if self.error:
             yield f"The reply was unusable: {self.error}."
         yield from map(str, self.entries)
         if waits := self.executed.count(WAIT):
             yield f"{waits} of the turn's {len(self.executed)} moves were waits."
-        for push in self.pushes:
-            if push.verdict is Verdict.SLOW:
-                named, best = (
-                    NamedPush.of(self.room, push.push, push.numbering),
-                    _best_in_place_of(push),
-                )
-                yield f"Pushing {named} came no nearer. Best was {' or '.join(map(str, best))}."
-        if before is None:
-            yield "The level was lost already."
-        elif after is None:
-            yield str(self.fatal)
-        elif not self.pushes:
-            numbering, options = (
-                ascending(first.before.crates),
-                verdicts_at(self.room, first.before),
-            )
-            good = (
-                NamedPush.of(self.room, it, numbering)
-                for it in options
-                if options[it] is Verdict.BEST
-            )
-            yield f"No crate moved. Best was {' or '.join(map(str, good))}."
-        elif after:
-            yield f"The level went from {counted(before, 'push', 'pushes')} left to {after}."
-        else:
-            yield "The level is solved."
+        for judged in self.pushes:
+            if judged.verdict is Verdict.SLOW:
+                played = NamedPush.of(self.room, judged.push, judged.numbering)
+                best = " or ".join(map(str, _best_in_place_of(judged)))
+                yield f"Pushing {played} came no nearer. Best was {best}."
+        yield self._outcome_line()
         yield f"Points: {self.points}."
+
+    def _outcome_line(self) -> str:
+        before, after = self.pushes_left_before, self.pushes_left_after
+        if before is None:
+            return "The level was lost already."
+        if after is None:
+            return str(self.fatal)
+        if not self.pushes:
+            start = self.turn.ticks[0].before
+            numbering = ascending(start.crates)
+            best = " or ".join(
+                str(NamedPush.of(self.room, push, numbering))
+                for push, verdict in verdicts_at(self.room, start).items()
+                if verdict is Verdict.BEST
+            )
+            return f"No crate moved. Best was {best}."
+        if after:
+            return f"The level went from {counted(before, 'push', 'pushes')} left to {after}."
+        return "The level is solved."
 
 
 def grade(board: Board, reply: Reply, *, league: bool = False) -> Grade:
-    """Play one reply on a board, as an episode would, and grade it. It may be a plan or moves.
+    """Play one reply on a board, as a turn of an episode would, and return its grade.
+
+    The reply may be a plan or plain moves. If `league` is true, it is read as the league reads it.
 
     >>> board = Board.from_xsb(["######", "#@$ .#", "######"])
     >>> grade(board, '{"actions": [{"do": "push", "box": 0, "dir": "R"}]}').points
@@ -171,7 +177,8 @@ def grade(board: Board, reply: Reply, *, league: bool = False) -> Grade:
     board = as_board(board)
     if Tablebase(board.room).pushes_left(board.position) == 0:
         raise InputError("the board is solved, so there is no turn to grade")
-    plan = error = None
+    plan = None
+    error = None
     try:
         plan = reply if isinstance(reply, Plan) else parse_reply(reply, league=league)
     except ReplyError as unusable:

@@ -1,4 +1,4 @@
-"""Whether a plan was a good one, written under a wrong idea of how entries are read."""
+"""This module finds good plans that failed because the player misread how entries work."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -15,51 +15,80 @@ _SHIFTS = ((-1, -1), (1, 1), (0, -1), (-1, 0))
 
 
 class Misreading(NamedTuple):
-    """Another reading of a plan, and the points that the plan would earn under it."""
+    """A misreading is a wrong way to read a plan, with the points that the plan would then earn."""
 
-    renumbers: bool  # if not, it shifts the coordinates
+    renumbers: bool  # whether it renumbers the crates; if not, it shifts the coordinates
     words: str
     points: int
 
 
+class _Reading(NamedTuple):
+    """A `_Reading` is a wrong way to read a plan, with the moves that each entry would become."""
+
+    renumbers: bool
+    words: str
+    expansions: tuple[Expansion, ...]
+
+
 def misreading_of(grade: Grade) -> Misreading | None:
-    """The reading under which a turn goes without a hitch and is much better, if there is one."""
+    """Return a wrong way to read the turn's plan under which it is legal and earns much more.
+
+    Return None if there is none, or if the plan works as it was written.
+    """
     if not grade.turn.plan or grade.pushes_left_before is None or grade.pushes_left_after == 0:
         return None
-    if grade.points > 0 and _points(grade, grade.turn.expansions):  # it works as it was written
+    if grade.points > 0 and _points(grade, grade.turn.expansions):
         return None
-    found = (
-        Misreading(renumbers, words, _points(grade, expansions))
-        for renumbers, words, expansions in _readings(grade, grade.turn.plan)
-        if expansions != grade.turn.expansions
+    candidates = (
+        Misreading(reading.renumbers, reading.words, _points(grade, reading.expansions))
+        for reading in _readings(grade, grade.turn.plan)
+        if reading.expansions != grade.turn.expansions
     )
-    best = max(found, key=lambda it: it.points, default=None)
-    return best if best and best.points >= max(grade.points + MUCH_BETTER, MUCH_BETTER) else None
+    best = max(candidates, key=lambda candidate: candidate.points, default=None)
+    enough = max(grade.points, 0) + MUCH_BETTER
+    return best if best and best.points >= enough else None
 
 
-def _readings(grade: Grade, plan: Plan) -> Iterator[tuple[bool, str, tuple[Expansion, ...]]]:
-    room, start = grade.room, grade.turn.ticks[0].before
-    if sum(isinstance(it, PushAction) for it in plan.actions) > 1:
-        words = "with the crates numbered afresh after each entry"
-        yield True, words, expand(room, start, plan, renumbering=True)
-    for dx, dy in _SHIFTS if any(isinstance(it, GotoAction) for it in plan.actions) else ():
-        shifted = tuple(
-            GotoAction(x=abs(it.x + dx), y=abs(it.y + dy)) if isinstance(it, GotoAction) else it
-            for it in plan.actions
+def _readings(grade: Grade, plan: Plan) -> Iterator[_Reading]:
+    """Yield each wrong way to read the plan that could change its moves."""
+    start = grade.turn.ticks[0].before
+    if sum(isinstance(action, PushAction) for action in plan.actions) > 1:
+        yield _Reading(
+            renumbers=True,
+            words="with the crates numbered afresh after each entry",
+            expansions=expand(grade.room, start, plan, renumbering=True),
         )
-        words = f"with each goto at (x{dx:+}, y{dy:+})".replace("+0", "")
-        yield False, words, expand(room, start, plan.model_copy(update={"actions": shifted}))
+    if any(isinstance(action, GotoAction) for action in plan.actions):
+        for dx, dy in _SHIFTS:
+            yield _Reading(
+                renumbers=False,
+                words=f"with each goto at (x{dx:+}, y{dy:+})".replace("+0", ""),
+                expansions=expand(grade.room, start, _shifted(plan, dx, dy)),
+            )
+
+
+def _shifted(plan: Plan, dx: int, dy: int) -> Plan:
+    """Return the plan with the target of each `goto` moved by (dx, dy)."""
+    actions = list(plan.actions)
+    for index, action in enumerate(actions):
+        if isinstance(action, GotoAction):
+            actions[index] = GotoAction(x=abs(action.x + dx), y=abs(action.y + dy))
+    return plan.model_copy(update={"actions": tuple(actions)})
 
 
 def _points(grade: Grade, expansions: tuple[Expansion, ...]) -> int:
-    """What some moves earn, or 0 if an entry is refused or a move is blocked."""
-    if any(it.obstacle for it in expansions):
+    """Return the pushes that these moves gain, or 0 if any is illegal or they lose the level."""
+    if any(expansion.obstacle for expansion in expansions):
         return 0
-    room, position = grade.room, grade.turn.ticks[0].before
-    for move in "".join(it.moves for it in expansions)[:TURN_MOVES].replace(WAIT, ""):
+    room = grade.room
+    position = grade.turn.ticks[0].before
+    moves = "".join(expansion.moves for expansion in expansions)
+    for move in moves[:TURN_MOVES].replace(WAIT, ""):
         if position.crates == room.marks:
             break
-        if position == (position := step(room, position, move)):
+        after = step(room, position, move)
+        if after == position:
             return 0
+        position = after
     left = Tablebase(room).pushes_left(position)
     return 0 if left is None else (grade.pushes_left_before or 0) - left

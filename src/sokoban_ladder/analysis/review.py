@@ -1,4 +1,4 @@
-"""The solver's review of a whole episode."""
+"""This module reviews a whole episode with the solver, level by level."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -21,106 +21,139 @@ ANALYSIS_VERSION = 5
 
 
 class WinningLine(NamedTuple):
-    """A way to win, after so many of a level's moves. It has the fewest pushes if those fit."""
+    """A winning line is a way to solve a level from a position that the player reached."""
 
     start: Position
-    after_moves: int
+    after_moves: int  # how many of the level's moves were played before `start`
     moves: str
-    in_fewest_moves: bool
+    in_fewest_moves: bool  # if not, it has the fewest pushes
 
 
 @dataclass(frozen=True)
 class LevelReview:
+    """A `LevelReview` is the play of one level, with a grade for each turn that was tried."""
+
     play: LevelPlay
     step_budget: int
-    opt_moves: int
+    opt_moves: int  # the fewest moves that solve the level
     grades: list[Grade]
 
     @cached_property
     def pushes(self) -> list[JudgedPush]:
+        """Return every push of the level in order, each with its verdict."""
         return [push for grade in self.grades for push in grade.pushes]
 
     @cached_property
     def losing_push(self) -> JudgedPush | None:
-        """The fatal push, whoever made it."""
+        """Return the push that lost the level, even if the league's fallback solver made it."""
         return next(filter(None, (grade.losing_push for grade in self.grades)), None)
 
     @cached_property
     def cause(self) -> Cause | None:
+        """Return the main reason why the level was not solved, or None if it was solved."""
         return cause_of_loss(self.play, self.pushes, self.step_budget)
 
     @cached_property
     def out_of_time(self) -> int | None:
-        """The first tick after which the board has a solution, but too few moves left for it."""
+        """Return the first tick after which too few moves were left to solve a winnable board."""
         if self.play.outcome is Outcome.SOLVED or not self.play.tried_turns:
             return None
-        lost, ticks = self.losing_push, [it for turn in self.play.tried_turns for it in turn.ticks]
-        start, positions = ticks[0].number - 1, [self.play.level.start, *(it.after for it in ticks)]
+        ticks = [tick for turn in self.play.tried_turns for tick in turn.ticks]
+        ticks_before = ticks[0].number - 1  # those of earlier levels
+        positions = [self.play.level.start, *(tick.after for tick in ticks)]
         table = Tablebase(self.play.level.room)
 
-        def spare(moves: int) -> int:
+        def spare_after(moves: int) -> int:
             return table.spare_moves(positions[moves], self.step_budget - moves)
 
-        last = lost.tick.number - start - 1 if lost else len(ticks)
-        late = _first_below_zero(spare, self.step_budget - self.opt_moves, last)
-        return None if late is None else start + late
+        if self.losing_push:
+            winnable_moves = self.losing_push.tick.number - ticks_before - 1
+        else:
+            winnable_moves = len(ticks)
+        too_late = _first_below_zero(
+            spare_after, at_first=self.step_budget - self.opt_moves, last=winnable_moves
+        )
+        return None if too_late is None else ticks_before + too_late
 
     @property
     def winning_line(self) -> WinningLine | None:
-        """From just before the losing push, or from where a winnable level was given up."""
-        play, room = self.play, self.play.level.room
+        """Return a way to win from just before the fatal push, or from where the player gave up.
+
+        The line has the fewest pushes, unless only one with the fewest moves fits the moves left.
+        """
+        play = self.play
+        room = play.level.room
         ticks = [tick for turn in play.tried_turns for tick in turn.ticks]
-        if lost := self.losing_push:
-            start, played = lost.tick.before, lost.tick.number - ticks[0].number
+        if self.losing_push:
+            start = self.losing_push.tick.before
+            played = self.losing_push.tick.number - ticks[0].number
         elif len(play.tried_turns) < len(play.turns) and self.out_of_time is None:
-            start, played = play.position, len(ticks)
+            start = play.position
+            played = len(ticks)
         else:
             return None
-        moves, left = Tablebase(room).winning_line(start) or "", self.step_budget - played
-        if len(moves) > left and len(shortest := fewest_moves(room, start) or "") <= left:
-            return WinningLine(start, played, shortest.upper(), in_fewest_moves=True)
+        moves_left = self.step_budget - played
+        moves = Tablebase(room).winning_line(start) or ""
+        if len(moves) > moves_left:
+            shortest = fewest_moves(room, start) or ""
+            if len(shortest) <= moves_left:
+                return WinningLine(start, played, shortest.upper(), in_fewest_moves=True)
         return WinningLine(start, played, moves.upper(), in_fewest_moves=False)
 
 
 def _first_below_zero(spare: Callable[[int], int], at_first: int, last: int) -> int | None:
-    """A move brings the solution one move nearer at most, so once too late is always too late.
+    """Return the least number of moves, up to `last`, for which `spare` is negative, if any.
 
-    Each look may take a search, and the earlier the longer, so it aims between the last two.
+    `at_first` is the value of `spare(0)`. A move brings the solution at most one move nearer, so
+    `spare` stays negative once it is. Each call may take a search, which is longer the earlier the
+    move. So each guess is interpolated between the two bounds, and not simply their middle.
     """
     if at_first < 0:
         return 0
-    (low, above), (high, below) = (0, at_first), (last, spare(last))
-    while below < 0 and high - low > 1:
-        share = min(max((above + 0.5) / (above - below), 1 / 8), 7 / 8)
-        guess = min(max(low + round(share * (high - low)), low + 1), high - 1)
-        if (found := spare(guess)) < 0:
-            high, below = guess, found
+    low, spare_at_low = 0, at_first
+    high, spare_at_high = last, spare(last)
+    if spare_at_high >= 0:
+        return None
+    while high - low > 1:
+        share = (spare_at_low + 0.5) / (spare_at_low - spare_at_high)
+        share = min(max(share, 1 / 8), 7 / 8)
+        guess = low + round(share * (high - low))
+        guess = min(max(guess, low + 1), high - 1)
+        spare_at_guess = spare(guess)
+        if spare_at_guess < 0:
+            high, spare_at_high = guess, spare_at_guess
         else:
-            low, above = guess, found
-    return high if below < 0 else None
+            low, spare_at_low = guess, spare_at_guess
+    return high
 
 
 @dataclass(frozen=True)
 class Review:
+    """A review is an episode, with the solver's judgement of each of its levels."""
+
     episode: Episode
     levels: list[LevelReview]
 
     @property
     def perfect_score(self) -> int:
+        """Return the highest score that any player could reach on these levels."""
         budget = self.episode.config.step_budget
-        return sum(most_points(it.play.level, it.opt_moves, budget) for it in self.levels)
+        return sum(most_points(level.play.level, level.opt_moves, budget) for level in self.levels)
 
 
 def review_episode(episode: Episode) -> Review:
-    levels = map(episode.level_at, range(len(episode.plays), len(episode.config.tier_ladder)))
-    unreached = [LevelPlay(level, level.start, 0, Outcome.UNREACHED) for level in levels]
-    plays = enumerate([*episode.plays, *unreached], 1)
+    """Return the review of an episode, including the levels that the player never reached."""
+    plays = list(episode.plays)
+    for index in range(len(plays), len(episode.config.tier_ladder)):
+        level = episode.level_at(index)
+        plays.append(LevelPlay(level, position=level.start, placed=0, outcome=Outcome.UNREACHED))
     budget = episode.config.step_budget
-    return Review(episode, [_review_level(number, play, budget) for number, play in plays])
+    levels = [_review_level(number, play, budget) for number, play in enumerate(plays, 1)]
+    return Review(episode, levels)
 
 
 def _review_level(number: int, play: LevelPlay, step_budget: int) -> LevelReview:
     if not (opt_moves := count_fewest_moves(play.level.room, play.level.start)):
         raise InputError(f"level {number} has no solution, or is solved from the start")
     grades = [Grade(play.level.room, turn) for turn in play.tried_turns]
-    return LevelReview(play, step_budget, opt_moves, grades)
+    return LevelReview(play, step_budget=step_budget, opt_moves=opt_moves, grades=grades)

@@ -1,4 +1,4 @@
-"""The exact solver, asked about one board."""
+"""This module holds the public functions that ask the exact solver about one board."""
 
 from typing import Literal, NamedTuple
 
@@ -9,7 +9,10 @@ from sokoban_ladder.search.tablebase import Tablebase
 
 
 class Solution(NamedTuple):
-    """An optimal solution. In `lurd` a small letter walks and a capital pushes."""
+    """A `Solution` is an optimal way to solve a board.
+
+    In `lurd`, a small letter is a step and a capital is a push.
+    """
 
     lurd: str
     pushes: int
@@ -17,7 +20,7 @@ class Solution(NamedTuple):
 
 
 def pushes_left(board: Board) -> int | None:
-    """The fewest pushes that solve a board; None once it is lost.
+    """Return the fewest pushes that solve a board, or None if it cannot be solved.
 
     >>> pushes_left(Board.from_xsb(["######", "#@$ .#", "######"]))
     2
@@ -27,13 +30,16 @@ def pushes_left(board: Board) -> int | None:
 
 
 def solve(board: Board, metric: Literal["pushes", "moves"] = "pushes") -> Solution | None:
-    """A solution in the fewest pushes (and then moves), or the fewest moves; None if none exists.
+    """Return an optimal solution of a board, or None if it cannot be solved.
+
+    By default the solution has the fewest pushes, and among those the fewest moves. With
+    `metric="moves"` it has the fewest moves.
 
     >>> solve(Board.from_xsb(["######", "#@ $.#", "######"]))
     Solution(lurd='rR', pushes=1, moves=2)
     """
     if metric not in SEARCHES:
-        raise InputError(f"`metric=` is pushes or moves, not {metric!r}")
+        raise InputError(f"`metric=` must be pushes or moves, not {metric!r}")
     board = as_board(board)
     lurd = SEARCHES[metric](board.room, board.position)
-    return None if lurd is None else Solution(lurd, pushes_in(lurd), len(lurd))
+    return None if lurd is None else Solution(lurd, pushes=pushes_in(lurd), moves=len(lurd))

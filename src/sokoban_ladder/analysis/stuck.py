@@ -1,4 +1,4 @@
-"""Why a board is lost: a smallest set of crates that cannot all be parked, and the reason."""
+"""This module explains why a board is lost, by finding the fewest crates that are stuck."""
 
 from enum import StrEnum
 from functools import lru_cache
@@ -12,6 +12,8 @@ from sokoban_ladder.search.tablebase import Tablebase
 
 
 class Reason(StrEnum):
+    """A `Reason` says why some crates cannot all be pushed onto marks."""
+
     DEAD_SQUARE = "dead_square"
     NO_WAY_ROUND = "no_way_round"
     FROZEN = "frozen"
@@ -20,7 +22,7 @@ class Reason(StrEnum):
 
 
 class Stuck(NamedTuple):
-    """Crates that could not all be parked even if the others were taken away."""
+    """A `Stuck` is a set of crates that could not all reach marks even if the others were gone."""
 
     crates: Cells
     reason: Reason
@@ -29,20 +31,24 @@ class Stuck(NamedTuple):
 
 @lru_cache(maxsize=64)
 def stuck_crates(room: Room, position: Position, pushed: int) -> Stuck:
-    """A smallest stuck set of a lost position, with the crate at `pushed` if there is a choice."""
+    """Return a smallest set of crates that makes a lost position unwinnable, with the reason.
+
+    `pushed` is the cell of the crate that was pushed last. A set with that crate is preferred.
+    """
     if room.dead_squares >> pushed & 1:
         return _explained(room, 1 << pushed)
     crates = ascending(position.crates)
     for size in range(1, len(crates)):
         table = Tablebase(room, size)
-        for some in sorted(combinations(crates, size), key=lambda some: pushed not in some):
-            if table.pushes_left(Position(cell_set(some), position.cog)) is None:
-                return _explained(room, cell_set(some))
+        for subset in sorted(combinations(crates, size), key=lambda subset: pushed not in subset):
+            if table.pushes_left(Position(cell_set(subset), position.cog)) is None:
+                return _explained(room, cell_set(subset))
     return _explained(room, position.crates)
 
 
 def _explained(room: Room, crates: Cells) -> Stuck:
-    squares = listed("({},{})".format(*it) for it in room.squares(crates))
+    """Return a set of stuck crates, with the reason why they are stuck."""
+    squares = listed("({},{})".format(*square) for square in room.squares(crates))
     if crates.bit_count() == 1:
         if crates & room.dead_squares:
             words = "is on a dead square, from which it can reach no mark"
@@ -53,11 +59,15 @@ def _explained(room: Room, crates: Cells) -> Stuck:
     reach = squares_in_reach(room, crates)
     marks = (reach & room.marks).bit_count()
     if are_frozen(room, crates):
-        reason, words = Reason.FROZEN, "are frozen together: none of them can ever move"
+        reason = Reason.FROZEN
+        words = "are frozen together: none of them can ever move"
     elif marks < crates.bit_count():
-        in_line = any(len(set(axis)) == 1 for axis in zip(*room.squares(reach), strict=True))
+        reachable = room.squares(reach)
+        in_line = len({x for x, _ in reachable}) == 1 or len({y for _, y in reachable}) == 1
         where = "are along a wall that has" if in_line else "can between them reach"
-        reason, words = Reason.TOO_FEW_MARKS, f"{where} only {counted(marks, 'mark')}"
+        reason = Reason.TOO_FEW_MARKS
+        words = f"{where} only {counted(marks, 'mark')}"
     else:
-        reason, words = Reason.IN_THE_WAY, "are in each other's way, and cannot all be parked"
+        reason = Reason.IN_THE_WAY
+        words = "are in each other's way, and cannot all be parked"
     return Stuck(crates, reason, f"the crates at {squares} {words}")

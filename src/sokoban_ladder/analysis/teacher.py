@@ -1,4 +1,4 @@
-"""The solver's replies: for a level in its fewest pushes, and for the most points in one turn."""
+"""This module writes the solver's play as plans, in the form that a player would reply with."""
 
 from collections.abc import Sequence
 from heapq import heappop, heappush
@@ -24,13 +24,15 @@ from sokoban_ladder.search.tablebase import Tablebase
 
 
 def optimal_plan(table: Tablebase, position: Position, turns_left: int) -> Plan | None:
-    """None if the solver's line does not fit in the turns that are left.
+    """Return the next turn's plan of a solution in the fewest pushes.
 
-    A plan ends with its last whole push. Only if turns are short does it run on past the turn's
-    end, so that no move is lost to waits.
+    Return None if that solution does not fit in `turns_left` turns. A plan normally ends with the
+    last push that fits in the turn. If turns are short, it runs on past the turn's end, so that no
+    move is lost to waits.
     """
     for fill in (False, True):
-        plans, reached = list[Plan](), position
+        plans: list[Plan] = []
+        reached = position
         while len(plans) < turns_left and table.pushes_left(reached):
             plans.append(_one_turn(table, reached, fill))
             reached = _after(table, reached, plans[-1])
@@ -40,14 +42,17 @@ def optimal_plan(table: Tablebase, position: Position, turns_left: int) -> Plan 
 
 
 def whole_solution(table: Tablebase, position: Position) -> LongPlan:
-    """A solution in the fewest pushes."""
+    """Return one plan that solves the position in the fewest pushes."""
     pushes = pushes_of(table.room, position.cog, table.winning_line(position) or "")
     entries = _merged([entry for entry, _ in push_entries(table.room, position, pushes)])
     return LongPlan(actions=tuple(LongPushAction(**dict(entry)) for entry in entries))
 
 
 def top_plan(table: Tablebase, position: Position) -> Plan:
-    """A plan for the most points that one turn can earn: `push` entries, if they fit."""
+    """Return a plan that earns the most points that one turn can.
+
+    The plan has `push` entries if few enough are needed, and otherwise one `moves` entry.
+    """
     moves = _top_moves(table, position)
     pushes = push_entries(table.room, position, pushes_of(table.room, position.cog, moves))
     entries = _merged([entry for entry, _ in pushes])
@@ -56,60 +61,79 @@ def top_plan(table: Tablebase, position: Position) -> Plan:
 
 
 def _top_moves(table: Tablebase, start: Position) -> str:
-    """The LURD that ends nearest to solved, with the fewest slow pushes.
+    """Return the moves of one turn that end nearest to solved. Pushes are in capitals.
 
-    The first turn of a shortest solution may not be it, since that may spend its moves on walking.
+    The start of an optimal solution is tried first, but it may spend its moves on walking. A search
+    then finds the line with the fewest pushes that come no nearer.
     """
-    room, left = table.room, table.pushes_left(start) or 0
-    goal = left - table.most_progress(start, TURN_MOVES)
+    room = table.room
+    left = table.pushes_left(start) or 0
+    goal = left - table.most_progress(start, TURN_MOVES)  # the pushes left after the best turn
     opening = (table.winning_line(start) or "")[:TURN_MOVES].rstrip("udlr")
     if left - sum(map(str.isupper, opening)) == goal:
         return opening
-    queue, fewest = [(0, left, 0, "", start)], dict[Position, int]()
+
+    queue = [(0, left, 0, "", start)]
+    fewest_moves: dict[Position, int] = {}
     while True:
-        slow, left, used, line, position = heappop(queue)
+        slow_pushes, left, moves_used, line, position = heappop(queue)
         if left == goal:
             return line
-        if fewest.get(position, TURN_MOVES) <= used:
+        if fewest_moves.get(position, TURN_MOVES) <= moves_used:
             continue
-        fewest[position] = used
-        for push, after in table.pushes_left_after(position).items():
-            if after is None or used + _steps_to(room, position, push) + after - goal >= TURN_MOVES:
+        fewest_moves[position] = moves_used
+        for push, left_after in table.pushes_left_after(position).items():
+            if left_after is None:
                 continue
-            if moves := moves_of_push(room, position, push):
-                longer = line + moves[:-1].lower() + push.direction
-                if len(longer) + after - goal <= TURN_MOVES:
-                    reached = after_push(room, position, push)
-                    heappush(queue, (slow + (after >= left), after, len(longer), longer, reached))
+            pushes_to_goal = left_after - goal
+            if moves_used + _steps_to(room, position, push) + pushes_to_goal >= TURN_MOVES:
+                continue
+            moves = moves_of_push(room, position, push)
+            if not moves:
+                continue
+            longer = line + moves[:-1].lower() + push.direction
+            if len(longer) + pushes_to_goal <= TURN_MOVES:
+                slow_after = slow_pushes + 1 if left_after >= left else slow_pushes
+                reached = after_push(room, position, push)
+                heappush(queue, (slow_after, left_after, len(longer), longer, reached))
 
 
 def _steps_to(room: Room, position: Position, push: Push) -> int:
-    """The fewest steps that the walk to a push could take."""
-    (x, y), (to_x, to_y) = room.xy(position.cog), room.xy(push.approach(room))
+    """Return a lower bound on the steps that the cog needs to get behind a push."""
+    x, y = room.xy(position.cog)
+    to_x, to_y = room.xy(push.approach(room))
     return abs(x - to_x) + abs(y - to_y)
 
 
 def slow_plan(table: Tablebase, position: Position, turns_left: int, chance: Random) -> Plan | None:
-    """One slow push, from which the level can still be won in time; None if there is none."""
+    """Return a plan of one random push that comes no nearer, but leaves time to win the level.
+
+    Return None if there is no such push.
+    """
     before = table.pushes_left(position)
-    lefts = table.pushes_left_after(position)
-    slow = [push for push, left in lefts.items() if judge(before, left) is Verdict.SLOW]
+    left_by_push = table.pushes_left_after(position)
+    slow = [push for push, left in left_by_push.items() if judge(before, left) is Verdict.SLOW]
     for push in sorted(slow, key=lambda _: chance.random()):
         ((entry, moves),) = push_entries(table.room, position, [push])
         plan = Plan(actions=(entry,))
-        if moves <= TURN_MOVES and optimal_plan(
-            table, _after(table, position, plan), turns_left - 1
-        ):
+        if moves > TURN_MOVES:
+            continue
+        if optimal_plan(table, _after(table, position, plan), turns_left - 1):
             return plan
     return None
 
 
 def _one_turn(table: Tablebase, position: Position, fill: bool) -> Plan:
+    """Return the first pushes of an optimal solution, as many as fit in one turn.
+
+    If `fill` is true, a last push is added that the turn only has time to begin.
+    """
     entries: list[PushAction] = []
     moves_left = TURN_MOVES
     line = pushes_of(table.room, position.cog, table.winning_line(position) or "")
     for entry, moves in push_entries(table.room, position, line):
-        if entries and (1 if fill else moves) > moves_left:
+        moves_needed = 1 if fill else moves
+        if entries and moves_needed > moves_left:
             break
         entries.append(entry)
         moves_left -= moves
@@ -117,13 +141,14 @@ def _one_turn(table: Tablebase, position: Position, fill: bool) -> Plan:
 
 
 def _merged(entries: Sequence[PushAction]) -> tuple[PushAction, ...]:
-    runs = ((entry, len(list(run))) for entry, run in groupby(entries))
-    return tuple(
-        entry.model_copy(update={"times": min(left, MAX_TIMES)})
-        for entry, pushes in runs
-        for left in range(pushes, 0, -MAX_TIMES)
-    )
+    """Return the entries with each run of equal pushes joined by `times`, up to its limit."""
+    merged = []
+    for entry, run in groupby(entries):
+        for remaining in range(len(list(run)), 0, -MAX_TIMES):
+            merged.append(entry.model_copy(update={"times": min(remaining, MAX_TIMES)}))
+    return tuple(merged)
 
 
 def _after(table: Tablebase, position: Position, plan: Plan) -> Position:
+    """Return the position after a plan has been played for one turn."""
     return play_turn(table.room, position, plan, TURN_MOVES).ticks[-1].after

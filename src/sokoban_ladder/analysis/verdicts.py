@@ -1,4 +1,4 @@
-"""Judge each push of a turn."""
+"""This module judges each push of a turn by whether it brought the level nearer to solved."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -15,6 +15,8 @@ from sokoban_ladder.search.tablebase import Tablebase
 
 
 class Verdict(StrEnum):
+    """A verdict says whether a push came nearer to solved, came no nearer, or lost the level."""
+
     BEST = "best"
     SLOW = "slow"
     FATAL = "fatal"
@@ -32,7 +34,7 @@ def judge(before: int | None, after: int | None) -> Verdict:
 
 @lru_cache(maxsize=512)
 def verdicts_at(room: Room, position: Position) -> dict[Push, Verdict]:
-    """The verdict on every legal push of a winnable position; none of a lost one."""
+    """Return the verdict on every legal push of a position, or nothing if the position is lost."""
     table = Tablebase(room)
     if (before := table.pushes_left(position)) is None:
         return {}
@@ -41,14 +43,14 @@ def verdicts_at(room: Room, position: Position) -> dict[Push, Verdict]:
 
 @dataclass(frozen=True)
 class JudgedPush:
-    """A push that was played, and the fewest pushes `left` after it."""
+    """A `JudgedPush` is a push that was played, with the solver's verdict on it."""
 
     room: Room
     turn: Turn
     tick: Tick
     numbering: tuple[int, ...]  # the crates before the push, as the policy numbered them that turn
     verdict: Verdict
-    left: int | None
+    left: int | None  # the fewest pushes left after it, or None if the level is lost
 
     @property
     def push(self) -> Push:
@@ -56,32 +58,33 @@ class JudgedPush:
 
     @property
     def own(self) -> bool:
-        """Whether the policy made it, and not the league's fallback solver."""
+        """Return whether the player made the push, and not the league's fallback solver."""
         return self.turn.source is not Source.FALLBACK
 
     @property
     def stuck(self) -> Stuck | None:
-        """The proof that a fatal push was one."""
-        is_fatal = self.verdict is Verdict.FATAL
-        return (
-            stuck_crates(self.room, self.tick.after, self.push.landing(self.room))
-            if is_fatal
-            else None
-        )
+        """Return the crates that a fatal push left stuck, or None for any other push."""
+        if self.verdict is not Verdict.FATAL:
+            return None
+        return stuck_crates(self.room, self.tick.after, self.push.landing(self.room))
 
     @property
     def options(self) -> dict[Push, Verdict]:
+        """Return the verdict on every push that was legal just before this one."""
         return verdicts_at(self.room, self.tick.before)
 
     @property
     def best_pushes(self) -> list[Push]:
+        """Return the pushes that would have come nearer to solved, just before this one."""
         return [push for push, verdict in self.options.items() if verdict is Verdict.BEST]
 
 
 def judge_pushes(table: Tablebase, turn: Turn, before: int | None) -> Iterator[JudgedPush]:
-    crates = ascending(turn.ticks[0].before.crates)
+    """Yield a turn's pushes with their verdicts. `before` is the pushes left at its start."""
+    numbering = ascending(turn.ticks[0].before.crates)
     for tick in turn.ticks:
         if tick.pushed:
             after = None if before is None else table.pushes_left(tick.after)
-            yield JudgedPush(table.room, turn, tick, crates, judge(before, after), after)
-            before, crates = after, follow_crates(crates, tick.after)
+            yield JudgedPush(table.room, turn, tick, numbering, judge(before, after), left=after)
+            before = after
+            numbering = follow_crates(numbering, tick.after)
