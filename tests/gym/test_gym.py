@@ -306,8 +306,12 @@ def test_reset_uses_an_option_or_refuses_it():
         (gymnasium.make_vec, {"pool_size": 2.5}, "pool_size=` is a whole number"),
         (gymnasium.make_vec, {"pool_seed": -1}, "a seed is a whole number"),
         (gymnasium.make, {"pushes": (5, 2)}, "is the least and the most"),
-        (gymnasium.make_vec, {"deadlock_cost": "2"}, "deadlock_cost= is a number"),
-        (gymnasium.make, {"deadlock_cost": 2, "end_on_deadlock": False}, "paid on ending"),
+        (gymnasium.make_vec, {"deadlock_cost": "2"}, "deadlock_cost= must be a number"),
+        (
+            gymnasium.make,
+            {"deadlock_cost": 2, "end_on_deadlock": False},
+            "is paid when a deadlock ends",
+        ),
     ],
 )
 def test_an_argument_that_cannot_be_used_is_named(make, options, message):

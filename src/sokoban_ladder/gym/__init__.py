@@ -1,4 +1,7 @@
-"""Gymnasium environments. Importing this registers `Sokoban-v0`, `Ladder-v0` and `Puzzle-v0`."""
+"""This package holds the Gymnasium environments.
+
+Importing it registers `Sokoban-v0`, `Ladder-v0` and `Puzzle-v0`.
+"""
 
 from gymnasium import register
 

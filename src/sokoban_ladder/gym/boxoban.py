@@ -1,4 +1,4 @@
-"""Read a file in Boxoban's own layout with little Python work for each level."""
+"""This module reads files in Boxoban's exact layout quickly, as arrays and not level by level."""
 
 import logging
 import re
@@ -25,7 +25,10 @@ log = logging.getLogger(__name__)
 
 @dataclass(frozen=True, eq=False)
 class BoxobanFile(Sequence[Any]):
-    """A file's winnable levels as rows of words. Each becomes a `Level` when it is asked for."""
+    """A `BoxobanFile` is the sequence of a file's winnable levels.
+
+    The levels are kept as `rows` of bit boards, and each becomes a `Level` when it is asked for.
+    """
 
     titles: Array
     rows: Array
@@ -34,14 +37,14 @@ class BoxobanFile(Sequence[Any]):
         return len(self.rows)
 
     def __getitem__(self, number: Any) -> Any:
-        title, board = str(self.titles[number]), unpack(self.rows[number])
-        return level_of(board.room, board.position, title)
+        board = unpack(self.rows[number])
+        return level_of(board.room, board.position, str(self.titles[number]))
 
 
 def read_boxoban(path: Path) -> BoxobanFile | None:
-    """Return the levels that can be won, or None for another layout or a faulty file.
+    """Return a Boxoban file's winnable levels, or None if it has another layout or a fault.
 
-    The general reader then reads the file, or names its fault.
+    After None, the caller should use the general reader, which reads the file or names its fault.
     """
     parts = _LEVEL.split(read_bytes(path, MAX_FILE_BYTES).replace(b"\r\n", b"\n"))
     between, titles, drawings = parts[0::3], parts[1::3], parts[2::3]
@@ -49,18 +52,27 @@ def read_boxoban(path: Path) -> BoxobanFile | None:
         return None
     lines = np.frombuffer(b"".join(drawings), np.uint8).reshape(len(drawings), 8, -1)
     rows = rows_of_glyphs(lines[:, :, 1:9])
-    if rows is None or not (is_winnable := _winnable(rows)).any():
+    if rows is None:
         return None
-    numbers = np.array([*map(int, titles)], "i4")
-    if lost := numbers[~is_winnable].tolist():
-        listed = ", ".join(map(str, lost[:_TITLES_LISTED]))
-        more = f" and {len(lost) - _TITLES_LISTED:,} more" if len(lost) > _TITLES_LISTED else ""
-        fit = f"{len(rows) - len(lost):,} of {len(rows):,} levels fit"
-        log.warning("%s: %s. Left out, with no solution: %s%s.", path, fit, listed, more)
-    return BoxobanFile(numbers[is_winnable], rows[is_winnable])
+    is_winnable = _winnable(rows)
+    if not is_winnable.any():
+        return None
+    numbers = np.array([int(title) for title in titles], "i4")
+    if unwinnable := numbers[~is_winnable].tolist():
+        _warn_of_unwinnable(path, unwinnable, total=len(rows))
+    return BoxobanFile(titles=numbers[is_winnable], rows=rows[is_winnable])
+
+
+def _warn_of_unwinnable(path: Path, titles: list[int], total: int) -> None:
+    listed = ", ".join(map(str, titles[:_TITLES_LISTED]))
+    if len(titles) > _TITLES_LISTED:
+        listed += f" and {len(titles) - _TITLES_LISTED:,} more"
+    fitting = f"{total - len(titles):,} of {total:,} levels fit"
+    log.warning("%s: %s. Left out, with no solution: %s.", path, fitting, listed)
 
 
 def _winnable(rows: Array) -> Array:
+    """Return whether each level can be won. The full solver decides what a quick search cannot."""
     is_winnable, is_undecided = won_and_undecided(rows)
     for number in np.flatnonzero(is_undecided):
         board = unpack(rows[number])

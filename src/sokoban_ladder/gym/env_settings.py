@@ -1,4 +1,4 @@
-"""What the environments share: their levels, their rewards, and the checks of their arguments."""
+"""This module holds what the environments share: levels, rewards and checks of arguments."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, fields
@@ -23,7 +23,10 @@ Info = dict[str, Any]
 
 
 class Rewards(NamedTuple):
-    """gym-sokoban's rewards, and a cost for a deadlock that ends the level."""
+    """`Rewards` holds what each event earns in `Sokoban-v0`.
+
+    The values are gym-sokoban's, with an added cost for a deadlock that ends the level.
+    """
 
     step: float = -0.1
     park: float = 1.0
@@ -32,18 +35,25 @@ class Rewards(NamedTuple):
 
     @classmethod
     def chosen(cls, deadlock_cost: float | None, end_on_deadlock: bool) -> Self:
+        """Return the rewards for an environment's arguments, after checking them."""
         if deadlock_cost is None:
             return cls()
         if not isinstance(deadlock_cost, Real) or not 0 <= deadlock_cost < inf:
-            raise InputError(f"deadlock_cost= is a number from 0 up, not {deadlock_cost!r}")
+            raise InputError(f"deadlock_cost= must be a number from 0 up, not {deadlock_cost!r}")
         if deadlock_cost and not end_on_deadlock:
-            raise InputError("deadlock_cost= is paid on ending, so not with end_on_deadlock=False")
+            raise InputError(
+                "deadlock_cost= is paid when a deadlock ends the level,"
+                " so it cannot be used with end_on_deadlock=False"
+            )
         return cls(deadlock=-deadlock_cost)
 
 
 @dataclass
 class LevelSource:
-    """Generated levels of a tier, or of a band of `pushes`; or the `levels` of files."""
+    """A `LevelSource` supplies the levels of `Sokoban-v0`.
+
+    They are read from the files in `levels`, or else generated for a `tier` or a range of `pushes`.
+    """
 
     tier: str | None = None
     levels: Places | None = None
@@ -53,8 +63,12 @@ class LevelSource:
 
     @classmethod
     def chosen(cls, given: Mapping[str, Any], form: str) -> Self:
-        """The source for the arguments that an environment has left over."""
-        if unknown := given.keys() - {it.name for it in fields(cls) if it.init}:
+        """Return the source for the keyword arguments that an environment did not use itself.
+
+        `form` is "single" or "vector". It names the environment if an argument is unknown.
+        """
+        known = {setting.name for setting in fields(cls) if setting.init}
+        if unknown := given.keys() - known:
             names = ", ".join(f"{name}=" for name in sorted(unknown))
             raise TypeError(f"the {form} form of Sokoban-v0 does not take {names}")
         return cls(**given)
@@ -62,26 +76,25 @@ class LevelSource:
     def __post_init__(self) -> None:
         if self.levels is not None:
             if (self.tier, self.crates, self.pushes) != (None, None, None):
-                raise InputError("levels= comes in place of tier=, crates= and pushes=")
+                raise InputError("levels= cannot be used with tier=, crates= or pushes=")
             self.from_files = read_pool(self.levels)
         if self.tier is not None and self.pushes is not None:
             raise InputError("give tier= or pushes=, not both")
-        band = (
-            tier_named(self.tier or "unfiltered").band
-            if self.pushes is None
-            else checked_band(self.pushes)
-        )
-        self._rung = Rung(
-            LEAGUE_CRATES if self.crates is None else checked_crates(self.crates), *band
-        )
+        if self.pushes is None:
+            low, high = tier_named(self.tier or "unfiltered").band
+        else:
+            low, high = checked_band(self.pushes)
+        crates = LEAGUE_CRATES if self.crates is None else checked_crates(self.crates)
+        self._rung = Rung(crates=crates, low=low, high=high)
         if (self.crates, self.pushes) != (None, None):
             check_in_reach(self._rung)
 
     def generate(self, seed: int, number: int = 0) -> Level:
+        """Return training level `number` of a seed. No evaluation plays such a level."""
         return generate_on(self._rung, seed, FIRST_TRAINING_INDEX + number)
 
     def pool(self, size: int | None, seed: int) -> Pool:
-        """The vector form's levels."""
+        """Return the vector environment's `size` levels, drawn or generated with `seed`."""
         if self.from_files:
             fitting = self.from_files.ten_by_ten()
             return fitting.sample(size or len(fitting), seed)
@@ -89,13 +102,14 @@ class LevelSource:
 
 
 def check_switches(**switches: object) -> None:
+    """Raise InputError if any of the keyword arguments is neither True nor False."""
     for name, value in switches.items():
         if value not in (True, False):
-            raise InputError(f"{name}= is True or False, not {value!r}")
+            raise InputError(f"{name}= must be True or False, not {value!r}")
 
 
 def check_options(options: Info | None, *known: str) -> None:
-    """Refuse any option of `reset` that would otherwise be ignored."""
+    """Raise InputError if `reset` was given an option that is not one of the `known` names."""
     if unknown := [name for name in options or () if name not in known]:
         takes = f"only the option {', '.join(map(repr, known))}" if known else "no options"
         raise InputError(f"reset takes {takes}, and was given {unknown[0]!r}")

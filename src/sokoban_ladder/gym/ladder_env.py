@@ -1,4 +1,4 @@
-"""`Ladder-v0`: the whole text game, one turn a step."""
+"""This module holds `Ladder-v0`, the whole text game with one turn for each step."""
 
 import json
 from random import Random
@@ -21,21 +21,26 @@ from sokoban_ladder.ladder import start_episode
 from sokoban_ladder.policies.forms import observation_text
 from sokoban_ladder.policies.questions import PlanQuestion
 
-_DRAWN = 6  # levels of a collection that is too large to be one ladder
+_LEVELS_DRAWN = 6  # from a level file that is too large to be one ladder
 
 
 class _Winner(int):
-    """A winner. Vector wrappers stack a plain int into an array where a loser's None cannot go."""
+    """A `_Winner` is the winner's number in the results, as a subclass of int.
+
+    Vector wrappers would stack a plain int into an array, which cannot hold another game's None.
+    """
 
 
 def _text_of(episode: Episode) -> str:
+    """Return the text of the observation for an episode's next turn."""
     return observation_text(PlanQuestion(episode.config).shown(episode.observation()))
 
 
 class LadderEnv(gymnasium.Env[str, str]):
-    """The text game. `reset(seed=42)` is the ladder of `sokoban run --seed 42`.
+    """`LadderEnv` is the text game: each observation is a turn's text, and each action a reply.
 
-    Rewards add up to the score, or with `reward="solver"` to the pushes gained on each level.
+    `reset(seed=42)` starts the ladder of `sokoban run --seed 42`. Rewards add up to the score, or
+    with `reward="solver"` to the pushes gained on each level.
     """
 
     metadata = METADATA
@@ -48,63 +53,67 @@ class LadderEnv(gymnasium.Env[str, str]):
         **choice: Any,
     ) -> None:
         if reward not in ("score", "solver"):
-            raise InputError(f"reward= is score or solver, not {reward!r}")
-        self._ladder, self._reward = text_ladder(**choice), reward
-        self._own = self._ladder.collection().levels if self._ladder.file else []
+            raise InputError(f"reward= must be score or solver, not {reward!r}")
+        self._ladder = text_ladder(**choice)
+        self._reward = reward
+        self._file_levels = self._ladder.collection().levels if self._ladder.file else []
         self.render_mode = checked_render_mode(render_mode)
         self.observation_space = AnyText(MAX_OBSERVATION)
         self.action_space = AnyText(LEAGUE_REPLY_BYTES, min_length=0)
         self._episode: Episode | None = None
-        self._nearest: dict[int, int] = {}  # by level, the fewest pushes left after any turn
+        self._fewest_left: dict[int, int] = {}  # by level, the fewest pushes left after any turn
 
     def reset(self, *, seed: int | None = None, options: Info | None = None) -> tuple[str, Info]:
         check_options(options)
         super().reset(seed=seed)
         seed = int(self.np_random.integers(MAX_SEED)) if seed is None else seed
-        levels = (
-            self._own if len(self._own) <= MAX_LEVELS else Random(seed).sample(self._own, _DRAWN)
-        )
+        levels = self._file_levels
+        if len(levels) > MAX_LEVELS:
+            levels = Random(seed).sample(levels, _LEVELS_DRAWN)
         config = self._ladder.config(checked_seed(seed), levels)
-        self._episode, self._nearest = start_episode(config, PlayerInfo(kind="llm"), levels), {}
+        self._episode = start_episode(config, PlayerInfo(kind="llm"), levels)
+        self._fewest_left = {}
         info = {"system_prompt": PlanQuestion(config).rules()}
         return _text_of(self._episode), info
 
     def step(self, action: str) -> tuple[str, float, bool, bool, Info]:
         if not isinstance(action, str):
-            raise ValueError(f"an action is a reply's text, not {type(action).__name__}")
+            raise ValueError(f"an action must be a reply's text, not {type(action).__name__}")
         episode = self._episode
         if episode is None or episode.done:
-            raise ResetNeeded("the episode is over, or not begun; call reset()")
+            raise ResetNeeded("the episode is over, or has not begun; call reset()")
         info: Info = {}
-        level, before = episode.level_in_play().level, episode.score.total
+        level = episode.level_in_play().level
+        score_before = episode.score.total
         try:
             turn = episode.play(parse_reply(action))
         except ReplyError as error:
             info["reply_error"] = str(error)
             turn = episode.play(None, misses=(error.miss,))
         if self._reward == "solver":
-            info["grade"] = Grade(level.room, turn, info.get("reply_error"))
-            reward = self._new_ground(info["grade"])
+            info["grade"] = Grade(level.room, turn, error=info.get("reply_error"))
+            reward = self._solver_reward(info["grade"])
         else:
-            reward = episode.score.total - before
+            reward = episode.score.total - score_before
         if not episode.done:
             return _text_of(episode), float(reward), False, False, info
-        results = info["results"] = episode.results()
+        results = episode.results()
         if results["winner"] is not None:
             results["winner"] = _Winner(results["winner"])
+        info["results"] = results
         return json.dumps({"done": True}), float(reward), True, False, info
 
-    def _new_ground(self, grade: Grade) -> int:
-        """The turn's points, less any that only win back what earlier turns gave up."""
+    def _solver_reward(self, grade: Grade) -> int:
+        """Return the turn's points, less any that only win back what earlier turns gave up."""
         before, after = grade.pushes_left_before, grade.pushes_left_after
         if before is None or after is None:
             return grade.points
-        nearest = self._nearest.get(grade.turn.level, before)
-        self._nearest[grade.turn.level] = min(nearest, after)
-        return max(0, nearest - after)
+        fewest_left = self._fewest_left.get(grade.turn.level, before)
+        self._fewest_left[grade.turn.level] = min(fewest_left, after)
+        return max(0, fewest_left - after)
 
     def render(self) -> Any:
         if self._episode is None:
             raise ResetNeeded("call reset() before render()")
-        now = self._episode.plays[-1]
-        return picture(now.level.room, now.position, self.render_mode)
+        play = self._episode.plays[-1]
+        return picture(play.level.room, play.position, self.render_mode)

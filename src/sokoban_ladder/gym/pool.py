@@ -1,4 +1,4 @@
-"""The levels that resets draw from, and the files, folders and globs that they come from."""
+"""This module holds the pool of levels that resets draw from, and reads it from files."""
 
 import glob
 import logging
@@ -31,10 +31,15 @@ log = logging.getLogger(__name__)
 
 
 class GeneratedLevels(Sequence[Any]):
-    """Levels made when first asked for, so that the solver goes on from the generator's search."""
+    """`GeneratedLevels` is a sequence of levels, each of which is generated when first asked for.
+
+    The solver can then reuse the generator's search of a level, while that is still cached.
+    """
 
     def __init__(self, generate: Callable[[int], Level], size: int) -> None:
-        self._generate, self._size, self._made = generate, size, dict[int, Level]()
+        self._generate = generate
+        self._size = size
+        self._made: dict[int, Level] = {}
 
     def __len__(self) -> int:
         return self._size
@@ -52,10 +57,14 @@ class GeneratedLevels(Sequence[Any]):
 
 
 class Pool(Sequence[Level]):
-    """The levels of several parts in a row, or those of them with the `chosen` numbers."""
+    """A pool is the levels of several `parts`, such as files, joined into one sequence.
+
+    If `chosen` is given, the pool has only the levels at those indices of the joined sequence.
+    """
 
     def __init__(self, parts: Sequence[Sequence[Level]], chosen: Array | None = None) -> None:
-        self._parts, self._chosen = parts, chosen
+        self._parts = parts
+        self._chosen = chosen
         self._starts = np.cumsum([0, *map(len, parts)])
 
     def __len__(self) -> int:
@@ -73,6 +82,7 @@ class Pool(Sequence[Level]):
         return self._parts[part][number - int(self._starts[part])]
 
     def sample(self, size: int, seed: int) -> "Pool":
+        """Return a pool of `size` random levels from this one, or this pool if it has no more."""
         if size >= len(self):
             return self
         numbers = np.random.default_rng(seed).permutation(len(self))[:size].copy()
@@ -80,25 +90,34 @@ class Pool(Sequence[Level]):
 
     @property
     def extent(self) -> tuple[int, int]:
-        """The rows and columns that hold any of its boards, and never under ten."""
-        rooms = [it.room for part in self._parts if isinstance(part, list) for it in part]
-        return max([SIZE, *(it.height for it in rooms)]), max([SIZE, *(it.width for it in rooms)])
+        """Return the rows and columns that every board of the pool fits in, at least 10 each."""
+        # Only the general reader's parts are lists. All other levels are 10 × 10.
+        rooms = [level.room for part in self._parts if isinstance(part, list) for level in part]
+        height = max([SIZE, *(room.height for room in rooms)])
+        width = max([SIZE, *(room.width for room in rooms)])
+        return height, width
 
     def ten_by_ten(self) -> "Pool":
-        """The levels that the vector form can step."""
-        parts = (
-            [it for it in part if it.room.is_ten_by_ten] if isinstance(part, list) else part
-            for part in self._parts
-        )
-        pool = Pool([part for part in parts if part])
-        told = f"{len(pool):,} of those {len(self):,} levels fit the vector form's 10 × 10 board"
+        """Return the pool's 10 × 10 levels, which are all that the vector environment can play.
+
+        Warn if any level is left out, and raise InputError if all are.
+        """
+        parts = []
+        for part in self._parts:
+            if isinstance(part, list):
+                part = [level for level in part if level.room.is_ten_by_ten]
+            if part:
+                parts.append(part)
+        pool = Pool(parts)
+        message = f"{len(pool):,} of those {len(self):,} levels fit the vector form's 10 × 10 board"
         if not pool:
-            raise InputError(f'{told}; vectorization_mode="sync" takes any shape')
+            raise InputError(f'{message}; vectorization_mode="sync" takes any shape')
         if len(pool) < len(self):
-            log.warning('%s; vectorization_mode="sync" takes them all.', told)
+            log.warning('%s; vectorization_mode="sync" takes them all.', message)
         return pool
 
     def rows(self) -> Array:
+        """Return the levels as the rows of bit boards that the vector environment plays."""
         rows = np.concatenate(
             [part.rows if isinstance(part, BoxobanFile) else rows_of(part) for part in self._parts]
         )
@@ -106,45 +125,58 @@ class Pool(Sequence[Level]):
 
 
 def read_pool(places: Places) -> Pool:
-    """The levels of a file, a folder, a glob, or a list of those. Each file counts once."""
-    listed = [places] if isinstance(places, str | PathLike) else places
-    if not isinstance(listed, Iterable) or not (listed := list(listed)):
-        raise InputError(f"levels= is a file, a folder, a glob or a list of those, not {places!r}")
+    """Return the levels in a file, a folder, a glob, or a list of those. Each file counts once."""
+    if isinstance(places, str | PathLike):
+        listed = [places]
+    else:
+        listed = list(places) if isinstance(places, Iterable) else []
+    if not listed:
+        raise InputError(
+            f"levels= must be a file, a folder, a glob or a list of those, not {places!r}"
+        )
     files = {path.resolve(): path for place in listed for path in _files_at(place)}
-    return _read(tuple((path, _stamp(path)) for path in files.values()))
+    return _read(tuple((path, _version_of(path)) for path in files.values()))
 
 
 def _files_at(place: Place) -> list[Path]:
+    """Return the level files that one path or glob stands for, in order of name."""
     if not isinstance(place, str | PathLike):
-        raise InputError(f"levels= lists files, folders and globs, not {type(place).__name__}")
+        raise InputError(f"levels= must list files, folders and globs, not {type(place).__name__}")
     if not place:
         raise InputError("levels= has an empty path")
     path = expanded(place)
     if path.is_dir():
         # Never its subfolders: Boxoban keeps `test` beside `train`.
-        found = [it for it in path.iterdir() if it.suffix.lower() in SUFFIXES and it.name[0] != "."]
-        lack = f"no {', '.join(SUFFIXES)} file is in the folder itself; name a subfolder or a glob"
+        matches = [
+            entry
+            for entry in path.iterdir()
+            if entry.suffix.lower() in SUFFIXES and not entry.name.startswith(".")
+        ]
+        if_none = (
+            f"no {', '.join(SUFFIXES)} file is in the folder itself; name a subfolder or a glob"
+        )
     elif not path.exists() and glob.has_magic(str(path)):
-        found = [*map(Path, glob.glob(str(path), recursive=True))]  # noqa: PTH207
-        lack = "no file matches"
+        matches = list(map(Path, glob.glob(str(path), recursive=True)))  # noqa: PTH207
+        if_none = "no file matches"
     else:
         return [path]
-    if files := sorted(it for it in found if not it.is_dir()):
+    if files := sorted(match for match in matches if not match.is_dir()):
         return files
-    raise InputError(f"{place}: {lack}")
+    raise InputError(f"{place}: {if_none}")
 
 
-def _stamp(path: Path) -> object:
-    """Return what tells a file from any other file or version."""
+def _version_of(path: Path) -> object:
+    """Return a value that changes whenever the file at a path is edited or replaced."""
     try:
         status = path.stat()
     except OSError:
-        return object()  # the reader says why
+        return object()  # never cached, so that reading the file reports the error
     return status.st_size, status.st_dev, status.st_ino, status.st_ctime_ns
 
 
 @lru_cache(maxsize=2)  # so that the copies in a sync vector environment share one
 def _read(files: tuple[tuple[Path, object], ...]) -> Pool:
+    """Return the pool of some files. Each comes with its version, which is only the cache's key."""
     parts: list[Sequence[Level]] = []
     with progress("Level files", len(files), bar=False) as advance:
         for path, _ in files:

@@ -1,4 +1,4 @@
-"""`Puzzle-v0`: one puzzle in text, one reply a step."""
+"""This module holds `Puzzle-v0`, one puzzle in text with one reply for each step."""
 
 from dataclasses import replace
 from typing import Any, Literal
@@ -30,12 +30,17 @@ from sokoban_ladder.runner import Dialogue
 from sokoban_ladder.tasks.horizon.dialogue import observation_of, replies_to
 from sokoban_ladder.tasks.horizon.horizon_puzzles import solution_question
 
-SOLVING_BONUS, LOSING_COST = 1, 1
+SOLVING_BONUS = 1
+LOSING_COST = 1
 _MOST_TURNS = 1000
 
 
 class PuzzleEnv(gymnasium.Env[str, str]):
-    """A puzzle over several turns. The rewards of any solution add up to 2."""
+    """`PuzzleEnv` is one puzzle in text, which a model plays over several turns.
+
+    With the default reward, the rewards of any solution add up to 2: 1 for the progress, and 1 for
+    solving.
+    """
 
     metadata = METADATA
 
@@ -53,73 +58,102 @@ class PuzzleEnv(gymnasium.Env[str, str]):
         render_mode: str | None = None,
     ) -> None:
         if reward not in ("progress", "solved"):
-            raise InputError(f"`reward=` is progress or solved, not {reward!r}")
+            raise InputError(f"`reward=` must be progress or solved, not {reward!r}")
         forms = text_ladder(board=board, reply=reply, hide=hide).forms
         turns = checked_count(turns, "turns", _MOST_TURNS)
-        self._question = replace(solution_question(0, forms, True, turns), goes_on=True)
-        self._curriculum, self._reward = Curriculum.chosen(crates, pushes, deep), reward
+        question = solution_question(seed=0, forms=forms, strict=True, attempts=turns)
+        self._question = replace(question, goes_on=True)
+        self._curriculum = Curriculum.chosen(crates, pushes, deep)
+        self._reward = reward
         self.system_prompt = self._question.rules()
         self.render_mode = checked_render_mode(render_mode)
         self.observation_space = AnyText(MAX_OBSERVATION)
         self.action_space = AnyText(LEAGUE_REPLY_BYTES, min_length=0)
-        self._level: Level | None = None  # as it stands now, with the pushes of its start
-        self._checks: list[SolutionCheck] = []
+        # The level's `start` is the current position, but its `opt_pushes` are the first one's.
+        self._level: Level | None = None
+        self._checks: list[SolutionCheck] = []  # where the dialogue puts each reply's check
         self._dialogue: Dialogue[Any] | None = None
-        self._turns_left = self._pushes_left = 0
+        self._turns_left = 0
+        self._pushes_left = 0
 
     def reset(self, *, seed: int | None = None, options: Info | None = None) -> tuple[str, Info]:
+        """Start a generated puzzle, or the board given as `options={"board": board}`."""
         check_options(options, "board")
         super().reset(seed=seed)
         if options and "board" in options:
             self._level = _level_on(options["board"])
         else:
             self._level = self._curriculum.puzzle("env", int(self.np_random.integers(MAX_SEED)))
-        self._turns_left, self._pushes_left = self._question.attempts, self._level.opt_pushes
-        seen = self._start_dialogue(self._level)
-        return self._text(seen), self._info(self._level) | {"system_prompt": self.system_prompt}
+        self._turns_left = self._question.attempts
+        self._pushes_left = self._level.opt_pushes
+        observation = self._start_dialogue(self._level)
+        info = self._info(self._level) | {"system_prompt": self.system_prompt}
+        return self._text(observation), info
 
     def _start_dialogue(self, level: Level) -> Any:
+        """Start a dialogue on a level for the turns that are left, and return its observation."""
         question = replace(self._question, attempts=self._turns_left)
         self._dialogue = replies_to(question, level, self._checks.append)
         return next(self._dialogue)
 
     def step(self, action: str) -> tuple[str, float, bool, bool, Info]:
         if not isinstance(action, str):
-            raise ValueError(f"an action is a reply's text, not {type(action).__name__}")
+            raise ValueError(f"an action must be a reply's text, not {type(action).__name__}")
         if not (self._level and self._turns_left):
-            raise ResetNeeded("the episode is over, or not begun; call reset()")
-        if not self._dialogue:
+            raise ResetNeeded("the episode is over, or has not begun; call reset()")
+        if not self._dialogue:  # this environment is a copy
             self._start_dialogue(self._level)
         assert self._dialogue
-        problem = None
+        decision, problem = self._read(action)
         try:
-            answer = read_final_answer(action, LongPlan, self._question.config.reply == "moves")
-            decision = Decision[Plan](as_plan(answer, LongPlan))
-        except ReplyError as error:
-            decision, problem = Decision(None, (error.miss,)), f"The reply was unusable: {error}."
-        try:
-            seen = self._dialogue.send(decision)
+            observation = self._dialogue.send(decision)
         except StopIteration:
-            seen = None
-        check = self._checks.pop()
-        reward, is_lost = self._earned(check, self._level.opt_pushes), bool(check.fatal_move)
-        self._level = replace(self._level, start=check.walk.positions[check.fatal_move or -1])
-        self._turns_left = self._turns_left - 1 if seen else 0
-        words = problem or (seen[FEEDBACK] if seen else str(check))
-        text = self._text(
-            {**(seen or observation_of(self._question, self._level)), FEEDBACK: words}
-        )
-        info = self._info(self._level, is_lost) | {"is_success": check.solved}
-        is_ended = check.solved or is_lost
-        return text, reward, is_ended, not (seen or is_ended), info
+            observation = None
 
-    def _earned(self, check: SolutionCheck, fewest: int) -> float:
-        """What was gained up to a fatal push counts, so that no split of the moves matters."""
-        before, self._pushes_left = self._pushes_left, check.pushes_left_at_fault
+        check = self._checks.pop()
+        reward = self._earned(check, fewest_pushes=self._level.opt_pushes)
+        is_lost = bool(check.fatal_move)
+        position = check.walk.positions[check.fatal_move or -1]  # play stops at a fatal push
+        self._level = replace(self._level, start=position)
+        terminated = check.solved or is_lost
+        truncated = not observation and not terminated
+
+        if observation:
+            self._turns_left -= 1
+            feedback = problem or observation[FEEDBACK]
+        else:
+            self._turns_left = 0
+            observation = observation_of(self._question, self._level)
+            feedback = problem or str(check)
+        text = self._text({**observation, FEEDBACK: feedback})
+        info = self._info(self._level, is_lost=is_lost) | {"is_success": check.solved}
+        return text, reward, terminated, truncated, info
+
+    def _read(self, reply: str) -> tuple[Decision[Plan], str | None]:
+        """Return the decision in a reply, and the feedback to give if the reply is unusable."""
+        wants_moves = self._question.config.reply == "moves"
+        try:
+            answer = read_final_answer(reply, LongPlan, wants_moves=wants_moves)
+            return Decision(as_plan(answer, LongPlan)), None
+        except ReplyError as error:
+            return Decision(None, misses=(error.miss,)), f"The reply was unusable: {error}."
+
+    def _earned(self, check: SolutionCheck, fewest_pushes: int) -> float:
+        """Return a reply's reward, and remember the pushes that it leaves.
+
+        Progress up to a fatal push counts, so that it does not matter how the moves are split
+        between turns.
+        """
+        gained = self._pushes_left - check.pushes_left_at_fault
+        self._pushes_left -= gained
         if self._reward == "solved":
             return float(check.solved)
-        at_end = SOLVING_BONUS * check.solved - LOSING_COST * bool(check.fatal_move)
-        return (before - self._pushes_left) / fewest + at_end
+        reward = gained / fewest_pushes
+        if check.solved:
+            reward += SOLVING_BONUS
+        if check.fatal_move:
+            reward -= LOSING_COST
+        return reward
 
     def _text(self, observation: Any) -> str:
         return observation_text(
@@ -135,7 +169,10 @@ class PuzzleEnv(gymnasium.Env[str, str]):
         return picture(self._level.room, self._level.start, self.render_mode)
 
     def __getstate__(self) -> dict[str, Any]:
-        """A generator cannot be copied, so a copy starts its own where this one stands."""
+        """Return the state to copy or pickle, without the dialogue.
+
+        The dialogue is a generator, which cannot be copied, so a copy starts its own at this board.
+        """
         return vars(self) | {"_dialogue": None, "_checks": []}
 
 

@@ -1,4 +1,4 @@
-"""`Puzzle-v0` as a tool, for TRL's `environment_factory`."""
+"""This module offers `Puzzle-v0` as a tool, for TRL's `environment_factory`."""
 
 from typing import Any
 
@@ -11,32 +11,40 @@ _USE_THE_TOOL = "Play by calling the tool `move`, and not with answer tags."
 
 
 class PuzzleTools:
-    """One puzzle, which a model plays by calling `move`. It takes the arguments of `Puzzle-v0`.
+    """`PuzzleTools` lets a model play one puzzle by calling the tool `move`.
 
-    TRL offers the model every public method but `reset` and `get_reward`.
+    It takes the arguments of `Puzzle-v0`. TRL offers the model every public method but `reset` and
+    `get_reward`.
     """
 
     def __init__(self, **settings: Any) -> None:
         self._env = PuzzleEnv(**settings)
-        self._reward, self._is_over = 0.0, True
+        self._reward = 0.0
+        self._is_over = True
 
     def reset(self, **row: Any) -> str:
-        """Start a row's `board`, or else its `seed`. TRL adds the text to the row's prompt."""
+        """Start the puzzle of a dataset's row, from its `board` or else from its `seed`.
+
+        Return the text that TRL adds to the row's prompt.
+        """
         row = without_arrays(row)
         if row.get("board") is not None:
-            seen, info = self._env.reset(options={"board": row["board"]})
+            observation, info = self._env.reset(options={"board": row["board"]})
         elif row.get("seed") is not None:
-            seen, info = self._env.reset(seed=int(row["seed"]))
+            observation, info = self._env.reset(seed=int(row["seed"]))
         else:
             raise InputError(
                 "a row needs a `board` or a `seed`, so that its group plays one puzzle"
             )
-        self._reward, self._is_over = 0.0, False
-        if row.get("completion") and row.get("prompt"):  # a dataset's has the rules and the board
+        self._reward = 0.0
+        self._is_over = False
+        # The prompt of a row from `sokoban dataset` already has the rules and the board.
+        if row.get("completion") and row.get("prompt"):
             return f"\n\n{_USE_THE_TOOL} Each call goes on from the board that the last one left."
         rules, _, _ = info["system_prompt"].partition("You may reason first")
-        return f"{rules}{_USE_THE_TOOL}\n\n{seen}"
+        return f"{rules}{_USE_THE_TOOL}\n\n{observation}"
 
+    # TRL sends this method's docstring to the model, as the tool's description.
     def move(self, moves: str) -> str:
         """Make moves on the board.
 
@@ -51,10 +59,11 @@ class PuzzleTools:
         text = " ".join(map(str, moves)) if isinstance(moves, list) else str(moves)
         if not (letters := spelled_moves(text)):
             return "No move was made. Give only the letters U, D, L and R."
-        seen, reward, terminated, truncated, _ = self._env.step(letters)
-        self._reward, self._is_over = self._reward + reward, terminated or truncated
-        return seen
+        observation, reward, terminated, truncated, _ = self._env.step(letters)
+        self._reward += reward
+        self._is_over = terminated or truncated
+        return observation
 
     def get_reward(self) -> float:
-        """The sum of the rewards since `reset`."""
+        """Return the sum of the rewards since `reset`."""
         return self._reward

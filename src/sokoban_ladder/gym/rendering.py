@@ -1,4 +1,4 @@
-"""A position as planes for an agent, and as text or pixels for a person."""
+"""This module draws a position: as planes of 0 and 1 for an agent, or as text or pixels."""
 
 from typing import Any
 
@@ -18,34 +18,50 @@ SHAPE = (4, SIZE, SIZE)
 
 
 def planes_space(extent: Extent = (SIZE, SIZE)) -> spaces.Space[Any]:
+    """Return the observation space of four planes, each with the rows and columns of `extent`."""
     return spaces.Box(0, 1, (4, *extent), np.uint8)
 
 
 def planes_of(room: Room, position: Position, extent: Extent = (SIZE, SIZE)) -> Planes:
-    """Wall, marked, crate and cog, each indexed [y, x]. A smaller board is filled out with wall."""
+    """Return four planes of 0 and 1, each indexed [y, x]: the walls, marks, crates and cog.
+
+    A board that is smaller than `extent` is filled out with wall.
+    """
     area = room.width * room.height
-    packed = (
-        room.walls | room.marks << area | position.crates << 2 * area | 1 << 3 * area + position.cog
+    # The four planes are laid end to end in one integer, so that one call unpacks them all.
+    bits = (
+        room.walls
+        | room.marks << area
+        | position.crates << (2 * area)
+        | 1 << (3 * area + position.cog)
     )
-    data = np.frombuffer(packed.to_bytes(area // 2 + 1, "little"), np.uint8)
-    own = np.unpackbits(data, count=4 * area, bitorder="little").reshape(4, room.height, room.width)
-    if own.shape[1:] == extent:
-        return own
-    planes = np.zeros((4, *extent), np.uint8)
-    planes[0], planes[:, : room.height, : room.width] = 1, own
-    return planes
+    data = np.frombuffer(bits.to_bytes(area // 2 + 1, "little"), np.uint8)
+    cells = np.unpackbits(data, count=4 * area, bitorder="little")
+    planes = cells.reshape(4, room.height, room.width)
+    if planes.shape[1:] == extent:
+        return planes
+    padded = np.zeros((4, *extent), np.uint8)
+    padded[0] = 1
+    padded[:, : room.height, : room.width] = planes
+    return padded
 
 
 def checked_render_mode(mode: str | None) -> str | None:
+    """Return the render mode, or raise InputError if it is unknown."""
     if mode not in (None, *METADATA["render_modes"]):
-        raise InputError(f"render_mode is ansi or rgb_array, not {mode!r}")
+        raise InputError(f"render_mode= must be ansi or rgb_array, not {mode!r}")
     return mode
 
 
 def picture(room: Room, position: Position, mode: str | None, extent: Extent = (0, 0)) -> Any:
-    """Pixels fill `extent`, so that every frame of a video has one size."""
+    """Return a position as text for the mode "ansi", as pixels for "rgb_array", or else None.
+
+    Pixels are filled out with wall to `extent`, so that every frame of a video has one size.
+    """
     rows = draw(room, position)
     if mode == "rgb_array":
-        height, width = max(extent[0], room.height), max(extent[1], room.width)
-        return pixels([row.ljust(width, "#") for row in rows + [""] * (height - room.height)])
+        height = max(extent[0], room.height)
+        width = max(extent[1], room.width)
+        empty_rows = [""] * (height - room.height)
+        return pixels([row.ljust(width, "#") for row in rows + empty_rows])
     return "\n".join(rows) if mode == "ansi" else None

@@ -1,4 +1,8 @@
-"""Levels as the rows of words that the vector environment steps, and back."""
+"""This module converts levels to and from the rows that the vector environment plays.
+
+A level's row has five 64-bit boards, each with a bit for every square of the 8 × 8 interior: the
+floor, the marks, the dead squares, the crates and the cog. `search.batch` names the columns.
+"""
 
 from collections.abc import Iterable
 
@@ -14,27 +18,32 @@ _GLYPHS = {batch.FLOOR: b" .$*@+", batch.MARKS: b".*+", batch.CRATES: b"$*", bat
 
 
 def rows_of(levels: Iterable[Level]) -> Array:
-    cells = (
-        (it.room.floor, it.room.marks, it.room.dead_squares, it.start.crates, 1 << it.start.cog)
-        for it in levels
-    )
-    return np.array([[*map(to_word, row)] for row in cells], np.uint64)
+    """Return an array with one row of bit boards for each 10 × 10 level."""
+    rows = []
+    for level in levels:
+        room, start = level.room, level.start
+        columns = room.floor, room.marks, room.dead_squares, start.crates, 1 << start.cog
+        rows.append([to_word(cells) for cells in columns])
+    return np.array(rows, np.uint64)
 
 
 def rows_of_glyphs(interiors: Array) -> Array | None:
-    """Rows for 8 × 8 interiors in XSB bytes; None unless each is a level just as it is drawn."""
+    """Return the rows of levels that are given as 8 × 8 arrays of XSB characters.
+
+    Return None if any is not a valid level exactly as it is drawn.
+    """
     glyphs = interiors.reshape(len(interiors), -1)
     rows = np.zeros((len(glyphs), batch.MOVES), np.uint64)
-    for column, kind in _GLYPHS.items():
-        found = np.logical_or.reduce([glyphs == glyph for glyph in kind])
-        rows[:, column] = np.packbits(found, axis=1, bitorder="little").view("<u8")[:, 0]
+    for column, column_glyphs in _GLYPHS.items():
+        is_present = np.logical_or.reduce([glyphs == glyph for glyph in column_glyphs])
+        rows[:, column] = np.packbits(is_present, axis=1, bitorder="little").view("<u8")[:, 0]
     marks, crates, cogs = np.bitwise_count(rows[:, [batch.MARKS, batch.CRATES, batch.COG]].T)
-    unsolved = rows[:, batch.CRATES] != rows[:, batch.MARKS]
-    sound = unsolved & (cogs == 1) & (crates == marks) & (crates <= LEAGUE_CRATES)
-    return rows if sound.all() and batch.prepare_pool(rows) else None
+    is_unsolved = rows[:, batch.CRATES] != rows[:, batch.MARKS]
+    is_valid = is_unsolved & (cogs == 1) & (crates == marks) & (crates <= LEAGUE_CRATES)
+    return rows if is_valid.all() and batch.prepare_pool(rows) else None
 
 
 def unpack(row: Array) -> Board:
-    """The board of a level's row, or of a row in play."""
+    """Return the board that a row of bit boards describes."""
     floor, marks, _, crates, cog = map(to_cells, row[: batch.MOVES].tolist())
     return Board(Room(BOARD ^ floor, marks), Position(crates, cog.bit_length() - 1))

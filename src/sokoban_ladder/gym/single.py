@@ -1,4 +1,4 @@
-"""`Sokoban-v0`: one level, one move a step."""
+"""This module holds `Sokoban-v0`, one level with one move for each step."""
 
 from numbers import Integral
 from typing import Any
@@ -18,6 +18,7 @@ from sokoban_ladder.gym.env_settings import (
 )
 from sokoban_ladder.gym.rendering import (
     METADATA,
+    Extent,
     Planes,
     checked_render_mode,
     picture,
@@ -34,9 +35,10 @@ from sokoban_ladder.search.tablebase import Tablebase
 
 
 class SokobanEnv(gymnasium.Env[Planes, Any]):
-    """One board. `gymnasium.make` wraps it in the time limit of `max_episode_steps`.
+    """`SokobanEnv` is one Sokoban board, on which each action moves the cog by one square.
 
-    With `solver`, `info` has the exact pushes left, and a fatal push ends the level.
+    `gymnasium.make` wraps it in the time limit of `max_episode_steps`. With `solver=True`, `info`
+    has the exact number of pushes left, and any push that makes the level unwinnable ends it.
     """
 
     metadata = METADATA
@@ -54,27 +56,33 @@ class SokobanEnv(gymnasium.Env[Planes, Any]):
         self.action_space = gymnasium.spaces.Discrete(len(DIRECTIONS))
         self.render_mode = checked_render_mode(render_mode)
         self._rewards = Rewards.chosen(deadlock_cost, end_on_deadlock)
-        self._source = LevelSource.chosen(levels, "single")
+        self._source = LevelSource.chosen(levels, form="single")
         files = self._source.from_files
         self._extent = files.extent if files else (SIZE, SIZE)
         self.observation_space = planes_space(self._extent)
         check_switches(solver=solver, end_on_deadlock=end_on_deadlock)
-        self._solver, self._end_on_deadlock = solver, end_on_deadlock
+        self._solver = solver
+        self._end_on_deadlock = end_on_deadlock
         self._table: Tablebase | None = None
         self._running = False
 
     def reset(self, *, seed: int | None = None, options: Info | None = None) -> tuple[Planes, Info]:
-        """Start a level. `options={"level": level}` names it: a level, a `Board` or XSB text."""
+        """Start a random level, or the one given as `options={"level": level}`.
+
+        That level may be a `Level`, a `Board` or XSB text.
+        """
         check_options(options, "level")
         super().reset(seed=seed)
-        self.level = (
-            _given_level(options["level"], *self._extent) if options else self._draw_level()
-        )
-        self._position, self._running = self.level.start, True
+        if options:
+            self.level = _given_level(options["level"], self._extent)
+        else:
+            self.level = self._random_level()
+        self._position = self.level.start
+        self._running = True
         self._table = Tablebase(self.level.room) if self._solver else None
         return planes_of(self.level.room, self._position, self._extent), self._info()
 
-    def _draw_level(self) -> Level:
+    def _random_level(self) -> Level:
         if levels := self._source.from_files:
             return levels[int(self.np_random.integers(len(levels)))]
         return self._source.generate(int(self.np_random.integers(MAX_SEED)))
@@ -82,13 +90,17 @@ class SokobanEnv(gymnasium.Env[Planes, Any]):
     def step(self, action: Any) -> tuple[Planes, float, bool, bool, Info]:
         number = action[()] if isinstance(action, np.ndarray) else action
         if not isinstance(number, Integral) or not 0 <= int(number) < len(DIRECTIONS):
-            raise ValueError(f"an action is 0, 1, 2 or 3 (U, D, L, R), not {action!r}")
+            raise ValueError(f"an action must be 0, 1, 2 or 3 (U, D, L, R), not {action!r}")
         if not self._running:
-            raise ResetNeeded("the level is over, or not begun; call reset()")
-        room, before = self.level.room, self._position
-        self._position = after = step(room, before, DIRECTIONS[int(number)])
+            raise ResetNeeded("the level is over, or has not begun; call reset()")
+        room = self.level.room
+        before = self._position
+        after = step(room, before, DIRECTIONS[int(number)])
+        self._position = after
 
-        info, reward, lost = self._info(), self._rewards.step, False
+        info = self._info()
+        reward = self._rewards.step
+        lost = False
         if after.crates != before.crates:
             reward += self._rewards.park * (parked(room, after) - parked(room, before))
             if deadlock := find_deadlock(room, after):
@@ -119,11 +131,13 @@ class SokobanEnv(gymnasium.Env[Planes, Any]):
         return picture(self.level.room, self._position, self.render_mode, self._extent)
 
 
-def _given_level(given: Any, height: int, width: int) -> Level:
+def _given_level(given: Any, extent: Extent) -> Level:
+    """Return the level that was passed to `reset`, or raise InputError if it cannot be played."""
+    height, width = extent
     try:
-        room = (board := as_board(given)).room
-        if room.height > height or room.width > width:
+        board = as_board(given)
+        if board.room.height > height or board.room.width > width:
             raise InputError(f"it does not fit the observation's {height} rows and {width} columns")
-        return given if isinstance(given, Level) else level_of(room, board.position)
+        return given if isinstance(given, Level) else level_of(board.room, board.position)
     except (InputError, TypeError) as error:
         raise InputError(f"the option 'level': {error}") from None

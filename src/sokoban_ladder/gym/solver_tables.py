@@ -1,4 +1,4 @@
-"""Build the solver's tables for a pool, within a bound on their memory."""
+"""This module builds the solver's tables for a pool of levels, within a limit on their memory."""
 
 from collections.abc import Sequence
 
@@ -10,23 +10,30 @@ from sokoban_ladder.search.pool_tables import PoolTables, TableJoiner
 from sokoban_ladder.search.tablebase import Tablebase
 
 SOLVER_MEGABYTES = 2048
-# The mean of this many tables foretells the total, closely enough to refuse at this much over.
-_SAMPLE, _MARGIN = 200, 1.5
+_TABLES_FOR_FORECAST = 200  # this many predict the size of them all fairly well
+_FORECAST_MARGIN = 1.5  # a pool is refused early if its forecast is this many times the limit
 
 
 def tables_of(levels: Sequence[Level], megabytes: int) -> PoolTables:
-    """Every level's table. A pool that is far too large is refused after its first few."""
-    joiner, count, limit = TableJoiner(), len(levels), megabytes * MB
+    """Return the solver's tables for all levels, or raise InputError if they exceed `megabytes`.
+
+    A pool that is far too large is refused early, from the sizes of its first tables.
+    """
+    joiner = TableJoiner()
+    count = len(levels)
+    limit = megabytes * MB
     with progress("Solver tables", count, bar=False) as advance:
         for done, level in enumerate(levels, 1):
             joiner.add(Tablebase(level.room))
-            foretold = joiner.nbytes * count / done
-            if joiner.nbytes > limit or (done >= _SAMPLE and foretold > _MARGIN * limit):
-                fitting = int(0.9 * count * limit / foretold)
-                raise InputError(
-                    f"the solver's tables for {count:,} levels take about {foretold / MB:,.0f} MB,"
+            forecast = joiner.nbytes * count / done
+            is_far_over = done >= _TABLES_FOR_FORECAST and forecast > _FORECAST_MARGIN * limit
+            if joiner.nbytes > limit or is_far_over:
+                message = (
+                    f"the solver's tables for {count:,} levels take about {forecast / MB:,.0f} MB,"
                     f" over solver_megabytes={megabytes}; raise it"
-                    + (f", or try pool_size={fitting}" if fitting else "")
                 )
+                if fitting := int(0.9 * count * limit / forecast):
+                    message += f", or try pool_size={fitting}"
+                raise InputError(message)
             advance(done, f"{joiner.nbytes // MB} MB")
     return joiner.tables()

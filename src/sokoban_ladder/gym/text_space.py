@@ -1,4 +1,4 @@
-"""A Gymnasium space for any text, which also crosses the shared memory of async workers."""
+"""This module holds a Gymnasium space for any text, which async workers can also share."""
 
 import ctypes
 import multiprocessing
@@ -28,7 +28,7 @@ def text_ladder(**choice: Any) -> Ladder:
 
 
 class AnyText(Text):
-    """Text whose samples are ASCII, though notes and replies may hold any character."""
+    """`AnyText` is a space that contains every string. Its random samples are ASCII."""
 
     def __init__(self, max_length: int, *, min_length: int = 1) -> None:
         super().__init__(max_length, min_length=min_length, charset=string.printable)
@@ -38,7 +38,7 @@ class AnyText(Text):
 
 
 class _SharedTexts(Sequence[str]):
-    """The workers' texts as they stand now.
+    """`_SharedTexts` is a live view of the text that each worker last wrote to shared memory.
 
     Gymnasium reads shared memory once, expects a live view of it, and deep-copies that each step.
     """
@@ -61,9 +61,10 @@ class _SharedTexts(Sequence[str]):
 
 @create_shared_memory.register(AnyText)
 def _create(space: AnyText, n: int = 1, ctx: Any = multiprocessing) -> tuple[Any, ...]:
-    most = _UTF8_BYTES * space.max_length
+    """Return a slot of shared memory for each of `n` workers: a length, and a buffer of bytes."""
+    capacity = _UTF8_BYTES * space.max_length
     return tuple(
-        (ctx.RawValue(ctypes.c_int64), ctx.RawArray(ctypes.c_char, most)) for _ in range(n)
+        (ctx.RawValue(ctypes.c_int64), ctx.RawArray(ctypes.c_char, capacity)) for _ in range(n)
     )
 
 
@@ -76,4 +77,5 @@ def _read(space: AnyText, shared_memory: tuple[Any, ...], n: int = 1) -> Any:
 def _write(space: AnyText, index: int, value: str, shared_memory: tuple[Any, ...]) -> None:
     size, content = shared_memory[index]
     encoded = value.encode(errors="surrogatepass")
-    content[: len(encoded)], size.value = encoded, len(encoded)
+    content[: len(encoded)] = encoded
+    size.value = len(encoded)

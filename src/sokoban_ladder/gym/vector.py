@@ -1,4 +1,8 @@
-"""`Sokoban-v0` as a native vector environment: one Numba call steps every board."""
+"""This module holds the vector form of `Sokoban-v0`, in which one Numba call steps every board.
+
+All state is in arrays that the kernels change in place. Their arguments are gathered once and
+passed by position, to keep a step fast.
+"""
 
 from collections.abc import Iterable
 from copy import deepcopy
@@ -41,10 +45,11 @@ _NO_LIMIT = -1  # as `gymnasium.make` reads `max_episode_steps`
 
 
 class SokobanVectorEnv(VectorEnv[Planes, Array, Array]):
-    """Many boards on one pool of levels. A board that ends is reset by the next step.
+    """`SokobanVectorEnv` plays many boards at once, on levels drawn from one pool.
 
-    With `solver`, `info` has the exact pushes left, and a fatal push ends the level.
-    With `copy=False` the returned arrays are the environment's own: the next step changes them.
+    A board that ends is reset by the next step. With `solver=True`, `info` has the exact number of
+    pushes left, and any push that makes a level unwinnable ends it. With `copy=False` the returned
+    arrays are the environment's own, so the next step changes them.
     """
 
     metadata = METADATA | {"autoreset_mode": AutoresetMode.NEXT_STEP}
@@ -64,8 +69,10 @@ class SokobanVectorEnv(VectorEnv[Planes, Array, Array]):
         render_mode: str | None = None,
         **levels: Any,
     ) -> None:
-        self.num_envs = num_envs = checked_count(num_envs, "num_envs")
-        self.copy, self.render_mode = copy, checked_render_mode(render_mode)
+        num_envs = checked_count(num_envs, "num_envs")
+        self.num_envs = num_envs
+        self.copy = copy
+        self.render_mode = checked_render_mode(render_mode)
         self.single_observation_space = planes_space()
         self.single_action_space = Discrete(len(DIRECTIONS))
         self.observation_space = batch_space(self.single_observation_space, num_envs)
@@ -77,75 +84,115 @@ class SokobanVectorEnv(VectorEnv[Planes, Array, Array]):
         self._step_budget = _step_budget(max_episode_steps)
         megabytes = checked_count(solver_megabytes, "solver_megabytes")
         size = None if pool_size is None else checked_count(pool_size, "pool_size")
-        self.pool = LevelSource.chosen(levels, "vector").pool(size, checked_seed(pool_seed))
+        source = LevelSource.chosen(levels, form="vector")
+        self.pool = source.pool(size=size, seed=checked_seed(pool_seed))
         self._tables = tables_of(self.pool, megabytes) if solver else None
         self._rows = self.pool.rows()
 
         self._boards = np.zeros((num_envs, batch.CHANCE + 1), np.uint64)
         self._planes = np.zeros((num_envs, *SHAPE), np.uint8)
         self._planes[:, 0] = 1  # the border's walls, which no step draws
-        self._rewards, self._flags = np.zeros(num_envs), np.zeros((3, num_envs), np.bool_)
-        self._judged, self._left = np.zeros(num_envs, np.uint64), np.zeros(num_envs, np.int64)
+        self._rewards = np.zeros(num_envs)
+        self._flags = np.zeros((3, num_envs), np.bool_)  # terminated, truncated and solved
+        self._judged_crates = np.zeros(num_envs, np.uint64)  # where the solver last saw them
+        self._pushes_left = np.zeros(num_envs, np.int64)
         self._started = False
 
     def __getstate__(self) -> dict[str, Any]:
         # A copied view no longer follows its array, so a copy makes its views anew.
-        views = {name for name, it in vars(SokobanVectorEnv).items() if type(it) is cached_property}
+        views = {
+            name
+            for name, member in vars(SokobanVectorEnv).items()
+            if type(member) is cached_property
+        }
         return {name: value for name, value in vars(self).items() if name not in views}
 
     def __copy__(self) -> "SokobanVectorEnv":
-        """A copy with boards of its own. The pool and its tables never change, and are shared."""
+        """Return a copy with its own boards, which shares the unchanging pool and tables."""
         shared = self.pool, self._rows, self._tables
-        return deepcopy(self, {id(it): it for it in shared})
+        return deepcopy(self, memo={id(part): part for part in shared})
 
     @cached_property
-    def _stepping(self) -> tuple[Any, ...]:
-        planes, points = self._planes.reshape(self.num_envs, -1), np.array(self._points, np.float64)
+    def _step_arguments(self) -> tuple[Any, ...]:
+        """Return the arguments of `batch.step_boards` that follow the actions."""
+        planes = self._planes.reshape(self.num_envs, -1)
+        points = np.array(self._points, np.float64)
+        step_budget = np.uint64(self._step_budget)
         # The solver finds every loss that the deadlock tests do, so with it they are not run.
-        endings = np.uint64(self._step_budget), self._end_on_deadlock and not self._tables
-        return self._boards, planes, self._rows, points, *endings, self._rewards, self._flags
+        end_on_deadlock = self._end_on_deadlock and not self._tables
+        return (
+            self._boards,
+            planes,
+            self._rows,
+            points,
+            step_budget,
+            end_on_deadlock,
+            self._rewards,
+            self._flags,
+        )
 
     @cached_property
-    def _judging(self) -> tuple[Any, ...]:
+    def _judge_arguments(self) -> tuple[Any, ...]:
+        """Return the arguments of `judge_boards`."""
         assert self._tables
-        loss = float(self._points.deadlock), self._end_on_deadlock
-        state = self._boards, self._judged, self._left, *loss, self._rewards, self._flags
-        return *state, self._tables.starts, *self._tables.joined
+        return (
+            self._boards,
+            self._judged_crates,
+            self._pushes_left,
+            float(self._points.deadlock),
+            self._end_on_deadlock,
+            self._rewards,
+            self._flags,
+            self._tables.starts,
+            *self._tables.joined,
+        )
 
     @cached_property
     def _outputs(self) -> tuple[Array, ...]:
-        """What a step returns. It rewrites only what changed, so nobody else may write to some."""
-        kept = self._planes.view(), self._left.view(), np.ones(self.num_envs, np.bool_)
-        for array in kept:
+        """Return the arrays that `step` hands out.
+
+        A step rewrites only what changed in the first three, so they are read-only to the caller.
+        """
+        planes = self._planes.view()
+        pushes_left = self._pushes_left.view()
+        all_boards = np.ones(self.num_envs, np.bool_)  # the mask of the boards that have an `info`
+        for array in (planes, pushes_left, all_boards):
             array.flags.writeable = False
-        return *kept, self._rewards, *self._flags
+        terminated, truncated, solved = self._flags
+        return planes, pushes_left, all_boards, self._rewards, terminated, truncated, solved
 
     @property
     def levels(self) -> list[Level]:
-        """The level that each board is playing."""
+        """Return the level that each board is playing."""
         return [self.pool[number] for number in self._boards[:, batch.LEVEL].tolist()]
 
     def reset(
         self, *, seed: int | Iterable[int | None] | None = None, options: Info | None = None
     ) -> tuple[Planes, Info]:
-        """Start a level on every board. With a list of seeds, each settles its board's levels."""
+        """Start a level on every board. Given a list of seeds, each decides its board's levels."""
         check_options(options)
-        seeds = self._own_seeds(seed) if isinstance(seed, Iterable) else {}
+        seeds = self._seeds_by_board(seed) if isinstance(seed, Iterable) else {}
         super().reset(seed=None if isinstance(seed, Iterable) else seed)
-        chances = self.np_random.integers(1 << 64, size=self.num_envs, dtype=np.uint64)
-        for board, own in seeds.items():
-            (chances[board],) = np.random.SeedSequence(own).generate_state(1, np.uint64)
+        random_states = self.np_random.integers(1 << 64, size=self.num_envs, dtype=np.uint64)
+        for board, board_seed in seeds.items():
+            sequence = np.random.SeedSequence(board_seed)
+            random_states[board] = sequence.generate_state(1, np.uint64)[0]
         if seeds:  # so that later resets with no seed follow from these, too
-            self.np_random = np.random.default_rng(chances)
-        self._boards[:, batch.CHANCE], self._boards[:, batch.MOVES] = chances, batch.ENDED
+            self.np_random = np.random.default_rng(random_states)
+        self._boards[:, batch.CHANCE] = random_states
+        self._boards[:, batch.MOVES] = batch.ENDED  # so that the step below starts a new level
         self._started = True
         planes, *_, info = self.step(np.zeros(self.num_envs, np.int64))
         return planes, info
 
-    def _own_seeds(self, seeds: Iterable[int | None]) -> dict[int, int]:
-        if len(listed := list(seeds)) != self.num_envs:
-            raise InputError(f"seed= lists {len(listed)} for num_envs={self.num_envs}")
-        return {board: checked_seed(it) for board, it in enumerate(listed) if it is not None}
+    def _seeds_by_board(self, seeds: Iterable[int | None]) -> dict[int, int]:
+        """Return the checked seed of each board that was given one."""
+        listed = list(seeds)
+        if len(listed) != self.num_envs:
+            raise InputError(
+                f"seed= must list {self.num_envs} seeds, one for each board, not {len(listed)}"
+            )
+        return {board: checked_seed(seed) for board, seed in enumerate(listed) if seed is not None}
 
     def step(self, actions: Array) -> tuple[Planes, Array, Array, Array, Info]:
         if not self._started:
@@ -153,21 +200,27 @@ class SokobanVectorEnv(VectorEnv[Planes, Array, Array]):
         given = np.asarray(actions)
         if given.shape != (self.num_envs,) or given.dtype.kind not in "iu":
             raise ValueError(
-                f"actions are {self.num_envs} integers, not {given.dtype} of shape {given.shape}"
+                f"actions must be {self.num_envs} integers,"
+                f" not {given.dtype} of shape {given.shape}"
             )
         numbers = given.astype(np.int64, copy=not given.flags.carray)
-        invalid = batch.step_boards(numbers, *self._stepping)
+        invalid = batch.step_boards(numbers, *self._step_arguments)
         if invalid >= 0:
-            raise ValueError(f"actions[{invalid}] is {given[invalid]}; an action is 0, 1, 2 or 3")
-        planes, left, everyone, rewards, terminated, truncated, solved = self._outputs
+            raise ValueError(f"actions[{invalid}] is {given[invalid]}; it must be 0, 1, 2 or 3")
+        planes, pushes_left, all_boards, rewards, terminated, truncated, solved = self._outputs
         info = {}
         if self._tables:
-            judge_boards(*self._judging)
-            info = {"pushes_left": left.copy() if self.copy else left, "_pushes_left": everyone}
+            judge_boards(*self._judge_arguments)
+            info["pushes_left"] = pushes_left.copy() if self.copy else pushes_left
+            info["_pushes_left"] = all_boards
         if self.copy:
-            planes, rewards, solved = planes.copy(), rewards.copy(), solved.copy()
-            terminated, truncated = terminated.copy(), truncated.copy()
-        info["is_success"], info["_is_success"] = solved, everyone
+            planes = planes.copy()
+            rewards = rewards.copy()
+            terminated = terminated.copy()
+            truncated = truncated.copy()
+            solved = solved.copy()
+        info["is_success"] = solved
+        info["_is_success"] = all_boards
         return planes, rewards, terminated, truncated, info
 
     def render(self) -> tuple[Any, ...] | None:
@@ -176,10 +229,11 @@ class SokobanVectorEnv(VectorEnv[Planes, Array, Array]):
         if not self._started:
             raise ResetNeeded("call reset() before render()")
         boards = map(unpack, self._boards)
-        return tuple(picture(it.room, it.position, self.render_mode) for it in boards)
+        return tuple(picture(board.room, board.position, self.render_mode) for board in boards)
 
 
 def _step_budget(max_episode_steps: int | None) -> int:
+    """Return the kernel's limit on a level's steps, for Gymnasium's `max_episode_steps`."""
     if max_episode_steps is None:
         return STEP_BUDGET
     if max_episode_steps == _NO_LIMIT:
