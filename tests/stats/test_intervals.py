@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given, strategies as st
 
 from sokoban_ladder.stats.difference import conclusion_on
-from sokoban_ladder.stats.intervals import mean_of, range_to_tell, share_of, tasks_to_tell
+from sokoban_ladder.stats.intervals import mean_of, range_to_tell, samples_to_tell, share_of
 
 TRIALS = 1000
 WEIGHTS = np.array([1, 1, 2, 2, 3, 3])
@@ -84,7 +84,7 @@ def test_no_success_still_has_an_interval():
 
 
 def test_the_episodes_that_would_tell_do_tell_four_times_in_five():
-    needed = tasks_to_tell([-1.7, 2.3] * 10, step=1)
+    needed = samples_to_tell([-1.7, 2.3] * 10, step=1)
     differences = np.random.default_rng(0).normal(0.3, 2, (TRIALS, needed))
     verdicts = [conclusion_on(mean_of(it.tolist(), -12, 12, step=1)) for it in differences]
     assert verdicts.count("better") / TRIALS == pytest.approx(0.8, abs=0.05)

@@ -1,1 +1,1 @@
-"""Intervals and comparisons, on plain numbers."""
+"""This package computes confidence intervals and comparisons, on plain numbers."""

@@ -1,4 +1,4 @@
-"""Whether one player is better than another, from what it gained on each puzzle or episode."""
+"""This module decides whether one player is better than another, from their paired scores."""
 
 from collections.abc import Sequence
 from math import inf
@@ -8,46 +8,49 @@ from sokoban_ladder.stats.intervals import (
     Estimate,
     mean_of,
     range_to_tell,
+    samples_to_tell,
     student_quantile,
-    tasks_to_tell,
 )
 
 Conclusion: TypeAlias = Literal["better", "worse", "cannot tell"]
 
-_MOST_STEPS = 100  # towards the cap on large gains, which a few dozen reach to many digits
+_MOST_STEPS = 100  # in the search for the cap on large gains; a few dozen settle it to many digits
 
 
 def conclusion_on(difference: Estimate) -> Conclusion:
+    """Return "better" or "worse" if a difference's interval excludes 0, or else "cannot tell"."""
     if (difference.low or 0) > 0:
         return "better"
     return "worse" if (difference.high or 0) < 0 else "cannot tell"
 
 
 class Gains(NamedTuple):
-    """These are a candidate's gains over a baseline, one for each puzzle, counted in three ways."""
+    """`Gains` holds a candidate's score minus a baseline's on each sample, counted three ways."""
 
     seen: Sequence[float]  # where both have a score
     at_worst: Sequence[float]  # had the candidate's missing answers earned the least
-    at_best: Sequence[float]  # had the baseline's
+    at_best: Sequence[float]  # had the baseline's missing answers earned the least
 
 
 class Difference(NamedTuple):
-    """A difference is a candidate's mean less a baseline's, over so many `pairs`."""
+    """A difference is a candidate's mean score minus a baseline's, on the samples that both had."""
 
     estimate: Estimate
-    pairs: int
-    needed: tuple[int, int | None] | None = None  # how many pairs would tell: least and most
-    needed_as_seen: int | None = None
+    pairs: int  # how many samples both have a score for
+    needed: tuple[int, int | None] | None = None  # the least and most pairs that would settle it
+    needed_as_seen: int | None = None  # the pairs that would, if the true difference is as seen
 
     @property
     def verdict(self) -> Conclusion:
+        """Return whether the candidate is "better" or "worse", or that we "cannot tell"."""
         return conclusion_on(self.estimate)
 
     @classmethod
     def of(cls, gains: Gains, widest: float, step: float, alpha: float) -> Self:
-        """Return the mean gain, whose interval holds whatever the missing answers had earned.
+        """Return the mean gain, with an interval that holds whatever the missing answers earned.
 
-        No gain is larger than `widest`, and `step` is the jump that one rare puzzle can make.
+        No gain can be larger than `widest`. `step` is the jump that one rare sample can make, and
+        `alpha` is the chance that the interval misses the true difference.
         """
         pairs = len(gains.seen)
         if not pairs:
@@ -56,14 +59,15 @@ class Difference(NamedTuple):
         low = max(-widest, _lower_bound(gains.at_worst, step, alpha))
         high = min(widest, -_lower_bound([-gain for gain in gains.at_best], step, alpha))
         estimate = Estimate(mean=mean, low=min(low, mean), high=max(high, mean))
-        is_whole = gains.at_worst == gains.seen == gains.at_best  # or else finishing comes first
-        if conclusion_on(estimate) != "cannot tell" or not is_whole:
+        # Missing answers should be collected before any further samples are suggested.
+        is_complete = gains.at_worst == gains.seen == gains.at_best
+        if conclusion_on(estimate) != "cannot tell" or not is_complete:
             return cls(estimate, pairs)
         return cls(
             estimate,
             pairs,
             needed=range_to_tell(gains.seen, step, alpha),
-            needed_as_seen=tasks_to_tell(gains.seen, step, alpha),
+            needed_as_seen=samples_to_tell(gains.seen, step, alpha),
         )
 
 
@@ -72,15 +76,16 @@ def _lower_bound(gains: Sequence[float], step: float, alpha: float) -> float:
 
     In Student's interval one very large gain adds more to the margin than to the mean, so a player
     could win a verdict by doing worse there. Each gain is therefore capped at the point past which
-    it would only lower the bound. Most samples have no gain so large.
+    it would only lower the bound. Usually no gain is so large.
     """
     count = len(gains)
     if count < 2:
         return -inf
     reach = (count - 1) / student_quantile(count, alpha) ** 2  # in margins, above the mean
-    cap, low = max(gains), -inf
+    cap = max(gains)
+    low = -inf
     for _ in range(_MOST_STEPS):
-        capped = mean_of([min(gain, cap) for gain in gains], -inf, inf, step, alpha)
+        capped = mean_of([min(gain, cap) for gain in gains], least=-inf, step=step, alpha=alpha)
         assert capped.mean is not None and capped.low is not None
         low = capped.low
         next_cap = capped.mean + reach * (capped.mean - low)

@@ -1,4 +1,4 @@
-"""The horizon: how far down a list of puzzles, from the shortest, a player's successes would reach.
+"""This module computes the horizon: the puzzle length, in pushes, up to which a player succeeds.
 
 A player that solves k of n puzzles has the horizon of one that solves exactly the k shortest. So
 the figure rises with the share solved and with nothing else, and no curve is assumed.
@@ -15,7 +15,7 @@ import numpy as np
 
 from sokoban_ladder.stats.intervals import Estimate, student_quantile
 
-# In puzzles. A record with no surprise in it, such as a clean sweep, may still hide this many.
+# The least margin, in puzzles. Even results with no spread, such as all solved, may be so far off.
 _UNSEEN = 2.5
 
 
@@ -27,25 +27,27 @@ class Trial(NamedTuple):
 
 
 class LengthScale:
-    """A scale turns a share of some puzzles into the length at which the shortest ones end."""
+    """A `LengthScale` converts a share of puzzles solved into a horizon, for one set of lengths."""
 
     def __init__(self, lengths: Iterable[int]) -> None:
         counts = Counter(lengths)
         shortest, longest = min(counts), max(counts)
         # Puzzles of one length are spread over the half push on each side of it, so that every
         # further puzzle that is solved moves the horizon.
-        places: list[float] = []
+        spread_lengths: list[float] = []
         for pushes, count in sorted(counts.items()):
             start = max(shortest, pushes - 0.5)
             end = min(longest, pushes + 0.5)
-            places += [start + (end - start) * (rank + 0.5) / count for rank in range(count)]
-        middles = (np.arange(len(places)) + 0.5) / len(places)
+            spread_lengths += [
+                start + (end - start) * (rank + 0.5) / count for rank in range(count)
+            ]
+        middles = (np.arange(len(spread_lengths)) + 0.5) / len(spread_lengths)
         self._shares = [0, *middles, 1]
-        self._doublings = np.log2([shortest, *places, longest])
+        self._log_lengths = np.log2([shortest, *spread_lengths, longest])
 
     def length_at(self, share: float) -> float:
         """Return the horizon of a player that solves this share of the puzzles."""
-        return round(float(2 ** np.interp(share, self._shares, self._doublings)), 9)
+        return round(float(2 ** np.interp(share, self._shares, self._log_lengths)), 9)
 
     def ratio_at(self, middle: float, gain: float) -> float:
         """Return the ratio of two horizons whose shares are `gain` apart, around `middle`."""
@@ -70,10 +72,10 @@ def horizon_of(trials: Sequence[Trial]) -> Estimate:
 
 
 def _margin(solved: Sequence[float]) -> float:
-    """Return the margin of the share solved, for puzzles whose lengths are fixed.
+    """Return the 95% margin of error of the share solved, for puzzles in order of length.
 
-    That long puzzles are failed and short ones solved is no matter of luck. So the variance is
-    taken from the differences between neighbours in length, and not from the spread of them all.
+    It is not luck that long puzzles are failed and short ones solved. So the variance is taken
+    from the differences between neighbours in length, and not from the spread of them all.
     """
     count = len(solved)
     if count == 1:

@@ -1,4 +1,8 @@
-"""95% intervals whose unit is the task, since a seed's levels and pushes are not independent."""
+"""This module computes 95% confidence intervals for means and shares.
+
+The independent unit is the sample, which is one episode or puzzle. The levels and pushes within
+a sample are not independent of each other.
+"""
 
 from collections.abc import Sequence
 from math import ceil, comb, hypot, inf, sqrt
@@ -10,13 +14,14 @@ from scipy.special import betaincinv, stdtrit
 from sokoban_ladder.common.record import Record
 
 ALPHA = 0.05
-_POWER = 0.8
-# Three events could hide behind none at 95%, and 1.96 × √2.3 is about three.
+_POWER = 0.8  # the chance that a suggested number of samples shows a true difference
+# The variance allowed for events too rare to have been seen. When none was seen, up to three could
+# still be expected at 95% confidence, and 1.96 × √2.3 is about three.
 _UNSEEN = 2.3
 
 
 class Estimate(Record):
-    """A mean and its interval. What the data do not bound is None."""
+    """An estimate is a mean with its confidence interval. A value that is unknown is None."""
 
     mean: float | None = None
     low: float | None = None
@@ -24,11 +29,14 @@ class Estimate(Record):
 
     @property
     def place(self) -> float | None:
-        """Where it is drawn: at its mean, or else at the one bound that it has."""
-        return next((it for it in (self.mean, self.low, self.high) if it is not None), None)
+        """Return where a chart draws the estimate: at its mean, or else at a bound that it has."""
+        known = (value for value in (self.mean, self.low, self.high) if value is not None)
+        return next(known, None)
 
 
 class Share(Estimate):
+    """A share is the estimate of a proportion: `count` successes out of `of` trials."""
+
     count: int | float
     of: int
 
@@ -37,18 +45,20 @@ AnyEstimate = TypeVar("AnyEstimate", bound=Estimate)
 
 
 def widened(seen: AnyEstimate, at_worst: Estimate, at_best: Estimate) -> AnyEstimate:
-    """Return an estimate whose interval also takes in those of its worst and its best case."""
+    """Return `seen` with its interval widened to cover its worst case and its best case."""
     if seen.low is None or seen.high is None or at_worst.low is None or at_best.high is None:
         return seen
     ends = {"low": min(seen.low, at_worst.low), "high": max(seen.high, at_best.high)}
     return seen.model_copy(update=ends)
 
 
-def student_quantile(tasks: int, alpha: float = ALPHA) -> float:
-    return float(stdtrit(tasks - 1, 1 - alpha / 2))
+def student_quantile(count: int, alpha: float = ALPHA) -> float:
+    """Return the critical value of Student's t for a two-sided interval on `count` values."""
+    return float(stdtrit(count - 1, 1 - alpha / 2))
 
 
-def _z(alpha: float) -> float:
+def _normal_quantile(alpha: float) -> float:
+    """Return the critical value of the normal distribution for a two-sided interval."""
     return NormalDist().inv_cdf(1 - alpha / 2)
 
 
@@ -64,9 +74,10 @@ def mean_of(
     step: float = 0,
     alpha: float = ALPHA,
 ) -> Estimate:
-    """Student's interval, widened for a jump of `step` too rare to have shown up yet.
+    """Return the mean of some values with Student's interval, kept between `least` and `most`.
 
-    Without that, a model that has solved nothing so far would seem sure never to.
+    The interval is widened to allow for a jump of size `step` that is too rare to have shown up
+    yet. Without that, a model that has solved nothing so far would seem sure never to.
     """
     if not values:
         return Estimate()
@@ -74,16 +85,21 @@ def mean_of(
     least, most = min(least, mean), max(most, mean)  # a bound may be off by its rounding
     if len(values) == 1:
         return Estimate(mean=mean, low=least, high=None if most == inf else most)
-    seen = student_quantile(len(values), alpha) * sqrt(_variance(values) / len(values))
-    margin = hypot(seen, _z(alpha) * sqrt(_UNSEEN) * step / len(values))
+    seen_margin = student_quantile(len(values), alpha) * sqrt(_variance(values) / len(values))
+    unseen_margin = _normal_quantile(alpha) * sqrt(_UNSEEN) * step / len(values)
+    margin = hypot(seen_margin, unseen_margin)
     return Estimate(mean=mean, low=max(least, mean - margin), high=min(most, mean + margin))
 
 
 def linearized(counts: Sequence[float], totals: Sequence[float]) -> list[float]:
-    """Values with the mean, and to first order the variance, of sum(counts) / sum(totals)."""
+    """Return one value for each sample, such that their mean is sum(counts) / sum(totals).
+
+    To first order their mean also has the ratio's variance, so `mean_of` can give its interval.
+    """
     if not any(totals):
         return []
-    ratio, mean_total = sum(counts) / sum(totals), fmean(totals)
+    ratio = sum(counts) / sum(totals)
+    mean_total = fmean(totals)
     return [
         ratio + (count - ratio * total) / mean_total
         for count, total in zip(counts, totals, strict=True)
@@ -91,55 +107,87 @@ def linearized(counts: Sequence[float], totals: Sequence[float]) -> list[float]:
 
 
 def share_of(counts: Sequence[float], totals: Sequence[float]) -> Share:
-    """Clopper and Pearson's interval, on as many independent trials as the spread is worth.
+    """Return the proportion of successes, where sample i had `counts[i]` out of `totals[i]`.
 
-    It also allows for tasks too rare to have shown up, in which half of the trials go the other
+    The interval is Clopper and Pearson's, on as many independent trials as the samples are worth.
+    It also allows for samples too rare to have shown up, in which half of the trials go the other
     way. That alone bounds a perfect record, so no worse record gets a better bound.
     """
-    count, total = sum(counts), round(sum(totals))
+    count = sum(counts)
+    total = round(sum(totals))
     if not total:
         return Share(count=0, of=0)
-    share, tasks = count / sum(totals), sum(map(bool, totals))
-    unseen = (1 - (ALPHA / 2) ** (1 / tasks)) * max(0.5, tasks / total)
-    low, high = share * (1 - unseen), share + (1 - share) * unseen
+    share = count / sum(totals)
+    samples = sum(map(bool, totals))
+    unseen = (1 - (ALPHA / 2) ** (1 / samples)) * max(0.5, samples / total)
+    low = share * (1 - unseen)
+    high = share + (1 - share) * unseen
     if 0 < share < 1:
-        trials = 1.0
-        if tasks > 1:
-            variance = _variance(linearized(counts, totals)) / len(totals)
-            trials = min(total, share * (1 - share) / variance if variance else total)
-            trials *= (
-                student_quantile(total) / student_quantile(tasks)
-            ) ** 2  # Korn and Graubard's allowance for few tasks
-        hits, misses = share * trials, (1 - share) * trials
-        low = min(low, float(betaincinv(hits, misses + 1, ALPHA / 2)))
-        high = max(high, float(betaincinv(hits + 1, misses, 1 - ALPHA / 2)))
+        trials = _effective_trials(counts, totals)
+        successes = share * trials
+        failures = (1 - share) * trials
+        low = min(low, float(betaincinv(successes, failures + 1, ALPHA / 2)))
+        high = max(high, float(betaincinv(successes + 1, failures, 1 - ALPHA / 2)))
     return Share(mean=share, low=low, high=high, count=round(count, 3), of=total)
 
 
-def tasks_to_tell(
+def _effective_trials(counts: Sequence[float], totals: Sequence[float]) -> float:
+    """Return how many independent trials would measure the share as well as these samples do."""
+    samples = sum(map(bool, totals))
+    if samples <= 1:
+        return 1.0
+    total = round(sum(totals))
+    share = sum(counts) / sum(totals)
+    variance = _variance(linearized(counts, totals)) / len(totals)
+    trials = min(total, share * (1 - share) / variance) if variance else total
+    # This factor is Korn and Graubard's allowance for having few samples.
+    return trials * (student_quantile(total) / student_quantile(samples)) ** 2
+
+
+def samples_to_tell(
     differences: Sequence[float], step: float, alpha: float = ALPHA, size: float | None = None
 ) -> int | None:
-    """How many pairs would show a difference of `size`, or of that seen, four times in five."""
-    if len(differences) < 2 or not (size := fmean(differences) if size is None else size):
+    """Return how many paired samples would detect a true difference four times in five.
+
+    The true difference is taken to be `size`, or else the mean of `differences`. Return None if
+    that is 0, or if there are too few differences. `step` is as in `mean_of`.
+    """
+    if len(differences) < 2:
         return None
-    z = _z(alpha) + NormalDist().inv_cdf(_POWER)
-    # Solves n × size² = z² × (variance + unseen / n).
-    a, b = (z / size) ** 2 * _variance(differences), (z / size) ** 2 * _UNSEEN * step**2
-    return max(len(differences) + 1, ceil((a + sqrt(a * a + 4 * b)) / 2))
+    if size is None:
+        size = fmean(differences)
+    if not size:
+        return None
+    z = _normal_quantile(alpha) + NormalDist().inv_cdf(_POWER)
+    # The answer n solves n × size² = z² × (variance + unseen / n), or n² = linear × n + constant.
+    linear = (z / size) ** 2 * _variance(differences)
+    constant = (z / size) ** 2 * _UNSEEN * step**2
+    needed = ceil((linear + sqrt(linear * linear + 4 * constant)) / 2)
+    return max(len(differences) + 1, needed)
 
 
 def range_to_tell(
     differences: Sequence[float], step: float, alpha: float = ALPHA
 ) -> tuple[int, int | None]:
-    """`tasks_to_tell` at both ends of the difference's 80% interval. If that holds 0, no end."""
-    likely = mean_of(differences, -inf, inf, step, alpha=0.2)
+    """Return the least and the most paired samples that are likely to detect the difference.
+
+    These are the numbers needed at the two ends of the difference's 80% interval. The most is None
+    if that interval includes 0.
+    """
+    one_more = len(differences) + 1
+    likely = mean_of(differences, least=-inf, step=step, alpha=0.2)
     if likely.low is None or likely.high is None:
-        return len(differences) + 1, None
-    small, large = sorted([abs(likely.low), abs(likely.high)])
-    least = tasks_to_tell(differences, step, alpha, large) or len(differences) + 1
-    return least, tasks_to_tell(differences, step, alpha, small * (likely.low * likely.high > 0))
+        return one_more, None
+    smallest, largest = sorted([abs(likely.low), abs(likely.high)])
+    least = samples_to_tell(differences, step, alpha, size=largest) or one_more
+    if likely.low * likely.high > 0:
+        return least, samples_to_tell(differences, step, alpha, size=smallest)
+    return least, None
 
 
 def pass_at(k: int, samples: int, right: int) -> float:
-    """The chance that one of k of a puzzle's samples is right, by the unbiased estimator."""
+    """Return pass@k: the chance that at least one of k answers to a puzzle is right.
+
+    The estimate is the unbiased one, from `samples` answers of which `right` were right.
+    """
     return 1 - comb(samples - right, k) / comb(samples, k)
