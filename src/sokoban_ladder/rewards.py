@@ -1,4 +1,4 @@
-"""The solver's grade as a reward function for training language models."""
+"""This module offers the solver's grades as reward functions for training language models."""
 
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, TypeAlias
@@ -26,12 +26,14 @@ def puzzle_reward(
     prompts: Sequence[Generated] | None = None,
     **_columns: Any,
 ) -> list[float | None]:
-    r"""The points of each completion on its board, called as TRL's `GRPOTrainer` calls a reward.
+    r"""Return the points that each completion earns as one turn on its board.
 
-    A completion is text, chat messages whose last from the assistant is the reply, or a provider's
-    response. Only an answer that ends its completion is paid. Whatever is wrong with a reply
-    earns 0; whatever is wrong with the call raises. A row with no board is another task's, and
-    gets None.
+    The arguments are those that TRL's `GRPOTrainer` passes to a reward function. A completion is
+    text, a list of chat messages, or a provider's response. In a list, the assistant's last message
+    is the reply. Only an answer that ends its completion is rewarded.
+
+    An unusable reply earns 0, and a faulty call raises InputError. A row whose board is None
+    belongs to another task, and its reward is None.
 
     >>> board = "######\n#@$ .#\n######"
     >>> puzzle_reward(['{"actions": [{"do": "moves", "seq": "RR"}]}', "Pass."], [board, board])
@@ -51,7 +53,9 @@ def solution_reward(
     prompts: Sequence[Generated] | None = None,
     **_columns: Any,
 ) -> list[float | None]:
-    r"""1 for each completion that solves its board strictly, and else 0. See `puzzle_reward`.
+    r"""Return 1 for each completion that solves its board with no illegal move, and otherwise 0.
+
+    The arguments are those of `puzzle_reward`.
 
     >>> board = "######\n#@$ .#\n######"
     >>> solution_reward(["<answer>right, right</answer>", "<answer>R</answer>"], [board, board])
@@ -66,7 +70,10 @@ def progress_reward(
     prompts: Sequence[Generated] | None = None,
     **_columns: Any,
 ) -> list[float | None]:
-    r"""The share of the fewest pushes that each gains before its first fault. See `puzzle_reward`.
+    r"""Return how far each completion gets towards solving its board, from 0 to 1.
+
+    The reward is the pushes gained before the first fault, over the fewest pushes that solve the
+    board. The arguments are those of `puzzle_reward`.
 
     >>> board = "######\n#@$ .#\n######"
     >>> progress_reward(["<answer>RR</answer>", "<answer>RU</answer>", "Pass."], [board] * 3)
@@ -87,41 +94,62 @@ def _solves(board: Board, answer: Plan | str) -> bool:
 
 def _rewards(
     completions: Sequence[object],
-    board: Sequence[GivenBoard | None],
+    boards: Sequence[GivenBoard | None],
     prompts: Sequence[Generated] | None,
     reward: Callable[[Board, Plan | str], float],
     form: type[Plan] = LongPlan,
     as_drawn: bool = True,
 ) -> list[float | None]:
-    completions, board, prompts = map(without_arrays, (completions, board, prompts))
-    if isinstance(completions, str) or isinstance(board, str | Board):
-        raise InputError("`completions=` and `board=` are lists, with a board for each completion")
-    if len(completions) != len(board):
-        raise InputError(
-            f"`completions=` has {len(completions)} and `board=` {len(board)};"
-            " give a board for each completion"
-        )
-    if prompts is not None and len(prompts) != len(completions):
-        raise InputError("`prompts=` has one for each completion")
-    rewards: list[float | None] = [None] * len(board)
-    by_board: dict[str, list[int]] = {}  # so that each is read and searched once, in any order
-    for number, given in enumerate(board):
-        by_board.setdefault(repr(given), []).append(number)
-    for numbers in by_board.values():
-        if (given := board[number := numbers[0]]) is None:
+    """Return the `reward` of each completion's answer on its board.
+
+    `form` is the kind of plan that an answer is read as. `as_drawn` is passed on to `as_board`.
+    """
+    completions, boards, prompts = map(without_arrays, (completions, boards, prompts))
+    _check_columns(completions, boards, prompts)
+
+    # The rows are grouped so that each board is read and searched once, whatever their order.
+    rows_by_board: dict[str, list[int]] = {}
+    for row, given in enumerate(boards):
+        rows_by_board.setdefault(repr(given), []).append(row)
+
+    rewards: list[float | None] = [None] * len(boards)
+    for rows in rows_by_board.values():
+        row = rows[0]  # a faulty board is reported at its first row
+        given = boards[row]
+        if given is None:
             continue
         try:
-            read = as_board(given, as_drawn)
-            for number in numbers:
-                answer = _answer_in(completions[number], prompts[number] if prompts else None, form)
-                rewards[number] = float(reward(read, answer))
+            board = as_board(given, as_drawn=as_drawn)
+            for row in rows:
+                prompt = prompts[row] if prompts else None
+                answer = _answer_in(completions[row], prompt, form)
+                rewards[row] = float(reward(board, answer))
         except (InputError, TypeError) as error:
-            raise InputError(f"completion {number}: {error}") from error
+            raise InputError(f"completion {row}: {error}") from error
     return rewards
 
 
+def _check_columns(
+    completions: Sequence[object],
+    boards: Sequence[GivenBoard | None],
+    prompts: Sequence[Generated] | None,
+) -> None:
+    """Raise InputError unless the arguments are lists of the same length."""
+    if isinstance(completions, str) or isinstance(boards, str | Board):
+        raise InputError(
+            "`completions=` and `board=` must be lists, with a board for each completion"
+        )
+    if len(completions) != len(boards):
+        raise InputError(
+            f"`completions=` has {len(completions)} and `board=` {len(boards)};"
+            " give a board for each completion"
+        )
+    if prompts is not None and len(prompts) != len(completions):
+        raise InputError("`prompts=` must have one prompt for each completion")
+
+
 def _answer_in(generated: object, prompt: Generated | None, form: type[Plan]) -> Plan | str:
-    """Return the answer that ends a completion, or an empty text if there is none to pay."""
+    """Return the answer that ends a completion, or "" if it does not end with one."""
     text = without_echo(_text_of(generated), prompt)
     if _opens_thinking(prompt):
         text = f"<think>{text}"
@@ -132,7 +160,10 @@ def _answer_in(generated: object, prompt: Generated | None, form: type[Plan]) ->
 
 
 def _opens_thinking(prompt: Generated | None) -> bool:
-    """Return whether the completion starts inside thinking. A chat's template is not seen here."""
+    """Return whether the prompt ends inside an open `<think>` block.
+
+    A block that a chat template opens cannot be seen here.
+    """
     if not prompt:
         return False
     if isinstance(prompt, str):
@@ -141,11 +172,15 @@ def _opens_thinking(prompt: Generated | None) -> bool:
 
 
 def _text_of(generated: object) -> str:
+    """Return a completion's text, or "" if it was cut off, refused or otherwise unusable.
+
+    Raise InputError if its request failed, since that says nothing about the model.
+    """
     match generated:
         case str(text):
             return text
-        case [{"role": "assistant", "content": str(text), **more}] if not more:  # TRL's, quickly
-            return text
+        case [{"role": "assistant", "content": str(text), **more}] if not more:
+            return text  # a fast path for the form that TRL passes
     completion = completion_in(generated)
     if completion.error or broke_off(completion, Request(is_whole=is_usable)):
         raise InputError("its request failed, so it has no reward")
