@@ -62,7 +62,7 @@ def test_results_are_never_overwritten():
     ("arguments", "message"),
     [
         ("run --policy shover", "unknown policy 'shover'"),
-        ("run --seed -1", "a seed is a whole number"),
+        ("run --seed -1", "a seed must be a whole number"),
         ("run --variant gentle", "unknown variant 'gentle'"),
         ("run --policy pusher --prompt hi", "not both"),
         ("run --model gpt", "anthropic/NAME or openai/NAME"),

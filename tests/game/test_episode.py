@@ -127,7 +127,7 @@ def test_a_baseline_with_no_legal_push_waits(baseline):
 
 @pytest.mark.parametrize("seed", [-1, 2**63, 1.5, "7", True])
 def test_a_bad_seed_is_refused(seed):
-    with pytest.raises(ValueError, match="a seed is a whole number"):
+    with pytest.raises(ValueError, match="a seed must be a whole number"):
         new_episode(seed)
 
 

@@ -225,7 +225,7 @@ def test_an_agent_that_cannot_be_found(mine, address, message):
 def test_arguments_are_checked():
     with pytest.raises(TypeError, match="'seeds'"):
         run("pusher", seeds=[1])
-    with pytest.raises(ValueError, match="`seeds=`: each is a whole number"):
+    with pytest.raises(ValueError, match="`seeds=`: each must be a whole number"):
         evaluate("pusher", seeds=[1.5])
 
 

@@ -1,1 +1,1 @@
-"""What every layer needs and none owns: errors, text, files, seeds, typed records."""
+"""This package holds what every layer needs: errors, text, files, seeds and typed records."""

@@ -1,4 +1,4 @@
-"""A table's cells as plain Python values."""
+"""This module turns the cells of a pandas table into plain Python values."""
 
 from math import isnan
 from typing import Any

@@ -1,4 +1,4 @@
-"""Between blocking code and async code, in both directions."""
+"""This module calls blocking code from async code, and async code from blocking code."""
 
 import asyncio
 import contextvars
@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 
 T = TypeVar("T")
 
-_GLANCE = 0.05  # seconds
+_SECONDS_BETWEEN_CHECKS = 0.05
 
 
 class Worker:
@@ -26,8 +26,8 @@ class Worker:
             threading.Thread(target=context.run, args=[self._serve], daemon=True).start()
 
     def _serve(self) -> None:
-        while task := self._calls.get():
-            call, outcome = task
+        while queued := self._calls.get():
+            call, outcome = queued
             if outcome.set_running_or_notify_cancel():
                 try:
                     outcome.set_result(call())
@@ -35,30 +35,37 @@ class Worker:
                     outcome.set_exception(error)
 
     def submit(self, call: Callable[[], T]) -> Future[T]:
+        """Queue a call, and return the future that will hold its result."""
         outcome = Future[T]()
         self._calls.put((call, outcome))
         return outcome
 
     async def call(self, call: Callable[[], T]) -> T:
+        """Run a call on one of the worker's threads, and return its result."""
         return await asyncio.wrap_future(self.submit(call))
 
     def close(self) -> None:
+        """Let the threads end once they have run the calls that are already queued."""
         for _ in range(self._threads):
             self._calls.put(None)
 
 
 def heed_ctrl_c() -> None:
-    """For long work in a coroutine, where Ctrl-C only cancels the task and so goes unheard."""
+    """Raise CancelledError if the current asyncio task has been asked to cancel.
+
+    Long blocking work in a coroutine must call this now and then. Ctrl-C only cancels the task
+    there, which has no effect until the next `await`.
+    """
     with suppress(RuntimeError):  # no loop is running
         if (task := asyncio.current_task()) and task.cancelling():
             raise asyncio.CancelledError
 
 
 def result_of(outcome: Future[T]) -> T:
-    """Block for it, or until Ctrl-C."""
+    """Wait for a future and return its result. Ctrl-C ends the wait."""
     while not outcome.done():
         heed_ctrl_c()
-        wait([outcome], _GLANCE)
+        wait([outcome], _SECONDS_BETWEEN_CHECKS)
     return outcome.result()
 
 
@@ -69,24 +76,25 @@ def wait_for(work: Coroutine[Any, Any, T]) -> T:
     except RuntimeError:
         pass
     else:
-        return _beside_this_loop(work)
+        return _run_on_another_thread(work)
     with asyncio.Runner(loop_factory=asyncio.new_event_loop) as runner:
         return runner.run(work)
 
 
-def _beside_this_loop(work: Coroutine[Any, Any, T]) -> T:
+def _run_on_another_thread(work: Coroutine[Any, Any, T]) -> T:
+    """Run a coroutine in a new event loop on another thread, and return its result."""
     started = Future[asyncio.Task[Any] | None]()
 
-    async def announced() -> T:
+    async def publish_task_and_work() -> T:
         started.set_result(asyncio.current_task())
         return await work
 
     worker = Worker()
-    outcome = worker.submit(lambda: asyncio.run(announced()))
+    outcome = worker.submit(lambda: asyncio.run(publish_task_and_work()))
     worker.close()
     try:
         while not outcome.done():  # on Windows, Ctrl-C cannot interrupt one long wait
-            wait([outcome], _GLANCE)
+            wait([outcome], _SECONDS_BETWEEN_CHECKS)
         return outcome.result()
     except KeyboardInterrupt:
         if task := started.result():

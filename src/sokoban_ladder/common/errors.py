@@ -1,16 +1,16 @@
-"""Errors whose message is written for the user, and is shown with no traceback."""
+"""This module holds the errors that are shown to the user with no traceback."""
 
 
 class InputError(ValueError):
-    """Something that the user gave cannot be used. The message names the cause and the place."""
+    """An `InputError` says that the user's input cannot be used, and names the cause and place."""
 
 
 class FinishedError(InputError):
-    """What was to be resumed has been played to its end."""
+    """A `FinishedError` says that there is nothing to resume, since play has already ended."""
 
 
 class FaultError(Exception):
-    """The episode cannot go on, through no fault of its player.
+    """A `FaultError` says that an episode cannot go on, through no fault of its player.
 
     `public` goes into the results. `detail` may quote a provider, so only the user sees it.
     """
@@ -21,9 +21,13 @@ class FaultError(Exception):
 
 
 class AbortError(Exception):
-    """Play stops at once and leaves no score."""
+    """An `AbortError` stops play at once, and leaves no score."""
 
 
 def public_words(error: Exception) -> str:
-    """What may be recorded of an error. Another's text might quote the prompt or a key."""
+    """Return a description of an error that is safe to record.
+
+    For any error but a `FaultError` this is only the name of its type, since its message might
+    quote the prompt or a key.
+    """
     return error.public if isinstance(error, FaultError) else type(error).__name__

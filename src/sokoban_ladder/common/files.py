@@ -1,4 +1,4 @@
-"""Read users' files within a limit, and write files whole or not at all."""
+"""This module reads users' files within a size limit, and writes files whole or not at all."""
 
 import json
 import os
@@ -17,15 +17,17 @@ STDIN = Path("-")
 
 
 def expanded(path: str | os.PathLike[str]) -> Path:
-    """With the home folder in place of `~`, which only a shell would have put there."""
+    """Return the path with the home folder in place of a leading `~`, as a shell would."""
     return Path(os.path.expanduser(path))  # noqa: PTH111 (it leaves an unknown user's name)
 
 
 def name_of(path: Path) -> str:
+    """Return the name by which messages refer to a path. The path `-` is standard input."""
     return "standard input" if path == STDIN else str(path)
 
 
 def read_bytes(path: Path, limit: int) -> bytes:
+    """Return a file's bytes. Raise InputError if it is unreadable or over `limit` bytes."""
     try:
         if path == STDIN:
             data = sys.stdin.buffer.read(limit + 1)
@@ -35,12 +37,20 @@ def read_bytes(path: Path, limit: int) -> bytes:
     except OSError as error:
         raise InputError(f"cannot read {name_of(path)}: {error.strerror}") from error
     if len(data) > limit:
-        raise InputError(f"{name_of(path)}: the file is over the limit of {limit // MB} MB")
+        raise _too_large(path, limit)
     return data
 
 
+def _too_large(path: Path, limit: int) -> InputError:
+    return InputError(f"{name_of(path)}: the file is over the limit of {limit // MB} MB")
+
+
 def read_text(path: Path, limit: int) -> str:
-    """A file's text. One that is not Unicode is in the encoding that it declares, if it is XML."""
+    """Return the text of a file of at most `limit` bytes.
+
+    A file that is not Unicode is read in the encoding that it declares, if it is XML, or else as
+    Windows-1252.
+    """
     from bs4.dammit import EncodingDetector, UnicodeDammit
 
     data = read_bytes(path, limit)
@@ -52,30 +62,41 @@ def read_text(path: Path, limit: int) -> str:
 
 
 def json_lines(path: Path, limit: int) -> Iterator[tuple[int, str]]:
-    """The lines of a JSON Lines file that are not blank, each with its number, one at a time."""
-    too_large = InputError(f"{name_of(path)}: the file is over the limit of {limit // MB} MB")
+    """Yield the number and the text of each line of a JSON Lines file that is not blank.
+
+    Raise InputError if the file is unreadable or over `limit` bytes.
+    """
+    is_stdin = path == STDIN
     try:
-        with open(0 if path == STDIN else path, "rb", closefd=path != STDIN) as file:
+        with open(0 if is_stdin else path, "rb", closefd=not is_stdin) as file:
             if os.fstat(file.fileno()).st_size > limit:
-                raise too_large
-            text = TextIOWrapper(file, json.detect_encoding(file.peek(4)[:4]), "replace")
+                raise _too_large(path, limit)
+            encoding = json.detect_encoding(file.peek(4)[:4])
+            text = TextIOWrapper(file, encoding, errors="replace")
+            remaining = limit  # a pipe has no size to check beforehand
             for number, line in enumerate(iter(partial(text.readline, limit + 1), ""), 1):
-                if (limit := limit - len(line)) < 0:
-                    raise too_large
-                if line := line.lstrip("\ufeff").strip():  # files that were joined keep their marks
-                    yield number, line
+                remaining -= len(line)
+                if remaining < 0:
+                    raise _too_large(path, limit)
+                # Files that were joined together keep their byte order marks.
+                if content := line.lstrip("\ufeff").strip():
+                    yield number, content
     except OSError as error:
         raise InputError(f"cannot read {name_of(path)}: {error.strerror}") from error
 
 
 def refuse_existing(path: Path) -> None:
+    """Raise InputError if the path exists."""
     if path.exists():
         raise InputError(f"{path} exists already; choose another `out=`, or remove it")
 
 
 @contextmanager
 def writing(path: Path, *, replace: bool = False) -> Iterator[BinaryIO]:
-    """A file that takes its name only once it is complete and on disk."""
+    """Open a file for writing, which takes its name only once it is complete and on disk.
+
+    Raise InputError if the path exists, unless `replace` is true.
+    """
     try:
         if path.exists() and not path.is_file():
             raise InputError(f"cannot write {path}: it is a folder or a device")
@@ -97,6 +118,7 @@ def writing(path: Path, *, replace: bool = False) -> Iterator[BinaryIO]:
 
 
 def make_folder(path: Path) -> None:
+    """Create a folder and its parents if they are missing, or raise InputError."""
     try:
         path.mkdir(parents=True, exist_ok=True)
     except OSError as error:
@@ -104,5 +126,6 @@ def make_folder(path: Path) -> None:
 
 
 def write_whole(path: Path, content: str | bytes, *, replace: bool = False) -> None:
+    """Write a file completely or not at all. Only with `replace` may it exist already."""
     with writing(path, replace=replace) as file:
         file.write(content.encode() if isinstance(content, str) else content)

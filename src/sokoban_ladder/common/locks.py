@@ -1,4 +1,4 @@
-"""One writer at a time in a folder."""
+"""This module locks a folder, so that only one process writes in it at a time."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -11,8 +11,12 @@ from sokoban_ladder.common.errors import InputError
 
 @contextmanager
 def sole_writer(folder: Path) -> Iterator[None]:
-    """Make the folder if need be, and hold it. A new one goes if it is left empty."""
-    is_new, lock = not folder.exists(), FileLock(folder / ".lock", timeout=0)
+    """Lock a folder for writing, or raise InputError if another process has locked it.
+
+    A missing folder is created, and is removed again if it is left empty.
+    """
+    is_new = not folder.exists()
+    lock = FileLock(folder / ".lock", timeout=0)
     try:
         folder.mkdir(parents=True, exist_ok=True)
         lock.acquire()
@@ -33,6 +37,7 @@ def sole_writer(folder: Path) -> Iterator[None]:
 
 
 def is_held(folder: Path) -> bool:
+    """Return whether a writer has locked the folder."""
     try:
         with sole_writer(folder):
             return False

@@ -1,4 +1,4 @@
-"""Why a player gave no usable reply."""
+"""This module lists the reasons for which a player may give no usable reply."""
 
 from enum import StrEnum
 
@@ -6,7 +6,7 @@ from sokoban_ladder.common.text import words_for
 
 
 class Miss(StrEnum):
-    """Why one attempt at a turn gave no plan."""
+    """A miss is the reason why one request for a reply gave nothing that can be played."""
 
     MALFORMED = "malformed"
     TOO_LONG = "too_long"
@@ -25,14 +25,15 @@ class Miss(StrEnum):
 
     @property
     def words(self) -> str:
+        """Return the reason as it is shown to users."""
         return words_for("misses")[self]
 
     @property
     def is_only_hosted(self) -> bool:
-        """This is true if no folder of ours can hold it: only a hosted game or an old replay."""
+        """Return whether this miss occurs only in hosted games and old replays, not local runs."""
         return not self.is_the_players or self in (Miss.SPEND_LIMIT, Miss.PLAYER_FALLBACK)
 
     @property
     def is_the_players(self) -> bool:
-        """Whether the model or its player is the cause, and not a provider or a socket."""
+        """Return whether the player caused this miss, and not a provider or a connection."""
         return self not in ("no_choices", "provider_error", "rate_limit", "player_gone")

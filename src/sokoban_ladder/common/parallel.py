@@ -1,4 +1,4 @@
-"""Spread pure work over this machine's cores or a Ray cluster, with results in order."""
+"""This module maps a pure function over this machine's cores or a Ray cluster, in order."""
 
 import logging
 import multiprocessing
@@ -23,16 +23,19 @@ Result = TypeVar("Result")
 MAX_CONCURRENCY = 512
 _MAX_WINDOWS_WORKERS = 61  # a larger `ProcessPoolExecutor` raises there
 _SECONDS_BETWEEN_CHECKS = 0.1
-_AHEAD = 4  # tasks in hand for each worker; the bound keeps memory flat
+_QUEUED_PER_WORKER = 4  # the bound keeps memory flat
 
-_not_at_work = threading.Lock()  # in a worker
+# A worker process holds this lock except while it computes, which is when it may safely exit.
+_not_at_work = threading.Lock()
 
 
 def cores() -> int:
+    """Return the number of cores that this process may use."""
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def check_concurrency(concurrency: int | None) -> None:
+    """Raise InputError unless `concurrency` is None, or from 1 to `MAX_CONCURRENCY`."""
     if concurrency is not None:
         checked_count(concurrency, "concurrency", MAX_CONCURRENCY)
 
@@ -44,7 +47,11 @@ def map_in_order(
     ray: str | None = None,
     stop: Future[Any] | None = None,
 ) -> Generator[Result, None, None]:
-    """Other processes drop their work once this is closed, or another thread settles `stop`."""
+    """Yield `work(item)` for each item in order, computed by up to `workers` processes.
+
+    `ray` is the address of a Ray cluster to use instead. Local worker processes drop their work
+    when this generator is closed, or when another thread completes the future `stop`.
+    """
     workers = min(workers, len(items))
     if sys.platform == "win32":
         workers = min(workers, _MAX_WINDOWS_WORKERS)
@@ -53,12 +60,14 @@ def map_in_order(
     elif workers <= 1:
         yield from map(work, items)
     else:
-        context, stop = multiprocessing.get_context("spawn"), stop or Future()
-        heard, wanted = context.Pipe(duplex=False)
-        pool = ProcessPoolExecutor(workers, context, _start_worker, (heard,))
+        context = multiprocessing.get_context("spawn")
+        stop = stop or Future()
+        # Nothing is sent through this pipe. Closing the parent's end tells the workers to exit.
+        workers_end, parents_end = context.Pipe(duplex=False)
+        pool = ProcessPoolExecutor(workers, context, _start_worker, (workers_end,))
         try:
             submitted = (pool.submit(_work, work, item) for item in items)
-            for future in _ahead(submitted, _AHEAD * workers):
+            for future in _read_ahead(submitted, _QUEUED_PER_WORKER * workers):
                 _wait_for_either(future, stop)
                 if stop.done():
                     return
@@ -66,33 +75,40 @@ def map_in_order(
         except BrokenExecutor:
             raise AbortError("a worker process died, perhaps for lack of memory") from None
         finally:
-            with heard:
-                wanted.close()
+            with workers_end:
+                parents_end.close()
                 pool.shutdown(cancel_futures=True)
 
 
 def _wait_for_either(first: Future[Any], second: Future[Any]) -> None:
-    """Wait in short steps, since on Windows Ctrl-C cannot interrupt a wait for a lock."""
+    """Wait until one of two futures is done.
+
+    The wait is in short steps, since on Windows Ctrl-C cannot interrupt a wait for a lock.
+    """
     while not (first.done() or second.done()):
         wait([first, second], _SECONDS_BETWEEN_CHECKS, FIRST_COMPLETED)
 
 
-def _ahead(submitted: Iterator[Item], count: int) -> Iterator[Item]:
+def _read_ahead(submitted: Iterator[Item], count: int) -> Iterator[Item]:
+    """Yield the items of an iterator, while keeping up to `count` of them drawn in advance."""
     window = deque[Item]()
-    for task in submitted:
-        window.append(task)
+    for item in submitted:
+        window.append(item)
         if len(window) >= count:
             yield window.popleft()
     yield from window
 
 
-def _start_worker(wanted: Any) -> None:
-    """Ctrl-C is the parent's to handle. It closes the pipe then, as it does if it is killed."""
+def _start_worker(pipe: Any) -> None:
+    """Set up a worker process to ignore Ctrl-C, and to exit when the parent's pipe closes.
+
+    The parent handles Ctrl-C and closes the pipe. The pipe also closes if the parent is killed.
+    """
     for name in ("SIGINT", "SIGHUP"):
         signal.signal(getattr(signal, name, signal.SIGINT), signal.SIG_IGN)
 
-    def follow_parent() -> None:
-        connection.wait([wanted])  # on Windows, `poll` raises if the pipe is closed already
+    def exit_when_pipe_closes() -> None:
+        connection.wait([pipe])  # on Windows, `poll` raises if the pipe is closed already
         parent = multiprocessing.parent_process()
         # To leave halfway through sending a result would hang a parent that reads it.
         while parent and parent.is_alive() and not _not_at_work.acquire(timeout=0.05):
@@ -100,10 +116,11 @@ def _start_worker(wanted: Any) -> None:
         os._exit(1)
 
     _not_at_work.acquire()
-    threading.Thread(target=follow_parent, daemon=True).start()
+    threading.Thread(target=exit_when_pipe_closes, daemon=True).start()
 
 
 def _work(work: Callable[[Item], Result], item: Item) -> Result:
+    """Return `work(item)` in a worker process, which may be ended while it computes."""
     _not_at_work.release()
     try:
         return work(item)
@@ -114,6 +131,7 @@ def _work(work: Callable[[Item], Result], item: Item) -> Result:
 def _on_ray(
     work: Callable[[Item], Result], items: Iterable[Item], address: str
 ) -> Iterator[Result]:
+    """Yield `work(item)` for each item in order, computed by the Ray cluster at `address`."""
     try:
         import ray
     except ImportError:
@@ -124,10 +142,10 @@ def _on_ray(
     except (ConnectionError, ValueError, RuntimeError, ray.exceptions.RayError) as error:
         raise InputError(f"`ray=` {address}: {error}") from None
     try:
-        task: Any = ray.remote(_call)
+        remote_call: Any = ray.remote(_call)
         resources: Any = ray.cluster_resources
-        window = _AHEAD * max(1, int(resources().get("CPU", 1)))
-        for reference in _ahead((task.remote(work, item) for item in items), window):
+        window = _QUEUED_PER_WORKER * max(1, int(resources().get("CPU", 1)))
+        for reference in _read_ahead((remote_call.remote(work, item) for item in items), window):
             yield ray.get(reference)
     except ray.exceptions.RayError as error:
         cause = str(error).strip().splitlines()[-1]
@@ -141,7 +159,7 @@ def _call(work: Callable[[Item], Result], item: Item) -> Result:
 
 
 def _check_reachable(address: str) -> None:
-    """Ray itself tries a dead address for many minutes."""
+    """Raise InputError if nothing answers at the address, which Ray would try for many minutes."""
     if address == "auto":
         return
     try:

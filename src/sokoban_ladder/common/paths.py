@@ -1,4 +1,7 @@
-"""Relate absolute paths to each other. On Windows, two drives have no folder in common."""
+"""This module relates absolute paths to each other.
+
+On Windows, paths on two drives have no folder in common.
+"""
 
 from collections.abc import Sequence
 from pathlib import Path, PurePath
@@ -6,7 +9,7 @@ from urllib.parse import quote
 
 
 def without_common_parent(paths: Sequence[PurePath]) -> list[PurePath]:
-    """Return each path from the deepest folder that holds them all, or whole if none does."""
+    """Return each path relative to the deepest folder that holds them all, if there is one."""
     top = _common_parent(paths)
     return [path.relative_to(top) if top else path for path in paths]
 
@@ -17,8 +20,8 @@ def link_to(target: PurePath, folder: PurePath) -> str:
     if top is None:
         return "file:///" + quote(target.as_posix(), safe="/:", errors="replace")
     ups = [".."] * len(folder.relative_to(top).parts)
-    way = Path(*ups, *target.relative_to(top).parts)
-    return quote(way.as_posix(), errors="replace")
+    relative = Path(*ups, *target.relative_to(top).parts)
+    return quote(relative.as_posix(), errors="replace")
 
 
 def _common_parent(paths: Sequence[PurePath]) -> PurePath | None:

@@ -1,4 +1,4 @@
-"""Show on stderr how far long work has come."""
+"""This module shows the progress of long work on stderr."""
 
 import sys
 from collections.abc import Iterator
@@ -10,12 +10,18 @@ _SECONDS_BETWEEN_LINES = 5
 
 
 class Advance(Protocol):
+    """An `Advance` is called to report how many items are done, with an optional note."""
+
     def __call__(self, done: int, note: str = "") -> None: ...
 
 
 @contextmanager
 def progress(what: str, total: int | None, *, bar: bool = True) -> Iterator[Advance]:
-    """A bar on a terminal; elsewhere, or with no `bar`, a line every few seconds."""
+    """Show the progress of some work, and yield the function that reports it.
+
+    `what` labels the items, and `total` is their number if that is known. A terminal gets a bar.
+    Elsewhere, or if `bar` is false, a line is printed every few seconds.
+    """
     if bar and sys.stderr.isatty():
         from rich.console import Console
         from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeRemainingColumn
@@ -24,19 +30,24 @@ def progress(what: str, total: int | None, *, bar: bool = True) -> Iterator[Adva
         console = Console(stderr=True, markup=False, emoji=False, highlight=False)
         with Progress(
             what, *columns, console=console, transient=True, redirect_stdout=False
-        ) as shown:
-            task = shown.add_task("", total=total)
-            yield lambda done, note="": shown.update(task, completed=done, description=note)
+        ) as display:
+            bar_id = display.add_task("", total=total)
+            yield lambda done, note="": display.update(bar_id, completed=done, description=note)
         return
 
-    started = last = monotonic()
+    started = last_printed = monotonic()
 
     def advance(done: int, note: str = "") -> None:
-        nonlocal last
-        if monotonic() - last >= _SECONDS_BETWEEN_LINES:
-            last, parts = monotonic(), [f"{what} {done:,}" + (f"/{total:,}" if total else ""), note]
-            if total and done:
-                parts.append(f"about {(last - started) * (total - done) / done:.0f} s left")
-            print(", ".join(filter(None, parts)), file=sys.stderr)
+        nonlocal last_printed
+        if monotonic() - last_printed < _SECONDS_BETWEEN_LINES:
+            return
+        last_printed = monotonic()
+        parts = [f"{what} {done:,}/{total:,}" if total else f"{what} {done:,}"]
+        if note:
+            parts.append(note)
+        if total and done:
+            seconds_left = (last_printed - started) * (total - done) / done
+            parts.append(f"about {seconds_left:.0f} s left")
+        print(", ".join(parts), file=sys.stderr)
 
     yield advance

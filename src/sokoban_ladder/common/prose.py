@@ -1,4 +1,4 @@
-"""A model's text: its thinking, and the JSON objects in it. Every scan takes linear time."""
+"""This module finds the thinking and the JSON objects in a model's text, in linear time."""
 
 import json
 import re
@@ -42,7 +42,11 @@ _THOUGHT_IN_WORDS = re.compile(
 
 
 class JsonObject(NamedTuple):
-    """An outermost `{…}` in a text. It has no `fields` if it is malformed or `unfinished`."""
+    """A `JsonObject` is an outermost `{…}` in a text, with its place there.
+
+    `fields` is None if the object is malformed or `unfinished`, which means that the text ends in
+    the middle of it.
+    """
 
     start: int
     end: int
@@ -51,7 +55,10 @@ class JsonObject(NamedTuple):
 
 
 def without_thinking(text: str) -> str:
-    """Return what follows the last tag that closes thinking, up to thinking that never closes."""
+    """Return a model's text without its thinking.
+
+    That is the part after the last tag that closes thinking, up to any thinking that never closes.
+    """
     start, end = answer_span(text)
     return text[start:end]
 
@@ -71,48 +78,60 @@ def answer_span(text: str) -> tuple[int, int]:
 
 
 def ends_in_thinking(prompt: str) -> bool:
-    """Whether a prompt ends by opening thinking, as some chat templates have it."""
+    """Return whether a prompt ends with a tag that opens thinking, as some chat templates do."""
     tail = prompt.rstrip()[-_LONGEST_MARKER:].removesuffix("thought").removesuffix("<|message|>")
     return any(not tag["closes"] and tag.end() == len(tail) for tag in _TAG.finditer(tail))
 
 
 def outside_json(pattern: re.Pattern[str], text: str) -> Iterator[re.Match[str]]:
-    """A pattern's matches, except those in the strings of a JSON object."""
+    """Return a pattern's matches in a text, except those inside a well-formed JSON object."""
     return _outside_json(pattern, text) if '"' in text else pattern.finditer(text)
 
 
 def _outside_json(pattern: re.Pattern[str], text: str) -> Iterator[re.Match[str]]:
-    objects = (found for found in json_objects(text) if found.fields is not None)
-    around = JsonObject(0, 0)
+    objects = (candidate for candidate in json_objects(text) if candidate.fields is not None)
+    next_object = JsonObject(0, 0)
     for match in pattern.finditer(text):
-        while around.end <= match.start():
-            around = next(objects, JsonObject(len(text), len(text)))
-        if match.start() < around.start:
+        while next_object.end <= match.start():
+            next_object = next(objects, JsonObject(len(text), len(text)))
+        if match.start() < next_object.start:
             yield match
 
 
 def json_objects(text: str) -> Iterator[JsonObject]:
+    """Yield the outermost JSON objects in a text, including malformed and unfinished ones."""
     at = 0
     while opening := _OPENING.search(text, at):
-        found = _object_at(text, opening.start())
-        yield found
-        at = found.end
+        json_object = _object_at(text, opening.start())
+        yield json_object
+        at = json_object.end
 
 
 def _object_at(text: str, start: int) -> JsonObject:
-    """The decoder gets only the object's own text, since each of its errors costs all it has."""
-    depth, deepest, last, at, last_start = 0, 0, ",", start, start
+    """Return the JSON object whose opening brace is at `start`.
+
+    Its end is found first, and the decoder gets only the object's own text, because a decoding
+    error takes time in proportion to all the text that the decoder was given.
+    """
+    depth = deepest = 0
+    at = last_start = start
+    last_sign = ","  # the first character of the previous token
     while token := _TOKEN.match(text, at):
         sign = text[token.start(1)]
-        if sign not in "]},:" and last not in "[{,:":
+        if sign not in "]},:" and last_sign not in "[{,:":
             break  # two values in a row: prose, or a fresh start
-        last, last_start, at = sign, token.start(1), token.end()
-        depth += (sign in "[{") - (sign in "]}")
-        deepest = max(deepest, depth)
+        last_sign = sign
+        last_start, at = token.span(1)
+        if sign in "[{":
+            depth += 1
+            deepest = max(deepest, depth)
+        elif sign in "]}":
+            depth -= 1
         if not depth:
-            return JsonObject(start, at, None if deepest > MAX_NESTING else _load(text[start:at]))
+            fields = None if deepest > MAX_NESTING else _load(text[start:at])
+            return JsonObject(start, at, fields)
     # A string that was left open may have swallowed the brace of the next object.
-    end = last_start + 1 if last == '"' else at
+    end = last_start + 1 if last_sign == '"' else at
     return JsonObject(start, end, unfinished=bool(_CUT_SHORT.match(text, at)))
 
 

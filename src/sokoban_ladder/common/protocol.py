@@ -1,4 +1,4 @@
-"""What the server and `sokoban-player` agree on."""
+"""This module holds the limits and the frames that the server and `sokoban-player` share."""
 
 import json
 import struct
@@ -8,23 +8,24 @@ PROTOCOL = "sokoban/v1"
 MAX_PROMPT = 4000
 MAX_FRAME_BYTES = 128 * 1024
 
-_REGISTRATION = struct.Struct("<BH")
+_REGISTRATION = struct.Struct("<BH")  # a registration's header: the tag and the body's length
 _TAG = 0x81
 
 
 def registration_frame(registration: dict[str, Any]) -> bytes:
+    """Return the binary frame with which a player registers with the server."""
     body = json.dumps(registration, ensure_ascii=False).encode()
     return _REGISTRATION.pack(_TAG, len(body)) + body
 
 
 def read_frame(frame: str | bytes) -> dict[str, Any] | None:
-    """The JSON object in a text frame or a binary registration; None for anything else."""
+    """Return the JSON object in a text frame or a binary registration, or else None."""
     if isinstance(frame, bytes):
         header, frame = frame[: _REGISTRATION.size], frame[_REGISTRATION.size :]
         if len(frame) > 0xFFFF or header != _REGISTRATION.pack(_TAG, len(frame)):
             return None
     try:
-        found = json.loads(frame)
+        message = json.loads(frame)
     except (ValueError, RecursionError):
         return None
-    return found if isinstance(found, dict) else None
+    return message if isinstance(message, dict) else None

@@ -1,4 +1,4 @@
-"""The base of every stored format: frozen, closed, camelCase in JSON."""
+"""This module holds the base class of every stored format."""
 
 from typing import Any, TypeAlias
 
@@ -9,6 +9,8 @@ Json: TypeAlias = dict[str, Any]  # an object
 
 
 class Record(BaseModel):
+    """A record is a frozen model that refuses unknown fields, and has camelCase keys in JSON."""
+
     model_config = ConfigDict(
         frozen=True,
         extra="forbid",
@@ -19,11 +21,15 @@ class Record(BaseModel):
     )
 
     def as_dict(self) -> dict[str, Any]:
+        """Return the record as a JSON object, with the keys under which it is stored."""
         return self.model_dump(mode="json")
 
 
 def first_problem(error: ValidationError) -> str:
-    """The place and the cause, without the value, which may be a secret."""
+    """Return the place and the cause of a validation's first error.
+
+    The value is left out, since it may be a secret.
+    """
     problem = error.errors()[0]
     place = ".".join(str(part)[:40] for part in problem["loc"])
     cause = problem["msg"].removeprefix("Value error, ")[:200]

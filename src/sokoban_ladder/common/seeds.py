@@ -1,4 +1,4 @@
-"""Seeds, and lists of numbers as users type them: `7`, `0..99`, `1,5,9`."""
+"""This module checks seeds and counts, and reads lists of numbers such as `0..99` or `1,5,9`."""
 
 import re
 import secrets
@@ -15,24 +15,30 @@ _SPAN = re.compile(r"\s*([0-9]{1,30})\s*(?:\.\.\s*([0-9]{1,30})\s*)?")
 
 
 def checked_seed(seed: object, name: str = "a seed") -> int:
+    """Return the seed as an int, or raise InputError with `name` as the message's subject."""
     if isinstance(seed, bool) or not isinstance(seed, Integral) or not 0 <= int(seed) <= MAX_SEED:
-        raise InputError(f"{name} is a whole number from 0 to {MAX_SEED}, not {seed!r}")
+        raise InputError(f"{name} must be a whole number from 0 to {MAX_SEED}, not {seed!r}")
     return int(seed)
 
 
 def checked_count(count: object, argument: str, most: float = inf) -> int:
+    """Return a count from 1 to `most` as an int, or raise InputError that names `argument`."""
     if isinstance(count, bool) or not isinstance(count, Integral) or not 1 <= int(count) <= most:
         end = "up" if most == inf else f"to {most:,}"
-        raise InputError(f"`{argument}=` is a whole number from 1 {end}, not {count!r}")
+        raise InputError(f"`{argument}=` must be a whole number from 1 {end}, not {count!r}")
     return int(count)
 
 
 def seed_or_secret(seed: int | None) -> int:
+    """Return the seed after checking it, or an unguessable random seed if it is None."""
     return secrets.randbits(63) if seed is None else checked_seed(seed)
 
 
 def parse_numbers(text: str, option: str) -> list[int]:
-    """The numbers in the order given, each once. Both ends of a range are included."""
+    """Return the numbers in a text such as `1,5..9`, in the order given and each once.
+
+    Both ends of a range are included. `option` names the text's source in error messages.
+    """
     numbers: list[int] = []
     for part in text.split(","):
         span = _SPAN.fullmatch(part)
@@ -50,19 +56,27 @@ def parse_numbers(text: str, option: str) -> list[int]:
 
 
 def listed_numbers(given: str | Iterable[int], argument: str) -> list[int]:
-    """The numbers that an argument lists, as text or in Python, each once."""
+    """Return the numbers in a text such as `1,5..9` or in an iterable, each once.
+
+    `argument` is the name of the argument that gave them, for error messages.
+    """
     if isinstance(given, str):
         return parse_numbers(given, f"`{argument}=`")
     if not isinstance(given, Iterable):
-        raise InputError(f"`{argument}=` is a list or a range, such as range(20), not {given!r}")
+        raise InputError(
+            f"`{argument}=` must be a list or a range, such as range(20), not {given!r}"
+        )
     numbers = list(islice(given, MAX_LISTED + 1))
     if not 0 < len(numbers) <= MAX_LISTED:
-        raise InputError(f"`{argument}=` lists 1 to {MAX_LISTED:,} numbers")
-    return list(dict.fromkeys(checked_seed(it, f"`{argument}=`: each") for it in numbers))
+        raise InputError(f"`{argument}=` must list 1 to {MAX_LISTED:,} numbers")
+    return list(dict.fromkeys(checked_seed(number, f"`{argument}=`: each") for number in numbers))
 
 
 def spans(numbers: Iterable[int]) -> str:
-    """Numbers as users type them: `1,5..9`."""
-    runs = groupby(enumerate(sorted(numbers)), lambda pair: pair[1] - pair[0])
-    ends = ([number for _, number in run] for _, run in runs)
-    return ",".join(f"{it[0]}..{it[-1]}" if it[1:] else str(it[0]) for it in ends)
+    """Return the numbers in order as users type them, such as `1,5..9`."""
+    parts = []
+    # Consecutive numbers all differ from their places in the list by the same amount.
+    for _, pairs in groupby(enumerate(sorted(numbers)), key=lambda pair: pair[1] - pair[0]):
+        run = [number for _, number in pairs]
+        parts.append(f"{run[0]}..{run[-1]}" if len(run) > 1 else str(run[0]))
+    return ",".join(parts)

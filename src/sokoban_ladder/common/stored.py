@@ -1,4 +1,7 @@
-"""Read what any release stored as today's format. No other module knows what changed."""
+"""This module converts what any release stored to today's format.
+
+No other module knows how the formats have changed.
+"""
 
 import json
 from collections.abc import Callable, Iterator
@@ -18,7 +21,11 @@ _FIRST_PUZZLES = "optimal-lines v1"
 
 @contextmanager
 def reading(path: Path, version: int = FOLDER_VERSION, advice: str = "") -> Iterator[Json]:
-    """A stored file's fields, for a block that makes a record of them or finds them damaged."""
+    """Yield the JSON object in a stored file, for a `with` block that makes a record of it.
+
+    Raise InputError if the file's version is above `version`, or if reading it or running the block
+    shows that it is damaged. `advice` is appended to the message about damage.
+    """
     try:
         fields = json.loads(read_bytes(path, 64 * MB))
         if fields.get("version", 0) > version:
@@ -32,7 +39,10 @@ def reading(path: Path, version: int = FOLDER_VERSION, advice: str = "") -> Iter
 
 
 def current_settings(fields: Json) -> Json:
-    """Before version 3 a seed meant an exam, and an agent was known by a hash of its code."""
+    """Return a folder's stored settings in today's format.
+
+    Before version 3, a seed meant an exam, and an agent was identified by a hash of its code.
+    """
     if fields["version"] < 3:
         is_agent, _ = fields.pop("codeSha256", None), fields.pop("mended", None)
         fields = fields | {
@@ -47,9 +57,10 @@ def current_settings(fields: Json) -> Json:
 
 
 def _release_that_fitted(settings: Json) -> str | None:
-    """Return the release whose horizon a folder keeps, if its puzzles pair with no new folder's.
+    """Return the release that fitted a folder's horizon, if no new folder shares its puzzles.
 
-    Version 3 had other puzzles. Version 4 chose ours in rounds, unless a file held the answers.
+    Version 3 had other puzzles. Version 4 chose today's puzzles in rounds, unless a file held the
+    answers.
     """
     if settings["kind"] != "horizon":
         return None
@@ -60,14 +71,21 @@ def _release_that_fitted(settings: Json) -> str | None:
 
 
 def stamped(settings: Json) -> Json:
-    """The settings that a record's stamp covers: all but those that a migration fills in."""
+    """Return the settings that go into a record's stamp, which is a hash of the settings.
+
+    The settings that a migration fills in are left out.
+    """
     added = {"version", "kind", "playerKind", "earlierStamps"}
     added |= {"puzzleSet"} if settings.get("puzzleSet") == _FIRST_PUZZLES else set()
     return {name: value for name, value in settings.items() if name not in added}
 
 
 def current_record(fields: Json, stamp_for: Callable[[str, str], str]) -> Json:
-    """Version 1 stamped no record, so its player and variant must do. Version 3 counted repeats."""
+    """Return a sample's stored record in today's format.
+
+    A record of version 1 has no hash of its settings, so `stamp_for` makes one from its player's
+    name and its variant. Version 3 counted repeats, which are dropped.
+    """
     fields.pop("repeats", None)
     # Version 3 kept a horizon's baselines among the judgments, but nothing can make them again.
     if baselines := (fields.get("analysis") or {}).pop("baselines", None):
@@ -78,7 +96,10 @@ def current_record(fields: Json, stamp_for: Callable[[str, str], str]) -> Json:
 
 
 def current_tuning(fields: Json) -> Json:
-    """Version 1 kept a whole folder's settings for the coach."""
+    """Return a tuning run's stored settings in today's format.
+
+    Version 1 kept a whole folder's settings for the coach.
+    """
     coach = fields["coach"]
     if fields["version"] < 2:
         coach = {"model": coach["policy"], "baseUrl": coach["baseUrl"]}
@@ -86,4 +107,5 @@ def current_tuning(fields: Json) -> Json:
 
 
 def current_exchange(fields: Json) -> Json:
+    """Return a stored exchange in today's format, which has no hash of the agent's code."""
     return {name: value for name, value in fields.items() if name != "codeSha256"}

@@ -1,4 +1,4 @@
-"""Make other people's text safe to record and to print."""
+"""This module makes outside text safe to record and print, and helps to word messages."""
 
 import json
 import re
@@ -22,7 +22,7 @@ def encodable(text: str) -> str:
 
 
 def recordable(value: Any, secret: str | None = None) -> Any:
-    """A JSON value with text that UTF-8 can hold, and without a secret."""
+    """Return a JSON value whose strings UTF-8 can encode, with `[key]` in place of `secret`."""
     if isinstance(value, str):
         return encodable(value.replace(secret, "[key]") if secret else value)
     if isinstance(value, dict):
@@ -31,6 +31,7 @@ def recordable(value: Any, secret: str | None = None) -> Any:
 
 
 def one_line(text: str, cap: int) -> str:
+    """Return the text on one line, stripped and cut to `cap` characters."""
     return encodable(_LINE_BREAK.sub(" ", text).strip()[:cap])
 
 
@@ -40,22 +41,27 @@ def printable(text: str) -> str:
 
 
 def without_controls(text: str) -> str:
-    """Drop those characters, and the whole of a terminal's escape sequences."""
+    """Return the text without control characters and terminal escape sequences."""
     return _CONTROL.sub("", _ESCAPE_SEQUENCE.sub("", _LINE_BREAK.sub("\n", text)))
 
 
 def counted(count: int, noun: str, plural: str = "") -> str:
+    """Return a count with its noun, such as "1 crate" or "1,200 crates"."""
     return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
 
 
 def listed(items: Iterable[str]) -> str:
+    """Return one or more items as an English list, such as "a, b and c"."""
     *first, last = items
     return f"{', '.join(first)} and {last}" if first else last
 
 
 @cache
 def words_for(codes: str) -> dict[str, str]:
-    """A table of `words.json`, from which the terminal and the pages both take their words."""
+    """Return the table named `codes` in `words.json`, which maps each code to its wording.
+
+    The terminal and the pages both take their words from these tables.
+    """
     tables: dict[str, dict[str, str]] = json.loads(
         Path(__file__).with_name("words.json").read_bytes()
     )
@@ -63,10 +69,13 @@ def words_for(codes: str) -> dict[str, str]:
 
 
 def renamed(message: object, names: Mapping[str, str]) -> str:
-    """A message with other words in the place of some of the arguments that it names."""
-    return _ARGUMENT.sub(lambda it: names.get(it[1], it[0]), str(message))
+    """Return a message in which each argument, such as `seed=`, has its wording from `names`.
+
+    An argument that is not in `names` stays as it is.
+    """
+    return _ARGUMENT.sub(lambda match: names.get(match[1], match[0]), str(message))
 
 
 def in_flags(message: object) -> str:
-    """A message for a command's user: the library names an argument `base_url=`, not --base-url."""
-    return printable(_ARGUMENT.sub(lambda it: "--" + it[1].replace("_", "-"), str(message)))
+    """Return a message with flags for its arguments, such as --base-url for `base_url=`."""
+    return printable(_ARGUMENT.sub(lambda match: "--" + match[1].replace("_", "-"), str(message)))
