@@ -1,1 +1,4 @@
-"""The ladder: plans, replies, turns and the score. It knows no clock, network or solver."""
+"""This package holds the game's plans, replies, turns and score.
+
+The game uses no clock, network or solver.
+"""

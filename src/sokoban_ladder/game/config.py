@@ -1,4 +1,4 @@
-"""The settings that an episode is played under, and who plays it."""
+"""This module holds an episode's settings, and the description of its player."""
 
 from collections.abc import Sequence
 from typing import Annotated, Any, Literal, NamedTuple, Self, TypeAlias, get_args
@@ -27,7 +27,7 @@ Hint: TypeAlias = Literal["dead_squares", "pushes_available"]
 HINTS: tuple[Hint, ...] = get_args(Hint)
 BoardForm: TypeAlias = Literal["game", "rows", "lists", "image"]
 ReplyForm: TypeAlias = Literal["plan", "moves"]
-Fallback: TypeAlias = Literal["pusher"]  # who plays a turn with no usable reply; else it is waits
+Fallback: TypeAlias = Literal["pusher"]  # plays a turn with no usable reply, instead of waiting
 PolicyKind: TypeAlias = Literal["llm", "scripted"]
 Label: TypeAlias = Annotated[str, AfterValidator(lambda label: one_line(label, 64))]
 Seed: TypeAlias = Annotated[int, Field(ge=0, le=MAX_SEED, strict=True)]
@@ -35,7 +35,7 @@ TierLadder: TypeAlias = Annotated[tuple[Tier, ...], Field(min_length=1, max_leng
 
 
 class Forms(NamedTuple):
-    """How a player is asked: the hints withheld, and the forms of the board and of the reply."""
+    """`Forms` says how a player is asked: the hints hidden, and the form of board and reply."""
 
     hide: tuple[Hint, ...] = ()
     board: BoardForm = "game"
@@ -46,6 +46,8 @@ AS_THE_GAME = Forms()
 
 
 class Config(Record):
+    """A `Config` holds the settings that an episode is played under."""
+
     seed: Seed
     variant: Label
     tier_ladder: TierLadder
@@ -54,11 +56,12 @@ class Config(Record):
     level_turn_cap: int = Field(LEVEL_TURN_CAP, ge=1)
     max_turns: int = Field(ge=1, le=MAX_TICKS)
     levels_from: Literal["seed", "file"] = "seed"
-    rungs: tuple[Rung, ...] = Field((), exclude_if=lambda it: not it)  # if not the tiers' own
+    # The crates and pushes of each level. This is empty if they are those of the level's tier.
+    rungs: tuple[Rung, ...] = Field((), exclude_if=lambda rungs: not rungs)
     hide: tuple[Hint, ...] = ()
-    board: BoardForm = Field("game", exclude_if=lambda it: it == "game")
-    reply: ReplyForm = Field("plan", exclude_if=lambda it: it == "plan")
-    fallback: Fallback | None = Field(None, exclude_if=lambda it: it is None)
+    board: BoardForm = Field("game", exclude_if=lambda board: board == "game")
+    reply: ReplyForm = Field("plan", exclude_if=lambda reply: reply == "plan")
+    fallback: Fallback | None = Field(None, exclude_if=lambda fallback: fallback is None)
 
     @property
     def forms(self) -> Forms:
@@ -66,24 +69,26 @@ class Config(Record):
 
     @property
     def step_budget(self) -> int:
+        """Return the number of moves that each level allows."""
         return self.turn_moves * self.level_turn_cap
 
     def rung(self, index: int) -> Rung:
+        """Return the crates and the range of pushes of the level at `index`, counted from 0."""
         return self.rungs[index] if self.rungs else self.tier_ladder[index].rung
 
     @model_validator(mode="after")
     def _is_playable(self) -> Self:
         if self.rungs and len(self.rungs) != len(self.tier_ladder):
             raise ValueError("rungs and tierLadder differ in length")
-        if not all(1 <= it.low <= it.high for it in self.rungs):
-            raise ValueError("a rung is crates, and the least and the most pushes")
+        if not all(1 <= rung.low <= rung.high for rung in self.rungs):
+            raise ValueError("a rung's least pushes must be from 1 to its most pushes")
         if self.step_budget > MAX_STEP_BUDGET:
             raise ValueError(f"turnMoves × levelTurnCap is over the limit of {MAX_STEP_BUDGET}")
         return self
 
 
 class ModelSettings(Record):
-    """How a model was asked. The player's prompt is private, and is not here."""
+    """`ModelSettings` records how a model was asked, without the player's private prompt."""
 
     name: str
     max_tokens: int | None = None
@@ -95,24 +100,33 @@ class ModelSettings(Record):
 
 
 class PlayerInfo(Record):
+    """A `PlayerInfo` describes who played an episode."""
+
     label: Label = CUSTOM
     kind: PolicyKind = "scripted"
     model: ModelSettings | None = None
 
 
 def variant_tiers(variant: str) -> tuple[Tier, ...]:
+    """Return the tier of each level of a league variant, or raise InputError if it is unknown."""
     if variant not in LEAGUE_LADDERS:
         raise InputError(f"unknown variant {variant!r}; choose from {', '.join(LEAGUE_LADDERS)}")
     return LEAGUE_LADDERS[variant]
 
 
 def ladder_config(seed: int, tiers: Sequence[Tier], **settings: Any) -> Config:
-    """The variant that has these tiers, or a custom ladder with par at half its weight."""
-    variant, par = CUSTOM, -(-sum(tier.weight for tier in tiers) // 2)
+    """Return the config of a ladder with these tiers. `settings` sets any other field.
+
+    The ladder is a league variant if it has that variant's tiers and generated levels. Any other
+    ladder is custom, and its par is half its weight, rounded up.
+    """
+    variant = CUSTOM
+    par = (sum(tier.weight for tier in tiers) + 1) // 2
     is_generated = settings.get("levels_from") != "file" and not settings.get("rungs")
     for name, known_tiers in LEAGUE_LADDERS.items():
         if tuple(tiers) == known_tiers and is_generated:
-            variant, par = name, _PARS[name]
+            variant = name
+            par = _PARS[name]
     turns = len(tiers) * settings.get("level_turn_cap", LEVEL_TURN_CAP)
     defaults = {"variant": variant, "par_weight": par, "max_turns": turns}
-    return Config(seed=seed, tier_ladder=tuple(tiers), **defaults | settings)
+    return Config(seed=seed, tier_ladder=tuple(tiers), **(defaults | settings))

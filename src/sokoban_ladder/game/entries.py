@@ -1,4 +1,4 @@
-"""What became of each entry of a turn's plan."""
+"""This module works out what became of each entry in a turn's plan."""
 
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
@@ -12,6 +12,8 @@ _MOST_LISTED = 100  # of the entries past the cap
 
 
 class Fate(StrEnum):
+    """A fate says what became of one entry of a plan."""
+
     PLAYED = "played"
     CLAMPED = "clamped"
     DROPPED = "dropped"
@@ -22,23 +24,26 @@ class Fate(StrEnum):
 
 @dataclass(frozen=True)
 class Entry:
-    """One entry as it was written, from 1. `moves` are those of its moves that were played."""
+    """An `Entry` is one item of a plan's "actions" list, with what became of it.
+
+    `number` counts from 1, in the order written. `moves` holds the entry's moves that were played.
+    """
 
     number: int
     fate: Fate
     action: Action | None = None  # None if it could not be read
     moves: str = ""
     blocked: tuple[int, ...] = ()  # which moves of the turn, from 1
-    clamped_from: dict[str, int] = field(default_factory=dict)
+    clamped_from: dict[str, int] = field(default_factory=dict)  # the numbers as they were written
     obstacle: Obstacle | None = None
-    square: tuple[int, int] | None = None  # the obstacle's
-    how: str = ""  # in place of the obstacle's own words
+    square: tuple[int, int] | None = None  # where the obstacle is
+    how: str = ""  # a reason to give in place of the obstacle's own words
 
     @classmethod
     def refused(
         cls, number: int, action: Action, obstacle: Obstacle, square: tuple[int, int] | None
     ) -> "Entry":
-        """One that has no moves on its board."""
+        """Return the entry for an action that an obstacle makes impossible on its board."""
         if obstacle is Obstacle.NO_SUCH_CRATE and isinstance(action, PushAction):
             how = f"{obstacle.words} {action.box}"
             return cls(number, Fate.DROPPED, action, obstacle=obstacle, how=how)
@@ -46,16 +51,20 @@ class Entry:
 
     @property
     def reason(self) -> str:
-        """Why it was not played in full, in words that other entries may share."""
+        """Return why the entry was not played in full, without naming a square."""
         return self.how or (self.obstacle.words if self.obstacle else "")
 
     @property
     def why(self) -> str:
-        return self.reason + (", at ({},{})".format(*self.square) if self.square else "")
+        """Return why the entry was not played in full, with the obstacle's square if it has one."""
+        if not self.square:
+            return self.reason
+        x, y = self.square
+        return f"{self.reason}, at ({x},{y})"
 
     @property
     def note(self) -> str:
-        """All that there is to say beside the fate's name."""
+        """Return the entry's reason, clamped numbers and blocked moves, in one line."""
         clamps = [
             f"{name} {written} became {getattr(self.action, name, None)}"
             for name, written in self.clamped_from.items()
@@ -66,72 +75,85 @@ class Entry:
     def __str__(self) -> str:
         asked = f" ({self.action})" if self.action else ""
         fate = self.fate.replace("_", " ") + (f": {self.note}" if self.note else "")
-        return (
-            f"Entry {self.number}{asked} was {fate}.{f' Moves: {self.moves}' if self.moves else ''}"
-        )
+        moves = f" Moves: {self.moves}" if self.moves else ""
+        return f"Entry {self.number}{asked} was {fate}.{moves}"
 
 
 def entries_of(turn: Turn) -> list[Entry]:
-    """A replay may have only counts of the dropped entries. Those then come last."""
-    plan, entries, start = turn.plan or Plan(), list[Entry](), 0
+    """Return each entry of a turn's plan, with what became of it.
+
+    A replay may record only how many entries were dropped. Those entries are then listed last.
+    """
+    plan = turn.plan or Plan()
     remarks = {remark.entry: remark for remark in plan.remarks}
-    read, written = (
-        zip(plan.actions, turn.expansions, strict=True),
-        len(plan.actions) + plan.invalid,
-    )
-    for index in range(min(written, max(_MOST_LISTED, plan.max_actions))):
+    expanded_actions = zip(plan.actions, turn.expansions, strict=True)
+    read_count = len(plan.actions) + plan.invalid
+    entries: list[Entry] = []
+    moves_before = 0
+    for index in range(min(read_count, max(_MOST_LISTED, plan.max_actions))):
+        number = index + 1
         remark = remarks.get(index) or Remark(entry=0)
         if remark.dropped:
-            entry = Entry(index + 1, Fate.DROPPED, obstacle=Obstacle.MALFORMED, how=remark.dropped)
-        elif pair := next(read, None):
-            entry = _followed(turn, index + 1, *pair, remark, start)
-            start += len(pair[1].moves)
+            entry = Entry(number, Fate.DROPPED, obstacle=Obstacle.MALFORMED, how=remark.dropped)
+        elif expanded := next(expanded_actions, None):
+            action, expansion = expanded
+            entry = _entry_of_action(turn, number, action, expansion, remark, start=moves_before)
+            moves_before += len(expansion.moves)
         else:
-            entry = Entry(index + 1, Fate.DROPPED, obstacle=Obstacle.NOT_RECORDED)
+            entry = Entry(number, Fate.DROPPED, obstacle=Obstacle.NOT_RECORDED)
         entries.append(entry)
-    obstacle = Obstacle.PAST_THE_CAP if written == plan.max_actions else Obstacle.NOT_RECORDED
-    numbers = range(len(entries) + 1, len(entries) + 1 + min(plan.overflow, _MOST_LISTED))
-    how = f"only the first {written} entries are read" * (obstacle is Obstacle.PAST_THE_CAP)
-    return entries + [Entry(it, Fate.DROPPED, obstacle=obstacle, how=how) for it in numbers]
+
+    if read_count == plan.max_actions:
+        obstacle = Obstacle.PAST_THE_CAP
+        how = f"only the first {read_count} entries are read"
+    else:
+        obstacle = Obstacle.NOT_RECORDED
+        how = ""
+    for _ in range(min(plan.overflow, _MOST_LISTED)):
+        entries.append(Entry(len(entries) + 1, Fate.DROPPED, obstacle=obstacle, how=how))
+    return entries
 
 
-def _followed(
+def _entry_of_action(
     turn: Turn, number: int, action: Action, expansion: Expansion, remark: Remark, start: int
 ) -> Entry:
+    """Return what became of an action whose moves follow the first `start` moves of a turn."""
     ticks = turn.ticks[start : start + len(expansion.moves)]
-    asked, ended = remark.seq_length or len(expansion.moves), turn.outcome is not Outcome.RUNNING
+    moves_asked = remark.seq_length or len(expansion.moves)
+    level_ended = turn.outcome is not Outcome.RUNNING
     entry = Entry(
-        number,
-        Fate.CLAMPED if remark.clamped else Fate.PLAYED,
-        action,
-        "".join(tick.move for tick in ticks),
-        tuple(move for move, tick in enumerate(ticks, start + 1) if tick.blocked),
-        {str(name): written for name, written in remark.clamped.items()},
+        number=number,
+        fate=Fate.CLAMPED if remark.clamped else Fate.PLAYED,
+        action=action,
+        moves="".join(tick.move for tick in ticks),
+        blocked=tuple(move for move, tick in enumerate(ticks, start + 1) if tick.blocked),
+        clamped_from={str(name): written for name, written in remark.clamped.items()},
     )
-    refused = expansion.obstacle and replace(
-        Entry.refused(number, action, expansion.obstacle, expansion.square),
-        clamped_from=entry.clamped_from,
-    )
+    refused = None
+    if expansion.obstacle:
+        refused = Entry.refused(number, action, expansion.obstacle, expansion.square)
+        refused = replace(refused, clamped_from=entry.clamped_from)
     if refused and refused.fate is Fate.DROPPED:
         return refused
-    if ended and start >= len(turn.ticks):
+    if level_ended and start >= len(turn.ticks):
         return replace(entry, fate=Fate.NOT_REACHED, how="the level had ended")
-    if start > len(turn.ticks) or (asked and start == len(turn.ticks)):
+    if start > len(turn.ticks) or (moves_asked and start == len(turn.ticks)):
         how = f"the turn's {len(turn.ticks)} moves were used up before it"
         if isinstance(turn.plan, LongPlan):
             how = "play had ended before it"
         return replace(entry, fate=Fate.CUT, how=how)
     if refused:
         return refused
-    if len(ticks) < asked:
-        how = f"after {len(ticks)} of its {asked} moves"
-        if ended:
+    if len(ticks) < moves_asked:
+        how = f"after {len(ticks)} of its {moves_asked} moves"
+        if level_ended:
             return replace(entry, how=f"the level ended {how}")
         return replace(entry, fate=Fate.CUT, how=how)
     return entry
 
 
 def had_nothing_playable(turn: Turn) -> bool:
-    """Whether a plan had entries, and every one was dropped or skipped."""
+    """Return whether a turn's plan had entries, and all of them were dropped or skipped."""
     plan = turn.plan or Plan()
-    return bool(plan.actions or plan.dropped) and all(it.obstacle for it in turn.expansions)
+    had_entries = bool(plan.actions or plan.dropped)
+    return had_entries and all(expansion.obstacle for expansion in turn.expansions)

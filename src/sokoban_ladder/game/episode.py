@@ -1,4 +1,4 @@
-"""One run up the ladder, turn by turn."""
+"""This module plays an episode, which is one game through a ladder's levels, turn by turn."""
 
 from collections.abc import Callable
 from typing import Any
@@ -18,7 +18,10 @@ from sokoban_ladder.rules.room import parked
 
 
 class Episode:
-    """A game in progress. `level_at` gives a level by its index, and is asked when that is due."""
+    """An episode is one game through a ladder's levels, in progress or finished.
+
+    `level_at` returns the level at an index, and is called only when that level is due.
+    """
 
     def __init__(
         self, config: Config, level_at: Callable[[int], Level], player: PlayerInfo
@@ -30,8 +33,8 @@ class Episode:
         self.turns: list[Turn] = []
         self.hashes: list[int] = []
         self.ending: Ending | None = None
-        self.dead_seat = False
-        self.is_hashed = True  # one that will have no replay can do without
+        self.dead_seat = False  # the league's word for a player that has disconnected
+        self.is_hashed = True  # an episode that will have no replay needs no hashes
         self.has_remarks = True  # an old replay's plans say only how many entries were dropped
         self._blocked = 0
         self._notes = ""
@@ -42,6 +45,7 @@ class Episode:
 
     @property
     def game_hash(self) -> int:
+        """Return the league's hash of the game after the latest tick, or 0 before the first."""
         return self.hashes[-1] if self.hashes else 0
 
     @property
@@ -49,15 +53,17 @@ class Episode:
         return score_of(self.plays, self.config.step_budget)
 
     def level_in_play(self) -> LevelPlay:
-        """The level being played, which is the next one if the last has ended."""
+        """Return the level being played. If the last level has ended, start the next."""
         if self.done:
             raise RuntimeError("the episode is over")
         if not self.plays or self.plays[-1].outcome is not Outcome.RUNNING:
             level = self.level_at(len(self.plays))
-            self.plays.append(LevelPlay(level, level.start, parked(level.room, level.start)))
+            placed = parked(level.room, level.start)
+            self.plays.append(LevelPlay(level, position=level.start, placed=placed))
         return self.plays[-1]
 
     def observation(self) -> Observation:
+        """Return what the player is shown at the start of the next turn."""
         self.level_in_play()
         return observe(self.config, self.plays, self.turns[-1] if self.turns else None, self._notes)
 
@@ -68,13 +74,17 @@ class Episode:
         misses: tuple[Miss, ...] = (),
         source: Source | None = None,
     ) -> Turn:
-        """Play one turn. With no plan it is all waits, and the notes are kept."""
+        """Play one turn and return it. With no plan, the cog waits and the notes are kept.
+
+        `misses` says why any replies for this turn were unusable. `source` says who made the plan,
+        and is the player by default.
+        """
         if not isinstance(plan, Plan | None):
             raise TypeError("play() takes what parse_reply() returns, or None")
-        now = self.level_in_play()
+        current = self.level_in_play()
         turn = play_turn(
-            now.level.room,
-            now.position,
+            current.level.room,
+            current.position,
             plan,
             self.config.turn_moves,
             source=source or Source(self.player.kind),
@@ -82,36 +92,40 @@ class Episode:
             level=len(self.plays) - 1,
             after=self.turns[-1] if self.turns else None,
         )
-        counts = [self._count(now, turn, tick) for tick in turn.ticks]
+        counts = [self._count(current, turn, tick) for tick in turn.ticks]
         if self.is_hashed:
             self.hashes += game_hashes(self.plays, len(self.config.tier_ladder), turn.ticks, counts)
-        now.turns.append(turn)
+        current.turns.append(turn)
         self.turns.append(turn)
-        self._notes = plan.notes if plan else self._notes
+        if plan:
+            self._notes = plan.notes
         self.dead_seat |= Miss.PLAYER_GONE in misses
 
-        if now.outcome is not Outcome.RUNNING and len(self.plays) == len(self.config.tier_ladder):
+        if current.outcome is not Outcome.RUNNING and len(self.plays) == len(
+            self.config.tier_ladder
+        ):
             self.stop(EndRule.LADDER_COMPLETE)
         elif len(self.turns) == self.config.max_turns:
             self.stop(EndRule.TURN_CAP)
         return turn
 
-    def _count(self, now: LevelPlay, turn: Turn, tick: Tick) -> Counters:
-        """Bring the counters up to a tick."""
-        now.position = tick.after
-        now.moves += 1
+    def _count(self, current: LevelPlay, turn: Turn, tick: Tick) -> Counters:
+        """Update the level and its counters for one tick, and return the counters to be hashed."""
+        current.position = tick.after
+        current.moves += 1
         self._blocked += tick.blocked
         if tick.pushed:
-            now.pushes += 1
-            now.placed = max(now.placed, now.parked)
+            current.pushes += 1
+            current.placed = max(current.placed, current.parked)
         if tick is turn.ticks[-1]:
-            now.outcome, now.deadlock = turn.outcome, turn.deadlock
-            if now.outcome is Outcome.RUNNING and now.moves == self.config.step_budget:
-                now.outcome = Outcome.OUT_OF_STEPS
-        return now.moves, now.parked, now.placed, now.pushes, self._blocked
+            current.outcome = turn.outcome
+            current.deadlock = turn.deadlock
+            if current.outcome is Outcome.RUNNING and current.moves == self.config.step_budget:
+                current.outcome = Outcome.OUT_OF_STEPS
+        return current.moves, current.parked, current.placed, current.pushes, self._blocked
 
     def stop(self, rule: EndRule, detail: str = "") -> None:
-        """Settle with what has been played. An episode that has ended stays as it ended."""
+        """End the episode with what has been played so far. Do nothing if it has already ended."""
         if self.done:
             return
         self.ending = Ending(rule, one_line(detail, MAX_STOP_DETAIL))
@@ -121,9 +135,11 @@ class Episode:
             self.plays[-1].outcome = Outcome.OUT_OF_STEPS
 
     def settled(self) -> Results:
+        """Return the results of the finished episode."""
         if self.ending is None:
             raise RuntimeError("there are no results until the episode is done")
         return tally(self.config, self.player, self.plays, self.ending, self.dead_seat)
 
     def results(self) -> dict[str, Any]:
+        """Return the results of the finished episode as the JSON object of `results.json`."""
         return self.settled().as_dict()

@@ -1,4 +1,4 @@
-"""What has been played: ticks, turns and levels."""
+"""This module holds the record of what has been played: ticks, turns and levels."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -15,7 +15,7 @@ from sokoban_ladder.rules.room import Position, ascending, parked
 
 
 class Outcome(StrEnum):
-    """In the order that gameHash numbers them."""
+    """An outcome says how a level ended, if it has. gameHash numbers outcomes in this order."""
 
     RUNNING = "running"
     SOLVED = "solved"
@@ -25,6 +25,8 @@ class Outcome(StrEnum):
 
 
 class Tick(NamedTuple):
+    """A tick is one move or wait of the cog, with the position before and after it."""
+
     number: int
     move: str
     before: Position
@@ -41,6 +43,8 @@ class Tick(NamedTuple):
 
 @dataclass(frozen=True)
 class Turn:
+    """A turn is one plan as it was played, with its ticks and the counts of what was left out."""
+
     number: int
     level: int
     plan: Plan | None
@@ -49,26 +53,29 @@ class Turn:
     ticks: tuple[Tick, ...]
     outcome: Outcome  # by the board alone, which knows no step budget
     deadlock: Deadlock | None
-    truncated: bool
-    overflow: int
-    invalid: int
-    unreachable: int
+    truncated: bool  # the plan had more moves than a turn allows
+    overflow: int  # entries past the most that a plan may have
+    invalid: int  # entries that were malformed, or named no crate
+    unreachable: int  # entries that were impossible on the board
     expansions: tuple[Expansion, ...]
 
     @property
     def executed(self) -> str:
+        """Return the moves that were played, including blocked moves and waits."""
         return "".join(tick.move for tick in self.ticks)
 
     @property
     def dropped(self) -> int:
+        """Return the number of entries that were invalid or past the plan's limit."""
         return self.overflow + self.invalid
 
     @property
     def gives_up(self) -> bool:
+        """Return whether the turn only waits out a level that the player has given up."""
         return bool(self.plan and self.plan.gives_up)
 
     def numbered_crates(self) -> Iterator[tuple[Tick, tuple[int, ...]]]:
-        """Each tick, with the crates after it in the order that the policy saw this turn."""
+        """Yield each tick with the crates' cells after it, numbered as at the turn's start."""
         crates = ascending(self.ticks[0].before.crates)
         for tick in self.ticks:
             crates = follow_crates(crates, tick.after)
@@ -77,6 +84,8 @@ class Turn:
 
 @dataclass
 class LevelPlay:
+    """A `LevelPlay` holds the state of one level of an episode, and the turns played on it."""
+
     level: Level
     position: Position
     placed: int  # the most crates ever parked at once
@@ -88,6 +97,7 @@ class LevelPlay:
 
     @property
     def parked(self) -> int:
+        """Return the number of crates that are on marked squares now."""
         return parked(self.level.room, self.position)
 
     @property
@@ -96,11 +106,11 @@ class LevelPlay:
 
     @property
     def tried_turns(self) -> list[Turn]:
-        """The turns without the waits that follow giving up, which are not to be judged."""
+        """Return the turns to be judged, which leaves out the waits that follow giving up."""
         return [turn for turn in self.turns if not turn.gives_up]
 
     def deadlocked_crate(self) -> int:
-        """The deadlocked crate's number, as the policy saw it on the last turn."""
+        """Return the number of the deadlocked crate, as the player saw it on the last turn."""
         assert self.deadlock
         *_, (_, crates) = self.turns[-1].numbered_crates()
         return crates.index(self.deadlock.crate)

@@ -1,4 +1,7 @@
-"""Expand a plan into moves, and write pushes as a plan."""
+"""This module expands a plan's actions into moves, and writes pushes as actions.
+
+A macro is an action that stands for several moves, such as a push with the walk that leads to it.
+"""
 
 from collections.abc import Iterable, Iterator
 from enum import StrEnum
@@ -21,7 +24,7 @@ MAX_MACRO_MOVES = 32  # the league's, and so only on its board: a corridor's wal
 
 
 class Obstacle(StrEnum):
-    """Why an entry was not played."""
+    """An obstacle is the reason why an entry of a plan was not played."""
 
     MALFORMED = "malformed"
     PAST_THE_CAP = "past_the_cap"
@@ -39,11 +42,12 @@ class Obstacle(StrEnum):
 
     @property
     def words(self) -> str:
+        """Return the reason as it is shown to users and to models."""
         return words_for("obstacles")[self]
 
 
 class Expansion(NamedTuple):
-    """One action's moves, or the obstacle for which it has none, and its square."""
+    """An expansion holds one action's moves, or else the obstacle to them and its square."""
 
     moves: str = ""
     obstacle: Obstacle | None = None
@@ -53,20 +57,24 @@ class Expansion(NamedTuple):
 def expand(
     room: Room, position: Position, plan: Plan, renumbering: bool = False
 ) -> tuple[Expansion, ...]:
+    """Return the expansion of each of a plan's actions. See `expansions` for the details."""
     return tuple(expansions(room, position, plan, renumbering))
 
 
 def expansions(
     room: Room, position: Position, plan: Plan, renumbering: bool = False
 ) -> Iterator[Expansion]:
-    """Each macro starts where the one before ends; crates keep their turn-start numbers.
+    """Yield the expansion of each of a plan's actions, each starting where the last one ends.
 
-    With `renumbering` they do not, which is no rule of the game but a player's mistake about it.
+    Crates keep the numbers that they had at the start of the turn. With `renumbering` they are
+    numbered afresh before each action, which is not a rule of the game but a mistake that players
+    make.
     """
     crates = ascending(position.crates)
-    most = max(MAX_MACRO_MOVES, plan.max_seq)
+    most_moves = max(MAX_MACRO_MOVES, plan.max_seq)
     for action in plan.actions:
-        crates = ascending(position.crates) if renumbering else crates
+        if renumbering:
+            crates = ascending(position.crates)
         if isinstance(action, PushAction) and action.box >= len(crates):
             yield Expansion("", Obstacle.NO_SUCH_CRATE)
         elif isinstance(action, GotoAction) and (action.x >= room.width or action.y >= room.height):
@@ -74,7 +82,8 @@ def expansions(
         elif (moves := _moves_of(action, room, position, crates)) is None:
             yield _refusal(action, room, position, crates)
         else:
-            moves = moves[:most] if room.is_ten_by_ten else moves
+            if room.is_ten_by_ten:
+                moves = moves[:most_moves]
             yield Expansion(moves)
             for move in moves:
                 position = step(room, position, move)
@@ -82,37 +91,46 @@ def expansions(
 
 
 def _refusal(action: Action, room: Room, position: Position, crates: tuple[int, ...]) -> Expansion:
+    """Return an expansion that names what stands in the way of an impossible push or goto."""
     if isinstance(action, PushAction):
         push = Push(crates[action.box], action.dir)
-        cell, where = push.landing(room), "behind"
-        if not (room.walls | position.crates) >> cell & 1:
+        if (room.walls | position.crates) >> push.landing(room) & 1:
+            cell, where = push.landing(room), "behind"
+        else:
             cell, where = push.approach(room), "before"
     else:
         assert isinstance(action, GotoAction)
         cell, where = room.cell_at(action.x, action.y), "there"
-    is_wall, is_crate = room.walls >> cell & 1, position.crates >> cell & 1
-    thing = "wall" if is_wall else "crate" if is_crate else "no_path"
-    return Expansion("", Obstacle(f"{thing}_{where}"), room.xy(cell))
+    if room.walls >> cell & 1:
+        what = "wall"
+    elif position.crates >> cell & 1:
+        what = "crate"
+    else:
+        what = "no_path"
+    return Expansion(obstacle=Obstacle(f"{what}_{where}"), square=room.xy(cell))
 
 
 def _moves_of(
     action: Action, room: Room, position: Position, crates: tuple[int, ...]
 ) -> str | None:
+    """Return an action's moves, or None if it is impossible. `crates` holds cells by number."""
     match action:
         case MovesAction():
             return action.seq
         case GotoAction():
             return walk(room, position, room.cell_at(action.x, action.y))
         case PushAction():
-            first = moves_of_push(room, position, Push(crates[action.box], action.dir))
-            return first and first + action.dir * (action.times - 1)
+            first_push = moves_of_push(room, position, Push(crates[action.box], action.dir))
+            if first_push is None:
+                return None
+            return first_push + action.dir * (action.times - 1)
     return WAIT
 
 
 def push_entries(
     room: Room, position: Position, pushes: Iterable[Push]
 ) -> Iterable[tuple[PushAction, int]]:
-    """An entry for each of a line of legal pushes, with the moves that it takes."""
+    """Yield an action for each of a sequence of legal pushes, with its number of moves."""
     crates = ascending(position.crates)
     for push in pushes:
         moves = moves_of_push(room, position, push)

@@ -1,4 +1,4 @@
-"""What a player is shown at the start of a turn. The keys are the league's."""
+"""This module builds what a player is shown at the start of a turn, with the league's keys."""
 
 from collections.abc import Sequence
 from typing import NotRequired, TypedDict
@@ -10,26 +10,36 @@ from sokoban_ladder.rules.room import DIRECTIONS, Room, ascending, draw
 
 
 class SeenSquare(TypedDict):
+    """A `SeenSquare` is a square's column and row, counted from 0 at the top left."""
+
     x: int
     y: int
 
 
 class SeenCrate(SeenSquare):
+    """A `SeenCrate` is a crate's square and its number `i` for this turn."""
+
     i: int
     on_target: bool
 
 
 class SeenMark(SeenSquare):
+    """A `SeenMark` is a marked square, which is `filled` if a crate is on it."""
+
     filled: bool
 
 
 class SeenPush(TypedDict):
+    """A `SeenPush` is a legal push, with the square `to` which it moves the crate."""
+
     box: int
     dir: str
     to: list[int]
 
 
 class SeenLevel(TypedDict):
+    """A `SeenLevel` describes the level in play. Its `index` counts from 1."""
+
     index: int
     of: int
     tier: str
@@ -41,6 +51,8 @@ class SeenLevel(TypedDict):
 
 
 class World(TypedDict):
+    """A `World` gives the board's size, its legend and the limits on moves."""
+
     size: int
     width: NotRequired[int]  # with the height, only if the board is not the league's
     height: NotRequired[int]
@@ -51,6 +63,8 @@ class World(TypedDict):
 
 
 class LastTurn(TypedDict):
+    """A `LastTurn` tells the player what became of its previous plan."""
+
     executed: str
     pushes: int
     blocked: int
@@ -60,7 +74,10 @@ class LastTurn(TypedDict):
 
 
 class Observation(TypedDict):
-    """What a player is shown at the start of a turn. The two hints may be hidden."""
+    """An observation is what a player is shown at the start of a turn.
+
+    The two hints, `dead_squares` and `pushes_available`, may be hidden.
+    """
 
     you: str
     level: SeenLevel
@@ -94,8 +111,12 @@ _LEGEND = {
 def observe(
     config: Config, plays: Sequence[LevelPlay], last: Turn | None, notes: str
 ) -> Observation:
-    *finished, now = plays
-    room, position = now.level.room, now.position
+    """Return the observation for the next turn on the last of `plays`.
+
+    `last` is the episode's previous turn, if it has one.
+    """
+    *finished, current = plays
+    room, position = current.level.room, current.position
     crates = ascending(position.crates)
     solved = [play.level.tier for play in finished if play.outcome is Outcome.SOLVED]
     observation: Observation = {
@@ -103,12 +124,12 @@ def observe(
         "level": {
             "index": len(plays),
             "of": len(config.tier_ladder),
-            "tier": now.level.tier.value,
-            "opt_pushes": now.level.opt_pushes,
-            "moves_left": config.step_budget - now.moves,
-            "turns_left": config.level_turn_cap - len(now.turns),
-            "pushes_made": now.pushes,
-            "boxes_on_targets": now.parked,
+            "tier": current.level.tier.value,
+            "opt_pushes": current.level.opt_pushes,
+            "moves_left": config.step_budget - current.moves,
+            "turns_left": config.level_turn_cap - len(current.turns),
+            "pushes_made": current.pushes,
+            "boxes_on_targets": current.parked,
         },
         "turn": last.number + 1 if last else 1,
         "tick": last.ticks[-1].number if last else 0,
@@ -122,13 +143,13 @@ def observe(
             "step_budget": config.step_budget,
         },
         "board": draw(room, position),
-        "player": _point(room, position.cog),
+        "player": _seen_square(room, position.cog),
         "boxes": [
-            {"i": number, **_point(room, cell), "on_target": bool(room.marks >> cell & 1)}
+            {"i": number, **_seen_square(room, cell), "on_target": bool(room.marks >> cell & 1)}
             for number, cell in enumerate(crates)
         ],
         "targets": [
-            {**_point(room, cell), "filled": cell in crates} for cell in ascending(room.marks)
+            {**_seen_square(room, cell), "filled": cell in crates} for cell in ascending(room.marks)
         ],
         "dead_squares": [*map(list, room.squares(room.dead_squares))],
         "pushes_available": [
@@ -144,7 +165,7 @@ def observe(
         "history": [
             {"tier": play.level.tier.value, "outcome": play.outcome.value} for play in finished
         ],
-        "last_turn": _report(last) if last else None,
+        "last_turn": _last_turn(last) if last else None,
         "notes": notes,
     }
     if room.is_ten_by_ten:
@@ -154,12 +175,12 @@ def observe(
     return observation
 
 
-def _point(room: Room, cell: int) -> SeenSquare:
+def _seen_square(room: Room, cell: int) -> SeenSquare:
     x, y = room.xy(cell)
     return {"x": x, "y": y}
 
 
-def _report(turn: Turn) -> LastTurn:
+def _last_turn(turn: Turn) -> LastTurn:
     return {
         "executed": turn.executed,
         "pushes": sum(tick.pushed for tick in turn.ticks),

@@ -1,4 +1,4 @@
-"""What a policy hands in for one turn."""
+"""This module defines a plan, which is what a policy hands in for one turn, and its actions."""
 
 from enum import StrEnum
 from typing import Annotated, Any, ClassVar, Literal, TypeAlias
@@ -15,10 +15,12 @@ MAX_SEQ = 20
 MAX_TIMES = 8
 MAX_SAY = 140
 MAX_NOTES = 320
-SOLUTION_MOVES = SOLUTION_ENTRIES = 10_000  # the room in one reply for a whole solution
+SOLUTION_MOVES = SOLUTION_ENTRIES = 10_000  # the limits for a whole solution in one reply
 
 
 class MovesAction(Record):
+    """A `MovesAction` plays the moves in `seq`, one letter each."""
+
     do: Literal["moves"] = "moves"
     seq: str = Field(pattern=f"^[UDLR]{{1,{MAX_SEQ}}}$")
 
@@ -27,6 +29,8 @@ class MovesAction(Record):
 
 
 class PushAction(Record):
+    """A `PushAction` walks to the crate numbered `box`, and pushes it `times` squares."""
+
     do: Literal["push"] = "push"
     box: int = Field(ge=0, lt=SEARCH_CRATES)
     dir: Direction
@@ -37,6 +41,8 @@ class PushAction(Record):
 
 
 class GotoAction(Record):
+    """A `GotoAction` walks to a square without pushing a crate."""
+
     do: Literal["goto"] = "goto"
     x: int = Field(ge=0, lt=SEARCH_SIDE)
     y: int = Field(ge=0, lt=SEARCH_SIDE)
@@ -46,6 +52,8 @@ class GotoAction(Record):
 
 
 class WaitAction(Record):
+    """A `WaitAction` spends one move standing still."""
+
     do: Literal["wait"] = "wait"
 
     def __str__(self) -> str:
@@ -58,7 +66,7 @@ Action: TypeAlias = Annotated[
 
 
 class Remark(Record):
-    """What was amiss with an entry as it was written, numbered from 0."""
+    """A remark records what was wrong with one entry of a plan. `entry` counts from 0."""
 
     entry: int = Field(ge=0, lt=SOLUTION_ENTRIES)
     dropped: str = Field("", max_length=200, description="Why, if it was.")
@@ -67,7 +75,7 @@ class Remark(Record):
 
 
 class Plan(Record):
-    """The entries of a reply that can be played, and what became of the others."""
+    """A plan holds the entries of a reply that can be played, and what became of the others."""
 
     max_actions: ClassVar[int] = MAX_ACTIONS
     max_seq: ClassVar[int] = MAX_SEQ
@@ -82,38 +90,50 @@ class Plan(Record):
     overflow: int = Field(0, ge=0, description="Entries past the eighth.")
     invalid: int = Field(0, ge=0, description="Entries among the first eight that were dropped.")
     clipped: bool = Field(False, description="A `seq` was cut to twenty moves.")
-    remarks: tuple[Remark, ...] = Field((), max_length=MAX_ACTIONS, exclude_if=lambda it: not it)
+    remarks: tuple[Remark, ...] = Field(
+        (), max_length=MAX_ACTIONS, exclude_if=lambda remarks: not remarks
+    )
     gives_up: bool = Field(
-        False, description="It only waits out a level given up.", exclude_if=lambda it: not it
+        False, description="It only waits out a level given up.", exclude_if=lambda flag: not flag
     )
     # The entries as they came, if any was amiss: a larger room may read them otherwise.
     written: SkipJsonSchema[tuple[Any, ...]] = Field((), exclude=True, repr=False)
 
     @property
     def dropped(self) -> int:
+        """Return the number of entries that were invalid or past the plan's limit."""
         return self.overflow + self.invalid
 
 
 class LongMovesAction(MovesAction):
+    """A `LongMovesAction` is a `MovesAction` that may hold a whole solution."""
+
     seq: str = Field(pattern="^[UDLR]+$", max_length=SOLUTION_MOVES)
 
 
 class LongPushAction(PushAction):
+    """A `LongPushAction` is a `PushAction` whose limits suit a board of any size."""
+
     box: int = Field(ge=0, lt=MAX_SIDE**2)
     times: int = Field(1, ge=1, le=MAX_SIDE)
 
 
 class LongGotoAction(GotoAction):
+    """A `LongGotoAction` is a `GotoAction` whose limits suit a board of any size."""
+
     x: int = Field(ge=0, lt=MAX_SIDE)
     y: int = Field(ge=0, lt=MAX_SIDE)
 
 
 class LongPlan(Plan):
-    """A plan with room for a whole solution, on any board. It is not filled up with waits."""
+    """A `LongPlan` can hold a whole solution on any board. Its turn is not padded with waits."""
 
     max_actions = SOLUTION_ENTRIES
-    max_seq, max_times = SOLUTION_MOVES, MAX_SIDE
-    moves_action, push_action, goto_action = LongMovesAction, LongPushAction, LongGotoAction
+    max_seq = SOLUTION_MOVES
+    max_times = MAX_SIDE
+    moves_action = LongMovesAction
+    push_action = LongPushAction
+    goto_action = LongGotoAction
 
     actions: tuple[LongMovesAction | LongPushAction | LongGotoAction | WaitAction, ...] = Field(
         (), max_length=SOLUTION_ENTRIES
@@ -122,7 +142,10 @@ class LongPlan(Plan):
 
 
 class Source(StrEnum):
-    """Who made a turn's moves. A fallback turn has a plan only if `pusher` stood in."""
+    """A source says who made a turn's moves.
+
+    A fallback turn has a plan only if the scripted policy `pusher` stood in for the player.
+    """
 
     LLM = "llm"
     SCRIPTED = "scripted"

@@ -1,4 +1,7 @@
-"""Read a reply's JSON object as a plan. Entries are kept or dropped, never changed into others."""
+"""This module reads a reply's JSON object as a plan.
+
+An entry may be kept, clamped or dropped, but is never changed into another kind of action.
+"""
 
 import json
 import re
@@ -35,7 +38,7 @@ _DIRECTION_NAMES: dict[str, Direction] = {
 
 
 class ReplyError(ValueError):
-    """A reply that holds no plan that is safe to play. The message is fit to show the model."""
+    """A `ReplyError` says why a reply cannot be played, in words fit to show the model."""
 
     def __init__(self, problem: str, miss: Miss = Miss.MALFORMED) -> None:
         super().__init__(problem)
@@ -43,7 +46,10 @@ class ReplyError(ValueError):
 
 
 class _Bounds(NamedTuple):
-    """What an entry may name. A reply is read before its room is known, as for the league's."""
+    """`_Bounds` holds the limits on an entry's squares, crates and moves.
+
+    A reply is read before its room is known, so the defaults are those of the league's rooms.
+    """
 
     form: type[Plan]
     width: int = SIZE
@@ -52,46 +58,47 @@ class _Bounds(NamedTuple):
 
 
 def read_plan(reply: dict[str, Any], form: type[Plan] = Plan) -> Plan:
+    """Return the plan in a reply's JSON object. `form` is the class of plan to make."""
     entries = reply.get("actions")
     if entries is None:
         entries = []
     if not isinstance(entries, list):
         raise ReplyError('"actions" is not a list')
     written = tuple(entries[: form.max_actions])
-    read = _read_entries(written, _Bounds(form))
+    fields = _read_entries(written, _Bounds(form))
     return form(
-        **read,
-        say=_line(reply.get("say"), MAX_SAY),
-        notes=_line(reply.get("notes"), MAX_NOTES),
+        **fields,
+        say=_one_line_or_empty(reply.get("say"), MAX_SAY),
+        notes=_one_line_or_empty(reply.get("notes"), MAX_NOTES),
         overflow=len(entries) - len(written),
-        written=written if read["remarks"] else (),
+        written=written if fields["remarks"] else (),
     )
 
 
 def fitted(plan: Plan, room: Room) -> Plan:
-    """The plan as it reads in this room."""
+    """Return the plan as read for this room, whose size and crates may not be the league's."""
     if not plan.written:
         return plan
-    bounds = _Bounds(
-        type(plan), room.width, room.height, max(room.marks.bit_count(), LEAGUE_CRATES)
-    )
+    crates = max(room.marks.bit_count(), LEAGUE_CRATES)
+    bounds = _Bounds(form=type(plan), width=room.width, height=room.height, crates=crates)
     return plan.model_copy(update=_read_entries(plan.written, bounds) | {"written": ()})
 
 
 def _read_entries(entries: tuple[Any, ...], bounds: _Bounds) -> dict[str, Any]:
-    read = [_read_entry(index, entry, bounds) for index, entry in enumerate(entries)]
-    actions = tuple(action for action, _ in read if action)
-    remarks = tuple(remark for _, remark in read if remark)
+    """Return the fields of a plan that follow from its entries."""
+    readings = [_read_entry(index, entry, bounds) for index, entry in enumerate(entries)]
+    actions = tuple(action for action, _ in readings if action)
+    remarks = tuple(remark for _, remark in readings if remark)
     return {
         "actions": actions,
-        "invalid": len(read) - len(actions),
+        "invalid": len(readings) - len(actions),
         "clipped": any(remark.seq_length for remark in remarks),
         "remarks": remarks,
     }
 
 
 class _BadEntryError(Exception):
-    """An entry that cannot be played as it is written. The message says why."""
+    """A `_BadEntryError` says that an entry's `key` is missing, or is not what is `wanted`."""
 
     def __init__(self, entry: dict[str, Any], key: str, wanted: str) -> None:
         if key in entry:
@@ -102,13 +109,18 @@ class _BadEntryError(Exception):
 
 
 def _quoted(value: object) -> str:
-    """A value as it was written, unless it is long enough to quote the prompt in a replay."""
+    """Return a value as JSON for a message, or a description of it if it is long.
+
+    Messages are stored in replays, where a long value might quote the private prompt.
+    """
     if isinstance(value, list | dict):
         return "a list or an object"
-    return text if len(text := json.dumps(value)) <= _LONGEST_QUOTED else "something longer"
+    text = json.dumps(value)
+    return text if len(text) <= _LONGEST_QUOTED else "something longer"
 
 
 def _read_entry(index: int, entry: object, bounds: _Bounds) -> tuple[Action | None, Remark | None]:
+    """Return an entry's action unless it is dropped, and a remark if anything was wrong."""
     if not isinstance(entry, dict):
         return None, Remark(entry=index, dropped="it is not a JSON object")
     try:
@@ -126,12 +138,12 @@ def _read_entry(index: int, entry: object, bounds: _Bounds) -> tuple[Action | No
 
 
 def _read_action(entry: dict[str, Any], bounds: _Bounds) -> tuple[Action, dict[str, int]]:
-    """The action, and those of its numbers that may have been clamped, as they were written."""
+    """Return an entry's action, and the written values of the numbers that may be clamped."""
 
     def number(key: str) -> int:
-        if (found := _whole(entry.get(key))) is None:
+        if (value := _whole_number(entry.get(key))) is None:
             raise _BadEntryError(entry, key, "a whole number")
-        return found
+        return value
 
     match _lowered(entry.get("do")):
         case "wait":
@@ -160,7 +172,8 @@ def _read_action(entry: dict[str, Any], bounds: _Bounds) -> tuple[Action, dict[s
     raise _BadEntryError(entry, "do", "push, goto, moves or wait")
 
 
-def _whole(value: object) -> int | None:
+def _whole_number(value: object) -> int | None:
+    """Return the whole number in a JSON value such as 3, 3.0 or "3", or else None."""
     if isinstance(value, str):
         number = _WHOLE.fullmatch(value)
         return int(number[1]) if number else None
@@ -177,5 +190,5 @@ def _lowered(value: object) -> str:
     return value.lower() if isinstance(value, str) else ""
 
 
-def _line(value: object, cap: int) -> str:
+def _one_line_or_empty(value: object, cap: int) -> str:
     return one_line(value, cap) if isinstance(value, str) else ""

@@ -1,4 +1,7 @@
-"""Find the plan or the moves in a reply. A draft that it went on to replace is never played."""
+"""This module finds the plan or the moves in a reply.
+
+A draft that the reply goes on to replace is never played.
+"""
 
 import json
 import re
@@ -14,7 +17,11 @@ from sokoban_ladder.common.prose import (
     outside_json,
 )
 from sokoban_ladder.common.text import encodable
-from sokoban_ladder.game.afterwords import gives_other_moves, introduces_our_example, only_closes
+from sokoban_ladder.game.answer_context import (
+    gives_other_moves,
+    introduces_our_example,
+    only_closes,
+)
 from sokoban_ladder.game.plan import Plan
 from sokoban_ladder.game.plan_reading import ReplyError, read_plan
 from sokoban_ladder.game.spelling import begins_as_moves, spelled_moves
@@ -24,9 +31,9 @@ MAX_REPLY_BYTES = MB
 
 Reply: TypeAlias = str | Mapping[str, Any] | Plan | None
 
-# The marks of a try at a plan, in JSON or in something like it.
+# These are signs that a text tries to give a plan, in JSON or in something like it.
 _QUOTE = r"""\\?["'“”‘’]"""  # noqa: RUF001
-_TRY = re.compile(
+_SIGN_OF_A_PLAN = re.compile(
     rf"{_QUOTE}actions{_QUOTE}\s*+[:=]|\{{\s*+(?:{_QUOTE})?actions\b"
     r"|\bactions\s*+[:=]\s*+\[\s*+(?:[{\]]|\Z)"
     rf"|\[\s*+\{{[^{{}}]{{0,200}}?\bdo(?:{_QUOTE})?\s*+:",
@@ -42,15 +49,15 @@ _IN_BOX = re.compile(r"(?:[^{}<]|\{[^{}]*+\})*+(?=\}|<\|end_of_box\|>)")
 
 
 class _Answer(NamedTuple):
-    """A plan or plain moves, and where they stand in the text, with their opening tag or box."""
+    """An `_Answer` is a plan or plain moves, and its place in the text with any opening tag."""
 
-    read: Plan | str
+    content: Plan | str
     start: int
     end: int
 
 
-class _Said(NamedTuple):
-    """What a reply says outside its thinking."""
+class _VisibleText(NamedTuple):
+    """A `_VisibleText` is what a reply says outside its thinking."""
 
     text: str
     has_thinking: bool
@@ -58,19 +65,27 @@ class _Said(NamedTuple):
 
 
 def parse_reply(text: Reply, *, league: bool = False) -> Plan:
-    """A reply's plan or plain moves. With `league`, a plan within the first 4096 bytes.
+    """Return the plan in a reply, which may also give plain moves, or raise ReplyError.
+
+    With `league`, only a JSON plan within the first 4096 bytes is read, as in the league.
 
     >>> parse_reply('Going up. {"actions": [{"do": "moves", "seq": "uu"}]}').actions
     (MovesAction(do='moves', seq='UU'),)
     >>> parse_reply("<answer>up, Left rr</answer>").actions
     (MovesAction(do='moves', seq='ULRR'),)
     """
-    return as_plan(_plan_in(_said_in(text), Plan, league).read if league else read_reply(text))
+    if league:
+        return as_plan(_plan_in(_visible_text(text), Plan, league=True).content)
+    return as_plan(read_reply(text))
 
 
 def read_reply(text: Reply, form: type[Plan] = Plan, wants_moves: bool = False) -> Plan | str:
-    """A reply's plan or its plain moves, whichever comes last. `wants_moves` words an error."""
-    return _answer_in(_said_in(text), form, wants_moves).read
+    """Return a reply's plan or its plain moves, whichever comes last, or raise ReplyError.
+
+    `form` is the class of plan to make. `wants_moves` says that the prompt asked for plain moves,
+    and changes only the error's message.
+    """
+    return _answer_in(_visible_text(text), form, wants_moves).content
 
 
 def read_final_answer(
@@ -81,28 +96,30 @@ def read_final_answer(
     A trainer seldom tells whether a text was cut off, or whether its template opened thinking.
     An answer with more words after it may then be a draft.
     """
-    said = _said_in(text)
-    answer = _answer_in(said, form, wants_moves)
-    if said.ends_in_thinking or not only_closes(said.text[answer.end :]):
+    visible = _visible_text(text)
+    answer = _answer_in(visible, form, wants_moves)
+    if visible.ends_in_thinking or not only_closes(visible.text[answer.end :]):
         raise ReplyError("it goes on after its answer, which must come last")
-    if introduces_our_example(said.text[: answer.start]):
+    if introduces_our_example(visible.text[: answer.start]):
         raise ReplyError("its answer is the example in the rules")
-    return answer.read
+    return answer.content
 
 
-def _answer_in(said: _Said, form: type[Plan], wants_moves: bool) -> _Answer:
-    if moves := _moves_in(said.text):
+def _answer_in(visible: _VisibleText, form: type[Plan], wants_moves: bool) -> _Answer:
+    """Return the moves or the plan that a text ends up giving, or raise ReplyError."""
+    if moves := _moves_in(visible.text):
         return moves
     try:
-        return _plan_in(said, form)
+        return _plan_in(visible, form)
     except ReplyError:
-        if not wants_moves or _TRY.search(said.text):
+        if not wants_moves or _SIGN_OF_A_PLAN.search(visible.text):
             raise
-    where = " outside its thinking" if said.has_thinking else ""
+    where = " outside its thinking" if visible.has_thinking else ""
     raise ReplyError(f"there are no <answer> tags with moves{where}")
 
 
 def as_plan(read: Plan | str, form: type[Plan] = Plan) -> Plan:
+    """Return a plan as it is, or turn plain moves into a plan of the class `form`."""
     if isinstance(read, Plan):
         return read
     runs = (read[at : at + form.max_seq] for at in range(0, len(read), form.max_seq))
@@ -110,23 +127,23 @@ def as_plan(read: Plan | str, form: type[Plan] = Plan) -> Plan:
 
 
 def _moves_in(answer: str) -> _Answer | None:
-    """The moves in the last tags or box, or else those that are the whole answer."""
+    """Return the moves in the last answer tags or LaTeX box, or those that are the whole text.
+
+    Return None if there are none, or if a plan replaces them.
+    """
+    if boxed := _boxed_moves(answer):
+        return _unless_replaced(boxed, text=answer)
     end = len(answer)
-    for box in [*outside_json(_BOX, answer)][-1:]:
-        inner = _IN_BOX.match(answer, box.end())
-        if inner and (boxed := spelled_moves(inner[0])) and not _OPENING.search(answer, box.end()):
-            around = [*_OPENING.finditer(answer), *_CLOSING.finditer(answer, 0, box.start())]
-            if not around or "/" in max(around, key=re.Match.start)[0]:
-                return _unless_replaced(boxed, answer, box.start(), inner.end())
     for opening in reversed([*outside_json(_OPENING, answer)]):
         closing = _CLOSING.search(answer, opening.end(), end)  # a stop string may have taken it
         inside = answer[opening.end() : closing.start() if closing else end]
         if moves := spelled_moves(inside):
             stop = closing.end() if closing else _end_of_moves(answer[:end])
-            return _unless_replaced(moves, answer, opening.start(), stop)
-        if (is_a_try := begins_as_moves(inside)) or closing:
-            # Tags with other words in them replace no plan, but a try at moves does.
-            if _TRY.search(answer, opening.end() if is_a_try else 0):
+            return _unless_replaced(_Answer(moves, opening.start(), stop), text=answer)
+        looks_like_moves = begins_as_moves(inside)
+        if looks_like_moves or closing:
+            # Tags with other words in them replace no earlier plan, but misspelled moves do.
+            if _SIGN_OF_A_PLAN.search(answer, opening.end() if looks_like_moves else 0):
                 return None
             raise ReplyError("its last <answer> does not hold just the moves U, D, L and R")
         end = opening.start()
@@ -134,54 +151,75 @@ def _moves_in(answer: str) -> _Answer | None:
     return _Answer(moves, 0, _end_of_moves(answer)) if moves else None
 
 
+def _boxed_moves(answer: str) -> _Answer | None:
+    """Return the moves in the last box, unless answer tags open after it or around it."""
+    boxes = [*outside_json(_BOX, answer)]
+    if not boxes:
+        return None
+    box = boxes[-1]
+    inside = _IN_BOX.match(answer, box.end())
+    if not inside:
+        return None
+    moves = spelled_moves(inside[0])
+    if not moves or _OPENING.search(answer, box.end()):
+        return None
+    tags = [*_OPENING.finditer(answer), *_CLOSING.finditer(answer, 0, box.start())]
+    if tags and "/" not in max(tags, key=re.Match.start)[0]:  # the last tag is still open
+        return None
+    return _Answer(moves, box.start(), inside.end())
+
+
 def _end_of_moves(text: str) -> int:
     """Return where moves with no closing tag end. A comma after them promises more."""
     return len(text.rstrip(" \r\n,;.-"))
 
 
-def _unless_replaced(moves: str, answer: str, start: int, end: int) -> _Answer | None:
-    """Return the moves as the answer, or None if a plan follows them."""
-    if after := answer[end:]:
-        if _TRY.search(after):
+def _unless_replaced(moves: _Answer, text: str) -> _Answer | None:
+    """Return the moves, or None if a plan follows them. Raise ReplyError if other moves do."""
+    if after := text[moves.end :]:
+        if _SIGN_OF_A_PLAN.search(after):
             return None
-        if gives_other_moves(after, moves):
+        if gives_other_moves(after, str(moves.content)):
             raise ReplyError("it goes on to other moves, which are in no <answer> tags")
-    return _Answer(moves, start, end)
+    return moves
 
 
-def _said_in(reply: Reply) -> _Said:
+def _visible_text(reply: Reply) -> _VisibleText:
+    """Return what a reply says outside its thinking. Raise ReplyError if that is too long."""
     text = "" if reply is None else reply_text(reply)  # as an SDK gives an empty answer
     start, end = answer_span(text)
     answer = text[start:end]
-    if len(answer) > MAX_REPLY_BYTES or _size(answer) > MAX_REPLY_BYTES:
+    if len(answer) > MAX_REPLY_BYTES or _utf8_size(answer) > MAX_REPLY_BYTES:
         raise ReplyError(f"it is over the limit of {MAX_REPLY_BYTES // MB} MB", Miss.TOO_LONG)
-    return _Said(answer, has_thinking=answer != text, ends_in_thinking=end < len(text))
+    return _VisibleText(answer, has_thinking=answer != text, ends_in_thinking=end < len(text))
 
 
-def _plan_in(said: _Said, form: type[Plan], league: bool = False) -> _Answer:
-    answer = said.text
+def _plan_in(visible: _VisibleText, form: type[Plan], league: bool = False) -> _Answer:
+    """Return the last plan in a text. Raise ReplyError if it has none, or a broken one follows."""
+    answer = visible.text
     objects = list(json_objects(answer))
     plan = _last_plan(answer, objects)
-    # An empty plan replaces nothing, so for it a try anywhere counts.
+    # A plan without "actions" replaces nothing, so a broken plan anywhere in the text counts.
     since = plan.end if plan and "actions" in (plan.fields or ()) else 0
-    other = _other_try(answer, objects, since)
-    if league and _size(answer[: other or (plan.end if plan else 0)]) > LEAGUE_REPLY_BYTES:
+    broken_end = _last_broken_plan(answer, objects, since)
+    last_end = broken_end or (plan.end if plan else 0)
+    if league and _utf8_size(answer[:last_end]) > LEAGUE_REPLY_BYTES:
         raise ReplyError(
             f"the plan lies past the first {LEAGUE_REPLY_BYTES} bytes, which are all that is read",
             Miss.TOO_LONG,
         )
-    if other:
+    if broken_end:
         raise ReplyError(
             'its last plan is not one whole JSON object with "actions" as a key of its own'
         )
     if plan is None:
-        where = " outside its thinking" if said.has_thinking else ""
+        where = " outside its thinking" if visible.has_thinking else ""
         raise ReplyError(f'there is no JSON object with an "actions" list{where}')
     return _Answer(read_plan(plan.fields or {}, form), plan.start, plan.end)
 
 
 def reply_text(reply: object) -> str:
-    """A reply from Python code as a model would write it, so that both are read in one way."""
+    """Return a reply from Python code as a model would write it, so that both are read alike."""
     if isinstance(reply, str):
         return reply
     if isinstance(reply, Plan):
@@ -189,34 +227,46 @@ def reply_text(reply: object) -> str:
         past_the_cap = [{"do": "wait"}] * reply.overflow  # only their number was kept
         reply = {"actions": [*entries, *past_the_cap], "say": reply.say, "notes": reply.notes}
     if not isinstance(reply, Mapping):
-        raise TypeError(f"a reply is text or a dict, not {type(reply).__name__}")
-    return json.dumps(dict(reply), default=_plain)
+        raise TypeError(f"a reply must be text or a dict, not {type(reply).__name__}")
+    return json.dumps(dict(reply), default=_json_value)
 
 
-def _plain(value: Any) -> Any:
-    if hasattr(value, "tolist"):  # a number from NumPy or PyTorch
+def _json_value(value: Any) -> Any:
+    """Return a NumPy or PyTorch value as plain Python, for `json.dumps`."""
+    if hasattr(value, "tolist"):
         return value.tolist()
-    raise TypeError(f"a reply holds {type(value).__name__}, which JSON cannot")
+    raise TypeError(f"a reply holds {type(value).__name__}, which cannot be written as JSON")
 
 
-def _size(text: str) -> int:
+def _utf8_size(text: str) -> int:
     return len(encodable(text).encode())
 
 
 def _last_plan(answer: str, objects: list[JsonObject]) -> JsonObject | None:
-    plans = [found for found in objects if "actions" in (found.fields or ())]
-    passes = [
-        found for found in objects if found.fields and found.fields.keys() <= {"say", "notes"}
-    ]
-    found = plans or passes or (objects if _JUST_BRACES.fullmatch(answer) else [])
-    return found[-1] if found else None
+    """Return the last object with "actions", or else the last that passes the turn.
+
+    An object passes if it has only "say" or "notes", or if it is `{}` and is the whole answer.
+    """
+    last_first = objects[::-1]
+    for candidate in last_first:
+        if "actions" in (candidate.fields or ()):
+            return candidate
+    for candidate in last_first:
+        if candidate.fields and candidate.fields.keys() <= {"say", "notes"}:
+            return candidate
+    return objects[-1] if objects and _JUST_BRACES.fullmatch(answer) else None
 
 
-def _other_try(answer: str, objects: list[JsonObject], since: int) -> int | None:
-    """Where the last try at a plan after `since` shows: malformed, unfinished, wrapped or bare."""
-    places = [mark.end() for mark in _TRY.finditer(answer, since)]
-    for found in objects:
-        broken = found.fields is None and _OPENS_LIKE_A_PLAN.match(answer, found.start)
-        if found.start >= since and (broken or found.unfinished):
-            places.append(found.end)
+def _last_broken_plan(answer: str, objects: list[JsonObject], since: int) -> int | None:
+    """Return the offset of the last sign of a broken plan after `since`, or None.
+
+    A broken plan is malformed, unfinished, wrapped in another object, or a bare list of actions.
+    """
+    places = [mark.end() for mark in _SIGN_OF_A_PLAN.finditer(answer, since)]
+    for candidate in objects:
+        is_malformed = candidate.fields is None and _OPENS_LIKE_A_PLAN.match(
+            answer, candidate.start
+        )
+        if candidate.start >= since and (is_malformed or candidate.unfinished):
+            places.append(candidate.end)
     return max(places, default=None)

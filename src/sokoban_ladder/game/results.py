@@ -1,4 +1,4 @@
-"""`results.json`. The schema is the league's, and closed."""
+"""This module builds `results.json`, whose schema is the league's and allows no other keys."""
 
 from collections.abc import Callable, Sequence
 from enum import StrEnum
@@ -14,15 +14,18 @@ from sokoban_ladder.game.score import score_of
 from sokoban_ladder.rules.level import Tier
 
 MAX_STOP_DETAIL = 200
-# A part of the format: the league's schema has only "fault" for it, so the detail begins with this.
+# The league's schema records an interrupt only as a fault, so its stored detail begins with this.
 INTERRUPTED = "interrupted by the user"
 
 T = TypeVar("T")
+# The league lists some values for each player, or "seat". This game has one.
 PerSeat = Annotated[list[T], Field(min_length=1, max_length=1)]
 EndReason = Literal["complete", "deadline", "fault"]
 
 
 class EndRule(StrEnum):
+    """An `EndRule` names the rule by which an episode ended."""
+
     LADDER_COMPLETE = "ladderComplete"
     TURN_CAP = "turnCap"
     WALL_CLOCK = "wallClock"
@@ -30,12 +33,15 @@ class EndRule(StrEnum):
 
     @property
     def reason(self) -> EndReason:
+        """Return the league's broader reason for an ending by this rule."""
         if self is EndRule.FAULT:
             return "fault"
         return "deadline" if self is EndRule.WALL_CLOCK else "complete"
 
 
 class Ending(NamedTuple):
+    """An ending is the rule by which an episode ended, with any detail about the cause."""
+
     rule: EndRule
     detail: str = ""
 
@@ -45,6 +51,8 @@ class Ending(NamedTuple):
 
 
 class Results(Record):
+    """The results of a finished episode are its score, and its counts by level and in all."""
+
     names: PerSeat[str]
     aliases: PerSeat[str]
     scores: PerSeat[int]
@@ -89,8 +97,12 @@ class Results(Record):
 def tally(
     config: Config, player: PlayerInfo, plays: Sequence[LevelPlay], ending: Ending, dead_seat: bool
 ) -> Results:
+    """Return the results of a finished episode. `dead_seat` says that the player disconnected."""
+
     def by_level(figure: Callable[[LevelPlay], T], unreached: T) -> list[T]:
-        return [*map(figure, plays), *[unreached] * (len(config.tier_ladder) - len(plays))]
+        """Return a figure for each level, which is `unreached` for a level never begun."""
+        unreached_count = len(config.tier_ladder) - len(plays)
+        return [figure(play) for play in plays] + [unreached] * unreached_count
 
     score = score_of(plays, config.step_budget)
     win = score.solved_weight >= config.par_weight

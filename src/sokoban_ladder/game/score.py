@@ -1,4 +1,4 @@
-"""The score: tier weight first, then parked crates, then saved moves."""
+"""This module computes the score: tier weight first, then parked crates, then saved moves."""
 
 from collections.abc import Iterable
 from typing import NamedTuple
@@ -11,6 +11,8 @@ CRATE_POINTS = 10_000
 
 
 class Score(NamedTuple):
+    """A score holds the weight of the solved levels, the crates parked and the moves saved."""
+
     solved_weight: int
     box_credit: int
     moves_saved: int
@@ -23,18 +25,24 @@ class Score(NamedTuple):
 
 
 def score_of(plays: Iterable[LevelPlay], step_budget: int) -> Score:
+    """Return the score of the levels played so far. A level with no move yet earns nothing."""
     played = [play for play in plays if play.moves]
     solved = [play for play in played if play.outcome is Outcome.SOLVED]
     return Score(
-        sum(play.level.tier.weight for play in solved),
-        sum(play.placed for play in played),
-        sum(step_budget - play.moves for play in solved),
+        solved_weight=sum(play.level.tier.weight for play in solved),
+        box_credit=sum(play.placed for play in played),
+        moves_saved=sum(step_budget - play.moves for play in solved),
     )
 
 
 def most_points(level: Level, moves: int, step_budget: int) -> int:
-    """For a level that takes so many moves. If that is too many, all its crates but one count."""
+    """Return the most points that a level can earn if its shortest solution takes `moves`.
+
+    If that is over the step budget, the level cannot be solved, and all its crates but one count.
+    """
     crates = level.room.marks.bit_count()
     if moves > step_budget:
-        return Score(0, crates - 1, 0).total
-    return Score(level.tier.weight, crates, step_budget - moves).total
+        return Score(solved_weight=0, box_credit=crates - 1, moves_saved=0).total
+    return Score(
+        solved_weight=level.tier.weight, box_credit=crates, moves_saved=step_budget - moves
+    ).total

@@ -1,4 +1,4 @@
-"""One reply as a whole solution. No search is needed to walk it."""
+"""This module reads one reply as a whole solution, and plays it without the solver."""
 
 from typing import NamedTuple
 
@@ -12,70 +12,97 @@ from sokoban_ladder.rules.room import Position, Room
 
 
 class Walk(NamedTuple):
-    """The moves of a reply that were played, and the position before and after each."""
+    """A walk holds the moves of a reply that were played, and the positions that they pass.
+
+    `positions` begins with the start, so it is one longer than `moves`.
+    """
 
     moves: str
     positions: list[Position]
-    first_blocked: int | None = None  # from 1
+    first_blocked: int | None = None  # the number of the first blocked move, from 1
     blocked_move: str = ""
-    impossible: Entry | None = None  # the first such entry that play reached
+    impossible: Entry | None = None  # the first impossible entry that play reached
     moves_before_impossible: int = 0
 
 
 def parse_solution(reply: Reply, wants_moves: bool = False) -> Plan:
+    """Return a reply as a plan that can hold a whole solution, or raise ReplyError.
+
+    `wants_moves` says that the prompt asked for plain moves, and changes only the error's message.
+    """
     return as_plan(read_reply(reply, LongPlan, wants_moves), LongPlan)
 
 
 def walk_solution(room: Room, start: Position, reply: Plan | str, strict: bool = False) -> Walk:
-    """It ends at the solve. If `strict`, also before a blocked move or an impossible entry."""
-    moves, impossible, before = (
-        (reply, None, 0) if isinstance(reply, str) else _moves_of(room, start, reply, strict)
-    )
-    positions, position, marks = [start], start, room.marks
-    first_blocked, blocked_move = None, ""
+    """Play a plan or plain moves from `start`, until they run out or the board is solved.
+
+    With `strict`, play also ends before a blocked move or an impossible entry.
+    """
+    if isinstance(reply, str):
+        moves = reply
+        impossible = None
+        moves_before = 0
+    else:
+        moves, impossible, moves_before = _moves_of(room, start, reply, strict)
+    marks = room.marks
+    position = start
+    positions = [start]
+    first_blocked = None
+    blocked_move = ""
     for move in moves:
-        if (
-            position is (position := step(room, position, move))
-            and not first_blocked
-            and move != WAIT
-        ):
-            first_blocked, blocked_move = len(positions), move
+        after = step(room, position, move)
+        if after is position and not first_blocked and move != WAIT:
+            first_blocked = len(positions)
+            blocked_move = move
             if strict:
                 break
+        position = after
         positions.append(position)
         if position.crates == marks:
             break
     played = len(positions) - 1
-    if before > played or (before == played and position.crates == marks):
-        impossible, before = None, 0  # play ended before that entry
-    return Walk(moves[:played], positions, first_blocked, blocked_move, impossible, before)
+    if moves_before > played or (moves_before == played and position.crates == marks):
+        impossible = None  # play ended before that entry
+        moves_before = 0
+    return Walk(
+        moves=moves[:played],
+        positions=positions,
+        first_blocked=first_blocked,
+        blocked_move=blocked_move,
+        impossible=impossible,
+        moves_before_impossible=moves_before,
+    )
 
 
 def _moves_of(
     room: Room, start: Position, plan: Plan, strict: bool
 ) -> tuple[str, Entry | None, int]:
-    """A plan's moves, its first impossible entry, and how many of the moves come before that."""
+    """Return a plan's moves, its first impossible entry, and the number of moves before that."""
     plan = fitted(plan, room)
     dropped = {remark.entry: remark.dropped for remark in plan.remarks if remark.dropped}
-    played = zip(plan.actions, expansions(room, start, plan), strict=True)
-    moves, impossible, before = "", None, 0
+    expanded_actions = zip(plan.actions, expansions(room, start, plan), strict=True)
+    moves = ""
+    impossible = None
+    moves_before = 0
     for index in range(len(plan.actions) + len(dropped)):
         entry = None
         if index in dropped:
             entry = Entry(index + 1, Fate.DROPPED, how=dropped[index])
         else:
-            action, (more, obstacle, square) = next(played)
-            moves += more
+            action, (action_moves, obstacle, square) = next(expanded_actions)
+            moves += action_moves
             if obstacle:
                 entry = Entry.refused(index + 1, action, obstacle, square)
         if entry and not impossible:
-            impossible, before = entry, len(moves)
+            impossible = entry
+            moves_before = len(moves)
         if (impossible and strict) or len(moves) >= SOLUTION_MOVES:
             break
-    return moves[:SOLUTION_MOVES], impossible, before
+    return moves[:SOLUTION_MOVES], impossible, moves_before
 
 
 def is_usable(reply: Reply) -> bool:
+    """Return whether a plan or plain moves can be read from a reply."""
     try:
         parse_solution(reply)
     except ReplyError:

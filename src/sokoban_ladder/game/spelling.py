@@ -1,4 +1,4 @@
-"""Moves as models spell them. A text holds just moves, or it is not read at all.
+"""This module reads moves as models spell them. A text holds only moves, or it is not read at all.
 
 A move is a letter, a word or an arrow, and a group is moves in brackets. Either may have a count,
 and a text's counts stand all before (`3 x right`, `2(dr)`) or all after (`R3`, `(DR) x2`).
@@ -80,7 +80,8 @@ def spelled_moves(text: str) -> str | None:
     >>> spelled_moves("right until the wall") is None
     True
     """
-    if not (letters := text.translate(_NO_GAPS)).strip("UDLRudlr"):
+    letters = text.translate(_NO_GAPS)
+    if not letters.strip("UDLRudlr"):
         return letters[:SOLUTION_MOVES].upper() or None
     bare = _without_decoration(text)
     if bare is None:
@@ -88,16 +89,17 @@ def spelled_moves(text: str) -> str | None:
     if not _NUMBER.search(bare):
         return _read(_COUNTS_BEFORE, bare)
     unwrapped = _unwrapped(bare)
-    before = _read(_COUNTS_BEFORE, unwrapped)
-    after = _read(_COUNTS_AFTER, unwrapped)
-    if before and after and before != after and not _RUN_LENGTH.search(unwrapped):
+    with_counts_before = _read(_COUNTS_BEFORE, unwrapped)
+    with_counts_after = _read(_COUNTS_AFTER, unwrapped)
+    differ = with_counts_before and with_counts_after and with_counts_before != with_counts_after
+    if differ and not _RUN_LENGTH.search(unwrapped):
         return None
-    moves = before or after
+    moves = with_counts_before or with_counts_after
     return None if not moves or _may_not_be_counts(bare) else moves
 
 
 def begins_as_moves(text: str) -> bool:
-    """Return whether a text that holds no moves was a try at them all the same."""
+    """Return whether a text is blank or begins with a move or a count, as a list of moves does."""
     return bool(_FIRST_MOVE.match(text))
 
 
@@ -149,12 +151,13 @@ def _may_not_be_counts(text: str) -> bool:
         return True
     if only_number := _LAST_NUMBER.fullmatch(text):
         bracket, number = only_number.groups()
-        named = len(re.findall(MOVE, text))
-        return named > 1 and (bool(bracket) or int(number) == named)
+        move_count = len(re.findall(MOVE, text))
+        return move_count > 1 and (bool(bracket) or int(number) == move_count)
     return False
 
 
 def _counts_up(numbers: list[str]) -> bool:
+    """Return whether the numbers are 1, 2 and so on, like those of a list."""
     return len(numbers) > 1 and numbers == [str(place + 1) for place in range(len(numbers))]
 
 

@@ -1,4 +1,4 @@
-"""One turn on one board. An episode and a grade both play it here."""
+"""This module plays one turn on one board, both for episodes and for grading a reply."""
 
 from sokoban_ladder.common.misses import Miss
 from sokoban_ladder.game.history import Outcome, Tick, Turn
@@ -23,22 +23,29 @@ def play_turn(
     level: int = 0,
     after: Turn | None = None,
 ) -> Turn:
-    """The turn that follows `after`. It ends early if it ends the level; with no plan it waits."""
-    plan = plan and fitted(plan, room)
+    """Play a plan from a position for `turn_moves` moves, and return the turn.
+
+    The turn ends early if it ends the level. With no plan, the cog waits. `level` is the level's
+    index, and `after` is the previous turn, from which the numbers of turns and ticks go on.
+    """
+    if plan:
+        plan = fitted(plan, room)
     played = plan or _NO_PLAN
     expansions = expand(room, position, played)
-    moves, no_such_crate = (
-        "".join(it.moves for it in expansions),
-        sum(it.obstacle is Obstacle.NO_SUCH_CRATE for it in expansions),
-    )
-    ticks, outcome, deadlock = [], Outcome.RUNNING, None
+    moves = "".join(expansion.moves for expansion in expansions)
+    obstacles = [expansion.obstacle for expansion in expansions if expansion.obstacle]
+    no_such_crate = obstacles.count(Obstacle.NO_SUCH_CRATE)
+    ticks = []
+    outcome = Outcome.RUNNING
+    deadlock = None
     first_tick = after.ticks[-1].number + 1 if after else 1
-    least = 1 if isinstance(plan, LongPlan) else turn_moves
-    for number, move in enumerate(moves[:turn_moves].ljust(least, WAIT), first_tick):
+    least_moves = 1 if isinstance(plan, LongPlan) else turn_moves
+    for number, move in enumerate(moves[:turn_moves].ljust(least_moves, WAIT), first_tick):
         before, position = position, step(room, position, move)
         ticks.append(Tick(number, move, before, position))
         if before.crates != position.crates:
-            solved, deadlock = is_solved(room, position), find_deadlock(room, position)
+            solved = is_solved(room, position)
+            deadlock = find_deadlock(room, position)
             if solved or deadlock:
                 outcome = Outcome.SOLVED if solved else Outcome.DEADLOCKED
                 break
@@ -54,6 +61,6 @@ def play_turn(
         truncated=played.clipped or len(moves) > turn_moves,
         overflow=played.overflow,
         invalid=played.invalid + no_such_crate,
-        unreachable=sum(bool(it.obstacle) for it in expansions) - no_such_crate,
+        unreachable=len(obstacles) - no_such_crate,
         expansions=expansions,
     )

@@ -1,4 +1,7 @@
-"""What a reply says around its answer: other moves after it, more words, or our own prompt."""
+"""This module examines the words that stand before and after a reply's answer.
+
+They may give other moves, go on past the answer, or quote the example in our own prompt.
+"""
 
 import re
 
@@ -36,10 +39,10 @@ _BEFORE_AN_EXAMPLE = (
 
 
 def gives_other_moves(after: str, moves: str) -> bool:
-    """Return whether the words after an answer put other moves in its place.
+    """Return whether the text `after` an answer puts other moves in place of its `moves`.
 
-    Words that explain an answer name parts of it. So other moves are a run that is no part of the
-    answer, or, after a second thought or as the last word, any that are not the whole answer.
+    Text that explains an answer names parts of it, so such parts normally do not count. After a
+    second thought such as "wait", or as the last word, any moves but the whole answer count.
     """
     if (last := _LAST_WORD.search(after)) and last[1] != moves:
         return True
@@ -66,7 +69,10 @@ def _says_correct(text: str, named: re.Match[str]) -> bool:
 
 
 def _is_explanation(other: str, moves: str) -> bool:
-    """Return whether some moves are the answer's in order, as "right and up" are of RRDU."""
+    """Return whether `other` only explains the answer's `moves`, as "right and up" does RRDU.
+
+    An explanation lists some of the answer's moves in order, or names the notation.
+    """
     remaining = iter(moves)
     return other in _NAMES_OF_THE_NOTATION or all(move in remaining for move in other)
 
