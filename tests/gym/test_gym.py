@@ -302,10 +302,10 @@ def test_reset_uses_an_option_or_refuses_it():
     [
         (gymnasium.make_vec, {"autoreset_mode": "SameStep"}, "vector .* not take autoreset_mode="),
         (gymnasium.make, {"pool_size": 5}, "single .* not take pool_size="),
-        (gymnasium.make_vec, {"max_episode_steps": 0}, "max_episode_steps=` is a whole number"),
-        (gymnasium.make_vec, {"pool_size": 2.5}, "pool_size=` is a whole number"),
-        (gymnasium.make_vec, {"pool_seed": -1}, "a seed is a whole number"),
-        (gymnasium.make, {"pushes": (5, 2)}, "is the least and the most"),
+        (gymnasium.make_vec, {"max_episode_steps": 0}, "max_episode_steps=` must be a whole"),
+        (gymnasium.make_vec, {"pool_size": 2.5}, "pool_size=` must be a whole number"),
+        (gymnasium.make_vec, {"pool_seed": -1}, "a seed must be a whole number"),
+        (gymnasium.make, {"pushes": (5, 2)}, "must be a number or a range"),
         (gymnasium.make_vec, {"deadlock_cost": "2"}, "deadlock_cost= must be a number"),
         (
             gymnasium.make,

@@ -44,8 +44,8 @@ def test_the_named_variants_never_change():
     [
         ({"pushes": (50, 80)}, "50 to 80 pushes with 4 crates are out of reach"),
         ({"pushes": "1..2"}, "more pushes or fewer crates"),
-        ({"pushes": "9..5"}, "the least and the most"),
-        ({"pushes": (1.5, 3)}, "the least and the most"),
+        ({"pushes": "9..5"}, "must be a number or a range"),
+        ({"pushes": (1.5, 3)}, "must be a number or a range"),
         ({"crates": 7}, "from 1 to 6"),
         ({"crates": 2, "levels": "x"}, "`crates=` or `levels=`"),
         ({"turns": 41}, "from 1 to 40"),

@@ -1,1 +1,1 @@
-"""Where levels come from: a seed, or a user's file."""
+"""This package generates levels from a seed, and reads them from users' files."""

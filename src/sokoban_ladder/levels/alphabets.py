@@ -1,4 +1,7 @@
-"""The other alphabets in which public data sets draw boards, and their translation to XSB."""
+"""This module translates boards from the alphabets of public data sets to XSB.
+
+XSB is the usual text format for Sokoban levels.
+"""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -20,6 +23,7 @@ class Alphabet(NamedTuple):
 
     @property
     def legend(self) -> str:
+        """Return a list in words of each glyph and what it stands for."""
         pairs = zip(self.glyphs, _SQUARES, strict=True)
         return listed(f"{glyph} {square}" for glyph, square in pairs)
 
@@ -54,6 +58,7 @@ def translated(rows: Sequence[DrawnRow]) -> list[DrawnRow] | None:
         if unknown >= unknown_to_xsb:
             return None
 
+    # A bar separates rows that are written on one line.
     rows = [
         DrawnRow(row.line, part)
         for row in rows
@@ -66,6 +71,7 @@ def translated(rows: Sequence[DrawnRow]) -> list[DrawnRow] | None:
 
 
 def _squares(row: str) -> str:
+    """Return a row's glyphs without the spaces between them."""
     return "".join(row.split())
 
 
@@ -74,6 +80,7 @@ def _count_unknown(squares: str, glyphs: str) -> int:
 
 
 def _check_glyphs(rows: Sequence[DrawnRow], alphabet: Alphabet) -> None:
+    """Raise LevelError if a row has a glyph that the alphabet lacks."""
     for row in rows[:MAX_DRAWN]:
         if rest := _squares(row.glyphs).lstrip(alphabet.glyphs):
             raise LevelError(
@@ -83,14 +90,15 @@ def _check_glyphs(rows: Sequence[DrawnRow], alphabet: Alphabet) -> None:
 
 
 def _check_grid(rows: Sequence[DrawnRow], alphabet: Alphabet) -> None:
-    """Raise LevelError unless each space only parts two squares, and so cannot mean floor."""
+    """Raise LevelError unless spaces only separate squares, and so cannot mean floor."""
     first = rows[0].glyphs
-    width, is_parted = len(_squares(first)), len(first.split()) > 1
+    width = len(_squares(first))
+    is_spaced = len(first.split()) > 1
     for number, row in enumerate(rows[:MAX_DRAWN]):
         # The first row loses its indent when a text is stripped.
         is_aligned = number < 2 or _indent(row.glyphs) == _indent(rows[1].glyphs)
         parts = len(row.glyphs.split())
-        if len(_squares(row.glyphs)) != width or parts != (width if is_parted else 1):
+        if len(_squares(row.glyphs)) != width or parts != (width if is_spaced else 1):
             is_aligned = False
         if not is_aligned:
             raise LevelError(

@@ -1,4 +1,4 @@
-"""The board that users hold: a room and a position, as one value."""
+"""This module holds `Board`, which gives users a room and a position as one value."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -23,11 +23,14 @@ Square = tuple[int, int]
 
 
 class IllegalPushError(ValueError):
-    """A push that cannot be made on this board."""
+    """An `IllegalPushError` says that a push cannot be made on a board."""
 
 
 class NamedPush(Record):
-    """A push as a policy names it: the crate's number that turn, and the square it stands on."""
+    """A `NamedPush` is a push as a player names it, by the crate's number and a direction.
+
+    `x` and `y` give the square that the crate stands on.
+    """
 
     box: int
     dir: Direction
@@ -36,12 +39,13 @@ class NamedPush(Record):
 
     @classmethod
     def of(cls, room: Room, push: Push, numbering: tuple[int, ...]) -> Self:
+        """Return a push by name. `numbering` lists the crates' cells in order of their numbers."""
         x, y = room.xy(push.crate)
         return cls(box=numbering.index(push.crate), dir=push.direction, x=x, y=y)
 
     @property
     def entry(self) -> dict[str, object]:
-        """The entry of a plan that makes this push."""
+        """Return the entry of a plan that makes this push."""
         return {"do": "push", "box": self.box, "dir": self.dir}
 
     def __str__(self) -> str:
@@ -50,7 +54,7 @@ class NamedPush(Record):
 
 @dataclass(frozen=True)
 class Board:
-    """A room with its crates and cog. It is frozen and hashable, and prints as its rows.
+    """A board is a room with its crates and cog. It is frozen, hashable, and prints as its rows.
 
     >>> board = Board.from_xsb(["#####", "#@$.#", "#####"])
     >>> board.push(board.legal_pushes()[0]).is_solved
@@ -62,27 +66,30 @@ class Board:
 
     @classmethod
     def from_xsb(cls, text: str | Sequence[str]) -> "Board":
-        """The one level in a text, or in a list of rows such as an observation's `board`.
+        """Return the board in a text, or in a list of rows such as an observation's `board`.
 
-        It may also be drawn in RAGEN's or reasoning-gym's alphabet.
+        The board may be drawn in XSB, or in RAGEN's or reasoning-gym's alphabet.
         """
         return _read(text, as_drawn=False)
 
     @property
     def rows(self) -> list[str]:
+        """Return the board drawn in XSB, as one string for each row."""
         return draw(self.room, self.position)
 
     @property
     def cog(self) -> Square:
+        """Return the cog's square as (x, y)."""
         return self.room.xy(self.position.cog)
 
     @property
     def crates(self) -> list[Square]:
-        """The crates' squares, in the order of their numbers."""
+        """Return the crates' squares, in the order of their numbers."""
         return self.room.squares(self.position.crates)
 
     @property
     def marks(self) -> list[Square]:
+        """Return the marked squares."""
         return self.room.squares(self.room.marks)
 
     @property
@@ -90,20 +97,21 @@ class Board:
         return is_solved(self.room, self.position)
 
     def legal_pushes(self) -> list[NamedPush]:
-        """Every push that the cog can walk to and make, the fatal ones too."""
+        """Return every push that the cog can walk to and make, including the fatal ones."""
         return list(self._pushes())
 
     def push(self, push: NamedPush) -> "Board":
-        """The board after one of its `legal_pushes`."""
-        if not isinstance(push, NamedPush) or (made := self._pushes().get(push)) is None:
+        """Return the board after one of its `legal_pushes`, or raise IllegalPushError."""
+        legal_push = self._pushes().get(push) if isinstance(push, NamedPush) else None
+        if legal_push is None:
             raise IllegalPushError(f"{push} is not one of this board's legal_pushes()")
-        return Board(self.room, after_push(self.room, self.position, made))
+        return Board(self.room, after_push(self.room, self.position, legal_push))
 
     def _pushes(self) -> dict[NamedPush, Push]:
         numbering = ascending(self.position.crates)
         return {
-            NamedPush.of(self.room, it, numbering): it
-            for it in legal_pushes(self.room, self.position)
+            NamedPush.of(self.room, push, numbering): push
+            for push in legal_pushes(self.room, self.position)
         }
 
     def __str__(self) -> str:
@@ -117,6 +125,11 @@ GivenBoard: TypeAlias = Board | str | Sequence[str]
 
 
 def as_board(board: GivenBoard | Level, as_drawn: bool = False) -> Board:
+    """Return a `Board` for a board, a level's start, or a drawing in text or rows.
+
+    With `as_drawn`, a drawing keeps its own size and coordinates instead of being placed on the
+    game's board.
+    """
     if isinstance(board, Level):
         return Board(board.room, board.start)
     return board if isinstance(board, Board) else _read(board, as_drawn)
@@ -124,7 +137,7 @@ def as_board(board: GivenBoard | Level, as_drawn: bool = False) -> Board:
 
 def _read(text: str | Sequence[str], as_drawn: bool) -> Board:
     if not isinstance(text, str | Sequence):
-        raise TypeError(f"a board is XSB text or a list of rows, not {type(text).__name__}")
+        raise TypeError(f"a board must be XSB text or a list of rows, not {type(text).__name__}")
     try:
         drawn = drawn_in(text if isinstance(text, str) else "\n".join(text), as_drawn)
     except LevelError as error:

@@ -1,4 +1,4 @@
-"""A user's level file, as the levels that can be played."""
+"""This module finds the levels in a user's file that can be played, and reports the others."""
 
 import logging
 from collections import Counter
@@ -31,7 +31,8 @@ from sokoban_ladder.rules.solver_limits import (
     can_search,
 )
 
-_FAULTS_LISTED, _FAULTS_KEPT = 5, 1000
+_FAULTS_LISTED = 5  # in a message
+_FAULTS_KEPT = 1000  # in a `Coverage`
 _WORDS = {
     Fault.FAULTY: "faulty",
     Fault.REPEATED: "the same as an earlier one",
@@ -49,7 +50,10 @@ log = logging.getLogger(__name__)
 
 
 class Coverage(Record):
-    """How many of a file's levels fit, and why the others do not. The first are listed."""
+    """A `Coverage` counts the levels of a file that can be played, and why the others cannot.
+
+    `left_out` lists the first thousand levels that cannot.
+    """
 
     total: int
     fit: int
@@ -61,20 +65,23 @@ class Coverage(Record):
         return cls(
             total=total,
             fit=total - len(faults),
-            causes=dict(Counter(_WORDS[it.fault] for it in faults).most_common()),
+            causes=dict(Counter(_WORDS[faulty.fault] for faulty in faults).most_common()),
             left_out=list(faults[:_FAULTS_KEPT]),
         )
 
     @property
     def sentence(self) -> str:
+        """Return a summary for the user of how many levels fit, and why the others do not."""
         causes = "; ".join(f"{count:,} {cause}" for cause, count in self.causes.items())
-        way = " `turns=` gives a level more." * any(
-            it.fault is Fault.TOO_LONG for it in self.left_out
-        )
-        return f"{self.fit:,} of {counted(self.total, 'level')} fit. Left out: {causes}.{way}"
+        summary = f"{self.fit:,} of {counted(self.total, 'level')} fit. Left out: {causes}."
+        if any(faulty.fault is Fault.TOO_LONG for faulty in self.left_out):
+            summary += " Raise `turns=` to give each level more turns."
+        return summary
 
 
 class Collection(NamedTuple):
+    """A collection holds a file's playable levels, and an account of those left out."""
+
     levels: list[Level]
     coverage: Coverage
 
@@ -87,9 +94,12 @@ def playable_levels(
     distinct: bool = False,
     any_size: bool = False,
 ) -> Collection:
-    """The levels that can be won. With `pick`, or as a ladder of at `most` so many, all must be.
+    """Return the levels in a file that can be won within `step_budget` moves.
 
-    With `any_size` they are as they were drawn, and need not be ones that the solver can search.
+    `pick` chooses levels by number, from 0, and `most` is the most levels that a ladder may have.
+    With either, a level that cannot be played raises InputError. Otherwise it is left out with a
+    warning. `distinct` also leaves out repeated boards. With `any_size`, levels stay as they were
+    drawn, and may be too large for the solver.
     """
     from sokoban_ladder.common.blocking import heed_ctrl_c  # loads asyncio
 
@@ -109,45 +119,60 @@ def playable_levels(
             f"{name_of(path)}: {len(entries):,} levels, and a ladder has at most {most};"
             " choose with `pick=`, such as 0..5"
         )
-    graded: list[Level | Faulty] = []
-    firsts: dict[tuple[Room, Position], Drawn] = {}
+
+    levels: list[Level] = []
+    faults: list[Faulty] = []
+    first_drawings: dict[tuple[Room, Position], Drawn] = {}
     with progress("Levels checked", len(entries)) as advance:
         for number, entry in entries:
             heed_ctrl_c()
             if isinstance(entry, Faulty):
-                graded.append(entry)
+                faults.append(entry)
             else:
                 title, line, room, start = entry
                 try:
-                    if distinct and firsts.setdefault((room, start), entry) is not entry:
-                        first = firsts[room, start].line
-                        raise LevelError(f"the same board as on line {first}", Fault.REPEATED)
-                    graded.append(
-                        any_level(room, start, title)
-                        if any_size
-                        else level_of(room, start, title, step_budget)
-                    )
+                    if distinct:
+                        _refuse_repeat(entry, first_drawings)
+                    if any_size:
+                        levels.append(any_level(room, start, title))
+                    else:
+                        levels.append(level_of(room, start, title, step_budget))
                 except LevelError as error:
-                    graded.append(Faulty.of(number, title, line, error))
-            advance(len(graded))
-    levels = [it for it in graded if isinstance(it, Level)]
-    faults = [it for it in graded if isinstance(it, Faulty)]
+                    faults.append(Faulty.of(number, title, line, error))
+            advance(len(levels) + len(faults))
+
     coverage = Coverage.of(len(entries), faults)
-    lines = [
-        f"{name_of(path)}: {fault}{'' if any_size else f' [`pick=` {fault.number}]'}"
-        for fault in faults[:_FAULTS_LISTED]
-    ]
-    if len(faults) > _FAULTS_LISTED:
-        lines.append(f"and {len(faults) - _FAULTS_LISTED:,} more")
-    if faults and (pick is not None or most is not None or not levels):
-        raise InputError("\n".join(lines))
     if faults:
-        log.warning("%s\n%s", coverage.sentence, "\n".join(lines))
+        listing = _list_faults(path, faults, with_pick=not any_size)
+        if pick is not None or most is not None or not levels:
+            raise InputError(listing)
+        log.warning("%s\n%s", coverage.sentence, listing)
     return Collection(levels, coverage)
 
 
+def _refuse_repeat(drawn: Drawn, first_drawings: dict[tuple[Room, Position], Drawn]) -> None:
+    """Raise LevelError if the board is in `first_drawings` already, or else add it there."""
+    first = first_drawings.setdefault((drawn.room, drawn.start), drawn)
+    if first is not drawn:
+        raise LevelError(f"the same board as on line {first.line}", Fault.REPEATED)
+
+
+def _list_faults(path: Path, faults: Sequence[Faulty], with_pick: bool) -> str:
+    """Return a line for each of the first few faulty levels, and a count of the rest."""
+    lines = []
+    for faulty in faults[:_FAULTS_LISTED]:
+        pick = f" [`pick=` {faulty.number}]" if with_pick else ""
+        lines.append(f"{name_of(path)}: {faulty}{pick}")
+    if len(faults) > _FAULTS_LISTED:
+        lines.append(f"and {len(faults) - _FAULTS_LISTED:,} more")
+    return "\n".join(lines)
+
+
 def level_of(room: Room, start: Position, title: str = "", step_budget: float = inf) -> Level:
-    """The level that starts on a board, which must be there to win within the budget."""
+    """Return the level that starts on a board, with the fewest pushes that solve it.
+
+    Raise LevelError if the board is solved already, or cannot be solved within `step_budget` moves.
+    """
     from sokoban_ladder.search.solver import count_fewest_moves
     from sokoban_ladder.search.tablebase import Tablebase
 
@@ -161,15 +186,19 @@ def level_of(room: Room, start: Position, title: str = "", step_budget: float = 
             f"it takes {moves} moves, and the step budget is {step_budget}; see `turns=`",
             Fault.TOO_LONG,
         )
-    return Level(room, start, tier_of(pushes), pushes, title)
+    return Level(room, start, tier=tier_of(pushes), opt_pushes=pushes, title=title)
 
 
 def any_level(room: Room, start: Position, title: str = "") -> Level:
-    """As `level_of`. Past the solver's limits its `opt_pushes` is 0, and it may be lost."""
+    """Return the level that starts on a board of any size, or raise LevelError like `level_of`.
+
+    If the board is too large for the solver, the level's `opt_pushes` is 0, and it may have no
+    solution.
+    """
     if can_search(room):
         return level_of(room, start, title)
     if is_solved(room, start):
         raise LevelError("it is solved already", Fault.SOLVED)
     if find_deadlock(room, start):
         raise LevelError("it has no solution", Fault.UNSOLVABLE)
-    return Level(room, start, Tier.HARD, 0, title)
+    return Level(room, start, tier=Tier.HARD, opt_pushes=0, title=title)

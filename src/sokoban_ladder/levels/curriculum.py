@@ -1,7 +1,6 @@
-"""Puzzles to train on: one to four crates in a room to match, deep or not."""
+"""This module generates puzzles to train on, with one to four crates in a room to match."""
 
 from hashlib import sha256
-from itertools import count
 from typing import NamedTuple, Self
 
 from sokoban_ladder.common.errors import InputError
@@ -10,42 +9,52 @@ from sokoban_ladder.levels.difficulty import Pushes, checked_band
 from sokoban_ladder.rules.level import Level
 from sokoban_ladder.rules.room import LEAGUE_CRATES, SIZE, Cells, Position, Room, ascending
 
-_LONGEST = {1: 10, 2: 20, 3: 32, LEAGUE_CRATES: LONGEST}  # by crates
-_WORK = 20_000_000  # positions, after which a climb starts afresh
+_LONGEST = {1: 10, 2: 20, 3: 32, LEAGUE_CRATES: LONGEST}  # pushes, for each number of crates
+_WORK = 20_000_000  # the positions after which a search for a puzzle starts afresh
 
 
 class Curriculum(NamedTuple):
+    """A curriculum is a kind of training puzzle: its crates, and its `lengths` in pushes.
+
+    In a `deep` puzzle, no push looks like progress for half of the solution or more.
+    """
+
     crates: int
     lengths: range
     deep: bool
 
     @classmethod
     def chosen(cls, crates: int, pushes: Pushes | None, deep: bool) -> Self:
+        """Return the curriculum for a user's arguments, or raise InputError."""
         if isinstance(crates, bool) or crates not in _LONGEST:
-            raise InputError(f"`crates=` is from 1 to {LEAGUE_CRATES} here, not {crates!r:.40}")
+            raise InputError(
+                f"`crates=` must be from 1 to {LEAGUE_CRATES} here, not {crates!r:.40}"
+            )
         longest = _LONGEST[crates]
         low, high = checked_band((1, longest) if pushes is None else pushes, longest)
         return cls(int(crates), range(low, high + 1), deep)
 
     def puzzle(self, name: str, number: int) -> Level:
-        """A pure function of its arguments. The lengths take turns.
+        """Return puzzle `number` of the set called `name`, which is the same on every call.
 
-        It never draws on the horizon's rooms in reserve, and so meets none of its puzzles.
+        Successive numbers cycle through the lengths. The horizon's reserve rooms are never used,
+        so that training meets none of the horizon's puzzles.
         """
         from sokoban_ladder.search.climbing import climbed  # compiled only for those who ask
 
         pushes = self.lengths[number % len(self.lengths)]
-        digests = (sha256(f"{name} {number} {again}".encode()).digest() for again in count())
-        climbs = (
-            climbed(int.from_bytes(key[:8]), pushes, work=_WORK, crates=self.crates, deep=self.deep)
-            for key in digests
-        )
-        level = level_of_words(next(filter(None, climbs)), pushes)
-        return level if self.crates == LEAGUE_CRATES else _trimmed(level)
+        restart = 0
+        while True:
+            digest = sha256(f"{name} {number} {restart}".encode()).digest()
+            key = int.from_bytes(digest[:8])
+            if words := climbed(key, pushes, work=_WORK, crates=self.crates, deep=self.deep):
+                level = level_of_words(words, pushes)
+                return level if self.crates == LEAGUE_CRATES else _trimmed(level)
+            restart += 1
 
 
 def _trimmed(level: Level) -> Level:
-    """With one square of wall around its floor."""
+    """Return the level on the smallest board that has one square of wall around its floor."""
     squares = level.room.squares(level.room.floor)
     xs, ys = [x for x, _ in squares], [y for _, y in squares]
     left, top = min(xs) - 1, min(ys) - 1
@@ -57,7 +66,8 @@ def _trimmed(level: Level) -> Level:
     def all_moved(cells: Cells) -> Cells:
         return sum(1 << moved(cell) for cell in ascending(cells))
 
-    walls = (1 << width * height) - 1 ^ all_moved(level.room.floor)
+    all_cells = (1 << width * height) - 1
+    walls = all_cells ^ all_moved(level.room.floor)
     room = Room(walls, all_moved(level.room.marks), width, height)
     start = Position(all_moved(level.start.crates), moved(level.start.cog))
     return Level(room, start, level.tier, level.opt_pushes)

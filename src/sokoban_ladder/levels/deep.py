@@ -1,40 +1,61 @@
-"""Deep puzzles: for half their length or more, no push looks like progress."""
+"""This module generates deep puzzles.
+
+In a deep puzzle, no push looks like progress for half of the solution or more.
+"""
 
 from hashlib import sha256
 
 from sokoban_ladder.rules.level import Level, tier_of
 from sokoban_ladder.rules.room import BOARD, Position, Room
 
-LONGEST, MOST_FLOOR = 64, 40
-# In positions, searched or remembered, of which a core does about forty million a second.
-_WORK_FOR_A_START, _WORK = 4_000_000, 80_000_000
-_LONGEST_WITH_A_START = 44
+LONGEST = 64  # pushes
+MOST_FLOOR = 40  # squares
+# Work is counted in positions, searched or remembered. A core does about forty million a second.
+# A puzzle is first sought with a chosen number of crates parked at its start, then with any.
+_WORK_WITH_CHOSEN_PARKED = 4_000_000
+_WORK = 80_000_000
+_LONGEST_WITH_CHOSEN_PARKED = 44
 # Floors and marks that between them hold a puzzle of every length from 16 up, for a climb that
 # runs out of work. So no puzzle takes longer than that work does.
 RESERVE = ((0x0EFEF647FEF86818, 0x0000004000080808), (0x50DCD7FECED81F1E, 0x000000C084000000))
 
 
 def deep_puzzle(name: str, pushes: int) -> Level:
-    """A pure function of its arguments, with four crates in a room of 30 to 40 squares."""
+    """Return the deep puzzle that `name` and `pushes` determine.
+
+    It takes exactly `pushes` pushes, and has four crates in a room of 30 to 40 squares.
+    """
     from sokoban_ladder.search.climbing import climbed  # compiled only for those who ask
 
     digest = sha256(f"{name} {pushes}".encode()).digest()
-    key, found = int.from_bytes(digest[:8]), None
-    # So that the number of crates that start parked says as little of the length as it can.
-    if pushes not in (1, 3) and pushes <= _LONGEST_WITH_A_START:
-        starts = range(2 if pushes < 6 else 1 if pushes < 10 else 0, 4)
-        found = climbed(key, pushes, starts[digest[8] % len(starts)], _WORK_FOR_A_START)
-    found = found or climbed(key, pushes, work=_WORK)
+    key = int.from_bytes(digest[:8])
+    words = None
+    # The number of crates that start parked is drawn, so that it says little about the length.
+    if pushes not in (1, 3) and pushes <= _LONGEST_WITH_CHOSEN_PARKED:
+        choices = range(_fewest_parked(pushes), 4)
+        parked = choices[digest[8] % len(choices)]
+        words = climbed(key, pushes, parked=parked, work=_WORK_WITH_CHOSEN_PARKED)
+    if not words:
+        words = climbed(key, pushes, work=_WORK)
     for room in RESERVE:
-        found = found or climbed(key, pushes, room=room)
-    assert found, "no short climb needs a thousandth of that work"
-    return level_of_words(found, pushes)
+        if not words:
+            words = climbed(key, pushes, room=room)
+    assert words, "no short climb needs a thousandth of that work"
+    return level_of_words(words, pushes)
+
+
+def _fewest_parked(pushes: int) -> int:
+    """Return the fewest crates that are asked to start parked in a puzzle of this length."""
+    if pushes < 6:
+        return 2
+    return 1 if pushes < 10 else 0
 
 
 def level_of_words(words: list[int], pushes: int) -> Level:
+    """Return the level whose floor, marks, crates and cog are given as the search's bitboards."""
     from sokoban_ladder.search.words import to_cells
 
     floor, marks, crates, cog = map(to_cells, words)
-    return Level(
-        Room(BOARD ^ floor, marks), Position(crates, cog.bit_length() - 1), tier_of(pushes), pushes
-    )
+    room = Room(walls=BOARD ^ floor, marks=marks)
+    start = Position(crates=crates, cog=cog.bit_length() - 1)
+    return Level(room, start, tier=tier_of(pushes), opt_pushes=pushes)

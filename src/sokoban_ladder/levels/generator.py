@@ -1,8 +1,16 @@
-"""Levels as a pure function of a seed, an index and a rung. A tier's are the league's own."""
+"""This module generates levels as a pure function of a seed, an index and a rung.
+
+A rung gives a level's crates and its range of pushes. For a tier's rung, the levels are the
+league's own.
+
+Each attempt draws a room and a number of pushes, searches backward from the solved board to that
+depth, and draws a start from the positions there. Every random number has a fixed key, which must
+not change, or a seed would give other levels.
+"""
 
 from collections.abc import Callable, Iterator
 from functools import cache
-from itertools import count, islice
+from itertools import count
 from math import comb
 
 import numpy as np
@@ -26,22 +34,26 @@ from sokoban_ladder.search.solver import fewest_pushes
 from sokoban_ladder.search.tablebase import Layer, layer_at
 from sokoban_ladder.search.words import to_cells, to_word
 
-MAX_GENERATED_CRATES, MAX_GENERATED_PUSHES = 6, 100
-LEAGUE_EXPANSIONS, LEAGUE_ATTEMPTS = 200_000, 8
+MAX_GENERATED_CRATES = 6
+MAX_GENERATED_PUSHES = 100
+LEAGUE_EXPANSIONS = 200_000
+LEAGUE_ATTEMPTS = 8
 # With more crates a search has no cap, so a room is passed over if it has more placements than
 # four crates can have. That finds deep levels several times as fast.
 MOST_PLACEMENTS = comb(SEARCH_FLOOR, LEAGUE_CRATES)
 MOST_MOVES = 200  # ten turns
-# By crates, the attempts of about two seconds. A band that yields two levels in them is in reach.
+# For each number of crates, the attempts that take about two seconds. A rung is in reach if that
+# many attempts yield two levels.
 _PROBE_ATTEMPTS = {1: 5000, 2: 5000, 3: 2500, 4: 600, 5: 300, 6: 1500}
 _TRIES_IN_A_ROOM = 8
 _WORD = (1 << 64) - 1
+_UNLIMITED_EXPANSIONS = 1 << 62
 
-Draw = Callable[[int], int]
+Draw = Callable[[int], int]  # returns the random number that has a given key
 
 
 def generate_level(seed: int, index: int, tier: str) -> Level:
-    """Level number `index`, from 0, of a seed's ladder.
+    """Return the level at `index`, counted from 0, of a seed's ladder.
 
     >>> 13 <= generate_level(42, 2, "medium").opt_pushes <= 22
     True
@@ -50,101 +62,135 @@ def generate_level(seed: int, index: int, tier: str) -> Level:
 
 
 def generate_on(rung: Rung, seed: int, index: int, *, to_judge: bool = True) -> Level:
-    """A rung's level. If play on it is to be judged, its search is kept for the solver."""
+    """Return the level at `index` of a seed's ladder, with a rung's crates and pushes.
+
+    `to_judge` says that play on the level will be judged, so that its search is kept for the
+    solver.
+    """
     seed = checked_seed(seed)
     if index < 0:
-        raise InputError(f"a level's index counts from 0, not from {index}")
-    level, attempt = None, 0
+        raise InputError(f"a level's index must be 0 or more, not {index}")
+    level = None
+    attempt = 0
     while not level:
         if attempt == _PROBE_ATTEMPTS.get(rung.crates, 0):
             check_in_reach(rung)
-        level, attempt = _attempt(rung, _draws(seed, int(index), attempt), to_judge), attempt + 1
+        level = _attempt(rung, _draws(seed, int(index), attempt), keep=to_judge)
+        attempt += 1
     return level
 
 
 @cache
 def check_in_reach(rung: Rung) -> None:
-    """Refuse a rung whose levels are too rare to find. The answer is the same for every seed."""
+    """Raise InputError if a rung's levels are too rare to find, which no seed changes."""
     crates, low, high = rung
-    attempts = range(
-        _PROBE_ATTEMPTS.get(crates, 0) if crates - 1 <= high <= MAX_GENERATED_PUSHES else 0
+    is_possible = crates - 1 <= high <= MAX_GENERATED_PUSHES
+    attempts = _PROBE_ATTEMPTS.get(crates, 0) if is_possible else 0
+    levels_found = 0
+    for attempt in range(attempts):
+        if _attempt(rung, _draws(seed=0, index=0, attempt=attempt)):
+            levels_found += 1
+            if levels_found == 2:
+                return
+    advice = "more pushes or fewer crates" if high < 2 * crates else "fewer pushes or more crates"
+    raise InputError(
+        f"levels of {low} to {high} pushes with {counted(crates, 'crate')} are out of reach;"
+        f" ask for {advice}"
     )
-    found = filter(None, (_attempt(rung, _draws(0, 0, it)) for it in attempts))
-    if len([*islice(found, 2)]) < 2:
-        way = "more pushes or fewer crates" if high < 2 * crates else "fewer pushes or more crates"
-        raise InputError(
-            f"levels of {low} to {high} pushes with {counted(crates, 'crate')} are out of reach;"
-            f" ask for {way}"
-        )
 
 
 def _attempt(rung: Rung, draw: Draw, keep: bool = False) -> Level | None:
-    room, depth = _draw_room(draw, rung.crates), rung.low + draw(300) % (rung.high - rung.low + 1)
+    """Return the level in one random room, or None. `keep` keeps its search for the solver."""
+    room = _draw_room(draw, rung.crates)
     if not room or (rung.crates > LEAGUE_CRATES and room.placements > MOST_PLACEMENTS):
         return None
+    depth = rung.low + draw(300) % (rung.high - rung.low + 1)
     start = _draw_start(draw, room, depth, keep)
-    is_leagues = rung.crates <= LEAGUE_CRATES and depth <= Tier.HARD.band[1]
-    if not start or not (is_leagues or len(fewest_pushes(room, start) or "") <= MOST_MOVES):
+    if not start:
         return None
-    return Level(room, start, tier_of(depth), depth)
+    is_leagues = rung.crates <= LEAGUE_CRATES and depth <= Tier.HARD.band[1]
+    if not is_leagues and len(fewest_pushes(room, start) or "") > MOST_MOVES:
+        return None
+    return Level(room, start, tier=tier_of(depth), opt_pushes=depth)
 
 
 def positions_at(pushes: int, seed: int, index: int) -> Iterator[Level]:
-    """Four-crate positions exactly so many pushes from solved, a few from each of endless rooms."""
+    """Yield four-crate levels of exactly `pushes` pushes without end, a few from each room."""
     for attempt in count():
         draw = _draws(seed, index, attempt)
         room = _draw_room(draw, LEAGUE_CRATES)
-        if room and (layer := layer_at(room, pushes, 1 << 62, keep=True)):
-            picks = [draw(400 + it) % len(layer.crates) for it in range(_TRIES_IN_A_ROOM)]
-            starts = [_start_at(draw, layer, it) for it in picks]  # before another search
-            yield from (Level(room, it, tier_of(pushes), pushes) for it in starts)
+        if room and (layer := layer_at(room, pushes, _UNLIMITED_EXPANSIONS, keep=True)):
+            picks = [draw(400 + number) % len(layer.crates) for number in range(_TRIES_IN_A_ROOM)]
+            # The next search overwrites the layer, so all the starts are read before yielding.
+            starts = [_start_at(draw, layer, pick) for pick in picks]
+            for start in starts:
+                yield Level(room, start, tier=tier_of(pushes), opt_pushes=pushes)
 
 
 def league_may_relax(seed: int, index: int, level: Level) -> bool:
-    """Whether the league's attempts all miss, and the level's room is that of one of them."""
-    rooms = [_draw_room(_draws(seed, index, n), LEAGUE_CRATES) for n in range(LEAGUE_ATTEMPTS)]
+    """Return whether the league could have served this level short of its tier's pushes.
+
+    The league does so when all of its attempts miss, and then uses the room of one of them.
+    """
+    rooms = [
+        _draw_room(_draws(seed, index, attempt), LEAGUE_CRATES)
+        for attempt in range(LEAGUE_ATTEMPTS)
+    ]
     return level.room in rooms and generate_level(seed, index, level.tier).room not in rooms
 
 
 def _draws(seed: int, index: int, attempt: int) -> Draw:
-    """An attempt's random numbers, each by its key."""
+    """Return the function that gives an attempt's random number for each key."""
     start = seed * 0x9E3779B97F4A7C15 & _WORD
-    start ^= index + 0xBF58476D1CE4E5B9 + (start << 6) + (start >> 2) & _WORD
-    start ^= attempt + 0x94D049BB133111EB + (start << 6) + (start >> 2) & _WORD
+    start ^= (index + 0xBF58476D1CE4E5B9 + (start << 6) + (start >> 2)) & _WORD
+    start ^= (attempt + 0x94D049BB133111EB + (start << 6) + (start >> 2)) & _WORD
     salt = 0xD6E8FEB86659FD93 + (start << 6) + (start >> 2)
 
     def draw(key: int) -> int:
-        x = start ^ key + salt & _WORD
-        x = (x ^ x >> 30) * 0xBF58476D1CE4E5B9 & _WORD
-        x = (x ^ x >> 27) * 0x94D049BB133111EB & _WORD
-        return x ^ x >> 31
+        x = start ^ ((key + salt) & _WORD)
+        # These three steps are SplitMix64's mixing function.
+        x = ((x ^ (x >> 30)) * 0xBF58476D1CE4E5B9) & _WORD
+        x = ((x ^ (x >> 27)) * 0x94D049BB133111EB) & _WORD
+        return x ^ (x >> 31)
 
     return draw
 
 
 def _draw_room(draw: Draw, crates: int) -> Room | None:
+    """Return a room with random walls and marks, or None if the walls split its floor."""
     floor = INTERIOR
     for wall in range(8 + draw(1) % 5):
-        floor &= ~(1 << 1 + draw(10 + wall) % 8 + SIZE * (1 + draw(100 + wall) % 8))
-    if flood(floor & -floor, floor, SIZE) != floor:
+        x = 1 + draw(10 + wall) % 8
+        y = 1 + draw(100 + wall) % 8
+        floor &= ~(1 << (x + SIZE * y))
+    first_cell = floor & -floor
+    if flood(first_cell, free=floor, width=SIZE) != floor:
         return None
-    cells, marks, keys = ascending(floor), 0, count(200)
+    cells = ascending(floor)
+    keys = count(200)
+    marks = 0
     while marks.bit_count() < crates:
         marks |= 1 << cells[draw(next(keys)) % len(cells)]
-    return Room(BOARD ^ floor, marks)
+    return Room(walls=BOARD ^ floor, marks=marks)
 
 
 def _draw_start(draw: Draw, room: Room, depth: int, keep: bool) -> Position | None:
-    cap = LEAGUE_EXPANSIONS if room.marks.bit_count() <= LEAGUE_CRATES else 1 << 62
-    if (layer := layer_at(room, depth, cap, keep)) is None:
+    """Return a random position `depth` pushes from solved with at most one crate parked, if any."""
+    cap = LEAGUE_EXPANSIONS if room.marks.bit_count() <= LEAGUE_CRATES else _UNLIMITED_EXPANSIONS
+    layer = layer_at(room, depth, max_expansions=cap, keep=keep)
+    if layer is None:
         return None
-    fresh = np.flatnonzero(np.bitwise_count(layer.crates & np.uint64(to_word(room.marks))) <= 1)
-    if not len(fresh):
+    parked_counts = np.bitwise_count(layer.crates & np.uint64(to_word(room.marks)))
+    eligible = np.flatnonzero(parked_counts <= 1)
+    if not len(eligible):
         return None
-    pick = fresh[fresh.searchsorted(draw(400) % len(layer.crates)) % len(fresh)]
+    # Take the first eligible position from a random place onward, wrapping round at the end.
+    place = draw(400) % len(layer.crates)
+    pick = eligible[eligible.searchsorted(place) % len(eligible)]
     return _start_at(draw, layer, pick)
 
 
 def _start_at(draw: Draw, layer: Layer, pick: int) -> Position:
+    """Return the layer's position number `pick`, with the cog on a random cell of its region."""
     region = ascending(to_cells(int(layer.regions[pick])))
     return Position(to_cells(int(layer.crates[pick])), region[draw(500) % len(region)])

@@ -1,4 +1,7 @@
-"""Turn a level as a file draws it into the game's board, or say what is wrong with it."""
+"""This module turns a drawn level into the game's board, or says what is wrong with it.
+
+A set of cells is an integer with one bit for each cell, row by row from the top left.
+"""
 
 from collections.abc import Sequence
 from operator import lshift
@@ -18,7 +21,7 @@ from sokoban_ladder.rules.room import (
     interior,
 )
 
-MAX_DRAWN = 100
+MAX_DRAWN = 100  # the most rows or columns of a drawing that are read
 GLYPHS_READ = (
     "we read # wall, space - or _ floor, . or ? mark, $ or b crate, * or B crate on a mark,"
     " @ or p cog, and + or P cog on a mark; or RAGEN's or reasoning-gym's alphabet"
@@ -29,12 +32,18 @@ _XSB = str.maketrans("-_\xa0pPbB?", "   @+$*.")
 
 
 class DrawnRow(NamedTuple):
+    """A `DrawnRow` is one row of a drawn level, with its line number in the file."""
+
     line: int
     glyphs: str
 
 
 def lay_out(rows: Sequence[DrawnRow], as_drawn: bool = False) -> tuple[Room, Position]:
-    """On the game's board, or with the drawing's own size and coordinates."""
+    """Return the room and the start that some rows of XSB draw, or raise LevelError.
+
+    The level is placed on the game's board. With `as_drawn`, it keeps the drawing's own size and
+    coordinates where it can.
+    """
     drawing = _Drawing(rows)
     walls, marks, crates, cogs = glyph_sets(drawing.glyphs)
     if cogs.bit_count() != 1:
@@ -43,25 +52,33 @@ def lay_out(rows: Sequence[DrawnRow], as_drawn: bool = False) -> tuple[Room, Pos
 
     inside = flood(cogs, drawing.drawn & ~walls, drawing.width)
     if leaks := inside & drawing.edge:
-        line = rows[((leaks & -leaks).bit_length() - 1) // drawing.width].line
+        line = rows[_lowest_bit(leaks) // drawing.width].line
         raise LevelError(f"the cog can walk out, line {line}")
 
     # Walled off, a parked crate is decoration; a loose crate or a bare mark still counts.
-    floor = inside | marks ^ crates
-    marks, crates = marks & floor, crates & floor
-    if (given := crates.bit_count()) != (needed := marks.bit_count()):
-        raise LevelError(f"{counted(given, 'crate')}, {counted(needed, 'marked square')}")
+    floor = inside | (marks ^ crates)
+    marks &= floor
+    crates &= floor
+    if crates.bit_count() != marks.bit_count():
+        raise LevelError(
+            f"{counted(crates.bit_count(), 'crate')}, {counted(marks.bit_count(), 'marked square')}"
+        )
     width, height = drawing.width, drawing.height
     # A stray crate or mark may lie on the drawing's very edge.
     if not as_drawn or max(width, height) > MAX_SIDE or floor & drawing.edge:
         width, height, (floor, marks, crates, cogs) = drawing.on_board(floor, marks, crates, cogs)
-    room = Room((1 << width * height) - 1 ^ floor, marks, width, height)
+    all_cells = (1 << width * height) - 1
+    room = Room(all_cells ^ floor, marks, width, height)
     room.check()
     return room, Position(crates, cogs.bit_length() - 1)
 
 
 class _Drawing:
-    """The rows as sets of cells, `width` to a row."""
+    """A `_Drawing` holds a level's glyphs, padded to a rectangle of `width` by `height`.
+
+    `drawn` is the set of cells that are not padding, and `edge` is those of them that touch the
+    outside.
+    """
 
     def __init__(self, rows: Sequence[DrawnRow]) -> None:
         lines = [row.glyphs.translate(_XSB).rstrip() for row in rows]
@@ -70,55 +87,71 @@ class _Drawing:
         self.height = height = len(lines)
         self.width = width = max(map(len, lines), default=0)
         if "".join(lines).strip(_PLAIN):
-            row, glyph = next(
-                (row, rest[0])
-                for row, line in zip(rows, lines, strict=True)
-                if (rest := line.lstrip(_PLAIN))
-            )
-            raise LevelError(f"unknown glyph {glyph!r} on line {row.line}; {GLYPHS_READ}")
+            for row, line in zip(rows, lines, strict=True):
+                if rest := line.lstrip(_PLAIN):
+                    raise LevelError(f"unknown glyph {rest[0]!r} on line {row.line}; {GLYPHS_READ}")
         if not 0 < height <= MAX_DRAWN or width > MAX_DRAWN:
             message = f"a level has 1 to {MAX_SIDE} rows and columns"
             raise LevelError(message, Fault.NO_BOARD_FITS)
         self.glyphs = "".join([line.ljust(width) for line in lines])
-        self.drawn = drawn = sum(
-            [(1 << len(line)) - 1 << width * y for y, line in enumerate(lines)]
-        )
-        surrounded = drawn << 1 & drawn >> 1 & drawn << width & drawn >> width
+        drawn = sum([((1 << len(line)) - 1) << (width * y) for y, line in enumerate(lines)])
+        surrounded = (drawn << 1) & (drawn >> 1) & (drawn << width) & (drawn >> width)
+        self.drawn = drawn
         self.edge = drawn & ~(surrounded & interior(width, height))
 
     def on_board(self, floor: Cells, *others: Cells) -> tuple[int, int, list[Cells]]:
-        """The board's width and height, and the cells on it: 10 × 10 if they fit, or else tight.
+        """Return a board's width and height, and `floor` and the `others` moved onto that board.
 
-        A floor that lies inside the 10 × 10 border stays put; any other moves to the corner.
+        The board is 10 × 10 if the floor fits, and otherwise just large enough. A floor that lies
+        inside the 10 × 10 border stays put, and any other moves to the top left corner.
         """
-        width, row_mask = self.width, (1 << self.width) - 1
-        top, bottom = (
-            ((floor & -floor).bit_length() - 1) // width,
-            (floor.bit_length() - 1) // width,
-        )
+        width = self.width
+        row_mask = (1 << width) - 1
+        top = _lowest_bit(floor) // width
+        bottom = (floor.bit_length() - 1) // width
         columns = 0
         for y in range(top, bottom + 1):
-            columns |= floor >> width * y & row_mask
-        left, right = (columns & -columns).bit_length() - 1, columns.bit_length() - 1
-        across, down, x, y = right - left + 3, bottom - top + 3, 1, 1
-        if max(across, down) <= SIZE:
-            across = down = SIZE
-            x = left if left >= 1 and right <= _FLOOR_SIDE else 1
-            y = top if top >= 1 and bottom <= _FLOOR_SIDE else 1
-        # The sets move together, side by side in one number.
-        lane, sets = max(width * self.height, across * down) + width, (floor, *others)
-        places = range(0, lane * len(sets), lane)
-        drawn, mask, moved = sum(map(lshift, sets, places)), 0, 0
-        for place in places:
-            mask |= row_mask >> left << place
-        for n in range(bottom - top + 1):
-            moved |= (drawn >> width * (top + n) + left & mask) << across * (y + n) + x
-        return across, down, [moved >> place & (1 << lane) - 1 for place in places]
+            columns |= (floor >> (width * y)) & row_mask
+        left = _lowest_bit(columns)
+        right = columns.bit_length() - 1
+
+        new_width = right - left + 3  # with a wall on each side
+        new_height = bottom - top + 3
+        new_left = new_top = 1
+        if max(new_width, new_height) <= SIZE:
+            new_width = new_height = SIZE
+            if left >= 1 and right <= _FLOOR_SIDE:
+                new_left = left
+            if top >= 1 and bottom <= _FLOOR_SIDE:
+                new_top = top
+
+        # For speed, the sets are packed side by side in one number, and each row of all of them
+        # moves in one step.
+        sets = (floor, *others)
+        bits_per_set = max(width * self.height, new_width * new_height) + width
+        offsets = range(0, bits_per_set * len(sets), bits_per_set)
+        packed = sum(map(lshift, sets, offsets))
+        packed_row_mask = 0
+        for offset in offsets:
+            packed_row_mask |= (row_mask >> left) << offset
+        moved = 0
+        for y in range(bottom - top + 1):
+            row = (packed >> (width * (top + y) + left)) & packed_row_mask
+            moved |= row << (new_width * (new_top + y) + new_left)
+        set_mask = (1 << bits_per_set) - 1
+        return new_width, new_height, [(moved >> offset) & set_mask for offset in offsets]
+
+
+def _lowest_bit(bits: int) -> int:
+    """Return the number of the lowest bit that is set."""
+    return (bits & -bits).bit_length() - 1
 
 
 def _shared_indent(lines: Sequence[str]) -> int:
+    """Return the length of the white space with which all the lines that are not empty begin."""
     if lines and lines[0][:1].strip():
         return 0
     margins = [line[: len(line) - len(line.lstrip())] for line in lines if line]
+    # What the first and the last in sorted order share, all of them share.
     first, last = min(margins, default=""), max(margins, default="")
     return next((n for n, char in enumerate(first) if char != last[n]), len(first))

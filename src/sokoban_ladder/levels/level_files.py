@@ -1,4 +1,4 @@
-"""The boards that a level file or a text holds, and the faults of those that it draws amiss."""
+"""This module reads the boards in a level file or a text, and names the faults of bad ones."""
 
 import re
 from collections.abc import Iterator
@@ -20,6 +20,8 @@ _BARE_ROWS = re.compile(rf"(?: *+#[# .$*@+]*+(?<=#)(?:\n|\Z)){{1,{MAX_DRAWN}}}+"
 
 
 class Drawn(NamedTuple):
+    """A `Drawn` is a board as read from a file, with its title and its first line's number."""
+
     title: str
     line: int
     room: Room
@@ -28,7 +30,7 @@ class Drawn(NamedTuple):
 
 @dataclass(frozen=True)
 class Faulty:
-    """A level that cannot be played. `number` counts from 0, as `pick` does."""
+    """A `Faulty` is a level that cannot be played. `number` counts from 0, as `pick` does."""
 
     number: int
     title: str
@@ -45,9 +47,10 @@ class Faulty:
 
 
 def read_collection(path: Path, as_drawn: bool = False) -> Iterator[Drawn | Faulty]:
+    """Yield each level in a file as `parse_collection` does, and name the file in any error."""
     text = read_text(path, MAX_FILE_BYTES)
     try:
-        yield from parse_collection(text, "file", as_drawn)
+        yield from parse_collection(text, source="file", as_drawn=as_drawn)
     except InputError as error:
         raise InputError(f"{name_of(path)}: {error}") from error
 
@@ -55,12 +58,18 @@ def read_collection(path: Path, as_drawn: bool = False) -> Iterator[Drawn | Faul
 def parse_collection(
     text: str, source: str = "text", as_drawn: bool = False
 ) -> Iterator[Drawn | Faulty]:
+    """Yield each level in a text as a board, or as the reason why it cannot be played.
+
+    Raise InputError if the text has no level, and call the text `source` in that message. With
+    `as_drawn`, a board keeps its drawing's own size and coordinates.
+    """
     number = 0
     drawings = slc.drawings if slc.is_slc(text) else xsb.drawings
     for number, (title, line, rows) in enumerate(drawings(text), 1):
         title = one_line(title, MAX_TITLE) or f"Level {number}"
         try:
-            yield Drawn(title, line, *xsb.board_of(rows, as_drawn))
+            room, start = xsb.board_of(rows, as_drawn)
+            yield Drawn(title, line, room, start)
         except LevelError as error:
             yield Faulty.of(number - 1, title, line, error)
     if not number:
@@ -68,16 +77,17 @@ def parse_collection(
 
 
 def drawn_in(text: str, as_drawn: bool = False) -> Drawn:
-    """The one board of a text. Raises LevelError."""
-    if _BARE_ROWS.fullmatch(text):  # a trainer has thousands a second
+    """Return the board in a text that holds exactly one, or raise LevelError."""
+    if _BARE_ROWS.fullmatch(text):  # a fast path, since a trainer reads thousands a second
         rows = [*map(DrawnRow._make, enumerate(text.splitlines(), 1))]
-        return Drawn("Level 1", 1, *lay_out(rows, as_drawn))
+        room, start = lay_out(rows, as_drawn)
+        return Drawn(title="Level 1", line=1, room=room, start=start)
     try:
         first, *others = islice(parse_collection(text, as_drawn=as_drawn), 2)
     except InputError as error:
         raise LevelError(str(error)) from None
     if others:
-        raise LevelError(f"a board is one level, and another starts on line {others[0].line}")
+        raise LevelError(f"a board must be one level, but another starts on line {others[0].line}")
     if isinstance(first, Faulty):
         raise LevelError(first.cause, first.fault)
     return first

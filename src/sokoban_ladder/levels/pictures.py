@@ -1,4 +1,4 @@
-"""A board in pixels: for the environments' videos, and with coordinates for a model."""
+"""This module draws a board in pixels, for the environments' videos and for models."""
 
 from collections.abc import Sequence
 from functools import cache
@@ -9,36 +9,48 @@ from numpy.typing import NDArray
 
 _GLYPHS = "# .$*@+"
 _TILE = 16
-_MOST_PIXELS, _LARGE_TILE, _SMALL_TILE = 1536, 48, 24  # providers shrink a larger picture
-_GRID = (176, 168, 150)
+_MOST_PIXELS = 1536  # providers shrink a larger picture
+_LARGE_TILE = 48
+_SMALL_TILE = 24
+_GRID_COLOUR = (176, 168, 150)
 
 
 def pixels(rows: Sequence[str], tile: int = _TILE) -> NDArray[np.uint8]:
-    tiles = _tiles(tile)[[[_GLYPHS.index(glyph) for glyph in row] for row in rows]]
+    """Return an RGB image of a board's rows, in which each square is `tile` pixels wide."""
+    glyph_numbers = [[_GLYPHS.index(glyph) for glyph in row] for row in rows]
+    tiles = _tiles(tile)[glyph_numbers]
     return tiles.transpose(0, 2, 1, 3, 4).reshape(len(rows) * tile, -1, 3)
 
 
 def png_of(rows: Sequence[str]) -> bytes:
-    """With a grid, each column's x above it, and each row's y to its left."""
+    """Return a PNG of a board with a grid, each column's x above and each row's y to the left."""
     from PIL import Image, ImageDraw, ImageFont
 
     width, height = len(rows[0]), len(rows)
     tile = max(_SMALL_TILE, min(_LARGE_TILE, _MOST_PIXELS // (max(width, height) + 1)))
     board = pixels(rows, tile).copy()
-    board[::tile], board[:, ::tile] = _GRID, _GRID
+    board[::tile] = _GRID_COLOUR
+    board[:, ::tile] = _GRID_COLOUR
     picture = Image.new("RGB", ((width + 1) * tile, (height + 1) * tile), "white")
     picture.paste(Image.fromarray(board), (tile, tile))
-    pen, font = ImageDraw.Draw(picture), ImageFont.load_default(0.6 * tile)
-    for x, y in [(it, -1) for it in range(width)] + [(-1, it) for it in range(height)]:
-        pen.text(((x + 1.5) * tile, (y + 1.5) * tile), str(max(x, y)), "black", font, "mm")
-    picture.save(file := BytesIO(), "PNG")
+    pen = ImageDraw.Draw(picture)
+    font = ImageFont.load_default(0.6 * tile)
+    for x in range(width):
+        pen.text(((x + 1.5) * tile, 0.5 * tile), str(x), fill="black", font=font, anchor="mm")
+    for y in range(height):
+        pen.text((0.5 * tile, (y + 1.5) * tile), str(y), fill="black", font=font, anchor="mm")
+    file = BytesIO()
+    picture.save(file, "PNG")
     return file.getvalue()
 
 
 @cache
 def _tiles(tile: int) -> NDArray[np.uint8]:
+    """Return a square image, `tile` pixels wide, for each glyph in `_GLYPHS`."""
+    # These are each pixel's distances from the centre, on the scale of a tile of 16 pixels.
     y, x = np.abs(np.mgrid[:tile, :tile] - (tile - 1) / 2) * _TILE / tile
-    square, circle = np.maximum(x, y), np.hypot(x, y)
+    square = np.maximum(x, y)
+    circle = np.hypot(x, y)
     green = (35, 117, 58)
     tiles = np.full((len(_GLYPHS), tile, tile, 3), (244, 234, 214), np.uint8)
     for glyphs, where, colour in (

@@ -1,4 +1,7 @@
-"""Find the levels in an SLC file: `<Level Id="…">` with an `<L>` for each row."""
+"""This module finds the levels in an SLC file.
+
+SLC is an XML format with a `<Level Id="…">` for each level, and in it an `<L>` for each row.
+"""
 
 import re
 from collections.abc import Iterator
@@ -11,16 +14,18 @@ _CHUNK = 1 << 16
 
 
 def is_slc(text: str) -> bool:
+    """Return whether a text begins as an SLC file does."""
     return bool(re.match(r"\s*<(?:\?xml|SokobanLevels|LevelCollection)", text))
 
 
 def drawings(text: str) -> Iterator[tuple[str, int, list[DrawnRow]]]:
-    """Each level's title, first line and rows."""
+    """Yield each level's title, the number of its first line, and its rows."""
     document = text.lstrip()
     reader = _Reader(lines_before=text.count("\n", 0, len(text) - len(document)))
     for start in range(0, len(document), _CHUNK):
+        is_last = start + _CHUNK >= len(document)
         try:
-            reader.parser.Parse(document[start : start + _CHUNK], start + _CHUNK >= len(document))
+            reader.parser.Parse(document[start : start + _CHUNK], is_last)
         except expat.ExpatError as error:
             yield from reader.finished
             cause = expat.ErrorString(error.code)
@@ -30,6 +35,8 @@ def drawings(text: str) -> Iterator[tuple[str, int, list[DrawnRow]]]:
 
 
 class _Reader:
+    """A `_Reader` adds each level to `finished` as its XML parser reaches the level's end."""
+
     def __init__(self, lines_before: int) -> None:
         self.finished: list[tuple[str, int, list[DrawnRow]]] = []
         self._lines_before = lines_before
@@ -51,7 +58,7 @@ class _Reader:
             self._level = (attributes.get("Id", ""), self.line, [])
 
     def _close(self, tag: str) -> None:
-        rows = self._level[2]
+        _, _, rows = self._level
         if tag == "L" and len(rows) <= MAX_DRAWN:
             rows.append(DrawnRow(self.line, "".join(self._text)))
         elif tag == "Level":

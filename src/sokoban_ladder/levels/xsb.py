@@ -1,4 +1,9 @@
-"""Find the levels and their titles in plain text: XSB, SOK and Boxoban files, or Markdown."""
+"""This module finds levels and titles in plain text: XSB, SOK and Boxoban files, or Markdown.
+
+The text is split into blocks, each of which is a board and the notes under it. Files differ on
+whether a title stands above or below its board, so that is decided for the whole file, from the
+notes before the first board and after the last.
+"""
 
 import re
 from collections.abc import Iterator
@@ -8,17 +13,14 @@ from itertools import chain, islice, pairwise
 
 from sokoban_ladder.levels.alphabets import REASONING_GYM, translated
 from sokoban_ladder.levels.layout import MAX_DRAWN, DrawnRow, lay_out
+from sokoban_ladder.levels.run_length import expand_runs
 from sokoban_ladder.rules.moves import step
 from sokoban_ladder.rules.room import LevelError, Position, Room, is_solved
-
-MAX_RUN_LENGTH = MAX_DRAWN * (MAX_DRAWN + 1)
-MAX_BRACKETS = 8
 
 _BLOCKS_KEPT = 2000  # a longer file is read twice, to keep memory flat
 _MOVES_TRIED = 100  # of a line that may be a solution
 _GLYPHS = "# .?$*@+-_pPbB\xa0\t"
 _LINE = re.compile(r"([^\r\n]*)(?:\r{0,2}\n|\r|\Z)")
-_RUN_LENGTH = re.compile(r"[0-9]*([^0-9])")
 _TITLE = re.compile(r"title\s*[:=]\s*(.*)", re.IGNORECASE)
 _NUMBER = re.compile(r"(?:level\s*)?#?[0-9]+", re.IGNORECASE)
 _NOT_A_TITLE = re.compile(
@@ -39,37 +41,44 @@ _PLUS_WORD = re.compile(f"[^{re.escape(_PLUS_GLYPHS)}]{{2}}")
 
 @dataclass
 class _Notes:
-    """The text between two boards, reduced to the lines that might be a title."""
+    """`_Notes` holds the text between two boards, reduced to the lines that might be a title."""
 
     keyed: str = ""  # the first `Title:` line
-    last_keyed: str = ""
-    first: str = ""
-    last: str = ""
+    last_keyed: str = ""  # the last `Title:` line
+    first: str = ""  # the first other line that might be a title
+    last: str = ""  # the last such line
     first_touches: bool = False  # no blank line parts it from the board before
-    last_touches: bool = False
+    last_touches: bool = False  # no blank line follows it
     last_is_apart: bool = False  # a blank line parts it from the board before
     blank_seen: bool = False
     previous: str = ""  # the line that was added last
 
     def add(self, line: str) -> None:
+        """Take in the next line, which has been stripped."""
         self.previous = line
         text = line.lstrip(";# \t").rstrip()
         if not line:
-            self.blank_seen, self.last_touches = True, False
+            self.blank_seen = True
+            self.last_touches = False
         elif title := _TITLE.match(text):
-            self.keyed, self.last_keyed = self.keyed or title[1], title[1]
+            self.keyed = self.keyed or title[1]
+            self.last_keyed = title[1]
         elif not _NOT_A_TITLE.match(text):
             if self.last_touches and _NUMBER.fullmatch(self.last) and not _NUMBER.fullmatch(text):
                 text = f"{self.last} {text}"  # one title on two lines
-                self.first = text if self.first == self.last else self.first
+                if self.first == self.last:
+                    self.first = text
             if not self.first:
-                self.first, self.first_touches = text, not self.blank_seen
-            self.last, self.last_touches, self.last_is_apart = text, True, self.blank_seen
+                self.first = text
+                self.first_touches = not self.blank_seen
+            self.last = text
+            self.last_touches = True
+            self.last_is_apart = self.blank_seen
 
 
 @dataclass
 class _Block:
-    """A board and the notes under it. A file's first block has only notes."""
+    """A block is a board and the notes under it. A file's first block has only notes."""
 
     rows: list[DrawnRow] = field(default_factory=list)
     notes: _Notes = field(default_factory=_Notes)
@@ -77,6 +86,7 @@ class _Block:
     gap: list[DrawnRow] | None = None
 
     def add_note(self, number: int, line: str, bare: str) -> None:
+        """Take in a line under the board. `bare` is the same line, stripped."""
         if self.gap is not None:
             if bare and _EMPTY_ROW.fullmatch(bare):
                 _add_row(self.gap, DrawnRow(number, line))
@@ -92,7 +102,7 @@ class _Block:
         if not self._board:
             return False
         try:
-            moves = _expand(DrawnRow(0, line.upper()))
+            moves = expand_runs(DrawnRow(0, line.upper()))
         except LevelError:
             return False
         room, position = self._board
@@ -113,7 +123,7 @@ class _Block:
 
 
 def drawings(text: str) -> Iterator[tuple[str, int, list[DrawnRow]]]:
-    """Each board's title, first line and rows, which may still be run-length encoded."""
+    """Yield each board's title, its first line's number, and its rows, not yet decoded."""
     kept = [*islice(_blocks(text), _BLOCKS_KEPT + 1)]
 
     def all_blocks() -> Iterator[_Block]:
@@ -125,9 +135,11 @@ def drawings(text: str) -> Iterator[tuple[str, int, list[DrawnRow]]]:
     if first is None:
         return
     # Which side titles stand on shows only at the ends of the file.
-    tail, keyed_between = first, False
+    tail = first
+    keyed_between = False
     for block in blocks:
-        tail, keyed_between = block, keyed_between or bool(tail.notes.keyed)
+        keyed_between = keyed_between or bool(tail.notes.keyed)
+        tail = block
     names_the_collection = tail is not first and not keyed_between and bool(head.notes.last)
     keyed_below = bool(tail.notes.keyed) or not head.notes.keyed or names_the_collection
     plain_below = bool(tail.notes.first) and (
@@ -158,8 +170,10 @@ def _blocks(text: str) -> Iterator[_Block]:
 
 def _parts(text: str) -> Iterator[_Block]:
     """Yield a block for each unbroken run of rows."""
-    block, in_board = _Block(), False
-    plus_rows: list[DrawnRow] = []  # only their end shows whether these are a board
+    block = _Block()
+    in_board = False
+    # Rows whose walls are plus signs. Only their end shows whether they are a board.
+    plus_rows: list[DrawnRow] = []
     lines = chain((match[1] for match in _LINE.finditer(text)), [""])
     for number, (line, following) in enumerate(pairwise(lines), 1):
         bare = line.strip()
@@ -177,7 +191,8 @@ def _parts(text: str) -> Iterator[_Block]:
         if _is_row(bare) or (in_board and _is_inner_row(bare) and _is_row(following.strip())):
             if not in_board:
                 yield block
-                block, in_board = _Block(gap=[]), True
+                block = _Block(gap=[])
+                in_board = True
             if len(block.rows) <= MAX_DRAWN:
                 block.rows.append(DrawnRow(number, line))
         else:
@@ -196,6 +211,7 @@ def _add_row(rows: list[DrawnRow], row: DrawnRow) -> None:
 
 
 def _is_plus_row(bare: str) -> bool:
+    """Return whether a stripped line may be a row whose walls are plus signs."""
     if "+" not in bare or "#" in bare:
         return False
     return bare[0] == "+" == bare[-1] or not bare.strip(_PLUS_GLYPHS)
@@ -209,6 +225,7 @@ def _is_plus_board(rows: list[DrawnRow]) -> bool:
 
 
 def _is_row(bare: str) -> bool:
+    """Return whether a stripped line is a row of a board whose walls are `#`."""
     if "#" not in bare:
         return False
     if bare[0] == "#" == bare[-1]:
@@ -219,17 +236,18 @@ def _is_row(bare: str) -> bool:
 
 
 def _is_walled_run(bare: str) -> bool:
+    """Return whether a line has a wall at each end, apart from floor, counts and brackets."""
     walled = bare.strip("-_|)").lstrip("0123456789-_(")
     return len(walled) > 1 and walled[0] == "#" == walled[-1]
 
 
 def _is_inner_row(bare: str) -> bool:
-    """A row that has lost its walls, which must not split its level in two."""
+    """Return whether a line is a row without its walls, which must not split its level in two."""
     return not bare.strip(_GLYPHS) and any(glyph in bare for glyph in "$@")
 
 
 def board_of(rows: list[DrawnRow], as_drawn: bool = False) -> tuple[Room, Position]:
-    """Return the board that some rows draw, in any alphabet. Raises LevelError."""
+    """Return the room and the start that some rows draw in any alphabet, or raise LevelError."""
     try:
         return lay_out(_decoded(rows), as_drawn)
     except LevelError:
@@ -240,43 +258,15 @@ def board_of(rows: list[DrawnRow], as_drawn: bool = False) -> tuple[Room, Positi
 
 
 def _decoded(rows: list[DrawnRow]) -> list[DrawnRow]:
-    """Expand counts and brackets, and split rows at `|`."""
+    """Return the rows with their counts and brackets expanded, and split at each `|`."""
     plain: list[DrawnRow] = []
     for row in rows:
         if len(plain) > MAX_DRAWN:
             break
         if row.glyphs.strip(_GLYPHS):
-            parts = _expand(row).rstrip().removesuffix("|").split("|")
+            parts = expand_runs(row).rstrip().removesuffix("|").split("|")
             indent = row.glyphs[: len(row.glyphs) - len(row.glyphs.lstrip())]
             plain += [DrawnRow(row.line, indent + part) for part in parts]
         else:
             plain.append(row)
     return plain
-
-
-def _expand(row: DrawnRow) -> str:
-    too_long = LevelError(f"line {row.line} is over the limit of {MAX_RUN_LENGTH:,} squares")
-    unbalanced = LevelError(f"brackets on line {row.line} do not match, or nest too deep")
-    if len(row.glyphs) > MAX_RUN_LENGTH:
-        raise too_long
-    text, outer = "", list[tuple[str, int]]()
-    for run in _RUN_LENGTH.finditer(row.glyphs.strip()):
-        piece, times = run[1], int(run[0][:-1][:9] or 1)
-        if not times:
-            raise LevelError(f"unknown glyph '0' on line {row.line}")
-        if piece == "(":
-            if len(outer) == MAX_BRACKETS:
-                raise unbalanced
-            outer.append((text, times))
-            text = ""
-            continue
-        if piece == ")":
-            if not outer:
-                raise unbalanced
-            piece, (text, times) = text, outer.pop()
-        if len(text) + len(piece) * times > MAX_RUN_LENGTH:
-            raise too_long
-        text += piece * times
-    if outer:
-        raise unbalanced
-    return text
