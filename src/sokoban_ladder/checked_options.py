@@ -6,7 +6,7 @@ Each function raises InputError for an option that cannot be used.
 from typing import Any, Literal
 
 from sokoban_ladder.common.errors import InputError
-from sokoban_ladder.common.files import expanded
+from sokoban_ladder.common.files import expand_home
 from sokoban_ladder.common.parallel import check_concurrency
 from sokoban_ladder.common.seeds import checked_count, checked_seed, listed_numbers
 from sokoban_ladder.experiments.job import Job
@@ -132,4 +132,4 @@ def _ladder(options: RunOptions | EvalOptions) -> Ladder:
 
 
 def _destination(out: AnyPath | None, resume: bool) -> Destination:
-    return Destination(None if out is None else expanded(out), resume)
+    return Destination(None if out is None else expand_home(out), resume)

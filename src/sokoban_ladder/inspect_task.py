@@ -39,7 +39,7 @@ from inspect_ai.scorer import (
 from inspect_ai.solver import Generate, Solver, TaskState, solver
 
 from sokoban_ladder.common.errors import InputError
-from sokoban_ladder.common.files import expanded
+from sokoban_ladder.common.files import expand_home
 from sokoban_ladder.common.text import in_flags
 from sokoban_ladder.game.config import PlayerInfo
 from sokoban_ladder.models.adapters.adapter import Completion, Counts
@@ -165,7 +165,7 @@ def _strategy(prompt: object, prompt_file: str | None) -> str:
     if isinstance(prompt, dict):
         raise InputError("Inspect read the prompt as YAML; pass it with -T prompt_file=FILE")
     text = None if prompt is None else _as_typed(prompt)
-    return read_strategy(text, expanded(prompt_file) if prompt_file else None)
+    return read_strategy(text, expand_home(prompt_file) if prompt_file else None)
 
 
 def _as_typed(value: object) -> str:

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, Self, get_args
 
 from sokoban_ladder.common.errors import InputError
-from sokoban_ladder.common.files import expanded
+from sokoban_ladder.common.files import expand_home
 from sokoban_ladder.common.seeds import listed_numbers, seed_or_secret
 from sokoban_ladder.game.config import (
     AS_THE_GAME,
@@ -116,7 +116,7 @@ class Ladder:
 def checked_level_file(levels: AnyPath | None) -> Path | None:
     if not isinstance(levels, str | PathLike | None):
         raise TypeError(f"levels= is the path of one file, not {type(levels).__name__}")
-    return None if levels is None else expanded(levels)
+    return None if levels is None else expand_home(levels)
 
 
 def checked_forms(hide: str | Iterable[str], board: str | None, reply: str | None) -> Forms:

@@ -15,7 +15,7 @@ from sokoban_ladder.levels.board import Board, GivenBoard, as_board
 from sokoban_ladder.models.exchange import Request
 from sokoban_ladder.models.saved import completion_in, without_echo
 from sokoban_ladder.models.stops import broke_off, miss_of
-from sokoban_ladder.rules.solver_limits import past_the_limits
+from sokoban_ladder.rules.solver_limits import limit_error
 
 Generated: TypeAlias = str | Sequence[Mapping[str, Any]]
 
@@ -83,7 +83,7 @@ def progress_reward(
 
 
 def _progress(board: Board, answer: Plan | str) -> float:
-    if error := past_the_limits(board.room):
+    if error := limit_error(board.room):
         raise InputError(f"{error}, so only `solution_reward` can grade it")
     return check_strictly(board, answer).progress or 0
 

@@ -104,7 +104,7 @@ def test_no_reply_beats_the_label(monkeypatch, entries, kinds):
     for number in range(60):
         level = puzzle_of(0, number, Series.DATASET)
         table = Tablebase(level.room)
-        found = grade(level, plan := teacher.top_plan(table, level.start))
+        found = grade(level, plan := teacher.best_turn_plan(table, level.start))
         assert found.points == table.most_progress(level.start, TURN_MOVES) > 0
         assert not found.turn.truncated and not found.turn.dropped
         used |= {action.do for action in plan.actions}

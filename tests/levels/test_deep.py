@@ -12,7 +12,7 @@ from sokoban_ladder.analysis.depth import depth, distance
 from sokoban_ladder.dataset.exclusion import room_shape
 from sokoban_ladder.levels.deep import LONGEST, RESERVE, deep_puzzle
 from sokoban_ladder.rules.room import parked, read_board
-from sokoban_ladder.search.climbing import climbed
+from sokoban_ladder.search.climbing import find_puzzle
 from sokoban_ladder.tasks.exam_puzzles import Series
 from sokoban_ladder.tasks.horizon.figures import references
 from tests.support.data import DATA
@@ -56,12 +56,12 @@ def test_rooms_differ_and_no_count_gives_the_length_away():
 
 def test_a_climb_that_runs_out_of_work_has_a_room_for_every_length():
     for pushes in range(16, LONGEST + 1):
-        assert any(climbed(7, pushes, room=room) for room in RESERVE), pushes
+        assert any(find_puzzle(7, pushes, room=room) for room in RESERVE), pushes
 
 
 def test_climbs_with_any_number_of_crates_never_change():
     found = [
-        climbed(key, 4 * crates + key, work=1_000_000, crates=crates, deep=deep)
+        find_puzzle(key, 4 * crates + key, work=1_000_000, crates=crates, deep=deep)
         for crates in range(1, 5)
         for deep in (False, True)
         for key in range(6)
@@ -72,8 +72,8 @@ def test_climbs_with_any_number_of_crates_never_change():
 @pytest.mark.parametrize(("key", "least_work"), [(1, 1_937_523), (2, 616_466)])
 def test_a_climb_counts_its_work_exactly(key, least_work):
     """The count decides when a climb gives up, and so which puzzle a seed gets."""
-    assert climbed(key, 40, work=least_work)
-    assert not climbed(key, 40, work=least_work - 1)
+    assert find_puzzle(key, 40, work=least_work)
+    assert not find_puzzle(key, 40, work=least_work - 1)
 
 
 @pytest.mark.parametrize(

@@ -33,7 +33,7 @@ def test_a_hosted_model_that_always_retries_stays_within_thirty_a_minute(now):
             return Answer()
 
     async def play():
-        model = model_clock.Clocked(Instant(), Limits())
+        model = model_clock.ClockedModel(Instant(), Limits())
         for turn in range(1, 61):
             for attempt in (1, 2):
                 await model.ask(Request(turn, attempt, "", ()))

@@ -138,7 +138,7 @@ class SolutionCheck:
     @cached_property
     def fault(self) -> FirstFault | None:
         """Return the first fault, including a fatal push that only the solver can see."""
-        plain = self.plain_fault
+        plain = self.fault_without_solver
         if not plain or not self.usable or not can_search(self.room):
             return plain
         move = self.fatal_move
@@ -149,7 +149,7 @@ class SolutionCheck:
         return self._fatal(move, why=self._why_lost(move))
 
     @cached_property
-    def plain_fault(self) -> FirstFault | None:
+    def fault_without_solver(self) -> FirstFault | None:
         """Return the first fault that the game's rules show without the solver."""
         if self.error:
             failure = (

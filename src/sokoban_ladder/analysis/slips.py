@@ -29,7 +29,7 @@ def slips_of(room: Room, grades: Sequence[Grade]) -> list[Slip]:
 
 def player_is_responsible(turn: Turn) -> bool:
     """Return whether a turn was the player's to get right, and not lost to a provider or socket."""
-    return turn.source is not Source.FALLBACK or all(miss.is_the_players for miss in turn.misses)
+    return turn.source is not Source.FALLBACK or all(miss.is_players_fault for miss in turn.misses)
 
 
 def totals_of(grades: Sequence[Grade]) -> Counter[str]:
@@ -51,7 +51,7 @@ def _unusable_replies(turn: Turn) -> list[Miss | None]:
     """Return the fault of each of the player's unusable replies. None is one not recorded."""
     if turn.source is Source.FALLBACK and not turn.misses:
         return [None]
-    return [miss for miss in turn.misses if miss.is_the_players]
+    return [miss for miss in turn.misses if miss.is_players_fault]
 
 
 def _slips_in_turn(grade: Grade, looped_ticks: set[int]) -> Iterator[Slip]:

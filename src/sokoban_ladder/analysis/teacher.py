@@ -48,7 +48,7 @@ def whole_solution(table: Tablebase, position: Position) -> LongPlan:
     return LongPlan(actions=tuple(LongPushAction(**dict(entry)) for entry in entries))
 
 
-def top_plan(table: Tablebase, position: Position) -> Plan:
+def best_turn_plan(table: Tablebase, position: Position) -> Plan:
     """Return a plan that earns the most points that one turn can.
 
     The plan has `push` entries if few enough are needed, and otherwise one `moves` entry.

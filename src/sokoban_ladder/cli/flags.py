@@ -9,7 +9,7 @@ from typing import Annotated, Any, get_args
 
 from typer import Argument, Context, Option
 
-from sokoban_ladder.common.files import expanded
+from sokoban_ladder.common.files import expand_home
 from sokoban_ladder.options import Flag
 
 _ALIASES = {"requests_per_minute": ["--rpm"]}
@@ -129,7 +129,7 @@ def _was_typed(context: Context, name: str) -> bool:
 def _with_home(value: object) -> object:
     if isinstance(value, list):
         return [*map(_with_home, value)]
-    return expanded(value) if isinstance(value, Path) else value
+    return expand_home(value) if isinstance(value, Path) else value
 
 
 def _for_typer(option: inspect.Parameter) -> inspect.Parameter:

@@ -27,14 +27,14 @@ def solve(
     from sokoban_ladder.common.progress import progress
     from sokoban_ladder.common.text import counted, in_flags, printable
     from sokoban_ladder.levels.level_files import Faulty, read_collection
-    from sokoban_ladder.rules.solver_limits import past_the_limits
+    from sokoban_ladder.rules.solver_limits import limit_error
     from sokoban_ladder.search.solver import SEARCHES, pushes_in
 
     faults = 0
     with progress("Levels", None, bar=not sys.stdout.isatty()) as advance:
         for done, entry in enumerate(read_collection(file), 1):
             line: dict[str, object] = {"title": entry.title}
-            if not isinstance(entry, Faulty) and (error := past_the_limits(entry.room)):
+            if not isinstance(entry, Faulty) and (error := limit_error(entry.room)):
                 entry = Faulty.of(done - 1, entry.title, entry.line, error)
             if isinstance(entry, Faulty):
                 faults += 1

@@ -16,7 +16,7 @@ MB = 1 << 20
 STDIN = Path("-")
 
 
-def expanded(path: str | os.PathLike[str]) -> Path:
+def expand_home(path: str | os.PathLike[str]) -> Path:
     """Return the path with the home folder in place of a leading `~`, as a shell would."""
     return Path(os.path.expanduser(path))  # noqa: PTH111 (it leaves an unknown user's name)
 

@@ -31,9 +31,9 @@ class Miss(StrEnum):
     @property
     def is_only_hosted(self) -> bool:
         """Return whether this miss occurs only in hosted games and old replays, not local runs."""
-        return not self.is_the_players or self in (Miss.SPEND_LIMIT, Miss.PLAYER_FALLBACK)
+        return not self.is_players_fault or self in (Miss.SPEND_LIMIT, Miss.PLAYER_FALLBACK)
 
     @property
-    def is_the_players(self) -> bool:
+    def is_players_fault(self) -> bool:
         """Return whether the player caused this miss, and not a provider or a connection."""
         return self not in ("no_choices", "provider_error", "rate_limit", "player_gone")

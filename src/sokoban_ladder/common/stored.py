@@ -70,7 +70,7 @@ def _release_that_fitted(settings: Json) -> str | None:
     return "0.4.0" if settings["version"] == 4 and is_in_rounds else None
 
 
-def stamped(settings: Json) -> Json:
+def settings_to_stamp(settings: Json) -> Json:
     """Return the settings that go into a record's stamp, which is a hash of the settings.
 
     The settings that a migration fills in are left out.

@@ -68,7 +68,7 @@ def words_for(codes: str) -> dict[str, str]:
     return tables[codes]
 
 
-def renamed(message: object, names: Mapping[str, str]) -> str:
+def with_argument_names(message: object, names: Mapping[str, str]) -> str:
     """Return a message in which each argument, such as `seed=`, has its wording from `names`.
 
     An argument that is not in `names` stays as it is.

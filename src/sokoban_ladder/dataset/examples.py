@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from random import Random
 from typing import Any
 
-from sokoban_ladder.analysis.teacher import optimal_plan, slow_plan, top_plan
+from sokoban_ladder.analysis.teacher import best_turn_plan, optimal_plan, slow_plan
 from sokoban_ladder.dataset.exclusion import room_shape
 from sokoban_ladder.game.config import TURN_MOVES, PlayerInfo
 from sokoban_ladder.game.episode import Episode
@@ -48,7 +48,7 @@ class Recipe:
         table = Tablebase(level.room)
         example = {
             "prompt": self.prompt(puzzle_episode(seed, level, PlayerInfo(), self.ladder.forms)),
-            "completion": self.answer(level.room, level.start, top_plan(table, level.start)),
+            "completion": self.answer(level.room, level.start, best_turn_plan(table, level.start)),
             "board": str(level),
             "points": table.most_progress(level.start, TURN_MOVES),
             "seed": seed,

@@ -32,7 +32,7 @@ def unusable_reply_in(paths: Sequence[Path]) -> UnusableReply | None:
             if misses and (folder / TRANSCRIPT).is_file():
                 first_folders = dict.fromkeys(misses, folder) | first_folders
     for cause, _ in counts.most_common():
-        if cause.is_the_players and cause in first_folders:
+        if cause.is_players_fault and cause in first_folders:
             folder = first_folders[cause]
             if (words := _words_in(folder, cause)) is not None:
                 return UnusableReply(folder, cause, words)

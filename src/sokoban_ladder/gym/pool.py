@@ -12,7 +12,7 @@ from typing import Any, TypeAlias, overload
 import numpy as np
 
 from sokoban_ladder.common.errors import InputError
-from sokoban_ladder.common.files import expanded
+from sokoban_ladder.common.files import expand_home
 from sokoban_ladder.common.progress import progress
 from sokoban_ladder.gym.boxoban import BoxobanFile, read_boxoban
 from sokoban_ladder.gym.rows import rows_of
@@ -144,7 +144,7 @@ def _files_at(place: Place) -> list[Path]:
         raise InputError(f"levels= must list files, folders and globs, not {type(place).__name__}")
     if not place:
         raise InputError("levels= has an empty path")
-    path = expanded(place)
+    path = expand_home(place)
     if path.is_dir():
         # Never its subfolders: Boxoban keeps `test` beside `train`.
         matches = [

@@ -89,7 +89,7 @@ class SokobanVectorEnv(VectorEnv[Planes, Array, Array]):
         self._tables = tables_of(self.pool, megabytes) if solver else None
         self._rows = self.pool.rows()
 
-        self._boards = np.zeros((num_envs, batch.CHANCE + 1), np.uint64)
+        self._boards = np.zeros((num_envs, batch.RANDOM_STATE + 1), np.uint64)
         self._planes = np.zeros((num_envs, *SHAPE), np.uint8)
         self._planes[:, 0] = 1  # the border's walls, which no step draws
         self._rewards = np.zeros(num_envs)
@@ -179,7 +179,7 @@ class SokobanVectorEnv(VectorEnv[Planes, Array, Array]):
             random_states[board] = sequence.generate_state(1, np.uint64)[0]
         if seeds:  # so that later resets with no seed follow from these, too
             self.np_random = np.random.default_rng(random_states)
-        self._boards[:, batch.CHANCE] = random_states
+        self._boards[:, batch.RANDOM_STATE] = random_states
         self._boards[:, batch.MOVES] = batch.ENDED  # so that the step below starts a new level
         self._started = True
         planes, *_, info = self.step(np.zeros(self.num_envs, np.int64))

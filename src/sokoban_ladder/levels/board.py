@@ -6,7 +6,7 @@ from typing import Self, TypeAlias
 
 from sokoban_ladder.common.errors import InputError
 from sokoban_ladder.common.record import Record
-from sokoban_ladder.levels.level_files import drawn_in
+from sokoban_ladder.levels.level_files import read_one_board
 from sokoban_ladder.rules.level import Level
 from sokoban_ladder.rules.moves import Push, after_push, legal_pushes
 from sokoban_ladder.rules.room import (
@@ -139,7 +139,7 @@ def _read(text: str | Sequence[str], as_drawn: bool) -> Board:
     if not isinstance(text, str | Sequence):
         raise TypeError(f"a board must be XSB text or a list of rows, not {type(text).__name__}")
     try:
-        drawn = drawn_in(text if isinstance(text, str) else "\n".join(text), as_drawn)
+        drawn = read_one_board(text if isinstance(text, str) else "\n".join(text), as_drawn)
     except LevelError as error:
         raise InputError(str(error)) from None
     return Board(drawn.room, drawn.start)

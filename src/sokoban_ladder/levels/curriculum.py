@@ -40,14 +40,14 @@ class Curriculum(NamedTuple):
         Successive numbers cycle through the lengths. The horizon's reserve rooms are never used,
         so that training meets none of the horizon's puzzles.
         """
-        from sokoban_ladder.search.climbing import climbed  # compiled only for those who ask
+        from sokoban_ladder.search.climbing import find_puzzle  # compiled only for those who ask
 
         pushes = self.lengths[number % len(self.lengths)]
         restart = 0
         while True:
             digest = sha256(f"{name} {number} {restart}".encode()).digest()
             key = int.from_bytes(digest[:8])
-            if words := climbed(key, pushes, work=_WORK, crates=self.crates, deep=self.deep):
+            if words := find_puzzle(key, pushes, work=_WORK, crates=self.crates, deep=self.deep):
                 level = level_of_words(words, pushes)
                 return level if self.crates == LEAGUE_CRATES else _trimmed(level)
             restart += 1

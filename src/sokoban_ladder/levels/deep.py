@@ -25,7 +25,7 @@ def deep_puzzle(name: str, pushes: int) -> Level:
 
     It takes exactly `pushes` pushes, and has four crates in a room of 30 to 40 squares.
     """
-    from sokoban_ladder.search.climbing import climbed  # compiled only for those who ask
+    from sokoban_ladder.search.climbing import find_puzzle  # compiled only for those who ask
 
     digest = sha256(f"{name} {pushes}".encode()).digest()
     key = int.from_bytes(digest[:8])
@@ -34,12 +34,12 @@ def deep_puzzle(name: str, pushes: int) -> Level:
     if pushes not in (1, 3) and pushes <= _LONGEST_WITH_CHOSEN_PARKED:
         choices = range(_fewest_parked(pushes), 4)
         parked = choices[digest[8] % len(choices)]
-        words = climbed(key, pushes, parked=parked, work=_WORK_WITH_CHOSEN_PARKED)
+        words = find_puzzle(key, pushes, parked=parked, work=_WORK_WITH_CHOSEN_PARKED)
     if not words:
-        words = climbed(key, pushes, work=_WORK)
+        words = find_puzzle(key, pushes, work=_WORK)
     for room in RESERVE:
         if not words:
-            words = climbed(key, pushes, room=room)
+            words = find_puzzle(key, pushes, room=room)
     assert words, "no short climb needs a thousandth of that work"
     return level_of_words(words, pushes)
 

@@ -114,7 +114,7 @@ def _attempt(rung: Rung, draw: Draw, keep: bool = False) -> Level | None:
     return Level(room, start, tier=tier_of(depth), opt_pushes=depth)
 
 
-def positions_at(pushes: int, seed: int, index: int) -> Iterator[Level]:
+def levels_at_depth(pushes: int, seed: int, index: int) -> Iterator[Level]:
     """Yield four-crate levels of exactly `pushes` pushes without end, a few from each room."""
     for attempt in count():
         draw = _draws(seed, index, attempt)

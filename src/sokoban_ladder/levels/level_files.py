@@ -76,7 +76,7 @@ def parse_collection(
         raise InputError(f"no level in the {source}; {GLYPHS_READ}")
 
 
-def drawn_in(text: str, as_drawn: bool = False) -> Drawn:
+def read_one_board(text: str, as_drawn: bool = False) -> Drawn:
     """Return the board in a text that holds exactly one, or raise LevelError."""
     if _BARE_ROWS.fullmatch(text):  # a fast path, since a trainer reads thousands a second
         rows = [*map(DrawnRow._make, enumerate(text.splitlines(), 1))]

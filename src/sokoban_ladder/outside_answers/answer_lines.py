@@ -26,7 +26,7 @@ from sokoban_ladder.models.saved import (
 from sokoban_ladder.models.transcript import Exchange
 from sokoban_ladder.outside_answers.export import CustomId
 from sokoban_ladder.policies.interfaces import given_label, whole_label
-from sokoban_ladder.policies.saved_outcome import Outcome, outcome_of
+from sokoban_ladder.policies.saved_outcome import SavedOutcome, outcome_of
 
 MAX_FILE_BYTES = 256 * MB
 MAX_LINES = 200_000
@@ -161,7 +161,7 @@ def _whole_number(value: object) -> int | None:
     return value if type(value) is int and 0 <= value <= MAX_SEED else None
 
 
-def _exchange_of(outcome: Outcome) -> Exchange:
+def _exchange_of(outcome: SavedOutcome) -> Exchange:
     if outcome.failure:
         error = f"its {outcome.failure}"
         return Exchange(turn=1, attempt=1, request={}, error=error, wasted=outcome.wasted)

@@ -8,7 +8,7 @@ from sokoban_ladder.common.errors import InputError
 from sokoban_ladder.common.progress import progress
 from sokoban_ladder.levels.collection import Coverage, any_level
 from sokoban_ladder.levels.deep import MOST_FLOOR
-from sokoban_ladder.levels.level_files import Faulty, drawn_in
+from sokoban_ladder.levels.level_files import Faulty, read_one_board
 from sokoban_ladder.outside_answers.answer_lines import AnswerLine
 from sokoban_ladder.rules.level import Level
 from sokoban_ladder.rules.room import LevelError
@@ -36,7 +36,7 @@ class Boards:
         with progress("Boards", len(boards)) as advance:
             for done, board in enumerate(boards, 1):
                 try:
-                    self._levels[board] = any_level(*drawn_in(board, as_drawn=True)[2:])
+                    self._levels[board] = any_level(*read_one_board(board, as_drawn=True)[2:])
                 except LevelError as error:
                     self._faults[board] = error
                 advance(done)

@@ -44,7 +44,7 @@ from sokoban_ladder.policies.interfaces import (
     whole_label,
 )
 from sokoban_ladder.policies.questions import Question, Read, Seen
-from sokoban_ladder.policies.saved_outcome import Outcome, outcome_of
+from sokoban_ladder.policies.saved_outcome import SavedOutcome, outcome_of
 
 _SECRET_NAME = re.compile("KEY|TOKEN|SECRET|PASSWORD", re.IGNORECASE)
 _SHORTEST_SECRET = 8
@@ -72,7 +72,7 @@ class AgentError(RecordedError):
         return cls(_without_keys(summary), _without_keys(trace).rstrip())
 
     @classmethod
-    def of_failure(cls, outcome: Outcome) -> Self:
+    def of_failure(cls, outcome: SavedOutcome) -> Self:
         """Return the error for a response that is a provider's failure, with what that cost."""
         error = cls(_without_keys(f"the agent's {outcome.failure}"))
         if outcome.wasted:
@@ -112,11 +112,11 @@ class AgentReply:
                 raise ValueError(f"{name} is 0 or more")
 
 
-def _outcome_of(returned: object) -> Outcome:
+def _outcome_of(returned: object) -> SavedOutcome:
     """Read what an agent returned. What an AgentReply says it used wins over its response."""
     reply = returned.reply if isinstance(returned, AgentReply) else returned
     response = _read_response(reply)
-    answer, failure = response or Outcome(Answer(text=encodable(reply_text(reply))))
+    answer, failure = response or SavedOutcome(Answer(text=encodable(reply_text(reply))))
     used: dict[str, Any] = {}
     if not isinstance(returned, AgentReply):
         used["unreported"] = not answer.tokens and answer.reported_dollars is None
@@ -129,10 +129,10 @@ def _outcome_of(returned: object) -> Outcome:
         used["listed_dollars"] = None
     elif returned.dollars is not None:
         used = {"reported_dollars": returned.dollars, "listed_dollars": None}
-    return Outcome(Answer.model_validate(dict(answer) | used), failure)
+    return SavedOutcome(Answer.model_validate(dict(answer) | used), failure)
 
 
-def _read_response(reply: object) -> Outcome | None:
+def _read_response(reply: object) -> SavedOutcome | None:
     """Return the outcome of a provider's response, or None for a reply of the agent's own."""
     if isinstance(reply, Plan) or not isinstance(reply, Mapping | BaseModel | list):
         return None

@@ -17,7 +17,7 @@ _MOST_TOKENS = 10**12
 _LONGEST_MESSAGE = 300
 
 
-class Outcome(NamedTuple):
+class SavedOutcome(NamedTuple):
     """What came of one request. With a `failure`, the answer only says what was paid for."""
 
     answer: Answer
@@ -28,7 +28,7 @@ class Outcome(NamedTuple):
         return self.answer if self.failure and self.answer.tokens else None
 
 
-def outcome_of(completion: Completion, saved: object, status: int = 200) -> Outcome:
+def outcome_of(completion: Completion, saved: object, status: int = 200) -> SavedOutcome:
     """Return the outcome of a completion, which was read from the JSON value `saved`."""
     answer = _answer_of(completion, saved)
     if completion.error:
@@ -37,7 +37,7 @@ def outcome_of(completion: Completion, saved: object, status: int = 200) -> Outc
         if failure.is_filtered:
             refusal = {"miss": Miss.REFUSAL, "text": encodable(completion.text or message)}
             free = {} if answer.tokens else {"reported_dollars": 0}
-            return Outcome(answer.model_copy(update=refusal | free))
+            return SavedOutcome(answer.model_copy(update=refusal | free))
         cause = one_line(message, _LONGEST_MESSAGE) or failure.quoted
         if failure.status >= 300:
             cause = f"status {failure.status}: {cause}"
@@ -45,7 +45,7 @@ def outcome_of(completion: Completion, saved: object, status: int = 200) -> Outc
         cause = "it has no answer"
     else:
         cause = broke_off(completion, Request(is_whole=_is_whole)) or ""
-    return Outcome(answer, f"request failed ({cause})" if cause else None)
+    return SavedOutcome(answer, f"request failed ({cause})" if cause else None)
 
 
 def _answer_of(completion: Completion, saved: object) -> Answer:

@@ -21,8 +21,8 @@ _GZIP = b"\x1f\x8b"
 _BYTE_ORDER_MARK = b"\xef\xbb\xbf"
 
 
-class Opened(NamedTuple):
-    """An `Opened` holds a replay from a file, and the episode that playing it again gave."""
+class OpenedReplay(NamedTuple):
+    """An `OpenedReplay` holds a replay from a file, and the episode that playing it again gave."""
 
     replay: Replay
     episode: Episode
@@ -35,7 +35,7 @@ class _Header(BaseModel):
     version: object = None
 
 
-def open_replay(path: Path) -> Opened:
+def open_replay(path: Path) -> OpenedReplay:
     """Read a replay file, play it again, and return both the replay and the episode.
 
     Raise InputError if the file is damaged, or if any hash or result differs from the recorded one.
@@ -43,7 +43,7 @@ def open_replay(path: Path) -> Opened:
     data = read_bytes(path, MAX_REPLAY_BYTES)
     try:
         replay = parse_replay(data)
-        return Opened(replay, play_back(replay))
+        return OpenedReplay(replay, play_back(replay))
     except InputError as error:
         raise type(error)(f"{name_of(path)}: {error}") from error
 

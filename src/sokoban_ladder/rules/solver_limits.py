@@ -12,7 +12,7 @@ SEARCH_CRATES = 8
 SEARCH_PLACEMENTS = 20_000_000
 
 
-def past_the_limits(room: Room) -> LevelError | None:
+def limit_error(room: Room) -> LevelError | None:
     """Return an error that says why a room is too large to search, or None if it is not."""
     crates = room.marks.bit_count()
     floor = room.floor.bit_count()
@@ -31,4 +31,4 @@ def past_the_limits(room: Room) -> LevelError | None:
 
 def can_search(room: Room) -> bool:
     """Return whether a room is small enough for the solver."""
-    return past_the_limits(room) is None
+    return limit_error(room) is None

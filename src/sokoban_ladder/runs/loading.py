@@ -6,12 +6,12 @@ from typing import Any
 
 from sokoban_ladder.analysis.review import ANALYSIS_VERSION
 from sokoban_ladder.common.errors import InputError
-from sokoban_ladder.common.files import expanded, name_of
+from sokoban_ladder.common.files import expand_home, name_of
 from sokoban_ladder.game.config import Config
 from sokoban_ladder.ladder import LadderLevels
 from sokoban_ladder.levels.generator import generate_on, league_may_relax
 from sokoban_ladder.replay.playback import MismatchError
-from sokoban_ladder.replay.replay_file import Opened, open_replay
+from sokoban_ladder.replay.replay_file import OpenedReplay, open_replay
 from sokoban_ladder.rules.level import Level, tier_of
 from sokoban_ladder.runs.finished_run import REPLAY, Run
 from sokoban_ladder.search.tablebase import Tablebase
@@ -23,7 +23,7 @@ def load_replay(path: str | PathLike[str]) -> Run:
     >>> load_replay("runs/one").score  # doctest: +SKIP
     2170275
     """
-    return _load(expanded(path))[0]
+    return _load(expand_home(path))[0]
 
 
 def verify(path: Path) -> tuple[Run, bool]:
@@ -35,7 +35,7 @@ def verify(path: Path) -> tuple[Run, bool]:
     return run, is_current
 
 
-def _load(path: Path) -> tuple[Run, Opened]:
+def _load(path: Path) -> tuple[Run, OpenedReplay]:
     file = path / REPLAY if path.is_dir() else path
     if file != path and not file.exists():
         inside = min(path.glob("*s/*-*/record.json"), default=None)

@@ -7,7 +7,7 @@ from os import PathLike
 from typing import NamedTuple
 
 from sokoban_ladder.common.errors import AbortError, FaultError, InputError
-from sokoban_ladder.common.files import expanded
+from sokoban_ladder.common.files import expand_home
 from sokoban_ladder.game.episode import Episode
 from sokoban_ladder.ladder import Ladder, start_episode
 from sokoban_ladder.models.budget import Spending
@@ -100,7 +100,7 @@ def save_episode(episode: Episode, out: str | PathLike[str]) -> Run:
     """Write the files of `run` for an episode that you played with `new_episode`."""
     if not episode.done:
         raise InputError("the episode is not over; play until `episode.done`")
-    with run_folder(expanded(out)) as folder:
+    with run_folder(expand_home(out)) as folder:
         finished = Run(episode, folder)
         finished.write(folder)
     return finished

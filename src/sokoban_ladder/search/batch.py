@@ -34,8 +34,8 @@ from sokoban_ladder.search.words import (
 )
 
 # The columns of a board's row. A level in the pool has the first five. DEAD has the squares from
-# which a crate can reach no mark, and CHANCE is the state of the board's random numbers.
-FLOOR, MARKS, DEAD, CRATES, COG, MOVES, LEVEL, CHANCE = range(8)
+# which a crate can reach no mark, and RANDOM_STATE is the state of the board's random numbers.
+FLOOR, MARKS, DEAD, CRATES, COG, MOVES, LEVEL, RANDOM_STATE = range(8)
 # The rows of `flags`.
 TERMINATED, TRUNCATED, SOLVED = range(3)
 # The entries of `points`, which are the rewards for these events.
@@ -106,8 +106,8 @@ def _draw(word: Word, plane: int, cells: Array) -> None:
 @helper
 def _next_level(board: Array, cells: Array, pool: Array) -> None:
     """Start a random level of the pool on a board, and draw it in the board's planes, `cells`."""
-    board[CHANCE] += u64(0x9E3779B97F4A7C15)  # SplitMix64
-    mixed = board[CHANCE]
+    board[RANDOM_STATE] += u64(0x9E3779B97F4A7C15)  # SplitMix64
+    mixed = board[RANDOM_STATE]
     mixed = (mixed ^ mixed >> u64(30)) * u64(0xBF58476D1CE4E5B9)
     mixed = (mixed ^ mixed >> u64(27)) * u64(0x94D049BB133111EB)
     level = (mixed ^ mixed >> u64(31)) % u64(len(pool))

@@ -355,7 +355,7 @@ def _climb(
             nearness = new_nearness
 
 
-def climbed(
+def find_puzzle(
     key: Word,
     pushes: int,
     parked: int = -1,

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from sokoban_ladder.common.errors import InputError
 from sokoban_ladder.common.text import counted
 from sokoban_ladder.rules.room import Cells, Position, Room, ascending
-from sokoban_ladder.rules.solver_limits import past_the_limits
+from sokoban_ladder.rules.solver_limits import limit_error
 from sokoban_ladder.search.words import Shape, Word, shape_of, to_word
 
 
@@ -30,7 +30,7 @@ class RoomWords(NamedTuple):
 def room_words(room: Room) -> RoomWords:
     """Return a room as 64-bit words. Raise LevelError if it is faulty or too large to search."""
     room.check()
-    if error := past_the_limits(room):
+    if error := limit_error(room):
         raise error
     if room.is_ten_by_ten:
         return RoomWords(

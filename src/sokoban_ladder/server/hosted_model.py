@@ -10,10 +10,10 @@ from sokoban_ladder.models.client import Client
 from sokoban_ladder.models.model_config import ModelConfig
 from sokoban_ladder.server.failure import Inconclusive
 from sokoban_ladder.server.hosted_config import GameConfig
-from sokoban_ladder.server.model_clock import Clocked
+from sokoban_ladder.server.model_clock import ClockedModel
 
 
-async def connect_model(config: GameConfig) -> Clocked:
+async def connect_model(config: GameConfig) -> ClockedModel:
     """Return the config's model, held to the config's time limits.
 
     Raise Inconclusive if the model cannot be set up, as when it has no API key.
@@ -24,7 +24,7 @@ async def connect_model(config: GameConfig) -> Clocked:
         # The SDK takes a second to load, and pings must be answered meanwhile.
         await asyncio.to_thread(import_module, model_config.adapter.sdk.name)
         headers = {"X-Coworld-Player-Slot": "0"} if endpoint else None
-        return Clocked(Client(model_config, headers), config.limits)
+        return ClockedModel(Client(model_config, headers), config.limits)
     except InputError as error:
         raise Inconclusive(f"no model can be asked: {error}, or COWORLD_LLM_ENDPOINT") from None
 

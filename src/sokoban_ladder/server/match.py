@@ -24,7 +24,7 @@ from sokoban_ladder.server.broadcast import Broadcast
 from sokoban_ladder.server.failure import HostingError, Inconclusive, PlayerFailure
 from sokoban_ladder.server.hosted_config import GameConfig
 from sokoban_ladder.server.hosted_model import connect_model
-from sokoban_ladder.server.model_clock import Clocked
+from sokoban_ladder.server.model_clock import ClockedModel
 from sokoban_ladder.server.registration import Registration
 from sokoban_ladder.server.seat import Seat
 
@@ -53,7 +53,7 @@ class Match(Listener):
             broadcast=self.broadcast,
         )
         self.episode: Episode | None = None
-        self._model: Clocked | None = None
+        self._model: ClockedModel | None = None
 
     async def play(self) -> Episode:
         """Wait for a player, play the episode and return it.

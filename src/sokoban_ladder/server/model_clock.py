@@ -25,8 +25,8 @@ _TIMED_OUT = NoAnswerError("timed out").public
 log = logging.getLogger(__name__)
 
 
-class Clocked:
-    """A `Clocked` model gets two requests a turn, which must fit in the turn's time limit.
+class ClockedModel:
+    """A `ClockedModel` gets two requests a turn, which must fit in the turn's time limit.
 
     A late request is left running. If it is answered after all, the provider is up and the
     lateness is the model's, so no prompt can escape its ranking by being slow.
@@ -120,7 +120,7 @@ class Clocked:
         error = task.exception()
         if error is None:
             self._unanswered_in_a_row = 0
-        elif not (isinstance(error, NoAnswerError) and error.miss.is_the_players):
+        elif not (isinstance(error, NoAnswerError) and error.miss.is_players_fault):
             self.outages.turns.add(turn)
 
     async def _count_unanswered(self) -> None:

@@ -11,7 +11,7 @@ from typing import Annotated, NamedTuple
 from sokoban_ladder.analysis.diagnosis import Diagnosis, Finding, diagnose_turn
 from sokoban_ladder.analysis.grading import Grade
 from sokoban_ladder.analysis.review import ANALYSIS_VERSION
-from sokoban_ladder.analysis.teacher import top_plan
+from sokoban_ladder.analysis.teacher import best_turn_plan
 from sokoban_ladder.common.record import Json, Record
 from sokoban_ladder.common.seeds import checked_count
 from sokoban_ladder.common.text import counted
@@ -136,7 +136,7 @@ class ExamRecord(PuzzleRecord):
         return (
             level,
             self.grade(self.plan),
-            self.grade(top_plan(Tablebase(level.room), level.start)),
+            self.grade(best_turn_plan(Tablebase(level.room), level.start)),
         )
 
     def shown(self) -> tuple[str, list[Json]]:

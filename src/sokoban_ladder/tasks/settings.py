@@ -7,7 +7,7 @@ from pydantic import Field
 from pydantic_core import to_json
 
 from sokoban_ladder.common.record import Record
-from sokoban_ladder.common.stored import FOLDER_VERSION, stamped
+from sokoban_ladder.common.stored import FOLDER_VERSION, settings_to_stamp
 from sokoban_ladder.common.text import counted
 from sokoban_ladder.game.config import (
     CUSTOM,
@@ -84,7 +84,7 @@ class Settings(Conditions):
     @property
     def sha256(self) -> str:
         """The stamp on records. A setting that is added later must not change it at its default."""
-        lasting = stamped(self.model_dump(mode="json", exclude_defaults=True))
+        lasting = settings_to_stamp(self.model_dump(mode="json", exclude_defaults=True))
         return sha256(to_json({"policy": self.policy} | lasting)).hexdigest()
 
     def with_token_limit(self, limit: int | None) -> Self:

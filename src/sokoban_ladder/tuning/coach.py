@@ -20,7 +20,7 @@ from sokoban_ladder.common.misses import Miss
 from sokoban_ladder.common.prose import without_thinking
 from sokoban_ladder.common.protocol import MAX_PROMPT
 from sokoban_ladder.common.record import Record
-from sokoban_ladder.common.text import renamed, without_controls
+from sokoban_ladder.common.text import with_argument_names, without_controls
 from sokoban_ladder.models.budget import Account, BudgetClosedError, Cost
 from sokoban_ladder.models.connection import Connection
 from sokoban_ladder.models.exchange import Message, Model, Request
@@ -106,7 +106,7 @@ class Coach:
             except BudgetClosedError:
                 raise OutOfBudgetError from None
             except (FaultError, AbortError) as error:
-                told = renamed(error, _ARGUMENTS)
+                told = with_argument_names(error, _ARGUMENTS)
                 raise CoachError(f"the coach, {self.spec.model}: {told}") from None
         write_whole(place / PROPOSAL, proposal.model_dump_json())
         if proposal.problem:

@@ -6,7 +6,7 @@ from math import ceil, inf
 from typing import NamedTuple
 
 from sokoban_ladder.common.errors import AbortError, InputError, public_words
-from sokoban_ladder.common.files import expanded
+from sokoban_ladder.common.files import expand_home
 from sokoban_ladder.common.locks import sole_writer
 from sokoban_ladder.common.parallel import check_concurrency
 from sokoban_ladder.common.progress import progress
@@ -70,7 +70,7 @@ class Tuning:
             raise InputError("tune starts from a prompt: give `prompt_file=` or `prompt=`")
         if options.max_requests is None and options.max_dollars in (None, inf):
             raise InputError("tune needs a budget: give `max_dollars=` or `max_requests=`")
-        self.out = expanded(options.out or "")
+        self.out = expand_home(options.out or "")
         self._steps = steps or NextSteps(self.out)
         self._player = ModelPlayer(player)
         self._coach = coach_for(

@@ -33,7 +33,7 @@ def replies_to(
         decisions.append(Decision(plan and fitted(plan, level.room), misses))
         played(check := checked(level, *decisions[-1], question.strict))
         # The solver's words would tell more than a player could find by playing the moves out.
-        if not (fault := check.plain_fault) or (question.goes_on and check.fatal_move):
+        if not (fault := check.fault_without_solver) or (question.goes_on and check.fatal_move):
             break
         feedback = {FEEDBACK: fault.words}
         if question.goes_on:

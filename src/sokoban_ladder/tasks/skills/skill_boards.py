@@ -5,7 +5,7 @@ from functools import lru_cache
 from itertools import pairwise, product
 from random import Random
 
-from sokoban_ladder.levels.generator import positions_at
+from sokoban_ladder.levels.generator import levels_at_depth
 from sokoban_ladder.rules.deadlock import find_deadlock
 from sokoban_ladder.rules.level import Level
 from sokoban_ladder.rules.moves import after_push, legal_pushes, moves_of_push, region, step
@@ -52,7 +52,7 @@ def asked_of(skill: Skill, seed: int, number: int) -> SkillObservation:
 def _levels(skill: Skill, seed: int, number: int) -> tuple[Chance, Iterator[Level]]:
     chance = Random(f"{skill} {seed} {number}").random
     index = Series.SKILLS + len(Skill) * number + [*Skill].index(skill)
-    return chance, positions_at(4 + int(chance() * 9), seed, index)
+    return chance, levels_at_depth(4 + int(chance() * 9), seed, index)
 
 
 def _to_follow(level: Level, length: int, chance: Chance) -> SkillObservation | None:
