@@ -7,7 +7,7 @@ BOXOBAN ?= ../shared/boxoban
 MICROBAN ?= ../shared/microban/microban.txt
 YASS ?=
 
-.PHONY: run install test quick lint browser bench docs lock
+.PHONY: run install test quick lint browser bench bench-tiny docs lock
 
 run: install
 	$(BIN)/sokoban run $(ARGS)
@@ -38,6 +38,10 @@ browser: .venv/.dev
 bench: .venv-bench/.installed browser
 	.venv-bench/bin/python -m compileall -q src  # as pip does for users
 	.venv-bench/bin/python -W ignore::SyntaxWarning -m bench $(BENCH) --boxoban "$(BOXOBAN)" --microban "$(MICROBAN)" $(if $(YASS),--yass "$(YASS)")
+
+# Every part at a tiny size and without the peers, so that none breaks unseen.
+bench-tiny: .venv/.dev browser
+	BENCH_TINY=1 $(BIN)/python -m bench $(BENCH)
 
 docs: install
 	$(BIN)/python tools/make_commands.py > docs/commands.md.new

@@ -8,7 +8,7 @@ import tempfile
 from importlib import import_module
 from pathlib import Path
 
-from bench.measure import command
+from bench.measure import IS_TINY, command
 
 PARTS = (
     "generator",
@@ -36,12 +36,14 @@ parser.add_argument(
     "--microban", type=lambda it: Path(it).resolve(), default="../shared/microban/microban.txt"
 )
 parser.add_argument("--yass", type=lambda it: Path(it).resolve(), help="a YASS console binary")
-parser.add_argument("--commit", default="f45e850", help="what the part `race` is run against")
+parser.add_argument("--commit", default="43b630d", help="what the part `race` is run against")
 options = parser.parse_args()
 if unknown := set(options.parts).difference(PARTS):
     parser.error(f"unknown part {unknown.pop()}")
 
 print(f"{platform.machine()}, {os.cpu_count()} cores, Python {platform.python_version()}")
+if IS_TINY:
+    print("This is a tiny run, which checks that each part works. Its figures mean nothing.")
 with tempfile.TemporaryDirectory() as scratch:
     modules = [import_module(f"bench.{part}") for part in options.parts or PARTS]
     # In another process, so that no figure holds the compiler's memory.

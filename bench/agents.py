@@ -4,10 +4,14 @@ import asyncio
 from statistics import median
 from time import perf_counter
 
-from bench.measure import show
+from bench.measure import show, size
 from tests.support.mcp_agents import call, client_of, on_http, on_stdio, reply_to
 
-COMMANDS = {"eval": ("--seeds", "0..3"), "horizon": (), "exam": ("--puzzles", 100)}
+COMMANDS = {
+    "eval": ("--seeds", size("0..3", "0")),
+    "horizon": ("--puzzles", size(64, 2)),
+    "exam": ("--puzzles", size(100, 2)),
+}
 
 
 async def timed(connecting):

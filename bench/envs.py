@@ -7,11 +7,13 @@ from pathlib import Path
 import gymnasium
 import numpy as np
 
-from bench.measure import boxoban, command, cpu_seconds, one_core, show
+from bench.measure import boxoban, command, cpu_seconds, has_peer, one_core, show, size
 from sokoban_ladder.gym.rendering import planes_of
 
 SOKOBAN = "sokoban_ladder.gym:Sokoban-v0"
-BOARDS, STEPS, SOLVER_POOL = 1024, 1000, 256
+BOARDS = size(1024, 8)
+STEPS = size(1000, 10)
+SOLVER_POOL = size(256, 2)
 ACTIONS = np.random.default_rng(0).integers(4, size=(STEPS, BOARDS))
 
 
@@ -69,7 +71,7 @@ def training_set(levels):
     folder = Path("train")
     folder.mkdir()
     text = "".join(f"; {number}\n{level}\n\n" for number, level in enumerate(levels[:1000]))
-    for number in range(900):
+    for number in range(size(900, 2)):
         (folder / f"{number:03}.txt").write_text(text)
     return folder
 
@@ -85,7 +87,7 @@ def show_making(name, **arguments):
 def measure(options):
     path = boxoban(options, "unfiltered-test-000.txt")
     levels = gymnasium.make_vec(SOKOBAN, levels=path).pool
-    theirs = jumanji(levels)
+    theirs = jumanji(levels) if has_peer("jumanji") else float("nan")
     show("Jumanji with autoreset", f"{theirs / 1e6:.2f} million")
     judged = {"solver": True, "pool_size": SOLVER_POOL}
     for name, arguments in (
@@ -100,5 +102,7 @@ def measure(options):
 
     folder = os.fspath(training_set(levels))
     show_making("loading 900,000 levels in 900 files", levels=folder)
-    show_making("10,000 of them with the solver", levels=folder, solver=True, pool_size=10_000)
-    show_making("1,000 generated levels with the solver", solver=True)
+    show_making(
+        "10,000 of them with the solver", levels=folder, solver=True, pool_size=size(10_000, 2)
+    )
+    show_making("1,000 generated levels with the solver", solver=True, pool_size=size(1000, 2))

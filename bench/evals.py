@@ -1,6 +1,6 @@
 """sokoban eval, as a whole command: start-up, analysis and files included"""
 
-from bench.measure import command, show
+from bench.measure import command, show, size
 from tests.support.provider import Provider, Reply
 
 
@@ -18,7 +18,9 @@ def evaluate(name, seeds, concurrency, *flags):
 
 
 def measure(_):
-    small, large = evaluate("small", 100, 1), evaluate("large", 1000, 1)
+    many = size(1000, 2)
+    small = evaluate("small", size(100, 1), 1)
+    large = evaluate("large", many, 1)
     show(
         "1,000 seeds against 100: time",
         f"{large.wall / small.wall:.1f}×",
@@ -26,13 +28,13 @@ def measure(_):
     )
     show(
         "1,000 seeds, two processes against one",
-        f"{large.wall / evaluate('two', 1000, 2).wall:.2f}× faster",
+        f"{large.wall / evaluate('two', many, 2).wall:.2f}× faster",
     )
 
     # Every episode is sixty requests. One at a time, 32 are scaled from runs of 1 and of 3.
-    with Provider(lambda _: Reply(delay=0.5)) as provider:
+    with Provider(lambda _: Reply(delay=size(0.5, 0))) as provider:
         one, three = (evaluate(f"serial-{n}", n, 1, *provider.flags()).wall for n in (1, 3))
-        together = evaluate("together", 32, 32, *provider.flags()).wall
+        together = evaluate("together", size(32, 2), 32, *provider.flags()).wall
     serial = one + 31 * (three - one) / 2
     show(
         "32 episodes at once, 0.5 s an answer",

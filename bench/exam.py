@@ -5,7 +5,7 @@ from itertools import combinations
 import numpy as np
 from scipy.stats import spearmanr
 
-from bench.measure import command, show
+from bench.measure import command, show, size
 from bench.planners import PLAYERS, SHORTCUTS
 from sokoban_ladder import Board, grade
 from sokoban_ladder.common.parallel import cores, map_in_order
@@ -15,7 +15,8 @@ from sokoban_ladder.ladder import LadderLevels, puzzle_episode
 from sokoban_ladder.search.tablebase import Tablebase
 from sokoban_ladder.tasks.exam_puzzles import puzzle_of
 
-SEEDS, PUZZLES = 200, 2000
+SEEDS = size(200, 2)
+PUZZLES = size(2000, 4)
 CLEAR = 3  # standard errors between two mean scores
 
 
@@ -67,7 +68,7 @@ def measure(_):
 
     small, large = (
         command("exam", "--puzzles", count, "--out", f"exam-{count}", "--concurrency", 1)
-        for count in (1000, 10_000)
+        for count in size((1000, 10_000), (2, 3))
     )
     show("pusher, CPU for 1,000 puzzles", f"{small.cpu:.1f} s")
     memory = f"{large.megabytes:.0f} MB against {small.megabytes:.0f}"

@@ -1,12 +1,15 @@
 """Generating a six-level ladder (CPU, one core)"""
 
-from bench.measure import cpu_seconds, one_core, show
+from bench.measure import cpu_seconds, has_peer, one_core, show, size
 from sokoban_ladder import generate_level
 from sokoban_ladder.game.config import variant_tiers
 from sokoban_ladder.rules.room import BOARD, Room
 from sokoban_ladder.search import tablebase
 from sokoban_ladder.search.words import to_cells
 from tests.support.reference import backward_layers
+
+SEEDS = size(100, 1)
+PLAIN_SEEDS = size(3, 1)  # plain Python is too slow for more
 
 
 def ladders(seeds):
@@ -33,34 +36,39 @@ def searches_of(seeds):
 
 @one_core()
 def measure(_):
-    import reasoning_gym
-
-    ours = cpu_seconds(lambda: ladders(100)) / 100
-    positions = sum(found for *_, found in searches_of(100))
+    ours = cpu_seconds(lambda: ladders(SEEDS)) / SEEDS
+    positions = sum(found for *_, found in searches_of(SEEDS))
     show("ours, seeds 0..99", f"{1000 * ours:.1f} ms")
     show(
         "positions found (changes only if the search does)",
         f"{positions:,}",
-        f"{1e11 * ours / positions:.0f} ns each",
+        f"{1e9 * SEEDS * ours / positions:.0f} ns each",
     )
 
     def plainly():
         for room, depth, cap, found in searches:
             assert sum(map(len, backward_layers(room, depth, cap))) == found
 
-    searches = searches_of(3)
+    searches = searches_of(PLAIN_SEEDS)[: size(None, 1)]
     plain = cpu_seconds(plainly, runs=1)
-    ratio = plain / cpu_seconds(lambda: ladders(3))
+    ratio = plain / cpu_seconds(lambda: ladders(PLAIN_SEEDS))
     show(
         "the same searches in plain Python, seeds 0..2",
-        f"{1000 * plain / 3:,.0f} ms",
+        f"{1000 * plain / PLAIN_SEEDS:,.0f} ms",
         f"ours is {ratio:.0f}× faster",
     )
 
-    size = {"min_w": 10, "max_w": 10, "min_h": 10, "max_h": 10, "min_boxes": 4, "max_boxes": 4}
+    if has_peer("reasoning_gym"):
+        race_reasoning_gym(ours)
+
+
+def race_reasoning_gym(ours):
+    import reasoning_gym
+
+    shape = {"min_w": 10, "max_w": 10, "min_h": 10, "max_h": 10, "min_boxes": 4, "max_boxes": 4}
     theirs = (
         cpu_seconds(
-            lambda: list(reasoning_gym.create_dataset("sokoban", size=60, seed=0, **size)), 1
+            lambda: list(reasoning_gym.create_dataset("sokoban", size=60, seed=0, **shape)), 1
         )
         / 10
     )

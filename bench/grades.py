@@ -2,7 +2,7 @@
 
 import statistics
 
-from bench.measure import cpu_seconds, one_core, show
+from bench.measure import cpu_seconds, one_core, show, size
 from sokoban_ladder import Board, generate_level, grade, solution_reward, solve
 from sokoban_ladder.analysis.stuck import stuck_crates
 from sokoban_ladder.search import tablebase
@@ -12,7 +12,7 @@ from tests.support.data import DATA, json_lines
 @one_core()
 def measure(_):
     turns = json_lines((DATA / "graded-turns.jsonl").read_text())
-    turns = [(Board.from_xsb(it["rows"]), it["reply"]) for it in turns]
+    turns = [(Board.from_xsb(it["rows"]), it["reply"]) for it in turns[: size(None, 20)]]
     again = 0
     for turn in turns:
         assert tablebase.Tablebase(turn[0].room).winnable_positions
@@ -32,7 +32,8 @@ def measure(_):
         f"slowest {1000 * max(times):.1f} ms",
     )
 
-    levels = [generate_level(seed, index, "hard") for seed in range(100) for index in range(6)]
+    seeds = range(size(100, 1))
+    levels = [generate_level(seed, index, "hard") for seed in seeds for index in range(6)]
     boards = [*map(str, levels)]
     replies = [f"<answer>{(2 * solve(board).lurd)[:40]}</answer>" for board in boards]
     seconds = cpu_seconds(lambda: solution_reward(replies, boards))

@@ -3,7 +3,7 @@
 from functools import partial
 from statistics import fmean, median
 
-from bench.measure import command, cpu_seconds, show
+from bench.measure import command, cpu_seconds, show, size
 from sokoban_ladder import horizon
 from sokoban_ladder.common.parallel import cores, map_in_order
 from sokoban_ladder.levels.deep import deep_puzzle
@@ -18,7 +18,8 @@ from tests.support.curves import (
 )
 from tests.support.lookers import PLAYERS, as_agent
 
-RUNS = 2000
+RUNS = size(2000, 2)
+PUZZLES = size(64, 2)
 MIDDLES = (1.5, 3, 8, 20, 50)
 SIMULATED = {
     **{
@@ -38,11 +39,11 @@ def coverage_and_width(chance):
 
 def making(pushes):
     """The CPU seconds of each of some puzzles."""
-    return [cpu_seconds(partial(deep_puzzle, f"bench {n}", pushes), 1) for n in range(40)]
+    return [cpu_seconds(partial(deep_puzzle, f"bench {n}", pushes), 1) for n in range(size(40, 1))]
 
 
 def horizon_of(name):
-    return horizon(as_agent(PLAYERS[name])).summary.horizon
+    return horizon(as_agent(PLAYERS[name]), puzzles=PUZZLES).summary.horizon
 
 
 def measure(_):
@@ -69,7 +70,10 @@ def measure(_):
     for middle in (12, 16):
         share = share_told_apart(logistic(8, 2), logistic(middle, 2), RUNS)
         show(f"horizons of 8 and {middle} told apart", f"{share:.0%}")
-    runs = [command("horizon", "--seed", seed, "--out", f"pusher-{seed}") for seed in range(10)]
+    runs = [
+        command("horizon", "--seed", seed, "--puzzles", PUZZLES, "--out", f"pusher-{seed}")
+        for seed in range(size(10, 1))
+    ]
     walls = [run.wall for run in runs]
     show(
         "horizon --policy pusher, wall time",

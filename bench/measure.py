@@ -1,4 +1,4 @@
-"""Timers, and a line of the report."""
+"""The timers, sizes and lines of output that the benchmark's parts share."""
 
 import os
 import statistics
@@ -6,11 +6,14 @@ import subprocess
 import sys
 import time
 from contextlib import contextmanager
+from importlib.util import find_spec
 from pathlib import Path
 from typing import NamedTuple
 
 from tests.support.processes import BIN, environment, sokoban
 
+# A tiny run only shows that each part still works. It is a variable so that workers see it too.
+IS_TINY = bool(os.environ.get("BENCH_TINY"))
 # A child inherits its parent's peak memory, so commands are started from a small process.
 _LAUNCHER = """
 import resource, subprocess, sys, time
@@ -27,6 +30,16 @@ class Cost(NamedTuple):
     megabytes: float
 
 
+def size(full, tiny):
+    """Return the size of a piece of work: `full` for a measurement, `tiny` for a tiny run."""
+    return tiny if IS_TINY else full
+
+
+def has_peer(module):
+    """Return whether a peer can be raced. Only a tiny run may go without one."""
+    return not IS_TINY or find_spec(module) is not None
+
+
 def show(name, figure, note=""):
     print(f"  {name:<54}{figure:>16}  {note}".rstrip(), flush=True)
 
@@ -37,14 +50,14 @@ def cpu_seconds(work, runs=3):
         work()
         return time.process_time() - start
 
-    return statistics.median(once() for _ in range(runs))
+    return statistics.median(once() for _ in range(size(runs, 1)))
 
 
 def command(*arguments, program=BIN / "sokoban", runs=1, env=None):
     launch = [sys.executable, "-c", _LAUNCHER, program, *map(str, arguments)]
     outputs = [
         subprocess.check_output(launch, env=environment(**env or {}), stdin=subprocess.DEVNULL)
-        for _ in range(runs)
+        for _ in range(size(runs, 1))
     ]
     columns = zip(*(map(float, output.split()) for output in outputs), strict=True)
     return Cost(*map(statistics.median, columns))
@@ -61,9 +74,11 @@ def one_core():
 
 
 def boxoban(options, name):
-    """Generated levels stand in where the Boxoban files are not at hand."""
-    if (path := options.boxoban / name).exists():
+    """Return the path of a Boxoban file, or of generated levels if it is not at hand."""
+    path = options.boxoban / name
+    if path.exists() and not IS_TINY:
         return path
-    print(f"  No {path} (set BOXOBAN=DIR); these figures are for 1,002 generated levels.")
-    Path(name).write_text(sokoban("levels", "--seeds", "0..166").out)
+    ladders = size(167, 1)
+    print(f"  These figures are for {6 * ladders:,} generated levels, not {path} (BOXOBAN=DIR).")
+    Path(name).write_text(sokoban("levels", "--seeds", f"0..{ladders - 1}").out)
     return Path(name)

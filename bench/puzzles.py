@@ -3,13 +3,15 @@
 import resource
 from random import Random
 
-from bench.measure import command, cpu_seconds, one_core, show
+from bench.measure import command, cpu_seconds, one_core, show, size
 from sokoban_ladder import Board, progress_reward, solve
 from sokoban_ladder.gym.puzzle import PuzzleEnv
 from sokoban_ladder.levels.curriculum import Curriculum
 from sokoban_ladder.search.tablebase import forget_rooms
 
-BOARDS, GROUP = 500, 8
+BOARDS = size(500, 3)
+GROUP = 8
+MEMORY_CHECKS = size((10_000, 100_000), (1, 2))  # after how many puzzles memory is shown
 
 
 def lessons(crates):
@@ -60,13 +62,13 @@ def measure(_):
         for crates in range(1, 5):
             rates(crates)
         env = PuzzleEnv()
-        for puzzle in range(1, 100_001):
+        for puzzle in range(1, MEMORY_CHECKS[-1] + 1):
             env.reset(seed=puzzle)
             env.step("<answer>RDLU</answer>")
-            if puzzle in (10_000, 100_000):
+            if puzzle in MEMORY_CHECKS:
                 peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
                 show(f"peak memory after {puzzle:,} puzzles", f"{peak:.0f} MB")
     for crates, pushes, *more in (("1", "1..6", "--shallow"), ("4", "1..12")):
-        flags = "--solutions", "10000", "--crates", crates, "--pushes", pushes, *more
+        flags = "--solutions", size(10_000, 3), "--crates", crates, "--pushes", pushes, *more
         used = command("dataset", *flags, "--out", f"rows-{crates}.jsonl")
         show(f"10,000 rows, {crates} crates, {pushes} pushes, on all cores", f"{used.wall:.0f} s")

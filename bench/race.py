@@ -6,7 +6,7 @@ import sys
 from functools import partial
 from pathlib import Path
 
-from bench.measure import command, one_core, show
+from bench.measure import IS_TINY, command, one_core, show, size
 from sokoban_ladder import Board, generate_level
 from sokoban_ladder.game.config import PlayerInfo
 from sokoban_ladder.ladder import puzzle_episode
@@ -20,7 +20,8 @@ from tests.support.data import DATA, json_lines
 from tests.support.processes import environment
 
 ROOT = Path(__file__).parents[1]
-EPISODES = 200
+EPISODES = size(200, 1)
+LADDERS = size(100, 1)
 # Open rooms near the limit of placements, with every crate far from its mark.
 LARGEST = {
     "8 crates": "10#|#@7-#|#-$-$-$2-#|#2-$-$-#-#|#-$-$4-#|#2-$2-2.-#|#4-3.-#|#-#2-3.-#|#8-#|10#",
@@ -46,11 +47,12 @@ print(time.process_time() - start)
 def new_rooms():
     turns = json_lines((DATA / "graded-turns.jsonl").read_text())
     by_room = {"".join(it["rows"]).translate(str.maketrans("$@*+", "  ..")): it for it in turns}
-    return [(it["rows"], it["reply"]) for it in by_room.values()]
+    return [(it["rows"], it["reply"]) for it in by_room.values()][: size(None, 2)]
 
 
 def interleaved():
-    seen = [puzzle_episode(0, puzzle_of(0, it), PlayerInfo()).observation() for it in range(256)]
+    levels = [puzzle_of(0, number) for number in range(size(256, 2))]
+    seen = [puzzle_episode(0, level, PlayerInfo()).observation() for level in levels]
     players = pusher, *(partial(random_pushes, it) for it in range(3))
     replies = [json.dumps(player(it).as_dict()) for player in players for it in seen]
     return replies, ["\n".join(it["board"]) for it in seen] * len(players)
@@ -61,12 +63,19 @@ def timed(work, tree):
     return float(subprocess.check_output(script, env=environment(**tree)))
 
 
-@one_core()
-def measure(options):
-    archive = subprocess.check_output(["git", "archive", options.commit, "src"], cwd=ROOT)
+def source_of(commit):
+    """Return the folder of a commit's source. A tiny run takes this tree's, which is compiled."""
+    if IS_TINY:
+        return ROOT / "src"
+    archive = subprocess.check_output(["git", "archive", commit, "src"], cwd=ROOT)
     subprocess.run(["tar", "x"], input=archive, check=True)
     subprocess.run([sys.executable, "-m", "compileall", "-q", "src"], check=True)
-    trees = {"PYTHONPATH": ROOT / "src"}, {"PYTHONPATH": Path("src").resolve()}
+    return Path("src").resolve()
+
+
+@one_core()
+def measure(options):
+    trees = {"PYTHONPATH": ROOT / "src"}, {"PYTHONPATH": source_of(options.commit)}
     Path("wide.xsb").write_text("14#|#@11-#|#-$-$-$-$4-#|#12-#|#7-4.-#|#12-#|14#")
     for tree in trees:  # compiles the search, in both its forms
         command("run", env=tree)
@@ -79,9 +88,9 @@ def measure(options):
         show(name, unit.format(ours), f"{note}{more}")
 
     rungs = [*enumerate(map(str, LEAGUE_LADDERS["ladder"]))]
-    ladders = f"[generate_level(seed, *it) for seed in range(100) for it in {rungs}]"
+    ladders = f"[generate_level(seed, *it) for seed in range({LADDERS}) for it in {rungs}]"
     for name, work, count in (
-        ("a ladder, mean of 100", ladders, 100),
+        ("a ladder, mean of 100", ladders, LADDERS),
         (
             f"a grade on a new room, mean of {len(turns)}",
             "[grade(*it).points for it in turns]",
@@ -93,7 +102,7 @@ def measure(options):
             1024,
         ),
     ):
-        times = (1000 * min(timed(work, it) for _ in range(3)) / count for it in trees)
+        times = (1000 * min(timed(work, it) for _ in range(size(3, 1))) / count for it in trees)
         race(name, "{:.2f} ms", *times)
 
     flags = "--seeds", f"0..{EPISODES - 1}", "--concurrency", 1
@@ -102,13 +111,19 @@ def measure(options):
     race(f"a pusher episode in eval, mean of {EPISODES}", "{:.0f} ms", *each)
 
     files = {"small.xsb": [generate_level(1, index, "medium") for index in range(6)]}
-    if options.microban.exists():
+    if options.microban.exists() and not IS_TINY:
         drawn = (it for it in read_collection(options.microban) if can_search(it.room))
         files["microban.xsb"] = [Board(it.room, it.start) for it in drawn]
     for file, levels in files.items():
         Path(file).write_text("\n\n".join(map(str, levels)))
         times = (command("solve", file, runs=5, env=it).cpu for it in trees)
         race(f"sokoban solve {file}", "{:.2f} s", *times)
+    if not IS_TINY:
+        race_the_costliest(race, trees)
+
+
+def race_the_costliest(race, trees):
+    """Race the first run and the largest rooms, which have no tiny size."""
     fresh = (it | {"NUMBA_CACHE_DIR": f"cache-{n}"} for n, it in enumerate(trees))
     times = (command("run", "--seed", 42, env=it).cpu for it in fresh)
     race("the first sokoban run, which compiles", "{:.1f} s", *times)

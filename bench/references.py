@@ -4,7 +4,7 @@ import json
 from collections import Counter
 from itertools import product
 
-from bench.measure import show
+from bench.measure import IS_TINY, show, size
 from sokoban_ladder import check_solution
 from sokoban_ladder.common.parallel import cores, map_in_order
 from sokoban_ladder.options import HORIZON_PUZZLES
@@ -12,7 +12,7 @@ from sokoban_ladder.tasks.horizon.figures import REFERENCES, references
 from sokoban_ladder.tasks.horizon.horizon_puzzles import HORIZON_SET, horizon_puzzle, length_of
 from tests.support.lookers import LOOKERS, as_agent
 
-SEEDS = range(10)
+SEEDS = range(size(10, 1))
 
 
 def who_solves(puzzle):
@@ -25,7 +25,7 @@ def who_solves(puzzle):
 
 
 def measure(_):
-    puzzles = list(product(SEEDS, range(HORIZON_PUZZLES)))
+    puzzles = list(product(SEEDS, range(size(HORIZON_PUZZLES, 2))))
     asked = Counter(length_of(number) for _, number in puzzles)
     solved = Counter()
     for (_, number), names in zip(puzzles, map_in_order(who_solves, puzzles, cores()), strict=True):
@@ -37,7 +37,8 @@ def measure(_):
         "asked": [asked[pushes] for pushes in lengths],
         "solved": {name: [solved[name, pushes] for pushes in lengths] for name in LOOKERS},
     }
-    REFERENCES.write_text(json.dumps(measured) + "\n")
+    if not IS_TINY:
+        REFERENCES.write_text(json.dumps(measured) + "\n")
     for name, found in references().items():
         horizon = found.horizon
         show(name, f"{horizon.pushes:.1f}", f"{horizon.low:.1f} to {horizon.high:.1f}")

@@ -3,7 +3,7 @@
 import statistics
 from pathlib import Path
 
-from bench.measure import command, cpu_seconds, one_core, show
+from bench.measure import command, cpu_seconds, one_core, show, size
 from bench.planners import Planner
 from sokoban_ladder import Board, new_episode
 from sokoban_ladder.levels.difficulty import VARIANTS
@@ -12,7 +12,7 @@ from sokoban_ladder.levels.level_files import read_collection
 from sokoban_ladder.rules.solver_limits import can_search
 from sokoban_ladder.search.solver import fewest_pushes
 
-SEEDS = 12
+SEEDS = size(12, 1)
 TIES = {
     "easy": (Planner(1, 1, 1, False), Planner(1, 1, 0.8, False)),
     "expert": (Planner(8, 8, 0, True, 34), Planner(8, 8, 0, True, 99)),
@@ -50,7 +50,7 @@ def measure(options):
     rungs = list(enumerate(VARIANTS["expert"]))
     times = [
         cpu_seconds(lambda seed=seed: [generate_on(it, seed, index) for index, it in rungs], 1)
-        for seed in range(20)
+        for seed in range(size(20, 1))
     ]
     show(
         "an expert ladder, mean of 20",

@@ -8,7 +8,7 @@ import time
 from contextlib import ExitStack
 from pathlib import Path
 
-from bench.measure import command, show
+from bench.measure import command, show, size
 from tests.support.hosting import QUICK, Game, spectator_handshake
 from tests.support.processes import BIN, finish
 
@@ -40,7 +40,7 @@ def episode_with(spectators):
 
 
 def measure(_):
-    runs = [(episode_with(0), episode_with(200)) for _ in range(5)]
+    runs = [(episode_with(0), episode_with(size(200, 2))) for _ in range(size(5, 1))]
     alone, watched = (
         [statistics.median(it) for it in zip(*side, strict=True)]
         for side in zip(*runs, strict=True)

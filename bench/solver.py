@@ -4,7 +4,7 @@ import shutil
 import statistics
 from pathlib import Path
 
-from bench.measure import boxoban, command, cpu_seconds, one_core, show
+from bench.measure import boxoban, command, cpu_seconds, one_core, show, size
 from sokoban_ladder.analysis.episode_analysis import summarize
 from sokoban_ladder.analysis.review import review_episode
 from sokoban_ladder.levels.level_files import read_collection
@@ -24,9 +24,10 @@ def measure(options):
             command("levels.sok", "-prompt", "no", program=options.yass, runs=3).cpu / len(puzzles),
         )
     else:
+        few = puzzles[: size(10, 1)]
         peer, each = (
             "plain Python",
-            cpu_seconds(lambda: [plain_fewest_pushes(*it) for it in puzzles[:10]], 1) / 10,
+            cpu_seconds(lambda: [plain_fewest_pushes(*it) for it in few], 1) / len(few),
         )
     show(f"{peer}, a level", f"{1000 * each:.3f} ms")
     reading = cpu_seconds(lambda: list(read_collection(path))) / len(puzzles)
@@ -35,7 +36,7 @@ def measure(options):
         ratios = f"{each / ours:.1f}× faster, {each / (ours + reading):.1f}× with reading the file"
         show(f"ours, fewest {name}", f"{1000 * ours:.3f} ms", ratios)
 
-    episodes = [scripted_episode("pusher", seed) for seed in range(50)]
+    episodes = [scripted_episode("pusher", seed) for seed in range(size(50, 1))]
     times = [cpu_seconds(lambda it=it: summarize(review_episode(it)), 1) for it in episodes]
     show(
         "analysing a pusher episode, median of 50",

@@ -4,7 +4,7 @@ import json
 from itertools import count
 from random import Random
 
-from bench.measure import show
+from bench.measure import show, size
 from sokoban_ladder import ModelSpec, evaluate
 from sokoban_ladder.options import TuningOptions
 from sokoban_ladder.tuning.tuning import Tuning
@@ -12,7 +12,8 @@ from tests.support.planners import good
 from tests.support.provider import Provider, Reply
 from tests.support.pupil import classroom, fenced
 
-RUNS, REQUESTS = 100, 150
+RUNS = size(100, 1)
+REQUESTS = 150
 
 
 def tuned(provider, out, requests, seed=0):
@@ -23,10 +24,11 @@ def tuned(provider, out, requests, seed=0):
 
 def measure(_):
     with Provider(classroom()) as provider:
-        outcome = tuned(provider, "learner", 400)
+        outcome = tuned(provider, "learner", size(400, REQUESTS))
         prompts = (outcome.candidates[it].prompt for it in (0, outcome.best))
         specs = (ModelSpec("openai/fake", it, base_url=provider.url) for it in prompts)
-        before, after = (evaluate(it, seeds=range(10)).summary.score.mean for it in specs)
+        seeds = range(size(10, 1))
+        before, after = (evaluate(it, seeds=seeds).summary.score.mean for it in specs)
     show(
         "three flaws, 400 requests: points gained",
         f"{outcome.difference.mean:+.2f}",

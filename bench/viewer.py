@@ -3,7 +3,7 @@
 import statistics
 from pathlib import Path
 
-from bench.measure import show
+from bench.measure import show, size
 from sokoban_ladder import new_episode
 from sokoban_ladder.runs.finished_run import Run
 from tests.support.games import plan
@@ -27,7 +27,7 @@ def measure(_):
     times = []
     with sync_playwright() as playwright:
         browser = launch_chromium(playwright)
-        for _ in range(5):
+        for _ in range(size(5, 1)):
             page = browser.new_page()
             page.add_init_script(_WATCH)
             page.goto(file.as_uri())
