@@ -3,6 +3,7 @@
 import json
 from random import Random
 
+import numpy as np
 import pytest
 
 from sokoban_ladder import (
@@ -125,10 +126,14 @@ def test_past_the_limits_only_the_games_own_tests_name_a_fatal_push():
         Board.from_xsb(hall(32)[0])
 
 
-@pytest.mark.parametrize("text", ["# # # #\n# P X O #\n# # # #", "WWWW\nWPXO\nWWWW"])
-def test_other_glyphs_are_refused_with_those_that_we_read(text):
+def test_a_ragged_board_in_ragens_alphabet_is_refused_with_its_line():
+    with pytest.raises(InputError, match="the squares on line 2 do not line up"):
+        Board.from_xsb("# # # #\n# P X O #\n# # # #")
+
+
+def test_other_glyphs_are_refused_with_those_that_we_read():
     with pytest.raises(InputError, match=r"we read # wall, .* \$ or b crate"):
-        Board.from_xsb(text)
+        Board.from_xsb("WWWW\nWPXO\nWWWW")
 
 
 @needs_shared
@@ -174,3 +179,12 @@ def test_all_of_microban_can_be_asked():
 def test_a_push_entry_may_cross_a_large_board():
     rows = ["#" * 16, "#@$" + " " * 11 + ".#", "#" * 16]
     assert check_solution(rows, plan({"do": "push", "box": 0, "dir": "R", "times": 12})).solved
+
+
+def test_rows_may_be_a_numpy_array():
+    assert check_solution(np.array(["#####", "#@$.#", "#####"], object), "R").solved
+
+
+def test_a_count_after_times_is_no_total():
+    board = "######\n####.#\n###  #\n#@   #\n# $  #\n######"
+    assert check_solution(board, "(right, left) x 2").moves == check_solution(board, "RLRL").moves

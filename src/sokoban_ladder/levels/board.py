@@ -136,6 +136,8 @@ def as_board(board: GivenBoard | Level, as_drawn: bool = False) -> Board:
 
 
 def _read(text: str | Sequence[str], as_drawn: bool) -> Board:
+    if hasattr(text, "tolist"):  # a list of rows comes back from Parquet as a NumPy array
+        text = text.tolist()
     if not isinstance(text, str | Sequence):
         raise TypeError(f"a board must be XSB text or a list of rows, not {type(text).__name__}")
     try:
