@@ -47,10 +47,10 @@ def no_backoff(monkeypatch):
 def serve(tmp_path):
     games = []
 
-    def launch(config=QUICK, env=None, ready=True, **settings):
+    def launch(config=QUICK, env=None, ready=True, program=None, **settings):
         folder = tmp_path / f"game-{len(games)}"
         folder.mkdir()
-        games.append(Game(folder, config | settings, **env or {}))
+        games.append(Game(folder, config | settings, program, **env or {}))
         return games[-1].ready() if ready else games[-1]
 
     yield launch

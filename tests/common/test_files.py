@@ -15,6 +15,17 @@ def test_an_interrupted_write_leaves_the_old_file_and_nothing_else():
     assert [(it.name, it.read_text()) for it in Path().iterdir()] == [("file", "old")]
 
 
+def test_a_file_is_on_disk_before_it_takes_its_name(monkeypatch):
+    at_sync = []
+
+    def note(descriptor):
+        at_sync.append((os.fstat(descriptor).st_size, Path("file").exists()))
+
+    monkeypatch.setattr(os, "fsync", note)
+    write_whole(Path("file"), "whole", replace=True)
+    assert at_sync == [(len("whole"), False)]
+
+
 def test_links_and_devices_are_never_replaced():
     os.mkfifo("pipe")
     Path("link").symlink_to("file")

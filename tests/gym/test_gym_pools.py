@@ -118,17 +118,27 @@ def test_a_level_that_the_quick_search_gives_up_on_is_still_judged(monkeypatch):
     assert pool_of(write("mixed.txt", [LOST, *LEVELS])) == [*map(str, LEVELS)]
 
 
-@settings(max_examples=150)
-@given(small_boards())
+def is_like_boxobans(board):
+    room, start = board
+    is_unsolved = start.crates != room.marks
+    return (room.width, room.height) == (10, 10) and room.marks.bit_count() <= 4 and is_unsolved
+
+
+@settings(max_examples=100)
+@given(small_boards().filter(is_like_boxobans))
 def test_the_quick_reader_agrees_with_the_general_one_or_stands_back(board):
     path = write("one.txt", [open_room(), Board(*board)])
     _, read = read_collection(path)
-    as_drawn = isinstance(read, Drawn) and (read.room, read.start) == board
     quick = read_boxoban(path)
-    if quick:
-        assert as_drawn
+    is_read_as_drawn = isinstance(read, Drawn) and (read.room, read.start) == board
+    assert (quick is not None) == is_read_as_drawn
+    if quick is not None:
         assert list(quick) == playable_levels(path, 10_000).levels
         assert (quick.rows == rows_of(quick)).all()
+
+
+def test_the_quick_reader_stands_back_from_another_size():
+    assert read_boxoban(write("one.txt", [open_room(), "#####\n#@$.#\n#####"])) is None
 
 
 @needs_boxoban

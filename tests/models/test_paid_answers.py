@@ -2,14 +2,16 @@
 
 import asyncio
 import json
+import os
 import threading
 import time
 from pathlib import Path
 
 import pytest
 
-from sokoban_ladder import ModelSpec
+from sokoban_ladder import ModelSpec, run
 from sokoban_ladder.common.errors import AbortError
+from sokoban_ladder.game.episode import Episode
 from sokoban_ladder.models.budget import Budget
 from sokoban_ladder.models.connection import Connection
 from sokoban_ladder.models.exchange import Request
@@ -26,13 +28,13 @@ def rehearse(provider, lanes, turns, **options):
     async def lane(model):
         return [(await model.ask(Request(turn, seconds=0.6))).miss for turn in range(turns)]
 
-    async def run():
+    async def run_lanes():
         config = ModelConfig("openai/x", base_url=provider.url, **options)
         async with Connection(config, account) as connection:
             models = (connection.model(Transcript()) for _ in range(lanes))
             return [miss for it in await asyncio.gather(*map(lane, models)) for miss in it]
 
-    return asyncio.run(run()), account.usage.tokens
+    return asyncio.run(run_lanes()), account.usage.tokens
 
 
 def test_our_own_queue_is_not_the_models_lateness(provider):
@@ -139,3 +141,22 @@ def test_settings_that_are_always_refused_stop_an_evaluation_early(provider):
     provider.script = lambda _: failure(400)
     stopped = sokoban("eval", "--seeds", "0..99", "--out", "e", *provider.flags(), status=3)
     assert "--max-tokens" in stopped.err and len(provider.calls) < 16
+
+
+def test_an_answer_is_on_disk_before_it_is_played(provider, monkeypatch):
+    path, events = Path("out/transcript.jsonl"), []
+    play = Episode.play
+
+    def slow_sync(descriptor):
+        if path.exists() and os.path.samestat(os.fstat(descriptor), path.stat()):
+            time.sleep(0.02)  # so that a sync which nobody waits for ends too late
+            events.append(("synced", path.read_text().count("\n")))
+
+    def noted_play(episode, *arguments, **options):
+        events.append(("played", len(episode.turns) + 1))
+        return play(episode, *arguments, **options)
+
+    monkeypatch.setattr(os, "fsync", slow_sync)
+    monkeypatch.setattr(Episode, "play", noted_play)
+    run(ModelSpec("openai/x", base_url=provider.url), seed=42, turns=3, out="out")
+    assert events[:6] == [(event, turn) for turn in (1, 2, 3) for event in ("synced", "played")]

@@ -320,8 +320,8 @@ def test_exported_puzzles_that_did_not_come_back_are_missing(model):
     ]
     said = sokoban("horizon", "--from", write(short), "--out", "short").err
     summary = read_json(Path("short/summary.json"))
-    assert (summary["unfinishedNumbers"], summary["horizon"]["high"]) == ("1,3,6,8", 51)
-    assert "no line for 4 exported puzzles" in said
+    assert (summary["unfinishedNumbers"], summary["horizon"]["high"]) == ("1,3,6,8..9", 51)
+    assert "no line for 5 exported puzzles" in said
 
 
 def test_answers_have_no_board_or_reply_setting_unless_it_was_given():

@@ -1,5 +1,6 @@
 """A prompt's seat on the server, and what its provider's failures cost."""
 
+import os
 from itertools import pairwise
 
 import pytest
@@ -106,3 +107,17 @@ def test_the_deadline_cuts_a_request_short(serve, provider):
         "wallClock",
         1,
     )
+
+
+def test_nothing_is_compiled_or_loaded_while_the_leagues_clock_runs(serve, provider):
+    """Numba prints each kernel that a process looks up, whether or not it is in the cache."""
+    env = {"COWORLD_LLM_ENDPOINT": provider.url, "NUMBA_DEBUG_CACHE": 1, "PYTHONUNBUFFERED": 1}
+    game = serve(program="sokoban", env=env)
+    printed = game.process.stdout.buffer
+    os.set_blocking(printed.fileno(), False)
+    before_the_clock = printed.read() or b""
+    os.set_blocking(printed.fileno(), True)
+    finish(game.player(PLAYER_PROMPT="Push."))
+    assert game.results()["llmTurns"] == 25
+    assert b"[cache]" in before_the_clock
+    assert "[cache]" not in game.process.out

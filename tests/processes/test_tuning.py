@@ -27,4 +27,5 @@ def test_it_resumes_after_a_kill_and_pays_for_no_saved_answer_twice(provider):
         resumed["candidates"] == whole.as_dict()["candidates"]
         and resumed["verdict"] == whole.verdict
     )
-    assert repeated(provider.calls) == 2 and resumed["requests"] == len(provider.calls) - 2 <= 150
+    assert repeated(provider.calls) == 2
+    assert resumed["requests"] == len(provider.calls) <= 150  # those that were killed count too
