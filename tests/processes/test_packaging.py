@@ -5,7 +5,7 @@ import os
 import re
 import sys
 import zipfile
-from collections import defaultdict
+from collections import Counter, defaultdict
 from pathlib import Path
 from tempfile import TemporaryDirectory, mkdtemp
 
@@ -133,3 +133,12 @@ def test_no_two_modules_give_one_name_to_different_types():
             homes[found[1] or found[2]].append(file.name)
     assert len(homes) > 200
     assert {name: files for name, files in homes.items() if files[1:]} == {}
+
+
+def test_a_source_file_is_found_by_its_name():
+    """A command's file is named after the command, and may share that name."""
+    package = Path(sokoban_ladder.__file__).parent
+    files = [file for file in package.rglob("[!_]*.py") if file.parent.name != "cli"]
+    names = Counter(file.name for file in files)
+    assert len(names) > 200
+    assert [name for name, count in names.items() if count > 1] == []
