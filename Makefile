@@ -21,7 +21,7 @@ test: .venv/.dev browser
 	$(BIN)/pytest -n auto --dist loadfile --no-loadscope-reorder $(ARGS)
 
 # While working: the tests of the lower layers.
-QUICK := common game levels replay stats server
+QUICK := common rules game levels replay stats server
 quick: .venv/.dev
 	$(BIN)/pytest -n auto $(addprefix tests/,$(QUICK)) $(ARGS)
 

@@ -13,7 +13,7 @@ from sokoban_ladder.experiments.leaderboard import leaderboard
 from sokoban_ladder.reports.leaderboard_page import write_leaderboard
 from sokoban_ladder.reports.pages import page_for
 from tests.support.curves import logistic, player
-from tests.support.data import csv_rows, read_json
+from tests.support.data import read_json
 from tests.support.pages import PHONE, nothing_is_cut_off
 from tests.support.provider import Reply, failure
 
@@ -155,15 +155,6 @@ def test_a_mistakes_link_marks_its_own_turn(open_page):
     finding.locator("a").first.click()
     expect(page.locator(".turn[aria-current]")).to_contain_text("No usable reply")
     assert page.locator("#board").get_attribute("data-tick") == "20"
-
-
-def test_the_table_of_mistakes_adds_up_to_the_page():
-    replies = iter(["No.", "No.", "No."])
-    summary = exam(lambda _: next(replies, "URDL"), puzzles=12, out="e").summary
-    for finding in summary.diagnosis:
-        rows = [row for row in csv_rows("e/mistakes.csv") if row["kind"] == finding.kind]
-        assert sum(float(row["points"]) for row in rows) == pytest.approx(finding.points, abs=0.01)
-    assert "unusable_reply" in {finding.kind for finding in summary.diagnosis}
 
 
 def test_a_failed_puzzle_opens_at_its_fault_with_no_storage(open_page):

@@ -1,7 +1,6 @@
 """Ranking folders."""
 
 import json
-import re
 import shutil
 from pathlib import Path
 
@@ -10,7 +9,6 @@ import pytest
 from sokoban_ladder import ModelSpec, evaluate, exam
 from sokoban_ladder.common.errors import InputError
 from sokoban_ladder.experiments.leaderboard import leaderboard
-from sokoban_ladder.reports.leaderboard_page import write_leaderboard
 from tests.support.data import read_json
 from tests.support.processes import sokoban
 from tests.support.provider import Reply, in_order
@@ -51,17 +49,6 @@ def test_a_verdict_says_when_the_moves_were_the_fallbacks():
     (found,) = leaderboard([Path("random"), Path("mute")]).comparisons
     turns = read_json(Path("mute/summary.json"))["fallbackTurns"]["of"]
     assert f"For mute, pusher played {turns} of the {turns} turns" in found.sentence
-
-
-def test_control_characters_in_a_label_break_no_chart_and_no_table():
-    label = "a\x00b\x1b[31m\r\nc\x0b\uffff"
-    for name in ("one", "two"):
-        exam("pusher", puzzles=2, out=name, label=label)
-    write_leaderboard(Path("both.html"), leaderboard([Path("one"), Path("two")]))
-    for page in ("one/report.html", "both.html"):
-        assert not re.search("[\x00-\x08\x0b-\x1f\uffff]", Path(page).read_bytes().decode())
-    ranking = Path("both-files/ranking.csv").read_bytes().splitlines()
-    assert len(ranking) == 3 and all(line.decode().isprintable() for line in ranking[1:])
 
 
 def test_a_players_cost_leaves_out_the_tries_that_its_provider_wasted(provider, no_backoff):

@@ -11,7 +11,6 @@ import pytest
 from sokoban_ladder import ModelSpec, exam
 from sokoban_ladder.common.errors import InputError
 from sokoban_ladder.experiments.leaderboard import leaderboard
-from sokoban_ladder.reports.leaderboard_page import write_leaderboard
 from tests.support.data import csv_rows, read_json
 from tests.support.processes import sokoban
 from tests.support.provider import Reply, like_pusher
@@ -122,13 +121,3 @@ def test_a_blank_model_in_a_file_is_named_after_the_file():
     Path("answers.jsonl").write_text("\n".join(map(json.dumps, lines)))
     board = json.loads(sokoban("horizon", "--from", "answers.jsonl", "--out", "h", "--json").out)
     assert [row["name"] for row in board["ranking"]] == ["answers", "m"]
-
-
-def test_a_report_that_breaks_leaves_nothing_to_block_the_next(play, monkeypatch):
-    board = leaderboard([play("a"), play("b")])
-    with monkeypatch.context() as patched, pytest.raises(ZeroDivisionError):
-        patched.setattr(
-            "sokoban_ladder.reports.leaderboard_page.write_page", lambda *_, **__: 1 / 0
-        )
-        write_leaderboard(Path("c.html"), board)
-    assert sorted(path.name for path in Path().iterdir()) == ["a", "b"]

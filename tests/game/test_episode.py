@@ -10,32 +10,8 @@ from sokoban_ladder.game.config import PlayerInfo, ladder_config
 from sokoban_ladder.game.episode import Episode
 from sokoban_ladder.game.results import EndRule
 from sokoban_ladder.policies.baselines import nudger, pusher
-from sokoban_ladder.rules.deadlock import find_deadlock
 from sokoban_ladder.rules.room import draw
-from tests.support.games import board, doorway, episode_of, level, open_room, plan, plans
-
-
-def test_no_push_deadlock():
-    episode = episode_of(doorway())
-    assert episode.play(plan("R")).executed == "R"
-    kind, crate = episode.plays[0].deadlock
-    assert (kind, crate) == ("no_push", 24)
-    assert episode.results()["levelOutcome"] == ["deadlocked"]
-
-
-def test_two_crates_that_the_cog_can_still_get_round_are_no_deadlock():
-    episode = episode_of(
-        level("#########", "####    #", "#@$ $ ..#", "# ## ## #", "#       #", "#########")
-    )
-    episode.play(plan("R"))
-    assert episode.plays[0].deadlock is None
-
-
-def test_a_cog_shut_in_behind_two_crates_is_deadlocked():
-    room, position = board("#########", "#####   #", "#@$$  ..#", "#####   #", "#########")
-    assert find_deadlock(room, position).kind == "frozen_block"
-    room, position = board("########", "### ####", "#@$$ ..#", "# #  ###", "###  ###", "########")
-    assert find_deadlock(room, position) is not None
+from tests.support.games import board, episode_of, level, open_room, plan, plans
 
 
 def test_a_turn_with_no_plan_waits_and_keeps_the_notes():

@@ -1,4 +1,4 @@
-"""The Numba search and the deadlock tests, against plain searches over `rules`."""
+"""The Numba search agrees with plain searches over `rules`."""
 
 import pytest
 from hypothesis import given, settings
@@ -8,9 +8,7 @@ from sokoban_ladder.common.errors import InputError
 from sokoban_ladder.game.config import variant_tiers
 from sokoban_ladder.levels.generator import generate_on
 from sokoban_ladder.levels.level_files import read_collection
-from sokoban_ladder.rules.deadlock import find_deadlock
 from sokoban_ladder.rules.level import Rung
-from sokoban_ladder.rules.moves import after_push, can_push, legal_pushes
 from sokoban_ladder.rules.room import Position, ascending
 from sokoban_ladder.search import tablebase
 from sokoban_ladder.search.by_pushes import search_backward
@@ -35,16 +33,6 @@ def test_solvers_and_tablebase_agree_with_a_plain_search(puzzle):
         assert (pushes_in(by_pushes), len(by_moves)) == (pushes, moves)
         assert len(by_pushes) == reference.plain_moves_of_fewest_pushes(*puzzle)
         assert reference.solves(*puzzle, by_pushes) and reference.solves(*puzzle, by_moves)
-
-
-@settings(max_examples=300)
-@given(small_boards())
-def test_a_flagged_position_is_never_winnable(puzzle):
-    room, start = puzzle
-    for position in [start, *(after_push(room, start, it) for it in legal_pushes(room, start))]:
-        assert can_push(room, position) == bool(legal_pushes(room, position))
-        if find_deadlock(room, position):
-            assert reference.plain_fewest_pushes(room, position) is None
 
 
 def found_by_numba(room, max_expansions):

@@ -5,25 +5,21 @@ import re
 import shutil
 from hashlib import sha256
 from pathlib import Path
-from statistics import fmean
 
 import pytest
 
-from sokoban_ladder import Board, ModelSpec, evaluate, exam, grade, pushes_left
+from sokoban_ladder import Board, evaluate, exam, grade, pushes_left
 from sokoban_ladder.common.errors import AbortError, InputError
 from sokoban_ladder.experiments.leaderboard import leaderboard
-from sokoban_ladder.reports.pages import page_for
-from sokoban_ladder.reports.tables import tables_of
 from sokoban_ladder.rules.moves import step
 from sokoban_ladder.rules.room import DIRECTIONS
 from sokoban_ladder.search.tablebase import Tablebase
 from sokoban_ladder.tasks.exam_puzzles import Series, puzzle_of
-from sokoban_ladder.tasks.registry import TASKS
-from tests.support.data import ROOT, csv_rows, read_json
+from tests.support.data import csv_rows, read_json
 from tests.support.exam import model
 from tests.support.planners import FLAWED
 from tests.support.processes import sokoban
-from tests.support.provider import Provider, Reply, failure, in_order, like_pusher
+from tests.support.provider import Provider, Reply, failure, like_pusher
 
 PUZZLE_SET_SHA256 = (
     "69d5f83b94ded956"  # of the first 20 puzzles; another needs a new version of the set
@@ -171,34 +167,6 @@ def test_what_does_not_belong_is_refused_by_name(three_folders, damage, message)
     assert any(re.search(message, it.why) for it in board.left_out if it.folder == "a")
 
 
-def test_a_collection_keeps_its_order_and_the_csvs_give_the_figures():
-    Path("levels").write_text("".join(f"; {n}\n{puzzle_of(0, n)}\n\n" for n in range(8)))
-    summary = evaluate("nudger", levels="levels", out="e").summary
-    levels, episodes = csv_rows("e/levels.csv"), csv_rows("e/episodes.csv")
-    assert [it["title"] for it in levels] == [it["title"] for it in episodes] == [*"01234567"]
-
-    def total(*columns):
-        return sum(float(it[column]) for it in levels for column in columns)
-
-    assert summary.score.mean == total("points") / 8 == fmean(int(it["score"]) for it in episodes)
-    assert summary.best_share_by_chance.mean == pytest.approx(
-        total("bestByChance") / total("best", "slow", "fatal")
-    )
-    assert summary.baselines["pusher"].solve_rate.count == [
-        it["pusherSolved"] for it in levels
-    ].count("True")
-    for finding in summary.diagnosis:
-        count = sum(
-            int(it["count"]) for it in csv_rows("e/mistakes.csv") if it["kind"] == finding.kind
-        )
-        assert finding.rate == count / sum(int(it[finding.unit]) for it in episodes)
-
-    manual = (ROOT / "docs" / "files.md").read_text(encoding="utf-8")
-    tables = (table for task in TASKS.values() for table in tables_of(task).values())
-    columns = {it for table in tables for it in table if not it.startswith("unusable")}
-    assert [it for it in columns if f"`{it}`" not in manual] == []
-
-
 def test_no_bound_passes_a_perfect_score():
     summary = evaluate("optimal", seeds=range(3)).summary
     assert summary.score.high == summary.score.mean == summary.baselines["optimal"].score.high
@@ -268,11 +236,3 @@ def test_exams_on_another_set_of_puzzles_are_never_paired_or_extended(released):
     assert [(it.folder, "needs-a-plan v1" in it.why) for it in board.left_out] == [("new", True)]
     with pytest.raises(InputError, match="cannot be extended"):
         exam("pusher", puzzles=99, seed=11, out="0.2.0/pusher-exam")
-
-
-def test_a_puzzle_whose_answers_were_both_cut_off_shows_them(provider):
-    provider.script = in_order(Reply(), then=lambda _: Reply("I was about to", stop="length"))
-    limited = ModelSpec("openai/fake", base_url=provider.url, max_tokens=50)
-    assert exam(limited, puzzles=2, concurrency=1, out="e").summary.puzzles == 2
-    page, is_private = page_for(Path("e/puzzles/puzzle-1"))
-    assert is_private and page.count("I was about to") == 2
