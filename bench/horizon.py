@@ -7,7 +7,7 @@ from bench.measure import command, cpu_seconds, show, size
 from sokoban_ladder import horizon
 from sokoban_ladder.common.parallel import cores, map_in_order
 from sokoban_ladder.levels.deep import deep_puzzle
-from tests.support.curves import (
+from tests.support.chance_players import (
     covers,
     flat,
     logistic,
@@ -16,7 +16,7 @@ from tests.support.curves import (
     simulated_horizons,
     true_horizon,
 )
-from tests.support.lookers import PLAYERS, as_agent
+from tests.support.lookahead_players import PLAYERS, as_agent
 
 RUNS = size(2000, 2)
 PUZZLES = size(64, 2)

@@ -10,7 +10,7 @@ from sokoban_ladder.common.parallel import cores, map_in_order
 from sokoban_ladder.options import HORIZON_PUZZLES
 from sokoban_ladder.tasks.horizon.figures import REFERENCES, references
 from sokoban_ladder.tasks.horizon.horizon_puzzles import HORIZON_SET, horizon_puzzle, length_of
-from tests.support.lookers import LOOKERS, as_agent
+from tests.support.lookahead_players import LOOKERS, as_agent
 
 SEEDS = range(size(10, 1))
 

@@ -8,9 +8,9 @@ from bench.measure import show, size
 from sokoban_ladder import ModelSpec, evaluate
 from sokoban_ladder.options import TuningOptions
 from sokoban_ladder.tuning.tuning import Tuning
-from tests.support.planners import good
+from tests.support.flawed_players import good
 from tests.support.provider import Provider, Reply
-from tests.support.pupil import classroom, fenced
+from tests.support.pupil_and_coach import classroom, fenced
 
 RUNS = size(100, 1)
 REQUESTS = 150

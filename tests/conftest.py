@@ -12,7 +12,7 @@ from tests.support.kernels import compile_search
 from tests.support.pages import launch_chromium
 from tests.support.processes import NOWHERE
 from tests.support.provider import Provider
-from tests.support.savings import skip_costly_finishing
+from tests.support.speedups import skip_costly_finishing
 
 settings.register_profile(
     "seeded",

@@ -6,7 +6,7 @@ import pytest
 
 from sokoban_ladder import Board, evaluate, exam, solve
 from sokoban_ladder.analysis.advice import WORDINGS
-from tests.support.planners import FLAWED, MENDED, fatal, good, moves
+from tests.support.flawed_players import FLAWED, MENDED, fatal, good, moves
 
 MISREADINGS = ("renumbered", "off_by_one")
 

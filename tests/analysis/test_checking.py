@@ -18,7 +18,7 @@ from sokoban_ladder.common.errors import InputError
 from sokoban_ladder.game.solution import parse_solution
 from sokoban_ladder.levels.board import as_board
 from sokoban_ladder.levels.curriculum import Curriculum
-from tests.support.checking import BOARD, hall
+from tests.support.boards import BOARD, hall
 from tests.support.data import SHARED, json_lines
 from tests.support.processes import sokoban
 

@@ -7,8 +7,8 @@ from sokoban_ladder import Board, evaluate, grade, run
 from sokoban_ladder.common.misses import Miss
 from sokoban_ladder.runs.finished_run import Run
 from tests.support.data import DATA, json_lines
+from tests.support.flawed_players import moves, next_moves
 from tests.support.games import episode_of, open_room, plan, plans
-from tests.support.planners import moves, next_moves
 
 
 def push(box, way, **more):

@@ -12,7 +12,7 @@ from sokoban_ladder import AgentReply, ModelSpec, evaluate, exam, horizon, skill
 from sokoban_ladder.experiments.leaderboard import leaderboard
 from sokoban_ladder.reports.leaderboard_page import write_leaderboard
 from sokoban_ladder.reports.pages import page_for
-from tests.support.curves import logistic, player
+from tests.support.chance_players import logistic, player
 from tests.support.data import read_json
 from tests.support.pages import PHONE, nothing_is_cut_off
 from tests.support.provider import Reply, failure

@@ -14,7 +14,7 @@ from sokoban_ladder.common.errors import InputError
 from sokoban_ladder.experiments.folder import Folder
 from sokoban_ladder.experiments.folder_words import FolderWords
 from sokoban_ladder.experiments.snapshot import Snapshot
-from tests.support.checking import BOARD, hall
+from tests.support.boards import BOARD, hall
 from tests.support.data import csv_rows
 from tests.support.pages import PHONE, nothing_is_cut_off
 from tests.support.provider import Reply

@@ -6,9 +6,9 @@ from pathlib import Path
 from playwright.sync_api import expect
 
 from sokoban_ladder import Board, ModelSpec, evaluate, grade, load_replay, run
+from tests.support.flawed_players import moves
 from tests.support.games import open_room, plan
 from tests.support.pages import cells, tick_of
-from tests.support.planners import moves
 from tests.support.processes import sokoban
 from tests.support.provider import Reply, in_order
 

@@ -4,7 +4,7 @@ from pathlib import Path
 from playwright.sync_api import expect
 
 from tests.support.data import csv_rows
-from tests.support.evals import scores, summary
+from tests.support.eval_command import scores, summary
 from tests.support.pages import tick_of
 from tests.support.processes import sokoban
 

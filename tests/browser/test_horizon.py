@@ -6,7 +6,7 @@ from pathlib import Path
 from playwright.sync_api import expect
 
 from sokoban_ladder import AgentReply, horizon
-from tests.support.curves import logistic, player
+from tests.support.chance_players import logistic, player
 from tests.support.pages import PHONE, nothing_is_cut_off
 from tests.support.processes import sokoban
 

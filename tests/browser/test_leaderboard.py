@@ -6,13 +6,10 @@ from pathlib import Path
 
 from playwright.sync_api import expect
 
-from sokoban_ladder import ModelSpec, evaluate, exam
+from sokoban_ladder import evaluate, exam
+from tests.support.model_play import model
 from tests.support.pages import nothing_is_cut_off
 from tests.support.processes import sokoban
-
-
-def model(provider, prompt="", name="openai/fake"):
-    return ModelSpec(name, prompt, base_url=provider.url)
 
 
 def test_a_leaderboard_of_six(provider, open_page):

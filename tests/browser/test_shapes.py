@@ -9,13 +9,13 @@ from sokoban_ladder import (
     new_episode,
     run,
 )
+from tests.support.boards import SNAKE, write_levels
 from tests.support.games import CORRIDOR, HALL
 from tests.support.processes import sokoban
-from tests.support.shapes import SNAKE, write
 
 
 def test_an_episode_is_observed_played_stored_and_shown(open_page):
-    levels = write(HALL, CORRIDOR, SNAKE)
+    levels = write_levels(HALL, CORRIDOR, SNAKE)
     world = new_episode(levels=levels).observation()["world"]
     assert (world["width"], world["height"]) == (18, 5)
     assert "10 rows" not in sokoban("prompt", "--levels", levels).out

@@ -11,7 +11,7 @@ from sokoban_ladder.common.errors import InputError
 from tests.support.pages import PHONE, nothing_is_cut_off
 from tests.support.processes import sokoban
 from tests.support.provider import Reply
-from tests.support.skills import answer, lacking
+from tests.support.skill_players import answer, lacking
 
 
 def test_a_wrong_answer_is_drawn_over_the_right_one_and_folders_compare(provider, open_page):

@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 from tests.support.data import read_json
 from tests.support.pages import nothing_is_cut_off
 from tests.support.processes import sokoban
-from tests.support.pupil import (
+from tests.support.pupil_and_coach import (
     FLAWS,
     classroom,
     is_coachs,

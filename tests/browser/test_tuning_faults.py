@@ -9,9 +9,8 @@ from playwright.sync_api import expect
 from tests.support.data import read_json
 from tests.support.processes import sokoban
 from tests.support.provider import Reply, failure
-from tests.support.pupil import classroom, fenced
-from tests.support.tuning_faults import page_text
-from tests.support.tunings import START, by_luck
+from tests.support.pupil_and_coach import classroom, fenced
+from tests.support.tuning_runs import START, by_luck, page_text
 
 
 def test_each_ending_gives_a_command_that_goes_on(provider, open_page):

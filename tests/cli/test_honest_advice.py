@@ -6,7 +6,7 @@ from sokoban_ladder import ModelSpec, skills
 from tests.support.private_words import LEVEL, RAMBLE, SECRET, one_turn
 from tests.support.processes import sokoban
 from tests.support.provider import Reply, in_order
-from tests.support.skills import answer, lacking
+from tests.support.skill_players import answer, lacking
 
 MALFORMED = {"do": "push", "box": 0}
 

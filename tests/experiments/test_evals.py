@@ -4,7 +4,7 @@ from pathlib import Path
 from sokoban_ladder import evaluate
 from sokoban_ladder.experiments.leaderboard import leaderboard
 from tests.support.data import csv_rows, read_json
-from tests.support.evals import SCORES, of_model, scores, summary
+from tests.support.eval_command import SCORES, of_model, scores, summary
 from tests.support.processes import sokoban
 from tests.support.provider import Reply, failure, like_pusher
 

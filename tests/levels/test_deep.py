@@ -16,7 +16,7 @@ from sokoban_ladder.search.climbing import find_puzzle
 from sokoban_ladder.tasks.exam_puzzles import Series
 from sokoban_ladder.tasks.horizon.figures import references
 from tests.support.data import DATA
-from tests.support.lookers import PLAYERS, as_agent
+from tests.support.lookahead_players import PLAYERS, as_agent
 
 LENGTHS = [*range(1, 17)] * 4 + [20, 28, 35, 44, 50]
 

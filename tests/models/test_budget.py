@@ -14,10 +14,9 @@ from sokoban_ladder.common.errors import InputError
 from sokoban_ladder.models.adapters.adapter import Counts
 from sokoban_ladder.models.model_config import ModelConfig
 from sokoban_ladder.models.prices import listed_dollars
-from tests.support.budget import O3_CHAT_USAGE, O3_USAGE
 from tests.support.data import csv_rows
-from tests.support.models import WIN, each_protocol, play
-from tests.support.provider import Reply, in_order
+from tests.support.model_play import WIN, each_protocol, play
+from tests.support.provider import O3_CHAT_USAGE, O3_USAGE, Reply, in_order
 
 pytestmark = pytest.mark.usefixtures("no_backoff")
 

@@ -10,8 +10,7 @@ from sokoban_ladder.common.errors import AbortError, InputError
 from sokoban_ladder.models.adapters.openai import UsageBody
 from sokoban_ladder.models.model_config import limit_in
 from sokoban_ladder.reports.pages import page_for
-from tests.support.data import read_json
-from tests.support.horizons import rows_of
+from tests.support.data import read_json, rows_of
 from tests.support.processes import sokoban
 from tests.support.provider import Reply, counting, like_pusher
 

@@ -9,7 +9,7 @@ from sokoban_ladder.models.exchange import Request
 from sokoban_ladder.models.model_config import STREAM_FIELDS
 from sokoban_ladder.policies.model.spec import ModelSpec
 from tests.support.data import json_lines, read_json
-from tests.support.models import KEY, WIN, each_protocol, play
+from tests.support.model_play import KEY, WIN, each_protocol, play
 from tests.support.processes import sokoban
 from tests.support.provider import Reply, failure, in_order, like_pusher
 

@@ -12,7 +12,7 @@ from sokoban_ladder.models.client import Client
 from sokoban_ladder.models.exchange import RejectedError
 from sokoban_ladder.policies.model.spec import ModelSpec
 from tests.support.data import json_lines
-from tests.support.models import WIN, each_protocol, play
+from tests.support.model_play import WIN, each_protocol, play
 from tests.support.processes import NOWHERE, sokoban
 from tests.support.provider import Reply, failure
 

@@ -10,7 +10,7 @@ from sokoban_ladder.models.exchange import Image, Message, RejectedError, Reques
 from sokoban_ladder.models.model_config import ModelConfig
 from sokoban_ladder.policies.model.spec import ModelSpec
 from tests.support.data import read_json
-from tests.support.models import each_protocol, play
+from tests.support.model_play import each_protocol, play
 from tests.support.processes import sokoban
 from tests.support.provider import failure
 

@@ -9,7 +9,7 @@ import pytest
 
 from sokoban_ladder.models import client
 from tests.support.data import json_lines
-from tests.support.models import WIN, each_protocol, play
+from tests.support.model_play import WIN, each_protocol, play
 from tests.support.provider import Reply, failure
 
 pytestmark = pytest.mark.usefixtures("no_backoff")

@@ -21,12 +21,12 @@ from sokoban_ladder.options import HorizonOptions
 from sokoban_ladder.outside_answers.export import CustomId, Export
 from sokoban_ladder.tasks.sample_id import SampleId
 from sokoban_ladder.tasks.settings import Conditions
-from tests.support.batches import export_horizon, grade_horizon
 from tests.support.data import json_lines, read_json
-from tests.support.models import each_protocol
+from tests.support.model_play import each_protocol
 from tests.support.processes import sokoban
 from tests.support.protocols import BY_PATH
 from tests.support.provider import Call, Reply, counting
+from tests.support.saved_answers import export_horizon, grade_horizon
 
 NAMES = {"anthropic": "claude-haiku-4-5", "openai": "gpt-5", "openai-responses": "gpt-5"}
 

@@ -12,12 +12,11 @@ from sokoban_ladder.common.errors import InputError
 from sokoban_ladder.options import HorizonOptions
 from sokoban_ladder.outside_answers.answer_lines import read_answers
 from sokoban_ladder.tasks.horizon.horizon_puzzles import HORIZON_SET, horizon_puzzle, length_of
-from tests.support.batches import grade_horizon
-from tests.support.data import SHARED, json_lines, read_json
-from tests.support.horizons import rows_of
+from tests.support.data import SHARED, json_lines, read_json, rows_of
 from tests.support.processes import sokoban
 from tests.support.protocols import anthropic_body, chat_body, responses_body
 from tests.support.provider import Reply
+from tests.support.saved_answers import grade_horizon
 
 BOARD = "#######\n#     #\n#@$  .#\n#     #\n#######"
 

@@ -37,7 +37,7 @@ from sokoban_ladder.common.errors import InputError
 from sokoban_ladder.experiments.folder import Folder
 from sokoban_ladder.experiments.folder_words import FolderWords
 from sokoban_ladder.experiments.snapshot import Snapshot
-from tests.support.agents import MINE, calls, mine as mine
+from tests.support.agent_module import MINE, calls, mine as mine
 from tests.support.data import read_json
 from tests.support.processes import sokoban, wait_until
 from tests.support.protocols import anthropic_body, chat_body, responses_body

@@ -9,7 +9,7 @@ from sokoban_ladder.policies.model import league_limits
 from sokoban_ladder.policies.model.league_limits import Limits, TurnClock
 from sokoban_ladder.policies.model.spec import LEAGUE_SLUG
 from tests.support.data import ROOT
-from tests.support.models import WIN, each_protocol, play
+from tests.support.model_play import WIN, each_protocol, play
 from tests.support.provider import Reply
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from sokoban_ladder import (
     load_replay,
 )
-from tests.support.agents import calls, mine as mine
+from tests.support.agent_module import calls, mine as mine
 from tests.support.processes import finish, start, wait_until
 
 

@@ -5,10 +5,9 @@ from pathlib import Path
 
 import pytest
 
-from tests.support.budget import O3_CHAT_USAGE, O3_USAGE
 from tests.support.data import read_json
 from tests.support.processes import finish, start, wait_until
-from tests.support.provider import Reply
+from tests.support.provider import O3_CHAT_USAGE, O3_USAGE, Reply
 
 pytestmark = pytest.mark.usefixtures("no_backoff")
 O3_USAGE |= {"output_tokens": 100}

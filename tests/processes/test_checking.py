@@ -3,7 +3,7 @@
 import subprocess
 import sys
 
-from tests.support.checking import BOARD
+from tests.support.boards import BOARD
 
 
 def test_whether_it_is_solved_needs_no_numba():

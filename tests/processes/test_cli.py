@@ -6,8 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.support.cli import LEAGUE_REPLAY
-from tests.support.data import read_json
+from tests.support.data import LEAGUE_REPLAY, read_json
 from tests.support.processes import finish, sokoban, start, wait_until
 
 

@@ -5,7 +5,7 @@ from pathlib import Path
 from random import Random
 
 from tests.support.data import json_lines, read_json
-from tests.support.evals import SCORES, of_model, scores, summary
+from tests.support.eval_command import SCORES, of_model, scores, summary
 from tests.support.processes import finish, sokoban, start, wait_until
 from tests.support.provider import Reply, like_pusher
 

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from sokoban_ladder import evaluate
 from tests.support.data import read_json
-from tests.support.exam import model
+from tests.support.model_play import model
 from tests.support.processes import start, wait_until
 from tests.support.provider import Reply
 

@@ -8,7 +8,7 @@ import pytest
 from tests.support.hosting import turns_of
 from tests.support.processes import finish
 from tests.support.provider import Reply, failure, in_order, like_pusher
-from tests.support.pupil import strategy_of
+from tests.support.pupil_and_coach import strategy_of
 
 
 def prompt_game(serve, provider, **settings):

@@ -13,8 +13,8 @@ import pytest
 
 import sokoban_ladder
 from tests.support.data import ROOT, read_json
+from tests.support.docker_image import IS_ROOT, POOL_UID, build_image, docker_for
 from tests.support.hosting import LEAGUE_CONFIG, TOKEN
-from tests.support.image import IS_ROOT, POOL_UID, build_image, docker_for
 from tests.support.processes import finish, start
 
 PYTHON = Path(sys.executable).name

@@ -2,10 +2,10 @@ import json
 
 from tests.support.processes import sokoban, start, wait_until
 from tests.support.provider import Reply
-from tests.support.pupil import (
+from tests.support.pupil_and_coach import (
     classroom,
 )
-from tests.support.tunings import START, repeated, tune
+from tests.support.tuning_runs import START, repeated, tune
 
 
 def test_it_resumes_after_a_kill_and_pays_for_no_saved_answer_twice(provider):

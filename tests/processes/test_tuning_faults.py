@@ -5,9 +5,8 @@ from pathlib import Path
 from tests.support.data import read_json
 from tests.support.processes import start, wait_until
 from tests.support.provider import Reply
-from tests.support.pupil import classroom
-from tests.support.tuning_faults import page_text
-from tests.support.tunings import START
+from tests.support.pupil_and_coach import classroom
+from tests.support.tuning_runs import START, page_text
 
 
 def test_a_killed_tuning_says_that_its_spending_is_stale(provider):

@@ -3,10 +3,10 @@ from pathlib import Path
 
 import pytest
 
-from tests.support.cluster import local_ray
 from tests.support.data import json_lines
-from tests.support.evals import summary
+from tests.support.eval_command import summary
 from tests.support.processes import sokoban
+from tests.support.ray_cluster import local_ray
 
 
 def test_ray_gives_the_same_files():

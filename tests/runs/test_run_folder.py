@@ -3,8 +3,7 @@
 import json
 from pathlib import Path
 
-from tests.support.cli import LEAGUE_REPLAY
-from tests.support.data import read_json
+from tests.support.data import LEAGUE_REPLAY, read_json
 from tests.support.processes import sokoban
 
 

@@ -25,10 +25,10 @@ from sokoban_ladder.search import by_moves
 from sokoban_ladder.search.solver import fewest_moves, fewest_pushes, pushes_in
 from sokoban_ladder.search.workspace import workspace
 from tests.support import reference
+from tests.support.boards import SNAKE, write_levels
 from tests.support.data import DATA, SHARED, read_json
 from tests.support.games import CORRIDOR, HALL, small_boards
 from tests.support.processes import sokoban
-from tests.support.shapes import SNAKE, write
 
 MICROBAN = SHARED / "microban" / "microban.txt"
 needs_microban = pytest.mark.skipif(not MICROBAN.exists(), reason="reads ../shared")
@@ -108,7 +108,7 @@ def test_a_walk_of_over_32_moves_is_whole_for_the_entries_after_it():
 
 def test_a_collection_plays_what_fits_and_says_what_does_not():
     nine = (DATA / "level-files" / "faulty" / "nine-crates.xsb").read_text().splitlines()
-    levels = write(CORRIDOR, [it for it in nine if "#" in it], SNAKE, CORRIDOR)
+    levels = write_levels(CORRIDOR, [it for it in nine if "#" in it], SNAKE, CORRIDOR)
     flags = "eval", "--levels", levels, "--policy", "optimal"
     done = sokoban(*flags, "--turns", 2, "--out", "short")
     told = "1 of 4 levels fit. Left out: 1 with over 8 crates; 1 too long for the turns"
@@ -123,7 +123,7 @@ def test_a_collection_plays_what_fits_and_says_what_does_not():
 
 
 def test_the_environments_take_the_levels_that_fit(caplog):
-    levels = write(HALL, ["#####", "#@$.#", "#####"], ["###", "#@#", "###"])
+    levels = write_levels(HALL, ["#####", "#@$.#", "#####"], ["###", "#@#", "###"])
     single = gymnasium.make("sokoban_ladder.gym:Sokoban-v0", levels=levels, render_mode="rgb_array")
     assert "2 of 3 levels fit" in caplog.text and single.observation_space.shape == (4, 10, 18)
     check_env(single.unwrapped, skip_render_check=True)
@@ -136,7 +136,9 @@ def test_the_environments_take_the_levels_that_fit(caplog):
     assert len(gymnasium.make_vec("sokoban_ladder.gym:Sokoban-v0", levels=levels).pool) == 1
     assert "1 of those 2 levels" in caplog.text
 
-    text = gymnasium.make("sokoban_ladder.gym:Ladder-v0", levels=write(*[HALL] * 13, ["#@#"]))
+    text = gymnasium.make(
+        "sokoban_ladder.gym:Ladder-v0", levels=write_levels(*[HALL] * 13, ["#@#"])
+    )
     assert json.loads(text.reset(seed=0)[0])["level"]["of"] == 6
 
 
@@ -149,7 +151,7 @@ def test_a_title_on_two_lines_keeps_its_number(below):
 
 def test_a_diagnosis_names_levels_and_keeps_unequal_boards_apart():
     tall = ["###", "#@#", "#$#", "# #", "# #", "#.#", *["# #"] * 6, "###"]
-    evaluate(lambda _: "{}", levels=write(CORRIDOR, tall, HALL), out="e")
+    evaluate(lambda _: "{}", levels=write_levels(CORRIDOR, tall, HALL), out="e")
     lines = sokoban("analyze", "e").out.splitlines()
     assert {it.split(",")[0][6:] for it in lines if ", level 1, tick" in it} == {"0", "1", "2"}
     places = {line.find(" # # ") for line in (f"{it} " for it in lines) if " # # " in line}

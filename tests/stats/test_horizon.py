@@ -8,7 +8,7 @@ from hypothesis import given, strategies as st
 from sokoban_ladder.stats.difference import Difference, Gains
 from sokoban_ladder.stats.horizon import LengthScale, Trial, horizon_of
 from sokoban_ladder.tasks.horizon.horizon_puzzles import length_of
-from tests.support.curves import (
+from tests.support.chance_players import (
     LENGTHS,
     covers,
     flat,

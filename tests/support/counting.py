@@ -1,4 +1,4 @@
-"""A whole task from outside the package: say how many crates are parked."""
+"""This is a whole task from outside the package: the player counts the parked crates."""
 
 from dataclasses import dataclass
 from functools import partial

@@ -1,4 +1,7 @@
-"""The recorded answers: all of them if ../shared is there, else the sample in tests/data."""
+"""This module finds the test data, and reads JSON and CSV files.
+
+The league's recordings are all there if ../shared is. Otherwise tests/data has a sample.
+"""
 
 import csv
 import gzip
@@ -12,6 +15,7 @@ ROOT = Path(__file__).parents[2]
 DATA = ROOT / "tests" / "data"
 SHARED = ROOT.parent / "shared"
 LEAGUE = (SHARED if (SHARED / "league").is_dir() else DATA) / "league"
+LEAGUE_REPLAY = DATA / "league" / "replays" / "deadline-1.replay"
 GOOD_LEVELS = DATA / "level-files" / "good" / "plain.xsb"
 
 needs_boxoban = pytest.mark.skipif(not (SHARED / "boxoban").is_dir(), reason="reads ../shared")
@@ -36,3 +40,8 @@ def league_levels():
 
 def csv_rows(path):
     return list(csv.DictReader(Path(path).read_text(encoding="utf-8-sig").splitlines()))
+
+
+def rows_of(folder):
+    """Return the rows of a folder's `puzzles.csv`."""
+    return csv_rows(Path(folder, "puzzles.csv"))

@@ -1,4 +1,4 @@
-"""As much of the `docker` command as Coworld's local runner uses, with processes for containers.
+"""This script stands in for `docker` in Coworld's local runner. Its containers are processes.
 
 `STAND_IN` is a JSON file: the image's `root` folder and `env`, and the `uid` to run as, if any.
 Containers listen on loopback only, at its `port`.

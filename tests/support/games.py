@@ -1,4 +1,4 @@
-"""Small boards and quick episodes."""
+"""These helpers make small boards, plans and quick episodes."""
 
 import json
 

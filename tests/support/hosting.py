@@ -1,4 +1,4 @@
-"""A real `sokoban serve`, set up as the platform would."""
+"""This module starts a real `sokoban serve`, set up as the platform would."""
 
 import json
 import socket

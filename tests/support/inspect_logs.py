@@ -1,4 +1,4 @@
-"""Point Inspect at a provider on loopback, and read the log that it leaves."""
+"""These helpers point Inspect at a provider on loopback, and read the log that it leaves."""
 
 from pathlib import Path
 

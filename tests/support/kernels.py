@@ -1,4 +1,4 @@
-"""Compile the whole search beforehand, for those who would each do it or would time it."""
+"""This module compiles the whole search once, before any worker or clock starts."""
 
 import pkgutil
 from importlib import import_module

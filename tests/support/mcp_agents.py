@@ -1,4 +1,4 @@
-"""Clients of the official SDK, and a simulated agent for them."""
+"""This module has clients from the official MCP SDK, and a simulated agent for them."""
 
 import json
 import sys

@@ -1,4 +1,4 @@
-"""Start Chromium, and read what the viewer has drawn."""
+"""These helpers start Chromium, and read what the viewer has drawn."""
 
 import shutil
 

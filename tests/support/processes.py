@@ -1,4 +1,4 @@
-"""Run the real commands. No real key, and no provider's real address, ever reaches them."""
+"""These helpers run the real commands, with no real key and no provider's real address."""
 
 import multiprocessing
 import os
@@ -99,7 +99,7 @@ class _Fork:
 @cache
 def _forks():
     context = multiprocessing.get_context("forkserver")
-    context.set_forkserver_preload(["tests.support.warm"])
+    context.set_forkserver_preload(["tests.support.fork_preload"])
     path = os.pathsep.join([*filter(None, [os.environ.get("PYTHONPATH")]), str(ROOT)])
     with patch.dict(os.environ, environment(PYTHONPATH=path), clear=True):
         forkserver.ensure_running()

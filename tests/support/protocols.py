@@ -1,4 +1,4 @@
-"""A scripted reply as each protocol would send it: as one body, and as a stream of events."""
+"""This module writes a scripted reply as each protocol sends it, whole or as a stream."""
 
 import json
 

@@ -1,4 +1,4 @@
-"""A scripted provider on loopback that speaks all three protocols."""
+"""This is a scripted provider on loopback that speaks all three protocols."""
 
 import json
 import threading
@@ -11,6 +11,9 @@ from sokoban_ladder.models.model_config import limit_in
 from sokoban_ladder.policies.baselines import pusher
 from tests.support.protocols import BY_PATH
 
+# Token counts with a cached part, as the Responses and the chat protocol give them.
+O3_USAGE = {"input_tokens": 3000, "input_tokens_details": {"cached_tokens": 2000}}
+O3_CHAT_USAGE = {"prompt_tokens": 3000, "prompt_tokens_details": {"cached_tokens": 2000}}
 WAIT = '{"actions": []}'
 
 

@@ -1,4 +1,4 @@
-"""Plain searches over `rules`, slow and obviously right, to hold the Numba ones to."""
+"""These plain searches over `rules` are slow and obviously right. The kernels must match them."""
 
 from collections import deque
 from heapq import heappop, heappush

@@ -16,8 +16,8 @@ from sokoban_ladder.rules.room import DIRECTIONS
 from sokoban_ladder.search.tablebase import Tablebase
 from sokoban_ladder.tasks.exam_puzzles import Series, puzzle_of
 from tests.support.data import csv_rows, read_json
-from tests.support.exam import model
-from tests.support.planners import FLAWED
+from tests.support.flawed_players import FLAWED
+from tests.support.model_play import model
 from tests.support.processes import sokoban
 from tests.support.provider import Provider, Reply, failure, like_pusher
 

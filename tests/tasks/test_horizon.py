@@ -13,9 +13,8 @@ from sokoban_ladder.common.errors import InputError
 from sokoban_ladder.experiments.leaderboard import leaderboard
 from sokoban_ladder.tasks.horizon.figures import references
 from sokoban_ladder.tasks.horizon.horizon_puzzles import horizon_puzzle, length_of
-from tests.support.curves import flat, logistic, player, sharp_edge
-from tests.support.data import csv_rows, json_lines
-from tests.support.horizons import rows_of
+from tests.support.chance_players import flat, logistic, player, sharp_edge
+from tests.support.data import csv_rows, json_lines, rows_of
 from tests.support.processes import sokoban
 from tests.support.provider import Reply, failure
 

@@ -19,7 +19,7 @@ from sokoban_ladder.tasks.skills.skill_boards import asked_of
 from sokoban_ladder.tasks.skills.skill_questions import Skill, SkillQuestion
 from tests.support.data import read_json
 from tests.support.provider import Reply
-from tests.support.skills import STEPS, answer, lacking, squares
+from tests.support.skill_players import STEPS, answer, lacking, squares
 
 
 def test_a_perfect_player_fails_nothing_and_is_shown_no_hint():

@@ -15,8 +15,8 @@ from sokoban_ladder.tuning.tuning import Tuning
 from tests.support.data import read_json
 from tests.support.processes import sokoban
 from tests.support.provider import Reply, failure
-from tests.support.pupil import classroom
-from tests.support.tunings import START
+from tests.support.pupil_and_coach import classroom
+from tests.support.tuning_runs import START
 
 REFUSAL, NO_SUCH_MODEL = Reply("I cannot help with that."), failure(404)
 

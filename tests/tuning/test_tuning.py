@@ -11,7 +11,7 @@ from sokoban_ladder.tuning.coach import coach_for
 from tests.support.data import read_json
 from tests.support.processes import sokoban
 from tests.support.provider import Reply, failure, like_pusher
-from tests.support.pupil import (
+from tests.support.pupil_and_coach import (
     classroom,
     coach,
     fenced,
@@ -20,7 +20,7 @@ from tests.support.pupil import (
     strategy_of,
     task_of,
 )
-from tests.support.tunings import START, by_luck, tune
+from tests.support.tuning_runs import START, by_luck, tune
 
 
 def test_feedback_is_the_board_the_reply_and_its_grade(provider):

@@ -10,9 +10,8 @@ import pytest
 from sokoban_ladder.common.errors import AbortError
 from tests.support.processes import sokoban
 from tests.support.provider import Reply, failure
-from tests.support.pupil import classroom, coach, is_coachs, pupil, strategy_of, task_of
-from tests.support.tuning_faults import page_text
-from tests.support.tunings import START, repeated, tune
+from tests.support.pupil_and_coach import classroom, coach, is_coachs, pupil, strategy_of, task_of
+from tests.support.tuning_runs import START, page_text, repeated, tune
 
 
 @pytest.mark.parametrize("rejects_the_start", [True, False])

@@ -1,4 +1,4 @@
-"""Export a horizon's requests, and grade answers to them, without starting a process."""
+"""These helpers export a horizon's requests and grade saved answers, in this process."""
 
 from pathlib import Path
 

@@ -1,10 +1,10 @@
-"""A model whose flaws each go away when its prompt addresses them, and a coach for it."""
+"""The pupil is a model that loses each flaw that its prompt names. The coach writes the prompt."""
 
 import json
 import re
 from random import Random
 
-from tests.support.planners import FLAWED, good
+from tests.support.flawed_players import FLAWED, good
 from tests.support.provider import Reply
 
 # Each flaw, the words of a grade that betray it, and the advice that cures it.

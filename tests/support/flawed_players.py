@@ -1,4 +1,4 @@
-"""Simulated players, made from the public library alone."""
+"""These simulated players each have one known flaw, and use only the public library."""
 
 from itertools import islice
 from random import Random

@@ -1,4 +1,4 @@
-"""One small level, played in this process by a model on the scripted provider."""
+"""These helpers name a model on the scripted provider, and let it play one small level."""
 
 import asyncio
 from pathlib import Path
@@ -33,3 +33,7 @@ def play(provider, protocol, *replies, then=WIN, name="fake", **options):
     episode.fault = asyncio.run(run())
     episode.usage, episode.spent = account.usage, account.usage.tokens
     return episode
+
+
+def model(provider, prompt="", name="openai/fake"):
+    return ModelSpec(name, prompt, base_url=provider.url)

@@ -1,4 +1,4 @@
-"""What the files named test_skills.py share."""
+"""These players answer the questions of the skills task, rightly or with one skill lacking."""
 
 from sokoban_ladder import Board, pushes_left
 

@@ -1,4 +1,4 @@
-"""A real Ray cluster that stays on loopback."""
+"""This module starts a real Ray cluster that stays on loopback."""
 
 import secrets
 from contextlib import contextmanager

@@ -1,4 +1,4 @@
-"""The Docker image's files, laid out in a folder as the Dockerfile's steps leave them."""
+"""This module lays out the Docker image's files in a folder, as the Dockerfile's steps do."""
 
 import json
 import os

@@ -1,4 +1,4 @@
-"""What the files named test_agents.py share."""
+"""This module writes a user's agent to `mine.py`, and counts the calls that it gets."""
 
 import runpy
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""Players whose chance of solving a puzzle is a known function of its length."""
+"""These players solve a puzzle with a chance that is a known function of its length."""
 
 from math import exp, log2
 from random import Random

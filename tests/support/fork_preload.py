@@ -1,4 +1,4 @@
-"""All that the commands load, loaded once for the forks that call them."""
+"""Importing this module loads all that the commands need, once, for the forks that run them."""
 
 import gc
 import pkgutil
@@ -9,7 +9,7 @@ from sokoban_ladder.models.client import _tls_context
 from sokoban_ladder.reports.drawing import drawn
 from sokoban_ladder.search.jit import load_kernels
 from sokoban_ladder.tasks.display import Axis, Chart
-from tests.support.savings import skip_costly_finishing
+from tests.support.speedups import skip_costly_finishing
 
 _LEFT_OUT = ("__main__", "inspect_task", "gym")
 

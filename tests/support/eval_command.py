@@ -1,4 +1,4 @@
-"""What the files named test_evals.py share."""
+"""These helpers run `sokoban eval`, and read the scores that it stores."""
 
 import json
 

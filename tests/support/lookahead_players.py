@@ -1,4 +1,4 @@
-"""Players of whole solutions with little or no lookahead, in plain Python."""
+"""These players give whole solutions with little or no lookahead, in plain Python."""
 
 from functools import lru_cache, partial
 

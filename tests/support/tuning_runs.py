@@ -1,13 +1,14 @@
-"""What the files named test_tuning.py share."""
+"""These helpers tune a prompt on the scripted provider, and read what the tuning leaves."""
 
 import json
 from collections import Counter
+from pathlib import Path
 from random import Random
 
 from sokoban_ladder import ModelSpec
 from sokoban_ladder.options import TuningOptions
 from sokoban_ladder.tuning.tuning import Tuning
-from tests.support.planners import good
+from tests.support.flawed_players import good
 from tests.support.provider import Reply
 
 START = "Solve it."
@@ -30,3 +31,7 @@ def by_luck(salt):
         return Reply(json.dumps(good(call.observation))) if is_lucky else Reply()
 
     return play
+
+
+def page_text():
+    return Path("t/report.html").read_text()

@@ -1,4 +1,7 @@
-"""Work that the suite would do thousands of times. A command started from nothing still does it."""
+"""This module skips costly work that the suite would repeat thousands of times.
+
+A command that is started from nothing still does that work.
+"""
 
 import os
 
