@@ -1,6 +1,7 @@
 """The reports' charts and links, in a real browser."""
 
 import json
+from contextlib import chdir
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -18,6 +19,7 @@ from tests.support.pages import PHONE, nothing_is_cut_off
 from tests.support.provider import Reply, failure
 
 LONG = "a-maker/" + "a-very-long-name-" * 4
+LABELS = {"a": f"{LONG}$1$", "b": f"{LONG}<b>\u68cb", "none": "_mute"}
 MARKS = """chart => [...chart.querySelectorAll(".mark")].map((mark) => {
   const use = mark.querySelector("use");
   const at = new DOMPoint(use.x.baseVal.value, use.y.baseVal.value);
@@ -55,12 +57,32 @@ def costing(truth, dollars):
     return lambda seen: AgentReply(play(seen), output_tokens=100 * truth, dollars=dollars)
 
 
-def test_each_mark_lies_where_its_value_says(open_page):
-    names = {"a": f"{LONG}$1$", "b": f"{LONG}<b>\u68cb", "none": "_mute"}
-    horizon(costing(3, 0.02), puzzles=24, out="a", label=names["a"])
-    horizon(costing(9, None), puzzles=24, out="b", label=names["b"])
-    horizon(lambda _: "No.", puzzles=8, out="none", label=names["none"])
-    results = {names[row.folder]: row.result for row in compared(*names).ranking}
+@pytest.fixture(scope="module")
+def three_horizons(tmp_path_factory):
+    """Return the place of three horizons that are compared in `c`, and each label's result."""
+    place = tmp_path_factory.mktemp("horizons")
+    with chdir(place):
+        horizon(costing(3, 0.02), puzzles=24, out="a", label=LABELS["a"])
+        horizon(costing(9, None), puzzles=24, out="b", label=LABELS["b"])
+        horizon(lambda _: "No.", puzzles=8, out="none", label=LABELS["none"])
+        return place, {LABELS[row.folder]: row.result for row in compared(*LABELS).ranking}
+
+
+@pytest.fixture
+def results(three_horizons, monkeypatch):
+    """Run the test beside the three horizons, and return each label's result."""
+    place, by_label = three_horizons
+    monkeypatch.chdir(place)
+    return by_label
+
+
+def opened_for_print(open_page):
+    page = open_page(uri("c/report.html"), viewport={"width": 718, "height": 800})
+    page.emulate_media(media="print", color_scheme="dark")
+    return page
+
+
+def test_each_mark_lies_where_its_value_says(results, open_page):
     for width, media, theme in (
         (1280, "screen", "light"),
         (390, "screen", "dark"),
@@ -69,7 +91,7 @@ def test_each_mark_lies_where_its_value_says(open_page):
         page = open_page(uri("c/report.html"), viewport={"width": width, "height": 800})
         page.emulate_media(media=media, color_scheme=theme)
         assert nothing_is_cut_off(page)
-        ranking, by_length, *_ = charts = page.locator(".chart").all()
+        ranking, *_ = charts = page.locator(".chart").all()
         for mark in ranking.evaluate(MARKS):
             name = mark["words"].rpartition(":")[0].removesuffix(" (100% unusable)")
             assert reading(ranking, "x", mark["x"]) == pytest.approx(results[name].place, abs=0.05)
@@ -80,35 +102,57 @@ def test_each_mark_lies_where_its_value_says(open_page):
                 for mark in chart.evaluate(MARKS)
                 if name in mark["words"]
             }
-            for name in names.values()
+            for name in LABELS.values()
         ]
         assert [*map(len, looks)] == [1, 1, 1] and len(set.union(*looks)) == 3
         ink = ranking.locator("text").first.evaluate("text => getComputedStyle(text).fill")
         assert ink == ("rgb(233, 229, 222)" if width == 390 else "rgb(38, 35, 31)")
+
+
+def test_each_players_own_horizon_is_marked_at_its_length(results, open_page):
+    page = opened_for_print(open_page)
+    by_length = page.locator(".chart").nth(1)
     own_horizons = {
         label: read_json(Path(folder, "summary.json"))["horizon"]["pushes"]
-        for folder, label in names.items()
+        for folder, label in LABELS.items()
     }
     for mark in by_length.evaluate(MARKS):
         if found := own_horizons.get(mark["words"].partition(", horizon")[0]):
             at = np.exp(reading(by_length, "x", mark["x"], np.log))
             assert at == pytest.approx(found, rel=0.02)
+
+
+def test_the_chart_by_dollars_marks_a_known_cost_and_names_an_unknown_one(results, open_page):
+    page = opened_for_print(open_page)
     dollars = page.locator("figure:has([aria-label*='by dollars'])")
     (mark,) = dollars.locator(".chart").evaluate(MARKS)
     assert reading(dollars.locator(".chart"), "y", mark["y"]) == pytest.approx(
-        results[names["a"]].mean, abs=0.05
+        results[LABELS["a"]].mean, abs=0.05
     )
-    expect(dollars).to_contain_text(f"with no dollars known: {names['b']}")
+    expect(dollars).to_contain_text(f"with no dollars known: {LABELS['b']}")
+
+
+def test_the_ranking_warns_of_a_player_whose_replies_were_unusable(results, open_page):
+    page = opened_for_print(open_page)
     expect(page.locator(".ranking tr").last).to_contain_text("100% of the replies were unusable")
 
-    compared(*names, out="again")
+
+def test_the_charts_files_are_the_same_every_time(results):
+    compared(*LABELS, out="again")
     files = sorted(Path("c/report-files").glob("*.[sp][vd][gf]"))
     assert len(files) == 10
     assert all(
         file.read_bytes() == Path("again/report-files", file.name).read_bytes() for file in files
     )
+
+
+def test_a_charts_file_has_a_long_name_whole_as_text(results):
     texts = ElementTree.parse("c/report-files/ranking.svg").iterfind(".//{*}text")
-    assert names["a"] in "".join(text.text for text in texts)
+    assert LABELS["a"] in "".join(text.text for text in texts)
+
+
+def test_every_file_that_the_page_offers_is_there(results, open_page):
+    page = opened_for_print(open_page)
     for link in page.locator(".files a").all():
         assert Path("c", link.get_attribute("href")).is_file()
 

@@ -13,7 +13,7 @@ from tests.support.processes import sokoban
 from tests.support.provider import Reply, in_order
 
 
-def test_analyze_takes_runs_evaluations_and_replays(open_page):
+def test_analyze_takes_runs_evaluations_and_replays():
     summary = evaluate("pusher", seeds=[1, 42], out="e").summary
     run("pusher", seed=42, out="one")
 
@@ -28,6 +28,9 @@ def test_analyze_takes_runs_evaluations_and_replays(open_page):
     printed = sokoban("analyze", "one").out
     assert "Why: the crate" in printed and "one/replay.html#tick=395" in printed
 
+
+def test_a_findings_link_opens_its_example_with_the_stuck_crates(open_page):
+    summary = evaluate("pusher", seeds=[1, 42], out="e").summary
     page = open_page(Path("e/report.html").resolve().as_uri())
     assert page.locator(".findings > li").count() == len(summary.diagnosis)
     fatal = next(it for it in summary.diagnosis if it.kind.startswith("fatal")).examples[0]

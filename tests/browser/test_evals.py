@@ -1,6 +1,7 @@
 import json
 from pathlib import Path
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.support.data import csv_rows
@@ -23,11 +24,28 @@ def test_a_collection_is_paired_by_content_and_its_titles_stay_text(open_page):
     ).to_contain_text("<img src=x>")
 
 
-def test_compare_and_the_reports(open_page):
-    summary("--seeds", "38..43", "--out", "a")
-    best = summary("--seeds", "38..44", "--out", "b #1", "--policy", "optimal")
+@pytest.fixture(scope="module")
+def two_evaluations(tmp_path_factory):
+    """Return the place of `pusher`'s folder and `optimal`'s, and the summary of `optimal`."""
+    place = tmp_path_factory.mktemp("evaluations")
+    summary("--seeds", "38..43", "--out", "a", cwd=place)
+    return place, summary("--seeds", "38..44", "--out", "b #1", "--policy", "optimal", cwd=place)
+
+
+@pytest.fixture
+def best(two_evaluations, monkeypatch):
+    """Run the test beside the two folders, and return the summary of `optimal`."""
+    place, optimals_summary = two_evaluations
+    monkeypatch.chdir(place)
+    return optimals_summary
+
+
+def test_optimal_scores_its_own_baseline(best):
     assert best["score"]["mean"] == best["baselines"]["optimal"]["score"]["mean"]
     assert best["perfectShare"]["mean"] == 1
+
+
+def test_a_comparison_gives_a_verdict_and_leads_to_the_winners_replay(best, open_page):
     report = json.loads(sokoban("compare", "a", "b #1", "--json").out)
     assert [(it["verdict"], it["unpaired"]) for it in report["comparisons"]] == [("better", 1)]
     assert "pusher is worse than optimal" in sokoban("compare", "b #1", "a").out
@@ -36,6 +54,8 @@ def test_compare_and_the_reports(open_page):
     page.locator(".chip.solved").first.click()
     expect(page.locator(".policy")).to_have_text("optimal")
 
+
+def test_the_table_of_episodes_sorts_and_opens_a_replay_at_its_fatal_push(best, open_page):
     page = open_page(Path("a/report.html").resolve().as_uri())
     page.get_by_role("button", name="Score").click()
     shown = page.locator(".sortable td:nth-child(2)").all_text_contents()

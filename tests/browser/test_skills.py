@@ -1,32 +1,40 @@
 """The pages of tasks/test_skills.py."""
 
 import json
-from pathlib import Path
 
 import pytest
 from playwright.sync_api import expect
 
 from sokoban_ladder import ModelSpec, skills
-from sokoban_ladder.common.errors import InputError
 from tests.support.pages import PHONE, nothing_is_cut_off
 from tests.support.processes import sokoban
-from tests.support.provider import Reply
+from tests.support.provider import Provider, Reply
 from tests.support.skill_players import answer, lacking
 
 
-def test_a_wrong_answer_is_drawn_over_the_right_one_and_folders_compare(provider, open_page):
-    flawed = lacking("follow", lambda it: answer(it, pushes=False))
-    provider.script = lambda it: Reply(
-        json.dumps(flawed(json.loads(it.messages[0]["content"].partition("\n\n")[0])))
-    )
-    skills(ModelSpec("openai/x", base_url=provider.url), puzzles=15, out="s")
-    skills("optimal", puzzles=15, out="best", board="image")
-    said = sokoban("compare", "s", "best").out
-    assert "optimal is better than openai/x" in said and "Following moves: +100.0%" in said
-    with pytest.raises(InputError, match="optimal or random"):
-        skills("pusher", out="p")
+@pytest.fixture(scope="module")
+def walks_through_crates(tmp_path_factory):
+    """Return the folder of a model that follows moves as if no crate were in the way."""
+    flawed = lacking("follow", lambda seen: answer(seen, pushes=False))
 
-    page = open_page(Path("s/report.html").resolve().as_uri(), **PHONE)
+    def script(call):
+        question = json.loads(call.messages[0]["content"].partition("\n\n")[0])
+        return Reply(json.dumps(flawed(question)))
+
+    folder = tmp_path_factory.mktemp("skills") / "s"
+    with Provider(script) as provider:
+        skills(ModelSpec("openai/x", base_url=provider.url), puzzles=15, out=folder)
+    return folder
+
+
+def test_skills_are_compared_one_by_one(walks_through_crates):
+    skills("optimal", puzzles=15, out="best", board="image")
+    said = sokoban("compare", walks_through_crates, "best").out
+    assert "optimal is better than openai/x" in said and "Following moves: +100.0%" in said
+
+
+def test_a_wrong_answer_is_drawn_over_the_right_one(walks_through_crates, open_page):
+    page = open_page((walks_through_crates / "report.html").as_uri(), **PHONE)
     expect(page.locator("main")).to_contain_text("most often with walking through a crate")
     assert nothing_is_cut_off(page)
     page.select_option(".filter select", "wrong")

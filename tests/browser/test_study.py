@@ -2,8 +2,10 @@
 
 import json
 import shutil
+from contextlib import chdir
 from itertools import product
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 from playwright.sync_api import expect
@@ -14,28 +16,42 @@ from sokoban_ladder.experiments.leaderboard import leaderboard
 from tests.support.data import csv_rows
 from tests.support.pages import PHONE, nothing_is_cut_off
 from tests.support.processes import sokoban
-from tests.support.provider import Reply, like_pusher
+from tests.support.provider import Provider, Reply, like_pusher
 
 
-def test_thirty_folders_are_one_table(provider, open_page):
-    def script(call):
-        is_helped = '"board"' in call.messages[0]["content"] and "pushes_available" in call.system
-        return (
-            like_pusher(call) if is_helped else Reply("Hm." if call.body["model"] == "m0" else "U")
-        )
+def needs_the_hints(call):
+    is_helped = '"board"' in call.messages[0]["content"] and "pushes_available" in call.system
+    return like_pusher(call) if is_helped else Reply("Hm." if call.body["model"] == "m0" else "U")
 
-    provider.script = script
+
+@pytest.fixture(scope="module")
+def study(tmp_path_factory):
+    """Play thirty exams, and compare them by the form of the board into the folder `c`."""
+    place = tmp_path_factory.mktemp("study")
     names = []
-    for model, effort, board in product(range(5), ["low", "high", None], ["rows", "game"]):
-        names.append(f"runs/a-long-name-of-a-study/{model}-{effort}-{board}")
-        spec = ModelSpec(f"openai/m{model}", "Go.", base_url=provider.url, effort=effort)
-        exam(spec, puzzles=6, board=board, out=names[-1], price="1,10", label=names[-1])
-    shutil.rmtree(f"{names[3]}/puzzles/puzzle-0")
+    with chdir(place), Provider(needs_the_hints) as provider:
+        for model, effort, board in product(range(5), ["low", "high", None], ["rows", "game"]):
+            names.append(f"runs/a-long-name-of-a-study/{model}-{effort}-{board}")
+            spec = ModelSpec(f"openai/m{model}", "Go.", base_url=provider.url, effort=effort)
+            exam(spec, puzzles=6, board=board, out=names[-1], price="1,10", label=names[-1])
+        shutil.rmtree(f"{names[3]}/puzzles/puzzle-0")
+        printed = sokoban("compare", *names, "--by", "board", "--out", "c").out
+    return SimpleNamespace(place=place, folders=names, printed=printed)
 
-    said = sokoban("compare", *names, "--by", "board", "--out", "c").out
+
+@pytest.fixture(autouse=True)
+def _beside_the_study(study, _in_scratch_folder, monkeypatch):
+    monkeypatch.chdir(study.place)
+
+
+def test_thirty_folders_are_one_table(study):
+    said = study.printed
     assert len(said.splitlines()) <= 60 and said.count("openai/m") == 30
     assert said.splitlines()[2].split()[:5] == ["Rank", "Player", "Model", "Effort", "Board"]
     assert "board game against rows: " in said and "over 15 pairs of folders" in said
+
+
+def test_the_csvs_have_every_folder_with_its_settings_and_every_pair():
     rows = csv_rows("c/report-files/ranking.csv")
     assert [row["board"] for row in rows] == ["game"] * 15 + ["rows"] * 15
     assert {(row["prompt"], row["reply"], row["puzzleSet"]) for row in rows} == {
@@ -46,15 +62,22 @@ def test_thirty_folders_are_one_table(provider, open_page):
     }
     assert len(csv_rows("c/report-files/pairs.csv")) == 435
 
-    found = json.loads(sokoban("compare", *names[:6], "--by", "effort", "--json").out)
+
+def test_each_value_of_a_setting_is_compared_with_the_first(study):
+    found = json.loads(sokoban("compare", *study.folders[:6], "--by", "effort", "--json").out)
     assert [(it["baseline"], it["candidate"], it["groups"]) for it in found["effects"]] == [
         ("low", "high", 2),
         ("low", "unset", 2),
     ]
     assert [it["againstNext"] for it in found["ranking"]][-2:] == ["cannot tell", None]
-    with pytest.raises(InputError, match="differ in reply and in nothing else"):
-        leaderboard([*map(Path, names)], by="reply")
 
+
+def test_a_setting_that_no_pair_differs_in_is_refused(study):
+    with pytest.raises(InputError, match="differ in reply and in nothing else"):
+        leaderboard([*map(Path, study.folders)], by="reply")
+
+
+def test_the_page_of_thirty_folders_fits_any_screen(open_page):
     for screen in ({}, PHONE):
         page = open_page(Path("c/report.html").resolve().as_uri(), **screen)
         expect(page.locator(".ranking tbody tr")).to_have_count(30)

@@ -115,7 +115,7 @@ def test_the_winning_line(page):
     assert tick_of(page) == 395
 
 
-def test_controls(page):
+def test_keys_and_buttons_move_through_the_replay(page):
     for key, button, tick in [
         ("ArrowRight", "Next move", 2),
         ("Shift+ArrowRight", "Next turn", 40),
@@ -132,6 +132,8 @@ def test_controls(page):
     page.locator(".segments").click(position={"x": 0, "y": 5})
     assert tick_of(page) == 0
 
+
+def test_it_plays_faster_and_stays_where_it_is_paused(page):
     page.keyboard.press("+")
     expect(page.locator(".speed")).to_have_text("2×")
     page.keyboard.press(" ")
@@ -141,6 +143,8 @@ def test_controls(page):
     page.wait_for_timeout(300)
     assert tick_of(page) == paused
 
+
+def test_a_key_shows_the_dead_squares(page):
     expect(page.locator(".dead").first).to_be_hidden()
     page.keyboard.press("d")
     expect(page.locator(".dead").first).to_be_visible()

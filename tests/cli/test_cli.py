@@ -84,6 +84,9 @@ def test_own_levels_as_the_ladder():
     assert (results["scores"], results["parWeight"]) == ([3_070_000 + 600 - 50], 2)
     assert read_json(Path("o/replay.json"))["config"]["maxTurns"] == 30
     sokoban("verify", "o/replay.json")
+
+
+def test_a_ladder_of_own_levels_has_at_most_twelve():
     Path("many").write_text("#####\n#@$.#\n#####\n\n" * 13)
     assert "at most 12" in sokoban("run", "--levels", "many", status=2).err
 

@@ -58,8 +58,11 @@ def test_exploring_shows_recoveries_and_the_labels_stay_optimal():
     assert strayed > 20
 
 
-def test_excluded_seeds_and_their_images():
+def test_excluded_seeds_are_left_out():
     assert {it["seed"] for it in dataset("--seeds", "0..2", "--exclude-seeds", "1,7")} == {0, 2}
+
+
+def test_a_room_has_one_shape_however_it_is_turned_or_mirrored():
     rows, rooms = generate_level(1, 0, "medium").rows, set()
     for _ in range(4):
         rows = ["".join(column) for column in zip(*reversed(rows), strict=True)]

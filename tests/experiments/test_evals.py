@@ -9,7 +9,7 @@ from tests.support.processes import sokoban
 from tests.support.provider import Reply, failure, like_pusher
 
 
-def test_a_scripted_evaluation_is_extended_and_guards_its_settings():
+def test_a_scripted_evaluation_is_extended():
     first = summary("--seeds", "42", "--out", "e")
     assert (first["episodes"], first["errors"], first["score"]["mean"]) == (1, 0, SCORES[42])
     played = Path("e/episodes/seed-42/replay.json").stat().st_mtime_ns
@@ -22,6 +22,10 @@ def test_a_scripted_evaluation_is_extended_and_guards_its_settings():
         == 18
         == len(csv_rows("e/levels.csv"))
     )
+
+
+def test_an_evaluation_guards_its_settings():
+    summary("--seeds", "42", "--out", "e")
     for flags, named in (
         (["--policy", "nudger"], "policy is 'pusher' there, 'nudger' here"),
         (["--variant", "hard"], "variant is 'ladder' there"),
@@ -74,10 +78,13 @@ def test_a_rejection_stops_at_once_and_binds_the_folder_to_nothing(provider):
     assert list(summary(*of_model(provider))["unusableReplies"]) == ["malformed"]
 
 
-def test_spending(provider):
+def test_a_dry_run_forecasts_the_requests_and_sends_none(provider):
     forecast = summary(*of_model(provider, "--dry-run"))
     assert (forecast["requests"], provider.calls, Path("e").exists()) == (120, [], False)
     assert 120 * 1000 < forecast["inputTokens"] < 120 * 3000
+
+
+def test_a_limit_on_tokens_stops_an_evaluation_that_then_goes_on_at_a_stated_pace(provider):
     for _ in range(2):
         stopped = sokoban("eval", *of_model(provider, "--max-total-tokens", 1100), status=3)
         assert "raise it to go on" in stopped.err and len(provider.calls) == 10

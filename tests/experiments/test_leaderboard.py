@@ -14,18 +14,27 @@ from tests.support.processes import sokoban
 from tests.support.provider import Reply, in_order
 
 
-def test_exams_are_ranked_by_points():
+@pytest.fixture(scope="module")
+def two_exams(tmp_path_factory):
+    place = tmp_path_factory.mktemp("exams")
     for name in ("nudger", "pusher"):
-        exam(name, puzzles=60, out=name)
-    assert (
-        "pusher is better than nudger in mean exam points"
-        in sokoban("compare", "nudger", "pusher").out
-    )
-    exam("pusher", puzzles=60, seed=1, out="other")
+        exam(name, puzzles=60, out=place / name)
+    return place / "nudger", place / "pusher"
+
+
+def test_exams_are_ranked_by_points(two_exams):
+    assert "pusher is better than nudger in mean exam points" in sokoban("compare", *two_exams).out
+
+
+def test_exams_of_different_seeds_are_not_compared():
+    exam("nudger", puzzles=2, out="nudger")
+    exam("pusher", puzzles=2, seed=1, out="other")
     assert "exam of seed 1" in sokoban("compare", "nudger", "other", status=2).err
 
+
+def test_an_exam_that_is_only_begun_is_left_out(two_exams):
     exam("random", puzzles=3, out="begun")
-    board = leaderboard([Path("begun"), Path("nudger"), Path("pusher")])
+    board = leaderboard([Path("begun"), *two_exams])
     assert len(board.shared) == 60 and [it.folder for it in board.left_out] == ["begun"]
 
 

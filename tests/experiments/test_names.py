@@ -107,11 +107,14 @@ def test_a_price_of_zero_is_a_price(play):
     assert read_json(Path("free/summary.json"))["dollars"] == 0
 
 
-def test_a_blank_label_is_no_label_and_a_blank_model_is_refused(play):
+def test_a_blank_label_is_no_label(play):
     assert names_of(play("a", label="  "), play("b", "openai/other")) == [
         "openai/m",
         "openai/other",
     ]
+
+
+def test_a_blank_model_is_refused():
     with pytest.raises(InputError, match="write anthropic/NAME"):
         ModelSpec("openai/ ")
 

@@ -92,10 +92,17 @@ def test_an_observation_says_what_went_wrong():
         env.step("R")
 
 
-def test_it_is_truncated_after_its_turns_and_the_sparse_reward_is_for_the_solve():
+def test_it_is_truncated_after_its_turns():
     env = started(turns=2, reward="solved")
     assert [env.step("R")[1:4] for _ in range(2)] == [(0, False, False), (0, False, True)]
+
+
+def test_the_sparse_reward_is_for_the_solve():
     assert started(turns=1, reward="solved").step("RRR")[1:4] == (1, True, False)
+
+
+def test_the_system_prompt_is_short_and_states_the_turns():
+    env = started(turns=2, reward="solved")
     assert len(env.system_prompt) < 1000 and "You have 2 turns" in env.system_prompt
 
 
@@ -122,9 +129,12 @@ def test_bad_settings_are_named(settings, board, words):
         started(board, **settings)
 
 
-def test_the_tools_are_called_as_trl_calls_them():
+def test_trl_finds_only_the_three_tools():
     members = inspect.getmembers(PuzzleTools, inspect.isfunction)
     assert [name for name, _ in members if name[0] != "_"] == ["get_reward", "move", "reset"]
+
+
+def test_the_tools_are_called_as_trl_calls_them():
     tools = PuzzleTools(turns=3)
     for _ in range(2):  # TRL uses one again and again
         told = tools.reset(prompt=[], board=ROOM, pushes=3)
@@ -133,7 +143,17 @@ def test_the_tools_are_called_as_trl_calls_them():
         assert "wall" in tools.move("RUU") and "Solved" in tools.move(["down", "R", "R"])
         assert tools.move("L") == "The puzzle is over."
         assert tools.get_reward() == pytest.approx(2)
+
+
+def test_a_seed_gives_the_same_puzzle_to_used_tools_as_to_new_ones():
+    tools = PuzzleTools(turns=3)
+    tools.reset(prompt=[], board=ROOM, pushes=3)
+    tools.move("RRR")
     assert tools.reset(seed=3) == PuzzleTools(turns=3).reset(seed=3)
+
+
+def test_the_tools_need_a_board_or_a_seed():
+    tools = PuzzleTools(turns=3)
     with pytest.raises(InputError, match="a `board` or a `seed`"):
         tools.reset(prompt=[])
 

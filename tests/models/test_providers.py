@@ -86,9 +86,11 @@ def test_a_missing_v1_is_named_with_the_servers_own_words(provider):
     assert "(HTTP 200): <html>A chat app</html>; `base_url=` probably lacks /v1" in str(page)
 
 
-def test_a_filters_refusal_costs_no_tokens_and_a_bad_field_is_no_refusal(provider):
+def test_a_filters_refusal_costs_no_tokens(provider):
     assert play(provider, "openai", failure(400, "No.", "content_filter")).spent == 110
-    Path("transcript").unlink()
+
+
+def test_a_bad_field_is_no_refusal(provider):
     episode = play(provider, "openai", then=failure(400, "Unrecognized argument: moderation"))
     assert (episode.turns, episode.results()["reason"]) == ([], "fault")
 

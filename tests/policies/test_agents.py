@@ -62,6 +62,8 @@ def test_one_score_through_the_library_the_command_and_a_loop(mine):
     for name in ("replay.json", "replay.html", "results.json"):
         assert Path("command", name).read_text() == Path("library", name).read_text()
 
+
+def test_the_command_extends_an_agents_folder_that_the_library_began(mine):
     evaluate(mine["play"], seeds=[42], out="e")
     flags = "--agent", "mine:play", "--seeds", "41..42", "--out", "e", "--json", "--resume"
     assert json.loads(sokoban("eval", *flags).out)["episodes"] == 2

@@ -132,7 +132,7 @@ def test_the_league_and_scripts_keep_the_games_form(provider):
     assert not provider.calls and not Path("e").exists()
 
 
-def test_datasets_rewards_and_the_environment_take_the_forms():
+def test_datasets_in_other_forms_earn_their_own_rewards():
     form = "--board", "image", "--reply", "moves", "--concurrency", 1
     sokoban("dataset", "--puzzles", 3, *form, "--out", "p")
     sokoban("dataset", "--solutions", 3, "--pushes", 15, *form, "--out", "s")
@@ -144,6 +144,8 @@ def test_datasets_rewards_and_the_environment_take_the_forms():
     row = json_lines(Path("p").read_text())[0]
     assert grade(row["board"], row["completion"][0]["content"]).points == row["points"]
 
+
+def test_the_environment_takes_the_forms():
     env = gymnasium.make(
         "sokoban_ladder.gym:Ladder-v0", variant="easy", board="rows", reply="moves"
     )

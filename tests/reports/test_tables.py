@@ -1,7 +1,9 @@
 """The CSVs agree with the summary and with the page."""
 
+from contextlib import chdir
 from pathlib import Path
 from statistics import fmean
+from types import SimpleNamespace
 
 import pytest
 
@@ -12,11 +14,26 @@ from sokoban_ladder.tasks.registry import TASKS
 from tests.support.data import ROOT, csv_rows
 
 
-def test_a_collection_keeps_its_order_and_the_csvs_give_the_figures():
-    Path("levels").write_text("".join(f"; {n}\n{puzzle_of(0, n)}\n\n" for n in range(8)))
-    summary = evaluate("nudger", levels="levels", out="e").summary
-    levels, episodes = csv_rows("e/levels.csv"), csv_rows("e/episodes.csv")
+@pytest.fixture(scope="module")
+def evaluation(tmp_path_factory):
+    """Return the summary and the tables of `nudger` on a collection of eight levels."""
+    with chdir(tmp_path_factory.mktemp("tables")):
+        Path("levels").write_text("".join(f"; {n}\n{puzzle_of(0, n)}\n\n" for n in range(8)))
+        return SimpleNamespace(
+            summary=evaluate("nudger", levels="levels", out="e").summary,
+            levels=csv_rows("e/levels.csv"),
+            episodes=csv_rows("e/episodes.csv"),
+            mistakes=csv_rows("e/mistakes.csv"),
+        )
+
+
+def test_a_collection_keeps_its_order(evaluation):
+    levels, episodes = evaluation.levels, evaluation.episodes
     assert [it["title"] for it in levels] == [it["title"] for it in episodes] == [*"01234567"]
+
+
+def test_the_table_of_levels_gives_the_summarys_figures(evaluation):
+    summary, levels, episodes = evaluation.summary, evaluation.levels, evaluation.episodes
 
     def total(*columns):
         return sum(float(it[column]) for it in levels for column in columns)
@@ -28,12 +45,16 @@ def test_a_collection_keeps_its_order_and_the_csvs_give_the_figures():
     assert summary.baselines["pusher"].solve_rate.count == [
         it["pusherSolved"] for it in levels
     ].count("True")
+
+
+def test_the_table_of_mistakes_gives_each_findings_rate(evaluation):
+    summary, episodes = evaluation.summary, evaluation.episodes
     for finding in summary.diagnosis:
-        count = sum(
-            int(it["count"]) for it in csv_rows("e/mistakes.csv") if it["kind"] == finding.kind
-        )
+        count = sum(int(it["count"]) for it in evaluation.mistakes if it["kind"] == finding.kind)
         assert finding.rate == count / sum(int(it[finding.unit]) for it in episodes)
 
+
+def test_the_manual_names_every_column():
     manual = (ROOT / "docs" / "files.md").read_text(encoding="utf-8")
     tables = (table for task in TASKS.values() for table in tables_of(task).values())
     columns = {it for table in tables for it in table if not it.startswith("unusable")}

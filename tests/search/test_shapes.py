@@ -122,7 +122,7 @@ def test_a_collection_plays_what_fits_and_says_what_does_not():
     assert "limit 8" in sokoban(*flags, "--pick", "0,1", "--out", "picked", status=2).err
 
 
-def test_the_environments_take_the_levels_that_fit(caplog):
+def test_the_single_environment_takes_the_levels_that_fit(caplog):
     levels = write_levels(HALL, ["#####", "#@$.#", "#####"], ["###", "#@#", "###"])
     single = gymnasium.make("sokoban_ladder.gym:Sokoban-v0", levels=levels, render_mode="rgb_array")
     assert "2 of 3 levels fit" in caplog.text and single.observation_space.shape == (4, 10, 18)
@@ -133,9 +133,15 @@ def test_the_environments_take_the_levels_that_fit(caplog):
     assert [single.step(it)[1] for it in (3, 3)] == [-0.1, 0.9]
     with pytest.raises(InputError, match="18 columns"):
         single.reset(options={"level": CORRIDOR})
+
+
+def test_the_vector_environment_takes_fewer_levels_and_says_so(caplog):
+    levels = write_levels(HALL, ["#####", "#@$.#", "#####"], ["###", "#@#", "###"])
     assert len(gymnasium.make_vec("sokoban_ladder.gym:Sokoban-v0", levels=levels).pool) == 1
     assert "1 of those 2 levels" in caplog.text
 
+
+def test_the_ladder_environment_takes_six_of_the_levels_that_fit():
     text = gymnasium.make(
         "sokoban_ladder.gym:Ladder-v0", levels=write_levels(*[HALL] * 13, ["#@#"])
     )

@@ -26,9 +26,12 @@ PUZZLE_SET_SHA256 = (
 )
 
 
-def test_a_puzzle_is_fixed_by_its_seed_and_number_and_has_a_room_of_its_own():
+def test_a_puzzle_is_fixed_by_its_seed_and_number():
     drawn = "".join(str(puzzle_of(0, number)) for number in range(20))
     assert sha256(drawn.encode()).hexdigest()[:16] == PUZZLE_SET_SHA256
+
+
+def test_a_puzzle_has_a_room_of_its_own_and_states_its_fewest_pushes():
     puzzles = [
         puzzle_of(seed, n, series) for seed in (0, 1) for n in range(10) for series in Series
     ]
@@ -64,7 +67,15 @@ def test_every_way_in_gives_the_same_points(provider):
             == int(row["points"])
             <= int(row["most"])
         )
-    assert exam("random", puzzles=20, seed=3).summary.points == found.summary.baselines["random"]
+
+
+def test_the_random_baseline_is_what_random_scores():
+    summary = exam("pusher", puzzles=20, seed=3).summary
+    assert exam("random", puzzles=20, seed=3).summary.points == summary.baselines["random"]
+
+
+def test_an_exams_folder_takes_no_other_seed_or_task():
+    exam("pusher", puzzles=1, seed=3, out="x")
     with pytest.raises(InputError, match="seed is 3 there, 4 here"):
         exam("pusher", seed=4, out="x")
     with pytest.raises(InputError, match="other settings"):
@@ -78,21 +89,30 @@ def test_an_exam_diagnoses(flaw):
     assert exam(FLAWED[flaw], puzzles=40).summary.diagnosis[0].kind == flaw
 
 
-def test_dollars(provider):
+def test_a_forecast_uses_the_listed_price(provider):
     flags = "exam", "--puzzles", 30, "--out", "x", "--base-url", provider.url, "--model"
     listed = json.loads(sokoban(*flags, "anthropic/claude-haiku-4-5", "--dry-run", "--json").out)
     assert listed["price"] == [1, 5]
     assert listed["dollars"] == pytest.approx(
         (listed["inputTokens"] + 5 * listed["outputTokens"]) / 1e6
     )
-    flags += "openai/fake", "--concurrency", 1
+
+
+def test_a_model_with_no_listed_price_needs_one_for_a_limit_in_dollars(provider):
+    flags = "exam", "--puzzles", 30, "--out", "x", *provider.flags(), "--concurrency", 1
     assert "Dollars: unknown" in sokoban(*flags, "--dry-run").out
     assert "--max-dollars needs --price" in sokoban(*flags, "--max-dollars", 1, status=2).err
 
+
+def test_a_limit_in_dollars_stops_an_exam_and_its_price_is_kept(provider):
+    flags = "exam", "--puzzles", 30, "--out", "x", *provider.flags(), "--concurrency", 1
     stopped = sokoban(*flags, "--price", "1000,10000", "--max-dollars", 2, status=3)
     assert len(provider.calls) == 10 and "$2.00" in stopped.out and "20 unfinished" in stopped.err
     assert json.loads(sokoban(*flags, "--json").out)["dollars"] == pytest.approx(6)
     assert len(provider.calls) == 30 and "$6.00" in Path("x/report.html").read_text()
+
+
+def test_a_cost_that_is_not_known_is_none(provider):
     assert exam(model(provider), puzzles=1).summary.dollars is None
     assert exam(lambda _: "{}", puzzles=1).summary.total_tokens is None
 

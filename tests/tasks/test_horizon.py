@@ -180,11 +180,14 @@ def test_an_agent_that_counts_only_its_input_has_estimated_dollars():
     assert summary.dollars_estimated
 
 
-def test_errors_that_could_undo_a_lead_leave_no_verdict_and_say_how_to_finish():
+def test_a_lead_that_no_error_could_undo_gets_its_verdict():
     horizon(player(sharp_edge(1)), puzzles=32, out="weak", label="weak")
     horizon(raising_past(7), puzzles=32, out="flaky", label="flaky")
     assert compared("weak", "flaky").comparisons[0].verdict == "better"  # even if it fails them
 
+
+def test_errors_that_could_undo_a_lead_leave_no_verdict_and_say_how_to_finish():
+    horizon(raising_past(7), puzzles=32, out="flaky", label="flaky")
     horizon(player(lambda pushes: pushes > 7), puzzles=32, out="odd", label="odd")
     (pair,) = compared("odd", "flaky").comparisons
     assert (pair.verdict, pair.needed) == ("cannot tell", None)
@@ -226,15 +229,18 @@ def test_tokens_break_a_tie_and_have_a_verdict_of_their_own():
 
 def test_a_server_that_counts_no_tokens_gets_no_token_figure_and_estimated_dollars(provider):
     model = ModelSpec("openai/x", base_url=provider.url)
+    summaries = []
     for name, usage in (("counted", {}), ("uncounted", {"usage": {"prompt_tokens": 100}})):
         provider.script = lambda call, usage=usage: Reply(
             json.dumps(perfect(call.observation)), **usage
         )
-        summary = horizon(model, puzzles=12, out=name, label=name, price="1,5").summary
-    assert (summary.horizon_by_tokens, summary.tokens_needed.mean) == ([], None)
-    assert summary.dollars_estimated and {row["dollarsEstimated"] for row in rows_of(name)} == {
-        "True"
-    }
+        summaries.append(horizon(model, puzzles=12, out=name, label=name, price="1,5").summary)
+    counted, uncounted = summaries
+    assert counted.horizon == uncounted.horizon
+    assert counted.tokens_needed.mean == 10 and not counted.dollars_estimated
+    assert (uncounted.horizon_by_tokens, uncounted.tokens_needed.mean) == ([], None)
+    marks = {row["dollarsEstimated"] for row in rows_of("uncounted")}
+    assert uncounted.dollars_estimated and marks == {"True"}
     said = sokoban("compare", "uncounted", "counted", "--out", "c").out
     assert "In tokens" not in said and said.count("(estimated)") == 1
     ranking = csv_rows("c/report-files/ranking.csv")
@@ -263,10 +269,14 @@ def test_a_settings_effect_is_what_the_table_says_in_puzzles_and_as_a_ratio(prov
     assert 1 < pair.ratio.low < pair.ratio.mean < pair.ratio.high and effect.ratio == pair.ratio
 
 
-def test_a_tie_has_no_commonest_failure_and_analyze_shows_the_boards():
+def test_a_tie_has_no_commonest_failure():
     replies = iter(["No.", {}] * 4)
     horizon(lambda _: next(replies), puzzles=8, out="h", concurrency=1)
     assert "commonest" not in Path("h/report.html").read_text()
+
+
+def test_analyze_shows_the_board_of_a_failed_puzzle():
+    horizon(lambda _: "No.", puzzles=1, out="h")
     assert rows_of("h")[0]["board"].split("|")[4] in sokoban("analyze", "h").out
 
 
@@ -279,6 +289,9 @@ def test_cut_off_answers_are_in_the_headline(provider):
     )
     assert {it["failure"] for it in rows_of("h")} == {"cut_off", "stopped_short"}
     assert "cut off" in sokoban("analyze", "h").out
+
+
+def test_a_horizon_refuses_the_leagues_limits(provider):
     with pytest.raises(InputError, match="league"):
         horizon(ModelSpec("openai/x", base_url=provider.url, league=True))
 

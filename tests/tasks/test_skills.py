@@ -12,7 +12,7 @@ from pathlib import Path
 import pytest
 
 from sokoban_ladder import Board, ModelSpec, pushes_left, skills
-from sokoban_ladder.common.errors import AbortError
+from sokoban_ladder.common.errors import AbortError, InputError
 from sokoban_ladder.game.plan_reading import ReplyError
 from sokoban_ladder.rules.deadlock import find_deadlock
 from sokoban_ladder.tasks.skills.skill_boards import asked_of
@@ -150,3 +150,8 @@ def test_a_server_that_lets_only_the_shortest_answers_through_fails_no_skill(pro
         skills(ModelSpec("openai/x", base_url=provider.url), concurrency=1, out="s")
     stored = read_json(Path("s/summary.json"))["skills"]
     assert [stored[skill]["of"] for skill in Skill] == [0, 0, 2]
+
+
+def test_a_scripted_player_that_only_plays_is_refused():
+    with pytest.raises(InputError, match="optimal or random"):
+        skills("pusher", out="p")

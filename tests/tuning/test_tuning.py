@@ -173,6 +173,8 @@ def test_the_fallback_scores_as_the_league_and_is_never_the_models(provider):
     with pytest.raises(InputError, match="fallback is 'pusher' there"):
         evaluate(spec, seeds=range(3), out="e")
 
+
+def test_the_commands_say_how_many_turns_the_fallback_played_or_would_have(provider):
     provider.script = lambda call: (
         like_pusher(call) if call.observation["turn"] > 1 else Reply("No.")
     )
