@@ -5,12 +5,12 @@ from itertools import groupby
 from pathlib import Path
 
 import pytest
-from sokoban_ladder.rules.board import read_board
 
 from sokoban_ladder import generate_level, new_episode, parse_reply
 from sokoban_ladder.dataset.exclusion import room_shape
 from sokoban_ladder.game.macros import expand
 from sokoban_ladder.rules.moves import step
+from sokoban_ladder.rules.room import read_board
 from sokoban_ladder.search.solver import fewest_pushes, pushes_in
 from tests.support.data import json_lines
 from tests.support.processes import sokoban
