@@ -64,7 +64,7 @@ def test_only_the_models_last_answer_is_graded():
         ([PUSH], CORRIDOR, "must be lists"),
         ([PUSH, ""], [CORRIDOR, CORRIDOR.replace("@", " ")], "completion 1: no cog"),
         ([PUSH], [7], "completion 0: a board must be XSB text"),
-        ([[17, 4]], [CORRIDOR], "completion 0: it is text or a list of chat messages"),
+        ([[17, 4]], [CORRIDOR], "completion 0: it must be text or a list of chat messages"),
         ([[{"role": "user", "content": PUSH}]], [CORRIDOR], "the assistant's"),
     ],
 )

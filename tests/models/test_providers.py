@@ -142,7 +142,7 @@ def test_retry_after_is_honoured_and_told_of(provider, caplog):
     caplog.set_level(logging.INFO, "sokoban_ladder")
     play(provider, "openai", Reply(status=429, body={}, headers={"retry-after": "2"}))
     assert provider.calls[1].time - provider.calls[0].time >= 2
-    assert "Repeat 1 follows in 2 s" in caplog.text
+    assert "Resend 1 follows in 2 s" in caplog.text
 
 
 @each_protocol

@@ -1,5 +1,7 @@
-"""Ask a language model: messages in, and an answer, a miss or a failure out, with its cost.
+"""This package asks a language model, and returns its answer or its failure with the cost.
 
-A request passes through `with_repeats`, which alone repeats, then the transcript, any `TimeLimiter`
-and the budget. Last, the `Client` sends it once through its protocol's adapter.
+`exchange` defines a request and an answer. `connection` stacks the wrappers through which a request
+passes: they resend it, watch the server, record it, time it and hold it to the budget. Last, the
+`Client` sends it once, in the form that one of the `adapters` gives it. `saved` reads answers that
+someone else got from a model.
 """

@@ -1,7 +1,6 @@
-"""The lines of a provider's batch files: a request going out, and its result coming back."""
+"""This module writes the lines of a provider's batch file, and reads the lines of its results."""
 
 from typing import Any, NamedTuple
-from urllib.parse import urlsplit
 
 from sokoban_ladder.common.errors import InputError
 from sokoban_ladder.common.record import Json
@@ -10,21 +9,21 @@ from sokoban_ladder.models.model_config import STREAM_FIELDS, ModelConfig
 
 
 class BatchResult(NamedTuple):
-    """A response's body, as a live request would have got it, and its status."""
+    """A `BatchResult` is the response to one request of a batch, as a live request would get it."""
 
     body: Any
     status: int = 200
 
 
 class BatchLimit(NamedTuple):
-    """The most that a provider takes in one batch."""
+    """A `BatchLimit` is the most requests and megabytes that a provider takes in one batch."""
 
     provider: str
     requests: int
     megabytes: int
 
     def passed_by(self, requests: int, size: int) -> str | None:
-        """Return the limit that so many requests or bytes are over, in words, if there is one."""
+        """Return, in words, the limit that a batch of `size` bytes exceeds, or None if it fits."""
         if requests > self.requests:
             return f"{self.provider}'s limit of {self.requests:,} requests"
         if size > self.megabytes * 1_000_000:  # the smaller of the two meanings of MB
@@ -39,9 +38,8 @@ LIMITS = {
 
 
 def batch_limit(config: ModelConfig) -> BatchLimit | None:
-    """Return the limit of a model's provider. Another server's limit is unknown."""
-    sdk = config.adapter.sdk
-    return LIMITS[sdk.name] if config.host == urlsplit(sdk.home).hostname else None
+    """Return the batch limit of a model's provider, or None for a server whose limit is unknown."""
+    return LIMITS[config.adapter.sdk.name] if config.is_official else None
 
 
 def request_name(line: Json) -> Any:
@@ -50,12 +48,13 @@ def request_name(line: Json) -> Any:
 
 
 def is_batch_result(line: Json) -> bool:
-    """Return whether a line is in a batch's form, rather than in ours, which has a `reply`."""
+    """Return whether a line is a provider's batch result, and not our own line with a `reply`."""
     is_named = "custom_id" in line or ("key" in line and "board" not in line)
     return "reply" not in line and (is_named or "result" in line or "response" in line)
 
 
 def batch_line(config: ModelConfig, custom_id: str, request: Request) -> Json:
+    """Return a request as one line of a batch file. Its result will carry the same `custom_id`."""
     body = {name: part for name, part in config.body(request).items() if name not in STREAM_FIELDS}
     if config.provider == "anthropic":
         return {"custom_id": custom_id, "params": body}
@@ -83,4 +82,4 @@ def batch_result(line: Json) -> BatchResult:
             return BatchResult(body or {"error": "no body"})
         case {"body": _} | {"params": _} | {"request": _}:
             raise InputError("it is a batch's request; give the file of its results")
-    raise InputError("it is no result of OpenAI's, Anthropic's or Gemini's batches")
+    raise InputError("it must be a result of OpenAI's, Anthropic's or Gemini's batches")

@@ -1,4 +1,4 @@
-"""What may be spent, and the one place where requests are held back and counted."""
+"""This module counts what requests cost, and holds them back to stay within the user's limits."""
 
 import asyncio
 from collections.abc import AsyncIterator, Iterator
@@ -14,19 +14,22 @@ from sokoban_ladder.models.exchange import FAILURES, Answer, Model, Request
 from sokoban_ladder.models.prices import Price, dollars_text
 from sokoban_ladder.models.usage import Usage
 
-# A second over, since requests do not reach the provider as evenly as they leave.
+# This is a second over a minute, since requests do not reach the provider as evenly as they leave.
 MINUTE = 61.0
-_ARGUMENTS = ("max_requests", "max_total_tokens", "max_dollars")
-_MARGIN = 5  # a model that thinks may take many times as long over one task as over the last
+_ARGUMENTS = ("max_requests", "max_total_tokens", "max_dollars")  # in the order of Cost's fields
+_MARGIN = 5  # a model that thinks may take many times as long over one sample as over the last
 _ROUNDING = 1e-9  # in a sum of dollars
 
 
 class BudgetClosedError(AbortError):
-    """A request that was not sent. Its task is left half played, to be resumed."""
+    """A `BudgetClosedError` says that the budget allows no more requests.
+
+    The request was not sent, and its sample is left half played, to be resumed.
+    """
 
 
 class Cost(NamedTuple):
-    """An amount in each of the three things that can be limited."""
+    """A cost is an amount of requests, tokens and dollars, the three things that can be limited."""
 
     requests: float = 0
     tokens: float = 0
@@ -36,23 +39,25 @@ class Cost(NamedTuple):
     def limit(
         cls, requests: int | None = None, tokens: int | None = None, dollars: float | None = None
     ) -> "Cost":
-        """The limit that a user asks for. None is no limit."""
-        amounts = [inf if it is None else it for it in (requests, tokens, dollars)]
+        """Return the user's limits as a cost, with infinity for each one that is None."""
+        amounts = [inf if amount is None else amount for amount in (requests, tokens, dollars)]
         for name, amount in zip(_ARGUMENTS, amounts, strict=True):
             if not amount > 0:
-                raise InputError(f"`{name}=` is more than 0")
+                raise InputError(f"`{name}=` must be more than 0")
         return cls(*amounts)
 
     def plus(self, other: "Cost", times: float = 1) -> "Cost":
+        """Return this cost plus `times` the other. A negative `times` subtracts."""
         return Cost(*(ours + times * theirs for ours, theirs in zip(self, other, strict=True)))
 
     def pays_for(self, each: "Cost") -> float:
-        """How many of `each` this covers."""
-        return min((ours / it for ours, it in zip(self, each, strict=True) if it), default=inf)
+        """Return how many times this amount can pay the cost `each`, which may be a fraction."""
+        pairs = zip(self, each, strict=True)
+        return min((available / needed for available, needed in pairs if needed), default=inf)
 
 
 class Spending(NamedTuple):
-    """A spending is the terms on which a command may pay for requests. By default it has none."""
+    """A `Spending` holds the user's limits, pace and price for a command. Each is optional."""
 
     limit: Cost | None = None
     requests_per_minute: int | None = None
@@ -61,9 +66,11 @@ class Spending(NamedTuple):
 
 @dataclass(eq=False)
 class Account:
-    """One player's part of a budget.
+    """An account holds what one player has spent from a budget that it may share with others.
 
-    `answered` says that it has given a whole answer under these settings, now or before.
+    `answered` says that the player has given an answer which its server did not spoil, now or in an
+    earlier run with these settings. `price_argument` names the argument that sets its price, for
+    use in messages.
     """
 
     budget: "Budget"
@@ -73,31 +80,45 @@ class Account:
     price_argument: str
     in_flight: int = 0
     answers: int = 0  # since it was opened
-    reserve: Cost = field(default=Cost(requests=1))  # for each request in flight
+    reserve: Cost = field(default=Cost(requests=1))  # set aside for each request in flight
 
     @property
     def dollars(self) -> float | None:
+        """Return what the player has spent, or None if that is unknown."""
         return self.usage.dollars(self.price)
 
     def cost_of(self, usage: Usage) -> Cost:
-        """A call in which an agent raised may have been paid for, so it costs the others' mean."""
-        scale = usage.requests / (usage.requests - usage.raised or 1)
+        """Return what a usage counts against the budget, at this account's price.
+
+        A call in which an agent raised may have been paid for, so it costs the others' mean.
+        """
+        completed = usage.requests - usage.raised
+        scale = usage.requests / (completed or 1)
         return Cost(
-            usage.requests, scale * usage.charged_tokens, scale * (usage.dollars(self.price) or 0)
+            requests=usage.requests,
+            tokens=scale * usage.charged_tokens,
+            dollars=scale * (usage.dollars(self.price) or 0),
         )
 
     def count_answer(self, answer: Answer) -> None:
         self._count(Usage.of(answer))
         self.answers += 1
-        self.answered |= not answer.server_suspected
+        if not answer.server_suspected:
+            self.answered = True
 
     def count_wasted(self, wasted: Answer) -> None:
+        """Count the cost of a request that gave no reply to play."""
         self._count(Usage.of(wasted, wasted=True))
 
     def _count(self, usage: Usage) -> None:
+        """Add one request's usage, and raise the reserve if that request was the costliest yet."""
         self.usage = Usage.total([self.usage, usage])
-        _, tokens, dollars = self.cost_of(usage)
-        self.reserve = Cost(*map(max, self.reserve, (1, _MARGIN * tokens, _MARGIN * dollars)))
+        cost = self.cost_of(usage)
+        self.reserve = Cost(
+            requests=max(self.reserve.requests, 1),
+            tokens=max(self.reserve.tokens, _MARGIN * cost.tokens),
+            dollars=max(self.reserve.dollars, _MARGIN * cost.dollars),
+        )
 
 
 @dataclass(frozen=True)
@@ -120,20 +141,22 @@ class Budgeted:
 
 
 class Budget:
-    """A limit and a pace that any number of players share. Once closed, it allows nothing.
+    """A budget is a limit on spending, and on requests a minute, that any number of players share.
 
-    Each request in flight has several times its player's dearest answer reserved for it. That
-    is a guess, so under a limit on tokens or dollars no more are in flight than have been answered.
+    Once it is closed, it allows no request. For each request in flight it reserves several times
+    the cost of that player's costliest answer. That is a guess, so under a limit on tokens or
+    dollars a player has no more requests in flight than it has had answers, or one at first.
     """
 
     def __init__(self, limit: Cost | None = None, per_minute: int | None = None) -> None:
         if per_minute is not None and per_minute < 1:
-            raise InputError("`requests_per_minute=` is 1 or more")
+            raise InputError("`requests_per_minute=` must be 1 or more")
         self.limit = limit or Cost.limit()
         self.closed_because: str | None = None
         self._accounts: list[Account] = []
-        self._kept = Cost()
-        self._spacing, self._next_request = MINUTE / per_minute if per_minute else 0, 0.0
+        self._held_back = Cost()
+        self._seconds_between_requests = MINUTE / per_minute if per_minute else 0
+        self._next_request_time = 0.0
         self._loop: asyncio.AbstractEventLoop | None = None
 
     def account(
@@ -144,12 +167,20 @@ class Budget:
         answered: bool = False,
         price_argument: str = "price",
     ) -> Account:
-        """A new player's account, with what it has used before."""
-        self._accounts.append(Account(self, price, usage or Usage(), answered, price_argument))
-        return self._accounts[-1]
+        """Open and return an account for one more player. `usage` is what it has used before."""
+        account = Account(
+            budget=self,
+            price=price,
+            usage=usage or Usage(),
+            answered=answered,
+            price_argument=price_argument,
+        )
+        self._accounts.append(account)
+        return account
 
     @property
     def spent(self) -> Cost:
+        """Return what all the players have spent together. Unknown dollars count as 0."""
         spent = Cost()
         for account in self._accounts:
             spent = spent.plus(account.cost_of(account.usage))
@@ -157,80 +188,114 @@ class Budget:
 
     @property
     def left(self) -> Cost:
-        return self.limit.plus(self.spent, -1)
+        """Return the limit minus what has been spent."""
+        return self.limit.plus(self.spent, times=-1)
 
     @property
     def dollars(self) -> float | None:
-        return None if any(it.dollars is None for it in self._accounts) else self.spent.dollars
+        """Return the dollars that have been spent, or None if any player's are unknown."""
+        if any(account.dollars is None for account in self._accounts):
+            return None
+        return self.spent.dollars
 
     @property
     def in_words(self) -> str:
-        requests, tokens, _ = map(int, self.spent)
-        parts = [counted(requests, "request")] * bool(requests)
-        parts += [counted(tokens, "token")] * bool(tokens)
-        return ", ".join(parts + [dollars_text(self.dollars)] * bool(self.dollars))
+        """Return what has been spent, such as "3 requests, 900 tokens, $0.12", or "" if nothing."""
+        spent = self.spent
+        parts = []
+        if requests := int(spent.requests):
+            parts.append(counted(requests, "request"))
+        if tokens := int(spent.tokens):
+            parts.append(counted(tokens, "token"))
+        if dollars := self.dollars:
+            parts.append(dollars_text(dollars))
+        return ", ".join(parts)
 
     def close(self, reason: str) -> None:
+        """Allow no more requests. If the budget is already closed, the first reason stands."""
         self.closed_because = self.closed_because or reason
 
     @contextmanager
     def keeping(self, kept: Cost) -> Iterator[None]:
-        """Hold some of what is left back for later. A closing lasts only as long."""
-        self._kept = kept
+        """Keep an amount from being spent during a block, and reopen the budget after it."""
+        self._held_back = kept
         try:
             yield
         finally:
-            self._kept, self.closed_because = Cost(), None
+            self._held_back = Cost()
+            self.closed_because = None
 
     @asynccontextmanager
     async def reserving(self, account: Account) -> AsyncIterator[None]:
-        """Wait for room for one request. Raises BudgetClosedError if there will be none."""
-        if self._loop is not (loop := asyncio.get_running_loop()):  # a budget may outlive one
-            self._loop, self._queue, self._landed = loop, asyncio.Lock(), asyncio.Event()
+        """Wait until the budget has room for one request, and reserve it during the block.
+
+        Raise BudgetClosedError if there will be no room.
+        """
+        loop = asyncio.get_running_loop()
+        if loop is not self._loop:  # a budget may outlive an event loop, but a lock may not
+            self._loop = loop
+            self._queue = asyncio.Lock()
+            self._request_ended = asyncio.Event()
         async with self._queue:
             self._check_open()
-            if self._spacing:
-                await asyncio.sleep(self._next_request - monotonic())
+            if self._seconds_between_requests:
+                await asyncio.sleep(self._next_request_time - monotonic())
             while not self._has_room(account):
-                self._landed.clear()
-                await self._landed.wait()
-            self._next_request = monotonic() + self._spacing
+                self._request_ended.clear()
+                await self._request_ended.wait()
+            self._next_request_time = monotonic() + self._seconds_between_requests
         account.in_flight += 1
         try:
             yield
         finally:
             account.in_flight -= 1
-            self._landed.set()
+            self._request_ended.set()
+
+    @property
+    def _available(self) -> Cost:
+        """Return what is left, without the part that is held back for later."""
+        return self.left.plus(self._held_back, times=-1)
+
+    @property
+    def _limits_tokens_or_dollars(self) -> bool:
+        return min(self.limit.tokens, self.limit.dollars) < inf
 
     def _check_open(self) -> None:
-        # Only an answer shows whether its cost is reported, so one is paid for to find out.
+        """Raise BudgetClosedError if a limit is used up, or InputError if one cannot be applied."""
         for account in self._accounts:
-            usage = account.usage
-            is_silent = usage.replies and not usage.tokens and account.dollars is None
-            is_silent = is_silent or usage.unreported > usage.raised
-            if is_silent and min(self.limit.tokens, self.limit.dollars) < inf:
-                name = "max_dollars" if self.limit.dollars < inf else "max_total_tokens"
-                raise InputError(
-                    f"`{name}=` cannot hold: this agent does not say what it uses."
-                    " Have it return an AgentReply every turn, or drop the limit"
-                )
-            if self.limit.dollars < inf and usage.replies and account.dollars is None:
-                raise InputError(
-                    f"`max_dollars=` needs `{account.price_argument}=`:"
-                    " no price is listed, and the answers report no cost"
-                )
-        left = self.left.plus(self._kept, -1)
-        for name, limit, amount in zip(_ARGUMENTS, self.limit, left, strict=True):
-            if amount <= _ROUNDING:
+            self._check_cost_is_known(account)
+        for name, limit, available in zip(_ARGUMENTS, self.limit, self._available, strict=True):
+            if available <= _ROUNDING:
                 self.close(f"`{name}=` {limit} allows no more requests; raise it to go on")
         if self.closed_because:
             raise BudgetClosedError(self.closed_because)
 
+    def _check_cost_is_known(self, account: Account) -> None:
+        """Raise InputError if a player's answers do not report an amount that is limited.
+
+        Only an answer shows whether its cost is reported, so one is paid for to find out.
+        """
+        usage = account.usage
+        reports_nothing = usage.replies and not usage.tokens and account.dollars is None
+        has_unreported_reply = usage.unreported > usage.raised
+        if (reports_nothing or has_unreported_reply) and self._limits_tokens_or_dollars:
+            name = "max_dollars" if self.limit.dollars < inf else "max_total_tokens"
+            raise InputError(
+                f"`{name}=` cannot hold: this agent does not say what it uses."
+                " Have it return an AgentReply every turn, or drop the limit"
+            )
+        if self.limit.dollars < inf and usage.replies and account.dollars is None:
+            raise InputError(
+                f"`max_dollars=` needs `{account.price_argument}=`:"
+                " no price is listed, and the answers report no cost"
+            )
+
     def _has_room(self, account: Account) -> bool:
+        """Return whether this player may send a request now. Raise if the budget is closed."""
         self._check_open()
-        left = self.left.plus(self._kept, -1)
-        for each in self._accounts:
-            left = left.plus(each.reserve, -each.in_flight)
-        is_guessing = min(self.limit.tokens, self.limit.dollars) < inf
-        too_many = is_guessing and account.in_flight >= max(1, account.answers)
-        return min(left) > _ROUNDING and not too_many
+        if self._limits_tokens_or_dollars and account.in_flight >= max(1, account.answers):
+            return False
+        unreserved = self._available
+        for any_account in self._accounts:
+            unreserved = unreserved.plus(any_account.reserve, times=-any_account.in_flight)
+        return min(unreserved) > _ROUNDING

@@ -1,10 +1,10 @@
-"""One try at a request, through the provider's official SDK."""
+"""This module sends a request once, through the provider's official SDK, and reads the response."""
 
 import asyncio
 import json
 import logging
 import os
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import aclosing, suppress
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
@@ -37,12 +37,12 @@ from sokoban_ladder.models.stopwatch import Stopwatch
 from sokoban_ladder.models.token_limits import under_limit
 
 LONGEST_ANSWER = 2 * 3600  # seconds, from a server that keeps sending
-# Seconds for what follows a streamed answer: its token counts, and then the stream's own end.
-WAIT_FOR_COUNTS, WAIT_FOR_END = 10, 1
+WAIT_FOR_COUNTS = 10  # seconds from the end of a streamed answer to its token counts
+WAIT_FOR_END = 1  # seconds from those counts to the end of the stream
 _CONNECT_SECONDS = 10
 _PROBE_SECONDS = 3
-_NO_KEY = "none"
-_SHORTEST_SECRET = 8
+_NO_KEY = "none"  # the SDKs insist on a key, even for a server that needs none
+_SHORTEST_SECRET = 8  # a shorter key is not removed from a response, where it may be a plain word
 _PLAIN_HEADERS = ("accept", "content-type", "user-agent", "anthropic-version")
 
 log = logging.getLogger(__name__)
@@ -52,7 +52,7 @@ _tls_context = cache(httpx2.create_ssl_context)
 
 @dataclass
 class _Response:
-    """What has come of a request so far."""
+    """A `_Response` holds as much of a server's response as has arrived: a text or a stream."""
 
     asked_at: datetime = field(default_factory=lambda: datetime.now(UTC))
     status: int | None = None
@@ -63,11 +63,16 @@ class _Response:
 
     @property
     def is_whole(self) -> bool:
+        """Return whether the answer has arrived up to its end."""
         return self.stream.stopped if self.stream else self.text is not None
 
 
 class Client:
-    """An SDK's client that sends each request once. With no `list_prices`, it looks none up."""
+    """A client sends each request to a provider exactly once, and leaves resending to its caller.
+
+    `headers` are added to every request. `list_prices` says to look up the listed price of each
+    answer whose cost the provider does not report.
+    """
 
     def __init__(
         self,
@@ -76,68 +81,89 @@ class Client:
         *,
         list_prices: bool = False,
     ) -> None:
-        self._config, self._key, self._list_prices = config, config.key(), list_prices
-        self._sdk = sdk = import_module(config.adapter.sdk.name)
-        self._stopwatch = Stopwatch(config.host, config.seconds_to_wait)
+        self._config = config
+        self._key = config.key()
+        self._list_prices = list_prices
+        self._sdk = import_module(config.adapter.sdk.name)
+        self._stopwatch = Stopwatch(config.host, timeout=config.seconds_to_wait)
         self._endings = StreamEndings()
-        self._refused: set[str] = set()  # the fields for streaming that this server does not take
+        self._refused: set[str] = set()  # the streaming fields that this server does not take
         # A proxy would take this machine's address for its own.
         self._proxies = "" if config.is_local else _proxy_variables()
         try:
-            http = sdk.DefaultAsyncHttpxClient(trust_env=bool(self._proxies), verify=_tls_context())
+            http_client = self._sdk.DefaultAsyncHttpxClient(
+                trust_env=bool(self._proxies), verify=_tls_context()
+            )
         except (ImportError, ValueError, httpx2.InvalidURL) as error:
-            need = "; SOCKS needs `pip install socksio`" if isinstance(error, ImportError) else ""
-            raise InputError(f"cannot use the proxy in {self._proxies}{need}") from None
-        self._client = getattr(sdk, config.adapter.sdk.client)(
+            advice = "; SOCKS needs `pip install socksio`" if isinstance(error, ImportError) else ""
+            raise InputError(f"cannot use the proxy in {self._proxies}{advice}") from None
+        client_class = getattr(self._sdk, config.adapter.sdk.client)
+        self._client = client_class(
             api_key=self._key or _NO_KEY,
             base_url=config.address,
             max_retries=0,
             timeout=httpx2.Timeout(config.seconds_to_wait, connect=_CONNECT_SECONDS),
-            http_client=http,
+            http_client=http_client,
         )
-        self._headers = (self._own_headers_only() if config.base_url else {}) | dict(headers or {})
+        self._headers = self._headers_for_another_host() if config.base_url else {}
+        self._headers.update(headers or {})
 
-    def _own_headers_only(self) -> dict[str, Any]:
-        """The SDKs take further keys and headers from the environment, which no other host sees."""
-        names = (it for it in self._client.default_headers if it.lower() not in _PLAIN_HEADERS)
-        dropped = dict.fromkeys(map(str.lower, names), self._sdk.omit)
-        return dropped | {"authorization": f"Bearer {self._key or _NO_KEY}"}
+    def _headers_for_another_host(self) -> dict[str, Any]:
+        """Return headers that send only our own key, and switch off the SDK's private ones.
+
+        The SDKs take further keys and headers from the environment, which no other host may see.
+        """
+        names = [name.lower() for name in self._client.default_headers]
+        omitted = {name: self._sdk.omit for name in names if name not in _PLAIN_HEADERS}
+        return omitted | {"authorization": f"Bearer {self._key or _NO_KEY}"}
 
     async def close(self) -> None:
         await self._client.close()
 
     def body(self, request: Request) -> Json:
+        """Return the JSON body to send, without the fields that this server has refused."""
         body = self._config.body(request)
-        return {name: it for name, it in body.items() if name not in self._refused}
+        return {name: value for name, value in body.items() if name not in self._refused}
 
     async def ask(self, request: Request) -> Answer:
-        """The model's answer. Raises NoAnswerError or RejectedError if there is none."""
-        body, response, trouble = self.body(request), _Response(), None
+        """Return the model's answer, or raise NoAnswerError or RejectedError if there is none."""
+        body = self.body(request)
+        response = _Response()
+        send_error = None
         try:
             await self._send(body, response)
         except asyncio.CancelledError:
-            raise DroppedError(self._read(request, response)[1]) from None
+            _, partial_answer = self._read(request, response)
+            raise DroppedError(partial_answer) from None
         except Exception as error:  # the SDKs raise whatever a malformed stream leads them to
-            if response.status is None and not isinstance(
-                error, TimeoutError | httpx2.RequestError | self._sdk.APIConnectionError
-            ):
+            network_errors = (TimeoutError, httpx2.RequestError, self._sdk.APIConnectionError)
+            if response.status is None and not isinstance(error, network_errors):
                 raise
-            trouble = error
+            send_error = error
+
         completion, answer = self._read(request, response)
         if not response.is_whole and not completion.error:
-            raise self._cut_short(response, trouble, answer)
+            raise self._error_for_incomplete(response, send_error, answer)
         if (response.status or 0) >= 300 or completion.error or is_empty(completion):
-            return self._failed(body, response, completion, answer)
-        if how := (self._endings.broke_off if response.stream else broke_off)(completion, request):
-            raise NoAnswerError(how, wasted=answer)
-        return self._judged(completion, answer)
+            return self._refusal_or_raise(body, response, completion, answer)
+        if response.stream:
+            bad_ending = self._endings.broke_off(completion, request)
+        else:
+            bad_ending = broke_off(completion, request)
+        if bad_ending:
+            raise NoAnswerError(bad_ending, wasted=answer)
+        return self._with_miss(completion, answer)
 
     def unanswered(self, request: Request) -> Answer:
-        """Return what a request is taken to have cost, if we never learn what came of it."""
-        return self._read(request, _Response())[1]
+        """Return an empty answer with the estimated cost of a request whose outcome is unknown."""
+        _, answer = self._read(request, _Response())
+        return answer
 
     async def get_json(self, address: str) -> Any:
-        """Return the JSON at another address of the server, or None. Raises OSError on silence."""
+        """Return the JSON at another address of the server, or None for an error or other text.
+
+        Raise OSError if the server does not respond.
+        """
         options = {"headers": self._headers, "timeout": _PROBE_SECONDS}
         try:
             response = await self._client.get(address, cast_to=httpx2.Response, options=options)
@@ -148,56 +174,91 @@ class Client:
             raise OSError(str(error)) from None
 
     async def _send(self, body: Json, response: _Response) -> None:
-        """The SDKs' typed calls refuse fields that they do not know, so it is posted whole."""
-        config = self._config
-        async with asyncio.timeout(max(LONGEST_ANSWER, config.seconds_to_wait)) as deadline:
+        """Send a request, and fill in `response` as it arrives, so that a failure loses no part."""
+        longest = max(LONGEST_ANSWER, self._config.seconds_to_wait)
+        async with asyncio.timeout(longest) as deadline:
             with self._stopwatch.timing() as elapsed:
-                try:
-                    http = await self._client.post(
-                        config.adapter.path,
-                        cast_to=httpx2.Response,
-                        body=body,
-                        options={"headers": self._headers},
-                        stream=True,  # of the bytes, whatever the body asks for
-                    )
-                except self._sdk.APIStatusError as error:
-                    http = error.response
-                response.status, response.headers = http.status_code, http.headers
+                http = await self._post(body)
+                response.status = http.status_code
+                response.headers = http.headers
                 async with aclosing(http):
                     if http.is_error or "event-stream" not in http.headers.get("content-type", ""):
                         await http.aread()
-                        response.text, response.seconds = http.text, elapsed()
-                        return
-                    stream = response.stream = config.adapter.stream(http, self._client)
-                    seen = False, False
-                    async with aclosing(stream.events()) as events:
-                        async for _ in events:
-                            if not seen[0]:
-                                response.seconds = elapsed()
-                            if seen != (seen := (stream.stopped, stream.counted)):
-                                wait = WAIT_FOR_END if stream.counted else WAIT_FOR_COUNTS
-                                deadline.reschedule(asyncio.get_running_loop().time() + wait)
+                        response.text = http.text
+                        response.seconds = elapsed()
+                    else:
+                        await self._follow_stream(http, response, elapsed, deadline)
+
+    async def _post(self, body: Json) -> httpx2.Response:
+        """Post a body as it is, and return the HTTP response, also one with an error's status.
+
+        The SDKs' typed calls are not used, because they refuse fields that they do not know.
+        """
+        try:
+            http: httpx2.Response = await self._client.post(
+                self._config.adapter.path,
+                cast_to=httpx2.Response,
+                body=body,
+                options={"headers": self._headers},
+                stream=True,  # of the bytes, whatever the body asks for
+            )
+        except self._sdk.APIStatusError as error:
+            http = error.response
+        return http
+
+    async def _follow_stream(
+        self,
+        http: httpx2.Response,
+        response: _Response,
+        elapsed: Callable[[], float],
+        deadline: asyncio.Timeout,
+    ) -> None:
+        """Read a stream into `response`, and time it up to the end of the model's answer.
+
+        After that the deadline is brought forward, since a server may leave its stream open.
+        """
+        stream = self._config.adapter.stream(http, self._client)
+        response.stream = stream
+        was_stopped = False
+        was_counted = False
+        async with aclosing(stream.events()) as events:
+            async for _ in events:
+                if not was_stopped:
+                    response.seconds = elapsed()
+                if stream.stopped != was_stopped or stream.counted != was_counted:
+                    was_stopped = stream.stopped
+                    was_counted = stream.counted
+                    wait = WAIT_FOR_END if stream.counted else WAIT_FOR_COUNTS
+                    deadline.reschedule(asyncio.get_running_loop().time() + wait)
 
     def _read(self, request: Request, response: _Response) -> tuple[Completion, Answer]:
-        """What came, and what it cost. Tokens that the provider did not count are estimated."""
+        """Return what a response says so far, and the same as an answer with its cost.
+
+        In the answer, the tokens that the provider did not count are estimated.
+        """
         body: Any = response.stream.body() if response.stream else response.text
         if isinstance(body, str):
             with suppress(ValueError, RecursionError):
-                body = self._clean(json.loads(body))
-        body, completion = self._clean(body), Completion()
-        with suppress(ValueError):
+                body = self._recordable(json.loads(body))
+        body = self._recordable(body)
+        try:
             completion = self._config.adapter.read(body)
-        counts = completion.counts
-        is_counted = response.is_whole and bool(counts.input and counts.output)
-        output = counts.output if response.is_whole else 0
-        counts = counts._replace(
-            input=counts.input or request.estimated_tokens,
-            output=output or max(counts.output, estimate_tokens(completion.words)),
-        )
+        except ValueError:
+            completion = Completion()
+
+        reported = completion.counts
+        is_counted = response.is_whole and bool(reported.input and reported.output)
+        if response.is_whole and reported.output:
+            output_tokens = reported.output
+        else:
+            output_tokens = max(reported.output, estimate_tokens(completion.words))
+        input_tokens = reported.input or request.estimated_tokens
+        counts = reported._replace(input=input_tokens, output=output_tokens)
+
         listed = None
         if counts.dollars is None and self._list_prices:
             listed = listed_dollars(
-                self._config.name, self._config.address, counts, response.asked_at
+                self._config.name, self._config.address, counts, at=response.asked_at
             )
         answer = completion._replace(counts=counts).answer(
             listed_dollars=listed,
@@ -207,68 +268,86 @@ class Client:
         )
         return completion, answer
 
-    def _cut_short(
-        self, response: _Response, trouble: Exception | None, answer: Answer
+    def _error_for_incomplete(
+        self, response: _Response, send_error: Exception | None, answer: Answer
     ) -> NoAnswerError:
-        """The server may have gone on with the request, so what came of it counts as spent."""
-        host, seconds = self._config.host, self._config.seconds_to_wait
-        if isinstance(trouble, TimeoutError):
+        """Return the error for a response that timed out, broke off or never began.
+
+        If the server may have worked on the request, the partial `answer` counts as spent.
+        """
+        host = self._config.host
+        if isinstance(send_error, TimeoutError):
             detail = f"{host} had not ended its answer after {LONGEST_ANSWER // 3600} hours"
             return SilenceError("timed out", detail, wasted=answer, retryable=False)
-        if any(
-            isinstance(it, httpx2.ReadTimeout) for it in (trouble, trouble and trouble.__cause__)
-        ):
-            detail = f"{host} kept us waiting past {seconds:g} s; see `timeout=`"
+        cause = send_error.__cause__ if send_error else None
+        if isinstance(send_error, httpx2.ReadTimeout) or isinstance(cause, httpx2.ReadTimeout):
+            detail = (
+                f"{host} kept us waiting past {self._config.seconds_to_wait:g} s; see `timeout=`"
+            )
             return SilenceError("timed out", detail, wasted=answer)
         if response.status and response.status < 300:
             return NoAnswerError("its answer broke off", wasted=answer)
-        through = self._proxies and f" with the proxy in {self._proxies}"
-        return NoAnswerError("no connection", f"cannot reach {host}{through}, or it hung up")
+        by_proxy = f" with the proxy in {self._proxies}" if self._proxies else ""
+        return NoAnswerError("no connection", f"cannot reach {host}{by_proxy}, or it hung up")
 
-    def _failed(
+    def _refusal_or_raise(
         self, body: Json, response: _Response, completion: Completion, answer: Answer
     ) -> Answer:
-        """A filter's refusal, which is the only error that is an answer."""
+        """Return a content filter's error as a refusal, and raise for any other failed response."""
         failure = ErrorResponse(
-            response.status or 0, response.headers, answer.raw, completion.error
+            http_status=response.status or 0,
+            headers=response.headers,
+            body=answer.raw,
+            error=completion.error,
         )
         is_paid = bool(completion.counts.input or completion.counts.output or completion.words)
         if failure.is_filtered:
-            free = Answer(latency_ms=answer.latency_ms, reported_dollars=0, raw=answer.raw)
-            words = completion.text or str(failure.fields.get("message", ""))
-            return (answer if is_paid else free).model_copy(
-                update={"miss": Miss.REFUSAL, "text": words}
-            )
-        for place, name in enumerate(STREAM_FIELDS, 1):
-            if body.get(name) and failure.names(name):
-                if name not in self._refused:
-                    log.info("%s does not take %r, so it is left out.", self._config.host, name)
-                self._refused.update(STREAM_FIELDS[:place])
-                raise ResendError(f"it refused {name!r}")
+            if not is_paid:
+                answer = Answer(latency_ms=answer.latency_ms, reported_dollars=0, raw=answer.raw)
+            text = completion.text or str(failure.fields.get("message", ""))
+            return answer.model_copy(update={"miss": Miss.REFUSAL, "text": text})
+        self._resend_if_streaming_was_refused(body, failure)
         if response.stream and not 400 <= failure.status < 500:
             is_paid = True  # it may have failed in the middle of hidden thinking
-        has_image = PNG_START in json.dumps(body)
-        raise error_for(self._config, failure, answer if is_paid else None, has_image)
+        raise error_for(
+            self._config,
+            failure,
+            wasted=answer if is_paid else None,
+            has_image=PNG_START in json.dumps(body),
+        )
 
-    def _judged(self, completion: Completion, answer: Answer) -> Answer:
-        miss, config = miss_of(completion), self._config
-        only_thought = miss is Miss.NO_CONTENT and bool(completion.words.strip())
+    def _resend_if_streaming_was_refused(self, body: Json, failure: ErrorResponse) -> None:
+        """Raise ResendError if the server refused a streaming field, and stop sending it."""
+        for index, name in enumerate(STREAM_FIELDS):
+            if body.get(name) and failure.blames_field(name):
+                if name not in self._refused:
+                    log.info("%s does not take %r, so it is left out.", self._config.host, name)
+                self._refused.update(STREAM_FIELDS[: index + 1])  # the earlier ones need this one
+                raise ResendError(f"it refused {name!r}")
+
+    def _with_miss(self, completion: Completion, answer: Answer) -> Answer:
+        """Return a finished answer with its miss, if any, and whether the server is suspected."""
+        config = self._config
+        miss = miss_of(completion)
+        is_only_thinking = miss is Miss.NO_CONTENT and bool(completion.words.strip())
         answer = answer.model_copy(
             update={
                 "miss": miss,
                 "text": words_of(completion),
-                "server_suspected": only_thought and not config.chosen_limit,
+                "server_suspected": is_only_thinking and not config.chosen_limit,
             }
         )
         if config.is_official and not config.token_limit:  # so only the model's maximum applies
             return answer
         return under_limit(answer, config.fair_limit)
 
-    def _clean(self, value: Any) -> Any:
-        """A body fit to record: without the key, and with text that UTF-8 can hold."""
-        return recordable(value, self._key if len(self._key or "") >= _SHORTEST_SECRET else None)
+    def _recordable(self, body: Any) -> Any:
+        """Return a body that is safe to record: without the key, and with only valid UTF-8."""
+        secret = self._key if len(self._key or "") >= _SHORTEST_SECRET else None
+        return recordable(body, secret)
 
 
 def _proxy_variables() -> str:
+    """Return the names of the environment's proxy variables that are set, joined by commas."""
     wanted = ("http_proxy", "https_proxy", "all_proxy")
     return ", ".join(name for name, url in os.environ.items() if url and name.lower() in wanted)

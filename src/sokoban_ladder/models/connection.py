@@ -1,4 +1,4 @@
-"""The wrappers that stand between a policy and a provider, put together in their order."""
+"""This module stacks the wrappers that stand between a policy and a provider, in their order."""
 
 from typing import Self
 
@@ -16,7 +16,8 @@ from sokoban_ladder.models.transcript import Transcript
 class Connection:
     """A connection is one client to a provider, which any number of conversations share.
 
-    If the model `is_measured`, an answer that a limit of the server's spoiled is an error.
+    `is_measured` says that the model is being scored. An answer that is cut off by a limit of the
+    server's then raises an error, so that it does not count against the model.
     """
 
     def __init__(self, config: ModelConfig, account: Account, is_measured: bool = True) -> None:
@@ -27,7 +28,7 @@ class Connection:
         self._checked_client: Model = self._client
         if not config.is_official:
             self._checked_client = ContextChecked(
-                self._client, config.name, config.address, get=self._client.get_json
+                self._client, name=config.name, base_url=config.address, get=self._client.get_json
             )
         self._limiter = TimeLimiter()
         self._watch = ServerWatch(config, account, is_measured)
@@ -40,13 +41,15 @@ class Connection:
         await self._client.close()
 
     def model(self, transcript: Transcript, seed: int | None = None) -> Model:
-        """Return the model for one conversation, which goes on from its transcript.
+        """Return the model for one conversation, which reuses the answers in its transcript.
 
-        A request passes through the wrappers from the last one here to the first.
+        `seed` is the game's seed, which is recorded with each request.
         """
-        model: Model = NotedInFlight(self._checked_client, transcript, self._client.unanswered)
+        # A request passes through the wrappers from the last one here to the first.
+        model: Model = self._checked_client
+        model = NotedInFlight(model, transcript, estimate=self._client.unanswered)
         model = Budgeted(model, self._account)
         model = Timed(model, self._limiter)
-        model = Recorded(model, transcript, self._client.body, seed)
+        model = Recorded(model, transcript, body_of=self._client.body, seed=seed)
         model = Watched(model, self._watch, transcript)
         return Resending(model)

@@ -1,7 +1,8 @@
-"""One request to a model, and what can come of it.
+"""This module defines a request to a model, and the answer or the error that can come of it.
 
-An `Answer` is the model's, with a `miss` if it is unusable. A `NoAnswerError` is the provider's
-and may be worth a repeat. A `RejectedError` says that no request can succeed.
+An `Answer` is the model's doing, and has a `miss` if it is unusable. A `NoAnswerError` is the
+provider's doing, and the request may be worth a resend. A `RejectedError` says that no request can
+succeed.
 """
 
 import asyncio
@@ -19,21 +20,23 @@ _CHARACTERS_PER_TOKEN = 2.5  # as SmolLM2 counts our requests; larger vocabulari
 
 
 def estimate_tokens(text: str) -> int:
+    """Return a rough count of a text's tokens, from its length alone."""
     return round(len(text) / _CHARACTERS_PER_TOKEN)
 
 
-PNG_START = "iVBORw0KGgo"  # in base64
+PNG_START = "iVBORw0KGgo"  # how every PNG file starts, in base64
 _IMAGE_TOKENS = 400  # a picture 528 pixels square, by Anthropic's rule of 750 pixels a token
 
 
 class Image(NamedTuple):
-    """A picture in a message."""
+    """An image is a picture in a message, as the bytes of its file."""
 
     data: bytes
     media_type: str = "image/png"
 
     @classmethod
     def from_url(cls, url: str) -> Self:
+        """Return the image that a base64 `data:` URL holds."""
         media_type, _, data = url.removeprefix("data:").partition(";base64,")
         return cls(b64decode(data), media_type)
 
@@ -43,11 +46,12 @@ class Image(NamedTuple):
 
     @property
     def url(self) -> str:
+        """Return the image as a base64 `data:` URL."""
         return f"data:{self.media_type};base64,{self.base64}"
 
 
 class Message(NamedTuple):
-    """What one side says, in parts of text and pictures."""
+    """A message is what the user or the assistant says, in parts that are text or pictures."""
 
     role: Literal["user", "assistant"]
     parts: tuple[str | Image, ...]
@@ -62,33 +66,43 @@ class Message(NamedTuple):
 
     @property
     def text(self) -> str:
+        """Return the message's text parts, joined by blank lines."""
         return "\n\n".join(part for part in self.parts if isinstance(part, str))
 
 
 class Request(NamedTuple):
-    """A conversation for a model to go on with. `turn` and `attempt` place it in a transcript."""
+    """A request is a conversation for a model to continue.
+
+    `turn` and `attempt` give its place in a transcript. `attempt` counts the requests of one turn
+    from 1, so a retry has 2 and a resend keeps its number.
+    """
 
     turn: int = 1
     attempt: int = 1
     system: str = ""
     messages: tuple[Message, ...] = ()
     seconds: float | None = None  # an answer that takes longer is late
-    # Some servers give no stop reason. Their text must then show by itself that it is whole.
+    # This says whether a text is a complete reply. It decides when a server gives no stop reason.
     is_whole: Callable[[str], bool] = lambda text: False
     observation: Mapping[str, object] | None = None  # for an agent, which gets no prompt
 
     @property
     def images(self) -> int:
-        return sum(isinstance(part, Image) for it in self.messages for part in it.parts)
+        """Return the number of pictures in the conversation."""
+        return sum(isinstance(part, Image) for message in self.messages for part in message.parts)
 
     @property
     def estimated_tokens(self) -> int:
+        """Return a rough count of the input tokens, with the system prompt and the pictures."""
         text = self.system + "".join(message.text for message in self.messages)
         return estimate_tokens(text) + _IMAGE_TOKENS * self.images
 
 
 class Answer(Record):
-    """What a model said. `miss` is set if that is unusable whatever its text."""
+    """An answer is what a model said to one request, with the tokens, dollars and time it took.
+
+    `miss` is set if the answer is unusable whatever its text says, as when it was cut off.
+    """
 
     text: str = ""
     miss: Miss | None = None
@@ -96,43 +110,51 @@ class Answer(Record):
     input_tokens: int | None = None
     output_tokens: int | None = None
     thinking_tokens: int | None = None  # a part of the output
-    # A user's own price comes between these two, and is applied when they are added up.
+    # The provider's own figure is preferred, then the user's price, then the listed price.
+    # The user's price is not stored here, but applied when answers are added up.
     reported_dollars: float | None = None
     listed_dollars: float | None = None
     estimated: bool = False  # the provider did not count all of its tokens
-    unreported: bool = Field(False, exclude_if=lambda it: not it)  # an agent did not say its use
+    # An agent did not say how many tokens it used.
+    unreported: bool = Field(False, exclude_if=lambda unreported: not unreported)
     # A setting of the server's, and none of the user's, may explain the miss.
     server_suspected: bool = Field(False, alias="cramped")
+    # This is the size of the server's context in tokens, if the answer did not fit in it.
     outgrown_context: int | None = Field(None, exclude_if=lambda tokens: tokens is None)
-    thought: bool = Field(False, exclude_if=lambda thought: not thought)  # counted or not
+    # The model thought before it replied, whether or not the provider counted those tokens.
+    thought: bool = Field(False, exclude_if=lambda thought: not thought)
     latency_ms: int = 0
-    raw: Any = None
+    raw: Any = None  # the response's body
 
     @property
     def tokens(self) -> int:
+        """Return the sum of the input and output tokens."""
         return (self.input_tokens or 0) + (self.output_tokens or 0)
 
     @property
     def is_cut_by_server(self) -> bool:
-        """This is true if a limit that the user did not choose ended it."""
+        """Return whether the answer was cut off by a limit that the user did not choose."""
         return self.miss is Miss.CUT_OFF and self.server_suspected
 
     @property
     def is_only_thinking(self) -> bool:
-        """Return whether it has thinking and no reply, which a server's parser may have caused."""
+        """Return whether the answer has thinking but no reply, perhaps by the server's fault."""
         return self.server_suspected and not self.is_cut_by_server
 
 
 class Model(Protocol):
-    """Whatever answers requests: a client, or something around one."""
+    """A `Model` is anything that answers requests: a client, or a wrapper around another model."""
 
     async def ask(self, request: Request) -> Answer: ...
 
 
 class NoAnswerError(FaultError):
-    """A request that came to nothing, through no fault of the model.
+    """A `NoAnswerError` says that a request got no answer, through no fault of the model.
 
-    `wasted` is what was paid for and cannot be used, such as an answer that broke off.
+    `what` is the cause in a few words, and may go into the results. `detail` is only shown to the
+    user. `retryable` says that a resend may succeed, and `retry_after` is the pause in seconds that
+    the provider asked for. `wasted` is what was paid for and cannot be used, such as an answer that
+    broke off.
     """
 
     def __init__(
@@ -153,15 +175,21 @@ class NoAnswerError(FaultError):
 
 
 class SilenceError(NoAnswerError):
-    """A request that the provider kept waiting past the timeout."""
+    """A `SilenceError` says that the provider kept a request waiting past the timeout."""
 
 
 class ResendError(NoAnswerError):
-    """A request that failed by our own doing, which is mended. It is sent again at once."""
+    """A `ResendError` says that a request failed by our own doing, and can be resent at once.
+
+    Whoever raises it has already removed the cause, such as a field that the server refuses.
+    """
 
 
 class DroppedError(asyncio.CancelledError):
-    """A request that we gave up while it was being answered."""
+    """A `DroppedError` says that we cancelled a request while it was being answered.
+
+    `wasted` is what the request had cost by then.
+    """
 
     def __init__(self, wasted: Answer) -> None:
         super().__init__("interrupted")
@@ -169,7 +197,10 @@ class DroppedError(asyncio.CancelledError):
 
 
 class RejectedError(AbortError):
-    """A refusal of the key, the model, a setting or the account. `public` quotes no provider."""
+    """A `RejectedError` stops a run because no request can succeed, as when the key is refused.
+
+    `public` states the cause without quoting the provider, and `advice` says what the user can do.
+    """
 
     def __init__(self, public: str, advice: str, wasted: Answer | None = None) -> None:
         super().__init__(f"{public}; {advice}")
@@ -178,10 +209,10 @@ class RejectedError(AbortError):
 
 
 class RecordedError(Exception):
-    """A failure of the player's own, which a transcript keeps in place of an answer."""
+    """A `RecordedError` is a player's own failure, which a transcript keeps as the outcome."""
 
     wasted = Answer(unreported=True)
 
 
-# Each may have been paid for.
+# A request that ends in one of these may have been paid for, so each has a `wasted` attribute.
 FAILURES = (NoAnswerError, DroppedError, RejectedError, RecordedError)

@@ -1,4 +1,4 @@
-"""What a provider's error means: a filter's refusal, a repeat, or a stop."""
+"""This module decides whether a provider's error is a refusal, needs a resend, or stops the run."""
 
 import json
 import re
@@ -16,7 +16,7 @@ from sokoban_ladder.models.model_config import ModelConfig
 
 
 def _phrases(pattern: str) -> re.Pattern[str]:
-    """A pattern that matches only whole words."""
+    """Compile a pattern so that it matches only whole words."""
     return re.compile(rf"(?<![\w-])(?:{pattern})(?![\w-])")
 
 
@@ -75,7 +75,10 @@ _BAD_REQUEST = (400, 422)
 
 
 class ErrorResponse(NamedTuple):
-    """A response that holds no answer. The body is its JSON, or its text if it is not JSON."""
+    """An `ErrorResponse` is a provider's response that holds no answer.
+
+    `body` is its JSON, or its text if it is not JSON.
+    """
 
     http_status: int
     headers: Mapping[str, str]
@@ -84,99 +87,128 @@ class ErrorResponse(NamedTuple):
 
     @property
     def fields(self) -> dict[str, Any]:
+        """Return the error's own fields, such as `message` and `code`, however they are nested."""
         return _fields(self.error) or _fields(self.body) or {"message": self.body}
 
     @property
     def codes(self) -> list[str]:
+        """Return the error's `code` and `type`, as text in lower case."""
         return [str(self.fields.get(name)).lower() for name in ("code", "type")]
 
     @property
     def status(self) -> int:
-        """A gateway may have sent its 200 before the model's provider failed."""
+        """Return the HTTP status, or the status that the error's code stands for if that was 200.
+
+        A gateway may have sent its 200 before the model's provider failed.
+        """
         if self.http_status >= 300:
             return self.http_status
         if isinstance(code := self.fields.get("code"), int) and 400 <= code < 600:
             return code
-        return next(filter(None, map(_STATUSES.get, self.codes)), self.http_status)
+        statuses = (_STATUSES[name] for name in self.codes if name in _STATUSES)
+        return next(statuses, self.http_status)
 
     @property
     def text(self) -> str:
+        """Return the error's codes and message as one text in lower case."""
         names = ("code", "type", "param", "message", "detail")
         return " ".join(str(self.fields.get(name, "")) for name in names).lower()
 
     @property
     def words(self) -> str:
+        """Return the error's text with spaces for underscores, so that codes match as phrases."""
         return self.text.replace("_", " ")
 
     @property
     def quoted(self) -> str:
+        """Return the error as the provider wrote it, shortened to one line for the user."""
         text = self.body if isinstance(self.body, str) else json.dumps(self.error or self.body)
         return one_line(text, 300)
 
     @property
     def is_filtered(self) -> bool:
-        """Whether a filter plainly refused the prompt or the answer, which is the model's miss."""
-        status, words = self.status, self.words
+        """Return whether a content filter plainly refused the prompt or the answer.
+
+        That counts as the model's miss, and not as the provider's failure.
+        """
+        status = self.status
+        words = self.words
         if status not in (200, 403, 451, *_BAD_REQUEST):
             return False
         if _FILTER_CODES.intersection(self.codes):
             return True
-        if "<html" in words or any(
-            other.search(words) for other in (_ACCOUNT, _OUTAGE, _NO_CREDIT)
-        ):
+        has_other_cause = any(cause.search(words) for cause in (_ACCOUNT, _OUTAGE, _NO_CREDIT))
+        if "<html" in words or has_other_cause:
             return False
         # Firewalls and proxies answer 403 too, and also speak of filters and policies.
         return bool(_FLAGGED.search(words) or (status != 403 and _FILTERED.search(words)))
 
     @property
     def is_out_of_credit(self) -> bool:
-        status, is_throttled = self.status, "rate_limit_exceeded" in self.codes
-        if status >= 500 or is_throttled:
+        is_throttled = "rate_limit_exceeded" in self.codes
+        if self.status >= 500 or is_throttled:
             return False
-        return status == 402 or bool(_NO_CREDIT.search(self.words))
+        return self.status == 402 or bool(_NO_CREDIT.search(self.words))
 
     def refuses_images(self, model: str) -> bool:
-        status, words = self.status, self.text.replace(model.lower(), "").replace("_", " ")
-        if _IMAGES.search(words) and _UNSUPPORTED.search(words):
-            return status in (200, 404, 415, 500, *_BAD_REQUEST)  # llama.cpp answers 500
-        is_named = _TEXT_ONLY.search(words) or (_IMAGES.search(words) and _REFUSED.search(words))
-        return status in _BAD_REQUEST and bool(is_named)
+        """Return whether the error says that the model of this name takes no images."""
+        # The model's own name may have a word such as "vision" in it.
+        words = self.text.replace(model.lower(), "").replace("_", " ")
+        mentions_images = _IMAGES.search(words)
+        if mentions_images and _UNSUPPORTED.search(words):
+            return self.status in (200, 404, 415, 500, *_BAD_REQUEST)  # llama.cpp answers 500
+        wants_only_text = _TEXT_ONLY.search(words) or (mentions_images and _REFUSED.search(words))
+        return self.status in _BAD_REQUEST and bool(wants_only_text)
 
-    def names(self, field: str) -> bool:
-        """Whether the request was refused for this field of its body."""
-        # Not where a validator only echoes the request's JSON.
-        named = rf"""\b{re.escape(field.lower())}(?:ing)?\b(?!['"]: (?:true|{{))"""
-        return self.status in _BAD_REQUEST and bool(re.search(named, self.text))
+    def blames_field(self, field: str) -> bool:
+        """Return whether the request was refused because of this field of its body."""
+        # A mention does not count where a validator only echoes the request's JSON.
+        mention = rf"""\b{re.escape(field.lower())}(?:ing)?\b(?!['"]: (?:true|{{))"""
+        return self.status in _BAD_REQUEST and bool(re.search(mention, self.text))
+
+
+class _Rejection(NamedTuple):
+    """A rejection is a problem that no resend can mend, with what the user can do about it."""
+
+    problem: str
+    advice: str
 
 
 def error_for(
     config: ModelConfig, failure: ErrorResponse, wasted: Answer | None, has_image: bool = False
 ) -> NoAnswerError | RejectedError:
-    status, heard = failure.status, f"HTTP {failure.http_status}"
+    """Return the error to raise for a failed response: RejectedError if no request can succeed.
+
+    `wasted` is what the request cost, if anything. `has_image` says that it held a picture.
+    """
+    http_status = f"HTTP {failure.http_status}"
     if _platform_category(failure) == "spend_limit":
-        return NoAnswerError(heard, "the spend limit", miss=Miss.SPEND_LIMIT, retryable=False)
+        return NoAnswerError(http_status, "the spend limit", miss=Miss.SPEND_LIMIT, retryable=False)
     rejection = _rejection(config, failure)
     if has_image and failure.refuses_images(config.name):
-        rejection = f"{config.name!r} takes no images", "give another `board=`, or another model"
+        rejection = _Rejection(
+            f"{config.name!r} takes no images", "give another `board=`, or another model"
+        )
     if rejection:
-        what, advice = rejection
-        return RejectedError(f"{what} ({heard})", f"{advice}\n{heard}: {failure.quoted}", wasted)
+        return RejectedError(
+            public=f"{rejection.problem} ({http_status})",
+            advice=f"{rejection.advice}\n{http_status}: {failure.quoted}",
+            wasted=wasted,
+        )
 
+    status = failure.status
     retryable = status < 300 or status in (408, 409, 429) or status >= 500
     advice = ""
-    if status < 300 and not wasted:
-        is_page = isinstance(failure.body, str)
-        advice = _address_advice(config)
-        if is_page and not advice:
-            advice = "that is no API's answer; check `base_url=`"
     if not retryable:
-        extra = [name for name in config.extra_body or () if failure.names(name)]
-        advice = "if every request is refused, check " + (
-            f"{extra[0]!r} in `extra_body=`" if extra else "`model=` and `max_tokens=`"
-        )
+        advice = f"if every request is refused, check {_suspect_settings(config, failure)}"
+    elif status < 300 and not wasted:
+        advice = _address_advice(config)
+        is_page = isinstance(failure.body, str)
+        if is_page and not advice:
+            advice = "that is not an API's response; check `base_url=`"
     return NoAnswerError(
-        heard,
-        failure.quoted + (advice and f"; {advice}"),
+        http_status,
+        f"{failure.quoted}; {advice}" if advice else failure.quoted,
         miss=Miss.RATE_LIMIT if status == 429 else Miss.PROVIDER_ERROR,
         retryable=retryable and failure.headers.get("x-should-retry") != "false",
         retry_after=_retry_after(failure.headers),
@@ -184,34 +216,53 @@ def error_for(
     )
 
 
-def _rejection(config: ModelConfig, failure: ErrorResponse) -> tuple[str, str] | None:
-    """What no repeat can mend, and what the user can do about it."""
-    status, words = failure.status, failure.words
+def _suspect_settings(config: ModelConfig, failure: ErrorResponse) -> str:
+    """Return, in words, the settings that most likely caused a request to be refused."""
+    for name in config.extra_body or ():
+        if failure.blames_field(name):
+            return f"{name!r} in `extra_body=`"
+    return "`model=` and `max_tokens=`"
+
+
+def _rejection(config: ModelConfig, failure: ErrorResponse) -> _Rejection | None:
+    """Return the problem if it would recur with every request, or else None."""
+    status = failure.status
+    words = failure.words
     if failure.is_out_of_credit:
-        return "the account is out of credit", "add some, or raise its limit"
+        return _Rejection("the account is out of credit", "add some, or raise its limit")
+
     is_about_conduct = _BLOCKED.search(words) or _FILTERED.search(words)
     if status in (200, 403, 451, *_BAD_REQUEST) and is_about_conduct and _ACCOUNT.search(words):
-        return "the provider has blocked the account", "take it up with the provider"
+        return _Rejection("the provider has blocked the account", "take it up with the provider")
+
     if status in (401, 403):
-        advice = "name the variable that holds one with `api_key_env=`"
+        refused = "the key" if status == 401 else "the key, or access from here"
         if config.key_variable:
             advice = f"set {config.key_variable} to a key for {config.model}"
-        what = "the key" if status == 401 else "the key, or access from here"
-        return f"the provider refused {what}", advice
-    if status in (404, *_BAD_REQUEST) and config.provider == "openai":  # noqa: SIM102
-        if _RESPONSES_ONLY.search(words):
-            advice = f"give `model=` openai-responses/{config.name}"
-            return f"{config.name!r} needs the Responses API", advice
+        else:
+            advice = "name the variable that holds one with `api_key_env=`"
+        return _Rejection(f"the provider refused {refused}", advice)
+
+    is_chat_api = config.provider == "openai"
+    if is_chat_api and status in (404, *_BAD_REQUEST) and _RESPONSES_ONLY.search(words):
+        advice = f"give `model=` openai-responses/{config.name}"
+        return _Rejection(f"{config.name!r} needs the Responses API", advice)
+
     if status in (404, 405) or (status < 300 and _NO_ROUTE.search(words)):
         advice = _address_advice(config) or "check `model=` and `base_url=`"
-        return f"the provider does not know {config.name!r}, or this address", advice
-    for name, named in _SETTINGS.items() if status in _BAD_REQUEST else ():
-        if (value := getattr(config, name)) is not None and named.search(words):
-            return f"{config.name!r} refused `{name}=` {value}", "change it, or leave it out"
+        return _Rejection(f"the provider does not know {config.name!r}, or this address", advice)
+
+    if status in _BAD_REQUEST:
+        for setting, mention in _SETTINGS.items():
+            value = getattr(config, setting)
+            if value is not None and mention.search(words):
+                problem = f"{config.name!r} refused `{setting}=` {value}"
+                return _Rejection(problem, "change it, or leave it out")
     return None
 
 
 def _address_advice(config: ModelConfig) -> str:
+    """Return advice if the address seems to lack /v1 or to have it wrongly, or else ""."""
     is_versioned = bool(re.search(r"/v[0-9]", urlsplit(config.address).path))
     if is_versioned == config.adapter.sdk.wants_v1:
         return ""
@@ -221,13 +272,18 @@ def _address_advice(config: ModelConfig) -> str:
 
 
 def _platform_category(failure: ErrorResponse) -> Any:
-    """Coworld's endpoint answers 429 to both its limits, and tells them apart here."""
+    """Return the category that the Coworld platform gives an error, or None from another server.
+
+    Its endpoint answers 429 both to a rate limit and to a spend limit, and only this tells them
+    apart.
+    """
     with suppress(LookupError, TypeError):
         return failure.body["softmax_error"]["category"]
     return failure.headers.get("x-softmax-llm-error-category")
 
 
 def _fields(error: Any) -> dict[str, Any]:
+    """Return the innermost object of a nested error. Plain text becomes its `message`."""
     match error:
         case [first]:  # Gemini puts its error in a list
             return _fields(first)
@@ -239,9 +295,10 @@ def _fields(error: Any) -> dict[str, Any]:
 
 
 def _retry_after(headers: Mapping[str, str]) -> float | None:
-    for name, unit in (("retry-after-ms", 0.001), ("retry-after", 1)):
+    """Return the seconds that the provider asks us to wait before a resend, if it says."""
+    for name, seconds_per_unit in (("retry-after-ms", 0.001), ("retry-after", 1)):
         with suppress(KeyError, ValueError):
-            return max(0, float(headers[name]) * unit)
+            return max(0, float(headers[name]) * seconds_per_unit)
     with suppress(KeyError, ValueError):
         return max(0, parsedate_to_datetime(headers["retry-after"]).timestamp() - time())
     return None

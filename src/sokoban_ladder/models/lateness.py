@@ -1,4 +1,4 @@
-"""Hold answers to their requests' time limits, without blaming a model for our own queue."""
+"""This module holds answers to their time limits, without blaming a model for our own load."""
 
 import asyncio
 import logging
@@ -7,62 +7,83 @@ from dataclasses import dataclass
 from sokoban_ladder.common.misses import Miss
 from sokoban_ladder.models.exchange import Answer, Model, Request, ResendError, SilenceError
 
-_QUICK = 2 / 3  # of the limit
+_QUICK = 2 / 3  # an answer is quick if it takes less than this share of its limit
 
 log = logging.getLogger(__name__)
 
 
 class TimeLimiter:
-    """The judge of lateness for any number of requests to one server.
+    """A `TimeLimiter` decides which answers from one server are late, and how many run at once.
 
-    An answer is late only if it was alone in flight. Requests start one at a time, and each quick
-    answer lets one more go together. A late one that had company is thrown away, and halves that
-    number for good: so few are ever thrown away that no model gains from the second chance.
+    An answer is late only if its request ran alone, since our own load may have slowed it
+    otherwise. Requests start one at a time, and each quick answer lets one more run together.
+    A slow answer that ran beside others is requested again, and that number is halved for good.
+    So few answers are ever requested again that no model gains from the second chance.
     """
 
     def __init__(self) -> None:
-        self._width, self._may_widen = 1, True
-        self._company: dict[object, int] = {}  # for each request in flight, the most beside it
-        self._abandoned = False  # the server may still be busy with a request that we gave up
-        self._queue, self._landed = asyncio.Lock(), asyncio.Event()
+        self._most_at_once = 1
+        self._may_grow = True
+        # For each request in flight, this has the most other requests that have run beside it.
+        self._others_beside: dict[object, int] = {}
+        self._has_abandoned = False  # the server may still be busy with a request that we gave up
+        self._queue = asyncio.Lock()
+        self._request_ended = asyncio.Event()
 
     async def within(self, seconds: float, model: Model, request: Request) -> Answer:
-        """Return the model's answer, marked as late if it took longer by its own doing."""
+        """Return the model's answer, marked as late if it took over `seconds` while it ran alone.
+
+        Raise ResendError if it took that long while other requests were running.
+        """
         async with self._queue:
-            while len(self._company) >= self._width:
-                self._landed.clear()
-                await self._landed.wait()
-        ticket, others = object(), len(self._company)
-        self._company = {it: max(most, others) for it, most in self._company.items()}
-        self._company[ticket] = others
+            while len(self._others_beside) >= self._most_at_once:
+                self._request_ended.clear()
+                await self._request_ended.wait()
+        ticket = self._start_request()
         try:
-            return self._timed(seconds, await model.ask(request), ticket)
+            answer = await model.ask(request)
+            return self._judge(answer, seconds, others=self._others_beside[ticket])
         except SilenceError as silence:
-            self._abandoned = True
-            self._raise_if_crowded(self._company[ticket], silence.wasted)
+            self._has_abandoned = True
+            self._resend_if_crowded(self._others_beside[ticket], wasted=silence.wasted)
             raise
         finally:
-            del self._company[ticket]
-            self._landed.set()
+            del self._others_beside[ticket]
+            self._request_ended.set()
 
-    def _timed(self, seconds: float, answer: Answer, ticket: object) -> Answer:
-        taken = answer.latency_ms / 1000
-        others, self._abandoned = self._company[ticket] or int(self._abandoned), False
-        if taken > seconds:
-            self._raise_if_crowded(others, answer)
+    def _start_request(self) -> object:
+        """Count one more request as in flight, and return the key that stands for it."""
+        others = len(self._others_beside)
+        self._others_beside = {
+            running: max(most, others) for running, most in self._others_beside.items()
+        }
+        ticket = object()
+        self._others_beside[ticket] = others
+        return ticket
+
+    def _judge(self, answer: Answer, seconds: float, others: int) -> Answer:
+        """Return the answer, marked if it is late. `others` is how many requests ran beside it."""
+        seconds_taken = answer.latency_ms / 1000
+        abandoned = 1 if self._has_abandoned else 0
+        self._has_abandoned = False
+        if seconds_taken > seconds:
+            self._resend_if_crowded(others or abandoned, wasted=answer)
             return answer.model_copy(update={"miss": Miss.LATE, "server_suspected": False})
-        if self._may_widen and taken < _QUICK * seconds:
-            self._width = max(self._width, self._company[ticket] + 2)
+        if self._may_grow and seconds_taken < _QUICK * seconds:
+            ran_at_once = others + 1
+            self._most_at_once = max(self._most_at_once, ran_at_once + 1)
         return answer
 
-    def _raise_if_crowded(self, others: int, answer: Answer | None) -> None:
+    def _resend_if_crowded(self, others: int, wasted: Answer | None) -> None:
+        """Raise ResendError if a slow request ran beside others, and halve the load from now on."""
         if not others:
             return
-        self._may_widen = False
-        if (half := (others + 1) // 2) < self._width:
-            self._width = half
+        self._may_grow = False
+        half = (others + 1) // 2
+        if half < self._most_at_once:
+            self._most_at_once = half
             log.info("An answer was late among others. From now on: %d at a time.", half)
-        raise ResendError("late among other requests", wasted=answer)
+        raise ResendError("late among other requests", wasted=wasted)
 
 
 @dataclass(frozen=True)

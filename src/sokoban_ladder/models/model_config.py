@@ -1,4 +1,4 @@
-"""Which model is asked, where, and with what settings."""
+"""This module holds the settings that say which model is asked, where, and how."""
 
 import json
 import os
@@ -19,14 +19,17 @@ from sokoban_ladder.models.exchange import Request
 
 DEFAULT_MODEL = "anthropic/claude-haiku-4-5"
 LIMIT_FIELDS = ("max_tokens", "max_completion_tokens", "max_output_tokens")
-STREAM_FIELDS = ("stream_options", "stream")
-_OWN_FIELDS = ("model", "messages", "system", "input", "instructions")
+STREAM_FIELDS = ("stream_options", "stream")  # the first is of no use without the second
+_RESERVED_FIELDS = ("model", "messages", "system", "input", "instructions")
 _KEY_FIELD = re.compile(r'"(?:[\w-]*api[_-]?key|authorization)":', re.IGNORECASE)
 
 
 @dataclass(frozen=True)
 class ModelConfig:
-    """A language model, and how to ask it. Settings that it would refuse are refused here."""
+    """A `ModelConfig` names a language model, as PROVIDER/NAME, and says how to ask it.
+
+    Making one raises InputError for settings that the model is known to refuse.
+    """
 
     model: str = DEFAULT_MODEL
     _: KW_ONLY
@@ -40,41 +43,50 @@ class ModelConfig:
 
     def __post_init__(self) -> None:
         if self.max_tokens is not None and self.max_tokens < 1:
-            raise InputError("`max_tokens=` is 1 or more")
+            raise InputError("`max_tokens=` must be 1 or more")
         if self.provider not in ADAPTERS or not self.name.strip() or not self.name.isprintable():
-            forms = " or ".join(f"{it}/NAME" for it in ADAPTERS)
+            forms = " or ".join(f"{provider}/NAME" for provider in ADAPTERS)
             raise InputError(f"`model=` {self.model!r}: write {forms}")
-        efforts, hottest = self.adapter.efforts, self.adapter.max_temperature
+        efforts = self.adapter.efforts
         if self.effort not in (None, *efforts):
             raise InputError(f"`effort=`: choose from {', '.join(efforts)}")
-        if self.temperature is not None and not 0 <= self.temperature <= hottest:
-            raise InputError(f"`temperature=` is from 0 to {hottest:g} for {self.provider}/ models")
+        highest = self.adapter.max_temperature
+        if self.temperature is not None and not 0 <= self.temperature <= highest:
+            raise InputError(
+                f"`temperature=` must be from 0 to {highest:g} for {self.provider}/ models"
+            )
         if self.timeout is not None and not 0 < self.timeout < inf:
-            raise InputError("`timeout=` is a number of seconds above 0")
+            raise InputError("`timeout=` must be a number of seconds above 0")
         if self.base_url is not None:
             _check_url(self.base_url)
         self._check_extra_body()
-        self.body(Request())
+        self.body(Request())  # the adapter raises for settings that this model would refuse
 
     def _check_extra_body(self) -> None:
+        """Raise InputError unless `extra_body` is JSON that is safe to send and to record."""
         extra = {} if self.extra_body is None else self.extra_body
         try:
             text = json.dumps({**extra}, allow_nan=False, ensure_ascii=False).encode().decode()
         except (TypeError, ValueError, RecursionError):
-            raise InputError('`extra_body=` is a JSON object, such as {"top_p": 0.9}') from None
+            raise InputError(
+                '`extra_body=` must be a JSON object, such as {"top_p": 0.9}'
+            ) from None
         if extra:  # a copy, in the form in which it is stored
             object.__setattr__(self, "extra_body", json.loads(text))
-        if own := [name for name in _OWN_FIELDS if name in extra]:
-            raise InputError(f"`extra_body=` cannot set {own[0]!r}, which other settings make")
+        for name in _RESERVED_FIELDS:
+            if name in extra:
+                raise InputError(f"`extra_body=` cannot set {name!r}, which other settings make")
         if _KEY_FIELD.search(text):
             raise InputError("`extra_body=` is recorded; pass a key with `api_key_env=`")
 
     @property
     def provider(self) -> str:
+        """Return the part of `model` before its first slash, which chooses the protocol."""
         return self.model.partition("/")[0]
 
     @property
     def name(self) -> str:
+        """Return the model's name as its server knows it, without the provider's prefix."""
         return self.model.partition("/")[2]
 
     @property
@@ -83,7 +95,11 @@ class ModelConfig:
 
     @property
     def address(self) -> str:
-        """Where requests go. Without `base_url`, the SDKs' own variable can move that."""
+        """Return the base URL to which requests go.
+
+        That is `base_url`, or else the SDK's own variable such as OPENAI_BASE_URL, or else the
+        provider's official address.
+        """
         sdk = self.adapter.sdk
         return self.base_url or os.environ.get(f"{sdk.name.upper()}_BASE_URL") or sdk.home
 
@@ -93,42 +109,55 @@ class ModelConfig:
 
     @property
     def is_official(self) -> bool:
-        """This is true if requests go to the provider whose protocol they are in."""
+        """Return whether requests go to OpenAI or Anthropic itself, and not to another server."""
         return self.host == urlsplit(self.adapter.sdk.home).hostname
 
     @property
     def is_local(self) -> bool:
+        """Return whether the server is on this machine."""
         with suppress(ValueError):
             return ip_address(self.host).is_loopback or ip_address(self.host).is_unspecified
         return self.host == "localhost" or self.host.endswith(".localhost")
 
     @property
     def seconds_to_wait(self) -> float:
+        """Return how long the server may stay silent before a request times out."""
         return self.timeout or self.adapter.timeout
 
     @property
     def chosen_limit(self) -> int | None:
-        """The tokens that an answer is meant to have at most."""
+        """Return the user's limit on output tokens, from `max_tokens` or `extra_body`, if any."""
         extra = self.extra_body or {}
-        return self.max_tokens or next(filter(None, map(extra.get, LIMIT_FIELDS)), None)
+        limits_in_extra = (extra[name] for name in LIMIT_FIELDS if extra.get(name))
+        return self.max_tokens or next(limits_in_extra, None)
 
     @property
     def sampling(self) -> Sampling:
-        return Sampling(self.name, self.max_tokens, self.effort, self.temperature, self.host)
+        """Return the settings from which an adapter writes a request's body."""
+        return Sampling(
+            name=self.name,
+            max_tokens=self.max_tokens,
+            effort=self.effort,
+            temperature=self.temperature,
+            host=self.host,
+        )
 
     @property
     def token_limit(self) -> int | None:
-        """The limit that is sent. None leaves it to the server."""
+        """Return the limit on output tokens that is sent, or None if it is left to the server."""
         return limit_in(self.body(Request()))
 
     @property
     def fair_limit(self) -> int | None:
-        """This is the limit that is sent, if it was chosen or is the model's own maximum."""
+        """Return the limit on output tokens that may count against the model, if there is one.
+
+        That is the limit that is sent, if the user chose it or it is the model's own maximum.
+        """
         is_fair = self.chosen_limit or self.sampling.max_tokens or is_claude(self.name)
         return self.token_limit if is_fair else None
 
     def body(self, request: Request) -> Json:
-        """A request as it is sent."""
+        """Return the JSON body that is sent for a request, with `extra_body` merged in."""
         body = _merged(self.adapter.body(self.sampling, request), self.extra_body or {})
         platform = os.environ.get("COWORLD_LLM_ENDPOINT", "").rstrip("/")
         if platform and f"{self.address}/".startswith(f"{platform}/"):
@@ -139,11 +168,16 @@ class ModelConfig:
 
     @property
     def key_variable(self) -> str | None:
-        """The variable that holds the key. Another host gets none unless the user names one."""
-        own = f"{self.adapter.sdk.name.upper()}_API_KEY"
-        return self.api_key_env or (None if self.base_url else own)
+        """Return the name of the environment variable that holds the API key, or None for no key.
+
+        A server at `base_url` gets no key unless the user names a variable.
+        """
+        if self.api_key_env:
+            return self.api_key_env
+        return None if self.base_url else f"{self.adapter.sdk.name.upper()}_API_KEY"
 
     def key(self) -> str | None:
+        """Return the API key, or None if none is to be sent. Raise InputError if it is unusable."""
         variable = self.key_variable
         if variable is None:
             return None
@@ -160,20 +194,24 @@ class ModelConfig:
 
 def limit_in(body: Json) -> int | None:
     """Return the limit on output tokens that a request's body sets, under any of its names."""
-    return max((body[name] for name in LIMIT_FIELDS if type(body.get(name)) is int), default=None)
+    limits = [body[name] for name in LIMIT_FIELDS if type(body.get(name)) is int]
+    return max(limits, default=None)
 
 
 def _merged(body: dict[str, Any], patch: dict[str, Any]) -> dict[str, Any]:
-    """JSON Merge Patch (RFC 7396): objects merge, and a null removes its key."""
+    """Return a body with a JSON Merge Patch (RFC 7396): objects merge, and null removes a key."""
     merged = dict(body)
     for name, value in patch.items():
-        old = body.get(name)
-        is_object = isinstance(value, dict)
-        merged[name] = _merged(old if isinstance(old, dict) else {}, value) if is_object else value
+        if isinstance(value, dict):
+            old_value = body.get(name)
+            merged[name] = _merged(old_value if isinstance(old_value, dict) else {}, value)
+        else:
+            merged[name] = value
     return {name: value for name, value in merged.items() if value is not None}
 
 
 def _check_url(url: str) -> None:
+    """Raise InputError unless this is a whole HTTP address with no password or query."""
     try:
         parts = urlsplit(url)
         valid = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0

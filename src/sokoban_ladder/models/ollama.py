@@ -1,4 +1,4 @@
-"""The context that an Ollama server gives a model, which none of its answers mentions."""
+"""This module finds the size of an Ollama server's context, which its answers do not mention."""
 
 import asyncio
 from collections.abc import Awaitable, Callable
@@ -9,26 +9,27 @@ from pydantic import BaseModel, ValidationError
 from sokoban_ladder.models.exchange import Answer, DroppedError, Model, Request
 from sokoban_ladder.models.token_limits import within_context
 
-_MOST_TRIES = 3  # that find Ollama without the model, or get no response
+_MOST_TRIES = 3  # a look-up may find Ollama without the model, or get no response
 _LEAST_OF_AN_ESTIMATE = 0.5  # a large vocabulary needs about 0.6 of the tokens that we estimate
 
 
-class _Running(BaseModel):
+class _LoadedModel(BaseModel):
     name: str = ""
     context_length: int | None = None
 
 
 class _Processes(BaseModel):
-    """This is the response of `/api/ps`, which lists the models that are loaded."""
+    """A `_Processes` is the response of `/api/ps`, which lists the models that are loaded."""
 
-    models: list[_Running]
+    models: list[_LoadedModel]
 
 
 class ContextChecked:
     """This wrapper marks an answer that outgrew the server's context, if the server is Ollama.
 
-    It asks for the context of the model of this `name` after the first answer, when that is loaded.
-    `get` returns the JSON at an address or None, and raises OSError if there is no response.
+    It asks the server for the context of the model called `name` after the first answer, since the
+    model is loaded by then. `get` returns the JSON at an address or None, and raises OSError if
+    there is no response.
     """
 
     def __init__(
@@ -49,7 +50,7 @@ class ContextChecked:
         except asyncio.CancelledError:
             raise DroppedError(answer) from None
         prompt_tokens = round(_LEAST_OF_AN_ESTIMATE * request.estimated_tokens)
-        return within_context(answer, context, prompt_tokens)
+        return within_context(answer, context=context, prompt_tokens=prompt_tokens)
 
     async def _find_context(self) -> int | None:
         """Return the context in tokens, or None if the server is not Ollama or does not say."""
@@ -64,8 +65,8 @@ class ContextChecked:
             except OSError:
                 pass
             else:
-                ours = (model for model in running if _full_name(model.name) == self._name)
-                self._context = next((model.context_length for model in ours), None)
+                matching = (model for model in running if _full_name(model.name) == self._name)
+                self._context = next((model.context_length for model in matching), None)
             return self._context
 
 

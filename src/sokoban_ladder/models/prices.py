@@ -1,4 +1,4 @@
-"""What tokens cost: as the provider reports it, as a user gives it, or as it is listed."""
+"""This module prices tokens, at a price that the user gives or at the model's listed price."""
 
 import re
 from contextlib import suppress
@@ -11,7 +11,8 @@ from sokoban_ladder.models.adapters.adapter import Counts
 from sokoban_ladder.models.model_config import ModelConfig
 
 _MILLION = 1_000_000
-_TYPICAL = 1000  # tokens; some models charge more for very long requests
+_TYPICAL_TOKENS = 1000  # some models charge more for very long requests
+# These are the names of the models that only their makers run, by the maker.
 _CLOSED_MODELS = {
     "anthropic": re.compile("claude"),
     "openai": re.compile(r"(?:chat)?gpt-(?!oss)|o[0-9]|codex"),
@@ -21,34 +22,41 @@ _CLOSED_MODELS = {
 
 
 class Price(NamedTuple):
-    """Dollars for a million tokens."""
+    """A price is the dollars for a million input tokens, and for a million output tokens."""
 
     input: float
     output: float
 
     @classmethod
     def given(cls, price: str | tuple[float, float] | None) -> Self | None:
+        """Return the price that a user wrote as "1,5" or (1, 5), or None if they gave none."""
         if price is None:
             return None
         with suppress(ValueError, TypeError):
             parts = price.replace("$", "").split(",") if isinstance(price, str) else price
-            found = cls(*map(float, parts))
-            if all(0 <= dollars < inf for dollars in found):
-                return found
-        raise InputError("`price=` is dollars for a million tokens in and out, such as 1,5")
+            parsed = cls(*map(float, parts))
+            if all(0 <= dollars < inf for dollars in parsed):
+                return parsed
+        raise InputError("`price=` must be dollars for a million tokens in and out, such as 1,5")
 
     @classmethod
     def listed(cls, config: ModelConfig) -> Self | None:
-        """Today's price for plain tokens, to forecast with."""
-        tier, speed = map((config.extra_body or {}).get, ("service_tier", "speed"))
-        plain = Counts(service_tier=tier, speed=speed)
-        taken = listed_dollars(config.name, config.address, plain._replace(input=_TYPICAL))
-        given = listed_dollars(config.name, config.address, plain._replace(output=_TYPICAL))
-        if not taken or not given:
+        """Return today's listed price of a model's uncached tokens, or None if it has none."""
+        extra = config.extra_body or {}
+        no_tokens = Counts(service_tier=extra.get("service_tier"), speed=extra.get("speed"))
+        only_input = no_tokens._replace(input=_TYPICAL_TOKENS)
+        only_output = no_tokens._replace(output=_TYPICAL_TOKENS)
+        input_dollars = listed_dollars(config.name, config.address, only_input)
+        output_dollars = listed_dollars(config.name, config.address, only_output)
+        if not input_dollars or not output_dollars:
             return None
-        return cls(*(round(it * _MILLION / _TYPICAL, 9) for it in (taken, given)))
+        return cls(
+            input=round(input_dollars * _MILLION / _TYPICAL_TOKENS, 9),
+            output=round(output_dollars * _MILLION / _TYPICAL_TOKENS, 9),
+        )
 
     def of(self, input_tokens: float, output_tokens: float) -> float:
+        """Return the dollars that these tokens cost."""
         return (input_tokens * self.input + output_tokens * self.output) / _MILLION
 
     def __str__(self) -> str:
@@ -58,10 +66,11 @@ class Price(NamedTuple):
 def listed_dollars(
     model: str, address: str | None, counts: Counts, at: datetime | None = None
 ) -> float | None:
-    """An answer's cost by genai-prices' own data, at the time that it was asked for.
+    """Return an answer's cost by the price list of genai-prices, or None if it is not listed.
 
-    A server that is not listed can only pass a closed model on from its maker, whose price is
-    used. An open model may well be running on the user's own machine, so its price is unknown.
+    `address` is the server's base URL, and `at` is the time of the request. A server that is not
+    listed can only pass a closed model on from its maker, so the maker's price is used. An open
+    model may well be running on the user's own machine, so its price is unknown.
     """
     from genai_prices import Usage, calc_price
 
@@ -75,23 +84,33 @@ def listed_dollars(
     tiers = {"service_tier": counts.service_tier, "speed": counts.speed}
     if counts.is_batched:
         tiers["processing"] = "batch"
-    bare = model.rpartition("/")[2].lower()
-    makers = (maker for maker, names in _CLOSED_MODELS.items() if names.match(bare))
-    offers = [(model, {"provider_api_url": address})] if address else []
-    for name, seller in offers + [(bare, {"provider_id": maker}) for maker in makers]:
+    for name, seller in _listings_to_try(model, address):
         with suppress(LookupError, ValueError):  # not listed, or counts that do not add up
             cost = calc_price(
                 Usage(**{kind: count for kind, count in tokens.items() if count}),
                 name,
                 genai_request_timestamp=at,
-                price_context={kind: str(it) for kind, it in tiers.items() if it},
+                price_context={kind: str(tier) for kind, tier in tiers.items() if tier},
                 **seller,
             )
             return float(cost.total_price) or None
     return None
 
 
+def _listings_to_try(model: str, address: str | None) -> list[tuple[str, dict[str, str]]]:
+    """Return each name and seller under which a model may be listed: its server, then its maker."""
+    listings = []
+    if address:
+        listings.append((model, {"provider_api_url": address}))
+    short_name = model.rpartition("/")[2].lower()
+    for maker, names in _CLOSED_MODELS.items():
+        if names.match(short_name):
+            listings.append((short_name, {"provider_id": maker}))
+    return listings
+
+
 def dollars_text(dollars: float | None) -> str:
+    """Return an amount as users see it, such as "$1.50", "$0.0042" or "unknown"."""
     if dollars is None:
         return "unknown"
     return f"${dollars:,.2f}" if dollars >= 0.1 or not dollars else f"${dollars:.2g}"

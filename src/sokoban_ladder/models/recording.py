@@ -1,4 +1,4 @@
-"""The wrappers that put a model's requests in a transcript, and reuse the answers that it has."""
+"""This module has the wrappers that record requests in a transcript, and reuse its answers."""
 
 import asyncio
 from collections.abc import Callable
@@ -9,7 +9,7 @@ from sokoban_ladder.common.text import encodable
 from sokoban_ladder.models.exchange import FAILURES, Answer, Model, NoAnswerError, Request
 from sokoban_ladder.models.transcript import Exchange, Transcript
 
-GRACE_SECONDS = 5  # that an answer on its way is given after Ctrl-C
+GRACE_SECONDS = 5  # after Ctrl-C, an answer that is on its way has this long to arrive
 
 
 @dataclass(frozen=True)
@@ -44,6 +44,7 @@ class Recorded:
         return answer
 
     async def _record_new(self, request: Request, asked: Exchange) -> Answer:
+        """Ask the model, and add its answer or its failure to the transcript."""
         try:
             answer = await self.model.ask(request)
         except FAILURES as error:

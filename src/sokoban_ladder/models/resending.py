@@ -1,4 +1,4 @@
-"""The one place where a request that came to nothing is sent again, off the league's clock."""
+"""This module sends a request again after a provider's failure, except in a timed league game."""
 
 import logging
 from contextlib import suppress
@@ -24,10 +24,10 @@ from sokoban_ladder.models.exchange import (
 )
 
 RESENDS = 6
-SILENCES = 2  # tries that may end in a timeout, since each takes so long
-LONGEST_PAUSE = 120
+SILENCES = 2  # a request is given up after this many timeouts, since each takes so long
+LONGEST_PAUSE = 120  # seconds
 BACKOFF = wait_exponential(multiplier=0.4, max=15) + wait_random(0, 0.4)
-_WORTH_A_WORD = 2  # seconds
+_SHORTEST_ANNOUNCED_PAUSE = 2  # seconds
 
 log = logging.getLogger(__name__)
 
@@ -57,24 +57,27 @@ class Resending:
         return await resending(self._send_once, request)
 
     async def _send_once(self, request: Request) -> Answer:
-        """Return the answer. A failure of our own making is mended at once, and does not count."""
+        """Return the answer. A `ResendError` is our own doing, so its resend is not counted."""
         while True:
             with suppress(ResendError):
                 return await self.model.ask(request)
 
 
 def _failure(state: RetryCallState) -> NoAnswerError:
+    """Return the error with which the request has just failed."""
     error = state.outcome and state.outcome.exception()
     assert isinstance(error, NoAnswerError)
     return error
 
 
 def _announce(state: RetryCallState) -> None:
-    failure, seconds = _failure(state), state.upcoming_sleep
+    """Tell the user of a long pause before a resend. Raise RejectedError if it is too long."""
+    failure = _failure(state)
+    seconds = state.upcoming_sleep
     if seconds > LONGEST_PAUSE:
         raise RejectedError(
             f"the provider asks for a wait of {seconds:,.0f} s, and the limit is {LONGEST_PAUSE}",
             f"try again then\n{failure}",
         )
-    if seconds >= _WORTH_A_WORD or isinstance(failure, SilenceError):
-        log.info("%s. Repeat %d follows in %.0f s.", failure, state.attempt_number, seconds)
+    if seconds >= _SHORTEST_ANNOUNCED_PAUSE or isinstance(failure, SilenceError):
+        log.info("%s. Resend %d follows in %.0f s.", failure, state.attempt_number, seconds)

@@ -1,4 +1,4 @@
-"""Notice when a server's settings, and not the model, are deciding how answers end."""
+"""This module notices when a server's settings, and not the model, decide how answers end."""
 
 import logging
 from dataclasses import dataclass
@@ -9,10 +9,10 @@ from sokoban_ladder.models.model_config import ModelConfig
 from sokoban_ladder.models.token_limits import ServerLimitError, cure_for, what_happened
 from sokoban_ladder.models.transcript import Transcript
 
-SUSPECT_TURNS = 3  # that a setting of the server's may cost, before we stop
+SUSPECT_TURNS = 3  # a run stops when a setting of the server's may have cost this many turns
 _NOTHING_LOST = "No whole answer is asked for twice."
 _ONLY_THINKING = "was all reasoning, with no reply"
-_ON_THINKING = (
+_THINKING_ADVICE = (
     "check the server's reasoning parser and chat template (vLLM: --reasoning-parser;"
     " llama.cpp: --reasoning-format), or set `effort=` none"
 )
@@ -21,9 +21,11 @@ log = logging.getLogger(__name__)
 
 
 class ServerWatch:
-    """A watch counts one server's suspect answers, over all conversations, and says each cure once.
+    """A `ServerWatch` counts the answers that a server's settings may have spoiled.
 
-    If the model `is_measured`, an answer that a limit of the server's spoiled is an error.
+    It serves all conversations with that server, and gives each warning once. `is_measured` says
+    that the model is being scored, so that an answer which a limit of the server's spoiled is an
+    error.
     """
 
     def __init__(self, config: ModelConfig, account: Account, is_measured: bool) -> None:
@@ -52,18 +54,19 @@ class ServerWatch:
     def check_thinking(self, request: Request, answer: Answer) -> None:
         """Warn of thinking that was not wanted, or that came with no reply.
 
-        Raises RejectedError if several turns have had only thinking, and none a whole answer.
+        Raise RejectedError if several turns have had only thinking, and none a whole answer.
         """
         if answer.thought and self._config.effort == "none" and not self._has_thought_anyway:
             self._has_thought_anyway = True
             log.warning("The model thinks although `effort=` is none: its server ignores that.")
-        if not (answer.is_only_thinking and request.attempt == 2):
+        is_retry = request.attempt == 2  # the turn is lost only if its retry fails too
+        if not (answer.is_only_thinking and is_retry):
             return
         self._thinking_only_turns += 1
         if self._thinking_only_turns >= SUSPECT_TURNS and not self._account.answered:
             raise server_rejection()
         if self._thinking_only_turns == SUSPECT_TURNS:
-            log.warning("Turns are being lost: an answer %s; %s.", _ONLY_THINKING, _ON_THINKING)
+            log.warning("Turns are being lost: an answer %s; %s.", _ONLY_THINKING, _THINKING_ADVICE)
 
     def warn_of_spoiled_answers(self) -> None:
         """Say what to set, if some answers were spoiled but too few to stop the run."""
@@ -90,6 +93,9 @@ class Watched:
 
 
 def server_rejection(which: str = "answer") -> RejectedError:
-    """Return the error that stops a run whose server has let only thinking through."""
-    advice = f"{_ON_THINKING}. To score the model as it is, set `max_tokens=`"
+    """Return the error that stops a run in which every answer has had thinking but no reply.
+
+    `which` is the message's word for those answers.
+    """
+    advice = f"{_THINKING_ADVICE}. To score the model as it is, set `max_tokens=`"
     return RejectedError(f"every {which} so far {_ONLY_THINKING}", advice)

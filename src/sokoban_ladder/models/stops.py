@@ -1,4 +1,4 @@
-"""Why an answer ended, and whose doing that was."""
+"""This module decides why an answer ended, and whether the model or its provider ended it."""
 
 import re
 
@@ -8,41 +8,83 @@ from sokoban_ladder.models.adapters.adapter import Completion
 from sokoban_ladder.models.exchange import Request
 
 _FINISHED = ("stop", "end_turn", "stop_sequence", "eos", "eos_token", "completed", "complete")
-_BY_MISS = {
-    Miss.CUT_OFF: "length max_tokens max_output_tokens model_length model_context_window_exceeded"
-    " max_messages reasoning_deadline_exceeded incomplete error_limit",
-    Miss.REFUSAL: "refusal content_filter sensitive safety recitation blocklist"
-    " prohibited_content spii language escalation content_filtered guardrail_intervened"
-    " error_toxic",
-    Miss.REPETITION: "repetition",
-    Miss.TOOL_CALL: "tool_calls tool_use function_call function_call_filter"
-    " malformed_function_call unexpected_tool_call too_many_tool_calls tool_call"
-    " malformed_tool_use malformed_model_output",
+_REASONS_BY_MISS = {
+    Miss.CUT_OFF: (
+        "length",
+        "max_tokens",
+        "max_output_tokens",
+        "model_length",
+        "model_context_window_exceeded",
+        "max_messages",
+        "reasoning_deadline_exceeded",
+        "incomplete",
+        "error_limit",
+    ),
+    Miss.REFUSAL: (
+        "refusal",
+        "content_filter",
+        "sensitive",
+        "safety",
+        "recitation",
+        "blocklist",
+        "prohibited_content",
+        "spii",
+        "language",
+        "escalation",
+        "content_filtered",
+        "guardrail_intervened",
+        "error_toxic",
+    ),
+    Miss.REPETITION: ("repetition",),
+    Miss.TOOL_CALL: (
+        "tool_calls",
+        "tool_use",
+        "function_call",
+        "function_call_filter",
+        "malformed_function_call",
+        "unexpected_tool_call",
+        "too_many_tool_calls",
+        "tool_call",
+        "malformed_tool_use",
+        "malformed_model_output",
+    ),
 }
 # The stop reasons that are the model's own doing. Any other is the provider's.
 _STOPS: dict[str, Miss | None] = dict.fromkeys(_FINISHED) | {
-    reason: miss for miss, reasons in _BY_MISS.items() for reason in reasons.split()
+    reason: miss for miss, reasons in _REASONS_BY_MISS.items() for reason in reasons
 }
 
+# A text ends with a closing brace, tag or code fence.
 _CLOSED = re.compile(r"(?:[}>]|```)[\s.*$]*+\Z")
 _SENTENCE_END = re.compile(r"""[.!?。][\s"')*]*+\Z""")
-_TAIL = 100  # characters
-_PROOF = 3  # streams that end cleanly, before we believe that their server never gives a reason
+_TAIL_CHARACTERS = 100
+# After this many streams that end cleanly, we believe that their server never gives a reason.
+_CLEAN_ENDS_NEEDED = 3
 
 
 def _reason(completion: Completion) -> str:
-    """Gemini adds its own word, as in `content_filter: RECITATION`."""
+    """Return the stop reason in lower case, or "" if there is none.
+
+    Gemini's own addition is dropped, as in `content_filter: RECITATION`.
+    """
     return (completion.stop_reason or "").partition(":")[0].strip().lower()
 
 
 def is_empty(completion: Completion) -> bool:
-    """A backend that has died can send an answer with no words that stops well, and no counts."""
-    ended = completion.stop_reason and (completion.counts.input or _STOPS.get(_reason(completion)))
-    return not (completion.words or ended)
+    """Return whether a completion has no words, and no sign that a model worked on the request.
+
+    A backend that has died can send one with an ordinary stop reason and no token counts.
+    """
+    if completion.words:
+        return False
+    if not completion.stop_reason:
+        return True
+    has_miss = _STOPS.get(_reason(completion)) is not None
+    return not (completion.counts.input or has_miss)
 
 
 def broke_off(completion: Completion, request: Request) -> str | None:
-    """How an answer ended, if that was not the model's doing."""
+    """Return how an answer broke off, in words, or None if the model itself ended it."""
     if reason := _reason(completion):
         return None if reason in _STOPS else f"it ended with the stop reason {reason[:40]!a}"
     if completion.refusal or completion.tool_calls or request.is_whole(completion.text):
@@ -51,41 +93,53 @@ def broke_off(completion: Completion, request: Request) -> str | None:
 
 
 class StreamEndings:
-    """How one server has ended its streams, which says what a missing stop reason means there."""
+    """A `StreamEndings` remembers how one server has ended its streams.
+
+    That tells a server which never gives a stop reason from one whose stream has broken off.
+    """
 
     def __init__(self) -> None:
-        self._gives_reasons, self._clean_ends = False, 0
+        self._gives_reasons = False
+        self._clean_ends = 0
 
     def broke_off(self, completion: Completion, request: Request) -> str | None:
-        """A gateway closes a stream as usual when its backend dies, perhaps after a draft."""
-        if _reason(completion) or completion.refusal or completion.tool_calls:
-            self._gives_reasons |= bool(_reason(completion))
+        """Return how a streamed answer broke off, in words, or None if the model itself ended it.
+
+        A usable reply is not proof enough. A gateway closes a stream as usual when its backend
+        dies, and the model may have written only a draft by then.
+        """
+        reason = _reason(completion)
+        if reason:
+            self._gives_reasons = True
+        if reason or completion.refusal or completion.tool_calls:
             return broke_off(completion, request)
-        tail = completion.text[-_TAIL:]
-        is_closed, is_usable = _CLOSED.search(tail), request.is_whole(completion.text)
-        # A backend that dies sends no counts, but they are too little to play a draft on.
-        is_clean = (
-            is_closed or _SENTENCE_END.search(tail) or (completion.counts.output and not is_usable)
-        )
+        tail = completion.text[-_TAIL_CHARACTERS:]
+        is_closed = _CLOSED.search(tail)
+        is_usable = request.is_whole(completion.text)
+        # A backend that dies sends no counts, but counts alone are too little to play a draft on.
+        is_counted_and_unusable = completion.counts.output and not is_usable
+        is_clean = is_closed or _SENTENCE_END.search(tail) or is_counted_and_unusable
         if is_clean and not self._gives_reasons:
             self._clean_ends += 1
-            if (is_closed and is_usable) or self._clean_ends >= _PROOF:
+            if (is_closed and is_usable) or self._clean_ends >= _CLEAN_ENDS_NEEDED:
                 return None
         return "its stream ended with no stop reason"
 
 
 def miss_of(completion: Completion) -> Miss | None:
-    """Why a finished answer is unusable whatever its text says, if it is."""
+    """Return why a finished answer is unusable whatever its text says, or else None."""
     miss = Miss.REFUSAL if completion.refusal else _STOPS.get(_reason(completion))
     if miss not in (None, Miss.TOOL_CALL):
         return miss
     if without_thinking(completion.text).strip():
         return None
-    return Miss.TOOL_CALL if completion.tool_calls else miss or Miss.NO_CONTENT
+    if completion.tool_calls:
+        return Miss.TOOL_CALL
+    return miss or Miss.NO_CONTENT
 
 
 def words_of(completion: Completion) -> str:
-    """An answer's text. A refusal or a tool call is all that the model said, so it counts."""
+    """Return the text to record for an answer, with the refusal or tool call that is its miss."""
     if miss_of(completion) in (Miss.REFUSAL, Miss.TOOL_CALL):
         return completion.text + completion.refusal + completion.tool_calls
     return completion.text

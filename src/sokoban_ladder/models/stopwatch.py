@@ -1,4 +1,4 @@
-"""The requests in flight: how long each has really taken, and a word when one takes long."""
+"""This module times the requests in flight, and tells the user when one is taking long."""
 
 import asyncio
 import logging
@@ -8,28 +8,37 @@ from time import monotonic
 
 from sokoban_ladder.common.text import counted
 
-FIRST_NOTICE, NOTICE_EVERY = 15, 60
-_TICK = 0.05
+FIRST_NOTICE = 15  # seconds of waiting before the user is told
+NOTICE_EVERY = 60  # seconds
+_TICK = 0.05  # seconds
 
 log = logging.getLogger(__name__)
 
 
 class Stopwatch:
-    """A clock for requests that stands still while this process is too busy to hear an answer."""
+    """A stopwatch times requests, and stands still while this process is too busy to read answers.
+
+    It ticks on the event loop, and leaves out the time by which a tick is overdue. `host` and
+    `timeout` are only quoted in the notice that a request is taking long.
+    """
 
     def __init__(self, host: str, timeout: float) -> None:
-        self._host, self._timeout = host, timeout
-        self._starts: list[float] = []
+        self._host = host
+        self._timeout = timeout
+        self._starts: list[float] = []  # of the requests in flight, oldest first
         self._timer: asyncio.TimerHandle | None = None
-        self._stalled = self._due = self._next_notice = 0.0
+        self._stalled_seconds = 0.0
+        self._tick_deadline = 0.0  # a tick that comes later than this shows a stall
+        self._next_notice = 0.0
 
     @contextmanager
     def timing(self) -> Iterator[Callable[[], float]]:
-        """Gives a function for the seconds since the block began."""
+        """Time a block, and yield a function that returns the seconds since the block began."""
         if not self._timer:
-            self._due = monotonic()
+            self._tick_deadline = monotonic()
             self._tick()
-        self._starts.append(start := self._now())
+        start = self._now()
+        self._starts.append(start)
         try:
             yield lambda: self._now() - start
         finally:
@@ -39,17 +48,24 @@ class Stopwatch:
                 self._timer = None
 
     def _now(self) -> float:
-        return min(monotonic(), self._due) - self._stalled
+        """Return the time in seconds, less every stall, including one that is still going on."""
+        return min(monotonic(), self._tick_deadline) - self._stalled_seconds
 
     def _tick(self) -> None:
-        self._stalled += max(0, monotonic() - self._due)
-        self._due = monotonic() + 2 * _TICK
+        """Add up any stall since the last tick, schedule the next, and report a long wait."""
+        self._stalled_seconds += max(0, monotonic() - self._tick_deadline)
+        self._tick_deadline = monotonic() + 2 * _TICK
         self._timer = asyncio.get_running_loop().call_later(_TICK, self._tick)
+        if not self._starts:
+            return
         now = self._now()
-        if self._starts and now - self._starts[0] >= FIRST_NOTICE and now >= self._next_notice:
+        longest_wait = now - self._starts[0]
+        if longest_wait >= FIRST_NOTICE and now >= self._next_notice:
             self._next_notice = now + NOTICE_EVERY
             log.info(
-                "Waiting for %s: %s, up to %.0f s so far. A try ends after %g s of silence.",
-                *(self._host, counted(len(self._starts), "request")),
-                *(now - self._starts[0], self._timeout),
+                "Waiting for %s: %s, up to %.0f s so far. A request ends after %g s of silence.",
+                self._host,
+                counted(len(self._starts), "request"),
+                longest_wait,
+                self._timeout,
             )

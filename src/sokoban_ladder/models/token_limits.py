@@ -1,7 +1,7 @@
-"""Whose limit ended an answer.
+"""This module decides whether the token limit that ended an answer counts against the model.
 
-A limit counts against a model only if the user chose it, or it is known to be the model's own
-maximum. Any other, such as a host's default or a small context, measures the server.
+A limit counts only if the user chose it, or it is known to be the model's own maximum. Any other,
+such as a host's default or a small context, measures the server.
 """
 
 from sokoban_ladder.common.misses import Miss
@@ -9,18 +9,18 @@ from sokoban_ladder.models.exchange import Answer, NoAnswerError
 
 # A server may stop a little short of a limit, and its context leaves each prompt other room.
 _NEARLY = 0.9
-_ROOMY_CONTEXT = 32_768
+_LEAST_ADVISED_CONTEXT = 32_768  # tokens
 
 
 class ServerLimitError(NoAnswerError):
-    """This is an answer that a limit of the server's spoiled. It is on record, and not scored."""
+    """A `ServerLimitError` says that a server's limit spoiled an answer, so it is not scored."""
 
     def __init__(self, answer: Answer) -> None:
         super().__init__(what_happened(answer), retryable=False)
 
 
 def under_limit(answer: Answer, fair_limit: int | None) -> Answer:
-    """Return the answer, marked as cut off if it was, and with the server suspected if it did that.
+    """Return the answer, marked with whether it was cut off and whether the server did that.
 
     `fair_limit` is the limit on output tokens that may count against the model, if there is one.
     """
@@ -39,18 +39,19 @@ def under_limit(answer: Answer, fair_limit: int | None) -> Answer:
 def within_context(answer: Answer, context: int | None, prompt_tokens: int) -> Answer:
     """Return the answer, marked as cut off by its server if it outgrew that server's `context`.
 
-    Ollama then drops the start of the conversation, with the rules and the board, and goes on. It
-    may have dropped it before it counted the input, so `prompt_tokens` is the least that that was.
+    Ollama then drops the start of the conversation, with the rules and the board, and goes on. Its
+    count of the input may leave out what it dropped, so `prompt_tokens` is a lower bound for that
+    count.
     """
-    taken = max(answer.input_tokens or 0, prompt_tokens)
-    if not context or taken + (answer.output_tokens or 0) <= context:
+    input_tokens = max(answer.input_tokens or 0, prompt_tokens)
+    if not context or input_tokens + (answer.output_tokens or 0) <= context:
         return answer
     spoiled = {"miss": Miss.CUT_OFF, "server_suspected": True, "outgrown_context": context}
     return answer.model_copy(update=spoiled)
 
 
 def reaches(answer: Answer, limit: int | None) -> bool:
-    """Return whether this limit would have cut the answer off, had no other done so first."""
+    """Return whether this limit would have cut the answer off, if no other limit had come first."""
     if not limit or (answer.output_tokens or 0) < _NEARLY * limit:
         return False
     context = answer.outgrown_context
@@ -65,18 +66,19 @@ def is_unchanged_by(answer: Answer, limit: int | None) -> bool:
 
 
 def what_happened(answer: Answer) -> str:
+    """Return a clause that tells the user how a limit of the server's spoiled this answer."""
     if context := answer.outgrown_context:
         return f"the answer outgrew the server's context of {context:,} tokens"
     return f"the server cut the answer off after {answer.output_tokens or 0:,} output tokens"
 
 
 def cure_for(answer: Answer) -> str:
-    """Return what to set, for an answer that a limit of the server's spoiled."""
+    """Return advice on what to set, for an answer that a limit of the server's spoiled."""
     if context := answer.outgrown_context:
-        roomy = max(_ROOMY_CONTEXT, 2 * context)
+        advised = max(_LEAST_ADVISED_CONTEXT, 2 * context)
         return (
             "Ollama then forgets the rules and the board, so such answers are not scored. Start it"
-            f" with OLLAMA_CONTEXT_LENGTH={roomy} or more, and run this again."
+            f" with OLLAMA_CONTEXT_LENGTH={advised} or more, and run this again."
         )
     return (
         "You did not choose that limit, so such answers are not scored. Run this again with"

@@ -1,4 +1,8 @@
-"""`transcript.jsonl`: every request and what came of it, on disk before it is played."""
+"""This module keeps `transcript.jsonl`, which has every request of a sample and its outcome.
+
+An answer is on disk before it is played, so a run that is stopped can resume without paying for it
+again.
+"""
 
 import asyncio
 import json
@@ -21,13 +25,16 @@ from sokoban_ladder.models.usage import Usage
 TRANSCRIPT = "transcript.jsonl"
 IN_FLIGHT = "in-flight.json"
 _LOST = "no answer was recorded: the process was killed, or the disk was full"
-_CONVERSATION = ("", "system", "messages", "instructions", "input", "observation")
+_CONVERSATION_FIELDS = ("", "system", "messages", "instructions", "input", "observation")
 
 _PNG = re.compile(f"{PNG_START}[A-Za-z0-9+/=]++")
 
 
 class Exchange(Record):
-    """One line: a request with its `answer`, or with an `error` and what that `wasted`."""
+    """An exchange is one line of a transcript: a request with its `answer` or its `error`.
+
+    `wasted` is what a request that ended in an error had cost.
+    """
 
     version: Literal[1, 2, 3, 4] = 4
     seed: int | None = None
@@ -40,51 +47,73 @@ class Exchange(Record):
 
 
 class _InFlight(Record):
-    """`in-flight.json` stands for a request from before it is sent until its line is written."""
+    """An `_InFlight` is the note in `in-flight.json` of a request that has no line yet.
+
+    It is written before the request is sent, and removed once the transcript has the outcome.
+    """
 
     version: Literal[4] = 4
-    lines: int  # that the transcript had; with any more, this request's own is among them
+    lines: int  # the transcript's length then; if it is longer now, it has this request's line
     exchange: Exchange
 
 
 def _question(exchange: Exchange) -> dict[str, Any]:
-    """Return a request without its token limit, and the fields that say how its answer travels."""
+    """Return an exchange's request without its token limit and its streaming fields."""
     left_out = (*STREAM_FIELDS, *LIMIT_FIELDS)
     asked = {name: part for name, part in exchange.request.items() if name not in left_out}
     return _without_images(asked)
 
 
 def _holds_for(earlier: Exchange, asked: Exchange) -> bool:
-    """Return whether an earlier answer is also the answer to this request."""
+    """Return whether an earlier exchange's answer can stand as the answer to a new request."""
     limit = limit_in(asked.request)
     if not earlier.answer or _question(earlier) != _question(asked):
         return False
     return limit == limit_in(earlier.request) or is_unchanged_by(earlier.answer, limit)
 
 
+def _changed_setting(earlier: Exchange, asked: Exchange) -> str:
+    """Return the name of the first setting in which two requests differ, for a message."""
+    old = _question(earlier)
+    new = _question(asked)
+    for name in old | new:
+        if old.get(name) != new.get(name):
+            return "prompt or observation" if name in _CONVERSATION_FIELDS else name
+    return "max_tokens"  # which `_question` leaves out
+
+
 def _without_images(request: dict[str, Any]) -> dict[str, Any]:
-    """With a digest in place of each PNG."""
-    text, images = _PNG.subn(
-        lambda it: f"sha256:{sha256(it[0].encode()).hexdigest()}", json.dumps(request)
-    )
+    """Return a request with a digest in place of each PNG."""
+    text, images = _PNG.subn(_digest, json.dumps(request))
     return json.loads(text) if images else request
 
 
+def _digest(png: re.Match[str]) -> str:
+    return f"sha256:{sha256(png[0].encode()).hexdigest()}"
+
+
 class Transcript:
-    """A transcript is one episode's exchanges. With no path they are kept in memory alone."""
+    """A transcript holds one sample's exchanges, and gives their answers again when play resumes.
+
+    If `path` is None, the exchanges are kept in memory alone. `played` lists the answers that have
+    been given to the game since the transcript was opened.
+    """
 
     def __init__(self, path: Path | None = None) -> None:
         self.path = path
         self.exchanges: list[Exchange] = []
         self.played: list[Answer] = []
         data = path.read_bytes() if path and path.exists() else b""
-        self._whole_bytes: int | None = data.rfind(b"\n") + 1  # a crash may have torn the last line
+        # A crash may have torn the last line. The file is cut to this length before it is added to.
+        self._whole_bytes: int | None = data.rfind(b"\n") + 1
         for line in data[: self._whole_bytes].splitlines():
             with suppress(ValueError, AttributeError, RecursionError):
                 self.exchanges.append(Exchange.model_validate(current_exchange(json.loads(line))))
         self._asked: Exchange | None = None
         self._lost = self._left_in_flight()
-        self._earlier = {(exchange.turn, exchange.attempt): exchange for exchange in self.kept}
+        self._not_yet_replayed = {
+            (exchange.turn, exchange.attempt): exchange for exchange in self.kept
+        }
 
     def _left_in_flight(self) -> Exchange | None:
         """Return the request that a kill or a full disk left with no line, if there is one."""
@@ -97,37 +126,46 @@ class Transcript:
 
     @property
     def cut_by_server(self) -> Exchange | None:
-        """This is the last answer, if a limit of the server's ended it and play stopped there."""
+        """Return the last answered exchange if a server's limit cut it off, or else None."""
         last = next((exchange for exchange in reversed(self.exchanges) if exchange.answer), None)
         return last if last and last.answer and last.answer.is_cut_by_server else None
 
     @property
     def kept(self) -> list[Exchange]:
-        """These are the answered exchanges that play goes on from, one for each turn and attempt.
+        """Return the exchanges whose answers are used again when play resumes.
 
-        There are none while a setting of the server's may explain every answer.
+        The list has the latest answered exchange for each turn and attempt, except a last answer
+        that a limit of the server's cut off. If a setting of the server's may have spoiled every
+        answer so far, the list is empty, and play starts afresh.
         """
         answered = [exchange for exchange in self.exchanges if exchange.answer]
-        sound = [exchange.answer and not exchange.answer.server_suspected for exchange in answered]
-        if True not in sound:
+        # Play may have started afresh several times before the first answer that was not spoiled.
+        last_start = 0
+        for index, exchange in enumerate(answered):
+            if exchange.turn == 1 and exchange.attempt == 1:
+                last_start = index
+            if exchange.answer and not exchange.answer.server_suspected:
+                break
+        else:
             return []
-        until_sound = enumerate(answered[: sound.index(True) + 1])
-        openings = [place for place, asked in until_sound if asked.turn == asked.attempt == 1]
-        since_opening = answered[max(openings, default=0) :]
-        latest = {(exchange.turn, exchange.attempt): exchange for exchange in since_opening}
-        undecided = self.cut_by_server
-        return [exchange for exchange in latest.values() if exchange is not undecided]
+        latest = {(exchange.turn, exchange.attempt): exchange for exchange in answered[last_start:]}
+        cut_by_server = self.cut_by_server
+        return [exchange for exchange in latest.values() if exchange is not cut_by_server]
 
     @property
     def usage(self) -> Usage:
-        """This is all that was paid for. An answer that will never be played is wasted."""
-        replies = {id(answer) for answer in self.played or (each.answer for each in self.kept)}
-        exchanges = filter(None, [*self.exchanges, self._lost])
-        paid = filter(None, (exchange.answer or exchange.wasted for exchange in exchanges))
-        return Usage.total(Usage.of(answer, wasted=id(answer) not in replies) for answer in paid)
+        """Return all that was paid for. An answer that will never be played counts as wasted."""
+        replies = self.played or [exchange.answer for exchange in self.kept if exchange.answer]
+        reply_ids = {id(answer) for answer in replies}
+        exchanges = [*self.exchanges, self._lost] if self._lost else self.exchanges
+        usages = []
+        for exchange in exchanges:
+            if paid_for := exchange.answer or exchange.wasted:
+                usages.append(Usage.of(paid_for, wasted=id(paid_for) not in reply_ids))
+        return Usage.total(usages)
 
     async def open_request(self, asked: Exchange) -> None:
-        """Note what is about to be asked, after giving a request that was lost its line."""
+        """Note what is about to be asked. First record any request that an earlier run lost."""
         if lost := self._lost:
             await self.add(lost)
             self._lost = None
@@ -137,25 +175,25 @@ class Transcript:
     def earlier_answer(self, asked: Exchange) -> Answer | None:
         """Return the answer on record for this very request, or None if it must be sent.
 
-        Raises InputError if the transcript holds the answer to another request in its place.
+        Raise InputError if the transcript holds the answer to another request in its place.
         """
-        if earlier := self._earlier.pop((asked.turn, asked.attempt), None):
+        if earlier := self._not_yet_replayed.pop((asked.turn, asked.attempt), None):
             if not _holds_for(earlier, asked):
                 self.refuse_other(asked, earlier)
             answer = earlier.answer
         else:
-            answer = self._accepted(asked)
-        return answer and self._replayed(answer)
+            answer = self._accepted_cut_off(asked)
+        return self._replay(answer) if answer else None
 
-    def _accepted(self, asked: Exchange) -> Answer | None:
+    def _accepted_cut_off(self, asked: Exchange) -> Answer | None:
         """Return the answer that the server cut off, if the user has now chosen that very limit."""
         earlier = self.cut_by_server
         if not (earlier and earlier.answer and _question(earlier) == _question(asked)):
             return None
         return earlier.answer if reaches(earlier.answer, limit_in(asked.request)) else None
 
-    def _replayed(self, answer: Answer) -> Answer:
-        """Return an answer on record, as it is played. If it was cut off, that stands."""
+    def _replay(self, answer: Answer) -> Answer:
+        """Count a recorded answer as played, and return it. A cut-off now counts as the model's."""
         self.played.append(answer)
         if answer.is_cut_by_server:
             return answer.model_copy(update={"server_suspected": False})
@@ -166,7 +204,7 @@ class Transcript:
         self.played.remove(answer)
 
     def note_in_flight(self, estimate: Answer) -> None:
-        """Put the open request on disk, to be charged `estimate` if it never gets a line."""
+        """Note the open request on disk, to be charged `estimate` if its outcome is lost."""
         if self.path is None:
             return
         assert self._asked
@@ -176,31 +214,37 @@ class Transcript:
             self.path.with_name(IN_FLIGHT).write_bytes(note.model_dump_json().encode())
 
     def forget_in_flight(self) -> None:
+        """Remove the note on disk that a request is in flight."""
         if self.path:
             self.path.with_name(IN_FLIGHT).unlink(missing_ok=True)
 
     def refuse_other(self, asked: Exchange | None, earlier: Exchange | None = None) -> None:
-        """Raise InputError if answers are on record, since they are not for this request."""
-        if not (kept := self.kept):
+        """Raise InputError if the transcript has answers to resume from, and name what has changed.
+
+        Call this when those answers cannot be used. `asked` is the new request, or None for a
+        policy that makes no requests. `earlier` is the exchange that is on record in its place.
+        """
+        kept = self.kept
+        if not kept:
             return
-        what = "policy"
         if asked and asked.seed != kept[0].seed:
-            what = f"seed ({kept[0].seed})"
+            changed = f"seed ({kept[0].seed})"
         elif asked and earlier:
-            old, new = _question(earlier), _question(asked)
-            name = next((key for key in old | new if old.get(key) != new.get(key)), "max_tokens")
-            what = "prompt or observation" if name in _CONVERSATION else name
+            changed = _changed_setting(earlier, asked)
+        else:
+            changed = "policy"
         raise InputError(
-            f"{self.path} holds the answers for another {what};"
+            f"{self.path} holds the answers for another {changed};"
             " use the same settings to go on from it, or choose another `out=`"
         )
 
     async def add(self, asked: Exchange, **outcome: object) -> None:
         """Append a request with its outcome, and wait until the line is on disk."""
         # The first line of a turn has the picture itself, unless it was lost in flight.
-        if any(each.turn == asked.turn and each.error != _LOST for each in self.exchanges):
+        if any(line.turn == asked.turn and line.error != _LOST for line in self.exchanges):
             outcome["request"] = _without_images(asked.request)
-        self.exchanges.append(exchange := asked.model_copy(update=outcome))
+        exchange = asked.model_copy(update=outcome)
+        self.exchanges.append(exchange)
         if self.path is None:
             return
         with self._writing(), self.path.open("ab") as file:
@@ -224,5 +268,5 @@ class Transcript:
 
 def transcripts_under(folder: Path) -> list[Transcript]:
     """Return every transcript in a folder, at any depth, also one whose only request was lost."""
-    places = {file.parent for name in (TRANSCRIPT, IN_FLIGHT) for file in folder.rglob(name)}
-    return [Transcript(place / TRANSCRIPT) for place in sorted(places)]
+    parents = {file.parent for name in (TRANSCRIPT, IN_FLIGHT) for file in folder.rglob(name)}
+    return [Transcript(parent / TRANSCRIPT) for parent in sorted(parents)]

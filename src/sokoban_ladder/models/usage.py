@@ -1,4 +1,4 @@
-"""What some requests have used, in tokens and in dollars."""
+"""This module adds up what requests have used, in tokens and in dollars."""
 
 from collections.abc import Iterable
 from typing import Any, Self
@@ -11,7 +11,7 @@ from sokoban_ladder.models.prices import Price
 
 
 class Tally(Record):
-    """A tally is the plain sums over some paid requests, whether or not their answers were used."""
+    """A tally holds the sums over some paid requests, whether or not their answers were used."""
 
     requests: int = 0
     wasted: int = 0  # requests that gave no reply to play
@@ -20,9 +20,11 @@ class Tally(Record):
     raised: int = 0  # of those last, the ones in which the agent raised an exception
     input_tokens: int = 0
     output_tokens: int = 0
-    wasted_output_tokens: int = Field(0, exclude_if=lambda tokens: not tokens)  # a part of those
+    # This is the part of the output tokens that went to wasted requests.
+    wasted_output_tokens: int = Field(0, exclude_if=lambda tokens: not tokens)
     thinking_tokens: int | None = None
-    thoughtful: int = Field(0, exclude_if=lambda count: not count)  # requests in which it thought
+    # This counts the requests in which the model thought.
+    thoughtful: int = Field(0, exclude_if=lambda count: not count)
     latency_ms: int = 0  # of the replies alone
     # The part whose cost the provider reported, and the part of the rest that had a listed price.
     reported_input_tokens: int = 0
@@ -33,6 +35,7 @@ class Tally(Record):
 
     @property
     def replies(self) -> int:
+        """Return the number of requests that gave a reply to play."""
         return self.requests - self.wasted
 
     @property
@@ -41,18 +44,21 @@ class Tally(Record):
 
     @property
     def reply_output_tokens(self) -> int:
+        """Return the output tokens of the requests that gave a reply to play."""
         return self.output_tokens - self.wasted_output_tokens
 
     @property
     def charged_output_tokens(self) -> int:
+        """Return the output tokens that count against a budget, which a `Usage` may raise."""
         return self.output_tokens
 
     @property
     def charged_tokens(self) -> int:
+        """Return the input and output tokens that count against a budget."""
         return self.input_tokens + self.charged_output_tokens
 
     def seen_dollars(self, price: Price | None) -> float | None:
-        """Return the cost of the tokens that were seen, or None if it is unknown.
+        """Return the cost of the recorded tokens, or None if it is unknown.
 
         A cost that the provider reported comes first, then the user's `price`, then a listed one.
         """
@@ -73,7 +79,7 @@ class Tally(Record):
 
 
 def _sums(tallies: Iterable[Tally], less: Iterable[Tally] = ()) -> dict[str, Any]:
-    """Return each field's sum over some tallies, less its sum over others. None counts nothing."""
+    """Return each field's sum over `tallies`, minus its sum over `less`. A None is skipped."""
     sums: dict[str, Any] = {}
     for sign, group in ((1, tallies), (-1, less)):
         for tally in group:
@@ -84,9 +90,10 @@ def _sums(tallies: Iterable[Tally], less: Iterable[Tally] = ()) -> dict[str, Any
 
 
 class Usage(Tally):
-    """A usage is a tally that also knows which of its requests broke off before they were counted.
+    """A usage is a tally that also knows which requests broke off with their tokens uncounted.
 
-    A model's thinking may be hidden, so those requests are charged at least the mean of the others.
+    Those are summed in `broken`. A model's thinking may be hidden, so they are charged at least the
+    mean of the others.
     """
 
     broken: Tally | None = Field(None, exclude_if=lambda part: part is None)
@@ -120,13 +127,14 @@ class Usage(Tally):
 
     @classmethod
     def total(cls, usages: Iterable["Usage"]) -> Self:
+        """Return the sum of some usages."""
         usages = list(usages)
         broken = [usage.broken for usage in usages if usage.broken]
         return cls(**_sums(usages), broken=Tally(**_sums(broken)) if broken else None)
 
     @property
     def _unbroken(self) -> Tally | None:
-        """Return the other requests, if some broke off and some did not."""
+        """Return the tally of the requests that did not break off, or None if all or none did."""
         if not self.broken or self.broken.requests == self.requests:
             return None
         return Tally(**_sums([self], less=[self.broken]))
@@ -152,9 +160,9 @@ class Usage(Tally):
 
     def reply_dollars(self, price: Price | None) -> float | None:
         """Return the cost without the wasted requests, which are not the player's doing."""
-        whole = self._unbroken or self
-        dollars = whole.seen_dollars(price)
-        return dollars * whole.replies / whole.requests if dollars else dollars
+        unbroken = self._unbroken or self
+        dollars = unbroken.seen_dollars(price)
+        return dollars * unbroken.replies / unbroken.requests if dollars else dollars
 
     @property
     def are_replies_estimated(self) -> bool:

@@ -1,4 +1,4 @@
-"""One adapter for each protocol, by the prefix of a model's name."""
+"""This package has an adapter for each provider's API, listed by the prefix of a model's name."""
 
 from sokoban_ladder.models.adapters.adapter import Adapter
 from sokoban_ladder.models.adapters.anthropic import AnthropicMessages

@@ -1,4 +1,4 @@
-"""What every adapter does: write a request's body, join a stream, and read a response's body."""
+"""This module defines what an adapter does: it writes requests and reads responses for one API."""
 
 from collections.abc import AsyncGenerator, Callable
 from math import inf
@@ -14,16 +14,20 @@ if TYPE_CHECKING:
 
 
 class Sdk(NamedTuple):
-    """A provider's official package. Its name also starts the names of its variables."""
+    """An `Sdk` describes a provider's official Python package."""
 
-    name: str
-    client: str
-    home: str
-    wants_v1: bool  # at the end of a base URL
+    name: str  # of the package; in capitals, it also starts the names of its environment variables
+    client: str  # the name of its asynchronous client's class
+    home: str  # the provider's official base URL
+    wants_v1: bool  # its base URLs end in /v1
 
 
 class Sampling(NamedTuple):
-    """The settings that a body carries. None leaves one to the server."""
+    """A `Sampling` holds the settings from which an adapter writes a request's body.
+
+    `name` is the model's name, and `host` is the server's. A setting that is None is left to the
+    server.
+    """
 
     name: str
     max_tokens: int | None
@@ -33,7 +37,10 @@ class Sampling(NamedTuple):
 
 
 class Counts(NamedTuple):
-    """The tokens that a body reports, and what else its price depends on. One it lacks is 0."""
+    """A `Counts` holds the tokens that a response reports, and what else its price depends on.
+
+    A count that the response lacks is 0, except `thinking`, which is None.
+    """
 
     input: int = 0  # with the cache's reads and writes
     output: int = 0  # with thinking
@@ -48,7 +55,10 @@ class Counts(NamedTuple):
 
 
 class ReportedCost(BaseModel):
-    """What a gateway adds to `usage`. With the user's own key, `cost` is only its fee."""
+    """A `ReportedCost` holds the fields on cost that a gateway adds to a response's `usage`.
+
+    If the user brought their own provider's key (`is_byok`), `cost` is only the gateway's fee.
+    """
 
     cost: Any = None
     is_byok: Any = None
@@ -56,16 +66,17 @@ class ReportedCost(BaseModel):
 
     @property
     def dollars(self) -> float | None:
+        """Return the request's whole cost, or None if any part of it is missing or invalid."""
         parts = [self.cost.get("total_cost") if isinstance(self.cost, dict) else self.cost]
         if self.is_byok:
             details = self.cost_details if isinstance(self.cost_details, dict) else {}
             parts.append(details.get("upstream_inference_cost"))
-        amounts = [it for it in parts if isinstance(it, int | float) and 0 <= it < inf]
+        amounts = [part for part in parts if isinstance(part, int | float) and 0 <= part < inf]
         return sum(amounts) if amounts == parts else None
 
 
 class Completion(NamedTuple):
-    """What a response's body says, in any protocol."""
+    """A completion is what a response's body says, in the same form for every provider."""
 
     text: str = ""
     thinking: str = ""
@@ -79,16 +90,18 @@ class Completion(NamedTuple):
 
     @property
     def words(self) -> str:
+        """Return all that the model wrote: its thinking, text, refusal and tool calls."""
         return self.thinking + self.text + self.refusal + self.tool_calls
 
     @property
     def has_thinking(self) -> bool:
-        """This is true if the model thought, by its count, in a field of its own or in its text."""
+        """Return whether the model thought, by its token count, its thinking or a </think> tag."""
         in_text = self.text.partition("</think>")[0] if "</think>" in self.text else ""
         words = self.thinking + in_text.replace("<think>", "")
         return bool(self.counts.thinking or words.strip())
 
     def answer(self, **more: Any) -> Answer:
+        """Return this completion as an `Answer`. `more` gives further fields of that answer."""
         counts = self.counts
         return Answer(
             text=self.text,
@@ -103,51 +116,60 @@ class Completion(NamedTuple):
 
 
 def name_or_none(value: object) -> str | None:
-    """Return a model's name or an id from a body. A server's odd one must not spoil its answer."""
+    """Return a value if it is a string that is not empty, or else None.
+
+    A server may send anything as a model's name or an id, and that must not spoil its answer.
+    """
     return value if isinstance(value, str) and value else None
 
 
 class Stream(Protocol):
-    """A streamed response. `body` is what has come so far, as it would have come in one piece."""
+    """A stream joins the events of a streamed response into one body."""
 
     stopped: bool  # the model has ended its answer
     counted: bool  # and its last token counts have come
 
     def events(self) -> AsyncGenerator[None, None]:
-        """Read on, with a pause after each event."""
+        """Read the stream, and yield after each event."""
 
-    def body(self) -> Json: ...
+    def body(self) -> Json:
+        """Return what has arrived so far, as the body of a response that is not streamed."""
 
 
 class Adapter(Protocol):
-    """One protocol."""
+    """An adapter writes the requests and reads the responses of one provider's API."""
 
     sdk: Sdk
-    path: str
+    path: str  # where requests are posted, below the base URL
     efforts: tuple[str, ...]
     max_temperature: float
-    timeout: float  # seconds of silence that are to be expected at most
+    timeout: float  # the longest silence to expect from the server, in seconds
 
     def body(self, sampling: Sampling, request: Request) -> Json:
-        """Raises InputError for settings that the model would refuse."""
+        """Return a request's JSON body. Raise InputError for settings that the model refuses."""
 
-    def stream(self, response: "Response", client: Any) -> Stream: ...
+    def stream(self, response: "Response", client: Any) -> Stream:
+        """Return a reader for a streamed response. `client` is the SDK's client that got it."""
 
     def read(self, body: Any) -> Completion:
-        """Raises ValueError for a body that is not of this protocol."""
+        """Return what a response's body says. Raise ValueError if it is not of this API."""
 
 
 def messages_of(request: Request, text_type: str, image: Callable[[Image], Json]) -> list[Json]:
-    """A request's messages. One with no picture is plain text, which every server takes."""
-    return [
-        {
-            "role": message.role,
-            "content": [
+    """Return a request's messages as JSON.
+
+    A message with no picture has plain text as its content, which every server takes. Any other
+    has a list of parts: `text_type` is the API's type for a text, and `image` writes a picture.
+    """
+    messages = []
+    for message in request.messages:
+        content: str | list[Json]
+        if any(isinstance(part, Image) for part in message.parts):
+            content = [
                 image(part) if isinstance(part, Image) else {"type": text_type, "text": part}
                 for part in message.parts
             ]
-            if any(isinstance(part, Image) for part in message.parts)
-            else message.text,
-        }
-        for message in request.messages
-    ]
+        else:
+            content = message.text
+        messages.append({"role": message.role, "content": content})
+    return messages

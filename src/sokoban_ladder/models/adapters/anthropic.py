@@ -1,4 +1,4 @@
-"""Anthropic's Messages API."""
+"""This module is the adapter for Anthropic's Messages API."""
 
 import json
 from collections.abc import AsyncGenerator
@@ -24,22 +24,33 @@ if TYPE_CHECKING:
 
 
 class AnthropicMessages:
-    sdk = Sdk("anthropic", "AsyncAnthropic", "https://api.anthropic.com", wants_v1=False)
+    """This adapter writes the requests and reads the responses of Anthropic's Messages API."""
+
+    sdk = Sdk(
+        name="anthropic", client="AsyncAnthropic", home="https://api.anthropic.com", wants_v1=False
+    )
     path = "/v1/messages"
     efforts: tuple[str, ...] = ("none", "low", "medium", "high", "xhigh", "max")
     max_temperature = 1.0
     timeout = 600.0  # it sends pings while the model thinks
 
     def body(self, sampling: Sampling, request: Request) -> Json:
-        limit = sampling.max_tokens or claude_named(sampling.name).max_tokens  # it needs a figure
+        # This API refuses a request that has no limit.
+        limit = sampling.max_tokens or claude_named(sampling.name).max_tokens
+        thinking = thinking_fields(
+            sampling.name,
+            effort=sampling.effort,
+            max_tokens=limit,
+            temperature=sampling.temperature,
+        )
         return {
             "model": sampling.name,
             "temperature": sampling.temperature,
             "max_tokens": limit,
-            **thinking_fields(sampling.name, sampling.effort, limit, sampling.temperature),
+            **thinking,
             "stream": True,
             "system": request.system,
-            "messages": messages_of(request, "text", _image),
+            "messages": messages_of(request, text_type="text", image=_image),
         }
 
     def stream(self, response: "Response", client: Any) -> "_Stream":
@@ -50,14 +61,15 @@ class AnthropicMessages:
         blocks = message.content or []
         if isinstance(blocks, str):
             blocks = [_Block(text=blocks)]
-        explanation = message.stop_details and message.stop_details.explanation
+        refusal = ""
+        if message.stop_reason == "refusal" and message.stop_details:
+            refusal = message.stop_details.explanation or ""
+        calls = [block for block in blocks if block.type == "tool_use"]
         return Completion(
-            text="".join(it.text or "" for it in blocks if it.type == "text"),
-            thinking="".join(it.thinking or "" for it in blocks),
-            refusal=(explanation or "") if message.stop_reason == "refusal" else "",
-            tool_calls="\n".join(
-                f"{it.name}({json.dumps(it.input)})" for it in blocks if it.type == "tool_use"
-            ),
+            text="".join(block.text or "" for block in blocks if block.type == "text"),
+            thinking="".join(block.thinking or "" for block in blocks),
+            refusal=refusal,
+            tool_calls="\n".join(f"{call.name}({json.dumps(call.input)})" for call in calls),
             stop_reason=message.stop_reason,
             counts=(message.usage or _Usage()).counts(),
             error=message.error,
@@ -71,6 +83,8 @@ def _image(image: Image) -> Json:
 
 
 class _Stream:
+    """This stream lets the SDK join the message, and keeps the usage and any error itself."""
+
     def __init__(self, response: "Response", client: Any) -> None:
         from anthropic import AsyncMessageStream, AsyncStream, not_given
         from anthropic.types import RawMessageStreamEvent
@@ -91,18 +105,18 @@ class _Stream:
                     self._usage = event.message.to_dict(warnings=False).get("usage") or {}  # type: ignore[assignment]
                 elif event.type == "message_delta" and self._usage is not None:
                     totals = event.usage.to_dict(warnings=False)
-                    self._usage |= {name: it for name, it in totals.items() if it}
+                    self._usage |= {name: value for name, value in totals.items() if value}
                     self.stopped = self.counted = bool(event.delta.stop_reason)
                 yield
         except APIStatusError as error:
             self._error = error.body
 
     def body(self) -> Json:
-        body = {"error": self._error} if self._error and not self.stopped else {}
-        if self._usage is None:
-            return body
+        error_field = {"error": self._error} if self._error and not self.stopped else {}
+        if self._usage is None:  # the message has not started
+            return error_field
         message = self._joined.current_message_snapshot
-        return message.to_dict(warnings=False) | {"usage": self._usage} | body
+        return message.to_dict(warnings=False) | {"usage": self._usage} | error_field
 
 
 class _Block(BaseModel):
@@ -114,6 +128,8 @@ class _Block(BaseModel):
 
 
 class _Details(BaseModel):
+    """A `_Details` has the fields that we read from any of a message's objects of details."""
+
     thinking_tokens: int | None = None
     ephemeral_1h_input_tokens: int | None = None
     explanation: str | None = None
@@ -130,7 +146,9 @@ class _Usage(ReportedCost):
     speed: str | None = None
 
     def counts(self) -> Counts:
-        read, written = self.cache_read_input_tokens or 0, self.cache_creation_input_tokens or 0
+        """Return the counts. Anthropic counts the cache apart from the input, and we add them."""
+        read = self.cache_read_input_tokens or 0
+        written = self.cache_creation_input_tokens or 0
         return Counts(
             input=(self.input_tokens or 0) + read + written,
             output=self.output_tokens or 0,

@@ -1,4 +1,4 @@
-"""What each Claude model accepts: its token limit, and the ways to set its thinking."""
+"""This module knows each Claude model's token limit, and the ways to set its thinking."""
 
 import re
 from typing import Any, NamedTuple
@@ -6,17 +6,22 @@ from typing import Any, NamedTuple
 from sokoban_ladder.common.errors import InputError
 
 _NAME = re.compile(r"claude-(?:([a-z]+)-)?([0-9])(?:[-.]([0-9]{1,2})(?![0-9a-z]))?", re.IGNORECASE)
+# These are the tokens of thinking for each effort, for a model that takes a number.
 _BUDGETS = {"low": 2048, "medium": 8192, "high": 16384, "xhigh": 32768, "max": 49152}
 _LEAST_BUDGET = 1024
 
 
 class Claude(NamedTuple):
-    """A model's limits. The defaults, for a name that is not Claude's, pass all to its server."""
+    """A `Claude` describes the settings that one Claude model accepts.
+
+    The defaults are for a name that is not Claude's. They refuse nothing, and leave that to the
+    server.
+    """
 
     max_tokens: int = 64_000
     budgeted: bool = False  # thinks within a number of tokens, and not at an effort
-    off: str | None = "disabled"  # the type of thinking that means none
-    has_xhigh: bool = True
+    off: str | None = "disabled"  # the type of thinking that turns it off; None if it always thinks
+    has_xhigh: bool = True  # takes the effort "xhigh"
     has_temperature: bool = True
 
 
@@ -25,26 +30,32 @@ def is_claude(name: str) -> bool:
 
 
 def claude_named(name: str) -> Claude:
-    found = _NAME.search(name)
-    if not found:
+    """Return what the model of this name accepts, judged by its family and version."""
+    match = _NAME.search(name)
+    if not match:
         return Claude()
-    line, version = (found[1] or "").lower(), (int(found[2]), int(found[3] or 0))
+    family = (match[1] or "").lower()
+    version = (int(match[2]), int(match[3] or 0))
     if version < (4, 6):
-        return Claude(32_000 if line == "opus" and version < (4, 5) else 64_000, budgeted=True)
+        is_early_opus = family == "opus" and version < (4, 5)
+        return Claude(max_tokens=32_000 if is_early_opus else 64_000, budgeted=True)
     if version == (4, 6):
-        return Claude(128_000, has_xhigh=False)
+        return Claude(max_tokens=128_000, has_xhigh=False)
     off: str | None = "disabled"
-    if (line, version) == ("sonnet", (5, 5)):
+    if family == "sonnet" and version == (5, 5):
         off = "between_tools"  # no other model takes it
-    elif line in ("fable", "mythos") or (line in ("opus", "sonnet") and version >= (5, 5)):
+    elif family in ("fable", "mythos") or (family in ("opus", "sonnet") and version >= (5, 5)):
         off = None
-    return Claude(128_000, off=off, has_temperature=False)
+    return Claude(max_tokens=128_000, off=off, has_temperature=False)
 
 
 def thinking_fields(
     name: str, effort: str | None, max_tokens: int, temperature: float | None
 ) -> dict[str, Any]:
-    """The request's fields for an effort. Raises InputError for what the model would refuse."""
+    """Return the fields of a request's body that make the named model think at this effort.
+
+    Raise InputError for an effort, a limit or a temperature that the model would refuse.
+    """
     model = claude_named(name)
     if temperature is not None and not model.has_temperature:
         raise InputError(f"{name} takes no `temperature=`")

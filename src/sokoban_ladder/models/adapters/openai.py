@@ -1,4 +1,4 @@
-"""What OpenAI's two protocols share: the SDK, the settings, events, and token counts."""
+"""This module holds what OpenAI's two APIs share: the SDK, settings, events and token counts."""
 
 import json
 from collections.abc import AsyncGenerator
@@ -15,16 +15,18 @@ if TYPE_CHECKING:
 
 
 class OpenAIProtocol:
-    sdk = Sdk("openai", "AsyncOpenAI", "https://api.openai.com/v1", wants_v1=True)
+    """This base class holds the SDK and the ranges of settings for both of OpenAI's adapters."""
+
+    sdk = Sdk(name="openai", client="AsyncOpenAI", home="https://api.openai.com/v1", wants_v1=True)
     efforts: tuple[str, ...] = ("none", "minimal", "low", "medium", "high", "xhigh", "max")
     max_temperature = 2.0
     timeout = 3600.0  # a model that hides its thinking may send nothing until that is over
 
 
 async def events_of(response: "Response") -> AsyncGenerator[Json | None, None]:
-    """A stream's events, and None for its closing mark.
+    """Yield each event of a stream as JSON, and None for its closing mark, `[DONE]`.
 
-    The SDK's reader hides that mark, and every reader skips llama.cpp's `error:` lines.
+    The SDK's own reader is not used, since it hides that mark and skips llama.cpp's `error:` lines.
     """
     data: list[str] = []
     async for line in _lines_of(response):
@@ -39,14 +41,18 @@ async def events_of(response: "Response") -> AsyncGenerator[Json | None, None]:
 
 
 async def _lines_of(response: "Response") -> AsyncGenerator[str, None]:
-    """The library's own lines also end at characters that JSON text may hold, such as U+2028."""
-    newlines, begun = IncrementalNewlineDecoder(None, translate=True), list[str]()
+    """Yield the lines of a response, split only at carriage returns and line feeds.
+
+    The HTTP library's own lines also end at characters that JSON text may hold, such as U+2028.
+    """
+    newlines = IncrementalNewlineDecoder(None, translate=True)
+    unfinished_line: list[str] = []
     async for text in response.aiter_text():
-        *ends, rest = newlines.decode(text).split("\n")
-        for end in ends:
-            yield "".join(begun) + end
-            begun.clear()
-        begun.append(rest)
+        *line_ends, rest = newlines.decode(text).split("\n")
+        for line_end in line_ends:
+            yield "".join(unfinished_line) + line_end
+            unfinished_line.clear()
+        unfinished_line.append(rest)
 
 
 class _Details(BaseModel):
@@ -56,11 +62,12 @@ class _Details(BaseModel):
 
 
 def _either(*names: str) -> Any:
+    """Return an optional field that is read from the first of these names that is present."""
     return Field(None, validation_alias=AliasChoices(*names))
 
 
 class UsageBody(ReportedCost):
-    """A body's `usage`, under either protocol's names."""
+    """A `UsageBody` is the `usage` of a response from either of OpenAI's APIs."""
 
     input: int | None = _either("prompt_tokens", "input_tokens")
     output: int | None = _either("completion_tokens", "output_tokens")
@@ -70,24 +77,33 @@ class UsageBody(ReportedCost):
     total_tokens: int | None = None
 
     def counts(self, service_tier: str | None) -> Counts:
-        """Return the counts. Where a server's own total disagrees with its parts, it decides.
+        """Return the token counts, with thinking as a part of the output.
 
-        Some servers count thinking only in the total, or apart from the output.
+        Some servers count thinking only in the total, or apart from the output. So where a
+        server's total is more than its parts, the total decides.
         """
-        taken, given, cache = self.input or 0, self.output or 0, self.input_details or _Details()
-        thought = (self.output_details or _Details()).reasoning_tokens
-        thought = self.reasoning_tokens if thought is None else thought
-        output = given
+        input_tokens = self.input or 0
+        stated_output = self.output or 0
+        thinking = (self.output_details or _Details()).reasoning_tokens
+        if thinking is None:
+            thinking = self.reasoning_tokens
+
+        output_tokens = stated_output
         if self.total_tokens:
-            output = max(given, self.total_tokens - taken)
-        elif thought and thought > given:
-            output += thought
-        if not thought and taken and given and output > given:
-            thought = output - given
+            output_tokens = max(stated_output, self.total_tokens - input_tokens)
+        elif thinking and thinking > stated_output:
+            output_tokens += thinking
+
+        if thinking:
+            thinking = min(thinking, output_tokens)
+        elif input_tokens and stated_output and output_tokens > stated_output:
+            thinking = min(output_tokens - stated_output, output_tokens)
+
+        cache = self.input_details or _Details()
         return Counts(
-            input=taken,
-            output=output,
-            thinking=thought and min(thought, output),
+            input=input_tokens,
+            output=output_tokens,
+            thinking=thinking,
             cache_read=cache.cached_tokens or 0,
             cache_write=cache.cache_write_tokens or 0,
             service_tier=service_tier,

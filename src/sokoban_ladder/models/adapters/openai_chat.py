@@ -1,4 +1,4 @@
-"""OpenAI's Chat Completions API, which most other servers speak too."""
+"""This module is the adapter for OpenAI's Chat Completions API, which most servers offer too."""
 
 from collections.abc import AsyncGenerator
 from typing import TYPE_CHECKING, Any
@@ -13,21 +13,25 @@ from sokoban_ladder.models.exchange import Image, Request
 if TYPE_CHECKING:
     from httpx2 import Response
 
-# A gateway may pass these on as a plain stop.
+# A gateway may report these reasons of the model's own provider as a plain stop.
 _NATIVE_STOPS = ("abort", "error", "insufficient_system_resource", "network_error", "repetition")
+# These fields of a message arrive in pieces.
 _JOINED = ("content", "refusal", "reasoning", "reasoning_content", "tool_calls", "function_call")
 
 
 class OpenAIChat(OpenAIProtocol):
+    """This adapter writes the requests and reads the responses of the Chat Completions API."""
+
     path = "/chat/completions"
 
     def body(self, sampling: Sampling, request: Request) -> Json:
         # OpenAI's reasoning models refuse `max_tokens`; many other servers know no other name.
         is_official = sampling.host.endswith((".openai.com", ".azure.com"))
+        limit_field = "max_completion_tokens" if is_official else "max_tokens"
         return {
             "model": sampling.name,
             "temperature": sampling.temperature,
-            "max_completion_tokens" if is_official else "max_tokens": sampling.max_tokens,
+            limit_field: sampling.max_tokens,
             "reasoning_effort": sampling.effort,
             "stream": True,
             "stream_options": {"include_usage": True},
@@ -38,27 +42,32 @@ class OpenAIChat(OpenAIProtocol):
         return _Stream(response)
 
     def read(self, body: Any) -> Completion:
-        whole = _Body.model_validate(body)
-        choice = (whole.choices or [_Choice()])[0]
-        message, native = choice.message or _Message(), choice.native_finish_reason
+        response = _Body.model_validate(body)
+        choice = response.choices[0] if response.choices else _Choice()
+        message = choice.message or _Message()
         content = message.content or ""
         blocks = [_Block(text=content)] if isinstance(content, str) else content
-        thoughts = [message.reasoning_content or message.reasoning, *(it.thought for it in blocks)]
-        calls = [*(it.function for it in message.tool_calls or ()), message.function_call]
+        thoughts = [message.reasoning_content or message.reasoning]
+        thoughts += [block.thought for block in blocks]
+        calls = [call.function for call in message.tool_calls or ()]
+        calls.append(message.function_call)
+        native_reason = choice.native_finish_reason
         return Completion(
-            text="".join(it.text or "" for it in blocks if it.type == "text"),
-            thinking="".join(map(str, filter(None, thoughts))),
+            text="".join(block.text or "" for block in blocks if block.type == "text"),
+            thinking="".join(str(thought) for thought in thoughts if thought),
             refusal=message.refusal or "",
-            tool_calls="\n".join(f"{it.name}({it.arguments or ''})" for it in calls if it),
-            stop_reason=native if native in _NATIVE_STOPS else choice.finish_reason,
-            counts=(whole.usage or UsageBody()).counts(whole.service_tier),
-            error=whole.error or choice.error,
-            model=name_or_none(whole.model),
+            tool_calls="\n".join(f"{call.name}({call.arguments or ''})" for call in calls if call),
+            stop_reason=native_reason if native_reason in _NATIVE_STOPS else choice.finish_reason,
+            counts=(response.usage or UsageBody()).counts(response.service_tier),
+            error=response.error or choice.error,
+            model=name_or_none(response.model),
         )
 
 
 def chat_messages(request: Request) -> list[Json]:
-    return [{"role": "system", "content": request.system}, *messages_of(request, "text", _image)]
+    """Return a request as OpenAI's chat messages, with the system prompt first."""
+    system = {"role": "system", "content": request.system}
+    return [system, *messages_of(request, text_type="text", image=_image)]
 
 
 def _image(image: Image) -> Json:
@@ -66,14 +75,18 @@ def _image(image: Image) -> Json:
 
 
 class _Stream:
-    """The SDK joins the message. It would lose the fields around it that other servers send."""
+    """This stream lets the SDK join the message, and keeps the fields around the message itself.
+
+    The SDK would lose those that only other servers send.
+    """
 
     def __init__(self, response: "Response") -> None:
         from openai.lib.streaming.chat import ChatCompletionStreamState
 
-        self._response, self._joined = response, ChatCompletionStreamState[Any]()
-        self._whole: Json = {}
-        self._choice: Json = {}
+        self._response = response
+        self._joined = ChatCompletionStreamState[Any]()
+        self._body_fields: Json = {}
+        self._choice_fields: Json = {}
         self.stopped = self.counted = False
         self._join({"role": "assistant"})
 
@@ -86,31 +99,39 @@ class _Stream:
             yield
 
     def _add(self, chunk: Json) -> None:
+        """Take in one event of the stream. Only its first choice is read."""
         choices = chunk.pop("choices", None) or ()
-        self._whole |= {name: it for name, it in chunk.items() if it}
-        for choice in (it for it in choices if not it.get("index")):
+        self._body_fields |= {name: value for name, value in chunk.items() if value}
+        for choice in choices:
+            if choice.get("index"):
+                continue
             delta = choice.pop("delta", None) or {}
-            self._choice |= {name: it for name, it in choice.items() if it}
+            self._choice_fields |= {name: value for name, value in choice.items() if value}
             self._join({name: delta[name] for name in _JOINED if delta.get(name)})
-        self.stopped |= "finish_reason" in self._choice or "error" in self._whole
-        self.counted |= self.stopped and bool(chunk.get("usage"))
+        if "finish_reason" in self._choice_fields or "error" in self._body_fields:
+            self.stopped = True
+        if self.stopped and chunk.get("usage"):
+            self.counted = True
 
     def _join(self, delta: Json) -> None:
+        """Add one piece to the message, in the form that the SDK expects."""
         from openai.types.chat import ChatCompletionChunk
 
         if isinstance(blocks := delta.get("content"), list):  # Mistral's, with its thinking
-            parts = [_Block.model_validate(it) for it in blocks]
-            delta["content"] = "".join(it.text or "" for it in parts)
-            delta["reasoning"] = "".join(it.thought for it in parts)
-        for place, call in enumerate(delta.get("tool_calls", ())):
-            call.setdefault("index", place)  # Gemini sends none
+            parts = [_Block.model_validate(block) for block in blocks]
+            delta["content"] = "".join(part.text or "" for part in parts)
+            delta["reasoning"] = "".join(part.thought for part in parts)
+        for index, call in enumerate(delta.get("tool_calls", ())):
+            call.setdefault("index", index)  # Gemini sends none
         chunk: Json = {"choices": [{"index": 0, "delta": delta}]}
         self._joined.handle_chunk(ChatCompletionChunk.model_construct(**chunk))
 
     def body(self) -> Json:
         message = self._joined.current_completion_snapshot.choices[0].message
-        choice = self._choice | {"message": message.to_dict(warnings=False, exclude_none=True)}
-        return self._whole | {"object": "chat.completion", "choices": [choice]}
+        choice = self._choice_fields | {
+            "message": message.to_dict(warnings=False, exclude_none=True)
+        }
+        return self._body_fields | {"object": "chat.completion", "choices": [choice]}
 
 
 class _Block(BaseModel):
@@ -120,8 +141,9 @@ class _Block(BaseModel):
 
     @property
     def thought(self) -> str:
+        """Return the block's thinking as one text."""
         if isinstance(self.thinking, list):
-            return "".join(it.text or "" for it in self.thinking)
+            return "".join(block.text or "" for block in self.thinking)
         return self.thinking or ""
 
 

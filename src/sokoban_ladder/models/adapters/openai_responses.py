@@ -1,4 +1,4 @@
-"""OpenAI's Responses API."""
+"""This module is the adapter for OpenAI's Responses API."""
 
 from collections.abc import AsyncGenerator
 from typing import TYPE_CHECKING, Any
@@ -17,6 +17,8 @@ _LAST_EVENTS = ("response.completed", "response.incomplete", "response.failed")
 
 
 class OpenAIResponses(OpenAIProtocol):
+    """This adapter writes the requests and reads the responses of OpenAI's Responses API."""
+
     path = "/responses"
 
     def body(self, sampling: Sampling, request: Request) -> Json:
@@ -24,11 +26,11 @@ class OpenAIResponses(OpenAIProtocol):
             "model": sampling.name,
             "temperature": sampling.temperature,
             "max_output_tokens": sampling.max_tokens,
-            "reasoning": sampling.effort and {"effort": sampling.effort},
+            "reasoning": {"effort": sampling.effort} if sampling.effort else None,
             "stream": True,
             "store": False,  # by default the provider would keep the prompt
             "instructions": request.system,
-            "input": messages_of(request, "input_text", _image),
+            "input": messages_of(request, text_type="input_text", image=_image),
         }
 
     def stream(self, response: "Response", client: Any) -> "_Stream":
@@ -38,19 +40,18 @@ class OpenAIResponses(OpenAIProtocol):
         response = _Response.model_validate(body)
         items = response.output or []
         answers = [item for item in items if item.type == "message" and not item.is_thinking]
-        said = [part for item in answers for part in item.content or ()]
+        answer_parts = [part for item in answers for part in item.content or ()]
         thoughts = (item.content or item.summary or () for item in items if item.is_thinking)
-        why = response.incomplete_details and response.incomplete_details.reason
+        calls = [item for item in items if item.type.endswith("_call")]
+        incomplete = response.incomplete_details or _Incomplete()
         return Completion(
-            text="".join(part.text or "" for part in said),
+            text="".join(part.text or "" for part in answer_parts),
             thinking="".join(part.text or "" for parts in thoughts for part in parts),
-            refusal="".join(part.refusal or "" for part in said),
+            refusal="".join(part.refusal or "" for part in answer_parts),
             tool_calls="\n".join(
-                f"{it.name or it.type}({it.arguments or ''})"
-                for it in items
-                if it.type.endswith("_call")
+                f"{call.name or call.type}({call.arguments or ''})" for call in calls
             ),
-            stop_reason=why or response.status,
+            stop_reason=incomplete.reason or response.status,
             counts=(response.usage or UsageBody()).counts(response.service_tier),
             error=response.error,
             model=name_or_none(response.model),
@@ -62,7 +63,10 @@ def _image(image: Image) -> Json:
 
 
 class _Stream:
-    """The last event holds the whole response. Pieces count only if that never comes."""
+    """This stream takes the whole response from the last event.
+
+    The pieces that come before it are used only if that event never comes, or has no output.
+    """
 
     def __init__(self, response: "Response") -> None:
         self._response = response
@@ -75,7 +79,8 @@ class _Stream:
         async for event in events_of(self._response):
             match event:
                 case {"type": kind, "response": dict(whole)} if kind in _LAST_EVENTS:
-                    self._whole, self.stopped, self.counted = whole, True, True
+                    self._whole = whole
+                    self.stopped = self.counted = True
                 case {"type": "response.output_item.done", "item": dict(item)}:
                     self._items.append(item)
                 case {"type": str(kind), "delta": str(piece)}:
@@ -90,7 +95,8 @@ class _Stream:
             for kind, texts in self._pieces.items()
             if texts
         ]
-        output = self._whole.get("output") or (self.stopped and self._items) or pieces
+        finished_items = self._items if self.stopped else []
+        output = self._whole.get("output") or finished_items or pieces
         return self._whole | {"output": output}
 
 
@@ -109,7 +115,7 @@ class _Item(BaseModel):
 
     @property
     def is_thinking(self) -> bool:
-        """Commentary comes before the final answer, and may hold a draft."""
+        """Return whether the item is reasoning, or commentary, which may hold a mere draft."""
         return self.type == "reasoning" or self.phase == "commentary"
 
 

@@ -1,7 +1,7 @@
-"""Read an answer that someone else got from a model: its text, stop reason, usage and model.
+"""This package reads the text, stop reason, usage and model of an answer that someone else got.
 
-This package is the only code that looks at the shape of such an answer. `providers` has one reader
-for each provider, and says how to add another. `messages` and `tokens` read the parts that several
+It is the only code that looks at the shape of such an answer. `providers` has one reader for each
+provider, and says how to add another. `messages` and `token_counts` read the parts that several
 providers share. This module finds the reader, also for a list of messages or of a response's parts.
 `policies.saved_outcome` then decides whether the model answered or its provider failed.
 """
@@ -26,19 +26,20 @@ from sokoban_ladder.models.saved.messages import (
 from sokoban_ladder.models.saved.providers import READERS, SERVER_READERS
 from sokoban_ladder.models.saved.token_counts import counts_in
 
-_SHORTEST_ECHO = 40
+_SHORTEST_ECHO = 40  # characters; a shorter prompt may occur in an answer by chance
 _WORDS_OF_A_MESSAGE = {"content", "tool_calls", "refusal", "reasoning_content", "thinking"}
 _SIGNS_OF_A_RESPONSE = {"choices", "output", "usage", "usage_metadata", "usageMetadata"}
 
 
 class NotAResponseError(InputError):
-    """No reader knows this value, and nothing in it suggests that a provider sent it."""
+    """A `NotAResponseError` says that a value has no known shape, and seems to be no provider's."""
 
 
 def completion_in(saved: object) -> Completion:
-    """Return what a saved answer says. Of a conversation, that is the assistant's last message.
+    """Return what a saved answer says. For a conversation, that is the assistant's last message.
 
-    Text or a message with no stop reason is whole. A shape that we do not know raises InputError.
+    Text or a message with no stop reason is taken to be finished. Raise InputError for a shape that
+    we do not know.
     """
     try:
         return _read(saved)
@@ -47,7 +48,10 @@ def completion_in(saved: object) -> Completion:
 
 
 def with_facts_beside(completion: Completion, line: Json) -> Completion:
-    """Return a completion with the stop reason and usage from its line, if it lacks its own."""
+    """Return a completion, with any missing stop reason and usage filled in from `line`.
+
+    `line` is the JSON object that holds the saved answer as one of its fields.
+    """
     if completion.stop_reason == "stop" and (reason := stop_reason_in(line)):
         completion = completion._replace(stop_reason=reason)
     usage = line.get("usage")
@@ -59,7 +63,9 @@ def with_facts_beside(completion: Completion, line: Json) -> Completion:
     except ValidationError as error:
         raise InputError(f'"usage": {first_problem(error)}') from None
     if counts is None:
-        raise InputError('"usage" is a provider\'s, or has "input_tokens" and "output_tokens"')
+        raise InputError(
+            '"usage" must be a provider\'s, or have "input_tokens" and "output_tokens"'
+        )
     return completion._replace(counts=counts)
 
 
@@ -67,8 +73,8 @@ def without_echo(text: str, prompt: object) -> str:
     """Return a text without the prompt, which a local model may repeat before its answer."""
     match prompt:
         case str(asked) | [*_, {"role": "user", "content": str(asked)}]:
-            if len(asked) >= _SHORTEST_ECHO and (at := text.find(asked)) >= 0:
-                return text[at + len(asked) :]
+            if len(asked) >= _SHORTEST_ECHO and (start := text.find(asked)) >= 0:
+                return text[start + len(asked) :]
     return text
 
 
@@ -104,12 +110,14 @@ def as_json(value: Any) -> Any:
 
 
 def _plain(value: Any) -> Any:
+    """Return a pydantic model as a JSON object, and any other value as it is."""
     if not isinstance(value, BaseModel):
         return value
     return value.model_dump(mode="json", exclude_none=True, warnings=False, fallback=str)
 
 
 def _read(saved: object) -> Completion:
+    """Read a saved answer of any shape: a text, an object or a list of objects."""
     if isinstance(saved, str):
         return Completion(saved, stop_reason="stop")
     saved = _plain(saved)
@@ -123,10 +131,15 @@ def _read(saved: object) -> Completion:
 
 
 def _read_by_provider(fields: Json) -> Completion | None:
-    return next(filter(None, (read(fields) for read in READERS)), None)
+    """Read an object with the first provider's reader that knows it, or return None."""
+    for read in READERS:
+        if completion := read(fields):
+            return completion
+    return None
 
 
 def _read_object(fields: Json) -> Completion:
+    """Read a provider's response, or a part of one such as a choice or a message."""
     if completion := _read_by_provider(fields):
         return completion
     match fields:
@@ -136,9 +149,9 @@ def _read_object(fields: Json) -> Completion:
         case {"messages": list(messages)}:
             return _read(messages)
         case {"message": dict(message)}:  # one choice of a chat completion
-            return read_message(message, fields)
+            return read_message(message, around=fields)
         case {"text": str(text), "finish_reason": _}:  # one choice of a text completion
-            return read_message({"content": text}, fields)
+            return read_message({"content": text}, around=fields)
         case {"role": _} | {"content": _}:
             return _read_list([fields])
     if fields.keys() & _SIGNS_OF_A_RESPONSE:
@@ -152,7 +165,7 @@ def _read_list(items: list[Json]) -> Completion:
         is_cut = any(item.get("status") in ("incomplete", "in_progress") for item in items)
         return _read_object({"output": items, "status": "incomplete" if is_cut else "completed"})
     if all(map(is_part, items)):
-        return read_message({"content": items}, {})
+        return read_message({"content": items}, around={})
     if not any(item.keys() & {"role", "content", "data", "kwargs"} for item in items):
         return _read_object(items[0] if len(items) == 1 else {"choices": items})
     answers = [item for item in items if is_assistants(item)]
@@ -163,7 +176,7 @@ def _read_list(items: list[Json]) -> Completion:
         return completion
     if not last.keys() & _WORDS_OF_A_MESSAGE:
         raise InputError(unknown_shape(last))
-    return read_message(last, last)
+    return read_message(last, around=last)
 
 
 def _conversation_in(saved: object) -> list[Json]:

@@ -1,4 +1,4 @@
-"""Read a chat message and its stop reason, which most providers spell in much the same way."""
+"""This module reads a chat message and its stop reason, which most providers spell much alike."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -9,7 +9,7 @@ from sokoban_ladder.models.adapters import ADAPTERS
 from sokoban_ladder.models.adapters.adapter import Completion, Counts, name_or_none
 from sokoban_ladder.models.saved.token_counts import counts_in
 
-SHAPES = "it is text or a list of chat messages, or a provider's response, message or output"
+SHAPES = "it must be text or a list of chat messages, or a provider's response, message or output"
 
 # vLLM's own `stop_reason` is a token or a string, so `finish_reason` comes before it.
 _REASONS = (
@@ -36,12 +36,16 @@ _BEDROCK_PARTS = ("text", "reasoningContent", "toolUse")
 
 
 def unknown_shape(saved: object) -> str:
-    """Return the message for a value that no reader knows."""
+    """Return the error message for a saved answer whose shape no reader knows."""
     return f"{SHAPES}; not {saved!r:.80}"
 
 
 def read_message(message: Json, around: Json) -> Completion:
-    """Read a chat message, with the stop reason, usage, model and id that stand around it."""
+    """Return what a chat message says.
+
+    `around` is the object that has the stop reason, usage, model and id. That is usually the
+    response which holds the message, and may be the message itself.
+    """
     thinking = message.get("thinking")
     thoughts = [thinking] if isinstance(thinking, str) else []
     if isinstance(content := message.get("content"), list):
@@ -73,8 +77,8 @@ def stop_reason_in(fields: Mapping[str, Any]) -> str | None:
         case {"incomplete_details": {"reason": str(reason)}}:
             return reason
     for name in _REASONS:
-        if isinstance(found := fields.get(name), str):
-            return _STOP_TYPES.get(found, found)
+        if isinstance(stated_reason := fields.get(name), str):
+            return _STOP_TYPES.get(stated_reason, stated_reason)
     return None
 
 
@@ -90,7 +94,10 @@ def is_assistants(message: Json) -> bool:
 
 
 def is_output_item(item: Json) -> bool:
-    """Return whether an item is of the Responses API. Anthropic's messages have the same type."""
+    """Return whether an object is an item of the Responses API's `output`.
+
+    Anthropic's messages also have the type "message", so their other fields tell them apart.
+    """
     kind = str(item.get("type"))
     if kind != "message":
         return kind.endswith("_call") or (kind == "reasoning" and "text" not in item)
@@ -115,6 +122,7 @@ def is_part(part: object) -> bool:
 
 
 def _thought_in(part: Json) -> str:
+    """Return the thinking in one block of a message's content, or "" if it has none."""
     match part:
         case {"thinking": str(text)} | {"reasoning": str(text)}:
             return text

@@ -1,4 +1,4 @@
-"""One reader for each provider's saved response.
+"""This module has one reader for each provider's saved response.
 
 A reader takes a JSON object. It returns None if the object is not its provider's, and otherwise a
 `Completion` with the text, the stop reason, the token counts, the model and the response's id.
@@ -72,22 +72,22 @@ def read_gemini(response: Json) -> Completion | None:
     """Read a response of Gemini's generateContent. It has no candidate if its prompt is blocked."""
     if not response.keys() & {"candidates", "promptFeedback", "prompt_feedback"}:
         return None
-    whole = _GeminiResponse.model_validate(response)
-    candidate, *others = whole.candidates or [_GeminiCandidate()]
+    parsed = _GeminiResponse.model_validate(response)
+    candidate, *others = parsed.candidates or [_GeminiCandidate()]
     if others:
         raise InputError("it has several candidates; give each as a reply of its own")
-    parts = (candidate.content and candidate.content.parts) or []
-    blocked = whole.prompt_feedback and whole.prompt_feedback.block_reason
+    parts = (candidate.content or _GeminiContent()).parts or []
+    block_reason = (parsed.prompt_feedback or _GeminiFeedback()).block_reason
     return Completion(
         text="".join(part.text or "" for part in parts if not part.thought),
         thinking="".join(part.text or "" for part in parts if part.thought),
         tool_calls="\n".join(
             json.dumps(part.function_call, default=str) for part in parts if part.function_call
         ),
-        stop_reason=f"content_filter: {blocked}" if blocked else candidate.finish_reason,
-        counts=(whole.usage_metadata or GeminiUsage()).counts(),
-        model=whole.model_version,
-        response_id=whole.response_id,
+        stop_reason=f"content_filter: {block_reason}" if block_reason else candidate.finish_reason,
+        counts=(parsed.usage_metadata or GeminiUsage()).counts(),
+        model=parsed.model_version,
+        response_id=parsed.response_id,
     )
 
 
@@ -96,7 +96,7 @@ def read_bedrock_converse(response: Json) -> Completion | None:
     match response:
         case {"output": {"message": dict(message)}}:
             request_id = _object_at(response, "ResponseMetadata").get("RequestId")  # boto3 adds it
-            return read_message(message, response | {"id": request_id})
+            return read_message(message, around=response | {"id": request_id})
     return None
 
 
@@ -122,10 +122,10 @@ def read_ollama(response: Json) -> Completion | None:
         return None
     match response:
         case {"message": dict(message)}:
-            completion = read_message(message, response)
+            completion = read_message(message, around=response)
         case {"response": str(text)}:
             message = {"content": text, "thinking": response.get("thinking")}
-            completion = read_message(message, response)
+            completion = read_message(message, around=response)
         case _:
             return None
     return completion._replace(
@@ -143,7 +143,7 @@ def read_llama_cpp(response: Json) -> Completion | None:
             counts = plain_counts(
                 response.get("tokens_evaluated"), response.get("tokens_predicted")
             )
-            return read_message(response, response)._replace(counts=counts)
+            return read_message(response, around=response)._replace(counts=counts)
     return None
 
 
@@ -151,7 +151,7 @@ def read_cohere(response: Json) -> Completion | None:
     """Read a response of Cohere's chat, in either version of its API."""
     match response:
         case {"message": dict(message), "usage": {"billed_units": _} | {"tokens": _}}:
-            return read_message(message, response)
+            return read_message(message, around=response)
         case {"text": str(text), "finish_reason": _, "meta": dict(usage)}:
             around = response | {"usage": usage, "id": response.get("generation_id")}
             return read_message({"content": text}, around)
@@ -198,13 +198,15 @@ def read_hugging_face(response: Json) -> Completion | None:
 
 
 def _read_as_live(protocol: str, response: Json) -> Completion:
+    """Read a response with the adapter that reads live ones of this protocol, and add its id."""
     completion = ADAPTERS[protocol].read(response)
     return completion._replace(response_id=name_or_none(response.get("id")))
 
 
 def _object_at(fields: Json, name: str) -> Json:
-    found = fields.get(name)
-    return found if isinstance(found, dict) else {}
+    """Return the field of this name if it is an object, or else an empty object."""
+    value = fields.get(name)
+    return value if isinstance(value, dict) else {}
 
 
 class _GeminiPart(EitherCase):

@@ -1,4 +1,7 @@
-"""Read a provider's token counts into ours, where input includes the cache and output thinking."""
+"""This module converts each provider's token counts to ours.
+
+In ours, the input includes the cache's reads and writes, and the output includes thinking.
+"""
 
 from typing import Any
 
@@ -10,7 +13,7 @@ from sokoban_ladder.models.adapters.adapter import Counts
 
 
 class EitherCase(BaseModel):
-    """These fields are in camelCase on the wire, and in snake_case in a Python SDK's dump."""
+    """This base class reads fields in camelCase, as APIs send them, or in an SDK's snake_case."""
 
     model_config = ConfigDict(alias_generator=to_camel, validate_by_name=True, defer_build=True)
 
@@ -48,7 +51,7 @@ def plain_counts(input_tokens: Any, output_tokens: Any) -> Counts:
 
 
 class _BedrockUsage(EitherCase):
-    """Bedrock counts the cache apart from the input."""
+    """A `_BedrockUsage` holds Bedrock's counts, which have the cache apart from the input."""
 
     input_tokens: int | None = None
     output_tokens: int | None = None
@@ -67,7 +70,10 @@ class _BedrockUsage(EitherCase):
 
 
 class GeminiUsage(EitherCase):
-    """Gemini counts thinking apart from the output, and tools' results apart from the input."""
+    """A `GeminiUsage` holds Gemini's token counts.
+
+    Gemini counts thinking apart from the output, and tools' results apart from the input.
+    """
 
     prompt_token_count: int | None = None
     tool_use_prompt_token_count: int | None = None
@@ -93,7 +99,10 @@ class _LangChainDetails(EitherCase):
 
 
 class _LangChainUsage(EitherCase):
-    """LangChain counts as we do. It may give the cache's writes by their lifetime instead."""
+    """A `_LangChainUsage` holds LangChain's counts, which are defined as ours are.
+
+    The cache's writes may be given by their lifetime instead of in all.
+    """
 
     input_tokens: int | None = None
     output_tokens: int | None = None
