@@ -7,9 +7,9 @@ from sokoban_ladder.common.text import counted
 from sokoban_ladder.options import TuningOptions
 
 if TYPE_CHECKING:
-    from sokoban_ladder.tuning.conclusion import TuningSummary
     from sokoban_ladder.tuning.next_steps import NextSteps
     from sokoban_ladder.tuning.tuning import TuningForecast
+    from sokoban_ladder.tuning.tuning_summary import TuningSummary
 
 
 def tune(

@@ -16,21 +16,31 @@ class Advance(Protocol):
 
 
 @contextmanager
-def progress(what: str, total: int | None, *, bar: bool = True) -> Iterator[Advance]:
+def progress(
+    what: str, total: int | None, *, bar: bool = True, percent: bool = False
+) -> Iterator[Advance]:
     """Show the progress of some work, and yield the function that reports it.
 
     `what` labels the items, and `total` is their number if that is known. A terminal gets a bar.
-    Elsewhere, or if `bar` is false, a line is printed every few seconds.
+    Elsewhere, or if `bar` is false, a line is printed every few seconds. If `percent` is true, the
+    total must be 100, and `what` follows the number, as in "21% of the budget spent".
     """
     if bar and sys.stderr.isatty():
         from rich.console import Console
-        from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeRemainingColumn
+        from rich.progress import (
+            BarColumn,
+            MofNCompleteColumn,
+            Progress,
+            ProgressColumn,
+            TimeRemainingColumn,
+        )
 
-        columns = BarColumn(20), MofNCompleteColumn(), TimeRemainingColumn(), "{task.description}"
+        columns: list[str | ProgressColumn] = [what, BarColumn(20), MofNCompleteColumn()]
+        if percent:
+            columns = [f"{{task.completed}}% {what}", BarColumn(20)]
+        columns += [TimeRemainingColumn(), "{task.description}"]
         console = Console(stderr=True, markup=False, emoji=False, highlight=False)
-        with Progress(
-            what, *columns, console=console, transient=True, redirect_stdout=False
-        ) as display:
+        with Progress(*columns, console=console, transient=True, redirect_stdout=False) as display:
             bar_id = display.add_task("", total=total)
             yield lambda done, note="": display.update(bar_id, completed=done, description=note)
         return
@@ -43,6 +53,8 @@ def progress(what: str, total: int | None, *, bar: bool = True) -> Iterator[Adva
             return
         last_printed = monotonic()
         parts = [f"{what} {done:,}/{total:,}" if total else f"{what} {done:,}"]
+        if percent:
+            parts = [f"{done}% {what}"]
         if note:
             parts.append(note)
         if total and done:

@@ -1,11 +1,10 @@
-"""The model that reads the solver's feedback, and rewrites a prompt."""
+"""This module holds the coach, the model that reads graded replies and rewrites a prompt."""
 
 import logging
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import partial
 from hashlib import sha256
 from pathlib import Path
 from string import Template
@@ -29,14 +28,16 @@ from sokoban_ladder.policies.model.prompt import tidy
 from sokoban_ladder.policies.model.spec import ModelSpec
 from sokoban_ladder.tuning.prompt_exam import OutOfBudgetError
 
-TRIES = 3
-PROPOSAL = "proposal.json"
-_SHORT = 600  # characters from the end of each part of a shortened example
+_MOST_ATTEMPTS = 3  # an answer that cannot be used is sent back with the reason
+_PROPOSAL = "proposal.json"
+_SHORTENED_CHARACTERS = 600  # a shortened example keeps this much of the end of each part
 _FENCE = re.compile("`{3,}")
-# The fields of a body that bound an answer's length or form, which is the player's business.
-_LIMIT = re.compile(r"(?:max|min)_\w*tokens|n_predict|stop|response_format|guided_|structured_")
-# What a provider's advice comes to for the coach.
-_ARGUMENTS = {
+# These fields of a request limit the length or form of the player's answers, but not the coach's.
+_LIMITING_FIELD = re.compile(
+    r"(?:max|min)_\w*tokens|n_predict|stop|response_format|guided_|structured_"
+)
+# A provider's error may name an argument of the player's. These are the coach's counterparts.
+_COACH_ARGUMENTS = {
     "model": "`coach=`",
     "max_tokens": "the length of its context",
     "api_key_env": "`coach_api_key_env=`",
@@ -47,7 +48,9 @@ _BRIEF = (
     " A turn earns a point for each push by which it ends nearer to solved, and -1 if it makes"
     " the level impossible. The player is told these rules before its strategy:\n\n"
 )
-_TASK = Template(Path(__file__).with_name("coach.txt").read_text(encoding="utf-8"))
+_MESSAGE = Template(Path(__file__).with_name("coach.txt").read_text(encoding="utf-8"))
+
+Example = Mapping[str, str]  # one puzzle with its replies and their grades, as texts under headings
 
 log = logging.getLogger(__name__)
 
@@ -57,7 +60,7 @@ class CoachError(AbortError):
 
 
 class Proposal(Record):
-    """The coach's new prompt, or why its answer held none."""
+    """A proposal is the coach's new prompt, or the `problem` that made its answer unusable."""
 
     prompt: str = ""
     problem: str = ""
@@ -71,108 +74,150 @@ def coach_for(
     base_url: str | None = None,
     api_key_env: str | None = None,
 ) -> ModelSpec:
-    """The coach: on the player's server if it speaks that protocol, and with none of its limits."""
+    """Return the spec of the coach, which by default is the player's own model.
+
+    The coach uses the player's server if it speaks the same protocol and has no other `base_url`.
+    It takes none of the player's limits.
+    """
     coach = ModelSpec(model or player.model, base_url=base_url, api_key_env=api_key_env)
     if base_url not in (None, player.base_url) or coach.adapter.sdk != player.adapter.sdk:
         return coach
-    extra = {name: it for name, it in (player.extra_body or {}).items() if not _LIMIT.match(name)}
+    extra_body = {
+        name: value
+        for name, value in (player.extra_body or {}).items()
+        if not _LIMITING_FIELD.match(name)
+    }
     return replace(
         coach,
         base_url=player.base_url,
         api_key_env=api_key_env or player.api_key_env,
         effort=player.effort if coach.model == player.model else None,
-        extra_body=extra or None,
+        extra_body=extra_body or None,
         timeout=None if player.league else player.timeout,
     )
 
 
 @dataclass
 class Coach:
-    """`rules` is the player's system prompt. Each exchange is kept in a folder under `path`."""
+    """A coach asks a model to rewrite prompts, and saves each exchange in a folder under `path`."""
 
     spec: ModelSpec
-    rules: str
+    rules: str  # the player's system prompt
     path: Path
     account: Account
 
-    def rewrite(self, prompt: str, feedback: Sequence[Mapping[str, str]], kept: Cost) -> Proposal:
-        tasks = list(dict.fromkeys(_task(prompt, it) for it in _ever_shorter(feedback)))
-        place = self.path / sha256(tasks[0].encode()).hexdigest()[:16]
-        if (place / PROPOSAL).exists():
-            return Proposal.model_validate_json((place / PROPOSAL).read_bytes())
-        with self.account.budget.keeping(kept):
+    def rewrite(self, prompt: str, examples: Sequence[Example], reserved: Cost) -> Proposal:
+        """Return the coach's proposal for a prompt, given examples of how the prompt played.
+
+        A saved proposal is reused. `reserved` is the part of the budget that must be left unspent.
+        """
+        messages = [_message_for(prompt, shown) for shown in _ever_shorter(examples)]
+        messages = list(dict.fromkeys(messages))  # shortening may have changed nothing
+        folder = self.path / sha256(messages[0].encode()).hexdigest()[:16]
+        if (folder / _PROPOSAL).exists():
+            return Proposal.model_validate_json((folder / _PROPOSAL).read_bytes())
+        with self.account.budget.keeping(reserved):
             try:
-                proposal = wait_for(self._propose(tasks, Transcript(place / TRANSCRIPT)))
+                proposal = wait_for(self._propose(messages, Transcript(folder / TRANSCRIPT)))
             except BudgetClosedError:
                 raise OutOfBudgetError from None
             except (FaultError, AbortError) as error:
-                told = with_argument_names(error, _ARGUMENTS)
-                raise CoachError(f"the coach, {self.spec.model}: {told}") from None
-        write_whole(place / PROPOSAL, proposal.model_dump_json())
+                cause = with_argument_names(error, _COACH_ARGUMENTS)
+                raise CoachError(f"the coach, {self.spec.model}: {cause}") from None
+        write_whole(folder / _PROPOSAL, proposal.model_dump_json())
         if proposal.problem:
             log.warning("The coach's answer could not be used: %s.", proposal.problem)
         return proposal
 
-    async def _propose(self, tasks: Sequence[str], transcript: Transcript) -> Proposal:
-        """The next task is put if one is rejected, or leaves no room in the context to answer."""
-        async with Connection(self.spec, self.account, is_measured=False) as connection:
-            ask = partial(self._ask, connection.model(transcript))
-            for turn, task in enumerate(tasks[:-1], 1):
-                with suppress(FaultError):
-                    if (proposal := await ask(turn, task)).miss is not Miss.CUT_OFF:
-                        return proposal
-            return await ask(len(tasks), tasks[-1])
+    async def _propose(self, messages: Sequence[str], transcript: Transcript) -> Proposal:
+        """Return the proposal for the first of these ever shorter messages that gets an answer.
 
-    async def _ask(self, model: Model, turn: int, task: str) -> Proposal:
-        messages: tuple[Message, ...] = (Message.user(task),)
-        for attempt in range(1, TRIES + 1):
-            request = Request(turn, attempt, _BRIEF + self.rules, messages, is_whole=_is_fenced)
+        The next message is sent if the provider rejects one, or if the answer is cut off.
+        """
+        async with Connection(self.spec, self.account, is_measured=False) as connection:
+            model = connection.model(transcript)
+            for turn, message in enumerate(messages[:-1], 1):
+                with suppress(FaultError):
+                    proposal = await self._ask(model, turn, message)
+                    if proposal.miss is not Miss.CUT_OFF:
+                        return proposal
+            return await self._ask(model, turn=len(messages), message=messages[-1])
+
+    async def _ask(self, model: Model, turn: int, message: str) -> Proposal:
+        """Return the proposal for one message, asking again while the answer cannot be used.
+
+        `turn` counts the ever shorter messages from 1, and places the request in the transcript.
+        """
+        opening = Message.user(message)
+        conversation: tuple[Message, ...] = (opening,)
+        for attempt in range(1, _MOST_ATTEMPTS + 1):
+            request = Request(
+                turn=turn,
+                attempt=attempt,
+                system=_BRIEF + self.rules,
+                messages=conversation,
+                is_whole=_is_fenced,
+            )
             answer = await model.ask(request)
-            said = without_thinking(answer.text).strip()
-            if answer.miss or not said:
-                return Proposal(
-                    problem=answer.miss.words if answer.miss else "no text", miss=answer.miss
-                )
-            if not (proposal := _read(said)).problem:
+            reply = without_thinking(answer.text).strip()
+            if answer.miss:
+                return Proposal(problem=answer.miss.words, miss=answer.miss)
+            if not reply:
+                return Proposal(problem="no text", miss=None)
+            proposal = _read_proposal(reply)
+            if not proposal.problem:
                 break
             complaint = f"That cannot be used: {proposal.problem}. Write the strategy again."
-            messages = (messages[0], Message.assistant(said), Message.user(complaint))
+            conversation = (opening, Message.assistant(reply), Message.user(complaint))
         return proposal.model_copy(update={"shortened": turn > 1})
 
 
-def _ever_shorter(feedback: Sequence[Mapping[str, str]]) -> Iterator[Sequence[Mapping[str, str]]]:
-    """The examples whole, and then with less of each reply, and fewer. The last two share none."""
-    yield feedback
-    short = [
-        {name: "… " + it[-_SHORT:] if len(it) > _SHORT else it for name, it in example.items()}
-        for example in feedback
+def _ever_shorter(examples: Sequence[Example]) -> list[Sequence[Example]]:
+    """Return the examples whole, then shortened, then only their first half, then only the last.
+
+    The last two selections have no example in common, in case one example is what gets rejected.
+    """
+    shortened = [
+        {heading: _shorten(text) for heading, text in example.items()} for example in examples
     ]
-    yield from (short, short[: len(short) // 2 or 1], short[-1:])
+    half = max(len(shortened) // 2, 1)
+    return [examples, shortened, shortened[:half], shortened[-1:]]
 
 
-def _task(prompt: str, examples: Sequence[Mapping[str, str]]) -> str:
-    task = InstructionProposalSignature.prompt_renderer(
+def _shorten(text: str) -> str:
+    if len(text) > _SHORTENED_CHARACTERS:
+        return "… " + text[-_SHORTENED_CHARACTERS:]
+    return text
+
+
+def _message_for(prompt: str, examples: Sequence[Example]) -> str:
+    """Return the message that asks the coach to rewrite a prompt in the light of these examples."""
+    message = InstructionProposalSignature.prompt_renderer(
         {
             "current_instruction_doc": prompt,
             "dataset_with_feedback": examples,
-            "prompt_template": _TASK.substitute(limit=MAX_PROMPT),
+            "prompt_template": _MESSAGE.substitute(limit=MAX_PROMPT),
         }
     )
-    assert isinstance(task, str)
-    return task
+    assert isinstance(message, str)
+    return message
 
 
-def _is_fenced(said: str) -> bool:
-    """Whether it has one block, which may hold blocks in shorter fences."""
-    fences = _FENCE.findall(without_thinking(said))
-    return 2 in (len(fences), fences.count(max(fences, default="")))
+def _is_fenced(reply: str) -> bool:
+    """Return whether a reply has one fenced block, which may hold blocks with shorter fences."""
+    fences = _FENCE.findall(without_thinking(reply))
+    longest = max(fences, key=len, default="")
+    return len(fences) == 2 or fences.count(longest) == 2
 
 
-def _read(said: str) -> Proposal:
-    """Return the fenced strategy. Words with no fence may be a refusal, a question or an excuse."""
-    if not _is_fenced(said):
+def _read_proposal(reply: str) -> Proposal:
+    """Return the prompt in a reply's fenced block, or the problem with the reply.
+
+    Words with no fence are never taken as a prompt, since they may be a refusal or a question.
+    """
+    if not _is_fenced(reply):
         return Proposal(problem="the strategy must stand alone in one block of three backticks")
-    plain = _FENCE.sub("```", without_controls(said))
+    plain = _FENCE.sub("```", without_controls(reply))
     prompt = tidy(InstructionProposalSignature.output_extractor(plain)["new_instruction"])
     if not 0 < len(prompt) <= MAX_PROMPT:
         return Proposal(problem=f"it has {len(prompt)} characters, and the limit is {MAX_PROMPT}")

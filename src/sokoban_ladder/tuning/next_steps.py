@@ -1,4 +1,4 @@
-"""What to do after a tuning, in words and as commands."""
+"""This module writes the commands that a user may run after a tuning."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -9,63 +9,81 @@ from sokoban_ladder.models.budget import Cost
 from sokoban_ladder.tuning.state import TuningState
 
 _CONFIRMING_SEEDS = "0..19"
-_LARGER_EXAM = 1000
+_LARGER_EXAM_PUZZLES = 1000
 
 
 class NextStep(NamedTuple):
+    """A next step is some advice for the user, with the shell commands that carry it out."""
+
     advice: str
     commands: Sequence[str] = ()
 
 
 class NextSteps(NamedTuple):
-    """`player` is the flags that choose the player, and `coach` those that choose the coach."""
+    """A `NextSteps` writes the commands that may follow the tuning in the folder `out`."""
 
     out: Path
-    player: Sequence[str] = ()
-    coach: Sequence[str] = ()
+    player: Sequence[str] = ()  # the flags that choose the player
+    coach: Sequence[str] = ()  # the flags that choose the coach
 
-    def confirm(self, state: TuningState, winner: str) -> NextStep:
-        flags = ["--seeds", _CONFIRMING_SEEDS]
+    def confirm(self, state: TuningState, winner_file: str) -> NextStep:
+        """Return the step that compares the winner with the starting prompt in whole episodes."""
+        command = ["eval", "--seeds", _CONFIRMING_SEEDS]
         if state.player.model and state.player.model.league:
-            flags += ["--fallback", "pusher"]  # as the league plays a turn with no usable reply
+            command += ["--fallback", "pusher"]  # as the league plays a turn with no usable reply
         return NextStep(
             "To confirm the gain in whole episodes (--dry-run shows what an eval costs):",
-            self._both(state, winner, "eval", *flags),
+            self._comparison_commands(state, winner_file, command),
         )
 
-    def test_further(self, state: TuningState, finalist: str) -> NextStep:
+    def test_further(self, state: TuningState, finalist_file: str) -> NextStep:
+        """Return the step that compares the finalist with the starting prompt in a larger exam."""
+        command = ["exam", "--puzzles", str(_LARGER_EXAM_PUZZLES)]
         return NextStep(
             "The final test is taken once, so a larger budget sends nothing more from this folder."
             " A larger exam can show a smaller difference:",
-            self._both(state, finalist, "exam", "--puzzles", str(_LARGER_EXAM)),
+            self._comparison_commands(state, finalist_file, command),
         )
 
     def go_on(self, state: TuningState, advice: str, budget: Cost) -> NextStep:
-        return NextStep(advice, [self._tune(state, self.out, state.player.seed or 0, budget)])
+        """Return the step that resumes the tuning in its own folder, under `budget`."""
+        seed = state.player.seed or 0
+        return NextStep(advice, [self._tune_command(state, self.out, seed, budget)])
 
     def start_again(self, state: TuningState, advice: str, budget: Cost) -> NextStep:
+        """Return the step that starts a tuning in a new folder, with the next seed."""
         seed = (state.player.seed or 0) + 1
-        return NextStep(advice, [self._tune(state, f"{self.out}-{seed}", seed, budget)])
+        return NextStep(advice, [self._tune_command(state, f"{self.out}-{seed}", seed, budget)])
 
     def without_coach(self) -> "NextSteps":
         """Return the same steps for a user who is to choose another coach."""
         return self._replace(coach=())
 
-    def _tune(self, state: TuningState, out: Path | str, seed: int, budget: Cost) -> str:
+    def _tune_command(self, state: TuningState, out: Path | str, seed: int, budget: Cost) -> str:
         words = ["sokoban", "tune", *self.player, *self.coach, "--out", str(out)]
         words += ["--prompt-file", str(self.out / state.candidates[0].file)]
-        words += ["--seed", str(seed)] * bool(seed)
+        if seed:
+            words += ["--seed", str(seed)]
         if budget.requests < float("inf"):
             words += ["--max-requests", f"{budget.requests:.0f}"]
         if budget.dollars < float("inf"):
             words += ["--max-dollars", f"{budget.dollars:.4g}"]
         return join(words)
 
-    def _both(self, state: TuningState, other: str, command: str, *flags: str) -> list[str]:
-        """The commands that play the starting prompt and another, and compare them."""
-        files = {f"{self.out}-start": state.candidates[0].file, f"{self.out}-best": other}
-        plays = (
-            [command, *flags, *self.player, "--prompt-file", str(self.out / file), "--out", folder]
-            for folder, file in files.items()
-        )
-        return [join(["sokoban", *words]) for words in (*plays, ["compare", *files])]
+    def _comparison_commands(
+        self, state: TuningState, rival_file: str, command: Sequence[str]
+    ) -> list[str]:
+        """Return the commands that measure the starting prompt and a rival, and compare them.
+
+        `rival_file` is relative to the tuning's folder. `command` does the measuring.
+        """
+        prompt_files = {
+            f"{self.out}-start": state.candidates[0].file,
+            f"{self.out}-best": rival_file,
+        }
+        commands = []
+        for folder, file in prompt_files.items():
+            places = ["--prompt-file", str(self.out / file), "--out", folder]
+            commands.append(join(["sokoban", *command, *self.player, *places]))
+        commands.append(join(["sokoban", "compare", *prompt_files]))
+        return commands

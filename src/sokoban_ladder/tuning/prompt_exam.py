@@ -1,6 +1,6 @@
-"""One prompt's puzzles, in an exam's folder, so that no answer is paid for twice."""
+"""This module plays one prompt's puzzles in an exam's folder, so no answer is paid for twice."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -17,7 +17,6 @@ from sokoban_ladder.game.config import ladder_config
 from sokoban_ladder.game.plan import Plan
 from sokoban_ladder.levels.board import Board
 from sokoban_ladder.models.budget import Account, Cost
-from sokoban_ladder.models.transcript import Transcript
 from sokoban_ladder.policies.model.model_player import ModelPlayer
 from sokoban_ladder.policies.model.policy import read_answer
 from sokoban_ladder.policies.questions import PlanQuestion
@@ -28,25 +27,26 @@ from sokoban_ladder.tasks.sample_records import ErrorRecord
 from sokoban_ladder.tasks.settings import Settings
 from sokoban_ladder.tasks.task import Sample
 
-_ROUNDS = 3  # of asking again for the puzzles that the provider broke
-_QUOTED = 2000  # characters from the end of a reply
+_MOST_ROUNDS = 3  # each round asks again for the puzzles on which the provider failed
+_QUOTED_CHARACTERS = 2000  # the coach sees this much of the end of a reply
 
 
 class OutOfBudgetError(Exception):
-    """What is left, less what is kept for the final test, does not pay for the next requests."""
+    """The budget cannot pay for the next requests, beyond what is reserved for the final test."""
 
 
 class UnansweredError(AbortError):
-    """The provider failed on some puzzles each time that they were asked."""
+    """The provider failed on some puzzles each time that they were asked. `ids` lists them."""
 
     def __init__(self, errors: Mapping[SampleId, str]) -> None:
-        super().__init__(f"{next(iter(errors.values()))}; the same command goes on from here")
+        first_error = next(iter(errors.values()))
+        super().__init__(f"{first_error}; the same command goes on from here")
         self.ids = list(errors)
 
 
 @dataclass
 class PromptExam:
-    """A prompt's folder, and the account that pays for it."""
+    """A `PromptExam` gives puzzles to the player with one prompt, and keeps them under `path`."""
 
     path: Path
     player: ModelPlayer
@@ -56,13 +56,18 @@ class PromptExam:
     show: Advance
 
     def graded(self, samples: Sequence[Sample[Level]]) -> list[ExamRecord]:
-        """The records of those that have been played."""
+        """Return the records of those samples that have been played already."""
         folder = Folder(self.path)
         folder.settings = self.settings
-        return [*filter(None, (folder.played(sample.id) for sample in samples))]
+        records = (folder.played(sample.id) for sample in samples)
+        return [record for record in records if record]
 
-    def play(self, samples: Sequence[Sample[Level]], kept: Cost) -> list[ExamRecord]:
-        """Every task's record. A provider's failure is never a result: it raises an error."""
+    def play(self, samples: Sequence[Sample[Level]], reserved: Cost) -> list[ExamRecord]:
+        """Play the samples that have no score yet, and return the records of all of them.
+
+        `reserved` is the part of the budget that must be left unspent. Raises UnansweredError if
+        the provider keeps failing on a sample, and OutOfBudgetError if the budget runs out.
+        """
         ids = [sample.id for sample in samples]
         with sole_writer(self.path):
             folder = folder_for(self.path, self.settings, ids, may_write=True)
@@ -70,57 +75,54 @@ class PromptExam:
                 forget_failed_starts(self.path)
             folder.expect(ids, price=self.account.price, listed_price=self.player.price())
             claim(folder, self.settings)
-            left = folder.unscored(samples)
-            for _ in range(_ROUNDS):
-                if not left:
-                    break
-                with self.account.budget.keeping(kept):
-                    scheduler = Scheduler(
-                        folder, self.player, self.account, self.show, self.concurrency
-                    )
-                    wait_for(scheduler.run(left))
-                    left = folder.unscored(samples)
-                    if self.account.budget.closed_because:
-                        break
-            records = {sample.id: folder.record(sample.id) for sample in left}
-            errors = {
-                sample_id: record.error
-                for sample_id, record in records.items()
-                if isinstance(record, ErrorRecord)
-            }
+            unscored = self._play_rounds(folder, samples, reserved)
+            errors = {}
+            for sample in unscored:
+                record = folder.record(sample.id)
+                if isinstance(record, ErrorRecord):
+                    errors[sample.id] = record.error
             if errors:
                 raise UnansweredError(errors)
-            if left:
+            if unscored:
                 raise OutOfBudgetError
         return self.graded(samples)
 
-    def feedback(self, record: ExamRecord) -> dict[str, str]:
-        """What the coach is told of a puzzle: the board, and each reply with its grade."""
-        board, league = Board.from_xsb(record.board), self.player.spec.league
-        question = PlanQuestion(
-            ladder_config(0, [Tier.UNFILTERED], reply=self.settings.forms.reply)
-        )
-
-        def parts() -> Iterator[tuple[str, str]]:
-            yield "Board", str(board)
-            for exchange in self._transcript(record).kept:
-                assert exchange.answer
-                text, read = (
-                    without_thinking(exchange.answer.text),
-                    read_answer(question, exchange.answer, league),
+    def _play_rounds(
+        self, folder: Folder, samples: Sequence[Sample[Level]], reserved: Cost
+    ) -> Sequence[Sample[Level]]:
+        """Play the unscored samples in a few rounds, and return those that still have no score."""
+        unscored = folder.unscored(samples)
+        for _ in range(_MOST_ROUNDS):
+            if not unscored:
+                break
+            with self.account.budget.keeping(reserved):
+                scheduler = Scheduler(
+                    folder, self.player, self.account, self.show, self.concurrency
                 )
-                again = " on the second try" * (exchange.attempt > 1)
-                yield f"Reply{again}", "… " * (len(text) > _QUOTED) + text[-_QUOTED:]
-                if isinstance(read, Plan):
-                    yield f"Grade{again}", str(grade(board, read))
-                else:
-                    yield (
-                        f"Grade{again}",
-                        f"The reply was unusable: {read.problem or read.miss.words}.",
-                    )
-            yield "Most points that a turn can earn here", str(record.analysis.most)
+                wait_for(scheduler.run(unscored))
+                unscored = folder.unscored(samples)
+                if self.account.budget.closed_because:
+                    break
+        return unscored
 
-        return dict(parts())
-
-    def _transcript(self, record: ExamRecord) -> Transcript:
-        return Folder(self.path).transcript(record.id)
+    def feedback(self, record: ExamRecord) -> dict[str, str]:
+        """Return what the coach is shown of a puzzle: the board, and each reply with its grade."""
+        board = Board.from_xsb(record.board)
+        config = ladder_config(seed=0, tiers=[Tier.UNFILTERED], reply=self.settings.forms.reply)
+        question = PlanQuestion(config)
+        parts = {"Board": str(board)}
+        for exchange in Folder(self.path).transcript(record.id).kept:
+            assert exchange.answer
+            reply = without_thinking(exchange.answer.text)
+            if len(reply) > _QUOTED_CHARACTERS:
+                reply = "… " + reply[-_QUOTED_CHARACTERS:]
+            reading = read_answer(question, exchange.answer, self.player.spec.league)
+            if isinstance(reading, Plan):
+                verdict = str(grade(board, reading))
+            else:
+                verdict = f"The reply was unusable: {reading.problem or reading.miss.words}."
+            suffix = " on the second try" if exchange.attempt > 1 else ""
+            parts[f"Reply{suffix}"] = reply
+            parts[f"Grade{suffix}"] = verdict
+        parts["Most points that a turn can earn here"] = str(record.analysis.most)
+        return parts

@@ -1,26 +1,33 @@
-"""How a tuning's budget is shared out among its three sets of puzzles."""
+"""This module shares out a tuning's budget among its three series of puzzles."""
 
 from typing import Self
 
 from sokoban_ladder.common.record import Record
 
 LEAST_PUZZLES = 40  # a budget for fewer has no room for a step and the final test
-PROBE = 4  # puzzles that are played first, to learn what one costs
-MOST_FINAL = 300
+PROBE_PUZZLES = 4  # these are played first, to learn what a puzzle costs
+MOST_FINAL_PUZZLES = 300
 
 
 class Sizes(Record):
-    """How many puzzles a step trains on, a candidate is judged on, and the final test is kept."""
+    """A `Sizes` says how many puzzles each part of a tuning takes."""
 
-    training: int
-    choosing: int
-    final: int
+    training: int  # in each step
+    choosing: int  # to judge a candidate
+    final: int  # for which budget is reserved, for each of the final test's two prompts
 
     @classmethod
     def for_budget(cls, puzzles: float) -> Self:
-        """About a third of the budget goes to the final test, in which two prompts play."""
+        """Return the sizes for a budget that pays for so many puzzles.
+
+        About a third of the budget goes to the final test, in which two prompts play.
+        """
         return cls(
-            training=int(min(max(puzzles / 40, 3), 8)),
-            choosing=int(min(max(puzzles / 20, PROBE), 100)),
-            final=int(min(max(puzzles / 6, 8), MOST_FINAL)),
+            training=_clamp(puzzles / 40, least=3, most=8),
+            choosing=_clamp(puzzles / 20, least=PROBE_PUZZLES, most=100),
+            final=_clamp(puzzles / 6, least=8, most=MOST_FINAL_PUZZLES),
         )
+
+
+def _clamp(count: float, *, least: int, most: int) -> int:
+    return int(min(max(count, least), most))

@@ -1,4 +1,4 @@
-"""`tune.json`: what a tuning is of, and what it has settled."""
+"""This module holds `tune.json`, the file with a tuning's settings and its progress so far."""
 
 from pathlib import Path
 from typing import Literal, Self
@@ -15,32 +15,49 @@ from sokoban_ladder.stats.intervals import Estimate
 from sokoban_ladder.tasks.settings import Settings
 from sokoban_ladder.tuning.sizes import Sizes
 
-STATE, CANDIDATES, COACH, FINAL = "tune.json", "candidates", "coach", "final"
+# The names in a tuning's folder.
+STATE = "tune.json"
+CANDIDATES = "candidates"
+COACH = "coach"
+FINAL = "final"
+BEST = "best.txt"
+
+# Two of the reasons why a search ends. They are stored and compared, so their words must stay.
 OUT_OF_BUDGET = "the budget had no room for another step beside a final test"
 EVERY_POINT = "a prompt earned every point on the choosing puzzles"
 
 
 class Candidate(Record):
-    """A prompt, and its `points` on the choosing puzzles if it beat its parent in training."""
+    """A candidate is a prompt that the tuning has tried. Number 0 is the starting prompt.
+
+    It has `points` once it is judged on the choosing puzzles. A prompt of the coach's is judged
+    only if it beat its parent on the training puzzles.
+    """
 
     number: int
-    step: int
-    parent: int | None
+    step: int  # in which the coach wrote it
+    parent: int | None  # the number of the candidate that it was rewritten from
     prompt: str
     points: Estimate | None = None
 
     @property
     def file(self) -> str:
+        """Return the path of the prompt's file, relative to the tuning's folder."""
         return f"{CANDIDATES}/{self.number}.txt"
 
 
 class CoachSettings(Record):
+    """A `CoachSettings` says which model rewrites the prompts, and on which server."""
+
     model: str
     base_url: str | None
 
 
 class TuningState(Record):
-    """Once the `finalist` is named the search is over, and once `pairs` is set so is the test."""
+    """A `TuningState` is the content of `tune.json`.
+
+    The search is over once `finalist` is set, and the final test is over once `pairs` is set.
+    """
 
     format: Literal["sokoban-ladder/tuning"] = "sokoban-ladder/tuning"
     version: int = TUNING_VERSION
@@ -50,24 +67,28 @@ class TuningState(Record):
     coach_price: Price | None = None
     sizes: Sizes | None = None
     candidates: tuple[Candidate, ...] = ()
-    rejected: tuple[str, ...] = ()  # the keys of the puzzles that others stand in for
-    shortened: tuple[int, ...] = ()  # the steps in which the coach was shown less
+    rejected: tuple[str, ...] = ()  # the ids of the puzzles that spares have replaced
+    shortened: tuple[int, ...] = ()  # the steps in which the coach got fewer or shorter examples
     steps: int = 0
     ending: str = ""  # why the search ended
-    finalist: int | None = None
-    pairs: int | None = None
+    finalist: int | None = None  # the number of the candidate in the final test
+    pairs: int | None = None  # how many puzzles both prompts answered in the final test
 
     @property
     def leader(self) -> Candidate | None:
-        """The best of the coach's candidates on the choosing puzzles; of equals, the first."""
-        judged = (it for it in self.candidates[1:] if it.points)
-        return max(judged, key=lambda it: (it.points and it.points.mean) or 0, default=None)
+        """Return the coach's candidate with the most points. The earliest wins a tie."""
+        judged = (candidate for candidate in self.candidates[1:] if candidate.points)
+        return max(judged, key=mean_points, default=None)
 
     def write(self, folder: Path) -> None:
         write_whole(folder / STATE, self.model_dump_json(indent=2) + "\n", replace=True)
 
-    def joined(self, folder: Path) -> Self:
-        """The folder's state if these settings may go on from it, or this one if it is new."""
+    def resumed_in(self, folder: Path) -> Self:
+        """Return the state that is stored in `folder`, or this one if no answer is stored there.
+
+        Raises InputError if the folder was made with other settings. The coach may be changed
+        until it has answered.
+        """
         refuse_foreign(folder, STATE)
         if not holds_answers(folder / CANDIDATES):
             return self
@@ -84,9 +105,19 @@ class TuningState(Record):
         return stored.model_copy(update={"coach": self.coach, "coach_price": None})
 
 
+def mean_points(candidate: Candidate) -> float:
+    """Return the mean points that a judged candidate earned on the choosing puzzles."""
+    assert candidate.points
+    return candidate.points.mean or 0
+
+
 def holds_answers(folder: Path) -> bool:
-    return any(it.kept for it in transcripts_under(folder))
+    """Return whether any transcript under a folder has an answer that a resume would reuse."""
+    return any(transcript.kept for transcript in transcripts_under(folder))
 
 
 def spent_under(*folders: Path) -> Usage:
-    return Usage.total(it.usage for folder in folders for it in transcripts_under(folder))
+    """Return the total usage of all the transcripts under these folders."""
+    return Usage.total(
+        transcript.usage for folder in folders for transcript in transcripts_under(folder)
+    )

@@ -1,4 +1,4 @@
-"""A tuning's checked settings, to forecast or to run."""
+"""This module checks a tuning's options, and then forecasts its cost or runs it."""
 
 import logging
 from collections.abc import Callable
@@ -26,10 +26,12 @@ from sokoban_ladder.policies.model.spec import ModelSpec
 from sokoban_ladder.tasks.exam import EXAM, ExamChoice
 from sokoban_ladder.tasks.settings import Settings
 from sokoban_ladder.tuning.coach import Coach, coach_for
-from sokoban_ladder.tuning.conclusion import BEST, Stage, TuningSummary, conclude
+from sokoban_ladder.tuning.conclusion import Stage, conclude
 from sokoban_ladder.tuning.next_steps import NextSteps
+from sokoban_ladder.tuning.puzzle_costs import scaled
 from sokoban_ladder.tuning.sizes import LEAST_PUZZLES, Sizes
 from sokoban_ladder.tuning.state import (
+    BEST,
     CANDIDATES,
     COACH,
     FINAL,
@@ -39,14 +41,18 @@ from sokoban_ladder.tuning.state import (
     spent_under,
 )
 from sokoban_ladder.tuning.tuner import Tuner
+from sokoban_ladder.tuning.tuning_summary import TuningSummary
 
 log = logging.getLogger(__name__)
 
 
 class TuningForecast(Record):
-    """What the budget buys, if answers are short and the coach's cost as much as two puzzles."""
+    """A `TuningForecast` says what the rest of a tuning's budget will buy.
 
-    requests: int
+    It assumes that answers are short, and that a coach's answer costs as much as two puzzles.
+    """
+
+    requests: int  # that are still to be sent
     dollars: float | None
     sizes: Sizes
     steps: int
@@ -54,15 +60,20 @@ class TuningForecast(Record):
     finished: bool
 
 
-class _Accounts(NamedTuple):
+class _Opened(NamedTuple):
+    """An `_Opened` holds a tuning's state and accounts, as its folder has them so far."""
+
     state: TuningState
-    player: Account
-    coach: Account
-    puzzle: Cost  # what one is likely to cost
+    player_account: Account
+    coach_account: Account
+    puzzle_cost: Cost  # what one puzzle is likely to cost
 
 
 class Tuning:
-    """`steps` says what to do after it."""
+    """A tuning improves the prompt of `player`, within the budget that `options` gives.
+
+    `steps` writes the commands that the summary advises the user to run next.
+    """
 
     def __init__(self, player: ModelSpec, options: TuningOptions, steps: NextSteps | None = None):
         check_concurrency(options.concurrency)
@@ -74,121 +85,174 @@ class Tuning:
         self._steps = steps or NextSteps(self.out)
         self._player = ModelPlayer(player)
         self._coach = coach_for(
-            player, options.coach, options.coach_base_url, options.coach_api_key_env
+            player,
+            model=options.coach,
+            base_url=options.coach_base_url,
+            api_key_env=options.coach_api_key_env,
         )
         self._concurrency = options.concurrency
-        self._limit = Cost.limit(options.max_requests, dollars=options.max_dollars)
+        self._limit = Cost.limit(requests=options.max_requests, dollars=options.max_dollars)
         self._requests_per_minute = options.requests_per_minute
         self._price = Price.given(options.price)
         self._coach_price = Price.given(options.coach_price)
         choice = ExamChoice(
             seed=checked_seed(options.seed),
-            puzzles=1,  # which gives the conditions, and a typical request
+            puzzles=1,  # enough to give the conditions and a typical request
             forms=checked_forms(options.hide, options.board, options.reply),
             difficulty=Difficulty.chosen(),
         )
         self._exam = EXAM.samples(choice)
 
-    def _open(self) -> _Accounts:
-        exam, player, limit = self._exam, self._player, self._limit
-        coach = CoachSettings(model=self._coach.model, base_url=self._coach.base_url)
-        settings = Settings.of(exam.conditions, player, exam.typical.question)
-        state = TuningState(player=settings, coach=coach).joined(self.out)
-        price = self._price or state.price
-        is_players = (coach.model, coach.base_url) == (player.spec.model, player.spec.base_url)
-        coach_price = self._coach_price or (price if is_players else state.coach_price)
-        budget, played = Budget(limit, self._requests_per_minute), self.out / CANDIDATES
-        account = budget.account(
-            price, spent_under(played, self.out / FINAL), answered=holds_answers(played)
-        )
-        coachs = budget.account(
-            coach_price, spent_under(self.out / COACH), answered=True, price_argument="coach_price"
-        )
-        tokens = player.request_size(
-            exam.typical.question, EXAM.first_observation(exam.typical)
-        ).input_tokens
-        guess = Usage(requests=1, input_tokens=tokens, output_tokens=PLAN_TOKENS)
-        each = Cost(1, guess.tokens, guess.dollars(price or player.price()) or 0)
-        if account.usage.tokens:
-            each = Cost().plus(account.cost_of(account.usage), 1 / account.usage.requests)
-        if price == (0, 0) and limit.requests == inf:
-            raise InputError("at that price `max_dollars=` is never reached; give `max_requests=`")
-        if limit.pays_for(each) < LEAST_PUZZLES and not state.sizes:
-            dollars = f", or about {dollars_text(ceil(each.dollars * LEAST_PUZZLES * 100) / 100)}"
-            raise InputError(
-                "the budget is too small for a step and the final test: that takes at least"
-                f" {LEAST_PUZZLES} requests{dollars * bool(each.dollars)},"
-                " and a useful tuning ten times as much"
-            )
-        state = state.model_copy(update={"price": price, "coach_price": coach_price})
-        return _Accounts(state, account, coachs, each)
-
     def forecast(self) -> TuningForecast:
-        """Nothing is sent or written."""
-        state, account, _, each = self._open()
+        """Return what the rest of the budget will buy. Nothing is sent or written."""
+        state, account, _, puzzle_cost = self._open()
         budget = account.budget
-        if budget.limit.pays_for(each) == inf:
+        affordable = budget.limit.pays_for(puzzle_cost)
+        if affordable == inf:
             raise InputError("no price is known to forecast with; give `price=` or `max_requests=`")
-        sizes = state.sizes or Sizes.for_budget(budget.limit.pays_for(each))
-        requests = 0 if state.pairs else max(0, int(budget.left.pays_for(each)))
-        searching = requests - 2 * sizes.final - sizes.choosing * (not state.steps)
-        step = 2 * sizes.training + 2 + sizes.choosing / 2  # if half the candidates are judged
+        sizes = state.sizes or Sizes.for_budget(affordable)
+        requests = 0 if state.pairs else max(0, int(budget.left.pays_for(puzzle_cost)))
+        search_requests = requests - 2 * sizes.final
+        if not state.steps:  # the starting prompt is still to be judged
+            search_requests -= sizes.choosing
+        # In a step two prompts train and the coach answers. We assume that half are then judged.
+        step_requests = 2 * sizes.training + 2 + sizes.choosing / 2
         return TuningForecast(
             requests=requests,
-            dollars=requests * each.dollars if each.dollars else None,
+            dollars=requests * puzzle_cost.dollars if puzzle_cost.dollars else None,
             sizes=sizes,
-            steps=max(0, int(searching / step)) if state.finalist is None else 0,
+            steps=max(0, int(search_requests / step_requests)) if state.finalist is None else 0,
             spent_requests=int(budget.spent.requests),
             finished=bool(state.pairs),
         )
 
     def run(self, on_end: Callable[[TuningSummary], object]) -> None:
-        """`on_end` is told the summary, however the tuning ended, once an answer was paid for."""
-        self._open()  # before a folder is made, or a request paid for
-        self._player.spec.key(), self._coach.key()
-        with sole_writer(self.out), progress("Per cent of the budget", 100) as show:
-            state, account, coachs, _ = self._open()
+        """Run the tuning, or resume it from its folder.
+
+        However it ends, `on_end` is called with the summary, provided that a request was paid for.
+        """
+        # Bad settings and missing keys are refused before a folder is made or a request paid for.
+        self._open()
+        self._player.spec.key()
+        self._coach.key()
+        with sole_writer(self.out), progress("of the budget spent", 100, percent=True) as show:
+            state, player_account, coach_account, _ = self._open()
             if not state.candidates:  # any earlier start here paid for nothing
                 (self.out / BEST).unlink(missing_ok=True)
-            rules = self._player.prompt(self._exam.typical.question).rules
-            coach = Coach(self._coach, rules, self.out / COACH, coachs)
-            tuner = Tuner(
-                self.out, state, self._player.spec, coach, account, self._concurrency, show
+            coach = Coach(
+                spec=self._coach,
+                rules=self._player.prompt(self._exam.typical.question).rules,
+                path=self.out / COACH,
+                account=coach_account,
             )
-
-            def write_up(error: BaseException | None = None) -> TuningSummary:
-                lacking = tuner.lacking if tuner.is_over else None
-                stopped = _in_words(error) if error else ""
-                stage = Stage(tuner.state, account.budget, tuner.is_over, stopped, lacking, error)
-                return conclude(stage, self._steps)
-
+            tuner = Tuner(
+                path=self.out,
+                state=state,
+                player=self._player.spec,
+                coach=coach,
+                account=player_account,
+                concurrency=self._concurrency,
+                show=show,
+            )
             if state.pairs:
                 log.warning("This tuning is finished, and sends no more requests at any budget.")
-            tuner.on_step, stopped = write_up, None  # what is written then stands if we are killed
-            with concluding(lambda: _end(write_up(stopped), on_end)):
-                try:
-                    tuner.tune()
-                    _check_budget(tuner.lacking)
-                except BaseException as error:
-                    stopped = error
-                    raise
+            self._tune_and_write_up(tuner, on_end)
 
+    def _tune_and_write_up(self, tuner: Tuner, on_end: Callable[[TuningSummary], object]) -> None:
+        """Run the tuner, and write its results at every step and however it ends."""
+        stopped_by: BaseException | None = None
 
-def _end(summary: TuningSummary, on_end: Callable[[TuningSummary], object]) -> None:
-    if summary.requests:
-        on_end(summary)
+        def write_up() -> TuningSummary:
+            stage = Stage(
+                state=tuner.state,
+                budget=tuner.account.budget,
+                is_over=tuner.is_over,
+                stopped=_cause_in_words(stopped_by) if stopped_by else "",
+                needed_budget=tuner.needed_budget if tuner.is_over else None,
+                error=stopped_by,
+            )
+            return conclude(stage, self._steps)
 
+        def finish() -> None:
+            summary = write_up()
+            if summary.requests:
+                on_end(summary)
 
-def _check_budget(needed: Cost | None) -> None:
-    if needed:
-        dollars = f", or {dollars_text(needed.dollars)}" * bool(needed.dollars)
-        raise BudgetClosedError(
-            f"the final test needs a budget of about {needed.requests + 1:,.0f} requests"
-            f"{dollars}; raise it to go on"
+        tuner.on_step = write_up  # so that even a killed command leaves a report
+        with concluding(finish):
+            try:
+                tuner.tune()
+                if needed_budget := tuner.needed_budget:
+                    raise _unaffordable_final_test(needed_budget)
+            except BaseException as error:
+                stopped_by = error
+                raise
+
+    def _open(self) -> _Opened:
+        """Read the folder's state and what it has spent. Nothing is written.
+
+        Raises InputError if the folder has other settings, or if the budget cannot work.
+        """
+        player = self._player
+        coach = CoachSettings(model=self._coach.model, base_url=self._coach.base_url)
+        settings = Settings.of(self._exam.conditions, player, self._exam.typical.question)
+        state = TuningState(player=settings, coach=coach).resumed_in(self.out)
+
+        price = self._price or state.price
+        is_same_model = coach.model == player.spec.model and coach.base_url == player.spec.base_url
+        coach_price = self._coach_price or (price if is_same_model else state.coach_price)
+        budget = Budget(self._limit, per_minute=self._requests_per_minute)
+        player_account = budget.account(
+            price,
+            spent_under(self.out / CANDIDATES, self.out / FINAL),
+            answered=holds_answers(self.out / CANDIDATES),
+        )
+        coach_account = budget.account(
+            coach_price, spent_under(self.out / COACH), answered=True, price_argument="coach_price"
         )
 
+        puzzle_cost = self._likely_puzzle_cost(player_account)
+        if price == (0, 0) and self._limit.requests == inf:
+            raise InputError("at that price `max_dollars=` is never reached; give `max_requests=`")
+        if self._limit.pays_for(puzzle_cost) < LEAST_PUZZLES and not state.sizes:
+            raise _budget_too_small(puzzle_cost)
+        state = state.model_copy(update={"price": price, "coach_price": coach_price})
+        return _Opened(state, player_account, coach_account, puzzle_cost)
 
-def _in_words(error: BaseException) -> str:
+    def _likely_puzzle_cost(self, account: Account) -> Cost:
+        """Return the mean cost of the player's requests so far, or a guess if there are none."""
+        typical = self._exam.typical
+        size = self._player.request_size(typical.question, EXAM.first_observation(typical))
+        guess = Usage(requests=1, input_tokens=size.input_tokens, output_tokens=PLAN_TOKENS)
+        guessed_dollars = guess.dollars(account.price or self._player.price()) or 0
+        if account.usage.tokens:
+            return scaled(account.cost_of(account.usage), 1 / account.usage.requests)
+        return Cost(requests=1, tokens=guess.tokens, dollars=guessed_dollars)
+
+
+def _budget_too_small(puzzle_cost: Cost) -> InputError:
+    least = f"{LEAST_PUZZLES} requests"
+    if puzzle_cost.dollars:
+        cents = ceil(puzzle_cost.dollars * LEAST_PUZZLES * 100)
+        least += f", or about {dollars_text(cents / 100)}"
+    return InputError(
+        "the budget is too small for a step and the final test: that takes at least"
+        f" {least}, and a useful tuning ten times as much"
+    )
+
+
+def _unaffordable_final_test(needed_budget: Cost) -> BudgetClosedError:
+    amount = f"{needed_budget.requests + 1:,.0f} requests"
+    if needed_budget.dollars:
+        amount += f", or {dollars_text(needed_budget.dollars)}"
+    return BudgetClosedError(f"the final test needs a budget of about {amount}; raise it to go on")
+
+
+def _cause_in_words(error: BaseException) -> str:
+    """Return why a tuning stopped, in words that are fit for its report."""
     if isinstance(error, AbortError | InputError):
-        return in_flags(str(error).partition("\n")[0])  # the rest quotes the provider
-    return public_words(error) if isinstance(error, Exception) else "it was interrupted"
+        first_line, _, _ = str(error).partition("\n")  # the rest quotes the provider
+        return in_flags(first_line)
+    if isinstance(error, Exception):
+        return public_words(error)
+    return "it was interrupted"

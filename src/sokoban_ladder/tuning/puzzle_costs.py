@@ -1,0 +1,55 @@
+"""This module estimates what a tuning's next puzzles will cost, from those already answered."""
+
+from collections.abc import Sequence
+
+from sokoban_ladder.models.budget import Account, Cost
+from sokoban_ladder.models.usage import Usage
+from sokoban_ladder.tasks.exam import ExamRecord
+
+_MARGIN = 1.1  # on the cost of the final test, since a puzzle's cost is only an estimate
+
+
+def scaled(cost: Cost, factor: float) -> Cost:
+    """Return a cost with its requests, tokens and dollars each multiplied by `factor`."""
+    return Cost().plus(cost, factor)
+
+
+def larger_of(first: Cost, second: Cost) -> Cost:
+    """Return the cost with the more requests, the more tokens and the more dollars of the two."""
+    return Cost(
+        requests=max(first.requests, second.requests),
+        tokens=max(first.tokens, second.tokens),
+        dollars=max(first.dollars, second.dollars),
+    )
+
+
+class PuzzleCosts:
+    """A `PuzzleCosts` remembers what one puzzle costs on average with each prompt."""
+
+    def __init__(self, account: Account, starting_prompt: str) -> None:
+        self._account = account
+        self._starting_prompt = starting_prompt
+        self._by_prompt: dict[str, Cost] = {}
+
+    def measure(self, prompt: str, records: Sequence[ExamRecord]) -> None:
+        """Take the mean cost of these answered puzzles as the cost of a puzzle with `prompt`."""
+        total = self._account.cost_of(Usage.total(record.usage for record in records))
+        self._by_prompt[prompt] = scaled(total, 1 / max(len(records), 1))
+
+    def is_measured(self, prompt: str) -> bool:
+        return prompt in self._by_prompt
+
+    def of_puzzle(self, prompt: str) -> Cost:
+        """Return the likely cost of one puzzle with a prompt.
+
+        A prompt that has not been measured is taken to cost as much as the starting prompt.
+        """
+        if self.is_measured(prompt):
+            return self._by_prompt[prompt]
+        return self._by_prompt.get(self._starting_prompt, Cost(requests=1))
+
+    def of_final_test(self, puzzles: int, *, prompt: str, leading_prompt: str) -> Cost:
+        """Return enough to test the starting prompt against either `prompt` or `leading_prompt`."""
+        finalist = larger_of(self.of_puzzle(prompt), self.of_puzzle(leading_prompt))
+        pair = self.of_puzzle(self._starting_prompt).plus(finalist)
+        return scaled(pair, puzzles * _MARGIN)
