@@ -1,4 +1,8 @@
-"""The `sokoban` command. Each module imports what it needs when it runs, so `--help` is quick."""
+"""This package is the `sokoban` command.
+
+Each command imports what it needs only when it runs, so that `--help` is quick. A command's
+docstring is its help.
+"""
 
 import atexit
 import gc
@@ -31,6 +35,7 @@ from sokoban_ladder.cli import (
 from sokoban_ladder.cli.flags import with_flags
 from sokoban_ladder.common.errors import AbortError, InputError
 
+# The commands, under the headings that `--help` gives them.
 COMMANDS: dict[str, dict[str, Callable[..., None]]] = {
     "Measure a player": {
         "horizon": experiments.horizon,
@@ -53,32 +58,52 @@ COMMANDS: dict[str, dict[str, Callable[..., None]]] = {
         "serve": serve.serve,
     },
 }
-_WORKERS = "run", "eval", "exam", "horizon", "skills", "tune", "play", "serve", "dataset", "compare"
+# These commands write files, so they go on if the reader of their output leaves, as `head` does.
+# The others only print, so they end with their reader.
+_OUTLIVE_THEIR_READER = {
+    "run",
+    "eval",
+    "exam",
+    "horizon",
+    "skills",
+    "tune",
+    "play",
+    "serve",
+    "dataset",
+    "compare",
+}
 
 
-class _ByJob(TyperGroup):
+class _GroupWithHeadings(TyperGroup):
+    """This group lists its commands under the headings of `COMMANDS` in its help."""
+
     def format_commands(self, ctx: Any, formatter: Any) -> None:
-        for job, names in COMMANDS.items():
-            with formatter.section(job):
-                formatter.write_dl(
-                    [(name.ljust(7), self.commands[name].get_short_help_str(99)) for name in names]
-                )
+        for heading, names in COMMANDS.items():
+            rows = [
+                (name.ljust(7), self.commands[name].get_short_help_str(limit=99)) for name in names
+            ]
+            with formatter.section(heading):
+                formatter.write_dl(rows)
 
 
 def application(called: Sequence[str] = ()) -> typer.Typer:
-    """If a command is `called`, it alone is made, as making them all would delay it."""
+    """Return the Typer application.
+
+    If `called` names a command, only that one is added, since adding them all would delay it.
+    """
     app = typer.Typer(
-        cls=_ByJob,
+        cls=_GroupWithHeadings,
         help="A Sokoban ladder for language models, with an exact solver's verdict on every push.",
         no_args_is_help=True,
         add_completion=False,
         rich_markup_mode=None,
         pretty_exceptions_enable=False,
     )
-    app.callback()(_options)
-    every = {name: command for job in COMMANDS.values() for name, command in job.items()}
-    for name in [name for name in called if name in every] or every:
-        app.command(name)(with_flags(every[name]))
+    app.callback()(_before_command)
+    commands = {name: command for group in COMMANDS.values() for name, command in group.items()}
+    wanted = [name for name in called if name in commands]
+    for name in wanted or commands:
+        app.command(name)(with_flags(commands[name]))
     return app
 
 
@@ -88,20 +113,20 @@ def _print_version(wanted: bool) -> None:
         raise typer.Exit
 
 
-def _options(
+def _before_command(
     context: typer.Context,
     version: bool = typer.Option(
         False, "--version", callback=_print_version, is_eager=True, help="Print the version."
     ),
 ) -> None:
-    # The others only print, so they end with their reader.
-    if context.invoked_subcommand in _WORKERS:
+    if context.invoked_subcommand in _OUTLIVE_THEIR_READER:
         sys.stdout = process.ignore_broken_pipe(sys.stdout)
 
 
 def main() -> None:
-    # Sweeping Numba's long-lived objects as they load, and again at exit, would
-    # take a quarter of a short run.
+    """Run the command in `sys.argv`. Bad input ends it with a short message and status 2."""
+    # The garbage collector would spend a quarter of a short run on Numba's long-lived objects,
+    # as they load and again at exit.
     gc.set_threshold(100_000)
     atexit.register(gc.freeze)
     # Without this, NumPy's idle threads spin as it loads.
@@ -112,7 +137,7 @@ def main() -> None:
     process.show_notices()
     process.stop_as_on_ctrl_c()
     try:
-        application(sys.argv[1:2])(prog_name="sokoban")
+        application(called=sys.argv[1:2])(prog_name="sokoban")
     except (InputError, AbortError, OSError) as error:
         process.complain(error)
-        sys.exit(2 if isinstance(error, InputError) else 1)
+        sys.exit(process.EXIT_BAD_INPUT if isinstance(error, InputError) else process.EXIT_ERRORS)

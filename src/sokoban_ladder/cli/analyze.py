@@ -1,3 +1,5 @@
+"""This module is the `analyze` command, which ranks and explains a player's mistakes."""
+
 from pathlib import Path
 from typing import Annotated
 
@@ -19,48 +21,60 @@ def analyze(
     from sokoban_ladder.analysis.mistakes import Mistake
     from sokoban_ladder.cli.commentary import print_summary
     from sokoban_ladder.cli.findings import print_findings
-    from sokoban_ladder.cli.folders import print_failures, print_results
     from sokoban_ladder.cli.terminal import Terminal, print_json
     from sokoban_ladder.common.text import counted
     from sokoban_ladder.experiments.diagnosing import diagnose_paths, has_no_diagnosis
-    from sokoban_ladder.experiments.folder import Folder, puzzle_at
-    from sokoban_ladder.experiments.snapshot import Snapshot
+    from sokoban_ladder.experiments.folder import puzzle_at
 
     if len(paths) == 1 and has_no_diagnosis(paths[0]):
-        snapshot = Snapshot(Folder(paths[0]))
-        print_results(snapshot, json)
-        if not json:
-            print_failures(snapshot)
-            if snapshot.summary.unusable_replies:
-                _quote_unusable_reply(paths)
-        return None
-    diagnosis, episodes, only = diagnose_paths(paths)
-    findings, terminal = diagnosis.findings, Terminal()
+        _print_results_and_failures(paths[0], json)
+        return
+
+    diagnosis, samples, sole_analysis = diagnose_paths(paths)
+    findings = diagnosis.findings
     if json:
-        shared = {
-            "episodes": episodes,
-            "diagnosis": [it.as_dict() for it in findings],
+        fields = sole_analysis.as_dict() if sole_analysis else {}
+        totals = {
+            "episodes": samples,
+            "diagnosis": [finding.as_dict() for finding in findings],
             "unexplained": diagnosis.unexplained,
         }
-        return print_json((only.as_dict() if only else {}) | shared)
-    if only:
-        print_summary(terminal, only)
+        print_json(fields | totals)
+        return
+
+    terminal = Terminal()
+    shows_findings = samples > 0
+    if sole_analysis:
+        print_summary(terminal, sole_analysis)
     elif len(paths) == 1 and (puzzle := puzzle_at(paths[0])):
         terminal.say(puzzle.in_words())
-        episodes = len(findings)
+        shows_findings = bool(findings)
     else:
-        terminal.say(
-            counted(episodes, "scored episode or puzzle", "scored episodes or puzzles"), "bold"
-        )
-    if episodes:
+        heading = counted(samples, "scored episode or puzzle", "scored episodes or puzzles")
+        terminal.say(heading, style="bold")
+    if shows_findings:
         print_findings(terminal, findings, diagnosis.unexplained)
     # A puzzle of a horizon or of skills has no findings, whatever its replies were.
     if not findings or any(finding.kind is Mistake.UNUSABLE_REPLY for finding in findings):
         _quote_unusable_reply(paths)
-    return None
+
+
+def _print_results_and_failures(folder: Path, json: bool) -> None:
+    """Print a folder whose task has no ranking of mistakes, with some of its failed puzzles."""
+    from sokoban_ladder.cli.folders import print_failures, print_results
+    from sokoban_ladder.experiments.folder import Folder
+    from sokoban_ladder.experiments.snapshot import Snapshot
+
+    snapshot = Snapshot(Folder(folder))
+    print_results(snapshot, json)
+    if not json:
+        print_failures(snapshot)
+        if snapshot.summary.unusable_replies:
+            _quote_unusable_reply([folder])
 
 
 def _quote_unusable_reply(paths: list[Path]) -> None:
+    """Print the end of one unusable reply from these paths, if they have one."""
     from sokoban_ladder.cli.findings import print_reply_end
     from sokoban_ladder.cli.terminal import Terminal
     from sokoban_ladder.experiments.unusable import unusable_reply_in

@@ -1,4 +1,4 @@
-"""Turn the player's options into an agent, or say how they conflict."""
+"""This module turns a command's flags into a player, or says how they conflict."""
 
 import json
 from collections.abc import Iterator
@@ -21,7 +21,9 @@ if TYPE_CHECKING:
     from sokoban_ladder.policies.interfaces import Player
 
 _MODEL_FLAGS = [field.name for field in fields(ModelFlags)]
-_NOT_FOR_MCP = {
+# Any of these says that a model is to play. The other model flags only adjust one.
+_FLAGS_THAT_CHOOSE_A_MODEL = {"model", "prompt", "prompt_file", "system_file", "league"}
+_FLAGS_NOT_FOR_MCP = {
     *_MODEL_FLAGS,
     "policy",
     "agent",
@@ -34,6 +36,7 @@ _NOT_FOR_MCP = {
 
 
 def choose_model(given: ModelFlags) -> ModelSpec:
+    """Return the model that the flags describe, with any prompt files read."""
     try:
         extra_body = None if given.extra_body is None else json.loads(given.extra_body)
     except (ValueError, RecursionError) as error:
@@ -57,7 +60,10 @@ def choose_model(given: ModelFlags) -> ModelSpec:
 def chosen_player(
     given: PlayerFlags, typed: Typed, label: str | None, out: AnyPath | None, dry_run: bool = False
 ) -> Iterator["Player"]:
-    """Yield the player that the flags choose, for the length of a command."""
+    """Yield the player that the flags choose, for the length of a command.
+
+    An outside agent is served through MCP until the block ends, except in a dry run.
+    """
     with _chosen_agent(given, typed, out, dry_run) as agent:
         from sokoban_ladder.policies.agents import player_of
 
@@ -71,9 +77,9 @@ def _chosen_agent(
     if given.mcp is None:
         yield _agent_of(given, typed)
         return
-    if others := typed & _NOT_FOR_MCP:
+    if conflicting := typed & _FLAGS_NOT_FOR_MCP:
         raise InputError(
-            f"`{min(others)}=` does not go with `mcp=`, whose agent is not ours to run"
+            f"`{min(conflicting)}=` does not go with `mcp=`, since that agent runs outside sokoban"
         )
     if dry_run:
         yield Relay()
@@ -89,18 +95,23 @@ def _chosen_agent(
 
 
 def _agent_of(given: PlayerFlags, typed: Typed) -> "Agent":
-    named = [name for name in _MODEL_FLAGS if name in typed]
-    wants_model = {"model", "prompt", "prompt_file", "system_file", "league"}.intersection(named)
-    if (given.policy is not None) + (given.agent is not None) + bool(wants_model) > 1:
+    """Return the model, the user's own code or the scripted policy that the flags choose."""
+    model_flags = [name for name in _MODEL_FLAGS if name in typed]
+    wants_model = any(name in _FLAGS_THAT_CHOOSE_A_MODEL for name in model_flags)
+    kinds_chosen = [given.policy is not None, given.agent is not None, wants_model]
+    if kinds_chosen.count(True) > 1:
         raise InputError(
             "give --policy, --agent or a model (--model, --prompt, --league), not both"
         )
     if wants_model:
         return choose_model(given)
-    if named:
-        raise InputError(f"`{named[0]}=` needs --model")
+    if model_flags:
+        raise InputError(f"`{model_flags[0]}=` needs --model")
+    # A colon is what tells a user's own code from the name of a scripted policy.
     if given.agent is not None:
         return given.agent if ":" in given.agent else f"{given.agent}:"
-    if ":" in (given.policy or ""):
+    if given.policy is None:
+        return "pusher"
+    if ":" in given.policy:
         raise InputError("--policy names a scripted policy; give your own code with --agent")
-    return "pusher" if given.policy is None else given.policy
+    return given.policy

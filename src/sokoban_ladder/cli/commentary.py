@@ -1,4 +1,4 @@
-"""An episode in the terminal: turn by turn, and then the solver's summary."""
+"""This module prints an episode in the terminal, turn by turn and then as the solver judged it."""
 
 from itertools import zip_longest
 from shlex import quote
@@ -18,102 +18,138 @@ from sokoban_ladder.rules.room import draw
 from sokoban_ladder.runner import Listener
 from sokoban_ladder.runs.finished_run import PAGE, Run
 
+_MOST_ENTRIES_SHOWN = 3  # of those in a plan that were not played
+
 
 class Commentary(Listener):
+    """A commentary prints the board after each turn of an episode, with what happened beside it."""
+
     def __init__(self, terminal: Terminal) -> None:
         self._terminal = terminal
 
     def level_started(self, episode: Episode) -> None:
-        now = episode.plays[-1]
-        level, place = now.level, f"Level {len(episode.plays)} of {len(episode.config.tier_ladder)}"
-        about = f"{level.tier}, solvable in {counted(level.opt_pushes, 'push', 'pushes')}"
-        self._terminal.say(f"{place}: {level.title + ', ' if level.title else ''}{about}", "bold")
-        self._show(now, [])
+        play = episode.plays[-1]
+        level = play.level
+        heading = f"Level {len(episode.plays)} of {len(episode.config.tier_ladder)}: "
+        if level.title:
+            heading += f"{level.title}, "
+        heading += f"{level.tier}, solvable in {counted(level.opt_pushes, 'push', 'pushes')}"
+        self._terminal.say(heading, style="bold")
+        self._print_board(play, beside=[])
 
     def turn_played(self, episode: Episode, turn: Turn) -> None:
-        now = episode.plays[-1]
-        lines = [f"Turn {turn.number}: {turn.executed}"]
-        if turn.misses:
-            missed = turn.source is Source.FALLBACK
-            what = "no usable reply" if missed else "retried"
-            stand_in = ": pusher played" if missed and turn.plan else ""
-            lines.append(f"{what} ({', '.join(turn.misses)}){stand_in}")
-        width = max(20, self._terminal.width - now.level.room.width - 6)
-        amiss = [it for it in entries_of(turn) if it.fate in (Fate.DROPPED, Fate.SKIPPED)]
-        lines += [line for entry in amiss[:3] for line in wrap(str(entry), width)]
-        lines += [f"and {len(amiss) - 3} more"] * (len(amiss) > 3)
-        if turn.plan and turn.plan.say:
-            lines += wrap(f'"{turn.plan.say}"', width)
-        self._show(now, lines)
-        if now.deadlock:
-            x, y = now.level.room.xy(now.deadlock.crate)
-            crate = f"crate {now.deadlocked_crate()} at ({x},{y})"
-            self._terminal.say(f"DEADLOCK CREATED: {now.deadlock.kind}, {crate}\n", "bold red")
-        elif now.outcome is Outcome.SOLVED:
-            self._terminal.say(f"SOLVED in {counted(now.moves, 'move')}\n", "bold green")
-        elif now.outcome is Outcome.OUT_OF_STEPS:
-            self._terminal.say("OUT OF STEPS\n", "bold yellow")
+        play = episode.plays[-1]
+        width = max(20, self._terminal.width - play.level.room.width - 6)
+        self._print_board(play, beside=_turn_lines(turn, width))
+        if play.deadlock:
+            x, y = play.level.room.xy(play.deadlock.crate)
+            crate = f"crate {play.deadlocked_crate()} at ({x},{y})"
+            self._terminal.say(
+                f"DEADLOCK CREATED: {play.deadlock.kind}, {crate}\n", style="bold red"
+            )
+        elif play.outcome is Outcome.SOLVED:
+            self._terminal.say(f"SOLVED in {counted(play.moves, 'move')}\n", style="bold green")
+        elif play.outcome is Outcome.OUT_OF_STEPS:
+            self._terminal.say("OUT OF STEPS\n", style="bold yellow")
 
-    def _show(self, now: LevelPlay, beside: list[str]) -> None:
-        rows = zip_longest(draw(now.level.room, now.position), beside, fillvalue="")
-        self._terminal.say(
-            "".join(f"  {row:{now.level.room.width}}  {text}".rstrip() + "\n" for row, text in rows)
-        )
+    def _print_board(self, play: LevelPlay, beside: list[str]) -> None:
+        room = play.level.room
+        rows = zip_longest(draw(room, play.position), beside, fillvalue="")
+        lines = [f"  {row:{room.width}}  {text}".rstrip() for row, text in rows]
+        self._terminal.say("\n".join(lines) + "\n")
+
+
+def _turn_lines(turn: Turn, width: int) -> list[str]:
+    """Return the lines that describe a turn. Long texts are wrapped to `width`."""
+    lines = [f"Turn {turn.number}: {turn.executed}"]
+    if turn.misses:
+        causes = ", ".join(turn.misses)
+        if turn.source is not Source.FALLBACK:
+            lines.append(f"retried ({causes})")
+        elif turn.plan:
+            lines.append(f"no usable reply ({causes}): pusher played")
+        else:
+            lines.append(f"no usable reply ({causes})")
+    unplayed = [entry for entry in entries_of(turn) if entry.fate in (Fate.DROPPED, Fate.SKIPPED)]
+    for entry in unplayed[:_MOST_ENTRIES_SHOWN]:
+        lines += wrap(str(entry), width)
+    if len(unplayed) > _MOST_ENTRIES_SHOWN:
+        lines.append(f"and {len(unplayed) - _MOST_ENTRIES_SHOWN} more")
+    if turn.plan and turn.plan.say:
+        lines += wrap(f'"{turn.plan.say}"', width)
+    return lines
 
 
 def print_counts(run: Run) -> None:
-    """The end of an outside agent's play, with no verdict: its host may show it what we print."""
+    """Print how many turns an outside agent played.
+
+    No verdict is printed, since the agent's host may show the agent what we print.
+    """
     turns = counted(len(run.episode.turns), "turn")
     Terminal(stderr=True).say(f"{turns} played. Results are in {run.folder}.")
 
 
 def print_unanalysed(terminal: Terminal, run: Run) -> None:
+    """Print the score of a run whose analysis was interrupted, and how to get the analysis."""
     terminal.say(
         f"Results are in {run.folder}, with a score of {run.score:,} and no analysis."
         f" `sokoban view {quote(str(run.folder))}` makes it."
     )
 
 
-def print_closing(terminal: Terminal, run: Run, for_person: bool = False) -> None:
-    """A person gets no advice on prompts, and no crates' numbers, which their page keeps fixed."""
-    print_summary(terminal, run.analysis, for_person)
-    episode, model = run.episode, run.episode.player.model
-    missed = episode.settled().fallback_turns
-    if note := on_fallback(missed, bool(model and model.league), episode.config.fallback):
-        terminal.say(note, "yellow")
+def print_closing(terminal: Terminal, run: Run, *, for_person: bool = False) -> None:
+    """Print a finished run's summary, its costliest mistakes, and where its files are.
+
+    `for_person` says that a person played, who needs no advice on prompts.
+    """
+    print_summary(terminal, run.analysis, for_person=for_person)
+    model = run.episode.player.model
+    note = on_fallback(
+        turns=run.episode.settled().fallback_turns,
+        league=bool(model and model.league),
+        fallback=run.episode.config.fallback,
+    )
+    if note:
+        terminal.say(note, style="yellow")
     if run.folder:
         if not for_person:
-            print_top_findings(terminal, run.analysis.diagnosis, quote(str(run.folder)))
+            print_top_findings(terminal, run.analysis.diagnosis, run.folder)
         terminal.say(f"Results are in {run.folder}. Open {run.folder / PAGE} to watch the replay.")
 
 
-def print_summary(terminal: Terminal, summary: Analysis, for_person: bool = False) -> None:
+def print_summary(terminal: Terminal, analysis: Analysis, *, for_person: bool = False) -> None:
+    """Print a table of an episode's levels, then each fatal push, and then the score.
+
+    `for_person` leaves out the crates' numbers, which differ from those on a person's page.
+    """
     terminal.table(
         ["Level", "Tier", "Outcome", ">Moves", ">Fewest", ">Best", ">Slow", "Lost to"],
-        [_row(number, level) for number, level in enumerate(summary.levels, 1)],
+        [_level_row(number, level) for number, level in enumerate(analysis.levels, 1)],
     )
-    for number, level in enumerate(summary.levels, 1):
+    for number, level in enumerate(analysis.levels, 1):
         if level.fatal_push:
-            terminal.say(f"Level {number}: {_tell(level.fatal_push, for_person)}")
-    if missed := sum(level.fallback_turns for level in summary.levels):
-        terminal.say(f"{counted(missed, 'turn')} had no usable reply; no push in them is judged.")
-    if summary.best_share is not None:
+            terminal.say(f"Level {number}: {_fatal_push_words(level.fatal_push, for_person)}")
+    if fallback_turns := sum(level.fallback_turns for level in analysis.levels):
+        turns = counted(fallback_turns, "turn")
+        terminal.say(f"{turns} had no usable reply; no push in them is judged.")
+    if analysis.best_share is not None:
         terminal.say(
-            f"Pushes: {summary.best_share:.0%} best, {summary.safe_share:.0%} safe"
-            f" (a random legal push: {summary.best_share_by_chance:.0%} best,"
-            f" {summary.safe_share_by_chance:.0%} safe)"
+            f"Pushes: {analysis.best_share:.0%} best, {analysis.safe_share:.0%} safe"
+            f" (a random legal push: {analysis.best_share_by_chance:.0%} best,"
+            f" {analysis.safe_share_by_chance:.0%} safe)"
         )
-    reason = summary.end_rule.reason
-    by = "the user" if summary.interrupted else f"a {reason}"
-    terminal.say(
-        f"{summary.policy}, seed {summary.seed}: score {summary.score:,}"
-        f" of a perfect {summary.perfect_score:,}"
-        + ("" if reason == "complete" else f", cut short by {by}"),
-        "bold",
+    score = (
+        f"{analysis.policy}, seed {analysis.seed}: score {analysis.score:,}"
+        f" of a perfect {analysis.perfect_score:,}"
     )
+    reason = analysis.end_rule.reason
+    if reason != "complete":
+        cause = "the user" if analysis.interrupted else f"a {reason}"
+        score += f", cut short by {cause}"
+    terminal.say(score, style="bold")
 
 
-def _row(number: int, level: LevelAnalysis) -> list[object]:
+def _level_row(number: int, level: LevelAnalysis) -> list[object]:
     return [
         f"{number} {level.title}".strip(),
         level.tier,
@@ -127,13 +163,17 @@ def _row(number: int, level: LevelAnalysis) -> list[object]:
 
 
 def _cause_words(level: LevelAnalysis) -> str:
+    """Return what a level was lost to, or "" if it was not lost."""
     if level.given_up and level.cause is Cause.STOPPED:
         return "giving up"
     return level.cause.words if level.cause else ""
 
 
 def _outcome_words(level: LevelAnalysis) -> str:
-    """The results call a level `outofsteps` also if it was given up, or the episode stopped."""
+    """Return how a level ended.
+
+    The stored outcome `outofsteps` also covers a level that was given up, or whose episode stopped.
+    """
     if level.outcome is not Outcome.OUT_OF_STEPS:
         return level.outcome
     if level.given_up:
@@ -141,15 +181,13 @@ def _outcome_words(level: LevelAnalysis) -> str:
     return "out of steps" if level.moves_left == 0 else "stopped"
 
 
-def _tell(fatal: FatalPush, for_person: bool) -> str:
+def _fatal_push_words(fatal: FatalPush, for_person: bool) -> str:
     if for_person:
         return f"fatal push at tick {fatal.tick}: {fatal.why}."
-    told = f"fatal push at tick {fatal.tick}, turn {fatal.turn}: {fatal.push}."
+    event = f"fatal push at tick {fatal.tick}, turn {fatal.turn}: {fatal.push}."
     if fatal.moves_after:
-        moves, turns = counted(fatal.moves_after, "move"), counted(fatal.turns_after, "turn")
-        told += f" Then {moves} and {turns} more."
-    return (
-        told
-        + f"\n  Why: {fatal.why}."
-        + f"\n  Best there: {', '.join(f'crate {it.box} {it.dir}' for it in fatal.best_pushes)}"
-    )
+        moves = counted(fatal.moves_after, "move")
+        turns = counted(fatal.turns_after, "turn")
+        event += f" Then {moves} and {turns} more."
+    best_pushes = ", ".join(f"crate {push.box} {push.dir}" for push in fatal.best_pushes)
+    return f"{event}\n  Why: {fatal.why}.\n  Best there: {best_pushes}"

@@ -1,16 +1,22 @@
+"""This module is the `compare` command, which ranks folders of results."""
+
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from sokoban_ladder.cli import flags
 
-_MOST_TOLD = 6
+if TYPE_CHECKING:
+    from sokoban_ladder.experiments.leaderboard import Leaderboard
+
+_MOST_NOTES_SHOWN = 6
 
 
 def compare(
     folders: Annotated[
-        list[Path], typer.Argument(metavar="DIR DIR...", help="Folders of one kind.")
+        list[Path],
+        typer.Argument(metavar="DIR DIR...", help="Folders of results from the same task."),
     ],
     out: Annotated[
         Path | None,
@@ -19,7 +25,8 @@ def compare(
         ),
     ] = None,
     by: Annotated[
-        str | None, typer.Option(metavar="SETTING", help="Pool the effect of one, such as board.")
+        str | None,
+        typer.Option(metavar="SETTING", help="Pool the effect of one setting, such as board."),
     ] = None,
     json: flags.AsJson = False,
 ) -> None:
@@ -28,39 +35,59 @@ def compare(
 
 
 def print_leaderboard(
-    folders: list[Path], out: Path | None, json: bool, least: int = 2, by: str | None = None
+    folders: list[Path], out: Path | None, json: bool, *, least: int = 2, by: str | None = None
 ) -> None:
-    from sokoban_ladder.cli.terminal import Terminal, print_json
-    from sokoban_ladder.common.text import counted
+    """Rank the folders, write the report to `out`, and print the ranking.
+
+    At least `least` folders must be fit to rank. `by` names a setting whose effect is pooled.
+    """
+    from sokoban_ladder.cli.terminal import print_json
     from sokoban_ladder.experiments.leaderboard import leaderboard
     from sokoban_ladder.reports.leaderboard_page import page_path, write_leaderboard
-    from sokoban_ladder.reports.ranking import ranking_columns
     from sokoban_ladder.runs.run_folder import given_or_new
 
-    with given_or_new(out) as place:
-        page, board = page_path(place), leaderboard(folders, least, by)
+    with given_or_new(out) as destination:
+        page = page_path(destination)
+        board = leaderboard(folders, least, by)
         write_leaderboard(page, board)
     if json:
-        return print_json(board.as_dict() | {"report": str(page)})
+        print_json(board.as_dict() | {"report": str(page)})
+    else:
+        _print_ranking(board, page)
+
+
+def _print_ranking(board: "Leaderboard", page: Path) -> None:
+    from sokoban_ladder.cli.terminal import Terminal
+    from sokoban_ladder.common.text import counted
+    from sokoban_ladder.reports.ranking import ranking_columns
 
     terminal = Terminal()
-    terminal.say(board.basis, "bold")
+    terminal.say(board.basis, style="bold")
     columns = ranking_columns(board)
-    terminal.table([*columns], zip(*columns.values(), strict=True), wraps=False)
-    for found in board.comparisons if len(board.comparisons) == 1 else ():
-        terminal.say(found.sentence, "bold")
-        terminal.say(f"  {found.size}; {found.basis}")
-        for line in found.more_lines(board.task):
+    rows = zip(*columns.values(), strict=True)
+    terminal.table(list(columns), rows, wraps=False)
+
+    pairs = len(board.comparisons)
+    if pairs == 1:
+        comparison = board.comparisons[0]
+        terminal.say(comparison.sentence, style="bold")
+        terminal.say(f"  {comparison.size}; {comparison.basis}")
+        for line in comparison.more_lines(board.task):
             interval = f" ({line.interval})" if line.interval else ""
             terminal.say(f"  {line.name}: {line.mean}{interval}")
-    if (pairs := len(board.comparisons)) > 1 and board.shared:
-        terminal.say(f"The verdicts are corrected for all {pairs:,} pairs, which the report has.")
-    if board.effects and pairs > 1:
-        terminal.say("An effect is corrected only for the number of effects, so it may say more.")
+    if pairs > 1 and board.shared:
+        terminal.say(f"The verdicts are corrected for all {pairs:,} pairs, which the report lists.")
+    if pairs > 1 and board.effects:
+        terminal.say(
+            "An effect is corrected only for the number of effects,"
+            " so it may show a difference that no pair does."
+        )
     for effect in board.effects:
-        terminal.say(effect.sentence, "bold")
-    for names, why in board.notes[:_MOST_TOLD]:
-        terminal.say(f"{names}: {why}", "yellow")
-    if untold := len(board.notes[_MOST_TOLD:]):
-        terminal.say(f"The report has {counted(untold, 'more note')} of this kind.", "yellow")
-    return terminal.say(f"The report is {page}")
+        terminal.say(effect.sentence, style="bold")
+
+    for names, note in board.notes[:_MOST_NOTES_SHOWN]:
+        terminal.say(f"{names}: {note}", style="yellow")
+    if len(board.notes) > _MOST_NOTES_SHOWN:
+        more_notes = counted(len(board.notes) - _MOST_NOTES_SHOWN, "more note")
+        terminal.say(f"The report has {more_notes} of this kind.", style="yellow")
+    terminal.say(f"The report is {page}")

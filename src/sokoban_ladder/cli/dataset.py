@@ -1,3 +1,5 @@
+"""This module is the `dataset` command, which writes examples for training."""
+
 from sokoban_ladder.cli import flags
 from sokoban_ladder.options import DatasetOptions
 

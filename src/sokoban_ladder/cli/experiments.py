@@ -1,4 +1,4 @@
-"""The commands that measure a player on a task: `eval`, `exam`, `skills` and `horizon`."""
+"""This module holds the commands that measure a player: `eval`, `exam`, `skills`, `horizon`."""
 
 from pathlib import Path
 
@@ -16,10 +16,11 @@ from sokoban_ladder.options import (
     TaskOptions,
 )
 
-_FLAGS_OF_THE_SET = {"seed", "hide", "board", "reply", "variant", "crates", "pushes"}
-_FLAGS_OF_AN_EXPORT = _FLAGS_OF_THE_SET | {"export", "puzzles", "samples", "prompt", "prompt_file"}
-_FLAGS_OF_A_GRADING = _FLAGS_OF_THE_SET | {"from_", "out", "label", "price", "effort"}
-_FLAGS_OF_A_REQUEST = {
+# The flags that `--export` and `--from` accept.
+_PUZZLE_FLAGS = {"seed", "hide", "board", "reply", "variant", "crates", "pushes"}
+_EXPORT_FLAGS = _PUZZLE_FLAGS | {"export", "puzzles", "samples", "prompt", "prompt_file"}
+_GRADING_FLAGS = _PUZZLE_FLAGS | {"from_", "out", "label", "price", "effort"}
+_REQUEST_FLAGS = {
     "model",
     "base_url",
     "system_file",
@@ -97,27 +98,31 @@ def _export_grade_or_measure(
     dry_run: bool,
     json: bool,
 ) -> None:
+    """Write the requests for `--export`, grade the answers of `--from`, or else ask the player."""
     if batch.export:
-        if not player.model and (needless := typed & _FLAGS_OF_A_REQUEST):
-            raise InputError(f"`{min(needless)}=` needs `model=`")
-        _refuse_others("export", typed, allowed=_FLAGS_OF_AN_EXPORT | _FLAGS_OF_A_REQUEST)
+        request_flags = typed & _REQUEST_FLAGS
+        if request_flags and not player.model:
+            raise InputError(f"`{min(request_flags)}=` needs `model=`")
+        _refuse_other_flags("export", typed, allowed=_EXPORT_FLAGS | _REQUEST_FLAGS)
         _export(batch.export, options, player)
     elif options.out is None:
         raise InputError("give `out=` a folder for the results")
     elif batch.from_:
-        _refuse_others("from", typed, allowed=_FLAGS_OF_A_GRADING)
+        _refuse_other_flags("from", typed, allowed=_GRADING_FLAGS)
         _grade(batch.from_, options, player.effort, typed, json)
     else:
         _measure(options, player, typed, dry_run, json)
 
 
-def _refuse_others(name: str, typed: flags.Typed, allowed: set[str]) -> None:
+def _refuse_other_flags(name: str, typed: flags.Typed, allowed: set[str]) -> None:
+    """Raise InputError if the flag `name` was typed with one that is not `allowed`."""
     if others := typed - allowed - {"json"}:
         other = min(others).rstrip("_")
-        raise InputError(f"`{name}=` asks no player, and does not go with `{other}=`")
+        raise InputError(f"`{name}=` sends no requests, so it does not go with `{other}=`")
 
 
 def _export(path: Path, options: PuzzleOptions, player: flags.PlayerFlags) -> None:
+    """Write the task's requests to `path`, for the user to get answered elsewhere."""
     from sokoban_ladder.checked_options import task_job
     from sokoban_ladder.cli.choices import choose_model
     from sokoban_ladder.outside_answers.export import export
@@ -133,9 +138,11 @@ def _export(path: Path, options: PuzzleOptions, player: flags.PlayerFlags) -> No
 def _grade(
     path: Path, options: PuzzleOptions, effort: str | None, typed: flags.Typed, json: bool
 ) -> None:
+    """Grade the answers in the file at `path`, and print the results. Several models are ranked."""
     from sokoban_ladder.checked_options import task_job
     from sokoban_ladder.cli.compare import print_leaderboard
-    from sokoban_ladder.cli.folders import EXIT_ERRORS, print_results
+    from sokoban_ladder.cli.folders import print_results
+    from sokoban_ladder.cli.process import EXIT_ERRORS
     from sokoban_ladder.experiments.folder import Folder
     from sokoban_ladder.experiments.snapshot import Snapshot
     from sokoban_ladder.outside_answers import Provenance, grade_answers
@@ -163,6 +170,7 @@ def _grade(
 def _measure(
     options: TaskOptions, player: flags.PlayerFlags, typed: flags.Typed, dry_run: bool, json: bool
 ) -> None:
+    """Play the task and print its results, or only print its likely cost in a dry run."""
     from sokoban_ladder.cli.choices import chosen_player
     from sokoban_ladder.cli.terminal import keep_stdout_for_json
 

@@ -1,6 +1,8 @@
-"""A diagnosis in the terminal."""
+"""This module prints a player's mistakes in the terminal, with boards that show them."""
 
 from collections.abc import Sequence
+from pathlib import Path
+from shlex import quote
 from textwrap import fill
 
 from rich.text import Text
@@ -9,50 +11,70 @@ from sokoban_ladder.analysis.diagnosis import Example, Finding, unexplained_word
 from sokoban_ladder.cli.terminal import Terminal
 from sokoban_ladder.common.text import without_controls
 
-_QUOTED = 300  # characters from the end of a reply
+_QUOTED_CHARACTERS = 300  # from the end of a reply
+_EXAMPLE_LETTERS = "abc"
+_INDENT = "   "
 
 
 def print_findings(terminal: Terminal, findings: Sequence[Finding], unexplained: float) -> None:
-    terminal.say("\nMistakes, the costliest first:" if findings else "\nNo mistakes found.", "bold")
+    """Print every kind of mistake, with its examples.
+
+    `unexplained` is the number of lost points that no mistake accounts for.
+    """
+    heading = "Mistakes, the costliest first:" if findings else "No mistakes found."
+    terminal.say(f"\n{heading}", style="bold")
     width = min(terminal.width, 100)
     for rank, finding in enumerate(findings, 1):
         terminal.say(
-            f"\n{rank}. {finding.title}: {finding.rate_words}, {finding.cost_words}", "bold"
+            f"\n{rank}. {finding.title}: {finding.rate_words}, {finding.cost_words}", style="bold"
         )
-        terminal.say(
-            fill(finding.sentence, width, initial_indent="   ", subsequent_indent="   ") + "\n"
-        )
-        boards = [_board(letter, it) for letter, it in zip("abc", finding.examples, strict=False)]
-        for y in range(max(map(len, boards), default=0)):
-            rows = [it[y] if y < len(it) else Text(" " * len(it[0])) for it in boards]
-            terminal.print(Text("   ") + Text("    ").join(rows), soft_wrap=True)
-        for letter, it in zip("abc", finding.examples, strict=False):
-            name = f"{it.episode}, " if it.link and not it.link.startswith(f"{it.episode}/") else ""
-            terminal.say(f"   {letter}: {name}level {it.level}, tick {it.tick}: {it.note}")
-            terminal.say(f"      {it.link or it.episode}", "dim")
-    if words := unexplained_words(unexplained):
-        terminal.say(f"\n{words}")
+        sentence = fill(finding.sentence, width, initial_indent=_INDENT, subsequent_indent=_INDENT)
+        terminal.say(f"{sentence}\n")
+        _print_examples(terminal, finding.examples)
+    if remark := unexplained_words(unexplained):
+        terminal.say(f"\n{remark}")
 
 
-def print_top_findings(terminal: Terminal, findings: Sequence[Finding], more: str) -> None:
-    for rank, finding in enumerate([it for it in findings[:3] if it.points], 1):
+def _print_examples(terminal: Terminal, examples: Sequence[Example]) -> None:
+    """Print the first few examples' boards side by side, and then a caption for each."""
+    lettered = list(zip(_EXAMPLE_LETTERS, examples, strict=False))
+    boards = [_board_rows(letter, example) for letter, example in lettered]
+    height = max(map(len, boards), default=0)
+    for y in range(height):
+        rows = [board[y] if y < len(board) else Text(" " * len(board[0])) for board in boards]
+        terminal.print(Text(_INDENT) + Text("    ").join(rows), soft_wrap=True)
+    for letter, example in lettered:
+        place = f"level {example.level}, tick {example.tick}"
+        if example.link and not example.link.startswith(f"{example.episode}/"):
+            place = f"{example.episode}, {place}"  # the link below does not name the episode
+        terminal.say(f"{_INDENT}{letter}: {place}: {example.note}")
+        terminal.say(f"{_INDENT * 2}{example.link or example.episode}", style="dim")
+
+
+def _board_rows(letter: str, example: Example) -> list[Text]:
+    """Return an example's board under its letter, with the stuck crates highlighted."""
+    rows = [Text(row) for row in example.rows]
+    for x, y in example.stuck_crates:
+        rows[y].stylize("bold red reverse", start=x, end=x + 1)
+    return [Text(letter.ljust(len(rows[0])), style="dim"), *rows]
+
+
+def print_top_findings(terminal: Terminal, findings: Sequence[Finding], folder: Path) -> None:
+    """Print the three costliest mistakes, and the command that shows all those in `folder`."""
+    costly = [finding for finding in findings[:3] if finding.points]
+    for rank, finding in enumerate(costly, 1):
         terminal.say(f"{rank}. {finding.sentence}")
     if findings:
-        terminal.say(f"For every mistake, with boards: sokoban analyze {more}")
+        terminal.say(f"For every mistake, with boards: sokoban analyze {quote(str(folder))}")
 
 
-def print_reply_end(terminal: Terminal, heading: str, words: str) -> None:
+def print_reply_end(terminal: Terminal, heading: str, reply: str) -> None:
     """Quote the end of a reply on one line, so that none of it can pass for our own output."""
-    text = " ".join(without_controls(words).split())
+    text = " ".join(without_controls(reply).split())
     if not text:
         terminal.say(f"\n{heading} was empty.")
         return
+    if len(text) > _QUOTED_CHARACTERS:
+        text = "…" + text[-_QUOTED_CHARACTERS:]
     terminal.say(f"\n{heading} ended:")
-    terminal.say(f"   > {'…' if len(text) > _QUOTED else ''}{text[-_QUOTED:]}")
-
-
-def _board(letter: str, example: Example) -> list[Text]:
-    rows = [Text(row) for row in example.rows]
-    for x, y in example.stuck_crates:
-        rows[y].stylize("bold red reverse", x, x + 1)
-    return [Text(letter.ljust(len(rows[0])), "dim"), *rows]
+    terminal.say(f"{_INDENT}> {text}")

@@ -1,4 +1,4 @@
-"""The flags that only commands have, and the making of flags from the library's options."""
+"""This module declares the flags that only commands have, and turns options into Typer's flags."""
 
 import inspect
 from collections.abc import Callable
@@ -23,13 +23,15 @@ ReplayFile = Annotated[
 
 @dataclass(frozen=True, kw_only=True)
 class StrategyFlags:
+    """These flags give the strategy, which is the user's own part of the prompt."""
+
     prompt: Annotated[str | None, Flag("TEXT", "Your strategy, up to 4000 characters.")] = None
     prompt_file: Annotated[Path | None, Flag("FILE", "Read the strategy from a file.")] = None
 
 
 @dataclass(frozen=True, kw_only=True)
 class ModelFlags(StrategyFlags):
-    """Which model is asked, and how."""
+    """These flags say which model is asked, and how."""
 
     model: Annotated[
         str | None,
@@ -39,25 +41,34 @@ class ModelFlags(StrategyFlags):
             " With only a prompt, anthropic/claude-haiku-4-5.",
         ),
     ] = None
-    system_file: Annotated[Path | None, Flag("FILE", "A text in place of our rules.")] = None
-    base_url: Annotated[str | None, Flag("URL", "Another server. It gets only a named key.")] = None
-    api_key_env: Annotated[str | None, Flag("NAME", "The variable that holds the key.")] = None
+    system_file: Annotated[
+        Path | None, Flag("FILE", "Send this file's text in place of our rules.")
+    ] = None
+    base_url: Annotated[
+        str | None, Flag("URL", "Another server. It gets no key unless --api-key-env names one.")
+    ] = None
+    api_key_env: Annotated[
+        str | None, Flag("NAME", "The environment variable that holds the key.")
+    ] = None
     max_tokens: Annotated[
-        int | None, Flag("N", "For one answer. By default Claude's maximum, or else the server's.")
+        int | None,
+        Flag("N", "The limit on one answer. By default Claude's maximum, or else the server's."),
     ] = None
     effort: Annotated[
         str | None,
         Flag("LEVEL", "Thinking: none, minimal (OpenAI), low, medium, high, xhigh or max."),
     ] = None
     temperature: Annotated[float | None, Flag("T", "By default, the server's own.")] = None
-    extra_body: Annotated[str | None, Flag("JSON", "Merged into each request last.")] = None
+    extra_body: Annotated[
+        str | None, Flag("JSON", "Fields to merge into each request, after ours.")
+    ] = None
     timeout: Annotated[float | None, Flag("SECONDS", "How long a server may be silent.")] = None
     league: Annotated[bool, Flag(None, "Apply the league's model, token and time limits.")] = False
 
 
 @dataclass(frozen=True, kw_only=True)
 class PlayerFlags(ModelFlags):
-    """Who plays: a model, a scripted policy, a user's code, or an outside agent."""
+    """These flags say who plays: a model, a scripted policy, a user's code or an outside agent."""
 
     policy: Annotated[
         str | None, Flag("NAME", "pusher (default), nudger, straight, optimal or random.")
@@ -70,10 +81,11 @@ class PlayerFlags(ModelFlags):
 
 @dataclass(frozen=True, kw_only=True)
 class BatchFlags:
-    """Answers that are got without us."""
+    """These flags serve a user who gets the answers elsewhere, as from a provider's batch."""
 
     export: Annotated[
-        Path | None, Flag("FILE", "Only write the requests; with --model, as its batch.")
+        Path | None,
+        Flag("FILE", "Only write the requests; with --model, as a batch for its provider."),
     ] = None
     from_: Annotated[
         Path | None, Flag("FILE", "Only grade these answers, or a batch's results.")
@@ -81,11 +93,12 @@ class BatchFlags:
 
 
 def flag_name(argument: str) -> str:
+    """Return the flag for a Python argument, such as --base-url for `base_url`."""
     return f"--{argument.rstrip('_').replace('_', '-')}"
 
 
 class Typed(frozenset[str]):
-    """A `Typed` is the names of the options that the user typed, even at their default values."""
+    """A `Typed` holds the names of the options that the user typed, even with default values."""
 
 
 def with_flags(command: Callable[..., None]) -> Callable[..., None]:
@@ -100,25 +113,29 @@ def with_flags(command: Callable[..., None]) -> Callable[..., None]:
         for name, parameter in parameters.items()
         if is_dataclass(parameter.annotation)
     }
-    wants_typed = [name for name, parameter in parameters.items() if parameter.annotation is Typed]
+    typed_parameters = [
+        name for name, parameter in parameters.items() if parameter.annotation is Typed
+    ]
 
     @wraps(command)
-    def gathered(context: Context, **values: Any) -> None:
+    def wrapper(context: Context, **values: Any) -> None:
         typed = Typed(name for name in values if _was_typed(context, name))
-        values = {name: _with_home(value) for name, value in values.items()}
+        values = {name: _with_home_expanded(value) for name, value in values.items()}
         for name, group in groups.items():
             values[name] = group(**{field.name: values.pop(field.name) for field in fields(group)})
-        command(**values, **dict.fromkeys(wants_typed, typed))
+        for name in typed_parameters:
+            values[name] = typed
+        command(**values)
 
-    spread = [inspect.Parameter("context", inspect.Parameter.KEYWORD_ONLY, annotation=Context)]
+    flags = [inspect.Parameter("context", inspect.Parameter.KEYWORD_ONLY, annotation=Context)]
     for name, parameter in parameters.items():
         if name in groups:
-            spread += map(_for_typer, inspect.signature(groups[name]).parameters.values())
-        elif name not in wants_typed:
-            spread.append(_for_typer(parameter))
-    gathered.__signature__ = inspect.Signature(spread)  # type: ignore[attr-defined]
-    gathered.__annotations__ = {parameter.name: parameter.annotation for parameter in spread}
-    return gathered
+            flags += map(_for_typer, inspect.signature(groups[name]).parameters.values())
+        elif name not in typed_parameters:
+            flags.append(_for_typer(parameter))
+    wrapper.__signature__ = inspect.Signature(flags)  # type: ignore[attr-defined]
+    wrapper.__annotations__ = {flag.name: flag.annotation for flag in flags}
+    return wrapper
 
 
 def _was_typed(context: Context, name: str) -> bool:
@@ -126,19 +143,23 @@ def _was_typed(context: Context, name: str) -> bool:
     return source is not None and source.name == "COMMANDLINE"
 
 
-def _with_home(value: object) -> object:
+def _with_home_expanded(value: object) -> object:
+    """Return a flag's value, with the home folder in place of a leading ~ in any path."""
     if isinstance(value, list):
-        return [*map(_with_home, value)]
+        return [_with_home_expanded(item) for item in value]
     return expand_home(value) if isinstance(value, Path) else value
 
 
-def _for_typer(option: inspect.Parameter) -> inspect.Parameter:
-    option = option.replace(kind=option.KEYWORD_ONLY)
-    kind, flag = get_args(option.annotation)
+def _for_typer(parameter: inspect.Parameter) -> inspect.Parameter:
+    """Return a parameter as keyword-only, with Typer's `Option` in place of our `Flag`."""
+    parameter = parameter.replace(kind=parameter.KEYWORD_ONLY)
+    value_type, flag = get_args(parameter.annotation)
     if not isinstance(flag, Flag):
-        return option
-    names = flag_name(option.name), *_ALIASES.get(option.name, ())
-    typed = Option(*names, metavar=flag.metavar, help=flag.help)
-    first = (*get_args(kind), kind)[0]
-    default = option.empty if flag.required else option.default
-    return option.replace(annotation=Annotated[first, typed], default=default)
+        return parameter
+    names = [flag_name(parameter.name), *_ALIASES.get(parameter.name, ())]
+    option = Option(*names, metavar=flag.metavar, help=flag.help)
+    # Typer takes a single type, so the first member of a union stands for it.
+    if members := get_args(value_type):
+        value_type = members[0]
+    default = parameter.empty if flag.required else parameter.default
+    return parameter.replace(annotation=Annotated[value_type, option], default=default)

@@ -1,18 +1,17 @@
-"""Play a folder of tasks from the terminal, print its results, and say how it ended."""
+"""This module plays a task into its folder, and prints the results or the likely cost."""
 
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
-from shlex import quote
 from typing import Any
 
 import typer
 
 from sokoban_ladder.api import run_experiment
 from sokoban_ladder.cli.findings import print_top_findings
-from sokoban_ladder.cli.process import complain
+from sokoban_ladder.cli.process import EXIT_ERRORS, EXIT_INTERRUPTED, EXIT_OUT_OF_BUDGET, complain
 from sokoban_ladder.cli.terminal import Terminal, print_json
 from sokoban_ladder.common.blocking import wait_for
 from sokoban_ladder.common.errors import AbortError
@@ -20,7 +19,7 @@ from sokoban_ladder.common.parallel import cores
 from sokoban_ladder.common.text import counted, in_flags
 from sokoban_ladder.experiments.experiment import Experiment
 from sokoban_ladder.experiments.folder_words import FolderWords
-from sokoban_ladder.experiments.forecast import forecast_of
+from sokoban_ladder.experiments.forecast import Forecast, forecast_of
 from sokoban_ladder.experiments.job import Job
 from sokoban_ladder.experiments.snapshot import Snapshot
 from sokoban_ladder.models.budget import BudgetClosedError
@@ -29,24 +28,25 @@ from sokoban_ladder.policies.interfaces import NEEDS_EXPLICIT_RESUME, Player
 from sokoban_ladder.reports.pages import REPORT
 
 _FAILURES_SHOWN = 6
-EXIT_ERRORS, EXIT_STOPPED, EXIT_INTERRUPTED = 1, 3, 130
 
 
 @contextmanager
-def exiting_if_stopped(way_on: str = "the same command") -> Iterator[None]:
-    """End the command with the cause and the status of whatever stops the block."""
+def exiting_if_stopped(resuming_command: str = "the same command") -> Iterator[None]:
+    """Exit with a message and a status if Ctrl-C, the budget or a fault stops the block.
+
+    `resuming_command` says in words what the user should run after Ctrl-C.
+    """
     try:
         yield
     except KeyboardInterrupt:
-        why, status = f"interrupted; {way_on} goes on from here", EXIT_INTERRUPTED
+        cause = f"interrupted; {resuming_command} goes on from here"
+        status = EXIT_INTERRUPTED
     except AbortError as error:
-        why, status = (
-            str(error),
-            EXIT_STOPPED if isinstance(error, BudgetClosedError) else EXIT_ERRORS,
-        )
+        cause = str(error)
+        status = EXIT_OUT_OF_BUDGET if isinstance(error, BudgetClosedError) else EXIT_ERRORS
     else:
         return
-    complain(f"stopped early: {why}")
+    complain(f"stopped early: {cause}")
     raise typer.Exit(status)
 
 
@@ -56,10 +56,10 @@ def run_and_print(job: Job[Any, Any], player: Player, json: bool) -> None:
     if job.concurrency is None and player.kind == "scripted" and not job.task.is_slow_to_make:
         job = replace(job, concurrency=cores())
     show = _print_counts if player.is_untrusted else print_results
-    way_on = "the same command"
+    resuming_command = "the same command"
     if player.kind in NEEDS_EXPLICIT_RESUME:
-        way_on += " with `resume=`"
-    with exiting_if_stopped(way_on):
+        resuming_command += " with `resume=`"
+    with exiting_if_stopped(resuming_command):
         evaluation = wait_for(run_experiment(job, player, partial(show, json=json)))
         if evaluation.stopped:
             raise BudgetClosedError(evaluation.stopped)
@@ -68,38 +68,45 @@ def run_and_print(job: Job[Any, Any], player: Player, json: bool) -> None:
 
 
 def print_results(snapshot: Snapshot, json: bool) -> None:
+    """Print a folder's figures and costliest mistakes. What it lacks is reported on stderr."""
     summary = snapshot.summary
     words = FolderWords(snapshot)
     terminal = Terminal()
     if json:
         print_json(summary.as_dict())
     elif snapshot.results:
-        terminal.say(f"{summary.policy}, {words.conditions}: {words.basis}", "bold")
+        terminal.say(f"{summary.policy}, {words.conditions}: {words.basis}", style="bold")
         if headline := words.headline:
             terminal.say(in_flags(headline))
         terminal.table(["", ">Result", ">95% interval", ""], words.lines())
         for note in words.notes:
-            terminal.say(in_flags(note), "yellow")
-        print_top_findings(terminal, summary.diagnosis, quote(str(snapshot.path)))
+            terminal.say(in_flags(note), style="yellow")
+        print_top_findings(terminal, summary.diagnosis, snapshot.path)
         terminal.say(f"The report is {snapshot.path / REPORT}")
     elif summary.requests:
-        terminal.table(
-            ["", ">", ""], [(it.name, it.mean, it.beside) for it in summary.cost_lines()]
-        )
+        rows = [(line.name, line.mean, line.beside) for line in summary.cost_lines()]
+        terminal.table(["", ">", ""], rows)
     if snapshot.results or summary.errors or summary.requests:
         for gap in words.gaps:
             complain(gap)
 
 
 def print_failures(snapshot: Snapshot) -> None:
-    """A few of the puzzles that earned nothing, with their boards: one of each sort first."""
-    terminal, value = Terminal(), snapshot.task.ranking.value
-    failed, sorts = snapshot.results.where(lambda row: not value(row)), Counter[str]()
+    """Print a few of the puzzles that earned nothing, with their boards.
+
+    The shortest puzzle of each kind of failure comes first, then the second shortest, and so on.
+    """
+    terminal = Terminal()
+    value_of = snapshot.task.ranking.value
+    failed = snapshot.results.where(lambda result: not value_of(result))
+    count_by_kind = Counter[str]()
     ranked = []
     for result in sorted(failed, key=lambda result: result.pushes_to_solve or 0):
-        sorts[str(result.remarks)] += 1
-        ranked.append((sorts[str(result.remarks)], result.id))
-    for _, sample_id in sorted(ranked, key=lambda pair: pair[0])[:_FAILURES_SHOWN]:
+        kind = str(result.remarks)
+        count_by_kind[kind] += 1
+        ranked.append((count_by_kind[kind], result.id))
+    ranked.sort(key=lambda rank_and_id: rank_and_id[0])
+    for _, sample_id in ranked[:_FAILURES_SHOWN]:
         terminal.say(f"\n{failed.record(sample_id).in_words()}")
     if len(failed) > _FAILURES_SHOWN:
         terminal.say(
@@ -108,8 +115,12 @@ def print_failures(snapshot: Snapshot) -> None:
 
 
 def _print_counts(snapshot: Snapshot, json: bool) -> None:
-    """The end of an outside agent's play, with no verdict: its host may show it what we print."""
-    summary, played = snapshot.summary, counted(len(snapshot.results), snapshot.task.unit)
+    """Print how many samples an outside agent played.
+
+    No verdict is printed, since the agent's host may show the agent what we print.
+    """
+    summary = snapshot.summary
+    played = counted(len(snapshot.results), snapshot.task.unit)
     Terminal(stderr=True).say(
         f"{played} played, {summary.unfinished:,} unfinished, {counted(summary.errors, 'error')}."
         f" The report is {snapshot.path / REPORT}"
@@ -120,34 +131,39 @@ def _print_counts(snapshot: Snapshot, json: bool) -> None:
 
 def print_forecast(job: Job[Any, Any], player: Player, json: bool) -> None:
     """Print what a job would cost. Nothing is sent or written."""
-    cost = forecast_of(Experiment(job, player))
+    forecast = forecast_of(Experiment(job, player))
     if json:
-        print_json(cost.as_dict())
+        print_json(forecast.as_dict())
         return
-
-    def about(count: int | None) -> str:
-        return "unknown" if count is None else f"about {count:,}"
-
-    basis = "as the folder's answers have been" if cost.measured else "with no thinking"
-    dollars = dollars_text(cost.dollars)
-    if cost.dollars and not cost.measured:
-        dollars = f"at least {dollars}"
-    if cost.dollars_with_thinking:
-        thinking = f"each answer thinks for {cost.thinking_tokens_each:,} tokens"
-        dollars += f"; {dollars_text(cost.dollars_with_thinking)} if {thinking}"
-    if cost.spent_dollars:
-        dollars += f", beside {dollars_text(cost.spent_dollars)} spent"
-    dollars += f"; worst case {dollars_text(cost.most_dollars)}"
-    if cost.price:
-        dollars += f", at {cost.price}"
-    elif cost.dollars is None:
-        dollars += "; give --price"
+    basis = "as the folder's answers have been" if forecast.measured else "with no thinking"
     print(
-        f"{job.task.unit.capitalize()}s to play: {cost.episodes:,}\n"
-        f"Requests: {cost.requests:,} if every turn is played,"
-        f" {cost.most_requests:,} with every retry\n"
-        f"Input tokens: {about(cost.input_tokens)} for those requests\n"
-        f"Output tokens: {about(cost.output_tokens)} {basis};"
-        f" worst case {about(cost.most_output_tokens)}\n"
-        f"Dollars: {dollars}"
+        f"{job.task.unit.capitalize()}s to play: {forecast.episodes:,}\n"
+        f"Requests: {forecast.requests:,} if every turn is played,"
+        f" {forecast.most_requests:,} with every retry\n"
+        f"Input tokens: {_about(forecast.input_tokens)} for those requests\n"
+        f"Output tokens: {_about(forecast.output_tokens)} {basis};"
+        f" worst case {_about(forecast.most_output_tokens)}\n"
+        f"Dollars: {_dollars_in_words(forecast)}"
     )
+
+
+def _about(count: int | None) -> str:
+    return "unknown" if count is None else f"about {count:,}"
+
+
+def _dollars_in_words(forecast: Forecast) -> str:
+    """Return a forecast's likely cost, its worst case, and the price that both assume."""
+    words = dollars_text(forecast.dollars)
+    if forecast.dollars and not forecast.measured:
+        words = f"at least {words}"
+    if forecast.dollars_with_thinking:
+        thinking = f"each answer thinks for {forecast.thinking_tokens_each:,} tokens"
+        words += f"; {dollars_text(forecast.dollars_with_thinking)} if {thinking}"
+    if forecast.spent_dollars:
+        words += f", beside {dollars_text(forecast.spent_dollars)} spent"
+    words += f"; worst case {dollars_text(forecast.most_dollars)}"
+    if forecast.price:
+        words += f", at {forecast.price}"
+    elif forecast.dollars is None:
+        words += "; give --price"
+    return words

@@ -1,3 +1,5 @@
+"""This module is the `levels` command, which prints the levels that seeds generate."""
+
 import sys
 from typing import Annotated
 
@@ -17,17 +19,23 @@ def levels(
     from sokoban_ladder.levels.difficulty import Difficulty
     from sokoban_ladder.levels.generator import generate_on
 
-    numbers, rungs = parse_numbers(seeds, "--seeds"), Difficulty.chosen(**vars(difficulty)).rungs
-
-    with progress("Seeds", len(numbers), bar=not sys.stdout.isatty()) as advance:
-        for done, seed in enumerate(numbers, 1):
+    seed_numbers = parse_numbers(seeds, "--seeds")
+    rungs = Difficulty.chosen(**vars(difficulty)).rungs
+    # A bar would get in the way of levels that are printed to the same terminal.
+    with progress("Seeds", len(seed_numbers), bar=not sys.stdout.isatty()) as advance:
+        for done, seed in enumerate(seed_numbers, 1):
             for index, rung in enumerate(rungs):
                 level = generate_on(rung, seed, index, to_judge=False)
-                tier = level.tier
                 if json:
-                    about = {"seed": seed, "index": index, "tier": tier}
-                    print_json(about | {"rows": level.rows, "optPushes": level.opt_pushes}, None)
+                    fields = {
+                        "seed": seed,
+                        "index": index,
+                        "tier": level.tier,
+                        "rows": level.rows,
+                        "optPushes": level.opt_pushes,
+                    }
+                    print_json(fields, indent=None)
                 else:
-                    title = f"; seed {seed}, index {index}, {tier}, {level.opt_pushes} pushes"
-                    print(title, *level.rows, "", sep="\n")
+                    title = f"; seed {seed}, index {index}, {level.tier}, {level.opt_pushes} pushes"
+                    print("\n".join([title, *level.rows, ""]))
             advance(done)

@@ -1,3 +1,5 @@
+"""This module is the `play` command, with which a person plays in the browser."""
+
 from typing import Annotated
 
 from sokoban_ladder.options import Flag, LevelOptions, RunFolder, SeedOption
@@ -9,9 +11,9 @@ def play(
     levels: LevelOptions,
     out: RunFolder = None,
     host: Annotated[
-        str, Flag("ADDRESS", "This machine's on your network, to play on a phone.")
+        str, Flag("ADDRESS", "This machine's network address, to play on a phone.")
     ] = "127.0.0.1",
-    port: Annotated[int, Flag("N", "By default, any that is free.")] = 0,
+    port: Annotated[int, Flag("N", "The port to listen on. By default, any that is free.")] = 0,
 ) -> None:
     """Play the ladder yourself, in the browser."""
     import asyncio
@@ -32,15 +34,23 @@ def play(
         # Some browsers do not return until they are closed.
         threading.Thread(target=webbrowser.open, args=[url], daemon=True).start()
 
-    def close(played: Run | None, is_served: bool) -> None:
-        if played:
-            print_closing(terminal, played, for_person=True)
+    def print_ending(run: Run | None, page_stays_up: bool) -> None:
+        if run:
+            print_closing(terminal, run, for_person=True)
         else:
             terminal.say("Stopped before the first move, so there is nothing to save.")
-        if is_served:
+        if page_stays_up:
             terminal.say("The page with the analysis stays up until Ctrl-C.")
 
     ladder = Ladder.chosen(**vars(levels))
-    config, own = ladder.episode(seed, turn_moves=1, level_turn_cap=ladder.step_budget)
+    config, own_levels = ladder.episode(seed, turn_moves=1, level_turn_cap=ladder.step_budget)
     with given_or_new(out) as folder, run_folder(folder):
-        asyncio.run(host_person(config, own, folder.absolute(), (host, port), invite, close))
+        hosting = host_person(
+            config,
+            own_levels,
+            folder.absolute(),
+            address=(host, port),
+            invite=invite,
+            on_end=print_ending,
+        )
+        asyncio.run(hosting)

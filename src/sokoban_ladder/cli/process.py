@@ -1,4 +1,4 @@
-"""What a command does about its surroundings: signals, closed pipes, and the names of its flags."""
+"""This module handles a command's process: its stderr, exit statuses, closed pipes and signals."""
 
 import errno
 import io
@@ -9,27 +9,36 @@ from typing import Any, TextIO
 
 from sokoban_ladder.common.text import in_flags
 
+EXIT_ERRORS = 1
+EXIT_BAD_INPUT = 2
+EXIT_OUT_OF_BUDGET = 3
+EXIT_INTERRUPTED = 130
+
 
 def complain(message: object) -> None:
+    """Print an error on stderr, with flags in place of the Python arguments that it names."""
     print(f"sokoban: {in_flags(message)}", file=sys.stderr)
 
 
-class _Notices(logging.Handler):
+class _NoticeHandler(logging.Handler):
+    """This handler prints log messages on stderr, with flags in place of Python arguments."""
+
     def emit(self, record: logging.LogRecord) -> None:
-        # Looked up each time, since a progress bar puts its own stream there.
+        # `sys.stderr` is looked up each time, since a progress bar puts its own stream there.
         print(in_flags(record.getMessage()), file=sys.stderr)
 
 
 def show_notices() -> None:
+    """Print the library's log messages on stderr from now on."""
     log = logging.getLogger("sokoban_ladder")
-    log.addHandler(_Notices())
+    log.addHandler(_NoticeHandler())
     log.setLevel(logging.INFO)
     log.propagate = False
 
 
 def _is_lost_reader(error: OSError) -> bool:
     """Return whether a write failed because its pipe or its terminal was closed."""
-    if sys.platform == "win32" and error.errno == errno.EINVAL:  # its word for a broken pipe
+    if sys.platform == "win32" and error.errno == errno.EINVAL:  # a broken pipe on Windows
         return True
     return error.errno in (errno.EPIPE, errno.EIO)
 
@@ -61,7 +70,10 @@ def ignore_broken_pipe(stream: TextIO) -> TextIO:
 
 
 def stop_as_on_ctrl_c() -> None:
-    """Make SIGTERM and SIGHUP a Ctrl-C. Only the first counts: a closing terminal sends two."""
+    """Make SIGTERM and SIGHUP stop the command as Ctrl-C does.
+
+    Only the first SIGHUP counts, since a closing terminal sends two.
+    """
     numbers = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name)]
 
     def interrupt(number: int, _: object) -> None:
@@ -69,7 +81,8 @@ def stop_as_on_ctrl_c() -> None:
             signal.signal(number, signal.SIG_IGN)
         signal.raise_signal(signal.SIGINT)
 
-    if signal.getsignal(signal.SIGINT) is signal.SIG_IGN:  # as a script starts a background job
+    # A script's background job starts with SIGINT ignored, and `interrupt` would then do nothing.
+    if signal.getsignal(signal.SIGINT) is signal.SIG_IGN:
         signal.signal(signal.SIGINT, signal.default_int_handler)
     for number in numbers:
         if signal.getsignal(number) is not signal.SIG_IGN:  # nohup is obeyed
@@ -77,4 +90,5 @@ def stop_as_on_ctrl_c() -> None:
 
 
 def ignore_interrupts() -> None:
+    """Ignore Ctrl-C from now on."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)

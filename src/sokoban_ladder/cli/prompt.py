@@ -1,3 +1,5 @@
+"""This module is the `prompt` command, which shows what a model would be sent."""
+
 from sokoban_ladder.cli import flags
 from sokoban_ladder.options import LadderOptions, SeedOption
 
@@ -6,7 +8,7 @@ def prompt(
     *,
     seed: SeedOption = 0,
     ladder: LadderOptions,
-    asking: flags.ModelFlags,
+    model_flags: flags.ModelFlags,
     json: flags.AsJson = False,
 ) -> None:
     """Print the first request that `run` would send.
@@ -19,13 +21,14 @@ def prompt(
     from sokoban_ladder.policies.model.model_player import ModelPlayer
     from sokoban_ladder.policies.questions import PlanQuestion
 
-    player = ModelPlayer(spec := choices.choose_model(asking))
-    config, own = Ladder.chosen(**vars(ladder)).episode(seed)
-    request = player.prompt(PlanQuestion(config)).request(
-        start_episode(config, player.info, own).observation()
-    )
+    spec = choices.choose_model(model_flags)
+    player = ModelPlayer(spec)
+    config, own_levels = Ladder.chosen(**vars(ladder)).episode(seed)
+    model_prompt = player.prompt(PlanQuestion(config))
+    episode = start_episode(config, player.info, own_levels)
+    request = model_prompt.request(episode.observation())
     if json:
         print_json(spec.body(request))
     else:
-        user = "[an image]\n" * request.images + request.messages[0].text
-        Terminal().say(f"[system]\n{request.system}\n\n[user]\n{user}")
+        user_text = "[an image]\n" * request.images + request.messages[0].text
+        Terminal().say(f"[system]\n{request.system}\n\n[user]\n{user_text}")

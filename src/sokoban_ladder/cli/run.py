@@ -1,3 +1,5 @@
+"""This module is the `run` command, which plays and judges one episode."""
+
 from typing import TYPE_CHECKING
 
 import typer
@@ -23,6 +25,7 @@ def run(
 
 
 def _play_and_print(options: RunOptions, player: "Player", json: bool) -> None:
+    """Play the episode and print its results. An early end exits with a status that says why."""
     from sokoban_ladder.checked_options import run_job
     from sokoban_ladder.cli.commentary import (
         Commentary,
@@ -30,7 +33,12 @@ def _play_and_print(options: RunOptions, player: "Player", json: bool) -> None:
         print_counts,
         print_unanalysed,
     )
-    from sokoban_ladder.cli.process import complain, ignore_interrupts
+    from sokoban_ladder.cli.process import (
+        EXIT_ERRORS,
+        EXIT_INTERRUPTED,
+        complain,
+        ignore_interrupts,
+    )
     from sokoban_ladder.cli.terminal import Terminal, print_json
     from sokoban_ladder.common.blocking import wait_for
     from sokoban_ladder.common.errors import FaultError
@@ -40,41 +48,53 @@ def _play_and_print(options: RunOptions, player: "Player", json: bool) -> None:
     from sokoban_ladder.runs.run_folder import given_or_new
 
     job = run_job(options)
-    if player.is_untrusted:  # its host may never call it, and then no folder is to be made
+    # An outside agent may never arrive, so no folder is made until it does.
+    if player.is_untrusted:
         job.ladder.episode(job.seed)  # bad levels are refused before the wait
         wait_for(player.arrival())
-    terminal, ended = Terminal(), list[tuple[Run, bool]]()
+    terminal = Terminal()
     commentary = None if player.is_untrusted else Commentary(terminal)
+    # `play_run` hands over the run through `on_end`, even if it then raises.
+    run: Run | None = None
+    is_analysed = False
 
-    def on_end(finished: Run, is_analysed: bool) -> None:
+    def on_end(ended_run: Run, was_analysed: bool) -> None:
+        nonlocal run, is_analysed
         ignore_interrupts()  # only the files are left to write
-        ended.append((finished, is_analysed))
+        run = ended_run
+        is_analysed = was_analysed
 
-    why, status = "", 0
+    cause = ""
+    status = 0
     with given_or_new(options.out) as folder:
         try:
             job = job._replace(destination=job.destination._replace(path=folder))
             wait_for(play_run(job, player, commentary, on_end))
         except AgentError as error:
             complain(f"the episode has no score: {error}\n{error.trace}")
-            raise typer.Exit(1) from None
+            raise typer.Exit(EXIT_ERRORS) from None
         except FaultError as fault:
-            why, status = str(fault), 1
+            cause = str(fault)
+            status = EXIT_ERRORS
         except KeyboardInterrupt:
-            why, status = "interrupted", 130
+            cause = "interrupted"
+            status = EXIT_INTERRUPTED
 
-    for finished, is_analysed in ended:
-        if not commentary:
-            print_counts(finished)
+    if run is not None:
+        if player.is_untrusted:
+            print_counts(run)
         elif is_analysed:
-            print_closing(terminal, finished)
+            print_closing(terminal, run)
         else:
-            print_unanalysed(terminal, finished)
+            print_unanalysed(terminal, run)
         if json:
-            print_json(finished.results)
-    if status:
-        is_whole = any(finished.results["reason"] == "complete" for finished, _ in ended)
-        complain(why if is_whole else f"the episode ended early (fault): {why}")
-        if ended and not is_whole and player.kind == "model":
+            print_json(run.results)
+    if not status:
+        return
+    if run is not None and run.results["reason"] == "complete":
+        complain(cause)
+    else:
+        complain(f"the episode ended early (fault): {cause}")
+        if run is not None and player.kind == "model":
             complain(f"to go on, give the same command with --out {folder} --resume")
-        raise typer.Exit(status)
+    raise typer.Exit(status)

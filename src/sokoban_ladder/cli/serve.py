@@ -1,4 +1,4 @@
-from contextlib import nullcontext
+"""This module is the `serve` command, which hosts an episode for the Coworld platform."""
 
 
 def serve() -> None:
@@ -14,5 +14,8 @@ def serve() -> None:
     from sokoban_ladder.server.hosting import host_game
 
     artifacts = Artifacts.from_environment()
-    with nullcontext() if artifacts.results else given_or_new(None) as folder:
-        asyncio.run(host_game(artifacts, folder))
+    if artifacts.results:  # the environment says where to write
+        asyncio.run(host_game(artifacts, None))
+    else:
+        with given_or_new(None) as folder:
+            asyncio.run(host_game(artifacts, folder))

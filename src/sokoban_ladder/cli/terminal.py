@@ -1,4 +1,4 @@
-"""Print to a terminal. Whatever a model or a file wrote stays text."""
+"""This module prints text, tables and JSON. No text can act as markup or as a control code."""
 
 import json
 import sys
@@ -13,24 +13,28 @@ from rich.text import Text
 from sokoban_ladder.common.text import printable
 
 _PIPE_WIDTH = 120
-_data_streams: list[TextIO] = []
+_UNWRAPPED_WIDTH = 1000
+_kept_stdouts: list[TextIO] = []  # the first is the real stdout, once it is kept for JSON
 
 
 class Terminal(Console):
+    """A terminal is a Rich console that safely prints whatever a model or a file wrote."""
+
     def __init__(self, *, stderr: bool = False) -> None:
         super().__init__(stderr=stderr, markup=False, emoji=False, highlight=False)
         if not self.is_terminal:
             self.width = _PIPE_WIDTH
 
     def say(self, text: str = "", style: str = "") -> None:
+        """Print a line without wrapping it. `style` is one of Rich's, such as "bold red"."""
         self.print(Text(printable(text), style), soft_wrap=True)
 
     def table(
         self, headings: Sequence[str], rows: Iterable[Sequence[object]], wraps: bool = True
     ) -> None:
-        """A heading that starts with ">" sets its column to the right.
+        """Print a table. A heading that starts with ">" aligns its column to the right.
 
-        Unless it `wraps`, a table that is too wide runs past the edge, with one line for each row.
+        If `wraps` is false, each row stays on one line, even if that runs past the edge.
         """
         table = Table(box=box.SIMPLE_HEAD, pad_edge=False, collapse_padding=True)
         for heading in headings:
@@ -39,15 +43,18 @@ class Terminal(Console):
         for row in rows:
             table.add_row(*(Text(printable(str(cell))) for cell in row))
         if not wraps:
-            table.width = self.measure(table, options=self.options.update_width(1000)).maximum
+            wide_options = self.options.update_width(_UNWRAPPED_WIDTH)
+            table.width = self.measure(table, options=wide_options).maximum
         self.print(table, crop=wraps)
 
 
 def print_json(data: object, indent: int | None = 2) -> None:
-    print(json.dumps(data, indent=indent), file=_data_streams[0] if _data_streams else sys.stdout)
+    """Print JSON on the real stdout. An `indent` of None puts it on one line."""
+    stdout = _kept_stdouts[0] if _kept_stdouts else sys.stdout
+    print(json.dumps(data, indent=indent), file=stdout)
 
 
 def keep_stdout_for_json() -> None:
-    """Send whatever else is printed, by a user's agent for one, to stderr."""
-    _data_streams.append(sys.stdout)
+    """Keep stdout for `print_json`, and send all other printing to stderr, even an agent's."""
+    _kept_stdouts.append(sys.stdout)
     sys.stdout = sys.stderr

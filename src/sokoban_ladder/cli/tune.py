@@ -1,4 +1,6 @@
-from collections.abc import Iterator, Mapping
+"""This module is the `tune` command, which improves a prompt."""
+
+from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -30,39 +32,62 @@ def tune(
     tuning = Tuning(choose_model(model), options, _next_steps(model, options))
     if dry_run:
         forecast = tuning.forecast()
-        return print_json(forecast.as_dict()) if json else _print_forecast(forecast)
+        if json:
+            print_json(forecast.as_dict())
+        else:
+            _print_forecast(forecast)
+        return
+
+    def on_end(summary: "TuningSummary") -> None:
+        if json:
+            print_json(summary.as_dict())
+        else:
+            _print_summary(summary, tuning.out)
+
     with exiting_if_stopped():
-        tuning.run(lambda it: print_json(it.as_dict()) if json else _print_summary(it, tuning.out))
-    return None
+        tuning.run(on_end)
 
 
 def _next_steps(model: flags.ModelFlags, options: TuningOptions) -> "NextSteps":
+    """Return the writer of follow-up commands, which repeat the flags for the player and coach."""
     from sokoban_ladder.tuning.next_steps import NextSteps
 
-    player = vars(model) | {"prompt": None, "prompt_file": None}
-    player |= {"hide": options.hide or None, "board": options.board, "reply": options.reply}
-    player |= {"price": options.price, "rpm": options.requests_per_minute}
-    coach = {name: it for name, it in vars(options).items() if name.startswith("coach")}
-    return NextSteps(Path(options.out or ""), [*_words(player)], [*_words(coach)])
+    player = vars(model) | {
+        "prompt": None,  # each follow-up command names a prompt file of its own
+        "prompt_file": None,
+        "hide": options.hide or None,
+        "board": options.board,
+        "reply": options.reply,
+        "price": options.price,
+        "rpm": options.requests_per_minute,
+    }
+    coach = {name: value for name, value in vars(options).items() if name.startswith("coach")}
+    return NextSteps(out=Path(options.out or ""), player=_as_flags(player), coach=_as_flags(coach))
 
 
-def _words(given: Mapping[str, object]) -> Iterator[str]:
-    for name, value in given.items():
-        if value is not None and value is not False:
-            yield from (flags.flag_name(name), *[str(value)] * (value is not True))
+def _as_flags(values: Mapping[str, object]) -> list[str]:
+    """Return the words of a command line that gives these values. None and False are left out."""
+    words = []
+    for name, value in values.items():
+        if value is True:
+            words.append(flags.flag_name(name))
+        elif value is not None and value is not False:
+            words += [flags.flag_name(name), str(value)]
+    return words
 
 
 def _print_forecast(forecast: "TuningForecast") -> None:
     from sokoban_ladder.models.prices import dollars_text
 
     if forecast.finished:
-        return print("This tuning is finished, and sends no more requests.")
+        print("This tuning is finished, and sends no more requests.")
+        return
     sizes = forecast.sizes
-    return print(
+    print(
         f"Requests: up to about {forecast.requests:,} more; {forecast.spent_requests:,} are spent\n"
         f"Dollars: {dollars_text(forecast.dollars)} for those at the least, with no thinking\n"
         f"Search: about {counted(forecast.steps, 'step')}, each on {sizes.training} training"
-        f" puzzles; a candidate that gains is judged on {sizes.choosing} choosing puzzles\n"
+        f" puzzles; a candidate that gains is judged on {sizes.choosing} other puzzles\n"
         f"Final test: {sizes.final} puzzles for each of two prompts, budget allowing"
     )
 
@@ -80,20 +105,17 @@ def _print_summary(summary: "TuningSummary", folder: Path) -> None:
         f" {counted(len(summary.candidates) - 1, 'candidate')},"
         f" {counted(summary.requests, 'request')}{dollars}."
     )
-    for note in summary.model_copy(update={"stopped": ""}).notes():  # stderr has that
+    # The cause of an early stop is left out here, since it is printed on stderr.
+    for note in summary.model_copy(update={"stopped": ""}).notes():
         terminal.say(note)
     if summary.before and summary.after:
-        tested = {"start": summary.before, f"candidate {summary.finalist}": summary.after}
-        terminal.table(
-            ["Final test", ">Points", ">95% interval", "Costliest mistake"],
-            [
-                (
-                    *Line.of(name, it.points, POINTS)[:3],
-                    it.diagnosis[0].title if it.diagnosis else "",
-                )
-                for name, it in tested.items()
-            ],
-        )
-    terminal.say(summary.sentence, "bold")
+        exams = {"start": summary.before, f"candidate {summary.finalist}": summary.after}
+        rows = []
+        for name, exam in exams.items():
+            line = Line.of(name, exam.points, POINTS)
+            costliest_mistake = exam.diagnosis[0].title if exam.diagnosis else ""
+            rows.append((line.name, line.mean, line.interval, costliest_mistake))
+        terminal.table(["Final test", ">Points", ">95% interval", "Costliest mistake"], rows)
+    terminal.say(summary.sentence, style="bold")
     terminal.say(f"The report is {folder / REPORT}")
     terminal.say("\n".join([summary.advice, *summary.next_commands]))

@@ -1,3 +1,5 @@
+"""This module is the `verify` command, which checks a replay by playing it again."""
+
 from sokoban_ladder.cli import flags
 
 
@@ -6,7 +8,9 @@ def verify(replay: flags.ReplayFile) -> None:
     from sokoban_ladder.common.text import counted, printable
     from sokoban_ladder.runs import loading
 
-    run, judged = loading.verify(replay)
-    checked = f"the hashes of {counted(len(run.episode.hashes), 'tick')} and the results"
-    checked = f"the levels, {'frames and verdicts, ' if judged else ''}{checked}"
+    run, has_checked_verdicts = loading.verify(replay)
+    checked = "the levels, "
+    if has_checked_verdicts:
+        checked += "frames and verdicts, "
+    checked += f"the hashes of {counted(len(run.episode.hashes), 'tick')} and the results"
     print(printable(f"{replay}: OK, score {run.score:,}. Checked {checked}."))

@@ -1,3 +1,5 @@
+"""This module is the `view` command, which shows a replay or a puzzle in the browser."""
+
 from pathlib import Path
 from typing import Annotated
 
@@ -27,6 +29,7 @@ def view(
     if out:
         refuse_existing(out)
     html, is_private = page_for(replay)
+    # A run's own page is meant to be shared, so the player's words must not take its place.
     if is_private and out and out.name == PAGE and out.with_name(REPLAY).exists():
         raise InputError(
             f"{out} is the page that a run's folder shares, and this one has the player's own"
