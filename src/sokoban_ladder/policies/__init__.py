@@ -1,1 +1,5 @@
-"""Whoever decides a turn: a script, a model, or a player on a socket."""
+"""This package holds the players: scripts, language models, users' code and outside programs.
+
+A player is whoever is measured. It makes a policy for each sample, and that policy decides the
+sample's replies. `interfaces.py` defines both.
+"""

@@ -1,4 +1,4 @@
-"""The policy of an agent, which is a user's code or an outside program."""
+"""This module holds the policy of an agent, which is a user's code or an outside program."""
 
 from collections.abc import Mapping
 from typing import Generic
@@ -16,10 +16,11 @@ from sokoban_ladder.policies.questions import Question, Read, Seen
 
 
 class AgentPolicy(Generic[Seen, Read]):
-    """An agent policy decides one sample's replies by asking an `agent`, as a model is asked.
+    """An `AgentPolicy` decides one sample's replies by asking an agent, and records its answers.
 
-    The agent's request has the observation, and for a retry one message that says what was wrong.
-    `identity` is what the transcript says of who was asked.
+    A request holds the observation, and a retry adds a message that says what was wrong.
+    `identity` names the agent in the transcript. `retries` is how many more requests a turn may
+    make after an unusable reply.
     """
 
     def __init__(
@@ -32,12 +33,15 @@ class AgentPolicy(Generic[Seen, Read]):
         retries: int = 0,
     ) -> None:
         self._identity = identity
-        self._agent = Recorded(Budgeted(agent, account), transcript, self._body_of, question.seed)
+        self._agent = Recorded(
+            Budgeted(agent, account), transcript, body_of=self._body_of, seed=question.seed
+        )
         self._question = question
         self._retries = retries
         self._turn = 0
 
     def _body_of(self, request: Request) -> Json:
+        """Return a request in the form in which the transcript stores it."""
         return {**self._identity, "observation": request.observation}
 
     async def decide(self, observation: Seen) -> Decision[Read]:

@@ -1,4 +1,4 @@
-"""Whatever a user names as the player, made into a player."""
+"""This module makes a player of whatever a user gives as the agent."""
 
 import os
 import sys
@@ -6,6 +6,7 @@ import traceback
 from collections.abc import Callable
 from functools import reduce
 from importlib import import_module
+from types import ModuleType
 from typing import Any, TypeAlias
 
 from sokoban_ladder.common.errors import InputError
@@ -21,7 +22,11 @@ Agent: TypeAlias = str | ModelSpec | Relay | Callable[..., Any]
 
 
 def player_of(agent: Agent, label: str | None = None) -> Player:
-    """A player for a model, a function or class, `module:name`, or a scripted policy's name."""
+    """Return the player for an agent.
+
+    The agent is a model, a relay to an MCP client, a function or a class, the `module:name` of a
+    function or a class, or a scripted policy's name. `label` names the player in reports.
+    """
     label = given_label(label)
     if isinstance(agent, ModelSpec):
         return ModelPlayer(agent, label)
@@ -30,42 +35,51 @@ def player_of(agent: Agent, label: str | None = None) -> Player:
     if isinstance(agent, str):
         if ":" not in agent:
             return ScriptedPlayer(agent, label)
-        return CodePlayer(_load_agent(agent), label or ":".join(_parts_of(agent)))
+        return CodePlayer(_load_agent(agent), label or ":".join(_module_and_name(agent)))
     if not callable(agent):
         raise InputError(
-            f"an agent is a function, a class, a ModelSpec or a name, not {agent!r:.60}"
+            f"an agent must be a function, a class, a ModelSpec or a name, not {agent!r:.60}"
         )
     return CodePlayer(agent, label)
 
 
-def _parts_of(address: str) -> tuple[str, str]:
+def _module_and_name(address: str) -> tuple[str, str]:
+    """Return the two parts of `module:name`. The module may be written as a file's path."""
     module_name, _, name = address.replace("\\", "/").partition(":")
     return module_name.removesuffix(".py").removeprefix("./").replace("/", "."), name
 
 
 def _load_agent(address: str) -> Callable[..., Any]:
-    """The function or class at `module:name`. The current folder is searched first."""
-    module_name, name = _parts_of(address)
+    """Return the function or class at `module:name`, or raise InputError."""
+    module_name, name = _module_and_name(address)
     if not all(part.isidentifier() for part in f"{module_name}.{name}".split(".")):
         raise InputError(
             f"`agent=` {address.removesuffix(':')!r}: write module:name, such as my_agent:play"
         )
-    if (here := os.getcwd()) not in sys.path:  # noqa: PTH109
-        sys.path.insert(0, here)
+    module = _import_users_module(module_name)
     try:
-        module = import_module(module_name)
+        agent = reduce(getattr, name.split("."), module)
+    except AttributeError:
+        raise InputError(f"`agent=`: {module!r} has no {name!r}") from None
+    if not callable(agent):
+        raise InputError(f"`agent=`: {address} is not a function or a class")
+    return agent
+
+
+def _import_users_module(module_name: str) -> ModuleType:
+    """Import a module from the current folder or the installed packages, or raise InputError."""
+    if (current_folder := os.getcwd()) not in sys.path:  # noqa: PTH109
+        sys.path.insert(0, current_folder)
+    try:
+        return import_module(module_name)
     except (Exception, SystemExit) as error:
         missing = error.name if isinstance(error, ModuleNotFoundError) else None
+        # What is missing may be the module itself, a package above it, or one of its own imports.
         if missing and f"{module_name}.".startswith(f"{missing}."):
             raise InputError(f"`agent=`: no module {module_name!r}, here or installed") from None
         frames = traceback.extract_tb(error.__traceback__)
-        own = [it for it in frames[1:] if "importlib" not in it.filename]
-        place = f"{own[-1].filename}, line {own[-1].lineno}: " if own else ""
+        users_frames = [frame for frame in frames[1:] if "importlib" not in frame.filename]
+        place = ""
+        if users_frames:
+            place = f"{users_frames[-1].filename}, line {users_frames[-1].lineno}: "
         raise InputError(f"`agent=`: importing {module_name} failed: {place}{error!r}") from error
-    try:
-        found = reduce(getattr, name.split("."), module)
-    except AttributeError:
-        raise InputError(f"`agent=`: {module!r} has no {name!r}") from None
-    if not callable(found):
-        raise InputError(f"`agent=`: {address} is not a function or a class")
-    return found

@@ -1,4 +1,7 @@
-"""The league's two baselines, push for push."""
+"""This module holds the league's two baselines, `nudger` and `pusher`.
+
+Each makes exactly the pushes that the league's own does, so the order of ties must not change.
+"""
 
 from collections.abc import Sequence
 from functools import lru_cache
@@ -16,39 +19,52 @@ PUSHER_EXPANSIONS = 8
 
 
 def nudger(observation: Observation) -> Plan:
-    """One push, with no lookahead."""
+    """Return a plan of the one push that brings the crates nearest to the marked squares.
+
+    A push into a known deadlock is chosen only if there is no other.
+    """
     room, start = read_board(observation["board"])
     pushes = legal_pushes(room, start)
-    unflagged = [push for push in pushes if not find_deadlock(room, after_push(room, start, push))]
-    return plan_of(observation, _greediest(room, start, unflagged or pushes))
+    safe = [push for push in pushes if not find_deadlock(room, after_push(room, start, push))]
+    return plan_of(observation, _greediest(room, start, safe or pushes))
 
 
 def pusher(observation: Observation) -> Plan:
-    """A short best-first search over pushes."""
+    """Return the plan that a short best-first search finds, or else the greediest single push."""
     room, start = read_board(observation["board"])
     line = _search(room, start) or _greediest(room, start, legal_pushes(room, start))
     return plan_of(observation, line)
 
 
 def plan_of(observation: Observation, line: Sequence[Push]) -> Plan:
-    """An entry for each push until the turn is full, or a wait if there is none."""
-    entries: list[PushAction] = []
+    """Return a plan that makes the pushes of `line`, in order, until the turn's moves run out.
+
+    With no pushes, the plan is to wait.
+    """
+    room, start = read_board(observation["board"])
+    actions: list[PushAction] = []
     moves_left = observation["world"].get("moves_per_turn", SOLUTION_MOVES)
-    for entry, moves in push_entries(*read_board(observation["board"]), line[:MAX_ACTIONS]):
-        entries.append(entry)
-        if (moves_left := moves_left - moves) <= 0:
+    for action, moves in push_entries(room, start, line[:MAX_ACTIONS]):
+        actions.append(action)
+        moves_left -= moves
+        if moves_left <= 0:
             break
-    return Plan(actions=tuple(entries) or (WaitAction(),))
+    return Plan(actions=tuple(actions) or (WaitAction(),))
 
 
-@lru_cache(maxsize=16)  # on a level that it cannot solve, it comes back to the same boards
+@lru_cache(maxsize=16)  # on a level that it cannot solve, `pusher` comes back to the same boards
 def _search(room: Room, start: Position) -> tuple[Push, ...]:
-    """A flagged position is dropped only when it would matter, since most never do."""
-    goal: tuple[Push, ...] = ()
-    least = _estimate(start.crates, room.marks, room.width)
-    ages, expansions = count(), 0
-    frontier = [(least, next(ages), start, goal)]
-    seen = {start.crates: [start]}
+    """Return the pushes to the most promising position that a short best-first search finds.
+
+    There are none if no position looks better than the start. A position is tested for deadlock
+    only when it is about to be expanded or chosen, since most never are.
+    """
+    best_line: tuple[Push, ...] = ()
+    best_estimate = _estimate(start.crates, room.marks, room.width)
+    arrival_order = count()  # of two equal positions, the earlier is expanded first
+    frontier = [(best_estimate, next(arrival_order), start, best_line)]
+    seen_by_crates = {start.crates: [start]}
+    expansions = 0
     while frontier and expansions < PUSHER_EXPANSIONS:
         _, _, position, line = heappop(frontier)
         if line and find_deadlock(room, position):
@@ -58,20 +74,26 @@ def _search(room: Room, start: Position) -> tuple[Push, ...]:
             if room.dead_squares >> push.landing(room) & 1:
                 continue
             after = after_push(room, position, push)
-            alike = seen.setdefault(after.crates, [])
-            if after in alike or any(region(room, it) >> after.cog & 1 for it in alike):
+            # Two positions with the same crates count as one if the player can walk between them.
+            seen = seen_by_crates.setdefault(after.crates, [])
+            if after in seen or any(region(room, other) >> after.cog & 1 for other in seen):
                 continue
-            alike.append(after)
-            estimate, longer = _estimate(after.crates, room.marks, room.width), (*line, push)
+            seen.append(after)
+            estimate = _estimate(after.crates, room.marks, room.width)
+            longer_line = (*line, push)
             if estimate == 0:
-                return longer
-            if estimate < least and not find_deadlock(room, after):
-                least, goal = estimate, longer
-            heappush(frontier, (len(longer) + estimate, next(ages), after, longer))
-    return goal
+                return longer_line
+            if estimate < best_estimate and not find_deadlock(room, after):
+                best_estimate = estimate
+                best_line = longer_line
+            priority = len(longer_line) + estimate
+            heappush(frontier, (priority, next(arrival_order), after, longer_line))
+    return best_line
 
 
 def _greediest(room: Room, start: Position, pushes: list[Push]) -> list[Push]:
+    """Return a list of the one push that leaves the crates nearest to the marks, or else []."""
+
     def estimate_after(push: Push) -> int:
         return _estimate(after_push(room, start, push).crates, room.marks, room.width)
 
@@ -80,24 +102,32 @@ def _greediest(room: Room, start: Position, pushes: list[Push]) -> list[Push]:
 
 @lru_cache(maxsize=1024)
 def _estimate(crates: Cells, marks: Cells, width: int) -> int:
-    """Match crates to marked squares, the nearest pair first, and add the distances."""
-    total = 0
+    """Return an estimate of the pushes that are left, which ignores walls.
+
+    Crates are matched to marked squares, the nearest pair first, and the distances are added.
+    """
+    loose_crates = crates & ~marks  # a parked crate is matched with its own square
+    free_marks = marks & ~crates
     pairs: list[tuple[int, Cells, Cells]] = []
-    for crate in ascending(crates & ~marks):  # a parked crate is matched with its own square
+    for crate in ascending(loose_crates):
         pairs += _distances(crate, marks, width)
     pairs.sort()
-    crates, marks = crates & ~marks, marks & ~crates
-    for distance, crate, mark in pairs:
-        if crates & crate and marks & mark:
-            total, crates, marks = total + distance, crates ^ crate, marks ^ mark
-            if not crates:
+    total = 0
+    for distance, crate_bit, mark_bit in pairs:
+        if loose_crates & crate_bit and free_marks & mark_bit:
+            total += distance
+            loose_crates ^= crate_bit
+            free_marks ^= mark_bit
+            if not loose_crates:
                 break
     return total
 
 
 @lru_cache(maxsize=256)
 def _distances(crate: int, marks: Cells, width: int) -> list[tuple[int, Cells, Cells]]:
+    """Return, for each mark, its Manhattan distance from a crate, the crate's bit and its own."""
     y, x = divmod(crate, width)
     return [
-        (abs(x - it % width) + abs(y - it // width), 1 << crate, 1 << it) for it in ascending(marks)
+        (abs(x - mark % width) + abs(y - mark // width), 1 << crate, 1 << mark)
+        for mark in ascending(marks)
     ]

@@ -1,4 +1,7 @@
-"""The forms in which a position can be shown. Each has nothing of the others."""
+"""This module shows a position to a player, as rows of text, lists of squares or a picture.
+
+Each form stands alone, so that a player who is tested on one cannot lean on another.
+"""
 
 import json
 from base64 import b64encode
@@ -9,29 +12,36 @@ from sokoban_ladder.game.config import BoardForm
 
 IMAGE = "image"  # the key of a picture, which is a PNG in a data URL
 DATA_URL = "data:image/png;base64,"
-_LISTS = {"walls": "#", "boxes": "$*", "targets": ".*+"}
+_GLYPHS_BY_LIST = {"walls": "#", "boxes": "$*", "targets": ".*+"}
 
 
 def picture_of(rows: Sequence[str]) -> str:
+    """Return a picture of the board with these rows, as a PNG in a data URL."""
     from sokoban_ladder.levels.pictures import png_of  # the hosted player has no NumPy loaded
 
     return DATA_URL + b64encode(png_of(rows)).decode()
 
 
 def position_in(form: BoardForm, rows: Sequence[str]) -> Mapping[str, Any]:
+    """Return the fields of an observation that show the board with these rows in a given form."""
     if form == "image":
         return {IMAGE: picture_of(rows)}
     if form != "lists":
         return {"board": list(rows)}
+    lists = {name: _squares_with(glyphs, rows) for name, glyphs in _GLYPHS_BY_LIST.items()}
+    return {"player": _squares_with("@+", rows)[0]} | lists
 
-    def squares(glyphs: str) -> list[list[int]]:
-        return [[x, y] for y, row in enumerate(rows) for x, it in enumerate(row) if it in glyphs]
 
-    return {"player": squares("@+")[0]} | {name: squares(it) for name, it in _LISTS.items()}
+def _squares_with(glyphs: str, rows: Sequence[str]) -> list[list[int]]:
+    """Return the [x, y] of each square that is drawn with one of these characters."""
+    return [[x, y] for y, row in enumerate(rows) for x, glyph in enumerate(row) if glyph in glyphs]
 
 
 def observation_text(observation: Mapping[str, object]) -> str:
-    """JSON with a line for each field and each row of the board, so that its columns line up."""
+    """Return an observation as JSON, with a line for each field and for each row of the board.
+
+    The board's columns therefore line up.
+    """
     fields = {key: json.dumps(value, ensure_ascii=False) for key, value in observation.items()}
     if "board" in fields:
         fields["board"] = json.dumps(observation["board"], indent=0)

@@ -1,4 +1,7 @@
-"""The one protocol for whoever plays: a script, a model, or a user's code."""
+"""This module defines what every player and every policy must offer.
+
+A player is whoever is measured. A policy decides one sample's replies for it.
+"""
 
 from collections.abc import Callable
 from contextlib import AbstractAsyncContextManager, AbstractContextManager
@@ -19,20 +22,27 @@ NEEDS_EXPLICIT_RESUME = ("agent", "mcp")
 
 
 class Decision(NamedTuple, Generic[Read]):
-    """What a reply said, if a usable one came, and why each attempt before it gave none."""
+    """A decision is a policy's reply for one turn, or None if it had no usable one.
+
+    `misses` says why each of the turn's unusable answers could not be used.
+    """
 
     reply: Read | None
     misses: tuple[Miss, ...] = ()
 
 
 class Policy(Protocol[Seen, Read]):  # type: ignore[misc]
-    """The player of one task, turn after turn."""
+    """A policy decides the replies of one sample, such as an episode, turn after turn."""
 
-    async def decide(self, observation: Seen) -> Decision[Read]: ...
+    async def decide(self, observation: Seen) -> Decision[Read]:
+        """Return the decision for the turn that this observation shows."""
 
 
 class PolicyMaker(Protocol):
-    """A player that is ready to play. A policy goes on from its transcript."""
+    """A policy maker makes a connected player's policy for each sample.
+
+    The policy reuses the answers that the sample's transcript holds before it asks for new ones.
+    """
 
     def __call__(
         self, transcript: Transcript, question: Question[Seen, Read], /
@@ -45,16 +55,19 @@ def given_label(label: str | None) -> str | None:
 
 
 def whole_label(label: str) -> str:
-    """For a folder and its reports. A replay has the league's 64 characters of it."""
+    """Return a label as folders and reports show it, on one line of at most 200 characters.
+
+    A replay keeps only 64 characters, as the league does.
+    """
     return one_line(label, 200)
 
 
 class Identity(NamedTuple):
-    """What, beside its player, must stay the same throughout a folder."""
+    """An identity holds the facts about a player that must not change within a results folder."""
 
-    policy: str  # whole, where a player's label is cut
+    policy: str  # the player's whole label, which `PlayerInfo` may cut short
     player_kind: PlayerKind
-    script: str | None = None
+    script: str | None = None  # a scripted policy's name, if it plays under a label
     base_url: str | None = None
     prompt: str | None = None
     system: str | None = None
@@ -62,24 +75,28 @@ class Identity(NamedTuple):
 
 
 class RequestSize(NamedTuple):
-    """The tokens of a turn's request, and the most that its answer may have."""
+    """A request size counts the tokens of a request, and the most that its answer may have."""
 
     input_tokens: int
     most_output_tokens: int | None
 
 
 class Player(Protocol):
-    """Who is to play, before any connection is made."""
+    """A player is whoever is measured: a script, a model, a user's code or an MCP client.
+
+    It only describes who will play. No connection is made until `connected` is entered.
+    """
 
     @property
     def kind(self) -> PlayerKind: ...
 
     @property
-    def info(self) -> PlayerInfo: ...
+    def info(self) -> PlayerInfo:
+        """Return what a replay records about the player."""
 
     @property
     def is_untrusted(self) -> bool:
-        """Return whether it may read what we print, or may leave in order to draw another seed."""
+        """Return whether the player might read our output, or restart to draw another seed."""
         return False
 
     async def arrival(self) -> None:
@@ -87,29 +104,39 @@ class Player(Protocol):
         return
 
     def watching(self, show: Advance, samples: int) -> Advance:
-        """Return the function to which progress is reported, with so many samples to play."""
+        """Return the function to report progress to while this player plays `samples` samples.
+
+        `show` draws the progress. A player may wrap it, to follow the count or to hide the score.
+        """
         return show
 
     @property
     def concurrency(self) -> int | None:
-        """How many tasks it plays at once by default. None: it only computes, in any process."""
+        """Return how many samples the player plays at once by default.
 
-    def identity(self, question: Question[Any, Any]) -> Identity: ...
+        None means that it only computes, so that its samples can be spread over processes.
+        """
+
+    def identity(self, question: Question[Any, Any]) -> Identity:
+        """Return the facts about the player that must not change within a results folder."""
 
     def connected(self, account: Account) -> AbstractAsyncContextManager[PolicyMaker]:
-        """Get ready to play any number of tasks, or raise InputError."""
+        """Return a context in which the player can play any number of samples.
+
+        Its requests are charged to `account`. Raises InputError if it cannot get ready.
+        """
 
     def request_size(self, question: Question[Seen, Any], observation: Seen) -> RequestSize | None:
-        """What a turn costs, if that can be told beforehand."""
+        """Return the tokens of the request for an observation, or None if they are not known."""
         return None
 
     def price(self) -> Price | None:
-        """The listed price of its tokens, if there is one."""
+        """Return the listed price of the player's tokens, or None if there is none."""
         return None
 
 
 class Scripted(NamedTuple, Generic[Seen, Read]):
-    """A policy that is a plain function."""
+    """A scripted policy decides each reply by calling a plain function with the observation."""
 
     reply_to: Callable[[Seen], Read]
 

@@ -1,4 +1,4 @@
-"""An agent in another process, which is reached through MCP."""
+"""This module holds the player for an agent in another process, which plays through MCP."""
 
 import json
 from contextlib import AbstractAsyncContextManager, nullcontext
@@ -28,6 +28,8 @@ from sokoban_ladder.policies.relay import OpenQuestion, Relay
 
 @dataclass(frozen=True)
 class McpPlayer(Player):
+    """An `McpPlayer` is an outside program that is asked its questions through a relay."""
+
     relay: Relay
     label: str | None = None
     concurrency = 1
@@ -42,10 +44,10 @@ class McpPlayer(Player):
         return PlayerInfo(label=self.label or "mcp")
 
     def identity(self, question: Question[Any, Any]) -> Identity:
-        return Identity(whole_label(self.label or "mcp"), self.kind)
+        return Identity(policy=whole_label(self.label or "mcp"), player_kind=self.kind)
 
     def connected(self, account: Account) -> AbstractAsyncContextManager[PolicyMaker]:
-        def policy(
+        def make_policy(
             transcript: Transcript, question: Question[Seen, Read]
         ) -> nullcontext[Policy[Seen, Read]]:
             agent = _RelayedAgent(self.relay, account, question.rules(league=False))
@@ -53,13 +55,16 @@ class McpPlayer(Player):
             policy = AgentPolicy(agent, identity, account, transcript, question, retries=1)
             return nullcontext(policy)
 
-        return nullcontext(policy)
+        return nullcontext(make_policy)
 
     def watching(self, show: Advance, samples: int) -> Advance:
-        """Return a function that tells the agent how many are left, and never shows its mean."""
+        """Return a progress function that also tells the agent how many samples are left.
+
+        It drops the note with the mean score, since the agent might read our output.
+        """
 
         def advance(done: int, note: str = "") -> None:
-            self.relay.tasks_left = max(1, samples - done)
+            self.relay.samples_left = max(1, samples - done)
             show(done)
 
         advance(0)
@@ -82,7 +87,7 @@ class _RelayedAgent:
             id=f"{self.account.usage.requests + 1}-{digest}",
             rules=self.rules,
             observation=observation,
-            left=self.relay.tasks_left,
+            left=self.relay.samples_left,
             note=request.messages[-1].text if request.messages else "",
         )
         started = monotonic()

@@ -1,4 +1,4 @@
-"""A user's function or class as the policy. Its replies are read and kept as a model's are."""
+"""This module lets a user's function or class play. Its replies are treated as a model's are."""
 
 import asyncio
 import copy
@@ -48,14 +48,17 @@ from sokoban_ladder.policies.saved_outcome import SavedOutcome, outcome_of
 
 _SECRET_NAME = re.compile("KEY|TOKEN|SECRET|PASSWORD", re.IGNORECASE)
 _SHORTEST_SECRET = 8
-_COUNTS = ("input_tokens", "output_tokens", "thinking_tokens")
+_TOKEN_COUNTS = ("input_tokens", "output_tokens", "thinking_tokens")
 _KEYS_OF_A_PLAN = {"actions", "say", "notes"}
 
 log = logging.getLogger(__name__)
 
 
 class AgentError(RecordedError):
-    """A user's agent raised an exception, or returned a failed request. There is no score."""
+    """An `AgentError` says that a user's agent raised an exception or returned a failed request.
+
+    The sample then has no score. `trace` is the agent's traceback, if it has one.
+    """
 
     def __init__(self, summary: str, trace: str = "") -> None:
         super().__init__(summary)
@@ -63,7 +66,10 @@ class AgentError(RecordedError):
 
     @classmethod
     def of(cls, error: BaseException) -> Self:
-        """With the agent's own frames, and without any key that the environment holds."""
+        """Return the error for an exception that the agent raised.
+
+        The traceback starts at the agent's own code, and API keys in it are masked.
+        """
         frames = error.__traceback__
         while frames and _is_ours(frames.tb_frame.f_globals.get("__name__", "")):
             frames = frames.tb_next
@@ -73,7 +79,7 @@ class AgentError(RecordedError):
 
     @classmethod
     def of_failure(cls, outcome: SavedOutcome) -> Self:
-        """Return the error for a response that is a provider's failure, with what that cost."""
+        """Return the error for a provider's failure that the agent returned, with what it cost."""
         error = cls(_without_keys(f"the agent's {outcome.failure}"))
         if outcome.wasted:
             error.wasted = outcome.wasted.model_copy(update={"raw": None})  # it may quote a key
@@ -81,6 +87,7 @@ class AgentError(RecordedError):
 
 
 def _without_keys(text: str) -> str:
+    """Return a text with each secret that an environment variable holds replaced by "[key]"."""
     for name, value in os.environ.items():
         if _SECRET_NAME.search(name) and len(value) >= _SHORTEST_SECRET:
             text = text.replace(value, "[key]")
@@ -88,12 +95,15 @@ def _without_keys(text: str) -> str:
 
 
 def _is_ours(module: str) -> bool:
+    """Return whether a module is part of the code that calls an agent, and not the agent's own."""
     return module.startswith(("sokoban_ladder.", "asyncio.", "concurrent."))
 
 
 @dataclass(frozen=True)
 class AgentReply:
-    """An agent's reply, with what it used to make it, so that dollars and limits work.
+    """An `AgentReply` is an agent's reply, with the tokens and dollars that it took to make.
+
+    Return one from your agent so that its cost is reported and limits on spending apply.
 
     >>> AgentReply('{"actions": []}', input_tokens=1200, output_tokens=80).output_tokens
     80
@@ -107,33 +117,47 @@ class AgentReply:
     dollars: float | None = None
 
     def __post_init__(self) -> None:
-        for name in (*_COUNTS, "dollars"):
+        for name in (*_TOKEN_COUNTS, "dollars"):
             if not 0 <= (getattr(self, name) or 0) < inf:
-                raise ValueError(f"{name} is 0 or more")
+                raise ValueError(f"{name} must be 0 or more")
 
 
 def _outcome_of(returned: object) -> SavedOutcome:
-    """Read what an agent returned. What an AgentReply says it used wins over its response."""
+    """Return the answer, or the provider's failure, in whatever an agent returned."""
     reply = returned.reply if isinstance(returned, AgentReply) else returned
-    response = _read_response(reply)
-    answer, failure = response or SavedOutcome(Answer(text=encodable(reply_text(reply))))
-    used: dict[str, Any] = {}
-    if not isinstance(returned, AgentReply):
-        used["unreported"] = not answer.tokens and answer.reported_dollars is None
-    elif returned.input_tokens or returned.output_tokens or not answer.tokens:
-        used = {name: getattr(returned, name) for name in _COUNTS}
-        if (thinking := returned.thinking_tokens or 0) > returned.output_tokens:
-            used["output_tokens"] += thinking  # which cannot have been a part of them
-        is_free = returned.dollars is None and not (returned.input_tokens or returned.output_tokens)
-        used["reported_dollars"] = 0 if is_free else returned.dollars
-        used["listed_dollars"] = None
-    elif returned.dollars is not None:
-        used = {"reported_dollars": returned.dollars, "listed_dollars": None}
-    return SavedOutcome(Answer.model_validate(dict(answer) | used), failure)
+    outcome = _read_response(reply)
+    if outcome is None:
+        outcome = SavedOutcome(Answer(text=encodable(reply_text(reply))))
+    answer = outcome.answer
+    if isinstance(returned, AgentReply):
+        usage = _stated_usage(returned, answer)
+    else:
+        usage = {"unreported": not answer.tokens and answer.reported_dollars is None}
+    return SavedOutcome(Answer.model_validate(dict(answer) | usage), outcome.failure)
+
+
+def _stated_usage(stated: AgentReply, answer: Answer) -> dict[str, Any]:
+    """Return the fields of an answer that are to be replaced by what the agent says it used.
+
+    The agent's own figures win over those in a provider's response that it passed on.
+    """
+    states_tokens = bool(stated.input_tokens or stated.output_tokens)
+    if answer.tokens and not states_tokens:
+        if stated.dollars is None:
+            return {}
+        return {"reported_dollars": stated.dollars, "listed_dollars": None}
+    usage = {name: getattr(stated, name) for name in _TOKEN_COUNTS}
+    thinking_tokens = stated.thinking_tokens or 0
+    if thinking_tokens > stated.output_tokens:  # so the output cannot have included the thinking
+        usage["output_tokens"] += thinking_tokens
+    is_free = stated.dollars is None and not states_tokens
+    usage["reported_dollars"] = 0 if is_free else stated.dollars
+    usage["listed_dollars"] = None
+    return usage
 
 
 def _read_response(reply: object) -> SavedOutcome | None:
-    """Return the outcome of a provider's response, or None for a reply of the agent's own."""
+    """Return the outcome of a reply that is a provider's response, or None for any other reply."""
     if isinstance(reply, Plan) or not isinstance(reply, Mapping | BaseModel | list):
         return None
     if isinstance(reply, Mapping) and reply.keys() & _KEYS_OF_A_PLAN:
@@ -148,7 +172,10 @@ def _read_response(reply: object) -> SavedOutcome | None:
 
 @dataclass(frozen=True)
 class CodePlayer(Player):
-    """A function from the observation to a reply, or a class whose instances are such functions."""
+    """A `CodePlayer` is a user's function from an observation to a reply.
+
+    The agent may also be a class whose instances are such functions. Each sample gets a new one.
+    """
 
     agent: Callable[..., Any]
     label: str | None = None
@@ -156,18 +183,20 @@ class CodePlayer(Player):
     kind: ClassVar[PlayerKind] = "agent"
 
     def __post_init__(self) -> None:
-        if inspect.isclass(self.agent) and not any(
-            "__call__" in vars(it) for it in self.agent.__mro__
-        ):
+        if not inspect.isclass(self.agent):
+            return
+        if not any("__call__" in vars(base) for base in self.agent.__mro__):
             raise InputError(f"the class {self._name} needs a method __call__(self, observation)")
 
     @property
     def _name(self) -> str:
+        """Return the agent's `module:name`, or only its name if the main script defines it."""
         agent = self.agent
         while isinstance(agent, partial):
             agent = agent.func
-        defined = agent if hasattr(agent, "__qualname__") else type(agent)
-        module, name = defined.__module__, defined.__name__
+        definition = agent if hasattr(agent, "__qualname__") else type(agent)
+        module = definition.__module__
+        name = definition.__name__
         return name if module in ("__main__", None) else f"{module}:{name}"
 
     @property
@@ -175,28 +204,32 @@ class CodePlayer(Player):
         return PlayerInfo(label=self.label or self._name)
 
     def identity(self, question: Question[Any, Any]) -> Identity:
-        return Identity(whole_label(self.label or self._name), self.kind)
+        return Identity(policy=whole_label(self.label or self._name), player_kind=self.kind)
 
     def connected(self, account: Account) -> AbstractAsyncContextManager[PolicyMaker]:
         @contextmanager
-        def policy(
+        def make_policy(
             transcript: Transcript, question: Question[Seen, Read]
         ) -> Iterator[Policy[Seen, Read]]:
             if transcript.kept and inspect.isclass(self.agent):
                 log.warning(
                     "%s goes on after turn %d with a new instance, which has not seen those turns.",
-                    *(transcript.path, transcript.kept[-1].turn),
+                    transcript.path,
+                    transcript.kept[-1].turn,
                 )
             with closing(_RunningAgent(self.agent)) as running:
                 identity = {"agent": self.info.label}
                 yield AgentPolicy(running, identity, account, transcript, question)
 
-        return nullcontext(policy)
+        return nullcontext(make_policy)
 
 
 @dataclass
 class _RunningAgent:
-    """An agent in one task. Plain code runs in a thread, where it may block or start a loop."""
+    """A running agent answers one sample's requests by calling a user's function or class.
+
+    The call is made in a thread of its own, where the code may block or start an event loop.
+    """
 
     agent: Callable[..., Any]
     _worker: Worker = field(default_factory=Worker)
@@ -206,18 +239,20 @@ class _RunningAgent:
         started = monotonic()
         reply = await self._worker.call(partial(self._call, copy.deepcopy(request.observation)))
         try:
-            reply = await reply if inspect.isawaitable(reply) else reply
+            if inspect.isawaitable(reply):
+                reply = await reply
             latency_ms = round(1000 * (monotonic() - started))
             outcome = _outcome_of(reply)
         except (Exception, SystemExit, asyncio.CancelledError) as error:
             if (task := asyncio.current_task()) and task.cancelling():
-                raise  # ours, and not the agent's
+                raise  # we cancelled the call, so the agent is not at fault
             raise AgentError.of(error) from error
         if outcome.failure:
             raise AgentError.of_failure(outcome)
         return outcome.answer.model_copy(update={"latency_ms": latency_ms})
 
     def _call(self, observation: object) -> Any:
+        """Return the agent's reply. If the agent is a class, the first call makes its instance."""
         try:
             if self._instance is None:
                 self._instance = self.agent() if inspect.isclass(self.agent) else self.agent
@@ -230,10 +265,15 @@ class _RunningAgent:
         self._worker.close()
 
     def _release(self) -> None:
-        """An instance that refers to itself would wait, however large, for a rare collection."""
-        with suppress(TypeError):  # none was made, or it cannot be watched
-            instance, self._instance = self._instance, None
-            watched, is_ours = weakref.ref(instance), instance is not self.agent
+        """Free the agent's instance now.
+
+        One that refers to itself would otherwise stay in memory until a rare full collection.
+        """
+        instance = self._instance
+        self._instance = None
+        with suppress(TypeError):  # no instance was made, or it allows no weak reference
+            reference = weakref.ref(instance)
+            was_made_here = instance is not self.agent
             del instance
-            if is_ours and watched():
+            if was_made_here and reference():
                 gc.collect()

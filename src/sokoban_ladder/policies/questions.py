@@ -1,4 +1,4 @@
-"""What a player is asked for: the rules that it is told, and how its reply is read."""
+"""This module holds the questions: what a player is told and shown, and how its reply is read."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
@@ -21,60 +21,80 @@ from sokoban_ladder.game.plan import (
 from sokoban_ladder.game.reply import LEAGUE_REPLY_BYTES, as_plan, parse_reply, read_reply
 from sokoban_ladder.game.solution import parse_solution
 from sokoban_ladder.policies.forms import position_in
-from sokoban_ladder.rules.room import read_board
+from sokoban_ladder.rules.room import Position, Room, read_board
 from sokoban_ladder.rules.solver_limits import can_search
 
-Seen = TypeVar("Seen", bound=Mapping[str, object])
-Read = TypeVar("Read")
-FEEDBACK = "feedback"  # the key of what was wrong with the reply before
+Seen = TypeVar("Seen", bound=Mapping[str, object])  # the type of a question's observations
+Read = TypeVar("Read")  # the type of its replies, once they have been read
+FEEDBACK = "feedback"  # the key in an observation that says why the last attempt failed
 JSON_ALONE = "the JSON object alone"
-_OF_TURNS = {
-    *("level", "turn", "tick", "levels_solved", "solved_weight", "history", "last_turn", "notes"),
-    *("moves_per_turn", "step_budget"),
+# These fields of an observation and of its "world" only matter in play that goes turn by turn.
+_TURN_FIELDS = {
+    "level",
+    "turn",
+    "tick",
+    "levels_solved",
+    "solved_weight",
+    "history",
+    "last_turn",
+    "notes",
+    "moves_per_turn",
+    "step_budget",
 }
 Script: TypeAlias = Callable[[Observation], Plan]
 
 
 @cache
-def _texts() -> Environment:
+def _templates() -> Environment:
     loader = PackageLoader(__package__, "rules")
     return Environment(loader=loader, trim_blocks=True, undefined=StrictUndefined)
 
 
 def rules_text(name: str, **facts: object) -> str:
-    return _texts().get_template(f"{name}.txt").render(facts).strip()
+    """Return the rules that the template `rules/NAME.txt` gives, filled in with `facts`."""
+    return _templates().get_template(f"{name}.txt").render(facts).strip()
 
 
 class Question(Protocol[Seen, Read]):  # type: ignore[misc]
-    """A question that is put with an observation, `Seen`, and whose reply is `Read`."""
+    """A question says what a player is told and shown, and how its reply is read.
+
+    `Seen` is the type of its observations, and `Read` is the type of a reply that has been read.
+    """
 
     @property
-    def seed(self) -> int: ...
+    def seed(self) -> int:
+        """Return the seed of the sample that the question belongs to."""
 
     def rules(self, league: bool) -> str:
-        """The system prompt, which says how replies are really read."""
+        """Return the system prompt. With `league`, it describes how the league reads replies."""
 
     @property
     def reply_form(self) -> str:
-        """What a reply is to be, for a player who must try again."""
+        """Return the words that end "Reply again with …", for a retry after an unusable reply."""
 
     @property
     def closing(self) -> str:
-        """What a model is told after the observation, if anything."""
+        """Return the text that follows the observation in a model's request. It may be empty."""
 
     def shown(self, observation: Seen) -> Mapping[str, object]:
-        """What a model or an agent is given of an observation."""
+        """Return an observation in the form in which a model or an agent gets it."""
 
     def read(self, text: str, league: bool = False) -> Read:
-        """Raises ReplyError for a reply that is unusable."""
+        """Return the reply that a text holds, or raise ReplyError if it is unusable.
+
+        With `league`, the text is read as the league would read it.
+        """
 
     def scripted(self, name: str, script: Script) -> Callable[[Seen], Read]:
-        """How a scripted policy replies. Raises InputError if it cannot."""
+        """Return the function with which the scripted policy of this name answers the question.
+
+        `script` is how that policy plays a turn of the game. Raises InputError if it cannot answer.
+        """
 
 
 @dataclass(frozen=True)
 class PlanQuestion:
-    """The game's own question: the plan for one turn."""
+    """A plan question asks for the plan of one turn, as the game itself does."""
 
     config: Config
     closing = ""
@@ -86,7 +106,7 @@ class PlanQuestion:
     def rules(self, league: bool = False) -> str:
         config = self.config
         if league and not self._is_as_the_game:
-            raise InputError("the league has only the game's `board=` and `reply=`")
+            raise InputError("the league has only the default `board=` and `reply=`")
         return rules_text(
             "plan" if config.reply == "plan" else "moves",
             board=config.board,
@@ -104,6 +124,7 @@ class PlanQuestion:
 
     @property
     def _is_as_the_game(self) -> bool:
+        """Return whether the board and the reply both have the game's default form."""
         return (self.config.board, self.config.reply) == ("game", "plan")
 
     @property
@@ -115,11 +136,11 @@ class PlanQuestion:
             return observation
         shown = dict(position_in(self.config.board, observation["board"]))
         shown["opt_pushes"] = observation["level"]["opt_pushes"]
-        shown |= {
-            "turns_left": observation["level"]["turns_left"],
-            "last_turn": observation["last_turn"],
-        }
-        return shown | {"notes": observation["notes"]} if self.config.reply == "plan" else shown
+        shown["turns_left"] = observation["level"]["turns_left"]
+        shown["last_turn"] = observation["last_turn"]
+        if self.config.reply == "plan":
+            shown["notes"] = observation["notes"]
+        return shown
 
     def read(self, text: str, league: bool = False) -> Plan:
         if league:
@@ -134,17 +155,23 @@ class PlanQuestion:
         return script
 
 
-def _shortest(observation: Observation) -> Plan:
+def _shortest_solution(room: Room, start: Position) -> Plan:
+    """Return a whole solution with the fewest pushes, or a plan of no moves if there is none."""
     from sokoban_ladder.search.solver import fewest_pushes
 
-    return as_plan((fewest_pushes(*read_board(observation["board"])) or "").upper(), LongPlan)
+    moves = fewest_pushes(room, start) or ""
+    return as_plan(moves.upper(), LongPlan)
+
+
+def _without_turn_fields(fields: Mapping[str, object]) -> dict[str, object]:
+    return {name: value for name, value in fields.items() if name not in _TURN_FIELDS}
 
 
 @dataclass(frozen=True)
 class SolutionQuestion(PlanQuestion):
-    """A whole solution in one reply. Nothing that is shown tells how long it is."""
+    """A solution question asks for a whole solution in one reply, without telling its length."""
 
-    strict: bool = False
+    strict: bool = False  # the rules say that a solution fails at its first blocked move
     attempts: int = 1
     goes_on: bool = False  # each attempt starts where the last one ended
 
@@ -155,18 +182,17 @@ class SolutionQuestion(PlanQuestion):
             "solution",
             **self.config.forms._asdict(),
             strict=self.strict,
-            turns=self.goes_on and self.attempts,
+            turns=self.attempts if self.goes_on else None,
             most_moves=f"{SOLUTION_MOVES:,}",
         )
 
     def shown(self, observation: Observation) -> Mapping[str, object]:
         if self.config.board != "game":
-            feedback = {name: part for name, part in observation.items() if name == FEEDBACK}
+            feedback = {name: value for name, value in observation.items() if name == FEEDBACK}
             return {**position_in(self.config.board, observation["board"]), **feedback}
-        world = {name: part for name, part in observation["world"].items() if name not in _OF_TURNS}
-        return {name: part for name, part in observation.items() if name not in _OF_TURNS} | {
-            "world": world
-        }
+        shown = _without_turn_fields(observation)
+        shown["world"] = _without_turn_fields(observation["world"])
+        return shown
 
     def read(self, text: str, league: bool = False) -> Plan:
         return parse_solution(text, wants_moves=self.config.reply == "moves")
@@ -175,12 +201,11 @@ class SolutionQuestion(PlanQuestion):
         one_turn = super().scripted(name, script)
 
         def reply(observation: Observation) -> Plan:
-            if not can_search(read_board(observation["board"])[0]):
+            room, start = read_board(observation["board"])
+            if not can_search(room):
                 return LongPlan()  # the scripts are made for the game's own boards
-            return (
-                _shortest(observation)
-                if name == "optimal"
-                else parse_solution(one_turn(observation))
-            )
+            if name == "optimal":
+                return _shortest_solution(room, start)
+            return parse_solution(one_turn(observation))
 
         return reply

@@ -1,4 +1,4 @@
-"""A player that answers observations itself, over a socket."""
+"""This module holds the policy of a remote player, which answers observations over a socket."""
 
 import asyncio
 from collections.abc import Callable
@@ -15,34 +15,44 @@ _GIVING_UP = Decision(Plan(gives_up=True))
 
 
 class RemotePolicy:
-    """The policy of a player on a socket. With no `budget_ms` it waits for ever."""
+    """A `RemotePolicy` sends each observation to a player on a socket, and waits for its plan.
+
+    `send` sends one message to the player. `budget_ms` is the time allowed for a turn, and None
+    means no limit.
+    """
 
     def __init__(self, send: Callable[[dict[str, Any]], None], budget_ms: int | None) -> None:
-        self._send, self._budget_ms = send, budget_ms
-        self._turn = self._level = 0
+        self._send = send
+        self._budget_ms = budget_ms
+        self._turn = 0
+        self._level = 0
         self._observation: Observation | None = None
         self._answer: asyncio.Future[Decision[Plan]] | None = None
-        self._due: float | None = None
+        self._deadline: float | None = None
         self._level_given_up: int | None = None
-        self._away = self._gone = False
+        self._is_away = False  # the player is not connected now
+        self._is_gone = False  # the player will not come back
 
     async def decide(self, observation: Observation) -> Decision[Plan]:
         if observation["level"]["index"] == self._level_given_up:
             return _GIVING_UP
-        if self._gone:
+        if self._is_gone:
             return Decision(None, (Miss.PLAYER_GONE,))
         loop = asyncio.get_running_loop()
-        self._observation, self._answer = observation, loop.create_future()
-        self._turn, self._level = observation["turn"], observation["level"]["index"]
-        self._due = self._budget_ms and loop.time() + self._budget_ms / 1000
-        self._ask(self._budget_ms)
+        self._observation = observation
+        self._answer = loop.create_future()
+        self._turn = observation["turn"]
+        self._level = observation["level"]["index"]
+        if self._budget_ms is not None:
+            self._deadline = loop.time() + self._budget_ms / 1000
+        self._send_observation(self._budget_ms)
         try:
-            async with asyncio.timeout_at(self._due):
+            async with asyncio.timeout_at(self._deadline):
                 return await self._answer
         except TimeoutError:
-            return Decision(None, (Miss.PLAYER_GONE if self._away else Miss.LATE,))
+            return Decision(None, (Miss.PLAYER_GONE if self._is_away else Miss.LATE,))
 
-    def _ask(self, budget_ms: int | None) -> None:
+    def _send_observation(self, budget_ms: int | None) -> None:
         self._send(
             {
                 "type": "observation",
@@ -54,10 +64,10 @@ class RemotePolicy:
         )
 
     def hear(self, frame: dict[str, Any]) -> None:
-        """The first answer with the open question's id counts; any other frame is ignored."""
-        if not self._is_asking or frame.get("id") is True:
+        """Handle a message from the player. Only the first answer with this turn's id counts."""
+        if not self._is_asking:
             return
-        if frame.get("id") != self._turn:
+        if frame.get("id") is True or frame.get("id") != self._turn:  # in Python, True == 1
             return
         if frame.get("type") == "action":
             self._settle(_decision_in(frame))
@@ -66,28 +76,36 @@ class RemotePolicy:
             self._settle(_GIVING_UP)
 
     def player_came(self) -> None:
-        """An open question is asked again, with the time that it has left."""
-        self._away = False
-        if self._is_asking:
-            now = asyncio.get_running_loop().time()
-            self._ask(None if self._due is None else max(1, int(1000 * (self._due - now))))
+        """Note that the player has connected, and send it any observation that awaits a reply."""
+        self._is_away = False
+        if not self._is_asking:
+            return
+        ms_left = None
+        if self._deadline is not None:
+            seconds_left = self._deadline - asyncio.get_running_loop().time()
+            ms_left = max(1, int(1000 * seconds_left))
+        self._send_observation(ms_left)
 
     def player_left(self, *, may_return: bool) -> None:
-        self._away = True
+        """Note that the player has disconnected. Unless it may return, no turn waits for it."""
+        self._is_away = True
         if not may_return:
-            self._gone = True
+            self._is_gone = True
             self._settle(Decision(None, (Miss.PLAYER_GONE,)))
 
     @property
     def _is_asking(self) -> bool:
+        """Return whether a turn is waiting for the player's answer."""
         return self._answer is not None and not self._answer.done()
 
     def _settle(self, decision: Decision[Plan]) -> None:
+        """End the wait for this turn's answer with a decision, unless it has ended already."""
         if self._answer and not self._answer.done():
             self._answer.set_result(decision)
 
 
 def _decision_in(frame: dict[str, Any]) -> Decision[Plan]:
+    """Return the decision that a player's "action" message holds."""
     if frame.get("source") == "fallback":
         return Decision(None, (Miss.PLAYER_FALLBACK,))
     action = frame.get("action")

@@ -1,4 +1,4 @@
-"""The scripted policies by name, from the floor to the ceiling."""
+"""This module holds the scripted players, from `random` up to `optimal`, by their names."""
 
 from collections.abc import Callable
 from contextlib import AbstractAsyncContextManager, nullcontext
@@ -32,28 +32,33 @@ BASELINES: dict[str, Script] = {"pusher": pusher, "nudger": nudger}
 
 
 def optimal(observation: Observation) -> Plan:
-    """The start of a solution in the fewest moves, which may take a few slow pushes."""
+    """Return one turn's part of a solution with the fewest moves.
+
+    That solution may take a few more pushes than the fewest possible.
+    """
     from sokoban_ladder.search.solver import fewest_moves
 
     solution = fewest_moves(*read_board(observation["board"])) or ""
-    moves = solution[: min(observation["world"]["moves_per_turn"], MAX_ACTIONS * MAX_SEQ)].upper()
-    starts = range(0, len(moves), MAX_SEQ)
-    return Plan(actions=tuple(MovesAction(seq=moves[at : at + MAX_SEQ]) for at in starts))
+    most_moves = min(observation["world"]["moves_per_turn"], MAX_ACTIONS * MAX_SEQ)
+    moves = solution[:most_moves].upper()
+    pieces = (moves[start : start + MAX_SEQ] for start in range(0, len(moves), MAX_SEQ))
+    return Plan(actions=tuple(MovesAction(seq=piece) for piece in pieces))
 
 
 def random_pushes(seed: int, observation: Observation) -> Plan:
-    """Legal pushes, each drawn evenly."""
-    chance = Random(f"{seed} {observation['turn']} {observation['board']}")
+    """Return a plan of random legal pushes. The same seed, turn and board give the same plan."""
+    rng = Random(f"{seed} {observation['turn']} {observation['board']}")
     room, position = read_board(observation["board"])
     line = []
     for _ in range(MAX_ACTIONS):
         if pushes := legal_pushes(room, position):
-            line.append(pushes[int(chance.random() * len(pushes))])
+            line.append(pushes[int(rng.random() * len(pushes))])
             position = after_push(room, position, line[-1])
     return plan_of(observation, line)
 
 
 def _scripts(seed: int) -> dict[str, Script]:
+    """Return every scripted policy's function by its name. Only `random` uses the seed."""
     return {
         **BASELINES,
         "straight": straight,
@@ -64,7 +69,7 @@ def _scripts(seed: int) -> dict[str, Script]:
 
 @dataclass(frozen=True)
 class ScriptedPlayer(Player):
-    """A scripted policy, by its name."""
+    """A `ScriptedPlayer` is one of the built-in policies, such as `pusher`, chosen by its name."""
 
     name: str
     label: str | None = None
@@ -82,19 +87,21 @@ class ScriptedPlayer(Player):
         return PlayerInfo(label=self.label or self.name)
 
     def identity(self, question: Question[Any, Any]) -> Identity:
-        self._replies(question)  # to refuse it before a folder is made
+        self._reply_function(question)  # may refuse the question, before a folder is made
         return Identity(
-            whole_label(self.label or self.name), self.kind, script=self.label and self.name
+            policy=whole_label(self.label or self.name),
+            player_kind=self.kind,
+            script=self.name if self.label else None,
         )
 
     def connected(self, account: Account) -> AbstractAsyncContextManager[PolicyMaker]:
-        return nullcontext(self._policy)
+        return nullcontext(self._make_policy)
 
-    def _policy(
+    def _make_policy(
         self, transcript: Transcript, question: Question[Seen, Read]
     ) -> nullcontext[Policy[Seen, Read]]:
-        transcript.refuse_other(None)
-        return nullcontext(Scripted(self._replies(question)))
+        transcript.refuse_other(None)  # a script records nothing, so any answers are another's
+        return nullcontext(Scripted(self._reply_function(question)))
 
-    def _replies(self, question: Question[Seen, Read]) -> Callable[[Seen], Read]:
+    def _reply_function(self, question: Question[Seen, Read]) -> Callable[[Seen], Read]:
         return question.scripted(self.name, _scripts(question.seed)[self.name])

@@ -1,4 +1,4 @@
-"""Ways to play with no plan at all: push each crate straight at a mark, whatever is in the way."""
+"""This module holds policies that never plan: they push each crate straight at a marked square."""
 
 from dataclasses import dataclass
 
@@ -9,36 +9,53 @@ from sokoban_ladder.rules.room import Direction, Position, Room, read_board
 
 @dataclass(frozen=True)
 class Shortcut:
-    """It gives each loose crate the nearest free mark, and pushes along one axis and the other."""
+    """A shortcut is a policy that pushes each loose crate at the nearest free marked square.
+
+    It pushes along one axis and then along the other, whatever is in the way.
+    """
 
     vertical_first: bool = False
-    nearest_first: bool = False  # the crates nearest to the cog, and not in reading order
+    nearest_first: bool = False  # take crates by distance from the player, not in reading order
 
     def __call__(self, observation: Observation) -> Plan:
         return self.plan(*read_board(observation["board"]))
 
     def plan(self, room: Room, position: Position) -> Plan:
-        marks, cog = room.squares(room.marks & ~position.crates), room.xy(position.cog)
-        crates = enumerate(room.squares(position.crates))
-        loose = [(box, at) for box, at in crates if not room.marks >> room.cell_at(*at) & 1]
+        """Return the shortcut's pushes from a position. Some of them may be impossible."""
+        free_marks = room.squares(room.marks & ~position.crates)
+        loose_crates = [
+            (box, square)
+            for box, square in enumerate(room.squares(position.crates))
+            if not room.marks >> room.cell_at(*square) & 1
+        ]
         if self.nearest_first:
-            loose.sort(key=lambda it: _distance(cog, it[1]))
-        entries = []
-        for box, (x, y) in loose:
-            marks.remove(mark := min(marks, key=lambda it: _distance(it, (x, y))))
+            player = room.xy(position.cog)
+            loose_crates.sort(key=lambda crate: _distance(player, crate[1]))
+        actions = []
+        for box, (x, y) in loose_crates:
+            mark_x, mark_y = min(free_marks, key=lambda mark: _distance(mark, (x, y)))
+            free_marks.remove((mark_x, mark_y))
             legs: list[tuple[Direction, int]] = [
-                ("R" if mark[0] > x else "L", abs(mark[0] - x)),
-                ("D" if mark[1] > y else "U", abs(mark[1] - y)),
+                ("R" if mark_x > x else "L", abs(mark_x - x)),
+                ("D" if mark_y > y else "U", abs(mark_y - y)),
             ]
-            for way, times in legs[::-1] if self.vertical_first else legs:
+            if self.vertical_first:
+                legs.reverse()
+            for direction, times in legs:
                 if times:
-                    entries.append(PushAction(box=box, dir=way, times=min(times, MAX_TIMES)))
-        return Plan(actions=tuple(entries[:MAX_ACTIONS]))
+                    actions.append(PushAction(box=box, dir=direction, times=min(times, MAX_TIMES)))
+        return Plan(actions=tuple(actions[:MAX_ACTIONS]))
 
 
 def _distance(one: tuple[int, int], other: tuple[int, int]) -> int:
+    """Return the Manhattan distance between two squares."""
     return abs(one[0] - other[0]) + abs(one[1] - other[1])
 
 
 straight = Shortcut()
-SHORTCUTS = (straight, Shortcut(True), Shortcut(False, True), Shortcut(True, True))
+SHORTCUTS = (
+    straight,
+    Shortcut(vertical_first=True),
+    Shortcut(nearest_first=True),
+    Shortcut(vertical_first=True, nearest_first=True),
+)

@@ -1,1 +1,1 @@
-"""A language model as the policy."""
+"""This package lets a language model play: its settings, its prompt and its policy."""

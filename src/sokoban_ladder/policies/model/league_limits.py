@@ -1,4 +1,4 @@
-"""The league's time limits, and their rehearsal off the platform."""
+"""This module holds the league's time limits, and a clock that applies them in a local run."""
 
 from dataclasses import dataclass
 
@@ -9,50 +9,61 @@ _RESERVE = 0.5  # seconds of a turn that the league's player keeps for sending i
 
 @dataclass(frozen=True)
 class Limits:
-    """The time that a model has, in seconds. The defaults are the league's."""
+    """`Limits` holds the seconds that a model is allowed. The defaults are the league's."""
 
     turn: float = 9
     first_request: float = 6
     retry: float = 3
-    spacing: float = 2.6
+    spacing: float = 2.6  # the least time from the start of one request to the start of the next
 
     def of(self, attempt: int) -> float:
+        """Return the seconds allowed for a turn's first request (`attempt` 1) or for its retry."""
         return self.first_request if attempt == 1 else self.retry
 
 
 class TurnClock:
-    """The time that the league's player would have left, by the model's own latencies alone.
+    """A `TurnClock` works out how long the league would wait for each of a model's requests.
 
-    Its pause between requests, a retry too, comes out of the turn's time.
+    It counts only the model's own latencies, and never sleeps. The league's player pauses between
+    requests, before a retry too, and that pause comes out of the turn's time.
     """
 
     def __init__(self, limits: Limits | None = None) -> None:
         self._limits = limits or Limits()
-        self._last = self._limits.spacing  # the request before; no pause precedes the first
-        self._used = self._allowed = 0.0
+        self._last_request_seconds = self._limits.spacing  # so that no pause precedes the first
+        self._used_in_turn = 0.0
+        self._allowed_for_request = 0.0
 
     def seconds_for(self, attempt: int) -> float:
+        """Begin a request, and return the seconds that it may take. `attempt` 1 begins a turn."""
         limits = self._limits
-        pause = max(0, limits.spacing - self._last)
-        self._used = pause if attempt == 1 else self._used + pause
-        left = round(limits.turn - _RESERVE - self._used, 3)
-        self._allowed = max(0, min(limits.of(attempt), left))
-        return self._allowed
+        pause = max(0, limits.spacing - self._last_request_seconds)
+        self._used_in_turn = pause if attempt == 1 else self._used_in_turn + pause
+        left_in_turn = round(limits.turn - _RESERVE - self._used_in_turn, 3)
+        self._allowed_for_request = max(0, min(limits.of(attempt), left_in_turn))
+        return self._allowed_for_request
 
     def count(self, seconds: float) -> None:
-        """The league does not wait for a late answer."""
-        self._last = min(seconds, self._allowed)
-        self._used += self._last
+        """Charge the turn for the seconds that a request took, up to what it was allowed.
+
+        The league does not wait for a late answer.
+        """
+        self._last_request_seconds = min(seconds, self._allowed_for_request)
+        self._used_in_turn += self._last_request_seconds
 
 
 def on_fallback(turns: int, league: bool, fallback: str | None) -> str:
-    """What a result owes to its turns with no usable reply, or would owe them in the league."""
-    those = f"{counted(turns, 'turn')} with no usable reply"
+    """Return a note on who played the turns that had no usable reply, or "" if none is needed.
+
+    `turns` counts those turns, and `fallback` names the policy that played them, if any did.
+    `league` says that the model played under the league's limits.
+    """
+    missed = f"{counted(turns, 'turn')} with no usable reply"
     if turns and fallback:
         return (
-            f"{fallback} played {those}. The score includes those moves, but they are not judged."
+            f"{fallback} played {missed}. The score includes those moves, but they are not judged."
         )
     if turns and league:
-        way = "in whole episodes, --fallback pusher does that"
-        return f"The league would have let pusher play {those}, where we waited; {way}."
+        advice = "in whole episodes, --fallback pusher does that"
+        return f"The league would have let pusher play {missed}, where we waited; {advice}."
     return ""

@@ -1,4 +1,4 @@
-"""A language model as a player."""
+"""This module holds the player for a language model."""
 
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, nullcontext
@@ -27,6 +27,8 @@ from sokoban_ladder.policies.questions import Question, Read, Seen
 
 @dataclass(frozen=True)
 class ModelPlayer(Player):
+    """A `ModelPlayer` is a language model, with the settings and the prompt of `spec`."""
+
     spec: ModelSpec
     label: str | None = None
     concurrency = 8
@@ -37,14 +39,16 @@ class ModelPlayer(Player):
         return PlayerInfo(label=self.label or self.spec.model, kind="llm", model=self.spec.settings)
 
     def prompt(self, question: Question[Any, Any]) -> Prompt:
-        return Prompt.of(question, self.spec.prompt, self.spec.league, self.spec.system)
+        """Return what this model is told for a question, apart from the observation."""
+        spec = self.spec
+        return Prompt.of(question, strategy=spec.prompt, league=spec.league, rules=spec.system)
 
     def identity(self, question: Question[Any, Any]) -> Identity:
         spec = self.spec
         return Identity(
-            self.label or spec.model,
-            self.kind,
-            base_url=spec.base_url and spec.base_url.rstrip("/"),
+            policy=self.label or spec.model,
+            player_kind=self.kind,
+            base_url=None if spec.base_url is None else spec.base_url.rstrip("/"),
             prompt=spec.prompt,
             system=spec.system,
             system_prompt_sha256=self.prompt(question).sha256,
@@ -52,14 +56,14 @@ class ModelPlayer(Player):
 
     def request_size(self, question: Question[Seen, Any], observation: Seen) -> RequestSize:
         tokens = self.prompt(question).request(observation).estimated_tokens
-        return RequestSize(tokens, self.spec.token_limit)
+        return RequestSize(input_tokens=tokens, most_output_tokens=self.spec.token_limit)
 
     def price(self) -> Price | None:
         return Price.listed(self.spec)
 
     @asynccontextmanager
     async def connected(self, account: Account) -> AsyncIterator[PolicyMaker]:
-        def policy(
+        def make_policy(
             transcript: Transcript, question: Question[Seen, Read]
         ) -> nullcontext[Policy[Seen, Read]]:
             model = connection.model(transcript, question.seed)
@@ -71,4 +75,4 @@ class ModelPlayer(Player):
 
             load_kernels()
         async with Connection(self.spec, account) as connection:
-            yield policy
+            yield make_policy

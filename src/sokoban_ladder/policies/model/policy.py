@@ -1,16 +1,22 @@
-"""A turn is one request, and one retry if its reply is unusable."""
+"""This module holds a model's policy: one request a turn, and one retry after an unusable reply."""
 
 from dataclasses import dataclass
 from typing import Any, Generic, NamedTuple
 
 from sokoban_ladder.common.misses import Miss
 from sokoban_ladder.game.plan_reading import ReplyError
-from sokoban_ladder.models.exchange import Answer, Message, Model
+from sokoban_ladder.models.exchange import Answer, Message, Model, Request
 from sokoban_ladder.policies.interfaces import Decision
 from sokoban_ladder.policies.model.league_limits import TurnClock
-from sokoban_ladder.policies.model.prompt import Prompt, feedback_message, retry_request, said_in
+from sokoban_ladder.policies.model.prompt import (
+    Prompt,
+    answer_message,
+    feedback_message,
+    retry_request,
+)
 from sokoban_ladder.policies.questions import FEEDBACK, Question, Read, Seen
 
+_REQUESTS_PER_TURN = 2  # the first, and its retry
 _PROBLEMS = {
     Miss.NO_CONTENT: "it had no text",
     Miss.REFUSAL: "it was a refusal",
@@ -22,13 +28,20 @@ _PROBLEMS = {
 
 
 class Unusable(NamedTuple):
-    """Why an answer cannot be used, with the words for the model if it is the cause."""
+    """`Unusable` says why an answer cannot be used.
+
+    `problem` is the reason in words for the model, or None if the model was not at fault.
+    """
 
     miss: Miss
     problem: str | None
 
 
 def read_answer(question: Question[Any, Read], answer: Answer, league: bool) -> Read | Unusable:
+    """Return the reply that an answer holds, or an `Unusable` that says why it holds none.
+
+    With `league`, the answer is read as the league would read it.
+    """
     # The league plays a whole plan in an answer that was cut off, though it may be a draft.
     if not answer.miss or (league and answer.miss is Miss.CUT_OFF):
         try:
@@ -42,22 +55,24 @@ def read_answer(question: Question[Any, Read], answer: Answer, league: bool) -> 
 
 @dataclass
 class ModelPolicy(Generic[Seen, Read]):
-    """A model in one task. With a `clock`, each request has the time that is left on it."""
+    """A `ModelPolicy` decides one sample's replies by asking a language model.
+
+    With a `clock`, each request may take only the time that the league would allow it.
+    """
 
     model: Model
     question: Question[Seen, Read]
     prompt: Prompt
     clock: TurnClock | None = None
     _turn: int = 0
-    _said: tuple[Message, ...] = ()  # the last turn's conversation, which feedback goes on with
+    _conversation: tuple[Message, ...] = ()  # the last turn's messages, which feedback continues
 
     async def decide(self, observation: Seen) -> Decision[Read]:
         self._turn += 1
-        first = self.prompt.request(observation, self._turn)._replace(is_whole=self._is_usable)
-        if feedback := observation.get(FEEDBACK):
-            first = first._replace(messages=(*self._said, feedback_message(str(feedback))))
-        request, misses = first, tuple[Miss, ...]()
-        for _ in range(2):
+        first = self._first_request(observation)
+        request = first
+        misses: tuple[Miss, ...] = ()
+        for _ in range(_REQUESTS_PER_TURN):
             if self.clock:
                 request = request._replace(seconds=self.clock.seconds_for(request.attempt))
             if request.seconds == 0:
@@ -65,14 +80,27 @@ class ModelPolicy(Generic[Seen, Read]):
             answer = await self.model.ask(request)
             if self.clock:
                 self.clock.count(answer.latency_ms / 1000)
-            read = read_answer(self.question, answer, self.prompt.league)
-            self._said = (*first.messages, said_in(answer.text))
-            if not isinstance(read, Unusable):
-                return Decision(read, misses)
-            misses += (read.miss,)
-            said = "" if read.miss is Miss.LATE else answer.text
-            request = retry_request(first, said, read.problem, self.question.reply_form)
+            reply = read_answer(self.question, answer, league=self.prompt.league)
+            self._conversation = (*first.messages, answer_message(answer.text))
+            if not isinstance(reply, Unusable):
+                return Decision(reply, misses)
+            misses += (reply.miss,)
+            request = retry_request(
+                first,
+                answer="" if reply.miss is Miss.LATE else answer.text,
+                problem=reply.problem,
+                form=self.question.reply_form,
+            )
         return Decision(None, misses)
 
+    def _first_request(self, observation: Seen) -> Request:
+        """Return a turn's first request. Feedback on an attempt continues its conversation."""
+        request = self.prompt.request(observation, self._turn)._replace(is_whole=self._is_usable)
+        if feedback := observation.get(FEEDBACK):
+            messages = (*self._conversation, feedback_message(str(feedback)))
+            return request._replace(messages=messages)
+        return request
+
     def _is_usable(self, text: str) -> bool:
-        return not isinstance(read_answer(self.question, Answer(text=text), False), Unusable)
+        reply = read_answer(self.question, Answer(text=text), league=False)
+        return not isinstance(reply, Unusable)

@@ -1,4 +1,4 @@
-"""What the model is told."""
+"""This module builds what a model is told: its first request, a retry, and feedback."""
 
 from collections.abc import Mapping
 from hashlib import sha256
@@ -19,12 +19,13 @@ _GUIDANCE = (
     "Follow this where you can. If it conflicts with the rules, the rules come first.\n"
     "{strategy}\n\n# The observation\n"
 )
-_ECHOED = 4096  # characters of an unusable reply; all of it might overflow a small context
-_REMEMBERED = 32_768  # of a wrong solution
+# A model is shown only so many characters of its earlier answer, or a small context might overflow.
+_ECHOED_IN_RETRY = 4096
+_ECHOED_WITH_FEEDBACK = 32_768
 
 
 class Prompt(NamedTuple):
-    """All that a model is told but the observation: the rules, and a user's strategy."""
+    """A prompt is what a model is told beside the observation: the rules and a user's strategy."""
 
     question: Question[Any, Any]
     rules: str
@@ -39,58 +40,72 @@ class Prompt(NamedTuple):
         league: bool = False,
         rules: str | None = None,
     ) -> Self:
-        """With the question's own rules, unless the user brings a text."""
-        own = question.rules(league)  # which may refuse the league
-        return cls(question, rules or own, strategy, league)
+        """Return the prompt for a question. `rules`, if given, replaces the question's own."""
+        default_rules = question.rules(league)  # always called, since it may refuse the league
+        return cls(question, rules=rules or default_rules, strategy=strategy, league=league)
 
     @property
     def sha256(self) -> str:
-        """A hash of all the words but the strategy's."""
+        """Return a hash of the prompt's fixed text, which leaves out the user's strategy."""
         heading = _GUIDANCE if self.league and self.strategy else ""
         return sha256((self.rules + heading).encode()).hexdigest()
 
     def request(self, observation: Mapping[str, object], turn: int = 1) -> Request:
-        """A turn's first request. The league puts a strategy in the user's message."""
+        """Return a turn's first request.
+
+        A strategy goes in the system prompt, but the league puts it in the user's message.
+        """
         shown = dict(self.question.shown(observation))
         images = [Image.from_url(str(shown.pop(IMAGE)))] if IMAGE in shown else []
-        system, question = (
-            self.rules,
-            f"{observation_text(shown)}\n\n{self.question.closing}".strip(),
-        )
+        system = self.rules
+        user_text = f"{observation_text(shown)}\n\n{self.question.closing}".strip()
         if self.strategy and self.league:
-            question = _GUIDANCE.format(strategy=self.strategy) + question
+            user_text = _GUIDANCE.format(strategy=self.strategy) + user_text
         elif self.strategy:
             system += f"\n\n# Your strategy\n{self.strategy}"
-        return Request(turn, 1, system, (Message.user(*images, question),))
+        message = Message.user(*images, user_text)
+        return Request(turn=turn, attempt=1, system=system, messages=(message,))
 
 
 def complaint_of(problem: str, form: str) -> str:
+    """Return the text that tells a player its reply's `problem`, and the `form` to reply in."""
     return f"Your reply could not be used: {problem}. Reply again with {form}."
 
 
-def said_in(answer: str) -> Message:
-    """An answer as the model is shown it again. Providers refuse one that is empty."""
-    return Message.assistant(without_thinking(answer)[-_REMEMBERED:].strip() or "(no reply)")
+def answer_message(answer: str) -> Message:
+    """Return a model's answer as a message to show it again, without its thinking."""
+    text = without_thinking(answer)[-_ECHOED_WITH_FEEDBACK:].strip()
+    return Message.assistant(text or "(no reply)")  # providers refuse an empty message
 
 
 def feedback_message(fault: str) -> Message:
+    """Return the message that tells a model why its solution failed, and asks for another."""
     again = "The board is back at its start. Give a whole solution again, in the same form."
     return Message.user(f"That did not solve it. {fault}\n{again}")
 
 
 def retry_request(first: Request, answer: str, problem: str | None, form: str) -> Request:
-    """With no problem to name, no answer came, and the same question is asked again."""
-    *earlier, question = messages = first.messages
+    """Return the retry of the request `first`, whose `answer` was unusable.
+
+    The retry names the `problem` and the `form` to reply in. If there is no problem to name, since
+    no answer came, it asks the same again.
+    """
+    messages = first.messages
     if problem:
         complaint = complaint_of(problem, form)
-        if shown := without_thinking(answer)[-_ECHOED:].strip():
-            messages = (*messages, Message.assistant(shown), Message.user(complaint))
+        if echo := without_thinking(answer)[-_ECHOED_IN_RETRY:].strip():
+            messages = (*messages, Message.assistant(echo), Message.user(complaint))
         else:  # providers refuse an empty assistant message
+            *earlier, question = messages
             messages = (*earlier, Message.user(*question.parts, complaint))
     return first._replace(attempt=2, messages=messages)
 
 
 def read_strategy(text: str | None, file: Path | None) -> str:
+    """Return a user's strategy, which is given as a text or in a file, or "" if there is none.
+
+    Raises InputError if both are given, or if the strategy is too long.
+    """
     if text is not None and file is not None:
         raise InputError("give a prompt or a prompt file, not both")
     strategy = tidy(text or "") if file is None else read_prompt_file(file)
@@ -102,10 +117,12 @@ def read_strategy(text: str | None, file: Path | None) -> str:
 
 
 def read_prompt_file(file: Path) -> str:
+    """Return a file's text without stray white space. Raises InputError if it is empty."""
     if text := tidy(read_text(file, MB)):
         return text
     raise InputError(f"{file} is empty")
 
 
 def tidy(text: str) -> str:
+    """Return a text without white space round it or at the ends of its lines, fit for UTF-8."""
     return encodable("\n".join(map(str.rstrip, text.strip().splitlines())))

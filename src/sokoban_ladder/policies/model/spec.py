@@ -1,4 +1,4 @@
-"""A language model as a player of this game."""
+"""This module holds `ModelSpec`, with which a user names a language model and its settings."""
 
 from dataclasses import KW_ONLY, dataclass
 from hashlib import sha256
@@ -16,7 +16,10 @@ LEAGUE_TIMEOUT = 30
 
 @dataclass(frozen=True)
 class ModelSpec(ModelConfig):
-    """A language model, and how to ask it. Settings that it would refuse are refused here.
+    """A `ModelSpec` names a language model, and says how to ask it.
+
+    `prompt` is a strategy to add to the rules, and `system` replaces the rules. `league` applies
+    the league's limits. A setting that the model would refuse raises InputError at once.
 
     >>> ModelSpec("openai/qwen3", "Park the far crates first.", base_url="http://localhost/v1").name
     'qwen3'
@@ -28,7 +31,7 @@ class ModelSpec(ModelConfig):
     league: bool = False
 
     def __post_init__(self) -> None:
-        object.__setattr__(self, "prompt", read_strategy(self.prompt, None))
+        object.__setattr__(self, "prompt", read_strategy(self.prompt, file=None))
         super().__post_init__()
         if self.league and (
             self.max_tokens or self.effort or self.token_limit != LEAGUE_MAX_TOKENS
@@ -49,6 +52,10 @@ class ModelSpec(ModelConfig):
 
     @property
     def settings(self) -> ModelSettings:
+        """Return the settings that a replay records about the model."""
+        system_sha256 = self.system  # None and "" are recorded as they are
+        if self.system:
+            system_sha256 = sha256(self.system.encode()).hexdigest()
         return ModelSettings(
             name=self.model,
             max_tokens=self.token_limit,
@@ -56,5 +63,5 @@ class ModelSpec(ModelConfig):
             league=self.league,
             temperature=self.temperature,
             extra_body=self.extra_body or None,
-            system_sha256=self.system and sha256(self.system.encode()).hexdigest(),
+            system_sha256=system_sha256,
         )
