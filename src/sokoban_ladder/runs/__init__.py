@@ -1,1 +1,1 @@
-"""One episode and its files: play, write, load and verify."""
+"""This package plays a run, which is one episode, and writes, loads and verifies its files."""

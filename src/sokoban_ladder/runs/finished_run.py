@@ -1,4 +1,4 @@
-"""A finished episode with its analysis, and the files that it leaves."""
+"""This module holds `Run`: a finished episode, with its analysis and its files."""
 
 import json
 from dataclasses import dataclass
@@ -15,12 +15,17 @@ from sokoban_ladder.replay.format import record
 from sokoban_ladder.viewer.page import replay_page
 from sokoban_ladder.viewer.presentation import present
 
-REPLAY, PAGE, RESULTS = "replay.json", "replay.html", "results.json"
+REPLAY = "replay.json"
+PAGE = "replay.html"
+RESULTS = "results.json"
 
 
 @dataclass(frozen=True, repr=False)
 class Run:
-    """A finished episode. Its analysis is made when first asked for, and is never an old one."""
+    """A run is a finished episode, with its score, its analysis and the folder of its files.
+
+    The analysis is computed when it is first asked for. It is never read from a stored file.
+    """
 
     episode: Episode
     folder: Path | None = None
@@ -31,42 +36,53 @@ class Run:
 
     @property
     def results(self) -> dict[str, Any]:
-        """What `results.json` holds."""
+        """Return what `results.json` holds."""
         return self.episode.results()
 
     @cached_property
     def review(self) -> Review:
+        """Return the solver's judgment of every push in the episode."""
         return review_episode(self.episode)
 
     @cached_property
     def analysis(self) -> Analysis:
-        """What `sokoban analyze` says."""
+        """Return the summary of the episode's pushes and mistakes that `sokoban analyze` shows."""
         return summarize(self.review)
 
     @cached_property
     def presentation(self) -> Json:
+        """Return the data that the replay's page shows."""
         return present(self.review)
 
     @cached_property
     def files(self) -> dict[str, str]:
-        """Each file's text, in the order to write them: the results say that the rest is there."""
+        """Return the text of each of the run's files by its name, in the order to write them.
+
+        `results.json` comes last, so a folder that has it has the others too.
+        """
         return self._files(self.presentation)
 
     def _files(self, presentation: Json | None) -> dict[str, str]:
         replay = record(self.episode).model_copy(update={"presentation": presentation})
-        return {
-            REPLAY: replay.model_dump_json() + "\n",
-            **({PAGE: replay_page(presentation)} if presentation else {}),
-            RESULTS: json.dumps(self.results, indent=2) + "\n",
-        }
+        files = {REPLAY: replay.model_dump_json() + "\n"}
+        if presentation:
+            files[PAGE] = replay_page(presentation)
+        files[RESULTS] = json.dumps(self.results, indent=2) + "\n"
+        return files
 
     def write(self, folder: Path, replace: bool = False, analysed: bool = True) -> None:
-        """Unless it is `analysed` there is no page, which `sokoban view` can make later."""
+        """Write the run's files to a folder. `replace` allows them to overwrite earlier ones.
+
+        With `analysed` false, the analysis and the page are left out. `sokoban view` can make them
+        later.
+        """
         if replace and not analysed:
             (folder / PAGE).unlink(missing_ok=True)
-        for name, content in (self.files if analysed else self._files(None)).items():
+        files = self.files if analysed else self._files(presentation=None)
+        for name, content in files.items():
             write_whole(folder / name, content, replace=replace)
 
     def __repr__(self) -> str:
-        label, seed = self.episode.player.label, self.episode.config.seed
+        label = self.episode.player.label
+        seed = self.episode.config.seed
         return f"Run(policy={label!r}, seed={seed}, score={self.score})"

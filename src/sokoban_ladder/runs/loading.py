@@ -1,4 +1,7 @@
-"""Load a replay. Its facts are always checked; its judgments are only ever a cache."""
+"""This module loads a replay as a run.
+
+The replay's levels and moves are always checked. Any analysis that it stores is only a cache.
+"""
 
 from os import PathLike
 from pathlib import Path
@@ -18,16 +21,23 @@ from sokoban_ladder.search.tablebase import Tablebase
 
 
 def load_replay(path: str | PathLike[str]) -> Run:
-    """The run in a folder or a replay file, ours or the league's, played again and checked.
+    """Return the run that a folder or a replay file holds, whether ours or the league's.
+
+    Its moves are played again, and its levels and results are checked.
 
     >>> load_replay("runs/one").score  # doctest: +SKIP
     2170275
     """
-    return _load(expand_home(path))[0]
+    run, _ = _load(expand_home(path))
+    return run
 
 
 def verify(path: Path) -> tuple[Run, bool]:
-    """The run, and whether it holds this release's judgments, which are then checked too."""
+    """Load and check a replay, and return its run and whether its analysis was checked too.
+
+    A stored analysis can be checked only if it has this release's version. Raises MismatchError if
+    anything differs.
+    """
     run, opened = _load(path)
     stored = opened.replay.presentation or {}
     if is_current := stored.get("version") == ANALYSIS_VERSION:
@@ -36,41 +46,56 @@ def verify(path: Path) -> tuple[Run, bool]:
 
 
 def _load(path: Path) -> tuple[Run, OpenedReplay]:
-    file = path / REPLAY if path.is_dir() else path
-    if file != path and not file.exists():
-        inside = min(path.glob("*s/*-*/record.json"), default=None)
-        hint = f"; give one of its tasks, such as {inside.parent}" if inside else ""
-        if (tested := path / "final" / "best").is_dir():
-            hint = f"; a tuning's final test is in {tested} and {tested.with_name('start')}"
-        raise InputError(f"{path} holds no {REPLAY}{hint}")
+    """Return the checked run in a folder or a replay file, and the replay that it came from."""
+    folder = path if path.is_dir() else None
+    file = folder / REPLAY if folder else path
+    if folder and not file.exists():
+        raise InputError(f"{folder} holds no {REPLAY}{_hint_for(folder)}")
     opened = open_replay(file)
-    config, levels = opened.replay.config, [stored.level() for stored in opened.replay.levels]
+    config = opened.replay.config
+    levels = [stored.level() for stored in opened.replay.levels]
     for index, level in enumerate(levels):
         if problem := _problem_with(level, index, config):
             raise MismatchError(f"{name_of(file)}: level {index + 1} {problem}")
     # A replay lacks the levels that were never reached; its seed gives them.
     opened.episode.level_at = LadderLevels(config, levels)
-    return Run(opened.episode, path if path.is_dir() else None), opened
+    return Run(opened.episode, folder), opened
+
+
+def _hint_for(folder: Path) -> str:
+    """Return the end of a message that says where replays lie below a folder, if any do."""
+    final_test = folder / "final"
+    if (final_test / "best").is_dir():
+        return f"; a tuning's final test is in {final_test / 'best'} and {final_test / 'start'}"
+    if first_record := min(folder.glob("*s/*-*/record.json"), default=None):
+        return f"; give one of its samples, such as {first_record.parent}"
+    return ""
 
 
 def _problem_with(level: Level, index: int, config: Config) -> str | None:
+    """Return what is wrong with the level at `index` of a replay, or None if it is genuine."""
     if config.levels_from == "seed":
         if not level.relaxed and level == generate_on(config.rung(index), config.seed, index):
             return None
         if not (level.relaxed and league_may_relax(config.seed, index, level)):
             return f"is not the one that seed {config.seed} gives"
     elif level.tier is not tier_of(level.opt_pushes):
-        return f"is not of the tier that {level.opt_pushes} pushes make it"
+        return f"has the wrong tier for a level of {level.opt_pushes} pushes"
     if Tablebase(level.room).pushes_left(level.start) != level.opt_pushes:
         return f"does not take the {level.opt_pushes} pushes that it states"
     return None
 
 
 def _require_same(stored: Any, fresh: Any, place: str) -> None:
+    """Raise MismatchError, naming the first place that differs, unless two JSON values are equal.
+
+    `place` is the name of these values in the message.
+    """
     if stored == fresh:
         return
     if isinstance(stored, list) and isinstance(fresh, list):
-        stored, fresh = dict(enumerate(stored)), dict(enumerate(fresh))
+        stored = dict(enumerate(stored))
+        fresh = dict(enumerate(fresh))
     if isinstance(stored, dict) and isinstance(fresh, dict):
         for key in fresh:
             _require_same(stored.get(key), fresh[key], f"{place}.{key}")

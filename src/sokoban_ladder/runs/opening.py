@@ -1,4 +1,4 @@
-"""The one way to open a folder for a player, whether for a single run or for a task's samples.
+"""This module opens a folder for a player, whether for a single run or for a task's samples.
 
 First `held` takes the folder. The caller then reads what the folder holds, and `open_account`
 decides whether this player may add to that, and counts it against the budget.
@@ -32,7 +32,7 @@ class EarlierWork(NamedTuple):
 
 @asynccontextmanager
 async def held(destination: Destination, player: Player) -> AsyncIterator[None]:
-    """Wait until the player is there, and then keep other processes out of its folder."""
+    """Wait until the player is ready, and lock its folder against other processes for the block."""
     await player.arrival()
     with sole_writer(destination.path) if destination.path else nullcontext():
         yield
@@ -52,4 +52,4 @@ def open_account(
             " `resume=` to add to them; if it has changed, give `out=` a new folder."
         )
     budget = Budget(spending.limit, spending.requests_per_minute)
-    return budget.account(spending.price, earlier.usage, answered=earlier.has_answers)
+    return budget.account(price=spending.price, usage=earlier.usage, answered=earlier.has_answers)

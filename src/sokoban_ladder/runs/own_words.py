@@ -1,4 +1,4 @@
-"""A model's own words, from a run's transcript, for the private page and the terminal."""
+"""This module reads a model's replies from a run's transcript, to show them to the user."""
 
 from collections.abc import Container
 from contextlib import suppress
@@ -17,52 +17,62 @@ from sokoban_ladder.viewer.page import replay_page
 
 
 def page_with_words(run: Run) -> tuple[str, bool]:
-    """The run's page, and whether it holds a transcript's replies, which may reveal the prompt."""
+    """Return a run's page with the replies from its transcript, and whether there were any.
+
+    A page that has replies is private, since they may reveal the prompt.
+    """
     presentation: Json = deepcopy(run.presentation)
-    episode, levels = run.episode, presentation["levels"]
+    episode = run.episode
+    levels = presentation["levels"]
     if not add_words(levels, run.folder, episode.config.seed):
         return run.files[PAGE], False
     if episode.config.board == "image":
         for level, play in zip(levels, episode.plays, strict=False):
-            for shown, turn in zip(level["turns"], play.turns, strict=True):
-                shown["picture"] = picture_of(draw(play.level.room, turn.ticks[0].before))
+            for shown_turn, turn in zip(level["turns"], play.turns, strict=True):
+                shown_turn["picture"] = picture_of(draw(play.level.room, turn.ticks[0].before))
     return replay_page(presentation | {"private": True}), True
 
 
 def add_words(levels: list[Json], folder: Path | None, seed: int | None) -> bool:
-    """Give each turn of some presented levels its replies, if the folder has them."""
-    said = _answered(folder, seed)
-    for number, turn in enumerate((turn for level in levels for turn in level["turns"]), 1):
-        tries = [said[number, n] for n in (1, 2) if (number, n) in said]
-        turn["replies"] = [_reply(it, tries[0]) for it in tries]
-    return bool(said)
+    """Add the replies in a folder's transcript to the turns of `levels`, which are a page's data.
+
+    Return whether there were any. With a `seed`, replies for another seed are left out.
+    """
+    exchanges = _answered(folder, seed)
+    turns = (turn for level in levels for turn in level["turns"])
+    for number, turn in enumerate(turns, start=1):
+        keys = [(number, 1), (number, 2)]  # the turn's first request, and its retry
+        of_turn = [exchanges[key] for key in keys if key in exchanges]
+        turn["replies"] = [_shown_reply(exchange, first=of_turn[0]) for exchange in of_turn]
+    return bool(exchanges)
 
 
 def unusable_words(
     folder: Path, seed: int | None, lost_turns: Container[int], cause: Miss
 ) -> str | None:
-    """Return the text of a reply that was unusable for a cause, or its thinking if it has none.
+    """Return an example of a reply that was unusable for this `cause`, or None if there is none.
 
-    `lost_turns` are the numbers of the turns that had no usable reply.
+    The example is the reply's text, or its thinking if it has no text. `lost_turns` are the numbers
+    of the turns that had no usable reply.
     """
-    said = _answered(folder, seed)
-    for (turn, attempt), exchange in said.items():
+    exchanges = _answered(folder, seed)
+    for (turn, attempt), exchange in exchanges.items():
         assert exchange.answer
         if miss := exchange.answer.miss:
             is_example = miss is cause
         else:  # a transcript does not record that a whole answer could not be read
-            was_refused = turn in lost_turns or (turn, attempt + 1) in said
+            was_refused = turn in lost_turns or (turn, attempt + 1) in exchanges
             is_example = was_refused and cause in (Miss.MALFORMED, Miss.TOO_LONG)
         if is_example:
-            reply = _reply(exchange, exchange)
+            reply = _shown_reply(exchange, first=exchange)
             return str(reply["text"].strip() or reply["thinking"].strip())
     return None
 
 
 def _answered(folder: Path | None, seed: int | None) -> dict[tuple[int, int], Exchange]:
-    """Return the exchanges that were played, by their turn and attempt."""
-    transcript = Transcript(folder and folder / TRANSCRIPT)
-    # Not only those that are kept to go on from: one that a server cut off may have been scored.
+    """Return the answered exchanges in a folder's transcript, by their turn and attempt."""
+    transcript = Transcript(folder / TRANSCRIPT if folder else None)
+    # `transcript.kept` would leave out an answer that a server cut off, which may have been scored.
     answered = [exchange for exchange in transcript.exchanges if exchange.answer]
     return {
         (exchange.turn, exchange.attempt): exchange
@@ -71,20 +81,27 @@ def _answered(folder: Path | None, seed: int | None) -> dict[tuple[int, int], Ex
     }
 
 
-def _reply(exchange: Exchange, first: Exchange) -> Json:
+def _shown_reply(exchange: Exchange, first: Exchange) -> Json:
+    """Return a reply as the page shows it: its text, its thinking, and what a retry told it.
+
+    `first` is the first exchange of the same turn.
+    """
     assert exchange.answer
-    told = _last_words(exchange).removeprefix(_last_words(first)).strip()
-    reply = {"text": exchange.answer.text, "thinking": "", "told": told}
+    complaint = _last_message_text(exchange).removeprefix(_last_message_text(first)).strip()
+    reply = {"text": exchange.answer.text, "thinking": "", "told": complaint}
     with suppress(InputError):
         reply["thinking"] = completion_in(exchange.answer.raw).thinking
     return reply
 
 
-def _last_words(exchange: Exchange) -> str:
-    """The text of a request's last message. A retry's either follows the question or extends it."""
+def _last_message_text(exchange: Exchange) -> str:
+    """Return the text of the last message in an exchange's request.
+
+    In a retry, that is the complaint, either alone or added to the end of the question.
+    """
     match exchange.request.get("messages") or exchange.request.get("input"):
         case [*_, {"content": str(text)}]:
             return text
         case [*_, {"content": list(parts)}]:
-            return "\n\n".join(it["text"] for it in parts if "text" in it)
+            return "\n\n".join(part["text"] for part in parts if "text" in part)
     return ""

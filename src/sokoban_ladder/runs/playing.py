@@ -1,4 +1,4 @@
-"""Play one episode with any agent, and save it."""
+"""This module plays one episode with any player, and saves it."""
 
 import asyncio
 from collections.abc import Callable
@@ -35,15 +35,16 @@ async def play_run(
     listener: Listener | None = None,
     on_end: Callable[[Run, bool], None] | None = None,
 ) -> Run:
-    """Play one episode, write its files and return it. An episode that ends early raises.
+    """Play one episode, write its files and return the run.
 
-    `on_end` gets the run before it is written, and whether Ctrl-C let it be analysed.
+    An episode that ends early raises whatever ended it. `on_end` is called before the files are
+    written, with the run and whether its analysis was made, which Ctrl-C can prevent.
     """
     folder, resume = job.destination
     async with held(job.destination, player):
         if folder:
             refuse_finished(folder, resume)
-        transcript = Transcript(folder and folder / TRANSCRIPT)
+        transcript = Transcript(folder / TRANSCRIPT if folder else None)
         config, levels = job.ladder.episode(_seed_to_play(job, transcript))
         episode = start_episode(config, player.info, levels)
         question = PlanQuestion(config)
@@ -52,16 +53,17 @@ async def play_run(
         if folder and player.is_untrusted and not transcript.kept:
             keep_seed(folder, config.seed)
         fault: BaseException | None
-        async with player.connected(account) as policies:
+        async with player.connected(account) as make_policy:
             try:
-                with policies(transcript, question) as policy:
+                with make_policy(transcript, question) as policy:
                     fault = await play_episode(episode, policy, listener)
             except asyncio.CancelledError as cancelled:
                 fault = cancelled
-                with suppress(asyncio.CancelledError):  # still due, if a search heard it first
+                # If a search noticed Ctrl-C first, the task's own cancellation is still to come.
+                with suppress(asyncio.CancelledError):
                     await asyncio.sleep(0)
         if isinstance(fault, NoAnswerError) and not (fault.retryable or episode.turns):
-            raise AbortError(str(fault))  # most likely the settings, so the folder stays free
+            raise AbortError(str(fault))  # the settings are most likely wrong, so write no files
 
         finished = Run(episode, folder)
         # Only a provider or the user can leave an episode half played and worth a look.
@@ -78,7 +80,7 @@ async def play_run(
 
 
 def _seed_to_play(job: RunJob, transcript: Transcript) -> int | None:
-    """Return the seed that was given, or else that of the run that is going on, if there is one."""
+    """Return the seed that was given, or else that of the run being resumed, or else None."""
     folder, resume = job.destination
     if job.seed is not None:
         return job.seed
@@ -88,16 +90,19 @@ def _seed_to_play(job: RunJob, transcript: Transcript) -> int | None:
 
 
 def _analyse(run: Run) -> BaseException | None:
-    """Gives the Ctrl-C that ended it: a second one, or the first if the search is a long one."""
+    """Compute a run's analysis and files. Return the interrupt if Ctrl-C stops that."""
     try:
-        _ = run.analysis, run.files
+        _ = run.analysis, run.files  # both are cached
     except (asyncio.CancelledError, KeyboardInterrupt) as interrupt:
         return interrupt
     return None
 
 
 def save_episode(episode: Episode, out: str | PathLike[str]) -> Run:
-    """Write the files of `run` for an episode that you played with `new_episode`."""
+    """Save a finished episode from `new_episode` in the folder `out`, and return it as a run.
+
+    The files are the same as `run` writes.
+    """
     if not episode.done:
         raise InputError("the episode is not over; play until `episode.done`")
     with run_folder(expand_home(out)) as folder:

@@ -1,4 +1,4 @@
-"""The folder that one episode's files go to."""
+"""This module chooses, checks and locks the folder that one episode's files go to."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -17,19 +17,22 @@ from sokoban_ladder.models.transcript import TRANSCRIPT
 from sokoban_ladder.options import AnyPath
 from sokoban_ladder.runs.finished_run import PAGE, REPLAY, RESULTS
 
-_SEED = "seed.txt"
+_SEED_FILE = "seed.txt"
 
 
 @contextmanager
 def run_folder(folder: Path) -> Iterator[Path]:
-    """Hold a folder for a new episode that no `Player` plays, such as a person's."""
+    """Lock a folder for a new episode, or raise InputError if it holds a run already.
+
+    This is for an episode that no `Player` plays, such as a person's.
+    """
     with sole_writer(folder):
         refuse_finished(folder, resume=False)
         yield folder
 
 
 def refuse_finished(folder: Path, resume: bool) -> None:
-    """Raise InputError if the folder has a run's files, unless that run is to go on.
+    """Raise InputError if the folder has a run's files, unless that run can be and is resumed.
 
     This is checked before play, so that nothing is paid for and then lost.
     """
@@ -40,12 +43,12 @@ def refuse_finished(folder: Path, resume: bool) -> None:
         raise FinishedError(
             f"{files[0]} exists already, and its episode is finished; choose another `out=`"
         )
-    way = "go on from it with `resume=`" if _ended_early(folder) else "remove it"
-    raise InputError(f"{files[0]} exists already; choose another `out=`, or {way}")
+    advice = "go on from it with `resume=`" if _ended_early(folder) else "remove it"
+    raise InputError(f"{files[0]} exists already; choose another `out=`, or {advice}")
 
 
 def _ended_early(folder: Path) -> bool:
-    """Whether a run that can go on was cut short, in play or while it wrote its files."""
+    """Return whether the folder's run can be resumed: it stopped in play, or while being saved."""
     if (folder / RESULTS).exists():
         try:
             results = Results.model_validate_json(read_bytes(folder / RESULTS, MB))
@@ -53,16 +56,20 @@ def _ended_early(folder: Path) -> bool:
             return False
         if results.reason == "complete":
             return False
-    return (folder / TRANSCRIPT).exists() or (folder / _SEED).exists()
+    return (folder / TRANSCRIPT).exists() or (folder / _SEED_FILE).exists()
 
 
 def keep_seed(folder: Path, seed: int) -> None:
-    """For an agent that may see a board and leave, while no transcript has the seed yet."""
-    write_whole(folder / _SEED, f"{seed}\n", replace=True)
+    """Write a run's seed to its folder, before any transcript records it.
+
+    An agent that sees a board and leaves then gets the same levels when the run is resumed.
+    """
+    write_whole(folder / _SEED_FILE, f"{seed}\n", replace=True)
 
 
 def kept_seed(folder: Path) -> int | None:
-    if not (file := folder / _SEED).exists():
+    """Return the seed that `keep_seed` wrote to a folder, or None if it wrote none."""
+    if not (file := folder / _SEED_FILE).exists():
         return None
     try:
         return checked_seed(int(read_bytes(file, MB)))
@@ -72,7 +79,7 @@ def kept_seed(folder: Path) -> int | None:
 
 @contextmanager
 def given_or_new(out: AnyPath | None) -> Iterator[Path]:
-    """`out`, or else a new folder under runs/, which is removed if it is left empty."""
+    """Yield the folder `out`, or else a new one under runs/, which is removed if left empty."""
     folder = Path(out) if out else _new_folder()
     try:
         yield folder
@@ -83,6 +90,7 @@ def given_or_new(out: AnyPath | None) -> Iterator[Path]:
 
 
 def _new_folder() -> Path:
+    """Make and return a new folder under runs/, which is named after the date and time."""
     stamp = f"{datetime.now():%Y%m%d-%H%M%S}"
     try:
         Path("runs").mkdir(exist_ok=True)
