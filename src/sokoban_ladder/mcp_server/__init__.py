@@ -1,4 +1,7 @@
-"""Serve the game to an outside agent, from a thread that a slow start cannot hold up."""
+"""This package serves the game to an outside agent through MCP, on stdio or on HTTP.
+
+The server has a thread of its own, so it answers even while the game is slow to start.
+"""
 
 import logging
 import os
@@ -23,15 +26,20 @@ from sokoban_ladder.policies.relay import NeverCalledError, Relay
 
 _ADDRESS = re.compile(r"(?:\[?(?P<host>[^\s\[\]]+)\]?:)?(?P<port>[0-9]{1,5})")
 _LOCAL_PAGES = ["http://127.0.0.1:*", "http://localhost:*", "http://[::1]:*"]
-# Seconds for which the end waits: for a client to hear of it, and then for a repeated call.
-_UNHEARD, _HEARD = 30, 2
+# After the game, the HTTP server stays up until a client has been told that it is over.
+_SECONDS_TO_TELL_CLIENT = 30  # the longest that it waits for a call
+_SECONDS_AFTER_TELLING = 2  # in case the client repeats that call
 
 log = logging.getLogger(__name__)
 
 
 @contextmanager
 def serving(address: str, folder: Path | None) -> Iterator[Relay]:
-    """For the length of a game. At its end the agent is told that it is done."""
+    """Serve MCP during the block, and yield the relay through which the game asks its questions.
+
+    `address` is "stdio", a port, or HOST:PORT, and `folder` is where the results will go. When the
+    block ends, the agent is told that play is over.
+    """
     relay = Relay(folder)
     with _transport(address, relay):
         try:
@@ -42,32 +50,38 @@ def serving(address: str, folder: Path | None) -> Iterator[Relay]:
             log.warning("%s", error)
         except BaseException:
             relay.end(is_complete=False)
-            sleep(0.2)  # for a call in flight to hear of it
+            sleep(0.2)  # so that a call in flight can still report the stop
             raise
         relay.end(is_complete=True)
 
 
 def _transport(address: str, relay: Relay) -> AbstractContextManager[None]:
+    """Return a context that runs the server at an address. Raises InputError for a bad address."""
     if address == "stdio":
         return _on_stdio(relay)
-    if not (found := _ADDRESS.fullmatch(address)):
-        raise InputError(f"`mcp=` is stdio, a port, or HOST:PORT; not {address!r:.60}")
-    return _on_http(relay, found["host"] or "127.0.0.1", int(found["port"]))
+    if not (match := _ADDRESS.fullmatch(address)):
+        raise InputError(f"`mcp=` must be stdio, a port, or HOST:PORT; not {address!r:.60}")
+    return _on_http(relay, host=match["host"] or "127.0.0.1", port=int(match["port"]))
 
 
 @contextmanager
 def _on_stdio(relay: Relay) -> Iterator[None]:
-    """It lasts as long as its host keeps it. Other output is dropped, as it may have scores."""
+    """Serve MCP on standard input and output, during the block and until the host closes them.
+
+    The host is the program that started us. Anything else that is printed to standard output is
+    dropped, since it may hold scores.
+    """
     server = Tools(relay).server
-    heard = os.fdopen(os.dup(0), encoding="utf-8", errors="replace", closefd=False)
-    said = os.fdopen(os.dup(1), "w", encoding="utf-8", newline="\n", closefd=False)
+    from_host = os.fdopen(os.dup(0), encoding="utf-8", errors="replace", closefd=False)
+    to_host = os.fdopen(os.dup(1), "w", encoding="utf-8", newline="\n", closefd=False)
     os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
 
     async def serve() -> None:
         try:
-            with suppress(ExceptionGroup):  # of a pipe that its host has closed
-                files = anyio.wrap_file(heard), anyio.wrap_file(said)
-                async with stdio_server(*files) as (reading, writing):
+            with suppress(ExceptionGroup):  # raised when the host has closed a pipe
+                stdin = anyio.wrap_file(from_host)
+                stdout = anyio.wrap_file(to_host)
+                async with stdio_server(stdin, stdout) as (reading, writing):
                     await server.run(reading, writing, server.create_initialization_options())
         finally:
             relay.hang_up()
@@ -82,7 +96,9 @@ def _on_stdio(relay: Relay) -> Iterator[None]:
 
 @contextmanager
 def _on_http(relay: Relay, host: str, port: int) -> Iterator[None]:
-    listener, gate = listen(host, port), Gate()
+    """Serve MCP over HTTP during the block, and then until a client has been told of the end."""
+    listener = listen(host, port)
+    gate = Gate()
     tools = Tools(relay, gate.admits)
     application = tools.server.streamable_http_app(
         json_response=True,
@@ -100,9 +116,13 @@ def _on_http(relay: Relay, host: str, port: int) -> Iterator[None]:
     url = url_of(host, listener.getsockname()[1])
     log.info("Serving MCP at %s/mcp\nSend the header  Authorization: Bearer %s", url, gate.token)
     yield
-    ended = monotonic()
+    ended_at = monotonic()
+
+    def closing_time() -> float:
+        if tools.told_done_at:
+            return tools.told_done_at + _SECONDS_AFTER_TELLING
+        return ended_at + _SECONDS_TO_TELL_CLIENT
+
     with suppress(KeyboardInterrupt):
-        while monotonic() < (
-            tools.told_done_at + _HEARD if tools.told_done_at else ended + _UNHEARD
-        ):
+        while monotonic() < closing_time():
             sleep(0.1)

@@ -1,4 +1,4 @@
-"""Who may call over HTTP: whoever has the token, and one client at a time."""
+"""This module decides who may call over HTTP: whoever has the token, one client at a time."""
 
 import secrets
 from math import inf
@@ -13,26 +13,33 @@ from sokoban_ladder.common.files import MB
 from sokoban_ladder.mcp_server.tools import SESSION
 
 MAX_REQUEST_BYTES = 4 * MB
-_SILENCE = 60  # seconds after which a client that holds no stream open is taken to have left
+_SILENT_SECONDS = 60  # after so long, a client that holds no stream open is taken to have left
 
 
 class Gate:
-    """The first client to call a tool plays, until it leaves or falls silent."""
+    """A gate refuses HTTP requests that lack its token, and lets only one client play at a time.
+
+    The first client to call a tool plays, until it leaves or falls silent.
+    """
 
     def __init__(self) -> None:
         self.token = secrets.token_urlsafe(24)
-        self._player, self._free_at = "", -inf
-        self._streams: list[str] = []  # the sessions that are listening
+        self._playing_client = ""
+        self._free_at = -inf  # the time from which another client may take its place
+        self._streams: list[str] = []  # the session of each event stream that is open
 
     def admits(self, client: str) -> bool:
-        if client != self._player and (
-            self._player in self._streams or monotonic() < self._free_at
-        ):
+        """Return whether a client may play now. If it may, it becomes the client that plays."""
+        is_taken = self._playing_client in self._streams or monotonic() < self._free_at
+        if is_taken and client != self._playing_client:
             return False
-        self._player, self._free_at = client, monotonic() + _SILENCE
+        self._playing_client = client
+        self._free_at = monotonic() + _SILENT_SECONDS
         return True
 
     def around(self, application: ASGIApp) -> ASGIApp:
+        """Return the application wrapped so that every HTTP request passes this gate first."""
+
         async def guarded(scope: Scope, receive: Receive, send: Send) -> None:
             if scope["type"] != "http":
                 return await application(scope, receive, send)
@@ -41,42 +48,43 @@ class Gate:
                 return await refusal(scope, receive, send)
             session = headers.get(SESSION)
             if session and scope["method"] == "GET":
-                return await self._listening(session, application, scope, receive, send)
-            if scope["method"] == "DELETE" and session == self._player:
-                self._player, self._free_at = "", -inf
+                return await self._serve_stream(session, application, scope, receive, send)
+            if scope["method"] == "DELETE" and session == self._playing_client:
+                self._playing_client = ""
+                self._free_at = -inf
             return await application(scope, receive, send)
 
         return guarded
 
     def _refusal(self, headers: Headers) -> JSONResponse | None:
+        """Return the error for a request that lacks the token or is too large, or else None."""
         scheme, _, token = headers.get("authorization", "").partition(" ")
-        if scheme.lower() != "bearer" or not secrets.compare_digest(
-            token.encode(), self.token.encode()
-        ):
+        is_right_token = secrets.compare_digest(token.encode(), self.token.encode())
+        if scheme.lower() != "bearer" or not is_right_token:
             return _error(
-                401,
-                types.INVALID_REQUEST,
-                "Send the token that the server printed, as Authorization: Bearer TOKEN.",
+                401, "Send the token that the server printed, as Authorization: Bearer TOKEN."
             )
         if int(headers.get("content-length", 0)) > MAX_REQUEST_BYTES:
             limit = f"{MAX_REQUEST_BYTES // MB} MB"
-            return _error(
-                413, types.INVALID_REQUEST, f"It is over the limit of {limit}. Nothing was played."
-            )
+            return _error(413, f"It is over the limit of {limit}. Nothing was played.")
         return None
 
-    async def _listening(
+    async def _serve_stream(
         self, session: str, application: ASGIApp, scope: Scope, receive: Receive, send: Send
     ) -> None:
+        """Serve a session's event stream. The playing client keeps its place until that closes."""
         self._streams.append(session)
         try:
             await application(scope, receive, send)
         finally:
             self._streams.remove(session)
-            if session == self._player:
+            if session == self._playing_client:
                 self._free_at = -inf
 
 
-def _error(status: int, code: int, message: str) -> JSONResponse:
-    body = {"jsonrpc": "2.0", "id": None, "error": {"code": code, "message": message}}
-    return JSONResponse(body, status, {"WWW-Authenticate": "Bearer"} if status == 401 else None)
+def _error(status: int, message: str) -> JSONResponse:
+    """Return a response with this HTTP status, whose body is a JSON-RPC error."""
+    error = {"code": types.INVALID_REQUEST, "message": message}
+    body = {"jsonrpc": "2.0", "id": None, "error": error}
+    headers = {"WWW-Authenticate": "Bearer"} if status == 401 else None
+    return JSONResponse(body, status_code=status, headers=headers)

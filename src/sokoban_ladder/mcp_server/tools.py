@@ -1,4 +1,4 @@
-"""The two tools, `look` and `answer`."""
+"""This module holds the two MCP tools with which an agent plays, `look` and `answer`."""
 
 import json
 from collections.abc import Callable
@@ -18,7 +18,7 @@ Context = ServerRequestContext[Any, Any]
 SESSION = "mcp-session-id"
 STATE = "sokoban-ladder/state"  # the key in a result's `_meta`, which is for programs
 
-_HOW = (
+_INSTRUCTIONS = (
     "A Sokoban test. Call look once. Then work out each reply and send it with answer, until a"
     " result says that you are done. Rules hold until a result gives new ones."
 )
@@ -62,24 +62,29 @@ _TOOLS = [
 
 
 class Tools:
-    """An MCP server on a relay. `admits` says whether a client is the one who is playing."""
+    """`Tools` holds an MCP server whose tools show a relay's open question and pass replies to it.
+
+    `admits` returns whether a given client may play now. `told_done_at` is the monotonic time at
+    which a client was last told that play is over.
+    """
 
     def __init__(self, relay: Relay, admits: Callable[[str], bool] = lambda _: True) -> None:
-        self._relay, self._admits = relay, admits
-        self._told: tuple[str, str] | None = None  # the client that last got rules, and which
+        self._relay = relay
+        self._admits = admits
+        self._rules_sent: tuple[str, str] | None = None  # the last client to get rules, and those
         self.told_done_at: float | None = None
         self.server: Server[Any] = Server(
             "sokoban-ladder",
             version=__version__,
-            instructions=_HOW,
-            on_list_tools=self._list,
-            on_call_tool=self._call,
+            instructions=_INSTRUCTIONS,
+            on_list_tools=self._list_tools,
+            on_call_tool=self._call_tool,
         )
 
-    async def _list(self, context: Context, params: object) -> types.ListToolsResult:
+    async def _list_tools(self, context: Context, params: object) -> types.ListToolsResult:
         return types.ListToolsResult(tools=_TOOLS)
 
-    async def _call(
+    async def _call_tool(
         self, context: Context, call: types.CallToolRequestParams
     ) -> types.CallToolResult:
         if call.name not in ("look", "answer"):
@@ -90,13 +95,18 @@ class Tools:
             return _refusal("Another copy of this server is playing. Try once it has ended.")
         state = await self._relay.look()
         if call.name == "look":
-            self._told = None
+            self._rules_sent = None
             return self._result(client, state)
         if isinstance(state, Over):
-            return self._result(client, state, _OVER, is_error=True)
-        given = call.arguments or {}
-        question_id, reply = given.get("id"), given.get("reply")
-        reply = json.dumps(reply) if isinstance(reply, dict) else reply  # some hosts parse it
+            return self._result(client, state, note=_OVER, is_error=True)
+        return await self._answer(client, call.arguments or {})
+
+    async def _answer(self, client: str, arguments: dict[str, Any]) -> types.CallToolResult:
+        """Play the reply in a call of `answer`, and return the result with the next question."""
+        question_id = arguments.get("id")
+        reply = arguments.get("reply")
+        if isinstance(reply, dict):  # some hosts parse a reply that is JSON
+            reply = json.dumps(reply)
         if not isinstance(question_id, str) or not isinstance(reply, str):
             return _refusal("Give `id` and `reply`, each as text. Nothing was played.")
         if len(reply) > MAX_REPLY_CHARACTERS:
@@ -104,40 +114,60 @@ class Tools:
             return _refusal(f"The reply is over the limit of {limit}. Nothing was played.")
         note = ""
         if not self._relay.answer(question_id, reply):
-            note, self._told = _STALE, None  # a result that was lost may have had new rules
+            note = _STALE
+            self._rules_sent = None  # a result that was lost may have had new rules
         return self._result(client, await self._relay.look(), note)
 
     def _result(
         self, client: str, state: OpenQuestion | Over, note: str = "", is_error: bool = False
     ) -> types.CallToolResult:
-        """It has no structured content, which some hosts would show in place of text and image."""
+        """Return the result that shows a client the open question, or that play is over.
+
+        `note` comes first in its text. The result has no structured content, which some hosts
+        would show in place of the text and the image.
+        """
+        fields: dict[str, Any]
+        images: list[types.ImageContent] = []
         if isinstance(state, Over):
             self.told_done_at = monotonic()
-            fields: dict[str, Any] = {"done": True}
-            text, images = _DONE, list[types.ImageContent]()
-            if not state.is_complete:
-                note, text, is_error = _STOPPED, "", True
+            fields = {"done": True}
+            if state.is_complete:
+                text = _DONE
+            else:
+                text = ""
+                note = _STOPPED
+                is_error = True
         else:
-            fields, note = {"done": False, **state._asdict()}, f"{note} {state.note}".strip()
-            text, images = _shown(state, with_rules=self._told != (client, state.rules))
-            self._told = client, state.rules
-        said = types.TextContent(type="text", text=f"{note}\n\n{text}".strip())
+            fields = {"done": False, **state._asdict()}
+            note = f"{note} {state.note}".strip()
+            has_rules = self._rules_sent == (client, state.rules)
+            text, images = _shown(state, with_rules=not has_rules)
+            self._rules_sent = (client, state.rules)
+        text_content = types.TextContent(type="text", text=f"{note}\n\n{text}".strip())
         return types.CallToolResult(
-            content=[said, *images], _meta={STATE: fields | {"note": note}}, is_error=is_error
+            content=[text_content, *images],
+            _meta={STATE: fields | {"note": note}},
+            is_error=is_error,
         )
 
 
 def _client_of(context: Context) -> str:
-    """A call's session. The newest protocol has none, so its address and its own name must do."""
-    request, name = context.request, (context.meta or {}).get(types.CLIENT_INFO_META_KEY)
+    """Return a text that identifies the client that made a call.
+
+    That is its session's id. The newest protocol has no sessions, so there it is the client's
+    address and the name that it gives itself.
+    """
+    request = context.request
     if request is None:
         return "stdio"
+    name = (context.meta or {}).get(types.CLIENT_INFO_META_KEY)
     return request.headers.get(SESSION) or f"{request.client.host} {name}"
 
 
 def _shown(state: OpenQuestion, with_rules: bool) -> tuple[str, list[types.ImageContent]]:
-    """A question as a model reads it: its text, and its picture if it has one."""
-    observation, images = dict(state.observation), []
+    """Return a question as a model gets it: its text, and a list of any pictures."""
+    observation = dict(state.observation)
+    images = []
     if image := str(observation.pop(IMAGE, "")).removeprefix(DATA_URL):
         images.append(types.ImageContent(type="image", data=image, mime_type="image/png"))
     text = (
