@@ -1,1 +1,1 @@
-"""Training data: the requests that a model gets, answered by the solver."""
+"""This package makes training data: the requests that a model gets, with the solver's answers."""

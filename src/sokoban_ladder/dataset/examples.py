@@ -1,94 +1,138 @@
-"""Chat examples: the turns of a seed's ladder, or single puzzles."""
+"""This module makes chat examples: the turns of a ladder, single turns, or whole solutions."""
 
 import json
 from dataclasses import dataclass
 from random import Random
-from typing import Any
+from typing import Any, NamedTuple
 
-from sokoban_ladder.analysis.teacher import best_turn_plan, optimal_plan, slow_plan
-from sokoban_ladder.dataset.exclusion import room_shape
+from sokoban_ladder.analysis.depth import depth
+from sokoban_ladder.analysis.teacher import best_turn_plan, optimal_plan, slow_plan, whole_solution
+from sokoban_ladder.dataset.exclusion import Shape, room_shape
 from sokoban_ladder.game.config import TURN_MOVES, PlayerInfo
 from sokoban_ladder.game.episode import Episode
 from sokoban_ladder.game.history import Outcome
 from sokoban_ladder.game.macros import expand
 from sokoban_ladder.game.plan import Plan
 from sokoban_ladder.ladder import Ladder, puzzle_episode, start_episode
+from sokoban_ladder.levels.curriculum import Curriculum
 from sokoban_ladder.models.adapters.openai_chat import chat_messages
 from sokoban_ladder.policies.model.prompt import Prompt
-from sokoban_ladder.policies.questions import PlanQuestion
+from sokoban_ladder.policies.questions import PlanQuestion, SolutionQuestion
 from sokoban_ladder.rules.room import Position, Room
 from sokoban_ladder.search.tablebase import Tablebase
 from sokoban_ladder.tasks.exam_puzzles import Series, puzzle_of
+from sokoban_ladder.tasks.horizon.horizon_puzzles import solution_episode
 
-# A level's room, and a JSON line for each of its examples.
-LevelLines = tuple[tuple[int, int], list[str]]
 Messages = list[dict[str, Any]]
+
+
+class LevelExamples(NamedTuple):
+    """`LevelExamples` holds one level's examples, and the shape by which it can be kept out."""
+
+    shape: Shape
+    lines: list[str]  # a line of JSON for each example
 
 
 @dataclass(frozen=True)
 class Recipe:
-    """How examples are asked and played."""
+    """A recipe makes training examples, each a prompt with the solver's answer.
+
+    `explore` is the chance that a turn is played with a wasteful push, so that later examples start
+    off the best line. `strategy` is a user's text to add to the prompt.
+    """
 
     ladder: Ladder
     explore: float = 0
     strategy: str = ""
 
-    def levels_of(self, seed: int) -> list[LevelLines]:
-        """The levels of a seed's ladder, with an example for each turn."""
+    def ladder_examples(self, seed: int) -> list[LevelExamples]:
+        """Return the examples for each level of a seed's ladder, one for each turn."""
         episode = start_episode(self.ladder.config(seed), PlayerInfo())
-        chance, levels = Random(f"explore {seed}"), []
+        rng = Random(f"explore {seed}")
+        levels = []
         while not episode.done:
             shape = room_shape(episode.level_in_play().level.room)
-            levels.append((shape, self._play_level(episode, chance)))
+            levels.append(LevelExamples(shape, self._play_level(episode, rng)))
         return levels
 
-    def puzzle(self, seed: int, number: int) -> list[LevelLines]:
-        """One puzzle, asked as an exam asks it, in the columns that TRL's trainers read."""
+    def turn_example(self, seed: int, number: int) -> list[LevelExamples]:
+        """Return a list of one example: a seed's puzzle of this number, with its best first turn.
+
+        It is asked as the exam asks it, and has the columns that TRL's trainers read.
+        """
         level = puzzle_of(seed, number, Series.DATASET, self.ladder.difficulty)
         table = Tablebase(level.room)
+        episode = puzzle_episode(seed, level, PlayerInfo(), self.ladder.forms)
         example = {
-            "prompt": self.prompt(puzzle_episode(seed, level, PlayerInfo(), self.ladder.forms)),
-            "completion": self.answer(level.room, level.start, best_turn_plan(table, level.start)),
+            "prompt": self._prompt(episode),
+            "completion": self._answer(level.room, level.start, best_turn_plan(table, level.start)),
             "board": str(level),
             "points": table.most_progress(level.start, TURN_MOVES),
             "seed": seed,
             "number": number,
             "pushesLeft": level.opt_pushes,
         }
-        return [(room_shape(level.room), [json.dumps(example) + "\n"])]
+        return [LevelExamples(room_shape(level.room), [json.dumps(example) + "\n"])]
 
-    def _play_level(self, episode: Episode, chance: Random) -> list[str]:
-        now, lines = episode.level_in_play(), []
-        table = Tablebase(now.level.room)
-        while now.outcome is Outcome.RUNNING:
-            turns_left = episode.config.level_turn_cap - len(now.turns)
-            plan = optimal_plan(table, now.position, turns_left)
+    def solution_example(
+        self, curriculum: Curriculum, seed: int, number: int
+    ) -> list[LevelExamples]:
+        """Return a list of one example: a curriculum's puzzle, with its whole solution."""
+        level = curriculum.puzzle(f"dataset {seed}", number)
+        solution = whole_solution(Tablebase(level.room), level.start)
+        episode = solution_episode(seed, level, self.ladder.forms)
+        example = {
+            "prompt": self._prompt(episode, SolutionQuestion(episode.config, strict=True)),
+            "board": str(level),
+            "pushes": level.opt_pushes,
+            "depth": depth(level.room, level.start),
+            "crates": curriculum.crates,
+            "seed": seed,
+            "number": number,
+            "completion": self._answer(level.room, level.start, solution),
+        }
+        return [LevelExamples(room_shape(level.room), [json.dumps(example) + "\n"])]
+
+    def _play_level(self, episode: Episode, rng: Random) -> list[str]:
+        """Play the episode's current level with the solver, and return a JSON line for each turn.
+
+        An example always holds the best plan, even when a slower one is played.
+        """
+        play = episode.level_in_play()
+        table = Tablebase(play.level.room)
+        lines = []
+        while play.outcome is Outcome.RUNNING:
+            turns_left = episode.config.level_turn_cap - len(play.turns)
+            plan = optimal_plan(table, play.position, turns_left)
             if plan:
-                lines.append(self._line(episode, plan, table.pushes_left(now.position)))
-                if chance.random() < self.explore:
-                    plan = slow_plan(table, now.position, turns_left, chance) or plan
+                lines.append(self._turn_line(episode, plan, table.pushes_left(play.position)))
+                if rng.random() < self.explore:
+                    plan = slow_plan(table, play.position, turns_left, rng) or plan
             episode.play(plan)
         return lines
 
-    def _line(self, episode: Episode, plan: Plan, pushes_left: int | None) -> str:
-        now = episode.plays[-1]
+    def _turn_line(self, episode: Episode, plan: Plan, pushes_left: int | None) -> str:
+        """Return the JSON line for an episode's next turn, with `plan` as the answer."""
+        play = episode.plays[-1]
         example = {
-            "messages": self.prompt(episode) + self.answer(now.level.room, now.position, plan),
+            "messages": self._prompt(episode) + self._answer(play.level.room, play.position, plan),
             "seed": episode.config.seed,
             "index": len(episode.plays) - 1,
-            "tier": episode.plays[-1].level.tier,
+            "tier": play.level.tier,
             "turn": len(episode.turns) + 1,
             "pushesLeft": pushes_left,
         }
         return json.dumps(example) + "\n"
 
-    def prompt(self, episode: Episode, question: PlanQuestion | None = None) -> Messages:
+    def _prompt(self, episode: Episode, question: PlanQuestion | None = None) -> Messages:
+        """Return the chat messages that a model would get for an episode's next turn."""
         prompt = Prompt.of(question or PlanQuestion(episode.config), self.strategy)
         return chat_messages(prompt.request(episode.observation()))
 
-    def answer(self, room: Room, position: Position, plan: Plan) -> Messages:
+    def _answer(self, room: Room, position: Position, plan: Plan) -> Messages:
+        """Return a list of the one assistant message that gives a plan, in the form asked for."""
         if self.ladder.forms.reply == "moves":
-            moves = "".join(it.moves for it in expand(room, position, plan))
+            moves = "".join(entry.moves for entry in expand(room, position, plan))
             reply = f"<answer>{moves[: plan.max_seq]}</answer>"
         else:
             reply = json.dumps({"actions": [action.as_dict() for action in plan.actions]})

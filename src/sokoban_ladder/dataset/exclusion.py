@@ -1,35 +1,43 @@
-"""Recognise an evaluation's levels, however they are mirrored or turned."""
+"""This module recognises an evaluation's levels, even mirrored or turned, to keep them out."""
 
 from sokoban_ladder.levels.difficulty import VARIANTS, Difficulty
 from sokoban_ladder.levels.generator import generate_on
 from sokoban_ladder.rules.level import LEAGUE_LADDERS
 from sokoban_ladder.rules.room import SIZE, Room, cell_set
 
-_LAST = SIZE - 1
+Shape = tuple[int, int]  # a room's walls and its marked squares, each as a set of cells in bits
 
 
-def room_shape(room: Room) -> tuple[int, int]:
-    """The same for a room's eight images. Levels that share a room share positions, too."""
+def room_shape(room: Room) -> Shape:
+    """Return a key for a room that is the same however the room is mirrored or turned.
+
+    The crates are left out, since levels that share a room share positions too.
+    """
+    walls = room.squares(room.walls)
+    marks = room.squares(room.marks)
     images = []
-    walls, marks = room.squares(room.walls), room.squares(room.marks)
-    for turn in range(8):
-        # Transposing and flipping in turn visits all eight.
-        walls, marks = (
-            [(y, x) if turn % 2 else (_LAST - x, y) for x, y in it] for it in (walls, marks)
-        )
-        images.append(
-            (
-                cell_set(room.cell_at(*it) for it in walls),
-                cell_set(room.cell_at(*it) for it in marks),
-            )
-        )
+    for transform in (_flipped, _transposed) * 4:  # in turn, they visit all eight images
+        walls = transform(walls)
+        marks = transform(marks)
+        wall_cells = cell_set(room.cell_at(x, y) for x, y in walls)
+        mark_cells = cell_set(room.cell_at(x, y) for x, y in marks)
+        images.append((wall_cells, mark_cells))
     return min(images)
 
 
-def shapes_of_seed(difficulty: Difficulty, seed: int) -> list[tuple[int, int]]:
-    """At this difficulty, and in both of the league's variants."""
-    ladders = difficulty.rungs, *(VARIANTS[name] for name in LEAGUE_LADDERS)
-    places = dict.fromkeys(place for rungs in ladders for place in enumerate(rungs))
+def _flipped(squares: list[tuple[int, int]]) -> list[tuple[int, int]]:
+    return [(SIZE - 1 - x, y) for x, y in squares]
+
+
+def _transposed(squares: list[tuple[int, int]]) -> list[tuple[int, int]]:
+    return [(y, x) for x, y in squares]
+
+
+def shapes_of_seed(difficulty: Difficulty, seed: int) -> list[Shape]:
+    """Return the shapes of a seed's rooms, at this difficulty and in the league's two variants."""
+    ladders = [difficulty.rungs, *(VARIANTS[name] for name in LEAGUE_LADDERS)]
+    # Ladders that have the same rung at an index share that level, so it is generated once.
+    distinct = dict.fromkeys((index, rung) for rungs in ladders for index, rung in enumerate(rungs))
     return [
-        room_shape(generate_on(rung, seed, index, to_judge=False).room) for index, rung in places
+        room_shape(generate_on(rung, seed, index, to_judge=False).room) for index, rung in distinct
     ]
