@@ -1,4 +1,4 @@
-"""A Sokoban ladder that measures whether a language model can plan, with an exact solver."""
+"""Sokoban Ladder measures whether a language model can plan, and judges it by an exact solver."""
 
 import lazy_loader
 

@@ -1,4 +1,7 @@
-"""The functions that play an agent. Each takes the options of the command of its name."""
+"""This module holds the Python functions that play an agent, such as `run` and `horizon`.
+
+Each takes the options of the matching command as keyword arguments.
+"""
 
 import inspect
 from collections.abc import Callable
@@ -31,15 +34,16 @@ from sokoban_ladder.tasks.skills import SkillsSummary
 from sokoban_ladder.tasks.summary import Figures
 
 P = ParamSpec("P")
-Given = TypeVar("Given")
+Options = TypeVar("Options")
 Result = TypeVar("Result")
 
 
 @dataclass(frozen=True)
 class Evaluation(Generic[Figures]):
-    """An evaluation is a folder's results, with those of earlier calls.
+    """An evaluation holds a task's results, including any that earlier calls left in its folder.
 
-    `scores` and `errors` are by episode or puzzle. `stopped` says why a limit left some unplayed.
+    `scores` and `errors` are keyed by sample, such as "seed-7". If a limit on spending left some
+    samples unplayed, `stopped` says which limit.
     """
 
     summary: Figures = field(repr=False)
@@ -52,7 +56,7 @@ class Evaluation(Generic[Figures]):
 async def run_experiment(
     job: Job[Any, Figures], player: Player, on_end: Callable[[Snapshot], object] = lambda _: None
 ) -> Evaluation[Figures]:
-    """Play what the job's folder lacks, and write its reports.
+    """Play the samples that the job's folder lacks, write its reports, and return its results.
 
     `on_end` gets the results however play ends, before any exception is raised.
     """
@@ -77,32 +81,40 @@ async def run_experiment(
     )
 
 
-def _taking(
-    options: Callable[P, Given],
-) -> Callable[[Callable[[Agent, Given], Result]], Callable[Concatenate[Agent, P], Result]]:
-    """Spread a function's options into keyword arguments, for type checkers and for help()."""
+def _with_keywords_of(
+    options_type: Callable[P, Options],
+) -> Callable[[Callable[[Agent, Options], Result]], Callable[Concatenate[Agent, P], Result]]:
+    """Return a decorator that turns `function(agent, options)` into `function(agent, **keywords)`.
 
-    def spread(function: Callable[[Agent, Given], Result]) -> Any:
+    The keywords are the fields of `options_type`, and both type checkers and help() see them.
+    """
+
+    def decorate(function: Callable[[Agent, Options], Result]) -> Any:
         @wraps(function)
-        def called(agent: Agent, *args: P.args, **kwargs: P.kwargs) -> Result:
+        def wrapper(agent: Agent, *args: P.args, **kwargs: P.kwargs) -> Result:
             try:
-                inspect.signature(options).bind(*args, **kwargs)
+                inspect.signature(options_type).bind(*args, **kwargs)
             except TypeError as error:
                 raise TypeError(f"{function.__name__}(): {error}") from None
-            return function(agent, options(*args, **kwargs))
+            return function(agent, options_type(*args, **kwargs))
 
-        agent, _ = inspect.signature(function).parameters.values()
-        given = inspect.signature(options).parameters.values()
-        plain = (it.replace(annotation=it.empty) for it in (agent, *given))
-        called.__signature__ = inspect.Signature([*plain])  # type: ignore[attr-defined]
-        return called
+        agent_parameter, _ = inspect.signature(function).parameters.values()
+        option_parameters = inspect.signature(options_type).parameters.values()
+        unannotated = [
+            parameter.replace(annotation=parameter.empty)
+            for parameter in (agent_parameter, *option_parameters)
+        ]
+        wrapper.__signature__ = inspect.Signature(unannotated)  # type: ignore[attr-defined]
+        return wrapper
 
-    return spread
+    return decorate
 
 
-@_taking(RunOptions)
+@_with_keywords_of(RunOptions)
 def run(agent: Agent, options: RunOptions) -> Run:
-    """Play one episode, and with `out` write its files. It works inside a running loop too.
+    """Play one episode with an agent, and return the run.
+
+    With `out`, its files are written to that folder. This works inside a running event loop too.
 
     >>> run("pusher", seed=42).score
     2170275
@@ -110,15 +122,18 @@ def run(agent: Agent, options: RunOptions) -> Run:
     return wait_for(play_run(run_job(options), player_of(agent, options.label)))
 
 
-@_taking(RunOptions)
+@_with_keywords_of(RunOptions)
 async def run_async(agent: Agent, options: RunOptions) -> Run:
-    """`run`, for async code."""
+    """Play one episode as `run` does, from async code."""
     return await play_run(run_job(options), player_of(agent, options.label))
 
 
-@_taking(EvalOptions)
+@_with_keywords_of(EvalOptions)
 def evaluate(agent: Agent, options: EvalOptions) -> Evaluation[EpisodesSummary]:
-    """Play many episodes, and with `out` keep them and go on from them. It works in a notebook.
+    """Play an episode for each seed, or for each level of a file, and return the results.
+
+    With `out`, they are kept in that folder, and a later call plays only what is missing. This
+    works in a notebook too.
 
     >>> evaluate("pusher", seeds=[1, 42]).scores
     {'seed-1': 1150149, 'seed-42': 2170275}
@@ -126,15 +141,17 @@ def evaluate(agent: Agent, options: EvalOptions) -> Evaluation[EpisodesSummary]:
     return wait_for(run_experiment(episodes_job(options), player_of(agent, options.label)))
 
 
-@_taking(EvalOptions)
+@_with_keywords_of(EvalOptions)
 async def evaluate_async(agent: Agent, options: EvalOptions) -> Evaluation[EpisodesSummary]:
-    """`evaluate`, for async code."""
+    """Play many episodes as `evaluate` does, from async code."""
     return await run_experiment(episodes_job(options), player_of(agent, options.label))
 
 
-@_taking(ExamOptions)
+@_with_keywords_of(ExamOptions)
 def exam(agent: Agent, options: ExamOptions) -> Evaluation[ExamSummary]:
-    """Grade one turn on each of a seed's puzzles. With `out` it keeps them, and goes on from them.
+    """Grade an agent's first turn on each of a seed's puzzles, and return the results.
+
+    With `out`, they are kept in that folder, and a later call asks only what is missing.
 
     >>> exam(lambda observation: "{}", puzzles=3).summary.points.mean
     0.0
@@ -142,15 +159,17 @@ def exam(agent: Agent, options: ExamOptions) -> Evaluation[ExamSummary]:
     return wait_for(run_experiment(exam_job(options), player_of(agent, options.label)))
 
 
-@_taking(ExamOptions)
+@_with_keywords_of(ExamOptions)
 async def exam_async(agent: Agent, options: ExamOptions) -> Evaluation[ExamSummary]:
-    """`exam`, for async code."""
+    """Grade an agent's first turn on each puzzle as `exam` does, from async code."""
     return await run_experiment(exam_job(options), player_of(agent, options.label))
 
 
-@_taking(HorizonOptions)
+@_with_keywords_of(HorizonOptions)
 def horizon(agent: Agent, options: HorizonOptions) -> Evaluation[HorizonSummary]:
-    """Measure how many pushes ahead an agent can plan. With `out` it keeps and extends its work.
+    """Measure how many pushes ahead an agent can plan, and return the results.
+
+    With `out`, they are kept in that folder, and a later call asks only what is missing.
 
     >>> horizon(lambda observation: "{}", puzzles=16).summary.horizon.pushes
     1.0
@@ -158,15 +177,15 @@ def horizon(agent: Agent, options: HorizonOptions) -> Evaluation[HorizonSummary]
     return wait_for(run_experiment(horizon_job(options), player_of(agent, options.label)))
 
 
-@_taking(HorizonOptions)
+@_with_keywords_of(HorizonOptions)
 async def horizon_async(agent: Agent, options: HorizonOptions) -> Evaluation[HorizonSummary]:
-    """`horizon`, for async code."""
+    """Measure how many pushes ahead an agent can plan as `horizon` does, from async code."""
     return await run_experiment(horizon_job(options), player_of(agent, options.label))
 
 
-@_taking(SkillsOptions)
+@_with_keywords_of(SkillsOptions)
 def skills(agent: Agent, options: SkillsOptions) -> Evaluation[SkillsSummary]:
-    """Ask an agent to read boards, follow moves on them, and judge them.
+    """Test whether an agent can read boards, follow moves on them and judge them.
 
     >>> skills("optimal", puzzles=2).summary.skills["judge"].mean
     1.0
@@ -174,7 +193,7 @@ def skills(agent: Agent, options: SkillsOptions) -> Evaluation[SkillsSummary]:
     return wait_for(run_experiment(skills_job(options), player_of(agent, options.label)))
 
 
-@_taking(SkillsOptions)
+@_with_keywords_of(SkillsOptions)
 async def skills_async(agent: Agent, options: SkillsOptions) -> Evaluation[SkillsSummary]:
-    """`skills`, for async code."""
+    """Test an agent's basic skills with boards as `skills` does, from async code."""
     return await run_experiment(skills_job(options), player_of(agent, options.label))

@@ -1,6 +1,7 @@
-"""Check a user's options once, and compose the values that the rest of the package works with.
+"""This module checks a user's options once, and makes a job of them.
 
-Each function raises InputError for an option that cannot be used.
+A job holds the checked values that the rest of the package works with. Each function raises
+InputError for an option that cannot be used.
 """
 
 from typing import Any, Literal
@@ -39,7 +40,12 @@ from sokoban_ladder.tasks.task import Choice, PuzzleChoice, Task
 
 
 def run_job(options: RunOptions) -> RunJob:
-    return RunJob(_ladder(options), options.seed, _destination(options.out, options.resume))
+    """Return the job of playing one episode, from the options of `sokoban run`."""
+    return RunJob(
+        ladder=_ladder(options),
+        seed=options.seed,
+        destination=_destination(options.out, options.resume),
+    )
 
 
 def task_job(options: TaskOptions) -> Job[Any, Any]:
@@ -56,6 +62,7 @@ def task_job(options: TaskOptions) -> Job[Any, Any]:
 
 
 def episodes_job(options: EvalOptions) -> Job[EpisodeChoice, EpisodesSummary]:
+    """Return the job of playing many episodes, from the options of `sokoban eval`."""
     ladder = _ladder(options)
     if (options.seeds is None) == (ladder.file is None):
         raise InputError("give either `seeds=`, such as 0..99, or `levels=`")
@@ -64,6 +71,7 @@ def episodes_job(options: EvalOptions) -> Job[EpisodeChoice, EpisodesSummary]:
 
 
 def exam_job(options: ExamOptions) -> Job[ExamChoice, ExamSummary]:
+    """Return the job that the options of `sokoban exam` ask for."""
     choice = ExamChoice(
         difficulty=Difficulty.chosen(options.variant, options.crates, options.pushes),
         forms=checked_forms(options.hide, options.board, options.reply),
@@ -74,6 +82,7 @@ def exam_job(options: ExamOptions) -> Job[ExamChoice, ExamSummary]:
 
 
 def horizon_job(options: HorizonOptions) -> Job[HorizonChoice, HorizonSummary]:
+    """Return the job that the options of `sokoban horizon` ask for."""
     if options.levels is not None and (options.seed, options.puzzles) != (None, None):
         raise InputError("`levels=` asks each level of a file, so drop `seed=` and `puzzles=`")
     choice = HorizonChoice(
@@ -87,6 +96,7 @@ def horizon_job(options: HorizonOptions) -> Job[HorizonChoice, HorizonSummary]:
 
 
 def skills_job(options: SkillsOptions) -> Job[PuzzleChoice, SkillsSummary]:
+    """Return the job that the options of `sokoban skills` ask for."""
     choice = PuzzleChoice(
         seed=checked_seed(options.seed),
         puzzles=options.puzzles,
@@ -98,7 +108,10 @@ def skills_job(options: SkillsOptions) -> Job[PuzzleChoice, SkillsSummary]:
 def job_of(
     task: Task[Choice, Any, Figures], choice: Choice, options: ExperimentOptions, epochs: int = 1
 ) -> Job[Choice, Figures]:
-    """Return a task's job, given its own `choice` and the options that every task takes."""
+    """Return a task's job, given the options that every task takes.
+
+    `choice` holds the task's own checked options, and `epochs` is how often each sample is asked.
+    """
     check_concurrency(options.concurrency)
     spending = Spending(
         limit=Cost.limit(tokens=options.max_total_tokens, dollars=options.max_dollars),

@@ -1,4 +1,4 @@
-"""Our tasks as Inspect's: `inspect eval sokoban_ladder/ladder --model …`."""
+"""This module offers our tasks to Inspect: `inspect eval sokoban_ladder/ladder --model …`."""
 
 import json
 import re
@@ -61,29 +61,33 @@ _ARGUMENTS = {"seeds", "puzzles", "seed", "variant", "board", "reply", "hide", "
 
 @task
 def ladder(seeds: str | int | list[Any] = "0..9", **arguments: Any) -> Task:
-    """One sample for each seed."""
-    return _as_inspects("episodes", "ladder_score", arguments | {"seeds": _as_typed(seeds)})
+    """Return the Inspect task that plays a whole episode for each seed."""
+    return _inspect_task("episodes", "ladder_score", arguments | {"seeds": _rejoined(seeds)})
 
 
 @task
 def exam(**arguments: Any) -> Task:
-    """One sample for each puzzle."""
-    return _as_inspects("exam", "exam_points", arguments)
+    """Return the Inspect task that grades a model's first turn on each puzzle."""
+    return _inspect_task("exam", "exam_points", arguments)
 
 
 @task
 def horizon(**arguments: Any) -> Task:
-    """One sample for each puzzle."""
-    return _as_inspects("horizon", "horizon_solved", arguments)
+    """Return the Inspect task that asks for a whole solution to each puzzle."""
+    return _inspect_task("horizon", "horizon_solved", arguments)
 
 
 @task
 def skills(**arguments: Any) -> Task:
-    """One sample for each question."""
-    return _as_inspects("skills", "skills_right", arguments)
+    """Return the Inspect task that asks a model to read boards, follow moves and judge boards."""
+    return _inspect_task("skills", "skills_right", arguments)
 
 
-def _as_inspects(name: str, score_name: str, arguments: dict[str, Any]) -> Task:
+def _inspect_task(name: str, score_name: str, arguments: dict[str, Any]) -> Task:
+    """Return our task of this `name` as an Inspect task, whose scorer is called `score_name`.
+
+    `arguments` are those that the user gave with -T.
+    """
     # Inspect imports this module for every task that it runs, so Numba is loaded late.
     from sokoban_ladder.checked_options import task_job
     from sokoban_ladder.reports.tables import cells_of
@@ -96,7 +100,7 @@ def _as_inspects(name: str, score_name: str, arguments: dict[str, Any]) -> Task:
             f"{name} takes prompt, prompt_file, {', '.join(sorted(known))}; not {min(unknown)}"
         )
     job = task_job(options_type(**arguments))
-    ours = job.task
+    our_task = job.task
     samples = {str(sample.id): sample for sample in job.sample_set().samples}
 
     @solver(name=f"play_{name}")
@@ -104,14 +108,12 @@ def _as_inspects(name: str, score_name: str, arguments: dict[str, Any]) -> Task:
         async def solve(state: TaskState, generate: Generate) -> TaskState:
             sample = samples[str(state.sample_id)]
             model = _InspectModel(state)
-            policy = ModelPolicy(
-                _as_ours(model), sample.question, Prompt.of(sample.question, strategy)
-            )
-            await ours.until_made(sample)
-            facts = await ours.facts_of(
-                sample, PlayerInfo(label=str(state.model), kind="llm"), policy
-            )
-            record = ours.scorer.judged(facts | {"usage": model.usage})
+            prompt = Prompt.of(sample.question, strategy)
+            policy = ModelPolicy(_with_wrappers(model), sample.question, prompt)
+            await our_task.until_made(sample)
+            player = PlayerInfo(label=str(state.model), kind="llm")
+            facts = await our_task.facts_of(sample, player, policy)
+            record = our_task.scorer.judged(facts | {"usage": model.usage})
             state.store.set("analysis", record.as_dict().get("analysis"))
             state.store.set("record", record.as_dict())
             if replay := record.files.get("replay.json"):
@@ -125,36 +127,46 @@ def _as_inspects(name: str, score_name: str, arguments: dict[str, Any]) -> Task:
         async def score(state: TaskState, target: Target) -> Score:
             if (stored := state.store.get("record")) is None:
                 return Score.unscored(explanation="One of Inspect's limits stopped the sample.")
-            record = ours.scorer.model_validate(stored)
-            cells = cells_of(row := record.row())
+            record = our_task.scorer.model_validate(stored)
+            row = record.row()
+            numbers = {
+                column: cell
+                for column, cell in cells_of(row).items()
+                if isinstance(cell, int | float)
+            }
             return Score(
-                value=int(ours.ranking.value(row)),
+                value=int(our_task.ranking.value(row)),
                 explanation=", ".join(record.remarks),
-                metadata={key: cell for key, cell in cells.items() if isinstance(cell, int | float)}
-                | {"record": stored},
+                metadata=numbers | {"record": stored},
             )
 
         return score
 
-    dataset = [Sample(key, id=key) for key in samples]
+    dataset = [Sample(input=sample_id, id=sample_id) for sample_id in samples]
     return Task(dataset, solver=play(), scorer=scored(), config=_default_config())
 
 
 @metric(scores="unreduced")  # a reduced score keeps the metadata of its first epoch alone
 def figures(name: str) -> Metric:
-    """The figures of our own summary, over every epoch, named after their lines there."""
+    """Return an Inspect metric that gives the figures of our own summary for the task `name`.
+
+    They are computed over every epoch, and each is named after its line in that summary.
+    """
 
     def compute(scores: list[SampleScore]) -> dict[str, float]:
         from sokoban_ladder.tasks.registry import TASKS
         from sokoban_ladder.tasks.result_set import Result, ResultSet
 
-        ours, stored = TASKS[name], (found.score.metadata or {} for found in scores)
-        results = ResultSet(
-            Result.of(ours.scorer.model_validate(found["record"])) for found in stored if found
+        our_task = TASKS[name]
+        records = (
+            our_task.scorer.model_validate(sample.score.metadata["record"])
+            for sample in scores
+            if sample.score.metadata
         )
+        results = ResultSet(Result.of(record) for record in records)
         return {
             re.sub(r"\W+", "_", title.lower()): nan if value is None else value
-            for metric in ours.metrics
+            for metric in our_task.metrics
             for title, value in metric.numbers(results).items()
         }
 
@@ -162,19 +174,23 @@ def figures(name: str) -> Metric:
 
 
 def _strategy(prompt: object, prompt_file: str | None) -> str:
+    """Return the strategy that the user gave with -T prompt or -T prompt_file, if any."""
     if isinstance(prompt, dict):
         raise InputError("Inspect read the prompt as YAML; pass it with -T prompt_file=FILE")
-    text = None if prompt is None else _as_typed(prompt)
+    text = None if prompt is None else _rejoined(prompt)
     return read_strategy(text, expand_home(prompt_file) if prompt_file else None)
 
 
-def _as_typed(value: object) -> str:
-    """Inspect splits an argument at its commas."""
+def _rejoined(value: object) -> str:
+    """Return an argument as the user typed it, before Inspect split it at its commas."""
     return ",".join(map(str, value)) if isinstance(value, list | tuple | range) else str(value)
 
 
 class _InspectModel:
-    """This is Inspect's active model, asked as ours are. `usage` is what its answers have used."""
+    """An `_InspectModel` answers our requests with Inspect's active model.
+
+    `usage` adds up what its answers have used.
+    """
 
     def __init__(self, state: TaskState) -> None:
         self._state = state
@@ -182,7 +198,8 @@ class _InspectModel:
 
     async def ask(self, request: Request) -> Answer:
         messages = _messages_of(request)
-        output = self._state.output = await get_model().generate(messages)
+        output = await get_model().generate(messages)
+        self._state.output = output
         if output.empty:
             raise NoAnswerError("no choices")
         self._state.messages = [*messages, output.message]
@@ -201,16 +218,19 @@ class _InspectModel:
             latency_ms=round(1000 * (output.time or 0)),
         )
         answer = under_limit(answer, _fair_limit(call.config))
-        how = broke_off(completion, request)
-        self.usage = Usage.total([self.usage, Usage.of(answer, wasted=bool(how))])
-        if how:
-            raise NoAnswerError(how)
+        failure = broke_off(completion, request)
+        self.usage = Usage.total([self.usage, Usage.of(answer, wasted=bool(failure))])
+        if failure:
+            raise NoAnswerError(failure)
         return answer
 
 
 @dataclass(frozen=True)
 class _FairlyLimited:
-    """This wrapper ends a sample with an error if a limit that nobody chose spoiled an answer."""
+    """This wrapper raises InputError if an answer was cut off by a limit that the user never set.
+
+    The sample then ends with an error, so that the model is not blamed.
+    """
 
     model: OurModel
 
@@ -221,15 +241,17 @@ class _FairlyLimited:
         return answer
 
 
-def _as_ours(model: _InspectModel) -> OurModel:
+def _with_wrappers(model: _InspectModel) -> OurModel:
     """Return Inspect's model inside the wrappers that decide whose fault a bad answer is."""
     active = get_model()
     name = ModelName(active)
     checked: OurModel = model
     if name.api in _MAY_BE_OLLAMA and active.api.base_url:
         # An `openai-api` model's name starts with that of its service.
-        served = name.name.partition("/")[2] if name.api == "openai-api" else name.name
-        checked = ContextChecked(model, served, active.api.base_url, get=_get_json)
+        served_name = name.name.partition("/")[2] if name.api == "openai-api" else name.name
+        checked = ContextChecked(
+            model, name=served_name, base_url=active.api.base_url, get=_get_json
+        )
     return Resending(_FairlyLimited(checked))
 
 
@@ -245,26 +267,28 @@ async def _get_json(address: str) -> Any:
 
 
 def _messages_of(request: Request) -> list[ChatMessage]:
+    """Return a request's system prompt and messages as Inspect's chat messages."""
     messages: list[ChatMessage] = [ChatMessageSystem(content=request.system)]
     for message in request.messages:
-        kind = ChatMessageUser if message.role == "user" else ChatMessageAssistant
+        message_type = ChatMessageUser if message.role == "user" else ChatMessageAssistant
         images: list[Content] = [
             ContentImage(image=part.url) for part in message.parts if isinstance(part, Image)
         ]
         content = [*images, ContentText(text=message.text)]
-        messages.append(kind(content=content if images else message.text))
+        messages.append(message_type(content=content if images else message.text))
     return messages
 
 
 def _counts_of(output: ModelOutput) -> Counts:
+    """Return the tokens and dollars that Inspect reports for an output."""
     if not (usage := output.usage):
         return Counts()
     cache_read = usage.input_tokens_cache_read or 0
     cache_write = usage.input_tokens_cache_write or 0
-    taken = usage.input_tokens + cache_read + cache_write
+    input_tokens = usage.input_tokens + cache_read + cache_write
     return Counts(
-        input=taken,
-        output=max(usage.output_tokens, usage.total_tokens - taken),
+        input=input_tokens,
+        output=max(usage.output_tokens, usage.total_tokens - input_tokens),
         thinking=usage.reasoning_tokens,
         cache_read=cache_read,
         cache_write=cache_write,
@@ -282,11 +306,12 @@ def _stop_reason(output: ModelOutput, config: GenerateConfig) -> str:
 
 
 def _claudes_maximum(model: Model) -> int | None:
+    """Return the most tokens that a Claude model can write, or None for any other model."""
     return claude_named(model.name).max_tokens if is_claude(model.name) else None
 
 
 def _default_config() -> GenerateConfig:
-    """Return Claude's own maximum as the task's limit, since Inspect's default is lower."""
+    """Return a task's config. It raises Claude's token limit from Inspect's default to the most."""
     try:
         model = get_model()
     except ValueError:  # the task is being made before its model is chosen
@@ -295,10 +320,13 @@ def _default_config() -> GenerateConfig:
 
 
 def _fair_limit(config: GenerateConfig) -> int | None:
-    """Return the limit that a request had, unless that is only Inspect's default."""
+    """Return a request's limit on output tokens, or None if that is only Inspect's default.
+
+    The default does count as a limit if it is the most that the model can write.
+    """
     model = get_model()
-    unset = config.model_copy(update={"max_tokens": None})
-    default = model.api.max_tokens_for_config(unset) or model.api.max_tokens()
+    without_limit = config.model_copy(update={"max_tokens": None})
+    default = model.api.max_tokens_for_config(without_limit) or model.api.max_tokens()
     is_fair = (
         model.config.max_tokens
         or default != config.max_tokens

@@ -1,4 +1,4 @@
-"""Join the game to its levels."""
+"""This module joins the game to its levels: it checks a choice of levels, and starts episodes."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -37,7 +37,11 @@ from sokoban_ladder.rules.level import Level
 
 @dataclass(frozen=True)
 class Ladder:
-    """A checked choice of levels: a seed's at some difficulty, or a file's."""
+    """A ladder says which levels an episode has, and how they are shown and played.
+
+    The levels are generated from a seed at some `difficulty`, or else read from a `file`. `pick`
+    chooses among the file's levels, and `turns` is the number of turns allowed for each level.
+    """
 
     difficulty: Difficulty
     forms: Forms
@@ -69,9 +73,11 @@ class Ladder:
             if file and value is not None:
                 raise InputError(f"give `{name}=` or `levels=`, not both")
         if isinstance(turns, bool) or turns not in (None, *range(1, MAX_TURNS + 1)):
-            raise InputError(f"`turns=` is from 1 to {MAX_TURNS} for each level")
+            raise InputError(f"`turns=` must be from 1 to {MAX_TURNS} for each level")
         if fallback not in (None, "pusher"):
-            raise InputError("`fallback=` is pusher; without it, a turn with no usable reply waits")
+            raise InputError(
+                "`fallback=` must be pusher; without it, a turn with no usable reply waits"
+            )
         return cls(
             difficulty=Difficulty.chosen(variant, crates, pushes),
             forms=checked_forms(hide, board, reply),
@@ -83,39 +89,52 @@ class Ladder:
 
     @property
     def step_budget(self) -> int:
+        """Return the most moves that may be made on one level."""
         return self.turns * TURN_MOVES
 
     def collection(self, distinct: bool = False) -> Collection:
-        """The file's levels that can be played. Those that `pick` names must be."""
+        """Return the levels of the ladder's file that can be played.
+
+        Raises InputError if `pick` names one that cannot. `distinct` leaves out repeated levels,
+        unless levels were picked.
+        """
         assert self.file
         return playable_levels(
             self.file, self.step_budget, self.pick, distinct=distinct and not self.pick
         )
 
     def episode(self, seed: int | None, **settings: Any) -> tuple[Config, list[Level]]:
-        """One episode's config, and its levels if the seed does not give them."""
-        levels = (
-            self.file and playable_levels(self.file, self.step_budget, self.pick, MAX_LEVELS).levels
-        )
-        return self.config(seed_or_secret(seed), levels or (), **settings), levels or []
+        """Return one episode's config, and its levels if they come from a file.
+
+        With no seed, one is drawn. `settings` sets any other field of the config.
+        """
+        levels: list[Level] = []
+        if self.file:
+            levels = playable_levels(self.file, self.step_budget, self.pick, most=MAX_LEVELS).levels
+        return self.config(seed_or_secret(seed), levels, **settings), levels
 
     def config(self, seed: int, levels: Sequence[Level] = (), **settings: Any) -> Config:
-        """The config for these levels, or with none for the seed's."""
+        """Return the config of an episode on these levels, or on the seed's if none are given.
+
+        `settings` sets any other field of the config.
+        """
         settings = {
             **self.forms._asdict(),
             "fallback": self.fallback,
             "level_turn_cap": self.turns,
         } | settings
         if levels:
-            return ladder_config(seed, [it.tier for it in levels], levels_from="file", **settings)
+            tiers = [level.tier for level in levels]
+            return ladder_config(seed, tiers, levels_from="file", **settings)
         if not self.difficulty.is_leagues:
             settings |= {"variant": self.difficulty.name, "rungs": self.difficulty.rungs}
         return ladder_config(seed, self.difficulty.tiers, **settings)
 
 
 def checked_level_file(levels: AnyPath | None) -> Path | None:
+    """Return the option `levels` as a path, or None. Raises TypeError if it is not one path."""
     if not isinstance(levels, str | PathLike | None):
-        raise TypeError(f"levels= is the path of one file, not {type(levels).__name__}")
+        raise TypeError(f"levels= must be the path of one file, not {type(levels).__name__}")
     return None if levels is None else expand_home(levels)
 
 
@@ -129,25 +148,35 @@ def checked_forms(hide: str | Iterable[str], board: str | None, reply: str | Non
 
 
 def checked_form(form: str, forms: Any, name: str) -> Any:
+    """Return `form` if the Literal type `forms` allows it, or raise InputError.
+
+    `name` is the option's name, for the message.
+    """
     if form not in get_args(forms):
-        raise InputError(f"`{name}=` is one of {', '.join(get_args(forms))}; not {form!r:.40}")
+        raise InputError(f"`{name}=` must be one of {', '.join(get_args(forms))}; not {form!r:.40}")
     return form
 
 
 def _hints(hide: str | Iterable[str]) -> tuple[Hint, ...]:
+    """Return the hints that the option `hide` names, in their standard order."""
     if not isinstance(hide, Iterable):
-        raise TypeError(f"hide= names hints, from {', '.join(HINTS)}; it is not {hide!r}")
-    names = {name.strip() for name in (hide.split(",") if isinstance(hide, str) else hide)} - {""}
+        raise TypeError(f"hide= must name hints, from {', '.join(HINTS)}; not {hide!r}")
+    listed = hide.split(",") if isinstance(hide, str) else hide
+    names = {name.strip() for name in listed} - {""}
     if unknown := sorted(names.difference(HINTS)):
         raise InputError(f"`hide=`: unknown hint {unknown[0]!r}; choose from {', '.join(HINTS)}")
     return tuple(hint for hint in HINTS if hint in names)
 
 
 class LadderLevels:
-    """An episode's levels by index: those given, and then the seed's, each made when first due."""
+    """`LadderLevels` is called with an index, and returns the episode's level at that index.
+
+    The `given` levels come first. Any others are generated from the seed when first asked for.
+    """
 
     def __init__(self, config: Config, given: Sequence[Level] = ()) -> None:
-        self._config, self._levels = config, dict(enumerate(given))
+        self._config = config
+        self._levels = dict(enumerate(given))
 
     def __call__(self, index: int) -> Level:
         if index not in self._levels:
@@ -163,8 +192,9 @@ def new_episode(
     kind: PolicyKind = "scripted",
     **choice: Any,
 ) -> Episode:
-    """An episode to play turn by turn. With no seed one is drawn, and the results record it.
+    """Return a new episode for you to play turn by turn.
 
+    With no seed, one is drawn, and the results record it. `label` and `kind` describe the player.
     It also takes `crates`, `pushes`, `levels`, `pick`, `turns` and `hide`, as `run` does.
 
     >>> new_episode(seed=42).observation()["level"]["tier"]
@@ -176,13 +206,17 @@ def new_episode(
 
 
 def start_episode(config: Config, player: PlayerInfo, levels: Sequence[Level] = ()) -> Episode:
+    """Return a new episode on these levels, or on those of the config's seed if none are given."""
     return Episode(config, LadderLevels(config, levels), player)
 
 
 def puzzle_episode(
     seed: int, puzzle: Level, player: PlayerInfo, forms: Forms = AS_THE_GAME, **settings: Any
 ) -> Episode:
-    """An episode that ends after its first turn, and looks like any other until then."""
+    """Return an episode of one puzzle, which ends after its first turn.
+
+    Until then, the player cannot tell it from any other episode.
+    """
     config = ladder_config(
         seed, [puzzle.tier], levels_from="file", max_turns=1, **forms._asdict(), **settings
     )

@@ -1,8 +1,8 @@
-"""The options of each command and of its Python function, as a user gives them.
+"""This module declares the options of each command and its Python function, as a user gives them.
 
-Each option is declared once, with a `Flag` that says how the command line shows it. There it has
-the first type of its union. Nothing here is checked: `checked_options.py` makes values of these,
-and only those values go further.
+Each option is declared once, with a `Flag` that says how the command line shows it. On the command
+line, an option has the first type of its union. Nothing here is checked: `checked_options.py` makes
+values of these, and only those values go further.
 """
 
 from collections.abc import Iterable, Sequence
@@ -17,7 +17,7 @@ class Flag(NamedTuple):
 
     metavar: str | None  # the word that stands for its value in the help
     help: str
-    required: bool = False  # of a command, though its Python function can do without
+    required: bool = False  # on the command line, though the Python function may do without it
 
 
 AnyPath: TypeAlias = Path | str | PathLike[str]
@@ -62,7 +62,9 @@ ResumeOption = Annotated[
 ]
 RunFolder = Annotated[AnyPath | None, Flag("DIR", "By default, a new folder under runs/.")]
 ResultsFolder = Annotated[AnyPath | None, Flag("DIR", "Its folder, new or to go on in.")]
-RequiredFolder = Annotated[AnyPath | None, Flag("DIR", "Its folder, new or to go on in.", True)]
+RequiredFolder = Annotated[
+    AnyPath | None, Flag("DIR", "Its folder, new or to go on in.", required=True)
+]
 
 # The pace and the cost of the work, which change no result.
 Concurrency = Annotated[
@@ -234,7 +236,7 @@ class TuningOptions:
 class DatasetOptions(DifficultyOptions):
     """These are the options of `sokoban dataset`."""
 
-    out: Annotated[Path, Flag("FILE", "A new JSON Lines file.", True)]
+    out: Annotated[Path, Flag("FILE", "A new JSON Lines file.", required=True)]
     seeds: Annotated[str | None, Flag("LIST", "Every turn of these ladders: 7, 0..99, 1,5.")] = None
     puzzles: Annotated[int | None, Flag("N", "Single turns, to train on a reward.")] = None
     solutions: Annotated[

@@ -1,4 +1,4 @@
-"""The one loop: a dialogue gives an observation, and a policy decides on the reply."""
+"""This module holds the loop of all play: a dialogue gives observations, and a policy replies."""
 
 import asyncio
 from collections import Counter
@@ -16,12 +16,16 @@ from sokoban_ladder.policies.baselines import pusher
 from sokoban_ladder.policies.interfaces import Decision, Policy
 
 End = TypeVar("End")
-# It yields observations, is sent decisions, and knows no clock, network or folder.
+# A dialogue is a generator that yields observations, is sent decisions, and returns an `End`.
+# It knows no clock, network or folder.
 Dialogue: TypeAlias = Generator[Any, Decision[Any], End]
 
 
 async def converse(dialogue: Dialogue[End], policy: Policy[Any, Any]) -> tuple[End, Counter[Miss]]:
-    """What the dialogue ends with, and the policy's misses on the way."""
+    """Run a dialogue to its end, with a policy deciding the reply to each observation.
+
+    Return what the dialogue returns, and a count of the policy's unusable answers by their cause.
+    """
     misses = Counter[Miss]()
     try:
         observation = next(dialogue)
@@ -35,14 +39,20 @@ async def converse(dialogue: Dialogue[End], policy: Policy[Any, Any]) -> tuple[E
 
 
 class Listener:
+    """A listener is told of an episode's progress. This base class does nothing with it."""
+
     def level_started(self, episode: Episode) -> None:
-        pass
+        """React to the start of a level, before its first turn is asked for."""
 
     def turn_played(self, episode: Episode, turn: Turn) -> None:
-        pass
+        """React to a turn that has just been played."""
 
 
 def turns_of(episode: Episode, listener: Listener | None = None) -> Dialogue[None]:
+    """Yield an episode's observations, and play the decision that is sent back for each.
+
+    If the episode has a fallback, `pusher` plays any turn that has no usable reply.
+    """
     listener = listener or Listener()
     while not episode.done:
         if not episode.level_in_play().turns:
@@ -50,8 +60,10 @@ def turns_of(episode: Episode, listener: Listener | None = None) -> Dialogue[Non
         plan, misses = yield episode.observation()
         source = None
         if plan is None and episode.config.fallback:
-            plan, source = pusher(episode.observation()), Source.FALLBACK
-        listener.turn_played(episode, episode.play(plan, misses=misses, source=source))
+            plan = pusher(episode.observation())
+            source = Source.FALLBACK
+        turn = episode.play(plan, misses=misses, source=source)
+        listener.turn_played(episode, turn)
 
 
 async def play_episode(
@@ -62,11 +74,11 @@ async def play_episode(
     *,
     started: float | None = None,
 ) -> Exception | None:
-    """Play to the end, or until `seconds` after the loop's time `started`, by default now.
+    """Play an episode with a policy, and return the exception that broke it off, or else None.
 
-    Returns the exception if the episode ends as a fault.
-    Cancelled, it settles the episode as a fault first.
-    An AbortError or an InputError leaves it unsettled.
+    Play stops `seconds` after `started`, which is a time on the event loop's clock and by default
+    now. If play is cancelled, the episode is ended as a fault before the cancellation goes on. An
+    AbortError or an InputError is raised, and leaves the episode unfinished.
     """
     started = started or asyncio.get_running_loop().time()
     clock = asyncio.timeout_at(None if seconds is None else started + seconds)
