@@ -1,1 +1,4 @@
-"""The kinds of task. Each says what is played, and what is made of the results."""
+"""This package holds the tasks, each of which is a kind of measurement, and what they share.
+
+Start with `task.py`, which says what a task is. The four tasks are the subpackages.
+"""

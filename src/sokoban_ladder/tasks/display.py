@@ -1,23 +1,32 @@
-"""Figures as lines of text and as charts, the same for the terminal and the pages."""
+"""This module describes figures as table lines and charts, for both the terminal and the pages."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import pairwise
-from typing import NamedTuple, Self, TypeAlias
+from typing import NamedTuple, Self
 
 from sokoban_ladder.stats.intervals import Estimate, Share
 
-WHOLE, POINTS, PERCENT = ",.0f", ".2f", ".1%"
+# A `style` is a format for numbers, such as one of these.
+WHOLE = ",.0f"
+POINTS = ".2f"
+PERCENT = ".1%"
+
+_NO_UPPER_END = 1 << 16  # more than any number of pushes or moves
 
 
 def mean_text(estimate: Estimate, style: str) -> str:
+    """Return an estimate's mean as text, or a bound such as "above 3.0" if it has no mean."""
     if estimate.place is None:
         return "unknown"
-    side = "" if estimate.mean is not None else "below " if estimate.low is None else "above "
-    return side + format(estimate.place, style)
+    number = format(estimate.place, style)
+    if estimate.mean is not None:
+        return number
+    return f"below {number}" if estimate.low is None else f"above {number}"
 
 
 def means_text(estimates: Mapping[str, Estimate], style: str) -> str:
-    return ", ".join(f"{name} {mean_text(found, style)}" for name, found in estimates.items())
+    """Return several named means as text, such as "random 0.10, pusher 0.85"."""
+    return ", ".join(f"{name} {mean_text(estimate, style)}" for name, estimate in estimates.items())
 
 
 def with_interval(estimate: Estimate, style: str) -> str:
@@ -27,20 +36,22 @@ def with_interval(estimate: Estimate, style: str) -> str:
 
 
 def bands(*starts: int) -> dict[str, range]:
+    """Return consecutive ranges by their labels: `bands(1, 4, 6)` has "1-3", "4-5" and "6+"."""
     closed = {f"{low}-{end - 1}": range(low, end) for low, end in pairwise(starts)}
-    return closed | {f"{starts[-1]}+": range(starts[-1], 1 << 16)}
+    return closed | {f"{starts[-1]}+": range(starts[-1], _NO_UPPER_END)}
 
 
 class Line(NamedTuple):
-    """One row of a table of figures."""
+    """A `Line` is one row of a table of figures, with each cell as text."""
 
     name: str
     mean: str
     interval: str = ""
-    beside: str = ""
+    beside: str = ""  # a remark in the last column, such as the baselines' figures
 
     @classmethod
     def of(cls, name: str, estimate: Estimate, style: str = PERCENT, beside: str = "") -> Self:
+        """Return the table row that shows an estimate, with its numbers in the format `style`."""
         interval = ""
         if estimate.low is not None and estimate.high is not None:
             interval = f"{estimate.low:{style}} to {estimate.high:{style}}"
@@ -50,67 +61,82 @@ class Line(NamedTuple):
 
     @classmethod
     def counting(cls, name: str, share: Share) -> Self:
-        """Return the line of a share, with its count beside it."""
+        """Return the table row that shows a share, with a count such as "3 of 8" beside it."""
         return cls.of(name, share, beside=f"{share.count:,.0f} of {share.of:,}")
 
 
 class Axis(NamedTuple):
-    """One side of a chart, which takes in its `span` and the data. Any `bands` are its ticks."""
+    """An `Axis` describes the label, the range and the ticks of one axis of a chart."""
 
     label: str
-    span: Sequence[float] = ()
-    tick: str = "{x:,.10g}"
+    span: Sequence[float] = ()  # values that the axis must reach, even if the data do not
+    tick: str = "{x:,.10g}"  # the format of a tick's label
     is_logarithmic: bool = False
-    bands: Sequence[str] = ()
+    bands: Sequence[str] = ()  # labels for ticks at 0, 1, 2 and so on, in place of numbers
 
 
 def share_axis(label: str) -> Axis:
-    return Axis(label, (0, 1), "{x:.0%}")
+    """Return an axis that runs from 0% to 100%."""
+    return Axis(label, span=(0, 1), tick="{x:.0%}")
 
 
 SHARE = share_axis("share")
 
 
 class Point(NamedTuple):
-    """A mark on a chart. Its area follows its `size`. Either of its places may have an interval."""
+    """A `Point` is a mark on a chart. Either coordinate may have a confidence interval."""
 
     x: float | Estimate
     y: Estimate
     title: str = ""
-    size: float = 4
+    size: float = 4  # the mark's area grows with this
 
 
 class Curve(NamedTuple):
-    """Some points, joined unless it has a `line`. `style` is a folder's number or a baseline."""
+    """A `Curve` is one named series of points on a chart."""
 
     name: str
-    style: int | str
+    style: int | str  # a folder's number or a baseline's name, which decides how it is drawn
     points: list[Point]
-    line: Sequence[tuple[float, float]] | None = None
+    line: Sequence[tuple[float, float]] | None = None  # by default the line joins the points
 
 
-# A curve's name, style and values.
-Banded: TypeAlias = tuple[str, int | str, Mapping[str, Estimate]]
+class BandedSeries(NamedTuple):
+    """A `BandedSeries` holds one player's estimate in each band of difficulty, for a chart."""
+
+    name: str
+    style: int | str  # as in Curve
+    by_band: Mapping[str, Estimate]
 
 
 class Chart(NamedTuple):
-    """`name` is that of its files. With no `y`, each curve is one named row."""
+    """A `Chart` describes what a chart shows, and leaves the drawing to the reports."""
 
-    name: str
+    name: str  # the name of its image files
     x: Axis
-    y: Axis | None
+    y: Axis | None  # if None, each curve is drawn as one named row
     curves: list[Curve]
     note: str = ""
 
     @classmethod
-    def by_bands(cls, label: str, bands: Iterable[str], y: Axis, series: Sequence[Banded]) -> Self:
-        """Curves over bands of difficulty, set a little apart so that their intervals show."""
-        used = [band for band in bands if any(band in values for *_, values in series)]
-        x = Axis(label, (-0.4, len(used) - 0.6), bands=used)
-        folders = sum(isinstance(style, int) for _, style, _ in series)
-        apart, curves = min(0.05, 0.5 / folders), []
-        for name, style, values in series:
-            shift = apart * (style - (folders - 1) / 2) if isinstance(style, int) else 0
-            points = [Point(used.index(band) + shift, it, band) for band, it in values.items()]
-            curves += [Curve(name, style, points)] * bool(points)
-        return cls("by-length", x, y, curves)
+    def by_bands(
+        cls, label: str, bands: Iterable[str], y: Axis, series: Sequence[BandedSeries]
+    ) -> Self:
+        """Return a chart whose x axis, called `label`, has a tick for each band that has data.
+
+        The folders' curves are shifted a little sideways, so that their intervals do not overlap.
+        """
+        used_bands = [band for band in bands if any(band in each.by_band for each in series)]
+        x = Axis(label, span=(-0.4, len(used_bands) - 0.6), bands=used_bands)
+        folder_count = sum(isinstance(each.style, int) for each in series)
+        spacing = min(0.05, 0.5 / folder_count)
+        curves = []
+        for name, style, by_band in series:
+            shift = spacing * (style - (folder_count - 1) / 2) if isinstance(style, int) else 0
+            points = [
+                Point(x=used_bands.index(band) + shift, y=estimate, title=band)
+                for band, estimate in by_band.items()
+            ]
+            if points:
+                curves.append(Curve(name, style, points))
+        return cls(name="by-length", x=x, y=y, curves=curves)

@@ -1,4 +1,4 @@
-"""Puzzles: positions that need a plan, each in a room of its own."""
+"""This module makes the exam's puzzles: positions that need a plan, each in a room of its own."""
 
 from collections.abc import Iterator
 from enum import IntEnum
@@ -19,8 +19,9 @@ from sokoban_ladder.tasks.sample_id import LEVEL_GROUP, SampleId
 
 # Any change to which puzzle a seed and a number give needs a new version.
 PUZZLE_SET = "needs-a-plan v1"
-# Pushes from solved, and each band's share of the puzzles. About one turn's worth tells most
-# planners apart with the fewest requests, and far ones part the strongest: see `bench/exam.py`.
+# The share of the puzzles that lie in each band of pushes from solved. Puzzles that take about one
+# turn tell most players apart with the fewest requests, and longer ones tell the strongest apart.
+# `bench/exam.py` measures this.
 DISTANCES = {
     range(4, 6): 0.14,
     range(6, 9): 0.62,
@@ -28,12 +29,15 @@ DISTANCES = {
     range(13, 19): 0.045,
     range(19, 35): 0.025,
 }
-_ROOMS = 40  # that are tried for one puzzle
-_NEXT_ROOM = 1 << 24  # between their level indices
+_ROOMS_TRIED = 40  # for one puzzle, at most
+_ROOM_INDEX_STEP = 1 << 24  # between the level indices of those rooms
 
 
 class Series(IntEnum):
-    """The first level index for each use of puzzles, far above those of any other use."""
+    """A series is a range of level indices kept for one purpose, so that no two share a puzzle.
+
+    Each value is the first index of its range.
+    """
 
     EXAM = 1 << 40
     TRAINING = 2 << 40
@@ -44,70 +48,86 @@ class Series(IntEnum):
     SKILLS = 8 << 40
 
 
-@lru_cache(maxsize=1024)  # for further samples, and a tuning's further prompts
+@lru_cache(maxsize=1024)  # further epochs, and a tuning's further prompts, ask the same puzzles
 def puzzle_of(
     seed: int, number: int, series: Series = Series.EXAM, difficulty: Difficulty | None = None
 ) -> Level:
-    """A puzzle as a level that starts there. It is a pure function of its arguments.
+    """Return an exam puzzle as a level. The same arguments always give the same puzzle.
 
-    No shortcut earns over half of the most on it. At a difficulty that has no such position, it
-    is the one on which they earn least.
+    No shortcut (a scripted policy that does not plan) earns over half of the possible points on
+    it. If the difficulty offers no such position, return the one on which shortcuts earn least.
     """
     tried = []
-    for puzzle in _candidates(seed, series + number, number, difficulty):
+    for puzzle in _candidates(seed, index=series + number, number=number, difficulty=difficulty):
         if puzzle not in tried and all(share <= 0.5 for share in _shortcuts_shares(puzzle)):
             return puzzle
         tried.append(puzzle)
-    return min(tried, key=lambda it: max(_shortcuts_shares(it)))
+    return min(tried, key=lambda puzzle: max(_shortcuts_shares(puzzle)))
 
 
 def _candidates(
     seed: int, index: int, number: int, difficulty: Difficulty | None
 ) -> Iterator[Level]:
-    """Positions on levels' optimal lines. At any difficulty but the ladder's, levels' starts."""
-    indices = range(index, index + _ROOMS * _NEXT_ROOM, _NEXT_ROOM)
+    """Yield the positions that could become puzzle `number`, whose first level index is `index`.
+
+    At the ladder's difficulty they lie partway along shortest solutions of generated levels. At
+    any other difficulty they are the starts of generated levels.
+    """
+    level_indices = range(index, index + _ROOMS_TRIED * _ROOM_INDEX_STEP, _ROOM_INDEX_STEP)
     if difficulty and difficulty.name != "ladder":
         rung = difficulty.rungs[number % len(difficulty.rungs)]
-        yield from (generate_on(rung, seed, it) for it in indices)
+        for level_index in level_indices:
+            yield generate_on(rung, seed, level_index)
         return
     chance = Random(f"puzzle {seed} {index}").random  # the one method that Python keeps the same
-    band, rest = range(0), chance()
-    for band, share in DISTANCES.items():  # noqa: B007
-        if (rest := rest - share) < 0:
-            break
+    band = _band_at(chance())
     wanted = band[int(chance() * len(band))]
+    nearest_first = sorted(band, key=lambda distance: abs(distance - wanted))
     low, high = tier_of(wanted).band
-    for level in (
-        generate_on(Rung(LEAGUE_CRATES, max(low, wanted), high), seed, it) for it in indices
-    ):
-        for line in _optimal_lines(level):
-            for distance in sorted(band, key=lambda it: abs(it - wanted)):
-                if distance < len(line):
-                    yield Level(level.room, line[-1 - distance], tier_of(distance), distance)
+    rung = Rung(crates=LEAGUE_CRATES, low=max(low, wanted), high=high)
+    for level_index in level_indices:
+        level = generate_on(rung, seed, level_index)
+        for solution in _shortest_solutions(level):
+            for distance in nearest_first:
+                if distance < len(solution):
+                    start = solution[-1 - distance]
+                    yield Level(level.room, start, tier_of(distance), opt_pushes=distance)
 
 
-def _optimal_lines(level: Level) -> Iterator[list[Position]]:
-    """Two ways to solve a level in its fewest pushes, which take its crates in opposite orders."""
+def _band_at(draw: float) -> range:
+    """Return the band of `DISTANCES` that a uniform draw between 0 and 1 selects."""
+    for band, share in DISTANCES.items():
+        draw -= share
+        if draw < 0:
+            return band
+    return list(DISTANCES)[-1]  # rounding may leave the sum of the shares just short of 1
+
+
+def _shortest_solutions(level: Level) -> Iterator[list[Position]]:
+    """Yield the positions along two shortest solutions, which take crates in opposite orders."""
     table = Tablebase(level.room)
     for choice in (0, -1):
-        line = [level.start]
-        while best := table.best_pushes(line[-1]):
-            line.append(after_push(level.room, line[-1], best[choice]))
-        yield line
+        positions = [level.start]
+        while best_pushes := table.best_pushes(positions[-1]):
+            positions.append(after_push(level.room, positions[-1], best_pushes[choice]))
+        yield positions
 
 
 def _shortcuts_shares(puzzle: Level) -> Iterator[float]:
-    """What each shortcut earns, as a share of the most that any turn can."""
-    room, start, table = puzzle.room, puzzle.start, Tablebase(puzzle.room)
-    most = cache(lambda: table.most_progress(start, TURN_MOVES))
+    """Yield the points that each shortcut earns, as a share of the most that one turn can earn."""
+    room = puzzle.room
+    start = puzzle.start
+    table = Tablebase(room)
+    most_points = cache(lambda: table.most_progress(start, TURN_MOVES))  # slow, and often unneeded
     for shortcut in SHORTCUTS:
         turn = play_turn(room, start, shortcut.plan(room, start), TURN_MOVES)
-        left = table.pushes_left(turn.ticks[-1].after)
-        gain = 0 if left is None else puzzle.opt_pushes - left
-        yield gain / most() if gain > 0 else 0
+        pushes_left = table.pushes_left(turn.ticks[-1].after)
+        points = 0 if pushes_left is None else puzzle.opt_pushes - pushes_left
+        yield points / most_points() if points > 0 else 0
 
 
 def level_id(level: Level) -> SampleId:
-    """Return the id of a user's level, which is the same whatever its title or its place."""
-    drawing = ("" if level.room.is_ten_by_ten else "|").join(level.rows)
+    """Return the sample id of a user's level, which depends only on its board."""
+    separator = "" if level.room.is_ten_by_ten else "|"
+    drawing = separator.join(level.rows)
     return SampleId(LEVEL_GROUP, sha256(drawing.encode()).hexdigest()[:16])

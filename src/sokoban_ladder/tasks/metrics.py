@@ -1,4 +1,8 @@
-"""Metrics: each makes one figure of a folder's rows, and says how it is shown and compared."""
+"""This module holds the kinds of metric that tasks are built from.
+
+A metric computes one figure from a folder's rows, of which each scored sample has one. It also says
+how that figure is shown, and how it is compared between two folders.
+"""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass
@@ -23,80 +27,91 @@ from sokoban_ladder.tasks.pairing import Gap, Pair, gains_of
 from sokoban_ladder.tasks.result_set import ResultSet, Value
 from sokoban_ladder.tasks.summary import Figures
 
-Words: TypeAlias = Callable[[Figures], str]
+Words: TypeAlias = Callable[[Figures], str]  # a function that makes some text from a summary
 
 
-def _nothing(_: object) -> str:
+def _no_words(_: object) -> str:
     return ""
 
 
 @dataclass(frozen=True)
 class Metric(Generic[Figures]):
-    """A figure, which the summary holds under `key`. Words and charts may draw on any other."""
+    """A metric computes one figure of a task's summary, and says how it is shown and compared.
 
-    key: str
+    Its words and its chart get the whole summary, so they may use other metrics' figures too.
+    """
+
+    key: str  # the summary's field that holds the figure
     _: KW_ONLY
-    is_detail: bool = False  # its lines stand apart from the result
-    headline: Words[Figures] = _nothing
-    note: Words[Figures] = _nothing  # what a reader must know to read the result rightly
-    caveat: Words[Figures] = _nothing  # what else the result measures, which a verdict must say too
-    chart: Callable[[Sequence[tuple[str, Figures]]], Chart] | None = None
+    is_detail: bool = False  # its lines are listed apart from the main result
+    headline: Words[Figures] = _no_words  # the result in a few sentences
+    note: Words[Figures] = _no_words  # what a reader must know to read the result rightly
+    caveat: Words[Figures] = _no_words  # what else the result measures; a verdict says it too
+    chart: Callable[[Sequence[tuple[str, Figures]]], Chart] | None = None  # of named summaries
+    left_out: Callable[[ResultSet], str] = _no_words  # a sentence on the rows that it cannot count
 
-    left_out: Callable[[ResultSet], str] = _nothing  # a sentence on the rows that it cannot count
-    has_figure: ClassVar[bool] = True  # or else it only compares two folders
+    has_figure: ClassVar[bool] = True  # False for a metric that only compares two folders
 
     def figure(self, results: ResultSet) -> Any:
+        """Return the value that the summary stores under this metric's key."""
         raise NotImplementedError
 
     @property
     def name(self) -> str:
+        """Return what the metric is called in a table."""
         return self.key
 
     def lines(self, summary: Figures) -> Iterable[Line]:
+        """Return the table rows that show this metric's figure."""
         return ()
 
     def numbers(self, results: ResultSet) -> Mapping[str, float | None]:
-        """Its figure with no interval, for another framework's table."""
-        figure = self.figure(results) if self.has_figure else None
-        parts = figure if isinstance(figure, dict) else {self.name: figure}
-        prefix = f"{self.key} " if isinstance(figure, dict) else ""
-        return {
-            f"{prefix}{name}": part.mean
-            for name, part in parts.items()
-            if isinstance(part, Estimate)
-        }
+        """Return the figure's means by name, with no intervals, for a framework such as Inspect."""
+        if not self.has_figure:
+            return {}
+        figure = self.figure(results)
+        if isinstance(figure, dict):
+            parts = {f"{self.key} {name}": part for name, part in figure.items()}
+        else:
+            parts = {self.name: figure}
+        return {name: part.mean for name, part in parts.items() if isinstance(part, Estimate)}
 
     def contrast(self, before: ResultSet, after: ResultSet) -> Any:
-        """What it says of two folders' paired rows, with no verdict. None leaves it out."""
+        """Return how two folders differ on this metric, or None to leave it out of a comparison.
+
+        `before` is the baseline's results and `after` is the candidate's, in the same order.
+        A contrast only describes; the verdict comes from the task's ranking.
+        """
 
     def contrast_lines(self, contrast: Any) -> Iterable[Line]:
+        """Return the table rows that show what `contrast` returned."""
         return ()
 
 
 @dataclass(frozen=True)
 class Figure(Metric[Figures]):
-    """Any function of the rows."""
+    """A `Figure` is a metric that any given function computes from the results."""
 
-    of: Callable[[ResultSet], Any]
-    shown: Callable[[Any], Iterable[Line]] = lambda _: ()
+    compute: Callable[[ResultSet], Any]
+    to_lines: Callable[[Any], Iterable[Line]] = lambda _: ()  # the table rows for that value
 
     def figure(self, results: ResultSet) -> Any:
-        return self.of(results)
+        return self.compute(results)
 
     def lines(self, summary: Figures) -> Iterable[Line]:
-        return self.shown(getattr(summary, self.key))
+        return self.to_lines(getattr(summary, self.key))
 
 
 @dataclass(frozen=True)
 class ShareOf(Metric[Figures]):
-    """The sum of a count over the sum of what it is out of."""
+    """A `ShareOf` is a metric that divides the sum of the rows' `count` by that of `out_of`."""
 
     title: str
     count: Value
     out_of: Value = lambda _: 1
-    beside: Words[Figures] = _nothing
-    is_contrasted: bool = False
-    is_shown: bool = True  # or else another metric's lines have it
+    beside: Words[Figures] = _no_words  # a remark at the end of its table row
+    is_contrasted: bool = False  # a comparison of two folders gives its difference
+    is_shown: bool = True  # False if another metric's lines already show it
 
     @property
     def name(self) -> str:
@@ -112,16 +127,20 @@ class ShareOf(Metric[Figures]):
     def contrast(self, before: ResultSet, after: ResultSet) -> Estimate | None:
         if not self.is_contrasted:
             return None
-        totals = before.sums(self.out_of), after.sums(self.out_of)
-        olds, news = map(linearized, (before.sums(self.count), after.sums(self.count)), totals)
-        if not olds or not news:
+        old_totals = before.sums(self.out_of)
+        new_totals = after.sums(self.out_of)
+        old_shares = linearized(before.sums(self.count), old_totals)
+        new_shares = linearized(after.sums(self.count), new_totals)
+        if not old_shares or not new_shares:
             return Estimate()
-        differences = [new - old for old, new in zip(olds, news, strict=True)]
-        return mean_of(differences, -1, 1, step=1 / min(map(fmean, totals)))
+        differences = [new - old for old, new in zip(old_shares, new_shares, strict=True)]
+        step = 1 / min(fmean(old_totals), fmean(new_totals))
+        return mean_of(differences, least=-1, most=1, step=step)
 
     def contrast_lines(self, contrast: Estimate) -> Iterable[Line]:
         if self.is_shown:
-            yield Line.of(self.title, contrast, f"+{PERCENT}", "a plain 95% interval; no verdict")
+            remark = "a plain 95% interval; no verdict"
+            yield Line.of(self.title, contrast, style=f"+{PERCENT}", beside=remark)
 
 
 def shares(
@@ -130,47 +149,63 @@ def shares(
     count: Callable[..., float],
     out_of: Callable[..., float],
 ) -> dict[Any, Share]:
-    """A share for each group that occurs. The two functions take a row and a group."""
+    """Return, for each group, the sum of `count(row, group)` over that of `out_of(row, group)`.
 
-    def share(group: Any) -> Share:
+    A group whose total is 0 is left out.
+    """
+
+    def share_in(group: Any) -> Share:
         return results.share(lambda row: count(row, group), lambda row: out_of(row, group))
 
-    return {group: found for group in groups if (found := share(group)).of}
+    by_group = {group: share_in(group) for group in groups}
+    return {group: share for group, share in by_group.items() if share.of}
 
 
 def share_lines(title: Callable[[Any], str]) -> Callable[[Mapping[Any, Share]], list[Line]]:
-    return lambda found: [Line.counting(title(group), share) for group, share in found.items()]
+    """Return a function that makes a table row, named `title(group)`, of each group's share."""
+
+    def to_lines(by_group: Mapping[Any, Share]) -> list[Line]:
+        return [Line.counting(title(group), share) for group, share in by_group.items()]
+
+    return to_lines
 
 
 @dataclass(frozen=True)
 class PassAtK(Metric[Figures]):
-    """For each k, the share of puzzles that one of k samples gets right."""
+    """`PassAtK` gives, for each k, the share of puzzles with a right answer among k epochs."""
 
     is_right: Value
 
     def figure(self, results: ResultSet) -> dict[str, Share]:
         def share(k: int, missing: float | None) -> Share:
-            puzzles = results.values(self.is_right, missing).values()
-            chances = [pass_at(k, len(each), int(sum(each))) for each in puzzles if len(each) >= k]
-            return share_of(chances, [1] * len(chances))
+            chances = [
+                pass_at(k, samples=len(answers), right=int(sum(answers)))
+                for answers in results.values(self.is_right, missing).values()
+                if len(answers) >= k
+            ]
+            return share_of(chances, totals=[1] * len(chances))
 
-        most_samples = max(map(len, results.clusters.values()), default=0)
+        most_epochs = max(map(len, results.clusters.values()), default=0)
         return {
-            str(k): widened(share(k, missing=None), share(k, missing=0), share(k, missing=1))
-            for k in range(1, most_samples + 1)
+            str(k): widened(
+                seen=share(k, missing=None),
+                at_worst=share(k, missing=0),
+                at_best=share(k, missing=1),
+            )
+            for k in range(1, most_epochs + 1)
         }
 
     def lines(self, summary: Figures) -> Iterable[Line]:
-        found = getattr(summary, self.key)
-        shown = (k for k in range(2, len(found) + 1) if k.bit_count() == 1 or k == len(found))
-        return [
-            Line.of(
-                f"Right in one of {k} samples",
-                found[str(k)],
-                beside=counted(found[str(k)].of, "puzzle"),
-            )
-            for k in shown
-        ]
+        """Return a table row for k = 2, 4, 8 and so on, and for the largest k."""
+        by_k = getattr(summary, self.key)
+        largest_k = len(by_k)
+        lines = []
+        for k in range(2, largest_k + 1):
+            if k.bit_count() == 1 or k == largest_k:
+                share = by_k[str(k)]
+                puzzles = counted(share.of, "puzzle")
+                lines.append(Line.of(f"Right in one of {k} samples", share, beside=puzzles))
+        return lines
 
 
 @dataclass(frozen=True)
@@ -185,9 +220,9 @@ class Mean(Metric[Figures]):
     value: Callable[[Any], Any]  # of a row
     _: KW_ONLY
     style: str = POINTS  # a format, such as ".1f"
-    beside: Words[Figures] = _nothing
-    least: float = 0  # that the value can be
-    most: Value | None = None
+    beside: Words[Figures] = _no_words  # a remark at the end of its table row
+    least: float = 0  # the least that the value can be
+    most: Value | None = None  # the most that the value can be in a given row
     step: Callable[[ResultSet], float] = lambda _: 0  # the jump that one rare sample can make
 
     @property
@@ -201,6 +236,7 @@ class Mean(Metric[Figures]):
         return [Line.of(self.title, getattr(summary, self.key), self.style, self.beside(summary))]
 
     def estimate(self, results: ResultSet) -> Estimate:
+        """Return the mean of the rows' values, with its confidence interval."""
         known = results.where(lambda row: self.value(row) is not None)
         seen = self.mean_of(known, self.value)
         if not (self.most and known and results.missing):
@@ -213,43 +249,52 @@ class Mean(Metric[Figures]):
         return widened(seen, at_worst, at_best)
 
     def mean_of(self, results: ResultSet, value: Value, missing: float | None = None) -> Estimate:
-        """Return the mean of any value that is on this metric's scale, such as a baseline's."""
+        """Return the mean of any value that is on this metric's scale, such as a baseline's.
+
+        Missing answers count as `missing`, or are left out if that is None.
+        """
         most = fmean(results.means(self.most, missing) or [0]) if self.most else inf
-        return mean_of(results.means(value, missing), self.least, most, self.step(results))
+        means = results.means(value, missing)
+        return mean_of(means, least=self.least, most=most, step=self.step(results))
 
 
 @dataclass(frozen=True, kw_only=True)
 class Ranking(Mean[Figures]):
     """A ranking is the mean by which folders are compared. By default a row earns 0 or 1."""
 
-    words: str  # its name in a sentence
+    words: str  # its name in a sentence, such as "mean score"
     axis: Axis = SHARE
     style: str = PERCENT
     most: Value = lambda _: 1
     step: Callable[[ResultSet], float] = lambda _: 1
 
     def standing(self, results: ResultSet) -> Json:
-        """Return the figures that a ranking shows of one folder, by the fields of a Standing."""
+        """Return one folder's figures for a leaderboard, keyed by the fields of `Standing`."""
         return {"result": self.estimate(results)}
 
     def cost(self, results: ResultSet) -> float:
-        """Return what breaks a tie in a ranking. The lowest comes first."""
+        """Return the number that breaks a tie on a leaderboard. The lowest comes first."""
         return 0
 
     def difference(self, pairs: Sequence[Pair], alpha: float) -> Difference:
-        """Return the candidates' mean gain over the baselines, on what each pair shares."""
+        """Return the candidates' mean gain over the baselines, on the samples that pairs share.
+
+        `alpha` is the chance that the interval misses the true difference.
+        """
         everything = ResultSet.joined([results for pair in pairs for results in pair])
         most = max((self.most(result.row) for result in everything), default=0)
         gains = gains_of(pairs, self.value, self.least)
-        return Difference.of(gains, most - self.least, self.step(everything), alpha)
+        return Difference.of(
+            gains, widest=most - self.least, step=self.step(everything), alpha=alpha
+        )
 
     def gap(self, pairs: Sequence[Pair], alpha: float) -> Gap:
-        """Return that difference, with whatever else a comparison says of it."""
+        """Return the candidates' mean gain over the baselines, both as numbers and in words."""
         difference = self.difference(pairs, alpha)
-        return Gap(difference, with_interval(difference.estimate, f"+{self.style}"))
+        return Gap(difference, size=with_interval(difference.estimate, f"+{self.style}"))
 
     def progress(self, mean: float) -> str:
-        """Return how play is going in words, from the mean that the samples have earned."""
+        """Return the mean earned so far as text for a progress line, such as "mean score 12"."""
         return f"{self.words} {mean:{self.style}}"
 
 

@@ -1,4 +1,7 @@
-"""Two players' results side by side, puzzle by puzzle. A missing answer never helps its player."""
+"""This module pairs two players' results, puzzle by puzzle, so that they can be compared.
+
+A missing answer never helps its player. A cluster is the answers to one puzzle or episode.
+"""
 
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
@@ -11,7 +14,8 @@ from sokoban_ladder.stats.intervals import Estimate
 from sokoban_ladder.tasks.result_set import ResultSet, Value
 
 Values: TypeAlias = Mapping[str, Sequence[float]]  # by cluster; more is better
-Gain: TypeAlias = Callable[[Sequence[float], Sequence[float]], float]  # the baseline's come first
+# A gain says how far the candidate is ahead in one cluster. The baseline's values come first.
+Gain: TypeAlias = Callable[[Sequence[float], Sequence[float]], float]
 
 
 class Pair(NamedTuple):
@@ -22,63 +26,75 @@ class Pair(NamedTuple):
 
     @property
     def shared(self) -> list[str]:
-        """These are the clusters in which both have a score."""
+        """Return the names of the puzzles or episodes for which both folders have a score."""
         return [name for name in self.baseline.clusters if name in self.candidate.clusters]
 
 
 class TokenVerdict(Record):
-    """A token verdict says who needs fewer tokens, where a failure is dearer than any solution."""
+    """A token verdict says which of two players needs fewer tokens to solve the same puzzles.
 
-    verdict: Conclusion  # "better" if the candidate does
-    cheaper: int  # puzzles on which the candidate is
-    dearer: int
-    difference: (
-        Estimate  # the share of puzzles on which it is cheaper, less that on which it is not
-    )
+    A failure counts as costing more than any solution.
+    """
+
+    verdict: Conclusion  # "better" if the candidate needs fewer
+    cheaper: int  # the puzzles on which the candidate needs fewer
+    dearer: int  # the puzzles on which it needs more
+    difference: Estimate  # how often it needs fewer, less how often it needs more
 
 
 class Gap(NamedTuple):
-    """A gap is all that a task's ranking says of a candidate against a baseline."""
+    """A gap says how far a candidate is ahead of a baseline, by the metric that ranks a task."""
 
     difference: Difference
     size: str  # in words, with its interval
-    ratio: Estimate | None = None  # of two horizons
+    ratio: Estimate | None = None  # the candidate's horizon over the baseline's
     tokens: TokenVerdict | None = None
 
 
-def mean_gain(olds: Sequence[float], news: Sequence[float]) -> float:
-    return fmean(news) - fmean(olds)
+def mean_gain(baseline_values: Sequence[float], candidate_values: Sequence[float]) -> float:
+    """Return the mean of the candidate's values less the mean of the baseline's."""
+    return fmean(candidate_values) - fmean(baseline_values)
 
 
 def gains_of(pairs: Sequence[Pair], value: Value, least: float, gain: Gain = mean_gain) -> Gains:
-    """Return the candidates' gain in each cluster, as the mean over the pairs that share it.
+    """Return the candidates' gain on each puzzle, as the mean over the pairs that share it.
 
-    The pairs may all find the same puzzle hard, so the puzzle stays the unit.
+    The pairs may all find the same puzzle hard, so each puzzle counts once. `least` is the value
+    that a missing answer would have had at worst.
     """
-    seen, at_worst, at_best = [], [], []
+    seen = []
+    at_worst = []
+    at_best = []
     for baseline, candidate in pairs:
-        olds = baseline.values(value)
-        news = candidate.values(value)
-        seen.append((olds, news))
-        at_worst.append((olds, _at_worst(candidate, value, least, rival=olds)))
-        at_best.append((_at_worst(baseline, value, least, rival=news), news))
-    return Gains(_pooled(seen, gain), _pooled(at_worst, gain), _pooled(at_best, gain))
+        baseline_values = baseline.values(value)
+        candidate_values = candidate.values(value)
+        baseline_at_worst = _at_worst(baseline, value, least, rival=candidate_values)
+        candidate_at_worst = _at_worst(candidate, value, least, rival=baseline_values)
+        seen.append((baseline_values, candidate_values))
+        at_worst.append((baseline_values, candidate_at_worst))
+        at_best.append((baseline_at_worst, candidate_values))
+    return Gains(
+        seen=_pooled(seen, gain), at_worst=_pooled(at_worst, gain), at_best=_pooled(at_best, gain)
+    )
 
 
 def _at_worst(results: ResultSet, value: Value, least: float, rival: Values) -> Values:
     """Return a player's values, had each of its missing answers earned the least.
 
-    An answer whose board was not noted is taken to be to one on which the rival did best.
+    A missing answer whose board was not noted is assigned to a board where the rival did best.
     """
     values = results.values(value, missing=least)
-    unplaced = sum(missing.cluster is None for missing in results.missing)
-    unmatched = sorted(rival.keys() - values.keys(), key=lambda name: (max(rival[name]), name))
-    return values | {name: [least] for name in unmatched[::-1][:unplaced]}
+    without_board = sum(missing.cluster is None for missing in results.missing)
+    rivals_best_first = sorted(
+        rival.keys() - values.keys(), key=lambda name: (max(rival[name]), name), reverse=True
+    )
+    return values | {name: [least] for name in rivals_best_first[:without_board]}
 
 
 def _pooled(pairs: Sequence[tuple[Values, Values]], gain: Gain) -> list[float]:
+    """Return each cluster's mean gain over the pairs in which both players have values for it."""
     gains = defaultdict(list)
-    for olds, news in pairs:
-        for cluster in olds.keys() & news.keys():
-            gains[cluster].append(gain(olds[cluster], news[cluster]))
+    for baseline, candidate in pairs:
+        for cluster in baseline.keys() & candidate.keys():
+            gains[cluster].append(gain(baseline[cluster], candidate[cluster]))
     return [fmean(gains[cluster]) for cluster in sorted(gains)]

@@ -1,4 +1,4 @@
-"""Every task, by the name that a folder stores."""
+"""This module lists every task under the name that a folder of results stores."""
 
 from sokoban_ladder.tasks.episodes import EPISODES
 from sokoban_ladder.tasks.exam import EXAM

@@ -1,4 +1,8 @@
-"""The rows of a folder's scored samples, in clusters that are independent of one another."""
+"""This module holds the results of a folder's scored samples, from which metrics are computed.
+
+Results are grouped in clusters. A cluster is all the epochs of one puzzle or episode. Results
+within a cluster are not independent, so confidence intervals count clusters and not results.
+"""
 
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
@@ -12,11 +16,15 @@ from sokoban_ladder.stats.intervals import Share, share_of, widened
 from sokoban_ladder.tasks.sample_id import SampleId
 from sokoban_ladder.tasks.sample_records import TaskRecord
 
-Value: TypeAlias = Callable[[Any], float]  # of a row
+Value: TypeAlias = Callable[[Any], float]  # a function that reads one number from a row
 
 
 class Result(NamedTuple):
-    """All that reports need of a record, which is too large to keep for every sample."""
+    """A result is the part of a sample's record that reports need.
+
+    Whole records are too large to keep in memory for every sample. `TaskRecord` explains the
+    fields.
+    """
 
     id: SampleId
     cluster: str
@@ -32,6 +40,7 @@ class Result(NamedTuple):
 
     @classmethod
     def of(cls, record: TaskRecord) -> Self:
+        """Return the result that a record holds."""
         return cls(
             id=record.id,
             cluster=record.cluster,
@@ -56,16 +65,20 @@ class Missing(NamedTuple):
     pushes: int | None = None  # the length of its puzzle, where that matters and is known
 
 
-class ResultSet:
-    """A result set is some results, and the answers that are `missing` beside them.
+def _no_record(sample_id: SampleId) -> Any:
+    raise LookupError(f"this result set cannot read the record of {sample_id}")
 
-    `record` reads the whole record of a result, by its id.
+
+class ResultSet:
+    """A result set holds the results of scored samples, and lists the answers that are missing.
+
+    `record` is a function that reads the whole record of a result, given its id.
     """
 
     def __init__(
         self,
         results: Iterable[Result],
-        record: Callable[[SampleId], Any] = id,
+        record: Callable[[SampleId], Any] = _no_record,
         missing: Iterable[Missing] = (),
     ) -> None:
         self._results = list(results)
@@ -86,6 +99,7 @@ class ResultSet:
 
     @cached_property
     def clusters(self) -> dict[str, list[Any]]:
+        """Return the rows grouped by the puzzle or episode that they belong to."""
         rows = defaultdict(list)
         for result in self:
             rows[result.cluster].append(result.row)
@@ -93,25 +107,28 @@ class ResultSet:
 
     @property
     def begun(self) -> set[str]:
-        """These are the clusters that have a score or a missing answer."""
+        """Return the puzzles or episodes that were asked, whether or not they got a score."""
         return {*self.clusters, *(missing.cluster for missing in self.missing if missing.cluster)}
 
     @property
     def are_counted(self) -> bool:
-        """This is true if there are results, and the tokens of each are truly known."""
+        """Return True if there are results, and all their replies have exact token counts."""
         return bool(self) and all(result.usage.are_replies_counted for result in self)
 
     @cached_property
     def whole(self) -> "ResultSet":
-        """This is the same set with each result in the place of its row, to reach its usage."""
+        """Return a copy in which each row is the whole `Result`, so a metric can read its usage."""
         return ResultSet((result._replace(row=result) for result in self), missing=self.missing)
 
     def where(self, holds: Callable[[Any], object]) -> "ResultSet":
-        """Return the results whose rows pass a test. Missing answers, having none, go."""
+        """Return the results whose rows pass the test `holds`, without any missing answers."""
         return ResultSet((result for result in self if holds(result.row)), self.record)
 
     def among(self, clusters: Collection[str]) -> "ResultSet":
-        """Return the results of some clusters, in that order, so that two folders' rows pair up."""
+        """Return the results of the given puzzles or episodes, in the order given.
+
+        Two folders' rows then pair up. A missing answer whose board is unknown is always kept.
+        """
         places = {cluster: place for place, cluster in enumerate(clusters)}
         chosen = (result for result in self if result.cluster in places)
         kept = {None, *places}
@@ -122,7 +139,10 @@ class ResultSet:
         )
 
     def values(self, value: Value, missing: float | None = None) -> dict[str, list[float]]:
-        """Return each cluster's values. Missing answers count as `missing`, if that is given."""
+        """Return `value(row)` for every row, grouped by puzzle or episode.
+
+        Missing answers count as `missing`, or are left out if that is None.
+        """
         values = {cluster: [*map(value, rows)] for cluster, rows in self.clusters.items()}
         if missing is not None:
             for sample in self.missing:
@@ -130,31 +150,42 @@ class ResultSet:
         return values
 
     def sums(self, value: Value, missing: float | None = None) -> list[float]:
+        """Return the sum of `value(row)` for each puzzle or episode, over its epochs."""
         return [sum(values) for values in self.values(value, missing).values()]
 
     def means(self, value: Value, missing: float | None = None) -> list[float]:
+        """Return the mean of `value(row)` for each puzzle or episode, over its epochs."""
         return [fmean(values) for values in self.values(value, missing).values()]
 
     def share(self, count: Value, out_of: Value = lambda _: 1) -> Share:
-        """Return the sum of a count over the sum of what it is out of.
+        """Return the sum of `count(row)` over the sum of `out_of(row)`, with its interval.
 
-        Its interval holds whether the missing answers had counted for none or for all.
+        The interval holds whether the missing answers had all failed or had all succeeded.
         """
-        sizes = [out_of(result.row) for result in self]
-        counting = sum(map(bool, sizes))
-        seen = _share(self.sums(count), self.sums(out_of), counting)
-        if not (self.missing and counting):
+        row_totals = [out_of(result.row) for result in self]
+        row_count = sum(total != 0 for total in row_totals)
+        seen = _share(self.sums(count), self.sums(out_of), row_count)
+        if not (self.missing and row_count):
             return seen
-        size = fmean(sizes)
-        totals = self.sums(out_of, missing=size)
-        counting += len(self.missing)
-        at_worst = _share(self.sums(count, missing=0), totals, counting)
-        at_best = _share(self.sums(count, missing=size), totals, counting)
+        typical_total = fmean(row_totals)
+        totals = self.sums(out_of, missing=typical_total)
+        row_count += len(self.missing)
+        at_worst = _share(self.sums(count, missing=0), totals, row_count)
+        at_best = _share(self.sums(count, missing=typical_total), totals, row_count)
         return widened(seen, at_worst, at_best)
 
 
-def _share(counts: Sequence[float], totals: Sequence[float], rows: int) -> Share:
-    """Return the share in some clusters, whose `rows` may all agree and so count as one each."""
-    rows_each = rows / (sum(map(bool, totals)) or 1) or 1
-    share = share_of([part / rows_each for part in counts], [part / rows_each for part in totals])
-    return share.model_copy(update={"count": round(sum(counts), 3) + 0.0, "of": round(sum(totals))})
+def _share(counts: Sequence[float], totals: Sequence[float], row_count: int) -> Share:
+    """Return the share of successes, where cluster i had `counts[i]` out of `totals[i]`.
+
+    The clusters hold `row_count` rows in all. The epochs of one puzzle may all agree, so the
+    interval gives a cluster only the weight of one row.
+    """
+    cluster_count = sum(total != 0 for total in totals)
+    rows_per_cluster = row_count / max(cluster_count, 1) if row_count else 1
+    share = share_of(
+        counts=[count / rows_per_cluster for count in counts],
+        totals=[total / rows_per_cluster for total in totals],
+    )
+    unscaled = {"count": float(round(sum(counts), 3)), "of": round(sum(totals))}
+    return share.model_copy(update=unscaled)

@@ -1,4 +1,4 @@
-"""The identity of a sample, and the only code that knows how it is spelled in a folder."""
+"""This module holds a sample's id, and is the only code that knows how a folder spells it."""
 
 import re
 from dataclasses import dataclass, replace
@@ -29,7 +29,7 @@ class SampleId:
 
     @classmethod
     def parse(cls, folder_name: str) -> Self:
-        """Return the id that a folder's name spells. Raises ValueError for any other name."""
+        """Return the id that a folder's name spells, or raise ValueError if it spells none."""
         if not (parts := _FOLDER_NAME.fullmatch(folder_name)):
             raise ValueError(f"{folder_name!r} names no sample")
         epoch = int(parts["epoch"] or 1)
@@ -50,7 +50,7 @@ class SampleId:
 
     @property
     def index(self) -> int | None:
-        """Return which puzzle or seed of its group this is, or None if its board names it."""
+        """Return the number in the sample's folder name, or None for a level of a user's file."""
         if isinstance(self.number, str):
             return None
         return self.number + self.replacement * _REPLACEMENT_STEP
@@ -67,8 +67,9 @@ class SampleId:
         return self.in_epoch(1)
 
     def in_epoch(self, epoch: int) -> Self:
+        """Return the id of the same sample when it is asked for the `epoch`-th time."""
         return replace(self, epoch=epoch)
 
     def replaced(self) -> Self:
-        """Return the id of the puzzle that takes this one's place."""
+        """Return the id of the puzzle to ask instead, if the provider always rejects this one."""
         return replace(self, replacement=self.replacement + 1)

@@ -1,4 +1,4 @@
-"""`record.json`: what a folder keeps of one sample."""
+"""This module holds the formats in which a folder stores one sample, such as `record.json`."""
 
 import json
 from abc import abstractmethod
@@ -21,18 +21,23 @@ PUZZLE_PAGE = "puzzle.html"
 
 
 class MistakeRow(NamedTuple):
+    """A `MistakeRow` says how often a sample had one kind of mistake, and what that cost."""
+
     kind: str
     count: int  # type: ignore[assignment]
     points: float
     moves: float
 
     @classmethod
-    def of(cls, found: Finding) -> Self:
-        return cls(found.kind, found.count, found.points, found.moves)
+    def of(cls, finding: Finding) -> Self:
+        """Return the row for one finding of a diagnosis."""
+        return cls(
+            kind=finding.kind, count=finding.count, points=finding.points, moves=finding.moves
+        )
 
 
 class Totals(NamedTuple):
-    """What a sample's mistakes are out of."""
+    """`Totals` counts a sample's turns, moves and so on, to give each mistake a rate."""
 
     turns: int = 0
     replies: int = 0
@@ -43,31 +48,39 @@ class Totals(NamedTuple):
 
     @classmethod
     def of(cls, totals: dict[str, int]) -> Self:
-        return cls(*(totals.get(name, 0) for name in cls._fields))
+        """Return the totals that a diagnosis counted. Any that it lacks are 0."""
+        return cls(**{name: totals.get(name, 0) for name in cls._fields})
 
 
 class TaskRecord(Record):
-    """A sample that was played to its end. A task's scorer adds its own facts, and its row."""
+    """A task record is what `record.json` stores of a sample that was played to its end.
+
+    Each task's scorer is a subclass, which adds the task's own facts and its `row`.
+    """
 
     version: int = FOLDER_VERSION
-    key: str
+    key: str  # the sample's id
     status: str = "graded"
     settings_sha256: str | None = None
-    misses: dict[Miss, int]
+    misses: dict[Miss, int]  # how many replies were unusable, by cause
     usage: Usage
     files: dict[str, str] = Field({}, exclude=True, repr=False)  # to be written beside it
 
     @classmethod
     def judged(cls, facts: Json, folder: Path | None = None) -> Self:
-        """From a dialogue's facts, or from stored ones whose `analysis` is old."""
+        """Return the scored record for the `facts` that a sample's dialogue returned.
+
+        A stored record whose analysis is out of date is scored again in the same way. The `facts`
+        are then its fields, and `folder` is where it is stored.
+        """
         return cls.model_validate(facts)
 
     @abstractmethod
     def row(self) -> Any:
-        """A NamedTuple, whose fields are the CSV's columns.
+        """Return the sample's row in the task's CSV file, as a NamedTuple of its columns.
 
-        A field that is annotated with a heading is on the page too. One that is a NamedTuple is
-        spread into columns, and a list of them is a table of its own.
+        A field that is annotated with a heading is shown on the report's page too. A field that is
+        a NamedTuple is spread into columns, and a list of NamedTuples becomes a table of its own.
         """
 
     @property
@@ -76,39 +89,44 @@ class TaskRecord(Record):
 
     @property
     def name(self) -> str:
+        """Return what a report calls the sample, such as "puzzle 7"."""
         return self.id.words
 
     @property
     def pushes_to_solve(self) -> int | None:
-        """Return the length of its puzzle, if failures are to be shown from the shortest."""
+        """Return the fewest pushes that solve the puzzle, or None if the task does not say.
+
+        Reports use it to show the failures on the shortest puzzles first.
+        """
         return None
 
     @property
     def cluster(self) -> str:
-        """Results that share this are not independent."""
+        """Return the name of the puzzle or episode, which all of its epochs share."""
         return str(self.id.first)
 
     @property
     def link(self) -> str | None:
-        """From the folder to its page."""
+        """Return the address of the sample's page, relative to the folder of results, if any."""
         return None
 
     @property
     def remarks(self) -> list[str]:
-        """How it went, in words that other results may share."""
+        """Return short labels for how the sample went, such as "solved"."""
         return []
 
     @property
     def turns_without_reply(self) -> tuple[int, int]:
-        """How many, and of how many turns."""
-        return int(0 < self.usage.replies <= sum(self.misses.values())), 1
+        """Return the number of turns that had no usable reply, and the number of all turns."""
+        were_all_unusable = 0 < self.usage.replies <= sum(self.misses.values())
+        return int(were_all_unusable), 1
 
     def add_to(self, diagnosis: Diagnosis, folder: str) -> None:
-        """Count its mistakes, with links to what its `folder` holds."""
+        """Add the sample's mistakes to a diagnosis. `folder` is the sample's own, for links."""
 
 
 class PuzzleRecord(TaskRecord):
-    """The record of a reply on one board, which the viewer shows beside the solver's best."""
+    """A puzzle record is the record of a reply about one board, which the viewer can show."""
 
     policy: str
     board: tuple[str, ...] = Field(alias="rows")
@@ -116,24 +134,32 @@ class PuzzleRecord(TaskRecord):
 
     @classmethod
     def judged(cls, facts: Json, folder: Path | None = None) -> Self:
-        played = _without_analysis(cls).model_validate(facts | {"analysis": None})
-        record = cls(**dict(played) | {"analysis": played.analyze()})
-        data = json.dumps(record.presentation(), separators=(",", ":"))
-        return record.model_copy(update={"files": {"puzzle.js": f"window.puzzle = {data};\n"}})
+        # A record analyzes itself, so it is first built without its analysis.
+        unanalyzed = _without_analysis(cls).model_validate(facts | {"analysis": None})
+        fields = dict(unanalyzed) | {"analysis": unanalyzed.analyze()}
+        record = cls(**fields)
+        page_data = json.dumps(record.presentation(), separators=(",", ":"))
+        files = {"puzzle.js": f"window.puzzle = {page_data};\n"}
+        return record.model_copy(update={"files": files})
 
     @abstractmethod
     def analyze(self) -> Record:
-        """Today's analysis of its facts."""
+        """Judge the reply with the solver, and return the value for the `analysis` field."""
 
     @abstractmethod
     def shown(self) -> tuple[str, list[Json]]:
-        """What the page calls it, and its sides. One for each of the player's turns comes first."""
+        """Return a caption for the puzzle's page, and the boards that it shows side by side.
+
+        The first boards show the player's replies, one each. Any others show the solver's.
+        """
 
     @abstractmethod
-    def in_words(self) -> str: ...
+    def in_words(self) -> str:
+        """Return the board, the reply and how it was judged, as text for the terminal."""
 
     @property
     def why_unusable(self) -> str:
+        """Return the causes of the unusable replies in words, or "" if there were none."""
         return ", then ".join(miss.words for miss in self.misses)
 
     @property
@@ -141,26 +167,36 @@ class PuzzleRecord(TaskRecord):
         return f"{PUZZLE_PAGE}?task={self.key}"
 
     def link_from(self, folder: str) -> str:
+        """Return the address of the puzzle's page, given the path of the sample's own folder."""
         return str(PurePath(folder).parent.parent / self.link)
 
     def presentation(self) -> Json:
-        about, sides = self.shown()
-        name = self.name[:1].upper() + self.name[1:]
-        shown = {"name": name, "policy": self.policy, "about": about, "sides": sides}
-        return shown | {"opensAt": self.first_fault()}
+        """Return the data from which the viewer draws the puzzle's page."""
+        caption, sides = self.shown()
+        return {
+            "name": self.name[:1].upper() + self.name[1:],
+            "policy": self.policy,
+            "about": caption,
+            "sides": sides,
+            "opensAt": self.first_fault(),
+        }
 
     def first_fault(self) -> int:
-        """The move at which its page opens."""
+        """Return the move at which the reply first went wrong, or 0. The page opens there."""
         return 0
 
 
 @cache
 def _without_analysis(record: type[PuzzleRecord]) -> type[PuzzleRecord]:
+    """Return a subclass of a record's class whose `analysis` is None."""
     return create_model(record.__name__, __base__=record, analysis=(None, None))
 
 
 class Begun(Record):
-    """`begun.json` says which puzzle a sample is, from when it is asked until it has a score."""
+    """A `Begun` notes which puzzle a sample is, so that a missing answer can be accounted for.
+
+    It is stored as `begun.json` from when the sample is asked until it has a score.
+    """
 
     version: int = FOLDER_VERSION
     cluster: str
@@ -168,7 +204,10 @@ class Begun(Record):
 
 
 class ErrorRecord(Record):
-    """A sample that the provider, the agent's code or the harness broke. It has no score."""
+    """An error record is stored for a sample that failed with an error, and so has no score.
+
+    The error may be the provider's, the agent's or the harness's.
+    """
 
     version: int = FOLDER_VERSION
     status: Literal["error"] = "error"

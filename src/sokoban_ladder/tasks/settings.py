@@ -1,4 +1,4 @@
-"""What a folder's tasks were played under."""
+"""This module holds the settings under which a folder's samples were played, in `eval.json`."""
 
 from hashlib import sha256
 from typing import Any, Literal, Self
@@ -23,14 +23,18 @@ from sokoban_ladder.policies.interfaces import Player, PlayerKind
 from sokoban_ladder.policies.questions import Question
 
 OTHER_BOARDS = "other boards"  # the start of the name of a set of puzzles that a user gave
+# If one of these settings differs, other differences follow from it and are not worth listing.
 _DECISIVE: tuple[str, ...] = ("kind", "policy")
-_WORDS = {"prompt": "the prompt differs", "system": "the system prompt differs"}
+# These are stored with the settings, but no user chooses them.
+_DERIVED = ("format", "version", "systemSha256", "systemPromptSha256", "puzzleSet", "earlierStamps")
+# These settings are too long to quote.
+_DIFFERENCE_WORDS = {"prompt": "the prompt differs", "system": "the system prompt differs"}
 
 
 class Conditions(Record):
-    """The settings that a task chooses. `kind` is its name."""
+    """Conditions are the settings that say what is asked, whoever the player is."""
 
-    kind: str
+    kind: str  # the task's name
     variant: str
     hide: tuple[Hint, ...] = ()
     board: BoardForm | None = "game"  # None if answers from a file do not say
@@ -43,11 +47,12 @@ class Conditions(Record):
 
     @property
     def forms(self) -> Forms:
+        """Return how the player is asked: the hints hidden, and the form of board and reply."""
         return Forms(self.hide, self.board or "game", self.reply or "plan")
 
     @property
     def description(self) -> str:
-        """What is asked, such as "exam of seed 0 on needs-a-plan v1"."""
+        """Return what is asked in a few words, such as "exam of seed 0 on needs-a-plan v1"."""
         if self.puzzle_set:
             seed = "" if self.seed is None else f" of seed {self.seed}"
             variant = "" if self.variant == self.kind else f" ({self.variant})"
@@ -58,9 +63,9 @@ class Conditions(Record):
 
 
 class Settings(Conditions):
-    """`eval.json`: the conditions, and the player."""
+    """Settings say what was asked in a folder and who answered. `eval.json` stores them."""
 
-    hide: tuple[Hint, ...]  # with no default, since the stamp leaves those out
+    hide: tuple[Hint, ...]  # has no default here, so that `sha256` always includes it
     format: Literal["sokoban-ladder/eval"] = "sokoban-ladder/eval"
     version: int = FOLDER_VERSION
     policy: str
@@ -71,53 +76,59 @@ class Settings(Conditions):
     prompt: str | None = None
     system: str | None = None
     system_prompt_sha256: str | None = None
-    # The stamps that its records got before a token limit was set that changes none of them.
+    # Earlier values of `sha256` that records may carry. They date from before a change to the token
+    # limit that affected none of those records.
     earlier_stamps: tuple[str, ...] = Field((), exclude_if=lambda stamps: not stamps)
     # The release whose fitted horizon the folder keeps. It follows from `version`.
     fitted_by: str | None = Field(None, exclude=True)
 
     @classmethod
     def of(cls, conditions: Conditions, player: Player, question: Question[Any, Any]) -> Self:
+        """Return the settings for a player who is asked `question` under some conditions."""
         identity = player.identity(question)._asdict()
         return cls(**dict(conditions), **identity, model=player.info.model)
 
     @property
     def sha256(self) -> str:
-        """The stamp on records. A setting that is added later must not change it at its default."""
-        lasting = settings_to_stamp(self.model_dump(mode="json", exclude_defaults=True))
-        return sha256(to_json({"policy": self.policy} | lasting)).hexdigest()
+        """Return the hash of the settings, which is stamped on each record played under them.
+
+        Settings at their defaults are left out, so that adding a setting changes no old hash.
+        """
+        stamped = settings_to_stamp(self.model_dump(mode="json", exclude_defaults=True))
+        return sha256(to_json({"policy": self.policy} | stamped)).hexdigest()
 
     def with_token_limit(self, limit: int | None) -> Self:
-        """Return the same settings under another limit, which the records so far still fit."""
-        model = self.model and self.model.model_copy(update={"max_tokens": limit})
+        """Return these settings with another token limit, still accepting the earlier records."""
+        model = self.model.model_copy(update={"max_tokens": limit}) if self.model else None
         return self.model_copy(
             update={"model": model, "earlier_stamps": (*self.earlier_stamps, self.sha256)}
         )
 
     def flat(self) -> dict[str, Any]:
-        """The settings that a user chooses, with the model's among them."""
+        """Return the settings that a user chooses, with the model's, in one flat dictionary."""
         fields = self.as_dict()
-        fields = (fields.pop("model") or {}) | fields
-        derived = (
-            "format",
-            "version",
-            "systemSha256",
-            "systemPromptSha256",
-            "puzzleSet",
-            "earlierStamps",
-        )
-        return {name: value for name, value in fields.items() if name not in derived}
+        model_fields = fields.pop("model") or {}
+        all_fields = model_fields | fields
+        return {name: value for name, value in all_fields.items() if name not in _DERIVED}
 
     def differences(self, other: Self) -> list[str]:
-        """What keeps the two apart, in words. What only follows from the rest is left out."""
-        ours, theirs = self.flat(), other.flat()
-        differing = [key for key in ours if ours[key] != theirs.get(key)]
-        differing = [key for key in _DECISIVE if key in differing][:1] or differing
+        """Return a phrase for each setting in which `other` differs from these stored settings.
+
+        The phrases call these settings "there" and `other` "here". If the task or the player
+        differs, only that is mentioned.
+        """
+        stored = self.flat()
+        given = other.flat()
+        differing = [key for key in stored if stored[key] != given.get(key)]
+        if decisive := [key for key in _DECISIVE if key in differing]:
+            differing = decisive[:1]
         if not differing and self.seed is None and self.puzzle_set != other.puzzle_set:
             return ["the levels differ"]
-        names = {"policy": "model" if self.model and other.model else "policy"}
-        return [
-            _WORDS.get(key)
-            or f"{names.get(key, key)} is {ours[key]!r} there, {theirs.get(key)!r} here"
-            for key in differing
-        ]
+
+        def in_words(key: str) -> str:
+            if key in _DIFFERENCE_WORDS:
+                return _DIFFERENCE_WORDS[key]
+            name = "model" if key == "policy" and self.model and other.model else key
+            return f"{name} is {stored[key]!r} there, {given.get(key)!r} here"
+
+        return [in_words(key) for key in differing]

@@ -1,4 +1,4 @@
-"""`summary.json`: the figures that every task has, and those of its own metrics."""
+"""This module holds the part of `summary.json` that is the same for every task."""
 
 from collections.abc import Iterator
 from math import isclose
@@ -38,7 +38,7 @@ class Summary(Record):
     seed: int | None
     puzzle_set: str | None
     fitted_by: str | None = Field(exclude_if=lambda release: release is None)
-    thought_anyway: bool  # although its effort was none
+    thought_anyway: bool  # the model used thinking tokens although its effort was none
     collection: Coverage | None
     stale: bool  # written when a command began; it has not yet ended, or was killed
     errors: int
@@ -64,7 +64,10 @@ class Summary(Record):
 
     @classmethod
     def keeping_fit(cls, figures: Json, stored: Json) -> "Summary":
-        """Return the summary of a folder that keeps some `stored` figures. Only a horizon does."""
+        """Return a summary of `figures` that keeps what an earlier release fitted and `stored`.
+
+        Only the horizon was ever fitted, so other tasks ignore `stored`.
+        """
         return cls(**figures)
 
     @property
@@ -73,6 +76,7 @@ class Summary(Record):
         return (self.puzzle_set or "").startswith(OTHER_BOARDS)
 
     def reply_lines(self) -> Iterator[Line]:
+        """Yield the table rows on unusable replies, latency and cost, if any request was made."""
         if not self.requests:
             return
         yield Line.of("Turns with no usable reply", self.fallback_turns)
@@ -84,33 +88,42 @@ class Summary(Record):
         yield from self.cost_lines()
 
     def cost_lines(self) -> Iterator[Line]:
+        """Yield the table rows on the tokens and dollars that were spent."""
+        unreported = self.unreported_requests if self.total_tokens or self.dollars else 0
+        notes = [counted(self.requests, "request")]
+        if self.wasted_requests:
+            notes.append(f"{self.wasted_requests:,} gave no reply to play")
+        if self.uncounted_requests:
+            notes.append(
+                f"estimated for {self.uncounted_requests:,}, which the provider did not count"
+            )
+        if unreported:
+            notes.append(f"the agent did not say what {unreported:,} used")
         tokens = "unknown" if self.total_tokens is None else f"{self.total_tokens:,}"
-        guessed, wasted = self.uncounted_requests, self.wasted_requests
-        silent = self.unreported_requests if self.total_tokens or self.dollars else 0
-        notes = [
-            counted(self.requests, "request"),
-            wasted and f"{wasted:,} gave no reply to play",
-            guessed and f"estimated for {guessed:,}, which the provider did not count",
-            silent and f"the agent did not say what {silent:,} used",
-        ]
-        yield Line(
-            "Tokens paid for, in all", tokens, beside="; ".join(str(note) for note in notes if note)
-        )
+        yield Line("Tokens paid for, in all", tokens, beside="; ".join(notes))
+
         if self.thinking_tokens is not None:
             yield Line("Of those, thinking", f"{self.thinking_tokens:,}")
-        name = "Dollars, estimated" if self.dollars_estimated else "Dollars, in all"
-        if silent:
+
+        if unreported:
             name = "Dollars, at least"
+        elif self.dollars_estimated:
+            name = "Dollars, estimated"
+        else:
+            name = "Dollars, in all"
         yield Line(name, dollars_text(self.dollars), beside=self._pricing())
 
     def _pricing(self) -> str:
+        """Return a remark on how the dollars were worked out."""
         if not self.total_tokens:
             return ""
         if self.dollars is None:
             return "no price is known; see --price"
-        flat = self.price and self.price.of(self.input_tokens or 0, self.output_tokens or 0)
-        is_flat = flat is not None and isclose(flat, self.dollars)
-        return f"at {self.price}" if is_flat else "each answer priced as it came"
+        if self.price:
+            at_one_price = self.price.of(self.input_tokens or 0, self.output_tokens or 0)
+            if isclose(at_one_price, self.dollars):
+                return f"at {self.price}"
+        return "each answer priced as it came"
 
 
 Figures = TypeVar("Figures", bound=Summary)  # the summary of one task

@@ -53,12 +53,13 @@ class Sample(Generic[Input]):
     input: Callable[[], Input]
 
     def in_epoch(self, epoch: int) -> Self:
+        """Return the same sample, to be asked for the `epoch`-th time."""
         return replace(self, id=self.id.in_epoch(epoch))
 
 
 @dataclass(frozen=True, eq=False)
 class Given(Generic[Input]):
-    """A `Given` is a sample's `input` where the value is at hand, and need not be made."""
+    """A `Given` is a function that returns a fixed value, for an `input` that already exists."""
 
     value: Input
 
@@ -81,8 +82,9 @@ class SampleSet(Generic[Input]):
         return [sample.id for sample in self.samples]
 
     def in_epochs(self, epochs: int) -> Self:
-        """Return the set with every sample asked so many times, one whole epoch after another."""
-        epochs = checked_count(epochs, "samples", min(MAX_EPOCHS, MAX_SAMPLES // len(self.samples)))
+        """Return the set with every sample asked `epochs` times, one whole epoch after another."""
+        most_epochs = min(MAX_EPOCHS, MAX_SAMPLES // len(self.samples))
+        epochs = checked_count(epochs, "samples", most_epochs)
         repeated = [
             sample.in_epoch(epoch) for epoch in range(1, epochs + 1) for sample in self.samples
         ]
@@ -90,6 +92,7 @@ class SampleSet(Generic[Input]):
 
 
 def _puzzle_number(sample_id: SampleId) -> Json:
+    """Return the CSV column that says which puzzle a row belongs to."""
     return {"puzzle": sample_id.number if sample_id.index is None else sample_id.index}
 
 
@@ -104,36 +107,39 @@ class Task(Generic[Choice, Input, Figures]):
     metrics: Metrics[Figures]
     summary: type[Figures]  # with a field for each metric's figure
     unit: str = "puzzle"  # its plural names the samples' folder and their table
-    id_columns: Callable[[SampleId], Json] = _puzzle_number  # which say in a CSV what a row is of
+    id_columns: Callable[[SampleId], Json] = _puzzle_number  # the CSV columns that name a sample
     has_diagnosis: bool = False  # its records count mistakes, which add up over folders
     takes_boards: bool = False  # a file of answers may draw its puzzles, and need not name them
     is_slow_to_make: bool = False  # a sample's input may take seconds
-    begun: Callable[[Sample[Input]], Begun] | None = None  # which puzzle it is, if no id tells
+    # A task whose results are paired by board, and not by id, notes a sample's board with this.
+    begun: Callable[[Sample[Input]], Begun] | None = None
 
     @property
     def ranking(self) -> Ranking[Figures]:
+        """Return the metric by which the task's players are ranked and compared."""
         return self.metrics[0]
 
     def first_observation(self, sample: Sample[Input]) -> Any:
+        """Return what a player is shown first when it is asked this sample."""
         return next(self.dialogue(sample, PlayerInfo()))
 
     @contextmanager
     def made_ahead(self, samples: Sequence[Sample[Input]]) -> Iterator[Sequence[Sample[Input]]]:
-        """Yield the same samples, while their puzzles are made in order on every core."""
+        """Yield the same samples, while background threads generate their puzzles in order."""
         if not self.is_slow_to_make:
             yield samples
             return
         makers = dict.fromkeys(sample.input for sample in samples)
         with closing(Worker(threads=min(cores(), len(makers)))) as workers:
-            made = {make: workers.submit(make) for make in makers}
+            futures = {make: workers.submit(make) for make in makers}
             try:
-                yield [replace(sample, input=made[sample.input].result) for sample in samples]
+                yield [replace(sample, input=futures[sample.input].result) for sample in samples]
             finally:
-                for future in made.values():
+                for future in futures.values():
                     future.cancel()
 
     async def until_made(self, sample: Sample[Input]) -> None:
-        """Wait for a sample's puzzle, without holding up the answers to other samples."""
+        """Wait until a sample's puzzle is generated, without blocking the other samples."""
         if self.is_slow_to_make:
             with closing(Worker()) as worker:
                 await worker.call(sample.input)
@@ -148,7 +154,7 @@ class Task(Generic[Choice, Input, Figures]):
     def facts_of_reply(
         self, sample: Sample[Input], player: PlayerInfo, decision: Decision[Any]
     ) -> Json:
-        """Return the facts for the scorer, for a dialogue of one turn whose reply is at hand."""
+        """Return the facts for the scorer, given the only reply of a dialogue of one turn."""
         dialogue = self.dialogue(sample, player)
         next(dialogue)
         try:

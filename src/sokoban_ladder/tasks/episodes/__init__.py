@@ -1,4 +1,4 @@
-"""The evaluation: whole episodes, on seeds or on a file's levels."""
+"""This package holds the evaluation, a task of whole episodes on seeds or on a file's levels."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -19,7 +19,10 @@ from sokoban_ladder.tasks.task import MAX_SAMPLES, Given, Sample, SampleSet, Tas
 
 
 class EpisodeChoice(NamedTuple):
-    """An episode choice is a ladder with the seeds to play it on, or with none if it has a file."""
+    """An episode choice says which episodes are played: one for each seed on a ladder.
+
+    If the ladder has a file of levels, there are no seeds, and each level is an episode.
+    """
 
     ladder: Ladder
     seeds: Sequence[int]
@@ -33,13 +36,16 @@ class Game(NamedTuple):
 
 
 def _samples(choice: EpisodeChoice) -> SampleSet[Game]:
+    """Return a sample for each episode, with the conditions that the folder stores."""
     ladder = choice.ladder
     levels, coverage = ladder.collection(distinct=True) if ladder.file else ([], None)
     if len(levels) + len(choice.seeds) > MAX_SAMPLES:
         raise InputError(f"an evaluation has at most {MAX_SAMPLES:,} episodes")
-    games = {SampleId(SEED_GROUP, seed): Game(ladder.config(seed), ()) for seed in choice.seeds}
+    games = {
+        SampleId(SEED_GROUP, seed): Game(ladder.config(seed), levels=()) for seed in choice.seeds
+    }
     for level in levels:
-        games.setdefault(level_id(level), Game(ladder.config(0, [level]), [level]))
+        games.setdefault(level_id(level), Game(ladder.config(0, [level]), levels=[level]))
     config = next(iter(games.values())).config
     conditions = Conditions(
         kind="episodes",
@@ -62,6 +68,7 @@ def _samples(choice: EpisodeChoice) -> SampleSet[Game]:
 
 
 def _whole_episode(sample: Sample[Game], player: PlayerInfo) -> Dialogue[Json]:
+    """Ask the player for turns until the episode ends, and return the finished episode."""
     config, levels = sample.input()
     episode = start_episode(config, player, levels)
     yield from turns_of(episode)
@@ -69,6 +76,7 @@ def _whole_episode(sample: Sample[Game], player: PlayerInfo) -> Dialogue[Json]:
 
 
 def _id_columns(sample_id: SampleId) -> Json:
+    """Return the CSV columns that say which episode a row belongs to."""
     return {"episode": str(sample_id), "seed": sample_id.index}
 
 

@@ -1,4 +1,4 @@
-"""A scored episode, and its rows."""
+"""This module scores a finished episode, and holds the record that is stored of it."""
 
 from pathlib import Path
 from typing import Annotated, NamedTuple, Self
@@ -27,38 +27,52 @@ from sokoban_ladder.tasks.sample_records import MistakeRow, TaskRecord, Totals
 
 
 class Baseline(Record):
-    """How a scripted policy does on an episode's levels."""
+    """A `Baseline` says how a scripted policy does on an episode's levels."""
 
     score: int
     solved: list[bool]
 
     @classmethod
     def of(cls, results: Results) -> Self:
+        """Return the score and the solved levels in an episode's results."""
         solved = [outcome is Outcome.SOLVED for outcome in results.level_outcome]
         return cls(score=results.scores[0], solved=solved)
 
     @classmethod
-    def beside(cls, episode: Episode, script: Script) -> Self:
-        episode = Episode(episode.config, episode.level_at, PlayerInfo())
-        episode.is_hashed = False
-        seen = set[tuple[int, Position]]()
-        while not episode.done:
+    def played_by(cls, script: Script, episode: Episode) -> Self:
+        """Play an episode's levels afresh with a scripted policy, and return how it did."""
+        fresh = Episode(episode.config, episode.level_at, PlayerInfo())
+        fresh.is_hashed = False
+        visited = set[tuple[int, Position]]()
+        while not fresh.done:
+            position = fresh.level_in_play().position
+            place = (len(fresh.plays), position)
             # A script that comes back to a board goes round again, which earns what waiting does.
-            position = episode.level_in_play().position
-            is_stuck = (place := (len(episode.plays), position)) in seen
-            seen.add(place)
-            episode.play(None if is_stuck else script(episode.observation()))
-        return cls.of(episode.settled())
+            plan = None if place in visited else script(fresh.observation())
+            visited.add(place)
+            fresh.play(plan)
+        return cls.of(fresh.settled())
+
+
+def _optimal_baseline(run: Run) -> Baseline:
+    """Return how perfect play does on a run's levels."""
+    levels = run.analysis.levels
+    # Unless a level is too long to solve, the analysis has the answer and nothing need be played.
+    if any(level.opt_moves > run.episode.config.step_budget for level in levels):
+        return Baseline.played_by(optimal, run.episode)
+    return Baseline(score=run.analysis.perfect_score, solved=[True] * len(levels))
 
 
 class LevelRow(NamedTuple):
-    level: int
+    """A `LevelRow` is one level's row in an evaluation's table of levels."""
+
+    level: int  # counted from 1
     points: int
     tick_to_see: int  # its fatal push, or else its first move
     pusher_solved: bool
     straight_solved: bool
     optimal_solved: bool
-    # The rest is its analysis.
+    # The other fields are copied from the level's `LevelAnalysis`.
     title: str
     tier: Tier
     opt_pushes: int
@@ -81,6 +95,8 @@ class LevelRow(NamedTuple):
 
 
 class EpisodeRow(NamedTuple):
+    """An `EpisodeRow` is one episode's row in `episodes.csv`."""
+
     title: str
     score: Annotated[int, "Score"]
     perfect_score: int
@@ -99,7 +115,7 @@ class EpisodeRow(NamedTuple):
 
 
 class EpisodeRecord(TaskRecord):
-    """A scored episode."""
+    """An episode record holds an episode's results and analysis, and how three baselines did."""
 
     status: str = "scored"
     results: Results
@@ -110,36 +126,39 @@ class EpisodeRecord(TaskRecord):
 
     @model_validator(mode="after")
     def _is_of_one_episode(self) -> Self:
-        found, results = self.analysis, self.results
-        lists = {key: it for key, it in results.as_dict().items() if key.startswith("level")}
-        for name, values in (lists | {"pusher.solved": self.pusher.solved}).items():
+        """Raise ValueError unless the record's parts agree on the levels and the score."""
+        results = self.results
+        by_level = {
+            key: value for key, value in results.as_dict().items() if key.startswith("level")
+        }
+        by_level["pusher.solved"] = self.pusher.solved
+        for name, values in by_level.items():
             if isinstance(values, list) and len(values) != results.level_count:
                 raise ValueError(f"{name} has {len(values)} of {results.level_count} levels")
-        outcomes = [level.outcome for level in found.levels]
-        if (outcomes, [found.score]) != (results.level_outcome, results.scores):
+        outcomes = [level.outcome for level in self.analysis.levels]
+        if outcomes != results.level_outcome or [self.analysis.score] != results.scores:
             raise ValueError("its analysis and its results differ")
         return self
 
     @classmethod
     def judged(cls, facts: Json, folder: Path | None = None) -> Self:
-        facts = dict(facts)
-        run = load_replay(folder) if folder else Run(facts.pop("episode"))
-        episode, found = run.episode, run.analysis
-        if not folder:
-            results = episode.settled()
-            is_pushers = (
-                episode.player == PlayerInfo(label="pusher") and not facts["usage"].requests
-            )
-            baseline = Baseline.of(results) if is_pushers else Baseline.beside(episode, pusher)
-            facts |= {"results": results, "pusher": baseline}
-        elif run.results != facts["results"]:
-            raise InputError(f"{folder}: its replay and its record are of different episodes")
-        best = Baseline(score=found.perfect_score, solved=[True] * len(found.levels))
-        if any(level.opt_moves > episode.config.step_budget for level in found.levels):
-            best = Baseline.beside(episode, optimal)
-        baselines = {"optimal": best, "straight": Baseline.beside(episode, straight)}
-        files = {name: text for name, text in run.files.items() if name != RESULTS}
-        return cls.model_validate(facts | baselines | {"analysis": found, "files": files})
+        fields = dict(facts)
+        if folder:
+            run = load_replay(folder)
+            if run.results != fields["results"]:
+                raise InputError(f"{folder}: its replay and its record are of different episodes")
+        else:
+            run = Run(fields.pop("episode"))
+            fields["results"] = run.episode.settled()
+            if run.episode.player == PlayerInfo(label="pusher") and not fields["usage"].requests:
+                fields["pusher"] = Baseline.of(fields["results"])  # the player is that baseline
+            else:
+                fields["pusher"] = Baseline.played_by(pusher, run.episode)
+        fields["analysis"] = run.analysis
+        fields["optimal"] = _optimal_baseline(run)
+        fields["straight"] = Baseline.played_by(straight, run.episode)
+        fields["files"] = {name: text for name, text in run.files.items() if name != RESULTS}
+        return cls.model_validate(fields)
 
     @property
     def name(self) -> str:
@@ -147,8 +166,8 @@ class EpisodeRecord(TaskRecord):
 
     @property
     def link(self) -> str:
-        ticks = (level.fatal_tick for level in self.analysis.levels)
-        return f"episodes/{self.key}/{PAGE}#tick={next(filter(None, ticks), 0)}"
+        fatal_ticks = (level.fatal_tick for level in self.analysis.levels if level.fatal_tick)
+        return f"episodes/{self.key}/{PAGE}#tick={next(fatal_ticks, 0)}"
 
     @property
     def remarks(self) -> list[str]:
@@ -159,31 +178,50 @@ class EpisodeRecord(TaskRecord):
         return self.results.fallback_turns, self.results.turns_played
 
     def add_to(self, diagnosis: Diagnosis, folder: str) -> None:
-        found = self.analysis
-        diagnosis.add_findings(found.diagnosis, found.totals, self.name, f"{folder}/{PAGE}")
+        diagnosis.add_findings(
+            self.analysis.diagnosis,
+            self.analysis.totals,
+            episode=self.name,
+            page=f"{folder}/{PAGE}",
+        )
 
     def row(self) -> EpisodeRow:
-        found, results = self.analysis, self.results
-        levels = [*map(self._level_row, range(len(found.levels)))]
+        analysis = self.analysis
+        levels = [self._level_row(index) for index in range(len(analysis.levels))]
         return EpisodeRow(
-            *(levels[0].title, found.score, found.perfect_score),
-            *(self.pusher.score, self.straight.score, self.optimal.score),
-            *(results.win[0], results.levels_solved, results.fallback_turns),
+            title=levels[0].title,
+            score=analysis.score,
+            perfect_score=analysis.perfect_score,
+            pusher_score=self.pusher.score,
+            straight_score=self.straight.score,
+            optimal_score=self.optimal.score,
+            win=self.results.win[0],
+            levels_solved=self.results.levels_solved,
+            fallback_turns=self.results.fallback_turns,
             best=sum(level.best for level in levels),
             slow=sum(level.slow for level in levels),
             fatal=sum(level.fatal for level in levels),
-            totals=Totals.of(found.totals),
+            totals=Totals.of(analysis.totals),
             levels=levels,
-            mistakes=[*map(MistakeRow.of, found.diagnosis)],
+            mistakes=[MistakeRow.of(finding) for finding in analysis.diagnosis],
         )
 
     def _level_row(self, index: int) -> LevelRow:
-        level, results = self.analysis.levels[index], self.results
-        solved, placed = level.outcome is Outcome.SOLVED, results.level_boxes_placed[index]
+        level = self.analysis.levels[index]
+        is_solved = level.outcome is Outcome.SOLVED
+        score = Score(
+            solved_weight=level.tier.weight if is_solved else 0,
+            box_credit=self.results.level_boxes_placed[index],
+            moves_saved=level.moves_left if is_solved else 0,
+        )
+        first_tick = sum(self.results.level_moves[:index]) + 1
+        from_analysis = {name: value for name, value in level if name in LevelRow._fields}
         return LevelRow(
-            index + 1,
-            Score(solved * level.tier.weight, placed, solved * level.moves_left).total,
-            level.fatal_tick or sum(results.level_moves[:index]) + 1,
-            *(self.pusher.solved[index], self.straight.solved[index], self.optimal.solved[index]),
-            **{name: value for name, value in level if name in LevelRow._fields},
+            level=index + 1,
+            points=score.total,
+            tick_to_see=level.fatal_tick or first_tick,
+            pusher_solved=self.pusher.solved[index],
+            straight_solved=self.straight.solved[index],
+            optimal_solved=self.optimal.solved[index],
+            **from_analysis,
         )

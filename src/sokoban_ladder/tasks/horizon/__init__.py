@@ -1,4 +1,7 @@
-"""The horizon: how many pushes ahead a player can plan, on one fixed set of puzzles."""
+"""This package holds the horizon, a task that measures how many pushes ahead a player can plan.
+
+Every player is asked for whole solutions to the same puzzles, which range from short to long.
+"""
 
 from dataclasses import dataclass
 from functools import partial
@@ -35,13 +38,17 @@ MOST_ATTEMPTS = 20
 
 @dataclass(frozen=True)
 class HorizonChoice(PuzzleChoice):
-    """A horizon choice also has the attempts at a puzzle, and any file of the user's levels."""
+    """A horizon choice says which puzzles are asked, and how many attempts each allows.
+
+    If there is a `level_file`, its levels are asked in place of our puzzles.
+    """
 
     attempts: int = 1
     level_file: Path | None = None
 
 
 def conditions_of(seed: int | None, puzzle_set: str, choice: HorizonChoice) -> Conditions:
+    """Return the conditions that a horizon's folder stores. A user's boards have no seed."""
     return Conditions(
         kind="horizon",
         variant="horizon",
@@ -54,11 +61,12 @@ def conditions_of(seed: int | None, puzzle_set: str, choice: HorizonChoice) -> C
 
 
 def _question(conditions: Conditions) -> SolutionQuestion:
+    """Return the question that every puzzle asks. Only our own puzzles are checked strictly."""
     return solution_question(
-        conditions.seed or 0,
-        conditions.forms,
-        conditions.puzzle_set == HORIZON_SET,
-        conditions.attempts,
+        seed=conditions.seed or 0,
+        forms=conditions.forms,
+        strict=conditions.puzzle_set == HORIZON_SET,
+        attempts=conditions.attempts,
     )
 
 
@@ -74,13 +82,14 @@ def our_sample(number: int, conditions: Conditions) -> Sample[Level]:
 
 
 def _samples(choice: HorizonChoice) -> SampleSet[Level]:
+    """Return the samples for the levels of a user's file, or else for our own puzzles."""
     coverage = None
     if choice.level_file:
         levels, coverage = playable_levels(choice.level_file, inf, distinct=True, any_size=True)
-        conditions = conditions_of(None, name_of_set(levels), choice)
+        conditions = conditions_of(seed=None, puzzle_set=name_of_set(levels), choice=choice)
         samples = [sample_of(level_id(level), level, conditions) for level in levels]
     else:
-        conditions = conditions_of(choice.seed, HORIZON_SET, choice)
+        conditions = conditions_of(seed=choice.seed, puzzle_set=HORIZON_SET, choice=choice)
         numbers = range(checked_count(choice.puzzles, "puzzles", MOST_PUZZLES))
         samples = [our_sample(number, conditions) for number in numbers]
     return SampleSet(
@@ -89,18 +98,26 @@ def _samples(choice: HorizonChoice) -> SampleSet[Level]:
 
 
 def _whole_solution(sample: Sample[Level], player: PlayerInfo) -> Dialogue[Json]:
-    level, question = sample.input(), sample.question
+    """Ask the player to solve a puzzle, and return the puzzle with the plan of each attempt."""
+    level = sample.input()
+    question = sample.question
     assert isinstance(question, SolutionQuestion)
-    decisions = yield from replies_to(question, level)
-    plans, misses = [plan for plan, _ in decisions], decisions[-1].misses
-    about = {"rows": level.rows, "title": level.title, "pushes": level.opt_pushes or None}
-    tried = {"attempts": question.attempts, "earlier": plans[:-1], "plan": plans[-1]}
-    return (
-        about | tried | {"policy": player.label, "strict": question.strict, "last_misses": misses}
-    )
+    *earlier, last = yield from replies_to(question, level)
+    return {
+        "rows": level.rows,
+        "title": level.title,
+        "pushes": level.opt_pushes or None,
+        "attempts": question.attempts,
+        "earlier": [decision.reply for decision in earlier],
+        "plan": last.reply,
+        "policy": player.label,
+        "strict": question.strict,
+        "last_misses": last.misses,
+    }
 
 
 def _begun(sample: Sample[Level]) -> Begun:
+    """Return the note of a sample's board and length, for use if its answer goes missing."""
     level = sample.input()
     return Begun(cluster=cluster_of(tuple(level.rows)), pushes=level.opt_pushes or None)
 

@@ -1,4 +1,4 @@
-"""The dialogue of one puzzle: replies, each told of the fault in the one before."""
+"""This module holds the dialogue about one puzzle, with feedback after each failed attempt."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import replace
@@ -11,10 +11,11 @@ from sokoban_ladder.policies.questions import FEEDBACK, SolutionQuestion
 from sokoban_ladder.rules.level import Level
 from sokoban_ladder.runner import Dialogue
 from sokoban_ladder.tasks.horizon.horizon_puzzles import solution_episode
-from sokoban_ladder.tasks.horizon.solution_record import checked
+from sokoban_ladder.tasks.horizon.solution_record import check_attempt
 
 
 def observation_of(question: SolutionQuestion, level: Level) -> Mapping[str, object]:
+    """Return what a player is shown of a level when it is asked for a whole solution."""
     if question.config.board != "game":  # the other forms are drawn from the rows alone
         return {"board": level.rows}
     return solution_episode(question.seed, level, question.config.forms).observation()
@@ -25,15 +26,23 @@ def replies_to(
     level: Level,
     played: Callable[[SolutionCheck], object] = lambda _: None,
 ) -> Dialogue[list[Decision[Plan]]]:
-    """It ends at the solve or the last attempt, and at a loss if the board stays as it is left."""
+    """Ask for solutions until one works or the attempts run out, and return every decision.
+
+    If each attempt starts where the last one ended, losing the level ends the dialogue too.
+    `played` is called with the check of each attempt.
+    """
     decisions: list[Decision[Plan]] = []
     feedback: dict[str, str] = {}
     while len(decisions) < question.attempts:
         plan, misses = yield {**observation_of(question, level), **feedback}
-        decisions.append(Decision(plan and fitted(plan, level.room), misses))
-        played(check := checked(level, *decisions[-1], question.strict))
+        if plan:
+            plan = fitted(plan, level.room)
+        decisions.append(Decision(plan, misses))
+        check = check_attempt(level, plan, misses, strict=question.strict)
+        played(check)
         # The solver's words would tell more than a player could find by playing the moves out.
-        if not (fault := check.fault_without_solver) or (question.goes_on and check.fatal_move):
+        fault = check.fault_without_solver
+        if not fault or (question.goes_on and check.fatal_move):
             break
         feedback = {FEEDBACK: fault.words}
         if question.goes_on:

@@ -1,4 +1,7 @@
-"""A player's horizon and its share solved at each length, from its rows."""
+"""This module computes a player's horizon, and the share that it solved at each length.
+
+A puzzle's length is the fewest pushes that solve it.
+"""
 
 import json
 from collections.abc import Sequence
@@ -20,10 +23,10 @@ SOLVED: Value = attrgetter("solved")
 
 
 class Horizon(Record):
-    """A horizon is a length in pushes, with its interval.
+    """A horizon is how many pushes ahead a player can plan, with its confidence interval.
 
-    All three are None if no answer is to a board of known length. In a folder that an earlier
-    release fitted, any of them may be.
+    All three fields are None if no answer is to a board of known length. In a folder that an
+    earlier release fitted, any of them may be.
     """
 
     pushes: float | None = None
@@ -32,21 +35,23 @@ class Horizon(Record):
 
     @classmethod
     def of(cls, estimate: Estimate, **more: object) -> Self:
+        """Return an estimate as a horizon. `more` gives the further fields of a subclass."""
         return cls(pushes=estimate.mean, low=estimate.low, high=estimate.high, **more)
 
     @property
     def estimate(self) -> Estimate:
+        """Return the horizon as an `Estimate`, which tables and charts can show."""
         return Estimate(mean=self.pushes, low=self.low, high=self.high)
 
 
 class HorizonWithin(Horizon):
-    """A `HorizonWithin` is the horizon if every answer of over so many `tokens` is a failure."""
+    """A `HorizonWithin` is the horizon if every answer longer than `tokens` counts as failed."""
 
     tokens: int
 
 
 class AtLength(Record):
-    """This is the share of the answers that solved their puzzle, at one length."""
+    """An `AtLength` is the share of answers that solved their puzzle, at one puzzle length."""
 
     model_config = ConfigDict(extra="allow")  # earlier releases stored their curve here too
 
@@ -55,7 +60,7 @@ class AtLength(Record):
 
 
 class Reference(Record):
-    """A reference is a known player's figures, which give the scale for everyone else's."""
+    """A reference holds the figures of a scripted player, to give a scale for a model's."""
 
     model_config = ConfigDict(extra="allow")  # as in AtLength
 
@@ -69,7 +74,7 @@ def lengths_of(results: ResultSet) -> dict[str, int]:
 
 
 def horizon_in(results: ResultSet) -> Estimate:
-    """Return the horizon, whose interval holds whatever the missing answers had been."""
+    """Return the horizon that some results show, with an interval that allows for missing ones."""
     lengths = lengths_of(results)
     if not lengths:
         return Estimate()
@@ -83,11 +88,12 @@ def horizon_in(results: ResultSet) -> Estimate:
     seen = had_the_missing_earned(None)
     if not results.missing:
         return seen
-    typical = median_low(lengths.values())
+    # A missing answer counts at its board's length, or at the median if its board was not noted.
+    median_length = median_low(lengths.values())
     for missing in results.missing:
         if missing.pushes or not missing.cluster:
-            lengths.setdefault(missing.cluster or str(missing.id), missing.pushes or typical)
-    return widened(seen, had_the_missing_earned(0), had_the_missing_earned(1))
+            lengths.setdefault(missing.cluster or str(missing.id), missing.pushes or median_length)
+    return widened(seen, at_worst=had_the_missing_earned(0), at_best=had_the_missing_earned(1))
 
 
 def ratio_of_horizons(results: Sequence[ResultSet], gain: Estimate) -> Estimate:
@@ -99,15 +105,17 @@ def ratio_of_horizons(results: Sequence[ResultSet], gain: Estimate) -> Estimate:
     if gain.mean is None or gain.low is None or gain.high is None:
         return Estimate()
     scale = LengthScale(lengths.values())
-    middle = fmean(share for part in results for share in part.means(SOLVED))
+    mean_share = fmean(share for part in results for share in part.means(SOLVED))
     return Estimate(
-        mean=scale.ratio_at(middle, gain.mean),
-        low=scale.ratio_at(middle, gain.low),
-        high=scale.ratio_at(middle, gain.high),
+        mean=scale.ratio_at(mean_share, gain.mean),
+        low=scale.ratio_at(mean_share, gain.low),
+        high=scale.ratio_at(mean_share, gain.high),
     )
 
 
 def by_pushes(results: ResultSet) -> list[AtLength]:
+    """Return the share of answers that solved their puzzle at each length, shortest first."""
+
     def at_length(pushes: int) -> AtLength:
         asked = results.where(lambda row: row.pushes == pushes)
         return AtLength(pushes=pushes, solved=asked.share(SOLVED))
@@ -117,18 +125,19 @@ def by_pushes(results: ResultSet) -> list[AtLength]:
 
 @cache
 def references() -> dict[str, Reference]:
-    """Return the players that look so many pushes ahead, as the benchmark measured them."""
+    """Return the stored figures of scripted players that look a fixed number of pushes ahead."""
     measured = json.loads(REFERENCES.read_text(encoding="utf-8"))
 
     def reference(solved: list[int]) -> Reference:
-        trials, shares = [], []
+        trials = []
+        shares = []
         for pushes, asked, right in zip(
             measured["lengths"], measured["asked"], solved, strict=True
         ):
             # Spread evenly, the successes differ from their neighbours' as much as they can.
             answers = [(n + 1) * right // asked - n * right // asked for n in range(asked)]
             trials += [Trial(pushes, answer) for answer in answers]
-            shares.append(AtLength(pushes=pushes, solved=share_of(answers, [1] * asked)))
+            shares.append(AtLength(pushes=pushes, solved=share_of(answers, totals=[1] * asked)))
         return Reference(horizon=Horizon.of(horizon_of(trials)), by_pushes=shares)
 
     return {name: reference(solved) for name, solved in measured["solved"].items()}

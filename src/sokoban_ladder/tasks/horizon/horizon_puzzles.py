@@ -1,4 +1,4 @@
-"""The horizon's puzzles: four crates, an exact number of pushes from solved, and deep."""
+"""This module makes the horizon's puzzles, each with four crates and an exact length in pushes."""
 
 from collections.abc import Iterable
 from functools import cache, lru_cache
@@ -24,17 +24,17 @@ from sokoban_ladder.tasks.settings import OTHER_BOARDS
 # Any change to which puzzle a seed and a number give needs a new version.
 HORIZON_SET = "horizon v2"
 MOST_PUZZLES = 2000
-_GOLDEN = (sqrt(5) - 1) / 2
+_GOLDEN_FRACTION = (sqrt(5) - 1) / 2
 
 
-@lru_cache(maxsize=256)  # for a puzzle's further samples
+@lru_cache(maxsize=256)  # further epochs ask the same puzzles
 def horizon_puzzle(seed: int, number: int) -> Level:
-    """Return a puzzle of the set, which is the same on every machine."""
+    """Return one of the horizon's puzzles. The same arguments give it on every machine."""
     return deep_puzzle(f"{seed} {Series.HORIZON + number}", length_of(number))
 
 
 def solution_episode(seed: int, puzzle: Level, forms: Forms = AS_THE_GAME) -> Episode:
-    """The episode whose first observation asks for a whole solution."""
+    """Return an episode of one long turn, whose observation asks for a puzzle's whole solution."""
     return puzzle_episode(
         seed, puzzle, PlayerInfo(), forms, turn_moves=MAX_STEP_BUDGET, level_turn_cap=1
     )
@@ -44,24 +44,29 @@ def solution_episode(seed: int, puzzle: Level, forms: Forms = AS_THE_GAME) -> Ep
 def solution_question(
     seed: int, forms: Forms, strict: bool = False, attempts: int = 1
 ) -> SolutionQuestion:
-    return SolutionQuestion(
-        ladder_config(seed, [Tier.UNFILTERED], **forms._asdict()), strict, attempts
-    )
+    """Return the question that asks for a whole solution. If `strict`, a blocked move fails it."""
+    config = ladder_config(seed, [Tier.UNFILTERED], **forms._asdict())
+    return SolutionQuestion(config, strict=strict, attempts=attempts)
 
 
 def length_of(number: int) -> int:
-    """Return a puzzle's fewest pushes. Any first few puzzles lie evenly in the logarithm."""
-    return round(exp(log(LONGEST) * (number * _GOLDEN % 1)))
+    """Return the fewest pushes that solve the horizon's puzzle with this number.
+
+    Multiples of the golden ratio spread evenly, so however many puzzles are asked, their lengths
+    cover the range evenly on a logarithmic scale.
+    """
+    fraction = (number * _GOLDEN_FRACTION) % 1
+    return round(exp(log(LONGEST) * fraction))
 
 
 @lru_cache(maxsize=1024)
 def cluster_of(rows: tuple[str, ...]) -> str:
-    """Return what pairs the answers to one board, however it was padded with wall."""
+    """Return a key that is the same for every drawing of a board, however much wall pads it."""
     return "|".join(Board.from_xsb(rows).rows)
 
 
 def name_of_set(levels: Iterable[Level]) -> str:
-    """For other people's boards. It is the same however they are ordered, or padded with wall."""
+    """Return a name for a set of a user's levels, whatever their order or padding with wall."""
     boards = sorted({str(Board.from_xsb(level.rows)) for level in levels})
     digest = sha256("\n\n".join(boards).encode()).hexdigest()
     return f"{OTHER_BOARDS} ({digest[:8]})"

@@ -1,4 +1,4 @@
-"""The figures in a horizon's `summary.json`, also those that an earlier release fitted."""
+"""This module holds the formats of a horizon's `summary.json`, today's and earlier releases'."""
 
 from pydantic import Field
 
@@ -15,7 +15,7 @@ class HorizonSummary(Summary):
     horizon: Horizon
     by_pushes: list[AtLength]
     puzzles: int  # answers that were scored
-    boards: int  # different ones among them
+    boards: int  # different boards among those answers
     fitted_boards: int  # of those, the ones of known length, on which the horizon rests
     solve_rate: Share
     pass_at_k: dict[str, Share]
@@ -28,20 +28,18 @@ class HorizonSummary(Summary):
 
     @classmethod
     def keeping_fit(cls, figures: Json, stored: Json) -> "FittedSummary":
-        """Return a summary of today's `figures`, but with the fit that a `stored` one has."""
-        return FittedSummary(
-            **figures
-            | {
-                "horizon": stored.get("horizon", Horizon()),
-                "by_pushes": stored.get("byPushes", []),
-                "horizon_by_tokens": stored.get("horizonByTokens", []),
-                "tokens_needed": stored.get("tokensNeeded", Estimate()),
-                "baselines": stored.get("baselines", {}),
-                "slope": stored.get("slope"),
-                "slips": stored.get("slips"),
-                "fitted_answers": stored.get("fittedAnswers", stored.get("puzzles", 0)),
-            }
-        )
+        """Return a summary of `figures` that keeps what an earlier release fitted and `stored`."""
+        fit = {
+            "horizon": stored.get("horizon", Horizon()),
+            "by_pushes": stored.get("byPushes", []),
+            "horizon_by_tokens": stored.get("horizonByTokens", []),
+            "tokens_needed": stored.get("tokensNeeded", Estimate()),
+            "baselines": stored.get("baselines", {}),
+            "slope": stored.get("slope"),
+            "slips": stored.get("slips"),
+            "fitted_answers": stored.get("fittedAnswers", stored.get("puzzles", 0)),
+        }
+        return FittedSummary(**(figures | fit))
 
 
 class FittedSummary(HorizonSummary):

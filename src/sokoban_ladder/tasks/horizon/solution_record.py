@@ -1,4 +1,4 @@
-"""A graded solution, and what went wrong first."""
+"""This module checks a player's solution to a puzzle, and holds the record that is stored of it."""
 
 from collections.abc import Iterable
 from typing import Annotated, NamedTuple
@@ -24,18 +24,20 @@ from sokoban_ladder.viewer.presentation import present_solution
 
 
 class SolutionAnalysis(Record):
-    """What the solver makes of a reply."""
+    """A solution analysis says whether a reply solved its puzzle, or what went wrong first."""
 
     version: int = ANALYSIS_VERSION
     solved: bool
     failure: Failure | None
-    note: str
+    note: str  # the failure in words
     first_blocked: int | None
-    executed: str
+    executed: str  # the moves that the reply came to
     depth: int | None = None
 
 
 class SolutionRow(NamedTuple):
+    """A `SolutionRow` is one answer's row in a horizon's `puzzles.csv`."""
+
     title: str
     pushes: Annotated[int | None, "Pushes"]
     depth: Annotated[int | None, "Depth"]
@@ -43,34 +45,37 @@ class SolutionRow(NamedTuple):
     solved: bool
     failure: Failure | None
     first_blocked: int | None
-    attempt: int  # the last that it made
-    attempts: int
+    attempt: int  # the number of the player's last attempt
+    attempts: int  # how many it was allowed
     executed: str
     board: str
 
 
-def checked(
-    level: Level, plan: Plan | None, misses: Iterable[Miss], strict: bool = False
+def check_attempt(
+    level: Level, plan: Plan | None, misses: Iterable[Miss] = (), strict: bool = False
 ) -> SolutionCheck:
-    """The check of a player's decision."""
+    """Play one attempt at a level, and return what happened.
+
+    If there is no plan, `misses` says why the replies were unusable.
+    """
     if plan:
-        return check_solution(as_board(level), plan, strict)
-    misses = [*dict.fromkeys(misses)]
-    why = ", then ".join(miss.words for miss in misses) or "it could not be read"
-    miss = Miss.CUT_OFF if Miss.CUT_OFF in misses else Miss.MALFORMED
+        return check_solution(as_board(level), plan, strict=strict)
+    causes = list(dict.fromkeys(misses))
+    why = ", then ".join(cause.words for cause in causes) or "it could not be read"
+    miss = Miss.CUT_OFF if Miss.CUT_OFF in causes else Miss.MALFORMED
     return no_solution(as_board(level), ReplyError(why, miss))
 
 
 class SolutionRecord(PuzzleRecord):
-    """A graded solution."""
+    """A solution record holds a puzzle, the player's attempts at it, and the last one's grade."""
 
     title: str = Field("", exclude_if=lambda title: not title)
     pushes: int | None  # the fewest, if the solver can search its board
-    strict: bool = False
-    attempts: int = 1  # that it was allowed
-    earlier: tuple[LongPlan | None, ...] = ()
-    plan: LongPlan | None
-    last_misses: tuple[Miss, ...] = ()
+    strict: bool = False  # a blocked move fails an attempt
+    attempts: int = 1  # how many the player was allowed
+    earlier: tuple[LongPlan | None, ...] = ()  # the attempts before the last
+    plan: LongPlan | None  # the last attempt, or None if it had no usable reply
+    last_misses: tuple[Miss, ...] = ()  # why any replies in the last attempt were unusable
     # Whether two scripted policies solved it. Only release 0.3.0 played them.
     baselines: dict[str, bool] = Field({}, exclude_if=lambda solved: not solved)
     analysis: SolutionAnalysis
@@ -85,11 +90,14 @@ class SolutionRecord(PuzzleRecord):
 
     @property
     def level(self) -> Level:
-        return Level(*read_board(self.board), tier_of(self.pushes or 0), self.pushes or 0)
+        """Return the puzzle as a level, whose fewest pushes are 0 if they are unknown."""
+        room, start = read_board(self.board)
+        pushes = self.pushes or 0
+        return Level(room, start, tier_of(pushes), opt_pushes=pushes)
 
     def analyze(self) -> SolutionAnalysis:
         level = self.level
-        check = checked(level, self.plan, self.last_misses or self.misses, self.strict)
+        check = check_attempt(level, self.plan, self.last_misses or self.misses, strict=self.strict)
         return SolutionAnalysis(
             solved=check.solved,
             failure=check.failure,
@@ -124,55 +132,66 @@ class SolutionRecord(PuzzleRecord):
 
     @property
     def turns_without_reply(self) -> tuple[int, int]:
-        return [*self.earlier, self.plan].count(None), len(self.earlier) + 1
+        plans = [*self.earlier, self.plan]
+        return plans.count(None), len(plans)
 
     @property
     def outcome(self) -> str:
+        """Return "solved", or the kind of failure in words."""
         return self.analysis.failure.words if self.analysis.failure else "solved"
 
     def _solution(self) -> LongPlan | None:
+        """Return the solver's own solution, or None if the board is past its limits."""
         room, start = read_board(self.board)
         return whole_solution(Tablebase(room), start) if self.pushes else None
 
-    def _moves_played(self, plan: Plan | None) -> int:
-        """With the blocked move that ends a strict check."""
-        check = checked(self.level, plan, (), self.strict)
-        return max(1, check.moves + bool(self.strict and check.first_blocked))
+    def _check(self, plan: Plan | None) -> SolutionCheck:
+        """Play a plan on the puzzle, as strictly as the player's attempts were played."""
+        return check_attempt(self.level, plan, strict=self.strict)
+
+    def _moves_to_show(self, plan: Plan | None) -> int:
+        """Return how many of a plan's moves the page plays, which is at least one."""
+        check = self._check(plan)
+        moves = check.moves
+        if self.strict and check.first_blocked:
+            moves += 1  # the blocked move that ended the attempt
+        return max(1, moves)
 
     def shown(self) -> tuple[str, list[Json]]:
-        level, about = self.level, "A board past the solver's limits"
+        level = self.level
+
+        def side(title: str, plan: Plan | None, remark: str) -> Json:
+            played = present_solution(level, plan, moves=self._moves_to_show(plan))
+            return {"title": title, "remark": remark, "level": played}
+
         sides = [
-            (f"Attempt {number}", str(checked(level, plan, (), self.strict)), plan)
-            for number, plan in enumerate(self.earlier, 1)
+            side(f"Attempt {number}", plan, remark=str(self._check(plan)))
+            for number, plan in enumerate(self.earlier, start=1)
         ]
-        last = f"Attempt {len(sides) + 1}" if sides else "Played"
-        sides.append((f"{last}: {self.outcome}", self.analysis.note, self.plan))
-        if solution := self._solution():
-            about = f"{counted(level.opt_pushes, 'push', 'pushes')} from solved"
-            sides.append(("A solution", "", solution))
-        return about, [
-            {
-                "title": title,
-                "remark": remark,
-                "level": present_solution(level, plan, self._moves_played(plan)),
-            }
-            for title, remark, plan in sides
-        ]
+        last_title = f"Attempt {len(self.earlier) + 1}" if self.earlier else "Played"
+        sides.append(side(f"{last_title}: {self.outcome}", self.plan, remark=self.analysis.note))
+        solution = self._solution()
+        if not solution:
+            return "A board past the solver's limits", sides
+        sides.append(side("A solution", solution, remark=""))
+        return f"{counted(level.opt_pushes, 'push', 'pushes')} from solved", sides
 
     def first_fault(self) -> int:
-        fault = checked(self.level, self.plan, (), self.strict).fault
-        is_a_move = fault and fault.failure in (Failure.BLOCKED_MOVE, Failure.FATAL_PUSH)
-        return fault.moves_before + bool(is_a_move) if fault else 0
+        fault = self._check(self.plan).fault
+        if not fault:
+            return 0
+        if fault.failure in (Failure.BLOCKED_MOVE, Failure.FATAL_PUSH):
+            return fault.moves_before + 1  # the fault is itself a move
+        return fault.moves_before
 
     def in_words(self) -> str:
         length = f", {counted(self.pushes, 'push', 'pushes')} from solved" if self.pushes else ""
         lines = [f"{self.name}{length}, {self.policy}:", *self.board]
-        lines += [
-            f"Attempt {n}: {checked(self.level, plan, (), self.strict)}"
-            for n, plan in enumerate(self.earlier, 1)
-        ]
-        lines += [f"Played: {self.analysis.executed}"] * bool(self.analysis.executed)
+        for number, plan in enumerate(self.earlier, start=1):
+            lines.append(f"Attempt {number}: {self._check(plan)}")
+        if self.analysis.executed:
+            lines.append(f"Played: {self.analysis.executed}")
         lines.append(f"{self.outcome.capitalize()}. {self.analysis.note}".strip())
         if solution := self._solution():
-            lines.append(f"A solution: {checked(self.level, solution, ()).walk.moves}")
+            lines.append(f"A solution: {check_attempt(self.level, solution).walk.moves}")
         return "\n".join(lines)

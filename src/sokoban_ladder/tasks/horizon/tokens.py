@@ -1,10 +1,12 @@
-"""What a model's thinking buys: its horizon within a budget, and which of two needs fewer tokens.
+"""This module relates a model's horizon to the tokens that it spends.
+
+It gives the horizon within a budget of tokens, and says which of two models needs fewer.
 
 Every figure here needs the true count for every answer. An estimate would flatter a model whose
 thinking is hidden, so one estimated or missing count leaves a player with none of them.
 """
 
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Sequence
 from math import inf
 from statistics import fmean
@@ -18,21 +20,23 @@ from sokoban_ladder.tasks.pairing import Pair, TokenVerdict, gains_of
 from sokoban_ladder.tasks.result_set import Result, ResultSet
 
 TYPICAL_PUSHES = 16
-HORIZON_AXIS = Axis("planning horizon, in pushes", (0, 1))
+HORIZON_AXIS = Axis("planning horizon, in pushes", span=(0, 1))
 _LEAST_BUDGET = 1024
-_TURNABOUT = 2  # from the cheaper on a puzzle, +1, to the dearer, -1
+_WIN_TO_LOSS = 2  # the jump from needing fewer tokens on a puzzle, +1, to needing more, -1
 
 
 def _cost(result: Result) -> float:
-    """Return the output tokens of a solution's replies. A failure is dearer than any solution."""
+    """Return the output tokens that a solution took, or infinity if the puzzle was not solved."""
     return result.usage.reply_output_tokens if result.row.solved else inf
 
 
 def _costs_of_solutions(results: ResultSet) -> list[float]:
+    """Return the output tokens of each answer that solved its puzzle, the fewest first."""
     return sorted(_cost(result) for result in results if result.row.solved)
 
 
 def _horizon_within(results: ResultSet, budget: float) -> Estimate:
+    """Return the horizon if every answer of more than `budget` tokens counts as failed."""
     within = (
         result._replace(row=result.row._replace(solved=_cost(result) <= budget))
         for result in results
@@ -61,9 +65,10 @@ def tokens_needed(results: ResultSet) -> Estimate:
         return Estimate()
     budgets = _costs_of_solutions(results)
 
-    def least_budget(end: Callable[[Estimate], float | None]) -> float | None:
+    def least_budget(pushes_of: Callable[[Estimate], float | None]) -> float | None:
         def reaches(budget: float) -> bool:
-            return (end(_horizon_within(results, budget)) or 0) >= TYPICAL_PUSHES
+            pushes = pushes_of(_horizon_within(results, budget))
+            return pushes is not None and pushes >= TYPICAL_PUSHES
 
         place = bisect_left(budgets, True, key=reaches)
         return budgets[place] if place < len(budgets) else None
@@ -72,23 +77,25 @@ def tokens_needed(results: ResultSet) -> Estimate:
         return Estimate()
     low = least_budget(lambda horizon: horizon.high)
     high = least_budget(lambda horizon: horizon.low)
-    return Estimate(mean=needed, low=min(low or needed, needed), high=high and max(high, needed))
+    if high:
+        high = max(high, needed)
+    return Estimate(mean=needed, low=min(low or needed, needed), high=high)
 
 
 def mean_cost(results: ResultSet) -> float:
-    """Return the mean tokens of a solution, which breaks ties. A player with no counts is last."""
+    """Return the mean tokens of a player's solutions, or infinity if that is unknown."""
     costs = _costs_of_solutions(results)
     return fmean(costs) if costs and results.are_counted else inf
 
 
 def token_verdict(pairs: Sequence[Pair], alpha: float) -> TokenVerdict | None:
-    """Return who is the cheaper on more puzzles, or None if a count is estimated or missing."""
+    """Return which player needs fewer tokens on more puzzles, or None if a count is not exact."""
     for pair in pairs:
         if not all(results.among(pair.shared).are_counted for results in pair):
             return None
-    whole = [Pair(pair.baseline.whole, pair.candidate.whole) for pair in pairs]
-    gains = gains_of(whole, lambda result: -_cost(result), least=-inf, gain=_wins_less_losses)
-    difference = Difference.of(gains, widest=1, step=_TURNABOUT, alpha=alpha)
+    with_usage = [Pair(pair.baseline.whole, pair.candidate.whole) for pair in pairs]
+    gains = gains_of(with_usage, lambda result: -_cost(result), least=-inf, gain=_wins_less_losses)
+    difference = Difference.of(gains, widest=1, step=_WIN_TO_LOSS, alpha=alpha)
     return TokenVerdict(
         verdict=difference.verdict,
         cheaper=sum(gain > 0 for gain in gains.seen),
@@ -97,15 +104,19 @@ def token_verdict(pairs: Sequence[Pair], alpha: float) -> TokenVerdict | None:
     )
 
 
-def _wins_less_losses(olds: Sequence[float], news: Sequence[float]) -> float:
-    """Return how often one of the new values beats one of the old, less how often it loses."""
-    ordered = sorted(olds)
-    reversed_order = sorted(-old for old in olds)
-    margins = (bisect_left(ordered, new) - bisect_left(reversed_order, -new) for new in news)
-    return fmean(margins) / len(olds)
+def _wins_less_losses(baseline_values: Sequence[float], candidate_values: Sequence[float]) -> float:
+    """Return the chance that a candidate's value beats a baseline's, less that of the reverse."""
+    ascending = sorted(baseline_values)
+    margins = []
+    for value in candidate_values:
+        wins = bisect_left(ascending, value)
+        losses = len(ascending) - bisect_right(ascending, value)
+        margins.append(wins - losses)
+    return fmean(margins) / len(ascending)
 
 
 def budget_lines(budgets: list[HorizonWithin]) -> list[Line]:
+    """Return a table row for the horizon within each budget, if there are several budgets."""
     if len(budgets) < 2:
         return []
     first, *others = (
@@ -116,19 +127,21 @@ def budget_lines(budgets: list[HorizonWithin]) -> list[Line]:
 
 
 def needed_lines(needed: Estimate) -> list[Line]:
+    """Return the table row for the figure of `tokens_needed`, if it is known."""
     return [Line.of(f"Tokens for {TYPICAL_PUSHES} pushes", needed, WHOLE)] if needed.mean else []
 
 
 def budget_chart(folders: Sequence[tuple[str, HorizonSummary]]) -> Chart:
+    """Return the chart of each folder's horizon against the output tokens allowed."""
     curves = []
     for number, (name, summary) in enumerate(folders):
         points = [
-            Point(within.tokens, within.estimate, f"{within.tokens:,} tokens")
+            Point(x=within.tokens, y=within.estimate, title=f"{within.tokens:,} tokens")
             for within in summary.horizon_by_tokens
             if within.estimate.place
         ]
         if points:
-            curves.append(Curve(name, number, points))
+            curves.append(Curve(name, style=number, points=points))
     note = "The model was not told of these budgets."
-    x = Axis("output tokens allowed", (_LEAST_BUDGET,), is_logarithmic=True)
-    return Chart("by-tokens", x, HORIZON_AXIS, curves, note)
+    x = Axis("output tokens allowed", span=(_LEAST_BUDGET,), is_logarithmic=True)
+    return Chart("by-tokens", x=x, y=HORIZON_AXIS, curves=curves, note=note)

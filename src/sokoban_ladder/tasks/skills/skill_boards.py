@@ -1,9 +1,10 @@
-"""The boards on which each skill is asked. Each is a pure function of a seed and a number."""
+"""This module makes the boards for the test of skills, each from only a seed and a number."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache
 from itertools import pairwise, product
 from random import Random
+from typing import NamedTuple, TypeVar
 
 from sokoban_ladder.levels.generator import levels_at_depth
 from sokoban_ladder.rules.deadlock import find_deadlock
@@ -25,106 +26,206 @@ from sokoban_ladder.tasks.skills.skill_questions import Skill, SkillObservation
 
 # Any change to what a seed and a number give needs a new version.
 SKILLS_SET = "skills v2"
-LENGTHS = dict([*bands(1, 3, 5, 9, 17, 33).items()][:-1])
-_BLOCK = 20  # questions of judgment
-_BUMPS = 0.25  # the chance of a blocked move, wherever one can be made
-_PLAIN_EVERY = 5  # so many pairs have one that the game's own tests see to be lost
+# The bands of the number of moves to follow.
+LENGTHS = {name: band for name, band in bands(1, 3, 5, 9, 17, 33).items() if name != "33+"}
+_BLOCK = 20  # of each block of this many boards to judge, exactly half are winnable
+_BLOCKED_MOVE_CHANCE = 0.25  # before each move, wherever a blocked move can be made
+_OBVIOUS_EVERY = 5  # one lost board in this many has a deadlock that the game itself detects
 
-Chance = Callable[[], float]
+Chance = Callable[[], float]  # each call returns a new random number between 0 and 1
+_Option = TypeVar("_Option")
 
 
 def asked_of(skill: Skill, seed: int, number: int) -> SkillObservation:
-    if skill is Skill.JUDGE:
-        board = _pair(seed, number)[_is_winnable(seed, number)]
-        return SkillObservation(question=skill.value, board=draw(*board))
-    chance, levels = _levels(skill, seed, number)
+    """Return what a player is shown for one question: a board, and any moves to follow on it."""
     if skill is Skill.READ:
-        level = next(it for it in levels if number % 5 == 4 or parked(it.room, it.start))
-        room, start = level.room, level.start
-        if number % 5 == 2 and (marks := ascending(room.marks & ~start.crates)):
-            start = start._replace(cog=marks[0])  # a mark under the cog is easily missed
-        return SkillObservation(question=skill.value, board=draw(room, start))
-    band = [*LENGTHS.values()][number % len(LENGTHS)]
-    length = band[int(chance() * len(band))]
-    return next(filter(None, (_to_follow(it, length, chance) for it in levels)))
+        return _to_read(seed, number)
+    if skill is Skill.FOLLOW:
+        return _to_follow(seed, number)
+    return _to_judge(seed, number)
 
 
-def _levels(skill: Skill, seed: int, number: int) -> tuple[Chance, Iterator[Level]]:
+def _pick(options: Sequence[_Option], chance: Chance) -> _Option:
+    """Return one of the options at random, in a way that no version of Python changes."""
+    return options[int(chance() * len(options))]
+
+
+def _chance_and_levels(skill: Skill, seed: int, number: int) -> tuple[Chance, Iterator[Level]]:
+    """Return one question's own source of random numbers, and its endless supply of levels."""
     chance = Random(f"{skill} {seed} {number}").random
-    index = Series.SKILLS + len(Skill) * number + [*Skill].index(skill)
-    return chance, levels_at_depth(4 + int(chance() * 9), seed, index)
+    index = Series.SKILLS + len(Skill) * number + list(Skill).index(skill)
+    pushes = _pick(range(4, 13), chance)
+    return chance, levels_at_depth(pushes, seed, index)
 
 
-def _to_follow(level: Level, length: int, chance: Chance) -> SkillObservation | None:
-    """The end of a ramble, with a push in it, and from five moves up a blocked move too."""
-    room, positions, moves = level.room, [level.start], ""
+def _to_read(seed: int, number: int) -> SkillObservation:
+    """Return a board to read. Most have a mark under a crate or the cog, which is easily missed."""
+    _, levels = _chance_and_levels(Skill.READ, seed, number)
+    needs_parked_crate = number % 5 != 4
+    puts_cog_on_mark = number % 5 == 2
+    level = next(
+        level for level in levels if not needs_parked_crate or parked(level.room, level.start)
+    )
+    position = level.start
+    if puts_cog_on_mark and (free_marks := ascending(level.room.marks & ~position.crates)):
+        position = position._replace(cog=free_marks[0])
+    return SkillObservation(question=Skill.READ.value, board=draw(level.room, position))
+
+
+def _to_follow(seed: int, number: int) -> SkillObservation:
+    """Return a board with moves to follow. Successive numbers go through the bands of length."""
+    chance, levels = _chance_and_levels(Skill.FOLLOW, seed, number)
+    band = list(LENGTHS.values())[number % len(LENGTHS)]
+    length = _pick(band, chance)
+    walks = (_random_walk(level, length, chance) for level in levels)
+    return next(walk for walk in walks if walk)
+
+
+def _random_walk(level: Level, length: int, chance: Chance) -> SkillObservation | None:
+    """Return the last `length` moves of random play on a level, with the board before them.
+
+    The moves must include a push and, if there are five or more, a blocked move. Return None if
+    they do not, or if play runs out of pushes.
+    """
+    room = level.room
+    positions = [level.start]
+    moves = ""
     while len(moves) < length:
-        now = positions[-1]
-        afters = ((it, after_push(room, now, it)) for it in legal_pushes(room, now))
-        pushes = [it for it, to in afters if not (find_deadlock(room, to) or is_solved(room, to))]
+        position = positions[-1]
+        pushes = [
+            push
+            for push in legal_pushes(room, position)
+            if not _ends_level(room, after_push(room, position, push))
+        ]
         if not pushes:
             return None
-        for move in moves_of_push(room, now, pushes[int(chance() * len(pushes))]) or "":
-            bumps = [it for it in DIRECTIONS if step(room, positions[-1], it) == positions[-1]]
-            bump = bumps[int(chance() * len(bumps))] if bumps and chance() < _BUMPS else ""
-            for made in bump + move:
-                positions.append(step(room, positions[-1], made))
-                moves += made
-    last = positions[-length - 1 :]
-    is_blocked = any(before == after for before, after in pairwise(last))
-    if last[0].crates == last[-1].crates or (length > 4 and not is_blocked):
+        for move in moves_of_push(room, position, _pick(pushes, chance)) or "":
+            here = positions[-1]
+            blocked_moves = [way for way in DIRECTIONS if step(room, here, way) == here]
+            if blocked_moves and chance() < _BLOCKED_MOVE_CHANCE:
+                moves += _pick(blocked_moves, chance)
+                positions.append(here)
+            moves += move
+            positions.append(step(room, here, move))
+    last_positions = positions[-length - 1 :]
+    has_push = last_positions[0].crates != last_positions[-1].crates
+    has_blocked_move = any(before == after for before, after in pairwise(last_positions))
+    if not has_push or (length > 4 and not has_blocked_move):
         return None
     return SkillObservation(
-        question=Skill.FOLLOW.value, board=draw(room, last[0]), moves=moves[-length:]
+        question=Skill.FOLLOW.value, board=draw(room, last_positions[0]), moves=moves[-length:]
     )
 
 
+def _ends_level(room: Room, position: Position) -> bool:
+    """Return whether the game would end a level in this position, as deadlocked or solved."""
+    return bool(find_deadlock(room, position)) or is_solved(room, position)
+
+
+def _to_judge(seed: int, number: int) -> SkillObservation:
+    """Return a board to judge, which is one of a lost and a winnable board that look alike."""
+    room, lost, winnable = _lookalikes(seed, number)
+    position = winnable if _is_winnable(seed, number) else lost
+    return SkillObservation(question=Skill.JUDGE.value, board=draw(room, position))
+
+
 def _is_winnable(seed: int, number: int) -> bool:
-    """Half of each block are. It is long, so that earlier answers tell little of the next."""
+    """Return whether the board to judge with this number is to be a winnable one.
+
+    Exactly half of each block are. A block is long, so that earlier answers tell little of the
+    next.
+    """
     chance = Random(f"winnable {seed} {number // _BLOCK}").random
     draws = [chance() for _ in range(_BLOCK)]
     return draws[number % _BLOCK] >= sorted(draws)[_BLOCK // 2]
 
 
-@lru_cache(maxsize=256)  # for a question's further samples
-def _pair(seed: int, number: int) -> list[tuple[Room, Position]]:
-    """A lost board and a winnable one, each one push from the same position. Only one is asked.
+@lru_cache(maxsize=256)  # further epochs ask the same boards
+def _lookalikes(seed: int, number: int) -> tuple[Room, Position, Position]:
+    """Return a room with a lost position and a winnable one, each one push from the same start.
 
-    No count tells them apart: it is the same on both, or as often larger on one as on the other.
+    Nothing that can be counted without a search tells them apart. Each such count is the same on
+    both, or is larger on the lost board for as many numbers as it is smaller.
     """
-    _, levels = _levels(Skill.JUDGE, seed, number)
-    is_plain = number % _PLAIN_EVERY == _PLAIN_EVERY - 1
-    signs = [1 if number >> bit & 1 else -1 for bit in (0, 1)]
+    _, levels = _chance_and_levels(Skill.JUDGE, seed, number)
+    is_obvious = number % _OBVIOUS_EVERY == _OBVIOUS_EVERY - 1
     for level in levels:
-        room, lefts = level.room, Tablebase(level.room).pushes_left_after(level.start)
-        boards = {after_push(room, level.start, push): left for push, left in lefts.items()}
-        lost = [
-            it for it in boards if boards[it] is None and bool(find_deadlock(room, it)) == is_plain
+        room = level.room
+        pushes_left = {
+            after_push(room, level.start, push): left
+            for push, left in Tablebase(room).pushes_left_after(level.start).items()
+        }
+        lost_positions = [
+            position
+            for position, left in pushes_left.items()
+            if left is None and bool(find_deadlock(room, position)) == is_obvious
         ]
-        for pair in product(lost, filter(boards.get, boards)):
-            ours, theirs = (_counts(room, it) for it in pair)
-            gaps = [one - other for one, other in zip(ours, theirs, strict=True)]
-            if not any(gaps[:-2]) and all(
-                0 <= sign * it <= 2 for sign, it in zip(signs, gaps[-2:], strict=True)
-            ):
-                return [(room, it) for it in pair]
+        winnable_positions = [position for position, left in pushes_left.items() if left]
+        for lost, winnable in product(lost_positions, winnable_positions):
+            if _look_alike(_clues(room, lost), _clues(room, winnable), number):
+                return room, lost, winnable
     raise AssertionError("the rooms are endless")
 
 
-def _counts(room: Room, position: Position) -> tuple[int, ...]:
-    """What can be seen with no search. The last two are legal pushes, and the way to the marks."""
-    crates, marks = room.squares(position.crates), room.squares(room.marks)
-    free, ways = room.floor & ~position.crates, room.offsets.values()
+class _Clues(NamedTuple):
+    """`_Clues` holds what can be counted on a board with no search, and might hint at a loss."""
+
+    parked_crates: int
+    reaches_all_floor: bool
+    blocked_crates_by_cog: int
+    crates_on_edge: int
+    crates_by_wall: int
+    legal_pushes: int
+    distance_to_marks: int
+
+
+def _look_alike(lost: _Clues, winnable: _Clues, number: int) -> bool:
+    """Return whether two boards' clues are close enough for the question with this number.
+
+    Two clues may differ by up to 2, in directions that the number's lowest two bits choose. All
+    the others must be equal.
+    """
+    extra_pushes = lost.legal_pushes - winnable.legal_pushes
+    extra_distance = lost.distance_to_marks - winnable.distance_to_marks
+    pushes_sign = 1 if number & 1 else -1
+    distance_sign = 1 if number & 2 else -1
+    are_others_equal = winnable == lost._replace(
+        legal_pushes=winnable.legal_pushes, distance_to_marks=winnable.distance_to_marks
+    )
     return (
-        parked(room, position),
-        region(room, position) == free,
-        sum(
-            not free >> position.cog + 2 * it & 1
-            for it in ways
-            if position.crates >> position.cog + it & 1
+        are_others_equal
+        and 0 <= pushes_sign * extra_pushes <= 2
+        and 0 <= distance_sign * extra_distance <= 2
+    )
+
+
+def _clues(room: Room, position: Position) -> _Clues:
+    """Return what can be counted on a board with no search."""
+    crates = room.squares(position.crates)
+    marks = room.squares(room.marks)
+    free_floor = room.floor & ~position.crates
+    offsets = room.offsets.values()
+
+    def has(cells: int, cell: int) -> bool:
+        return bool(cells >> cell & 1)
+
+    return _Clues(
+        parked_crates=parked(room, position),
+        reaches_all_floor=region(room, position) == free_floor,
+        blocked_crates_by_cog=sum(
+            not has(free_floor, position.cog + 2 * offset)
+            for offset in offsets
+            if has(position.crates, position.cog + offset)
         ),
-        sum(x in (1, room.width - 2) or y in (1, room.height - 2) for x, y in crates),
-        sum(any(room.walls >> cell + it & 1 for it in ways) for cell in ascending(position.crates)),
-        len(legal_pushes(room, position)),
-        sum(min(abs(x - to_x) + abs(y - to_y) for to_x, to_y in marks) for x, y in crates),
+        crates_on_edge=sum(
+            x in (1, room.width - 2) or y in (1, room.height - 2) for x, y in crates
+        ),
+        crates_by_wall=sum(
+            any(has(room.walls, crate + offset) for offset in offsets)
+            for crate in ascending(position.crates)
+        ),
+        legal_pushes=len(legal_pushes(room, position)),
+        distance_to_marks=sum(
+            min(abs(x - mark_x) + abs(y - mark_y) for mark_x, mark_y in marks) for x, y in crates
+        ),
     )

@@ -1,4 +1,4 @@
-"""The three questions about a board: what is asked, and how a reply is read."""
+"""This module holds the three questions about a board: what is asked, and how a reply is read."""
 
 import re
 from collections.abc import Callable, Mapping
@@ -22,7 +22,7 @@ from sokoban_ladder.search.tablebase import Tablebase
 
 
 class Skill(StrEnum):
-    """In the order in which each needs the one before."""
+    """A skill is one part of playing that is tested alone. Each needs those listed before it."""
 
     READ = "read"
     FOLLOW = "follow"
@@ -30,6 +30,7 @@ class Skill(StrEnum):
 
     @property
     def words(self) -> str:
+        """Return the question that tests this skill, as a player is asked it."""
         return {
             Skill.READ: "Where are the player, the boxes and the targets?",
             Skill.FOLLOW: "Where are the player and the boxes after the moves?",
@@ -38,28 +39,33 @@ class Skill(StrEnum):
 
 
 class SkillObservation(TypedDict):
+    """A skill observation is what a player is shown: a skill's name, a board, and any moves."""
+
     question: str
     board: list[str]
     moves: NotRequired[str]
 
 
+def _as_pair(square: object) -> object:
+    """Return a square that is written as {"x": 1, "y": 2} as a pair, and anything else as it is."""
+    return (square.get("x"), square.get("y")) if isinstance(square, dict) else square
+
+
 _Number: TypeAlias = Annotated[int, Field(gt=-1000, lt=1000)]
-StatedSquare: TypeAlias = Annotated[
-    tuple[_Number, _Number],
-    BeforeValidator(lambda it: (it.get("x"), it.get("y")) if isinstance(it, dict) else it),
-]
+StatedSquare: TypeAlias = Annotated[tuple[_Number, _Number], BeforeValidator(_as_pair)]
 _Squares: TypeAlias = Annotated[tuple[StatedSquare, ...], Field(max_length=100)]
-_FIELDS = {
+_REQUIRED_FIELDS = {
     Skill.READ: ("player", "boxes", "targets"),
     Skill.FOLLOW: ("player", "boxes"),
     Skill.JUDGE: ("winnable",),
 }
-_PAIR = re.compile(r"\((\s*+-?\d++\s*+,\s*+-?\d++\s*+)\)")  # as the rules write a square
+# The rules write a square as (x, y), so a model may do the same inside its JSON.
+_SQUARE_IN_PARENTHESES = re.compile(r"\((\s*+-?\d++\s*+,\s*+-?\d++\s*+)\)")
 _FORMS = {"player": "[x, y]", "winnable": "true or false"}
 
 
 class Statement(Record):
-    """An answer to any of the questions."""
+    """A statement is an answer about a board: where things are, or whether it can be won."""
 
     model_config = ConfigDict(extra="ignore")
 
@@ -70,36 +76,43 @@ class Statement(Record):
 
     @classmethod
     def of(cls, room: Room, position: Position, with_targets: bool = False) -> Self:
+        """Return the statement of where the cog and the crates are, and the marks if asked."""
         return cls(
             player=room.xy(position.cog),
             boxes=tuple(room.squares(position.crates)),
-            targets=tuple(room.squares(room.marks * with_targets)),
+            targets=tuple(room.squares(room.marks)) if with_targets else (),
         )
 
     @property
     def squares(self) -> dict[str, list[tuple[int, int]]]:
+        """Return the squares that the statement names, by what it says is on them."""
         player = [self.player] if self.player else []
         return {"player": player, "box": [*self.boxes], "target": [*self.targets]}
 
     def moved(self, move: Callable[[int, int], tuple[int, int]]) -> "Statement":
+        """Return the statement with each of its squares replaced by `move(x, y)`."""
         return Statement(
-            player=self.player and move(*self.player),
-            boxes=tuple(move(*it) for it in self.boxes),
-            targets=tuple(move(*it) for it in self.targets),
+            player=move(*self.player) if self.player else None,
+            boxes=tuple(move(x, y) for x, y in self.boxes),
+            targets=tuple(move(x, y) for x, y in self.targets),
             winnable=self.winnable,
         )
 
     def agrees_with(self, other: "Statement") -> bool:
-        ours, theirs = (
-            (it.player, sorted(it.boxes), sorted(it.targets), it.winnable) for it in (self, other)
+        """Return whether two statements say the same, in whatever order they list squares."""
+        return (
+            self.player == other.player
+            and sorted(self.boxes) == sorted(other.boxes)
+            and sorted(self.targets) == sorted(other.targets)
+            and self.winnable == other.winnable
         )
-        return ours == theirs
 
     def __str__(self) -> str:
         return self.model_dump_json(exclude_defaults=True)
 
 
 def right_answer(asked: SkillObservation) -> Statement:
+    """Return the right answer to a question about a board."""
     room, position = read_board(asked["board"])
     if asked["question"] == Skill.JUDGE:
         return Statement(winnable=Tablebase(room).pushes_left(position) is not None)
@@ -109,16 +122,20 @@ def right_answer(asked: SkillObservation) -> Statement:
 
 
 def _guess(asked: SkillObservation) -> Statement:
-    chance, (room, start) = Random(str(asked)).random, read_board(asked["board"])
+    """Return a random answer of the right form, which is always the same for one question."""
+    chance = Random(str(asked)).random
+    room, start = read_board(asked["board"])
     if asked["question"] == Skill.JUDGE:
         return Statement(winnable=chance() < 0.5)
     floor = room.squares(room.floor)
-    like = Statement.of(room, start, with_targets=asked["question"] == Skill.READ)
-    return like.moved(lambda *_: floor[int(chance() * len(floor))])
+    at_start = Statement.of(room, start, with_targets=asked["question"] == Skill.READ)
+    return at_start.moved(lambda x, y: floor[int(chance() * len(floor))])
 
 
 @dataclass(frozen=True)
 class SkillQuestion:
+    """A `SkillQuestion` words the question for one skill, and reads a player's reply to it."""
+
     seed: int
     skill: Skill
     board: BoardForm
@@ -126,15 +143,20 @@ class SkillQuestion:
 
     @property
     def closing(self) -> str:
-        """Without these, a small model only copies the board, or answers in prose."""
+        """Return the words that end each request.
+
+        Without them, a small model only copies the board, or answers in prose.
+        """
         return f"{self.skill.words} End with the JSON object."
 
     def rules(self, league: bool = False) -> str:
+        """Return the instructions that a model is given before the question."""
         if league:
             raise InputError("the league never asks these questions, so leave out `league=`")
         return rules_text("skills", skill=self.skill, board=self.board)
 
     def shown(self, observation: SkillObservation) -> Mapping[str, object]:
+        """Return an observation as the player sees it, with the board in the chosen form."""
         moves = {"moves": observation["moves"]} if "moves" in observation else {}
         return {
             "question": self.skill.value,
@@ -143,14 +165,17 @@ class SkillQuestion:
         }
 
     def read(self, text: str, league: bool = False) -> Statement:
-        """The last try at an answer counts, so a draft is never taken for one."""
-        answer, names = _PAIR.sub(r"[\1]", without_thinking(text)), _FIELDS[self.skill]
-        tries = [
-            it
-            for it in json_objects(answer)
-            if it.unfinished or any(f'"{name}"' in answer[it.start : it.end] for name in names)
-        ]
-        fields: dict[str, Any] = (tries and tries[-1].fields) or {}
+        """Return the answer in a reply, or raise ReplyError if it has no usable one.
+
+        Only the last JSON object that looks like an answer counts, so a draft is never graded.
+        """
+        reply = _SQUARE_IN_PARENTHESES.sub(r"[\1]", without_thinking(text))
+        names = _REQUIRED_FIELDS[self.skill]
+        fields: dict[str, Any] = {}
+        for candidate in json_objects(reply):
+            written = reply[candidate.start : candidate.end]
+            if candidate.unfinished or any(f'"{name}"' in written for name in names):
+                fields = candidate.fields or {}
         if missing := [name for name in names if fields.get(name) is None]:
             raise ReplyError(
                 f'it does not end with an object in strict JSON that has "{missing[0]}"'
@@ -162,8 +187,10 @@ class SkillQuestion:
             raise ReplyError(f'"{name}" must be {_FORMS.get(name, "a list of [x, y]")}') from None
 
     def scripted(self, name: str, script: Script) -> Callable[[SkillObservation], Statement]:
+        """Return the function that answers for the scripted policy "optimal" or "random"."""
         if name not in ("optimal", "random"):
             raise InputError(
-                f"{name} only plays; for skills, give a model, or `policy=` optimal or random"
+                f"{name} cannot answer questions about a board;"
+                " for skills, give a model, or `policy=` optimal or random"
             )
         return right_answer if name == "optimal" else _guess

@@ -1,4 +1,4 @@
-"""A graded answer about a board, and the pattern in a wrong one."""
+"""This module grades an answer about a board, and finds the kind of error in a wrong one."""
 
 from collections.abc import Iterator
 from enum import StrEnum
@@ -25,7 +25,7 @@ from sokoban_ladder.viewer.presentation import present_solution
 
 
 class Pattern(StrEnum):
-    """What a wrong answer would be right under, or what it left out."""
+    """A pattern is a kind of wrong answer, such as one that has x and y swapped."""
 
     UNUSABLE = "unusable"
     SWAPPED = "swapped"
@@ -39,15 +39,21 @@ class Pattern(StrEnum):
 
     @property
     def words(self) -> str:
-        return _WORDS[self][0]
+        """Return what a report calls this kind of wrong answer."""
+        return _WORDS_AND_ADVICE[self][0]
 
     @property
     def advice(self) -> str:
-        return _WORDS[self][1]
+        """Return how a prompt might prevent this kind of wrong answer, or "" if we cannot say."""
+        return _WORDS_AND_ADVICE[self][1]
 
 
+_LEGEND = (
+    "\nIn its answer a ring is the cog, a square a crate and a diamond a mark."
+    " What is right is solid, and what is wrong is dashed."
+)
 _STEPS = {"U": (0, -1), "D": (0, 1), "L": (-1, 0), "R": (1, 0)}
-_WORDS = {
+_WORDS_AND_ADVICE = {
     Pattern.UNUSABLE: (
         "no usable reply",
         "read one with `sokoban analyze`, and ask for strict JSON",
@@ -76,27 +82,29 @@ _WORDS = {
 
 
 class SkillAnalysis(Record):
-    """The right answer, and the `reason` for which a board is lost."""
+    """A skill analysis holds the right answer, and what was wrong with the player's."""
 
     version: int = ANALYSIS_VERSION
     right: Statement
-    pattern: Pattern | None
-    reason: Reason | None
+    pattern: Pattern | None  # None if the player's answer is right
+    reason: Reason | None  # why the board is lost, if it is a lost board to judge
 
 
 class SkillRow(NamedTuple):
+    """A `SkillRow` is one answer's row in the `puzzles.csv` of a test of skills."""
+
     question: Skill
     right: bool
     pattern: Pattern | None
     reason: Reason | None
-    letters: str
+    letters: str  # the moves to follow
     answer: Statement | None
     expected: Statement
     board: str
 
 
 class SkillRecord(PuzzleRecord):
-    """A graded answer."""
+    """A skill record holds one question about a board, the player's answer, and its grade."""
 
     skill: Skill
     moves: str
@@ -104,19 +112,25 @@ class SkillRecord(PuzzleRecord):
     analysis: SkillAnalysis
 
     def analyze(self) -> SkillAnalysis:
-        asked = SkillObservation(question=self.skill, board=[*self.board], moves=self.moves)
+        asked = SkillObservation(question=self.skill, board=list(self.board), moves=self.moves)
         right = right_answer(asked)
-        return SkillAnalysis(
-            right=right,
-            pattern=_pattern(asked, self.answer, right),
-            reason=_proof(*read_board(self.board)).reason if right.winnable is False else None,
-        )
+        pattern = _pattern(asked, self.answer, right)
+        reason = None
+        if right.winnable is False:
+            room, start = read_board(self.board)
+            reason = _why_lost(room, start).reason
+        return SkillAnalysis(right=right, pattern=pattern, reason=reason)
 
     def row(self) -> SkillRow:
-        found = self.analysis
-        graded = not found.pattern, found.pattern, found.reason
         return SkillRow(
-            self.skill, *graded, self.moves, self.answer, found.right, "|".join(self.board)
+            question=self.skill,
+            right=self.analysis.pattern is None,
+            pattern=self.analysis.pattern,
+            reason=self.analysis.reason,
+            letters=self.moves,
+            answer=self.answer,
+            expected=self.analysis.right,
+            board="|".join(self.board),
         )
 
     @property
@@ -130,83 +144,100 @@ class SkillRecord(PuzzleRecord):
 
     @property
     def outcome(self) -> str:
+        """Return "right", or "wrong" with the kind of error in words."""
         return f"wrong: {self.analysis.pattern.words}" if self.analysis.pattern else "right"
 
     @property
     def _verdict(self) -> str:
-        said = f"It answered {self.answer}.\n"
-        if not self.answer:
-            said = "Its reply could not be read; `sokoban view` on its folder shows the words.\n"
-        return f"{said}The answer is {self.analysis.right}." if self.analysis.pattern else said
+        """Return what the player answered, followed by the right answer if that differs."""
+        if self.answer:
+            text = f"It answered {self.answer}.\n"
+        else:
+            text = "Its reply could not be read; `sokoban view` on its folder shows the words.\n"
+        if self.analysis.pattern:
+            text += f"The answer is {self.analysis.right}."
+        return text
 
     def shown(self) -> tuple[str, list[Json]]:
         room, start = read_board(self.board)
-        table, said, end = Tablebase(room), self.answer or Statement(), start
+        end = start
         for move in self.moves:
             end = step(room, end, move)
 
         def side(
-            title: str, remark: str, at: Position, plan: Plan | None = None, **more: object
+            title: str, position: Position, remark: str = "", plan: Plan | None = None
         ) -> Json:
-            shown = present_solution(Level(room, at, tier_of(0), 0), plan or LongPlan())
-            return {"title": title, "remark": remark, "level": shown, "isStill": not plan, **more}
+            level = Level(room, position, tier_of(0), opt_pushes=0)
+            played = present_solution(level, plan or LongPlan())
+            return {"title": title, "remark": remark, "level": played, "isStill": not plan}
 
-        overlay, right = said.squares, self.analysis.right.squares
-        key = (
-            "\nIn its answer a ring is the cog, a square a crate and a diamond a mark."
-            " What is right is solid, and what is wrong is dashed."
-        )
-        remark = self._verdict + key if said.player else self._verdict
-        sides = [side(self.outcome.capitalize(), remark, end, overlay=overlay, right=right)]
+        answer = self.answer or Statement()
+        remark = self._verdict
+        if answer.player:
+            remark += _LEGEND
+        overlays = {"overlay": answer.squares, "right": self.analysis.right.squares}
+        sides = [side(self.outcome.capitalize(), end, remark) | overlays]
         if self.moves:
-            sides.append(
-                side("The moves", "", start, LongPlan(actions=(LongMovesAction(seq=self.moves),)))
-            )
+            plan = LongPlan(actions=(LongMovesAction(seq=self.moves),))
+            sides.append(side("The moves", start, plan=plan))
         elif self.analysis.right.winnable:
-            sides.append(side("A solution", "", start, whole_solution(table, start)))
+            sides.append(side("A solution", start, plan=whole_solution(Tablebase(room), start)))
         elif self.analysis.reason:
-            proof = _proof(room, start)
-            why, stuck = f"It is lost because {proof.words}.", room.squares(proof.crates)
-            sides.append(side("Why it is lost", why, start, overlay={"box": stuck}))
+            stuck = _why_lost(room, start)
+            why = side("Why it is lost", start, remark=f"It is lost because {stuck.words}.")
+            sides.append(why | {"overlay": {"box": room.squares(stuck.crates)}})
         return self.skill.words, sides
 
     def in_words(self) -> str:
-        asked = [*draw(*read_board(self.board)), f"{self.skill.words} {self.moves}".strip()]
-        return "\n".join([f"{self.name}, {self.policy}: {self.outcome}", *asked, self._verdict])
+        room, start = read_board(self.board)
+        heading = f"{self.name}, {self.policy}: {self.outcome}"
+        question = f"{self.skill.words} {self.moves}".strip()
+        return "\n".join([heading, *draw(room, start), question, self._verdict])
 
 
-def _proof(room: Room, lost: Position) -> Stuck:
-    beside = (it for it in ascending(lost.crates) if it - lost.cog in room.offsets.values())
-    return stuck_crates(room, lost, next(beside))
+def _why_lost(room: Room, lost: Position) -> Stuck:
+    """Return the crates that make a position unwinnable, with the reason."""
+    # The board was made by one push, so the crate that was pushed is next to the cog.
+    offsets = room.offsets.values()
+    pushed = next(crate for crate in ascending(lost.crates) if crate - lost.cog in offsets)
+    return stuck_crates(room, lost, pushed)
 
 
 def _pattern(asked: SkillObservation, answer: Statement | None, right: Statement) -> Pattern | None:
+    """Return the kind of error in an answer, or None if the answer is right."""
     if not answer:
         return Pattern.UNUSABLE
     if answer.agrees_with(right):
         return None
     if asked["question"] == Skill.JUDGE:
         return Pattern.MISSED_LOSS if answer.winnable else Pattern.FALSE_ALARM
-    found = (pattern for pattern, it in _mistaken(asked, right) if answer.agrees_with(it))
-    return next(found, Pattern.OTHER)
+    for pattern, wrong_answer in _wrong_answers(asked, right):
+        if answer.agrees_with(wrong_answer):
+            return pattern
+    return Pattern.OTHER
 
 
-def _mistaken(asked: SkillObservation, right: Statement) -> Iterator[tuple[Pattern, Statement]]:
-    """What a player with each wrong idea would answer."""
+def _wrong_answers(
+    asked: SkillObservation, right: Statement
+) -> Iterator[tuple[Pattern, Statement]]:
+    """Yield each known kind of error, with the answer that a player who made it would give."""
     yield Pattern.SWAPPED, right.moved(lambda x, y: (y, x))
     yield Pattern.FROM_ONE, right.moved(lambda x, y: (x + 1, y + 1))
+
     room, start = read_board(asked["board"])
-    marks, walls = room.squares(room.marks), room.squares(room.walls)
-    boxes = {"boxes": tuple(it for it in right.boxes if it not in marks)}
-    targets = {"targets": tuple(it for it in right.targets if it not in right.boxes)}
-    for left in (boxes, targets, boxes | targets):
-        yield Pattern.MISSED_PARKED, right.model_copy(update=left)
+    marks = room.squares(room.marks)
+    loose_boxes = {"boxes": tuple(box for box in right.boxes if box not in marks)}
+    empty_targets = {"targets": tuple(mark for mark in right.targets if mark not in right.boxes)}
+    for fields in (loose_boxes, empty_targets, loose_boxes | empty_targets):
+        yield Pattern.MISSED_PARKED, right.model_copy(update=fields)
+
     if moves := asked.get("moves"):
+        walls = room.squares(room.walls)
         before = Statement.of(room, start)
-        no_crates = _walked(before.model_copy(update={"boxes": ()}), moves, walls)
-        yield Pattern.THROUGH_CRATE, no_crates.model_copy(update={"boxes": before.boxes})
+        ignoring_crates = _walked(before.model_copy(update={"boxes": ()}), moves, walls)
+        yield Pattern.THROUGH_CRATE, ignoring_crates.model_copy(update={"boxes": before.boxes})
         yield Pattern.THROUGH_CRATE, _walked(before, moves, walls, passes_stuck_crates=True)
-        yield Pattern.THROUGH_WALL, _walked(before, moves, [])
+        yield Pattern.THROUGH_WALL, _walked(before, moves, walls=[])
         yield Pattern.THROUGH_WALL, _walked(before, moves, walls, passes_walls=True)
 
 
@@ -217,10 +248,17 @@ def _walked(
     passes_stuck_crates: bool = False,
     passes_walls: bool = False,
 ) -> Statement:
-    """Under wrong rules, by which the cog may even leave the board."""
-    (x, y), boxes = start.player or (0, 0), list(start.boxes)
-    for dx, dy in map(_STEPS.__getitem__, moves):
-        ahead, beyond = (x + dx, y + dy), (x + 2 * dx, y + 2 * dy)
+    """Return where the cog and the crates end up if the moves are played by mistaken rules.
+
+    The two flags let the cog walk through crates that it cannot push, and through walls. It may
+    even leave the board.
+    """
+    x, y = start.player or (0, 0)
+    boxes = list(start.boxes)
+    for move in moves:
+        dx, dy = _STEPS[move]
+        ahead = (x + dx, y + dy)
+        beyond = (x + 2 * dx, y + 2 * dy)
         if ahead in boxes and beyond not in boxes + walls:
             boxes[boxes.index(ahead)] = beyond
         if (passes_stuck_crates or ahead not in boxes) and (passes_walls or ahead not in walls):

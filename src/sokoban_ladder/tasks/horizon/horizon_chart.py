@@ -1,0 +1,83 @@
+"""This module describes the horizon's main chart, of the share solved at each puzzle length."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from statistics import geometric_mean
+
+import numpy as np
+
+from sokoban_ladder.stats.intervals import Estimate
+from sokoban_ladder.tasks.display import (
+    Axis,
+    Chart,
+    Curve,
+    Point,
+    share_axis,
+)
+from sokoban_ladder.tasks.horizon.figures import (
+    AtLength,
+    Reference,
+)
+from sokoban_ladder.tasks.horizon.horizon_summary import HorizonSummary
+
+
+def _by_doubling(lengths: Sequence[AtLength]) -> list[tuple[float, float]]:
+    """Return the mean length and the share solved at 1, 2, 3 to 4, 5 to 8 pushes, and so on."""
+    bands = defaultdict(list)
+    for length in lengths:
+        bands[(length.pushes - 1).bit_length()].append(length)
+    line = []
+    for band in bands.values():
+        pushes_of_answers = [length.pushes for length in band for _ in range(length.solved.of)]
+        solved = sum(length.solved.count for length in band)
+        line.append((geometric_mean(pushes_of_answers), solved / len(pushes_of_answers)))
+    return line
+
+
+def _curve_marking_lengths(name: str, summary: HorizonSummary) -> Curve:
+    """Return the curve of a folder that is charted alone, with a mark at every length."""
+    points = [
+        Point(
+            x=length.pushes,
+            y=Estimate(mean=length.solved.mean),
+            title=f"{length.pushes} pushes",
+            size=length.solved.of,
+        )
+        for length in summary.by_pushes
+    ]
+    return Curve(name, style=0, points=points, line=_by_doubling(summary.by_pushes))
+
+
+def _curve_marking_horizon(
+    name: str, style: int | str, figures: HorizonSummary | Reference
+) -> Curve:
+    """Return a player's curve with one mark, which sits on the line at its horizon."""
+    line = _by_doubling(figures.by_pushes)
+    lengths, shares_solved = zip(*line, strict=True)
+    horizon = figures.horizon.estimate
+    height = float(np.interp(np.log(horizon.place or 1), np.log(lengths), shares_solved))
+    mark = Point(x=horizon, y=Estimate(mean=height), title="horizon")
+    return Curve(name, style, points=[mark], line=line)
+
+
+def length_chart(folders: Sequence[tuple[str, HorizonSummary]]) -> Chart:
+    """Return the chart of the share solved by length, for each folder and the baselines."""
+    curves = []
+    for number, (name, summary) in enumerate(folders):
+        if not summary.by_pushes:
+            continue
+        if len(folders) == 1:
+            curves.append(_curve_marking_lengths(name, summary))
+        else:
+            curves.append(_curve_marking_horizon(name, style=number, figures=summary))
+    if curves:
+        _, first = folders[0]
+        for name, reference in first.baselines.items():
+            curves.append(_curve_marking_horizon(name, style=name, figures=reference))
+    note = "A line joins the shares solved in each doubling of the length. "
+    if len(folders) > 1:
+        note += "A mark is a horizon, on all the puzzles of its own folder."
+    else:
+        note += "A mark is the share solved at one length, and is larger for more answers."
+    x = Axis("fewest pushes that solve the puzzle", span=(1, 8), is_logarithmic=True)
+    return Chart("by-length", x=x, y=share_axis("puzzles solved"), curves=curves, note=note)

@@ -1,0 +1,129 @@
+"""This module puts a horizon's figures into sentences, for the terminal and the report."""
+
+from collections import Counter
+
+from sokoban_ladder.analysis.checking import Failure
+from sokoban_ladder.common.text import counted, listed
+from sokoban_ladder.tasks.display import (
+    mean_text,
+)
+from sokoban_ladder.tasks.horizon.horizon_summary import FittedSummary, HorizonSummary
+from sokoban_ladder.tasks.result_set import ResultSet
+
+PUSHES = ".1f"  # the format of a horizon
+_MANY_UNUSABLE = 0.2  # a larger share of turns with no usable reply gets a caveat
+_MANY_ERRORS = 0.1  # and so do more errors than this for each scored answer
+_SIZES_LISTED = 5
+_ADVICE = {
+    Failure.NO_USABLE_REPLY: "have each reply end with its whole answer, in the form asked for",
+    Failure.CUT_OFF: "allow more tokens, or ask for less reasoning",
+    Failure.BLOCKED_MOVE: "have it write down where the cog and the crates are after each push",
+    Failure.IMPOSSIBLE_ENTRY: "have it check each push's landing square, and the cog's way round",
+    Failure.FATAL_PUSH: "have it check that every crate can still reach a mark after each push",
+    Failure.STOPPED_SHORT: "have it check that every crate ends on a mark",
+}
+
+
+def headline(summary: HorizonSummary) -> str:
+    """Return the result in a few sentences: the horizon, the number solved, and any caveat."""
+    if not summary.solve_rate.of:
+        return "It has no answers yet."
+    solved = _solved_sentence(summary)
+    if isinstance(summary, FittedSummary):
+        horizon = _fitted_horizon_sentence(summary)
+    else:
+        horizon = _horizon_sentence(summary)
+    sentences = [solved, horizon] if summary.is_on_other_boards else [horizon, solved]
+    if (attempts := len(summary.by_attempt)) > 1:
+        sentences.append(
+            f"That is by the last of {attempts} attempts, each told of the fault before."
+        )
+    if summary.is_on_other_boards:
+        sentences.append(
+            "These are other boards than ours, and blocked moves are forgiven on them,"
+            " so the result is not ranked with horizons on ours."
+        )
+    if warning := caveat(summary):
+        sentences.append(f"But {warning}.")
+    return " ".join(sentences)
+
+
+def _solved_sentence(summary: HorizonSummary) -> str:
+    """Return the sentence that says how many puzzles the player solved."""
+    solved = summary.solve_rate
+    unit = "board" if summary.is_on_other_boards else "puzzle"
+    if solved.of > summary.boards:  # some were asked more than once
+        boards = counted(summary.boards, unit)
+        return f"Of its {solved.of:,} answers to {boards}, it got {solved.count:,.0f} right."
+    return f"It solved {solved.count:,.0f} of {counted(solved.of, unit)}."
+
+
+def _horizon_sentence(summary: HorizonSummary) -> str:
+    """Return the sentence that gives the player's horizon, or says why it has none."""
+    pushes = summary.horizon.pushes
+    if pushes is None:
+        return "It has no horizon, because we know the fewest pushes of none of these boards."
+    subject = "Its horizon"
+    if summary.fitted_boards < summary.boards:
+        boards = counted(summary.fitted_boards, "board")
+        subject = f"On the {boards} whose fewest pushes we know, its horizon"
+    opening = f"{subject} is {pushes:{PUSHES}} pushes"
+    shares_solved = {length.solved.mean for length in summary.by_pushes}
+    if shares_solved == {0}:
+        return f"{opening}, or less: it solved none, and that is the shortest that it answered."
+    if shares_solved == {1}:
+        return f"{opening}, or more: it solved all that it answered, and that is the longest."
+    return f"{opening}."
+
+
+def _fitted_horizon_sentence(summary: FittedSummary) -> str:
+    """Return the sentence that gives a horizon which an earlier release fitted."""
+    release = f"release {summary.fitted_by}"
+    if summary.horizon.estimate.place is None:
+        return f"It has no horizon, because {release} stored none, and later ones fit no curve."
+    opening = f"Its horizon is {mean_text(summary.horizon.estimate, PUSHES)} pushes, as {release}"
+    if summary.fitted_answers < summary.puzzles:
+        return f"{opening} fitted it to the first {counted(summary.fitted_answers, 'answer')}."
+    return f"{opening} fitted it."
+
+
+def caveat(summary: HorizonSummary) -> str:
+    """Return a warning if many replies were unusable or many samples had errors, or else ""."""
+    caveats = []
+    unusable = summary.fallback_turns
+    if unusable.count > _MANY_UNUSABLE * unusable.of:
+        share = f"{unusable.mean:.0%} of the replies"
+        caveats.append(f"{share} were unusable or cut off, so the figure measures that too")
+    errors = summary.errors_by_pushes
+    if (failed := sum(errors.values())) > _MANY_ERRORS * summary.puzzles:
+        shortest = counted(min(map(int, errors)), "push", "pushes")
+        missing = counted(failed, "answer")
+        caveats.append(f"errors left {missing} missing, at {shortest} or more, which may bias it")
+    return "; and ".join(caveats)
+
+
+def boards_left_out(results: ResultSet) -> str:
+    """Return a sentence on the boards that the horizon leaves out, with their commonest sizes."""
+    unknown = results.where(lambda row: row.pushes is None).clusters
+    if not unknown:
+        return ""
+    boards = (answers[0].board.split("|") for answers in unknown.values())
+    sizes = Counter(f"{len(rows[0])} × {len(rows)}" for rows in boards)
+    commonest = dict(sizes.most_common(_SIZES_LISTED))
+    parts = [f"{count} of {size}" for size, count in commonest.items()]
+    if others := len(unknown) - sum(commonest.values()):
+        parts.append(f"{others} more")
+    return (
+        f"The horizon leaves out {counted(len(unknown), 'board')} past the solver's limits"
+        f" ({listed(parts)}), whose pushes in puzzles.csv are empty."
+        " They count in the share solved."
+    )
+
+
+def advice(summary: HorizonSummary) -> str:
+    """Return advice on the commonest kind of failure, or "" if no one kind is commonest."""
+    counts = [share.count for share in summary.failures.values()]
+    if not counts or counts.count(counts[0]) > 1:
+        return ""
+    failure = next(iter(summary.failures))
+    return f"The commonest failure: {failure.words}; {_ADVICE[failure]}."

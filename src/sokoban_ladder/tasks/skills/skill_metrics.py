@@ -1,0 +1,222 @@
+"""This module holds the metrics of the test of skills, and the summary that stores them."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from operator import attrgetter
+
+from sokoban_ladder.analysis.advice import advice_on
+from sokoban_ladder.analysis.stuck import Reason
+from sokoban_ladder.stats.intervals import ALPHA, Estimate, Share
+from sokoban_ladder.tasks.display import PERCENT, BandedSeries, Chart, Line, share_axis
+from sokoban_ladder.tasks.metrics import Figure, Metric, Metrics, PassAtK, Ranking, share_lines
+from sokoban_ladder.tasks.pairing import Pair
+from sokoban_ladder.tasks.result_set import ResultSet
+from sokoban_ladder.tasks.skills.skill_boards import LENGTHS
+from sokoban_ladder.tasks.skills.skill_questions import Skill
+from sokoban_ladder.tasks.skills.skill_record import Pattern
+from sokoban_ladder.tasks.summary import Summary
+
+_PASS_MARK = 0.9  # a skill with a lower share of right answers fails
+_RIGHT_BY_CHANCE = {Skill.READ: 0, Skill.FOLLOW: 0, Skill.JUDGE: 0.5}
+_NAMES = {
+    Skill.READ: "Reading the board",
+    Skill.FOLLOW: "Following moves",
+    Skill.JUDGE: "Judging a position",
+}
+_ADVICE = {
+    Skill.READ: "have it copy out each row with its y, or give its games `board=` lists",
+    Skill.FOLLOW: "have it write down where things are after each move",
+    Skill.JUDGE: Pattern.MISSED_LOSS.advice,
+}
+
+
+class SkillFigures(Share):
+    """`SkillFigures` holds the share of right answers for one skill, and the kinds of error."""
+
+    chance: float  # the share that guessing gets right
+    patterns: dict[Pattern, int]  # the number of wrong answers of each kind, the commonest first
+
+    @property
+    def unusable(self) -> int:
+        """Return how many of the skill's questions had no usable reply."""
+        return self.patterns.get(Pattern.UNUSABLE, 0)
+
+    @property
+    def falls_short(self) -> bool:
+        """Return whether the share of right answers is below the pass mark."""
+        return self.count < _PASS_MARK * self.of
+
+    @property
+    def fails(self) -> bool:
+        """Return whether the skill would miss the pass mark even if unusable replies were right."""
+        return self.count + self.unusable < _PASS_MARK * self.of
+
+
+class SkillsSummary(Summary):
+    """The summary of a test of skills has one field for each of its metrics."""
+
+    puzzles: int
+    right: Estimate
+    skills: dict[Skill, SkillFigures]
+    pass_at_k: dict[str, Share]
+    follow_by_length: dict[str, Share]
+    judge_by_reason: dict[str, Share]
+    fails_first: Skill | None
+
+
+_RIGHT = Ranking[SkillsSummary](
+    key="right",
+    title="Right answers",
+    value=attrgetter("right"),
+    words="share of right answers",
+    axis=share_axis("right answers"),
+)
+
+
+def _of_skill(results: ResultSet, skill: Skill) -> ResultSet:
+    """Return the results and the missing answers that belong to one skill."""
+    return ResultSet(
+        (result for result in results if result.id.group == skill),
+        missing=(missing for missing in results.missing if missing.id.group == skill),
+    )
+
+
+def _figures(results: ResultSet, skill: Skill) -> SkillFigures:
+    """Return the share of right answers for one skill, and the kinds of its wrong answers."""
+    answers = _of_skill(results, skill)
+    counts = Counter(dict.fromkeys(Pattern, 0))  # so that ties keep this order
+    counts.update(result.row.pattern for result in answers if result.row.pattern)
+    patterns = {pattern: count for pattern, count in counts.most_common() if count}
+    share = answers.share(_RIGHT.value)
+    return SkillFigures(**dict(share), chance=_RIGHT_BY_CHANCE[skill], patterns=patterns)
+
+
+@dataclass(frozen=True)
+class _BySkill(Metric[SkillsSummary]):
+    """This metric gives the share of right answers for each skill separately."""
+
+    def figure(self, results: ResultSet) -> dict[Skill, SkillFigures]:
+        return {skill: _figures(results, skill) for skill in Skill}
+
+    def lines(self, summary: SkillsSummary) -> Iterable[Line]:
+        for skill, figures in summary.skills.items():
+            known_errors = [
+                f"{count:,} × {pattern.words}"
+                for pattern, count in figures.patterns.items()
+                if pattern.advice
+            ]
+            beside = "; ".join([f"chance {figures.chance:.0%}", *known_errors[:2]])
+            yield Line.of(_NAMES[skill], figures, beside=beside)
+
+    def contrast(self, before: ResultSet, after: ResultSet) -> dict[Skill, Estimate]:
+        pairs = {skill: Pair(_of_skill(before, skill), _of_skill(after, skill)) for skill in Skill}
+        return {skill: _RIGHT.difference([pair], ALPHA).estimate for skill, pair in pairs.items()}
+
+    def contrast_lines(self, contrast: dict[Skill, Estimate]) -> Iterable[Line]:
+        for skill, difference in contrast.items():
+            yield Line.of(_NAMES[skill], difference, style=f"+{PERCENT}")
+
+
+def _by_length(results: ResultSet) -> dict[str, Share]:
+    """Return the share of right answers in following moves, by the number of moves."""
+
+    def within(band: range) -> ResultSet:
+        return results.where(lambda row: len(row.letters) in band)
+
+    return {
+        name: answers.share(_RIGHT.value)
+        for name, band in LENGTHS.items()
+        if (answers := within(band))
+    }
+
+
+def _by_reason(results: ResultSet) -> dict[str, Share]:
+    """Return the share of right judgements on winnable boards, and on lost ones by reason."""
+
+    def lost_by(reason: Reason | None) -> ResultSet:
+        return _of_skill(results, Skill.JUDGE).where(lambda row: row.reason is reason)
+
+    return {
+        str(reason or "winnable"): answers.share(_RIGHT.value)
+        for reason in (None, *Reason)
+        if (answers := lost_by(reason))
+    }
+
+
+def _judging_title(reason: str) -> str:
+    """Return the name of the table row for winnable boards, or for those lost for one reason."""
+    if reason == "winnable":
+        return "Judging: winnable"
+    return f"Judging: lost, {reason.replace('_', ' ')}"
+
+
+def _first_short(skills: Mapping[Skill, SkillFigures]) -> Skill | None:
+    """Return the first skill that is below the pass mark, or None if there is none."""
+    return next((skill for skill in Skill if skills[skill].falls_short), None)
+
+
+def _fails_first(results: ResultSet) -> Skill | None:
+    """Return the first skill that falls short, unless unusable replies may be the whole cause."""
+    skills = {skill: _figures(results, skill) for skill in Skill}
+    skill = _first_short(skills)
+    return skill if skill and skills[skill].fails else None
+
+
+def _headline(summary: SkillsSummary) -> str:
+    """Return a sentence that names the first skill to fail, with advice, or says none does."""
+    skill = _first_short(summary.skills)
+    if not skill:
+        if all(figures.of for figures in summary.skills.values()):
+            return f"No skill is seen to fail: each had {_PASS_MARK:.0%} right or more."
+        return ""
+    figures = summary.skills[skill]
+    if not figures.fails:
+        return (
+            f"{_NAMES[skill]} cannot be judged, because {figures.unusable:,} of its {figures.of:,}"
+            f" questions had no usable reply; {_advice_on_replies(summary)}."
+        )
+    verdict = f"{_NAMES[skill]} fails first, at {figures.mean:.0%} right"
+    commonest, count = next(iter(figures.patterns.items()))
+    wrong_answers = figures.of - figures.count
+    if commonest.advice and 3 * count >= wrong_answers:  # it explains a third of them or more
+        verdict += f", most often with {commonest.words}"
+        advice = commonest.advice
+    else:
+        advice = _ADVICE[skill]
+    if commonest is Pattern.UNUSABLE:
+        advice = _advice_on_replies(summary)
+    return f"{verdict}; {advice}."
+
+
+def _advice_on_replies(summary: SkillsSummary) -> str:
+    """Return the advice for the commonest cause of the test's unusable replies."""
+    shares = summary.unusable_replies
+    cause = max(shares, key=lambda miss: shares[miss].count, default=None)
+    return advice_on(cause, otherwise=Pattern.UNUSABLE.advice)
+
+
+def _chart(folders: Sequence[tuple[str, SkillsSummary]]) -> Chart:
+    """Return the chart of each folder's right answers against the number of moves to follow."""
+    series = [
+        BandedSeries(name, style=number, by_band=summary.follow_by_length)
+        for number, (name, summary) in enumerate(folders)
+    ]
+    return Chart.by_bands("moves to follow", LENGTHS, y=share_axis("right answers"), series=series)
+
+
+METRICS: Metrics[SkillsSummary] = (
+    _RIGHT,
+    Figure("puzzles", lambda results: len(results.clusters)),
+    _BySkill("skills"),
+    PassAtK("pass_at_k", is_right=_RIGHT.value),
+    Figure(
+        "follow_by_length",
+        _by_length,
+        to_lines=share_lines("Following {} moves".format),
+        is_detail=True,
+        chart=_chart,
+    ),
+    Figure("judge_by_reason", _by_reason, to_lines=share_lines(_judging_title), is_detail=True),
+    Figure("fails_first", _fails_first, headline=_headline),
+)
