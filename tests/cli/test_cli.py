@@ -32,7 +32,7 @@ from tests.support.processes import sokoban
         ("analyze missing.json", "cannot read missing.json"),
         ("eval --out e", "give either --seeds"),
         ("eval --out . --seeds 1", "holds other files"),
-        ("compare . .", "not a folder of tasks"),
+        ("compare . .", "not a folder of results"),
         ("dataset --seeds 1 --out levels.xsb", "exists already"),
     ],
     ids=lambda value: value[:30],

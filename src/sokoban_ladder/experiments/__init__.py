@@ -1,1 +1,1 @@
-"""A folder of tasks: claiming it, playing what it lacks, and reading it back."""
+"""This package plays a task's samples into a folder, reads folders back, and compares them."""

@@ -1,4 +1,4 @@
-"""Take a folder for some settings, or say why it is another's, and leave it in order."""
+"""This module checks that a folder can take a command's results, and prepares it for play."""
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
@@ -14,13 +14,22 @@ from sokoban_ladder.tasks.settings import Settings
 
 
 def refuse_foreign(path: Path, marker: str) -> None:
-    """Only a new folder will do, or one that holds this file of ours."""
-    if not (path / marker).exists() and any(not it.name.startswith(".") for it in path.glob("*")):
+    """Raise InputError if a folder holds files that this program did not write.
+
+    A folder counts as ours if it has the file named `marker`. Hidden files are ignored.
+    """
+    if (path / marker).exists():
+        return
+    if any(not entry.name.startswith(".") for entry in path.glob("*")):
         raise InputError(f"{path} holds other files; give `out=` a new folder")
 
 
 def refuse_other_settings(path: Path, stored: Settings, ours: Settings, is_done: bool) -> None:
-    """A folder whose questions we would now put otherwise can be read again, but not added to."""
+    """Raise InputError unless the folder's `stored` settings let us go on under `ours`.
+
+    An earlier release may have worded the same settings' questions differently. Its folder is
+    accepted only if it `is_done`, which means that nothing is left to play.
+    """
     if differences := stored.differences(ours):
         raise InputError(
             f"{path} holds results with other settings: {'; '.join(differences)}."
@@ -38,7 +47,7 @@ def folder_for(
 ) -> Folder:
     """Return the folder at a path, ready to take these samples under these settings.
 
-    Raises InputError if it holds other files, or results that they cannot be added to.
+    Raises InputError if the folder holds other files, or results from other settings.
     """
     refuse_foreign(path, SETTINGS)
     folder = Folder(path, may_write)
@@ -46,17 +55,19 @@ def folder_for(
         folder.settings = settings
         folder.asked = Requested()
         return folder
-    folder.settings = stored = _under_new_limit(folder, settings)
+    stored = _under_new_limit(folder, settings)
+    folder.settings = stored
     is_closed = stored.sha256 != settings.sha256 or stored.fitted_by is not None
     is_done = is_closed and stored.kind == settings.kind and all(map(folder.played, ids))
-    refuse_other_settings(path, stored, settings, is_done)
+    refuse_other_settings(path, stored=stored, ours=settings, is_done=is_done)
     return folder
 
 
 def _under_new_limit(folder: Folder, ours: Settings) -> Settings:
-    """Return a folder's settings, with our token limit if that is the cure for its cut-off answers.
+    """Return a folder's settings, with the token limit of `ours` if the folder may change to it.
 
-    Raises InputError if the limit would have changed an answer that the folder has already.
+    The folder may if nothing else differs, and a server's own limit cut off an unfinished sample.
+    Raises InputError if the new limit would have changed an answer that the folder has already.
     """
     stored = folder.settings
     limit = ours.model.max_tokens if ours.model else None
@@ -71,14 +82,17 @@ def _under_new_limit(folder: Folder, ours: Settings) -> Settings:
             if exchange.answer and not is_unchanged_by(exchange.answer, limit):
                 raise InputError(
                     f"{folder.place(sample_id)} has an answer of {exchange.answer.output_tokens}"
-                    " tokens, which this `max_tokens=` would have changed; give another, or a new"
-                    " `out=`"
+                    " tokens, which this `max_tokens=` would have changed; give another limit, or"
+                    " a new `out=`"
                 )
     return stored.with_token_limit(limit)
 
 
 def claim(folder: Folder, settings: Settings) -> None:
-    """Store the settings and the samples that a held folder is about to be played under."""
+    """Store the settings and the list of samples that are about to be played in a folder.
+
+    The caller must hold the folder's lock, since this also removes any half-written files.
+    """
     for draft in folder.path.rglob(".*.part"):
         draft.unlink()
     if folder.settings.sha256 == settings.sha256 and not folder.settings.fitted_by:
@@ -88,7 +102,10 @@ def claim(folder: Folder, settings: Settings) -> None:
 
 
 def forget_failed_starts(path: Path) -> None:
-    """Remove what failed starts left. The transcripts stay, since what they hold was paid for."""
+    """Remove the records and empty sample folders of commands that never got an answer.
+
+    The transcripts stay, since their requests may have been paid for.
+    """
     for name in (RECORD, BEGUN):
         for file in path.glob(f"*/*/{name}"):
             file.unlink()
@@ -99,7 +116,7 @@ def forget_failed_starts(path: Path) -> None:
 
 @contextmanager
 def concluding(conclude: Callable[[], object]) -> Iterator[None]:
-    """Write up the results however the block ends."""
+    """Call `conclude` when the `with` block ends, even if the block raises an exception."""
     try:
         yield
     except BaseException:

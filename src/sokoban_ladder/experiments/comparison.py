@@ -1,4 +1,4 @@
-"""The verdict between two folders of one task, with its reasons in words."""
+"""This module compares two folders of one task, and puts the verdict in words."""
 
 from collections.abc import Iterator, Mapping
 
@@ -19,36 +19,39 @@ from sokoban_ladder.tasks.task import AnyTask
 
 
 class Comparison(Record):
-    """A comparison is a verdict on one `figure`, and what other metrics make of the same folders.
+    """A comparison is the verdict on which of two folders did better at the same task.
 
-    A difference is the candidate's less the baseline's.
+    The verdict rests on the metric that `figure` names. The differences in the task's other metrics
+    are extra fields. Every difference is the candidate's figure minus the baseline's.
     """
 
     model_config = ConfigDict(extra="allow")
 
     baseline: str
     candidate: str
-    pairs: int
-    unpaired: int
+    pairs: int  # how many samples both folders have a score for
+    unpaired: int  # how many only one has a score for, not counting the other's errors
     errors: int
     figure: str
-    difference: Estimate  # at the level that the number of verdicts calls for
+    difference: Estimate  # its interval is wider when more pairs of folders are compared
     size: str  # the difference in words
     ratio: Estimate | None  # of two horizons
     verdict: Conclusion
     tokens: TokenVerdict | None
-    needed: tuple[int, int | None] | None
-    seeds_to_tell: int | None
+    needed: tuple[int, int | None] | None  # the least and most samples that would give a verdict
+    seeds_to_tell: int | None  # the samples that would, if the true difference is as seen
     sentence: str
 
     @property
     def basis(self) -> str:
+        """Return how many samples the verdict rests on and how many it leaves out, in words."""
         errors = counted(self.errors, "error")
         if not self.pairs:
             return f"each on its own puzzles; {errors} left out"
         return f"{counted(self.pairs, 'pair')}; {self.unpaired:,} unpaired and {errors} left out"
 
     def more_lines(self, task: AnyTask) -> Iterator[Line]:
+        """Yield the lines of a table of the differences in the task's metrics."""
         for metric in task.metrics:
             if contrast := (self.model_extra or {}).get(to_camel(metric.key)):
                 yield from metric.contrast_lines(contrast)
@@ -57,7 +60,11 @@ class Comparison(Record):
 def compare(
     before: Snapshot, after: Snapshot, names: Mapping[str, str], alpha: float
 ) -> Comparison:
-    """Return the comparison of two folders on all the samples that they share."""
+    """Return the comparison of a baseline, `before`, with a candidate, `after`.
+
+    It uses all the samples that the two share. `names` has each player's name by its folder's path,
+    and `alpha` is the chance that the interval misses the true difference.
+    """
     task = before.task
     pair = Pair(before.results, after.results)
     contrasts = {}
@@ -65,16 +72,17 @@ def compare(
         gap = _gap_between_fits(before.summary.horizon, after.summary.horizon)
     else:
         gap = task.ranking.gap([pair], alpha)
-        old, new = (results.among(pair.shared) for results in pair)
+        old = before.results.among(pair.shared)
+        new = after.results.among(pair.shared)
         contrasts = {to_camel(metric.key): metric.contrast(old, new) for metric in task.metrics}
     contrasts[task.ranking.key] = gap.difference.estimate
-    either = before.results.clusters.keys() | after.results.clusters.keys()
-    broken = {missing.cluster for side in pair for missing in side.missing if missing.is_error}
+    scored_in_either = before.results.clusters.keys() | after.results.clusters.keys()
+    with_errors = {missing.cluster for side in pair for missing in side.missing if missing.is_error}
     return Comparison(
         baseline=str(before.path),
         candidate=str(after.path),
         pairs=gap.difference.pairs,
-        unpaired=len(either - {*pair.shared} - broken),
+        unpaired=len(scored_in_either - {*pair.shared} - with_errors),
         errors=len(before.errors.keys() | after.errors.keys()),
         figure=task.ranking.key,
         difference=gap.difference.estimate,
@@ -90,21 +98,36 @@ def compare(
 
 
 def _gap_between_fits(old: Horizon, new: Horizon) -> Gap:
-    """Return the gap between two stored horizons. Only intervals that are apart can tell."""
+    """Return the gap between two horizons that an earlier release fitted and stored.
+
+    They rest on different puzzles, so there is a verdict only if their intervals do not overlap.
+    """
     estimate = Estimate(
-        mean=new.pushes and old.pushes and new.pushes - old.pushes,
-        low=new.low and old.high and new.low - old.high,
-        high=new.high and old.low and new.high - old.low,
+        mean=_minus(new.pushes, old.pushes),
+        low=_minus(new.low, old.high),
+        high=_minus(new.high, old.low),
     )
     size = "by their intervals" if estimate.mean is None else f"{estimate.mean:+.1f} pushes"
     return Gap(Difference(estimate, pairs=0), size)
 
 
+def _minus(new: float | None, old: float | None) -> float | None:
+    """Return `new - old`. If either is None or 0, return the first that is."""
+    if not new:
+        return new
+    if not old:
+        return old
+    return new - old
+
+
 def _sentences(
     before: Snapshot, after: Snapshot, names: Mapping[str, str], gap: Gap
 ) -> Iterator[str]:
-    baseline, candidate = names[str(before.path)], names[str(after.path)]
-    task, difference = before.task, gap.difference
+    """Yield the verdict as a sentence, and then any advice and warnings that go with it."""
+    baseline = names[str(before.path)]
+    candidate = names[str(after.path)]
+    task = before.task
+    difference = gap.difference
     figure = "fitted horizon" if before.settings.fitted_by else task.ranking.words
     if difference.verdict == "cannot tell":
         yield f"{candidate} against {baseline}: cannot tell by {figure}."
@@ -137,6 +160,7 @@ def _sentences(
 
 
 def token_sentence(tokens: TokenVerdict, baseline: str, candidate: str) -> str:
+    """Return a sentence on which of two players, given by name, needs fewer tokens."""
     verdict = f"In tokens, {candidate} is {tokens.verdict} than {baseline}"
     if tokens.verdict == "cannot tell":
         verdict = f"In tokens, cannot tell {candidate} from {baseline}"

@@ -1,4 +1,4 @@
-"""Add up the mistakes in any runs, replays, puzzles and folders of results."""
+"""This module adds up the mistakes in any runs, replays, puzzles and folders of results."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -14,7 +14,7 @@ from sokoban_ladder.runs.loading import load_replay
 
 
 class Diagnosed(NamedTuple):
-    """A `Diagnosed` holds the mistakes in so many samples."""
+    """A `Diagnosed` holds the mistakes that were found, and how many samples were searched."""
 
     diagnosis: Diagnosis
     samples: int
@@ -22,7 +22,10 @@ class Diagnosed(NamedTuple):
 
 
 def has_no_diagnosis(path: Path) -> bool:
-    """Return whether this is the folder of a task that names its failures in its own figures."""
+    """Return whether a path is the folder of a task that keeps no list of mistakes.
+
+    Such a task reports its failures among its own figures.
+    """
     return (path / SETTINGS).is_file() and not Folder(path).task.has_diagnosis
 
 
@@ -35,7 +38,7 @@ def diagnose_paths(paths: Sequence[Path]) -> Diagnosed:
     with progress("Episodes and puzzles", None) as advance:
         for path in distinct.values():
             if has_no_diagnosis(path):
-                raise InputError(f"{path} does not add up with others; analyze it alone")
+                raise InputError(f"{path} cannot be analyzed with other paths; analyze it alone")
             if (path / SETTINGS).exists():
                 folder = Folder(path)
                 for record in folder.played_records():
@@ -52,4 +55,4 @@ def diagnose_paths(paths: Sequence[Path]) -> Diagnosed:
                 diagnosis.add_findings(analysis.diagnosis, analysis.totals, str(path), link)
             samples += 1
             advance(samples)
-    return Diagnosed(diagnosis, samples, analysis if len(distinct) == 1 else None)
+    return Diagnosed(diagnosis, samples, only=analysis if len(distinct) == 1 else None)

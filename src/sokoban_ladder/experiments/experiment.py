@@ -1,4 +1,4 @@
-"""One player on one job: playing the samples that the job's folder lacks."""
+"""This module has one player play the samples that a job's folder still lacks."""
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
@@ -22,7 +22,10 @@ from sokoban_ladder.tasks.task import Sample
 
 
 class Experiment(Generic[Figures]):
-    """An experiment is one player on one job. Making it checks that they go together."""
+    """An experiment is one player's measurement on one task, as a `Job` describes it.
+
+    Creating one raises InputError if the job cannot be run with that player.
+    """
 
     def __init__(self, job: Job[Any, Figures], player: Player) -> None:
         if job.ray is not None and player.concurrency:
@@ -34,9 +37,10 @@ class Experiment(Generic[Figures]):
         self.settings = Settings.of(self.sample_set.conditions, player, question)
 
     def open(self, destination: Destination, may_write: bool = False) -> tuple[Snapshot, Account]:
-        """Return the folder as it stands with our samples added, and the account to go on with.
+        """Return the folder's results so far, and the account that further play spends from.
 
-        Raises InputError if this experiment may not add to that folder.
+        Our samples are added to the folder's list in memory only. Raises InputError if this
+        experiment may not add to that folder.
         """
         ids = self.sample_set.ids
         folder = folder_for(destination.path or Path(), self.settings, ids, may_write)
@@ -55,10 +59,10 @@ class Experiment(Generic[Figures]):
         return so_far, open_account(destination, self.player, earlier, spending)
 
     async def run(self, publish: Callable[[Snapshot], None]) -> str | None:
-        """Play the samples that have no score, and return why if a limit left some unplayed.
+        """Play the samples that have no score. Return the reason if a limit left some unplayed.
 
-        `publish` gets the results at the end, however that comes. It gets them before play too,
-        marked as stale, and those stand if this process is killed.
+        `publish` is called with the results when play ends, even by an exception. It is also called
+        before play, with results marked as stale, which remain if this process is killed.
         """
         with _or_temporary(self.job.destination) as destination:
             async with held(destination, self.player):
@@ -66,23 +70,24 @@ class Experiment(Generic[Figures]):
                 folder = so_far.folder
                 claim(folder, self.settings)
                 scored = {result.id for result in so_far.results}
-                left = [sample for sample in self.sample_set.samples if sample.id not in scored]
+                unplayed = [sample for sample in self.sample_set.samples if sample.id not in scored]
                 with concluding(lambda: publish(Snapshot(folder))):
-                    if left:
+                    if unplayed:
                         publish(so_far)
-                        await self._schedule(folder, account, folder.unscored(left))
-                stopped = account.budget.closed_because
-                is_whole = not stopped or all(map(folder.played, self.sample_set.ids))
-        return None if is_whole else stopped
+                        await self._schedule(folder, account, folder.unscored(unplayed))
+                stop_reason = account.budget.closed_because
+                is_finished = not stop_reason or all(map(folder.played, self.sample_set.ids))
+        return None if is_finished else stop_reason
 
     async def _schedule(
         self, folder: Folder, account: Account, samples: Sequence[Sample[Any]]
     ) -> None:
+        """Play the samples, and show a progress bar meanwhile."""
         with progress(f"{self.job.task.unit.capitalize()}s", len(samples)) as show:
             scheduler = Scheduler(
-                folder,
-                self.player,
-                account,
+                folder=folder,
+                player=self.player,
+                account=account,
                 show=self.player.watching(show, len(samples)),
                 concurrency=self.job.concurrency,
                 ray=self.job.ray,

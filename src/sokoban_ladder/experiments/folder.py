@@ -1,4 +1,8 @@
-"""A folder of results on disk. A sample counts once its `record.json`, written last, is there."""
+"""This module reads and writes a folder of results on disk.
+
+The folder holds its settings, the list of samples that were asked for, and one subfolder for each
+sample. A sample counts once its `record.json`, which is written last, is there.
+"""
 
 import shutil
 from collections.abc import Iterable, Iterator, Sequence
@@ -38,21 +42,25 @@ SUMMARY = "summary.json"
 
 
 class Requested(Record):
-    """`asked.json` lists every sample that a command has asked for, in order, and the prices."""
+    """A `Requested` lists every sample that commands have asked of a folder, and the prices.
+
+    It is stored as `asked.json`.
+    """
 
     version: int = FOLDER_VERSION
     tasks: list[str] = Field(default_factory=list)  # the names of the samples' folders
-    lengths: dict[str, int] = Field({}, exclude_if=lambda chosen: not chosen)  # from 0.4.0's rounds
+    # Each puzzle's length in pushes, which only release 0.4.0 chose during play and stored.
+    lengths: dict[str, int] = Field({}, exclude_if=lambda lengths: not lengths)
     price: Price | None = None  # the user's own, for answers whose cost was not reported
-    listed_price: Price | None = None
+    listed_price: Price | None = None  # the model's published price
     collection: Coverage | None = None  # of the last file of levels that was played whole
 
 
 class Folder:
-    """A folder reads and writes the files of one player's results on one task.
+    """A `Folder` reads and writes the files of one player's results on one task.
 
-    A record with an old analysis is judged again as it is read. The new one is stored if the folder
-    `may_write`, and is otherwise kept in memory.
+    A record with an old analysis is judged again as it is read. The new record is stored if
+    `may_write` is true, and is otherwise kept in memory.
     """
 
     def __init__(self, path: Path, may_write: bool = False) -> None:
@@ -62,6 +70,7 @@ class Folder:
 
     @cached_property
     def settings(self) -> Settings:
+        """Return the settings that the folder was played under, or raise InputError."""
         if not (self.path / SETTINGS).is_file():
             raise InputError(f"{self.path} is not a folder of results: it has no {SETTINGS}")
         with reading(self.path / SETTINGS) as fields:
@@ -72,6 +81,7 @@ class Folder:
 
     @cached_property
     def asked(self) -> Requested:
+        """Return the list of samples that commands have asked for, with the prices."""
         if not (self.path / ASKED).exists():
             return Requested()
         with reading(self.path / ASKED) as fields:
@@ -79,7 +89,7 @@ class Folder:
 
     @contextmanager
     def stored_summary(self) -> Iterator[Json]:
-        """Yield the fields of `summary.json`, or none if there is no such file."""
+        """Yield the fields of `summary.json`, which are empty if there is no such file."""
         if not (self.path / SUMMARY).exists():
             yield {}
             return
@@ -95,7 +105,7 @@ class Folder:
         return self.path / f"{self.task.unit}s"
 
     def place(self, sample_id: SampleId) -> Path:
-        """Return the path of a sample's own folder."""
+        """Return the path of a sample's own subfolder."""
         return self._samples_folder / str(sample_id)
 
     def transcript(self, sample_id: SampleId) -> Transcript:
@@ -110,7 +120,9 @@ class Folder:
                 ids.append(SampleId.parse(name))
             except ValueError:
                 stray = self._samples_folder / name
-                raise InputError(f"{stray} is no {self.task.unit} of ours; move it out") from None
+                raise InputError(
+                    f"{stray} is not one of this folder's {self.task.unit}s; move it out"
+                ) from None
         return sorted(ids, key=lambda sample_id: -1 if sample_id.index is None else sample_id.index)
 
     def record(self, sample_id: SampleId) -> TaskRecord | ErrorRecord | None:
@@ -120,13 +132,13 @@ class Folder:
             return self._judged_again.get(sample_id)
         scorer = self.task.scorer
         with reading(file, advice="; remove it to have it made again") as stored:
-            fields = current_record(stored, self._stamp_for)
+            fields = current_record(stored, self._settings_hash_for)
             if fields["key"] != str(sample_id):
                 self._refuse(sample_id, f"it is the record of {fields['key'][:40]}")
             if fields["status"] == "error":
                 return ErrorRecord.model_validate(fields)
-            stamps = (self.settings.sha256, *self.settings.earlier_stamps)
-            if fields["settingsSha256"] not in stamps:
+            accepted_hashes = (self.settings.sha256, *self.settings.earlier_stamps)
+            if fields["settingsSha256"] not in accepted_hashes:
                 self._refuse(sample_id, "it was played under other settings")
             version = (fields.get("analysis") or {}).get("version")
             if version == ANALYSIS_VERSION or "analysis" not in scorer.model_fields:
@@ -138,12 +150,18 @@ class Folder:
             self._judged_again[sample_id] = record.model_copy(update={"files": {}})
         return record
 
-    def _stamp_for(self, label: str, variant: str) -> str:
-        """Return this folder's stamp for a record that has none, if its player and variant fit."""
-        ours = PlayerInfo(label=self.settings.policy).label, self.settings.variant
-        return self.settings.sha256 if (label, variant) == ours else ""
+    def _settings_hash_for(self, label: str, variant: str) -> str:
+        """Return the hash of the settings for an old record that was stored without one.
+
+        That is this folder's hash if the record's player and variant match, and otherwise empty.
+        """
+        own_label = PlayerInfo(label=self.settings.policy).label
+        if label == own_label and variant == self.settings.variant:
+            return self.settings.sha256
+        return ""
 
     def _refuse(self, sample_id: SampleId, why: str) -> None:
+        """Raise InputError to say that a sample's subfolder belongs to some other folder."""
         raise InputError(f"{self.place(sample_id)} does not belong there: {why}; move it out")
 
     def played(self, sample_id: SampleId) -> Any:
@@ -152,10 +170,11 @@ class Folder:
         return record if isinstance(record, TaskRecord) else None
 
     def played_records(self) -> Iterator[TaskRecord]:
+        """Return the records of all the samples that were played to their end."""
         return filter(None, map(self.played, self.sample_ids()))
 
     def holds_answers(self) -> bool:
-        """Return whether a score or a paid answer binds the folder to its settings."""
+        """Return whether the folder has a score or a paid answer, and so must keep its settings."""
         return (self.path / SETTINGS).exists() and any(
             self.played(sample_id) or self.transcript(sample_id).kept
             for sample_id in self.sample_ids()
@@ -176,7 +195,10 @@ class Folder:
             shutil.rmtree(place)
 
     def missing_answer(self, sample_id: SampleId, is_error: bool) -> Missing | None:
-        """Return what is known of a sample that has no score, or None if it was never begun."""
+        """Return what is known of a sample that has no score, or None if it was never begun.
+
+        `is_error` says that the sample ended as an error, and was not just left unfinished.
+        """
         place = self.place(sample_id)
         if not place.exists():
             return None
@@ -184,16 +206,17 @@ class Folder:
             return self.unreadable_answer(sample_id)._replace(is_error=is_error)
         with reading(place / BEGUN, advice="; remove it") as fields:
             begun = Begun.model_validate(fields)
-        return Missing(sample_id, begun.cluster, is_error, begun.pushes)
+        return Missing(sample_id, cluster=begun.cluster, is_error=is_error, pushes=begun.pushes)
 
     def unreadable_answer(self, sample_id: SampleId) -> Missing:
-        """Return as much of a missing answer as its id tells."""
+        """Return what a sample's id alone tells of it, when its files cannot say more."""
         cluster = None if self.task.begun else str(sample_id.first)
         return Missing(sample_id, cluster, pushes=self.asked.lengths.get(str(sample_id)))
 
     def unscored(self, samples: Sequence[Sample[Any]]) -> list[Sample[Any]]:
         """Return the samples with no score. Errors come last, so that they hold up no other."""
-        untried, errors = [], []
+        untried = []
+        errors = []
         for sample in samples:
             record = self.record(sample.id)
             if record is None:
@@ -219,10 +242,11 @@ class Folder:
         )
 
     def save_asked(self) -> None:
+        """Write the list of samples that were asked for to `asked.json`."""
         write_whole(self.path / ASKED, self.asked.model_dump_json() + "\n", replace=True)
 
     def forget(self, ids: Sequence[SampleId]) -> None:
-        """Drop some samples that are no longer wanted, unless they hold what was paid for."""
+        """Delete some samples from the folder, except any for which a request was sent."""
         unpaid = [sample_id for sample_id in ids if not self.transcript(sample_id).usage.requests]
         dropped = set(map(str, unpaid))
         kept = [name for name in self.asked.tasks if name not in dropped]
@@ -245,7 +269,7 @@ class Folder:
 
 
 def puzzle_at(path: Path) -> PuzzleRecord | None:
-    """Return the record of the puzzle whose own folder this is, or None for any other path.
+    """Return the record of the puzzle whose subfolder is at a path, or None for any other path.
 
     Raises InputError for a puzzle that has no score.
     """

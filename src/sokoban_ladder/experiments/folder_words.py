@@ -1,4 +1,4 @@
-"""A folder's results in words, the same for the terminal and for the pages."""
+"""This module puts a folder's results in words, the same for the terminal and for the pages."""
 
 from collections.abc import Iterable
 
@@ -13,7 +13,7 @@ _MOST_LISTED = 300  # characters of a list of seeds
 
 
 class FolderWords:
-    """`FolderWords` describes one snapshot: its figures, its conditions, and what it lacks."""
+    """A `FolderWords` describes a folder's figures, its settings, and what it lacks."""
 
     def __init__(self, snapshot: Snapshot) -> None:
         self._snapshot = snapshot
@@ -21,23 +21,27 @@ class FolderWords:
         self._task = snapshot.task
 
     def lines(self, is_detail: bool | None = None) -> list[Line]:
-        """Return the table's lines for the result, or for its details.
+        """Return the lines of the table of figures.
 
-        By default it returns both, and then the lines for the replies and their cost.
+        With `is_detail` false they are the main result, and with it true the details. By default
+        they are both, followed by the lines for the replies and their cost.
         """
         if is_detail is None:
-            return [*self.lines(False), *self.lines(True), *self._summary.reply_lines()]
+            main = self.lines(is_detail=False)
+            details = self.lines(is_detail=True)
+            return [*main, *details, *self._summary.reply_lines()]
         metrics = (metric for metric in self._task.metrics if metric.is_detail == is_detail)
         return [line for metric in metrics for line in metric.lines(self._summary)]
 
     @property
     def headline(self) -> str:
+        """Return the sentences that sum up the result, or "" if the task has none."""
         sentences = (metric.headline(self._summary) for metric in self._task.metrics)
         return " ".join(filter(None, sentences))
 
     @property
     def caveat(self) -> str:
-        """Return what else the result measures, which a verdict on it must say too."""
+        """Return a warning that something besides the player's skill shaped the result, or ""."""
         summary = self._summary
         if summary.fallback and (turns := summary.fallback_turns).count:
             return (
@@ -69,7 +73,8 @@ class FolderWords:
     @property
     def basis(self) -> str:
         """Return how many samples the figures rest on, such as "64 puzzles, 0 errors"."""
-        results, summary = self._snapshot.results, self._summary
+        results = self._snapshot.results
+        summary = self._summary
         played = counted(len(results.clusters), self._task.unit)
         if len(results) > len(results.clusters):
             played = f"{len(results):,} answers to {played}"
@@ -78,8 +83,9 @@ class FolderWords:
 
     @property
     def conditions(self) -> str:
-        """Return what was asked, with each setting that is not the usual one."""
-        settings, model = self._snapshot.settings, self._snapshot.settings.model
+        """Return a description of the task, and of each setting that is not the usual one."""
+        settings = self._snapshot.settings
+        model = settings.model
         parts = [settings.description]
         if model and model.effort:
             parts.append(f"effort {model.effort}")
@@ -119,6 +125,7 @@ class FolderWords:
 
     @property
     def _staleness(self) -> str:
+        """Return a warning if the results were written before play ended, or else ""."""
         if not self._summary.stale:
             return ""
         return (
@@ -128,7 +135,9 @@ class FolderWords:
 
     @property
     def _unfinished(self) -> str:
-        count, kind = self._summary.unfinished, self._summary.player_kind
+        """Return sentences on the unfinished samples and how to finish them, or ""."""
+        count = self._summary.unfinished
+        kind = self._summary.player_kind
         if not count:
             return ""
         if kind == "outside":
@@ -137,7 +146,7 @@ class FolderWords:
                 f" answers, so they count as missing. To finish it, {self.way_to_finish}."
             )
         left_out = f"{counted(count, f'unfinished {self._task.unit}')} left out."
-        if kind != "mcp":  # which answers one sample at a time
+        if kind != "mcp":  # an MCP agent answers one sample at a time, in order
             left_out += " Quick ones finish first, so the figures may be biased."
         return (
             f"{left_out} To go on, run {_command_for(self._snapshot.unscored)}. If a limit stopped"
@@ -146,13 +155,14 @@ class FolderWords:
 
     @property
     def _errors(self) -> str:
+        """Return sentences on the samples that were errors and how to play them again, or ""."""
         if not self._summary.errors:
             return ""
-        way_on = f"Run {_command_for(self._snapshot.errors)} to play them again."
+        advice = f"Run {_command_for(self._snapshot.errors)} to play them again."
         if self._summary.player_kind == "outside":
-            way_on = f"To finish it, {self.way_to_finish}."
+            advice = f"To finish it, {self.way_to_finish}."
         left_out = counted(self._summary.errors, "error")
-        return f"{left_out} left out, and the intervals are wider for it. {way_on}"
+        return f"{left_out} left out, and the intervals are wider for it. {advice}"
 
     @property
     def way_to_finish(self) -> str:

@@ -1,4 +1,4 @@
-"""What an experiment will cost, worked out before any request is sent."""
+"""This module estimates what an experiment will cost, before any request is sent."""
 
 from math import inf
 from typing import Any
@@ -14,13 +14,14 @@ THINKING_TOKENS = 10_000  # of an answer; a strong model takes 1,000 to 25,000 f
 
 
 class Forecast(Record):
-    """A forecast is what is still to spend if every turn is played. None means unknown.
+    """A forecast estimates the requests, tokens and dollars that an experiment has still to spend.
 
-    Unless they are `measured`, the tokens and dollars are the least, with no thinking. The fields
-    that start with `most` allow for every retry, and for the longest answers.
+    It supposes that every turn is played, and None means unknown. Unless they are `measured`, the
+    tokens and dollars are the least, with no thinking. The fields that start with `most` allow for
+    every retry, and for the longest answers.
     """
 
-    episodes: int  # or puzzles
+    episodes: int  # the samples that are left to play, which may be puzzles
     requests: int = 0
     most_requests: int = 0
     input_tokens: int | None = 0
@@ -37,13 +38,15 @@ class Forecast(Record):
 
 def forecast_of(experiment: Experiment[Any]) -> Forecast:
     """Return what the samples that have no score will cost. Nothing is sent or written."""
-    player, sample_set = experiment.player, experiment.sample_set
+    player = experiment.player
+    sample_set = experiment.sample_set
     so_far, account = experiment.open(experiment.job.destination)
     unscored = [sample_id for sample_id in sample_set.ids if sample_id in so_far.unscored]
     if not (unscored and player.concurrency):  # a scripted policy costs nothing
         return Forecast(episodes=len(unscored))
 
-    kept = (each for sample_id in unscored for each in so_far.folder.transcript(sample_id).kept)
+    transcripts = map(so_far.folder.transcript, unscored)
+    kept = (exchange for transcript in transcripts for exchange in transcript.kept)
     turns_paid_for = sum(exchange.attempt == 1 for exchange in kept)
     requests = max(0, len(unscored) * sample_set.turns - turns_paid_for)
     observation = experiment.job.task.first_observation(sample_set.typical)
@@ -51,7 +54,8 @@ def forecast_of(experiment: Experiment[Any]) -> Forecast:
     price = account.price or player.price()
     spent = so_far.usage
 
-    input_tokens = output_tokens = dollars = thinking = dollars_with_thinking = None
+    input_tokens = output_tokens = thinking = None
+    dollars = dollars_with_thinking = None
     if spent.tokens:
         scale = requests / spent.requests
         input_tokens = round(scale * spent.input_tokens)
@@ -90,7 +94,7 @@ def forecast_of(experiment: Experiment[Any]) -> Forecast:
 
 
 def _supposed_thinking(settings: Settings, size: RequestSize) -> int | None:
-    """Return the thinking tokens to suppose of each answer, or None if there are none."""
+    """Return how many tokens an answer is assumed to think for, or None if it will not think."""
     if not settings.model or settings.model.effort == "none":
         return None
     room = (size.most_output_tokens or inf) - PLAN_TOKENS

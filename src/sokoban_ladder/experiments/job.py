@@ -1,4 +1,4 @@
-"""What one command asks of a task, once its options are checked."""
+"""This module holds `Job`, the checked options of one command that runs a task."""
 
 from dataclasses import dataclass
 from typing import Any, Generic
@@ -14,7 +14,7 @@ class Job(Generic[Choice, Figures]):
     """A job is a task, the samples to ask of it, where to keep the results and what to spend."""
 
     task: Task[Choice, Any, Figures]
-    choice: Choice
+    choice: Choice  # the task's own options, which pick its samples
     epochs: int  # how many times each sample is asked
     destination: Destination
     spending: Spending
@@ -22,4 +22,5 @@ class Job(Generic[Choice, Figures]):
     ray: str | None  # the address of a cluster, for a scripted policy
 
     def sample_set(self) -> SampleSet[Any]:
+        """Return the samples to ask, each of them once for every epoch."""
         return self.task.samples(self.choice).in_epochs(self.epochs)

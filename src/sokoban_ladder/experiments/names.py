@@ -1,4 +1,4 @@
-"""What sets the folders of a comparison apart, and the one name that each player has there."""
+"""This module finds the settings in which folders differ, and names each folder's player."""
 
 import json
 import re
@@ -33,18 +33,19 @@ _LAST_WORD = re.compile(r"\S{0,12}\s?\S{0,12}\Z")
 
 
 def settings_of(folder: Snapshot) -> Json:
-    """Return the settings by which a study may vary. One that was not given is None."""
+    """Return a folder's value of each setting that can be compared, or None where it is unset."""
     settings = folder.settings
     flat = settings.flat() | {"hide": ",".join(settings.hide) or None}
     is_outside = settings.player_kind == "outside"
-    flat["model"] = flat.get("name") or (settings.policy if is_outside else None)
+    outside_model = settings.policy if is_outside else None
+    flat["model"] = flat.get("name") or outside_model
     extra_body = flat.get("extraBody")
     flat["extraBody"] = json.dumps(extra_body, sort_keys=True) if extra_body else None
     return {name: flat.get(name) for name in SETTING_NAMES}
 
 
 def text_of(value: object) -> str:
-    """Return a setting's value as text, which is empty if it is unset. Zero is a value."""
+    """Return a setting's value as text, which is empty for None and False but not for zero."""
     if value is None or value is False:
         return ""
     if value is True:
@@ -53,7 +54,7 @@ def text_of(value: object) -> str:
 
 
 def values_in_short(setting: str, folders: Sequence[Snapshot]) -> list[str]:
-    """Return each folder's value of a setting, cut to the part that tells it from the others'."""
+    """Return each folder's value of a setting as short text that still tells the values apart."""
     texts = [text_of(settings_of(folder)[setting]) for folder in folders]
     shorten = _short_model_names if setting == "model" else _differing_parts
     short = shorten(set(texts) - {""})
@@ -61,16 +62,16 @@ def values_in_short(setting: str, folders: Sequence[Snapshot]) -> list[str]:
 
 
 def differing(folders: Sequence[Snapshot]) -> dict[str, list[str]]:
-    """Return each setting that the folders do not share, with each folder's value in short."""
+    """Return the settings in which the folders differ, each with every folder's value in short."""
     columns = {setting: values_in_short(setting, folders) for setting in SETTING_NAMES}
     return {setting: values for setting, values in columns.items() if len(set(values)) > 1}
 
 
 def names_of(folders: Sequence[Snapshot]) -> dict[str, str]:
-    """Return each player's name, by its folder. The order of the folders changes no name.
+    """Return each player's name, by its folder's path. The order of the folders changes no name.
 
-    A name is the label, or else the model or policy. Players that share one are told apart by the
-    settings in which they differ, and failing that by their folders.
+    A name is the label, or else the model or policy. Players that share a name are told apart by
+    the settings in which they differ, and failing that by their folders.
     """
     short_models = values_in_short("model", folders)
     namesakes = defaultdict(list)
@@ -82,9 +83,15 @@ def names_of(folders: Sequence[Snapshot]) -> dict[str, str]:
     columns = differing(folders)
     names = {}
     for name, rows in namesakes.items():
-        telling = [key for key, values in columns.items() if len({values[row] for row in rows}) > 1]
+        varied = {
+            setting: values
+            for setting, values in columns.items()
+            if len({values[row] for row in rows}) > 1
+        }
         for row in rows:
-            parts = [f"{key} {columns[key][row]}" for key in telling if columns[key][row]]
+            parts = [
+                f"{setting} {values[row]}" for setting, values in varied.items() if values[row]
+            ]
             names[folders[row]] = ", ".join([name, *parts])
 
     counts = Counter(names.values())
@@ -96,7 +103,10 @@ def names_of(folders: Sequence[Snapshot]) -> dict[str, str]:
 
 
 def _short_model_names(models: Collection[str]) -> dict[str, str]:
-    """Return each model's name, whole. A long one loses the providers and owners in front of it."""
+    """Return a short name for each model, by its full name.
+
+    A long name loses the providers and owners in front of it, as long as it stays unambiguous.
+    """
 
     def shortened(model: str) -> str:
         short = model
@@ -110,7 +120,10 @@ def _short_model_names(models: Collection[str]) -> dict[str, str]:
 
 
 def _differing_parts(texts: Collection[str]) -> dict[str, str]:
-    """Return, for each text, a few words from where it parts from the text that is most like it."""
+    """Return a short excerpt of each text, from where it first differs from the most similar one.
+
+    Excerpts that would be empty or equal get a short hash of their text, to tell them apart.
+    """
     lines = {text: " ".join(text.split()) for text in texts}
 
     def part_of(text: str) -> str:
@@ -118,9 +131,9 @@ def _differing_parts(texts: Collection[str]) -> dict[str, str]:
         if len(line) <= _LONGEST_SHOWN:
             return line
         others = (lines[other] for other in texts if other != text)
-        shared = (commonprefix([line, other]) for other in others)  # noqa: RUF071
-        alike = max(shared, key=len, default="")
-        lead_in = _LAST_WORD.search(alike)
+        prefixes = (commonprefix([line, other]) for other in others)  # noqa: RUF071
+        longest_prefix = max(prefixes, key=len, default="")
+        lead_in = _LAST_WORD.search(longest_prefix)
         start = lead_in.start() if lead_in else 0
         part = line[start : start + _LONGEST_SHOWN].strip()
         before = "…" if start else ""

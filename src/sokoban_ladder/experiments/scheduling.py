@@ -1,4 +1,8 @@
-"""Play a folder's samples: many at once in this process, or on every core if they only compute."""
+"""This module plays a folder's samples, many at once.
+
+A model or an agent plays in concurrent coroutines, called lanes, which share one queue of samples.
+A scripted policy only computes, so it can play in worker processes instead.
+"""
 
 import asyncio
 import logging
@@ -31,9 +35,9 @@ from sokoban_ladder.tasks.sample_id import SampleId
 from sokoban_ladder.tasks.sample_records import ErrorRecord, TaskRecord
 from sokoban_ladder.tasks.task import Sample
 
-MAX_ERRORS_RUNNING = 25
-MAX_FAULTS_UNANSWERED = 8  # with no answer yet, the settings are the likely cause
-_LAST_SAMPLE_SECONDS = 0.2  # that a stop waits for a scripted policy's sample
+MAX_ERRORS_IN_A_ROW = 25  # play stops after so many errors in a row
+MAX_FAULTS_UNANSWERED = 8  # or after so many with no answer yet, when the settings are likely wrong
+_LAST_SAMPLE_SECONDS = 0.2  # how long a stop waits for a scripted policy's sample
 
 log = logging.getLogger(__name__)
 
@@ -52,11 +56,11 @@ class Scheduler:
     concurrency: int | None = None
     ray: str | None = None
     _played: int = 0
-    _earned: float = 0
+    _earned: float = 0  # the sum of the played samples' scores
     _errors: list[str] = field(default_factory=list)
-    _errors_running: int = 0
-    # The samples that are put off, by their group. See `_put_off`.
-    _held: dict[str, list[Sample[Any]]] = field(default_factory=lambda: defaultdict(list))
+    _errors_in_a_row: int = 0
+    # The samples that are postponed, by their group. See `_postpone`.
+    _postponed: dict[str, list[Sample[Any]]] = field(default_factory=lambda: defaultdict(list))
     _abort: AbortError | None = None
 
     async def run(self, samples: Sequence[Sample[Any]]) -> None:
@@ -64,9 +68,10 @@ class Scheduler:
 
         Raises AbortError if no request can succeed, once the answers in flight are kept.
         """
-        if usual := self.player.concurrency:
+        if default_concurrency := self.player.concurrency:
             with self.folder.task.made_ahead(samples) as ready:
-                await self._in_lanes(deque(ready), min(self.concurrency or usual, len(ready)))
+                lane_count = min(self.concurrency or default_concurrency, len(ready))
+                await self._in_lanes(deque(ready), count=lane_count)
             return
         is_in_this_process = (self.concurrency or 1) == 1 and not self.ray
         making = self.folder.task.made_ahead if is_in_this_process else nullcontext
@@ -78,14 +83,17 @@ class Scheduler:
         record_of = partial(_scripted_record, self.folder.task.name, self.player)
         thread = Worker()
         stop = Future[None]()
-        records = map_in_order(record_of, samples, self.concurrency or 1, self.ray, stop)
+        records = map_in_order(
+            record_of, samples, workers=self.concurrency or 1, ray=self.ray, stop=stop
+        )
         try:
             while record := await thread.call(lambda: next(records, None)):
-                self._keep(record)
+                self._save_result(record)
         finally:
             stop.set_result(None)
-            # A long search in this process is left behind, but a cluster is always told.
-            wait([thread.submit(records.close)], None if self.ray else _LAST_SAMPLE_SECONDS)
+            # A long search in this process is left behind, but a cluster must be told to stop.
+            timeout = None if self.ray else _LAST_SAMPLE_SECONDS
+            wait([thread.submit(records.close)], timeout=timeout)
             thread.close()
 
     async def _in_lanes(self, queue: deque[Sample[Any]], count: int) -> None:
@@ -111,11 +119,14 @@ class Scheduler:
                     solver.close()
         if self._abort:
             raise self._abort
-        if self._held and not self.account.budget.closed_because:
-            raise self._server_rejection(next(iter(self._held)))
+        if self._postponed and not self.account.budget.closed_because:
+            raise self._server_rejection(next(iter(self._postponed)))
 
     async def _lane(self, queue: deque[Sample[Any]], policies: PolicyMaker, solver: Worker) -> None:
-        """Take samples from the queue one by one, until it is empty or play must stop."""
+        """Play samples from the queue one by one, until it is empty or play must stop.
+
+        `solver` is the thread that judges each sample, so that the other lanes need not wait.
+        """
         task = self.folder.task
         while queue:
             sample = queue.popleft()
@@ -127,7 +138,7 @@ class Scheduler:
                     facts = await task.facts_of(sample, self.player.info, policy)
                 facts |= {"usage": transcript.usage}
                 record = await solver.call(partial(task.scorer.judged, facts))
-                if _had_only_thinking(transcript) and self._put_off(sample):
+                if _had_only_thinking(transcript) and self._postpone(sample):
                     continue
             except BudgetClosedError:
                 self.folder.take_back(sample.id)
@@ -139,55 +150,64 @@ class Scheduler:
             except InputError:
                 raise
             except Exception as error:
-                self._keep_error(sample.id, error)
+                self._save_error(sample.id, error)
                 continue
-            self._keep(record)
-            queue.extend(self._held.pop(sample.id.group, ()))
+            self._save_result(record)
+            queue.extend(self._postponed.pop(sample.id.group, ()))
 
-    def _put_off(self, sample: Sample[Any]) -> bool:
-        """Put off a sample that got only thinking, to be asked again, and return whether it was.
+    def _postpone(self, sample: Sample[Any]) -> bool:
+        """Set aside a sample whose answers held only thinking, and return whether that was done.
 
-        Until one answer in its group is whole, the server's settings may be the cause.
+        Until some sample of its group has a score, the server's settings may be the cause, so this
+        one must not count against the player. Raises AbortError once too many are set aside.
         """
         group = sample.id.group
-        alike = (sample_id for sample_id in self.folder.sample_ids() if sample_id.group == group)
-        if any(map(self.folder.played, alike)):
+        group_ids = (
+            sample_id for sample_id in self.folder.sample_ids() if sample_id.group == group
+        )
+        if any(map(self.folder.played, group_ids)):
             return False
-        self._held[group].append(sample)
-        if len(self._held[group]) >= SUSPECT_TURNS:
+        self._postponed[group].append(sample)
+        if len(self._postponed[group]) >= SUSPECT_TURNS:
             raise self._server_rejection(group)
         return True
 
     def _server_rejection(self, group: str) -> AbortError:
+        """Return the error that blames the server for a group's answers holding only thinking."""
         return server_rejection(f"answer to {group!r}" if self.account.answered else "answer")
 
-    def _keep(self, record: TaskRecord) -> None:
+    def _save_result(self, record: TaskRecord) -> None:
+        """Save a played sample's record, and count it in the progress."""
         self.folder.save(record)
         self._played += 1
-        self._errors_running = 0
+        self._errors_in_a_row = 0
         self._earned += self.folder.task.ranking.value(record.row())
         self._report()
 
-    def _keep_error(self, sample_id: SampleId, error: Exception) -> None:
-        """Record a sample's error, and close the budget if too many have come in a row."""
-        record, whole_story = _as_error(sample_id, error)
+    def _save_error(self, sample_id: SampleId, error: Exception) -> None:
+        """Save a sample's error, and stop play if too many errors have come in a row."""
+        record, full_text = _as_error(sample_id, error)
         self.folder.save(record)
         # An id may hold a seed, which an untrusted player must not learn.
         name = self.folder.task.unit if self.player.is_untrusted else sample_id
-        log.warning("%s: %s", name, record.error if record.error in self._errors else whole_story)
+        is_repeat = record.error in self._errors
+        log.warning("%s: %s", name, record.error if is_repeat else full_text)
         self._errors.append(record.error)
-        self._errors_running += 1
+        self._errors_in_a_row += 1
         self._report()
         is_early = isinstance(error, FaultError | AgentError) and not self.account.answered
-        if self._errors_running >= (MAX_FAULTS_UNANSWERED if is_early else MAX_ERRORS_RUNNING):
-            self.account.budget.close(f"{self._errors_running} in a row were errors")
+        limit = MAX_FAULTS_UNANSWERED if is_early else MAX_ERRORS_IN_A_ROW
+        if self._errors_in_a_row >= limit:
+            self.account.budget.close(f"{self._errors_in_a_row} in a row were errors")
 
     async def _keep_reporting(self) -> None:
+        """Update the progress every second, until this coroutine is cancelled."""
         while True:
             await asyncio.sleep(1)
             self._report()
 
     def _report(self) -> None:
+        """Show how many samples are done, with the mean score, the spending and the errors."""
         notes = []
         if self._played:
             notes.append(self.folder.task.ranking.progress(self._earned / self._played))
@@ -199,6 +219,7 @@ class Scheduler:
 
 
 def _had_only_thinking(transcript: Transcript) -> bool:
+    """Return whether a sample was answered, and every answer was thinking with no reply."""
     played = transcript.played
     return bool(played) and all(answer.is_only_thinking for answer in played)
 
@@ -215,7 +236,10 @@ def _as_error(sample_id: SampleId, error: Exception) -> tuple[ErrorRecord, str]:
 
 
 def _scripted_record(task_name: str, player: Player, sample: Sample[Any]) -> TaskRecord:
-    """Return a scripted policy's record of one sample. A worker that calls this needs no disk."""
+    """Play one sample with a scripted policy, and return its record.
+
+    Nothing is read from the folder or written to it, so this can run on another machine.
+    """
     task = TASKS[task_name]
 
     async def facts() -> Json:

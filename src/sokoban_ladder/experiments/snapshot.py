@@ -1,4 +1,4 @@
-"""A folder's results as they stand, read once: its rows, and the summary that follows from them."""
+"""This module reads a folder's results at one moment, and works out their summary."""
 
 from collections import Counter
 from collections.abc import Iterable
@@ -22,8 +22,8 @@ from sokoban_ladder.tasks.summary import Summary
 class Snapshot:
     """A snapshot is a folder's results at one moment.
 
-    It is `stale` if a command is about to add to them. A damaged record raises InputError, unless
-    the snapshot `passes_over_damage`; then it is listed in `damaged`, and counts as missing.
+    `stale` says that a command is about to add to them. A damaged record raises InputError, unless
+    `passes_over_damage` is true; then it is listed in `damaged`, and counts as missing.
     """
 
     def __init__(
@@ -37,7 +37,7 @@ class Snapshot:
         self.ids: list[SampleId] = []
         self.diagnosis = Diagnosis()
         self.errors: dict[SampleId, str] = {}
-        self.unscored: dict[SampleId, Usage] = {}  # the errors too
+        self.unscored: dict[SampleId, Usage] = {}  # what each used; errors are included
         self.damaged: list[str] = []
         results: list[Result] = []
         missing: list[Missing] = []
@@ -60,11 +60,12 @@ class Snapshot:
                 self.errors[sample_id] = record.error
             if answer := folder.missing_answer(sample_id, is_error=record is not None):
                 missing.append(answer)
-        self.results = ResultSet(results, folder.played, missing)
+        self.results = ResultSet(results, record=folder.played, missing=missing)
         self.usage = Usage.total([*(result.usage for result in results), *self.unscored.values()])
 
     @cached_property
     def summary(self) -> Summary:
+        """Return the figures that `summary.json` stores."""
         figures = self._conditions() | self._progress() | self._replies() | self._costs()
         for metric in self.task.metrics:
             if metric.has_figure:
@@ -76,7 +77,9 @@ class Snapshot:
             return summary_type.keeping_fit(figures, stored)
 
     def _conditions(self) -> Json:
-        settings, model = self.settings, self.settings.model
+        """Return the summary's fields that say who played what, under which settings."""
+        settings = self.settings
+        model = settings.model
         has_thought = self.usage.thoughtful or self.usage.thinking_tokens
         kind = f"{self.task.name}-" if settings.puzzle_set else ""
         return {
@@ -98,6 +101,7 @@ class Snapshot:
         }
 
     def _progress(self) -> Json:
+        """Return the summary's fields that count the errors and the unfinished samples."""
         unfinished = [sample_id for sample_id in self.unscored if sample_id not in self.errors]
         return {
             "stale": self.stale,
@@ -108,7 +112,10 @@ class Snapshot:
         }
 
     def _replies(self) -> Json:
-        """Return the figures for the replies that came, which missing answers do not widen."""
+        """Return the summary's fields on unusable replies, latency and mistakes.
+
+        They describe only the replies that came, so missing answers do not widen their intervals.
+        """
         whole = ResultSet(self.results).whole
         misses = shares(
             whole,
@@ -132,7 +139,9 @@ class Snapshot:
         }
 
     def _costs(self) -> Json:
-        usage, asked = self.usage, self.folder.asked
+        """Return the summary's fields that count requests, tokens and dollars."""
+        usage = self.usage
+        asked = self.folder.asked
         is_counted = usage.tokens or not usage.requests  # an agent need not say what it used
         is_any_estimated = any(result.usage.is_estimated for result in self.results)
         return {

@@ -1,4 +1,4 @@
-"""The effect of one setting, pooled over the folders of a study that differ in nothing else."""
+"""This module measures the effect of one setting, over folders that differ in nothing else."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -18,7 +18,11 @@ from sokoban_ladder.tasks.result_set import ResultSet
 
 
 class Effect(Record):
-    """An effect is one value of a setting against the baseline value, over `groups` of folders."""
+    """An effect is how much the result changes when one setting goes from one value to another.
+
+    `baseline` and `candidate` are the two values. `groups` counts the pairs of folders that differ
+    in that setting alone, over which the effect is pooled.
+    """
 
     setting: str
     baseline: str
@@ -32,13 +36,16 @@ class Effect(Record):
 
 
 def effects_of(setting: str, folders: Sequence[Snapshot]) -> list[Effect]:
-    """Return the effect of each value against the first folder's, corrected for their number."""
+    """Return the effect of each value of a setting, against the value that was given first.
+
+    The intervals are widened for the number of effects. Raises InputError if there are none.
+    """
     if (name := to_camel(setting.replace("-", "_"))) not in SETTING_NAMES:
-        raise InputError(f"`by=` is one of {', '.join(SETTING_NAMES)}; not {setting!r:.40}")
+        raise InputError(f"`by=` must be one of {', '.join(SETTING_NAMES)}; not {setting!r:.40}")
     if release := folders[0].settings.fitted_by:
         raise InputError(
             f"`by=` needs folders that answered the same puzzles, and release {release} asked each"
-            " player others; play them again in new folders"
+            " player different ones; play them again in new folders"
         )
     pairs = _pairs_by_values(name, folders)
     if not pairs:
@@ -46,16 +53,16 @@ def effects_of(setting: str, folders: Sequence[Snapshot]) -> list[Effect]:
     ranking = folders[0].task.ranking
     effects = []
     for (baseline, candidate), paired in pairs.items():
-        gap = ranking.gap(paired, ALPHA / len(pairs))
-        told = [
+        gap = ranking.gap(paired, alpha=ALPHA / len(pairs))
+        sentences = [
             f"{name} {candidate} against {baseline}: {gap.difference.verdict};"
             f" {gap.size}, over {counted(len(paired), 'pair')} of folders."
         ]
         is_unfinished = any(results.missing for pair in paired for results in pair)
         if gap.difference.verdict == "cannot tell" and is_unfinished:
-            told.append("The missing answers could change that, so finish the folders first.")
+            sentences.append("The missing answers could change that, so finish the folders first.")
         if gap.tokens:
-            told.append(token_sentence(gap.tokens, baseline, candidate))
+            sentences.append(token_sentence(gap.tokens, baseline, candidate))
         effects.append(
             Effect(
                 setting=name,
@@ -66,18 +73,18 @@ def effects_of(setting: str, folders: Sequence[Snapshot]) -> list[Effect]:
                 ratio=gap.ratio,
                 verdict=gap.difference.verdict,
                 tokens=gap.tokens,
-                sentence=" ".join(told),
+                sentence=" ".join(sentences),
             )
         )
     return effects
 
 
 def _pairs_by_values(name: str, folders: Sequence[Snapshot]) -> dict[tuple[str, str], list[Pair]]:
-    """Return the pairs that differ in one setting alone, by their two values of it."""
+    """Return the pairs of results that differ in the setting `name` alone, by its two values."""
     values = [value or "unset" for value in values_in_short(name, folders)]
     groups = defaultdict[object, dict[str, list[ResultSet]]](dict)
     for folder, value in zip(folders, values, strict=True):
-        groups[_all_but(name, folder)].setdefault(value, []).append(folder.results)
+        groups[_other_settings(name, folder)].setdefault(value, []).append(folder.results)
     pairs = defaultdict(list)
     for group in groups.values():
         baseline, *others = sorted(group, key=values.index)
@@ -87,12 +94,13 @@ def _pairs_by_values(name: str, folders: Sequence[Snapshot]) -> dict[tuple[str, 
     return pairs
 
 
-def _all_but(name: str, folder: Snapshot) -> tuple[object, ...]:
-    """Return what else a folder was played under, which the two of a pair must share.
+def _other_settings(name: str, folder: Snapshot) -> tuple[object, ...]:
+    """Return a folder's settings other than `name`, which both folders of a pair must share.
 
     A model is known by its name, whatever its label, and its token limit may follow from that name.
     """
-    table = settings_of(folder)
-    label = None if table["model"] else folder.settings.script or folder.settings.policy
-    others = table.keys() - ({name, "maxTokens"} if name == "model" else {name})
-    return label, *(text_of(table[other]) for other in sorted(others))
+    values = settings_of(folder)
+    label = None if values["model"] else folder.settings.script or folder.settings.policy
+    may_differ = {name, "maxTokens"} if name == "model" else {name}
+    others = sorted(values.keys() - may_differ)
+    return label, *(text_of(values[other]) for other in others)

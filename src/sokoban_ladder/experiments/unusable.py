@@ -1,4 +1,4 @@
-"""Find one unusable reply among some results, to show a user what such replies look like.
+"""This module finds an example of an unusable reply among some results, to show to a user.
 
 A player's words may reveal its prompt, so they are for the terminal and never for a report.
 """
@@ -18,6 +18,8 @@ from sokoban_ladder.tasks.horizon.solution_record import SolutionRecord
 
 
 class UnusableReply(NamedTuple):
+    """An `UnusableReply` is the text of a reply that could not be played, with where and why."""
+
     folder: Path
     cause: Miss
     words: str
@@ -25,12 +27,14 @@ class UnusableReply(NamedTuple):
 
 def unusable_reply_in(paths: Sequence[Path]) -> UnusableReply | None:
     """Return a reply that was unusable for the commonest cause, if a transcript has one."""
-    counts, first_folders = Counter[Miss](), dict[Miss, Path]()
+    counts = Counter[Miss]()
+    first_folders: dict[Miss, Path] = {}
     for path in paths:
         for folder, misses in _misses_under(path):
             counts.update(misses)
             if misses and (folder / TRANSCRIPT).is_file():
-                first_folders = dict.fromkeys(misses, folder) | first_folders
+                for cause in misses:
+                    first_folders.setdefault(cause, folder)
     for cause, _ in counts.most_common():
         if cause.is_players_fault and cause in first_folders:
             folder = first_folders[cause]
@@ -40,7 +44,7 @@ def unusable_reply_in(paths: Sequence[Path]) -> UnusableReply | None:
 
 
 def _misses_under(path: Path) -> Iterator[tuple[Path, Mapping[Miss, int]]]:
-    """Yield the folder of each episode or puzzle at a path, with its misses."""
+    """Yield the folder of each sample at a path, with its unusable replies counted by cause."""
     if (path / SETTINGS).is_file():
         folder = Folder(path)
         for record in folder.played_records():
@@ -53,12 +57,15 @@ def _misses_under(path: Path) -> Iterator[tuple[Path, Mapping[Miss, int]]]:
 
 
 def _words_in(folder: Path, cause: Miss) -> str | None:
-    puzzle, seed = puzzle_at(folder), None
+    """Return the text of one of a sample's replies that was unusable for a cause, or None."""
+    puzzle = puzzle_at(folder)
+    seed = None
     if isinstance(puzzle, SolutionRecord):
         plans = [*puzzle.earlier, puzzle.plan]
         lost_turns = {number for number, plan in enumerate(plans, 1) if plan is None}
     elif puzzle:
-        lost_turns = {1} if puzzle.turns_without_reply[0] else set()
+        lost_count, _ = puzzle.turns_without_reply
+        lost_turns = {1} if lost_count else set()
     else:
         episode = load_replay(folder).episode
         seed = episode.config.seed

@@ -1,8 +1,9 @@
 """A ranking as one table, the same in the terminal and on the page, and as a chart."""
 
 from sokoban_ladder.common.text import words_for
-from sokoban_ladder.experiments.leaderboard import Leaderboard, Standing
+from sokoban_ladder.experiments.leaderboard import Leaderboard
 from sokoban_ladder.experiments.names import TEXT_SETTINGS, differing
+from sokoban_ladder.experiments.standings import Standing
 from sokoban_ladder.models.prices import dollars_text
 from sokoban_ladder.stats.intervals import Estimate
 from sokoban_ladder.tasks.display import Chart, Curve, Line, Point

@@ -1,0 +1,143 @@
+"""This module chooses which folders can be ranked together, and says why the others cannot.
+
+Folders are matched on their results' clusters. A cluster is one puzzle or seed, with all the
+answers that a folder has to it.
+"""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple, TypeAlias
+
+from sokoban_ladder.common.errors import InputError
+from sokoban_ladder.common.progress import progress
+from sokoban_ladder.common.text import counted
+from sokoban_ladder.experiments.folder import SETTINGS, Folder
+from sokoban_ladder.experiments.snapshot import Snapshot
+from sokoban_ladder.tasks.settings import OTHER_BOARDS
+
+# Among three or more, a ranked folder needs this share of the second largest folder's samples.
+LEAST_SHARE = 0.25
+
+_Pairing: TypeAlias = tuple[str, ...]  # the settings that two folders must share to be compared
+
+
+class Unranked(NamedTuple):
+    """An `Unranked` is a path that gets no place in a ranking, with the reason."""
+
+    path: str
+    why: str
+
+
+def read_folders(paths: Sequence[Path]) -> tuple[list[Snapshot], list[Unranked]]:
+    """Return the results at some paths, each folder once, and the paths that were passed over.
+
+    Raises InputError for a path that does not exist.
+    """
+    snapshots: dict[Path, Snapshot] = {}
+    unread: dict[Path, Unranked] = {}
+    with progress("Folders", len(paths)) as advance:
+        for done, path in enumerate(paths, 1):
+            if not (path.exists() or path.is_symlink()):
+                raise InputError(f"{path}: no such folder")
+            resolved = path.resolve()
+            if resolved in snapshots:
+                why = "this is a second mention of a folder given before"
+                unread[resolved] = Unranked(str(path), why)
+            elif (path / SETTINGS).is_file():
+                try:
+                    snapshots[resolved] = Snapshot(Folder(path), passes_over_damage=True)
+                except InputError as error:
+                    unread[resolved] = Unranked(str(path), why=str(error))
+            else:
+                why = f"it is not a folder of results, since it has no {SETTINGS}"
+                unread[resolved] = Unranked(str(path), why)
+            advance(done)
+    return list(snapshots.values()), list(unread.values())
+
+
+def scored_count(folder: Snapshot) -> int:
+    """Return how many different puzzles or seeds have a score in a folder."""
+    return len(folder.results.clusters)
+
+
+def shared_clusters(folders: Sequence[Snapshot]) -> list[str]:
+    """Return the puzzles or seeds that every folder has begun.
+
+    Were it only those that all have scored, one folder's errors would take the hard puzzles out of
+    everyone's figures. Horizons that an earlier release fitted share none.
+    """
+    if folders[0].settings.fitted_by:
+        return []
+    return sorted(set.intersection(*(folder.results.begun for folder in folders)))
+
+
+def choose_comparable(given: list[Snapshot]) -> tuple[list[Snapshot], list[Unranked]]:
+    """Return the most folders that can be ranked together, and why each other one cannot."""
+    pairing, group = _largest_group(given)
+    sizes = sorted(map(scored_count, group))
+    least_size = sizes[-2] * LEAST_SHARE if len(sizes) > 2 and shared_clusters(group) else 0
+    large_enough = [
+        folder
+        for folder in given
+        if _pairing(folder) == pairing and scored_count(folder) >= least_size
+    ]
+    # Choose again, so that a small folder does not decide which sample all must have.
+    _, group = _largest_group(large_enough)
+
+    ranked = []
+    unranked = []
+    for folder in given:
+        size = scored_count(folder)
+        unit = folder.task.unit
+        if not size:
+            why = f"it has no scored {unit}"
+        elif _pairing(folder) != pairing:
+            why = f"its {_described(folder)} does not pair with the others' {_described(group[0])}"
+        elif size < least_size:
+            few = counted(size, unit)
+            why = f"it has only {few}, too few to rank on; extend it, or compare it with one folder"
+        elif folder not in group:
+            why = f"it has no {unit} that all the ranked folders share"
+        else:
+            ranked.append(folder)
+            continue
+        unranked.append(Unranked(str(folder.path), why="; ".join([why, *folder.damaged[:1]])))
+    return ranked, unranked
+
+
+def _largest_group(folders: list[Snapshot]) -> tuple[_Pairing, list[Snapshot]]:
+    """Return the settings and the folders of the largest group that has a sample in common."""
+    groups = defaultdict(list)
+    for folder in folders:
+        # Fitted horizons need no sample in common, so they all go under one empty name.
+        is_fitted = folder.settings.fitted_by and folder.results
+        clusters = [""] if is_fitted else folder.results.clusters
+        for cluster in clusters:
+            groups[_pairing(folder), cluster].append(folder)
+
+    def merit(key: tuple[_Pairing, str]) -> tuple[object, ...]:
+        # Between groups of one size, more answers win, so that the order given never decides.
+        return len(groups[key]), sum(map(scored_count, groups[key])), key
+
+    pairing, cluster = max(groups, key=merit, default=((), ""))
+    return pairing, groups[pairing, cluster]
+
+
+def _pairing(folder: Snapshot) -> _Pairing:
+    """Return the settings that two folders must share to be compared."""
+    settings = folder.settings
+    if settings.fitted_by:
+        return settings.kind, str(settings.puzzle_set), settings.fitted_by
+    puzzle_set = settings.puzzle_set
+    if puzzle_set and puzzle_set.startswith(OTHER_BOARDS):
+        # Two files of other people's boards pair on whichever boards are in both.
+        puzzle_set = OTHER_BOARDS
+    return settings.kind, settings.variant, str(settings.turns), str(settings.seed), str(puzzle_set)
+
+
+def _described(folder: Snapshot) -> str:
+    """Return what a folder measured, in words for a message."""
+    settings = folder.settings
+    fitted = f" as release {settings.fitted_by} fitted it" if settings.fitted_by else ""
+    return settings.description + fitted

@@ -1,0 +1,159 @@
+"""This module puts folders in order of merit, and works out each one's row in the ranking."""
+
+from collections.abc import Mapping
+from statistics import fmean
+from typing import TypeAlias
+
+from pydantic import ConfigDict
+
+from sokoban_ladder.common.record import Json, Record
+from sokoban_ladder.experiments.comparable import scored_count
+from sokoban_ladder.experiments.comparison import Comparison
+from sokoban_ladder.experiments.names import settings_of
+from sokoban_ladder.experiments.snapshot import Snapshot
+from sokoban_ladder.policies.interfaces import PlayerKind
+from sokoban_ladder.stats.difference import Conclusion
+from sokoban_ladder.stats.intervals import Estimate, Share
+from sokoban_ladder.tasks.horizon.horizon_summary import FittedSummary
+from sokoban_ladder.tasks.result_set import ResultSet
+
+_Verdicts: TypeAlias = dict[tuple[str, str], Conclusion]  # on one folder against another, by paths
+_REVERSED: dict[Conclusion, Conclusion] = {
+    "better": "worse",
+    "worse": "better",
+    "cannot tell": "cannot tell",
+}
+
+
+class Standing(Record):
+    """A standing is one folder's row in a ranking, with its result on the samples that all share.
+
+    The folder's settings are extra fields.
+    """
+
+    model_config = ConfigDict(extra="allow")
+
+    rank: int
+    name: str
+    folder: str
+    policy: str
+    player_kind: PlayerKind
+    result: Estimate
+    solved: Share | None = None  # of a horizon's puzzles
+    tokens_needed: float | None = None
+    better_than: list[str]  # the paths of the folders that it beats
+    against_next: Conclusion | None  # the verdict against the next folder down
+    tokens_against_next: Conclusion | None
+    puzzle_set: str
+    tasks: int  # how many different samples have a score
+    missing: int  # missing answers to the shared samples, which get the lowest score in the rank
+    unusable: float | None  # the share of turns with no usable reply
+    # These are means for one answer.
+    dollars: float | None
+    dollars_estimated: bool
+    output_tokens: float | None
+
+
+def standings_of(
+    folders: list[Snapshot],
+    names: Mapping[str, str],
+    shared: list[str],
+    comparisons: list[Comparison],
+) -> list[Standing]:
+    """Return each folder's row in the ranking, the best first.
+
+    `names` has each player's name by its folder's path. `shared` lists the puzzles or seeds to rank
+    on; if it is empty, each folder is ranked on all of its own.
+    """
+    verdicts, token_verdicts = _verdicts_both_ways(comparisons)
+
+    # Costs are set side by side only where all have answered, or an error would look cheap.
+    answered = [
+        cluster
+        for cluster in shared
+        if all(cluster in folder.results.clusters for folder in folders)
+    ]
+    if shared:
+        results = {folder: folder.results.among(shared) for folder in folders}
+        costed = {folder: folder.results.among(answered) for folder in folders}
+    else:
+        results = costed = {folder: folder.results for folder in folders}
+    merits = {folder: _merit(folder, results[folder], costed[folder]) for folder in folders}
+    by_name = sorted(folders, key=lambda folder: names[str(folder.path)])
+    ordered = sorted(by_name, key=lambda folder: merits[folder], reverse=True)
+    paths = [str(folder.path) for folder in ordered]
+
+    def standing(folder: Snapshot, next_path: str) -> Standing:
+        path = str(folder.path)
+        return Standing(
+            rank=1 + sum(other > merits[folder] for other in merits.values()),
+            name=names[path],
+            folder=path,
+            policy=folder.settings.policy,
+            player_kind=folder.settings.player_kind,
+            better_than=[other for other in paths if verdicts.get((path, other)) == "better"],
+            against_next=verdicts.get((path, next_path)),
+            tokens_against_next=token_verdicts.get((path, next_path)),
+            puzzle_set=folder.settings.puzzle_set or folder.settings.variant,
+            tasks=scored_count(folder),
+            missing=len(results[folder].missing),
+            unusable=folder.summary.fallback_turns.mean,
+            **_figures(folder, results[folder]),
+            **_costs(folder, costed[folder]),
+            **settings_of(folder),
+        )
+
+    next_paths = [*paths[1:], ""]
+    return list(map(standing, ordered, next_paths))
+
+
+def _verdicts_both_ways(comparisons: list[Comparison]) -> tuple[_Verdicts, _Verdicts]:
+    """Return the verdicts on results and those on tokens, for each pair in either order."""
+    verdicts: _Verdicts = {}
+    token_verdicts: _Verdicts = {}
+    for pair in comparisons:
+        verdicts[pair.candidate, pair.baseline] = pair.verdict
+        verdicts[pair.baseline, pair.candidate] = _REVERSED[pair.verdict]
+        if pair.tokens:
+            token_verdicts[pair.candidate, pair.baseline] = pair.tokens.verdict
+            token_verdicts[pair.baseline, pair.candidate] = _REVERSED[pair.tokens.verdict]
+    return verdicts, token_verdicts
+
+
+def _merit(folder: Snapshot, results: ResultSet, costed: ResultSet) -> tuple[float, ...]:
+    """Return the key by which a folder is ranked, where higher is better.
+
+    That is the mean of the `results`, with missing answers earning the least, so that none can
+    raise a rank. A tie goes to the folder whose `costed` results cost less.
+    """
+    if isinstance(folder.summary, FittedSummary):
+        horizon = folder.summary.horizon
+        return (horizon.pushes or horizon.low or 0,)
+    ranking = folder.task.ranking
+    mean = fmean(results.means(ranking.value, missing=ranking.least))
+    return round(mean, 9), -ranking.cost(costed)
+
+
+def _figures(folder: Snapshot, results: ResultSet) -> Json:
+    """Return the fields of a standing that say how well the folder did."""
+    summary = folder.summary
+    if not isinstance(summary, FittedSummary):
+        return folder.task.ranking.standing(results)
+    return {"result": summary.horizon.estimate, "tokens_needed": summary.tokens_needed.mean}
+
+
+def _costs(folder: Snapshot, results: ResultSet) -> Json:
+    """Return the fields of a standing that say what one answer cost on average.
+
+    The answers whose cost is known stand for any others.
+    """
+    usages = [result.usage for result in results]
+    costs = [usage.reply_dollars(folder.folder.asked.price) for usage in usages if usage.requests]
+    known = [dollars for dollars in costs if dollars is not None]
+    tokens = [usage.reply_output_tokens for usage in usages]
+    is_estimated = len(known) < len(usages) or any(usage.are_replies_estimated for usage in usages)
+    return {
+        "dollars": fmean(known) if known else None,
+        "dollars_estimated": bool(known) and is_estimated,
+        "output_tokens": fmean(tokens) if results.are_counted else None,
+    }
