@@ -1,1 +1,1 @@
-"""Pages and CSVs, made from a folder's figures."""
+"""This package writes the HTML pages, charts and CSV files that show a folder's results."""

@@ -1,4 +1,4 @@
-"""A page's charts: written beside it for paper, and set in it for either theme."""
+"""This module saves charts as SVG and PDF files, and prepares them to be embedded in a page."""
 
 import re
 from collections.abc import Iterable
@@ -16,16 +16,23 @@ _COLOUR = re.compile("|".join(IN_THE_DARK))
 
 
 class ShownChart(NamedTuple):
-    """`link` leads from the page to its files, but for their suffix."""
+    """A `ShownChart` is a chart that has been drawn, as a page's template needs it."""
 
     chart: Chart
-    svg: str
-    link: str
+    svg: str  # the markup to embed, which suits both the light and the dark theme
+    link: str  # the URL of its files from the page, without the suffix
 
 
 def write_charts(charts: Iterable[Chart], place: Path, page: Path) -> list[ShownChart]:
+    """Write each chart's SVG and PDF into the folder `place`, and return the charts for `page`.
+
+    A chart with no curves is skipped.
+    """
     shown = []
-    for chart in (chart for chart in charts if chart.curves):
+    for chart in charts:
+        if not chart.curves:
+            continue
+        # Matplotlib is slow to import, so it is loaded only when there is something to draw.
         from sokoban_ladder.reports.drawing import drawn
 
         files, titles = drawn(chart)
@@ -33,28 +40,33 @@ def write_charts(charts: Iterable[Chart], place: Path, page: Path) -> list[Shown
             with writing(place / f"{chart.name}.{suffix}", replace=True) as file:
                 file.write(content)
         link = quote((place / chart.name).relative_to(page.parent).as_posix(), errors="replace")
-        shown.append(ShownChart(chart, _inline(chart, files["svg"], titles), link))
+        shown.append(ShownChart(chart, svg=_inline(chart, files["svg"], titles), link=link))
     return shown
 
 
 def _inline(chart: Chart, svg: bytes, titles: dict[str, str]) -> str:
+    """Return a chart's SVG file as markup for a page. `titles` has each mark's tooltip by id."""
     root = ElementTree.fromstring(svg)
-    for part in root.findall("{*}metadata") + root.findall("{*}defs[{*}style]"):
-        root.remove(part)  # its style sheet would apply to the whole page
-    for part in [*root.iter()]:
-        part.tag = part.tag.partition("}")[2]
-        part.attrib = {name.rpartition("}")[2]: value for name, value in part.items()}
-        if style := part.get("style"):
-            part.set("style", _COLOUR.sub(_in_either_theme, style))
-        if part.tag == "g" and (name := part.attrib.pop("id", "")):
-            part.set("class", name.rstrip("0123456789_-"))
-            if name in titles:
-                ElementTree.SubElement(part, "title").text = printable(encodable(titles[name]))
-    about = f"{chart.y.label}, by {chart.x.label}" if chart.y else chart.x.label
+    for element in root.findall("{*}metadata") + root.findall("{*}defs[{*}style]"):
+        root.remove(element)  # its style sheet would apply to the whole page
+    for element in list(root.iter()):
+        # HTML needs no XML namespaces.
+        element.tag = element.tag.partition("}")[2]
+        element.attrib = {name.rpartition("}")[2]: value for name, value in element.items()}
+        if style := element.get("style"):
+            element.set("style", _COLOUR.sub(_in_either_theme, style))
+        # The ids would repeat among a page's charts, so each becomes a class.
+        if element.tag == "g" and (group_id := element.attrib.pop("id", "")):
+            element.set("class", group_id.rstrip("0123456789_-"))
+            if group_id in titles:
+                tooltip = ElementTree.SubElement(element, "title")
+                tooltip.text = printable(encodable(titles[group_id]))
+    description = f"{chart.y.label}, by {chart.x.label}" if chart.y else chart.x.label
     root.attrib = {"class": "chart", "viewBox": root.attrib["viewBox"], "role": "img"}
-    root.set("aria-label", about)
+    root.set("aria-label", description)
     return ElementTree.tostring(root, "unicode")
 
 
 def _in_either_theme(colour: re.Match[str]) -> str:
+    """Return the CSS for a matched colour that switches to its dark version on a dark page."""
     return f"light-dark({colour[0]}, {IN_THE_DARK[colour[0]]})"

@@ -1,6 +1,10 @@
-"""A chart's colours on white paper, and what each becomes on a dark page."""
+"""This module holds a chart's colours on white paper, and what each becomes on a dark page."""
 
-PAPER, INK, MUTED, GRID = "#ffffff", "#26231f", "#686157", "#d9d4ca"
+PAPER = "#ffffff"
+INK = "#26231f"
+MUTED = "#686157"
+GRID = "#d9d4ca"
+# Each folder's curves get one of these colours. The values are their dark versions.
 _SERIES = {
     "#1f63b8": "#74aef5",
     "#c2500a": "#ff9f5e",
@@ -11,5 +15,5 @@ _SERIES = {
     "#8a6d00": "#e6c84f",
     "#4b4b9c": "#b3b3f0",
 }
-SERIES = [*_SERIES]
+SERIES = list(_SERIES)
 IN_THE_DARK = {PAPER: "#252320", INK: "#e9e5de", MUTED: "#a8a196", GRID: "#433f39"} | _SERIES

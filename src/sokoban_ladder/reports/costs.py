@@ -1,4 +1,4 @@
-"""Charts of what each folder of a ranking earned against what it used."""
+"""This module charts each ranked folder's result against the dollars and tokens that it used."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -7,32 +7,51 @@ from sokoban_ladder.experiments.leaderboard import Leaderboard
 from sokoban_ladder.experiments.names import settings_of
 from sokoban_ladder.tasks.display import Axis, Chart, Curve, Point
 
+# The fields of a `Standing` that are charted, each with the format of its axis's ticks.
 _TICKS = {"dollars": "${x:,.10g}", "output_tokens": "{x:,.10g}"}
 
 
 def cost_charts(board: Leaderboard) -> Iterator[Chart]:
-    for use, tick in _TICKS.items():
-        words = use.replace("_", " ")
-        curves = []
-        efforts = defaultdict(list)
-        remarks = defaultdict(list)  # the names of which each is true
-        for standing in board.ranking:
-            used, result = getattr(standing, use), board.leading_figure(standing)
-            if used is None or result.place is None:
-                remarks[f"Not drawn, with no {words} known"].append(standing.name)
-                continue
-            if used == 0:  # a logarithmic axis has no place for it
-                remarks["Not drawn, at no cost"].append(standing.name)
-                continue
-            is_estimated = use == "dollars" and standing.dollars_estimated
-            name = f"{standing.name} (estimated)" if is_estimated else standing.name
-            number = [*board.names].index(standing.folder)
-            curves.append(Curve(name, number, [Point(used, result)], ()))
-            if (settings := settings_of(board.folder_at(standing.folder)))["model"]:
-                efforts[str(settings | {"effort": None})].append((used, result.place))
-        lines = [Curve("", "", [], sorted(line)) for line in efforts.values() if len(line) > 1]
-        notes = ["A line joins folders that differ only in effort."] if lines else []
-        notes += [f"{remark}: {'; '.join(names)}." for remark, names in remarks.items()]
-        x = Axis(f"{words} for each {board.task.unit}", (), tick, is_logarithmic=True)
-        name = f"by-{words.replace(' ', '-')}-used"
-        yield Chart(name, x, board.axis, curves + lines, " ".join(notes))
+    """Yield a chart of the folders' results against dollars, and one against output tokens."""
+    for cost_field in _TICKS:
+        yield _cost_chart(board, cost_field)
+
+
+def _cost_chart(board: Leaderboard, cost_field: str) -> Chart:
+    """Return a chart with one mark for each folder, placed by that field of its standing."""
+    cost_name = cost_field.replace("_", " ")
+    marks = []
+    places_by_settings = defaultdict(list)  # the settings leave out the effort
+    undrawn = defaultdict(list)  # the players' names, by the reason
+    for standing in board.ranking:
+        cost = getattr(standing, cost_field)
+        result = board.leading_figure(standing)
+        if cost is None or result.place is None:
+            undrawn[f"Not drawn, with no {cost_name} known"].append(standing.name)
+            continue
+        if cost == 0:  # a logarithmic axis has no place for it
+            undrawn["Not drawn, at no cost"].append(standing.name)
+            continue
+        is_estimated = cost_field == "dollars" and standing.dollars_estimated
+        name = f"{standing.name} (estimated)" if is_estimated else standing.name
+        style = board.index_of(standing.folder)
+        marks.append(Curve(name, style, points=[Point(cost, result)], line=()))
+        settings = settings_of(board.folder_at(standing.folder))
+        if settings["model"]:
+            places_by_settings[str(settings | {"effort": None})].append((cost, result.place))
+
+    effort_lines = [
+        Curve(name="", style="", points=[], line=sorted(places))
+        for places in places_by_settings.values()
+        if len(places) > 1
+    ]
+    notes = ["A line joins folders that differ only in effort."] if effort_lines else []
+    notes += [f"{reason}: {'; '.join(names)}." for reason, names in undrawn.items()]
+    label = f"{cost_name} for each {board.task.unit}"
+    return Chart(
+        name=f"by-{cost_name.replace(' ', '-')}-used",
+        x=Axis(label, tick=_TICKS[cost_field], is_logarithmic=True),
+        y=board.axis,
+        curves=marks + effort_lines,
+        note=" ".join(notes),
+    )

@@ -1,4 +1,4 @@
-"""How one prompt differs from another, by lines and within them by words."""
+"""This module shows how one prompt differs from another, by lines and within them by words."""
 
 import re
 from collections.abc import Iterator
@@ -10,31 +10,51 @@ _WORD = re.compile(r"\S+\s*|\s+")
 
 
 class DiffLine(NamedTuple):
-    """A line with "+", "-" or " ", in parts that say whether they are new or gone."""
+    """A `DiffLine` is an unchanged line of a diff, or a run of added or removed lines."""
 
-    sign: str
-    parts: list[tuple[str, bool]]
+    sign: str  # "+" if added, "-" if removed, and " " if unchanged
+    parts: list[tuple[str, bool]]  # each piece of its text, and whether to highlight it as changed
 
 
 def diff_lines(before: str, after: str) -> list[DiffLine]:
-    old, new = before.splitlines(), after.splitlines()
+    """Return the diff of two texts, with the changed words marked in the lines that differ."""
+    old = before.splitlines()
+    new = after.splitlines()
     lines = []
-    for change, i, i_end, j, j_end in SequenceMatcher(None, old, new).get_opcodes():
+    changes = SequenceMatcher(a=old, b=new).get_opcodes()
+    for change, old_start, old_end, new_start, new_end in changes:
+        old_lines = old[old_start:old_end]
+        new_lines = new[new_start:new_end]
         if change == "equal":
-            lines += [DiffLine(" ", [(line, False)]) for line in old[i:i_end]]
+            lines += [DiffLine(" ", [(line, False)]) for line in old_lines]
         else:
-            lines += _changed("\n".join(old[i:i_end]), "\n".join(new[j:j_end]))
+            lines += _changed("\n".join(old_lines), "\n".join(new_lines))
     return lines
 
 
 def _changed(before: str, after: str) -> Iterator[DiffLine]:
-    old, new = _WORD.findall(before), _WORD.findall(after)
-    gone, come = [(before, False)], [(after, False)]
+    """Yield the removed text and then the added text, each with its changed words marked."""
+    old = _WORD.findall(before)
+    new = _WORD.findall(after)
     if old and new and len(old) + len(new) <= _MOST_WORDS_MATCHED:
-        changes = SequenceMatcher(None, old, new, autojunk=False).get_opcodes()
-        gone = [("".join(old[i:end]), it != "equal") for it, i, end, _, _ in changes if end > i]
-        come = [("".join(new[j:end]), it != "equal") for it, _, _, j, end in changes if end > j]
-    for sign, parts in [("-", gone)] * bool(old) + [("+", come)] * bool(new):
-        yield DiffLine(
-            sign, [(text.replace("\n", f"\n{sign} "), changed) for text, changed in parts]
-        )
+        removed = []
+        added = []
+        changes = SequenceMatcher(a=old, b=new, autojunk=False).get_opcodes()
+        for change, old_start, old_end, new_start, new_end in changes:
+            is_changed = change != "equal"
+            if old_end > old_start:
+                removed.append(("".join(old[old_start:old_end]), is_changed))
+            if new_end > new_start:
+                added.append(("".join(new[new_start:new_end]), is_changed))
+    else:
+        removed = [(before, False)]
+        added = [(after, False)]
+    if old:
+        yield _with_sign("-", removed)
+    if new:
+        yield _with_sign("+", added)
+
+
+def _with_sign(sign: str, parts: list[tuple[str, bool]]) -> DiffLine:
+    """Return some parts as a `DiffLine`, with the sign repeated after each line break."""
+    return DiffLine(sign, [(text.replace("\n", f"\n{sign} "), changed) for text, changed in parts])

@@ -1,4 +1,4 @@
-"""A chart, drawn by Matplotlib. It is slow to import, so only a command that draws does."""
+"""This module draws a chart with Matplotlib. That is slow to load, so import this only to draw."""
 
 import warnings
 from io import BytesIO
@@ -10,6 +10,7 @@ from matplotlib.axes import Axes
 from matplotlib.axis import Axis as Side
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
+from matplotlib.markers import CARETDOWN, CARETLEFT, CARETRIGHT, CARETUP
 from matplotlib.ticker import LogLocator, MaxNLocator, NullLocator
 from matplotlib.transforms import ScaledTranslation
 
@@ -34,98 +35,152 @@ _SETTINGS: Any = {
 }
 _METADATA = {"svg": {"Date": None, "Creator": None}, "pdf": {"CreationDate": None}}
 _MARKERS = "os^DvPX"  # seven, so that no two of 56 folders share both shape and colour
+# The marker and the dashes of each baseline's curve.
 _BASELINES = (("d", (4, 2)), ("*", (1, 1.5)), ("x", (6, 2, 1, 2)), ("|", (9, 3)))
-# In inches.
-_WIDTH, _PLOT, _LINE, _LEFT, _RIGHT, _TOP, _BELOW = 4.8, 2.5, 0.175, 0.75, 0.25, 0.12, 0.58
-_NAME_COLUMNS = 44
+_NAME_COLUMNS = 44  # a longer name is wrapped
+_ROW_GAP = 1.3  # lines of text between the names in a chart of rows
+
+# These sizes are in inches.
+_WIDTH = 4.8
+_PLOT_HEIGHT = 2.5
+_LINE_HEIGHT = 0.175
+_LEFT_MARGIN = 0.75
+_RIGHT_MARGIN = 0.25
+_TOP_MARGIN = 0.12
+_X_AXIS_HEIGHT = 0.58
+_ARROW_DISTANCE = 11 / 72  # from a mark to its arrow
 
 
 def drawn(chart: Chart) -> tuple[dict[str, bytes], dict[str, str]]:
-    """Its files by their suffix, and the words for each mark by its id."""
+    """Draw a chart, and return its files' bytes by suffix and each mark's tooltip by its SVG id."""
     with mpl.rc_context(mpl.rcParamsDefault | _SETTINGS), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph|Matplotlib currently does not support")
-        drawing, files = _Drawing(chart), {}
+        drawing = _Drawing(chart)
+        files = {}
         for suffix, metadata in _METADATA.items():
-            drawing.figure.savefig(file := BytesIO(), format=suffix, metadata=metadata)
+            file = BytesIO()
+            drawing.figure.savefig(file, format=suffix, metadata=metadata)
             files[suffix] = file.getvalue()
     return files, drawing.titles
 
 
 class _Drawing:
+    """A `_Drawing` draws one chart on a Matplotlib `figure`, and collects tooltips in `titles`."""
+
     def __init__(self, chart: Chart) -> None:
         self.titles: dict[str, str] = {}
-        self._baselines = [curve.style for curve in chart.curves if isinstance(curve.style, str)]
+        self._chart = chart
+        self._baselines = [
+            curve.style for curve in chart.curves if isinstance(curve.style, str) and curve.style
+        ]
         named = [curve for curve in chart.curves if curve.name]
         names = [fill(printable(encodable(curve.name)), _NAME_COLUMNS) for curve in named]
-        lines = [name.count("\n") + 1 for name in names]
-        left, plot, key = _LEFT, _PLOT, _LINE * (sum(lines) + 0.15 * len(lines) + 0.5)
-        if not chart.y:
-            left, plot, key = _RIGHT, _LINE * (sum(lines) + 1.3 * len(lines)), 0
-        height = _TOP + plot + _BELOW + key
+        line_counts = [name.count("\n") + 1 for name in names]
+        if chart.y:
+            left_margin = _LEFT_MARGIN
+            plot_height = _PLOT_HEIGHT
+            legend_height = _LINE_HEIGHT * (sum(line_counts) + 0.15 * len(names) + 0.5)
+        else:
+            left_margin = _RIGHT_MARGIN  # there is no y axis to make room for
+            plot_height = _LINE_HEIGHT * (sum(line_counts) + _ROW_GAP * len(names))
+            legend_height = 0
+        height = _TOP_MARGIN + plot_height + _X_AXIS_HEIGHT + legend_height
         self.figure = Figure((_WIDTH, height), facecolor=PAPER)
-        place = left / _WIDTH, (_BELOW + key) / height, 1 - (left + _RIGHT) / _WIDTH, plot / height
-        self._axes: Axes = self.figure.add_axes(place, facecolor="none")
+        # The plot's left, bottom, width and height, as shares of the figure's.
+        rectangle = (
+            left_margin / _WIDTH,
+            (_X_AXIS_HEIGHT + legend_height) / height,
+            1 - (left_margin + _RIGHT_MARGIN) / _WIDTH,
+            plot_height / height,
+        )
+        self._axes: Axes = self.figure.add_axes(rectangle, facecolor="none")
         _lay_out(self._axes.xaxis, chart.x, self._axes)
         if chart.y:
             _lay_out(self._axes.yaxis, chart.y, self._axes)
             self._axes.grid(axis="y")
             for curve in reversed(chart.curves):
-                self._curve(curve, chart)
-            self._legend(named, names, key / height)
+                self._draw_curve(curve)
+            self._draw_legend(named, names, top=legend_height / height)
         else:
-            self._rows(chart, names, lines)
+            self._draw_rows(names, line_counts)
 
     def _look(self, style: int | str) -> dict[str, Any]:
+        """Return Matplotlib's arguments for the colour, marker and line of a curve.
+
+        `style` is a folder's number, a baseline's name, or "" for a plain grey line.
+        """
         if isinstance(style, int):
             return {"color": SERIES[style % len(SERIES)], "marker": _MARKERS[style % len(_MARKERS)]}
         if not style:
             return {"color": MUTED, "marker": "", "linewidth": 1}
-        marker, dashes = _BASELINES[[*filter(None, self._baselines)].index(style) % len(_BASELINES)]
+        marker, dashes = _BASELINES[self._baselines.index(style) % len(_BASELINES)]
         return {"color": MUTED, "marker": marker, "linestyle": (0, dashes), "linewidth": 1}
 
-    def _curve(self, curve: Curve, chart: Chart) -> None:
+    def _draw_curve(self, curve: Curve) -> None:
+        """Draw a curve's line, and a mark at each of its points."""
         line = curve.line
         if line is None:
-            line = [(_as_estimate(x).place or 0, y.place or 0) for x, y, *_ in curve.points]
+            line = [
+                (_as_estimate(point.x).place or 0, point.y.place or 0) for point in curve.points
+            ]
         if line:
-            self._axes.plot(*zip(*line, strict=True), **self._look(curve.style))[0].set_marker("")
+            xs, ys = zip(*line, strict=True)
+            (plotted,) = self._axes.plot(xs, ys, **self._look(curve.style))
+            plotted.set_marker("")
         for point in curve.points:
-            self._mark(curve, point, chart)
+            self._draw_mark(curve, point)
 
-    def _mark(self, curve: Curve, point: Point, chart: Chart) -> None:
-        x, y, look = _as_estimate(point.x), point.y, self._look(curve.style)
-        if x.place is None or y.place is None:
+    def _draw_mark(self, curve: Curve, point: Point) -> None:
+        """Draw one point with its interval, and note its tooltip.
+
+        A figure of which only a bound is known gets a hollow mark and an arrow instead.
+        """
+        x = _as_estimate(point.x).place
+        y = point.y.place
+        if x is None or y is None:
             return
-        is_across = isinstance(point.x, Estimate)
-        value, colour = x if is_across else y, look["color"]
-        if value.mean is None:  # a bound, with an arrow to its open side
-            sides = (4, 5) if is_across else (7, 6)
-            away = 11 if value.high is None else -11
-            shift = ScaledTranslation(
-                away * is_across / 72, away * (not is_across) / 72, self.figure.dpi_scale_trans
-            )
-            where = self._axes.transData + shift
-            arrow = {"marker": sides[value.high is None], "color": colour, "clip_on": False}
-            self._axes.plot(x.place, y.place, transform=where, markersize=5, **arrow)
+        is_horizontal = isinstance(point.x, Estimate)  # the measured figure is on the x axis
+        value = _as_estimate(point.x) if is_horizontal else point.y
+        look = self._look(curve.style)
+        colour = look["color"]
+        if value.mean is None:
+            self._draw_arrow(x, y, colour, is_horizontal, is_lower_bound=value.high is None)
         elif isinstance(curve.style, int) and value.low is not None and value.high is not None:
             ends = [value.low, value.high]
-            if not (is_across and chart.y):  # on one line, many intervals would hide each other
-                places = (ends, [y.place] * 2) if is_across else ([x.place] * 2, ends)
-                self._axes.plot(*places, color=colour, linewidth=1.2 if chart.y else 2.5)
-        size = 3 * min(max(point.size, 1.5), 12) ** 0.5
+            width = 1.2 if self._chart.y else 2.5
+            if not is_horizontal:
+                self._axes.plot([x, x], ends, color=colour, linewidth=width)
+            elif not self._chart.y:  # outside a chart of rows, these would hide each other
+                self._axes.plot(ends, [y, y], color=colour, linewidth=width)
+        area = min(max(point.size, 1.5), 12)
         face = PAPER if value.mean is None else colour
         (mark,) = self._axes.plot(
-            x.place, y.place, **look, markersize=size, markerfacecolor=face, zorder=3, clip_on=False
+            x, y, **look, markersize=3 * area**0.5, markerfacecolor=face, zorder=3, clip_on=False
         )
-        mark.set_gid(name := f"mark-{len(self.titles)}")
-        axis = chart.x if is_across else chart.y
-        style = (
-            ".1%" if axis and "%" in axis.tick else ".3g" if abs(value.place or 0) < 100 else ",.0f"
-        )
-        self.titles[name] = ", ".join(filter(None, (curve.name, point.title)))
-        self.titles[name] += f": {mean_text(value, style)}"
+        mark_id = f"mark-{len(self.titles)}"
+        mark.set_gid(mark_id)
+        axis = self._chart.x if is_horizontal else self._chart.y
+        subject = ", ".join(filter(None, (curve.name, point.title)))
+        self.titles[mark_id] = f"{subject}: {mean_text(value, _number_format(value, axis))}"
 
-    def _legend(self, curves: list[Curve], names: list[str], top: float) -> None:
+    def _draw_arrow(
+        self, x: float, y: float, colour: str, is_horizontal: bool, is_lower_bound: bool
+    ) -> None:
+        """Draw an arrow beside a bound's mark, which points to where the true figure lies."""
+        distance = _ARROW_DISTANCE if is_lower_bound else -_ARROW_DISTANCE
+        if is_horizontal:
+            marker = CARETRIGHT if is_lower_bound else CARETLEFT
+            shift = ScaledTranslation(distance, 0, self.figure.dpi_scale_trans)
+        else:
+            marker = CARETUP if is_lower_bound else CARETDOWN
+            shift = ScaledTranslation(0, distance, self.figure.dpi_scale_trans)
+        transform = self._axes.transData + shift
+        self._axes.plot(
+            x, y, transform=transform, marker=marker, markersize=5, color=colour, clip_on=False
+        )
+
+    def _draw_legend(self, curves: list[Curve], names: list[str], top: float) -> None:
+        """Draw the legend under the plot. `top` is its upper edge, as a share of the height."""
         self.figure.legend(
             [Line2D([], [], **self._look(curve.style)) for curve in curves],
             names,
@@ -139,16 +194,28 @@ class _Drawing:
             handlelength=3,
         )
 
-    def _rows(self, chart: Chart, names: list[str], lines: list[int]) -> None:
-        """Each name stands above its mark, so that a long one takes no width from the axis."""
-        axes, depth = self._axes, 0.0
-        for curve, name, count in zip(chart.curves, names, lines, strict=True):
+    def _draw_rows(self, names: list[str], line_counts: list[int]) -> None:
+        """Draw a chart that has no y axis, with one row for each curve.
+
+        Each name stands above its mark, so that a long name takes no width from the axis.
+        """
+        axes = self._axes
+        depth = 0.0  # in lines of text from the top
+        for curve, name, line_count in zip(self._chart.curves, names, line_counts, strict=True):
             axes.text(0, depth, name, transform=axes.get_yaxis_transform(), va="top", fontsize=10)
-            self._mark(curve, curve.points[0]._replace(y=Estimate(mean=depth + count + 0.4)), chart)
-            depth += count + 1.3
+            under_name = Estimate(mean=depth + line_count + 0.4)
+            self._draw_mark(curve, curve.points[0]._replace(y=under_name))
+            depth += line_count + _ROW_GAP
         axes.set(ylim=(depth, 0), yticks=[])
         axes.spines.left.set_visible(False)
         axes.grid(axis="x")
+
+
+def _number_format(value: Estimate, axis: Axis | None) -> str:
+    """Return the format in which a tooltip gives a value on an axis."""
+    if axis and "%" in axis.tick:
+        return ".1%"
+    return ".3g" if abs(value.place or 0) < 100 else ",.0f"
 
 
 def _as_estimate(x: float | Estimate) -> Estimate:
@@ -156,6 +223,7 @@ def _as_estimate(x: float | Estimate) -> Estimate:
 
 
 def _lay_out(side: Side, axis: Axis, axes: Axes) -> None:
+    """Give one `side` of a plot the label, scale, ticks and range that `axis` describes."""
     is_x = side is axes.xaxis
     side.set_label_text(axis.label)
     if axis.is_logarithmic:
@@ -163,7 +231,8 @@ def _lay_out(side: Side, axis: Axis, axes: Axes) -> None:
         side.set_major_locator(_RoundNumbers())
         side.set_minor_locator(NullLocator())
     else:
-        side.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10], integer=axis.tick == "{x:.0f}"))
+        is_whole_numbers = axis.tick == "{x:.0f}"
+        side.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10], integer=is_whole_numbers))
     side.set_major_formatter(lambda x, _: axis.tick.format(x=x, millions=x / 1e6))
     if axis.bands:
         side.set_ticks(range(len(axis.bands)), axis.bands)
@@ -172,11 +241,17 @@ def _lay_out(side: Side, axis: Axis, axes: Axes) -> None:
 
 
 class _RoundNumbers(LogLocator):
-    """1, 2 and 5 times a power of ten, or as many of them as there is room to read."""
+    """This locator puts a logarithmic axis's ticks at round numbers, as many as can be read."""
 
     def tick_values(self, vmin: float, vmax: float) -> Any:
         if vmax < 3 * vmin:
             return MaxNLocator(3).tick_values(vmin, vmax)
-        is_short = vmin > 0.01 and vmax < 1000  # are its labels
-        steps = (1,) if vmax > 100 * vmin else (1, 2, 5) if is_short or vmax < 8 * vmin else (1, 3)
+        are_labels_short = vmin > 0.01 and vmax < 1000
+        steps: tuple[int, ...]  # the multiples of each power of ten that get a tick
+        if vmax > 100 * vmin:
+            steps = (1,)
+        elif are_labels_short or vmax < 8 * vmin:
+            steps = (1, 2, 5)
+        else:
+            steps = (1, 3)
         return LogLocator(subs=steps, numticks=6).tick_values(vmin, vmax)

@@ -1,10 +1,9 @@
-"""A leaderboard's page, with all that it needs beside it, so that its folder can be sent alone."""
+"""This module writes a leaderboard's page, and beside it a folder of the files that it needs."""
 
 import shutil
 from collections.abc import Iterator
 from functools import partial
 from heapq import nlargest
-from operator import itemgetter
 from pathlib import Path
 from urllib.parse import quote
 
@@ -23,11 +22,11 @@ from sokoban_ladder.reports.tables import table, write_tables
 from sokoban_ladder.runs.finished_run import PAGE
 from sokoban_ladder.runs.loading import load_replay
 from sokoban_ladder.stats.intervals import Estimate
-from sokoban_ladder.tasks.result_set import Result
+from sokoban_ladder.tasks.result_set import Result, Value
 from sokoban_ladder.tasks.sample_id import SampleId
 from sokoban_ladder.tasks.sample_records import PuzzleRecord
 
-LEVELS_SHOWN = 5
+LEVELS_SHOWN = 5  # of the levels or puzzles on which a pair of folders differs most
 _RANKING_COLUMNS = (
     "rank",
     "number",
@@ -69,7 +68,10 @@ _PAIR_COLUMNS = (
 
 
 def page_path(out: Path) -> Path:
-    """The page for `out`, which is a page or a folder. Refuses what exists."""
+    """Return where to write the page, given `out`, which names a page or a folder.
+
+    Raises InputError if the page or its folder of files exists already.
+    """
     page = out if out.suffix.lower() in (".html", ".htm") else out / "report.html"
     for path in (page, _files_of(page)):
         refuse_existing(path)
@@ -77,28 +79,29 @@ def page_path(out: Path) -> Path:
 
 
 def _files_of(page: Path) -> Path:
+    """Return the folder beside a page that holds its charts, CSV files and copied replays."""
     return page.with_name(f"{page.stem}-files")
 
 
 def write_leaderboard(page: Path, board: Leaderboard) -> None:
-    files, names = _files_of(page), [str(it.path) for it in board.folders]
+    """Write a leaderboard's page, and its charts and CSV files in a folder beside it."""
+    files = _files_of(page)
 
-    def link(name: str, key: str, tick: int) -> str:
-        number = names.index(name)
-        copy, place = (
-            files / str(number + 1) / f"{key}.html",
-            board.folders[number].folder.place(SampleId.parse(key)),
-        )
+    def replay_link(path: str, sample_name: str, tick: int) -> str:
+        """Copy an episode's page from the folder at `path`, and return a link to a tick in it."""
+        copy = files / str(board.index_of(path) + 1) / f"{sample_name}.html"
+        original = board.folder_at(path).folder.place(SampleId.parse(sample_name))
         if not copy.exists():
-            write_whole(copy, load_replay(place).files[PAGE])
-        return f"{quote(copy.relative_to(page.parent).as_posix(), errors='replace')}#tick={tick}"
+            write_whole(copy, load_replay(original).files[PAGE])
+        url = quote(copy.relative_to(page.parent).as_posix(), errors="replace")
+        return f"{url}#tick={tick}"
 
-    def from_page(folder: Snapshot, link: str) -> str:
-        """To a page in the folder itself, which is not copied."""
+    def link_into(folder: Snapshot, link: str) -> str:
+        """Return a link from the leaderboard to a page that stays in a folder of results."""
         return f"{link_to(folder.path.resolve(), page.parent.resolve())}/{link}"
 
-    named = [(board.names[str(folder.path)], folder.summary) for folder in board.folders]
-    charts = (ranking_chart(board), *charts_of(board.task, named), *cost_charts(board))
+    summaries = [(board.names[str(folder.path)], folder.summary) for folder in board.folders]
+    charts = (ranking_chart(board), *charts_of(board.task, summaries), *cost_charts(board))
     try:
         _write_tables(files, board)
         write_page(
@@ -107,12 +110,12 @@ def write_leaderboard(page: Path, board: Leaderboard) -> None:
             replace=False,
             board=board,
             files=files.name,
-            charts=write_charts(charts, files, page),
-            from_page=from_page,
+            charts=write_charts(charts, place=files, page=page),
+            link_into=link_into,
             puzzles_apart=partial(_puzzles_apart, board),
             columns=ranking_columns(board),
             diffs=list(_prompt_diffs(board)),
-            link=link,
+            replay_link=replay_link,
             levels_shown=LEVELS_SHOWN,
         )
     except BaseException:  # half of a report would block the next try
@@ -121,20 +124,28 @@ def write_leaderboard(page: Path, board: Leaderboard) -> None:
 
 
 def _puzzles_apart(board: Leaderboard, pair: Comparison) -> list[tuple[Result, Result]]:
-    """The puzzles on which two folders' answers differ most."""
+    """Return the baseline's and the candidate's results on the puzzles where they differ most."""
     if not (pair.pairs and issubclass(board.task.scorer, PuzzleRecord)):
         return []
-    value = board.task.ranking.value
-    olds, news = (
-        {result.cluster: result for result in reversed([*board.folder_at(path).results])}
-        for path in (pair.baseline, pair.candidate)
-    )
-    both = [(olds[cluster], news[cluster]) for cluster in reversed(olds) if cluster in news]
-    gaps = [(abs(value(old.row) - value(new.row)), old, new) for old, new in both]
-    return [(old, new) for gap, old, new in nlargest(LEVELS_SHOWN, gaps, itemgetter(0)) if gap]
+    olds = _first_results(board.folder_at(pair.baseline))
+    news = _first_results(board.folder_at(pair.candidate))
+    score: Value = board.task.ranking.value
+
+    def gap(results: tuple[Result, Result]) -> float:
+        old, new = results
+        return abs(score(old.row) - score(new.row))
+
+    paired = [(olds[cluster], news[cluster]) for cluster in reversed(olds) if cluster in news]
+    return [results for results in nlargest(LEVELS_SHOWN, paired, key=gap) if gap(results)]
+
+
+def _first_results(folder: Snapshot) -> dict[str, Result]:
+    """Return the first result for each of a folder's puzzles, with the last puzzle first."""
+    return {result.cluster: result for result in reversed(list(folder.results))}
 
 
 def _prompt_diffs(board: Leaderboard) -> Iterator[tuple[str, list[DiffLine]]]:
+    """Yield a title and a diff for each prompt that differs from the first model's, once each."""
     models = [
         (board.names[str(folder.path)], folder.settings)
         for folder in board.folders
@@ -143,26 +154,27 @@ def _prompt_diffs(board: Leaderboard) -> Iterator[tuple[str, list[DiffLine]]]:
     shown = set()
     for name, other in models[1:]:
         first_name, first = models[0]
-        for what in ("prompt", "system"):
-            old, new = getattr(first, what) or "", getattr(other, what) or ""
-            if old != new and (what, new) not in shown:
-                shown.add((what, new))
-                yield f"The {what} of {name}, against {first_name}", diff_lines(old, new)
+        for setting in ("prompt", "system"):
+            old = getattr(first, setting) or ""
+            new = getattr(other, setting) or ""
+            if old != new and (setting, new) not in shown:
+                shown.add((setting, new))
+                yield f"The {setting} of {name}, against {first_name}", diff_lines(old, new)
 
 
 def _write_tables(files: Path, board: Leaderboard) -> None:
-    for number, results in enumerate(board.folders, 1):
-        write_tables(results, files / str(number))
-    places = {str(it.path): number for number, it in enumerate(board.folders, 1)}
+    """Write `ranking.csv` and `pairs.csv`, and each folder's CSV files in a numbered subfolder."""
+    for number, folder in enumerate(board.folders, 1):
+        write_tables(folder, files / str(number))
     with table(files / "ranking.csv", _RANKING_COLUMNS) as write:
         for standing in board.ranking:
             cells = standing.as_dict() | standing.result.as_dict()
             if standing.solved:
                 cells |= {"solved": round(standing.solved.count), "outOf": standing.solved.of}
-            write(cells | {"number": places[standing.folder]})
+            write(cells | {"number": board.index_of(standing.folder) + 1})
     with table(files / "pairs.csv", _PAIR_COLUMNS) as write:
         for pair in board.comparisons:
             ratio = pair.ratio or Estimate()
             cells = pair.as_dict() | pair.difference.as_dict()
             cells |= {"ratio": ratio.mean, "ratioLow": ratio.low, "ratioHigh": ratio.high}
-            write(cells | {"tokenVerdict": pair.tokens and pair.tokens.verdict})
+            write(cells | {"tokenVerdict": pair.tokens.verdict if pair.tokens else None})

@@ -1,4 +1,4 @@
-"""What every report's page shares, and a folder's own."""
+"""This module fills the reports' templates, and makes the pages of one folder or one sample."""
 
 from collections.abc import Sequence
 from functools import cache
@@ -29,8 +29,10 @@ CHARTS = "charts"
 
 
 def write_reports(snapshot: Snapshot) -> None:
-    """A folder's tables, its page, and last its summary."""
-    path, summary, task = snapshot.path, snapshot.summary, snapshot.task
+    """Write a folder's CSV files, charts and page, and last of all its `summary.json`."""
+    path = snapshot.path
+    summary = snapshot.summary
+    task = snapshot.task
     write_tables(snapshot, path)
     charts = [] if snapshot.stale else charts_of(task, [(summary.policy, summary)])
     if issubclass(task.scorer, PuzzleRecord):
@@ -40,7 +42,7 @@ def write_reports(snapshot: Snapshot) -> None:
         path / REPORT,
         replace=True,
         folder=snapshot,
-        charts=write_charts(charts, path / CHARTS, path / REPORT),
+        charts=write_charts(charts, place=path / CHARTS, page=path / REPORT),
         picture=_first_picture(snapshot),
         remarks=dict.fromkeys(remark for result in snapshot.results for remark in result.remarks),
         headings=headings_of(task),
@@ -50,32 +52,43 @@ def write_reports(snapshot: Snapshot) -> None:
 
 
 def charts_of(task: AnyTask, folders: Sequence[tuple[str, Summary]]) -> list[Chart]:
+    """Return the charts of a task's metrics, given each player's name and summary."""
     return [metric.chart(folders) for metric in task.metrics if metric.chart]
 
 
 def _first_picture(snapshot: Snapshot) -> str | None:
+    """Return a picture of the first board, if the player was shown boards as images."""
     if snapshot.settings.board != "image" or not snapshot.results:
         return None
-    place = snapshot.folder.place(next(iter(snapshot.results)).id)
-    puzzle = puzzle_at(place)
-    return picture_of(puzzle.board if puzzle else load_replay(place).episode.plays[0].level.rows)
+    first_result = next(iter(snapshot.results))
+    place = snapshot.folder.place(first_result.id)
+    if puzzle := puzzle_at(place):
+        return picture_of(puzzle.board)
+    return picture_of(load_replay(place).episode.plays[0].level.rows)
 
 
 def page_for(path: Path) -> tuple[str, bool]:
-    """The viewer's page for a replay or a puzzle, and whether it has the player's own words."""
+    """Return the viewer's HTML for a replay or a puzzle, and whether it quotes the player.
+
+    A page that quotes the player's replies is private, since they may reveal its prompt.
+    """
     if not (puzzle := puzzle_at(path)):
         return page_with_words(load_replay(path))
-    settings, shown = Folder(path.resolve().parents[1]).settings, puzzle.presentation()
-    own = [side["level"] for side in shown["sides"][: puzzle.turns_without_reply[1]]]
-    is_private = add_words(own, path, settings.seed)
+    settings = Folder(path.resolve().parents[1]).settings
+    presentation = puzzle.presentation()
+    # The player's turns come first among the sides of the page, before the solver's.
+    _, turn_count = puzzle.turns_without_reply
+    player_levels = [side["level"] for side in presentation["sides"][:turn_count]]
+    is_private = add_words(player_levels, path, settings.seed)
     if settings.board == "image":
-        own[0]["turns"][0]["picture"] = picture_of(puzzle.board)
-    return replay_page(shown | {"private": is_private}, "open-puzzle"), is_private
+        player_levels[0]["turns"][0]["picture"] = picture_of(puzzle.board)
+    return replay_page(presentation | {"private": is_private}, entry="open-puzzle"), is_private
 
 
 @cache
-def _pages() -> Environment:
-    pages = Environment(
+def _templates() -> Environment:
+    """Return the Jinja environment, with the names that every template may use."""
+    environment = Environment(
         loader=PackageLoader("sokoban_ladder.reports"),
         autoescape=True,
         undefined=StrictUndefined,
@@ -83,7 +96,7 @@ def _pages() -> Environment:
         lstrip_blocks=True,
         finalize=lambda value: printable(value) if type(value) is str else value,
     )
-    pages.globals.update(
+    environment.globals.update(
         players=words_for("players"),
         words_of=FolderWords,
         mean_text=mean_text,
@@ -91,11 +104,15 @@ def _pages() -> Environment:
         theme=asset("theme.css"),
         format=format,
     )
-    pages.filters["in_flags"] = in_flags
-    return pages
+    environment.filters["in_flags"] = in_flags
+    return environment
 
 
 def write_page(template: str, path: Path, *, replace: bool, **data: Any) -> None:
+    """Fill the named template with `data`, and write it to a path.
+
+    An existing file is overwritten only if `replace` is true.
+    """
     with writing(path, replace=replace) as file:
-        for part in _pages().get_template(template).generate(**data):
+        for part in _templates().get_template(template).generate(**data):
             file.write(part.encode(errors="replace"))

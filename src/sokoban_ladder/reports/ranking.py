@@ -1,4 +1,4 @@
-"""A ranking as one table, the same in the terminal and on the page, and as a chart."""
+"""This module lays out a ranking as a chart, and as one table for the terminal and the page."""
 
 from sokoban_ladder.common.text import words_for
 from sokoban_ladder.experiments.leaderboard import Leaderboard
@@ -9,11 +9,14 @@ from sokoban_ladder.stats.intervals import Estimate
 from sokoban_ladder.tasks.display import Chart, Curve, Line, Point
 from sokoban_ladder.tasks.horizon.tokens import TYPICAL_PUSHES
 
-_WORTH_SAYING = 0.05  # of turns with no usable reply
+_WORTH_SAYING = 0.05  # from this share of turns with no usable reply, the chart mentions them
 
 
 def ranking_columns(board: Leaderboard) -> dict[str, list[str]]:
-    """Return each column by its heading, which starts with ">" if it holds numbers."""
+    """Return the ranking's table as columns of text, by their headings.
+
+    The heading of a column of numbers starts with ">", which aligns it to the right.
+    """
     ranking = board.ranking
     columns = {
         ">Rank": [str(standing.rank) for standing in ranking],
@@ -31,7 +34,10 @@ def ranking_columns(board: Leaderboard) -> dict[str, list[str]]:
 
 
 def _setting_columns(board: Leaderboard) -> dict[str, list[str]]:
-    """Return a column for each setting that differs, but for long ones that the names spell out."""
+    """Return a column for each setting in which the folders differ.
+
+    A model or a prompt gets none if the players' names already show it.
+    """
     folders = [board.folder_at(standing.folder) for standing in board.ranking]
     columns = {}
     for setting, cells in differing(folders).items():
@@ -44,16 +50,17 @@ def _setting_columns(board: Leaderboard) -> dict[str, list[str]]:
 
 
 def _result_cells(board: Leaderboard, standing: Standing) -> dict[str, str]:
+    """Return the text of one folder's figures and verdicts, by the headings of their columns."""
     metric = board.task.ranking
     line = Line.of("", standing.result, metric.style)
     result = {f">{metric.title}": line.mean, ">95% interval": line.interval}
     solved = {">Solved": Line.counting("", standing.solved).beside if standing.solved else ""}
+    leading = solved | result if board.leads_with_share else result | solved
     cost = "" if standing.dollars is None else dollars_text(standing.dollars)
-    needed = standing.tokens_needed
-    return {
-        **(solved | result if board.leads_with_share else result | solved),
+    tokens = standing.tokens_needed
+    return leading | {
         ">Missing": f"{standing.missing:,}" if standing.missing else "",
-        f">Tokens for {TYPICAL_PUSHES} pushes": f"{needed:,.0f}" if needed else "",
+        f">Tokens for {TYPICAL_PUSHES} pushes": f"{tokens:,.0f}" if tokens else "",
         ">Unusable": f"{standing.unusable:.0%}" if standing.unusable else "",
         ">Cost each": f"{cost} (estimated)" if standing.dollars_estimated else cost,
         "Against the next": standing.against_next or "",
@@ -62,14 +69,15 @@ def _result_cells(board: Leaderboard, standing: Standing) -> dict[str, str]:
 
 
 def ranking_chart(board: Leaderboard) -> Chart:
+    """Return a chart with one row for each folder, which shows its result and its interval."""
     curves = []
     for standing in board.ranking:
         name = standing.name
         if (standing.unusable or 0) >= _WORTH_SAYING:
             name += f" ({standing.unusable:.0%} unusable)"
-        point = Point(board.leading_figure(standing), Estimate())
-        curves.append(Curve(name, [*board.names].index(standing.folder), [point]))
+        point = Point(x=board.leading_figure(standing), y=Estimate())
+        curves.append(Curve(name, style=board.index_of(standing.folder), points=[point]))
     note = ""
     if any(board.leading_figure(standing).mean is None for standing in board.ranking):
         note = "A hollow mark is only a bound, on the side of its arrow."
-    return Chart("ranking", board.axis, None, curves, note)
+    return Chart("ranking", x=board.axis, y=None, curves=curves, note=note)

@@ -1,4 +1,8 @@
-"""The CSV files, from which every figure on a page can be worked out."""
+"""This module writes the CSV files, from which every figure on a page can be worked out.
+
+The columns follow from the named tuple that a task's record returns from `row()`. A plain field is
+a column, a nested named tuple gives a column for each of its fields, and a list is another table.
+"""
 
 import codecs
 import csv
@@ -14,6 +18,8 @@ from sokoban_ladder.common.misses import Miss
 from sokoban_ladder.common.record import Json
 from sokoban_ladder.common.text import printable
 from sokoban_ladder.experiments.snapshot import Snapshot
+from sokoban_ladder.models.prices import Price
+from sokoban_ladder.models.usage import Usage
 from sokoban_ladder.tasks.sample_id import SampleId
 from sokoban_ladder.tasks.sample_records import MistakeRow
 from sokoban_ladder.tasks.task import AnyTask
@@ -31,28 +37,43 @@ _COSTS = (
 
 
 def row_type(task: AnyTask) -> Any:
+    """Return the class of named tuple that a task's records return from `row()`."""
     return get_type_hints(task.scorer.row)["return"]
 
 
 def headings_of(task: AnyTask) -> dict[str, str]:
-    """The fields of its row that a page shows."""
+    """Return the heading of each column on a folder's page, by its field in the task's row.
+
+    A field is shown if its type is `Annotated` with a heading.
+    """
     hints = get_type_hints(row_type(task), include_extras=True).items()
     return {name: hint.__metadata__[0] for name, hint in hints if hasattr(hint, "__metadata__")}
 
 
 def tables_of(task: AnyTask) -> dict[str, list[str]]:
-    """The columns of each of its tables. Its own comes first."""
-    keys, own, others = [*task.id_columns(SampleId("", 0))], list[str](), {}
+    """Return the columns of each of a task's CSV files, by the file's name without its suffix.
+
+    The main table, which has one row for each sample, comes first.
+    """
+    id_columns = list(task.id_columns(SampleId("", 0)))
+    row_columns: list[str] = []
+    other_tables = {}
     for name, hint in get_type_hints(row_type(task)).items():
         if get_origin(hint) is list:
-            others[name] = ["task", *keys, *map(to_camel, get_args(hint)[0]._fields)]
+            (item_type,) = get_args(hint)
+            other_tables[name] = ["task", *id_columns, *map(to_camel, item_type._fields)]
         else:
-            own += map(to_camel, getattr(hint, "_fields", [name]))
-    shared = ["sample", "repeats", "error", *_COSTS, "wasted", "uncounted", *_MISSES.values()]
-    return {f"{task.unit}s": [*dict.fromkeys([*keys, "status", *own, *shared])]} | others
+            row_columns += map(to_camel, getattr(hint, "_fields", [name]))
+    common = ["sample", "repeats", "error", *_COSTS, "wasted", "uncounted", *_MISSES.values()]
+    main_columns = list(dict.fromkeys([*id_columns, "status", *row_columns, *common]))
+    return {f"{task.unit}s": main_columns} | other_tables
 
 
 def cells_of(row: Any) -> Json:
+    """Return a named tuple's values by their CSV columns, with nested tuples flattened.
+
+    Fields that hold lists are left out, since each has a table of its own.
+    """
     cells: Json = {}
     for name, value in row._asdict().items():
         if hasattr(value, "_fields"):
@@ -63,40 +84,53 @@ def cells_of(row: Any) -> Json:
 
 
 def write_tables(snapshot: Snapshot, place: Path) -> None:
-    task, results = snapshot.task, {result.id: result for result in snapshot.results}
+    """Write the CSV files of a folder's results into the folder `place`."""
+    task = snapshot.task
+    results = {result.id: result for result in snapshot.results}
     lengths = {missing.id: missing.pushes for missing in snapshot.results.missing}
     with ExitStack() as files:
-        (_, write_own), *others = (
-            (name, files.enter_context(table(place / f"{name}.csv", columns)))
+        other_writers = {
+            name: files.enter_context(table(place / f"{name}.csv", columns))
             for name, columns in tables_of(task).items()
-        )
+        }
+        write_main = other_writers.pop(f"{task.unit}s")
         for sample_id in snapshot.ids:
-            names = task.id_columns(sample_id) | {"task": str(sample_id), "sample": sample_id.epoch}
+            # In the files, "task" is the sample's name and "sample" is its epoch.
+            ids = task.id_columns(sample_id) | {"task": str(sample_id), "sample": sample_id.epoch}
             result = results.get(sample_id)
             usage = result.usage if result else snapshot.unscored[sample_id]
-            costs = usage.as_dict() | {"dollars": usage.dollars(snapshot.folder.asked.price)}
-            costs["outputTokens"] = usage.charged_output_tokens
-            costs["dollarsEstimated"] = None if costs["dollars"] is None else usage.is_estimated
-            if usage.requests and not usage.tokens:
-                costs |= dict.fromkeys(("inputTokens", "outputTokens"))  # unknown, and not 0
+            cells = ids | _cost_cells(usage, snapshot.folder.asked.price)
             if not result:
-                error, costs["pushes"] = snapshot.errors.get(sample_id), lengths.get(sample_id)
-                write_own(
-                    names | costs | {"status": "error" if error else "unfinished", "error": error}
-                )
+                error = snapshot.errors.get(sample_id)
+                cells["status"] = "error" if error else "unfinished"
+                cells["error"] = error
+                cells["pushes"] = lengths.get(sample_id)
+                write_main(cells)
                 continue
-            costs |= {name: result.misses.get(miss, 0) for miss, name in _MISSES.items()}
-            about = {
-                "status": result.status,
-                "repeats": len(snapshot.results.clusters[result.cluster]),
-            }
-            write_own(names | costs | about | cells_of(result.row))
-            for name, write in others:
-                for part in getattr(result.row, name):
-                    write(names | cells_of(_as_on_the_page(part, snapshot)))
+            cells |= {column: result.misses.get(miss, 0) for miss, column in _MISSES.items()}
+            cells["status"] = result.status
+            cells["repeats"] = len(snapshot.results.clusters[result.cluster])
+            write_main(cells | cells_of(result.row))
+            for name, write in other_writers.items():
+                for row in getattr(result.row, name):
+                    write(ids | cells_of(_as_on_the_page(row, snapshot)))
+
+
+def _cost_cells(usage: Usage, price: Price | None) -> Json:
+    """Return the cells that count one sample's requests, tokens and dollars."""
+    dollars = usage.dollars(price)
+    cells = usage.as_dict() | {
+        "outputTokens": usage.charged_output_tokens,
+        "dollars": dollars,
+        "dollarsEstimated": None if dollars is None else usage.is_estimated,
+    }
+    if usage.requests and not usage.tokens:
+        cells |= {"inputTokens": None, "outputTokens": None}  # unknown, and not 0
+    return cells
 
 
 def _as_on_the_page(row: Any, snapshot: Snapshot) -> Any:
+    """Return a row unchanged, except that a mistake's points are scaled as on the page."""
     if not isinstance(row, MistakeRow):
         return row
     points = round(row.points * snapshot.diagnosis.worth(row.kind), 6)
@@ -105,7 +139,10 @@ def _as_on_the_page(row: Any, snapshot: Snapshot) -> Any:
 
 @contextmanager
 def table(path: Path, columns: Sequence[str]) -> Iterator[Callable[[Mapping[str, object]], object]]:
-    """A new table, as the function that adds a row to it."""
+    """Create a CSV file with these columns, and yield a function that writes one row to it.
+
+    The function takes the row's values by column, and ignores any other keys.
+    """
     with writing(path, replace=True) as file:
         # The byte-order mark tells Excel that this is UTF-8.
         text = codecs.getwriter("utf-8-sig")(file, "replace")
@@ -115,7 +152,10 @@ def table(path: Path, columns: Sequence[str]) -> Iterator[Callable[[Mapping[str,
 
 
 def _inert(value: object) -> object:
-    """Text on one line. A spreadsheet would run any that starts like a formula."""
+    """Return a value that is safe in a spreadsheet's cell.
+
+    Text is put on one line, and gets a leading quote if it would otherwise be run as a formula.
+    """
     if not isinstance(value, str):
         return value
     text = printable(" ".join(value.splitlines()))
