@@ -105,8 +105,8 @@ def test_exported_puzzles_come_back_as_ours_and_repeats_narrow_nothing():
     ("line", "message"),
     [
         ("{'board': 1}", "line 2: it is not JSON"),
-        ('{"board": "#"}', 'line 2: a line is a JSON object with "board" and "reply"'),
-        ('{"board": 1, "reply": ""}', 'line 2: "board" is text'),
+        ('{"board": "#"}', 'line 2: a line must be a JSON object with "board" and "reply"'),
+        ('{"board": 1, "reply": ""}', 'line 2: "board" must be text'),
         ('{"board": "#", "reply": 7}', 'line 2: "reply"'),
         ('{"board": "#", "reply": {"results": []}}', 'line 2: "reply": it must be text or'),
         ('{"board": "#", "reply": [{"words": "RRR"}]}', 'line 2: "reply": it must be text or'),

@@ -1,4 +1,4 @@
-"""Read a file of answers, line by line, into what a live request would have given."""
+"""This module reads each line of a file of answers as the response to a live request is read."""
 
 import json
 import logging
@@ -40,22 +40,25 @@ log = logging.getLogger(__name__)
 
 
 class AnswerLine(NamedTuple):
-    """What a line is an answer to, and whose it is."""
+    """An `AnswerLine` says which puzzle one line of a file answers, and which model answered it."""
 
     number: int
     model: str | None
     puzzle: str | CustomId  # a board as it was written, or its name in a batch
-    failure: str | None  # of its request
-    is_error: bool  # a filter's refusal is one too, though it is graded
-    # Of our set, if an exported line has kept them.
+    failure: str | None  # why its request failed, if it did
+    is_error: bool  # true for a filter's refusal too, though that is graded
+    # The puzzle's seed and number in our set, if an exported line has kept them.
     seed: int | None = None
     puzzle_number: int | None = None
-    request: str | None = None  # its whole name in a batch, which tells a puzzle's samples apart
+    request: str | None = None  # its whole name in a batch, which tells a puzzle's epochs apart
     fingerprint: bytes | None = None  # the same for two copies of one response
 
 
 def read_answers(file: Path) -> Iterator[tuple[AnswerLine, Exchange]]:
-    """Yield a file's answers. A response that is in the file twice was paid for only once."""
+    """Yield each line of a file of answers, with its response as a transcript would store it.
+
+    A second copy of a response is skipped, since it is the same answer and was paid for only once.
+    """
     seen = set[bytes]()
     copies = 0
     for line, exchange in _every_line(file):
@@ -70,24 +73,28 @@ def read_answers(file: Path) -> Iterator[tuple[AnswerLine, Exchange]]:
 
 
 def _every_line(file: Path) -> Iterator[tuple[AnswerLine, Exchange]]:
+    """Yield every line with its response, or raise InputError with the number of a bad line."""
     for count, (number, text) in enumerate(json_lines(file, MAX_FILE_BYTES)):
         try:
             if count == MAX_LINES:
                 raise InputError(f"the file is over the limit of {MAX_LINES:,} lines")
             if text.startswith("["):
                 raise InputError(f"it is a JSON array; {_AS_LINES}")
-            yield _line(number, json.loads(text))
+            yield _read_line(number, json.loads(text))
         except json.JSONDecodeError:
             raise InputError(
-                f"{name_of(file)}, line {number}: it is not JSON; each line is one whole object"
+                f"{name_of(file)}, line {number}: it is not JSON; each line must be one JSON object"
             ) from None
         except (ValueError, RecursionError) as error:
             raise InputError(f"{name_of(file)}, line {number}: {error}") from None
 
 
-def _line(number: int, fields: Any) -> tuple[AnswerLine, Exchange]:
+def _read_line(number: int, fields: Any) -> tuple[AnswerLine, Exchange]:
+    """Return a line's description and its response, given its number and its decoded JSON."""
     if not isinstance(fields, dict) or ("board" not in fields and request_name(fields) is None):
-        raise InputError('a line is a JSON object with "board" and "reply", or a batch\'s result')
+        raise InputError(
+            'a line must be a JSON object with "board" and "reply", or a batch\'s result'
+        )
     request = None if "board" in fields else str(request_name(fields))
     puzzle = _board_in(fields) if request is None else CustomId.read(request)
     is_batched = is_batch_result(fields)
@@ -108,7 +115,7 @@ def _line(number: int, fields: Any) -> tuple[AnswerLine, Exchange]:
         puzzle_number=_whole_number(fields.get("number")),
         request=request,
     )
-    # Without an id, two equal replies may be two samples. A batch names each of its requests.
+    # Without an id, two equal replies may be two epochs. A batch names each of its requests.
     if completion.response_id or (is_batched and request):
         content = repr((line.model, request or puzzle, completion))
         line = line._replace(fingerprint=sha256(content.encode()).digest())
@@ -116,13 +123,14 @@ def _line(number: int, fields: Any) -> tuple[AnswerLine, Exchange]:
 
 
 def _completion_of(saved: object, fields: Json, is_batched: bool) -> Completion:
-    """Read a line's response, together with what the rest of the line says about it."""
+    """Return the completion in a `saved` response, with what its line's other `fields` add."""
     prompt = fields.get("prompt")
     try:
         refuse_several_turns(saved, prompt)
         completion = completion_in(saved)
     except InputError as error:
-        raise InputError(f'"{"body" if is_batched else "reply"}": {error}') from None
+        key = "body" if is_batched else "reply"
+        raise InputError(f'"{key}": {error}') from None
     text = without_echo(completion.text, prompt)
     if _OUR_PROMPT.search(text[:200]):
         raise InputError('"reply" begins with its prompt; give the answer alone, or "prompt" too')
@@ -131,37 +139,46 @@ def _completion_of(saved: object, fields: Json, is_batched: bool) -> Completion:
 
 
 def _board_in(fields: Json) -> str:
+    """Return the text of a line's board, or raise InputError."""
     board = fields["board"]
     if isinstance(board, list) and all(isinstance(row, str) for row in board):
         return "\n".join(board)
     if isinstance(board, dict):
         raise InputError(f"it is a table by columns; {_AS_LINES}")
     if not isinstance(board, str):
-        raise InputError('"board" is text, or a list of rows')
+        raise InputError('"board" must be text, or a list of rows')
     return board
 
 
 def _reply_in(fields: Json) -> object:
+    """Return the reply or the error in a line that is not a batch's result.
+
+    A provider's whole response that was saved as JSON text is decoded.
+    """
     reply = fields.get("reply")
-    if (error := fields.get("error")) and not isinstance(error, float):  # pandas' NaN is none
+    error = fields.get("error")
+    if error and not isinstance(error, float):  # pandas writes NaN where there is no error
         return {"error": error}
     if "reply" not in fields:
         refuse_several_turns(fields)
-        raise InputError('a line is a JSON object with "board" and "reply"')
+        raise InputError('a line must be a JSON object with "board" and "reply"')
     if isinstance(reply, dict) and "actions" in reply:
         return reply_text(reply)
     if isinstance(reply, str) and _RESPONSE_AS_TEXT.match(reply):
         with suppress(ValueError):
-            completion_in(decoded := json.loads(reply))
+            decoded = json.loads(reply)
+            completion_in(decoded)  # raises unless this is a response
             return decoded
     return "" if reply is None else reply
 
 
 def _whole_number(value: object) -> int | None:
+    """Return a value if it is a whole number that could be a seed, or else None."""
     return value if type(value) is int and 0 <= value <= MAX_SEED else None
 
 
 def _exchange_of(outcome: SavedOutcome) -> Exchange:
+    """Return a saved answer or failure as the one exchange of a transcript."""
     if outcome.failure:
         error = f"its {outcome.failure}"
         return Exchange(turn=1, attempt=1, request={}, error=error, wasted=outcome.wasted)

@@ -1,4 +1,4 @@
-"""Lines that bring their own boards, as the samples of a horizon."""
+"""This module makes a horizon's samples from lines of answers that hold their own boards."""
 
 from collections import defaultdict
 from collections.abc import Iterable
@@ -26,17 +26,24 @@ from sokoban_ladder.tasks.task import Sample
 
 
 class Boards:
-    """A file's boards, each read and searched once."""
+    """A `Boards` reads and solves each board in a file of answers once, and makes samples of them.
+
+    `knows_board` and `knows_reply` say whether the forms in `choice` are those that the model was
+    really given. `ExportedPuzzles` has the same methods, for lines that only name their puzzles.
+    """
 
     def __init__(
         self, lines: list[AnswerLine], choice: HorizonChoice, knows_board: bool, knows_reply: bool
     ) -> None:
-        self._levels, self._faults = dict[object, Level](), dict[object, LevelError]()
+        # Both are keyed by the board's text.
+        self._levels: dict[object, Level] = {}
+        self._faults: dict[object, LevelError] = {}
         boards = dict.fromkeys(str(line.puzzle) for line in lines)
         with progress("Boards", len(boards)) as advance:
             for done, board in enumerate(boards, 1):
                 try:
-                    self._levels[board] = any_level(*read_one_board(board, as_drawn=True)[2:])
+                    drawn = read_one_board(board, as_drawn=True)
+                    self._levels[board] = any_level(drawn.room, drawn.start)
                 except LevelError as error:
                     self._faults[board] = error
                 advance(done)
@@ -49,35 +56,44 @@ class Boards:
             "board": choice.forms.board if knows_board else None,
             "reply": choice.forms.reply if knows_reply else None,
         }
-        self._puzzle = cache(horizon_puzzle)  # every model's lines are held against the same ones
+        self._puzzle = cache(
+            horizon_puzzle
+        )  # every model's lines are checked against the same ones
         self._numbers: dict[tuple[int, str], int] = {}  # of our puzzles, by their seed and board
 
     def conditions(self, lines: list[AnswerLine]) -> Conditions:
-        """Return the conditions of one model's answers, as if they had a file of their own."""
+        """Return the settings to store for one model's lines, whatever else the file holds."""
         playable = [line for line in lines if line.puzzle in self._levels]
         seed, puzzle_set = self._set_of(playable, self._choice.seed)
         conditions = conditions_of(seed, puzzle_set, self._choice)
         return conditions.model_copy(update=self._forms)
 
-    def _set_of(self, lines: list[AnswerLine], seed: int) -> tuple[int | None, str]:
-        """An exported line notes its seed, but may have lost it, or have a sampler's."""
+    def _set_of(self, lines: list[AnswerLine], default_seed: int) -> tuple[int | None, str]:
+        """Return the seed and the name of the set of puzzles that some lines' boards come from.
+
+        The seed is None unless all are our own puzzles of one seed. An exported line notes its
+        seed, but may have lost it or hold a sampler's instead, so `default_seed` is tried too.
+        """
         by_seed = defaultdict[int, list[AnswerLine]](list)
         for line in lines:
-            by_seed[seed if line.seed is None else line.seed].append(line)
-        if lines and all(self._are_ours(*group) for group in by_seed.items()):
-            return min(by_seed) if len(by_seed) == 1 else None, HORIZON_SET
-        if by_seed.keys() - {seed} and self._are_ours(seed, lines):
-            return seed, HORIZON_SET
+            by_seed[default_seed if line.seed is None else line.seed].append(line)
+        if lines and all(self._are_ours(seed, group) for seed, group in by_seed.items()):
+            only_seed = min(by_seed) if len(by_seed) == 1 else None
+            return only_seed, HORIZON_SET
+        if by_seed.keys() - {default_seed} and self._are_ours(default_seed, lines):
+            return default_seed, HORIZON_SET
         return None, name_of_set({self._levels[line.puzzle] for line in lines})
 
     def _are_ours(self, seed: int, lines: list[AnswerLine]) -> bool:
+        """Return whether all the lines' boards are our puzzles of a seed, and note which."""
         by_length = defaultdict[int, set[str]](set)
         for level in (self._levels[line.puzzle] for line in lines):
             if not (level.room.is_ten_by_ten and level.room.floor.bit_count() <= MOST_FLOOR):
                 return False
             by_length[level.opt_pushes].add(str(level))
-        likely = {line.puzzle_number for line in lines}
-        numbers = sorted(range(MOST_PUZZLES), key=lambda number: number not in likely)
+        # Making a puzzle is slow, so the numbers that the lines give are tried first.
+        given = {line.puzzle_number for line in lines}
+        numbers = sorted(range(MOST_PUZZLES), key=lambda number: number not in given)
         for pushes, boards in sorted(by_length.items()):
             candidates = (number for number in numbers if length_of(number) == pushes)
             while boards and (number := next(candidates, None)) is not None:
@@ -89,7 +105,10 @@ class Boards:
         return True
 
     def sample(self, line: AnswerLine, conditions: Conditions) -> Sample[Level] | None:
-        """Return a line's sample, which is numbered as in our set, or else by its line."""
+        """Return the sample that a line answers, or None if its board cannot be played.
+
+        One of our puzzles keeps its number, and any other board takes the number of its line.
+        """
         if not (level := self._levels.get(line.puzzle)):
             return None
         number = self._number_in_our_set(line, conditions)
@@ -102,18 +121,19 @@ class Boards:
         return self._numbers[conditions.seed, str(self._levels[line.puzzle])]
 
     def skipped(self, lines: list[AnswerLine], conditions: Conditions) -> list[Sample[Level]]:
-        """Return our puzzles with no line, between the first and the last that have one."""
+        """Return our puzzles that no line answers, between the first and the last answered."""
         numbers = (self._number_in_our_set(line, conditions) for line in lines)
         answered = {number for number in numbers if number is not None}
         between = range(min(answered, default=0), max(answered, default=0))
         return [our_sample(number, conditions) for number in between if number not in answered]
 
     def coverage(self, lines: Iterable[AnswerLine]) -> Coverage:
+        """Return how many different boards the lines hold, and why any cannot be played."""
         first_lines: dict[object, int] = {}
         for line in lines:
             first_lines.setdefault(line.puzzle, line.number)
         faults = [
-            Faulty.of(0, "The board", number, self._faults[board])
+            Faulty.of(number=0, title="The board", line=number, error=self._faults[board])
             for board, number in first_lines.items()
             if board in self._faults
         ]

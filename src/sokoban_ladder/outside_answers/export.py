@@ -1,4 +1,7 @@
-"""A task's samples as requests to be answered elsewhere, under names that lead back to them."""
+"""This module writes a task's requests to a file, so that they can be answered elsewhere.
+
+Each request has a name, its `custom_id`, from which its puzzle can be made again for grading.
+"""
 
 import json
 import re
@@ -33,7 +36,7 @@ _CUSTOM_ID = re.compile(
 
 
 class Export(NamedTuple):
-    """An export is known by the conditions of its puzzles, which each request's name repeats."""
+    """An `Export` identifies a set of exported puzzles. Every request's name includes it."""
 
     task: str
     seed: int
@@ -42,8 +45,11 @@ class Export(NamedTuple):
 
     @classmethod
     def of(cls, conditions: Conditions) -> Self:
+        """Return the identity of the puzzles that are exported under some conditions."""
         stamp = sha256(f"{conditions.puzzle_set} {conditions.variant}".encode()).hexdigest()[:4]
-        return cls(conditions.kind, conditions.seed or 0, conditions.forms, stamp)
+        return cls(
+            task=conditions.kind, seed=conditions.seed or 0, forms=conditions.forms, stamp=stamp
+        )
 
     def __str__(self) -> str:
         hints = "".join("0" if hint in self.forms.hide else "1" for hint in HINTS)
@@ -51,21 +57,23 @@ class Export(NamedTuple):
 
 
 class CustomId(NamedTuple):
-    """A custom id is a request's name in a batch. It fits in the 64 characters that are allowed."""
+    """A custom id is a request's name in a batch. It fits the limit of 64 characters."""
 
     sample: SampleId
     export: Export
 
     @classmethod
     def read(cls, text: object) -> Self:
-        """Return the puzzle that a name stands for, in its first epoch, or raise InputError."""
+        """Parse a request's name, or raise InputError. The result is always for the first epoch."""
         if not (parts := _CUSTOM_ID.fullmatch(str(text))):
             raise InputError(f'"custom_id" {text!r:.70} is not one that `export=` wrote')
         hidden = [hint for hint, shown in zip(HINTS, parts["hints"], strict=True) if shown == "0"]
         forms = checked_forms(hidden, parts["board"], parts["reply"])
         return cls(
-            SampleId(parts["group"], int(parts["number"])),
-            Export(parts["task"], int(parts["seed"]), forms, parts["stamp"]),
+            sample=SampleId(parts["group"], int(parts["number"])),
+            export=Export(
+                task=parts["task"], seed=int(parts["seed"]), forms=forms, stamp=parts["stamp"]
+            ),
         )
 
     def __str__(self) -> str:
@@ -74,7 +82,10 @@ class CustomId(NamedTuple):
 
 
 def exported_as(names: set[CustomId], job: Job[PuzzleChoice, Any]) -> SampleSet[Any]:
-    """Return the samples of the export that wrote these names, up to the last that is named."""
+    """Return the samples of the export that wrote these names, up to the last that is named.
+
+    Raises InputError unless all the names come from one export of the job's task.
+    """
     if len({name.export for name in names}) > 1:
         raise InputError("it has the answers to several exports; grade each alone")
     export = next(iter(names)).export
@@ -94,8 +105,13 @@ def exported_as(names: set[CustomId], job: Job[PuzzleChoice, Any]) -> SampleSet[
 def export(
     job: Job[PuzzleChoice, Any], path: Path, strategy: str, model: ModelSpec | None
 ) -> SampleSet[Any]:
-    """Write a job's requests, with no solutions. For a model, they are its provider's batch."""
-    task, exported = job.task, job.sample_set()
+    """Write a job's requests to a file, one JSON object a line, and return the samples written.
+
+    `strategy` is the user's own part of the prompt. With a `model`, the file is a batch in its
+    provider's format. The file holds no solutions.
+    """
+    task = job.task
+    exported = job.sample_set()
     refuse_existing(path)
     limit = batch_limit(model) if model else None
     with (
@@ -114,15 +130,15 @@ def export(
             else:
                 line = {"prompt": chat_messages(request), "custom_id": name}
             file.write(json.dumps(line).encode() + b"\n")
-            if limit and (passed := limit.passed_by(done, file.tell())):
-                advice = _smaller_export(done - 1, len(exported.samples), job)
-                raise InputError(f"the batch is over {passed}; {advice}")
+            if limit and (exceeded := limit.passed_by(requests=done, size=file.tell())):
+                advice = _smaller_export(fitting=done - 1, requests=len(exported.samples), job=job)
+                raise InputError(f"the batch is over {exceeded}; {advice}")
             advance(done)
     return exported
 
 
 def _smaller_export(fitting: int, requests: int, job: Job[PuzzleChoice, Any]) -> str:
-    """Return how many requests fit in a batch, and which options ask for no more than that."""
+    """Return advice on the options that cut a batch of `requests` down to the `fitting` number."""
     per_epoch = requests // job.epochs
     fit = f"{fitting:,} of its {requests:,} requests fit"
     if fitting >= per_epoch:
@@ -133,6 +149,7 @@ def _smaller_export(fitting: int, requests: int, job: Job[PuzzleChoice, Any]) ->
 
 
 def _board_of(sample: Sample[Level], conditions: Conditions) -> Json:
+    """Return the fields of an exported line that give its board and say which puzzle it is."""
     level = sample.input()
     return {
         "board": str(level),
