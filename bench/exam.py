@@ -13,7 +13,7 @@ from sokoban_ladder.game.config import TURN_MOVES, PlayerInfo, ladder_config, va
 from sokoban_ladder.game.episode import Episode
 from sokoban_ladder.ladder import LadderLevels, puzzle_episode
 from sokoban_ladder.search.tablebase import Tablebase
-from sokoban_ladder.tasks.exam_puzzles import puzzle_of
+from sokoban_ladder.tasks.puzzle_series import puzzle_of
 
 SEEDS = size(200, 2)
 PUZZLES = size(2000, 4)

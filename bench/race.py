@@ -15,7 +15,7 @@ from sokoban_ladder.policies.baselines import pusher
 from sokoban_ladder.policies.scripted import random_pushes
 from sokoban_ladder.rules.level import LEAGUE_LADDERS
 from sokoban_ladder.rules.solver_limits import can_search
-from sokoban_ladder.tasks.exam_puzzles import puzzle_of
+from sokoban_ladder.tasks.puzzle_series import puzzle_of
 from tests.support.data import DATA, json_lines
 from tests.support.processes import environment
 

@@ -47,8 +47,8 @@ from sokoban_ladder.models.adapters.claude import claude_named, is_claude
 from sokoban_ladder.models.exchange import Answer, Image, Model as OurModel, NoAnswerError, Request
 from sokoban_ladder.models.ollama import ContextChecked
 from sokoban_ladder.models.resending import Resending
-from sokoban_ladder.models.stops import broke_off, miss_of
-from sokoban_ladder.models.token_limits import cure_for, under_limit, what_happened
+from sokoban_ladder.models.stops import how_it_broke_off, miss_of
+from sokoban_ladder.models.token_limits import cure_for, marked_if_cut_off, what_happened
 from sokoban_ladder.models.usage import Usage
 from sokoban_ladder.options import OPTIONS_BY_TASK
 from sokoban_ladder.policies.model.policy import ModelPolicy
@@ -113,7 +113,7 @@ def _inspect_task(name: str, score_name: str, arguments: dict[str, Any]) -> Task
             await our_task.until_made(sample)
             player = PlayerInfo(label=str(state.model), kind="llm")
             facts = await our_task.facts_of(sample, player, policy)
-            record = our_task.scorer.judged(facts | {"usage": model.usage})
+            record = our_task.scorer.from_facts(facts | {"usage": model.usage})
             state.store.set("analysis", record.as_dict().get("analysis"))
             state.store.set("record", record.as_dict())
             if replay := record.files.get("replay.json"):
@@ -217,8 +217,8 @@ class _InspectModel:
             estimated=output.usage is None,
             latency_ms=round(1000 * (output.time or 0)),
         )
-        answer = under_limit(answer, _fair_limit(call.config))
-        failure = broke_off(completion, request)
+        answer = marked_if_cut_off(answer, _fair_limit(call.config))
+        failure = how_it_broke_off(completion, request)
         self.usage = Usage.total([self.usage, Usage.of(answer, wasted=bool(failure))])
         if failure:
             raise NoAnswerError(failure)

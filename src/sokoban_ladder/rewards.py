@@ -14,7 +14,7 @@ from sokoban_ladder.game.solution import is_usable
 from sokoban_ladder.levels.board import Board, GivenBoard, as_board
 from sokoban_ladder.models.exchange import Request
 from sokoban_ladder.models.saved import completion_in, without_echo
-from sokoban_ladder.models.stops import broke_off, miss_of
+from sokoban_ladder.models.stops import how_it_broke_off, miss_of
 from sokoban_ladder.rules.solver_limits import limit_error
 
 Generated: TypeAlias = str | Sequence[Mapping[str, Any]]
@@ -182,6 +182,6 @@ def _text_of(generated: object) -> str:
         case [{"role": "assistant", "content": str(text), **more}] if not more:
             return text  # a fast path for the form that TRL passes
     completion = completion_in(generated)
-    if completion.error or broke_off(completion, Request(is_whole=is_usable)):
+    if completion.error or how_it_broke_off(completion, Request(is_whole=is_usable)):
         raise InputError("its request failed, so it has no reward")
     return "" if miss_of(completion) else completion.text

@@ -17,8 +17,8 @@ from sokoban_ladder.levels.difficulty import Difficulty
 from sokoban_ladder.policies.questions import PlanQuestion, SolutionQuestion
 from sokoban_ladder.search.tablebase import Tablebase
 from sokoban_ladder.tasks.exam import EXAM, exam_id, exam_sample
-from sokoban_ladder.tasks.exam_puzzles import Series, puzzle_of
 from sokoban_ladder.tasks.horizon.horizon_puzzles import solution_question
+from sokoban_ladder.tasks.puzzle_series import Series, puzzle_of
 from tests.support.data import DATA, json_lines
 from tests.support.processes import sokoban
 

@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 
 from sokoban_ladder import Board, ModelSpec, load_replay, run, solve
 from sokoban_ladder.runs.finished_run import Run
-from sokoban_ladder.runs.own_words import page_with_words
+from sokoban_ladder.runs.transcript_replies import page_with_replies
 from tests.support.data import SHARED
 from tests.support.games import scripted_episode
 from tests.support.pages import PHONE, at_tick, cells, go_to, tick_of, touch
@@ -26,7 +26,7 @@ def pushers():
 @pytest.fixture
 def show(open_page):
     def shown(played, **options):
-        Path("page.html").write_text(page_with_words(played)[0], encoding="utf-8")
+        Path("page.html").write_text(page_with_replies(played)[0], encoding="utf-8")
         page = open_page(Path("page.html").resolve().as_uri() + "#tick=0", **options)
         at_tick(page, 0)
         return page

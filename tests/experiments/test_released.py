@@ -249,4 +249,4 @@ def test_a_scripted_evaluation_and_an_agents_of_the_second_release_extend():
         evaluate(lambda _: "{}", **agent)
     assert evaluate(lambda _: "{}", resume=True, **agent).summary.episodes > 1
     transcript = next(Path("0.2.0/agent-eval").rglob("transcript.jsonl"))
-    assert len(Transcript(transcript).kept) == transcript.read_text().count("\n")
+    assert len(Transcript(transcript).reusable_exchanges) == transcript.read_text().count("\n")

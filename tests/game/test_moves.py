@@ -8,7 +8,7 @@ from hypothesis import given, strategies as st
 
 from sokoban_ladder import ReplyError, check_solution, exam, grade, parse_reply
 from sokoban_ladder.game.spelling import spelled_moves
-from sokoban_ladder.tasks.exam_puzzles import puzzle_of
+from sokoban_ladder.tasks.puzzle_series import puzzle_of
 from tests.support.data import DATA, json_lines
 
 CASES = json_lines((DATA / "moves.jsonl").read_text(encoding="utf-8"))

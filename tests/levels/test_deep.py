@@ -13,8 +13,8 @@ from sokoban_ladder.dataset.exclusion import room_shape
 from sokoban_ladder.levels.deep import LONGEST, RESERVE, deep_puzzle
 from sokoban_ladder.rules.room import parked, read_board
 from sokoban_ladder.search.climbing import find_puzzle
-from sokoban_ladder.tasks.exam_puzzles import Series
 from sokoban_ladder.tasks.horizon.figures import references
+from sokoban_ladder.tasks.puzzle_series import Series
 from tests.support.data import DATA
 from tests.support.lookahead_players import PLAYERS, as_agent
 

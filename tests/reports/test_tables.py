@@ -9,7 +9,7 @@ import pytest
 
 from sokoban_ladder import evaluate, exam
 from sokoban_ladder.reports.tables import tables_of
-from sokoban_ladder.tasks.exam_puzzles import puzzle_of
+from sokoban_ladder.tasks.puzzle_series import puzzle_of
 from sokoban_ladder.tasks.registry import TASKS
 from tests.support.data import ROOT, csv_rows
 

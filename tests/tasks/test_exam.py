@@ -14,7 +14,7 @@ from sokoban_ladder.experiments.leaderboard import leaderboard
 from sokoban_ladder.rules.moves import step
 from sokoban_ladder.rules.room import DIRECTIONS
 from sokoban_ladder.search.tablebase import Tablebase
-from sokoban_ladder.tasks.exam_puzzles import Series, puzzle_of
+from sokoban_ladder.tasks.puzzle_series import Series, puzzle_of
 from tests.support.data import csv_rows, read_json
 from tests.support.flawed_players import FLAWED
 from tests.support.model_play import model

@@ -15,7 +15,7 @@ from sokoban_ladder import Board, ModelSpec, pushes_left, skills
 from sokoban_ladder.common.errors import AbortError, InputError
 from sokoban_ladder.game.plan_reading import ReplyError
 from sokoban_ladder.rules.deadlock import find_deadlock
-from sokoban_ladder.tasks.skills.skill_boards import asked_of
+from sokoban_ladder.tasks.skills.skill_boards import skill_observation
 from sokoban_ladder.tasks.skills.skill_questions import Skill, SkillQuestion
 from tests.support.data import read_json
 from tests.support.provider import Reply
@@ -63,7 +63,7 @@ def test_a_player_that_lacks_one_skill_fails_that_one_alone(skill, flawed, patte
 
 @cache
 def judged(seed):
-    boards = [Board.from_xsb(asked_of(Skill.JUDGE, seed, it)["board"]) for it in range(60)]
+    boards = [Board.from_xsb(skill_observation(Skill.JUDGE, seed, it)["board"]) for it in range(60)]
     return [(it, pushes_left(it) is not None) for it in boards]
 
 
@@ -98,7 +98,7 @@ def test_no_count_judges_well_even_at_its_best_threshold(count):
 
 
 def test_the_set_is_fixed_and_most_boards_to_read_have_a_parked_crate():
-    asked = [asked_of(skill, 0, number) for skill in Skill for number in range(10)]
+    asked = [skill_observation(skill, 0, number) for skill in Skill for number in range(10)]
     assert Counter("*" in "".join(it["board"]) for it in asked[:10])[True] >= 8
     assert (
         sha256(json.dumps(asked).encode()).hexdigest()[:16] == "889a89a9bc034cb1"

@@ -13,7 +13,7 @@ from sokoban_ladder.game.entries import Fate, entries_of
 from sokoban_ladder.game.episode import Episode
 from sokoban_ladder.game.history import LevelPlay, Outcome, Turn
 from sokoban_ladder.game.plan import Source
-from sokoban_ladder.policies.model.league_limits import on_fallback
+from sokoban_ladder.policies.model.league_limits import fallback_note
 from sokoban_ladder.rules.room import draw
 from sokoban_ladder.runner import Listener
 from sokoban_ladder.runs.finished_run import PAGE, Run
@@ -104,7 +104,7 @@ def print_closing(terminal: Terminal, run: Run, *, for_person: bool = False) -> 
     """
     print_summary(terminal, run.analysis, for_person=for_person)
     model = run.episode.player.model
-    note = on_fallback(
+    note = fallback_note(
         turns=run.episode.settled().fallback_turns,
         league=bool(model and model.league),
         fallback=run.episode.config.fallback,

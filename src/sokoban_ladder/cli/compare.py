@@ -44,9 +44,9 @@ def print_leaderboard(
     from sokoban_ladder.cli.terminal import print_json
     from sokoban_ladder.experiments.leaderboard import leaderboard
     from sokoban_ladder.reports.leaderboard_page import page_path, write_leaderboard
-    from sokoban_ladder.runs.run_folder import given_or_new
+    from sokoban_ladder.runs.run_folder import given_or_new_folder
 
-    with given_or_new(out) as destination:
+    with given_or_new_folder(out) as destination:
         page = page_path(destination)
         board = leaderboard(folders, least, by)
         write_leaderboard(page, board)

@@ -24,7 +24,7 @@ def play(
     from sokoban_ladder.cli.terminal import Terminal
     from sokoban_ladder.ladder import Ladder
     from sokoban_ladder.runs.finished_run import Run
-    from sokoban_ladder.runs.run_folder import given_or_new, run_folder
+    from sokoban_ladder.runs.run_folder import given_or_new_folder, run_folder
     from sokoban_ladder.server.hosting import host_person
 
     terminal = Terminal()
@@ -44,7 +44,7 @@ def play(
 
     ladder = Ladder.chosen(**vars(levels))
     config, own_levels = ladder.episode(seed, turn_moves=1, level_turn_cap=ladder.step_budget)
-    with given_or_new(out) as folder, run_folder(folder):
+    with given_or_new_folder(out) as folder, run_folder(folder):
         hosting = host_person(
             config,
             own_levels,

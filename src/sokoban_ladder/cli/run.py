@@ -45,7 +45,7 @@ def _play_and_print(options: RunOptions, player: "Player", json: bool) -> None:
     from sokoban_ladder.policies.own_code import AgentError
     from sokoban_ladder.runs.finished_run import Run
     from sokoban_ladder.runs.playing import play_run
-    from sokoban_ladder.runs.run_folder import given_or_new
+    from sokoban_ladder.runs.run_folder import given_or_new_folder
 
     job = run_job(options)
     # An outside agent may never arrive, so no folder is made until it does.
@@ -66,7 +66,7 @@ def _play_and_print(options: RunOptions, player: "Player", json: bool) -> None:
 
     cause = ""
     status = 0
-    with given_or_new(options.out) as folder:
+    with given_or_new_folder(options.out) as folder:
         try:
             job = job._replace(destination=job.destination._replace(path=folder))
             wait_for(play_run(job, player, commentary, on_end))

@@ -9,7 +9,7 @@ def serve() -> None:
     """
     import asyncio
 
-    from sokoban_ladder.runs.run_folder import given_or_new
+    from sokoban_ladder.runs.run_folder import given_or_new_folder
     from sokoban_ladder.server.artifacts import Artifacts
     from sokoban_ladder.server.hosting import host_game
 
@@ -17,5 +17,5 @@ def serve() -> None:
     if artifacts.results:  # the environment says where to write
         asyncio.run(host_game(artifacts, None))
     else:
-        with given_or_new(None) as folder:
+        with given_or_new_folder(None) as folder:
             asyncio.run(host_game(artifacts, folder))

@@ -20,8 +20,8 @@ from sokoban_ladder.policies.model.prompt import Prompt
 from sokoban_ladder.policies.questions import PlanQuestion, SolutionQuestion
 from sokoban_ladder.rules.room import Position, Room
 from sokoban_ladder.search.tablebase import Tablebase
-from sokoban_ladder.tasks.exam_puzzles import Series, puzzle_of
 from sokoban_ladder.tasks.horizon.horizon_puzzles import solution_episode
+from sokoban_ladder.tasks.puzzle_series import Series, puzzle_of
 
 Messages = list[dict[str, Any]]
 

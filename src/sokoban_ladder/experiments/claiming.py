@@ -78,7 +78,7 @@ def _under_new_limit(folder: Folder, ours: Settings) -> Settings:
     if all(map(folder.played, cut_off)):
         return stored
     for sample_id, transcript in transcripts.items():
-        for exchange in transcript.kept:
+        for exchange in transcript.reusable_exchanges:
             if exchange.answer and not is_unchanged_by(exchange.answer, limit):
                 raise InputError(
                     f"{folder.place(sample_id)} has an answer of {exchange.answer.output_tokens}"

@@ -112,11 +112,9 @@ def _gap_between_fits(old: Horizon, new: Horizon) -> Gap:
 
 
 def _minus(new: float | None, old: float | None) -> float | None:
-    """Return `new - old`. If either is None or 0, return the first that is."""
-    if not new:
-        return new
-    if not old:
-        return old
+    """Return `new - old`, or None if either is unknown."""
+    if new is None or old is None:
+        return None
     return new - old
 
 

@@ -15,7 +15,7 @@ from sokoban_ladder.experiments.scheduling import Scheduler
 from sokoban_ladder.experiments.snapshot import Snapshot
 from sokoban_ladder.models.budget import Account
 from sokoban_ladder.policies.interfaces import Player
-from sokoban_ladder.runs.opening import Destination, EarlierWork, held, open_account
+from sokoban_ladder.runs.opening import Destination, EarlierWork, locked_folder, open_account
 from sokoban_ladder.tasks.settings import Settings
 from sokoban_ladder.tasks.summary import Figures
 from sokoban_ladder.tasks.task import Sample
@@ -65,7 +65,7 @@ class Experiment(Generic[Figures]):
         before play, with results marked as stale, which remain if this process is killed.
         """
         with _or_temporary(self.job.destination) as destination:
-            async with held(destination, self.player):
+            async with locked_folder(destination, self.player):
                 so_far, account = self.open(destination, may_write=True)
                 folder = so_far.folder
                 claim(folder, self.settings)
@@ -88,7 +88,7 @@ class Experiment(Generic[Figures]):
                 folder=folder,
                 player=self.player,
                 account=account,
-                show=self.player.watching(show, len(samples)),
+                show=self.player.wrap_progress(show, len(samples)),
                 concurrency=self.job.concurrency,
                 ray=self.job.ray,
             )

@@ -143,7 +143,7 @@ class Folder:
             version = (fields.get("analysis") or {}).get("version")
             if version == ANALYSIS_VERSION or "analysis" not in scorer.model_fields:
                 return scorer.model_validate(fields)
-            record = scorer.judged(fields | {"version": FOLDER_VERSION}, file.parent)
+            record = scorer.from_facts(fields | {"version": FOLDER_VERSION}, file.parent)
         if self._may_write:
             self.save(record)
         else:
@@ -176,7 +176,7 @@ class Folder:
     def holds_answers(self) -> bool:
         """Return whether the folder has a score or a paid answer, and so must keep its settings."""
         return (self.path / SETTINGS).exists() and any(
-            self.played(sample_id) or self.transcript(sample_id).kept
+            self.played(sample_id) or self.transcript(sample_id).reusable_exchanges
             for sample_id in self.sample_ids()
         )
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from sokoban_ladder.common.text import counted
 from sokoban_ladder.experiments.snapshot import Snapshot, numbers_in_words
 from sokoban_ladder.policies.interfaces import NEEDS_EXPLICIT_RESUME
-from sokoban_ladder.policies.model.league_limits import on_fallback
+from sokoban_ladder.policies.model.league_limits import fallback_note
 from sokoban_ladder.tasks.display import Line
 from sokoban_ladder.tasks.sample_id import SEED_GROUP, SampleId
 
@@ -57,7 +57,7 @@ class FolderWords:
     def notes(self) -> list[str]:
         """Return what a reader must know to read the result rightly, and any advice."""
         summary = self._summary
-        notes = [on_fallback(int(summary.fallback_turns.count), summary.league, summary.fallback)]
+        notes = [fallback_note(int(summary.fallback_turns.count), summary.league, summary.fallback)]
         notes += self.boards_left_out
         notes += [metric.note(summary) for metric in self._task.metrics]
         return [note for note in notes if note]

@@ -46,7 +46,7 @@ def forecast_of(experiment: Experiment[Any]) -> Forecast:
         return Forecast(episodes=len(unscored))
 
     transcripts = map(so_far.folder.transcript, unscored)
-    kept = (exchange for transcript in transcripts for exchange in transcript.kept)
+    kept = (exchange for transcript in transcripts for exchange in transcript.reusable_exchanges)
     turns_paid_for = sum(exchange.attempt == 1 for exchange in kept)
     requests = max(0, len(unscored) * sample_set.turns - turns_paid_for)
     observation = experiment.job.task.first_observation(sample_set.typical)

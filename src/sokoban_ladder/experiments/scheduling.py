@@ -137,7 +137,7 @@ class Scheduler:
                 with policies(transcript, sample.question) as policy:
                     facts = await task.facts_of(sample, self.player.info, policy)
                 facts |= {"usage": transcript.usage}
-                record = await solver.call(partial(task.scorer.judged, facts))
+                record = await solver.call(partial(task.scorer.from_facts, facts))
                 if _had_only_thinking(transcript) and self._postpone(sample):
                     continue
             except BudgetClosedError:
@@ -247,4 +247,4 @@ def _scripted_record(task_name: str, player: Player, sample: Sample[Any]) -> Tas
             with policies(Transcript(), sample.question) as policy:
                 return await task.facts_of(sample, player.info, policy)
 
-    return task.scorer.judged(asyncio.run(facts()) | {"usage": Usage()})
+    return task.scorer.from_facts(asyncio.run(facts()) | {"usage": Usage()})

@@ -155,5 +155,5 @@ def _costs(folder: Snapshot, results: ResultSet) -> Json:
     return {
         "dollars": fmean(known) if known else None,
         "dollars_estimated": bool(known) and is_estimated,
-        "output_tokens": fmean(tokens) if results.are_counted else None,
+        "output_tokens": fmean(tokens) if results.have_exact_tokens else None,
     }

@@ -13,7 +13,7 @@ from sokoban_ladder.experiments.folder import SETTINGS, Folder, puzzle_at
 from sokoban_ladder.game.plan import Source
 from sokoban_ladder.models.transcript import TRANSCRIPT
 from sokoban_ladder.runs.loading import load_replay
-from sokoban_ladder.runs.own_words import unusable_words
+from sokoban_ladder.runs.transcript_replies import unusable_example
 from sokoban_ladder.tasks.horizon.solution_record import SolutionRecord
 
 
@@ -70,4 +70,4 @@ def _words_in(folder: Path, cause: Miss) -> str | None:
         episode = load_replay(folder).episode
         seed = episode.config.seed
         lost_turns = {turn.number for turn in episode.turns if turn.source is Source.FALLBACK}
-    return unusable_words(folder, seed, lost_turns, cause)
+    return unusable_example(folder, seed, lost_turns, cause)

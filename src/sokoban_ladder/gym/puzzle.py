@@ -27,7 +27,7 @@ from sokoban_ladder.policies.questions import FEEDBACK
 from sokoban_ladder.rules.level import Level
 from sokoban_ladder.rules.room import LevelError
 from sokoban_ladder.runner import Dialogue
-from sokoban_ladder.tasks.horizon.dialogue import observation_of, replies_to
+from sokoban_ladder.tasks.horizon.dialogue import observation_of, solution_dialogue
 from sokoban_ladder.tasks.horizon.horizon_puzzles import solution_question
 
 SOLVING_BONUS = 1
@@ -93,7 +93,7 @@ class PuzzleEnv(gymnasium.Env[str, str]):
     def _start_dialogue(self, level: Level) -> Any:
         """Start a dialogue on a level for the turns that are left, and return its observation."""
         question = replace(self._question, attempts=self._turns_left)
-        self._dialogue = replies_to(question, level, self._checks.append)
+        self._dialogue = solution_dialogue(question, level, self._checks.append)
         return next(self._dialogue)
 
     def step(self, action: str) -> tuple[str, float, bool, bool, Info]:

@@ -22,7 +22,7 @@ class BatchLimit(NamedTuple):
     requests: int
     megabytes: int
 
-    def passed_by(self, requests: int, size: int) -> str | None:
+    def exceeded_by(self, requests: int, size: int) -> str | None:
         """Return, in words, the limit that a batch of `size` bytes exceeds, or None if it fits."""
         if requests > self.requests:
             return f"{self.provider}'s limit of {self.requests:,} requests"

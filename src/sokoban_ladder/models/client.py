@@ -32,9 +32,9 @@ from sokoban_ladder.models.exchange import (
 from sokoban_ladder.models.failures import ErrorResponse, error_for
 from sokoban_ladder.models.model_config import STREAM_FIELDS, ModelConfig
 from sokoban_ladder.models.prices import listed_dollars
-from sokoban_ladder.models.stops import StreamEndings, broke_off, is_empty, miss_of, words_of
+from sokoban_ladder.models.stops import StreamEndings, how_it_broke_off, is_empty, miss_of, words_of
 from sokoban_ladder.models.stopwatch import Stopwatch
-from sokoban_ladder.models.token_limits import under_limit
+from sokoban_ladder.models.token_limits import marked_if_cut_off
 
 LONGEST_ANSWER = 2 * 3600  # seconds, from a server that keeps sending
 WAIT_FOR_COUNTS = 10  # seconds from the end of a streamed answer to its token counts
@@ -147,9 +147,9 @@ class Client:
         if (response.status or 0) >= 300 or completion.error or is_empty(completion):
             return self._refusal_or_raise(body, response, completion, answer)
         if response.stream:
-            bad_ending = self._endings.broke_off(completion, request)
+            bad_ending = self._endings.how_it_broke_off(completion, request)
         else:
-            bad_ending = broke_off(completion, request)
+            bad_ending = how_it_broke_off(completion, request)
         if bad_ending:
             raise NoAnswerError(bad_ending, wasted=answer)
         return self._with_miss(completion, answer)
@@ -339,7 +339,7 @@ class Client:
         )
         if config.is_official and not config.token_limit:  # so only the model's maximum applies
             return answer
-        return under_limit(answer, config.fair_limit)
+        return marked_if_cut_off(answer, config.fair_limit)
 
     def _recordable(self, body: Any) -> Any:
         """Return a body that is safe to record: without the key, and with only valid UTF-8."""

@@ -83,7 +83,7 @@ def is_empty(completion: Completion) -> bool:
     return not (completion.counts.input or has_miss)
 
 
-def broke_off(completion: Completion, request: Request) -> str | None:
+def how_it_broke_off(completion: Completion, request: Request) -> str | None:
     """Return how an answer broke off, in words, or None if the model itself ended it."""
     if reason := _reason(completion):
         return None if reason in _STOPS else f"it ended with the stop reason {reason[:40]!a}"
@@ -102,7 +102,7 @@ class StreamEndings:
         self._gives_reasons = False
         self._clean_ends = 0
 
-    def broke_off(self, completion: Completion, request: Request) -> str | None:
+    def how_it_broke_off(self, completion: Completion, request: Request) -> str | None:
         """Return how a streamed answer broke off, in words, or None if the model itself ended it.
 
         A usable reply is not proof enough. A gateway closes a stream as usual when its backend
@@ -112,7 +112,7 @@ class StreamEndings:
         if reason:
             self._gives_reasons = True
         if reason or completion.refusal or completion.tool_calls:
-            return broke_off(completion, request)
+            return how_it_broke_off(completion, request)
         tail = completion.text[-_TAIL_CHARACTERS:]
         is_closed = _CLOSED.search(tail)
         is_usable = request.is_whole(completion.text)

@@ -19,7 +19,7 @@ class ServerLimitError(NoAnswerError):
         super().__init__(what_happened(answer), retryable=False)
 
 
-def under_limit(answer: Answer, fair_limit: int | None) -> Answer:
+def marked_if_cut_off(answer: Answer, fair_limit: int | None) -> Answer:
     """Return the answer, marked with whether it was cut off and whether the server did that.
 
     `fair_limit` is the limit on output tokens that may count against the model, if there is one.

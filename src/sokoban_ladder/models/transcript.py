@@ -112,7 +112,7 @@ class Transcript:
         self._asked: Exchange | None = None
         self._lost = self._left_in_flight()
         self._not_yet_replayed = {
-            (exchange.turn, exchange.attempt): exchange for exchange in self.kept
+            (exchange.turn, exchange.attempt): exchange for exchange in self.reusable_exchanges
         }
 
     def _left_in_flight(self) -> Exchange | None:
@@ -131,7 +131,7 @@ class Transcript:
         return last if last and last.answer and last.answer.is_cut_by_server else None
 
     @property
-    def kept(self) -> list[Exchange]:
+    def reusable_exchanges(self) -> list[Exchange]:
         """Return the exchanges whose answers are used again when play resumes.
 
         The list has the latest answered exchange for each turn and attempt, except a last answer
@@ -155,7 +155,9 @@ class Transcript:
     @property
     def usage(self) -> Usage:
         """Return all that was paid for. An answer that will never be played counts as wasted."""
-        replies = self.played or [exchange.answer for exchange in self.kept if exchange.answer]
+        replies = self.played or [
+            exchange.answer for exchange in self.reusable_exchanges if exchange.answer
+        ]
         reply_ids = {id(answer) for answer in replies}
         exchanges = [*self.exchanges, self._lost] if self._lost else self.exchanges
         usages = []
@@ -179,7 +181,7 @@ class Transcript:
         """
         if earlier := self._not_yet_replayed.pop((asked.turn, asked.attempt), None):
             if not _holds_for(earlier, asked):
-                self.refuse_other(asked, earlier)
+                self.raise_if_has_answers(asked, earlier)
             answer = earlier.answer
         else:
             answer = self._accepted_cut_off(asked)
@@ -218,13 +220,13 @@ class Transcript:
         if self.path:
             self.path.with_name(IN_FLIGHT).unlink(missing_ok=True)
 
-    def refuse_other(self, asked: Exchange | None, earlier: Exchange | None = None) -> None:
+    def raise_if_has_answers(self, asked: Exchange | None, earlier: Exchange | None = None) -> None:
         """Raise InputError if the transcript has answers to resume from, and name what has changed.
 
         Call this when those answers cannot be used. `asked` is the new request, or None for a
         policy that makes no requests. `earlier` is the exchange that is on record in its place.
         """
-        kept = self.kept
+        kept = self.reusable_exchanges
         if not kept:
             return
         if asked and asked.seed != kept[0].seed:

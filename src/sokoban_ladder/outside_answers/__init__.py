@@ -201,7 +201,7 @@ def _record(
     decision = Decision(None, (reply.miss,)) if isinstance(reply, Unusable) else Decision(reply)
     facts = task.facts_of_reply(sample, PlayerInfo(label=model), decision)
     usage = Usage.of(answer) if answer.tokens else Usage()
-    return task.scorer.judged(facts | {"usage": usage})
+    return task.scorer.from_facts(facts | {"usage": usage})
 
 
 def _note_as_missing(folder: Folder, samples: list[Sample[Any]]) -> None:

@@ -130,7 +130,7 @@ def export(
             else:
                 line = {"prompt": chat_messages(request), "custom_id": name}
             file.write(json.dumps(line).encode() + b"\n")
-            if limit and (exceeded := limit.passed_by(requests=done, size=file.tell())):
+            if limit and (exceeded := limit.exceeded_by(requests=done, size=file.tell())):
                 advice = _smaller_export(fitting=done - 1, requests=len(exported.samples), job=job)
                 raise InputError(f"the batch is over {exceeded}; {advice}")
             advance(done)

@@ -103,7 +103,7 @@ class Player(Protocol):
         """Wait until the player is there to play. No folder is touched before that."""
         return
 
-    def watching(self, show: Advance, samples: int) -> Advance:
+    def wrap_progress(self, show: Advance, samples: int) -> Advance:
         """Return the function to report progress to while this player plays `samples` samples.
 
         `show` draws the progress. A player may wrap it, to follow the count or to hide the score.

@@ -57,7 +57,7 @@ class McpPlayer(Player):
 
         return nullcontext(make_policy)
 
-    def watching(self, show: Advance, samples: int) -> Advance:
+    def wrap_progress(self, show: Advance, samples: int) -> Advance:
         """Return a progress function that also tells the agent how many samples are left.
 
         It drops the note with the mean score, since the agent might read our output.

@@ -211,11 +211,11 @@ class CodePlayer(Player):
         def make_policy(
             transcript: Transcript, question: Question[Seen, Read]
         ) -> Iterator[Policy[Seen, Read]]:
-            if transcript.kept and inspect.isclass(self.agent):
+            if transcript.reusable_exchanges and inspect.isclass(self.agent):
                 log.warning(
                     "%s goes on after turn %d with a new instance, which has not seen those turns.",
                     transcript.path,
-                    transcript.kept[-1].turn,
+                    transcript.reusable_exchanges[-1].turn,
                 )
             with closing(_RunningAgent(self.agent)) as running:
                 identity = {"agent": self.info.label}

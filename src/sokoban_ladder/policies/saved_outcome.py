@@ -14,7 +14,7 @@ from sokoban_ladder.models.exchange import Answer, Request
 from sokoban_ladder.models.failures import ErrorResponse
 from sokoban_ladder.models.prices import listed_dollars
 from sokoban_ladder.models.saved import is_servers_response
-from sokoban_ladder.models.stops import broke_off, is_empty, miss_of, words_of
+from sokoban_ladder.models.stops import how_it_broke_off, is_empty, miss_of, words_of
 
 _MOST_TOKENS = 10**12
 _LONGEST_MESSAGE = 300
@@ -53,7 +53,7 @@ def outcome_of(completion: Completion, saved: object, status: int = 200) -> Save
     elif is_empty(completion) and is_servers_response(saved):
         cause = "it has no answer"
     else:
-        cause = broke_off(completion, Request(is_whole=_is_whole)) or ""
+        cause = how_it_broke_off(completion, Request(is_whole=_is_whole)) or ""
     return SavedOutcome(answer, f"request failed ({cause})" if cause else None)
 
 

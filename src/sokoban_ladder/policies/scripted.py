@@ -100,7 +100,9 @@ class ScriptedPlayer(Player):
     def _make_policy(
         self, transcript: Transcript, question: Question[Seen, Read]
     ) -> nullcontext[Policy[Seen, Read]]:
-        transcript.refuse_other(None)  # a script records nothing, so any answers are another's
+        transcript.raise_if_has_answers(
+            None
+        )  # a script records nothing, so any answers are another's
         return nullcontext(Scripted(self._reply_function(question)))
 
     def _reply_function(self, question: Question[Seen, Read]) -> Callable[[Seen], Read]:

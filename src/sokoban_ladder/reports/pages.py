@@ -17,7 +17,7 @@ from sokoban_ladder.policies.forms import picture_of
 from sokoban_ladder.reports.charts import write_charts
 from sokoban_ladder.reports.tables import headings_of, write_tables
 from sokoban_ladder.runs.loading import load_replay
-from sokoban_ladder.runs.own_words import add_words, page_with_words
+from sokoban_ladder.runs.transcript_replies import add_replies, page_with_replies
 from sokoban_ladder.tasks.display import Chart, mean_text
 from sokoban_ladder.tasks.sample_records import PUZZLE_PAGE, PuzzleRecord
 from sokoban_ladder.tasks.summary import Summary
@@ -73,13 +73,13 @@ def page_for(path: Path) -> tuple[str, bool]:
     A page that quotes the player's replies is private, since they may reveal its prompt.
     """
     if not (puzzle := puzzle_at(path)):
-        return page_with_words(load_replay(path))
+        return page_with_replies(load_replay(path))
     settings = Folder(path.resolve().parents[1]).settings
     presentation = puzzle.presentation()
     # The player's turns come first among the sides of the page, before the solver's.
     _, turn_count = puzzle.turns_without_reply
     player_levels = [side["level"] for side in presentation["sides"][:turn_count]]
-    is_private = add_words(player_levels, path, settings.seed)
+    is_private = add_replies(player_levels, path, settings.seed)
     if settings.board == "image":
         player_levels[0]["turns"][0]["picture"] = picture_of(puzzle.board)
     return replay_page(presentation | {"private": is_private}, entry="open-puzzle"), is_private

@@ -1,6 +1,6 @@
 """This module opens a folder for a player, whether for a single run or for a task's samples.
 
-First `held` takes the folder. The caller then reads what the folder holds, and `open_account`
+First `locked_folder` takes the folder. The caller then reads what it holds, and `open_account`
 decides whether this player may add to that, and counts it against the budget.
 """
 
@@ -31,7 +31,7 @@ class EarlierWork(NamedTuple):
 
 
 @asynccontextmanager
-async def held(destination: Destination, player: Player) -> AsyncIterator[None]:
+async def locked_folder(destination: Destination, player: Player) -> AsyncIterator[None]:
     """Wait until the player is ready, and lock its folder against other processes for the block."""
     await player.arrival()
     with sole_writer(destination.path) if destination.path else nullcontext():

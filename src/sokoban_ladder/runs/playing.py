@@ -17,7 +17,7 @@ from sokoban_ladder.policies.interfaces import Player
 from sokoban_ladder.policies.questions import PlanQuestion
 from sokoban_ladder.runner import Listener, play_episode
 from sokoban_ladder.runs.finished_run import Run
-from sokoban_ladder.runs.opening import Destination, EarlierWork, held, open_account
+from sokoban_ladder.runs.opening import Destination, EarlierWork, locked_folder, open_account
 from sokoban_ladder.runs.run_folder import keep_seed, kept_seed, refuse_finished, run_folder
 
 
@@ -41,16 +41,16 @@ async def play_run(
     written, with the run and whether its analysis was made, which Ctrl-C can prevent.
     """
     folder, resume = job.destination
-    async with held(job.destination, player):
+    async with locked_folder(job.destination, player):
         if folder:
             refuse_finished(folder, resume)
         transcript = Transcript(folder / TRANSCRIPT if folder else None)
         config, levels = job.ladder.episode(_seed_to_play(job, transcript))
         episode = start_episode(config, player.info, levels)
         question = PlanQuestion(config)
-        earlier = EarlierWork(transcript.usage, has_answers=bool(transcript.kept))
+        earlier = EarlierWork(transcript.usage, has_answers=bool(transcript.reusable_exchanges))
         account = open_account(job.destination, player, earlier, Spending())
-        if folder and player.is_untrusted and not transcript.kept:
+        if folder and player.is_untrusted and not transcript.reusable_exchanges:
             keep_seed(folder, config.seed)
         fault: BaseException | None
         async with player.connected(account) as make_policy:
@@ -84,8 +84,8 @@ def _seed_to_play(job: RunJob, transcript: Transcript) -> int | None:
     folder, resume = job.destination
     if job.seed is not None:
         return job.seed
-    if transcript.kept:
-        return transcript.kept[0].seed
+    if transcript.reusable_exchanges:
+        return transcript.reusable_exchanges[0].seed
     return kept_seed(folder) if folder and resume else None
 
 

@@ -78,7 +78,7 @@ def kept_seed(folder: Path) -> int | None:
 
 
 @contextmanager
-def given_or_new(out: AnyPath | None) -> Iterator[Path]:
+def given_or_new_folder(out: AnyPath | None) -> Iterator[Path]:
     """Yield the folder `out`, or else a new one under runs/, which is removed if left empty."""
     folder = Path(out) if out else _new_folder()
     try:

@@ -111,7 +111,7 @@ class ResultSet:
         return {*self.clusters, *(missing.cluster for missing in self.missing if missing.cluster)}
 
     @property
-    def are_counted(self) -> bool:
+    def have_exact_tokens(self) -> bool:
         """Return True if there are results, and all their replies have exact token counts."""
         return bool(self) and all(result.usage.are_replies_counted for result in self)
 

@@ -67,7 +67,7 @@ class TaskRecord(Record):
     files: dict[str, str] = Field({}, exclude=True, repr=False)  # to be written beside it
 
     @classmethod
-    def judged(cls, facts: Json, folder: Path | None = None) -> Self:
+    def from_facts(cls, facts: Json, folder: Path | None = None) -> Self:
         """Return the scored record for the `facts` that a sample's dialogue returned.
 
         A stored record whose analysis is out of date is scored again in the same way. The `facts`
@@ -133,7 +133,7 @@ class PuzzleRecord(TaskRecord):
     analysis: Any
 
     @classmethod
-    def judged(cls, facts: Json, folder: Path | None = None) -> Self:
+    def from_facts(cls, facts: Json, folder: Path | None = None) -> Self:
         # A record analyzes itself, so it is first built without its analysis.
         unanalyzed = _without_analysis(cls).model_validate(facts | {"analysis": None})
         fields = dict(unanalyzed) | {"analysis": unanalyzed.analyze()}

@@ -111,7 +111,7 @@ class PromptExam:
         config = ladder_config(seed=0, tiers=[Tier.UNFILTERED], reply=self.settings.forms.reply)
         question = PlanQuestion(config)
         parts = {"Board": str(board)}
-        for exchange in Folder(self.path).transcript(record.id).kept:
+        for exchange in Folder(self.path).transcript(record.id).reusable_exchanges:
             assert exchange.answer
             reply = without_thinking(exchange.answer.text)
             if len(reply) > _QUOTED_CHARACTERS:

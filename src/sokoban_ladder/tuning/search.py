@@ -9,7 +9,7 @@ from gepa.core.adapter import EvaluationBatch
 
 from sokoban_ladder.game.config import TURN_MOVES
 from sokoban_ladder.tasks.exam import ExamRecord
-from sokoban_ladder.tasks.exam_puzzles import Series
+from sokoban_ladder.tasks.puzzle_series import Series
 from sokoban_ladder.tuning.sizes import Sizes
 
 TRAINING_PUZZLES = 10_000  # each is made only when it is drawn

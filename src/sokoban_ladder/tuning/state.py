@@ -113,7 +113,7 @@ def mean_points(candidate: Candidate) -> float:
 
 def holds_answers(folder: Path) -> bool:
     """Return whether any transcript under a folder has an answer that a resume would reuse."""
-    return any(transcript.kept for transcript in transcripts_under(folder))
+    return any(transcript.reusable_exchanges for transcript in transcripts_under(folder))
 
 
 def spent_under(*folders: Path) -> Usage:

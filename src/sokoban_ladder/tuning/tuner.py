@@ -17,7 +17,7 @@ from sokoban_ladder.policies.model.model_player import ModelPlayer
 from sokoban_ladder.policies.model.spec import ModelSpec
 from sokoban_ladder.rules.level import Level
 from sokoban_ladder.tasks.exam import EXAM, ExamRecord, exam_id, exam_sample
-from sokoban_ladder.tasks.exam_puzzles import Series
+from sokoban_ladder.tasks.puzzle_series import Series
 from sokoban_ladder.tasks.result_set import Result, ResultSet
 from sokoban_ladder.tasks.sample_id import SampleId
 from sokoban_ladder.tasks.task import Sample

@@ -52,7 +52,7 @@ class TurnClock:
         self._used_in_turn += self._last_request_seconds
 
 
-def on_fallback(turns: int, league: bool, fallback: str | None) -> str:
+def fallback_note(turns: int, league: bool, fallback: str | None) -> str:
     """Return a note on who played the turns that had no usable reply, or "" if none is needed.
 
     `turns` counts those turns, and `fallback` names the policy that played them, if any did.

@@ -12,7 +12,7 @@ from sokoban_ladder.rules.level import Level
 from sokoban_ladder.runner import Dialogue, turns_of
 from sokoban_ladder.tasks.episodes.episode_metrics import METRICS, EpisodesSummary
 from sokoban_ladder.tasks.episodes.episode_record import EpisodeRecord
-from sokoban_ladder.tasks.exam_puzzles import level_id
+from sokoban_ladder.tasks.puzzle_series import level_id
 from sokoban_ladder.tasks.sample_id import SEED_GROUP, SampleId
 from sokoban_ladder.tasks.settings import Conditions
 from sokoban_ladder.tasks.task import MAX_SAMPLES, Given, Sample, SampleSet, Task

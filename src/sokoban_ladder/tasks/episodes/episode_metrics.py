@@ -127,7 +127,7 @@ def _tokens_metric(key: str, title: str, tokens: Value) -> "Figure[EpisodesSumma
     """Return a metric for the mean of `tokens(usage)`, which is unknown unless counts are exact."""
 
     def mean_tokens(results: ResultSet) -> Estimate:
-        if not results.are_counted:
+        if not results.have_exact_tokens:
             return Estimate()
         return mean_of([tokens(result.usage) for result in results])
 

@@ -141,7 +141,7 @@ class EpisodeRecord(TaskRecord):
         return self
 
     @classmethod
-    def judged(cls, facts: Json, folder: Path | None = None) -> Self:
+    def from_facts(cls, facts: Json, folder: Path | None = None) -> Self:
         fields = dict(facts)
         if folder:
             run = load_replay(folder)

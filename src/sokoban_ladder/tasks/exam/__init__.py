@@ -18,7 +18,7 @@ from sokoban_ladder.rules.level import Level, Tier
 from sokoban_ladder.runner import Dialogue, turns_of
 from sokoban_ladder.tasks.exam.exam_metrics import METRICS, ExamSummary
 from sokoban_ladder.tasks.exam.exam_record import ExamRecord
-from sokoban_ladder.tasks.exam_puzzles import PUZZLE_SET, Series, puzzle_of
+from sokoban_ladder.tasks.puzzle_series import PUZZLE_SET, Series, puzzle_of
 from sokoban_ladder.tasks.sample_id import SampleId
 from sokoban_ladder.tasks.settings import Conditions
 from sokoban_ladder.tasks.task import MAX_SAMPLES, PuzzleChoice, Sample, SampleSet, Task

@@ -15,8 +15,7 @@ from sokoban_ladder.levels.collection import playable_levels
 from sokoban_ladder.policies.questions import SolutionQuestion
 from sokoban_ladder.rules.level import Level
 from sokoban_ladder.runner import Dialogue
-from sokoban_ladder.tasks.exam_puzzles import level_id
-from sokoban_ladder.tasks.horizon.dialogue import replies_to
+from sokoban_ladder.tasks.horizon.dialogue import solution_dialogue
 from sokoban_ladder.tasks.horizon.horizon_metrics import METRICS
 from sokoban_ladder.tasks.horizon.horizon_puzzles import (
     HORIZON_SET,
@@ -28,6 +27,7 @@ from sokoban_ladder.tasks.horizon.horizon_puzzles import (
 )
 from sokoban_ladder.tasks.horizon.horizon_summary import HorizonSummary
 from sokoban_ladder.tasks.horizon.solution_record import SolutionRecord
+from sokoban_ladder.tasks.puzzle_series import level_id
 from sokoban_ladder.tasks.sample_id import SampleId
 from sokoban_ladder.tasks.sample_records import Begun
 from sokoban_ladder.tasks.settings import Conditions
@@ -102,7 +102,7 @@ def _whole_solution(sample: Sample[Level], player: PlayerInfo) -> Dialogue[Json]
     level = sample.input()
     question = sample.question
     assert isinstance(question, SolutionQuestion)
-    *earlier, last = yield from replies_to(question, level)
+    *earlier, last = yield from solution_dialogue(question, level)
     return {
         "rows": level.rows,
         "title": level.title,

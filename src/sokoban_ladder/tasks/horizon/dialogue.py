@@ -21,7 +21,7 @@ def observation_of(question: SolutionQuestion, level: Level) -> Mapping[str, obj
     return solution_episode(question.seed, level, question.config.forms).observation()
 
 
-def replies_to(
+def solution_dialogue(
     question: SolutionQuestion,
     level: Level,
     played: Callable[[SolutionCheck], object] = lambda _: None,

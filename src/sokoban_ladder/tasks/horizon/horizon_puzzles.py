@@ -18,7 +18,7 @@ from sokoban_ladder.levels.board import Board
 from sokoban_ladder.levels.deep import LONGEST, deep_puzzle
 from sokoban_ladder.policies.questions import SolutionQuestion
 from sokoban_ladder.rules.level import Level, Tier
-from sokoban_ladder.tasks.exam_puzzles import Series
+from sokoban_ladder.tasks.puzzle_series import Series
 from sokoban_ladder.tasks.settings import OTHER_BOARDS
 
 # Any change to which puzzle a seed and a number give needs a new version.

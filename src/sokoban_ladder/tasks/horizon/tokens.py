@@ -46,7 +46,7 @@ def _horizon_within(results: ResultSet, budget: float) -> Estimate:
 
 def horizon_by_tokens(results: ResultSet) -> list[HorizonWithin]:
     """Return the horizon within budgets that double, up to one that holds every answer."""
-    if not (results.are_counted and lengths_of(results)):
+    if not (results.have_exact_tokens and lengths_of(results)):
         return []
     longest = max(result.usage.reply_output_tokens for result in results)
     doublings = ((longest - 1) // _LEAST_BUDGET).bit_length()
@@ -61,7 +61,7 @@ def tokens_needed(results: ResultSet) -> Estimate:
     at which its bottom does. It has no upper end if the bottom never does.
     """
     shortest = min(lengths_of(results).values(), default=inf)
-    if not results.are_counted or shortest >= TYPICAL_PUSHES:  # then no budget is too small
+    if not results.have_exact_tokens or shortest >= TYPICAL_PUSHES:  # then no budget is too small
         return Estimate()
     budgets = _costs_of_solutions(results)
 
@@ -85,13 +85,13 @@ def tokens_needed(results: ResultSet) -> Estimate:
 def mean_cost(results: ResultSet) -> float:
     """Return the mean tokens of a player's solutions, or infinity if that is unknown."""
     costs = _costs_of_solutions(results)
-    return fmean(costs) if costs and results.are_counted else inf
+    return fmean(costs) if costs and results.have_exact_tokens else inf
 
 
 def token_verdict(pairs: Sequence[Pair], alpha: float) -> TokenVerdict | None:
     """Return which player needs fewer tokens on more puzzles, or None if a count is not exact."""
     for pair in pairs:
-        if not all(results.among(pair.shared).are_counted for results in pair):
+        if not all(results.among(pair.shared).have_exact_tokens for results in pair):
             return None
     with_usage = [Pair(pair.baseline.whole, pair.candidate.whole) for pair in pairs]
     gains = gains_of(with_usage, lambda result: -_cost(result), least=-inf, gain=_wins_less_losses)

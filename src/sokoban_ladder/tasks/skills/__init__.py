@@ -11,7 +11,7 @@ from sokoban_ladder.game.config import PlayerInfo
 from sokoban_ladder.runner import Dialogue
 from sokoban_ladder.tasks.sample_id import SampleId
 from sokoban_ladder.tasks.settings import Conditions
-from sokoban_ladder.tasks.skills.skill_boards import SKILLS_SET, asked_of
+from sokoban_ladder.tasks.skills.skill_boards import SKILLS_SET, skill_observation
 from sokoban_ladder.tasks.skills.skill_metrics import METRICS, SkillsSummary
 from sokoban_ladder.tasks.skills.skill_questions import Skill, SkillObservation, SkillQuestion
 from sokoban_ladder.tasks.skills.skill_record import SkillRecord
@@ -29,7 +29,7 @@ def _samples(choice: PuzzleChoice) -> SampleSet[SkillObservation]:
         Sample(
             SampleId(skill.value, number),
             SkillQuestion(seed, skill, board),
-            partial(asked_of, skill, seed, number),
+            partial(skill_observation, skill, seed, number),
         )
         for number in range(puzzle_count)
         for skill in Skill

@@ -21,7 +21,7 @@ from sokoban_ladder.rules.room import (
 )
 from sokoban_ladder.search.tablebase import Tablebase
 from sokoban_ladder.tasks.display import bands
-from sokoban_ladder.tasks.exam_puzzles import Series
+from sokoban_ladder.tasks.puzzle_series import Series
 from sokoban_ladder.tasks.skills.skill_questions import Skill, SkillObservation
 
 # Any change to what a seed and a number give needs a new version.
@@ -36,7 +36,7 @@ Chance = Callable[[], float]  # each call returns a new random number between 0 
 _Option = TypeVar("_Option")
 
 
-def asked_of(skill: Skill, seed: int, number: int) -> SkillObservation:
+def skill_observation(skill: Skill, seed: int, number: int) -> SkillObservation:
     """Return what a player is shown for one question: a board, and any moves to follow on it."""
     if skill is Skill.READ:
         return _to_read(seed, number)

@@ -16,7 +16,7 @@ from sokoban_ladder.runs.finished_run import PAGE, Run
 from sokoban_ladder.viewer.page import replay_page
 
 
-def page_with_words(run: Run) -> tuple[str, bool]:
+def page_with_replies(run: Run) -> tuple[str, bool]:
     """Return a run's page with the replies from its transcript, and whether there were any.
 
     A page that has replies is private, since they may reveal the prompt.
@@ -24,7 +24,7 @@ def page_with_words(run: Run) -> tuple[str, bool]:
     presentation: Json = deepcopy(run.presentation)
     episode = run.episode
     levels = presentation["levels"]
-    if not add_words(levels, run.folder, episode.config.seed):
+    if not add_replies(levels, run.folder, episode.config.seed):
         return run.files[PAGE], False
     if episode.config.board == "image":
         for level, play in zip(levels, episode.plays, strict=False):
@@ -33,7 +33,7 @@ def page_with_words(run: Run) -> tuple[str, bool]:
     return replay_page(presentation | {"private": True}), True
 
 
-def add_words(levels: list[Json], folder: Path | None, seed: int | None) -> bool:
+def add_replies(levels: list[Json], folder: Path | None, seed: int | None) -> bool:
     """Add the replies in a folder's transcript to the turns of `levels`, which are a page's data.
 
     Return whether there were any. With a `seed`, replies for another seed are left out.
@@ -47,7 +47,7 @@ def add_words(levels: list[Json], folder: Path | None, seed: int | None) -> bool
     return bool(exchanges)
 
 
-def unusable_words(
+def unusable_example(
     folder: Path, seed: int | None, lost_turns: Container[int], cause: Miss
 ) -> str | None:
     """Return an example of a reply that was unusable for this `cause`, or None if there is none.
@@ -72,7 +72,7 @@ def unusable_words(
 def _answered(folder: Path | None, seed: int | None) -> dict[tuple[int, int], Exchange]:
     """Return the answered exchanges in a folder's transcript, by their turn and attempt."""
     transcript = Transcript(folder / TRANSCRIPT if folder else None)
-    # `transcript.kept` would leave out an answer that a server cut off, which may have been scored.
+    # The reusable exchanges leave out an answer that a server cut off, which may have been scored.
     answered = [exchange for exchange in transcript.exchanges if exchange.answer]
     return {
         (exchange.turn, exchange.attempt): exchange
