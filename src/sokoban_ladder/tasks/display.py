@@ -42,7 +42,7 @@ def bands(*starts: int) -> dict[str, range]:
 
 
 class Line(NamedTuple):
-    """A `Line` is one row of a table of figures, with each cell as text."""
+    """A `Line` is one row of a report's table of results, with each cell as text."""
 
     name: str
     mean: str
@@ -84,7 +84,7 @@ SHARE = share_axis("share")
 
 
 class Point(NamedTuple):
-    """A `Point` is a mark on a chart. Either coordinate may have a confidence interval."""
+    """A `Point` is one plotted point of a chart. Either coordinate may have an interval."""
 
     x: float | Estimate
     y: Estimate
@@ -102,7 +102,10 @@ class Curve(NamedTuple):
 
 
 class BandedSeries(NamedTuple):
-    """A `BandedSeries` holds one player's estimate in each band of difficulty, for a chart."""
+    """A `BandedSeries` holds one player's results for a chart, grouped by difficulty.
+
+    A band is a range of difficulty, such as "4-5" pushes. `by_band` has an estimate for each.
+    """
 
     name: str
     style: int | str  # as in Curve
@@ -122,9 +125,11 @@ class Chart(NamedTuple):
     def by_bands(
         cls, label: str, bands: Iterable[str], y: Axis, series: Sequence[BandedSeries]
     ) -> Self:
-        """Return a chart whose x axis, called `label`, has a tick for each band that has data.
+        """Return a chart of each of the `series`, with ranges such as "4-5" along its x axis.
 
-        The folders' curves are shifted a little sideways, so that their intervals do not overlap.
+        `bands` lists those ranges in order, and one with no data is left out. `label` names the x
+        axis. The players' curves are shifted a little sideways, so that their confidence intervals
+        do not overlap.
         """
         used_bands = [band for band in bands if any(band in each.by_band for each in series)]
         x = Axis(label, span=(-0.4, len(used_bands) - 0.6), bands=used_bands)

@@ -36,9 +36,11 @@ def _no_words(_: object) -> str:
 
 @dataclass(frozen=True)
 class Metric(Generic[Figures]):
-    """A metric computes one figure of a task's summary, and says how it is shown and compared.
+    """A `Metric` computes one statistic of a player's results, such as its mean score.
 
-    Its words and its chart get the whole summary, so they may use other metrics' figures too.
+    It also says how reports show that statistic, and how two players are compared on it. The
+    functions that make its text and its chart are given the summary of all the statistics, so they
+    may use other metrics' values too.
     """
 
     key: str  # the summary's field that holds the figure
@@ -53,7 +55,7 @@ class Metric(Generic[Figures]):
     has_figure: ClassVar[bool] = True  # False for a metric that only compares two folders
 
     def figure(self, results: ResultSet) -> Any:
-        """Return the value that the summary stores under this metric's key."""
+        """Compute this metric's value from `results`, to be stored in the summary's field `key`."""
         raise NotImplementedError
 
     @property
@@ -62,11 +64,14 @@ class Metric(Generic[Figures]):
         return self.key
 
     def lines(self, summary: Figures) -> Iterable[Line]:
-        """Return the table rows that show this metric's figure."""
+        """Return the rows of a report's table that show this metric's value in `summary`."""
         return ()
 
     def numbers(self, results: ResultSet) -> Mapping[str, float | None]:
-        """Return the figure's means by name, with no intervals, for a framework such as Inspect."""
+        """Return this metric's values as plain named numbers, with no confidence intervals.
+
+        They are for an outside evaluation framework, such as Inspect.
+        """
         if not self.has_figure:
             return {}
         figure = self.figure(results)
@@ -77,10 +82,11 @@ class Metric(Generic[Figures]):
         return {name: part.mean for name, part in parts.items() if isinstance(part, Estimate)}
 
     def contrast(self, before: ResultSet, after: ResultSet) -> Any:
-        """Return how two folders differ on this metric, or None to leave it out of a comparison.
+        """Return how two players differ on this metric, or None to leave it out of a comparison.
 
-        `before` is the baseline's results and `after` is the candidate's, in the same order.
-        A contrast only describes; the verdict comes from the task's ranking.
+        `before` holds the baseline player's results and `after` the candidate's, with the puzzles
+        in the same order. The difference is only for information: the task's main metric, its
+        `Ranking`, decides which player is better.
         """
 
     def contrast_lines(self, contrast: Any) -> Iterable[Line]:
@@ -90,7 +96,7 @@ class Metric(Generic[Figures]):
 
 @dataclass(frozen=True)
 class Figure(Metric[Figures]):
-    """A `Figure` is a metric that any given function computes from the results."""
+    """A `Figure` is a metric whose value is `compute(results)`, for any function `compute`."""
 
     compute: Callable[[ResultSet], Any]
     to_lines: Callable[[Any], Iterable[Line]] = lambda _: ()  # the table rows for that value
@@ -104,7 +110,11 @@ class Figure(Metric[Figures]):
 
 @dataclass(frozen=True)
 class ShareOf(Metric[Figures]):
-    """A `ShareOf` is a metric that divides the sum of the rows' `count` by that of `out_of`."""
+    """A `ShareOf` is a metric that is a proportion, such as the share of levels solved.
+
+    Each scored puzzle or episode has a row of results. The metric is the sum of `count(row)`
+    divided by the sum of `out_of(row)`.
+    """
 
     title: str
     count: Value
@@ -149,9 +159,10 @@ def shares(
     count: Callable[..., float],
     out_of: Callable[..., float],
 ) -> dict[Any, Share]:
-    """Return, for each group, the sum of `count(row, group)` over that of `out_of(row, group)`.
+    """Return a proportion for each of the `groups`, such as the share solved at each difficulty.
 
-    A group whose total is 0 is left out.
+    It is the sum of `count(row, group)` divided by the sum of `out_of(row, group)`, over the rows
+    of `results`. A group whose divisor is 0 is left out.
     """
 
     def share_in(group: Any) -> Share:
@@ -162,7 +173,10 @@ def shares(
 
 
 def share_lines(title: Callable[[Any], str]) -> Callable[[Mapping[Any, Share]], list[Line]]:
-    """Return a function that makes a table row, named `title(group)`, of each group's share."""
+    """Return a function that turns a mapping of groups to shares into rows of a report's table.
+
+    `title(group)` gives the name of each row.
+    """
 
     def to_lines(by_group: Mapping[Any, Share]) -> list[Line]:
         return [Line.counting(title(group), share) for group, share in by_group.items()]
@@ -172,7 +186,7 @@ def share_lines(title: Callable[[Any], str]) -> Callable[[Mapping[Any, Share]], 
 
 @dataclass(frozen=True)
 class PassAtK(Metric[Figures]):
-    """`PassAtK` gives, for each k, the share of puzzles with a right answer among k epochs."""
+    """`PassAtK` gives, for each k, the share of puzzles with a right answer within k tries."""
 
     is_right: Value
 
@@ -196,7 +210,10 @@ class PassAtK(Metric[Figures]):
         }
 
     def lines(self, summary: Figures) -> Iterable[Line]:
-        """Return a table row for k = 2, 4, 8 and so on, and for the largest k."""
+        """Return a report's rows on the share of puzzles answered rightly at least once in k tries.
+
+        There is a row for k = 2, 4, 8 and so on, and one for the largest k.
+        """
         by_k = getattr(summary, self.key)
         largest_k = len(by_k)
         lines = []
@@ -210,10 +227,10 @@ class PassAtK(Metric[Figures]):
 
 @dataclass(frozen=True)
 class Mean(Metric[Figures]):
-    """A `Mean` is the mean of one value of the rows, with its interval.
+    """A `Mean` is a metric that averages `value(row)` over the rows of a player's results.
 
-    A row whose value is None is left out. If the value has a `most`, the interval allows for
-    missing answers.
+    It has a confidence interval. A row whose value is None is left out. If the upper bound `most`
+    is given, the interval is widened to allow for puzzles that were asked but got no score.
     """
 
     title: str
@@ -249,9 +266,11 @@ class Mean(Metric[Figures]):
         return widened(seen, at_worst, at_best)
 
     def mean_of(self, results: ResultSet, value: Value, missing: float | None = None) -> Estimate:
-        """Return the mean of any value that is on this metric's scale, such as a baseline's.
+        """Return the mean of `value(row)` over `results`, with its confidence interval.
 
-        Missing answers count as `missing`, or are left out if that is None.
+        `value` must have the same bounds as this metric's own, as a scripted player's score has
+        with a model's. A puzzle that was asked but got no score counts as `missing`, or is left out
+        if that is None.
         """
         most = fmean(results.means(self.most, missing) or [0]) if self.most else inf
         means = results.means(value, missing)
@@ -260,7 +279,10 @@ class Mean(Metric[Figures]):
 
 @dataclass(frozen=True, kw_only=True)
 class Ranking(Mean[Figures]):
-    """A ranking is the mean by which folders are compared. By default a row earns 0 or 1."""
+    """A `Ranking` is a task's main metric: the mean by which players are ranked and compared.
+
+    By default it is a share of successes, in which each answer earns 0 or 1.
+    """
 
     words: str  # its name in a sentence, such as "mean score"
     axis: Axis = SHARE
@@ -269,7 +291,7 @@ class Ranking(Mean[Figures]):
     step: Callable[[ResultSet], float] = lambda _: 1
 
     def standing(self, results: ResultSet) -> Json:
-        """Return one folder's figures for a leaderboard, keyed by the fields of `Standing`."""
+        """Return one player's values for a leaderboard, keyed by the field names of `Standing`."""
         return {"result": self.estimate(results)}
 
     def cost(self, results: ResultSet) -> float:
@@ -277,9 +299,11 @@ class Ranking(Mean[Figures]):
         return 0
 
     def difference(self, pairs: Sequence[Pair], alpha: float) -> Difference:
-        """Return the candidates' mean gain over the baselines, on the samples that pairs share.
+        """Return how far a candidate player's mean is above a baseline player's, on this metric.
 
-        `alpha` is the chance that the interval misses the true difference.
+        Each of the `pairs` holds a baseline's results and a candidate's, which are compared on the
+        puzzles or episodes that both have. `alpha` is the chance that the confidence interval
+        misses the true difference.
         """
         everything = ResultSet.joined([results for pair in pairs for results in pair])
         most = max((self.most(result.row) for result in everything), default=0)
@@ -289,7 +313,11 @@ class Ranking(Mean[Figures]):
         )
 
     def gap(self, pairs: Sequence[Pair], alpha: float) -> Gap:
-        """Return the candidates' mean gain over the baselines, both as numbers and in words."""
+        """Return how far a candidate player is ahead of a baseline player, as numbers and as text.
+
+        Each of the `pairs` holds a baseline's results and a candidate's. `alpha` is the chance that
+        the confidence interval misses the true difference.
+        """
         difference = self.difference(pairs, alpha)
         return Gap(difference, size=with_interval(difference.estimate, f"+{self.style}"))
 

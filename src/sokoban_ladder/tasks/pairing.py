@@ -19,14 +19,17 @@ Gain: TypeAlias = Callable[[Sequence[float], Sequence[float]], float]
 
 
 class Pair(NamedTuple):
-    """A pair is the results of two folders. A difference is the candidate's less the baseline's."""
+    """A `Pair` holds the results of two players that are compared: a baseline and a candidate.
+
+    A difference between them is always the candidate's value minus the baseline's.
+    """
 
     baseline: ResultSet
     candidate: ResultSet
 
     @property
     def shared(self) -> list[str]:
-        """Return the names of the puzzles or episodes for which both folders have a score."""
+        """Return the names of the puzzles or episodes for which both players have a score."""
         return [name for name in self.baseline.clusters if name in self.candidate.clusters]
 
 
@@ -43,7 +46,10 @@ class TokenVerdict(Record):
 
 
 class Gap(NamedTuple):
-    """A gap says how far a candidate is ahead of a baseline, by the metric that ranks a task."""
+    """A `Gap` says how far one player, the candidate, is ahead of another, the baseline.
+
+    It is measured by the task's main metric, such as the mean score.
+    """
 
     difference: Difference
     size: str  # in words, with its interval
@@ -57,10 +63,15 @@ def mean_gain(baseline_values: Sequence[float], candidate_values: Sequence[float
 
 
 def gains_of(pairs: Sequence[Pair], value: Value, least: float, gain: Gain = mean_gain) -> Gains:
-    """Return the candidates' gain on each puzzle, as the mean over the pairs that share it.
+    """Return, for each puzzle, how far a candidate player is ahead of a baseline player.
 
-    The pairs may all find the same puzzle hard, so each puzzle counts once. `least` is the value
-    that a missing answer would have had at worst.
+    Each of the `pairs` holds a baseline's results and a candidate's. `value(row)` scores one
+    answer, and `gain` turns both players' scores on a puzzle into the candidate's lead. The pairs
+    may all find the same puzzle hard, so each puzzle counts once, with its mean lead over the
+    pairs.
+
+    The result also has the worst and best cases for answers that are missing. `least` is the lowest
+    score that such an answer could have had.
     """
     seen = []
     at_worst = []
@@ -79,9 +90,11 @@ def gains_of(pairs: Sequence[Pair], value: Value, least: float, gain: Gain = mea
 
 
 def _at_worst(results: ResultSet, value: Value, least: float, rival: Values) -> Values:
-    """Return a player's values, had each of its missing answers earned the least.
+    """Return a player's scores by puzzle, with each of its missing answers scored as `least`.
 
-    A missing answer whose board was not noted is assigned to a board where the rival did best.
+    `value(row)` scores the other answers. `rival` has the scores of the opposing player. If a
+    missing answer's puzzle is unknown, it is taken to be the one on which the rival did best, among
+    those for which this player has no score.
     """
     values = results.values(value, missing=least)
     without_board = sum(missing.cluster is None for missing in results.missing)
@@ -92,7 +105,11 @@ def _at_worst(results: ResultSet, value: Value, least: float, rival: Values) -> 
 
 
 def _pooled(pairs: Sequence[tuple[Values, Values]], gain: Gain) -> list[float]:
-    """Return each cluster's mean gain over the pairs in which both players have values for it."""
+    """Return a candidate player's lead over a baseline on each puzzle, averaged over `pairs`.
+
+    Each pair has a baseline's scores and a candidate's, by puzzle. `gain` turns the scores on one
+    puzzle into the lead. A pair counts for a puzzle only if both of its players have scores on it.
+    """
     gains = defaultdict(list)
     for baseline, candidate in pairs:
         for cluster in baseline.keys() & candidate.keys():

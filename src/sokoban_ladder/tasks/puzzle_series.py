@@ -34,9 +34,10 @@ _ROOM_INDEX_STEP = 1 << 24  # between the level indices of those rooms
 
 
 class Series(IntEnum):
-    """A series is a range of level indices kept for one purpose, so that no two share a puzzle.
+    """A `Series` is a set of generated puzzles that is kept for one purpose, such as training.
 
-    Each value is the first index of its range.
+    A level is generated from a seed and an index. Each series has its own range of indices, so that
+    no two series share a puzzle. A member's value is the first index of its range.
     """
 
     EXAM = 1 << 40
@@ -52,10 +53,14 @@ class Series(IntEnum):
 def puzzle_of(
     seed: int, number: int, series: Series = Series.EXAM, difficulty: Difficulty | None = None
 ) -> Level:
-    """Return an exam puzzle as a level. The same arguments always give the same puzzle.
+    """Return a puzzle that tests one turn of planning. The same arguments always give the same one.
 
-    No shortcut (a scripted policy that does not plan) earns over half of the possible points on
-    it. If the difficulty offers no such position, return the one on which shortcuts earn least.
+    `series` picks a separate set of puzzles for one purpose, such as training, and `number` picks a
+    puzzle in it.
+
+    The puzzle is chosen so that no shortcut (a scripted policy that does not plan) earns over half
+    of the possible points. If no position tried at this `difficulty` passes that test, return the
+    one on which shortcuts earn least.
     """
     tried = []
     for puzzle in _candidates(seed, index=series + number, number=number, difficulty=difficulty):
@@ -68,10 +73,11 @@ def puzzle_of(
 def _candidates(
     seed: int, index: int, number: int, difficulty: Difficulty | None
 ) -> Iterator[Level]:
-    """Yield the positions that could become puzzle `number`, whose first level index is `index`.
+    """Yield the positions from which the one-turn puzzle with this `number` is chosen.
 
-    At the ladder's difficulty they lie partway along shortest solutions of generated levels. At
-    any other difficulty they are the starts of generated levels.
+    They come from levels generated with `seed`, starting at the level numbered `index`. If
+    `difficulty` is None or the standard one, "ladder", they lie partway along those levels'
+    shortest solutions. At any other difficulty they are the levels' starting positions.
     """
     level_indices = range(index, index + _ROOMS_TRIED * _ROOM_INDEX_STEP, _ROOM_INDEX_STEP)
     if difficulty and difficulty.name != "ladder":
@@ -95,7 +101,10 @@ def _candidates(
 
 
 def _band_at(draw: float) -> range:
-    """Return the band of `DISTANCES` that a uniform draw between 0 and 1 selects."""
+    """Return the range of puzzle lengths, in pushes, that a random `draw` from 0 to 1 selects.
+
+    `DISTANCES` lists the ranges, each with its probability.
+    """
     for band, share in DISTANCES.items():
         draw -= share
         if draw < 0:
@@ -114,7 +123,10 @@ def _shortest_solutions(level: Level) -> Iterator[list[Position]]:
 
 
 def _shortcuts_shares(puzzle: Level) -> Iterator[float]:
-    """Yield the points that each shortcut earns, as a share of the most that one turn can earn."""
+    """Yield how well each shortcut, a scripted policy that does not plan, does on `puzzle`.
+
+    Each value is the points of the shortcut's turn, as a share of the most that one turn can earn.
+    """
     room = puzzle.room
     start = puzzle.start
     table = Tablebase(room)

@@ -20,10 +20,10 @@ Value: TypeAlias = Callable[[Any], float]  # a function that reads one number fr
 
 
 class Result(NamedTuple):
-    """A result is the part of a sample's record that reports need.
+    """A `Result` holds what reports need to know about one scored puzzle or episode.
 
-    Whole records are too large to keep in memory for every sample. `TaskRecord` explains the
-    fields.
+    It is a small part of the stored `TaskRecord`, which explains the fields. Whole records are too
+    large to keep in memory for every sample.
     """
 
     id: SampleId
@@ -40,7 +40,7 @@ class Result(NamedTuple):
 
     @classmethod
     def of(cls, record: TaskRecord) -> Self:
-        """Return the result that a record holds."""
+        """Return a `Result` with the fields that reports need, copied from a stored record."""
         return cls(
             id=record.id,
             cluster=record.cluster,
@@ -57,7 +57,10 @@ class Result(NamedTuple):
 
 
 class Missing(NamedTuple):
-    """A missing answer is a sample that was begun and has no score: an error, or one cut short."""
+    """A `Missing` stands for a puzzle or episode that was asked but has no score.
+
+    It either ended in an error or was interrupted.
+    """
 
     id: SampleId
     cluster: str | None  # None if the release that asked it did not note its board
@@ -70,9 +73,10 @@ def _no_record(sample_id: SampleId) -> Any:
 
 
 class ResultSet:
-    """A result set holds the results of scored samples, and lists the answers that are missing.
+    """A `ResultSet` holds a player's scored puzzles or episodes, from which metrics are computed.
 
-    `record` is a function that reads the whole record of a result, given its id.
+    `missing` lists those that were asked but got no score. `record` is a function that reads
+    everything stored about one result, given its id.
     """
 
     def __init__(
@@ -87,7 +91,7 @@ class ResultSet:
 
     @classmethod
     def joined(cls, parts: Sequence["ResultSet"]) -> Self:
-        """Return the results of several folders as if one folder held them all."""
+        """Return one set that holds all the results and all the missing answers of the `parts`."""
         results = (result for part in parts for result in part)
         return cls(results, missing=(missing for part in parts for missing in part.missing))
 
@@ -99,7 +103,7 @@ class ResultSet:
 
     @cached_property
     def clusters(self) -> dict[str, list[Any]]:
-        """Return the rows grouped by the puzzle or episode that they belong to."""
+        """Return each result's row of CSV values, grouped by the puzzle or episode it is for."""
         rows = defaultdict(list)
         for result in self:
             rows[result.cluster].append(result.row)
@@ -117,17 +121,24 @@ class ResultSet:
 
     @cached_property
     def whole(self) -> "ResultSet":
-        """Return a copy in which each row is the whole `Result`, so a metric can read its usage."""
+        """Return a copy in which each result's `row` is the whole `Result`, not its CSV values.
+
+        Metrics read only rows, so this lets one read other fields, such as the tokens used.
+        """
         return ResultSet((result._replace(row=result) for result in self), missing=self.missing)
 
     def where(self, holds: Callable[[Any], object]) -> "ResultSet":
-        """Return the results whose rows pass the test `holds`, without any missing answers."""
+        """Return the results for which `holds(result.row)` is true.
+
+        The new set does not list the samples that were asked but got no score.
+        """
         return ResultSet((result for result in self if holds(result.row)), self.record)
 
     def among(self, clusters: Collection[str]) -> "ResultSet":
-        """Return the results of the given puzzles or episodes, in the order given.
+        """Return the results of the puzzles or episodes named in `clusters`, in that order.
 
-        Two folders' rows then pair up. A missing answer whose board is unknown is always kept.
+        The order lets two players' results be matched one to one. A sample that got no score is
+        kept if its puzzle is among those named, or is unknown.
         """
         places = {cluster: place for place, cluster in enumerate(clusters)}
         chosen = (result for result in self if result.cluster in places)
@@ -139,9 +150,10 @@ class ResultSet:
         )
 
     def values(self, value: Value, missing: float | None = None) -> dict[str, list[float]]:
-        """Return `value(row)` for every row, grouped by puzzle or episode.
+        """Return `value(result.row)` for every result, grouped by puzzle or episode.
 
-        Missing answers count as `missing`, or are left out if that is None.
+        A sample that was asked but got no score counts as `missing`, or is left out if that is
+        None.
         """
         values = {cluster: [*map(value, rows)] for cluster, rows in self.clusters.items()}
         if missing is not None:
@@ -150,17 +162,24 @@ class ResultSet:
         return values
 
     def sums(self, value: Value, missing: float | None = None) -> list[float]:
-        """Return the sum of `value(row)` for each puzzle or episode, over its epochs."""
+        """Return the sum of `value(row)` for each puzzle or episode, over the times it was asked.
+
+        An asking that got no score counts as `missing`, or is left out if that is None.
+        """
         return [sum(values) for values in self.values(value, missing).values()]
 
     def means(self, value: Value, missing: float | None = None) -> list[float]:
-        """Return the mean of `value(row)` for each puzzle or episode, over its epochs."""
+        """Return the mean of `value(row)` for each puzzle or episode, over the times it was asked.
+
+        An asking that got no score counts as `missing`, or is left out if that is None.
+        """
         return [fmean(values) for values in self.values(value, missing).values()]
 
     def share(self, count: Value, out_of: Value = lambda _: 1) -> Share:
-        """Return the sum of `count(row)` over the sum of `out_of(row)`, with its interval.
+        """Return the sum of `count(row)` divided by the sum of `out_of(row)`, over all results.
 
-        The interval holds whether the missing answers had all failed or had all succeeded.
+        Some samples may have been asked but got no score. The share's confidence interval is wide
+        enough to cover both their all failing and their all succeeding.
         """
         row_totals = [out_of(result.row) for result in self]
         row_count = sum(total != 0 for total in row_totals)
@@ -176,10 +195,11 @@ class ResultSet:
 
 
 def _share(counts: Sequence[float], totals: Sequence[float], row_count: int) -> Share:
-    """Return the share of successes, where cluster i had `counts[i]` out of `totals[i]`.
+    """Return the overall share of successes, where puzzle i had `counts[i]` out of `totals[i]`.
 
-    The clusters hold `row_count` rows in all. The epochs of one puzzle may all agree, so the
-    interval gives a cluster only the weight of one row.
+    `row_count` is the number of answers to all the puzzles or episodes. Repeated answers to one
+    puzzle may all agree, so the confidence interval gives each puzzle the weight of only one
+    answer.
     """
     cluster_count = sum(total != 0 for total in totals)
     rows_per_cluster = row_count / max(cluster_count, 1) if row_count else 1

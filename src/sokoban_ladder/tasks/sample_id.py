@@ -17,9 +17,11 @@ _GROUPS_WITH_REPLACEMENTS = ("training", "choosing", "final_test")
 
 @dataclass(frozen=True)
 class SampleId:
-    """A sample id names one episode or puzzle of a task, and which time it is asked.
+    """A `SampleId` names one asking of one puzzle or episode.
 
-    `str()` gives the name of its folder, such as "puzzle-7.2", which files store as its `key`.
+    A puzzle may be asked several times, and `epoch` counts those askings from 1. `str()` gives a
+    name such as "puzzle-7.2", for the second asking of puzzle 7. That is the name of the sample's
+    directory, and the `key` in its stored files.
     """
 
     group: str  # such as "puzzle", "seed" or "read"
@@ -29,7 +31,10 @@ class SampleId:
 
     @classmethod
     def parse(cls, folder_name: str) -> Self:
-        """Return the id that a folder's name spells, or raise ValueError if it spells none."""
+        """Return the id for a directory name such as "puzzle-7.2".
+
+        Raise ValueError if the name is not that of a sample.
+        """
         if not (parts := _FOLDER_NAME.fullmatch(folder_name)):
             raise ValueError(f"{folder_name!r} names no sample")
         epoch = int(parts["epoch"] or 1)
@@ -50,7 +55,10 @@ class SampleId:
 
     @property
     def index(self) -> int | None:
-        """Return the number in the sample's folder name, or None for a level of a user's file."""
+        """Return the number in the id's text, such as 7 for "puzzle-7.2".
+
+        Return None for a level from a user's file, which is named by a hash of its board.
+        """
         if isinstance(self.number, str):
             return None
         return self.number + self.replacement * _REPLACEMENT_STEP
@@ -63,7 +71,7 @@ class SampleId:
 
     @property
     def first(self) -> Self:
-        """Return the id of the same sample in its first epoch."""
+        """Return the id of the first time that this same puzzle or episode is asked."""
         return self.in_epoch(1)
 
     def in_epoch(self, epoch: int) -> Self:
@@ -71,5 +79,5 @@ class SampleId:
         return replace(self, epoch=epoch)
 
     def replaced(self) -> Self:
-        """Return the id of the puzzle to ask instead, if the provider always rejects this one."""
+        """Return the id of a substitute puzzle, for when a model's API always rejects this one."""
         return replace(self, replacement=self.replacement + 1)

@@ -30,14 +30,17 @@ class MistakeRow(NamedTuple):
 
     @classmethod
     def of(cls, finding: Finding) -> Self:
-        """Return the row for one finding of a diagnosis."""
+        """Return the CSV row for a `finding`: one kind of mistake, with its count and its cost."""
         return cls(
             kind=finding.kind, count=finding.count, points=finding.points, moves=finding.moves
         )
 
 
 class Totals(NamedTuple):
-    """`Totals` counts a sample's turns, moves and so on, to give each mistake a rate."""
+    """`Totals` counts the turns, moves, pushes and so on in one puzzle or episode.
+
+    A count of mistakes is divided by one of these to give a rate, such as mistakes per push.
+    """
 
     turns: int = 0
     replies: int = 0
@@ -48,14 +51,15 @@ class Totals(NamedTuple):
 
     @classmethod
     def of(cls, totals: dict[str, int]) -> Self:
-        """Return the totals that a diagnosis counted. Any that it lacks are 0."""
+        """Return a `Totals` from a dict of counts, such as {"turns": 3}. Absent counts are 0."""
         return cls(**{name: totals.get(name, 0) for name in cls._fields})
 
 
 class TaskRecord(Record):
-    """A task record is what `record.json` stores of a sample that was played to its end.
+    """A `TaskRecord` is what `record.json` stores about one finished puzzle or episode.
 
-    Each task's scorer is a subclass, which adds the task's own facts and its `row`.
+    Each task, or kind of test, has a subclass that scores its answers. The subclass adds the task's
+    own fields and defines `row`.
     """
 
     version: int = FOLDER_VERSION
@@ -68,10 +72,12 @@ class TaskRecord(Record):
 
     @classmethod
     def from_facts(cls, facts: Json, folder: Path | None = None) -> Self:
-        """Return the scored record for the `facts` that a sample's dialogue returned.
+        """Score what a player did on one puzzle or episode, and return the record to store.
 
-        A stored record whose analysis is out of date is scored again in the same way. The `facts`
-        are then its fields, and `folder` is where it is stored.
+        `facts` holds the raw outcome, such as the board and the player's plan.
+
+        This also scores a stored record again when its analysis is out of date. `facts` is then the
+        old record's fields, and `folder` is the directory that holds it.
         """
         return cls.model_validate(facts)
 
@@ -102,12 +108,15 @@ class TaskRecord(Record):
 
     @property
     def cluster(self) -> str:
-        """Return the name of the puzzle or episode, which all of its epochs share."""
+        """Return a name for the puzzle or episode that is the same each time that it is asked."""
         return str(self.id.first)
 
     @property
     def link(self) -> str | None:
-        """Return the address of the sample's page, relative to the folder of results, if any."""
+        """Return the address of the web page that shows this sample, or None if it has none.
+
+        The address is relative to the folder of results.
+        """
         return None
 
     @property
@@ -122,11 +131,17 @@ class TaskRecord(Record):
         return int(were_all_unusable), 1
 
     def add_to(self, diagnosis: Diagnosis, folder: str) -> None:
-        """Add the sample's mistakes to a diagnosis. `folder` is the sample's own, for links."""
+        """Add the mistakes made in this puzzle or episode to `diagnosis`, a tally of mistakes.
+
+        `folder` is the path of this sample's own directory, which is used to link to examples.
+        """
 
 
 class PuzzleRecord(TaskRecord):
-    """A puzzle record is the record of a reply about one board, which the viewer can show."""
+    """A `PuzzleRecord` is what is stored of a player's reply about a single board.
+
+    It also supplies the data for a web page that shows the board and the reply.
+    """
 
     policy: str
     board: tuple[str, ...] = Field(alias="rows")
@@ -148,9 +163,9 @@ class PuzzleRecord(TaskRecord):
 
     @abstractmethod
     def shown(self) -> tuple[str, list[Json]]:
-        """Return a caption for the puzzle's page, and the boards that it shows side by side.
+        """Return a caption for the puzzle's web page, and the boards that it shows side by side.
 
-        The first boards show the player's replies, one each. Any others show the solver's.
+        The first boards show the player's replies, one each. Any others show the solver's answer.
         """
 
     @abstractmethod
@@ -167,11 +182,11 @@ class PuzzleRecord(TaskRecord):
         return f"{PUZZLE_PAGE}?task={self.key}"
 
     def link_from(self, folder: str) -> str:
-        """Return the address of the puzzle's page, given the path of the sample's own folder."""
+        """Return the address of the puzzle's web page, given the sample's own directory."""
         return str(PurePath(folder).parent.parent / self.link)
 
     def presentation(self) -> Json:
-        """Return the data from which the viewer draws the puzzle's page."""
+        """Return the JSON data from which a browser draws the puzzle's web page."""
         caption, sides = self.shown()
         return {
             "name": self.name[:1].upper() + self.name[1:],
@@ -182,7 +197,10 @@ class PuzzleRecord(TaskRecord):
         }
 
     def first_fault(self) -> int:
-        """Return the move at which the reply first went wrong, or 0. The page opens there."""
+        """Return the number of the move at which the player's reply first went wrong, or else 0.
+
+        The replay on the puzzle's web page opens at that move.
+        """
         return 0
 
 
@@ -193,9 +211,10 @@ def _without_analysis(record: type[PuzzleRecord]) -> type[PuzzleRecord]:
 
 
 class Begun(Record):
-    """A `Begun` notes which puzzle a sample is, so that a missing answer can be accounted for.
+    """A `Begun` is a note of which board a player was asked about, and its fewest pushes.
 
-    It is stored as `begun.json` from when the sample is asked until it has a score.
+    It is stored as `begun.json` from when the puzzle is asked until the answer is scored. If no
+    score ever comes, the statistics can still allow for that puzzle.
     """
 
     version: int = FOLDER_VERSION
@@ -204,9 +223,9 @@ class Begun(Record):
 
 
 class ErrorRecord(Record):
-    """An error record is stored for a sample that failed with an error, and so has no score.
+    """An `ErrorRecord` is stored for a puzzle or episode that ended in an error, with no score.
 
-    The error may be the provider's, the agent's or the harness's.
+    The error may come from the model's provider, from a user's agent, or from the benchmark itself.
     """
 
     version: int = FOLDER_VERSION

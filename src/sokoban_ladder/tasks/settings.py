@@ -32,7 +32,7 @@ _DIFFERENCE_WORDS = {"prompt": "the prompt differs", "system": "the system promp
 
 
 class Conditions(Record):
-    """Conditions are the settings that say what is asked, whoever the player is."""
+    """`Conditions` are the settings of a test that are the same for any player, like the seed."""
 
     kind: str  # the task's name
     variant: str
@@ -47,7 +47,7 @@ class Conditions(Record):
 
     @property
     def forms(self) -> Forms:
-        """Return how the player is asked: the hints hidden, and the form of board and reply."""
+        """Return which hints are hidden from the player, and the formats of board and reply."""
         return Forms(self.hide, self.board or "game", self.reply or "plan")
 
     @property
@@ -63,7 +63,10 @@ class Conditions(Record):
 
 
 class Settings(Conditions):
-    """Settings say what was asked in a folder and who answered. `eval.json` stores them."""
+    """`Settings` say which test was run and which player took it.
+
+    Each folder of results stores them in its `eval.json`.
+    """
 
     hide: tuple[Hint, ...]  # has no default here, so that `sha256` always includes it
     format: Literal["sokoban-ladder/eval"] = "sokoban-ladder/eval"
@@ -84,13 +87,16 @@ class Settings(Conditions):
 
     @classmethod
     def of(cls, conditions: Conditions, player: Player, question: Question[Any, Any]) -> Self:
-        """Return the settings for a player who is asked `question` under some conditions."""
+        """Return the full settings of a test: its `conditions`, and who the `player` is.
+
+        `question` is needed because the prompts that identify a player depend on what it is asked.
+        """
         identity = player.identity(question)._asdict()
         return cls(**dict(conditions), **identity, model=player.info.model)
 
     @property
     def sha256(self) -> str:
-        """Return the hash of the settings, which is stamped on each record played under them.
+        """Return a hash of these settings, which is stored with each result played under them.
 
         Settings at their defaults are left out, so that adding a setting changes no old hash.
         """
@@ -98,7 +104,10 @@ class Settings(Conditions):
         return sha256(to_json({"policy": self.policy} | stamped)).hexdigest()
 
     def with_token_limit(self, limit: int | None) -> Self:
-        """Return these settings with another token limit, still accepting the earlier records."""
+        """Return a copy of these settings in which the model's `max_tokens` is `limit`.
+
+        The copy remembers the hash of these settings, so results stored under them stay valid.
+        """
         model = self.model.model_copy(update={"max_tokens": limit}) if self.model else None
         return self.model_copy(
             update={"model": model, "earlier_stamps": (*self.earlier_stamps, self.sha256)}

@@ -19,9 +19,10 @@ from sokoban_ladder.tasks.settings import OTHER_BOARDS
 
 
 class Summary(Record):
-    """A summary holds the figures that every task has. Each task adds its own in a subclass.
+    """A `Summary` holds the overall results that every kind of test reports, such as its cost.
 
-    Tokens and dollars cover all that was paid for, in errors and unfinished samples too.
+    Each kind of test adds its own fields in a subclass. The tokens and dollars cover everything
+    that was paid for, including samples that ended in an error or were never finished.
     """
 
     format: str
@@ -64,15 +65,17 @@ class Summary(Record):
 
     @classmethod
     def keeping_fit(cls, figures: Json, stored: Json) -> "Summary":
-        """Return a summary of `figures` that keeps what an earlier release fitted and `stored`.
+        """Return a summary for results from an earlier release, given newly computed `figures`.
 
-        Only the horizon was ever fitted, so other tasks ignore `stored`.
+        `stored` is that release's own summary, which is ignored here. `HorizonSummary` overrides
+        this to keep the values that those releases found by fitting a curve. No other task had such
+        a fit.
         """
         return cls(**figures)
 
     @property
     def is_on_other_boards(self) -> bool:
-        """Return whether the puzzles are a user's own, and not a set of ours."""
+        """Return whether the puzzles were supplied by a user, and are not a built-in set."""
         return (self.puzzle_set or "").startswith(OTHER_BOARDS)
 
     def reply_lines(self) -> Iterator[Line]:

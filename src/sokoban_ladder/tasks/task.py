@@ -33,7 +33,7 @@ Input = TypeVar("Input")  # what a dialogue starts from, such as a level
 
 @dataclass(frozen=True)
 class PuzzleChoice:
-    """A puzzle choice says which puzzles of a task are asked, and how they are shown."""
+    """A `PuzzleChoice` says which puzzles to ask, by a seed and a count, and how to show them."""
 
     seed: int
     puzzles: int
@@ -42,10 +42,10 @@ class PuzzleChoice:
 
 @dataclass(frozen=True)
 class Sample(Generic[Input]):
-    """A sample is one episode or puzzle to ask.
+    """A `Sample` is one puzzle or episode to put to a player.
 
-    `input` makes what the dialogue starts from. It is a function, because making a puzzle takes
-    time and may be done in another thread or process.
+    Calling `input` returns what is to be played, such as a level. It is a function because making a
+    puzzle takes time, and may be done in another thread or process.
     """
 
     id: SampleId
@@ -59,7 +59,10 @@ class Sample(Generic[Input]):
 
 @dataclass(frozen=True, eq=False)
 class Given(Generic[Input]):
-    """A `Given` is a function that returns a fixed value, for an `input` that already exists."""
+    """A `Given` is a callable that returns a fixed value.
+
+    It serves as a `Sample`'s `input` when the puzzle already exists and need not be generated.
+    """
 
     value: Input
 
@@ -69,7 +72,10 @@ class Given(Generic[Input]):
 
 @dataclass(frozen=True)
 class SampleSet(Generic[Input]):
-    """A sample set is all that one command asks for. It is the same for every player."""
+    """A `SampleSet` holds all the puzzles or episodes of one test, with their shared settings.
+
+    It is the same for every player.
+    """
 
     conditions: Conditions
     samples: Sequence[Sample[Input]]
@@ -82,7 +88,10 @@ class SampleSet(Generic[Input]):
         return [sample.id for sample in self.samples]
 
     def in_epochs(self, epochs: int) -> Self:
-        """Return the set with every sample asked `epochs` times, one whole epoch after another."""
+        """Return a copy of this set in which every sample is asked `epochs` times.
+
+        All the samples are asked once before any is asked again.
+        """
         most_epochs = min(MAX_EPOCHS, MAX_SAMPLES // len(self.samples))
         epochs = checked_count(epochs, "samples", most_epochs)
         repeated = [
@@ -98,7 +107,11 @@ def _puzzle_number(sample_id: SampleId) -> Json:
 
 @dataclass(frozen=True, kw_only=True)
 class Task(Generic[Choice, Input, Figures]):
-    """A task is a kind of measurement, such as the exam or the horizon."""
+    """A `Task` defines one kind of test, such as playing whole episodes or solving puzzles.
+
+    It says which samples are asked, how a player is asked them, how an answer is scored, and which
+    metrics are reported.
+    """
 
     name: str
     samples: Callable[[Choice], SampleSet[Input]]
@@ -147,14 +160,20 @@ class Task(Generic[Choice, Input, Figures]):
     async def facts_of(
         self, sample: Sample[Input], player: PlayerInfo, policy: Policy[Any, Any]
     ) -> Json:
-        """Hold a sample's dialogue with a policy, and return the facts for the scorer."""
+        """Ask a player one puzzle or episode, and return the raw outcome, ready to be scored.
+
+        `policy` makes the replies, and `player` describes who is playing.
+        """
         facts, misses = await converse(self.dialogue(sample, player), policy)
         return facts | {"key": str(sample.id), "misses": misses}
 
     def facts_of_reply(
         self, sample: Sample[Input], player: PlayerInfo, decision: Decision[Any]
     ) -> Json:
-        """Return the facts for the scorer, given the only reply of a dialogue of one turn."""
+        """Return the raw outcome of a sample, ready to be scored, given a reply already obtained.
+
+        `decision` holds that reply. Raise ValueError if the sample needs more than one.
+        """
         dialogue = self.dialogue(sample, player)
         next(dialogue)
         try:

@@ -19,9 +19,10 @@ from sokoban_ladder.tasks.task import MAX_SAMPLES, Given, Sample, SampleSet, Tas
 
 
 class EpisodeChoice(NamedTuple):
-    """An episode choice says which episodes are played: one for each seed on a ladder.
+    """An `EpisodeChoice` says which episodes to play: one for each of the `seeds`.
 
-    If the ladder has a file of levels, there are no seeds, and each level is an episode.
+    The `ladder` says which levels an episode has. If it takes its levels from a file, there are no
+    seeds, and each level is an episode of its own.
     """
 
     ladder: Ladder
@@ -29,14 +30,17 @@ class EpisodeChoice(NamedTuple):
 
 
 class Game(NamedTuple):
-    """A game is one episode's config, with its levels if the seed does not give them."""
+    """A `Game` holds what is needed to start one episode: its config and its levels.
+
+    `levels` is empty if they are to be generated from the config's seed.
+    """
 
     config: Config
     levels: Sequence[Level]
 
 
 def _samples(choice: EpisodeChoice) -> SampleSet[Game]:
-    """Return a sample for each episode, with the conditions that the folder stores."""
+    """Return the chosen episodes as samples to play, with the settings that they share."""
     ladder = choice.ladder
     levels, coverage = ladder.collection(distinct=True) if ladder.file else ([], None)
     if len(levels) + len(choice.seeds) > MAX_SAMPLES:
@@ -68,7 +72,7 @@ def _samples(choice: EpisodeChoice) -> SampleSet[Game]:
 
 
 def _whole_episode(sample: Sample[Game], player: PlayerInfo) -> Dialogue[Json]:
-    """Ask the player for turns until the episode ends, and return the finished episode."""
+    """Ask the player for turns until the episode ends, and return it under the key "episode"."""
     config, levels = sample.input()
     episode = start_episode(config, player, levels)
     yield from turns_of(episode)

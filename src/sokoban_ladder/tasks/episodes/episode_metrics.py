@@ -45,9 +45,10 @@ _PERFECT_SCORE = attrgetter("perfect_score")
 
 
 def _summed_over_levels(count: Callable[..., float]) -> Callable[..., float]:
-    """Return a function that sums `count(level)` over the levels of an episode's row.
+    """Return a function that takes an episode's row of results and sums `count` over its levels.
 
-    Any further argument of that function, such as a tier, is passed on to `count`.
+    The returned function passes any further arguments on, so `f(row, group)` is the sum of
+    `count(level, group)`.
     """
     return lambda row, *group: sum(count(level, *group) for level in row.levels)
 
@@ -57,7 +58,7 @@ _JUDGED_PUSHES = _summed_over_levels(lambda level: level.best + level.slow + lev
 
 
 def _heaviest_level(results: ResultSet) -> float:
-    """Return the points for solving a level of the highest tier that was played."""
+    """Return the points for solving one level of the hardest difficulty tier in `results`."""
     weights = (level.tier.weight for result in results for level in result.row.levels)
     return max(weights, default=1) * WEIGHT_POINTS
 
@@ -85,7 +86,11 @@ def _solve_rates(
     belongs: Callable[[LevelRow, Any], bool],
     solved: Value,
 ) -> dict[Any, Share]:
-    """Return the share of levels solved in each group. `belongs(level, group)` sorts the levels."""
+    """Return the share of levels solved in each of the `groups`.
+
+    `belongs(level, group)` says whether a level is in a group, and `solved(level)` whether it was
+    solved.
+    """
     return shares(
         results,
         groups,
@@ -95,14 +100,17 @@ def _solve_rates(
 
 
 def _by_tier(results: ResultSet) -> dict[Tier, Share]:
-    """Return the share of levels solved in each tier."""
+    """Return the share of levels solved in each tier of difficulty."""
     return _solve_rates(
         results, Tier, belongs=lambda level, tier: level.tier is tier, solved=_SOLVED
     )
 
 
 def _by_pushes(results: ResultSet, solved: Value = _SOLVED) -> dict[str, Share]:
-    """Return the share of levels solved in each band of the fewest pushes that solve a level."""
+    """Return the share of levels solved, grouped by the length of their shortest solutions.
+
+    The keys are ranges of pushes, such as "6-8". `solved(level)` says whether a level was solved.
+    """
     return _solve_rates(
         results, _BANDS, belongs=lambda level, band: level.opt_pushes in _BANDS[band], solved=solved
     )
@@ -124,7 +132,12 @@ def _cause_lines(causes: dict[Cause, Share]) -> list[Line]:
 
 
 def _tokens_metric(key: str, title: str, tokens: Value) -> "Figure[EpisodesSummary]":
-    """Return a metric for the mean of `tokens(usage)`, which is unknown unless counts are exact."""
+    """Return a metric for the mean number of tokens that an episode used.
+
+    `tokens(usage)` picks the count to average, such as the input tokens. The mean is unknown unless
+    every reply has an exact count. A summary stores it in the field `key`, and reports call it
+    `title`.
+    """
 
     def mean_tokens(results: ResultSet) -> Estimate:
         if not results.have_exact_tokens:
@@ -138,7 +151,10 @@ def _tokens_metric(key: str, title: str, tokens: Value) -> "Figure[EpisodesSumma
 
 
 class BaselineFigures(Record):
-    """`BaselineFigures` says how a scripted policy does on the levels of an evaluation."""
+    """`BaselineFigures` holds a scripted player's mean score and its share of levels solved.
+
+    It plays the same levels as the player that is being evaluated, to give a scale for comparison.
+    """
 
     score: Estimate
     solve_rate: Share
@@ -146,7 +162,10 @@ class BaselineFigures(Record):
 
 
 class EpisodesSummary(Summary):
-    """An evaluation's summary has one field for each of the `METRICS` below."""
+    """An `EpisodesSummary` holds a player's overall results on whole episodes, such as its score.
+
+    It has a field for the value of each metric in this module's `METRICS`.
+    """
 
     episodes: int
     score: Estimate
@@ -166,7 +185,10 @@ class EpisodesSummary(Summary):
 
 
 def _baselines(results: ResultSet) -> dict[str, BaselineFigures]:
-    """Return the figures of each scripted baseline, on the episodes that the player finished."""
+    """Return the scores and solve rates of three scripted players, by name, for comparison.
+
+    They cover only the episodes that the evaluated player finished.
+    """
     results = ResultSet(results)  # the player's missing answers are not the baselines'
     return {
         name: BaselineFigures(
@@ -181,7 +203,10 @@ def _baselines(results: ResultSet) -> dict[str, BaselineFigures]:
 
 
 def _baselines_text(key: str, style: str) -> Words[EpisodesSummary]:
-    """Return a function that lists each baseline's figure called `key`, such as its score."""
+    """Return a function that lists one result of each scripted player in a summary, as text.
+
+    `key` names the result, such as "score", and `style` is the format for its numbers.
+    """
 
     def text(summary: EpisodesSummary) -> str:
         estimates = {name: getattr(figures, key) for name, figures in summary.baselines.items()}
@@ -191,7 +216,11 @@ def _baselines_text(key: str, style: str) -> Words[EpisodesSummary]:
 
 
 def _chart(folders: Sequence[tuple[str, EpisodesSummary]]) -> Chart:
-    """Return the chart of levels solved by length, for each folder and the first's baselines."""
+    """Return a chart of the share of levels solved against the fewest pushes that they need.
+
+    `folders` has the name and summary of each folder of results, and each gets a curve. The
+    scripted players in the first summary get curves too.
+    """
     series = [
         BandedSeries(name, style=number, by_band=summary.solve_rate_by_opt_pushes)
         for number, (name, summary) in enumerate(folders)
@@ -226,13 +255,13 @@ class _LevelPair(NamedTuple):
 
     @property
     def gain(self) -> int:
-        """Return the candidate's points less the baseline's."""
+        """Return how many more points the candidate player earned here than the baseline player."""
         return self.candidate.points - self.baseline.points
 
 
 @dataclass(frozen=True)
 class _LargestDifferences(Metric[EpisodesSummary]):
-    """This metric finds the levels on which two evaluations differ most."""
+    """This metric lists the ten levels on which two players' points differ most."""
 
     has_figure = False
 

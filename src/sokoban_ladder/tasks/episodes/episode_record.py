@@ -55,7 +55,7 @@ class Baseline(Record):
 
 
 def _optimal_baseline(run: Run) -> Baseline:
-    """Return how perfect play does on a run's levels."""
+    """Return the score and the solved levels that perfect play gets on a finished run's levels."""
     levels = run.analysis.levels
     # Unless a level is too long to solve, the analysis has the answer and nothing need be played.
     if any(level.opt_moves > run.episode.config.step_budget for level in levels):
@@ -64,7 +64,7 @@ def _optimal_baseline(run: Run) -> Baseline:
 
 
 class LevelRow(NamedTuple):
-    """A `LevelRow` is one level's row in an evaluation's table of levels."""
+    """A `LevelRow` says how a player did on one level of an episode, as a row of a CSV file."""
 
     level: int  # counted from 1
     points: int
@@ -115,7 +115,10 @@ class EpisodeRow(NamedTuple):
 
 
 class EpisodeRecord(TaskRecord):
-    """An episode record holds an episode's results and analysis, and how three baselines did."""
+    """An `EpisodeRecord` is what is stored of a finished episode: its results and their analysis.
+
+    For comparison, it also says how three scripted players did on the same levels.
+    """
 
     status: str = "scored"
     results: Results

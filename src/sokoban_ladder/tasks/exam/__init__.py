@@ -28,13 +28,20 @@ __all__ = ["EXAM", "ExamChoice", "ExamRecord", "ExamSummary", "exam_id", "exam_s
 
 @dataclass(frozen=True)
 class ExamChoice(PuzzleChoice):
-    """An exam choice says which puzzles are asked, how they are shown, and how hard they are."""
+    """An `ExamChoice` says which puzzles to ask in an exam, a test of one turn on each puzzle.
+
+    It also says how the puzzles are shown, and how hard they are.
+    """
 
     difficulty: Difficulty
 
 
 def exam_id(number: int, series: Series = Series.EXAM) -> SampleId:
-    """Return the sample id of a puzzle, such as "puzzle-7" or, in another series, "training-7"."""
+    """Return the id of the one-turn puzzle with this `number`, such as "puzzle-7".
+
+    A `series` is a separate set of puzzles for one purpose. Any but the default puts its own name
+    in the id, as in "training-7".
+    """
     group = "puzzle" if series is Series.EXAM else series.name.lower()
     return SampleId(group, number)
 
@@ -46,7 +53,12 @@ def exam_sample(
     series: Series = Series.EXAM,
     difficulty: Difficulty | None = None,
 ) -> Sample[Level]:
-    """Return the sample that asks for one turn on the exam puzzle that `sample_id` names."""
+    """Return a sample that asks a player for one turn on a generated puzzle.
+
+    `seed`, `series`, `difficulty` and the number in `sample_id` decide the puzzle. A series is a
+    separate set of puzzles for one purpose, such as training. `forms` says how the board is shown
+    and how the reply must be written.
+    """
     assert sample_id.index is not None
     puzzle = partial(puzzle_of, seed, sample_id.index, series, difficulty)
     return Sample(sample_id, _question(seed, forms), puzzle)
@@ -58,7 +70,7 @@ def _question(seed: int, forms: Forms) -> PlanQuestion:
 
 
 def _samples(choice: ExamChoice) -> SampleSet[Level]:
-    """Return the samples of an exam, with the conditions that its folder stores."""
+    """Return the chosen one-turn puzzles as samples to ask, with the settings that they share."""
     samples = [
         exam_sample(choice.seed, exam_id(number), choice.forms, difficulty=choice.difficulty)
         for number in range(checked_count(choice.puzzles, "puzzles", MAX_SAMPLES))
@@ -74,7 +86,10 @@ def _samples(choice: ExamChoice) -> SampleSet[Level]:
 
 
 def _one_turn(sample: Sample[Level], player: PlayerInfo) -> Dialogue[Json]:
-    """Ask the player for one turn, and return its plan with those of two scripted baselines."""
+    """Ask the player for one turn on a puzzle, and return the board and the player's plan.
+
+    The result also has the plans of two scripted players on the same puzzle, for comparison.
+    """
     level = sample.input()
     question = sample.question
     assert isinstance(question, PlanQuestion)

@@ -15,7 +15,11 @@ _BANDS = bands(1, 4, 6, 9, 13, 19, 35)
 
 
 class BandFigures(Record):
-    """`BandFigures` holds the player's and the baselines' mean points in one band of distance."""
+    """`BandFigures` holds the mean points earned on puzzles of similar length.
+
+    Such a band of puzzles might be those that need 6 to 8 pushes. `points` is the player's mean,
+    and `baselines` has the scripted players' means by name.
+    """
 
     puzzles: int
     points: Estimate
@@ -23,7 +27,10 @@ class BandFigures(Record):
 
 
 class ExamSummary(Summary):
-    """An exam's summary has one field for each of its metrics."""
+    """An `ExamSummary` holds a player's overall results on an exam of one-turn puzzles.
+
+    It has a field for the value of each metric in this module's `METRICS`.
+    """
 
     puzzles: int
     points: Estimate
@@ -33,13 +40,19 @@ class ExamSummary(Summary):
 
 
 def _baselines(results: ResultSet) -> dict[str, Estimate]:
-    """Return the mean points of each scripted baseline, and the mean of the most possible."""
+    """Return the mean points of each scripted player on the puzzles in `results`, by name.
+
+    The extra key "most" has the mean of the most points that each puzzle allows.
+    """
     names = "random", "straight", "pusher", "most"
     return {name: _POINTS.mean_of(results, attrgetter(name)) for name in names}
 
 
 def _by_distance(results: ResultSet) -> dict[str, BandFigures]:
-    """Return the figures for each band of pushes from solved that has any puzzles."""
+    """Return the mean points earned, with puzzles grouped by the fewest pushes that solve them.
+
+    The keys are ranges of pushes, such as "6-8". A range with no puzzles is left out.
+    """
 
     def within(band: range) -> ResultSet:
         return results.where(lambda row: row.distance in band)
@@ -56,7 +69,7 @@ def _by_distance(results: ResultSet) -> dict[str, BandFigures]:
 
 
 def _band_lines(by_distance: dict[str, BandFigures]) -> list[Line]:
-    """Return a table row for each band of pushes from solved."""
+    """Return a report's row of mean points for each range of puzzle length, such as 6-8 pushes."""
     return [
         Line.of(
             f"{band} pushes away ({figures.puzzles:,})",
@@ -69,7 +82,11 @@ def _band_lines(by_distance: dict[str, BandFigures]) -> list[Line]:
 
 
 def _chart(folders: Sequence[tuple[str, ExamSummary]]) -> Chart:
-    """Return the chart of points by distance, for each folder and the first one's baselines."""
+    """Return a chart of the mean points earned against the fewest pushes that solve a puzzle.
+
+    `folders` has the name and summary of each folder of results, and each gets a curve. The
+    scripted players in the first summary get curves too.
+    """
     series = []
     for number, (name, summary) in enumerate(folders):
         points = {band: figures.points for band, figures in summary.by_distance.items()}

@@ -41,7 +41,10 @@ class ExamRow(NamedTuple):
 
 
 class ExamAnalysis(Record):
-    """An exam analysis holds the points of a player's turn, and of baselines on the same puzzle."""
+    """An `ExamAnalysis` holds the points that a player earned for one turn on a puzzle.
+
+    It also lists the turn's mistakes, and the points of scripted players on the same puzzle.
+    """
 
     version: int = ANALYSIS_VERSION
     distance: int  # the fewest pushes that solve the puzzle
@@ -57,7 +60,11 @@ class ExamAnalysis(Record):
 
 
 class ExamRecord(PuzzleRecord):
-    """An exam record holds a puzzle, the plans of the player and two baselines, and the grades."""
+    """An `ExamRecord` is what is stored of a player's one turn on a puzzle.
+
+    It holds the board, the player's plan, the plans of two scripted players for comparison, and the
+    points that each plan earned.
+    """
 
     plan: Plan | None  # None if the player gave no usable reply
     pusher_plan: Plan

@@ -38,9 +38,10 @@ MOST_ATTEMPTS = 20
 
 @dataclass(frozen=True)
 class HorizonChoice(PuzzleChoice):
-    """A horizon choice says which puzzles are asked, and how many attempts each allows.
+    """A `HorizonChoice` says which puzzles a player must solve, and in how many attempts.
 
-    If there is a `level_file`, its levels are asked in place of our puzzles.
+    The puzzles measure its horizon: how many pushes ahead it can plan. If there is a `level_file`,
+    that file's levels are asked in place of the built-in puzzles.
     """
 
     attempts: int = 1
@@ -48,7 +49,11 @@ class HorizonChoice(PuzzleChoice):
 
 
 def conditions_of(seed: int | None, puzzle_set: str, choice: HorizonChoice) -> Conditions:
-    """Return the conditions that a horizon's folder stores. A user's boards have no seed."""
+    """Return the settings that say what is asked in a test of solving whole puzzles.
+
+    They are stored with the results. `puzzle_set` names the puzzles, and `seed` is None if a user
+    supplied them. `choice` gives the number of attempts and the formats of board and reply.
+    """
     return Conditions(
         kind="horizon",
         variant="horizon",
@@ -61,7 +66,10 @@ def conditions_of(seed: int | None, puzzle_set: str, choice: HorizonChoice) -> C
 
 
 def _question(conditions: Conditions) -> SolutionQuestion:
-    """Return the question that every puzzle asks. Only our own puzzles are checked strictly."""
+    """Return the object that asks a player for a puzzle's whole solution, under `conditions`.
+
+    A blocked move fails an attempt on the built-in puzzles, but is forgiven on a user's own.
+    """
     return solution_question(
         seed=conditions.seed or 0,
         forms=conditions.forms,
@@ -71,18 +79,21 @@ def _question(conditions: Conditions) -> SolutionQuestion:
 
 
 def sample_of(sample_id: SampleId, level: Level, conditions: Conditions) -> Sample[Level]:
-    """Return the sample for a board that a user gave."""
+    """Return a sample that asks for the whole solution of `level`, which a user supplied."""
     return Sample(sample_id, _question(conditions), Given(level))
 
 
 def our_sample(number: int, conditions: Conditions) -> Sample[Level]:
-    """Return the sample for one puzzle of our set."""
+    """Return a sample that asks for the whole solution of the built-in puzzle with this number."""
     puzzle = partial(horizon_puzzle, conditions.seed or 0, number)
     return Sample(SampleId("puzzle", number), _question(conditions), puzzle)
 
 
 def _samples(choice: HorizonChoice) -> SampleSet[Level]:
-    """Return the samples for the levels of a user's file, or else for our own puzzles."""
+    """Return the samples that ask a player for the whole solution of each chosen puzzle.
+
+    The puzzles are the levels in `choice.level_file` if it is given, or else the built-in ones.
+    """
     coverage = None
     if choice.level_file:
         levels, coverage = playable_levels(choice.level_file, inf, distinct=True, any_size=True)
@@ -117,7 +128,10 @@ def _whole_solution(sample: Sample[Level], player: PlayerInfo) -> Dialogue[Json]
 
 
 def _begun(sample: Sample[Level]) -> Begun:
-    """Return the note of a sample's board and length, for use if its answer goes missing."""
+    """Return a note of which board a sample asks about, and the fewest pushes that solve it.
+
+    The note lets the statistics allow for a sample that is asked but never gets a score.
+    """
     level = sample.input()
     return Begun(cluster=cluster_of(tuple(level.rows)), pushes=level.opt_pushes or None)
 

@@ -26,10 +26,13 @@ def solution_dialogue(
     level: Level,
     played: Callable[[SolutionCheck], object] = lambda _: None,
 ) -> Dialogue[list[Decision[Plan]]]:
-    """Ask for solutions until one works or the attempts run out, and return every decision.
+    """Ask a player to solve `level` until it succeeds or runs out of attempts.
 
-    If each attempt starts where the last one ended, losing the level ends the dialogue too.
-    `played` is called with the check of each attempt.
+    Return the player's decision in each attempt: its plan, and the causes of any unusable replies.
+    `played` is called with the outcome of each attempt.
+
+    The `question` may have each attempt start where the last one ended. In that case, making the
+    level unwinnable also ends the dialogue.
     """
     decisions: list[Decision[Plan]] = []
     feedback: dict[str, str] = {}

@@ -23,10 +23,11 @@ SOLVED: Value = attrgetter("solved")
 
 
 class Horizon(Record):
-    """A horizon is how many pushes ahead a player can plan, with its confidence interval.
+    """A `Horizon` is how many pushes ahead a player can plan, with its confidence interval.
 
-    All three fields are None if no answer is to a board of known length. In a folder that an
-    earlier release fitted, any of them may be.
+    All three fields are None if the shortest solution is unknown for every board that was answered.
+    Earlier releases found the horizon by fitting a curve, and in their results any field may be
+    None.
     """
 
     pushes: float | None = None
@@ -35,17 +36,23 @@ class Horizon(Record):
 
     @classmethod
     def of(cls, estimate: Estimate, **more: object) -> Self:
-        """Return an estimate as a horizon. `more` gives the further fields of a subclass."""
+        """Return a `Horizon` whose pushes and confidence interval are copied from `estimate`.
+
+        `more` gives the further fields of a subclass.
+        """
         return cls(pushes=estimate.mean, low=estimate.low, high=estimate.high, **more)
 
     @property
     def estimate(self) -> Estimate:
-        """Return the horizon as an `Estimate`, which tables and charts can show."""
+        """Return this number of pushes and its interval as an `Estimate`, for tables and charts."""
         return Estimate(mean=self.pushes, low=self.low, high=self.high)
 
 
 class HorizonWithin(Horizon):
-    """A `HorizonWithin` is the horizon if every answer longer than `tokens` counts as failed."""
+    """A `HorizonWithin` is how many pushes ahead a player can plan within a budget of tokens.
+
+    Every answer with more output tokens than `tokens` counts as failed.
+    """
 
     tokens: int
 
@@ -60,7 +67,11 @@ class AtLength(Record):
 
 
 class Reference(Record):
-    """A reference holds the figures of a scripted player, to give a scale for a model's."""
+    """A `Reference` holds a scripted player's results, against which a model's can be compared.
+
+    They are its horizon, or how many pushes ahead it can plan, and its share of puzzles solved at
+    each puzzle length.
+    """
 
     model_config = ConfigDict(extra="allow")  # as in AtLength
 
@@ -69,12 +80,15 @@ class Reference(Record):
 
 
 def lengths_of(results: ResultSet) -> dict[str, int]:
-    """Return the fewest pushes of each board that was answered, where the solver knows them."""
+    """Return the fewest pushes that solve each board in `results`, leaving out any not known."""
     return {board: rows[0].pushes for board, rows in results.clusters.items() if rows[0].pushes}
 
 
 def horizon_in(results: ResultSet) -> Estimate:
-    """Return the horizon that some results show, with an interval that allows for missing ones."""
+    """Return a player's horizon, or how many pushes ahead it can plan, estimated from `results`.
+
+    The confidence interval is widened to allow for puzzles that were asked but got no score.
+    """
     lengths = lengths_of(results)
     if not lengths:
         return Estimate()
@@ -97,9 +111,10 @@ def horizon_in(results: ResultSet) -> Estimate:
 
 
 def ratio_of_horizons(results: Sequence[ResultSet], gain: Estimate) -> Estimate:
-    """Return the ratio of horizons that a gain in the share solved amounts to.
+    """Return how many times further ahead one player can plan than another: their horizons' ratio.
 
-    The `results` are those of the players that are compared, on the boards that they share.
+    `gain` is the first player's share of puzzles solved minus the second's. `results` holds the
+    results of the players that are compared, on the boards that they share.
     """
     lengths = {board: pushes for part in results for board, pushes in lengths_of(part).items()}
     if gain.mean is None or gain.low is None or gain.high is None:
@@ -125,7 +140,7 @@ def by_pushes(results: ResultSet) -> list[AtLength]:
 
 @cache
 def references() -> dict[str, Reference]:
-    """Return the stored figures of scripted players that look a fixed number of pushes ahead."""
+    """Return the stored results of scripted players that look a fixed number of pushes ahead."""
     measured = json.loads(REFERENCES.read_text(encoding="utf-8"))
 
     def reference(solved: list[int]) -> Reference:

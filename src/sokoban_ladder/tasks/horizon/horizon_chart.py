@@ -22,7 +22,11 @@ from sokoban_ladder.tasks.horizon.horizon_summary import HorizonSummary
 
 
 def _by_doubling(lengths: Sequence[AtLength]) -> list[tuple[float, float]]:
-    """Return the mean length and the share solved at 1, 2, 3 to 4, 5 to 8 pushes, and so on."""
+    """Return the (mean length, share solved) points of a chart's line, one per group of puzzles.
+
+    A puzzle's length is the fewest pushes that solve it. The groups double in width: 1, 2, 3 to 4,
+    5 to 8 pushes, and so on. The mean is geometric.
+    """
     bands = defaultdict(list)
     for length in lengths:
         bands[(length.pushes - 1).bit_length()].append(length)
@@ -35,7 +39,10 @@ def _by_doubling(lengths: Sequence[AtLength]) -> list[tuple[float, float]]:
 
 
 def _curve_marking_lengths(name: str, summary: HorizonSummary) -> Curve:
-    """Return the curve of a folder that is charted alone, with a mark at every length."""
+    """Return a player's curve of the share of puzzles solved, with a dot at every puzzle length.
+
+    It is used when a chart shows only one folder of results.
+    """
     points = [
         Point(
             x=length.pushes,
@@ -51,7 +58,11 @@ def _curve_marking_lengths(name: str, summary: HorizonSummary) -> Curve:
 def _curve_marking_horizon(
     name: str, style: int | str, figures: HorizonSummary | Reference
 ) -> Curve:
-    """Return a player's curve with one mark, which sits on the line at its horizon."""
+    """Return a player's curve of the share solved by puzzle length, with a dot at its horizon.
+
+    The horizon is how many pushes ahead the player can plan. The dot sits on the curve, and `style`
+    decides how both are drawn.
+    """
     line = _by_doubling(figures.by_pushes)
     lengths, shares_solved = zip(*line, strict=True)
     horizon = figures.horizon.estimate
@@ -61,7 +72,11 @@ def _curve_marking_horizon(
 
 
 def length_chart(folders: Sequence[tuple[str, HorizonSummary]]) -> Chart:
-    """Return the chart of the share solved by length, for each folder and the baselines."""
+    """Return a chart of the share of puzzles solved against the fewest pushes that they need.
+
+    `folders` has the name and summary of each folder of results, and each gets a curve. The
+    scripted players in the first summary get curves too.
+    """
     curves = []
     for number, (name, summary) in enumerate(folders):
         if not summary.by_pushes:

@@ -42,7 +42,10 @@ from sokoban_ladder.tasks.result_set import ResultSet
 
 @dataclass(frozen=True)
 class _ShareSolved(Ranking[HorizonSummary]):
-    """This metric ranks players by the share of puzzles solved, and shows it as a horizon."""
+    """This metric ranks players by the share of puzzles that they solved.
+
+    It reports that share as a horizon: how many pushes ahead the player can plan.
+    """
 
     def figure(self, results: ResultSet) -> Horizon:
         return Horizon.of(horizon_in(results))
@@ -76,7 +79,12 @@ class _ShareSolved(Ranking[HorizonSummary]):
         return [solved, horizon] if summary.is_on_other_boards else [horizon, solved]
 
     def gap(self, pairs: Sequence[Pair], alpha: float) -> Gap:
-        """Return how many more puzzles the candidates solved, and the ratio of the horizons."""
+        """Return how many more puzzles a candidate player solved than a baseline player.
+
+        Each of the `pairs` holds a baseline's results and a candidate's. The returned `Gap` also
+        compares how many pushes ahead they can plan, and how many tokens they need. `alpha` is the
+        chance that a confidence interval misses the true value.
+        """
         difference = self.difference(pairs, alpha)
         puzzle_count = difference.pairs
         in_puzzles = {
@@ -97,7 +105,11 @@ class _ShareSolved(Ranking[HorizonSummary]):
         )
 
     def _ratio(self, pairs: Sequence[Pair], alpha: float) -> Estimate:
-        """Return the candidates' horizon over the baselines', on the boards of known length."""
+        """Return how many times further ahead a candidate player can plan than a baseline player.
+
+        Each of the `pairs` holds a baseline's results and a candidate's. Only boards with a known
+        shortest solution count. `alpha` is the chance that the interval misses the true ratio.
+        """
         narrowed_pairs = []
         shared_results = []
         for pair in pairs:
@@ -113,7 +125,10 @@ class _ShareSolved(Ranking[HorizonSummary]):
 
 
 def _baselines(results: ResultSet) -> dict[str, Reference]:
-    """Return the scripted players' figures, or none if the boards are a user's own."""
+    """Return the stored results of scripted players on the built-in puzzles, for comparison.
+
+    Return an empty dict if `results` are on a user's own boards.
+    """
     is_our_set = any(result.row.strict for result in results)
     return references() if is_our_set else {}
 
@@ -135,7 +150,10 @@ def _by_attempt(results: ResultSet) -> list[Share]:
 
 
 def _attempt_lines(by_attempt: list[Share]) -> list[Line]:
-    """Return a table row for each attempt but the last, whose share is the main result."""
+    """Return a report's rows for the share of puzzles solved by attempt 1, attempt 2 and so on.
+
+    The last attempt gets no row, because its share is already shown as the main result.
+    """
     return [
         Line.of(f"Solved by attempt {attempt}", share)
         for attempt, share in enumerate(by_attempt[:-1], start=1)

@@ -29,12 +29,19 @@ _GOLDEN_FRACTION = (sqrt(5) - 1) / 2
 
 @lru_cache(maxsize=256)  # further epochs ask the same puzzles
 def horizon_puzzle(seed: int, number: int) -> Level:
-    """Return one of the horizon's puzzles. The same arguments give it on every machine."""
+    """Return a generated puzzle for the test of how many pushes ahead a player can plan.
+
+    The same `seed` and `number` give the same puzzle on every machine.
+    """
     return deep_puzzle(f"{seed} {Series.HORIZON + number}", length_of(number))
 
 
 def solution_episode(seed: int, puzzle: Level, forms: Forms = AS_THE_GAME) -> Episode:
-    """Return an episode of one long turn, whose observation asks for a puzzle's whole solution."""
+    """Return an episode with a single turn, which is long enough for a puzzle's whole solution.
+
+    Its observation is what a player is shown when asked for that solution. `forms` says how the
+    board is shown and how the reply must be written.
+    """
     return puzzle_episode(
         seed, puzzle, PlayerInfo(), forms, turn_moves=MAX_STEP_BUDGET, level_turn_cap=1
     )
@@ -44,16 +51,20 @@ def solution_episode(seed: int, puzzle: Level, forms: Forms = AS_THE_GAME) -> Ep
 def solution_question(
     seed: int, forms: Forms, strict: bool = False, attempts: int = 1
 ) -> SolutionQuestion:
-    """Return the question that asks for a whole solution. If `strict`, a blocked move fails it."""
+    """Return the object that asks a player for a puzzle's whole solution, and reads the reply.
+
+    `forms` says how the board is shown and how the reply must be written. If `strict`, a move that
+    is blocked fails the attempt.
+    """
     config = ladder_config(seed, [Tier.UNFILTERED], **forms._asdict())
     return SolutionQuestion(config, strict=strict, attempts=attempts)
 
 
 def length_of(number: int) -> int:
-    """Return the fewest pushes that solve the horizon's puzzle with this number.
+    """Return the length, in pushes, that the shortest solution of puzzle `number` is to have.
 
-    Multiples of the golden ratio spread evenly, so however many puzzles are asked, their lengths
-    cover the range evenly on a logarithmic scale.
+    The length comes from `number` times the golden ratio. Such multiples spread evenly, so however
+    many puzzles are asked, their lengths cover the range evenly on a logarithmic scale.
     """
     fraction = (number * _GOLDEN_FRACTION) % 1
     return round(exp(log(LONGEST) * fraction))
@@ -66,7 +77,10 @@ def cluster_of(rows: tuple[str, ...]) -> str:
 
 
 def name_of_set(levels: Iterable[Level]) -> str:
-    """Return a name for a set of a user's levels, whatever their order or padding with wall."""
+    """Return a name that identifies a user's set of levels by a hash of their boards.
+
+    It does not depend on the order of the levels, or on extra wall around a board.
+    """
     boards = sorted({str(Board.from_xsb(level.rows)) for level in levels})
     digest = sha256("\n\n".join(boards).encode()).hexdigest()
     return f"{OTHER_BOARDS} ({digest[:8]})"

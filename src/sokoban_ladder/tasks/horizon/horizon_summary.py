@@ -10,7 +10,11 @@ from sokoban_ladder.tasks.summary import Summary
 
 
 class HorizonSummary(Summary):
-    """A horizon's summary has one field for each of the metrics in `horizon_metrics.py`."""
+    """A `HorizonSummary` holds a player's overall results at solving whole puzzles.
+
+    The main one is its horizon: how many pushes ahead it can plan. There is a field for each metric
+    in `horizon_metrics.py`.
+    """
 
     horizon: Horizon
     by_pushes: list[AtLength]
@@ -28,7 +32,12 @@ class HorizonSummary(Summary):
 
     @classmethod
     def keeping_fit(cls, figures: Json, stored: Json) -> "FittedSummary":
-        """Return a summary of `figures` that keeps what an earlier release fitted and `stored`."""
+        """Return a summary for results from an earlier release, keeping that release's estimates.
+
+        Earlier releases fitted a curve to estimate how many pushes ahead a player can plan. The
+        fields that came from that fit are copied from `stored`, the old summary. The others come
+        from `figures`, which are newly computed.
+        """
         fit = {
             "horizon": stored.get("horizon", Horizon()),
             "by_pushes": stored.get("byPushes", []),
@@ -43,10 +52,11 @@ class HorizonSummary(Summary):
 
 
 class FittedSummary(HorizonSummary):
-    """A fitted summary is that of a folder whose horizon an earlier release fitted to a curve.
+    """A `FittedSummary` summarizes results from an earlier release, which fitted a curve to them.
 
-    Those releases asked each player other puzzles. Today's code has no such fit, so what they
-    stored is a fact, as the answers are, and the folder keeps it for good.
+    The curve gave the player's horizon: how many pushes ahead it can plan. Those releases asked
+    each player different puzzles, and today's code cannot repeat the fit. So the values that they
+    stored are kept for good, as the answers are.
     """
 
     slope: float | None

@@ -25,7 +25,10 @@ _ADVICE = {
 
 
 def headline(summary: HorizonSummary) -> str:
-    """Return the result in a few sentences: the horizon, the number solved, and any caveat."""
+    """Return a few sentences that sum up a player's results at solving whole puzzles.
+
+    They say how many pushes ahead it can plan and how many puzzles it solved, with any warning.
+    """
     if not summary.solve_rate.of:
         return "It has no answers yet."
     solved = _solved_sentence(summary)
@@ -59,7 +62,10 @@ def _solved_sentence(summary: HorizonSummary) -> str:
 
 
 def _horizon_sentence(summary: HorizonSummary) -> str:
-    """Return the sentence that gives the player's horizon, or says why it has none."""
+    """Return a sentence that gives a player's horizon, or how many pushes ahead it can plan.
+
+    If the horizon is unknown, the sentence says why.
+    """
     pushes = summary.horizon.pushes
     if pushes is None:
         return "It has no horizon, because we know the fewest pushes of none of these boards."
@@ -77,7 +83,10 @@ def _horizon_sentence(summary: HorizonSummary) -> str:
 
 
 def _fitted_horizon_sentence(summary: FittedSummary) -> str:
-    """Return the sentence that gives a horizon which an earlier release fitted."""
+    """Return a sentence on how many pushes ahead a player can plan, by an old release's estimate.
+
+    That release found the number by fitting a curve, and the sentence says so.
+    """
     release = f"release {summary.fitted_by}"
     if summary.horizon.estimate.place is None:
         return f"It has no horizon, because {release} stored none, and later ones fit no curve."
@@ -103,7 +112,11 @@ def caveat(summary: HorizonSummary) -> str:
 
 
 def boards_left_out(results: ResultSet) -> str:
-    """Return a sentence on the boards that the horizon leaves out, with their commonest sizes."""
+    """Return a sentence that counts the boards too big for the solver, or "" if there are none.
+
+    Their shortest solutions are unknown, so the estimate of how far ahead a player can plan leaves
+    them out. The sentence also gives their commonest sizes.
+    """
     unknown = results.where(lambda row: row.pushes is None).clusters
     if not unknown:
         return ""

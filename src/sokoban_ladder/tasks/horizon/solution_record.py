@@ -36,7 +36,7 @@ class SolutionAnalysis(Record):
 
 
 class SolutionRow(NamedTuple):
-    """A `SolutionRow` is one answer's row in a horizon's `puzzles.csv`."""
+    """A `SolutionRow` is the row in `puzzles.csv` for one answer that tries to solve a puzzle."""
 
     title: str
     pushes: Annotated[int | None, "Pushes"]
@@ -54,9 +54,10 @@ class SolutionRow(NamedTuple):
 def check_attempt(
     level: Level, plan: Plan | None, misses: Iterable[Miss] = (), strict: bool = False
 ) -> SolutionCheck:
-    """Play one attempt at a level, and return what happened.
+    """Play the moves of `plan` on `level`, and return whether they solve it or what went wrong.
 
-    If there is no plan, `misses` says why the replies were unusable.
+    If there is no plan, `misses` says why the player's replies were unusable. If `strict`, a move
+    that is blocked fails the attempt.
     """
     if plan:
         return check_solution(as_board(level), plan, strict=strict)
@@ -90,7 +91,7 @@ class SolutionRecord(PuzzleRecord):
 
     @property
     def level(self) -> Level:
-        """Return the puzzle as a level, whose fewest pushes are 0 if they are unknown."""
+        """Return the puzzle as a `Level`, with `opt_pushes` 0 if its fewest pushes are unknown."""
         room, start = read_board(self.board)
         pushes = self.pushes or 0
         return Level(room, start, tier_of(pushes), opt_pushes=pushes)
@@ -141,16 +142,19 @@ class SolutionRecord(PuzzleRecord):
         return self.analysis.failure.words if self.analysis.failure else "solved"
 
     def _solution(self) -> LongPlan | None:
-        """Return the solver's own solution, or None if the board is past its limits."""
+        """Return the solver's solution to the puzzle, or None if the board is too big for it."""
         room, start = read_board(self.board)
         return whole_solution(Tablebase(room), start) if self.pushes else None
 
     def _check(self, plan: Plan | None) -> SolutionCheck:
-        """Play a plan on the puzzle, as strictly as the player's attempts were played."""
+        """Play `plan` on the puzzle, and return whether it solves it or what went wrong.
+
+        A blocked move fails the plan only if that rule applied to the player's own attempts.
+        """
         return check_attempt(self.level, plan, strict=self.strict)
 
     def _moves_to_show(self, plan: Plan | None) -> int:
-        """Return how many of a plan's moves the page plays, which is at least one."""
+        """Return how many of a plan's moves to animate on the puzzle's web page, at least one."""
         check = self._check(plan)
         moves = check.moves
         if self.strict and check.first_blocked:

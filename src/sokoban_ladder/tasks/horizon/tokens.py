@@ -36,7 +36,10 @@ def _costs_of_solutions(results: ResultSet) -> list[float]:
 
 
 def _horizon_within(results: ResultSet, budget: float) -> Estimate:
-    """Return the horizon if every answer of more than `budget` tokens counts as failed."""
+    """Return how many pushes ahead a player can plan within `budget` output tokens per answer.
+
+    Every answer that used more tokens counts as failed.
+    """
     within = (
         result._replace(row=result.row._replace(solved=_cost(result) <= budget))
         for result in results
@@ -45,7 +48,11 @@ def _horizon_within(results: ResultSet, budget: float) -> Estimate:
 
 
 def horizon_by_tokens(results: ResultSet) -> list[HorizonWithin]:
-    """Return the horizon within budgets that double, up to one that holds every answer."""
+    """Return how many pushes ahead a player can plan within each of several budgets of tokens.
+
+    The budgets double from 1,024 output tokens until one covers the longest answer. The list is
+    empty unless every token count is exact and some board's shortest solution is known.
+    """
     if not (results.have_exact_tokens and lengths_of(results)):
         return []
     longest = max(result.usage.reply_output_tokens for result in results)
@@ -55,10 +62,13 @@ def horizon_by_tokens(results: ResultSet) -> list[HorizonWithin]:
 
 
 def tokens_needed(results: ResultSet) -> Estimate:
-    """Return the least budget within which the horizon reaches 16 pushes, if there is one.
+    """Return the smallest budget of output tokens in which a player can plan 16 pushes ahead.
 
-    The interval runs from the budget at which the top of the horizon's interval gets there to that
-    at which its bottom does. It has no upper end if the bottom never does.
+    How far it can plan, its horizon, is estimated with longer answers counted as failed. The result
+    is empty if no budget of tokens is enough, or if the results cannot tell.
+
+    The interval's lower end is the budget at which the top of the horizon's own interval reaches
+    16. Its upper end is the budget at which the bottom does, or None if that never happens.
     """
     shortest = min(lengths_of(results).values(), default=inf)
     if not results.have_exact_tokens or shortest >= TYPICAL_PUSHES:  # then no budget is too small
@@ -89,7 +99,12 @@ def mean_cost(results: ResultSet) -> float:
 
 
 def token_verdict(pairs: Sequence[Pair], alpha: float) -> TokenVerdict | None:
-    """Return which player needs fewer tokens on more puzzles, or None if a count is not exact."""
+    """Return which of two players needs fewer tokens on more of the puzzles that both answered.
+
+    Each of the `pairs` holds a baseline player's results and a candidate's. `alpha` is the chance
+    that the confidence interval misses the true difference. Return None if any token count is not
+    exact.
+    """
     for pair in pairs:
         if not all(results.among(pair.shared).have_exact_tokens for results in pair):
             return None
@@ -105,7 +120,10 @@ def token_verdict(pairs: Sequence[Pair], alpha: float) -> TokenVerdict | None:
 
 
 def _wins_less_losses(baseline_values: Sequence[float], candidate_values: Sequence[float]) -> float:
-    """Return the chance that a candidate's value beats a baseline's, less that of the reverse."""
+    """Return the chance that a candidate's value is the higher, minus the chance that it is lower.
+
+    One value is drawn at random from each of the two sequences, so the result is from -1 to 1.
+    """
     ascending = sorted(baseline_values)
     margins = []
     for value in candidate_values:
@@ -116,7 +134,10 @@ def _wins_less_losses(baseline_values: Sequence[float], candidate_values: Sequen
 
 
 def budget_lines(budgets: list[HorizonWithin]) -> list[Line]:
-    """Return a table row for the horizon within each budget, if there are several budgets."""
+    """Return a report's rows on how many pushes ahead a player can plan in each token budget.
+
+    There are no rows if there are fewer than two budgets.
+    """
     if len(budgets) < 2:
         return []
     first, *others = (
@@ -127,12 +148,15 @@ def budget_lines(budgets: list[HorizonWithin]) -> list[Line]:
 
 
 def needed_lines(needed: Estimate) -> list[Line]:
-    """Return the table row for the figure of `tokens_needed`, if it is known."""
+    """Return a report's row on the tokens needed to plan 16 pushes ahead, or no row if unknown."""
     return [Line.of(f"Tokens for {TYPICAL_PUSHES} pushes", needed, WHOLE)] if needed.mean else []
 
 
 def budget_chart(folders: Sequence[tuple[str, HorizonSummary]]) -> Chart:
-    """Return the chart of each folder's horizon against the output tokens allowed."""
+    """Return a chart of how many pushes ahead players can plan against the output tokens allowed.
+
+    `folders` has the name and summary of each folder of results, and each gets a curve.
+    """
     curves = []
     for number, (name, summary) in enumerate(folders):
         points = [

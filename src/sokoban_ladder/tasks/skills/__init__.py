@@ -21,7 +21,10 @@ __all__ = ["SKILLS", "SkillsSummary"]
 
 
 def _samples(choice: PuzzleChoice) -> SampleSet[SkillObservation]:
-    """Return `choice.puzzles` samples for each skill, with the skills taking turns."""
+    """Return `choice.puzzles` questions on each skill, with the three skills interleaved.
+
+    The skills are reading a board, following moves on it, and judging whether it can be won.
+    """
     seed = choice.seed
     board = choice.forms.board
     puzzle_count = checked_count(choice.puzzles, "puzzles", MAX_SAMPLES // len(Skill))
@@ -54,7 +57,7 @@ def _one_question(sample: Sample[SkillObservation], player: PlayerInfo) -> Dialo
 
 
 def _id_columns(sample_id: SampleId) -> Json:
-    """Return the CSV columns that say which skill and which puzzle a row belongs to."""
+    """Return the CSV columns that name a sample: its kind of question and its puzzle's number."""
     return {"question": sample_id.group, "puzzle": sample_id.number}
 
 

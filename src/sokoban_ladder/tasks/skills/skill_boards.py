@@ -51,7 +51,10 @@ def _pick(options: Sequence[_Option], chance: Chance) -> _Option:
 
 
 def _chance_and_levels(skill: Skill, seed: int, number: int) -> tuple[Chance, Iterator[Level]]:
-    """Return one question's own source of random numbers, and its endless supply of levels."""
+    """Return a random number source and an endless supply of levels, for making one question.
+
+    Both are determined by the `skill` that the question tests, the `seed` and its `number`.
+    """
     chance = Random(f"{skill} {seed} {number}").random
     index = Series.SKILLS + len(Skill) * number + list(Skill).index(skill)
     pushes = _pick(range(4, 13), chance)
@@ -59,7 +62,10 @@ def _chance_and_levels(skill: Skill, seed: int, number: int) -> tuple[Chance, It
 
 
 def _to_read(seed: int, number: int) -> SkillObservation:
-    """Return a board to read. Most have a mark under a crate or the cog, which is easily missed."""
+    """Return a question that asks where the player, the crates and the goals are on a board.
+
+    Most of these boards have a goal square under a crate or the player, where it is easily missed.
+    """
     _, levels = _chance_and_levels(Skill.READ, seed, number)
     needs_parked_crate = number % 5 != 4
     puts_cog_on_mark = number % 5 == 2
@@ -73,7 +79,10 @@ def _to_read(seed: int, number: int) -> SkillObservation:
 
 
 def _to_follow(seed: int, number: int) -> SkillObservation:
-    """Return a board with moves to follow. Successive numbers go through the bands of length."""
+    """Return a question that asks where the player and the crates are after some moves.
+
+    Successive values of `number` cycle through the ranges in `LENGTHS`, from few moves to many.
+    """
     chance, levels = _chance_and_levels(Skill.FOLLOW, seed, number)
     band = list(LENGTHS.values())[number % len(LENGTHS)]
     length = _pick(band, chance)
@@ -123,17 +132,20 @@ def _ends_level(room: Room, position: Position) -> bool:
 
 
 def _to_judge(seed: int, number: int) -> SkillObservation:
-    """Return a board to judge, which is one of a lost and a winnable board that look alike."""
+    """Return a question that asks whether a board can still be won.
+
+    The board is one of two that look alike, of which one is winnable and the other is lost.
+    """
     room, lost, winnable = _lookalikes(seed, number)
     position = winnable if _is_winnable(seed, number) else lost
     return SkillObservation(question=Skill.JUDGE.value, board=draw(room, position))
 
 
 def _is_winnable(seed: int, number: int) -> bool:
-    """Return whether the board to judge with this number is to be a winnable one.
+    """Return whether the "can it be won?" question with this `number` gets a winnable board.
 
-    Exactly half of each block are. A block is long, so that earlier answers tell little of the
-    next.
+    Exactly half of each block of 20 consecutive questions do. The blocks are long so that earlier
+    answers tell little about the next one.
     """
     chance = Random(f"winnable {seed} {number // _BLOCK}").random
     draws = [chance() for _ in range(_BLOCK)]
@@ -144,8 +156,9 @@ def _is_winnable(seed: int, number: int) -> bool:
 def _lookalikes(seed: int, number: int) -> tuple[Room, Position, Position]:
     """Return a room with a lost position and a winnable one, each one push from the same start.
 
-    Nothing that can be counted without a search tells them apart. Each such count is the same on
-    both, or is larger on the lost board for as many numbers as it is smaller.
+    Simple counts, such as the number of legal pushes, do not reveal which is lost. Each count is
+    either equal on both, or is larger on the lost one for as many values of `number` as it is
+    smaller.
     """
     _, levels = _chance_and_levels(Skill.JUDGE, seed, number)
     is_obvious = number % _OBVIOUS_EVERY == _OBVIOUS_EVERY - 1
@@ -168,7 +181,10 @@ def _lookalikes(seed: int, number: int) -> tuple[Room, Position, Position]:
 
 
 class _Clues(NamedTuple):
-    """`_Clues` holds what can be counted on a board with no search, and might hint at a loss."""
+    """`_Clues` holds simple counts about a board, such as the number of crates by a wall.
+
+    They take no looking ahead, but might hint that the board cannot be won.
+    """
 
     parked_crates: int
     reaches_all_floor: bool
@@ -180,10 +196,11 @@ class _Clues(NamedTuple):
 
 
 def _look_alike(lost: _Clues, winnable: _Clues, number: int) -> bool:
-    """Return whether two boards' clues are close enough for the question with this number.
+    """Return whether a lost board and a winnable one are too alike for simple counts to separate.
 
-    Two clues may differ by up to 2, in directions that the number's lowest two bits choose. All
-    the others must be equal.
+    The number of legal pushes and the crates' distance from the goals may each differ by up to 2.
+    The lowest two bits of `number`, the question's number, say which board may have more of each.
+    All other counts must be equal.
     """
     extra_pushes = lost.legal_pushes - winnable.legal_pushes
     extra_distance = lost.distance_to_marks - winnable.distance_to_marks
@@ -200,7 +217,7 @@ def _look_alike(lost: _Clues, winnable: _Clues, number: int) -> bool:
 
 
 def _clues(room: Room, position: Position) -> _Clues:
-    """Return what can be counted on a board with no search."""
+    """Return simple counts about a position, such as its legal pushes and its crates on goals."""
     crates = room.squares(position.crates)
     marks = room.squares(room.marks)
     free_floor = room.floor & ~position.crates

@@ -32,7 +32,10 @@ _ADVICE = {
 
 
 class SkillFigures(Share):
-    """`SkillFigures` holds the share of right answers for one skill, and the kinds of error."""
+    """`SkillFigures` holds the share of right answers to one kind of question about a board.
+
+    Each kind tests one skill, such as following moves. It also counts each kind of wrong answer.
+    """
 
     chance: float  # the share that guessing gets right
     patterns: dict[Pattern, int]  # the number of wrong answers of each kind, the commonest first
@@ -44,17 +47,21 @@ class SkillFigures(Share):
 
     @property
     def falls_short(self) -> bool:
-        """Return whether the share of right answers is below the pass mark."""
+        """Return whether the share of right answers is below the pass mark of 90%."""
         return self.count < _PASS_MARK * self.of
 
     @property
     def fails(self) -> bool:
-        """Return whether the skill would miss the pass mark even if unusable replies were right."""
+        """Return whether under 90% of answers are right, even counting unusable ones as right."""
         return self.count + self.unusable < _PASS_MARK * self.of
 
 
 class SkillsSummary(Summary):
-    """The summary of a test of skills has one field for each of its metrics."""
+    """A `SkillsSummary` holds a player's overall results on questions about boards.
+
+    They test three skills: reading a board, following moves, and judging whether it can be won.
+    There is a field for each metric in this module's `METRICS`.
+    """
 
     puzzles: int
     right: Estimate
@@ -75,7 +82,10 @@ _RIGHT = Ranking[SkillsSummary](
 
 
 def _of_skill(results: ResultSet, skill: Skill) -> ResultSet:
-    """Return the results and the missing answers that belong to one skill."""
+    """Return the part of `results` whose questions test `skill`, such as reading a board.
+
+    It includes the questions that were asked but got no score.
+    """
     return ResultSet(
         (result for result in results if result.id.group == skill),
         missing=(missing for missing in results.missing if missing.id.group == skill),
@@ -83,7 +93,10 @@ def _of_skill(results: ResultSet, skill: Skill) -> ResultSet:
 
 
 def _figures(results: ResultSet, skill: Skill) -> SkillFigures:
-    """Return the share of right answers for one skill, and the kinds of its wrong answers."""
+    """Return the share of right answers to the questions that test `skill`.
+
+    The result also counts each kind of wrong answer, such as x and y swapped.
+    """
     answers = _of_skill(results, skill)
     counts = Counter(dict.fromkeys(Pattern, 0))  # so that ties keep this order
     counts.update(result.row.pattern for result in answers if result.row.pattern)
@@ -94,7 +107,10 @@ def _figures(results: ResultSet, skill: Skill) -> SkillFigures:
 
 @dataclass(frozen=True)
 class _BySkill(Metric[SkillsSummary]):
-    """This metric gives the share of right answers for each skill separately."""
+    """This metric gives the share of right answers for each kind of question about a board.
+
+    Each kind tests one skill: reading a board, following moves, or judging whether it can be won.
+    """
 
     def figure(self, results: ResultSet) -> dict[Skill, SkillFigures]:
         return {skill: _figures(results, skill) for skill in Skill}
@@ -119,7 +135,10 @@ class _BySkill(Metric[SkillsSummary]):
 
 
 def _by_length(results: ResultSet) -> dict[str, Share]:
-    """Return the share of right answers in following moves, by the number of moves."""
+    """Return how often a player rightly said where things are after a sequence of moves.
+
+    The keys are ranges of the number of moves, such as "5-8".
+    """
 
     def within(band: range) -> ResultSet:
         return results.where(lambda row: len(row.letters) in band)
@@ -132,7 +151,10 @@ def _by_length(results: ResultSet) -> dict[str, Share]:
 
 
 def _by_reason(results: ResultSet) -> dict[str, Share]:
-    """Return the share of right judgements on winnable boards, and on lost ones by reason."""
+    """Return how often a player rightly said whether a board can be won, by kind of board.
+
+    The keys are "winnable" and each reason for which a board can be lost.
+    """
 
     def lost_by(reason: Reason | None) -> ResultSet:
         return _of_skill(results, Skill.JUDGE).where(lambda row: row.reason is reason)
@@ -145,26 +167,40 @@ def _by_reason(results: ResultSet) -> dict[str, Share]:
 
 
 def _judging_title(reason: str) -> str:
-    """Return the name of the table row for winnable boards, or for those lost for one reason."""
+    """Return a report's label for the questions on whether one kind of board can be won.
+
+    `reason` is "winnable", or else the reason that those boards are lost.
+    """
     if reason == "winnable":
         return "Judging: winnable"
     return f"Judging: lost, {reason.replace('_', ' ')}"
 
 
 def _first_short(skills: Mapping[Skill, SkillFigures]) -> Skill | None:
-    """Return the first skill that is below the pass mark, or None if there is none."""
+    """Return the most basic skill with under 90% right answers, or None if there is none.
+
+    The order is reading a board, following moves, and then judging whether a board can be won.
+    """
     return next((skill for skill in Skill if skills[skill].falls_short), None)
 
 
 def _fails_first(results: ResultSet) -> Skill | None:
-    """Return the first skill that falls short, unless unusable replies may be the whole cause."""
+    """Return the most basic skill, such as reading a board, with under 90% right answers.
+
+    Return None if there is none, or if that skill would reach 90% had its unusable replies been
+    right.
+    """
     skills = {skill: _figures(results, skill) for skill in Skill}
     skill = _first_short(skills)
     return skill if skill and skills[skill].fails else None
 
 
 def _headline(summary: SkillsSummary) -> str:
-    """Return a sentence that names the first skill to fail, with advice, or says none does."""
+    """Return a sentence that names the most basic skill that a player lacks, with advice.
+
+    The skills are reading a board, following moves, and judging whether it can be won. The sentence
+    may instead say that none fails, or that too many replies were unusable to tell.
+    """
     skill = _first_short(summary.skills)
     if not skill:
         if all(figures.of for figures in summary.skills.values()):
@@ -197,7 +233,11 @@ def _advice_on_replies(summary: SkillsSummary) -> str:
 
 
 def _chart(folders: Sequence[tuple[str, SkillsSummary]]) -> Chart:
-    """Return the chart of each folder's right answers against the number of moves to follow."""
+    """Return a chart of the share of right answers against the number of moves to follow.
+
+    The questions ask where things are after those moves. `folders` has the name and summary of each
+    folder of results, and each gets a curve.
+    """
     series = [
         BandedSeries(name, style=number, by_band=summary.follow_by_length)
         for number, (name, summary) in enumerate(folders)

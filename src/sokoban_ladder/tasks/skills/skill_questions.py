@@ -22,7 +22,11 @@ from sokoban_ladder.search.tablebase import Tablebase
 
 
 class Skill(StrEnum):
-    """A skill is one part of playing that is tested alone. Each needs those listed before it."""
+    """A `Skill` is one part of playing Sokoban that is tested by questions of its own.
+
+    The skills are reading a board, following moves on it, and judging whether it can be won. Each
+    needs those before it.
+    """
 
     READ = "read"
     FOLLOW = "follow"
@@ -39,7 +43,10 @@ class Skill(StrEnum):
 
 
 class SkillObservation(TypedDict):
-    """A skill observation is what a player is shown: a skill's name, a board, and any moves."""
+    """A `SkillObservation` is what a player is shown for one question about a board.
+
+    It has the kind of question ("read", "follow" or "judge"), the board, and any moves to follow.
+    """
 
     question: str
     board: list[str]
@@ -47,7 +54,10 @@ class SkillObservation(TypedDict):
 
 
 def _as_pair(square: object) -> object:
-    """Return a square that is written as {"x": 1, "y": 2} as a pair, and anything else as it is."""
+    """Return a square written as {"x": 1, "y": 2} as the tuple (1, 2).
+
+    Anything that is not a dict is returned unchanged.
+    """
     return (square.get("x"), square.get("y")) if isinstance(square, dict) else square
 
 
@@ -76,7 +86,10 @@ class Statement(Record):
 
     @classmethod
     def of(cls, room: Room, position: Position, with_targets: bool = False) -> Self:
-        """Return the statement of where the cog and the crates are, and the marks if asked."""
+        """Return an answer that gives the squares of the player and the crates in `position`.
+
+        If `with_targets`, it gives the goal squares too.
+        """
         return cls(
             player=room.xy(position.cog),
             boxes=tuple(room.squares(position.crates)),
@@ -85,7 +98,7 @@ class Statement(Record):
 
     @property
     def squares(self) -> dict[str, list[tuple[int, int]]]:
-        """Return the squares that the statement names, by what it says is on them."""
+        """Return the (x, y) squares in this answer, under the keys "player", "box" and "target"."""
         player = [self.player] if self.player else []
         return {"player": player, "box": [*self.boxes], "target": [*self.targets]}
 
@@ -134,7 +147,11 @@ def _guess(asked: SkillObservation) -> Statement:
 
 @dataclass(frozen=True)
 class SkillQuestion:
-    """A `SkillQuestion` words the question for one skill, and reads a player's reply to it."""
+    """A `SkillQuestion` words one kind of question about a board, and parses a player's reply.
+
+    `skill` is what the question tests: reading the board, following moves, or judging whether it
+    can be won.
+    """
 
     seed: int
     skill: Skill
@@ -150,7 +167,11 @@ class SkillQuestion:
         return f"{self.skill.words} End with the JSON object."
 
     def rules(self, league: bool = False) -> str:
-        """Return the instructions that a model is given before the question."""
+        """Return the instructions that a model is given before a question about a board.
+
+        `league` asks for the prompt of the competition that the game comes from. That competition
+        never asks these questions, so True raises InputError.
+        """
         if league:
             raise InputError("the league never asks these questions, so leave out `league=`")
         return rules_text("skills", skill=self.skill, board=self.board)
@@ -187,7 +208,11 @@ class SkillQuestion:
             raise ReplyError(f'"{name}" must be {_FORMS.get(name, "a list of [x, y]")}') from None
 
     def scripted(self, name: str, script: Script) -> Callable[[SkillObservation], Statement]:
-        """Return the function that answers for the scripted policy "optimal" or "random"."""
+        """Return a function that answers questions about a board as the scripted player `name`.
+
+        "optimal" gives the right answer, "random" guesses, and any other name raises InputError.
+        `script` is not used.
+        """
         if name not in ("optimal", "random"):
             raise InputError(
                 f"{name} cannot answer questions about a board;"

@@ -82,7 +82,7 @@ _WORDS_AND_ADVICE = {
 
 
 class SkillAnalysis(Record):
-    """A skill analysis holds the right answer, and what was wrong with the player's."""
+    """A `SkillAnalysis` holds the right answer to a question about a board, and any error made."""
 
     version: int = ANALYSIS_VERSION
     right: Statement
@@ -91,7 +91,7 @@ class SkillAnalysis(Record):
 
 
 class SkillRow(NamedTuple):
-    """A `SkillRow` is one answer's row in the `puzzles.csv` of a test of skills."""
+    """A `SkillRow` is the row in `puzzles.csv` for one answer to a question about a board."""
 
     question: Skill
     right: bool
@@ -248,10 +248,10 @@ def _walked(
     passes_stuck_crates: bool = False,
     passes_walls: bool = False,
 ) -> Statement:
-    """Return where the cog and the crates end up if the moves are played by mistaken rules.
+    """Return where the player and the crates end up if `moves` are played by mistaken rules.
 
-    The two flags let the cog walk through crates that it cannot push, and through walls. It may
-    even leave the board.
+    `passes_stuck_crates` lets the player walk through crates that it cannot push. `passes_walls`
+    lets it walk through walls. The player may even leave the board.
     """
     x, y = start.player or (0, 0)
     boxes = list(start.boxes)
