@@ -9,7 +9,10 @@ from sokoban_ladder.models.model_config import STREAM_FIELDS, ModelConfig
 
 
 class BatchResult(NamedTuple):
-    """A `BatchResult` is the response to one request of a batch, as a live request would get it."""
+    """A `BatchResult` is the response to one request that was sent through a provider's batch API.
+
+    It has the body and the HTTP status that the request would have got if it had been sent alone.
+    """
 
     body: Any
     status: int = 200
@@ -23,7 +26,11 @@ class BatchLimit(NamedTuple):
     megabytes: int
 
     def exceeded_by(self, requests: int, size: int) -> str | None:
-        """Return, in words, the limit that a batch of `size` bytes exceeds, or None if it fits."""
+        """Return a phrase that names the limit which a batch exceeds, or None if the batch fits.
+
+        The batch has `requests` requests and `size` bytes. An example is "OpenAI's limit of 200
+        MB".
+        """
         if requests > self.requests:
             return f"{self.provider}'s limit of {self.requests:,} requests"
         if size > self.megabytes * 1_000_000:  # the smaller of the two meanings of MB
@@ -43,12 +50,18 @@ def batch_limit(config: ModelConfig) -> BatchLimit | None:
 
 
 def request_name(line: Json) -> Any:
-    """Return the name of the request that a line answers, or None. Gemini calls it `key`."""
+    """Return the id of the request that one line of a batch's results file belongs to, or None.
+
+    The id is the line's `custom_id`, which Gemini calls `key`.
+    """
     return line.get("custom_id", line.get("key"))
 
 
 def is_batch_result(line: Json) -> bool:
-    """Return whether a line is a provider's batch result, and not our own line with a `reply`."""
+    """Return whether a line of a JSONL file is a result from a provider's batch API.
+
+    A line in this benchmark's own format for answers, which has a `reply` field, is not one.
+    """
     is_named = "custom_id" in line or ("key" in line and "board" not in line)
     return "reply" not in line and (is_named or "result" in line or "response" in line)
 
@@ -63,7 +76,7 @@ def batch_line(config: ModelConfig, custom_id: str, request: Request) -> Json:
 
 
 def batch_result(line: Json) -> BatchResult:
-    """Return the response in one line of Anthropic's, OpenAI's or Gemini's results."""
+    """Return the response in one line of a batch results file from Anthropic, OpenAI or Gemini."""
     match line:
         case {"result": {"type": "succeeded", "message": dict(message)}}:
             return BatchResult(message)

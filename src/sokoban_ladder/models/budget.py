@@ -22,9 +22,9 @@ _ROUNDING = 1e-9  # in a sum of dollars
 
 
 class BudgetClosedError(AbortError):
-    """A `BudgetClosedError` says that the budget allows no more requests.
+    """A `BudgetClosedError` says that the user's spending limits allow no more requests.
 
-    The request was not sent, and its sample is left half played, to be resumed.
+    The request was not sent. Its puzzle or game is left unfinished, and can be resumed later.
     """
 
 
@@ -51,13 +51,20 @@ class Cost(NamedTuple):
         return Cost(*(ours + times * theirs for ours, theirs in zip(self, other, strict=True)))
 
     def pays_for(self, each: "Cost") -> float:
-        """Return how many times this amount can pay the cost `each`, which may be a fraction."""
+        """Return how many times the cost `each` fits into this amount, perhaps a fraction.
+
+        The scarcest of requests, tokens and dollars decides.
+        """
         pairs = zip(self, each, strict=True)
         return min((available / needed for available, needed in pairs if needed), default=inf)
 
 
 class Spending(NamedTuple):
-    """A `Spending` holds the user's limits, pace and price for a command. Each is optional."""
+    """A `Spending` holds the user's options on what a command may spend on a model.
+
+    They are a limit on the total cost, a limit on requests a minute, and the price of the model's
+    tokens. Each is optional.
+    """
 
     limit: Cost | None = None
     requests_per_minute: int | None = None
@@ -66,11 +73,11 @@ class Spending(NamedTuple):
 
 @dataclass(eq=False)
 class Account:
-    """An account holds what one player has spent from a budget that it may share with others.
+    """An `Account` tracks what one model or agent has spent from a budget that others may share.
 
-    `answered` says that the player has given an answer which its server did not spoil, now or in an
-    earlier run with these settings. `price_argument` names the argument that sets its price, for
-    use in messages.
+    `answered` is true once it has given an answer that was not spoiled by a server setting, such as
+    a token limit. An answer from an earlier run with the same settings counts too. `price_argument`
+    is the name of the argument with which the user sets the price, for use in error messages.
     """
 
     budget: "Budget"
@@ -88,9 +95,10 @@ class Account:
         return self.usage.dollars(self.price)
 
     def cost_of(self, usage: Usage) -> Cost:
-        """Return what a usage counts against the budget, at this account's price.
+        """Return the requests, tokens and dollars that `usage` takes from the budget.
 
-        A call in which an agent raised may have been paid for, so it costs the others' mean.
+        Tokens are priced at this account's price. A call in which the user's agent raised an
+        exception may still have been paid for, so it is charged the mean of the other calls.
         """
         completed = usage.requests - usage.raised
         scale = usage.requests / (completed or 1)
@@ -107,11 +115,15 @@ class Account:
             self.answered = True
 
     def count_wasted(self, wasted: Answer) -> None:
-        """Count the cost of a request that gave no reply to play."""
+        """Charge this account for a request that cost something but gave no usable reply."""
         self._count(Usage.of(wasted, wasted=True))
 
     def _count(self, usage: Usage) -> None:
-        """Add one request's usage, and raise the reserve if that request was the costliest yet."""
+        """Add one request's usage to this account's total.
+
+        If the request was the costliest so far, also increase `reserve`, the amount that is set
+        aside for each request that awaits its answer.
+        """
         self.usage = Usage.total([self.usage, usage])
         cost = self.cost_of(usage)
         self.reserve = Cost(
@@ -141,11 +153,13 @@ class Budgeted:
 
 
 class Budget:
-    """A budget is a limit on spending, and on requests a minute, that any number of players share.
+    """A `Budget` limits total spending and requests a minute, across any number of models.
 
-    Once it is closed, it allows no request. For each request in flight it reserves several times
-    the cost of that player's costliest answer. That is a guess, so under a limit on tokens or
-    dollars a player has no more requests in flight than it has had answers, or one at first.
+    Once it is closed, it allows no request. For each request that awaits its answer, it reserves
+    several times the cost of that model's costliest answer so far.
+
+    That reserve is a guess. So under a limit on tokens or dollars, a model starts with one request
+    at a time, and may then run as many at once as it has given answers.
     """
 
     def __init__(self, limit: Cost | None = None, per_minute: int | None = None) -> None:
@@ -167,7 +181,12 @@ class Budget:
         answered: bool = False,
         price_argument: str = "price",
     ) -> Account:
-        """Open and return an account for one more player. `usage` is what it has used before."""
+        """Open and return an account that tracks one model's or agent's spending from this budget.
+
+        `usage` is what it has already used, and `answered` says that it has already given an answer
+        that no server setting spoiled. `price` is the user's price for its tokens. `price_argument`
+        is the name of the argument that sets this price, for error messages.
+        """
         account = Account(
             budget=self,
             price=price,
@@ -217,7 +236,10 @@ class Budget:
 
     @contextmanager
     def keeping(self, kept: Cost) -> Iterator[None]:
-        """Keep an amount from being spent during a block, and reopen the budget after it."""
+        """Hold back the amount `kept` of the budget, so that a `with` block cannot spend it.
+
+        After the block the amount is available again, and a budget that had closed is reopened.
+        """
         self._held_back = kept
         try:
             yield
@@ -253,7 +275,7 @@ class Budget:
 
     @property
     def _available(self) -> Cost:
-        """Return what is left, without the part that is held back for later."""
+        """Return the unspent budget, minus any amount that `keeping` holds back for later."""
         return self.left.plus(self._held_back, times=-1)
 
     @property
@@ -261,7 +283,11 @@ class Budget:
         return min(self.limit.tokens, self.limit.dollars) < inf
 
     def _check_open(self) -> None:
-        """Raise BudgetClosedError if a limit is used up, or InputError if one cannot be applied."""
+        """Raise BudgetClosedError if the budget is closed or one of its limits is used up.
+
+        Raise InputError if a limit cannot be enforced, because the tokens or dollars that an
+        account spends are unknown.
+        """
         for account in self._accounts:
             self._check_cost_is_known(account)
         for name, limit, available in zip(_ARGUMENTS, self.limit, self._available, strict=True):
@@ -271,9 +297,10 @@ class Budget:
             raise BudgetClosedError(self.closed_because)
 
     def _check_cost_is_known(self, account: Account) -> None:
-        """Raise InputError if a player's answers do not report an amount that is limited.
+        """Raise InputError if tokens or dollars are limited, but this account's are unknown.
 
-        Only an answer shows whether its cost is reported, so one is paid for to find out.
+        Only an answer shows whether a model or agent reports its cost. So the check passes until
+        one answer has been paid for.
         """
         usage = account.usage
         reports_nothing = usage.replies and not usage.tokens and account.dollars is None

@@ -109,9 +109,11 @@ class Client:
         self._headers.update(headers or {})
 
     def _headers_for_another_host(self) -> dict[str, Any]:
-        """Return headers that send only our own key, and switch off the SDK's private ones.
+        """Return the HTTP headers for a server at a `base_url` that the user gave.
 
-        The SDKs take further keys and headers from the environment, which no other host may see.
+        They send the API key that is configured for that server, and remove all but the SDK's
+        harmless default headers. The SDKs take further keys and headers from the environment, and
+        only the official provider may see those.
         """
         names = [name.lower() for name in self._client.default_headers]
         omitted = {name: self._sdk.omit for name in names if name not in _PLAIN_HEADERS}
@@ -160,9 +162,10 @@ class Client:
         return answer
 
     async def get_json(self, address: str) -> Any:
-        """Return the JSON at another address of the server, or None for an error or other text.
+        """GET the URL `address` from the model's server, and return the parsed JSON.
 
-        Raise OSError if the server does not respond.
+        Return None for an HTTP error, or a body that is not JSON. Raise OSError if the server does
+        not respond.
         """
         options = {"headers": self._headers, "timeout": _PROBE_SECONDS}
         try:
@@ -190,9 +193,9 @@ class Client:
                         await self._follow_stream(http, response, elapsed, deadline)
 
     async def _post(self, body: Json) -> httpx2.Response:
-        """Post a body as it is, and return the HTTP response, also one with an error's status.
+        """POST `body` unchanged, and return the HTTP response even if its status is an error.
 
-        The SDKs' typed calls are not used, because they refuse fields that they do not know.
+        The SDKs' typed methods are not used, because they refuse fields that they do not recognise.
         """
         try:
             http: httpx2.Response = await self._client.post(
@@ -213,9 +216,10 @@ class Client:
         elapsed: Callable[[], float],
         deadline: asyncio.Timeout,
     ) -> None:
-        """Read a stream into `response`, and time it up to the end of the model's answer.
+        """Read the streamed response `http` into `response`, and record how long the answer took.
 
-        After that the deadline is brought forward, since a server may leave its stream open.
+        `elapsed` gives the seconds since the request was sent. Once the model's answer has ended,
+        `deadline` is moved to a few seconds away, since a server may leave its stream open.
         """
         stream = self._config.adapter.stream(http, self._client)
         response.stream = stream
@@ -232,9 +236,10 @@ class Client:
                     deadline.reschedule(asyncio.get_running_loop().time() + wait)
 
     def _read(self, request: Request, response: _Response) -> tuple[Completion, Answer]:
-        """Return what a response says so far, and the same as an answer with its cost.
+        """Parse as much of `response` as has arrived, and return it in two forms.
 
-        In the answer, the tokens that the provider did not count are estimated.
+        The `Completion` has only what the provider sent. The `Answer` adds the cost and the time
+        taken, and estimates any token counts that the provider left out.
         """
         body: Any = response.stream.body() if response.stream else response.text
         if isinstance(body, str):
@@ -273,7 +278,9 @@ class Client:
     ) -> NoAnswerError:
         """Return the error for a response that timed out, broke off or never began.
 
-        If the server may have worked on the request, the partial `answer` counts as spent.
+        `send_error` is the exception that sending raised, if any, and `answer` is what had arrived.
+        If the server may have started on the request, the error carries that answer so that its
+        cost is counted.
         """
         host = self._config.host
         if isinstance(send_error, TimeoutError):
@@ -293,7 +300,11 @@ class Client:
     def _refusal_or_raise(
         self, body: Json, response: _Response, completion: Completion, answer: Answer
     ) -> Answer:
-        """Return a content filter's error as a refusal, and raise for any other failed response."""
+        """Handle a failed response: return an answer if a content filter blocked it, or raise.
+
+        The returned answer is marked as a refusal by the model. `body` is the request that was
+        sent, and `completion` and `answer` are what was read from `response`.
+        """
         failure = ErrorResponse(
             http_status=response.status or 0,
             headers=response.headers,
@@ -317,7 +328,10 @@ class Client:
         )
 
     def _resend_if_streaming_was_refused(self, body: Json, failure: ErrorResponse) -> None:
-        """Raise ResendError if the server refused a streaming field, and stop sending it."""
+        """Raise ResendError if the server rejected a streaming option in the request `body`.
+
+        That option, such as `stream_options`, is then left out of all later requests.
+        """
         for index, name in enumerate(STREAM_FIELDS):
             if body.get(name) and failure.blames_field(name):
                 if name not in self._refused:
@@ -326,7 +340,11 @@ class Client:
                 raise ResendError(f"it refused {name!r}")
 
     def _with_miss(self, completion: Completion, answer: Answer) -> Answer:
-        """Return a finished answer with its miss, if any, and whether the server is suspected."""
+        """Return `answer` with its `miss` set to the reason why it is unusable, if there is one.
+
+        Such a reason is a refusal or a cut-off, for example. `server_suspected` is also set if a
+        server setting that the user did not choose may be the cause.
+        """
         config = self._config
         miss = miss_of(completion)
         is_only_thinking = miss is Miss.NO_CONTENT and bool(completion.words.strip())
@@ -342,7 +360,7 @@ class Client:
         return marked_if_cut_off(answer, config.fair_limit)
 
     def _recordable(self, body: Any) -> Any:
-        """Return a body that is safe to record: without the key, and with only valid UTF-8."""
+        """Return a response body that is safe to save: with no API key, and only valid UTF-8."""
         secret = self._key if len(self._key or "") >= _SHORTEST_SECRET else None
         return recordable(body, secret)
 

@@ -14,10 +14,10 @@ from sokoban_ladder.models.transcript import Transcript
 
 
 class Connection:
-    """A connection is one client to a provider, which any number of conversations share.
+    """A `Connection` holds one client for a model's API, which many conversations can share.
 
-    `is_measured` says that the model is being scored. An answer that is cut off by a limit of the
-    server's then raises an error, so that it does not count against the model.
+    `is_measured` says that the model is being scored. In that case an answer that the server's own
+    token limit cuts off raises an error, so that it does not count against the model.
     """
 
     def __init__(self, config: ModelConfig, account: Account, is_measured: bool = True) -> None:
@@ -41,9 +41,10 @@ class Connection:
         await self._client.close()
 
     def model(self, transcript: Transcript, seed: int | None = None) -> Model:
-        """Return the model for one conversation, which reuses the answers in its transcript.
+        """Return a `Model` that sends one conversation's requests over this connection.
 
-        `seed` is the game's seed, which is recorded with each request.
+        It logs each request and answer in `transcript`, and reuses an answer that is already logged
+        there. `seed` is the game's random seed, which is logged with each request.
         """
         # A request passes through the wrappers from the last one here to the first.
         model: Model = self._checked_client

@@ -71,10 +71,11 @@ class Message(NamedTuple):
 
 
 class Request(NamedTuple):
-    """A request is a conversation for a model to continue.
+    """A `Request` is a conversation for a model to continue.
 
-    `turn` and `attempt` give its place in a transcript. `attempt` counts the requests of one turn
-    from 1, so a retry has 2 and a resend keeps its number.
+    `turn` is the number of the game's turn, and `attempt` counts the requests of that turn from 1.
+    Asking again after an unusable answer is attempt 2. Sending the same request again after a
+    provider's failure does not change the number.
     """
 
     turn: int = 1
@@ -99,9 +100,10 @@ class Request(NamedTuple):
 
 
 class Answer(Record):
-    """An answer is what a model said to one request, with the tokens, dollars and time it took.
+    """An `Answer` is a model's response to one request, with the tokens, dollars and time it took.
 
-    `miss` is set if the answer is unusable whatever its text says, as when it was cut off.
+    `miss` is None, or a reason why the answer is unusable regardless of its text, such as that it
+    was cut off.
     """
 
     text: str = ""
@@ -138,7 +140,7 @@ class Answer(Record):
 
     @property
     def is_only_thinking(self) -> bool:
-        """Return whether the answer has thinking but no reply, perhaps by the server's fault."""
+        """Return whether the model gave reasoning but no reply, and the server may be at fault."""
         return self.server_suspected and not self.is_cut_by_server
 
 
@@ -179,9 +181,10 @@ class SilenceError(NoAnswerError):
 
 
 class ResendError(NoAnswerError):
-    """A `ResendError` says that a request failed by our own doing, and can be resent at once.
+    """A `ResendError` says that this program made a request fail, and can resend it at once.
 
-    Whoever raises it has already removed the cause, such as a field that the server refuses.
+    The code that raises it has already removed the cause. For example, it has stopped sending a
+    field that the server refuses.
     """
 
 
@@ -209,7 +212,10 @@ class RejectedError(AbortError):
 
 
 class RecordedError(Exception):
-    """A `RecordedError` is a player's own failure, which a transcript keeps as the outcome."""
+    """A `RecordedError` says that the agent under test failed, as by raising an exception.
+
+    The error is saved in the transcript, the log of requests, in place of an answer.
+    """
 
     wasted = Answer(unreported=True)
 

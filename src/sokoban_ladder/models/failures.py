@@ -97,9 +97,10 @@ class ErrorResponse(NamedTuple):
 
     @property
     def status(self) -> int:
-        """Return the HTTP status, or the status that the error's code stands for if that was 200.
+        """Return the HTTP status that best describes this error.
 
-        A gateway may have sent its 200 before the model's provider failed.
+        A gateway may send status 200 before the provider behind it fails. In that case the status
+        is taken from the error code in the body, if that code stands for one.
         """
         if self.http_status >= 300:
             return self.http_status
@@ -127,9 +128,9 @@ class ErrorResponse(NamedTuple):
 
     @property
     def is_filtered(self) -> bool:
-        """Return whether a content filter plainly refused the prompt or the answer.
+        """Return whether the error clearly says that a content filter blocked the prompt or answer.
 
-        That counts as the model's miss, and not as the provider's failure.
+        Such a block is scored as a refusal by the model, and not as a failure of the provider.
         """
         status = self.status
         words = self.words
@@ -168,7 +169,10 @@ class ErrorResponse(NamedTuple):
 
 
 class _Rejection(NamedTuple):
-    """A rejection is a problem that no resend can mend, with what the user can do about it."""
+    """A `_Rejection` describes a problem that would make every request fail, such as a bad key.
+
+    `advice` says what the user can do about it.
+    """
 
     problem: str
     advice: str
@@ -177,9 +181,10 @@ class _Rejection(NamedTuple):
 def error_for(
     config: ModelConfig, failure: ErrorResponse, wasted: Answer | None, has_image: bool = False
 ) -> NoAnswerError | RejectedError:
-    """Return the error to raise for a failed response: RejectedError if no request can succeed.
+    """Return the exception to raise for a provider's error response, `failure`.
 
-    `wasted` is what the request cost, if anything. `has_image` says that it held a picture.
+    It is a RejectedError if every request would fail the same way, and otherwise a NoAnswerError.
+    `wasted` holds what the request cost, if anything. `has_image` says that it held a picture.
     """
     http_status = f"HTTP {failure.http_status}"
     if _platform_category(failure) == "spend_limit":
@@ -225,7 +230,10 @@ def _suspect_settings(config: ModelConfig, failure: ErrorResponse) -> str:
 
 
 def _rejection(config: ModelConfig, failure: ErrorResponse) -> _Rejection | None:
-    """Return the problem if it would recur with every request, or else None."""
+    """Return the problem behind an error response, with advice, if every request would meet it.
+
+    Examples are a refused API key and an unknown model. Return None for any other error.
+    """
     status = failure.status
     words = failure.words
     if failure.is_out_of_credit:
@@ -262,7 +270,7 @@ def _rejection(config: ModelConfig, failure: ErrorResponse) -> _Rejection | None
 
 
 def _address_advice(config: ModelConfig) -> str:
-    """Return advice if the address seems to lack /v1 or to have it wrongly, or else ""."""
+    """Return advice if the base URL seems to need /v1 added or removed, or else ""."""
     is_versioned = bool(re.search(r"/v[0-9]", urlsplit(config.address).path))
     if is_versioned == config.adapter.sdk.wants_v1:
         return ""
@@ -272,10 +280,10 @@ def _address_advice(config: ModelConfig) -> str:
 
 
 def _platform_category(failure: ErrorResponse) -> Any:
-    """Return the category that the Coworld platform gives an error, or None from another server.
+    """Return the error category that Coworld, a platform that hosts games, puts in a response.
 
-    Its endpoint answers 429 both to a rate limit and to a spend limit, and only this tells them
-    apart.
+    Return None for a response from any other server. Coworld answers HTTP 429 both for a rate limit
+    and for a spend limit, and only the category tells them apart.
     """
     with suppress(LookupError, TypeError):
         return failure.body["softmax_error"]["category"]

@@ -13,12 +13,14 @@ log = logging.getLogger(__name__)
 
 
 class TimeLimiter:
-    """A `TimeLimiter` decides which answers from one server are late, and how many run at once.
+    """A `TimeLimiter` enforces time limits on the answers from one server.
 
-    An answer is late only if its request ran alone, since our own load may have slowed it
-    otherwise. Requests start one at a time, and each quick answer lets one more run together.
-    A slow answer that ran beside others is requested again, and that number is halved for good.
-    So few answers are ever requested again that no model gains from the second chance.
+    Our own parallel requests may slow the server, so an answer counts as late only if its request
+    ran alone. A slow request that ran beside others is sent again.
+
+    The limiter also sets how many requests run at once. It starts with one, and quick answers raise
+    the number by one at a time. A resend halves the number, which then never grows again. Resends
+    are therefore too rare for a model to profit from the second chance.
     """
 
     def __init__(self) -> None:
@@ -52,7 +54,7 @@ class TimeLimiter:
             self._request_ended.set()
 
     def _start_request(self) -> object:
-        """Count one more request as in flight, and return the key that stands for it."""
+        """Register a request as running, and return a unique object that identifies it."""
         others = len(self._others_beside)
         self._others_beside = {
             running: max(most, others) for running, most in self._others_beside.items()
@@ -62,7 +64,11 @@ class TimeLimiter:
         return ticket
 
     def _judge(self, answer: Answer, seconds: float, others: int) -> Answer:
-        """Return the answer, marked if it is late. `others` is how many requests ran beside it."""
+        """Return `answer`, marked as late if it took more than `seconds`.
+
+        `others` is how many requests ran beside it. Raise ResendError instead if it was slow while
+        other requests may have been loading the server.
+        """
         seconds_taken = answer.latency_ms / 1000
         abandoned = 1 if self._has_abandoned else 0
         self._has_abandoned = False
@@ -75,7 +81,11 @@ class TimeLimiter:
         return answer
 
     def _resend_if_crowded(self, others: int, wasted: Answer | None) -> None:
-        """Raise ResendError if a slow request ran beside others, and halve the load from now on."""
+        """Raise ResendError for a request that was too slow, unless it ran alone.
+
+        `others` is how many requests ran beside it, and `wasted` holds what it cost. Before
+        raising, halve the number of requests that may run at once from now on.
+        """
         if not others:
             return
         self._may_grow = False
@@ -88,7 +98,7 @@ class TimeLimiter:
 
 @dataclass(frozen=True)
 class Timed:
-    """This wrapper holds a request to its time limit, if it has one."""
+    """This wrapper around a model marks an answer as late if it exceeds its time limit."""
 
     model: Model
     limiter: TimeLimiter

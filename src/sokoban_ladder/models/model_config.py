@@ -133,7 +133,10 @@ class ModelConfig:
 
     @property
     def sampling(self) -> Sampling:
-        """Return the settings from which an adapter writes a request's body."""
+        """Return the model's name, its host, and its token limit, effort and temperature.
+
+        Each request's body is built from these settings.
+        """
         return Sampling(
             name=self.name,
             max_tokens=self.max_tokens,
@@ -149,9 +152,10 @@ class ModelConfig:
 
     @property
     def fair_limit(self) -> int | None:
-        """Return the limit on output tokens that may count against the model, if there is one.
+        """Return the limit on output tokens at which a cut-off answer is the model's own failure.
 
-        That is the limit that is sent, if the user chose it or it is the model's own maximum.
+        That is the limit sent with each request, provided that the user chose it or it is the
+        model's own maximum. Otherwise return None, since a cut-off would only measure the server.
         """
         is_fair = self.chosen_limit or self.sampling.max_tokens or is_claude(self.name)
         return self.token_limit if is_fair else None
@@ -193,7 +197,10 @@ class ModelConfig:
 
 
 def limit_in(body: Json) -> int | None:
-    """Return the limit on output tokens that a request's body sets, under any of its names."""
+    """Return the limit on output tokens that a request's body sets, or None if it sets none.
+
+    APIs name that field differently, as `max_tokens` or `max_output_tokens` for example.
+    """
     limits = [body[name] for name in LIMIT_FIELDS if type(body.get(name)) is int]
     return max(limits, default=None)
 

@@ -19,17 +19,17 @@ class _LoadedModel(BaseModel):
 
 
 class _Processes(BaseModel):
-    """A `_Processes` is the response of `/api/ps`, which lists the models that are loaded."""
+    """A `_Processes` is the response of Ollama's `/api/ps`, which lists the loaded models."""
 
     models: list[_LoadedModel]
 
 
 class ContextChecked:
-    """This wrapper marks an answer that outgrew the server's context, if the server is Ollama.
+    """This wrapper marks an answer as cut off if it overflowed an Ollama server's context window.
 
-    It asks the server for the context of the model called `name` after the first answer, since the
-    model is loaded by then. `get` returns the JSON at an address or None, and raises OSError if
-    there is no response.
+    It asks the server for the window's size after the first answer, since the model called `name`
+    is loaded by then. `get` fetches a URL and returns its JSON or None, or raises OSError if there
+    is no response. Answers from other kinds of server pass unchanged.
     """
 
     def __init__(
@@ -53,7 +53,10 @@ class ContextChecked:
         return within_context(answer, context=context, prompt_tokens=prompt_tokens)
 
     async def _find_context(self) -> int | None:
-        """Return the context in tokens, or None if the server is not Ollama or does not say."""
+        """Return the size of the model's context window in tokens, as Ollama reports it.
+
+        Return None if the server is not Ollama, or does not say.
+        """
         async with self._asking:
             if self._context or not self._tries_left:
                 return self._context

@@ -66,11 +66,13 @@ class Price(NamedTuple):
 def listed_dollars(
     model: str, address: str | None, counts: Counts, at: datetime | None = None
 ) -> float | None:
-    """Return an answer's cost by the price list of genai-prices, or None if it is not listed.
+    """Return what the tokens in `counts` cost by the genai-prices package, or None if unlisted.
 
-    `address` is the server's base URL, and `at` is the time of the request. A server that is not
-    listed can only pass a closed model on from its maker, so the maker's price is used. An open
-    model may well be running on the user's own machine, so its price is unknown.
+    `address` is the server's base URL, and `at` is the time of the request.
+
+    If the package has no price for that server, a proprietary model such as Claude gets its maker's
+    price, since the server can only be forwarding requests. An open-weights model gets None, since
+    it may well be running on the user's own machine.
     """
     from genai_prices import Usage, calc_price
 
@@ -98,7 +100,11 @@ def listed_dollars(
 
 
 def _listings_to_try(model: str, address: str | None) -> list[tuple[str, dict[str, str]]]:
-    """Return each name and seller under which a model may be listed: its server, then its maker."""
+    """Return the pairs of model name and seller under which to look up a price, in order.
+
+    The first seller is the server at `address`, if one is given. For a proprietary model such as
+    Claude, the company that makes it comes next.
+    """
     listings = []
     if address:
         listings.append((model, {"provider_api_url": address}))

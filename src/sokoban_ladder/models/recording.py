@@ -14,9 +14,10 @@ GRACE_SECONDS = 5  # after Ctrl-C, an answer that is on its way has this long to
 
 @dataclass(frozen=True)
 class Recorded:
-    """This wrapper answers from a transcript if it can, and otherwise records the new answer.
+    """This wrapper around a model logs each request and answer in a transcript.
 
-    `body_of` gives a request in the form in which it is stored.
+    If the transcript already has the answer to a request, that answer is returned and the model is
+    not asked. `body_of` converts a request to the JSON that is logged.
     """
 
     model: Model
@@ -44,7 +45,10 @@ class Recorded:
         return answer
 
     async def _record_new(self, request: Request, asked: Exchange) -> Answer:
-        """Ask the model, and add its answer or its failure to the transcript."""
+        """Send `request` to the model, log the answer or the error, and return the answer.
+
+        `asked` is the request's entry for the log, which has no outcome yet.
+        """
         try:
             answer = await self.model.ask(request)
         except FAILURES as error:
@@ -59,10 +63,11 @@ class Recorded:
 
 @dataclass(frozen=True)
 class NotedInFlight:
-    """This wrapper notes a request on disk just before it is sent, so that a kill cannot hide it.
+    """This wrapper around a model writes a note to disk just before each request is sent.
 
-    `estimate` gives what a request is charged if no answer to it is ever recorded. The wrapper
-    stands inside `Recorded`, which tells the transcript what is being asked.
+    If the process is then killed, the request's cost is still counted. `estimate` gives the cost to
+    charge in that case. The wrapper must be wrapped in `Recorded`, which tells `transcript` which
+    request is being sent.
     """
 
     model: Model

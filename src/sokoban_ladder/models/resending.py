@@ -57,7 +57,11 @@ class Resending:
         return await resending(self._send_once, request)
 
     async def _send_once(self, request: Request) -> Answer:
-        """Return the answer. A `ResendError` is our own doing, so its resend is not counted."""
+        """Return the model's answer, sending the request again at once after each `ResendError`.
+
+        This program causes those errors, so they do not use up the resends that are allowed for a
+        provider's failures.
+        """
         while True:
             with suppress(ResendError):
                 return await self.model.ask(request)
@@ -71,7 +75,10 @@ def _failure(state: RetryCallState) -> NoAnswerError:
 
 
 def _announce(state: RetryCallState) -> None:
-    """Tell the user of a long pause before a resend. Raise RejectedError if it is too long."""
+    """Log that a failed request will be resent, if the pause is long or the request timed out.
+
+    Raise RejectedError if the provider asks for a pause of more than `LONGEST_PAUSE` seconds.
+    """
     failure = _failure(state)
     seconds = state.upcoming_sleep
     if seconds > LONGEST_PAUSE:

@@ -21,11 +21,11 @@ log = logging.getLogger(__name__)
 
 
 class ServerWatch:
-    """A `ServerWatch` counts the answers that a server's settings may have spoiled.
+    """A `ServerWatch` counts the answers that a server's settings may have made unusable.
 
-    It serves all conversations with that server, and gives each warning once. `is_measured` says
-    that the model is being scored, so that an answer which a limit of the server's spoiled is an
-    error.
+    Those are answers that the server's own token limit cut off, or that have reasoning but no
+    reply. All conversations with one server share a watch, so each warning is given once.
+    `is_measured` says that the model is being scored, which makes such a cut-off an error.
     """
 
     def __init__(self, config: ModelConfig, account: Account, is_measured: bool) -> None:
@@ -37,9 +37,10 @@ class ServerWatch:
         self._has_thought_anyway = False
 
     def error_for(self, answer: Answer) -> Exception | None:
-        """Return the error to raise if a limit of the server's spoiled this answer, or else None.
+        """Return the error to raise if the server's own token limit cut this answer off, or None.
 
-        The first few end only their own conversations, and then one stops the whole run.
+        The errors for the first few such answers end only their own conversations. The next one
+        stops the whole run. There is no error if the model is not being scored.
         """
         if not (answer.is_cut_by_server and self._is_measured):
             return None
@@ -52,9 +53,10 @@ class ServerWatch:
         )
 
     def check_thinking(self, request: Request, answer: Answer) -> None:
-        """Warn of thinking that was not wanted, or that came with no reply.
+        """Warn if the model reasons although `effort` is "none", or keeps reasoning with no reply.
 
-        Raise RejectedError if several turns have had only thinking, and none a whole answer.
+        Raise RejectedError if several turns were lost to reasoning with no reply, and the model has
+        not yet given a proper answer.
         """
         if answer.thought and self._config.effort == "none" and not self._has_thought_anyway:
             self._has_thought_anyway = True
@@ -69,7 +71,10 @@ class ServerWatch:
             log.warning("Turns are being lost: an answer %s; %s.", _ONLY_THINKING, _THINKING_ADVICE)
 
     def warn_of_spoiled_answers(self) -> None:
-        """Say what to set, if some answers were spoiled but too few to stop the run."""
+        """Log advice on what to set, if the server's own token limit cut off a few answers.
+
+        Nothing is logged if there were enough to stop the run, since that error gives the advice.
+        """
         if 0 < len(self._spoiled) < SUSPECT_TURNS:
             last = self._spoiled[-1]
             log.warning("Not scored: %s. %s %s", what_happened(last), cure_for(last), _NOTHING_LOST)
@@ -77,7 +82,11 @@ class ServerWatch:
 
 @dataclass(frozen=True)
 class Watched:
-    """This wrapper keeps an answer that the server spoiled from being played."""
+    """This wrapper around a model raises an error if the server's token limit cut an answer off.
+
+    That keeps the answer from being scored against the model. `watch` decides which answers are
+    affected, and also checks for reasoning that came with no reply.
+    """
 
     model: Model
     watch: ServerWatch
@@ -95,7 +104,7 @@ class Watched:
 def server_rejection(which: str = "answer") -> RejectedError:
     """Return the error that stops a run in which every answer has had thinking but no reply.
 
-    `which` is the message's word for those answers.
+    `which` names those answers in the error's message, which begins "every {which} so far".
     """
     advice = f"{_THINKING_ADVICE}. To score the model as it is, set `max_tokens=`"
     return RejectedError(f"every {which} so far {_ONLY_THINKING}", advice)

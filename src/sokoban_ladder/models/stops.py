@@ -63,9 +63,10 @@ _CLEAN_ENDS_NEEDED = 3
 
 
 def _reason(completion: Completion) -> str:
-    """Return the stop reason in lower case, or "" if there is none.
+    """Return why the model stopped, as the provider names it, in lower case, or "" if not given.
 
-    Gemini's own addition is dropped, as in `content_filter: RECITATION`.
+    Any detail after a colon is dropped, so Gemini's `content_filter: RECITATION` gives
+    `content_filter`.
     """
     return (completion.stop_reason or "").partition(":")[0].strip().lower()
 
@@ -93,9 +94,10 @@ def how_it_broke_off(completion: Completion, request: Request) -> str | None:
 
 
 class StreamEndings:
-    """A `StreamEndings` remembers how one server has ended its streams.
+    """A `StreamEndings` remembers whether one server's streamed answers have had stop reasons.
 
-    That tells a server which never gives a stop reason from one whose stream has broken off.
+    An answer with no stop reason may have broken off, or its server may never send one. The earlier
+    answers tell these two cases apart.
     """
 
     def __init__(self) -> None:
@@ -103,10 +105,11 @@ class StreamEndings:
         self._clean_ends = 0
 
     def how_it_broke_off(self, completion: Completion, request: Request) -> str | None:
-        """Return how a streamed answer broke off, in words, or None if the model itself ended it.
+        """Return a phrase that says how a streamed answer broke off, or None if it is complete.
 
-        A usable reply is not proof enough. A gateway closes a stream as usual when its backend
-        dies, and the model may have written only a draft by then.
+        A text that can be parsed as a reply does not prove that the answer is complete. A gateway
+        closes a stream normally when the server behind it dies, and the model may have written only
+        a draft by then.
         """
         reason = _reason(completion)
         if reason:
@@ -127,7 +130,11 @@ class StreamEndings:
 
 
 def miss_of(completion: Completion) -> Miss | None:
-    """Return why a finished answer is unusable whatever its text says, or else None."""
+    """Return the reason why a finished answer is unusable, or None if it has a reply to parse.
+
+    The reasons are a refusal, a cut-off, endless repetition, a tool call in place of a reply, and
+    an empty reply.
+    """
     miss = Miss.REFUSAL if completion.refusal else _STOPS.get(_reason(completion))
     if miss not in (None, Miss.TOOL_CALL):
         return miss
@@ -139,7 +146,11 @@ def miss_of(completion: Completion) -> Miss | None:
 
 
 def words_of(completion: Completion) -> str:
-    """Return the text to record for an answer, with the refusal or tool call that is its miss."""
+    """Return the text to save for a model's answer.
+
+    If the model refused, or called a tool in place of replying, the refusal or the call is appended
+    to the text.
+    """
     if miss_of(completion) in (Miss.REFUSAL, Miss.TOOL_CALL):
         return completion.text + completion.refusal + completion.tool_calls
     return completion.text

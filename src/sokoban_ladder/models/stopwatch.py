@@ -16,10 +16,11 @@ log = logging.getLogger(__name__)
 
 
 class Stopwatch:
-    """A stopwatch times requests, and stands still while this process is too busy to read answers.
+    """A `Stopwatch` times requests, leaving out time when this process is too busy to read them.
 
-    It ticks on the event loop, and leaves out the time by which a tick is overdue. `host` and
-    `timeout` are only quoted in the notice that a request is taking long.
+    It schedules frequent ticks on the event loop, and subtracts the time by which each is overdue.
+    It also logs a notice when a request is taking long. `host` and `timeout` are used only in that
+    notice.
     """
 
     def __init__(self, host: str, timeout: float) -> None:
@@ -48,11 +49,17 @@ class Stopwatch:
                 self._timer = None
 
     def _now(self) -> float:
-        """Return the time in seconds, less every stall, including one that is still going on."""
+        """Return a clock reading in seconds that leaves out all time when the event loop stalled.
+
+        A stall that is still going on is left out too.
+        """
         return min(monotonic(), self._tick_deadline) - self._stalled_seconds
 
     def _tick(self) -> None:
-        """Add up any stall since the last tick, schedule the next, and report a long wait."""
+        """Record how long the event loop has stalled since the last call, and schedule the next.
+
+        Also tell the user if a request has been waiting for a long time.
+        """
         self._stalled_seconds += max(0, monotonic() - self._tick_deadline)
         self._tick_deadline = monotonic() + 2 * _TICK
         self._timer = asyncio.get_running_loop().call_later(_TICK, self._tick)

@@ -13,16 +13,21 @@ _LEAST_ADVISED_CONTEXT = 32_768  # tokens
 
 
 class ServerLimitError(NoAnswerError):
-    """A `ServerLimitError` says that a server's limit spoiled an answer, so it is not scored."""
+    """A `ServerLimitError` says that a token limit which the user did not choose cut an answer off.
+
+    The server is at fault and not the model, so the answer is not scored.
+    """
 
     def __init__(self, answer: Answer) -> None:
         super().__init__(what_happened(answer), retryable=False)
 
 
 def marked_if_cut_off(answer: Answer, fair_limit: int | None) -> Answer:
-    """Return the answer, marked with whether it was cut off and whether the server did that.
+    """Return the answer, marked with whether a token limit cut it off and who is to blame.
 
-    `fair_limit` is the limit on output tokens that may count against the model, if there is one.
+    `fair_limit` is the limit on output tokens that the user chose or that is the model's own
+    maximum, if there is one. A cut-off at that limit is the model's failure. Any other cut-off is
+    blamed on the server.
     """
     output = answer.output_tokens or 0
     # Some servers say "stop" at the limit, and some apply it to the reply without its thinking.
@@ -37,11 +42,11 @@ def marked_if_cut_off(answer: Answer, fair_limit: int | None) -> Answer:
 
 
 def within_context(answer: Answer, context: int | None, prompt_tokens: int) -> Answer:
-    """Return the answer, marked as cut off by its server if it outgrew that server's `context`.
+    """Return the answer, marked as cut off by the server if it overflowed the context window.
 
-    Ollama then drops the start of the conversation, with the rules and the board, and goes on. Its
-    count of the input may leave out what it dropped, so `prompt_tokens` is a lower bound for that
-    count.
+    `context` is the window's size in tokens. On an overflow, Ollama drops the start of the
+    conversation, which has the rules and the puzzle, and goes on. Its input count may leave out
+    what it dropped, so the input is taken to be at least `prompt_tokens`.
     """
     input_tokens = max(answer.input_tokens or 0, prompt_tokens)
     if not context or input_tokens + (answer.output_tokens or 0) <= context:
@@ -51,7 +56,10 @@ def within_context(answer: Answer, context: int | None, prompt_tokens: int) -> A
 
 
 def reaches(answer: Answer, limit: int | None) -> bool:
-    """Return whether this limit would have cut the answer off, if no other limit had come first."""
+    """Return whether the answer used all, or nearly all, of a `limit` on output tokens.
+
+    Return False if the server's context window would have overflowed before that limit.
+    """
     if not limit or (answer.output_tokens or 0) < _NEARLY * limit:
         return False
     context = answer.outgrown_context
@@ -59,21 +67,24 @@ def reaches(answer: Answer, limit: int | None) -> bool:
 
 
 def is_unchanged_by(answer: Answer, limit: int | None) -> bool:
-    """Return whether the answer would have been scored the same, had it been given this limit."""
+    """Return whether the answer would have scored the same under this `limit` on output tokens."""
     if answer.miss is Miss.CUT_OFF:
         return reaches(answer, limit)
     return not limit or (answer.output_tokens or 0) < limit
 
 
 def what_happened(answer: Answer) -> str:
-    """Return a clause that tells the user how a limit of the server's spoiled this answer."""
+    """Return a clause that tells the user which of the server's token limits this answer hit.
+
+    An example is "the server cut the answer off after 4,096 output tokens".
+    """
     if context := answer.outgrown_context:
         return f"the answer outgrew the server's context of {context:,} tokens"
     return f"the server cut the answer off after {answer.output_tokens or 0:,} output tokens"
 
 
 def cure_for(answer: Answer) -> str:
-    """Return advice on what to set, for an answer that a limit of the server's spoiled."""
+    """Return advice on which setting to change after a server's token limit cut off `answer`."""
     if context := answer.outgrown_context:
         advised = max(_LEAST_ADVISED_CONTEXT, 2 * context)
         return (

@@ -31,9 +31,10 @@ _PNG = re.compile(f"{PNG_START}[A-Za-z0-9+/=]++")
 
 
 class Exchange(Record):
-    """An exchange is one line of a transcript: a request with its `answer` or its `error`.
+    """An `Exchange` is one request to a model with its `answer` or its `error`.
 
-    `wasted` is what a request that ended in an error had cost.
+    It is stored as one line of `transcript.jsonl`. If the request ended in an error, `wasted` holds
+    what it cost.
     """
 
     version: Literal[1, 2, 3, 4] = 4
@@ -47,9 +48,10 @@ class Exchange(Record):
 
 
 class _InFlight(Record):
-    """An `_InFlight` is the note in `in-flight.json` of a request that has no line yet.
+    """An `_InFlight` is a note, in `in-flight.json`, of a request whose outcome is not yet logged.
 
-    It is written before the request is sent, and removed once the transcript has the outcome.
+    It is written before the request is sent, and removed once `transcript.jsonl` has the outcome.
+    So the request's cost is counted even if the process is killed.
     """
 
     version: Literal[4] = 4
@@ -65,7 +67,11 @@ def _question(exchange: Exchange) -> dict[str, Any]:
 
 
 def _holds_for(earlier: Exchange, asked: Exchange) -> bool:
-    """Return whether an earlier exchange's answer can stand as the answer to a new request."""
+    """Return whether the answer logged in `earlier` can be reused for the new request `asked`.
+
+    The two requests must be the same, apart from streaming options and a change of token limit that
+    would not have affected the answer.
+    """
     limit = limit_in(asked.request)
     if not earlier.answer or _question(earlier) != _question(asked):
         return False
@@ -83,7 +89,7 @@ def _changed_setting(earlier: Exchange, asked: Exchange) -> str:
 
 
 def _without_images(request: dict[str, Any]) -> dict[str, Any]:
-    """Return a request with a digest in place of each PNG."""
+    """Return a request's JSON body with the data of each PNG image replaced by its SHA-256 hash."""
     text, images = _PNG.subn(_digest, json.dumps(request))
     return json.loads(text) if images else request
 
@@ -93,10 +99,11 @@ def _digest(png: re.Match[str]) -> str:
 
 
 class Transcript:
-    """A transcript holds one sample's exchanges, and gives their answers again when play resumes.
+    """A `Transcript` logs the requests to a model, and their outcomes, for one puzzle or game.
 
-    If `path` is None, the exchanges are kept in memory alone. `played` lists the answers that have
-    been given to the game since the transcript was opened.
+    When an interrupted run resumes, the logged answers are reused and not paid for again. If `path`
+    is None, the log is kept only in memory. `played` lists the answers that have been passed to the
+    game since the transcript was opened.
     """
 
     def __init__(self, path: Path | None = None) -> None:
@@ -116,7 +123,10 @@ class Transcript:
         }
 
     def _left_in_flight(self) -> Exchange | None:
-        """Return the request that a kill or a full disk left with no line, if there is one."""
+        """Return the request that an earlier run sent without logging its outcome, or None.
+
+        That happens when the process is killed or the disk is full.
+        """
         if self.path:
             with suppress(OSError, ValueError):  # if it is torn, its request was never sent
                 note = _InFlight.model_validate_json(self.path.with_name(IN_FLIGHT).read_bytes())
@@ -126,17 +136,20 @@ class Transcript:
 
     @property
     def cut_by_server(self) -> Exchange | None:
-        """Return the last answered exchange if a server's limit cut it off, or else None."""
+        """Return the last answered request, if the server's own token limit cut its answer off.
+
+        Otherwise return None.
+        """
         last = next((exchange for exchange in reversed(self.exchanges) if exchange.answer), None)
         return last if last and last.answer and last.answer.is_cut_by_server else None
 
     @property
     def reusable_exchanges(self) -> list[Exchange]:
-        """Return the exchanges whose answers are used again when play resumes.
+        """Return the logged requests whose answers are reused when an interrupted run resumes.
 
-        The list has the latest answered exchange for each turn and attempt, except a last answer
-        that a limit of the server's cut off. If a setting of the server's may have spoiled every
-        answer so far, the list is empty, and play starts afresh.
+        The list has the latest answered request for each turn and each attempt at that turn. The
+        very last answer is left out if the server's own token limit cut it off. If a server setting
+        may have spoiled every answer so far, the list is empty, and the game starts afresh.
         """
         answered = [exchange for exchange in self.exchanges if exchange.answer]
         # Play may have started afresh several times before the first answer that was not spoiled.
@@ -154,7 +167,10 @@ class Transcript:
 
     @property
     def usage(self) -> Usage:
-        """Return all that was paid for. An answer that will never be played counts as wasted."""
+        """Return the total tokens and cost of all the requests in this transcript.
+
+        A request whose answer will never be used in the game is counted as wasted.
+        """
         replies = self.played or [
             exchange.answer for exchange in self.reusable_exchanges if exchange.answer
         ]
@@ -167,7 +183,10 @@ class Transcript:
         return Usage.total(usages)
 
     async def open_request(self, asked: Exchange) -> None:
-        """Note what is about to be asked. First record any request that an earlier run lost."""
+        """Remember `asked` as the request that is about to be sent.
+
+        If an earlier run sent a request and never logged its outcome, log that request first.
+        """
         if lost := self._lost:
             await self.add(lost)
             self._lost = None
@@ -175,9 +194,10 @@ class Transcript:
         self._asked = asked
 
     def earlier_answer(self, asked: Exchange) -> Answer | None:
-        """Return the answer on record for this very request, or None if it must be sent.
+        """Return the logged answer to the request `asked`, or None if the request must be sent.
 
-        Raise InputError if the transcript holds the answer to another request in its place.
+        Raise InputError if a different request was answered at the same turn and attempt, as
+        happens when settings change between runs.
         """
         if earlier := self._not_yet_replayed.pop((asked.turn, asked.attempt), None):
             if not _holds_for(earlier, asked):
@@ -188,25 +208,37 @@ class Transcript:
         return self._replay(answer) if answer else None
 
     def _accepted_cut_off(self, asked: Exchange) -> Answer | None:
-        """Return the answer that the server cut off, if the user has now chosen that very limit."""
+        """Return the logged answer to `asked` that the server's token limit cut off, or None.
+
+        The answer is returned only if the user has since chosen that same limit, which makes the
+        cut-off valid to score.
+        """
         earlier = self.cut_by_server
         if not (earlier and earlier.answer and _question(earlier) == _question(asked)):
             return None
         return earlier.answer if reaches(earlier.answer, limit_in(asked.request)) else None
 
     def _replay(self, answer: Answer) -> Answer:
-        """Count a recorded answer as played, and return it. A cut-off now counts as the model's."""
+        """Add a logged answer to the list of those used in the game, and return it.
+
+        If the server's token limit had cut it off, the user has since chosen that limit. So the
+        returned copy blames the cut-off on the model, and no longer on the server.
+        """
         self.played.append(answer)
         if answer.is_cut_by_server:
             return answer.model_copy(update={"server_suspected": False})
         return answer
 
     def set_aside(self, answer: Answer) -> None:
-        """Note that the answer which has just come is not played after all."""
+        """Remove `answer` from the list of those used in the game, as it will not be scored."""
         self.played.remove(answer)
 
     def note_in_flight(self, estimate: Answer) -> None:
-        """Note the open request on disk, to be charged `estimate` if its outcome is lost."""
+        """Write a note to disk that the current request is about to be sent.
+
+        If the process dies before the outcome is logged, a later run finds the note and charges the
+        request the tokens and dollars in `estimate`.
+        """
         if self.path is None:
             return
         assert self._asked
@@ -216,15 +248,16 @@ class Transcript:
             self.path.with_name(IN_FLIGHT).write_bytes(note.model_dump_json().encode())
 
     def forget_in_flight(self) -> None:
-        """Remove the note on disk that a request is in flight."""
+        """Delete `in-flight.json`, the note that a request was sent and has no logged outcome."""
         if self.path:
             self.path.with_name(IN_FLIGHT).unlink(missing_ok=True)
 
     def raise_if_has_answers(self, asked: Exchange | None, earlier: Exchange | None = None) -> None:
-        """Raise InputError if the transcript has answers to resume from, and name what has changed.
+        """Raise InputError if this transcript has answers that a resumed run would reuse.
 
-        Call this when those answers cannot be used. `asked` is the new request, or None for a
-        policy that makes no requests. `earlier` is the exchange that is on record in its place.
+        Call this when the run's settings have changed, so that those answers cannot be used. The
+        message names the setting that changed. `asked` is the new request, or None if the player
+        makes no requests. `earlier` is the request that was logged for the same turn and attempt.
         """
         kept = self.reusable_exchanges
         if not kept:
@@ -269,6 +302,10 @@ class Transcript:
 
 
 def transcripts_under(folder: Path) -> list[Transcript]:
-    """Return every transcript in a folder, at any depth, also one whose only request was lost."""
+    """Return every transcript (a log of requests to a model) under `folder`, at any depth.
+
+    A directory that has only an `in-flight.json` is included too. It is left by a run that was
+    killed during its first request.
+    """
     parents = {file.parent for name in (TRANSCRIPT, IN_FLIGHT) for file in folder.rglob(name)}
     return [Transcript(parent / TRANSCRIPT) for parent in sorted(parents)]

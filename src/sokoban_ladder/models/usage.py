@@ -11,7 +11,10 @@ from sokoban_ladder.models.prices import Price
 
 
 class Tally(Record):
-    """A tally holds the sums over some paid requests, whether or not their answers were used."""
+    """A `Tally` sums the tokens, dollars and time of some requests to a model.
+
+    It covers every request that was paid for, whether or not its answer was used.
+    """
 
     requests: int = 0
     wasted: int = 0  # requests that gave no reply to play
@@ -35,7 +38,7 @@ class Tally(Record):
 
     @property
     def replies(self) -> int:
-        """Return the number of requests that gave a reply to play."""
+        """Return the number of requests whose answer was passed to the game, and so not wasted."""
         return self.requests - self.wasted
 
     @property
@@ -44,12 +47,15 @@ class Tally(Record):
 
     @property
     def reply_output_tokens(self) -> int:
-        """Return the output tokens of the requests that gave a reply to play."""
+        """Return the output tokens of the requests whose answer was passed to the game."""
         return self.output_tokens - self.wasted_output_tokens
 
     @property
     def charged_output_tokens(self) -> int:
-        """Return the output tokens that count against a budget, which a `Usage` may raise."""
+        """Return the output tokens that count against a spending limit, which here is all of them.
+
+        The subclass `Usage` adds an allowance for requests that broke off.
+        """
         return self.output_tokens
 
     @property
@@ -58,9 +64,10 @@ class Tally(Record):
         return self.input_tokens + self.charged_output_tokens
 
     def seen_dollars(self, price: Price | None) -> float | None:
-        """Return the cost of the recorded tokens, or None if it is unknown.
+        """Return the dollars that the recorded tokens cost, or None if that is unknown.
 
-        A cost that the provider reported comes first, then the user's `price`, then a listed one.
+        The cost that the provider reported is used where there is one. The other tokens are priced
+        at the user's `price`, or else from a public price list.
         """
         unreported_input = self.input_tokens - self.reported_input_tokens
         unreported_output = self.output_tokens - self.reported_output_tokens
@@ -90,17 +97,21 @@ def _sums(tallies: Iterable[Tally], less: Iterable[Tally] = ()) -> dict[str, Any
 
 
 class Usage(Tally):
-    """A usage is a tally that also knows which requests broke off with their tokens uncounted.
+    """A `Usage` sums the tokens and cost of requests, with an allowance for those that broke off.
 
-    Those are summed in `broken`. A model's thinking may be hidden, so they are charged at least the
-    mean of the others.
+    `broken` sums the requests that broke off before the provider counted their tokens. The model
+    may have spent hidden thinking tokens on them, so they are charged at least the mean of the
+    other requests.
     """
 
     broken: Tally | None = Field(None, exclude_if=lambda part: part is None)
 
     @classmethod
     def of(cls, answer: Answer, wasted: bool = False) -> Self:
-        """Return the usage of one request. A `wasted` answer gave no reply to play."""
+        """Return the tokens and cost of the one request that produced `answer`.
+
+        `wasted` says that the answer was not used in the game, as when the request failed.
+        """
         input_tokens = answer.input_tokens or 0
         output_tokens = answer.output_tokens or 0
         is_reported = answer.reported_dollars is not None
@@ -134,23 +145,31 @@ class Usage(Tally):
 
     @property
     def _unbroken(self) -> Tally | None:
-        """Return the tally of the requests that did not break off, or None if all or none did."""
+        """Return the totals for the requests whose responses did not break off midway.
+
+        Return None if all of the responses broke off, or none did.
+        """
         if not self.broken or self.broken.requests == self.requests:
             return None
         return Tally(**_sums([self], less=[self.broken]))
 
     @property
     def charged_output_tokens(self) -> int:
-        """Return the output tokens, with each broken request at no less than the others' mean."""
+        """Return the output tokens that count against a spending limit.
+
+        A request that broke off has no true count. Such requests are charged at least the mean of
+        the other requests.
+        """
         if not (others := self._unbroken):
             return self.output_tokens
         at_the_mean = round(others.output_tokens * self.requests / others.requests)
         return max(self.output_tokens, at_the_mean)
 
     def dollars(self, price: Price | None) -> float | None:
-        """Return the cost, with each broken request at no less than the others' mean.
+        """Return the dollars that the requests cost, or None if that is unknown.
 
-        None means that the cost is unknown.
+        `price` is the user's price for tokens, if any. A request that broke off has no true token
+        count, so such requests are charged at least the mean of the other requests.
         """
         seen = self.seen_dollars(price)
         others = self._unbroken
@@ -159,7 +178,10 @@ class Usage(Tally):
         return seen
 
     def reply_dollars(self, price: Price | None) -> float | None:
-        """Return the cost without the wasted requests, which are not the player's doing."""
+        """Return the dollars for only the requests whose answers were used, or None if unknown.
+
+        The other requests, such as those that the provider failed, are not the model's fault.
+        """
         unbroken = self._unbroken or self
         dollars = unbroken.seen_dollars(price)
         return dollars * unbroken.replies / unbroken.requests if dollars else dollars

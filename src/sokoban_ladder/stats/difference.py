@@ -25,7 +25,12 @@ def conclusion_on(difference: Estimate) -> Conclusion:
 
 
 class Gains(NamedTuple):
-    """`Gains` holds a candidate's score minus a baseline's on each sample, counted three ways."""
+    """`Gains` holds one player's score minus another's on each puzzle or game, in three versions.
+
+    The first player is the candidate, and the second is the baseline. `seen` uses only the scores
+    that both have. `at_worst` gives the candidate's missing answers the lowest score, and `at_best`
+    does that to the baseline's.
+    """
 
     seen: Sequence[float]  # where both have a score
     at_worst: Sequence[float]  # had the candidate's missing answers earned the least
@@ -33,7 +38,11 @@ class Gains(NamedTuple):
 
 
 class Difference(NamedTuple):
-    """A difference is a candidate's mean score minus a baseline's, on the samples that both had."""
+    """A `Difference` is a candidate player's mean score minus a baseline player's.
+
+    It is measured on the puzzles or games that both have a score for, and has a confidence
+    interval.
+    """
 
     estimate: Estimate
     pairs: int  # how many samples both have a score for
@@ -42,15 +51,22 @@ class Difference(NamedTuple):
 
     @property
     def verdict(self) -> Conclusion:
-        """Return whether the candidate is "better" or "worse", or that we "cannot tell"."""
+        """Return "better", "worse" or "cannot tell", for one player compared with a baseline.
+
+        The result is "cannot tell" if the confidence interval of their difference includes 0.
+        """
         return conclusion_on(self.estimate)
 
     @classmethod
     def of(cls, gains: Gains, widest: float, step: float, alpha: float) -> Self:
-        """Return the mean gain, with an interval that holds whatever the missing answers earned.
+        """Return the mean difference between two players' scores, with its confidence interval.
 
-        No gain can be larger than `widest`. `step` is the jump that one rare sample can make, and
-        `alpha` is the chance that the interval misses the true difference.
+        `gains` has the difference on each puzzle or game. The interval is wide enough to hold
+        whatever any missing answers would have scored.
+
+        `widest` is the largest difference that is possible. `step` is the size of a rare jump in
+        score that the interval allows for, even if none was seen. `alpha` is the chance that the
+        interval misses the true difference.
         """
         pairs = len(gains.seen)
         if not pairs:
@@ -72,11 +88,12 @@ class Difference(NamedTuple):
 
 
 def _lower_bound(gains: Sequence[float], step: float, alpha: float) -> float:
-    """Return a lower bound on the mean gain that never rises when one of the gains falls.
+    """Return a lower confidence bound on the mean of `gains`, a player's leads over another.
 
-    In Student's interval one very large gain adds more to the margin than to the mean, so a player
-    could win a verdict by doing worse there. Each gain is therefore capped at the point past which
-    it would only lower the bound. Usually no gain is so large.
+    The bound never rises when one of the gains falls. Student's interval lacks that property: one
+    very large gain adds more to the margin than to the mean, so a player could be judged better by
+    scoring less there. Each gain is therefore capped at the point past which it would only lower
+    the bound. Usually no gain is so large. `step` and `alpha` are passed to `mean_of`.
     """
     count = len(gains)
     if count < 2:

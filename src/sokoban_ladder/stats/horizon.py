@@ -20,14 +20,23 @@ _UNSEEN = 2.5
 
 
 class Trial(NamedTuple):
-    """A trial is one puzzle: its fewest pushes, and the share of its answers that solved it."""
+    """A `Trial` is a player's result on one puzzle.
+
+    `pushes` is the length of the puzzle's shortest solution. `solved` is the share of the player's
+    answers that solved it, from 0 to 1.
+    """
 
     pushes: int
     solved: float
 
 
 class LengthScale:
-    """A `LengthScale` converts a share of puzzles solved into a horizon, for one set of lengths."""
+    """A `LengthScale` converts the share of puzzles that a player solves into a puzzle length.
+
+    That length, in pushes, is called the player's horizon. A player that solves k of the puzzles
+    gets about the length of the k-th shortest. `lengths` has the fewest pushes that solve each
+    puzzle.
+    """
 
     def __init__(self, lengths: Iterable[int]) -> None:
         counts = Counter(lengths)
@@ -46,18 +55,29 @@ class LengthScale:
         self._log_lengths = np.log2([shortest, *spread_lengths, longest])
 
     def length_at(self, share: float) -> float:
-        """Return the horizon of a player that solves this share of the puzzles."""
+        """Return the puzzle length, in pushes, below which this `share` of the puzzles lies.
+
+        That is the horizon of a player that solves this share: how long a puzzle it can solve.
+        """
         return round(float(2 ** np.interp(share, self._shares, self._log_lengths)), 9)
 
     def ratio_at(self, middle: float, gain: float) -> float:
-        """Return the ratio of two horizons whose shares are `gain` apart, around `middle`."""
+        """Return how many times longer the puzzles are that one player can solve than another.
+
+        The first player solves a share `middle + gain / 2` of the puzzles, and the second solves
+        `middle - gain / 2`. If need be, `middle` is moved so that both shares lie between 0 and 1.
+        """
         half = abs(gain) / 2
         middle = min(max(middle, half), 1 - half)
         return self.length_at(middle + gain / 2) / self.length_at(middle - gain / 2)
 
 
 def horizon_of(trials: Sequence[Trial]) -> Estimate:
-    """Return the horizon with its 95% interval. The trials are in order of length."""
+    """Return a player's horizon, the puzzle length in pushes up to which it solves puzzles.
+
+    The estimate has a 95% interval. `trials` has the player's result on each puzzle, shortest
+    puzzle first.
+    """
     if not trials:
         return Estimate()
     scale = LengthScale(trial.pushes for trial in trials)
@@ -72,10 +92,11 @@ def horizon_of(trials: Sequence[Trial]) -> Estimate:
 
 
 def _margin(solved: Sequence[float]) -> float:
-    """Return the 95% margin of error of the share solved, for puzzles in order of length.
+    """Return the 95% margin of error of the share of puzzles that a player solved.
 
-    It is not luck that long puzzles are failed and short ones solved. So the variance is taken
-    from the differences between neighbours in length, and not from the spread of them all.
+    `solved` has the player's success rate on each puzzle, shortest puzzle first. Long puzzles are
+    failed more often than short ones, and that trend is not noise. So the variance is taken from
+    the differences between neighbouring puzzles, and not from the spread of all the rates.
     """
     count = len(solved)
     if count == 1:

@@ -45,7 +45,10 @@ AnyEstimate = TypeVar("AnyEstimate", bound=Estimate)
 
 
 def widened(seen: AnyEstimate, at_worst: Estimate, at_best: Estimate) -> AnyEstimate:
-    """Return `seen` with its interval widened to cover its worst case and its best case."""
+    """Return the estimate `seen`, with its interval widened to cover two other estimates.
+
+    The interval reaches down to the low end of `at_worst`, and up to the high end of `at_best`.
+    """
     if seen.low is None or seen.high is None or at_worst.low is None or at_best.high is None:
         return seen
     ends = {"low": min(seen.low, at_worst.low), "high": max(seen.high, at_best.high)}
@@ -74,10 +77,11 @@ def mean_of(
     step: float = 0,
     alpha: float = ALPHA,
 ) -> Estimate:
-    """Return the mean of some values with Student's interval, kept between `least` and `most`.
+    """Return the mean of `values` with Student's t interval, clipped to `least` and `most`.
 
-    The interval is widened to allow for a jump of size `step` that is too rare to have shown up
-    yet. Without that, a model that has solved nothing so far would seem sure never to.
+    The interval is widened in case a value differs from the rest by `step`, too rarely to have been
+    seen yet. Without that, a model that has solved nothing so far would seem certain never to solve
+    anything. `alpha` is the chance that the interval misses the true mean.
     """
     if not values:
         return Estimate()
@@ -92,9 +96,10 @@ def mean_of(
 
 
 def linearized(counts: Sequence[float], totals: Sequence[float]) -> list[float]:
-    """Return one value for each sample, such that their mean is sum(counts) / sum(totals).
+    """Return one value for each count and total, with sum(counts) / sum(totals) as their mean.
 
-    To first order their mean also has the ratio's variance, so `mean_of` can give its interval.
+    This is the delta method for a ratio. To first order, the mean of the values has the same
+    variance as the ratio, so `mean_of` can give the ratio's confidence interval.
     """
     if not any(totals):
         return []
@@ -107,11 +112,15 @@ def linearized(counts: Sequence[float], totals: Sequence[float]) -> list[float]:
 
 
 def share_of(counts: Sequence[float], totals: Sequence[float]) -> Share:
-    """Return the proportion of successes, where sample i had `counts[i]` out of `totals[i]`.
+    """Return the overall rate of success, with its 95% confidence interval.
 
-    The interval is Clopper and Pearson's, on as many independent trials as the samples are worth.
-    It also allows for samples too rare to have shown up, in which half of the trials go the other
-    way. That alone bounds a perfect record, so no worse record gets a better bound.
+    Sample i, a puzzle or game, had `counts[i]` successes in `totals[i]` trials. Trials in one
+    sample are correlated, so the Clopper-Pearson interval is computed on an effective number of
+    trials.
+
+    The interval also allows for a kind of sample too rare to have been seen yet, in which half of
+    the trials have the opposite outcome. For a rate of 0% or 100%, only this allowance sets the
+    interval. It applies to all rates, so that a worse result never gets a better bound.
     """
     count = sum(counts)
     total = round(sum(totals))
@@ -132,7 +141,11 @@ def share_of(counts: Sequence[float], totals: Sequence[float]) -> Share:
 
 
 def _effective_trials(counts: Sequence[float], totals: Sequence[float]) -> float:
-    """Return how many independent trials would measure the share as well as these samples do."""
+    """Return the effective sample size of the success rate sum(counts) / sum(totals).
+
+    Sample i had `counts[i]` successes in `totals[i]` trials, which may be correlated. The result is
+    how many independent trials would measure the rate just as precisely.
+    """
     samples = sum(map(bool, totals))
     if samples <= 1:
         return 1.0
@@ -147,10 +160,14 @@ def _effective_trials(counts: Sequence[float], totals: Sequence[float]) -> float
 def samples_to_tell(
     differences: Sequence[float], step: float, alpha: float = ALPHA, size: float | None = None
 ) -> int | None:
-    """Return how many paired samples would detect a true difference four times in five.
+    """Return how many puzzles or games two players must both play to tell them apart.
+
+    With that many, a test at significance `alpha` detects their true difference four times in five.
+    `differences` has one player's score minus the other's on each one played so far. `step` is the
+    size of a rare jump in score to allow for, even if none was seen.
 
     The true difference is taken to be `size`, or else the mean of `differences`. Return None if
-    that is 0, or if there are too few differences. `step` is as in `mean_of`.
+    that is 0, or if there are fewer than two differences.
     """
     if len(differences) < 2:
         return None
@@ -169,10 +186,11 @@ def samples_to_tell(
 def range_to_tell(
     differences: Sequence[float], step: float, alpha: float = ALPHA
 ) -> tuple[int, int | None]:
-    """Return the least and the most paired samples that are likely to detect the difference.
+    """Return a low and a high estimate of the puzzles or games needed to tell two players apart.
 
-    These are the numbers needed at the two ends of the difference's 80% interval. The most is None
-    if that interval includes 0.
+    `differences` has one player's score minus the other's on each one played so far. The estimates
+    put the true difference at the two ends of its 80% confidence interval. The high estimate is
+    None if that interval includes 0. `step` and `alpha` are passed to `samples_to_tell`.
     """
     one_more = len(differences) + 1
     likely = mean_of(differences, least=-inf, step=step, alpha=0.2)

@@ -23,10 +23,10 @@ class Sdk(NamedTuple):
 
 
 class Sampling(NamedTuple):
-    """A `Sampling` holds the settings from which an adapter writes a request's body.
+    """A `Sampling` holds the settings, such as temperature, that go into a request to a model.
 
-    `name` is the model's name, and `host` is the server's. A setting that is None is left to the
-    server.
+    `name` is the model's name, and `host` is the server's host name. A setting that is None is left
+    to the server.
     """
 
     name: str
@@ -37,9 +37,10 @@ class Sampling(NamedTuple):
 
 
 class Counts(NamedTuple):
-    """A `Counts` holds the tokens that a response reports, and what else its price depends on.
+    """A `Counts` holds the token counts that a provider reports for one response.
 
-    A count that the response lacks is 0, except `thinking`, which is None.
+    It also has the other facts that the price depends on, such as the service tier. A count that
+    the response lacks is 0, except `thinking`, which is None.
     """
 
     input: int = 0  # with the cache's reads and writes
@@ -55,9 +56,10 @@ class Counts(NamedTuple):
 
 
 class ReportedCost(BaseModel):
-    """A `ReportedCost` holds the fields on cost that a gateway adds to a response's `usage`.
+    """A `ReportedCost` holds the cost fields that a gateway adds to a response's `usage`.
 
-    If the user brought their own provider's key (`is_byok`), `cost` is only the gateway's fee.
+    A gateway is a service, such as OpenRouter, that forwards requests to a model's provider. If the
+    user brought their own key for that provider (`is_byok`), `cost` is only the gateway's fee.
     """
 
     cost: Any = None
@@ -76,7 +78,10 @@ class ReportedCost(BaseModel):
 
 
 class Completion(NamedTuple):
-    """A completion is what a response's body says, in the same form for every provider."""
+    """A `Completion` holds the text, stop reason and token counts read from a model's response.
+
+    It has the same form for every provider.
+    """
 
     text: str = ""
     thinking: str = ""
@@ -95,7 +100,10 @@ class Completion(NamedTuple):
 
     @property
     def has_thinking(self) -> bool:
-        """Return whether the model thought, by its token count, its thinking or a </think> tag."""
+        """Return whether the response shows that the model reasoned before it replied.
+
+        The signs are a count of thinking tokens, a thinking text, or words before a </think> tag.
+        """
         in_text = self.text.partition("</think>")[0] if "</think>" in self.text else ""
         words = self.thinking + in_text.replace("<think>", "")
         return bool(self.counts.thinking or words.strip())
@@ -156,10 +164,11 @@ class Adapter(Protocol):
 
 
 def messages_of(request: Request, text_type: str, image: Callable[[Image], Json]) -> list[Json]:
-    """Return a request's messages as JSON.
+    """Return a request's messages as JSON, in the form that a provider's API takes.
 
-    A message with no picture has plain text as its content, which every server takes. Any other
-    has a list of parts: `text_type` is the API's type for a text, and `image` writes a picture.
+    A message with no picture has plain text as its content, which every server accepts. A message
+    with a picture has a list of parts. `text_type` is the API's `type` for a text part, and `image`
+    converts a picture to a part.
     """
     messages = []
     for message in request.messages:

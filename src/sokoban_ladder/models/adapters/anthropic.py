@@ -83,7 +83,10 @@ def _image(image: Image) -> Json:
 
 
 class _Stream:
-    """This stream lets the SDK join the message, and keeps the usage and any error itself."""
+    """A `_Stream` joins the events of a streamed Anthropic response into one JSON body.
+
+    The SDK assembles the message. This class tracks the token usage and any error separately.
+    """
 
     def __init__(self, response: "Response", client: Any) -> None:
         from anthropic import AsyncMessageStream, AsyncStream, not_given
@@ -128,7 +131,10 @@ class _Block(BaseModel):
 
 
 class _Details(BaseModel):
-    """A `_Details` has the fields that we read from any of a message's objects of details."""
+    """A `_Details` holds the fields that we read from the nested objects of an Anthropic message.
+
+    One class serves for all of them, such as `output_tokens_details` and `cache_creation`.
+    """
 
     thinking_tokens: int | None = None
     ephemeral_1h_input_tokens: int | None = None
@@ -146,7 +152,10 @@ class _Usage(ReportedCost):
     speed: str | None = None
 
     def counts(self) -> Counts:
-        """Return the counts. Anthropic counts the cache apart from the input, and we add them."""
+        """Return the token counts, with cache reads and writes included in the input.
+
+        Anthropic reports those cached tokens separately from its `input_tokens`.
+        """
         read = self.cache_read_input_tokens or 0
         written = self.cache_creation_input_tokens or 0
         return Counts(

@@ -14,8 +14,8 @@ _LEAST_BUDGET = 1024
 class Claude(NamedTuple):
     """A `Claude` describes the settings that one Claude model accepts.
 
-    The defaults are for a name that is not Claude's. They refuse nothing, and leave that to the
-    server.
+    The default values describe a model whose name is not recognised as a Claude model. They allow
+    every setting, so that the server decides what to refuse.
     """
 
     max_tokens: int = 64_000
@@ -30,7 +30,7 @@ def is_claude(name: str) -> bool:
 
 
 def claude_named(name: str) -> Claude:
-    """Return what the model of this name accepts, judged by its family and version."""
+    """Return the settings that the named Claude model accepts, judged by its family and version."""
     match = _NAME.search(name)
     if not match:
         return Claude()

@@ -15,7 +15,10 @@ if TYPE_CHECKING:
 
 
 class OpenAIProtocol:
-    """This base class holds the SDK and the ranges of settings for both of OpenAI's adapters."""
+    """This is the base class of the adapters for OpenAI's Chat Completions and Responses APIs.
+
+    It names the SDK that both use, and the values that their settings may take.
+    """
 
     sdk = Sdk(name="openai", client="AsyncOpenAI", home="https://api.openai.com/v1", wants_v1=True)
     efforts: tuple[str, ...] = ("none", "minimal", "low", "medium", "high", "xhigh", "max")
@@ -62,7 +65,7 @@ class _Details(BaseModel):
 
 
 def _either(*names: str) -> Any:
-    """Return an optional field that is read from the first of these names that is present."""
+    """Return an optional pydantic field that is read from the first of `names` in the data."""
     return Field(None, validation_alias=AliasChoices(*names))
 
 
@@ -77,10 +80,10 @@ class UsageBody(ReportedCost):
     total_tokens: int | None = None
 
     def counts(self, service_tier: str | None) -> Counts:
-        """Return the token counts, with thinking as a part of the output.
+        """Return the token counts, with the thinking tokens included in the output.
 
-        Some servers count thinking only in the total, or apart from the output. So where a
-        server's total is more than its parts, the total decides.
+        Some servers leave thinking out of their output count, and report it separately or only in
+        `total_tokens`. So if that total exceeds input plus output, the excess counts as output.
         """
         input_tokens = self.input or 0
         stated_output = self.output or 0

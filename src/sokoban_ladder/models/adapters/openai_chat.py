@@ -75,9 +75,10 @@ def _image(image: Image) -> Json:
 
 
 class _Stream:
-    """This stream lets the SDK join the message, and keeps the fields around the message itself.
+    """A `_Stream` joins the chunks of a streamed chat completion into one JSON body.
 
-    The SDK would lose those that only other servers send.
+    OpenAI's SDK assembles the message. This class collects the fields outside the message, such as
+    `usage`, because the SDK would drop fields that only servers other than OpenAI's send.
     """
 
     def __init__(self, response: "Response") -> None:
@@ -99,7 +100,10 @@ class _Stream:
             yield
 
     def _add(self, chunk: Json) -> None:
-        """Take in one event of the stream. Only its first choice is read."""
+        """Merge one chunk of a streamed chat completion into the response so far.
+
+        Only the first of the completion's `choices` is read.
+        """
         choices = chunk.pop("choices", None) or ()
         self._body_fields |= {name: value for name, value in chunk.items() if value}
         for choice in choices:
@@ -114,7 +118,7 @@ class _Stream:
             self.counted = True
 
     def _join(self, delta: Json) -> None:
-        """Add one piece to the message, in the form that the SDK expects."""
+        """Append `delta`, one streamed piece, to the message that the SDK assembles."""
         from openai.types.chat import ChatCompletionChunk
 
         if isinstance(blocks := delta.get("content"), list):  # Mistral's, with its thinking
@@ -141,7 +145,7 @@ class _Block(BaseModel):
 
     @property
     def thought(self) -> str:
-        """Return the block's thinking as one text."""
+        """Return the model's reasoning in this block of a message's content, as one string."""
         if isinstance(self.thinking, list):
             return "".join(block.text or "" for block in self.thinking)
         return self.thinking or ""

@@ -63,9 +63,10 @@ def _image(image: Image) -> Json:
 
 
 class _Stream:
-    """This stream takes the whole response from the last event.
+    """A `_Stream` reads a streamed response of OpenAI's Responses API into one JSON body.
 
-    The pieces that come before it are used only if that event never comes, or has no output.
+    The stream's last event normally holds the whole response. The earlier events are used only if
+    that event never comes, or has no output.
     """
 
     def __init__(self, response: "Response") -> None:
@@ -115,7 +116,11 @@ class _Item(BaseModel):
 
     @property
     def is_thinking(self) -> bool:
-        """Return whether the item is reasoning, or commentary, which may hold a mere draft."""
+        """Return whether this item of a response's output is thinking, not the final reply.
+
+        Reasoning items are thinking. So are messages in the "commentary" phase, since they may hold
+        only a draft.
+        """
         return self.type == "reasoning" or self.phase == "commentary"
 
 

@@ -32,14 +32,18 @@ _SIGNS_OF_A_RESPONSE = {"choices", "output", "usage", "usage_metadata", "usageMe
 
 
 class NotAResponseError(InputError):
-    """A `NotAResponseError` says that a value has no known shape, and seems to be no provider's."""
+    """A `NotAResponseError` says that a value given as a model's answer is in no known format.
+
+    The value also lacks the fields, such as `choices` or `usage`, that suggest an API's response.
+    """
 
 
 def completion_in(saved: object) -> Completion:
-    """Return what a saved answer says. For a conversation, that is the assistant's last message.
+    """Return the text, stop reason and token counts of a model's answer that was saved elsewhere.
 
-    Text or a message with no stop reason is taken to be finished. Raise InputError for a shape that
-    we do not know.
+    `saved` may be plain text, a provider's response or a whole conversation. Of a conversation, the
+    assistant's last message is read. Plain text, or a message with no stop reason, is taken to be
+    finished. Raise InputError for a format that is not recognised.
     """
     try:
         return _read(saved)
@@ -48,9 +52,10 @@ def completion_in(saved: object) -> Completion:
 
 
 def with_facts_beside(completion: Completion, line: Json) -> Completion:
-    """Return a completion, with any missing stop reason and usage filled in from `line`.
+    """Return `completion`, with a missing stop reason or token usage filled in from `line`.
 
-    `line` is the JSON object that holds the saved answer as one of its fields.
+    `completion` was read from one field of the JSON object `line`, such as a line of a user's file
+    of answers. The stop reason and `usage` may be stored in other fields of that object.
     """
     if completion.stop_reason == "stop" and (reason := stop_reason_in(line)):
         completion = completion._replace(stop_reason=reason)
@@ -79,10 +84,10 @@ def without_echo(text: str, prompt: object) -> str:
 
 
 def refuse_several_turns(saved: object, prompt: object = None) -> None:
-    """Raise InputError for a conversation in which the model answered more than once.
+    """Raise InputError if `saved` is a conversation in which the model answered more than once.
 
-    Its last answer may have had feedback, and its usage leaves out the earlier ones. The
-    assistant's messages in the prompt are examples, and do not count.
+    The last answer may then have profited from feedback, and its token usage leaves out the earlier
+    answers. Assistant messages that are part of `prompt` are examples, and do not count.
     """
     messages = _conversation_in(saved)
     if isinstance(prompt, list) and messages[: len(prompt)] == prompt:
@@ -117,7 +122,7 @@ def _plain(value: Any) -> Any:
 
 
 def _read(saved: object) -> Completion:
-    """Read a saved answer of any shape: a text, an object or a list of objects."""
+    """Parse a model's saved answer, which may be a string, a JSON object or a list of objects."""
     if isinstance(saved, str):
         return Completion(saved, stop_reason="stop")
     saved = _plain(saved)
@@ -131,7 +136,10 @@ def _read(saved: object) -> Completion:
 
 
 def _read_by_provider(fields: Json) -> Completion | None:
-    """Read an object with the first provider's reader that knows it, or return None."""
+    """Parse a JSON response by trying each provider's format in turn.
+
+    Return the result for the first format that `fields` matches, or None if it matches none.
+    """
     for read in READERS:
         if completion := read(fields):
             return completion
@@ -160,7 +168,11 @@ def _read_object(fields: Json) -> Completion:
 
 
 def _read_list(items: list[Json]) -> Completion:
-    """Read a Responses API's output, a message's content, some choices, or a conversation."""
+    """Parse a model's answer that was saved as a list of JSON objects.
+
+    The list may be the `output` of OpenAI's Responses API, the content blocks of one message, the
+    `choices` of a completion, or the messages of a conversation.
+    """
     if all(map(is_output_item, items)):
         is_cut = any(item.get("status") in ("incomplete", "in_progress") for item in items)
         return _read_object({"output": items, "status": "incomplete" if is_cut else "completed"})
@@ -180,7 +192,7 @@ def _read_list(items: list[Json]) -> Completion:
 
 
 def _conversation_in(saved: object) -> list[Json]:
-    """Return the messages of a saved conversation, or none if the answer has another shape."""
+    """Return the messages of `saved` if it is a conversation, or else an empty list."""
     match saved:
         case (
             {"messages": list(inner)}

@@ -36,14 +36,14 @@ _BEDROCK_PARTS = ("text", "reasoningContent", "toolUse")
 
 
 def unknown_shape(saved: object) -> str:
-    """Return the error message for a saved answer whose shape no reader knows."""
+    """Return the error message for a model's saved answer whose format is not recognised."""
     return f"{SHAPES}; not {saved!r:.80}"
 
 
 def read_message(message: Json, around: Json) -> Completion:
-    """Return what a chat message says.
+    """Return a chat message as a `Completion`, with its text, stop reason and token counts.
 
-    `around` is the object that has the stop reason, usage, model and id. That is usually the
+    `around` is the JSON object that has the stop reason, usage, model and id. That is usually the
     response which holds the message, and may be the message itself.
     """
     thinking = message.get("thinking")
@@ -83,7 +83,7 @@ def stop_reason_in(fields: Mapping[str, Any]) -> str | None:
 
 
 def is_assistants(message: Json) -> bool:
-    """Return whether a message is the model's. One that names no speaker is taken to be."""
+    """Return whether a chat message was written by the model. One with no role counts as such."""
     match message:
         case {"lc": _, "kwargs": dict(inner)} | {"type": _, "data": dict(inner)}:  # LangChain's
             return is_assistants({"type": message.get("type")} | inner)

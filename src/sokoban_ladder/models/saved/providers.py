@@ -69,7 +69,10 @@ def read_anthropic(response: Json) -> Completion | None:
 
 
 def read_gemini(response: Json) -> Completion | None:
-    """Read a response of Gemini's generateContent. It has no candidate if its prompt is blocked."""
+    """Read a response of Gemini's generateContent, or return None for any other format.
+
+    If Gemini blocked the prompt, the response has no `candidates`, its list of answers.
+    """
     if not response.keys() & {"candidates", "promptFeedback", "prompt_feedback"}:
         return None
     parsed = _GeminiResponse.model_validate(response)
@@ -198,7 +201,10 @@ def read_hugging_face(response: Json) -> Completion | None:
 
 
 def _read_as_live(protocol: str, response: Json) -> Completion:
-    """Read a response with the adapter that reads live ones of this protocol, and add its id."""
+    """Parse a saved response with the same code that parses live responses, and keep its `id`.
+
+    `protocol` names the API that the response came from, such as "openai" or "anthropic".
+    """
     completion = ADAPTERS[protocol].read(response)
     return completion._replace(response_id=name_or_none(response.get("id")))
 

@@ -46,12 +46,15 @@ def counts_in(usage: Any) -> Counts | None:
 
 
 def plain_counts(input_tokens: Any, output_tokens: Any) -> Counts:
-    """Return the counts of a provider that gives only these two. Either may be missing."""
+    """Return a `Counts` with only input and output tokens. Either argument may be None."""
     return counts_in({"input_tokens": input_tokens, "output_tokens": output_tokens}) or Counts()
 
 
 class _BedrockUsage(EitherCase):
-    """A `_BedrockUsage` holds Bedrock's counts, which have the cache apart from the input."""
+    """A `_BedrockUsage` holds the token counts of an Amazon Bedrock response.
+
+    Bedrock's input count leaves out the tokens that were read from or written to the prompt cache.
+    """
 
     input_tokens: int | None = None
     output_tokens: int | None = None
@@ -99,9 +102,10 @@ class _LangChainDetails(EitherCase):
 
 
 class _LangChainUsage(EitherCase):
-    """A `_LangChainUsage` holds LangChain's counts, which are defined as ours are.
+    """A `_LangChainUsage` holds the token counts of a LangChain message.
 
-    The cache's writes may be given by their lifetime instead of in all.
+    As in `Counts`, the input includes cached tokens and the output includes thinking. Writes to the
+    prompt cache may be given as one total, or split by lifetime (5 minutes and 1 hour).
     """
 
     input_tokens: int | None = None
