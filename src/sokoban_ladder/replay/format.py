@@ -57,9 +57,9 @@ class StoredLevel(Record):
 
 
 class StoredTurn(Record):
-    """A `StoredTurn` is one turn of a replay: the plan that was played, and where it came from.
+    """A `StoredTurn` is one turn of a replay: the actions played, `plan`, and their `source`.
 
-    `misses` gives the reason for each reply of the turn that could not be used.
+    `misses` says, for each unusable reply that the player gave in that turn, why it was unusable.
     """
 
     plan: Plan | None
@@ -70,7 +70,7 @@ class StoredTurn(Record):
 class Replay(Record):
     """A replay holds all that is needed to play an episode again and to check its results.
 
-    `hashes` has a hash of the game's state after each tick.
+    `hashes` has a hash of the game's state after each tick, which is one move or wait.
     """
 
     format: Literal["sokoban-ladder/replay"] = "sokoban-ladder/replay"
@@ -102,9 +102,10 @@ class Replay(Record):
 
 
 def record(episode: Episode) -> Replay:
-    """Return the replay of an episode.
+    """Return the replay of an episode, from which the episode can be played again and checked.
 
-    The replay holds the levels that were played, or every level if they came from a file.
+    If the levels were generated, the replay holds only those that were played. If they came from a
+    file, it holds all the episode's levels.
     """
     from_file = episode.config.levels_from == "file"
     level_count = len(episode.config.tier_ladder if from_file else episode.plays)

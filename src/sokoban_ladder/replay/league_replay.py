@@ -56,7 +56,11 @@ class _ByteReader:
 
 
 def read_league_replay(data: bytes) -> Replay:
-    """Return the replay in a league's binary file, or raise InputError if the file is damaged."""
+    """Convert the bytes of a binary replay file to a `Replay`.
+
+    Such files are written by Softmax's Sokoban league, whose game this project reimplements. Raise
+    InputError if the file is damaged.
+    """
     reader = _ByteReader(data)
     try:
         return _read_replay(reader)
@@ -67,7 +71,10 @@ def read_league_replay(data: bytes) -> Replay:
 
 
 def _read_replay(reader: _ByteReader) -> Replay:
-    """Read a whole league replay. Damage may raise any of several built-in errors."""
+    """Read a whole binary replay file from `reader`, and return it as a `Replay`.
+
+    A damaged file may raise InputError, or a built-in error such as ValueError or LookupError.
+    """
     reader.take(len(MAGIC))
     (version,) = reader.numbers("H")
     if version != 1:
@@ -105,7 +112,7 @@ def _read_replay(reader: _ByteReader) -> Replay:
 def _read_records(
     reader: _ByteReader,
 ) -> tuple[list[StoredLevel], list[tuple[Source, Plan]], list[dict[str, Any]]]:
-    """Read the file's records, and return its levels, its turns and its JSON notes."""
+    """Read the main section of a binary replay, and return its levels, turns and JSON notes."""
     levels: list[StoredLevel] = []
     turns: list[tuple[Source, Plan]] = []
     notes: list[dict[str, Any]] = []
@@ -140,7 +147,7 @@ def _read_level(reader: _ByteReader) -> StoredLevel:
 
 
 def _read_turn(reader: _ByteReader) -> tuple[Source, Plan]:
-    """Read one turn's record, and return where its plan came from, and the plan."""
+    """Read one turn from a binary replay, and return who chose its actions, and the actions."""
     _turn, _level, source, action_count = reader.numbers("HHBH")
     if action_count > MAX_ACTIONS:
         raise ValueError("too many actions")
@@ -165,12 +172,12 @@ def _read_turn(reader: _ByteReader) -> tuple[Source, Plan]:
 def _with_dropped_counts(
     turns: list[tuple[Source, Plan]], directives: dict[int, dict[str, Any]], results: Results
 ) -> list[StoredTurn]:
-    """Return the turns, with a count in each plan of the actions that were dropped from it.
+    """Return a binary replay's turns, each with counts of the actions dropped from its plan.
 
-    An action is dropped because the plan is too long (overflow) or because it is invalid. The
-    league stores only the sum of the two for each turn, in `directives`, and the total of each kind
-    for the episode. So the totals are dealt out over the turns' sums, and the last turn takes any
-    remainder.
+    A plan is the list of actions that a player sent for a turn. An action is dropped if the plan is
+    too long (overflow) or if the action is invalid. The file stores only the sum of the two for
+    each turn, in `directives`, and each kind's total for the episode, in `results`. So the totals
+    are shared out to match each turn's sum, and the last turn takes any remainder.
     """
     overflow_left = results.actions_dropped
     invalid_left = results.replies_repaired

@@ -8,13 +8,14 @@ from sokoban_ladder.rules.level import Level
 
 
 class MismatchError(InputError):
-    """A `MismatchError` says that playing a well-formed replay does not give what it records."""
+    """A `MismatchError` says that a replay, when played again, differs from what it recorded."""
 
 
 def play_back(replay: Replay) -> Episode:
-    """Play a replay's plans on its levels, and return the finished episode.
+    """Play a replay's recorded actions again, and return the finished episode.
 
-    Raise MismatchError at the first hash or result that differs from the recorded one.
+    Raise MismatchError as soon as a hash of the game's state, or a final result, differs from the
+    recorded one.
     """
     levels = [stored.level() for stored in replay.levels]
 
@@ -47,7 +48,10 @@ def play_back(replay: Replay) -> Episode:
 
 
 def _check_hash(replay: Replay, episode: Episode, tick: int, turn: int) -> None:
-    """Raise MismatchError if the replay and the episode have different hashes for a tick."""
+    """Raise MismatchError if the game's state after move number `tick` is not as recorded.
+
+    The hash in `episode` is compared with the one in `replay`. `turn` is only for the message.
+    """
     played = f"{episode.hashes[tick - 1]:016x}"
     recorded = replay.hashes[tick - 1] if tick <= len(replay.hashes) else None
     if played != recorded:

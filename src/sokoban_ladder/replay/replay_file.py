@@ -29,7 +29,7 @@ class OpenedReplay(NamedTuple):
 
 
 class _Header(BaseModel):
-    """A `_Header` holds the two fields that say whether a JSON file is a readable replay."""
+    """A `_Header` holds a JSON file's `format` and `version`, to check that it is a replay."""
 
     format: object = None
     version: object = None
@@ -38,7 +38,8 @@ class _Header(BaseModel):
 def open_replay(path: Path) -> OpenedReplay:
     """Read a replay file, play it again, and return both the replay and the episode.
 
-    Raise InputError if the file is damaged, or if any hash or result differs from the recorded one.
+    Raise InputError if the file is damaged, or if playing it gives any state or result other than
+    the recorded one.
     """
     data = read_bytes(path, MAX_REPLAY_BYTES)
     try:
@@ -49,9 +50,9 @@ def open_replay(path: Path) -> OpenedReplay:
 
 
 def parse_replay(data: bytes) -> Replay:
-    """Return the replay in a file's bytes, without playing it.
+    """Parse the bytes of a replay file, and return the replay without playing it.
 
-    Raise InputError if they hold none.
+    Raise InputError if the bytes are not a valid replay.
     """
     if data.startswith(_GZIP) or _is_zlib(data):
         data = _unpack(data)

@@ -26,7 +26,11 @@ class Deadlock(NamedTuple):
 
 
 def find_deadlock(room: Room, position: Position) -> Deadlock | None:
-    """Return the first deadlock that the three tests find, or None if they find none."""
+    """Return a reason why the position can no longer be won, or None if none is found.
+
+    Three tests are tried in order: a crate that can reach no goal, a crate off the goals in a 2 × 2
+    block of crates and walls, and no legal push. They miss some lost positions.
+    """
     unparked = position.crates & ~room.marks
     if stranded := unparked & room.dead_squares:
         return Deadlock(DeadlockKind.DEAD_SQUARE, ascending(stranded)[0])
@@ -57,7 +61,7 @@ def are_frozen(room: Room, crates: Cells) -> bool:
 def squares_in_reach(room: Room, crates: Cells) -> Cells:
     """Return the squares to which any of these crates could be pushed, were it alone.
 
-    No push onto a dead square (one from which no marked square can be reached) is counted.
+    Squares from which a crate could never reach a goal are left out.
     """
     floor = room.floor
     alive = room.floor & ~room.dead_squares

@@ -17,18 +17,21 @@ class Tier(StrEnum):
 
     @property
     def band(self) -> tuple[int, int]:
-        """Return the least and the most pushes that a generated level of this tier needs."""
+        """Return the range of this difficulty, as its least and its most pushes.
+
+        The shortest solution of a generated level must lie in that range.
+        """
         return {"unfiltered": (6, 12), "medium": (13, 22), "hard": (23, 34)}[self]
 
     @property
     def rung(self) -> "Rung":
-        """Return what the generator must make for this tier: the crates and the range of pushes."""
+        """Return the number of crates and the range of pushes for a level of this difficulty."""
         low, high = self.band
         return Rung(crates=LEAGUE_CRATES, low=low, high=high)
 
     @property
     def weight(self) -> int:
-        """Return how much a level of this tier counts in the score."""
+        """Return how much a level of this difficulty counts in the score: 1, 2 or 3."""
         return {"unfiltered": 1, "medium": 2, "hard": 3}[self]
 
 
@@ -50,14 +53,14 @@ class Rung(NamedTuple):
 
 
 def tier_named(name: str) -> Tier:
-    """Return the tier with this name, or raise InputError if there is none."""
+    """Return the `Tier` (difficulty) with this name, such as "hard", or raise InputError."""
     if name not in list(Tier):
         raise InputError(f"unknown tier {name!r}; choose from {', '.join(Tier)}")
     return Tier(name)
 
 
 def tier_of(opt_pushes: int) -> Tier:
-    """Return the tier of a level whose shortest solution takes `opt_pushes` pushes."""
+    """Return the difficulty of a level whose shortest solution takes `opt_pushes` pushes."""
     return next((tier for tier in Tier if opt_pushes <= tier.band[1]), Tier.HARD)
 
 

@@ -69,7 +69,7 @@ def ascending(cells: Cells) -> tuple[int, ...]:
 
 @dataclass(frozen=True)
 class Room:
-    """A room is the part of a level that never moves: its walls and its marked squares."""
+    """A room is the part of a level that never moves: its walls and its goal squares, `marks`."""
 
     walls: Cells
     marks: Cells
@@ -85,12 +85,15 @@ class Room:
 
     @cached_property
     def steps(self) -> tuple[tuple[Direction, int], ...]:
-        """Return each direction, paired with what a step that way adds to a cell's number."""
+        """Return each direction with the change that a step makes to a cell's number.
+
+        For example, ("U", -10) is a step up on a board that is 10 cells wide.
+        """
         return ("U", -self.width), ("D", self.width), ("L", -1), ("R", 1)
 
     @cached_property
     def offsets(self) -> dict[str, int]:
-        """Return what a step adds to a cell's number, by the letter of its direction."""
+        """Return a dict from "U", "D", "L" and "R" to the change in a cell's number that way."""
         return dict(self.steps)
 
     def cell_at(self, x: int, y: int) -> int:
@@ -112,7 +115,7 @@ class Room:
 
     @cached_property
     def dead_squares(self) -> Cells:
-        """Return the floor cells from which a lone crate can reach no marked square."""
+        """Return the floor cells from which a lone crate cannot be pushed to any goal."""
         floor = self.floor
         alive = self.marks
         before = 0
@@ -125,7 +128,7 @@ class Room:
 
     @property
     def placements(self) -> int:
-        """Return the number of ways to place the crates on squares that can reach a mark."""
+        """Return the number of ways to place the crates on squares that can reach a goal."""
         return comb((self.floor ^ self.dead_squares).bit_count(), self.marks.bit_count())
 
     def check(self) -> None:
@@ -149,14 +152,14 @@ def interior(width: int, height: int) -> Cells:
 
 
 class Position(NamedTuple):
-    """A position is the part of a level that moves: the set of crates and the cog's cell."""
+    """A position is the part of a level that moves: the crates, and the player's cell, `cog`."""
 
     crates: Cells
     cog: int
 
 
 def parked(room: Room, position: Position) -> int:
-    """Return the number of crates that stand on marked squares."""
+    """Return the number of crates that stand on goal squares."""
     return (position.crates & room.marks).bit_count()
 
 
@@ -188,9 +191,10 @@ _AS_BITS = {
 
 
 def glyph_sets(glyphs: str) -> tuple[Cells, Cells, Cells, Cells]:
-    """Return the cells of the walls, marked squares, crates and cogs in a board's XSB text.
+    """Return the cells of the walls, goals, crates and players in the text of a board.
 
-    `glyphs` is the board's rows, joined with nothing between them.
+    `glyphs` is the board's rows in XSB, the usual Sokoban notation, joined with nothing between
+    them.
     """
     backward = glyphs[::-1]  # cell 0 is the lowest bit, so its digit comes last
     walls, marks, crates, cogs = (

@@ -53,7 +53,10 @@ _CARRY_TO_BIT_7 = u64(0x7F7F7F7F7F7F7F7F)
 
 @helper
 def _cell(bit: Word) -> int:
-    """Return the cell of a 10 × 10 plane that shows the square `bit` of a word."""
+    """Return the index, in a flattened 10 × 10 picture of the board, of the square `bit`.
+
+    `bit` is a bitmask of the 8 × 8 squares inside the border, with exactly one bit set.
+    """
     number = bit_number(bit)
     # Each row above adds two cells of border, and the first square is cell 11.
     return number + u64(2) * (number >> u64(3)) + u64(11)
@@ -73,7 +76,12 @@ def _ahead(bit: Word, action: int) -> Word:
 
 @helper
 def _is_deadlocked(floor: Word, marks: Word, dead: Word, crates: Word, cog: Word) -> bool:
-    """Return whether any of the game's three tests finds an unsolved position to be lost."""
+    """Return whether an unsolved position fails any of the game's three tests for a deadlock.
+
+    It fails if a crate is on a `dead` square, from which no goal can be reached. It also fails if a
+    crate off the goals is in a 2 × 2 block of crates and walls, or if no push is possible. `marks`
+    is the goal squares, and `cog` is the player's square.
+    """
     unparked = crates & ~marks
     free = floor ^ crates
     if unparked & dead:
@@ -93,7 +101,10 @@ def _is_deadlocked(floor: Word, marks: Word, dead: Word, crates: Word, cog: Word
 
 @helper
 def _draw(word: Word, plane: int, cells: Array) -> None:
-    """Draw a word inside the border of the plane that starts at `cells[plane]`."""
+    """Draw the squares of the bitmask `word` as ones, and all others as zeros, in `cells`.
+
+    The 10 × 10 picture that is drawn starts at `cells[plane]`. Its border is left untouched.
+    """
     # Each row's bits are spread to eight bytes, which the compiler writes in one store.
     for row in range(8):
         copies = ((word >> u64(8 * row)) & u64(0xFF)) * _EACH_BYTE
@@ -105,7 +116,10 @@ def _draw(word: Word, plane: int, cells: Array) -> None:
 
 @helper
 def _next_level(board: Array, cells: Array, pool: Array) -> None:
-    """Start a random level of the pool on a board, and draw it in the board's planes, `cells`."""
+    """Reset `board` to a level picked at random from `pool`, and draw the level in `cells`.
+
+    `cells` is the board's observation: 10 × 10 pictures of the walls, goals, crates and player.
+    """
     board[RANDOM_STATE] += u64(0x9E3779B97F4A7C15)  # SplitMix64
     mixed = board[RANDOM_STATE]
     mixed = (mixed ^ mixed >> u64(30)) * u64(0xBF58476D1CE4E5B9)
@@ -123,7 +137,10 @@ def _next_level(board: Array, cells: Array, pool: Array) -> None:
 
 @kernel("b1(u8[:, ::1])")
 def prepare_pool(pool: Array) -> bool:
-    """Fill in each level's dead squares, and return whether every level's floor is connected."""
+    """Fill in each level's dead squares, and return whether every level's floor is connected.
+
+    `pool` has a row for each level. A dead square is one from which a crate can reach no goal.
+    """
     connected = True
     for level in range(len(pool)):
         floor = pool[level, FLOOR]
@@ -144,11 +161,14 @@ def step_boards(
     rewards: Array,
     flags: Array,
 ) -> int:
-    """Play one action on each board, and write its planes, its reward and its flags.
+    """Play one move on each of many boards, and update `planes`, `rewards` and `flags`.
 
-    A board that ended on the last step starts a new level instead. Return -1 on success. If an
-    action is not 0 to 3, change nothing and return its index. The caller must draw the planes'
-    border, once.
+    `planes` holds each board's observation, as 10 × 10 pictures whose border the caller must draw
+    once. `flags` says whether each episode terminated, was truncated or was solved. `points` gives
+    the reward for each kind of event, and `step_budget` is the most moves in an episode. A board
+    that ended on the last call makes no move, and starts a random level from `pool`.
+
+    Return -1 on success. If an action is not 0 to 3, change nothing and return its index.
     """
     action_bits = NONE
     for index in range(len(boards)):  # with no early exit, this compiles to vector code

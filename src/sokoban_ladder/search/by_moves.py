@@ -62,9 +62,10 @@ HISTORY = 1 << 21  # the most entries that an end keeps from its earlier layers
 
 
 def spelled(length: int) -> str | None:
-    """Return the first `length` moves of the workspace's solution, as text in LURD notation.
+    """Return, as text, the solution of `length` moves that this thread's last search wrote.
 
-    A negative length means that there is no solution, and gives None.
+    The text is in LURD notation, where a small letter walks and a capital pushes. A negative length
+    means that there is no solution, and gives None.
     """
     if length < 0:
         return None
@@ -74,7 +75,8 @@ def spelled(length: int) -> str | None:
 def moves_between(shape: Shape, floor: Word, squares: Word, start: End, goal: End) -> int | None:
     """Return the fewest moves that lead from `start` to `goal`, or None if none do.
 
-    Crates stay on `squares`, and the cog may end on any of the goal's squares.
+    `start` and `goal` are each two bitmasks: the crates, and the squares on which the player may
+    stand. Crates may move only within `squares`.
     """
     length = _meet(shape, floor, squares, start, goal)
     if length <= _HALFWAY:
@@ -87,8 +89,8 @@ def line_between(
 ) -> str | None:
     """Return a shortest string of moves from `start` to `goal`, or None if there is none.
 
-    Given an `index` on the same `squares`, only pushes that it shows to be one nearer to solved are
-    used.
+    Crates may move only within `squares`. `index`, if given, is a table of the pushes left from
+    each position, built on the same `squares`. Every push must then lower that number by one.
     """
     if (length := _meet(shape, floor, squares, start, goal, index)) > _HALFWAY:
         return spelled(length)
@@ -101,7 +103,11 @@ def line_between(
 def _meet(
     shape: Shape, floor: Word, squares: Word, start: End, goal: End, index: Index = _NO_INDEX
 ) -> int:
-    """Run `_search` in this thread's workspace, and return its result."""
+    """Search from both `start` and `goal` for the fewest moves between them.
+
+    This calls the compiled `_search` with this thread's reusable arrays, and enlarges them if they
+    are too small. Return the number of moves, or one of the negative codes of `_search`.
+    """
     start_crates, start_cog = start
     goal_crates, goal_cogs = goal
 
@@ -137,9 +143,11 @@ def _meet(
 def _is_allowed(
     before: Word, cog_before: Word, after: Word, cog_after: Word, table: _Table
 ) -> bool:
-    """Return whether a push brings the solution one push nearer, or True if the table is empty.
+    """Return whether a push lowers the fewest pushes needed to solve the level by one.
 
-    `before` and `after` are the crates on each side of the push.
+    `before` and `after` are the crates before and after the push, and `cog_before` and `cog_after`
+    are the player's squares. Both positions are looked up in `table`. An empty table allows every
+    push, so the answer is then True.
     """
     ranks, heads, links, cogs = table
     if not len(heads):
@@ -161,10 +169,11 @@ def _list_moves(
     table: _Table,
     only_best: bool,
 ) -> int:
-    """List in `batch` the walks and the pushes from some entries, and return their number.
+    """Write into `batch` each move that is possible from some positions, and return the count.
 
-    The solved end pulls instead of pushing. With `only_best`, a push must bring the solution
-    nearer, by `table`.
+    The positions are given by `crates` and `cogs` (the player's squares). `end` says whether the
+    search runs forward from the start, or backward from the solved position, in which case crates
+    are pulled. With `only_best`, a push must lower the pushes left, as looked up in `table`.
     """
     moves = NONE
     moved = batch[0]
@@ -203,10 +212,11 @@ def _list_moves(
 def _keep_fresh(
     moves: int, batch: Array, seen: Array, newest: Array, ranks: Array, is_large: bool
 ) -> int:
-    """Keep the batch's moves that reach squares new to this end, and return their number.
+    """Filter the first `moves` moves in `batch` to those that reach an unseen position.
 
-    Those squares are marked as seen. `is_large` says that the arrays outgrow the processor's cache,
-    so that their items are prefetched.
+    Return how many are kept. `seen` records the squares on which the player has stood with each set
+    of crates, and the new squares are added to it. `is_large` says that the arrays outgrow the
+    processor's cache, so that their items are prefetched.
     """
     kept = NONE
     moved, standing, slots = batch[0], batch[1], batch[2]
@@ -238,9 +248,10 @@ def _trace(
     solution: Array,
     table: _Table,
 ) -> None:
-    """Write into `solution` the moves between one end of the search and where the ends met.
+    """Write into `solution` one half of the path that a search from both ends found.
 
-    They met with the crates `current` and the cog on `cog`, `depth` moves from this end.
+    The half runs between `end` (the start or the solved position) and the position where the two
+    searches met, `depth` moves away. There the crates are `current` and the player is on `cog`.
     """
     for nearer in range(depth - 1, -1, -1):
         entry = layers[nearer] - 1
@@ -296,9 +307,12 @@ def _search(
 ) -> int:
     """Return the fewest moves from the start to the goal, and write them into `solution`.
 
-    Return -1 if there is no solution, or `OUT_OF_ROOM`. If earlier layers were forgotten, return
-    `_HALFWAY` minus the number of moves, and leave the position where the ends met in the first
-    column of `batch`.
+    The search is breadth first from both ends. Return -1 if there is no solution, or `OUT_OF_ROOM`
+    if the arrays are too small.
+
+    To save memory, a long search discards the positions at earlier depths, and so cannot write the
+    moves. It then returns `_HALFWAY` minus the number of moves, and leaves the position where the
+    two ends met in the first column of `batch`.
     """
     if start == goal and cog & goal_cogs:
         return 0

@@ -63,7 +63,10 @@ _SETS_FOR_PAIRS = 100_000  # with fewer, the pairs cost more to search than they
 
 
 class _Root(NamedTuple):
-    """A `_Root` is a set of crates from which one end of a search starts."""
+    """A `_Root` is a starting point for a search: the crates, and where the player may stand.
+
+    Its `end` says whether the search pushes forward from it or pulls backward from it.
+    """
 
     end: int  # SOLVED or START
     crates: Word
@@ -71,9 +74,10 @@ class _Root(NamedTuple):
 
 
 class Found(NamedTuple):
-    """A `Found` holds the positions that a search found, in order.
+    """A `Found` holds the positions that a breadth-first search reached, in order of depth.
 
-    Unless it is copied, it is valid only until this thread's next search.
+    Its arrays are views of reused memory, so the thread's next search overwrites them. Call `copy`
+    to keep them.
     """
 
     squares: Word  # where crates were allowed
@@ -83,7 +87,7 @@ class Found(NamedTuple):
 
     @property
     def depth(self) -> int:
-        """Return the depth of the deepest layer."""
+        """Return the most pushes between the search's start and any position that it found."""
         return len(self.layers) - 2
 
     def copy(self) -> "Found":
@@ -91,10 +95,10 @@ class Found(NamedTuple):
         return Found(self.squares, self.crates.copy(), self.cogs.copy(), self.layers.copy())
 
     def indexed(self) -> Index:
-        """Return an index for looking up these positions.
+        """Return an `Index`, a lookup table that gives the depth of each of these positions.
 
-        The index uses the workspace's arrays, so the workspace must still be `holding` this
-        search's sets of crates.
+        The index borrows this thread's reusable arrays, which must still be large enough for the
+        search. So call this inside the `workspace.holding` block in which the search ran.
         """
         sets = comb(self.squares.bit_count(), int(self.crates[0]).bit_count())
         heads = workspace.newest[:sets]
@@ -118,8 +122,8 @@ def search_backward(
     """Return the positions that can be won, by pulling crates away from the solved room.
 
     `start` is a list of the sets of crates that count as solved, or an earlier search to continue.
-    Crates stay on `squares`. The search ends at `max_depth`, or once it has expanded
-    `max_expansions` positions.
+    Crates may move only within `squares`. The search ends `max_depth` pulls from solved, or once it
+    has tried the pulls from `max_expansions` positions.
     """
     roots: list[_Root] | Found
     if isinstance(start, list):
@@ -141,10 +145,10 @@ def search_backward(
 
 
 def search_between(shape: Shape, floor: Word, squares: Word, start: End, goal: End) -> Index:
-    """Return an index of every position on a solution from `start` to `goal` in the fewest pushes.
+    """Return a lookup table of every position on a fewest-push path from `start` to `goal`.
 
-    The index may hold other positions too. The workspace must be `holding` the sets of crates on
-    `squares`.
+    The table may hold other positions too. Crates may move only within `squares`. Call this inside
+    a `workspace.holding` block sized for the number of ways to place the crates on `squares`.
     """
     roots = [_Root(SOLVED, *goal), _Root(START, *start)]
     pairs = _NO_PAIRS
@@ -155,11 +159,11 @@ def search_between(shape: Shape, floor: Word, squares: Word, start: End, goal: E
 
 
 def _pairs(shape: Shape, floor: Word, squares: Word, root: _Root) -> Array:
-    """Return a table of the positions that any two of a root's crates can reach by themselves.
+    """Return a table of where any two crates of `root` can go if the others are removed.
 
-    Item 64a + b has the squares on which the cog can stand when the two crates are on bits a and b.
-    Taking crates away never blocks a move, so the root cannot reach a position with a pair that the
-    table lacks.
+    Item 64a + b is a bitmask of the squares on which the player can stand when the two crates are
+    on squares a and b. Removing crates never blocks a move. So if two crates of a position stand in
+    a way that the table lacks, that position cannot be reached from `root`.
     """
     two_crates = combinations(ascending(root.crates), 2)
     roots = [_Root(root.end, crates=cell_set(pair), cogs=root.cogs) for pair in two_crates]
@@ -183,10 +187,11 @@ def _search(
     max_depth: int = MAX_DEPTH,
     max_expansions: int = _NO_LIMIT,
 ) -> Found:
-    """Search from the roots, or continue an earlier search, and return the positions found.
+    """Search breadth first, one push at a time, and return the positions found.
 
-    `ends` is SOLVED, START or _BOTH. A search from both ends returns the positions of the solved
-    end.
+    `roots` lists the positions to start from, or is an earlier search to continue. `ends` is START
+    to push forward, SOLVED to pull backward, or _BOTH to do both until they meet. With _BOTH, only
+    the positions of the backward search are returned.
     """
 
     def search() -> int:
@@ -241,7 +246,11 @@ def _add_roots(
     cogs: Array,
     layers: Array,
 ) -> None:
-    """Add a position at depth 0 for each region that the crates `root` leave among `cells`."""
+    """Add a search's starting positions, which have their crates on `root`, to the arrays.
+
+    The crates may cut the floor into separate areas for the player. One position is added for each
+    area that includes any of `cells`. `end` is the row of the arrays to write in.
+    """
     unassigned = cells & ~root
     while unassigned:
         region = flood(shape, lowest(unassigned), floor ^ root)
@@ -271,11 +280,14 @@ def _deepen(
     batch: Array,
     buckets: Array,
 ) -> int:
-    """Add layers to those that the arrays hold, and return the last depth or `OUT_OF_ROOM`.
+    """Extend the breadth-first search that the arrays hold, and return the depth it reaches.
 
-    In a search from both ends, the pushes go on only if their layer is clearly the smaller. Once
-    the ends meet, the pulls go on alone through the positions that the pushes found, along the
-    shortest solutions.
+    Return `OUT_OF_ROOM` if the arrays are too small. `ends` says whether to push forward from the
+    start, to pull backward from solved, or both.
+
+    With both, the forward search advances only when it has clearly fewer positions to expand. Once
+    the two meet, the backward search goes on alone. It keeps to the positions that the forward
+    search found, and so follows the shortest solutions.
     """
     sets = fill_ranks(squares, count(all_crates[ends % _BOTH, 0]), ranks)
     # For each end in use, mark the positions that the arrays already hold as seen.

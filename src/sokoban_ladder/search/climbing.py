@@ -55,7 +55,10 @@ from sokoban_ladder.search.words import (
 
 
 class _RoomLimits(NamedTuple):
-    """A `_RoomLimits` bounds the rooms that are tried for a number of crates."""
+    """A `_RoomLimits` bounds the size of the rooms that the puzzle generator tries.
+
+    There is one for each number of crates.
+    """
 
     box: int  # the squares that the floor may take
     least_floor: int
@@ -84,7 +87,7 @@ _TOO_LARGE = -3  # the nearness of a room with too many positions; no setback go
 
 
 class _Wanted(NamedTuple):
-    """A `_Wanted` describes the puzzle that a climb looks for, and the rooms that it may try."""
+    """A `_Wanted` describes the puzzle to generate, and the size of the rooms to try for it."""
 
     pushes: int
     crates: int
@@ -114,13 +117,13 @@ _ENTRY = np.dtype(
 
 @helper
 def _below(random_word: Word, limit: int) -> int:
-    """Return a number from 0 to `limit` − 1, chosen by a random word."""
+    """Return a number from 0 to `limit` − 1, chosen by the 64 random bits of `random_word`."""
     return i64((random_word >> u64(8)) % u64(limit))
 
 
 @helper
 def _one_of(squares: Word, random_word: Word) -> Word:
-    """Return one of the squares, chosen by a random word, or an empty word if there are none."""
+    """Return one set bit of the bitmask `squares`, chosen by `random_word`, or 0 if it is empty."""
     for _ in range(_below(random_word, max(1, count(squares)))):
         squares &= squares - ONE
     return lowest(squares)
@@ -128,7 +131,7 @@ def _one_of(squares: Word, random_word: Word) -> Word:
 
 @helper
 def _new_room(size: int, wanted: _Wanted, random_word: Word) -> tuple[Word, Word]:
-    """Return the floor and the marks of a random room with `size` floor squares.
+    """Return bitmasks of the floor and the goals of a random room with `size` floor squares.
 
     The floor grows from one square, by blocks of four and by single squares.
     """
@@ -151,10 +154,10 @@ def _new_room(size: int, wanted: _Wanted, random_word: Word) -> tuple[Word, Word
 def _changed(
     floor: Word, marks: Word, size: int, wanted: _Wanted, random_word: Word
 ) -> tuple[Word, Word]:
-    """Return a room's floor and marks after one random change.
+    """Return a room's `floor` and `marks` (its goal squares) after one random change.
 
-    The change moves a mark, or walls up a square, or opens one, or does both of those. The floor
-    stays connected, and within two squares of `size`.
+    The change moves a goal, adds a wall, removes a wall, or both adds and removes one. The floor
+    stays connected, and its number of squares stays within two of `size`.
     """
     while True:
         random_word = mixed(random_word)
@@ -183,8 +186,9 @@ def _changed(
 def _is_a_fair_guess(graph: Graph, live: Word, position: int, winning_push: int) -> bool:
     """Return whether `winning_push` is the only push that does not lose in this position.
 
-    The sixteen pushes are numbered 4 × crate + direction. The caller draws the number at random, so
-    that no fixed guess does better than chance on puzzles of one push.
+    `position` is a position's number in `graph`, and `live` is the squares from which a crate can
+    reach a goal. The sixteen pushes are numbered 4 × crate + direction. The caller draws
+    `winning_push` at random, so that no fixed guess beats chance on puzzles of one push.
     """
     crates = graph.crates[position]
     crates_left = crates
@@ -202,13 +206,20 @@ def _is_a_fair_guess(graph: Graph, live: Word, position: int, winning_push: int)
 
 @helper
 def _has_parked(graph: Graph, marks: Word, position: int, parked: int) -> bool:
-    """Return whether a position has exactly `parked` crates on marks. -1 allows any number."""
+    """Return whether a position has exactly `parked` crates on the goal squares, `marks`.
+
+    `position` is the position's number in `graph`. If `parked` is -1, any number will do.
+    """
     return parked < 0 or count(graph.crates[position] & marks) == parked
 
 
 @helper
 def _choose(graph: Graph, floor: Word, marks: Word, size: int, wanted: _Wanted, key: Word) -> int:
-    """Return the number of a position in the table that is the wanted kind of puzzle, or -1."""
+    """Pick a position that makes a puzzle as `wanted` describes, and return its number.
+
+    `graph` holds the room's `size` winnable positions, and `key` seeds the choice. Return -1 if
+    none of the positions that are tried is suitable.
+    """
     live = live_squares(floor, marks)
     pushes = wanted.pushes
     candidate_count = 0
@@ -246,10 +257,12 @@ def _choose(graph: Graph, floor: Word, marks: Word, size: int, wanted: _Wanted, 
 def _nearness(
     graph: Graph, floor: Word, marks: Word, size: int, wanted: _Wanted, least: int
 ) -> int:
-    """Return the length of the longest suitable puzzle in the table, up to the length wanted.
+    """Return a score for how near a room comes to holding the `wanted` puzzle.
 
-    If lookahead is wanted, a puzzle counts for at most twice its depth. Any answer below `least` is
-    given as `least - 1`.
+    The score is the length in pushes of the longest suitable puzzle among the `size` positions in
+    `graph`, capped at the length wanted. If the puzzle must need looking ahead, a position scores
+    at most twice the pushes that a player must look ahead in it. Any score below `least` is given
+    as `least - 1`.
     """
     live = live_squares(floor, marks)
     best = max(0, least - 1)
@@ -270,7 +283,13 @@ def _nearness(
 def _recalls(
     entry: np.void, essential: Word, floor: Word, marks: Word, pushes: int, least: int
 ) -> bool:
-    """Return whether a remembered entry is of this room, and says enough to skip its table."""
+    """Return whether the cache item `entry` spares the generator from searching a room again.
+
+    The item must be of the same room: the same `marks` (goals) and the same `essential` floor, the
+    part that affects play. It must also show that the room is too large, that its score is below
+    `least`, or that its exact score is below the `pushes` wanted. A room's score is the length of
+    its longest suitable puzzle.
+    """
     if entry["essential"] != essential or entry["marks"] != marks:
         return False
     if entry["nearness"] == _TOO_LARGE:
@@ -294,10 +313,11 @@ _TYPES = (
 def _climb(
     graph: Graph, batch: Batch, memory: Array, wanted: _Wanted, key: Word, work: int, puzzle: Array
 ) -> None:
-    """Search for a puzzle, and write its floor, marks, crates and cog into `puzzle`.
+    """Look for the `wanted` puzzle by hill climbing, which makes small random changes to a room.
 
-    If `puzzle` already has a floor and marks, look only in that room. Its crates stay empty if the
-    `work` runs out.
+    Write bitmasks of the floor, goals, crates and player into `puzzle`. If `puzzle` already has a
+    floor and goals, look only in that room. `key` seeds the random choices, and `memory` caches the
+    rooms tried. Give up after searching `work` positions, and leave the crates empty.
     """
     random_word = mixed(key)
     floor, marks = puzzle[0], puzzle[1]
@@ -364,12 +384,14 @@ def find_puzzle(
     crates: int = LEAGUE_CRATES,
     deep: bool = True,
 ) -> list[Word] | None:
-    """Return a puzzle of exactly `pushes` pushes as four words: its floor, marks, crates and cog.
+    """Generate a puzzle whose shortest solution takes exactly `pushes` pushes.
 
-    `key` seeds every random choice. Return None if no puzzle turns up within `work`, which is
-    counted in positions searched. `parked` is the number of crates that start on marks, or -1 for
-    any. Given a `room`, as its floor and marks, look only there. A `deep` puzzle needs a lookahead
-    of at least half its length.
+    Return four bitmasks: its floor, goals, crates and player. Return None if no puzzle turns up
+    after searching `work` positions.
+
+    `key` seeds every random choice. `parked` is the number of crates that start on goals, or -1 for
+    any. Given a `room`, as its floor and goals, look only there. In a `deep` puzzle, a solver must
+    look ahead at least half of the pushes before the crates get any nearer to the goals.
     """
     bars_shortcuts = int(deep and crates == LEAGUE_CRATES)
     depth = (pushes + 1) // 2 if deep else 0

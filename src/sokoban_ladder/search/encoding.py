@@ -15,9 +15,9 @@ from sokoban_ladder.search.words import Shape, Word, shape_of, to_word
 
 
 class RoomWords(NamedTuple):
-    """A `RoomWords` is a room in the form that kernels take.
+    """A `RoomWords` is a room as 64-bit masks of squares, the form that compiled searches take.
 
-    `word` converts any set of the room's cells to a 64-bit word.
+    Its field `word` is a function that converts any set of the room's cells to such a mask.
     """
 
     shape: Shape
@@ -28,7 +28,10 @@ class RoomWords(NamedTuple):
 
 @lru_cache(maxsize=64)
 def room_words(room: Room) -> RoomWords:
-    """Return a room as 64-bit words. Raise LevelError if it is faulty or too large to search."""
+    """Return a room's floor and goals as 64-bit masks of squares, for the compiled searches.
+
+    Raise LevelError if the room is faulty or too large to search.
+    """
     room.check()
     if error := limit_error(room):
         raise error
@@ -47,10 +50,10 @@ def room_words(room: Room) -> RoomWords:
 
 
 def position_words(room: Room, position: Position, crates: int) -> tuple[Word, Word]:
-    """Return a position's crates and its cog, each as a 64-bit word.
+    """Return a position as two 64-bit masks: the crates' squares and the player's square.
 
-    Raise InputError unless the position has `crates` crates, and each piece has a floor square of
-    its own.
+    Raise InputError unless there are exactly `crates` crates, and the player and each crate stand
+    on separate floor squares.
     """
     if (crate_count := position.crates.bit_count()) != crates:
         raise InputError(f"{counted(crate_count, 'crate')} in a room that takes {crates}")

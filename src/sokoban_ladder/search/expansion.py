@@ -37,9 +37,10 @@ from sokoban_ladder.search.workspace import START
 def list_steps(
     shape: Shape, end: int, floor: Word, squares: Word, crates: Array, cogs: Array, batch: Array
 ) -> int:
-    """List in `batch` the steps from the given positions, and return their number.
+    """Write into `batch` each push or pull possible from some positions, and return the count.
 
-    The steps are pushes if `end` is START, and otherwise pulls. Crates stay on `squares`.
+    The positions are given by `crates` and `cogs` (the squares that the player can walk to). List
+    pushes if `end` is START, and otherwise pulls. Crates may move only within `squares`.
     """
     steps = NONE
     moved = batch[0]
@@ -68,9 +69,10 @@ def list_steps(
 
 @helper
 def keep_unseen(steps: int, batch: Array, seen: Array, ranks: Array, is_large: bool) -> int:
-    """Keep the batch's steps that lead to a position not yet seen, and return their number.
+    """Filter the pushes or pulls in `batch` to those that lead to a position not in `seen`.
 
-    `is_large` says that `seen` outgrows the processor's cache, so that its items are prefetched.
+    `steps` is how many there are, and the result is how many are kept. `is_large` says that `seen`
+    outgrows the processor's cache, so that its items are prefetched.
     """
     kept = NONE
     moved, standing, slots = batch[0], batch[1], batch[2]
@@ -88,10 +90,11 @@ def keep_unseen(steps: int, batch: Array, seen: Array, ranks: Array, is_large: b
 
 @helper
 def keep_paired(shape: Shape, steps: int, batch: Array, pairs: Array) -> int:
-    """Keep the batch's steps that pass a test on pairs of crates, and return their number.
+    """Drop from `batch` the pushes or pulls that leave two crates in a hopeless arrangement.
 
-    The test takes each crate beside the cog with each other crate, and asks whether the search's
-    other end can bring two crates and the cog to those squares. `pairs` has the answers.
+    `steps` is how many there are, and the result is how many are kept. This prunes one half of a
+    search from both ends. The table `pairs` says where the other half can bring any two crates and
+    the player. Each crate beside the player is looked up in it with each other crate.
     """
     kept = NONE
     moved, standing, slots = batch[0], batch[1], batch[2]
@@ -114,9 +117,11 @@ def keep_paired(shape: Shape, steps: int, batch: Array, pairs: Array) -> int:
 
 @helper
 def keep_met(steps: int, batch: Array, other_seen: Array) -> int:
-    """Keep the batch's steps that the search's other end has seen too, and return their number.
+    """Filter the pushes or pulls in `batch` to those where a search meets its opposite search.
 
-    If there are none, the batch is left unchanged.
+    One search runs forward and one backward, and `other_seen` holds the positions that the opposite
+    one has found. `steps` is how many items the batch has, and the result is how many are kept. If
+    none are, the batch is left unchanged.
     """
     kept = NONE
     moved, standing, slots = batch[0], batch[1], batch[2]
@@ -129,9 +134,11 @@ def keep_met(steps: int, batch: Array, other_seen: Array) -> int:
 
 @helper
 def _start_floods(shape: Shape, floor: Word, steps: int, batch: Array, seen: Array) -> None:
-    """Grow the cog's square most of the way into its region, once for each new set of crates.
+    """Start the flood fills that find where the player can walk after each move in `batch`.
 
-    Later steps to the same crates mostly land in that region, and then need no flood at all.
+    Only a fixed number of rounds is run, and only for the first move that leads to each new set of
+    crates. Later moves to the same crates mostly leave the player in that area, and then need no
+    flood fill at all.
     """
     moved, standing, slots = batch[0], batch[1], batch[2]
     firsts, frees, regions = batch[3], batch[4], batch[5]
@@ -165,7 +172,11 @@ def add_new(
     cogs: Array,
     seen: Array,
 ) -> int:
-    """Append the batch's new positions to the `size` already found, and return the new size."""
+    """Append the unseen positions in `batch` to `crates` and `cogs`, and return the new total.
+
+    `size` is the total so far, and `steps` is the number of candidates in the batch. `cogs` gets
+    the squares that the player can walk to in each position.
+    """
     _start_floods(shape, floor, steps, batch, seen)
     moved, standing, slots = batch[0], batch[1], batch[2]
     for index in range(steps):

@@ -43,9 +43,10 @@ _MIXER = u64(0x9E3779B97F4A7C15)  # the multiplier of the hash
 
 
 class Effort(NamedTuple):
-    """An `Effort` is a search's answer, and the number of positions that the search made.
+    """An `Effort` holds a search's answer, `pushes`, and its cost in positions generated, `work`.
 
-    `pushes` is the fewest pushes, or `LOST`, or `UNDECIDED`.
+    `pushes` is the fewest pushes that solve the position. It is `LOST` if no solution exists, and
+    `UNDECIDED` if the search gave up.
     """
 
     pushes: int
@@ -55,9 +56,10 @@ class Effort(NamedTuple):
 def search_forward(
     shape: Shape, floor: Word, marks: Word, crates: Word, cog: Word, limit: int
 ) -> Effort:
-    """Return the fewest pushes that solve a position, with the work that finding them took.
+    """Return the fewest pushes that solve a position, and how many positions the search took.
 
-    The search gives up after `limit` positions. With fewer crates than marks, any marks will do.
+    `marks` is the goal squares, and `cog` is the player's square. With fewer crates than goals, any
+    of the goals will do. The search gives up after `limit` positions.
     """
     space = workspace
     limit = min(limit, space.capacity - 64)
@@ -82,9 +84,10 @@ def search_forward(
 
 @helper
 def _fill_distances(shape: Shape, floor: Word, marks: Word, distances: Array) -> Word:
-    """Fill `distances` with a lone crate's pushes from each square to each mark, in rows of 8.
+    """Fill `distances` with the pushes that a lone crate needs from each square to each goal.
 
-    Return the squares from which some mark can be reached.
+    Item 8s + g is for square s and the g-th goal in `marks`. Return a bitmask of the squares from
+    which some goal can be reached.
     """
     alive = NONE
     mark = 0
@@ -114,7 +117,11 @@ def _fill_distances(shape: Shape, floor: Word, marks: Word, distances: Array) ->
 
 @helper
 def _fill_costs(crates: Word, mark_count: int, distances: Array, costs: Array) -> None:
-    """Fill `costs` with the cheapest matching of these crates onto each set of as many marks."""
+    """Fill `costs` with the fewest pushes that take `crates` to each possible set of goals.
+
+    Each crate takes a goal of its own, at the cost in `distances`, which ignores other crates.
+    `costs` is indexed by a bitmask with a bit for each of the `mark_count` goals.
+    """
     costs[0] = 0
     size = 0
     while crates:
@@ -143,9 +150,10 @@ def _next_set(mark_set: int) -> int:
 
 @helper
 def _bound(crate: Word, other_count: int, mark_count: int, distances: Array, costs: Array) -> int:
-    """Return the cost of the cheapest matching of all the crates to marks.
+    """Return a lower bound on the pushes left: the cheapest assignment of crates to goals.
 
-    One crate stands on `crate`, and `costs` holds the matchings of the others.
+    One crate stands on `crate`, and `distances` gives its pushes to each of the `mark_count` goals.
+    `costs` gives the pushes that the `other_count` other crates need for each set of goals.
     """
     least = _FAR
     row = 8 * i64(bit_number(crate))
@@ -162,7 +170,11 @@ def _bound(crate: Word, other_count: int, mark_count: int, distances: Array, cos
 
 @helper
 def _frozen(shape: Shape, floor: Word, alive: Word, crates: Word) -> Word:
-    """Return the crates that could not move even if every crate that can were taken away."""
+    """Return the crates that stay stuck even when all movable crates are removed, one by one.
+
+    A crate counts as movable only if it can be pushed onto one of the `alive` squares, from which a
+    goal can be reached.
+    """
     while True:
         free = floor ^ crates
         movable = NONE
@@ -181,7 +193,10 @@ def _slot(crates: Word, heads: Array) -> int:
 
 @helper
 def _latest(slot: int, done: int, done_crates: Array, heads: Array) -> int:
-    """Return the latest of the `done` expanded positions that is in this slot, or -1."""
+    """Return the number of the newest position in a hash table's `slot`, or -1 if it is empty.
+
+    The table holds `done` positions, whose crates are in `done_crates`.
+    """
     entry = i64(heads[slot])
     # `heads` is never cleared, so an item counts only if its position belongs in this slot.
     return entry if 0 <= entry < done and _slot(done_crates[entry], heads) == slot else -1
@@ -191,7 +206,10 @@ def _latest(slot: int, done: int, done_crates: Array, heads: Array) -> int:
 def _is_among(
     crates: Word, cog: Word, entry: int, done_crates: Array, regions: Array, links: Array
 ) -> bool:
-    """Return whether a position is in the hash table's chain that starts at `entry`."""
+    """Return whether a hash table holds the position with these `crates` and the player on `cog`.
+
+    Only one bucket is searched: the linked list that starts at `entry` and follows `links`.
+    """
     while entry >= 0 and not (done_crates[entry] == crates and regions[entry] & cog):
         entry = links[entry]
     return entry >= 0
@@ -214,9 +232,10 @@ def _search(
     heads: Array,
     scratch: Array,
 ) -> int:
-    """Return the fewest pushes that bring the crates from `start` onto the marks `goal`.
+    """Return the fewest pushes that bring the crates from `start` onto the squares `goal`.
 
-    Return `LOST` if none do, and `UNDECIDED` after `limit` positions.
+    This is an A* search, and `cog` is the player's square. Return `LOST` if no solution exists, or
+    `UNDECIDED` on giving up after `limit` positions. The arrays are scratch space.
     """
     done_crates = crates[0]
     regions = cogs[0]

@@ -22,7 +22,10 @@ INDEX = "u4[::1], i4[::1], i4[::1], u8[::1], i8[::1]"
 
 
 class Index(NamedTuple):
-    """An `Index` holds the arrays that give the depth of any position that a search found."""
+    """An `Index` is a lookup table from a position to the fewest pushes that solve it.
+
+    It holds only the positions that one search found, working backward from the solved room.
+    """
 
     ranks: Array  # the table that `rank` reads
     heads: Array  # by the rank of a set of crates: the last entry with those crates, or -1
@@ -35,7 +38,11 @@ class Index(NamedTuple):
 def chain(
     crates: Array, ranks: Array, heads: Array, links: Array, cogs: Array, layers: Array
 ) -> None:
-    """Fill `heads` and `links`, so that the entries with the same crates form a linked list."""
+    """Fill `heads` and `links`, so that positions with the same crates form a linked list.
+
+    `heads` gets the last position with each set of crates. `links` gets, for each position, the
+    previous one with the same crates. Both use -1 for none.
+    """
     for slot in range(len(heads)):
         heads[slot] = -1
     for entry in range(layers[-1]):
@@ -46,9 +53,10 @@ def chain(
 
 @helper
 def find(crates: Word, cog: Word, ranks: Array, heads: Array, links: Array, cogs: Array) -> int:
-    """Return the entry of the position with these crates and this cog, or -1 if it was not found.
+    """Return the number of the position with these `crates` and the player on `cog`, or -1.
 
-    Every crate must be on one of the squares that the search allowed.
+    The four arrays are those of an `Index`, a lookup table of the positions that a search found,
+    and -1 means that it lacks this one. Every crate must be on a square that the search allowed.
     """
     entry: int = heads[rank(crates, ranks)]
     while entry >= 0 and not cogs[entry] & cog:
@@ -58,7 +66,11 @@ def find(crates: Word, cog: Word, ranks: Array, heads: Array, links: Array, cogs
 
 @helper
 def depth_at(entry: int, layers: Array) -> int:
-    """Return the depth of the layer that holds an entry, or -1 for the entry -1."""
+    """Return how many pushes from solved the position numbered `entry` is, or -1 if `entry` is -1.
+
+    Positions are numbered nearest to solved first, and `layers[d]` is the first that needs d
+    pushes.
+    """
     depth = -1
     while entry >= layers[depth + 1]:
         depth += 1
@@ -69,7 +81,11 @@ def depth_at(entry: int, layers: Array) -> int:
 def depth_of(
     crates: Word, cog: Word, ranks: Array, heads: Array, links: Array, cogs: Array, layers: Array
 ) -> int:
-    """Return the fewest pushes that solve a position, or -1 if the index does not hold it."""
+    """Look up the fewest pushes that solve the position with `crates` and the player on `cog`.
+
+    The five arrays are those of an `Index`, a lookup table of positions. Return -1 if it lacks this
+    position.
+    """
     return depth_at(find(crates, cog, ranks, heads, links, cogs), layers)
 
 
@@ -89,8 +105,9 @@ def depths_after(
 ) -> None:
     """Fill `depths` with the fewest pushes left after each legal push, or -1 where it loses.
 
-    The pushes are in the order of `legal_pushes`. `squares` are those that the index allows a crate
-    on.
+    The pushes are in the order of `legal_pushes`, and the player starts on `cog`. The last five
+    arrays are those of an `Index`, a lookup table of the winnable positions whose crates are all on
+    `squares`.
     """
     free = floor ^ crates
     crates_left = crates

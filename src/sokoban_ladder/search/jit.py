@@ -37,7 +37,7 @@ _usual_loaders: list[Callable[[], object]] = []
 
 @cache
 def _announce() -> None:
-    """Log that the search is being compiled, once in each process."""
+    """Log that Numba is compiling the solver's code. Only a process's first call logs."""
     logging.getLogger(__name__).info("Compiling the search; later runs will find it cached.")
 
 
@@ -64,7 +64,7 @@ class BakedCache(caching.UserProvidedCacheLocator):  # type: ignore[misc]
 
 
 def helper(function: F) -> F:
-    """Mark a function as one that only kernels call. It is compiled into each of them."""
+    """Mark a function as callable from Numba-compiled code, which inlines it into each caller."""
     # `njit` would also compile a wrapper for Python, and a copy for each constant argument.
     return cast(F, register_jitable(forceinline=True, **_OPTIONS)(function))
 
@@ -106,10 +106,11 @@ def _prefetch_address(_: Any, address: Any) -> Any:
 
 
 def shaped_kernel(signature: str) -> Callable[[F], F]:
-    """Return a decorator that compiles a kernel whose first argument is a room's `Shape`.
+    """Return a decorator that compiles a function with Numba, for rooms of any size.
 
-    `signature` leaves that argument out. The kernel is compiled once for the 10 × 10 board, whose
-    shape is None, and once for all other rooms.
+    The function's first argument must be a `Shape`: None for the 10 × 10 board, or else an array
+    that describes the room's layout. The function is compiled once for each of those two cases.
+    `signature` is its Numba signature, without that first argument.
     """
 
     def decorate(function: F) -> F:
@@ -136,19 +137,20 @@ def kernel(signature: object) -> Callable[[F], F]:
 
 
 def load_kernels() -> None:
-    """Load or compile every imported kernel now, so that none delays a clock that starts later.
+    """Load or compile all imported Numba functions now, so that they delay no timed work later.
 
-    A shaped kernel is loaded only in its form for the 10 × 10 board.
+    A function that has a separate version for other sizes of room is loaded only in its version for
+    the 10 × 10 board.
     """
     for load in _usual_loaders:
         load()
 
 
 def _loader(function: F, signature: object, is_usual: bool) -> Callable[[], F]:
-    """Return a function that loads or compiles a kernel at its first call, and returns the kernel.
+    """Return a loader: a function that returns `function` compiled by Numba with `signature`.
 
-    A command therefore waits only for the kernels that it uses. `is_usual` says whether
-    `load_kernels` loads this one.
+    Nothing is compiled or read from disk until the loader's first call, so a command waits only for
+    the code that it uses. `is_usual` says whether `load_kernels` calls this loader in advance.
     """
     function.__qualname__ = f"{function.__name__}_{_SOURCES:08x}"
 
@@ -173,7 +175,7 @@ def _loader(function: F, signature: object, is_usual: bool) -> Callable[[], F]:
 # Private: this class, and the `_cache`, `compile` and `disable_compile` with which `_loader`
 # installs it. It saves 0.25 s at each start, of 0.6 s for `sokoban solve` and 1 s for `run`.
 class _QuickCache(caching.FunctionCache):  # type: ignore[misc]
-    """A `_QuickCache` loads a kernel without first importing Numba's compiler and SciPy."""
+    """A `_QuickCache` loads compiled code from disk without importing Numba's compiler or SciPy."""
 
     def load_overload(self, signature: Any, context: Any) -> Any:
         with suppress(OSError):
@@ -181,7 +183,7 @@ class _QuickCache(caching.FunctionCache):  # type: ignore[misc]
 
 
 class _Interruption(threading.local):
-    """An `_Interruption` records, for each thread, whether Ctrl-C may interrupt its kernels."""
+    """An `_Interruption` records whether Ctrl-C may interrupt a thread's calls to compiled code."""
 
     is_allowed = False
 
@@ -191,10 +193,10 @@ _interruption = _Interruption()
 
 @contextmanager
 def interruptible() -> Iterator[None]:
-    """Let Ctrl-C interrupt the wait for any kernel that the main thread calls in this block.
+    """Let Ctrl-C interrupt the main thread's calls to Numba-compiled functions in this block.
 
-    Python handles no signal inside a kernel, so each kernel runs on a thread of its own. An
-    interrupted kernel runs on, so its arrays must not be used again.
+    Python handles no signal inside compiled code, so each call runs on a thread of its own while
+    the main thread waits. An interrupted call keeps running, so its arrays must not be used again.
     """
     was_allowed = _interruption.is_allowed
     _interruption.is_allowed = threading.current_thread() is threading.main_thread()
@@ -205,7 +207,11 @@ def interruptible() -> Iterator[None]:
 
 
 def _call(compiled: Callable[..., Any], arguments: tuple[Any, ...]) -> Any:
-    """Call a compiled kernel, on another thread if the call must be interruptible."""
+    """Call a Numba-compiled function with `arguments`, and return its result.
+
+    Inside an `interruptible` block the call runs on another thread, so that Ctrl-C can end the
+    wait.
+    """
     if not _interruption.is_allowed:
         return compiled(*arguments)
     from sokoban_ladder.common.blocking import Worker, result_of

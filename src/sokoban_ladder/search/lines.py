@@ -46,9 +46,11 @@ _NEVER = 1 << 30  # more moves than any solution has
 def shortest_line(
     shape: Shape, floor: Word, squares: Word, start: End, goal: End, index: Index
 ) -> str | None:
-    """Return a solution in the fewest pushes, and then the fewest moves, or None if none exists.
+    """Return a solution in the fewest pushes, or None if no solution exists.
 
-    `index` must hold every position on a solution in the fewest pushes, with crates on `squares`.
+    Among such solutions, it has the fewest moves. `index` is a lookup table of the pushes left from
+    each position, with crates only on `squares`. It must hold every position that lies on a
+    solution in the fewest pushes.
     """
     crates, cog = start
 
@@ -80,7 +82,10 @@ def shortest_line(
 
 @helper
 def _distance(shape: Shape, cog: Word, goal: Word, free: Word) -> int:
-    """Return the fewest moves that walk the cog to `goal`, which it must be able to reach."""
+    """Return the fewest moves in which the player walks from `cog` to `goal` over `free` squares.
+
+    There must be a way, or this never returns.
+    """
     moves = 0
     while not cog & goal:
         cog = widen(shape, cog, free)
@@ -90,7 +95,10 @@ def _distance(shape: Shape, cog: Word, goal: Word, free: Word) -> int:
 
 @helper
 def _walk(shape: Shape, cog: Word, goal: Word, free: Word, solution: Array, length: int) -> None:
-    """Append a shortest walk from `cog` to `goal` to the first `length` moves of `solution`."""
+    """Write into `solution` a shortest walk from the player's square, `cog`, to `goal`.
+
+    The walk keeps to `free` squares, and its moves are written from `solution[length]` on.
+    """
     while cog != goal:
         near = goal
         while not widen(shape, near, free) & cog:
@@ -113,7 +121,11 @@ def _trace(
     cogs: Array,
     solution: Array,
 ) -> None:
-    """Write into `solution` the moves from the start to a stop, working backward from the stop."""
+    """Write into `solution` the moves that lead from the start to the state numbered `stop`.
+
+    Each row of `stops` is a state just after a push, with the player's square and the fewest moves
+    that reach it. `stop_crates` has its crates. The moves are recovered from last to first.
+    """
     while stop:
         crate = ONE << u64(stops[stop, _COG])
         parent = stops[stop, _BEFORE] - 1
@@ -136,10 +148,11 @@ def _trace(
 
 @helper
 def _spread(shape: Shape, last: int, free: Word, wanted: Word, stops: Array, waves: Array) -> int:
-    """Walk from all of a position's stops at once, until the `wanted` squares are reached.
+    """Flood outward from several squares of the player, until all `wanted` squares are reached.
 
-    `last` is the position's latest stop. Return the fewest moves of any of its stops, and fill
-    `waves[n]` with the squares that are reached in at most n more moves than that.
+    The starting squares are rows of `stops`, in a linked list that begins at row `last`. They share
+    the same crates, but each took its own number of moves to reach. Return the smallest of those
+    numbers. Fill `waves[n]` with the squares that are reached in at most n moves more.
     """
     fewest_moves = _NEVER
     stop = last
@@ -188,10 +201,11 @@ def _shortest_line(
     cogs: Array,
     layers: Array,
 ) -> int:
-    """Write the solution of `shortest_line` into `solution`, and return its number of moves.
+    """Find the solution with the fewest moves among those with the fewest pushes.
 
-    Return -1 if there is no solution, `_TOO_WIDE` if a layer has more than `widest` stops, or
-    `OUT_OF_ROOM`.
+    Write it into `solution`, and return its number of moves. Return -1 if there is no solution, or
+    `OUT_OF_ROOM` if the arrays are too small. Return `_TOO_WIDE` if more than `widest` states (the
+    crates and the player's square) must be kept for the same number of pushes.
     """
     start = find(crates, cog, ranks, heads, links, cogs)
     if start < 0:

@@ -55,7 +55,11 @@ _STEPS = (-8, 8, -1, 1)  # by direction, in bits of a word
 
 
 class Graph(NamedTuple):
-    """A graph holds a room's winnable positions, nearest to solved first, and space to search."""
+    """A `Graph` holds all the positions from which one room can be solved, in parallel arrays.
+
+    They are numbered in order of the pushes that they need, fewest first. It also holds scratch
+    arrays for searching among them.
+    """
 
     # By position.
     crates: Array
@@ -77,7 +81,10 @@ class Graph(NamedTuple):
 
     @classmethod
     def empty(cls, placements: int, most_positions: int) -> "Graph":
-        """Return a graph with space for so many sets of crates, and so many positions."""
+        """Return an empty graph with space for `most_positions` positions.
+
+        `placements` is the most ways in which the crates can be placed in a room.
+        """
         positions = most_positions + _BATCH_PULLS
         return cls(
             crates=np.zeros(positions, np.uint64),
@@ -97,7 +104,10 @@ class Graph(NamedTuple):
 
 
 class Batch(NamedTuple):
-    """A batch holds the pulls from a few positions, on their way to becoming new positions."""
+    """A `Batch` is scratch space for a search that pulls crates backward from the solved room.
+
+    It holds the pulls that are possible from a few positions, and the positions that they lead to.
+    """
 
     # Every pull.
     pulled: Array  # the crate
@@ -111,7 +121,7 @@ class Batch(NamedTuple):
 
     @classmethod
     def empty(cls) -> "Batch":
-        """Return a batch with space for the most pulls that its positions can have."""
+        """Return an empty batch, large enough for every crate pull from `_BATCH` positions."""
         return cls(
             pulled=np.zeros(_BATCH_PULLS, np.uint64),
             origins=np.zeros(_BATCH_PULLS, np.uint32),
@@ -125,13 +135,16 @@ class Batch(NamedTuple):
 
 @helper
 def live_squares(floor: Word, marks: Word) -> Word:
-    """Return the squares from which a lone crate can reach a mark."""
+    """Return the `floor` squares from which a lone crate can be pushed to a goal in `marks`."""
     return crate_range(None, False, floor, marks, floor)
 
 
 @helper
 def _is_bypassed(square: Word, floor: Word, live: Word) -> bool:
-    """Return whether the cog can always walk between a square's neighbours without crossing it."""
+    """Return whether the player can always walk between a square's neighbours by another way.
+
+    The way must avoid `square`, and must not cross the `live` squares, on which a crate may stand.
+    """
     beside = neighbours(None, square) & floor
     if count(beside) == 1:
         return True
@@ -147,10 +160,11 @@ def _is_bypassed(square: Word, floor: Word, live: Word) -> bool:
 
 @helper
 def essential_floor(floor: Word, marks: Word) -> Word:
-    """Return the floor without squares that make no difference to its table.
+    """Return `floor` without the squares that make no difference to how the room is solved.
 
-    No crate stands on such a square, no pull ends on it, no walk needs it, and it is never a
-    region of its own. So the positions, pushes and depths stay the same, though not their order.
+    `marks` is the goal squares. A square is removed if no crate can usefully stand on it, no push
+    is made from it, no walk needs it, and the player is never shut in on it alone. So the winnable
+    positions and their difficulty stay the same, though a search may find them in another order.
     """
     live = live_squares(floor, marks)
     used = live
@@ -172,7 +186,11 @@ def essential_floor(floor: Word, marks: Word) -> Word:
 
 @helper
 def _list_pulls(graph: Graph, batch: Batch, floor: Word, first: int, last: int) -> int:
-    """List the pulls from the positions `first` up to `last`, and return how many there are."""
+    """Write into `batch` each crate pull possible from some positions, and return the count.
+
+    A pull is a push played backward. The positions are those of `graph` numbered from `first` up
+    to, but not including, `last`.
+    """
     listed = NONE
     for position in range(u64(first), u64(last)):
         crates = graph.crates[position]
@@ -193,14 +211,20 @@ def _list_pulls(graph: Graph, batch: Batch, floor: Word, first: int, last: int) 
 
 @helper
 def _stepped(square: Word, direction: int) -> Word:
-    """Return the next square this way, which must exist. Unlike `shift`, this does not branch."""
+    """Return the square next to `square` in `direction`, which must be on the board.
+
+    Unlike `shift`, this does not branch.
+    """
     bits = u64(_STEPS[direction])  # a rotation, so a negative step goes the other way
     return square << (bits & u64(63)) | square >> ((NONE - bits) & u64(63))
 
 
 @helper
 def _keep_unknown(graph: Graph, batch: Batch, listed: int) -> int:
-    """Keep the pulls that lead to a position not yet known, and return how many there are."""
+    """Filter the crate pulls in `batch` to those that lead to a position not yet in `graph`.
+
+    `listed` is how many there are, and the result is how many are kept.
+    """
     kept = NONE
     for pull in range(listed):
         parent = batch.origins[pull] >> u64(2)
@@ -219,7 +243,10 @@ def _keep_unknown(graph: Graph, batch: Batch, listed: int) -> int:
 
 @helper
 def _swept(region: Word, free: Word) -> Word:
-    """Return the region after a step each way in turn, which gets further than all at once."""
+    """Return the squares `region`, grown over `free` squares by a step in each direction in turn.
+
+    Taking the directions in turn gets further than taking all four at once.
+    """
     for direction in range(4):
         region |= shift(None, region, direction) & free
     return region
@@ -227,7 +254,11 @@ def _swept(region: Word, free: Word) -> Word:
 
 @helper
 def _flood_regions(batch: Batch, floor: Word, kept: int) -> None:
-    """Grow each cog into its region. They take turns, so that no branch waits for a flood's end."""
+    """Find all the squares that the player can walk to, in the first `kept` positions of `batch`.
+
+    The results go in `batch.regions`. The flood fills advance in turns, so that the processor need
+    not predict when each one ends.
+    """
     for pull in range(kept):
         batch.growing[pull] = pull
     growing = kept
@@ -246,7 +277,11 @@ def _flood_regions(batch: Batch, floor: Word, kept: int) -> None:
 
 @helper
 def _add_new(graph: Graph, batch: Batch, kept: int, size: int, pushes: int) -> int:
-    """Add the batch's positions, each only once, and return the table's new size."""
+    """Append to `graph` those of the first `kept` positions in `batch` that it lacks.
+
+    Each is recorded as `pushes` pushes from solved. Return the graph's new number of positions,
+    which was `size` before.
+    """
     position = u64(size)
     for pull in range(kept):
         slot = batch.slots[pull]
@@ -264,7 +299,11 @@ def _add_new(graph: Graph, batch: Batch, kept: int, size: int, pushes: int) -> i
 
 @helper
 def _add_solved(graph: Graph, floor: Word, marks: Word) -> int:
-    """Start the table with a solved position for each region, and return how many there are."""
+    """Put the solved positions at the start of `graph`, and return how many there are.
+
+    With a crate on each goal in `marks`, the floor may be cut into separate areas. There is one
+    solved position for each area that the player could be in.
+    """
     slot = rank(marks, graph.ranks)
     rest = floor ^ marks
     graph.known[slot] = rest
@@ -281,9 +320,10 @@ def _add_solved(graph: Graph, floor: Word, marks: Word) -> int:
 
 @helper
 def build(graph: Graph, batch: Batch, floor: Word, marks: Word, most: int) -> int:
-    """Fill the graph with a room's winnable positions, and return their number.
+    """Fill `graph` with every position from which a room can be solved, and return the count.
 
-    A number over `most` means that the search gave up, and the table is not whole.
+    The room is given by its `floor` and its goal squares, `marks`. A count over `most` means that
+    the search gave up, and that the graph is incomplete.
     """
     fill_ranks(live_squares(floor, marks), LEAGUE_CRATES, graph.ranks)
     size = _add_solved(graph, floor, marks)
@@ -310,7 +350,11 @@ def build(graph: Graph, batch: Batch, floor: Word, marks: Word, most: int) -> in
 
 @helper
 def prepare_searches(graph: Graph, floor: Word, marks: Word, size: int) -> None:
-    """Make a whole table ready for `find` and `distance_of`, until `end_searches`."""
+    """Build the lookup tables that `find` and `distance_of` need in `graph`.
+
+    The graph must already hold all `size` winnable positions of the room. Call `end_searches`
+    before using it for another room.
+    """
     _fill_alone(graph, floor, marks)
     for position in range(u64(size)):
         slot = graph.slots[position]
@@ -320,14 +364,18 @@ def prepare_searches(graph: Graph, floor: Word, marks: Word, size: int) -> None:
 
 @helper
 def end_searches(graph: Graph, size: int) -> None:
-    """Empty the index that `find` uses, for the next room."""
+    """Clear the lookup table of the `size` positions in `graph`, so another room can use it."""
     for position in range(u64(size)):
         graph.firsts[graph.slots[position]] = -1
 
 
 @helper
 def find(graph: Graph, crates: Word, cog: Word) -> int:
-    """Return a position's number, or -1 if it is not winnable. No crate may be on a dead square."""
+    """Return the number in `graph` of the position with these `crates` and the player on `cog`.
+
+    Return -1 if the position cannot be won. Every crate must be on a square from which a lone crate
+    can reach a goal.
+    """
     position: int = graph.firsts[rank(crates, graph.ranks)]
     while position >= 0 and not graph.regions[position] & cog:
         position = graph.others[position]
@@ -336,7 +384,7 @@ def find(graph: Graph, crates: Word, cog: Word) -> int:
 
 @helper
 def _fill_alone(graph: Graph, floor: Word, marks: Word) -> None:
-    """Fill `graph.alone` with the pushes that a lone crate needs from each square to each mark."""
+    """Fill `graph.alone` with the pushes that a lone crate needs from each square to each goal."""
     for entry in range(64 * LEAGUE_CRATES):
         graph.alone[entry] = FAR
     for mark in range(LEAGUE_CRATES):
@@ -360,9 +408,10 @@ def _fill_alone(graph: Graph, floor: Word, marks: Word) -> None:
 
 @helper
 def _pair(alone: Array, row: int, other_row: int, mark: int, other_mark: int) -> int:
-    """Return the cost of the cheaper way for two crates to take two marks.
+    """Return the pushes that two crates need to reach two goals, paired the cheaper way round.
 
-    Each crate is given as the start of its row in `alone`.
+    `alone` has a row for each square, with a lone crate's pushes from there to each goal. The
+    crates' rows start at `row` and `other_row`. The goals are numbered `mark` and `other_mark`.
     """
     least: int = min(
         alone[row + mark] + alone[other_row + other_mark],
@@ -373,15 +422,18 @@ def _pair(alone: Array, row: int, other_row: int, mark: int, other_mark: int) ->
 
 @helper
 def _row(crates: Word) -> int:
-    """Return where the row of the first of these crates starts in `Graph.alone`."""
+    """Return the offset in `Graph.alone` of the row for the first crate in the bitmask `crates`.
+
+    That row holds the pushes that a lone crate needs from the crate's square to each goal.
+    """
     return LEAGUE_CRATES * (i64(bit_number(crates)) if crates else _NOWHERE)
 
 
 @helper
 def distance_of(graph: Graph, crates: Word) -> int:
-    """Return the fewest pushes that would put the crates on marks, were each crate alone.
+    """Return the fewest pushes that would put the crates on goals if none blocked another.
 
-    This is the cheapest of the 24 ways to match crates to marks, taken two pairs at a time.
+    This is the cheapest of the 24 ways to assign four crates to four goals.
     """
     from_second = crates & (crates - ONE)
     from_third = from_second & (from_second - ONE)
@@ -403,9 +455,11 @@ def distance_of(graph: Graph, crates: Word) -> int:
 
 @helper
 def depth_of(graph: Graph, live: Word, start: int, least: int, deepest: int) -> int:
-    """Return the fewest pushes from the position `start` to a winnable one of smaller distance.
+    """Return how many pushes a player must look ahead from position `start` to see progress.
 
-    The answer is capped at `deepest`, and any answer below `least` may be given as 0.
+    Progress is a winnable position whose crates are nearer to the goals, by `distance_of`. `live`
+    is the squares from which a crate can reach a goal. The answer is capped at `deepest`, and any
+    answer below `least` may be given as 0.
     """
     distance = distance_of(graph, graph.crates[start])
     # Most positions are shallow, and one best solution is enough to show it.
@@ -453,9 +507,10 @@ def _place(crates: Word, crate: Word) -> int:
 
 @helper
 def parks_one_at_a_time(graph: Graph, marks: Word, live: Word, start: int) -> bool:
-    """Return whether a position can be solved by pushing one crate at a time.
+    """Return whether position `start` can be solved by pushing one crate at a time to a goal.
 
-    The player may turn to another crate only when the last one pushed is on a mark.
+    The player may turn to another crate only when the last one pushed is on a goal. `marks` is the
+    goal squares, and `live` is the squares from which a crate can reach one.
     """
     # An item of the queue is a position and the number of the crate to push next. By position,
     # `seen` has a bit for each crate that has been queued.
@@ -499,9 +554,9 @@ def parks_one_at_a_time(graph: Graph, marks: Word, live: Word, start: int) -> bo
 
 @helper
 def _is_frozen(floor: Word, marks: Word, crates: Word) -> bool:
-    """Return whether a crate that is off its mark is in a 2 × 2 block of crates and walls.
+    """Return whether a 2 × 2 block of crates and walls holds a crate that is not on a goal.
 
-    Everything beyond the word's edge counts as wall.
+    `marks` is the goal squares. Everything outside the bitmasks' 8 × 8 area counts as wall.
     """
     free = floor ^ crates
     unparked = crates & ~marks
@@ -515,9 +570,11 @@ def _is_frozen(floor: Word, marks: Word, crates: Word) -> bool:
 
 @helper
 def _is_deadlock(floor: Word, marks: Word, crates: Word, cog: Word) -> bool:
-    """Return whether the game would see a frozen block, or no push left, in this position.
+    """Return whether an unsolved position has no legal push, or has a crate frozen off the goals.
 
-    The game's third test, for dead squares, is left to the caller.
+    A crate is frozen if it is in a 2 × 2 block of crates and walls. `marks` is the goal squares,
+    and `cog` is the player's square. The caller must make the game's remaining test for a deadlock,
+    which looks for a crate on a square from which it can reach no goal.
     """
     region = flood(None, cog, floor ^ crates)
     pushes = NONE
@@ -528,7 +585,7 @@ def _is_deadlock(floor: Word, marks: Word, crates: Word, cog: Word) -> bool:
 
 @helper
 def mixed(number: Word) -> Word:
-    """Return the next random word after `number`, by one step of SplitMix64."""
+    """Return the pseudo-random 64-bit number that one step of SplitMix64 makes from `number`."""
     number = u64(number + u64(0x9E3779B97F4A7C15))
     number = u64((number ^ number >> u64(30)) * u64(0xBF58476D1CE4E5B9))
     number = u64((number ^ number >> u64(27)) * u64(0x94D049BB133111EB))
@@ -539,12 +596,12 @@ def mixed(number: Word) -> Word:
 def greed_solves(
     graph: Graph, floor: Word, marks: Word, live: Word, start: int, style: int
 ) -> bool:
-    """Return whether a greedy player solves the position `start`.
+    """Return whether a greedy strategy solves the position numbered `start` in `graph`.
 
-    The player always makes the push that leaves the smallest distance, and never returns to a
-    position. With an odd `style`, it also avoids the deadlocks that the game can see. Ties go to
-    the first push in styles 0 and 1, to the last in styles 2 and 3, and to a random push in the
-    others.
+    The strategy always makes the push that leaves the crates nearest to the goals, by
+    `distance_of`, and never returns to a position. With an odd `style`, it also avoids the
+    deadlocks that the game detects. Ties go to the first push in styles 0 and 1, to the last in
+    styles 2 and 3, and to a random push in the others.
     """
     sees_deadlocks = style & 1
     path = graph.queue

@@ -25,9 +25,10 @@ LOST = -1
 
 
 class PoolTables(NamedTuple):
-    """A `PoolTables` holds the tables of the fewest pushes left for all the levels of a pool.
+    """A `PoolTables` joins many levels' lookup tables, so that compiled code can read any of them.
 
-    Level n's part of the k-th array of `joined` begins at `starts[n, k]`.
+    Each table gives the fewest pushes that solve each position of one level, and consists of five
+    arrays. Level n's part of the k-th array of `joined` begins at `starts[n, k]`.
     """
 
     starts: Array
@@ -35,9 +36,9 @@ class PoolTables(NamedTuple):
 
 
 class TableJoiner:
-    """A `TableJoiner` joins levels' tables one by one into a `PoolTables`.
+    """A `TableJoiner` concatenates levels' lookup tables of pushes left into one `PoolTables`.
 
-    Its buffers grow in place, so that no table is held twice.
+    Its buffers grow in place, so that no table is held in memory twice.
     """
 
     def __init__(self) -> None:
@@ -51,14 +52,14 @@ class TableJoiner:
         return sum(map(len, self._buffers))
 
     def add(self, table: Tablebase) -> None:
-        """Append the next level's table."""
+        """Append one level's lookup table of pushes left to the tables already joined."""
         for buffer, array in zip(self._buffers, table.index, strict=True):
             buffer.extend(array.data)
         self._sizes.append([len(array) for array in table.index])
         self._types = [array.dtype for array in table.index]
 
     def tables(self) -> PoolTables:
-        """Return the joined tables, which share this joiner's memory."""
+        """Return all the lookup tables added so far as one `PoolTables`, without copying them."""
         arrays = map(np.frombuffer, self._buffers, self._types)
         starts = np.cumsum(self._sizes, axis=0, dtype=np.int64)
         return PoolTables(starts=starts, joined=Index(*arrays))
@@ -80,10 +81,12 @@ def judge_boards(
     cogs: Array,
     layers: Array,
 ) -> None:
-    """Update each board's `pushes_left` after a step, to `LOST` if it can no longer be won.
+    """Set each board's item in `pushes_left` to the fewest pushes that now solve the board.
 
-    `judged_crates` has each board's crates as they were at its last update. With `end_on_loss`, a
-    lost board's episode ends, and `loss` is added to its reward.
+    A board that can no longer be won gets `LOST`. With `end_on_loss`, its episode also ends, and
+    `loss` is added to its reward. `judged_crates` has each board's crates as of the last call, so
+    that a board is skipped if no crate moved. The arrays from `starts` on are the levels' lookup
+    tables, from a `PoolTables`.
     """
     for index in range(len(boards)):
         board = boards[index]

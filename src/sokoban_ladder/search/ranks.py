@@ -23,7 +23,11 @@ _BUCKET_BITS = u64(10)  # the low bits of a rank, which the sort ignores
 
 @helper
 def fill_ranks(squares: Word, crates: int, ranks: Array) -> int:
-    """Fill the table for sets of this many crates on `squares`, and return the number of sets."""
+    """Fill `ranks`, the table with which `rank` gives each placement of crates its own number.
+
+    A placement puts `crates` crates on the squares of the bitmask `squares`. Return the number of
+    placements.
+    """
     sets = 0
     for row in range(crates):
         sets = 0  # Pascal's triangle: the sets of row + 1 crates on the squares so far
@@ -36,7 +40,10 @@ def fill_ranks(squares: Word, crates: int, ranks: Array) -> int:
 
 @helper
 def rank(crates: Word, ranks: Array) -> int:
-    """Return the number of a set of crates, from the table that `fill_ranks` filled."""
+    """Return a number that identifies this placement of `crates`, for use as an array index.
+
+    Placements are numbered from 0 with no gaps. `ranks` is the table that `fill_ranks` filled.
+    """
     total = NONE
     for row in range(0, 64 * LEAGUE_CRATES, 64):  # a fixed count, so that it is unrolled
         if crates:
@@ -61,10 +68,14 @@ def sort_by_rank(
     ranks: Array,
     buckets: Array,
 ) -> None:
-    """Sort the positions from `first` up to `last` roughly by rank, and move them to `destination`.
+    """Sort the positions from `first` up to `last` roughly, and move them to `destination`.
 
-    Their successors' ranks then lie near each other, which spares the processor's cache. This is a
-    counting sort, and it needs as much free space again after `last`. `buckets` is scratch space.
+    The positions are in `crates` and `cogs` (the player's squares). The key is the rank, the array
+    index below `sets` that `rank` gives to a placement of crates. Expanding them in that order
+    reads nearby memory, which spares the processor's cache.
+
+    This is a counting sort, and it needs as much free space again after `last`. `buckets` is
+    scratch space.
     """
     bucket_of, places = buckets[0], buckets[1, : (sets >> i64(_BUCKET_BITS)) + 1]
     for bucket in range(len(places)):

@@ -31,9 +31,10 @@ from sokoban_ladder.search.workspace import OUT_OF_ROOM, workspace
 def least_depth(
     shape: Shape, floor: Word, squares: Word, crates: Word, cog: Word, moves: int, index: Index
 ) -> int:
-    """Return the fewest pushes left in any position that is within `moves` moves of this one.
+    """Return how near to solved, in pushes left, the player can get within `moves` moves.
 
-    The position must be winnable, and `index` must be the room's whole table.
+    The starting position has these `crates` and the player on `cog`, and it must be winnable.
+    `index` must be the lookup table of all the room's winnable positions.
     """
 
     def search() -> int:
@@ -66,9 +67,10 @@ def _visit(
     cog_squares: Array,
     listed_entries: Array,
 ) -> int:
-    """Put a position on the next move's list if any of the cog's `cells` is new.
+    """Queue the position numbered `entry` for a search's next round, if it has new squares.
 
-    Return the list's length, which was `listed` before.
+    `cells` is squares that the player has just reached with these `crates`, and `cog_squares`
+    records those reached before. Return the queue's length, which was `listed` before.
     """
     new_cells = cells & ~cog_squares[0, entry]
     if new_cells and not cog_squares[1, entry]:
@@ -96,7 +98,11 @@ def _least_depth(
     cogs: Array,
     layers: Array,
 ) -> int:
-    """Run the search of `least_depth` in the given arrays, and return its answer."""
+    """Return how near to solved, in pushes left, the player can get within `moves` moves.
+
+    This is the compiled part of `least_depth`. The first three arrays are scratch space, and the
+    other five are the room's `Index`, its lookup table of winnable positions.
+    """
     total = layers[-1]
     for entry in range(total):
         cog_squares[0, entry] = cog_squares[1, entry] = NONE

@@ -61,9 +61,9 @@ def pushes_in(solution: str) -> int:
 def _run_search(
     search: Callable[[Shape, Word, Word, End, End], T], room: Room, start: Position
 ) -> T | None:
-    """Run `search` from a position to the solved room, and return its result.
+    """Run `search` from the position `start` to the solved room, and return its result.
 
-    Return None without searching if some crate or mark is plainly out of reach.
+    Return None without searching if some crate can reach no goal, or no crate can reach some goal.
     """
     shape, floor, marks, _ = room_words(room)
     crates, cog = position_words(room, start, marks.bit_count())
@@ -75,16 +75,20 @@ def _run_search(
 
 
 def _line_by_pushes(shape: Shape, floor: Word, squares: Word, start: End, goal: End) -> str | None:
-    """Return a solution in the fewest pushes, and then the fewest moves, or None."""
+    """Return a solution in the fewest pushes, or None if no solution exists.
+
+    Among such solutions, it has the fewest moves. Crates may move only within `squares`.
+    """
     index = search_between(shape, floor, squares, start, goal)
     return shortest_line(shape, floor, squares, start, goal, index)
 
 
 @shaped_kernel("u8(u8, u8, u8)")
 def _useful_squares(shape: Shape, floor: Word, marks: Word, crates: Word) -> Word:
-    """Return the squares that a lone crate can cross on its way from a start to a mark.
+    """Return the squares that a lone crate can cross on its way from `crates` to a goal.
 
-    Return no squares if some crate can reach no mark, or some mark can be reached by no crate.
+    `marks` is the goal squares. Return 0 if some crate can reach no goal, or if no crate can reach
+    some goal.
     """
     alive = crate_range(shape, False, floor, marks, floor)  # by pulls
     squares = crate_range(shape, True, floor, crates, alive)  # by pushes

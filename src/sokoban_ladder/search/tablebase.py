@@ -50,7 +50,10 @@ Cached = TypeVar("Cached")
 
 
 def _table_bytes(index: Index) -> int:
-    """Return the size for which a table counts in its cache."""
+    """Return the size in bytes that a cache charges for holding the lookup table `index`.
+
+    It is at least `_LEAST_BYTES`, so that the cache keeps few tiny rooms.
+    """
     return max(_LEAST_BYTES, sum(array.nbytes for array in index))
 
 
@@ -64,7 +67,10 @@ _begun: LRUCache[Room, Found] = LRUCache(_BEGUN_BYTES, lambda begun: 2 * begun.c
 
 @dataclass
 class _Searched:
-    """A `_Searched` holds the answers that searches of single positions have found in a room."""
+    """A `_Searched` caches the pushes left for positions of a room that were solved one by one.
+
+    It also holds the budget that remains for more such searches.
+    """
 
     allowance: int  # the positions that further searches may still cost
     pushes_left: dict[Position, int | None] = field(default_factory=dict)
@@ -76,8 +82,8 @@ _searched: LRUCache[tuple[Room, int], _Searched] = LRUCache(_ROOMS_KEPT)
 class Tablebase:
     """A `Tablebase` gives the exact fewest pushes that solve any position in one room.
 
-    `crates` is the number of crates in those positions, by default one for each mark. With fewer
-    crates than marks, any of the marks will do.
+    `crates` is the number of crates in those positions, by default one for each goal square. With
+    fewer crates than goals, any of the goals will do.
     """
 
     def __init__(self, room: Room, crates: int | None = None) -> None:
@@ -89,11 +95,11 @@ class Tablebase:
 
     @property
     def _sets(self) -> int:
-        """Return the number of ways to place the crates on squares that can reach a mark."""
+        """Return the number of ways to place the crates on squares that can reach a goal."""
         return comb((self.room.floor & ~self.room.dead_squares).bit_count(), self._crates)
 
     def _build(self) -> Index:
-        """Make the room's whole table, store it in the cache, and return it."""
+        """Build, cache and return the lookup table of all the room's winnable positions."""
         room = self.room
         (shape, floor, _, word) = room_words(self.room)
         mark_sets = combinations(ascending(room.marks), self._crates)
@@ -119,7 +125,7 @@ class Tablebase:
     def winnable_positions(self) -> int:
         """Return the number of positions from which the room can be solved.
 
-        Positions count as one if the cog can walk between them.
+        Positions with the same crates count as one if the player can walk from one to the other.
         """
         return int(self.index.layers[-1])
 
@@ -137,10 +143,10 @@ class Tablebase:
         return None if depth < 0 else depth
 
     def _single_searches(self) -> _Searched | None:
-        """Return the room's record of single searches, or None if its table should be used.
+        """Return the room's cache of answers from searching one position at a time, or None.
 
-        The table is better if it is already made, if the generator has begun it, or if the record
-        is full.
+        None tells the caller to use the table of all winnable positions instead. That is better if
+        the table is already built, if the level generator has begun it, or if the cache is full.
         """
         key = self.room, self._crates
         # Each further mark doubles what a matching costs.
@@ -154,10 +160,13 @@ class Tablebase:
         return searched if len(searched.pushes_left) < _ANSWERS_KEPT else None
 
     def _search_from(self, crates: Word, cog: Word, searched: _Searched) -> int:
-        """Search from one position, and return its fewest pushes, `LOST` or `UNDECIDED`.
+        """Return the fewest pushes that solve the position with `crates` and the player on `cog`.
 
-        Proving a loss means searching all that can follow. So if a quick search fails, sets of two
-        or three crates are tried alone first: if they cannot be parked, the position is lost.
+        Return `LOST` if it cannot be won, or `UNDECIDED` if the budget in `searched` runs out.
+
+        Proving a loss means searching all that can follow. So if a quick search gives up, sets of
+        two or three crates are tried alone first. If any set cannot reach goals, the position is
+        lost.
         """
 
         shape, floor, marks, _ = room_words(self.room)
@@ -220,8 +229,8 @@ class Tablebase:
     def spare_moves(self, position: Position, moves: int) -> int:
         """Return how many of `moves` would be left after solving a winnable position.
 
-        The answer is negative if the moves are too few. Whether it is negative is always right, but
-        its size may be understated, where a quick bound settles that.
+        The answer is negative exactly when the moves are too few. It may be nearer to zero than the
+        true number, because the exact search is skipped when a quick bound settles the sign.
         """
         if (pushes := self.pushes_left(position) or 0) > moves:
             return moves - pushes
@@ -233,7 +242,7 @@ class Tablebase:
         return moves - (count_fewest_moves(self.room, position) or 0)
 
     def most_progress(self, position: Position, moves: int) -> int:
-        """Return the most by which `moves` moves can lower the fewest pushes left.
+        """Return how many pushes nearer to solved the player can get within `moves` moves.
 
         Return 0 for a position that is solved or cannot be won.
         """
@@ -248,9 +257,10 @@ class Tablebase:
 
 
 class Layer(NamedTuple):
-    """A `Layer` holds positions that are the same number of pushes from solved, in the order found.
+    """A `Layer` holds positions that are the same number of pushes from solved.
 
-    Each has one word for its crates, and one for the region in which the cog can walk.
+    Each position has one bitmask in `crates`, and one in `regions` for the squares that the player
+    can walk to. They are in the order in which a search found them.
     """
 
     crates: Array
@@ -260,9 +270,9 @@ class Layer(NamedTuple):
 def layer_at(room: Room, depth: int, max_expansions: int, keep: bool) -> Layer | None:
     """Return the positions that are exactly `depth` pushes from solved, or None if none is found.
 
-    The search stops once it has expanded `max_expansions` positions. The result is valid only until
-    this thread's next search. With `keep`, the search is saved, so that the room's table can
-    continue from it.
+    They are found by a search backward from the solved room, which stops once it has expanded
+    `max_expansions` positions. The thread's next search overwrites the result. With `keep`, the
+    search is cached, so that a `Tablebase` of the room can continue it instead of starting over.
     """
     shape, floor, marks, _ = room_words(room)
     positions = search_backward(shape, floor, [marks], _alive(room), depth, max_expansions)
@@ -275,7 +285,7 @@ def layer_at(room: Room, depth: int, max_expansions: int, keep: bool) -> Layer |
 
 
 def forget_rooms() -> None:
-    """Empty the caches of tables and answers for every room."""
+    """Empty the solver's in-memory caches, so that every room is searched afresh."""
     with _lock:
         for cache in (_tables, _large_tables, _begun, _searched):
             cache.clear()
@@ -284,11 +294,11 @@ def forget_rooms() -> None:
 
 @lru_cache(maxsize=64)
 def _alive(room: Room) -> int:
-    """Return, as a word, the squares from which a lone crate can reach a mark."""
+    """Return a 64-bit mask of the squares from which a lone crate can be pushed to a goal."""
     return room_words(room).word(room.floor & ~room.dead_squares)
 
 
 def _store(cache: LRUCache[Key, Cached], key: Key, value: Cached) -> None:
-    """Put a value in a cache, under the lock."""
+    """Put a value in a cache, holding the lock that guards the caches against other threads."""
     with _lock, suppress(ValueError):  # a value that is larger than the whole cache is not kept
         cache[key] = value

@@ -10,9 +10,11 @@ _MOST_POSITIONS = 50_000  # a Boxoban level takes a few hundred
 
 
 def won_and_undecided(rows: Array) -> tuple[Array, Array]:
-    """Return two boolean arrays: the levels that can be won, and those a quick search left open.
+    """Search many levels briefly, and return two boolean arrays with an item for each level.
 
-    `rows` has a row for each level, with the columns that `batch.py` names.
+    The first is True where a solution was found, and the second where the search gave up. A level
+    that is False in both cannot be won. `rows` has a row for each level, with bitmasks in the
+    columns `FLOOR`, `MARKS` (goals), `CRATES` and `COG` (player).
     """
     pushes = np.array(
         [

@@ -44,7 +44,7 @@ _UP_AND_DOWN = 2  # the third of those tables; UP and DOWN are the first two
 
 
 def to_word(cells: Cells) -> Word:
-    """Return the word for a set of cells inside the border of the 10 × 10 board."""
+    """Convert a set of cells of the 10 × 10 board to a 64-bit mask of its inner 8 × 8 squares."""
     # Close the gaps between the rows: in pairs, then in fours, and then all eight.
     rows = cells >> (SIZE + 1)
     rows = rows & 0xFF000FF000FF000FF | rows >> 2 & 0xFF000FF000FF000FF00
@@ -53,12 +53,16 @@ def to_word(cells: Cells) -> Word:
 
 
 def to_cells(word: Word) -> Cells:
-    """Return the cells of the 10 × 10 board that a word holds."""
+    """Convert a 64-bit mask of the inner 8 × 8 squares to a set of cells of the 10 × 10 board."""
     return sum(((word >> (8 * row)) & _ROW) << (SIZE * (row + 1) + 1) for row in range(8))
 
 
 def shape_of(room: Room) -> Array:
-    """Return the tables in which kernels look up steps, for a room that is not 10 × 10."""
+    """Return lookup tables, packed in one array, that give the neighbours of a room's squares.
+
+    Compiled searches need them for any room that is not 10 × 10, where a step is not a simple shift
+    of bits.
+    """
     word_of_cell = {cell: 1 << bit for bit, cell in enumerate(ascending(room.floor))}
     shape = np.zeros(_BY_BYTE + 3 * 8 * 256, np.uint64)
     steps = shape[_STEPS:_HAS_NEIGHBOUR].reshape(4, 65)  # column 64 is for no square
@@ -75,7 +79,10 @@ def shape_of(room: Room) -> Array:
 
 @helper
 def _looked_up(shape: Array, table: int, word: Word) -> Word:
-    """Return the squares above those of a word, below them, or both, as `table` chooses."""
+    """Return the squares above those in the bitmask `word`, the squares below them, or both.
+
+    `table` is `UP`, `DOWN` or `_UP_AND_DOWN`, and picks one of the room's lookup tables in `shape`.
+    """
     squares = NONE
     for byte in range(8):
         value = word >> u64(8 * byte) & u64(_ROW)
@@ -85,7 +92,7 @@ def _looked_up(shape: Array, table: int, word: Word) -> Word:
 
 @helper
 def shift(shape: Shape, word: Word, direction: int) -> Word:
-    """Return the word with every square moved one step in a direction.
+    """Return the bitmask `word` with each of its squares moved one step in `direction`.
 
     A square that meets a wall may vanish or may land on the wall, so mask the result with the
     floor.
@@ -109,7 +116,7 @@ def shift(shape: Shape, word: Word, direction: int) -> Word:
 def step(shape: Shape, square: Word, direction: int) -> Word:
     """Return the square next to `square` in a direction.
 
-    This is a quicker `shift`, for a word with at most one bit set.
+    `square` is a bitmask with at most one bit set, which makes this quicker than `shift`.
     """
     if shape is None:
         return shift(shape, square, direction)
@@ -118,7 +125,7 @@ def step(shape: Shape, square: Word, direction: int) -> Word:
 
 @helper
 def neighbours(shape: Shape, word: Word) -> Word:
-    """Return the squares that are one step from any square of the word."""
+    """Return a bitmask of the squares that are one step from any square in the bitmask `word`."""
     across = shift(shape, word, LEFT) | shift(shape, word, RIGHT)
     if shape is None:
         return shift(shape, word, UP) | shift(shape, word, DOWN) | across
@@ -162,7 +169,7 @@ def bit_number(word: Word) -> int:
 
 @helper
 def count(word: Word) -> int:
-    """Return the number of squares in a word."""
+    """Return the number of set bits in `word`, which is the number of squares that it holds."""
     cells = 0
     while word:
         word &= word - ONE
@@ -172,16 +179,19 @@ def count(word: Word) -> int:
 
 @helper
 def pushable(shape: Shape, crates: Word, cogs: Word, free: Word, direction: int) -> Word:
-    """Return the crates that a cog on any of `cogs` can push this way, onto a `free` square."""
+    """Return those of `crates` that the player can push in `direction` onto a `free` square.
+
+    `cogs` is the squares on which the player may stand.
+    """
     return crates & shift(shape, cogs, direction) & shift(shape, free, direction ^ 1)
 
 
 @helper
 def pullable(shape: Shape, crates: Word, cogs: Word, free: Word, direction: int) -> Word:
-    """Return the crates that a cog on any of `cogs` can pull this way.
+    """Return those of `crates` that the player can pull in `direction`.
 
-    A pull undoes a push: the crate takes the cog's square, and the cog steps back onto a `free`
-    one.
+    `cogs` is the squares on which the player may stand. A pull undoes a push: the crate takes the
+    player's square, and the player steps back onto a `free` one.
     """
     back = direction ^ 1
     return crates & shift(shape, cogs & shift(shape, free, back), back)
@@ -191,7 +201,11 @@ def pullable(shape: Shape, crates: Word, cogs: Word, free: Word, direction: int)
 def movable(
     shape: Shape, is_push: bool, crates: Word, cogs: Word, free: Word, squares: Word, direction: int
 ) -> Word:
-    """Return the crates that can move this way onto one of `squares`, by a push or by a pull."""
+    """Return those of `crates` that the player can move in `direction` onto one of `squares`.
+
+    The crates are pushed if `is_push`, and otherwise pulled. `cogs` is the squares on which the
+    player may stand, and `free` is the floor that has no crate.
+    """
     if is_push:
         return pushable(shape, crates, cogs, free & squares, direction)
     return pullable(shape, crates, cogs & squares, free, direction)
@@ -201,8 +215,8 @@ def movable(
 def crate_range(shape: Shape, is_push: bool, floor: Word, crates: Word, squares: Word) -> Word:
     """Return the squares that any of these crates can reach alone, without leaving `squares`.
 
-    The crates are pushed if `is_push`, and otherwise pulled. The cog may stand anywhere on the
-    floor.
+    The crates are pushed if `is_push`, and otherwise pulled. The player is assumed to be able to
+    reach any floor square.
     """
     reached = crates
     before = NONE

@@ -26,19 +26,21 @@ _no_change = nullcontext()
 
 
 class Workspace(threading.local):
-    """A `Workspace` holds one thread's arrays for searching.
+    """A `Workspace` holds the arrays that one thread reuses for all its searches.
 
-    `crates` and `cogs` hold the positions in the order found, and those at depth d run from
-    `layers[d]` up to `layers[d + 1]`. `seen` holds, by the rank of a set of crates, the cog's
-    squares that were found with that set. An array with two rows has one for each end of a search.
-    The other arrays are scratch space, and each kernel's file says how it uses them.
+    `crates` and `cogs` (the player's squares) list the positions in the order found. Those at depth
+    d run from `layers[d]` up to `layers[d + 1]`. `seen` has an item for each placement of the
+    crates, with the player's squares found so far.
+
+    An array with two rows has one for searching backward and one for searching forward. The other
+    arrays are scratch space, which each search's module describes.
     """
 
     def __init__(self, positions: int = 1 << 21) -> None:
         self._allocate(positions, _USUAL_SETS)
 
     def _allocate(self, positions: int, sets: int) -> None:
-        """Make new arrays, for this many positions and this many sets of crates."""
+        """Make new arrays, sized for `positions` positions and `sets` placements of the crates."""
         self.layers = np.empty((2, MAX_DEPTH + 2), np.int64)
         self.ranks = np.empty(RANKS, np.uint32)
         self.batch = np.empty((6, MOST_LISTED + 1), np.uint64)
@@ -48,7 +50,10 @@ class Workspace(threading.local):
         self.make_room(positions)
 
     def make_room(self, positions: int) -> None:
-        """Replace the arrays of positions with empty ones that hold this many."""
+        """Replace the arrays that store positions with new ones, each `positions` long.
+
+        The old contents are discarded.
+        """
         self.crates = np.empty((2, positions), np.uint64)
         self.cogs = np.empty((2, positions), np.uint64)
         self.links = np.empty((2, positions), np.int32)
@@ -56,19 +61,20 @@ class Workspace(threading.local):
 
     @property
     def capacity(self) -> int:
-        """Return the number of positions that each end of a search can hold."""
+        """Return how many positions the arrays can hold for each direction of a search."""
         return int(self.crates.shape[1])
 
     def holding(self, sets: int) -> AbstractContextManager[None]:
-        """Return a context in which the workspace is large enough for this many sets of crates.
+        """Return a context manager in which the arrays fit `sets` placements of the crates.
 
-        Only one thread at a time gets more than the usual size.
+        If the arrays must grow for that, they shrink again on exit. Only one thread at a time gets
+        enlarged arrays, and the others wait.
         """
         return _no_change if sets <= self.seen.shape[1] else self._enlarged(sets)
 
     @contextmanager
     def _enlarged(self, sets: int) -> Iterator[None]:
-        """Use larger arrays for the length of the block, and then restore the usual ones.
+        """Swap in arrays that fit `sets` placements of the crates, until the block ends.
 
         Every array is replaced, since a search that Ctrl-C interrupts goes on writing in its
         arrays.
@@ -82,7 +88,10 @@ class Workspace(threading.local):
                 vars(self).update(usual_arrays)
 
     def fitting(self, search: Callable[[], int]) -> int:
-        """Return the result of `search`, doubling the workspace while that is `OUT_OF_ROOM`."""
+        """Call `search` until the arrays are large enough for it, and return its result.
+
+        Each time that it returns `OUT_OF_ROOM`, the arrays of positions are doubled in size.
+        """
         while (result := search()) == OUT_OF_ROOM:
             self.make_room(2 * self.capacity)
         return result
