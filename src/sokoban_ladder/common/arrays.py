@@ -5,9 +5,10 @@ from typing import Any
 
 
 def without_arrays(value: Any) -> Any:
-    """Return the value with lists for its arrays, at any depth, and None for a missing cell.
+    """Return a value from a pandas table with its NumPy arrays as lists, and NaN as None.
 
-    pandas reads Parquet's lists as NumPy arrays, and a missing cell as NaN.
+    Nested values are converted too. pandas reads Parquet's lists as NumPy arrays, and a missing
+    cell as NaN.
     """
     if isinstance(value, str):
         return value

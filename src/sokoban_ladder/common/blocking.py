@@ -15,7 +15,10 @@ _SECONDS_BETWEEN_CHECKS = 0.05
 
 
 class Worker:
-    """A worker runs blocking calls in order on its threads, which never hold up the exit."""
+    """A `Worker` runs blocking calls on background threads, starting them in the order given.
+
+    They are daemon threads, so they never keep the program from exiting.
+    """
 
     def __init__(self, threads: int = 1) -> None:
         self._threads = threads
@@ -53,8 +56,8 @@ class Worker:
 def heed_ctrl_c() -> None:
     """Raise CancelledError if the current asyncio task has been asked to cancel.
 
-    Long blocking work in a coroutine must call this now and then. Ctrl-C only cancels the task
-    there, which has no effect until the next `await`.
+    Long blocking work in a coroutine must call this now and then. Under asyncio, Ctrl-C only
+    cancels the task, which otherwise has no effect until the next `await`.
     """
     with suppress(RuntimeError):  # no loop is running
         if (task := asyncio.current_task()) and task.cancelling():
@@ -70,7 +73,10 @@ def result_of(outcome: Future[T]) -> T:
 
 
 def wait_for(work: Coroutine[Any, Any, T]) -> T:
-    """Run a coroutine to its end, even inside a notebook's loop. Ctrl-C cancels it."""
+    """Run a coroutine from blocking code, and return its result. Ctrl-C cancels it.
+
+    This works even if an event loop is already running, as in a Jupyter notebook.
+    """
     try:
         asyncio.get_running_loop()
     except RuntimeError:

@@ -10,9 +10,10 @@ class FinishedError(InputError):
 
 
 class FaultError(Exception):
-    """A `FaultError` says that an episode cannot go on, through no fault of its player.
+    """A `FaultError` says that a game cannot go on, through no fault of its player.
 
-    `public` goes into the results. `detail` may quote a provider, so only the user sees it.
+    The message `public` is saved in the game's results. `detail` may quote an error from a model's
+    API provider, so only the user sees it.
     """
 
     def __init__(self, public: str, detail: str = "") -> None:
@@ -25,9 +26,9 @@ class AbortError(Exception):
 
 
 def public_words(error: Exception) -> str:
-    """Return a description of an error that is safe to record.
+    """Return a description of an error that is safe to save in results that others may read.
 
-    For any error but a `FaultError` this is only the name of its type, since its message might
-    quote the prompt or a key.
+    For a `FaultError` this is its `public` message. For any other error it is only the name of the
+    type, since the message might quote a private prompt or an API key.
     """
     return error.public if isinstance(error, FaultError) else type(error).__name__

@@ -93,7 +93,7 @@ def refuse_existing(path: Path) -> None:
 
 @contextmanager
 def writing(path: Path, *, replace: bool = False) -> Iterator[BinaryIO]:
-    """Open a file for writing, which takes its name only once it is complete and on disk.
+    """Yield a temporary file to write, and rename it to `path` once it is complete and on disk.
 
     Raise InputError if the path exists, unless `replace` is true.
     """

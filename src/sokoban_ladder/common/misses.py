@@ -6,7 +6,7 @@ from sokoban_ladder.common.text import words_for
 
 
 class Miss(StrEnum):
-    """A miss is the reason why one request for a reply gave nothing that can be played."""
+    """A `Miss` is the reason why a request to a player gave no usable reply, such as a refusal."""
 
     MALFORMED = "malformed"
     TOO_LONG = "too_long"
@@ -25,15 +25,18 @@ class Miss(StrEnum):
 
     @property
     def words(self) -> str:
-        """Return the reason as it is shown to users."""
+        """Return a phrase that tells a user why a player gave no usable reply."""
         return words_for("misses")[self]
 
     @property
     def is_only_hosted(self) -> bool:
-        """Return whether this miss occurs only in hosted games and old replays, not local runs."""
+        """Return whether this cause of an unusable reply is recorded only in games run on a server.
+
+        Old replays may have it too, but local runs no longer record it.
+        """
         return not self.is_players_fault or self in (Miss.SPEND_LIMIT, Miss.PLAYER_FALLBACK)
 
     @property
     def is_players_fault(self) -> bool:
-        """Return whether the player caused this miss, and not a provider or a connection."""
+        """Return whether the player caused this unusable reply, and not an API or a connection."""
         return self not in ("no_choices", "provider_error", "rate_limit", "player_gone")

@@ -120,7 +120,7 @@ def _start_worker(pipe: Any) -> None:
 
 
 def _work(work: Callable[[Item], Result], item: Item) -> Result:
-    """Return `work(item)` in a worker process, which may be ended while it computes."""
+    """Return `work(item)` in a worker process, and allow the process to be stopped meanwhile."""
     _not_at_work.release()
     try:
         return work(item)
@@ -159,7 +159,10 @@ def _call(work: Callable[[Item], Result], item: Item) -> Result:
 
 
 def _check_reachable(address: str) -> None:
-    """Raise InputError if nothing answers at the address, which Ray would try for many minutes."""
+    """Raise InputError if no server answers at a Ray cluster's `address`.
+
+    Without this check, Ray would keep trying to connect for many minutes.
+    """
     if address == "auto":
         return
     try:

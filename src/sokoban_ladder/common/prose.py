@@ -55,16 +55,21 @@ class JsonObject(NamedTuple):
 
 
 def without_thinking(text: str) -> str:
-    """Return a model's text without its thinking.
+    """Return a model's reply without its reasoning, such as `<think>` blocks.
 
-    That is the part after the last tag that closes thinking, up to any thinking that never closes.
+    The result starts after the last tag that closes reasoning. If reasoning then opens again and
+    never closes, the result ends there.
     """
     start, end = answer_span(text)
     return text[start:end]
 
 
 def answer_span(text: str) -> tuple[int, int]:
-    """Return where the text of `without_thinking` starts and ends."""
+    """Return the start and end offsets of the part of a model's reply that follows its reasoning.
+
+    Reasoning is text in tags such as `<think>`. The part ends early if such a tag opens and never
+    closes.
+    """
     thought = _THOUGHT_IN_WORDS.match(text)
     skipped = thought.end() if thought else 0
     text = text[skipped:]
@@ -78,7 +83,7 @@ def answer_span(text: str) -> tuple[int, int]:
 
 
 def ends_in_thinking(prompt: str) -> bool:
-    """Return whether a prompt ends with a tag that opens thinking, as some chat templates do."""
+    """Return whether a prompt ends with a tag such as `<think>`, as some chat templates make it."""
     tail = prompt.rstrip()[-_LONGEST_MARKER:].removesuffix("thought").removesuffix("<|message|>")
     return any(not tag["closes"] and tag.end() == len(tail) for tag in _TAG.finditer(tail))
 

@@ -13,13 +13,17 @@ _TAG = 0x81
 
 
 def registration_frame(registration: dict[str, Any]) -> bytes:
-    """Return the binary frame with which a player registers with the server."""
+    """Return the binary WebSocket message with which a player registers with the game server."""
     body = json.dumps(registration, ensure_ascii=False).encode()
     return _REGISTRATION.pack(_TAG, len(body)) + body
 
 
 def read_frame(frame: str | bytes) -> dict[str, Any] | None:
-    """Return the JSON object in a text frame or a binary registration, or else None."""
+    """Return the JSON object in a WebSocket message, or None if it does not hold one.
+
+    A text message is plain JSON. A binary message must be a player's registration, in which a short
+    header comes before the JSON.
+    """
     if isinstance(frame, bytes):
         header, frame = frame[: _REGISTRATION.size], frame[_REGISTRATION.size :]
         if len(frame) > 0xFFFF or header != _REGISTRATION.pack(_TAG, len(frame)):

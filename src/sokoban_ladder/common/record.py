@@ -9,7 +9,10 @@ Json: TypeAlias = dict[str, Any]  # an object
 
 
 class Record(BaseModel):
-    """A record is a frozen model that refuses unknown fields, and has camelCase keys in JSON."""
+    """A `Record` is a frozen Pydantic model that refuses unknown fields.
+
+    Its keys in JSON are in camelCase.
+    """
 
     model_config = ConfigDict(
         frozen=True,
@@ -26,9 +29,9 @@ class Record(BaseModel):
 
 
 def first_problem(error: ValidationError) -> str:
-    """Return the place and the cause of a validation's first error.
+    """Return the field and the cause of the first error in a Pydantic `ValidationError`.
 
-    The value is left out, since it may be a secret.
+    The field's value is left out, since it may be a secret.
     """
     problem = error.errors()[0]
     place = ".".join(str(part)[:40] for part in problem["loc"])

@@ -15,7 +15,10 @@ _SPAN = re.compile(r"\s*([0-9]{1,30})\s*(?:\.\.\s*([0-9]{1,30})\s*)?")
 
 
 def checked_seed(seed: object, name: str = "a seed") -> int:
-    """Return the seed as an int, or raise InputError with `name` as the message's subject."""
+    """Return `seed` as an int, or raise InputError unless it is a whole number in 0..MAX_SEED.
+
+    `name` is what the error message calls the seed.
+    """
     if isinstance(seed, bool) or not isinstance(seed, Integral) or not 0 <= int(seed) <= MAX_SEED:
         raise InputError(f"{name} must be a whole number from 0 to {MAX_SEED}, not {seed!r}")
     return int(seed)

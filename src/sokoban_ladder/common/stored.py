@@ -21,10 +21,11 @@ _FIRST_PUZZLES = "optimal-lines v1"
 
 @contextmanager
 def reading(path: Path, version: int = FOLDER_VERSION, advice: str = "") -> Iterator[Json]:
-    """Yield the JSON object in a stored file, for a `with` block that makes a record of it.
+    """Yield the JSON object in a file that this package saved, for a `with` block to parse.
 
-    Raise InputError if the file's version is above `version`, or if reading it or running the block
-    shows that it is damaged. `advice` is appended to the message about damage.
+    Raise InputError if the file's format version is above `version`. Also raise it if the file is
+    damaged, as shown by an error in reading it or in the block. `advice` is appended to the message
+    about damage.
     """
     try:
         fields = json.loads(read_bytes(path, 64 * MB))
@@ -39,9 +40,11 @@ def reading(path: Path, version: int = FOLDER_VERSION, advice: str = "") -> Iter
 
 
 def current_settings(fields: Json) -> Json:
-    """Return a folder's stored settings in today's format.
+    """Return the settings saved in a results folder, converted to the current file format.
 
-    Before version 3, a seed meant an exam, and an agent was identified by a hash of its code.
+    Before format version 3, they did not name the kind of run or of player. A seed then meant an
+    exam, which is a set of puzzles, and not whole games. A hash of code meant that the player was
+    an agent, which is a user's own program.
     """
     if fields["version"] < 3:
         is_agent, _ = fields.pop("codeSha256", None), fields.pop("mended", None)
@@ -57,10 +60,11 @@ def current_settings(fields: Json) -> Json:
 
 
 def _release_that_fitted(settings: Json) -> str | None:
-    """Return the release that fitted a folder's horizon, if no new folder shares its puzzles.
+    """Return the old release that measured a saved horizon, if its puzzles differ from today's.
 
-    Version 3 had other puzzles. Version 4 chose today's puzzles in rounds, unless a file held the
-    answers.
+    A horizon is the longest puzzle, in pushes, that a player can solve. `settings` comes from the
+    run's results folder. Format version 3 had other puzzles. Version 4 had today's puzzles, but
+    chose among them in rounds, unless the answers came from a file. Return None for any other run.
     """
     if settings["kind"] != "horizon":
         return None
@@ -71,9 +75,10 @@ def _release_that_fitted(settings: Json) -> str | None:
 
 
 def settings_to_stamp(settings: Json) -> Json:
-    """Return the settings that go into a record's stamp, which is a hash of the settings.
+    """Return the part of a run's `settings` that is hashed to identify the run in its results.
 
-    The settings that a migration fills in are left out.
+    Fields that are filled in when an older file format is converted are left out, so that
+    converting does not change the hash.
     """
     added = {"version", "kind", "playerKind", "earlierStamps"}
     added |= {"puzzleSet"} if settings.get("puzzleSet") == _FIRST_PUZZLES else set()
@@ -81,10 +86,10 @@ def settings_to_stamp(settings: Json) -> Json:
 
 
 def current_record(fields: Json, stamp_for: Callable[[str, str], str]) -> Json:
-    """Return a sample's stored record in today's format.
+    """Return the saved result of one game or puzzle, converted to the current file format.
 
-    A record of version 1 has no hash of its settings, so `stamp_for` makes one from its player's
-    name and its variant. Version 3 counted repeats, which are dropped.
+    Format version 1 had no hash of the run's settings, so `stamp_for` makes one from the names of
+    the player and of the game's variant. The field "repeats" of version 3 is dropped.
     """
     fields.pop("repeats", None)
     # Version 3 kept a horizon's baselines among the judgments, but nothing can make them again.
@@ -96,9 +101,10 @@ def current_record(fields: Json, stamp_for: Callable[[str, str], str]) -> Json:
 
 
 def current_tuning(fields: Json) -> Json:
-    """Return a tuning run's stored settings in today's format.
+    """Return the saved settings of a prompt-tuning run, converted to the current file format.
 
-    Version 1 kept a whole folder's settings for the coach.
+    The coach is the model that rewrites the player's prompt. Format version 1 stored a whole run's
+    settings for it, of which only the model's name and URL are kept.
     """
     coach = fields["coach"]
     if fields["version"] < 2:
@@ -107,5 +113,8 @@ def current_tuning(fields: Json) -> Json:
 
 
 def current_exchange(fields: Json) -> Json:
-    """Return a stored exchange in today's format, which has no hash of the agent's code."""
+    """Return a saved request to a player and its answer, converted to the current file format.
+
+    Older formats included a hash of the player's code, which is dropped.
+    """
     return {name: value for name, value in fields.items() if name != "codeSha256"}

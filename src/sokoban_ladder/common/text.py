@@ -17,12 +17,16 @@ _ESCAPE_SEQUENCE = re.compile(r"\x1b\[[0-?]*+[ -/]*+[@-~]")
 
 
 def encodable(text: str) -> str:
-    """Replace half surrogate pairs, which JSON escapes can spell and UTF-8 cannot."""
+    """Return the text with U+FFFD for each lone surrogate, which JSON allows and UTF-8 does not."""
     return _SURROGATE.sub("\ufffd", text)
 
 
 def recordable(value: Any, secret: str | None = None) -> Any:
-    """Return a JSON value whose strings UTF-8 can encode, with `[key]` in place of `secret`."""
+    """Return a copy of a JSON value that is safe to save to a file.
+
+    In each string, `secret`, such as an API key, becomes `[key]`, and any character that UTF-8
+    cannot encode is replaced.
+    """
     if isinstance(value, str):
         return encodable(value.replace(secret, "[key]") if secret else value)
     if isinstance(value, dict):
@@ -36,7 +40,7 @@ def one_line(text: str, cap: int) -> str:
 
 
 def printable(text: str) -> str:
-    """Replace the characters that would steer a terminal, or that XML cannot hold."""
+    """Return the text with U+FFFD for each character that controls a terminal or is illegal XML."""
     return _CONTROL.sub("\ufffd", text)
 
 
@@ -58,9 +62,10 @@ def listed(items: Iterable[str]) -> str:
 
 @cache
 def words_for(codes: str) -> dict[str, str]:
-    """Return the table named `codes` in `words.json`, which maps each code to its wording.
+    """Return one section of `words.json`, which maps internal codes to the phrases users see.
 
-    The terminal and the pages both take their words from these tables.
+    `codes` names the section, such as "obstacles". Terminal output and HTML pages both take their
+    phrases from this file.
     """
     tables: dict[str, dict[str, str]] = json.loads(
         Path(__file__).with_name("words.json").read_bytes()
@@ -69,13 +74,17 @@ def words_for(codes: str) -> dict[str, str]:
 
 
 def with_argument_names(message: object, names: Mapping[str, str]) -> str:
-    """Return a message in which each argument, such as `seed=`, has its wording from `names`.
+    """Return an error message with the Python arguments that it mentions renamed by `names`.
 
-    An argument that is not in `names` stays as it is.
+    For example, if `names` maps "seed" to "SEED", then `seed=` in backticks becomes SEED. An
+    argument that is not in `names` stays as it is.
     """
     return _ARGUMENT.sub(lambda match: names.get(match[1], match[0]), str(message))
 
 
 def in_flags(message: object) -> str:
-    """Return a message with flags for its arguments, such as --base-url for `base_url=`."""
+    """Return an error message with command-line flags in place of the Python arguments it names.
+
+    For example, `base_url=` becomes --base-url.
+    """
     return printable(_ARGUMENT.sub(lambda match: "--" + match[1].replace("_", "-"), str(message)))

@@ -39,10 +39,11 @@ _BEFORE_AN_EXAMPLE = (
 
 
 def gives_other_moves(after: str, moves: str) -> bool:
-    """Return whether the text `after` an answer puts other moves in place of its `moves`.
+    """Return whether a reply, having answered with `moves`, goes on to give different moves.
 
-    Text that explains an answer names parts of it, so such parts normally do not count. After a
-    second thought such as "wait", or as the last word, any moves but the whole answer count.
+    `after` is the reply's text after that answer. An explanation often repeats some of the answer's
+    moves, so those normally do not count as different. But they do count if the text has a word of
+    correction such as "wait", or if they are its last word.
     """
     if (last := _LAST_WORD.search(after)) and last[1] != moves:
         return True
@@ -63,25 +64,37 @@ def gives_other_moves(after: str, moves: str) -> bool:
 
 
 def _says_correct(text: str, named: re.Match[str]) -> bool:
-    """Return whether the match is the `right` of "that is right"."""
+    """Return whether a matched word "right" means "correct", as in "that is right".
+
+    `named` is a match in `text` that would otherwise be read as a move.
+    """
     start = named.start()
     return named[0] == "right" and bool(_AGREES.search(text, max(0, start - 10), start))
 
 
 def _is_explanation(other: str, moves: str) -> bool:
-    """Return whether `other` only explains the answer's `moves`, as "right and up" does RRDU.
+    """Return whether the moves `other`, named after an answer, only explain its `moves`.
 
-    An explanation lists some of the answer's moves in order, or names the notation.
+    They do if they all occur in `moves` in the same order, as RU does in RRDU. They also do if they
+    spell UDLR or LURD, which are names of the notation for moves.
     """
     remaining = iter(moves)
     return other in _NAMES_OF_THE_NOTATION or all(move in remaining for move in other)
 
 
 def only_closes(after: str) -> bool:
-    """Return whether a text is nothing but closing punctuation, fences and end tokens."""
+    """Return whether `after`, the text that follows a model's answer, says nothing more.
+
+    It may hold white space, closing punctuation, Markdown code fences, closing tags, and
+    end-of-text tokens such as `<eos>`.
+    """
     return bool(_CLOSING_MARKS.fullmatch(after))
 
 
 def introduces_our_example(before: str) -> bool:
-    """Return whether a text ends as our prompts do just before their example of an answer."""
+    """Return whether `before` ends with words that introduce an example answer in our prompts.
+
+    `before` is a reply's text up to its answer. If it ends so, the model has only quoted the
+    prompt's example.
+    """
     return before.rstrip().endswith(_BEFORE_AN_EXAMPLE)

@@ -35,7 +35,11 @@ TierLadder: TypeAlias = Annotated[tuple[Tier, ...], Field(min_length=1, max_leng
 
 
 class Forms(NamedTuple):
-    """`Forms` says how a player is asked: the hints hidden, and the form of board and reply."""
+    """`Forms` holds the options for how a player is shown a board and asked to reply.
+
+    `hide` names the hints to leave out, such as the list of legal pushes. `board` is the board's
+    format, such as rows of text or an image. `reply` asks for a JSON plan or for plain moves.
+    """
 
     hide: tuple[Hint, ...] = ()
     board: BoardForm = "game"
@@ -73,7 +77,11 @@ class Config(Record):
         return self.turn_moves * self.level_turn_cap
 
     def rung(self, index: int) -> Rung:
-        """Return the crates and the range of pushes of the level at `index`, counted from 0."""
+        """Return the difficulty of the game's level number `index`, counted from 0.
+
+        The result gives the level's number of crates, and the range in which the number of pushes
+        in its shortest solution must lie.
+        """
         return self.rungs[index] if self.rungs else self.tier_ladder[index].rung
 
     @model_validator(mode="after")
@@ -108,17 +116,23 @@ class PlayerInfo(Record):
 
 
 def variant_tiers(variant: str) -> tuple[Tier, ...]:
-    """Return the tier of each level of a league variant, or raise InputError if it is unknown."""
+    """Return the difficulty grade of each level in the standard game named `variant`.
+
+    The names are those of Softmax's Sokoban league: "ladder" and "hard". Raise InputError for any
+    other name.
+    """
     if variant not in LEAGUE_LADDERS:
         raise InputError(f"unknown variant {variant!r}; choose from {', '.join(LEAGUE_LADDERS)}")
     return LEAGUE_LADDERS[variant]
 
 
 def ladder_config(seed: int, tiers: Sequence[Tier], **settings: Any) -> Config:
-    """Return the config of a ladder with these tiers. `settings` sets any other field.
+    """Return the settings for a game with one level for each difficulty grade in `tiers`.
 
-    The ladder is a league variant if it has that variant's tiers and generated levels. Any other
-    ladder is custom, and its par is half its weight, rounded up.
+    `settings` sets any other field of `Config`. The game takes the name and par of a variant of
+    Softmax's Sokoban league if it has that variant's grades and generated levels. Par is the total
+    weight of solved levels that wins, where a level weighs 1 to 3 by its grade. Any other game is
+    named "custom", and its par is half the weight of all its levels, rounded up.
     """
     variant = CUSTOM
     par = (sum(tier.weight for tier in tiers) + 1) // 2

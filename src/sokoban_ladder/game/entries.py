@@ -12,7 +12,7 @@ _MOST_LISTED = 100  # of the entries past the cap
 
 
 class Fate(StrEnum):
-    """A fate says what became of one entry of a plan."""
+    """A `Fate` says what became of an action in a player's reply, such as played or skipped."""
 
     PLAYED = "played"
     CLAMPED = "clamped"
@@ -24,9 +24,9 @@ class Fate(StrEnum):
 
 @dataclass(frozen=True)
 class Entry:
-    """An `Entry` is one item of a plan's "actions" list, with what became of it.
+    """An `Entry` is one item of the "actions" list in a player's reply, with what became of it.
 
-    `number` counts from 1, in the order written. `moves` holds the entry's moves that were played.
+    `number` counts from 1, in the order written. `moves` holds the item's moves that were played.
     """
 
     number: int
@@ -43,7 +43,11 @@ class Entry:
     def refused(
         cls, number: int, action: Action, obstacle: Obstacle, square: tuple[int, int] | None
     ) -> "Entry":
-        """Return the entry for an action that an obstacle makes impossible on its board."""
+        """Return an `Entry` which records that a player's `action` was impossible to play.
+
+        `number` is the action's place in the reply, from 1. `obstacle` is the reason, such as a
+        wall in the way, and `square` is the obstacle's (x, y) if it has one.
+        """
         if obstacle is Obstacle.NO_SUCH_CRATE and isinstance(action, PushAction):
             how = f"{obstacle.words} {action.box}"
             return cls(number, Fate.DROPPED, action, obstacle=obstacle, how=how)
@@ -51,12 +55,12 @@ class Entry:
 
     @property
     def reason(self) -> str:
-        """Return why the entry was not played in full, without naming a square."""
+        """Return why this action of a player's was not played in full, without any coordinates."""
         return self.how or (self.obstacle.words if self.obstacle else "")
 
     @property
     def why(self) -> str:
-        """Return why the entry was not played in full, with the obstacle's square if it has one."""
+        """Return why this action was not played in full, with the (x,y) of any obstacle to it."""
         if not self.square:
             return self.reason
         x, y = self.square
@@ -64,7 +68,11 @@ class Entry:
 
     @property
     def note(self) -> str:
-        """Return the entry's reason, clamped numbers and blocked moves, in one line."""
+        """Return one line on what went wrong with a player's action, or "" if nothing did.
+
+        The line says why the action was not played in full, which of its numbers were clamped into
+        range, and how many of its moves were blocked.
+        """
         clamps = [
             f"{name} {written} became {getattr(self.action, name, None)}"
             for name, written in self.clamped_from.items()
@@ -80,9 +88,9 @@ class Entry:
 
 
 def entries_of(turn: Turn) -> list[Entry]:
-    """Return each entry of a turn's plan, with what became of it.
+    """Return each action that the player asked for in a turn, with what became of it.
 
-    A replay may record only how many entries were dropped. Those entries are then listed last.
+    A saved replay may record how many actions were dropped, but not which. Those are listed last.
     """
     plan = turn.plan or Plan()
     remarks = {remark.entry: remark for remark in plan.remarks}
@@ -117,7 +125,12 @@ def entries_of(turn: Turn) -> list[Entry]:
 def _entry_of_action(
     turn: Turn, number: int, action: Action, expansion: Expansion, remark: Remark, start: int
 ) -> Entry:
-    """Return what became of an action whose moves follow the first `start` moves of a turn."""
+    """Return an `Entry` that says how much of one `action` was played in `turn`, and why.
+
+    `number` is the action's place in the reply, from 1. `expansion` holds the moves that it stands
+    for, and `remark` any faults in how it was written. `start` is the number of moves that the
+    turn's earlier actions stand for.
+    """
     ticks = turn.ticks[start : start + len(expansion.moves)]
     moves_asked = remark.seq_length or len(expansion.moves)
     level_ended = turn.outcome is not Outcome.RUNNING
@@ -153,7 +166,7 @@ def _entry_of_action(
 
 
 def had_nothing_playable(turn: Turn) -> bool:
-    """Return whether a turn's plan had entries, and all of them were dropped or skipped."""
+    """Return whether the player asked for actions in a turn, and all were invalid or impossible."""
     plan = turn.plan or Plan()
     had_entries = bool(plan.actions or plan.dropped)
     return had_entries and all(expansion.obstacle for expansion in turn.expansions)

@@ -18,9 +18,10 @@ from sokoban_ladder.rules.room import parked
 
 
 class Episode:
-    """An episode is one game through a ladder's levels, in progress or finished.
+    """An `Episode` is one game, in which a player tries a sequence of levels turn by turn.
 
-    `level_at` returns the level at an index, and is called only when that level is due.
+    It may be in progress or finished. `level_at` returns the level at an index, and is called only
+    when play reaches that level.
     """
 
     def __init__(
@@ -45,7 +46,10 @@ class Episode:
 
     @property
     def game_hash(self) -> int:
-        """Return the league's hash of the game after the latest tick, or 0 before the first."""
+        """Return the hash of the game's state after the latest move, or 0 before the first move.
+
+        It is the same hash that Softmax's Sokoban league computes.
+        """
         return self.hashes[-1] if self.hashes else 0
 
     @property
@@ -53,7 +57,7 @@ class Episode:
         return score_of(self.plays, self.config.step_budget)
 
     def level_in_play(self) -> LevelPlay:
-        """Return the level being played. If the last level has ended, start the next."""
+        """Return the level being played, first starting the next if the current one has ended."""
         if self.done:
             raise RuntimeError("the episode is over")
         if not self.plays or self.plays[-1].outcome is not Outcome.RUNNING:
@@ -74,10 +78,11 @@ class Episode:
         misses: tuple[Miss, ...] = (),
         source: Source | None = None,
     ) -> Turn:
-        """Play one turn and return it. With no plan, the cog waits and the notes are kept.
+        """Play the actions in `plan` as the game's next turn, and return that turn.
 
-        `misses` says why any replies for this turn were unusable. `source` says who made the plan,
-        and is the player by default.
+        If `plan` is None, the player stands still and keeps the notes that it last wrote for
+        itself. `misses` says why any replies for this turn were unusable. `source` says who made
+        the plan, and is the player by default.
         """
         if not isinstance(plan, Plan | None):
             raise TypeError("play() takes what parse_reply() returns, or None")
@@ -110,7 +115,11 @@ class Episode:
         return turn
 
     def _count(self, current: LevelPlay, turn: Turn, tick: Tick) -> Counters:
-        """Update the level and its counters for one tick, and return the counters to be hashed."""
+        """Apply one move, `tick`, of `turn` to `current`, the state of the level being played.
+
+        Return the counts that go into the game's hash after that move, such as the moves and pushes
+        made so far.
+        """
         current.position = tick.after
         current.moves += 1
         self._blocked += tick.blocked

@@ -27,7 +27,7 @@ _OUTCOME_CODES = {outcome: code for code, outcome in enumerate(Outcome)}
 
 @lru_cache(maxsize=8)
 def _room_words(room: Room) -> list[int]:
-    """Return a word for each cell of an empty room: 1 for a wall, 2 for a mark, or else 0."""
+    """Return a code for each square of a room, for hashing: 1 for a wall, 2 for a goal, else 0."""
     cells = range(room.width * room.height)
     return [(room.walls >> cell & 1) + 2 * (room.marks >> cell & 1) for cell in cells]
 
@@ -35,9 +35,10 @@ def _room_words(room: Room) -> list[int]:
 def game_hashes(
     plays: Sequence[LevelPlay], level_count: int, ticks: Sequence[Tick], counts: Sequence[Counters]
 ) -> list[int]:
-    """Return the hash after each of the `ticks` of the latest turn.
+    """Return a hash of the game's state after each move of the latest turn.
 
-    `plays` holds the levels begun so far, and `counts` the counters after each tick.
+    `ticks` holds those moves, and `counts` the running totals after each, such as pushes made.
+    `plays` holds the levels begun so far, out of the game's `level_count`.
     """
     layout = "<" + "Q8x" * len(ticks)  # a word times the prime stays in its lane
 

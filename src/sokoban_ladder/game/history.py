@@ -25,7 +25,7 @@ class Outcome(StrEnum):
 
 
 class Tick(NamedTuple):
-    """A tick is one move or wait of the cog, with the position before and after it."""
+    """A `Tick` is one move or wait by the player, with the position before and after it."""
 
     number: int
     move: str
@@ -43,7 +43,10 @@ class Tick(NamedTuple):
 
 @dataclass(frozen=True)
 class Turn:
-    """A turn is one plan as it was played, with its ticks and the counts of what was left out."""
+    """A `Turn` records what happened when the actions in one reply from a player were played.
+
+    `ticks` holds each move that was made. Other fields count the actions that could not be played.
+    """
 
     number: int
     level: int
@@ -66,16 +69,19 @@ class Turn:
 
     @property
     def dropped(self) -> int:
-        """Return the number of entries that were invalid or past the plan's limit."""
+        """Return how many of the player's actions were invalid, or over the number allowed."""
         return self.overflow + self.invalid
 
     @property
     def gives_up(self) -> bool:
-        """Return whether the turn only waits out a level that the player has given up."""
+        """Return whether the player has given up the level, so that this turn only waits."""
         return bool(self.plan and self.plan.gives_up)
 
     def numbered_crates(self) -> Iterator[tuple[Tick, tuple[int, ...]]]:
-        """Yield each tick with the crates' cells after it, numbered as at the turn's start."""
+        """Yield each move of the turn, with a tuple of the crates' cells after that move.
+
+        A crate keeps the same index in every tuple, which is its number at the start of the turn.
+        """
         crates = ascending(self.ticks[0].before.crates)
         for tick in self.ticks:
             crates = follow_crates(crates, tick.after)
@@ -97,7 +103,7 @@ class LevelPlay:
 
     @property
     def parked(self) -> int:
-        """Return the number of crates that are on marked squares now."""
+        """Return the number of crates that are on goal squares now."""
         return parked(self.level.room, self.position)
 
     @property
@@ -106,11 +112,18 @@ class LevelPlay:
 
     @property
     def tried_turns(self) -> list[Turn]:
-        """Return the turns to be judged, which leaves out the waits that follow giving up."""
+        """Return the turns played on this level, except those after the player gave it up.
+
+        Those later turns only wait, so they are not graded.
+        """
         return [turn for turn in self.turns if not turn.gives_up]
 
     def deadlocked_crate(self) -> int:
-        """Return the number of the deadlocked crate, as the player saw it on the last turn."""
+        """Return the number of the crate whose deadlock ended this level.
+
+        Crates are numbered afresh each turn, and this is the number shown to the player on the
+        last.
+        """
         assert self.deadlock
         *_, (_, crates) = self.turns[-1].numbered_crates()
         return crates.index(self.deadlock.crate)

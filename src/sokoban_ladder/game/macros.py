@@ -24,7 +24,7 @@ MAX_MACRO_MOVES = 32  # the league's, and so only on its board: a corridor's wal
 
 
 class Obstacle(StrEnum):
-    """An obstacle is the reason why an entry of a plan was not played."""
+    """An `Obstacle` is the reason why an action that a player asked for was not played."""
 
     MALFORMED = "malformed"
     PAST_THE_CAP = "past_the_cap"
@@ -42,12 +42,15 @@ class Obstacle(StrEnum):
 
     @property
     def words(self) -> str:
-        """Return the reason as it is shown to users and to models."""
+        """Return a phrase that tells a user or a model why an action was not played."""
         return words_for("obstacles")[self]
 
 
 class Expansion(NamedTuple):
-    """An expansion holds one action's moves, or else the obstacle to them and its square."""
+    """An `Expansion` holds the single moves that carry out one action, such as pushing a crate.
+
+    If the action is impossible, there are no moves. `obstacle` then says why, and `square` where.
+    """
 
     moves: str = ""
     obstacle: Obstacle | None = None
@@ -57,18 +60,23 @@ class Expansion(NamedTuple):
 def expand(
     room: Room, position: Position, plan: Plan, renumbering: bool = False
 ) -> tuple[Expansion, ...]:
-    """Return the expansion of each of a plan's actions. See `expansions` for the details."""
+    """Return, for each action in `plan`, the single moves that carry it out, or why none can.
+
+    This is the generator `expansions` as a tuple. With `renumbering`, crates are numbered afresh
+    before each action, as some players wrongly assume.
+    """
     return tuple(expansions(room, position, plan, renumbering))
 
 
 def expansions(
     room: Room, position: Position, plan: Plan, renumbering: bool = False
 ) -> Iterator[Expansion]:
-    """Yield the expansion of each of a plan's actions, each starting where the last one ends.
+    """Yield, for each action in `plan`, the single moves that carry it out, or why none can.
 
-    Crates keep the numbers that they had at the start of the turn. With `renumbering` they are
-    numbered afresh before each action, which is not a rule of the game but a mistake that players
-    make.
+    The first action starts from `position`, and each later one from where the one before ended.
+    Actions name crates by number, and crates keep the numbers that they had at the start of the
+    turn. With `renumbering` they are numbered afresh before each action, which is not a rule of the
+    game but a mistake that players make.
     """
     crates = ascending(position.crates)
     most_moves = max(MAX_MACRO_MOVES, plan.max_seq)
@@ -91,7 +99,10 @@ def expansions(
 
 
 def _refusal(action: Action, room: Room, position: Position, crates: tuple[int, ...]) -> Expansion:
-    """Return an expansion that names what stands in the way of an impossible push or goto."""
+    """Return why an impossible "push" or "goto" action cannot be played, and at which square.
+
+    The cause is a wall, a crate, or the lack of a path. `crates[n]` is the cell of crate number n.
+    """
     if isinstance(action, PushAction):
         push = Push(crates[action.box], action.dir)
         if (room.walls | position.crates) >> push.landing(room) & 1:
@@ -113,7 +124,10 @@ def _refusal(action: Action, room: Room, position: Position, crates: tuple[int, 
 def _moves_of(
     action: Action, room: Room, position: Position, crates: tuple[int, ...]
 ) -> str | None:
-    """Return an action's moves, or None if it is impossible. `crates` holds cells by number."""
+    """Return the moves, such as "UUR", that carry out an action, or None if it is impossible.
+
+    `crates[n]` is the cell of crate number n.
+    """
     match action:
         case MovesAction():
             return action.seq
@@ -130,7 +144,11 @@ def _moves_of(
 def push_entries(
     room: Room, position: Position, pushes: Iterable[Push]
 ) -> Iterable[tuple[PushAction, int]]:
-    """Yield an action for each of a sequence of legal pushes, with its number of moves."""
+    """Yield each of `pushes` as an action that a player could reply with, and the moves it takes.
+
+    The pushes must be legal when made in order from `position`. The number of moves includes the
+    walk to the crate.
+    """
     crates = ascending(position.crates)
     for push in pushes:
         moves = moves_of_push(room, position, push)

@@ -17,20 +17,23 @@ class SeenSquare(TypedDict):
 
 
 class SeenCrate(SeenSquare):
-    """A `SeenCrate` is a crate's square and its number `i` for this turn."""
+    """A `SeenCrate` is a crate as shown to the player: its square, and its number `i` this turn."""
 
     i: int
     on_target: bool
 
 
 class SeenMark(SeenSquare):
-    """A `SeenMark` is a marked square, which is `filled` if a crate is on it."""
+    """A `SeenMark` is a goal square as shown to the player. It is `filled` if a crate is on it."""
 
     filled: bool
 
 
 class SeenPush(TypedDict):
-    """A `SeenPush` is a legal push, with the square `to` which it moves the crate."""
+    """A `SeenPush` is a legal push as shown to the player.
+
+    It moves crate number `box` in the direction `dir`, onto the square `to`.
+    """
 
     box: int
     dir: str
@@ -51,7 +54,7 @@ class SeenLevel(TypedDict):
 
 
 class World(TypedDict):
-    """A `World` gives the board's size, its legend and the limits on moves."""
+    """A `World` tells the player the board's size, what its symbols mean and the move limits."""
 
     size: int
     width: NotRequired[int]  # with the height, only if the board is not the league's
@@ -111,9 +114,10 @@ _LEGEND = {
 def observe(
     config: Config, plays: Sequence[LevelPlay], last: Turn | None, notes: str
 ) -> Observation:
-    """Return the observation for the next turn on the last of `plays`.
+    """Return what the player is shown at the start of its next turn.
 
-    `last` is the episode's previous turn, if it has one.
+    `plays` holds the levels begun so far, and ends with the current one. `last` is the game's
+    previous turn, if it has one. `notes` is the text that the player last wrote for itself.
     """
     *finished, current = plays
     room, position = current.level.room, current.position

@@ -66,7 +66,10 @@ Action: TypeAlias = Annotated[
 
 
 class Remark(Record):
-    """A remark records what was wrong with one entry of a plan. `entry` counts from 0."""
+    """A `Remark` records what was wrong with one item of the "actions" list in a player's reply.
+
+    `entry` is the item's index in that list, from 0.
+    """
 
     entry: int = Field(ge=0, lt=SOLUTION_ENTRIES)
     dropped: str = Field("", max_length=200, description="Why, if it was.")
@@ -75,7 +78,10 @@ class Remark(Record):
 
 
 class Plan(Record):
-    """A plan holds the entries of a reply that can be played, and what became of the others."""
+    """A `Plan` holds the actions that a player's reply asks for in one turn.
+
+    `actions` has those that could be read. Other fields record which were dropped or altered.
+    """
 
     max_actions: ClassVar[int] = MAX_ACTIONS
     max_seq: ClassVar[int] = MAX_SEQ
@@ -101,7 +107,7 @@ class Plan(Record):
 
     @property
     def dropped(self) -> int:
-        """Return the number of entries that were invalid or past the plan's limit."""
+        """Return how many of the reply's actions were invalid, or over the number allowed."""
         return self.overflow + self.invalid
 
 
@@ -126,7 +132,11 @@ class LongGotoAction(GotoAction):
 
 
 class LongPlan(Plan):
-    """A `LongPlan` can hold a whole solution on any board. Its turn is not padded with waits."""
+    """A `LongPlan` is a `Plan` whose limits are high enough for a whole solution on any board.
+
+    When an ordinary plan runs out, the player waits for the rest of the turn's moves. When a
+    `LongPlan` runs out, the turn ends.
+    """
 
     max_actions = SOLUTION_ENTRIES
     max_seq = SOLUTION_MOVES
@@ -142,9 +152,10 @@ class LongPlan(Plan):
 
 
 class Source(StrEnum):
-    """A source says who made a turn's moves.
+    """A `Source` says who chose a turn's moves: a language model, a script, or a fallback.
 
-    A fallback turn has a plan only if the scripted policy `pusher` stood in for the player.
+    `FALLBACK` means that the player gave no usable reply. Such a turn only waits, unless the
+    built-in scripted player `pusher` made a plan in the player's place.
     """
 
     LLM = "llm"

@@ -46,9 +46,11 @@ class ReplyError(ValueError):
 
 
 class _Bounds(NamedTuple):
-    """`_Bounds` holds the limits on an entry's squares, crates and moves.
+    """`_Bounds` holds the limits against which the actions in a reply are checked.
 
-    A reply is read before its room is known, so the defaults are those of the league's rooms.
+    These are the board's size, its number of crates, and the limits on moves of the plan class
+    `form`. A reply is read before its board is known, so the defaults are the standard 10 × 10
+    squares and four crates.
     """
 
     form: type[Plan]
@@ -76,7 +78,11 @@ def read_plan(reply: dict[str, Any], form: type[Plan] = Plan) -> Plan:
 
 
 def fitted(plan: Plan, room: Room) -> Plan:
-    """Return the plan as read for this room, whose size and crates may not be the league's."""
+    """Return `plan` with its actions checked again, against the size and crates of `room`.
+
+    A reply is first read for the standard board of 10 × 10 squares and four crates. That may drop
+    or clamp actions which are valid in a larger room.
+    """
     if not plan.written:
         return plan
     crates = max(room.marks.bit_count(), LEAGUE_CRATES)
@@ -85,7 +91,11 @@ def fitted(plan: Plan, room: Room) -> Plan:
 
 
 def _read_entries(entries: tuple[Any, ...], bounds: _Bounds) -> dict[str, Any]:
-    """Return the fields of a plan that follow from its entries."""
+    """Read `entries`, the items of a reply's "actions" list, into keyword arguments for `Plan`.
+
+    The arguments give the valid actions, and say which items were dropped or altered to fit the
+    limits in `bounds`.
+    """
     readings = [_read_entry(index, entry, bounds) for index, entry in enumerate(entries)]
     actions = tuple(action for action, _ in readings if action)
     remarks = tuple(remark for _, remark in readings if remark)
@@ -98,7 +108,10 @@ def _read_entries(entries: tuple[Any, ...], bounds: _Bounds) -> dict[str, Any]:
 
 
 class _BadEntryError(Exception):
-    """A `_BadEntryError` says that an entry's `key` is missing, or is not what is `wanted`."""
+    """A `_BadEntryError` says that an action in a reply lacks `key`, or has a bad value for it.
+
+    `entry` is the action's JSON object. `wanted` describes a good value, such as "a whole number".
+    """
 
     def __init__(self, entry: dict[str, Any], key: str, wanted: str) -> None:
         if key in entry:
@@ -109,9 +122,10 @@ class _BadEntryError(Exception):
 
 
 def _quoted(value: object) -> str:
-    """Return a value as JSON for a message, or a description of it if it is long.
+    """Return a value from a reply as JSON for an error message, or only describe it if it is long.
 
-    Messages are stored in replays, where a long value might quote the private prompt.
+    Error messages are stored in replays, where a long value might reveal the player's private
+    prompt.
     """
     if isinstance(value, list | dict):
         return "a list or an object"
@@ -120,7 +134,11 @@ def _quoted(value: object) -> str:
 
 
 def _read_entry(index: int, entry: object, bounds: _Bounds) -> tuple[Action | None, Remark | None]:
-    """Return an entry's action unless it is dropped, and a remark if anything was wrong."""
+    """Read `entry`, the item at `index` of a reply's "actions" list, within the given `bounds`.
+
+    Return its action, or None if it is invalid. Also return a remark on what was wrong with it, or
+    None if nothing was.
+    """
     if not isinstance(entry, dict):
         return None, Remark(entry=index, dropped="it is not a JSON object")
     try:
@@ -138,7 +156,11 @@ def _read_entry(index: int, entry: object, bounds: _Bounds) -> tuple[Action | No
 
 
 def _read_action(entry: dict[str, Any], bounds: _Bounds) -> tuple[Action, dict[str, int]]:
-    """Return an entry's action, and the written values of the numbers that may be clamped."""
+    """Return the action that the JSON object `entry` asks for, and its numbers as first written.
+
+    In the action, `x`, `y` and `times` are clamped to `bounds`. The dict has their values before
+    that. Raise _BadEntryError if the object is not a valid action.
+    """
 
     def number(key: str) -> int:
         if (value := _whole_number(entry.get(key))) is None:

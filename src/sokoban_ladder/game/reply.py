@@ -49,7 +49,10 @@ _IN_BOX = re.compile(r"(?:[^{}<]|\{[^{}]*+\})*+(?=\}|<\|end_of_box\|>)")
 
 
 class _Answer(NamedTuple):
-    """An `_Answer` is a plan or plain moves, and its place in the text with any opening tag."""
+    """An `_Answer` is the JSON plan or the string of moves found in a reply, with its offsets.
+
+    `start` and `end` give its place in the reply's text, including any opening `<answer>` tag.
+    """
 
     content: Plan | str
     start: int
@@ -57,7 +60,7 @@ class _Answer(NamedTuple):
 
 
 class _VisibleText(NamedTuple):
-    """A `_VisibleText` is what a reply says outside its thinking."""
+    """A `_VisibleText` is a model's reply without its reasoning, such as `<think>` blocks."""
 
     text: str
     has_thinking: bool
@@ -65,9 +68,10 @@ class _VisibleText(NamedTuple):
 
 
 def parse_reply(text: Reply, *, league: bool = False) -> Plan:
-    """Return the plan in a reply, which may also give plain moves, or raise ReplyError.
+    """Return the actions that a player's reply asks for, as a `Plan`, or raise ReplyError.
 
-    With `league`, only a JSON plan within the first 4096 bytes is read, as in the league.
+    The reply may give a JSON object with an "actions" list, or plain moves. With `league`, only a
+    JSON object within the first 4096 bytes is read, as in Softmax's Sokoban league.
 
     >>> parse_reply('Going up. {"actions": [{"do": "moves", "seq": "uu"}]}').actions
     (MovesAction(do='moves', seq='UU'),)
@@ -80,10 +84,10 @@ def parse_reply(text: Reply, *, league: bool = False) -> Plan:
 
 
 def read_reply(text: Reply, form: type[Plan] = Plan, wants_moves: bool = False) -> Plan | str:
-    """Return a reply's plan or its plain moves, whichever comes last, or raise ReplyError.
+    """Return the last answer in a reply: a `Plan` if it is JSON, or else moves such as "UUR".
 
-    `form` is the class of plan to make. `wants_moves` says that the prompt asked for plain moves,
-    and changes only the error's message.
+    Raise ReplyError if there is no usable answer. `form` is the class of plan to make.
+    `wants_moves` says that the prompt asked for plain moves, and changes only the error's message.
     """
     return _answer_in(_visible_text(text), form, wants_moves).content
 
@@ -91,10 +95,11 @@ def read_reply(text: Reply, form: type[Plan] = Plan, wants_moves: bool = False) 
 def read_final_answer(
     text: Reply, form: type[Plan] = Plan, wants_moves: bool = False
 ) -> Plan | str:
-    """Return what `read_reply` does, but only if that answer ends the reply, as a reward demands.
+    """Return the plan or moves with which a reply ends. Raise ReplyError if more words follow.
 
-    A trainer seldom tells whether a text was cut off, or whether its template opened thinking.
-    An answer with more words after it may then be a draft.
+    This is a stricter `read_reply`, with the same arguments, for rewards in training. A training
+    library seldom says whether a reply was cut off, or whether it began inside a `<think>` block.
+    So an answer with more words after it may be only a draft.
     """
     visible = _visible_text(text)
     answer = _answer_in(visible, form, wants_moves)
@@ -106,7 +111,11 @@ def read_final_answer(
 
 
 def _answer_in(visible: _VisibleText, form: type[Plan], wants_moves: bool) -> _Answer:
-    """Return the moves or the plan that a text ends up giving, or raise ReplyError."""
+    """Return the last answer in a reply's text, as moves or a JSON plan, or raise ReplyError.
+
+    `visible` is the reply without its reasoning, and `form` is the class of plan to make.
+    `wants_moves` says that the prompt asked for plain moves, and changes only the error's message.
+    """
     if moves := _moves_in(visible.text):
         return moves
     try:
@@ -119,7 +128,7 @@ def _answer_in(visible: _VisibleText, form: type[Plan], wants_moves: bool) -> _A
 
 
 def as_plan(read: Plan | str, form: type[Plan] = Plan) -> Plan:
-    """Return a plan as it is, or turn plain moves into a plan of the class `form`."""
+    """Return `read` unchanged if it is a plan, or turn moves such as "UUR" into a `form` plan."""
     if isinstance(read, Plan):
         return read
     runs = (read[at : at + form.max_seq] for at in range(0, len(read), form.max_seq))
@@ -127,9 +136,10 @@ def as_plan(read: Plan | str, form: type[Plan] = Plan) -> Plan:
 
 
 def _moves_in(answer: str) -> _Answer | None:
-    """Return the moves in the last answer tags or LaTeX box, or those that are the whole text.
+    """Return the moves that a reply's text gives as its answer, with their place in the text.
 
-    Return None if there are none, or if a plan replaces them.
+    They are in the last `<answer>` tags or LaTeX `boxed` command, or else they are the whole text.
+    Return None if there are none, or if a JSON plan replaces them.
     """
     if boxed := _boxed_moves(answer):
         return _unless_replaced(boxed, text=answer)
@@ -152,7 +162,11 @@ def _moves_in(answer: str) -> _Answer | None:
 
 
 def _boxed_moves(answer: str) -> _Answer | None:
-    """Return the moves in the last box, unless answer tags open after it or around it."""
+    """Return the moves in the last LaTeX `boxed` command of a reply's text, or else None.
+
+    The result is also None if that command is inside `<answer>` tags or is followed by them, since
+    the tags then hold the answer.
+    """
     boxes = [*outside_json(_BOX, answer)]
     if not boxes:
         return None
@@ -170,12 +184,19 @@ def _boxed_moves(answer: str) -> _Answer | None:
 
 
 def _end_of_moves(text: str) -> int:
-    """Return where moves with no closing tag end. A comma after them promises more."""
+    """Return the offset at which the moves end, in a text that has no `</answer>` after them.
+
+    Trailing punctuation is left outside, so that the caller can see a comma or "...", which
+    suggests that the list of moves was cut off.
+    """
     return len(text.rstrip(" \r\n,;.-"))
 
 
 def _unless_replaced(moves: _Answer, text: str) -> _Answer | None:
-    """Return the moves, or None if a plan follows them. Raise ReplyError if other moves do."""
+    """Return `moves`, an answer found in a reply's `text`, unless a later answer replaces it.
+
+    Return None if a JSON plan follows it. Raise ReplyError if different moves follow it.
+    """
     if after := text[moves.end :]:
         if _SIGN_OF_A_PLAN.search(after):
             return None
@@ -185,7 +206,10 @@ def _unless_replaced(moves: _Answer, text: str) -> _Answer | None:
 
 
 def _visible_text(reply: Reply) -> _VisibleText:
-    """Return what a reply says outside its thinking. Raise ReplyError if that is too long."""
+    """Return a model's reply without its reasoning, such as `<think>` blocks.
+
+    Raise ReplyError if what remains is over `MAX_REPLY_BYTES`.
+    """
     text = "" if reply is None else reply_text(reply)  # as an SDK gives an empty answer
     start, end = answer_span(text)
     answer = text[start:end]
@@ -195,7 +219,11 @@ def _visible_text(reply: Reply) -> _VisibleText:
 
 
 def _plan_in(visible: _VisibleText, form: type[Plan], league: bool = False) -> _Answer:
-    """Return the last plan in a text. Raise ReplyError if it has none, or a broken one follows."""
+    """Return the last JSON plan of actions in a reply's text, as an instance of `form`.
+
+    Raise ReplyError if there is none, or if a malformed plan follows it. With `league`, the plan
+    must also end within the first 4096 bytes, as in Softmax's Sokoban league.
+    """
     answer = visible.text
     objects = list(json_objects(answer))
     plan = _last_plan(answer, objects)
@@ -219,7 +247,10 @@ def _plan_in(visible: _VisibleText, form: type[Plan], league: bool = False) -> _
 
 
 def reply_text(reply: object) -> str:
-    """Return a reply from Python code as a model would write it, so that both are read alike."""
+    """Return a reply as text: a string as it is, and a dict or a `Plan` as JSON.
+
+    A player written in Python can then have its replies parsed exactly as a model's are.
+    """
     if isinstance(reply, str):
         return reply
     if isinstance(reply, Plan):
@@ -243,9 +274,11 @@ def _utf8_size(text: str) -> int:
 
 
 def _last_plan(answer: str, objects: list[JsonObject]) -> JsonObject | None:
-    """Return the last object with "actions", or else the last that passes the turn.
+    """Return which of `objects`, the JSON objects in a reply's text `answer`, is its plan.
 
-    An object passes if it has only "say" or "notes", or if it is `{}` and is the whole answer.
+    That is the last one with an "actions" key. Failing that, it is the last one that asks to do
+    nothing: it has no keys but "say" or "notes", or it is `{}` and is the whole text. Return None
+    if there is neither.
     """
     last_first = objects[::-1]
     for candidate in last_first:
@@ -258,9 +291,11 @@ def _last_plan(answer: str, objects: list[JsonObject]) -> JsonObject | None:
 
 
 def _last_broken_plan(answer: str, objects: list[JsonObject], since: int) -> int | None:
-    """Return the offset of the last sign of a broken plan after `since`, or None.
+    """Return the offset in a reply's text `answer` of its last failed attempt at a JSON plan.
 
-    A broken plan is malformed, unfinished, wrapped in another object, or a bare list of actions.
+    Such an attempt is malformed, unfinished, wrapped in another object, or a bare list of actions.
+    `objects` holds the text's JSON objects. Only the text after the offset `since` is searched, and
+    the result is None if it has no such attempt.
     """
     places = [mark.end() for mark in _SIGN_OF_A_PLAN.finditer(answer, since)]
     for candidate in objects:

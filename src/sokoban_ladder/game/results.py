@@ -33,7 +33,7 @@ class EndRule(StrEnum):
 
     @property
     def reason(self) -> EndReason:
-        """Return the league's broader reason for an ending by this rule."""
+        """Return the `reason` in `results.json` for this ending: complete, deadline or fault."""
         if self is EndRule.FAULT:
             return "fault"
         return "deadline" if self is EndRule.WALL_CLOCK else "complete"
@@ -97,7 +97,10 @@ class Results(Record):
 def tally(
     config: Config, player: PlayerInfo, plays: Sequence[LevelPlay], ending: Ending, dead_seat: bool
 ) -> Results:
-    """Return the results of a finished episode. `dead_seat` says that the player disconnected."""
+    """Return the score and the statistics of a finished game, from the levels in `plays`.
+
+    `ending` says why the game ended. `dead_seat` says that the player disconnected.
+    """
 
     def by_level(figure: Callable[[LevelPlay], T], unreached: T) -> list[T]:
         """Return a figure for each level, which is `unreached` for a level never begun."""

@@ -11,7 +11,12 @@ CRATE_POINTS = 10_000
 
 
 class Score(NamedTuple):
-    """A score holds the weight of the solved levels, the crates parked and the moves saved."""
+    """A `Score` holds the three parts of a game's score, from the most to the least valuable.
+
+    `solved_weight` adds 1 to 3 for each solved level, by its difficulty. `box_credit` adds, for
+    each level, the most crates that were on goal squares at once. `moves_saved` adds the moves left
+    unused on solved levels.
+    """
 
     solved_weight: int
     box_credit: int
@@ -38,7 +43,8 @@ def score_of(plays: Iterable[LevelPlay], step_budget: int) -> Score:
 def most_points(level: Level, moves: int, step_budget: int) -> int:
     """Return the most points that a level can earn if its shortest solution takes `moves`.
 
-    If that is over the step budget, the level cannot be solved, and all its crates but one count.
+    `step_budget` is the number of moves allowed. If `moves` is more than that, the level cannot be
+    solved, and the result is the points for getting all crates but one onto goal squares.
     """
     crates = level.room.marks.bit_count()
     if moves > step_budget:

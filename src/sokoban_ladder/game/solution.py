@@ -12,9 +12,9 @@ from sokoban_ladder.rules.room import Position, Room
 
 
 class Walk(NamedTuple):
-    """A walk holds the moves of a reply that were played, and the positions that they pass.
+    """A `Walk` is the result of playing a reply: the moves made, and each position reached.
 
-    `positions` begins with the start, so it is one longer than `moves`.
+    `positions` begins with the starting position, so it is one longer than `moves`.
     """
 
     moves: str
@@ -34,9 +34,10 @@ def parse_solution(reply: Reply, wants_moves: bool = False) -> Plan:
 
 
 def walk_solution(room: Room, start: Position, reply: Plan | str, strict: bool = False) -> Walk:
-    """Play a plan or plain moves from `start`, until they run out or the board is solved.
+    """Play `reply` from `start` until it runs out or solves the board, and return what happened.
 
-    With `strict`, play also ends before a blocked move or an impossible entry.
+    `reply` is a plan of actions, or moves such as "UUR". With `strict`, play also ends before a
+    blocked move or an impossible action.
     """
     if isinstance(reply, str):
         moves = reply
@@ -77,7 +78,11 @@ def walk_solution(room: Room, start: Position, reply: Plan | str, strict: bool =
 def _moves_of(
     room: Room, start: Position, plan: Plan, strict: bool
 ) -> tuple[str, Entry | None, int]:
-    """Return a plan's moves, its first impossible entry, and the number of moves before that."""
+    """Return the moves that carry out `plan`, its first impossible action, and the moves before it.
+
+    The last value is a count, and the second is None if every action is possible. With `strict`,
+    the moves stop at that action.
+    """
     plan = fitted(plan, room)
     dropped = {remark.entry: remark.dropped for remark in plan.remarks if remark.dropped}
     expanded_actions = zip(plan.actions, expansions(room, start, plan), strict=True)

@@ -73,7 +73,10 @@ _NUMBER = re.compile("[0-9]++")
 
 
 def spelled_moves(text: str) -> str | None:
-    """Return the first 10,000 moves in capitals, or None if the text holds anything else, or none.
+    """Return the moves that a text spells out, as a string of the letters U, D, L and R.
+
+    Only the first 10,000 moves are kept. Return None if the text has no moves, or if it holds
+    anything besides moves.
 
     >>> spelled_moves("1. 2 x right\\n2. up"), spelled_moves("d2(dr)R")
     ('RRU', 'DDRDRR')
@@ -104,7 +107,10 @@ def begins_as_moves(text: str) -> bool:
 
 
 def _without_decoration(text: str) -> str | None:
-    """Return the text in small letters without its markup, or None if that might lose a move."""
+    """Return a written list of moves in lower case, without Markdown, LaTeX or item numbers.
+
+    Return None if a move might be lost, as when "..." stands for moves that were left out.
+    """
     if "..." in text.rstrip(". \n"):  # some moves were left out
         return None
     if any(name != "lurd" and _ONLY_MOVES.fullmatch(name) for name in _LANGUAGE.findall(text)):
@@ -121,7 +127,7 @@ def _without_decoration(text: str) -> str | None:
 
 
 def _without_numbering(text: str) -> str:
-    """Return the text without the numbers of a list, each of which stands before its item."""
+    """Return the text with commas in place of list numbering, such as that of "1. up 2. left"."""
     marks = list(_NUMBERING.finditer(text))
     if not marks or not text[marks[-1].end() :].strip(" \r\n.,;`*$\"')]}"):
         return text
@@ -131,9 +137,10 @@ def _without_numbering(text: str) -> str:
 
 
 def _unwrapped(text: str) -> str:
-    """Join the lines of a solution as files write it, where a break may part a count from its move.
+    """Return the text with its lines joined, if it is a line-wrapped solution like `d2(dr)r`.
 
-    Lines of one move each are a list, and stay apart.
+    Sokoban files wrap such solutions anywhere, even between a repeat count and its move. If each
+    line has just one move, the text is a list, and is returned as it is.
     """
     solution = text.strip(" \r\n.`$\"'{}")
     if not _FILE_NOTATION.fullmatch(solution):
@@ -143,7 +150,10 @@ def _unwrapped(text: str) -> str:
 
 
 def _may_not_be_counts(text: str) -> bool:
-    """Return whether the text's numbers might number its moves, or give their total."""
+    """Return whether the numbers in a written list of moves might not be repeat counts.
+
+    They might instead number the items of the list, or give the total, as in "rru (3)".
+    """
     if _counts_up(_LINE_NUMBER.findall(text)):
         return True
     could_be_list = "\n" in text.strip() or _BRACKETED_NUMBER.search(text)
@@ -162,7 +172,11 @@ def _counts_up(numbers: list[str]) -> bool:
 
 
 def _read(grammar: re.Pattern[str], text: str) -> str | None:
-    """Return the moves under one grammar, or None unless that reads the whole text."""
+    """Return the moves in `text` as letters such as "RRU", or None if any of it is not moves.
+
+    `grammar` matches one move or bracket at a time. It decides whether a repeat count stands before
+    its move, as in `3r`, or after it, as in `r3`.
+    """
     start = _START.match(text)
     at = start.end() if start else 0
     moves: list[str] = []
@@ -187,7 +201,10 @@ def _read(grammar: re.Pattern[str], text: str) -> str | None:
 
 
 def _repeat_from(moves: list[str], first: int, count: int) -> None:
-    """Make the moves from `first` on occur `count` times, up to the most that are ever played."""
+    """Extend `moves` in place, so that `moves[first:]` occurs `count` times in a row.
+
+    The list stops growing at `SOLUTION_MOVES`, the most moves that are ever played.
+    """
     added = min((len(moves) - first) * (count - 1), SOLUTION_MOVES - len(moves))
     for place in range(first, first + added):
         moves.append(moves[place])

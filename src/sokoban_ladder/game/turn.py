@@ -23,10 +23,13 @@ def play_turn(
     level: int = 0,
     after: Turn | None = None,
 ) -> Turn:
-    """Play a plan from a position for `turn_moves` moves, and return the turn.
+    """Play the actions in `plan` from `position` for `turn_moves` moves, and return the turn.
 
-    The turn ends early if it ends the level. With no plan, the cog waits. `level` is the level's
-    index, and `after` is the previous turn, from which the numbers of turns and ticks go on.
+    The turn ends early if the level is solved or deadlocked. If `plan` is None, the player stands
+    still. `after` is the previous turn, whose numbering of turns and moves this one continues.
+
+    The other arguments are only recorded: `source` is who made the plan, `misses` is why any
+    replies were unusable, and `level` is the level's index in the game.
     """
     if plan:
         plan = fitted(plan, room)

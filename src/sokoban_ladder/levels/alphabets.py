@@ -12,7 +12,11 @@ from sokoban_ladder.rules.room import LevelError
 
 
 class Alphabet(NamedTuple):
-    """An alphabet has one glyph for each kind of square in `_SQUARES`, in that order."""
+    """An `Alphabet` is a set of characters for drawing Sokoban boards as text.
+
+    `glyphs` has one character for each kind of square, such as wall or floor, in the order of
+    `_SQUARES`.
+    """
 
     name: str
     glyphs: str
@@ -23,7 +27,7 @@ class Alphabet(NamedTuple):
 
     @property
     def legend(self) -> str:
-        """Return a list in words of each glyph and what it stands for."""
+        """Return a legend of the characters that draw a board, such as "# wall, _ floor, ..."."""
         pairs = zip(self.glyphs, _SQUARES, strict=True)
         return listed(f"{glyph} {square}" for glyph, square in pairs)
 
@@ -38,10 +42,11 @@ _XSB_SPELLINGS = XSB.glyphs + "-_?pPbB0123456789()"
 
 
 def translated(rows: Sequence[DrawnRow]) -> list[DrawnRow] | None:
-    """Return a board's rows in XSB, or None if no other alphabet fits it better than XSB does.
+    """Return a board's rows in XSB, the usual Sokoban text format, if they use other symbols.
 
-    An alphabet fits if the board has its wall, and no glyph that it lacks. This raises LevelError
-    if two fit, or if the nearest one does not quite fit.
+    The other alphabets of symbols are RAGEN's and reasoning-gym's. One fits if the board has its
+    wall symbol and uses only its symbols. Return None if neither fits better than XSB does. Raise
+    LevelError if the board is ambiguous, or if the closest alphabet does not quite fit.
     """
     squares = "".join(_squares(row.glyphs) for row in rows).replace("|", "")
     alphabet = next((other for other in _OTHERS if other.wall in squares), None)
@@ -90,7 +95,11 @@ def _check_glyphs(rows: Sequence[DrawnRow], alphabet: Alphabet) -> None:
 
 
 def _check_grid(rows: Sequence[DrawnRow], alphabet: Alphabet) -> None:
-    """Raise LevelError unless spaces only separate squares, and so cannot mean floor."""
+    """Raise LevelError unless a board's rows form a rectangle with evenly spaced symbols.
+
+    Spaces must stand between all of the symbols or none. Otherwise a space might be meant as floor,
+    for which `alphabet` has another symbol.
+    """
     first = rows[0].glyphs
     width = len(_squares(first))
     is_spaced = len(first.split()) > 1

@@ -39,13 +39,16 @@ class NamedPush(Record):
 
     @classmethod
     def of(cls, room: Room, push: Push, numbering: tuple[int, ...]) -> Self:
-        """Return a push by name. `numbering` lists the crates' cells in order of their numbers."""
+        """Return `push` as a player would name it, by the crate's number and a direction.
+
+        `numbering[n]` is the cell of crate number n.
+        """
         x, y = room.xy(push.crate)
         return cls(box=numbering.index(push.crate), dir=push.direction, x=x, y=y)
 
     @property
     def entry(self) -> dict[str, object]:
-        """Return the entry of a plan that makes this push."""
+        """Return this push as a JSON object for the "actions" list of a player's reply."""
         return {"do": "push", "box": self.box, "dir": self.dir}
 
     def __str__(self) -> str:
@@ -54,7 +57,9 @@ class NamedPush(Record):
 
 @dataclass(frozen=True)
 class Board:
-    """A board is a room with its crates and cog. It is frozen, hashable, and prints as its rows.
+    """A `Board` is one state of a Sokoban level: its walls, goals, crates and player.
+
+    It is frozen and hashable, and prints as rows of text.
 
     >>> board = Board.from_xsb(["#####", "#@$.#", "#####"])
     >>> board.push(board.legal_pushes()[0]).is_solved
@@ -66,30 +71,35 @@ class Board:
 
     @classmethod
     def from_xsb(cls, text: str | Sequence[str]) -> "Board":
-        """Return the board in a text, or in a list of rows such as an observation's `board`.
+        """Return the board drawn in `text`, which is one string or a list of rows.
 
-        The board may be drawn in XSB, or in RAGEN's or reasoning-gym's alphabet.
+        The drawing may be in XSB, the usual Sokoban text format, or use the symbols of the RAGEN or
+        reasoning-gym libraries. The `board` that a player is shown each turn is such a list of
+        rows.
         """
         return _read(text, as_drawn=False)
 
     @property
     def rows(self) -> list[str]:
-        """Return the board drawn in XSB, as one string for each row."""
+        """Return the board as one string for each row, in XSB, the usual Sokoban text format."""
         return draw(self.room, self.position)
 
     @property
     def cog(self) -> Square:
-        """Return the cog's square as (x, y)."""
+        """Return the (x, y) of the square on which the player's figure, called the cog, stands."""
         return self.room.xy(self.position.cog)
 
     @property
     def crates(self) -> list[Square]:
-        """Return the crates' squares, in the order of their numbers."""
+        """Return the (x, y) of each crate, row by row from the top left.
+
+        A crate's number, by which a player names it, is its index in this list.
+        """
         return self.room.squares(self.position.crates)
 
     @property
     def marks(self) -> list[Square]:
-        """Return the marked squares."""
+        """Return the (x, y) of each goal square."""
         return self.room.squares(self.room.marks)
 
     @property
@@ -97,7 +107,7 @@ class Board:
         return is_solved(self.room, self.position)
 
     def legal_pushes(self) -> list[NamedPush]:
-        """Return every push that the cog can walk to and make, including the fatal ones."""
+        """Return every push that the player can walk to and make, even a losing one."""
         return list(self._pushes())
 
     def push(self, push: NamedPush) -> "Board":
@@ -125,10 +135,11 @@ GivenBoard: TypeAlias = Board | str | Sequence[str]
 
 
 def as_board(board: GivenBoard | Level, as_drawn: bool = False) -> Board:
-    """Return a `Board` for a board, a level's start, or a drawing in text or rows.
+    """Return `board` as a `Board`, whether it is one already, a `Level`, or a drawing in text.
 
-    With `as_drawn`, a drawing keeps its own size and coordinates instead of being placed on the
-    game's board.
+    A level gives its starting position. A drawing is one string or a list of rows, and is placed on
+    the standard 10 × 10 grid if it fits. With `as_drawn`, it keeps its own size and coordinates
+    instead.
     """
     if isinstance(board, Level):
         return Board(board.room, board.start)

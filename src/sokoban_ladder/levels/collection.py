@@ -50,9 +50,10 @@ log = logging.getLogger(__name__)
 
 
 class Coverage(Record):
-    """A `Coverage` counts the levels of a file that can be played, and why the others cannot.
+    """A `Coverage` counts how many of a file's levels can be played, and says why others cannot.
 
-    `left_out` lists the first thousand levels that cannot.
+    `fit` of the `total` levels can be played. `causes` counts the others by reason, and `left_out`
+    lists the first thousand of them.
     """
 
     total: int
@@ -71,7 +72,7 @@ class Coverage(Record):
 
     @property
     def sentence(self) -> str:
-        """Return a summary for the user of how many levels fit, and why the others do not."""
+        """Return a message on how many of a file's levels are playable, and why others are not."""
         causes = "; ".join(f"{count:,} {cause}" for cause, count in self.causes.items())
         summary = f"{self.fit:,} of {counted(self.total, 'level')} fit. Left out: {causes}."
         if any(faulty.fault is Fault.TOO_LONG for faulty in self.left_out):
@@ -96,10 +97,12 @@ def playable_levels(
 ) -> Collection:
     """Return the levels in a file that can be won within `step_budget` moves.
 
-    `pick` chooses levels by number, from 0, and `most` is the most levels that a ladder may have.
-    With either, a level that cannot be played raises InputError. Otherwise it is left out with a
-    warning. `distinct` also leaves out repeated boards. With `any_size`, levels stay as they were
-    drawn, and may be too large for the solver.
+    `pick` chooses levels by number, from 0. `most` is a limit on the number of levels, and going
+    over it raises InputError. If either is given, a level that cannot be played also raises
+    InputError. Otherwise such a level is left out with a warning.
+
+    `distinct` also leaves out repeated boards. With `any_size`, levels keep the size in which they
+    were drawn, and may be too large for the solver.
     """
     from sokoban_ladder.common.blocking import heed_ctrl_c  # loads asyncio
 
@@ -158,7 +161,10 @@ def _refuse_repeat(drawn: Drawn, first_drawings: dict[tuple[Room, Position], Dra
 
 
 def _list_faults(path: Path, faults: Sequence[Faulty], with_pick: bool) -> str:
-    """Return a line for each of the first few faulty levels, and a count of the rest."""
+    """Return a message that lists the first few unplayable levels in a file, and counts the rest.
+
+    With `with_pick`, each line also gives the number by which the user's `pick=` selects the level.
+    """
     lines = []
     for faulty in faults[:_FAULTS_LISTED]:
         pick = f" [`pick=` {faulty.number}]" if with_pick else ""
@@ -169,7 +175,7 @@ def _list_faults(path: Path, faults: Sequence[Faulty], with_pick: bool) -> str:
 
 
 def level_of(room: Room, start: Position, title: str = "", step_budget: float = inf) -> Level:
-    """Return the level that starts on a board, with the fewest pushes that solve it.
+    """Return a `Level` for `room` and `start`, after finding the fewest pushes that solve it.
 
     Raise LevelError if the board is solved already, or cannot be solved within `step_budget` moves.
     """
@@ -190,10 +196,11 @@ def level_of(room: Room, start: Position, title: str = "", step_budget: float = 
 
 
 def any_level(room: Room, start: Position, title: str = "") -> Level:
-    """Return the level that starts on a board of any size, or raise LevelError like `level_of`.
+    """Return a `Level` for `room` and `start`, even if the room is too large for the solver.
 
-    If the board is too large for the solver, the level's `opt_pushes` is 0, and it may have no
-    solution.
+    Raise LevelError if the board is solved already, or is found to have no solution. If it is too
+    large for the solver, it may still have none, and the level's `opt_pushes`, the fewest pushes
+    that solve it, is 0.
     """
     if can_search(room):
         return level_of(room, start, title)

@@ -14,9 +14,10 @@ _WORK = 20_000_000  # the positions after which a search for a puzzle starts afr
 
 
 class Curriculum(NamedTuple):
-    """A curriculum is a kind of training puzzle: its crates, and its `lengths` in pushes.
+    """A `Curriculum` describes the puzzles to generate for training a model.
 
-    In a `deep` puzzle, no push looks like progress for half of the solution or more.
+    `crates` is their number of crates, and `lengths` is the range of pushes in their shortest
+    solutions. If `deep` is true, then for at least half of a solution no push looks like progress.
     """
 
     crates: int
@@ -25,7 +26,12 @@ class Curriculum(NamedTuple):
 
     @classmethod
     def chosen(cls, crates: int, pushes: Pushes | None, deep: bool) -> Self:
-        """Return the curriculum for a user's arguments, or raise InputError."""
+        """Return the kind of training puzzle that a user asks for, or raise InputError.
+
+        `pushes` is the range of solution lengths, such as "5..9", or None for all that `crates`
+        allows. `deep` asks for puzzles in which, for at least half of the solution, no push looks
+        like progress.
+        """
         if isinstance(crates, bool) or crates not in _LONGEST:
             raise InputError(
                 f"`crates=` must be from 1 to {LEAGUE_CRATES} here, not {crates!r:.40}"
@@ -35,10 +41,11 @@ class Curriculum(NamedTuple):
         return cls(int(crates), range(low, high + 1), deep)
 
     def puzzle(self, name: str, number: int) -> Level:
-        """Return puzzle `number` of the set called `name`, which is the same on every call.
+        """Generate training puzzle `number` of the set called `name`, the same on every call.
 
-        Successive numbers cycle through the lengths. The horizon's reserve rooms are never used,
-        so that training meets none of the horizon's puzzles.
+        Successive numbers cycle through the solution lengths in `self.lengths`. The fixed rooms
+        that the benchmark's own puzzles fall back on are never used, so that training meets none of
+        those puzzles.
         """
         from sokoban_ladder.search.climbing import find_puzzle  # compiled only for those who ask
 

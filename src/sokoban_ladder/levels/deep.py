@@ -21,9 +21,10 @@ RESERVE = ((0x0EFEF647FEF86818, 0x0000004000080808), (0x50DCD7FECED81F1E, 0x0000
 
 
 def deep_puzzle(name: str, pushes: int) -> Level:
-    """Return the deep puzzle that `name` and `pushes` determine.
+    """Generate a puzzle whose shortest solution takes exactly `pushes` pushes, seeded by `name`.
 
-    It takes exactly `pushes` pushes, and has four crates in a room of 30 to 40 squares.
+    The puzzle is deep, which means that for at least half of its solution no push looks like
+    progress. It has four crates in a room of 30 to 40 squares.
     """
     from sokoban_ladder.search.climbing import find_puzzle  # compiled only for those who ask
 
@@ -45,14 +46,17 @@ def deep_puzzle(name: str, pushes: int) -> Level:
 
 
 def _fewest_parked(pushes: int) -> int:
-    """Return the fewest crates that are asked to start parked in a puzzle of this length."""
+    """Return the fewest crates to start on goal squares, in a new puzzle of `pushes` pushes."""
     if pushes < 6:
         return 2
     return 1 if pushes < 10 else 0
 
 
 def level_of_words(words: list[int], pushes: int) -> Level:
-    """Return the level whose floor, marks, crates and cog are given as the search's bitboards."""
+    """Return the `Level` that four 64-bit bitboards describe, and which takes `pushes` to solve.
+
+    `words` holds the floor, the goal squares, the crates and the player's square, in that order.
+    """
     from sokoban_ladder.search.words import to_cells
 
     floor, marks, crates, cog = map(to_cells, words)

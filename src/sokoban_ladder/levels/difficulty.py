@@ -38,9 +38,11 @@ _BAND = re.compile(r"\s*([0-9]{1,9})\s*(?:(?:\.\.|-)\s*([0-9]{1,9})\s*)?")
 
 
 class Difficulty(NamedTuple):
-    """A difficulty is a ladder's rungs, under the name that its results carry.
+    """A `Difficulty` says how hard each generated level of a game is to be.
 
-    A rung gives one level's crates and its range of pushes, which lies within one tier.
+    `rungs` has one item for each level: its number of crates, and a range for the pushes in its
+    shortest solution. Each range lies within one difficulty grade, or `Tier`. `name` labels the
+    game's results, as "easy" or "2 crates, 5..9 pushes" do.
     """
 
     name: str
@@ -50,9 +52,11 @@ class Difficulty(NamedTuple):
     def chosen(
         cls, variant: str | None = None, crates: int | None = None, pushes: Pushes | None = None
     ) -> Self:
-        """Return a variant's difficulty, with any `crates` and `pushes` in place of its own.
+        """Return the difficulty of a game's levels, from the name of a preset and any overrides.
 
-        Raise InputError if such levels are too rare to generate.
+        `variant` names the preset, such as "easy", and is "ladder" by default. `crates` replaces
+        its number of crates, and `pushes` its range of solution lengths. Raise InputError if such
+        levels are too rare to generate.
         """
         name = "ladder" if variant is None else variant
         if name not in VARIANTS:
@@ -76,7 +80,7 @@ class Difficulty(NamedTuple):
 
     @property
     def is_leagues(self) -> bool:
-        """Return whether this difficulty is one of the league's variants."""
+        """Return whether this is a difficulty preset that Softmax's Sokoban league plays."""
         return self.name in LEAGUE_LADDERS
 
     @property
@@ -85,7 +89,11 @@ class Difficulty(NamedTuple):
 
 
 def _spread(crates: int, low: int, high: int) -> tuple[Rung, ...]:
-    """Return six rungs from `low` to `high` pushes, shared evenly among the tiers in that range."""
+    """Return the crates and range of pushes for each of six levels, rising from `low` to `high`.
+
+    The range from `low` to `high` pushes is cut wherever one difficulty grade, or `Tier`, ends. The
+    six levels are shared evenly among the pieces.
+    """
     parts = []
     start = low
     for tier in Tier:
@@ -98,14 +106,18 @@ def _spread(crates: int, low: int, high: int) -> tuple[Rung, ...]:
 
 
 def checked_crates(crates: int) -> int:
-    """Return a number of crates that the generator supports, or raise InputError."""
+    """Return `crates` as an int, or raise InputError if levels cannot be generated with so many."""
     if isinstance(crates, bool) or crates not in range(1, MAX_GENERATED_CRATES + 1):
         raise InputError(f"`crates=` must be from 1 to {MAX_GENERATED_CRATES}, not {crates!r:.40}")
     return int(crates)
 
 
 def checked_band(pushes: Pushes, longest: int = MAX_GENERATED_PUSHES) -> tuple[int, int]:
-    """Return the least and most pushes in `5..9`, `(5, 9)` or one number, or raise InputError."""
+    """Return a user's range of pushes as (least, most), or raise InputError if it is invalid.
+
+    `pushes` may be a text such as "5..9", a pair such as `(5, 9)`, or one number. It must lie
+    within 1 to `longest`.
+    """
     with suppress(TypeError, ValueError):
         if isinstance(pushes, range):
             low, high = pushes.start, pushes.stop - 1

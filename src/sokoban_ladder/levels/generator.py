@@ -53,7 +53,9 @@ Draw = Callable[[int], int]  # returns the random number that has a given key
 
 
 def generate_level(seed: int, index: int, tier: str) -> Level:
-    """Return the level at `index`, counted from 0, of a seed's ladder.
+    """Generate level number `index`, from 0, of the sequence of levels that `seed` determines.
+
+    `tier` is the level's difficulty: "unfiltered", "medium" or "hard".
 
     >>> 13 <= generate_level(42, 2, "medium").opt_pushes <= 22
     True
@@ -62,10 +64,11 @@ def generate_level(seed: int, index: int, tier: str) -> Level:
 
 
 def generate_on(rung: Rung, seed: int, index: int, *, to_judge: bool = True) -> Level:
-    """Return the level at `index` of a seed's ladder, with a rung's crates and pushes.
+    """Generate level number `index`, from 0, of the sequence of levels that `seed` determines.
 
-    `to_judge` says that play on the level will be judged, so that its search is kept for the
-    solver.
+    `rung` gives the level's number of crates, and a range for the pushes in its shortest solution.
+    `to_judge` says that the solver will grade play on this level. The positions searched while
+    generating it are then kept, for the solver to reuse.
     """
     seed = checked_seed(seed)
     if index < 0:
@@ -82,7 +85,10 @@ def generate_on(rung: Rung, seed: int, index: int, *, to_judge: bool = True) -> 
 
 @cache
 def check_in_reach(rung: Rung) -> None:
-    """Raise InputError if a rung's levels are too rare to find, which no seed changes."""
+    """Raise InputError if levels with the crates and pushes in `rung` are too rare to generate.
+
+    The check makes a fixed set of attempts, so its result does not depend on the user's seed.
+    """
     crates, low, high = rung
     is_possible = crates - 1 <= high <= MAX_GENERATED_PUSHES
     attempts = _PROBE_ATTEMPTS.get(crates, 0) if is_possible else 0
@@ -100,7 +106,11 @@ def check_in_reach(rung: Rung) -> None:
 
 
 def _attempt(rung: Rung, draw: Draw, keep: bool = False) -> Level | None:
-    """Return the level in one random room, or None. `keep` keeps its search for the solver."""
+    """Try to generate a level with the crates and pushes in `rung`, in one random room.
+
+    Return None if the attempt fails. `draw` supplies the random numbers. With `keep`, the positions
+    searched on the way are kept for the solver to reuse.
+    """
     room = _draw_room(draw, rung.crates)
     if not room or (rung.crates > LEAGUE_CRATES and room.placements > MOST_PLACEMENTS):
         return None
@@ -115,7 +125,10 @@ def _attempt(rung: Rung, draw: Draw, keep: bool = False) -> Level | None:
 
 
 def levels_at_depth(pushes: int, seed: int, index: int) -> Iterator[Level]:
-    """Yield four-crate levels of exactly `pushes` pushes without end, a few from each room."""
+    """Yield an endless stream of four-crate levels whose shortest solutions take `pushes` pushes.
+
+    `seed` and `index` determine the stream. Each random room is used for a few levels in a row.
+    """
     for attempt in count():
         draw = _draws(seed, index, attempt)
         room = _draw_room(draw, LEAGUE_CRATES)
@@ -128,9 +141,11 @@ def levels_at_depth(pushes: int, seed: int, index: int) -> Iterator[Level]:
 
 
 def league_may_relax(seed: int, index: int, level: Level) -> bool:
-    """Return whether the league could have served this level short of its tier's pushes.
+    """Return whether Softmax's Sokoban league may have made `level` easier than its grade demands.
 
-    The league does so when all of its attempts miss, and then uses the room of one of them.
+    The league makes a fixed number of attempts at generating level `index` of `seed`. If none needs
+    enough pushes for the level's difficulty grade, it settles for an easier level in the room of
+    one of those attempts.
     """
     rooms = [
         _draw_room(_draws(seed, index, attempt), LEAGUE_CRATES)
@@ -140,7 +155,10 @@ def league_may_relax(seed: int, index: int, level: Level) -> bool:
 
 
 def _draws(seed: int, index: int, attempt: int) -> Draw:
-    """Return the function that gives an attempt's random number for each key."""
+    """Return the source of random numbers for one attempt at generating level `index` of `seed`.
+
+    It is a function that maps an integer key to a 64-bit number, always the same for the same key.
+    """
     start = seed * 0x9E3779B97F4A7C15 & _WORD
     start ^= (index + 0xBF58476D1CE4E5B9 + (start << 6) + (start >> 2)) & _WORD
     start ^= (attempt + 0x94D049BB133111EB + (start << 6) + (start >> 2)) & _WORD
@@ -157,7 +175,10 @@ def _draws(seed: int, index: int, attempt: int) -> Draw:
 
 
 def _draw_room(draw: Draw, crates: int) -> Room | None:
-    """Return a room with random walls and marks, or None if the walls split its floor."""
+    """Return a room with random walls and `crates` goal squares, or None if its floor is split.
+
+    `draw` supplies the random numbers.
+    """
     floor = INTERIOR
     for wall in range(8 + draw(1) % 5):
         x = 1 + draw(10 + wall) % 8
@@ -175,7 +196,12 @@ def _draw_room(draw: Draw, crates: int) -> Room | None:
 
 
 def _draw_start(draw: Draw, room: Room, depth: int, keep: bool) -> Position | None:
-    """Return a random position `depth` pushes from solved with at most one crate parked, if any."""
+    """Return a random starting position in `room` whose shortest solution takes `depth` pushes.
+
+    At most one of its crates is on a goal square. Return None if no such position is found. `draw`
+    supplies the random numbers. With `keep`, the positions searched are kept for the solver to
+    reuse.
+    """
     cap = LEAGUE_EXPANSIONS if room.marks.bit_count() <= LEAGUE_CRATES else _UNLIMITED_EXPANSIONS
     layer = layer_at(room, depth, max_expansions=cap, keep=keep)
     if layer is None:
@@ -191,6 +217,10 @@ def _draw_start(draw: Draw, room: Room, depth: int, keep: bool) -> Position | No
 
 
 def _start_at(draw: Draw, layer: Layer, pick: int) -> Position:
-    """Return the layer's position number `pick`, with the cog on a random cell of its region."""
+    """Return position number `pick` of those in `layer`, with the player on a random square.
+
+    For each position, `layer` holds the crates and the area in which the player can walk. `draw`
+    supplies the random number that chooses a square in that area.
+    """
     region = ascending(to_cells(int(layer.regions[pick])))
     return Position(to_cells(int(layer.crates[pick])), region[draw(500) % len(region)])

@@ -39,10 +39,10 @@ class DrawnRow(NamedTuple):
 
 
 def lay_out(rows: Sequence[DrawnRow], as_drawn: bool = False) -> tuple[Room, Position]:
-    """Return the room and the start that some rows of XSB draw, or raise LevelError.
+    """Return the room and starting position drawn by `rows`, or raise LevelError.
 
-    The level is placed on the game's board. With `as_drawn`, it keeps the drawing's own size and
-    coordinates where it can.
+    The rows are in XSB, the usual Sokoban text format. The level is placed on the standard 10 × 10
+    grid if it fits. With `as_drawn`, it keeps the drawing's own size and coordinates where it can.
     """
     drawing = _Drawing(rows)
     walls, marks, crates, cogs = glyph_sets(drawing.glyphs)
@@ -74,10 +74,10 @@ def lay_out(rows: Sequence[DrawnRow], as_drawn: bool = False) -> tuple[Room, Pos
 
 
 class _Drawing:
-    """A `_Drawing` holds a level's glyphs, padded to a rectangle of `width` by `height`.
+    """A `_Drawing` holds a level's text, with its rows padded to `width` by `height` characters.
 
-    `drawn` is the set of cells that are not padding, and `edge` is those of them that touch the
-    outside.
+    `drawn` is a bit mask of the cells that are not padding. `edge` is a mask of the drawn cells
+    that lie next to padding or on the rectangle's border.
     """
 
     def __init__(self, rows: Sequence[DrawnRow]) -> None:
@@ -100,10 +100,12 @@ class _Drawing:
         self.edge = drawn & ~(surrounded & interior(width, height))
 
     def on_board(self, floor: Cells, *others: Cells) -> tuple[int, int, list[Cells]]:
-        """Return a board's width and height, and `floor` and the `others` moved onto that board.
+        """Move a drawn level onto a new grid, and return the grid's width, height and moved masks.
 
-        The board is 10 × 10 if the floor fits, and otherwise just large enough. A floor that lies
-        inside the 10 × 10 border stays put, and any other moves to the top left corner.
+        `floor` and the `others`, such as the crates, are bit masks of cells in the drawing. The
+        grid is 10 × 10 if the floor fits, and otherwise just large enough. A floor that already
+        lies within the outer walls of a 10 × 10 grid keeps its coordinates. Any other moves to the
+        top left.
         """
         width = self.width
         row_mask = (1 << width) - 1

@@ -30,7 +30,10 @@ class Drawn(NamedTuple):
 
 @dataclass(frozen=True)
 class Faulty:
-    """A `Faulty` is a level that cannot be played. `number` counts from 0, as `pick` does."""
+    """A `Faulty` describes a level in a file that cannot be played, and gives the cause.
+
+    `number` is the level's place in the file. It counts from 0, like the user's `pick=` option.
+    """
 
     number: int
     title: str
@@ -47,7 +50,11 @@ class Faulty:
 
 
 def read_collection(path: Path, as_drawn: bool = False) -> Iterator[Drawn | Faulty]:
-    """Yield each level in a file as `parse_collection` does, and name the file in any error."""
+    """Yield each level in a file as a board, or as the reason why it cannot be played.
+
+    Any InputError names the file. With `as_drawn`, a board keeps its drawing's own size and
+    coordinates.
+    """
     text = read_text(path, MAX_FILE_BYTES)
     try:
         yield from parse_collection(text, source="file", as_drawn=as_drawn)

@@ -14,12 +14,12 @@ _CHUNK = 1 << 16
 
 
 def is_slc(text: str) -> bool:
-    """Return whether a text begins as an SLC file does."""
+    """Return whether a text begins like an SLC file, which holds Sokoban levels as XML."""
     return bool(re.match(r"\s*<(?:\?xml|SokobanLevels|LevelCollection)", text))
 
 
 def drawings(text: str) -> Iterator[tuple[str, int, list[DrawnRow]]]:
-    """Yield each level's title, the number of its first line, and its rows."""
+    """Yield the title, first line number and rows of each level in the XML of an SLC level file."""
     document = text.lstrip()
     reader = _Reader(lines_before=text.count("\n", 0, len(text) - len(document)))
     for start in range(0, len(document), _CHUNK):

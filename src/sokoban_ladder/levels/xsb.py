@@ -41,7 +41,7 @@ _PLUS_WORD = re.compile(f"[^{re.escape(_PLUS_GLYPHS)}]{{2}}")
 
 @dataclass
 class _Notes:
-    """`_Notes` holds the text between two boards, reduced to the lines that might be a title."""
+    """`_Notes` holds the lines between two boards in a level file that might be a level's title."""
 
     keyed: str = ""  # the first `Title:` line
     last_keyed: str = ""  # the last `Title:` line
@@ -54,7 +54,7 @@ class _Notes:
     previous: str = ""  # the line that was added last
 
     def add(self, line: str) -> None:
-        """Take in the next line, which has been stripped."""
+        """Read the next stripped line between two boards, and keep it if it might be a title."""
         self.previous = line
         text = line.lstrip(";# \t").rstrip()
         if not line:
@@ -78,7 +78,10 @@ class _Notes:
 
 @dataclass
 class _Block:
-    """A block is a board and the notes under it. A file's first block has only notes."""
+    """A `_Block` is a part of a level file: one board's rows, and the lines of text under them.
+
+    A file's first block has no rows, and holds the text before the first board.
+    """
 
     rows: list[DrawnRow] = field(default_factory=list)
     notes: _Notes = field(default_factory=_Notes)
@@ -86,7 +89,11 @@ class _Block:
     gap: list[DrawnRow] | None = None
 
     def add_note(self, number: int, line: str, bare: str) -> None:
-        """Take in a line under the board. `bare` is the same line, stripped."""
+        """Record a line of text that follows this board in a level file, such as a title.
+
+        `number` is its line number, and `bare` is the same line, stripped. A short solution is
+        ignored.
+        """
         if self.gap is not None:
             if bare and _EMPTY_ROW.fullmatch(bare):
                 _add_row(self.gap, DrawnRow(number, line))
@@ -96,7 +103,11 @@ class _Block:
             self.notes.add(bare)
 
     def _is_solution(self, line: str) -> bool:
-        """Return whether a line such as `2R` is moves. `2D` and `Lulu` are titles too."""
+        """Return whether a short line under a board in a level file is a solution, not a title.
+
+        Lines such as `2D` and `Lulu` could be either. The line is a solution if its moves solve the
+        board, or if it follows a heading such as "Solution" or a long line of moves.
+        """
         if _LEADS_TO_MOVES.match(self.notes.previous):
             return True
         if not self._board:
@@ -123,7 +134,10 @@ class _Block:
 
 
 def drawings(text: str) -> Iterator[tuple[str, int, list[DrawnRow]]]:
-    """Yield each board's title, its first line's number, and its rows, not yet decoded."""
+    """Yield the title, first line number and rows of each board in a plain-text level file.
+
+    The rows are as written, so run-length encoding such as `3#` is not yet expanded.
+    """
     kept = [*islice(_blocks(text), _BLOCKS_KEPT + 1)]
 
     def all_blocks() -> Iterator[_Block]:
@@ -155,7 +169,11 @@ def drawings(text: str) -> Iterator[tuple[str, int, list[DrawnRow]]]:
 
 
 def _blocks(text: str) -> Iterator[_Block]:
-    """Yield the blocks. Empty rows join two parts of a board, unless each part has its cog."""
+    """Yield each board in a level file's text, together with the lines of text under it.
+
+    The first block has only the text before any board. Two groups of rows with only rows of floor
+    between them, such as `---`, are joined into one board, unless each group has its own player.
+    """
     parts = _parts(text)
     block = next(parts)
     for part in parts:
@@ -169,7 +187,7 @@ def _blocks(text: str) -> Iterator[_Block]:
 
 
 def _parts(text: str) -> Iterator[_Block]:
-    """Yield a block for each unbroken run of rows."""
+    """Yield each unbroken run of board rows in a level file's text, with the lines under it."""
     block = _Block()
     in_board = False
     # Rows whose walls are plus signs. Only their end shows whether they are a board.
@@ -205,7 +223,7 @@ def _parts(text: str) -> Iterator[_Block]:
 
 
 def _add_row(rows: list[DrawnRow], row: DrawnRow) -> None:
-    """Add a row, unless there are enough already to show that the board is too large."""
+    """Append `row` to a board's `rows`, unless they are already over the limit of `MAX_DRAWN`."""
     if len(rows) <= MAX_DRAWN:
         rows.append(row)
 
@@ -218,7 +236,7 @@ def _is_plus_row(bare: str) -> bool:
 
 
 def _is_plus_board(rows: list[DrawnRow]) -> bool:
-    """Return whether lines between plus signs are a board, and not a frame around some words."""
+    """Return whether `rows` are a board with `+` for walls, and not a frame around some words."""
     text = " ".join(row.glyphs for row in rows)
     has_parts = _PLUS_WALL.search(text) and _PLUS_CRATE_OR_MARK.search(text)
     return bool(has_parts) and not _PLUS_WORD.search(text)
@@ -236,18 +254,30 @@ def _is_row(bare: str) -> bool:
 
 
 def _is_walled_run(bare: str) -> bool:
-    """Return whether a line has a wall at each end, apart from floor, counts and brackets."""
+    """Return whether a stripped line looks like a run-length encoded board row, such as `3#-2#`.
+
+    It must have a wall, `#`, at each end, once floor, repeat counts and brackets are set aside.
+    """
     walled = bare.strip("-_|)").lstrip("0123456789-_(")
     return len(walled) > 1 and walled[0] == "#" == walled[-1]
 
 
 def _is_inner_row(bare: str) -> bool:
-    """Return whether a line is a row without its walls, which must not split its level in two."""
+    """Return whether a stripped line looks like a board's row whose side walls are missing.
+
+    Such a line has only board symbols, with a crate or the player among them. Reading it as a
+    comment would split its level in two.
+    """
     return not bare.strip(_GLYPHS) and any(glyph in bare for glyph in "$@")
 
 
 def board_of(rows: list[DrawnRow], as_drawn: bool = False) -> tuple[Room, Position]:
-    """Return the room and the start that some rows draw in any alphabet, or raise LevelError."""
+    """Return the room and starting position that a level's `rows` draw, or raise LevelError.
+
+    The rows may be in XSB, the usual Sokoban text format, or use the symbols of the RAGEN or
+    reasoning-gym libraries. With `as_drawn`, the level keeps the drawing's own size and
+    coordinates.
+    """
     try:
         return lay_out(_decoded(rows), as_drawn)
     except LevelError:
@@ -258,7 +288,10 @@ def board_of(rows: list[DrawnRow], as_drawn: bool = False) -> tuple[Room, Positi
 
 
 def _decoded(rows: list[DrawnRow]) -> list[DrawnRow]:
-    """Return the rows with their counts and brackets expanded, and split at each `|`."""
+    """Return a board's rows with their run-length encoding expanded, so that `3#` becomes `###`.
+
+    A line that holds several rows, separated by `|`, is split into those rows.
+    """
     plain: list[DrawnRow] = []
     for row in rows:
         if len(plain) > MAX_DRAWN:

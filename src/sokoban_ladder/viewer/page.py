@@ -27,10 +27,11 @@ def asset(name: str) -> str:
 
 
 def _script(entry: str) -> str:
-    """Return the module `entry` and all that it imports as one script, each in its own scope.
+    """Return one script that bundles the JavaScript module `entry` and all that it imports.
 
-    A page on disk or in a sandboxed frame may not fetch modules, and the platform's content
-    security policy forbids them as `data:` or `blob:` URLs.
+    Each module keeps its own scope. Bundling is needed because a page on disk or in a sandboxed
+    frame may not fetch modules. The site that hosts replays also forbids modules as `data:` or
+    `blob:` URLs, by its content security policy.
     """
     scopes: dict[str, str] = {}
 
@@ -71,7 +72,11 @@ def replay_page(
     presentation: Mapping[str, object],
     entry: Literal["open-embedded", "open-puzzle"] = "open-embedded",
 ) -> str:
-    """Return a page that has the data of a replay or a puzzle inside it, so it needs no server."""
+    """Return an HTML page that shows a replay or a puzzle, and needs no server.
+
+    `presentation` is the JSON data to draw, which is embedded in the page. `entry` names the
+    JavaScript module that starts the page.
+    """
     # With "<" escaped, no text in the data can close the script element.
     data = compact(presentation).replace("<", "\\u003c")
     block = f'<script type="application/json" id="presentation">{data}</script>'

@@ -27,7 +27,11 @@ Frame: TypeAlias = list[int]
 
 
 def present(review: Review) -> Json:
-    """Return the presentation of a finished episode, with a verdict on every push."""
+    """Return the JSON data from which the replay viewer draws a finished game.
+
+    `review` holds the game and the solver's analysis of it, which rates each push as best, slow or
+    fatal.
+    """
     episode = review.episode
     assert episode.ending
     return {
@@ -43,7 +47,10 @@ def present(review: Review) -> Json:
 
 
 def public_head(episode: Episode) -> Json:
-    """Return who plays, the game's settings and the score so far."""
+    """Return the replay viewer's JSON for a game's player, settings and score so far.
+
+    It is safe to show to spectators while the game runs.
+    """
     config = episode.config
     score = episode.score
     return {
@@ -64,7 +71,10 @@ def public_head(episode: Episode) -> Json:
 
 
 def present_turn(level: Level, grade: Grade) -> Json:
-    """Return the presentation of a level on which one turn was played, as in a puzzle."""
+    """Return the JSON data from which the viewer draws a level played with a single reply.
+
+    `grade` holds the turn that the reply played, and the solver's rating of each push.
+    """
     turn = grade.turn
     play = LevelPlay(
         level=level,
@@ -82,16 +92,20 @@ def present_turn(level: Level, grade: Grade) -> Json:
 
 
 def present_solution(level: Level, plan: Plan | None, moves: int = SOLUTION_MOVES) -> Json:
-    """Return the presentation of a level on which `plan` is played, for at most `moves` moves.
+    """Play `plan` on `level` for at most `moves` moves, and return JSON for the viewer to draw.
 
-    The pushes get verdicts only if the fewest pushes that solve the level are known.
+    Each push is rated as best, slow or fatal, but only if the fewest pushes that solve the level
+    are known.
     """
     turn = play_turn(level.room, level.start, plan, moves if plan else 1)
     return present_turn(level, Grade(level.room, turn))
 
 
 def public_level(play: LevelPlay) -> Json:
-    """Return a level's board, its starting frame and its outcome so far."""
+    """Return the replay viewer's JSON for a level's layout, starting position and outcome so far.
+
+    It is safe to show to spectators while the game runs.
+    """
     level = play.level
     room = level.room
     deadlock = None
@@ -115,14 +129,19 @@ def public_level(play: LevelPlay) -> Json:
 
 
 def start_frame(play: LevelPlay) -> Frame:
-    """Return a level's first frame, which fixes the order of its crates."""
+    """Return a level's starting position as a list: the player's cell, then each crate's cell.
+
+    The viewer calls such a list a frame. Later frames keep the crates in this order.
+    """
     return [play.level.start.cog, *ascending(play.level.start.crates)]
 
 
 def public_turn(turn: Turn, before: Frame) -> Json:
-    """Return a turn's plan, its moves and a frame for each move, starting from the frame `before`.
+    """Return the replay viewer's JSON for one turn: its actions, its moves and their frames.
 
-    The key "numbers" has each crate's number as the policy saw it in this turn.
+    A frame is a position, as a list of the player's cell and then the crates' cells. `before` is
+    the frame at the start of the turn. The key "numbers" has each crate's number as the player saw
+    it in this turn.
     """
     crates = before[1:]
     return {
@@ -144,14 +163,19 @@ def public_turn(turn: Turn, before: Frame) -> Json:
 
 
 def _turn_with_notes(turn: Turn, before: Frame) -> Json:
-    """Return `public_turn` with the player's notes, which are secret while the game runs."""
+    """Return the replay viewer's JSON for one turn, with the notes the player wrote for itself.
+
+    The notes are secret while the game runs, so `public_turn` leaves them out. `before` lists the
+    cells of the player and the crates at the start of the turn.
+    """
     return public_turn(turn, before) | _if_any(notes=turn.plan.notes if turn.plan else None)
 
 
 def _fates(turn: Turn) -> list[list[object]]:
-    """Return what became of each entry of a reply, or [] if all were played as written.
+    """Return what became of each action that a player asked for, or [] if all ran as written.
 
-    Each row has the entry's fate, a note on it, and whether the entry is in the turn's "plan".
+    Each item is a list of three: a code such as "played" or "dropped", a note on what went wrong,
+    and whether the action could be read, and so is listed in the viewer's "plan" for the turn.
     """
     entries = entries_of(turn)
     if not any(entry.note for entry in entries):
@@ -168,7 +192,11 @@ def _fates(turn: Turn) -> list[list[object]]:
 
 
 def _judged_level(review: LevelReview) -> Json:
-    """Return a finished level with its turns, its verdicts and the solver's way to win it."""
+    """Return the replay viewer's JSON for a finished level, with the solver's analysis of it.
+
+    It has the turns played, a rating of each push, and the moves by which the solver would have
+    won.
+    """
     play = review.play
     turns = []
     frames = [start_frame(play)]
@@ -187,7 +215,11 @@ def _judged_level(review: LevelReview) -> Json:
 
 
 def _winning_line(review: LevelReview, played_frames: list[Frame]) -> Json | None:
-    """Return the moves and frames with which the solver would have won a level, if it has any."""
+    """Return JSON that shows how the solver would have won a level, or None if `review` has no way.
+
+    It has the solver's moves from a position that the player reached, and the position after each.
+    `played_frames` holds all the positions that the player reached, as lists of cells.
+    """
     line = review.winning_line
     if not line:
         return None
@@ -202,7 +234,10 @@ def _winning_line(review: LevelReview, played_frames: list[Frame]) -> Json | Non
 
 
 def _judged_push(judged: JudgedPush) -> Json:
-    """Return a push with its verdict, any better pushes, and any crates that it left stuck."""
+    """Return the replay viewer's JSON for one push, which the solver rated best, slow or fatal.
+
+    It also lists any better pushes, and any crates that this push left stuck.
+    """
 
     def encoded(push: Push) -> list[int | str]:
         """Return a push as the crate's number, the direction and the crate's cell."""
@@ -224,7 +259,11 @@ def _judged_push(judged: JudgedPush) -> Json:
 
 
 def _frames(before: Frame, positions: Iterable[Position]) -> list[Frame]:
-    """Return a frame for each position, with the crates in the order that they have in `before`."""
+    """Return each of `positions` as a frame: a list of the player's cell, then the crates' cells.
+
+    The positions are successive, and follow the frame `before`. Each crate keeps the place in the
+    list that it has there.
+    """
     crates = tuple(before[1:])
     frames = []
     for position in positions:
