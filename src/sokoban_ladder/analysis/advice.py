@@ -22,11 +22,13 @@ _ADVICE_BY_CAUSE: dict[Miss | Obstacle | None, str] = {
 
 
 def commonest_cause(mistake: Mistake, details: Mapping[str, int], codes: Mapping[str, int]) -> Case:
-    """Return the commonest cause of a mistake, which its finding names and advises on.
+    """Return the most frequent cause of one kind of mistake, so that a report can advise on it.
 
-    `details` counts the cases by their words, and `codes` by their kind. Both list the commonest
-    first. The codes decide, because one cause may have many details: "no crate 4", "no crate 5"
-    and so on. A detail says more than its code, so it is named if it covers most of the cases.
+    `details` counts the mistake's occurrences by their exact wording, such as "no crate 4". `codes`
+    counts them by their general kind. Both list the most frequent first.
+
+    The top code decides the cause, because one cause may have many wordings. The top wording says
+    more, so it describes the cause if it covers over half of the occurrences.
     """
     detail = next(iter(details), "")
     if not codes:
@@ -40,7 +42,10 @@ def commonest_cause(mistake: Mistake, details: Mapping[str, int], codes: Mapping
 
 
 def advice_on(cause: Miss | Obstacle | None, otherwise: str) -> str:
-    """Return the advice that is specific to a cause, or `otherwise` if there is none."""
+    """Return advice on how to avoid a specific cause of faulty replies, such as a cut-off reply.
+
+    Return `otherwise` if `cause` has no advice of its own.
+    """
     return _ADVICE_BY_CAUSE.get(cause, otherwise)
 
 
@@ -53,9 +58,10 @@ class Wording(NamedTuple):
     advice: str = ""
 
     def sentence(self, count: int, of: int, cause: Case, is_costly: bool) -> str:
-        """Return a sentence that says the mistake was made `count` times out of `of`, with advice.
+        """Return a sentence that says this mistake was made `count` times out of `of`, with advice.
 
-        A mistake that cost nothing gets no advice, since following it might cost something.
+        `cause` is its most frequent cause. If the mistake cost nothing (`is_costly` is false), the
+        sentence gives no advice, since following advice might cost something.
         """
         mostly = f" (most often: {cause.detail})" if cause.detail else ""
         advice = advice_on(cause.code, otherwise=self.advice) if is_costly else "it needs no change"

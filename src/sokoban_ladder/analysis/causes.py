@@ -51,7 +51,10 @@ def cause_of_loss(play: LevelPlay, pushes: Sequence[JudgedPush], step_budget: in
 
 
 def _last_progress(play: LevelPlay, pushes: Sequence[JudgedPush]) -> JudgedPush | None:
-    """Return the player's last push that left fewer pushes to go than ever before."""
+    """Return the last push by which the player came closer to solving the level than ever before.
+
+    Closeness is the fewest pushes still needed. Return None if the player made no such push.
+    """
     fewest_left = play.level.opt_pushes
     progress = None
     for judged in pushes:
@@ -63,7 +66,11 @@ def _last_progress(play: LevelPlay, pushes: Sequence[JudgedPush]) -> JudgedPush 
 
 
 def _cause_of_empty_turns(turns: Sequence[Turn]) -> Cause | None:
-    """Return the commoner reason why turns had nothing to play, if at least half had nothing."""
+    """Return why the player made no moves in `turns`, if that happened in at least half of them.
+
+    The reason is either that no reply was usable, or that a reply's plan had no playable action.
+    The more frequent one is returned. Return None if fewer than half of the turns were like this.
+    """
     answered = [turn for turn in turns if turn.source is not Source.FALLBACK]
     unanswered = len(turns) - len(answered)
     unplayable = sum(map(had_nothing_playable, answered))

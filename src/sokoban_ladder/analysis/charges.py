@@ -19,17 +19,18 @@ from sokoban_ladder.search.tablebase import Tablebase
 
 
 class Charge(NamedTuple):
-    """A charge is one occurrence of a mistake, with the points that it cost."""
+    """A `Charge` is one occurrence of a player's mistake (`slip`), with the points that it cost."""
 
     slip: Slip
     points: float
 
 
 def charges_of_turn(grade: Grade, most: int) -> list[Charge]:
-    """Return the mistakes of a single turn, such as an exam's, with what each cost.
+    """Return the mistakes of a turn that is scored on its own, with the points that each cost.
 
-    `most` is the most points that the turn could have earned. No play follows such a turn, so
-    the solver can grade what it would have earned without each mistake.
+    `grade` is the turn with the solver's judgement, and `most` is the most points that it could
+    have earned. No play follows such a turn, so the solver can work out what it would have earned
+    without each mistake.
     """
     slips = slips_of(grade.room, [grade])
     for misread in slips:
@@ -45,7 +46,11 @@ def charges_of_turn(grade: Grade, most: int) -> list[Charge]:
 
 
 def _gain_from(grade: Grade, position: Position, moves: int, most: int) -> int:
-    """Return the extra points for reaching `position` and then playing `moves` moves perfectly."""
+    """Return how many more points the turn in `grade` would have earned with better play.
+
+    The better play reaches `position`, and then makes `moves` perfect moves. A turn earns a point
+    for each push by which it ends nearer to solved, up to `most`.
+    """
     table = Tablebase(grade.room)
     pushes_left = table.pushes_left(position)
     assert grade.pushes_left_before is not None and pushes_left is not None
@@ -56,9 +61,10 @@ def _gain_from(grade: Grade, position: Position, moves: int, most: int) -> int:
 
 
 def _charges_for_wasted_moves(grade: Grade, slips: list[Slip], most: int) -> list[Charge]:
-    """Return the charges of a turn that did not lose its level.
+    """Return the points that each mistake cost, in a turn that left its level winnable.
 
-    The points that the wasted moves could have earned are shared out by the moves of each slip.
+    The points that the turn's wasted moves could have earned are split among the mistakes in
+    `slips`, in proportion to the moves that each wasted. `most` is the turn's best possible score.
     """
     end = grade.turn.ticks[-1]
     loops = [slip for slip in slips if slip.mistake is Mistake.BACK_AND_FORTH]
@@ -80,9 +86,10 @@ def _charges_for_wasted_moves(grade: Grade, slips: list[Slip], most: int) -> lis
 
 
 def _charge_for_slow_pushes(grade: Grade, most: int, charged: int) -> Charge | None:
-    """Return one charge for all of a turn's pushes that came no nearer, if they cost anything.
+    """Return the points that a turn lost through pushes that brought the solution no nearer.
 
-    `charged` is the points that the turn's other mistakes already account for.
+    All such pushes count as one mistake. Return None if they cost nothing. `most` is the turn's
+    best possible score, and `charged` is the points already blamed on its other mistakes.
     """
     moves_by_push = _slow_pushes(grade)
     if not moves_by_push:
@@ -101,7 +108,10 @@ def _charge_for_slow_pushes(grade: Grade, most: int, charged: int) -> Charge | N
 
 
 def _slow_pushes(grade: Grade) -> dict[Tick, int]:
-    """Return the tick of each push that came no nearer, with its moves, including the walk."""
+    """Return how many moves a turn spent on each push that brought the solution no nearer.
+
+    Each key is the move (`Tick`) that made such a push. Its count includes the walk to the crate.
+    """
     moves_by_push = {}
     previous = grade.turn.ticks[0].number - 1
     for push in grade.pushes:
@@ -112,9 +122,9 @@ def _slow_pushes(grade: Grade) -> dict[Tick, int]:
 
 
 def _is_on_a_shortest_way(grade: Grade, tick: Tick) -> bool:
-    """Return whether the turn, up to `tick`, is the start of a solution in the fewest moves.
+    """Return whether a turn's moves, up to the move `tick`, begin a solution in the fewest moves.
 
-    Such a solution may need extra pushes, and they are then no mistake.
+    Such a solution may use more pushes than necessary, and those pushes are then no mistake.
     """
     first = grade.turn.ticks[0]
     moves_before = count_fewest_moves(grade.room, first.before) or 0
@@ -123,7 +133,7 @@ def _is_on_a_shortest_way(grade: Grade, tick: Tick) -> bool:
 
 
 def _needless_steps(grade: Grade) -> int:
-    """Return by how many steps the cog's walks were longer than the shortest ways to their ends."""
+    """Return how many steps the player would have saved in a turn by taking shortest routes."""
     needless = 0
     for is_push, ticks in groupby(grade.turn.ticks, key=lambda tick: tick.pushed):
         steps = [tick for tick in ticks if tick.before != tick.after]
@@ -134,9 +144,9 @@ def _needless_steps(grade: Grade) -> int:
 
 
 def shortfall(review: LevelReview) -> int:
-    """Return the points by which a level fell short of a perfect score.
+    """Return how many points below a perfect score the player scored on one level.
 
-    The shortfall is 0 if play was stopped early, or if the level cannot be won within its moves.
+    The result is 0 if play was stopped early, or if the level cannot be won within its move limit.
     """
     play = review.play
     budget = review.step_budget
@@ -147,10 +157,11 @@ def shortfall(review: LevelReview) -> int:
 
 
 def charges_of_level(review: LevelReview) -> Iterator[Charge]:
-    """Yield the mistakes made on one level of an episode, with what each cost.
+    """Yield the mistakes made on one level of an episode, with the points that each cost.
 
-    Nobody knows how play would have gone on without a mistake. So the level's shortfall goes to
-    the mistake that lost it, or else is shared out by the moves that each mistake wasted.
+    Nobody knows how play would have gone on without a mistake. So all the points that the player
+    missed are blamed on the mistake that made the level unwinnable. If no mistake did, they are
+    split in proportion to the moves that each mistake wasted.
     """
     play = review.play
     forgone = shortfall(review)
@@ -173,7 +184,10 @@ def charges_of_level(review: LevelReview) -> Iterator[Charge]:
 
 
 def _wasted_moves(review: LevelReview) -> float:
-    """Return the moves spent before any fatal push, less those that the progress made is worth."""
+    """Return an estimate of how many moves the player wasted on a level while it was winnable.
+
+    That is the moves played, minus the moves that perfect play needs for the same progress.
+    """
     play = review.play
     if review.losing_push:
         spent = review.losing_push.tick.number - play.turns[0].ticks[0].number
@@ -186,7 +200,11 @@ def _wasted_moves(review: LevelReview) -> float:
 
 
 def _wandering(last: Grade, wasted: float, slips: list[Slip]) -> Slip | None:
-    """Return the wasted moves that no other slip explains, unless they are under a quarter."""
+    """Return a "wandering" mistake for a level's wasted moves that no known mistake explains.
+
+    `wasted` is all the wasted moves, `slips` the known mistakes, and `last` the level's last turn.
+    Return None if the unexplained moves are under a quarter of `wasted`, or under one move.
+    """
     unexplained = wasted - sum(slip.moves for slip in slips)
     if 4 * unexplained < wasted or unexplained < 1:
         return None

@@ -32,7 +32,7 @@ _DEADLOCKS = {
 
 
 class Failure(StrEnum):
-    """A failure is the kind of thing that went wrong first in a reply that did not solve."""
+    """A `Failure` names the first thing that went wrong in a reply that did not solve its board."""
 
     NO_USABLE_REPLY = "no_usable_reply"
     CUT_OFF = "cut_off"
@@ -99,15 +99,15 @@ class SolutionCheck:
 
     @property
     def failure(self) -> Failure | None:
-        """Return the kind of the first fault, or None if the reply solved the board."""
+        """Return the kind of the reply's first error, or None if it solved the board."""
         return self.fault.failure if self.fault else None
 
     @cached_property
     def progress(self) -> float | None:
-        """Return how far the reply got before its first fault, from 0 to 1.
+        """Return how much of the puzzle the reply solved before its first error, from 0 to 1.
 
-        Progress is the pushes gained over the fewest pushes that solve the board. It is None if
-        the board is too large for the solver.
+        For example, progress is 0.3 if the board needed 10 pushes at the start, and needed 7 just
+        before the error. It is None if the board is too large for the solver.
         """
         if not can_search(self.room):
             return None
@@ -119,15 +119,19 @@ class SolutionCheck:
 
     @property
     def pushes_left_at_fault(self) -> int:
-        """Return the fewest pushes left just before the first fault, or at the reply's end."""
+        """Return the fewest pushes that would solve the board just before the reply's first error.
+
+        If the reply made no illegal or losing move, they are counted from where it ended.
+        """
         sound_moves = self.fatal_move - 1 if self.fatal_move else self._legal_moves
         return self._pushes_left(sound_moves) or 0
 
     @cached_property
     def fatal_move(self) -> int | None:
-        """Return the number of the move, from 1, that made the board unwinnable.
+        """Return the number of the move that made the board unwinnable, counting from 1.
 
-        Return None if no move did, or if another fault came first. This needs the solver.
+        Return None if no move did, or if an illegal move or action came first. This runs the
+        solver.
         """
         last = self._legal_moves
         if self._pushes_left(last) is not None or self._pushes_left(0) is None:
@@ -137,7 +141,10 @@ class SolutionCheck:
 
     @cached_property
     def fault(self) -> FirstFault | None:
-        """Return the first fault, including a fatal push that only the solver can see."""
+        """Return the first thing that went wrong in the reply, or None if it solved the board.
+
+        This runs the solver, so it also finds a losing push that simple deadlock tests miss.
+        """
         plain = self.fault_without_solver
         if not plain or not self.usable or not can_search(self.room):
             return plain
@@ -150,7 +157,11 @@ class SolutionCheck:
 
     @cached_property
     def fault_without_solver(self) -> FirstFault | None:
-        """Return the first fault that the game's rules show without the solver."""
+        """Return the reply's first error that can be found without running the solver.
+
+        That is an unusable reply, an illegal move or action, a simple deadlock, or stopping too
+        soon. Return None if the reply solved the board.
+        """
         if self.error:
             failure = (
                 Failure.CUT_OFF if self.error.miss is Miss.CUT_OFF else Failure.NO_USABLE_REPLY
@@ -169,12 +180,12 @@ class SolutionCheck:
 
     @cached_property
     def _legal_moves(self) -> int:
-        """Return the number of moves before the first blocked move or impossible entry."""
+        """Return how many moves were played before the reply's first illegal move or action."""
         illegal = self._first_illegal()
         return illegal.moves_before if illegal else self.moves
 
     def _first_illegal(self) -> FirstFault | None:
-        """Return the first blocked move or impossible entry, whichever came earlier."""
+        """Return the reply's first blocked move or impossible plan action, if it has one."""
         walk = self.walk
         blocked = walk.first_blocked
         if walk.impossible and not (blocked and blocked <= walk.moves_before_impossible):
@@ -194,7 +205,7 @@ class SolutionCheck:
         return FirstFault(Failure.BLOCKED_MOVE, blocked - 1, words)
 
     def _stopped_short(self) -> FirstFault:
-        """Return the fault of a reply whose moves end before the board is solved."""
+        """Return the error to report when a reply's moves end before the board is solved."""
         crates = self.room.marks.bit_count()
         on_marks = f"{parked(self.room, self.walk.positions[-1])} of {counted(crates, 'crate')}"
         words = f"The reply ends after {counted(self.moves, 'move')}, with {on_marks} on marks."
@@ -205,7 +216,10 @@ class SolutionCheck:
         return FirstFault(Failure.STOPPED_SHORT, self.moves, words)
 
     def _fatal(self, move: int, why: str) -> FirstFault:
-        """Return the fault of the push that lost the level. `move` counts from 1."""
+        """Return a description of the push that made the level unwinnable.
+
+        `move` is the push's number among the reply's moves, from 1. `why` is the reason in words.
+        """
         letter = self.walk.moves[move - 1]
         pushed = self._coordinates(self.walk.positions[move].cog)
         words = f"Move {move}, {letter}, pushes the crate at {pushed} and loses the level: {why}."
@@ -215,7 +229,10 @@ class SolutionCheck:
         return "({},{})".format(*self.room.xy(cell))
 
     def _pushes_left(self, moves: int) -> int | None:
-        """Return the fewest pushes left after the first `moves` moves, or None if it is lost."""
+        """Return the fewest pushes that solve the board after the reply's first `moves` moves.
+
+        Return None if the board is unwinnable by then.
+        """
         return self._table.pushes_left(self.walk.positions[moves])
 
     @cached_property
@@ -225,7 +242,7 @@ class SolutionCheck:
         return Tablebase(self.room)
 
     def _why_lost(self, move: int) -> str:
-        """Return, in words, which crates are stuck after a fatal move, and why."""
+        """Return a phrase that says which crates are stuck after the losing move number `move`."""
         from sokoban_ladder.analysis.stuck import stuck_crates
 
         lost = self.walk.positions[move]
@@ -244,9 +261,9 @@ class SolutionCheck:
 
 
 def check_solution(board: GivenBoard, reply: Reply, strict: bool = False) -> SolutionCheck:
-    """Play a whole reply on a board of any size, and return what happened.
+    """Play all the moves of a model's reply on a board of any size, and return what happened.
 
-    If `strict` is true, play ends at the first blocked move or impossible entry.
+    If `strict` is true, play ends at the first blocked move or impossible action of a plan.
 
     >>> print(check_solution(["######", "#@$ .#", "######"], "<answer>RU</answer>"))
     Move 2, U, walks into the wall at (2,0).
@@ -264,7 +281,10 @@ def check_solution(board: GivenBoard, reply: Reply, strict: bool = False) -> Sol
 
 
 def check_strictly(board: Board, answer: Plan | str) -> SolutionCheck:
-    """Play a parsed plan, or a string of capital moves, up to its first illegal move or entry."""
+    """Play `answer` on a board up to its first illegal move or action, and return what happened.
+
+    `answer` is a parsed plan, or a string of moves in capitals such as "UURD".
+    """
     _refuse_if_solved(board)
     return SolutionCheck(board.room, walk_solution(board.room, board.position, answer, strict=True))
 
@@ -275,5 +295,5 @@ def _refuse_if_solved(board: Board) -> None:
 
 
 def no_solution(board: Board, error: ReplyError) -> SolutionCheck:
-    """Return the check of an unusable reply, in which no move was played."""
+    """Return the result for a reply that could not be read: no move played, and `error` as why."""
     return SolutionCheck(board.room, Walk(moves="", positions=[board.position]), error)

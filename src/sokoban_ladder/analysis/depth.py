@@ -13,9 +13,9 @@ _MOST_POSITIONS = 50_000  # positions searched before giving up
 
 @lru_cache(maxsize=16)
 def _pushes_alone(room: Room) -> list[dict[int, int]]:
-    """Return, for each mark, the fewest pushes that bring a lone crate there from each cell.
+    """Return, for each goal square, the fewest pushes that bring a lone crate there from each cell.
 
-    The cog is assumed to be able to reach any side of the crate.
+    The player is assumed to be able to reach any side of the crate.
     """
     tables = []
     for mark in ascending(room.marks):
@@ -33,9 +33,10 @@ def _pushes_alone(room: Room) -> list[dict[int, int]]:
 
 
 def distance(room: Room, crates: Cells) -> float:
-    """Return the fewest pushes that bring each crate to its own mark, ignoring the other crates.
+    """Return a lower bound on the pushes that bring every crate to a goal square of its own.
 
-    The distance is infinite if the crates cannot all be matched to marks.
+    Each crate's pushes are counted as if no other crate were in its way. The result is infinite if
+    the crates cannot all be matched to goals.
     """
     pushes_by_mark = _pushes_alone(room)
     cheapest = {0: 0.0}  # the least cost for each set of taken marks, as bits
@@ -52,9 +53,10 @@ def distance(room: Room, crates: Cells) -> float:
 
 @lru_cache(maxsize=64)
 def depth(room: Room, start: Position) -> int | None:
-    """Return the fewest pushes to a winnable position whose crates are nearer to the marks.
+    """Return how many pushes ahead a player must look from `start` to see apparent progress.
 
-    Nearness is measured by `distance`. Return None if a quick search finds no such position.
+    That is the fewest pushes to a winnable position whose crates are nearer to the goal squares, as
+    measured by `distance`. Return None if a quick search finds no such position.
     """
     if room.placements > _MOST_PLACEMENTS:
         return None

@@ -30,10 +30,10 @@ _OF_A_WHOLE_TURN = (
 
 
 class Example(Record):
-    """An example is a board that shows a mistake.
+    """An `Example` is a board from a played game that illustrates one of the player's mistakes.
 
-    `weight` is the points that the mistake cost there. `link` opens the replay at that board, if
-    the replay has a page.
+    `weight` is the points that the mistake cost there. `link` opens the game's replay at that
+    board, if the replay has a web page.
     """
 
     episode: str = ""
@@ -47,7 +47,10 @@ class Example(Record):
 
     @property
     def folder(self) -> str:
-        """Return the folder of the example's episode or puzzle, relative to where `link` starts."""
+        """Return the directory with the saved files of the game that this example comes from.
+
+        The path is worked out from `link`, the relative URL of the replay, and has the same base.
+        """
         address, _, _ = (self.link or "").partition("#")
         page, _, puzzle = address.partition("?task=")
         folder = PurePosixPath(page).parent
@@ -55,7 +58,10 @@ class Example(Record):
 
 
 class Finding(Record):
-    """A finding is one kind of mistake, with its examples. It is ranked by its `points`."""
+    """A `Finding` sums up one kind of a player's mistakes: how often, at what cost, and examples.
+
+    Reports rank findings by `points`, the points that the mistake cost in all.
+    """
 
     kind: Mistake
     title: str
@@ -117,16 +123,17 @@ class _Tally:
             self.details = Counter(dict(merged.most_common(_MOST_DETAILS)))
 
     def offer(self, examples: list[Example]) -> None:
-        """Keep the costliest few of these examples and of the earlier ones."""
+        """Merge `examples` of this mistake with the earlier ones, and keep the costliest few."""
         candidates = self.examples + examples
         self.examples = heapq.nlargest(EXAMPLES, candidates, key=lambda example: example.weight)
 
 
 class Diagnosis:
-    """A diagnosis adds up a player's mistakes over levels or episodes, in bounded memory.
+    """A `Diagnosis` adds up a player's mistakes over many levels or episodes, in bounded memory.
 
-    `totals` counts what the mistakes are out of, such as turns and moves. It also has the points
-    that were "forgone" and, for single turns with a usable reply, those "earned" and "possible".
+    `totals` counts the turns, moves and so on, from which the rates of mistakes are computed. Its
+    key "forgone" has the points that the player missed. Its keys "earned" and "possible" have the
+    actual and the best points of turns that were scored on their own and had a usable reply.
     """
 
     def __init__(self) -> None:
@@ -134,7 +141,10 @@ class Diagnosis:
         self._tallies = defaultdict[Mistake, _Tally](_Tally)
 
     def add_level(self, number: int, room: Room, charges: Iterable[Charge]) -> None:
-        """Add the mistakes of level `number`. The costliest of each kind may become an example."""
+        """Add the mistakes made on level `number`, which `charges` lists with their costs.
+
+        The costliest mistake of each kind may be kept as an example to show in reports.
+        """
         costliest: dict[Mistake, Charge] = {}
         for charge in charges:
             slip = charge.slip
@@ -161,9 +171,11 @@ class Diagnosis:
     def add_findings(
         self, findings: Iterable[Finding], totals: Mapping[str, int], episode: str, page: str | None
     ) -> None:
-        """Add the stored findings and totals of one episode or puzzle.
+        """Add the saved summary of the mistakes made in one episode or puzzle.
 
-        Its examples are labelled with the name `episode`, and link to its replay at `page`.
+        `findings` has one item for each kind of mistake, and `totals` counts the turns, moves and
+        so on. The example boards are labelled with the name `episode`, and link to the replay at
+        `page`.
         """
         self.totals.update(totals)
         for finding in findings:
@@ -181,7 +193,7 @@ class Diagnosis:
 
     @property
     def findings(self) -> list[Finding]:
-        """Return a finding for each kind of mistake that was made, the costliest first."""
+        """Return a summary of each kind of mistake that the player made, the costliest first."""
         return sorted(
             map(self._finding, self._tallies),
             key=lambda finding: (-finding.points, -finding.moves, -finding.rate, finding.kind),
@@ -194,10 +206,11 @@ class Diagnosis:
         return round(max(0, self.totals["forgone"] - explained), 3)
 
     def worth(self, mistake: str) -> float:
-        """Return the share of a mistake's charged points that avoiding it would really gain.
+        """Return the fraction of the points blamed on `mistake` that avoiding it would really gain.
 
-        A puzzle with no usable reply is charged all of its points, but a usable reply would
-        probably have earned only the share that the player's other replies did.
+        This is 1 except for unusable replies. An unusable reply is blamed for all of its puzzle's
+        points. But a usable reply would probably have earned only the same fraction of them as the
+        player's other replies did.
         """
         if mistake == Mistake.UNUSABLE_REPLY and self.totals["possible"]:
             return max(0, self.totals["earned"]) / self.totals["possible"]
@@ -230,7 +243,10 @@ class Diagnosis:
 
 
 def _linked(example: Example, mistake: Mistake, episode: str, page: str | None) -> Example:
-    """Return a copy of an example that names its episode, and links to its tick on `page`."""
+    """Return a copy of a mistake's example board, with its episode's name and a link added.
+
+    The link opens the replay at the URL `page`, at the moment of the mistake.
+    """
     link = f"{page}#tick={example.tick}&level={example.level}" if page else page
     if link and mistake in _OF_A_WHOLE_TURN:
         link += "&turn=next"
@@ -238,7 +254,7 @@ def _linked(example: Example, mistake: Mistake, episode: str, page: str | None) 
 
 
 def diagnose(review: Review) -> Diagnosis:
-    """Return the diagnosis of one episode's mistakes."""
+    """Return a tally of the mistakes in a reviewed episode, with the points that they cost."""
     diagnosis = Diagnosis()
     for number, level in enumerate(review.levels, 1):
         if level.grades:
@@ -248,7 +264,10 @@ def diagnose(review: Review) -> Diagnosis:
 
 
 def diagnose_turn(grade: Grade, most: int) -> Diagnosis:
-    """Return the diagnosis of a single turn, in which a reply could have earned `most` points."""
+    """Return a tally of the mistakes in one turn that is scored on its own, with their costs.
+
+    `most` is the most points that a reply could have earned in that turn.
+    """
     diagnosis = Diagnosis()
     diagnosis.totals.update(totals_of([grade]), levels=1, forgone=most - grade.points)
     if grade.usable:
@@ -258,7 +277,10 @@ def diagnose_turn(grade: Grade, most: int) -> Diagnosis:
 
 
 def unexplained_words(points: float) -> str:
-    """Return a sentence on the lost points that no mistake explains, or "" if they are under 1."""
+    """Return a sentence that says `points` lost points are not explained by any known mistake.
+
+    Return "" if `points` is under 1.
+    """
     if points < 1:
         return ""
     return (

@@ -32,7 +32,10 @@ class FatalPush(Record):
 
 
 class PushCounts(Record):
-    """`PushCounts` counts the player's own pushes by their verdicts.
+    """`PushCounts` counts a player's pushes by how the solver judged them.
+
+    A push is `best` if it brought the solution nearer, `slow` if it did not, and `fatal` if it made
+    the level unwinnable. Pushes that a fallback policy made for the player are left out.
 
     The two `by_chance` fields are how many would have been best, or not fatal, on average, if a
     legal push had been chosen at random in each of the same positions.
@@ -70,7 +73,7 @@ class LevelAnalysis(PushCounts):
 
 
 class Analysis(Record):
-    """An analysis holds the stored figures of one episode, with its levels and its mistakes."""
+    """An `Analysis` holds one episode's score, per-level statistics and mistakes, saved as JSON."""
 
     version: int = ANALYSIS_VERSION
     policy: str
@@ -90,7 +93,7 @@ class Analysis(Record):
 
 
 def summarize(review: Review) -> Analysis:
-    """Return the figures of an episode's review, in the form that is stored."""
+    """Return the statistics to save for an episode, given the solver's `review` of its play."""
     counts = _count_pushes([push for level in review.levels for push in level.pushes])
     diagnosis = diagnose(review)
 

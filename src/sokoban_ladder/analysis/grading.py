@@ -55,7 +55,7 @@ class Fatal:
 
 
 def _best_in_place_of(judged: JudgedPush) -> tuple[NamedPush, ...]:
-    """Return the best pushes that could have been played instead of this one."""
+    """Return the pushes that would have brought the solution nearer, in place of `judged`."""
     return tuple(NamedPush.of(judged.room, push, judged.numbering) for push in judged.best_pushes)
 
 
@@ -69,17 +69,20 @@ class Grade:
 
     @cached_property
     def pushes_left_before(self) -> int | None:
-        """Return the fewest pushes that solved the level before the turn, or None if none did."""
+        """Return the fewest pushes needed to solve the level at the turn's start.
+
+        Return None if the level was already unwinnable.
+        """
         return Tablebase(self.room).pushes_left(self.turn.ticks[0].before)
 
     @cached_property
     def pushes(self) -> tuple[JudgedPush, ...]:
-        """Return the turn's pushes, each with its verdict."""
+        """Return the turn's pushes, each judged by whether it brought the solution nearer."""
         return tuple(judge_pushes(Tablebase(self.room), self.turn, self.pushes_left_before))
 
     @property
     def usable(self) -> bool:
-        """Return whether the turn had a plan to play."""
+        """Return whether this turn had a plan of actions, which an unusable reply lacks."""
         return self.turn.plan is not None
 
     @property
@@ -103,7 +106,10 @@ class Grade:
 
     @property
     def points(self) -> int:
-        """Return how many pushes nearer to solved the turn ends: 0 if none, −1 if it loses."""
+        """Return the turn's score: how many fewer pushes the level needs after it than before.
+
+        The score is 0 if the turn made no progress, and −1 if it made the level unwinnable.
+        """
         before, after = self.pushes_left_before, self.pushes_left_after
         if before is None:
             return 0
@@ -116,7 +122,7 @@ class Grade:
 
     @cached_property
     def entries(self) -> list[Entry]:
-        """Return each entry of the reply's plan, with what became of it."""
+        """Return each action in the reply's plan, with its outcome, such as played or skipped."""
         return entries_of(self.turn)
 
     @property
@@ -166,9 +172,10 @@ class Grade:
 
 
 def grade(board: Board, reply: Reply, *, league: bool = False) -> Grade:
-    """Play one reply on a board, as a turn of an episode would, and return its grade.
+    """Play one reply on a board as a single turn, and return the solver's judgement of it.
 
-    The reply may be a plan or plain moves. If `league` is true, it is read as the league reads it.
+    The reply may be a JSON plan or plain moves. If `league` is true, it is parsed as in Softmax's
+    Sokoban league, which reads only a JSON plan near the start of the reply.
 
     >>> board = Board.from_xsb(["######", "#@$ .#", "######"])
     >>> grade(board, '{"actions": [{"do": "push", "box": 0, "dir": "R"}]}').points

@@ -15,7 +15,11 @@ _SHIFTS = ((-1, -1), (1, 1), (0, -1), (-1, 0))
 
 
 class Misreading(NamedTuple):
-    """A misreading is a wrong way to read a plan, with the points that the plan would then earn."""
+    """A `Misreading` is a misunderstanding of the plan format that may explain a failed plan.
+
+    An example is counting coordinates from 1 and not from 0. `points` is what the plan would earn
+    if the format worked that way.
+    """
 
     renumbers: bool  # whether it renumbers the crates; if not, it shifts the coordinates
     words: str
@@ -23,7 +27,10 @@ class Misreading(NamedTuple):
 
 
 class _Reading(NamedTuple):
-    """A `_Reading` is a wrong way to read a plan, with the moves that each entry would become."""
+    """A `_Reading` is a plan as interpreted under one misunderstanding of the plan format.
+
+    `expansions` has the moves that each action of the plan would then produce.
+    """
 
     renumbers: bool
     words: str
@@ -31,9 +38,10 @@ class _Reading(NamedTuple):
 
 
 def misreading_of(grade: Grade) -> Misreading | None:
-    """Return a wrong way to read the turn's plan under which it is legal and earns much more.
+    """Return a misunderstanding of the plan format that explains why a turn's plan did badly.
 
-    Return None if there is none, or if the plan works as it was written.
+    An example is coordinates that are off by one. Read that way, the plan must be legal and earn
+    much more. Return None if no misunderstanding fits, or if the plan works as it was written.
     """
     if not grade.turn.plan or grade.pushes_left_before is None or grade.pushes_left_after == 0:
         return None
@@ -50,7 +58,11 @@ def misreading_of(grade: Grade) -> Misreading | None:
 
 
 def _readings(grade: Grade, plan: Plan) -> Iterator[_Reading]:
-    """Yield each wrong way to read the plan that could change its moves."""
+    """Yield the plan as interpreted under each misunderstanding that could change its moves.
+
+    The misunderstandings are that crates are renumbered after each action, and that coordinates are
+    shifted by one.
+    """
     start = grade.turn.ticks[0].before
     if sum(isinstance(action, PushAction) for action in plan.actions) > 1:
         yield _Reading(
@@ -77,7 +89,11 @@ def _shifted(plan: Plan, dx: int, dy: int) -> Plan:
 
 
 def _points(grade: Grade, expansions: tuple[Expansion, ...]) -> int:
-    """Return the pushes that these moves gain, or 0 if any is illegal or they lose the level."""
+    """Return how many pushes nearer to solved a turn would end if it played `expansions`.
+
+    `expansions` has the moves of each action in a plan. Return 0 if any is illegal, or if they make
+    the level unwinnable.
+    """
     if any(expansion.obstacle for expansion in expansions):
         return 0
     room = grade.room

@@ -13,7 +13,8 @@ from sokoban_ladder.rules.room import Cells, Position
 class Mistake(StrEnum):
     """A `Mistake` names one kind of thing that a player can do wrong.
 
-    The value for a fatal push is `fatal_` followed by the value of its `stuck.Reason`.
+    For a push that makes the level unwinnable, the value is `fatal_` plus the `stuck.Reason` why
+    the crates are stuck, as in "fatal_frozen".
     """
 
     UNUSABLE_REPLY = "unusable_reply"
@@ -36,7 +37,7 @@ class Mistake(StrEnum):
 
 
 class Case(NamedTuple):
-    """A case says why one reply or one entry of a plan was faulty."""
+    """A `Case` says why one reply, or one action in a reply's plan, was faulty."""
 
     detail: str  # in words that other cases may share, such as "no crate 4"
     code: Miss | Obstacle | None = None  # the kind of cause that the detail belongs to

@@ -21,7 +21,7 @@ ANALYSIS_VERSION = 5
 
 
 class WinningLine(NamedTuple):
-    """A winning line is a way to solve a level from a position that the player reached."""
+    """A `WinningLine` is a sequence of moves that solves a level from where the player once was."""
 
     start: Position
     after_moves: int  # how many of the level's moves were played before `start`
@@ -31,7 +31,10 @@ class WinningLine(NamedTuple):
 
 @dataclass(frozen=True)
 class LevelReview:
-    """A `LevelReview` is the play of one level, with a grade for each turn that was tried."""
+    """A `LevelReview` holds how one level was played, with the solver's judgement of each turn.
+
+    `grades` leaves out the turns that passed after the player gave the level up.
+    """
 
     play: LevelPlay
     step_budget: int
@@ -40,12 +43,15 @@ class LevelReview:
 
     @cached_property
     def pushes(self) -> list[JudgedPush]:
-        """Return every push of the level in order, each with its verdict."""
+        """Return every push played on the level, in order, with the solver's judgement of it."""
         return [push for grade in self.grades for push in grade.pushes]
 
     @cached_property
     def losing_push(self) -> JudgedPush | None:
-        """Return the push that lost the level, even if the league's fallback solver made it."""
+        """Return the push that made the level unwinnable, or None if there was none.
+
+        It may have been made by the fallback policy that moves for a player with no usable reply.
+        """
         return next(filter(None, (grade.losing_push for grade in self.grades)), None)
 
     @cached_property
@@ -55,7 +61,11 @@ class LevelReview:
 
     @cached_property
     def out_of_time(self) -> int | None:
-        """Return the first tick after which too few moves were left to solve a winnable board."""
+        """Return the number of the move after which the level could not be solved within its limit.
+
+        Moves are numbered across the whole episode. Return None if enough moves were left for as
+        long as the board was winnable.
+        """
         if self.play.outcome is Outcome.SOLVED or not self.play.tried_turns:
             return None
         ticks = [tick for turn in self.play.tried_turns for tick in turn.ticks]
@@ -77,9 +87,11 @@ class LevelReview:
 
     @property
     def winning_line(self) -> WinningLine | None:
-        """Return a way to win from just before the fatal push, or from where the player gave up.
+        """Return moves that would have solved this level, or None if there are none to show.
 
-        The line has the fewest pushes, unless only one with the fewest moves fits the moves left.
+        They start just before the push that made the level unwinnable, or where the player gave up.
+        They use the fewest pushes. If that solution exceeds the move limit, and the one with the
+        fewest moves does not, that one is returned instead.
         """
         play = self.play
         room = play.level.room
@@ -102,11 +114,14 @@ class LevelReview:
 
 
 def _first_below_zero(spare: Callable[[int], int], at_first: int, last: int) -> int | None:
-    """Return the least number of moves, up to `last`, for which `spare` is negative, if any.
+    """Return the smallest `n` from 0 to `last` for which `spare(n)` is negative, or None.
 
-    `at_first` is the value of `spare(0)`. A move brings the solution at most one move nearer, so
-    `spare` stays negative once it is. Each call may take a search, which is longer the earlier the
-    move. So each guess is interpolated between the two bounds, and not simply their middle.
+    `spare(n)` is how many moves the player has to spare after playing `n` moves, and `at_first` is
+    `spare(0)`. A move brings the solution at most one move nearer, so once `spare` is negative it
+    stays negative.
+
+    Each call may run the solver, which takes longer for a smaller `n`. So this interpolates each
+    guess between the two bounds, and does not simply bisect.
     """
     if at_first < 0:
         return 0
@@ -142,7 +157,7 @@ class Review:
 
 
 def review_episode(episode: Episode) -> Review:
-    """Return the review of an episode, including the levels that the player never reached."""
+    """Return the solver's judgement of each level of an episode, even of levels never reached."""
     plays = list(episode.plays)
     for index in range(len(plays), len(episode.config.tier_ladder)):
         level = episode.level_at(index)

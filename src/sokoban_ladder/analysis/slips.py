@@ -28,12 +28,18 @@ def slips_of(room: Room, grades: Sequence[Grade]) -> list[Slip]:
 
 
 def player_is_responsible(turn: Turn) -> bool:
-    """Return whether a turn was the player's to get right, and not lost to a provider or socket."""
+    """Return whether the player is answerable for how a turn went.
+
+    It is not if its reply went missing because the model's provider or the connection failed.
+    """
     return turn.source is not Source.FALLBACK or all(miss.is_players_fault for miss in turn.misses)
 
 
 def totals_of(grades: Sequence[Grade]) -> Counter[str]:
-    """Count the replies, turns, entries, moves and pushes, which the mistakes are rates of."""
+    """Count the replies, turns, plan actions ("entries"), moves and pushes in some graded turns.
+
+    These are the denominators for rates of mistakes, such as "12% of turns".
+    """
     totals = Counter[str]()
     for grade in grades:
         turn = grade.turn
@@ -48,14 +54,21 @@ def totals_of(grades: Sequence[Grade]) -> Counter[str]:
 
 
 def _unusable_replies(turn: Turn) -> list[Miss | None]:
-    """Return the fault of each of the player's unusable replies. None is one not recorded."""
+    """Return why each of a turn's unusable replies was unusable, where the player was at fault.
+
+    An item is None if the reason was not recorded.
+    """
     if turn.source is Source.FALLBACK and not turn.misses:
         return [None]
     return [miss for miss in turn.misses if miss.is_players_fault]
 
 
 def _slips_in_turn(grade: Grade, looped_ticks: set[int]) -> Iterator[Slip]:
-    """Yield the mistakes of one turn. `looped_ticks` are already counted as wasted."""
+    """Yield the mistakes that the player made in one graded turn.
+
+    `looped_ticks` numbers the moves that are already counted as wasted on pushing crates back and
+    forth, so that they are not counted twice.
+    """
     turn = grade.turn
     is_answered = turn.source is not Source.FALLBACK
     if misses := _unusable_replies(turn):
@@ -118,7 +131,11 @@ def _misreading_slip(grade: Grade, misreading: Misreading) -> Slip:
 
 
 def _slips_in_plan(grade: Grade, looped_ticks: set[int]) -> Iterator[Slip]:
-    """Yield a turn's unplayed entries, blocked moves, cut plan and needless waiting."""
+    """Yield the mistakes in how a turn's plan was written.
+
+    These are actions that could not be played, blocked moves, and a plan that was too long or far
+    too short for the turn. `looped_ticks` numbers the moves that are already counted as wasted.
+    """
     turn = grade.turn
     first, last = turn.ticks[0], turn.ticks[-1]
     # Once the level is lost, no move is worth anything.
@@ -168,9 +185,11 @@ def _slips_in_plan(grade: Grade, looped_ticks: set[int]) -> Iterator[Slip]:
 
 
 def _moves_per_unplayed_entry(grade: Grade, waits: int, unplayed: int) -> float:
-    """Return how many of a turn's waits each unplayed entry would have filled with moves.
+    """Return an estimate of the moves that a turn lost for each plan action that was not played.
 
-    Such an entry is taken to be as long as the played ones, as far as the waits leave room.
+    The turn had `unplayed` such actions, and `waits` moves in which the player stood still. Each
+    action is taken to be as long as the average played one, but together they cannot exceed
+    `waits`.
     """
     room_for_each = waits / max(unplayed, 1)
     played = sum(bool(entry.moves) for entry in grade.entries)
@@ -188,7 +207,10 @@ def _with_fate(grade: Grade, fate: Fate) -> list[Entry]:
 
 
 def _loops(room: Room, grades: Sequence[Grade]) -> tuple[list[Slip], set[int]]:
-    """Return a slip for each push that only put the crates back, and the ticks that were wasted."""
+    """Find the pushes that only returned the crates to an arrangement that they had earlier.
+
+    Return a mistake for each such push, and the numbers of all the moves wasted in this way.
+    """
     by_number = {tick.number: (tick, grade.turn) for grade in grades for tick in grade.turn.ticks}
     slips = []
     looped_ticks: set[int] = set()
@@ -224,19 +246,26 @@ def _loops(room: Room, grades: Sequence[Grade]) -> tuple[list[Slip], set[int]]:
 
 
 def _walk_start(push: JudgedPush) -> int:
-    """Return the tick at which the walk to a push began, within the push's own turn."""
+    """Return the number of the move with which the player began walking to make `push`.
+
+    That is the move after the turn's previous push, or else the turn's first move.
+    """
     ticks = push.turn.ticks
     earlier = [tick.number for tick in ticks if tick.pushed and tick.number < push.tick.number]
     return earlier[-1] + 1 if earlier else ticks[0].number
 
 
 def _waits_after(push: JudgedPush) -> list[Tick]:
-    """Return the rest of a push's turn if it is all waits, and otherwise nothing."""
+    """Return the moves after `push` in its turn if all are waits, and otherwise an empty list."""
     rest = [tick for tick in push.turn.ticks if tick.number > push.tick.number]
     return rest if all(tick.move == WAIT for tick in rest) else []
 
 
 def _is_unexplained(tick: Tick, turn: Turn) -> bool:
-    """Return whether a move is not already counted as wasted by another kind of mistake."""
+    """Return whether the move `tick` may still be blamed on pushing crates back and forth.
+
+    It may not if another mistake explains it: an unusable reply, a blocked move, or an action that
+    could not be played.
+    """
     explained_wait = tick.move == WAIT and bool(turn.dropped or turn.unreachable)
     return turn.source is not Source.FALLBACK and not tick.blocked and not explained_wait

@@ -12,7 +12,7 @@ from sokoban_ladder.search.tablebase import Tablebase
 
 
 class Reason(StrEnum):
-    """A `Reason` says why some crates cannot all be pushed onto marks."""
+    """A `Reason` says why some crates cannot all be pushed onto goal squares."""
 
     DEAD_SQUARE = "dead_square"
     NO_WAY_ROUND = "no_way_round"
@@ -22,7 +22,10 @@ class Reason(StrEnum):
 
 
 class Stuck(NamedTuple):
-    """A `Stuck` is a set of crates that could not all reach marks even if the others were gone."""
+    """A `Stuck` is a set of crates that make a board unwinnable, with the reason.
+
+    They could not all reach goal squares even if every other crate were removed.
+    """
 
     crates: Cells
     reason: Reason
@@ -31,9 +34,10 @@ class Stuck(NamedTuple):
 
 @lru_cache(maxsize=64)
 def stuck_crates(room: Room, position: Position, pushed: int) -> Stuck:
-    """Return a smallest set of crates that makes a lost position unwinnable, with the reason.
+    """Return a smallest set of crates that is enough to make `position` unwinnable, and why.
 
-    `pushed` is the cell of the crate that was pushed last. A set with that crate is preferred.
+    The position must be unwinnable. `pushed` is the cell of the crate that was pushed last. A set
+    with that crate is preferred.
     """
     if room.dead_squares >> pushed & 1:
         return _explained(room, 1 << pushed)

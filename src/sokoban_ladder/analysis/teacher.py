@@ -24,11 +24,13 @@ from sokoban_ladder.search.tablebase import Tablebase
 
 
 def optimal_plan(table: Tablebase, position: Position, turns_left: int) -> Plan | None:
-    """Return the next turn's plan of a solution in the fewest pushes.
+    """Return the actions for the next turn of a solution that uses the fewest pushes.
 
-    Return None if that solution does not fit in `turns_left` turns. A plan normally ends with the
-    last push that fits in the turn. If turns are short, it runs on past the turn's end, so that no
-    move is lost to waits.
+    Return None if that solution does not fit in `turns_left` turns. `table` is the level's solver.
+
+    A turn has a fixed number of moves, and the plan normally ends with the last push that fits. If
+    too few turns are left for that, the plan also starts on the next push, so that no move is
+    wasted.
     """
     for fill in (False, True):
         plans: list[Plan] = []
@@ -49,9 +51,10 @@ def whole_solution(table: Tablebase, position: Position) -> LongPlan:
 
 
 def best_turn_plan(table: Tablebase, position: Position) -> Plan:
-    """Return a plan that earns the most points that one turn can.
+    """Return a one-turn plan that brings `position` as many pushes nearer to solved as possible.
 
-    The plan has `push` entries if few enough are needed, and otherwise one `moves` entry.
+    The plan is a list of `push` actions. If that would be more actions than a plan may have, it is
+    a single `moves` action that spells out every move.
     """
     moves = _top_moves(table, position)
     pushes = push_entries(table.room, position, pushes_of(table.room, position.cog, moves))
@@ -61,10 +64,10 @@ def best_turn_plan(table: Tablebase, position: Position) -> Plan:
 
 
 def _top_moves(table: Tablebase, start: Position) -> str:
-    """Return the moves of one turn that end nearest to solved. Pushes are in capitals.
+    """Return the moves for one turn that end nearest to solved, with pushes in capital letters.
 
-    The start of an optimal solution is tried first, but it may spend its moves on walking. A search
-    then finds the line with the fewest pushes that come no nearer.
+    The start of a solution in the fewest pushes is tried first, but it may spend the turn on
+    walking. In that case a search finds the best moves, with as few unhelpful pushes as possible.
     """
     room = table.room
     left = table.pushes_left(start) or 0
@@ -99,16 +102,17 @@ def _top_moves(table: Tablebase, start: Position) -> str:
 
 
 def _steps_to(room: Room, position: Position, push: Push) -> int:
-    """Return a lower bound on the steps that the cog needs to get behind a push."""
+    """Return a lower bound on the steps that the player must walk before it can make `push`."""
     x, y = room.xy(position.cog)
     to_x, to_y = room.xy(push.approach(room))
     return abs(x - to_x) + abs(y - to_y)
 
 
 def slow_plan(table: Tablebase, position: Position, turns_left: int, chance: Random) -> Plan | None:
-    """Return a plan of one random push that comes no nearer, but leaves time to win the level.
+    """Return a plan of one random push that brings the solution no nearer.
 
-    Return None if there is no such push.
+    The level can still be won within `turns_left` turns, counting this one. Return None if there is
+    no such push. `chance` picks the push.
     """
     before = table.pushes_left(position)
     left_by_push = table.pushes_left_after(position)
@@ -124,9 +128,9 @@ def slow_plan(table: Tablebase, position: Position, turns_left: int, chance: Ran
 
 
 def _one_turn(table: Tablebase, position: Position, fill: bool) -> Plan:
-    """Return the first pushes of an optimal solution, as many as fit in one turn.
+    """Return a plan with the first pushes of an optimal solution, as many as fit in one turn.
 
-    If `fill` is true, a last push is added that the turn only has time to begin.
+    If `fill` is true, any moves that are left over are spent on walking towards the next push.
     """
     entries: list[PushAction] = []
     moves_left = TURN_MOVES
@@ -141,7 +145,10 @@ def _one_turn(table: Tablebase, position: Position, fill: bool) -> Plan:
 
 
 def _merged(entries: Sequence[PushAction]) -> tuple[PushAction, ...]:
-    """Return the entries with each run of equal pushes joined by `times`, up to its limit."""
+    """Return the push actions with consecutive equal ones merged into one that repeats.
+
+    An action's `times` field counts its repeats. A run longer than `MAX_TIMES` is split.
+    """
     merged = []
     for entry, run in groupby(entries):
         for remaining in range(len(list(run)), 0, -MAX_TIMES):

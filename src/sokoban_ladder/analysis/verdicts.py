@@ -15,7 +15,11 @@ from sokoban_ladder.search.tablebase import Tablebase
 
 
 class Verdict(StrEnum):
-    """A verdict says whether a push came nearer to solved, came no nearer, or lost the level."""
+    """A `Verdict` is the solver's judgement of one push.
+
+    The push brought the solution nearer (`BEST`), did not (`SLOW`), made the level unwinnable
+    (`FATAL`), or came when it was unwinnable already (`ALREADY_LOST`).
+    """
 
     BEST = "best"
     SLOW = "slow"
@@ -24,7 +28,11 @@ class Verdict(StrEnum):
 
 
 def judge(before: int | None, after: int | None) -> Verdict:
-    """Judge a push by the fewest pushes left on each side of it; None means unwinnable."""
+    """Return whether a push brought the solution nearer, did not, or made the level unwinnable.
+
+    `before` and `after` are the fewest pushes that solve the level before and after the push. None
+    means that the level is unwinnable.
+    """
     if before is None:
         return Verdict.ALREADY_LOST
     if after is None:
@@ -34,7 +42,10 @@ def judge(before: int | None, after: int | None) -> Verdict:
 
 @lru_cache(maxsize=512)
 def verdicts_at(room: Room, position: Position) -> dict[Push, Verdict]:
-    """Return the verdict on every legal push of a position, or nothing if the position is lost."""
+    """Return, for each legal push in `position`, whether it helps, does not help, or loses.
+
+    The dict is empty if the position is already unwinnable.
+    """
     table = Tablebase(room)
     if (before := table.pushes_left(position)) is None:
         return {}
@@ -43,7 +54,7 @@ def verdicts_at(room: Room, position: Position) -> dict[Push, Verdict]:
 
 @dataclass(frozen=True)
 class JudgedPush:
-    """A `JudgedPush` is a push that was played, with the solver's verdict on it."""
+    """A `JudgedPush` is a played push, with the solver's judgement of whether it helped or lost."""
 
     room: Room
     turn: Turn
@@ -58,19 +69,22 @@ class JudgedPush:
 
     @property
     def own(self) -> bool:
-        """Return whether the player made the push, and not the league's fallback solver."""
+        """Return whether the player chose this push.
+
+        If not, a fallback policy made it, because the player gave no usable reply.
+        """
         return self.turn.source is not Source.FALLBACK
 
     @property
     def stuck(self) -> Stuck | None:
-        """Return the crates that a fatal push left stuck, or None for any other push."""
+        """Return the crates left stuck if this push made the level unwinnable, or else None."""
         if self.verdict is not Verdict.FATAL:
             return None
         return stuck_crates(self.room, self.tick.after, self.push.landing(self.room))
 
     @property
     def options(self) -> dict[Push, Verdict]:
-        """Return the verdict on every push that was legal just before this one."""
+        """Return each push that was legal just before this one, as judged by the solver."""
         return verdicts_at(self.room, self.tick.before)
 
     @property
@@ -80,7 +94,11 @@ class JudgedPush:
 
 
 def judge_pushes(table: Tablebase, turn: Turn, before: int | None) -> Iterator[JudgedPush]:
-    """Yield a turn's pushes with their verdicts. `before` is the pushes left at its start."""
+    """Yield each push of a turn, judged by whether it brought the solution nearer.
+
+    `table` is the level's solver. `before` is the fewest pushes that solved the level at the turn's
+    start, or None if it was unwinnable.
+    """
     numbering = ascending(turn.ticks[0].before.crates)
     for tick in turn.ticks:
         if tick.pushed:

@@ -27,7 +27,11 @@ Messages = list[dict[str, Any]]
 
 
 class LevelExamples(NamedTuple):
-    """`LevelExamples` holds one level's examples, and the shape by which it can be kept out."""
+    """`LevelExamples` holds the training examples made from one level, as lines of JSON.
+
+    `shape` identifies the level's walls and goals, so that a level used in an evaluation can be
+    recognised and left out of the dataset.
+    """
 
     shape: Shape
     lines: list[str]  # a line of JSON for each example
@@ -35,10 +39,11 @@ class LevelExamples(NamedTuple):
 
 @dataclass(frozen=True)
 class Recipe:
-    """A recipe makes training examples, each a prompt with the solver's answer.
+    """A `Recipe` makes training examples, each a prompt with the solver's answer.
 
-    `explore` is the chance that a turn is played with a wasteful push, so that later examples start
-    off the best line. `strategy` is a user's text to add to the prompt.
+    `ladder` sets the levels and how they are shown. `explore` is the chance that a turn is played
+    with a wasteful push, so that later examples show positions that perfect play never reaches.
+    `strategy` is a user's text to add to the prompt.
     """
 
     ladder: Ladder
@@ -46,7 +51,10 @@ class Recipe:
     strategy: str = ""
 
     def ladder_examples(self, seed: int) -> list[LevelExamples]:
-        """Return the examples for each level of a seed's ladder, one for each turn."""
+        """Play the series of levels that `seed` generates, and return each level's examples.
+
+        There is one training example for each turn, with the solver's plan as the answer.
+        """
         episode = start_episode(self.ladder.config(seed), PlayerInfo())
         rng = Random(f"explore {seed}")
         levels = []
@@ -56,9 +64,10 @@ class Recipe:
         return levels
 
     def turn_example(self, seed: int, number: int) -> list[LevelExamples]:
-        """Return a list of one example: a seed's puzzle of this number, with its best first turn.
+        """Return a list of one training example: a generated puzzle, with its best first turn.
 
-        It is asked as the exam asks it, and has the columns that TRL's trainers read.
+        `seed` and `number` pick the puzzle. The prompt is the same as in `sokoban exam`, the test
+        of single turns. The example has the columns that the TRL library's trainers read.
         """
         level = puzzle_of(seed, number, Series.DATASET, self.ladder.difficulty)
         table = Tablebase(level.room)
@@ -77,7 +86,11 @@ class Recipe:
     def solution_example(
         self, curriculum: Curriculum, seed: int, number: int
     ) -> list[LevelExamples]:
-        """Return a list of one example: a curriculum's puzzle, with its whole solution."""
+        """Return a list of one training example: a generated puzzle, with its whole solution.
+
+        `curriculum` sets the number of crates and the solution's length. `seed` and `number` pick
+        the puzzle.
+        """
         level = curriculum.puzzle(f"dataset {seed}", number)
         solution = whole_solution(Tablebase(level.room), level.start)
         episode = solution_episode(seed, level, self.ladder.forms)
@@ -94,9 +107,10 @@ class Recipe:
         return [LevelExamples(room_shape(level.room), [json.dumps(example) + "\n"])]
 
     def _play_level(self, episode: Episode, rng: Random) -> list[str]:
-        """Play the episode's current level with the solver, and return a JSON line for each turn.
+        """Play the episode's current level with the solver, and return an example for each turn.
 
-        An example always holds the best plan, even when a slower one is played.
+        Each training example is a line of JSON. Its answer is always the best plan, even when `rng`
+        has picked a wasteful push to be played instead.
         """
         play = episode.level_in_play()
         table = Tablebase(play.level.room)
@@ -112,7 +126,7 @@ class Recipe:
         return lines
 
     def _turn_line(self, episode: Episode, plan: Plan, pushes_left: int | None) -> str:
-        """Return the JSON line for an episode's next turn, with `plan` as the answer."""
+        """Return a training example, as a line of JSON, that answers the next turn with `plan`."""
         play = episode.plays[-1]
         example = {
             "messages": self._prompt(episode) + self._answer(play.level.room, play.position, plan),
@@ -130,7 +144,10 @@ class Recipe:
         return chat_messages(prompt.request(episode.observation()))
 
     def _answer(self, room: Room, position: Position, plan: Plan) -> Messages:
-        """Return a list of the one assistant message that gives a plan, in the form asked for."""
+        """Return a list of one assistant chat message, which gives `plan` as the answer.
+
+        The plan is written as JSON or as move letters, whichever the prompt asks for.
+        """
         if self.ladder.forms.reply == "moves":
             moves = "".join(entry.moves for entry in expand(room, position, plan))
             reply = f"<answer>{moves[: plan.max_seq]}</answer>"

@@ -9,9 +9,10 @@ Shape = tuple[int, int]  # a room's walls and its marked squares, each as a set 
 
 
 def room_shape(room: Room) -> Shape:
-    """Return a key for a room that is the same however the room is mirrored or turned.
+    """Return a key for a level's walls and goals that is the same when mirrored or rotated.
 
-    The crates are left out, since levels that share a room share positions too.
+    The crates are left out, because two levels with the same walls and goals can reach the same
+    positions in play.
     """
     walls = room.squares(room.walls)
     marks = room.squares(room.marks)
@@ -34,7 +35,11 @@ def _transposed(squares: list[tuple[int, int]]) -> list[tuple[int, int]]:
 
 
 def shapes_of_seed(difficulty: Difficulty, seed: int) -> list[Shape]:
-    """Return the shapes of a seed's rooms, at this difficulty and in the league's two variants."""
+    """Return keys that identify the levels that `seed` generates, to keep them out of a dataset.
+
+    Each key is a `room_shape`. They cover the levels at `difficulty`, and those of the two standard
+    series of levels, "ladder" and "hard".
+    """
     ladders = [difficulty.rungs, *(VARIANTS[name] for name in LEAGUE_LADDERS)]
     # Ladders that have the same rung at an index share that level, so it is generated once.
     distinct = dict.fromkeys((index, rung) for rungs in ladders for index, rung in enumerate(rungs))

@@ -26,7 +26,10 @@ class Written(NamedTuple):
 
 
 class _Work(NamedTuple):
-    """The work of a dataset is to call `make_examples` with each of its seeds or puzzle numbers."""
+    """A `_Work` describes how to make a dataset: call `make_examples` on each of `numbers`.
+
+    The numbers are seeds or puzzle numbers.
+    """
 
     title: str  # for the progress bar
     make_examples: Callable[[int], list[LevelExamples]]
@@ -83,7 +86,10 @@ def write_dataset(options: DatasetOptions, strategy: str) -> Written:
 
 
 def _work_for(options: DatasetOptions, recipe: Recipe) -> _Work:
-    """Return the work that the options ask for. Raises InputError if they conflict."""
+    """Return the function that makes a dataset's examples, with the numbers to call it on.
+
+    `options` says which method of `recipe` is used. Raise InputError if the options conflict.
+    """
     if [options.seeds, options.puzzles, options.solutions].count(None) != 2:
         raise InputError("give either `seeds=`, for whole ladders, or `puzzles=`, or `solutions=`")
     if options.shallow and options.solutions is None:

@@ -25,9 +25,10 @@ log = logging.getLogger(__name__)
 
 @dataclass(frozen=True, eq=False)
 class BoxobanFile(Sequence[Any]):
-    """A `BoxobanFile` is the sequence of a file's winnable levels.
+    """A `BoxobanFile` is the sequence of winnable levels in one file of the Boxoban data set.
 
-    The levels are kept as `rows` of bit boards, and each becomes a `Level` when it is asked for.
+    Each level is stored compactly, as one row of bit masks in the array `rows`. It becomes a
+    `Level` only when it is asked for.
     """
 
     titles: Array
@@ -42,9 +43,10 @@ class BoxobanFile(Sequence[Any]):
 
 
 def read_boxoban(path: Path) -> BoxobanFile | None:
-    """Return a Boxoban file's winnable levels, or None if it has another layout or a fault.
+    """Quickly read the winnable levels of a file in the exact format of the Boxoban data set.
 
-    After None, the caller should use the general reader, which reads the file or names its fault.
+    Return None if the file has another format or an invalid level, or no winnable one. The caller
+    should then use the slower `playable_levels`, which reads the file or says what is wrong.
     """
     parts = _LEVEL.split(read_bytes(path, MAX_FILE_BYTES).replace(b"\r\n", b"\n"))
     between, titles, drawings = parts[0::3], parts[1::3], parts[2::3]
@@ -72,7 +74,10 @@ def _warn_of_unwinnable(path: Path, titles: list[int], total: int) -> None:
 
 
 def _winnable(rows: Array) -> Array:
-    """Return whether each level can be won. The full solver decides what a quick search cannot."""
+    """Return whether each level can be won. `rows` has one row of bit masks for each level.
+
+    A quick search is tried first, and the full solver settles the levels that it leaves undecided.
+    """
     is_winnable, is_undecided = won_and_undecided(rows)
     for number in np.flatnonzero(is_undecided):
         board = unpack(rows[number])

@@ -23,9 +23,10 @@ Info = dict[str, Any]
 
 
 class Rewards(NamedTuple):
-    """`Rewards` holds what each event earns in `Sokoban-v0`.
+    """`Rewards` holds the reward for each event in the Gymnasium environment `Sokoban-v0`.
 
-    The values are gym-sokoban's, with an added cost for a deadlock that ends the level.
+    `park` is for pushing a crate onto a goal square. The values are those of the gym-sokoban
+    package, with an added penalty for a deadlock that ends the level.
     """
 
     step: float = -0.1
@@ -35,7 +36,10 @@ class Rewards(NamedTuple):
 
     @classmethod
     def chosen(cls, deadlock_cost: float | None, end_on_deadlock: bool) -> Self:
-        """Return the rewards for an environment's arguments, after checking them."""
+        """Return the default rewards, with `deadlock_cost` as the deadlock penalty if it is given.
+
+        Raise InputError if the cost is invalid, or is above 0 while `end_on_deadlock` is false.
+        """
         if deadlock_cost is None:
             return cls()
         if not isinstance(deadlock_cost, Real) or not 0 <= deadlock_cost < inf:
@@ -50,9 +54,10 @@ class Rewards(NamedTuple):
 
 @dataclass
 class LevelSource:
-    """A `LevelSource` supplies the levels of `Sokoban-v0`.
+    """A `LevelSource` supplies the levels of the Gymnasium environment `Sokoban-v0`.
 
-    They are read from the files in `levels`, or else generated for a `tier` or a range of `pushes`.
+    They are read from the files in `levels`, or else generated. Their difficulty is then set by
+    `tier`, a name such as "medium", or by `pushes`, a range for the length of the solution.
     """
 
     tier: str | None = None
@@ -63,9 +68,10 @@ class LevelSource:
 
     @classmethod
     def chosen(cls, given: Mapping[str, Any], form: str) -> Self:
-        """Return the source for the keyword arguments that an environment did not use itself.
+        """Return a `LevelSource` made from `given`, an environment's remaining keyword arguments.
 
-        `form` is "single" or "vector". It names the environment if an argument is unknown.
+        Raise TypeError for an unknown argument. `form` is "single" or "vector", and says in that
+        error which kind of environment was being made.
         """
         known = {setting.name for setting in fields(cls) if setting.init}
         if unknown := given.keys() - known:
@@ -90,11 +96,18 @@ class LevelSource:
             check_in_reach(self._rung)
 
     def generate(self, seed: int, number: int = 0) -> Level:
-        """Return training level `number` of a seed. No evaluation plays such a level."""
+        """Generate the training level with this `seed` and `number`.
+
+        Training levels are numbered apart from the benchmark's, so no evaluation plays them.
+        """
         return generate_on(self._rung, seed, FIRST_TRAINING_INDEX + number)
 
     def pool(self, size: int | None, seed: int) -> Pool:
-        """Return the vector environment's `size` levels, drawn or generated with `seed`."""
+        """Return the `size` levels from which a vector environment picks at each reset.
+
+        They are sampled from the level files if there are any, and otherwise generated, with
+        `seed`.
+        """
         if self.from_files:
             fitting = self.from_files.ten_by_ten()
             return fitting.sample(size or len(fitting), seed)

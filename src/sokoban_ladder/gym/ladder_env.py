@@ -25,9 +25,10 @@ _LEVELS_DRAWN = 6  # from a level file that is too large to be one ladder
 
 
 class _Winner(int):
-    """A `_Winner` is the winner's number in the results, as a subclass of int.
+    """A `_Winner` is an int subclass for the "winner" field in a finished game's results.
 
-    Vector wrappers would stack a plain int into an array, which cannot hold another game's None.
+    That field is None in a game with no winner. Gymnasium's vector wrappers would collect plain
+    ints into an integer array, which cannot hold a None from another game.
     """
 
 
@@ -37,10 +38,13 @@ def _text_of(episode: Episode) -> str:
 
 
 class LadderEnv(gymnasium.Env[str, str]):
-    """`LadderEnv` is the text game: each observation is a turn's text, and each action a reply.
+    """`LadderEnv` is a Gymnasium environment in which a model plays a series of levels in text.
 
-    `reset(seed=42)` starts the ladder of `sokoban run --seed 42`. Rewards add up to the score, or
-    with `reward="solver"` to the pushes gained on each level.
+    Each observation is the text shown for one turn, and each action is the model's reply.
+    `reset(seed=42)` starts the same levels as `sokoban run --seed 42`.
+
+    The rewards add up to the game's score. With `reward="solver"`, they add up to how many pushes
+    nearer to solved each level was brought.
     """
 
     metadata = METADATA
@@ -104,7 +108,10 @@ class LadderEnv(gymnasium.Env[str, str]):
         return json.dumps({"done": True}), float(reward), True, False, info
 
     def _solver_reward(self, grade: Grade) -> int:
-        """Return the turn's points, less any that only win back what earlier turns gave up."""
+        """Return by how many pushes a turn beat the closest that the level had yet been to solved.
+
+        So undoing a setback earns nothing. A turn that makes the level unwinnable gets −1.
+        """
         before, after = grade.pushes_left_before, grade.pushes_left_after
         if before is None or after is None:
             return grade.points

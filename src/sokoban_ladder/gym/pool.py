@@ -33,7 +33,8 @@ log = logging.getLogger(__name__)
 class GeneratedLevels(Sequence[Any]):
     """`GeneratedLevels` is a sequence of levels, each of which is generated when first asked for.
 
-    The solver can then reuse the generator's search of a level, while that is still cached.
+    Generating a level also solves it. A caller that solves each level as it gets it can then reuse
+    that result, while it is still cached.
     """
 
     def __init__(self, generate: Callable[[int], Level], size: int) -> None:
@@ -57,7 +58,7 @@ class GeneratedLevels(Sequence[Any]):
 
 
 class Pool(Sequence[Level]):
-    """A pool is the levels of several `parts`, such as files, joined into one sequence.
+    """A `Pool` joins several sequences of levels (`parts`), such as one for each file, into one.
 
     If `chosen` is given, the pool has only the levels at those indices of the joined sequence.
     """
@@ -82,7 +83,7 @@ class Pool(Sequence[Level]):
         return self._parts[part][number - int(self._starts[part])]
 
     def sample(self, size: int, seed: int) -> "Pool":
-        """Return a pool of `size` random levels from this one, or this pool if it has no more."""
+        """Return `size` of these levels chosen at random, or all of them if there are not more."""
         if size >= len(self):
             return self
         numbers = np.random.default_rng(seed).permutation(len(self))[:size].copy()
@@ -90,7 +91,7 @@ class Pool(Sequence[Level]):
 
     @property
     def extent(self) -> tuple[int, int]:
-        """Return the rows and columns that every board of the pool fits in, at least 10 each."""
+        """Return the smallest (height, width) that fits all these levels, at least 10 each."""
         # Only the general reader's parts are lists. All other levels are 10 × 10.
         rooms = [level.room for part in self._parts if isinstance(part, list) for level in part]
         height = max([SIZE, *(room.height for room in rooms)])
@@ -98,7 +99,7 @@ class Pool(Sequence[Level]):
         return height, width
 
     def ten_by_ten(self) -> "Pool":
-        """Return the pool's 10 × 10 levels, which are all that the vector environment can play.
+        """Return the levels that are 10 × 10, the only size that the vector environment plays.
 
         Warn if any level is left out, and raise InputError if all are.
         """
@@ -117,7 +118,10 @@ class Pool(Sequence[Level]):
         return pool
 
     def rows(self) -> Array:
-        """Return the levels as the rows of bit boards that the vector environment plays."""
+        """Return an array with a row of bit masks for each level, as the vector environment needs.
+
+        A row has a mask each for the floor, goals, dead squares, crates and player.
+        """
         rows = np.concatenate(
             [part.rows if isinstance(part, BoxobanFile) else rows_of(part) for part in self._parts]
         )
@@ -176,7 +180,11 @@ def _version_of(path: Path) -> object:
 
 @lru_cache(maxsize=2)  # so that the copies in a sync vector environment share one
 def _read(files: tuple[tuple[Path, object], ...]) -> Pool:
-    """Return the pool of some files. Each comes with its version, which is only the cache's key."""
+    """Read the levels in `files`, and return them as one sequence. The result is cached.
+
+    Each item is a path and a value that changes when the file does. That value only serves to keep
+    an edited file from being answered from the cache.
+    """
     parts: list[Sequence[Level]] = []
     with progress("Level files", len(files), bar=False) as advance:
         for path, _ in files:

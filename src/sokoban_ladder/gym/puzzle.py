@@ -36,10 +36,10 @@ _MOST_TURNS = 1000
 
 
 class PuzzleEnv(gymnasium.Env[str, str]):
-    """`PuzzleEnv` is one puzzle in text, which a model plays over several turns.
+    """`PuzzleEnv` is a Gymnasium environment in which a model plays one puzzle in text, by turns.
 
-    With the default reward, the rewards of any solution add up to 2: 1 for the progress, and 1 for
-    solving.
+    With the default reward, the rewards of any solution add up to 2. Progress towards the solution
+    earns 1 in all, and solving earns 1 more.
     """
 
     metadata = METADATA
@@ -91,7 +91,10 @@ class PuzzleEnv(gymnasium.Env[str, str]):
         return self._text(observation), info
 
     def _start_dialogue(self, level: Level) -> Any:
-        """Start a dialogue on a level for the turns that are left, and return its observation."""
+        """Start the generator that asks for replies to `level`, and return its first observation.
+
+        The generator, kept in `_dialogue`, allows as many replies as there are turns left.
+        """
         question = replace(self._question, attempts=self._turns_left)
         self._dialogue = solution_dialogue(question, level, self._checks.append)
         return next(self._dialogue)
@@ -130,7 +133,10 @@ class PuzzleEnv(gymnasium.Env[str, str]):
         return text, reward, terminated, truncated, info
 
     def _read(self, reply: str) -> tuple[Decision[Plan], str | None]:
-        """Return the decision in a reply, and the feedback to give if the reply is unusable."""
+        """Parse a model's reply, and return its plan (in a `Decision`) and an error message.
+
+        The message is feedback for the model. It is None unless the reply is unusable.
+        """
         wants_moves = self._question.config.reply == "moves"
         try:
             answer = read_final_answer(reply, LongPlan, wants_moves=wants_moves)
@@ -139,10 +145,11 @@ class PuzzleEnv(gymnasium.Env[str, str]):
             return Decision(None, misses=(error.miss,)), f"The reply was unusable: {error}."
 
     def _earned(self, check: SolutionCheck, fewest_pushes: int) -> float:
-        """Return a reply's reward, and remember the pushes that it leaves.
+        """Return the reward for the reply played in `check`, and store the pushes still needed.
 
-        Progress up to a fatal push counts, so that it does not matter how the moves are split
-        between turns.
+        Progress is measured as a share of `fewest_pushes`, the length of the whole puzzle's
+        solution. Progress made before a losing push counts, so that it does not matter how the
+        moves are split between turns.
         """
         gained = self._pushes_left - check.pushes_left_at_fault
         self._pushes_left -= gained
@@ -169,9 +176,9 @@ class PuzzleEnv(gymnasium.Env[str, str]):
         return picture(self._level.room, self._level.start, self.render_mode)
 
     def __getstate__(self) -> dict[str, Any]:
-        """Return the state to copy or pickle, without the dialogue.
+        """Return the state to copy or pickle, without the generator that asks for replies.
 
-        The dialogue is a generator, which cannot be copied, so a copy starts its own at this board.
+        A generator cannot be copied, so a copy starts a new one from the current board.
         """
         return vars(self) | {"_dialogue": None, "_checks": []}
 

@@ -18,14 +18,17 @@ SHAPE = (4, SIZE, SIZE)
 
 
 def planes_space(extent: Extent = (SIZE, SIZE)) -> spaces.Space[Any]:
-    """Return the observation space of four planes, each with the rows and columns of `extent`."""
+    """Return the observation space: four grids of 0 and 1, each of `extent` (rows, columns).
+
+    The grids show the walls, the goal squares, the crates and the player.
+    """
     return spaces.Box(0, 1, (4, *extent), np.uint8)
 
 
 def planes_of(room: Room, position: Position, extent: Extent = (SIZE, SIZE)) -> Planes:
-    """Return four planes of 0 and 1, each indexed [y, x]: the walls, marks, crates and cog.
+    """Return four grids of 0 and 1, each indexed [y, x]: the walls, goals, crates and player.
 
-    A board that is smaller than `extent` is filled out with wall.
+    A board that is smaller than `extent` (rows, columns) is padded with wall.
     """
     area = room.width * room.height
     # The four planes are laid end to end in one integer, so that one call unpacks them all.

@@ -18,7 +18,11 @@ _GLYPHS = {batch.FLOOR: b" .$*@+", batch.MARKS: b".*+", batch.CRATES: b"$*", bat
 
 
 def rows_of(levels: Iterable[Level]) -> Array:
-    """Return an array with one row of bit boards for each 10 × 10 level."""
+    """Return an array that encodes each 10 × 10 level as one row of five 64-bit masks.
+
+    The masks are the floor, the goals, the squares from which a crate can reach no goal, the crates
+    and the player. Each has a bit for every square inside the outer wall.
+    """
     rows = []
     for level in levels:
         room, start = level.room, level.start
@@ -28,9 +32,10 @@ def rows_of(levels: Iterable[Level]) -> Array:
 
 
 def rows_of_glyphs(interiors: Array) -> Array | None:
-    """Return the rows of levels that are given as 8 × 8 arrays of XSB characters.
+    """Convert levels drawn as characters into an array with one row of bit masks for each.
 
-    Return None if any is not a valid level exactly as it is drawn.
+    `interiors` has each level's 8 × 8 squares inside its outer wall, in Sokoban's usual XSB
+    notation. Return None if any is not a valid level exactly as it is drawn.
     """
     glyphs = interiors.reshape(len(interiors), -1)
     rows = np.zeros((len(glyphs), batch.MOVES), np.uint64)
@@ -44,6 +49,6 @@ def rows_of_glyphs(interiors: Array) -> Array | None:
 
 
 def unpack(row: Array) -> Board:
-    """Return the board that a row of bit boards describes."""
+    """Return the `Board` encoded in `row`, an array of bit masks for its floor, crates etc."""
     floor, marks, _, crates, cog = map(to_cells, row[: batch.MOVES].tolist())
     return Board(Room(BOARD ^ floor, marks), Position(crates, cog.bit_length() - 1))

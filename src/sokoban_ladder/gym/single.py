@@ -35,10 +35,10 @@ from sokoban_ladder.search.tablebase import Tablebase
 
 
 class SokobanEnv(gymnasium.Env[Planes, Any]):
-    """`SokobanEnv` is one Sokoban board, on which each action moves the cog by one square.
+    """`SokobanEnv` is a Gymnasium environment in which each action moves the player one square.
 
-    `gymnasium.make` wraps it in the time limit of `max_episode_steps`. With `solver=True`, `info`
-    has the exact number of pushes left, and any push that makes the level unwinnable ends it.
+    `gymnasium.make` adds the step limit `max_episode_steps`. With `solver=True`, `info` has the
+    fewest pushes that still solve the level, and any push that makes the level unwinnable ends it.
     """
 
     metadata = METADATA

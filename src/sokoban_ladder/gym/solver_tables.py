@@ -15,9 +15,10 @@ _FORECAST_MARGIN = 1.5  # a pool is refused early if its forecast is this many t
 
 
 def tables_of(levels: Sequence[Level], megabytes: int) -> PoolTables:
-    """Return the solver's tables for all levels, or raise InputError if they exceed `megabytes`.
+    """Return the solver's lookup tables, which give the pushes needed in each level's positions.
 
-    A pool that is far too large is refused early, from the sizes of its first tables.
+    Raise InputError if the tables take more than `megabytes` of memory. If the first tables show
+    that the total will be far too large, it is raised without building the rest.
     """
     joiner = TableJoiner()
     count = len(levels)

@@ -45,11 +45,12 @@ _NO_LIMIT = -1  # as `gymnasium.make` reads `max_episode_steps`
 
 
 class SokobanVectorEnv(VectorEnv[Planes, Array, Array]):
-    """`SokobanVectorEnv` plays many boards at once, on levels drawn from one pool.
+    """`SokobanVectorEnv` is a Gymnasium vector environment that plays many boards at once.
 
-    A board that ends is reset by the next step. With `solver=True`, `info` has the exact number of
-    pushes left, and any push that makes a level unwinnable ends it. With `copy=False` the returned
-    arrays are the environment's own, so the next step changes them.
+    The boards draw their levels from one fixed set. A board that ends is reset by the next step.
+    With `solver=True`, `info` has the fewest pushes that still solve each level, and any push that
+    makes a level unwinnable ends it. With `copy=False` the returned arrays are the environment's
+    own, so the next step changes them.
     """
 
     metadata = METADATA | {"autoreset_mode": AutoresetMode.NEXT_STEP}
@@ -108,13 +109,17 @@ class SokobanVectorEnv(VectorEnv[Planes, Array, Array]):
         return {name: value for name, value in vars(self).items() if name not in views}
 
     def __copy__(self) -> "SokobanVectorEnv":
-        """Return a copy with its own boards, which shares the unchanging pool and tables."""
+        """Return a copy with its own boards, sharing the read-only levels and solver tables."""
         shared = self.pool, self._rows, self._tables
         return deepcopy(self, memo={id(part): part for part in shared})
 
     @cached_property
     def _step_arguments(self) -> tuple[Any, ...]:
-        """Return the arguments of `batch.step_boards` that follow the actions."""
+        """Return all but the first argument of `batch.step_boards`, which moves on every board.
+
+        The first argument is the actions. The others are the same for every step, so they are
+        cached.
+        """
         planes = self._planes.reshape(self.num_envs, -1)
         points = np.array(self._points, np.float64)
         step_budget = np.uint64(self._step_budget)
@@ -133,7 +138,7 @@ class SokobanVectorEnv(VectorEnv[Planes, Array, Array]):
 
     @cached_property
     def _judge_arguments(self) -> tuple[Any, ...]:
-        """Return the arguments of `judge_boards`."""
+        """Return the arguments of `judge_boards`, which finds the pushes that each board needs."""
         assert self._tables
         return (
             self._boards,
@@ -149,9 +154,10 @@ class SokobanVectorEnv(VectorEnv[Planes, Array, Array]):
 
     @cached_property
     def _outputs(self) -> tuple[Array, ...]:
-        """Return the arrays that `step` hands out.
+        """Return the arrays from which `step` builds its observations, rewards, flags and `info`.
 
-        A step rewrites only what changed in the first three, so they are read-only to the caller.
+        The first three are the observations, the pushes still needed and the mask for `info`. They
+        are read-only to the caller, because a step rewrites only the parts that changed.
         """
         planes = self._planes.view()
         pushes_left = self._pushes_left.view()
@@ -169,7 +175,10 @@ class SokobanVectorEnv(VectorEnv[Planes, Array, Array]):
     def reset(
         self, *, seed: int | Iterable[int | None] | None = None, options: Info | None = None
     ) -> tuple[Planes, Info]:
-        """Start a level on every board. Given a list of seeds, each decides its board's levels."""
+        """Start a new level on every board, and return the observations and `info`.
+
+        `seed` may be a list with one seed for each board, which then decides the levels it plays.
+        """
         check_options(options)
         seeds = self._seeds_by_board(seed) if isinstance(seed, Iterable) else {}
         super().reset(seed=None if isinstance(seed, Iterable) else seed)
@@ -186,7 +195,7 @@ class SokobanVectorEnv(VectorEnv[Planes, Array, Array]):
         return planes, info
 
     def _seeds_by_board(self, seeds: Iterable[int | None]) -> dict[int, int]:
-        """Return the checked seed of each board that was given one."""
+        """Return a dict from each board's index to its validated seed, skipping seeds of None."""
         listed = list(seeds)
         if len(listed) != self.num_envs:
             raise InputError(
@@ -233,7 +242,10 @@ class SokobanVectorEnv(VectorEnv[Planes, Array, Array]):
 
 
 def _step_budget(max_episode_steps: int | None) -> int:
-    """Return the kernel's limit on a level's steps, for Gymnasium's `max_episode_steps`."""
+    """Return the most steps allowed on a level, given Gymnasium's `max_episode_steps`.
+
+    None gives the game's default limit. −1 means no limit, and gives a very large number.
+    """
     if max_episode_steps is None:
         return STEP_BUDGET
     if max_episode_steps == _NO_LIMIT:

@@ -35,10 +35,11 @@ log = logging.getLogger(__name__)
 
 @contextmanager
 def serving(address: str, folder: Path | None) -> Iterator[Relay]:
-    """Serve MCP during the block, and yield the relay through which the game asks its questions.
+    """Run an MCP server during the `with` block, so that an outside agent can play the game.
 
-    `address` is "stdio", a port, or HOST:PORT, and `folder` is where the results will go. When the
-    block ends, the agent is told that play is over.
+    Yield a `Relay`, which passes the game's questions to the agent and its replies back. `address`
+    is "stdio", a port, or HOST:PORT, and `folder` is where the results will go. When the block
+    ends, the agent is told that play is over.
     """
     relay = Relay(folder)
     with _transport(address, relay):
@@ -56,7 +57,10 @@ def serving(address: str, folder: Path | None) -> Iterator[Relay]:
 
 
 def _transport(address: str, relay: Relay) -> AbstractContextManager[None]:
-    """Return a context that runs the server at an address. Raises InputError for a bad address."""
+    """Return a context manager that runs the MCP server at "stdio", a port, or HOST:PORT.
+
+    `relay` connects the server to the game. Raise InputError if `address` has none of those forms.
+    """
     if address == "stdio":
         return _on_stdio(relay)
     if not (match := _ADDRESS.fullmatch(address)):
@@ -66,10 +70,10 @@ def _transport(address: str, relay: Relay) -> AbstractContextManager[None]:
 
 @contextmanager
 def _on_stdio(relay: Relay) -> Iterator[None]:
-    """Serve MCP on standard input and output, during the block and until the host closes them.
+    """Serve MCP on standard input and output, during the `with` block and until they are closed.
 
-    The host is the program that started us. Anything else that is printed to standard output is
-    dropped, since it may hold scores.
+    The program that started this process closes them. Anything else that is printed to standard
+    output is dropped, since it may hold scores, which the agent must not see.
     """
     server = Tools(relay).server
     from_host = os.fdopen(os.dup(0), encoding="utf-8", errors="replace", closefd=False)
@@ -96,7 +100,10 @@ def _on_stdio(relay: Relay) -> Iterator[None]:
 
 @contextmanager
 def _on_http(relay: Relay, host: str, port: int) -> Iterator[None]:
-    """Serve MCP over HTTP during the block, and then until a client has been told of the end."""
+    """Serve MCP over HTTP during the `with` block.
+
+    Afterwards, keep serving until a client has been told that play is over, or a timeout passes.
+    """
     listener = listen(host, port)
     gate = Gate()
     tools = Tools(relay, gate.admits)

@@ -72,7 +72,10 @@ class Gate:
     async def _serve_stream(
         self, session: str, application: ASGIApp, scope: Scope, receive: Receive, send: Send
     ) -> None:
-        """Serve a session's event stream. The playing client keeps its place until that closes."""
+        """Serve an MCP session's long-lived event stream, by passing its request to `application`.
+
+        If `session` is the client that is playing, no other may take over until the stream closes.
+        """
         self._streams.append(session)
         try:
             await application(scope, receive, send)

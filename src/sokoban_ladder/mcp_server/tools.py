@@ -62,10 +62,11 @@ _TOOLS = [
 
 
 class Tools:
-    """`Tools` holds an MCP server whose tools show a relay's open question and pass replies to it.
+    """`Tools` holds the MCP server with the two tools by which an agent plays.
 
-    `admits` returns whether a given client may play now. `told_done_at` is the monotonic time at
-    which a client was last told that play is over.
+    The tool `look` shows the question that the game is waiting on, and `answer` replies to it.
+    `relay` connects both to the game. `admits` returns whether a given client may play now.
+    `told_done_at` is the monotonic time at which a client was last told that play is over.
     """
 
     def __init__(self, relay: Relay, admits: Callable[[str], bool] = lambda _: True) -> None:
@@ -102,7 +103,7 @@ class Tools:
         return await self._answer(client, call.arguments or {})
 
     async def _answer(self, client: str, arguments: dict[str, Any]) -> types.CallToolResult:
-        """Play the reply in a call of `answer`, and return the result with the next question."""
+        """Handle a call of the MCP tool `answer`: play its reply, and return the next question."""
         question_id = arguments.get("id")
         reply = arguments.get("reply")
         if isinstance(reply, dict):  # some hosts parse a reply that is JSON
@@ -121,10 +122,10 @@ class Tools:
     def _result(
         self, client: str, state: OpenQuestion | Over, note: str = "", is_error: bool = False
     ) -> types.CallToolResult:
-        """Return the result that shows a client the open question, or that play is over.
+        """Return the MCP tool result that shows `client` the next question, or that play is over.
 
-        `note` comes first in its text. The result has no structured content, which some hosts
-        would show in place of the text and the image.
+        `note` comes first in the result's text. The result has no structured content, because some
+        MCP clients would show that in place of the text and the image.
         """
         fields: dict[str, Any]
         images: list[types.ImageContent] = []
@@ -152,10 +153,10 @@ class Tools:
 
 
 def _client_of(context: Context) -> str:
-    """Return a text that identifies the client that made a call.
+    """Return a string that identifies the MCP client that made a call.
 
-    That is its session's id. The newest protocol has no sessions, so there it is the client's
-    address and the name that it gives itself.
+    That is its session's id. The newest version of MCP has no sessions, so there it is the client's
+    address and the name that the client gives itself.
     """
     request = context.request
     if request is None:

@@ -20,7 +20,10 @@ log = logging.getLogger(__name__)
 
 
 class Artifacts(NamedTuple):
-    """`Artifacts` holds the place of each output, or None if the platform does not want it."""
+    """`Artifacts` holds the URIs to which an episode's outputs go, for the hosting platform.
+
+    A field is None if the platform does not want that output.
+    """
 
     results: ArtifactUri | None
     replay: ArtifactUri | None
@@ -29,7 +32,7 @@ class Artifacts(NamedTuple):
 
     @classmethod
     def from_environment(cls) -> Self:
-        """Return the places that the `COGAME_*_URI` variables name.
+        """Return the output locations that the `COGAME_*_URI` environment variables name.
 
         Raise InputError if a path cannot be written, or if the results would replace earlier ones.
         """
@@ -47,9 +50,10 @@ class Artifacts(NamedTuple):
         return artifacts
 
     def publish(self, run: Run) -> None:
-        """Write the replay, the events and the results, even if an earlier one of them fails.
+        """Write a finished episode's replay, event log and results for the hosting platform.
 
-        The results come last, because the platform takes them for the end of the episode.
+        Each is tried even if an earlier one fails. The results come last, because the platform
+        treats their arrival as the end of the episode.
         """
         try:
             if self.replay:
@@ -73,7 +77,10 @@ class Artifacts(NamedTuple):
             log.warning("%s; the events are optional, so the results follow", error)
 
     def declare(self, failure: HostingError) -> None:
-        """Write why the episode has no score, or raise `failure` if there is no place for that."""
+        """Tell the hosting platform why the episode has no score, by writing `failure` to its URI.
+
+        Raise `failure` instead if the platform gave no URI for failures.
+        """
         if self.failure is None:
             raise failure
         declaration = {"message": str(failure), "failed_policy_index": 0, "kind": failure.kind}
@@ -85,7 +92,10 @@ def _is_nonempty_file(path: Path) -> bool:
 
 
 def _level_events(level: int, play: LevelPlay) -> Iterator[dict[str, Any]]:
-    """Yield a level's events in the platform's format. `level` is its number, counted from 1."""
+    """Yield the events of one played level, such as pushes, in the hosting platform's format.
+
+    `level` is the level's number, counted from 1.
+    """
 
     def event(tick: int, kind: str, cell: int, **fields: object) -> dict[str, Any]:
         x, y = play.level.room.xy(cell)

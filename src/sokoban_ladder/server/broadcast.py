@@ -38,14 +38,14 @@ class Broadcast:
         self._failure: HostingError | None = None
 
     def level_started(self, episode: Episode) -> None:
-        """Add the board of the level that has just started."""
+        """Add an update for the spectators, with the board of the level that has just started."""
         play = episode.plays[-1]
         self._latest_frame = start_frame(play)
         self._add({"head": public_head(episode), "start": public_level(play)})
         self._wake_readers()
 
     def turn_played(self, episode: Episode, turn: Turn) -> None:
-        """Add a turn, with the score and the level's outcome after it."""
+        """Add an update for the spectators, with a turn, the new score and the level's outcome."""
         play = episode.plays[-1]
         turn_data = public_turn(turn, self._latest_frame)
         level_data = public_level(play)

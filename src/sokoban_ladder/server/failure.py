@@ -4,18 +4,21 @@ from sokoban_ladder.common.errors import AbortError
 
 
 class HostingError(AbortError):
-    """A `HostingError` ends an episode with no score. Anyone may read its message."""
+    """A `HostingError` ends a served episode with no score.
+
+    Its message is shown to the player and the spectators, so it must hold no secret.
+    """
 
     kind: str  # the platform's name for this kind of failure
 
     @property
     def public(self) -> dict[str, str]:
-        """Return what the player and the spectators are told."""
+        """Return the kind of error and its message, as sent to the player and the spectators."""
         return {"kind": self.kind, "reason": str(self)}
 
 
 class PlayerFailure(HostingError):
-    """A `PlayerFailure` is the player's fault, such as a registration that never came."""
+    """A `PlayerFailure` ends an episode through the player's fault, such as by never joining."""
 
     kind = "player_error"
 

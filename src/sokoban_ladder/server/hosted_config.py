@@ -79,7 +79,10 @@ class GameConfig(Record):
 
     @model_validator(mode="after")
     def _check_consistency(self) -> Self:
-        """Raise ValueError if a key contradicts the keys from which it is derived."""
+        """Raise ValueError if a derived setting disagrees with the settings that determine it.
+
+        For example, `stepBudget` must equal `turnMoves` × `levelTurnCap`.
+        """
         game = self.game()
         if LEAGUE_LADDERS.get(self.variant or "", game.tier_ladder) != game.tier_ladder:
             raise ValueError(f"tierLadder contradicts variant {self.variant!r}")

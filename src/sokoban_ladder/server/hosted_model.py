@@ -14,9 +14,10 @@ from sokoban_ladder.server.model_clock import ClockedModel
 
 
 async def connect_model(config: GameConfig) -> ClockedModel:
-    """Return the config's model, held to the config's time limits.
+    """Return a client for the model that `config` names, which enforces its time limits.
 
-    Raise Inconclusive if the model cannot be set up, as when it has no API key.
+    Raise Inconclusive, which ends the episode unscored, if the model cannot be set up. One cause is
+    a missing API key.
     """
     endpoint = os.environ.get("COWORLD_LLM_ENDPOINT")
     try:
@@ -30,7 +31,11 @@ async def connect_model(config: GameConfig) -> ClockedModel:
 
 
 def _model_config(config: GameConfig, endpoint: str | None) -> ModelConfig:
-    """Return how to reach the model: through the platform's `endpoint`, or else directly."""
+    """Return the settings for calling the model that `config` names.
+
+    Requests go to `endpoint`, the hosting platform's proxy, or straight to the provider if it is
+    None.
+    """
     name = config.model
     is_claude = name.startswith("anthropic/")
     make_config = partial(ModelConfig, max_tokens=config.max_output_tokens)

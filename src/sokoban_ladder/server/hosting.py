@@ -27,10 +27,10 @@ log = logging.getLogger(__name__)
 
 
 async def host_game(artifacts: Artifacts, folder: Path | None) -> None:
-    """Host one episode as the platform's variables describe it, and publish its `artifacts`.
+    """Serve one episode on the Coworld hosting platform, as its environment variables direct.
 
-    The run is also written to `folder`, if one is given. The log is public, so it never has the
-    seed, the prompt, the notes or the platform's token.
+    The outputs go to the URIs in `artifacts`, and also to `folder` if one is given. The log is
+    public, so it never has the seed, the player's prompt or notes, or the platform's token.
     """
     interrupts = Interrupts()
     config_uri = ArtifactUri.from_variable("COGAME_CONFIG_URI")
@@ -63,7 +63,7 @@ async def host_game(artifacts: Artifacts, folder: Path | None) -> None:
 
 
 async def _publish(match: Match, run: Run, artifacts: Artifacts) -> None:
-    """Write the run's files, and then send the result to the player and the spectators."""
+    """Save a finished episode's files, and then send its result to the player and spectators."""
     try:
         await asyncio.to_thread(artifacts.publish, run)
         if run.folder:
@@ -78,9 +78,9 @@ async def _publish(match: Match, run: Run, artifacts: Artifacts) -> None:
 
 
 def _save_elsewhere(run: Run, error: InputError) -> Run:
-    """Write a run that could not be saved to a temporary folder, and return it with that folder.
+    """Save `run` in a temporary folder, after saving it in its proper place failed with `error`.
 
-    Raise `error`, the first failure, if this fails too.
+    Return the run with its new folder. Raise `error` if this fails too.
     """
     try:
         folder = Path(mkdtemp(prefix="sokoban-"))
@@ -107,10 +107,11 @@ async def host_person(
     invite: Callable[[str], None],
     on_end: Callable[[Run | None, bool], None],
 ) -> None:
-    """Host one episode with no clock for a person in a browser, and save it in `folder`.
+    """Serve one untimed episode for a person to play in a browser, and save it in `folder`.
 
     `address` is the host and port to listen on. `invite` is called with the link to the game.
-    `on_end` is called with the run (None if no move was made), and whether its page stays up.
+    `on_end` is called with the saved episode (None if no move was made), and with whether the
+    server keeps running afterwards.
     """
     interrupts = Interrupts()
     host, wanted_port = address

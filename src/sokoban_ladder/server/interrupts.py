@@ -10,7 +10,10 @@ T = TypeVar("T")
 
 
 class Interrupts:
-    """`Interrupts` takes over SIGINT, which then cancels only work given to `unless_stopped`."""
+    """`Interrupts` handles Ctrl-C, so that it cancels only coroutines run by `unless_stopped`.
+
+    Anything else, such as writing a file, is allowed to finish.
+    """
 
     def __init__(self) -> None:
         self._received = asyncio.Event()
@@ -22,7 +25,7 @@ class Interrupts:
             self._loop.call_soon_threadsafe(self._received.set)
 
     async def unless_stopped(self, work: Coroutine[Any, Any, T]) -> T | None:
-        """Return the result of `work`, or cancel it and return None once a signal has come."""
+        """Return the result of the coroutine `work`, or cancel it and return None after Ctrl-C."""
         task = asyncio.create_task(work)
         stop = asyncio.create_task(self._received.wait())
         await asyncio.wait([task, stop], return_when=asyncio.FIRST_COMPLETED)

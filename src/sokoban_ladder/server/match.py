@@ -32,10 +32,10 @@ log = logging.getLogger(__name__)
 
 
 class Match(Listener):
-    """A match is an episode together with its player's seat and its spectators.
+    """A `Match` runs one episode on the server, for one connected player and any spectators.
 
-    `config` has the platform's settings, and `game` the rules. A match that is not `timed` is
-    played by a person, and has no time limits.
+    `config` has the hosting platform's settings, and `game` the rules. A match that is not `timed`
+    is played by a person, and has no time limits.
     """
 
     def __init__(
@@ -84,7 +84,10 @@ class Match(Listener):
         return episode
 
     async def _wait_for_player(self) -> Registration:
-        """Return the player's registration, or raise PlayerFailure if none comes in time."""
+        """Wait for a player to join, and return its first message, which says how it will play.
+
+        Raise PlayerFailure if no player joins in time.
+        """
         seconds = self._config.lobby_seconds
         await asyncio.wait([self.seat.registration], timeout=seconds if self.is_timed else None)
         if not self.seat.registration.done():
@@ -92,7 +95,11 @@ class Match(Listener):
         return self.seat.registration.result()
 
     async def _policy_of(self, registration: Registration) -> Policy[Observation, Plan]:
-        """Return the policy that decides the turns: a baseline, a model or the player's socket."""
+        """Return the policy that will choose the moves, as the player's `registration` asks.
+
+        It is a built-in scripted policy, a model given the player's prompt, or the player itself,
+        answering over its WebSocket.
+        """
         if registration.problem:
             raise PlayerFailure(registration.problem)
         if registration.scripted is not None:
@@ -125,12 +132,15 @@ class Match(Listener):
             self._model.outages.check_turns(episode)
 
     async def close(self, run: Run, saved_in: Path | None = None) -> None:
-        """Send everyone the result. `saved_in` tells a person which folder has the files."""
+        """Send the episode's result to the player and the spectators, and disconnect the player.
+
+        `saved_in` is the folder with the episode's files, which is shown to a human player.
+        """
         saved = {"savedIn": encodable(str(saved_in))} if saved_in else {}
         self.broadcast.end({"presentation": run.presentation, **saved})
         await self.seat.hang_up({"done": True, "result": run.results})
 
     async def abandon(self, failure: HostingError) -> None:
-        """Tell everyone why there is no result."""
+        """Tell the player and the spectators that `failure` ended the episode with no score."""
         self.broadcast.end(failure)
         await self.seat.hang_up({"done": True, "result": None, **failure.public})

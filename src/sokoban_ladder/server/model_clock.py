@@ -26,10 +26,11 @@ log = logging.getLogger(__name__)
 
 
 class ClockedModel:
-    """A `ClockedModel` gets two requests a turn, which must fit in the turn's time limit.
+    """A `ClockedModel` wraps a model, allowing it two requests within each turn's time limit.
 
-    A late request is left running. If it is answered after all, the provider is up and the
-    lateness is the model's, so no prompt can escape its ranking by being slow.
+    A late request is left running, to find out whose fault the delay is. If it is answered after
+    all, the provider is up and the model was just slow. The episode is then still scored, so a
+    player cannot avoid a bad score by being slow.
     """
 
     def __init__(self, model: Model, limits: Limits) -> None:
@@ -50,7 +51,8 @@ class ClockedModel:
     async def ask(self, request: Request) -> Answer:
         """Return the model's answer, or an empty answer that says why none came in time.
 
-        Raise Inconclusive if the provider rejects the request or has stopped answering.
+        Raise Inconclusive, which ends the episode unscored, if the provider rejects the request or
+        has stopped answering.
         """
         # Once the spend limit is reached, it holds for the rest of the episode.
         if request.attempt == 1 and self._miss is not Miss.SPEND_LIMIT:
@@ -64,22 +66,22 @@ class ClockedModel:
         return Answer(miss=self._miss)
 
     async def wait_for_late_answers(self, turns: Collection[int]) -> None:
-        """Give the late requests of these turns one more turn's time to be answered.
+        """Wait, for up to one turn's time limit, for the overdue model requests made in `turns`.
 
-        Every request that is still running after that is blamed on the provider.
+        `turns` has turn numbers. Any request still running after that counts as a provider outage.
         """
         if late := [task for task, turn in self._pending.items() if turn in turns]:
             await asyncio.wait(late, timeout=self._limits.turn)
         self.outages.turns.update(self._pending.values())
 
     async def _pause(self) -> None:
-        """Wait for as long as the provider asked."""
+        """Sleep until the end of any delay that the model's provider asked for before a retry."""
         seconds = max(0, self._paused_until - monotonic())
         self.outages.paused_seconds += seconds
         await asyncio.sleep(seconds)
 
     async def _start_turn(self) -> None:
-        """Wait until both of a turn's requests may be sent, and then start the turn's clock."""
+        """Wait until the rate limits allow a request and its retry, then start the turn's timer."""
         if self._paused_until == inf:
             self._paused_until = 0
         until_next_turn = self._next_turn_at - monotonic()
@@ -89,7 +91,10 @@ class ClockedModel:
         self._turn_ends_at = monotonic() + self._limits.turn
 
     async def _send(self, request: Request) -> Answer | None:
-        """Send a request and return its answer, or note why none came in time and return None."""
+        """Send a request to the model, and return its answer, or None if none came in time.
+
+        The reason for a missing answer is stored in `_miss`.
+        """
         self._miss = Miss.LATE
         self._miss_reason = _TIMED_OUT
         seconds = min(self._limits.of(request.attempt), self._turn_ends_at - monotonic())
@@ -113,7 +118,11 @@ class ClockedModel:
             return None
 
     def _on_request_done(self, task: asyncio.Task[Answer]) -> None:
-        """Note whether a request, late or not, was answered or failed by the provider's fault."""
+        """Record how a model request ended, even one that ended after its deadline.
+
+        An answer resets the count of unanswered requests. An error that is the provider's fault is
+        recorded as an outage in that turn.
+        """
         turn = self._pending.pop(task)
         if task.cancelled():
             return
@@ -124,7 +133,10 @@ class ClockedModel:
             self.outages.turns.add(turn)
 
     async def _count_unanswered(self) -> None:
-        """Count a request with no answer, and raise Inconclusive if too many came in a row."""
+        """Count one more unanswered request, and give up if too many have come in a row.
+
+        Giving up raises Inconclusive, which ends the episode unscored.
+        """
         self._unanswered_in_a_row += 1
         limit = REQUESTS_A_TURN * OUTAGE_TURNS
         if self._unanswered_in_a_row >= limit and self._pending:

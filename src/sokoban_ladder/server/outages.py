@@ -10,14 +10,17 @@ ONE_IN = 10
 
 
 class Outages:
-    """`Outages` records the turns in which the provider failed, and how long it made us wait."""
+    """`Outages` records the turns in which a model's API failed, and the delays it asked for."""
 
     def __init__(self) -> None:
         self.turns: set[int] = set()
         self.paused_seconds = 0.0
 
     def check_turns(self, episode: Episode) -> None:
-        """Raise Inconclusive once the provider is sure to have cost too many of the turns."""
+        """Raise Inconclusive, to void the episode, if API failures cost over a tenth of its turns.
+
+        While the episode is still running, the tenth is of the most turns that it can have.
+        """
         lost = sum(turn.plan is None and turn.number in self.turns for turn in episode.turns)
         played = len(episode.turns)
         most_turns = played if episode.done else episode.config.max_turns
@@ -28,9 +31,9 @@ class Outages:
             )
 
     def check_clock(self, episode: Episode, seconds: float) -> None:
-        """Raise Inconclusive if the provider's pauses made the episode run out of time.
+        """Raise Inconclusive, to void the episode, if API delays made it run out of time.
 
-        `seconds` is the episode's time limit.
+        The delays are blamed if they took over a tenth of `seconds`, the episode's time limit.
         """
         cut_short = episode.settled().end_rule is EndRule.WALL_CLOCK
         if cut_short and self.paused_seconds * ONE_IN > seconds:

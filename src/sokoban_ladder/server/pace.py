@@ -14,7 +14,7 @@ class Pace:
         self._sent_at: deque[float] = deque(maxlen=per_minute)
 
     def seconds_until_room(self, requests: int) -> float:
-        """Return the seconds until this many more requests fit within the limit."""
+        """Return the seconds to wait until `requests` more requests fit the per-minute limit."""
         must_expire = len(self._sent_at) + requests - self._per_minute
         if must_expire <= 0:
             return 0

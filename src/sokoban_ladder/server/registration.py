@@ -9,7 +9,11 @@ from sokoban_ladder.policies.scripted import BASELINES
 
 
 class Registration(NamedTuple):
-    """A registration says how a player plays: by a baseline, by a prompt, or by itself."""
+    """A `Registration` is a player's first message to the server, which says who picks the moves.
+
+    That is a built-in policy named by `scripted`, a model that is given `prompt`, or else the
+    player itself.
+    """
 
     label: str
     kind: PolicyKind
@@ -20,12 +24,15 @@ class Registration(NamedTuple):
 
     @property
     def plays_itself(self) -> bool:
-        """Return whether the player answers the observations over its own socket."""
+        """Return whether the player sends its own moves, so the server runs no policy for it."""
         return self.scripted is None and self.prompt is None and self.problem is None
 
 
 def read_registration(frame: dict[str, Any]) -> Registration | None:
-    """Return the registration in a frame, or None if the frame is not a registration."""
+    """Parse `frame`, a WebSocket message, as a player's request to join the game.
+
+    Return None if it is some other message.
+    """
     label = frame["policy"] if isinstance(frame.get("policy"), str) else ""
     if frame.get("type") == "register":
         problem = f"the player registered in sokoban/v3, and this server speaks {PROTOCOL}"

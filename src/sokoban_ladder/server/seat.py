@@ -20,10 +20,10 @@ _FLUSH_SECONDS = 1  # how long a closing socket may take over its last frames
 
 
 class Seat:
-    """A seat is the one place for a player in a match, with the socket of whoever holds it.
+    """A `Seat` manages the WebSocket connection of a game's only player.
 
-    `budget_ms` is the time limit of a turn. If it is None, the seat is a person's, who may
-    leave and come back.
+    `budget_ms` is the time limit of a turn. If it is None, the player is a person, who may
+    disconnect and come back.
     """
 
     def __init__(
@@ -44,12 +44,12 @@ class Seat:
         self.registration: asyncio.Future[Registration] = asyncio.get_running_loop().create_future()
 
     def admits(self, slot: str | None, token: str | None) -> bool:
-        """Return whether the slot and token are this seat's."""
+        """Return whether a client gave the player's credentials: slot "0" and the secret token."""
         given = encodable(token or "").encode()
         return secrets.compare_digest(given, self._token.encode()) and slot == "0"
 
     def send(self, frame: dict[str, Any]) -> None:
-        """Queue a frame for the player, if one is connected.
+        """Queue the WebSocket message `frame` for the player, if one is connected.
 
         This never waits, so a player that does not read cannot hold up the game.
         """
@@ -57,7 +57,10 @@ class Seat:
             self._outbox.put_nowait(compact(frame))
 
     async def hang_up(self, last_frame: dict[str, Any]) -> None:
-        """Send the player its last frame and close its socket. The broadcast must have ended."""
+        """Send the player `last_frame` as its final message, and close its WebSocket.
+
+        End the spectators' stream of updates first, because this waits for the player's copy of it.
+        """
         self._last_frame = last_frame
         if self._relay:
             await asyncio.wait([self._relay])
@@ -71,7 +74,10 @@ class Seat:
                 await asyncio.wait_for(outbox.join(), _FLUSH_SECONDS)
 
     async def serve(self, socket: WebSocket) -> None:
-        """Give the seat to a new connection and serve it until it closes, or else refuse it."""
+        """Accept a new WebSocket as the player's connection, and serve it until it closes.
+
+        Refuse it if its credentials are wrong, or if the player's place is taken.
+        """
         query = socket.query_params
         if not self.admits(query.get("slot"), query.get("token")):
             return await socket.send_denial_response(PlainTextResponse("wrong slot or token", 403))
@@ -106,13 +112,13 @@ class Seat:
                 self.remote.player_left(may_return=self._may_return)
 
     async def _displace(self, connection_task: asyncio.Task[Any]) -> None:
-        """Disconnect the page that holds the seat, so that a newer page can have it."""
+        """Disconnect the browser page that is playing, so that a newer page can take over."""
         await self._close_with({"type": "displaced"})
         connection_task.cancel()
         await asyncio.wait([connection_task])
 
     async def _listen(self, socket: WebSocket) -> None:
-        """Read the player's registration and then its answers, until the socket closes."""
+        """Read the player's request to join and then its replies, until the WebSocket closes."""
         registered = False
         while (message := await socket.receive())["type"] == "websocket.receive":
             frame = read_frame(message.get("text") or message.get("bytes") or "") or {}
@@ -127,7 +133,7 @@ class Seat:
             await asyncio.sleep(0)  # a flood of frames must not starve the clock
 
     def _refusal(self, registration: Registration, episode_id: object) -> str | None:
-        """Return why a registration is refused, or None if it is accepted.
+        """Return why a player's request to join is refused, or None if it is accepted.
 
         `episode_id` is the episode that the player wants to return to, if it named one.
         """
@@ -138,7 +144,10 @@ class Seat:
         return None
 
     async def _register(self, registration: Registration, *, wants_frames: bool) -> None:
-        """Seat a new or returning player. If it `wants_frames`, it gets the broadcast too."""
+        """Accept a new or returning player into the game.
+
+        If `wants_frames` is true, the player is also sent the live updates that spectators get.
+        """
         if not self.registration.done():
             self.registration.set_result(registration)
             if registration.may_return:

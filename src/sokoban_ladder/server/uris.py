@@ -18,9 +18,10 @@ _HTTP_SECONDS = 10
 
 
 class ArtifactUri(NamedTuple):
-    """An `ArtifactUri` is a path, a `file:` URI or an HTTP URI from an environment variable.
+    """An `ArtifactUri` is the location of an input or output file, from an environment variable.
 
-    Error messages name the variable and not an HTTP URI, which may hold a secret signature.
+    It is a path, a `file:` URI or an HTTP URI. Error messages name the variable and never quote an
+    HTTP URI, which may hold a secret signature.
     """
 
     variable: str
@@ -52,9 +53,9 @@ class ArtifactUri(NamedTuple):
             raise InputError(f"{self.variable}: {_describe(error)}") from None
 
     def require_writable(self) -> None:
-        """Raise InputError if the path cannot be written, and create its folder if need be.
+        """Raise InputError if this location's file cannot be written. Create its folder if need be.
 
-        An HTTP URI is not checked, because a trial request would be taken for the artifact.
+        An HTTP URI is not checked, because its server would take a trial upload for the real one.
         """
         if (path := self.path) is None:
             return

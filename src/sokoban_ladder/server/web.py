@@ -22,7 +22,7 @@ SPECTATOR_PAUSE = 0.25  # seconds between two messages to or from a spectator
 
 
 def _application(match: Match) -> Starlette:
-    """Return the web application that serves a match's pages and sockets."""
+    """Return the web application with the pages and WebSockets for playing and watching `match`."""
 
     async def health(_: Request) -> Response:
         return JSONResponse({"ok": True})
