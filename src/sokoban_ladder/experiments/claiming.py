@@ -25,10 +25,11 @@ def refuse_foreign(path: Path, marker: str) -> None:
 
 
 def refuse_other_settings(path: Path, stored: Settings, ours: Settings, is_done: bool) -> None:
-    """Raise InputError unless the folder's `stored` settings let us go on under `ours`.
+    """Raise InputError unless a results folder can be resumed with the settings `ours`.
 
-    An earlier release may have worded the same settings' questions differently. Its folder is
-    accepted only if it `is_done`, which means that nothing is left to play.
+    `stored` are the settings saved in the folder at `path`, and they must match `ours`. Even then,
+    an earlier release may have worded its prompts differently. Such a folder is accepted only if
+    `is_done` is true, which means that nothing is left to play.
     """
     if differences := stored.differences(ours):
         raise InputError(
@@ -45,9 +46,11 @@ def refuse_other_settings(path: Path, stored: Settings, ours: Settings, is_done:
 def folder_for(
     path: Path, settings: Settings, ids: Sequence[SampleId], may_write: bool = False
 ) -> Folder:
-    """Return the folder at a path, ready to take these samples under these settings.
+    """Return the results folder at `path`, ready to store the samples `ids` under `settings`.
 
     Raises InputError if the folder holds other files, or results from other settings.
+
+    `may_write` lets the folder save the old results that it grades again as it reads them.
     """
     refuse_foreign(path, SETTINGS)
     folder = Folder(path, may_write)
@@ -64,10 +67,11 @@ def folder_for(
 
 
 def _under_new_limit(folder: Folder, ours: Settings) -> Settings:
-    """Return a folder's settings, with the token limit of `ours` if the folder may change to it.
+    """Return a results folder's settings, with the token limit from `ours` if that is allowed.
 
-    The folder may if nothing else differs, and a server's own limit cut off an unfinished sample.
-    Raises InputError if the new limit would have changed an answer that the folder has already.
+    `ours` are the current command's settings. The limit may change only if no other setting
+    differs, and the server's own token limit cut off a sample that is still unfinished. Raises
+    InputError if the new limit would have changed an answer that is already saved.
     """
     stored = folder.settings
     limit = ours.model.max_tokens if ours.model else None
@@ -102,9 +106,10 @@ def claim(folder: Folder, settings: Settings) -> None:
 
 
 def forget_failed_starts(path: Path) -> None:
-    """Remove the records and empty sample folders of commands that never got an answer.
+    """Clear the traces of earlier runs that never got an answer from a results folder.
 
-    The transcripts stay, since their requests may have been paid for.
+    This deletes each sample's result file and its "begun" note, and then any empty subfolders. The
+    transcripts stay, since their requests may have been paid for.
     """
     for name in (RECORD, BEGUN):
         for file in path.glob(f"*/*/{name}"):

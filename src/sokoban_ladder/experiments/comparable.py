@@ -30,9 +30,10 @@ class Unranked(NamedTuple):
 
 
 def read_folders(paths: Sequence[Path]) -> tuple[list[Snapshot], list[Unranked]]:
-    """Return the results at some paths, each folder once, and the paths that were passed over.
+    """Read the results folders at `paths`, and return them with the paths that were skipped.
 
-    Raises InputError for a path that does not exist.
+    A path is skipped if it repeats an earlier one, or holds no readable results. Raises InputError
+    for a path that does not exist.
     """
     snapshots: dict[Path, Snapshot] = {}
     unread: dict[Path, Unranked] = {}
@@ -62,10 +63,11 @@ def scored_count(folder: Snapshot) -> int:
 
 
 def shared_clusters(folders: Sequence[Snapshot]) -> list[str]:
-    """Return the puzzles or seeds that every folder has begun.
+    """Return the puzzles or episode seeds that were attempted in every one of these folders.
 
-    Were it only those that all have scored, one folder's errors would take the hard puzzles out of
-    everyone's figures. Horizons that an earlier release fitted share none.
+    An attempt counts even if it got no score. Otherwise one player's failed requests would remove
+    the hard puzzles from everyone's figures. The list is empty for folders from an earlier release
+    that gave each player different puzzles.
     """
     if folders[0].settings.fitted_by:
         return []
@@ -73,7 +75,10 @@ def shared_clusters(folders: Sequence[Snapshot]) -> list[str]:
 
 
 def choose_comparable(given: list[Snapshot]) -> tuple[list[Snapshot], list[Unranked]]:
-    """Return the most folders that can be ranked together, and why each other one cannot."""
+    """Split results folders into the largest group that can be ranked together, and the rest.
+
+    Each of the rest comes with the reason why it was left out.
+    """
     pairing, group = _largest_group(given)
     sizes = sorted(map(scored_count, group))
     least_size = sizes[-2] * LEAST_SHARE if len(sizes) > 2 and shared_clusters(group) else 0
@@ -107,7 +112,10 @@ def choose_comparable(given: list[Snapshot]) -> tuple[list[Snapshot], list[Unran
 
 
 def _largest_group(folders: list[Snapshot]) -> tuple[_Pairing, list[Snapshot]]:
-    """Return the settings and the folders of the largest group that has a sample in common."""
+    """Return the largest group of results folders with matching settings and a common sample.
+
+    The result is (the settings that they share, the folders).
+    """
     groups = defaultdict(list)
     for folder in folders:
         # Fitted horizons need no sample in common, so they all go under one empty name.
@@ -125,7 +133,10 @@ def _largest_group(folders: list[Snapshot]) -> tuple[_Pairing, list[Snapshot]]:
 
 
 def _pairing(folder: Snapshot) -> _Pairing:
-    """Return the settings that two folders must share to be compared."""
+    """Return a folder's values of the settings that must match for results to be compared.
+
+    These are, for example, the task, the seed and the set of puzzles.
+    """
     settings = folder.settings
     if settings.fitted_by:
         return settings.kind, str(settings.puzzle_set), settings.fitted_by

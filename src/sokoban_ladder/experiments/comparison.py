@@ -19,10 +19,11 @@ from sokoban_ladder.tasks.task import AnyTask
 
 
 class Comparison(Record):
-    """A comparison is the verdict on which of two folders did better at the same task.
+    """A `Comparison` says which of two players did better at the same task, if that can be told.
 
-    The verdict rests on the metric that `figure` names. The differences in the task's other metrics
-    are extra fields. Every difference is the candidate's figure minus the baseline's.
+    `baseline` and `candidate` are the paths of their results folders. The `verdict` is based on the
+    metric that `figure` names. The differences in the task's other metrics are extra fields. Every
+    difference is the candidate's value minus the baseline's.
     """
 
     model_config = ConfigDict(extra="allow")
@@ -44,14 +45,18 @@ class Comparison(Record):
 
     @property
     def basis(self) -> str:
-        """Return how many samples the verdict rests on and how many it leaves out, in words."""
+        """Return a phrase that says how many samples were compared and how many were left out.
+
+        An example is "60 pairs; 3 unpaired and 1 error left out". A pair is a sample on which both
+        players have a score.
+        """
         errors = counted(self.errors, "error")
         if not self.pairs:
             return f"each on its own puzzles; {errors} left out"
         return f"{counted(self.pairs, 'pair')}; {self.unpaired:,} unpaired and {errors} left out"
 
     def more_lines(self, task: AnyTask) -> Iterator[Line]:
-        """Yield the lines of a table of the differences in the task's metrics."""
+        """Yield table rows that show how the two players differ in each of the task's metrics."""
         for metric in task.metrics:
             if contrast := (self.model_extra or {}).get(to_camel(metric.key)):
                 yield from metric.contrast_lines(contrast)
@@ -60,10 +65,11 @@ class Comparison(Record):
 def compare(
     before: Snapshot, after: Snapshot, names: Mapping[str, str], alpha: float
 ) -> Comparison:
-    """Return the comparison of a baseline, `before`, with a candidate, `after`.
+    """Compare a baseline player's results, `before`, with a candidate player's, `after`.
 
-    It uses all the samples that the two share. `names` has each player's name by its folder's path,
-    and `alpha` is the chance that the interval misses the true difference.
+    The comparison uses all the samples that the two share. `names` maps each results folder's path
+    to its player's name. `alpha` is the chance that the confidence interval misses the true
+    difference.
     """
     task = before.task
     pair = Pair(before.results, after.results)
@@ -98,9 +104,10 @@ def compare(
 
 
 def _gap_between_fits(old: Horizon, new: Horizon) -> Gap:
-    """Return the gap between two horizons that an earlier release fitted and stored.
+    """Return `new` minus `old`, for two horizons that an earlier release estimated and stored.
 
-    They rest on different puzzles, so there is a verdict only if their intervals do not overlap.
+    A horizon is the longest puzzle, in pushes, that a player can solve. These two were measured on
+    different puzzles, so one counts as better only if their confidence intervals do not overlap.
     """
     estimate = Estimate(
         mean=_minus(new.pushes, old.pushes),
@@ -121,7 +128,11 @@ def _minus(new: float | None, old: float | None) -> float | None:
 def _sentences(
     before: Snapshot, after: Snapshot, names: Mapping[str, str], gap: Gap
 ) -> Iterator[str]:
-    """Yield the verdict as a sentence, and then any advice and warnings that go with it."""
+    """Yield a sentence on which of two players did better, then any advice and warnings.
+
+    `gap` is the measured difference between the results `before` and `after`. `names` maps each
+    results folder's path to its player's name.
+    """
     baseline = names[str(before.path)]
     candidate = names[str(after.path)]
     task = before.task

@@ -14,7 +14,7 @@ from sokoban_ladder.runs.loading import load_replay
 
 
 class Diagnosed(NamedTuple):
-    """A `Diagnosed` holds the mistakes that were found, and how many samples were searched."""
+    """A `Diagnosed` holds the mistakes found in some played samples, and the number of samples."""
 
     diagnosis: Diagnosis
     samples: int
@@ -22,15 +22,19 @@ class Diagnosed(NamedTuple):
 
 
 def has_no_diagnosis(path: Path) -> bool:
-    """Return whether a path is the folder of a task that keeps no list of mistakes.
+    """Return whether `path` is a results folder whose task does not list a player's mistakes.
 
-    Such a task reports its failures among its own figures.
+    Such a task reports its failures as ordinary metrics instead.
     """
     return (path / SETTINGS).is_file() and not Folder(path).task.has_diagnosis
 
 
 def diagnose_paths(paths: Sequence[Path]) -> Diagnosed:
-    """Return one diagnosis of everything at these paths. A path that is given twice counts once."""
+    """Return one combined tally of the mistakes made in the games and puzzles at `paths`.
+
+    A path may be a replay, one puzzle's subfolder or a whole results folder. A path that is given
+    twice counts once.
+    """
     distinct = {(path / REPLAY if path.is_dir() else path).resolve(): path for path in paths}
     diagnosis = Diagnosis()
     samples = 0

@@ -22,9 +22,10 @@ from sokoban_ladder.tasks.task import Sample
 
 
 class Experiment(Generic[Figures]):
-    """An experiment is one player's measurement on one task, as a `Job` describes it.
+    """An `Experiment` has one player play a task's samples, and saves the results.
 
-    Creating one raises InputError if the job cannot be run with that player.
+    `job` names the task, the samples, the output folder and the budget. Creating an experiment
+    raises InputError if the job cannot be run with `player`.
     """
 
     def __init__(self, job: Job[Any, Figures], player: Player) -> None:
@@ -37,10 +38,11 @@ class Experiment(Generic[Figures]):
         self.settings = Settings.of(self.sample_set.conditions, player, question)
 
     def open(self, destination: Destination, may_write: bool = False) -> tuple[Snapshot, Account]:
-        """Return the folder's results so far, and the account that further play spends from.
+        """Return the results already at `destination`, and an account to charge requests to.
 
-        Our samples are added to the folder's list in memory only. Raises InputError if this
-        experiment may not add to that folder.
+        This experiment's samples are added to the folder's list of requested samples, in memory
+        only. Files are changed only if `may_write` is true. Raises InputError if the folder holds
+        other files, or results from other settings.
         """
         ids = self.sample_set.ids
         folder = folder_for(destination.path or Path(), self.settings, ids, may_write)
@@ -59,10 +61,11 @@ class Experiment(Generic[Figures]):
         return so_far, open_account(destination, self.player, earlier, spending)
 
     async def run(self, publish: Callable[[Snapshot], None]) -> str | None:
-        """Play the samples that have no score. Return the reason if a limit left some unplayed.
+        """Play the samples that have no score yet, and return why play stopped early, or None.
 
-        `publish` is called with the results when play ends, even by an exception. It is also called
-        before play, with results marked as stale, which remain if this process is killed.
+        Play stops early at a limit, such as the budget. `publish` is called with the results when
+        play ends, even by an exception. It is also called before play, with results marked as out
+        of date, so that a report exists even if this process is killed.
         """
         with _or_temporary(self.job.destination) as destination:
             async with locked_folder(destination, self.player):

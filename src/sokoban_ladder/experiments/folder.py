@@ -42,7 +42,7 @@ SUMMARY = "summary.json"
 
 
 class Requested(Record):
-    """A `Requested` lists every sample that commands have asked of a folder, and the prices.
+    """A `Requested` lists every sample ever requested for a results folder, with token prices.
 
     It is stored as `asked.json`.
     """
@@ -59,8 +59,9 @@ class Requested(Record):
 class Folder:
     """A `Folder` reads and writes the files of one player's results on one task.
 
-    A record with an old analysis is judged again as it is read. The new record is stored if
-    `may_write` is true, and is otherwise kept in memory.
+    A sample's saved result is graded again as it is read, if an older version of the analysis
+    graded it. The new result is written back if `may_write` is true, and is otherwise kept in
+    memory.
     """
 
     def __init__(self, path: Path, may_write: bool = False) -> None:
@@ -70,7 +71,10 @@ class Folder:
 
     @cached_property
     def settings(self) -> Settings:
-        """Return the settings that the folder was played under, or raise InputError."""
+        """Return the settings with which this folder's results were produced.
+
+        Raises InputError if they are missing or cannot be read.
+        """
         if not (self.path / SETTINGS).is_file():
             raise InputError(f"{self.path} is not a folder of results: it has no {SETTINGS}")
         with reading(self.path / SETTINGS) as fields:
@@ -81,7 +85,7 @@ class Folder:
 
     @cached_property
     def asked(self) -> Requested:
-        """Return the list of samples that commands have asked for, with the prices."""
+        """Return the content of `asked.json`: every sample requested so far, and token prices."""
         if not (self.path / ASKED).exists():
             return Requested()
         with reading(self.path / ASKED) as fields:
@@ -112,7 +116,10 @@ class Folder:
         return Transcript(self.place(sample_id) / TRANSCRIPT)
 
     def sample_ids(self) -> list[SampleId]:
-        """Return every sample that was asked for or begun, by number or in its file's order."""
+        """Return the id of every sample that was requested or begun in this folder.
+
+        Numbered samples are sorted by number. Any others come first, in the order requested.
+        """
         begun = sorted(path.name for path in self._samples_folder.glob("[!.]*") if path.is_dir())
         ids = []
         for name in dict.fromkeys([*self.asked.tasks, *begun]):
@@ -126,7 +133,7 @@ class Folder:
         return sorted(ids, key=lambda sample_id: -1 if sample_id.index is None else sample_id.index)
 
     def record(self, sample_id: SampleId) -> TaskRecord | ErrorRecord | None:
-        """Return a sample's record, or None if it has none yet."""
+        """Return a sample's saved result or saved error, or None if it has neither yet."""
         file = self.place(sample_id) / RECORD
         if sample_id in self._judged_again or not file.exists():
             return self._judged_again.get(sample_id)
@@ -151,9 +158,10 @@ class Folder:
         return record
 
     def _settings_hash_for(self, label: str, variant: str) -> str:
-        """Return the hash of the settings for an old record that was stored without one.
+        """Return the settings hash to assume for an old result that was saved without one.
 
-        That is this folder's hash if the record's player and variant match, and otherwise empty.
+        `label` is the player's name in that result, and `variant` is its variant of the task. If
+        both match this folder's settings, the hash is this folder's. Otherwise it is empty.
         """
         own_label = PlayerInfo(label=self.settings.policy).label
         if label == own_label and variant == self.settings.variant:
@@ -161,7 +169,7 @@ class Folder:
         return ""
 
     def _refuse(self, sample_id: SampleId, why: str) -> None:
-        """Raise InputError to say that a sample's subfolder belongs to some other folder."""
+        """Raise InputError to say that a sample's files belong to a different results folder."""
         raise InputError(f"{self.place(sample_id)} does not belong there: {why}; move it out")
 
     def played(self, sample_id: SampleId) -> Any:
@@ -174,7 +182,10 @@ class Folder:
         return filter(None, map(self.played, self.sample_ids()))
 
     def holds_answers(self) -> bool:
-        """Return whether the folder has a score or a paid answer, and so must keep its settings."""
+        """Return whether this folder holds any scored sample or any saved answer from a model.
+
+        If it does, its settings must not be replaced.
+        """
         return (self.path / SETTINGS).exists() and any(
             self.played(sample_id) or self.transcript(sample_id).reusable_exchanges
             for sample_id in self.sample_ids()
@@ -189,7 +200,10 @@ class Folder:
             make_folder(self.place(sample.id))
 
     def take_back(self, sample_id: SampleId) -> None:
-        """Undo `begin`, unless a request was sent or the sample ended as an error."""
+        """Delete the subfolder that `begin` made for a sample, so that it counts as never asked.
+
+        Nothing is deleted if a request was sent, or if the sample ended as an error.
+        """
         place = self.place(sample_id)
         if all(file.name == BEGUN for file in place.iterdir()):
             shutil.rmtree(place)
@@ -209,12 +223,18 @@ class Folder:
         return Missing(sample_id, cluster=begun.cluster, is_error=is_error, pushes=begun.pushes)
 
     def unreadable_answer(self, sample_id: SampleId) -> Missing:
-        """Return what a sample's id alone tells of it, when its files cannot say more."""
+        """Return a `Missing` that stands for a sample whose own files are absent or damaged.
+
+        It holds only what can be worked out from the sample's id.
+        """
         cluster = None if self.task.begun else str(sample_id.first)
         return Missing(sample_id, cluster, pushes=self.asked.lengths.get(str(sample_id)))
 
     def unscored(self, samples: Sequence[Sample[Any]]) -> list[Sample[Any]]:
-        """Return the samples with no score. Errors come last, so that they hold up no other."""
+        """Return those of `samples` that have no score yet.
+
+        The ones that ended as errors come last, so that they do not delay the untried ones.
+        """
         untried = []
         errors = []
         for sample in samples:
@@ -232,7 +252,12 @@ class Folder:
         listed_price: Price | None = None,
         collection: Coverage | None = None,
     ) -> None:
-        """Add samples to those that were asked for, in memory. `save_asked` stores them."""
+        """Add `ids` to this folder's list of requested samples, in memory until `save_asked`.
+
+        The other arguments replace the values kept with that list. `price` is the user's own token
+        price, and `listed_price` is the model's published one. `collection` says how much of a
+        user's file of levels could be played.
+        """
         self.asked = Requested(
             tasks=list(dict.fromkeys([*self.asked.tasks, *map(str, ids)])),
             lengths=self.asked.lengths,
@@ -256,7 +281,10 @@ class Folder:
             shutil.rmtree(self.place(sample_id))
 
     def save(self, record: TaskRecord | ErrorRecord) -> None:
-        """Write a sample's record, after any files that go with it."""
+        """Write a sample's result or error to its subfolder.
+
+        Any files that go with a result, such as a replay, are written first.
+        """
         place = self.place(SampleId.parse(record.key))
         files = {}
         if isinstance(record, TaskRecord):

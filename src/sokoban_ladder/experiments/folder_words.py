@@ -13,7 +13,10 @@ _MOST_LISTED = 300  # characters of a list of seeds
 
 
 class FolderWords:
-    """A `FolderWords` describes a folder's figures, its settings, and what it lacks."""
+    """A `FolderWords` writes the text that describes one folder of a player's results.
+
+    The text covers the scores, the settings, and any samples that are missing.
+    """
 
     def __init__(self, snapshot: Snapshot) -> None:
         self._snapshot = snapshot
@@ -21,10 +24,10 @@ class FolderWords:
         self._task = snapshot.task
 
     def lines(self, is_detail: bool | None = None) -> list[Line]:
-        """Return the lines of the table of figures.
+        """Return the rows of the table that shows this folder's metrics to a user.
 
-        With `is_detail` false they are the main result, and with it true the details. By default
-        they are both, followed by the lines for the replies and their cost.
+        If `is_detail` is false, only the main metrics are included, and if it is true, only the
+        detailed ones. By default both are, followed by rows on the player's replies and their cost.
         """
         if is_detail is None:
             main = self.lines(is_detail=False)
@@ -55,7 +58,10 @@ class FolderWords:
 
     @property
     def notes(self) -> list[str]:
-        """Return what a reader must know to read the result rightly, and any advice."""
+        """Return notes that help a reader to interpret this folder's results, and any advice.
+
+        For example, a note may say that some boards were left out.
+        """
         summary = self._summary
         notes = [fallback_note(int(summary.fallback_turns.count), summary.league, summary.fallback)]
         notes += self.boards_left_out
@@ -83,7 +89,7 @@ class FolderWords:
 
     @property
     def conditions(self) -> str:
-        """Return a description of the task, and of each setting that is not the usual one."""
+        """Return a one-line description of the task and of each setting that is not the default."""
         settings = self._snapshot.settings
         model = settings.model
         parts = [settings.description]
@@ -109,7 +115,7 @@ class FolderWords:
 
     @property
     def gaps(self) -> list[str]:
-        """Return sentences on the samples that the figures lack, and on how to get them."""
+        """Return sentences on the samples missing from the results, and on how to complete them."""
         snapshot = self._snapshot
         if self._summary.fitted_by and snapshot.unscored:
             left_out = counted(len(snapshot.unscored), self._task.unit)
@@ -166,7 +172,10 @@ class FolderWords:
 
     @property
     def way_to_finish(self) -> str:
-        """Return how to get the answers that are missing, as the end of a sentence."""
+        """Return advice on how to get this folder's missing answers, as the end of a sentence.
+
+        An example is "run that folder's eval command again with --seeds 3..5".
+        """
         kind = self._summary.player_kind
         if kind == "outside":
             return "send those requests again, put their answers in the file, and grade it anew"
@@ -175,7 +184,10 @@ class FolderWords:
 
 
 def _command_for(ids: Iterable[SampleId]) -> str:
-    """Return the command that plays some samples again, in words."""
+    """Return a phrase that tells a user which command plays the samples `ids` again.
+
+    An example is "that folder's eval command again with --seeds 3..5".
+    """
     seeds = numbers_in_words(sample_id for sample_id in ids if sample_id.group == SEED_GROUP)
     if 0 < len(seeds) <= _MOST_LISTED:
         return f"that folder's eval command again with --seeds {seeds}"

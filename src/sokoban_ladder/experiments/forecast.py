@@ -14,11 +14,12 @@ THINKING_TOKENS = 10_000  # of an answer; a strong model takes 1,000 to 25,000 f
 
 
 class Forecast(Record):
-    """A forecast estimates the requests, tokens and dollars that an experiment has still to spend.
+    """A `Forecast` estimates the requests, tokens and dollars needed to finish an experiment.
 
-    It supposes that every turn is played, and None means unknown. Unless they are `measured`, the
-    tokens and dollars are the least, with no thinking. The fields that start with `most` allow for
-    every retry, and for the longest answers.
+    It assumes that every turn is played, and None means unknown. If `measured` is true, tokens and
+    dollars are projected from the answers so far. Otherwise they are minimums, which assume that
+    the model does no thinking. The fields that start with `most` allow for every retry, and for the
+    longest answers.
     """
 
     episodes: int  # the samples that are left to play, which may be puzzles

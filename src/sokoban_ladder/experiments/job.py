@@ -11,7 +11,7 @@ from sokoban_ladder.tasks.task import Choice, SampleSet, Task
 
 @dataclass(frozen=True, kw_only=True)
 class Job(Generic[Choice, Figures]):
-    """A job is a task, the samples to ask of it, where to keep the results and what to spend."""
+    """A `Job` holds the options of one run of a task: its samples, output folder and budget."""
 
     task: Task[Choice, Any, Figures]
     choice: Choice  # the task's own options, which pick its samples
@@ -22,5 +22,5 @@ class Job(Generic[Choice, Figures]):
     ray: str | None  # the address of a cluster, for a scripted policy
 
     def sample_set(self) -> SampleSet[Any]:
-        """Return the samples to ask, each of them once for every epoch."""
+        """Return the samples that this job asks, each repeated `epochs` times."""
         return self.task.samples(self.choice).in_epochs(self.epochs)

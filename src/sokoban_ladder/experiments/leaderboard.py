@@ -24,7 +24,10 @@ _MOST_NAMED = 4  # a note on more folders than this only counts them
 
 
 class LeftOut(Record):
-    """A `LeftOut` says why a ranking omits a folder, or some samples of a `ranked` folder."""
+    """A `LeftOut` says why a ranking of players omits all or part of a results folder.
+
+    `ranked` is true if the folder is in the ranking, and only some of its samples are omitted.
+    """
 
     folder: str
     why: str
@@ -33,7 +36,10 @@ class LeftOut(Record):
 
 @dataclass(frozen=True)
 class Leaderboard:
-    """A leaderboard is the ranking of some folders of one task, with a verdict on every pair."""
+    """A `Leaderboard` ranks several players on one task, from one results folder for each.
+
+    It also compares every two players, to say which is better or that the data cannot tell.
+    """
 
     folders: list[Snapshot]  # in the order given
     names: Mapping[str, str]  # of the players, by their folders' paths
@@ -51,12 +57,15 @@ class Leaderboard:
         return next(folder for folder in self.folders if str(folder.path) == path)
 
     def index_of(self, path: str) -> int:
-        """Return a folder's position among the ranked folders in the order given, from 0."""
+        """Return the index in `folders` of the results folder at `path`.
+
+        That is the order in which the user gave the folders, and not the order of their ranks.
+        """
         return list(self.names).index(path)
 
     @property
     def basis(self) -> str:
-        """Return a description of the figure and the samples that the ranking rests on."""
+        """Return a caption that says by which metric, and on which samples, players are ranked."""
         unit = self.task.unit
         if release := self.folders[0].settings.fitted_by:
             return f"By the horizons that release {release} fitted, each on its own {unit}s"
@@ -70,27 +79,34 @@ class Leaderboard:
 
     @property
     def leads_with_share(self) -> bool:
-        """Return whether the share of boards solved is shown first, before the usual figure.
+        """Return whether to show the share of boards solved ahead of the task's main metric.
 
-        It is on other people's boards, where that share says more than a horizon.
+        This is true if the boards come from outside this benchmark's own puzzle set. On such boards
+        the share says more than the horizon, the longest puzzle in pushes that a player can solve.
         """
         summary = self.folders[0].summary
         return summary.is_on_other_boards and not summary.fitted_by
 
     @property
     def axis(self) -> Axis:
-        """Return the axis on which charts draw each folder's `leading_figure`."""
+        """Return the chart axis for the number shown first for each player on this leaderboard.
+
+        That is the task's main metric, or the share of boards solved if `leads_with_share` is true.
+        """
         return share_axis("boards solved") if self.leads_with_share else self.task.ranking.axis
 
     def leading_figure(self, standing: Standing) -> Estimate:
-        """Return the figure that is shown first for a folder: its result, or its share solved."""
+        """Return the number to show first in one player's row of the ranking, `standing`.
+
+        That is the task's main metric, or the share of boards solved if `leads_with_share` is true.
+        """
         return standing.solved if self.leads_with_share and standing.solved else standing.result
 
     @property
     def notes(self) -> list[tuple[str, str]]:
-        """Return each reason why something was left out, as (the folders concerned, the reason).
+        """Return why folders or samples were left out of the ranking, as (folders, reason) tuples.
 
-        Damaged records come first.
+        Each reason appears once. Reasons about damaged result files come first.
         """
         paths_by_reason = defaultdict(list)
         for omission in self.left_out:
@@ -115,10 +131,10 @@ class Leaderboard:
 
 
 def leaderboard(paths: Sequence[Path], least: int = 2, by: str | None = None) -> Leaderboard:
-    """Return the ranking of the folders at some paths, with a verdict on every pair.
+    """Rank the players whose results folders are at `paths`, and compare every two of them.
 
-    `by` names a setting whose effect is measured too. Raises InputError if fewer than `least` of
-    the folders can be ranked.
+    `by` may name a setting, such as "effort", whose effect on the result is measured too. Raises
+    InputError if fewer than `least` of the folders can be ranked.
     """
     if len(paths) < 2:
         raise InputError("compare takes two folders or more")
@@ -149,7 +165,10 @@ def leaderboard(paths: Sequence[Path], least: int = 2, by: str | None = None) ->
 
 
 def _samples_left_out(folders: Sequence[Snapshot], shared: list[str]) -> Iterator[LeftOut]:
-    """Yield a note for each reason why some samples of a ranked folder are not in the ranking."""
+    """Yield a note for each reason why a ranking omits some samples of one of `folders`.
+
+    `shared` lists the puzzles or episode seeds that the ranking uses.
+    """
     smallest = min(folders, key=lambda folder: (len(folder.results.begun), folder.path))
     for folder in folders:
         words = FolderWords(folder)

@@ -33,7 +33,10 @@ _LAST_WORD = re.compile(r"\S{0,12}\s?\S{0,12}\Z")
 
 
 def settings_of(folder: Snapshot) -> Json:
-    """Return a folder's value of each setting that can be compared, or None where it is unset."""
+    """Return the settings by which players can be told apart, as one results folder has them.
+
+    The keys are `SETTING_NAMES`, such as "model" and "effort". An unset setting is None.
+    """
     settings = folder.settings
     flat = settings.flat() | {"hide": ",".join(settings.hide) or None}
     is_outside = settings.player_kind == "outside"
@@ -62,16 +65,20 @@ def values_in_short(setting: str, folders: Sequence[Snapshot]) -> list[str]:
 
 
 def differing(folders: Sequence[Snapshot]) -> dict[str, list[str]]:
-    """Return the settings in which the folders differ, each with every folder's value in short."""
+    """Return the settings that differ among some results folders, with their values.
+
+    Each setting's name maps to a list of shortened values, one for each of `folders`.
+    """
     columns = {setting: values_in_short(setting, folders) for setting in SETTING_NAMES}
     return {setting: values for setting, values in columns.items() if len(set(values)) > 1}
 
 
 def names_of(folders: Sequence[Snapshot]) -> dict[str, str]:
-    """Return each player's name, by its folder's path. The order of the folders changes no name.
+    """Return a distinct display name for each results folder's player, by the folder's path.
 
-    A name is the label, or else the model or policy. Players that share a name are told apart by
-    the settings in which they differ, and failing that by their folders.
+    A name is the label that the user gave, or else the name of the model or scripted player.
+    Players that share a name are told apart by the settings in which they differ, and failing that
+    by their paths. The order of `folders` changes no name.
     """
     short_models = values_in_short("model", folders)
     namesakes = defaultdict(list)

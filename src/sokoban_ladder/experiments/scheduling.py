@@ -44,9 +44,9 @@ log = logging.getLogger(__name__)
 
 @dataclass
 class Scheduler:
-    """A scheduler plays samples for one command, and saves each record as it comes.
+    """A `Scheduler` has `player` play samples, and saves each result in `folder` as it arrives.
 
-    `show` is told how many samples are done, with a note on how play is going.
+    `show` is a progress callback. It gets the number of samples done, and a short status note.
     """
 
     folder: Folder
@@ -64,9 +64,10 @@ class Scheduler:
     _abort: AbortError | None = None
 
     async def run(self, samples: Sequence[Sample[Any]]) -> None:
-        """Play the samples.
+        """Have the player play the samples, and save each result.
 
-        Raises AbortError if no request can succeed, once the answers in flight are kept.
+        Raises AbortError if no request can succeed. Requests that were already sent are first
+        allowed to finish, so that their answers are saved.
         """
         if default_concurrency := self.player.concurrency:
             with self.folder.task.made_ahead(samples) as ready:
@@ -79,7 +80,10 @@ class Scheduler:
             await self._on_cores(ready)
 
     async def _on_cores(self, samples: Sequence[Sample[Any]]) -> None:
-        """Have a scripted policy play the samples, in worker processes if there are to be any."""
+        """Have a scripted player play the samples, and save each result.
+
+        Worker processes are used if `concurrency` is above 1, or if `ray` names a Ray cluster.
+        """
         record_of = partial(_scripted_record, self.folder.task.name, self.player)
         thread = Worker()
         stop = Future[None]()
@@ -125,7 +129,9 @@ class Scheduler:
     async def _lane(self, queue: deque[Sample[Any]], policies: PolicyMaker, solver: Worker) -> None:
         """Play samples from the queue one by one, until it is empty or play must stop.
 
-        `solver` is the thread that judges each sample, so that the other lanes need not wait.
+        Several copies of this coroutine share one queue. `policies` makes the object that answers
+        each sample. `solver` is a thread that grades each sample, so that grading does not block
+        the other copies.
         """
         task = self.folder.task
         while queue:
@@ -156,10 +162,11 @@ class Scheduler:
             queue.extend(self._postponed.pop(sample.id.group, ()))
 
     def _postpone(self, sample: Sample[Any]) -> bool:
-        """Set aside a sample whose answers held only thinking, and return whether that was done.
+        """Set aside a sample that got thinking but no reply, and return whether it was set aside.
 
-        Until some sample of its group has a score, the server's settings may be the cause, so this
-        one must not count against the player. Raises AbortError once too many are set aside.
+        This is done only while no sample of its group (`sample.id.group`) has a score. Until then
+        the server's settings may be the cause, so the sample must not count against the player.
+        Raises AbortError once too many are set aside.
         """
         group = sample.id.group
         group_ids = (
@@ -173,7 +180,10 @@ class Scheduler:
         return True
 
     def _server_rejection(self, group: str) -> AbortError:
-        """Return the error that blames the server for a group's answers holding only thinking."""
+        """Return an error that blames the model's server for answers with thinking but no reply.
+
+        `group` names the kind of sample that got such answers.
+        """
         return server_rejection(f"answer to {group!r}" if self.account.answered else "answer")
 
     def _save_result(self, record: TaskRecord) -> None:
@@ -225,7 +235,10 @@ def _had_only_thinking(transcript: Transcript) -> bool:
 
 
 def _as_error(sample_id: SampleId, error: Exception) -> tuple[ErrorRecord, str]:
-    """Return an error's record, and its whole text, which may quote a prompt and is not stored."""
+    """Return the `ErrorRecord` to save for a sample that failed, and the error's full text.
+
+    The full text is only for the log, since it may quote a private prompt.
+    """
     key = str(sample_id)
     if isinstance(error, AgentError):
         summary = one_line(str(error), MAX_STOP_DETAIL)
@@ -236,9 +249,9 @@ def _as_error(sample_id: SampleId, error: Exception) -> tuple[ErrorRecord, str]:
 
 
 def _scripted_record(task_name: str, player: Player, sample: Sample[Any]) -> TaskRecord:
-    """Play one sample with a scripted policy, and return its record.
+    """Have a scripted player play one sample, and return the graded result.
 
-    Nothing is read from the folder or written to it, so this can run on another machine.
+    No results folder is read or written, so this can run on another machine.
     """
     task = TASKS[task_name]
 

@@ -20,10 +20,11 @@ from sokoban_ladder.tasks.summary import Summary
 
 
 class Snapshot:
-    """A snapshot is a folder's results at one moment.
+    """A `Snapshot` holds the results that were in one player's results folder when it was read.
 
-    `stale` says that a command is about to add to them. A damaged record raises InputError, unless
-    `passes_over_damage` is true; then it is listed in `damaged`, and counts as missing.
+    `stale` says that a command is about to add more results. A damaged result file raises
+    InputError, unless `passes_over_damage` is true. The file is then listed in `damaged`, and its
+    sample counts as missing.
     """
 
     def __init__(
@@ -114,7 +115,8 @@ class Snapshot:
     def _replies(self) -> Json:
         """Return the summary's fields on unusable replies, latency and mistakes.
 
-        They describe only the replies that came, so missing answers do not widen their intervals.
+        These fields describe only the replies that arrived. Unlike the scores, their confidence
+        intervals are not widened to allow for missing answers.
         """
         whole = ResultSet(self.results).whole
         misses = shares(

@@ -26,9 +26,10 @@ _REVERSED: dict[Conclusion, Conclusion] = {
 
 
 class Standing(Record):
-    """A standing is one folder's row in a ranking, with its result on the samples that all share.
+    """A `Standing` is one player's row in a ranking.
 
-    The folder's settings are extra fields.
+    Its `result` is measured on the samples that all the ranked players share. The player's
+    settings, such as its model, are extra fields.
     """
 
     model_config = ConfigDict(extra="allow")
@@ -60,10 +61,11 @@ def standings_of(
     shared: list[str],
     comparisons: list[Comparison],
 ) -> list[Standing]:
-    """Return each folder's row in the ranking, the best first.
+    """Return one row of a ranking for each results folder, with the best player first.
 
-    `names` has each player's name by its folder's path. `shared` lists the puzzles or seeds to rank
-    on; if it is empty, each folder is ranked on all of its own.
+    `names` maps each folder's path to its player's name. `shared` lists the puzzles or episode
+    seeds to rank on; if it is empty, each folder is ranked on all of its own. `comparisons` says,
+    for every two folders, which did better.
     """
     verdicts, token_verdicts = _verdicts_both_ways(comparisons)
 
@@ -108,7 +110,11 @@ def standings_of(
 
 
 def _verdicts_both_ways(comparisons: list[Comparison]) -> tuple[_Verdicts, _Verdicts]:
-    """Return the verdicts on results and those on tokens, for each pair in either order."""
+    """Return two lookups of how one player compares with another: in score, and in token use.
+
+    Each maps (a results folder's path, another's path) to "better", "worse" or "cannot tell", said
+    of the first folder. Both orders of the two paths are included.
+    """
     verdicts: _Verdicts = {}
     token_verdicts: _Verdicts = {}
     for pair in comparisons:
@@ -121,10 +127,11 @@ def _verdicts_both_ways(comparisons: list[Comparison]) -> tuple[_Verdicts, _Verd
 
 
 def _merit(folder: Snapshot, results: ResultSet, costed: ResultSet) -> tuple[float, ...]:
-    """Return the key by which a folder is ranked, where higher is better.
+    """Return the sort key that ranks one player's results folder, where higher is better.
 
-    That is the mean of the `results`, with missing answers earning the least, so that none can
-    raise a rank. A tie goes to the folder whose `costed` results cost less.
+    The key starts with the mean score of `results`. A missing answer gets the lowest score, so that
+    it can never raise a rank. Ties go to the lower cost on `costed`, the player's results on the
+    samples that every ranked player answered.
     """
     if isinstance(folder.summary, FittedSummary):
         horizon = folder.summary.horizon
@@ -135,7 +142,7 @@ def _merit(folder: Snapshot, results: ResultSet, costed: ResultSet) -> tuple[flo
 
 
 def _figures(folder: Snapshot, results: ResultSet) -> Json:
-    """Return the fields of a standing that say how well the folder did."""
+    """Return the score fields for a player's row in a ranking, computed from `results`."""
     summary = folder.summary
     if not isinstance(summary, FittedSummary):
         return folder.task.ranking.standing(results)
@@ -143,9 +150,9 @@ def _figures(folder: Snapshot, results: ResultSet) -> Json:
 
 
 def _costs(folder: Snapshot, results: ResultSet) -> Json:
-    """Return the fields of a standing that say what one answer cost on average.
+    """Return the mean dollars and output tokens per answer, for a player's row in a ranking.
 
-    The answers whose cost is known stand for any others.
+    Answers whose dollar cost is unknown are left out of that mean, and it is marked as estimated.
     """
     usages = [result.usage for result in results]
     costs = [usage.reply_dollars(folder.folder.asked.price) for usage in usages if usage.requests]

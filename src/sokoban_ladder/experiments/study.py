@@ -18,10 +18,10 @@ from sokoban_ladder.tasks.result_set import ResultSet
 
 
 class Effect(Record):
-    """An effect is how much the result changes when one setting goes from one value to another.
+    """An `Effect` is the change in players' scores when one setting goes from one value to another.
 
-    `baseline` and `candidate` are the two values. `groups` counts the pairs of folders that differ
-    in that setting alone, over which the effect is pooled.
+    `baseline` and `candidate` are the two values. The effect is pooled over pairs of results
+    folders that differ in that setting alone, and `groups` counts those pairs.
     """
 
     setting: str
@@ -36,9 +36,11 @@ class Effect(Record):
 
 
 def effects_of(setting: str, folders: Sequence[Snapshot]) -> list[Effect]:
-    """Return the effect of each value of a setting, against the value that was given first.
+    """Return how the score changes with each value that `setting` has among `folders`.
 
-    The intervals are widened for the number of effects. Raises InputError if there are none.
+    Each value is compared with the first value given, among folders that differ in nothing else.
+    The confidence intervals are widened to allow for the number of comparisons. Raises InputError
+    if no two folders differ in this setting alone.
     """
     if (name := to_camel(setting.replace("-", "_"))) not in SETTING_NAMES:
         raise InputError(f"`by=` must be one of {', '.join(SETTING_NAMES)}; not {setting!r:.40}")
@@ -80,7 +82,10 @@ def effects_of(setting: str, folders: Sequence[Snapshot]) -> list[Effect]:
 
 
 def _pairs_by_values(name: str, folders: Sequence[Snapshot]) -> dict[tuple[str, str], list[Pair]]:
-    """Return the pairs of results that differ in the setting `name` alone, by its two values."""
+    """Pair up the results of folders that differ only in the setting `name`.
+
+    The pairs are grouped by (the baseline's value, the other value) of that setting.
+    """
     values = [value or "unset" for value in values_in_short(name, folders)]
     groups = defaultdict[object, dict[str, list[ResultSet]]](dict)
     for folder, value in zip(folders, values, strict=True):
@@ -95,9 +100,10 @@ def _pairs_by_values(name: str, folders: Sequence[Snapshot]) -> dict[tuple[str, 
 
 
 def _other_settings(name: str, folder: Snapshot) -> tuple[object, ...]:
-    """Return a folder's settings other than `name`, which both folders of a pair must share.
+    """Return the settings that must match for two results folders to differ only in `name`.
 
-    A model is known by its name, whatever its label, and its token limit may follow from that name.
+    A model is identified by its name, and any label from the user is ignored. If `name` is "model",
+    the token limit is left out too, since it may depend on the model.
     """
     values = settings_of(folder)
     label = None if values["model"] else folder.settings.script or folder.settings.policy

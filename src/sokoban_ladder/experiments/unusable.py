@@ -18,7 +18,10 @@ from sokoban_ladder.tasks.horizon.solution_record import SolutionRecord
 
 
 class UnusableReply(NamedTuple):
-    """An `UnusableReply` is the text of a reply that could not be played, with where and why."""
+    """An `UnusableReply` is a model's reply that could not be read as an answer.
+
+    `words` is its text, `cause` is why it was unusable, and `folder` holds its sample's files.
+    """
 
     folder: Path
     cause: Miss
@@ -26,7 +29,11 @@ class UnusableReply(NamedTuple):
 
 
 def unusable_reply_in(paths: Sequence[Path]) -> UnusableReply | None:
-    """Return a reply that was unusable for the commonest cause, if a transcript has one."""
+    """Return one example of a reply that could not be used, from the results at `paths`.
+
+    The example shows the commonest cause that is the player's own fault. The result is None if no
+    saved transcript has such a reply.
+    """
     counts = Counter[Miss]()
     first_folders: dict[Miss, Path] = {}
     for path in paths:

@@ -41,7 +41,11 @@ log = logging.getLogger(__name__)
 
 
 class Provenance(NamedTuple):
-    """A provenance is what the user says about how a file's answers were obtained."""
+    """A `Provenance` is what a user tells us about how they obtained a file of model answers.
+
+    It gives the player's name and reasoning effort, and says whether the formats of the board and
+    the reply are known.
+    """
 
     label: str | None = None  # the player's name
     effort: str | None = None
@@ -50,7 +54,7 @@ class Provenance(NamedTuple):
 
 
 class _Spool:
-    """A `_Spool` keeps each line's response in a temporary file, to be read back in any order."""
+    """A `_Spool` keeps the responses from a file of answers on disk, to be read in any order."""
 
     def __init__(self, file: BinaryIO) -> None:
         self._file = file
@@ -61,16 +65,20 @@ class _Spool:
         self._file.write(exchange.model_dump_json().encode() + b"\n")
 
     def transcript(self, line: AnswerLine) -> str:
-        """Return a line's response, as the text of a transcript with one exchange."""
+        """Return the response stored for one line of a file of answers, as a transcript's JSON.
+
+        The transcript has a single exchange, that is, one request and its response.
+        """
         self._file.seek(self._offsets[line.number])
         return self._file.readline().decode()
 
 
 def grade_answers(job: Job[Any, Any], file: Path, provenance: Provenance) -> list[Path]:
-    """Grade a file's answers into the job's folder, and return the folders that were written.
+    """Grade a file of answers obtained outside this program, and return the folders written.
 
-    That is the job's own folder, or one inside it for each of several models. The results are
-    written to a draft first, so that a failure leaves none behind.
+    The results go in the output folder of `job`, with a subfolder for each model if there are
+    several. `provenance` is what the user says about how the answers were obtained. The results are
+    first written to a temporary folder, so that a failure leaves none behind.
     """
     out = job.destination.path or Path()
     is_empty_folder = out.is_dir() and not any(out.iterdir())
@@ -117,7 +125,11 @@ def grade_answers(job: Job[Any, Any], file: Path, provenance: Provenance) -> lis
 def _puzzles_of(
     job: Job[Any, Any], lines: list[AnswerLine], provenance: Provenance
 ) -> Boards | ExportedPuzzles:
-    """Return the puzzles that some lines answer, whether the lines hold boards or name them."""
+    """Return an object that finds the puzzle for each line of a file of answers.
+
+    It is a `Boards` if the lines contain their boards. It is an `ExportedPuzzles` if they only name
+    their puzzles by `custom_id`. Raises InputError if the lines mix the two.
+    """
     custom_ids = {line.puzzle for line in lines if isinstance(line.puzzle, CustomId)}
     if with_board := next((line for line in lines if isinstance(line.puzzle, str)), None):
         if custom_ids or not job.task.takes_boards:
@@ -169,9 +181,10 @@ def _grade(
     spool: _Spool,
     folders: dict[str, Folder],
 ) -> None:
-    """Grade every model's lines, and save each record in that model's folder.
+    """Grade each model's answers, and save the results in that model's entry of `folders`.
 
-    All the answers to one puzzle are graded together, while its search is still in memory.
+    `puzzles` finds the puzzle that a line answers, and `spool` holds the line's response. All the
+    answers to one puzzle are graded together, while the solver's work on it is still in memory.
     """
     answers = [(model, line) for model, lines in by_model.items() for line in lines]
     answers.sort(key=lambda answer: str(answer[1].puzzle))
@@ -194,7 +207,10 @@ def _grade(
 def _record(
     task: AnyTask, sample: Sample[Any], model: str, exchange: Exchange
 ) -> TaskRecord | ErrorRecord:
-    """Return the graded record of one answer, or an error's record if its request failed."""
+    """Return the graded result of a model's answer to `sample`, which `exchange` holds.
+
+    If the request failed, an `ErrorRecord` is returned instead.
+    """
     if not (answer := exchange.answer):
         return ErrorRecord(key=str(sample.id), error=exchange.error or "")
     reply = read_answer(sample.question, answer, league=False)
@@ -205,9 +221,9 @@ def _record(
 
 
 def _note_as_missing(folder: Folder, samples: list[Sample[Any]]) -> None:
-    """Mark some samples as begun, so that they count as missing answers.
+    """Mark unanswered samples as begun in a results folder, so that they count as missing.
 
-    Otherwise a player would gain by the requests that never came back.
+    Otherwise they would be ignored, and requests that never came back could flatter the score.
     """
     with folder.task.made_ahead(samples) as ready:
         for sample in ready:
@@ -228,7 +244,10 @@ def _move_results(draft: Path, out: Path) -> None:
 
 
 def _warn_of_failures(lines: list[AnswerLine]) -> None:
-    """Log the commonest reasons why requests failed, each with the first line that gives it."""
+    """Log the commonest reasons why the requests in a file of answers failed.
+
+    Each reason comes with the number of the first line that has it.
+    """
     line_numbers = defaultdict[str, list[int]](list)
     for line in lines:
         if line.failure:

@@ -40,7 +40,7 @@ log = logging.getLogger(__name__)
 
 
 class AnswerLine(NamedTuple):
-    """An `AnswerLine` says which puzzle one line of a file answers, and which model answered it."""
+    """An `AnswerLine` describes one line in a file of model answers: its puzzle and its model."""
 
     number: int
     model: str | None
@@ -55,7 +55,7 @@ class AnswerLine(NamedTuple):
 
 
 def read_answers(file: Path) -> Iterator[tuple[AnswerLine, Exchange]]:
-    """Yield each line of a file of answers, with its response as a transcript would store it.
+    """Yield a description and the model's response for each line of a JSON Lines answers file.
 
     A second copy of a response is skipped, since it is the same answer and was paid for only once.
     """
@@ -73,7 +73,10 @@ def read_answers(file: Path) -> Iterator[tuple[AnswerLine, Exchange]]:
 
 
 def _every_line(file: Path) -> Iterator[tuple[AnswerLine, Exchange]]:
-    """Yield every line with its response, or raise InputError with the number of a bad line."""
+    """Yield a description and the model's response for each line of a file, duplicates included.
+
+    Raises InputError, with the line's number, at a line that cannot be read.
+    """
     for count, (number, text) in enumerate(json_lines(file, MAX_FILE_BYTES)):
         try:
             if count == MAX_LINES:
@@ -90,7 +93,10 @@ def _every_line(file: Path) -> Iterator[tuple[AnswerLine, Exchange]]:
 
 
 def _read_line(number: int, fields: Any) -> tuple[AnswerLine, Exchange]:
-    """Return a line's description and its response, given its number and its decoded JSON."""
+    """Parse one line of a file of answers, and return its description and the model's response.
+
+    `number` is the line's number, and `fields` is its decoded JSON.
+    """
     if not isinstance(fields, dict) or ("board" not in fields and request_name(fields) is None):
         raise InputError(
             'a line must be a JSON object with "board" and "reply", or a batch\'s result'
@@ -123,7 +129,12 @@ def _read_line(number: int, fields: Any) -> tuple[AnswerLine, Exchange]:
 
 
 def _completion_of(saved: object, fields: Json, is_batched: bool) -> Completion:
-    """Return the completion in a `saved` response, with what its line's other `fields` add."""
+    """Return the model's text and token counts from `saved`, a response in a file of answers.
+
+    `fields` is the whole JSON line that held the response. Its other keys may add facts, or give
+    the prompt so that an echo of it can be removed. `is_batched` says that the line came from a
+    provider's batch API.
+    """
     prompt = fields.get("prompt")
     try:
         refuse_several_turns(saved, prompt)
@@ -139,7 +150,10 @@ def _completion_of(saved: object, fields: Json, is_batched: bool) -> Completion:
 
 
 def _board_in(fields: Json) -> str:
-    """Return the text of a line's board, or raise InputError."""
+    """Return the Sokoban board in one JSON line of a file of answers, as text.
+
+    Raises InputError unless the "board" field is text or a list of rows.
+    """
     board = fields["board"]
     if isinstance(board, list) and all(isinstance(row, str) for row in board):
         return "\n".join(board)
@@ -151,9 +165,10 @@ def _board_in(fields: Json) -> str:
 
 
 def _reply_in(fields: Json) -> object:
-    """Return the reply or the error in a line that is not a batch's result.
+    """Return the model's reply, or the request's error, from one JSON line of a file of answers.
 
-    A provider's whole response that was saved as JSON text is decoded.
+    This is for lines with a "reply" or "error" field, and not for the output of a provider's batch
+    API. If the reply is a provider's whole response saved as a JSON string, it is decoded.
     """
     reply = fields.get("reply")
     error = fields.get("error")
@@ -178,7 +193,7 @@ def _whole_number(value: object) -> int | None:
 
 
 def _exchange_of(outcome: SavedOutcome) -> Exchange:
-    """Return a saved answer or failure as the one exchange of a transcript."""
+    """Return an answer or failure from a user's file as an `Exchange`, a transcript's entry."""
     if outcome.failure:
         error = f"its {outcome.failure}"
         return Exchange(turn=1, attempt=1, request={}, error=error, wasted=outcome.wasted)

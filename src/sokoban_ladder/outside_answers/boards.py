@@ -26,10 +26,11 @@ from sokoban_ladder.tasks.task import Sample
 
 
 class Boards:
-    """A `Boards` reads and solves each board in a file of answers once, and makes samples of them.
+    """A `Boards` turns the Sokoban boards in a file of model answers into samples to grade.
 
-    `knows_board` and `knows_reply` say whether the forms in `choice` are those that the model was
-    really given. `ExportedPuzzles` has the same methods, for lines that only name their puzzles.
+    Each board is read and solved once. `choice` holds the task's options, including the formats of
+    the board and of the reply. `knows_board` and `knows_reply` say whether the model really got
+    those formats. `ExportedPuzzles` has the same methods, for lines that only name their puzzles.
     """
 
     def __init__(
@@ -62,17 +63,21 @@ class Boards:
         self._numbers: dict[tuple[int, str], int] = {}  # of our puzzles, by their seed and board
 
     def conditions(self, lines: list[AnswerLine]) -> Conditions:
-        """Return the settings to store for one model's lines, whatever else the file holds."""
+        """Return the task's settings, such as the puzzle set and seed, for one model's answers.
+
+        The settings depend only on `lines`, and not on other models' answers in the same file.
+        """
         playable = [line for line in lines if line.puzzle in self._levels]
         seed, puzzle_set = self._set_of(playable, self._choice.seed)
         conditions = conditions_of(seed, puzzle_set, self._choice)
         return conditions.model_copy(update=self._forms)
 
     def _set_of(self, lines: list[AnswerLine], default_seed: int) -> tuple[int | None, str]:
-        """Return the seed and the name of the set of puzzles that some lines' boards come from.
+        """Return the seed and the name of the puzzle set that the boards in `lines` come from.
 
-        The seed is None unless all are our own puzzles of one seed. An exported line notes its
-        seed, but may have lost it or hold a sampler's instead, so `default_seed` is tried too.
+        The seed is None unless this benchmark generates all the boards from one seed. An exported
+        line has a "seed" field, but the user's tools may have dropped it or replaced it with the
+        model's sampling seed. So `default_seed` is tried too.
         """
         by_seed = defaultdict[int, list[AnswerLine]](list)
         for line in lines:
@@ -85,7 +90,10 @@ class Boards:
         return None, name_of_set({self._levels[line.puzzle] for line in lines})
 
     def _are_ours(self, seed: int, lines: list[AnswerLine]) -> bool:
-        """Return whether all the lines' boards are our puzzles of a seed, and note which."""
+        """Return whether every board in `lines` is a puzzle that we generate from `seed`.
+
+        The number of each puzzle that is generated for this check is remembered for later.
+        """
         by_length = defaultdict[int, set[str]](set)
         for level in (self._levels[line.puzzle] for line in lines):
             if not (level.room.is_ten_by_ten and level.room.floor.bit_count() <= MOST_FLOOR):
@@ -105,9 +113,10 @@ class Boards:
         return True
 
     def sample(self, line: AnswerLine, conditions: Conditions) -> Sample[Level] | None:
-        """Return the sample that a line answers, or None if its board cannot be played.
+        """Return the sample for the board in one line of answers, or None if it is unplayable.
 
-        One of our puzzles keeps its number, and any other board takes the number of its line.
+        A board that is one of this benchmark's own puzzles keeps its puzzle number. Any other board
+        is numbered by its line in the file.
         """
         if not (level := self._levels.get(line.puzzle)):
             return None
@@ -121,14 +130,17 @@ class Boards:
         return self._numbers[conditions.seed, str(self._levels[line.puzzle])]
 
     def skipped(self, lines: list[AnswerLine], conditions: Conditions) -> list[Sample[Level]]:
-        """Return our puzzles that no line answers, between the first and the last answered."""
+        """Return the benchmark's numbered puzzles that the answers in `lines` skip over.
+
+        For example, if puzzles 2 and 5 are answered, these are puzzles 3 and 4.
+        """
         numbers = (self._number_in_our_set(line, conditions) for line in lines)
         answered = {number for number in numbers if number is not None}
         between = range(min(answered, default=0), max(answered, default=0))
         return [our_sample(number, conditions) for number in between if number not in answered]
 
     def coverage(self, lines: Iterable[AnswerLine]) -> Coverage:
-        """Return how many different boards the lines hold, and why any cannot be played."""
+        """Return how many different boards some answers cover, and why any are unplayable."""
         first_lines: dict[object, int] = {}
         for line in lines:
             first_lines.setdefault(line.puzzle, line.number)

@@ -15,10 +15,11 @@ log = logging.getLogger(__name__)
 def lines_by_model(
     lines: list[AnswerLine], label: str | None, default_name: str
 ) -> dict[str, list[AnswerLine]]:
-    """Return each model's lines by its name, without failed requests that were resent and answered.
+    """Group the lines of a file of answers by the name of the model that gave them.
 
-    An answer that names no model goes under `label`, or else `default_name`. If there is only one
-    model, `label` replaces its name.
+    A failed request is dropped if it was sent again and answered. An answer that names no model
+    goes under `label`, or else `default_name`. If there is only one model, `label` replaces its
+    name.
     """
     if lines and all(line.failure for line in lines):
         raise InputError(f"every request in it failed; line {lines[0].number}: {lines[0].failure}")
@@ -45,7 +46,11 @@ def lines_by_model(
 
 
 def _assign_failures(failures: list[AnswerLine], by_model: dict[str, list[AnswerLine]]) -> None:
-    """Add each failed request that names no model to the lines of a model that lacks its answer."""
+    """Guess which model each failed request was sent to, and add it to that list in `by_model`.
+
+    The `failures` name no model. Each goes to the first model that has no line for the same
+    request. One that fits no model is dropped, unless it holds a board and there is only one model.
+    """
     asked = {(model, line.request or line.puzzle) for model in by_model for line in by_model[model]}
     unassigned = 0
     for line in failures:
@@ -64,6 +69,9 @@ def _assign_failures(failures: list[AnswerLine], by_model: dict[str, list[Answer
 
 
 def _without_resent(lines: list[AnswerLine]) -> list[AnswerLine]:
-    """Return one model's lines, without the failures of requests that another line answers."""
+    """Return one model's lines from a file of answers, minus failures that were later made good.
+
+    A failed request is dropped if another line has the same request id and holds an answer.
+    """
     answered = {line.request for line in lines if line.request and not line.failure}
     return [line for line in lines if not (line.failure and line.request in answered)]

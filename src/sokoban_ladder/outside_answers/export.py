@@ -36,7 +36,10 @@ _CUSTOM_ID = re.compile(
 
 
 class Export(NamedTuple):
-    """An `Export` identifies a set of exported puzzles. Every request's name includes it."""
+    """An `Export` identifies a set of puzzles that was written out to be answered elsewhere.
+
+    It is part of each exported request's id, so that the puzzles can be made again for grading.
+    """
 
     task: str
     seed: int
@@ -45,7 +48,7 @@ class Export(NamedTuple):
 
     @classmethod
     def of(cls, conditions: Conditions) -> Self:
-        """Return the identity of the puzzles that are exported under some conditions."""
+        """Return the `Export` that identifies the puzzles made with a task's settings."""
         stamp = sha256(f"{conditions.puzzle_set} {conditions.variant}".encode()).hexdigest()[:4]
         return cls(
             task=conditions.kind, seed=conditions.seed or 0, forms=conditions.forms, stamp=stamp
@@ -57,14 +60,21 @@ class Export(NamedTuple):
 
 
 class CustomId(NamedTuple):
-    """A custom id is a request's name in a batch. It fits the limit of 64 characters."""
+    """A `CustomId` is the `custom_id` of an exported request, and says which puzzle it asks.
+
+    As text, it fits the limit of 64 characters that providers' batch APIs set.
+    """
 
     sample: SampleId
     export: Export
 
     @classmethod
     def read(cls, text: object) -> Self:
-        """Parse a request's name, or raise InputError. The result is always for the first epoch."""
+        """Parse the `custom_id` of an exported request, or raise InputError.
+
+        A puzzle that is asked several times has a repeat number at the end of its later ids. That
+        number is dropped, so all the repeats parse to the same value.
+        """
         if not (parts := _CUSTOM_ID.fullmatch(str(text))):
             raise InputError(f'"custom_id" {text!r:.70} is not one that `export=` wrote')
         hidden = [hint for hint, shown in zip(HINTS, parts["hints"], strict=True) if shown == "0"]
@@ -82,9 +92,10 @@ class CustomId(NamedTuple):
 
 
 def exported_as(names: set[CustomId], job: Job[PuzzleChoice, Any]) -> SampleSet[Any]:
-    """Return the samples of the export that wrote these names, up to the last that is named.
+    """Make again the samples that were exported with the request ids in `names`.
 
-    Raises InputError unless all the names come from one export of the job's task.
+    The set runs up to the highest puzzle number among the ids. Raises InputError unless all the ids
+    come from one export of the task in `job`.
     """
     if len({name.export for name in names}) > 1:
         raise InputError("it has the answers to several exports; grade each alone")
@@ -105,10 +116,11 @@ def exported_as(names: set[CustomId], job: Job[PuzzleChoice, Any]) -> SampleSet[
 def export(
     job: Job[PuzzleChoice, Any], path: Path, strategy: str, model: ModelSpec | None
 ) -> SampleSet[Any]:
-    """Write a job's requests to a file, one JSON object a line, and return the samples written.
+    """Write the prompts for a job's samples to a JSON Lines file, and return those samples.
 
-    `strategy` is the user's own part of the prompt. With a `model`, the file is a batch in its
-    provider's format. The file holds no solutions.
+    The user can then get the answers elsewhere. `strategy` is the user's own part of the prompt.
+    With a `model`, the file is in the format of that provider's batch API. The file holds no
+    solutions.
     """
     task = job.task
     exported = job.sample_set()
@@ -138,7 +150,10 @@ def export(
 
 
 def _smaller_export(fitting: int, requests: int, job: Job[PuzzleChoice, Any]) -> str:
-    """Return advice on the options that cut a batch of `requests` down to the `fitting` number."""
+    """Return advice on which options would make an exported batch fit a provider's limit.
+
+    The batch has `requests` requests, of which only the first `fitting` fit.
+    """
     per_epoch = requests // job.epochs
     fit = f"{fitting:,} of its {requests:,} requests fit"
     if fitting >= per_epoch:
@@ -149,7 +164,7 @@ def _smaller_export(fitting: int, requests: int, job: Job[PuzzleChoice, Any]) ->
 
 
 def _board_of(sample: Sample[Level], conditions: Conditions) -> Json:
-    """Return the fields of an exported line that give its board and say which puzzle it is."""
+    """Return the JSON fields that give an exported puzzle's board and say which puzzle it is."""
     level = sample.input()
     return {
         "board": str(level),

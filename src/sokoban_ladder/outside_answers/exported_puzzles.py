@@ -10,9 +10,10 @@ from sokoban_ladder.tasks.task import Sample, SampleSet
 
 
 class ExportedPuzzles:
-    """An `ExportedPuzzles` finds the exported sample that each line of answers names.
+    """An `ExportedPuzzles` finds the puzzle for each answer that names it by a `custom_id`.
 
-    `Boards` has the same methods, for lines that hold their own boards.
+    `exported` holds the samples that were written out to be answered elsewhere. `Boards` has the
+    same methods, for answers that contain their own boards.
     """
 
     def __init__(self, exported: SampleSet[Any]) -> None:
@@ -23,15 +24,18 @@ class ExportedPuzzles:
         }
 
     def conditions(self, lines: list[AnswerLine]) -> Conditions:
-        """Return the settings of the export, which are the same for any of its lines."""
+        """Return the task's settings with which the puzzles were exported. `lines` is ignored."""
         return self._conditions
 
     def sample(self, line: AnswerLine, conditions: Conditions) -> Sample[Any]:
-        """Return the sample that a line answers."""
+        """Return the exported sample that one line of a file of answers names by its id."""
         return self._samples[line.puzzle]
 
     def skipped(self, lines: list[AnswerLine], conditions: Conditions) -> list[Sample[Any]]:
-        """Return the puzzles that no line answers, between the first and the last answered."""
+        """Return the exported puzzles that the answers in `lines` skip over.
+
+        For example, if puzzles 2 and 5 are answered, these are puzzles 3 and 4.
+        """
         names = list(self._samples)
         answered = {line.puzzle for line in lines}
         places = [place for place, name in enumerate(names) if name in answered]

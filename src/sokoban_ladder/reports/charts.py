@@ -16,7 +16,7 @@ _COLOUR = re.compile("|".join(IN_THE_DARK))
 
 
 class ShownChart(NamedTuple):
-    """A `ShownChart` is a chart that has been drawn, as a page's template needs it."""
+    """A `ShownChart` holds a drawn chart's SVG markup and a link to its files, for an HTML page."""
 
     chart: Chart
     svg: str  # the markup to embed, which suits both the light and the dark theme
@@ -24,9 +24,10 @@ class ShownChart(NamedTuple):
 
 
 def write_charts(charts: Iterable[Chart], place: Path, page: Path) -> list[ShownChart]:
-    """Write each chart's SVG and PDF into the folder `place`, and return the charts for `page`.
+    """Save each chart as SVG and PDF in the folder `place`, and return them ready to embed.
 
-    A chart with no curves is skipped.
+    `page` is the HTML file that will show them, and their links are relative to it. A chart with no
+    curves is skipped.
     """
     shown = []
     for chart in charts:
@@ -45,7 +46,10 @@ def write_charts(charts: Iterable[Chart], place: Path, page: Path) -> list[Shown
 
 
 def _inline(chart: Chart, svg: bytes, titles: dict[str, str]) -> str:
-    """Return a chart's SVG file as markup for a page. `titles` has each mark's tooltip by id."""
+    """Return a chart's SVG file as markup to embed in an HTML page.
+
+    `titles` maps the SVG id of each plotted point to its tooltip.
+    """
     root = ElementTree.fromstring(svg)
     for element in root.findall("{*}metadata") + root.findall("{*}defs[{*}style]"):
         root.remove(element)  # its style sheet would apply to the whole page

@@ -12,13 +12,16 @@ _TICKS = {"dollars": "${x:,.10g}", "output_tokens": "{x:,.10g}"}
 
 
 def cost_charts(board: Leaderboard) -> Iterator[Chart]:
-    """Yield a chart of the folders' results against dollars, and one against output tokens."""
+    """Yield two charts of a leaderboard's scores: against dollars, and against output tokens."""
     for cost_field in _TICKS:
         yield _cost_chart(board, cost_field)
 
 
 def _cost_chart(board: Leaderboard, cost_field: str) -> Chart:
-    """Return a chart with one mark for each folder, placed by that field of its standing."""
+    """Return a chart of score against cost, with one point for each player on a leaderboard.
+
+    `cost_field` chooses the cost, and is "dollars" or "output_tokens".
+    """
     cost_name = cost_field.replace("_", " ")
     marks = []
     places_by_settings = defaultdict(list)  # the settings leave out the effort

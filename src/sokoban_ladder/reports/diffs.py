@@ -56,5 +56,8 @@ def _changed(before: str, after: str) -> Iterator[DiffLine]:
 
 
 def _with_sign(sign: str, parts: list[tuple[str, bool]]) -> DiffLine:
-    """Return some parts as a `DiffLine`, with the sign repeated after each line break."""
+    """Return a `DiffLine` of added or removed text, with `sign` after each line break.
+
+    `sign` is "+" or "-". `parts` holds each piece of the text, and whether to highlight it.
+    """
     return DiffLine(sign, [(text.replace("\n", f"\n{sign} "), changed) for text, changed in parts])

@@ -52,7 +52,11 @@ _ARROW_DISTANCE = 11 / 72  # from a mark to its arrow
 
 
 def drawn(chart: Chart) -> tuple[dict[str, bytes], dict[str, str]]:
-    """Draw a chart, and return its files' bytes by suffix and each mark's tooltip by its SVG id."""
+    """Draw a chart, and return its image files and its tooltips.
+
+    The first dict maps "svg" and "pdf" to each file's bytes. The second maps the SVG id of each
+    plotted point to its tooltip.
+    """
     with mpl.rc_context(mpl.rcParamsDefault | _SETTINGS), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph|Matplotlib currently does not support")
         drawing = _Drawing(chart)
@@ -107,7 +111,8 @@ class _Drawing:
     def _look(self, style: int | str) -> dict[str, Any]:
         """Return Matplotlib's arguments for the colour, marker and line of a curve.
 
-        `style` is a folder's number, a baseline's name, or "" for a plain grey line.
+        An integer `style` is a player's index, and picks a colour. A string names a baseline
+        player, which is drawn in dashed grey. The empty string gives a plain grey line.
         """
         if isinstance(style, int):
             return {"color": SERIES[style % len(SERIES)], "marker": _MARKERS[style % len(_MARKERS)]}
@@ -131,9 +136,10 @@ class _Drawing:
             self._draw_mark(curve, point)
 
     def _draw_mark(self, curve: Curve, point: Point) -> None:
-        """Draw one point with its interval, and note its tooltip.
+        """Draw one point of a curve with its confidence interval, and store its tooltip.
 
-        A figure of which only a bound is known gets a hollow mark and an arrow instead.
+        If only an upper or lower bound of the value is known, the point gets a hollow marker and an
+        arrow instead of the interval.
         """
         x = _as_estimate(point.x).place
         y = point.y.place
@@ -166,7 +172,10 @@ class _Drawing:
     def _draw_arrow(
         self, x: float, y: float, colour: str, is_horizontal: bool, is_lower_bound: bool
     ) -> None:
-        """Draw an arrow beside a bound's mark, which points to where the true figure lies."""
+        """Draw an arrow beside the point at (x, y), whose value is only a lower or upper bound.
+
+        The arrow points towards the side on which the true value lies.
+        """
         distance = _ARROW_DISTANCE if is_lower_bound else -_ARROW_DISTANCE
         if is_horizontal:
             marker = CARETRIGHT if is_lower_bound else CARETLEFT
@@ -197,7 +206,8 @@ class _Drawing:
     def _draw_rows(self, names: list[str], line_counts: list[int]) -> None:
         """Draw a chart that has no y axis, with one row for each curve.
 
-        Each name stands above its mark, so that a long name takes no width from the axis.
+        `names` labels the rows, and `line_counts` says how many lines of text each name takes. A
+        name stands above its point, so that a long name takes no width from the axis.
         """
         axes = self._axes
         depth = 0.0  # in lines of text from the top
@@ -223,7 +233,10 @@ def _as_estimate(x: float | Estimate) -> Estimate:
 
 
 def _lay_out(side: Side, axis: Axis, axes: Axes) -> None:
-    """Give one `side` of a plot the label, scale, ticks and range that `axis` describes."""
+    """Give a plot's x or y axis the label, scale, ticks and range that `axis` describes.
+
+    `side` is Matplotlib's object for that axis, and `axes` is the plot.
+    """
     is_x = side is axes.xaxis
     side.set_label_text(axis.label)
     if axis.is_logarithmic:

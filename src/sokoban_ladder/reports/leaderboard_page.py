@@ -68,9 +68,10 @@ _PAIR_COLUMNS = (
 
 
 def page_path(out: Path) -> Path:
-    """Return where to write the page, given `out`, which names a page or a folder.
+    """Return the path for a leaderboard's HTML page: `out` itself, or `report.html` inside it.
 
-    Raises InputError if the page or its folder of files exists already.
+    `out` is used as it is if it names an HTML file. Raises InputError if the page exists already,
+    or if the folder for its charts and CSV files does.
     """
     page = out if out.suffix.lower() in (".html", ".htm") else out / "report.html"
     for path in (page, _files_of(page)):
@@ -124,7 +125,11 @@ def write_leaderboard(page: Path, board: Leaderboard) -> None:
 
 
 def _puzzles_apart(board: Leaderboard, pair: Comparison) -> list[tuple[Result, Result]]:
-    """Return the baseline's and the candidate's results on the puzzles where they differ most."""
+    """Return two players' results on the few puzzles where their scores differ most.
+
+    `pair` names two players of the leaderboard `board`. Each tuple is (the baseline's result, the
+    candidate's result) on one puzzle.
+    """
     if not (pair.pairs and issubclass(board.task.scorer, PuzzleRecord)):
         return []
     olds = _first_results(board.folder_at(pair.baseline))
@@ -140,12 +145,19 @@ def _puzzles_apart(board: Leaderboard, pair: Comparison) -> list[tuple[Result, R
 
 
 def _first_results(folder: Snapshot) -> dict[str, Result]:
-    """Return the first result for each of a folder's puzzles, with the last puzzle first."""
+    """Return the result of the first attempt at each puzzle in a folder, keyed by puzzle.
+
+    The dict is in reverse order, with the last puzzle first.
+    """
     return {result.cluster: result for result in reversed(list(folder.results))}
 
 
 def _prompt_diffs(board: Leaderboard) -> Iterator[tuple[str, list[DiffLine]]]:
-    """Yield a title and a diff for each prompt that differs from the first model's, once each."""
+    """Yield a title and a diff for each prompt on a leaderboard that differs from the first.
+
+    Each model's prompt and system prompt are compared with those of the first model given. A prompt
+    that several models share is shown once.
+    """
     models = [
         (board.names[str(folder.path)], folder.settings)
         for folder in board.folders

@@ -29,7 +29,7 @@ CHARTS = "charts"
 
 
 def write_reports(snapshot: Snapshot) -> None:
-    """Write a folder's CSV files, charts and page, and last of all its `summary.json`."""
+    """Write a results folder's CSV files, charts and HTML report, and last its `summary.json`."""
     path = snapshot.path
     summary = snapshot.summary
     task = snapshot.task
@@ -68,9 +68,9 @@ def _first_picture(snapshot: Snapshot) -> str | None:
 
 
 def page_for(path: Path) -> tuple[str, bool]:
-    """Return the viewer's HTML for a replay or a puzzle, and whether it quotes the player.
+    """Return an HTML page that replays the game or puzzle at `path`, and whether it is private.
 
-    A page that quotes the player's replies is private, since they may reveal its prompt.
+    A page is private if it quotes the player's replies, since they may reveal the player's prompt.
     """
     if not (puzzle := puzzle_at(path)):
         return page_with_replies(load_replay(path))

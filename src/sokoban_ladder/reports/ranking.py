@@ -13,7 +13,7 @@ _WORTH_SAYING = 0.05  # from this share of turns with no usable reply, the chart
 
 
 def ranking_columns(board: Leaderboard) -> dict[str, list[str]]:
-    """Return the ranking's table as columns of text, by their headings.
+    """Return a leaderboard's table, as a dict from each column's heading to its cells' text.
 
     The heading of a column of numbers starts with ">", which aligns it to the right.
     """
@@ -34,9 +34,9 @@ def ranking_columns(board: Leaderboard) -> dict[str, list[str]]:
 
 
 def _setting_columns(board: Leaderboard) -> dict[str, list[str]]:
-    """Return a column for each setting in which the folders differ.
+    """Return a table column for each setting that differs among a leaderboard's players.
 
-    A model or a prompt gets none if the players' names already show it.
+    The column for the model or for a prompt is omitted if the players' names already show it.
     """
     folders = [board.folder_at(standing.folder) for standing in board.ranking]
     columns = {}
@@ -50,7 +50,10 @@ def _setting_columns(board: Leaderboard) -> dict[str, list[str]]:
 
 
 def _result_cells(board: Leaderboard, standing: Standing) -> dict[str, str]:
-    """Return the text of one folder's figures and verdicts, by the headings of their columns."""
+    """Return the cells for one player's scores and costs in a leaderboard, by column heading.
+
+    They include how the player compares with the next one down.
+    """
     metric = board.task.ranking
     line = Line.of("", standing.result, metric.style)
     result = {f">{metric.title}": line.mean, ">95% interval": line.interval}
@@ -69,7 +72,7 @@ def _result_cells(board: Leaderboard, standing: Standing) -> dict[str, str]:
 
 
 def ranking_chart(board: Leaderboard) -> Chart:
-    """Return a chart with one row for each folder, which shows its result and its interval."""
+    """Return a chart with a row for each ranked player: its score and confidence interval."""
     curves = []
     for standing in board.ranking:
         name = standing.name

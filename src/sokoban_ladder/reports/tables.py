@@ -37,14 +37,15 @@ _COSTS = (
 
 
 def row_type(task: AnyTask) -> Any:
-    """Return the class of named tuple that a task's records return from `row()`."""
+    """Return the named tuple class that holds one sample's result as a table row, for a task."""
     return get_type_hints(task.scorer.row)["return"]
 
 
 def headings_of(task: AnyTask) -> dict[str, str]:
-    """Return the heading of each column on a folder's page, by its field in the task's row.
+    """Return the column headings for the table of samples in a task's HTML report.
 
-    A field is shown if its type is `Annotated` with a heading.
+    The keys are field names of the named tuple that holds one sample's row. A field is included
+    only if its type is `Annotated` with a heading.
     """
     hints = get_type_hints(row_type(task), include_extras=True).items()
     return {name: hint.__metadata__[0] for name, hint in hints if hasattr(hint, "__metadata__")}
@@ -130,7 +131,10 @@ def _cost_cells(usage: Usage, price: Price | None) -> Json:
 
 
 def _as_on_the_page(row: Any, snapshot: Snapshot) -> Any:
-    """Return a row unchanged, except that a mistake's points are scaled as on the page."""
+    """Return a CSV row, with its points scaled to match the HTML report if it lists a mistake.
+
+    The scale for each kind of mistake comes from `snapshot`. Any other row is returned unchanged.
+    """
     if not isinstance(row, MistakeRow):
         return row
     points = round(row.points * snapshot.diagnosis.worth(row.kind), 6)

@@ -56,11 +56,14 @@ log = logging.getLogger(__name__)
 
 
 class CoachError(AbortError):
-    """The coach's provider gave no answer."""
+    """A request to the coach, the model that rewrites prompts during tuning, got no answer."""
 
 
 class Proposal(Record):
-    """A proposal is the coach's new prompt, or the `problem` that made its answer unusable."""
+    """A `Proposal` is the outcome of asking a model to rewrite a prompt.
+
+    It holds the new `prompt`, or else the `problem` that made the model's answer unusable.
+    """
 
     prompt: str = ""
     problem: str = ""
@@ -74,10 +77,11 @@ def coach_for(
     base_url: str | None = None,
     api_key_env: str | None = None,
 ) -> ModelSpec:
-    """Return the spec of the coach, which by default is the player's own model.
+    """Return the settings of the coach, the model that rewrites the prompt of `player`.
 
-    The coach uses the player's server if it speaks the same protocol and has no other `base_url`.
-    It takes none of the player's limits.
+    By default the coach is the player's own model. It uses the player's server, unless it needs
+    another API or `base_url` names another server. It does not inherit the player's limits on the
+    length or format of an answer.
     """
     coach = ModelSpec(model or player.model, base_url=base_url, api_key_env=api_key_env)
     if base_url not in (None, player.base_url) or coach.adapter.sdk != player.adapter.sdk:
@@ -107,9 +111,11 @@ class Coach:
     account: Account
 
     def rewrite(self, prompt: str, examples: Sequence[Example], reserved: Cost) -> Proposal:
-        """Return the coach's proposal for a prompt, given examples of how the prompt played.
+        """Ask the coaching model to improve `prompt`, and return its new prompt or the problem.
 
-        A saved proposal is reused. `reserved` is the part of the budget that must be left unspent.
+        `examples` are puzzles that were played with the prompt, with the replies and their grades.
+        If the same request was answered before, the saved result is reused. `reserved` is the part
+        of the budget that must be left unspent.
         """
         messages = [_message_for(prompt, shown) for shown in _ever_shorter(examples)]
         messages = list(dict.fromkeys(messages))  # shortening may have changed nothing
@@ -130,9 +136,10 @@ class Coach:
         return proposal
 
     async def _propose(self, messages: Sequence[str], transcript: Transcript) -> Proposal:
-        """Return the proposal for the first of these ever shorter messages that gets an answer.
+        """Send requests to rewrite a prompt until one is answered, and return the outcome.
 
-        The next message is sent if the provider rejects one, or if the answer is cut off.
+        `messages` are versions of the same request, from longest to shortest. The next is sent if
+        the provider rejects one, or if the answer is cut off.
         """
         async with Connection(self.spec, self.account, is_measured=False) as connection:
             model = connection.model(transcript)
@@ -144,9 +151,11 @@ class Coach:
             return await self._ask(model, turn=len(messages), message=messages[-1])
 
     async def _ask(self, model: Model, turn: int, message: str) -> Proposal:
-        """Return the proposal for one message, asking again while the answer cannot be used.
+        """Send `model` one request to rewrite a prompt, and return the new prompt or the problem.
 
-        `turn` counts the ever shorter messages from 1, and places the request in the transcript.
+        A badly formatted answer is sent back with the reason, a few times at most. `turn` says
+        which version of the request `message` is, counting from 1 for the longest. It identifies
+        the request in the transcript.
         """
         opening = Message.user(message)
         conversation: tuple[Message, ...] = (opening,)
@@ -173,9 +182,11 @@ class Coach:
 
 
 def _ever_shorter(examples: Sequence[Example]) -> list[Sequence[Example]]:
-    """Return the examples whole, then shortened, then only their first half, then only the last.
+    """Return four ever smaller selections of `examples`, to try if a request is too long.
 
-    The last two selections have no example in common, in case one example is what gets rejected.
+    They are: all in full, all shortened, the first half shortened, and the last one shortened.
+    Given several examples, the last two selections have none in common, in case one example is what
+    the provider rejects.
     """
     shortened = [
         {heading: _shorten(text) for heading, text in example.items()} for example in examples
@@ -191,7 +202,7 @@ def _shorten(text: str) -> str:
 
 
 def _message_for(prompt: str, examples: Sequence[Example]) -> str:
-    """Return the message that asks the coach to rewrite a prompt in the light of these examples."""
+    """Return the message that asks a model to rewrite `prompt`, given graded example replies."""
     message = InstructionProposalSignature.prompt_renderer(
         {
             "current_instruction_doc": prompt,
@@ -204,16 +215,19 @@ def _message_for(prompt: str, examples: Sequence[Example]) -> str:
 
 
 def _is_fenced(reply: str) -> bool:
-    """Return whether a reply has one fenced block, which may hold blocks with shorter fences."""
+    """Return whether a reply has exactly one Markdown code block, fenced with backticks.
+
+    The block may contain other blocks with shorter fences.
+    """
     fences = _FENCE.findall(without_thinking(reply))
     longest = max(fences, key=len, default="")
     return len(fences) == 2 or fences.count(longest) == 2
 
 
 def _read_proposal(reply: str) -> Proposal:
-    """Return the prompt in a reply's fenced block, or the problem with the reply.
+    """Return the new prompt from the code block in a model's reply, or why there is none.
 
-    Words with no fence are never taken as a prompt, since they may be a refusal or a question.
+    Text outside a code block is never taken as a prompt, since it may be a refusal or a question.
     """
     if not _is_fenced(reply):
         return Proposal(problem="the strategy must stand alone in one block of three backticks")

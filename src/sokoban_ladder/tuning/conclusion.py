@@ -35,7 +35,10 @@ _ROUNDING = 1e-9  # a budget with less than this left is spent
 
 
 class Stage(NamedTuple):
-    """A stage says how far a command has got. It is running if it is neither over nor stopped."""
+    """A `Stage` says how far a prompt-tuning run has got, and what it has spent.
+
+    The run is still going if `is_over` is false and `stopped` is empty.
+    """
 
     state: TuningState
     budget: Budget
@@ -46,7 +49,11 @@ class Stage(NamedTuple):
 
 
 def conclude(stage: Stage, steps: NextSteps) -> TuningSummary:
-    """Write a tuning's `best.txt`, report and `summary.json`, and return the summary."""
+    """Write a prompt-tuning run's `best.txt`, report and `summary.json`, and return the summary.
+
+    `stage` says how far the run has got. `steps` gives its folder, and writes the commands that the
+    user is advised to run next.
+    """
     folder = steps.out
     state = stage.state
     budget = stage.budget
@@ -110,7 +117,10 @@ def conclude(stage: Stage, steps: NextSteps) -> TuningSummary:
 
 
 def _is_edited(file: Path, *, start: Candidate, best: Candidate) -> bool:
-    """Return whether `best.txt` holds something that we did not write there."""
+    """Return whether the user has edited `file`, the `best.txt` that prompt tuning writes.
+
+    It counts as edited if it holds neither the starting prompt nor the best one.
+    """
     our_texts = [f"{candidate.prompt}\n".encode() for candidate in (start, best)]
     return file.exists() and file.read_bytes() not in our_texts
 
@@ -118,7 +128,11 @@ def _is_edited(file: Path, *, start: Candidate, best: Candidate) -> bool:
 def _next_step(
     stage: Stage, steps: NextSteps, verdict: Conclusion | None, best_file: str
 ) -> NextStep:
-    """Return what the user should do next, given how the tuning stands."""
+    """Return advice on what the user should do after a prompt-tuning run.
+
+    `verdict` says how the tuned prompt compared with the starting prompt, or is None if the run is
+    unfinished. `best_file` is the file that holds the prompt to use.
+    """
     state = stage.state
     limit = stage.budget.limit
     if verdict == "better":
@@ -144,7 +158,7 @@ def _next_step(
 
 
 def _step_after_stop(stage: Stage, steps: NextSteps) -> NextStep:
-    """Return how to go on with an unfinished tuning, which depends on what stopped it."""
+    """Return advice on how to continue a prompt-tuning run, according to what stopped it early."""
     state = stage.state
     limit = stage.budget.limit
     if isinstance(stage.error, BudgetClosedError) and min(stage.budget.left) < _ROUNDING:

@@ -20,14 +20,20 @@ class NextStep(NamedTuple):
 
 
 class NextSteps(NamedTuple):
-    """A `NextSteps` writes the commands that may follow the tuning in the folder `out`."""
+    """A `NextSteps` builds the shell commands that a user may run after tuning a prompt.
+
+    `out` is the folder that holds the tuning run's results.
+    """
 
     out: Path
     player: Sequence[str] = ()  # the flags that choose the player
     coach: Sequence[str] = ()  # the flags that choose the coach
 
     def confirm(self, state: TuningState, winner_file: str) -> NextStep:
-        """Return the step that compares the winner with the starting prompt in whole episodes."""
+        """Return advice and commands to check a tuned prompt in whole games, not single puzzles.
+
+        The commands compare the prompt in `winner_file` with the prompt that tuning started from.
+        """
         command = ["eval", "--seeds", _CONFIRMING_SEEDS]
         if state.player.model and state.player.model.league:
             command += ["--fallback", "pusher"]  # as the league plays a turn with no usable reply
@@ -37,7 +43,10 @@ class NextSteps(NamedTuple):
         )
 
     def test_further(self, state: TuningState, finalist_file: str) -> NextStep:
-        """Return the step that compares the finalist with the starting prompt in a larger exam."""
+        """Return advice and commands to test a tuned prompt on a larger number of puzzles.
+
+        The commands compare the prompt in `finalist_file` with the prompt that tuning started from.
+        """
         command = ["exam", "--puzzles", str(_LARGER_EXAM_PUZZLES)]
         return NextStep(
             "The final test is taken once, so a larger budget sends nothing more from this folder."
@@ -46,17 +55,23 @@ class NextSteps(NamedTuple):
         )
 
     def go_on(self, state: TuningState, advice: str, budget: Cost) -> NextStep:
-        """Return the step that resumes the tuning in its own folder, under `budget`."""
+        """Return `advice` with the command that resumes this prompt-tuning run under `budget`."""
         seed = state.player.seed or 0
         return NextStep(advice, [self._tune_command(state, self.out, seed, budget)])
 
     def start_again(self, state: TuningState, advice: str, budget: Cost) -> NextStep:
-        """Return the step that starts a tuning in a new folder, with the next seed."""
+        """Return `advice` with a command that tunes the prompt afresh, under `budget`.
+
+        The command uses a new folder and the next seed.
+        """
         seed = (state.player.seed or 0) + 1
         return NextStep(advice, [self._tune_command(state, f"{self.out}-{seed}", seed, budget)])
 
     def without_coach(self) -> "NextSteps":
-        """Return the same steps for a user who is to choose another coach."""
+        """Return a copy whose commands omit the flags for the model that rewrites prompts.
+
+        This is for advising a user to choose another model for that job.
+        """
         return self._replace(coach=())
 
     def _tune_command(self, state: TuningState, out: Path | str, seed: int, budget: Cost) -> str:
@@ -73,9 +88,10 @@ class NextSteps(NamedTuple):
     def _comparison_commands(
         self, state: TuningState, rival_file: str, command: Sequence[str]
     ) -> list[str]:
-        """Return the commands that measure the starting prompt and a rival, and compare them.
+        """Return shell commands that measure the starting prompt and another, and compare them.
 
-        `rival_file` is relative to the tuning's folder. `command` does the measuring.
+        `rival_file` holds the other prompt, and is relative to the tuning run's folder. `command`
+        is the subcommand that does the measuring, such as ["exam", "--puzzles", "1000"].
         """
         prompt_files = {
             f"{self.out}-start": state.candidates[0].file,

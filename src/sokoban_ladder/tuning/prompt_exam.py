@@ -32,7 +32,10 @@ _QUOTED_CHARACTERS = 2000  # the coach sees this much of the end of a reply
 
 
 class OutOfBudgetError(Exception):
-    """The budget cannot pay for the next requests, beyond what is reserved for the final test."""
+    """A prompt-tuning run cannot afford its next requests.
+
+    Part of the budget may remain, reserved for the final test of the best prompt on new puzzles.
+    """
 
 
 class UnansweredError(AbortError):
@@ -46,7 +49,7 @@ class UnansweredError(AbortError):
 
 @dataclass
 class PromptExam:
-    """A `PromptExam` gives puzzles to the player with one prompt, and keeps them under `path`."""
+    """A `PromptExam` has a model answer puzzles with one prompt, and saves results in `path`."""
 
     path: Path
     player: ModelPlayer
@@ -90,7 +93,11 @@ class PromptExam:
     def _play_rounds(
         self, folder: Folder, samples: Sequence[Sample[Level]], reserved: Cost
     ) -> Sequence[Sample[Level]]:
-        """Play the unscored samples in a few rounds, and return those that still have no score."""
+        """Play the samples that have no score, retry failures, and return those still unscored.
+
+        Each sample is tried a few times at most. `reserved` is the part of the budget that must be
+        left unspent.
+        """
         unscored = folder.unscored(samples)
         for _ in range(_MOST_ROUNDS):
             if not unscored:
@@ -106,7 +113,11 @@ class PromptExam:
         return unscored
 
     def feedback(self, record: ExamRecord) -> dict[str, str]:
-        """Return what the coach is shown of a puzzle: the board, and each reply with its grade."""
+        """Return one answered puzzle as feedback for the model that rewrites the prompt.
+
+        The dict maps headings to texts: the board, each reply with its grade, and the most points
+        that could be earned.
+        """
         board = Board.from_xsb(record.board)
         config = ladder_config(seed=0, tiers=[Tier.UNFILTERED], reply=self.settings.forms.reply)
         question = PlanQuestion(config)

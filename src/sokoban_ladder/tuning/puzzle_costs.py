@@ -15,7 +15,10 @@ def scaled(cost: Cost, factor: float) -> Cost:
 
 
 def larger_of(first: Cost, second: Cost) -> Cost:
-    """Return the cost with the more requests, the more tokens and the more dollars of the two."""
+    """Return a cost that has the larger of two costs' values in each of its fields.
+
+    The requests, the tokens and the dollars are each compared separately.
+    """
     return Cost(
         requests=max(first.requests, second.requests),
         tokens=max(first.tokens, second.tokens),
@@ -49,7 +52,11 @@ class PuzzleCosts:
         return self._by_prompt.get(self._starting_prompt, Cost(requests=1))
 
     def of_final_test(self, puzzles: int, *, prompt: str, leading_prompt: str) -> Cost:
-        """Return enough to test the starting prompt against either `prompt` or `leading_prompt`."""
+        """Return the budget to reserve for the test that ends a prompt-tuning run.
+
+        In that test, the starting prompt and one other each answer `puzzles` puzzles. The other may
+        be `prompt` or `leading_prompt`, the best so far, so the dearer of the two is assumed.
+        """
         finalist = larger_of(self.of_puzzle(prompt), self.of_puzzle(leading_prompt))
         pair = self.of_puzzle(self._starting_prompt).plus(finalist)
         return scaled(pair, puzzles * _MARGIN)

@@ -19,37 +19,48 @@ PuzzleNumber = tuple[Series, int]
 
 
 class Evaluator(Protocol):
-    """An evaluator tries and rewrites prompts for the search, and ends the search by raising."""
+    """An `Evaluator` scores and rewrites prompts on behalf of a search for a better prompt.
+
+    It can end that search by raising an exception from any of its methods.
+    """
 
     def play(self, prompt: str, series: Series, numbers: Sequence[int]) -> list[ExamRecord]:
-        """Return a prompt's graded answers to the puzzles of a series with these numbers."""
+        """Have the player answer some puzzles with `prompt`, and return the graded answers.
+
+        `series` chooses a set of puzzles, such as those for training, and `numbers` picks from it.
+        """
 
     def feedback(self, prompt: str, record: ExamRecord) -> Mapping[str, str]:
-        """Return what the coach is shown of one answered puzzle, as texts under headings."""
+        """Return one puzzle answered with `prompt`, as feedback for the model that rewrites it.
+
+        The mapping goes from headings to texts, such as the board, the reply and its grade.
+        """
 
     def rewrite(self, prompt: str, feedback: Sequence[Mapping[str, Any]]) -> str:
-        """Return the coach's new version of a prompt, or "" if there is none."""
+        """Return a model's rewrite of `prompt` in the light of `feedback`, or "" if it has none."""
 
 
 def score_of(record: ExamRecord) -> float:
-    """Return a puzzle's points as a score from 0 to 1, which `gepa` needs.
+    """Return the points earned on one puzzle as a score from 0 to 1, for the optimiser `gepa`.
 
-    A point weighs the same on every puzzle, as it does in the verdict.
+    A perfect answer scores 1. Each point missed takes off the same amount on every puzzle, to match
+    the final comparison of prompts, which uses mean points.
     """
     points_missed = record.analysis.most - record.analysis.points
     return 1 - points_missed / (TURN_MOVES + 1)
 
 
 class _Escape(BaseException):
-    """An `_Escape` carries an exception out through `gepa`.
+    """An `_Escape` wraps an exception so that `gepa`, the prompt optimiser, does not catch it.
 
-    `gepa` would swallow an ordinary exception from the coach, and ask the coach again.
+    `gepa` would swallow an ordinary exception raised while a prompt is being rewritten, and try
+    again.
     """
 
 
 @contextmanager
 def _escaping() -> Iterator[None]:
-    """Wrap any exception from the block in an `_Escape`."""
+    """Re-raise any exception from the `with` block as an `_Escape`, which `gepa` does not catch."""
     try:
         yield
     except Exception as error:
@@ -57,7 +68,10 @@ def _escaping() -> Iterator[None]:
 
 
 class _Adapter:
-    """An `_Adapter` gives an evaluator the methods that `gepa` calls on an adapter and a logger."""
+    """An `_Adapter` lets `gepa`, the library that optimises prompts, call our `Evaluator`.
+
+    It also serves as the logger for `gepa`, and discards its messages.
+    """
 
     def __init__(self, evaluator: Evaluator) -> None:
         self._evaluator = evaluator
@@ -101,9 +115,14 @@ class _Adapter:
 
 
 def search(evaluator: Evaluator, starting_prompt: str, sizes: Sizes, seed: int) -> None:
-    """Search for a better prompt, until the evaluator raises or the training puzzles run out.
+    """Search for a better prompt than `starting_prompt`, with the library `gepa`.
 
-    The same answers lead to the same steps, so a resume repeats the saved steps at no cost.
+    `evaluator` scores and rewrites the prompts, and keeps the results. `sizes` says how many
+    puzzles to try each prompt on. The search ends when the evaluator raises an exception, or the
+    training puzzles run out.
+
+    The same answers always lead to the same steps, so a resumed run replays its saved answers at no
+    cost.
     """
     adapter: Any = _Adapter(evaluator)
     most_steps = TRAINING_PUZZLES // sizes.training

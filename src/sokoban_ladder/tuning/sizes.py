@@ -10,7 +10,11 @@ MOST_FINAL_PUZZLES = 300
 
 
 class Sizes(Record):
-    """A `Sizes` says how many puzzles each part of a tuning takes."""
+    """A `Sizes` says how many puzzles each phase of a prompt-tuning run uses.
+
+    `training` puzzles guide each rewrite of a prompt, `choosing` puzzles rank the rewrites, and
+    `final` puzzles test the best rewrite against the starting prompt.
+    """
 
     training: int  # in each step
     choosing: int  # to judge a candidate
@@ -18,9 +22,10 @@ class Sizes(Record):
 
     @classmethod
     def for_budget(cls, puzzles: float) -> Self:
-        """Return the sizes for a budget that pays for so many puzzles.
+        """Return how many puzzles each phase of prompt tuning gets, if `puzzles` are affordable.
 
-        About a third of the budget goes to the final test, in which two prompts play.
+        About a third of the budget goes to the final test, in which the best prompt and the
+        starting prompt both answer new puzzles.
         """
         return cls(
             training=_clamp(puzzles / 40, least=3, most=8),

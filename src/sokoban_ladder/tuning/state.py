@@ -28,10 +28,11 @@ EVERY_POINT = "a prompt earned every point on the choosing puzzles"
 
 
 class Candidate(Record):
-    """A candidate is a prompt that the tuning has tried. Number 0 is the starting prompt.
+    """A `Candidate` is one prompt tried during prompt tuning. Number 0 is the starting prompt.
 
-    It has `points` once it is judged on the choosing puzzles. A prompt of the coach's is judged
-    only if it beat its parent on the training puzzles.
+    It has `points` once it is scored on the fixed set of puzzles used to choose the best prompt. A
+    rewritten prompt is scored there only if it first beat its `parent`, the prompt that it was
+    rewritten from, on a few training puzzles.
     """
 
     number: int
@@ -54,9 +55,10 @@ class CoachSettings(Record):
 
 
 class TuningState(Record):
-    """A `TuningState` is the content of `tune.json`.
+    """A `TuningState` holds a prompt-tuning run's settings and progress, as saved in `tune.json`.
 
-    The search is over once `finalist` is set, and the final test is over once `pairs` is set.
+    `finalist` is set once the search has chosen its best prompt. `pairs` is set once the final test
+    has compared that prompt with the starting prompt.
     """
 
     format: Literal["sokoban-ladder/tuning"] = "sokoban-ladder/tuning"
@@ -76,7 +78,10 @@ class TuningState(Record):
 
     @property
     def leader(self) -> Candidate | None:
-        """Return the coach's candidate with the most points. The earliest wins a tie."""
+        """Return the rewritten prompt with the highest mean score, or None if none is scored.
+
+        The starting prompt is not considered. The earliest prompt wins a tie.
+        """
         judged = (candidate for candidate in self.candidates[1:] if candidate.points)
         return max(judged, key=mean_points, default=None)
 
@@ -84,10 +89,10 @@ class TuningState(Record):
         write_whole(folder / STATE, self.model_dump_json(indent=2) + "\n", replace=True)
 
     def resumed_in(self, folder: Path) -> Self:
-        """Return the state that is stored in `folder`, or this one if no answer is stored there.
+        """Return the prompt-tuning state saved in `folder`, or `self` if it holds no answers.
 
-        Raises InputError if the folder was made with other settings. The coach may be changed
-        until it has answered.
+        Raises InputError if the folder was made with other settings. The model that rewrites
+        prompts may be changed, but only until it has given its first answer.
         """
         refuse_foreign(folder, STATE)
         if not holds_answers(folder / CANDIDATES):
@@ -106,7 +111,10 @@ class TuningState(Record):
 
 
 def mean_points(candidate: Candidate) -> float:
-    """Return the mean points that a judged candidate earned on the choosing puzzles."""
+    """Return a prompt's mean points on the puzzles that are used to choose the best prompt.
+
+    The candidate must have been scored on them already.
+    """
     assert candidate.points
     return candidate.points.mean or 0
 

@@ -46,18 +46,25 @@ log = logging.getLogger(__name__)
 
 
 class _SearchOverError(Exception):
-    """More steps of the search would be wasted. The message says why."""
+    """The search for a better prompt should end, since more steps would be wasted.
+
+    The exception's message says why.
+    """
 
 
 class _ReplacedError(Exception):
-    """A puzzle was replaced, so what other prompts earned on it no longer counts."""
+    """A puzzle that the provider kept rejecting was replaced during prompt tuning.
+
+    What other prompts earned on the old puzzle no longer counts, so the search must start again.
+    """
 
 
 @dataclass
 class Tuner:
-    """A tuner does one command's work on a tuning's folder, and saves the state at every change.
+    """A `Tuner` searches for a better prompt, and then tests the best one on new puzzles.
 
-    It is also the search's `Evaluator`, through `play`, `feedback` and `rewrite`.
+    It saves its `state` in the folder `path` at every change, so that a run can be resumed. The
+    search calls back its `play`, `feedback` and `rewrite` methods, which make it an `Evaluator`.
     """
 
     path: Path
@@ -78,7 +85,10 @@ class Tuner:
         self._activity = "the starting prompt"  # for the progress line
 
     def tune(self) -> None:
-        """Run whatever is left of the search and of the final test."""
+        """Search for a better prompt, and then test the best one against the starting prompt.
+
+        A phase that an earlier run finished is skipped.
+        """
         self.state.write(self.path)
         self._candidate(self.player.prompt)
         self.on_step()
@@ -93,9 +103,10 @@ class Tuner:
 
     @property
     def needed_budget(self) -> Cost | None:
-        """Return the total budget that would pay for the final test, or None if no more is needed.
+        """Return the total budget needed to test the best prompt, or None if there is enough.
 
-        More is needed only if what is left cannot pay for half of the test.
+        The total includes what is already spent. The budget counts as enough if what is left pays
+        for at least half of that final test, or if there is nothing to test.
         """
         leader = self.state.leader
         if not leader or self.state.pairs:
@@ -108,7 +119,7 @@ class Tuner:
     # The search
 
     def _search(self) -> str:
-        """Run the search, and return the reason why it ended."""
+        """Search for a better prompt, and return the reason why the search ended."""
         try:
             sizes = self.state.sizes or self._choose_sizes()
             while True:
@@ -121,7 +132,10 @@ class Tuner:
             return str(reason)
 
     def _search_from_start(self, sizes: Sizes) -> None:
-        """Bring the points of the judged candidates up to date, and search from the first step."""
+        """Run the search for a better prompt from its first step, reusing any saved answers.
+
+        The prompts that already have a score are first scored again, in case a puzzle was replaced.
+        """
         self._step = 0
         self._idle_steps = 0
         self._unusable_steps = 0
@@ -132,7 +146,10 @@ class Tuner:
         search(self, self.player.prompt, sizes, seed=self.state.player.seed or 0)
 
     def _choose_sizes(self) -> Sizes:
-        """Share out the budget by what the starting prompt's first puzzles cost."""
+        """Decide how many puzzles each phase of prompt tuning can afford, and save the result.
+
+        A few puzzles are first played with the starting prompt, to learn what one costs.
+        """
         prompt = self.player.prompt
         records = self._play_with_spares(
             self._exam(prompt), Series.CHOOSING, range(PROBE_PUZZLES), reserved=Cost()
@@ -146,7 +163,11 @@ class Tuner:
         return sizes
 
     def play(self, prompt: str, series: Series, numbers: Sequence[int]) -> list[ExamRecord]:
-        """Return a prompt's graded answers to these puzzles, and ask for any that are missing."""
+        """Return the player's graded answers to some puzzles, when it is given `prompt`.
+
+        `series` chooses a set of puzzles, such as those for training, and `numbers` picks from it.
+        Saved answers are reused, and only the missing ones are requested.
+        """
         exam = self._exam(prompt)
         samples = self._samples(series, numbers)
         records = exam.graded(samples)
@@ -167,11 +188,15 @@ class Tuner:
         return records
 
     def feedback(self, prompt: str, record: ExamRecord) -> Mapping[str, str]:
-        """Return what the coach is shown of one puzzle that a prompt has answered."""
+        """Return one puzzle answered with `prompt`, as feedback for the model that rewrites it."""
         return self._exam(prompt).feedback(record)
 
     def rewrite(self, prompt: str, feedback: Sequence[Mapping[str, Any]]) -> str:
-        """Take one step, and return the coach's new version of a prompt, or "" if there is none."""
+        """Return the coaching model's rewrite of `prompt`, or "" if it is unusable or unchanged.
+
+        `feedback` holds graded replies to some puzzles. Each call counts as one step of the search
+        for a better prompt.
+        """
         self._step += 1
         self._activity = f"step {self._step}"
         self._show_progress()
@@ -191,9 +216,10 @@ class Tuner:
         return proposal.prompt if proposal.prompt != prompt else ""
 
     def _count_idle_step(self, problem: str) -> None:
-        """Count a step that gave no new prompt, and end the search if there were too many.
+        """Count an attempt at rewriting that gave no new prompt, and stop after too many in a row.
 
-        `problem` says why the coach's answer was unusable. It is empty for a repeated prompt.
+        `problem` says why the rewriting model's answer was unusable. It is empty if the model only
+        repeated an earlier prompt. The search is stopped by raising `_SearchOverError`.
         """
         self._idle_steps += 1
         if problem:
@@ -206,7 +232,11 @@ class Tuner:
             raise _SearchOverError(f"the coach wrote no new prompt in {_MOST_IDLE_STEPS} steps")
 
     def _judge(self, candidate: Candidate, records: list[ExamRecord]) -> None:
-        """Save a candidate's points on the choosing puzzles. A perfect result ends the search."""
+        """Save a prompt's mean points on the puzzles that are used to choose the best prompt.
+
+        `records` are its graded answers to them. If every answer is perfect, this raises
+        `_SearchOverError` to end the search.
+        """
         points = EXAM.ranking.estimate(ResultSet(map(Result.of, records)))
         if candidate.points != points:
             judged = candidate.model_copy(update={"points": points})
@@ -228,9 +258,10 @@ class Tuner:
     # The final test
 
     def _final_test(self, finalist: Candidate) -> None:
-        """Give the starting prompt and the finalist as many new puzzles as the budget allows.
+        """Test `finalist`, the best prompt found, against the starting prompt on new puzzles.
 
-        The results so far never decide when to stop, since that would bias the verdict.
+        Both get as many puzzles as the budget allows, up to a fixed limit. The scores so far never
+        decide when to stop, since that would bias the comparison.
         """
         self._activity = "the final test"
         prompts = {"start": self.player.prompt, "best": finalist.prompt}
@@ -263,10 +294,11 @@ class Tuner:
     def _next_pairs(
         self, exams: Mapping[str, PromptExam], finalist: Candidate, first: int
     ) -> range:
-        """Return the numbers of the puzzles that both prompts play next, from `first` on.
+        """Return the numbers of the next puzzles for the final test of two prompts, from `first`.
 
-        Puzzles that an earlier command began are finished first. The range is empty once the
-        budget is spent.
+        The test compares `finalist`, the best prompt found, with the starting prompt. `exams` holds
+        the saved answers of each. Puzzles that an earlier run began are finished first. The range
+        is empty once the budget is spent.
         """
         ahead = range(first, min(first + _PAIRS_AT_ONCE, MOST_FINAL_PUZZLES))
         asked = {
@@ -285,7 +317,11 @@ class Tuner:
         return ahead[:half]
 
     def _play_pairs(self, exams: Mapping[str, PromptExam], numbers: Sequence[int]) -> None:
-        """Give these puzzles to both prompts, and do so again if any of them was replaced."""
+        """Have both prompts in `exams` answer the final test's puzzles with these numbers.
+
+        If a puzzle is replaced because the provider keeps rejecting it, both prompts get the
+        replacement.
+        """
         while True:
             rejected_before = self.state.rejected
             for prompt, exam in exams.items():
@@ -295,7 +331,10 @@ class Tuner:
                 return
 
     def _final_test_cost(self, prompt: str) -> Cost:
-        """Return what the final test will cost, whether its finalist is `prompt` or the leader."""
+        """Return the budget to reserve for testing the best prompt against the starting prompt.
+
+        The best may turn out to be `prompt` or the best so far, so the dearer is assumed.
+        """
         assert self.state.sizes
         leader = self.state.leader
         return self._costs.of_final_test(
@@ -309,10 +348,11 @@ class Tuner:
     def _play_with_spares(
         self, exam: PromptExam, series: Series, numbers: Sequence[int], reserved: Cost
     ) -> list[ExamRecord]:
-        """Return an exam's records for these puzzles, and replace any that the provider rejects.
+        """Play some puzzles with one prompt's `exam`, and return the graded answers.
 
-        A spare takes the rejected puzzle's place for every prompt. If many puzzles fail, the fault
-        is not in them, and the error is raised.
+        `numbers` picks the puzzles from the set `series`, and `reserved` is the budget to leave
+        unspent. A puzzle that the provider keeps rejecting is replaced by a spare one, for every
+        prompt. If many puzzles fail, they are not the cause, so UnansweredError is raised.
         """
         samples = self._samples(series, numbers)
         try:
@@ -328,7 +368,11 @@ class Tuner:
     def _replace_with_spare(
         self, exam: PromptExam, series: Series, sample: Sample[Level], reserved: Cost
     ) -> None:
-        """Try spares for a sample until one is answered, and mark those that failed as rejected."""
+        """Replace `sample`, a puzzle that the provider keeps rejecting, with a spare puzzle.
+
+        Spares are tried until one is answered, and the puzzles that failed are saved as rejected.
+        Raises UnansweredError if a few spares fail too.
+        """
         failed_ids = [sample.id]
         while True:
             spare = self._sample(series, failed_ids[-1].replaced())
@@ -344,7 +388,10 @@ class Tuner:
                 return
 
     def _samples(self, series: Series, numbers: Sequence[int]) -> list[Sample[Level]]:
-        """Return the samples with these numbers, with a spare for each that was rejected."""
+        """Return the puzzles with these numbers from the set `series`.
+
+        A puzzle that the provider kept rejecting is swapped for the spare that replaced it.
+        """
         rejected = set(self.state.rejected)
         samples = []
         for number in numbers:
@@ -361,7 +408,10 @@ class Tuner:
     # The folder, and the progress line
 
     def _candidate(self, prompt: str, parent_prompt: str | None = None) -> Candidate:
-        """Return the candidate with this prompt, and first save it if it is new."""
+        """Return the `Candidate` that tracks `prompt`, and create and save one if it is new.
+
+        `parent_prompt` is the prompt that it was rewritten from, if any.
+        """
         known = {candidate.prompt: candidate for candidate in self.state.candidates}
         if prompt in known:
             return known[prompt]
@@ -372,7 +422,10 @@ class Tuner:
         return candidate
 
     def _exam(self, prompt: str, path: Path | None = None) -> PromptExam:
-        """Return a prompt's exam, which is kept at `path` or else in its candidate's folder."""
+        """Return a `PromptExam`, which has the player answer puzzles with `prompt`.
+
+        It saves the answers in `path`, or by default in that prompt's own numbered subfolder.
+        """
         return PromptExam(
             path=path or self.path / CANDIDATES / str(self._candidate(prompt).number),
             player=ModelPlayer(replace(self.player, prompt=prompt)),

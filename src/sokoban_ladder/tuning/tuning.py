@@ -47,9 +47,10 @@ log = logging.getLogger(__name__)
 
 
 class TuningForecast(Record):
-    """A `TuningForecast` says what the rest of a tuning's budget will buy.
+    """A `TuningForecast` estimates the requests, dollars and steps left in a prompt-tuning run.
 
-    It assumes that answers are short, and that a coach's answer costs as much as two puzzles.
+    It assumes that answers are short, and that one rewrite of a prompt costs as much as two
+    puzzles.
     """
 
     requests: int  # that are still to be sent
@@ -61,7 +62,7 @@ class TuningForecast(Record):
 
 
 class _Opened(NamedTuple):
-    """An `_Opened` holds a tuning's state and accounts, as its folder has them so far."""
+    """An `_Opened` holds a prompt-tuning run's progress and spending, as read from its folder."""
 
     state: TuningState
     player_account: Account
@@ -104,7 +105,10 @@ class Tuning:
         self._exam = EXAM.samples(choice)
 
     def forecast(self) -> TuningForecast:
-        """Return what the rest of the budget will buy. Nothing is sent or written."""
+        """Return an estimate of the requests, dollars and prompt rewrites that the budget allows.
+
+        Only the unspent part of the budget counts. Nothing is sent or written.
+        """
         state, account, _, puzzle_cost = self._open()
         budget = account.budget
         affordable = budget.limit.pays_for(puzzle_cost)
@@ -127,9 +131,10 @@ class Tuning:
         )
 
     def run(self, on_end: Callable[[TuningSummary], object]) -> None:
-        """Run the tuning, or resume it from its folder.
+        """Tune the player's prompt, or resume an earlier run from the output folder.
 
-        However it ends, `on_end` is called with the summary, provided that a request was paid for.
+        However the run ends, `on_end` is called with its summary, provided that at least one
+        request was paid for.
         """
         # Bad settings and missing keys are refused before a folder is made or a request paid for.
         self._open()
@@ -159,7 +164,10 @@ class Tuning:
             self._tune_and_write_up(tuner, on_end)
 
     def _tune_and_write_up(self, tuner: Tuner, on_end: Callable[[TuningSummary], object]) -> None:
-        """Run the tuner, and write its results at every step and however it ends."""
+        """Run `tuner`, and write its report after every step and again when it ends or fails.
+
+        `on_end` then gets the summary, provided that at least one request was paid for.
+        """
         stopped_by: BaseException | None = None
 
         def write_up() -> TuningSummary:
@@ -189,9 +197,10 @@ class Tuning:
                 raise
 
     def _open(self) -> _Opened:
-        """Read the folder's state and what it has spent. Nothing is written.
+        """Return the progress and the spending saved in this prompt-tuning run's folder.
 
-        Raises InputError if the folder has other settings, or if the budget cannot work.
+        Nothing is written. Raises InputError if the folder has other settings, or if the budget is
+        too small or would never run out.
         """
         player = self._player
         coach = CoachSettings(model=self._coach.model, base_url=self._coach.base_url)

@@ -20,9 +20,11 @@ def write_tuning_page(
     spent: str,
     final_exams: list[Snapshot],
 ) -> None:
-    """Write the report of the tuning in `folder`.
+    """Write the HTML report of the prompt-tuning run in `folder`.
 
-    The page shows how `leader` differs from the starting prompt. `spent` is the cost in words.
+    The page shows how `leader`, the best rewritten prompt, differs from the starting prompt.
+    `spent` is the cost in words. `final_exams` holds those two prompts' results in the final test,
+    if it has been run.
     """
     charts = [] if summary.stale else [_search_chart(summary)]
     write_page(
@@ -39,7 +41,10 @@ def write_tuning_page(
 
 
 def _search_chart(summary: TuningSummary) -> Chart:
-    """Return a chart with a dot for each judged candidate, and a line for the best so far."""
+    """Return a chart of the prompts' scores over the steps of a prompt-tuning run.
+
+    Each scored prompt is a dot, and a line follows the best score so far.
+    """
     judged = [candidate for candidate in summary.candidates if candidate.points]
     dots = []
     line: list[tuple[float, float]] = []

@@ -12,7 +12,7 @@ from sokoban_ladder.tuning.state import Candidate
 
 
 class TuningSummary(Record):
-    """A `TuningSummary` is the content of a tuning's `summary.json`."""
+    """A `TuningSummary` says what a prompt-tuning run found and spent, as in its `summary.json`."""
 
     format: Literal["sokoban-ladder/tuning-summary"] = "sokoban-ladder/tuning-summary"
     version: Literal[1] = 1
@@ -41,7 +41,7 @@ class TuningSummary(Record):
     next_commands: list[str]
 
     def notes(self) -> Iterator[str]:
-        """Yield sentences on how the tuning ended, and on anything unusual in its course."""
+        """Yield sentences on how a prompt-tuning run ended, and on anything unusual during it."""
         if self.stale:
             yield (
                 "Stale: this was written during a command that is still running or was killed,"
