@@ -40,10 +40,11 @@ Result = TypeVar("Result")
 
 @dataclass(frozen=True)
 class Evaluation(Generic[Figures]):
-    """An evaluation holds a task's results, including any that earlier calls left in its folder.
+    """An `Evaluation` holds the results of `evaluate`, `exam`, `horizon` or `skills`.
 
-    `scores` and `errors` are keyed by sample, such as "seed-7". If a limit on spending left some
-    samples unplayed, `stopped` says which limit.
+    It includes any results that earlier calls saved in the same `folder`. `scores` and `errors` are
+    keyed by the id of an episode or puzzle, such as "seed-7". If a limit on spending left some
+    unplayed, `stopped` says which limit.
     """
 
     summary: Figures = field(repr=False)
@@ -56,9 +57,10 @@ class Evaluation(Generic[Figures]):
 async def run_experiment(
     job: Job[Any, Figures], player: Player, on_end: Callable[[Snapshot], object] = lambda _: None
 ) -> Evaluation[Figures]:
-    """Play the samples that the job's folder lacks, write its reports, and return its results.
+    """Have `player` play the episodes or puzzles of `job`, and return the results.
 
-    `on_end` gets the results however play ends, before any exception is raised.
+    If the job has a results folder, only those not yet saved there are played, and reports are
+    written there. `on_end` gets the results however play ends, before any exception is raised.
     """
     published: list[Snapshot] = []
 
@@ -112,9 +114,10 @@ def _with_keywords_of(
 
 @_with_keywords_of(RunOptions)
 def run(agent: Agent, options: RunOptions) -> Run:
-    """Play one episode with an agent, and return the run.
+    """Play one episode with an agent, and return a `Run` with its score and analysis.
 
-    With `out`, its files are written to that folder. This works inside a running event loop too.
+    With the option `out`, the replay and results are written to that folder. This works inside a
+    running event loop too.
 
     >>> run("pusher", seed=42).score
     2170275
@@ -149,9 +152,10 @@ async def evaluate_async(agent: Agent, options: EvalOptions) -> Evaluation[Episo
 
 @_with_keywords_of(ExamOptions)
 def exam(agent: Agent, options: ExamOptions) -> Evaluation[ExamSummary]:
-    """Grade an agent's first turn on each of a seed's puzzles, and return the results.
+    """Ask an agent for one turn on each of many generated puzzles, and return the graded results.
 
-    With `out`, they are kept in that folder, and a later call asks only what is missing.
+    With the option `out`, the results are kept in that folder, and a later call asks only the
+    puzzles that are missing.
 
     >>> exam(lambda observation: "{}", puzzles=3).summary.points.mean
     0.0
@@ -185,7 +189,9 @@ async def horizon_async(agent: Agent, options: HorizonOptions) -> Evaluation[Hor
 
 @_with_keywords_of(SkillsOptions)
 def skills(agent: Agent, options: SkillsOptions) -> Evaluation[SkillsSummary]:
-    """Test whether an agent can read boards, follow moves on them and judge them.
+    """Test an agent on three basic skills with Sokoban boards, and return the results.
+
+    The skills are reading a board, following moves on it, and judging whether it can be won.
 
     >>> skills("optimal", puzzles=2).summary.skills["judge"].mean
     1.0

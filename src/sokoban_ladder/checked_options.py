@@ -40,7 +40,7 @@ from sokoban_ladder.tasks.task import Choice, PuzzleChoice, Task
 
 
 def run_job(options: RunOptions) -> RunJob:
-    """Return the job of playing one episode, from the options of `sokoban run`."""
+    """Check the options of `sokoban run`, and return them as a `RunJob` for one episode."""
     return RunJob(
         ladder=_ladder(options),
         seed=options.seed,
@@ -49,7 +49,10 @@ def run_job(options: RunOptions) -> RunJob:
 
 
 def task_job(options: TaskOptions) -> Job[Any, Any]:
-    """Return the job for the options of any task."""
+    """Check the options of `sokoban eval`, `exam`, `horizon` or `skills`, and return a `Job`.
+
+    The job says what to play, where to keep the results, and how much may be spent.
+    """
     match options:
         case EvalOptions():
             return episodes_job(options)
@@ -62,7 +65,7 @@ def task_job(options: TaskOptions) -> Job[Any, Any]:
 
 
 def episodes_job(options: EvalOptions) -> Job[EpisodeChoice, EpisodesSummary]:
-    """Return the job of playing many episodes, from the options of `sokoban eval`."""
+    """Check the options of `sokoban eval`, and return a `Job` that says which episodes to play."""
     ladder = _ladder(options)
     if (options.seeds is None) == (ladder.file is None):
         raise InputError("give either `seeds=`, such as 0..99, or `levels=`")
@@ -71,7 +74,7 @@ def episodes_job(options: EvalOptions) -> Job[EpisodeChoice, EpisodesSummary]:
 
 
 def exam_job(options: ExamOptions) -> Job[ExamChoice, ExamSummary]:
-    """Return the job that the options of `sokoban exam` ask for."""
+    """Check the options of `sokoban exam`, and return a `Job` that says which puzzles to ask."""
     choice = ExamChoice(
         difficulty=Difficulty.chosen(options.variant, options.crates, options.pushes),
         forms=checked_forms(options.hide, options.board, options.reply),
@@ -82,7 +85,7 @@ def exam_job(options: ExamOptions) -> Job[ExamChoice, ExamSummary]:
 
 
 def horizon_job(options: HorizonOptions) -> Job[HorizonChoice, HorizonSummary]:
-    """Return the job that the options of `sokoban horizon` ask for."""
+    """Check the options of `sokoban horizon`, and return a `Job` that says which puzzles to ask."""
     if options.levels is not None and (options.seed, options.puzzles) != (None, None):
         raise InputError("`levels=` asks each level of a file, so drop `seed=` and `puzzles=`")
     choice = HorizonChoice(
@@ -96,7 +99,7 @@ def horizon_job(options: HorizonOptions) -> Job[HorizonChoice, HorizonSummary]:
 
 
 def skills_job(options: SkillsOptions) -> Job[PuzzleChoice, SkillsSummary]:
-    """Return the job that the options of `sokoban skills` ask for."""
+    """Check the options of `sokoban skills`, and return a `Job` that says which puzzles to ask."""
     choice = PuzzleChoice(
         seed=checked_seed(options.seed),
         puzzles=options.puzzles,
@@ -108,9 +111,11 @@ def skills_job(options: SkillsOptions) -> Job[PuzzleChoice, SkillsSummary]:
 def job_of(
     task: Task[Choice, Any, Figures], choice: Choice, options: ExperimentOptions, epochs: int = 1
 ) -> Job[Choice, Figures]:
-    """Return a task's job, given the options that every task takes.
+    """Return a `Job`, which holds all the checked settings for running one benchmark `task`.
 
-    `choice` holds the task's own checked options, and `epochs` is how often each sample is asked.
+    `options` holds the settings that all tasks share, such as the results folder and the limits on
+    spending. `choice` holds this task's own settings, which are checked already. `epochs` is how
+    many times each puzzle is asked.
     """
     check_concurrency(options.concurrency)
     spending = Spending(

@@ -79,14 +79,18 @@ def horizon(**arguments: Any) -> Task:
 
 @task
 def skills(**arguments: Any) -> Task:
-    """Return the Inspect task that asks a model to read boards, follow moves and judge boards."""
+    """Return the Inspect task that tests a model on three basic skills with Sokoban boards.
+
+    The skills are reading a board, following moves on it, and judging whether it can be won.
+    """
     return _inspect_task("skills", "skills_right", arguments)
 
 
 def _inspect_task(name: str, score_name: str, arguments: dict[str, Any]) -> Task:
-    """Return our task of this `name` as an Inspect task, whose scorer is called `score_name`.
+    """Return the benchmark task called `name`, such as "exam", as a task for Inspect AI.
 
-    `arguments` are those that the user gave with -T.
+    `score_name` is the name to give its scorer. `arguments` are the options that the user gave with
+    Inspect's -T flag.
     """
     # Inspect imports this module for every task that it runs, so Numba is loaded late.
     from sokoban_ladder.checked_options import task_job
@@ -148,9 +152,10 @@ def _inspect_task(name: str, score_name: str, arguments: dict[str, Any]) -> Task
 
 @metric(scores="unreduced")  # a reduced score keeps the metadata of its first epoch alone
 def figures(name: str) -> Metric:
-    """Return an Inspect metric that gives the figures of our own summary for the task `name`.
+    """Return an Inspect metric that computes this benchmark's own statistics for the task `name`.
 
-    They are computed over every epoch, and each is named after its line in that summary.
+    They are the numbers that the `sokoban` command prints, each keyed by its title in snake case.
+    If Inspect repeats the samples for several epochs, every repeat counts.
     """
 
     def compute(scores: list[SampleScore]) -> dict[str, float]:
@@ -174,7 +179,7 @@ def figures(name: str) -> Metric:
 
 
 def _strategy(prompt: object, prompt_file: str | None) -> str:
-    """Return the strategy that the user gave with -T prompt or -T prompt_file, if any."""
+    """Return the user's advice to the model, from `-T prompt` or `-T prompt_file`, or else ""."""
     if isinstance(prompt, dict):
         raise InputError("Inspect read the prompt as YAML; pass it with -T prompt_file=FILE")
     text = None if prompt is None else _rejoined(prompt)
@@ -187,9 +192,9 @@ def _rejoined(value: object) -> str:
 
 
 class _InspectModel:
-    """An `_InspectModel` answers our requests with Inspect's active model.
+    """An `_InspectModel` sends this benchmark's requests to the model that Inspect is evaluating.
 
-    `usage` adds up what its answers have used.
+    `usage` adds up the tokens and dollars of the answers.
     """
 
     def __init__(self, state: TaskState) -> None:
@@ -227,9 +232,10 @@ class _InspectModel:
 
 @dataclass(frozen=True)
 class _FairlyLimited:
-    """This wrapper raises InputError if an answer was cut off by a limit that the user never set.
+    """This model wrapper raises InputError if an answer hit a token limit that the user never set.
 
-    The sample then ends with an error, so that the model is not blamed.
+    Inspect then records an error for that episode or puzzle, and the model gets no low score for an
+    answer that was cut off.
     """
 
     model: OurModel
@@ -242,7 +248,11 @@ class _FairlyLimited:
 
 
 def _with_wrappers(model: _InspectModel) -> OurModel:
-    """Return Inspect's model inside the wrappers that decide whose fault a bad answer is."""
+    """Return `model` wrapped so that its server's faults do not count as bad answers.
+
+    A request that the provider failed is sent again. An answer that a server's own limit cut off,
+    such as Ollama's context size, raises InputError.
+    """
     active = get_model()
     name = ModelName(active)
     checked: OurModel = model
@@ -297,7 +307,11 @@ def _counts_of(output: ModelOutput) -> Counts:
 
 
 def _stop_reason(output: ModelOutput, config: GenerateConfig) -> str:
-    """Return why an answer ended. A local model may not say, and its tokens must then tell."""
+    """Return why the model stopped writing `output`, such as "stop" or "max_tokens".
+
+    A local model may give no reason. The reason is then "max_tokens" if the output has as many
+    tokens as `config` allows, and otherwise "stop".
+    """
     # An `unknown` that a provider has set stands for a server's own word, which may be "error".
     if "stop_reason" in output.choices[0].model_fields_set or not output.usage:
         return output.stop_reason
@@ -311,7 +325,11 @@ def _claudes_maximum(model: Model) -> int | None:
 
 
 def _default_config() -> GenerateConfig:
-    """Return a task's config. It raises Claude's token limit from Inspect's default to the most."""
+    """Return the generation settings for an Inspect task, which set only the output token limit.
+
+    A limit that the user set is kept. Otherwise a Claude model gets the most tokens that it can
+    write, instead of Inspect's default.
+    """
     try:
         model = get_model()
     except ValueError:  # the task is being made before its model is chosen
@@ -320,9 +338,10 @@ def _default_config() -> GenerateConfig:
 
 
 def _fair_limit(config: GenerateConfig) -> int | None:
-    """Return a request's limit on output tokens, or None if that is only Inspect's default.
+    """Return the output token limit in `config`, or None if it is merely Inspect's default.
 
-    The default does count as a limit if it is the most that the model can write.
+    It is unfair to blame a model for reaching a limit that the user never chose. The default is
+    still returned if it is the most that the model can write.
     """
     model = get_model()
     without_limit = config.model_copy(update={"max_tokens": None})

@@ -37,7 +37,7 @@ from sokoban_ladder.rules.level import Level
 
 @dataclass(frozen=True)
 class Ladder:
-    """A ladder says which levels an episode has, and how they are shown and played.
+    """A `Ladder` holds the settings that choose an episode's levels and how they are played.
 
     The levels are generated from a seed at some `difficulty`, or else read from a `file`. `pick`
     chooses among the file's levels, and `turns` is the number of turns allowed for each level.
@@ -65,7 +65,11 @@ class Ladder:
         reply: str | None = None,
         fallback: str | None = None,
     ) -> Self:
-        """Return the ladder that a user's options choose. Raises InputError if they conflict."""
+        """Check a user's options for an episode's levels, and return them as a `Ladder`.
+
+        Each argument is the `sokoban run` option of the same name. Raises InputError if they
+        conflict.
+        """
         if levels is None and pick is not None:
             raise InputError("`pick=` chooses among the levels of `levels=`")
         file = checked_level_file(levels)
@@ -93,10 +97,10 @@ class Ladder:
         return self.turns * TURN_MOVES
 
     def collection(self, distinct: bool = False) -> Collection:
-        """Return the levels of the ladder's file that can be played.
+        """Return the playable levels in the level file `self.file`.
 
-        Raises InputError if `pick` names one that cannot. `distinct` leaves out repeated levels,
-        unless levels were picked.
+        Raises InputError if `self.pick`, the user's list of level numbers, names an unplayable
+        level. `distinct` leaves out repeated levels, unless the user gave such a list.
         """
         assert self.file
         return playable_levels(
@@ -104,9 +108,10 @@ class Ladder:
         )
 
     def episode(self, seed: int | None, **settings: Any) -> tuple[Config, list[Level]]:
-        """Return one episode's config, and its levels if they come from a file.
+        """Return the config for one episode, and the levels read from `self.file`, if there is one.
 
-        With no seed, one is drawn. `settings` sets any other field of the config.
+        The list is empty if the levels are to be generated. If `seed` is None, a random one is
+        used. `settings` sets any other field of the config.
         """
         levels: list[Level] = []
         if self.file:
@@ -114,7 +119,7 @@ class Ladder:
         return self.config(seed_or_secret(seed), levels, **settings), levels
 
     def config(self, seed: int, levels: Sequence[Level] = (), **settings: Any) -> Config:
-        """Return the config of an episode on these levels, or on the seed's if none are given.
+        """Return the config of an episode that plays `levels`, or else levels made from `seed`.
 
         `settings` sets any other field of the config.
         """
@@ -139,7 +144,12 @@ def checked_level_file(levels: AnyPath | None) -> Path | None:
 
 
 def checked_forms(hide: str | Iterable[str], board: str | None, reply: str | None) -> Forms:
-    """Return how a board is to be shown and answered. None stands for the game's own way."""
+    """Check the options `hide`, `board` and `reply`, and return them as a `Forms`.
+
+    `hide` names hints to withhold from the player. `board` is the format in which boards are shown,
+    such as "image", and `reply` is the format of replies, such as "moves". None selects the default
+    format.
+    """
     return Forms(
         hide=_hints(hide),
         board=checked_form("game" if board is None else board, BoardForm, "board"),
@@ -158,7 +168,11 @@ def checked_form(form: str, forms: Any, name: str) -> Any:
 
 
 def _hints(hide: str | Iterable[str]) -> tuple[Hint, ...]:
-    """Return the hints that the option `hide` names, in their standard order."""
+    """Return the names in the option `hide` as a tuple, in the order of `HINTS`.
+
+    Each names a hint to withhold from the player, such as "dead_squares". A string is split at its
+    commas.
+    """
     if not isinstance(hide, Iterable):
         raise TypeError(f"hide= must name hints, from {', '.join(HINTS)}; not {hide!r}")
     listed = hide.split(",") if isinstance(hide, str) else hide
@@ -213,9 +227,10 @@ def start_episode(config: Config, player: PlayerInfo, levels: Sequence[Level] = 
 def puzzle_episode(
     seed: int, puzzle: Level, player: PlayerInfo, forms: Forms = AS_THE_GAME, **settings: Any
 ) -> Episode:
-    """Return an episode of one puzzle, which ends after its first turn.
+    """Return an episode whose only level is `puzzle`, and which ends after one turn.
 
-    Until then, the player cannot tell it from any other episode.
+    Nothing that the player is shown reveals that it will end so soon. `forms` sets the formats of
+    boards and replies, and `settings` sets any other field of the episode's config.
     """
     config = ladder_config(
         seed, [puzzle.tier], levels_from="file", max_turns=1, **forms._asdict(), **settings

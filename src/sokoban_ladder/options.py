@@ -101,7 +101,7 @@ class LevelOptions(DifficultyOptions):
 
 @dataclass(frozen=True, kw_only=True)
 class LadderOptions(LevelOptions):
-    """These options choose an episode's levels, and what the player is shown of them."""
+    """These options choose an episode's levels, its hints, and the board and reply formats."""
 
     hide: HideOption = ""
     board: BoardOption = None
@@ -121,7 +121,7 @@ class RunOptions(LadderOptions):
 
 @dataclass(frozen=True, kw_only=True)
 class ExperimentOptions:
-    """These are the options that every task takes."""
+    """These are the options that `sokoban eval`, `exam`, `horizon` and `skills` all take."""
 
     out: ResultsFolder = None
     label: LabelOption = None

@@ -32,7 +32,10 @@ Takes the seat in a sokoban-ladder server. It is set up by the environment:
 
 
 def main() -> None:
-    """Run the program. Exit with 2 on bad input, and with 1 if the server goes away."""
+    """Run `sokoban-player`, which registers with a game server and waits for the episode to end.
+
+    It exits with status 2 on bad input, and with 1 if the server goes away.
+    """
     if sys.argv[1:]:
         print(_USAGE)
         sys.exit(0 if sys.argv[1] in ("-h", "--help") else 2)
@@ -55,7 +58,11 @@ def _environment_text(name: str, max_length: int) -> str:
 
 
 def _registration() -> bytes:
-    """Return the frame that registers the prompt or baseline that the environment names."""
+    """Return the WebSocket message that tells the game server who is to play.
+
+    It holds a prompt for the server's model, from the environment variable PLAYER_PROMPT, or the
+    name of a built-in policy, from PLAYER_SCRIPTED.
+    """
     prompt = _environment_text("PLAYER_PROMPT", MAX_PROMPT)
     scripted = _environment_text("PLAYER_SCRIPTED", _MAX_NAME)
     if not scripted and "PLAYER_PROMPT" not in os.environ:
@@ -65,7 +72,7 @@ def _registration() -> bytes:
 
 
 def _connect(url: str) -> ClientConnection:
-    """Return a connection to the seat at `url`, waiting for the server if it is not up yet."""
+    """Return a WebSocket connection to the game server at `url`, waiting if it is not up yet."""
     deadline = time.monotonic() + WAIT_FOR_SERVER_SECONDS
     has_announced_wait = False
     while time.monotonic() < deadline:
@@ -89,7 +96,7 @@ def _connect(url: str) -> ClientConnection:
 
 
 def _register_and_wait(socket: ClientConnection, registration: bytes) -> dict[str, Any]:
-    """Send the registration, and return the frame that ends the episode."""
+    """Send `registration` to the game server, and return its message that the episode is over."""
     with suppress(ConnectionClosed):  # the welcome may still be there to read
         socket.send(registration)
     with suppress(ConnectionClosed):
@@ -105,9 +112,10 @@ def _register_and_wait(socket: ClientConnection, registration: bytes) -> dict[st
 
 
 def _closing_message(last_frame: dict[str, Any]) -> str:
-    """Return a sentence that says how the episode ended.
+    """Return a sentence that says how the episode ended, given the game server's last message.
 
-    An episode with no score is not an error, since the platform would blame the player for one.
+    An episode with no score raises no error. If this program failed, the platform that hosts the
+    game would blame the player.
     """
     if last_frame.get("result") is None:
         return f"The episode ended with no score: {_reason(last_frame)}."
@@ -115,5 +123,5 @@ def _closing_message(last_frame: dict[str, Any]) -> str:
 
 
 def _reason(frame: dict[str, Any]) -> str:
-    """Return the reason that the server gave in a frame, as one short line."""
+    """Return the "reason" field of a message from the game server, as one short line."""
     return one_line(str(frame.get("reason") or "no reason was given"), _MAX_REASON)

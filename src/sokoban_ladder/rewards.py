@@ -26,7 +26,10 @@ def puzzle_reward(
     prompts: Sequence[Generated] | None = None,
     **_columns: Any,
 ) -> list[float | None]:
-    r"""Return the points that each completion earns as one turn on its board.
+    r"""Return a training reward for each completion, which is played as one turn on its board.
+
+    The reward is how many pushes nearer to solved the turn ends. It is 0 if the turn ends no
+    nearer, and -1 if it makes the board unsolvable.
 
     The arguments are those that TRL's `GRPOTrainer` passes to a reward function. A completion is
     text, a list of chat messages, or a provider's response. In a list, the assistant's last message
@@ -72,8 +75,9 @@ def progress_reward(
 ) -> list[float | None]:
     r"""Return how far each completion gets towards solving its board, from 0 to 1.
 
-    The reward is the pushes gained before the first fault, over the fewest pushes that solve the
-    board. The arguments are those of `puzzle_reward`.
+    The completion's moves count up to its first fault, which is an illegal move or one that makes
+    the board unsolvable. The reward is how many pushes nearer to solved they get, divided by the
+    fewest pushes that solve the board. The arguments are those of `puzzle_reward`.
 
     >>> board = "######\n#@$ .#\n######"
     >>> progress_reward(["<answer>RR</answer>", "<answer>RU</answer>", "Pass."], [board] * 3)
@@ -100,9 +104,11 @@ def _rewards(
     form: type[Plan] = LongPlan,
     as_drawn: bool = True,
 ) -> list[float | None]:
-    """Return the `reward` of each completion's answer on its board.
+    """Return `reward(board, answer)` for the answer in each completion and its matching board.
 
-    `form` is the kind of plan that an answer is read as. `as_drawn` is passed on to `as_board`.
+    A completion whose board is None gets None. `form` is the class of plan that answers are parsed
+    into. With `as_drawn`, a board keeps its own size and coordinates instead of being placed on the
+    game's standard grid.
     """
     completions, boards, prompts = map(without_arrays, (completions, boards, prompts))
     _check_columns(completions, boards, prompts)
@@ -149,7 +155,11 @@ def _check_columns(
 
 
 def _answer_in(generated: object, prompt: Generated | None, form: type[Plan]) -> Plan | str:
-    """Return the answer that ends a completion, or "" if it does not end with one."""
+    """Return the plan or moves at the end of the model's output `generated`, or "" if none.
+
+    `form` is the class to parse a plan into. `prompt` is needed because the output may repeat it,
+    or may continue a `<think>` block that it opened.
+    """
     text = without_echo(_text_of(generated), prompt)
     if _opens_thinking(prompt):
         text = f"<think>{text}"

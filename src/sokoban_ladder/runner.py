@@ -22,9 +22,10 @@ Dialogue: TypeAlias = Generator[Any, Decision[Any], End]
 
 
 async def converse(dialogue: Dialogue[End], policy: Policy[Any, Any]) -> tuple[End, Counter[Miss]]:
-    """Run a dialogue to its end, with a policy deciding the reply to each observation.
+    """Run the generator `dialogue` to its end, sending it `policy`'s decision on each observation.
 
-    Return what the dialogue returns, and a count of the policy's unusable answers by their cause.
+    Return the generator's return value, and a count of the policy's unusable answers by their
+    cause.
     """
     misses = Counter[Miss]()
     try:
@@ -51,7 +52,8 @@ class Listener:
 def turns_of(episode: Episode, listener: Listener | None = None) -> Dialogue[None]:
     """Yield an episode's observations, and play the decision that is sent back for each.
 
-    If the episode has a fallback, `pusher` plays any turn that has no usable reply.
+    If a decision holds no usable reply and the episode's config sets `fallback`, the built-in
+    policy `pusher` plays that turn instead.
     """
     listener = listener or Listener()
     while not episode.done:
@@ -76,9 +78,12 @@ async def play_episode(
 ) -> Exception | None:
     """Play an episode with a policy, and return the exception that broke it off, or else None.
 
-    Play stops `seconds` after `started`, which is a time on the event loop's clock and by default
-    now. If play is cancelled, the episode is ended as a fault before the cancellation goes on. An
-    AbortError or an InputError is raised, and leaves the episode unfinished.
+    `seconds` is a time limit. It counts from `started`, a time on the event loop's clock, or by
+    default from now.
+
+    If play is cancelled, the episode is marked as ended by a fault, and the cancellation is raised
+    again. AbortError and InputError are raised rather than returned, and they leave the episode
+    unfinished.
     """
     started = started or asyncio.get_running_loop().time()
     clock = asyncio.timeout_at(None if seconds is None else started + seconds)

@@ -87,9 +87,10 @@ class _GroupWithHeadings(TyperGroup):
 
 
 def application(called: Sequence[str] = ()) -> typer.Typer:
-    """Return the Typer application.
+    """Return the Typer application for the `sokoban` command.
 
-    If `called` names a command, only that one is added, since adding them all would delay it.
+    If a word in `called` is the name of a subcommand, only that one is added, since adding them all
+    would slow the start.
     """
     app = typer.Typer(
         cls=_GroupWithHeadings,

@@ -60,7 +60,11 @@ def analyze(
 
 
 def _print_results_and_failures(folder: Path, json: bool) -> None:
-    """Print a folder whose task has no ranking of mistakes, with some of its failed puzzles."""
+    """Print the results saved in `folder`, followed by some of the puzzles that the player failed.
+
+    `sokoban analyze` uses this for tasks whose mistakes are not ranked by cost. With `json`, only
+    the results are printed.
+    """
     from sokoban_ladder.cli.folders import print_failures, print_results
     from sokoban_ladder.experiments.folder import Folder
     from sokoban_ladder.experiments.snapshot import Snapshot

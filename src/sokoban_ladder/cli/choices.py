@@ -60,9 +60,11 @@ def choose_model(given: ModelFlags) -> ModelSpec:
 def chosen_player(
     given: PlayerFlags, typed: Typed, label: str | None, out: AnyPath | None, dry_run: bool = False
 ) -> Iterator["Player"]:
-    """Yield the player that the flags choose, for the length of a command.
+    """Yield the `Player` that the command-line flags `given` choose, for use in a `with` block.
 
-    An outside agent is served through MCP until the block ends, except in a dry run.
+    With `--mcp`, an MCP server for the outside agent runs until the block ends, except in a dry
+    run. `typed` names the flags that the user typed, `label` is the player's name in reports, and
+    `out` is the results folder.
     """
     with _chosen_agent(given, typed, out, dry_run) as agent:
         from sokoban_ladder.policies.agents import player_of

@@ -81,9 +81,9 @@ def _turn_lines(turn: Turn, width: int) -> list[str]:
 
 
 def print_counts(run: Run) -> None:
-    """Print how many turns an outside agent played.
+    """Print how many turns an MCP client played, and where the results are.
 
-    No verdict is printed, since the agent's host may show the agent what we print.
+    The score and the analysis are left out, since the client might read what this program prints.
     """
     turns = counted(len(run.episode.turns), "turn")
     Terminal(stderr=True).say(f"{turns} played. Results are in {run.folder}.")
@@ -98,9 +98,10 @@ def print_unanalysed(terminal: Terminal, run: Run) -> None:
 
 
 def print_closing(terminal: Terminal, run: Run, *, for_person: bool = False) -> None:
-    """Print a finished run's summary, its costliest mistakes, and where its files are.
+    """Print a finished episode's summary, its costliest mistakes, and where its files are.
 
-    `for_person` says that a person played, who needs no advice on prompts.
+    `for_person` says that a human played. The mistakes are then left out, since they are advice for
+    writing a model's prompt.
     """
     print_summary(terminal, run.analysis, for_person=for_person)
     model = run.episode.player.model
@@ -118,9 +119,10 @@ def print_closing(terminal: Terminal, run: Run, *, for_person: bool = False) -> 
 
 
 def print_summary(terminal: Terminal, analysis: Analysis, *, for_person: bool = False) -> None:
-    """Print a table of an episode's levels, then each fatal push, and then the score.
+    """Print a table of an episode's levels, each push that made one unsolvable, and the score.
 
-    `for_person` leaves out the crates' numbers, which differ from those on a person's page.
+    `for_person` says that a human played in the browser. Crates are then not named by number, since
+    the browser page numbers them differently.
     """
     terminal.table(
         ["Level", "Tier", "Outcome", ">Moves", ">Fewest", ">Best", ">Slow", "Lost to"],
@@ -163,16 +165,17 @@ def _level_row(number: int, level: LevelAnalysis) -> list[object]:
 
 
 def _cause_words(level: LevelAnalysis) -> str:
-    """Return what a level was lost to, or "" if it was not lost."""
+    """Return a short phrase for why a level was lost, such as "giving up", or "" if it was not."""
     if level.given_up and level.cause is Cause.STOPPED:
         return "giving up"
     return level.cause.words if level.cause else ""
 
 
 def _outcome_words(level: LevelAnalysis) -> str:
-    """Return how a level ended.
+    """Return a short phrase for how a level ended, such as "solved" or "given up".
 
-    The stored outcome `outofsteps` also covers a level that was given up, or whose episode stopped.
+    The stored outcome `outofsteps` covers three cases, which are told apart here: the moves ran
+    out, the player gave up, or the episode was stopped.
     """
     if level.outcome is not Outcome.OUT_OF_STEPS:
         return level.outcome

@@ -37,9 +37,10 @@ def compare(
 def print_leaderboard(
     folders: list[Path], out: Path | None, json: bool, *, least: int = 2, by: str | None = None
 ) -> None:
-    """Rank the folders, write the report to `out`, and print the ranking.
+    """Rank the players whose results are in `folders`, print the ranking, and write an HTML report.
 
-    At least `least` folders must be fit to rank. `by` names a setting whose effect is pooled.
+    The report goes to `out`. Raises InputError if fewer than `least` folders can be compared. `by`
+    names a setting, such as "board", whose effect on the results is estimated across the folders.
     """
     from sokoban_ladder.cli.terminal import print_json
     from sokoban_ladder.experiments.leaderboard import leaderboard

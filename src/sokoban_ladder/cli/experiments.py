@@ -98,7 +98,11 @@ def _export_grade_or_measure(
     dry_run: bool,
     json: bool,
 ) -> None:
-    """Write the requests for `--export`, grade the answers of `--from`, or else ask the player."""
+    """Carry out `sokoban exam`, `skills` or `horizon` in the way that its flags choose.
+
+    `--export` only writes the requests to a file, and `--from` only grades a file of answers. With
+    neither flag, the player is asked the puzzles.
+    """
     if batch.export:
         request_flags = typed & _REQUEST_FLAGS
         if request_flags and not player.model:
@@ -115,14 +119,20 @@ def _export_grade_or_measure(
 
 
 def _refuse_other_flags(name: str, typed: flags.Typed, allowed: set[str]) -> None:
-    """Raise InputError if the flag `name` was typed with one that is not `allowed`."""
+    """Raise InputError if the user combined the flag `name` with a flag that is not in `allowed`.
+
+    `typed` names all the flags that the user gave. `--json` is always allowed.
+    """
     if others := typed - allowed - {"json"}:
         other = min(others).rstrip("_")
         raise InputError(f"`{name}=` sends no requests, so it does not go with `{other}=`")
 
 
 def _export(path: Path, options: PuzzleOptions, player: flags.PlayerFlags) -> None:
-    """Write the task's requests to `path`, for the user to get answered elsewhere."""
+    """Write the model request for each puzzle to the file `path`, without sending any.
+
+    The user can then get them answered elsewhere, such as through a provider's batch API.
+    """
     from sokoban_ladder.checked_options import task_job
     from sokoban_ladder.cli.choices import choose_model
     from sokoban_ladder.outside_answers.export import export
@@ -138,7 +148,10 @@ def _export(path: Path, options: PuzzleOptions, player: flags.PlayerFlags) -> No
 def _grade(
     path: Path, options: PuzzleOptions, effort: str | None, typed: flags.Typed, json: bool
 ) -> None:
-    """Grade the answers in the file at `path`, and print the results. Several models are ranked."""
+    """Grade the model answers in the file at `path`, and print the results.
+
+    If the file holds answers from several models, a ranking of those models is printed.
+    """
     from sokoban_ladder.checked_options import task_job
     from sokoban_ladder.cli.compare import print_leaderboard
     from sokoban_ladder.cli.folders import print_results
@@ -170,7 +183,10 @@ def _grade(
 def _measure(
     options: TaskOptions, player: flags.PlayerFlags, typed: flags.Typed, dry_run: bool, json: bool
 ) -> None:
-    """Play the task and print its results, or only print its likely cost in a dry run."""
+    """Have the player play the episodes or puzzles that `options` choose, and print the results.
+
+    With `dry_run`, nothing is played, and only the likely cost is printed.
+    """
     from sokoban_ladder.cli.choices import chosen_player
     from sokoban_ladder.cli.terminal import keep_stdout_for_json
 

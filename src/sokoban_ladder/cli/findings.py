@@ -17,9 +17,9 @@ _INDENT = "   "
 
 
 def print_findings(terminal: Terminal, findings: Sequence[Finding], unexplained: float) -> None:
-    """Print every kind of mistake, with its examples.
+    """Print each kind of mistake that a player made, with example boards.
 
-    `unexplained` is the number of lost points that no mistake accounts for.
+    `unexplained` is the number of points that the player lost for none of these reasons.
     """
     heading = "Mistakes, the costliest first:" if findings else "No mistakes found."
     terminal.say(f"\n{heading}", style="bold")
@@ -36,7 +36,7 @@ def print_findings(terminal: Terminal, findings: Sequence[Finding], unexplained:
 
 
 def _print_examples(terminal: Terminal, examples: Sequence[Example]) -> None:
-    """Print the first few examples' boards side by side, and then a caption for each."""
+    """Print the boards of up to three examples of a mistake side by side, then their captions."""
     lettered = list(zip(_EXAMPLE_LETTERS, examples, strict=False))
     boards = [_board_rows(letter, example) for letter, example in lettered]
     height = max(map(len, boards), default=0)
@@ -52,7 +52,10 @@ def _print_examples(terminal: Terminal, examples: Sequence[Example]) -> None:
 
 
 def _board_rows(letter: str, example: Example) -> list[Text]:
-    """Return an example's board under its letter, with the stuck crates highlighted."""
+    """Return the lines of text that draw the board in an example of a mistake.
+
+    The first line is `letter`, which labels the board. Stuck crates are highlighted.
+    """
     rows = [Text(row) for row in example.rows]
     for x, y in example.stuck_crates:
         rows[y].stylize("bold red reverse", start=x, end=x + 1)
@@ -60,7 +63,10 @@ def _board_rows(letter: str, example: Example) -> list[Text]:
 
 
 def print_top_findings(terminal: Terminal, findings: Sequence[Finding], folder: Path) -> None:
-    """Print the three costliest mistakes, and the command that shows all those in `folder`."""
+    """Print a player's three costliest kinds of mistake, and the command that lists them all.
+
+    `folder` is the results folder to name in that `sokoban analyze` command.
+    """
     costly = [finding for finding in findings[:3] if finding.points]
     for rank, finding in enumerate(costly, 1):
         terminal.say(f"{rank}. {finding.sentence}")
@@ -69,7 +75,10 @@ def print_top_findings(terminal: Terminal, findings: Sequence[Finding], folder: 
 
 
 def print_reply_end(terminal: Terminal, heading: str, reply: str) -> None:
-    """Quote the end of a reply on one line, so that none of it can pass for our own output."""
+    """Print the end of a model's `reply` as a quotation under `heading`.
+
+    It is put on one line, so that no part of it can be mistaken for this program's own output.
+    """
     text = " ".join(without_controls(reply).split())
     if not text:
         terminal.say(f"\n{heading} was empty.")

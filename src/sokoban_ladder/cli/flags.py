@@ -23,7 +23,7 @@ ReplayFile = Annotated[
 
 @dataclass(frozen=True, kw_only=True)
 class StrategyFlags:
-    """These flags give the strategy, which is the user's own part of the prompt."""
+    """These flags give the user's advice on how to play, which is added to a model's prompt."""
 
     prompt: Annotated[str | None, Flag("TEXT", "Your strategy, up to 4000 characters.")] = None
     prompt_file: Annotated[Path | None, Flag("FILE", "Read the strategy from a file.")] = None
@@ -81,7 +81,10 @@ class PlayerFlags(ModelFlags):
 
 @dataclass(frozen=True, kw_only=True)
 class BatchFlags:
-    """These flags serve a user who gets the answers elsewhere, as from a provider's batch."""
+    """These flags, `--export` and `--from`, write requests to a file and grade a file of answers.
+
+    They let a user get the answers elsewhere, such as through a provider's batch API.
+    """
 
     export: Annotated[
         Path | None,
@@ -98,14 +101,18 @@ def flag_name(argument: str) -> str:
 
 
 class Typed(frozenset[str]):
-    """A `Typed` holds the names of the options that the user typed, even with default values."""
+    """A `Typed` is the set of the names of the options that the user typed on the command line.
+
+    An option is included even if the value typed equals its default.
+    """
 
 
 def with_flags(command: Callable[..., None]) -> Callable[..., None]:
-    """Return a command in the form that Typer reads.
+    """Wrap the function `command` so that Typer can make command-line flags of its parameters.
 
-    A parameter that is a dataclass of options is spread into one flag for each of its fields, and
-    is gathered again for the call. A parameter of the type `Typed` is filled in.
+    A parameter that is a dataclass becomes one flag for each of its fields, and the dataclass is
+    rebuilt for the call. A parameter of the type `Typed` receives the names of the flags that the
+    user typed.
     """
     parameters = inspect.signature(command).parameters
     groups: dict[str, Any] = {

@@ -32,9 +32,10 @@ _FAILURES_SHOWN = 6
 
 @contextmanager
 def exiting_if_stopped(resuming_command: str = "the same command") -> Iterator[None]:
-    """Exit with a message and a status if Ctrl-C, the budget or a fault stops the block.
+    """Exit with a message and a failing status if the `with` block is stopped early.
 
-    `resuming_command` says in words what the user should run after Ctrl-C.
+    It may be stopped by Ctrl-C or by an AbortError, such as a limit on spending being reached.
+    After Ctrl-C, the message tells the user to continue by running `resuming_command`.
     """
     try:
         yield
@@ -51,7 +52,11 @@ def exiting_if_stopped(resuming_command: str = "the same command") -> Iterator[N
 
 
 def run_and_print(job: Job[Any, Any], player: Player, json: bool) -> None:
-    """Play a job, print its results, and exit with a status that says how it ended."""
+    """Have `player` play the episodes or puzzles of `job`, and print the results.
+
+    The program exits with a failing status if play stopped early, or if any of them ended in an
+    error.
+    """
     # Puzzles that are slow to make keep every core busy by themselves.
     if job.concurrency is None and player.kind == "scripted" and not job.task.is_slow_to_make:
         job = replace(job, concurrency=cores())
@@ -68,7 +73,10 @@ def run_and_print(job: Job[Any, Any], player: Player, json: bool) -> None:
 
 
 def print_results(snapshot: Snapshot, json: bool) -> None:
-    """Print a folder's figures and costliest mistakes. What it lacks is reported on stderr."""
+    """Print the statistics and the costliest mistakes in `snapshot`, a player's saved results.
+
+    Warnings about missing results go to stderr. With `json`, the summary is printed as JSON.
+    """
     summary = snapshot.summary
     words = FolderWords(snapshot)
     terminal = Terminal()
@@ -92,9 +100,10 @@ def print_results(snapshot: Snapshot, json: bool) -> None:
 
 
 def print_failures(snapshot: Snapshot) -> None:
-    """Print a few of the puzzles that earned nothing, with their boards.
+    """Print a few of the puzzles on which the player scored 0, with their boards.
 
-    The shortest puzzle of each kind of failure comes first, then the second shortest, and so on.
+    To show a variety, the kinds of failure take turns. Within each kind, the puzzles that take the
+    fewest pushes come first.
     """
     terminal = Terminal()
     value_of = snapshot.task.ranking.value
@@ -115,9 +124,10 @@ def print_failures(snapshot: Snapshot) -> None:
 
 
 def _print_counts(snapshot: Snapshot, json: bool) -> None:
-    """Print how many samples an outside agent played.
+    """Print how many episodes or puzzles an MCP client played, and where the report is.
 
-    No verdict is printed, since the agent's host may show the agent what we print.
+    The scores are left out, since the client might read what this program prints. With `json`, the
+    whole summary is printed too.
     """
     summary = snapshot.summary
     played = counted(len(snapshot.results), snapshot.task.unit)
@@ -130,7 +140,10 @@ def _print_counts(snapshot: Snapshot, json: bool) -> None:
 
 
 def print_forecast(job: Job[Any, Any], player: Player, json: bool) -> None:
-    """Print what a job would cost. Nothing is sent or written."""
+    """Print the requests, tokens and dollars that it would take for `player` to play `job`.
+
+    No request is sent, and no file is written.
+    """
     forecast = forecast_of(Experiment(job, player))
     if json:
         print_json(forecast.as_dict())

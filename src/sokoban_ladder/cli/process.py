@@ -16,12 +16,12 @@ EXIT_INTERRUPTED = 130
 
 
 def complain(message: object) -> None:
-    """Print an error on stderr, with flags in place of the Python arguments that it names."""
+    """Print an error on stderr, rewriting argument names such as `out=` as flags such as --out."""
     print(f"sokoban: {in_flags(message)}", file=sys.stderr)
 
 
 class _NoticeHandler(logging.Handler):
-    """This handler prints log messages on stderr, with flags in place of Python arguments."""
+    """This handler prints log messages on stderr, with names such as `out=` rewritten as --out."""
 
     def emit(self, record: logging.LogRecord) -> None:
         # `sys.stderr` is looked up each time, since a progress bar puts its own stream there.
@@ -44,7 +44,10 @@ def _is_lost_reader(error: OSError) -> bool:
 
 
 class _DroppingFile(io.FileIO):
-    """This file drops what is written once its reader has gone, as `head` does early."""
+    """This file discards writes instead of raising an error once its pipe or terminal is closed.
+
+    That happens, for example, when output is piped to `head`.
+    """
 
     def write(self, data: Any, /) -> int:
         try:
@@ -56,10 +59,10 @@ class _DroppingFile(io.FileIO):
 
 
 def ignore_broken_pipe(stream: TextIO) -> TextIO:
-    """Return a stream to the same place, on which losing the reader stops no work.
+    """Return a replacement for `stream` that discards output, without an error, if its pipe closes.
 
-    A stream with a writer of its own is returned as it is. Windows' console has such a writer,
-    and would show UTF-8 that went around it as other characters.
+    A stream that is not backed by an ordinary `io.FileIO` is returned unchanged. The Windows
+    console is such a stream, and it would garble UTF-8 written straight to its file descriptor.
     """
     buffer = getattr(stream, "buffer", None)
     writer = getattr(buffer, "raw", buffer)  # under `python -u`, the buffer is the writer

@@ -25,7 +25,10 @@ def run(
 
 
 def _play_and_print(options: RunOptions, player: "Player", json: bool) -> None:
-    """Play the episode and print its results. An early end exits with a status that says why."""
+    """Play one episode and print its results.
+
+    If the episode is stopped early, the program exits with a status that says why.
+    """
     from sokoban_ladder.checked_options import run_job
     from sokoban_ladder.cli.commentary import (
         Commentary,

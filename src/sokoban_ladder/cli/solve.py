@@ -11,7 +11,7 @@ from sokoban_ladder.cli import flags
 
 
 class Fewest(StrEnum):
-    """A `Fewest` says what an optimal solution has the fewest of."""
+    """`Fewest` chooses whether `sokoban solve` minimises the number of pushes or of moves."""
 
     PUSHES = "pushes"
     MOVES = "moves"

@@ -49,7 +49,11 @@ def tune(
 
 
 def _next_steps(model: flags.ModelFlags, options: TuningOptions) -> "NextSteps":
-    """Return the writer of follow-up commands, which repeat the flags for the player and coach."""
+    """Return a `NextSteps`, which writes the commands to suggest after `sokoban tune` ends.
+
+    Those commands repeat the user's flags for the model that plays, and for the coach, which is the
+    model that rewrites the prompt.
+    """
     from sokoban_ladder.tuning.next_steps import NextSteps
 
     player = vars(model) | {
@@ -66,7 +70,10 @@ def _next_steps(model: flags.ModelFlags, options: TuningOptions) -> "NextSteps":
 
 
 def _as_flags(values: Mapping[str, object]) -> list[str]:
-    """Return the words of a command line that gives these values. None and False are left out."""
+    """Return `values` as command-line arguments, so that {"seed": 7} gives ["--seed", "7"].
+
+    True gives the flag alone. None and False are left out.
+    """
     words = []
     for name, value in values.items():
         if value is True:

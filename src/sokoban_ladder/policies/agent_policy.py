@@ -16,11 +16,11 @@ from sokoban_ladder.policies.questions import Question, Read, Seen
 
 
 class AgentPolicy(Generic[Seen, Read]):
-    """An `AgentPolicy` decides one sample's replies by asking an agent, and records its answers.
+    """An `AgentPolicy` plays one episode or puzzle by asking a user's code or an MCP client.
 
-    A request holds the observation, and a retry adds a message that says what was wrong.
-    `identity` names the agent in the transcript. `retries` is how many more requests a turn may
-    make after an unusable reply.
+    Each request to that `agent` holds the observation, and each answer is logged in `transcript`,
+    where `identity` names the agent. After an unusable reply, a turn may ask again up to `retries`
+    times, with a message that says what was wrong.
     """
 
     def __init__(
@@ -41,7 +41,7 @@ class AgentPolicy(Generic[Seen, Read]):
         self._turn = 0
 
     def _body_of(self, request: Request) -> Json:
-        """Return a request in the form in which the transcript stores it."""
+        """Return the JSON that is logged for a request: the agent's name and the observation."""
         return {**self._identity, "observation": request.observation}
 
     async def decide(self, observation: Seen) -> Decision[Read]:

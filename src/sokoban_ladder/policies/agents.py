@@ -22,10 +22,11 @@ Agent: TypeAlias = str | ModelSpec | Relay | Callable[..., Any]
 
 
 def player_of(agent: Agent, label: str | None = None) -> Player:
-    """Return the player for an agent.
+    """Return the `Player` object that wraps whatever a user passed as `agent`.
 
-    The agent is a model, a relay to an MCP client, a function or a class, the `module:name` of a
-    function or a class, or a scripted policy's name. `label` names the player in reports.
+    That may be a `ModelSpec`, a `Relay` to an MCP client, a function or a class. It may also be a
+    string: the `module:name` of a function or a class, or the name of a built-in policy, such as
+    "pusher". `label` names the player in reports.
     """
     label = given_label(label)
     if isinstance(agent, ModelSpec):

@@ -19,7 +19,7 @@ PUSHER_EXPANSIONS = 8
 
 
 def nudger(observation: Observation) -> Plan:
-    """Return a plan of the one push that brings the crates nearest to the marked squares.
+    """Return a plan of the one push that brings the crates nearest to the goal squares.
 
     A push into a known deadlock is chosen only if there is no other.
     """
@@ -30,16 +30,21 @@ def nudger(observation: Observation) -> Plan:
 
 
 def pusher(observation: Observation) -> Plan:
-    """Return the plan that a short best-first search finds, or else the greediest single push."""
+    """Return one turn's plan of pushes, as chosen by a short best-first search.
+
+    If the search finds no better position, the plan is the one push that leaves the crates nearest
+    to the goal squares.
+    """
     room, start = read_board(observation["board"])
     line = _search(room, start) or _greediest(room, start, legal_pushes(room, start))
     return plan_of(observation, line)
 
 
 def plan_of(observation: Observation, line: Sequence[Push]) -> Plan:
-    """Return a plan that makes the pushes of `line`, in order, until the turn's moves run out.
+    """Return a one-turn plan that makes the pushes in `line`, in order, on the observed board.
 
-    With no pushes, the plan is to wait.
+    The plan stops once it has used all the moves that a turn allows. If `line` is empty, the plan
+    is to wait.
     """
     room, start = read_board(observation["board"])
     actions: list[PushAction] = []
@@ -92,7 +97,10 @@ def _search(room: Room, start: Position) -> tuple[Push, ...]:
 
 
 def _greediest(room: Room, start: Position, pushes: list[Push]) -> list[Push]:
-    """Return a list of the one push that leaves the crates nearest to the marks, or else []."""
+    """Return the push among `pushes` that leaves the crates nearest to the goal squares.
+
+    It comes in a list of one, or the list is empty if `pushes` is.
+    """
 
     def estimate_after(push: Push) -> int:
         return _estimate(after_push(room, start, push).crates, room.marks, room.width)
@@ -102,9 +110,10 @@ def _greediest(room: Room, start: Position, pushes: list[Push]) -> list[Push]:
 
 @lru_cache(maxsize=1024)
 def _estimate(crates: Cells, marks: Cells, width: int) -> int:
-    """Return an estimate of the pushes that are left, which ignores walls.
+    """Estimate how many pushes it takes to get `crates` onto the goal squares `marks`.
 
-    Crates are matched to marked squares, the nearest pair first, and the distances are added.
+    Crates are matched to goals, the closest first, and their Manhattan distances are added. Walls
+    are ignored. `crates` and `marks` are bitmasks of the cells on a board `width` columns wide.
     """
     loose_crates = crates & ~marks  # a parked crate is matched with its own square
     free_marks = marks & ~crates
@@ -125,7 +134,11 @@ def _estimate(crates: Cells, marks: Cells, width: int) -> int:
 
 @lru_cache(maxsize=256)
 def _distances(crate: int, marks: Cells, width: int) -> list[tuple[int, Cells, Cells]]:
-    """Return, for each mark, its Manhattan distance from a crate, the crate's bit and its own."""
+    """Return the Manhattan distance from the cell `crate` to each goal square in `marks`.
+
+    Each item is `(distance, 1 << crate, 1 << goal)`. Cells are numbered row by row on a board
+    `width` columns wide, and `marks` is a bitmask of them.
+    """
     y, x = divmod(crate, width)
     return [
         (abs(x - mark % width) + abs(y - mark // width), 1 << crate, 1 << mark)

@@ -23,7 +23,11 @@ def picture_of(rows: Sequence[str]) -> str:
 
 
 def position_in(form: BoardForm, rows: Sequence[str]) -> Mapping[str, Any]:
-    """Return the fields of an observation that show the board with these rows in a given form."""
+    """Return the board drawn in `rows` as fields for a player's observation, in the format `form`.
+
+    "image" gives a PNG, and "lists" gives the coordinates of the player, walls, boxes and targets.
+    Any other format gives the rows as they are.
+    """
     if form == "image":
         return {IMAGE: picture_of(rows)}
     if form != "lists":

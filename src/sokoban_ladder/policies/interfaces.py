@@ -32,16 +32,17 @@ class Decision(NamedTuple, Generic[Read]):
 
 
 class Policy(Protocol[Seen, Read]):  # type: ignore[misc]
-    """A policy decides the replies of one sample, such as an episode, turn after turn."""
+    """A `Policy` chooses a player's reply to each observation in one episode or puzzle."""
 
     async def decide(self, observation: Seen) -> Decision[Read]:
-        """Return the decision for the turn that this observation shows."""
+        """Return the player's reply to this turn's observation, wrapped in a `Decision`."""
 
 
 class PolicyMaker(Protocol):
-    """A policy maker makes a connected player's policy for each sample.
+    """A `PolicyMaker` is called once per episode or puzzle, to make the `Policy` that plays it.
 
-    The policy reuses the answers that the sample's transcript holds before it asks for new ones.
+    It is given the transcript, which is the log of that episode's requests and answers. The policy
+    reuses the answers logged there before it asks the player for new ones.
     """
 
     def __call__(
@@ -50,20 +51,25 @@ class PolicyMaker(Protocol):
 
 
 def given_label(label: str | None) -> str | None:
-    """Return a label as it was given, or None if it is blank, since a blank names nobody."""
+    """Return `label`, a user's name for a player, unchanged, or None if it is missing or blank."""
     return label if label and label.strip() else None
 
 
 def whole_label(label: str) -> str:
-    """Return a label as folders and reports show it, on one line of at most 200 characters.
+    """Return a player's display name, `label`, on one line of at most 200 characters.
 
-    A replay keeps only 64 characters, as the league does.
+    Saved results and reports use this form. A replay file keeps only 64 characters, to match
+    Softmax's hosted Sokoban league.
     """
     return one_line(label, 200)
 
 
 class Identity(NamedTuple):
-    """An identity holds the facts about a player that must not change within a results folder."""
+    """An `Identity` holds the facts that tell players apart, such as their names and prompts.
+
+    They must stay the same for all the results in one folder, so that two players' results are
+    never mixed.
+    """
 
     policy: str  # the player's whole label, which `PlayerInfo` may cut short
     player_kind: PlayerKind
@@ -75,7 +81,7 @@ class Identity(NamedTuple):
 
 
 class RequestSize(NamedTuple):
-    """A request size counts the tokens of a request, and the most that its answer may have."""
+    """A `RequestSize` holds a model request's input tokens, and its limit on output tokens."""
 
     input_tokens: int
     most_output_tokens: int | None
@@ -96,38 +102,55 @@ class Player(Protocol):
 
     @property
     def is_untrusted(self) -> bool:
-        """Return whether the player might read our output, or restart to draw another seed."""
+        """Return whether the player could cheat, as an outside program could.
+
+        It might read what this program prints, or restart an episode to get other random levels.
+        """
         return False
 
     async def arrival(self) -> None:
-        """Wait until the player is there to play. No folder is touched before that."""
+        """Wait until the player is ready to play, which for an MCP client is at its first call.
+
+        The results folder must not be touched until this returns.
+        """
         return
 
     def wrap_progress(self, show: Advance, samples: int) -> Advance:
-        """Return the function to report progress to while this player plays `samples` samples.
+        """Return the progress callback for this player's play of `samples` episodes or puzzles.
 
-        `show` draws the progress. A player may wrap it, to follow the count or to hide the score.
+        By default it is `show`, the callback that draws the progress bar. A subclass may wrap
+        `show`, to track how many are done or to hide the score.
         """
         return show
 
     @property
     def concurrency(self) -> int | None:
-        """Return how many samples the player plays at once by default.
+        """Return how many episodes or puzzles the player plays at once by default.
 
-        None means that it only computes, so that its samples can be spread over processes.
+        None means that the player only computes and waits for no answers, so its play can be spread
+        over several processes.
         """
 
     def identity(self, question: Question[Any, Any]) -> Identity:
-        """Return the facts about the player that must not change within a results folder."""
+        """Return the facts that identify this player, such as its name and its prompt.
+
+        They must stay the same for all the results in one folder. `question` supplies the rules,
+        which are part of a model's prompt.
+        """
 
     def connected(self, account: Account) -> AbstractAsyncContextManager[PolicyMaker]:
-        """Return a context in which the player can play any number of samples.
+        """Return an async context manager that connects to the player and yields a `PolicyMaker`.
 
-        Its requests are charged to `account`. Raises InputError if it cannot get ready.
+        That makes a policy for each episode or puzzle, of which there may be any number. The cost
+        of requests is charged to `account`. Raises InputError if the player cannot get ready.
         """
 
     def request_size(self, question: Question[Seen, Any], observation: Seen) -> RequestSize | None:
-        """Return the tokens of the request for an observation, or None if they are not known."""
+        """Return the token counts of the request that would show `observation` to the player.
+
+        They are the input tokens and the limit on output tokens. None means that they are not
+        known.
+        """
         return None
 
     def price(self) -> Price | None:

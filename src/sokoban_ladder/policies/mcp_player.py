@@ -28,7 +28,10 @@ from sokoban_ladder.policies.relay import OpenQuestion, Relay
 
 @dataclass(frozen=True)
 class McpPlayer(Player):
-    """An `McpPlayer` is an outside program that is asked its questions through a relay."""
+    """An `McpPlayer` is an outside program that plays by calling this benchmark's MCP server.
+
+    `relay` passes questions and replies between the game and that server.
+    """
 
     relay: Relay
     label: str | None = None
@@ -58,9 +61,10 @@ class McpPlayer(Player):
         return nullcontext(make_policy)
 
     def wrap_progress(self, show: Advance, samples: int) -> Advance:
-        """Return a progress function that also tells the agent how many samples are left.
+        """Wrap the progress callback `show`, so that the MCP client learns how much is left.
 
-        It drops the note with the mean score, since the agent might read our output.
+        `samples` is the total number of episodes or puzzles. The wrapper keeps the mean score out
+        of the progress bar, since the client might read what this program prints.
         """
 
         def advance(done: int, note: str = "") -> None:
@@ -73,7 +77,10 @@ class McpPlayer(Player):
 
 @dataclass(frozen=True)
 class _RelayedAgent:
-    """A relayed agent answers one sample's requests by passing them to the outside program."""
+    """A `_RelayedAgent` stands in for a model, and gets each answer from an MCP client.
+
+    It serves one episode or puzzle, and reaches the client through `relay`.
+    """
 
     relay: Relay
     account: Account

@@ -55,9 +55,9 @@ log = logging.getLogger(__name__)
 
 
 class AgentError(RecordedError):
-    """An `AgentError` says that a user's agent raised an exception or returned a failed request.
+    """An `AgentError` says that a user's agent raised an exception or returned an API's error.
 
-    The sample then has no score. `trace` is the agent's traceback, if it has one.
+    The episode or puzzle then has no score. `trace` is the agent's traceback, if it has one.
     """
 
     def __init__(self, summary: str, trace: str = "") -> None:
@@ -79,7 +79,10 @@ class AgentError(RecordedError):
 
     @classmethod
     def of_failure(cls, outcome: SavedOutcome) -> Self:
-        """Return the error for a provider's failure that the agent returned, with what it cost."""
+        """Return an `AgentError` for an agent that returned a model provider's failed response.
+
+        `outcome` describes that response. If it used any tokens, the error's `wasted` records them.
+        """
         error = cls(_without_keys(f"the agent's {outcome.failure}"))
         if outcome.wasted:
             error.wasted = outcome.wasted.model_copy(update={"raw": None})  # it may quote a key
@@ -123,7 +126,11 @@ class AgentReply:
 
 
 def _outcome_of(returned: object) -> SavedOutcome:
-    """Return the answer, or the provider's failure, in whatever an agent returned."""
+    """Convert the return value of a user's agent into a `SavedOutcome`.
+
+    The value may be a plain reply, a model provider's response, or an `AgentReply` that wraps
+    either. The outcome holds the answer and its cost, and says whether the provider failed.
+    """
     reply = returned.reply if isinstance(returned, AgentReply) else returned
     outcome = _read_response(reply)
     if outcome is None:
@@ -137,9 +144,10 @@ def _outcome_of(returned: object) -> SavedOutcome:
 
 
 def _stated_usage(stated: AgentReply, answer: Answer) -> dict[str, Any]:
-    """Return the fields of an answer that are to be replaced by what the agent says it used.
+    """Return the token and dollar fields to overwrite in `answer`, from the counts in `stated`.
 
-    The agent's own figures win over those in a provider's response that it passed on.
+    `stated` is what a user's agent says that it used. Its counts take priority over those in
+    `answer`, which may come from a model provider's response.
     """
     states_tokens = bool(stated.input_tokens or stated.output_tokens)
     if answer.tokens and not states_tokens:
@@ -157,7 +165,11 @@ def _stated_usage(stated: AgentReply, answer: Answer) -> dict[str, Any]:
 
 
 def _read_response(reply: object) -> SavedOutcome | None:
-    """Return the outcome of a reply that is a provider's response, or None for any other reply."""
+    """Parse what a user's agent returned as a model provider's API response, if it is one.
+
+    Return the answer or the failure that the response holds. Return None for any other `reply`,
+    such as a string or a plan.
+    """
     if isinstance(reply, Plan) or not isinstance(reply, Mapping | BaseModel | list):
         return None
     if isinstance(reply, Mapping) and reply.keys() & _KEYS_OF_A_PLAN:
@@ -172,9 +184,10 @@ def _read_response(reply: object) -> SavedOutcome | None:
 
 @dataclass(frozen=True)
 class CodePlayer(Player):
-    """A `CodePlayer` is a user's function from an observation to a reply.
+    """A `CodePlayer` plays by calling `agent`, a user's function from an observation to a reply.
 
-    The agent may also be a class whose instances are such functions. Each sample gets a new one.
+    `agent` may also be a class whose instances are callable in that way. Each episode or puzzle
+    then gets a new instance.
     """
 
     agent: Callable[..., Any]
@@ -226,7 +239,7 @@ class CodePlayer(Player):
 
 @dataclass
 class _RunningAgent:
-    """A running agent answers one sample's requests by calling a user's function or class.
+    """A `_RunningAgent` calls a user's function or class for each turn of one episode or puzzle.
 
     The call is made in a thread of its own, where the code may block or start an event loop.
     """
@@ -265,9 +278,10 @@ class _RunningAgent:
         self._worker.close()
 
     def _release(self) -> None:
-        """Free the agent's instance now.
+        """Free the instance that was made of the user's agent class, without delay.
 
-        One that refers to itself would otherwise stay in memory until a rare full collection.
+        An instance in a reference cycle would otherwise stay in memory until a rare full garbage
+        collection.
         """
         instance = self._instance
         self._instance = None

@@ -63,14 +63,20 @@ class Question(Protocol[Seen, Read]):  # type: ignore[misc]
 
     @property
     def seed(self) -> int:
-        """Return the seed of the sample that the question belongs to."""
+        """Return the random seed of the episode or puzzle that is being asked about."""
 
     def rules(self, league: bool) -> str:
-        """Return the system prompt. With `league`, it describes how the league reads replies."""
+        """Return the system prompt, which explains the game and how to reply.
+
+        With `league`, it describes the way in which Softmax's hosted league parses replies.
+        """
 
     @property
     def reply_form(self) -> str:
-        """Return the words that end "Reply again with …", for a retry after an unusable reply."""
+        """Return a phrase that describes a valid reply, such as "the JSON object alone".
+
+        After an unusable reply, it completes the sentence "Reply again with …".
+        """
 
     @property
     def closing(self) -> str:
@@ -80,21 +86,22 @@ class Question(Protocol[Seen, Read]):  # type: ignore[misc]
         """Return an observation in the form in which a model or an agent gets it."""
 
     def read(self, text: str, league: bool = False) -> Read:
-        """Return the reply that a text holds, or raise ReplyError if it is unusable.
+        """Parse a player's `text` into a reply, or raise ReplyError if it is unusable.
 
-        With `league`, the text is read as the league would read it.
+        With `league`, the text is parsed by the rules of Softmax's hosted league.
         """
 
     def scripted(self, name: str, script: Script) -> Callable[[Seen], Read]:
-        """Return the function with which the scripted policy of this name answers the question.
+        """Return a function from observation to reply, by which a built-in policy answers.
 
-        `script` is how that policy plays a turn of the game. Raises InputError if it cannot answer.
+        `name` is the policy's name, such as "pusher", and `script` is its function for playing an
+        ordinary turn. Raises InputError if the policy cannot answer this kind of question.
         """
 
 
 @dataclass(frozen=True)
 class PlanQuestion:
-    """A plan question asks for the plan of one turn, as the game itself does."""
+    """A `PlanQuestion` asks a player for its next turn's actions, as in an ordinary episode."""
 
     config: Config
     closing = ""
@@ -124,7 +131,7 @@ class PlanQuestion:
 
     @property
     def _is_as_the_game(self) -> bool:
-        """Return whether the board and the reply both have the game's default form."""
+        """Return whether the config uses the default formats for both boards and replies."""
         return (self.config.board, self.config.reply) == ("game", "plan")
 
     @property
@@ -169,7 +176,10 @@ def _without_turn_fields(fields: Mapping[str, object]) -> dict[str, object]:
 
 @dataclass(frozen=True)
 class SolutionQuestion(PlanQuestion):
-    """A solution question asks for a whole solution in one reply, without telling its length."""
+    """A `SolutionQuestion` asks a player to solve a whole puzzle in one reply.
+
+    The player is not told how many pushes the solution takes.
+    """
 
     strict: bool = False  # the rules say that a solution fails at its first blocked move
     attempts: int = 1

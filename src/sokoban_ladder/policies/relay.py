@@ -15,10 +15,10 @@ MAX_REPLY_CHARACTERS = 1 << 20
 
 
 class OpenQuestion(NamedTuple):
-    """An open question is a question that waits for the agent's reply.
+    """An `OpenQuestion` holds the rules and the observation that await an MCP client's reply.
 
-    `left` counts the samples that have not ended, with this one. `note` says why the last reply was
-    unusable, if this is a retry.
+    `left` counts the unfinished episodes or puzzles, including this one. If this is a retry, `note`
+    says why the last reply was unusable.
     """
 
     id: str
@@ -29,21 +29,24 @@ class OpenQuestion(NamedTuple):
 
 
 class Over(NamedTuple):
-    """`Over` says that no more questions will come, and whether play reached its end."""
+    """`Over` tells an MCP client that no more questions will come.
+
+    `is_complete` is false if play was stopped early.
+    """
 
     is_complete: bool
 
 
 class NeverCalledError(Exception):
-    """This error says that the MCP host, the program that started us, left without any call."""
+    """This error says that the program that launched our MCP server quit without calling it."""
 
 
 class Relay:
-    """A relay hands one question at a time to an outside agent, and hands its reply to the game.
+    """A `Relay` passes questions from the game to an MCP client, one at a time, and replies back.
 
-    The game's thread calls `first_call`, `ask` and `end`. The MCP server's calls `look`, `answer`
-    and `hang_up`. The next question comes only once the game has stored the reply to this one.
-    `folder` is where the game will write its results.
+    The game's thread calls `first_call`, `ask` and `end`. The MCP server's thread calls `look`,
+    `answer` and `hang_up`. The next question comes only once the game has stored the reply to this
+    one. `folder` is where the game will write its results.
     """
 
     def __init__(self, folder: Path | None = None) -> None:
@@ -56,13 +59,17 @@ class Relay:
 
     @property
     def is_another_playing(self) -> bool:
-        """Return whether another copy of the server took the folder before this one was called."""
+        """Return whether another process, such as a second server, has locked the results folder.
+
+        It is always False once this server has had its client's first call.
+        """
         return bool(self._folder and not self._is_called.done() and is_held(self._folder))
 
     async def first_call(self) -> None:
-        """Wait for the agent's first call, or raise NeverCalledError if its host leaves first.
+        """Wait for the MCP client's first tool call, or raise NeverCalledError if it quits first.
 
-        No folder may be touched before that, since some hosts start a copy that they never call.
+        The results folder must not be touched before that call. Some clients launch an extra copy
+        of the server, which they never call.
         """
         if not await asyncio.wrap_future(self._is_called):
             raise NeverCalledError
@@ -76,23 +83,29 @@ class Relay:
         return text
 
     def end(self, is_complete: bool) -> None:
-        """Tell the agent that no more questions will come, and whether play reached its end."""
+        """Tell the MCP client that no more questions will come.
+
+        `is_complete` is false if play was stopped early.
+        """
         with self._lock:
             if self._state.done():
                 self._state = _uncancellable_future()
             self._state.set_result(Over(is_complete))
 
     async def look(self) -> OpenQuestion | Over:
-        """Return the open question, or `Over`. If there is neither yet, wait for one."""
+        """Return the question that awaits the MCP client's reply, or `Over` if play has ended.
+
+        If the game has not asked its next question yet, wait for it.
+        """
         with suppress(InvalidStateError):  # a later call finds it set already
             self._is_called.set_result(True)
         state: OpenQuestion | Over = await asyncio.wrap_future(self._state)
         return state
 
     def answer(self, question_id: str, reply: str) -> bool:
-        """Pass a reply to the game, and return True.
+        """Pass the MCP client's `reply` to the game, and return whether it was accepted.
 
-        If `question_id` is not that of the open question, do nothing and return False.
+        It is ignored unless `question_id` is the id of the question that now awaits a reply.
         """
         with self._lock:
             state = self._state.result() if self._state.done() else None

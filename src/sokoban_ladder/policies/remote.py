@@ -64,7 +64,11 @@ class RemotePolicy:
         )
 
     def hear(self, frame: dict[str, Any]) -> None:
-        """Handle a message from the player. Only the first answer with this turn's id counts."""
+        """Handle `frame`, a message from the remote player, which may answer the current turn.
+
+        Only the first answer whose "id" is the current turn's number counts. Other messages are
+        ignored.
+        """
         if not self._is_asking:
             return
         if frame.get("id") is True or frame.get("id") != self._turn:  # in Python, True == 1
@@ -87,7 +91,10 @@ class RemotePolicy:
         self._send_observation(ms_left)
 
     def player_left(self, *, may_return: bool) -> None:
-        """Note that the player has disconnected. Unless it may return, no turn waits for it."""
+        """Note that the remote player has disconnected.
+
+        If `may_return` is false, the current turn and all later ones end at once with no reply.
+        """
         self._is_away = True
         if not may_return:
             self._is_gone = True
@@ -99,13 +106,16 @@ class RemotePolicy:
         return self._answer is not None and not self._answer.done()
 
     def _settle(self, decision: Decision[Plan]) -> None:
-        """End the wait for this turn's answer with a decision, unless it has ended already."""
+        """Make `decision` the result of the turn that awaits the player's answer, if any does."""
         if self._answer and not self._answer.done():
             self._answer.set_result(decision)
 
 
 def _decision_in(frame: dict[str, Any]) -> Decision[Plan]:
-    """Return the decision that a player's "action" message holds."""
+    """Parse the plan in a remote player's "action" message, and return it as a `Decision`.
+
+    If the message has no usable plan, the decision holds the reason instead.
+    """
     if frame.get("source") == "fallback":
         return Decision(None, (Miss.PLAYER_FALLBACK,))
     action = frame.get("action")

@@ -21,9 +21,10 @@ _LONGEST_MESSAGE = 300
 
 
 class SavedOutcome(NamedTuple):
-    """A `SavedOutcome` is the result of one saved request: an answer, or a provider's failure.
+    """A `SavedOutcome` is the result of a model request that was made outside this package.
 
-    If `failure` describes one, then `answer` only says what was paid for.
+    If the request succeeded, `answer` is the model's answer and `failure` is None. Otherwise
+    `failure` says what went wrong, and `answer` only records what was paid for.
     """
 
     answer: Answer
@@ -36,7 +37,7 @@ class SavedOutcome(NamedTuple):
 
 
 def outcome_of(completion: Completion, saved: object, status: int = 200) -> SavedOutcome:
-    """Return whether a saved response is an answer or a failure, as a `SavedOutcome`.
+    """Classify a provider's response as a model's answer or a failed request, in a `SavedOutcome`.
 
     `saved` is the response's JSON, `completion` is what was read from it, and `status` is its HTTP
     status.
@@ -58,7 +59,10 @@ def outcome_of(completion: Completion, saved: object, status: int = 200) -> Save
 
 
 def _as_refusal(answer: Answer, text: str) -> Answer:
-    """Return an answer as a refusal with this text. It is free if it counts no tokens."""
+    """Return a copy of `answer` that is marked as the model's refusal, and has this `text`.
+
+    If the answer used no tokens, its cost is set to 0.
+    """
     changes: dict[str, object] = {"miss": Miss.REFUSAL, "text": encodable(text)}
     if not answer.tokens:
         changes["reported_dollars"] = 0
@@ -66,7 +70,10 @@ def _as_refusal(answer: Answer, text: str) -> Answer:
 
 
 def _answer_of(completion: Completion, saved: object) -> Answer:
-    """Return a completion as an answer to store. Raises InputError for an impossible count."""
+    """Convert `completion`, parsed from the provider's response `saved`, into an `Answer`.
+
+    Raises InputError if a count of tokens is negative or impossibly large.
+    """
     counts = completion.counts
     for count in (counts.input, counts.output, counts.thinking or 0):
         if not 0 <= count < _MOST_TOKENS:
@@ -87,5 +94,8 @@ def _answer_of(completion: Completion, saved: object) -> Answer:
 
 
 def _is_whole(text: str) -> bool:
-    """Return whether a text looks complete, for a response that gives no reason for its stop."""
+    """Return whether a model's reply looks complete: it holds a usable answer, or ends with "}".
+
+    This is for a response that does not say why the model stopped writing.
+    """
     return is_usable(text) or text.rstrip().endswith("}")

@@ -32,7 +32,7 @@ BASELINES: dict[str, Script] = {"pusher": pusher, "nudger": nudger}
 
 
 def optimal(observation: Observation) -> Plan:
-    """Return one turn's part of a solution with the fewest moves.
+    """Return a plan that plays as much of a fewest-moves solution as fits in one turn.
 
     That solution may take a few more pushes than the fewest possible.
     """

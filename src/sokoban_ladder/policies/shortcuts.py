@@ -9,9 +9,10 @@ from sokoban_ladder.rules.room import Direction, Position, Room, read_board
 
 @dataclass(frozen=True)
 class Shortcut:
-    """A shortcut is a policy that pushes each loose crate at the nearest free marked square.
+    """A `Shortcut` is a naive policy that pushes each crate straight at the nearest free goal.
 
-    It pushes along one axis and then along the other, whatever is in the way.
+    It pushes along one axis and then along the other, whatever is in the way. Crates that are on a
+    goal square already are left alone.
     """
 
     vertical_first: bool = False
@@ -21,7 +22,10 @@ class Shortcut:
         return self.plan(*read_board(observation["board"]))
 
     def plan(self, room: Room, position: Position) -> Plan:
-        """Return the shortcut's pushes from a position. Some of them may be impossible."""
+        """Return a plan that pushes each crate straight at the nearest free goal square.
+
+        Obstacles are ignored, so some of the pushes may be impossible.
+        """
         free_marks = room.squares(room.marks & ~position.crates)
         loose_crates = [
             (box, square)

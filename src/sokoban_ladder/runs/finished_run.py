@@ -36,7 +36,7 @@ class Run:
 
     @property
     def results(self) -> dict[str, Any]:
-        """Return what `results.json` holds."""
+        """Return the episode's score and outcome, as they are saved in `results.json`."""
         return self.episode.results()
 
     @cached_property
@@ -51,7 +51,7 @@ class Run:
 
     @cached_property
     def presentation(self) -> Json:
-        """Return the data that the replay's page shows."""
+        """Return the JSON data from which the HTML replay viewer draws this episode."""
         return present(self.review)
 
     @cached_property
@@ -71,10 +71,10 @@ class Run:
         return files
 
     def write(self, folder: Path, replace: bool = False, analysed: bool = True) -> None:
-        """Write the run's files to a folder. `replace` allows them to overwrite earlier ones.
+        """Write the episode's replay, HTML viewer page and results as files in `folder`.
 
-        With `analysed` false, the analysis and the page are left out. `sokoban view` can make them
-        later.
+        `replace` allows them to overwrite earlier files. With `analysed` false, the page and the
+        solver's analysis are left out. `sokoban view` can make them later.
         """
         if replace and not analysed:
             (folder / PAGE).unlink(missing_ok=True)

@@ -21,9 +21,10 @@ from sokoban_ladder.search.tablebase import Tablebase
 
 
 def load_replay(path: str | PathLike[str]) -> Run:
-    """Return the run that a folder or a replay file holds, whether ours or the league's.
+    """Load a recorded episode from a replay file, or a folder that has one, as a `Run`.
 
-    Its moves are played again, and its levels and results are checked.
+    The replay may come from this package or from Softmax's hosted Sokoban league. Its moves are
+    played again, and its levels and results are checked.
 
     >>> load_replay("runs/one").score  # doctest: +SKIP
     2170275
@@ -33,10 +34,10 @@ def load_replay(path: str | PathLike[str]) -> Run:
 
 
 def verify(path: Path) -> tuple[Run, bool]:
-    """Load and check a replay, and return its run and whether its analysis was checked too.
+    """Play the replay at `path` again, and raise MismatchError if it differs from what is stored.
 
-    A stored analysis can be checked only if it has this release's version. Raises MismatchError if
-    anything differs.
+    Return the episode as a `Run`, and whether the solver's analysis stored in the replay was
+    compared too. It is compared only if its version is the current `ANALYSIS_VERSION`.
     """
     run, opened = _load(path)
     stored = opened.replay.presentation or {}
@@ -46,7 +47,10 @@ def verify(path: Path) -> tuple[Run, bool]:
 
 
 def _load(path: Path) -> tuple[Run, OpenedReplay]:
-    """Return the checked run in a folder or a replay file, and the replay that it came from."""
+    """Load the replay at `path`, check it, and return it as both a `Run` and an `OpenedReplay`.
+
+    `path` is a replay file, or a folder that holds one.
+    """
     folder = path if path.is_dir() else None
     file = folder / REPLAY if folder else path
     if folder and not file.exists():
@@ -63,7 +67,10 @@ def _load(path: Path) -> tuple[Run, OpenedReplay]:
 
 
 def _hint_for(folder: Path) -> str:
-    """Return the end of a message that says where replays lie below a folder, if any do."""
+    """Return advice to append to the error that `folder` holds no replay file.
+
+    The advice names a subfolder to try instead. It is "" if there is none to suggest.
+    """
     final_test = folder / "final"
     if (final_test / "best").is_dir():
         return f"; a tuning's final test is in {final_test / 'best'} and {final_test / 'start'}"

@@ -17,14 +17,18 @@ from sokoban_ladder.policies.interfaces import NEEDS_EXPLICIT_RESUME, Player
 
 
 class Destination(NamedTuple):
-    """A destination is the folder for some results. With no `path`, they are not kept."""
+    """A `Destination` names the folder to save results in. With no `path`, none are saved."""
 
     path: Path | None
     resume: bool = False  # the user says that this is the player whose answers it holds
 
 
 class EarlierWork(NamedTuple):
-    """Earlier work is what a folder holds from the commands before this one."""
+    """`EarlierWork` sums up what earlier commands left in a results folder.
+
+    `usage` is the tokens and dollars that they spent, and `has_answers` says whether they saved any
+    of the player's answers.
+    """
 
     usage: Usage
     has_answers: bool
@@ -32,7 +36,11 @@ class EarlierWork(NamedTuple):
 
 @asynccontextmanager
 async def locked_folder(destination: Destination, player: Player) -> AsyncIterator[None]:
-    """Wait until the player is ready, and lock its folder against other processes for the block."""
+    """Wait until `player` is ready, then lock the results folder until the `with` block ends.
+
+    The lock keeps other processes from writing there. If `destination` has no path, nothing is
+    locked.
+    """
     await player.arrival()
     with sole_writer(destination.path) if destination.path else nullcontext():
         yield
@@ -41,10 +49,14 @@ async def locked_folder(destination: Destination, player: Player) -> AsyncIterat
 def open_account(
     destination: Destination, player: Player, earlier: EarlierWork, spending: Spending
 ) -> Account:
-    """Return the account that the player spends from, which starts with its earlier work.
+    """Return an `Account` that counts the player's tokens and dollars against `spending`'s limits.
 
-    Raises InputError if only the user can say that the earlier answers are this player's, since no
-    hash can tell whether an agent has changed.
+    The count starts from `earlier`, which is what earlier commands spent on the same results
+    folder.
+
+    Raises InputError if that folder holds answers, the player is a user's code or an MCP client,
+    and `destination.resume` is false. Only the user can confirm that such a player is unchanged,
+    since no hash can tell.
     """
     if earlier.has_answers and player.kind in NEEDS_EXPLICIT_RESUME and not destination.resume:
         raise InputError(

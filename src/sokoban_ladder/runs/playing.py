@@ -22,7 +22,11 @@ from sokoban_ladder.runs.run_folder import keep_seed, kept_seed, refuse_finished
 
 
 class RunJob(NamedTuple):
-    """A run job is the checked options for one episode. With no seed, one is drawn."""
+    """A `RunJob` holds the checked options for playing one episode.
+
+    `ladder` chooses the levels, and `destination` says where the results go. If `seed` is None, a
+    random one is used.
+    """
 
     ladder: Ladder
     seed: int | None
@@ -35,10 +39,11 @@ async def play_run(
     listener: Listener | None = None,
     on_end: Callable[[Run, bool], None] | None = None,
 ) -> Run:
-    """Play one episode, write its files and return the run.
+    """Have `player` play the episode that `job` describes, save its files, and return the `Run`.
 
-    An episode that ends early raises whatever ended it. `on_end` is called before the files are
-    written, with the run and whether its analysis was made, which Ctrl-C can prevent.
+    If an exception ends the episode early, it is raised. `on_end` is called before the files are
+    written. It gets the `Run` and a flag, which is false if Ctrl-C interrupted the solver's
+    analysis.
     """
     folder, resume = job.destination
     async with locked_folder(job.destination, player):
@@ -80,7 +85,10 @@ async def play_run(
 
 
 def _seed_to_play(job: RunJob, transcript: Transcript) -> int | None:
-    """Return the seed that was given, or else that of the run being resumed, or else None."""
+    """Return the seed for an episode: `job.seed`, or else that of the episode being resumed.
+
+    None means that there is neither, so a random seed is to be used.
+    """
     folder, resume = job.destination
     if job.seed is not None:
         return job.seed
@@ -90,7 +98,10 @@ def _seed_to_play(job: RunJob, transcript: Transcript) -> int | None:
 
 
 def _analyse(run: Run) -> BaseException | None:
-    """Compute a run's analysis and files. Return the interrupt if Ctrl-C stops that."""
+    """Compute and cache the solver's analysis of a finished episode, and the text of its files.
+
+    Return None, or the exception if Ctrl-C interrupts the computation.
+    """
     try:
         _ = run.analysis, run.files  # both are cached
     except (asyncio.CancelledError, KeyboardInterrupt) as interrupt:

@@ -32,9 +32,10 @@ def run_folder(folder: Path) -> Iterator[Path]:
 
 
 def refuse_finished(folder: Path, resume: bool) -> None:
-    """Raise InputError if the folder has a run's files, unless that run can be and is resumed.
+    """Raise InputError if `folder` already holds an episode's results or replay.
 
-    This is checked before play, so that nothing is paid for and then lost.
+    The one exception is when `resume` is true and that episode was cut short. This is checked
+    before play, so that no model's answers are paid for and then lost.
     """
     files = [folder / name for name in (RESULTS, REPLAY, PAGE) if (folder / name).exists()]
     if not files or (resume and _ended_early(folder)):
@@ -48,7 +49,10 @@ def refuse_finished(folder: Path, resume: bool) -> None:
 
 
 def _ended_early(folder: Path) -> bool:
-    """Return whether the folder's run can be resumed: it stopped in play, or while being saved."""
+    """Return whether `folder` holds an unfinished episode that can be resumed.
+
+    Such an episode was interrupted during play, or while its files were being saved.
+    """
     if (folder / RESULTS).exists():
         try:
             results = Results.model_validate_json(read_bytes(folder / RESULTS, MB))
@@ -60,9 +64,9 @@ def _ended_early(folder: Path) -> bool:
 
 
 def keep_seed(folder: Path, seed: int) -> None:
-    """Write a run's seed to its folder, before any transcript records it.
+    """Save an episode's random seed in `folder`, before the player has answered anything.
 
-    An agent that sees a board and leaves then gets the same levels when the run is resumed.
+    An agent that sees a board and quits then gets the same levels when the episode is resumed.
     """
     write_whole(folder / _SEED_FILE, f"{seed}\n", replace=True)
 

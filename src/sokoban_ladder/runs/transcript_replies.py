@@ -17,9 +17,10 @@ from sokoban_ladder.viewer.page import replay_page
 
 
 def page_with_replies(run: Run) -> tuple[str, bool]:
-    """Return a run's page with the replies from its transcript, and whether there were any.
+    """Return the HTML replay page of `run` with the model's replies added, and whether it had any.
 
-    A page that has replies is private, since they may reveal the prompt.
+    The replies come from the log of requests and answers in the run's folder. A page that has
+    replies is marked as private, since they may reveal the user's prompt.
     """
     presentation: Json = deepcopy(run.presentation)
     episode = run.episode
@@ -34,9 +35,11 @@ def page_with_replies(run: Run) -> tuple[str, bool]:
 
 
 def add_replies(levels: list[Json], folder: Path | None, seed: int | None) -> bool:
-    """Add the replies in a folder's transcript to the turns of `levels`, which are a page's data.
+    """Add a model's logged replies to an HTML replay page's data, and return whether any exist.
 
-    Return whether there were any. With a `seed`, replies for another seed are left out.
+    `levels` is that data, and each turn in it gets a "replies" list. The replies come from the
+    transcript file in `folder`. If `seed` is given, replies from an episode with another seed are
+    left out.
     """
     exchanges = _answered(folder, seed)
     turns = (turn for level in levels for turn in level["turns"])
@@ -50,10 +53,11 @@ def add_replies(levels: list[Json], folder: Path | None, seed: int | None) -> bo
 def unusable_example(
     folder: Path, seed: int | None, lost_turns: Container[int], cause: Miss
 ) -> str | None:
-    """Return an example of a reply that was unusable for this `cause`, or None if there is none.
+    """Return a reply from the transcript in `folder` that was unusable for `cause`, or else None.
 
-    The example is the reply's text, or its thinking if it has no text. `lost_turns` are the numbers
-    of the turns that had no usable reply.
+    The result is the reply's text, or the model's thinking if there is no text. `lost_turns` are
+    the numbers of the turns that had no usable reply. If `seed` is given, replies from an episode
+    with another seed are left out.
     """
     exchanges = _answered(folder, seed)
     for (turn, attempt), exchange in exchanges.items():
@@ -70,7 +74,10 @@ def unusable_example(
 
 
 def _answered(folder: Path | None, seed: int | None) -> dict[tuple[int, int], Exchange]:
-    """Return the answered exchanges in a folder's transcript, by their turn and attempt."""
+    """Return the requests logged in `folder` that got an answer, keyed by (turn, attempt).
+
+    If `seed` is given, requests from an episode with another seed are left out.
+    """
     transcript = Transcript(folder / TRANSCRIPT if folder else None)
     # The reusable exchanges leave out an answer that a server cut off, which may have been scored.
     answered = [exchange for exchange in transcript.exchanges if exchange.answer]
@@ -82,9 +89,11 @@ def _answered(folder: Path | None, seed: int | None) -> dict[tuple[int, int], Ex
 
 
 def _shown_reply(exchange: Exchange, first: Exchange) -> Json:
-    """Return a reply as the page shows it: its text, its thinking, and what a retry told it.
+    """Return the model's reply in `exchange`, a logged request and answer, for the replay page.
 
-    `first` is the first exchange of the same turn.
+    The keys are "text", "thinking" and "told". If the request was a retry, "told" is its complaint
+    about the previous reply. It is found by comparison with `first`, the same turn's first
+    exchange.
     """
     assert exchange.answer
     complaint = _last_message_text(exchange).removeprefix(_last_message_text(first)).strip()
@@ -95,9 +104,10 @@ def _shown_reply(exchange: Exchange, first: Exchange) -> Json:
 
 
 def _last_message_text(exchange: Exchange) -> str:
-    """Return the text of the last message in an exchange's request.
+    """Return the text of the last chat message in a logged request to a model.
 
-    In a retry, that is the complaint, either alone or added to the end of the question.
+    If the request is a retry, that text says what was wrong with the previous reply. The complaint
+    may stand alone or follow the original question.
     """
     match exchange.request.get("messages") or exchange.request.get("input"):
         case [*_, {"content": str(text)}]:

@@ -9,7 +9,10 @@ _RESERVE = 0.5  # seconds of a turn that the league's player keeps for sending i
 
 @dataclass(frozen=True)
 class Limits:
-    """`Limits` holds the seconds that a model is allowed. The defaults are the league's."""
+    """`Limits` holds a model's time limits, in seconds, for one turn and for each request in it.
+
+    The defaults are those of Softmax's hosted Sokoban league.
+    """
 
     turn: float = 9
     first_request: float = 6
@@ -22,10 +25,11 @@ class Limits:
 
 
 class TurnClock:
-    """A `TurnClock` works out how long the league would wait for each of a model's requests.
+    """A `TurnClock` works out each model request's time limit, as Softmax's hosted league would.
 
-    It counts only the model's own latencies, and never sleeps. The league's player pauses between
-    requests, before a retry too, and that pause comes out of the turn's time.
+    The league limits both a request and the whole turn. It also pauses between requests, before a
+    retry too, and that pause comes out of the turn's time. This clock only adds up the model's
+    latencies and those pauses, and never sleeps.
     """
 
     def __init__(self, limits: Limits | None = None) -> None:
@@ -35,7 +39,10 @@ class TurnClock:
         self._allowed_for_request = 0.0
 
     def seconds_for(self, attempt: int) -> float:
-        """Begin a request, and return the seconds that it may take. `attempt` 1 begins a turn."""
+        """Start timing a request to the model, and return the seconds that it may take.
+
+        `attempt` is 1 for a turn's first request, which resets the turn's time, and 2 for a retry.
+        """
         limits = self._limits
         pause = max(0, limits.spacing - self._last_request_seconds)
         self._used_in_turn = pause if attempt == 1 else self._used_in_turn + pause
@@ -44,19 +51,20 @@ class TurnClock:
         return self._allowed_for_request
 
     def count(self, seconds: float) -> None:
-        """Charge the turn for the seconds that a request took, up to what it was allowed.
+        """Add the `seconds` that the model's last request took to the time used in this turn.
 
-        The league does not wait for a late answer.
+        No more than the request's time limit is added, since a late answer is not waited for.
         """
         self._last_request_seconds = min(seconds, self._allowed_for_request)
         self._used_in_turn += self._last_request_seconds
 
 
 def fallback_note(turns: int, league: bool, fallback: str | None) -> str:
-    """Return a note on who played the turns that had no usable reply, or "" if none is needed.
+    """Return a note for the user on what was done in the turns that had no usable reply.
 
-    `turns` counts those turns, and `fallback` names the policy that played them, if any did.
-    `league` says that the model played under the league's limits.
+    `turns` counts those turns, and `fallback` names the built-in policy that played them, if any
+    did. `league` says that the model played under the limits of Softmax's hosted league, where such
+    a policy would have stepped in. The result is "" if no note is needed.
     """
     missed = f"{counted(turns, 'turn')} with no usable reply"
     if turns and fallback:

@@ -39,7 +39,7 @@ class ModelPlayer(Player):
         return PlayerInfo(label=self.label or self.spec.model, kind="llm", model=self.spec.settings)
 
     def prompt(self, question: Question[Any, Any]) -> Prompt:
-        """Return what this model is told for a question, apart from the observation."""
+        """Return this model's `Prompt` for `question`: the rules and the user's advice."""
         spec = self.spec
         return Prompt.of(question, strategy=spec.prompt, league=spec.league, rules=spec.system)
 

@@ -38,9 +38,10 @@ class Unusable(NamedTuple):
 
 
 def read_answer(question: Question[Any, Read], answer: Answer, league: bool) -> Read | Unusable:
-    """Return the reply that an answer holds, or an `Unusable` that says why it holds none.
+    """Parse a model's raw `answer` to `question`, and return the reply or an `Unusable` reason.
 
-    With `league`, the answer is read as the league would read it.
+    With `league`, it is parsed by the rules of Softmax's hosted league, which accept a whole plan
+    even in an answer that was cut off.
     """
     # The league plays a whole plan in an answer that was cut off, though it may be a draft.
     if not answer.miss or (league and answer.miss is Miss.CUT_OFF):
@@ -55,9 +56,9 @@ def read_answer(question: Question[Any, Read], answer: Answer, league: bool) -> 
 
 @dataclass
 class ModelPolicy(Generic[Seen, Read]):
-    """A `ModelPolicy` decides one sample's replies by asking a language model.
+    """A `ModelPolicy` plays one episode or puzzle by asking a language model for each reply.
 
-    With a `clock`, each request may take only the time that the league would allow it.
+    With a `clock`, each request has the time limit that Softmax's hosted league would give it.
     """
 
     model: Model
@@ -94,7 +95,11 @@ class ModelPolicy(Generic[Seen, Read]):
         return Decision(None, misses)
 
     def _first_request(self, observation: Seen) -> Request:
-        """Return a turn's first request. Feedback on an attempt continues its conversation."""
+        """Return the request that first shows `observation` to the model, before any retry.
+
+        If the observation has feedback on a failed solution, the request continues the previous
+        turn's conversation with that feedback. Otherwise it starts a new conversation.
+        """
         request = self.prompt.request(observation, self._turn)._replace(is_whole=self._is_usable)
         if feedback := observation.get(FEEDBACK):
             messages = (*self._conversation, feedback_message(str(feedback)))

@@ -25,7 +25,10 @@ _ECHOED_WITH_FEEDBACK = 32_768
 
 
 class Prompt(NamedTuple):
-    """A prompt is what a model is told beside the observation: the rules and a user's strategy."""
+    """A `Prompt` holds the instructions that a model gets with every board that it is shown.
+
+    They are the game's `rules`, and the `strategy`, which is the user's own advice on how to play.
+    """
 
     question: Question[Any, Any]
     rules: str
@@ -40,20 +43,25 @@ class Prompt(NamedTuple):
         league: bool = False,
         rules: str | None = None,
     ) -> Self:
-        """Return the prompt for a question. `rules`, if given, replaces the question's own."""
+        """Return a `Prompt` made of the rules for `question` and the user's advice, `strategy`.
+
+        `rules`, if given, replaces the standard rules. `league` asks for the prompt as it is under
+        the conditions of Softmax's hosted league.
+        """
         default_rules = question.rules(league)  # always called, since it may refuse the league
         return cls(question, rules=rules or default_rules, strategy=strategy, league=league)
 
     @property
     def sha256(self) -> str:
-        """Return a hash of the prompt's fixed text, which leaves out the user's strategy."""
+        """Return a hash of the prompt's rules and fixed text, without the user's own advice."""
         heading = _GUIDANCE if self.league and self.strategy else ""
         return sha256((self.rules + heading).encode()).hexdigest()
 
     def request(self, observation: Mapping[str, object], turn: int = 1) -> Request:
-        """Return a turn's first request.
+        """Return the request that asks a model for its reply to `observation`.
 
-        A strategy goes in the system prompt, but the league puts it in the user's message.
+        The user's advice, `self.strategy`, normally goes in the system prompt. With `self.league`
+        it goes in the user message, which is where Softmax's hosted league puts it.
         """
         shown = dict(self.question.shown(observation))
         images = [Image.from_url(str(shown.pop(IMAGE)))] if IMAGE in shown else []
@@ -68,12 +76,16 @@ class Prompt(NamedTuple):
 
 
 def complaint_of(problem: str, form: str) -> str:
-    """Return the text that tells a player its reply's `problem`, and the `form` to reply in."""
+    """Return the text that tells a player why its reply was unusable, and asks for another.
+
+    `problem` is the reason, such as "it had no text". `form` describes the reply that is wanted,
+    such as "the JSON object alone".
+    """
     return f"Your reply could not be used: {problem}. Reply again with {form}."
 
 
 def answer_message(answer: str) -> Message:
-    """Return a model's answer as a message to show it again, without its thinking."""
+    """Return a model's earlier `answer` as an assistant message, with its thinking removed."""
     text = without_thinking(answer)[-_ECHOED_WITH_FEEDBACK:].strip()
     return Message.assistant(text or "(no reply)")  # providers refuse an empty message
 
@@ -85,10 +97,10 @@ def feedback_message(fault: str) -> Message:
 
 
 def retry_request(first: Request, answer: str, problem: str | None, form: str) -> Request:
-    """Return the retry of the request `first`, whose `answer` was unusable.
+    """Return the request that asks a model again, after its `answer` to `first` was unusable.
 
-    The retry names the `problem` and the `form` to reply in. If there is no problem to name, since
-    no answer came, it asks the same again.
+    It tells the model the `problem`, and describes the wanted reply with `form`, such as "the JSON
+    object alone". `problem` is None if no answer came, and the same messages are then sent again.
     """
     messages = first.messages
     if problem:
@@ -102,9 +114,9 @@ def retry_request(first: Request, answer: str, problem: str | None, form: str) -
 
 
 def read_strategy(text: str | None, file: Path | None) -> str:
-    """Return a user's strategy, which is given as a text or in a file, or "" if there is none.
+    """Return the user's advice for a model's prompt, from `text` or `file`, or "" if neither.
 
-    Raises InputError if both are given, or if the strategy is too long.
+    Raises InputError if both are given, or if the advice is too long.
     """
     if text is not None and file is not None:
         raise InputError("give a prompt or a prompt file, not both")
@@ -124,5 +136,8 @@ def read_prompt_file(file: Path) -> str:
 
 
 def tidy(text: str) -> str:
-    """Return a text without white space round it or at the ends of its lines, fit for UTF-8."""
+    """Return `text` stripped of white space at both ends and at the end of each line.
+
+    The result can always be encoded as UTF-8.
+    """
     return encodable("\n".join(map(str.rstrip, text.strip().splitlines())))

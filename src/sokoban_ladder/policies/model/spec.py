@@ -18,8 +18,9 @@ LEAGUE_TIMEOUT = 30
 class ModelSpec(ModelConfig):
     """A `ModelSpec` names a language model, and says how to ask it.
 
-    `prompt` is a strategy to add to the rules, and `system` replaces the rules. `league` applies
-    the league's limits. A setting that the model would refuse raises InputError at once.
+    `prompt` is your own advice on how to play, which is added to the game's rules. `system`
+    replaces those rules. `league` applies the token and time limits of Softmax's hosted Sokoban
+    league. A setting that the model would refuse raises InputError at once.
 
     >>> ModelSpec("openai/qwen3", "Park the far crates first.", base_url="http://localhost/v1").name
     'qwen3'
