@@ -122,7 +122,7 @@ def test_a_reader_finds_the_text_the_stop_reason_the_usage_and_the_model(name):
     read = completion_in(SAMPLES[name])
     assert (read.text, read.stop_reason) == (TEXT, "WHY")
     assert (read.counts.input, read.counts.output) == (100, 30)
-    assert read.model == (None if name.startswith(("bedrock", "cohere")) else "m")
+    assert read.model == ("m" if '"m"' in json.dumps(SAMPLES[name]) else None)
 
 
 @pytest.mark.parametrize(

@@ -102,11 +102,11 @@ class Scheduler:
 
     async def _in_lanes(self, queue: deque[Sample[Any]], count: int) -> None:
         """Have a model or an agent play the queue, with `count` samples under way at once."""
-        async with self.player.connected(self.account) as policies:
-            solvers = Worker(), Worker()
+        async with self.player.connected(self.account) as make_policy:
+            graders = Worker(), Worker()
             lanes = [
-                asyncio.create_task(self._lane(queue, policies, solver))
-                for solver in islice(cycle(solvers), count)
+                asyncio.create_task(self._lane(queue, make_policy, grader))
+                for grader in islice(cycle(graders), count)
             ]
             reporting = asyncio.create_task(self._keep_reporting())
             try:
@@ -119,19 +119,21 @@ class Scheduler:
                 for running in (*lanes, reporting):
                     running.cancel()
                 await asyncio.gather(*lanes, reporting, return_exceptions=True)
-                for solver in solvers:
-                    solver.close()
+                for grader in graders:
+                    grader.close()
         if self._abort:
             raise self._abort
         if self._postponed and not self.account.budget.closed_because:
             raise self._server_rejection(next(iter(self._postponed)))
 
-    async def _lane(self, queue: deque[Sample[Any]], policies: PolicyMaker, solver: Worker) -> None:
+    async def _lane(
+        self, queue: deque[Sample[Any]], make_policy: PolicyMaker, grader: Worker
+    ) -> None:
         """Play samples from the queue one by one, until it is empty or play must stop.
 
-        Several copies of this coroutine share one queue. `policies` makes the object that answers
-        each sample. `solver` is a thread that grades each sample, so that grading does not block
-        the other copies.
+        Several copies of this coroutine share one queue. `make_policy` makes the object that
+        answers each sample. `grader` is a thread that grades each sample, so that grading does not
+        block the other copies.
         """
         task = self.folder.task
         while queue:
@@ -140,10 +142,10 @@ class Scheduler:
             try:
                 await task.until_made(sample)
                 self.folder.begin(sample)
-                with policies(transcript, sample.question) as policy:
+                with make_policy(transcript, sample.question) as policy:
                     facts = await task.facts_of(sample, self.player.info, policy)
                 facts |= {"usage": transcript.usage}
-                record = await solver.call(partial(task.scorer.from_facts, facts))
+                record = await grader.call(partial(task.scorer.from_facts, facts))
                 if _had_only_thinking(transcript) and self._postpone(sample):
                     continue
             except BudgetClosedError:
@@ -256,8 +258,8 @@ def _scripted_record(task_name: str, player: Player, sample: Sample[Any]) -> Tas
     task = TASKS[task_name]
 
     async def facts() -> Json:
-        async with player.connected(Budget().account()) as policies:
-            with policies(Transcript(), sample.question) as policy:
+        async with player.connected(Budget().account()) as make_policy:
+            with make_policy(Transcript(), sample.question) as policy:
                 return await task.facts_of(sample, player.info, policy)
 
     return task.scorer.from_facts(asyncio.run(facts()) | {"usage": Usage()})

@@ -15,7 +15,9 @@ from sokoban_ladder.rules.room import Position, ascending, parked
 
 
 class Outcome(StrEnum):
-    """An outcome says how a level ended, if it has. gameHash numbers outcomes in this order."""
+    """An outcome says how a level ended, if it has."""
+
+    # The hash of a game's state numbers the outcomes in this order.
 
     RUNNING = "running"
     SOLVED = "solved"

@@ -99,7 +99,8 @@ def read_final_answer(
 
     This is a stricter `read_reply`, with the same arguments, for rewards in training. A training
     library seldom says whether a reply was cut off, or whether it began inside a `<think>` block.
-    So an answer with more words after it may be only a draft.
+    So an answer with more words after it may be only a draft. An answer that only quotes the
+    prompt's example is refused too.
     """
     visible = _visible_text(text)
     answer = _answer_in(visible, form, wants_moves)

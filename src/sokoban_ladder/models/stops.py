@@ -7,6 +7,7 @@ from sokoban_ladder.common.prose import without_thinking
 from sokoban_ladder.models.adapters.adapter import Completion
 from sokoban_ladder.models.exchange import Request
 
+# Stop reasons are listed in lower case. One that is in neither list means that the provider failed.
 _FINISHED = ("stop", "end_turn", "stop_sequence", "eos", "eos_token", "completed", "complete")
 _REASONS_BY_MISS = {
     Miss.CUT_OFF: (
@@ -49,7 +50,7 @@ _REASONS_BY_MISS = {
         "malformed_model_output",
     ),
 }
-# The stop reasons that are the model's own doing. Any other is the provider's.
+# Every stop reason that is the model's own doing, with its miss. A finished answer has none.
 _STOPS: dict[str, Miss | None] = dict.fromkeys(_FINISHED) | {
     reason: miss for miss, reasons in _REASONS_BY_MISS.items() for reason in reasons
 }

@@ -4,7 +4,7 @@ A reader takes a JSON object. It returns None if the object is not its provider'
 `Completion` with the text, the stop reason, the token counts, the model and the response's id.
 
 To add a shape, write its reader and list it at the end of this file. Then put any new stop reason
-in the table of `models/stops.py`, and a sample in `tests/outside_answers/test_readers.py`.
+in the lists of `models/stops.py`, and a sample in `tests/outside_answers/test_readers.py`.
 """
 
 import json

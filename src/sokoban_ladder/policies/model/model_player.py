@@ -3,6 +3,7 @@
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, nullcontext
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, ClassVar
 
 from sokoban_ladder.game.config import PlayerInfo
@@ -63,16 +64,17 @@ class ModelPlayer(Player):
 
     @asynccontextmanager
     async def connected(self, account: Account) -> AsyncIterator[PolicyMaker]:
-        def make_policy(
-            transcript: Transcript, question: Question[Seen, Read]
-        ) -> nullcontext[Policy[Seen, Read]]:
-            model = connection.model(transcript, question.seed)
-            clock = TurnClock() if self.spec.league else None
-            return nullcontext(ModelPolicy(model, question, self.prompt(question), clock))
-
         if self.spec.league:  # or the compiler's time might count against the model
             from sokoban_ladder.search.jit import load_kernels
 
             load_kernels()
         async with Connection(self.spec, account) as connection:
-            yield make_policy
+            yield partial(self._policy, connection)
+
+    def _policy(
+        self, connection: Connection, transcript: Transcript, question: Question[Seen, Read]
+    ) -> nullcontext[Policy[Seen, Read]]:
+        """Return the policy that answers one sample, and records its requests in `transcript`."""
+        model = connection.model(transcript, question.seed)
+        clock = TurnClock() if self.spec.league else None
+        return nullcontext(ModelPolicy(model, question, self.prompt(question), clock))
