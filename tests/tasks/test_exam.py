@@ -169,7 +169,7 @@ def three_folders(tmp_path_factory):
         ),
         (
             lambda: shutil.copytree("a/episodes/seed-1", "a/episodes/seed-1 copy"),
-            "seed-1 copy is no episode",
+            "seed-1 copy is not one of this folder",
         ),
         (lambda: shutil.copytree("a/episodes/seed-1", "a/episodes/seed-3"), "the record of seed-1"),
         (shortened("pusher", "solved"), r"seed-1/record.json: damaged \(.*5 of 6 levels"),
