@@ -15,7 +15,11 @@ _NO_UPPER_END = 1 << 16  # more than any number of pushes or moves
 
 
 def mean_text(estimate: Estimate, style: str) -> str:
-    """Return an estimate's mean as text, or a bound such as "above 3.0" if it has no mean."""
+    """Return an estimate's mean as text, with the number in the format `style`, such as ".1f".
+
+    If only a bound on the mean is known, return text such as "above 3.0". If not even that is
+    known, return "unknown".
+    """
     if estimate.place is None:
         return "unknown"
     number = format(estimate.place, style)

@@ -90,7 +90,10 @@ class Metric(Generic[Figures]):
         """
 
     def contrast_lines(self, contrast: Any) -> Iterable[Line]:
-        """Return the table rows that show what `contrast` returned."""
+        """Return the rows of a report's table that show how two players differ on this metric.
+
+        `contrast` is that difference, as returned by the method of the same name.
+        """
         return ()
 
 
@@ -266,11 +269,12 @@ class Mean(Metric[Figures]):
         return widened(seen, at_worst, at_best)
 
     def mean_of(self, results: ResultSet, value: Value, missing: float | None = None) -> Estimate:
-        """Return the mean of `value(row)` over `results`, with its confidence interval.
+        """Return the mean of `value(row)` over the rows of `results`, with its confidence interval.
 
-        `value` must have the same bounds as this metric's own, as a scripted player's score has
-        with a model's. A puzzle that was asked but got no score counts as `missing`, or is left out
-        if that is None.
+        The interval uses this metric's lowest and highest possible values, so `value` must have the
+        same bounds. For example, a metric of a model's score can also average a scripted player's
+        score. A puzzle that got no score counts as the number `missing`, or is left out if
+        `missing` is None.
         """
         most = fmean(results.means(self.most, missing) or [0]) if self.most else inf
         means = results.means(value, missing)

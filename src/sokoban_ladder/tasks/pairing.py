@@ -66,12 +66,12 @@ def gains_of(pairs: Sequence[Pair], value: Value, least: float, gain: Gain = mea
     """Return, for each puzzle, how far a candidate player is ahead of a baseline player.
 
     Each of the `pairs` holds a baseline's results and a candidate's. `value(row)` scores one
-    answer, and `gain` turns both players' scores on a puzzle into the candidate's lead. The pairs
-    may all find the same puzzle hard, so each puzzle counts once, with its mean lead over the
-    pairs.
+    answer, and `gain` turns both players' scores on a puzzle into the candidate's lead. Leads on
+    the same puzzle are not independent, so they are averaged over `pairs` and the puzzle counts
+    once.
 
-    The result also has the worst and best cases for answers that are missing. `least` is the lowest
-    score that such an answer could have had.
+    Some answers may be missing, as after an error. The result also gives the candidate's worst and
+    best possible leads in that case. `least` is the lowest score that an answer can have.
     """
     seen = []
     at_worst = []
@@ -90,11 +90,11 @@ def gains_of(pairs: Sequence[Pair], value: Value, least: float, gain: Gain = mea
 
 
 def _at_worst(results: ResultSet, value: Value, least: float, rival: Values) -> Values:
-    """Return a player's scores by puzzle, with each of its missing answers scored as `least`.
+    """Return a player's scores by puzzle, giving the lowest score, `least`, to missing answers.
 
-    `value(row)` scores the other answers. `rival` has the scores of the opposing player. If a
-    missing answer's puzzle is unknown, it is taken to be the one on which the rival did best, among
-    those for which this player has no score.
+    `value(row)` scores the answers that are in `results`. It may be unknown which puzzle a missing
+    answer was for. The worst case is then assumed: of the puzzles that this player has no score
+    for, it was the one on which the opposing player did best. `rival` has that opponent's scores.
     """
     values = results.values(value, missing=least)
     without_board = sum(missing.cluster is None for missing in results.missing)

@@ -73,11 +73,12 @@ def puzzle_of(
 def _candidates(
     seed: int, index: int, number: int, difficulty: Difficulty | None
 ) -> Iterator[Level]:
-    """Yield the positions from which the one-turn puzzle with this `number` is chosen.
+    """Yield candidate positions for a generated puzzle on which a player will get one turn.
 
     They come from levels generated with `seed`, starting at the level numbered `index`. If
-    `difficulty` is None or the standard one, "ladder", they lie partway along those levels'
-    shortest solutions. At any other difficulty they are the levels' starting positions.
+    `difficulty` is None or the standard one (named "ladder"), the positions lie partway along those
+    levels' shortest solutions. Otherwise they are the levels' starting positions, and the puzzle's
+    `number` picks which of the difficulty's settings the levels are generated with.
     """
     level_indices = range(index, index + _ROOMS_TRIED * _ROOM_INDEX_STEP, _ROOM_INDEX_STEP)
     if difficulty and difficulty.name != "ladder":
@@ -101,9 +102,10 @@ def _candidates(
 
 
 def _band_at(draw: float) -> range:
-    """Return the range of puzzle lengths, in pushes, that a random `draw` from 0 to 1 selects.
+    """Return a range, such as 6 to 8, for the number of pushes that a new puzzle should need.
 
-    `DISTANCES` lists the ranges, each with its probability.
+    `draw` is a random number from 0 to 1. It selects one of the ranges in `DISTANCES`, which gives
+    each its probability.
     """
     for band, share in DISTANCES.items():
         draw -= share

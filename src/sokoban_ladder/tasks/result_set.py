@@ -121,9 +121,10 @@ class ResultSet:
 
     @cached_property
     def whole(self) -> "ResultSet":
-        """Return a copy in which each result's `row` is the whole `Result`, not its CSV values.
+        """Return a copy of this set that lets a metric read every field of each `Result`.
 
-        Metrics read only rows, so this lets one read other fields, such as the tokens used.
+        A metric sees only `result.row`, which normally holds just the values for a CSV file. In the
+        copy, `row` is the whole `Result`, which also has fields such as the tokens used.
         """
         return ResultSet((result._replace(row=result) for result in self), missing=self.missing)
 
@@ -162,24 +163,27 @@ class ResultSet:
         return values
 
     def sums(self, value: Value, missing: float | None = None) -> list[float]:
-        """Return the sum of `value(row)` for each puzzle or episode, over the times it was asked.
+        """Return one total for each puzzle or episode: the sum of `value(row)` over its results.
 
-        An asking that got no score counts as `missing`, or is left out if that is None.
+        A puzzle may be run several times, and each run has a row of results. A run that got no
+        score, as after an error, adds the number `missing`. It is left out if `missing` is None.
         """
         return [sum(values) for values in self.values(value, missing).values()]
 
     def means(self, value: Value, missing: float | None = None) -> list[float]:
-        """Return the mean of `value(row)` for each puzzle or episode, over the times it was asked.
+        """Return one mean for each puzzle or episode: the mean of `value(row)` over its results.
 
-        An asking that got no score counts as `missing`, or is left out if that is None.
+        A puzzle may be run several times, and each run has a row of results. A run that got no
+        score, as after an error, counts as the number `missing`. It is left out if `missing` is
+        None.
         """
         return [fmean(values) for values in self.values(value, missing).values()]
 
     def share(self, count: Value, out_of: Value = lambda _: 1) -> Share:
         """Return the sum of `count(row)` divided by the sum of `out_of(row)`, over all results.
 
-        Some samples may have been asked but got no score. The share's confidence interval is wide
-        enough to cover both their all failing and their all succeeding.
+        Some samples may have got no score, as after an error. The confidence interval is widened so
+        that it holds whether all of those would have failed or all would have succeeded.
         """
         row_totals = [out_of(result.row) for result in self]
         row_count = sum(total != 0 for total in row_totals)

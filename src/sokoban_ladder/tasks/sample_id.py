@@ -17,11 +17,11 @@ _GROUPS_WITH_REPLACEMENTS = ("training", "choosing", "final_test")
 
 @dataclass(frozen=True)
 class SampleId:
-    """A `SampleId` names one asking of one puzzle or episode.
+    """A `SampleId` identifies one run of one puzzle or episode.
 
-    A puzzle may be asked several times, and `epoch` counts those askings from 1. `str()` gives a
-    name such as "puzzle-7.2", for the second asking of puzzle 7. That is the name of the sample's
-    directory, and the `key` in its stored files.
+    A puzzle may be run several times, and `epoch` numbers those runs from 1. `str()` gives a name
+    such as "puzzle-7.2", for the second run of puzzle 7. That name is used for the run's directory,
+    and as the `key` in its stored files.
     """
 
     group: str  # such as "puzzle", "seed" or "read"
@@ -71,11 +71,17 @@ class SampleId:
 
     @property
     def first(self) -> Self:
-        """Return the id of the first time that this same puzzle or episode is asked."""
+        """Return this id without its repeat number, such as "puzzle-7" for "puzzle-7.2".
+
+        A puzzle or episode may be run several times, and the returned id names its first run.
+        """
         return self.in_epoch(1)
 
     def in_epoch(self, epoch: int) -> Self:
-        """Return the id of the same sample when it is asked for the `epoch`-th time."""
+        """Return the id of another run of the same puzzle or episode, such as "puzzle-7.2".
+
+        A puzzle may be run several times, and `epoch` is the number of the run, counted from 1.
+        """
         return replace(self, epoch=epoch)
 
     def replaced(self) -> Self:

@@ -21,7 +21,10 @@ PUZZLE_PAGE = "puzzle.html"
 
 
 class MistakeRow(NamedTuple):
-    """A `MistakeRow` says how often a sample had one kind of mistake, and what that cost."""
+    """A `MistakeRow` is a CSV row that counts one kind of mistake in one puzzle or episode.
+
+    It also has the points and the moves that those mistakes cost the player.
+    """
 
     kind: str
     count: int  # type: ignore[assignment]
@@ -83,10 +86,11 @@ class TaskRecord(Record):
 
     @abstractmethod
     def row(self) -> Any:
-        """Return the sample's row in the task's CSV file, as a NamedTuple of its columns.
+        """Return this puzzle's or episode's row in the CSV file of results, as a NamedTuple.
 
-        A field that is annotated with a heading is shown on the report's page too. A field that is
-        a NamedTuple is spread into columns, and a list of NamedTuples becomes a table of its own.
+        If a field's type annotation includes a column heading, the field also appears in the HTML
+        report. A field that is itself a NamedTuple becomes several columns, and a list of
+        NamedTuples becomes a separate table.
         """
 
     @property
@@ -108,7 +112,7 @@ class TaskRecord(Record):
 
     @property
     def cluster(self) -> str:
-        """Return a name for the puzzle or episode that is the same each time that it is asked."""
+        """Return a name for the puzzle or episode that all repeated runs of it share."""
         return str(self.id.first)
 
     @property
@@ -206,15 +210,15 @@ class PuzzleRecord(TaskRecord):
 
 @cache
 def _without_analysis(record: type[PuzzleRecord]) -> type[PuzzleRecord]:
-    """Return a subclass of a record's class whose `analysis` is None."""
+    """Return a subclass of the class `record` in which the `analysis` field is always None."""
     return create_model(record.__name__, __base__=record, analysis=(None, None))
 
 
 class Begun(Record):
-    """A `Begun` is a note of which board a player was asked about, and its fewest pushes.
+    """A `Begun` notes which board a player was given, and the fewest pushes that solve that board.
 
-    It is stored as `begun.json` from when the puzzle is asked until the answer is scored. If no
-    score ever comes, the statistics can still allow for that puzzle.
+    It is stored as `begun.json` until the player's answer is scored. If the run fails or is
+    interrupted before then, the statistics can still take that puzzle into account.
     """
 
     version: int = FOLDER_VERSION

@@ -52,7 +52,11 @@ class Conditions(Record):
 
     @property
     def description(self) -> str:
-        """Return what is asked in a few words, such as "exam of seed 0 on needs-a-plan v1"."""
+        """Return a short description of the test: its kind, and which puzzles or levels it uses.
+
+        An example is "exam of seed 0 on needs-a-plan v1", where "needs-a-plan v1" names a set of
+        puzzles.
+        """
         if self.puzzle_set:
             seed = "" if self.seed is None else f" of seed {self.seed}"
             variant = "" if self.variant == self.kind else f" ({self.variant})"
@@ -89,7 +93,8 @@ class Settings(Conditions):
     def of(cls, conditions: Conditions, player: Player, question: Question[Any, Any]) -> Self:
         """Return the full settings of a test: its `conditions`, and who the `player` is.
 
-        `question` is needed because the prompts that identify a player depend on what it is asked.
+        A player is identified partly by the prompts that it is sent. Those depend on `question`,
+        the object that words the test's requests.
         """
         identity = player.identity(question)._asdict()
         return cls(**dict(conditions), **identity, model=player.info.model)
@@ -114,7 +119,10 @@ class Settings(Conditions):
         )
 
     def flat(self) -> dict[str, Any]:
-        """Return the settings that a user chooses, with the model's, in one flat dictionary."""
+        """Return the settings that a user can choose, as one dictionary with no nesting.
+
+        The model's own settings, such as `max_tokens`, are at the top level with the others.
+        """
         fields = self.as_dict()
         model_fields = fields.pop("model") or {}
         all_fields = model_fields | fields

@@ -65,11 +65,11 @@ class Summary(Record):
 
     @classmethod
     def keeping_fit(cls, figures: Json, stored: Json) -> "Summary":
-        """Return a summary for results from an earlier release, given newly computed `figures`.
+        """Return a summary of `figures`, statistics recomputed from an old release's results.
 
-        `stored` is that release's own summary, which is ignored here. `HorizonSummary` overrides
-        this to keep the values that those releases found by fitting a curve. No other task had such
-        a fit.
+        `stored` is the summary that the old release wrote, and is ignored here. `HorizonSummary`
+        overrides this method to keep some values from `stored`, which the old release found by
+        fitting a curve. No other kind of test fitted one.
         """
         return cls(**figures)
 
@@ -117,7 +117,10 @@ class Summary(Record):
         yield Line(name, dollars_text(self.dollars), beside=self._pricing())
 
     def _pricing(self) -> str:
-        """Return a remark on how the dollars were worked out."""
+        """Return a remark that says which token price was used for the cost, or that none is known.
+
+        Return "" if no tokens were used.
+        """
         if not self.total_tokens:
             return ""
         if self.dollars is None:

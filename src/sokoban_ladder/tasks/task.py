@@ -53,7 +53,7 @@ class Sample(Generic[Input]):
     input: Callable[[], Input]
 
     def in_epoch(self, epoch: int) -> Self:
-        """Return the same sample, to be asked for the `epoch`-th time."""
+        """Return a copy of this sample for a repeated run. `epoch` is the run's number, from 1."""
         return replace(self, id=self.id.in_epoch(epoch))
 
 
@@ -88,9 +88,9 @@ class SampleSet(Generic[Input]):
         return [sample.id for sample in self.samples]
 
     def in_epochs(self, epochs: int) -> Self:
-        """Return a copy of this set in which every sample is asked `epochs` times.
+        """Return a copy of this set in which every puzzle or episode is run several times.
 
-        All the samples are asked once before any is asked again.
+        `epochs` is the number of runs of each. All are run once before any is repeated.
         """
         most_epochs = min(MAX_EPOCHS, MAX_SAMPLES // len(self.samples))
         epochs = checked_count(epochs, "samples", most_epochs)
@@ -160,7 +160,7 @@ class Task(Generic[Choice, Input, Figures]):
     async def facts_of(
         self, sample: Sample[Input], player: PlayerInfo, policy: Policy[Any, Any]
     ) -> Json:
-        """Ask a player one puzzle or episode, and return the raw outcome, ready to be scored.
+        """Have a player play one puzzle or episode, and return the raw outcome, ready to be scored.
 
         `policy` makes the replies, and `player` describes who is playing.
         """

@@ -19,10 +19,11 @@ from sokoban_ladder.tasks.task import MAX_SAMPLES, Given, Sample, SampleSet, Tas
 
 
 class EpisodeChoice(NamedTuple):
-    """An `EpisodeChoice` says which episodes to play: one for each of the `seeds`.
+    """An `EpisodeChoice` says which episodes to play. An episode is one game of Sokoban levels.
 
-    The `ladder` says which levels an episode has. If it takes its levels from a file, there are no
-    seeds, and each level is an episode of its own.
+    `ladder` holds the game's settings, such as its difficulty or a file of levels. Without a file,
+    one episode is generated from each of the `seeds`. With a file, `seeds` is empty, and each
+    chosen level of the file is played as a separate episode.
     """
 
     ladder: Ladder

@@ -107,7 +107,7 @@ def _by_tier(results: ResultSet) -> dict[Tier, Share]:
 
 
 def _by_pushes(results: ResultSet, solved: Value = _SOLVED) -> dict[str, Share]:
-    """Return the share of levels solved, grouped by the length of their shortest solutions.
+    """Return the share of levels solved, grouped by the fewest pushes that solve a level.
 
     The keys are ranges of pushes, such as "6-8". `solved(level)` says whether a level was solved.
     """
@@ -203,9 +203,10 @@ def _baselines(results: ResultSet) -> dict[str, BaselineFigures]:
 
 
 def _baselines_text(key: str, style: str) -> Words[EpisodesSummary]:
-    """Return a function that lists one result of each scripted player in a summary, as text.
+    """Return a function that formats one statistic, such as the score, of the scripted players.
 
-    `key` names the result, such as "score", and `style` is the format for its numbers.
+    The function takes a summary of results, which includes scripted players for comparison. `key`
+    names the statistic, and `style` is the format for its numbers.
     """
 
     def text(summary: EpisodesSummary) -> str:

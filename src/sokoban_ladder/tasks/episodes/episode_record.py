@@ -34,7 +34,7 @@ class Baseline(Record):
 
     @classmethod
     def of(cls, results: Results) -> Self:
-        """Return the score and the solved levels in an episode's results."""
+        """Return a `Baseline` with the score and the solved levels in an episode's `results`."""
         solved = [outcome is Outcome.SOLVED for outcome in results.level_outcome]
         return cls(score=results.scores[0], solved=solved)
 

@@ -37,10 +37,10 @@ class ExamChoice(PuzzleChoice):
 
 
 def exam_id(number: int, series: Series = Series.EXAM) -> SampleId:
-    """Return the id of the one-turn puzzle with this `number`, such as "puzzle-7".
+    """Return the id of a generated puzzle on which a player gets one turn, such as "puzzle-7".
 
-    A `series` is a separate set of puzzles for one purpose. Any but the default puts its own name
-    in the id, as in "training-7".
+    `series` says which set of puzzles it belongs to, and `number` is its place in that set. The
+    default set's ids start with "puzzle". Other sets use their own names, as in "training-7".
     """
     group = "puzzle" if series is Series.EXAM else series.name.lower()
     return SampleId(group, number)

@@ -15,10 +15,10 @@ _BANDS = bands(1, 4, 6, 9, 13, 19, 35)
 
 
 class BandFigures(Record):
-    """`BandFigures` holds the mean points earned on puzzles of similar length.
+    """`BandFigures` holds the mean points earned on puzzles that need a similar number of pushes.
 
-    Such a band of puzzles might be those that need 6 to 8 pushes. `points` is the player's mean,
-    and `baselines` has the scripted players' means by name.
+    An example is the puzzles whose shortest solutions have 6 to 8 pushes. `points` is the evaluated
+    player's mean, and `baselines` has the scripted players' means by name.
     """
 
     puzzles: int
@@ -69,7 +69,10 @@ def _by_distance(results: ResultSet) -> dict[str, BandFigures]:
 
 
 def _band_lines(by_distance: dict[str, BandFigures]) -> list[Line]:
-    """Return a report's row of mean points for each range of puzzle length, such as 6-8 pushes."""
+    """Return a report's rows of mean points, one for each group of puzzles in `by_distance`.
+
+    Puzzles are grouped by the fewest pushes that solve them, under keys such as "6-8".
+    """
     return [
         Line.of(
             f"{band} pushes away ({figures.puzzles:,})",

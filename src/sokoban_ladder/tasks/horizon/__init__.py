@@ -128,9 +128,10 @@ def _whole_solution(sample: Sample[Level], player: PlayerInfo) -> Dialogue[Json]
 
 
 def _begun(sample: Sample[Level]) -> Begun:
-    """Return a note of which board a sample asks about, and the fewest pushes that solve it.
+    """Return a note that identifies a sample's board and gives the fewest pushes that solve it.
 
-    The note lets the statistics allow for a sample that is asked but never gets a score.
+    A sample may end in an error or be interrupted, and so get no score. The note lets the
+    statistics still take that puzzle into account.
     """
     level = sample.input()
     return Begun(cluster=cluster_of(tuple(level.rows)), pushes=level.opt_pushes or None)

@@ -25,9 +25,9 @@ SOLVED: Value = attrgetter("solved")
 class Horizon(Record):
     """A `Horizon` is how many pushes ahead a player can plan, with its confidence interval.
 
-    All three fields are None if the shortest solution is unknown for every board that was answered.
-    Earlier releases found the horizon by fitting a curve, and in their results any field may be
-    None.
+    It is estimated from puzzles whose shortest solutions are known. If the player answered no such
+    puzzle, `pushes`, `low` and `high` are all None. Earlier releases estimated it by fitting a
+    curve, and in their stored results any of the three may be None.
     """
 
     pushes: float | None = None
@@ -58,7 +58,11 @@ class HorizonWithin(Horizon):
 
 
 class AtLength(Record):
-    """An `AtLength` is the share of answers that solved their puzzle, at one puzzle length."""
+    """An `AtLength` holds a player's success rate on puzzles that need the same number of pushes.
+
+    `pushes` is the number of pushes in their shortest solutions. `solved` is the share of the
+    player's answers that solved them.
+    """
 
     model_config = ConfigDict(extra="allow")  # earlier releases stored their curve here too
 
@@ -69,8 +73,8 @@ class AtLength(Record):
 class Reference(Record):
     """A `Reference` holds a scripted player's results, against which a model's can be compared.
 
-    They are its horizon, or how many pushes ahead it can plan, and its share of puzzles solved at
-    each puzzle length.
+    `horizon` is how many pushes ahead the scripted player can plan. `by_pushes` has its share of
+    puzzles solved, with puzzles grouped by the fewest pushes that solve them.
     """
 
     model_config = ConfigDict(extra="allow")  # as in AtLength
@@ -111,10 +115,10 @@ def horizon_in(results: ResultSet) -> Estimate:
 
 
 def ratio_of_horizons(results: Sequence[ResultSet], gain: Estimate) -> Estimate:
-    """Return how many times further ahead one player can plan than another: their horizons' ratio.
+    """Return how many times further ahead, in pushes, one player can plan than another.
 
-    `gain` is the first player's share of puzzles solved minus the second's. `results` holds the
-    results of the players that are compared, on the boards that they share.
+    `gain` is the share of puzzles that the first player solved, minus the share that the second
+    solved. `results` holds both players' results on the boards that both were given.
     """
     lengths = {board: pushes for part in results for board, pushes in lengths_of(part).items()}
     if gain.mean is None or gain.low is None or gain.high is None:
@@ -129,7 +133,11 @@ def ratio_of_horizons(results: Sequence[ResultSet], gain: Estimate) -> Estimate:
 
 
 def by_pushes(results: ResultSet) -> list[AtLength]:
-    """Return the share of answers that solved their puzzle at each length, shortest first."""
+    """Return a player's success rates, with puzzles grouped by the fewest pushes that solve them.
+
+    Each item has a number of pushes, and the share of the answers in `results` that solved such
+    puzzles. The list is in order of increasing pushes.
+    """
 
     def at_length(pushes: int) -> AtLength:
         asked = results.where(lambda row: row.pushes == pushes)

@@ -22,10 +22,11 @@ from sokoban_ladder.tasks.horizon.horizon_summary import HorizonSummary
 
 
 def _by_doubling(lengths: Sequence[AtLength]) -> list[tuple[float, float]]:
-    """Return the (mean length, share solved) points of a chart's line, one per group of puzzles.
+    """Return the (x, y) points of a curve of the share of puzzles solved against pushes needed.
 
-    A puzzle's length is the fewest pushes that solve it. The groups double in width: 1, 2, 3 to 4,
-    5 to 8 pushes, and so on. The mean is geometric.
+    Each of the `lengths` has the results on puzzles whose shortest solutions have the same number
+    of pushes. These are merged into groups that double in width: 1, 2, 3 to 4, 5 to 8 pushes, and
+    so on. Each group gives one point, whose x is the geometric mean of its pushes.
     """
     bands = defaultdict(list)
     for length in lengths:
@@ -39,9 +40,10 @@ def _by_doubling(lengths: Sequence[AtLength]) -> list[tuple[float, float]]:
 
 
 def _curve_marking_lengths(name: str, summary: HorizonSummary) -> Curve:
-    """Return a player's curve of the share of puzzles solved, with a dot at every puzzle length.
+    """Return a player's curve of the share of puzzles solved against the fewest pushes they need.
 
-    It is used when a chart shows only one folder of results.
+    The curve has a dot for each number of pushes. It is used when a chart shows the results of only
+    one evaluation.
     """
     points = [
         Point(
@@ -58,10 +60,10 @@ def _curve_marking_lengths(name: str, summary: HorizonSummary) -> Curve:
 def _curve_marking_horizon(
     name: str, style: int | str, figures: HorizonSummary | Reference
 ) -> Curve:
-    """Return a player's curve of the share solved by puzzle length, with a dot at its horizon.
+    """Return a player's curve of the share of puzzles solved against the fewest pushes they need.
 
-    The horizon is how many pushes ahead the player can plan. The dot sits on the curve, and `style`
-    decides how both are drawn.
+    One dot on the curve marks the player's horizon: how many pushes ahead it can plan. `figures`
+    holds the player's results, and `style` decides how the curve and the dot are drawn.
     """
     line = _by_doubling(figures.by_pushes)
     lengths, shares_solved = zip(*line, strict=True)

@@ -44,7 +44,7 @@ from sokoban_ladder.tasks.result_set import ResultSet
 class _ShareSolved(Ranking[HorizonSummary]):
     """This metric ranks players by the share of puzzles that they solved.
 
-    It reports that share as a horizon: how many pushes ahead the player can plan.
+    For reports, it converts that share into an estimate of how many pushes ahead a player can plan.
     """
 
     def figure(self, results: ResultSet) -> Horizon:
@@ -134,7 +134,7 @@ def _baselines(results: ResultSet) -> dict[str, Reference]:
 
 
 def _errors_by_pushes(results: ResultSet) -> dict[str, int]:
-    """Return how many samples ended in an error, at each puzzle length."""
+    """Return how many samples ended in an error, keyed by the fewest pushes their puzzles need."""
     lengths = (missing.pushes for missing in results.missing if missing.is_error and missing.pushes)
     return {str(pushes): count for pushes, count in sorted(Counter(lengths).items())}
 

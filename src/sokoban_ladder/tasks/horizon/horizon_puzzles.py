@@ -37,10 +37,10 @@ def horizon_puzzle(seed: int, number: int) -> Level:
 
 
 def solution_episode(seed: int, puzzle: Level, forms: Forms = AS_THE_GAME) -> Episode:
-    """Return an episode with a single turn, which is long enough for a puzzle's whole solution.
+    """Return a one-turn game on `puzzle`, whose turn allows enough moves for a whole solution.
 
-    Its observation is what a player is shown when asked for that solution. `forms` says how the
-    board is shown and how the reply must be written.
+    The game supplies what a player is shown when it is asked for that solution. `forms` says how
+    the board is shown and how the reply must be written.
     """
     return puzzle_episode(
         seed, puzzle, PlayerInfo(), forms, turn_moves=MAX_STEP_BUDGET, level_turn_cap=1

@@ -147,9 +147,10 @@ class SolutionRecord(PuzzleRecord):
         return whole_solution(Tablebase(room), start) if self.pushes else None
 
     def _check(self, plan: Plan | None) -> SolutionCheck:
-        """Play `plan` on the puzzle, and return whether it solves it or what went wrong.
+        """Play `plan` on the puzzle, and return whether the puzzle was solved or what went wrong.
 
-        A blocked move fails the plan only if that rule applied to the player's own attempts.
+        If this record's `strict` is true, a blocked move, such as a step into a wall, fails the
+        plan. The player's own attempts were judged by the same rule.
         """
         return check_attempt(self.level, plan, strict=self.strict)
 

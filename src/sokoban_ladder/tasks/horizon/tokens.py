@@ -64,11 +64,13 @@ def horizon_by_tokens(results: ResultSet) -> list[HorizonWithin]:
 def tokens_needed(results: ResultSet) -> Estimate:
     """Return the smallest budget of output tokens in which a player can plan 16 pushes ahead.
 
-    How far it can plan, its horizon, is estimated with longer answers counted as failed. The result
-    is empty if no budget of tokens is enough, or if the results cannot tell.
+    For each budget, answers that used more tokens count as failed, and how far the player can plan
+    is estimated again. The returned `Estimate` is empty if no budget is enough, or if `results`
+    lacks exact token counts or any puzzle that needs fewer than 16 pushes.
 
-    The interval's lower end is the budget at which the top of the horizon's own interval reaches
-    16. Its upper end is the budget at which the bottom does, or None if that never happens.
+    Each estimate of how far the player can plan has a confidence interval. The returned `low` is
+    the budget at which the top of that interval reaches 16. The returned `high` is the budget at
+    which its bottom does, or None if that never happens.
     """
     shortest = min(lengths_of(results).values(), default=inf)
     if not results.have_exact_tokens or shortest >= TYPICAL_PUSHES:  # then no budget is too small
@@ -93,7 +95,10 @@ def tokens_needed(results: ResultSet) -> Estimate:
 
 
 def mean_cost(results: ResultSet) -> float:
-    """Return the mean tokens of a player's solutions, or infinity if that is unknown."""
+    """Return the mean output tokens of the answers in `results` that solved their puzzle.
+
+    Return infinity if no puzzle was solved, or if any token count is not exact.
+    """
     costs = _costs_of_solutions(results)
     return fmean(costs) if costs and results.have_exact_tokens else inf
 

@@ -154,11 +154,13 @@ def _is_winnable(seed: int, number: int) -> bool:
 
 @lru_cache(maxsize=256)  # further epochs ask the same boards
 def _lookalikes(seed: int, number: int) -> tuple[Room, Position, Position]:
-    """Return a room with a lost position and a winnable one, each one push from the same start.
+    """Return a room and two similar positions in it: one that cannot be won, and one that can.
 
-    Simple counts, such as the number of legal pushes, do not reveal which is lost. Each count is
-    either equal on both, or is larger on the lost one for as many values of `number` as it is
-    smaller.
+    Both are one push from the same start. `seed` and the question's `number` decide them.
+
+    Simple counts, such as the number of legal pushes, must not reveal which position is lost. So
+    each count is either equal in both, or is allowed to be higher in the lost position for half of
+    the questions and lower for the other half.
     """
     _, levels = _chance_and_levels(Skill.JUDGE, seed, number)
     is_obvious = number % _OBVIOUS_EVERY == _OBVIOUS_EVERY - 1

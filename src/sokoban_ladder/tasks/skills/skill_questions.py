@@ -160,7 +160,7 @@ class SkillQuestion:
 
     @property
     def closing(self) -> str:
-        """Return the words that end each request.
+        """Return the last words of each prompt, which state the question and ask for a JSON answer.
 
         Without them, a small model only copies the board, or answers in prose.
         """
@@ -169,8 +169,8 @@ class SkillQuestion:
     def rules(self, league: bool = False) -> str:
         """Return the instructions that a model is given before a question about a board.
 
-        `league` asks for the prompt of the competition that the game comes from. That competition
-        never asks these questions, so True raises InputError.
+        Raise InputError if `league` is true. That flag requests the prompt used by the competition
+        that this game comes from, and the competition has no such questions.
         """
         if league:
             raise InputError("the league never asks these questions, so leave out `league=`")
