@@ -51,9 +51,10 @@ class Cost(NamedTuple):
         return Cost(*(ours + times * theirs for ours, theirs in zip(self, other, strict=True)))
 
     def pays_for(self, each: "Cost") -> float:
-        """Return how many times the cost `each` fits into this amount, perhaps a fraction.
+        """Return how many items this amount can pay for, if one item costs `each`.
 
-        The scarcest of requests, tokens and dollars decides.
+        The result may be a fraction. It is limited by whichever runs out first: requests, tokens or
+        dollars.
         """
         pairs = zip(self, each, strict=True)
         return min((available / needed for available, needed in pairs if needed), default=inf)
@@ -91,7 +92,7 @@ class Account:
 
     @property
     def dollars(self) -> float | None:
-        """Return what the player has spent, or None if that is unknown."""
+        """Return the dollars that this account's model or agent has spent, or None if unknown."""
         return self.usage.dollars(self.price)
 
     def cost_of(self, usage: Usage) -> Cost:
@@ -155,11 +156,12 @@ class Budgeted:
 class Budget:
     """A `Budget` limits total spending and requests a minute, across any number of models.
 
-    Once it is closed, it allows no request. For each request that awaits its answer, it reserves
-    several times the cost of that model's costliest answer so far.
+    For each request that awaits its answer, it sets aside several times the cost of that model's
+    costliest answer so far. That amount is only a guess. So under a limit on tokens or dollars, a
+    model starts with one request at a time. After n answers, it may have n requests running at
+    once.
 
-    That reserve is a guess. So under a limit on tokens or dollars, a model starts with one request
-    at a time, and may then run as many at once as it has given answers.
+    A budget can be closed, and then it allows no more requests.
     """
 
     def __init__(self, limit: Cost | None = None, per_minute: int | None = None) -> None:
@@ -199,7 +201,10 @@ class Budget:
 
     @property
     def spent(self) -> Cost:
-        """Return what all the players have spent together. Unknown dollars count as 0."""
+        """Return the total spent by all the models and agents that share this budget.
+
+        A dollar cost that is unknown counts as 0.
+        """
         spent = Cost()
         for account in self._accounts:
             spent = spent.plus(account.cost_of(account.usage))
@@ -212,7 +217,7 @@ class Budget:
 
     @property
     def dollars(self) -> float | None:
-        """Return the dollars that have been spent, or None if any player's are unknown."""
+        """Return the total dollars spent, or None if the cost of any model or agent is unknown."""
         if any(account.dollars is None for account in self._accounts):
             return None
         return self.spent.dollars
@@ -231,7 +236,10 @@ class Budget:
         return ", ".join(parts)
 
     def close(self, reason: str) -> None:
-        """Allow no more requests. If the budget is already closed, the first reason stands."""
+        """Close the budget so that it allows no more requests, and record `reason` as the cause.
+
+        If the budget is already closed, the earlier reason is kept.
+        """
         self.closed_because = self.closed_because or reason
 
     @contextmanager
@@ -297,10 +305,11 @@ class Budget:
             raise BudgetClosedError(self.closed_because)
 
     def _check_cost_is_known(self, account: Account) -> None:
-        """Raise InputError if tokens or dollars are limited, but this account's are unknown.
+        """Raise InputError if a spending limit cannot be enforced on `account`.
 
-        Only an answer shows whether a model or agent reports its cost. So the check passes until
-        one answer has been paid for.
+        That happens when tokens or dollars are limited, but the account's model or agent spends an
+        unknown amount of them. Only an answer shows whether it reports its cost, so the check
+        passes until one answer has been paid for.
         """
         usage = account.usage
         reports_nothing = usage.replies and not usage.tokens and account.dollars is None
@@ -318,7 +327,10 @@ class Budget:
             )
 
     def _has_room(self, account: Account) -> bool:
-        """Return whether this player may send a request now. Raise if the budget is closed."""
+        """Return whether the budget lets the model or agent of `account` send a request now.
+
+        Raise BudgetClosedError if the budget allows no more requests at all.
+        """
         self._check_open()
         if self._limits_tokens_or_dollars and account.in_flight >= max(1, account.answers):
             return False

@@ -63,7 +63,7 @@ class _Response:
 
     @property
     def is_whole(self) -> bool:
-        """Return whether the answer has arrived up to its end."""
+        """Return whether the model's answer has arrived in full."""
         return self.stream.stopped if self.stream else self.text is not None
 
 
@@ -109,11 +109,11 @@ class Client:
         self._headers.update(headers or {})
 
     def _headers_for_another_host(self) -> dict[str, Any]:
-        """Return the HTTP headers for a server at a `base_url` that the user gave.
+        """Return the HTTP headers to send to an unofficial server, at the user's `base_url`.
 
-        They send the API key that is configured for that server, and remove all but the SDK's
-        harmless default headers. The SDKs take further keys and headers from the environment, and
-        only the official provider may see those.
+        The headers include the API key that is configured for that server. They also switch off the
+        SDK's default headers, except for a few harmless ones. The SDK fills its defaults with keys
+        and other values from the environment, which only the official provider may see.
         """
         names = [name.lower() for name in self._client.default_headers]
         omitted = {name: self._sdk.omit for name in names if name not in _PLAIN_HEADERS}
@@ -123,7 +123,7 @@ class Client:
         await self._client.close()
 
     def body(self, request: Request) -> Json:
-        """Return the JSON body to send, without the fields that this server has refused."""
+        """Return the JSON body for `request`, without fields that the server rejected earlier."""
         body = self._config.body(request)
         return {name: value for name, value in body.items() if name not in self._refused}
 
@@ -300,10 +300,11 @@ class Client:
     def _refusal_or_raise(
         self, body: Json, response: _Response, completion: Completion, answer: Answer
     ) -> Answer:
-        """Handle a failed response: return an answer if a content filter blocked it, or raise.
+        """Return a refusal if a content filter caused this failed `response`, or else raise.
 
-        The returned answer is marked as a refusal by the model. `body` is the request that was
-        sent, and `completion` and `answer` are what was read from `response`.
+        The refusal is an `Answer` that is marked as refused by the model. Any other failure raises
+        NoAnswerError or RejectedError. `body` is the request that was sent, and `completion` and
+        `answer` are what was parsed from `response`.
         """
         failure = ErrorResponse(
             http_status=response.status or 0,

@@ -81,12 +81,15 @@ class ModelConfig:
 
     @property
     def provider(self) -> str:
-        """Return the part of `model` before its first slash, which chooses the protocol."""
+        """Return the provider's name, such as "openai" for the model "openai/gpt-5".
+
+        The provider decides which API format the requests use.
+        """
         return self.model.partition("/")[0]
 
     @property
     def name(self) -> str:
-        """Return the model's name as its server knows it, without the provider's prefix."""
+        """Return the model's name without its provider, such as "gpt-5" for "openai/gpt-5"."""
         return self.model.partition("/")[2]
 
     @property
@@ -152,10 +155,11 @@ class ModelConfig:
 
     @property
     def fair_limit(self) -> int | None:
-        """Return the limit on output tokens at which a cut-off answer is the model's own failure.
+        """Return the limit on output tokens if it is fair to blame the model for reaching it.
 
-        That is the limit sent with each request, provided that the user chose it or it is the
-        model's own maximum. Otherwise return None, since a cut-off would only measure the server.
+        The limit that is sent with each request is fair if the user chose it, or if it is the
+        model's own maximum. Otherwise return None: an answer that is cut off then reflects the
+        server's settings, and not the model's ability.
         """
         is_fair = self.chosen_limit or self.sampling.max_tokens or is_claude(self.name)
         return self.token_limit if is_fair else None
@@ -206,7 +210,10 @@ def limit_in(body: Json) -> int | None:
 
 
 def _merged(body: dict[str, Any], patch: dict[str, Any]) -> dict[str, Any]:
-    """Return a body with a JSON Merge Patch (RFC 7396): objects merge, and null removes a key."""
+    """Return a copy of the JSON object `body` with `patch` applied to it.
+
+    This is a JSON Merge Patch (RFC 7396): nested objects are merged, and a None removes its key.
+    """
     merged = dict(body)
     for name, value in patch.items():
         if isinstance(value, dict):

@@ -41,7 +41,10 @@ class Price(NamedTuple):
 
     @classmethod
     def listed(cls, config: ModelConfig) -> Self | None:
-        """Return today's listed price of a model's uncached tokens, or None if it has none."""
+        """Return the model's current price from a public price list, or None if it is not listed.
+
+        The price is for tokens that do not come from a prompt cache.
+        """
         extra = config.extra_body or {}
         no_tokens = Counts(service_tier=extra.get("service_tier"), speed=extra.get("speed"))
         only_input = no_tokens._replace(input=_TYPICAL_TOKENS)

@@ -53,10 +53,12 @@ class ServerWatch:
         )
 
     def check_thinking(self, request: Request, answer: Answer) -> None:
-        """Warn if the model reasons although `effort` is "none", or keeps reasoning with no reply.
+        """Check `answer` for two problems with the model's reasoning, and warn the user of them.
 
-        Raise RejectedError if several turns were lost to reasoning with no reply, and the model has
-        not yet given a proper answer.
+        One is that the model reasons although its `effort` setting is "none". The other is that in
+        several turns of play it sends reasoning but no reply, even when asked again. The second
+        problem raises RejectedError, which stops the run, if the model has never given a proper
+        answer.
         """
         if answer.thought and self._config.effort == "none" and not self._has_thought_anyway:
             self._has_thought_anyway = True
@@ -102,9 +104,9 @@ class Watched:
 
 
 def server_rejection(which: str = "answer") -> RejectedError:
-    """Return the error that stops a run in which every answer has had thinking but no reply.
+    """Return the error that stops a run because the model only ever reasons and never replies.
 
-    `which` names those answers in the error's message, which begins "every {which} so far".
+    The error's message begins "every {which} so far", so `which` is a noun such as "answer".
     """
     advice = f"{_THINKING_ADVICE}. To score the model as it is, set `max_tokens=`"
     return RejectedError(f"every {which} so far {_ONLY_THINKING}", advice)

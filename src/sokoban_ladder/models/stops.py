@@ -73,9 +73,10 @@ def _reason(completion: Completion) -> str:
 
 
 def is_empty(completion: Completion) -> bool:
-    """Return whether a completion has no words, and no sign that a model worked on the request.
+    """Return whether `completion` has no text and no sign that a model processed the request.
 
-    A backend that has died can send one with an ordinary stop reason and no token counts.
+    A server whose model has crashed can send such a completion, with an ordinary stop reason and no
+    token counts.
     """
     if completion.words:
         return False
@@ -86,7 +87,11 @@ def is_empty(completion: Completion) -> bool:
 
 
 def how_it_broke_off(completion: Completion, request: Request) -> str | None:
-    """Return how an answer broke off, in words, or None if the model itself ended it."""
+    """Return a phrase that says how `completion` ended abnormally, or None if it ended normally.
+
+    An example is "it ended with no stop reason and no whole reply". `request` supplies the test of
+    whether a text is a complete reply.
+    """
     if reason := _reason(completion):
         return None if reason in _STOPS else f"it ended with the stop reason {reason[:40]!a}"
     if completion.refusal or completion.tool_calls or request.is_whole(completion.text):

@@ -67,7 +67,11 @@ def reaches(answer: Answer, limit: int | None) -> bool:
 
 
 def is_unchanged_by(answer: Answer, limit: int | None) -> bool:
-    """Return whether the answer would have scored the same under this `limit` on output tokens."""
+    """Return whether `answer` would have scored the same with `limit` as its output token limit.
+
+    That is so if it finished below `limit`, or if it was cut off and had reached `limit`. A `limit`
+    of None means no limit.
+    """
     if answer.miss is Miss.CUT_OFF:
         return reaches(answer, limit)
     return not limit or (answer.output_tokens or 0) < limit

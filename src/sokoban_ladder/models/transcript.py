@@ -60,7 +60,11 @@ class _InFlight(Record):
 
 
 def _question(exchange: Exchange) -> dict[str, Any]:
-    """Return an exchange's request without its token limit and its streaming fields."""
+    """Return the JSON request logged in `exchange`, reduced to the parts that are compared.
+
+    They decide whether a logged answer can be reused for a new request. The token limit and the
+    streaming options are removed, and each image is replaced by its hash.
+    """
     left_out = (*STREAM_FIELDS, *LIMIT_FIELDS)
     asked = {name: part for name, part in exchange.request.items() if name not in left_out}
     return _without_images(asked)
@@ -219,10 +223,11 @@ class Transcript:
         return earlier.answer if reaches(earlier.answer, limit_in(asked.request)) else None
 
     def _replay(self, answer: Answer) -> Answer:
-        """Add a logged answer to the list of those used in the game, and return it.
+        """Record that `answer`, logged by an earlier run, is reused in the game, and return it.
 
-        If the server's token limit had cut it off, the user has since chosen that limit. So the
-        returned copy blames the cut-off on the model, and no longer on the server.
+        An answer that the server's token limit cut off is reused only if the user has since chosen
+        that same limit. Such an answer is returned as a copy that blames the model for the cut-off,
+        and no longer the server.
         """
         self.played.append(answer)
         if answer.is_cut_by_server:
@@ -274,7 +279,10 @@ class Transcript:
         )
 
     async def add(self, asked: Exchange, **outcome: object) -> None:
-        """Append a request with its outcome, and wait until the line is on disk."""
+        """Log the request `asked` with its outcome, and wait until the log is written to disk.
+
+        `outcome` gives the fields to set in the logged `Exchange`, such as `answer` or `error`.
+        """
         # The first line of a turn has the picture itself, unless it was lost in flight.
         if any(line.turn == asked.turn and line.error != _LOST for line in self.exchanges):
             outcome["request"] = _without_images(asked.request)
@@ -292,7 +300,10 @@ class Transcript:
 
     @contextmanager
     def _writing(self) -> Iterator[None]:
-        """Make the transcript's folder, and stop the run if the block cannot write there."""
+        """Create the log file's directory, and guard a `with` block that writes to it.
+
+        An OSError in the block is raised as an AbortError, which stops the run.
+        """
         assert self.path
         try:
             self.path.parent.mkdir(parents=True, exist_ok=True)

@@ -38,7 +38,10 @@ class Tally(Record):
 
     @property
     def replies(self) -> int:
-        """Return the number of requests whose answer was passed to the game, and so not wasted."""
+        """Return the number of requests whose answer was used in play.
+
+        The other requests, such as those that failed, count as wasted.
+        """
         return self.requests - self.wasted
 
     @property
@@ -52,9 +55,10 @@ class Tally(Record):
 
     @property
     def charged_output_tokens(self) -> int:
-        """Return the output tokens that count against a spending limit, which here is all of them.
+        """Return the number of output tokens that count against a spending limit.
 
-        The subclass `Usage` adds an allowance for requests that broke off.
+        For a `Tally`, that is simply all the recorded output tokens. The subclass `Usage` adds an
+        estimate for responses that were interrupted before their tokens were counted.
         """
         return self.output_tokens
 
@@ -138,7 +142,7 @@ class Usage(Tally):
 
     @classmethod
     def total(cls, usages: Iterable["Usage"]) -> Self:
-        """Return the sum of some usages."""
+        """Return one `Usage` that sums the requests, tokens and costs of all the `usages`."""
         usages = list(usages)
         broken = [usage.broken for usage in usages if usage.broken]
         return cls(**_sums(usages), broken=Tally(**_sums(broken)) if broken else None)
@@ -188,7 +192,7 @@ class Usage(Tally):
 
     @property
     def are_replies_estimated(self) -> bool:
-        """Return whether the tokens of some reply were estimated, or not reported at all."""
+        """Return whether any reply used in play has an estimated or missing token count."""
         broken = self.broken.uncounted if self.broken else 0
         lacks_output = self.replies > 0 and self.input_tokens > 0 and not self.reply_output_tokens
         return self.uncounted > broken or self.unreported > self.raised or lacks_output
@@ -200,5 +204,8 @@ class Usage(Tally):
 
     @property
     def is_estimated(self) -> bool:
-        """Return whether the tokens, and so the dollars, of some request are not truly known."""
+        """Return whether any request has an estimated or missing token count.
+
+        If so, the total cost in dollars is uncertain too.
+        """
         return bool(self.uncounted or self.unreported or self.are_replies_estimated)

@@ -25,11 +25,12 @@ def conclusion_on(difference: Estimate) -> Conclusion:
 
 
 class Gains(NamedTuple):
-    """`Gains` holds one player's score minus another's on each puzzle or game, in three versions.
+    """`Gains` holds one player's score minus another's on each puzzle or game.
 
-    The first player is the candidate, and the second is the baseline. `seen` uses only the scores
-    that both have. `at_worst` gives the candidate's missing answers the lowest score, and `at_best`
-    does that to the baseline's.
+    The first player is called the candidate, and the second the baseline. Some answers may be
+    missing, so there are three lists of differences. `seen` uses only the scores that both players
+    have. `at_worst` assumes the lowest score for the candidate's missing answers. `at_best` assumes
+    the lowest score for the baseline's missing answers.
     """
 
     seen: Sequence[float]  # where both have a score
@@ -88,12 +89,15 @@ class Difference(NamedTuple):
 
 
 def _lower_bound(gains: Sequence[float], step: float, alpha: float) -> float:
-    """Return a lower confidence bound on the mean of `gains`, a player's leads over another.
+    """Return a lower confidence bound on the mean of `gains`, two players' score differences.
 
-    The bound never rises when one of the gains falls. Student's interval lacks that property: one
-    very large gain adds more to the margin than to the mean, so a player could be judged better by
-    scoring less there. Each gain is therefore capped at the point past which it would only lower
-    the bound. Usually no gain is so large. `step` and `alpha` are passed to `mean_of`.
+    Lowering one of the differences never raises this bound. Student's t interval lacks that
+    property: one very large difference adds more to the margin of error than to the mean, so a
+    player could be judged better by scoring less. Each difference is therefore capped at the point
+    past which it would only lower the bound. Usually none is so large.
+
+    `step` is the size of a rare jump in score to allow for, even if none was seen. `alpha` is the
+    significance level of the two-sided interval.
     """
     count = len(gains)
     if count < 2:

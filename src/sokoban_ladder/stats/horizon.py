@@ -31,11 +31,11 @@ class Trial(NamedTuple):
 
 
 class LengthScale:
-    """A `LengthScale` converts the share of puzzles that a player solves into a puzzle length.
+    """A `LengthScale` converts a player's success rate into the puzzle length that it can solve.
 
-    That length, in pushes, is called the player's horizon. A player that solves k of the puzzles
-    gets about the length of the k-th shortest. `lengths` has the fewest pushes that solve each
-    puzzle.
+    A puzzle's length is the number of pushes in its shortest solution, and `lengths` has that
+    number for each puzzle. A player that solves k of the puzzles is given about the length of the
+    k-th shortest. That result is called the player's horizon.
     """
 
     def __init__(self, lengths: Iterable[int]) -> None:
@@ -55,17 +55,19 @@ class LengthScale:
         self._log_lengths = np.log2([shortest, *spread_lengths, longest])
 
     def length_at(self, share: float) -> float:
-        """Return the puzzle length, in pushes, below which this `share` of the puzzles lies.
+        """Return the length such that the fraction `share` of the puzzles is shorter.
 
-        That is the horizon of a player that solves this share: how long a puzzle it can solve.
+        A puzzle's length is the number of pushes in its shortest solution. The result estimates the
+        longest puzzle that a player can solve, if `share` is the player's success rate.
         """
         return round(float(2 ** np.interp(share, self._shares, self._log_lengths)), 9)
 
     def ratio_at(self, middle: float, gain: float) -> float:
-        """Return how many times longer the puzzles are that one player can solve than another.
+        """Return the ratio of the puzzle lengths that two players can solve, first over second.
 
-        The first player solves a share `middle + gain / 2` of the puzzles, and the second solves
-        `middle - gain / 2`. If need be, `middle` is moved so that both shares lie between 0 and 1.
+        A puzzle's length is the number of pushes in its shortest solution. `middle` is the mean of
+        the two players' success rates, and `gain` is the first rate minus the second. If need be,
+        `middle` is moved so that both rates lie between 0 and 1.
         """
         half = abs(gain) / 2
         middle = min(max(middle, half), 1 - half)
@@ -73,10 +75,10 @@ class LengthScale:
 
 
 def horizon_of(trials: Sequence[Trial]) -> Estimate:
-    """Return a player's horizon, the puzzle length in pushes up to which it solves puzzles.
+    """Return a player's horizon, an estimate of the longest puzzle that it can solve.
 
-    The estimate has a 95% interval. `trials` has the player's result on each puzzle, shortest
-    puzzle first.
+    A puzzle's length is the number of pushes in its shortest solution. The estimate has a 95%
+    confidence interval. `trials` has the player's result on each puzzle, shortest puzzle first.
     """
     if not trials:
         return Estimate()

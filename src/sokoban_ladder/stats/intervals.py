@@ -29,13 +29,20 @@ class Estimate(Record):
 
     @property
     def place(self) -> float | None:
-        """Return where a chart draws the estimate: at its mean, or else at a bound that it has."""
+        """Return the value at which to plot this estimate on a chart.
+
+        That is the mean. If the mean is unknown, it is the interval's low end, or else its high
+        end. Return None if all three are unknown.
+        """
         known = (value for value in (self.mean, self.low, self.high) if value is not None)
         return next(known, None)
 
 
 class Share(Estimate):
-    """A share is the estimate of a proportion: `count` successes out of `of` trials."""
+    """A `Share` is a success rate with its confidence interval.
+
+    The field `count` is the number of successes, and the field `of` is the number of trials.
+    """
 
     count: int | float
     of: int
@@ -77,11 +84,14 @@ def mean_of(
     step: float = 0,
     alpha: float = ALPHA,
 ) -> Estimate:
-    """Return the mean of `values` with Student's t interval, clipped to `least` and `most`.
+    """Return the mean of `values` with its Student's t confidence interval.
 
-    The interval is widened in case a value differs from the rest by `step`, too rarely to have been
-    seen yet. Without that, a model that has solved nothing so far would seem certain never to solve
-    anything. `alpha` is the chance that the interval misses the true mean.
+    The interval is clipped to the range from `least` to `most`. `alpha` is the chance that it
+    misses the true mean.
+
+    The interval also allows for rare outcomes that have not been seen yet, and `step` is how far
+    such an outcome would lie from the other values. Without that allowance, a model that has solved
+    nothing so far would seem certain never to solve anything.
     """
     if not values:
         return Estimate()
@@ -96,10 +106,11 @@ def mean_of(
 
 
 def linearized(counts: Sequence[float], totals: Sequence[float]) -> list[float]:
-    """Return one value for each count and total, with sum(counts) / sum(totals) as their mean.
+    """Return a list of values whose mean is the ratio sum(counts) / sum(totals).
 
-    This is the delta method for a ratio. To first order, the mean of the values has the same
-    variance as the ratio, so `mean_of` can give the ratio's confidence interval.
+    There is one value for each count and its total. This is the delta method: to first order, the
+    mean of the values has the same variance as the ratio. So a confidence interval for that mean is
+    also one for the ratio.
     """
     if not any(totals):
         return []
@@ -112,15 +123,15 @@ def linearized(counts: Sequence[float], totals: Sequence[float]) -> list[float]:
 
 
 def share_of(counts: Sequence[float], totals: Sequence[float]) -> Share:
-    """Return the overall rate of success, with its 95% confidence interval.
+    """Return the success rate sum(counts) / sum(totals), with its 95% confidence interval.
 
-    Sample i, a puzzle or game, had `counts[i]` successes in `totals[i]` trials. Trials in one
-    sample are correlated, so the Clopper-Pearson interval is computed on an effective number of
-    trials.
+    For each puzzle or game, `counts` has the number of successes and `totals` the number of trials.
+    The trials of one puzzle or game are correlated, so the Clopper-Pearson interval is computed on
+    an effective number of independent trials.
 
-    The interval also allows for a kind of sample too rare to have been seen yet, in which half of
-    the trials have the opposite outcome. For a rate of 0% or 100%, only this allowance sets the
-    interval. It applies to all rates, so that a worse result never gets a better bound.
+    The interval also allows for rare puzzles or games that have not been seen yet, in which half of
+    the trials would go the other way. At a rate of 0% or 100%, this allowance alone sets the
+    interval's width. It is applied at every rate, so that a worse result never gets a better bound.
     """
     count = sum(counts)
     total = round(sum(totals))

@@ -124,15 +124,16 @@ class Completion(NamedTuple):
 
 
 def name_or_none(value: object) -> str | None:
-    """Return a value if it is a string that is not empty, or else None.
+    """Return `value` if it is a non-empty string, or else None.
 
-    A server may send anything as a model's name or an id, and that must not spoil its answer.
+    It is used for the model name and the id in a server's response. A server may send a value of
+    any type there, and a bad one must not make the whole response unreadable.
     """
     return value if isinstance(value, str) and value else None
 
 
 class Stream(Protocol):
-    """A stream joins the events of a streamed response into one body."""
+    """A `Stream` joins the events of a model's streamed response into one JSON response body."""
 
     stopped: bool  # the model has ended its answer
     counted: bool  # and its last token counts have come
@@ -141,7 +142,7 @@ class Stream(Protocol):
         """Read the stream, and yield after each event."""
 
     def body(self) -> Json:
-        """Return what has arrived so far, as the body of a response that is not streamed."""
+        """Return the events received so far, joined into the JSON of a non-streamed response."""
 
 
 class Adapter(Protocol):
@@ -160,7 +161,10 @@ class Adapter(Protocol):
         """Return a reader for a streamed response. `client` is the SDK's client that got it."""
 
     def read(self, body: Any) -> Completion:
-        """Return what a response's body says. Raise ValueError if it is not of this API."""
+        """Return the text, stop reason and token counts in `body`, the JSON of a model's response.
+
+        Raise ValueError if `body` is not in the format of this adapter's API.
+        """
 
 
 def messages_of(request: Request, text_type: str, image: Callable[[Image], Json]) -> list[Json]:

@@ -52,9 +52,9 @@ def claude_named(name: str) -> Claude:
 def thinking_fields(
     name: str, effort: str | None, max_tokens: int, temperature: float | None
 ) -> dict[str, Any]:
-    """Return the fields of a request's body that make the named model think at this effort.
+    """Return the request fields that set the reasoning `effort` of the Claude model `name`.
 
-    Raise InputError for an effort, a limit or a temperature that the model would refuse.
+    Raise InputError if that model would refuse the given `effort`, `max_tokens` or `temperature`.
     """
     model = claude_named(name)
     if temperature is not None and not model.has_temperature:

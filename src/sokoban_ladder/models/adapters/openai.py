@@ -27,9 +27,10 @@ class OpenAIProtocol:
 
 
 async def events_of(response: "Response") -> AsyncGenerator[Json | None, None]:
-    """Yield each event of a stream as JSON, and None for its closing mark, `[DONE]`.
+    """Yield each event of a streamed `response` as JSON, and None for the final `[DONE]` event.
 
-    The SDK's own reader is not used, since it hides that mark and skips llama.cpp's `error:` lines.
+    The OpenAI SDK's stream reader is not used. It hides `[DONE]`, and it skips the `error:` lines
+    that a llama.cpp server sends.
     """
     data: list[str] = []
     async for line in _lines_of(response):

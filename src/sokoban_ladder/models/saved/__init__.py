@@ -32,9 +32,10 @@ _SIGNS_OF_A_RESPONSE = {"choices", "output", "usage", "usage_metadata", "usageMe
 
 
 class NotAResponseError(InputError):
-    """A `NotAResponseError` says that a value given as a model's answer is in no known format.
+    """A `NotAResponseError` says that a value given as a model's answer does not look like one.
 
-    The value also lacks the fields, such as `choices` or `usage`, that suggest an API's response.
+    The value is in no recognised format. It does not even have a field, such as `choices` or
+    `usage`, that would suggest an API's response.
     """
 
 
@@ -98,7 +99,10 @@ def refuse_several_turns(saved: object, prompt: object = None) -> None:
 
 
 def is_servers_response(saved: object) -> bool:
-    """Return whether a saved answer is a server's whole response, rather than a part of one."""
+    """Return whether `saved`, a model's stored answer, is a whole response from an API server.
+
+    The result is False for plain text, and for a part of a response such as one message.
+    """
     return isinstance(saved, dict) and any(read(saved) for read in SERVER_READERS)
 
 
@@ -147,7 +151,11 @@ def _read_by_provider(fields: Json) -> Completion | None:
 
 
 def _read_object(fields: Json) -> Completion:
-    """Read a provider's response, or a part of one such as a choice or a message."""
+    """Parse a model's answer that was saved as the JSON object `fields`.
+
+    The object may be a provider's whole response, a part of one such as a message, or a
+    conversation. Raise InputError if its format is not recognised.
+    """
     if completion := _read_by_provider(fields):
         return completion
     match fields:

@@ -70,7 +70,11 @@ def read_message(message: Json, around: Json) -> Completion:
 
 
 def stop_reason_in(fields: Mapping[str, Any]) -> str | None:
-    """Return the stop reason among some fields, under any provider's name for it."""
+    """Return the reason why the model stopped writing, from a response's or message's `fields`.
+
+    Providers use different keys for it, such as `finish_reason`, and each key is tried. Return None
+    if no reason is given.
+    """
     match fields:
         case {"response_metadata": dict(metadata)}:  # LangChain's
             return stop_reason_in(metadata)
@@ -94,9 +98,10 @@ def is_assistants(message: Json) -> bool:
 
 
 def is_output_item(item: Json) -> bool:
-    """Return whether an object is an item of the Responses API's `output`.
+    """Return whether `item` is an element of the `output` list of OpenAI's Responses API.
 
-    Anthropic's messages also have the type "message", so their other fields tell them apart.
+    Such an element may have the type "message", as Anthropic's messages do. The two are told apart
+    by their other fields.
     """
     kind = str(item.get("type"))
     if kind != "message":

@@ -27,7 +27,10 @@ Reader: TypeAlias = Callable[[Json], Completion | None]
 
 
 def read_openai_chat(response: Json) -> Completion | None:
-    """Read a chat completion or a text completion, as OpenAI and most other servers send them."""
+    """Parse a chat or text completion in OpenAI's format, which most other servers also use.
+
+    Return None if `response` is in any other format.
+    """
     match response:
         case {"choices": [_, _, *_]}:
             raise InputError("it has several choices; give each as a reply of its own")
@@ -40,7 +43,7 @@ def read_openai_chat(response: Json) -> Completion | None:
 
 
 def read_openai_responses(response: Json) -> Completion | None:
-    """Read a response of OpenAI's Responses API."""
+    """Parse a response of OpenAI's Responses API, or return None for any other format."""
     if isinstance(response.get("output"), list):
         return _read_as_live("openai-responses", response)
     return None
@@ -50,7 +53,11 @@ _FIELDS_OF_AN_ERROR = {"object", "message", "detail", "type", "__type", "code", 
 
 
 def read_error(response: Json) -> Completion | None:
-    """Read the error that any provider sends in place of an answer."""
+    """Return a `Completion` that holds the error message, if `response` reports an error.
+
+    `response` is the saved JSON that a model's server sent, and may come from any provider. Return
+    None if it is not an error response.
+    """
     if error := response.get("error"):
         return Completion(error=error, model=name_or_none(response.get("model")))
     # vLLM, Bedrock and FastAPI give an error's fields at the top, with no `error` around them.
@@ -61,7 +68,10 @@ def read_error(response: Json) -> Completion | None:
 
 
 def read_anthropic(response: Json) -> Completion | None:
-    """Read a message of Anthropic's, which Bedrock's InvokeModel also returns for Claude."""
+    """Parse a response of Anthropic's Messages API, or return None for any other format.
+
+    Amazon Bedrock's InvokeModel API uses the same format for Claude models.
+    """
     match response:
         case {"type": "message", "content": list()} if response.keys() & {"stop_reason", "usage"}:
             return _read_as_live("anthropic", response)
@@ -95,7 +105,10 @@ def read_gemini(response: Json) -> Completion | None:
 
 
 def read_bedrock_converse(response: Json) -> Completion | None:
-    """Read a response of Bedrock's Converse API, which does not name its model."""
+    """Parse a response of Amazon Bedrock's Converse API, or return None for any other format.
+
+    Such a response does not include the model's name.
+    """
     match response:
         case {"output": {"message": dict(message)}}:
             request_id = _object_at(response, "ResponseMetadata").get("RequestId")  # boto3 adds it
@@ -104,7 +117,10 @@ def read_bedrock_converse(response: Json) -> Completion | None:
 
 
 def read_bedrock_llama(response: Json) -> Completion | None:
-    """Read the body that Bedrock's InvokeModel returns for a Llama model."""
+    """Parse a Llama model's response from Amazon Bedrock's InvokeModel API.
+
+    Return None if `response` is in any other format.
+    """
     match response:
         case {"generation": str(text)}:
             counts = plain_counts(
@@ -120,7 +136,7 @@ def read_bedrock_llama(response: Json) -> Completion | None:
 
 
 def read_ollama(response: Json) -> Completion | None:
-    """Read a response of Ollama's /api/chat or /api/generate."""
+    """Parse a response of Ollama's /api/chat or /api/generate, or return None if it is neither."""
     if not response.keys() & {"done", "done_reason", "eval_count"}:
         return None
     match response:
@@ -140,7 +156,7 @@ def read_ollama(response: Json) -> Completion | None:
 
 
 def read_llama_cpp(response: Json) -> Completion | None:
-    """Read a response of llama.cpp's own /completion."""
+    """Parse a response of llama.cpp's /completion endpoint, or return None for any other format."""
     match response:
         case {"content": str()} if response.keys() & {"stop_type", "tokens_predicted"}:
             counts = plain_counts(
@@ -151,7 +167,7 @@ def read_llama_cpp(response: Json) -> Completion | None:
 
 
 def read_cohere(response: Json) -> Completion | None:
-    """Read a response of Cohere's chat, in either version of its API."""
+    """Parse a response of Cohere's chat API (v1 or v2), or return None for any other format."""
     match response:
         case {"message": dict(message), "usage": {"billed_units": _} | {"tokens": _}}:
             return read_message(message, around=response)
@@ -162,7 +178,10 @@ def read_cohere(response: Json) -> Completion | None:
 
 
 def read_langchain(message: Json) -> Completion | None:
-    """Read LangChain's AIMessage, as `model_dump`, `message_to_dict` or `dumpd` writes it."""
+    """Parse a LangChain AIMessage that was saved as JSON, or return None for any other format.
+
+    The JSON may have been written by `model_dump`, `message_to_dict` or `dumpd`.
+    """
     match message:
         case {"type": "ai", "data": dict(inner)}:
             return read_langchain(inner | {"type": "ai"})
@@ -187,7 +206,10 @@ def read_langchain(message: Json) -> Completion | None:
 
 
 def read_hugging_face(response: Json) -> Completion | None:
-    """Read the text of a Hugging Face pipeline, or of Text Generation Inference."""
+    """Parse the output of a Hugging Face pipeline or of a Text Generation Inference server.
+
+    Return None if `response` has no `generated_text` string.
+    """
     match response:
         case {"generated_text": str(text)}:
             details = _object_at(response, "details")
