@@ -57,9 +57,10 @@ class StoredLevel(Record):
 
 
 class StoredTurn(Record):
-    """A `StoredTurn` is one turn of a replay: the actions played, `plan`, and their `source`.
+    """A `StoredTurn` is one turn of a replay, with the actions that were played, `plan`.
 
-    `misses` says, for each unusable reply that the player gave in that turn, why it was unusable.
+    `source` says who chose them: a language model, a script, or a fallback for a player who gave no
+    usable reply. `misses` has the reason why each unusable reply in that turn was rejected.
     """
 
     plan: Plan | None

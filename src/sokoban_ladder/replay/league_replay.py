@@ -172,12 +172,13 @@ def _read_turn(reader: _ByteReader) -> tuple[Source, Plan]:
 def _with_dropped_counts(
     turns: list[tuple[Source, Plan]], directives: dict[int, dict[str, Any]], results: Results
 ) -> list[StoredTurn]:
-    """Return a binary replay's turns, each with counts of the actions dropped from its plan.
+    """Return a binary replay's turns, each with counts of the player's actions that were dropped.
 
-    A plan is the list of actions that a player sent for a turn. An action is dropped if the plan is
-    too long (overflow) or if the action is invalid. The file stores only the sum of the two for
-    each turn, in `directives`, and each kind's total for the episode, in `results`. So the totals
-    are shared out to match each turn's sum, and the last turn takes any remainder.
+    An action is dropped for one of two reasons: the player sent too many in that turn, or the
+    action is invalid. A `StoredTurn` has a count for each reason, but the file does not. It has
+    only each turn's combined count, in `directives`, and each reason's total for the episode, in
+    `results`. So those totals are shared among the turns to match the combined counts, and the last
+    turn takes any remainder.
     """
     overflow_left = results.actions_dropped
     invalid_left = results.replies_repaired

@@ -58,7 +58,10 @@ def cell_set(cells: Iterable[int]) -> Cells:
 
 @lru_cache(maxsize=4096)
 def ascending(cells: Cells) -> tuple[int, ...]:
-    """Return the cells of a set, which are the numbers of its set bits, lowest first."""
+    """Return the numbers of the cells in the bitmask `cells`, lowest first.
+
+    For example, 0b1010 gives (1, 3).
+    """
     numbers = []
     while cells:
         lowest = cells & -cells

@@ -64,9 +64,10 @@ def _cell(bit: Word) -> int:
 
 @helper
 def _ahead(bit: Word, action: int) -> Word:
-    """Return the square one step from `bit` in the direction `action`.
+    """Return the square one step from the square `bit` in the direction `action`.
 
-    This is `shift` without its branches, since random actions cannot be predicted.
+    Both squares are bitmasks with one bit set. Unlike the function `shift`, this has no `if` for
+    each direction, because the processor cannot predict random actions.
     """
     up_bits = u64((_SHIFTS_UP >> (8 * action)) & 0xFF)
     down_bits = u64((_SHIFTS_DOWN >> (8 * action)) & 0xFF)
@@ -116,9 +117,10 @@ def _draw(word: Word, plane: int, cells: Array) -> None:
 
 @helper
 def _next_level(board: Array, cells: Array, pool: Array) -> None:
-    """Reset `board` to a level picked at random from `pool`, and draw the level in `cells`.
+    """Reset one game to a level picked at random from `pool`, and draw that level in `cells`.
 
-    `cells` is the board's observation: 10 × 10 pictures of the walls, goals, crates and player.
+    `board` is the array that holds the game's state. `cells` is what an agent observes of the game:
+    10 × 10 pictures of the walls, goals, crates and player.
     """
     board[RANDOM_STATE] += u64(0x9E3779B97F4A7C15)  # SplitMix64
     mixed = board[RANDOM_STATE]

@@ -62,10 +62,11 @@ HISTORY = 1 << 21  # the most entries that an end keeps from its earlier layers
 
 
 def spelled(length: int) -> str | None:
-    """Return, as text, the solution of `length` moves that this thread's last search wrote.
+    """Return the moves of the solution that this thread's last search found, as text.
 
-    The text is in LURD notation, where a small letter walks and a capital pushes. A negative length
-    means that there is no solution, and gives None.
+    The search left the moves in a reusable array, and `length` is how many there are. The text is
+    in LURD notation, where a small letter walks and a capital pushes. Return None if `length` is
+    negative, which means that there is no solution.
     """
     if length < 0:
         return None
@@ -89,8 +90,9 @@ def line_between(
 ) -> str | None:
     """Return a shortest string of moves from `start` to `goal`, or None if there is none.
 
-    Crates may move only within `squares`. `index`, if given, is a table of the pushes left from
-    each position, built on the same `squares`. Every push must then lower that number by one.
+    Crates may move only within `squares`. `index`, if given, is a lookup table of the fewest pushes
+    that solve each position, built on the same `squares`. Only pushes that lower that number by one
+    are then allowed.
     """
     if (length := _meet(shape, floor, squares, start, goal, index)) > _HALFWAY:
         return spelled(length)
@@ -103,10 +105,10 @@ def line_between(
 def _meet(
     shape: Shape, floor: Word, squares: Word, start: End, goal: End, index: Index = _NO_INDEX
 ) -> int:
-    """Search from both `start` and `goal` for the fewest moves between them.
+    """Return the fewest moves from `start` to `goal`, by searching from both until they meet.
 
     This calls the compiled `_search` with this thread's reusable arrays, and enlarges them if they
-    are too small. Return the number of moves, or one of the negative codes of `_search`.
+    are too small. A negative result is one of the codes of `_search`, such as -1 for no solution.
     """
     start_crates, start_cog = start
     goal_crates, goal_cogs = goal
@@ -173,7 +175,8 @@ def _list_moves(
 
     The positions are given by `crates` and `cogs` (the player's squares). `end` says whether the
     search runs forward from the start, or backward from the solved position, in which case crates
-    are pulled. With `only_best`, a push must lower the pushes left, as looked up in `table`.
+    are pulled. With `only_best`, a push is listed only if it brings the level one push nearer to
+    solved. `table` gives the fewest pushes that solve each position.
     """
     moves = NONE
     moved = batch[0]
@@ -212,11 +215,11 @@ def _list_moves(
 def _keep_fresh(
     moves: int, batch: Array, seen: Array, newest: Array, ranks: Array, is_large: bool
 ) -> int:
-    """Filter the first `moves` moves in `batch` to those that reach an unseen position.
+    """Keep only the moves in `batch` that lead to an unseen position, and return their count.
 
-    Return how many are kept. `seen` records the squares on which the player has stood with each set
-    of crates, and the new squares are added to it. `is_large` says that the arrays outgrow the
-    processor's cache, so that their items are prefetched.
+    `moves` is how many the batch holds at first. `seen` records the squares on which the player has
+    stood with each set of crates, and the new squares are added to it. `is_large` says that the
+    arrays outgrow the processor's cache, so their items should be prefetched.
     """
     kept = NONE
     moved, standing, slots = batch[0], batch[1], batch[2]
@@ -248,10 +251,11 @@ def _trace(
     solution: Array,
     table: _Table,
 ) -> None:
-    """Write into `solution` one half of the path that a search from both ends found.
+    """Write into `solution` the moves of one half of a solution that was found in two halves.
 
-    The half runs between `end` (the start or the solved position) and the position where the two
-    searches met, `depth` moves away. There the crates are `current` and the player is on `cog`.
+    One search ran forward from the start and another ran backward from the solved position, until
+    they met. `end` says which search's half to write, and `depth` is its number of moves. In the
+    position where they met, the crates are on `current` and the player is on `cog`.
     """
     for nearer in range(depth - 1, -1, -1):
         entry = layers[nearer] - 1

@@ -159,11 +159,13 @@ def search_between(shape: Shape, floor: Word, squares: Word, start: End, goal: E
 
 
 def _pairs(shape: Shape, floor: Word, squares: Word, root: _Root) -> Array:
-    """Return a table of where any two crates of `root` can go if the others are removed.
+    """Return a table of the squares that each two crates can reach, with the others removed.
 
-    Item 64a + b is a bitmask of the squares on which the player can stand when the two crates are
-    on squares a and b. Removing crates never blocks a move. So if two crates of a position stand in
-    a way that the table lacks, that position cannot be reached from `root`.
+    `root` is the position at which a search starts. Item 64a + b of the table is a bitmask of the
+    squares on which the player can stand when two of its crates have reached squares a and b.
+
+    A search uses the table to rule positions out. Removing crates never blocks a move, so a
+    position is reachable from `root` only if each two of its crates are in the table.
     """
     two_crates = combinations(ascending(root.crates), 2)
     roots = [_Root(root.end, crates=cell_set(pair), cogs=root.cogs) for pair in two_crates]
@@ -246,10 +248,11 @@ def _add_roots(
     cogs: Array,
     layers: Array,
 ) -> None:
-    """Add a search's starting positions, which have their crates on `root`, to the arrays.
+    """Write a search's starting positions into `crates` and `cogs` (the player's squares).
 
-    The crates may cut the floor into separate areas for the player. One position is added for each
-    area that includes any of `cells`. `end` is the row of the arrays to write in.
+    In each of them the crates are on the squares `root`. Those crates may cut the floor into
+    separate areas. One position is added for each area that includes any of `cells`, the squares on
+    which the player may start. `end` picks the arrays' row: the forward or the backward search's.
     """
     unassigned = cells & ~root
     while unassigned:
@@ -280,10 +283,11 @@ def _deepen(
     batch: Array,
     buckets: Array,
 ) -> int:
-    """Extend the breadth-first search that the arrays hold, and return the depth it reaches.
+    """Continue a breadth-first search over pushes, and return the depth that it reaches.
 
-    Return `OUT_OF_ROOM` if the arrays are too small. `ends` says whether to push forward from the
-    start, to pull backward from solved, or both.
+    The array arguments hold the positions found so far. Return `OUT_OF_ROOM` if they are too small.
+    `ends` says whether to push crates forward from the start, to pull them backward from the solved
+    position, or both.
 
     With both, the forward search advances only when it has clearly fewer positions to expand. Once
     the two meet, the backward search goes on alone. It keeps to the positions that the forward

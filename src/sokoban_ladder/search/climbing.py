@@ -184,11 +184,15 @@ def _changed(
 
 @helper
 def _is_a_fair_guess(graph: Graph, live: Word, position: int, winning_push: int) -> bool:
-    """Return whether `winning_push` is the only push that does not lose in this position.
+    """Return whether `winning_push` is the one and only push that keeps a position winnable.
 
-    `position` is a position's number in `graph`, and `live` is the squares from which a crate can
-    reach a goal. The sixteen pushes are numbered 4 × crate + direction. The caller draws
-    `winning_push` at random, so that no fixed guess beats chance on puzzles of one push.
+    The puzzle generator uses this for puzzles that take a single push. It picks the answer,
+    `winning_push`, at random, and accepts only a position that has that answer. So a player who
+    always guesses the same push does no better than chance.
+
+    `winning_push` is 4 × the crate's number + the direction's number, each from 0 to 3. `position`
+    is an index into `graph`, which holds a room's winnable positions. `live` is the squares from
+    which a crate can reach a goal.
     """
     crates = graph.crates[position]
     crates_left = crates
@@ -215,10 +219,10 @@ def _has_parked(graph: Graph, marks: Word, position: int, parked: int) -> bool:
 
 @helper
 def _choose(graph: Graph, floor: Word, marks: Word, size: int, wanted: _Wanted, key: Word) -> int:
-    """Pick a position that makes a puzzle as `wanted` describes, and return its number.
+    """Pick a starting position for the puzzle that `wanted` describes, and return its index.
 
-    `graph` holds the room's `size` winnable positions, and `key` seeds the choice. Return -1 if
-    none of the positions that are tried is suitable.
+    The index is into `graph`, which holds a room's winnable positions, and `size` is how many there
+    are. `key` seeds the random choice. Return -1 if none of the positions tried is suitable.
     """
     live = live_squares(floor, marks)
     pushes = wanted.pushes
@@ -257,12 +261,15 @@ def _choose(graph: Graph, floor: Word, marks: Word, size: int, wanted: _Wanted, 
 def _nearness(
     graph: Graph, floor: Word, marks: Word, size: int, wanted: _Wanted, least: int
 ) -> int:
-    """Return a score for how near a room comes to holding the `wanted` puzzle.
+    """Return a score for how close a room comes to providing the puzzle that `wanted` describes.
 
-    The score is the length in pushes of the longest suitable puzzle among the `size` positions in
-    `graph`, capped at the length wanted. If the puzzle must need looking ahead, a position scores
-    at most twice the pushes that a player must look ahead in it. Any score below `least` is given
-    as `least - 1`.
+    `graph` holds the room's winnable positions, and `size` is how many there are. Each position
+    with the wanted number of crates on goals scores the fewest pushes that solve it, up to
+    `wanted.pushes`. The room gets the best of those scores. Any score below `least` is returned as
+    `least - 1`.
+
+    `wanted` may also ask for a puzzle in which progress takes several pushes to show. A position
+    then scores at most twice the pushes needed to bring its crates any nearer to the goals.
     """
     live = live_squares(floor, marks)
     best = max(0, least - 1)
@@ -283,12 +290,14 @@ def _nearness(
 def _recalls(
     entry: np.void, essential: Word, floor: Word, marks: Word, pushes: int, least: int
 ) -> bool:
-    """Return whether the cache item `entry` spares the generator from searching a room again.
+    """Return whether a cached result, `entry`, lets the puzzle generator skip searching a room.
 
-    The item must be of the same room: the same `marks` (goals) and the same `essential` floor, the
-    part that affects play. It must also show that the room is too large, that its score is below
-    `least`, or that its exact score is below the `pushes` wanted. A room's score is the length of
-    its longest suitable puzzle.
+    The generator scores a room by the most pushes that a suitable puzzle in it needs, and wants a
+    score of `pushes`. The search can be skipped in three cases: the room proved too large, its
+    score is below the minimum `least`, or its score is known exactly and is below `pushes`.
+
+    `entry` must be about the same room. It must have the same goal squares, `marks`, and the same
+    `essential` squares, which are the part of `floor` that affects play.
     """
     if entry["essential"] != essential or entry["marks"] != marks:
         return False
@@ -313,11 +322,12 @@ _TYPES = (
 def _climb(
     graph: Graph, batch: Batch, memory: Array, wanted: _Wanted, key: Word, work: int, puzzle: Array
 ) -> None:
-    """Look for the `wanted` puzzle by hill climbing, which makes small random changes to a room.
+    """Look for the puzzle that `wanted` describes, by making small random changes to a room.
 
-    Write bitmasks of the floor, goals, crates and player into `puzzle`. If `puzzle` already has a
-    floor and goals, look only in that room. `key` seeds the random choices, and `memory` caches the
-    rooms tried. Give up after searching `work` positions, and leave the crates empty.
+    This is hill climbing. On success, write bitmasks of the floor, goals, crates and player into
+    `puzzle`. If `puzzle` already has a floor and goals, look only in that room. `key` seeds the
+    random choices, and `memory` caches the rooms tried. `work` is a budget, counted in positions
+    searched. If it runs out, the crates' bitmask in `puzzle` stays empty.
     """
     random_word = mixed(key)
     floor, marks = puzzle[0], puzzle[1]
@@ -384,14 +394,15 @@ def find_puzzle(
     crates: int = LEAGUE_CRATES,
     deep: bool = True,
 ) -> list[Word] | None:
-    """Generate a puzzle whose shortest solution takes exactly `pushes` pushes.
+    """Generate a puzzle whose shortest solution has exactly the given number of `pushes`.
 
-    Return four bitmasks: its floor, goals, crates and player. Return None if no puzzle turns up
-    after searching `work` positions.
+    Return four bitmasks: its floor, goals, crates and player. `work` is a budget, counted in
+    positions searched. Return None if it runs out before a puzzle turns up.
 
     `key` seeds every random choice. `parked` is the number of crates that start on goals, or -1 for
-    any. Given a `room`, as its floor and goals, look only there. In a `deep` puzzle, a solver must
-    look ahead at least half of the pushes before the crates get any nearer to the goals.
+    any. Given a `room`, as its floor and goals, look only there. In a `deep` puzzle, it takes at
+    least half as many pushes as the solution has to bring the crates any nearer to the goals
+    without losing.
     """
     bars_shortcuts = int(deep and crates == LEAGUE_CRATES)
     depth = (pushes + 1) // 2 if deep else 0

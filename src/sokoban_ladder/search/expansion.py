@@ -90,11 +90,14 @@ def keep_unseen(steps: int, batch: Array, seen: Array, ranks: Array, is_large: b
 
 @helper
 def keep_paired(shape: Shape, steps: int, batch: Array, pairs: Array) -> int:
-    """Drop from `batch` the pushes or pulls that leave two crates in a hopeless arrangement.
+    """Drop the pushes or pulls in `batch` that cannot be in a solution, judging by crate pairs.
 
-    `steps` is how many there are, and the result is how many are kept. This prunes one half of a
-    search from both ends. The table `pairs` says where the other half can bring any two crates and
-    the player. Each crate beside the player is looked up in it with each other crate.
+    `steps` is how many the batch holds at first. Return how many are kept.
+
+    The solver searches forward from the start and backward from the solved position, until the two
+    searches meet. `batch` belongs to one of them, and `pairs` lists where the other can bring any
+    two crates and the player. A move is dropped if it leaves two crates in a way that `pairs`
+    lacks. Only pairs that include a crate beside the player are checked.
     """
     kept = NONE
     moved, standing, slots = batch[0], batch[1], batch[2]
@@ -117,11 +120,14 @@ def keep_paired(shape: Shape, steps: int, batch: Array, pairs: Array) -> int:
 
 @helper
 def keep_met(steps: int, batch: Array, other_seen: Array) -> int:
-    """Filter the pushes or pulls in `batch` to those where a search meets its opposite search.
+    """Keep only the moves in `batch` that lead to a position in `other_seen`, and count them.
 
-    One search runs forward and one backward, and `other_seen` holds the positions that the opposite
-    one has found. `steps` is how many items the batch has, and the result is how many are kept. If
-    none are, the batch is left unchanged.
+    The solver runs two searches: one pushes crates from the start, and one pulls them from the
+    solved position. `batch` holds moves of one search, and `other_seen` holds the positions that
+    the other has found. So a move that is kept joins the two searches into a solution.
+
+    `steps` is how many moves the batch holds at first. Return how many are kept. If that is 0, the
+    batch is left unchanged.
     """
     kept = NONE
     moved, standing, slots = batch[0], batch[1], batch[2]
@@ -134,11 +140,12 @@ def keep_met(steps: int, batch: Array, other_seen: Array) -> int:
 
 @helper
 def _start_floods(shape: Shape, floor: Word, steps: int, batch: Array, seen: Array) -> None:
-    """Start the flood fills that find where the player can walk after each move in `batch`.
+    """Begin to work out where the player can walk after each push or pull in `batch`.
 
-    Only a fixed number of rounds is run, and only for the first move that leads to each new set of
-    crates. Later moves to the same crates mostly leave the player in that area, and then need no
-    flood fill at all.
+    `steps` is how many moves the batch holds. The player's square is grown by a fixed number of
+    rounds of flood fill, so the area may be incomplete. When several moves lead to the same new set
+    of crates, only the first gets a fill. The others mostly leave the player in the same area, and
+    then need none.
     """
     moved, standing, slots = batch[0], batch[1], batch[2]
     firsts, frees, regions = batch[3], batch[4], batch[5]

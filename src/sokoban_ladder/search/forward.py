@@ -150,10 +150,11 @@ def _next_set(mark_set: int) -> int:
 
 @helper
 def _bound(crate: Word, other_count: int, mark_count: int, distances: Array, costs: Array) -> int:
-    """Return a lower bound on the pushes left: the cheapest assignment of crates to goals.
+    """Return a lower bound on the pushes still needed: the cheapest matching of crates to goals.
 
-    One crate stands on `crate`, and `distances` gives its pushes to each of the `mark_count` goals.
-    `costs` gives the pushes that the `other_count` other crates need for each set of goals.
+    One crate stands on the square `crate`, and `distances` gives its pushes to each goal. `costs`
+    gives the pushes that the other crates need to fill each set of goals. `other_count` is the
+    number of other crates, and `mark_count` is the number of goals.
     """
     least = _FAR
     row = 8 * i64(bit_number(crate))
@@ -170,10 +171,10 @@ def _bound(crate: Word, other_count: int, mark_count: int, distances: Array, cos
 
 @helper
 def _frozen(shape: Shape, floor: Word, alive: Word, crates: Word) -> Word:
-    """Return the crates that stay stuck even when all movable crates are removed, one by one.
+    """Return a bitmask of those `crates` that are stuck for good, blocked by walls or each other.
 
-    A crate counts as movable only if it can be pushed onto one of the `alive` squares, from which a
-    goal can be reached.
+    They are found by removing every crate that can be pushed, and repeating until none can. A push
+    counts only if it lands on one of the `alive` squares, from which a goal can be reached.
     """
     while True:
         free = floor ^ crates

@@ -66,10 +66,11 @@ def find(crates: Word, cog: Word, ranks: Array, heads: Array, links: Array, cogs
 
 @helper
 def depth_at(entry: int, layers: Array) -> int:
-    """Return how many pushes from solved the position numbered `entry` is, or -1 if `entry` is -1.
+    """Return the fewest pushes that solve the position at index `entry` of a sorted list.
 
-    Positions are numbered nearest to solved first, and `layers[d]` is the first that needs d
-    pushes.
+    The list has the positions that need the fewest pushes first. `layers[d]` is the index of the
+    first position that needs d pushes. An `entry` of -1 stands for a position that is not in the
+    list, and gives -1.
     """
     depth = -1
     while entry >= layers[depth + 1]:
@@ -103,11 +104,11 @@ def depths_after(
     cogs: Array,
     layers: Array,
 ) -> None:
-    """Fill `depths` with the fewest pushes left after each legal push, or -1 where it loses.
+    """Fill `depths` with the fewest pushes still needed to win after each legal push.
 
-    The pushes are in the order of `legal_pushes`, and the player starts on `cog`. The last five
-    arrays are those of an `Index`, a lookup table of the winnable positions whose crates are all on
-    `squares`.
+    A push that loses the level gets -1. The pushes are in the order of `legal_pushes`, and the
+    player starts on the square `cog`. The last five arrays are those of an `Index`, a lookup table
+    of the winnable positions whose crates are all on `squares`.
     """
     free = floor ^ crates
     crates_left = crates

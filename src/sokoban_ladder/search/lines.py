@@ -48,9 +48,9 @@ def shortest_line(
 ) -> str | None:
     """Return a solution in the fewest pushes, or None if no solution exists.
 
-    Among such solutions, it has the fewest moves. `index` is a lookup table of the pushes left from
-    each position, with crates only on `squares`. It must hold every position that lies on a
-    solution in the fewest pushes.
+    Among such solutions, it has the fewest moves. `index` is a lookup table of the fewest pushes
+    that solve each position, with crates only on `squares`. It must hold every position that lies
+    on a solution in the fewest pushes.
     """
     crates, cog = start
 
@@ -148,11 +148,14 @@ def _trace(
 
 @helper
 def _spread(shape: Shape, last: int, free: Word, wanted: Word, stops: Array, waves: Array) -> int:
-    """Flood outward from several squares of the player, until all `wanted` squares are reached.
+    """Fill `waves` with the squares that the player can walk to after each number of moves.
 
-    The starting squares are rows of `stops`, in a linked list that begins at row `last`. They share
-    the same crates, but each took its own number of moves to reach. Return the smallest of those
-    numbers. Fill `waves[n]` with the squares that are reached in at most n moves more.
+    A search has reached one placement of the crates in several ways, each with its own square for
+    the player and its own count of moves so far. Those ways are rows of `stops`, in a linked list
+    that begins at row `last`. Return the smallest of their counts, m.
+
+    `waves[n]` gets the squares that are reached within m + n moves in all, by walking over `free`
+    squares. The filling ends once all the `wanted` squares are reached.
     """
     fewest_moves = _NEVER
     stop = last

@@ -141,9 +141,10 @@ def live_squares(floor: Word, marks: Word) -> Word:
 
 @helper
 def _is_bypassed(square: Word, floor: Word, live: Word) -> bool:
-    """Return whether the player can always walk between a square's neighbours by another way.
+    """Return whether the player never needs to cross `square` to get between its neighbours.
 
-    The way must avoid `square`, and must not cross the `live` squares, on which a crate may stand.
+    That is so if it is a dead end, or if a detour joins its neighbours. The detour must avoid the
+    `live` squares, because a crate may stand on those and block it.
     """
     beside = neighbours(None, square) & floor
     if count(beside) == 1:
@@ -243,9 +244,10 @@ def _keep_unknown(graph: Graph, batch: Batch, listed: int) -> int:
 
 @helper
 def _swept(region: Word, free: Word) -> Word:
-    """Return the squares `region`, grown over `free` squares by a step in each direction in turn.
+    """Return the bitmask `region` after one round of a flood fill over the `free` squares.
 
-    Taking the directions in turn gets further than taking all four at once.
+    The round grows it by one step in each of the four directions, one direction after another. That
+    can turn a corner, so it gets further than growing in all four directions at once.
     """
     for direction in range(4):
         region |= shift(None, region, direction) & free
@@ -350,10 +352,11 @@ def build(graph: Graph, batch: Batch, floor: Word, marks: Word, most: int) -> in
 
 @helper
 def prepare_searches(graph: Graph, floor: Word, marks: Word, size: int) -> None:
-    """Build the lookup tables that `find` and `distance_of` need in `graph`.
+    """Build the lookup tables in `graph` that the functions `find` and `distance_of` read.
 
-    The graph must already hold all `size` winnable positions of the room. Call `end_searches`
-    before using it for another room.
+    They give a position's index, and a lone crate's pushes from each square to each goal in
+    `marks`. `graph` must already hold all of a room's winnable positions, and `size` is how many
+    there are. Call `end_searches` before using the graph for another room.
     """
     _fill_alone(graph, floor, marks)
     for position in range(u64(size)):
@@ -364,7 +367,10 @@ def prepare_searches(graph: Graph, floor: Word, marks: Word, size: int) -> None:
 
 @helper
 def end_searches(graph: Graph, size: int) -> None:
-    """Clear the lookup table of the `size` positions in `graph`, so another room can use it."""
+    """Clear the lookup table that finds positions in `graph`, so it can be reused for a new room.
+
+    `size` is the number of positions that the graph holds.
+    """
     for position in range(u64(size)):
         graph.firsts[graph.slots[position]] = -1
 

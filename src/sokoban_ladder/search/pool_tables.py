@@ -36,9 +36,11 @@ class PoolTables(NamedTuple):
 
 
 class TableJoiner:
-    """A `TableJoiner` concatenates levels' lookup tables of pushes left into one `PoolTables`.
+    """A `TableJoiner` collects the solver's lookup tables for many levels into shared arrays.
 
-    Its buffers grow in place, so that no table is held in memory twice.
+    Each table gives the fewest pushes that solve each position of one level. Call `add` for each
+    level, and then `tables` to get them all as one `PoolTables`, which compiled code can read. The
+    arrays grow in place, so that no table is held in memory twice.
     """
 
     def __init__(self) -> None:
@@ -52,7 +54,7 @@ class TableJoiner:
         return sum(map(len, self._buffers))
 
     def add(self, table: Tablebase) -> None:
-        """Append one level's lookup table of pushes left to the tables already joined."""
+        """Append one level's lookup table of the fewest pushes that solve each position."""
         for buffer, array in zip(self._buffers, table.index, strict=True):
             buffer.extend(array.data)
         self._sizes.append([len(array) for array in table.index])

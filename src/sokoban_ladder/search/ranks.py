@@ -68,14 +68,15 @@ def sort_by_rank(
     ranks: Array,
     buckets: Array,
 ) -> None:
-    """Sort the positions from `first` up to `last` roughly, and move them to `destination`.
+    """Roughly sort a range of positions, so that a search of them reads nearby memory.
 
-    The positions are in `crates` and `cogs` (the player's squares). The key is the rank, the array
-    index below `sets` that `rank` gives to a placement of crates. Expanding them in that order
-    reads nearby memory, which spares the processor's cache.
+    That makes better use of the processor's cache. The positions are the items of `crates` and
+    `cogs` (the player's squares) from index `first` up to `last`. Once sorted, they are stored from
+    index `destination` on. The sort key is the number that the function `rank` gives to a placement
+    of the crates, and `sets` is how many placements there are.
 
-    This is a counting sort, and it needs as much free space again after `last`. `buckets` is
-    scratch space.
+    This is a counting sort. It needs free space after `last` for a copy of the range, and `buckets`
+    is scratch space.
     """
     bucket_of, places = buckets[0], buckets[1, : (sets >> i64(_BUCKET_BITS)) + 1]
     for bucket in range(len(places)):

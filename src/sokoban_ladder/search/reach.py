@@ -31,10 +31,11 @@ from sokoban_ladder.search.workspace import OUT_OF_ROOM, workspace
 def least_depth(
     shape: Shape, floor: Word, squares: Word, crates: Word, cog: Word, moves: int, index: Index
 ) -> int:
-    """Return how near to solved, in pushes left, the player can get within `moves` moves.
+    """Return the fewest pushes that could still be needed to win after a limited number of moves.
 
-    The starting position has these `crates` and the player on `cog`, and it must be winnable.
-    `index` must be the lookup table of all the room's winnable positions.
+    `moves` is that limit. The starting position has these `crates` and the player on the square
+    `cog`, and it must be winnable. `index` must be the lookup table of all the room's winnable
+    positions.
     """
 
     def search() -> int:
@@ -67,10 +68,12 @@ def _visit(
     cog_squares: Array,
     listed_entries: Array,
 ) -> int:
-    """Queue the position numbered `entry` for a search's next round, if it has new squares.
+    """Record that a search has brought the player to the squares `cells`, in one position.
 
-    `cells` is squares that the player has just reached with these `crates`, and `cog_squares`
-    records those reached before. Return the queue's length, which was `listed` before.
+    The position has these `crates`, and `entry` is its index. `cog_squares` records the squares
+    already reached in each position. If any of `cells` is new, the position is queued for the
+    search's next round, in `listed_crates` and `listed_entries`, unless it is already there.
+    `listed` is the queue's length before the call. Return its length afterwards.
     """
     new_cells = cells & ~cog_squares[0, entry]
     if new_cells and not cog_squares[1, entry]:
@@ -98,10 +101,11 @@ def _least_depth(
     cogs: Array,
     layers: Array,
 ) -> int:
-    """Return how near to solved, in pushes left, the player can get within `moves` moves.
+    """Return the fewest pushes that could still be needed to win after a limited number of moves.
 
-    This is the compiled part of `least_depth`. The first three arrays are scratch space, and the
-    other five are the room's `Index`, its lookup table of winnable positions.
+    `moves` is that limit, and the player starts on the square `cog`. This is the compiled part of
+    `least_depth`. The first three arrays are scratch space, and the other five are the room's
+    `Index`, its lookup table of winnable positions.
     """
     total = layers[-1]
     for entry in range(total):

@@ -67,9 +67,10 @@ _begun: LRUCache[Room, Found] = LRUCache(_BEGUN_BYTES, lambda begun: 2 * begun.c
 
 @dataclass
 class _Searched:
-    """A `_Searched` caches the pushes left for positions of a room that were solved one by one.
+    """A `_Searched` caches the fewest pushes that solve some positions of one room.
 
-    It also holds the budget that remains for more such searches.
+    Each answer came from a search of that position alone. `allowance` is how many more positions
+    such searches may visit in this room.
     """
 
     allowance: int  # the positions that further searches may still cost
@@ -143,10 +144,11 @@ class Tablebase:
         return None if depth < 0 else depth
 
     def _single_searches(self) -> _Searched | None:
-        """Return the room's cache of answers from searching one position at a time, or None.
+        """Return this room's cache for positions that are searched one at a time, or None.
 
-        None tells the caller to use the table of all winnable positions instead. That is better if
-        the table is already built, if the level generator has begun it, or if the cache is full.
+        The alternative to such searches is one lookup table of all the room's winnable positions.
+        None tells the caller to use that table. It is returned if the table is already built, if
+        the level generator has begun building it, or if the cache is full.
         """
         key = self.room, self._crates
         # Each further mark doubles what a matching costs.
@@ -162,11 +164,12 @@ class Tablebase:
     def _search_from(self, crates: Word, cog: Word, searched: _Searched) -> int:
         """Return the fewest pushes that solve the position with `crates` and the player on `cog`.
 
-        Return `LOST` if it cannot be won, or `UNDECIDED` if the budget in `searched` runs out.
+        Return `LOST` if it cannot be won, or `UNDECIDED` if the search budget in `searched` runs
+        out.
 
-        Proving a loss means searching all that can follow. So if a quick search gives up, sets of
-        two or three crates are tried alone first. If any set cannot reach goals, the position is
-        lost.
+        Proving a loss is slow, since every reachable position must be searched. So if a short
+        search gives up, each group of two or three crates is tried with the other crates removed.
+        If some group cannot reach goals, the position is lost. Otherwise the full search runs.
         """
 
         shape, floor, marks, _ = room_words(self.room)
@@ -192,7 +195,10 @@ class Tablebase:
         return search(crates, searched.allowance)
 
     def pushes_left_after(self, position: Position) -> dict[Push, int | None]:
-        """Return every legal push, with the fewest pushes left after it, or None if it loses."""
+        """Return a dict from each legal push to the fewest pushes still needed to win after it.
+
+        The value is None for a push that makes the level impossible to win.
+        """
         room = self.room
         pushes = legal_pushes(self.room, position)
         if not self._index or position.crates & room.dead_squares:
@@ -227,10 +233,11 @@ class Tablebase:
         return shortest_line(shape, floor, _alive(self.room), start, goal, self._index)
 
     def spare_moves(self, position: Position, moves: int) -> int:
-        """Return how many of `moves` would be left after solving a winnable position.
+        """Return how many moves would remain, from a budget of `moves`, after solving `position`.
 
-        The answer is negative exactly when the moves are too few. It may be nearer to zero than the
-        true number, because the exact search is skipped when a quick bound settles the sign.
+        The position must be winnable. The answer is negative exactly when the budget is too small.
+        Only its sign is sure: the answer may be nearer to zero than the true number, because the
+        exact search is skipped when a quick bound settles the sign.
         """
         if (pushes := self.pushes_left(position) or 0) > moves:
             return moves - pushes

@@ -65,19 +65,19 @@ class Workspace(threading.local):
         return int(self.crates.shape[1])
 
     def holding(self, sets: int) -> AbstractContextManager[None]:
-        """Return a context manager in which the arrays fit `sets` placements of the crates.
+        """Return a context manager in which this thread's search arrays are big enough for a room.
 
-        If the arrays must grow for that, they shrink again on exit. Only one thread at a time gets
-        enlarged arrays, and the others wait.
+        `sets` is the number of ways to place the crates in that room. If the arrays must grow, they
+        shrink again on exit. Only one thread at a time gets enlarged arrays, and the others wait.
         """
         return _no_change if sets <= self.seen.shape[1] else self._enlarged(sets)
 
     @contextmanager
     def _enlarged(self, sets: int) -> Iterator[None]:
-        """Swap in arrays that fit `sets` placements of the crates, until the block ends.
+        """Give this thread larger search arrays until the `with` block ends.
 
-        Every array is replaced, since a search that Ctrl-C interrupts goes on writing in its
-        arrays.
+        They fit a room in which `sets` is the number of ways to place the crates. Every array is
+        replaced, because a search that Ctrl-C interrupts keeps running and writing to its arrays.
         """
         usual_arrays = dict(vars(self))
         with _one_large_search, interruptible():
