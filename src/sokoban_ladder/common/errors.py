@@ -22,7 +22,7 @@ class FaultError(Exception):
 
 
 class AbortError(Exception):
-    """An `AbortError` stops play at once, and leaves no score."""
+    """An `AbortError` stops a run at once, without a score, as when a worker process dies."""
 
 
 def public_words(error: Exception) -> str:

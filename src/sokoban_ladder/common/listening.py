@@ -22,7 +22,10 @@ def listen(host: str, port: int) -> socket.socket:
 
 
 def url_of(host: str, port: int) -> str:
-    """Return the URL of a server. If it listens on every address, use this machine's name."""
+    """Return the URL of a server that listens on `host` and `port`.
+
+    If `host` means every address, as "0.0.0.0" does, the URL has this machine's name instead.
+    """
     name = socket.gethostname() if host in ("0.0.0.0", "::") else host
     if ":" in name:  # an IPv6 address
         name = f"[{name}]"

@@ -30,9 +30,10 @@ class Miss(StrEnum):
 
     @property
     def is_only_hosted(self) -> bool:
-        """Return whether this cause of an unusable reply is recorded only in games run on a server.
+        """Return whether this reason for a missing or unusable reply is specific to hosted games.
 
-        Old replays may have it too, but local runs no longer record it.
+        A hosted game is one that runs on a game server. A run on the user's own machine no longer
+        records such a reason, though its replay may have one if it was saved by an old release.
         """
         return not self.is_players_fault or self in (Miss.SPEND_LIMIT, Miss.PLAYER_FALLBACK)
 

@@ -90,7 +90,7 @@ def _wait_for_either(first: Future[Any], second: Future[Any]) -> None:
 
 
 def _read_ahead(submitted: Iterator[Item], count: int) -> Iterator[Item]:
-    """Yield the items of an iterator, while keeping up to `count` of them drawn in advance."""
+    """Yield the items of `submitted` in order, fetching up to `count` of them ahead of time."""
     window = deque[Item]()
     for item in submitted:
         window.append(item)

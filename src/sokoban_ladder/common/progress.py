@@ -19,11 +19,12 @@ class Advance(Protocol):
 def progress(
     what: str, total: int | None, *, bar: bool = True, percent: bool = False
 ) -> Iterator[Advance]:
-    """Show the progress of some work, and yield the function that reports it.
+    """Show a task's progress, and yield a function to call with the number of items done.
 
-    `what` labels the items, and `total` is their number if that is known. A terminal gets a bar.
-    Elsewhere, or if `bar` is false, a line is printed every few seconds. If `percent` is true, the
-    total must be 100, and `what` follows the number, as in "21% of the budget spent".
+    `what` labels the items, as in "Levels checked", and `total` is their number if that is known. A
+    terminal shows a progress bar. Elsewhere, or if `bar` is false, a line is printed every few
+    seconds. With `percent`, `total` must be 100, and progress is shown as a percentage followed by
+    `what`, as in "21% of the budget spent".
     """
     if bar and sys.stderr.isatty():
         from rich.console import Console

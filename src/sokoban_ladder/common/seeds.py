@@ -25,7 +25,10 @@ def checked_seed(seed: object, name: str = "a seed") -> int:
 
 
 def checked_count(count: object, argument: str, most: float = inf) -> int:
-    """Return a count from 1 to `most` as an int, or raise InputError that names `argument`."""
+    """Return `count` as an int, or raise InputError unless it is a whole number in 1..`most`.
+
+    `argument` is the parameter's name, for the error message.
+    """
     if isinstance(count, bool) or not isinstance(count, Integral) or not 1 <= int(count) <= most:
         end = "up" if most == inf else f"to {most:,}"
         raise InputError(f"`{argument}=` must be a whole number from 1 {end}, not {count!r}")

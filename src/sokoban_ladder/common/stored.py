@@ -40,11 +40,11 @@ def reading(path: Path, version: int = FOLDER_VERSION, advice: str = "") -> Iter
 
 
 def current_settings(fields: Json) -> Json:
-    """Return the settings saved in a results folder, converted to the current file format.
+    """Return `fields`, the saved settings of a benchmark run, in the current file format.
 
-    Before format version 3, they did not name the kind of run or of player. A seed then meant an
-    exam, which is a set of puzzles, and not whole games. A hash of code meant that the player was
-    an agent, which is a user's own program.
+    Files older than format version 3 do not say what kind of run or player they describe, so both
+    are inferred. A run with a seed was a set of puzzles ("exam"), and one without was whole games.
+    A player saved with a hash of its code was a user's own program ("agent").
     """
     if fields["version"] < 3:
         is_agent, _ = fields.pop("codeSha256", None), fields.pop("mended", None)
@@ -60,11 +60,14 @@ def current_settings(fields: Json) -> Json:
 
 
 def _release_that_fitted(settings: Json) -> str | None:
-    """Return the old release that measured a saved horizon, if its puzzles differ from today's.
+    """Return the release that made a saved run, if the run used an outdated choice of puzzles.
 
-    A horizon is the longest puzzle, in pushes, that a player can solve. `settings` comes from the
-    run's results folder. Format version 3 had other puzzles. Version 4 had today's puzzles, but
-    chose among them in rounds, unless the answers came from a file. Return None for any other run.
+    `settings` holds the run's saved settings. The result is a version such as "0.3.0", or None if
+    the run is not outdated.
+
+    Only runs that measure a horizon, the longest puzzle in pushes that a player can solve, can be
+    outdated. Those in file format 3 used different puzzles. Those in format 4 used today's puzzles
+    but chose them round by round, unless the player's answers were read from a file.
     """
     if settings["kind"] != "horizon":
         return None
@@ -86,10 +89,11 @@ def settings_to_stamp(settings: Json) -> Json:
 
 
 def current_record(fields: Json, stamp_for: Callable[[str, str], str]) -> Json:
-    """Return the saved result of one game or puzzle, converted to the current file format.
+    """Return `fields`, the saved result of one game or puzzle, in the current file format.
 
-    Format version 1 had no hash of the run's settings, so `stamp_for` makes one from the names of
-    the player and of the game's variant. The field "repeats" of version 3 is dropped.
+    A result now includes a hash of its run's settings, which format version 1 lacked. For such a
+    file, `stamp_for` is called with the player's name and the name of the game's preset, and
+    returns the hash. The obsolete field "repeats", from version 3, is dropped.
     """
     fields.pop("repeats", None)
     # Version 3 kept a horizon's baselines among the judgments, but nothing can make them again.

@@ -41,9 +41,9 @@ _BEFORE_AN_EXAMPLE = (
 def gives_other_moves(after: str, moves: str) -> bool:
     """Return whether a reply, having answered with `moves`, goes on to give different moves.
 
-    `after` is the reply's text after that answer. An explanation often repeats some of the answer's
-    moves, so those normally do not count as different. But they do count if the text has a word of
-    correction such as "wait", or if they are its last word.
+    `after` is the reply's text after that answer. An explanation often repeats a part of the
+    answer, which normally does not count as different moves. It does count if `after` has a word of
+    correction such as "wait", or if the repeated part is the last word of `after`.
     """
     if (last := _LAST_WORD.search(after)) and last[1] != moves:
         return True

@@ -96,7 +96,10 @@ class Config(Record):
 
 
 class ModelSettings(Record):
-    """`ModelSettings` records how a model was asked, without the player's private prompt."""
+    """`ModelSettings` records a language model's name and request options, such as temperature.
+
+    It leaves out the text of any prompt that the user wrote for the model, which is private.
+    """
 
     name: str
     max_tokens: int | None = None
@@ -129,10 +132,12 @@ def variant_tiers(variant: str) -> tuple[Tier, ...]:
 def ladder_config(seed: int, tiers: Sequence[Tier], **settings: Any) -> Config:
     """Return the settings for a game with one level for each difficulty grade in `tiers`.
 
-    `settings` sets any other field of `Config`. The game takes the name and par of a variant of
-    Softmax's Sokoban league if it has that variant's grades and generated levels. Par is the total
-    weight of solved levels that wins, where a level weighs 1 to 3 by its grade. Any other game is
-    named "custom", and its par is half the weight of all its levels, rounded up.
+    `settings` sets any other field of `Config`. A game is won by reaching its par, a total weight
+    of solved levels, where a level weighs 1 to 3 by its grade.
+
+    Softmax's Sokoban league has standard games, each with a name and a par. This game takes those
+    of a standard game if its levels are generated in the same way, with the same grades. Otherwise
+    it is named "custom", and its par is half the weight of all its levels, rounded up.
     """
     variant = CUSTOM
     par = (sum(tier.weight for tier in tiers) + 1) // 2

@@ -125,11 +125,11 @@ def entries_of(turn: Turn) -> list[Entry]:
 def _entry_of_action(
     turn: Turn, number: int, action: Action, expansion: Expansion, remark: Remark, start: int
 ) -> Entry:
-    """Return an `Entry` that says how much of one `action` was played in `turn`, and why.
+    """Return an `Entry` that says how much of a player's `action` was played in `turn`, and why.
 
-    `number` is the action's place in the reply, from 1. `expansion` holds the moves that it stands
-    for, and `remark` any faults in how it was written. `start` is the number of moves that the
-    turn's earlier actions stand for.
+    `number` is the action's place in the player's reply, from 1. `expansion` holds the single moves
+    that carry it out, and `remark` lists any faults in how it was written. `start` is the index of
+    its first move among all the moves of the turn.
     """
     ticks = turn.ticks[start : start + len(expansion.moves)]
     moves_asked = remark.seq_length or len(expansion.moves)

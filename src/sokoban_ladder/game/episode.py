@@ -115,10 +115,10 @@ class Episode:
         return turn
 
     def _count(self, current: LevelPlay, turn: Turn, tick: Tick) -> Counters:
-        """Apply one move, `tick`, of `turn` to `current`, the state of the level being played.
+        """Update `current`, the state of the level in play, with the move `tick` from `turn`.
 
-        Return the counts that go into the game's hash after that move, such as the moves and pushes
-        made so far.
+        Return five running totals, which go into the hash of the game's state: the moves made, the
+        crates now on goal squares, the most ever on them at once, the pushes and the blocked moves.
         """
         current.position = tick.after
         current.moves += 1

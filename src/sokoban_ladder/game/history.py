@@ -76,7 +76,7 @@ class Turn:
 
     @property
     def gives_up(self) -> bool:
-        """Return whether the player has given up the level, so that this turn only waits."""
+        """Return whether the player has given up the level, and so stands still for this turn."""
         return bool(self.plan and self.plan.gives_up)
 
     def numbered_crates(self) -> Iterator[tuple[Tick, tuple[int, ...]]]:
@@ -121,10 +121,10 @@ class LevelPlay:
         return [turn for turn in self.turns if not turn.gives_up]
 
     def deadlocked_crate(self) -> int:
-        """Return the number of the crate whose deadlock ended this level.
+        """Return the number of the crate that got stuck for good, and so ended this level.
 
-        Crates are numbered afresh each turn, and this is the number shown to the player on the
-        last.
+        Crates are renumbered at the start of each turn. This is the number that the player was
+        shown in the level's final turn.
         """
         assert self.deadlock
         *_, (_, crates) = self.turns[-1].numbered_crates()

@@ -66,7 +66,7 @@ class World(TypedDict):
 
 
 class LastTurn(TypedDict):
-    """A `LastTurn` tells the player what became of its previous plan."""
+    """A `LastTurn` tells the player which moves its previous reply made, and what went wrong."""
 
     executed: str
     pushes: int

@@ -118,24 +118,31 @@ class LongMovesAction(MovesAction):
 
 
 class LongPushAction(PushAction):
-    """A `LongPushAction` is a `PushAction` whose limits suit a board of any size."""
+    """A `LongPushAction` is an action that pushes a crate, on a board of any supported size.
+
+    It allows higher crate numbers and longer pushes than a `PushAction` does.
+    """
 
     box: int = Field(ge=0, lt=MAX_SIDE**2)
     times: int = Field(1, ge=1, le=MAX_SIDE)
 
 
 class LongGotoAction(GotoAction):
-    """A `LongGotoAction` is a `GotoAction` whose limits suit a board of any size."""
+    """A `LongGotoAction` is an action that walks to a square, on a board of any supported size.
+
+    It allows larger coordinates than a `GotoAction` does.
+    """
 
     x: int = Field(ge=0, lt=MAX_SIDE)
     y: int = Field(ge=0, lt=MAX_SIDE)
 
 
 class LongPlan(Plan):
-    """A `LongPlan` is a `Plan` whose limits are high enough for a whole solution on any board.
+    """A `LongPlan` is a list of a player's actions that may be long enough to solve any board.
 
-    When an ordinary plan runs out, the player waits for the rest of the turn's moves. When a
-    `LongPlan` runs out, the turn ends.
+    It allows more actions and moves than an ordinary `Plan`. It also ends the turn once its actions
+    have been played, whereas after an ordinary plan the player stands still for the turn's
+    remaining moves.
     """
 
     max_actions = SOLUTION_ENTRIES
@@ -154,8 +161,8 @@ class LongPlan(Plan):
 class Source(StrEnum):
     """A `Source` says who chose a turn's moves: a language model, a script, or a fallback.
 
-    `FALLBACK` means that the player gave no usable reply. Such a turn only waits, unless the
-    built-in scripted player `pusher` made a plan in the player's place.
+    `FALLBACK` means that the player gave no usable reply. The player then stands still for the
+    turn, unless the built-in scripted player `pusher` chose moves in its place.
     """
 
     LLM = "llm"

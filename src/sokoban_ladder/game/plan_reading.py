@@ -46,11 +46,11 @@ class ReplyError(ValueError):
 
 
 class _Bounds(NamedTuple):
-    """`_Bounds` holds the limits against which the actions in a reply are checked.
+    """`_Bounds` holds the limits against which the actions in a player's reply are checked.
 
-    These are the board's size, its number of crates, and the limits on moves of the plan class
-    `form`. A reply is read before its board is known, so the defaults are the standard 10 × 10
-    squares and four crates.
+    `width`, `height` and `crates` describe the board. A reply is first parsed before its board is
+    known, so they default to the standard 10 × 10 squares and four crates. `form` is `Plan` or a
+    subclass, and sets how many actions and moves a reply may hold.
     """
 
     form: type[Plan]
@@ -60,7 +60,7 @@ class _Bounds(NamedTuple):
 
 
 def read_plan(reply: dict[str, Any], form: type[Plan] = Plan) -> Plan:
-    """Return the plan in a reply's JSON object. `form` is the class of plan to make."""
+    """Return the actions that the JSON object `reply` asks for, as an instance of `form`."""
     entries = reply.get("actions")
     if entries is None:
         entries = []
@@ -156,10 +156,10 @@ def _read_entry(index: int, entry: object, bounds: _Bounds) -> tuple[Action | No
 
 
 def _read_action(entry: dict[str, Any], bounds: _Bounds) -> tuple[Action, dict[str, int]]:
-    """Return the action that the JSON object `entry` asks for, and its numbers as first written.
+    """Return the action that `entry`, a JSON object in a player's reply, asks for, and a dict.
 
-    In the action, `x`, `y` and `times` are clamped to `bounds`. The dict has their values before
-    that. Raise _BadEntryError if the object is not a valid action.
+    The action's numbers `x`, `y` and `times` are clamped to the limits in `bounds`. The dict holds
+    those numbers as the player wrote them. Raise _BadEntryError if `entry` is not a valid action.
     """
 
     def number(key: str) -> int:

@@ -97,10 +97,12 @@ def read_final_answer(
 ) -> Plan | str:
     """Return the plan or moves with which a reply ends. Raise ReplyError if more words follow.
 
-    This is a stricter `read_reply`, with the same arguments, for rewards in training. A training
-    library seldom says whether a reply was cut off, or whether it began inside a `<think>` block.
-    So an answer with more words after it may be only a draft. An answer that only quotes the
-    prompt's example is refused too.
+    The rule is strict because it serves rewards in training, where the training library seldom says
+    whether a reply was cut off or began inside a `<think>` block. An answer with more words after
+    it may then be only a draft. An answer that only quotes the prompt's example is refused too.
+
+    `form` is the class of plan to make. `wants_moves` says that the prompt asked for plain moves,
+    and changes only the error's message.
     """
     visible = _visible_text(text)
     answer = _answer_in(visible, form, wants_moves)
@@ -129,7 +131,10 @@ def _answer_in(visible: _VisibleText, form: type[Plan], wants_moves: bool) -> _A
 
 
 def as_plan(read: Plan | str, form: type[Plan] = Plan) -> Plan:
-    """Return `read` unchanged if it is a plan, or turn moves such as "UUR" into a `form` plan."""
+    """Return `read`, the answer parsed from a player's reply, as a plan of actions.
+
+    A plan is returned unchanged. A string of moves such as "UUR" becomes an instance of `form`.
+    """
     if isinstance(read, Plan):
         return read
     runs = (read[at : at + form.max_seq] for at in range(0, len(read), form.max_seq))
@@ -137,10 +142,11 @@ def as_plan(read: Plan | str, form: type[Plan] = Plan) -> Plan:
 
 
 def _moves_in(answer: str) -> _Answer | None:
-    """Return the moves that a reply's text gives as its answer, with their place in the text.
+    """Return the moves that a model's reply gives, with their offsets in its text, `answer`.
 
-    They are in the last `<answer>` tags or LaTeX `boxed` command, or else they are the whole text.
-    Return None if there are none, or if a JSON plan replaces them.
+    The moves are taken from the last `<answer>` tags or LaTeX `boxed` command. Failing that, the
+    whole text must be moves. Return None if there are no moves, or if the model went on to give a
+    JSON plan of actions instead.
     """
     if boxed := _boxed_moves(answer):
         return _unless_replaced(boxed, text=answer)
@@ -275,11 +281,11 @@ def _utf8_size(text: str) -> int:
 
 
 def _last_plan(answer: str, objects: list[JsonObject]) -> JsonObject | None:
-    """Return which of `objects`, the JSON objects in a reply's text `answer`, is its plan.
+    """Return the JSON object that holds the player's actions, out of the `objects` in a reply.
 
-    That is the last one with an "actions" key. Failing that, it is the last one that asks to do
-    nothing: it has no keys but "say" or "notes", or it is `{}` and is the whole text. Return None
-    if there is neither.
+    `answer` is the reply's text. The last object with an "actions" key is chosen. If there is none,
+    an object that asks for no action will do: the last whose only keys are "say" or "notes", or a
+    `{}` that is the whole reply. Otherwise return None.
     """
     last_first = objects[::-1]
     for candidate in last_first:

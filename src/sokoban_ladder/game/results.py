@@ -51,7 +51,7 @@ class Ending(NamedTuple):
 
 
 class Results(Record):
-    """The results of a finished episode are its score, and its counts by level and in all."""
+    """`Results` holds a finished game's score, and statistics such as the moves on each level."""
 
     names: PerSeat[str]
     aliases: PerSeat[str]

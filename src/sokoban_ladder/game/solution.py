@@ -78,10 +78,11 @@ def walk_solution(room: Room, start: Position, reply: Plan | str, strict: bool =
 def _moves_of(
     room: Room, start: Position, plan: Plan, strict: bool
 ) -> tuple[str, Entry | None, int]:
-    """Return the moves that carry out `plan`, its first impossible action, and the moves before it.
+    """Return the single moves that carry out `plan` from `start`, and where it first goes wrong.
 
-    The last value is a count, and the second is None if every action is possible. With `strict`,
-    the moves stop at that action.
+    The tuple holds the moves, such as "UUR", then the plan's first impossible action, then the
+    number of moves before that action. The action is None if all are possible. With `strict`, the
+    moves stop at the impossible action.
     """
     plan = fitted(plan, room)
     dropped = {remark.entry: remark.dropped for remark in plan.remarks if remark.dropped}

@@ -109,7 +109,8 @@ def begins_as_moves(text: str) -> bool:
 def _without_decoration(text: str) -> str | None:
     """Return a written list of moves in lower case, without Markdown, LaTeX or item numbers.
 
-    Return None if a move might be lost, as when "..." stands for moves that were left out.
+    Return None if removing those might also remove a move, or if the list is incomplete, as in "up,
+    ..., left".
     """
     if "..." in text.rstrip(". \n"):  # some moves were left out
         return None
@@ -137,10 +138,11 @@ def _without_numbering(text: str) -> str:
 
 
 def _unwrapped(text: str) -> str:
-    """Return the text with its lines joined, if it is a line-wrapped solution like `d2(dr)r`.
+    """Return `text` with its lines joined, if it is one solution wrapped over several lines.
 
-    Sokoban files wrap such solutions anywhere, even between a repeat count and its move. If each
-    line has just one move, the text is a list, and is returned as it is.
+    Sokoban files write solutions compactly, as in `d2(dr)r`, and may break the line anywhere, even
+    between a repeat count and its move. Any other text is returned unchanged, and so is a list that
+    has one move on each line.
     """
     solution = text.strip(" \r\n.`$\"'{}")
     if not _FILE_NOTATION.fullmatch(solution):

@@ -42,11 +42,11 @@ _XSB_SPELLINGS = XSB.glyphs + "-_?pPbB0123456789()"
 
 
 def translated(rows: Sequence[DrawnRow]) -> list[DrawnRow] | None:
-    """Return a board's rows in XSB, the usual Sokoban text format, if they use other symbols.
+    """Convert a board's `rows` from another library's symbols to XSB, the usual Sokoban format.
 
-    The other alphabets of symbols are RAGEN's and reasoning-gym's. One fits if the board has its
-    wall symbol and uses only its symbols. Return None if neither fits better than XSB does. Raise
-    LevelError if the board is ambiguous, or if the closest alphabet does not quite fit.
+    The symbols of the RAGEN and reasoning-gym libraries are recognised. Return None if the rows
+    suit XSB at least as well as they suit those. Raise LevelError if the rows could be read in two
+    ways, or if they use a library's symbols but have an unknown symbol or do not line up.
     """
     squares = "".join(_squares(row.glyphs) for row in rows).replace("|", "")
     alphabet = next((other for other in _OTHERS if other.wall in squares), None)
@@ -76,7 +76,7 @@ def translated(rows: Sequence[DrawnRow]) -> list[DrawnRow] | None:
 
 
 def _squares(row: str) -> str:
-    """Return a row's glyphs without the spaces between them."""
+    """Return one row of a board's drawing without the spaces between its symbols."""
     return "".join(row.split())
 
 
@@ -85,7 +85,7 @@ def _count_unknown(squares: str, glyphs: str) -> int:
 
 
 def _check_glyphs(rows: Sequence[DrawnRow], alphabet: Alphabet) -> None:
-    """Raise LevelError if a row has a glyph that the alphabet lacks."""
+    """Raise LevelError if a board's `rows` use a character that is not in `alphabet`."""
     for row in rows[:MAX_DRAWN]:
         if rest := _squares(row.glyphs).lstrip(alphabet.glyphs):
             raise LevelError(
@@ -95,10 +95,11 @@ def _check_glyphs(rows: Sequence[DrawnRow], alphabet: Alphabet) -> None:
 
 
 def _check_grid(rows: Sequence[DrawnRow], alphabet: Alphabet) -> None:
-    """Raise LevelError unless a board's rows form a rectangle with evenly spaced symbols.
+    """Raise LevelError unless a board's `rows` form a rectangle with evenly spaced symbols.
 
-    Spaces must stand between all of the symbols or none. Otherwise a space might be meant as floor,
-    for which `alphabet` has another symbol.
+    A row may be written as `# _ #` or as `#_#`, but the two styles may not be mixed. A stray space
+    might be meant as a floor square, and `alphabet`, the set of symbols in use, draws floor with
+    another character.
     """
     first = rows[0].glyphs
     width = len(_squares(first))

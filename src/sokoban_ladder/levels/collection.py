@@ -52,8 +52,9 @@ log = logging.getLogger(__name__)
 class Coverage(Record):
     """A `Coverage` counts how many of a file's levels can be played, and says why others cannot.
 
-    `fit` of the `total` levels can be played. `causes` counts the others by reason, and `left_out`
-    lists the first thousand of them.
+    `total` is the number of levels, and `fit` is the number that are playable. `causes` maps each
+    reason for being unplayable to its number of levels. `left_out` lists the unplayable levels, up
+    to a thousand.
     """
 
     total: int
@@ -81,7 +82,7 @@ class Coverage(Record):
 
 
 class Collection(NamedTuple):
-    """A collection holds a file's playable levels, and an account of those left out."""
+    """A `Collection` holds a file's playable levels, and a report on why any others are not."""
 
     levels: list[Level]
     coverage: Coverage
@@ -154,7 +155,11 @@ def playable_levels(
 
 
 def _refuse_repeat(drawn: Drawn, first_drawings: dict[tuple[Room, Position], Drawn]) -> None:
-    """Raise LevelError if the board is in `first_drawings` already, or else add it there."""
+    """Raise LevelError if `drawn`, a board from a level file, repeats an earlier board.
+
+    `first_drawings` holds the boards seen so far, by room and starting position. A new board is
+    added to it.
+    """
     first = first_drawings.setdefault((drawn.room, drawn.start), drawn)
     if first is not drawn:
         raise LevelError(f"the same board as on line {first.line}", Fault.REPEATED)
@@ -198,9 +203,9 @@ def level_of(room: Room, start: Position, title: str = "", step_budget: float = 
 def any_level(room: Room, start: Position, title: str = "") -> Level:
     """Return a `Level` for `room` and `start`, even if the room is too large for the solver.
 
-    Raise LevelError if the board is solved already, or is found to have no solution. If it is too
-    large for the solver, it may still have none, and the level's `opt_pushes`, the fewest pushes
-    that solve it, is 0.
+    Raise LevelError if the board is solved already, or is found to have no solution. A board that
+    is too large for the solver is only checked for stuck crates, so it may be accepted although it
+    is unsolvable. Its `opt_pushes`, normally the fewest pushes that solve it, is then 0.
     """
     if can_search(room):
         return level_of(room, start, title)

@@ -17,7 +17,8 @@ class Curriculum(NamedTuple):
     """A `Curriculum` describes the puzzles to generate for training a model.
 
     `crates` is their number of crates, and `lengths` is the range of pushes in their shortest
-    solutions. If `deep` is true, then for at least half of a solution no push looks like progress.
+    solutions. `deep` asks for puzzles that need looking ahead: it takes at least half of the
+    solution to get the crates any nearer to the goal squares than they started.
     """
 
     crates: int
@@ -26,11 +27,12 @@ class Curriculum(NamedTuple):
 
     @classmethod
     def chosen(cls, crates: int, pushes: Pushes | None, deep: bool) -> Self:
-        """Return the kind of training puzzle that a user asks for, or raise InputError.
+        """Return the settings for generating training puzzles, or raise InputError if invalid.
 
-        `pushes` is the range of solution lengths, such as "5..9", or None for all that `crates`
-        allows. `deep` asks for puzzles in which, for at least half of the solution, no push looks
-        like progress.
+        `crates` is the number of crates. `pushes` is a range for the pushes in a shortest solution,
+        such as "5..9", or None for the widest range supported. `deep` asks for puzzles that need
+        looking ahead: it takes at least half of the solution to get the crates any nearer to the
+        goal squares than they started.
         """
         if isinstance(crates, bool) or crates not in _LONGEST:
             raise InputError(
@@ -41,11 +43,13 @@ class Curriculum(NamedTuple):
         return cls(int(crates), range(low, high + 1), deep)
 
     def puzzle(self, name: str, number: int) -> Level:
-        """Generate training puzzle `number` of the set called `name`, the same on every call.
+        """Generate one training puzzle, always the same for the same `name` and `number`.
 
-        Successive numbers cycle through the solution lengths in `self.lengths`. The fixed rooms
-        that the benchmark's own puzzles fall back on are never used, so that training meets none of
-        those puzzles.
+        `name` identifies a set of puzzles, and `number` is the puzzle's index in it. As `number`
+        rises, the pushes in the shortest solution cycle through `self.lengths`.
+
+        The benchmark's own generator falls back on a few fixed rooms. Those are never used here, so
+        that a model is not trained on benchmark puzzles.
         """
         from sokoban_ladder.search.climbing import find_puzzle  # compiled only for those who ask
 

@@ -23,8 +23,9 @@ RESERVE = ((0x0EFEF647FEF86818, 0x0000004000080808), (0x50DCD7FECED81F1E, 0x0000
 def deep_puzzle(name: str, pushes: int) -> Level:
     """Generate a puzzle whose shortest solution takes exactly `pushes` pushes, seeded by `name`.
 
-    The puzzle is deep, which means that for at least half of its solution no push looks like
-    progress. It has four crates in a room of 30 to 40 squares.
+    The puzzle is deep, which means that it needs looking ahead: it takes at least half of the
+    solution to get the crates any nearer to the goal squares than they started. It has four crates
+    in a room of 30 to 40 squares.
     """
     from sokoban_ladder.search.climbing import find_puzzle  # compiled only for those who ask
 
@@ -46,7 +47,10 @@ def deep_puzzle(name: str, pushes: int) -> Level:
 
 
 def _fewest_parked(pushes: int) -> int:
-    """Return the fewest crates to start on goal squares, in a new puzzle of `pushes` pushes."""
+    """Return the least number of crates that a generated puzzle should start with on goals.
+
+    `pushes` is the number of pushes in the puzzle's shortest solution.
+    """
     if pushes < 6:
         return 2
     return 1 if pushes < 10 else 0

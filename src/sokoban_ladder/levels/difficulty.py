@@ -54,9 +54,10 @@ class Difficulty(NamedTuple):
     ) -> Self:
         """Return the difficulty of a game's levels, from the name of a preset and any overrides.
 
-        `variant` names the preset, such as "easy", and is "ladder" by default. `crates` replaces
-        its number of crates, and `pushes` its range of solution lengths. Raise InputError if such
-        levels are too rare to generate.
+        `variant` names the preset, such as "easy". The default is "ladder", the standard game of
+        ever harder levels. `crates` overrides the preset's number of crates, and `pushes` its range
+        for the pushes in a shortest solution. Raise InputError if such levels are too rare to
+        generate.
         """
         name = "ladder" if variant is None else variant
         if name not in VARIANTS:
@@ -89,10 +90,11 @@ class Difficulty(NamedTuple):
 
 
 def _spread(crates: int, low: int, high: int) -> tuple[Rung, ...]:
-    """Return the crates and range of pushes for each of six levels, rising from `low` to `high`.
+    """Return the difficulty of each of a game's six levels, from the easiest to the hardest.
 
-    The range from `low` to `high` pushes is cut wherever one difficulty grade, or `Tier`, ends. The
-    six levels are shared evenly among the pieces.
+    A difficulty is the number of `crates`, with a range for the pushes in the level's shortest
+    solution. The whole range, `low` to `high`, is split at the boundaries between the difficulty
+    grades (`Tier`), and each part gets an equal share of the levels.
     """
     parts = []
     start = low

@@ -141,11 +141,11 @@ def levels_at_depth(pushes: int, seed: int, index: int) -> Iterator[Level]:
 
 
 def league_may_relax(seed: int, index: int, level: Level) -> bool:
-    """Return whether Softmax's Sokoban league may have made `level` easier than its grade demands.
+    """Return whether `level` could be an easier stand-in, made by Softmax's Sokoban league.
 
-    The league makes a fixed number of attempts at generating level `index` of `seed`. If none needs
-    enough pushes for the level's difficulty grade, it settles for an easier level in the room of
-    one of those attempts.
+    The league's generator tries a fixed number of random rooms, which depend on the game's `seed`
+    and the level's `index`. If none yields a level that is hard enough, it settles for an easier
+    level in one of those rooms.
     """
     rooms = [
         _draw_room(_draws(seed, index, attempt), LEAGUE_CRATES)
@@ -217,10 +217,11 @@ def _draw_start(draw: Draw, room: Room, depth: int, keep: bool) -> Position | No
 
 
 def _start_at(draw: Draw, layer: Layer, pick: int) -> Position:
-    """Return position number `pick` of those in `layer`, with the player on a random square.
+    """Return a starting position for a new level, taken from index `pick` of `layer`.
 
-    For each position, `layer` holds the crates and the area in which the player can walk. `draw`
-    supplies the random number that chooses a square in that area.
+    `layer` is a batch of positions found by the solver. Each gives the crates' squares and the area
+    in which the player can walk. The player is put on a random square of that area, and `draw`
+    supplies the random number.
     """
     region = ascending(to_cells(int(layer.regions[pick])))
     return Position(to_cells(int(layer.crates[pick])), region[draw(500) % len(region)])

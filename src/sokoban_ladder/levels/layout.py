@@ -100,12 +100,14 @@ class _Drawing:
         self.edge = drawn & ~(surrounded & interior(width, height))
 
     def on_board(self, floor: Cells, *others: Cells) -> tuple[int, int, list[Cells]]:
-        """Move a drawn level onto a new grid, and return the grid's width, height and moved masks.
+        """Copy a level's drawing onto a game grid, and return the grid's width, height and masks.
 
-        `floor` and the `others`, such as the crates, are bit masks of cells in the drawing. The
-        grid is 10 × 10 if the floor fits, and otherwise just large enough. A floor that already
-        lies within the outer walls of a 10 × 10 grid keeps its coordinates. Any other moves to the
-        top left.
+        `floor` and `others`, such as the crates, are bit masks of cells in the drawing. The
+        returned masks are the same sets of cells on the grid.
+
+        The grid is 10 × 10 if the level fits, and otherwise just large enough. The level keeps its
+        coordinates if they leave room for the outer walls of a 10 × 10 grid. Otherwise it is
+        shifted towards the top left.
         """
         width = self.width
         row_mask = (1 << width) - 1

@@ -35,7 +35,10 @@ def drawings(text: str) -> Iterator[tuple[str, int, list[DrawnRow]]]:
 
 
 class _Reader:
-    """A `_Reader` adds each level to `finished` as its XML parser reaches the level's end."""
+    """A `_Reader` parses an SLC file, which holds Sokoban levels as XML.
+
+    Each level is appended to the list `finished` as soon as its closing tag has been read.
+    """
 
     def __init__(self, lines_before: int) -> None:
         self.finished: list[tuple[str, int, list[DrawnRow]]] = []

@@ -229,7 +229,7 @@ def _add_row(rows: list[DrawnRow], row: DrawnRow) -> None:
 
 
 def _is_plus_row(bare: str) -> bool:
-    """Return whether a stripped line may be a row whose walls are plus signs."""
+    """Return whether `bare`, a stripped line of a file, may be a board row with `+` for walls."""
     if "+" not in bare or "#" in bare:
         return False
     return bare[0] == "+" == bare[-1] or not bare.strip(_PLUS_GLYPHS)

@@ -29,8 +29,8 @@ Frame: TypeAlias = list[int]
 def present(review: Review) -> Json:
     """Return the JSON data from which the replay viewer draws a finished game.
 
-    `review` holds the game and the solver's analysis of it, which rates each push as best, slow or
-    fatal.
+    `review` holds the game and the solver's analysis of it. That says whether each push brought the
+    solution nearer, failed to, or made the level unwinnable.
     """
     episode = review.episode
     assert episode.ending
@@ -92,10 +92,10 @@ def present_turn(level: Level, grade: Grade) -> Json:
 
 
 def present_solution(level: Level, plan: Plan | None, moves: int = SOLUTION_MOVES) -> Json:
-    """Play `plan` on `level` for at most `moves` moves, and return JSON for the viewer to draw.
+    """Play `plan` on `level`, and return the JSON data from which the viewer draws the attempt.
 
-    Each push is rated as best, slow or fatal, but only if the fewest pushes that solve the level
-    are known.
+    `moves` is the most moves to play. If the level's shortest solution is known, the data also says
+    whether each push brought the solution nearer, failed to, or made the level unwinnable.
     """
     turn = play_turn(level.room, level.start, plan, moves if plan else 1)
     return present_turn(level, Grade(level.room, turn))
@@ -174,8 +174,9 @@ def _turn_with_notes(turn: Turn, before: Frame) -> Json:
 def _fates(turn: Turn) -> list[list[object]]:
     """Return what became of each action that a player asked for, or [] if all ran as written.
 
-    Each item is a list of three: a code such as "played" or "dropped", a note on what went wrong,
-    and whether the action could be read, and so is listed in the viewer's "plan" for the turn.
+    Each item is a list of three values, for the replay viewer. The first is a code such as "played"
+    or "dropped". The second is a note on what went wrong. The third says whether the action could
+    be parsed, since the viewer's own list of the turn's actions has only those that could.
     """
     entries = entries_of(turn)
     if not any(entry.note for entry in entries):
@@ -234,9 +235,10 @@ def _winning_line(review: LevelReview, played_frames: list[Frame]) -> Json | Non
 
 
 def _judged_push(judged: JudgedPush) -> Json:
-    """Return the replay viewer's JSON for one push, which the solver rated best, slow or fatal.
+    """Return the replay viewer's JSON for one push and the solver's rating of it.
 
-    It also lists any better pushes, and any crates that this push left stuck.
+    The rating says whether the push brought the solution nearer, failed to, or made the level
+    unwinnable. The JSON also lists any better pushes, and any crates that this push left stuck.
     """
 
     def encoded(push: Push) -> list[int | str]:
