@@ -24,11 +24,12 @@ _ADVICE_BY_CAUSE: dict[Miss | Obstacle | None, str] = {
 def commonest_cause(mistake: Mistake, details: Mapping[str, int], codes: Mapping[str, int]) -> Case:
     """Return the most frequent cause of one kind of mistake, so that a report can advise on it.
 
-    `details` counts the mistake's occurrences by their exact wording, such as "no crate 4". `codes`
-    counts them by their general kind. Both list the most frequent first.
+    `codes` counts the mistake's occurrences by the general kind of cause. `details` counts them by
+    the exact error message, such as "no crate 4". Both list the most frequent first.
 
-    The top code decides the cause, because one cause may have many wordings. The top wording says
-    more, so it describes the cause if it covers over half of the occurrences.
+    The first of `codes` is the cause, because one cause may have many messages. A message is more
+    informative, so the first of `details` describes the cause if it covers over half of the
+    occurrences.
     """
     detail = next(iter(details), "")
     if not codes:

@@ -66,10 +66,10 @@ def _last_progress(play: LevelPlay, pushes: Sequence[JudgedPush]) -> JudgedPush 
 
 
 def _cause_of_empty_turns(turns: Sequence[Turn]) -> Cause | None:
-    """Return why the player made no moves in `turns`, if that happened in at least half of them.
+    """Return why the player kept failing to move, if it made no move in at least half of `turns`.
 
-    The reason is either that no reply was usable, or that a reply's plan had no playable action.
-    The more frequent one is returned. Return None if fewer than half of the turns were like this.
+    The cause is the more frequent of two: the player gave no usable reply, or none of the actions
+    in its reply could be played. Return None if fewer than half of the turns failed in these ways.
     """
     answered = [turn for turn in turns if turn.source is not Source.FALLBACK]
     unanswered = len(turns) - len(answered)

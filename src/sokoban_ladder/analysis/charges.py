@@ -26,10 +26,10 @@ class Charge(NamedTuple):
 
 
 def charges_of_turn(grade: Grade, most: int) -> list[Charge]:
-    """Return the mistakes of a turn that is scored on its own, with the points that each cost.
+    """Return the mistakes in the reply to a one-turn puzzle, with the points that each cost.
 
-    `grade` is the turn with the solver's judgement, and `most` is the most points that it could
-    have earned. No play follows such a turn, so the solver can work out what it would have earned
+    `grade` is the played turn with the solver's judgement, and `most` is its best possible score.
+    No later turn affects the score, so the solver can work out what the reply would have earned
     without each mistake.
     """
     slips = slips_of(grade.room, [grade])
@@ -48,8 +48,9 @@ def charges_of_turn(grade: Grade, most: int) -> list[Charge]:
 def _gain_from(grade: Grade, position: Position, moves: int, most: int) -> int:
     """Return how many more points the turn in `grade` would have earned with better play.
 
-    The better play reaches `position`, and then makes `moves` perfect moves. A turn earns a point
-    for each push by which it ends nearer to solved, up to `most`.
+    The better play is to reach `position` and to play perfectly from there. `moves` is how many
+    more moves it may make. A turn's score is the drop in the number of pushes still needed to solve
+    the level, capped at `most`.
     """
     table = Tablebase(grade.room)
     pushes_left = table.pushes_left(position)
@@ -122,9 +123,10 @@ def _slow_pushes(grade: Grade) -> dict[Tick, int]:
 
 
 def _is_on_a_shortest_way(grade: Grade, tick: Tick) -> bool:
-    """Return whether a turn's moves, up to the move `tick`, begin a solution in the fewest moves.
+    """Return whether a turn's opening moves are the start of a solution with the fewest moves.
 
-    Such a solution may use more pushes than necessary, and those pushes are then no mistake.
+    The moves checked are those of the turn in `grade`, up to and including the move `tick`. A
+    solution with the fewest moves may need extra pushes, so such pushes do not count as mistakes.
     """
     first = grade.turn.ticks[0]
     moves_before = count_fewest_moves(grade.room, first.before) or 0
@@ -200,10 +202,11 @@ def _wasted_moves(review: LevelReview) -> float:
 
 
 def _wandering(last: Grade, wasted: float, slips: list[Slip]) -> Slip | None:
-    """Return a "wandering" mistake for a level's wasted moves that no known mistake explains.
+    """Return a "wandering" mistake, to account for wasted moves that no other mistake explains.
 
-    `wasted` is all the wasted moves, `slips` the known mistakes, and `last` the level's last turn.
-    Return None if the unexplained moves are under a quarter of `wasted`, or under one move.
+    `wasted` is the number of moves wasted on a level, and `slips` lists the mistakes found so far.
+    The new mistake is placed at the end of `last`, the level's last turn. Return None if the
+    unexplained moves are under a quarter of `wasted`, or under one move.
     """
     unexplained = wasted - sum(slip.moves for slip in slips)
     if 4 * unexplained < wasted or unexplained < 1:

@@ -119,9 +119,10 @@ class SolutionCheck:
 
     @property
     def pushes_left_at_fault(self) -> int:
-        """Return the fewest pushes that would solve the board just before the reply's first error.
+        """Return how many pushes were still needed to solve the board at the reply's first error.
 
-        If the reply made no illegal or losing move, they are counted from where it ended.
+        The count is taken just before the first move that was illegal or made the board unwinnable.
+        If there was no such move, it is taken after the reply's last move.
         """
         sound_moves = self.fatal_move - 1 if self.fatal_move else self._legal_moves
         return self._pushes_left(sound_moves) or 0
@@ -185,7 +186,11 @@ class SolutionCheck:
         return illegal.moves_before if illegal else self.moves
 
     def _first_illegal(self) -> FirstFault | None:
-        """Return the reply's first blocked move or impossible plan action, if it has one."""
+        """Return the reply's first illegal step, or None if every step was legal.
+
+        That is a blocked move, such as into a wall, or a requested action that cannot be carried
+        out.
+        """
         walk = self.walk
         blocked = walk.first_blocked
         if walk.impossible and not (blocked and blocked <= walk.moves_before_impossible):
@@ -295,5 +300,8 @@ def _refuse_if_solved(board: Board) -> None:
 
 
 def no_solution(board: Board, error: ReplyError) -> SolutionCheck:
-    """Return the result for a reply that could not be read: no move played, and `error` as why."""
+    """Return the result of checking a reply that could not be parsed, so that no move was played.
+
+    `error` says what was wrong with the reply.
+    """
     return SolutionCheck(board.room, Walk(moves="", positions=[board.position]), error)

@@ -49,7 +49,8 @@ class Example(Record):
     def folder(self) -> str:
         """Return the directory with the saved files of the game that this example comes from.
 
-        The path is worked out from `link`, the relative URL of the replay, and has the same base.
+        The path is derived from `link`, the relative URL of the game's replay page. It is relative
+        to the same directory as that URL.
         """
         address, _, _ = (self.link or "").partition("#")
         page, _, puzzle = address.partition("?task=")
@@ -131,9 +132,9 @@ class _Tally:
 class Diagnosis:
     """A `Diagnosis` adds up a player's mistakes over many levels or episodes, in bounded memory.
 
-    `totals` counts the turns, moves and so on, from which the rates of mistakes are computed. Its
-    key "forgone" has the points that the player missed. Its keys "earned" and "possible" have the
-    actual and the best points of turns that were scored on their own and had a usable reply.
+    `totals` counts the turns, moves and so on, from which the rates of mistakes are computed.
+    `totals["forgone"]` is the points that the player missed. For one-turn puzzles that got a usable
+    reply, `totals["earned"]` is the points scored and `totals["possible"]` is the maximum.
     """
 
     def __init__(self) -> None:
@@ -206,11 +207,12 @@ class Diagnosis:
         return round(max(0, self.totals["forgone"] - explained), 3)
 
     def worth(self, mistake: str) -> float:
-        """Return the fraction of the points blamed on `mistake` that avoiding it would really gain.
+        """Return the fraction of the points lost to `mistake` that avoiding it would likely regain.
 
-        This is 1 except for unusable replies. An unusable reply is blamed for all of its puzzle's
-        points. But a usable reply would probably have earned only the same fraction of them as the
-        player's other replies did.
+        This is 1 for every mistake except an unusable reply, such as one that cannot be parsed.
+        That mistake is blamed for all of a puzzle's points, but a usable reply would probably not
+        have been perfect. So the result is then the fraction of the possible points that the
+        player's usable replies earned.
         """
         if mistake == Mistake.UNUSABLE_REPLY and self.totals["possible"]:
             return max(0, self.totals["earned"]) / self.totals["possible"]
@@ -264,9 +266,9 @@ def diagnose(review: Review) -> Diagnosis:
 
 
 def diagnose_turn(grade: Grade, most: int) -> Diagnosis:
-    """Return a tally of the mistakes in one turn that is scored on its own, with their costs.
+    """Return a tally of the mistakes in the reply to a one-turn puzzle, with the points they cost.
 
-    `most` is the most points that a reply could have earned in that turn.
+    `grade` is the played turn with the solver's judgement, and `most` is its best possible score.
     """
     diagnosis = Diagnosis()
     diagnosis.totals.update(totals_of([grade]), levels=1, forgone=most - grade.points)

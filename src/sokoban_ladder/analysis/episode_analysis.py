@@ -35,10 +35,11 @@ class PushCounts(Record):
     """`PushCounts` counts a player's pushes by how the solver judged them.
 
     A push is `best` if it brought the solution nearer, `slow` if it did not, and `fatal` if it made
-    the level unwinnable. Pushes that a fallback policy made for the player are left out.
+    the level unwinnable. Pushes made automatically, when the player gave no usable reply, are left
+    out.
 
-    The two `by_chance` fields are how many would have been best, or not fatal, on average, if a
-    legal push had been chosen at random in each of the same positions.
+    Two fields give a baseline: a player that picks a random legal push in the same positions.
+    `best_by_chance` is its expected number of best pushes, and `safe_by_chance` of non-fatal ones.
     """
 
     best: int

@@ -36,7 +36,7 @@ class Fatal:
 
     @classmethod
     def of(cls, lost: JudgedPush) -> Self:
-        """Return the description of a push that was judged fatal."""
+        """Return a description of `lost`, the push that made a level unwinnable."""
         stuck = lost.stuck
         assert stuck
         return cls(
@@ -55,7 +55,10 @@ class Fatal:
 
 
 def _best_in_place_of(judged: JudgedPush) -> tuple[NamedPush, ...]:
-    """Return the pushes that would have brought the solution nearer, in place of `judged`."""
+    """Return the best pushes that the player could have chosen when it made the push `judged`.
+
+    A best push is one that reduces the number of pushes still needed to solve the level.
+    """
     return tuple(NamedPush.of(judged.room, push, judged.numbering) for push in judged.best_pushes)
 
 
@@ -82,7 +85,7 @@ class Grade:
 
     @property
     def usable(self) -> bool:
-        """Return whether this turn had a plan of actions, which an unusable reply lacks."""
+        """Return whether the player's reply for this turn could be parsed into actions to play."""
         return self.turn.plan is not None
 
     @property

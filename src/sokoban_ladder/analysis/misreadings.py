@@ -15,10 +15,10 @@ _SHIFTS = ((-1, -1), (1, 1), (0, -1), (-1, 0))
 
 
 class Misreading(NamedTuple):
-    """A `Misreading` is a misunderstanding of the plan format that may explain a failed plan.
+    """A `Misreading` is a way in which a model may have misunderstood the format for its actions.
 
-    An example is counting coordinates from 1 and not from 0. `points` is what the plan would earn
-    if the format worked that way.
+    An example is counting coordinates from 1 and not from 0. `points` is what the model's actions
+    would have earned if the format worked that way.
     """
 
     renumbers: bool  # whether it renumbers the crates; if not, it shifts the coordinates
@@ -27,9 +27,10 @@ class Misreading(NamedTuple):
 
 
 class _Reading(NamedTuple):
-    """A `_Reading` is a plan as interpreted under one misunderstanding of the plan format.
+    """A `_Reading` is what a model may have meant by its actions, if it misunderstood their format.
 
-    `expansions` has the moves that each action of the plan would then produce.
+    For example, it may have counted coordinates from 1. `expansions` has the moves that each action
+    would then produce.
     """
 
     renumbers: bool
@@ -58,10 +59,11 @@ def misreading_of(grade: Grade) -> Misreading | None:
 
 
 def _readings(grade: Grade, plan: Plan) -> Iterator[_Reading]:
-    """Yield the plan as interpreted under each misunderstanding that could change its moves.
+    """Yield other interpretations of `plan`, a model's actions for the turn in `grade`.
 
-    The misunderstandings are that crates are renumbered after each action, and that coordinates are
-    shifted by one.
+    Each assumes that the model misunderstood the format in one way: it thought that crates are
+    renumbered after each action, or its coordinates are off by one. A misunderstanding that could
+    not change the moves is skipped.
     """
     start = grade.turn.ticks[0].before
     if sum(isinstance(action, PushAction) for action in plan.actions) > 1:
@@ -89,10 +91,11 @@ def _shifted(plan: Plan, dx: int, dy: int) -> Plan:
 
 
 def _points(grade: Grade, expansions: tuple[Expansion, ...]) -> int:
-    """Return how many pushes nearer to solved a turn would end if it played `expansions`.
+    """Return the score that the turn in `grade` would get if its moves were `expansions` instead.
 
-    `expansions` has the moves of each action in a plan. Return 0 if any is illegal, or if they make
-    the level unwinnable.
+    `expansions` has the moves for each of a reply's actions. The score is the drop in the number of
+    pushes still needed to solve the level. It is 0 if an action or move is illegal, or if the level
+    becomes unwinnable.
     """
     if any(expansion.obstacle for expansion in expansions):
         return 0

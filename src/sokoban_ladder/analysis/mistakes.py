@@ -13,8 +13,8 @@ from sokoban_ladder.rules.room import Cells, Position
 class Mistake(StrEnum):
     """A `Mistake` names one kind of thing that a player can do wrong.
 
-    For a push that makes the level unwinnable, the value is `fatal_` plus the `stuck.Reason` why
-    the crates are stuck, as in "fatal_frozen".
+    The kinds of push that make a level unwinnable have values such as "fatal_frozen". The part
+    after `fatal_` is a `stuck.Reason`, which says why the crates can no longer reach the goals.
     """
 
     UNUSABLE_REPLY = "unusable_reply"

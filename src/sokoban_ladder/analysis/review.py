@@ -61,10 +61,11 @@ class LevelReview:
 
     @cached_property
     def out_of_time(self) -> int | None:
-        """Return the number of the move after which the level could not be solved within its limit.
+        """Return the number of the move after which too few moves remained to solve this level.
 
-        Moves are numbered across the whole episode. Return None if enough moves were left for as
-        long as the board was winnable.
+        Each level has a limit on moves, but the number returned counts from the start of the
+        episode's first level. Return None if the limit was never the obstacle: enough moves
+        remained until play ended, or until a push made the level unwinnable.
         """
         if self.play.outcome is Outcome.SOLVED or not self.play.tried_turns:
             return None
@@ -87,11 +88,11 @@ class LevelReview:
 
     @property
     def winning_line(self) -> WinningLine | None:
-        """Return moves that would have solved this level, or None if there are none to show.
+        """Return a solution that shows how the player could still have won this level, if any.
 
-        They start just before the push that made the level unwinnable, or where the player gave up.
-        They use the fewest pushes. If that solution exceeds the move limit, and the one with the
-        fewest moves does not, that one is returned instead.
+        It starts just before the push that made the level unwinnable, or where the player gave up.
+        It normally has the fewest pushes. A solution with the fewest moves is returned instead if
+        only that one fits the level's move limit. Return None if there is no solution to show.
         """
         play = self.play
         room = play.level.room

@@ -185,11 +185,11 @@ def _slips_in_plan(grade: Grade, looped_ticks: set[int]) -> Iterator[Slip]:
 
 
 def _moves_per_unplayed_entry(grade: Grade, waits: int, unplayed: int) -> float:
-    """Return an estimate of the moves that a turn lost for each plan action that was not played.
+    """Return an estimate of how many moves were wasted by each unplayable action in a reply.
 
-    The turn had `unplayed` such actions, and `waits` moves in which the player stood still. Each
-    action is taken to be as long as the average played one, but together they cannot exceed
-    `waits`.
+    `grade` is the played turn. `unplayed` is the number of its actions that were not played, and
+    `waits` is the number of moves that the player spent standing still. The estimate is the average
+    number of moves in a played action, but at most `waits / unplayed`.
     """
     room_for_each = waits / max(unplayed, 1)
     played = sum(bool(entry.moves) for entry in grade.entries)
@@ -256,16 +256,19 @@ def _walk_start(push: JudgedPush) -> int:
 
 
 def _waits_after(push: JudgedPush) -> list[Tick]:
-    """Return the moves after `push` in its turn if all are waits, and otherwise an empty list."""
+    """Return the rest of the turn's moves after `push`, if the player only stood still in them.
+
+    Return an empty list if the player did anything else after that push.
+    """
     rest = [tick for tick in push.turn.ticks if tick.number > push.tick.number]
     return rest if all(tick.move == WAIT for tick in rest) else []
 
 
 def _is_unexplained(tick: Tick, turn: Turn) -> bool:
-    """Return whether the move `tick` may still be blamed on pushing crates back and forth.
+    """Return whether no other mistake explains `tick`, a move made during back-and-forth pushing.
 
-    It may not if another mistake explains it: an unusable reply, a blocked move, or an action that
-    could not be played.
+    The other mistakes are an unusable reply in `turn`, a blocked move, and an action that could not
+    be played. This check keeps one wasted move from being blamed on two mistakes.
     """
     explained_wait = tick.move == WAIT and bool(turn.dropped or turn.unreachable)
     return turn.source is not Source.FALLBACK and not tick.blocked and not explained_wait

@@ -26,11 +26,11 @@ from sokoban_ladder.search.tablebase import Tablebase
 def optimal_plan(table: Tablebase, position: Position, turns_left: int) -> Plan | None:
     """Return the actions for the next turn of a solution that uses the fewest pushes.
 
-    Return None if that solution does not fit in `turns_left` turns. `table` is the level's solver.
+    `table` is the level's solver. Return None if the solution needs more turns than `turns_left`.
 
-    A turn has a fixed number of moves, and the plan normally ends with the last push that fits. If
-    too few turns are left for that, the plan also starts on the next push, so that no move is
-    wasted.
+    A turn has a fixed number of moves. The actions normally stop after the last push that fits,
+    which wastes the turn's remaining moves. If the solution would then take too many turns, those
+    moves are spent on walking towards the next push.
     """
     for fill in (False, True):
         plans: list[Plan] = []
@@ -64,10 +64,11 @@ def best_turn_plan(table: Tablebase, position: Position) -> Plan:
 
 
 def _top_moves(table: Tablebase, start: Position) -> str:
-    """Return the moves for one turn that end nearest to solved, with pushes in capital letters.
+    """Return the one turn of moves from `start` that leaves the fewest pushes still needed.
 
-    The start of a solution in the fewest pushes is tried first, but it may spend the turn on
-    walking. In that case a search finds the best moves, with as few unhelpful pushes as possible.
+    Pushes are in capital letters. `table` is the level's solver. The opening of a solution with the
+    fewest pushes is tried first, but it may spend too much of the turn on walking. In that case
+    other moves are searched, preferring those with the fewest unhelpful pushes.
     """
     room = table.room
     left = table.pushes_left(start) or 0
@@ -109,10 +110,11 @@ def _steps_to(room: Room, position: Position, push: Push) -> int:
 
 
 def slow_plan(table: Tablebase, position: Position, turns_left: int, chance: Random) -> Plan | None:
-    """Return a plan of one random push that brings the solution no nearer.
+    """Return a plan with one random push that is wasteful but keeps the level winnable.
 
-    The level can still be won within `turns_left` turns, counting this one. Return None if there is
-    no such push. `chance` picks the push.
+    The push brings the solution no nearer, yet the level can still be won within `turns_left`
+    turns, counting this one. Return None if there is no such push. `table` is the level's solver,
+    and `chance` picks the push.
     """
     before = table.pushes_left(position)
     left_by_push = table.pushes_left_after(position)

@@ -89,7 +89,10 @@ class JudgedPush:
 
     @property
     def best_pushes(self) -> list[Push]:
-        """Return the pushes that would have come nearer to solved, just before this one."""
+        """Return the best pushes that the player could have chosen when it made this push.
+
+        A best push is one that reduces the number of pushes still needed to solve the level.
+        """
         return [push for push, verdict in self.options.items() if verdict is Verdict.BEST]
 
 

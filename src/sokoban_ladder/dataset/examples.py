@@ -41,9 +41,9 @@ class LevelExamples(NamedTuple):
 class Recipe:
     """A `Recipe` makes training examples, each a prompt with the solver's answer.
 
-    `ladder` sets the levels and how they are shown. `explore` is the chance that a turn is played
-    with a wasteful push, so that later examples show positions that perfect play never reaches.
-    `strategy` is a user's text to add to the prompt.
+    `ladder` holds the settings for a series of levels and for how they are shown to a model.
+    `explore` is the probability of playing a wasteful push in a turn, so that later examples show
+    positions that perfect play never reaches. `strategy` is a user's text to add to the prompt.
     """
 
     ladder: Ladder
@@ -107,10 +107,10 @@ class Recipe:
         return [LevelExamples(room_shape(level.room), [json.dumps(example) + "\n"])]
 
     def _play_level(self, episode: Episode, rng: Random) -> list[str]:
-        """Play the episode's current level with the solver, and return an example for each turn.
+        """Play the episode's current level with the solver, and return a training example per turn.
 
-        Each training example is a line of JSON. Its answer is always the best plan, even when `rng`
-        has picked a wasteful push to be played instead.
+        Each example is a line of JSON. Some turns, picked with `rng`, play a wasteful push so that
+        later positions are more varied. Even then, the example's answer is the solver's best play.
         """
         play = episode.level_in_play()
         table = Tablebase(play.level.room)

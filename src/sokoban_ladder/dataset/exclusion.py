@@ -35,10 +35,11 @@ def _transposed(squares: list[tuple[int, int]]) -> list[tuple[int, int]]:
 
 
 def shapes_of_seed(difficulty: Difficulty, seed: int) -> list[Shape]:
-    """Return keys that identify the levels that `seed` generates, to keep them out of a dataset.
+    """Return a key for each level generated from `seed`, so that a dataset can exclude them.
 
-    Each key is a `room_shape`. They cover the levels at `difficulty`, and those of the two standard
-    series of levels, "ladder" and "hard".
+    A key identifies a level's walls and goal squares (see `room_shape`). The levels are those
+    generated at `difficulty`, plus those of the benchmark's two standard level sequences, which are
+    named "ladder" and "hard".
     """
     ladders = [difficulty.rungs, *(VARIANTS[name] for name in LEAGUE_LADDERS)]
     # Ladders that have the same rung at an index share that level, so it is generated once.

@@ -56,8 +56,9 @@ class Rewards(NamedTuple):
 class LevelSource:
     """A `LevelSource` supplies the levels of the Gymnasium environment `Sokoban-v0`.
 
-    They are read from the files in `levels`, or else generated. Their difficulty is then set by
-    `tier`, a name such as "medium", or by `pushes`, a range for the length of the solution.
+    It reads them from the files in `levels`, if given, and otherwise generates them. The difficulty
+    of generated levels is set by `tier`, a name such as "medium", or by `pushes`, a range for the
+    number of pushes in the shortest solution.
     """
 
     tier: str | None = None
@@ -68,10 +69,10 @@ class LevelSource:
 
     @classmethod
     def chosen(cls, given: Mapping[str, Any], form: str) -> Self:
-        """Return a `LevelSource` made from `given`, an environment's remaining keyword arguments.
+        """Return a `LevelSource` made from `given`, the keyword arguments that choose the levels.
 
-        Raise TypeError for an unknown argument. `form` is "single" or "vector", and says in that
-        error which kind of environment was being made.
+        Raise TypeError for an unknown argument. The error message includes `form`, the kind of
+        Gymnasium environment that got the arguments: "single" or "vector".
         """
         known = {setting.name for setting in fields(cls) if setting.init}
         if unknown := given.keys() - known:
@@ -96,17 +97,19 @@ class LevelSource:
             check_in_reach(self._rung)
 
     def generate(self, seed: int, number: int = 0) -> Level:
-        """Generate the training level with this `seed` and `number`.
+        """Generate a level for training. The same `seed` and `number` always give the same level.
 
-        Training levels are numbered apart from the benchmark's, so no evaluation plays them.
+        `number` is shifted into a range that the benchmark does not use, so that training levels
+        stay separate from evaluation levels.
         """
         return generate_on(self._rung, seed, FIRST_TRAINING_INDEX + number)
 
     def pool(self, size: int | None, seed: int) -> Pool:
-        """Return the `size` levels from which a vector environment picks at each reset.
+        """Return the set of levels from which a vector environment picks at each reset.
 
-        They are sampled from the level files if there are any, and otherwise generated, with
-        `seed`.
+        The levels are sampled from this source's files if it has any, and are otherwise generated.
+        `seed` decides which they are, and `size` how many. A `size` of None means all the 10 × 10
+        levels in the files, or `POOL_SIZE` generated levels.
         """
         if self.from_files:
             fitting = self.from_files.ten_by_ten()

@@ -108,8 +108,9 @@ class LadderEnv(gymnasium.Env[str, str]):
         return json.dumps({"done": True}), float(reward), True, False, info
 
     def _solver_reward(self, grade: Grade) -> int:
-        """Return by how many pushes a turn beat the closest that the level had yet been to solved.
+        """Return the reward for the turn in `grade`: its new progress on the level, in pushes.
 
+        The reward is how far the number of pushes still needed fell below its lowest earlier value.
         So undoing a setback earns nothing. A turn that makes the level unwinnable gets −1.
         """
         before, after = grade.pushes_left_before, grade.pushes_left_after

@@ -91,9 +91,10 @@ class PuzzleEnv(gymnasium.Env[str, str]):
         return self._text(observation), info
 
     def _start_dialogue(self, level: Level) -> Any:
-        """Start the generator that asks for replies to `level`, and return its first observation.
+        """Start a conversation with the model about `level`, and return the opening prompt.
 
-        The generator, kept in `_dialogue`, allows as many replies as there are turns left.
+        The conversation is a Python generator, kept in `_dialogue`. It accepts one reply for each
+        turn that remains.
         """
         question = replace(self._question, attempts=self._turns_left)
         self._dialogue = solution_dialogue(question, level, self._checks.append)
@@ -145,11 +146,12 @@ class PuzzleEnv(gymnasium.Env[str, str]):
             return Decision(None, misses=(error.miss,)), f"The reply was unusable: {error}."
 
     def _earned(self, check: SolutionCheck, fewest_pushes: int) -> float:
-        """Return the reward for the reply played in `check`, and store the pushes still needed.
+        """Return the reward for one reply, and update the count of pushes still needed.
 
-        Progress is measured as a share of `fewest_pushes`, the length of the whole puzzle's
-        solution. Progress made before a losing push counts, so that it does not matter how the
-        moves are split between turns.
+        `check` is the result of playing the reply. Its progress is rewarded as a fraction of
+        `fewest_pushes`, the pushes in the whole puzzle's shortest solution. Progress counts even if
+        a later push makes the puzzle unwinnable, so that it does not matter how the moves are split
+        between turns.
         """
         gained = self._pushes_left - check.pushes_left_at_fault
         self._pushes_left -= gained

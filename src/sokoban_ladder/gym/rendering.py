@@ -57,9 +57,10 @@ def checked_render_mode(mode: str | None) -> str | None:
 
 
 def picture(room: Room, position: Position, mode: str | None, extent: Extent = (0, 0)) -> Any:
-    """Return a position as text for the mode "ansi", as pixels for "rgb_array", or else None.
+    """Return a position drawn as text if `mode` is "ansi", or as an image if it is "rgb_array".
 
-    Pixels are filled out with wall to `extent`, so that every frame of a video has one size.
+    Return None for any other mode. An image is padded with wall squares to `extent` (rows,
+    columns), so that every frame of a video has the same size.
     """
     rows = draw(room, position)
     if mode == "rgb_array":

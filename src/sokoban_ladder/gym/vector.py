@@ -115,10 +115,10 @@ class SokobanVectorEnv(VectorEnv[Planes, Array, Array]):
 
     @cached_property
     def _step_arguments(self) -> tuple[Any, ...]:
-        """Return all but the first argument of `batch.step_boards`, which moves on every board.
+        """Return the fixed arguments for `batch.step_boards`, which plays one move on each board.
 
-        The first argument is the actions. The others are the same for every step, so they are
-        cached.
+        These are all its arguments except the first, the actions. They are the same for every step,
+        so they are cached.
         """
         planes = self._planes.reshape(self.num_envs, -1)
         points = np.array(self._points, np.float64)
@@ -138,7 +138,10 @@ class SokobanVectorEnv(VectorEnv[Planes, Array, Array]):
 
     @cached_property
     def _judge_arguments(self) -> tuple[Any, ...]:
-        """Return the arguments of `judge_boards`, which finds the pushes that each board needs."""
+        """Return the arguments for calling `judge_boards` on this environment's boards.
+
+        That function looks up how many pushes are still needed to solve each board.
+        """
         assert self._tables
         return (
             self._boards,
@@ -154,10 +157,12 @@ class SokobanVectorEnv(VectorEnv[Planes, Array, Array]):
 
     @cached_property
     def _outputs(self) -> tuple[Array, ...]:
-        """Return the arrays from which `step` builds its observations, rewards, flags and `info`.
+        """Return the arrays from which `step` builds its return values.
 
-        The first three are the observations, the pushes still needed and the mask for `info`. They
-        are read-only to the caller, because a step rewrites only the parts that changed.
+        The first three are the observations, the pushes still needed on each board, and Gymnasium's
+        mask of the boards that have an `info`. These three are read-only, because they are reused
+        and a step rewrites only what changed. Then come the rewards, and the terminated, truncated
+        and solved flags.
         """
         planes = self._planes.view()
         pushes_left = self._pushes_left.view()

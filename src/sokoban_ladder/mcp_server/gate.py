@@ -38,7 +38,7 @@ class Gate:
         return True
 
     def around(self, application: ASGIApp) -> ASGIApp:
-        """Return the application wrapped so that every HTTP request passes this gate first."""
+        """Return `application` wrapped to check each HTTP request's access token and size first."""
 
         async def guarded(scope: Scope, receive: Receive, send: Send) -> None:
             if scope["type"] != "http":

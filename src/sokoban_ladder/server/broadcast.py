@@ -57,7 +57,10 @@ class Broadcast:
             self._wake_readers()
 
     def end(self, ending: Json | HostingError) -> None:
-        """End the broadcast with its last update, or with the reason that there is no result."""
+        """End the stream of updates that spectators get, because the game is over.
+
+        `ending` is either the final update, or the error that left the game without a result.
+        """
         if isinstance(ending, HostingError):
             self._failure = ending
         else:

@@ -96,7 +96,10 @@ class GameConfig(Record):
         return self
 
     def game(self) -> Config:
-        """Return the episode's settings. If there is no seed, each call draws a new one."""
+        """Return the settings of the game itself, such as its levels and its limits on moves.
+
+        If this config has no seed for generating the levels, each call picks a new random seed.
+        """
         tiers = self.tier_ladder or variant_tiers(self.variant or "ladder")
         names = {"variant", "par_weight", "turn_moves", "level_turn_cap", "max_turns"}
         settings = self.model_dump(include=names, exclude_none=True, by_alias=False)

@@ -26,11 +26,11 @@ log = logging.getLogger(__name__)
 
 
 class ClockedModel:
-    """A `ClockedModel` wraps a model, allowing it two requests within each turn's time limit.
+    """A `ClockedModel` wraps a model to enforce each turn's time limit, with room for one retry.
 
-    A late request is left running, to find out whose fault the delay is. If it is answered after
-    all, the provider is up and the model was just slow. The episode is then still scored, so a
-    player cannot avoid a bad score by being slow.
+    A request that misses its deadline is left running, to tell a slow model from an API outage. An
+    outage can cancel the episode's score. If the answer does arrive, the model was just slow and
+    the score stands, so a player cannot avoid a bad score by being slow.
     """
 
     def __init__(self, model: Model, limits: Limits) -> None:
@@ -66,9 +66,10 @@ class ClockedModel:
         return Answer(miss=self._miss)
 
     async def wait_for_late_answers(self, turns: Collection[int]) -> None:
-        """Wait, for up to one turn's time limit, for the overdue model requests made in `turns`.
+        """Wait for any overdue model requests that were sent in the turns numbered in `turns`.
 
-        `turns` has turn numbers. Any request still running after that counts as a provider outage.
+        The wait lasts at most one turn's time limit. Any request still running after that is
+        recorded as an outage of the model's API.
         """
         if late := [task for task, turn in self._pending.items() if turn in turns]:
             await asyncio.wait(late, timeout=self._limits.turn)

@@ -17,9 +17,10 @@ class Outages:
         self.paused_seconds = 0.0
 
     def check_turns(self, episode: Episode) -> None:
-        """Raise Inconclusive, to void the episode, if API failures cost over a tenth of its turns.
+        """Raise Inconclusive if the model's API failed too often for the episode to be scored.
 
-        While the episode is still running, the tenth is of the most turns that it can have.
+        Too often means that API failures left over a tenth of the turns without a usable reply. For
+        an unfinished episode, the limit is a tenth of its maximum number of turns.
         """
         lost = sum(turn.plan is None and turn.number in self.turns for turn in episode.turns)
         played = len(episode.turns)

@@ -59,7 +59,8 @@ class Seat:
     async def hang_up(self, last_frame: dict[str, Any]) -> None:
         """Send the player `last_frame` as its final message, and close its WebSocket.
 
-        End the spectators' stream of updates first, because this waits for the player's copy of it.
+        A player may also be receiving the live updates that spectators get. This method waits for
+        those updates to end, so the caller must end that broadcast first.
         """
         self._last_frame = last_frame
         if self._relay:
@@ -166,7 +167,7 @@ class Seat:
 
 
 async def _deliver(outbox: asyncio.Queue[str | None], socket: WebSocket) -> None:
-    """Send the outbox's texts to the socket, and close the socket at the first None."""
+    """Send each message from the queue `outbox` over `socket`, until a None says to close it."""
     with suppress(WebSocketDisconnect, RuntimeError):
         while (text := await outbox.get()) is not None:
             await socket.send_text(text)

@@ -29,7 +29,7 @@ class ArtifactUri(NamedTuple):
 
     @classmethod
     def from_variable(cls, variable: str) -> Self | None:
-        """Return the place that an environment variable names, or None if it is not set."""
+        """Return the file location in the named environment variable, or None if it is unset."""
         uri = os.environ.get(variable)
         if uri and "://" in uri and not uri.startswith(("file:", "http://", "https://")):
             raise InputError(f"{variable} must be a path, a file: URI or an HTTP URI")
@@ -114,7 +114,7 @@ def _request(method: str, uri: str, content: str | None = None) -> bytes:
 
 
 def _describe(error: Exception) -> str:
-    """Return what went wrong, in words that do not quote an HTTP URI."""
+    """Return a message for a failed download or upload, without the possibly secret HTTP URI."""
     if isinstance(error, httpx2.HTTPStatusError):
         return f"the server answered HTTP {error.response.status_code}"
     return str(error) if isinstance(error, InputError) else f"no answer ({type(error).__name__})"
