@@ -50,7 +50,8 @@ def folder_for(
 
     Raises InputError if the folder holds other files, or results from other settings.
 
-    `may_write` lets the folder save the old results that it grades again as it reads them.
+    Results saved by an older version of the grader are graded again when they are read. If
+    `may_write` is true, the new grades are written back to disk.
     """
     refuse_foreign(path, SETTINGS)
     folder = Folder(path, may_write)
@@ -67,11 +68,12 @@ def folder_for(
 
 
 def _under_new_limit(folder: Folder, ours: Settings) -> Settings:
-    """Return a results folder's settings, with the token limit from `ours` if that is allowed.
+    """Return a results folder's saved settings, with a new token limit if one is allowed.
 
-    `ours` are the current command's settings. The limit may change only if no other setting
-    differs, and the server's own token limit cut off a sample that is still unfinished. Raises
-    InputError if the new limit would have changed an answer that is already saved.
+    This lets a user finish samples that the model's server cut off. The new limit comes from
+    `ours`, the current command's settings. It is allowed only if no other setting differs, and a
+    sample cut off by the server's own limit is still unfinished. Raises InputError if the new limit
+    would have changed an answer that is already saved.
     """
     stored = folder.settings
     limit = ours.model.max_tokens if ours.model else None
@@ -106,10 +108,10 @@ def claim(folder: Folder, settings: Settings) -> None:
 
 
 def forget_failed_starts(path: Path) -> None:
-    """Clear the traces of earlier runs that never got an answer from a results folder.
+    """Clear the results folder at `path` of what was left by runs that got no answers.
 
-    This deletes each sample's result file and its "begun" note, and then any empty subfolders. The
-    transcripts stay, since their requests may have been paid for.
+    This deletes each sample's result file and the file that marks it as begun, and then any empty
+    subfolders. The transcripts stay, since their requests may have been paid for.
     """
     for name in (RECORD, BEGUN):
         for file in path.glob(f"*/*/{name}"):

@@ -58,7 +58,7 @@ def read_folders(paths: Sequence[Path]) -> tuple[list[Snapshot], list[Unranked]]
 
 
 def scored_count(folder: Snapshot) -> int:
-    """Return how many different puzzles or seeds have a score in a folder."""
+    """Return how many different puzzles or game seeds have a score in a results folder."""
     return len(folder.results.clusters)
 
 
@@ -112,9 +112,10 @@ def choose_comparable(given: list[Snapshot]) -> tuple[list[Snapshot], list[Unran
 
 
 def _largest_group(folders: list[Snapshot]) -> tuple[_Pairing, list[Snapshot]]:
-    """Return the largest group of results folders with matching settings and a common sample.
+    """Return the largest group of results folders that can be compared with each other.
 
-    The result is (the settings that they share, the folders).
+    The folders in a group have matching settings, and at least one sample in common. The result is
+    (the settings that they share, the folders).
     """
     groups = defaultdict(list)
     for folder in folders:
@@ -148,7 +149,10 @@ def _pairing(folder: Snapshot) -> _Pairing:
 
 
 def _described(folder: Snapshot) -> str:
-    """Return what a folder measured, in words for a message."""
+    """Return a phrase that names a results folder's task and settings, for use in a message.
+
+    If an earlier release estimated the folder's result, the phrase names that release too.
+    """
     settings = folder.settings
     fitted = f" as release {settings.fitted_by} fitted it" if settings.fitted_by else ""
     return settings.description + fitted

@@ -21,9 +21,10 @@ from sokoban_ladder.tasks.task import AnyTask
 class Comparison(Record):
     """A `Comparison` says which of two players did better at the same task, if that can be told.
 
-    `baseline` and `candidate` are the paths of their results folders. The `verdict` is based on the
-    metric that `figure` names. The differences in the task's other metrics are extra fields. Every
-    difference is the candidate's value minus the baseline's.
+    `baseline` and `candidate` are the paths of their results folders. `verdict` says whether the
+    candidate is better or worse, judged by the metric whose name is in `figure`. The differences in
+    the task's other metrics are extra fields. Every difference is the candidate's value minus the
+    baseline's.
     """
 
     model_config = ConfigDict(extra="allow")

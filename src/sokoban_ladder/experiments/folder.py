@@ -192,7 +192,7 @@ class Folder:
         )
 
     def begin(self, sample: Sample[Any]) -> None:
-        """Note that a sample is being asked, so that it counts as missing until it has a score."""
+        """Mark a sample as started on disk, so that it counts as missing until it has a score."""
         if self.task.begun:
             note = self.task.begun(sample).model_dump_json() + "\n"
             write_whole(self.place(sample.id) / BEGUN, note, replace=True)
@@ -200,7 +200,7 @@ class Folder:
             make_folder(self.place(sample.id))
 
     def take_back(self, sample_id: SampleId) -> None:
-        """Delete the subfolder that `begin` made for a sample, so that it counts as never asked.
+        """Delete the subfolder that `begin` made for a sample, as if it had never been started.
 
         Nothing is deleted if a request was sent, or if the sample ended as an error.
         """
@@ -223,7 +223,7 @@ class Folder:
         return Missing(sample_id, cluster=begun.cluster, is_error=is_error, pushes=begun.pushes)
 
     def unreadable_answer(self, sample_id: SampleId) -> Missing:
-        """Return a `Missing` that stands for a sample whose own files are absent or damaged.
+        """Return a placeholder for the result of a sample whose files are absent or damaged.
 
         It holds only what can be worked out from the sample's id.
         """

@@ -70,7 +70,11 @@ class FolderWords:
 
     @property
     def boards_left_out(self) -> list[str]:
-        """Return sentences on the boards of a user's file that were not played, or not counted."""
+        """Return sentences that tell the user which Sokoban boards are missing from the scores.
+
+        These are boards from the user's own file that could not be played, or that a metric does
+        not count.
+        """
         collection = self._summary.collection
         sentences = [collection.sentence] if collection and collection.left_out else []
         sentences += [metric.left_out(self._snapshot.results) for metric in self._task.metrics]
@@ -78,7 +82,7 @@ class FolderWords:
 
     @property
     def basis(self) -> str:
-        """Return how many samples the figures rest on, such as "64 puzzles, 0 errors"."""
+        """Return a phrase that counts the folder's samples, such as "64 puzzles, 0 errors"."""
         results = self._snapshot.results
         summary = self._summary
         played = counted(len(results.clusters), self._task.unit)

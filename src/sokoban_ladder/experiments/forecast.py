@@ -16,10 +16,11 @@ THINKING_TOKENS = 10_000  # of an answer; a strong model takes 1,000 to 25,000 f
 class Forecast(Record):
     """A `Forecast` estimates the requests, tokens and dollars needed to finish an experiment.
 
-    It assumes that every turn is played, and None means unknown. If `measured` is true, tokens and
-    dollars are projected from the answers so far. Otherwise they are minimums, which assume that
-    the model does no thinking. The fields that start with `most` allow for every retry, and for the
-    longest answers.
+    It assumes that no game ends before its last turn. A field is None if its value is unknown.
+
+    If `measured` is true, tokens and dollars are projected from the answers so far. Otherwise they
+    are minimums, which assume that the model uses no reasoning tokens. The fields that start with
+    `most` allow for every retry, and for the longest answers.
     """
 
     episodes: int  # the samples that are left to play, which may be puzzles
@@ -38,7 +39,10 @@ class Forecast(Record):
 
 
 def forecast_of(experiment: Experiment[Any]) -> Forecast:
-    """Return what the samples that have no score will cost. Nothing is sent or written."""
+    """Return an estimate of what it will cost to play an experiment's remaining samples.
+
+    No request is sent, and no file is written.
+    """
     player = experiment.player
     sample_set = experiment.sample_set
     so_far, account = experiment.open(experiment.job.destination)
@@ -95,7 +99,10 @@ def forecast_of(experiment: Experiment[Any]) -> Forecast:
 
 
 def _supposed_thinking(settings: Settings, size: RequestSize) -> int | None:
-    """Return how many tokens an answer is assumed to think for, or None if it will not think."""
+    """Return the number of reasoning tokens to assume for each answer in a cost estimate.
+
+    The result is None if the player does no reasoning, or if its token limit leaves no room for it.
+    """
     if not settings.model or settings.model.effort == "none":
         return None
     room = (size.most_output_tokens or inf) - PLAN_TOKENS

@@ -22,5 +22,5 @@ class Job(Generic[Choice, Figures]):
     ray: str | None  # the address of a cluster, for a scripted policy
 
     def sample_set(self) -> SampleSet[Any]:
-        """Return the samples that this job asks, each repeated `epochs` times."""
+        """Return the samples that this job will run, each repeated `self.epochs` times."""
         return self.task.samples(self.choice).in_epochs(self.epochs)

@@ -79,10 +79,11 @@ class Leaderboard:
 
     @property
     def leads_with_share(self) -> bool:
-        """Return whether to show the share of boards solved ahead of the task's main metric.
+        """Return whether this leaderboard shows the share of boards solved as its first number.
 
-        This is true if the boards come from outside this benchmark's own puzzle set. On such boards
-        the share says more than the horizon, the longest puzzle in pushes that a player can solve.
+        This is true if the Sokoban boards come from outside this benchmark's own puzzle set. On
+        such boards, that share says more than the task's main metric, which estimates how many
+        pushes a puzzle can need before the player fails it.
         """
         summary = self.folders[0].summary
         return summary.is_on_other_boards and not summary.fitted_by

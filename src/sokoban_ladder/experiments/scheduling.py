@@ -101,7 +101,7 @@ class Scheduler:
             thread.close()
 
     async def _in_lanes(self, queue: deque[Sample[Any]], count: int) -> None:
-        """Have a model or an agent play the queue, with `count` samples under way at once."""
+        """Have a model or an agent play the samples in `queue`, up to `count` of them at once."""
         async with self.player.connected(self.account) as make_policy:
             graders = Worker(), Worker()
             lanes = [
@@ -164,11 +164,12 @@ class Scheduler:
             queue.extend(self._postponed.pop(sample.id.group, ()))
 
     def _postpone(self, sample: Sample[Any]) -> bool:
-        """Set aside a sample that got thinking but no reply, and return whether it was set aside.
+        """Set `sample` aside if the server may have caused its empty replies; return True if so.
 
-        This is done only while no sample of its group (`sample.id.group`) has a score. Until then
-        the server's settings may be the cause, so the sample must not count against the player.
-        Raises AbortError once too many are set aside.
+        This is called when a model returned reasoning but no reply. The server's settings are
+        suspected until a sample of the same kind (`sample.id.group`) has a score. Until then,
+        `sample` must not count against the player. Raises AbortError once too many samples are set
+        aside.
         """
         group = sample.id.group
         group_ids = (

@@ -66,7 +66,7 @@ class Snapshot:
 
     @cached_property
     def summary(self) -> Summary:
-        """Return the figures that `summary.json` stores."""
+        """Return this player's settings, scores and costs, as `summary.json` stores them."""
         figures = self._conditions() | self._progress() | self._replies() | self._costs()
         for metric in self.task.metrics:
             if metric.has_figure:

@@ -130,8 +130,10 @@ def _merit(folder: Snapshot, results: ResultSet, costed: ResultSet) -> tuple[flo
     """Return the sort key that ranks one player's results folder, where higher is better.
 
     The key starts with the mean score of `results`. A missing answer gets the lowest score, so that
-    it can never raise a rank. Ties go to the lower cost on `costed`, the player's results on the
-    samples that every ranked player answered.
+    it can never raise a rank.
+
+    A tie goes to the player with the lower cost. That cost is taken from `costed`, which holds this
+    player's results on the samples that every ranked player answered.
     """
     if isinstance(folder.summary, FittedSummary):
         horizon = folder.summary.horizon

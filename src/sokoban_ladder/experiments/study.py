@@ -36,11 +36,12 @@ class Effect(Record):
 
 
 def effects_of(setting: str, folders: Sequence[Snapshot]) -> list[Effect]:
-    """Return how the score changes with each value that `setting` has among `folders`.
+    """Return the effect on players' scores of changing one setting, such as "effort".
 
-    Each value is compared with the first value given, among folders that differ in nothing else.
-    The confidence intervals are widened to allow for the number of comparisons. Raises InputError
-    if no two folders differ in this setting alone.
+    Results folders are compared only if they differ in `setting` and in nothing else. The value in
+    the first such folder is the baseline for the other values. The confidence intervals are widened
+    to allow for the number of comparisons. Raises InputError if no two of `folders` differ in this
+    setting alone.
     """
     if (name := to_camel(setting.replace("-", "_"))) not in SETTING_NAMES:
         raise InputError(f"`by=` must be one of {', '.join(SETTING_NAMES)}; not {setting!r:.40}")

@@ -43,8 +43,9 @@ log = logging.getLogger(__name__)
 class Provenance(NamedTuple):
     """A `Provenance` is what a user tells us about how they obtained a file of model answers.
 
-    It gives the player's name and reasoning effort, and says whether the formats of the board and
-    the reply are known.
+    It gives the player's name and reasoning effort. `knows_board` is true if the user stated the
+    format in which the model saw each Sokoban board. `knows_reply` is true if they stated the
+    format in which it was told to reply.
     """
 
     label: str | None = None  # the player's name

@@ -193,7 +193,10 @@ def _whole_number(value: object) -> int | None:
 
 
 def _exchange_of(outcome: SavedOutcome) -> Exchange:
-    """Return an answer or failure from a user's file as an `Exchange`, a transcript's entry."""
+    """Return an answer or failure from a user's file in the form that a transcript stores.
+
+    An `Exchange` is one request and its response. Here the request is left empty.
+    """
     if outcome.failure:
         error = f"its {outcome.failure}"
         return Exchange(turn=1, attempt=1, request={}, error=error, wasted=outcome.wasted)

@@ -28,9 +28,11 @@ from sokoban_ladder.tasks.task import Sample
 class Boards:
     """A `Boards` turns the Sokoban boards in a file of model answers into samples to grade.
 
-    Each board is read and solved once. `choice` holds the task's options, including the formats of
-    the board and of the reply. `knows_board` and `knows_reply` say whether the model really got
-    those formats. `ExportedPuzzles` has the same methods, for lines that only name their puzzles.
+    Each board is read and solved once. `choice` holds the task's options, including a format for
+    showing boards and a format for replies. The file does not say which formats the model was
+    given, so each is recorded only if the user confirmed it (`knows_board`, `knows_reply`).
+
+    `ExportedPuzzles` has the same methods, for files that give a puzzle's id instead of its board.
     """
 
     def __init__(
@@ -90,9 +92,10 @@ class Boards:
         return None, name_of_set({self._levels[line.puzzle] for line in lines})
 
     def _are_ours(self, seed: int, lines: list[AnswerLine]) -> bool:
-        """Return whether every board in `lines` is a puzzle that we generate from `seed`.
+        """Return whether this benchmark's generator, given `seed`, makes every board in `lines`.
 
-        The number of each puzzle that is generated for this check is remembered for later.
+        `lines` come from a file of model answers. The check generates numbered puzzles, and caches
+        their numbers so that a board's number can be looked up later.
         """
         by_length = defaultdict[int, set[str]](set)
         for level in (self._levels[line.puzzle] for line in lines):
@@ -130,9 +133,10 @@ class Boards:
         return self._numbers[conditions.seed, str(self._levels[line.puzzle])]
 
     def skipped(self, lines: list[AnswerLine], conditions: Conditions) -> list[Sample[Level]]:
-        """Return the benchmark's numbered puzzles that the answers in `lines` skip over.
+        """Return the puzzles that are missing from the middle of a numbered run of answers.
 
-        For example, if puzzles 2 and 5 are answered, these are puzzles 3 and 4.
+        `lines` come from a file of model answers. For example, if they answer puzzles 2 and 5, the
+        result is puzzles 3 and 4.
         """
         numbers = (self._number_in_our_set(line, conditions) for line in lines)
         answered = {number for number in numbers if number is not None}
@@ -140,7 +144,10 @@ class Boards:
         return [our_sample(number, conditions) for number in between if number not in answered]
 
     def coverage(self, lines: Iterable[AnswerLine]) -> Coverage:
-        """Return how many different boards some answers cover, and why any are unplayable."""
+        """Return a count of the distinct Sokoban boards in `lines`, from a file of model answers.
+
+        The result also says why any of those boards cannot be played.
+        """
         first_lines: dict[object, int] = {}
         for line in lines:
             first_lines.setdefault(line.puzzle, line.number)

@@ -46,10 +46,14 @@ def lines_by_model(
 
 
 def _assign_failures(failures: list[AnswerLine], by_model: dict[str, list[AnswerLine]]) -> None:
-    """Guess which model each failed request was sent to, and add it to that list in `by_model`.
+    """Guess which model each failed request was sent to, and add it to that model's lines.
 
-    The `failures` name no model. Each goes to the first model that has no line for the same
-    request. One that fits no model is dropped, unless it holds a board and there is only one model.
+    `failures` are lines of a file of answers that record an error and name no model. `by_model`
+    maps each model to its lines, and is changed in place.
+
+    A failure goes to the first model that has no line for the same request. If every model has one,
+    the failure is dropped. The exception is a failure with no request id in a file with only one
+    model, which goes to that model.
     """
     asked = {(model, line.request or line.puzzle) for model in by_model for line in by_model[model]}
     unassigned = 0

@@ -72,5 +72,8 @@ def _inline(chart: Chart, svg: bytes, titles: dict[str, str]) -> str:
 
 
 def _in_either_theme(colour: re.Match[str]) -> str:
-    """Return the CSS for a matched colour that switches to its dark version on a dark page."""
+    """Return a CSS `light-dark()` value that makes a chart's colour follow the page's theme.
+
+    `colour` is a regex match of the colour as it is drawn on a light page.
+    """
     return f"light-dark({colour[0]}, {IN_THE_DARK[colour[0]]})"

@@ -222,7 +222,7 @@ class _Drawing:
 
 
 def _number_format(value: Estimate, axis: Axis | None) -> str:
-    """Return the format in which a tooltip gives a value on an axis."""
+    """Return the format spec, such as ".1%", with which a chart's tooltip shows `value`."""
     if axis and "%" in axis.tick:
         return ".1%"
     return ".3g" if abs(value.place or 0) < 100 else ",.0f"

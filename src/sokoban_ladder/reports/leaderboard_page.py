@@ -153,10 +153,10 @@ def _first_results(folder: Snapshot) -> dict[str, Result]:
 
 
 def _prompt_diffs(board: Leaderboard) -> Iterator[tuple[str, list[DiffLine]]]:
-    """Yield a title and a diff for each prompt on a leaderboard that differs from the first.
+    """Yield titled diffs that show how the prompts of the models on a leaderboard differ.
 
-    Each model's prompt and system prompt are compared with those of the first model given. A prompt
-    that several models share is shown once.
+    Each model's prompt and system prompt are compared with those of the first model that the user
+    listed. A prompt that several models share is shown once.
     """
     models = [
         (board.names[str(folder.path)], folder.settings)
@@ -175,7 +175,11 @@ def _prompt_diffs(board: Leaderboard) -> Iterator[tuple[str, list[DiffLine]]]:
 
 
 def _write_tables(files: Path, board: Leaderboard) -> None:
-    """Write `ranking.csv` and `pairs.csv`, and each folder's CSV files in a numbered subfolder."""
+    """Write a leaderboard's CSV files into the folder `files`.
+
+    `ranking.csv` has a row for each player, and `pairs.csv` has one for every two players compared.
+    Each player's own results go in a numbered subfolder.
+    """
     for number, folder in enumerate(board.folders, 1):
         write_tables(folder, files / str(number))
     with table(files / "ranking.csv", _RANKING_COLUMNS) as write:

@@ -131,9 +131,10 @@ def _cost_cells(usage: Usage, price: Price | None) -> Json:
 
 
 def _as_on_the_page(row: Any, snapshot: Snapshot) -> Any:
-    """Return a CSV row, with its points scaled to match the HTML report if it lists a mistake.
+    """Return a CSV row, adjusted so that it agrees with the HTML report of `snapshot`.
 
-    The scale for each kind of mistake comes from `snapshot`. Any other row is returned unchanged.
+    Only a row that describes a player's mistake changes. The report multiplies the points lost to
+    each kind of mistake by a factor, and the row's points are multiplied by the same one.
     """
     if not isinstance(row, MistakeRow):
         return row

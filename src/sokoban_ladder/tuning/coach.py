@@ -103,7 +103,10 @@ def coach_for(
 
 @dataclass
 class Coach:
-    """A coach asks a model to rewrite prompts, and saves each exchange in a folder under `path`."""
+    """A `Coach` asks a language model to improve the prompt that a Sokoban player is given.
+
+    The requests and responses of each rewrite are saved in a subfolder of `path`.
+    """
 
     spec: ModelSpec
     rules: str  # the player's system prompt
@@ -182,11 +185,12 @@ class Coach:
 
 
 def _ever_shorter(examples: Sequence[Example]) -> list[Sequence[Example]]:
-    """Return four ever smaller selections of `examples`, to try if a request is too long.
+    """Return four ever smaller versions of `examples`, to try in turn if a request is too long.
 
-    They are: all in full, all shortened, the first half shortened, and the last one shortened.
-    Given several examples, the last two selections have none in common, in case one example is what
-    the provider rejects.
+    The examples are graded answers, shown to the model that rewrites a prompt. The versions are:
+    all the examples in full, all of them with their texts shortened, the first half of those, and
+    only the last one. Given several examples, the last two versions share none, in case the
+    provider rejects one particular example.
     """
     shortened = [
         {heading: _shorten(text) for heading, text in example.items()} for example in examples

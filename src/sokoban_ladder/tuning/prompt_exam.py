@@ -39,7 +39,10 @@ class OutOfBudgetError(Exception):
 
 
 class UnansweredError(AbortError):
-    """The provider failed on some puzzles each time that they were asked. `ids` lists them."""
+    """An `UnansweredError` says that every request for some puzzles failed, even on retries.
+
+    `ids` lists those puzzles.
+    """
 
     def __init__(self, errors: Mapping[SampleId, str]) -> None:
         first_error = next(iter(errors.values()))

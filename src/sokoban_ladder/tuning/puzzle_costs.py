@@ -35,7 +35,10 @@ class PuzzleCosts:
         self._by_prompt: dict[str, Cost] = {}
 
     def measure(self, prompt: str, records: Sequence[ExamRecord]) -> None:
-        """Take the mean cost of these answered puzzles as the cost of a puzzle with `prompt`."""
+        """Store the mean cost of `records`, which are puzzles that were answered with `prompt`.
+
+        That mean becomes the estimate of what one more puzzle will cost with this prompt.
+        """
         total = self._account.cost_of(Usage.total(record.usage for record in records))
         self._by_prompt[prompt] = scaled(total, 1 / max(len(records), 1))
 

@@ -43,8 +43,9 @@ class Evaluator(Protocol):
 def score_of(record: ExamRecord) -> float:
     """Return the points earned on one puzzle as a score from 0 to 1, for the optimiser `gepa`.
 
-    A perfect answer scores 1. Each point missed takes off the same amount on every puzzle, to match
-    the final comparison of prompts, which uses mean points.
+    A perfect answer scores 1. Each point missed lowers the score by a fixed amount, however many
+    points the puzzle offers. Prompts therefore rank the same by this score as by mean points, which
+    is how the tuned prompt is judged in the end.
     """
     points_missed = record.analysis.most - record.analysis.points
     return 1 - points_missed / (TURN_MOVES + 1)

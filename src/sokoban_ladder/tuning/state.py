@@ -43,7 +43,7 @@ class Candidate(Record):
 
     @property
     def file(self) -> str:
-        """Return the path of the prompt's file, relative to the tuning's folder."""
+        """Return the path of this prompt's file, relative to the prompt-tuning run's folder."""
         return f"{CANDIDATES}/{self.number}.txt"
 
 
@@ -57,8 +57,9 @@ class CoachSettings(Record):
 class TuningState(Record):
     """A `TuningState` holds a prompt-tuning run's settings and progress, as saved in `tune.json`.
 
-    `finalist` is set once the search has chosen its best prompt. `pairs` is set once the final test
-    has compared that prompt with the starting prompt.
+    A run searches for a better prompt, and then tests the best one against the starting prompt.
+    `finalist` is the number of that best prompt, and `pairs` is how many puzzles both prompts
+    answered in the test. Each is None until its phase is over.
     """
 
     format: Literal["sokoban-ladder/tuning"] = "sokoban-ladder/tuning"
@@ -120,7 +121,10 @@ def mean_points(candidate: Candidate) -> float:
 
 
 def holds_answers(folder: Path) -> bool:
-    """Return whether any transcript under a folder has an answer that a resume would reuse."""
+    """Return whether any transcript under `folder` has a model's answer that can be reused.
+
+    A resumed run reuses such answers instead of requesting them again.
+    """
     return any(transcript.reusable_exchanges for transcript in transcripts_under(folder))
 
 

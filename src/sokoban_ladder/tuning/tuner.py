@@ -103,10 +103,11 @@ class Tuner:
 
     @property
     def needed_budget(self) -> Cost | None:
-        """Return the total budget needed to test the best prompt, or None if there is enough.
+        """Return the budget that this prompt-tuning run needs to finish, or None if it has enough.
 
-        The total includes what is already spent. The budget counts as enough if what is left pays
-        for at least half of that final test, or if there is nothing to test.
+        A run finishes by testing its best prompt against the starting prompt. The result is the
+        cost of that test plus what is already spent. The budget counts as enough if what is left
+        pays for at least half of the test, or if there is nothing to test.
         """
         leader = self.state.leader
         if not leader or self.state.pairs:
@@ -134,7 +135,8 @@ class Tuner:
     def _search_from_start(self, sizes: Sizes) -> None:
         """Run the search for a better prompt from its first step, reusing any saved answers.
 
-        The prompts that already have a score are first scored again, in case a puzzle was replaced.
+        The prompts that already have a score are first scored again. Their scores may be out of
+        date, because a puzzle that the model's provider keeps rejecting is replaced by another.
         """
         self._step = 0
         self._idle_steps = 0
@@ -294,11 +296,12 @@ class Tuner:
     def _next_pairs(
         self, exams: Mapping[str, PromptExam], finalist: Candidate, first: int
     ) -> range:
-        """Return the numbers of the next puzzles for the final test of two prompts, from `first`.
+        """Return the numbers of the next batch of puzzles for the test that ends prompt tuning.
 
-        The test compares `finalist`, the best prompt found, with the starting prompt. `exams` holds
-        the saved answers of each. Puzzles that an earlier run began are finished first. The range
-        is empty once the budget is spent.
+        The test compares `finalist`, the best prompt found, with the starting prompt. `exams` maps
+        each of the two prompts to its saved answers. The range starts at the number `first`. If an
+        earlier run began some of these puzzles, only those are returned. Otherwise the range is
+        empty once the budget is spent.
         """
         ahead = range(first, min(first + _PAIRS_AT_ONCE, MOST_FINAL_PUZZLES))
         asked = {
@@ -317,10 +320,11 @@ class Tuner:
         return ahead[:half]
 
     def _play_pairs(self, exams: Mapping[str, PromptExam], numbers: Sequence[int]) -> None:
-        """Have both prompts in `exams` answer the final test's puzzles with these numbers.
+        """Have the player answer the same puzzles with the starting prompt and the best one found.
 
-        If a puzzle is replaced because the provider keeps rejecting it, both prompts get the
-        replacement.
+        `exams` maps each prompt to the object that plays puzzles with it. `numbers` picks from the
+        puzzles kept for the test that ends prompt tuning. If a puzzle is replaced because the
+        provider keeps rejecting it, both prompts get the replacement.
         """
         while True:
             rejected_before = self.state.rejected
@@ -333,7 +337,8 @@ class Tuner:
     def _final_test_cost(self, prompt: str) -> Cost:
         """Return the budget to reserve for testing the best prompt against the starting prompt.
 
-        The best may turn out to be `prompt` or the best so far, so the dearer is assumed.
+        It is not yet known which prompt will be best. It may be `prompt`, which is being tried now,
+        or the highest scorer so far. The more expensive of those two is assumed.
         """
         assert self.state.sizes
         leader = self.state.leader
@@ -348,11 +353,13 @@ class Tuner:
     def _play_with_spares(
         self, exam: PromptExam, series: Series, numbers: Sequence[int], reserved: Cost
     ) -> list[ExamRecord]:
-        """Play some puzzles with one prompt's `exam`, and return the graded answers.
+        """Return graded answers to some puzzles, replacing any that the provider keeps rejecting.
 
-        `numbers` picks the puzzles from the set `series`, and `reserved` is the budget to leave
-        unspent. A puzzle that the provider keeps rejecting is replaced by a spare one, for every
-        prompt. If many puzzles fail, they are not the cause, so UnansweredError is raised.
+        `exam` plays the puzzles with one prompt. `series` chooses a set of puzzles, such as those
+        for training, and `numbers` picks from it. `reserved` is the budget to leave unspent.
+
+        A replacement applies to all other prompts too. If many puzzles fail, the fault is unlikely
+        to lie with the puzzles, so UnansweredError is raised instead.
         """
         samples = self._samples(series, numbers)
         try:
@@ -368,10 +375,11 @@ class Tuner:
     def _replace_with_spare(
         self, exam: PromptExam, series: Series, sample: Sample[Level], reserved: Cost
     ) -> None:
-        """Replace `sample`, a puzzle that the provider keeps rejecting, with a spare puzzle.
+        """Replace `sample`, a puzzle that the model's provider keeps rejecting, with a new puzzle.
 
-        Spares are tried until one is answered, and the puzzles that failed are saved as rejected.
-        Raises UnansweredError if a few spares fail too.
+        Replacements are played with `exam` until one is answered, and the puzzles that failed are
+        saved as rejected. Raises UnansweredError if a few replacements fail too. `series` is the
+        set that the puzzle belongs to, and `reserved` is the budget to leave unspent.
         """
         failed_ids = [sample.id]
         while True:
@@ -388,9 +396,10 @@ class Tuner:
                 return
 
     def _samples(self, series: Series, numbers: Sequence[int]) -> list[Sample[Level]]:
-        """Return the puzzles with these numbers from the set `series`.
+        """Return the puzzle to play for each of `numbers`, during prompt tuning.
 
-        A puzzle that the provider kept rejecting is swapped for the spare that replaced it.
+        `series` says which set of puzzles the numbers refer to, such as those for training. If the
+        model's provider kept rejecting a puzzle earlier, its replacement is returned instead.
         """
         rejected = set(self.state.rejected)
         samples = []
@@ -436,7 +445,7 @@ class Tuner:
         )
 
     def _update(self, **changes: Any) -> None:
-        """Change these fields of the state, and save it."""
+        """Apply `changes` to the fields of this prompt-tuning run's state, and save it to disk."""
         self.state = self.state.model_copy(update=changes)
         self.state.write(self.path)
 

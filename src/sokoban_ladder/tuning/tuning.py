@@ -71,9 +71,10 @@ class _Opened(NamedTuple):
 
 
 class Tuning:
-    """A tuning improves the prompt of `player`, within the budget that `options` gives.
+    """A `Tuning` is one run that searches for a better prompt for the model `player`.
 
-    `steps` writes the commands that the summary advises the user to run next.
+    `options` gives its budget and other settings. `steps` builds the shell commands that the user
+    is advised to run afterwards.
     """
 
     def __init__(self, player: ModelSpec, options: TuningOptions, steps: NextSteps | None = None):
@@ -258,7 +259,7 @@ def _unaffordable_final_test(needed_budget: Cost) -> BudgetClosedError:
 
 
 def _cause_in_words(error: BaseException) -> str:
-    """Return why a tuning stopped, in words that are fit for its report."""
+    """Return a short description of the error that stopped prompt tuning, for the run's report."""
     if isinstance(error, AbortError | InputError):
         first_line, _, _ = str(error).partition("\n")  # the rest quotes the provider
         return in_flags(first_line)
