@@ -61,7 +61,7 @@ _ARGUMENTS = {"seeds", "puzzles", "seed", "variant", "board", "reply", "hide", "
 
 @task
 def ladder(seeds: str | int | list[Any] = "0..9", **arguments: Any) -> Task:
-    """Return the Inspect task that plays a whole episode for each seed."""
+    """Return the Inspect AI task in which a model plays a whole Sokoban episode for each seed."""
     return _inspect_task("episodes", "ladder_score", arguments | {"seeds": _rejoined(seeds)})
 
 
@@ -155,7 +155,7 @@ def figures(name: str) -> Metric:
     """Return an Inspect metric that computes this benchmark's own statistics for the task `name`.
 
     They are the numbers that the `sokoban` command prints, each keyed by its title in snake case.
-    If Inspect repeats the samples for several epochs, every repeat counts.
+    If Inspect runs an episode or puzzle several times (its `epochs` option), every repeat counts.
     """
 
     def compute(scores: list[SampleScore]) -> dict[str, float]:
@@ -250,8 +250,8 @@ class _FairlyLimited:
 def _with_wrappers(model: _InspectModel) -> OurModel:
     """Return `model` wrapped so that its server's faults do not count as bad answers.
 
-    A request that the provider failed is sent again. An answer that a server's own limit cut off,
-    such as Ollama's context size, raises InputError.
+    If a request fails at the provider, the wrapper sends it again. If the server cuts an answer off
+    at a limit of its own, such as Ollama's context size, the wrapper raises InputError.
     """
     active = get_model()
     name = ModelName(active)
@@ -340,8 +340,8 @@ def _default_config() -> GenerateConfig:
 def _fair_limit(config: GenerateConfig) -> int | None:
     """Return the output token limit in `config`, or None if it is merely Inspect's default.
 
-    It is unfair to blame a model for reaching a limit that the user never chose. The default is
-    still returned if it is the most that the model can write.
+    An answer that is cut off should count against a model only if the user chose the limit. As an
+    exception, the default is returned if it is already the most that the model can write.
     """
     model = get_model()
     without_limit = config.model_copy(update={"max_tokens": None})

@@ -39,8 +39,9 @@ from sokoban_ladder.rules.level import Level
 class Ladder:
     """A `Ladder` holds the settings that choose an episode's levels and how they are played.
 
-    The levels are generated from a seed at some `difficulty`, or else read from a `file`. `pick`
-    chooses among the file's levels, and `turns` is the number of turns allowed for each level.
+    The levels are either generated from a seed, as hard as `difficulty` says, or read from the
+    level file `file`. `pick` lists the numbers of the levels to use from that file. `turns` is the
+    number of turns allowed for each level.
     """
 
     difficulty: Difficulty
@@ -183,9 +184,10 @@ def _hints(hide: str | Iterable[str]) -> tuple[Hint, ...]:
 
 
 class LadderLevels:
-    """`LadderLevels` is called with an index, and returns the episode's level at that index.
+    """A `LadderLevels` is a callable that returns an episode's level, given the level's index.
 
-    The `given` levels come first. Any others are generated from the seed when first asked for.
+    The levels in `given` take the first indexes. Any later level is generated from the seed in
+    `config` when it is first asked for.
     """
 
     def __init__(self, config: Config, given: Sequence[Level] = ()) -> None:
@@ -229,8 +231,8 @@ def puzzle_episode(
 ) -> Episode:
     """Return an episode whose only level is `puzzle`, and which ends after one turn.
 
-    Nothing that the player is shown reveals that it will end so soon. `forms` sets the formats of
-    boards and replies, and `settings` sets any other field of the episode's config.
+    The player is not told that it has only one turn. `forms` sets the formats of boards and
+    replies, and `settings` sets any other field of the episode's config.
     """
     config = ladder_config(
         seed, [puzzle.tier], levels_from="file", max_turns=1, **forms._asdict(), **settings

@@ -13,7 +13,7 @@ from typing import Annotated, NamedTuple, TypeAlias
 
 
 class Flag(NamedTuple):
-    """A flag says how an option is shown on the command line."""
+    """A `Flag` holds an option's command-line help, and says whether the option is required."""
 
     metavar: str | None  # the word that stands for its value in the help
     help: str
@@ -92,7 +92,7 @@ class DifficultyOptions:
 
 @dataclass(frozen=True, kw_only=True)
 class LevelOptions(DifficultyOptions):
-    """These options say which levels an episode has, and how long it may take over each."""
+    """These options choose an episode's levels, and the number of turns allowed for each level."""
 
     levels: LevelsOption = None
     pick: PickOption = None

@@ -170,9 +170,9 @@ def _answer_in(generated: object, prompt: Generated | None, form: type[Plan]) ->
 
 
 def _opens_thinking(prompt: Generated | None) -> bool:
-    """Return whether the prompt ends inside an open `<think>` block.
+    """Return whether the text of `prompt` ends inside an unclosed `<think>` block.
 
-    A block that a chat template opens cannot be seen here.
+    A model's chat template may open such a block later, which this function cannot detect.
     """
     if not prompt:
         return False

@@ -75,7 +75,7 @@ _OUTLIVE_THEIR_READER = {
 
 
 class _GroupWithHeadings(TyperGroup):
-    """This group lists its commands under the headings of `COMMANDS` in its help."""
+    """This Typer group's help lists the subcommands in sections, as `COMMANDS` arranges them."""
 
     def format_commands(self, ctx: Any, formatter: Any) -> None:
         for heading, names in COMMANDS.items():

@@ -62,8 +62,8 @@ def analyze(
 def _print_results_and_failures(folder: Path, json: bool) -> None:
     """Print the results saved in `folder`, followed by some of the puzzles that the player failed.
 
-    `sokoban analyze` uses this for tasks whose mistakes are not ranked by cost. With `json`, only
-    the results are printed.
+    `sokoban analyze` normally ranks a player's mistakes by the points that they cost. It prints
+    this instead for a task that has no such ranking. With `json`, only the results are printed.
     """
     from sokoban_ladder.cli.folders import print_failures, print_results
     from sokoban_ladder.experiments.folder import Folder
@@ -78,7 +78,10 @@ def _print_results_and_failures(folder: Path, json: bool) -> None:
 
 
 def _quote_unusable_reply(paths: list[Path]) -> None:
-    """Print the end of one unusable reply from these paths, if they have one."""
+    """Print the end of one model reply that could not be used, as an example for the user.
+
+    The reply is taken from the saved results at `paths`. Nothing is printed if there is none.
+    """
     from sokoban_ladder.cli.findings import print_reply_end
     from sokoban_ladder.cli.terminal import Terminal
     from sokoban_ladder.experiments.unusable import unusable_reply_in

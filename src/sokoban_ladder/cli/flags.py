@@ -158,7 +158,11 @@ def _with_home_expanded(value: object) -> object:
 
 
 def _for_typer(parameter: inspect.Parameter) -> inspect.Parameter:
-    """Return a parameter as keyword-only, with Typer's `Option` in place of our `Flag`."""
+    """Return a copy of a command's `parameter` in the form that Typer needs to make a flag of it.
+
+    The copy is keyword-only. If its annotation holds this package's `Flag`, which gives the help
+    text, that is replaced by an equivalent `typer.Option`.
+    """
     parameter = parameter.replace(kind=parameter.KEYWORD_ONLY)
     value_type, flag = get_args(parameter.annotation)
     if not isinstance(flag, Flag):

@@ -100,10 +100,10 @@ def print_results(snapshot: Snapshot, json: bool) -> None:
 
 
 def print_failures(snapshot: Snapshot) -> None:
-    """Print a few of the puzzles on which the player scored 0, with their boards.
+    """Print a few of the puzzles in `snapshot` on which the player scored 0, with their boards.
 
-    To show a variety, the kinds of failure take turns. Within each kind, the puzzles that take the
-    fewest pushes come first.
+    For variety, one puzzle is picked from each kind of failure before a second from any. Within
+    each kind, the puzzles that can be solved in the fewest pushes come first.
     """
     terminal = Terminal()
     value_of = snapshot.task.ranking.value

@@ -58,7 +58,10 @@ def solve(
 
 
 def _print_solution(title: str, solution: str | None, json: bool) -> None:
-    """Print one line for a level. `solution` is None if the level has none."""
+    """Print a level's `title` and `solution` on one line, with the counts of pushes and moves.
+
+    `solution` is None if the level is unsolvable. With `json`, the line is a JSON object.
+    """
     from sokoban_ladder.common.text import counted, printable
     from sokoban_ladder.search.solver import pushes_in
 

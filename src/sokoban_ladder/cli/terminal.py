@@ -18,7 +18,7 @@ _kept_stdouts: list[TextIO] = []  # the first is the real stdout, once it is kep
 
 
 class Terminal(Console):
-    """A terminal is a Rich console that safely prints whatever a model or a file wrote."""
+    """A `Terminal` is a Rich console that safely prints untrusted text, such as model replies."""
 
     def __init__(self, *, stderr: bool = False) -> None:
         super().__init__(stderr=stderr, markup=False, emoji=False, highlight=False)
@@ -55,6 +55,9 @@ def print_json(data: object, indent: int | None = 2) -> None:
 
 
 def keep_stdout_for_json() -> None:
-    """Keep stdout for `print_json`, and send all other printing to stderr, even an agent's."""
+    """Reserve stdout for `print_json`, and redirect all other printing to stderr.
+
+    A `print` in a user's agent then cannot corrupt the JSON output.
+    """
     _kept_stdouts.append(sys.stdout)
     sys.stdout = sys.stderr

@@ -49,10 +49,10 @@ def tune(
 
 
 def _next_steps(model: flags.ModelFlags, options: TuningOptions) -> "NextSteps":
-    """Return a `NextSteps`, which writes the commands to suggest after `sokoban tune` ends.
+    """Return a `NextSteps`, which builds the commands to suggest after `sokoban tune` ends.
 
-    Those commands repeat the user's flags for the model that plays, and for the coach, which is the
-    model that rewrites the prompt.
+    Tuning uses two models: one plays, and the other rewrites its prompt. The suggested commands
+    repeat the user's flags for both.
     """
     from sokoban_ladder.tuning.next_steps import NextSteps
 

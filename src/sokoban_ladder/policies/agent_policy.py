@@ -18,9 +18,10 @@ from sokoban_ladder.policies.questions import Question, Read, Seen
 class AgentPolicy(Generic[Seen, Read]):
     """An `AgentPolicy` plays one episode or puzzle by asking a user's code or an MCP client.
 
-    Each request to that `agent` holds the observation, and each answer is logged in `transcript`,
-    where `identity` names the agent. After an unusable reply, a turn may ask again up to `retries`
-    times, with a message that says what was wrong.
+    `agent` is that code or client, and it is sent each observation. Its answers are logged in
+    `transcript`, with the names in `identity`, and their cost is charged to `account`. After an
+    unusable reply, the agent is told what was wrong and asked again, up to `retries` times in a
+    turn.
     """
 
     def __init__(

@@ -97,9 +97,9 @@ def _search(room: Room, start: Position) -> tuple[Push, ...]:
 
 
 def _greediest(room: Room, start: Position, pushes: list[Push]) -> list[Push]:
-    """Return the push among `pushes` that leaves the crates nearest to the goal squares.
+    """Return a list of the one push in `pushes` that leaves the crates nearest to the goals.
 
-    It comes in a list of one, or the list is empty if `pushes` is.
+    The list is empty if `pushes` is empty.
     """
 
     def estimate_after(push: Push) -> int:

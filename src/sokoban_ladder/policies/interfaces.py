@@ -22,9 +22,10 @@ NEEDS_EXPLICIT_RESUME = ("agent", "mcp")
 
 
 class Decision(NamedTuple, Generic[Read]):
-    """A decision is a policy's reply for one turn, or None if it had no usable one.
+    """A `Decision` holds a player's `reply` for one turn, which is None if it gave no usable one.
 
-    `misses` says why each of the turn's unusable answers could not be used.
+    A player may be asked more than once in a turn. `misses` gives the reason why each unusable
+    answer was rejected.
     """
 
     reply: Read | None
@@ -58,8 +59,8 @@ def given_label(label: str | None) -> str | None:
 def whole_label(label: str) -> str:
     """Return a player's display name, `label`, on one line of at most 200 characters.
 
-    Saved results and reports use this form. A replay file keeps only 64 characters, to match
-    Softmax's hosted Sokoban league.
+    Saved results and reports use this form of the name. Replay files use a shorter one, of at most
+    64 characters, to match the Sokoban competition that Softmax hosts.
     """
     return one_line(label, 200)
 
@@ -98,7 +99,7 @@ class Player(Protocol):
 
     @property
     def info(self) -> PlayerInfo:
-        """Return what a replay records about the player."""
+        """Return the player's name, kind and any model settings, as a replay file records them."""
 
     @property
     def is_untrusted(self) -> bool:
@@ -116,10 +117,11 @@ class Player(Protocol):
         return
 
     def wrap_progress(self, show: Advance, samples: int) -> Advance:
-        """Return the progress callback for this player's play of `samples` episodes or puzzles.
+        """Return the callback that reports this player's progress through its episodes or puzzles.
 
-        By default it is `show`, the callback that draws the progress bar. A subclass may wrap
-        `show`, to track how many are done or to hide the score.
+        `samples` is their total number. By default the result is `show`, the callback that draws
+        the progress bar. A subclass may wrap `show`, to track how many are done or to hide the
+        score.
         """
         return show
 
@@ -141,8 +143,9 @@ class Player(Protocol):
     def connected(self, account: Account) -> AbstractAsyncContextManager[PolicyMaker]:
         """Return an async context manager that connects to the player and yields a `PolicyMaker`.
 
-        That makes a policy for each episode or puzzle, of which there may be any number. The cost
-        of requests is charged to `account`. Raises InputError if the player cannot get ready.
+        The `PolicyMaker` is called once per episode or puzzle, to make the object that chooses the
+        player's replies. The cost of requests is charged to `account`. Raises InputError if the
+        player cannot get ready.
         """
 
     def request_size(self, question: Question[Seen, Any], observation: Seen) -> RequestSize | None:

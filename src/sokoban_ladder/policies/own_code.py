@@ -79,9 +79,10 @@ class AgentError(RecordedError):
 
     @classmethod
     def of_failure(cls, outcome: SavedOutcome) -> Self:
-        """Return an `AgentError` for an agent that returned a model provider's failed response.
+        """Return an `AgentError` for a user's agent that returned a failed response from an API.
 
-        `outcome` describes that response. If it used any tokens, the error's `wasted` records them.
+        `outcome` describes that response. If the failed request used any tokens, they are recorded
+        in the error's `wasted` attribute.
         """
         error = cls(_without_keys(f"the agent's {outcome.failure}"))
         if outcome.wasted:
@@ -98,7 +99,10 @@ def _without_keys(text: str) -> str:
 
 
 def _is_ours(module: str) -> bool:
-    """Return whether a module is part of the code that calls an agent, and not the agent's own."""
+    """Return whether `module` belongs to this package, to `asyncio` or to `concurrent`.
+
+    Those packages call a user's agent, so their frames are not part of the agent's own traceback.
+    """
     return module.startswith(("sokoban_ladder.", "asyncio.", "concurrent."))
 
 
@@ -144,10 +148,10 @@ def _outcome_of(returned: object) -> SavedOutcome:
 
 
 def _stated_usage(stated: AgentReply, answer: Answer) -> dict[str, Any]:
-    """Return the token and dollar fields to overwrite in `answer`, from the counts in `stated`.
+    """Return the token counts and costs to overwrite in `answer`, keyed by their field names.
 
-    `stated` is what a user's agent says that it used. Its counts take priority over those in
-    `answer`, which may come from a model provider's response.
+    A user's agent may report its own usage, which is `stated`. Those figures take priority over the
+    ones in `answer`, which may come from a model provider's response.
     """
     states_tokens = bool(stated.input_tokens or stated.output_tokens)
     if answer.tokens and not states_tokens:

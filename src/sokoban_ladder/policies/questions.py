@@ -56,9 +56,9 @@ def rules_text(name: str, **facts: object) -> str:
 
 
 class Question(Protocol[Seen, Read]):  # type: ignore[misc]
-    """A question says what a player is told and shown, and how its reply is read.
+    """A `Question` defines a task's instructions, what a player sees, and how replies are parsed.
 
-    `Seen` is the type of its observations, and `Read` is the type of a reply that has been read.
+    `Seen` is the type of the task's observations, and `Read` is the type of a parsed reply.
     """
 
     @property
@@ -68,7 +68,8 @@ class Question(Protocol[Seen, Read]):  # type: ignore[misc]
     def rules(self, league: bool) -> str:
         """Return the system prompt, which explains the game and how to reply.
 
-        With `league`, it describes the way in which Softmax's hosted league parses replies.
+        If `league` is true, the prompt describes how replies are parsed in the Sokoban competition
+        that Softmax hosts.
         """
 
     @property
@@ -92,10 +93,11 @@ class Question(Protocol[Seen, Read]):  # type: ignore[misc]
         """
 
     def scripted(self, name: str, script: Script) -> Callable[[Seen], Read]:
-        """Return a function from observation to reply, by which a built-in policy answers.
+        """Return a function that takes an observation and gives a built-in policy's reply to it.
 
-        `name` is the policy's name, such as "pusher", and `script` is its function for playing an
-        ordinary turn. Raises InputError if the policy cannot answer this kind of question.
+        `name` is the policy's name, such as "pusher". `script` is the function that the policy uses
+        to plan a turn in an ordinary episode. Raises InputError if the policy cannot answer this
+        kind of question.
         """
 
 

@@ -42,11 +42,11 @@ class NeverCalledError(Exception):
 
 
 class Relay:
-    """A `Relay` passes questions from the game to an MCP client, one at a time, and replies back.
+    """A `Relay` passes the game's questions to an MCP client, and the client's replies back.
 
     The game's thread calls `first_call`, `ask` and `end`. The MCP server's thread calls `look`,
-    `answer` and `hang_up`. The next question comes only once the game has stored the reply to this
-    one. `folder` is where the game will write its results.
+    `answer` and `hang_up`. Questions come one at a time, each after the game has stored the
+    previous reply. `folder` is where the game will write its results.
     """
 
     def __init__(self, folder: Path | None = None) -> None:
@@ -61,7 +61,7 @@ class Relay:
     def is_another_playing(self) -> bool:
         """Return whether another process, such as a second server, has locked the results folder.
 
-        It is always False once this server has had its client's first call.
+        The result is always False once the MCP client has made its first tool call to this process.
         """
         return bool(self._folder and not self._is_called.done() and is_held(self._folder))
 
@@ -75,7 +75,10 @@ class Relay:
             raise NeverCalledError
 
     async def ask(self, question: OpenQuestion) -> str:
-        """Offer a question to the agent and return its reply. Raises AbortError if it has left."""
+        """Offer `question` to the MCP client, wait for its reply, and return the reply's text.
+
+        Raises AbortError if the client has disconnected.
+        """
         with self._lock:
             reply = self._reply
             self._state.set_result(question)
@@ -117,7 +120,7 @@ class Relay:
             return True
 
     def hang_up(self) -> None:
-        """Tell the game that the agent has left for good."""
+        """Tell the game that the MCP client has disconnected and will not return."""
         with suppress(InvalidStateError):
             self._is_called.set_result(False)
         with self._lock:

@@ -32,7 +32,10 @@ class SavedOutcome(NamedTuple):
 
     @property
     def wasted(self) -> Answer | None:
-        """Return the answer if the request failed and still used tokens, or else None."""
+        """Return `self.answer`, which records the cost, if the request failed but used tokens.
+
+        Return None if the request succeeded or used no tokens.
+        """
         return self.answer if self.failure and self.answer.tokens else None
 
 

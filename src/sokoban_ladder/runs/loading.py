@@ -36,8 +36,9 @@ def load_replay(path: str | PathLike[str]) -> Run:
 def verify(path: Path) -> tuple[Run, bool]:
     """Play the replay at `path` again, and raise MismatchError if it differs from what is stored.
 
-    Return the episode as a `Run`, and whether the solver's analysis stored in the replay was
-    compared too. It is compared only if its version is the current `ANALYSIS_VERSION`.
+    Return the episode as a `Run`, and a flag. A replay may also store a solver's analysis of its
+    moves, and the flag is true if that analysis was checked too. It is checked only if its version
+    is the current `ANALYSIS_VERSION`.
     """
     run, opened = _load(path)
     stored = opened.replay.presentation or {}
@@ -80,7 +81,11 @@ def _hint_for(folder: Path) -> str:
 
 
 def _problem_with(level: Level, index: int, config: Config) -> str | None:
-    """Return what is wrong with the level at `index` of a replay, or None if it is genuine."""
+    """Return a phrase that says why a level stored in a replay is invalid, or None if it is valid.
+
+    `index` is the level's place in the episode. A generated level must be one that the seed in
+    `config` can give. A level must also state its difficulty and its fewest pushes correctly.
+    """
     if config.levels_from == "seed":
         if not level.relaxed and level == generate_on(config.rung(index), config.seed, index):
             return None

@@ -51,12 +51,12 @@ def open_account(
 ) -> Account:
     """Return an `Account` that counts the player's tokens and dollars against `spending`'s limits.
 
-    The count starts from `earlier`, which is what earlier commands spent on the same results
-    folder.
+    The count starts from `earlier`, the amount that previous commands spent on the results folder
+    `destination`.
 
-    Raises InputError if that folder holds answers, the player is a user's code or an MCP client,
-    and `destination.resume` is false. Only the user can confirm that such a player is unchanged,
-    since no hash can tell.
+    A user's code or an MCP client may have changed since those commands, and this program cannot
+    detect that. For such a player, InputError is raised if the folder already holds answers, unless
+    the user set `destination.resume` to confirm that the player is the same.
     """
     if earlier.has_answers and player.kind in NEEDS_EXPLICIT_RESUME and not destination.resume:
         raise InputError(

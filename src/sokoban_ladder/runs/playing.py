@@ -41,9 +41,9 @@ async def play_run(
 ) -> Run:
     """Have `player` play the episode that `job` describes, save its files, and return the `Run`.
 
-    If an exception ends the episode early, it is raised. `on_end` is called before the files are
-    written. It gets the `Run` and a flag, which is false if Ctrl-C interrupted the solver's
-    analysis.
+    If an exception ends the episode early, it is raised. After play, a solver analyses the moves,
+    and then `on_end` is called before the files are written. Its arguments are the `Run` and
+    whether that analysis finished, since Ctrl-C may interrupt it.
     """
     folder, resume = job.destination
     async with locked_folder(job.destination, player):
@@ -110,9 +110,9 @@ def _analyse(run: Run) -> BaseException | None:
 
 
 def save_episode(episode: Episode, out: str | PathLike[str]) -> Run:
-    """Save a finished episode from `new_episode` in the folder `out`, and return it as a run.
+    """Save a finished episode from `new_episode` in the folder `out`, and return it as a `Run`.
 
-    The files are the same as `run` writes.
+    The replay, the HTML viewer page and the results are written, as `sokoban run` writes them.
     """
     if not episode.done:
         raise InputError("the episode is not over; play until `episode.done`")

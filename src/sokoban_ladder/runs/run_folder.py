@@ -22,9 +22,10 @@ _SEED_FILE = "seed.txt"
 
 @contextmanager
 def run_folder(folder: Path) -> Iterator[Path]:
-    """Lock a folder for a new episode, or raise InputError if it holds a run already.
+    """Lock `folder` for the files of a new episode, and yield it for use in a `with` block.
 
-    This is for an episode that no `Player` plays, such as a person's.
+    Raises InputError if it already holds an episode's results. This is for an episode that is
+    played without a `Player` object, such as by a person in the browser.
     """
     with sole_writer(folder):
         refuse_finished(folder, resume=False)
@@ -66,7 +67,8 @@ def _ended_early(folder: Path) -> bool:
 def keep_seed(folder: Path, seed: int) -> None:
     """Save an episode's random seed in `folder`, before the player has answered anything.
 
-    An agent that sees a board and quits then gets the same levels when the episode is resumed.
+    A resumed episode reuses this seed. An agent therefore cannot get different levels by quitting
+    after it has seen the first board.
     """
     write_whole(folder / _SEED_FILE, f"{seed}\n", replace=True)
 

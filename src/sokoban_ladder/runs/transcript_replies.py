@@ -53,9 +53,10 @@ def add_replies(levels: list[Json], folder: Path | None, seed: int | None) -> bo
 def unusable_example(
     folder: Path, seed: int | None, lost_turns: Container[int], cause: Miss
 ) -> str | None:
-    """Return a reply from the transcript in `folder` that was unusable for `cause`, or else None.
+    """Return an example of a model's reply that was rejected for the reason `cause`, or None.
 
-    The result is the reply's text, or the model's thinking if there is no text. `lost_turns` are
+    The example comes from the log of requests in `folder`, and None means that the log has no such
+    reply. It is the reply's text, or the model's thinking if there is no text. `lost_turns` holds
     the numbers of the turns that had no usable reply. If `seed` is given, replies from an episode
     with another seed are left out.
     """
@@ -91,9 +92,9 @@ def _answered(folder: Path | None, seed: int | None) -> dict[tuple[int, int], Ex
 def _shown_reply(exchange: Exchange, first: Exchange) -> Json:
     """Return the model's reply in `exchange`, a logged request and answer, for the replay page.
 
-    The keys are "text", "thinking" and "told". If the request was a retry, "told" is its complaint
-    about the previous reply. It is found by comparison with `first`, the same turn's first
-    exchange.
+    The keys are "text", "thinking" and "told". If the request was a retry, "told" is the message
+    that told the model what was wrong with its previous reply. That message is found by comparing
+    the request with `first`, the turn's first exchange.
     """
     assert exchange.answer
     complaint = _last_message_text(exchange).removeprefix(_last_message_text(first)).strip()

@@ -25,11 +25,12 @@ class Limits:
 
 
 class TurnClock:
-    """A `TurnClock` works out each model request's time limit, as Softmax's hosted league would.
+    """A `TurnClock` works out how many seconds each request to a model may take.
 
-    The league limits both a request and the whole turn. It also pauses between requests, before a
-    retry too, and that pause comes out of the turn's time. This clock only adds up the model's
-    latencies and those pauses, and never sleeps.
+    It follows the rules of the Sokoban competition that Softmax hosts. Those rules limit both a
+    request and the whole turn. They also put a pause between requests, including retries, and the
+    pause counts towards the turn's time. This clock only adds up the model's latencies and those
+    pauses, and never sleeps.
     """
 
     def __init__(self, limits: Limits | None = None) -> None:
@@ -60,11 +61,12 @@ class TurnClock:
 
 
 def fallback_note(turns: int, league: bool, fallback: str | None) -> str:
-    """Return a note for the user on what was done in the turns that had no usable reply.
+    """Return a note that tells the user what happened in the turns with no usable reply.
 
-    `turns` counts those turns, and `fallback` names the built-in policy that played them, if any
-    did. `league` says that the model played under the limits of Softmax's hosted league, where such
-    a policy would have stepped in. The result is "" if no note is needed.
+    `turns` is the number of such turns. `fallback` names the built-in policy that played them
+    instead, if any did. `league` is true if the model played under the limits of Softmax's hosted
+    competition, where a built-in policy would have played them. The result is "" if no note is
+    needed.
     """
     missed = f"{counted(turns, 'turn')} with no usable reply"
     if turns and fallback:

@@ -74,7 +74,10 @@ class ModelPlayer(Player):
     def _policy(
         self, connection: Connection, transcript: Transcript, question: Question[Seen, Read]
     ) -> nullcontext[Policy[Seen, Read]]:
-        """Return the policy that answers one sample, and records its requests in `transcript`."""
+        """Return a context manager for the policy by which this model plays one episode or puzzle.
+
+        The policy sends its requests over `connection`, and logs them in `transcript`.
+        """
         model = connection.model(transcript, question.seed)
         clock = TurnClock() if self.spec.league else None
         return nullcontext(ModelPolicy(model, question, self.prompt(question), clock))

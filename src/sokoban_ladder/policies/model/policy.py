@@ -28,9 +28,10 @@ _PROBLEMS = {
 
 
 class Unusable(NamedTuple):
-    """`Unusable` says why an answer cannot be used.
+    """An `Unusable` says why a model's answer cannot be used as its reply for a turn.
 
-    `problem` is the reason in words for the model, or None if the model was not at fault.
+    `miss` is the kind of failure. `problem` is the explanation to send to the model, or None if the
+    model was not at fault.
     """
 
     miss: Miss
@@ -40,8 +41,8 @@ class Unusable(NamedTuple):
 def read_answer(question: Question[Any, Read], answer: Answer, league: bool) -> Read | Unusable:
     """Parse a model's raw `answer` to `question`, and return the reply or an `Unusable` reason.
 
-    With `league`, it is parsed by the rules of Softmax's hosted league, which accept a whole plan
-    even in an answer that was cut off.
+    An answer that was cut off is normally unusable. If `league` is true, the rules of Softmax's
+    hosted competition apply instead, and they accept any complete plan in such an answer.
     """
     # The league plays a whole plan in an answer that was cut off, though it may be a draft.
     if not answer.miss or (league and answer.miss is Miss.CUT_OFF):

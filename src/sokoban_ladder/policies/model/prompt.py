@@ -45,8 +45,8 @@ class Prompt(NamedTuple):
     ) -> Self:
         """Return a `Prompt` made of the rules for `question` and the user's advice, `strategy`.
 
-        `rules`, if given, replaces the standard rules. `league` asks for the prompt as it is under
-        the conditions of Softmax's hosted league.
+        `rules`, if given, replaces the standard rules. If `league` is true, the prompt is worded
+        and laid out for the conditions of the Sokoban competition that Softmax hosts.
         """
         default_rules = question.rules(league)  # always called, since it may refuse the league
         return cls(question, rules=rules or default_rules, strategy=strategy, league=league)
