@@ -27,7 +27,7 @@ def test_from_the_report_to_a_puzzle_and_back(folder, open_page, screen):
     rows = page.locator(".sortable tbody tr:visible")
     expect(rows).to_have_count(12)
     page.select_option(".filter select", "Error")
-    expect(rows).to_have_text(["puzzle 1Error: the provider gave no answer (HTTP 400)"])
+    expect(rows).to_have_text(["puzzle 1 Error: the provider gave no answer (HTTP 400)"])
     page.select_option(".filter select", "Unusable replies")
     expect(rows.locator("a")).to_have_text(["puzzle 0"])
     page.select_option(".filter select", "")

@@ -114,7 +114,10 @@ def test_exported_puzzles_come_back_as_ours_and_repeats_narrow_nothing():
             '{"board": "#", "reply": [{"type": "new", "text": "R"}]}',
             'line 2: "reply": it must be text',
         ),
-        ('{"board": "#", "reply": {"role": "assistant", "parts": []}}', 'line 2: "reply": it must be'),
+        (
+            '{"board": "#", "reply": {"role": "assistant", "parts": []}}',
+            'line 2: "reply": it must be',
+        ),
         ('{"board": "#", "reply": {"content": [{"value": "R"}]}}', 'line 2: "reply": it must be'),
         ('{"board": "#", "reply": {"content": 7}}', 'line 2: "reply": it must be text or'),
         ('{"board": "#", "reply": []}', 'line 2: "reply": it must be text or'),

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from sokoban_ladder.analysis.depth import depth
 from sokoban_ladder.analysis.teacher import best_turn_plan, optimal_plan, slow_plan, whole_solution
-from sokoban_ladder.dataset.exclusion import Shape, room_shape
+from sokoban_ladder.dataset.exclusion import RoomShape, room_shape
 from sokoban_ladder.game.config import TURN_MOVES, PlayerInfo
 from sokoban_ladder.game.episode import Episode
 from sokoban_ladder.game.history import Outcome
@@ -33,7 +33,7 @@ class LevelExamples(NamedTuple):
     recognised and left out of the dataset.
     """
 
-    shape: Shape
+    shape: RoomShape
     lines: list[str]  # a line of JSON for each example
 
 

@@ -5,10 +5,10 @@ from sokoban_ladder.levels.generator import generate_on
 from sokoban_ladder.rules.level import LEAGUE_LADDERS
 from sokoban_ladder.rules.room import SIZE, Room, cell_set
 
-Shape = tuple[int, int]  # a room's walls and its marked squares, each as a set of cells in bits
+RoomShape = tuple[int, int]  # a room's walls and its marked squares, each as a set of cells in bits
 
 
-def room_shape(room: Room) -> Shape:
+def room_shape(room: Room) -> RoomShape:
     """Return a key for a level's walls and goals that is the same when mirrored or rotated.
 
     The crates are left out, because two levels with the same walls and goals can reach the same
@@ -34,7 +34,7 @@ def _transposed(squares: list[tuple[int, int]]) -> list[tuple[int, int]]:
     return [(y, x) for x, y in squares]
 
 
-def shapes_of_seed(difficulty: Difficulty, seed: int) -> list[Shape]:
+def shapes_of_seed(difficulty: Difficulty, seed: int) -> list[RoomShape]:
     """Return a key for each level generated from `seed`, so that a dataset can exclude them.
 
     A key identifies a level's walls and goal squares (see `room_shape`). The levels are those

@@ -11,7 +11,7 @@ from sokoban_ladder.common.progress import progress
 from sokoban_ladder.common.seeds import MAX_LISTED, checked_count, checked_seed, listed_numbers
 from sokoban_ladder.common.text import counted
 from sokoban_ladder.dataset.examples import LevelExamples, Recipe
-from sokoban_ladder.dataset.exclusion import Shape, shapes_of_seed
+from sokoban_ladder.dataset.exclusion import RoomShape, shapes_of_seed
 from sokoban_ladder.ladder import Ladder
 from sokoban_ladder.levels.curriculum import Curriculum
 from sokoban_ladder.options import DatasetOptions
@@ -62,7 +62,7 @@ def write_dataset(options: DatasetOptions, strategy: str) -> Written:
     examples = 0
     levels_left_out = 0
     with writing(options.out) as file, progress(work.title, steps) as advance:
-        excluded_shapes: set[Shape] = set()
+        excluded_shapes: set[RoomShape] = set()
         shapes_of = partial(shapes_of_seed, ladder.difficulty)
         for done, shapes in enumerate(
             map_in_order(shapes_of, excluded_seeds, workers, options.ray), start=1

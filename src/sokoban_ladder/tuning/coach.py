@@ -50,7 +50,9 @@ _BRIEF = (
 )
 _MESSAGE = Template(Path(__file__).with_name("coach.txt").read_text(encoding="utf-8"))
 
-Example = Mapping[str, str]  # one puzzle with its replies and their grades, as texts under headings
+GradedPuzzle = Mapping[
+    str, str
+]  # one puzzle with its replies and their grades, as texts under headings
 
 log = logging.getLogger(__name__)
 
@@ -113,7 +115,7 @@ class Coach:
     path: Path
     account: Account
 
-    def rewrite(self, prompt: str, examples: Sequence[Example], reserved: Cost) -> Proposal:
+    def rewrite(self, prompt: str, examples: Sequence[GradedPuzzle], reserved: Cost) -> Proposal:
         """Ask the coaching model to improve `prompt`, and return its new prompt or the problem.
 
         `examples` are puzzles that were played with the prompt, with the replies and their grades.
@@ -184,7 +186,7 @@ class Coach:
         return proposal.model_copy(update={"shortened": turn > 1})
 
 
-def _ever_shorter(examples: Sequence[Example]) -> list[Sequence[Example]]:
+def _ever_shorter(examples: Sequence[GradedPuzzle]) -> list[Sequence[GradedPuzzle]]:
     """Return four ever smaller versions of `examples`, to try in turn if a request is too long.
 
     The examples are graded answers, shown to the model that rewrites a prompt. The versions are:
@@ -205,7 +207,7 @@ def _shorten(text: str) -> str:
     return text
 
 
-def _message_for(prompt: str, examples: Sequence[Example]) -> str:
+def _message_for(prompt: str, examples: Sequence[GradedPuzzle]) -> str:
     """Return the message that asks a model to rewrite `prompt`, given graded example replies."""
     message = InstructionProposalSignature.prompt_renderer(
         {
