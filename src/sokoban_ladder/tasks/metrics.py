@@ -271,10 +271,11 @@ class Mean(Metric[Figures]):
     def mean_of(self, results: ResultSet, value: Value, missing: float | None = None) -> Estimate:
         """Return the mean of `value(row)` over the rows of `results`, with its confidence interval.
 
-        The interval uses this metric's lowest and highest possible values, so `value` must have the
-        same bounds. For example, a metric of a model's score can also average a scripted player's
-        score. A puzzle that got no score counts as the number `missing`, or is left out if
-        `missing` is None.
+        `value` must have the same lowest and highest possible values as this metric, because the
+        interval depends on them. For example, if the metric is a model's score, `value` may be a
+        scripted player's score.
+
+        A puzzle that got no score counts as the number `missing`, or is left out if that is None.
         """
         most = fmean(results.means(self.most, missing) or [0]) if self.most else inf
         means = results.means(value, missing)
@@ -295,7 +296,7 @@ class Ranking(Mean[Figures]):
     step: Callable[[ResultSet], float] = lambda _: 1
 
     def standing(self, results: ResultSet) -> Json:
-        """Return one player's values for a leaderboard, keyed by the field names of `Standing`."""
+        """Return a player's values for its row of a leaderboard, as a dict keyed by field name."""
         return {"result": self.estimate(results)}
 
     def cost(self, results: ResultSet) -> float:

@@ -66,12 +66,11 @@ def gains_of(pairs: Sequence[Pair], value: Value, least: float, gain: Gain = mea
     """Return, for each puzzle, how far a candidate player is ahead of a baseline player.
 
     Each of the `pairs` holds a baseline's results and a candidate's. `value(row)` scores one
-    answer, and `gain` turns both players' scores on a puzzle into the candidate's lead. Leads on
-    the same puzzle are not independent, so they are averaged over `pairs` and the puzzle counts
-    once.
+    answer, and `gain` turns both players' scores on a puzzle into the candidate's lead. A puzzle
+    that is in several pairs counts once, with its mean lead, as those leads are not independent.
 
-    Some answers may be missing, as after an error. The result also gives the candidate's worst and
-    best possible leads in that case. `least` is the lowest score that an answer can have.
+    Some answers may be missing, as after an error. So the result also has the candidate's worst and
+    best leads, found by giving one player's missing answers the lowest possible score, `least`.
     """
     seen = []
     at_worst = []
@@ -92,9 +91,10 @@ def gains_of(pairs: Sequence[Pair], value: Value, least: float, gain: Gain = mea
 def _at_worst(results: ResultSet, value: Value, least: float, rival: Values) -> Values:
     """Return a player's scores by puzzle, giving the lowest score, `least`, to missing answers.
 
-    `value(row)` scores the answers that are in `results`. It may be unknown which puzzle a missing
-    answer was for. The worst case is then assumed: of the puzzles that this player has no score
-    for, it was the one on which the opposing player did best. `rival` has that opponent's scores.
+    `value(row)` scores the answers in `results`. `rival` has the scores of an opposing player.
+
+    Sometimes it is not known which puzzle a missing answer was for. To assume the worst, it is
+    assigned to the unanswered puzzle on which the opponent scored highest.
     """
     values = results.values(value, missing=least)
     without_board = sum(missing.cluster is None for missing in results.missing)

@@ -58,9 +58,9 @@ def puzzle_of(
     `series` picks a separate set of puzzles for one purpose, such as training, and `number` picks a
     puzzle in it.
 
-    The puzzle is chosen so that no shortcut (a scripted policy that does not plan) earns over half
-    of the possible points. If no position tried at this `difficulty` passes that test, return the
-    one on which shortcuts earn least.
+    Several positions are tried on scripted players that do not plan. The first position where each
+    of them earns at most half of the possible points is returned. Failing that, the position where
+    they earn least is returned.
     """
     tried = []
     for puzzle in _candidates(seed, index=series + number, number=number, difficulty=difficulty):
@@ -73,12 +73,14 @@ def puzzle_of(
 def _candidates(
     seed: int, index: int, number: int, difficulty: Difficulty | None
 ) -> Iterator[Level]:
-    """Yield candidate positions for a generated puzzle on which a player will get one turn.
+    """Yield positions from which to choose a puzzle that tests one turn of planning.
 
-    They come from levels generated with `seed`, starting at the level numbered `index`. If
-    `difficulty` is None or the standard one (named "ladder"), the positions lie partway along those
-    levels' shortest solutions. Otherwise they are the levels' starting positions, and the puzzle's
-    `number` picks which of the difficulty's settings the levels are generated with.
+    They come from levels that are generated with `seed`, starting at the level numbered `index`.
+
+    - By default, the positions lie partway along those levels' shortest solutions. The standard
+      `difficulty`, named "ladder", does the same.
+    - Any other `difficulty` gives the levels' starting positions. It may list several settings for
+      generating levels, and `number`, the puzzle's number, picks one.
     """
     level_indices = range(index, index + _ROOMS_TRIED * _ROOM_INDEX_STEP, _ROOM_INDEX_STEP)
     if difficulty and difficulty.name != "ladder":

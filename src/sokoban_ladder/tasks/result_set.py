@@ -138,8 +138,10 @@ class ResultSet:
     def among(self, clusters: Collection[str]) -> "ResultSet":
         """Return the results of the puzzles or episodes named in `clusters`, in that order.
 
-        The order lets two players' results be matched one to one. A sample that got no score is
-        kept if its puzzle is among those named, or is unknown.
+        The order lets two players' results be matched one to one.
+
+        The new set also lists the runs of those puzzles that got no score, as after an error. If
+        it is not known which puzzle such a run was for, it is listed too.
         """
         places = {cluster: place for place, cluster in enumerate(clusters)}
         chosen = (result for result in self if result.cluster in places)

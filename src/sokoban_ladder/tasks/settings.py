@@ -91,10 +91,10 @@ class Settings(Conditions):
 
     @classmethod
     def of(cls, conditions: Conditions, player: Player, question: Question[Any, Any]) -> Self:
-        """Return the full settings of a test: its `conditions`, and who the `player` is.
+        """Return a test's full settings: its `conditions`, such as the seed, and its `player`.
 
-        A player is identified partly by the prompts that it is sent. Those depend on `question`,
-        the object that words the test's requests.
+        The prompts that a player is sent count as part of its identity. `question` writes those
+        prompts.
         """
         identity = player.identity(question)._asdict()
         return cls(**dict(conditions), **identity, model=player.info.model)
@@ -131,8 +131,8 @@ class Settings(Conditions):
     def differences(self, other: Self) -> list[str]:
         """Return a phrase for each setting in which `other` differs from these stored settings.
 
-        The phrases call these settings "there" and `other` "here". If the task or the player
-        differs, only that is mentioned.
+        An example is "seed is 0 there, 1 here", where 0 is the stored value and 1 is from `other`.
+        If the kind of test or the player differs, only that is mentioned.
         """
         stored = self.flat()
         given = other.flat()

@@ -67,9 +67,9 @@ class Summary(Record):
     def keeping_fit(cls, figures: Json, stored: Json) -> "Summary":
         """Return a summary of `figures`, statistics recomputed from an old release's results.
 
-        `stored` is the summary that the old release wrote, and is ignored here. `HorizonSummary`
-        overrides this method to keep some values from `stored`, which the old release found by
-        fitting a curve. No other kind of test fitted one.
+        `stored` is the summary that the old release wrote. This base method ignores it. A subclass
+        can override the method to keep old values that cannot be recomputed, such as estimates that
+        the old release made by fitting a curve.
         """
         return cls(**figures)
 

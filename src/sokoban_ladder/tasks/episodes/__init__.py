@@ -73,7 +73,7 @@ def _samples(choice: EpisodeChoice) -> SampleSet[Game]:
 
 
 def _whole_episode(sample: Sample[Game], player: PlayerInfo) -> Dialogue[Json]:
-    """Ask the player for turns until the episode ends, and return it under the key "episode"."""
+    """Have a player play a whole episode, turn by turn, and return `{"episode": episode}`."""
     config, levels = sample.input()
     episode = start_episode(config, player, levels)
     yield from turns_of(episode)

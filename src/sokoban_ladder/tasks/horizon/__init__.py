@@ -66,9 +66,12 @@ def conditions_of(seed: int | None, puzzle_set: str, choice: HorizonChoice) -> C
 
 
 def _question(conditions: Conditions) -> SolutionQuestion:
-    """Return the object that asks a player for a puzzle's whole solution, under `conditions`.
+    """Return a `SolutionQuestion`, which asks for a puzzle's solution and parses the reply.
 
-    A blocked move fails an attempt on the built-in puzzles, but is forgiven on a user's own.
+    `conditions` are the test's settings, such as the number of attempts allowed.
+
+    On the built-in puzzles, a blocked move (such as a step into a wall) fails the attempt. On
+    puzzles that a user supplied, it does not.
     """
     return solution_question(
         seed=conditions.seed or 0,

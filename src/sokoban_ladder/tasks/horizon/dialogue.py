@@ -31,8 +31,8 @@ def solution_dialogue(
     Return the player's decision in each attempt: its plan, and the causes of any unusable replies.
     `played` is called with the outcome of each attempt.
 
-    The `question` may have each attempt start where the last one ended. In that case, making the
-    level unwinnable also ends the dialogue.
+    `question` sets the rules for attempts. If each one continues from where the last one ended,
+    then the attempts also stop once the level can no longer be won.
     """
     decisions: list[Decision[Plan]] = []
     feedback: dict[str, str] = {}

@@ -37,10 +37,10 @@ def horizon_puzzle(seed: int, number: int) -> Level:
 
 
 def solution_episode(seed: int, puzzle: Level, forms: Forms = AS_THE_GAME) -> Episode:
-    """Return a one-turn game on `puzzle`, whose turn allows enough moves for a whole solution.
+    """Return a game in which a player has a single turn, long enough to solve all of `puzzle`.
 
-    The game supplies what a player is shown when it is asked for that solution. `forms` says how
-    the board is shown and how the reply must be written.
+    The game is used to build the player's view of the puzzle. `forms` says how the board is shown
+    and how the reply must be written.
     """
     return puzzle_episode(
         seed, puzzle, PlayerInfo(), forms, turn_moves=MAX_STEP_BUDGET, level_turn_cap=1
@@ -51,10 +51,10 @@ def solution_episode(seed: int, puzzle: Level, forms: Forms = AS_THE_GAME) -> Ep
 def solution_question(
     seed: int, forms: Forms, strict: bool = False, attempts: int = 1
 ) -> SolutionQuestion:
-    """Return the object that asks a player for a puzzle's whole solution, and reads the reply.
+    """Return a `SolutionQuestion`, which asks for a puzzle's solution and parses the reply.
 
-    `forms` says how the board is shown and how the reply must be written. If `strict`, a move that
-    is blocked fails the attempt.
+    `forms` says how the board is shown and how the reply must be written. If `strict`, a blocked
+    move, such as a step into a wall, fails the attempt.
     """
     config = ladder_config(seed, [Tier.UNFILTERED], **forms._asdict())
     return SolutionQuestion(config, strict=strict, attempts=attempts)

@@ -64,13 +64,15 @@ def horizon_by_tokens(results: ResultSet) -> list[HorizonWithin]:
 def tokens_needed(results: ResultSet) -> Estimate:
     """Return the smallest budget of output tokens in which a player can plan 16 pushes ahead.
 
-    For each budget, answers that used more tokens count as failed, and how far the player can plan
-    is estimated again. The returned `Estimate` is empty if no budget is enough, or if `results`
-    lacks exact token counts or any puzzle that needs fewer than 16 pushes.
+    To test a budget, every answer that used more tokens is counted as failed. The returned `low`
+    and `high` are the smallest budgets that might be enough and that are confidently enough.
+    `high` is None if no budget is confidently enough.
 
-    Each estimate of how far the player can plan has a confidence interval. The returned `low` is
-    the budget at which the top of that interval reaches 16. The returned `high` is the budget at
-    which its bottom does, or None if that never happens.
+    The returned `Estimate` is empty in three cases:
+
+    - No budget is enough.
+    - The token counts in `results` are not exact.
+    - No puzzle in `results` is known to need fewer than 16 pushes.
     """
     shortest = min(lengths_of(results).values(), default=inf)
     if not results.have_exact_tokens or shortest >= TYPICAL_PUSHES:  # then no budget is too small

@@ -62,9 +62,9 @@ def _chance_and_levels(skill: Skill, seed: int, number: int) -> tuple[Chance, It
 
 
 def _to_read(seed: int, number: int) -> SkillObservation:
-    """Return a question that asks where the player, the crates and the goals are on a board.
+    """Return a question that asks where the cog (the player's figure), crates and goals are.
 
-    Most of these boards have a goal square under a crate or the player, where it is easily missed.
+    On most of these boards a crate or the cog covers a goal square, which is then easily missed.
     """
     _, levels = _chance_and_levels(Skill.READ, seed, number)
     needs_parked_crate = number % 5 != 4
@@ -79,9 +79,9 @@ def _to_read(seed: int, number: int) -> SkillObservation:
 
 
 def _to_follow(seed: int, number: int) -> SkillObservation:
-    """Return a question that asks where the player and the crates are after some moves.
+    """Return a question that asks where things on a board end up after a list of moves.
 
-    Successive values of `number` cycle through the ranges in `LENGTHS`, from few moves to many.
+    `number` is the question's number. Successive questions cycle from few moves to many.
     """
     chance, levels = _chance_and_levels(Skill.FOLLOW, seed, number)
     band = list(LENGTHS.values())[number % len(LENGTHS)]
@@ -91,10 +91,12 @@ def _to_follow(seed: int, number: int) -> SkillObservation:
 
 
 def _random_walk(level: Level, length: int, chance: Chance) -> SkillObservation | None:
-    """Return the last `length` moves of random play on a level, with the board before them.
+    """Return a question that asks where things on a board end up after `length` random moves.
 
-    The moves must include a push and, if there are five or more, a blocked move. Return None if
-    they do not, or if play runs out of pushes.
+    The moves are the last ones of some random play on `level`. They must include a push. Five or
+    more moves must also include a blocked one, such as a step into a wall.
+
+    Return None if the moves fail these conditions, or if the random play finds no push to make.
     """
     room = level.room
     positions = [level.start]
@@ -142,10 +144,10 @@ def _to_judge(seed: int, number: int) -> SkillObservation:
 
 
 def _is_winnable(seed: int, number: int) -> bool:
-    """Return whether the "can it be won?" question with this `number` gets a winnable board.
+    """Return whether question `number`, which asks if a board can be won, gets a winnable board.
 
-    Exactly half of each block of 20 consecutive questions do. The blocks are long so that earlier
-    answers tell little about the next one.
+    In each block of 20 consecutive questions, exactly 10 boards are winnable. The blocks are long
+    so that earlier answers tell little about the next one.
     """
     chance = Random(f"winnable {seed} {number // _BLOCK}").random
     draws = [chance() for _ in range(_BLOCK)]
@@ -154,13 +156,13 @@ def _is_winnable(seed: int, number: int) -> bool:
 
 @lru_cache(maxsize=256)  # further epochs ask the same boards
 def _lookalikes(seed: int, number: int) -> tuple[Room, Position, Position]:
-    """Return a room and two similar positions in it: one that cannot be won, and one that can.
+    """Return a room, an unwinnable position in it, and a similar position that can be won.
 
-    Both are one push from the same start. `seed` and the question's `number` decide them.
+    One of the two is shown in a question that asks whether a board can be won. `seed` and that
+    question's `number` determine them. Each is one push away from the same starting position.
 
-    Simple counts, such as the number of legal pushes, must not reveal which position is lost. So
-    each count is either equal in both, or is allowed to be higher in the lost position for half of
-    the questions and lower for the other half.
+    They are chosen to look alike, so that a model cannot find the answer just by counting
+    something, such as the legal pushes.
     """
     _, levels = _chance_and_levels(Skill.JUDGE, seed, number)
     is_obvious = number % _OBVIOUS_EVERY == _OBVIOUS_EVERY - 1
@@ -198,11 +200,13 @@ class _Clues(NamedTuple):
 
 
 def _look_alike(lost: _Clues, winnable: _Clues, number: int) -> bool:
-    """Return whether a lost board and a winnable one are too alike for simple counts to separate.
+    """Return whether an unwinnable board and a winnable one have nearly the same simple counts.
 
-    The number of legal pushes and the crates' distance from the goals may each differ by up to 2.
-    The lowest two bits of `number`, the question's number, say which board may have more of each.
-    All other counts must be equal.
+    `lost` and `winnable` hold those counts, such as the crates by a wall. All must be equal except
+    two, which may differ by up to 2: the legal pushes, and the crates' distance from the goals.
+
+    `number` is the number of the question that will use the boards. It decides which board may have
+    the higher counts, so that across many questions a high count is no clue.
     """
     extra_pushes = lost.legal_pushes - winnable.legal_pushes
     extra_distance = lost.distance_to_marks - winnable.distance_to_marks

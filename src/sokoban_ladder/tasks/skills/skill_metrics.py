@@ -187,8 +187,8 @@ def _first_short(skills: Mapping[Skill, SkillFigures]) -> Skill | None:
 def _fails_first(results: ResultSet) -> Skill | None:
     """Return the most basic skill, such as reading a board, with under 90% right answers.
 
-    Return None if there is none, or if that skill would reach 90% had its unusable replies been
-    right.
+    Return None if every skill reaches 90%. Also return None if unusable replies could explain the
+    shortfall: that is, if counting them as right would bring that skill up to 90%.
     """
     skills = {skill: _figures(results, skill) for skill in Skill}
     skill = _first_short(skills)

@@ -86,9 +86,9 @@ class Statement(Record):
 
     @classmethod
     def of(cls, room: Room, position: Position, with_targets: bool = False) -> Self:
-        """Return an answer that gives the squares of the player and the crates in `position`.
+        """Return an answer that says where the crates and the cog (the player's figure) are.
 
-        If `with_targets`, it gives the goal squares too.
+        Their squares are taken from `position`. If `with_targets`, the goal squares are given too.
         """
         return cls(
             player=room.xy(position.cog),

@@ -248,10 +248,10 @@ def _walked(
     passes_stuck_crates: bool = False,
     passes_walls: bool = False,
 ) -> Statement:
-    """Return where the player and the crates end up if `moves` are played by mistaken rules.
+    """Return where things on a board end up if `moves` are played from `start` by mistaken rules.
 
-    `passes_stuck_crates` lets the player walk through crates that it cannot push. `passes_walls`
-    lets it walk through walls. The player may even leave the board.
+    `passes_stuck_crates` lets the cog (the figure on the board) walk through crates that it cannot
+    push. `passes_walls` lets it walk through walls. The cog may even leave the board.
     """
     x, y = start.player or (0, 0)
     boxes = list(start.boxes)
