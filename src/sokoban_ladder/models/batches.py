@@ -52,7 +52,7 @@ def batch_limit(config: ModelConfig) -> BatchLimit | None:
 def request_name(line: Json) -> Any:
     """Return the id of the request that one line of a batch's results file belongs to, or None.
 
-    The id is the line's `custom_id`, which Gemini calls `key`.
+    The id is the line's `custom_id` field, or its `key` field in a file from Gemini.
     """
     return line.get("custom_id", line.get("key"))
 
@@ -67,7 +67,11 @@ def is_batch_result(line: Json) -> bool:
 
 
 def batch_line(config: ModelConfig, custom_id: str, request: Request) -> Json:
-    """Return a request as one line of a batch file. Its result will carry the same `custom_id`."""
+    """Return `request` as one line of the JSONL file that a provider's batch API takes.
+
+    `config` names the model and its settings. `custom_id` is an id for the request, which the
+    provider repeats in the result.
+    """
     body = {name: part for name, part in config.body(request).items() if name not in STREAM_FIELDS}
     if config.provider == "anthropic":
         return {"custom_id": custom_id, "params": body}

@@ -76,9 +76,11 @@ class Spending(NamedTuple):
 class Account:
     """An `Account` tracks what one model or agent has spent from a budget that others may share.
 
-    `answered` is true once it has given an answer that was not spoiled by a server setting, such as
-    a token limit. An answer from an earlier run with the same settings counts too. `price_argument`
-    is the name of the argument with which the user sets the price, for use in error messages.
+    `answered` is true once the model or agent has given an answer that no server setting, such as a
+    token limit, made unusable. An answer from an earlier run with the same settings counts too.
+
+    Error messages may ask the user for the price of tokens. `price_argument` is the name of the
+    argument that they tell the user to set.
     """
 
     budget: "Budget"
@@ -98,8 +100,9 @@ class Account:
     def cost_of(self, usage: Usage) -> Cost:
         """Return the requests, tokens and dollars that `usage` takes from the budget.
 
-        Tokens are priced at this account's price. A call in which the user's agent raised an
-        exception may still have been paid for, so it is charged the mean of the other calls.
+        Tokens are priced at this account's price. If the user's agent raised an exception during a
+        request, that request may still have cost money. It is charged the mean cost of the other
+        requests.
         """
         completed = usage.requests - usage.raised
         scale = usage.requests / (completed or 1)
@@ -136,7 +139,10 @@ class Account:
 
 @dataclass(frozen=True)
 class Budgeted:
-    """This wrapper holds a request back until the budget has room, and counts what it costs."""
+    """This wrapper around a model waits for room in the budget before it sends each request.
+
+    It then charges the request's cost to that budget.
+    """
 
     model: Model
     account: Account
@@ -185,9 +191,11 @@ class Budget:
     ) -> Account:
         """Open and return an account that tracks one model's or agent's spending from this budget.
 
-        `usage` is what it has already used, and `answered` says that it has already given an answer
-        that no server setting spoiled. `price` is the user's price for its tokens. `price_argument`
-        is the name of the argument that sets this price, for error messages.
+        `price` is the user's price for tokens, and `price_argument` is the argument name that error
+        messages use for that price.
+
+        `usage` is what the model or agent has spent so far. `answered` says that it has already
+        given an answer that no server setting, such as a token limit, made unusable.
         """
         account = Account(
             budget=self,
@@ -246,7 +254,8 @@ class Budget:
     def keeping(self, kept: Cost) -> Iterator[None]:
         """Hold back the amount `kept` of the budget, so that a `with` block cannot spend it.
 
-        After the block the amount is available again, and a budget that had closed is reopened.
+        After the block the amount is available again. If the budget had begun to refuse requests,
+        it accepts them again.
         """
         self._held_back = kept
         try:
@@ -283,7 +292,7 @@ class Budget:
 
     @property
     def _available(self) -> Cost:
-        """Return the unspent budget, minus any amount that `keeping` holds back for later."""
+        """Return the unspent budget, minus any amount that is held back for later requests."""
         return self.left.plus(self._held_back, times=-1)
 
     @property
@@ -307,9 +316,9 @@ class Budget:
     def _check_cost_is_known(self, account: Account) -> None:
         """Raise InputError if a spending limit cannot be enforced on `account`.
 
-        That happens when tokens or dollars are limited, but the account's model or agent spends an
-        unknown amount of them. Only an answer shows whether it reports its cost, so the check
-        passes until one answer has been paid for.
+        That happens when the user limits tokens or dollars, but the account's model or agent does
+        not report how many it uses. This cannot be known before its first answer, so no error is
+        raised until then.
         """
         usage = account.usage
         reports_nothing = usage.replies and not usage.tokens and account.dollars is None

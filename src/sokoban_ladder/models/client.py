@@ -341,10 +341,11 @@ class Client:
                 raise ResendError(f"it refused {name!r}")
 
     def _with_miss(self, completion: Completion, answer: Answer) -> Answer:
-        """Return `answer` with its `miss` set to the reason why it is unusable, if there is one.
+        """Return `answer` with its `miss` field set to the reason why it is unusable, if any.
 
-        Such a reason is a refusal or a cut-off, for example. `server_suspected` is also set if a
-        server setting that the user did not choose may be the cause.
+        The reason, such as a refusal or a cut-off, is read from `completion`, the provider's parsed
+        response. The field `server_suspected` is also set if the cause may be a server setting that
+        the user did not choose.
         """
         config = self._config
         miss = miss_of(completion)

@@ -16,8 +16,9 @@ from sokoban_ladder.models.transcript import Transcript
 class Connection:
     """A `Connection` holds one client for a model's API, which many conversations can share.
 
-    `is_measured` says that the model is being scored. In that case an answer that the server's own
-    token limit cuts off raises an error, so that it does not count against the model.
+    `is_measured` is true when the model is being scored. A server may cut an answer off at a token
+    limit that the user did not choose. For a scored model that raises an error, so that the answer
+    does not count against the model.
     """
 
     def __init__(self, config: ModelConfig, account: Account, is_measured: bool = True) -> None:

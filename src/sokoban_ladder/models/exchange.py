@@ -140,7 +140,7 @@ class Answer(Record):
 
     @property
     def is_only_thinking(self) -> bool:
-        """Return whether the model gave reasoning but no reply, and the server may be at fault."""
+        """Return whether the model gave reasoning but no reply, perhaps due to a server setting."""
         return self.server_suspected and not self.is_cut_by_server
 
 
@@ -200,9 +200,10 @@ class DroppedError(asyncio.CancelledError):
 
 
 class RejectedError(AbortError):
-    """A `RejectedError` stops a run because no request can succeed, as when the key is refused.
+    """A `RejectedError` stops a run because no request can succeed, as with a bad API key.
 
     `public` states the cause without quoting the provider, and `advice` says what the user can do.
+    `wasted` holds what the failed request cost, if anything.
     """
 
     def __init__(self, public: str, advice: str, wasted: Answer | None = None) -> None:

@@ -117,7 +117,10 @@ class ErrorResponse(NamedTuple):
 
     @property
     def words(self) -> str:
-        """Return the error's text with spaces for underscores, so that codes match as phrases."""
+        """Return the error's text with each underscore replaced by a space.
+
+        A search for the phrase "rate limit" then also finds the error code "rate_limit".
+        """
         return self.text.replace("_", " ")
 
     @property

@@ -155,11 +155,11 @@ class ModelConfig:
 
     @property
     def fair_limit(self) -> int | None:
-        """Return the limit on output tokens if it is fair to blame the model for reaching it.
+        """Return the limit on output tokens, if an answer cut off there counts against the model.
 
-        The limit that is sent with each request is fair if the user chose it, or if it is the
-        model's own maximum. Otherwise return None: an answer that is cut off then reflects the
-        server's settings, and not the model's ability.
+        It counts if the user chose the limit, or if the limit is the model's own maximum. Otherwise
+        return None, since a cut-off then reflects the server's settings and not the model's
+        ability.
         """
         is_fair = self.chosen_limit or self.sampling.max_tokens or is_claude(self.name)
         return self.token_limit if is_fair else None

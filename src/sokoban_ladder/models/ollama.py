@@ -74,6 +74,9 @@ class ContextChecked:
 
 
 def _full_name(name: str) -> str:
-    """Return a model's name as Ollama means it: with a tag, and without the default namespace."""
+    """Return an Ollama model's name in a standard form, so that two names can be compared.
+
+    For example, "library/Llama3" becomes "llama3:latest".
+    """
     name = name.lower().removeprefix("registry.ollama.ai/").removeprefix("library/")
     return name if ":" in name.rpartition("/")[2] else f"{name}:latest"

@@ -63,11 +63,13 @@ class Recorded:
 
 @dataclass(frozen=True)
 class NotedInFlight:
-    """This wrapper around a model writes a note to disk just before each request is sent.
+    """This wrapper around a model records on disk that a request is about to be sent.
 
-    If the process is then killed, the request's cost is still counted. `estimate` gives the cost to
-    charge in that case. The wrapper must be wrapped in `Recorded`, which tells `transcript` which
-    request is being sent.
+    If the process is killed before the answer arrives, a later run finds that record and still
+    counts the request's cost. `estimate` gives the cost to charge.
+
+    Use this class inside `Recorded`, the wrapper that logs requests. That wrapper tells
+    `transcript`, the log, which request is being sent.
     """
 
     model: Model

@@ -37,10 +37,11 @@ class ServerWatch:
         self._has_thought_anyway = False
 
     def error_for(self, answer: Answer) -> Exception | None:
-        """Return the error to raise if the server's own token limit cut this answer off, or None.
+        """Return the error to raise if the server's own token limit cut `answer` off, or None.
 
-        The errors for the first few such answers end only their own conversations. The next one
-        stops the whole run. There is no error if the model is not being scored.
+        At first, the error ends only the conversation that the answer belongs to. Once several
+        answers have been cut off, the error stops the whole run. The result is always None if the
+        model is not being scored.
         """
         if not (answer.is_cut_by_server and self._is_measured):
             return None
@@ -53,12 +54,11 @@ class ServerWatch:
         )
 
     def check_thinking(self, request: Request, answer: Answer) -> None:
-        """Check `answer` for two problems with the model's reasoning, and warn the user of them.
+        """Warn the user if `answer` shows that the model reasons unasked, or only reasons.
 
-        One is that the model reasons although its `effort` setting is "none". The other is that in
-        several turns of play it sends reasoning but no reply, even when asked again. The second
-        problem raises RejectedError, which stops the run, if the model has never given a proper
-        answer.
+        The first warning is for a model that reasons although its `effort` setting is "none". The
+        second is for a model that sends reasoning but no reply on several turns, even when asked
+        again. If such a model has never given a usable answer, raise RejectedError to stop the run.
         """
         if answer.thought and self._config.effort == "none" and not self._has_thought_anyway:
             self._has_thought_anyway = True
@@ -73,9 +73,10 @@ class ServerWatch:
             log.warning("Turns are being lost: an answer %s; %s.", _ONLY_THINKING, _THINKING_ADVICE)
 
     def warn_of_spoiled_answers(self) -> None:
-        """Log advice on what to set, if the server's own token limit cut off a few answers.
+        """Log a warning with advice, if the server's own token limit cut off any answers.
 
-        Nothing is logged if there were enough to stop the run, since that error gives the advice.
+        Several such answers stop the run with an error that gives the same advice. In that case
+        nothing is logged.
         """
         if 0 < len(self._spoiled) < SUSPECT_TURNS:
             last = self._spoiled[-1]

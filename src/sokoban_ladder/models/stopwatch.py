@@ -16,11 +16,11 @@ log = logging.getLogger(__name__)
 
 
 class Stopwatch:
-    """A `Stopwatch` times requests, leaving out time when this process is too busy to read them.
+    """A `Stopwatch` times requests to a model, leaving out time when the event loop is blocked.
 
-    It schedules frequent ticks on the event loop, and subtracts the time by which each is overdue.
-    It also logs a notice when a request is taking long. `host` and `timeout` are used only in that
-    notice.
+    It schedules frequent callbacks on the event loop, and subtracts the time by which each runs
+    late. It also logs a notice when a request is taking long. `host` and `timeout` are used only in
+    that notice.
     """
 
     def __init__(self, host: str, timeout: float) -> None:

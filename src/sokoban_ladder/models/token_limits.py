@@ -58,7 +58,8 @@ def within_context(answer: Answer, context: int | None, prompt_tokens: int) -> A
 def reaches(answer: Answer, limit: int | None) -> bool:
     """Return whether the answer used all, or nearly all, of a `limit` on output tokens.
 
-    Return False if the server's context window would have overflowed before that limit.
+    Return False if `limit` is None. Also return False if the prompt plus `limit` tokens would not
+    fit in a context window that the answer overflowed. The window was then the real limit.
     """
     if not limit or (answer.output_tokens or 0) < _NEARLY * limit:
         return False

@@ -60,10 +60,10 @@ class _InFlight(Record):
 
 
 def _question(exchange: Exchange) -> dict[str, Any]:
-    """Return the JSON request logged in `exchange`, reduced to the parts that are compared.
+    """Return the JSON request in `exchange`, in the form used to compare it with another request.
 
-    They decide whether a logged answer can be reused for a new request. The token limit and the
-    streaming options are removed, and each image is replaced by its hash.
+    A logged answer can be reused only if its request matches the new one in this form. The token
+    limit and the streaming options are removed, and each image is replaced by its hash.
     """
     left_out = (*STREAM_FIELDS, *LIMIT_FIELDS)
     asked = {name: part for name, part in exchange.request.items() if name not in left_out}
@@ -83,7 +83,10 @@ def _holds_for(earlier: Exchange, asked: Exchange) -> bool:
 
 
 def _changed_setting(earlier: Exchange, asked: Exchange) -> str:
-    """Return the name of the first setting in which two requests differ, for a message."""
+    """Return the name of the first setting in which two logged requests differ.
+
+    The name is for use in an error message.
+    """
     old = _question(earlier)
     new = _question(asked)
     for name in old | new:
@@ -212,10 +215,10 @@ class Transcript:
         return self._replay(answer) if answer else None
 
     def _accepted_cut_off(self, asked: Exchange) -> Answer | None:
-        """Return the logged answer to `asked` that the server's token limit cut off, or None.
+        """Return a logged, cut-off answer to the request `asked` if it can now be scored, or None.
 
-        The answer is returned only if the user has since chosen that same limit, which makes the
-        cut-off valid to score.
+        An answer is not scored when the server cuts it off at a token limit that the user did not
+        choose. It can be scored if the user later chooses that same limit.
         """
         earlier = self.cut_by_server
         if not (earlier and earlier.answer and _question(earlier) == _question(asked)):
@@ -258,11 +261,14 @@ class Transcript:
             self.path.with_name(IN_FLIGHT).unlink(missing_ok=True)
 
     def raise_if_has_answers(self, asked: Exchange | None, earlier: Exchange | None = None) -> None:
-        """Raise InputError if this transcript has answers that a resumed run would reuse.
+        """Raise InputError if this log has answers that were given before the settings changed.
 
-        Call this when the run's settings have changed, so that those answers cannot be used. The
-        message names the setting that changed. `asked` is the new request, or None if the player
-        makes no requests. `earlier` is the request that was logged for the same turn and attempt.
+        Call this on finding that a resumed run has different settings. There is no error if the log
+        has no answers that the run would have reused.
+
+        The message names the setting that changed. To find it, the new request `asked` is compared
+        with `earlier`, the logged request that it would replace. `asked` is None if the new player
+        sends no requests to a model.
         """
         kept = self.reusable_exchanges
         if not kept:

@@ -101,11 +101,11 @@ def _sums(tallies: Iterable[Tally], less: Iterable[Tally] = ()) -> dict[str, Any
 
 
 class Usage(Tally):
-    """A `Usage` sums the tokens and cost of requests, with an allowance for those that broke off.
+    """A `Usage` sums the tokens and cost of requests to a model, including interrupted ones.
 
-    `broken` sums the requests that broke off before the provider counted their tokens. The model
-    may have spent hidden thinking tokens on them, so they are charged at least the mean of the
-    other requests.
+    `broken` sums the requests that were interrupted before the provider counted their tokens. The
+    model may have spent hidden thinking tokens on them. So they are charged at least the mean cost
+    of the other requests.
     """
 
     broken: Tally | None = Field(None, exclude_if=lambda part: part is None)
@@ -161,8 +161,8 @@ class Usage(Tally):
     def charged_output_tokens(self) -> int:
         """Return the output tokens that count against a spending limit.
 
-        A request that broke off has no true count. Such requests are charged at least the mean of
-        the other requests.
+        If a response was interrupted, the provider never counted its tokens. Such responses are
+        charged at least the mean output tokens of the others.
         """
         if not (others := self._unbroken):
             return self.output_tokens
@@ -172,8 +172,8 @@ class Usage(Tally):
     def dollars(self, price: Price | None) -> float | None:
         """Return the dollars that the requests cost, or None if that is unknown.
 
-        `price` is the user's price for tokens, if any. A request that broke off has no true token
-        count, so such requests are charged at least the mean of the other requests.
+        `price` is the user's price for tokens, if any. If a response was interrupted, the provider
+        never counted its tokens. Such responses are charged at least the mean cost of the others.
         """
         seen = self.seen_dollars(price)
         others = self._unbroken
@@ -182,9 +182,10 @@ class Usage(Tally):
         return seen
 
     def reply_dollars(self, price: Price | None) -> float | None:
-        """Return the dollars for only the requests whose answers were used, or None if unknown.
+        """Return the dollar cost of the requests whose answers were used, or None if unknown.
 
-        The other requests, such as those that the provider failed, are not the model's fault.
+        Wasted requests, such as those that failed at the provider, are left out because they are
+        not the model's fault. `price` is the user's price for tokens, if any.
         """
         unbroken = self._unbroken or self
         dollars = unbroken.seen_dollars(price)

@@ -31,11 +31,11 @@ class Trial(NamedTuple):
 
 
 class LengthScale:
-    """A `LengthScale` converts a player's success rate into the puzzle length that it can solve.
+    """A `LengthScale` estimates the longest puzzle that a player can solve, from its success rate.
 
     A puzzle's length is the number of pushes in its shortest solution, and `lengths` has that
-    number for each puzzle. A player that solves k of the puzzles is given about the length of the
-    k-th shortest. That result is called the player's horizon.
+    number for each puzzle. If a player solves k of the puzzles, the estimate is about the length of
+    the k-th shortest. That estimate is called the player's horizon.
     """
 
     def __init__(self, lengths: Iterable[int]) -> None:
@@ -63,7 +63,7 @@ class LengthScale:
         return round(float(2 ** np.interp(share, self._shares, self._log_lengths)), 9)
 
     def ratio_at(self, middle: float, gain: float) -> float:
-        """Return the ratio of the puzzle lengths that two players can solve, first over second.
+        """Return the length of the longest puzzle that one player can solve, divided by another's.
 
         A puzzle's length is the number of pushes in its shortest solution. `middle` is the mean of
         the two players' success rates, and `gain` is the first rate minus the second. If need be,

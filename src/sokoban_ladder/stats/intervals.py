@@ -199,9 +199,12 @@ def range_to_tell(
 ) -> tuple[int, int | None]:
     """Return a low and a high estimate of the puzzles or games needed to tell two players apart.
 
-    `differences` has one player's score minus the other's on each one played so far. The estimates
-    put the true difference at the two ends of its 80% confidence interval. The high estimate is
-    None if that interval includes 0. `step` and `alpha` are passed to `samples_to_tell`.
+    `differences` has one player's score minus the other's on each puzzle or game played so far. The
+    true mean difference is uncertain, so one estimate is made for each end of its 80% confidence
+    interval. The high estimate is None if that interval includes 0.
+
+    `step` is the size of a rare jump in score to allow for, even if none was seen. `alpha` is the
+    significance level of the test that would tell the players apart.
     """
     one_more = len(differences) + 1
     likely = mean_of(differences, least=-inf, step=step, alpha=0.2)

@@ -118,7 +118,7 @@ def is_output_item(item: Json) -> bool:
 
 
 def is_part(part: object) -> bool:
-    """Return whether a value is one block of a message's content."""
+    """Return whether `part` is one block, such as a piece of text, of a chat message's content."""
     if not isinstance(part, Mapping) or "role" in part:
         return False
     if "type" in part:
