@@ -172,13 +172,14 @@ def _read_turn(reader: _ByteReader) -> tuple[Source, Plan]:
 def _with_dropped_counts(
     turns: list[tuple[Source, Plan]], directives: dict[int, dict[str, Any]], results: Results
 ) -> list[StoredTurn]:
-    """Return a binary replay's turns, each with counts of the player's actions that were dropped.
+    """Return `turns` as `StoredTurn`s, adding how many actions the game dropped in each turn.
 
-    An action is dropped for one of two reasons: the player sent too many in that turn, or the
-    action is invalid. A `StoredTurn` has a count for each reason, but the file does not. It has
-    only each turn's combined count, in `directives`, and each reason's total for the episode, in
-    `results`. So those totals are shared among the turns to match the combined counts, and the last
-    turn takes any remainder.
+    The game drops actions that are invalid, and actions beyond the number allowed in one turn. A
+    `StoredTurn` counts the two kinds separately, but a binary replay file does not. `directives`
+    has each turn's combined count, and `results` has the episode's total for each kind.
+
+    So the split is a guess. The totals are shared among the turns to match the combined counts, and
+    the last turn takes any remainder.
     """
     overflow_left = results.actions_dropped
     invalid_left = results.replies_repaired

@@ -31,7 +31,7 @@ class Tier(StrEnum):
 
     @property
     def weight(self) -> int:
-        """Return how much a level of this difficulty counts in the score: 1, 2 or 3."""
+        """Return the weight (1, 2 or 3) of a level of this difficulty in an episode's score."""
         return {"unfiltered": 1, "medium": 2, "hard": 3}[self]
 
 

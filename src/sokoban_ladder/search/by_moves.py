@@ -90,9 +90,9 @@ def line_between(
 ) -> str | None:
     """Return a shortest string of moves from `start` to `goal`, or None if there is none.
 
-    Crates may move only within `squares`. `index`, if given, is a lookup table of the fewest pushes
-    that solve each position, built on the same `squares`. Only pushes that lower that number by one
-    are then allowed.
+    Crates may move only within `squares`. Pass `index` to allow only solutions with the fewest
+    pushes. It is a lookup table of the fewest pushes that solve each position, and must have been
+    built for the same `squares`.
     """
     if (length := _meet(shape, floor, squares, start, goal, index)) > _HALFWAY:
         return spelled(length)
@@ -314,9 +314,10 @@ def _search(
     The search is breadth first from both ends. Return -1 if there is no solution, or `OUT_OF_ROOM`
     if the arrays are too small.
 
-    To save memory, a long search discards the positions at earlier depths, and so cannot write the
-    moves. It then returns `_HALFWAY` minus the number of moves, and leaves the position where the
-    two ends met in the first column of `batch`.
+    A long search discards old positions to save memory, and can then count the moves but not write
+    them. For n moves, it returns the negative code `_HALFWAY - n`. It also puts the solution's
+    middle position in the first column of `batch`, so that the caller can solve each half
+    separately.
     """
     if start == goal and cog & goal_cogs:
         return 0

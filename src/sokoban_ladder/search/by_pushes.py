@@ -95,10 +95,11 @@ class Found(NamedTuple):
         return Found(self.squares, self.crates.copy(), self.cogs.copy(), self.layers.copy())
 
     def indexed(self) -> Index:
-        """Return an `Index`, a lookup table that gives the depth of each of these positions.
+        """Return a lookup table from each position found to its distance in pushes from the start.
 
-        The index borrows this thread's reusable arrays, which must still be large enough for the
-        search. So call this inside the `workspace.holding` block in which the search ran.
+        The start is where the search began, usually the solved room. The table borrows this
+        thread's reusable arrays, which may shrink when the search's `with workspace.holding(...)`
+        block ends. So call this inside that block.
         """
         sets = comb(self.squares.bit_count(), int(self.crates[0]).bit_count())
         heads = workspace.newest[:sets]
@@ -119,11 +120,13 @@ def search_backward(
     max_depth: int = MAX_DEPTH,
     max_expansions: int = _NO_LIMIT,
 ) -> Found:
-    """Return the positions that can be won, by pulling crates away from the solved room.
+    """Return a room's winnable positions, found by pulling crates backward from the goals.
 
-    `start` is a list of the sets of crates that count as solved, or an earlier search to continue.
-    Crates may move only within `squares`. The search ends `max_depth` pulls from solved, or once it
-    has tried the pulls from `max_expansions` positions.
+    `start` lists the solved arrangements of the crates, as bitmasks. It may instead be the result
+    of an earlier call, whose search is then continued. Crates may move only within `squares`.
+
+    The search stops early when it is `max_depth` pulls deep, or when it has tried the pulls from
+    `max_expansions` positions.
     """
     roots: list[_Root] | Found
     if isinstance(start, list):
@@ -145,10 +148,13 @@ def search_backward(
 
 
 def search_between(shape: Shape, floor: Word, squares: Word, start: End, goal: End) -> Index:
-    """Return a lookup table of every position on a fewest-push path from `start` to `goal`.
+    """Return a lookup table from positions to the fewest pushes that take them to `goal`.
 
-    The table may hold other positions too. Crates may move only within `squares`. Call this inside
-    a `workspace.holding` block sized for the number of ways to place the crates on `squares`.
+    It holds every position on a shortest way from `start` to `goal`, and may hold others too.
+    Crates may move only within `squares`.
+
+    Call this inside `with workspace.holding(n)`, which makes this thread's search arrays big
+    enough. Here n is the number of ways to place the crates on `squares`.
     """
     roots = [_Root(SOLVED, *goal), _Root(START, *start)]
     pairs = _NO_PAIRS
@@ -159,13 +165,13 @@ def search_between(shape: Shape, floor: Word, squares: Word, start: End, goal: E
 
 
 def _pairs(shape: Shape, floor: Word, squares: Word, root: _Root) -> Array:
-    """Return a table of the squares that each two crates can reach, with the others removed.
+    """Return a lookup table of where any two crates can be moved, if they are alone in the room.
 
-    `root` is the position at which a search starts. Item 64a + b of the table is a bitmask of the
-    squares on which the player can stand when two of its crates have reached squares a and b.
+    `root` is the starting position. Item 64a + b is for two crates on squares a and b. It is a
+    bitmask of the squares on which the player can then stand, or 0 if the two cannot get there.
 
-    A search uses the table to rule positions out. Removing crates never blocks a move, so a
-    position is reachable from `root` only if each two of its crates are in the table.
+    A search uses the table to rule positions out. What two crates cannot do alone, they cannot do
+    with other crates in the way.
     """
     two_crates = combinations(ascending(root.crates), 2)
     roots = [_Root(root.end, crates=cell_set(pair), cogs=root.cogs) for pair in two_crates]

@@ -263,13 +263,13 @@ def _nearness(
 ) -> int:
     """Return a score for how close a room comes to providing the puzzle that `wanted` describes.
 
-    `graph` holds the room's winnable positions, and `size` is how many there are. Each position
-    with the wanted number of crates on goals scores the fewest pushes that solve it, up to
-    `wanted.pushes`. The room gets the best of those scores. Any score below `least` is returned as
-    `least - 1`.
+    `graph` holds the room's winnable positions, and `size` is how many there are. Only positions
+    with the wanted number of crates on goals count. A position's score is the fewest pushes that
+    solve it, capped at `wanted.pushes`. The room's score is that of its best position. A score
+    below `least` is returned as `least - 1`.
 
-    `wanted` may also ask for a puzzle in which progress takes several pushes to show. A position
-    then scores at most twice the pushes needed to bring its crates any nearer to the goals.
+    If `wanted` asks for a puzzle in which progress is slow to show, there is a second cap. When n
+    pushes are enough to bring a position's crates nearer to the goals, it scores at most 2n.
     """
     live = live_squares(floor, marks)
     best = max(0, least - 1)
@@ -292,12 +292,15 @@ def _recalls(
 ) -> bool:
     """Return whether a cached result, `entry`, lets the puzzle generator skip searching a room.
 
-    The generator scores a room by the most pushes that a suitable puzzle in it needs, and wants a
-    score of `pushes`. The search can be skipped in three cases: the room proved too large, its
-    score is below the minimum `least`, or its score is known exactly and is below `pushes`.
+    The result must be for the same room: the same goal squares, `marks`, and the same `essential`
+    squares, which are the part of `floor` that affects play.
 
-    `entry` must be about the same room. It must have the same goal squares, `marks`, and the same
-    `essential` squares, which are the part of `floor` that affects play.
+    The generator wants a puzzle that takes `pushes` pushes. A room's score is the most pushes that
+    any suitable puzzle in it takes. The room is skipped if the cached result shows one of these:
+
+    - the room is too large to search;
+    - its score is below `least`, the lowest score of interest;
+    - its score is known exactly, and is below `pushes`.
     """
     if entry["essential"] != essential or entry["marks"] != marks:
         return False
@@ -396,13 +399,14 @@ def find_puzzle(
 ) -> list[Word] | None:
     """Generate a puzzle whose shortest solution has exactly the given number of `pushes`.
 
-    Return four bitmasks: its floor, goals, crates and player. `work` is a budget, counted in
-    positions searched. Return None if it runs out before a puzzle turns up.
+    Return four bitmasks: its floor, goals, crates and player. `work` limits how many positions are
+    searched. Return None if that limit is reached before a puzzle turns up.
 
     `key` seeds every random choice. `parked` is the number of crates that start on goals, or -1 for
-    any. Given a `room`, as its floor and goals, look only there. In a `deep` puzzle, it takes at
-    least half as many pushes as the solution has to bring the crates any nearer to the goals
-    without losing.
+    any. `room`, if given, fixes the floor and goals.
+
+    `deep` asks for a puzzle in which progress is slow to show. Bringing the crates any nearer to
+    the goals, while keeping a win possible, must then take at least `pushes` / 2 pushes.
     """
     bars_shortcuts = int(deep and crates == LEAGUE_CRATES)
     depth = (pushes + 1) // 2 if deep else 0

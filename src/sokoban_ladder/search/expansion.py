@@ -90,14 +90,14 @@ def keep_unseen(steps: int, batch: Array, seen: Array, ranks: Array, is_large: b
 
 @helper
 def keep_paired(shape: Shape, steps: int, batch: Array, pairs: Array) -> int:
-    """Drop the pushes or pulls in `batch` that cannot be in a solution, judging by crate pairs.
+    """Drop the moves in `batch` that put some two crates where no solution can have them.
 
-    `steps` is how many the batch holds at first. Return how many are kept.
+    The moves are pushes or pulls, and `steps` is how many there are. Return how many are kept.
 
     The solver searches forward from the start and backward from the solved position, until the two
-    searches meet. `batch` belongs to one of them, and `pairs` lists where the other can bring any
-    two crates and the player. A move is dropped if it leaves two crates in a way that `pairs`
-    lacks. Only pairs that include a crate beside the player are checked.
+    searches meet. `batch` comes from one search. `pairs` lists the squares that any two crates and
+    the player can reach in the other search. A position outside that list cannot be where they
+    meet. Only pairs that include a crate beside the player are checked.
     """
     kept = NONE
     moved, standing, slots = batch[0], batch[1], batch[2]
@@ -140,12 +140,13 @@ def keep_met(steps: int, batch: Array, other_seen: Array) -> int:
 
 @helper
 def _start_floods(shape: Shape, floor: Word, steps: int, batch: Array, seen: Array) -> None:
-    """Begin to work out where the player can walk after each push or pull in `batch`.
+    """Begin a flood fill of the player's walkable area after each push or pull in `batch`.
 
-    `steps` is how many moves the batch holds. The player's square is grown by a fixed number of
-    rounds of flood fill, so the area may be incomplete. When several moves lead to the same new set
-    of crates, only the first gets a fill. The others mostly leave the player in the same area, and
-    then need none.
+    `steps` is how many moves the batch holds. Each fill runs for a fixed number of rounds, so the
+    caller must finish it.
+
+    To save time, a move is skipped if its arrangement of crates is already in `seen` or came
+    earlier in the batch. Such a move usually leads to an area that is already known.
     """
     moved, standing, slots = batch[0], batch[1], batch[2]
     firsts, frees, regions = batch[3], batch[4], batch[5]

@@ -53,10 +53,10 @@ class _Announcer(event.Listener):  # type: ignore[misc]
 
 # Private: the base class. It saves the 7 s of compiling at each start of the image.
 class BakedCache(caching.UserProvidedCacheLocator):  # type: ignore[misc]
-    """A `BakedCache` lets Numba read a `NUMBA_CACHE_DIR` in which the user cannot write.
+    """A `BakedCache` lets Numba load compiled code from a read-only cache folder.
 
-    The container image has such a folder. Numba uses this class when `NUMBA_CACHE_LOCATOR_CLASSES`
-    names it.
+    This project's container image has such a folder, which `NUMBA_CACHE_DIR` points to. Numba uses
+    this class when the environment variable `NUMBA_CACHE_LOCATOR_CLASSES` names it.
     """
 
     def ensure_cache_path(self) -> None:
@@ -71,7 +71,7 @@ def helper(function: F) -> F:
 
 @intrinsic  # type: ignore[untyped-decorator]
 def trailing_zeros(_: Any, word: Any) -> Any:
-    """Count the zeros below a word's lowest set bit. An empty word has 64."""
+    """Count the zero bits below the lowest set bit of the 64-bit `word`, or return 64 for 0."""
 
     def emit(_context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
         is_zero_undefined = ir.IntType(1)(False)
@@ -150,7 +150,8 @@ def _loader(function: F, signature: object, is_usual: bool) -> Callable[[], F]:
     """Return a loader: a function that returns `function` compiled by Numba with `signature`.
 
     Nothing is compiled or read from disk until the loader's first call, so a command waits only for
-    the code that it uses. `is_usual` says whether `load_kernels` calls this loader in advance.
+    the code that it uses. `is_usual` marks commonly used code, which `load_kernels` loads in
+    advance of any timed work.
     """
     function.__qualname__ = f"{function.__name__}_{_SOURCES:08x}"
 

@@ -150,12 +150,12 @@ def _trace(
 def _spread(shape: Shape, last: int, free: Word, wanted: Word, stops: Array, waves: Array) -> int:
     """Fill `waves` with the squares that the player can walk to after each number of moves.
 
-    A search has reached one placement of the crates in several ways, each with its own square for
-    the player and its own count of moves so far. Those ways are rows of `stops`, in a linked list
-    that begins at row `last`. Return the smallest of their counts, m.
+    The walk has several possible starting squares, and each took some number of moves to reach.
+    These starts are rows of `stops`, in a linked list that begins at row `last`. Return m, the
+    fewest moves that any start took.
 
-    `waves[n]` gets the squares that are reached within m + n moves in all, by walking over `free`
-    squares. The filling ends once all the `wanted` squares are reached.
+    `waves[n]` gets the squares that can be reached within m + n moves in all. The player walks only
+    on `free` squares. The filling ends once all the `wanted` squares are reached.
     """
     fewest_moves = _NEVER
     stop = last

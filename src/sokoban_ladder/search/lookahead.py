@@ -121,7 +121,10 @@ class Batch(NamedTuple):
 
     @classmethod
     def empty(cls) -> "Batch":
-        """Return an empty batch, large enough for every crate pull from `_BATCH` positions."""
+        """Return empty scratch space for a search that pulls crates backward from the solved room.
+
+        It has room for every pull from `_BATCH` positions, the number that are handled at a time.
+        """
         return cls(
             pulled=np.zeros(_BATCH_PULLS, np.uint64),
             origins=np.zeros(_BATCH_PULLS, np.uint32),
@@ -141,10 +144,11 @@ def live_squares(floor: Word, marks: Word) -> Word:
 
 @helper
 def _is_bypassed(square: Word, floor: Word, live: Word) -> bool:
-    """Return whether the player never needs to cross `square` to get between its neighbours.
+    """Return whether the player can always walk between `square`'s neighbours without using it.
 
-    That is so if it is a dead end, or if a detour joins its neighbours. The detour must avoid the
-    `live` squares, because a crate may stand on those and block it.
+    That is so if `square` is a dead end, or if a detour joins its neighbours. `live` is the squares
+    from which a crate can reach a goal. The detour must avoid those, because a crate could block it
+    there.
     """
     beside = neighbours(None, square) & floor
     if count(beside) == 1:
@@ -161,11 +165,18 @@ def _is_bypassed(square: Word, floor: Word, live: Word) -> bool:
 
 @helper
 def essential_floor(floor: Word, marks: Word) -> Word:
-    """Return `floor` without the squares that make no difference to how the room is solved.
+    """Return the bitmask `floor` without the squares that do not affect how a room is solved.
 
-    `marks` is the goal squares. A square is removed if no crate can usefully stand on it, no push
-    is made from it, no walk needs it, and the player is never shut in on it alone. So the winnable
-    positions and their difficulty stay the same, though a search may find them in another order.
+    An example is an empty dead end that the player never needs to enter. `marks` is the goal
+    squares. These squares are always kept:
+
+    - those from which a crate can reach a goal;
+    - those on which the player stands to push a crate between two such squares;
+    - those that the player may need to walk across;
+    - those on which crates on goals could shut the player in.
+
+    Removing the rest changes neither the winnable positions nor their difficulty. It may change the
+    order in which a search finds them.
     """
     live = live_squares(floor, marks)
     used = live
@@ -352,11 +363,11 @@ def build(graph: Graph, batch: Batch, floor: Word, marks: Word, most: int) -> in
 
 @helper
 def prepare_searches(graph: Graph, floor: Word, marks: Word, size: int) -> None:
-    """Build the lookup tables in `graph` that the functions `find` and `distance_of` read.
+    """Add two lookup tables to `graph`, which already holds all of a room's winnable positions.
 
-    They give a position's index, and a lone crate's pushes from each square to each goal in
-    `marks`. `graph` must already hold all of a room's winnable positions, and `size` is how many
-    there are. Call `end_searches` before using the graph for another room.
+    One table gives a position's index in the graph. The other gives the pushes that a lone crate
+    needs from each square to each goal in `marks`. `size` is the number of positions. Call
+    `end_searches` to clear the first table before using the graph for another room.
     """
     _fill_alone(graph, floor, marks)
     for position in range(u64(size)):
@@ -461,11 +472,13 @@ def distance_of(graph: Graph, crates: Word) -> int:
 
 @helper
 def depth_of(graph: Graph, live: Word, start: int, least: int, deepest: int) -> int:
-    """Return how many pushes a player must look ahead from position `start` to see progress.
+    """Return the fewest pushes that bring the crates nearer to the goals and keep a win possible.
 
-    Progress is a winnable position whose crates are nearer to the goals, by `distance_of`. `live`
-    is the squares from which a crate can reach a goal. The answer is capped at `deepest`, and any
-    answer below `least` may be given as 0.
+    Nearness is the number of pushes that the crates would need if none blocked another. `graph`
+    holds a room's winnable positions, and `start` is the index of the one to start from. `live` is
+    the squares from which a crate can reach a goal.
+
+    The answer is capped at `deepest`. To save time, an answer below `least` may be given as 0.
     """
     distance = distance_of(graph, graph.crates[start])
     # Most positions are shallow, and one best solution is enough to show it.
@@ -604,10 +617,13 @@ def greed_solves(
 ) -> bool:
     """Return whether a greedy strategy solves the position numbered `start` in `graph`.
 
-    The strategy always makes the push that leaves the crates nearest to the goals, by
-    `distance_of`, and never returns to a position. With an odd `style`, it also avoids the
-    deadlocks that the game detects. Ties go to the first push in styles 0 and 1, to the last in
-    styles 2 and 3, and to a random push in the others.
+    The strategy always makes the push that leaves the crates nearest to the goals, and never
+    returns to a position. `marks` is the goal squares, and `live` is the squares from which a crate
+    can reach one.
+
+    `style` numbers the variants of the strategy. Odd styles also avoid the deadlocks that the game
+    detects. Among equally good pushes, styles 0 and 1 take the first, styles 2 and 3 take the last,
+    and the others pick at random.
     """
     sees_deadlocks = style & 1
     path = graph.queue

@@ -31,11 +31,11 @@ from sokoban_ladder.search.workspace import OUT_OF_ROOM, workspace
 def least_depth(
     shape: Shape, floor: Word, squares: Word, crates: Word, cog: Word, moves: int, index: Index
 ) -> int:
-    """Return the fewest pushes that could still be needed to win after a limited number of moves.
+    """Return how near to a win the player can get in `moves` moves, as pushes still needed.
 
-    `moves` is that limit. The starting position has these `crates` and the player on the square
-    `cog`, and it must be winnable. `index` must be the lookup table of all the room's winnable
-    positions.
+    The result is 0 if the level can be solved in that many moves. The starting position has these
+    `crates` and the player on the square `cog`, and it must be winnable. `index` must be the lookup
+    table of all the room's winnable positions.
     """
 
     def search() -> int:
@@ -101,11 +101,10 @@ def _least_depth(
     cogs: Array,
     layers: Array,
 ) -> int:
-    """Return the fewest pushes that could still be needed to win after a limited number of moves.
+    """Return how near to a win the player can get in `moves` moves, as pushes still needed.
 
-    `moves` is that limit, and the player starts on the square `cog`. This is the compiled part of
-    `least_depth`. The first three arrays are scratch space, and the other five are the room's
-    `Index`, its lookup table of winnable positions.
+    The player starts on the square `cog`. The first three arrays are scratch space. The other five
+    make up a lookup table of the fewest pushes that solve each of the room's winnable positions.
     """
     total = layers[-1]
     for entry in range(total):

@@ -85,10 +85,10 @@ def _line_by_pushes(shape: Shape, floor: Word, squares: Word, start: End, goal: 
 
 @shaped_kernel("u8(u8, u8, u8)")
 def _useful_squares(shape: Shape, floor: Word, marks: Word, crates: Word) -> Word:
-    """Return the squares that a lone crate can cross on its way from `crates` to a goal.
+    """Return the squares that any of `crates` could cross on a way to a goal, were it alone.
 
-    `marks` is the goal squares. Return 0 if some crate can reach no goal, or if no crate can reach
-    some goal.
+    `marks` is the goal squares. Return 0 if the level plainly cannot be solved: either some crate
+    can reach no goal, or some goal is out of every crate's reach.
     """
     alive = crate_range(shape, False, floor, marks, floor)  # by pulls
     squares = crate_range(shape, True, floor, crates, alive)  # by pushes

@@ -50,9 +50,9 @@ Cached = TypeVar("Cached")
 
 
 def _table_bytes(index: Index) -> int:
-    """Return the size in bytes that a cache charges for holding the lookup table `index`.
+    """Return the size in bytes that the lookup table `index` counts for in a cache.
 
-    It is at least `_LEAST_BYTES`, so that the cache keeps few tiny rooms.
+    A tiny table counts as `_LEAST_BYTES`, so that the cache cannot collect a huge number of them.
     """
     return max(_LEAST_BYTES, sum(array.nbytes for array in index))
 
@@ -144,11 +144,11 @@ class Tablebase:
         return None if depth < 0 else depth
 
     def _single_searches(self) -> _Searched | None:
-        """Return this room's cache for positions that are searched one at a time, or None.
+        """Return this room's cache of answers from searches of single positions, or None.
 
-        The alternative to such searches is one lookup table of all the room's winnable positions.
-        None tells the caller to use that table. It is returned if the table is already built, if
-        the level generator has begun building it, or if the cache is full.
+        A position can be searched alone, or looked up in a table of all the room's winnable
+        positions. None tells the caller to use the table. That happens when the table is already
+        built, when the level generator has begun building it, or when the cache is full.
         """
         key = self.room, self._crates
         # Each further mark doubles what a matching costs.
@@ -211,7 +211,7 @@ class Tablebase:
         return {push: None if depth < 0 else depth for push, depth in push_depths}
 
     def best_pushes(self, position: Position) -> list[Push]:
-        """Return the pushes that bring the solution one push nearer."""
+        """Return each push that begins a solution of `position` in the fewest pushes."""
         before = self.pushes_left(position)
         if not before:
             return []
@@ -233,11 +233,10 @@ class Tablebase:
         return shortest_line(shape, floor, _alive(self.room), start, goal, self._index)
 
     def spare_moves(self, position: Position, moves: int) -> int:
-        """Return how many moves would remain, from a budget of `moves`, after solving `position`.
+        """Estimate how many moves would be left over after solving `position` within `moves` moves.
 
-        The position must be winnable. The answer is negative exactly when the budget is too small.
-        Only its sign is sure: the answer may be nearer to zero than the true number, because the
-        exact search is skipped when a quick bound settles the sign.
+        The position must be winnable. The result is negative exactly when `moves` is too few. Rely
+        only on its sign: to save a search, it may be nearer to zero than the true number.
         """
         if (pushes := self.pushes_left(position) or 0) > moves:
             return moves - pushes
@@ -278,8 +277,9 @@ def layer_at(room: Room, depth: int, max_expansions: int, keep: bool) -> Layer |
     """Return the positions that are exactly `depth` pushes from solved, or None if none is found.
 
     They are found by a search backward from the solved room, which stops once it has expanded
-    `max_expansions` positions. The thread's next search overwrites the result. With `keep`, the
-    search is cached, so that a `Tablebase` of the room can continue it instead of starting over.
+    `max_expansions` positions. The result is in reused memory, which this thread's next search
+    overwrites. With `keep`, the search is also cached, so that a later search for all the room's
+    winnable positions can continue from it.
     """
     shape, floor, marks, _ = room_words(room)
     positions = search_backward(shape, floor, [marks], _alive(room), depth, max_expansions)

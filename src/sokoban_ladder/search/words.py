@@ -79,9 +79,10 @@ def shape_of(room: Room) -> Array:
 
 @helper
 def _looked_up(shape: Array, table: int, word: Word) -> Word:
-    """Return the squares above those in the bitmask `word`, the squares below them, or both.
+    """Return the squares one step above, or one step below, the squares in the bitmask `word`.
 
-    `table` is `UP`, `DOWN` or `_UP_AND_DOWN`, and picks one of the room's lookup tables in `shape`.
+    `table` gives the direction: `UP`, `DOWN`, or `_UP_AND_DOWN` for both. `shape` holds the room's
+    lookup table for each of those.
     """
     squares = NONE
     for byte in range(8):
@@ -157,7 +158,7 @@ def flood(shape: Shape, reached: Word, free: Word) -> Word:
 
 @helper
 def lowest(word: Word) -> Word:
-    """Return the word with only its lowest set bit kept, or an empty word if it has none."""
+    """Return the bitmask `word` with only its lowest set bit kept, or 0 if it has none."""
     return word & (~word + ONE)
 
 

@@ -26,14 +26,14 @@ _no_change = nullcontext()
 
 
 class Workspace(threading.local):
-    """A `Workspace` holds the arrays that one thread reuses for all its searches.
+    """A `Workspace` holds the arrays that one thread reuses for all its searches of positions.
 
-    `crates` and `cogs` (the player's squares) list the positions in the order found. Those at depth
-    d run from `layers[d]` up to `layers[d + 1]`. `seen` has an item for each placement of the
-    crates, with the player's squares found so far.
+    `crates` and `cogs` (the player's squares) list the positions in the order found. Those that are
+    d steps from the search's start run from index `layers[d]` up to `layers[d + 1]`. For each
+    placement of the crates, `seen` has the squares on which the player has been found so far.
 
-    An array with two rows has one for searching backward and one for searching forward. The other
-    arrays are scratch space, which each search's module describes.
+    Some arrays have two rows, one for searching backward and one for searching forward. The arrays
+    not named here are scratch space, described in the modules that use them.
     """
 
     def __init__(self, positions: int = 1 << 21) -> None:
