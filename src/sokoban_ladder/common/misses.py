@@ -30,10 +30,10 @@ class Miss(StrEnum):
 
     @property
     def is_only_hosted(self) -> bool:
-        """Return whether this reason for a missing or unusable reply is specific to hosted games.
+        """Return whether this reason for an unusable reply is recorded only by a game server.
 
-        A hosted game is one that runs on a game server. A run on the user's own machine no longer
-        records such a reason, though its replay may have one if it was saved by an old release.
+        A lost connection is one example. Games run on the user's own machine do not record such
+        reasons, except in replays saved by old releases.
         """
         return not self.is_players_fault or self in (Miss.SPEND_LIMIT, Miss.PLAYER_FALLBACK)
 

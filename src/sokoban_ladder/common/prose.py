@@ -83,7 +83,10 @@ def answer_span(text: str) -> tuple[int, int]:
 
 
 def ends_in_thinking(prompt: str) -> bool:
-    """Return whether a prompt ends with a tag such as `<think>`, as some chat templates make it."""
+    """Return whether a prompt ends with a tag that opens a model's reasoning, such as `<think>`.
+
+    Some chat templates add such a tag, so the model's reply begins inside its reasoning.
+    """
     tail = prompt.rstrip()[-_LONGEST_MARKER:].removesuffix("thought").removesuffix("<|message|>")
     return any(not tag["closes"] and tag.end() == len(tail) for tag in _TAG.finditer(tail))
 

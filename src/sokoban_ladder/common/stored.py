@@ -23,9 +23,9 @@ _FIRST_PUZZLES = "optimal-lines v1"
 def reading(path: Path, version: int = FOLDER_VERSION, advice: str = "") -> Iterator[Json]:
     """Yield the JSON object in a file that this package saved, for a `with` block to parse.
 
-    Raise InputError if the file's format version is above `version`. Also raise it if the file is
-    damaged, as shown by an error in reading it or in the block. `advice` is appended to the message
-    about damage.
+    Raise InputError if the file's format is newer than `version`, or if the file is damaged. An
+    error such as KeyError in the `with` block also counts as damage. `advice` is text to append to
+    the message about a damaged file.
     """
     try:
         fields = json.loads(read_bytes(path, 64 * MB))
@@ -42,9 +42,10 @@ def reading(path: Path, version: int = FOLDER_VERSION, advice: str = "") -> Iter
 def current_settings(fields: Json) -> Json:
     """Return `fields`, the saved settings of a benchmark run, in the current file format.
 
-    Files older than format version 3 do not say what kind of run or player they describe, so both
-    are inferred. A run with a seed was a set of puzzles ("exam"), and one without was whole games.
-    A player saved with a hash of its code was a user's own program ("agent").
+    Files older than format version 3 lack the kind of run and the kind of player, so both are
+    inferred. The run is a set of puzzles ("exam") if it has a seed, and whole games otherwise. The
+    player is a language model if one is named, a user's program ("agent") if a hash of its code was
+    saved, and a built-in script otherwise.
     """
     if fields["version"] < 3:
         is_agent, _ = fields.pop("codeSha256", None), fields.pop("mended", None)
@@ -60,14 +61,15 @@ def current_settings(fields: Json) -> Json:
 
 
 def _release_that_fitted(settings: Json) -> str | None:
-    """Return the release that made a saved run, if the run used an outdated choice of puzzles.
+    """Return the release, such as "0.3.0", that saved a run with an outdated choice of puzzles.
 
-    `settings` holds the run's saved settings. The result is a version such as "0.3.0", or None if
-    the run is not outdated.
+    `settings` holds the run's saved settings. Return None if the run is not outdated.
 
-    Only runs that measure a horizon, the longest puzzle in pushes that a player can solve, can be
-    outdated. Those in file format 3 used different puzzles. Those in format 4 used today's puzzles
-    but chose them round by round, unless the player's answers were read from a file.
+    This concerns only runs that measure a horizon: the most pushes that a puzzle can need and still
+    be solved by the player. Two kinds are outdated:
+
+    - Runs in file format 3, which used different puzzles.
+    - Runs in file format 4 that chose their puzzles in rounds as the player answered.
     """
     if settings["kind"] != "horizon":
         return None
@@ -91,9 +93,9 @@ def settings_to_stamp(settings: Json) -> Json:
 def current_record(fields: Json, stamp_for: Callable[[str, str], str]) -> Json:
     """Return `fields`, the saved result of one game or puzzle, in the current file format.
 
-    A result now includes a hash of its run's settings, which format version 1 lacked. For such a
-    file, `stamp_for` is called with the player's name and the name of the game's preset, and
-    returns the hash. The obsolete field "repeats", from version 3, is dropped.
+    A result must include a hash of its run's settings, but format version 1 had none. For such a
+    file, the hash is `stamp_for(player_name, preset_name)`, where the preset is the game's
+    difficulty. The obsolete field "repeats", from version 3, is dropped.
     """
     fields.pop("repeats", None)
     # Version 3 kept a horizon's baselines among the judgments, but nothing can make them again.

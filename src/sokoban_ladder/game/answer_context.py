@@ -41,9 +41,9 @@ _BEFORE_AN_EXAMPLE = (
 def gives_other_moves(after: str, moves: str) -> bool:
     """Return whether a reply, having answered with `moves`, goes on to give different moves.
 
-    `after` is the reply's text after that answer. An explanation often repeats a part of the
-    answer, which normally does not count as different moves. It does count if `after` has a word of
-    correction such as "wait", or if the repeated part is the last word of `after`.
+    `after` is the reply's text after that answer. Repeating a part of the answer is usually just an
+    explanation, and is ignored. It counts as a new answer in two cases: `after` has a word of
+    correction such as "wait", or `after` ends with the repeated part.
     """
     if (last := _LAST_WORD.search(after)) and last[1] != moves:
         return True
@@ -92,9 +92,9 @@ def only_closes(after: str) -> bool:
 
 
 def introduces_our_example(before: str) -> bool:
-    """Return whether `before` ends with words that introduce an example answer in our prompts.
+    """Return whether a model's answer seems to be only a quote of the example in its prompt.
 
-    `before` is a reply's text up to its answer. If it ends so, the model has only quoted the
-    prompt's example.
+    `before` is the model's reply up to that answer. The answer is taken for a quote if `before`
+    ends with the words that this package's prompts use to introduce their example.
     """
     return before.rstrip().endswith(_BEFORE_AN_EXAMPLE)

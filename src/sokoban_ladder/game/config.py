@@ -132,12 +132,12 @@ def variant_tiers(variant: str) -> tuple[Tier, ...]:
 def ladder_config(seed: int, tiers: Sequence[Tier], **settings: Any) -> Config:
     """Return the settings for a game with one level for each difficulty grade in `tiers`.
 
-    `settings` sets any other field of `Config`. A game is won by reaching its par, a total weight
-    of solved levels, where a level weighs 1 to 3 by its grade.
+    `seed` determines the levels, and `settings` sets any other field of `Config`.
 
-    Softmax's Sokoban league has standard games, each with a name and a par. This game takes those
-    of a standard game if its levels are generated in the same way, with the same grades. Otherwise
-    it is named "custom", and its par is half the weight of all its levels, rounded up.
+    By default the game is named "custom", and winning it takes half of the available weight,
+    rounded up. Each solved level earns a weight of 1 to 3, by its grade. If the levels match a
+    standard game of Softmax's online Sokoban league, that game's name and winning weight are used
+    instead.
     """
     variant = CUSTOM
     par = (sum(tier.weight for tier in tiers) + 1) // 2

@@ -80,9 +80,10 @@ class Episode:
     ) -> Turn:
         """Play the actions in `plan` as the game's next turn, and return that turn.
 
-        If `plan` is None, the player stands still and keeps the notes that it last wrote for
-        itself. `misses` says why any replies for this turn were unusable. `source` says who made
-        the plan, and is the player by default.
+        `plan` is None if the player gave no usable reply. Its figure on the board then stands
+        still, and the notes that it wrote for itself earlier are kept. `misses` says why any
+        replies for this turn were unusable. `source` says who made the plan, such as a model or a
+        script, and defaults to this game's kind of player.
         """
         if not isinstance(plan, Plan | None):
             raise TypeError("play() takes what parse_reply() returns, or None")
@@ -117,8 +118,13 @@ class Episode:
     def _count(self, current: LevelPlay, turn: Turn, tick: Tick) -> Counters:
         """Update `current`, the state of the level in play, with the move `tick` from `turn`.
 
-        Return five running totals, which go into the hash of the game's state: the moves made, the
-        crates now on goal squares, the most ever on them at once, the pushes and the blocked moves.
+        Return five running totals, for hashing the game's state:
+
+        - the moves made on this level
+        - the crates now on goal squares
+        - the most crates that have been on goal squares at once
+        - the pushes made on this level
+        - the blocked moves in the whole game
         """
         current.position = tick.after
         current.moves += 1

@@ -62,8 +62,9 @@ def expand(
 ) -> tuple[Expansion, ...]:
     """Return, for each action in `plan`, the single moves that carry it out, or why none can.
 
-    This is the generator `expansions` as a tuple. With `renumbering`, crates are numbered afresh
-    before each action, as some players wrongly assume.
+    The actions are played in order from `position`, and refer to crates by number. With
+    `renumbering`, crates are numbered afresh before each action. That is not the game's rule, but
+    imitates a mistake that some players make.
     """
     return tuple(expansions(room, position, plan, renumbering))
 

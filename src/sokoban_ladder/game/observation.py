@@ -77,9 +77,10 @@ class LastTurn(TypedDict):
 
 
 class Observation(TypedDict):
-    """An observation is what a player is shown at the start of a turn.
+    """An `Observation` is what a player is shown at the start of a turn, such as the board.
 
-    The two hints, `dead_squares` and `pushes_available`, may be hidden.
+    Two keys are hints, which the game's settings may leave out. `dead_squares` lists the squares
+    from which a crate can never reach a goal, and `pushes_available` lists the legal pushes.
     """
 
     you: str

@@ -140,9 +140,8 @@ class LongGotoAction(GotoAction):
 class LongPlan(Plan):
     """A `LongPlan` is a list of a player's actions that may be long enough to solve any board.
 
-    It allows more actions and moves than an ordinary `Plan`. It also ends the turn once its actions
-    have been played, whereas after an ordinary plan the player stands still for the turn's
-    remaining moves.
+    It allows more actions and moves than an ordinary `Plan`. An ordinary plan that is shorter than
+    a turn's fixed number of moves is padded with waits. A `LongPlan` is not padded.
     """
 
     max_actions = SOLUTION_ENTRIES
@@ -161,8 +160,8 @@ class LongPlan(Plan):
 class Source(StrEnum):
     """A `Source` says who chose a turn's moves: a language model, a script, or a fallback.
 
-    `FALLBACK` means that the player gave no usable reply. The player then stands still for the
-    turn, unless the built-in scripted player `pusher` chose moves in its place.
+    `FALLBACK` means that the player gave no usable reply. The turn is then either spent standing
+    still, or played by a built-in script named `pusher`.
     """
 
     LLM = "llm"

@@ -48,9 +48,9 @@ class ReplyError(ValueError):
 class _Bounds(NamedTuple):
     """`_Bounds` holds the limits against which the actions in a player's reply are checked.
 
-    `width`, `height` and `crates` describe the board. A reply is first parsed before its board is
-    known, so they default to the standard 10 × 10 squares and four crates. `form` is `Plan` or a
-    subclass, and sets how many actions and moves a reply may hold.
+    `width`, `height` and `crates` describe the board. They default to the standard 10 × 10 squares
+    and four crates, for use when the board is not yet known. `form` is `Plan` or a subclass, and
+    sets how many actions and moves a reply may hold.
     """
 
     form: type[Plan]
@@ -78,10 +78,11 @@ def read_plan(reply: dict[str, Any], form: type[Plan] = Plan) -> Plan:
 
 
 def fitted(plan: Plan, room: Room) -> Plan:
-    """Return `plan` with its actions checked again, against the size and crates of `room`.
+    """Return `plan` with its actions checked again, against the size and crate count of `room`.
 
-    A reply is first read for the standard board of 10 × 10 squares and four crates. That may drop
-    or clamp actions which are valid in a larger room.
+    When a player's reply is parsed into a plan, the board is assumed to have 10 × 10 squares and
+    four crates. Actions that are valid only in a larger room are dropped or clamped then, and this
+    function restores them.
     """
     if not plan.written:
         return plan
@@ -156,10 +157,11 @@ def _read_entry(index: int, entry: object, bounds: _Bounds) -> tuple[Action | No
 
 
 def _read_action(entry: dict[str, Any], bounds: _Bounds) -> tuple[Action, dict[str, int]]:
-    """Return the action that `entry`, a JSON object in a player's reply, asks for, and a dict.
+    """Return the action that the JSON object `entry` asks for, and its numbers as written.
 
-    The action's numbers `x`, `y` and `times` are clamped to the limits in `bounds`. The dict holds
-    those numbers as the player wrote them. Raise _BadEntryError if `entry` is not a valid action.
+    `entry` comes from a player's reply. The action's `x`, `y` and `times` are clamped to the limits
+    in `bounds`, so the dict gives their original values. Raise _BadEntryError if `entry` is not a
+    valid action.
     """
 
     def number(key: str) -> int:

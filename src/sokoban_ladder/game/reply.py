@@ -97,9 +97,9 @@ def read_final_answer(
 ) -> Plan | str:
     """Return the plan or moves with which a reply ends. Raise ReplyError if more words follow.
 
-    The rule is strict because it serves rewards in training, where the training library seldom says
-    whether a reply was cut off or began inside a `<think>` block. An answer with more words after
-    it may then be only a draft. An answer that only quotes the prompt's example is refused too.
+    This strict reading is for computing rewards in training. There, a reply may be unfinished
+    reasoning with nothing to mark it as such, so an answer in mid-text may be only a draft. An
+    answer that only quotes the prompt's example is refused too.
 
     `form` is the class of plan to make. `wants_moves` says that the prompt asked for plain moves,
     and changes only the error's message.
@@ -283,9 +283,12 @@ def _utf8_size(text: str) -> int:
 def _last_plan(answer: str, objects: list[JsonObject]) -> JsonObject | None:
     """Return the JSON object that holds the player's actions, out of the `objects` in a reply.
 
-    `answer` is the reply's text. The last object with an "actions" key is chosen. If there is none,
-    an object that asks for no action will do: the last whose only keys are "say" or "notes", or a
-    `{}` that is the whole reply. Otherwise return None.
+    `answer` is the reply's text. In order of preference, the result is:
+
+    1. The last object with an "actions" key.
+    2. The last object that has only a message ("say") or "notes", and so asks for no action.
+    3. An empty `{}`, if that is the whole reply.
+    4. None.
     """
     last_first = objects[::-1]
     for candidate in last_first:

@@ -80,9 +80,11 @@ def _moves_of(
 ) -> tuple[str, Entry | None, int]:
     """Return the single moves that carry out `plan` from `start`, and where it first goes wrong.
 
-    The tuple holds the moves, such as "UUR", then the plan's first impossible action, then the
-    number of moves before that action. The action is None if all are possible. With `strict`, the
-    moves stop at the impossible action.
+    The tuple holds:
+
+    - The moves, such as "UUR". With `strict`, they stop at the first action that cannot be played.
+    - The first action that cannot be played, or None if all can.
+    - The number of moves before that action.
     """
     plan = fitted(plan, room)
     dropped = {remark.entry: remark.dropped for remark in plan.remarks if remark.dropped}

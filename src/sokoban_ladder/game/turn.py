@@ -25,8 +25,8 @@ def play_turn(
 ) -> Turn:
     """Play the actions in `plan` from `position` for `turn_moves` moves, and return the turn.
 
-    The turn ends early if the level is solved or deadlocked. If `plan` is None, the player stands
-    still. `after` is the previous turn, whose numbering of turns and moves this one continues.
+    The turn ends early if the level is solved or deadlocked. If `plan` is None, every move is a
+    wait. `after` is the previous turn, if any, and is used to number this turn and its moves.
 
     The other arguments are only recorded: `source` is who made the plan, `misses` is why any
     replies were unusable, and `level` is the level's index in the game.

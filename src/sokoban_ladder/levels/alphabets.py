@@ -14,8 +14,8 @@ from sokoban_ladder.rules.room import LevelError
 class Alphabet(NamedTuple):
     """An `Alphabet` is a set of characters for drawing Sokoban boards as text.
 
-    `glyphs` has one character for each kind of square, such as wall or floor, in the order of
-    `_SQUARES`.
+    `glyphs` has seven characters, in this order: wall, floor, goal, crate, crate on a goal, the
+    player's figure, and that figure on a goal.
     """
 
     name: str
@@ -45,8 +45,8 @@ def translated(rows: Sequence[DrawnRow]) -> list[DrawnRow] | None:
     """Convert a board's `rows` from another library's symbols to XSB, the usual Sokoban format.
 
     The symbols of the RAGEN and reasoning-gym libraries are recognised. Return None if the rows
-    suit XSB at least as well as they suit those. Raise LevelError if the rows could be read in two
-    ways, or if they use a library's symbols but have an unknown symbol or do not line up.
+    seem to be XSB already. Raise LevelError if they are ambiguous, have an unknown symbol, or do
+    not line up.
     """
     squares = "".join(_squares(row.glyphs) for row in rows).replace("|", "")
     alphabet = next((other for other in _OTHERS if other.wall in squares), None)
@@ -98,8 +98,8 @@ def _check_grid(rows: Sequence[DrawnRow], alphabet: Alphabet) -> None:
     """Raise LevelError unless a board's `rows` form a rectangle with evenly spaced symbols.
 
     A row may be written as `# _ #` or as `#_#`, but the two styles may not be mixed. A stray space
-    might be meant as a floor square, and `alphabet`, the set of symbols in use, draws floor with
-    another character.
+    is refused because it might have been meant as a floor square. `alphabet` is the set of symbols
+    in use, and the error message names its symbol for floor.
     """
     first = rows[0].glyphs
     width = len(_squares(first))

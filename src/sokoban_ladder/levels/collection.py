@@ -98,12 +98,13 @@ def playable_levels(
 ) -> Collection:
     """Return the levels in a file that can be won within `step_budget` moves.
 
-    `pick` chooses levels by number, from 0. `most` is a limit on the number of levels, and going
-    over it raises InputError. If either is given, a level that cannot be played also raises
-    InputError. Otherwise such a level is left out with a warning.
+    Other levels are left out with a warning. If `pick` or `most` is given, they raise InputError
+    instead.
 
-    `distinct` also leaves out repeated boards. With `any_size`, levels keep the size in which they
-    were drawn, and may be too large for the solver.
+    - `pick` selects levels by their numbers in the file, from 0.
+    - `most` is the most levels allowed. More than that raises InputError.
+    - `distinct` treats a repeat of an earlier board as unplayable.
+    - `any_size` keeps each level at its drawn size, even if that is too large for the solver.
     """
     from sokoban_ladder.common.blocking import heed_ctrl_c  # loads asyncio
 
@@ -168,7 +169,8 @@ def _refuse_repeat(drawn: Drawn, first_drawings: dict[tuple[Room, Position], Dra
 def _list_faults(path: Path, faults: Sequence[Faulty], with_pick: bool) -> str:
     """Return a message that lists the first few unplayable levels in a file, and counts the rest.
 
-    With `with_pick`, each line also gives the number by which the user's `pick=` selects the level.
+    `faults` holds those levels. With `with_pick`, each line also gives the level's number in the
+    file, for a user who selects levels by number with the `pick=` option.
     """
     lines = []
     for faulty in faults[:_FAULTS_LISTED]:

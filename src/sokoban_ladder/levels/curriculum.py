@@ -45,11 +45,12 @@ class Curriculum(NamedTuple):
     def puzzle(self, name: str, number: int) -> Level:
         """Generate one training puzzle, always the same for the same `name` and `number`.
 
-        `name` identifies a set of puzzles, and `number` is the puzzle's index in it. As `number`
-        rises, the pushes in the shortest solution cycle through `self.lengths`.
+        `name` identifies a set of puzzles, and `number` is the puzzle's index in it. Successive
+        puzzles take each value of `self.lengths` in turn as the number of pushes in their shortest
+        solution.
 
-        The benchmark's own generator falls back on a few fixed rooms. Those are never used here, so
-        that a model is not trained on benchmark puzzles.
+        A few fixed rooms that can appear in the benchmark are never used, so that a model is not
+        trained on benchmark puzzles.
         """
         from sokoban_ladder.search.climbing import find_puzzle  # compiled only for those who ask
 

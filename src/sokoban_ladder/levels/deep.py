@@ -57,9 +57,10 @@ def _fewest_parked(pushes: int) -> int:
 
 
 def level_of_words(words: list[int], pushes: int) -> Level:
-    """Return the `Level` that four 64-bit bitboards describe, and which takes `pushes` to solve.
+    """Return the `Level` described by `words`, four 64-bit masks with one bit for each square.
 
-    `words` holds the floor, the goal squares, the crates and the player's square, in that order.
+    The masks give the floor, the goal squares, the crates and the player's figure, in that order.
+    `pushes` is the number of pushes in the level's shortest solution.
     """
     from sokoban_ladder.search.words import to_cells
 

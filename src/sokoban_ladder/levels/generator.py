@@ -219,9 +219,9 @@ def _draw_start(draw: Draw, room: Room, depth: int, keep: bool) -> Position | No
 def _start_at(draw: Draw, layer: Layer, pick: int) -> Position:
     """Return a starting position for a new level, taken from index `pick` of `layer`.
 
-    `layer` is a batch of positions found by the solver. Each gives the crates' squares and the area
-    in which the player can walk. The player is put on a random square of that area, and `draw`
-    supplies the random number.
+    `layer` is a batch of positions found by the solver. Each gives the crates' squares, and an area
+    in which the player's figure can walk. The figure is put on a square of that area, chosen with
+    the random number function `draw`.
     """
     region = ascending(to_cells(int(layer.regions[pick])))
     return Position(to_cells(int(layer.crates[pick])), region[draw(500) % len(region)])

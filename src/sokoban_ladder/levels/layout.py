@@ -100,14 +100,14 @@ class _Drawing:
         self.edge = drawn & ~(surrounded & interior(width, height))
 
     def on_board(self, floor: Cells, *others: Cells) -> tuple[int, int, list[Cells]]:
-        """Copy a level's drawing onto a game grid, and return the grid's width, height and masks.
+        """Place a drawn level on a game grid, and return the grid's width, height and cell masks.
 
-        `floor` and `others`, such as the crates, are bit masks of cells in the drawing. The
-        returned masks are the same sets of cells on the grid.
+        `floor` and `others`, such as the crates, are sets of cells in the drawing, as bit masks.
+        The returned list holds the same sets as masks on the grid.
 
-        The grid is 10 × 10 if the level fits, and otherwise just large enough. The level keeps its
-        coordinates if they leave room for the outer walls of a 10 × 10 grid. Otherwise it is
-        shifted towards the top left.
+        The grid is 10 × 10 if the level fits, and otherwise just large enough. On a 10 × 10 grid
+        the level keeps its coordinates, unless its floor would then reach the border. In all other
+        cases it is shifted towards the top left.
         """
         width = self.width
         row_mask = (1 << width) - 1

@@ -23,7 +23,7 @@ def pixels(rows: Sequence[str], tile: int = _TILE) -> NDArray[np.uint8]:
 
 
 def png_of(rows: Sequence[str]) -> bytes:
-    """Return a PNG of a board with a grid, each column's x above and each row's y to the left."""
+    """Return a PNG image of the board that `rows` draw, with grid lines and numbered axes."""
     from PIL import Image, ImageDraw, ImageFont
 
     width, height = len(rows[0]), len(rows)
@@ -46,7 +46,10 @@ def png_of(rows: Sequence[str]) -> bytes:
 
 @cache
 def _tiles(tile: int) -> NDArray[np.uint8]:
-    """Return a square image, `tile` pixels wide, for each glyph in `_GLYPHS`."""
+    """Return an image, `tile` pixels wide, of each kind of board square, such as wall or crate.
+
+    The images are in the order of the board symbols in `_GLYPHS`.
+    """
     # These are each pixel's distances from the centre, on the scale of a tile of 16 pixels.
     y, x = np.abs(np.mgrid[:tile, :tile] - (tile - 1) / 2) * _TILE / tile
     square = np.maximum(x, y)

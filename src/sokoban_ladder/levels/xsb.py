@@ -91,8 +91,8 @@ class _Block:
     def add_note(self, number: int, line: str, bare: str) -> None:
         """Record a line of text that follows this board in a level file, such as a title.
 
-        `number` is its line number, and `bare` is the same line, stripped. A short solution is
-        ignored.
+        `number` is its line number, and `bare` is the same line, stripped. A line that is a short
+        solution, such as `rrU`, is ignored so that it is not taken for a title.
         """
         if self.gap is not None:
             if bare and _EMPTY_ROW.fullmatch(bare):
@@ -171,8 +171,10 @@ def drawings(text: str) -> Iterator[tuple[str, int, list[DrawnRow]]]:
 def _blocks(text: str) -> Iterator[_Block]:
     """Yield each board in a level file's text, together with the lines of text under it.
 
-    The first block has only the text before any board. Two groups of rows with only rows of floor
-    between them, such as `---`, are joined into one board, unless each group has its own player.
+    The first item has no board, and holds only the text at the top of the file.
+
+    A row that is all floor, such as `---`, may lie inside a board or separate two boards. It is
+    taken to separate them only if the rows on each side have their own player symbol.
     """
     parts = _parts(text)
     block = next(parts)
@@ -223,7 +225,7 @@ def _parts(text: str) -> Iterator[_Block]:
 
 
 def _add_row(rows: list[DrawnRow], row: DrawnRow) -> None:
-    """Append `row` to a board's `rows`, unless they are already over the limit of `MAX_DRAWN`."""
+    """Append `row` to a board's `rows`, unless there are already more than `MAX_DRAWN` rows."""
     if len(rows) <= MAX_DRAWN:
         rows.append(row)
 

@@ -30,8 +30,8 @@ def _script(entry: str) -> str:
     """Return one script that bundles the JavaScript module `entry` and all that it imports.
 
     Each module keeps its own scope. Bundling is needed because a page on disk or in a sandboxed
-    frame may not fetch modules. The site that hosts replays also forbids modules as `data:` or
-    `blob:` URLs, by its content security policy.
+    frame may not fetch modules. Embedding them as `data:` or `blob:` URLs would not work either,
+    since the website that hosts replays blocks those.
     """
     scopes: dict[str, str] = {}
 

@@ -216,10 +216,11 @@ def _judged_level(review: LevelReview) -> Json:
 
 
 def _winning_line(review: LevelReview, played_frames: list[Frame]) -> Json | None:
-    """Return JSON that shows how the solver would have won a level, or None if `review` has no way.
+    """Return the replay viewer's JSON for how the solver would have won the level in `review`.
 
-    It has the solver's moves from a position that the player reached, and the position after each.
-    `played_frames` holds all the positions that the player reached, as lists of cells.
+    The JSON has the solver's moves, which start from a position that the player reached, and the
+    position after each move. `played_frames` holds all the positions that the player reached, as
+    lists of cells. Return None if `review`, the analysis of the level, has no such moves.
     """
     line = review.winning_line
     if not line:
