@@ -24,12 +24,12 @@ _ADVICE_BY_CAUSE: dict[Miss | Obstacle | None, str] = {
 def commonest_cause(mistake: Mistake, details: Mapping[str, int], codes: Mapping[str, int]) -> Case:
     """Return the most frequent cause of one kind of mistake, so that a report can advise on it.
 
-    `codes` counts the mistake's occurrences by the general kind of cause. `details` counts them by
-    the exact error message, such as "no crate 4". Both list the most frequent first.
+    `codes` counts the mistake's occurrences by cause, and `details` counts them by exact error
+    message, such as "no crate 4". Both list the most frequent first.
 
-    The first of `codes` is the cause, because one cause may have many messages. A message is more
-    informative, so the first of `details` describes the cause if it covers over half of the
-    occurrences.
+    One cause may have many messages, so the cause is picked from `codes`. The result is worded as
+    the most frequent message if that covers over half of the occurrences, because a message is more
+    informative. Otherwise it is worded in general terms.
     """
     detail = next(iter(details), "")
     if not codes:

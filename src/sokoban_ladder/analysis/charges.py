@@ -46,11 +46,11 @@ def charges_of_turn(grade: Grade, most: int) -> list[Charge]:
 
 
 def _gain_from(grade: Grade, position: Position, moves: int, most: int) -> int:
-    """Return how many more points the turn in `grade` would have earned with better play.
+    """Return how many more points a turn would have earned by reaching `position` and playing on.
 
-    The better play is to reach `position` and to play perfectly from there. `moves` is how many
-    more moves it may make. A turn's score is the drop in the number of pushes still needed to solve
-    the level, capped at `most`.
+    Play from `position` is assumed to be perfect, and `moves` is the most moves that it may take.
+    `grade` is the turn as it was really played. A turn earns one point for each push by which it
+    shortens the remaining solution, and `most` is its best possible score.
     """
     table = Tablebase(grade.room)
     pushes_left = table.pushes_left(position)

@@ -53,10 +53,11 @@ def distance(room: Room, crates: Cells) -> float:
 
 @lru_cache(maxsize=64)
 def depth(room: Room, start: Position) -> int | None:
-    """Return how many pushes ahead a player must look from `start` to see apparent progress.
+    """Return the fewest pushes from `start` that bring the crates closer to the goal squares.
 
-    That is the fewest pushes to a winnable position whose crates are nearer to the goal squares, as
-    measured by `distance`. Return None if a quick search finds no such position.
+    This measures how far ahead a player must plan before it sees any progress. The pushes must keep
+    the level winnable. Closeness is measured by the function `distance`, which counts each crate's
+    pushes as if it were alone. Return None if a quick search finds no such pushes.
     """
     if room.placements > _MOST_PLACEMENTS:
         return None

@@ -210,9 +210,9 @@ class Diagnosis:
         """Return the fraction of the points lost to `mistake` that avoiding it would likely regain.
 
         This is 1 for every mistake except an unusable reply, such as one that cannot be parsed.
-        That mistake is blamed for all of a puzzle's points, but a usable reply would probably not
-        have been perfect. So the result is then the fraction of the possible points that the
-        player's usable replies earned.
+        Such a reply loses all of a puzzle's points, but a usable one would probably have earned
+        only some. For example, the result is 0.6 if the player's usable replies earned 60% of their
+        possible points.
         """
         if mistake == Mistake.UNUSABLE_REPLY and self.totals["possible"]:
             return max(0, self.totals["earned"]) / self.totals["possible"]

@@ -56,7 +56,7 @@ class PushCounts(Record):
 
 
 class LevelAnalysis(PushCounts):
-    """A `LevelAnalysis` holds the figures of one level: its pushes, its moves and how it ended."""
+    """A `LevelAnalysis` holds statistics on how a level was played: pushes, moves and outcome."""
 
     title: str
     tier: Tier

@@ -177,8 +177,9 @@ class Grade:
 def grade(board: Board, reply: Reply, *, league: bool = False) -> Grade:
     """Play one reply on a board as a single turn, and return the solver's judgement of it.
 
-    The reply may be a JSON plan or plain moves. If `league` is true, it is parsed as in Softmax's
-    Sokoban league, which reads only a JSON plan near the start of the reply.
+    The reply may be a JSON list of actions, or move letters. If `league` is true, only JSON near
+    the start of the reply is read. That is the rule in the league, an online Sokoban competition
+    that Softmax hosts.
 
     >>> board = Board.from_xsb(["######", "#@$ .#", "######"])
     >>> grade(board, '{"actions": [{"do": "push", "box": 0, "dir": "R"}]}').points

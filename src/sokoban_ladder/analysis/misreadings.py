@@ -39,10 +39,11 @@ class _Reading(NamedTuple):
 
 
 def misreading_of(grade: Grade) -> Misreading | None:
-    """Return a misunderstanding of the plan format that explains why a turn's plan did badly.
+    """Return how a model probably misunderstood the format of its actions in a poor turn.
 
-    An example is coordinates that are off by one. Read that way, the plan must be legal and earn
-    much more. Return None if no misunderstanding fits, or if the plan works as it was written.
+    For example, it may have counted coordinates from 1 and not from 0. A misunderstanding fits if
+    the actions in `grade`, read in that way, are legal and score much more. Return None if none
+    fits, or if the actions work as they were written.
     """
     if not grade.turn.plan or grade.pushes_left_before is None or grade.pushes_left_after == 0:
         return None

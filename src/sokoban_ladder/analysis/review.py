@@ -63,9 +63,9 @@ class LevelReview:
     def out_of_time(self) -> int | None:
         """Return the number of the move after which too few moves remained to solve this level.
 
-        Each level has a limit on moves, but the number returned counts from the start of the
-        episode's first level. Return None if the limit was never the obstacle: enough moves
-        remained until play ended, or until a push made the level unwinnable.
+        Each level allows a limited number of moves. Return None if enough always remained while the
+        level was winnable. Moves are numbered through the whole episode, so the result includes
+        those of earlier levels.
         """
         if self.play.outcome is Outcome.SOLVED or not self.play.tried_turns:
             return None
@@ -115,14 +115,13 @@ class LevelReview:
 
 
 def _first_below_zero(spare: Callable[[int], int], at_first: int, last: int) -> int | None:
-    """Return the smallest `n` from 0 to `last` for which `spare(n)` is negative, or None.
+    """Return the smallest `n` from 0 to `last` for which `spare(n)` is negative, or else None.
 
-    `spare(n)` is how many moves the player has to spare after playing `n` moves, and `at_first` is
-    `spare(0)`. A move brings the solution at most one move nearer, so once `spare` is negative it
-    stays negative.
+    `spare(n)` is the moves still allowed on a level minus the moves still needed to solve it, after
+    `n` moves have been played. Once it is negative, it stays negative. `at_first` is `spare(0)`.
 
-    Each call may run the solver, which takes longer for a smaller `n`. So this interpolates each
-    guess between the two bounds, and does not simply bisect.
+    Calls of `spare` may run the solver, and are slowest for a small `n`. So this function searches
+    by interpolation and not by bisection.
     """
     if at_first < 0:
         return 0

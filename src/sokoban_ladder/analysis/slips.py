@@ -36,9 +36,10 @@ def player_is_responsible(turn: Turn) -> bool:
 
 
 def totals_of(grades: Sequence[Grade]) -> Counter[str]:
-    """Count the replies, turns, plan actions ("entries"), moves and pushes in some graded turns.
+    """Count the replies, turns, requested actions, moves and pushes in the turns in `grades`.
 
-    These are the denominators for rates of mistakes, such as "12% of turns".
+    The counts are the denominators for rates of mistakes, such as "12% of turns". The actions that
+    the replies requested are counted under the key "entries".
     """
     totals = Counter[str]()
     for grade in grades:
@@ -187,9 +188,9 @@ def _slips_in_plan(grade: Grade, looped_ticks: set[int]) -> Iterator[Slip]:
 def _moves_per_unplayed_entry(grade: Grade, waits: int, unplayed: int) -> float:
     """Return an estimate of how many moves were wasted by each unplayable action in a reply.
 
-    `grade` is the played turn. `unplayed` is the number of its actions that were not played, and
-    `waits` is the number of moves that the player spent standing still. The estimate is the average
-    number of moves in a played action, but at most `waits / unplayed`.
+    Each is assumed to waste as many moves as an average played action of the turn in `grade` took.
+    `unplayed` is the number of unplayable actions. Together they cannot waste more than `waits`,
+    the number of the turn's moves that were spent standing still.
     """
     room_for_each = waits / max(unplayed, 1)
     played = sum(bool(entry.moves) for entry in grade.entries)
@@ -265,10 +266,11 @@ def _waits_after(push: JudgedPush) -> list[Tick]:
 
 
 def _is_unexplained(tick: Tick, turn: Turn) -> bool:
-    """Return whether no other mistake explains `tick`, a move made during back-and-forth pushing.
+    """Return whether a wasted move (`tick`) should be blamed on pushing crates back and forth.
 
-    The other mistakes are an unusable reply in `turn`, a blocked move, and an action that could not
-    be played. This check keeps one wasted move from being blamed on two mistakes.
+    Return False if a different mistake in `turn` explains the move: an unusable reply, a blocked
+    move, or an action that could not be played. This keeps one wasted move from being blamed on two
+    mistakes.
     """
     explained_wait = tick.move == WAIT and bool(turn.dropped or turn.unreachable)
     return turn.source is not Source.FALLBACK and not tick.blocked and not explained_wait

@@ -51,10 +51,11 @@ def whole_solution(table: Tablebase, position: Position) -> LongPlan:
 
 
 def best_turn_plan(table: Tablebase, position: Position) -> Plan:
-    """Return a one-turn plan that brings `position` as many pushes nearer to solved as possible.
+    """Return the actions for one turn that get as close as possible to solving `position`.
 
-    The plan is a list of `push` actions. If that would be more actions than a plan may have, it is
-    a single `moves` action that spells out every move.
+    Closeness is the number of pushes still needed, and `table` is the level's solver. The result
+    normally lists `push` actions. A turn allows only a few actions, so if there would be too many,
+    it has a single `moves` action that spells out every move.
     """
     moves = _top_moves(table, position)
     pushes = push_entries(table.room, position, pushes_of(table.room, position.cog, moves))
@@ -64,11 +65,14 @@ def best_turn_plan(table: Tablebase, position: Position) -> Plan:
 
 
 def _top_moves(table: Tablebase, start: Position) -> str:
-    """Return the one turn of moves from `start` that leaves the fewest pushes still needed.
+    """Return the best moves for one turn from `start`, as a string such as "ulLdR".
 
-    Pushes are in capital letters. `table` is the level's solver. The opening of a solution with the
-    fewest pushes is tried first, but it may spend too much of the turn on walking. In that case
-    other moves are searched, preferring those with the fewest unhelpful pushes.
+    Capitals are pushes. A turn allows a fixed number of moves, and the best moves leave the fewest
+    pushes still needed to solve the level. `table` is the level's solver.
+
+    The result is normally the beginning of a solution with the fewest pushes. If that solution
+    walks too far between pushes, a search finds better moves. It prefers those that waste the
+    fewest pushes.
     """
     room = table.room
     left = table.pushes_left(start) or 0
@@ -132,7 +136,8 @@ def slow_plan(table: Tablebase, position: Position, turns_left: int, chance: Ran
 def _one_turn(table: Tablebase, position: Position, fill: bool) -> Plan:
     """Return a plan with the first pushes of an optimal solution, as many as fit in one turn.
 
-    If `fill` is true, any moves that are left over are spent on walking towards the next push.
+    A turn allows a fixed number of moves. If `fill` is true, any that are left over are spent on
+    walking towards the next push. `table` is the level's solver.
     """
     entries: list[PushAction] = []
     moves_left = TURN_MOVES

@@ -54,7 +54,11 @@ def verdicts_at(room: Room, position: Position) -> dict[Push, Verdict]:
 
 @dataclass(frozen=True)
 class JudgedPush:
-    """A `JudgedPush` is a played push, with the solver's judgement of whether it helped or lost."""
+    """A `JudgedPush` is a push that was played, with the solver's judgement of it.
+
+    The judgement says whether the push brought the solution nearer, was wasted, or made the level
+    unwinnable.
+    """
 
     room: Room
     turn: Turn

@@ -66,8 +66,9 @@ class Recipe:
     def turn_example(self, seed: int, number: int) -> list[LevelExamples]:
         """Return a list of one training example: a generated puzzle, with its best first turn.
 
-        `seed` and `number` pick the puzzle. The prompt is the same as in `sokoban exam`, the test
-        of single turns. The example has the columns that the TRL library's trainers read.
+        `seed` and `number` pick the puzzle. The prompt is the one used by the command `sokoban
+        exam`, which scores a model on single turns. The example has "prompt" and "completion"
+        fields, as Hugging Face's training library TRL expects.
         """
         level = puzzle_of(seed, number, Series.DATASET, self.ladder.difficulty)
         table = Tablebase(level.room)
@@ -88,8 +89,8 @@ class Recipe:
     ) -> list[LevelExamples]:
         """Return a list of one training example: a generated puzzle, with its whole solution.
 
-        `curriculum` sets the number of crates and the solution's length. `seed` and `number` pick
-        the puzzle.
+        `curriculum` sets how many crates the puzzle has, and how many pushes its shortest solution
+        takes. `seed` and `number` pick the puzzle.
         """
         level = curriculum.puzzle(f"dataset {seed}", number)
         solution = whole_solution(Tablebase(level.room), level.start)

@@ -35,11 +35,11 @@ def _transposed(squares: list[tuple[int, int]]) -> list[tuple[int, int]]:
 
 
 def shapes_of_seed(difficulty: Difficulty, seed: int) -> list[RoomShape]:
-    """Return a key for each level generated from `seed`, so that a dataset can exclude them.
+    """Return a key for each level generated from `seed`, so that a dataset can leave it out.
 
-    A key identifies a level's walls and goal squares (see `room_shape`). The levels are those
-    generated at `difficulty`, plus those of the benchmark's two standard level sequences, which are
-    named "ladder" and "hard".
+    This keeps evaluation levels out of training data. A key identifies a level's walls and goal
+    squares. The levels are generated at `difficulty`, and also at each of the benchmark's two
+    standard difficulty settings.
     """
     ladders = [difficulty.rungs, *(VARIANTS[name] for name in LEAGUE_LADDERS)]
     # Ladders that have the same rung at an index share that level, so it is generated once.

@@ -28,7 +28,8 @@ class Written(NamedTuple):
 class _Work(NamedTuple):
     """A `_Work` describes how to make a dataset: call `make_examples` on each of `numbers`.
 
-    The numbers are seeds or puzzle numbers.
+    Each number picks the levels for some training examples. It is either a random seed or the index
+    of a generated puzzle.
     """
 
     title: str  # for the progress bar

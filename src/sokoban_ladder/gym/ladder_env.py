@@ -38,13 +38,13 @@ def _text_of(episode: Episode) -> str:
 
 
 class LadderEnv(gymnasium.Env[str, str]):
-    """`LadderEnv` is a Gymnasium environment in which a model plays a series of levels in text.
+    """`LadderEnv` is a Gymnasium environment in which a model plays several levels in a row.
 
     Each observation is the text shown for one turn, and each action is the model's reply.
-    `reset(seed=42)` starts the same levels as `sokoban run --seed 42`.
+    `reset(seed=42)` starts the same levels as the command `sokoban run --seed 42`.
 
-    The rewards add up to the game's score. With `reward="solver"`, they add up to how many pushes
-    nearer to solved each level was brought.
+    By default the rewards add up to the game's score. With `reward="solver"`, a turn is rewarded
+    for reducing the number of pushes still needed to solve its level.
     """
 
     metadata = METADATA

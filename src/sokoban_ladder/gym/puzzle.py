@@ -148,10 +148,12 @@ class PuzzleEnv(gymnasium.Env[str, str]):
     def _earned(self, check: SolutionCheck, fewest_pushes: int) -> float:
         """Return the reward for one reply, and update the count of pushes still needed.
 
-        `check` is the result of playing the reply. Its progress is rewarded as a fraction of
-        `fewest_pushes`, the pushes in the whole puzzle's shortest solution. Progress counts even if
-        a later push makes the puzzle unwinnable, so that it does not matter how the moves are split
-        between turns.
+        `check` is the result of playing the reply, and `fewest_pushes` is the number of pushes in
+        the puzzle's shortest solution. For example, a reply that completes 2 of 10 pushes earns 0.2
+        for its progress.
+
+        Progress counts even if the reply goes on to make the puzzle unwinnable. That way, the total
+        reward does not depend on how the moves are split between turns.
         """
         gained = self._pushes_left - check.pushes_left_at_fault
         self._pushes_left -= gained

@@ -11,10 +11,13 @@ _USE_THE_TOOL = "Play by calling the tool `move`, and not with answer tags."
 
 
 class PuzzleTools:
-    """`PuzzleTools` lets a model play one puzzle by calling the tool `move`.
+    """This class lets a model play one Sokoban puzzle by calling a tool named `move`.
 
-    It takes the arguments of `Puzzle-v0`. TRL offers the model every public method but `reset` and
-    `get_reward`.
+    It is made for TRL, Hugging Face's library for reinforcement learning. TRL calls `reset` and
+    `get_reward` itself, and offers any other public method to the model as a tool.
+
+    The constructor's keyword arguments go to `PuzzleEnv`, the Gymnasium environment that runs the
+    puzzle.
     """
 
     def __init__(self, **settings: Any) -> None:

@@ -38,9 +38,11 @@ class AnyText(Text):
 
 
 class _SharedTexts(Sequence[str]):
-    """`_SharedTexts` is a live view of the text that each worker last wrote to shared memory.
+    """This class is a sequence of the latest text observations of parallel environments.
 
-    Gymnasium reads shared memory once, expects a live view of it, and deep-copies that each step.
+    Each environment runs in a worker process and writes its text to shared memory. Gymnasium keeps
+    one object for reading that memory, and deep-copies it at every step. So indexing always reads
+    the current text, and a deep copy is a plain tuple of strings.
     """
 
     def __init__(self, slots: tuple[Any, ...]) -> None:
@@ -61,7 +63,11 @@ class _SharedTexts(Sequence[str]):
 
 @create_shared_memory.register(AnyText)
 def _create(space: AnyText, n: int = 1, ctx: Any = multiprocessing) -> tuple[Any, ...]:
-    """Return a slot of shared memory for each of `n` workers: a length, and a buffer of bytes."""
+    """Allocate shared memory through which `n` worker processes can each pass back a string.
+
+    Return a tuple for each worker: an integer for the string's size in bytes, and a buffer that
+    fits `space.max_length` characters.
+    """
     capacity = _UTF8_BYTES * space.max_length
     return tuple(
         (ctx.RawValue(ctypes.c_int64), ctx.RawArray(ctypes.c_char, capacity)) for _ in range(n)

@@ -159,10 +159,15 @@ class SokobanVectorEnv(VectorEnv[Planes, Array, Array]):
     def _outputs(self) -> tuple[Array, ...]:
         """Return the arrays from which `step` builds its return values.
 
-        The first three are the observations, the pushes still needed on each board, and Gymnasium's
-        mask of the boards that have an `info`. These three are read-only, because they are reused
-        and a step rewrites only what changed. Then come the rewards, and the terminated, truncated
-        and solved flags.
+        In order, they are:
+
+        - the observations
+        - the number of pushes still needed to solve each board
+        - a mask that tells Gymnasium which boards have an `info` (all do)
+        - the rewards
+        - the terminated, truncated and solved flags, as three arrays
+
+        The first three are read-only, because each step reuses them and rewrites only what changed.
         """
         planes = self._planes.view()
         pushes_left = self._pushes_left.view()

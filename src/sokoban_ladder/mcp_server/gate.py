@@ -17,9 +17,10 @@ _SILENT_SECONDS = 60  # after so long, a client that holds no stream open is tak
 
 
 class Gate:
-    """A gate refuses HTTP requests that lack its token, and lets only one client play at a time.
+    """A `Gate` guards the MCP server: it checks an access token, and lets one client play.
 
-    The first client to call a tool plays, until it leaves or falls silent.
+    HTTP requests without the token are refused. The first client to call a tool gets to play.
+    Another may take over only after that client disconnects or has been idle for a while.
     """
 
     def __init__(self) -> None:
@@ -72,9 +73,10 @@ class Gate:
     async def _serve_stream(
         self, session: str, application: ASGIApp, scope: Scope, receive: Receive, send: Send
     ) -> None:
-        """Serve an MCP session's long-lived event stream, by passing its request to `application`.
+        """Pass a client's HTTP request for a long-lived stream of MCP events to `application`.
 
-        If `session` is the client that is playing, no other may take over until the stream closes.
+        `session` is the client's session id. Only one client may play at a time, and the one that
+        is playing keeps its place for as long as its stream is open.
         """
         self._streams.append(session)
         try:

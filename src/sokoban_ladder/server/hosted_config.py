@@ -30,13 +30,13 @@ Count = Annotated[int, Field(ge=0, le=10**9)]
 
 
 class SeatName(Record):
-    """A seat name is the name that the platform gives the player."""
+    """A `SeatName` holds the name that the hosting platform gives to a game's player."""
 
     name: str
 
 
 class GameConfig(Record):
-    """A game config sets the seat, the levels and the time limits of one hosted episode."""
+    """A `GameConfig` holds an episode's player, levels and time limits, for the game server."""
 
     tokens: list[Annotated[str, Field(min_length=1)]] = Field(min_length=1, max_length=1)
     players: list[SeatName] = Field([], max_length=1)
@@ -79,9 +79,10 @@ class GameConfig(Record):
 
     @model_validator(mode="after")
     def _check_consistency(self) -> Self:
-        """Raise ValueError if a derived setting disagrees with the settings that determine it.
+        """Raise ValueError if the config's settings contradict each other.
 
-        For example, `stepBudget` must equal `turnMoves` × `levelTurnCap`.
+        For example, a level's move limit (`stepBudget`) must equal the moves per turn (`turnMoves`)
+        times the turns per level (`levelTurnCap`).
         """
         game = self.game()
         if LEAGUE_LADDERS.get(self.variant or "", game.tier_ladder) != game.tier_ladder:

@@ -95,10 +95,15 @@ class Match(Listener):
         return self.seat.registration.result()
 
     async def _policy_of(self, registration: Registration) -> Policy[Observation, Plan]:
-        """Return the policy that will choose the moves, as the player's `registration` asks.
+        """Return the policy that will choose this episode's moves, as `registration` requests.
 
-        It is a built-in scripted policy, a model given the player's prompt, or the player itself,
-        answering over its WebSocket.
+        `registration` is the first message from the player's program. It requests one of these:
+
+        - a built-in algorithm, which it names
+        - a language model, which the server calls with a prompt from that message
+        - moves that the program will send over its WebSocket
+
+        Raise PlayerFailure if the request is invalid.
         """
         if registration.problem:
             raise PlayerFailure(registration.problem)

@@ -26,11 +26,12 @@ log = logging.getLogger(__name__)
 
 
 class ClockedModel:
-    """A `ClockedModel` wraps a model to enforce each turn's time limit, with room for one retry.
+    """A `ClockedModel` calls a model within each turn's time limit, leaving time for one retry.
 
-    A request that misses its deadline is left running, to tell a slow model from an API outage. An
-    outage can cancel the episode's score. If the answer does arrive, the model was just slow and
-    the score stands, so a player cannot avoid a bad score by being slow.
+    A request that misses its deadline is left running, to find out why it was late. If its answer
+    never arrives, that counts as an API outage, and outages can void the episode's score. If the
+    answer does arrive, the model was only slow and the score stands. So slowness is no way to
+    escape a bad score.
     """
 
     def __init__(self, model: Model, limits: Limits) -> None:

@@ -17,10 +17,10 @@ class Outages:
         self.paused_seconds = 0.0
 
     def check_turns(self, episode: Episode) -> None:
-        """Raise Inconclusive if the model's API failed too often for the episode to be scored.
+        """Raise Inconclusive, which voids the episode's score, if the model's API failed too often.
 
-        Too often means that API failures left over a tenth of the turns without a usable reply. For
-        an unfinished episode, the limit is a tenth of its maximum number of turns.
+        Too often means that more than a tenth of the turns got no usable reply because of the API.
+        For an unfinished episode, the limit is a tenth of its maximum number of turns.
         """
         lost = sum(turn.plan is None and turn.number in self.turns for turn in episode.turns)
         played = len(episode.turns)

@@ -9,10 +9,11 @@ from sokoban_ladder.policies.scripted import BASELINES
 
 
 class Registration(NamedTuple):
-    """A `Registration` is a player's first message to the server, which says who picks the moves.
+    """A `Registration` is the message by which a player's program joins a game on the server.
 
-    That is a built-in policy named by `scripted`, a model that is given `prompt`, or else the
-    player itself.
+    It says who picks the moves. If `scripted` is set, the built-in algorithm of that name does. If
+    `prompt` is set, a language model with that prompt does. Otherwise the program sends its own
+    moves.
     """
 
     label: str
