@@ -27,9 +27,10 @@ def refuse_foreign(path: Path, marker: str) -> None:
 def refuse_other_settings(path: Path, stored: Settings, ours: Settings, is_done: bool) -> None:
     """Raise InputError unless a results folder can be resumed with the settings `ours`.
 
-    `stored` are the settings saved in the folder at `path`, and they must match `ours`. Even then,
-    an earlier release may have worded its prompts differently. Such a folder is accepted only if
-    `is_done` is true, which means that nothing is left to play.
+    `stored` are the settings saved in the folder at `path`, and they must match `ours`.
+
+    A folder from an earlier release may have used differently worded prompts, so no new results may
+    be added to it. It is accepted only if `is_done` says that every sample has been played.
     """
     if differences := stored.differences(ours):
         raise InputError(
@@ -68,12 +69,13 @@ def folder_for(
 
 
 def _under_new_limit(folder: Folder, ours: Settings) -> Settings:
-    """Return a results folder's saved settings, with a new token limit if one is allowed.
+    """Return the settings saved in `folder`, with the token limit from `ours` if that is allowed.
 
-    This lets a user finish samples that the model's server cut off. The new limit comes from
-    `ours`, the current command's settings. It is allowed only if no other setting differs, and a
-    sample cut off by the server's own limit is still unfinished. Raises InputError if the new limit
-    would have changed an answer that is already saved.
+    `ours` are the current command's settings. If the model's server cut an answer short, the user
+    may run the command again with another token limit. The change is allowed only while such a
+    sample is unfinished, and only if no other setting differs.
+
+    Raises InputError if the new limit would have changed an answer that is already saved.
     """
     stored = folder.settings
     limit = ours.model.max_tokens if ours.model else None
@@ -95,7 +97,7 @@ def _under_new_limit(folder: Folder, ours: Settings) -> Settings:
 
 
 def claim(folder: Folder, settings: Settings) -> None:
-    """Store the settings and the list of samples that are about to be played in a folder.
+    """Prepare a results folder for a run, by saving `settings` and the list of samples to play.
 
     The caller must hold the folder's lock, since this also removes any half-written files.
     """
@@ -108,7 +110,7 @@ def claim(folder: Folder, settings: Settings) -> None:
 
 
 def forget_failed_starts(path: Path) -> None:
-    """Clear the results folder at `path` of what was left by runs that got no answers.
+    """Clean up the results folder at `path` after runs in which the model never answered.
 
     This deletes each sample's result file and the file that marks it as begun, and then any empty
     subfolders. The transcripts stay, since their requests may have been paid for.

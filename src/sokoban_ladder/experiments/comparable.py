@@ -63,11 +63,12 @@ def scored_count(folder: Snapshot) -> int:
 
 
 def shared_clusters(folders: Sequence[Snapshot]) -> list[str]:
-    """Return the puzzles or episode seeds that were attempted in every one of these folders.
+    """Return the puzzles or game seeds that were attempted in every one of these results folders.
 
-    An attempt counts even if it got no score. Otherwise one player's failed requests would remove
-    the hard puzzles from everyone's figures. The list is empty for folders from an earlier release
-    that gave each player different puzzles.
+    An attempt counts even if it got no score. Otherwise, a hard puzzle on which one player's
+    request failed would be dropped from the comparison for all players.
+
+    An earlier release gave each player different puzzles. For its folders, the list is empty.
     """
     if folders[0].settings.fitted_by:
         return []

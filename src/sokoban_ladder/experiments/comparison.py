@@ -105,10 +105,11 @@ def compare(
 
 
 def _gap_between_fits(old: Horizon, new: Horizon) -> Gap:
-    """Return `new` minus `old`, for two horizons that an earlier release estimated and stored.
+    """Return the difference, `new` minus `old`, in how long a puzzle two players can solve.
 
-    A horizon is the longest puzzle, in pushes, that a player can solve. These two were measured on
-    different puzzles, so one counts as better only if their confidence intervals do not overlap.
+    A puzzle's length is the number of pushes in its shortest solution. Both estimates come from an
+    earlier release, which gave each player different puzzles. One player therefore counts as better
+    only if the two confidence intervals do not overlap.
     """
     estimate = Estimate(
         mean=_minus(new.pushes, old.pushes),

@@ -158,10 +158,11 @@ class Folder:
         return record
 
     def _settings_hash_for(self, label: str, variant: str) -> str:
-        """Return the settings hash to assume for an old result that was saved without one.
+        """Return a hash of the settings that are assumed to have produced an old result.
 
-        `label` is the player's name in that result, and `variant` is its variant of the task. If
-        both match this folder's settings, the hash is this folder's. Otherwise it is empty.
+        Older results were saved without that hash. They name only the player (`label`) and the
+        variant of the task (`variant`). If both match this folder's settings, the hash of those
+        settings is returned. Otherwise the empty string is returned.
         """
         own_label = PlayerInfo(label=self.settings.policy).label
         if label == own_label and variant == self.settings.variant:
@@ -200,9 +201,9 @@ class Folder:
             make_folder(self.place(sample.id))
 
     def take_back(self, sample_id: SampleId) -> None:
-        """Delete the subfolder that `begin` made for a sample, as if it had never been started.
+        """Delete a started sample's subfolder, so that the sample counts as never started.
 
-        Nothing is deleted if a request was sent, or if the sample ended as an error.
+        Nothing is deleted if a request was sent for the sample, or if it ended as an error.
         """
         place = self.place(sample_id)
         if all(file.name == BEGUN for file in place.iterdir()):
@@ -252,11 +253,13 @@ class Folder:
         listed_price: Price | None = None,
         collection: Coverage | None = None,
     ) -> None:
-        """Add `ids` to this folder's list of requested samples, in memory until `save_asked`.
+        """Add `ids` to this results folder's list of requested samples, without writing to disk.
 
-        The other arguments replace the values kept with that list. `price` is the user's own token
-        price, and `listed_price` is the model's published one. `collection` says how much of a
-        user's file of levels could be played.
+        The method `save_asked` writes that list later, together with these values:
+
+        - `price`: the token price that the user gave.
+        - `listed_price`: the model's published token price.
+        - `collection`: how many levels could be played, if the user supplied a file of levels.
         """
         self.asked = Requested(
             tasks=list(dict.fromkeys([*self.asked.tasks, *map(str, ids)])),

@@ -44,7 +44,10 @@ class FolderWords:
 
     @property
     def caveat(self) -> str:
-        """Return a warning that something besides the player's skill shaped the result, or ""."""
+        """Return a warning if the score may not reflect the player's ability alone, or else "".
+
+        For example, a fallback player may have played some of the turns in its place.
+        """
         summary = self._summary
         if summary.fallback and (turns := summary.fallback_turns).count:
             return (

@@ -81,9 +81,9 @@ class Leaderboard:
     def leads_with_share(self) -> bool:
         """Return whether this leaderboard shows the share of boards solved as its first number.
 
-        This is true if the Sokoban boards come from outside this benchmark's own puzzle set. On
-        such boards, that share says more than the task's main metric, which estimates how many
-        pushes a puzzle can need before the player fails it.
+        Normally the first number is the task's main metric, such as the most pushes that a puzzle
+        can need and still be solved. For boards from outside this benchmark's own puzzle set, the
+        share solved is more informative, so it is shown first.
         """
         summary = self.folders[0].summary
         return summary.is_on_other_boards and not summary.fitted_by

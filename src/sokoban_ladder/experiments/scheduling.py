@@ -164,12 +164,13 @@ class Scheduler:
             queue.extend(self._postponed.pop(sample.id.group, ()))
 
     def _postpone(self, sample: Sample[Any]) -> bool:
-        """Set `sample` aside if the server may have caused its empty replies; return True if so.
+        """Postpone a sample whose empty replies may be the server's fault, and return True if so.
 
-        This is called when a model returned reasoning but no reply. The server's settings are
-        suspected until a sample of the same kind (`sample.id.group`) has a score. Until then,
-        `sample` must not count against the player. Raises AbortError once too many samples are set
-        aside.
+        This is called when a model returned reasoning but no reply. A misconfigured server can
+        cause that, and the model must not lose points for it. The server is trusted once any sample
+        of the same kind has a score, and False is then returned.
+
+        Raises AbortError once too many samples are postponed.
         """
         group = sample.id.group
         group_ids = (

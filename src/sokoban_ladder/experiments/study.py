@@ -83,9 +83,10 @@ def effects_of(setting: str, folders: Sequence[Snapshot]) -> list[Effect]:
 
 
 def _pairs_by_values(name: str, folders: Sequence[Snapshot]) -> dict[tuple[str, str], list[Pair]]:
-    """Pair up the results of folders that differ only in the setting `name`.
+    """Return pairs of results from folders that differ only in the setting called `name`.
 
-    The pairs are grouped by (the baseline's value, the other value) of that setting.
+    Each key of the dict holds the two values of that setting, such as ("low", "high") for "effort".
+    The first of them is the baseline, with which the second is compared.
     """
     values = [value or "unset" for value in values_in_short(name, folders)]
     groups = defaultdict[object, dict[str, list[ResultSet]]](dict)
@@ -101,10 +102,11 @@ def _pairs_by_values(name: str, folders: Sequence[Snapshot]) -> dict[tuple[str, 
 
 
 def _other_settings(name: str, folder: Snapshot) -> tuple[object, ...]:
-    """Return the settings that must match for two results folders to differ only in `name`.
+    """Return a results folder's settings, apart from the one called `name`.
 
-    A model is identified by its name, and any label from the user is ignored. If `name` is "model",
-    the token limit is left out too, since it may depend on the model.
+    Two folders with equal tuples differ in that setting alone. A label that the user gave the
+    player is ignored. If `name` is "model", the token limit is left out too, since it may depend on
+    the model.
     """
     values = settings_of(folder)
     label = None if values["model"] else folder.settings.script or folder.settings.policy

@@ -64,7 +64,11 @@ def _misses_under(path: Path) -> Iterator[tuple[Path, Mapping[Miss, int]]]:
 
 
 def _words_in(folder: Path, cause: Miss) -> str | None:
-    """Return the text of one of a sample's replies that was unusable for a cause, or None."""
+    """Return the text of a model's reply that was unusable for the reason `cause`.
+
+    The reply is looked up in `folder`, which holds one sample's files. The result is None if there
+    is no such reply.
+    """
     puzzle = puzzle_at(folder)
     seed = None
     if isinstance(puzzle, SolutionRecord):

@@ -126,10 +126,11 @@ def grade_answers(job: Job[Any, Any], file: Path, provenance: Provenance) -> lis
 def _puzzles_of(
     job: Job[Any, Any], lines: list[AnswerLine], provenance: Provenance
 ) -> Boards | ExportedPuzzles:
-    """Return an object that finds the puzzle for each line of a file of answers.
+    """Return a lookup that says which Sokoban puzzle each line of a file of answers is about.
 
-    It is a `Boards` if the lines contain their boards. It is an `ExportedPuzzles` if they only name
-    their puzzles by `custom_id`. Raises InputError if the lines mix the two.
+    If the lines contain their boards, the lookup is a `Boards`. If they only have the id of a
+    request that this program exported, it is an `ExportedPuzzles`. Raises InputError if the file
+    has both kinds of line.
     """
     custom_ids = {line.puzzle for line in lines if isinstance(line.puzzle, CustomId)}
     if with_board := next((line for line in lines if isinstance(line.puzzle, str)), None):

@@ -131,9 +131,9 @@ def _read_line(number: int, fields: Any) -> tuple[AnswerLine, Exchange]:
 def _completion_of(saved: object, fields: Json, is_batched: bool) -> Completion:
     """Return the model's text and token counts from `saved`, a response in a file of answers.
 
-    `fields` is the whole JSON line that held the response. Its other keys may add facts, or give
-    the prompt so that an echo of it can be removed. `is_batched` says that the line came from a
-    provider's batch API.
+    `fields` is the whole JSON line that held the response, and may give more details about it. If
+    it includes the prompt, any echo of the prompt is removed from the model's text. `is_batched`
+    says that the line came from a provider's batch API.
     """
     prompt = fields.get("prompt")
     try:

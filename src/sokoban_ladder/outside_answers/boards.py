@@ -26,13 +26,13 @@ from sokoban_ladder.tasks.task import Sample
 
 
 class Boards:
-    """A `Boards` turns the Sokoban boards in a file of model answers into samples to grade.
+    """This class turns the Sokoban boards in a file of model answers into samples to grade.
 
-    Each board is read and solved once. `choice` holds the task's options, including a format for
-    showing boards and a format for replies. The file does not say which formats the model was
-    given, so each is recorded only if the user confirmed it (`knows_board`, `knows_reply`).
+    `lines` are the file's lines. Each distinct board in them is read and solved once.
 
-    `ExportedPuzzles` has the same methods, for files that give a puzzle's id instead of its board.
+    `choice` holds the task's options, including the format of boards and the format of replies. The
+    file does not say which formats the model was given. The board format is therefore recorded only
+    if the user stated it (`knows_board`), and likewise the reply format (`knows_reply`).
     """
 
     def __init__(
@@ -75,11 +75,13 @@ class Boards:
         return conditions.model_copy(update=self._forms)
 
     def _set_of(self, lines: list[AnswerLine], default_seed: int) -> tuple[int | None, str]:
-        """Return the seed and the name of the puzzle set that the boards in `lines` come from.
+        """Return the seed and the name of the puzzle set that some Sokoban boards come from.
 
-        The seed is None unless this benchmark generates all the boards from one seed. An exported
-        line has a "seed" field, but the user's tools may have dropped it or replaced it with the
-        model's sampling seed. So `default_seed` is tried too.
+        The boards are in `lines`, from a file of model answers. The seed that is returned is None
+        unless this benchmark's generator makes all of them from a single seed.
+
+        Each line's own "seed" field is tried first. `default_seed` is tried too, because the user's
+        tools may have dropped or overwritten that field.
         """
         by_seed = defaultdict[int, list[AnswerLine]](list)
         for line in lines:

@@ -51,9 +51,9 @@ def _assign_failures(failures: list[AnswerLine], by_model: dict[str, list[Answer
     `failures` are lines of a file of answers that record an error and name no model. `by_model`
     maps each model to its lines, and is changed in place.
 
-    A failure goes to the first model that has no line for the same request. If every model has one,
-    the failure is dropped. The exception is a failure with no request id in a file with only one
-    model, which goes to that model.
+    A failure goes to the first model that is missing a line for that request. If there is no such
+    model, the failure is dropped. However, if the file has only one model, a failure without a
+    request id always goes to it.
     """
     asked = {(model, line.request or line.puzzle) for model in by_model for line in by_model[model]}
     unassigned = 0

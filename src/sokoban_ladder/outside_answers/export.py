@@ -92,10 +92,11 @@ class CustomId(NamedTuple):
 
 
 def exported_as(names: set[CustomId], job: Job[PuzzleChoice, Any]) -> SampleSet[Any]:
-    """Make again the samples that were exported with the request ids in `names`.
+    """Regenerate the puzzles that were exported for a model to answer outside this program.
 
-    The set runs up to the highest puzzle number among the ids. Raises InputError unless all the ids
-    come from one export of the task in `job`.
+    `names` holds the ids of the exported requests. The result has every puzzle up to the highest
+    puzzle number in those ids. Raises InputError unless all the ids come from a single export, and
+    that export is of the task in `job`.
     """
     if len({name.export for name in names}) > 1:
         raise InputError("it has the answers to several exports; grade each alone")

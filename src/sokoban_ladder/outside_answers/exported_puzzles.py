@@ -10,10 +10,11 @@ from sokoban_ladder.tasks.task import Sample, SampleSet
 
 
 class ExportedPuzzles:
-    """An `ExportedPuzzles` finds the puzzle for each answer that names it by a `custom_id`.
+    """This class matches answers obtained outside this program to the puzzles that they answer.
 
-    `exported` holds the samples that were written out to be answered elsewhere. `Boards` has the
-    same methods, for answers that contain their own boards.
+    A user can export puzzles as requests, send them to a model, and bring back the answers. Each
+    answer has its request's id, in the field `custom_id`, and that id identifies the puzzle.
+    `exported` holds the puzzles that were exported.
     """
 
     def __init__(self, exported: SampleSet[Any]) -> None:
@@ -43,5 +44,8 @@ class ExportedPuzzles:
         return [self._samples[name] for name in between if name not in answered]
 
     def coverage(self, lines: list[AnswerLine]) -> Coverage | None:
-        """Return None, since an export has no unplayable boards to report."""
+        """Return None, which means that there are no unplayable boards to report.
+
+        This benchmark generated the exported puzzles itself, so all of them can be played.
+        """
         return None

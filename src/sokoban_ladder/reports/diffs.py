@@ -56,8 +56,9 @@ def _changed(before: str, after: str) -> Iterator[DiffLine]:
 
 
 def _with_sign(sign: str, parts: list[tuple[str, bool]]) -> DiffLine:
-    """Return a `DiffLine` of added or removed text, with `sign` after each line break.
+    """Return a block of added or removed lines for a diff, built from the text in `parts`.
 
-    `sign` is "+" or "-". `parts` holds each piece of the text, and whether to highlight it.
+    `sign` is "+" or "-", and is inserted after each line break so that later lines show it too.
+    Each item of `parts` is a piece of the text, and whether to highlight it as changed.
     """
     return DiffLine(sign, [(text.replace("\n", f"\n{sign} "), changed) for text, changed in parts])

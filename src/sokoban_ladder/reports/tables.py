@@ -131,10 +131,11 @@ def _cost_cells(usage: Usage, price: Price | None) -> Json:
 
 
 def _as_on_the_page(row: Any, snapshot: Snapshot) -> Any:
-    """Return a CSV row, adjusted so that it agrees with the HTML report of `snapshot`.
+    """Return a CSV row, adjusted to agree with the HTML report on the results in `snapshot`.
 
-    Only a row that describes a player's mistake changes. The report multiplies the points lost to
-    each kind of mistake by a factor, and the row's points are multiplied by the same one.
+    Some rows give the points that a player lost through one mistake. The report rescales such
+    points, by a factor for each kind of mistake, so the same factor is applied here. Other rows are
+    returned unchanged.
     """
     if not isinstance(row, MistakeRow):
         return row

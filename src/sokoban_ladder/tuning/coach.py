@@ -81,9 +81,9 @@ def coach_for(
 ) -> ModelSpec:
     """Return the settings of the coach, the model that rewrites the prompt of `player`.
 
-    By default the coach is the player's own model. It uses the player's server, unless it needs
-    another API or `base_url` names another server. It does not inherit the player's limits on the
-    length or format of an answer.
+    `model` names the coach, and defaults to the player's own model. The coach shares the player's
+    server, except when its model needs a different API or `base_url` names a different server. The
+    player's limits on the length and format of an answer do not apply to the coach.
     """
     coach = ModelSpec(model or player.model, base_url=base_url, api_key_env=api_key_env)
     if base_url not in (None, player.base_url) or coach.adapter.sdk != player.adapter.sdk:
@@ -190,9 +190,13 @@ def _ever_shorter(examples: Sequence[GradedPuzzle]) -> list[Sequence[GradedPuzzl
     """Return four ever smaller versions of `examples`, to try in turn if a request is too long.
 
     The examples are graded answers, shown to the model that rewrites a prompt. The versions are:
-    all the examples in full, all of them with their texts shortened, the first half of those, and
-    only the last one. Given several examples, the last two versions share none, in case the
-    provider rejects one particular example.
+
+    1. All the examples, in full.
+    2. All the examples, with their texts shortened.
+    3. The first half of the shortened examples.
+    4. The last shortened example alone.
+
+    Versions 3 and 4 avoid overlapping, in case the provider rejects one particular example.
     """
     shortened = [
         {heading: _shorten(text) for heading, text in example.items()} for example in examples

@@ -20,7 +20,7 @@ class NextStep(NamedTuple):
 
 
 class NextSteps(NamedTuple):
-    """A `NextSteps` builds the shell commands that a user may run after tuning a prompt.
+    """This class builds the shell commands that a user may run after tuning a prompt.
 
     `out` is the folder that holds the tuning run's results.
     """

@@ -27,7 +27,7 @@ def larger_of(first: Cost, second: Cost) -> Cost:
 
 
 class PuzzleCosts:
-    """A `PuzzleCosts` remembers what one puzzle costs on average with each prompt."""
+    """This class remembers, for each prompt, the mean cost of having a model answer one puzzle."""
 
     def __init__(self, account: Account, starting_prompt: str) -> None:
         self._account = account
@@ -57,8 +57,9 @@ class PuzzleCosts:
     def of_final_test(self, puzzles: int, *, prompt: str, leading_prompt: str) -> Cost:
         """Return the budget to reserve for the test that ends a prompt-tuning run.
 
-        In that test, the starting prompt and one other each answer `puzzles` puzzles. The other may
-        be `prompt` or `leading_prompt`, the best so far, so the dearer of the two is assumed.
+        That test compares the starting prompt with the best prompt found, and `puzzles` is how many
+        puzzles it uses. The best may turn out to be `prompt`, which is being tried now, or
+        `leading_prompt`, the best so far. The more expensive of those two is assumed.
         """
         finalist = larger_of(self.of_puzzle(prompt), self.of_puzzle(leading_prompt))
         pair = self.of_puzzle(self._starting_prompt).plus(finalist)

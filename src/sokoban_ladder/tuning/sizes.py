@@ -10,10 +10,11 @@ MOST_FINAL_PUZZLES = 300
 
 
 class Sizes(Record):
-    """A `Sizes` says how many puzzles each phase of a prompt-tuning run uses.
+    """This class says how many puzzles each phase of a prompt-tuning run uses.
 
-    `training` puzzles guide each rewrite of a prompt, `choosing` puzzles rank the rewrites, and
-    `final` puzzles test the best rewrite against the starting prompt.
+    - `training`: the number of puzzles that guide each rewrite of a prompt.
+    - `choosing`: the number on which the rewritten prompts are ranked.
+    - `final`: the number on which the best of them is tested against the starting prompt.
     """
 
     training: int  # in each step
@@ -22,10 +23,11 @@ class Sizes(Record):
 
     @classmethod
     def for_budget(cls, puzzles: float) -> Self:
-        """Return how many puzzles each phase of prompt tuning gets, if `puzzles` are affordable.
+        """Return how many puzzles each phase of prompt tuning gets, for a given budget.
 
-        About a third of the budget goes to the final test, in which the best prompt and the
-        starting prompt both answer new puzzles.
+        `puzzles` is the number of answers to puzzles that the budget can pay for. About a third of
+        it goes to the final test, in which the best prompt and the starting prompt are compared on
+        new puzzles.
         """
         return cls(
             training=_clamp(puzzles / 40, least=3, most=8),

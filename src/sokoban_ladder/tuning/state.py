@@ -90,10 +90,11 @@ class TuningState(Record):
         write_whole(folder / STATE, self.model_dump_json(indent=2) + "\n", replace=True)
 
     def resumed_in(self, folder: Path) -> Self:
-        """Return the prompt-tuning state saved in `folder`, or `self` if it holds no answers.
+        """Return the prompt-tuning state that an earlier run saved in `folder`, to resume from.
 
-        Raises InputError if the folder was made with other settings. The model that rewrites
-        prompts may be changed, but only until it has given its first answer.
+        If the folder holds no answers from a model, there is nothing to resume and `self` is
+        returned. Raises InputError if the earlier run had other settings. One setting may differ:
+        the model that rewrites prompts can be replaced, as long as it has not answered yet.
         """
         refuse_foreign(folder, STATE)
         if not holds_answers(folder / CANDIDATES):

@@ -53,9 +53,10 @@ class _SearchOverError(Exception):
 
 
 class _ReplacedError(Exception):
-    """A puzzle that the provider kept rejecting was replaced during prompt tuning.
+    """This error restarts the search for a better prompt, after one of its puzzles is replaced.
 
-    What other prompts earned on the old puzzle no longer counts, so the search must start again.
+    A puzzle is replaced if the model's provider keeps rejecting it. Any prompt's score that
+    included the old puzzle is then out of date.
     """
 
 
@@ -298,10 +299,11 @@ class Tuner:
     ) -> range:
         """Return the numbers of the next batch of puzzles for the test that ends prompt tuning.
 
-        The test compares `finalist`, the best prompt found, with the starting prompt. `exams` maps
-        each of the two prompts to its saved answers. The range starts at the number `first`. If an
-        earlier run began some of these puzzles, only those are returned. Otherwise the range is
-        empty once the budget is spent.
+        The test compares `finalist`, the best prompt found, with the starting prompt. `exams` gives
+        the saved answers for each of the two prompts. The batch starts at puzzle number `first`.
+
+        If an interrupted run already began a batch here, that batch is returned so that it can be
+        finished. A new batch is limited by the remaining budget, and is empty if that is spent.
         """
         ahead = range(first, min(first + _PAIRS_AT_ONCE, MOST_FINAL_PUZZLES))
         asked = {
