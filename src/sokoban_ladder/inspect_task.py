@@ -234,8 +234,8 @@ class _InspectModel:
 class _FairlyLimited:
     """This model wrapper raises InputError if an answer hit a token limit that the user never set.
 
-    Inspect then records an error for that episode or puzzle, and the model gets no low score for an
-    answer that was cut off.
+    The evaluation framework, Inspect AI, then records an error for that episode or puzzle. This
+    saves the model from a low score for an answer that was cut off.
     """
 
     model: OurModel
@@ -338,10 +338,11 @@ def _default_config() -> GenerateConfig:
 
 
 def _fair_limit(config: GenerateConfig) -> int | None:
-    """Return the output token limit in `config`, or None if it is merely Inspect's default.
+    """Return the output token limit in `config` if it is fair to the model, or else None.
 
-    An answer that is cut off should count against a model only if the user chose the limit. As an
-    exception, the default is returned if it is already the most that the model can write.
+    An answer that is cut off at a fair limit counts against the model. A limit is fair if the user
+    chose it, or if it is the most that the model can write. A lower default, set by the Inspect AI
+    framework, is not fair.
     """
     model = get_model()
     without_limit = config.model_copy(update={"max_tokens": None})

@@ -100,8 +100,8 @@ class Ladder:
     def collection(self, distinct: bool = False) -> Collection:
         """Return the playable levels in the level file `self.file`.
 
-        Raises InputError if `self.pick`, the user's list of level numbers, names an unplayable
-        level. `distinct` leaves out repeated levels, unless the user gave such a list.
+        If the user chose levels by their numbers, in `self.pick`, an unplayable choice raises
+        InputError. Otherwise, `distinct` can be set to leave out duplicate levels.
         """
         assert self.file
         return playable_levels(
@@ -210,8 +210,9 @@ def new_episode(
 ) -> Episode:
     """Return a new episode for you to play turn by turn.
 
-    With no seed, one is drawn, and the results record it. `label` and `kind` describe the player.
-    It also takes `crates`, `pushes`, `levels`, `pick`, `turns` and `hide`, as `run` does.
+    If `seed` is None, a random one is used, and the results record it. `label` and `kind` are the
+    player's name and type. `variant` and the keywords `crates`, `pushes`, `levels`, `pick`, `turns`
+    and `hide` are the `sokoban run` options of the same names.
 
     >>> new_episode(seed=42).observation()["level"]["tier"]
     'unfiltered'

@@ -114,9 +114,8 @@ def _register_and_wait(socket: ClientConnection, registration: bytes) -> dict[st
 def _closing_message(last_frame: dict[str, Any]) -> str:
     """Return a sentence that says how the episode ended, given the game server's last message.
 
-    An episode that ended with no score is also just described, and no error is raised. An error
-    would make this program exit with a failure, which the hosting platform would blame on the
-    player.
+    If the episode ended with no score, the sentence gives the reason. That case does not raise an
+    error, because the hosting platform would blame the player if this program failed.
     """
     if last_frame.get("result") is None:
         return f"The episode ended with no score: {_reason(last_frame)}."

@@ -28,15 +28,16 @@ def puzzle_reward(
 ) -> list[float | None]:
     r"""Return a training reward for each completion, which is played as one turn on its board.
 
-    The reward is how many pushes nearer to solved the turn ends. It is 0 if the turn ends no
-    nearer, and -1 if it makes the board unsolvable.
+    The reward is the drop, over that turn, in the number of pushes needed to solve the board. It is
+    0 if there is no drop or the reply is unusable, and -1 if the board becomes unsolvable.
 
-    The arguments are those that TRL's `GRPOTrainer` passes to a reward function. A completion is
-    text, a list of chat messages, or a provider's response. In a list, the assistant's last message
-    is the reply. Only an answer that ends its completion is rewarded.
+    The arguments are those that `GRPOTrainer`, in the training library TRL, passes to a reward
+    function. A completion is a model's output: text, a list of chat messages, or a provider's
+    response. In a list, the assistant's last message is the reply. To be rewarded, the answer must
+    come at the end of the completion.
 
-    An unusable reply earns 0, and a faulty call raises InputError. A row whose board is None
-    belongs to another task, and its reward is None.
+    A board of None marks a dataset row from another task, and its reward is None. Invalid arguments
+    raise InputError.
 
     >>> board = "######\n#@$ .#\n######"
     >>> puzzle_reward(['{"actions": [{"do": "moves", "seq": "RR"}]}', "Pass."], [board, board])
@@ -58,7 +59,8 @@ def solution_reward(
 ) -> list[float | None]:
     r"""Return 1 for each completion that solves its board with no illegal move, and otherwise 0.
 
-    The arguments are those of `puzzle_reward`.
+    `completions` holds a model's outputs, and `board` holds the starting board for each. The
+    arguments are described in full in `puzzle_reward`.
 
     >>> board = "######\n#@$ .#\n######"
     >>> solution_reward(["<answer>right, right</answer>", "<answer>R</answer>"], [board, board])
@@ -75,9 +77,12 @@ def progress_reward(
 ) -> list[float | None]:
     r"""Return how far each completion gets towards solving its board, from 0 to 1.
 
-    The completion's moves count up to its first fault, which is an illegal move or one that makes
-    the board unsolvable. The reward is how many pushes nearer to solved they get, divided by the
-    fewest pushes that solve the board. The arguments are those of `puzzle_reward`.
+    A completion's moves are played up to the first one that is illegal or makes the board
+    unsolvable. The reward is the fraction by which they reduce the pushes needed to solve the
+    board. For example, going from 4 pushes needed to 1 earns 0.75.
+
+    `completions` holds a model's outputs, and `board` holds the starting board for each. The
+    arguments are described in full in `puzzle_reward`.
 
     >>> board = "######\n#@$ .#\n######"
     >>> progress_reward(["<answer>RR</answer>", "<answer>RU</answer>", "Pass."], [board] * 3)

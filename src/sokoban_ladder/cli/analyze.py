@@ -62,8 +62,9 @@ def analyze(
 def _print_results_and_failures(folder: Path, json: bool) -> None:
     """Print the results saved in `folder`, followed by some of the puzzles that the player failed.
 
-    `sokoban analyze` normally ranks a player's mistakes by the points that they cost. It prints
-    this instead for a task that has no such ranking. With `json`, only the results are printed.
+    `sokoban analyze` normally ranks a player's mistakes by the points that they cost. Some
+    benchmark tasks have no such ranking, and the command calls this function for those. With
+    `json`, only the results are printed.
     """
     from sokoban_ladder.cli.folders import print_failures, print_results
     from sokoban_ladder.experiments.folder import Folder

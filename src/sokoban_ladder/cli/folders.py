@@ -102,8 +102,9 @@ def print_results(snapshot: Snapshot, json: bool) -> None:
 def print_failures(snapshot: Snapshot) -> None:
     """Print a few of the puzzles in `snapshot` on which the player scored 0, with their boards.
 
-    For variety, one puzzle is picked from each kind of failure before a second from any. Within
-    each kind, the puzzles that can be solved in the fewest pushes come first.
+    `snapshot` holds the player's saved results. For variety, the kinds of failure take turns to
+    supply a puzzle. Within each kind, the puzzles that can be solved in the fewest pushes come
+    first.
     """
     terminal = Terminal()
     value_of = snapshot.task.ranking.value

@@ -51,8 +51,8 @@ def tune(
 def _next_steps(model: flags.ModelFlags, options: TuningOptions) -> "NextSteps":
     """Return a `NextSteps`, which builds the commands to suggest after `sokoban tune` ends.
 
-    Tuning uses two models: one plays, and the other rewrites its prompt. The suggested commands
-    repeat the user's flags for both.
+    `sokoban tune` improves a prompt with two models: one plays, and the other rewrites the prompt.
+    The suggested commands repeat the flags that the user gave for both models.
     """
     from sokoban_ladder.tuning.next_steps import NextSteps
 

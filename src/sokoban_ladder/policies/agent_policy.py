@@ -19,9 +19,11 @@ class AgentPolicy(Generic[Seen, Read]):
     """An `AgentPolicy` plays one episode or puzzle by asking a user's code or an MCP client.
 
     `agent` is that code or client, and it is sent each observation. Its answers are logged in
-    `transcript`, with the names in `identity`, and their cost is charged to `account`. After an
-    unusable reply, the agent is told what was wrong and asked again, up to `retries` times in a
-    turn.
+    `transcript`, and their cost is charged to `account`. `identity` holds the fields that name the
+    agent in that log.
+
+    After an unusable reply, the agent is told what was wrong and asked again, up to `retries` times
+    in a turn.
     """
 
     def __init__(

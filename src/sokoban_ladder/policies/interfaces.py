@@ -42,8 +42,9 @@ class Policy(Protocol[Seen, Read]):  # type: ignore[misc]
 class PolicyMaker(Protocol):
     """A `PolicyMaker` is called once per episode or puzzle, to make the `Policy` that plays it.
 
-    It is given the transcript, which is the log of that episode's requests and answers. The policy
-    reuses the answers logged there before it asks the player for new ones.
+    A `Policy` gets a player's reply to each observation. The maker's argument is a transcript, the
+    log of that episode's requests and answers. The policy reuses the answers logged there before it
+    asks the player for new ones.
     """
 
     def __call__(
@@ -89,9 +90,10 @@ class RequestSize(NamedTuple):
 
 
 class Player(Protocol):
-    """A player is whoever is measured: a script, a model, a user's code or an MCP client.
+    """A `Player` describes who is benchmarked: a script, a model, user code or an MCP client.
 
-    It only describes who will play. No connection is made until `connected` is entered.
+    Creating one opens no connection. To start playing, use its `connected` method in an `async
+    with` block.
     """
 
     @property
@@ -103,9 +105,10 @@ class Player(Protocol):
 
     @property
     def is_untrusted(self) -> bool:
-        """Return whether the player could cheat, as an outside program could.
+        """Return whether the player is code that could cheat, such as an outside agent.
 
-        It might read what this program prints, or restart an episode to get other random levels.
+        Such a player might read what this benchmark prints, or restart an episode to get other
+        random levels.
         """
         return False
 
@@ -143,9 +146,11 @@ class Player(Protocol):
     def connected(self, account: Account) -> AbstractAsyncContextManager[PolicyMaker]:
         """Return an async context manager that connects to the player and yields a `PolicyMaker`.
 
-        The `PolicyMaker` is called once per episode or puzzle, to make the object that chooses the
-        player's replies. The cost of requests is charged to `account`. Raises InputError if the
-        player cannot get ready.
+        A `PolicyMaker` is a function that is called once per episode or puzzle. It returns a
+        `Policy`, which gets the player's reply to each observation.
+
+        The cost of requests is charged to `account`. Raises InputError if the player cannot get
+        ready.
         """
 
     def request_size(self, question: Question[Seen, Any], observation: Seen) -> RequestSize | None:

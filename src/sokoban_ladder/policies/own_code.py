@@ -148,10 +148,10 @@ def _outcome_of(returned: object) -> SavedOutcome:
 
 
 def _stated_usage(stated: AgentReply, answer: Answer) -> dict[str, Any]:
-    """Return the token counts and costs to overwrite in `answer`, keyed by their field names.
+    """Return the token counts and costs that a user's agent reported, keyed by field name.
 
-    A user's agent may report its own usage, which is `stated`. Those figures take priority over the
-    ones in `answer`, which may come from a model provider's response.
+    `stated` is the agent's reply, with the usage that it reported. The caller uses the result to
+    overwrite the figures in `answer`, which may come from a model provider's response.
     """
     states_tokens = bool(stated.input_tokens or stated.output_tokens)
     if answer.tokens and not states_tokens:

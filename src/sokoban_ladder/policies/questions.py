@@ -89,7 +89,8 @@ class Question(Protocol[Seen, Read]):  # type: ignore[misc]
     def read(self, text: str, league: bool = False) -> Read:
         """Parse a player's `text` into a reply, or raise ReplyError if it is unusable.
 
-        With `league`, the text is parsed by the rules of Softmax's hosted league.
+        If `league` is true, the text is parsed by the rules of the Sokoban competition that Softmax
+        hosts.
         """
 
     def scripted(self, name: str, script: Script) -> Callable[[Seen], Read]:
@@ -103,7 +104,10 @@ class Question(Protocol[Seen, Read]):  # type: ignore[misc]
 
 @dataclass(frozen=True)
 class PlanQuestion:
-    """A `PlanQuestion` asks a player for its next turn's actions, as in an ordinary episode."""
+    """A `PlanQuestion` defines the prompt and the reply format for playing Sokoban turn by turn.
+
+    The player is shown the board, and replies with a plan, which lists its actions for one turn.
+    """
 
     config: Config
     closing = ""

@@ -38,7 +38,7 @@ class Over(NamedTuple):
 
 
 class NeverCalledError(Exception):
-    """This error says that the program that launched our MCP server quit without calling it."""
+    """This error says that an MCP client launched our server, then quit without calling a tool."""
 
 
 class Relay:
@@ -61,7 +61,8 @@ class Relay:
     def is_another_playing(self) -> bool:
         """Return whether another process, such as a second server, has locked the results folder.
 
-        The result is always False once the MCP client has made its first tool call to this process.
+        The check matters only before this process starts to play, which is at the MCP client's
+        first tool call. After that call, the result is always False.
         """
         return bool(self._folder and not self._is_called.done() and is_held(self._folder))
 

@@ -36,9 +36,9 @@ def load_replay(path: str | PathLike[str]) -> Run:
 def verify(path: Path) -> tuple[Run, bool]:
     """Play the replay at `path` again, and raise MismatchError if it differs from what is stored.
 
-    Return the episode as a `Run`, and a flag. A replay may also store a solver's analysis of its
-    moves, and the flag is true if that analysis was checked too. It is checked only if its version
-    is the current `ANALYSIS_VERSION`.
+    Return `(run, analysis_checked)`, where `run` is the replayed episode. A replay may also store a
+    solver's analysis of its moves. `analysis_checked` is true if that analysis was compared too,
+    which happens only if it is in the current version of the analysis format.
     """
     run, opened = _load(path)
     stored = opened.replay.presentation or {}

@@ -51,12 +51,12 @@ def open_account(
 ) -> Account:
     """Return an `Account` that counts the player's tokens and dollars against `spending`'s limits.
 
-    The count starts from `earlier`, the amount that previous commands spent on the results folder
-    `destination`.
+    `earlier` says what previous commands spent on the results in the folder `destination`, and the
+    count starts from that amount.
 
-    A user's code or an MCP client may have changed since those commands, and this program cannot
-    detect that. For such a player, InputError is raised if the folder already holds answers, unless
-    the user set `destination.resume` to confirm that the player is the same.
+    Raises InputError if the player is a user's code or an MCP client, and the folder already holds
+    answers. Such a player may have changed unnoticed since it gave them. The user can set
+    `destination.resume` to confirm that it is the same, and so avoid the error.
     """
     if earlier.has_answers and player.kind in NEEDS_EXPLICIT_RESUME and not destination.resume:
         raise InputError(

@@ -24,8 +24,8 @@ from sokoban_ladder.runs.run_folder import keep_seed, kept_seed, refuse_finished
 class RunJob(NamedTuple):
     """A `RunJob` holds the checked options for playing one episode.
 
-    `ladder` chooses the levels, and `destination` says where the results go. If `seed` is None, a
-    random one is used.
+    `ladder` holds the settings that choose the episode's levels, and `destination` says where the
+    results go. If `seed` is None, a random one is used.
     """
 
     ladder: Ladder

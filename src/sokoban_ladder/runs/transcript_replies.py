@@ -55,10 +55,12 @@ def unusable_example(
 ) -> str | None:
     """Return an example of a model's reply that was rejected for the reason `cause`, or None.
 
-    The example comes from the log of requests in `folder`, and None means that the log has no such
-    reply. It is the reply's text, or the model's thinking if there is no text. `lost_turns` holds
-    the numbers of the turns that had no usable reply. If `seed` is given, replies from an episode
-    with another seed are left out.
+    The example is the reply's text, or the model's thinking if there is no text. It comes from the
+    log of requests in `folder`, and None means that the log has no such reply.
+
+    The log does not mark replies that failed to parse. `lost_turns`, the numbers of the turns with
+    no usable reply, helps to find them. If `seed` is given, replies from an episode with another
+    seed are left out.
     """
     exchanges = _answered(folder, seed)
     for (turn, attempt), exchange in exchanges.items():

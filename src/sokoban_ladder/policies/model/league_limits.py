@@ -61,12 +61,13 @@ class TurnClock:
 
 
 def fallback_note(turns: int, league: bool, fallback: str | None) -> str:
-    """Return a note that tells the user what happened in the turns with no usable reply.
+    """Return a note that tells the user what happened in turns where a model gave no usable reply.
 
     `turns` is the number of such turns. `fallback` names the built-in policy that played them
-    instead, if any did. `league` is true if the model played under the limits of Softmax's hosted
-    competition, where a built-in policy would have played them. The result is "" if no note is
-    needed.
+    instead, if any did. The result is "" if no note is needed.
+
+    `league` is true if the model played under the limits of the Sokoban competition that Softmax
+    hosts. In that competition, a built-in policy plays such turns.
     """
     missed = f"{counted(turns, 'turn')} with no usable reply"
     if turns and fallback:

@@ -41,8 +41,9 @@ class Unusable(NamedTuple):
 def read_answer(question: Question[Any, Read], answer: Answer, league: bool) -> Read | Unusable:
     """Parse a model's raw `answer` to `question`, and return the reply or an `Unusable` reason.
 
-    An answer that was cut off is normally unusable. If `league` is true, the rules of Softmax's
-    hosted competition apply instead, and they accept any complete plan in such an answer.
+    An answer that was cut off is normally unusable. If `league` is true, such an answer is accepted
+    as long as it holds a complete plan. That is the rule in the Sokoban competition that Softmax
+    hosts.
     """
     # The league plays a whole plan in an answer that was cut off, though it may be a draft.
     if not answer.miss or (league and answer.miss is Miss.CUT_OFF):

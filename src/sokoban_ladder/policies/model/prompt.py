@@ -60,8 +60,9 @@ class Prompt(NamedTuple):
     def request(self, observation: Mapping[str, object], turn: int = 1) -> Request:
         """Return the request that asks a model for its reply to `observation`.
 
-        The user's advice, `self.strategy`, normally goes in the system prompt. With `self.league`
-        it goes in the user message, which is where Softmax's hosted league puts it.
+        The user's advice on how to play, `self.strategy`, normally goes in the system prompt. If
+        `self.league` is true, the advice goes in the user message instead, as it does in the
+        Sokoban competition that Softmax hosts.
         """
         shown = dict(self.question.shown(observation))
         images = [Image.from_url(str(shown.pop(IMAGE)))] if IMAGE in shown else []
