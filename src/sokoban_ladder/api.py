@@ -57,10 +57,11 @@ class Evaluation(Generic[Figures]):
 async def run_experiment(
     job: Job[Any, Figures], player: Player, on_end: Callable[[Snapshot], object] = lambda _: None
 ) -> Evaluation[Figures]:
-    """Have `player` play the episodes or puzzles of `job`, and return the results.
+    """Measure `player` on the episodes or puzzles of `job`, and return the results.
 
-    If the job has a results folder, only those not yet saved there are played, and reports are
-    written there. `on_end` gets the results however play ends, before any exception is raised.
+    If the job has a results folder, only the samples not yet saved there are played, and reports
+    are written there. `on_end` is called with the results when play ends. If an exception ended
+    play, it is raised after that call.
     """
     published: list[Snapshot] = []
 
@@ -127,7 +128,7 @@ def run(agent: Agent, options: RunOptions) -> Run:
 
 @_with_keywords_of(RunOptions)
 async def run_async(agent: Agent, options: RunOptions) -> Run:
-    """Play one episode as `run` does, from async code."""
+    """Play one episode with `agent` and return the result. This is the async form of `run`."""
     return await play_run(run_job(options), player_of(agent, options.label))
 
 

@@ -179,7 +179,10 @@ def figures(name: str) -> Metric:
 
 
 def _strategy(prompt: object, prompt_file: str | None) -> str:
-    """Return the user's advice to the model, from `-T prompt` or `-T prompt_file`, or else ""."""
+    """Return the text that the user adds to the model's prompt, or "" if there is none.
+
+    It comes from Inspect's command-line option `-T prompt` or `-T prompt_file`.
+    """
     if isinstance(prompt, dict):
         raise InputError("Inspect read the prompt as YAML; pass it with -T prompt_file=FILE")
     text = None if prompt is None else _rejoined(prompt)

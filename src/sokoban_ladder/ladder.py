@@ -100,8 +100,8 @@ class Ladder:
     def collection(self, distinct: bool = False) -> Collection:
         """Return the playable levels in the level file `self.file`.
 
-        If the user chose levels by their numbers, in `self.pick`, an unplayable choice raises
-        InputError. Otherwise, `distinct` can be set to leave out duplicate levels.
+        `distinct` leaves out duplicate levels. It is ignored if the user picked levels by number
+        (`self.pick`). Raise InputError if a picked level cannot be played.
         """
         assert self.file
         return playable_levels(
@@ -120,9 +120,10 @@ class Ladder:
         return self.config(seed_or_secret(seed), levels, **settings), levels
 
     def config(self, seed: int, levels: Sequence[Level] = (), **settings: Any) -> Config:
-        """Return the config of an episode that plays `levels`, or else levels made from `seed`.
+        """Return the `Config` for an episode on the given `levels`.
 
-        `settings` sets any other field of the config.
+        If none are given, the episode's levels are generated from `seed`. `settings` sets any other
+        field of the config.
         """
         settings = {
             **self.forms._asdict(),
@@ -223,7 +224,10 @@ def new_episode(
 
 
 def start_episode(config: Config, player: PlayerInfo, levels: Sequence[Level] = ()) -> Episode:
-    """Return a new episode on these levels, or on those of the config's seed if none are given."""
+    """Return a new episode in which `player` is to play `levels`.
+
+    If no levels are given, they are generated from the seed in `config`.
+    """
     return Episode(config, LadderLevels(config, levels), player)
 
 

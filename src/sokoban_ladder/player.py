@@ -114,8 +114,8 @@ def _register_and_wait(socket: ClientConnection, registration: bytes) -> dict[st
 def _closing_message(last_frame: dict[str, Any]) -> str:
     """Return a sentence that says how the episode ended, given the game server's last message.
 
-    If the episode ended with no score, the sentence gives the reason. That case does not raise an
-    error, because the hosting platform would blame the player if this program failed.
+    If the episode ended with no score, the sentence gives the reason. No error is raised then,
+    because Softmax's Coworld platform would blame the player if this program failed.
     """
     if last_frame.get("result") is None:
         return f"The episode ended with no score: {_reason(last_frame)}."

@@ -27,9 +27,9 @@ def commonest_cause(mistake: Mistake, details: Mapping[str, int], codes: Mapping
     `codes` counts the mistake's occurrences by cause, and `details` counts them by exact error
     message, such as "no crate 4". Both list the most frequent first.
 
-    One cause may have many messages, so the cause is picked from `codes`. The result is worded as
-    the most frequent message if that covers over half of the occurrences, because a message is more
-    informative. Otherwise it is worded in general terms.
+    The cause is the first in `codes`, since one cause may have many messages. If a single message
+    covers over half of the occurrences, it is quoted, because it is more informative. Otherwise the
+    cause is described in general terms.
     """
     detail = next(iter(details), "")
     if not codes:
@@ -59,10 +59,10 @@ class Wording(NamedTuple):
     advice: str = ""
 
     def sentence(self, count: int, of: int, cause: Case, is_costly: bool) -> str:
-        """Return a sentence that says this mistake was made `count` times out of `of`, with advice.
+        """Return a sentence that says how often this mistake was made, and gives advice.
 
-        `cause` is its most frequent cause. If the mistake cost nothing (`is_costly` is false), the
-        sentence gives no advice, since following advice might cost something.
+        It was made `count` times in `of` chances, most often because of `cause`. If `is_costly` is
+        false, the mistake cost nothing, so no change is advised: a change might cost something.
         """
         mostly = f" (most often: {cause.detail})" if cause.detail else ""
         advice = advice_on(cause.code, otherwise=self.advice) if is_costly else "it needs no change"

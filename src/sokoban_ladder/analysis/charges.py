@@ -26,10 +26,10 @@ class Charge(NamedTuple):
 
 
 def charges_of_turn(grade: Grade, most: int) -> list[Charge]:
-    """Return the mistakes in the reply to a one-turn puzzle, with the points that each cost.
+    """Return each mistake in the reply to a one-turn puzzle, with the points that it cost.
 
-    `grade` is the played turn with the solver's judgement, and `most` is its best possible score.
-    No later turn affects the score, so the solver can work out what the reply would have earned
+    `grade` holds the turn as played and graded, and `most` is the turn's best possible score. No
+    later turn affects the score, so the solver can work out what the reply would have earned
     without each mistake.
     """
     slips = slips_of(grade.room, [grade])
@@ -46,11 +46,10 @@ def charges_of_turn(grade: Grade, most: int) -> list[Charge]:
 
 
 def _gain_from(grade: Grade, position: Position, moves: int, most: int) -> int:
-    """Return how many more points a turn would have earned by reaching `position` and playing on.
+    """Return the extra points that a turn would have earned with perfect play from `position`.
 
-    Play from `position` is assumed to be perfect, and `moves` is the most moves that it may take.
-    `grade` is the turn as it was really played. A turn earns one point for each push by which it
-    shortens the remaining solution, and `most` is its best possible score.
+    `grade` is the turn as it was really played. The perfect play may take up to `moves` moves. A
+    turn earns one point for each push by which it shortens the remaining solution, up to `most`.
     """
     table = Tablebase(grade.room)
     pushes_left = table.pushes_left(position)
@@ -64,8 +63,9 @@ def _gain_from(grade: Grade, position: Position, moves: int, most: int) -> int:
 def _charges_for_wasted_moves(grade: Grade, slips: list[Slip], most: int) -> list[Charge]:
     """Return the points that each mistake cost, in a turn that left its level winnable.
 
-    The points that the turn's wasted moves could have earned are split among the mistakes in
-    `slips`, in proportion to the moves that each wasted. `most` is the turn's best possible score.
+    The moves that were wasted could have earned points. Those points are split among the mistakes
+    in `slips`, in proportion to the moves that each wasted. `most` is the turn's best possible
+    score.
     """
     end = grade.turn.ticks[-1]
     loops = [slip for slip in slips if slip.mistake is Mistake.BACK_AND_FORTH]
@@ -123,10 +123,10 @@ def _slow_pushes(grade: Grade) -> dict[Tick, int]:
 
 
 def _is_on_a_shortest_way(grade: Grade, tick: Tick) -> bool:
-    """Return whether a turn's opening moves are the start of a solution with the fewest moves.
+    """Return whether a turn's moves, up to and including `tick`, begin a shortest solution.
 
-    The moves checked are those of the turn in `grade`, up to and including the move `tick`. A
-    solution with the fewest moves may need extra pushes, so such pushes do not count as mistakes.
+    `grade` holds the turn. Shortest means fewest moves. Such a solution may need extra pushes, so
+    those pushes do not count as mistakes.
     """
     first = grade.turn.ticks[0]
     moves_before = count_fewest_moves(grade.room, first.before) or 0

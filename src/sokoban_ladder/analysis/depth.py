@@ -53,11 +53,12 @@ def distance(room: Room, crates: Cells) -> float:
 
 @lru_cache(maxsize=64)
 def depth(room: Room, start: Position) -> int | None:
-    """Return the fewest pushes from `start` that bring the crates closer to the goal squares.
+    """Return how many pushes it takes, at the least, to get the crates any closer to the goals.
 
-    This measures how far ahead a player must plan before it sees any progress. The pushes must keep
-    the level winnable. Closeness is measured by the function `distance`, which counts each crate's
-    pushes as if it were alone. Return None if a quick search finds no such pushes.
+    This measures how far ahead a player at `start` must plan before it sees any progress. The
+    pushes must keep the level winnable. Closeness is measured by the function `distance`, which
+    counts each crate's pushes as if it were alone. Return None if a quick search finds no such
+    pushes.
     """
     if room.placements > _MOST_PLACEMENTS:
         return None

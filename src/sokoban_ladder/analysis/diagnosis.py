@@ -47,10 +47,10 @@ class Example(Record):
 
     @property
     def folder(self) -> str:
-        """Return the directory with the saved files of the game that this example comes from.
+        """Return the directory of the episode or puzzle in which this example mistake was made.
 
-        The path is derived from `link`, the relative URL of the game's replay page. It is relative
-        to the same directory as that URL.
+        The path is derived from `link`, the relative URL of the replay page. Both are relative to
+        the same directory.
         """
         address, _, _ = (self.link or "").partition("#")
         page, _, puzzle = address.partition("?task=")
@@ -207,12 +207,12 @@ class Diagnosis:
         return round(max(0, self.totals["forgone"] - explained), 3)
 
     def worth(self, mistake: str) -> float:
-        """Return the fraction of the points lost to `mistake` that avoiding it would likely regain.
+        """Return the fraction of lost points that avoiding `mistake` would likely win back.
 
-        This is 1 for every mistake except an unusable reply, such as one that cannot be parsed.
-        Such a reply loses all of a puzzle's points, but a usable one would probably have earned
-        only some. For example, the result is 0.6 if the player's usable replies earned 60% of their
-        possible points.
+        Only the points lost to that mistake count. The result is 1 for every mistake except an
+        unusable reply, such as one that cannot be parsed. That loses all of a puzzle's points, but
+        a usable reply would probably have earned only some. For example, the result is 0.6 if the
+        player's usable replies earned 60% of their possible points.
         """
         if mistake == Mistake.UNUSABLE_REPLY and self.totals["possible"]:
             return max(0, self.totals["earned"]) / self.totals["possible"]
@@ -266,9 +266,9 @@ def diagnose(review: Review) -> Diagnosis:
 
 
 def diagnose_turn(grade: Grade, most: int) -> Diagnosis:
-    """Return a tally of the mistakes in the reply to a one-turn puzzle, with the points they cost.
+    """Return a tally of the mistakes in the reply to a one-turn puzzle, and the points lost.
 
-    `grade` is the played turn with the solver's judgement, and `most` is its best possible score.
+    `grade` holds the played turn with a verdict on each push. `most` is the best possible score.
     """
     diagnosis = Diagnosis()
     diagnosis.totals.update(totals_of([grade]), levels=1, forgone=most - grade.points)
@@ -279,9 +279,9 @@ def diagnose_turn(grade: Grade, most: int) -> Diagnosis:
 
 
 def unexplained_words(points: float) -> str:
-    """Return a sentence that says `points` lost points are not explained by any known mistake.
+    """Return a sentence that says how many lost points no known mistake explains.
 
-    Return "" if `points` is under 1.
+    `points` is that number. Return "" if it is under 1.
     """
     if points < 1:
         return ""

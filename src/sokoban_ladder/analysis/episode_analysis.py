@@ -94,7 +94,10 @@ class Analysis(Record):
 
 
 def summarize(review: Review) -> Analysis:
-    """Return the statistics to save for an episode, given the solver's `review` of its play."""
+    """Return an episode's statistics, such as its score and the player's mistakes.
+
+    `review` holds the solver's assessment of each turn.
+    """
     counts = _count_pushes([push for level in review.levels for push in level.pushes])
     diagnosis = diagnose(review)
 

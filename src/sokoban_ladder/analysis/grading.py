@@ -64,7 +64,10 @@ def _best_in_place_of(judged: JudgedPush) -> tuple[NamedPush, ...]:
 
 @dataclass(frozen=True, repr=False)
 class Grade:
-    """A grade is one played turn, with the solver's judgement of it. `str()` explains it."""
+    """A `Grade` holds one played turn, and says whether each push brought the solution nearer.
+
+    `str()` explains the grade in words.
+    """
 
     room: Room
     turn: Turn
@@ -130,7 +133,7 @@ class Grade:
 
     @property
     def fatal(self) -> Fatal | None:
-        """Return the explanation of the push that lost the level, if this turn has one."""
+        """Return why a push in this turn made the level unwinnable, or None if no push did."""
         return Fatal.of(self.losing_push) if self.losing_push else None
 
     def __repr__(self) -> str:
@@ -175,11 +178,11 @@ class Grade:
 
 
 def grade(board: Board, reply: Reply, *, league: bool = False) -> Grade:
-    """Play one reply on a board as a single turn, and return the solver's judgement of it.
+    """Play a reply on a board as one turn, and return a `Grade` with the points that it earned.
 
     The reply may be a JSON list of actions, or move letters. If `league` is true, only JSON near
-    the start of the reply is read. That is the rule in the league, an online Sokoban competition
-    that Softmax hosts.
+    the start of the reply is read. That is the rule in the Sokoban league, a competition on
+    Softmax's Coworld platform.
 
     >>> board = Board.from_xsb(["######", "#@$ .#", "######"])
     >>> grade(board, '{"actions": [{"do": "push", "box": 0, "dir": "R"}]}').points

@@ -37,7 +37,7 @@ class Mistake(StrEnum):
 
 
 class Case(NamedTuple):
-    """A `Case` says why one reply, or one action in a reply's plan, was faulty."""
+    """A `Case` gives the reason why one reply or action was faulty, such as "no crate 4"."""
 
     detail: str  # in words that other cases may share, such as "no crate 4"
     code: Miss | Obstacle | None = None  # the kind of cause that the detail belongs to

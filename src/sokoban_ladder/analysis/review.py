@@ -31,9 +31,9 @@ class WinningLine(NamedTuple):
 
 @dataclass(frozen=True)
 class LevelReview:
-    """A `LevelReview` holds how one level was played, with the solver's judgement of each turn.
+    """A `LevelReview` holds the play on one level, and how good each turn's pushes were.
 
-    `grades` leaves out the turns that passed after the player gave the level up.
+    `grades` has the solver's assessment of each turn, except turns after the player gave up.
     """
 
     play: LevelPlay
@@ -43,7 +43,7 @@ class LevelReview:
 
     @cached_property
     def pushes(self) -> list[JudgedPush]:
-        """Return every push played on the level, in order, with the solver's judgement of it."""
+        """Return the level's pushes in order, each with a verdict such as best or fatal."""
         return [push for grade in self.grades for push in grade.pushes]
 
     @cached_property
@@ -61,11 +61,10 @@ class LevelReview:
 
     @cached_property
     def out_of_time(self) -> int | None:
-        """Return the number of the move after which too few moves remained to solve this level.
+        """Return the number of the move that left too few moves to solve this level.
 
         Each level allows a limited number of moves. Return None if enough always remained while the
-        level was winnable. Moves are numbered through the whole episode, so the result includes
-        those of earlier levels.
+        level was winnable. Moves are numbered from the start of the episode, not of the level.
         """
         if self.play.outcome is Outcome.SOLVED or not self.play.tried_turns:
             return None
@@ -144,7 +143,7 @@ def _first_below_zero(spare: Callable[[int], int], at_first: int, last: int) -> 
 
 @dataclass(frozen=True)
 class Review:
-    """A review is an episode, with the solver's judgement of each of its levels."""
+    """A `Review` holds a played episode, with a verdict on whether each push in it helped."""
 
     episode: Episode
     levels: list[LevelReview]
@@ -157,7 +156,10 @@ class Review:
 
 
 def review_episode(episode: Episode) -> Review:
-    """Return the solver's judgement of each level of an episode, even of levels never reached."""
+    """Analyse how each level of an episode was played, using the solver to find mistakes.
+
+    The result also covers the levels that the player never reached.
+    """
     plays = list(episode.plays)
     for index in range(len(plays), len(episode.config.tier_ladder)):
         level = episode.level_at(index)

@@ -20,7 +20,10 @@ _ENTRY_MOVES = 3  # an entry that is not played wastes at least this many: 8 of 
 
 
 def slips_of(room: Room, grades: Sequence[Grade]) -> list[Slip]:
-    """Return every mistake made in a level's turns. No move is counted as wasted twice."""
+    """Return every mistake that a player made on one level.
+
+    `grades` has the solver's assessment of each turn. A wasted move counts in only one mistake.
+    """
     slips, looped_ticks = _loops(room, grades)
     for grade in grades:
         slips.extend(_slips_in_turn(grade, looped_ticks))
@@ -55,9 +58,9 @@ def totals_of(grades: Sequence[Grade]) -> Counter[str]:
 
 
 def _unusable_replies(turn: Turn) -> list[Miss | None]:
-    """Return why each of a turn's unusable replies was unusable, where the player was at fault.
+    """Return the cause of each reply in `turn` that was unusable through the player's fault.
 
-    An item is None if the reason was not recorded.
+    Return `[None]` if the turn had no usable reply and no cause was recorded.
     """
     if turn.source is Source.FALLBACK and not turn.misses:
         return [None]
@@ -67,8 +70,8 @@ def _unusable_replies(turn: Turn) -> list[Miss | None]:
 def _slips_in_turn(grade: Grade, looped_ticks: set[int]) -> Iterator[Slip]:
     """Yield the mistakes that the player made in one graded turn.
 
-    `looped_ticks` numbers the moves that are already counted as wasted on pushing crates back and
-    forth, so that they are not counted twice.
+    `looped_ticks` holds the numbers of the moves that were spent pushing crates back and forth.
+    Those are already counted as wasted, so they are not counted again.
     """
     turn = grade.turn
     is_answered = turn.source is not Source.FALLBACK
@@ -135,7 +138,8 @@ def _slips_in_plan(grade: Grade, looped_ticks: set[int]) -> Iterator[Slip]:
     """Yield the mistakes in how a turn's plan was written.
 
     These are actions that could not be played, blocked moves, and a plan that was too long or far
-    too short for the turn. `looped_ticks` numbers the moves that are already counted as wasted.
+    too short for the turn. `looped_ticks` holds the numbers of the moves that are already counted
+    as wasted, so that none is counted twice.
     """
     turn = grade.turn
     first, last = turn.ticks[0], turn.ticks[-1]
@@ -186,11 +190,10 @@ def _slips_in_plan(grade: Grade, looped_ticks: set[int]) -> Iterator[Slip]:
 
 
 def _moves_per_unplayed_entry(grade: Grade, waits: int, unplayed: int) -> float:
-    """Return an estimate of how many moves were wasted by each unplayable action in a reply.
+    """Estimate how many moves were wasted by each action in a reply that could not be played.
 
-    Each is assumed to waste as many moves as an average played action of the turn in `grade` took.
-    `unplayed` is the number of unplayable actions. Together they cannot waste more than `waits`,
-    the number of the turn's moves that were spent standing still.
+    The estimate is the mean number of moves that the reply's played actions took. It is capped at
+    `waits / unplayed`: the moves spent standing still, shared among the unplayable actions.
     """
     room_for_each = waits / max(unplayed, 1)
     played = sum(bool(entry.moves) for entry in grade.entries)
@@ -257,20 +260,17 @@ def _walk_start(push: JudgedPush) -> int:
 
 
 def _waits_after(push: JudgedPush) -> list[Tick]:
-    """Return the rest of the turn's moves after `push`, if the player only stood still in them.
-
-    Return an empty list if the player did anything else after that push.
-    """
+    """Return the moves that follow `push` in its turn if they are all waits, or else []."""
     rest = [tick for tick in push.turn.ticks if tick.number > push.tick.number]
     return rest if all(tick.move == WAIT for tick in rest) else []
 
 
 def _is_unexplained(tick: Tick, turn: Turn) -> bool:
-    """Return whether a wasted move (`tick`) should be blamed on pushing crates back and forth.
+    """Return whether no other mistake in `turn` explains the wasted move `tick`.
 
-    Return False if a different mistake in `turn` explains the move: an unusable reply, a blocked
-    move, or an action that could not be played. This keeps one wasted move from being blamed on two
-    mistakes.
+    The other mistakes are an unusable reply, a blocked move, and an action that could not be
+    played. Only an unexplained move is blamed on pushing crates back and forth, so that no move is
+    blamed on two mistakes.
     """
     explained_wait = tick.move == WAIT and bool(turn.dropped or turn.unreachable)
     return turn.source is not Source.FALLBACK and not tick.blocked and not explained_wait

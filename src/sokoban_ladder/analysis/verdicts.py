@@ -88,7 +88,7 @@ class JudgedPush:
 
     @property
     def options(self) -> dict[Push, Verdict]:
-        """Return each push that was legal just before this one, as judged by the solver."""
+        """Return the pushes that were legal at this point, and whether each helps to win."""
         return verdicts_at(self.room, self.tick.before)
 
     @property

@@ -183,7 +183,7 @@ def _grade(
 def _measure(
     options: TaskOptions, player: flags.PlayerFlags, typed: flags.Typed, dry_run: bool, json: bool
 ) -> None:
-    """Have the player play the episodes or puzzles that `options` choose, and print the results.
+    """Measure the player on the task that `options` describe, and print the results.
 
     With `dry_run`, nothing is played, and only the likely cost is printed.
     """

@@ -23,7 +23,7 @@ ReplayFile = Annotated[
 
 @dataclass(frozen=True, kw_only=True)
 class StrategyFlags:
-    """These flags give the user's advice on how to play, which is added to a model's prompt."""
+    """These command-line flags let a user add a playing strategy to a model's prompt."""
 
     prompt: Annotated[str | None, Flag("TEXT", "Your strategy, up to 4000 characters.")] = None
     prompt_file: Annotated[Path | None, Flag("FILE", "Read the strategy from a file.")] = None

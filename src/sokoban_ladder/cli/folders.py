@@ -52,10 +52,10 @@ def exiting_if_stopped(resuming_command: str = "the same command") -> Iterator[N
 
 
 def run_and_print(job: Job[Any, Any], player: Player, json: bool) -> None:
-    """Have `player` play the episodes or puzzles of `job`, and print the results.
+    """Run the episodes or puzzles of `job` with `player`, and print the results.
 
-    The program exits with a failing status if play stopped early, or if any of them ended in an
-    error.
+    The program exits with a failing status if play stopped early, or if any episode or puzzle ended
+    in an error.
     """
     # Puzzles that are slow to make keep every core busy by themselves.
     if job.concurrency is None and player.kind == "scripted" and not job.task.is_slow_to_make:

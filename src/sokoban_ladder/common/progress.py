@@ -19,12 +19,14 @@ class Advance(Protocol):
 def progress(
     what: str, total: int | None, *, bar: bool = True, percent: bool = False
 ) -> Iterator[Advance]:
-    """Show a task's progress, and yield a function to call with the number of items done.
+    """Show the progress of a long job, and yield a function to call with the count done so far.
 
-    `what` labels the items, as in "Levels checked", and `total` is their number if that is known. A
-    terminal shows a progress bar. Elsewhere, or if `bar` is false, a line is printed every few
-    seconds. With `percent`, `total` must be 100, and progress is shown as a percentage followed by
-    `what`, as in "21% of the budget spent".
+    The argument `what` is a label, such as "Levels checked". `total` is the number of items, if
+    known. A terminal shows a progress bar. Elsewhere, or if `bar` is false, a line is printed every
+    few seconds.
+
+    With `percent`, `total` must be 100, and the label follows a percentage, as in "21% of the
+    budget spent".
     """
     if bar and sys.stderr.isatty():
         from rich.console import Console

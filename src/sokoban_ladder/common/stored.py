@@ -61,12 +61,10 @@ def current_settings(fields: Json) -> Json:
 
 
 def _release_that_fitted(settings: Json) -> str | None:
-    """Return the release, such as "0.3.0", that saved a run with an outdated choice of puzzles.
+    """Return the release, such as "0.3.0", that saved a run if the run is outdated, or None.
 
-    `settings` holds the run's saved settings. Return None if the run is not outdated.
-
-    This concerns only runs that measure a horizon: the most pushes that a puzzle can need and still
-    be solved by the player. Two kinds are outdated:
+    `settings` holds the run's saved settings. Only runs of the task "horizon", which measures how
+    many pushes ahead a player can plan, can be outdated. There are two kinds:
 
     - Runs in file format 3, which used different puzzles.
     - Runs in file format 4 that chose their puzzles in rounds as the player answered.
@@ -80,10 +78,10 @@ def _release_that_fitted(settings: Json) -> str | None:
 
 
 def settings_to_stamp(settings: Json) -> Json:
-    """Return the part of a run's `settings` that is hashed to identify the run in its results.
+    """Return the settings that are hashed to make a run's stamp, the id stored in its results.
 
-    Fields that are filled in when an older file format is converted are left out, so that
-    converting does not change the hash.
+    Converting a file from an older format adds some fields. They are left out, so that the stamp
+    stays the same.
     """
     added = {"version", "kind", "playerKind", "earlierStamps"}
     added |= {"puzzleSet"} if settings.get("puzzleSet") == _FIRST_PUZZLES else set()
@@ -109,8 +107,8 @@ def current_record(fields: Json, stamp_for: Callable[[str, str], str]) -> Json:
 def current_tuning(fields: Json) -> Json:
     """Return the saved settings of a prompt-tuning run, converted to the current file format.
 
-    The coach is the model that rewrites the player's prompt. Format version 1 stored a whole run's
-    settings for it, of which only the model's name and URL are kept.
+    Version 1 of the format stored many settings for the coach, the model that rewrites the player's
+    prompt. Only that model's name and URL are kept.
     """
     coach = fields["coach"]
     if fields["version"] < 2:

@@ -108,10 +108,11 @@ class Recipe:
         return [LevelExamples(room_shape(level.room), [json.dumps(example) + "\n"])]
 
     def _play_level(self, episode: Episode, rng: Random) -> list[str]:
-        """Play the episode's current level with the solver, and return a training example per turn.
+        """Play the episode's current level with the solver, and return training examples.
 
-        Each example is a line of JSON. Some turns, picked with `rng`, play a wasteful push so that
-        later positions are more varied. Even then, the example's answer is the solver's best play.
+        There is one example per turn, as a line of JSON. On some turns, picked with `rng`, a
+        wasteful push is played so that later positions are more varied. Even then, the example's
+        answer is the solver's best play.
         """
         play = episode.level_in_play()
         table = Tablebase(play.level.room)
@@ -127,7 +128,10 @@ class Recipe:
         return lines
 
     def _turn_line(self, episode: Episode, plan: Plan, pushes_left: int | None) -> str:
-        """Return a training example, as a line of JSON, that answers the next turn with `plan`."""
+        """Return one training example, as a line of JSON.
+
+        The example's prompt is that of the episode's next turn, and its answer is `plan`.
+        """
         play = episode.plays[-1]
         example = {
             "messages": self._prompt(episode) + self._answer(play.level.room, play.position, plan),

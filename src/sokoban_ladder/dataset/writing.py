@@ -87,9 +87,10 @@ def write_dataset(options: DatasetOptions, strategy: str) -> Written:
 
 
 def _work_for(options: DatasetOptions, recipe: Recipe) -> _Work:
-    """Return the function that makes a dataset's examples, with the numbers to call it on.
+    """Return the function that makes a dataset's examples, and the numbers to pass to it.
 
-    `options` says which method of `recipe` is used. Raise InputError if the options conflict.
+    Those are seeds or puzzle numbers. The function is the method of `recipe` that `options`
+    selects. Raise InputError if the options conflict.
     """
     if [options.seeds, options.puzzles, options.solutions].count(None) != 2:
         raise InputError("give either `seeds=`, for whole ladders, or `puzzles=`, or `solutions=`")

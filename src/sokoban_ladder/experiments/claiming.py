@@ -69,13 +69,13 @@ def folder_for(
 
 
 def _under_new_limit(folder: Folder, ours: Settings) -> Settings:
-    """Return the settings saved in `folder`, with the token limit from `ours` if that is allowed.
+    """Return the settings saved in `folder`, updated to a new token limit if that is allowed.
 
-    `ours` are the current command's settings. If the model's server cut an answer short, the user
-    may run the command again with another token limit. The change is allowed only while such a
-    sample is unfinished, and only if no other setting differs.
+    The new limit comes from `ours`, the current command's settings. It lets the user retry an
+    answer that the model's server cut short. So it is allowed only while a sample with such an
+    answer is unfinished, and only if no other setting differs.
 
-    Raises InputError if the new limit would have changed an answer that is already saved.
+    Raise InputError if the new limit would have changed an answer that is already saved.
     """
     stored = folder.settings
     limit = ours.model.max_tokens if ours.model else None

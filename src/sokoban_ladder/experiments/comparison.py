@@ -105,11 +105,10 @@ def compare(
 
 
 def _gap_between_fits(old: Horizon, new: Horizon) -> Gap:
-    """Return the difference, `new` minus `old`, in how long a puzzle two players can solve.
+    """Return how many more pushes ahead one player (`new`) can plan than another (`old`).
 
-    A puzzle's length is the number of pushes in its shortest solution. Both estimates come from an
-    earlier release, which gave each player different puzzles. One player therefore counts as better
-    only if the two confidence intervals do not overlap.
+    Both estimates come from an earlier release, which gave each player different puzzles. One
+    player therefore counts as better only if the two confidence intervals do not overlap.
     """
     estimate = Estimate(
         mean=_minus(new.pushes, old.pushes),
@@ -171,7 +170,10 @@ def _sentences(
 
 
 def token_sentence(tokens: TokenVerdict, baseline: str, candidate: str) -> str:
-    """Return a sentence on which of two players, given by name, needs fewer tokens."""
+    """Return a sentence that says which of two players solves puzzles with fewer tokens.
+
+    `baseline` and `candidate` are the players' names.
+    """
     verdict = f"In tokens, {candidate} is {tokens.verdict} than {baseline}"
     if tokens.verdict == "cannot tell":
         verdict = f"In tokens, cannot tell {candidate} from {baseline}"

@@ -14,7 +14,10 @@ from sokoban_ladder.runs.loading import load_replay
 
 
 class Diagnosed(NamedTuple):
-    """A `Diagnosed` holds the mistakes found in some played samples, and the number of samples."""
+    """A `Diagnosed` holds the mistakes found in some episodes or puzzles.
+
+    `samples` is how many episodes or puzzles were examined.
+    """
 
     diagnosis: Diagnosis
     samples: int

@@ -22,10 +22,10 @@ from sokoban_ladder.tasks.task import Sample
 
 
 class Experiment(Generic[Figures]):
-    """An `Experiment` has one player play a task's samples, and saves the results.
+    """An `Experiment` measures one player on some episodes or puzzles, and saves the results.
 
-    `job` names the task, the samples, the output folder and the budget. Creating an experiment
-    raises InputError if the job cannot be run with `player`.
+    `job` says what to measure and on which episodes or puzzles, and gives the output folder and the
+    budget. Creating an experiment raises InputError if the job cannot be run with `player`.
     """
 
     def __init__(self, job: Job[Any, Figures], player: Player) -> None:

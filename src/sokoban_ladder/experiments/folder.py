@@ -42,9 +42,9 @@ SUMMARY = "summary.json"
 
 
 class Requested(Record):
-    """A `Requested` lists every sample ever requested for a results folder, with token prices.
+    """A `Requested` lists every episode or puzzle that a results folder was ever meant to hold.
 
-    It is stored as `asked.json`.
+    It also holds the price of the model's tokens, and is stored as `asked.json`.
     """
 
     version: int = FOLDER_VERSION
@@ -85,7 +85,7 @@ class Folder:
 
     @cached_property
     def asked(self) -> Requested:
-        """Return the content of `asked.json`: every sample requested so far, and token prices."""
+        """Return the puzzles or episodes requested so far, and token prices, from `asked.json`."""
         if not (self.path / ASKED).exists():
             return Requested()
         with reading(self.path / ASKED) as fields:
@@ -93,7 +93,7 @@ class Folder:
 
     @contextmanager
     def stored_summary(self) -> Iterator[Json]:
-        """Yield the fields of `summary.json`, which are empty if there is no such file."""
+        """Yield the contents of `summary.json` as a dict, or `{}` if there is no such file."""
         if not (self.path / SUMMARY).exists():
             yield {}
             return
@@ -210,9 +210,9 @@ class Folder:
             shutil.rmtree(place)
 
     def missing_answer(self, sample_id: SampleId, is_error: bool) -> Missing | None:
-        """Return what is known of a sample that has no score, or None if it was never begun.
+        """Return a placeholder for a sample that has no score, or None if it was never begun.
 
-        `is_error` says that the sample ended as an error, and was not just left unfinished.
+        `is_error` is true if the sample ended in an error, and false if it is just unfinished.
         """
         place = self.place(sample_id)
         if not place.exists():
@@ -274,7 +274,10 @@ class Folder:
         write_whole(self.path / ASKED, self.asked.model_dump_json() + "\n", replace=True)
 
     def forget(self, ids: Sequence[SampleId]) -> None:
-        """Delete some samples from the folder, except any for which a request was sent."""
+        """Delete the episodes or puzzles `ids` from this results folder.
+
+        Any for which a request was already sent to the model is kept.
+        """
         unpaid = [sample_id for sample_id in ids if not self.transcript(sample_id).usage.requests]
         dropped = set(map(str, unpaid))
         kept = [name for name in self.asked.tasks if name not in dropped]
@@ -300,9 +303,9 @@ class Folder:
 
 
 def puzzle_at(path: Path) -> PuzzleRecord | None:
-    """Return the record of the puzzle whose subfolder is at a path, or None for any other path.
+    """Return the saved result of the puzzle whose own subfolder is `path`.
 
-    Raises InputError for a puzzle that has no score.
+    Return None if `path` is not a puzzle's subfolder. Raise InputError if the puzzle has no score.
     """
     place = path.resolve()
     if place.parent.name != "puzzles" or not (place.parents[1] / SETTINGS).is_file():

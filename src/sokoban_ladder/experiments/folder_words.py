@@ -38,7 +38,7 @@ class FolderWords:
 
     @property
     def headline(self) -> str:
-        """Return the sentences that sum up the result, or "" if the task has none."""
+        """Return a few sentences that sum up the folder's results, or "" if no metric has one."""
         sentences = (metric.headline(self._summary) for metric in self._task.metrics)
         return " ".join(filter(None, sentences))
 
@@ -148,7 +148,10 @@ class FolderWords:
 
     @property
     def _unfinished(self) -> str:
-        """Return sentences on the unfinished samples and how to finish them, or ""."""
+        """Return a note on how many puzzles or episodes are unfinished, and how to finish them.
+
+        The note is empty if all are finished.
+        """
         count = self._summary.unfinished
         kind = self._summary.player_kind
         if not count:
@@ -168,7 +171,10 @@ class FolderWords:
 
     @property
     def _errors(self) -> str:
-        """Return sentences on the samples that were errors and how to play them again, or ""."""
+        """Return a note on how many episodes or puzzles ended in an error, or "" if none did.
+
+        The note also says how to play them again.
+        """
         if not self._summary.errors:
             return ""
         advice = f"Run {_command_for(self._snapshot.errors)} to play them again."
@@ -191,7 +197,7 @@ class FolderWords:
 
 
 def _command_for(ids: Iterable[SampleId]) -> str:
-    """Return a phrase that tells a user which command plays the samples `ids` again.
+    """Return a phrase that tells a user how to rerun the puzzles or episodes in `ids`.
 
     An example is "that folder's eval command again with --seeds 3..5".
     """

@@ -65,7 +65,7 @@ class Leaderboard:
 
     @property
     def basis(self) -> str:
-        """Return a caption that says by which metric, and on which samples, players are ranked."""
+        """Return a caption that names the metric and the episodes or puzzles behind the ranks."""
         unit = self.task.unit
         if release := self.folders[0].settings.fitted_by:
             return f"By the horizons that release {release} fitted, each on its own {unit}s"
@@ -90,9 +90,10 @@ class Leaderboard:
 
     @property
     def axis(self) -> Axis:
-        """Return the chart axis for the number shown first for each player on this leaderboard.
+        """Return the chart axis for the leaderboard's headline score.
 
-        That is the task's main metric, or the share of boards solved if `leads_with_share` is true.
+        That score is the task's main metric, or the share of boards solved if `leads_with_share`
+        is true.
         """
         return share_axis("boards solved") if self.leads_with_share else self.task.ranking.axis
 
@@ -166,9 +167,10 @@ def leaderboard(paths: Sequence[Path], least: int = 2, by: str | None = None) ->
 
 
 def _samples_left_out(folders: Sequence[Snapshot], shared: list[str]) -> Iterator[LeftOut]:
-    """Yield a note for each reason why a ranking omits some samples of one of `folders`.
+    """Yield notes that explain why a ranking omits some of a player's episodes or puzzles.
 
-    `shared` lists the puzzles or episode seeds that the ranking uses.
+    Each of `folders` holds one player's results, and gets one note for each reason. `shared` lists
+    the puzzles or episode seeds that the ranking uses.
     """
     smallest = min(folders, key=lambda folder: (len(folder.results.begun), folder.path))
     for folder in folders:

@@ -33,9 +33,9 @@ _LAST_WORD = re.compile(r"\S{0,12}\s?\S{0,12}\Z")
 
 
 def settings_of(folder: Snapshot) -> Json:
-    """Return the settings by which players can be told apart, as one results folder has them.
+    """Return the settings that distinguish this folder's player, such as its model and effort.
 
-    The keys are `SETTING_NAMES`, such as "model" and "effort". An unset setting is None.
+    The keys are `SETTING_NAMES`. An unset setting is None.
     """
     settings = folder.settings
     flat = settings.flat() | {"hide": ",".join(settings.hide) or None}
@@ -110,9 +110,10 @@ def names_of(folders: Sequence[Snapshot]) -> dict[str, str]:
 
 
 def _short_model_names(models: Collection[str]) -> dict[str, str]:
-    """Return a short name for each model, by its full name.
+    """Return a dict from each model's full name to a short name.
 
-    A long name loses the providers and owners in front of it, as long as it stays unambiguous.
+    A long name loses leading parts, as from "provider/owner/model" to "model", as long as it stays
+    unambiguous.
     """
 
     def shortened(model: str) -> str:

@@ -44,9 +44,10 @@ log = logging.getLogger(__name__)
 
 @dataclass
 class Scheduler:
-    """A `Scheduler` has `player` play samples, and saves each result in `folder` as it arrives.
+    """A `Scheduler` gives episodes or puzzles to a player, and saves each result as it comes.
 
-    `show` is a progress callback. It gets the number of samples done, and a short status note.
+    The results go in `folder`. `show` is a progress callback, which gets the number of episodes or
+    puzzles done and a short status note.
     """
 
     folder: Folder
@@ -64,9 +65,9 @@ class Scheduler:
     _abort: AbortError | None = None
 
     async def run(self, samples: Sequence[Sample[Any]]) -> None:
-        """Have the player play the samples, and save each result.
+        """Run the player on each of `samples` (episodes or puzzles), and save each result.
 
-        Raises AbortError if no request can succeed. Requests that were already sent are first
+        Raise AbortError if no request can succeed. Requests that were already sent are first
         allowed to finish, so that their answers are saved.
         """
         if default_concurrency := self.player.concurrency:
@@ -80,7 +81,7 @@ class Scheduler:
             await self._on_cores(ready)
 
     async def _on_cores(self, samples: Sequence[Sample[Any]]) -> None:
-        """Have a scripted player play the samples, and save each result.
+        """Play the samples with a scripted player, and save each result.
 
         Worker processes are used if `concurrency` is above 1, or if `ray` names a Ray cluster.
         """
@@ -101,7 +102,7 @@ class Scheduler:
             thread.close()
 
     async def _in_lanes(self, queue: deque[Sample[Any]], count: int) -> None:
-        """Have a model or an agent play the samples in `queue`, up to `count` of them at once."""
+        """Run the episodes or puzzles in `queue` with the player, up to `count` at once."""
         async with self.player.connected(self.account) as make_policy:
             graders = Worker(), Worker()
             lanes = [
@@ -184,9 +185,9 @@ class Scheduler:
         return True
 
     def _server_rejection(self, group: str) -> AbortError:
-        """Return an error that blames the model's server for answers with thinking but no reply.
+        """Return an error that blames the server for a model that thinks but gives no reply.
 
-        `group` names the kind of sample that got such answers.
+        `group` names the kind of sample on which that happened.
         """
         return server_rejection(f"answer to {group!r}" if self.account.answered else "answer")
 
@@ -233,7 +234,7 @@ class Scheduler:
 
 
 def _had_only_thinking(transcript: Transcript) -> bool:
-    """Return whether a sample was answered, and every answer was thinking with no reply."""
+    """Return whether `transcript` has answers, all of which hold reasoning but no reply text."""
     played = transcript.played
     return bool(played) and all(answer.is_only_thinking for answer in played)
 
@@ -253,7 +254,7 @@ def _as_error(sample_id: SampleId, error: Exception) -> tuple[ErrorRecord, str]:
 
 
 def _scripted_record(task_name: str, player: Player, sample: Sample[Any]) -> TaskRecord:
-    """Have a scripted player play one sample, and return the graded result.
+    """Play one sample with a scripted player, and return the graded result.
 
     No results folder is read or written, so this can run on another machine.
     """

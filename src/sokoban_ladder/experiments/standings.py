@@ -127,13 +127,13 @@ def _verdicts_both_ways(comparisons: list[Comparison]) -> tuple[_Verdicts, _Verd
 
 
 def _merit(folder: Snapshot, results: ResultSet, costed: ResultSet) -> tuple[float, ...]:
-    """Return the sort key that ranks one player's results folder, where higher is better.
+    """Return the key that sorts a player's results folder in a ranking. Higher is better.
 
-    The key starts with the mean score of `results`. A missing answer gets the lowest score, so that
-    it can never raise a rank.
+    Players are ranked by their mean score in `results`. A missing answer gets the lowest score, so
+    that it can never raise a rank.
 
-    A tie goes to the player with the lower cost. That cost is taken from `costed`, which holds this
-    player's results on the samples that every ranked player answered.
+    A tie goes to the player with the lower cost. Cost is measured on `costed`: this player's
+    results on only those samples that every ranked player answered.
     """
     if isinstance(folder.summary, FittedSummary):
         horizon = folder.summary.horizon

@@ -31,8 +31,8 @@ class UnusableReply(NamedTuple):
 def unusable_reply_in(paths: Sequence[Path]) -> UnusableReply | None:
     """Return one example of a reply that could not be used, from the results at `paths`.
 
-    The example shows the commonest cause that is the player's own fault. The result is None if no
-    saved transcript has such a reply.
+    Only replies that were unusable through the player's own fault count, and the example is of the
+    commonest kind. Return None if no saved transcript has such a reply.
     """
     counts = Counter[Miss]()
     first_folders: dict[Miss, Path] = {}

@@ -73,10 +73,10 @@ def _says_correct(text: str, named: re.Match[str]) -> bool:
 
 
 def _is_explanation(other: str, moves: str) -> bool:
-    """Return whether the moves `other`, named after an answer, only explain its `moves`.
+    """Return whether `other`, some moves written after an answer, is only a remark on it.
 
-    They do if they all occur in `moves` in the same order, as RU does in RRDU. They also do if they
-    spell UDLR or LURD, which are names of the notation for moves.
+    `moves` is the answer. `other` is a remark if its moves all occur in the answer in the same
+    order, as RU does in RRDU. It is also one if it is UDLR or LURD, which name the move notation.
     """
     remaining = iter(moves)
     return other in _NAMES_OF_THE_NOTATION or all(move in remaining for move in other)

@@ -134,10 +134,10 @@ def ladder_config(seed: int, tiers: Sequence[Tier], **settings: Any) -> Config:
 
     `seed` determines the levels, and `settings` sets any other field of `Config`.
 
-    By default the game is named "custom", and winning it takes half of the available weight,
-    rounded up. Each solved level earns a weight of 1 to 3, by its grade. If the levels match a
-    standard game of Softmax's online Sokoban league, that game's name and winning weight are used
-    instead.
+    Each level has a weight of 1 to 3, by its grade. By default the game is named "custom", and a
+    player wins by solving levels worth at least half of the total weight. If the levels match a
+    standard game of the Sokoban league, a competition on Softmax's Coworld platform, the name and
+    the weight needed to win are taken from that game.
     """
     variant = CUSTOM
     par = (sum(tier.weight for tier in tiers) + 1) // 2

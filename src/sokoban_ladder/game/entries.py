@@ -55,7 +55,7 @@ class Entry:
 
     @property
     def reason(self) -> str:
-        """Return why this action of a player's was not played in full, without any coordinates."""
+        """Return why this action was not played in full, in words that include no coordinates."""
         return self.how or (self.obstacle.words if self.obstacle else "")
 
     @property
@@ -166,7 +166,7 @@ def _entry_of_action(
 
 
 def had_nothing_playable(turn: Turn) -> bool:
-    """Return whether the player asked for actions in a turn, and all were invalid or impossible."""
+    """Return whether the player's plan for a turn had actions, but only invalid or blocked ones."""
     plan = turn.plan or Plan()
     had_entries = bool(plan.actions or plan.dropped)
     return had_entries and all(expansion.obstacle for expansion in turn.expansions)

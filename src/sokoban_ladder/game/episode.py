@@ -57,7 +57,7 @@ class Episode:
         return score_of(self.plays, self.config.step_budget)
 
     def level_in_play(self) -> LevelPlay:
-        """Return the level being played, first starting the next if the current one has ended."""
+        """Return the level being played. If that level has ended, start and return the next."""
         if self.done:
             raise RuntimeError("the episode is over")
         if not self.plays or self.plays[-1].outcome is not Outcome.RUNNING:

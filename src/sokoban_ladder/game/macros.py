@@ -145,10 +145,10 @@ def _moves_of(
 def push_entries(
     room: Room, position: Position, pushes: Iterable[Push]
 ) -> Iterable[tuple[PushAction, int]]:
-    """Yield each of `pushes` as an action that a player could reply with, and the moves it takes.
+    """Yield an (action, number of moves) pair for each of `pushes`.
 
-    The pushes must be legal when made in order from `position`. The number of moves includes the
-    walk to the crate.
+    The action is the push as a player would write it in a reply. The number of moves includes the
+    walk to the crate. The pushes must be legal when made in order from `position`.
     """
     crates = ascending(position.crates)
     for push in pushes:

@@ -142,7 +142,7 @@ def as_plan(read: Plan | str, form: type[Plan] = Plan) -> Plan:
 
 
 def _moves_in(answer: str) -> _Answer | None:
-    """Return the moves that a model's reply gives, with their offsets in its text, `answer`.
+    """Return the moves in a model's reply, `answer`, and where in its text they are.
 
     The moves are taken from the last `<answer>` tags or LaTeX `boxed` command. Failing that, the
     whole text must be moves. Return None if there are no moves, or if the model went on to give a
@@ -200,9 +200,10 @@ def _end_of_moves(text: str) -> int:
 
 
 def _unless_replaced(moves: _Answer, text: str) -> _Answer | None:
-    """Return `moves`, an answer found in a reply's `text`, unless a later answer replaces it.
+    """Return the `moves` found in a reply, unless the reply goes on to change its answer.
 
-    Return None if a JSON plan follows it. Raise ReplyError if different moves follow it.
+    `text` is the whole reply. Return None if a JSON plan follows the moves. Raise ReplyError if
+    different moves follow them.
     """
     if after := text[moves.end :]:
         if _SIGN_OF_A_PLAN.search(after):

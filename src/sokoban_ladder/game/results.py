@@ -40,7 +40,7 @@ class EndRule(StrEnum):
 
 
 class Ending(NamedTuple):
-    """An ending is the rule by which an episode ended, with any detail about the cause."""
+    """An `Ending` says why an episode ended: the rule that applied, and any further detail."""
 
     rule: EndRule
     detail: str = ""

@@ -41,7 +41,7 @@ def score_of(plays: Iterable[LevelPlay], step_budget: int) -> Score:
 
 
 def most_points(level: Level, moves: int, step_budget: int) -> int:
-    """Return the most points that a level can earn if its shortest solution takes `moves`.
+    """Return the highest possible score on `level`, whose shortest solution is `moves` long.
 
     `step_budget` is the number of moves allowed. If `moves` is more than that, the level cannot be
     solved, and the result is the points for getting all crates but one onto goal squares.

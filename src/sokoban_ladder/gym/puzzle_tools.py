@@ -26,9 +26,9 @@ class PuzzleTools:
         self._is_over = True
 
     def reset(self, **row: Any) -> str:
-        """Start the puzzle of a dataset's row, from its `board` or else from its `seed`.
+        """Start the puzzle given by a dataset row's `board`, or else by its `seed`.
 
-        Return the text that TRL adds to the row's prompt.
+        Return the text that TRL, Hugging Face's training library, appends to the row's prompt.
         """
         row = without_arrays(row)
         if row.get("board") is not None:

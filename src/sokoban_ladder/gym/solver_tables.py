@@ -15,10 +15,10 @@ _FORECAST_MARGIN = 1.5  # a pool is refused early if its forecast is this many t
 
 
 def tables_of(levels: Sequence[Level], megabytes: int) -> PoolTables:
-    """Return the solver's lookup tables, which give the pushes needed in each level's positions.
+    """Return lookup tables of the fewest pushes that solve each position of these levels.
 
-    Raise InputError if the tables take more than `megabytes` of memory. If the first tables show
-    that the total will be far too large, it is raised without building the rest.
+    Raise InputError if the tables take more than `megabytes` of memory. The error comes early if
+    the first few tables show that the total will be far too large.
     """
     joiner = TableJoiner()
     count = len(levels)

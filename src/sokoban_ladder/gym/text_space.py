@@ -28,7 +28,10 @@ def text_ladder(**choice: Any) -> Ladder:
 
 
 class AnyText(Text):
-    """`AnyText` is a space that contains every string. Its random samples are ASCII."""
+    """`AnyText` is a Gymnasium space that contains every string.
+
+    The random strings that it generates are ASCII.
+    """
 
     def __init__(self, max_length: int, *, min_length: int = 1) -> None:
         super().__init__(max_length, min_length=min_length, charset=string.printable)

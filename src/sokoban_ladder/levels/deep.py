@@ -47,9 +47,9 @@ def deep_puzzle(name: str, pushes: int) -> Level:
 
 
 def _fewest_parked(pushes: int) -> int:
-    """Return the least number of crates that a generated puzzle should start with on goals.
+    """Return the minimum number of crates that must already be on goals when a puzzle starts.
 
-    `pushes` is the number of pushes in the puzzle's shortest solution.
+    The puzzle is being generated, and `pushes` is the number of pushes in its shortest solution.
     """
     if pushes < 6:
         return 2

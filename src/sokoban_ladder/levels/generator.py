@@ -141,11 +141,11 @@ def levels_at_depth(pushes: int, seed: int, index: int) -> Iterator[Level]:
 
 
 def league_may_relax(seed: int, index: int, level: Level) -> bool:
-    """Return whether `level` could be an easier stand-in, made by Softmax's Sokoban league.
+    """Return whether the Sokoban league could have used `level` in place of a harder one.
 
-    The league's generator tries a fixed number of random rooms, which depend on the game's `seed`
-    and the level's `index`. If none yields a level that is hard enough, it settles for an easier
-    level in one of those rooms.
+    That competition generates a level by trying a fixed number of random rooms, which depend on the
+    game's `seed` and the level's `index`. If no room yields a level that is hard enough, it settles
+    for an easier level in one of them.
     """
     rooms = [
         _draw_room(_draws(seed, index, attempt), LEAGUE_CRATES)

@@ -30,7 +30,10 @@ class Gate:
         self._streams: list[str] = []  # the session of each event stream that is open
 
     def admits(self, client: str) -> bool:
-        """Return whether a client may play now. If it may, it becomes the client that plays."""
+        """Return whether an MCP client may play now, and if so reserve the game for it.
+
+        Only one client may play at a time.
+        """
         is_taken = self._playing_client in self._streams or monotonic() < self._free_at
         if is_taken and client != self._playing_client:
             return False

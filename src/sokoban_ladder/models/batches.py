@@ -45,7 +45,10 @@ LIMITS = {
 
 
 def batch_limit(config: ModelConfig) -> BatchLimit | None:
-    """Return the batch limit of a model's provider, or None for a server whose limit is unknown."""
+    """Return the most requests and bytes that a model's provider accepts in one batch.
+
+    Return None if the server is not the provider's own, since its limit is then unknown.
+    """
     return LIMITS[config.adapter.sdk.name] if config.is_official else None
 
 

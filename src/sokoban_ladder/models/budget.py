@@ -29,7 +29,7 @@ class BudgetClosedError(AbortError):
 
 
 class Cost(NamedTuple):
-    """A cost is an amount of requests, tokens and dollars, the three things that can be limited."""
+    """A `Cost` counts requests, tokens and dollars, the three things that a budget can limit."""
 
     requests: float = 0
     tokens: float = 0
@@ -76,11 +76,10 @@ class Spending(NamedTuple):
 class Account:
     """An `Account` tracks what one model or agent has spent from a budget that others may share.
 
-    `answered` is true once the model or agent has given an answer that no server setting, such as a
-    token limit, made unusable. An answer from an earlier run with the same settings counts too.
+    `answered` becomes true at the first answer, unless a server setting such as a token limit
+    spoiled it. An answer from an earlier run with the same settings counts too.
 
-    Error messages may ask the user for the price of tokens. `price_argument` is the name of the
-    argument that they tell the user to set.
+    `price_argument` names the option by which the user gives a token price, for error messages.
     """
 
     budget: "Budget"
@@ -189,13 +188,13 @@ class Budget:
         answered: bool = False,
         price_argument: str = "price",
     ) -> Account:
-        """Open and return an account that tracks one model's or agent's spending from this budget.
+        """Open and return an account for what one model or agent spends from this budget.
 
-        `price` is the user's price for tokens, and `price_argument` is the argument name that error
-        messages use for that price.
+        `price` is the user's price for tokens. Error messages call it by the name in
+        `price_argument`.
 
-        `usage` is what the model or agent has spent so far. `answered` says that it has already
-        given an answer that no server setting, such as a token limit, made unusable.
+        `usage` is what the model or agent has spent so far. `answered` is true if it has already
+        given an answer that was not spoiled by a server setting, such as a token limit.
         """
         account = Account(
             budget=self,
@@ -220,7 +219,7 @@ class Budget:
 
     @property
     def left(self) -> Cost:
-        """Return the limit minus what has been spent."""
+        """Return the requests, tokens and dollars that remain to be spent."""
         return self.limit.plus(self.spent, times=-1)
 
     @property
@@ -252,10 +251,10 @@ class Budget:
 
     @contextmanager
     def keeping(self, kept: Cost) -> Iterator[None]:
-        """Hold back the amount `kept` of the budget, so that a `with` block cannot spend it.
+        """Set aside part of the budget, `kept`, so that a `with` block cannot spend it.
 
-        After the block the amount is available again. If the budget had begun to refuse requests,
-        it accepts them again.
+        After the block, that part can be spent again, and a budget that had begun to refuse
+        requests accepts them again.
         """
         self._held_back = kept
         try:
@@ -266,9 +265,9 @@ class Budget:
 
     @asynccontextmanager
     async def reserving(self, account: Account) -> AsyncIterator[None]:
-        """Wait until the budget has room for one request, and reserve it during the block.
+        """Reserve enough of the budget for one request, until the `async with` block ends.
 
-        Raise BudgetClosedError if there will be no room.
+        Wait until that much is available. Raise BudgetClosedError if it never will be.
         """
         loop = asyncio.get_running_loop()
         if loop is not self._loop:  # a budget may outlive an event loop, but a lock may not

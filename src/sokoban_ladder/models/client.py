@@ -300,11 +300,10 @@ class Client:
     def _refusal_or_raise(
         self, body: Json, response: _Response, completion: Completion, answer: Answer
     ) -> Answer:
-        """Return a refusal if a content filter caused this failed `response`, or else raise.
+        """Return an `Answer` marked as a refusal, if a content filter made this request fail.
 
-        The refusal is an `Answer` that is marked as refused by the model. Any other failure raises
-        NoAnswerError or RejectedError. `body` is the request that was sent, and `completion` and
-        `answer` are what was parsed from `response`.
+        Any other failure raises NoAnswerError or RejectedError. `body` is the request that was
+        sent. `completion` and `answer` were both parsed from `response`.
         """
         failure = ErrorResponse(
             http_status=response.status or 0,

@@ -153,10 +153,11 @@ class Model(Protocol):
 class NoAnswerError(FaultError):
     """A `NoAnswerError` says that a request got no answer, through no fault of the model.
 
-    `what` is the cause in a few words, and may go into the results. `detail` is only shown to the
-    user. `retryable` says that a resend may succeed, and `retry_after` is the pause in seconds that
-    the provider asked for. `wasted` is what was paid for and cannot be used, such as an answer that
-    broke off.
+    - `what`: the cause in a few words, which may be saved in the results.
+    - `detail`: further text, which is only shown to the user.
+    - `retryable`: whether sending the request again may succeed.
+    - `retry_after`: the pause in seconds that the provider asked for.
+    - `wasted`: an unusable answer that still cost tokens, such as one that broke off.
     """
 
     def __init__(
@@ -181,10 +182,10 @@ class SilenceError(NoAnswerError):
 
 
 class ResendError(NoAnswerError):
-    """A `ResendError` says that this program made a request fail, and can resend it at once.
+    """A `ResendError` says that a request failed through this program's fault and can be resent.
 
-    The code that raises it has already removed the cause. For example, it has stopped sending a
-    field that the server refuses.
+    There is no need to wait, since the code that raises the error has already removed the cause.
+    For example, it has stopped sending a field that the server refuses.
     """
 
 

@@ -165,7 +165,7 @@ class ErrorResponse(NamedTuple):
         return self.status in _BAD_REQUEST and bool(wants_only_text)
 
     def blames_field(self, field: str) -> bool:
-        """Return whether the request was refused because of this field of its body."""
+        """Return whether this error response blames the request's JSON field named `field`."""
         # A mention does not count where a validator only echoes the request's JSON.
         mention = rf"""\b{re.escape(field.lower())}(?:ing)?\b(?!['"]: (?:true|{{))"""
         return self.status in _BAD_REQUEST and bool(re.search(mention, self.text))
@@ -294,7 +294,10 @@ def _platform_category(failure: ErrorResponse) -> Any:
 
 
 def _fields(error: Any) -> dict[str, Any]:
-    """Return the innermost object of a nested error. Plain text becomes its `message`."""
+    """Return the fields of a provider's JSON error, without wrappers such as `{"error": ...}`.
+
+    An error that is plain text is returned as `{"message": text}`.
+    """
     match error:
         case [first]:  # Gemini puts its error in a list
             return _fields(first)

@@ -33,9 +33,10 @@ class TimeLimiter:
         self._request_ended = asyncio.Event()
 
     async def within(self, seconds: float, model: Model, request: Request) -> Answer:
-        """Return the model's answer, marked as late if it took over `seconds` while it ran alone.
+        """Send `request` to `model` and return the answer, marked late if over `seconds`.
 
-        Raise ResendError if it took that long while other requests were running.
+        If a late answer was produced while other requests were running, raise ResendError instead,
+        since they may have slowed it down.
         """
         async with self._queue:
             while len(self._others_beside) >= self._most_at_once:
@@ -66,8 +67,8 @@ class TimeLimiter:
     def _judge(self, answer: Answer, seconds: float, others: int) -> Answer:
         """Return `answer`, marked as late if it took more than `seconds`.
 
-        `others` is how many requests ran beside it. Raise ResendError instead if it was slow while
-        other requests may have been loading the server.
+        `others` is the number of other requests that ran at the same time. If their load on the
+        server may have caused the delay, raise ResendError instead.
         """
         seconds_taken = answer.latency_ms / 1000
         abandoned = 1 if self._has_abandoned else 0
@@ -81,10 +82,10 @@ class TimeLimiter:
         return answer
 
     def _resend_if_crowded(self, others: int, wasted: Answer | None) -> None:
-        """Raise ResendError for a request that was too slow, unless it ran alone.
+        """Raise ResendError to retry a late request, if other requests may have slowed it.
 
-        `others` is how many requests ran beside it, and `wasted` holds what it cost. Before
-        raising, halve the number of requests that may run at once from now on.
+        `others` is how many requests ran at the same time, and `wasted` holds the late request's
+        cost. Before raising, halve the number of requests that may run at once from now on.
         """
         if not others:
             return

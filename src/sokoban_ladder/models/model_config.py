@@ -155,11 +155,11 @@ class ModelConfig:
 
     @property
     def fair_limit(self) -> int | None:
-        """Return the limit on output tokens, if an answer cut off there counts against the model.
+        """Return the limit on output tokens if it is fair to the model, or else None.
 
-        It counts if the user chose the limit, or if the limit is the model's own maximum. Otherwise
-        return None, since a cut-off then reflects the server's settings and not the model's
-        ability.
+        A limit is fair if the user chose it, or if it is the model's own maximum. An answer that is
+        cut off at a fair limit counts against the model. Any other cut-off reflects the server's
+        settings and not the model's ability.
         """
         is_fair = self.chosen_limit or self.sampling.max_tokens or is_claude(self.name)
         return self.token_limit if is_fair else None

@@ -69,9 +69,10 @@ class Price(NamedTuple):
 def listed_dollars(
     model: str, address: str | None, counts: Counts, at: datetime | None = None
 ) -> float | None:
-    """Return what the tokens in `counts` cost by the genai-prices package, or None if unlisted.
+    """Return the price in dollars of the tokens in `counts`, or None if no price is listed.
 
-    `address` is the server's base URL, and `at` is the time of the request.
+    Prices come from the genai-prices package. `address` is the server's base URL, and `at` is the
+    time of the request.
 
     If the package has no price for that server, a proprietary model such as Claude gets its maker's
     price, since the server can only be forwarding requests. An open-weights model gets None, since
@@ -103,9 +104,9 @@ def listed_dollars(
 
 
 def _listings_to_try(model: str, address: str | None) -> list[tuple[str, dict[str, str]]]:
-    """Return the pairs of model name and seller under which to look up a price, in order.
+    """Return the (model name, provider) pairs to try, in order, when looking up a model's price.
 
-    The first seller is the server at `address`, if one is given. For a proprietary model such as
+    The first provider is the server at `address`, if one is given. For a proprietary model such as
     Claude, the company that makes it comes next.
     """
     listings = []

@@ -63,13 +63,12 @@ class Recorded:
 
 @dataclass(frozen=True)
 class NotedInFlight:
-    """This wrapper around a model records on disk that a request is about to be sent.
+    """This wrapper around a model saves a note to disk before each request is sent.
 
-    If the process is killed before the answer arrives, a later run finds that record and still
-    counts the request's cost. `estimate` gives the cost to charge.
+    If the process is killed before the answer arrives, a later run finds the note and still counts
+    the request's cost, as predicted by `estimate`.
 
-    Use this class inside `Recorded`, the wrapper that logs requests. That wrapper tells
-    `transcript`, the log, which request is being sent.
+    Wrap this object in a `Recorded`, which tells `transcript` which request is being sent.
     """
 
     model: Model

@@ -57,10 +57,10 @@ class Resending:
         return await resending(self._send_once, request)
 
     async def _send_once(self, request: Request) -> Answer:
-        """Return the model's answer, sending the request again at once after each `ResendError`.
+        """Return the model's answer, retrying immediately after each `ResendError`.
 
-        This program causes those errors, so they do not use up the resends that are allowed for a
-        provider's failures.
+        This program raises those errors itself, so these retries do not count against the limit on
+        retries after a provider's failures.
         """
         while True:
             with suppress(ResendError):

@@ -23,9 +23,10 @@ log = logging.getLogger(__name__)
 class ServerWatch:
     """A `ServerWatch` counts the answers that a server's settings may have made unusable.
 
-    Those are answers that the server's own token limit cut off, or that have reasoning but no
-    reply. All conversations with one server share a watch, so each warning is given once.
-    `is_measured` says that the model is being scored, which makes such a cut-off an error.
+    Such an answer was cut off by the server's own token limit, or has reasoning but no reply. A
+    cut-off is an error only if `is_measured` is true, which means that the model is being scored.
+
+    All conversations with one server share one `ServerWatch`, so each warning is given once.
     """
 
     def __init__(self, config: ModelConfig, account: Account, is_measured: bool) -> None:
@@ -54,11 +55,11 @@ class ServerWatch:
         )
 
     def check_thinking(self, request: Request, answer: Answer) -> None:
-        """Warn the user if `answer` shows that the model reasons unasked, or only reasons.
+        """Warn if the model reasons when told not to, or keeps reasoning without replying.
 
-        The first warning is for a model that reasons although its `effort` setting is "none". The
-        second is for a model that sends reasoning but no reply on several turns, even when asked
-        again. If such a model has never given a usable answer, raise RejectedError to stop the run.
+        The first warning is for a model whose `effort` setting is "none". The second comes after
+        several turns in which even the retry had reasoning but no reply. If such a model has
+        never given a usable answer, raise RejectedError to stop the run.
         """
         if answer.thought and self._config.effort == "none" and not self._has_thought_anyway:
             self._has_thought_anyway = True
@@ -85,10 +86,10 @@ class ServerWatch:
 
 @dataclass(frozen=True)
 class Watched:
-    """This wrapper around a model raises an error if the server's token limit cut an answer off.
+    """A `Watched` wraps a model, and raises an error if the server cuts an answer short.
 
-    That keeps the answer from being scored against the model. `watch` decides which answers are
-    affected, and also checks for reasoning that came with no reply.
+    The model is then not marked down for the server's own token limit. `watch` decides which
+    answers were cut short, and also checks for reasoning that came with no reply.
     """
 
     model: Model
@@ -105,9 +106,9 @@ class Watched:
 
 
 def server_rejection(which: str = "answer") -> RejectedError:
-    """Return the error that stops a run because the model only ever reasons and never replies.
+    """Return the error that stops a run when the model's answers hold reasoning but no reply.
 
-    The error's message begins "every {which} so far", so `which` is a noun such as "answer".
+    `which` is the noun in the error's message, which by default begins "every answer so far".
     """
     advice = f"{_THINKING_ADVICE}. To score the model as it is, set `max_tokens=`"
     return RejectedError(f"every {which} so far {_ONLY_THINKING}", advice)

@@ -89,8 +89,8 @@ def is_empty(completion: Completion) -> bool:
 def how_it_broke_off(completion: Completion, request: Request) -> str | None:
     """Return a phrase that says how `completion` ended abnormally, or None if it ended normally.
 
-    An example is "it ended with no stop reason and no whole reply". `request` supplies the test of
-    whether a text is a complete reply.
+    An example is "it ended with no stop reason and no whole reply". If there is no stop reason,
+    `request.is_whole` decides whether the text is a complete reply.
     """
     if reason := _reason(completion):
         return None if reason in _STOPS else f"it ended with the stop reason {reason[:40]!a}"
@@ -113,9 +113,9 @@ class StreamEndings:
     def how_it_broke_off(self, completion: Completion, request: Request) -> str | None:
         """Return a phrase that says how a streamed answer broke off, or None if it is complete.
 
-        A text that can be parsed as a reply does not prove that the answer is complete. A gateway
-        closes a stream normally when the server behind it dies, and the model may have written only
-        a draft by then.
+        An answer may be incomplete even if its text parses as a reply. When a model's server dies,
+        a gateway in front of it still closes the stream normally, and the text so far may be only
+        a draft.
         """
         reason = _reason(completion)
         if reason:

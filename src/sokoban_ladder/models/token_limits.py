@@ -23,11 +23,10 @@ class ServerLimitError(NoAnswerError):
 
 
 def marked_if_cut_off(answer: Answer, fair_limit: int | None) -> Answer:
-    """Return the answer, marked with whether a token limit cut it off and who is to blame.
+    """Return the answer, marked to show whether a token limit cut it off and who is to blame.
 
-    `fair_limit` is the limit on output tokens that the user chose or that is the model's own
-    maximum, if there is one. A cut-off at that limit is the model's failure. Any other cut-off is
-    blamed on the server.
+    `fair_limit` is the user's limit on output tokens, or the model's own maximum, or None. A
+    cut-off at that limit is blamed on the model, and any other on the server.
     """
     output = answer.output_tokens or 0
     # Some servers say "stop" at the limit, and some apply it to the reply without its thinking.
@@ -58,8 +57,8 @@ def within_context(answer: Answer, context: int | None, prompt_tokens: int) -> A
 def reaches(answer: Answer, limit: int | None) -> bool:
     """Return whether the answer used all, or nearly all, of a `limit` on output tokens.
 
-    Return False if `limit` is None. Also return False if the prompt plus `limit` tokens would not
-    fit in a context window that the answer overflowed. The window was then the real limit.
+    Return False if `limit` is None. Also return False if the context window was the real limit:
+    the answer overflowed the window, which had no room for the prompt plus `limit` tokens.
     """
     if not limit or (answer.output_tokens or 0) < _NEARLY * limit:
         return False
@@ -68,10 +67,10 @@ def reaches(answer: Answer, limit: int | None) -> bool:
 
 
 def is_unchanged_by(answer: Answer, limit: int | None) -> bool:
-    """Return whether `answer` would have scored the same with `limit` as its output token limit.
+    """Return whether `answer` would have scored the same under a limit of `limit` output tokens.
 
-    That is so if it finished below `limit`, or if it was cut off and had reached `limit`. A `limit`
-    of None means no limit.
+    That is so if it finished in fewer than `limit` tokens, or if it was cut off after at least that
+    many. A `limit` of None means no limit.
     """
     if answer.miss is Miss.CUT_OFF:
         return reaches(answer, limit)

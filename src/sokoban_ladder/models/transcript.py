@@ -60,10 +60,10 @@ class _InFlight(Record):
 
 
 def _question(exchange: Exchange) -> dict[str, Any]:
-    """Return the JSON request in `exchange`, in the form used to compare it with another request.
+    """Return the JSON request in `exchange`, simplified for comparing with another request.
 
-    A logged answer can be reused only if its request matches the new one in this form. The token
-    limit and the streaming options are removed, and each image is replaced by its hash.
+    The token limit and the streaming options are removed, and each image is replaced by its hash.
+    A logged answer is reused only if the old and new requests are equal once simplified.
     """
     left_out = (*STREAM_FIELDS, *LIMIT_FIELDS)
     asked = {name: part for name, part in exchange.request.items() if name not in left_out}
@@ -215,10 +215,11 @@ class Transcript:
         return self._replay(answer) if answer else None
 
     def _accepted_cut_off(self, asked: Exchange) -> Answer | None:
-        """Return a logged, cut-off answer to the request `asked` if it can now be scored, or None.
+        """Return an earlier, cut-off answer to this request if it can now be scored.
 
-        An answer is not scored when the server cuts it off at a token limit that the user did not
-        choose. It can be scored if the user later chooses that same limit.
+        An answer is not scored when the server cuts it off at a token limit that the user did
+        not choose. It can be scored if the user later chooses that same limit. Return None if
+        the transcript has no such answer.
         """
         earlier = self.cut_by_server
         if not (earlier and earlier.answer and _question(earlier) == _question(asked)):
@@ -228,9 +229,9 @@ class Transcript:
     def _replay(self, answer: Answer) -> Answer:
         """Record that `answer`, logged by an earlier run, is reused in the game, and return it.
 
-        An answer that the server's token limit cut off is reused only if the user has since chosen
-        that same limit. Such an answer is returned as a copy that blames the model for the cut-off,
-        and no longer the server.
+        If the server's token limit cut the answer off, return a copy that blames the model instead.
+        That is fair because such an answer is reused only if the user has since chosen that same
+        limit.
         """
         self.played.append(answer)
         if answer.is_cut_by_server:
@@ -261,13 +262,12 @@ class Transcript:
             self.path.with_name(IN_FLIGHT).unlink(missing_ok=True)
 
     def raise_if_has_answers(self, asked: Exchange | None, earlier: Exchange | None = None) -> None:
-        """Raise InputError if this log has answers that were given before the settings changed.
+        """Raise InputError if this log holds any answer that a resumed run would reuse.
 
-        Call this on finding that a resumed run has different settings. There is no error if the log
-        has no answers that the run would have reused.
+        Call this on finding that the run's settings have changed since the log was written.
 
-        The message names the setting that changed. To find it, the new request `asked` is compared
-        with `earlier`, the logged request that it would replace. `asked` is None if the new player
+        The message names the changed setting. It is found by comparing the new request, `asked`,
+        with the logged request that it would replace, `earlier`. `asked` is None if the new player
         sends no requests to a model.
         """
         kept = self.reusable_exchanges

@@ -11,9 +11,9 @@ from sokoban_ladder.models.prices import Price
 
 
 class Tally(Record):
-    """A `Tally` sums the tokens, dollars and time of some requests to a model.
+    """A `Tally` sums the tokens, dollars and time spent on requests to a model.
 
-    It covers every request that was paid for, whether or not its answer was used.
+    It includes requests whose answers were never used, since those are billed too.
     """
 
     requests: int = 0
@@ -50,7 +50,7 @@ class Tally(Record):
 
     @property
     def reply_output_tokens(self) -> int:
-        """Return the output tokens of the requests whose answer was passed to the game."""
+        """Return the number of output tokens in the answers that were used in play."""
         return self.output_tokens - self.wasted_output_tokens
 
     @property
@@ -90,7 +90,10 @@ class Tally(Record):
 
 
 def _sums(tallies: Iterable[Tally], less: Iterable[Tally] = ()) -> dict[str, Any]:
-    """Return each field's sum over `tallies`, minus its sum over `less`. A None is skipped."""
+    """Add up `tallies` field by field, subtract the tallies in `less`, and return the totals.
+
+    A value of None is skipped.
+    """
     sums: dict[str, Any] = {}
     for sign, group in ((1, tallies), (-1, less)):
         for tally in group:
@@ -200,7 +203,10 @@ class Usage(Tally):
 
     @property
     def are_replies_counted(self) -> bool:
-        """Return whether every reply came with a true count of its output tokens."""
+        """Return whether the replies' output tokens were all counted exactly, not estimated.
+
+        Return False if no output tokens were counted.
+        """
         return self.reply_output_tokens > 0 and not self.are_replies_estimated
 
     @property

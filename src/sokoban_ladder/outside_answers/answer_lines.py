@@ -55,9 +55,10 @@ class AnswerLine(NamedTuple):
 
 
 def read_answers(file: Path) -> Iterator[tuple[AnswerLine, Exchange]]:
-    """Yield a description and the model's response for each line of a JSON Lines answers file.
+    """Read a JSON Lines file of a model's answers, and yield a pair for each line.
 
-    A second copy of a response is skipped, since it is the same answer and was paid for only once.
+    The `AnswerLine` has facts such as the line's number and its puzzle, and the `Exchange` has the
+    model's response. A second copy of a response is skipped, since it was paid for only once.
     """
     seen = set[bytes]()
     copies = 0
@@ -73,9 +74,9 @@ def read_answers(file: Path) -> Iterator[tuple[AnswerLine, Exchange]]:
 
 
 def _every_line(file: Path) -> Iterator[tuple[AnswerLine, Exchange]]:
-    """Yield a description and the model's response for each line of a file, duplicates included.
+    """Yield each line of a file of model answers, parsed into its details and the response.
 
-    Raises InputError, with the line's number, at a line that cannot be read.
+    Duplicates are included. Raise InputError, with the line's number, if a line cannot be read.
     """
     for count, (number, text) in enumerate(json_lines(file, MAX_FILE_BYTES)):
         try:
@@ -93,9 +94,10 @@ def _every_line(file: Path) -> Iterator[tuple[AnswerLine, Exchange]]:
 
 
 def _read_line(number: int, fields: Any) -> tuple[AnswerLine, Exchange]:
-    """Parse one line of a file of answers, and return its description and the model's response.
+    """Parse one line of a file of model answers, and return its details and the response.
 
-    `number` is the line's number, and `fields` is its decoded JSON.
+    The details say which puzzle was answered, and by which model. `number` is the line's number,
+    and `fields` is its decoded JSON.
     """
     if not isinstance(fields, dict) or ("board" not in fields and request_name(fields) is None):
         raise InputError(
@@ -131,9 +133,9 @@ def _read_line(number: int, fields: Any) -> tuple[AnswerLine, Exchange]:
 def _completion_of(saved: object, fields: Json, is_batched: bool) -> Completion:
     """Return the model's text and token counts from `saved`, a response in a file of answers.
 
-    `fields` is the whole JSON line that held the response, and may give more details about it. If
-    it includes the prompt, any echo of the prompt is removed from the model's text. `is_batched`
-    says that the line came from a provider's batch API.
+    `fields` is the whole JSON line that held the response, and may add details. If that line has
+    the prompt, any echo of the prompt is removed from the model's text. `is_batched` says that the
+    line came from a provider's batch API.
     """
     prompt = fields.get("prompt")
     try:
@@ -193,9 +195,9 @@ def _whole_number(value: object) -> int | None:
 
 
 def _exchange_of(outcome: SavedOutcome) -> Exchange:
-    """Return an answer or failure from a user's file in the form that a transcript stores.
+    """Convert an answer or failure from a user's file to a transcript entry.
 
-    An `Exchange` is one request and its response. Here the request is left empty.
+    Such an entry, an `Exchange`, is one request and its response. Here the request is left empty.
     """
     if outcome.failure:
         error = f"its {outcome.failure}"

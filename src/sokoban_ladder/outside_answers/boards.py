@@ -75,10 +75,10 @@ class Boards:
         return conditions.model_copy(update=self._forms)
 
     def _set_of(self, lines: list[AnswerLine], default_seed: int) -> tuple[int | None, str]:
-        """Return the seed and the name of the puzzle set that some Sokoban boards come from.
+        """Return the seed and the puzzle set's name for the Sokoban boards in `lines`.
 
-        The boards are in `lines`, from a file of model answers. The seed that is returned is None
-        unless this benchmark's generator makes all of them from a single seed.
+        `lines` come from a file of model answers. The returned seed is None unless this benchmark's
+        generator makes all the boards from a single seed.
 
         Each line's own "seed" field is tried first. `default_seed` is tried too, because the user's
         tools may have dropped or overwritten that field.
@@ -94,10 +94,10 @@ class Boards:
         return None, name_of_set({self._levels[line.puzzle] for line in lines})
 
     def _are_ours(self, seed: int, lines: list[AnswerLine]) -> bool:
-        """Return whether this benchmark's generator, given `seed`, makes every board in `lines`.
+        """Return whether every board in `lines` is a puzzle that we generate from `seed`.
 
-        `lines` come from a file of model answers. The check generates numbered puzzles, and caches
-        their numbers so that a board's number can be looked up later.
+        `lines` come from a file of model answers. The check generates puzzles by number, and
+        caches each board's number for later lookups.
         """
         by_length = defaultdict[int, set[str]](set)
         for level in (self._levels[line.puzzle] for line in lines):
@@ -135,7 +135,7 @@ class Boards:
         return self._numbers[conditions.seed, str(self._levels[line.puzzle])]
 
     def skipped(self, lines: list[AnswerLine], conditions: Conditions) -> list[Sample[Level]]:
-        """Return the puzzles that are missing from the middle of a numbered run of answers.
+        """Return the unanswered puzzles that lie between the first and last ones answered.
 
         `lines` come from a file of model answers. For example, if they answer puzzles 2 and 5, the
         result is puzzles 3 and 4.
@@ -146,9 +146,9 @@ class Boards:
         return [our_sample(number, conditions) for number in between if number not in answered]
 
     def coverage(self, lines: Iterable[AnswerLine]) -> Coverage:
-        """Return a count of the distinct Sokoban boards in `lines`, from a file of model answers.
+        """Return how many distinct boards `lines` are about, and why any cannot be played.
 
-        The result also says why any of those boards cannot be played.
+        `lines` come from a file of a model's answers.
         """
         first_lines: dict[object, int] = {}
         for line in lines:

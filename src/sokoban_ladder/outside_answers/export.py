@@ -48,7 +48,7 @@ class Export(NamedTuple):
 
     @classmethod
     def of(cls, conditions: Conditions) -> Self:
-        """Return the `Export` that identifies the puzzles made with a task's settings."""
+        """Return an `Export`, which identifies a set of puzzles by their task and settings."""
         stamp = sha256(f"{conditions.puzzle_set} {conditions.variant}".encode()).hexdigest()[:4]
         return cls(
             task=conditions.kind, seed=conditions.seed or 0, forms=conditions.forms, stamp=stamp
@@ -165,7 +165,7 @@ def _smaller_export(fitting: int, requests: int, job: Job[PuzzleChoice, Any]) ->
 
 
 def _board_of(sample: Sample[Level], conditions: Conditions) -> Json:
-    """Return the JSON fields that give an exported puzzle's board and say which puzzle it is."""
+    """Return the JSON fields that describe an exported puzzle, such as its board and seed."""
     level = sample.input()
     return {
         "board": str(level),

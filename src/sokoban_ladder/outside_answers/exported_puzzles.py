@@ -25,11 +25,14 @@ class ExportedPuzzles:
         }
 
     def conditions(self, lines: list[AnswerLine]) -> Conditions:
-        """Return the task's settings with which the puzzles were exported. `lines` is ignored."""
+        """Return the settings, such as the seed, that were used to export the puzzles.
+
+        `lines` is ignored.
+        """
         return self._conditions
 
     def sample(self, line: AnswerLine, conditions: Conditions) -> Sample[Any]:
-        """Return the exported sample that one line of a file of answers names by its id."""
+        """Return the exported puzzle that `line` answers. The line's id says which it is."""
         return self._samples[line.puzzle]
 
     def skipped(self, lines: list[AnswerLine], conditions: Conditions) -> list[Sample[Any]]:

@@ -113,9 +113,10 @@ class Player(Protocol):
         return False
 
     async def arrival(self) -> None:
-        """Wait until the player is ready to play, which for an MCP client is at its first call.
+        """Wait until the player is ready to play.
 
-        The results folder must not be touched until this returns.
+        An MCP client is ready once it makes its first call. The results folder must not be touched
+        until this method returns.
         """
         return
 

@@ -91,7 +91,10 @@ class AgentError(RecordedError):
 
 
 def _without_keys(text: str) -> str:
-    """Return a text with each secret that an environment variable holds replaced by "[key]"."""
+    """Return `text` with secrets, such as API keys, replaced by "[key]".
+
+    The secrets are the values of environment variables whose names suggest one.
+    """
     for name, value in os.environ.items():
         if _SECRET_NAME.search(name) and len(value) >= _SHORTEST_SECRET:
             text = text.replace(value, "[key]")
@@ -150,8 +153,8 @@ def _outcome_of(returned: object) -> SavedOutcome:
 def _stated_usage(stated: AgentReply, answer: Answer) -> dict[str, Any]:
     """Return the token counts and costs that a user's agent reported, keyed by field name.
 
-    `stated` is the agent's reply, with the usage that it reported. The caller uses the result to
-    overwrite the figures in `answer`, which may come from a model provider's response.
+    `stated` is the agent's reply. The caller writes the result over the fields of `answer`. If the
+    agent reported no tokens, any counts that `answer` has from a model's provider are kept.
     """
     states_tokens = bool(stated.input_tokens or stated.output_tokens)
     if answer.tokens and not states_tokens:
@@ -282,7 +285,7 @@ class _RunningAgent:
         self._worker.close()
 
     def _release(self) -> None:
-        """Free the instance that was made of the user's agent class, without delay.
+        """Free this object's instance of the user's agent class right away.
 
         An instance in a reference cycle would otherwise stay in memory until a rare full garbage
         collection.

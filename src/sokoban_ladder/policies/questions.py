@@ -51,7 +51,7 @@ def _templates() -> Environment:
 
 
 def rules_text(name: str, **facts: object) -> str:
-    """Return the rules that the template `rules/NAME.txt` gives, filled in with `facts`."""
+    """Return the text of the template `rules/NAME.txt`, with `facts` as its variables."""
     return _templates().get_template(f"{name}.txt").render(facts).strip()
 
 
@@ -81,7 +81,7 @@ class Question(Protocol[Seen, Read]):  # type: ignore[misc]
 
     @property
     def closing(self) -> str:
-        """Return the text that follows the observation in a model's request. It may be empty."""
+        """Return the text, possibly empty, that a model is sent after the game's state."""
 
     def shown(self, observation: Seen) -> Mapping[str, object]:
         """Return an observation in the form in which a model or an agent gets it."""
@@ -94,11 +94,11 @@ class Question(Protocol[Seen, Read]):  # type: ignore[misc]
         """
 
     def scripted(self, name: str, script: Script) -> Callable[[Seen], Read]:
-        """Return a function that takes an observation and gives a built-in policy's reply to it.
+        """Return a function that answers this kind of question as a built-in policy would.
 
-        `name` is the policy's name, such as "pusher". `script` is the function that the policy uses
-        to plan a turn in an ordinary episode. Raises InputError if the policy cannot answer this
-        kind of question.
+        The function takes an observation and returns the reply. `name` is the policy's name,
+        such as "pusher", and `script` is how it plans a turn in an ordinary episode. Raises
+        InputError if the policy cannot answer this kind of question.
         """
 
 

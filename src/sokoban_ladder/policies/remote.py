@@ -106,7 +106,7 @@ class RemotePolicy:
         return self._answer is not None and not self._answer.done()
 
     def _settle(self, decision: Decision[Plan]) -> None:
-        """Make `decision` the result of the turn that awaits the player's answer, if any does."""
+        """Pass `decision` to the turn that is waiting for the player's answer, if there is one."""
         if self._answer and not self._answer.done():
             self._answer.set_result(decision)
 

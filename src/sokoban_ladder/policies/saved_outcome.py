@@ -24,7 +24,7 @@ class SavedOutcome(NamedTuple):
     """A `SavedOutcome` is the result of a model request that was made outside this package.
 
     If the request succeeded, `answer` is the model's answer and `failure` is None. Otherwise
-    `failure` says what went wrong, and `answer` only records what was paid for.
+    `failure` says what went wrong, and `answer` only records the request's tokens and cost.
     """
 
     answer: Answer
@@ -32,7 +32,7 @@ class SavedOutcome(NamedTuple):
 
     @property
     def wasted(self) -> Answer | None:
-        """Return `self.answer`, which records the cost, if the request failed but used tokens.
+        """Return the `Answer` that records a failed request's tokens and cost.
 
         Return None if the request succeeded or used no tokens.
         """
@@ -40,10 +40,10 @@ class SavedOutcome(NamedTuple):
 
 
 def outcome_of(completion: Completion, saved: object, status: int = 200) -> SavedOutcome:
-    """Classify a provider's response as a model's answer or a failed request, in a `SavedOutcome`.
+    """Return a `SavedOutcome` with the model's answer and, if the request failed, the reason.
 
-    `saved` is the response's JSON, `completion` is what was read from it, and `status` is its HTTP
-    status.
+    `saved` is the JSON of the provider's response, `completion` is what was read from it, and
+    `status` is its HTTP status.
     """
     answer = _answer_of(completion, saved)
     if completion.error:

@@ -172,14 +172,14 @@ def _read_turn(reader: _ByteReader) -> tuple[Source, Plan]:
 def _with_dropped_counts(
     turns: list[tuple[Source, Plan]], directives: dict[int, dict[str, Any]], results: Results
 ) -> list[StoredTurn]:
-    """Return `turns` as `StoredTurn`s, adding how many actions the game dropped in each turn.
+    """Return `turns` as `StoredTurn`s, each with counts of the actions that the game dropped.
 
-    The game drops actions that are invalid, and actions beyond the number allowed in one turn. A
-    `StoredTurn` counts the two kinds separately, but a binary replay file does not. `directives`
-    has each turn's combined count, and `results` has the episode's total for each kind.
+    A `StoredTurn` counts two kinds of dropped action: invalid ones, and those over the limit for a
+    turn. A binary replay file has only each turn's combined count (in `directives`) and the
+    episode's total for each kind (in `results`).
 
-    So the split is a guess. The totals are shared among the turns to match the combined counts, and
-    the last turn takes any remainder.
+    So each turn's split is a guess. The totals are shared among the turns to match the combined
+    counts, and the last turn takes any remainder.
     """
     overflow_left = results.actions_dropped
     invalid_left = results.replies_repaired

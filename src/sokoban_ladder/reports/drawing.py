@@ -189,7 +189,10 @@ class _Drawing:
         )
 
     def _draw_legend(self, curves: list[Curve], names: list[str], top: float) -> None:
-        """Draw the legend under the plot. `top` is its upper edge, as a share of the height."""
+        """Draw the legend under the plot.
+
+        `top` places the legend's upper edge, from 0 at the figure's bottom to 1 at its top.
+        """
         self.figure.legend(
             [Line2D([], [], **self._look(curve.style)) for curve in curves],
             names,

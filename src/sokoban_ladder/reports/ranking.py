@@ -50,9 +50,9 @@ def _setting_columns(board: Leaderboard) -> dict[str, list[str]]:
 
 
 def _result_cells(board: Leaderboard, standing: Standing) -> dict[str, str]:
-    """Return the cells for one player's scores and costs in a leaderboard, by column heading.
+    """Return one player's score and cost cells for a leaderboard, keyed by column heading.
 
-    They include how the player compares with the next one down.
+    Some of the cells compare the player with the one ranked just below it.
     """
     metric = board.task.ranking
     line = Line.of("", standing.result, metric.style)

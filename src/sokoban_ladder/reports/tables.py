@@ -71,9 +71,10 @@ def tables_of(task: AnyTask) -> dict[str, list[str]]:
 
 
 def cells_of(row: Any) -> Json:
-    """Return a named tuple's values by their CSV columns, with nested tuples flattened.
+    """Return the named tuple `row` as a dict from CSV column names to values.
 
-    Fields that hold lists are left out, since each has a table of its own.
+    Nested named tuples are flattened. Fields that hold lists are left out, since each has a table
+    of its own.
     """
     cells: Json = {}
     for name, value in row._asdict().items():
@@ -118,7 +119,7 @@ def write_tables(snapshot: Snapshot, place: Path) -> None:
 
 
 def _cost_cells(usage: Usage, price: Price | None) -> Json:
-    """Return the cells that count one sample's requests, tokens and dollars."""
+    """Return one sample's requests, tokens and dollars as table cells, keyed by column name."""
     dollars = usage.dollars(price)
     cells = usage.as_dict() | {
         "outputTokens": usage.charged_output_tokens,
@@ -131,11 +132,10 @@ def _cost_cells(usage: Usage, price: Price | None) -> Json:
 
 
 def _as_on_the_page(row: Any, snapshot: Snapshot) -> Any:
-    """Return a CSV row, adjusted to agree with the HTML report on the results in `snapshot`.
+    """Return a CSV row with its lost points scaled as they are in the HTML report.
 
-    Some rows give the points that a player lost through one mistake. The report rescales such
-    points, by a factor for each kind of mistake, so the same factor is applied here. Other rows are
-    returned unchanged.
+    That report multiplies the points lost to a mistake by the fraction that avoiding the mistake
+    would likely regain. A row that is not about a mistake is returned unchanged.
     """
     if not isinstance(row, MistakeRow):
         return row

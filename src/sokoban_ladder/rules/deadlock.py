@@ -11,7 +11,7 @@ from sokoban_ladder.rules.room import Cells, Position, Room, ascending
 
 
 class DeadlockKind(StrEnum):
-    """A `DeadlockKind` names the test that showed a position to be lost."""
+    """A `DeadlockKind` says why a position is unwinnable, such as that no crate can be pushed."""
 
     DEAD_SQUARE = "dead_square"  # a crate stands where it can reach no marked square
     FROZEN_BLOCK = "frozen_block"  # an unparked crate is in a 2 × 2 block of crates and walls
@@ -59,7 +59,7 @@ def are_frozen(room: Room, crates: Cells) -> bool:
 
 
 def squares_in_reach(room: Room, crates: Cells) -> Cells:
-    """Return the squares to which any of these crates could be pushed, were it alone.
+    """Return the squares that any of `crates` could be pushed to if no other crate blocked it.
 
     Squares from which a crate could never reach a goal are left out.
     """

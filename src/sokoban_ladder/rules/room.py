@@ -96,7 +96,7 @@ class Room:
 
     @cached_property
     def offsets(self) -> dict[str, int]:
-        """Return a dict from "U", "D", "L" and "R" to the change in a cell's number that way."""
+        """Return what a step in each direction (U, D, L or R) adds to a cell's number."""
         return dict(self.steps)
 
     def cell_at(self, x: int, y: int) -> int:

@@ -41,7 +41,7 @@ class Run:
 
     @cached_property
     def review(self) -> Review:
-        """Return the solver's judgment of every push in the episode."""
+        """Return the episode with a verdict on each push, such as best or fatal."""
         return review_episode(self.episode)
 
     @cached_property
@@ -56,9 +56,10 @@ class Run:
 
     @cached_property
     def files(self) -> dict[str, str]:
-        """Return the text of each of the run's files by its name, in the order to write them.
+        """Return a dict from the name of each of the run's files to its text.
 
-        `results.json` comes last, so a folder that has it has the others too.
+        Write the files in this order. `results.json` comes last, so that its presence shows that
+        the other files were written too.
         """
         return self._files(self.presentation)
 

@@ -49,14 +49,13 @@ async def locked_folder(destination: Destination, player: Player) -> AsyncIterat
 def open_account(
     destination: Destination, player: Player, earlier: EarlierWork, spending: Spending
 ) -> Account:
-    """Return an `Account` that counts the player's tokens and dollars against `spending`'s limits.
+    """Return an `Account` that counts the player's tokens and dollars against spending limits.
 
-    `earlier` says what previous commands spent on the results in the folder `destination`, and the
-    count starts from that amount.
+    The count starts from `earlier`, which has what previous commands spent on the same folder.
 
-    Raises InputError if the player is a user's code or an MCP client, and the folder already holds
-    answers. Such a player may have changed unnoticed since it gave them. The user can set
-    `destination.resume` to confirm that it is the same, and so avoid the error.
+    Raises InputError if the folder already holds answers and the player is a user's code or an MCP
+    client, since such a player may have changed unnoticed. To confirm that it has not, the user
+    sets `destination.resume`.
     """
     if earlier.has_answers and player.kind in NEEDS_EXPLICIT_RESUME and not destination.resume:
         raise InputError(

@@ -39,11 +39,11 @@ async def play_run(
     listener: Listener | None = None,
     on_end: Callable[[Run, bool], None] | None = None,
 ) -> Run:
-    """Have `player` play the episode that `job` describes, save its files, and return the `Run`.
+    """Run the episode that `job` describes with `player`, save its files, and return the `Run`.
 
-    If an exception ends the episode early, it is raised. After play, a solver analyses the moves,
-    and then `on_end` is called before the files are written. Its arguments are the `Run` and
-    whether that analysis finished, since Ctrl-C may interrupt it.
+    After play, a solver analyses the moves. Then `on_end` is called, before the files are written.
+    It gets the `Run` and a flag that is false if Ctrl-C interrupted the analysis. An exception that
+    ends the episode early is raised again.
     """
     folder, resume = job.destination
     async with locked_folder(job.destination, player):

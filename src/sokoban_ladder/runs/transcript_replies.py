@@ -53,14 +53,13 @@ def add_replies(levels: list[Json], folder: Path | None, seed: int | None) -> bo
 def unusable_example(
     folder: Path, seed: int | None, lost_turns: Container[int], cause: Miss
 ) -> str | None:
-    """Return an example of a model's reply that was rejected for the reason `cause`, or None.
+    """Return the text of one reply that was unusable for the reason `cause`, or None if none is.
 
-    The example is the reply's text, or the model's thinking if there is no text. It comes from the
-    log of requests in `folder`, and None means that the log has no such reply.
+    The reply comes from the log of requests in `folder`. If it has no text, the model's thinking is
+    returned instead. If `seed` is given, episodes with another seed are ignored.
 
-    The log does not mark replies that failed to parse. `lost_turns`, the numbers of the turns with
-    no usable reply, helps to find them. If `seed` is given, replies from an episode with another
-    seed are left out.
+    `lost_turns` holds the numbers of the turns with no usable reply. It is needed because the log
+    does not mark replies that failed to parse.
     """
     exchanges = _answered(folder, seed)
     for (turn, attempt), exchange in exchanges.items():

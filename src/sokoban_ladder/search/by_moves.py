@@ -217,9 +217,9 @@ def _keep_fresh(
 ) -> int:
     """Keep only the moves in `batch` that lead to an unseen position, and return their count.
 
-    `moves` is how many the batch holds at first. `seen` records the squares on which the player has
-    stood with each set of crates, and the new squares are added to it. `is_large` says that the
-    arrays outgrow the processor's cache, so their items should be prefetched.
+    `moves` is the batch's size before the call. `seen` records the squares on which the cog has
+    stood for each placement of crates, and is updated. `is_large` says that the arrays outgrow the
+    processor's cache, so their items should be prefetched.
     """
     kept = NONE
     moved, standing, slots = batch[0], batch[1], batch[2]

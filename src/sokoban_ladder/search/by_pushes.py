@@ -165,13 +165,12 @@ def search_between(shape: Shape, floor: Word, squares: Word, start: End, goal: E
 
 
 def _pairs(shape: Shape, floor: Word, squares: Word, root: _Root) -> Array:
-    """Return a lookup table of where any two crates can be moved, if they are alone in the room.
+    """Return a table of the pairs of squares that two crates can reach with no others present.
 
-    `root` is the starting position. Item 64a + b is for two crates on squares a and b. It is a
-    bitmask of the squares on which the player can then stand, or 0 if the two cannot get there.
+    The two may be any of the crates in `root`, the starting position. Item 64a + b is a bitmask of
+    where the cog can stand with the crates on squares a and b. It is 0 if they cannot get there.
 
-    A search uses the table to rule positions out. What two crates cannot do alone, they cannot do
-    with other crates in the way.
+    A search uses the table to rule positions out, since more crates only get in the way.
     """
     two_crates = combinations(ascending(root.crates), 2)
     roots = [_Root(root.end, crates=cell_set(pair), cogs=root.cogs) for pair in two_crates]
@@ -254,11 +253,12 @@ def _add_roots(
     cogs: Array,
     layers: Array,
 ) -> None:
-    """Write a search's starting positions into `crates` and `cogs` (the player's squares).
+    """Write a search's starting positions into the arrays `crates` and `cogs`.
 
-    In each of them the crates are on the squares `root`. Those crates may cut the floor into
-    separate areas. One position is added for each area that includes any of `cells`, the squares on
-    which the player may start. `end` picks the arrays' row: the forward or the backward search's.
+    In every one, the crates are on the squares `root`, and may cut the floor into separate areas.
+    `cells` is the squares on which the cog (the player's figure) may start. One position is added
+    for each area that has such a square. The arrays have one row for the forward search and one
+    for the backward search, and `end` is the row to write.
     """
     unassigned = cells & ~root
     while unassigned:

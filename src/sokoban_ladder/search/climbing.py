@@ -261,15 +261,15 @@ def _choose(graph: Graph, floor: Word, marks: Word, size: int, wanted: _Wanted, 
 def _nearness(
     graph: Graph, floor: Word, marks: Word, size: int, wanted: _Wanted, least: int
 ) -> int:
-    """Return a score for how close a room comes to providing the puzzle that `wanted` describes.
+    """Return a score for how near a room comes to having the puzzle that `wanted` describes.
 
-    `graph` holds the room's winnable positions, and `size` is how many there are. Only positions
-    with the wanted number of crates on goals count. A position's score is the fewest pushes that
-    solve it, capped at `wanted.pushes`. The room's score is that of its best position. A score
-    below `least` is returned as `least - 1`.
+    `graph` holds the room's `size` winnable positions. The room gets the score of its best position
+    among those with the wanted number of crates on goals. A score below `least` is returned as
+    `least - 1`.
 
-    If `wanted` asks for a puzzle in which progress is slow to show, there is a second cap. When n
-    pushes are enough to bring a position's crates nearer to the goals, it scores at most 2n.
+    A position's score is the fewest pushes that solve it, capped at `wanted.pushes`. If
+    `wanted.depth` asks for a puzzle that needs looking ahead, the score is also capped at 2n, where
+    n is the fewest pushes that bring the crates any nearer to the goals.
     """
     live = live_squares(floor, marks)
     best = max(0, least - 1)
@@ -399,14 +399,14 @@ def find_puzzle(
 ) -> list[Word] | None:
     """Generate a puzzle whose shortest solution has exactly the given number of `pushes`.
 
-    Return four bitmasks: its floor, goals, crates and player. `work` limits how many positions are
-    searched. Return None if that limit is reached before a puzzle turns up.
+    Return four bitmasks: its floor, goals, crates and cog. Return None if no puzzle turns up within
+    `work`, a limit on the positions searched.
 
     `key` seeds every random choice. `parked` is the number of crates that start on goals, or -1 for
     any. `room`, if given, fixes the floor and goals.
 
-    `deep` asks for a puzzle in which progress is slow to show. Bringing the crates any nearer to
-    the goals, while keeping a win possible, must then take at least `pushes` / 2 pushes.
+    If `deep` is true, the puzzle demands planning ahead. It takes at least `pushes` / 2 pushes to
+    reach any winnable position whose crates are nearer to the goals than at the start.
     """
     bars_shortcuts = int(deep and crates == LEAGUE_CRATES)
     depth = (pushes + 1) // 2 if deep else 0

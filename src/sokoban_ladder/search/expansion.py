@@ -90,14 +90,14 @@ def keep_unseen(steps: int, batch: Array, seen: Array, ranks: Array, is_large: b
 
 @helper
 def keep_paired(shape: Shape, steps: int, batch: Array, pairs: Array) -> int:
-    """Drop the moves in `batch` that put some two crates where no solution can have them.
+    """Drop the moves in `batch` that leave a pair of crates where no solution can have them.
 
     The moves are pushes or pulls, and `steps` is how many there are. Return how many are kept.
 
     The solver searches forward from the start and backward from the solved position, until the two
-    searches meet. `batch` comes from one search. `pairs` lists the squares that any two crates and
-    the player can reach in the other search. A position outside that list cannot be where they
-    meet. Only pairs that include a crate beside the player are checked.
+    searches meet. `batch` comes from one search. `pairs` lists every placement of two crates and
+    the cog that the other search could reach. The searches cannot meet at a position that has an
+    unlisted placement. Only pairs that include a crate beside the cog are checked.
     """
     kept = NONE
     moved, standing, slots = batch[0], batch[1], batch[2]

@@ -117,10 +117,10 @@ def _fill_distances(shape: Shape, floor: Word, marks: Word, distances: Array) ->
 
 @helper
 def _fill_costs(crates: Word, mark_count: int, distances: Array, costs: Array) -> None:
-    """Fill `costs` with the fewest pushes that take `crates` to each possible set of goals.
+    """Fill `costs` with the fewest pushes needed to put `crates` on each possible set of goals.
 
-    Each crate takes a goal of its own, at the cost in `distances`, which ignores other crates.
-    `costs` is indexed by a bitmask with a bit for each of the `mark_count` goals.
+    Each crate goes to a different goal. `distances` gives the pushes that it needs, ignoring other
+    crates. `costs` is indexed by a bitmask with a bit for each of the `mark_count` goals.
     """
     costs[0] = 0
     size = 0
@@ -152,9 +152,9 @@ def _next_set(mark_set: int) -> int:
 def _bound(crate: Word, other_count: int, mark_count: int, distances: Array, costs: Array) -> int:
     """Return a lower bound on the pushes still needed: the cheapest matching of crates to goals.
 
-    One crate stands on the square `crate`, and `distances` gives its pushes to each goal. `costs`
-    gives the pushes that the other crates need to fill each set of goals. `other_count` is the
-    number of other crates, and `mark_count` is the number of goals.
+    One crate, on the square `crate`, is treated separately from the `other_count` others.
+    `distances` says how many pushes it needs to reach each goal. `costs` says how many the others
+    need to fill each set of goals. `mark_count` is the number of goals.
     """
     least = _FAR
     row = 8 * i64(bit_number(crate))

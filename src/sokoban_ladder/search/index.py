@@ -106,9 +106,11 @@ def depths_after(
 ) -> None:
     """Fill `depths` with the fewest pushes still needed to win after each legal push.
 
-    A push that loses the level gets -1. The pushes are in the order of `legal_pushes`, and the
-    player starts on the square `cog`. The last five arrays are those of an `Index`, a lookup table
-    of the winnable positions whose crates are all on `squares`.
+    A push that makes the level unwinnable gets -1. The pushes are in the order of `legal_pushes`.
+    `cog` is the cog's square.
+
+    The last five arrays make up an `Index`, a lookup table of winnable positions. It covers only
+    positions whose crates are all on `squares`.
     """
     free = floor ^ crates
     crates_left = crates

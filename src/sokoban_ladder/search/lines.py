@@ -46,11 +46,11 @@ _NEVER = 1 << 30  # more moves than any solution has
 def shortest_line(
     shape: Shape, floor: Word, squares: Word, start: End, goal: End, index: Index
 ) -> str | None:
-    """Return a solution in the fewest pushes, or None if no solution exists.
+    """Return a solution that has the fewest pushes, or None if there is no solution.
 
-    Among such solutions, it has the fewest moves. `index` is a lookup table of the fewest pushes
-    that solve each position, with crates only on `squares`. It must hold every position that lies
-    on a solution in the fewest pushes.
+    Ties are broken by the fewest moves. `index` is a lookup table from a position to the fewest
+    pushes that solve it, with crates only on `squares`. It must hold every position that any
+    solution with the fewest pushes passes through.
     """
     crates, cog = start
 
@@ -121,10 +121,11 @@ def _trace(
     cogs: Array,
     solution: Array,
 ) -> None:
-    """Write into `solution` the moves that lead from the start to the state numbered `stop`.
+    """Write into `solution` the moves from the start to the position in row `stop` of `stops`.
 
-    Each row of `stops` is a state just after a push, with the player's square and the fewest moves
-    that reach it. `stop_crates` has its crates. The moves are recovered from last to first.
+    Each row describes a position just after a push: the cog's square, and the fewest moves needed
+    to get there. The same row of `stop_crates` holds the crates. The moves are recovered from last
+    to first.
     """
     while stop:
         crate = ONE << u64(stops[stop, _COG])

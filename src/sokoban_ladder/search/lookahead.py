@@ -144,10 +144,10 @@ def live_squares(floor: Word, marks: Word) -> Word:
 
 @helper
 def _is_bypassed(square: Word, floor: Word, live: Word) -> bool:
-    """Return whether the player can always walk between `square`'s neighbours without using it.
+    """Return whether the player can always walk round `square` instead of crossing it.
 
-    That is so if `square` is a dead end, or if a detour joins its neighbours. `live` is the squares
-    from which a crate can reach a goal. The detour must avoid those, because a crate could block it
+    That is so if `square` is a dead end, or if a detour joins its neighbours. The detour must
+    avoid `live`, the squares from which a crate can reach a goal, because a crate could block it
     there.
     """
     beside = neighbours(None, square) & floor
@@ -233,9 +233,10 @@ def _stepped(square: Word, direction: int) -> Word:
 
 @helper
 def _keep_unknown(graph: Graph, batch: Batch, listed: int) -> int:
-    """Filter the crate pulls in `batch` to those that lead to a position not yet in `graph`.
+    """Drop from `batch` each crate pull that leads to a position already in `graph`.
 
-    `listed` is how many there are, and the result is how many are kept.
+    The search runs backwards, so it pulls crates instead of pushing them. `listed` is the number
+    of pulls in `batch`. Return the number that are kept.
     """
     kept = NONE
     for pull in range(listed):
@@ -290,10 +291,10 @@ def _flood_regions(batch: Batch, floor: Word, kept: int) -> None:
 
 @helper
 def _add_new(graph: Graph, batch: Batch, kept: int, size: int, pushes: int) -> int:
-    """Append to `graph` those of the first `kept` positions in `batch` that it lacks.
+    """Add the new positions in `batch` to `graph`, and return the graph's new size.
 
-    Each is recorded as `pushes` pushes from solved. Return the graph's new number of positions,
-    which was `size` before.
+    `kept` is the number of positions in the batch, and `size` is the number already in the graph.
+    `pushes` is recorded for each new position as the number of pushes needed to solve it.
     """
     position = u64(size)
     for pull in range(kept):
@@ -388,10 +389,10 @@ def end_searches(graph: Graph, size: int) -> None:
 
 @helper
 def find(graph: Graph, crates: Word, cog: Word) -> int:
-    """Return the number in `graph` of the position with these `crates` and the player on `cog`.
+    """Return the index of a position in `graph`, or -1 if the position cannot be won.
 
-    Return -1 if the position cannot be won. Every crate must be on a square from which a lone crate
-    can reach a goal.
+    `crates` and `cog` are bitmasks of where the crates and the cog (the figure on the board) stand.
+    The caller must ensure that each crate could reach a goal if it were alone on the board.
     """
     position: int = graph.firsts[rank(crates, graph.ranks)]
     while position >= 0 and not graph.regions[position] & cog:
@@ -425,10 +426,11 @@ def _fill_alone(graph: Graph, floor: Word, marks: Word) -> None:
 
 @helper
 def _pair(alone: Array, row: int, other_row: int, mark: int, other_mark: int) -> int:
-    """Return the pushes that two crates need to reach two goals, paired the cheaper way round.
+    """Return the fewest pushes that bring two crates to two goals, if neither blocks the other.
 
-    `alone` has a row for each square, with a lone crate's pushes from there to each goal. The
-    crates' rows start at `row` and `other_row`. The goals are numbered `mark` and `other_mark`.
+    Either crate may take either goal. `row` and `other_row` are the crates' offsets in `alone`, and
+    `mark` and `other_mark` are the goals' numbers. `alone[row + mark]` is the number of pushes that
+    the first crate needs to reach the first goal in an otherwise empty room.
     """
     least: int = min(
         alone[row + mark] + alone[other_row + other_mark],
@@ -472,11 +474,11 @@ def distance_of(graph: Graph, crates: Word) -> int:
 
 @helper
 def depth_of(graph: Graph, live: Word, start: int, least: int, deepest: int) -> int:
-    """Return the fewest pushes that bring the crates nearer to the goals and keep a win possible.
+    """Return the fewest pushes needed to reach a winnable position that looks closer to solved.
 
-    Nearness is the number of pushes that the crates would need if none blocked another. `graph`
-    holds a room's winnable positions, and `start` is the index of the one to start from. `live` is
-    the squares from which a crate can reach a goal.
+    A position looks closer if its crates would need fewer pushes to reach the goals, supposing that
+    none blocked another. `graph` holds a room's winnable positions, and `start` is the index of the
+    one to start from. `live` is the squares from which a crate can reach a goal.
 
     The answer is capped at `deepest`. To save time, an answer below `least` may be given as 0.
     """

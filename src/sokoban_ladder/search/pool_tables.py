@@ -25,10 +25,10 @@ LOST = -1
 
 
 class PoolTables(NamedTuple):
-    """A `PoolTables` joins many levels' lookup tables, so that compiled code can read any of them.
+    """A `PoolTables` joins many levels' lookup tables, so that compiled code can read them.
 
-    Each table gives the fewest pushes that solve each position of one level, and consists of five
-    arrays. Level n's part of the k-th array of `joined` begins at `starts[n, k]`.
+    A level's table gives the fewest pushes needed to win from each position. It consists of five
+    arrays, so `joined` has five too. Level n's part of `joined[k]` begins at `starts[n, k]`.
     """
 
     starts: Array

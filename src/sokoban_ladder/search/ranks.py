@@ -23,10 +23,10 @@ _BUCKET_BITS = u64(10)  # the low bits of a rank, which the sort ignores
 
 @helper
 def fill_ranks(squares: Word, crates: int, ranks: Array) -> int:
-    """Fill `ranks`, the table with which `rank` gives each placement of crates its own number.
+    """Fill the lookup table `ranks`, and return how many ways there are to place the crates.
 
-    A placement puts `crates` crates on the squares of the bitmask `squares`. Return the number of
-    placements.
+    `crates` is the number of crates, and `squares` is a bitmask of where they may stand. The
+    function `rank` uses the table to give each placement its own number.
     """
     sets = 0
     for row in range(crates):

@@ -31,11 +31,11 @@ from sokoban_ladder.search.workspace import OUT_OF_ROOM, workspace
 def least_depth(
     shape: Shape, floor: Word, squares: Word, crates: Word, cog: Word, moves: int, index: Index
 ) -> int:
-    """Return how near to a win the player can get in `moves` moves, as pushes still needed.
+    """Return the fewest pushes that can still be needed to win after at most `moves` moves.
 
-    The result is 0 if the level can be solved in that many moves. The starting position has these
-    `crates` and the player on the square `cog`, and it must be winnable. `index` must be the lookup
-    table of all the room's winnable positions.
+    The result is 0 if the level can be solved in that many moves. `crates` and `cog` (the figure on
+    the board) give the starting position, which must be winnable. `index` must be the lookup table
+    of all the room's winnable positions.
     """
 
     def search() -> int:
@@ -68,12 +68,14 @@ def _visit(
     cog_squares: Array,
     listed_entries: Array,
 ) -> int:
-    """Record that a search has brought the player to the squares `cells`, in one position.
+    """Record that the cog can reach `cells` when the crates are placed as in `crates`.
 
-    The position has these `crates`, and `entry` is its index. `cog_squares` records the squares
-    already reached in each position. If any of `cells` is new, the position is queued for the
-    search's next round, in `listed_crates` and `listed_entries`, unless it is already there.
-    `listed` is the queue's length before the call. Return its length afterwards.
+    `entry` is that placement's index in `cog_squares`, which holds the squares reached so far. If
+    any of `cells` is new, the placement is queued for the search's next round, unless it is already
+    queued.
+
+    The queue is `listed_crates` and `listed_entries`, and `listed` is its length. Return its new
+    length.
     """
     new_cells = cells & ~cog_squares[0, entry]
     if new_cells and not cog_squares[1, entry]:

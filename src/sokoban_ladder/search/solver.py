@@ -61,9 +61,10 @@ def pushes_in(solution: str) -> int:
 def _run_search(
     search: Callable[[Shape, Word, Word, End, End], T], room: Room, start: Position
 ) -> T | None:
-    """Run `search` from the position `start` to the solved room, and return its result.
+    """Call `search` to look for a solution from the position `start`, and return its result.
 
-    Return None without searching if some crate can reach no goal, or no crate can reach some goal.
+    Return None without searching if a crate cannot reach any goal, or if a goal cannot be reached
+    by any crate.
     """
     shape, floor, marks, _ = room_words(room)
     crates, cog = position_words(room, start, marks.bit_count())
@@ -85,10 +86,10 @@ def _line_by_pushes(shape: Shape, floor: Word, squares: Word, start: End, goal: 
 
 @shaped_kernel("u8(u8, u8, u8)")
 def _useful_squares(shape: Shape, floor: Word, marks: Word, crates: Word) -> Word:
-    """Return the squares that any of `crates` could cross on a way to a goal, were it alone.
+    """Return the squares that some crate could cross on its way to a goal, ignoring the others.
 
-    `marks` is the goal squares. Return 0 if the level plainly cannot be solved: either some crate
-    can reach no goal, or some goal is out of every crate's reach.
+    `marks` is a bitmask of the goal squares. Return 0 if the level plainly cannot be solved: either
+    some crate can reach no goal, or some goal is out of every crate's reach.
     """
     alive = crate_range(shape, False, floor, marks, floor)  # by pulls
     squares = crate_range(shape, True, floor, crates, alive)  # by pushes

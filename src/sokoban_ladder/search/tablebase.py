@@ -50,9 +50,9 @@ Cached = TypeVar("Cached")
 
 
 def _table_bytes(index: Index) -> int:
-    """Return the size in bytes that the lookup table `index` counts for in a cache.
+    """Return the size of the lookup table `index` in bytes, but at least `_LEAST_BYTES`.
 
-    A tiny table counts as `_LEAST_BYTES`, so that the cache cannot collect a huge number of them.
+    The minimum keeps a cache from collecting a huge number of tiny tables.
     """
     return max(_LEAST_BYTES, sum(array.nbytes for array in index))
 
@@ -144,11 +144,11 @@ class Tablebase:
         return None if depth < 0 else depth
 
     def _single_searches(self) -> _Searched | None:
-        """Return this room's cache of answers from searches of single positions, or None.
+        """Return this room's cache of positions that were solved one at a time, or None.
 
-        A position can be searched alone, or looked up in a table of all the room's winnable
-        positions. None tells the caller to use the table. That happens when the table is already
-        built, when the level generator has begun building it, or when the cache is full.
+        None tells the caller to use the table of all the room's winnable positions instead. That
+        happens when the table is already built, when the level generator has begun building it, or
+        when the cache is full.
         """
         key = self.room, self._crates
         # Each further mark doubles what a matching costs.
@@ -233,10 +233,10 @@ class Tablebase:
         return shortest_line(shape, floor, _alive(self.room), start, goal, self._index)
 
     def spare_moves(self, position: Position, moves: int) -> int:
-        """Estimate how many moves would be left over after solving `position` within `moves` moves.
+        """Estimate how many of the allowed `moves` would be left after solving `position`.
 
         The position must be winnable. The result is negative exactly when `moves` is too few. Rely
-        only on its sign: to save a search, it may be nearer to zero than the true number.
+        only on its sign: to avoid a search, this may return a number nearer to zero than the truth.
         """
         if (pushes := self.pushes_left(position) or 0) > moves:
             return moves - pushes

@@ -79,10 +79,10 @@ def shape_of(room: Room) -> Array:
 
 @helper
 def _looked_up(shape: Array, table: int, word: Word) -> Word:
-    """Return the squares one step above, or one step below, the squares in the bitmask `word`.
+    """Return the bitmask `word` with each of its squares moved one step up or down.
 
-    `table` gives the direction: `UP`, `DOWN`, or `_UP_AND_DOWN` for both. `shape` holds the room's
-    lookup table for each of those.
+    `table` is the direction: `UP`, `DOWN`, or `_UP_AND_DOWN` for the union of both. `shape` holds
+    the room's precomputed steps in each direction.
     """
     squares = NONE
     for byte in range(8):
@@ -202,10 +202,10 @@ def pullable(shape: Shape, crates: Word, cogs: Word, free: Word, direction: int)
 def movable(
     shape: Shape, is_push: bool, crates: Word, cogs: Word, free: Word, squares: Word, direction: int
 ) -> Word:
-    """Return those of `crates` that the player can move in `direction` onto one of `squares`.
+    """Return the crates that the cog can push or pull one square in `direction`.
 
-    The crates are pushed if `is_push`, and otherwise pulled. `cogs` is the squares on which the
-    player may stand, and `free` is the floor that has no crate.
+    They are pushed if `is_push`, and otherwise pulled. Each must land on one of `squares`. `cogs`
+    is the squares on which the cog may stand, and `free` is the floor that has no crate.
     """
     if is_push:
         return pushable(shape, crates, cogs, free & squares, direction)

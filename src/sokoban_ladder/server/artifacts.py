@@ -20,7 +20,7 @@ log = logging.getLogger(__name__)
 
 
 class Artifacts(NamedTuple):
-    """`Artifacts` holds the URIs to which an episode's outputs go, for the hosting platform.
+    """`Artifacts` holds the URIs at which Softmax's Coworld platform wants an episode's outputs.
 
     A field is None if the platform does not want that output.
     """
@@ -77,9 +77,10 @@ class Artifacts(NamedTuple):
             log.warning("%s; the events are optional, so the results follow", error)
 
     def declare(self, failure: HostingError) -> None:
-        """Tell the hosting platform why the episode has no score, by writing `failure` to its URI.
+        """Report why the episode has no score to Softmax's Coworld platform, which hosts it.
 
-        Raise `failure` instead if the platform gave no URI for failures.
+        `failure` is written to the URI that the platform gave for failures. If it gave none,
+        `failure` is raised instead.
         """
         if self.failure is None:
             raise failure
@@ -92,7 +93,7 @@ def _is_nonempty_file(path: Path) -> bool:
 
 
 def _level_events(level: int, play: LevelPlay) -> Iterator[dict[str, Any]]:
-    """Yield the events of one played level, such as pushes, in the hosting platform's format.
+    """Yield a played level's events, such as pushes, formatted for Softmax's Coworld platform.
 
     `level` is the level's number, counted from 1.
     """

@@ -4,7 +4,7 @@ from sokoban_ladder.common.errors import AbortError
 
 
 class HostingError(AbortError):
-    """A `HostingError` ends a served episode with no score.
+    """A `HostingError` says that the game server must end its episode without a score.
 
     Its message is shown to the player and the spectators, so it must hold no secret.
     """

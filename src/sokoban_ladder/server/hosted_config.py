@@ -30,7 +30,7 @@ Count = Annotated[int, Field(ge=0, le=10**9)]
 
 
 class SeatName(Record):
-    """A `SeatName` holds the name that the hosting platform gives to a game's player."""
+    """A `SeatName` holds a player's name, as given by Softmax's Coworld platform."""
 
     name: str
 

@@ -33,8 +33,8 @@ async def connect_model(config: GameConfig) -> ClockedModel:
 def _model_config(config: GameConfig, endpoint: str | None) -> ModelConfig:
     """Return the settings for calling the model that `config` names.
 
-    Requests go to `endpoint`, the hosting platform's proxy, or straight to the provider if it is
-    None.
+    `endpoint` is the address of the proxy through which Softmax's Coworld platform forwards
+    requests. If it is None, requests go straight to the model's provider.
     """
     name = config.model
     is_claude = name.startswith("anthropic/")

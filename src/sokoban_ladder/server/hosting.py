@@ -27,10 +27,11 @@ log = logging.getLogger(__name__)
 
 
 async def host_game(artifacts: Artifacts, folder: Path | None) -> None:
-    """Serve one episode on the Coworld hosting platform, as its environment variables direct.
+    """Serve one episode on Softmax's Coworld platform, which hosts the Sokoban league.
 
-    The outputs go to the URIs in `artifacts`, and also to `folder` if one is given. The log is
-    public, so it never has the seed, the player's prompt or notes, or the platform's token.
+    The settings come from the platform's environment variables. The outputs go to the URIs in
+    `artifacts`, and also to `folder` if one is given. The log is public, so it never has the seed,
+    the player's prompt or notes, or the platform's token.
     """
     interrupts = Interrupts()
     config_uri = ArtifactUri.from_variable("COGAME_CONFIG_URI")

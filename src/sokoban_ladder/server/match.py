@@ -34,8 +34,8 @@ log = logging.getLogger(__name__)
 class Match(Listener):
     """A `Match` runs one episode on the server, for one connected player and any spectators.
 
-    `config` has the hosting platform's settings, and `game` the rules. A match that is not `timed`
-    is played by a person, and has no time limits.
+    `config` has the settings from Softmax's Coworld platform, and `game` has the rules. `timed` is
+    false when a person plays, and there are then no time limits.
     """
 
     def __init__(
@@ -58,7 +58,8 @@ class Match(Listener):
     async def play(self) -> Episode:
         """Wait for a player, play the episode and return it.
 
-        Raise HostingError if the episode must have no score.
+        Raise HostingError if the episode cannot be scored fairly, as when the server or the
+        model's API fails.
         """
         config = self._config
         registration = await self._wait_for_player()

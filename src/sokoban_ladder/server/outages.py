@@ -32,9 +32,10 @@ class Outages:
             )
 
     def check_clock(self, episode: Episode, seconds: float) -> None:
-        """Raise Inconclusive, to void the episode, if API delays made it run out of time.
+        """Raise Inconclusive if the episode ran out of time because of API delays.
 
-        The delays are blamed if they took over a tenth of `seconds`, the episode's time limit.
+        That voids the episode. The delays are blamed if they took over a tenth of `seconds`, the
+        episode's time limit.
         """
         cut_short = episode.settled().end_rule is EndRule.WALL_CLOCK
         if cut_short and self.paused_seconds * ONE_IN > seconds:

@@ -31,11 +31,11 @@ class Trial(NamedTuple):
 
 
 class LengthScale:
-    """A `LengthScale` estimates the longest puzzle that a player can solve, from its success rate.
+    """A `LengthScale` converts a player's success rate to the longest puzzle that it can solve.
 
     A puzzle's length is the number of pushes in its shortest solution, and `lengths` has that
-    number for each puzzle. If a player solves k of the puzzles, the estimate is about the length of
-    the k-th shortest. That estimate is called the player's horizon.
+    number for each puzzle. If a player solves k of the puzzles, the result is about the length of
+    the k-th shortest. It is only an estimate, and is called the player's horizon.
     """
 
     def __init__(self, lengths: Iterable[int]) -> None:
@@ -55,18 +55,18 @@ class LengthScale:
         self._log_lengths = np.log2([shortest, *spread_lengths, longest])
 
     def length_at(self, share: float) -> float:
-        """Return the length such that the fraction `share` of the puzzles is shorter.
+        """Return the puzzle length at the quantile `share`, such as the median for 0.5.
 
-        A puzzle's length is the number of pushes in its shortest solution. The result estimates the
-        longest puzzle that a player can solve, if `share` is the player's success rate.
+        A puzzle's length is the fewest pushes that solve it. If `share` is a player's success
+        rate, the result estimates the longest puzzle that the player can solve.
         """
         return round(float(2 ** np.interp(share, self._shares, self._log_lengths)), 9)
 
     def ratio_at(self, middle: float, gain: float) -> float:
-        """Return the length of the longest puzzle that one player can solve, divided by another's.
+        """Return how many times longer a puzzle one player can solve than another can.
 
-        A puzzle's length is the number of pushes in its shortest solution. `middle` is the mean of
-        the two players' success rates, and `gain` is the first rate minus the second. If need be,
+        A puzzle's length is the number of pushes in its shortest solution. The first player's
+        success rate is `middle + gain / 2`, and the second's is `middle - gain / 2`. If need be,
         `middle` is moved so that both rates lie between 0 and 1.
         """
         half = abs(gain) / 2

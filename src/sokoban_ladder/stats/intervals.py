@@ -52,7 +52,7 @@ AnyEstimate = TypeVar("AnyEstimate", bound=Estimate)
 
 
 def widened(seen: AnyEstimate, at_worst: Estimate, at_best: Estimate) -> AnyEstimate:
-    """Return the estimate `seen`, with its interval widened to cover two other estimates.
+    """Return the estimate `seen`, with its confidence interval widened to cover two extremes.
 
     The interval reaches down to the low end of `at_worst`, and up to the high end of `at_best`.
     """
@@ -68,7 +68,7 @@ def student_quantile(count: int, alpha: float = ALPHA) -> float:
 
 
 def _normal_quantile(alpha: float) -> float:
-    """Return the critical value of the normal distribution for a two-sided interval."""
+    """Return the z-score for a two-sided confidence interval, such as 1.96 for `alpha` 0.05."""
     return NormalDist().inv_cdf(1 - alpha / 2)
 
 
@@ -125,13 +125,14 @@ def linearized(counts: Sequence[float], totals: Sequence[float]) -> list[float]:
 def share_of(counts: Sequence[float], totals: Sequence[float]) -> Share:
     """Return the success rate sum(counts) / sum(totals), with its 95% confidence interval.
 
-    For each puzzle or game, `counts` has the number of successes and `totals` the number of trials.
-    The trials of one puzzle or game are correlated, so the Clopper-Pearson interval is computed on
-    an effective number of independent trials.
+    For each sample (a puzzle or an episode), `counts` has the number of successes and `totals` the
+    number of trials. One sample's trials are correlated, so the Clopper-Pearson interval is
+    computed on an effective number of independent trials.
 
-    The interval also allows for rare puzzles or games that have not been seen yet, in which half of
-    the trials would go the other way. At a rate of 0% or 100%, this allowance alone sets the
-    interval's width. It is applied at every rate, so that a worse result never gets a better bound.
+    A rare kind of sample may not have come up yet. The interval is wide enough to allow for such
+    samples, supposing that half of their trials would have the opposite outcome. At a rate of 0% or
+    100%, this allowance alone sets the width. It is applied at every rate, so that a worse result
+    never gets a better bound.
     """
     count = sum(counts)
     total = round(sum(totals))
@@ -171,14 +172,15 @@ def _effective_trials(counts: Sequence[float], totals: Sequence[float]) -> float
 def samples_to_tell(
     differences: Sequence[float], step: float, alpha: float = ALPHA, size: float | None = None
 ) -> int | None:
-    """Return how many puzzles or games two players must both play to tell them apart.
+    """Return how many puzzles or games are needed to tell which of two players is better.
 
-    With that many, a test at significance `alpha` detects their true difference four times in five.
-    `differences` has one player's score minus the other's on each one played so far. `step` is the
-    size of a rare jump in score to allow for, even if none was seen.
+    If both play that many, a test at significance `alpha` detects their true difference 80% of the
+    time. That difference is taken to be `size`, or else the mean of `differences`.
 
-    The true difference is taken to be `size`, or else the mean of `differences`. Return None if
-    that is 0, or if there are fewer than two differences.
+    `differences` has one player's score minus the other's, for each puzzle or game played so far.
+    The estimate allows for a rare jump of `step` in a score, even if none was seen.
+
+    Return None if the true difference is taken to be 0, or if `differences` has under two items.
     """
     if len(differences) < 2:
         return None
@@ -197,14 +199,14 @@ def samples_to_tell(
 def range_to_tell(
     differences: Sequence[float], step: float, alpha: float = ALPHA
 ) -> tuple[int, int | None]:
-    """Return a low and a high estimate of the puzzles or games needed to tell two players apart.
+    """Estimate how many puzzles or games it takes to tell two players apart, as (low, high).
 
     `differences` has one player's score minus the other's on each puzzle or game played so far. The
     true mean difference is uncertain, so one estimate is made for each end of its 80% confidence
     interval. The high estimate is None if that interval includes 0.
 
-    `step` is the size of a rare jump in score to allow for, even if none was seen. `alpha` is the
-    significance level of the test that would tell the players apart.
+    The estimates allow for a rare jump of `step` in a score, even if none was seen. `alpha` is the
+    significance level of the statistical test that would tell the players apart.
     """
     one_more = len(differences) + 1
     likely = mean_of(differences, least=-inf, step=step, alpha=0.2)

@@ -65,7 +65,7 @@ class Line(NamedTuple):
 
     @classmethod
     def counting(cls, name: str, share: Share) -> Self:
-        """Return the table row that shows a share, with a count such as "3 of 8" beside it."""
+        """Return a table row that shows a proportion, with its count, such as "3 of 8"."""
         return cls.of(name, share, beside=f"{share.count:,.0f} of {share.of:,}")
 
 

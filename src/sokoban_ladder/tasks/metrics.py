@@ -82,17 +82,17 @@ class Metric(Generic[Figures]):
         return {name: part.mean for name, part in parts.items() if isinstance(part, Estimate)}
 
     def contrast(self, before: ResultSet, after: ResultSet) -> Any:
-        """Return how two players differ on this metric, or None to leave it out of a comparison.
+        """Return how two players differ on this metric, or None to omit it from comparisons.
 
-        `before` holds the baseline player's results and `after` the candidate's, with the puzzles
-        in the same order. The difference is only for information: the task's main metric, its
-        `Ranking`, decides which player is better.
+        `before` holds the baseline player's results and `after` the other player's, with the
+        puzzles in the same order. The difference is only for information. The task's main metric,
+        its `Ranking`, decides which player is better.
         """
 
     def contrast_lines(self, contrast: Any) -> Iterable[Line]:
-        """Return the rows of a report's table that show how two players differ on this metric.
+        """Return the table rows that show how two players differ on this metric.
 
-        `contrast` is that difference, as returned by the method of the same name.
+        `contrast` is that difference, as returned by `Metric.contrast`.
         """
         return ()
 
@@ -176,9 +176,9 @@ def shares(
 
 
 def share_lines(title: Callable[[Any], str]) -> Callable[[Mapping[Any, Share]], list[Line]]:
-    """Return a function that turns a mapping of groups to shares into rows of a report's table.
+    """Return a function that makes a report's table rows from a `{group: share}` mapping.
 
-    `title(group)` gives the name of each row.
+    Each group gets one row, which is named `title(group)` and shows that group's share.
     """
 
     def to_lines(by_group: Mapping[Any, Share]) -> list[Line]:
@@ -256,7 +256,7 @@ class Mean(Metric[Figures]):
         return [Line.of(self.title, getattr(summary, self.key), self.style, self.beside(summary))]
 
     def estimate(self, results: ResultSet) -> Estimate:
-        """Return the mean of the rows' values, with its confidence interval."""
+        """Return this metric's mean over the episodes or puzzles, with a confidence interval."""
         known = results.where(lambda row: self.value(row) is not None)
         seen = self.mean_of(known, self.value)
         if not (self.most and known and results.missing):
@@ -269,11 +269,11 @@ class Mean(Metric[Figures]):
         return widened(seen, at_worst, at_best)
 
     def mean_of(self, results: ResultSet, value: Value, missing: float | None = None) -> Estimate:
-        """Return the mean of `value(row)` over the rows of `results`, with its confidence interval.
+        """Return the mean of `value(row)` over the rows of `results`, and a confidence interval.
 
-        `value` must have the same lowest and highest possible values as this metric, because the
-        interval depends on them. For example, if the metric is a model's score, `value` may be a
-        scripted player's score.
+        The interval is computed from this metric's range of possible values, so `value` must have
+        the same range. For example, if the metric is a model's score, `value` may return a scripted
+        player's score.
 
         A puzzle that got no score counts as the number `missing`, or is left out if that is None.
         """
@@ -327,7 +327,7 @@ class Ranking(Mean[Figures]):
         return Gap(difference, size=with_interval(difference.estimate, f"+{self.style}"))
 
     def progress(self, mean: float) -> str:
-        """Return the mean earned so far as text for a progress line, such as "mean score 12"."""
+        """Return the text that shows `mean` on a progress line, such as "mean score 12"."""
         return f"{self.words} {mean:{self.style}}"
 
 

@@ -34,9 +34,9 @@ class Pair(NamedTuple):
 
 
 class TokenVerdict(Record):
-    """A token verdict says which of two players needs fewer tokens to solve the same puzzles.
+    """A `TokenVerdict` says which of two players needs fewer tokens to solve the same puzzles.
 
-    A failure counts as costing more than any solution.
+    Failing a puzzle counts as using more tokens than any solution does.
     """
 
     verdict: Conclusion  # "better" if the candidate needs fewer
@@ -58,7 +58,7 @@ class Gap(NamedTuple):
 
 
 def mean_gain(baseline_values: Sequence[float], candidate_values: Sequence[float]) -> float:
-    """Return the mean of the candidate's values less the mean of the baseline's."""
+    """Return the mean of `candidate_values` minus the mean of `baseline_values`."""
     return fmean(candidate_values) - fmean(baseline_values)
 
 
@@ -105,10 +105,11 @@ def _at_worst(results: ResultSet, value: Value, least: float, rival: Values) -> 
 
 
 def _pooled(pairs: Sequence[tuple[Values, Values]], gain: Gain) -> list[float]:
-    """Return a candidate player's lead over a baseline on each puzzle, averaged over `pairs`.
+    """Return how far a candidate player is ahead of a baseline player on each puzzle.
 
-    Each pair has a baseline's scores and a candidate's, by puzzle. `gain` turns the scores on one
-    puzzle into the lead. A pair counts for a puzzle only if both of its players have scores on it.
+    Each item of `pairs` is (the baseline's scores, the candidate's scores), both keyed by puzzle.
+    `gain` computes the lead on one puzzle. That lead is averaged over the pairs in which both
+    players have scores on the puzzle.
     """
     gains = defaultdict(list)
     for baseline, candidate in pairs:

@@ -73,14 +73,13 @@ def puzzle_of(
 def _candidates(
     seed: int, index: int, number: int, difficulty: Difficulty | None
 ) -> Iterator[Level]:
-    """Yield positions from which to choose a puzzle that tests one turn of planning.
+    """Yield candidate positions for a puzzle that tests one turn of planning.
 
     They come from levels that are generated with `seed`, starting at the level numbered `index`.
 
-    - By default, the positions lie partway along those levels' shortest solutions. The standard
-      `difficulty`, named "ladder", does the same.
-    - Any other `difficulty` gives the levels' starting positions. It may list several settings for
-      generating levels, and `number`, the puzzle's number, picks one.
+    If `difficulty` is None or the standard one, named "ladder", the positions lie partway along
+    those levels' shortest solutions. Otherwise they are the levels' starting positions. A
+    difficulty may list several settings for generating levels, and the puzzle's `number` picks one.
     """
     level_indices = range(index, index + _ROOMS_TRIED * _ROOM_INDEX_STEP, _ROOM_INDEX_STEP)
     if difficulty and difficulty.name != "ladder":
@@ -117,7 +116,10 @@ def _band_at(draw: float) -> range:
 
 
 def _shortest_solutions(level: Level) -> Iterator[list[Position]]:
-    """Yield the positions along two shortest solutions, which take crates in opposite orders."""
+    """Yield two shortest solutions of `level`, each as the list of positions that it visits.
+
+    Where several pushes are equally good, one solution takes the first and the other the last.
+    """
     table = Tablebase(level.room)
     for choice in (0, -1):
         positions = [level.start]
@@ -127,9 +129,10 @@ def _shortest_solutions(level: Level) -> Iterator[list[Position]]:
 
 
 def _shortcuts_shares(puzzle: Level) -> Iterator[float]:
-    """Yield how well each shortcut, a scripted policy that does not plan, does on `puzzle`.
+    """Yield a score on `puzzle` for each shortcut: a scripted player that does not plan.
 
-    Each value is the points of the shortcut's turn, as a share of the most that one turn can earn.
+    Each shortcut plays one turn. Its score is the points that it earns, divided by the most points
+    that one turn can earn.
     """
     room = puzzle.room
     start = puzzle.start

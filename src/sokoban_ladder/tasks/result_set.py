@@ -103,7 +103,7 @@ class ResultSet:
 
     @cached_property
     def clusters(self) -> dict[str, list[Any]]:
-        """Return each result's row of CSV values, grouped by the puzzle or episode it is for."""
+        """Return the results as CSV rows, grouped by puzzle or episode."""
         rows = defaultdict(list)
         for result in self:
             rows[result.cluster].append(result.row)
@@ -201,11 +201,11 @@ class ResultSet:
 
 
 def _share(counts: Sequence[float], totals: Sequence[float], row_count: int) -> Share:
-    """Return the overall share of successes, where puzzle i had `counts[i]` out of `totals[i]`.
+    """Return the success rate `sum(counts) / sum(totals)`, with its confidence interval.
 
-    `row_count` is the number of answers to all the puzzles or episodes. Repeated answers to one
-    puzzle may all agree, so the confidence interval gives each puzzle the weight of only one
-    answer.
+    Puzzle or episode i had `counts[i]` successes out of `totals[i]`, and `row_count` is the number
+    of answers in all. The interval counts repeated answers to a puzzle as only one, since they may
+    all agree.
     """
     cluster_count = sum(total != 0 for total in totals)
     rows_per_cluster = row_count / max(cluster_count, 1) if row_count else 1

@@ -65,7 +65,7 @@ class SampleId:
 
     @property
     def words(self) -> str:
-        """Return the id as a reader would say it, such as "puzzle 7, sample 2"."""
+        """Return the id in words, such as "puzzle 7, sample 2" for the second run of puzzle 7."""
         name = str(self.first).replace("-", " ").replace("_", " ")
         return name if self.epoch == 1 else f"{name}, sample {self.epoch}"
 

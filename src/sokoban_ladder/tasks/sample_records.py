@@ -112,7 +112,7 @@ class TaskRecord(Record):
 
     @property
     def cluster(self) -> str:
-        """Return a name for the puzzle or episode that all repeated runs of it share."""
+        """Return the puzzle's or episode's name, which is the same for every repeated run of it."""
         return str(self.id.first)
 
     @property
@@ -163,13 +163,14 @@ class PuzzleRecord(TaskRecord):
 
     @abstractmethod
     def analyze(self) -> Record:
-        """Judge the reply with the solver, and return the value for the `analysis` field."""
+        """Return the solver's analysis of the reply, to be stored in the `analysis` field."""
 
     @abstractmethod
     def shown(self) -> tuple[str, list[Json]]:
-        """Return a caption for the puzzle's web page, and the boards that it shows side by side.
+        """Return the caption and the side-by-side boards for this puzzle's web page.
 
-        The first boards show the player's replies, one each. Any others show the solver's answer.
+        There is first one board for each of the player's replies. Any further boards show the
+        solver's answer.
         """
 
     @abstractmethod
@@ -186,7 +187,10 @@ class PuzzleRecord(TaskRecord):
         return f"{PUZZLE_PAGE}?task={self.key}"
 
     def link_from(self, folder: str) -> str:
-        """Return the address of the puzzle's web page, given the sample's own directory."""
+        """Return the address of the web page that shows this puzzle.
+
+        `folder` is the directory in which this puzzle's files are saved.
+        """
         return str(PurePath(folder).parent.parent / self.link)
 
     def presentation(self) -> Json:

@@ -32,7 +32,10 @@ _DIFFERENCE_WORDS = {"prompt": "the prompt differs", "system": "the system promp
 
 
 class Conditions(Record):
-    """`Conditions` are the settings of a test that are the same for any player, like the seed."""
+    """`Conditions` are the settings, such as the seed, under which any player is measured.
+
+    They leave out whatever depends on the player.
+    """
 
     kind: str  # the task's name
     variant: str
@@ -67,7 +70,7 @@ class Conditions(Record):
 
 
 class Settings(Conditions):
-    """`Settings` say which test was run and which player took it.
+    """`Settings` say which task was run, under what conditions, and by which player.
 
     Each folder of results stores them in its `eval.json`.
     """
@@ -91,10 +94,9 @@ class Settings(Conditions):
 
     @classmethod
     def of(cls, conditions: Conditions, player: Player, question: Question[Any, Any]) -> Self:
-        """Return a test's full settings: its `conditions`, such as the seed, and its `player`.
+        """Return `Settings` that combine a task's `conditions`, such as its seed, with a player.
 
-        The prompts that a player is sent count as part of its identity. `question` writes those
-        prompts.
+        A player is identified partly by the prompts that it is sent, which `question` writes.
         """
         identity = player.identity(question)._asdict()
         return cls(**dict(conditions), **identity, model=player.info.model)
@@ -111,7 +113,7 @@ class Settings(Conditions):
     def with_token_limit(self, limit: int | None) -> Self:
         """Return a copy of these settings in which the model's `max_tokens` is `limit`.
 
-        The copy remembers the hash of these settings, so results stored under them stay valid.
+        The copy records the original's hash, so results saved under the original stay valid.
         """
         model = self.model.model_copy(update={"max_tokens": limit}) if self.model else None
         return self.model_copy(

@@ -19,10 +19,11 @@ from sokoban_ladder.tasks.settings import OTHER_BOARDS
 
 
 class Summary(Record):
-    """A `Summary` holds the overall results that every kind of test reports, such as its cost.
+    """A `Summary` holds a player's overall results on one task, such as the total cost.
 
-    Each kind of test adds its own fields in a subclass. The tokens and dollars cover everything
-    that was paid for, including samples that ended in an error or were never finished.
+    A task is a kind of measurement, and each one adds its own fields in a subclass. The tokens and
+    dollars cover every request, even those for episodes or puzzles that ended in an error or were
+    never finished.
     """
 
     format: str
@@ -65,11 +66,11 @@ class Summary(Record):
 
     @classmethod
     def keeping_fit(cls, figures: Json, stored: Json) -> "Summary":
-        """Return a summary of `figures`, statistics recomputed from an old release's results.
+        """Return a summary for results that an older release of this program saved.
 
-        `stored` is the summary that the old release wrote. This base method ignores it. A subclass
-        can override the method to keep old values that cannot be recomputed, such as estimates that
-        the old release made by fitting a curve.
+        `figures` holds the recomputed statistics, and `stored` is the old summary. This base method
+        ignores `stored`. A subclass can override it to keep old values that cannot be recomputed,
+        such as estimates made by fitting a curve.
         """
         return cls(**figures)
 
@@ -79,7 +80,10 @@ class Summary(Record):
         return (self.puzzle_set or "").startswith(OTHER_BOARDS)
 
     def reply_lines(self) -> Iterator[Line]:
-        """Yield the table rows on unusable replies, latency and cost, if any request was made."""
+        """Yield report rows about unusable replies, latency and cost.
+
+        Yield nothing if no request was made.
+        """
         if not self.requests:
             return
         yield Line.of("Turns with no usable reply", self.fallback_turns)

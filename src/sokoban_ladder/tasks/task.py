@@ -53,7 +53,7 @@ class Sample(Generic[Input]):
     input: Callable[[], Input]
 
     def in_epoch(self, epoch: int) -> Self:
-        """Return a copy of this sample for a repeated run. `epoch` is the run's number, from 1."""
+        """Return a copy of this episode or puzzle, labelled as repeat number `epoch`, from 1."""
         return replace(self, id=self.id.in_epoch(epoch))
 
 
@@ -72,7 +72,7 @@ class Given(Generic[Input]):
 
 @dataclass(frozen=True)
 class SampleSet(Generic[Input]):
-    """A `SampleSet` holds all the puzzles or episodes of one test, with their shared settings.
+    """A `SampleSet` holds the puzzles or episodes to be played, with their shared settings.
 
     It is the same for every player.
     """
@@ -107,10 +107,10 @@ def _puzzle_number(sample_id: SampleId) -> Json:
 
 @dataclass(frozen=True, kw_only=True)
 class Task(Generic[Choice, Input, Figures]):
-    """A `Task` defines one kind of test, such as playing whole episodes or solving puzzles.
+    """A `Task` defines one kind of measurement, such as playing episodes or solving puzzles.
 
-    It says which samples are asked, how a player is asked them, how an answer is scored, and which
-    metrics are reported.
+    It says which samples (episodes or puzzles) a player gets, how they are presented, how an answer
+    is scored, and which metrics are reported.
     """
 
     name: str
@@ -133,12 +133,16 @@ class Task(Generic[Choice, Input, Figures]):
         return self.metrics[0]
 
     def first_observation(self, sample: Sample[Input]) -> Any:
-        """Return what a player is shown first when it is asked this sample."""
+        """Return the first observation that a player sees in this episode or puzzle."""
         return next(self.dialogue(sample, PlayerInfo()))
 
     @contextmanager
     def made_ahead(self, samples: Sequence[Sample[Input]]) -> Iterator[Sequence[Sample[Input]]]:
-        """Yield the same samples, while background threads generate their puzzles in order."""
+        """Generate the puzzles of `samples` in background threads during a `with` block.
+
+        The block gets the same samples, and their puzzles are generated in order. No threads are
+        started if this task's puzzles are quick to make.
+        """
         if not self.is_slow_to_make:
             yield samples
             return
@@ -160,7 +164,7 @@ class Task(Generic[Choice, Input, Figures]):
     async def facts_of(
         self, sample: Sample[Input], player: PlayerInfo, policy: Policy[Any, Any]
     ) -> Json:
-        """Have a player play one puzzle or episode, and return the raw outcome, ready to be scored.
+        """Play one puzzle or episode, and return what happened as JSON, ready to be scored.
 
         `policy` makes the replies, and `player` describes who is playing.
         """
@@ -170,9 +174,9 @@ class Task(Generic[Choice, Input, Figures]):
     def facts_of_reply(
         self, sample: Sample[Input], player: PlayerInfo, decision: Decision[Any]
     ) -> Json:
-        """Return the raw outcome of a sample, ready to be scored, given a reply already obtained.
+        """Return the unscored outcome of a sample, given the player's reply in `decision`.
 
-        `decision` holds that reply. Raise ValueError if the sample needs more than one.
+        The player is not asked again. Raise ValueError if the sample needs more than one reply.
         """
         dialogue = self.dialogue(sample, player)
         next(dialogue)

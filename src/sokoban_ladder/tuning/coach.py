@@ -116,11 +116,12 @@ class Coach:
     account: Account
 
     def rewrite(self, prompt: str, examples: Sequence[GradedPuzzle], reserved: Cost) -> Proposal:
-        """Ask the coaching model to improve `prompt`, and return its new prompt or the problem.
+        """Ask the coaching model to improve `prompt`, and return what it proposes.
 
-        `examples` are puzzles that were played with the prompt, with the replies and their grades.
-        If the same request was answered before, the saved result is reused. `reserved` is the part
-        of the budget that must be left unspent.
+        The result holds either the new prompt or the reason why the model's reply was unusable.
+        `examples` are puzzles that were played with `prompt`, with the replies and their grades.
+        If the same request was answered before, the saved result is reused. `reserved` is the
+        part of the budget that must be left unspent.
         """
         messages = [_message_for(prompt, shown) for shown in _ever_shorter(examples)]
         messages = list(dict.fromkeys(messages))  # shortening may have changed nothing
@@ -156,11 +157,12 @@ class Coach:
             return await self._ask(model, turn=len(messages), message=messages[-1])
 
     async def _ask(self, model: Model, turn: int, message: str) -> Proposal:
-        """Send `model` one request to rewrite a prompt, and return the new prompt or the problem.
+        """Ask `model` to rewrite a prompt, and return the new prompt or why there is none.
 
-        A badly formatted answer is sent back with the reason, a few times at most. `turn` says
-        which version of the request `message` is, counting from 1 for the longest. It identifies
-        the request in the transcript.
+        A badly formatted answer is sent back with the reason, a few times at most.
+
+        `message` is one of several versions of the request, which differ in length. `turn` is its
+        number, 1 for the longest, and identifies it in the transcript.
         """
         opening = Message.user(message)
         conversation: tuple[Message, ...] = (opening,)

@@ -51,8 +51,8 @@ class Stage(NamedTuple):
 def conclude(stage: Stage, steps: NextSteps) -> TuningSummary:
     """Write a prompt-tuning run's `best.txt`, report and `summary.json`, and return the summary.
 
-    `stage` says how far the run has got. `steps` gives its folder, and writes the commands that the
-    user is advised to run next.
+    `stage` holds the run's progress. The files go in the folder `steps.out`. `steps` also builds
+    the commands that the user is advised to run next.
     """
     folder = steps.out
     state = stage.state

@@ -55,22 +55,26 @@ class NextSteps(NamedTuple):
         )
 
     def go_on(self, state: TuningState, advice: str, budget: Cost) -> NextStep:
-        """Return `advice` with the command that resumes this prompt-tuning run under `budget`."""
+        """Return a suggestion to the user, with the command that resumes this prompt tuning.
+
+        `advice` is the suggestion's text, and `budget` is the spending limit in the command.
+        """
         seed = state.player.seed or 0
         return NextStep(advice, [self._tune_command(state, self.out, seed, budget)])
 
     def start_again(self, state: TuningState, advice: str, budget: Cost) -> NextStep:
-        """Return `advice` with a command that tunes the prompt afresh, under `budget`.
+        """Return a suggestion to the user to tune the prompt again from the start.
 
-        The command uses a new folder and the next seed.
+        It has the text `advice`, and a shell command that uses `budget`, a new folder and the next
+        seed.
         """
         seed = (state.player.seed or 0) + 1
         return NextStep(advice, [self._tune_command(state, f"{self.out}-{seed}", seed, budget)])
 
     def without_coach(self) -> "NextSteps":
-        """Return a copy whose commands omit the flags for the model that rewrites prompts.
+        """Return a copy whose suggested commands omit the flags that choose the coach.
 
-        This is for advising a user to choose another model for that job.
+        The coach is the model that rewrites prompts. The copy is for advice to try another coach.
         """
         return self._replace(coach=())
 
@@ -88,10 +92,11 @@ class NextSteps(NamedTuple):
     def _comparison_commands(
         self, state: TuningState, rival_file: str, command: Sequence[str]
     ) -> list[str]:
-        """Return shell commands that measure the starting prompt and another, and compare them.
+        """Return shell commands that score two prompts and then compare the results.
 
-        `rival_file` holds the other prompt, and is relative to the tuning run's folder. `command`
-        is the subcommand that does the measuring, such as ["exam", "--puzzles", "1000"].
+        One is the prompt that tuning started from. The other is in `rival_file`, a path relative to
+        the tuning run's folder. `command` is the subcommand that scores a prompt, such as
+        ["exam", "--puzzles", "1000"].
         """
         prompt_files = {
             f"{self.out}-start": state.candidates[0].file,

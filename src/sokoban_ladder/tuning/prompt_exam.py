@@ -52,7 +52,7 @@ class UnansweredError(AbortError):
 
 @dataclass
 class PromptExam:
-    """A `PromptExam` has a model answer puzzles with one prompt, and saves results in `path`."""
+    """A `PromptExam` tests one prompt on puzzles, and saves the model's results in `path`."""
 
     path: Path
     player: ModelPlayer

@@ -27,7 +27,7 @@ def larger_of(first: Cost, second: Cost) -> Cost:
 
 
 class PuzzleCosts:
-    """This class remembers, for each prompt, the mean cost of having a model answer one puzzle."""
+    """This class remembers, for each prompt, the mean cost of a model's answer to one puzzle."""
 
     def __init__(self, account: Account, starting_prompt: str) -> None:
         self._account = account

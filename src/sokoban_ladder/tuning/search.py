@@ -25,15 +25,16 @@ class Evaluator(Protocol):
     """
 
     def play(self, prompt: str, series: Series, numbers: Sequence[int]) -> list[ExamRecord]:
-        """Have the player answer some puzzles with `prompt`, and return the graded answers.
+        """Ask the player some puzzles, using `prompt`, and return its graded answers.
 
-        `series` chooses a set of puzzles, such as those for training, and `numbers` picks from it.
+        `series` is a set of puzzles, such as those for training, and `numbers` picks from it.
         """
 
     def feedback(self, prompt: str, record: ExamRecord) -> Mapping[str, str]:
-        """Return one puzzle answered with `prompt`, as feedback for the model that rewrites it.
+        """Return feedback on one puzzle's answer, for the model that will rewrite `prompt`.
 
-        The mapping goes from headings to texts, such as the board, the reply and its grade.
+        `record` is the puzzle as answered with that prompt. The feedback maps headings to texts,
+        such as the board, the reply and its grade.
         """
 
     def rewrite(self, prompt: str, feedback: Sequence[Mapping[str, Any]]) -> str:

@@ -130,7 +130,7 @@ def holds_answers(folder: Path) -> bool:
 
 
 def spent_under(*folders: Path) -> Usage:
-    """Return the total usage of all the transcripts under these folders."""
+    """Return the total requests, tokens and dollars in the request logs under `folders`."""
     return Usage.total(
         transcript.usage for folder in folders for transcript in transcripts_under(folder)
     )

@@ -104,11 +104,12 @@ class Tuner:
 
     @property
     def needed_budget(self) -> Cost | None:
-        """Return the budget that this prompt-tuning run needs to finish, or None if it has enough.
+        """Return the total budget that this prompt-tuning run needs, or None if it has enough.
 
-        A run finishes by testing its best prompt against the starting prompt. The result is the
-        cost of that test plus what is already spent. The budget counts as enough if what is left
-        pays for at least half of the test, or if there is nothing to test.
+        A run ends with a final test, which compares its best prompt with the starting prompt. The
+        total is that test's cost plus what is already spent.
+
+        The run has enough if it can still pay for at least half of the test, or needs no test.
         """
         leader = self.state.leader
         if not leader or self.state.pairs:
@@ -166,7 +167,7 @@ class Tuner:
         return sizes
 
     def play(self, prompt: str, series: Series, numbers: Sequence[int]) -> list[ExamRecord]:
-        """Return the player's graded answers to some puzzles, when it is given `prompt`.
+        """Test `prompt` on some puzzles, and return the player's graded answers.
 
         `series` chooses a set of puzzles, such as those for training, and `numbers` picks from it.
         Saved answers are reused, and only the missing ones are requested.
@@ -191,7 +192,10 @@ class Tuner:
         return records
 
     def feedback(self, prompt: str, record: ExamRecord) -> Mapping[str, str]:
-        """Return one puzzle answered with `prompt`, as feedback for the model that rewrites it."""
+        """Return feedback on one graded answer, for the model that rewrites prompts.
+
+        `record` holds the answer, which a player gave when it was instructed with `prompt`.
+        """
         return self._exam(prompt).feedback(record)
 
     def rewrite(self, prompt: str, feedback: Sequence[Mapping[str, Any]]) -> str:
@@ -297,13 +301,13 @@ class Tuner:
     def _next_pairs(
         self, exams: Mapping[str, PromptExam], finalist: Candidate, first: int
     ) -> range:
-        """Return the numbers of the next batch of puzzles for the test that ends prompt tuning.
+        """Return the numbers of the next puzzles on which to compare two prompts.
 
-        The test compares `finalist`, the best prompt found, with the starting prompt. `exams` gives
-        the saved answers for each of the two prompts. The batch starts at puzzle number `first`.
+        Prompt tuning ends by comparing `finalist`, the best prompt found, with the starting prompt.
+        `exams` gives the saved answers for each of the two. The batch starts at puzzle `first`.
 
-        If an interrupted run already began a batch here, that batch is returned so that it can be
-        finished. A new batch is limited by the remaining budget, and is empty if that is spent.
+        If an interrupted run already began this batch, it is returned so that it can be finished.
+        A new batch is limited by the remaining budget, and is empty if that is spent.
         """
         ahead = range(first, min(first + _PAIRS_AT_ONCE, MOST_FINAL_PUZZLES))
         asked = {
@@ -322,10 +326,10 @@ class Tuner:
         return ahead[:half]
 
     def _play_pairs(self, exams: Mapping[str, PromptExam], numbers: Sequence[int]) -> None:
-        """Have the player answer the same puzzles with the starting prompt and the best one found.
+        """Test the starting prompt and the best prompt found on the same puzzles.
 
         `exams` maps each prompt to the object that plays puzzles with it. `numbers` picks from the
-        puzzles kept for the test that ends prompt tuning. If a puzzle is replaced because the
+        puzzles reserved for this final test of prompt tuning. If a puzzle is replaced because the
         provider keeps rejecting it, both prompts get the replacement.
         """
         while True:
@@ -355,13 +359,14 @@ class Tuner:
     def _play_with_spares(
         self, exam: PromptExam, series: Series, numbers: Sequence[int], reserved: Cost
     ) -> list[ExamRecord]:
-        """Return graded answers to some puzzles, replacing any that the provider keeps rejecting.
+        """Return graded answers to some puzzles, swapping in spares for unanswered puzzles.
 
         `exam` plays the puzzles with one prompt. `series` chooses a set of puzzles, such as those
         for training, and `numbers` picks from it. `reserved` is the budget to leave unspent.
 
-        A replacement applies to all other prompts too. If many puzzles fail, the fault is unlikely
-        to lie with the puzzles, so UnansweredError is raised instead.
+        A puzzle is replaced if the provider keeps rejecting its requests. All other prompts then
+        get the same spare. If many puzzles fail, the fault is unlikely to lie with the puzzles, so
+        UnansweredError is raised instead.
         """
         samples = self._samples(series, numbers)
         try:
@@ -377,11 +382,11 @@ class Tuner:
     def _replace_with_spare(
         self, exam: PromptExam, series: Series, sample: Sample[Level], reserved: Cost
     ) -> None:
-        """Replace `sample`, a puzzle that the model's provider keeps rejecting, with a new puzzle.
+        """Replace `sample`, a puzzle that the model's provider keeps rejecting, with a new one.
 
-        Replacements are played with `exam` until one is answered, and the puzzles that failed are
-        saved as rejected. Raises UnansweredError if a few replacements fail too. `series` is the
-        set that the puzzle belongs to, and `reserved` is the budget to leave unspent.
+        `exam` sends the model new puzzles from the same set, `series`, until one is answered. The
+        puzzles that failed are then saved as rejected. Raises UnansweredError if a few replacements
+        fail too. `reserved` is the part of the budget to leave unspent.
         """
         failed_ids = [sample.id]
         while True:

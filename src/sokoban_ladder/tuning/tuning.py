@@ -167,7 +167,7 @@ class Tuning:
     def _tune_and_write_up(self, tuner: Tuner, on_end: Callable[[TuningSummary], object]) -> None:
         """Run `tuner`, and write its report after every step and again when it ends or fails.
 
-        `on_end` then gets the summary, provided that at least one request was paid for.
+        Finally call `on_end` with the run's summary, unless the run made no requests.
         """
         stopped_by: BaseException | None = None
 

@@ -47,9 +47,9 @@ def present(review: Review) -> Json:
 
 
 def public_head(episode: Episode) -> Json:
-    """Return the replay viewer's JSON for a game's player, settings and score so far.
+    """Return the replay viewer's JSON for an episode: who plays, the settings, and the score.
 
-    It is safe to show to spectators while the game runs.
+    It is safe to show to spectators while the episode is being played.
     """
     config = episode.config
     score = episode.score
@@ -262,10 +262,10 @@ def _judged_push(judged: JudgedPush) -> Json:
 
 
 def _frames(before: Frame, positions: Iterable[Position]) -> list[Frame]:
-    """Return each of `positions` as a frame: a list of the player's cell, then the crates' cells.
+    """Return each of `positions` as a frame: a list of the cog's cell, then the crates' cells.
 
-    The positions are successive, and follow the frame `before`. Each crate keeps the place in the
-    list that it has there.
+    `before` is the frame just before the first position. Each crate keeps the same index in every
+    frame as it has in `before`.
     """
     crates = tuple(before[1:])
     frames = []

@@ -66,7 +66,10 @@ class _Details(BaseModel):
 
 
 def _either(*names: str) -> Any:
-    """Return an optional pydantic field that is read from the first of `names` in the data."""
+    """Return an optional pydantic field whose key in the data may be any of `names`.
+
+    If several are present, the one that comes first in `names` is used.
+    """
     return Field(None, validation_alias=AliasChoices(*names))
 
 

@@ -76,7 +76,10 @@ def with_facts_beside(completion: Completion, line: Json) -> Completion:
 
 
 def without_echo(text: str, prompt: object) -> str:
-    """Return a text without the prompt, which a local model may repeat before its answer."""
+    """Return the part of a model's output `text` that follows a copy of `prompt`.
+
+    A local model may repeat the prompt before its answer. If it did not, return all of `text`.
+    """
     match prompt:
         case str(asked) | [*_, {"role": "user", "content": str(asked)}]:
             if len(asked) >= _SHORTEST_ECHO and (start := text.find(asked)) >= 0:

@@ -43,8 +43,8 @@ def unknown_shape(saved: object) -> str:
 def read_message(message: Json, around: Json) -> Completion:
     """Return a chat message as a `Completion`, with its text, stop reason and token counts.
 
-    `around` is the JSON object that has the stop reason, usage, model and id. That is usually the
-    response which holds the message, and may be the message itself.
+    The stop reason, token counts, model name and id are read from the JSON object `around`. That is
+    usually the response that contains the message, but may be the message itself.
     """
     thinking = message.get("thinking")
     thoughts = [thinking] if isinstance(thinking, str) else []

@@ -19,7 +19,7 @@ class EitherCase(BaseModel):
 
 
 def counts_in(usage: Any) -> Counts | None:
-    """Return the counts of any provider's usage object, or None if it is not one."""
+    """Return the token counts in `usage`, or None if it is in no known provider's format."""
     match usage:
         case {"inputTokens": _} | {"outputTokens": _}:
             return _BedrockUsage.model_validate(usage).counts()

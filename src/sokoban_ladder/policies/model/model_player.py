@@ -28,7 +28,10 @@ from sokoban_ladder.policies.questions import Question, Read, Seen
 
 @dataclass(frozen=True)
 class ModelPlayer(Player):
-    """A `ModelPlayer` is a language model, with the settings and the prompt of `spec`."""
+    """A `ModelPlayer` is a player that is a language model.
+
+    `spec` holds the model's name, settings and prompt.
+    """
 
     spec: ModelSpec
     label: str | None = None
@@ -40,7 +43,7 @@ class ModelPlayer(Player):
         return PlayerInfo(label=self.label or self.spec.model, kind="llm", model=self.spec.settings)
 
     def prompt(self, question: Question[Any, Any]) -> Prompt:
-        """Return this model's `Prompt` for `question`: the rules and the user's advice."""
+        """Return the model's instructions for `question`: the rules and the user's strategy."""
         spec = self.spec
         return Prompt.of(question, strategy=spec.prompt, league=spec.league, rules=spec.system)
 
@@ -74,9 +77,10 @@ class ModelPlayer(Player):
     def _policy(
         self, connection: Connection, transcript: Transcript, question: Question[Seen, Read]
     ) -> nullcontext[Policy[Seen, Read]]:
-        """Return a context manager for the policy by which this model plays one episode or puzzle.
+        """Return a context manager that gives this model's `Policy` for one sample.
 
-        The policy sends its requests over `connection`, and logs them in `transcript`.
+        The policy asks the model for its replies in that episode or puzzle. It sends the requests
+        over `connection`, and logs them in `transcript`.
         """
         model = connection.model(transcript, question.seed)
         clock = TurnClock() if self.spec.league else None

@@ -43,17 +43,17 @@ class Prompt(NamedTuple):
         league: bool = False,
         rules: str | None = None,
     ) -> Self:
-        """Return a `Prompt` made of the rules for `question` and the user's advice, `strategy`.
+        """Return a `Prompt` made of the rules for `question` and the user's playing `strategy`.
 
         `rules`, if given, replaces the standard rules. If `league` is true, the prompt is worded
-        and laid out for the conditions of the Sokoban competition that Softmax hosts.
+        and laid out for the Sokoban league, a competition that Softmax hosts.
         """
         default_rules = question.rules(league)  # always called, since it may refuse the league
         return cls(question, rules=rules or default_rules, strategy=strategy, league=league)
 
     @property
     def sha256(self) -> str:
-        """Return a hash of the prompt's rules and fixed text, without the user's own advice."""
+        """Return a hash of the prompt's rules and fixed text, without the user's strategy text."""
         heading = _GUIDANCE if self.league and self.strategy else ""
         return sha256((self.rules + heading).encode()).hexdigest()
 

@@ -73,7 +73,7 @@ def _samples(choice: EpisodeChoice) -> SampleSet[Game]:
 
 
 def _whole_episode(sample: Sample[Game], player: PlayerInfo) -> Dialogue[Json]:
-    """Have a player play a whole episode, turn by turn, and return `{"episode": episode}`."""
+    """Play a whole episode by asking the player for each turn, and return `{"episode": ...}`."""
     config, levels = sample.input()
     episode = start_episode(config, player, levels)
     yield from turns_of(episode)

@@ -217,10 +217,10 @@ def _baselines_text(key: str, style: str) -> Words[EpisodesSummary]:
 
 
 def _chart(folders: Sequence[tuple[str, EpisodesSummary]]) -> Chart:
-    """Return a chart of the share of levels solved against the fewest pushes that they need.
+    """Return a chart of the share of levels solved (y) by the pushes that a level needs (x).
 
     `folders` has the name and summary of each folder of results, and each gets a curve. The
-    scripted players in the first summary get curves too.
+    scripted baselines in the first summary get curves too.
     """
     series = [
         BandedSeries(name, style=number, by_band=summary.solve_rate_by_opt_pushes)

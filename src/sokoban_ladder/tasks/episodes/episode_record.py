@@ -55,7 +55,7 @@ class Baseline(Record):
 
 
 def _optimal_baseline(run: Run) -> Baseline:
-    """Return the score and the solved levels that perfect play gets on a finished run's levels."""
+    """Return perfect play's result on the levels of `run`: its score, and which it solves."""
     levels = run.analysis.levels
     # Unless a level is too long to solve, the analysis has the answer and nothing need be played.
     if any(level.opt_moves > run.episode.config.step_budget for level in levels):

@@ -70,7 +70,7 @@ def _question(seed: int, forms: Forms) -> PlanQuestion:
 
 
 def _samples(choice: ExamChoice) -> SampleSet[Level]:
-    """Return the chosen one-turn puzzles as samples to ask, with the settings that they share."""
+    """Return the one-turn puzzles that `choice` selects, with the settings that they share."""
     samples = [
         exam_sample(choice.seed, exam_id(number), choice.forms, difficulty=choice.difficulty)
         for number in range(checked_count(choice.puzzles, "puzzles", MAX_SAMPLES))
@@ -86,9 +86,9 @@ def _samples(choice: ExamChoice) -> SampleSet[Level]:
 
 
 def _one_turn(sample: Sample[Level], player: PlayerInfo) -> Dialogue[Json]:
-    """Ask the player for one turn on a puzzle, and return the board and the player's plan.
+    """Ask the player for one turn's actions on a puzzle, and return them with the board.
 
-    The result also has the plans of two scripted players on the same puzzle, for comparison.
+    For comparison, the result also has the actions that two scripted players choose on that puzzle.
     """
     level = sample.input()
     question = sample.question

@@ -40,9 +40,9 @@ class ExamSummary(Summary):
 
 
 def _baselines(results: ResultSet) -> dict[str, Estimate]:
-    """Return the mean points of each scripted player on the puzzles in `results`, by name.
+    """Return a dict from each scripted player's name to its mean points on these puzzles.
 
-    The extra key "most" has the mean of the most points that each puzzle allows.
+    The extra key "most" gives the highest possible mean.
     """
     names = "random", "straight", "pusher", "most"
     return {name: _POINTS.mean_of(results, attrgetter(name)) for name in names}

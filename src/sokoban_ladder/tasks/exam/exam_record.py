@@ -25,7 +25,10 @@ _REPLIES_PER_TURN = 2  # the first reply and its one retry
 
 
 class ExamRow(NamedTuple):
-    """An `ExamRow` is one answer's row in `puzzles.csv`. `ExamAnalysis` explains its numbers."""
+    """An `ExamRow` is the row of `puzzles.csv` for one graded answer.
+
+    See `ExamAnalysis` for the meaning of its numeric fields.
+    """
 
     points: Annotated[int, "Points"]
     distance: Annotated[int, "Pushes away"]

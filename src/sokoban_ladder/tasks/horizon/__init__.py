@@ -49,10 +49,10 @@ class HorizonChoice(PuzzleChoice):
 
 
 def conditions_of(seed: int | None, puzzle_set: str, choice: HorizonChoice) -> Conditions:
-    """Return the settings that say what is asked in a test of solving whole puzzles.
+    """Return the settings for the task in which a player solves whole puzzles.
 
     They are stored with the results. `puzzle_set` names the puzzles, and `seed` is None if a user
-    supplied them. `choice` gives the number of attempts and the formats of board and reply.
+    supplied the puzzles. `choice` gives the number of attempts and the formats of board and reply.
     """
     return Conditions(
         kind="horizon",
@@ -68,7 +68,7 @@ def conditions_of(seed: int | None, puzzle_set: str, choice: HorizonChoice) -> C
 def _question(conditions: Conditions) -> SolutionQuestion:
     """Return a `SolutionQuestion`, which asks for a puzzle's solution and parses the reply.
 
-    `conditions` are the test's settings, such as the number of attempts allowed.
+    `conditions` are the task's settings, such as the number of attempts allowed.
 
     On the built-in puzzles, a blocked move (such as a step into a wall) fails the attempt. On
     puzzles that a user supplied, it does not.
@@ -82,7 +82,7 @@ def _question(conditions: Conditions) -> SolutionQuestion:
 
 
 def sample_of(sample_id: SampleId, level: Level, conditions: Conditions) -> Sample[Level]:
-    """Return a sample that asks for the whole solution of `level`, which a user supplied."""
+    """Return a puzzle that asks a player for the whole solution of a user's own `level`."""
     return Sample(sample_id, _question(conditions), Given(level))
 
 
@@ -93,7 +93,7 @@ def our_sample(number: int, conditions: Conditions) -> Sample[Level]:
 
 
 def _samples(choice: HorizonChoice) -> SampleSet[Level]:
-    """Return the samples that ask a player for the whole solution of each chosen puzzle.
+    """Return one sample for each chosen puzzle, in which the player must give a whole solution.
 
     The puzzles are the levels in `choice.level_file` if it is given, or else the built-in ones.
     """
@@ -131,10 +131,10 @@ def _whole_solution(sample: Sample[Level], player: PlayerInfo) -> Dialogue[Json]
 
 
 def _begun(sample: Sample[Level]) -> Begun:
-    """Return a note that identifies a sample's board and gives the fewest pushes that solve it.
+    """Return a record of a puzzle's identity and the fewest pushes that solve it.
 
-    A sample may end in an error or be interrupted, and so get no score. The note lets the
-    statistics still take that puzzle into account.
+    A puzzle gets no score if its play fails or is interrupted. This record lets the statistics
+    still take it into account.
     """
     level = sample.input()
     return Begun(cluster=cluster_of(tuple(level.rows)), pushes=level.opt_pushes or None)

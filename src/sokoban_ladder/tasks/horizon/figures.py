@@ -44,7 +44,10 @@ class Horizon(Record):
 
     @property
     def estimate(self) -> Estimate:
-        """Return this number of pushes and its interval as an `Estimate`, for tables and charts."""
+        """Return how many pushes ahead the player can plan, with its confidence interval.
+
+        The result is an `Estimate`, the form that tables and charts take.
+        """
         return Estimate(mean=self.pushes, low=self.low, high=self.high)
 
 

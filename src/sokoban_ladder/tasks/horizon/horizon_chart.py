@@ -22,11 +22,11 @@ from sokoban_ladder.tasks.horizon.horizon_summary import HorizonSummary
 
 
 def _by_doubling(lengths: Sequence[AtLength]) -> list[tuple[float, float]]:
-    """Return the (x, y) points of a curve of the share of puzzles solved against pushes needed.
+    """Return the points of a chart, with pushes needed as x and the share solved as y.
 
-    Each of the `lengths` has the results on puzzles whose shortest solutions have the same number
-    of pushes. These are merged into groups that double in width: 1, 2, 3 to 4, 5 to 8 pushes, and
-    so on. Each group gives one point, whose x is the geometric mean of its pushes.
+    Each item of `lengths` holds the results on puzzles that need one particular number of pushes.
+    The items are merged into groups that double in width: 1, 2, 3 to 4, 5 to 8 pushes, and so on.
+    Each group gives one point, whose x is the geometric mean of the pushes that its puzzles need.
     """
     bands = defaultdict(list)
     for length in lengths:
@@ -40,10 +40,10 @@ def _by_doubling(lengths: Sequence[AtLength]) -> list[tuple[float, float]]:
 
 
 def _curve_marking_lengths(name: str, summary: HorizonSummary) -> Curve:
-    """Return a player's curve of the share of puzzles solved against the fewest pushes they need.
+    """Return a chart curve that shows what share of puzzles a player solved at each length.
 
-    The curve has a dot for each number of pushes. It is used when a chart shows the results of only
-    one evaluation.
+    A puzzle's length is the number of pushes in its shortest solution, and each length gets a dot.
+    This curve is used when a chart shows the results of only one evaluation.
     """
     points = [
         Point(
@@ -60,10 +60,11 @@ def _curve_marking_lengths(name: str, summary: HorizonSummary) -> Curve:
 def _curve_marking_horizon(
     name: str, style: int | str, figures: HorizonSummary | Reference
 ) -> Curve:
-    """Return a player's curve of the share of puzzles solved against the fewest pushes they need.
+    """Return a chart curve that shows what share of puzzles a player solved at each length.
 
-    One dot on the curve marks the player's horizon: how many pushes ahead it can plan. `figures`
-    holds the player's results, and `style` decides how the curve and the dot are drawn.
+    A puzzle's length is the number of pushes in its shortest solution. One dot on the curve marks
+    the player's horizon: how many pushes ahead it can plan. `figures` holds the player's results,
+    and `style` decides how the curve and the dot are drawn.
     """
     line = _by_doubling(figures.by_pushes)
     lengths, shares_solved = zip(*line, strict=True)

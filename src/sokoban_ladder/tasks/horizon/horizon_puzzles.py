@@ -61,10 +61,10 @@ def solution_question(
 
 
 def length_of(number: int) -> int:
-    """Return the length, in pushes, that the shortest solution of puzzle `number` is to have.
+    """Return how many pushes the shortest solution of puzzle `number` should take.
 
-    The length comes from `number` times the golden ratio. Such multiples spread evenly, so however
-    many puzzles are asked, their lengths cover the range evenly on a logarithmic scale.
+    The length comes from the fractional part of `number` times the golden ratio. These fractions
+    spread evenly, so any number of puzzles covers the range of lengths evenly on a log scale.
     """
     fraction = (number * _GOLDEN_FRACTION) % 1
     return round(exp(log(LONGEST) * fraction))

@@ -52,11 +52,11 @@ class HorizonSummary(Summary):
 
 
 class FittedSummary(HorizonSummary):
-    """A `FittedSummary` summarizes results from an earlier release, which fitted a curve to them.
+    """A `FittedSummary` holds results that an older release computed by fitting a curve.
 
-    The curve gave the player's horizon: how many pushes ahead it can plan. Those releases asked
-    each player different puzzles, and today's code cannot repeat the fit. So the values that they
-    stored are kept for good, as the answers are.
+    The curve gave the player's horizon: how many pushes ahead it can plan. Older releases asked
+    each player different puzzles, and today's code cannot repeat the fit. So the stored values are
+    kept permanently, like the player's answers.
     """
 
     slope: float | None

@@ -62,11 +62,11 @@ def horizon_by_tokens(results: ResultSet) -> list[HorizonWithin]:
 
 
 def tokens_needed(results: ResultSet) -> Estimate:
-    """Return the smallest budget of output tokens in which a player can plan 16 pushes ahead.
+    """Return the fewest output tokens per answer that a player needs to plan 16 pushes ahead.
 
-    To test a budget, every answer that used more tokens is counted as failed. The returned `low`
-    and `high` are the smallest budgets that might be enough and that are confidently enough.
-    `high` is None if no budget is confidently enough.
+    To test a budget of tokens, every answer that used more is counted as failed. In the result,
+    `low` is the smallest budget that might be enough. `high` is the smallest that we are confident
+    is enough, or None if there is no such budget.
 
     The returned `Estimate` is empty in three cases:
 
@@ -106,11 +106,11 @@ def mean_cost(results: ResultSet) -> float:
 
 
 def token_verdict(pairs: Sequence[Pair], alpha: float) -> TokenVerdict | None:
-    """Return which of two players needs fewer tokens on more of the puzzles that both answered.
+    """Return which of two players more often solves a puzzle in fewer tokens than the other.
 
-    Each of the `pairs` holds a baseline player's results and a candidate's. `alpha` is the chance
-    that the confidence interval misses the true difference. Return None if any token count is not
-    exact.
+    Each of the `pairs` holds the two players' results, and only puzzles that both answered count.
+    `alpha` is the chance that the confidence interval misses the true difference. Return None if
+    any token count is not exact.
     """
     for pair in pairs:
         if not all(results.among(pair.shared).have_exact_tokens for results in pair):
@@ -127,9 +127,10 @@ def token_verdict(pairs: Sequence[Pair], alpha: float) -> TokenVerdict | None:
 
 
 def _wins_less_losses(baseline_values: Sequence[float], candidate_values: Sequence[float]) -> float:
-    """Return the chance that a candidate's value is the higher, minus the chance that it is lower.
+    """Return the chance that a candidate's value beats a baseline's, minus the reverse chance.
 
-    One value is drawn at random from each of the two sequences, so the result is from -1 to 1.
+    One value is drawn at random from each of the two sequences, and the higher one wins. The
+    result is from -1 to 1.
     """
     ascending = sorted(baseline_values)
     margins = []
@@ -141,9 +142,10 @@ def _wins_less_losses(baseline_values: Sequence[float], candidate_values: Sequen
 
 
 def budget_lines(budgets: list[HorizonWithin]) -> list[Line]:
-    """Return a report's rows on how many pushes ahead a player can plan in each token budget.
+    """Return report rows that say how many pushes ahead a player can plan, by tokens allowed.
 
-    There are no rows if there are fewer than two budgets.
+    Each of `budgets` gives one row, such as "Horizon within 4,000 tokens". There are no rows if
+    there are fewer than two budgets.
     """
     if len(budgets) < 2:
         return []
@@ -155,14 +157,18 @@ def budget_lines(budgets: list[HorizonWithin]) -> list[Line]:
 
 
 def needed_lines(needed: Estimate) -> list[Line]:
-    """Return a report's row on the tokens needed to plan 16 pushes ahead, or no row if unknown."""
+    """Return a list with one report row: the tokens needed for a puzzle of 16 pushes.
+
+    The list is empty if that number, `needed`, is unknown.
+    """
     return [Line.of(f"Tokens for {TYPICAL_PUSHES} pushes", needed, WHOLE)] if needed.mean else []
 
 
 def budget_chart(folders: Sequence[tuple[str, HorizonSummary]]) -> Chart:
-    """Return a chart of how many pushes ahead players can plan against the output tokens allowed.
+    """Return a chart of how far ahead players plan, for each limit on output tokens.
 
-    `folders` has the name and summary of each folder of results, and each gets a curve.
+    How far is measured in pushes. `folders` has the name and summary of each folder of results,
+    and each gets a curve.
     """
     curves = []
     for number, (name, summary) in enumerate(folders):

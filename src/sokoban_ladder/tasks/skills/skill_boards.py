@@ -53,7 +53,7 @@ def _pick(options: Sequence[_Option], chance: Chance) -> _Option:
 def _chance_and_levels(skill: Skill, seed: int, number: int) -> tuple[Chance, Iterator[Level]]:
     """Return a random number source and an endless supply of levels, for making one question.
 
-    Both are determined by the `skill` that the question tests, the `seed` and its `number`.
+    Both depend only on `seed`, the question's `number`, and the `skill` that it tests.
     """
     chance = Random(f"{skill} {seed} {number}").random
     index = Series.SKILLS + len(Skill) * number + list(Skill).index(skill)
@@ -200,13 +200,14 @@ class _Clues(NamedTuple):
 
 
 def _look_alike(lost: _Clues, winnable: _Clues, number: int) -> bool:
-    """Return whether an unwinnable board and a winnable one have nearly the same simple counts.
+    """Return whether an unwinnable board and a winnable one look alike to simple counting.
 
-    `lost` and `winnable` hold those counts, such as the crates by a wall. All must be equal except
-    two, which may differ by up to 2: the legal pushes, and the crates' distance from the goals.
+    `lost` and `winnable` hold each board's counts, such as how many crates are by a wall. The
+    number of legal pushes may differ by up to 2, and so may the crates' distance from the goals.
+    All other counts must be equal.
 
-    `number` is the number of the question that will use the boards. It decides which board may have
-    the higher counts, so that across many questions a high count is no clue.
+    Which board may have the higher count varies with the question's `number`, so that a high count
+    gives no clue to the answer.
     """
     extra_pushes = lost.legal_pushes - winnable.legal_pushes
     extra_distance = lost.distance_to_marks - winnable.distance_to_marks

@@ -32,9 +32,9 @@ _ADVICE = {
 
 
 class SkillFigures(Share):
-    """`SkillFigures` holds the share of right answers to one kind of question about a board.
+    """`SkillFigures` holds the share of right answers to the questions that test one skill.
 
-    Each kind tests one skill, such as following moves. It also counts each kind of wrong answer.
+    An example of a skill is following moves on a board. Wrong answers are counted by kind of error.
     """
 
     chance: float  # the share that guessing gets right
@@ -52,7 +52,7 @@ class SkillFigures(Share):
 
     @property
     def fails(self) -> bool:
-        """Return whether under 90% of answers are right, even counting unusable ones as right."""
+        """Return whether under 90% of answers would be right even if all unusable ones were."""
         return self.count + self.unusable < _PASS_MARK * self.of
 
 
@@ -167,9 +167,10 @@ def _by_reason(results: ResultSet) -> dict[str, Share]:
 
 
 def _judging_title(reason: str) -> str:
-    """Return a report's label for the questions on whether one kind of board can be won.
+    """Return a report's label, such as "Judging: winnable", for one group of questions.
 
-    `reason` is "winnable", or else the reason that those boards are lost.
+    The questions ask whether a board can be won, and are grouped by the true answer. `reason` is
+    "winnable", or else says why the group's boards are lost.
     """
     if reason == "winnable":
         return "Judging: winnable"
@@ -226,17 +227,17 @@ def _headline(summary: SkillsSummary) -> str:
 
 
 def _advice_on_replies(summary: SkillsSummary) -> str:
-    """Return the advice for the commonest cause of the test's unusable replies."""
+    """Return advice for the user on the commonest cause of unusable replies in `summary`."""
     shares = summary.unusable_replies
     cause = max(shares, key=lambda miss: shares[miss].count, default=None)
     return advice_on(cause, otherwise=Pattern.UNUSABLE.advice)
 
 
 def _chart(folders: Sequence[tuple[str, SkillsSummary]]) -> Chart:
-    """Return a chart of the share of right answers against the number of moves to follow.
+    """Return a chart of how often players rightly predict where a list of moves leaves things.
 
-    The questions ask where things are after those moves. `folders` has the name and summary of each
-    folder of results, and each gets a curve.
+    The x axis is the number of moves in the list. `folders` has the name and summary of each folder
+    of results, and each folder gets a curve.
     """
     series = [
         BandedSeries(name, style=number, by_band=summary.follow_by_length)

@@ -147,10 +147,10 @@ def _guess(asked: SkillObservation) -> Statement:
 
 @dataclass(frozen=True)
 class SkillQuestion:
-    """A `SkillQuestion` words one kind of question about a board, and parses a player's reply.
+    """A `SkillQuestion` writes the prompt for a question about a board, and parses the reply.
 
-    `skill` is what the question tests: reading the board, following moves, or judging whether it
-    can be won.
+    `skill` is what the question tests: reading the board, following moves, or judging whether the
+    board can be won.
     """
 
     seed: int
@@ -169,8 +169,8 @@ class SkillQuestion:
     def rules(self, league: bool = False) -> str:
         """Return the instructions that a model is given before a question about a board.
 
-        Raise InputError if `league` is true. That flag requests the prompt used by the competition
-        that this game comes from, and the competition has no such questions.
+        Raise InputError if `league` is true. That flag requests the prompt of the Sokoban league, a
+        competition that never asks such questions.
         """
         if league:
             raise InputError("the league never asks these questions, so leave out `league=`")

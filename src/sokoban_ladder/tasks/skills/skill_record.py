@@ -82,7 +82,11 @@ _WORDS_AND_ADVICE = {
 
 
 class SkillAnalysis(Record):
-    """A `SkillAnalysis` holds the right answer to a question about a board, and any error made."""
+    """A `SkillAnalysis` says whether a player answered a question about a board correctly.
+
+    It holds the right answer and, if the player was wrong, the kind of mistake, such as swapping
+    x and y.
+    """
 
     version: int = ANALYSIS_VERSION
     right: Statement
@@ -248,10 +252,10 @@ def _walked(
     passes_stuck_crates: bool = False,
     passes_walls: bool = False,
 ) -> Statement:
-    """Return where things on a board end up if `moves` are played from `start` by mistaken rules.
+    """Return where the crates and the cog end up if `moves` are played under the wrong rules.
 
-    `passes_stuck_crates` lets the cog (the figure on the board) walk through crates that it cannot
-    push. `passes_walls` lets it walk through walls. The cog may even leave the board.
+    The cog is the figure on the board. With `passes_stuck_crates`, it walks through crates that it
+    cannot push. With `passes_walls`, it walks through walls. It may even leave the board.
     """
     x, y = start.player or (0, 0)
     boxes = list(start.boxes)
