@@ -124,7 +124,7 @@ class _Tally:
             self.details = Counter(dict(merged.most_common(_MOST_DETAILS)))
 
     def offer(self, examples: list[Example]) -> None:
-        """Merge `examples` of this mistake with the earlier ones, and keep the costliest few."""
+        """Add `examples` to those already held, and keep the few with the greatest `weight`."""
         candidates = self.examples + examples
         self.examples = heapq.nlargest(EXAMPLES, candidates, key=lambda example: example.weight)
 

@@ -33,7 +33,7 @@ _LAST_WORD = re.compile(r"\S{0,12}\s?\S{0,12}\Z")
 
 
 def settings_of(folder: Snapshot) -> Json:
-    """Return the settings that distinguish this folder's player, such as its model and effort.
+    """Return the settings with which a folder of results was made, such as the model's name.
 
     The keys are `SETTING_NAMES`. An unset setting is None.
     """

@@ -94,7 +94,7 @@ def only_closes(after: str) -> bool:
 def introduces_our_example(before: str) -> bool:
     """Return whether a model's answer seems to be only a quote of the example in its prompt.
 
-    `before` is the model's reply up to that answer. The answer is taken for a quote if `before`
+    `before` is all that the model wrote before its answer. The answer is taken for a quote if that
     ends with the words that this package's prompts use to introduce their example.
     """
     return before.rstrip().endswith(_BEFORE_AN_EXAMPLE)

@@ -26,9 +26,10 @@ class Walk(NamedTuple):
 
 
 def parse_solution(reply: Reply, wants_moves: bool = False) -> Plan:
-    """Return a reply as a plan that can hold a whole solution, or raise ReplyError.
+    """Parse a reply as a plan of any length up to a whole solution's, or raise ReplyError.
 
-    `wants_moves` says that the prompt asked for plain moves, and changes only the error's message.
+    `wants_moves` says that the prompt asked for moves such as "UUR", and not for a plan in JSON. It
+    changes only the error's message.
     """
     return as_plan(read_reply(reply, LongPlan, wants_moves), LongPlan)
 

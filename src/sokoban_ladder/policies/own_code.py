@@ -172,7 +172,7 @@ def _stated_usage(stated: AgentReply, answer: Answer) -> dict[str, Any]:
 
 
 def _read_response(reply: object) -> SavedOutcome | None:
-    """Parse what a user's agent returned as a model provider's API response, if it is one.
+    """Parse `reply`, the return value of a user's agent, if it is a provider's API response.
 
     Return the answer or the failure that the response holds. Return None for any other `reply`,
     such as a string or a plan.

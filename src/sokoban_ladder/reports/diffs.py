@@ -56,9 +56,9 @@ def _changed(before: str, after: str) -> Iterator[DiffLine]:
 
 
 def _with_sign(sign: str, parts: list[tuple[str, bool]]) -> DiffLine:
-    """Return a block of added or removed lines for a diff, built from the text in `parts`.
+    """Return one added or removed line of a diff, built from the text in `parts`.
 
-    `sign` is "+" or "-", and is inserted after each line break so that later lines show it too.
+    `sign` is "+" or "-", and is repeated after each line break inside the text.
     Each item of `parts` is a piece of the text, and whether to highlight it as changed.
     """
     return DiffLine(sign, [(text.replace("\n", f"\n{sign} "), changed) for text, changed in parts])

@@ -86,8 +86,8 @@ def search_forward(
 def _fill_distances(shape: Shape, floor: Word, marks: Word, distances: Array) -> Word:
     """Fill `distances` with the pushes that a lone crate needs from each square to each goal.
 
-    Item 8s + g is for square s and the g-th goal in `marks`. Return a bitmask of the squares from
-    which some goal can be reached.
+    Each square has 8 items, one for each goal in `marks`, so the index is `8 * square + goal`.
+    Return a bitmask of the squares from which some goal can be reached.
     """
     alive = NONE
     mark = 0

@@ -99,7 +99,10 @@ class Metric(Generic[Figures]):
 
 @dataclass(frozen=True)
 class Figure(Metric[Figures]):
-    """A `Figure` is a metric whose value is `compute(results)`, for any function `compute`."""
+    """A `Figure` is a metric that is no plain mean or share, such as a table or a count.
+
+    `compute` makes its value from the graded puzzles or episodes.
+    """
 
     compute: Callable[[ResultSet], Any]
     to_lines: Callable[[Any], Iterable[Line]] = lambda _: ()  # the table rows for that value

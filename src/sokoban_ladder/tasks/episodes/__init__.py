@@ -19,7 +19,7 @@ from sokoban_ladder.tasks.task import MAX_SAMPLES, Given, Sample, SampleSet, Tas
 
 
 class EpisodeChoice(NamedTuple):
-    """An `EpisodeChoice` says which episodes to play. An episode is one game of Sokoban levels.
+    """An `EpisodeChoice` says which episodes to play. An episode is one whole game.
 
     `ladder` holds the game's settings, such as its difficulty or a file of levels. Without a file,
     one episode is generated from each of the `seeds`. With a file, `seeds` is empty, and each

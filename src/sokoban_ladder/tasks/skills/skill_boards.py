@@ -158,8 +158,8 @@ def _is_winnable(seed: int, number: int) -> bool:
 def _lookalikes(seed: int, number: int) -> tuple[Room, Position, Position]:
     """Return a room, an unwinnable position in it, and a similar position that can be won.
 
-    One of the two is shown in a question that asks whether a board can be won. `seed` and that
-    question's `number` determine them. Each is one push away from the same starting position.
+    A question shows one of the two positions, and asks whether it can be won. `seed` and the
+    question's `number` determine the result. Both positions are one push from the same start.
 
     They are chosen to look alike, so that a model cannot find the answer just by counting
     something, such as the legal pushes.

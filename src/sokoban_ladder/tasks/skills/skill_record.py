@@ -252,10 +252,10 @@ def _walked(
     passes_stuck_crates: bool = False,
     passes_walls: bool = False,
 ) -> Statement:
-    """Return where the crates and the cog end up if `moves` are played under the wrong rules.
+    """Return the position after `moves`, as imagined by a model that misunderstands a rule.
 
-    The cog is the figure on the board. With `passes_stuck_crates`, it walks through crates that it
-    cannot push. With `passes_walls`, it walks through walls. It may even leave the board.
+    With `passes_stuck_crates`, the player walks through crates that it cannot push. With
+    `passes_walls`, it walks through walls, and may even leave the board.
     """
     x, y = start.player or (0, 0)
     boxes = list(start.boxes)
