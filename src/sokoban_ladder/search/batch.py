@@ -14,13 +14,12 @@ tests for a deadlock are those of `rules`, and the tests compare the two on rand
 
 from sokoban_ladder.search.jit import helper, kernel
 from sokoban_ladder.search.words import (
-    DOWN,
     EAST_EDGE,
     LEFT,
+    MIXING_STEP,
     NONE,
     ONE,
     RIGHT,
-    UP,
     WEST_EDGE,
     Array,
     Word,
@@ -28,8 +27,8 @@ from sokoban_ladder.search.words import (
     count,
     crate_range,
     flood,
-    pushable,
-    shift,
+    is_deadlocked,
+    mixed,
     u64,
 )
 
@@ -76,31 +75,6 @@ def _ahead(bit: Word, action: int) -> Word:
 
 
 @helper
-def _is_deadlocked(floor: Word, marks: Word, dead: Word, crates: Word, cog: Word) -> bool:
-    """Return whether an unsolved position fails any of the game's three tests for a deadlock.
-
-    It fails if a crate is on a `dead` square, from which no goal can be reached. It also fails if a
-    crate off the goals is in a 2 × 2 block of crates and walls, or if no push is possible. `marks`
-    is the goal squares, and `cog` is the player's square.
-    """
-    unparked = crates & ~marks
-    free = floor ^ crates
-    if unparked & dead:
-        return True
-    # Look for an unparked crate in a 2 × 2 block that has no free square.
-    for vertical in (UP, DOWN):
-        for sideways in (LEFT, RIGHT):
-            beside = free | shift(None, free, vertical)
-            if unparked & ~(beside | shift(None, beside, sideways)):
-                return True
-    region = flood(None, cog, free)
-    movable = NONE
-    for direction in range(4):
-        movable |= pushable(None, crates, region, free, direction)
-    return not movable
-
-
-@helper
 def _draw(word: Word, plane: int, cells: Array) -> None:
     """Draw the squares of the bitmask `word` as ones, and all others as zeros, in `cells`.
 
@@ -122,11 +96,8 @@ def _next_level(board: Array, cells: Array, pool: Array) -> None:
     `board` is the array that holds the game's state. `cells` is what an agent observes of the game:
     10 × 10 pictures of the walls, goals, crates and player.
     """
-    board[RANDOM_STATE] += u64(0x9E3779B97F4A7C15)  # SplitMix64
-    mixed = board[RANDOM_STATE]
-    mixed = (mixed ^ mixed >> u64(30)) * u64(0xBF58476D1CE4E5B9)
-    mixed = (mixed ^ mixed >> u64(27)) * u64(0x94D049BB133111EB)
-    level = (mixed ^ mixed >> u64(31)) % u64(len(pool))
+    level = mixed(board[RANDOM_STATE]) % u64(len(pool))
+    board[RANDOM_STATE] += MIXING_STEP
     for column in range(MOVES):
         board[column] = pool[level, column]
     board[MOVES] = NONE
@@ -208,7 +179,7 @@ def step_boards(
                 reward += points[SOLVE]
                 is_over = True
                 flags[SOLVED, index] = True
-            elif end_on_deadlock and _is_deadlocked(floor, marks, board[DEAD], crates, ahead):
+            elif end_on_deadlock and is_deadlocked(floor, marks, board[DEAD], crates, ahead):
                 reward += points[DEADLOCK]
                 is_over = True
 

@@ -1,8 +1,9 @@
 """This module finds a puzzle of a given length, by changing a small room until it holds one.
 
 Idea: few random rooms hold a long puzzle, so this is hill climbing. A room's nearness is the length
-of the longest suitable puzzle in its table of winnable positions (`lookahead.py`). A change to a
-wall or a mark is kept if the nearness does not fall, and now and then if it falls a little.
+of the longest suitable puzzle in its table of winnable positions (`position_graph.py`).
+A change to a wall or a mark is kept if the nearness does not fall, and now and then if it falls a
+little.
 
 Layout: a room is two words, its floor and its marks, on the 10 × 10 board. A climb often meets a
 room again, or one that differs only in squares that do not matter. So it keeps each room's size and
@@ -23,21 +24,19 @@ import numba
 import numpy as np
 
 from sokoban_ladder.rules.room import LEAGUE_CRATES
+from sokoban_ladder.search.essential_floor import essential_floor
 from sokoban_ladder.search.jit import helper, interruptible, kernel
-from sokoban_ladder.search.lookahead import (
+from sokoban_ladder.search.lookahead import depth_of
+from sokoban_ladder.search.position_graph import (
     Batch,
     Graph,
     build,
-    depth_of,
     end_searches,
-    essential_floor,
     find,
-    greed_solves,
     live_squares,
-    mixed,
-    parks_one_at_a_time,
     prepare_searches,
 )
+from sokoban_ladder.search.shortcuts import greed_solves, parks_one_at_a_time
 from sokoban_ladder.search.words import (
     NONE,
     ONE,
@@ -47,6 +46,7 @@ from sokoban_ladder.search.words import (
     flood,
     i64,
     lowest,
+    mixed,
     neighbours,
     pushable,
     shift,

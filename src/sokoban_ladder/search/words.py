@@ -227,3 +227,40 @@ def crate_range(shape: Shape, is_push: bool, floor: Word, crates: Word, squares:
             moving = movable(shape, is_push, reached, floor, floor, squares, direction)
             reached |= shift(shape, moving, direction)
     return reached
+
+
+@helper
+def is_deadlocked(floor: Word, marks: Word, dead: Word, crates: Word, cog: Word) -> bool:
+    """Return whether an unsolved position fails any of the game's three tests for a deadlock.
+
+    It fails if a crate is on a `dead` square, from which no goal can be reached. It also fails if a
+    crate off the goals is in a 2 × 2 block of crates and walls, or if no push is possible. `marks`
+    is the goal squares, and `cog` is the player's square.
+    """
+    unparked = crates & ~marks
+    free = floor ^ crates
+    if unparked & dead:
+        return True
+    # Look for an unparked crate in a 2 × 2 block that has no free square.
+    for vertical in (UP, DOWN):
+        for sideways in (LEFT, RIGHT):
+            beside = free | shift(None, free, vertical)
+            if unparked & ~(beside | shift(None, beside, sideways)):
+                return True
+    region = flood(None, cog, free)
+    movable = NONE
+    for direction in range(4):
+        movable |= pushable(None, crates, region, free, direction)
+    return not movable
+
+
+MIXING_STEP = u64(0x9E3779B97F4A7C15)  # by which SplitMix64's state advances
+
+
+@helper
+def mixed(number: Word) -> Word:
+    """Return the pseudo-random 64-bit number that one step of SplitMix64 makes from `number`."""
+    number = u64(number + MIXING_STEP)
+    number = u64((number ^ number >> u64(30)) * u64(0xBF58476D1CE4E5B9))
+    number = u64((number ^ number >> u64(27)) * u64(0x94D049BB133111EB))
+    return number ^ number >> u64(31)
