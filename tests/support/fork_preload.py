@@ -11,7 +11,7 @@ from sokoban_ladder.search.jit import load_kernels
 from sokoban_ladder.tasks.display import Axis, Chart
 from tests.support.speedups import skip_costly_finishing
 
-_LEFT_OUT = ("__main__", "inspect_task", "gym")
+_LEFT_OUT = ("__main__", "inspect_task", "inspect_model", "gym")
 
 for module in pkgutil.walk_packages(sokoban_ladder.__path__, "sokoban_ladder."):
     if module.name.split(".")[1] not in _LEFT_OUT and not module.name.endswith("climbing"):
