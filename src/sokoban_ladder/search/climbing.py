@@ -36,7 +36,7 @@ from sokoban_ladder.search.position_graph import (
     live_squares,
     prepare_searches,
 )
-from sokoban_ladder.search.shortcuts import greed_solves, parks_one_at_a_time
+from sokoban_ladder.search.simple_strategies import greed_solves, parks_one_at_a_time
 from sokoban_ladder.search.words import (
     NONE,
     ONE,
