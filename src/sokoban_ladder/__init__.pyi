@@ -13,6 +13,7 @@ from .api import (
     skills as skills,
     skills_async as skills_async,
 )
+from .common.errors import UndecidedError as UndecidedError
 from .game.observation import Observation as Observation
 from .game.plan_reading import ReplyError as ReplyError
 from .game.reply import parse_reply as parse_reply

@@ -4,8 +4,9 @@ from typing import Literal, NamedTuple
 
 from sokoban_ladder.common.errors import InputError
 from sokoban_ladder.levels.board import Board, as_board
+from sokoban_ladder.rules.solver_limits import can_search
+from sokoban_ladder.search.any_size import optimal_solution, solver_for
 from sokoban_ladder.search.solver import SEARCHES, pushes_in
-from sokoban_ladder.search.tablebase import Tablebase
 
 
 class Solution(NamedTuple):
@@ -18,22 +19,42 @@ class Solution(NamedTuple):
     pushes: int
     moves: int
 
+    @property
+    def has_fewest_moves(self) -> bool:
+        """Return whether the moves are proved to be the fewest.
+
+        For a solution in the fewest pushes, that means the fewest among such solutions.
+        """
+        return True
+
+
+# It is a subclass, and not a fourth field, so that every solution unpacks into three values.
+class PushOptimalSolution(Solution):
+    """A `PushOptimalSolution` has the fewest pushes, but another may need fewer moves."""
+
+    @property
+    def has_fewest_moves(self) -> bool:
+        return False
+
 
 def pushes_left(board: Board) -> int | None:
     """Return the fewest pushes that solve a board, or None if it cannot be solved.
+
+    Raise UndecidedError if the board is large and the search gives up.
 
     >>> pushes_left(Board.from_xsb(["######", "#@$ .#", "######"]))
     2
     """
     board = as_board(board)
-    return Tablebase(board.room).pushes_left(board.position)
+    return solver_for(board.room).pushes_left(board.position)
 
 
 def solve(board: Board, metric: Literal["pushes", "moves"] = "pushes") -> Solution | None:
     """Return an optimal solution of a board, or None if it cannot be solved.
 
-    By default the solution has the fewest pushes, and among those the fewest moves. With
-    `metric="moves"` it has the fewest moves.
+    By default the solution has the fewest pushes, and on a small board the fewest moves among
+    those. With `metric="moves"` it has the fewest moves. Raise UndecidedError if the board is large
+    and the search gives up.
 
     >>> solve(Board.from_xsb(["######", "#@ $.#", "######"]))
     Solution(lurd='rR', pushes=1, moves=2)
@@ -41,5 +62,8 @@ def solve(board: Board, metric: Literal["pushes", "moves"] = "pushes") -> Soluti
     if metric not in SEARCHES:
         raise InputError(f"`metric=` must be pushes or moves, not {metric!r}")
     board = as_board(board)
-    lurd = SEARCHES[metric](board.room, board.position)
-    return None if lurd is None else Solution(lurd, pushes=pushes_in(lurd), moves=len(lurd))
+    lurd = optimal_solution(board.room, board.position, metric)
+    if lurd is None:
+        return None
+    kind = Solution if metric == "moves" or can_search(board.room) else PushOptimalSolution
+    return kind(lurd, pushes=pushes_in(lurd), moves=len(lurd))

@@ -6,8 +6,9 @@ from itertools import combinations
 from typing import NamedTuple
 
 from sokoban_ladder.common.text import counted, listed
-from sokoban_ladder.rules.deadlock import are_frozen, squares_in_reach
+from sokoban_ladder.rules.deadlock import frozen_crates, squares_in_reach
 from sokoban_ladder.rules.room import Cells, Position, Room, ascending, cell_set
+from sokoban_ladder.rules.solver_limits import can_search
 from sokoban_ladder.search.tablebase import Tablebase
 
 
@@ -37,10 +38,15 @@ def stuck_crates(room: Room, position: Position, pushed: int) -> Stuck:
     """Return a smallest set of crates that is enough to make `position` unwinnable, and why.
 
     The position must be unwinnable. `pushed` is the cell of the crate that was pushed last. A set
-    with that crate is preferred.
+    with that crate is preferred. In a room that is too large for a table, the set is small, but
+    may not be the smallest.
     """
     if room.dead_squares >> pushed & 1:
         return _explained(room, 1 << pushed)
+    if not can_search(room):
+        from sokoban_ladder.search.large_rooms import LargeRoomSolver  # compiled only if needed
+
+        return _explained(room, LargeRoomSolver(room).stuck_crates(position, pushed))
     crates = ascending(position.crates)
     for size in range(1, len(crates)):
         table = Tablebase(room, size)
@@ -62,7 +68,7 @@ def _explained(room: Room, crates: Cells) -> Stuck:
 
     reach = squares_in_reach(room, crates)
     marks = (reach & room.marks).bit_count()
-    if are_frozen(room, crates):
+    if frozen_crates(room, crates) == crates:
         reason = Reason.FROZEN
         words = "are frozen together: none of them can ever move"
     elif marks < crates.bit_count():

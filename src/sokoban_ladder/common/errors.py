@@ -9,6 +9,24 @@ class FinishedError(InputError):
     """A `FinishedError` says that there is nothing to resume, since play has already ended."""
 
 
+class UndecidedError(InputError):
+    """An `UndecidedError` says that the solver gave up on a board, which may be solvable or not.
+
+    Any solution takes `at_least` so many pushes, or moves if the fewest moves were asked for.
+    """
+
+    def __init__(self, at_least: int, unit: str = "pushes") -> None:
+        super().__init__(at_least, unit)  # so that it can be pickled
+        self.at_least = at_least
+        self.unit = unit
+
+    def __str__(self) -> str:
+        return (
+            "the solver gave up on this board without finding a shortest solution or proving that"
+            f" there is none; any solution takes {self.at_least:,} or more {self.unit}"
+        )
+
+
 class FaultError(Exception):
     """A `FaultError` says that a game cannot go on, through no fault of its player.
 

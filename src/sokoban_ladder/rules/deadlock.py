@@ -49,13 +49,16 @@ def find_deadlock(room: Room, position: Position) -> Deadlock | None:
     return None
 
 
-def are_frozen(room: Room, crates: Cells) -> bool:
-    """Return whether each of these crates is blocked both horizontally and vertically.
-
-    Only walls and the given crates count as obstacles.
-    """
-    solid = room.walls | crates
-    return all(not crates & ~((solid << offset) | (solid >> offset)) for offset in (1, room.width))
+def frozen_crates(room: Room, crates: Cells) -> Cells:
+    """Return those of `crates` that can never move, because walls and each other block them."""
+    while True:
+        solid = room.walls | crates
+        blocked = crates
+        for offset in (1, room.width):
+            blocked &= (solid << offset) | (solid >> offset)
+        if blocked == crates:
+            return crates
+        crates = blocked
 
 
 def squares_in_reach(room: Room, crates: Cells) -> Cells:

@@ -1,6 +1,6 @@
 """This module holds the rules by which the cog (the player's piece) walks and pushes crates."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -131,6 +131,20 @@ def moves_of_push(room: Room, position: Position, push: Push) -> str | None:
         return None
     path = walk(room, position, push.approach(room))
     return None if path is None else path + push.direction
+
+
+def moves_of_pushes(room: Room, position: Position, pushes: Iterable[Push]) -> str:
+    """Return the moves that make some legal pushes in turn, with a shortest walk before each.
+
+    They are in LURD notation: a small letter walks and a capital pushes.
+    """
+    moves = []
+    for push in pushes:
+        path = walk(room, position, push.approach(room))
+        assert path is not None
+        moves.append(path.lower() + push.direction)
+        position = after_push(room, position, push)
+    return "".join(moves)
 
 
 def pushes_of(room: Room, cog: int, solution: str) -> Iterator[Push]:

@@ -13,6 +13,7 @@ from math import comb
 from typing import Literal, NamedTuple, TypeAlias
 
 from sokoban_ladder.common.errors import InputError
+from sokoban_ladder.common.text import counted
 
 Cells: TypeAlias = int
 Direction: TypeAlias = Literal["U", "D", "L", "R"]
@@ -159,6 +160,15 @@ class Position(NamedTuple):
 
     crates: Cells
     cog: int
+
+
+def check_position(room: Room, position: Position, crates: int) -> None:
+    """Raise InputError unless the cog and exactly `crates` crates stand on separate floor cells."""
+    if (crate_count := position.crates.bit_count()) != crates:
+        raise InputError(f"{counted(crate_count, 'crate')} in a room that takes {crates}")
+    cog = 1 << position.cog if position.cog >= 0 else 0
+    if position.crates & ~room.floor or not cog & room.floor & ~position.crates:
+        raise InputError("each crate and the cog must stand on a floor square of its own")
 
 
 def parked(room: Room, position: Position) -> int:

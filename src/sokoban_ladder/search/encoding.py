@@ -7,9 +7,7 @@ from collections.abc import Callable
 from functools import lru_cache
 from typing import NamedTuple
 
-from sokoban_ladder.common.errors import InputError
-from sokoban_ladder.common.text import counted
-from sokoban_ladder.rules.room import Cells, Position, Room, ascending
+from sokoban_ladder.rules.room import Cells, Position, Room, ascending, check_position
 from sokoban_ladder.rules.solver_limits import limit_error
 from sokoban_ladder.search.words import Shape, Word, shape_of, to_word
 
@@ -52,13 +50,8 @@ def room_words(room: Room) -> RoomWords:
 def position_words(room: Room, position: Position, crates: int) -> tuple[Word, Word]:
     """Return a position as two 64-bit masks: the crates' squares and the player's square.
 
-    Raise InputError unless there are exactly `crates` crates, and the player and each crate stand
-    on separate floor squares.
+    Raise InputError unless it is a position of this room with exactly `crates` crates.
     """
-    if (crate_count := position.crates.bit_count()) != crates:
-        raise InputError(f"{counted(crate_count, 'crate')} in a room that takes {crates}")
-    cog = 1 << position.cog if position.cog >= 0 else 0
-    if position.crates & ~room.floor or not cog & room.floor & ~position.crates:
-        raise InputError("each crate and the cog must stand on a floor square of its own")
+    check_position(room, position, crates)
     word = room_words(room).word
-    return word(position.crates), word(cog)
+    return word(position.crates), word(1 << position.cog)

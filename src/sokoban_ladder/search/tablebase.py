@@ -87,6 +87,8 @@ class Tablebase:
     fewer crates than goals, any of the goals will do.
     """
 
+    work = 0  # a table never gives up, so its questions need no budget
+
     def __init__(self, room: Room, crates: int | None = None) -> None:
         self.room = room
         self._crates = crates or room.marks.bit_count()
