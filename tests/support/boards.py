@@ -4,6 +4,17 @@ from pathlib import Path
 
 BOARD = "#######\n#     #\n#@$  .#\n#     #\n#######"
 SNAKE = ["#" * 24, "#@" + " " * 21 + "#", "#" * 22 + " #", "#. $" + " " * 19 + "#", "#" * 24]
+# The crates must make way for each other at the doorway, so the solver gives up on this board.
+CROWDED = [
+    "####################",
+    "#        #         #",
+    "# $ $ $  #         #",
+    "#  $ $ $ #   ....  #",
+    "# $ $ $  #   ....  #",
+    "#  $ $ $     ....  #",
+    "#@       #         #",
+    "####################",
+]
 
 
 def hall(crates):

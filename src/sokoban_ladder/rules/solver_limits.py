@@ -1,6 +1,6 @@
-"""This module says which rooms are small enough for the solver to search.
+"""This module says which rooms are small: those that the solver is sure to decide.
 
-A larger room can still be walked in, drawn and checked.
+Episodes need a small room. A larger one has a search that may give up.
 """
 
 from sokoban_ladder.rules.room import LEAGUE_CRATES, Fault, LevelError, Room

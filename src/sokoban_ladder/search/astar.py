@@ -41,7 +41,7 @@ from sokoban_ladder.search.maze import ABSENT, MAZE, MOST_MATCHED, WALL, Maze
 from sokoban_ladder.search.words import NONE, Array, Word, i64, mixed, u64
 
 # A search may look at this many positions, divided by the size of one. See `position_limit`.
-WORK_LIMIT = 900_000_000
+WORK_LIMIT = 600_000_000
 _MOST_WAITING = 12_000_000  # 16 bytes each
 _MOST_TOTALS = 1 << 22
 _SLICES = 250  # Python handles Ctrl-C between the slices of a whole search
@@ -131,7 +131,7 @@ def position_limit(room: Room) -> int:
     A larger room gets fewer, so that giving up takes about the same time and memory in any room.
     """
     marks = room.marks.bit_count()
-    matching = 8 * marks + min(marks, MOST_MATCHED) ** 2 // 4
+    matching = 12 * marks + min(marks, MOST_MATCHED) ** 2 // 4
     return max(1, WORK_LIMIT // (100 + room.floor.bit_count() + matching))
 
 

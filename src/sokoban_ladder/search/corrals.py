@@ -22,6 +22,7 @@ from sokoban_ladder.search.maze import ABSENT, FAR, WALL, Maze
 from sokoban_ladder.search.words import Array, i64
 
 _UNVISITED = 1 << 30
+_BLOCKED = _UNVISITED + 1
 SHUT_OUT = 1 << 20  # the cog cannot reach a square that has so many steps, or more
 _NO_CORRAL = 1 << 30  # in place of a corral's number of pushes
 
@@ -38,19 +39,21 @@ class Scene(NamedTuple):
     @classmethod
     def empty(cls, maze: Maze) -> "Scene":
         """Return a scene with no crates in it."""
-        scene = cls(*np.zeros((len(cls._fields), len(maze.cells)), np.int32))
+        # Squares are unsigned, which spares Numba a test for a negative index at every use.
+        scene = cls(*(np.zeros(len(maze.cells), field_type) for field_type in _SCENE_TYPES))
         scene.crate_at[WALL] = 1  # a wall blocks as a crate does
         return scene
 
 
-SCENE = numba.types.NamedUniTuple(numba.int32[::1], len(Scene._fields), Scene)
+_SCENE_TYPES = [np.dtype(name) for name in ("int16", "int32", "uint16", "bool", "uint16")]
+SCENE = numba.types.NamedTuple([numba.from_dtype(each)[::1] for each in _SCENE_TYPES], Scene)
 
 
 @helper
 def walk_from(maze: Maze, scene: Scene, cog: int) -> int:
     """Fill the scene's `steps` and `reached`, and return how many squares the cog can reach."""
     for square in range(len(scene.steps)):
-        scene.steps[square] = _UNVISITED
+        scene.steps[square] = _BLOCKED if scene.crate_at[square] else _UNVISITED
     return _flood(maze, scene, cog, i64(0), scene.reached)
 
 
@@ -67,10 +70,11 @@ def _flood(maze: Maze, scene: Scene, start: int, first_step: int, queue: Array) 
     while taken < queued:
         square = queue[taken]
         taken += 1
+        steps = scene.steps[square] + 1
         for direction in range(4):
             beside = maze.neighbours[square, direction]
-            if scene.steps[beside] == _UNVISITED and not scene.crate_at[beside]:
-                scene.steps[beside] = scene.steps[square] + 1
+            if scene.steps[beside] == _UNVISITED:
+                scene.steps[beside] = steps
                 queue[queued] = beside
                 queued += 1
     return queued
@@ -192,7 +196,7 @@ def choose_corral(maze: Maze, scene: Scene, fills_marks: bool) -> int:
     fewest_pushes = i64(_NO_CORRAL)
     squares_left = 4 * len(maze.cells)  # many corrals that overlap must not take quadratic time
     for seed in range(1, len(maze.cells)):
-        if scene.steps[seed] != _UNVISITED or scene.crate_at[seed] or squares_left < 0:
+        if scene.steps[seed] != _UNVISITED or squares_left < 0:
             continue
         _flood(maze, scene, seed, i64(SHUT_OUT), scene.members)  # one seed for each area is enough
         pushes, size = _grow_corral(maze, scene, seed, fills_marks)

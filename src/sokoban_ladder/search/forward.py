@@ -12,6 +12,8 @@ marks, with a bit for each mark.
 Why it is right: the estimate never exceeds the truth, and one push lowers it by one at most. So
 each position is first expanded by a shortest way, and the first solved position that is taken from
 a stack is the nearest. A dropped position can never be solved.
+
+`astar.py` does the same for a room of any size, but takes three times as long in a small one.
 """
 
 from typing import NamedTuple

@@ -46,9 +46,9 @@ class Maze(NamedTuple):
 MAZE = numba.types.NamedTuple(
     [
         numba.int64[::1],
-        numba.int32[:, ::1],
-        numba.int32[:, ::1],
-        numba.int32[::1],
+        numba.uint16[:, ::1],
+        numba.uint16[:, ::1],
+        numba.uint16[::1],
         numba.uint16[::1],
         numba.uint16[:, ::1],
     ],
@@ -60,7 +60,7 @@ def maze_of(room: Room) -> Maze:
     """Return the maze of a room. Raise LevelError if the room is faulty."""
     room.check()
     cells = _listed(room.floor | 1)  # cell 0 is a wall in every room, so it becomes square 0
-    squares = np.zeros(room.width * room.height, np.int32)
+    squares = np.zeros(room.width * room.height, np.uint16)
     squares[cells] = np.arange(len(cells))
     neighbours = squares[cells[:, None] + [offset for _, offset in room.steps]]
     neighbours[WALL] = WALL
