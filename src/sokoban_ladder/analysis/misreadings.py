@@ -60,11 +60,11 @@ def misreading_of(grade: Grade) -> Misreading | None:
 
 
 def _readings(grade: Grade, plan: Plan) -> Iterator[_Reading]:
-    """Yield other interpretations of `plan`, a model's actions for the turn in `grade`.
+    """Yield what a model may have meant by `plan`, if it misunderstood the format in one way.
 
-    Each assumes that the model misunderstood the format in one way: it thought that crates are
-    renumbered after each action, or its coordinates are off by one. A misunderstanding that could
-    not change the moves is skipped.
+    A plan names crates by number and squares by coordinates. The model may have thought that the
+    numbers change after each action, or its coordinates may be off by one. A misunderstanding that
+    could not change the moves is skipped. `grade` holds the board on which the plan was played.
     """
     start = grade.turn.ticks[0].before
     if sum(isinstance(action, PushAction) for action in plan.actions) > 1:

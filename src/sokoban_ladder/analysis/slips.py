@@ -266,11 +266,10 @@ def _waits_after(push: JudgedPush) -> list[Tick]:
 
 
 def _is_unexplained(tick: Tick, turn: Turn) -> bool:
-    """Return whether no other mistake in `turn` explains the wasted move `tick`.
+    """Return whether the wasted move `tick` may be blamed on pushing crates back and forth.
 
-    The other mistakes are an unusable reply, a blocked move, and an action that could not be
-    played. Only an unexplained move is blamed on pushing crates back and forth, so that no move is
-    blamed on two mistakes.
+    It may not if it is already blamed on an unusable reply, a blocked move, or an action that could
+    not be played. That way no move counts as two mistakes.
     """
     explained_wait = tick.move == WAIT and bool(turn.dropped or turn.unreachable)
     return turn.source is not Source.FALLBACK and not tick.blocked and not explained_wait

@@ -93,7 +93,10 @@ class Folder:
 
     @contextmanager
     def stored_summary(self) -> Iterator[Json]:
-        """Yield the contents of `summary.json` as a dict, or `{}` if there is no such file."""
+        """Open `summary.json` as a dict for a `with` block, whose errors then name that file.
+
+        The dict is empty if there is no such file.
+        """
         if not (self.path / SUMMARY).exists():
             yield {}
             return

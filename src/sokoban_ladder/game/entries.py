@@ -90,7 +90,8 @@ class Entry:
 def entries_of(turn: Turn) -> list[Entry]:
     """Return each action that the player asked for in a turn, with what became of it.
 
-    A saved replay may record how many actions were dropped, but not which. Those are listed last.
+    An action that could not be read is dropped. Some replays record only how many were, and each of
+    those gets an empty entry at the end.
     """
     plan = turn.plan or Plan()
     remarks = {remark.entry: remark for remark in plan.remarks}

@@ -1,4 +1,4 @@
-"""This module holds the rules by which the cog (the player's piece) walks and pushes crates."""
+"""This module holds the rules by which the cog walks and pushes crates."""
 
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
@@ -23,7 +23,7 @@ class Push(NamedTuple):
     direction: Direction
 
     def approach(self, room: Room) -> int:
-        """Return the cell on which the player must stand to make this push."""
+        """Return the cell on which the cog must stand to make this push."""
         return self.crate - room.offsets[self.direction]
 
     def landing(self, room: Room) -> int:
@@ -51,7 +51,7 @@ def step(room: Room, position: Position, move: str) -> Position:
 
 
 def after_push(room: Room, position: Position, push: Push) -> Position:
-    """Return the position after a push, without checking that the player can walk to it."""
+    """Return the position after a push, without checking that the cog can walk to it."""
     return step(room, Position(position.crates, push.approach(room)), push.direction)
 
 
@@ -78,12 +78,12 @@ def flood(reached: Cells, free: Cells, width: int) -> Cells:
 
 @lru_cache(maxsize=256)
 def region(room: Room, position: Position) -> Cells:
-    """Return the cells to which the player can walk without pushing a crate."""
+    """Return the cells to which the cog can walk without pushing a crate."""
     return flood(1 << position.cog, room.floor ^ position.crates, room.width)
 
 
 def legal_pushes(room: Room, position: Position) -> list[Push]:
-    """Return every push that the player can walk to and make, by crate and then by direction."""
+    """Return every push that the cog can walk to and make, by crate and then by direction."""
     reachable = region(room, position)
     free = room.floor ^ position.crates
     return [
@@ -148,7 +148,7 @@ def moves_of_pushes(room: Room, position: Position, pushes: Iterable[Push]) -> s
 
 
 def pushes_of(room: Room, cog: int, solution: str) -> Iterator[Push]:
-    """Yield the pushes of a solution that starts with the player on the cell `cog`.
+    """Yield the pushes of a solution that starts with the cog on the cell `cog`.
 
     The solution is in LURD notation: a small letter walks and a capital pushes.
     """

@@ -156,7 +156,7 @@ def interior(width: int, height: int) -> Cells:
 
 
 class Position(NamedTuple):
-    """A position is the part of a level that moves: the crates, and the player's cell, `cog`."""
+    """A position is the part of a level that moves: the crates, and the cog's cell, `cog`."""
 
     crates: Cells
     cog: int
@@ -204,7 +204,7 @@ _AS_BITS = {
 
 
 def glyph_sets(glyphs: str) -> tuple[Cells, Cells, Cells, Cells]:
-    """Return the cells of the walls, goals, crates and players in the text of a board.
+    """Return the cells of the walls, goals, crates and cogs in the text of a board.
 
     `glyphs` is the board's rows in XSB, the usual Sokoban notation, joined with nothing between
     them.

@@ -94,7 +94,7 @@ def _next_level(board: Array, cells: Array, pool: Array) -> None:
     """Reset one game to a level picked at random from `pool`, and draw that level in `cells`.
 
     `board` is the array that holds the game's state. `cells` is what an agent observes of the game:
-    10 × 10 pictures of the walls, goals, crates and player.
+    10 × 10 pictures of the walls, goals, crates and cog.
     """
     level = mixed(board[RANDOM_STATE]) % u64(len(pool))
     board[RANDOM_STATE] += MIXING_STEP

@@ -76,7 +76,7 @@ def spelled(length: int) -> str | None:
 def moves_between(shape: Shape, floor: Word, squares: Word, start: End, goal: End) -> int | None:
     """Return the fewest moves that lead from `start` to `goal`, or None if none do.
 
-    `start` and `goal` are each two bitmasks: the crates, and the squares on which the player may
+    `start` and `goal` are each two bitmasks: the crates, and the squares on which the cog may
     stand. Crates may move only within `squares`.
     """
     length = _meet(shape, floor, squares, start, goal)
@@ -148,7 +148,7 @@ def _is_allowed(
     """Return whether a push lowers the fewest pushes needed to solve the level by one.
 
     `before` and `after` are the crates before and after the push, and `cog_before` and `cog_after`
-    are the player's squares. Both positions are looked up in `table`. An empty table allows every
+    are the cog's squares. Both positions are looked up in `table`. An empty table allows every
     push, so the answer is then True.
     """
     ranks, heads, links, cogs = table
@@ -173,7 +173,7 @@ def _list_moves(
 ) -> int:
     """Write into `batch` each move that is possible from some positions, and return the count.
 
-    The positions are given by `crates` and `cogs` (the player's squares). `end` says whether the
+    The positions are given by `crates` and `cogs` (the cog's squares). `end` says whether the
     search runs forward from the start, or backward from the solved position, in which case crates
     are pulled. With `only_best`, a push is listed only if it brings the level one push nearer to
     solved. `table` gives the fewest pushes that solve each position.
@@ -255,7 +255,7 @@ def _trace(
 
     One search ran forward from the start and another ran backward from the solved position, until
     they met. `end` says which search's half to write, and `depth` is its number of moves. In the
-    position where they met, the crates are on `current` and the player is on `cog`.
+    position where they met, the crates are on `current` and the cog is on `cog`.
     """
     for nearer in range(depth - 1, -1, -1):
         entry = layers[nearer] - 1

@@ -63,7 +63,7 @@ _SETS_FOR_PAIRS = 100_000  # with fewer, the pairs cost more to search than they
 
 
 class _Root(NamedTuple):
-    """A `_Root` is a starting point for a search: the crates, and where the player may stand.
+    """A `_Root` is a starting point for a search: the crates, and where the cog may stand.
 
     Its `end` says whether the search pushes forward from it or pulls backward from it.
     """
@@ -256,7 +256,7 @@ def _add_roots(
     """Write a search's starting positions into the arrays `crates` and `cogs`.
 
     In every one, the crates are on the squares `root`, and may cut the floor into separate areas.
-    `cells` is the squares on which the cog (the player's figure) may start. One position is added
+    `cells` is the squares on which the cog may start. One position is added
     for each area that has such a square. The arrays have one row for the forward search and one
     for the backward search, and `end` is the row to write.
     """

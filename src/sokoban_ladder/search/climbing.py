@@ -327,7 +327,7 @@ def _climb(
 ) -> None:
     """Look for the puzzle that `wanted` describes, by making small random changes to a room.
 
-    This is hill climbing. On success, write bitmasks of the floor, goals, crates and player into
+    This is hill climbing. On success, write bitmasks of the floor, goals, crates and cog into
     `puzzle`. If `puzzle` already has a floor and goals, look only in that room. `key` seeds the
     random choices, and `memory` caches the rooms tried. `work` is a budget, counted in positions
     searched. If it runs out, the crates' bitmask in `puzzle` stays empty.

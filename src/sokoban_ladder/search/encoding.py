@@ -48,7 +48,7 @@ def room_words(room: Room) -> RoomWords:
 
 
 def position_words(room: Room, position: Position, crates: int) -> tuple[Word, Word]:
-    """Return a position as two 64-bit masks: the crates' squares and the player's square.
+    """Return a position as two 64-bit masks: the crates' squares and the cog's square.
 
     Raise InputError unless it is a position of this room with exactly `crates` crates.
     """

@@ -19,7 +19,7 @@ from sokoban_ladder.search.words import (
 
 @helper
 def _is_bypassed(square: Word, floor: Word, live: Word) -> bool:
-    """Return whether the player can always walk round `square` instead of crossing it.
+    """Return whether the cog can always walk round `square` instead of crossing it.
 
     That is so if `square` is a dead end, or if a detour joins its neighbours. The detour must
     avoid `live`, the squares from which a crate can reach a goal, because a crate could block it
@@ -42,13 +42,13 @@ def _is_bypassed(square: Word, floor: Word, live: Word) -> bool:
 def essential_floor(floor: Word, marks: Word) -> Word:
     """Return the bitmask `floor` without the squares that do not affect how a room is solved.
 
-    An example is an empty dead end that the player never needs to enter. `marks` is the goal
+    An example is an empty dead end that the cog never needs to enter. `marks` is the goal
     squares. These squares are always kept:
 
     - those from which a crate can reach a goal;
-    - those on which the player stands to push a crate between two such squares;
-    - those that the player may need to walk across;
-    - those on which crates on goals could shut the player in.
+    - those on which the cog stands to push a crate between two such squares;
+    - those that the cog may need to walk across;
+    - those on which crates on goals could shut the cog in.
 
     Removing the rest changes neither the winnable positions nor their difficulty. It may change the
     order in which a search finds them.

@@ -39,7 +39,7 @@ def list_steps(
 ) -> int:
     """Write into `batch` each push or pull possible from some positions, and return the count.
 
-    The positions are given by `crates` and `cogs` (the squares that the player can walk to). List
+    The positions are given by `crates` and `cogs` (the squares that the cog can walk to). List
     pushes if `end` is START, and otherwise pulls. Crates may move only within `squares`.
     """
     steps = NONE
@@ -140,7 +140,7 @@ def keep_met(steps: int, batch: Array, other_seen: Array) -> int:
 
 @helper
 def _start_floods(shape: Shape, floor: Word, steps: int, batch: Array, seen: Array) -> None:
-    """Begin a flood fill of the player's walkable area after each push or pull in `batch`.
+    """Begin a flood fill of the cog's walkable area after each push or pull in `batch`.
 
     `steps` is how many moves the batch holds. Each fill runs for a fixed number of rounds, so the
     caller must finish it.
@@ -183,7 +183,7 @@ def add_new(
     """Append the unseen positions in `batch` to `crates` and `cogs`, and return the new total.
 
     `size` is the total so far, and `steps` is the number of candidates in the batch. `cogs` gets
-    the squares that the player can walk to in each position.
+    the squares that the cog can walk to in each position.
     """
     _start_floods(shape, floor, steps, batch, seen)
     moved, standing, slots = batch[0], batch[1], batch[2]

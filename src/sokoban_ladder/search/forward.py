@@ -60,7 +60,7 @@ def search_forward(
 ) -> Effort:
     """Return the fewest pushes that solve a position, and how many positions the search took.
 
-    `marks` is the goal squares, and `cog` is the player's square. With fewer crates than goals, any
+    `marks` is the goal squares, and `cog` is the cog's square. With fewer crates than goals, any
     of the goals will do. The search gives up after `limit` positions.
     """
     space = workspace
@@ -209,7 +209,7 @@ def _latest(slot: int, done: int, done_crates: Array, heads: Array) -> int:
 def _is_among(
     crates: Word, cog: Word, entry: int, done_crates: Array, regions: Array, links: Array
 ) -> bool:
-    """Return whether a hash table holds the position with these `crates` and the player on `cog`.
+    """Return whether a hash table holds the position with these `crates` and the cog on `cog`.
 
     Only one bucket is searched: the linked list that starts at `entry` and follows `links`.
     """
@@ -237,7 +237,7 @@ def _search(
 ) -> int:
     """Return the fewest pushes that bring the crates from `start` onto the squares `goal`.
 
-    This is an A* search, and `cog` is the player's square. Return `LOST` if no solution exists, or
+    This is an A* search, and `cog` is the cog's square. Return `LOST` if no solution exists, or
     `UNDECIDED` on giving up after `limit` positions. The arrays are scratch space.
     """
     done_crates = crates[0]

@@ -53,7 +53,7 @@ def chain(
 
 @helper
 def find(crates: Word, cog: Word, ranks: Array, heads: Array, links: Array, cogs: Array) -> int:
-    """Return the number of the position with these `crates` and the player on `cog`, or -1.
+    """Return the number of the position with these `crates` and the cog on `cog`, or -1.
 
     The four arrays are those of an `Index`, a lookup table of the positions that a search found,
     and -1 means that it lacks this one. Every crate must be on a square that the search allowed.
@@ -82,7 +82,7 @@ def depth_at(entry: int, layers: Array) -> int:
 def depth_of(
     crates: Word, cog: Word, ranks: Array, heads: Array, links: Array, cogs: Array, layers: Array
 ) -> int:
-    """Look up the fewest pushes that solve the position with `crates` and the player on `cog`.
+    """Look up the fewest pushes that solve the position with `crates` and the cog on `cog`.
 
     The five arrays are those of an `Index`, a lookup table of positions. Return -1 if it lacks this
     position.

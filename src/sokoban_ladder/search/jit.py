@@ -139,8 +139,8 @@ def kernel(signature: object) -> Callable[[F], F]:
 def load_kernels() -> None:
     """Load or compile all imported Numba functions now, so that they delay no timed work later.
 
-    A function that has a separate version for other sizes of room is loaded only in its version for
-    the 10 × 10 board.
+    Some functions have one version for 10 × 10 rooms and another for the other sizes. Only the
+    first is loaded.
     """
     for load in _usual_loaders:
         load()

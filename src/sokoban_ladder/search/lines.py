@@ -82,7 +82,7 @@ def shortest_line(
 
 @helper
 def _distance(shape: Shape, cog: Word, goal: Word, free: Word) -> int:
-    """Return the fewest moves in which the player walks from `cog` to `goal` over `free` squares.
+    """Return the fewest moves in which the cog walks from `cog` to `goal` over `free` squares.
 
     There must be a way, or this never returns.
     """
@@ -95,7 +95,7 @@ def _distance(shape: Shape, cog: Word, goal: Word, free: Word) -> int:
 
 @helper
 def _walk(shape: Shape, cog: Word, goal: Word, free: Word, solution: Array, length: int) -> None:
-    """Write into `solution` a shortest walk from the player's square, `cog`, to `goal`.
+    """Write into `solution` a shortest walk from the cog's square, `cog`, to `goal`.
 
     The walk keeps to `free` squares, and its moves are written from `solution[length]` on.
     """
@@ -149,13 +149,13 @@ def _trace(
 
 @helper
 def _spread(shape: Shape, last: int, free: Word, wanted: Word, stops: Array, waves: Array) -> int:
-    """Fill `waves` with the squares that the player can walk to after each number of moves.
+    """Fill `waves` with the squares that the cog can walk to after each number of moves.
 
     The walk has several possible starting squares, and each took some number of moves to reach.
     These starts are rows of `stops`, in a linked list that begins at row `last`. Return m, the
     fewest moves that any start took.
 
-    `waves[n]` gets the squares that can be reached within m + n moves in all. The player walks only
+    `waves[n]` gets the squares that can be reached within m + n moves in all. The cog walks only
     on `free` squares. The filling ends once all the `wanted` squares are reached.
     """
     fewest_moves = _NEVER
@@ -209,7 +209,7 @@ def _shortest_line(
 
     Write it into `solution`, and return its number of moves. Return -1 if there is no solution, or
     `OUT_OF_ROOM` if the arrays are too small. Return `_TOO_WIDE` if more than `widest` states (the
-    crates and the player's square) must be kept for the same number of pushes.
+    crates and the cog's square) must be kept for the same number of pushes.
     """
     start = find(crates, cog, ranks, heads, links, cogs)
     if start < 0:

@@ -210,7 +210,7 @@ def _swept(region: Word, free: Word) -> Word:
 
 @helper
 def _flood_regions(batch: Batch, floor: Word, kept: int) -> None:
-    """Find all the squares that the player can walk to, in the first `kept` positions of `batch`.
+    """Find all the squares that the cog can walk to, in the first `kept` positions of `batch`.
 
     The results go in `batch.regions`. The flood fills advance in turns, so that the processor need
     not predict when each one ends.
@@ -258,7 +258,7 @@ def _add_solved(graph: Graph, floor: Word, marks: Word) -> int:
     """Put the solved positions at the start of `graph`, and return how many there are.
 
     With a crate on each goal in `marks`, the floor may be cut into separate areas. There is one
-    solved position for each area that the player could be in.
+    solved position for each area that the cog could be in.
     """
     slot = rank(marks, graph.ranks)
     rest = floor ^ marks

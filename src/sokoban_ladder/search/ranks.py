@@ -71,7 +71,7 @@ def sort_by_rank(
     """Roughly sort a range of positions, so that a search of them reads nearby memory.
 
     That makes better use of the processor's cache. The positions are the items of `crates` and
-    `cogs` (the player's squares) from index `first` up to `last`. Once sorted, they are stored from
+    `cogs` (the cog's squares) from index `first` up to `last`. Once sorted, they are stored from
     index `destination` on. The sort key is the number that the function `rank` gives to a placement
     of the crates, and `sets` is how many placements there are.
 

@@ -103,9 +103,9 @@ def _least_depth(
     cogs: Array,
     layers: Array,
 ) -> int:
-    """Return how near to a win the player can get in `moves` moves, as pushes still needed.
+    """Return how near to a win the cog can get in `moves` moves, as pushes still needed.
 
-    The player starts on the square `cog`. The first three arrays are scratch space. The other five
+    The cog starts on the square `cog`. The first three arrays are scratch space. The other five
     make up a lookup table of the fewest pushes that solve each of the room's winnable positions.
     """
     total = layers[-1]

@@ -128,7 +128,7 @@ class Tablebase:
     def winnable_positions(self) -> int:
         """Return the number of positions from which the room can be solved.
 
-        Positions with the same crates count as one if the player can walk from one to the other.
+        Positions with the same crates count as one if the cog can walk from one to the other.
         """
         return int(self.index.layers[-1])
 
@@ -164,7 +164,7 @@ class Tablebase:
         return searched if len(searched.pushes_left) < _ANSWERS_KEPT else None
 
     def _search_from(self, crates: Word, cog: Word, searched: _Searched) -> int:
-        """Return the fewest pushes that solve the position with `crates` and the player on `cog`.
+        """Return the fewest pushes that solve the position with `crates` and the cog on `cog`.
 
         Return `LOST` if it cannot be won, or `UNDECIDED` if the search budget in `searched` runs
         out.
@@ -250,7 +250,7 @@ class Tablebase:
         return moves - (count_fewest_moves(self.room, position) or 0)
 
     def most_progress(self, position: Position, moves: int) -> int:
-        """Return how many pushes nearer to solved the player can get within `moves` moves.
+        """Return how many pushes nearer to solved the cog can get within `moves` moves.
 
         Return 0 for a position that is solved or cannot be won.
         """
@@ -267,7 +267,7 @@ class Tablebase:
 class Layer(NamedTuple):
     """A `Layer` holds positions that are the same number of pushes from solved.
 
-    Each position has one bitmask in `crates`, and one in `regions` for the squares that the player
+    Each position has one bitmask in `crates`, and one in `regions` for the squares that the cog
     can walk to. They are in the order in which a search found them.
     """
 

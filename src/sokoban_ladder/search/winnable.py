@@ -14,7 +14,7 @@ def won_and_undecided(rows: Array) -> tuple[Array, Array]:
 
     The first is True where a solution was found, and the second where the search gave up. A level
     that is False in both cannot be won. `rows` has a row for each level, with bitmasks in the
-    columns `FLOOR`, `MARKS` (goals), `CRATES` and `COG` (player).
+    columns `FLOOR`, `MARKS` (goals), `CRATES` and `COG`.
     """
     pushes = np.array(
         [

@@ -180,19 +180,19 @@ def count(word: Word) -> int:
 
 @helper
 def pushable(shape: Shape, crates: Word, cogs: Word, free: Word, direction: int) -> Word:
-    """Return those of `crates` that the player can push in `direction` onto a `free` square.
+    """Return those of `crates` that the cog can push in `direction` onto a `free` square.
 
-    `cogs` is the squares on which the player may stand.
+    `cogs` is the squares on which the cog may stand.
     """
     return crates & shift(shape, cogs, direction) & shift(shape, free, direction ^ 1)
 
 
 @helper
 def pullable(shape: Shape, crates: Word, cogs: Word, free: Word, direction: int) -> Word:
-    """Return those of `crates` that the player can pull in `direction`.
+    """Return those of `crates` that the cog can pull in `direction`.
 
-    `cogs` is the squares on which the player may stand. A pull undoes a push: the crate takes the
-    player's square, and the player steps back onto a `free` one.
+    `cogs` is the squares on which the cog may stand. A pull undoes a push: the crate takes the
+    cog's square, and the cog steps back onto a `free` one.
     """
     back = direction ^ 1
     return crates & shift(shape, cogs & shift(shape, free, back), back)
@@ -216,7 +216,7 @@ def movable(
 def crate_range(shape: Shape, is_push: bool, floor: Word, crates: Word, squares: Word) -> Word:
     """Return the squares that any of these crates can reach alone, without leaving `squares`.
 
-    The crates are pushed if `is_push`, and otherwise pulled. The player is assumed to be able to
+    The crates are pushed if `is_push`, and otherwise pulled. The cog is assumed to be able to
     reach any floor square.
     """
     reached = crates
@@ -235,7 +235,7 @@ def is_deadlocked(floor: Word, marks: Word, dead: Word, crates: Word, cog: Word)
 
     It fails if a crate is on a `dead` square, from which no goal can be reached. It also fails if a
     crate off the goals is in a 2 × 2 block of crates and walls, or if no push is possible. `marks`
-    is the goal squares, and `cog` is the player's square.
+    is the goal squares, and `cog` is the cog's square.
     """
     unparked = crates & ~marks
     free = floor ^ crates

@@ -28,9 +28,9 @@ _no_change = nullcontext()
 class Workspace(threading.local):
     """A `Workspace` holds the arrays that one thread reuses for all its searches of positions.
 
-    `crates` and `cogs` (the player's squares) list the positions in the order found. Those that are
+    `crates` and `cogs` (the cog's squares) list the positions in the order found. Those that are
     d steps from the search's start run from index `layers[d]` up to `layers[d + 1]`. For each
-    placement of the crates, `seen` has the squares on which the player has been found so far.
+    placement of the crates, `seen` has the squares on which the cog has been found so far.
 
     Some arrays have two rows, one for searching backward and one for searching forward. The arrays
     not named here are scratch space, described in the modules that use them.

@@ -174,7 +174,7 @@ class Task(Generic[Choice, Input, Figures]):
     def facts_of_reply(
         self, sample: Sample[Input], player: PlayerInfo, decision: Decision[Any]
     ) -> Json:
-        """Return the unscored outcome of a sample, given the player's reply in `decision`.
+        """Return the puzzle and the reply in `decision` as JSON, ready to be scored.
 
         The player is not asked again. Raise ValueError if the sample needs more than one reply.
         """

@@ -161,8 +161,8 @@ class Coach:
 
         A badly formatted answer is sent back with the reason, a few times at most.
 
-        `message` is one of several versions of the request, which differ in length. `turn` is its
-        number, 1 for the longest, and identifies it in the transcript.
+        `message` is the request. If it is too long for the model, the caller tries a shorter one.
+        The transcript tells these tries apart by `turn`, which counts them from 1.
         """
         opening = Message.user(message)
         conversation: tuple[Message, ...] = (opening,)

@@ -384,8 +384,8 @@ class Tuner:
     ) -> None:
         """Replace `sample`, a puzzle that the model's provider keeps rejecting, with a new one.
 
-        `exam` sends the model new puzzles from the same set, `series`, until one is answered. The
-        puzzles that failed are then saved as rejected. Raises UnansweredError if a few replacements
+        Spare puzzles of the same `series` are asked until one is answered. Those that the provider
+        rejected are then saved as such. Raises UnansweredError if a few replacements
         fail too. `reserved` is the part of the budget to leave unspent.
         """
         failed_ids = [sample.id]
