@@ -122,8 +122,8 @@ def test_past_the_limits_only_the_games_own_tests_name_a_fatal_push():
     for needs_the_solver in (solve, pushes_left, lambda board: grade(board, "R")):
         with pytest.raises(InputError, match="30 crates, limit 8"):
             needs_the_solver(Board.from_xsb(board))
-    with pytest.raises(InputError, match="65 columns, limit 64"):
-        Board.from_xsb(hall(32)[0])
+    with pytest.raises(InputError, match="129 columns, limit 128"):
+        Board.from_xsb(hall(64)[0])
 
 
 def test_a_ragged_board_in_ragens_alphabet_is_refused_with_its_line():

@@ -88,12 +88,11 @@ def test_two_boards_of_any_size_share_nothing(site, open_page):
         """async () => {
           const { createBoard } = await import("./board.js");
           const { svg } = await import("./dom.js");
-          const { gridOf } = await import("./grid.js");
+          const { layOut } = await import("./steps.js");
           const elements = [svg("svg"), svg("svg")];
           elements.map(createBoard).forEach((board, n) => {
-            const grid = gridOf({ width: 5 + n, height: 3 });
-            const level = { grid, walls: [0], marks: [9], dead: [], start: [7, 8] };
-            board.draw({ level, frame: level.start, numbers: [0], facing: "D" });
+            const room = { width: 5 + n, height: 3, walls: [0], marks: [9], dead: [] };
+            board.draw(layOut({ levels: [{ ...room, start: [7, 8], turns: [] }] }).steps[0]);
           });
           return elements.map((it) => [it.ariaLabel, it.querySelectorAll(".floor").length]);
         }"""
@@ -133,7 +132,9 @@ def test_the_bundle_autoplays_and_loops(site, open_page, mark, pack):
         (lambda _: b"<!doctype html><title>Report</title>", "no replay in it"),
         (lambda _: b"#####", "not a Sokoban ladder replay"),
         (lambda it: gzip.compress(it)[:500], "damaged"),
-        (lambda it: it.replace(b'"frames":[[', b'"frames":[["x",'), "damaged"),
+        (lambda it: it.replace(b'"changes":[[', b'"changes":[["x",'), "damaged"),
+        (lambda it: it.replace(b'"changes":[[', b'"changes":[[11,9,'), "damaged"),
+        (lambda it: it.replace(b'"changes":[[', b'"frames":[['), "damaged"),
         (lambda it: it.replace(b'"version":2', b'"version":99'), "newer"),
         (lambda it: json.dumps(json.loads(it) | {"presentation": None}).encode(), "sokoban view"),
         (lambda _: LEAGUE, "sokoban view"),

@@ -83,7 +83,7 @@ def test_saved_answers_may_bring_boards_in_the_other_alphabets():
         ("+++++\n-*@X+\n+++++", "the cog can walk out, line 2"),
         ("+-+-+\n+*@X+\n+++++", "the cog can walk out, line 1"),
         ("+++++\n+-@X+\n+++++", "no cog"),
-        ("+++++\n" + "+*@X+\n" * 5000, "1 to 64 rows"),
+        ("+++++\n" + "+*@X+\n" * 5000, "1 to 128 rows"),
     ],
     ids=lambda value: value[:24],
 )

@@ -30,3 +30,25 @@ def write_levels(*levels, name="levels.xsb"):
         "".join(f"; {n}\n" + "\n".join(it) + "\n\n" for n, it in enumerate(levels))
     )
     return name
+
+
+def corridor(pushes):
+    """Return a board whose one crate is this many pushes to the left of its mark."""
+    wall = "#" * (pushes + 4)
+    return "\n".join([wall, "#@$" + " " * (pushes - 1) + ".#", wall])
+
+
+def warehouse(side, crates):
+    """Return a square board, and 10,000 moves that push crate 0 to and fro along the row y = 2.
+
+    The other crates are parked, on every second square of every second row below it.
+    """
+    inside = side - 2
+    rows = [["#"] * side, *(["#", *" " * inside, "#"] for _ in range(inside)), ["#"] * side]
+    rows[2][2:4] = "@$"
+    rows[4][2] = "."
+    squares = [(x, y) for y in range(6, inside, 2) for x in range(2, inside, 2)]
+    for x, y in squares[: crates - 1]:
+        rows[y][x] = "*"
+    there_and_back = "R" * (side - 8) + "URRD" + "L" * (side - 8) + "ULLD"
+    return "\n".join(map("".join, rows)), (there_and_back * 1000)[:10_000]

@@ -112,4 +112,4 @@ def judge_pushes(table: Tablebase, turn: Turn, before: int | None) -> Iterator[J
             after = None if before is None else table.pushes_left(tick.after)
             yield JudgedPush(table.room, turn, tick, numbering, judge(before, after), left=after)
             before = after
-            numbering = follow_crates(numbering, tick.after)
+            numbering = follow_crates(numbering, tick.before, tick.after)

@@ -1,5 +1,6 @@
 """This module holds the record of what has been played: ticks, turns and levels."""
 
+from collections import deque
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from enum import StrEnum
@@ -86,7 +87,7 @@ class Turn:
         """
         crates = ascending(self.ticks[0].before.crates)
         for tick in self.ticks:
-            crates = follow_crates(crates, tick.after)
+            crates = follow_crates(crates, tick.before, tick.after)
             yield tick, crates
 
 
@@ -127,5 +128,5 @@ class LevelPlay:
         shown in the level's final turn.
         """
         assert self.deadlock
-        *_, (_, crates) = self.turns[-1].numbered_crates()
+        _, crates = deque(self.turns[-1].numbered_crates(), maxlen=1).pop()
         return crates.index(self.deadlock.crate)

@@ -8,7 +8,14 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from sokoban_ladder.common.text import words_for
-from sokoban_ladder.game.plan import Action, GotoAction, MovesAction, Plan, PushAction
+from sokoban_ladder.game.plan import (
+    SOLUTION_MOVES,
+    Action,
+    GotoAction,
+    MovesAction,
+    Plan,
+    PushAction,
+)
 from sokoban_ladder.rules.moves import (
     WAIT,
     Push,
@@ -78,14 +85,19 @@ def expansions(
     Actions name crates by number, and crates keep the numbers that they had at the start of the
     turn. With `renumbering` they are numbered afresh before each action, which is not a rule of the
     game but a mistake that players make.
+
+    No reply is played past `SOLUTION_MOVES` moves, so the actions after that yield no moves.
     """
     crates = ascending(position.crates)
     most_moves = max(MAX_MACRO_MOVES, plan.max_seq)
+    move_count = 0
     for action in plan.actions:
         if renumbering:
             crates = ascending(position.crates)
         if isinstance(action, PushAction) and action.box >= len(crates):
             yield Expansion("", Obstacle.NO_SUCH_CRATE)
+        elif move_count > SOLUTION_MOVES:
+            yield Expansion()
         elif isinstance(action, GotoAction) and (action.x >= room.width or action.y >= room.height):
             yield Expansion("", Obstacle.OFF_THE_BOARD, (action.x, action.y))
         elif (moves := _moves_of(action, room, position, crates)) is None:
@@ -94,9 +106,11 @@ def expansions(
             if room.is_ten_by_ten:
                 moves = moves[:most_moves]
             yield Expansion(moves)
+            move_count += len(moves)
             for move in moves:
-                position = step(room, position, move)
-                crates = follow_crates(crates, position)
+                after = step(room, position, move)
+                crates = follow_crates(crates, position, after)
+                position = after
 
 
 def _refusal(action: Action, room: Room, position: Position, crates: tuple[int, ...]) -> Expansion:
@@ -155,5 +169,6 @@ def push_entries(
         moves = moves_of_push(room, position, push)
         assert moves is not None
         yield PushAction(box=crates.index(push.crate), dir=push.direction), len(moves)
-        position = after_push(room, position, push)
-        crates = follow_crates(crates, position)
+        after = after_push(room, position, push)
+        crates = follow_crates(crates, position, after)
+        position = after

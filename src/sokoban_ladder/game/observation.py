@@ -123,6 +123,7 @@ def observe(
     *finished, current = plays
     room, position = current.level.room, current.position
     crates = ascending(position.crates)
+    crate_numbers = {cell: number for number, cell in enumerate(crates)}
     solved = [play.level.tier for play in finished if play.outcome is Outcome.SOLVED]
     observation: Observation = {
         "you": ALIAS,
@@ -154,12 +155,13 @@ def observe(
             for number, cell in enumerate(crates)
         ],
         "targets": [
-            {**_seen_square(room, cell), "filled": cell in crates} for cell in ascending(room.marks)
+            {**_seen_square(room, cell), "filled": cell in crate_numbers}
+            for cell in ascending(room.marks)
         ],
         "dead_squares": [*map(list, room.squares(room.dead_squares))],
         "pushes_available": [
             {
-                "box": crates.index(push.crate),
+                "box": crate_numbers[push.crate],
                 "dir": push.direction,
                 "to": list(room.xy(push.landing(room))),
             }

@@ -118,11 +118,15 @@ class Board:
         return Board(self.room, after_push(self.room, self.position, legal_push))
 
     def _pushes(self) -> dict[NamedPush, Push]:
-        numbering = ascending(self.position.crates)
-        return {
-            NamedPush.of(self.room, push, numbering): push
-            for push in legal_pushes(self.room, self.position)
+        crate_numbers = {
+            cell: number for number, cell in enumerate(ascending(self.position.crates))
         }
+        named_pushes = {}
+        for push in legal_pushes(self.room, self.position):
+            x, y = self.room.xy(push.crate)
+            name = NamedPush(box=crate_numbers[push.crate], dir=push.direction, x=x, y=y)
+            named_pushes[name] = push
+        return named_pushes
 
     def __str__(self) -> str:
         return "\n".join(self.rows)

@@ -21,7 +21,8 @@ from sokoban_ladder.rules.room import (
     interior,
 )
 
-MAX_DRAWN = 100  # the most rows or columns of a drawing that are read
+MAX_DRAWN = 160  # the most rows or columns of a drawing that are read
+_EARLIER_MAX_SIDE = 64  # up to release 0.4.0
 GLYPHS_READ = (
     "we read # wall, space - or _ floor, . or ? mark, $ or b crate, * or B crate on a mark,"
     " @ or p cog, and + or P cog on a mark; or RAGEN's or reasoning-gym's alphabet"
@@ -65,7 +66,7 @@ def lay_out(rows: Sequence[DrawnRow], as_drawn: bool = False) -> tuple[Room, Pos
         )
     width, height = drawing.width, drawing.height
     # A stray crate or mark may lie on the drawing's very edge.
-    if not as_drawn or max(width, height) > MAX_SIDE or floor & drawing.edge:
+    if not as_drawn or floor & drawing.edge or drawing.must_be_trimmed(floor):
         width, height, (floor, marks, crates, cogs) = drawing.on_board(floor, marks, crates, cogs)
     all_cells = (1 << width * height) - 1
     room = Room(all_cells ^ floor, marks, width, height)
@@ -98,6 +99,16 @@ class _Drawing:
         surrounded = (drawn << 1) & (drawn >> 1) & (drawn << width) & (drawn >> width)
         self.drawn = drawn
         self.edge = drawn & ~(surrounded & interior(width, height))
+
+    def must_be_trimmed(self, floor: Cells) -> bool:
+        """Return whether the drawing is too large to keep its margins around `floor`."""
+        side = max(self.width, self.height)
+        if side <= _EARLIER_MAX_SIDE:
+            return False
+        # Stored folders hold a level trimmed if that made it fit the earlier limit, and they could
+        # not be resumed if its coordinates changed.
+        trimmed_width, trimmed_height, _ = self.on_board(floor)
+        return side > MAX_SIDE or max(trimmed_width, trimmed_height) <= _EARLIER_MAX_SIDE
 
     def on_board(self, floor: Cells, *others: Cells) -> tuple[int, int, list[Cells]]:
         """Place a drawn level on a game grid, and return the grid's width, height and cell masks.

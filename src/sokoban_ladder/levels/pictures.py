@@ -34,7 +34,8 @@ def png_of(rows: Sequence[str]) -> bytes:
     picture = Image.new("RGB", ((width + 1) * tile, (height + 1) * tile), "white")
     picture.paste(Image.fromarray(board), (tile, tile))
     pen = ImageDraw.Draw(picture)
-    font = ImageFont.load_default(0.6 * tile)
+    has_three_digits = max(width, height) > 100
+    font = ImageFont.load_default((0.45 if has_three_digits else 0.6) * tile)
     for x in range(width):
         pen.text(((x + 1.5) * tile, 0.5 * tile), str(x), fill="black", font=font, anchor="mm")
     for y in range(height):

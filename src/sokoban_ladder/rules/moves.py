@@ -55,16 +55,21 @@ def after_push(room: Room, position: Position, push: Push) -> Position:
     return step(room, Position(position.crates, push.approach(room)), push.direction)
 
 
-def follow_crates(crates: tuple[int, ...], after: Position) -> tuple[int, ...]:
+def crate_landing(before: Position, after: Position) -> int:
+    """Return the cell on which a crate landed, given the positions on each side of its push."""
+    return (after.crates & ~before.crates).bit_length() - 1
+
+
+def follow_crates(crates: tuple[int, ...], before: Position, after: Position) -> tuple[int, ...]:
     """Return the crates' cells one move later, with each crate keeping its place in the tuple.
 
-    `crates` holds their cells before the move, and `after` is the position after it.
+    `crates` holds their cells in the position `before`, and `after` is the position after the move.
     """
-    # After a push, the cog stands where the pushed crate stood.
-    if after.cog not in crates:
+    if before.crates == after.crates:
         return crates
-    (landing,) = (cell for cell in ascending(after.crates) if cell not in crates)
-    return tuple(landing if cell == after.cog else cell for cell in crates)
+    # After a push, the cog stands where the pushed crate stood.
+    pushed = crates.index(after.cog)
+    return (*crates[:pushed], crate_landing(before, after), *crates[pushed + 1 :])
 
 
 def flood(reached: Cells, free: Cells, width: int) -> Cells:
@@ -97,32 +102,51 @@ def legal_pushes(room: Room, position: Position) -> list[Push]:
 def can_push(room: Room, position: Position) -> bool:
     """Return whether any push is legal. This is quicker than listing them with `legal_pushes`."""
     crates = position.crates
-    reachable = region(room, position)
+    width = room.width
     free = room.floor ^ crates
-    for offset in (1, room.width):
-        right_or_down = (reachable << offset) & (free >> offset)
-        left_or_up = (reachable >> offset) & (free << offset)
-        if crates & (right_or_down | left_or_up):
-            return True
-    return False
+    approaches = 0
+    for offset in (1, width):
+        approaches |= (crates & (free >> offset)) >> offset  # to push right or down
+        approaches |= (crates & (free << offset)) << offset  # to push left or up
+    return any(ring & approaches for ring in _rings(position.cog, free, width))
+
+
+def _rings(cell: int, free: Cells, width: int) -> Iterator[Cells]:
+    """Yield the sets of cells that are 0, 1, 2 and more steps from `cell`, walking on `free`."""
+    ring = 1 << cell
+    unvisited = free & ~ring
+    while ring:
+        yield ring
+        ring = (ring << 1 | ring >> 1 | ring << width | ring >> width) & unvisited
+        unvisited ^= ring
 
 
 @lru_cache(maxsize=256)  # a plan is made, and then played
 def walk(room: Room, position: Position, goal: int) -> str | None:
     """Return the moves of a shortest walk to the cell `goal`, or None if there is no way.
 
-    The search is breadth first and tries U, D, L and R in that order, which settles ties.
+    Where several moves lead nearer to the goal, the first of U, D, L and R is taken.
     """
-    unvisited = room.floor ^ position.crates ^ (1 << position.cog)
-    paths = [(position.cog, "")]
-    for cell, path in paths:
-        if cell == goal:
-            return path
+    free = room.floor ^ position.crates
+    if goal < 0 or not free >> goal & 1:
+        return None
+    cell = position.cog
+    nearer_rings = []
+    for ring in _rings(goal, free, room.width):
+        if ring >> cell & 1:
+            break
+        nearer_rings.append(ring)
+    else:
+        return None
+
+    moves = ""
+    for ring in reversed(nearer_rings):
         for direction, offset in room.steps:
-            if unvisited >> (cell + offset) & 1:
-                unvisited ^= 1 << (cell + offset)
-                paths.append((cell + offset, path + direction))
-    return None
+            if ring >> (cell + offset) & 1:
+                moves += direction
+                cell += offset
+                break
+    return moves
 
 
 def moves_of_push(room: Room, position: Position, push: Push) -> str | None:

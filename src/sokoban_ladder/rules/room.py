@@ -26,7 +26,8 @@ LEAGUE_CRATES = 4
 BOARD: Cells = (1 << SIZE * SIZE) - 1
 INTERIOR: Cells = sum(0b0111111110 << SIZE * y for y in range(1, SIZE - 1))
 
-MAX_SIDE = 64
+MAX_SIDE = 128
+_SMALL_BOARD_CELLS = 32 * 32
 
 
 class Fault(StrEnum):
@@ -57,17 +58,35 @@ def cell_set(cells: Iterable[int]) -> Cells:
     return sum(1 << cell for cell in cells)
 
 
-@lru_cache(maxsize=4096)
 def ascending(cells: Cells) -> tuple[int, ...]:
     """Return the numbers of the cells in the bitmask `cells`, lowest first.
 
     For example, 0b1010 gives (1, 3).
     """
+    if cells.bit_length() <= _SMALL_BOARD_CELLS:
+        return _ascending_on_small_board(cells)
+    return _ascending_on_large_board(cells)
+
+
+@lru_cache(maxsize=4096)
+def _ascending_on_small_board(cells: Cells) -> tuple[int, ...]:
     numbers = []
     while cells:
         lowest = cells & -cells
         numbers.append(lowest.bit_length() - 1)
         cells ^= lowest
+    return tuple(numbers)
+
+
+@lru_cache(maxsize=16)  # only a few are kept, since one result may take half a megabyte
+def _ascending_on_large_board(cells: Cells) -> tuple[int, ...]:
+    # Clearing a bit would copy the whole integer, so its binary digits are searched instead.
+    digits = f"{cells:b}"[::-1]
+    numbers = []
+    cell = digits.find("1")
+    while cell >= 0:
+        numbers.append(cell)
+        cell = digits.find("1", cell + 1)
     return tuple(numbers)
 
 

@@ -15,6 +15,7 @@ from sokoban_ladder.server.failure import HostingError
 from sokoban_ladder.viewer.page import compact
 from sokoban_ladder.viewer.presentation import (
     Frame,
+    frame_after,
     public_head,
     public_level,
     public_turn,
@@ -49,7 +50,7 @@ class Broadcast:
         play = episode.plays[-1]
         turn_data = public_turn(turn, self._latest_frame)
         level_data = public_level(play)
-        self._latest_frame = turn_data["frames"][-1]
+        self._latest_frame = frame_after(self._latest_frame, turn_data["changes"])
         state = {key: level_data[key] for key in ("outcome", "deadlock")}
         self._add({"head": public_head(episode), "level": state, "turn": turn_data})
         # A level that was given up spends its other turns waiting, and those are sent together.

@@ -1,11 +1,16 @@
 """This module makes a replay's `presentation`, which is the data that the viewer draws.
 
 It holds frames and verdicts, as codes that the page puts into words. A frame is the cog's cell and
-then the crates' cells, in one order for the whole level. The `public_` functions return only what
-is safe to show while the game runs. Any change to this data needs a new ANALYSIS_VERSION.
+then the crates' cells, in one order for the whole level. Only a level's first frame is stored, and
+each move is stored as its change to the frame: `[cog]` with the cog's cell after the move, or for a
+push `[cog, index, cell]` with the crate's index among the crates and the cell on which it landed.
+
+The `public_` functions return only what is safe to show while the game runs. Any change to this
+data needs a new ANALYSIS_VERSION.
 """
 
 from collections.abc import Iterable
+from itertools import pairwise
 from typing import TypeAlias
 
 from sokoban_ladder.analysis.grading import Grade
@@ -20,10 +25,11 @@ from sokoban_ladder.game.macros import Obstacle
 from sokoban_ladder.game.plan import SOLUTION_MOVES, Plan, Source
 from sokoban_ladder.game.turn import play_turn
 from sokoban_ladder.rules.level import Level
-from sokoban_ladder.rules.moves import Push, follow_crates, step
+from sokoban_ladder.rules.moves import Push, crate_landing, step
 from sokoban_ladder.rules.room import Position, ascending
 
 Frame: TypeAlias = list[int]
+Change: TypeAlias = list[int]
 
 
 def present(review: Review) -> Json:
@@ -136,18 +142,31 @@ def start_frame(play: LevelPlay) -> Frame:
     return [play.level.start.cog, *ascending(play.level.start.crates)]
 
 
+def frame_after(before: Frame, changes: Iterable[Change]) -> Frame:
+    """Return the frame that results when `changes` are made to the frame `before`."""
+    cog, *crates = before
+    for change in changes:
+        cog = change[0]
+        if len(change) > 1:
+            _, index, cell = change
+            crates[index] = cell
+    return [cog, *crates]
+
+
 def public_turn(turn: Turn, before: Frame) -> Json:
-    """Return the replay viewer's JSON for one turn: its actions, its moves and their frames.
+    """Return the replay viewer's JSON for one turn: its actions, its moves and their changes.
 
     A frame is a position, as a list of the player's cell and then the crates' cells. `before` is
     the frame at the start of the turn. The key "numbers" has each crate's number as the player saw
     it in this turn.
     """
     crates = before[1:]
+    numbers = {cell: number for number, cell in enumerate(sorted(crates))}
+    positions = [turn.ticks[0].before, *(tick.after for tick in turn.ticks)]
     return {
         "executed": turn.executed,
-        "numbers": [sorted(crates).index(cell) for cell in crates],
-        "frames": _frames(before, (tick.after for tick in turn.ticks)),
+        "numbers": [numbers[cell] for cell in crates],
+        "changes": _changes(before, positions),
         **_if_any(
             plan=[action.as_dict() for action in turn.plan.actions] if turn.plan else None,
             fates=_fates(turn),
@@ -200,27 +219,29 @@ def _judged_level(review: LevelReview) -> Json:
     """
     play = review.play
     turns = []
-    frames = [start_frame(play)]
+    frame = start_frame(play)
+    changes: list[Change] = []
     for turn in play.turns:
-        turn_data = _turn_with_notes(turn, frames[-1])
+        turn_data = _turn_with_notes(turn, frame)
         turns.append(turn_data)
-        frames += turn_data["frames"]
+        frame = frame_after(frame, turn_data["changes"])
+        changes += turn_data["changes"]
     return public_level(play) | {
         "optMoves": review.opt_moves,
         "outOfTime": review.out_of_time,
         "cause": review.cause.value if review.cause else None,
         "turns": turns,
         "pushes": [_judged_push(push) for push in review.pushes],
-        "winningLine": _winning_line(review, frames),
+        "winningLine": _winning_line(review, changes),
     }
 
 
-def _winning_line(review: LevelReview, played_frames: list[Frame]) -> Json | None:
+def _winning_line(review: LevelReview, played_changes: list[Change]) -> Json | None:
     """Return the replay viewer's JSON for how the solver would have won the level in `review`.
 
     The JSON has the solver's moves, which start from a position that the player reached, and the
-    position after each move. `played_frames` holds all the positions that the player reached, as
-    lists of cells. Return None if `review`, the analysis of the level, has no such moves.
+    change that each move makes. `played_changes` holds the change that each of the player's own
+    moves made. Return None if `review`, the analysis of the level, has no such moves.
     """
     line = review.winning_line
     if not line:
@@ -228,9 +249,10 @@ def _winning_line(review: LevelReview, played_frames: list[Frame]) -> Json | Non
     positions = [line.start]
     for move in line.moves:
         positions.append(step(review.play.level.room, positions[-1], move))
+    before = frame_after(start_frame(review.play), played_changes[: line.after_moves])
     return {
         "moves": line.moves,
-        "frames": _frames(played_frames[line.after_moves], positions[1:]),
+        "changes": _changes(before, positions),
         **_if_any(inFewestMoves=line.in_fewest_moves),
     }
 
@@ -261,18 +283,21 @@ def _judged_push(judged: JudgedPush) -> Json:
     }
 
 
-def _frames(before: Frame, positions: Iterable[Position]) -> list[Frame]:
-    """Return each of `positions` as a frame: a list of the cog's cell, then the crates' cells.
+def _changes(first_frame: Frame, positions: Iterable[Position]) -> list[Change]:
+    """Return the change that leads from each of `positions` to the next, which is one move later.
 
-    `before` is the frame just before the first position. Each crate keeps the same index in every
-    frame as it has in `before`.
+    `first_frame` shows the first position, and gives each crate the index that it keeps.
     """
-    crates = tuple(before[1:])
-    frames = []
-    for position in positions:
-        crates = follow_crates(crates, position)
-        frames.append([position.cog, *crates])
-    return frames
+    index_at = {cell: index for index, cell in enumerate(first_frame[1:])}
+    changes = []
+    for before, after in pairwise(positions):
+        if after.cog in index_at:  # the cog has pushed the crate that stood there
+            landing = crate_landing(before, after)
+            index_at[landing] = index_at.pop(after.cog)
+            changes.append([after.cog, index_at[landing], landing])
+        else:
+            changes.append([after.cog])
+    return changes
 
 
 def _if_any(**fields: object) -> Json:

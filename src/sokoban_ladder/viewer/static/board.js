@@ -1,6 +1,8 @@
 // This module draws the board in SVG: the room, the crates, the cog and the solver's hints.
+// A view is the rectangle of squares that is drawn, given by its `left`, `top`, `columns` and `rows`.
 
 import { fill, svg } from "./dom.js";
+import { frameOf } from "./frames.js";
 import { squareWords } from "./words.js";
 
 const SIDE = 100; // of a cell, in the drawing's units
@@ -22,23 +24,51 @@ function tile(className, { side = SIDE, cornerRadius = 0 } = {}) {
   return svg("rect", { class: className, x: -side / 2, y: -side / 2, width: side, height: side, rx: cornerRadius });
 }
 
-/** Return the shapes of a level that never move: floor, walls, coordinates, marked squares and dead squares. */
-function roomShapes({ grid, walls, marks, dead }) {
-  const shapesOn = (cell) => {
-    const [x, y] = grid.xy(cell);
+const wholeView = ({ columns, rows }) => ({ left: 0, top: 0, columns, rows });
+const isWhole = (grid, view) => view.columns === grid.columns && view.rows === grid.rows;
+const range = (first, count) => Array.from({ length: count }, (_, index) => first + index);
+
+function isInView(grid, { left, top, columns, rows }, cell) {
+  const [x, y] = grid.xy(cell);
+  return x >= left && x < left + columns && y >= top && y < top + rows;
+}
+
+/** Return the coordinates of a view that is part of a board. They lie outside it, since its edge may be floor. */
+function rulers({ left, top, columns, rows }) {
+  const label = (x, y, number) =>
+    svg("text", { class: "coordinate ruler", x: (x + 0.5) * SIDE, y: (y + 0.5) * SIDE }, String(number));
+  return [range(left, columns).map((x) => label(x, top - 1, x)), range(top, rows).map((y) => label(left - 1, y, y))];
+}
+
+/** Return the shapes in a view that never move: floor, walls, coordinates, marked squares and dead squares. */
+function roomShapes(grid, view) {
+  const { left, top, columns, rows } = view;
+  const showsAll = isWhole(grid, view);
+  const shapesAt = (x, y) => {
+    const cell = grid.cellAt(x, y);
     const floorClass = (x + y) % 2 ? "floor odd" : "floor";
-    return [
-      walls.includes(cell) ? tile("brick", { side: 92, cornerRadius: 10 }) : tile(floorClass),
-      (x === 0 || y === 0) && svg("text", { class: "coordinate" }, String(x + y)),
-      marks.includes(cell) && svg("circle", { class: "mark", r: 25 }),
-      marks.includes(cell) && svg("circle", { class: "mark-centre", r: 9 }),
-      dead.includes(cell) && svg("path", { class: "dead", d: HATCHING }),
-    ].filter(Boolean);
+    const shapes = [
+      grid.isWall(cell) ? tile("brick", { side: 92, cornerRadius: 10 }) : tile(floorClass),
+      showsAll && (x === 0 || y === 0) && svg("text", { class: "coordinate" }, String(x + y)),
+      grid.isMark(cell) && svg("circle", { class: "mark", r: 25 }),
+      grid.isMark(cell) && svg("circle", { class: "mark-centre", r: 9 }),
+      grid.isDead(cell) && svg("path", { class: "dead", d: HATCHING }),
+    ];
+    return shapes.filter(Boolean).map((shape) => onCell(grid, cell, shape));
   };
+  const ground = { x: left * SIDE, y: top * SIDE, width: columns * SIDE, height: rows * SIDE };
   return [
-    svg("rect", { class: "ground", width: grid.columns * SIDE, height: grid.rows * SIDE, rx: 16 }),
-    grid.cells.map((cell) => shapesOn(cell).map((shape) => onCell(grid, cell, shape))),
+    svg("rect", { class: "ground", ...ground, rx: 16 }),
+    range(top, rows).map((y) => range(left, columns).map((x) => shapesAt(x, y))),
+    !showsAll && rulers(view),
   ];
+}
+
+/** Return the `viewBox` that holds a view, and its rulers if it has any. */
+function viewBoxOf(grid, view) {
+  const margin = isWhole(grid, view) ? 0 : 1;
+  const squares = [view.left - margin, view.top - margin, view.columns + margin, view.rows + margin];
+  return squares.map((count) => count * SIDE).join(" ");
 }
 
 function newCrate() {
@@ -94,11 +124,11 @@ function hints({ level: { grid }, push, better = [] }) {
 }
 
 /** Return a line that shows where the typed moves would take the cog if every crate gave way. */
-function trail({ level: { grid, walls }, frame, typed }) {
-  const cells = [frame[0]];
+function trail({ level: { grid }, typed }, cogCell) {
+  const cells = [cogCell];
   for (const move of typed) {
     const next = cells.at(-1) + grid.offsets[move];
-    if (!walls.includes(next)) cells.push(next);
+    if (!grid.isWall(next)) cells.push(next);
   }
   const points = cells.map((cell) => centre(grid, cell)).join(" ");
   const end = onCell(grid, cells.at(-1), svg("circle", { class: "trail end", r: 14 }));
@@ -111,7 +141,9 @@ export function createBoard(element) {
   const crates = svg("g");
   const cog = svg("g", { class: "cog piece" });
   const overlay = svg("g");
+  const crateShapes = new Map(); // for each crate in view, by its index
   let drawnWalls = null;
+  let drawnViewBox = null;
   fill(element, room, crates, cog, overlay);
   element.classList.remove("show-dead");
 
@@ -121,37 +153,53 @@ export function createBoard(element) {
   }
   new ResizeObserver(measure).observe(element);
 
-  function drawRoom(level) {
-    element.setAttribute("viewBox", `0 0 ${level.grid.columns * SIDE} ${level.grid.rows * SIDE}`);
-    fill(room, roomShapes(level));
-    fill(crates, level.start.slice(1).map(newCrate));
-    drawnWalls = level.walls;
+  /** Draw the room, unless it is drawn already in this view. Return whether it was drawn anew. */
+  function drawRoom({ grid, walls }, view) {
+    const viewBox = viewBoxOf(grid, view);
+    // A live level keeps the same array of walls as it gains turns.
+    if (walls === drawnWalls && viewBox === drawnViewBox) return false;
+    element.setAttribute("viewBox", viewBox);
+    fill(room, roomShapes(grid, view));
+    fill(crates);
+    crateShapes.clear();
+    drawnWalls = walls;
+    drawnViewBox = viewBox;
     measure();
+    return true;
+  }
+
+  function drawCrate({ level, numbers, ending, push }, index, cell) {
+    if (!crateShapes.has(index)) crateShapes.set(index, crates.appendChild(newCrate()));
+    const crate = crateShapes.get(index);
+    place(level.grid, cell, crate);
+    crate.querySelector("text").textContent = numbers[index];
+    crate.dataset.digits = String(numbers[index]).length;
+    crate.classList.toggle("parked", level.grid.isMark(cell));
+    crate.classList.toggle("lit", ending === "deadlock" && level.deadlock.cell === cell);
+    crate.classList.toggle("stuck", push?.stuck?.includes(cell) ?? false);
+  }
+
+  function removeCrate(index) {
+    crateShapes.get(index)?.remove();
+    crateShapes.delete(index);
   }
 
   return {
-    /** Draw a step. The pieces slide to their cells for `slideMs` milliseconds, unless the room is a new one. */
-    draw(step, slideMs = 0) {
-      const { level } = step;
-      const [cogCell, ...crateCells] = step.frame;
-      const sameRoom = drawnWalls === level.walls; // a live level keeps the same array as it gains turns
-      if (!sameRoom) drawRoom(level);
-      const [cogAt, ...cratesAt] = step.frame.map((cell) => squareWords(level.grid, cell));
-      element.setAttribute("aria-label", `Cog at ${cogAt}, crates at ${cratesAt.join(" ")}`);
-      element.style.setProperty("--slide", `${sameRoom ? slideMs : 0}ms`);
+    /** Draw a step. The pieces slide to their cells for `slideMs` milliseconds, unless the room or the view is new. */
+    draw(step, slideMs = 0, view = wholeView(step.level.grid)) {
+      const { grid } = step.level;
+      const [cogCell, ...crateCells] = frameOf(step);
+      const isShown = (cell) => isInView(grid, view, cell);
+      const isNewRoom = drawRoom(step.level, view);
+      const cratesAt = crateCells.filter(isShown).map((cell) => squareWords(grid, cell));
+      element.setAttribute("aria-label", `Cog at ${squareWords(grid, cogCell)}, crates at ${cratesAt.join(" ")}`);
+      element.style.setProperty("--slide", `${isNewRoom ? 0 : slideMs}ms`);
       element.dataset.tick = step.tick;
 
-      fill(cog, cogShapes(step.facing, level.marks.includes(cogCell)));
-      place(level.grid, cogCell, cog);
-      crateCells.forEach((cell, index) => {
-        const crate = crates.children[index];
-        place(level.grid, cell, crate);
-        crate.querySelector("text").textContent = step.numbers[index];
-        crate.classList.toggle("parked", level.marks.includes(cell));
-        crate.classList.toggle("lit", step.ending === "deadlock" && level.deadlock.cell === cell);
-        crate.classList.toggle("stuck", step.push?.stuck?.includes(cell) ?? false);
-      });
-      fill(overlay, hints(step), step.typed && trail(step));
+      fill(cog, isShown(cogCell) && cogShapes(step.facing, grid.isMark(cogCell)));
+      place(grid, cogCell, cog);
+      crateCells.forEach((cell, index) => (isShown(cell) ? drawCrate(step, index, cell) : removeCrate(index)));
+      fill(overlay, hints(step), step.typed && trail(step, cogCell));
     },
 
     /** Show or hide the dead squares, and return whether they are now shown. */

@@ -1,5 +1,6 @@
 // This module puts the verdict on a step into words. steps.js describes a game, a level and a step.
 
+import { frameBefore, frameOf } from "./frames.js";
 import {
   DEADLOCKS,
   DIRECTIONS,
@@ -18,7 +19,7 @@ const crateNumber = (step, frame, cell) => step.numbers[frame.indexOf(cell, 1) -
 
 /** Return a push from the board before this step in words, such as "crate 2 left". */
 function pushWords(step, [, direction, cell]) {
-  return `crate ${crateNumber(step, step.before, cell)} ${DIRECTIONS[direction]}`;
+  return `crate ${crateNumber(step, frameBefore(step), cell)} ${DIRECTIONS[direction]}`;
 }
 
 /** Return a sentence that names the pushes that were better than this step's. */
@@ -103,7 +104,7 @@ function commentOnEnding(game, step) {
   if (ending === "deadlock") {
     const { kind, cell } = level.deadlock;
     const [name, predicament] = DEADLOCKS[kind];
-    const crate = `crate ${crateNumber(step, step.frame, cell)} at ${squareWords(level.grid, cell)}`;
+    const crate = `crate ${crateNumber(step, frameOf(step), cell)} at ${squareWords(level.grid, cell)}`;
     return comment(ending, MARKERS.deadlock, `${name}: ${crate} ${predicament}.`, howLost(game, step));
   }
   if (ending === "solved") {

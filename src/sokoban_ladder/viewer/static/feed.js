@@ -97,6 +97,14 @@ function turnItem(steps, turn) {
   );
 }
 
+/** Scroll a long list of moves to `move` if it is out of sight. The page itself does not scroll. */
+function scrollListTo(move) {
+  const list = move?.parentElement;
+  if (!list || list.scrollHeight <= list.clientHeight) return;
+  const top = move.offsetTop - list.scrollTop;
+  if (top < 0 || top + move.offsetHeight > list.clientHeight) list.scrollTop = move.offsetTop - list.clientHeight / 2;
+}
+
 /** Create the feed in `element`. `onSeek` is called with the index of the step that was clicked. */
 export function createFeed(element, { onSeek }) {
   const list = html("ol", { class: "turns", onclick: seekClicked });
@@ -119,7 +127,7 @@ export function createFeed(element, { onSeek }) {
       if (level.walls !== drawnWalls) fill(list);
       const newTurns = level.turns.slice(list.children.length);
       list.append(...newTurns.map((newTurn) => turnItem(steps, newTurn)));
-      setCurrent(list, "move", at);
+      scrollListTo(setCurrent(list, "move", at));
       const current = setCurrent(list, "turn", turn?.first);
       const first = turn?.first ?? level.first;
       if (first !== scrolledTo) element.scrollTop = current?.offsetTop ?? 0;

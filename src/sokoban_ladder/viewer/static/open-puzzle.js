@@ -5,6 +5,7 @@ import { createBoard } from "./board.js";
 import { fill, html, svg } from "./dom.js";
 import { createFeed } from "./feed.js";
 import { listenForKeys } from "./input.js";
+import { createLargeBoard, isLarge } from "./large-board.js";
 import { layOut } from "./steps.js";
 import { createTheme } from "./theme.js";
 import { whyBlocked } from "./words.js";
@@ -29,23 +30,30 @@ function outline(kind, [x, y], rightSquares = []) {
   });
 }
 
+/** Create a board that is drawn whole, with an answer's outlines over it. The arguments are those of `createSide`. */
+function createWholeBoard(overlay, right) {
+  const element = svg("svg", { class: "board", role: "img" });
+  const { draw } = createBoard(element);
+  for (const [kind, squares] of Object.entries(overlay)) {
+    for (const square of squares) element.append(outline(kind, square, right[kind]));
+  }
+  return { element, draw };
+}
+
 /**
  * Create one side of the page, which is a board with its turn below it.
  * `overlay` has the squares that an answer names for each kind of thing, and `right` has the true squares.
  */
 function createSide({ title, remark, level, isStill, overlay = {}, right = {} }, onSeek) {
   const game = layOut({ levels: [level], stepBudget: 0 });
-  const picture = svg("svg", { class: "board", role: "img" });
+  const [laidOut] = game.levels;
+  const board = isLarge(laidOut.grid) ? createLargeBoard(laidOut) : createWholeBoard(overlay, right);
   const turns = html("div");
-  const board = createBoard(picture);
   const feed = createFeed(turns, { onSeek });
-  for (const [kind, squares] of Object.entries(overlay)) {
-    for (const square of squares) picture.append(outline(kind, square, right[kind]));
-  }
   turns.classList.toggle("still", Boolean(isStill));
   const words = html("p", { class: "remark" }, remark);
   return {
-    element: html("section", { class: "side panel" }, html("h2", {}, title), picture, words, turns),
+    element: html("section", { class: "side panel" }, html("h2", {}, title), board.element, words, turns),
     lastMove: game.steps.findLastIndex((step) => !step.waits),
 
     /** Return what blocked a move, or "" if nothing did. */

@@ -98,7 +98,7 @@ export class Playhead {
 
   /** Seek the next end of a turn or start of a level, in a direction (1 or -1). */
   jumpTurn(direction) {
-    const turnEnds = (level) => level.turns.map((turn) => turn.first + turn.frames.length - 1);
+    const turnEnds = (level) => level.turns.map((turn) => turn.first + turn.executed.length - 1);
     this.#jump(this.game.levels.flatMap((level) => [level.first, ...turnEnds(level)]), direction);
   }
 

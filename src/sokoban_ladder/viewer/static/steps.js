@@ -4,7 +4,8 @@
 // A step has:
 //   at                its index in `steps`
 //   level, turn       where it belongs; the start of a level has no turn
-//   frame, before     the cog's cell and then the crates' cells, after and before the move
+//   frames            the frames of its level or line, of which `frameIndex` is its own; `frameOf` returns that one
+//   cog               the cog's cell after the move
 //   numbers           the number that is drawn on each crate
 //   moves, movesLeft  the moves that the level has used, and has left
 //   push              the push that was made, with its verdict
@@ -15,6 +16,7 @@
 // A level has these indexes into `steps`: its `first` and `last` steps, `lostAt` for its fatal push, and `lineAt`
 // for the step from which the winning line starts. A turn has `first`.
 
+import { Frames, changesOf, frameOf } from "./frames.js";
 import { gridOf } from "./grid.js";
 
 const ENDINGS = { solved: "solved", deadlocked: "deadlock", outofsteps: "outofsteps" };
@@ -24,10 +26,6 @@ export function layOut(presentation) {
   const timeline = { steps: [], tick: 0, turnCount: 0 };
   const levels = presentation.levels.map((data, index) => layOutLevel(data, index, presentation, timeline));
   const { steps } = timeline;
-  for (const { frame, level } of steps) {
-    const isWellFormed = frame.length === level.start.length && frame.every(Number.isInteger);
-    if (!isWellFormed) throw new TypeError("a frame is not a list of cells");
-  }
   const markers = levels.flatMap((level) => level.markers);
   return { ...presentation, live: !presentation.endRule, steps, levels, markers };
 }
@@ -38,11 +36,14 @@ function layOutLevel(data, index, { stepBudget, movesSingly }, timeline) {
   const level = { ...data, index, grid: gridOf(data), first: steps.length, markers: [], turns: [] };
   const pushes = new Map((data.pushes ?? []).map((push) => [push.tick, push]));
   const numbers = data.start.slice(1).map((_, number) => number);
+  const frames = new Frames(data.start);
   let step = {
     level,
     at: level.first,
     tick: timeline.tick,
-    frame: data.start,
+    frames,
+    frameIndex: 0,
+    cog: data.start[0],
     facing: "D",
     numbers,
     moves: 0,
@@ -56,14 +57,16 @@ function layOutLevel(data, index, { stepBudget, movesSingly }, timeline) {
     const turn = { ...played, number: timeline.turnCount, first: steps.length };
     if (turn.givesUp) {
       // Such a turn only waits until the level's moves are spent, so it has ticks but no steps.
-      timeline.tick += turn.frames.length;
+      timeline.tick += turn.executed.length;
       continue;
     }
     // A person's turn is one move, so the crates keep their first numbers. Otherwise each move could change them.
     if (movesSingly) turn.numbers = numbers;
     level.turns.push(turn);
     if (turn.fallback) level.markers.push({ kind: "missed", at: steps.length });
-    turn.frames.forEach((frame, moveIndex) => {
+    changesOf(turn, frameOf(step)).forEach((change, moveIndex) => {
+      frames.add(change);
+      const [cog] = change;
       timeline.tick += 1;
       const move = turn.executed[moveIndex];
       const push = pushes.get(timeline.tick);
@@ -75,16 +78,17 @@ function layOutLevel(data, index, { stepBudget, movesSingly }, timeline) {
       step = {
         level,
         turn,
-        frame,
+        frames,
+        frameIndex: step.frameIndex + 1,
+        cog,
         push,
-        before: step.frame,
         at: steps.length,
         tick: timeline.tick,
         moves: step.moves + 1,
         movesLeft: step.movesLeft - 1,
         numbers: turn.numbers,
         waits: move === ".",
-        blocked: move !== "." && frame[0] === step.frame[0],
+        blocked: move !== "." && cog === step.cog,
         facing: move === "." ? step.facing : move,
         left: push ? push.left : step.left,
       };
@@ -111,11 +115,16 @@ function layOutLevel(data, index, { stepBudget, movesSingly }, timeline) {
 
 /** Return the steps of the solver's winning line. It starts before the fatal push, or where the level was given up. */
 export function winningSteps(steps, level) {
-  const { moves, frames } = level.winningLine;
+  const { moves } = level.winningLine;
   const start = steps[level.lineAt];
   const fatal = steps[level.lostAt];
+  const frames = new Frames(frameOf(start));
+  const changes = changesOf(level.winningLine, frameOf(start));
+  for (const change of changes) frames.add(change);
   const stepAfter = (moveCount) => ({
     level,
+    frames,
+    frameIndex: moveCount,
     at: start.at,
     tick: start.tick,
     numbers: (fatal ?? start).numbers,
@@ -124,8 +133,8 @@ export function winningSteps(steps, level) {
     movesLeft: start.movesLeft - moveCount,
   });
   const line = [
-    { ...stepAfter(0), frame: start.frame, facing: start.facing, better: fatal?.push.better },
-    ...frames.map((frame, index) => ({ ...stepAfter(index + 1), frame, facing: moves[index] })),
+    { ...stepAfter(0), cog: start.cog, facing: start.facing, better: fatal?.push.better },
+    ...changes.map(([cog], index) => ({ ...stepAfter(index + 1), cog, facing: moves[index] })),
   ];
   line.at(-1).ending = "solved";
   return line;

@@ -82,10 +82,10 @@ export function caveats(game) {
 }
 
 /** Return words that say what blocked a step's move. */
-export function whyBlocked({ level: { grid, walls }, frame: [cog, ...crates], facing }) {
+export function whyBlocked({ level: { grid }, cog, facing }) {
   const ahead = cog + grid.offsets[facing];
   const beyond = ahead + grid.offsets[facing];
-  if (!crates.includes(ahead)) return `blocked by the wall at ${squareWords(grid, ahead)}`;
-  const obstacle = walls.includes(beyond) ? "a wall" : "a crate";
+  if (grid.isWall(ahead)) return `blocked by the wall at ${squareWords(grid, ahead)}`;
+  const obstacle = grid.isWall(beyond) ? "a wall" : "a crate";
   return `blocked, as the crate at ${squareWords(grid, ahead)} has ${obstacle} behind it`;
 }
