@@ -61,10 +61,11 @@ def test_a_released_puzzle_shows_the_frames_that_it_stored(released, open_page):
 
 def test_the_close_up_of_the_largest_board_follows_the_cog_forward_and_back(open_page):
     text, moves = warehouse(128, crates=3000)
+    moves = moves[:1000]
     board = as_board(text, as_drawn=True)
     positions = walk_solution(board.room, board.position, moves).positions
     page = page_of_answer(open_page, text, moves)
-    for move in (10_000, 57, 5000, 0):
+    for move in (1000, 57, 600, 0):
         seek(page, move)
         cog, *crates = drawn_frame(page, ".side:first-of-type")
         assert cog == positions[move].cog

@@ -9,7 +9,7 @@ import pytest
 from sokoban_ladder import Board, ModelSpec, check_solution, horizon
 from sokoban_ladder.common.errors import InputError
 from sokoban_ladder.game.macros import expand
-from sokoban_ladder.game.plan import SOLUTION_MOVES, LongGotoAction, LongPlan
+from sokoban_ladder.game.plan import SOLUTION_MOVES, LongGotoAction, LongPlan, LongPushAction
 from sokoban_ladder.levels.board import as_board
 from tests.support.boards import corridor, warehouse
 from tests.support.processes import sokoban
@@ -87,6 +87,14 @@ def test_walks_are_not_searched_past_the_last_move_that_is_played():
     move_count = sum(len(expansion.moves) for expansion in expansions)
     assert len(expansions) == 10_000
     assert SOLUTION_MOVES < move_count <= SOLUTION_MOVES + 250
+
+
+def test_a_square_that_was_out_of_reach_is_reached_after_a_push_opens_the_way():
+    board = as_board(["#######", "#@$  .#", "### ###", "#######"], as_drawn=True)
+    goto = LongGotoAction(x=3, y=2)
+    plan = LongPlan(actions=(goto, goto, LongPushAction(box=0, dir="R", times=2), goto))
+    expansions = expand(board.room, board.position, plan)
+    assert [expansion.moves for expansion in expansions] == ["", "", "RR", "D"]
 
 
 @pytest.mark.parametrize("form", ["game", "rows", "lists", "image"])

@@ -22,10 +22,11 @@ from sokoban_ladder.rules.moves import (
     after_push,
     follow_crates,
     moves_of_push,
+    region,
     step,
     walk,
 )
-from sokoban_ladder.rules.room import Position, Room, ascending
+from sokoban_ladder.rules.room import Cells, Position, Room, ascending
 
 MAX_MACRO_MOVES = 32  # the league's, and so only on its board: a corridor's walk may be longer
 
@@ -51,6 +52,9 @@ class Obstacle(StrEnum):
     def words(self) -> str:
         """Return a phrase that tells a user or a model why an action was not played."""
         return words_for("obstacles")[self]
+
+
+_NO_PATH = (Obstacle.NO_PATH_BEFORE, Obstacle.NO_PATH_THERE)
 
 
 class Expansion(NamedTuple):
@@ -91,6 +95,8 @@ def expansions(
     crates = ascending(position.crates)
     most_moves = max(MAX_MACRO_MOVES, plan.max_seq)
     move_count = 0
+    # A walk that fails has searched the whole room, so what it shows is kept until the next push.
+    walled_off: Cells = 0
     for action in plan.actions:
         if renumbering:
             crates = ascending(position.crates)
@@ -100,8 +106,11 @@ def expansions(
             yield Expansion()
         elif isinstance(action, GotoAction) and (action.x >= room.width or action.y >= room.height):
             yield Expansion("", Obstacle.OFF_THE_BOARD, (action.x, action.y))
-        elif (moves := _moves_of(action, room, position, crates)) is None:
-            yield _refusal(action, room, position, crates)
+        elif (moves := _moves_of(action, room, position, crates, walled_off)) is None:
+            refusal = _refusal(action, room, position, crates)
+            yield refusal
+            if refusal.obstacle in _NO_PATH and not walled_off:
+                walled_off = room.floor ^ region(room, position)
         else:
             if room.is_ten_by_ten:
                 moves = moves[:most_moves]
@@ -109,7 +118,9 @@ def expansions(
             move_count += len(moves)
             for move in moves:
                 after = step(room, position, move)
-                crates = follow_crates(crates, position, after)
+                if after.crates != position.crates:
+                    crates = follow_crates(crates, position, after)
+                    walled_off = 0
                 position = after
 
 
@@ -137,19 +148,23 @@ def _refusal(action: Action, room: Room, position: Position, crates: tuple[int, 
 
 
 def _moves_of(
-    action: Action, room: Room, position: Position, crates: tuple[int, ...]
+    action: Action, room: Room, position: Position, crates: tuple[int, ...], walled_off: Cells
 ) -> str | None:
     """Return the moves, such as "UUR", that carry out an action, or None if it is impossible.
 
-    `crates[n]` is the cell of crate number n.
+    `crates[n]` is the cell of crate number n, and `walled_off` has cells known to be out of reach.
     """
     match action:
         case MovesAction():
             return action.seq
         case GotoAction():
-            return walk(room, position, room.cell_at(action.x, action.y))
+            goal = room.cell_at(action.x, action.y)
+            return None if walled_off >> goal & 1 else walk(room, position, goal)
         case PushAction():
-            first_push = moves_of_push(room, position, Push(crates[action.box], action.dir))
+            push = Push(crates[action.box], action.dir)
+            if walled_off >> push.approach(room) & 1:
+                return None
+            first_push = moves_of_push(room, position, push)
             if first_push is None:
                 return None
             return first_push + action.dir * (action.times - 1)

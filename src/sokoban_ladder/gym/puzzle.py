@@ -16,7 +16,7 @@ from sokoban_ladder.game.plan_reading import ReplyError
 from sokoban_ladder.game.reply import LEAGUE_REPLY_BYTES, as_plan, read_final_answer
 from sokoban_ladder.gym.env_settings import Info, check_options
 from sokoban_ladder.gym.rendering import METADATA, checked_render_mode, picture
-from sokoban_ladder.gym.text_space import MAX_OBSERVATION, AnyText, text_ladder
+from sokoban_ladder.gym.text_space import MAX_PUZZLE_OBSERVATION, AnyText, text_ladder
 from sokoban_ladder.levels.board import GivenBoard, as_board
 from sokoban_ladder.levels.collection import level_of
 from sokoban_ladder.levels.curriculum import Curriculum
@@ -67,7 +67,7 @@ class PuzzleEnv(gymnasium.Env[str, str]):
         self._reward = reward
         self.system_prompt = self._question.rules()
         self.render_mode = checked_render_mode(render_mode)
-        self.observation_space = AnyText(MAX_OBSERVATION)
+        self.observation_space = AnyText(MAX_PUZZLE_OBSERVATION)
         self.action_space = AnyText(LEAGUE_REPLY_BYTES, min_length=0)
         # The level's `start` is the current position, but its `opt_pushes` are the first one's.
         self._level: Level | None = None

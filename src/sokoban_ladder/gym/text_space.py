@@ -18,6 +18,7 @@ from sokoban_ladder.ladder import Ladder
 from sokoban_ladder.options import LadderOptions
 
 MAX_OBSERVATION = 16_384
+MAX_PUZZLE_OBSERVATION = 1 << 20  # a puzzle may list thousands of crates, on 128 × 128 squares
 _UTF8_BYTES = 4  # for one character, at most
 
 
