@@ -1,30 +1,36 @@
 """This module holds the Python functions that play an agent, such as `run` and `horizon`.
 
-Each takes the options of the matching command as keyword arguments.
+Each takes the options of the matching command as keyword arguments. Given a list of agents, or
+of forms of the board or the reply, `evaluate`, `exam`, `horizon` and `skills` play a study.
 """
 
 import inspect
-from collections.abc import Callable
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable
 from functools import wraps
-from pathlib import Path
-from typing import Any, Concatenate, Generic, ParamSpec, TypeVar
+from typing import (
+    Any,
+    Concatenate,
+    ParamSpec,
+    Protocol,
+    TypeAlias,
+    TypeVar,
+    cast,
+    overload,
+)
 
-from sokoban_ladder.checked_options import episodes_job, exam_job, horizon_job, run_job, skills_job
+from sokoban_ladder.checked_options import run_job, task_job
+from sokoban_ladder.checked_study import study_job, wants_study
 from sokoban_ladder.common.blocking import wait_for
-from sokoban_ladder.experiments.experiment import Experiment
-from sokoban_ladder.experiments.job import Job
-from sokoban_ladder.experiments.snapshot import Snapshot
+from sokoban_ladder.measuring import Evaluation, Study, run_experiment, run_study
 from sokoban_ladder.options import (
     EvalOptions,
     ExamOptions,
     HorizonOptions,
     RunOptions,
     SkillsOptions,
+    TaskOptions,
 )
 from sokoban_ladder.policies.agents import Agent, player_of
-from sokoban_ladder.policies.interfaces import Player
-from sokoban_ladder.reports.pages import write_reports
 from sokoban_ladder.runs.finished_run import Run
 from sokoban_ladder.runs.playing import play_run
 from sokoban_ladder.tasks.episodes.episode_metrics import EpisodesSummary
@@ -36,52 +42,44 @@ from sokoban_ladder.tasks.summary import Figures
 P = ParamSpec("P")
 Options = TypeVar("Options")
 Result = TypeVar("Result")
+# The agents of a study. The keys of a dict are their labels.
+Agents: TypeAlias = list[Any] | tuple[Agent, ...] | dict[str, Any]
 
 
-@dataclass(frozen=True)
-class Evaluation(Generic[Figures]):
-    """An `Evaluation` holds the results of `evaluate`, `exam`, `horizon` or `skills`.
+class _Measuring(Protocol[P, Figures]):
+    """This is the type of `horizon` and its kin, which make a study of a list of agents."""
 
-    It includes any results that earlier calls saved in the same `folder`. `scores` and `errors` are
-    keyed by the id of an episode or puzzle, such as "seed-7". If a limit on spending left some
-    unplayed, `stopped` says which limit.
-    """
-
-    summary: Figures = field(repr=False)
-    scores: dict[str, int]
-    errors: dict[str, str]
-    stopped: str | None
-    folder: Path | None
+    @overload
+    def __call__(self, agent: Agents, *args: P.args, **kwargs: P.kwargs) -> Study[Figures]: ...
+    @overload
+    def __call__(self, agent: Agent, *args: P.args, **kwargs: P.kwargs) -> Evaluation[Figures]: ...
 
 
-async def run_experiment(
-    job: Job[Any, Figures], player: Player, on_end: Callable[[Snapshot], object] = lambda _: None
-) -> Evaluation[Figures]:
-    """Measure `player` on the episodes or puzzles of `job`, and return the results.
+class _MeasuringAsync(Protocol[P, Figures]):
+    """This is the type of `horizon_async` and its kin."""
 
-    If the job has a results folder, only the samples not yet saved there are played, and reports
-    are written there. `on_end` is called with the results when play ends. If an exception ended
-    play, it is raised after that call.
-    """
-    published: list[Snapshot] = []
+    @overload
+    async def __call__(
+        self, agent: Agents, *args: P.args, **kwargs: P.kwargs
+    ) -> Study[Figures]: ...
+    @overload
+    async def __call__(
+        self, agent: Agent, *args: P.args, **kwargs: P.kwargs
+    ) -> Evaluation[Figures]: ...
 
-    def publish(results: Snapshot) -> None:
-        published.append(results)
-        if job.destination.path:
-            write_reports(results)
-        if not results.stale:
-            on_end(results)
 
-    stopped = await Experiment(job, player).run(publish)
-    last = published[-1]
-    assert isinstance(last.summary, job.task.summary)
-    return Evaluation(
-        summary=last.summary,
-        scores={str(result.id): int(job.task.ranking.value(result.row)) for result in last.results},
-        errors={str(sample_id): error for sample_id, error in last.errors.items()},
-        stopped=stopped,
-        folder=job.destination.path,
-    )
+async def _measure(agent: Agent | Agents, options: TaskOptions) -> Evaluation[Any] | Study[Any]:
+    """Play one folder, or a study if there are several agents or the options call for one."""
+    agents: Iterable[tuple[str | None, Agent]]
+    if isinstance(agent, dict):
+        agents = agent.items()
+    elif isinstance(agent, list | tuple):
+        agents = [(options.label, each) for each in agent]
+    elif wants_study(options):
+        agents = [(options.label, agent)]
+    else:
+        return await run_experiment(task_job(options), player_of(agent, options.label))
+    return await run_study(study_job(options, [player_of(each, label) for label, each in agents]))
 
 
 def _with_keywords_of(
@@ -113,6 +111,20 @@ def _with_keywords_of(
     return decorate
 
 
+def _measuring(
+    options_type: Callable[P, Any], _summary: type[Figures]
+) -> Callable[[Callable[..., Any]], _Measuring[P, Figures]]:
+    """Return `_with_keywords_of(options_type)`, typed for a function that may make a study."""
+    return cast(Any, _with_keywords_of(options_type))  # type: ignore[no-any-return]
+
+
+def _measuring_async(
+    options_type: Callable[P, Any], _summary: type[Figures]
+) -> Callable[[Callable[..., Any]], _MeasuringAsync[P, Figures]]:
+    """Return `_with_keywords_of(options_type)`, typed for a coroutine that may make a study."""
+    return cast(Any, _with_keywords_of(options_type))  # type: ignore[no-any-return]
+
+
 @_with_keywords_of(RunOptions)
 def run(agent: Agent, options: RunOptions) -> Run:
     """Play one episode with an agent, and return a `Run` with its score and analysis.
@@ -132,8 +144,8 @@ async def run_async(agent: Agent, options: RunOptions) -> Run:
     return await play_run(run_job(options), player_of(agent, options.label))
 
 
-@_with_keywords_of(EvalOptions)
-def evaluate(agent: Agent, options: EvalOptions) -> Evaluation[EpisodesSummary]:
+@_measuring(EvalOptions, EpisodesSummary)
+def evaluate(agent: Agent | Agents, options: EvalOptions) -> Evaluation[Any] | Study[Any]:
     """Play an episode for each seed, or for each level of a file, and return the results.
 
     With `out`, they are kept in that folder, and a later call plays only what is missing. This
@@ -142,17 +154,19 @@ def evaluate(agent: Agent, options: EvalOptions) -> Evaluation[EpisodesSummary]:
     >>> evaluate("pusher", seeds=[1, 42]).scores
     {'seed-1': 1150149, 'seed-42': 2170275}
     """
-    return wait_for(run_experiment(episodes_job(options), player_of(agent, options.label)))
+    return wait_for(_measure(agent, options))
 
 
-@_with_keywords_of(EvalOptions)
-async def evaluate_async(agent: Agent, options: EvalOptions) -> Evaluation[EpisodesSummary]:
+@_measuring_async(EvalOptions, EpisodesSummary)
+async def evaluate_async(
+    agent: Agent | Agents, options: EvalOptions
+) -> Evaluation[Any] | Study[Any]:
     """Play many episodes as `evaluate` does, from async code."""
-    return await run_experiment(episodes_job(options), player_of(agent, options.label))
+    return await _measure(agent, options)
 
 
-@_with_keywords_of(ExamOptions)
-def exam(agent: Agent, options: ExamOptions) -> Evaluation[ExamSummary]:
+@_measuring(ExamOptions, ExamSummary)
+def exam(agent: Agent | Agents, options: ExamOptions) -> Evaluation[Any] | Study[Any]:
     """Ask an agent for one turn on each of many generated puzzles, and return the graded results.
 
     With the option `out`, the results are kept in that folder, and a later call asks only the
@@ -161,17 +175,17 @@ def exam(agent: Agent, options: ExamOptions) -> Evaluation[ExamSummary]:
     >>> exam(lambda observation: "{}", puzzles=3).summary.points.mean
     0.0
     """
-    return wait_for(run_experiment(exam_job(options), player_of(agent, options.label)))
+    return wait_for(_measure(agent, options))
 
 
-@_with_keywords_of(ExamOptions)
-async def exam_async(agent: Agent, options: ExamOptions) -> Evaluation[ExamSummary]:
+@_measuring_async(ExamOptions, ExamSummary)
+async def exam_async(agent: Agent | Agents, options: ExamOptions) -> Evaluation[Any] | Study[Any]:
     """Grade an agent's first turn on each puzzle as `exam` does, from async code."""
-    return await run_experiment(exam_job(options), player_of(agent, options.label))
+    return await _measure(agent, options)
 
 
-@_with_keywords_of(HorizonOptions)
-def horizon(agent: Agent, options: HorizonOptions) -> Evaluation[HorizonSummary]:
+@_measuring(HorizonOptions, HorizonSummary)
+def horizon(agent: Agent | Agents, options: HorizonOptions) -> Evaluation[Any] | Study[Any]:
     """Measure how many pushes ahead an agent can plan, and return the results.
 
     With `out`, they are kept in that folder, and a later call asks only what is missing.
@@ -179,17 +193,19 @@ def horizon(agent: Agent, options: HorizonOptions) -> Evaluation[HorizonSummary]
     >>> horizon(lambda observation: "{}", puzzles=16).summary.horizon.pushes
     1.0
     """
-    return wait_for(run_experiment(horizon_job(options), player_of(agent, options.label)))
+    return wait_for(_measure(agent, options))
 
 
-@_with_keywords_of(HorizonOptions)
-async def horizon_async(agent: Agent, options: HorizonOptions) -> Evaluation[HorizonSummary]:
+@_measuring_async(HorizonOptions, HorizonSummary)
+async def horizon_async(
+    agent: Agent | Agents, options: HorizonOptions
+) -> Evaluation[Any] | Study[Any]:
     """Measure how many pushes ahead an agent can plan as `horizon` does, from async code."""
-    return await run_experiment(horizon_job(options), player_of(agent, options.label))
+    return await _measure(agent, options)
 
 
-@_with_keywords_of(SkillsOptions)
-def skills(agent: Agent, options: SkillsOptions) -> Evaluation[SkillsSummary]:
+@_measuring(SkillsOptions, SkillsSummary)
+def skills(agent: Agent | Agents, options: SkillsOptions) -> Evaluation[Any] | Study[Any]:
     """Test an agent on three basic skills with Sokoban boards, and return the results.
 
     The skills are reading a board, following moves on it, and judging whether it can be won.
@@ -197,10 +213,12 @@ def skills(agent: Agent, options: SkillsOptions) -> Evaluation[SkillsSummary]:
     >>> skills("optimal", puzzles=2).summary.skills["judge"].mean
     1.0
     """
-    return wait_for(run_experiment(skills_job(options), player_of(agent, options.label)))
+    return wait_for(_measure(agent, options))
 
 
-@_with_keywords_of(SkillsOptions)
-async def skills_async(agent: Agent, options: SkillsOptions) -> Evaluation[SkillsSummary]:
+@_measuring_async(SkillsOptions, SkillsSummary)
+async def skills_async(
+    agent: Agent | Agents, options: SkillsOptions
+) -> Evaluation[Any] | Study[Any]:
     """Test an agent's basic skills with boards as `skills` does, from async code."""
-    return await run_experiment(skills_job(options), player_of(agent, options.label))
+    return await _measure(agent, options)

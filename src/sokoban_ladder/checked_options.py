@@ -100,10 +100,11 @@ def horizon_job(options: HorizonOptions) -> Job[HorizonChoice, HorizonSummary]:
 
 def skills_job(options: SkillsOptions) -> Job[PuzzleChoice, SkillsSummary]:
     """Check the options of `sokoban skills`, and return a `Job` that says which puzzles to ask."""
+    board = "rows" if options.board is None else options.board
     choice = PuzzleChoice(
         seed=checked_seed(options.seed),
         puzzles=options.puzzles,
-        forms=Forms(board=checked_form(options.board, Literal["rows", "image"], "board")),
+        forms=Forms(board=checked_form(board, Literal["rows", "image"], "board")),
     )
     return job_of(SKILLS, choice, options, epochs=options.samples)
 

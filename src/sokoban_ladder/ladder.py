@@ -62,8 +62,8 @@ class Ladder:
         pick: Numbers | None = None,
         turns: int | None = None,
         hide: str | Iterable[str] = "",
-        board: str | None = None,
-        reply: str | None = None,
+        board: object = None,
+        reply: object = None,
         fallback: str | None = None,
     ) -> Self:
         """Check a user's options for an episode's levels, and return them as a `Ladder`.
@@ -145,7 +145,7 @@ def checked_level_file(levels: AnyPath | None) -> Path | None:
     return None if levels is None else expand_home(levels)
 
 
-def checked_forms(hide: str | Iterable[str], board: str | None, reply: str | None) -> Forms:
+def checked_forms(hide: str | Iterable[str], board: object, reply: object) -> Forms:
     """Check the options `hide`, `board` and `reply`, and return them as a `Forms`.
 
     `hide` names hints to withhold from the player. `board` is the format in which boards are shown,
@@ -159,7 +159,7 @@ def checked_forms(hide: str | Iterable[str], board: str | None, reply: str | Non
     )
 
 
-def checked_form(form: str, forms: Any, name: str) -> Any:
+def checked_form(form: object, forms: Any, name: str) -> Any:
     """Return `form` if the Literal type `forms` allows it, or raise InputError.
 
     `name` is the option's name, for the message.

@@ -46,12 +46,13 @@ FallbackOption = Annotated[
 HideOption = Annotated[
     str | Iterable[str], Flag("HINTS", "Withhold dead_squares, pushes_available, or both.")
 ]
-BoardOption = Annotated[
-    str | None, Flag("FORM", "Show it as game (the default), rows, lists or image.")
-]
-ReplyOption = Annotated[
-    str | None, Flag("FORM", "Ask for a plan (the default), or for moves in <answer> tags.")
-]
+_BOARD = Flag("FORM", "Show it as game (the default), rows, lists or image.")
+_REPLY = Flag("FORM", "Ask for a plan (the default), or for moves in <answer> tags.")
+BoardOption = Annotated[str | None, _BOARD]
+ReplyOption = Annotated[str | None, _REPLY]
+# A list of forms makes a study, with a folder for each.
+BoardsOption = Annotated[str | Sequence[str] | None, _BOARD]
+RepliesOption = Annotated[str | Sequence[str] | None, _REPLY]
 
 # Whose results these are, and where they are kept.
 LabelOption = Annotated[
@@ -68,11 +69,11 @@ RequiredFolder = Annotated[
 
 # The pace and the cost of the work, which change no result.
 Concurrency = Annotated[
-    int | None, Flag("N", "How many at once: 8 for a model, 1 for an agent, else one a core.")
+    int | None, Flag("N", "How many at once: 8 for a server, 1 for an agent, else one a core.")
 ]
 Ray = Annotated[str | None, Flag("ADDRESS", "Work on this Ray cluster (needs the ray extra).")]
 PaceOption = Annotated[int | None, Flag("N", "For all requests together.")]
-DollarsOption = Annotated[float | None, Flag("D", "Stop when the folder has cost this.")]
+DollarsOption = Annotated[float | None, Flag("D", "Stop when all in --out has cost this.")]
 PriceOption = Annotated[
     GivenPrice | None, Flag("IN,OUT", "Dollars a million tokens, in place of the listed price.")
 ]
@@ -130,7 +131,7 @@ class ExperimentOptions:
     ray: Ray = None
     requests_per_minute: PaceOption = None
     max_dollars: DollarsOption = None
-    max_total_tokens: Annotated[int | None, Flag("N", "Stop when the folder has used these.")] = (
+    max_total_tokens: Annotated[int | None, Flag("N", "Stop when all in --out has used these.")] = (
         None
     )
     price: PriceOption = None
@@ -149,8 +150,8 @@ class EvalOptions(ExperimentOptions):
     pick: PickOption = None
     turns: TurnsOption = None
     hide: HideOption = ""
-    board: BoardOption = None
-    reply: ReplyOption = None
+    board: BoardsOption = None
+    reply: RepliesOption = None
     fallback: FallbackOption = None
 
 
@@ -165,8 +166,8 @@ class ExamOptions(ExperimentOptions):
     crates: CratesOption = None
     pushes: PushesOption = None
     hide: HideOption = ""
-    board: BoardOption = None
-    reply: ReplyOption = None
+    board: BoardsOption = None
+    reply: RepliesOption = None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -184,8 +185,8 @@ class HorizonOptions(ExperimentOptions):
         AnyPath | None, Flag("FILE", "Ask each of this file's levels, of any size.")
     ] = None
     hide: HideOption = ""
-    board: BoardOption = None
-    reply: ReplyOption = None
+    board: BoardsOption = None
+    reply: RepliesOption = None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -195,7 +196,9 @@ class SkillsOptions(ExperimentOptions):
     puzzles: Annotated[int, Flag("N", "How many questions for each of the three skills.")] = 60
     seed: Annotated[int, Flag("N", "Folders of one seed pair up.")] = 0
     samples: SamplesOption = 1
-    board: Annotated[str, Flag("FORM", "Show it as rows or as an image.")] = "rows"
+    board: Annotated[
+        str | Sequence[str] | None, Flag("FORM", "Show it as rows (the default) or as an image.")
+    ] = None
 
 
 PuzzleOptions: TypeAlias = ExamOptions | HorizonOptions | SkillsOptions

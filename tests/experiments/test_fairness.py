@@ -11,10 +11,10 @@ from typing import NamedTuple
 
 import pytest
 
-from sokoban_ladder.api import run_experiment
 from sokoban_ladder.checked_options import task_job
 from sokoban_ladder.experiments.folder import Folder
 from sokoban_ladder.experiments.leaderboard import leaderboard
+from sokoban_ladder.measuring import run_experiment
 from sokoban_ladder.models.exchange import Answer
 from sokoban_ladder.models.usage import Usage
 from sokoban_ladder.options import OPTIONS_BY_TASK

@@ -10,10 +10,10 @@ from pathlib import Path
 import pytest
 
 from sokoban_ladder import AgentReply, ModelSpec
-from sokoban_ladder.api import run_experiment
 from sokoban_ladder.checked_options import task_job
 from sokoban_ladder.common.errors import InputError
 from sokoban_ladder.experiments.leaderboard import leaderboard
+from sokoban_ladder.measuring import run_experiment
 from sokoban_ladder.options import OPTIONS_BY_TASK, ExamOptions
 from sokoban_ladder.outside_answers import Provenance, grade_answers
 from sokoban_ladder.outside_answers.export import export

@@ -32,7 +32,7 @@ from sokoban_ladder.cli import (
     verify,
     view,
 )
-from sokoban_ladder.cli.flags import with_flags
+from sokoban_ladder.cli.flags import OnceOnlyCommand, with_flags
 from sokoban_ladder.common.errors import AbortError, InputError
 
 # The commands, under the headings that `--help` gives them.
@@ -104,7 +104,7 @@ def application(called: Sequence[str] = ()) -> typer.Typer:
     commands = {name: command for group in COMMANDS.values() for name, command in group.items()}
     wanted = [name for name in called if name in commands]
     for name in wanted or commands:
-        app.command(name)(with_flags(commands[name]))
+        app.command(name, cls=OnceOnlyCommand)(with_flags(commands[name]))
     return app
 
 

@@ -3,12 +3,14 @@
 import json
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import fields
+from dataclasses import fields, replace
 from importlib.util import find_spec
+from itertools import product
+from math import prod
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from sokoban_ladder.cli.flags import ModelFlags, PlayerFlags, Typed
+from sokoban_ladder.cli.flags import ModelFlags, PlayerFlags, Repeated, Typed
 from sokoban_ladder.common.errors import InputError
 from sokoban_ladder.models.model_config import DEFAULT_MODEL
 from sokoban_ladder.options import AnyPath
@@ -20,6 +22,8 @@ if TYPE_CHECKING:
     from sokoban_ladder.policies.agents import Agent
     from sokoban_ladder.policies.interfaces import Player
 
+_DEFAULT_POLICY = "pusher"
+_ONE_PLAYER = "give --policy, --agent or a model (--model, --prompt, --league), not both"
 _MODEL_FLAGS = [field.name for field in fields(ModelFlags)]
 # Any of these says that a model is to play. The other model flags only adjust one.
 _FLAGS_THAT_CHOOSE_A_MODEL = {"model", "prompt", "prompt_file", "system_file", "league"}
@@ -72,6 +76,41 @@ def chosen_player(
         yield player_of(agent, label)
 
 
+def chosen_players(
+    given: PlayerFlags, typed: Typed, repeated: Repeated, label: str | None
+) -> tuple[list["Player"], dict[str, str]]:
+    """Return the players of a study, and by name why any other that was asked for cannot play.
+
+    Each model plays with every effort, temperature and prompt that was given.
+    """
+    from sokoban_ladder.experiments.grid import check_size, name_for, unused_name
+    from sokoban_ladder.policies.agents import player_of
+
+    names = [*map(_policy_named, repeated["policy"]), *map(_code_at, repeated["agent"])]
+    has_model = _wants_model(typed, has_other_player=bool(names and not repeated["model"]))
+    if not (has_model or names):
+        names = [_DEFAULT_POLICY]
+    others = [player_of(name, label) for name in dict.fromkeys(names)]
+    if not has_model:
+        return others, {}
+
+    prompts = [read_strategy(text, file=None) for text in repeated["prompt"]]
+    prompts += [read_strategy(None, file) for file in repeated["prompt_file"]]
+    settings = [repeated["model"], repeated["effort"], repeated["temperature"], prompts]
+    choices = [list(dict.fromkeys(values)) or [None] for values in settings]
+    check_size(prod(map(len, choices)))
+    players = []
+    refused: dict[str, str] = {}
+    for model, effort, temperature, prompt in product(*choices):
+        varied = {"effort": effort, "temperature": temperature, "prompt": prompt}
+        try:
+            spec = choose_model(replace(given, model=model, prompt_file=None, **varied))
+            players.append(player_of(spec, label))
+        except InputError as error:
+            refused[unused_name(name_for(model or DEFAULT_MODEL, **varied), refused)] = str(error)
+    return [*players, *others], refused
+
+
 @contextmanager
 def _chosen_agent(
     given: PlayerFlags, typed: Typed, out: AnyPath | None, dry_run: bool
@@ -98,22 +137,36 @@ def _chosen_agent(
 
 def _agent_of(given: PlayerFlags, typed: Typed) -> "Agent":
     """Return the model, the user's own code or the scripted policy that the flags choose."""
+    if given.policy is not None and given.agent is not None:
+        raise InputError(_ONE_PLAYER)
+    if _wants_model(typed, has_other_player=given.policy is not None or given.agent is not None):
+        return choose_model(given)
+    if given.agent is not None:
+        return _code_at(given.agent)
+    return _DEFAULT_POLICY if given.policy is None else _policy_named(given.policy)
+
+
+def _wants_model(typed: Typed, has_other_player: bool) -> bool:
+    """Return whether the typed flags choose a model.
+
+    Raise InputError if they do so beside another player, or if they only adjust a model.
+    """
     model_flags = [name for name in _MODEL_FLAGS if name in typed]
     wants_model = any(name in _FLAGS_THAT_CHOOSE_A_MODEL for name in model_flags)
-    kinds_chosen = [given.policy is not None, given.agent is not None, wants_model]
-    if kinds_chosen.count(True) > 1:
-        raise InputError(
-            "give --policy, --agent or a model (--model, --prompt, --league), not both"
-        )
-    if wants_model:
-        return choose_model(given)
-    if model_flags:
+    if wants_model and has_other_player:
+        raise InputError(_ONE_PLAYER)
+    if model_flags and not wants_model:
         raise InputError(f"`{model_flags[0]}=` needs --model")
-    # A colon is what tells a user's own code from the name of a scripted policy.
-    if given.agent is not None:
-        return given.agent if ":" in given.agent else f"{given.agent}:"
-    if given.policy is None:
-        return "pusher"
-    if ":" in given.policy:
+    return wants_model
+
+
+def _code_at(address: str) -> str:
+    """Return the value of `--agent` with a colon, which tells it from a scripted policy's name."""
+    return address if ":" in address else f"{address}:"
+
+
+def _policy_named(name: str) -> str:
+    """Return the value of `--policy`, or raise InputError if it looks like a user's own code."""
+    if ":" in name:
         raise InputError("--policy names a scripted policy; give your own code with --agent")
-    return given.policy
+    return name

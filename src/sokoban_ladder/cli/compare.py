@@ -16,7 +16,7 @@ _MOST_NOTES_SHOWN = 6
 def compare(
     folders: Annotated[
         list[Path],
-        typer.Argument(metavar="DIR DIR...", help="Folders of results from the same task."),
+        typer.Argument(metavar="DIR DIR...", help="Folders of one task's results, or a study."),
     ],
     out: Annotated[
         Path | None,
@@ -54,10 +54,11 @@ def print_leaderboard(
     if json:
         print_json(board.as_dict() | {"report": str(page)})
     else:
-        _print_ranking(board, page)
+        print_ranking(board, page)
 
 
-def _print_ranking(board: "Leaderboard", page: Path) -> None:
+def print_ranking(board: "Leaderboard", page: Path) -> None:
+    """Print a leaderboard's table, its effects and its notes, and where its page is."""
     from sokoban_ladder.cli.terminal import Terminal
     from sokoban_ladder.common.text import counted
     from sokoban_ladder.reports.ranking import ranking_columns

@@ -1,6 +1,8 @@
 """This module holds the commands that measure a player: `eval`, `exam`, `skills`, `horizon`."""
 
+from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import typer
 
@@ -35,6 +37,7 @@ def evaluate(
     options: EvalOptions,
     player: flags.PlayerFlags,
     typed: flags.Typed,
+    repeated: flags.Repeated,
     dry_run: flags.DryRun = False,
     json: flags.AsJson = False,
 ) -> None:
@@ -42,7 +45,7 @@ def evaluate(
 
     The same command again plays what is missing, and reuses every answer already paid for.
     """
-    _measure(options, player, typed, dry_run, json)
+    _measure(options, player, typed, repeated, dry_run, json)
 
 
 def exam(
@@ -50,6 +53,7 @@ def exam(
     player: flags.PlayerFlags,
     batch: flags.BatchFlags,
     typed: flags.Typed,
+    repeated: flags.Repeated,
     dry_run: flags.DryRun = False,
     json: flags.AsJson = False,
 ) -> None:
@@ -57,7 +61,7 @@ def exam(
 
     The same command again plays what is missing, and reuses every answer already paid for.
     """
-    _export_grade_or_measure(options, player, batch, typed, dry_run, json)
+    _export_grade_or_measure(options, player, batch, typed, repeated, dry_run, json)
 
 
 def skills(
@@ -65,6 +69,7 @@ def skills(
     player: flags.PlayerFlags,
     batch: flags.BatchFlags,
     typed: flags.Typed,
+    repeated: flags.Repeated,
     dry_run: flags.DryRun = False,
     json: flags.AsJson = False,
 ) -> None:
@@ -72,7 +77,7 @@ def skills(
 
     The same command again plays what is missing, and reuses every answer already paid for.
     """
-    _export_grade_or_measure(options, player, batch, typed, dry_run, json)
+    _export_grade_or_measure(options, player, batch, typed, repeated, dry_run, json)
 
 
 def horizon(
@@ -80,6 +85,7 @@ def horizon(
     player: flags.PlayerFlags,
     batch: flags.BatchFlags,
     typed: flags.Typed,
+    repeated: flags.Repeated,
     dry_run: flags.DryRun = False,
     json: flags.AsJson = False,
 ) -> None:
@@ -87,7 +93,7 @@ def horizon(
 
     The same command again plays what is missing, and reuses every answer already paid for.
     """
-    _export_grade_or_measure(options, player, batch, typed, dry_run, json)
+    _export_grade_or_measure(options, player, batch, typed, repeated, dry_run, json)
 
 
 def _export_grade_or_measure(
@@ -95,6 +101,7 @@ def _export_grade_or_measure(
     player: flags.PlayerFlags,
     batch: flags.BatchFlags,
     typed: flags.Typed,
+    repeated: flags.Repeated,
     dry_run: bool,
     json: bool,
 ) -> None:
@@ -103,6 +110,9 @@ def _export_grade_or_measure(
     `--export` only writes the requests to a file, and `--from` only grades a file of answers. With
     neither flag, the player is asked the puzzles.
     """
+    if repeated.several and (batch.export or batch.from_):
+        other = "export" if batch.export else "from"
+        raise InputError(f"`{other}=` makes no study, so give `{repeated.several[0]}=` once")
     if batch.export:
         request_flags = typed & _REQUEST_FLAGS
         if request_flags and not player.model:
@@ -115,7 +125,7 @@ def _export_grade_or_measure(
         _refuse_other_flags("from", typed, allowed=_GRADING_FLAGS)
         _grade(batch.from_, options, player.effort, typed, json)
     else:
-        _measure(options, player, typed, dry_run, json)
+        _measure(options, player, typed, repeated, dry_run, json)
 
 
 def _refuse_other_flags(name: str, typed: flags.Typed, allowed: set[str]) -> None:
@@ -181,7 +191,12 @@ def _grade(
 
 
 def _measure(
-    options: TaskOptions, player: flags.PlayerFlags, typed: flags.Typed, dry_run: bool, json: bool
+    options: TaskOptions,
+    player: flags.PlayerFlags,
+    typed: flags.Typed,
+    repeated: flags.Repeated,
+    dry_run: bool,
+    json: bool,
 ) -> None:
     """Measure the player on the task that `options` describe, and print the results.
 
@@ -192,6 +207,11 @@ def _measure(
 
     if json:
         keep_stdout_for_json()
+    if player.mcp is None and _is_study(options, repeated):
+        _study(options, player, typed, repeated, dry_run, json)
+        return
+    if repeated.several:
+        raise InputError(f"`mcp=` makes no study, so give `{repeated.several[0]}=` once")
     # An outside agent is served before the game's slow imports, so that its host does not give up.
     with chosen_player(player, typed, options.label, options.out, dry_run) as chosen:
         from sokoban_ladder.checked_options import task_job
@@ -201,3 +221,34 @@ def _measure(
             print_forecast(task_job(options), chosen, json)
         else:
             run_and_print(task_job(options), chosen, json)
+
+
+def _is_study(options: TaskOptions, repeated: flags.Repeated) -> bool:
+    """Return whether the flags ask for several folders, or for one more in an existing study."""
+    from sokoban_ladder.checked_study import wants_study
+
+    players = repeated["model"] + repeated["policy"] + repeated["agent"]
+    prompts = repeated["prompt"] + repeated["prompt_file"]
+    return bool(repeated.several) or max(len(players), len(prompts)) > 1 or wants_study(options)
+
+
+def _study(
+    options: TaskOptions,
+    player: flags.PlayerFlags,
+    typed: flags.Typed,
+    repeated: flags.Repeated,
+    dry_run: bool,
+    json: bool,
+) -> None:
+    """Play every combination of the repeated flags, or with `dry_run` print their likely cost."""
+    from sokoban_ladder.checked_study import study_job
+    from sokoban_ladder.cli.choices import chosen_players
+    from sokoban_ladder.cli.studies import print_study_forecast, run_and_print_study
+
+    players, refused = chosen_players(player, typed, repeated, options.label)
+    forms: dict[str, Any] = {name: repeated[name] for name in ("board", "reply") if name in typed}
+    job = study_job(replace(options, **forms), players, refused)
+    if dry_run:
+        print_study_forecast(job, json)
+    else:
+        run_and_print_study(job, json)

@@ -1,18 +1,34 @@
 """This module declares the flags that only commands have, and turns options into Typer's flags."""
 
 import inspect
+from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, fields, is_dataclass
 from functools import wraps
 from pathlib import Path
+from types import GenericAlias
 from typing import Annotated, Any, get_args
 
 from typer import Argument, Context, Option
+from typer.core import TyperCommand
 
+from sokoban_ladder.common.errors import InputError
 from sokoban_ladder.common.files import expand_home
 from sokoban_ladder.options import Flag
 
 _ALIASES = {"requests_per_minute": ["--rpm"]}
+# A study plays every combination of the values of these flags.
+REPEATABLE = (
+    "model",
+    "policy",
+    "agent",
+    "effort",
+    "temperature",
+    "prompt",
+    "prompt_file",
+    "board",
+    "reply",
+)
 
 AsJson = Annotated[bool, Flag(None, "Print JSON, and nothing else, on stdout.")]
 DryRun = Annotated[bool, Flag(None, "Estimate the cost; send and write nothing.")]
@@ -107,12 +123,36 @@ class Typed(frozenset[str]):
     """
 
 
+class Repeated(dict[str, list[Any]]):
+    """A `Repeated` holds all the values of each flag in `REPEATABLE`, by the flag's name.
+
+    A command that has a parameter of this type lets users give those flags several times.
+    """
+
+    @property
+    def several(self) -> list[str]:
+        """Return the names of the flags that were given more than once."""
+        return [name for name, values in self.items() if len(values) > 1]
+
+
+class OnceOnlyCommand(TyperCommand):
+    """This Typer command refuses a flag that is given twice, where Typer would keep the last."""
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        _, _, given = self.make_parser(ctx).parse_args(args=list(args))
+        for flag, times in Counter(given).items():
+            if times > 1 and not flag.multiple and flag.name != "help":
+                raise InputError(f"{flag.opts[0]} is given {times} times; give it once")
+        return super().parse_args(ctx, args)
+
+
 def with_flags(command: Callable[..., None]) -> Callable[..., None]:
     """Wrap the function `command` so that Typer can make command-line flags of its parameters.
 
     A parameter that is a dataclass becomes one flag for each of its fields, and the dataclass is
     rebuilt for the call. A parameter of the type `Typed` receives the names of the flags that the
-    user typed.
+    user typed, and one of the type `Repeated` receives every value of the repeatable flags. The
+    dataclasses then get only the first value of each.
     """
     parameters = inspect.signature(command).parameters
     groups: dict[str, Any] = {
@@ -123,22 +163,31 @@ def with_flags(command: Callable[..., None]) -> Callable[..., None]:
     typed_parameters = [
         name for name, parameter in parameters.items() if parameter.annotation is Typed
     ]
+    repeated_parameters = [
+        name for name, parameter in parameters.items() if parameter.annotation is Repeated
+    ]
+    repeatable = REPEATABLE if repeated_parameters else ()
 
     @wraps(command)
     def wrapper(context: Context, **values: Any) -> None:
         typed = Typed(name for name in values if _was_typed(context, name))
         values = {name: _with_home_expanded(value) for name, value in values.items()}
+        repeated = Repeated({name: values[name] or [] for name in repeatable if name in values})
+        values |= {name: next(iter(given), None) for name, given in repeated.items()}
         for name, group in groups.items():
             values[name] = group(**{field.name: values.pop(field.name) for field in fields(group)})
         for name in typed_parameters:
             values[name] = typed
+        for name in repeated_parameters:
+            values[name] = repeated
         command(**values)
 
     flags = [inspect.Parameter("context", inspect.Parameter.KEYWORD_ONLY, annotation=Context)]
     for name, parameter in parameters.items():
         if name in groups:
-            flags += map(_for_typer, inspect.signature(groups[name]).parameters.values())
-        elif name not in typed_parameters:
+            for field in inspect.signature(groups[name]).parameters.values():
+                flags.append(_for_typer(field, is_repeatable=field.name in repeatable))
+        elif name not in (*typed_parameters, *repeated_parameters):
             flags.append(_for_typer(parameter))
     wrapper.__signature__ = inspect.Signature(flags)  # type: ignore[attr-defined]
     wrapper.__annotations__ = {flag.name: flag.annotation for flag in flags}
@@ -157,7 +206,7 @@ def _with_home_expanded(value: object) -> object:
     return expand_home(value) if isinstance(value, Path) else value
 
 
-def _for_typer(parameter: inspect.Parameter) -> inspect.Parameter:
+def _for_typer(parameter: inspect.Parameter, is_repeatable: bool = False) -> inspect.Parameter:
     """Return a copy of a command's `parameter` in the form that Typer needs to make a flag of it.
 
     The copy is keyword-only. If its annotation holds this package's `Flag`, which gives the help
@@ -168,9 +217,12 @@ def _for_typer(parameter: inspect.Parameter) -> inspect.Parameter:
     if not isinstance(flag, Flag):
         return parameter
     names = [flag_name(parameter.name), *_ALIASES.get(parameter.name, ())]
-    option = Option(*names, metavar=flag.metavar, help=flag.help)
+    words = f"{flag.help} Repeat it for a study." if is_repeatable else flag.help
+    option = Option(*names, metavar=flag.metavar, help=words)
     # Typer takes a single type, so the first member of a union stands for it.
     if members := get_args(value_type):
         value_type = members[0]
+    if is_repeatable:
+        value_type = GenericAlias(list, value_type)
     default = parameter.empty if flag.required else parameter.default
     return parameter.replace(annotation=Annotated[value_type, option], default=default)

@@ -9,7 +9,6 @@ from typing import Any
 
 import typer
 
-from sokoban_ladder.api import run_experiment
 from sokoban_ladder.cli.findings import print_top_findings
 from sokoban_ladder.cli.process import EXIT_ERRORS, EXIT_INTERRUPTED, EXIT_OUT_OF_BUDGET, complain
 from sokoban_ladder.cli.terminal import Terminal, print_json
@@ -22,6 +21,7 @@ from sokoban_ladder.experiments.folder_words import FolderWords
 from sokoban_ladder.experiments.forecast import Forecast, forecast_of
 from sokoban_ladder.experiments.job import Job
 from sokoban_ladder.experiments.snapshot import Snapshot
+from sokoban_ladder.measuring import run_experiment
 from sokoban_ladder.models.budget import BudgetClosedError
 from sokoban_ladder.models.prices import dollars_text
 from sokoban_ladder.policies.interfaces import NEEDS_EXPLICIT_RESUME, Player
@@ -57,9 +57,7 @@ def run_and_print(job: Job[Any, Any], player: Player, json: bool) -> None:
     The program exits with a failing status if play stopped early, or if any episode or puzzle ended
     in an error.
     """
-    # Puzzles that are slow to make keep every core busy by themselves.
-    if job.concurrency is None and player.kind == "scripted" and not job.task.is_slow_to_make:
-        job = replace(job, concurrency=cores())
+    job = on_every_core(job, player)
     show = _print_counts if player.is_untrusted else print_results
     resuming_command = "the same command"
     if player.kind in NEEDS_EXPLICIT_RESUME:
@@ -70,6 +68,14 @@ def run_and_print(job: Job[Any, Any], player: Player, json: bool) -> None:
             raise BudgetClosedError(evaluation.stopped)
     if evaluation.errors:
         raise typer.Exit(EXIT_ERRORS)
+
+
+def on_every_core(job: Job[Any, Any], player: Player) -> Job[Any, Any]:
+    """Return the job with a worker process for each core, if that suits a scripted `player`."""
+    # Puzzles that are slow to make keep every core busy by themselves.
+    if job.concurrency is None and player.kind == "scripted" and not job.task.is_slow_to_make:
+        return replace(job, concurrency=cores())
+    return job
 
 
 def print_results(snapshot: Snapshot, json: bool) -> None:
@@ -145,7 +151,7 @@ def print_forecast(job: Job[Any, Any], player: Player, json: bool) -> None:
 
     No request is sent, and no file is written.
     """
-    forecast = forecast_of(Experiment(job, player))
+    forecast = forecast_of(Experiment(job, player), job.destination)
     if json:
         print_json(forecast.as_dict())
         return
@@ -157,7 +163,7 @@ def print_forecast(job: Job[Any, Any], player: Player, json: bool) -> None:
         f"Input tokens: {_about(forecast.input_tokens)} for those requests\n"
         f"Output tokens: {_about(forecast.output_tokens)} {basis};"
         f" worst case {_about(forecast.most_output_tokens)}\n"
-        f"Dollars: {_dollars_in_words(forecast)}"
+        f"Dollars: {dollars_in_words(forecast)}"
     )
 
 
@@ -165,7 +171,7 @@ def _about(count: int | None) -> str:
     return "unknown" if count is None else f"about {count:,}"
 
 
-def _dollars_in_words(forecast: Forecast) -> str:
+def dollars_in_words(forecast: Forecast) -> str:
     """Return a forecast's likely cost, its worst case, and the price that both assume."""
     words = dollars_text(forecast.dollars)
     if forecast.dollars and not forecast.measured:

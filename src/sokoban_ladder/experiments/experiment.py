@@ -1,24 +1,25 @@
 """This module has one player play the samples that a job's folder still lacks."""
 
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import AsyncIterator, Callable, Iterator, Sequence
+from contextlib import asynccontextmanager, contextmanager
+from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, Generic
 
 from sokoban_ladder.common.errors import InputError
-from sokoban_ladder.common.progress import progress
+from sokoban_ladder.common.progress import Advance, progress
 from sokoban_ladder.experiments.claiming import claim, concluding, folder_for, forget_failed_starts
 from sokoban_ladder.experiments.folder import Folder
 from sokoban_ladder.experiments.job import Job
-from sokoban_ladder.experiments.scheduling import Scheduler
+from sokoban_ladder.experiments.scheduling import Company, Scheduler
 from sokoban_ladder.experiments.snapshot import Snapshot
-from sokoban_ladder.models.budget import Account
+from sokoban_ladder.models.budget import Account, Budget
 from sokoban_ladder.policies.interfaces import Player
 from sokoban_ladder.runs.opening import Destination, EarlierWork, locked_folder, open_account
 from sokoban_ladder.tasks.settings import Settings
 from sokoban_ladder.tasks.summary import Figures
-from sokoban_ladder.tasks.task import Sample
+from sokoban_ladder.tasks.task import Sample, SampleSet
 
 
 class Experiment(Generic[Figures]):
@@ -26,18 +27,29 @@ class Experiment(Generic[Figures]):
 
     `job` says what to measure and on which episodes or puzzles, and gives the output folder and the
     budget. Creating an experiment raises InputError if the job cannot be run with `player`.
+    Experiments on the same samples may share one `sample_set`, so that it is made only once.
     """
 
-    def __init__(self, job: Job[Any, Figures], player: Player) -> None:
+    def __init__(
+        self, job: Job[Any, Figures], player: Player, sample_set: SampleSet[Any] | None = None
+    ) -> None:
         if job.ray is not None and player.concurrency:
             raise InputError("`ray=` is for scripted policies; for others, raise `concurrency=`")
         self.job = job
         self.player = player
-        self.sample_set = job.sample_set()
+        self.sample_set = sample_set or job.sample_set()
         question = self.sample_set.typical.question
         self.settings = Settings.of(self.sample_set.conditions, player, question)
 
-    def open(self, destination: Destination, may_write: bool = False) -> tuple[Snapshot, Account]:
+    @property
+    def plays_in_this_process(self) -> bool:
+        """Return whether the samples are played here, and not by worker processes or a cluster."""
+        is_spread = (self.job.concurrency or 1) > 1 or self.job.ray is not None
+        return bool(self.player.concurrency) or not is_spread
+
+    def open(
+        self, destination: Destination, may_write: bool = False, budget: Budget | None = None
+    ) -> tuple[Snapshot, Account]:
         """Return the results already at `destination`, and an account to charge requests to.
 
         This experiment's samples are added to the folder's list of requested samples, in memory
@@ -58,7 +70,22 @@ class Experiment(Generic[Figures]):
         so_far = Snapshot(folder, stale=True)
         earlier = EarlierWork(so_far.usage, has_answers)
         spending = self.job.spending._replace(price=folder.asked.price)
-        return so_far, open_account(destination, self.player, earlier, spending)
+        return so_far, open_account(destination, self.player, earlier, spending, budget)
+
+    @asynccontextmanager
+    async def sitting(
+        self, destination: Destination, budget: Budget | None = None
+    ) -> AsyncIterator["Sitting"]:
+        """Lock the folder at `destination` and prepare it for play, for an `async with` block.
+
+        Its requests are charged to `budget`, or else to a new one with the job's limits.
+        """
+        async with locked_folder(destination, self.player):
+            so_far, account = self.open(destination, may_write=True, budget=budget)
+            claim(so_far.folder, self.settings)
+            scored = {result.id for result in so_far.results}
+            unscored = [sample for sample in self.sample_set.samples if sample.id not in scored]
+            yield Sitting(self, so_far, account, unplayed=so_far.folder.unscored(unscored))
 
     async def run(self, publish: Callable[[Snapshot], None]) -> str | None:
         """Play the samples that have no score yet, and return why play stopped early, or None.
@@ -67,39 +94,51 @@ class Experiment(Generic[Figures]):
         play ends, even by an exception. It is also called before play, with results marked as out
         of date, so that a report exists even if this process is killed.
         """
-        with _or_temporary(self.job.destination) as destination:
-            async with locked_folder(destination, self.player):
-                so_far, account = self.open(destination, may_write=True)
-                folder = so_far.folder
-                claim(folder, self.settings)
-                scored = {result.id for result in so_far.results}
-                unplayed = [sample for sample in self.sample_set.samples if sample.id not in scored]
-                with concluding(lambda: publish(Snapshot(folder))):
-                    if unplayed:
-                        publish(so_far)
-                        await self._schedule(folder, account, folder.unscored(unplayed))
-                stop_reason = account.budget.closed_because
-                is_finished = not stop_reason or all(map(folder.played, self.sample_set.ids))
-        return None if is_finished else stop_reason
+        with or_temporary(self.job.destination) as destination:
+            async with self.sitting(destination) as sitting:
+                with concluding(lambda: publish(Snapshot(sitting.folder))):
+                    if samples := sitting.unplayed:
+                        publish(sitting.so_far)
+                        with progress(f"{self.job.task.unit.capitalize()}s", len(samples)) as show:
+                            show = self.player.wrap_progress(show, len(samples))
+                            await sitting.scheduler(show).run(samples)
+                stop_reason = sitting.account.closed_because
+                return None if not stop_reason or sitting.is_finished else stop_reason
 
-    async def _schedule(
-        self, folder: Folder, account: Account, samples: Sequence[Sample[Any]]
-    ) -> None:
-        """Play the samples, and show a progress bar meanwhile."""
-        with progress(f"{self.job.task.unit.capitalize()}s", len(samples)) as show:
-            scheduler = Scheduler(
-                folder=folder,
-                player=self.player,
-                account=account,
-                show=self.player.wrap_progress(show, len(samples)),
-                concurrency=self.job.concurrency,
-                ray=self.job.ray,
-            )
-            await scheduler.run(samples)
+
+@dataclass(frozen=True, eq=False)
+class Sitting:
+    """A `Sitting` is an experiment whose folder is locked and ready for play."""
+
+    experiment: Experiment[Any]
+    so_far: Snapshot  # the results from before this sitting, marked as out of date
+    account: Account
+    unplayed: Sequence[Sample[Any]]  # in the order in which they are to be played
+
+    @property
+    def folder(self) -> Folder:
+        return self.so_far.folder
+
+    @property
+    def is_finished(self) -> bool:
+        """Return whether every sample of the experiment has a score by now."""
+        return all(self.folder.played(sample.id) for sample in self.unplayed)
+
+    def scheduler(self, show: Advance, company: Company | None = None) -> Scheduler:
+        """Return a scheduler that plays samples into the folder, and tells `show` its progress."""
+        return Scheduler(
+            folder=self.folder,
+            player=self.experiment.player,
+            account=self.account,
+            show=show,
+            concurrency=self.experiment.job.concurrency,
+            ray=self.experiment.job.ray,
+            company=company,
+        )
 
 
 @contextmanager
-def _or_temporary(destination: Destination) -> Iterator[Destination]:
+def or_temporary(destination: Destination) -> Iterator[Destination]:
     """Yield the destination, or a temporary folder if the results are not to be kept."""
     if destination.path:
         yield destination

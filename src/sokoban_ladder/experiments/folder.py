@@ -69,13 +69,17 @@ class Folder:
         self._may_write = may_write
         self._judged_again: dict[SampleId, TaskRecord] = {}
 
+    @property
+    def exists(self) -> bool:
+        return (self.path / SETTINGS).is_file()
+
     @cached_property
     def settings(self) -> Settings:
         """Return the settings with which this folder's results were produced.
 
         Raises InputError if they are missing or cannot be read.
         """
-        if not (self.path / SETTINGS).is_file():
+        if not self.exists:
             raise InputError(f"{self.path} is not a folder of results: it has no {SETTINGS}")
         with reading(self.path / SETTINGS) as fields:
             settings = Settings.model_validate(current_settings(fields))
@@ -190,7 +194,7 @@ class Folder:
 
         If it does, its settings must not be replaced.
         """
-        return (self.path / SETTINGS).exists() and any(
+        return self.exists and any(
             self.played(sample_id) or self.transcript(sample_id).reusable_exchanges
             for sample_id in self.sample_ids()
         )

@@ -1,16 +1,23 @@
 """This module estimates what an experiment will cost, before any request is sent."""
 
+from collections.abc import Callable, Collection
 from math import inf
 from typing import Any
 
 from sokoban_ladder.common.record import Record
 from sokoban_ladder.experiments.experiment import Experiment
+from sokoban_ladder.experiments.snapshot import Snapshot
+from sokoban_ladder.models.budget import MARGIN, Account, Cost
 from sokoban_ladder.models.prices import Price
 from sokoban_ladder.policies.interfaces import RequestSize
+from sokoban_ladder.runs.opening import Destination
 from sokoban_ladder.tasks.settings import Settings
 
 PLAN_TOKENS = 150  # a plan with a few words around it
 THINKING_TOKENS = 10_000  # of an answer; a strong model takes 1,000 to 25,000 for a puzzle
+# These are supposed of a model whose own limit or price is not known.
+_LONGEST_ANSWER = 128_000  # tokens
+_DEAREST = Price(30, 150)
 
 
 class Forecast(Record):
@@ -38,14 +45,14 @@ class Forecast(Record):
     spent_dollars: float | None = None
 
 
-def forecast_of(experiment: Experiment[Any]) -> Forecast:
+def forecast_of(experiment: Experiment[Any], destination: Destination) -> Forecast:
     """Return an estimate of what it will cost to play an experiment's remaining samples.
 
     No request is sent, and no file is written.
     """
     player = experiment.player
     sample_set = experiment.sample_set
-    so_far, account = experiment.open(experiment.job.destination)
+    so_far, account = experiment.open(destination)
     unscored = [sample_id for sample_id in sample_set.ids if sample_id in so_far.unscored]
     if not (unscored and player.concurrency):  # a scripted policy costs nothing
         return Forecast(episodes=len(unscored))
@@ -54,8 +61,7 @@ def forecast_of(experiment: Experiment[Any]) -> Forecast:
     kept = (exchange for transcript in transcripts for exchange in transcript.reusable_exchanges)
     turns_paid_for = sum(exchange.attempt == 1 for exchange in kept)
     requests = max(0, len(unscored) * sample_set.turns - turns_paid_for)
-    observation = experiment.job.task.first_observation(sample_set.typical)
-    size = player.request_size(sample_set.typical.question, observation)
+    size = _request_size(experiment)
     price = account.price or player.price()
     spent = so_far.usage
 
@@ -96,6 +102,53 @@ def forecast_of(experiment: Experiment[Any]) -> Forecast:
         measured=spent.tokens > 0,
         spent_dollars=account.dollars if spent.tokens else None,
     )
+
+
+def total_of(forecasts: Collection[Forecast]) -> Forecast:
+    """Return the sum of several folders' forecasts. A sum is unknown if any part of it is."""
+
+    def total(amount_of: Callable[[Forecast], Any]) -> Any:
+        amounts = [amount_of(forecast) for forecast in forecasts]
+        return None if None in amounts else sum(amounts)
+
+    has_thinking = any(forecast.dollars_with_thinking for forecast in forecasts)
+    with_thinking = total(lambda each: each.dollars_with_thinking or each.dollars)
+    return Forecast(
+        episodes=total(lambda each: each.episodes),
+        requests=total(lambda each: each.requests),
+        most_requests=total(lambda each: each.most_requests),
+        input_tokens=total(lambda each: each.input_tokens),
+        output_tokens=total(lambda each: each.output_tokens),
+        most_output_tokens=total(lambda each: each.most_output_tokens),
+        dollars=total(lambda each: each.dollars),
+        thinking_tokens_each=max(each.thinking_tokens_each or 0 for each in forecasts) or None,
+        dollars_with_thinking=with_thinking if has_thinking else None,
+        most_dollars=total(lambda each: each.most_dollars),
+        measured=all(each.measured for each in forecasts if each.requests),
+        spent_dollars=total(lambda each: each.spent_dollars or 0) or None,
+    )
+
+
+def first_reserve(experiment: Experiment[Any], so_far: Snapshot, account: Account) -> Cost:
+    """Return how much of a shared budget to set aside for an experiment's first request.
+
+    If its folder has answers, that is a multiple of the costliest. Otherwise it is the most that an
+    answer could cost, so that many first requests at once cannot overrun the budget.
+    """
+    costs = [account.cost_of(result.usage) for result in so_far.results if result.usage.tokens]
+    if costs:
+        return Cost().plus(Cost(*map(max, zip(*costs, strict=True))), MARGIN)._replace(requests=1)
+    size = _request_size(experiment) or RequestSize(input_tokens=0, most_output_tokens=None)
+    output_tokens = size.most_output_tokens or _LONGEST_ANSWER
+    price = account.price or experiment.player.price() or _DEAREST
+    return Cost(1, size.input_tokens + output_tokens, price.of(size.input_tokens, output_tokens))
+
+
+def _request_size(experiment: Experiment[Any]) -> RequestSize | None:
+    """Return the size of a typical request of an experiment, or None if it is not known."""
+    typical = experiment.sample_set.typical
+    observation = experiment.job.task.first_observation(typical)
+    return experiment.player.request_size(typical.question, observation)
 
 
 def _supposed_thinking(settings: Settings, size: RequestSize) -> int | None:

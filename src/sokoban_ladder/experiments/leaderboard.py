@@ -1,21 +1,28 @@
 """This module ranks any number of folders of one task, with a verdict on every pair."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import combinations
 from pathlib import Path
 
 from sokoban_ladder.common.errors import InputError
 from sokoban_ladder.common.record import Record
 from sokoban_ladder.common.text import counted
-from sokoban_ladder.experiments.comparable import choose_comparable, read_folders, shared_clusters
+from sokoban_ladder.experiments.comparable import (
+    Unranked,
+    choose_comparable,
+    read_folders,
+    shared_clusters,
+)
 from sokoban_ladder.experiments.comparison import Comparison, compare
+from sokoban_ladder.experiments.effects import Effect, effects_of, every_effect
 from sokoban_ladder.experiments.folder_words import FolderWords
+from sokoban_ladder.experiments.grid import is_study, subfolders
 from sokoban_ladder.experiments.names import names_of
 from sokoban_ladder.experiments.snapshot import Snapshot
 from sokoban_ladder.experiments.standings import Standing, standings_of
-from sokoban_ladder.experiments.study import Effect, effects_of
 from sokoban_ladder.stats.intervals import ALPHA, Estimate
 from sokoban_ladder.tasks.display import Axis, share_axis
 from sokoban_ladder.tasks.task import AnyTask
@@ -135,12 +142,31 @@ class Leaderboard:
 def leaderboard(paths: Sequence[Path], least: int = 2, by: str | None = None) -> Leaderboard:
     """Rank the players whose results folders are at `paths`, and compare every two of them.
 
-    `by` may name a setting, such as "effort", whose effect on the result is measured too. Raises
+    `by` may name a setting, such as "effort", whose effect on the result is measured too. A study
+    stands for its subfolders, and by default has the effect of every setting that varies. Raises
     InputError if fewer than `least` of the folders can be ranked.
     """
-    if len(paths) < 2:
-        raise InputError("compare takes two folders or more")
+    has_study = any(map(is_study, paths))
+    if len(paths) < 2 and not has_study:
+        raise InputError("compare takes two folders or more, or the folder of a study")
+    paths = [each for path in paths for each in (subfolders(path) if is_study(path) else [path])]
     given, unread = read_folders(paths)
+    if by:
+        return rank(given, unread, least, effects_in=partial(effects_of, by))
+    return rank(given, unread, least, effects_in=every_effect if has_study else lambda _: [])
+
+
+def rank(
+    given: list[Snapshot],
+    unread: list[Unranked],
+    least: int,
+    effects_in: Callable[[Sequence[Snapshot]], list[Effect]],
+) -> Leaderboard:
+    """Rank those of the `given` folders that can be compared, and compare every two of them.
+
+    `unread` are further folders, which are only named as left out. `effects_in` measures the
+    effects of settings. Raises InputError if fewer than `least` of the folders can be ranked.
+    """
     folders, incomparable = choose_comparable(given)
     unranked = unread + incomparable
     if len(folders) < least:
@@ -149,7 +175,7 @@ def leaderboard(paths: Sequence[Path], least: int = 2, by: str | None = None) ->
 
     shared = shared_clusters(folders)
     names = names_of(folders)
-    effects = effects_of(by, folders) if by else []
+    effects = effects_in(folders)
     pairs = list(combinations(folders, 2))
     alpha = ALPHA / max(1, len(pairs))  # Bonferroni's correction
     comparisons = [compare(before, after, names, alpha) for before, after in pairs]

@@ -7,14 +7,14 @@ A scripted policy only computes, so it can play in worker processes instead.
 import asyncio
 import logging
 from collections import defaultdict, deque
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import Future, wait
-from contextlib import nullcontext
+from contextlib import AbstractAsyncContextManager, nullcontext
 from dataclasses import dataclass, field
 from functools import partial
 from itertools import cycle, islice
 from traceback import format_exception
-from typing import Any
+from typing import Any, NamedTuple
 
 from sokoban_ladder.common.blocking import Worker
 from sokoban_ladder.common.errors import AbortError, FaultError, InputError, public_words
@@ -37,9 +37,18 @@ from sokoban_ladder.tasks.task import Sample
 
 MAX_ERRORS_IN_A_ROW = 25  # play stops after so many errors in a row
 MAX_FAULTS_UNANSWERED = 8  # or after so many with no answer yet, when the settings are likely wrong
+GRADERS = 2  # threads
 _LAST_SAMPLE_SECONDS = 0.2  # how long a stop waits for a scripted policy's sample
 
 log = logging.getLogger(__name__)
+
+
+class Company(NamedTuple):
+    """A `Company` is what a folder shares with the other folders of a study."""
+
+    name: str  # the folder's, for messages
+    turn: Callable[[], AbstractAsyncContextManager[None]]  # entered for each sample, in its turn
+    graders: Sequence[Worker]
 
 
 @dataclass
@@ -56,6 +65,7 @@ class Scheduler:
     show: Advance
     concurrency: int | None = None
     ray: str | None = None
+    company: Company | None = None
     _played: int = 0
     _earned: float = 0  # the sum of the played samples' scores
     _errors: list[str] = field(default_factory=list)
@@ -104,7 +114,8 @@ class Scheduler:
     async def _in_lanes(self, queue: deque[Sample[Any]], count: int) -> None:
         """Run the episodes or puzzles in `queue` with the player, up to `count` at once."""
         async with self.player.connected(self.account) as make_policy:
-            graders = Worker(), Worker()
+            own_graders = [] if self.company else [Worker() for _ in range(GRADERS)]
+            graders = self.company.graders if self.company else own_graders
             lanes = [
                 asyncio.create_task(self._lane(queue, make_policy, grader))
                 for grader in islice(cycle(graders), count)
@@ -114,17 +125,17 @@ class Scheduler:
                 for ended in asyncio.as_completed(lanes):
                     await ended
             except BaseException:
-                self.account.budget.close("interrupted")
+                self.account.close("interrupted")
                 raise
             finally:
                 for running in (*lanes, reporting):
                     running.cancel()
                 await asyncio.gather(*lanes, reporting, return_exceptions=True)
-                for grader in graders:
+                for grader in own_graders:
                     grader.close()
         if self._abort:
             raise self._abort
-        if self._postponed and not self.account.budget.closed_because:
+        if self._postponed and not self.account.closed_because:
             raise self._server_rejection(next(iter(self._postponed)))
 
     async def _lane(
@@ -137,14 +148,16 @@ class Scheduler:
         block the other copies.
         """
         task = self.folder.task
+        turn = self.company.turn if self.company else nullcontext
         while queue:
             sample = queue.popleft()
             transcript = self.folder.transcript(sample.id)
             try:
                 await task.until_made(sample)
-                self.folder.begin(sample)
-                with make_policy(transcript, sample.question) as policy:
-                    facts = await task.facts_of(sample, self.player.info, policy)
+                async with turn():
+                    self.folder.begin(sample)
+                    with make_policy(transcript, sample.question) as policy:
+                        facts = await task.facts_of(sample, self.player.info, policy)
                 facts |= {"usage": transcript.usage}
                 record = await grader.call(partial(task.scorer.from_facts, facts))
                 if _had_only_thinking(transcript) and self._postpone(sample):
@@ -154,7 +167,7 @@ class Scheduler:
                 return
             except AbortError as abort:
                 self._abort = self._abort or abort
-                self.account.budget.close(str(abort))
+                self.account.close(str(abort))
                 return
             except InputError:
                 raise
@@ -205,6 +218,8 @@ class Scheduler:
         self.folder.save(record)
         # An id may hold a seed, which an untrusted player must not learn.
         name = self.folder.task.unit if self.player.is_untrusted else sample_id
+        if self.company:
+            name = f"{self.company.name}, {name}"
         is_repeat = record.error in self._errors
         log.warning("%s: %s", name, record.error if is_repeat else full_text)
         self._errors.append(record.error)
@@ -213,7 +228,7 @@ class Scheduler:
         is_early = isinstance(error, FaultError | AgentError) and not self.account.answered
         limit = MAX_FAULTS_UNANSWERED if is_early else MAX_ERRORS_IN_A_ROW
         if self._errors_in_a_row >= limit:
-            self.account.budget.close(f"{self._errors_in_a_row} in a row were errors")
+            self.account.close(f"{self._errors_in_a_row} in a row were errors")
 
     async def _keep_reporting(self) -> None:
         """Update the progress every second, until this coroutine is cancelled."""
@@ -223,6 +238,9 @@ class Scheduler:
 
     def _report(self) -> None:
         """Show how many samples are done, with the mean score, the spending and the errors."""
+        if self.company:  # the study shows its own totals
+            self.show(self._played + len(self._errors))
+            return
         notes = []
         if self._played:
             notes.append(self.folder.task.ranking.progress(self._earned / self._played))

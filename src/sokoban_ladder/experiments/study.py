@@ -1,115 +1,301 @@
-"""This module measures the effect of one setting, over folders that differ in nothing else."""
+"""This module plays a study: a folder for each combination of settings, all on one budget."""
 
-from collections import defaultdict
-from collections.abc import Sequence
+import asyncio
+import logging
+from collections.abc import AsyncIterator, Callable, Hashable, Mapping, Sequence
+from contextlib import AsyncExitStack, asynccontextmanager, closing
+from dataclasses import dataclass, field, replace
+from functools import cache, partial
+from pathlib import Path
+from typing import Any, Generic, NamedTuple
 
-from pydantic.alias_generators import to_camel
-
-from sokoban_ladder.common.errors import InputError
-from sokoban_ladder.common.record import Record
+from sokoban_ladder.common.blocking import Worker, heed_ctrl_c
+from sokoban_ladder.common.errors import AbortError, InputError
+from sokoban_ladder.common.locks import sole_writer
+from sokoban_ladder.common.progress import Advance, progress
 from sokoban_ladder.common.text import counted
-from sokoban_ladder.experiments.comparison import token_sentence
-from sokoban_ladder.experiments.names import SETTING_NAMES, settings_of, text_of, values_in_short
+from sokoban_ladder.experiments.claiming import concluding
+from sokoban_ladder.experiments.experiment import Experiment, Sitting, or_temporary
+from sokoban_ladder.experiments.folder import Folder
+from sokoban_ladder.experiments.forecast import Forecast, first_reserve, forecast_of
+from sokoban_ladder.experiments.grid import Grid, mark_as_study
+from sokoban_ladder.experiments.pace import Entrant, Pace
+from sokoban_ladder.experiments.scheduling import GRADERS, Company
 from sokoban_ladder.experiments.snapshot import Snapshot
-from sokoban_ladder.stats.difference import Conclusion
-from sokoban_ladder.stats.intervals import ALPHA, Estimate
-from sokoban_ladder.tasks.pairing import Pair, TokenVerdict
-from sokoban_ladder.tasks.result_set import ResultSet
+from sokoban_ladder.models.budget import Budget
+from sokoban_ladder.runs.opening import Destination
+from sokoban_ladder.tasks.summary import Figures
+from sokoban_ladder.tasks.task import Sample
+
+_SECONDS_BETWEEN_REPORTS = 0.5
+
+log = logging.getLogger(__name__)
 
 
-class Effect(Record):
-    """An `Effect` is the change in players' scores when one setting goes from one value to another.
+class Combination(NamedTuple, Generic[Figures]):
+    """A `Combination` is one player with one choice of settings, and a name for its subfolder."""
 
-    `baseline` and `candidate` are the two values. The effect is pooled over pairs of results
-    folders that differ in that setting alone, and `groups` counts those pairs.
+    name: str
+    experiment: Experiment[Figures]
+
+
+@dataclass(frozen=True)
+class StudyJob(Generic[Figures]):
+    """A `StudyJob` holds the checked options of a command that plays several combinations.
+
+    The combinations' jobs all have the same task, destination and limits. `refused` says why each
+    other combination that was asked for cannot be played, by its name.
     """
 
-    setting: str
-    baseline: str
-    candidate: str
-    groups: int
-    difference: Estimate
-    ratio: Estimate | None  # of horizons
-    verdict: Conclusion
-    tokens: TokenVerdict | None
-    sentence: str
+    combinations: Sequence[Combination[Figures]]
+    refused: Mapping[str, str]
+
+    @property
+    def first(self) -> Experiment[Figures]:
+        return self.combinations[0].experiment
+
+    def placed(self, path: Path) -> tuple[dict[Path, Experiment[Figures]], list[Folder]]:
+        """Return the experiments by their subfolders of `path`, and the study's other folders."""
+        grid = Grid(path, self.first.settings)
+        paths = grid.places([(name, experiment.settings) for name, experiment in self.combinations])
+        experiments = {
+            path: combination.experiment
+            for path, combination in zip(paths, self.combinations, strict=True)
+        }
+        return experiments, [folder for folder in grid.earlier if folder.path not in experiments]
 
 
-def effects_of(setting: str, folders: Sequence[Snapshot]) -> list[Effect]:
-    """Return the effect on players' scores of changing one setting, such as "effort".
+@dataclass
+class StudyResults:
+    """`StudyResults` holds what a study's folders contained when play ended."""
 
-    Results folders are compared only if they differ in `setting` and in nothing else. The value in
-    the first such folder is the baseline for the other values. The confidence intervals are widened
-    to allow for the number of comparisons. Raises InputError if no two of `folders` differ in this
-    setting alone.
+    path: Path
+    refused: dict[str, str] = field(default_factory=dict)  # why each was left out, by its name
+    played: list[Snapshot] = field(default_factory=list)  # the folders of this command
+    others: list[Snapshot] = field(default_factory=list)  # those that earlier commands made
+    stopped: str | None = None  # the limit on spending that left samples unplayed
+
+    @property
+    def compared(self) -> list[Snapshot]:
+        """Return the folders to compare, which are all but the refused ones."""
+        folders = [*self.played, *self.others]
+        return [folder for folder in folders if folder.path.name not in self.refused]
+
+    def refuse(self, name: str, why: object) -> None:
+        """Leave a combination out of the study. Each different reason is logged once."""
+        if str(why) not in self.refused.values():
+            log.warning("Going on without %s: %s", name, why)
+        self.refused[name] = str(why)
+
+
+class StudyForecast(NamedTuple):
+    """A `StudyForecast` estimates what each folder of a study will cost, by the folder's name."""
+
+    folders: dict[str, Forecast]
+    refused: dict[str, str]
+
+
+def forecast_study(job: StudyJob[Any]) -> StudyForecast:
+    """Return what it will cost to finish a study. No request is sent, and no file is written."""
+    forecast = StudyForecast({}, dict(job.refused))
+    with or_temporary(job.first.job.destination) as destination:
+        experiments, _ = job.placed(destination.path or Path())
+        for path, experiment in experiments.items():
+            try:
+                forecast.folders[path.name] = forecast_of(
+                    experiment, destination._replace(path=path)
+                )
+            except InputError as error:
+                forecast.refused[path.name] = str(error)
+    if not forecast.folders:
+        raise nothing_to_play(forecast.refused)
+    return forecast
+
+
+def nothing_to_play(refused: Mapping[str, str]) -> InputError:
+    """Return the error for a study whose combinations were all refused, with each reason once."""
+    names_by_reason = {why: name for name, why in reversed(list(refused.items()))}
+    if len(names_by_reason) == 1:
+        return InputError(*names_by_reason)
+    reasons = [f"{name}: {why}" for why, name in reversed(names_by_reason.items())]
+    return InputError("\n".join(["no combination can be played", *reasons]))
+
+
+async def play_study(
+    job: StudyJob[Any],
+    on_start: Callable[[StudyResults], None],
+    on_end: Callable[[StudyResults], None],
+) -> None:
+    """Play the samples that a study's folders still lack.
+
+    `on_start` gets the folders that are about to change, with their results marked as out of date.
+    `on_end` gets all the folders when play ends, even by an exception. Both are called while the
+    folders are locked.
     """
-    if (name := to_camel(setting.replace("-", "_"))) not in SETTING_NAMES:
-        raise InputError(f"`by=` must be one of {', '.join(SETTING_NAMES)}; not {setting!r:.40}")
-    if release := folders[0].settings.fitted_by:
-        raise InputError(
-            f"`by=` needs folders that answered the same puzzles, and release {release} asked each"
-            " player different ones; play them again in new folders"
-        )
-    pairs = _pairs_by_values(name, folders)
-    if not pairs:
-        raise InputError(f"`by=`: no two of these folders differ in {name} and in nothing else")
-    ranking = folders[0].task.ranking
-    effects = []
-    for (baseline, candidate), paired in pairs.items():
-        gap = ranking.gap(paired, alpha=ALPHA / len(pairs))
-        sentences = [
-            f"{name} {candidate} against {baseline}: {gap.difference.verdict};"
-            f" {gap.size}, over {counted(len(paired), 'pair')} of folders."
-        ]
-        is_unfinished = any(results.missing for pair in paired for results in pair)
-        if gap.difference.verdict == "cannot tell" and is_unfinished:
-            sentences.append("The missing answers could change that, so finish the folders first.")
-        if gap.tokens:
-            sentences.append(token_sentence(gap.tokens, baseline, candidate))
-        effects.append(
-            Effect(
-                setting=name,
-                baseline=baseline,
-                candidate=candidate,
-                groups=len(paired),
-                difference=gap.difference.estimate,
-                ratio=gap.ratio,
-                verdict=gap.difference.verdict,
-                tokens=gap.tokens,
-                sentence=" ".join(sentences),
-            )
-        )
-    return effects
+    spending = job.first.job.spending
+    budget = Budget(spending.limit, spending.requests_per_minute)
+    async with AsyncExitStack() as locks:
+        destination = locks.enter_context(or_temporary(job.first.job.destination))
+        path = destination.path or Path()
+        locks.enter_context(sole_writer(path))
+        experiments, others = job.placed(path)
+        sittings, unopened = await _open(experiments, destination, budget, locks)
+        refused = {**job.refused, **unopened}
+        if not sittings:
+            raise nothing_to_play(refused)
+        mark_as_study(path)
+        results = StudyResults(path)
+        for name, why in refused.items():
+            results.refuse(name, why)
+
+        opened = {sitting.folder.path for sitting in sittings}
+        others += [Folder(each) for each in experiments.keys() - opened if Folder(each).exists]
+        for folder in others:  # the limits are for all that the study has cost
+            results.others.append(snapshot := Snapshot(folder, passes_over_damage=True))
+            budget.account(price=folder.asked.price, usage=snapshot.usage)
+
+        def conclude() -> None:
+            results.played = [Snapshot(sitting.folder) for sitting in sittings]
+            playable = (each for each in sittings if each.folder.path.name not in results.refused)
+            if budget.closed_because and not all(each.is_finished for each in playable):
+                results.stopped = budget.closed_because
+            on_end(results)
+
+        with concluding(conclude):
+            if unfinished := [sitting for sitting in sittings if sitting.unplayed]:
+                on_start(replace(results, played=[sitting.so_far for sitting in unfinished]))
+                await _Play(unfinished, budget, results).run()
 
 
-def _pairs_by_values(name: str, folders: Sequence[Snapshot]) -> dict[tuple[str, str], list[Pair]]:
-    """Return pairs of results from folders that differ only in the setting called `name`.
+async def _open(
+    experiments: Mapping[Path, Experiment[Any]],
+    destination: Destination,
+    budget: Budget,
+    locks: AsyncExitStack,
+) -> tuple[list[Sitting], dict[str, str]]:
+    """Lock and open each experiment's folder. Return those opened, and why any others were not."""
+    sittings = []
+    refused = {}
+    with progress("Folders opened", len(experiments)) as advance:
+        for done, (path, experiment) in enumerate(experiments.items(), 1):
+            heed_ctrl_c()
+            opening = experiment.sitting(destination._replace(path=path), budget)
+            try:
+                sittings.append(await locks.enter_async_context(opening))
+            except InputError as error:
+                refused[path.name] = str(error)
+            advance(done)
+    return sittings, refused
 
-    Each key of the dict holds the two values of that setting, such as ("low", "high") for "effort".
-    The first of them is the baseline, with which the second is compared.
+
+class _Play:
+    """A `_Play` plays the unfinished folders of a study side by side, under one progress bar."""
+
+    def __init__(self, sittings: list[Sitting], budget: Budget, results: StudyResults) -> None:
+        self._sittings = sittings
+        self._budget = budget
+        self._results = results
+        self._done: dict[Sitting, int] = {}  # samples
+        # A scripted policy asks no server and costs nothing, so it need not take turns.
+        self._entrants = {
+            sitting: _entrant(sitting)
+            for sitting in sittings
+            if sitting.experiment.player.concurrency
+        }
+        self._pace = Pace(budget, list(self._entrants.values()))
+        self._one_script_at_a_time = asyncio.Lock()
+
+    async def run(self) -> None:
+        """Play every folder until it is finished, is refused, or the budget is spent."""
+        task = self._sittings[0].folder.task
+        total = sum(len(sitting.unplayed) for sitting in self._sittings)
+        what = f"{task.unit.capitalize()}s in {counted(len(self._sittings), 'folder')}"
+        async with AsyncExitStack() as stack:
+            show = stack.enter_context(progress(what, total))
+            graders = [stack.enter_context(closing(Worker())) for _ in range(GRADERS)]
+            samples = await stack.enter_async_context(_made_once(self._sittings))
+            plays = [
+                asyncio.create_task(self._play(sitting, samples[sitting], graders))
+                for sitting in self._sittings
+            ]
+            reporting = asyncio.create_task(self._keep_reporting(show))
+            try:
+                await asyncio.gather(*plays)
+            finally:
+                for running in (*plays, reporting):
+                    running.cancel()
+                await asyncio.gather(*plays, reporting, return_exceptions=True)
+
+    async def _play(
+        self, sitting: Sitting, samples: Sequence[Sample[Any]], graders: Sequence[Worker]
+    ) -> None:
+        """Play one folder. If its provider or its agent fails for good, leave only that one out."""
+        name = sitting.folder.path.name
+
+        def count(done: int, note: str = "") -> None:
+            self._done[sitting] = done
+
+        entrant = self._entrants.get(sitting)
+        try:
+            if entrant:
+                company = Company(name, partial(self._pace.turn, entrant), graders)
+                await sitting.scheduler(count, company).run(samples)
+            else:
+                async with self._one_script_at_a_time:
+                    await sitting.scheduler(count).run(samples)
+        except (AbortError, InputError) as error:
+            self._results.refuse(name, error)
+        else:
+            if why := sitting.account.own_stop:
+                self._results.refuse(name, why)
+        finally:
+            if entrant:
+                self._pace.leave(entrant)
+
+    async def _keep_reporting(self, show: Advance) -> None:
+        """Update the progress bar with the total spent, until this coroutine is cancelled."""
+        while True:
+            await asyncio.sleep(_SECONDS_BETWEEN_REPORTS)
+            show(sum(self._done.values()), self._budget.in_words)
+
+
+def _entrant(sitting: Sitting) -> Entrant:
+    """Return a folder as the study's `Pace` sees it, and set aside enough for its first request."""
+    experiment = sitting.experiment
+    sitting.account.first_reserve = first_reserve(experiment, sitting.so_far, sitting.account)
+    total = len(experiment.sample_set.samples)
+    return Entrant(
+        server=experiment.player.server,
+        concurrency=experiment.job.concurrency or experiment.player.concurrency or 1,
+        account=sitting.account,
+        turns=experiment.sample_set.turns,
+        begun=total - len(sitting.unplayed),
+        total=total,
+    )
+
+
+@asynccontextmanager
+async def _made_once(sittings: list[Sitting]) -> AsyncIterator[dict[Sitting, list[Sample[Any]]]]:
+    """Yield each folder's unplayed samples, changed so that the folders share each puzzle.
+
+    A scripted policy that plays in other processes makes its own puzzles there.
     """
-    values = [value or "unset" for value in values_in_short(name, folders)]
-    groups = defaultdict[object, dict[str, list[ResultSet]]](dict)
-    for folder, value in zip(folders, values, strict=True):
-        groups[_other_settings(name, folder)].setdefault(value, []).append(folder.results)
-    pairs = defaultdict(list)
-    for group in groups.values():
-        baseline, *others = sorted(group, key=values.index)
-        for value in others:
-            pair = Pair(ResultSet.joined(group[baseline]), ResultSet.joined(group[value]))
-            pairs[baseline, value].append(pair)
-    return pairs
+    sharing = [sitting for sitting in sittings if sitting.experiment.plays_in_this_process]
+    firsts: dict[Hashable, Sample[Any]] = {}
+    for sitting in sharing:
+        for sample in sitting.unplayed:
+            firsts.setdefault(_recipe(sample), sample)
+    with sittings[0].folder.task.made_ahead(list(firsts.values())) as ready:
+        inputs = {recipe: cache(sample.input) for recipe, sample in zip(firsts, ready, strict=True)}
+        samples = {sitting: list(sitting.unplayed) for sitting in sittings}
+        for sitting in sharing:
+            samples[sitting] = [
+                replace(sample, input=inputs[_recipe(sample)]) for sample in sitting.unplayed
+            ]
+        yield samples
 
 
-def _other_settings(name: str, folder: Snapshot) -> tuple[object, ...]:
-    """Return a results folder's settings, apart from the one called `name`.
-
-    Two folders with equal tuples differ in that setting alone. A label that the user gave the
-    player is ignored. If `name` is "model", the token limit is left out too, since it may depend on
-    the model.
-    """
-    values = settings_of(folder)
-    label = None if values["model"] else folder.settings.script or folder.settings.policy
-    may_differ = {name, "maxTokens"} if name == "model" else {name}
-    others = sorted(values.keys() - may_differ)
-    return label, *(text_of(values[other]) for other in others)
+def _recipe(sample: Sample[Any]) -> Hashable:
+    """Return a key that is the same for samples whose puzzles are made by the same call."""
+    make = sample.input
+    return (make.func, make.args) if isinstance(make, partial) else make

@@ -1,7 +1,8 @@
 """This module counts what requests cost, and holds them back to stay within the user's limits."""
 
 import asyncio
-from collections.abc import AsyncIterator, Iterator
+from collections import defaultdict
+from collections.abc import AsyncIterator, Callable, Iterator
 from contextlib import asynccontextmanager, contextmanager
 from dataclasses import dataclass, field
 from math import inf
@@ -17,7 +18,7 @@ from sokoban_ladder.models.usage import Usage
 # This is a second over a minute, since requests do not reach the provider as evenly as they leave.
 MINUTE = 61.0
 _ARGUMENTS = ("max_requests", "max_total_tokens", "max_dollars")  # in the order of Cost's fields
-_MARGIN = 5  # a model that thinks may take many times as long over one sample as over the last
+MARGIN = 5  # a model that thinks may take many times as long over one sample as over the last
 _ROUNDING = 1e-9  # in a sum of dollars
 
 
@@ -89,7 +90,25 @@ class Account:
     price_argument: str
     in_flight: int = 0
     answers: int = 0  # since it was opened
-    reserve: Cost = field(default=Cost(requests=1))  # set aside for each request in flight
+    own_stop: str | None = None  # why it may send no more, although the budget's others may
+    # What a request may cost before any answer has shown it. It matters only beside other accounts.
+    first_reserve: Cost = field(default=Cost(requests=1))
+    _reserve: Cost = field(default=Cost(requests=1))
+
+    @property
+    def reserve(self) -> Cost:
+        """Return how much of the budget is set aside for each request in flight."""
+        return self._reserve if self.answers else Cost(*map(max, self._reserve, self.first_reserve))
+
+    @property
+    def closed_because(self) -> str | None:
+        """Return why this account may send no more requests, or None if it may."""
+        return self.own_stop or self.budget.closed_because
+
+    def close(self, reason: str) -> None:
+        """Allow this account no more requests. If it is closed already, the first reason stays."""
+        if not self.closed_because:
+            self.own_stop = reason
 
     @property
     def dollars(self) -> float | None:
@@ -129,10 +148,10 @@ class Account:
         """
         self.usage = Usage.total([self.usage, usage])
         cost = self.cost_of(usage)
-        self.reserve = Cost(
-            requests=max(self.reserve.requests, 1),
-            tokens=max(self.reserve.tokens, _MARGIN * cost.tokens),
-            dollars=max(self.reserve.dollars, _MARGIN * cost.dollars),
+        self._reserve = Cost(
+            requests=1,
+            tokens=max(self._reserve.tokens, MARGIN * cost.tokens),
+            dollars=max(self._reserve.dollars, MARGIN * cost.dollars),
         )
 
 
@@ -166,7 +185,7 @@ class Budget:
     model starts with one request at a time. After n answers, it may have n requests running at
     once.
 
-    A budget can be closed, and then it allows no more requests.
+    Once a limit is used up, the budget is closed, and allows no more requests.
     """
 
     def __init__(self, limit: Cost | None = None, per_minute: int | None = None) -> None:
@@ -242,13 +261,6 @@ class Budget:
             parts.append(dollars_text(dollars))
         return ", ".join(parts)
 
-    def close(self, reason: str) -> None:
-        """Close the budget so that it allows no more requests, and record `reason` as the cause.
-
-        If the budget is already closed, the earlier reason is kept.
-        """
-        self.closed_because = self.closed_because or reason
-
     @contextmanager
     def keeping(self, kept: Cost) -> Iterator[None]:
         """Set aside part of the budget, `kept`, so that a `with` block cannot spend it.
@@ -262,6 +274,8 @@ class Budget:
         finally:
             self._held_back = Cost()
             self.closed_because = None
+            for account in self._accounts:
+                account.own_stop = None
 
     @asynccontextmanager
     async def reserving(self, account: Account) -> AsyncIterator[None]:
@@ -273,15 +287,17 @@ class Budget:
         if loop is not self._loop:  # a budget may outlive an event loop, but a lock may not
             self._loop = loop
             self._queue = asyncio.Lock()
+            self._own_queues = defaultdict[Account, asyncio.Lock](asyncio.Lock)
             self._request_ended = asyncio.Event()
-        async with self._queue:
-            self._check_open()
-            if self._seconds_between_requests:
-                await asyncio.sleep(self._next_request_time - monotonic())
-            while not self._has_room(account):
-                self._request_ended.clear()
-                await self._request_ended.wait()
-            self._next_request_time = monotonic() + self._seconds_between_requests
+        # A request that waits for its own account's answers must not hold up another account's.
+        async with self._own_queues[account]:
+            await self._wait_until(self._may_add_request, account)
+            async with self._queue:
+                if self._seconds_between_requests:
+                    self._check_open(account)
+                    await asyncio.sleep(self._next_request_time - monotonic())
+                await self._wait_until(self._has_room, account)
+                self._next_request_time = monotonic() + self._seconds_between_requests
         account.in_flight += 1
         try:
             yield
@@ -289,28 +305,35 @@ class Budget:
             account.in_flight -= 1
             self._request_ended.set()
 
+    async def _wait_until(self, is_ready: Callable[[Account], bool], account: Account) -> None:
+        """Wait until `is_ready(account)`, which can change only when a request ends."""
+        while not is_ready(account):
+            self._request_ended.clear()
+            await self._request_ended.wait()
+
     @property
     def _available(self) -> Cost:
         """Return the unspent budget, minus any amount that is held back for later requests."""
         return self.left.plus(self._held_back, times=-1)
 
     @property
-    def _limits_tokens_or_dollars(self) -> bool:
+    def limits_tokens_or_dollars(self) -> bool:
         return min(self.limit.tokens, self.limit.dollars) < inf
 
-    def _check_open(self) -> None:
-        """Raise BudgetClosedError if the budget is closed or one of its limits is used up.
+    def _check_open(self, account: Account) -> None:
+        """Raise BudgetClosedError if `account` is closed, or one of the budget's limits is used up.
 
-        Raise InputError if a limit cannot be enforced, because the tokens or dollars that an
+        Raise InputError if a limit cannot be enforced, because the tokens or dollars that the
         account spends are unknown.
         """
-        for account in self._accounts:
-            self._check_cost_is_known(account)
+        self._check_cost_is_known(account)
         for name, limit, available in zip(_ARGUMENTS, self.limit, self._available, strict=True):
-            if available <= _ROUNDING:
-                self.close(f"`{name}=` {limit} allows no more requests; raise it to go on")
-        if self.closed_because:
-            raise BudgetClosedError(self.closed_because)
+            if available <= _ROUNDING and not self.closed_because:
+                self.closed_because = (
+                    f"`{name}=` {limit} allows no more requests; raise it to go on"
+                )
+        if account.closed_because:
+            raise BudgetClosedError(account.closed_because)
 
     def _check_cost_is_known(self, account: Account) -> None:
         """Raise InputError if a spending limit cannot be enforced on `account`.
@@ -322,7 +345,7 @@ class Budget:
         usage = account.usage
         reports_nothing = usage.replies and not usage.tokens and account.dollars is None
         has_unreported_reply = usage.unreported > usage.raised
-        if (reports_nothing or has_unreported_reply) and self._limits_tokens_or_dollars:
+        if (reports_nothing or has_unreported_reply) and self.limits_tokens_or_dollars:
             name = "max_dollars" if self.limit.dollars < inf else "max_total_tokens"
             raise InputError(
                 f"`{name}=` cannot hold: this agent does not say what it uses."
@@ -334,14 +357,19 @@ class Budget:
                 " no price is listed, and the answers report no cost"
             )
 
-    def _has_room(self, account: Account) -> bool:
-        """Return whether the budget lets the model or agent of `account` send a request now.
-
-        Raise BudgetClosedError if the budget allows no more requests at all.
-        """
-        self._check_open()
-        if self._limits_tokens_or_dollars and account.in_flight >= max(1, account.answers):
+    def _may_add_request(self, account: Account) -> bool:
+        """Return whether `account` has had enough answers to put another request in flight."""
+        if self.limits_tokens_or_dollars and account.in_flight >= max(1, account.answers):
+            self._check_open(account)
             return False
+        return True
+
+    def _has_room(self, account: Account) -> bool:
+        """Return whether the budget has anything left once the requests in flight are allowed for.
+
+        Raise BudgetClosedError if `account` may send no more requests at all.
+        """
+        self._check_open(account)
         unreserved = self._available
         for any_account in self._accounts:
             unreserved = unreserved.plus(any_account.reserve, times=-any_account.in_flight)

@@ -4,7 +4,7 @@ from typing import Self
 
 from sokoban_ladder.models.budget import Account, Budgeted
 from sokoban_ladder.models.exchange import Model
-from sokoban_ladder.models.lateness import Timed, TimeLimiter
+from sokoban_ladder.models.lateness import Timed, limiter_for
 from sokoban_ladder.models.model_config import ModelConfig
 from sokoban_ladder.models.ollama import ContextChecked
 from sokoban_ladder.models.recording import NotedInFlight, Recorded
@@ -31,7 +31,7 @@ class Connection:
             self._checked_client = ContextChecked(
                 self._client, name=config.name, base_url=config.address, get=self._client.get_json
             )
-        self._limiter = TimeLimiter()
+        self._limiter = limiter_for(config.address)
         self._watch = ServerWatch(config, account, is_measured)
 
     async def __aenter__(self) -> Self:

@@ -3,6 +3,7 @@
 import asyncio
 import logging
 from dataclasses import dataclass
+from weakref import WeakValueDictionary
 
 from sokoban_ladder.common.misses import Miss
 from sokoban_ladder.models.exchange import Answer, Model, Request, ResendError, SilenceError
@@ -95,6 +96,17 @@ class TimeLimiter:
             self._most_at_once = half
             log.info("An answer was late among others. From now on: %d at a time.", half)
         raise ResendError("late among other requests", wasted=wasted)
+
+
+_limiters: WeakValueDictionary[tuple[object, str], TimeLimiter] = WeakValueDictionary()
+
+
+def limiter_for(address: str) -> TimeLimiter:
+    """Return the limiter that this event loop's connections to one server share.
+
+    A request from one folder of a study may be slowed by those of another folder.
+    """
+    return _limiters.setdefault((asyncio.get_running_loop(), address.rstrip("/")), TimeLimiter())
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,7 @@
 A player is whoever is measured. A policy decides one sample's replies for it.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from contextlib import AbstractAsyncContextManager, AbstractContextManager
 from typing import Any, Generic, Literal, NamedTuple, Protocol, TypeAlias
 
@@ -136,6 +136,11 @@ class Player(Protocol):
         None means that the player only computes and waits for no answers, so its play can be spread
         over several processes.
         """
+
+    @property
+    def server(self) -> Hashable:
+        """Return a value that is equal for all the players whose requests go to the same place."""
+        return id(self)
 
     def identity(self, question: Question[Any, Any]) -> Identity:
         """Return the facts that identify this player, such as its name and its prompt.

@@ -84,6 +84,12 @@ def _files_of(page: Path) -> Path:
     return page.with_name(f"{page.stem}-files")
 
 
+def remove_leaderboard(page: Path) -> None:
+    """Remove a leaderboard's page and the folder of its files, if they exist."""
+    page.unlink(missing_ok=True)
+    shutil.rmtree(_files_of(page), ignore_errors=True)
+
+
 def write_leaderboard(page: Path, board: Leaderboard) -> None:
     """Write a leaderboard's page, and its charts and CSV files in a folder beside it."""
     files = _files_of(page)

@@ -9,6 +9,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from sokoban_ladder.analysis.diagnosis import unexplained_words
 from sokoban_ladder.common.files import write_whole, writing
+from sokoban_ladder.common.progress import progress
 from sokoban_ladder.common.text import in_flags, printable, words_for
 from sokoban_ladder.experiments.folder import SUMMARY, Folder, puzzle_at
 from sokoban_ladder.experiments.folder_words import FolderWords
@@ -49,6 +50,14 @@ def write_reports(snapshot: Snapshot) -> None:
         has_diagnosis=task.has_diagnosis,
     )
     write_whole(path / SUMMARY, summary.model_dump_json(indent=2) + "\n", replace=True)
+
+
+def write_every_report(snapshots: Sequence[Snapshot]) -> None:
+    """Write the reports of several folders, and show the progress."""
+    with progress("Reports", len(snapshots)) as advance:
+        for done, snapshot in enumerate(snapshots, 1):
+            write_reports(snapshot)
+            advance(done)
 
 
 def charts_of(task: AnyTask, folders: Sequence[tuple[str, Summary]]) -> list[Chart]:

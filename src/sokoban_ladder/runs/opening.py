@@ -47,11 +47,16 @@ async def locked_folder(destination: Destination, player: Player) -> AsyncIterat
 
 
 def open_account(
-    destination: Destination, player: Player, earlier: EarlierWork, spending: Spending
+    destination: Destination,
+    player: Player,
+    earlier: EarlierWork,
+    spending: Spending,
+    budget: Budget | None = None,
 ) -> Account:
     """Return an `Account` that counts the player's tokens and dollars against spending limits.
 
-    The count starts from `earlier`, which has what previous commands spent on the same folder.
+    The count starts from `earlier`, which has what previous commands spent on the same folder. The
+    account draws on `budget` if folders share one, and otherwise on a new one with those limits.
 
     Raises InputError if the folder already holds answers and the player is a user's code or an MCP
     client, since such a player may have changed unnoticed. To confirm that it has not, the user
@@ -62,5 +67,5 @@ def open_account(
             f"{destination.path} holds an agent's answers. If this is the same agent, give"
             " `resume=` to add to them; if it has changed, give `out=` a new folder."
         )
-    budget = Budget(spending.limit, spending.requests_per_minute)
+    budget = budget or Budget(spending.limit, spending.requests_per_minute)
     return budget.account(price=spending.price, usage=earlier.usage, answered=earlier.has_answers)

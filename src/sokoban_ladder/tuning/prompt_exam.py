@@ -111,7 +111,7 @@ class PromptExam:
                 )
                 wait_for(scheduler.run(unscored))
                 unscored = folder.unscored(samples)
-                if self.account.budget.closed_because:
+                if self.account.closed_because:
                     break
         return unscored
 

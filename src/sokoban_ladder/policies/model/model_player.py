@@ -42,6 +42,10 @@ class ModelPlayer(Player):
     def info(self) -> PlayerInfo:
         return PlayerInfo(label=self.label or self.spec.model, kind="llm", model=self.spec.settings)
 
+    @property
+    def server(self) -> str:
+        return self.spec.address.rstrip("/")
+
     def prompt(self, question: Question[Any, Any]) -> Prompt:
         """Return the model's instructions for `question`: the rules and the user's strategy."""
         spec = self.spec
