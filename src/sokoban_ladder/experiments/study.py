@@ -6,6 +6,7 @@ from collections.abc import AsyncIterator, Callable, Hashable, Mapping, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager, closing
 from dataclasses import dataclass, field, replace
 from functools import cache, partial
+from math import inf
 from pathlib import Path
 from typing import Any, Generic, NamedTuple
 
@@ -133,7 +134,7 @@ async def play_study(
     folders are locked.
     """
     spending = job.first.job.spending
-    budget = Budget(spending.limit, spending.requests_per_minute)
+    budget = Budget(spending.limit, spending.requests_per_minute, is_study=True)
     async with AsyncExitStack() as locks:
         destination = locks.enter_context(or_temporary(job.first.job.destination))
         path = destination.path or Path()
@@ -152,7 +153,11 @@ async def play_study(
         others += [Folder(each) for each in experiments.keys() - opened if Folder(each).exists]
         for folder in others:  # the limits are for all that the study has cost
             results.others.append(snapshot := Snapshot(folder, passes_over_damage=True))
-            budget.account(price=folder.asked.price, usage=snapshot.usage)
+            account = budget.account(price=folder.asked.price, usage=snapshot.usage)
+            if account.dollars is None and budget.limit.dollars < inf:
+                log.warning(
+                    "`max_dollars=` counts nothing for %s, which has no price.", folder.path
+                )
 
         def conclude() -> None:
             results.played = [Snapshot(sitting.folder) for sitting in sittings]

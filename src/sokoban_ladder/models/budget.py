@@ -185,12 +185,16 @@ class Budget:
     model starts with one request at a time. After n answers, it may have n requests running at
     once.
 
-    Once a limit is used up, the budget is closed, and allows no more requests.
+    Once a limit is used up, the budget is closed, and allows no more requests. An account whose
+    cost turns out to be unknown stops all the others too, unless the budget is a study's.
     """
 
-    def __init__(self, limit: Cost | None = None, per_minute: int | None = None) -> None:
+    def __init__(
+        self, limit: Cost | None = None, per_minute: int | None = None, is_study: bool = False
+    ) -> None:
         if per_minute is not None and per_minute < 1:
             raise InputError("`requests_per_minute=` must be 1 or more")
+        self._is_study = is_study
         self.limit = limit or Cost.limit()
         self.closed_because: str | None = None
         self._accounts: list[Account] = []
@@ -323,10 +327,11 @@ class Budget:
     def _check_open(self, account: Account) -> None:
         """Raise BudgetClosedError if `account` is closed, or one of the budget's limits is used up.
 
-        Raise InputError if a limit cannot be enforced, because the tokens or dollars that the
+        Raise InputError if a limit cannot be enforced, because the tokens or dollars that an
         account spends are unknown.
         """
-        self._check_cost_is_known(account)
+        for checked in [account] if self._is_study else self._accounts:
+            self._check_cost_is_known(checked)
         for name, limit, available in zip(_ARGUMENTS, self.limit, self._available, strict=True):
             if available <= _ROUNDING and not self.closed_because:
                 self.closed_because = (
