@@ -51,14 +51,18 @@ def read_text(path: Path, limit: int) -> str:
     A file that is not Unicode is read in the encoding that it declares, if it is XML, or else as
     Windows-1252.
     """
-    from bs4.dammit import EncodingDetector, UnicodeDammit
-
     data = read_bytes(path, limit)
-    declared = EncodingDetector.find_declared_encoding(data) or "utf-8"
-    text = UnicodeDammit(data, user_encodings=["utf-8", declared, "windows-1252"])
-    if text.unicode_markup is None or "\0" in text.unicode_markup:
+    try:
+        text: str | None = data.decode("utf-8-sig")
+    except UnicodeDecodeError:
+        # This import takes as long as solving 300 levels, so only such a file waits for it.
+        from bs4.dammit import EncodingDetector, UnicodeDammit
+
+        declared = EncodingDetector.find_declared_encoding(data) or "utf-8"
+        text = UnicodeDammit(data, user_encodings=[declared, "windows-1252"]).unicode_markup
+    if text is None or "\0" in text:
         raise InputError(f"{name_of(path)}: not a text file; save it as UTF-8")
-    return text.unicode_markup
+    return text
 
 
 def json_lines(path: Path, limit: int) -> Iterator[tuple[int, str]]:
