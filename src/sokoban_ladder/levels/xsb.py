@@ -148,17 +148,19 @@ def drawings(text: str) -> Iterator[tuple[str, int, list[DrawnRow]]]:
     first = next(blocks, None)
     if first is None:
         return
-    # Which side titles stand on shows only at the ends of the file.
+    may_be_below = not head.notes.last or (
+        first.notes.first_touches and not head.notes.last_touches
+    )
+    # Which side titles stand on shows only at the ends of the file, unless its start settles that.
     tail = first
     keyed_between = False
-    for block in blocks:
-        keyed_between = keyed_between or bool(tail.notes.keyed)
-        tail = block
+    if may_be_below or _TITLE.search(text):
+        for block in blocks:
+            keyed_between = keyed_between or bool(tail.notes.keyed)
+            tail = block
     names_the_collection = tail is not first and not keyed_between and bool(head.notes.last)
     keyed_below = bool(tail.notes.keyed) or not head.notes.keyed or names_the_collection
-    plain_below = bool(tail.notes.first) and (
-        not head.notes.last or (first.notes.first_touches and not head.notes.last_touches)
-    )
+    plain_below = bool(tail.notes.first) and may_be_below
     for before, block in pairwise(all_blocks()):
         above, below = before.notes, block.notes
         keyed = below.keyed if keyed_below else above.last_keyed
