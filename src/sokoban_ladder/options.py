@@ -9,16 +9,9 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
-from typing import Annotated, NamedTuple, TypeAlias
+from typing import Annotated, TypeAlias
 
-
-class Flag(NamedTuple):
-    """A `Flag` holds an option's command-line help, and says whether the option is required."""
-
-    metavar: str | None  # the word that stands for its value in the help
-    help: str
-    required: bool = False  # on the command line, though the Python function may do without it
-
+from sokoban_ladder.common.flag import Flag
 
 AnyPath: TypeAlias = Path | str | PathLike[str]
 Numbers: TypeAlias = str | Iterable[int]

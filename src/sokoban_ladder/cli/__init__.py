@@ -9,53 +9,44 @@ import gc
 import io
 import os
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
+from importlib import import_module
 from typing import Any
 
 import typer
 from typer.core import TyperGroup
 
 from sokoban_ladder import __version__
-from sokoban_ladder.cli import (
-    analyze,
-    compare,
-    dataset,
-    experiments,
-    levels,
-    play,
-    process,
-    prompt,
-    run,
-    serve,
-    solve,
-    tune,
-    verify,
-    view,
-)
+from sokoban_ladder.cli import process
 from sokoban_ladder.cli.flags import OnceOnlyCommand, with_flags
 from sokoban_ladder.common.errors import AbortError, InputError
 
-# The commands, under the headings that `--help` gives them.
-COMMANDS: dict[str, dict[str, Callable[..., None]]] = {
+# The commands, under the headings that `--help` gives them. Each is named by its module and
+# function, so that a command need not import the others.
+COMMANDS: dict[str, dict[str, str]] = {
     "Measure a player": {
-        "horizon": experiments.horizon,
-        "skills": experiments.skills,
-        "exam": experiments.exam,
-        "eval": experiments.evaluate,
-        "run": run.run,
+        "horizon": "experiments.horizon",
+        "skills": "experiments.skills",
+        "exam": "experiments.exam",
+        "eval": "experiments.evaluate",
+        "run": "run.run",
     },
     "Read the results": {
-        "compare": compare.compare,
-        "analyze": analyze.analyze,
-        "view": view.view,
-        "verify": verify.verify,
+        "compare": "compare.compare",
+        "analyze": "analyze.analyze",
+        "view": "view.view",
+        "verify": "verify.verify",
     },
-    "Improve a player": {"prompt": prompt.prompt, "tune": tune.tune, "dataset": dataset.dataset},
+    "Improve a player": {
+        "prompt": "prompt.prompt",
+        "tune": "tune.tune",
+        "dataset": "dataset.dataset",
+    },
     "Levels and the game": {
-        "levels": levels.levels,
-        "solve": solve.solve,
-        "play": play.play,
-        "serve": serve.serve,
+        "levels": "levels.levels",
+        "solve": "solve.solve",
+        "play": "play.play",
+        "serve": "serve.serve",
     },
 }
 # These commands write files, so they go on if the reader of their output leaves, as `head` does.
@@ -104,7 +95,9 @@ def application(called: Sequence[str] = ()) -> typer.Typer:
     commands = {name: command for group in COMMANDS.values() for name, command in group.items()}
     wanted = [name for name in called if name in commands]
     for name in wanted or commands:
-        app.command(name, cls=OnceOnlyCommand)(with_flags(commands[name]))
+        module, function = commands[name].split(".")
+        command = getattr(import_module(f"{__name__}.{module}"), function)
+        app.command(name, cls=OnceOnlyCommand)(with_flags(command))
     return app
 
 

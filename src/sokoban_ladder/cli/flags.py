@@ -14,7 +14,7 @@ from typer.core import TyperCommand
 
 from sokoban_ladder.common.errors import InputError
 from sokoban_ladder.common.files import expand_home
-from sokoban_ladder.options import Flag
+from sokoban_ladder.common.flag import Flag
 
 _ALIASES = {"requests_per_minute": ["--rpm"]}
 # A study plays every combination of the values of these flags.

@@ -4,7 +4,8 @@ import sys
 from typing import Annotated
 
 from sokoban_ladder.cli import flags
-from sokoban_ladder.options import DifficultyOptions, Flag
+from sokoban_ladder.common.flag import Flag
+from sokoban_ladder.options import DifficultyOptions
 
 
 def levels(

@@ -2,7 +2,8 @@
 
 from typing import Annotated
 
-from sokoban_ladder.options import Flag, LevelOptions, RunFolder, SeedOption
+from sokoban_ladder.common.flag import Flag
+from sokoban_ladder.options import LevelOptions, RunFolder, SeedOption
 
 
 def play(
