@@ -1,6 +1,7 @@
 """Worker processes, which are not waited for once nobody wants their work."""
 
 import multiprocessing
+import signal
 import sys
 import time
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -25,6 +26,27 @@ def test_workers_drop_their_work_when_it_is_closed_or_stopped():
     assert next(results) is None
     Timer(0.1, stop.set_result, [None]).start()
     assert list(results) == [] and set(multiprocessing.active_children()) <= before
+
+
+def test_ctrl_c_while_a_worker_starts_leaves_no_worker(monkeypatch):
+    before = set(multiprocessing.active_children())
+    start = multiprocessing.process.BaseProcess.start
+
+    def interrupted_start(process):
+        start(process)
+        signal.raise_signal(signal.SIGINT)
+
+    monkeypatch.setattr(multiprocessing.process.BaseProcess, "start", interrupted_start)
+    previous = signal.signal(signal.SIGINT, signal.default_int_handler)
+    try:
+        with pytest.raises(KeyboardInterrupt):
+            next(map_in_order(time.sleep, [HOUR, HOUR], 2))
+    finally:
+        signal.signal(signal.SIGINT, previous)
+    left = set(multiprocessing.active_children()) - before
+    for process in left:
+        process.kill()
+    assert not left
 
 
 @pytest.mark.parametrize(("platform", "expected"), [("win32", 61), ("linux", 100)])

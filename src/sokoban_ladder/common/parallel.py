@@ -8,8 +8,9 @@ import socket
 import sys
 import threading
 from collections import deque
-from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Generator, Iterable, Iterator, Sized
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, ProcessPoolExecutor, wait
+from contextlib import contextmanager
 from multiprocessing import connection
 from typing import Any, TypeVar
 from urllib.parse import urlsplit
@@ -21,6 +22,7 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 MAX_CONCURRENCY = 512
+CAN_FORK = sys.platform == "linux"  # Windows has no fork, and macOS's libraries crash in one
 _MAX_WINDOWS_WORKERS = 61  # a larger `ProcessPoolExecutor` raises there
 _SECONDS_BETWEEN_CHECKS = 0.1
 _QUEUED_PER_WORKER = 4  # the bound keeps memory flat
@@ -42,17 +44,22 @@ def check_concurrency(concurrency: int | None) -> None:
 
 def map_in_order(
     work: Callable[[Item], Result],
-    items: Sequence[Item],
+    items: Iterable[Item],
     workers: int,
     ray: str | None = None,
     stop: Future[Any] | None = None,
+    fork: bool = False,
 ) -> Generator[Result, None, None]:
     """Yield `work(item)` for each item in order, computed by up to `workers` processes.
 
     `ray` is the address of a Ray cluster to use instead. Local worker processes drop their work
     when this generator is closed, or when another thread completes the future `stop`.
+
+    With `fork`, the workers are copies of this process, so they start at once. That is safe only
+    where `CAN_FORK` is true, and while this process has started no thread.
     """
-    workers = min(workers, len(items))
+    if isinstance(items, Sized):
+        workers = min(workers, len(items))
     if sys.platform == "win32":
         workers = min(workers, _MAX_WINDOWS_WORKERS)
     if ray is not None and items:
@@ -60,15 +67,20 @@ def map_in_order(
     elif workers <= 1:
         yield from map(work, items)
     else:
-        context = multiprocessing.get_context("spawn")
+        context = multiprocessing.get_context("fork" if fork else "spawn")
         stop = stop or Future()
         # Nothing is sent through this pipe. Closing the parent's end tells the workers to exit.
         workers_end, parents_end = context.Pipe(duplex=False)
-        pool = ProcessPoolExecutor(workers, context, _start_worker, (workers_end,))
+        pool = ProcessPoolExecutor(workers, context, _start_worker, (workers_end, parents_end))
+
+        def submit(item: Item) -> Future[Result]:
+            # A pool that is interrupted while it starts a worker would wait for it for ever.
+            with _ctrl_c_put_off():
+                return pool.submit(_work, work, item)
+
         try:
-            submitted = (pool.submit(_work, work, item) for item in items)
-            for future in _read_ahead(submitted, _QUEUED_PER_WORKER * workers):
-                _wait_for_either(future, stop)
+            for future in _read_ahead(map(submit, items), _QUEUED_PER_WORKER * workers):
+                wait_for_any([future, stop])
                 if stop.done():
                     return
                 yield future.result()
@@ -80,13 +92,31 @@ def map_in_order(
                 pool.shutdown(cancel_futures=True)
 
 
-def _wait_for_either(first: Future[Any], second: Future[Any]) -> None:
-    """Wait until one of two futures is done.
+@contextmanager
+def _ctrl_c_put_off() -> Iterator[None]:
+    """Hold back a Ctrl-C that comes during the `with` block until the block has ended."""
+    handler = signal.getsignal(signal.SIGINT)
+    if threading.current_thread() is not threading.main_thread() or not callable(handler):
+        yield  # Ctrl-C cannot raise an exception here
+        return
+    received: list[int] = []
+    signal.signal(signal.SIGINT, lambda number, _: received.append(number))
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, handler)
+        if received:
+            signal.raise_signal(signal.SIGINT)
+
+
+def wait_for_any(futures: Collection[Future[Result]]) -> list[Future[Result]]:
+    """Wait until at least one of the futures is done, and return those that are.
 
     The wait is in short steps, since on Windows Ctrl-C cannot interrupt a wait for a lock.
     """
-    while not (first.done() or second.done()):
-        wait([first, second], _SECONDS_BETWEEN_CHECKS, FIRST_COMPLETED)
+    while not (done := [future for future in futures if future.done()]):
+        wait(futures, _SECONDS_BETWEEN_CHECKS, FIRST_COMPLETED)
+    return done
 
 
 def _read_ahead(submitted: Iterator[Item], count: int) -> Iterator[Item]:
@@ -99,13 +129,16 @@ def _read_ahead(submitted: Iterator[Item], count: int) -> Iterator[Item]:
     yield from window
 
 
-def _start_worker(pipe: Any) -> None:
+def _start_worker(pipe: Any, parents_end: Any) -> None:
     """Set up a worker process to ignore Ctrl-C, and to exit when the parent's pipe closes.
 
     The parent handles Ctrl-C and closes the pipe. The pipe also closes if the parent is killed.
     """
     for name in ("SIGINT", "SIGHUP"):
         signal.signal(getattr(signal, name, signal.SIGINT), signal.SIG_IGN)
+    # A fork inherits the parent's signal handlers, and its end of the pipe.
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)
+    parents_end.close()
 
     def exit_when_pipe_closes() -> None:
         connection.wait([pipe])  # on Windows, `poll` raises if the pipe is closed already
