@@ -23,7 +23,10 @@ def test_a_closed_pipe_does_not_cost_the_episode():
         (["-m", "sokoban_ladder", "--help"], {"numba", "numpy", "pydantic", "anthropic", "openai"}),
         (["-m", "sokoban_ladder", "verify", LEAGUE_REPLAY], {"anthropic", "openai"}),
         (["-m", "sokoban_ladder", "run"], {"anthropic", "openai", "starlette"}),
-        (["-m", "sokoban_ladder", "solve", "level"], {"pydantic", "rich", "matplotlib"}),
+        (
+            ["-m", "sokoban_ladder", "solve", "level", "--json"],
+            {"pydantic", "rich", "matplotlib", "bs4", "asyncio", "sokoban_ladder.options"},
+        ),
         (["-c", "import sokoban_ladder.player"], {"numba", "numpy", "pydantic", "typer"}),
     ],
 )

@@ -1,8 +1,10 @@
 """This module handles a command's process: its stderr, exit statuses, closed pipes and signals."""
 
+import atexit
 import errno
 import io
 import logging
+import os
 import signal
 import sys
 from typing import Any, TextIO
@@ -95,3 +97,14 @@ def stop_as_on_ctrl_c() -> None:
 def ignore_interrupts() -> None:
     """Ignore Ctrl-C from now on."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+
+
+def skip_clean_up() -> None:
+    """Let a command that has succeeded exit without freeing its modules one by one.
+
+    That takes 15 ms once Numba is loaded. No other `atexit` function runs, so call this only from a
+    command that leaves nothing to do.
+    """
+    sys.stdout.flush()
+    sys.stderr.flush()
+    atexit.register(os._exit, 0)

@@ -3,11 +3,16 @@
 import sys
 from enum import StrEnum
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from sokoban_ladder.cli import flags
+from sokoban_ladder.cli import flags, process
+from sokoban_ladder.common.errors import InputError
+from sokoban_ladder.common.text import counted, in_flags, printable
+
+if TYPE_CHECKING:
+    from sokoban_ladder.levels.solving import Outcome
 
 
 class Fewest(StrEnum):
@@ -26,67 +31,69 @@ def solve(
 ) -> None:
     """Solve each level optimally, or prove it unsolvable.
 
-    Solutions are in LURD notation: small letters walk and capitals push.
+    Solutions are in LURD notation: small letters walk and capitals push. A level that is too hard
+    is reported as undecided, and the command then exits with status 3.
     """
-    from sokoban_ladder.common.errors import InputError
+    from json import dumps
+
     from sokoban_ladder.common.files import name_of
     from sokoban_ladder.common.progress import progress
-    from sokoban_ladder.common.text import counted, in_flags
     from sokoban_ladder.levels.level_files import Faulty, read_collection
-    from sokoban_ladder.rules.solver_limits import limit_error
-    from sokoban_ladder.search.solver import SEARCHES
+    from sokoban_ladder.levels.solving import solving
 
     faults = 0
-    # A bar would get in the way of solutions that are printed to the same terminal.
-    with progress("Levels", None, bar=not sys.stdout.isatty()) as advance:
-        for index, entry in enumerate(read_collection(file)):
-            if not isinstance(entry, Faulty) and (error := limit_error(entry.room)):
-                entry = Faulty.of(index, entry.title, entry.line, error)
-            if isinstance(entry, Faulty):
+    undecided = 0
+    with (
+        solving(read_collection(file), metric.value) as results,
+        # A bar would get in the way of solutions that are printed to the same terminal.
+        progress("Levels", None, bar=not sys.stdout.isatty()) as advance,
+    ):
+        for number, result in enumerate(results, 1):
+            if isinstance(result, Faulty):
                 faults += 1
-                print(in_flags(f"{name_of(file)}: {entry}"), file=sys.stderr)
+                print(in_flags(f"{name_of(file)}: {result}"), file=sys.stderr)
                 if json:
-                    cause = f"{entry.cause} (the level starts on line {entry.line})"
-                    _print_json_line({"title": entry.title, "error": cause})
+                    cause = f"{result.cause} (the level starts on line {result.line})"
+                    print(dumps({"title": result.title, "error": cause}), flush=True)
             else:
-                solution = SEARCHES[metric](entry.room, entry.start)
-                _print_solution(entry.title, solution, json)
-            advance(index + 1)
+                if result.at_least is not None:
+                    undecided += 1
+                print(dumps(_as_fields(result)) if json else _as_text(result), flush=True)
+            advance(number)
+    if undecided:
+        process.complain(f"the search gave up on {counted(undecided, 'level')} in {name_of(file)}")
     if faults:
-        levels = f"{counted(faults, 'level')} in {name_of(file)}"
-        raise InputError(f"{levels} could not be read, or exceeded the solver's limits")
+        raise InputError(f"{counted(faults, 'level')} in {name_of(file)} could not be read")
+    if undecided:
+        raise typer.Exit(process.EXIT_OUT_OF_BUDGET)
+    process.skip_clean_up()
 
 
-def _print_solution(title: str, solution: str | None, json: bool) -> None:
-    """Print a level's `title` and `solution` on one line, with the counts of pushes and moves.
-
-    `solution` is None if the level is unsolvable. With `json`, the line is a JSON object.
-    """
-    from sokoban_ladder.common.text import counted, printable
-    from sokoban_ladder.search.solver import pushes_in
-
-    if solution is None:
-        pushes = moves = None
+def _as_text(outcome: "Outcome") -> str:
+    """Return a level's line of text: its title, and its solution or why it has none."""
+    if outcome.at_least is not None:
+        unit = ("push", "pushes") if outcome.metric == Fewest.PUSHES else ("move", "moves")
+        words = f"undecided; any solution takes at least {counted(outcome.at_least, *unit)}"
+    elif outcome.pushes is None or outcome.moves is None:
         words = "no solution"
     else:
-        pushes = pushes_in(solution)
-        moves = len(solution)
-        words = f"{counted(pushes, 'push', 'pushes')}, {counted(moves, 'move')}: {solution}"
-    if json:
-        _print_json_line(
-            {
-                "title": title,
-                "solvable": solution is not None,
-                "pushes": pushes,
-                "moves": moves,
-                "solution": solution,
-            }
-        )
-    else:
-        print(printable(f"{title}: {words}"))
+        length = f"{counted(outcome.pushes, 'push', 'pushes')}, {counted(outcome.moves, 'move')}"
+        caveat = " (only the pushes are proved fewest)" if outcome.proves_only_pushes else ""
+        words = f"{length}{caveat}: {outcome.solution}"
+    return printable(f"{outcome.level.title}: {words}")
 
 
-def _print_json_line(fields: dict[str, object]) -> None:
-    from sokoban_ladder.cli.terminal import print_json  # only now, since it loads Rich
-
-    print_json(fields, indent=None)
+def _as_fields(outcome: "Outcome") -> dict[str, object]:
+    """Return the fields of a level's line of JSON."""
+    fields: dict[str, object] = {
+        "title": outcome.level.title,
+        "solvable": outcome.solution is not None,
+        "pushes": outcome.pushes,
+        "moves": outcome.moves,
+        "solution": outcome.solution,
+    }
+    if outcome.at_least is not None:
+        fields |= {"solvable": None, "atLeast": outcome.at_least}
+    if outcome.proves_only_pushes:
+        fields["movesProvedFewest"] = False
+    return fields

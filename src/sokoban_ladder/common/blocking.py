@@ -1,6 +1,8 @@
-"""This module calls blocking code from async code, and async code from blocking code."""
+"""This module calls blocking code from async code, and async code from blocking code.
 
-import asyncio
+asyncio takes 15 ms to import, so only the functions that need it import it.
+"""
+
 import contextvars
 import queue
 import threading
@@ -45,6 +47,8 @@ class Worker:
 
     async def call(self, call: Callable[[], T]) -> T:
         """Run a call on one of the worker's threads, and return its result."""
+        import asyncio
+
         return await asyncio.wrap_future(self.submit(call))
 
     def close(self) -> None:
@@ -59,6 +63,8 @@ def heed_ctrl_c() -> None:
     Long blocking work in a coroutine must call this now and then. Under asyncio, Ctrl-C only
     cancels the task, which otherwise has no effect until the next `await`.
     """
+    import asyncio
+
     with suppress(RuntimeError):  # no loop is running
         if (task := asyncio.current_task()) and task.cancelling():
             raise asyncio.CancelledError
@@ -77,6 +83,8 @@ def wait_for(work: Coroutine[Any, Any, T]) -> T:
 
     This works even if an event loop is already running, as in a Jupyter notebook.
     """
+    import asyncio
+
     try:
         asyncio.get_running_loop()
     except RuntimeError:
@@ -89,6 +97,8 @@ def wait_for(work: Coroutine[Any, Any, T]) -> T:
 
 def _run_on_another_thread(work: Coroutine[Any, Any, T]) -> T:
     """Run a coroutine in a new event loop on another thread, and return its result."""
+    import asyncio
+
     started = Future[asyncio.Task[Any] | None]()
 
     async def publish_task_and_work() -> T:
