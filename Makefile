@@ -5,6 +5,7 @@ INSTALL := -m pip install --quiet --disable-pip-version-check
 BENCH ?=
 BOXOBAN ?= ../shared/boxoban
 MICROBAN ?= ../shared/microban/microban.txt
+LARGE_BOARDS ?= ../shared/large-boards.jsonl
 YASS ?=
 
 .PHONY: run install test quick lint browser bench bench-tiny docs lock
@@ -37,7 +38,7 @@ browser: .venv/.dev
 
 bench: .venv-bench/.installed browser
 	.venv-bench/bin/python -m compileall -q src  # as pip does for users
-	.venv-bench/bin/python -W ignore::SyntaxWarning -m bench $(BENCH) --boxoban "$(BOXOBAN)" --microban "$(MICROBAN)" $(if $(YASS),--yass "$(YASS)")
+	.venv-bench/bin/python -W ignore::SyntaxWarning -m bench $(BENCH) --boxoban "$(BOXOBAN)" --microban "$(MICROBAN)" --large-boards "$(LARGE_BOARDS)" $(if $(YASS),--yass "$(YASS)")
 
 # Every part at a tiny size and without the peers, so that none breaks unseen.
 bench-tiny: .venv/.dev browser

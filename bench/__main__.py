@@ -13,6 +13,7 @@ from bench.measure import IS_TINY, command
 PARTS = (
     "generator",
     "solver",
+    "yass",
     "rooms",
     "grades",
     "puzzles",
@@ -29,13 +30,17 @@ PARTS = (
     "envs",
 )
 
+
+def absolute(path):
+    return Path(path).resolve()
+
+
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("parts", nargs="*", help=f"any of {', '.join(PARTS)}; by default all")
-parser.add_argument("--boxoban", type=lambda it: Path(it).resolve(), default="../shared/boxoban")
-parser.add_argument(
-    "--microban", type=lambda it: Path(it).resolve(), default="../shared/microban/microban.txt"
-)
-parser.add_argument("--yass", type=lambda it: Path(it).resolve(), help="a YASS console binary")
+parser.add_argument("--boxoban", type=absolute, default="../shared/boxoban")
+parser.add_argument("--microban", type=absolute, default="../shared/microban/microban.txt")
+parser.add_argument("--large-boards", type=absolute, default="../shared/large-boards.jsonl")
+parser.add_argument("--yass", type=absolute, help="a YASS console binary")
 parser.add_argument("--commit", default="43b630d", help="what the part `race` is run against")
 options = parser.parse_args()
 if unknown := set(options.parts).difference(PARTS):

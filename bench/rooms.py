@@ -1,11 +1,10 @@
 """Other shapes and difficulties: Microban and `expert` (one core)"""
 
 import statistics
-from pathlib import Path
 
-from bench.measure import command, cpu_seconds, one_core, show, size
+from bench.measure import cpu_seconds, one_core, show, size
 from bench.planners import Planner
-from sokoban_ladder import Board, new_episode
+from sokoban_ladder import new_episode
 from sokoban_ladder.levels.difficulty import VARIANTS
 from sokoban_ladder.levels.generator import generate_on
 from sokoban_ladder.levels.level_files import read_collection
@@ -31,13 +30,6 @@ def microban(options):
     puzzles = [it for it in read_collection(options.microban) if can_search(it.room)]
     ours = cpu_seconds(lambda: [fewest_pushes(it.room, it.start) for it in puzzles])
     show(f"Microban's {len(puzzles)} in the fewest pushes", f"{ours:.2f} s")
-    Path("microban.sok").write_text("".join(f"{Board(it.room, it.start)}\n\n" for it in puzzles))
-    whole = command("solve", "microban.sok", runs=3).cpu
-    show("sokoban solve, with its start-up", f"{whole:.2f} s")
-    if options.yass:
-        theirs = command("microban.sok", "-prompt", "no", program=options.yass, runs=3).cpu
-        ratios = f"ours is {theirs / ours:.1f}× faster, {theirs / whole:.1f}× as a command"
-        show("YASS, which need not be optimal", f"{theirs:.2f} s", ratios)
 
 
 @one_core()

@@ -2,7 +2,6 @@
 
 import shutil
 import statistics
-from pathlib import Path
 
 from bench.measure import boxoban, command, cpu_seconds, one_core, show, size
 from sokoban_ladder.analysis.episode_analysis import summarize
@@ -43,15 +42,3 @@ def measure(options):
         f"{1000 * statistics.median(times):.0f} ms",
         f"slowest {1000 * max(times):.0f} ms",
     )
-
-    costs = {}
-    for copies in (1, 10, 100):
-        Path("many.txt").write_text(path.read_text() * copies)
-        costs[copies] = cost = command("solve", "many.txt", "--json", runs=3 if copies < 100 else 1)
-        show(
-            f"sokoban solve, {copies * len(puzzles):,} levels",
-            f"{cost.cpu:.2f} s",
-            f"{cost.megabytes:.0f} MB",
-        )
-    growth = (costs[100].cpu - costs[10].cpu) / (costs[10].cpu - costs[1].cpu)
-    show("time for ten times the levels, start-up aside", f"{growth:.1f}×")
