@@ -120,6 +120,8 @@ class _Drawing:
         the level keeps its coordinates, unless its floor would then reach the border. In all other
         cases it is shifted towards the top left.
         """
+        if self.width == self.height == SIZE and not floor & self.edge:
+            return SIZE, SIZE, [floor, *others]  # nothing moves, as in all of Boxoban
         width = self.width
         row_mask = (1 << width) - 1
         top = _lowest_bit(floor) // width
