@@ -32,10 +32,10 @@ from sokoban_ladder.search.any_size import optimal_solution
 from sokoban_ladder.search.solver import SEARCHES, pushes_in
 
 _SMALL_PLACEMENTS = comb(SEARCH_FLOOR, LEAGUE_CRATES)  # the most in any of the league's rooms
-_BATCH = 50  # levels that go to a worker process together
+_BATCH = 100  # levels that go to a worker process together
 # Fewer levels are solved before worker processes would have paid for their start.
 _WORTH_PROCESSES = 250 if CAN_FORK else 10_000
-_MOST_PROCESSES = 4  # one process reads the file, and it cannot keep more of them busy
+_MOST_PROCESSES = 8  # each takes up to 40 MB, and one reader can seldom keep more of them busy
 _MOST_WAITING = 1000  # levels that are read ahead of an unsolved one; the bound keeps memory flat
 
 # The large rooms that are searched at one time share this much memory.
