@@ -52,7 +52,7 @@ def test_an_endless_file_gives_results(monkeypatch, pushes):
 
 
 def searches_started(monkeypatch, levels, cores):
-    """Return, for each large room in the order of starting, its width and the searches running."""
+    """Return, for each heavy room in the order of starting, its width and the searches running."""
     started = []
     running = set()
 

@@ -1,13 +1,13 @@
 """This module solves the levels of a collection on all cores, and gives the results in order.
 
-Small and large rooms need different kinds of worker. A small room takes about 0.1 ms, much of it in
-Python, where threads would only wait for each other. So a long file's small rooms go in batches to
-worker processes. A large room spends its time in kernels, which threads can run side by side, but
-it may take hundreds of megabytes. So each large room gets a thread of this process, and starts only
-when there is a core and enough memory for it.
+A room is light if it is within the solver's limits and no harder to search than the league's rooms.
+Any other is heavy. A light room may take as little as 0.1 ms, much of it in Python, where threads
+would only wait for each other. So a long file's light rooms go in batches to worker processes. A
+heavy room spends its time in kernels, which threads can run side by side, but it may take hundreds
+of megabytes. So each gets a thread of this process, once there is a core and enough memory for it.
 
 One thread always has the earliest unsolved level, so that results keep coming. The others take the
-largest rooms first, so that the last search does not run on alone while the other cores are idle.
+heaviest rooms first, so that the last search does not run on alone while the other cores are idle.
 """
 
 from collections import deque
@@ -31,14 +31,14 @@ from sokoban_ladder.rules.solver_limits import SEARCH_FLOOR, can_search
 from sokoban_ladder.search.any_size import optimal_solution
 from sokoban_ladder.search.solver import SEARCHES, pushes_in
 
-_SMALL_PLACEMENTS = comb(SEARCH_FLOOR, LEAGUE_CRATES)  # the most in any of the league's rooms
+_LIGHT_PLACEMENTS = comb(SEARCH_FLOOR, LEAGUE_CRATES)  # the most in any of the league's rooms
 _BATCH = 100  # levels that go to a worker process together
 # Fewer levels are solved before worker processes would have paid for their start.
 _WORTH_PROCESSES = 250 if CAN_FORK else 10_000
 _MOST_PROCESSES = 8  # each takes up to 40 MB, and one reader can seldom keep more of them busy
 _MOST_WAITING = 1000  # levels that are read ahead of an unsolved one; the bound keeps memory flat
 
-# The large rooms that are searched at one time share this much memory.
+# The heavy rooms that are searched at one time share this much memory.
 _MEMORY = 600 * MB
 _BYTES_PER_THREAD = 30 * MB
 _BYTES_PER_PLACEMENT = 60  # in an open room within the solver's limits
@@ -92,25 +92,25 @@ def solving(entries: Iterable[_Entry], metric: str) -> Iterator[Iterator[_Result
         except InputError as error:
             failures.append(error)
 
-    with closing(_solve_small_rooms(until_failure(), metric)) as partly_solved:
+    with closing(_solve_light_rooms(until_failure(), metric)) as partly_solved:
         first = list(islice(partly_solved, 1))  # this starts any worker processes
-        yield _solve_large_rooms(chain(first, partly_solved), metric)
+        yield _solve_heavy_rooms(chain(first, partly_solved), metric)
     if failures:
         raise failures[0]
 
 
-def _is_small(entry: _Entry) -> TypeGuard[Drawn]:
+def _is_light(entry: _Entry) -> TypeGuard[Drawn]:
     """Return whether an entry is a level that is sure to take only a moment, and little memory."""
     if isinstance(entry, Faulty):
         return False
     placements = comb(entry.room.floor.bit_count(), entry.room.marks.bit_count())
-    return placements <= _SMALL_PLACEMENTS and can_search(entry.room)
+    return placements <= _LIGHT_PLACEMENTS and can_search(entry.room)
 
 
-def _solve_small_rooms(
+def _solve_light_rooms(
     entries: Iterator[_Entry], metric: str
 ) -> Generator[_Result | Drawn, None, None]:
-    """Yield the entries in order, with an outcome in place of each level whose room is small."""
+    """Yield the entries in order, with an outcome in place of each level whose room is light."""
     solve = partial(_solve_boards, metric=metric)
     head = list(islice(entries, _WORTH_PROCESSES))
     if len(head) < _WORTH_PROCESSES:
@@ -119,14 +119,14 @@ def _solve_small_rooms(
         workers = min(cores(), _MOST_PROCESSES)
         batch_size = _BATCH
         # Load the kernels for each kind of room once, so that the forks inherit them.
-        solve({room.is_ten_by_ten: (room, start) for room, start in _small_boards(head)}.values())
+        solve({room.is_ten_by_ten: (room, start) for room, start in _light_boards(head)}.values())
     batches, to_send = tee(_in_batches(chain(head, entries), batch_size))
     with closing(
-        map_in_order(solve, map(_small_boards, to_send), workers, fork=CAN_FORK)
+        map_in_order(solve, map(_light_boards, to_send), workers, fork=CAN_FORK)
     ) as solved:
         for batch, solutions in zip(batches, solved, strict=True):
             for entry in batch:
-                yield Outcome(entry, metric, solutions.pop(0)) if _is_small(entry) else entry
+                yield Outcome(entry, metric, solutions.pop(0)) if _is_light(entry) else entry
 
 
 def _in_batches(entries: Iterator[_Entry], size: int) -> Iterator[list[_Entry]]:
@@ -134,15 +134,15 @@ def _in_batches(entries: Iterator[_Entry], size: int) -> Iterator[list[_Entry]]:
         yield batch
 
 
-def _small_boards(entries: list[_Entry]) -> list[tuple[Room, Position]]:
-    return [(entry.room, entry.start) for entry in entries if _is_small(entry)]
+def _light_boards(entries: list[_Entry]) -> list[tuple[Room, Position]]:
+    return [(entry.room, entry.start) for entry in entries if _is_light(entry)]
 
 
 def _solve_boards(boards: Iterable[tuple[Room, Position]], metric: str) -> list[str | None]:
     return [SEARCHES[metric](room, start) for room, start in boards]
 
 
-def _solve_large_rooms(entries: Iterable[_Result | Drawn], metric: str) -> Iterator[_Result]:
+def _solve_heavy_rooms(entries: Iterable[_Result | Drawn], metric: str) -> Iterator[_Result]:
     """Yield the entries in order, with an outcome in place of each level that is left."""
     backlog = _Backlog(metric)
     for entry in entries:
@@ -153,7 +153,7 @@ def _solve_large_rooms(entries: Iterable[_Result | Drawn], metric: str) -> Itera
 
 @dataclass(eq=False)
 class _Search:
-    """A `_Search` is the search of one large room. It has a future once it has started."""
+    """A `_Search` is the search of one heavy room. It has a future once it has started."""
 
     level: Drawn
     memory: int  # about the most bytes that it takes
@@ -195,7 +195,7 @@ class _Backlog:
                 return
 
     def _start_searches(self, first: _Search) -> None:
-        """Start `first` and then the largest searches, while there are cores and memory."""
+        """Start `first` and then the heaviest searches, while there are cores and memory."""
         while self._unstarted and len(self._running) < cores():
             search = max(self._unstarted, key=attrgetter("memory")) if first.future else first
             if self._running and sum(self._running.values()) + search.memory > _MEMORY:
@@ -207,7 +207,7 @@ class _Backlog:
 
 
 def _memory_for(room: Room) -> int:
-    """Return about the most bytes that the search of a large room takes."""
+    """Return about the most bytes that the search of a heavy room takes."""
     if can_search(room):
         return _BYTES_PER_THREAD + _BYTES_PER_PLACEMENT * room.placements
     return _BYTES_PAST_LIMITS
