@@ -1,17 +1,22 @@
 """Training on puzzles: the dense reward, the environment and the curriculum (CPU, one core)"""
 
+import json
 import resource
+from pathlib import Path
 from random import Random
 
-from bench.measure import command, cpu_seconds, one_core, show, size
+from bench.measure import IS_TINY, command, cpu_seconds, one_core, show, size
 from sokoban_ladder import Board, progress_reward, solve
 from sokoban_ladder.gym.puzzle import PuzzleEnv
 from sokoban_ladder.levels.curriculum import Curriculum
+from sokoban_ladder.search.any_size import forget_searches
 from sokoban_ladder.search.tablebase import forget_rooms
+from tests.support.undecided import widened
 
 BOARDS = size(500, 3)
 GROUP = 8
 MEMORY_CHECKS = size((10_000, 100_000), (1, 2))  # after how many puzzles memory is shown
+PLANBENCH = Path("../shared/planbench-answers.jsonl").resolve()
 
 
 def lessons(crates):
@@ -57,8 +62,30 @@ def rates(crates):
     show("  resets a second that draw a new puzzle", f"{BOARDS / seconds:,.0f}")
 
 
+def large_answers():
+    """Return a name for some answers on large boards, then their replies and their boards."""
+    if PLANBENCH.exists() and not IS_TINY:
+        lines = [json.loads(line) for line in PLANBENCH.read_text().splitlines()]
+        replies = [line["reply"] or "" for line in lines]
+        return "PlanBench's answers", replies, [line["board"] for line in lines]
+    chance = Random(0)
+    puzzles = lessons(crates=3)
+    replies = [going_astray(solution, chance) for _, solution in puzzles]
+    return "large boards", replies, [widened(board.splitlines()) for board, _ in puzzles]
+
+
+def rate_on_large_boards():
+    name, replies, boards = large_answers()
+    progress_reward(replies, boards)  # loads the kernels
+    forget_rooms()
+    forget_searches()
+    seconds = cpu_seconds(lambda: progress_reward(replies, boards), 1)
+    show(f"progress_reward a second, {name}", f"{len(replies) / seconds:,.0f}")
+
+
 def measure(_):
     with one_core():
+        rate_on_large_boards()
         for crates in range(1, 5):
             rates(crates)
         env = PuzzleEnv()

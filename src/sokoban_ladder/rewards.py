@@ -5,7 +5,7 @@ from typing import Any, TypeAlias
 
 from sokoban_ladder.analysis.checking import check_strictly
 from sokoban_ladder.common.arrays import without_arrays
-from sokoban_ladder.common.errors import InputError
+from sokoban_ladder.common.errors import InputError, UndecidedError
 from sokoban_ladder.common.prose import ends_in_thinking
 from sokoban_ladder.game.plan import LongPlan, Plan
 from sokoban_ladder.game.plan_reading import ReplyError
@@ -15,7 +15,6 @@ from sokoban_ladder.levels.board import Board, GivenBoard, as_board
 from sokoban_ladder.models.exchange import Request
 from sokoban_ladder.models.saved import completion_in, without_echo
 from sokoban_ladder.models.stops import how_it_broke_off, miss_of
-from sokoban_ladder.rules.solver_limits import limit_error
 
 Generated: TypeAlias = str | Sequence[Mapping[str, Any]]
 
@@ -81,6 +80,9 @@ def progress_reward(
     unsolvable. The reward is the fraction by which they reduce the pushes needed to solve the
     board. For example, going from 4 pushes needed to 1 earns 0.75.
 
+    On a large board the solver may give up. If the reward depends on such a search, this raises
+    UndecidedError, and never guesses. A completion that solves its board needs no search.
+
     `completions` holds a model's outputs, and `board` holds the starting board for each. The
     arguments are described in full in `puzzle_reward`.
 
@@ -92,9 +94,11 @@ def progress_reward(
 
 
 def _progress(board: Board, answer: Plan | str) -> float:
-    if error := limit_error(board.room):
-        raise InputError(f"{error}, so only `solution_reward` can grade it")
-    return check_strictly(board, answer).progress or 0
+    check = check_strictly(board, answer)
+    if check.progress is None:
+        assert check.outlook.doubt
+        raise check.outlook.doubt.as_error()
+    return check.progress
 
 
 def _solves(board: Board, answer: Plan | str) -> bool:
@@ -135,6 +139,9 @@ def _rewards(
                 prompt = prompts[row] if prompts else None
                 answer = _answer_in(completions[row], prompt, form)
                 rewards[row] = float(reward(board, answer))
+        except UndecidedError as error:
+            place = f"completion {row}, {error.place}"
+            raise UndecidedError(error.at_least, place=place) from error
         except (InputError, TypeError) as error:
             raise InputError(f"completion {row}: {error}") from error
     return rewards

@@ -161,9 +161,6 @@ def test_the_tools_need_a_board_or_a_seed():
 def test_the_dense_reward_counts_what_came_before_the_first_fault():
     replies = ["RRR", "RR", "RUUDRR", "RURD", "ULRRRR", "No."]
     assert progress_reward(replies, [ROOM] * 6) == pytest.approx([1, 2 / 3, 1 / 3, 1 / 3, 0, 0])
-    wide = ["#" * 40, "#@$." + " " * 35 + "#", "#" * 40]
-    with pytest.raises(InputError, match="only `solution_reward`"):
-        progress_reward(["R"], [wide])
 
 
 def test_the_tools_take_a_row_as_pandas_gives_it():

@@ -1,12 +1,13 @@
 """This module checks whole solutions. It loads the solver only for the answers that need it."""
 
-from bisect import bisect_left
 from dataclasses import dataclass
 from enum import StrEnum
 from functools import cached_property
 from itertools import pairwise
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
+from sokoban_ladder.analysis.outlook import UNDECIDED, Outlook, first_deadlock, outlook_of
+from sokoban_ladder.common.caching import unlocked_cached_property
 from sokoban_ladder.common.errors import InputError
 from sokoban_ladder.common.misses import Miss
 from sokoban_ladder.common.text import counted
@@ -17,10 +18,6 @@ from sokoban_ladder.game.solution import Walk, walk_solution
 from sokoban_ladder.levels.board import Board, GivenBoard, as_board
 from sokoban_ladder.rules.deadlock import DeadlockKind, find_deadlock
 from sokoban_ladder.rules.room import Room, is_solved, parked
-from sokoban_ladder.rules.solver_limits import can_search
-
-if TYPE_CHECKING:
-    from sokoban_ladder.search.tablebase import Tablebase
 
 _DEADLOCKS = {
     DeadlockKind.DEAD_SQUARE: (
@@ -40,6 +37,9 @@ class Failure(StrEnum):
     IMPOSSIBLE_ENTRY = "impossible_entry"
     FATAL_PUSH = "fatal_push"
     STOPPED_SHORT = "stopped_short"
+    # The last two blame nobody.
+    LOST_FROM_START = "lost_from_start"
+    UNDECIDED = "undecided"  # the moves were legal, and the solver cannot say what was wrong
 
     @property
     def words(self) -> str:
@@ -53,6 +53,9 @@ class FirstFault(NamedTuple):
     failure: Failure
     moves_before: int
     words: str
+
+
+_LOST_FROM_START = FirstFault(Failure.LOST_FROM_START, 0, "The board is lost from its start.")
 
 
 @dataclass(frozen=True, repr=False)
@@ -102,66 +105,79 @@ class SolutionCheck:
         """Return the kind of the reply's first error, or None if it solved the board."""
         return self.fault.failure if self.fault else None
 
-    @cached_property
+    @unlocked_cached_property
     def progress(self) -> float | None:
         """Return how much of the puzzle the reply solved before its first error, from 0 to 1.
 
         For example, progress is 0.3 if the board needed 10 pushes at the start, and needed 7 just
-        before the error. It is None if the board is too large for the solver.
+        before the error. It is None if the solver gave up on a position that the number depends on.
         """
-        if not can_search(self.room):
-            return None
-        if self.solved or not self.moves:
+        if self.solved or not self._has_push_within(self._legal_moves):
             return float(self.solved)
-        fewest = self._pushes_left(moves=0)
-        left = self.pushes_left_at_fault
-        return max(0.0, (fewest - left) / fewest) if fewest else 0.0
+        outlook = self.outlook
+        fewest = outlook.pushes_at_start
+        lost_from = outlook.lost_from
+        if fewest is None or (lost_from and not self._has_push_within(lost_from - 1)):
+            return 0.0
+        if fewest is UNDECIDED or not outlook.is_decided:
+            return None
+        assert outlook.pushes_left is not None
+        return max(0.0, (fewest - outlook.pushes_left) / fewest)
+
+    def _has_push_within(self, moves: int) -> bool:
+        """Return whether any of the reply's first `moves` moves pushed a crate."""
+        start = self.walk.positions[0]
+        return any(later.crates != start.crates for later in self.walk.positions[1 : moves + 1])
+
+    @unlocked_cached_property
+    def outlook(self) -> Outlook:
+        """Return how far the moves before the first illegal one are proved to keep it winnable.
+
+        This runs the solver.
+        """
+        return outlook_of(self.room, self.walk.positions[: self._legal_moves + 1])
 
     @property
-    def pushes_left_at_fault(self) -> int:
-        """Return how many pushes were still needed to solve the board at the reply's first error.
-
-        The count is taken just before the first move that was illegal or made the board unwinnable.
-        If there was no such move, it is taken after the reply's last move.
-        """
-        sound_moves = self.fatal_move - 1 if self.fatal_move else self._legal_moves
-        return self._pushes_left(sound_moves) or 0
-
-    @cached_property
     def fatal_move(self) -> int | None:
         """Return the number of the move that made the board unwinnable, counting from 1.
 
-        Return None if no move did, or if an illegal move or action came first. This runs the
-        solver.
+        Return None if no move is proved to have done so before the first illegal move or action.
         """
-        last = self._legal_moves
-        if self._pushes_left(last) is not None or self._pushes_left(0) is None:
-            return None
-        # Play never wins a lost board back, so the fatal push is found by halving.
-        return bisect_left(range(last), True, key=lambda move: self._pushes_left(move) is None)
+        return None if self.solved else self.outlook.fatal_move
 
-    @cached_property
+    @unlocked_cached_property
     def fault(self) -> FirstFault | None:
         """Return the first thing that went wrong in the reply, or None if it solved the board.
 
         This runs the solver, so it also finds a losing push that simple deadlock tests miss.
         """
-        plain = self.fault_without_solver
-        if not plain or not self.usable or not can_search(self.room):
-            return plain
-        move = self.fatal_move
-        if not move:
-            return plain
-        if plain.failure is Failure.FATAL_PUSH and plain.moves_before == move - 1:
-            return plain  # the rules show the same push
-        return self._fatal(move, why=self._why_lost(move))
+        if self.solved or not self.usable:
+            return self.fault_without_solver
+        outlook = self.outlook
+        if move := outlook.fatal_move:
+            return self._fatal(move, why=self._why_lost(move))
+        if outlook.lost_from:
+            return self._lost_by(outlook.lost_from)
+        if illegal := self._first_illegal():
+            if outlook.is_decided or not self._has_push_within(self._legal_moves):
+                return illegal
+            doubt = "The solver could not decide whether an earlier push had lost the level."
+            return illegal._replace(words=f"{illegal.words} {doubt}")
+        if outlook.lost_from == 0:
+            return _LOST_FROM_START
+        ending = self._stopped_short()
+        if outlook.is_decided:
+            return ending
+        doubt = "The solver could not decide whether the level can still be won."
+        return FirstFault(Failure.UNDECIDED, self.moves, f"{ending.words} {doubt}")
 
     @cached_property
     def fault_without_solver(self) -> FirstFault | None:
-        """Return the reply's first error that can be found without running the solver.
+        """Return the reply's first error as it looks to someone who only plays the moves out.
 
         That is an unusable reply, an illegal move or action, a simple deadlock, or stopping too
-        soon. Return None if the reply solved the board.
+        soon. Return None if the reply solved the board. This is feedback for a player, and `fault`
+        is the grade.
         """
         if self.error:
             failure = (
@@ -170,14 +186,10 @@ class SolutionCheck:
             return FirstFault(failure, 0, f"The reply was unusable: {self.error}.")
         if self.solved:
             return None
-        fault = self._first_illegal() or self._stopped_short()
-        positions = self.walk.positions[: fault.moves_before + 1]
-        if not find_deadlock(self.room, positions[0]):
-            for move, (old, new) in enumerate(pairwise(positions), 1):
-                if old.crates != new.crates and (deadlock := find_deadlock(self.room, new)):
-                    why = _DEADLOCKS[deadlock.kind].format(self._coordinates(deadlock.crate))
-                    return self._fatal(move, why)
-        return fault
+        move = first_deadlock(self.room, self.walk.positions[: self._legal_moves + 1])
+        if move:
+            return self._fatal(move, why=self._why_lost(move))
+        return self._first_illegal() or (_LOST_FROM_START if move == 0 else self._stopped_short())
 
     @cached_property
     def _legal_moves(self) -> int:
@@ -216,8 +228,6 @@ class SolutionCheck:
         words = f"The reply ends after {counted(self.moves, 'move')}, with {on_marks} on marks."
         if self.moves == SOLUTION_MOVES:
             words += " No more moves than that are played."
-        if find_deadlock(self.room, self.walk.positions[0]):
-            words = "The board is lost from its start."
         return FirstFault(Failure.STOPPED_SHORT, self.moves, words)
 
     def _fatal(self, move: int, why: str) -> FirstFault:
@@ -230,27 +240,29 @@ class SolutionCheck:
         words = f"Move {move}, {letter}, pushes the crate at {pushed} and loses the level: {why}."
         return FirstFault(Failure.FATAL_PUSH, move - 1, words)
 
+    def _lost_by(self, move: int) -> FirstFault:
+        """Return the error to report when the level is lost after `move`, by an unknown push."""
+        lost = f"After move {move} the level is lost: {self._why_lost(move)}."
+        sound_moves = self.outlook.winnable_until
+        if sound_moves is None:
+            doubt = "The solver could not decide whether it could be won before."
+            return FirstFault(Failure.UNDECIDED, move, f"{lost} {doubt}")
+        doubt = f"The solver could not decide which push from move {sound_moves + 1} on lost it."
+        return FirstFault(Failure.FATAL_PUSH, move - 1, f"{lost} {doubt}")
+
     def _coordinates(self, cell: int) -> str:
         return "({},{})".format(*self.room.xy(cell))
 
-    def _pushes_left(self, moves: int) -> int | None:
-        """Return the fewest pushes that solve the board after the reply's first `moves` moves.
-
-        Return None if the board is unwinnable by then.
-        """
-        return self._table.pushes_left(self.walk.positions[moves])
-
-    @cached_property
-    def _table(self) -> "Tablebase":
-        from sokoban_ladder.search.tablebase import Tablebase  # loads Numba
-
-        return Tablebase(self.room)
-
     def _why_lost(self, move: int) -> str:
-        """Return a phrase that says which crates are stuck after the losing move number `move`."""
-        from sokoban_ladder.analysis.stuck import stuck_crates
+        """Return a phrase that says which crates are stuck after the push that is move `move`.
 
+        The position must be lost. The solver runs only if the game's own tests do not show why.
+        """
         lost = self.walk.positions[move]
+        if deadlock := find_deadlock(self.room, lost):
+            return _DEADLOCKS[deadlock.kind].format(self._coordinates(deadlock.crate))
+        from sokoban_ladder.analysis.stuck import stuck_crates  # loads Numba
+
         landing = lost.cog + self.room.offsets[self.walk.moves[move - 1]]
         return stuck_crates(self.room, lost, landing).words
 

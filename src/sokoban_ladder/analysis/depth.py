@@ -3,12 +3,16 @@
 from functools import lru_cache
 from math import inf
 
-from sokoban_ladder.rules.moves import after_push, region
+from sokoban_ladder.analysis.outlook import UNDECIDED, Inquiry
+from sokoban_ladder.rules.deadlock import find_deadlock
+from sokoban_ladder.rules.moves import after_push, legal_pushes, region
 from sokoban_ladder.rules.room import Cells, Position, Room, ascending
+from sokoban_ladder.rules.solver_limits import SEARCH_CRATES, can_search
 from sokoban_ladder.search.tablebase import Tablebase
 
 _MOST_PLACEMENTS = 1_000_000  # ways to place the crates, in a room whose depth is still sought
 _MOST_POSITIONS = 50_000  # positions searched before giving up
+_MOST_IN_A_LARGE_ROOM = 2000  # where each costs more, and lost ones are searched too
 
 
 @lru_cache(maxsize=16)
@@ -60,24 +64,37 @@ def depth(room: Room, start: Position) -> int | None:
     counts each crate's pushes as if it were alone. Return None if a quick search finds no such
     pushes.
     """
-    if room.placements > _MOST_PLACEMENTS:
+    if room.placements > _MOST_PLACEMENTS or room.marks.bit_count() > SEARCH_CRATES:
         return None
-    table = Tablebase(room)
+    most_positions = _MOST_POSITIONS if can_search(room) else _MOST_IN_A_LARGE_ROOM
+    inquiry = Inquiry(room)
     start_distance = distance(room, start.crates)
     queue = [(start, 0)]
     seen: set[tuple[Cells, Cells]] = set()
     for position, pushes in queue:
-        if len(queue) > _MOST_POSITIONS:
+        if len(queue) > most_positions:
             break
-        for push, pushes_left in table.pushes_left_after(position).items():
-            if pushes_left is None:
-                continue
-            after = after_push(room, position, push)
+        for after in _after_hopeful_pushes(room, position):
             key = after.crates, region(room, after)
             if key in seen:
                 continue
-            if distance(room, after.crates) < start_distance:
-                return pushes + 1
             seen.add(key)
-            queue.append((after, pushes + 1))
+            if distance(room, after.crates) >= start_distance:
+                queue.append((after, pushes + 1))
+                continue
+            # If this position is winnable, then so were all those on the way to it.
+            left = inquiry.pushes_left(after)
+            if left is UNDECIDED:
+                return None
+            if left is not None:
+                return pushes + 1
     return None
+
+
+def _after_hopeful_pushes(room: Room, position: Position) -> list[Position]:
+    """Return the position after each legal push, but for those that are quickly seen to be lost."""
+    if can_search(room):
+        left_after = Tablebase(room).pushes_left_after(position).items()
+        return [after_push(room, position, push) for push, left in left_after if left is not None]
+    positions = (after_push(room, position, push) for push in legal_pushes(room, position))
+    return [after for after in positions if not find_deadlock(room, after)]

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from heapq import heappop, heappush
 from itertools import groupby
 from random import Random
+from typing import TypeVar
 
 from sokoban_ladder.analysis.verdicts import Verdict, judge
 from sokoban_ladder.game.config import TURN_MOVES
@@ -19,8 +20,11 @@ from sokoban_ladder.game.plan import (
 )
 from sokoban_ladder.game.turn import play_turn
 from sokoban_ladder.rules.moves import Push, after_push, moves_of_push, pushes_of
-from sokoban_ladder.rules.room import Position, Room
+from sokoban_ladder.rules.room import Position, Room, ascending
+from sokoban_ladder.search.any_size import Solver
 from sokoban_ladder.search.tablebase import Tablebase
+
+_Entry = TypeVar("_Entry", bound=PushAction)
 
 
 def optimal_plan(table: Tablebase, position: Position, turns_left: int) -> Plan | None:
@@ -43,11 +47,15 @@ def optimal_plan(table: Tablebase, position: Position, turns_left: int) -> Plan 
     return None
 
 
-def whole_solution(table: Tablebase, position: Position) -> LongPlan:
-    """Return one plan that solves the position in the fewest pushes."""
-    pushes = pushes_of(table.room, position.cog, table.winning_line(position) or "")
-    entries = _merged([entry for entry, _ in push_entries(table.room, position, pushes)])
-    return LongPlan(actions=tuple(LongPushAction(**dict(entry)) for entry in entries))
+def whole_solution(solver: Solver, position: Position) -> LongPlan:
+    """Return one plan that solves the position in the fewest pushes, in a room of any size."""
+    room = solver.room
+    numbers = {crate: number for number, crate in enumerate(ascending(position.crates))}
+    entries = []
+    for push in pushes_of(room, position.cog, solver.winning_line(position) or ""):
+        number = numbers[push.landing(room)] = numbers.pop(push.crate)
+        entries.append(LongPushAction(box=number, dir=push.direction))
+    return LongPlan(actions=_merged(entries))
 
 
 def best_turn_plan(table: Tablebase, position: Position) -> Plan:
@@ -151,7 +159,7 @@ def _one_turn(table: Tablebase, position: Position, fill: bool) -> Plan:
     return Plan(actions=_merged(entries)[:MAX_ACTIONS])
 
 
-def _merged(entries: Sequence[PushAction]) -> tuple[PushAction, ...]:
+def _merged(entries: Sequence[_Entry]) -> tuple[_Entry, ...]:
     """Return the push actions with consecutive equal ones merged into one that repeats.
 
     An action's `times` field counts its repeats. A run longer than `MAX_TIMES` is split.

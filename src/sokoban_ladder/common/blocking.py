@@ -6,14 +6,20 @@ asyncio takes 15 ms to import, so only the functions that need it import it.
 import contextvars
 import queue
 import threading
-from collections.abc import Callable, Coroutine
+from collections import deque
+from collections.abc import Callable, Coroutine, Generator, Iterable
 from concurrent.futures import Future, wait
-from contextlib import suppress
+from contextlib import closing, suppress
+from functools import partial
 from typing import Any, TypeVar
 
+from sokoban_ladder.common.parallel import cores
+
 T = TypeVar("T")
+Item = TypeVar("Item")
 
 _SECONDS_BETWEEN_CHECKS = 0.05
+_QUEUED_PER_THREAD = 256  # so many quick calls may pass a slow one; the bound keeps memory flat
 
 
 class Worker:
@@ -76,6 +82,27 @@ def result_of(outcome: Future[T]) -> T:
         heed_ctrl_c()
         wait([outcome], _SECONDS_BETWEEN_CHECKS)
     return outcome.result()
+
+
+def map_on_threads(work: Callable[[Item], T], items: Iterable[Item]) -> Generator[T, None, None]:
+    """Yield `work(item)` for each item in order, computed by a thread for each core.
+
+    This suits searches, which release the GIL and share their results within a process. Ctrl-C
+    ends the wait at once, and closing this generator drops the calls that have not begun.
+    """
+    threads = cores()
+    waiting = deque[Future[T]]()
+    with closing(Worker(threads)) as worker:
+        try:
+            for item in items:
+                waiting.append(worker.submit(partial(work, item)))
+                if len(waiting) >= _QUEUED_PER_THREAD * threads:
+                    yield result_of(waiting.popleft())
+            while waiting:
+                yield result_of(waiting.popleft())
+        finally:
+            for outcome in waiting:
+                outcome.cancel()
 
 
 def wait_for(work: Coroutine[Any, Any, T]) -> T:

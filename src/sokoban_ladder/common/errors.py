@@ -13,18 +13,21 @@ class UndecidedError(InputError):
     """An `UndecidedError` says that the solver gave up on a board, which may be solvable or not.
 
     Any solution takes `at_least` so many pushes, or moves if the fewest moves were asked for.
+    `place` says which board it was, where that is not plain.
     """
 
-    def __init__(self, at_least: int, unit: str = "pushes") -> None:
-        super().__init__(at_least, unit)  # so that it can be pickled
+    def __init__(self, at_least: int, unit: str = "pushes", place: str = "") -> None:
+        super().__init__(at_least, unit, place)  # so that it can be pickled
         self.at_least = at_least
         self.unit = unit
+        self.place = place
 
     def __str__(self) -> str:
-        return (
+        words = (
             "the solver gave up on this board without finding a shortest solution or proving that"
             f" there is none; any solution takes {self.at_least:,} or more {self.unit}"
         )
+        return f"{self.place}: {words}" if self.place else words
 
 
 class FaultError(Exception):

@@ -7,6 +7,7 @@ import gymnasium
 from gymnasium.error import ResetNeeded
 
 from sokoban_ladder.analysis.checking import SolutionCheck
+from sokoban_ladder.analysis.outlook import outlook_of
 from sokoban_ladder.common.arrays import without_arrays
 from sokoban_ladder.common.errors import InputError
 from sokoban_ladder.common.seeds import MAX_SEED, checked_count
@@ -18,7 +19,7 @@ from sokoban_ladder.gym.env_settings import Info, check_options
 from sokoban_ladder.gym.rendering import METADATA, checked_render_mode, picture
 from sokoban_ladder.gym.text_space import MAX_PUZZLE_OBSERVATION, AnyText, text_ladder
 from sokoban_ladder.levels.board import GivenBoard, as_board
-from sokoban_ladder.levels.collection import level_of
+from sokoban_ladder.levels.collection import any_level
 from sokoban_ladder.levels.curriculum import Curriculum
 from sokoban_ladder.levels.difficulty import Pushes
 from sokoban_ladder.policies.forms import observation_text
@@ -39,7 +40,8 @@ class PuzzleEnv(gymnasium.Env[str, str]):
     """`PuzzleEnv` is a Gymnasium environment in which a model plays one puzzle in text, by turns.
 
     With the default reward, the rewards of any solution add up to 2. Progress towards the solution
-    earns 1 in all, and solving earns 1 more.
+    earns 1 in all, and solving earns 1 more. On a large board the solver may give up, and `reset`
+    or `step` then raises UndecidedError. With the reward "solved" they never do.
     """
 
     metadata = METADATA
@@ -74,18 +76,18 @@ class PuzzleEnv(gymnasium.Env[str, str]):
         self._checks: list[SolutionCheck] = []  # where the dialogue puts each reply's check
         self._dialogue: Dialogue[Any] | None = None
         self._turns_left = 0
-        self._pushes_left = 0
+        self._pushes_left: int | None = None  # None while the solver does not know
 
     def reset(self, *, seed: int | None = None, options: Info | None = None) -> tuple[str, Info]:
         """Start a generated puzzle, or the board given as `options={"board": board}`."""
         check_options(options, "board")
         super().reset(seed=seed)
         if options and "board" in options:
-            self._level = _level_on(options["board"])
+            self._level = _level_on(options["board"], needs_pushes=self._reward == "progress")
         else:
             self._level = self._curriculum.puzzle("env", int(self.np_random.integers(MAX_SEED)))
         self._turns_left = self._question.attempts
-        self._pushes_left = self._level.opt_pushes
+        self._pushes_left = self._level.opt_pushes or None
         observation = self._start_dialogue(self._level)
         info = self._info(self._level) | {"system_prompt": self.system_prompt}
         return self._text(observation), info
@@ -115,9 +117,14 @@ class PuzzleEnv(gymnasium.Env[str, str]):
             observation = None
 
         check = self._checks.pop()
+        outlook = check.outlook
+        if outlook.doubt and not outlook.is_decided and self._reward == "progress":
+            self._turns_left = 0
+            raise outlook.doubt.as_error()
         reward = self._earned(check, fewest_pushes=self._level.opt_pushes)
-        is_lost = bool(check.fatal_move)
-        position = check.walk.positions[check.fatal_move or -1]  # play stops at a fatal push
+        self._pushes_left = outlook.pushes_left if outlook.is_decided else None
+        is_lost = outlook.lost_from is not None
+        position = check.walk.positions[outlook.lost_from or -1]  # play stops at a fatal push
         self._level = replace(self._level, start=position)
         terminated = check.solved or is_lost
         truncated = not observation and not terminated
@@ -146,7 +153,7 @@ class PuzzleEnv(gymnasium.Env[str, str]):
             return Decision(None, misses=(error.miss,)), f"The reply was unusable: {error}."
 
     def _earned(self, check: SolutionCheck, fewest_pushes: int) -> float:
-        """Return the reward for one reply, and update the count of pushes still needed.
+        """Return the reward for one reply.
 
         `check` is the result of playing the reply, and `fewest_pushes` is the number of pushes in
         the puzzle's shortest solution. For example, a reply that completes 2 of 10 pushes earns 0.2
@@ -155,11 +162,10 @@ class PuzzleEnv(gymnasium.Env[str, str]):
         Progress counts even if the reply goes on to make the puzzle unwinnable. That way, the total
         reward does not depend on how the moves are split between turns.
         """
-        gained = self._pushes_left - check.pushes_left_at_fault
-        self._pushes_left -= gained
         if self._reward == "solved":
             return float(check.solved)
-        reward = gained / fewest_pushes
+        assert self._pushes_left is not None and check.outlook.pushes_left is not None
+        reward = (self._pushes_left - check.outlook.pushes_left) / fewest_pushes
         if check.solved:
             reward += SOLVING_BONUS
         if check.fatal_move:
@@ -172,7 +178,12 @@ class PuzzleEnv(gymnasium.Env[str, str]):
         )
 
     def _info(self, level: Level, is_lost: bool = False) -> Info:
-        return {"board": str(level), "pushes_left": -1 if is_lost else self._pushes_left}
+        info: Info = {"board": str(level)}
+        if is_lost:
+            info["pushes_left"] = -1
+        elif self._pushes_left is not None:
+            info["pushes_left"] = self._pushes_left
+        return info
 
     def render(self) -> Any:
         if self._level is None:
@@ -187,9 +198,18 @@ class PuzzleEnv(gymnasium.Env[str, str]):
         return vars(self) | {"_dialogue": None, "_checks": []}
 
 
-def _level_on(given: GivenBoard) -> Level:
+def _level_on(given: GivenBoard, needs_pushes: bool) -> Level:
+    """Return the level on a user's board, or raise InputError if it cannot be played.
+
+    With `needs_pushes`, raise UndecidedError if the solver cannot find its fewest pushes.
+    """
     board = as_board(without_arrays(given), as_drawn=True)
     try:
-        return level_of(board.room, board.position)
+        level = any_level(board.room, board.position)
     except LevelError as error:
         raise InputError(f"the board cannot be played: {error}") from None
+    if needs_pushes and not level.opt_pushes:
+        doubt = outlook_of(board.room, [board.position]).doubt
+        assert doubt
+        raise doubt.as_error()
+    return level

@@ -3,7 +3,7 @@
 from typing import Any
 
 from sokoban_ladder.common.arrays import without_arrays
-from sokoban_ladder.common.errors import InputError
+from sokoban_ladder.common.errors import InputError, UndecidedError
 from sokoban_ladder.game.spelling import spelled_moves
 from sokoban_ladder.gym.puzzle import PuzzleEnv
 
@@ -24,6 +24,7 @@ class PuzzleTools:
         self._env = PuzzleEnv(**settings)
         self._reward = 0.0
         self._is_over = True
+        self._undecided: UndecidedError | None = None  # why the puzzle has no reward
 
     def reset(self, **row: Any) -> str:
         """Start the puzzle given by a dataset row's `board`, or else by its `seed`.
@@ -41,6 +42,7 @@ class PuzzleTools:
             )
         self._reward = 0.0
         self._is_over = False
+        self._undecided = None
         # The prompt of a row from `sokoban dataset` already has the rules and the board.
         if row.get("completion") and row.get("prompt"):
             return f"\n\n{_USE_THE_TOOL} Each call goes on from the board that the last one left."
@@ -62,11 +64,19 @@ class PuzzleTools:
         text = " ".join(map(str, moves)) if isinstance(moves, list) else str(moves)
         if not (letters := spelled_moves(text)):
             return "No move was made. Give only the letters U, D, L and R."
-        observation, reward, terminated, truncated, _ = self._env.step(letters)
+        try:
+            observation, reward, terminated, truncated, _ = self._env.step(letters)
+        except UndecidedError as error:
+            # TRL would show a tool's error to the model and go on, so `get_reward` raises it.
+            self._undecided = error
+            self._is_over = True
+            return "The puzzle is over."
         self._reward += reward
         self._is_over = terminated or truncated
         return observation
 
     def get_reward(self) -> float:
-        """Return the sum of the rewards since `reset`."""
+        """Return the sum of the rewards since `reset`, or raise UndecidedError if it is unknown."""
+        if self._undecided:
+            raise self._undecided
         return self._reward

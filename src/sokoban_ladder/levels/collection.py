@@ -2,18 +2,19 @@
 
 import logging
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Generator, Sequence
+from contextlib import closing
+from functools import partial
 from math import inf
 from pathlib import Path
-from typing import NamedTuple, Self
+from typing import NamedTuple, Self, TypeAlias
 
-from sokoban_ladder.common.errors import InputError
+from sokoban_ladder.common.errors import InputError, UndecidedError
 from sokoban_ladder.common.files import name_of
 from sokoban_ladder.common.progress import progress
 from sokoban_ladder.common.record import Record
 from sokoban_ladder.common.text import counted
 from sokoban_ladder.levels.level_files import Drawn, Faulty, read_collection
-from sokoban_ladder.rules.deadlock import find_deadlock
 from sokoban_ladder.rules.level import Level, Tier, tier_of
 from sokoban_ladder.rules.room import (
     MAX_SIDE,
@@ -21,14 +22,12 @@ from sokoban_ladder.rules.room import (
     LevelError,
     Position,
     Room,
-    is_solved,
 )
 from sokoban_ladder.rules.solver_limits import (
     SEARCH_CRATES,
     SEARCH_FLOOR,
     SEARCH_PLACEMENTS,
     SEARCH_SIDE,
-    can_search,
 )
 
 _FAULTS_LISTED = 5  # in a message
@@ -44,7 +43,13 @@ _WORDS = {
     Fault.TOO_LONG: "too long for the turns",
     Fault.UNSOLVABLE: "with no solution",
     Fault.SOLVED: "solved already",
+    Fault.NO_REPLY_FITS: "whose solution is too long for a reply",
+    Fault.UNDECIDED_FOR_SCRIPT: "that this policy cannot play, because the solver gave up on them",
+    Fault.TOO_MANY_FOR_SCRIPT: f"that this policy cannot play, with over {SEARCH_CRATES} crates",
 }
+
+# A level maker takes a room, a start and a title. It raises LevelError for an unplayable board.
+LevelMaker: TypeAlias = Callable[[Room, Position, str], Level]
 
 log = logging.getLogger(__name__)
 
@@ -94,7 +99,7 @@ def playable_levels(
     pick: Sequence[int] | None = None,
     most: int | None = None,
     distinct: bool = False,
-    any_size: bool = False,
+    any_size: LevelMaker | None = None,
 ) -> Collection:
     """Return the levels in a file that can be won within `step_budget` moves.
 
@@ -104,12 +109,12 @@ def playable_levels(
     - `pick` selects levels by their numbers in the file, from 0.
     - `most` is the most levels allowed. More than that raises InputError.
     - `distinct` treats a repeat of an earlier board as unplayable.
-    - `any_size` keeps each level at its drawn size, even if that is too large for the solver.
+    - `any_size` makes the levels in place of `level_of`, and each keeps its drawn size.
     """
     from sokoban_ladder.common.blocking import heed_ctrl_c  # loads asyncio
 
     entries = []
-    for numbered in enumerate(read_collection(path, as_drawn=any_size)):
+    for numbered in enumerate(read_collection(path, as_drawn=bool(any_size))):
         heed_ctrl_c()
         entries.append(numbered)
     if pick is not None:
@@ -125,25 +130,25 @@ def playable_levels(
             " choose with `pick=`, such as 0..5"
         )
 
+    if distinct:
+        entries = _with_repeats_as_faults(entries)
+
+    make_level = any_size or partial(level_of, step_budget=step_budget)
+    drawings = [entry for _, entry in entries if isinstance(entry, Drawn)]
     levels: list[Level] = []
     faults: list[Faulty] = []
-    first_drawings: dict[tuple[Room, Position], Drawn] = {}
-    with progress("Levels checked", len(entries)) as advance:
+    with (
+        progress("Levels checked", len(entries)) as advance,
+        closing(levels_of(drawings, make_level)) as made,
+    ):
         for number, entry in entries:
             heed_ctrl_c()
             if isinstance(entry, Faulty):
                 faults.append(entry)
+            elif isinstance(level := next(made), LevelError):
+                faults.append(Faulty.of(number, entry.title, entry.line, level))
             else:
-                title, line, room, start = entry
-                try:
-                    if distinct:
-                        _refuse_repeat(entry, first_drawings)
-                    if any_size:
-                        levels.append(any_level(room, start, title))
-                    else:
-                        levels.append(level_of(room, start, title, step_budget))
-                except LevelError as error:
-                    faults.append(Faulty.of(number, title, line, error))
+                levels.append(level)
             advance(len(levels) + len(faults))
 
     coverage = Coverage.of(len(entries), faults)
@@ -155,15 +160,38 @@ def playable_levels(
     return Collection(levels, coverage)
 
 
-def _refuse_repeat(drawn: Drawn, first_drawings: dict[tuple[Room, Position], Drawn]) -> None:
-    """Raise LevelError if `drawn`, a board from a level file, repeats an earlier board.
+def levels_of(
+    drawings: Sequence[Drawn], make_level: LevelMaker
+) -> Generator[Level | LevelError, None, None]:
+    """Yield in order the level that `make_level` makes of each drawing, or the error it raises.
 
-    `first_drawings` holds the boards seen so far, by room and starting position. A new board is
-    added to it.
+    The drawings are searched on every core.
     """
-    first = first_drawings.setdefault((drawn.room, drawn.start), drawn)
-    if first is not drawn:
-        raise LevelError(f"the same board as on line {first.line}", Fault.REPEATED)
+    from sokoban_ladder.common.blocking import map_on_threads  # loads asyncio
+
+    def level_or_error(drawn: Drawn) -> Level | LevelError:
+        try:
+            return make_level(drawn.room, drawn.start, drawn.title)
+        except LevelError as error:
+            return error
+
+    return map_on_threads(level_or_error, drawings)
+
+
+def _with_repeats_as_faults(
+    entries: Sequence[tuple[int, Drawn | Faulty]],
+) -> list[tuple[int, Drawn | Faulty]]:
+    """Return a file's numbered levels, with a `Faulty` for each that repeats an earlier board."""
+    first_drawings: dict[tuple[Room, Position], Drawn] = {}
+    checked = []
+    for number, entry in entries:
+        if isinstance(entry, Drawn):
+            first = first_drawings.setdefault((entry.room, entry.start), entry)
+            if first is not entry:
+                repeat = LevelError(f"the same board as on line {first.line}", Fault.REPEATED)
+                entry = Faulty.of(number, entry.title, entry.line, repeat)
+        checked.append((number, entry))
+    return checked
 
 
 def _list_faults(path: Path, faults: Sequence[Faulty], with_pick: bool) -> str:
@@ -189,30 +217,35 @@ def level_of(room: Room, start: Position, title: str = "", step_budget: float = 
     from sokoban_ladder.search.solver import count_fewest_moves
     from sokoban_ladder.search.tablebase import Tablebase
 
-    pushes = Tablebase(room).pushes_left(start)
-    if pushes is None:
-        raise LevelError("it has no solution", Fault.UNSOLVABLE)
-    if not pushes:
-        raise LevelError("it is solved already", Fault.SOLVED)
+    level = _level_with(Tablebase(room).pushes_left(start), room, start, title)
     if step_budget < inf and (moves := count_fewest_moves(room, start) or 0) > step_budget:
         raise LevelError(
             f"it takes {moves} moves, and the step budget is {step_budget}; see `turns=`",
             Fault.TOO_LONG,
         )
-    return Level(room, start, tier=tier_of(pushes), opt_pushes=pushes, title=title)
+    return level
 
 
 def any_level(room: Room, start: Position, title: str = "") -> Level:
-    """Return a `Level` for `room` and `start`, even if the room is too large for the solver.
+    """Return a `Level` for `room` and `start`, whatever the room's size.
 
-    Raise LevelError if the board is solved already, or is found to have no solution. A board that
-    is too large for the solver is only checked for stuck crates, so it may be accepted although it
-    is unsolvable. Its `opt_pushes`, normally the fewest pushes that solve it, is then 0.
+    Raise LevelError if the board is solved already, or is proved to have no solution. If the solver
+    gives up, the board is accepted, although it may be unsolvable. Its `opt_pushes`, normally the
+    fewest pushes that solve it, is then 0.
     """
-    if can_search(room):
-        return level_of(room, start, title)
-    if is_solved(room, start):
-        raise LevelError("it is solved already", Fault.SOLVED)
-    if find_deadlock(room, start):
+    from sokoban_ladder.search.any_size import solver_for
+
+    try:
+        pushes = solver_for(room).pushes_left(start)
+    except UndecidedError:
+        return Level(room, start, tier=Tier.HARD, opt_pushes=0, title=title)
+    return _level_with(pushes, room, start, title)
+
+
+def _level_with(pushes: int | None, room: Room, start: Position, title: str) -> Level:
+    """Return the level whose fewest pushes are `pushes`, or raise LevelError for None or 0."""
+    if pushes is None:
         raise LevelError("it has no solution", Fault.UNSOLVABLE)
-    return Level(room, start, tier=Tier.HARD, opt_pushes=0, title=title)
+    if not pushes:
+        raise LevelError("it is solved already", Fault.SOLVED)
+    return Level(room, start, tier=tier_of(pushes), opt_pushes=pushes, title=title)

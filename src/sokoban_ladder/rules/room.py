@@ -43,6 +43,9 @@ class Fault(StrEnum):
     TOO_LONG = "too_long"
     UNSOLVABLE = "unsolvable"
     SOLVED = "solved"
+    NO_REPLY_FITS = "no_reply_fits"
+    UNDECIDED_FOR_SCRIPT = "undecided_for_script"
+    TOO_MANY_FOR_SCRIPT = "too_many_for_script"
 
 
 class LevelError(InputError):

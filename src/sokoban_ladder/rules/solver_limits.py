@@ -30,5 +30,5 @@ def limit_error(room: Room) -> LevelError | None:
 
 
 def can_search(room: Room) -> bool:
-    """Return whether a room is small enough for the solver."""
+    """Return whether a room is small, so that the solver decides every position in it."""
     return limit_error(room) is None

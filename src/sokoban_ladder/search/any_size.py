@@ -33,15 +33,15 @@ class Solver(Protocol):
         """Return the pushes that are proved to begin a solution in the fewest pushes."""
 
 
-def solver_for(room: Room) -> Solver:
-    """Return a solver for a room of any size."""
+def solver_for(room: Room, quick: bool = False) -> Solver:
+    """Return a solver for a room of any size. In a large room, a `quick` one gives up early."""
     if can_search(room):
         from sokoban_ladder.search.tablebase import Tablebase
 
         return Tablebase(room)
     from sokoban_ladder.search.large_rooms import LargeRoomSolver
 
-    return LargeRoomSolver(room)
+    return LargeRoomSolver(room, quick)
 
 
 def optimal_solution(room: Room, start: Position, metric: str) -> str | None:

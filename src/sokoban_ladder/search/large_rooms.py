@@ -43,8 +43,9 @@ _whole_searches = threading.Semaphore(2)
 class LargeRoomSolver:
     """A `LargeRoomSolver` is the `Solver` (`any_size.py`) of a room too large for a table."""
 
-    def __init__(self, room: Room) -> None:
+    def __init__(self, room: Room, quick: bool = False) -> None:
         self.room = room
+        self._is_quick = quick  # whether it tries only the quick search
         self.work = 0
 
     def pushes_left(self, position: Position) -> int | None:
@@ -126,7 +127,7 @@ class LargeRoomSolver:
         check_position(room, position, crates=room.marks.bit_count())
         outcome = _search_quickly(room, position)
         self.work += _OVERHEAD + outcome.positions
-        if outcome.is_decided:
+        if outcome.is_decided or self._is_quick:
             return outcome
         # Walking changes nothing, so the slow searches are shared by all squares of the region.
         reachable = region(room, position)

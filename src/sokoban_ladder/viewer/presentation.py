@@ -14,6 +14,7 @@ from itertools import pairwise
 from typing import TypeAlias
 
 from sokoban_ladder.analysis.grading import Grade
+from sokoban_ladder.analysis.large_verdicts import SearchedPush, judge_in_large_room
 from sokoban_ladder.analysis.review import ANALYSIS_VERSION, LevelReview, Review
 from sokoban_ladder.analysis.verdicts import JudgedPush
 from sokoban_ladder.common.record import Json
@@ -27,6 +28,7 @@ from sokoban_ladder.game.turn import play_turn
 from sokoban_ladder.rules.level import Level
 from sokoban_ladder.rules.moves import Push, crate_landing, step
 from sokoban_ladder.rules.room import Position, ascending
+from sokoban_ladder.rules.solver_limits import can_search
 
 Frame: TypeAlias = list[int]
 Change: TypeAlias = list[int]
@@ -81,7 +83,13 @@ def present_turn(level: Level, grade: Grade) -> Json:
 
     `grade` holds the turn that the reply played, and the solver's rating of each push.
     """
-    turn = grade.turn
+    return _level_of_one_turn(level, grade.turn, grade.pushes if level.opt_pushes else ())
+
+
+def _level_of_one_turn(
+    level: Level, turn: Turn, pushes: Iterable[JudgedPush | SearchedPush]
+) -> Json:
+    """Return the viewer's JSON for a level that was played in one turn, with its judged pushes."""
     play = LevelPlay(
         level=level,
         position=turn.ticks[-1].after,
@@ -90,7 +98,6 @@ def present_turn(level: Level, grade: Grade) -> Json:
         deadlock=turn.deadlock,
         turns=[turn],
     )
-    pushes = grade.pushes if level.opt_pushes else ()
     return public_level(play) | {
         "turns": [_turn_with_notes(turn, start_frame(play))],
         "pushes": [_judged_push(push) for push in pushes],
@@ -101,9 +108,12 @@ def present_solution(level: Level, plan: Plan | None, moves: int = SOLUTION_MOVE
     """Play `plan` on `level`, and return the JSON data from which the viewer draws the attempt.
 
     `moves` is the most moves to play. If the level's shortest solution is known, the data also says
-    whether each push brought the solution nearer, failed to, or made the level unwinnable.
+    whether each push brought the solution nearer, failed to, or made the level unwinnable. In a
+    large room, some pushes may have no verdict.
     """
     turn = play_turn(level.room, level.start, plan, moves if plan else 1)
+    if level.opt_pushes and not can_search(level.room):
+        return _level_of_one_turn(level, turn, judge_in_large_room(level.room, turn))
     return present_turn(level, Grade(level.room, turn))
 
 
@@ -257,7 +267,7 @@ def _winning_line(review: LevelReview, played_changes: list[Change]) -> Json | N
     }
 
 
-def _judged_push(judged: JudgedPush) -> Json:
+def _judged_push(judged: JudgedPush | SearchedPush) -> Json:
     """Return the replay viewer's JSON for one push and the solver's rating of it.
 
     The rating says whether the push brought the solution nearer, failed to, or made the level
@@ -268,6 +278,8 @@ def _judged_push(judged: JudgedPush) -> Json:
         """Return a push as the crate's number, the direction and the crate's cell."""
         return [judged.numbering.index(push.crate), push.direction, push.crate]
 
+    if judged.verdict is None:
+        return {"tick": judged.tick.number, "push": encoded(judged.push)}
     better = [] if judged.push in judged.best_pushes else judged.best_pushes
     stuck = judged.stuck
     return {

@@ -45,7 +45,7 @@ def solution_dialogue(
         played(check)
         # The solver's words would tell more than a player could find by playing the moves out.
         fault = check.fault_without_solver
-        if not fault or (question.goes_on and check.fatal_move):
+        if not fault or (question.goes_on and check.outlook.lost_from is not None):
             break
         feedback = {FEEDBACK: fault.words}
         if question.goes_on:

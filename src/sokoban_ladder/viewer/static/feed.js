@@ -52,6 +52,7 @@ function moveElement(step, letter) {
   let title;
   if (blocked) title = whyBlocked(step);
   else if (verdict) title = `${verdict.replace("_", " ")} push`;
+  else if (push && !push.verdict) title = "push that the solver could not judge";
   const attributes = {
     class: `move${push ? " push" : ""}${blocked ? " blocked" : ""}`,
     title,
