@@ -79,7 +79,10 @@ def study_job(
             job, sample_set = made[form]
             if player not in priced:
                 job = replace(job, spending=job.spending._replace(price=None))
-            combinations.append(Combination(name, Experiment(job, player, sample_set)))
+            # A script makes its own set of a user's levels, without those that it cannot play.
+            may_leave_out = player.kind == "scripted" and job.task.for_script
+            shared = None if may_leave_out and sample_set.collection else sample_set
+            combinations.append(Combination(name, Experiment(job, player, shared)))
         except InputError as error:
             refused[unused_name(name, refused)] = str(error)
     if not combinations:

@@ -2,7 +2,9 @@
 
 import json
 import re
+from contextlib import closing
 from dataclasses import fields
+from functools import partial
 from math import nan
 from typing import Any
 
@@ -21,6 +23,7 @@ from inspect_ai.scorer import (
 )
 from inspect_ai.solver import Generate, Solver, TaskState, solver
 
+from sokoban_ladder.common.blocking import Worker
 from sokoban_ladder.common.errors import InputError
 from sokoban_ladder.common.files import expand_home
 from sokoban_ladder.game.config import PlayerInfo
@@ -90,7 +93,9 @@ def _inspect_task(name: str, score_name: str, arguments: dict[str, Any]) -> Task
             await our_task.until_made(sample)
             player = PlayerInfo(label=str(state.model), kind="llm")
             facts = await our_task.facts_of(sample, player, policy)
-            record = our_task.scorer.from_facts(facts | {"usage": model.usage})
+            facts |= {"usage": model.usage}
+            with closing(Worker()) as grader:  # a search must not hold up the other samples
+                record = await grader.call(partial(our_task.scorer.from_facts, facts))
             state.store.set("analysis", record.as_dict().get("analysis"))
             state.store.set("record", record.as_dict())
             if replay := record.files.get("replay.json"):

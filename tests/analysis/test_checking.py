@@ -10,9 +10,8 @@ from sokoban_ladder import (
     Board,
     check_solution,
     grade,
-    pushes_left,
+    horizon,
     solution_reward,
-    solve,
 )
 from sokoban_ladder.common.errors import InputError
 from sokoban_ladder.game.solution import parse_solution
@@ -20,7 +19,7 @@ from sokoban_ladder.levels.board import as_board
 from sokoban_ladder.levels.curriculum import Curriculum
 from tests.support.boards import BOARD, hall
 from tests.support.data import SHARED, json_lines
-from tests.support.processes import sokoban
+from tests.support.undecided import work_limit
 
 STEPS = {"U": (0, -1), "D": (0, 1), "L": (-1, 0), "R": (1, 0)}
 needs_shared = pytest.mark.skipif(not SHARED.exists(), reason="reads ../shared")
@@ -77,7 +76,8 @@ def test_the_grader_agrees_with_a_plain_walk(strict):
         assert (found.solved, found.moves, found.pushes, found.first_blocked) == expected
         assert found.board == Board.from_xsb(drawn(width, height, walls, marks, *left))
         assert check_solution(rows, plan(moves), strict).walk == found.walk
-        failures.add(found.failure)
+        with work_limit(100_000):
+            failures.add(found.failure)
     assert failures >= {"blocked_move", "fatal_push", "stopped_short"}
 
 
@@ -109,19 +109,18 @@ def test_squares_are_those_of_the_drawing_however_thick_its_walls():
     assert str(
         check_solution(["#" * 15, "#" * 10 + "@$#.#", "#" * 10 + "    #", "#" * 15], "R")
     ) == ("Move 1, R, pushes the crate at (11,1) into a wall.")
-    assert check_solution(rows, plan({"do": "goto", "x": 10, "y": 2})).failure == "stopped_short"
+    assert check_solution(rows, plan({"do": "goto", "x": 10, "y": 2})).failure == "lost_from_start"
 
 
-def test_past_the_limits_only_the_games_own_tests_name_a_fatal_push():
+def test_a_whole_solution_is_graded_on_any_number_of_crates():
     board, solution = hall(30)
     pushes = plan(*({"do": "push", "box": box, "dir": "D"} for box in range(30)))
     assert solution_reward([solution, json.dumps(pushes), solution[:-1]], [board] * 3) == [1, 1, 0]
     short = check_solution(board, "DU")
-    assert (short.failure, short.progress) == ("stopped_short", None)
+    assert (short.failure, short.progress) == ("stopped_short", 1 / 30)
     assert check_solution(board, "RDDRU").failure == "fatal_push"
-    for needs_the_solver in (solve, pushes_left, lambda board: grade(board, "R")):
-        with pytest.raises(InputError, match="30 crates, limit 8"):
-            needs_the_solver(Board.from_xsb(board))
+    with pytest.raises(InputError, match="30 crates, limit 8"):
+        grade(Board.from_xsb(board), "R")
     with pytest.raises(InputError, match="129 columns, limit 128"):
         Board.from_xsb(hall(64)[0])
 
@@ -167,13 +166,10 @@ def test_no_reply_that_was_written_blind_earns_the_reward(pushes, count):
 @needs_shared
 def test_all_of_microban_can_be_asked():
     levels = SHARED / "microban" / "microban.txt"
-    done = sokoban("horizon", "--levels", levels, "--policy", "optimal", "--out", "h", "--json")
-    summary = json.loads(done.out)
-    assert (summary["puzzles"], summary["fittedBoards"], summary["solveRate"]["count"]) == (
-        155,
-        145,
-        145,
-    )
+    with work_limit(10_000_000):
+        summary = horizon("optimal", levels=levels).summary
+    assert summary.collection.total == 155
+    assert summary.puzzles == summary.fitted_boards == summary.solve_rate.count >= 150
 
 
 def test_a_push_entry_may_cross_a_large_board():

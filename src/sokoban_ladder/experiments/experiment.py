@@ -16,6 +16,7 @@ from sokoban_ladder.experiments.scheduling import Company, Scheduler
 from sokoban_ladder.experiments.snapshot import Snapshot
 from sokoban_ladder.models.budget import Account, Budget
 from sokoban_ladder.policies.interfaces import Player
+from sokoban_ladder.policies.scripted import ScriptedPlayer
 from sokoban_ladder.runs.opening import Destination, EarlierWork, locked_folder, open_account
 from sokoban_ladder.tasks.settings import Settings
 from sokoban_ladder.tasks.summary import Figures
@@ -37,7 +38,8 @@ class Experiment(Generic[Figures]):
             raise InputError("`ray=` is for scripted policies; for others, raise `concurrency=`")
         self.job = job
         self.player = player
-        self.sample_set = sample_set or job.sample_set()
+        script = player.name if isinstance(player, ScriptedPlayer) else None
+        self.sample_set = sample_set or job.sample_set(script)
         question = self.sample_set.typical.question
         self.settings = Settings.of(self.sample_set.conditions, player, question)
 

@@ -21,6 +21,12 @@ class Job(Generic[Choice, Figures]):
     concurrency: int | None  # None leaves it to the player
     ray: str | None  # the address of a cluster, for a scripted policy
 
-    def sample_set(self) -> SampleSet[Any]:
-        """Return the samples that this job will run, each repeated `self.epochs` times."""
-        return self.task.samples(self.choice).in_epochs(self.epochs)
+    def sample_set(self, script: str | None = None) -> SampleSet[Any]:
+        """Return the samples that this job will run, each repeated `self.epochs` times.
+
+        If the player is the scripted policy named `script`, any that it cannot play are left out.
+        """
+        choice = self.choice
+        if script and self.task.for_script:
+            choice = self.task.for_script(choice, script)
+        return self.task.samples(choice).in_epochs(self.epochs)

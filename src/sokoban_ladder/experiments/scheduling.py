@@ -16,9 +16,9 @@ from itertools import cycle, islice
 from traceback import format_exception
 from typing import Any, NamedTuple
 
-from sokoban_ladder.common.blocking import Worker
+from sokoban_ladder.common.blocking import Worker, map_on_threads
 from sokoban_ladder.common.errors import AbortError, FaultError, InputError, public_words
-from sokoban_ladder.common.parallel import map_in_order
+from sokoban_ladder.common.parallel import cores, map_in_order
 from sokoban_ladder.common.progress import Advance
 from sokoban_ladder.common.record import Json
 from sokoban_ladder.common.text import counted, one_line
@@ -37,7 +37,7 @@ from sokoban_ladder.tasks.task import Sample
 
 MAX_ERRORS_IN_A_ROW = 25  # play stops after so many errors in a row
 MAX_FAULTS_UNANSWERED = 8  # or after so many with no answer yet, when the settings are likely wrong
-GRADERS = 2  # threads
+GRADERS = max(2, cores())  # threads
 _LAST_SAMPLE_SECONDS = 0.2  # how long a stop waits for a scripted policy's sample
 
 log = logging.getLogger(__name__)
@@ -87,20 +87,25 @@ class Scheduler:
             return
         is_in_this_process = (self.concurrency or 1) == 1 and not self.ray
         making = self.folder.task.made_ahead if is_in_this_process else nullcontext
+        has_large_rooms = any(sample.is_in_large_room for sample in samples)
+        on_threads = has_large_rooms and self.concurrency is None and not self.ray
         with making(samples) as ready:
-            await self._on_cores(ready)
+            await self._on_cores(ready, on_threads)
 
-    async def _on_cores(self, samples: Sequence[Sample[Any]]) -> None:
+    async def _on_cores(self, samples: Sequence[Sample[Any]], on_threads: bool) -> None:
         """Play the samples with a scripted player, and save each result.
 
-        Worker processes are used if `concurrency` is above 1, or if `ray` names a Ray cluster.
+        Worker processes are used if `concurrency` is above 1, or if `ray` names a Ray cluster. With
+        `on_threads`, threads are used instead, so that they share the solver's searches.
         """
         record_of = partial(_scripted_record, self.folder.task.name, self.player)
         thread = Worker()
         stop = Future[None]()
-        records = map_in_order(
-            record_of, samples, workers=self.concurrency or 1, ray=self.ray, stop=stop
-        )
+        if on_threads:
+            records = map_on_threads(record_of, samples)
+        else:
+            workers = self.concurrency or 1
+            records = map_in_order(record_of, samples, workers, ray=self.ray, stop=stop)
         try:
             while record := await thread.call(lambda: next(records, None)):
                 self._save_result(record)

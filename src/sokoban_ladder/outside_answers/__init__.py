@@ -1,38 +1,36 @@
 """This package exports a task's requests, and grades the answers that a user got elsewhere.
 
 Each line of a file of answers is graded as if a live request had returned it. `export` writes the
-requests, `answer_lines` reads the answers, and `grade_answers`, here, makes folders of results.
+requests, `answer_lines` reads the answers, `grader` grades them, and `grade_answers`, here, makes
+folders of results.
 """
 
 import logging
 import re
 from collections import Counter, defaultdict
+from collections.abc import Iterator
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any, BinaryIO, NamedTuple
+from typing import Any, NamedTuple
 
 from sokoban_ladder.common.errors import InputError
 from sokoban_ladder.common.files import name_of, write_whole
-from sokoban_ladder.common.progress import progress
 from sokoban_ladder.common.text import counted, printable
 from sokoban_ladder.experiments.folder import SETTINGS, Folder
 from sokoban_ladder.experiments.job import Job
 from sokoban_ladder.experiments.snapshot import Snapshot
-from sokoban_ladder.game.config import ModelSettings, PlayerInfo
-from sokoban_ladder.models.transcript import TRANSCRIPT, Exchange
-from sokoban_ladder.models.usage import Usage
+from sokoban_ladder.game.config import ModelSettings
 from sokoban_ladder.outside_answers.answer_lines import AnswerLine, read_answers
 from sokoban_ladder.outside_answers.boards import Boards
 from sokoban_ladder.outside_answers.by_model import lines_by_model
 from sokoban_ladder.outside_answers.export import CustomId, exported_as
 from sokoban_ladder.outside_answers.exported_puzzles import ExportedPuzzles
-from sokoban_ladder.policies.interfaces import Decision, given_label
-from sokoban_ladder.policies.model.policy import Unusable, read_answer
+from sokoban_ladder.outside_answers.grader import Answer, grade_all
+from sokoban_ladder.policies.interfaces import given_label
 from sokoban_ladder.reports.pages import write_reports
 from sokoban_ladder.tasks.sample_id import SampleId
-from sokoban_ladder.tasks.sample_records import ErrorRecord, TaskRecord
 from sokoban_ladder.tasks.settings import Conditions, Settings
-from sokoban_ladder.tasks.task import AnyTask, Sample
+from sokoban_ladder.tasks.task import Sample
 
 _FAILURES_SHOWN = 5
 _REPORT_NAMES = ("report", "report-files", "report.html")  # no model's folder may take these
@@ -54,26 +52,6 @@ class Provenance(NamedTuple):
     knows_reply: bool = False  # the job's form of the reply is the one that was asked for
 
 
-class _Spool:
-    """A `_Spool` keeps the responses from a file of answers on disk, to be read in any order."""
-
-    def __init__(self, file: BinaryIO) -> None:
-        self._file = file
-        self._offsets: dict[int, int] = {}  # by the line's number
-
-    def add(self, line: AnswerLine, exchange: Exchange) -> None:
-        self._offsets[line.number] = self._file.tell()
-        self._file.write(exchange.model_dump_json().encode() + b"\n")
-
-    def transcript(self, line: AnswerLine) -> str:
-        """Return the response stored for one line of a file of answers, as a transcript's JSON.
-
-        The transcript has a single exchange, that is, one request and its response.
-        """
-        self._file.seek(self._offsets[line.number])
-        return self._file.readline().decode()
-
-
 def grade_answers(job: Job[Any, Any], file: Path, provenance: Provenance) -> list[Path]:
     """Grade a file of answers obtained outside this program, and return the folders written.
 
@@ -87,15 +65,16 @@ def grade_answers(job: Job[Any, Any], file: Path, provenance: Provenance) -> lis
         raise InputError(f"{out} exists already; give `out=` a new folder")
     try:
         out.parent.mkdir(parents=True, exist_ok=True)
-        with (
-            TemporaryDirectory(prefix=".", dir=out if out.exists() else out.parent) as scratch,
-            Path(scratch, "spool").open("w+b") as spool_file,
-        ):
-            spool = _Spool(spool_file)
+        with TemporaryDirectory(prefix=".", dir=out if out.exists() else out.parent) as scratch:
+            # The responses wait on disk, since they may be long and are read in another order.
+            spool = Path(scratch, "spool")
             lines = []
-            for line, exchange in read_answers(file):
-                spool.add(line, exchange)
-                lines.append(line)
+            offsets = {}
+            with spool.open("wb") as spool_file:
+                for line, exchange in read_answers(file):
+                    offsets[line.number] = spool_file.tell()
+                    spool_file.write(exchange.model_dump_json().encode() + b"\n")
+                    lines.append(line)
             try:
                 label = given_label(provenance.label)
                 by_model = lines_by_model(lines, label=label, default_name=file.stem)
@@ -109,7 +88,7 @@ def grade_answers(job: Job[Any, Any], file: Path, provenance: Provenance) -> lis
             for model, name in zip(by_model, names, strict=True):
                 conditions = puzzles.conditions(by_model[model])
                 folders[model] = _new_folder(draft / name, model, conditions, provenance.effort)
-            _grade(by_model, puzzles, spool, folders)
+            grade_all(list(_answers(by_model, puzzles, folders, offsets)), spool)
             for model, folder in folders.items():
                 _note_as_missing(folder, puzzles.skipped(by_model[model], folder.settings))
                 collection = puzzles.coverage(by_model[model])
@@ -177,49 +156,30 @@ def _new_folder(path: Path, model: str, conditions: Conditions, effort: str | No
     return Folder(path, may_write=True)
 
 
-def _grade(
+def _answers(
     by_model: dict[str, list[AnswerLine]],
     puzzles: Boards | ExportedPuzzles,
-    spool: _Spool,
     folders: dict[str, Folder],
-) -> None:
-    """Grade each model's answers, and save the results in that model's entry of `folders`.
+    offsets: dict[int, int],
+) -> Iterator[Answer]:
+    """Yield the answers that can be graded, each with its sample and its model's folder.
 
-    `puzzles` finds the puzzle that a line answers, and `spool` holds the line's response. All the
-    answers to one puzzle are graded together, while the solver's work on it is still in memory.
+    `puzzles` finds the puzzle that a line answers. `offsets` says where each line's response is in
+    the spool, by the line's number. All the answers to one puzzle come together, so that they are
+    graded while the solver's work on it is still in memory.
     """
     answers = [(model, line) for model, lines in by_model.items() for line in lines]
     answers.sort(key=lambda answer: str(answer[1].puzzle))
     epochs = Counter[tuple[str, SampleId]]()
-    with progress("Answers", len(answers)) as advance:
-        for done, (model, line) in enumerate(answers, 1):
-            folder = folders[model]
-            if sample := puzzles.sample(line, folder.settings):
-                transcript = spool.transcript(line)
-                epochs[model, sample.id] += 1
-                sample = sample.in_epoch(epochs[model, sample.id])
-                write_whole(folder.place(sample.id) / TRANSCRIPT, transcript)
-                exchange = Exchange.model_validate_json(transcript)
-                if not exchange.answer:
-                    folder.begin(sample)
-                folder.save(_record(folder.task, sample, model, exchange))
-            advance(done)
-
-
-def _record(
-    task: AnyTask, sample: Sample[Any], model: str, exchange: Exchange
-) -> TaskRecord | ErrorRecord:
-    """Return the graded result of a model's answer to `sample`, which `exchange` holds.
-
-    If the request failed, an `ErrorRecord` is returned instead.
-    """
-    if not (answer := exchange.answer):
-        return ErrorRecord(key=str(sample.id), error=exchange.error or "")
-    reply = read_answer(sample.question, answer, league=False)
-    decision = Decision(None, (reply.miss,)) if isinstance(reply, Unusable) else Decision(reply)
-    facts = task.facts_of_reply(sample, PlayerInfo(label=model), decision)
-    usage = Usage.of(answer) if answer.tokens else Usage()
-    return task.scorer.from_facts(facts | {"usage": usage})
+    for model, line in answers:
+        folder = folders[model]
+        if sample := puzzles.sample(line, folder.settings):
+            epochs[model, sample.id] += 1
+            yield Answer(
+                folder=folder,
+                sample=sample.in_epoch(epochs[model, sample.id]),
+                offset=offsets[line.number],
+            )
 
 
 def _note_as_missing(folder: Folder, samples: list[Sample[Any]]) -> None:

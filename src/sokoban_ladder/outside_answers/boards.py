@@ -2,11 +2,12 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
+from contextlib import closing
 from functools import cache
 
 from sokoban_ladder.common.errors import InputError
 from sokoban_ladder.common.progress import progress
-from sokoban_ladder.levels.collection import Coverage, any_level
+from sokoban_ladder.levels.collection import Coverage, levels_of
 from sokoban_ladder.levels.deep import MOST_FLOOR
 from sokoban_ladder.levels.level_files import Faulty, read_one_board
 from sokoban_ladder.outside_answers.answer_lines import AnswerLine
@@ -16,6 +17,7 @@ from sokoban_ladder.tasks.horizon import HorizonChoice, conditions_of, our_sampl
 from sokoban_ladder.tasks.horizon.horizon_puzzles import (
     HORIZON_SET,
     MOST_PUZZLES,
+    askable_level,
     horizon_puzzle,
     length_of,
     name_of_set,
@@ -41,14 +43,21 @@ class Boards:
         # Both are keyed by the board's text.
         self._levels: dict[object, Level] = {}
         self._faults: dict[object, LevelError] = {}
-        boards = dict.fromkeys(str(line.puzzle) for line in lines)
-        with progress("Boards", len(boards)) as advance:
-            for done, board in enumerate(boards, 1):
-                try:
-                    drawn = read_one_board(board, as_drawn=True)
-                    self._levels[board] = any_level(drawn.room, drawn.start)
-                except LevelError as error:
-                    self._faults[board] = error
+        drawings = {}
+        for board in dict.fromkeys(str(line.puzzle) for line in lines):
+            try:
+                drawings[board] = read_one_board(board, as_drawn=True)._replace(title="")
+            except LevelError as error:
+                self._faults[board] = error
+        with (
+            progress("Boards", len(drawings)) as advance,
+            closing(levels_of(list(drawings.values()), askable_level)) as levels,
+        ):
+            for done, (board, level) in enumerate(zip(drawings, levels, strict=True), 1):
+                if isinstance(level, LevelError):
+                    self._faults[board] = level
+                else:
+                    self._levels[board] = level
                 advance(done)
         if not self._levels:
             why = f"; line {lines[0].number}: {self._faults[lines[0].puzzle]}" if lines else ""

@@ -22,7 +22,6 @@ from sokoban_ladder.game.reply import LEAGUE_REPLY_BYTES, as_plan, parse_reply, 
 from sokoban_ladder.game.solution import parse_solution
 from sokoban_ladder.policies.forms import position_in
 from sokoban_ladder.rules.room import Position, Room, read_board
-from sokoban_ladder.rules.solver_limits import can_search
 
 Seen = TypeVar("Seen", bound=Mapping[str, object])  # the type of a question's observations
 Read = TypeVar("Read")  # the type of its replies, once they have been read
@@ -170,9 +169,9 @@ class PlanQuestion:
 
 def _shortest_solution(room: Room, start: Position) -> Plan:
     """Return a whole solution with the fewest pushes, or a plan of no moves if there is none."""
-    from sokoban_ladder.search.solver import fewest_pushes
+    from sokoban_ladder.search.any_size import solver_for
 
-    moves = fewest_pushes(room, start) or ""
+    moves = solver_for(room).winning_line(start) or ""
     return as_plan(moves.upper(), LongPlan)
 
 
@@ -217,11 +216,8 @@ class SolutionQuestion(PlanQuestion):
         one_turn = super().scripted(name, script)
 
         def reply(observation: Observation) -> Plan:
-            room, start = read_board(observation["board"])
-            if not can_search(room):
-                return LongPlan()  # the scripts are made for the game's own boards
             if name == "optimal":
-                return _shortest_solution(room, start)
+                return _shortest_solution(*read_board(observation["board"]))
             return parse_solution(one_turn(observation))
 
         return reply

@@ -25,8 +25,10 @@ from sokoban_ladder.policies.interfaces import (
 )
 from sokoban_ladder.policies.questions import Question, Read, Script, Seen
 from sokoban_ladder.policies.shortcuts import straight
+from sokoban_ladder.rules.level import Level
 from sokoban_ladder.rules.moves import after_push, legal_pushes
-from sokoban_ladder.rules.room import read_board
+from sokoban_ladder.rules.room import Fault, LevelError, read_board
+from sokoban_ladder.rules.solver_limits import SEARCH_CRATES
 
 BASELINES: dict[str, Script] = {"pusher": pusher, "nudger": nudger}
 
@@ -67,6 +69,21 @@ def _scripts(seed: int) -> dict[str, Script]:
     }
 
 
+SCRIPT_NAMES = tuple(_scripts(0))
+
+
+def refuse_unplayable(name: str, level: Level) -> None:
+    """Raise LevelError if the scripted policy `name` cannot attempt a whole solution of `level`."""
+    crates = level.room.marks.bit_count()
+    if name == "optimal":
+        if not level.opt_pushes:
+            message = "the solver gave up on it, so optimal has no solution to play"
+            raise LevelError(message, Fault.UNDECIDED_FOR_SCRIPT)
+    elif crates > SEARCH_CRATES:  # the others reply with one turn's plan, which numbers no more
+        message = f"{crates} crates, and {name} plays at most {SEARCH_CRATES}"
+        raise LevelError(message, Fault.TOO_MANY_FOR_SCRIPT)
+
+
 @dataclass(frozen=True)
 class ScriptedPlayer(Player):
     """A `ScriptedPlayer` is one of the built-in policies, such as `pusher`, chosen by its name."""
@@ -77,9 +94,9 @@ class ScriptedPlayer(Player):
     kind: ClassVar[PlayerKind] = "scripted"
 
     def __post_init__(self) -> None:
-        if self.name not in (names := _scripts(0)):
-            raise InputError(f"unknown policy {self.name!r}; choose from {', '.join(names)}")
-        if self.label in names.keys() - {self.name}:
+        if self.name not in SCRIPT_NAMES:
+            raise InputError(f"unknown policy {self.name!r}; choose from {', '.join(SCRIPT_NAMES)}")
+        if self.label in SCRIPT_NAMES and self.label != self.name:
             raise InputError(f"`label=` {self.label!r} is another scripted policy's name")
 
     @property

@@ -17,6 +17,8 @@ from sokoban_ladder.game.config import Forms, PlayerInfo
 from sokoban_ladder.levels.collection import Coverage
 from sokoban_ladder.policies.interfaces import Decision, Policy
 from sokoban_ladder.policies.questions import Question
+from sokoban_ladder.rules.level import Level
+from sokoban_ladder.rules.solver_limits import can_search
 from sokoban_ladder.runner import Dialogue, converse
 from sokoban_ladder.tasks.metrics import Metrics, Ranking
 from sokoban_ladder.tasks.sample_id import SampleId
@@ -55,6 +57,12 @@ class Sample(Generic[Input]):
     def in_epoch(self, epoch: int) -> Self:
         """Return a copy of this episode or puzzle, labelled as repeat number `epoch`, from 1."""
         return replace(self, id=self.id.in_epoch(epoch))
+
+    @property
+    def is_in_large_room(self) -> bool:
+        """Return whether this is a user's level on which a search may take seconds."""
+        level = self.input.value if isinstance(self.input, Given) else None
+        return isinstance(level, Level) and not can_search(level.room)
 
 
 @dataclass(frozen=True, eq=False)
@@ -126,6 +134,8 @@ class Task(Generic[Choice, Input, Figures]):
     is_slow_to_make: bool = False  # a sample's input may take seconds
     # A task whose results are paired by board, and not by id, notes a sample's board with this.
     begun: Callable[[Sample[Input]], Begun] | None = None
+    # This narrows a choice to the samples that the scripted policy of a given name can play.
+    for_script: Callable[[Choice, str], Choice] | None = None
 
     @property
     def ranking(self) -> Ranking[Figures]:

@@ -3,7 +3,7 @@
 Every player is asked for whole solutions to the same puzzles, which range from short to long.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from math import inf
 from pathlib import Path
@@ -20,6 +20,7 @@ from sokoban_ladder.tasks.horizon.horizon_metrics import METRICS
 from sokoban_ladder.tasks.horizon.horizon_puzzles import (
     HORIZON_SET,
     MOST_PUZZLES,
+    askable_level,
     cluster_of,
     horizon_puzzle,
     name_of_set,
@@ -41,11 +42,13 @@ class HorizonChoice(PuzzleChoice):
     """A `HorizonChoice` says which puzzles a player must solve, and in how many attempts.
 
     The puzzles measure its horizon: how many pushes ahead it can plan. If there is a `level_file`,
-    that file's levels are asked in place of the built-in puzzles.
+    that file's levels are asked in place of the built-in puzzles. Those that the scripted policy
+    named `script` cannot play are left out.
     """
 
     attempts: int = 1
     level_file: Path | None = None
+    script: str | None = None
 
 
 def conditions_of(seed: int | None, puzzle_set: str, choice: HorizonChoice) -> Conditions:
@@ -99,7 +102,8 @@ def _samples(choice: HorizonChoice) -> SampleSet[Level]:
     """
     coverage = None
     if choice.level_file:
-        levels, coverage = playable_levels(choice.level_file, inf, distinct=True, any_size=True)
+        askable = partial(askable_level, script=choice.script)
+        levels, coverage = playable_levels(choice.level_file, inf, distinct=True, any_size=askable)
         conditions = conditions_of(seed=None, puzzle_set=name_of_set(levels), choice=choice)
         samples = [sample_of(level_id(level), level, conditions) for level in levels]
     else:
@@ -150,4 +154,5 @@ HORIZON = Task(
     takes_boards=True,
     is_slow_to_make=True,
     begun=_begun,
+    for_script=lambda choice, script: replace(choice, script=script),
 )

@@ -192,7 +192,7 @@ METRICS: Metrics[HorizonSummary] = (
     Figure(
         "failures",
         _failures,
-        to_lines=share_lines(lambda failure: f"First wrong: {failure.words}"),
+        to_lines=share_lines(horizon_words.failure_title),
         is_detail=True,
         note=horizon_words.advice,
     ),

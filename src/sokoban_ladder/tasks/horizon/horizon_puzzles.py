@@ -13,11 +13,17 @@ from sokoban_ladder.game.config import (
     ladder_config,
 )
 from sokoban_ladder.game.episode import Episode
+from sokoban_ladder.game.plan import SOLUTION_MOVES
 from sokoban_ladder.ladder import puzzle_episode
 from sokoban_ladder.levels.board import Board
+from sokoban_ladder.levels.collection import any_level
 from sokoban_ladder.levels.deep import LONGEST, deep_puzzle
 from sokoban_ladder.policies.questions import SolutionQuestion
+from sokoban_ladder.policies.scripted import refuse_unplayable
 from sokoban_ladder.rules.level import Level, Tier
+from sokoban_ladder.rules.room import Fault, LevelError, Position, Room
+from sokoban_ladder.rules.solver_limits import can_search
+from sokoban_ladder.search.any_size import solver_for
 from sokoban_ladder.tasks.puzzle_series import Series
 from sokoban_ladder.tasks.settings import OTHER_BOARDS
 
@@ -34,6 +40,23 @@ def horizon_puzzle(seed: int, number: int) -> Level:
     The same `seed` and `number` give the same puzzle on every machine.
     """
     return deep_puzzle(f"{seed} {Series.HORIZON + number}", length_of(number))
+
+
+def askable_level(room: Room, start: Position, title: str = "", script: str | None = None) -> Level:
+    """Return a user's board as a level, or raise LevelError if it would be unfair to ask it.
+
+    It is unfair if the board has no solution, or if the solver's solution is longer than a reply
+    may be. `script` names a scripted policy, which must also be able to play the board.
+    """
+    level = any_level(room, start, title)
+    if level.opt_pushes and not can_search(room):
+        moves = len(solver_for(room).winning_line(start) or "")
+        if moves > SOLUTION_MOVES:
+            message = f"its solution takes {moves:,} moves, and a reply holds {SOLUTION_MOVES:,}"
+            raise LevelError(message, Fault.NO_REPLY_FITS)
+    if script:
+        refuse_unplayable(script, level)
+    return level
 
 
 def solution_episode(seed: int, puzzle: Level, forms: Forms = AS_THE_GAME) -> Episode:

@@ -21,7 +21,7 @@ _ADVICE = {
     Failure.IMPOSSIBLE_ENTRY: "have it check each push's landing square, and the cog's way round",
     Failure.FATAL_PUSH: "have it check that every crate can still reach a mark after each push",
     Failure.STOPPED_SHORT: "have it check that every crate ends on a mark",
-}
+}  # the other failures are not known to be the player's fault, so they have no advice
 
 
 def headline(summary: HorizonSummary) -> str:
@@ -112,10 +112,10 @@ def caveat(summary: HorizonSummary) -> str:
 
 
 def boards_left_out(results: ResultSet) -> str:
-    """Return a sentence that counts the boards too big for the solver, or "" if there are none.
+    """Return a sentence that counts the boards of unknown length, or "" if there are none.
 
-    Their shortest solutions are unknown, so the estimate of how far ahead a player can plan leaves
-    them out. The sentence also gives their commonest sizes.
+    The estimate of how far ahead a player can plan leaves them out. The sentence also gives their
+    commonest sizes.
     """
     unknown = results.where(lambda row: row.pushes is None).clusters
     if not unknown:
@@ -127,10 +127,15 @@ def boards_left_out(results: ResultSet) -> str:
     if others := len(unknown) - sum(commonest.values()):
         parts.append(f"{others} more")
     return (
-        f"The horizon leaves out {counted(len(unknown), 'board')} past the solver's limits"
+        f"The horizon leaves out {counted(len(unknown), 'board')} of unknown length"
         f" ({listed(parts)}), whose pushes in puzzles.csv are empty."
         " They count in the share solved."
     )
+
+
+def failure_title(failure: Failure) -> str:
+    """Return the title of the table's row for one kind of failure."""
+    return f"First wrong: {failure.words}" if failure in _ADVICE else f"Unsolved: {failure.words}"
 
 
 def advice(summary: HorizonSummary) -> str:
@@ -139,4 +144,6 @@ def advice(summary: HorizonSummary) -> str:
     if not counts or counts.count(counts[0]) > 1:
         return ""
     failure = next(iter(summary.failures))
+    if failure not in _ADVICE:
+        return ""
     return f"The commonest failure: {failure.words}; {_ADVICE[failure]}."

@@ -1,23 +1,27 @@
 """This module checks a player's solution to a puzzle, and holds the record that is stored of it."""
 
 from collections.abc import Iterable
-from typing import Annotated, NamedTuple
+from pathlib import Path
+from typing import Annotated, NamedTuple, Self
 
 from pydantic import Field
 
 from sokoban_ladder.analysis.checking import Failure, SolutionCheck, check_solution, no_solution
 from sokoban_ladder.analysis.depth import depth
+from sokoban_ladder.analysis.outlook import Inquiry
 from sokoban_ladder.analysis.review import ANALYSIS_VERSION
 from sokoban_ladder.analysis.teacher import whole_solution
+from sokoban_ladder.common.errors import UndecidedError
 from sokoban_ladder.common.misses import Miss
 from sokoban_ladder.common.record import Json, Record
 from sokoban_ladder.common.text import counted
-from sokoban_ladder.game.plan import LongPlan, Plan
+from sokoban_ladder.game.plan import SOLUTION_MOVES, LongPlan, Plan
 from sokoban_ladder.game.plan_reading import ReplyError
 from sokoban_ladder.levels.board import as_board
+from sokoban_ladder.policies.scripted import SCRIPT_NAMES
 from sokoban_ladder.rules.level import Level, tier_of
 from sokoban_ladder.rules.room import read_board
-from sokoban_ladder.search.tablebase import Tablebase
+from sokoban_ladder.search.any_size import solver_for
 from sokoban_ladder.tasks.horizon.horizon_puzzles import cluster_of
 from sokoban_ladder.tasks.sample_records import PuzzleRecord
 from sokoban_ladder.viewer.presentation import present_solution
@@ -67,11 +71,19 @@ def check_attempt(
     return no_solution(as_board(level), ReplyError(why, miss))
 
 
+def _is_unplayed_by_script(stored: Json) -> bool:
+    """Return whether a stored record is of a large board that an earlier release's script passed.
+
+    The script made no move on any such board. With a length, that would count against its horizon.
+    """
+    return stored["policy"] in SCRIPT_NAMES and not (stored["plan"] or {}).get("actions")
+
+
 class SolutionRecord(PuzzleRecord):
     """A solution record holds a puzzle, the player's attempts at it, and the last one's grade."""
 
     title: str = Field("", exclude_if=lambda title: not title)
-    pushes: int | None  # the fewest, if the solver can search its board
+    pushes: int | None  # the fewest, if they are known
     strict: bool = False  # a blocked move fails an attempt
     attempts: int = 1  # how many the player was allowed
     earlier: tuple[LongPlan | None, ...] = ()  # the attempts before the last
@@ -80,6 +92,15 @@ class SolutionRecord(PuzzleRecord):
     # Whether two scripted policies solved it. Only release 0.3.0 played them.
     baselines: dict[str, bool] = Field({}, exclude_if=lambda solved: not solved)
     analysis: SolutionAnalysis
+
+    @classmethod
+    def from_facts(cls, facts: Json, folder: Path | None = None) -> Self:
+        # Earlier releases did not search a large board, so its record gains its length here.
+        if folder and facts["pushes"] is None and not _is_unplayed_by_script(facts):
+            room, start = read_board(facts["rows"])
+            if isinstance(pushes := Inquiry(room).pushes_left(start), int):
+                facts = facts | {"pushes": pushes}
+        return super().from_facts(facts, folder)
 
     @property
     def name(self) -> str:
@@ -142,9 +163,16 @@ class SolutionRecord(PuzzleRecord):
         return self.analysis.failure.words if self.analysis.failure else "solved"
 
     def _solution(self) -> LongPlan | None:
-        """Return the solver's solution to the puzzle, or None if the board is too big for it."""
+        """Return the solver's solution to the puzzle, or None if it has none that fits a reply."""
         room, start = read_board(self.board)
-        return whole_solution(Tablebase(room), start) if self.pushes else None
+        if not self.pushes:
+            return None
+        solver = solver_for(room)
+        try:
+            moves = solver.winning_line(start) or ""
+        except UndecidedError:  # the length was stored by a release whose solver got further
+            return None
+        return whole_solution(solver, start) if len(moves) <= SOLUTION_MOVES else None
 
     def _check(self, plan: Plan | None) -> SolutionCheck:
         """Play `plan` on the puzzle, and return whether the puzzle was solved or what went wrong.
@@ -175,11 +203,11 @@ class SolutionRecord(PuzzleRecord):
         ]
         last_title = f"Attempt {len(self.earlier) + 1}" if self.earlier else "Played"
         sides.append(side(f"{last_title}: {self.outcome}", self.plan, remark=self.analysis.note))
-        solution = self._solution()
-        if not solution:
-            return "A board past the solver's limits", sides
-        sides.append(side("A solution", solution, remark=""))
-        return f"{counted(level.opt_pushes, 'push', 'pushes')} from solved", sides
+        if solution := self._solution():
+            sides.append(side("A solution", solution, remark=""))
+        if not self.pushes:
+            return "A board whose fewest pushes are not known", sides
+        return f"{counted(self.pushes, 'push', 'pushes')} from solved", sides
 
     def first_fault(self) -> int:
         fault = self._check(self.plan).fault
