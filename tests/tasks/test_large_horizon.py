@@ -74,7 +74,8 @@ def test_a_script_leaves_out_what_it_cannot_play(policy, why):
 
 def test_each_script_of_a_study_leaves_out_its_own_boards():
     levels = write_levels(SMALL, CROWDED)
-    sokoban("horizon", "--levels", levels, "--policy", "optimal,pusher", "--out", "h")
+    scripts = "--policy", "optimal", "--policy", "pusher"
+    sokoban("horizon", "--levels", levels, *scripts, "--out", "h")
     assert (len(rows_of("h/optimal")), len(rows_of("h/pusher"))) == (2, 1)
 
 
