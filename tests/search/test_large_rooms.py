@@ -185,16 +185,16 @@ def test_a_large_boards_solution_says_that_only_its_pushes_are_the_fewest():
     solution = solve(board)
     lurd, pushes, moves = solution
     assert (lurd.upper(), pushes, moves) == (hall(12)[1], 12, 45)
-    assert not solution.has_fewest_moves
+    assert not solution.moves_proved_fewest
 
 
 def test_a_small_boards_solution_has_the_fewest_moves_too():
-    assert solve(Board.from_xsb(hall(3)[0])).has_fewest_moves
+    assert solve(Board.from_xsb(hall(3)[0])).moves_proved_fewest
 
 
 def test_the_fewest_moves_of_a_large_board_are_proved():
     solution = solve(Board.from_xsb(["#" * 50, "#@" + " " * 40 + "$     .#", "#" * 50]), "moves")
-    assert (solution.moves, solution.has_fewest_moves) == (46, True)
+    assert (solution.moves, solution.moves_proved_fewest) == (46, True)
 
 
 def test_parked_crates_in_sealed_corners_change_nothing():
@@ -280,6 +280,14 @@ def test_crates_far_apart_along_a_wall_with_one_mark_are_named():
     stuck = stuck_crates(room, start, pushed=room.cell_at(2, 1))
     assert room.squares(stuck.crates) == [(2, 1), (19, 1)]
     assert stuck.reason is Reason.TOO_FEW_MARKS
+
+
+def test_a_long_list_of_stuck_crates_is_cut_short():
+    room, start = read_board(
+        ["#" * 43, "# " + "$ " * 10 + ". " * 9 + "  #", f"#@{'.':40}#", "#" * 43]
+    )
+    words = stuck_crates(room, start, pushed=room.cell_at(2, 1)).words
+    assert words.startswith("the crates at (2,1), ") and "(14,1) and 3 more squares are" in words
 
 
 @settings(max_examples=150)

@@ -20,7 +20,7 @@ class Solution(NamedTuple):
     moves: int
 
     @property
-    def has_fewest_moves(self) -> bool:
+    def moves_proved_fewest(self) -> bool:
         """Return whether the moves are proved to be the fewest.
 
         For a solution in the fewest pushes, that means the fewest among such solutions.
@@ -33,7 +33,7 @@ class PushOptimalSolution(Solution):
     """A `PushOptimalSolution` has the fewest pushes, but another may need fewer moves."""
 
     @property
-    def has_fewest_moves(self) -> bool:
+    def moves_proved_fewest(self) -> bool:
         return False
 
 

@@ -11,6 +11,8 @@ from sokoban_ladder.rules.room import Cells, Position, Room, ascending, cell_set
 from sokoban_ladder.rules.solver_limits import can_search
 from sokoban_ladder.search.tablebase import Tablebase
 
+_MOST_NAMED = 8  # crates, in one sentence
+
 
 class Reason(StrEnum):
     """A `Reason` says why some crates cannot all be pushed onto goal squares."""
@@ -58,7 +60,10 @@ def stuck_crates(room: Room, position: Position, pushed: int) -> Stuck:
 
 def _explained(room: Room, crates: Cells) -> Stuck:
     """Return a set of stuck crates, with the reason why they are stuck."""
-    squares = listed("({},{})".format(*square) for square in room.squares(crates))
+    names = ["({},{})".format(*square) for square in room.squares(crates)]
+    if len(names) > _MOST_NAMED:
+        names[_MOST_NAMED - 1 :] = [f"{len(names) - _MOST_NAMED + 1:,} more squares"]
+    squares = listed(names)
     if crates.bit_count() == 1:
         if crates & room.dead_squares:
             words = "is on a dead square, from which it can reach no mark"
