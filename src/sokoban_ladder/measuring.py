@@ -86,11 +86,13 @@ def _evaluation(snapshot: Snapshot, stopped: str | None, folder: Path | None) ->
 async def run_study(
     job: StudyJob[Figures],
     on_end: Callable[[StudyResults, Leaderboard | None], object] = lambda *_: None,
+    workers: int = 1,
 ) -> Study[Figures]:
     """Play every combination of a study, and return the results with their comparison.
 
     If the job has a folder, the reports are written there. `on_end` is called when play ends, even
-    by an exception. Its leaderboard is None if nothing has a score yet.
+    by an exception. Its leaderboard is None if nothing has a score yet. Up to `workers` processes
+    draw the reports.
     """
     is_kept = job.first.job.destination.path is not None
     studies: list[Study[Figures]] = []
@@ -105,7 +107,7 @@ async def run_study(
         if any(folder.results for folder in results.compared):
             board = rank(results.compared, unread=[], least=1, effects_in=every_effect)
         if is_kept:
-            write_every_report(results.played)
+            write_every_report(results.played, workers)
             remove_leaderboard(results.path / REPORT)
             if board:
                 write_leaderboard(results.path / REPORT, board)

@@ -11,6 +11,9 @@ import pytest
 
 from sokoban_ladder import AgentReply, ModelSpec, exam, horizon, skills
 from sokoban_ladder.common.errors import InputError
+from sokoban_ladder.experiments.folder import Folder
+from sokoban_ladder.experiments.snapshot import Snapshot
+from sokoban_ladder.reports import pages
 from sokoban_ladder.tasks.horizon import horizon_puzzles
 from tests.support.data import read_json
 from tests.support.processes import finish, sokoban, start, wait_until
@@ -289,6 +292,17 @@ def test_a_grid_of_over_200_folders_is_refused(server):
     models = [word for number in range(51) for word in ("--model", f"openai/{number}")]
     forms = [word for form in ("game", "rows", "lists", "image") for word in ("--board", form)]
     assert "204 folders, and the limit is 200" in study(server, *models, *forms, status=2).err
+
+
+def test_reports_that_worker_processes_write_are_the_same(monkeypatch):
+    exam(["pusher", "nudger"], puzzles=2, out="study")
+    reports = sorted(Path("study").glob("*/report.html"))
+    before = [report.read_text() for report in reports]
+    for report in reports:
+        report.unlink()
+    monkeypatch.setattr(pages, "_REPORTS_FOR_A_WORKER", 1)
+    pages.write_every_report([Snapshot(Folder(report.parent)) for report in reports], workers=2)
+    assert [report.read_text() for report in reports] == before
 
 
 def test_compare_takes_a_study_for_its_folders():

@@ -11,6 +11,7 @@ from sokoban_ladder.cli.folders import dollars_in_words, exiting_if_stopped, on_
 from sokoban_ladder.cli.process import EXIT_ERRORS, complain
 from sokoban_ladder.cli.terminal import Terminal, print_json
 from sokoban_ladder.common.blocking import wait_for
+from sokoban_ladder.common.parallel import cores
 from sokoban_ladder.common.text import counted, in_flags
 from sokoban_ladder.experiments.experiment import Experiment
 from sokoban_ladder.experiments.forecast import Forecast, total_of
@@ -21,6 +22,8 @@ from sokoban_ladder.models.budget import Budget, BudgetClosedError
 from sokoban_ladder.models.prices import dollars_text
 from sokoban_ladder.policies.interfaces import NEEDS_EXPLICIT_RESUME
 from sokoban_ladder.reports.pages import REPORT
+
+_MOST_WORKERS = 8  # that draw reports; each takes about 200 MB
 
 
 def run_and_print_study(job: StudyJob[Any], json: bool) -> None:
@@ -41,7 +44,7 @@ def run_and_print_study(job: StudyJob[Any], json: bool) -> None:
             _print_in_words(results, board)
 
     with exiting_if_stopped(resuming_command):
-        study = wait_for(run_study(job, show))
+        study = wait_for(run_study(job, show, workers=min(cores(), _MOST_WORKERS)))
         if study.stopped:
             raise BudgetClosedError(study.stopped)
     if study.refused or any(evaluation.errors for evaluation in study.evaluations.values()):

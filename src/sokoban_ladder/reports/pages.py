@@ -1,6 +1,7 @@
 """This module fills the reports' templates, and makes the pages of one folder or one sample."""
 
-from collections.abc import Sequence
+from collections.abc import Generator, Sequence
+from contextlib import closing
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -9,6 +10,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from sokoban_ladder.analysis.diagnosis import unexplained_words
 from sokoban_ladder.common.files import write_whole, writing
+from sokoban_ladder.common.parallel import map_in_order
 from sokoban_ladder.common.progress import progress
 from sokoban_ladder.common.text import in_flags, printable, words_for
 from sokoban_ladder.experiments.folder import SUMMARY, Folder, puzzle_at
@@ -27,6 +29,7 @@ from sokoban_ladder.viewer.page import asset, page, replay_page
 
 REPORT = "report.html"
 CHARTS = "charts"
+_REPORTS_FOR_A_WORKER = 5  # a process takes about as long to start as these take to draw
 
 
 def write_reports(snapshot: Snapshot) -> None:
@@ -52,12 +55,19 @@ def write_reports(snapshot: Snapshot) -> None:
     write_whole(path / SUMMARY, summary.model_dump_json(indent=2) + "\n", replace=True)
 
 
-def write_every_report(snapshots: Sequence[Snapshot]) -> None:
-    """Write the reports of several folders, and show the progress."""
-    with progress("Reports", len(snapshots)) as advance:
-        for done, snapshot in enumerate(snapshots, 1):
-            write_reports(snapshot)
+def write_every_report(snapshots: Sequence[Snapshot], workers: int = 1) -> None:
+    """Write the reports of several folders in up to `workers` processes, and show the progress."""
+    workers = min(workers, len(snapshots) // _REPORTS_FOR_A_WORKER)
+    written: Generator[None, None, None] = (write_reports(snapshot) for snapshot in snapshots)
+    if workers > 1:
+        written = map_in_order(_write_reports_at, [each.path for each in snapshots], workers)
+    with progress("Reports", len(snapshots)) as advance, closing(written):
+        for done, _ in enumerate(written, 1):
             advance(done)
+
+
+def _write_reports_at(path: Path) -> None:
+    write_reports(Snapshot(Folder(path)))
 
 
 def charts_of(task: AnyTask, folders: Sequence[tuple[str, Summary]]) -> list[Chart]:
