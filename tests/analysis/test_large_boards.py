@@ -24,8 +24,11 @@ from sokoban_ladder.levels.board import as_board
 from sokoban_ladder.levels.collection import any_level
 from sokoban_ladder.levels.curriculum import Curriculum
 from sokoban_ladder.rules.moves import step
+from sokoban_ladder.rules.room import read_board
 from sokoban_ladder.search import large_rooms
+from sokoban_ladder.search.large_rooms import LargeRoomSolver
 from sokoban_ladder.viewer.presentation import present_solution
+from tests.support.boards import hall
 from tests.support.undecided import ASTRAY, EASY, HARD, HARD_SOLUTION, widened, work_limit
 
 
@@ -210,3 +213,19 @@ def test_the_tools_raise_when_asked_for_an_unknown_reward(little_work):
         tools.get_reward()
     tools.reset(board=EASY)
     assert tools.get_reward() == 0
+
+
+def test_a_reply_that_follows_the_solvers_own_solution_is_never_undecided(monkeypatch):
+    rows = hall(12)[0].split("\n")
+    start = read_board(rows)[1]
+    pushes_left = LargeRoomSolver.pushes_left
+
+    def only_at_the_start(solver, position):
+        if position != start:
+            raise UndecidedError(1)
+        return pushes_left(solver, position)
+
+    monkeypatch.setattr(LargeRoomSolver, "pushes_left", only_at_the_start)
+    along = check_solution(rows, "<answer>DURRDURRDU</answer>")
+    assert (along.failure, along.progress) == ("stopped_short", 3 / 12)
+    assert check_solution(rows, "<answer>RRD</answer>").failure == "undecided"

@@ -13,15 +13,15 @@ from tests.support.processes import sokoban
 
 
 def test_only_a_board_past_the_limits_says_that_its_moves_are_not_proved():
-    boards = "\n\n".join([corridor(2), LOST, corridor(40)])
+    boards = "\n\n".join([corridor(2), LOST, corridor(40).replace("@$ ", "@ $")])
     assert sokoban("solve", "-", stdin=boards).out.splitlines() == [
         "Level 1: 2 pushes, 2 moves: RR",
         "Level 2: no solution",
-        f"Level 3: 40 pushes, 40 moves (only the pushes are proved fewest): {'R' * 40}",
+        f"Level 3: 39 pushes, 40 moves (only the pushes are proved fewest): r{'R' * 39}",
     ]
     small, lost, large = json_lines(sokoban("solve", "-", "--json", stdin=boards).out)
     assert list(small) == list(lost) == ["title", "solvable", "pushes", "moves", "solution"]
-    assert (large["pushes"], large["movesProvedFewest"]) == (40, False)
+    assert (large["pushes"], large["movesProvedFewest"]) == (39, False)
 
 
 def test_the_fewest_moves_are_proved_on_any_board():

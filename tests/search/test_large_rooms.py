@@ -188,6 +188,10 @@ def test_a_large_boards_solution_says_that_only_its_pushes_are_the_fewest():
     assert not solution.moves_proved_fewest
 
 
+def test_a_solution_with_no_walk_has_the_fewest_moves_too():
+    assert solve(Board.from_xsb(["#" * 50, "#@$" + " " * 45 + ".#", "#" * 50])).moves_proved_fewest
+
+
 def test_a_small_boards_solution_has_the_fewest_moves_too():
     assert solve(Board.from_xsb(hall(3)[0])).moves_proved_fewest
 

@@ -59,7 +59,7 @@ def test_optimal_solves_large_boards_and_each_page_has_the_solution():
 
 
 @pytest.mark.parametrize(
-    ("policy", "why"), [("optimal", "the solver gave up on them"), ("pusher", "over 8 crates")]
+    ("policy", "why"), [("optimal", "the solver gave up"), ("pusher", "over 8 crates")]
 )
 def test_a_script_leaves_out_what_it_cannot_play(policy, why):
     levels = write_levels(SMALL, EASY, HARD if policy == "optimal" else CROWDED)

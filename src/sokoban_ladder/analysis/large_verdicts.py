@@ -37,7 +37,8 @@ def judge_in_large_room(room: Room, turn: Turn) -> Iterator[SearchedPush]:
     outlook = outlook_of(room, [start, *(tick.after for tick in turn.ticks if tick.pushed)])
     # The outlook's "moves" are the turn's pushes, since it was given no other positions.
     lost_from = outlook.moves + 1 if outlook.lost_from is None else outlook.lost_from
-    of_played = Inquiry(room, _SHARE)
+    is_winnable = isinstance(outlook.pushes_at_start, int)
+    of_played = Inquiry(room, _SHARE, solved_start=start if is_winnable else None)
     of_alternatives = Inquiry(room, _SHARE)
     numbering = list(ascending(start.crates))
     before = outlook.pushes_at_start

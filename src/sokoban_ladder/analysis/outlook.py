@@ -10,14 +10,16 @@ not seconds, so the result is the same on every machine, whatever the caches hol
 """
 
 from bisect import bisect_left
+from collections import defaultdict
 from collections.abc import Sequence
 from enum import Enum
 from typing import Final, NamedTuple, TypeAlias
 
+from sokoban_ladder.common.caching import unlocked_cached_property
 from sokoban_ladder.common.errors import UndecidedError
 from sokoban_ladder.rules.deadlock import find_deadlock
-from sokoban_ladder.rules.moves import Push
-from sokoban_ladder.rules.room import Position, Room, is_solved
+from sokoban_ladder.rules.moves import Push, after_push, pushes_of, region
+from sokoban_ladder.rules.room import Cells, Position, Room, is_solved
 from sokoban_ladder.rules.solver_limits import can_search
 
 _MOST_QUESTIONS = 1000  # for one `Inquiry`, since even the easiest question takes some time
@@ -38,15 +40,23 @@ class Inquiry:
 
     The budget is the work of one search that gives up, or that `share` of it. The last question may
     overrun it by a whole search, unless the inquiry is `quick` and so makes only short ones. In a
-    small room every question is answered.
+    small room every question is answered. So is every question about a position on the solver's own
+    solution from `solved_start`, which must be proved winnable.
     """
 
-    def __init__(self, room: Room, share: float = 1, quick: bool = False) -> None:
+    def __init__(
+        self,
+        room: Room,
+        share: float = 1,
+        quick: bool = False,
+        solved_start: Position | None = None,
+    ) -> None:
         from sokoban_ladder.search.any_size import most_work, solver_for  # loads Numba
 
         self._is_small = can_search(room)
         self._solver = solver_for(room, quick)
         self._budget = 0 if self._is_small else share * most_work(room)
+        self._solved_start = solved_start
         self._questions = 0
         self.at_least = 0  # a lower bound on the pushes of the last position that was undecided
 
@@ -61,13 +71,38 @@ class Inquiry:
         """Return the fewest pushes that solve a position, None if it is lost, or `UNDECIDED`."""
         if self.is_spent:
             self.at_least = 1
-            return UNDECIDED
+            return self._left_on_solution(position)
         self._questions += 1
         try:
             return self._solver.pushes_left(position)
         except UndecidedError as error:
             self.at_least = error.at_least
-            return UNDECIDED
+            return self._left_on_solution(position)
+
+    def _left_on_solution(self, position: Position) -> int | Undecided:
+        """Return the pushes left if a position lies on the solver's solution, or `UNDECIDED`.
+
+        A search from such a position can be harder than the one from the start was.
+        """
+        for cog, left in self._solution.get(position.crates, ()):
+            if region(self._solver.room, position) >> cog & 1:
+                return left
+        return UNDECIDED
+
+    @unlocked_cached_property
+    def _solution(self) -> dict[Cells, list[tuple[int, int]]]:
+        """Return the cog's cell and the pushes left along the solution, by the crates' cells."""
+        from sokoban_ladder.search.any_size import solver_for
+
+        room = self._solver.room
+        stops = defaultdict(list)
+        if position := self._solved_start:
+            line = solver_for(room).winning_line(position) or ""
+            pushes = list(pushes_of(room, position.cog, line))
+            for made, push in enumerate(pushes, 1):
+                position = after_push(room, position, push)
+                stops[position.crates].append((position.cog, len(pushes) - made))
+        return stops
 
     def best_pushes(self, position: Position) -> list[Push]:
         """Return the pushes that are proved best in a winnable position, or [] past the budget."""
@@ -158,7 +193,8 @@ def outlook_of(room: Room, positions: Sequence[Position]) -> Outlook:
         left = at_start
     if not can_search(room):
         # On a board that is too hard for the solver, each answer must not cost another long search.
-        inquiry = Inquiry(room, quick=at_start is UNDECIDED)
+        is_hard = at_start is UNDECIDED
+        inquiry = Inquiry(room, quick=is_hard, solved_start=None if is_hard else positions[0])
         if (deadlock := first_deadlock(room, stages)) is not None:
             lost = deadlock
     stage = lost - 1  # most lines are winnable up to here, so that one question settles them

@@ -4,8 +4,7 @@ from typing import Literal, NamedTuple
 
 from sokoban_ladder.common.errors import InputError
 from sokoban_ladder.levels.board import Board, as_board
-from sokoban_ladder.rules.solver_limits import can_search
-from sokoban_ladder.search.any_size import optimal_solution, solver_for
+from sokoban_ladder.search.any_size import are_moves_fewest, optimal_solution, solver_for
 from sokoban_ladder.search.solver import SEARCHES, pushes_in
 
 
@@ -65,5 +64,5 @@ def solve(board: Board, metric: Literal["pushes", "moves"] = "pushes") -> Soluti
     lurd = optimal_solution(board.room, board.position, metric)
     if lurd is None:
         return None
-    kind = Solution if metric == "moves" or can_search(board.room) else PushOptimalSolution
+    kind = Solution if are_moves_fewest(board.room, lurd, metric) else PushOptimalSolution
     return kind(lurd, pushes=pushes_in(lurd), moves=len(lurd))

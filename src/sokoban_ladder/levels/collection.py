@@ -44,7 +44,7 @@ _WORDS = {
     Fault.UNSOLVABLE: "with no solution",
     Fault.SOLVED: "solved already",
     Fault.NO_REPLY_FITS: "whose solution is too long for a reply",
-    Fault.UNDECIDED_FOR_SCRIPT: "that this policy cannot play, because the solver gave up on them",
+    Fault.UNDECIDED_FOR_SCRIPT: "that this policy cannot play, because the solver gave up",
     Fault.TOO_MANY_FOR_SCRIPT: f"that this policy cannot play, with over {SEARCH_CRATES} crates",
 }
 

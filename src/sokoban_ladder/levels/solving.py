@@ -28,7 +28,7 @@ from sokoban_ladder.common.parallel import CAN_FORK, cores, map_in_order, wait_f
 from sokoban_ladder.levels.level_files import Drawn, Faulty
 from sokoban_ladder.rules.room import LEAGUE_CRATES, Position, Room
 from sokoban_ladder.rules.solver_limits import SEARCH_FLOOR, can_search
-from sokoban_ladder.search.any_size import optimal_solution
+from sokoban_ladder.search.any_size import are_moves_fewest, optimal_solution
 from sokoban_ladder.search.solver import SEARCHES, pushes_in
 
 _LIGHT_PLACEMENTS = comb(SEARCH_FLOOR, LEAGUE_CRATES)  # the most in any of the league's rooms
@@ -68,7 +68,7 @@ class Outcome(NamedTuple):
     @property
     def proves_only_pushes(self) -> bool:
         """Return whether another solution with as few pushes might have fewer moves."""
-        return bool(self.solution) and self.metric == "pushes" and not can_search(self.level.room)
+        return not are_moves_fewest(self.level.room, self.solution or "", self.metric)
 
 
 _Entry: TypeAlias = Drawn | Faulty

@@ -1,6 +1,6 @@
 """This module fills the reports' templates, and makes the pages of one folder or one sample."""
 
-from collections.abc import Generator, Sequence
+from collections.abc import Sequence
 from contextlib import closing
 from functools import cache
 from pathlib import Path
@@ -58,7 +58,7 @@ def write_reports(snapshot: Snapshot) -> None:
 def write_every_report(snapshots: Sequence[Snapshot], workers: int = 1) -> None:
     """Write the reports of several folders in up to `workers` processes, and show the progress."""
     workers = min(workers, len(snapshots) // _REPORTS_FOR_A_WORKER)
-    written: Generator[None, None, None] = (write_reports(snapshot) for snapshot in snapshots)
+    written = map_in_order(write_reports, snapshots, workers=1)
     if workers > 1:
         written = map_in_order(_write_reports_at, [each.path for each in snapshots], workers)
     with progress("Reports", len(snapshots)) as advance, closing(written):

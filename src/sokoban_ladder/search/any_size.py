@@ -60,6 +60,15 @@ def optimal_solution(room: Room, start: Position, metric: str) -> str | None:
     return solver.winning_line(start) if metric == "pushes" else solver.fewest_moves(start)
 
 
+def are_moves_fewest(room: Room, solution: str, metric: str) -> bool:
+    """Return whether the moves of an `optimal_solution` are proved to be the fewest.
+
+    Where the metric is "pushes", that means the fewest among solutions with the fewest pushes.
+    """
+    has_walk = solution != solution.upper()
+    return metric == "moves" or can_search(room) or not has_walk
+
+
 def most_work(room: Room) -> int:
     """Return how many positions a search in a large room looks at before it gives up."""
     from sokoban_ladder.search.astar import position_limit
