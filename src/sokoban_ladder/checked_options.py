@@ -11,9 +11,10 @@ from sokoban_ladder.common.files import expand_home
 from sokoban_ladder.common.parallel import check_concurrency
 from sokoban_ladder.common.seeds import checked_count, checked_seed, listed_numbers
 from sokoban_ladder.experiments.job import Job
-from sokoban_ladder.game.config import Forms
+from sokoban_ladder.game.config import Drawing
 from sokoban_ladder.ladder import Ladder, checked_form, checked_forms, checked_level_file
 from sokoban_ladder.levels.difficulty import Difficulty
+from sokoban_ladder.levels.own_drawing import OwnDrawing
 from sokoban_ladder.models.budget import Cost, Spending
 from sokoban_ladder.models.prices import Price
 from sokoban_ladder.options import (
@@ -77,7 +78,7 @@ def exam_job(options: ExamOptions) -> Job[ExamChoice, ExamSummary]:
     """Check the options of `sokoban exam`, and return a `Job` that says which puzzles to ask."""
     choice = ExamChoice(
         difficulty=Difficulty.chosen(options.variant, options.crates, options.pushes),
-        forms=checked_forms(options.hide, options.board, options.reply),
+        forms=checked_forms(options.hide, _board(options.board), options.reply),
         seed=checked_seed(options.seed),
         puzzles=options.puzzles,
     )
@@ -91,7 +92,7 @@ def horizon_job(options: HorizonOptions) -> Job[HorizonChoice, HorizonSummary]:
     choice = HorizonChoice(
         seed=checked_seed(0 if options.seed is None else options.seed),
         puzzles=HORIZON_PUZZLES if options.puzzles is None else options.puzzles,
-        forms=checked_forms(options.hide, options.board, options.reply),
+        forms=checked_forms(options.hide, _board(options.board), options.reply),
         attempts=checked_count(options.attempts, "attempts", MOST_ATTEMPTS),
         level_file=checked_level_file(options.levels),
     )
@@ -100,11 +101,13 @@ def horizon_job(options: HorizonOptions) -> Job[HorizonChoice, HorizonSummary]:
 
 def skills_job(options: SkillsOptions) -> Job[PuzzleChoice, SkillsSummary]:
     """Check the options of `sokoban skills`, and return a `Job` that says which puzzles to ask."""
-    board = "rows" if options.board is None else options.board
+    board = _board("rows" if options.board is None else options.board)
+    if not isinstance(board, Drawing):
+        checked_form(board, Literal["rows", "image"], "board")
     choice = PuzzleChoice(
         seed=checked_seed(options.seed),
         puzzles=options.puzzles,
-        forms=Forms(board=checked_form(board, Literal["rows", "image"], "board")),
+        forms=checked_forms(hide="", board=board, reply=None),
     )
     return job_of(SKILLS, choice, options, epochs=options.samples)
 
@@ -135,6 +138,15 @@ def job_of(
     )
 
 
+def _board(given: object) -> object:
+    """Return the option `board`, as a checked `Drawing` if it is a user's function."""
+    if callable(given):
+        given = OwnDrawing(given)
+    if not isinstance(given, OwnDrawing):
+        return given
+    return Drawing(name=given.name, sha256=given.fingerprint(), draw=given.text_of)
+
+
 def _ladder(options: RunOptions | EvalOptions) -> Ladder:
     return Ladder.chosen(
         variant=options.variant,
@@ -144,7 +156,7 @@ def _ladder(options: RunOptions | EvalOptions) -> Ladder:
         pick=options.pick,
         turns=options.turns,
         hide=options.hide,
-        board=options.board,
+        board=_board(options.board),
         reply=options.reply,
         fallback=options.fallback,
     )

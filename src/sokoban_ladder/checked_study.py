@@ -12,6 +12,7 @@ from sokoban_ladder.experiments.experiment import Experiment
 from sokoban_ladder.experiments.grid import check_size, is_study, name_for, unused_name
 from sokoban_ladder.experiments.job import Job
 from sokoban_ladder.experiments.study import Combination, StudyJob, nothing_to_play
+from sokoban_ladder.levels.own_drawing import OwnDrawing
 from sokoban_ladder.options import SkillsOptions, TaskOptions
 from sokoban_ladder.policies.interfaces import Player
 from sokoban_ladder.policies.model.model_player import ModelPlayer
@@ -51,6 +52,7 @@ def study_job(
         raise nothing_to_play(refused) if refused else InputError("give at least one agent")
     _check_names(players, options.label)
     boards, replies = (_listed(*each) for each in _given_form(options)._asdict().items())
+    boards = [OwnDrawing(board) if callable(board) else board for board in boards]
     forms = [_Form(board, reply) for board, reply in product(boards, replies)]
     are_all_scripted = all(player.kind == "scripted" for player in players)
     pairs = [
@@ -69,6 +71,8 @@ def study_job(
             made[form] = job, job.sample_set()
         except InputError as error:
             faults[form] = error
+
+    _check_drawings({form.board: sample_set for form, (_, sample_set) in made.items()})
 
     combinations = []
     for player, form in pairs:
@@ -109,20 +113,22 @@ def _listed(name: str, given: Any) -> list[Any]:
         return [given]
     if not given:
         raise InputError(f"`{name}=` is an empty list")
-    return list(dict.fromkeys(given))
+    # A user's callable object may have no hash.
+    return [value for index, value in enumerate(given) if value not in given[:index]]
 
 
 def _name_of(player: Player, form: _Form) -> str:
     """Return the name for the subfolder of one combination."""
+    board = form.board.name if isinstance(form.board, OwnDrawing) else form.board
     if not isinstance(player, ModelPlayer):
-        return name_for(player.info.label, board=form.board, reply=form.reply)
+        return name_for(player.info.label, board=board, reply=form.reply)
     spec = player.spec
     return name_for(
         player.label or spec.model,
         effort=spec.effort,
         temperature=spec.temperature,
         prompt=spec.prompt,
-        board=form.board,
+        board=board,
         reply=form.reply,
     )
 
@@ -140,6 +146,19 @@ def _check_names(players: Sequence[Player], label: str | None) -> None:
             raise InputError(
                 f"two agents are named {player.info.label!r}; give a dict from a name to each agent"
             )
+
+
+def _check_drawings(samples_by_board: Mapping[Any, SampleSet[Any]]) -> None:
+    """Raise InputError if two of a user's drawings would share a folder, since they seem alike."""
+    labels = set()
+    for sample_set in samples_by_board.values():
+        if drawing := sample_set.conditions.drawing:
+            if drawing.label in labels:
+                raise InputError(
+                    f"`board=`: two drawings are named {drawing.name}, and draw our test boards"
+                    " alike; give each function a name of its own"
+                )
+            labels.add(drawing.label)
 
 
 def _priced(players: Sequence[Player], options: TaskOptions) -> list[Player]:

@@ -19,6 +19,7 @@ from sokoban_ladder.game.config import (
     TURN_MOVES,
     BoardForm,
     Config,
+    Drawing,
     Fallback,
     Forms,
     Hint,
@@ -150,12 +151,16 @@ def checked_forms(hide: str | Iterable[str], board: object, reply: object) -> Fo
 
     `hide` names hints to withhold from the player. `board` is the format in which boards are shown,
     such as "image", and `reply` is the format of replies, such as "moves". None selects the default
-    format.
+    format. `board` may also be a user's `Drawing`, which is checked already.
     """
-    return Forms(
+    forms = Forms(
         hide=_hints(hide),
-        board=checked_form("game" if board is None else board, BoardForm, "board"),
         reply=checked_form("plan" if reply is None else reply, ReplyForm, "reply"),
+    )
+    if isinstance(board, Drawing):
+        return forms._replace(board="drawing", drawing=board)
+    return forms._replace(
+        board=checked_form("game" if board is None else board, BoardForm, "board")
     )
 
 

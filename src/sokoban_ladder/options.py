@@ -5,17 +5,19 @@ line, an option has the first type of its union. Nothing here is checked: `check
 values of these, and only those values go further.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
-from typing import Annotated, TypeAlias
+from typing import Annotated, Any, TypeAlias
 
 from sokoban_ladder.common.flag import Flag
 
 AnyPath: TypeAlias = Path | str | PathLike[str]
 Numbers: TypeAlias = str | Iterable[int]
 GivenPrice: TypeAlias = str | tuple[float, float]
+# In Python, a board's form may be a function from a `Board` to the text that the player is shown.
+GivenForm: TypeAlias = str | Callable[[Any], str]
 
 # How hard generated levels are.
 VariantOption = Annotated[str | None, Flag("NAME", "easy, ladder (the default), hard or expert.")]
@@ -44,7 +46,7 @@ _REPLY = Flag("FORM", "Ask for a plan (the default), or for moves in <answer> ta
 BoardOption = Annotated[str | None, _BOARD]
 ReplyOption = Annotated[str | None, _REPLY]
 # A list of forms makes a study, with a folder for each.
-BoardsOption = Annotated[str | Sequence[str] | None, _BOARD]
+BoardsOption = Annotated[GivenForm | Sequence[GivenForm] | None, _BOARD]
 RepliesOption = Annotated[str | Sequence[str] | None, _REPLY]
 
 # Whose results these are, and where they are kept.
@@ -106,6 +108,7 @@ class LadderOptions(LevelOptions):
 class RunOptions(LadderOptions):
     """These are the options of `sokoban run`."""
 
+    board: Annotated[GivenForm | None, _BOARD] = None  # type: ignore[assignment]
     fallback: FallbackOption = None
     label: LabelOption = None
     resume: ResumeOption = False
@@ -190,7 +193,8 @@ class SkillsOptions(ExperimentOptions):
     seed: Annotated[int, Flag("N", "Folders of one seed pair up.")] = 0
     samples: SamplesOption = 1
     board: Annotated[
-        str | Sequence[str] | None, Flag("FORM", "Show it as rows (the default) or as an image.")
+        GivenForm | Sequence[GivenForm] | None,
+        Flag("FORM", "Show it as rows (the default) or as an image."),
     ] = None
 
 

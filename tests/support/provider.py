@@ -31,6 +31,7 @@ class Reply:
     refusal: str | None = None
     tool: str | None = None
     tier: str | None = None
+    model: str | None = None  # the name that the server reports
     streams: bool = True  # if it is asked to
     events: int | None = None  # a stream has only these, sliced, and then any `body` as an error
     gap: float = 0  # seconds between events
@@ -105,7 +106,11 @@ class _Handler(BaseHTTPRequestHandler):
         if provider.closing.wait(reply.delay) or reply.hang_up:
             self.close_connection = True
             return None
-        whole, events = BY_PATH[self.path.rpartition("/")[2]]
+        body_of, events = BY_PATH[self.path.rpartition("/")[2]]
+
+        def whole(reply):
+            return body_of(reply) | ({"model": reply.model} if reply.model else {})
+
         if body.get("stream") and reply.streams and (reply.body is None or reply.events):
             error = [{"type": "error"} | reply.body] if reply.body else []
             return self._stream(reply, list(events(whole(reply), body))[: reply.events] + error)

@@ -61,6 +61,7 @@ def print_ranking(board: "Leaderboard", page: Path) -> None:
     """Print a leaderboard's table, its effects and its notes, and where its page is."""
     from sokoban_ladder.cli.terminal import Terminal
     from sokoban_ladder.common.text import counted
+    from sokoban_ladder.experiments.origin_words import change_of_model
     from sokoban_ladder.reports.ranking import ranking_columns
 
     terminal = Terminal()
@@ -87,6 +88,10 @@ def print_ranking(board: "Leaderboard", page: Path) -> None:
     for effect in board.effects:
         terminal.say(effect.sentence, style="bold")
 
+    for folder in board.folders:
+        # The sentence of a single comparison has said this already.
+        if pairs != 1 and (change := change_of_model(folder.summary.origin)):
+            terminal.say(f"For {board.names[str(folder.path)]}, {change}.", style="yellow")
     for names, note in board.notes[:_MOST_NOTES_SHOWN]:
         terminal.say(f"{names}: {note}", style="yellow")
     if len(board.notes) > _MOST_NOTES_SHOWN:

@@ -7,6 +7,7 @@ from pathlib import Path
 from sokoban_ladder.common.errors import InputError
 from sokoban_ladder.common.files import write_whole
 from sokoban_ladder.experiments.folder import SETTINGS, Folder, Requested
+from sokoban_ladder.game.config import Drawing
 from sokoban_ladder.models.token_limits import is_unchanged_by
 from sokoban_ladder.tasks.sample_id import SampleId
 from sokoban_ladder.tasks.sample_records import BEGUN, RECORD
@@ -65,7 +66,26 @@ def folder_for(
     is_closed = stored.sha256 != settings.sha256 or stored.fitted_by is not None
     is_done = is_closed and stored.kind == settings.kind and all(map(folder.played, ids))
     refuse_other_settings(path, stored=stored, ours=settings, is_done=is_done)
+    if settings.drawing:
+        _refuse_changed_drawing(folder, settings.drawing)
     return folder
+
+
+def _refuse_changed_drawing(folder: Folder, drawing: Drawing) -> None:
+    """Raise InputError unless a user's drawing still gives every text that the player answered.
+
+    The hash in the settings covers only a few boards, and the function may have changed for others.
+    """
+    assert drawing.draw
+    for sample_id in folder.sample_ids():
+        for exchange in folder.transcript(sample_id).exchanges:
+            drawn = exchange.drawn
+            if exchange.answer and drawn and drawing.draw(drawn.rows) != drawn.text:
+                raise InputError(
+                    f"the drawing {drawing.name} has changed: it no longer gives the text that"
+                    f" was shown in {folder.place(sample_id)}. Give `out=` a new folder, or in a"
+                    " study give the function a new name."
+                )
 
 
 def _under_new_limit(folder: Folder, ours: Settings) -> Settings:

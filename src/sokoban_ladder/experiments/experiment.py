@@ -40,6 +40,8 @@ class Experiment(Generic[Figures]):
         self.player = player
         script = player.name if isinstance(player, ScriptedPlayer) else None
         self.sample_set = sample_set or job.sample_set(script)
+        if script and self.sample_set.conditions.drawing:
+            raise InputError(f"a drawing is for a model or an agent, and not for {script}")
         question = self.sample_set.typical.question
         self.settings = Settings.of(self.sample_set.conditions, player, question)
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 from sokoban_ladder.common.text import counted
+from sokoban_ladder.experiments import origin_words
 from sokoban_ladder.experiments.snapshot import Snapshot, numbers_in_words
 from sokoban_ladder.policies.interfaces import NEEDS_EXPLICIT_RESUME
 from sokoban_ladder.policies.model.league_limits import fallback_note
@@ -50,11 +51,13 @@ class FolderWords:
         """
         summary = self._summary
         if summary.fallback and (turns := summary.fallback_turns).count:
-            return (
+            caveats = [
                 f"{summary.fallback} played {turns.count:,.0f} of the {turns.of:,} turns in place"
                 " of the player, and the score includes those moves"
-            )
-        caveats = [self._task.ranking.caveat(summary)]
+            ]
+        else:
+            caveats = [self._task.ranking.caveat(summary)]
+        caveats.append(origin_words.change_of_model(summary.origin))
         if summary.thought_anyway:
             caveats.append("the server thought anyway, although it was asked for effort none")
         return "; and ".join(filter(None, caveats))
@@ -69,7 +72,29 @@ class FolderWords:
         notes = [fallback_note(int(summary.fallback_turns.count), summary.league, summary.fallback)]
         notes += self.boards_left_out
         notes += [metric.note(summary) for metric in self._task.metrics]
+        if change := origin_words.change_of_model(summary.origin):
+            notes.append(f"Within this folder, {change}.")
+        notes.append(origin_words.change_of_version(summary.origin))
         return [note for note in notes if note]
+
+    @property
+    def citation(self) -> str:
+        """Return a line with what a paper must say of these results, or "" if there are none."""
+        if not self._snapshot.results:
+            return ""
+        settings = self._snapshot.settings
+        origin = self._summary.origin
+        player = settings.model.name if settings.model else settings.script or settings.policy
+        if reported := origin_words.models_in_words(origin):
+            player += f", reported by the server as {reported}"
+        parts = [
+            origin_words.versions_in_words(origin),
+            self.conditions,
+            self.basis,
+            player,
+            origin_words.days_in_words(origin),
+        ]
+        return f"{'; '.join(parts)}."
 
     @property
     def boards_left_out(self) -> list[str]:
@@ -108,7 +133,9 @@ class FolderWords:
             parts.append(f"{' and '.join(settings.hide)} hidden")
         if model and model.temperature is not None:
             parts.append(f"temperature {model.temperature:g}")
-        if settings.forms.board != "game":
+        if settings.drawing:
+            parts.append(f"the board drawn by {settings.drawing.label}")
+        elif settings.forms.board != "game":
             parts.append(f"the board as {settings.board}")
         if settings.reply == "moves":
             parts.append("replies as moves")

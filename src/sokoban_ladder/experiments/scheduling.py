@@ -11,11 +11,13 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import Future, wait
 from contextlib import AbstractAsyncContextManager, nullcontext
 from dataclasses import dataclass, field
+from datetime import UTC, datetime
 from functools import partial
 from itertools import cycle, islice
 from traceback import format_exception
 from typing import Any, NamedTuple
 
+from sokoban_ladder import __version__
 from sokoban_ladder.common.blocking import Worker, map_on_threads
 from sokoban_ladder.common.errors import AbortError, FaultError, InputError, public_words
 from sokoban_ladder.common.parallel import cores, map_in_order
@@ -25,6 +27,7 @@ from sokoban_ladder.common.text import counted, one_line
 from sokoban_ladder.experiments.folder import Folder
 from sokoban_ladder.game.results import MAX_STOP_DETAIL
 from sokoban_ladder.models.budget import Account, Budget, BudgetClosedError
+from sokoban_ladder.models.origin import Source, sources_of
 from sokoban_ladder.models.server_watch import SUSPECT_TURNS, server_rejection
 from sokoban_ladder.models.transcript import Transcript
 from sokoban_ladder.models.usage import Usage
@@ -163,7 +166,10 @@ class Scheduler:
                     self.folder.begin(sample)
                     with make_policy(transcript, sample.question) as policy:
                         facts = await task.facts_of(sample, self.player.info, policy)
-                facts |= {"usage": transcript.usage}
+                facts |= {
+                    "usage": transcript.usage,
+                    "sources": sources_of(transcript.played_exchanges),
+                }
                 record = await grader.call(partial(task.scorer.from_facts, facts))
                 if _had_only_thinking(transcript) and self._postpone(sample):
                     continue
@@ -288,4 +294,5 @@ def _scripted_record(task_name: str, player: Player, sample: Sample[Any]) -> Tas
             with make_policy(Transcript(), sample.question) as policy:
                 return await task.facts_of(sample, player.info, policy)
 
-    return task.scorer.from_facts(asyncio.run(facts()) | {"usage": Usage()})
+    source = Source(release=__version__, day=datetime.now(UTC).date())
+    return task.scorer.from_facts(asyncio.run(facts()) | {"usage": Usage(), "sources": (source,)})

@@ -10,6 +10,7 @@ from sokoban_ladder.common.misses import Miss
 from sokoban_ladder.common.record import Json
 from sokoban_ladder.common.seeds import spans
 from sokoban_ladder.experiments.folder import Folder
+from sokoban_ladder.models.origin import Origin, Source, sources_of
 from sokoban_ladder.models.usage import Usage
 from sokoban_ladder.stats.intervals import linearized, mean_of
 from sokoban_ladder.tasks.metrics import shares
@@ -40,6 +41,7 @@ class Snapshot:
         self.errors: dict[SampleId, str] = {}
         self.unscored: dict[SampleId, Usage] = {}  # what each used; errors are included
         self.damaged: list[str] = []
+        self._sources: dict[SampleId, tuple[Source, ...]] = {}
         results: list[Result] = []
         missing: list[Missing] = []
         for sample_id in folder.sample_ids():
@@ -54,6 +56,7 @@ class Snapshot:
             self.ids.append(sample_id)
             if isinstance(record, TaskRecord):
                 results.append(Result.of(record))
+                self._sources[sample_id] = record.sources
                 record.add_to(self.diagnosis, f"{self.task.unit}s/{sample_id}")
                 continue
             self.unscored[sample_id] = folder.transcript(sample_id).usage
@@ -89,7 +92,7 @@ class Snapshot:
             "player_kind": settings.player_kind,
             "variant": settings.variant,
             "hide": settings.hide,
-            "board": settings.board,
+            "board": settings.board_label,
             "reply": settings.reply,
             "turns": settings.turns,
             "league": bool(model and model.league),
@@ -97,9 +100,26 @@ class Snapshot:
             "seed": settings.seed,
             "puzzle_set": settings.puzzle_set,
             "fitted_by": settings.fitted_by,
+            "origin": self._origin(),
             "thought_anyway": bool(model and model.effort == "none" and has_thought),
             "collection": self.folder.asked.collection,
         }
+
+    def _origin(self) -> Origin:
+        """Return which releases, days and models the scored answers came from.
+
+        An earlier release's record does not say, but the responses in its transcript may.
+        """
+        sources: list[Source] = []
+        for sample_id, recorded in self._sources.items():
+            sources += (
+                recorded
+                or sources_of(self.folder.transcript(sample_id).played_exchanges)
+                or [Source()]
+            )
+        if release := self.settings.fitted_by:  # no other release can have added to such a folder
+            sources = [source.model_copy(update={"release": release}) for source in sources]
+        return Origin.of(sources)
 
     def _progress(self) -> Json:
         """Return the summary's fields that count the errors and the unfinished samples."""

@@ -1,6 +1,6 @@
 """This module holds an episode's settings, and the description of its player."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Annotated, Any, Literal, NamedTuple, Self, TypeAlias, get_args
 
 from pydantic import AfterValidator, Field, model_validator
@@ -26,6 +26,7 @@ _PARS = {"ladder": 5, "hard": 6}
 Hint: TypeAlias = Literal["dead_squares", "pushes_available"]
 HINTS: tuple[Hint, ...] = get_args(Hint)
 BoardForm: TypeAlias = Literal["game", "rows", "lists", "image"]
+ShownAs: TypeAlias = BoardForm | Literal["drawing"]  # a built-in form, or a user's own
 ReplyForm: TypeAlias = Literal["plan", "moves"]
 Fallback: TypeAlias = Literal["pusher"]  # plays a turn with no usable reply, instead of waiting
 PolicyKind: TypeAlias = Literal["llm", "scripted"]
@@ -34,16 +35,34 @@ Seed: TypeAlias = Annotated[int, Field(ge=0, le=MAX_SEED, strict=True)]
 TierLadder: TypeAlias = Annotated[tuple[Tier, ...], Field(min_length=1, max_length=MAX_LEVELS)]
 
 
+class Drawing(Record):
+    """A `Drawing` identifies a user's function that draws a board as text.
+
+    `draw` takes a board's rows. It is not stored, so it is None in what was read from a file.
+    """
+
+    name: str
+    sha256: str  # of what it draws for some fixed boards
+    draw: Callable[[Sequence[str]], str] | None = Field(None, exclude=True, repr=False)
+
+    @property
+    def label(self) -> str:
+        """Return the name with the start of the hash, such as "grid #1f0c92ab"."""
+        return f"{self.name} #{self.sha256[:8]}"
+
+
 class Forms(NamedTuple):
     """`Forms` holds the options for how a player is shown a board and asked to reply.
 
     `hide` names the hints to leave out, such as the list of legal pushes. `board` is the board's
     format, such as rows of text or an image. `reply` asks for a JSON plan or for plain moves.
+    `drawing` is set if `board` is "drawing".
     """
 
     hide: tuple[Hint, ...] = ()
-    board: BoardForm = "game"
+    board: ShownAs = "game"
     reply: ReplyForm = "plan"
+    drawing: Drawing | None = None
 
 
 AS_THE_GAME = Forms()
@@ -63,13 +82,14 @@ class Config(Record):
     # The crates and pushes of each level. This is empty if they are those of the level's tier.
     rungs: tuple[Rung, ...] = Field((), exclude_if=lambda rungs: not rungs)
     hide: tuple[Hint, ...] = ()
-    board: BoardForm = Field("game", exclude_if=lambda board: board == "game")
+    board: ShownAs = Field("game", exclude_if=lambda board: board == "game")
     reply: ReplyForm = Field("plan", exclude_if=lambda reply: reply == "plan")
+    drawing: Drawing | None = Field(None, exclude_if=lambda drawing: drawing is None)
     fallback: Fallback | None = Field(None, exclude_if=lambda fallback: fallback is None)
 
     @property
     def forms(self) -> Forms:
-        return Forms(self.hide, self.board, self.reply)
+        return Forms(self.hide, self.board, self.reply, self.drawing)
 
     @property
     def step_budget(self) -> int:

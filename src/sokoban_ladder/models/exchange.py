@@ -70,6 +70,13 @@ class Message(NamedTuple):
         return "\n\n".join(part for part in self.parts if isinstance(part, str))
 
 
+class Drawn(Record):
+    """A `Drawn` holds a board's `rows`, and the `text` that a user's function drew for them."""
+
+    rows: tuple[str, ...]
+    text: str
+
+
 class Request(NamedTuple):
     """A `Request` is a conversation for a model to continue.
 
@@ -86,6 +93,7 @@ class Request(NamedTuple):
     # This says whether a text is a complete reply. It decides when a server gives no stop reason.
     is_whole: Callable[[str], bool] = lambda text: False
     observation: Mapping[str, object] | None = None  # for an agent, which gets no prompt
+    drawn: Drawn | None = None  # it is logged beside the request, and not sent
 
     @property
     def images(self) -> int:
@@ -125,6 +133,8 @@ class Answer(Record):
     outgrown_context: int | None = Field(None, exclude_if=lambda tokens: tokens is None)
     # The model thought before it replied, whether or not the provider counted those tokens.
     thought: bool = Field(False, exclude_if=lambda thought: not thought)
+    # An agent stated this text of its thinking. A provider's is in `raw`; see `response_of`.
+    thinking: str = Field("", exclude_if=lambda thinking: not thinking)
     latency_ms: int = 0
     raw: Any = None  # the response's body
 

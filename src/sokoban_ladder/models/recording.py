@@ -3,7 +3,9 @@
 import asyncio
 from collections.abc import Callable
 from dataclasses import dataclass
+from datetime import UTC, datetime
 
+from sokoban_ladder import __version__
 from sokoban_ladder.common.record import Json
 from sokoban_ladder.common.text import encodable
 from sokoban_ladder.models.exchange import FAILURES, Answer, Model, NoAnswerError, Request
@@ -27,7 +29,13 @@ class Recorded:
 
     async def ask(self, request: Request) -> Answer:
         body = self.body_of(request)
-        asked = Exchange(seed=self.seed, turn=request.turn, attempt=request.attempt, request=body)
+        asked = Exchange(
+            seed=self.seed,
+            turn=request.turn,
+            attempt=request.attempt,
+            request=body,
+            drawn=request.drawn,
+        )
         await self.transcript.open_request(asked)
         if earlier := self.transcript.earlier_answer(asked):
             return earlier
@@ -56,7 +64,12 @@ class Recorded:
                 await self.transcript.add(asked, error=encodable(str(error)), wasted=error.wasted)
             self.transcript.forget_in_flight()
             raise
-        await self.transcript.add(asked, answer=answer)
+        await self.transcript.add(
+            asked,
+            answer=answer,
+            release=__version__,
+            answered_at=datetime.now(UTC).replace(microsecond=0),
+        )
         self.transcript.forget_in_flight()
         return answer
 

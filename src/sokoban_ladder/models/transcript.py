@@ -10,14 +10,17 @@ import os
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from datetime import datetime
 from hashlib import sha256
 from pathlib import Path
 from typing import Any, Literal
 
+from pydantic import Field
+
 from sokoban_ladder.common.errors import AbortError, InputError
 from sokoban_ladder.common.record import Record
 from sokoban_ladder.common.stored import current_exchange
-from sokoban_ladder.models.exchange import PNG_START, Answer
+from sokoban_ladder.models.exchange import PNG_START, Answer, Drawn
 from sokoban_ladder.models.model_config import LIMIT_FIELDS, STREAM_FIELDS, limit_in
 from sokoban_ladder.models.token_limits import is_unchanged_by, reaches
 from sokoban_ladder.models.usage import Usage
@@ -45,6 +48,10 @@ class Exchange(Record):
     answer: Answer | None = None
     error: str | None = None
     wasted: Answer | None = None
+    drawn: Drawn | None = Field(None, exclude_if=lambda drawn: drawn is None)
+    # The version of sokoban-ladder that got the answer, and when. Earlier releases stored neither.
+    release: str | None = Field(None, exclude_if=lambda release: release is None)
+    answered_at: datetime | None = Field(None, exclude_if=lambda time: time is None)
 
 
 class _InFlight(Record):
@@ -173,15 +180,23 @@ class Transcript:
         return [exchange for exchange in latest.values() if exchange is not cut_by_server]
 
     @property
+    def played_exchanges(self) -> list[Exchange]:
+        """Return the requests whose answers were passed to the game.
+
+        If none has been since the transcript was opened, they are those that would be reused.
+        """
+        if not self.played:
+            return self.reusable_exchanges
+        played_ids = {id(answer) for answer in self.played}
+        return [exchange for exchange in self.exchanges if id(exchange.answer) in played_ids]
+
+    @property
     def usage(self) -> Usage:
         """Return the total tokens and cost of all the requests in this transcript.
 
         A request whose answer will never be used in the game is counted as wasted.
         """
-        replies = self.played or [
-            exchange.answer for exchange in self.reusable_exchanges if exchange.answer
-        ]
-        reply_ids = {id(answer) for answer in replies}
+        reply_ids = {id(exchange.answer) for exchange in self.played_exchanges}
         exchanges = [*self.exchanges, self._lost] if self._lost else self.exchanges
         usages = []
         for exchange in exchanges:

@@ -9,6 +9,7 @@ from hashlib import sha256
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from sokoban_ladder import __version__
 from sokoban_ladder.common.errors import InputError
 from sokoban_ladder.common.files import MB, json_lines, name_of
 from sokoban_ladder.common.record import Json
@@ -202,4 +203,4 @@ def _exchange_of(outcome: SavedOutcome) -> Exchange:
     if outcome.failure:
         error = f"its {outcome.failure}"
         return Exchange(turn=1, attempt=1, request={}, error=error, wasted=outcome.wasted)
-    return Exchange(turn=1, attempt=1, request={}, answer=outcome.answer)
+    return Exchange(turn=1, attempt=1, request={}, answer=outcome.answer, release=__version__)

@@ -16,6 +16,7 @@ from sokoban_ladder.common.parallel import cores, map_in_order
 from sokoban_ladder.common.progress import progress
 from sokoban_ladder.experiments.folder import Folder
 from sokoban_ladder.game.config import PlayerInfo
+from sokoban_ladder.models.origin import sources_of
 from sokoban_ladder.models.transcript import TRANSCRIPT, Exchange
 from sokoban_ladder.models.usage import Usage
 from sokoban_ladder.policies.interfaces import Decision
@@ -104,4 +105,4 @@ def _record(
     decision = Decision(None, (reply.miss,)) if isinstance(reply, Unusable) else Decision(reply)
     facts = task.facts_of_reply(sample, PlayerInfo(label=model), decision)
     usage = Usage.of(answer) if answer.tokens else Usage()
-    return task.scorer.from_facts(facts | {"usage": usage})
+    return task.scorer.from_facts(facts | {"usage": usage, "sources": sources_of([exchange])})

@@ -11,7 +11,7 @@ from sokoban_ladder.models.recording import Recorded
 from sokoban_ladder.models.transcript import Transcript
 from sokoban_ladder.policies.interfaces import Decision
 from sokoban_ladder.policies.model.policy import Unusable, read_answer
-from sokoban_ladder.policies.model.prompt import complaint_of
+from sokoban_ladder.policies.model.prompt import complaint_of, drawn_in
 from sokoban_ladder.policies.questions import Question, Read, Seen
 
 
@@ -49,7 +49,8 @@ class AgentPolicy(Generic[Seen, Read]):
 
     async def decide(self, observation: Seen) -> Decision[Read]:
         self._turn += 1
-        request = Request(turn=self._turn, observation=self._question.shown(observation))
+        shown = self._question.shown(observation)
+        request = Request(turn=self._turn, observation=shown, drawn=drawn_in(observation, shown))
         misses: tuple[Miss, ...] = ()
         for _ in range(1 + self._retries):
             reply = read_answer(self._question, await self._agent.ask(request), league=False)

@@ -1,5 +1,7 @@
 """This module shows a position to a player, as rows of text, lists of squares or a picture.
 
+A user's own function may draw it instead.
+
 Each form stands alone, so that a player who is tested on one cannot lean on another.
 """
 
@@ -8,9 +10,10 @@ from base64 import b64encode
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from sokoban_ladder.game.config import BoardForm
+from sokoban_ladder.game.config import Drawing, ShownAs
 
 IMAGE = "image"  # the key of a picture, which is a PNG in a data URL
+DRAWING = "drawing"  # the key of the text that a user's function drew
 DATA_URL = "data:image/png;base64,"
 _GLYPHS_BY_LIST = {"walls": "#", "boxes": "$*", "targets": ".*+"}
 
@@ -22,12 +25,17 @@ def picture_of(rows: Sequence[str]) -> str:
     return DATA_URL + b64encode(png_of(rows)).decode()
 
 
-def position_in(form: BoardForm, rows: Sequence[str]) -> Mapping[str, Any]:
+def position_in(
+    form: ShownAs, rows: Sequence[str], drawing: Drawing | None = None
+) -> Mapping[str, Any]:
     """Return the board drawn in `rows` as fields for a player's observation, in the format `form`.
 
     "image" gives a PNG, and "lists" gives the coordinates of the player, walls, boxes and targets.
-    Any other format gives the rows as they are.
+    A user's `drawing` gives its text. Any other format gives the rows as they are.
     """
+    if drawing:
+        assert drawing.draw, "a drawing that was read from a file cannot draw"
+        return {DRAWING: drawing.draw(rows)}
     if form == "image":
         return {IMAGE: picture_of(rows)}
     if form != "lists":
@@ -44,8 +52,12 @@ def _squares_with(glyphs: str, rows: Sequence[str]) -> list[list[int]]:
 def observation_text(observation: Mapping[str, object]) -> str:
     """Return an observation as JSON, with a line for each field and for each row of the board.
 
-    The board's columns therefore line up.
+    The board's columns therefore line up. A user's drawing comes first, exactly as it was drawn.
     """
+    if DRAWING in observation:
+        others = {key: value for key, value in observation.items() if key != DRAWING}
+        drawn = str(observation[DRAWING])
+        return f"{drawn}\n\n{observation_text(others)}" if others else drawn
     fields = {key: json.dumps(value, ensure_ascii=False) for key, value in observation.items()}
     if "board" in fields:
         fields["board"] = json.dumps(observation["board"], indent=0)

@@ -114,6 +114,7 @@ class AgentReply:
     """An `AgentReply` is an agent's reply, with the tokens and dollars that it took to make.
 
     Return one from your agent so that its cost is reported and limits on spending apply.
+    `thinking` is the text of its reasoning, which is stored and shown, and never played.
 
     >>> AgentReply('{"actions": []}', input_tokens=1200, output_tokens=80).output_tokens
     80
@@ -125,8 +126,11 @@ class AgentReply:
     output_tokens: int = 0  # with thinking
     thinking_tokens: int | None = None
     dollars: float | None = None
+    thinking: str | None = None
 
     def __post_init__(self) -> None:
+        if not isinstance(self.thinking, str | None):
+            raise TypeError(f"thinking must be text, not {type(self.thinking).__name__}")
         for name in (*_TOKEN_COUNTS, "dollars"):
             if not 0 <= (getattr(self, name) or 0) < inf:
                 raise ValueError(f"{name} must be 0 or more")
@@ -145,6 +149,8 @@ def _outcome_of(returned: object) -> SavedOutcome:
     answer = outcome.answer
     if isinstance(returned, AgentReply):
         usage = _stated_usage(returned, answer)
+        if returned.thinking and returned.thinking.strip():
+            usage |= {"thinking": encodable(returned.thinking), "thought": True}
     else:
         usage = {"unreported": not answer.tokens and answer.reported_dollars is None}
     return SavedOutcome(Answer.model_validate(dict(answer) | usage), outcome.failure)
@@ -166,6 +172,11 @@ def _stated_usage(stated: AgentReply, answer: Answer) -> dict[str, Any]:
     if thinking_tokens > stated.output_tokens:  # so the output cannot have included the thinking
         usage["output_tokens"] += thinking_tokens
     is_free = stated.dollars is None and not states_tokens
+    if is_free and stated.thinking is not None:  # it was wrapped for its thinking, not its cost
+        return {
+            "unreported": answer.reported_dollars is None,
+            "thinking_tokens": stated.thinking_tokens,
+        }
     usage["reported_dollars"] = 0 if is_free else stated.dollars
     usage["listed_dollars"] = None
     return usage

@@ -146,13 +146,17 @@ class PlanQuestion:
     def shown(self, observation: Observation) -> Mapping[str, object]:
         if self.config.board == "game":
             return observation
-        shown = dict(position_in(self.config.board, observation["board"]))
+        shown = dict(self._position_in(observation))
         shown["opt_pushes"] = observation["level"]["opt_pushes"]
         shown["turns_left"] = observation["level"]["turns_left"]
         shown["last_turn"] = observation["last_turn"]
         if self.config.reply == "plan":
             shown["notes"] = observation["notes"]
         return shown
+
+    def _position_in(self, observation: Observation) -> Mapping[str, object]:
+        """Return the fields that show an observation's board in the chosen form."""
+        return position_in(self.config.board, observation["board"], self.config.drawing)
 
     def read(self, text: str, league: bool = False) -> Plan:
         if league:
@@ -204,7 +208,7 @@ class SolutionQuestion(PlanQuestion):
     def shown(self, observation: Observation) -> Mapping[str, object]:
         if self.config.board != "game":
             feedback = {name: value for name, value in observation.items() if name == FEEDBACK}
-            return {**position_in(self.config.board, observation["board"]), **feedback}
+            return {**self._position_in(observation), **feedback}
         shown = _without_turn_fields(observation)
         shown["world"] = _without_turn_fields(observation["world"])
         return shown

@@ -48,6 +48,7 @@ def write_reports(snapshot: Snapshot) -> None:
         folder=snapshot,
         charts=write_charts(charts, place=path / CHARTS, page=path / REPORT),
         picture=_first_picture(snapshot),
+        drawing=_first_drawing(snapshot),
         remarks=dict.fromkeys(remark for result in snapshot.results for remark in result.remarks),
         headings=headings_of(task),
         has_diagnosis=task.has_diagnosis,
@@ -84,6 +85,15 @@ def _first_picture(snapshot: Snapshot) -> str | None:
     if puzzle := puzzle_at(place):
         return picture_of(puzzle.board)
     return picture_of(load_replay(place).episode.plays[0].level.rows)
+
+
+def _first_drawing(snapshot: Snapshot) -> str | None:
+    """Return the text of the first board, if the player was shown a user's own drawing."""
+    if not (snapshot.settings.drawing and snapshot.results):
+        return None
+    first_result = next(iter(snapshot.results))
+    exchanges = snapshot.folder.transcript(first_result.id).exchanges
+    return next((exchange.drawn.text for exchange in exchanges if exchange.drawn), None)
 
 
 def page_for(path: Path) -> tuple[str, bool]:

@@ -1,14 +1,12 @@
 """This module reads a model's replies from a run's transcript, to show them to the user."""
 
 from collections.abc import Container
-from contextlib import suppress
 from copy import deepcopy
 from pathlib import Path
 
-from sokoban_ladder.common.errors import InputError
 from sokoban_ladder.common.misses import Miss
 from sokoban_ladder.common.record import Json
-from sokoban_ladder.models.saved import completion_in
+from sokoban_ladder.models.saved import response_of
 from sokoban_ladder.models.transcript import TRANSCRIPT, Exchange, Transcript
 from sokoban_ladder.policies.forms import picture_of
 from sokoban_ladder.rules.room import draw
@@ -47,6 +45,8 @@ def add_replies(levels: list[Json], folder: Path | None, seed: int | None) -> bo
         keys = [(number, 1), (number, 2)]  # the turn's first request, and its retry
         of_turn = [exchanges[key] for key in keys if key in exchanges]
         turn["replies"] = [_shown_reply(exchange, first=of_turn[0]) for exchange in of_turn]
+        if of_turn and of_turn[0].drawn:
+            turn["drawing"] = of_turn[0].drawn.text
     return bool(exchanges)
 
 
@@ -99,10 +99,8 @@ def _shown_reply(exchange: Exchange, first: Exchange) -> Json:
     """
     assert exchange.answer
     complaint = _last_message_text(exchange).removeprefix(_last_message_text(first)).strip()
-    reply = {"text": exchange.answer.text, "thinking": "", "told": complaint}
-    with suppress(InputError):
-        reply["thinking"] = completion_in(exchange.answer.raw).thinking
-    return reply
+    thinking = response_of(exchange.answer).thinking
+    return {"text": exchange.answer.text, "thinking": thinking, "told": complaint}
 
 
 def _last_message_text(exchange: Exchange) -> str:

@@ -12,6 +12,7 @@ from sokoban_ladder.analysis.diagnosis import Diagnosis, Finding
 from sokoban_ladder.common.misses import Miss
 from sokoban_ladder.common.record import Json, Record
 from sokoban_ladder.common.stored import FOLDER_VERSION
+from sokoban_ladder.models.origin import Source
 from sokoban_ladder.models.usage import Usage
 from sokoban_ladder.tasks.sample_id import SampleId
 
@@ -71,6 +72,8 @@ class TaskRecord(Record):
     settings_sha256: str | None = None
     misses: dict[Miss, int]  # how many replies were unusable, by cause
     usage: Usage
+    # Where its answers came from. An earlier release's record has none.
+    sources: tuple[Source, ...] = Field((), exclude_if=lambda sources: not sources)
     files: dict[str, str] = Field({}, exclude=True, repr=False)  # to be written beside it
 
     @classmethod

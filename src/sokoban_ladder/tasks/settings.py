@@ -12,12 +12,13 @@ from sokoban_ladder.common.text import counted
 from sokoban_ladder.game.config import (
     CUSTOM,
     LEVEL_TURN_CAP,
-    BoardForm,
+    Drawing,
     Fallback,
     Forms,
     Hint,
     ModelSettings,
     ReplyForm,
+    ShownAs,
 )
 from sokoban_ladder.policies.interfaces import Player, PlayerKind
 from sokoban_ladder.policies.questions import Question
@@ -40,8 +41,9 @@ class Conditions(Record):
     kind: str  # the task's name
     variant: str
     hide: tuple[Hint, ...] = ()
-    board: BoardForm | None = "game"  # None if answers from a file do not say
+    board: ShownAs | None = "game"  # None if answers from a file do not say
     reply: ReplyForm | None = "plan"
+    drawing: Drawing | None = Field(None, exclude_if=lambda drawing: drawing is None)
     turns: int = LEVEL_TURN_CAP
     fallback: Fallback | None = None
     attempts: int = 1
@@ -51,7 +53,12 @@ class Conditions(Record):
     @property
     def forms(self) -> Forms:
         """Return which hints are hidden from the player, and the formats of board and reply."""
-        return Forms(self.hide, self.board or "game", self.reply or "plan")
+        return Forms(self.hide, self.board or "game", self.reply or "plan", self.drawing)
+
+    @property
+    def board_label(self) -> str | None:
+        """Return the form of the board as reports name it, which tells any two drawings apart."""
+        return self.drawing.label if self.drawing else self.board
 
     @property
     def description(self) -> str:
@@ -126,6 +133,8 @@ class Settings(Conditions):
         The model's own settings, such as `max_tokens`, are at the top level with the others.
         """
         fields = self.as_dict()
+        fields["board"] = self.board_label
+        fields.pop("drawing", None)
         model_fields = fields.pop("model") or {}
         all_fields = model_fields | fields
         return {name: value for name, value in all_fields.items() if name not in _DERIVED}

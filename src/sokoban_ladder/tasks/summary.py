@@ -11,6 +11,7 @@ from sokoban_ladder.common.misses import Miss
 from sokoban_ladder.common.record import Json, Record
 from sokoban_ladder.common.text import counted
 from sokoban_ladder.levels.collection import Coverage
+from sokoban_ladder.models.origin import Origin
 from sokoban_ladder.models.prices import Price, dollars_text
 from sokoban_ladder.policies.interfaces import PlayerKind
 from sokoban_ladder.stats.intervals import Estimate, Share
@@ -40,6 +41,7 @@ class Summary(Record):
     seed: int | None
     puzzle_set: str | None
     fitted_by: str | None = Field(exclude_if=lambda release: release is None)
+    origin: Origin = Field(default_factory=Origin)
     thought_anyway: bool  # the model used thinking tokens although its effort was none
     collection: Coverage | None
     stale: bool  # written when a command began; it has not yet ended, or was killed

@@ -14,6 +14,7 @@ from pydantic import BaseModel, ValidationError
 from sokoban_ladder.common.errors import InputError
 from sokoban_ladder.common.record import Json, first_problem
 from sokoban_ladder.models.adapters.adapter import Completion
+from sokoban_ladder.models.exchange import Answer
 from sokoban_ladder.models.saved.messages import (
     SHAPES,
     is_assistants,
@@ -50,6 +51,18 @@ def completion_in(saved: object) -> Completion:
         return _read(saved)
     except ValidationError as error:
         raise InputError(f"{SHAPES}; {first_problem(error)}") from None
+
+
+def response_of(answer: Answer) -> Completion:
+    """Return what the provider's response in a stored answer says, such as its thinking and model.
+
+    The result is empty if there is no such response. Thinking that an agent stated comes first.
+    """
+    try:
+        completion = completion_in(answer.raw)
+    except InputError:
+        completion = Completion()
+    return completion._replace(thinking=answer.thinking or completion.thinking)
 
 
 def with_facts_beside(completion: Completion, line: Json) -> Completion:

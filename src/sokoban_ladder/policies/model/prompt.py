@@ -10,8 +10,8 @@ from sokoban_ladder.common.files import MB, read_text
 from sokoban_ladder.common.prose import without_thinking
 from sokoban_ladder.common.protocol import MAX_PROMPT
 from sokoban_ladder.common.text import encodable
-from sokoban_ladder.models.exchange import Image, Message, Request
-from sokoban_ladder.policies.forms import IMAGE, observation_text
+from sokoban_ladder.models.exchange import Drawn, Image, Message, Request
+from sokoban_ladder.policies.forms import DRAWING, IMAGE, observation_text
 from sokoban_ladder.policies.questions import Question
 
 _GUIDANCE = (
@@ -67,13 +67,26 @@ class Prompt(NamedTuple):
         shown = dict(self.question.shown(observation))
         images = [Image.from_url(str(shown.pop(IMAGE)))] if IMAGE in shown else []
         system = self.rules
-        user_text = f"{observation_text(shown)}\n\n{self.question.closing}".strip()
+        user_text = observation_text(shown)
+        if self.question.closing:
+            user_text += f"\n\n{self.question.closing}"
         if self.strategy and self.league:
             user_text = _GUIDANCE.format(strategy=self.strategy) + user_text
         elif self.strategy:
             system += f"\n\n# Your strategy\n{self.strategy}"
         message = Message.user(*images, user_text)
-        return Request(turn=turn, attempt=1, system=system, messages=(message,))
+        return Request(
+            turn=turn,
+            attempt=1,
+            system=system,
+            messages=(message,),
+            drawn=drawn_in(observation, shown),
+        )
+
+
+def drawn_in(observation: Mapping[str, Any], shown: Mapping[str, Any]) -> Drawn | None:
+    """Return an observation's board with the user's drawing of it, if that is what is `shown`."""
+    return Drawn(rows=observation["board"], text=shown[DRAWING]) if DRAWING in shown else None
 
 
 def complaint_of(problem: str, form: str) -> str:

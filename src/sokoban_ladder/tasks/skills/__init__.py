@@ -31,14 +31,20 @@ def _samples(choice: PuzzleChoice) -> SampleSet[SkillObservation]:
     samples = [
         Sample(
             SampleId(skill.value, number),
-            SkillQuestion(seed, skill, board),
+            SkillQuestion(seed, skill, board, choice.forms.drawing),
             partial(skill_observation, skill, seed, number),
         )
         for number in range(puzzle_count)
         for skill in Skill
     ]
     conditions = Conditions(
-        kind="skills", variant="skills", board=board, turns=1, seed=seed, puzzle_set=SKILLS_SET
+        kind="skills",
+        variant="skills",
+        board=board,
+        drawing=choice.forms.drawing,
+        turns=1,
+        seed=seed,
+        puzzle_set=SKILLS_SET,
     )
     return SampleSet(conditions, samples, typical=samples[1])
 

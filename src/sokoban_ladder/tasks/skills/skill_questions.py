@@ -12,7 +12,7 @@ from pydantic import BeforeValidator, ConfigDict, Field, ValidationError
 from sokoban_ladder.common.errors import InputError
 from sokoban_ladder.common.prose import json_objects, without_thinking
 from sokoban_ladder.common.record import Record
-from sokoban_ladder.game.config import BoardForm
+from sokoban_ladder.game.config import Drawing, ShownAs
 from sokoban_ladder.game.plan_reading import ReplyError
 from sokoban_ladder.policies.forms import position_in
 from sokoban_ladder.policies.questions import JSON_ALONE, Script, rules_text
@@ -155,7 +155,8 @@ class SkillQuestion:
 
     seed: int
     skill: Skill
-    board: BoardForm
+    board: ShownAs
+    drawing: Drawing | None = None
     reply_form = JSON_ALONE
 
     @property
@@ -181,7 +182,7 @@ class SkillQuestion:
         moves = {"moves": observation["moves"]} if "moves" in observation else {}
         return {
             "question": self.skill.value,
-            **position_in(self.board, observation["board"]),
+            **position_in(self.board, observation["board"], self.drawing),
             **moves,
         }
 

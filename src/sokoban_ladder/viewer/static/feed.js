@@ -94,6 +94,7 @@ function turnItem(steps, turn) {
     warnings && html("p", { class: "flags" }, warnings),
     turn.notes && html("p", { class: "notes" }, html("b", {}, "Notes"), html("bdi", {}, turn.notes)),
     turn.picture && html("img", { class: "picture", src: turn.picture, alt: "The picture that the player got" }),
+    turn.drawing && html("pre", { class: "drawing", title: "The drawing that the player got" }, turn.drawing),
     turn.replies?.map(replyElement),
   );
 }
