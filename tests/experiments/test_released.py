@@ -52,7 +52,11 @@ def test_a_scripted_evaluation_extends():
         return json.loads(sokoban("eval", "--seeds", seeds, "--out", folder, "--json").out)
 
     assert holds(summary("1..3", "pusher-eval"), stored)
-    assert summary("4", "pusher-eval") == summary("1..4", "fresh")
+    extended = summary("4", "pusher-eval")
+    fresh = summary("1..4", "fresh")
+    assert extended.pop("origin")["undated"] == 3
+    assert fresh.pop("origin")["undated"] == 0
+    assert extended == fresh
 
 
 @pytest.mark.parametrize(

@@ -116,7 +116,7 @@ def test_forms_are_recorded_bind_a_folder_and_pair_up(provider):
     summary = evaluate(model, seeds=[1], variant="easy", out="rows", **form).summary
     assert summary.solve_rate.mean == 1 and (summary.board, summary.reply) == ("rows", "moves")
     assert "no <answer> tags" in provider.calls[1].messages[-1]["content"]
-    assert load_replay("rows/episodes/seed-1").episode.config.forms == ((), "rows", "moves")
+    assert load_replay("rows/episodes/seed-1").episode.config.forms == ((), "rows", "moves", None)
     with pytest.raises(InputError, match="board is 'rows' there"):
         evaluate(model, seeds=[1], variant="easy", out="rows", reply="moves")
     evaluate("pusher", seeds=[1], variant="easy", out="game")
