@@ -1,60 +1,63 @@
 """Print docs/commands.md, from the commands themselves."""
 
-from collections import defaultdict
+from inspect import cleandoc
 
 from typer.main import get_command
 
 from sokoban_ladder.cli import COMMANDS, application
+from sokoban_ladder.cli.help import EXAMPLES, flags_by_purpose, study_sentence
 
 INTRODUCTION = """# Commands
 
-`sokoban --help` lists the commands, and `sokoban horizon --help` gives one command's flags.
-This page is made from them by `make docs`."""
+This page has a section for each command, with the same words as its `--help`.
+The examples run in order."""
+
+
+def on_one_line(text):
+    return " ".join(text.split())
 
 
 def cell(text):
-    return " ".join(text.split()).replace("|", "\\|")
+    return on_one_line(text).replace("|", "\\|").replace("<", "&lt;")
 
 
-def flag_row(option):
-    names = ", ".join(
-        f"`{' '.join(filter(None, (name, value_of(option))))}`" for name in option.opts
-    )
-    is_worth_saying = option.default and not option.is_flag and not option.required
-    default = f" The default is {getattr(option.default, 'value', option.default)}."
-    return f"| {cell(names)} | {cell(option.help or '')}{default if is_worth_saying else ''} |"
+def value_of(flag):
+    choices = "|".join(getattr(flag.type, "choices", ()))
+    return "" if flag.is_flag else flag.metavar or choices or flag.type.name.upper()
 
 
-def value_of(option):
-    choices = "|".join(getattr(option.type, "choices", ()))
-    return "" if option.is_flag else option.metavar or choices or option.type.name.upper()
+def row(flag):
+    names = ", ".join(f"`{name} {value_of(flag)}`".replace(" `", "`") for name in flag.opts)
+    words = flag.help
+    if flag.required:
+        words += " It is required."
+    elif not flag.is_flag and flag.default not in (None, ""):
+        words += f" The default is {getattr(flag.default, 'value', flag.default)}."
+    return f"| {cell(names)} | {cell(words)} |"
+
+
+def section(name, command):
+    paragraphs = [*cleandoc(command.help).split("\n\n"), study_sentence(command)]
+    lines = ["", f"## {name}", "", "```sh", EXAMPLES[name], "```", ""]
+    lines.append(on_one_line(" ".join(paragraphs)))
+    groups = flags_by_purpose(command)
+    if groups:
+        lines += ["", "| flag | meaning |", "|---|---|"]
+    for heading, flags in groups.items():
+        if len(groups) > 2:
+            lines.append(f"| **{heading}** | |")
+        lines += map(row, flags)
+    return lines
 
 
 def page():
-    commands, lines, takers = get_command(application()).commands, [INTRODUCTION], defaultdict(list)
-    for job, names in COMMANDS.items():
-        lines += ["", f"## {job}", "", "| command | what it does |", "|---|---|"]
+    commands = get_command(application()).commands
+    lines = [INTRODUCTION, "", "| to | use |", "|---|---|"]
+    for purpose, names in COMMANDS.items():
+        lines.append(f"| {purpose} | {', '.join(f'[`{name}`](#{name})' for name in names)} |")
+    for names in COMMANDS.values():
         for name in names:
-            words = [name]
-            for option in commands[name].params:
-                if option.param_type_name == "argument":
-                    words.append(option.metavar or option.name.upper())
-                else:
-                    takers[flag_row(option)].append(name)
-            lines.append(f"| `{' '.join(words)}` | {commands[name].get_short_help_str(200)} |")
-    groups = defaultdict(list)
-    for row, names in takers.items():
-        groups[tuple(names)].append(row)
-    lines += ["", "## Flags", "", "Each flag stands once, under the commands that take it."]
-    for names in sorted(groups, key=len, reverse=True):
-        lines += [
-            "",
-            f"### {', '.join(names)}",
-            "",
-            "| flag | meaning |",
-            "|---|---|",
-            *groups[names],
-        ]
+            lines += section(name, commands[name])
     return "\n".join(lines)
 
 

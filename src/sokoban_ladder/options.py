@@ -20,29 +20,44 @@ GivenPrice: TypeAlias = str | tuple[float, float]
 GivenForm: TypeAlias = str | Callable[[Any], str]
 
 # How hard generated levels are.
-VariantOption = Annotated[str | None, Flag("NAME", "easy, ladder (the default), hard or expert.")]
-CratesOption = Annotated[
-    int | None, Flag("N", "Crates in a level, 1 to 6; with --solutions, to 4.")
+VariantOption = Annotated[
+    str | None, Flag("NAME", "The difficulty: easy, ladder (the default), hard or expert.")
 ]
+CratesOption = Annotated[int | None, Flag("N", "The number of crates in a level, from 1 to 6.")]
 PushesOption = Annotated[
-    str | int | Sequence[int] | None, Flag("A..B", "The fewest pushes that solve a level.")
+    str | int | Sequence[int] | None,
+    Flag("A..B", "The range of a level's length, in the fewest pushes that solve it."),
 ]
 
 # Which levels an episode has, and how it is played.
-SeedOption = Annotated[int | None, Flag("N", "From 0 to 2^63 - 1. By default one is drawn.")]
-LevelsOption = Annotated[AnyPath | None, Flag("FILE", "Play this file's levels, not a seed's.")]
-PickOption = Annotated[Numbers | None, Flag("LIST", "Which of them, from 0: 0..5 or 1,5,9.")]
-TurnsOption = Annotated[int | None, Flag("N", "Turns of 20 moves a level: 10, or up to 40.")]
+SeedOption = Annotated[
+    int | None, Flag("N", "The seed that makes the levels. By default it is drawn at random.")
+]
+LevelsOption = Annotated[
+    AnyPath | None, Flag("FILE", "Play the levels in this file, in place of generated ones.")
+]
+PickOption = Annotated[
+    Numbers | None,
+    Flag("LIST", "Which of the file's levels to play, counted from 0, such as 0..5 or 1,5,9."),
+]
+TurnsOption = Annotated[
+    int | None, Flag("N", "How many turns of 20 moves a level allows, up to 40. The default is 10.")
+]
 FallbackOption = Annotated[
-    str | None, Flag("pusher", "Who plays a turn with no usable reply, as in the league.")
+    str | None,
+    Flag("pusher", "Let pusher play any turn that has no usable reply, as the league does."),
 ]
 
 # What the player is shown, and how it answers.
 HideOption = Annotated[
-    str | Iterable[str], Flag("HINTS", "Withhold dead_squares, pushes_available, or both.")
+    str | Iterable[str],
+    Flag("HINTS", "Withhold the hint dead_squares or pushes_available, or both with a comma."),
 ]
-_BOARD = Flag("FORM", "Show it as game (the default), rows, lists or image.")
-_REPLY = Flag("FORM", "Ask for a plan (the default), or for moves in <answer> tags.")
+_BOARD = Flag("FORM", "How the board is shown: game (the default), rows, lists or image.")
+_REPLY = Flag(
+    "FORM",
+    "How the player replies: plan (the default) for JSON, or moves for letters in <answer> tags.",
+)
 BoardOption = Annotated[str | None, _BOARD]
 ReplyOption = Annotated[str | None, _REPLY]
 # A list of forms makes a study, with a folder for each.
@@ -54,26 +69,47 @@ LabelOption = Annotated[
     str | None, Flag("TEXT", "The player's name in reports, up to 200 characters.")
 ]
 ResumeOption = Annotated[
-    bool, Flag(None, "Go on in --out: with the same agent, or with a run that ended early.")
+    bool, Flag(None, "Add to the answers in --out. This confirms that your agent has not changed.")
 ]
-RunFolder = Annotated[AnyPath | None, Flag("DIR", "By default, a new folder under runs/.")]
-ResultsFolder = Annotated[AnyPath | None, Flag("DIR", "Its folder, new or to go on in.")]
+RunFolder = Annotated[
+    AnyPath | None,
+    Flag("DIR", "The folder for the results. By default it is a new one under runs/."),
+]
+ResultsFolder = Annotated[
+    AnyPath | None, Flag("DIR", "The folder for the results. If it exists, the command resumes it.")
+]
 RequiredFolder = Annotated[
-    AnyPath | None, Flag("DIR", "Its folder, new or to go on in.", required=True)
+    AnyPath | None,
+    Flag("DIR", "The folder for the results. If it exists, the command resumes it.", required=True),
 ]
 
 # The pace and the cost of the work, which change no result.
 Concurrency = Annotated[
-    int | None, Flag("N", "How many at once: 8 for a server, 1 for an agent, else one a core.")
+    int | None,
+    Flag(
+        "N",
+        "How many puzzles or episodes are played at once. The default is 8 for each"
+        " model server, 1 for an agent, and one for each core otherwise.",
+    ),
 ]
-Ray = Annotated[str | None, Flag("ADDRESS", "Work on this Ray cluster (needs the ray extra).")]
-PaceOption = Annotated[int | None, Flag("N", "For all requests together.")]
-DollarsOption = Annotated[float | None, Flag("D", "Stop when all in --out has cost this.")]
+Ray = Annotated[
+    str | None,
+    Flag("ADDRESS", "Spread the computing over this Ray cluster. It needs the ray extra."),
+]
+PaceOption = Annotated[int | None, Flag("N", "Send at most this many requests a minute.")]
+DollarsOption = Annotated[
+    float | None, Flag("D", "Stop once the results in --out have cost this many dollars.")
+]
 PriceOption = Annotated[
-    GivenPrice | None, Flag("IN,OUT", "Dollars a million tokens, in place of the listed price.")
+    GivenPrice | None,
+    Flag(
+        "IN,OUT", "The dollars for a million input and output tokens, in place of the listed price."
+    ),
 ]
 
-SamplesOption = Annotated[int, Flag("K", "Ask each puzzle so many times, afresh.")]
+SamplesOption = Annotated[
+    int, Flag("K", "Ask each puzzle K times, each time in a new conversation.")
+]
 HORIZON_PUZZLES = 64
 
 
@@ -111,7 +147,7 @@ class RunOptions(LadderOptions):
     board: Annotated[GivenForm | None, _BOARD] = None  # type: ignore[assignment]
     fallback: FallbackOption = None
     label: LabelOption = None
-    resume: ResumeOption = False
+    resume: Annotated[bool, Flag(None, "Go on with the unfinished episode in --out.")] = False
     seed: SeedOption = None
     out: RunFolder = None
 
@@ -127,9 +163,9 @@ class ExperimentOptions:
     ray: Ray = None
     requests_per_minute: PaceOption = None
     max_dollars: DollarsOption = None
-    max_total_tokens: Annotated[int | None, Flag("N", "Stop when all in --out has used these.")] = (
-        None
-    )
+    max_total_tokens: Annotated[
+        int | None, Flag("N", "Stop once the results in --out have used this many tokens.")
+    ] = None
     price: PriceOption = None
 
 
@@ -138,7 +174,10 @@ class EvalOptions(ExperimentOptions):
     """These are the options of `sokoban eval`."""
 
     out: RequiredFolder = None
-    seeds: Annotated[Numbers | None, Flag("LIST", "7, 0..99 (both ends included) or 1,5,9.")] = None
+    seeds: Annotated[
+        Numbers | None,
+        Flag("LIST", "Play an episode for each of these seeds, such as 7, 0..99 or 1,5,9."),
+    ] = None
     variant: VariantOption = None
     crates: CratesOption = None
     pushes: PushesOption = None
@@ -155,8 +194,13 @@ class EvalOptions(ExperimentOptions):
 class ExamOptions(ExperimentOptions):
     """These are the options of `sokoban exam`."""
 
-    puzzles: Annotated[int, Flag("N", "How many; one request each.")] = 300
-    seed: Annotated[int, Flag("N", "Exams of one seed pair up.")] = 0
+    puzzles: Annotated[int, Flag("N", "The number of puzzles. Each takes one request.")] = 300
+    seed: Annotated[
+        int,
+        Flag(
+            "N", "The seed that makes the puzzles. Only results with the same seed can be compared."
+        ),
+    ] = 0
     samples: SamplesOption = 1
     variant: VariantOption = None
     crates: CratesOption = None
@@ -172,13 +216,23 @@ class HorizonOptions(ExperimentOptions):
 
     # None stands for the default, since neither may be given with `levels`.
     puzzles: Annotated[
-        int | None, Flag("N", f"How many; one request each. The default is {HORIZON_PUZZLES}.")
+        int | None, Flag("N", f"The number of puzzles. The default is {HORIZON_PUZZLES}.")
     ] = None
-    seed: Annotated[int | None, Flag("N", "Horizons of one seed pair up. The default is 0.")] = None
+    seed: Annotated[
+        int | None,
+        Flag(
+            "N",
+            "The seed that makes the puzzles. Only results with the same seed can be"
+            " compared. The default is 0.",
+        ),
+    ] = None
     samples: SamplesOption = 1
-    attempts: Annotated[int, Flag("K", "After a wrong solution, tell its fault and ask again.")] = 1
+    attempts: Annotated[
+        int,
+        Flag("K", "Allow K attempts at a puzzle, and tell the player what was wrong with each."),
+    ] = 1
     levels: Annotated[
-        AnyPath | None, Flag("FILE", "Ask each of this file's levels, of any size.")
+        AnyPath | None, Flag("FILE", "Ask the levels in this file, in place of generated puzzles.")
     ] = None
     hide: HideOption = ""
     board: BoardsOption = None
@@ -189,12 +243,18 @@ class HorizonOptions(ExperimentOptions):
 class SkillsOptions(ExperimentOptions):
     """These are the options of `sokoban skills`."""
 
-    puzzles: Annotated[int, Flag("N", "How many questions for each of the three skills.")] = 60
-    seed: Annotated[int, Flag("N", "Folders of one seed pair up.")] = 0
+    puzzles: Annotated[int, Flag("N", "The number of questions for each of the three skills.")] = 60
+    seed: Annotated[
+        int,
+        Flag(
+            "N",
+            "The seed that makes the questions. Only results with the same seed can be compared.",
+        ),
+    ] = 0
     samples: SamplesOption = 1
     board: Annotated[
         GivenForm | Sequence[GivenForm] | None,
-        Flag("FORM", "Show it as rows (the default) or as an image."),
+        Flag("FORM", "How the board is shown: rows (the default) or image."),
     ] = None
 
 
@@ -214,42 +274,73 @@ class TuningOptions:
 
     out: RequiredFolder = None
     max_dollars: DollarsOption = None
-    max_requests: Annotated[int | None, Flag("N", "The budget in requests, the coach's too.")] = (
-        None
-    )
+    max_requests: Annotated[
+        int | None, Flag("N", "Stop after this many requests, counting the coach's.")
+    ] = None
     price: PriceOption = None
-    concurrency: Concurrency = None
+    concurrency: Annotated[
+        int | None, Flag("N", "How many requests are sent at once. The default is 8.")
+    ] = None
     requests_per_minute: PaceOption = None
-    seed: Annotated[int, Flag("N", "Chooses the puzzles.")] = 0
+    seed: Annotated[int, Flag("N", "The seed that makes the puzzles.")] = 0
     hide: HideOption = ""
     board: BoardOption = None
     reply: ReplyOption = None
-    coach: Annotated[str | None, Flag("MODEL", "Rewrites the prompt; by default the player.")] = (
-        None
-    )
-    coach_base_url: Annotated[str | None, Flag("URL", "The coach's server, if another.")] = None
-    coach_api_key_env: Annotated[str | None, Flag("NAME", "The variable with its key.")] = None
-    coach_price: Annotated[GivenPrice | None, Flag("IN,OUT", "As --price, for the coach.")] = None
+    coach: Annotated[
+        str | None,
+        Flag("MODEL", "The model that rewrites the prompt. By default it is the model that plays."),
+    ] = None
+    coach_base_url: Annotated[
+        str | None, Flag("URL", "The address of the coach's server, if it is not the player's.")
+    ] = None
+    coach_api_key_env: Annotated[
+        str | None, Flag("NAME", "The environment variable that holds the coach's key.")
+    ] = None
+    coach_price: Annotated[
+        GivenPrice | None,
+        Flag("IN,OUT", "The price of the coach's tokens, written as for --price."),
+    ] = None
 
 
 @dataclass(frozen=True, kw_only=True)
 class DatasetOptions(DifficultyOptions):
     """These are the options of `sokoban dataset`."""
 
-    out: Annotated[Path, Flag("FILE", "A new JSON Lines file.", required=True)]
-    seeds: Annotated[str | None, Flag("LIST", "Every turn of these ladders: 7, 0..99, 1,5.")] = None
-    puzzles: Annotated[int | None, Flag("N", "Single turns, to train on a reward.")] = None
-    solutions: Annotated[
-        int | None, Flag("N", "Puzzles with a whole solution each, by --crates and --pushes.")
+    out: Annotated[
+        Path, Flag("FILE", "The JSON Lines file to write. It must not exist yet.", required=True)
+    ]
+    seeds: Annotated[
+        str | None,
+        Flag("LIST", "Write every turn of these seeds' episodes, such as 7, 0..99 or 1,5,9."),
     ] = None
-    shallow: Annotated[bool, Flag(None, "With --solutions, puzzles that need not be deep.")] = False
-    seed: Annotated[int | None, Flag("N", "Which set of puzzles; by default 0.")] = None
-    explore: Annotated[float, Flag("P", "The chance that a turn plays a slow push, 0 to 1.")] = 0
+    puzzles: Annotated[
+        int | None, Flag("N", "Write N puzzles of a single turn, for training with a reward.")
+    ] = None
+    solutions: Annotated[
+        int | None,
+        Flag("N", "Write N puzzles with a whole solution each. They have up to 4 crates."),
+    ] = None
+    shallow: Annotated[
+        bool, Flag(None, "With --solutions, also allow puzzles that a greedy player can solve.")
+    ] = False
+    seed: Annotated[int | None, Flag("N", "The seed that makes the puzzles. The default is 0.")] = (
+        None
+    )
+    explore: Annotated[
+        float,
+        Flag(
+            "P",
+            "The chance, from 0 to 1, that a turn is spent on a wasteful push to reach new"
+            " positions.",
+        ),
+    ] = 0
     exclude_seeds: Annotated[
-        str | None, Flag("LIST", "Keep out these seeds' levels and their mirror images.")
+        str | None, Flag("LIST", "Leave out these seeds' levels, and their mirror images.")
     ] = None
     hide: HideOption = ""
     board: BoardOption = None
     reply: ReplyOption = None
-    concurrency: Concurrency = None
+    concurrency: Annotated[
+        int | None, Flag("N", "The number of worker processes. The default is one for each core.")
+    ] = None
     ray: Ray = None

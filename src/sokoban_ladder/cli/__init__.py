@@ -18,7 +18,8 @@ from typer.core import TyperGroup
 
 from sokoban_ladder import __version__
 from sokoban_ladder.cli import process
-from sokoban_ladder.cli.flags import OnceOnlyCommand, with_flags
+from sokoban_ladder.cli.flags import with_flags
+from sokoban_ladder.cli.help import CommandWithHelp
 from sokoban_ladder.common.errors import AbortError, InputError
 
 # The commands, under the headings that `--help` gives them. Each is named by its module and
@@ -42,7 +43,7 @@ COMMANDS: dict[str, dict[str, str]] = {
         "tune": "tune.tune",
         "dataset": "dataset.dataset",
     },
-    "Levels and the game": {
+    "Solve, play or host": {
         "levels": "levels.levels",
         "solve": "solve.solve",
         "play": "play.play",
@@ -97,7 +98,7 @@ def application(called: Sequence[str] = ()) -> typer.Typer:
     for name in wanted or commands:
         module, function = commands[name].split(".")
         command = getattr(import_module(f"{__name__}.{module}"), function)
-        app.command(name, cls=OnceOnlyCommand)(with_flags(command))
+        app.command(name, cls=CommandWithHelp)(with_flags(command))
     return app
 
 

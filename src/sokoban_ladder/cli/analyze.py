@@ -11,13 +11,14 @@ from sokoban_ladder.cli import flags
 def analyze(
     paths: Annotated[
         list[Path],
-        typer.Argument(
-            metavar="PATH...", help="Replays, and folders of runs, evaluations, exams or puzzles."
-        ),
+        typer.Argument(metavar="PATH..."),
     ],
     json: flags.AsJson = False,
 ) -> None:
-    """Rank a player's mistakes by what they cost, and explain each loss."""
+    """Rank a player's mistakes by what they cost, and explain each loss.
+
+    Each PATH is a replay, a folder of results, or the folder of one episode or puzzle.
+    """
     from sokoban_ladder.analysis.mistakes import Mistake
     from sokoban_ladder.cli.commentary import print_summary
     from sokoban_ladder.cli.findings import print_findings

@@ -16,7 +16,7 @@ _MOST_NOTES_SHOWN = 6
 def compare(
     folders: Annotated[
         list[Path],
-        typer.Argument(metavar="DIR DIR...", help="Folders of one task's results, or a study."),
+        typer.Argument(metavar="DIR DIR..."),
     ],
     out: Annotated[
         Path | None,
@@ -30,7 +30,10 @@ def compare(
     ] = None,
     json: flags.AsJson = False,
 ) -> None:
-    """Rank folders of results, with a verdict on every pair."""
+    """Rank folders of results, with a verdict on every pair.
+
+    Give two or more folders from the same command, or the folder of a study.
+    """
     print_leaderboard(folders, out, json, by=by)
 
 

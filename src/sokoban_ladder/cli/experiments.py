@@ -43,7 +43,7 @@ def evaluate(
 ) -> None:
     """Play many episodes, and report with error bars.
 
-    The same command again plays what is missing, and reuses every answer already paid for.
+    If you run the same command again, it plays only what is missing, and pays for nothing twice.
     """
     _measure(options, player, typed, repeated, dry_run, json)
 
@@ -59,7 +59,7 @@ def exam(
 ) -> None:
     """Grade single turns, to rank players with few requests.
 
-    The same command again plays what is missing, and reuses every answer already paid for.
+    If you run the same command again, it plays only what is missing, and pays for nothing twice.
     """
     _export_grade_or_measure(options, player, batch, typed, repeated, dry_run, json)
 
@@ -75,7 +75,7 @@ def skills(
 ) -> None:
     """Find which skill fails: reading, following moves, or judging.
 
-    The same command again plays what is missing, and reuses every answer already paid for.
+    If you run the same command again, it plays only what is missing, and pays for nothing twice.
     """
     _export_grade_or_measure(options, player, batch, typed, repeated, dry_run, json)
 
@@ -91,7 +91,7 @@ def horizon(
 ) -> None:
     """Measure how many pushes ahead a player can plan.
 
-    The same command again plays what is missing, and reuses every answer already paid for.
+    If you run the same command again, it plays only what is missing, and pays for nothing twice.
     """
     _export_grade_or_measure(options, player, batch, typed, repeated, dry_run, json)
 

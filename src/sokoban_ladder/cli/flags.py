@@ -31,18 +31,21 @@ REPEATABLE = (
 )
 
 AsJson = Annotated[bool, Flag(None, "Print JSON, and nothing else, on stdout.")]
-DryRun = Annotated[bool, Flag(None, "Estimate the cost; send and write nothing.")]
-ReplayFile = Annotated[
-    Path, Argument(metavar="REPLAY", help="A run's folder, a replay.json or a league replay.")
-]
+DryRun = Annotated[bool, Flag(None, "Estimate the cost, and send and write nothing.")]
+ReplayFile = Annotated[Path, Argument(metavar="REPLAY")]
 
 
 @dataclass(frozen=True, kw_only=True)
 class StrategyFlags:
     """These command-line flags let a user add a playing strategy to a model's prompt."""
 
-    prompt: Annotated[str | None, Flag("TEXT", "Your strategy, up to 4000 characters.")] = None
-    prompt_file: Annotated[Path | None, Flag("FILE", "Read the strategy from a file.")] = None
+    prompt: Annotated[
+        str | None,
+        Flag(
+            "TEXT", "Your advice on how to play, up to 4000 characters. It is added to the rules."
+        ),
+    ] = None
+    prompt_file: Annotated[Path | None, Flag("FILE", "Read that advice from a file.")] = None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -53,32 +56,48 @@ class ModelFlags(StrategyFlags):
         str | None,
         Flag(
             "PROVIDER/NAME",
-            "anthropic/NAME, openai/NAME or openai-responses/NAME."
-            " With only a prompt, anthropic/claude-haiku-4-5.",
+            "A language model: anthropic/NAME, openai/NAME or openai-responses/NAME."
+            " A prompt alone chooses anthropic/claude-haiku-4-5.",
         ),
     ] = None
     system_file: Annotated[
         Path | None, Flag("FILE", "Send this file's text in place of our rules.")
     ] = None
     base_url: Annotated[
-        str | None, Flag("URL", "Another server. It gets no key unless --api-key-env names one.")
+        str | None,
+        Flag(
+            "URL", "The address of another server. It is sent no key unless you give --api-key-env."
+        ),
     ] = None
     api_key_env: Annotated[
         str | None, Flag("NAME", "The environment variable that holds the key.")
     ] = None
     max_tokens: Annotated[
         int | None,
-        Flag("N", "The limit on one answer. By default Claude's maximum, or else the server's."),
+        Flag(
+            "N",
+            "The most tokens in one answer. The default is Claude's maximum, or else the"
+            " server's own limit.",
+        ),
     ] = None
     effort: Annotated[
         str | None,
-        Flag("LEVEL", "Thinking: none, minimal (OpenAI), low, medium, high, xhigh or max."),
+        Flag(
+            "LEVEL",
+            "How hard the model thinks: none, minimal (OpenAI only), low, medium, high,"
+            " xhigh or max.",
+        ),
     ] = None
-    temperature: Annotated[float | None, Flag("T", "By default, the server's own.")] = None
+    temperature: Annotated[
+        float | None, Flag("T", "The sampling temperature. The default is the server's own.")
+    ] = None
     extra_body: Annotated[
-        str | None, Flag("JSON", "Fields to merge into each request, after ours.")
+        str | None,
+        Flag("JSON", "A JSON object to merge into each request. Its fields replace ours."),
     ] = None
-    timeout: Annotated[float | None, Flag("SECONDS", "How long a server may be silent.")] = None
+    timeout: Annotated[
+        float | None, Flag("SECONDS", "How long to wait while the server sends nothing.")
+    ] = None
     league: Annotated[bool, Flag(None, "Apply the league's model, token and time limits.")] = False
 
 
@@ -87,11 +106,14 @@ class PlayerFlags(ModelFlags):
     """These flags say who plays: a model, a scripted policy, a user's code or an outside agent."""
 
     policy: Annotated[
-        str | None, Flag("NAME", "pusher (default), nudger, straight, optimal or random.")
+        str | None,
+        Flag(
+            "NAME", "A scripted policy: pusher (the default), nudger, straight, optimal or random."
+        ),
     ] = None
-    agent: Annotated[str | None, Flag("MODULE:NAME", "Your own function or class.")] = None
+    agent: Annotated[str | None, Flag("MODULE:NAME", "Your own Python function or class.")] = None
     mcp: Annotated[
-        str | None, Flag("stdio|[HOST:]PORT", "Serve an outside agent, through MCP.")
+        str | None, Flag("stdio|[HOST:]PORT", "An outside agent, which connects through MCP.")
     ] = None
 
 
@@ -104,10 +126,18 @@ class BatchFlags:
 
     export: Annotated[
         Path | None,
-        Flag("FILE", "Only write the requests; with --model, as a batch for its provider."),
+        Flag(
+            "FILE",
+            "Write the requests to this file, and send none. With --model, it is a batch"
+            " for that provider.",
+        ),
     ] = None
     from_: Annotated[
-        Path | None, Flag("FILE", "Only grade these answers, or a batch's results.")
+        Path | None,
+        Flag(
+            "FILE",
+            "Grade the answers in this file, such as a batch's results, and send no requests.",
+        ),
     ] = None
 
 
@@ -217,8 +247,7 @@ def _for_typer(parameter: inspect.Parameter, is_repeatable: bool = False) -> ins
     if not isinstance(flag, Flag):
         return parameter
     names = [flag_name(parameter.name), *_ALIASES.get(parameter.name, ())]
-    words = f"{flag.help} Repeat it for a study." if is_repeatable else flag.help
-    option = Option(*names, metavar=flag.metavar, help=words)
+    option = Option(*names, metavar=flag.metavar, help=flag.help)
     # Typer takes a single type, so the first member of a union stands for it.
     if members := get_args(value_type):
         value_type = members[0]

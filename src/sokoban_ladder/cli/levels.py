@@ -9,7 +9,7 @@ from sokoban_ladder.options import DifficultyOptions
 
 
 def levels(
-    seeds: Annotated[str, Flag("LIST", "7, 0..99 (both ends included) or 1,5,9.")],
+    seeds: Annotated[str, Flag("LIST", "The seeds, such as 7, 0..99 or 1,5,9.")],
     difficulty: DifficultyOptions,
     json: flags.AsJson = False,
 ) -> None:

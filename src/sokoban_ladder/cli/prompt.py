@@ -1,12 +1,15 @@
 """This module is the `prompt` command, which shows what a model would be sent."""
 
+from typing import Annotated
+
 from sokoban_ladder.cli import flags
-from sokoban_ladder.options import LadderOptions, SeedOption
+from sokoban_ladder.common.flag import Flag
+from sokoban_ladder.options import LadderOptions
 
 
 def prompt(
     *,
-    seed: SeedOption = 0,
+    seed: Annotated[int, Flag("N", "The seed that makes the levels.")] = 0,
     ladder: LadderOptions,
     model_flags: flags.ModelFlags,
     json: flags.AsJson = False,

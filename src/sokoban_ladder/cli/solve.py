@@ -23,13 +23,18 @@ class Fewest(StrEnum):
 
 
 def solve(
-    file: Annotated[Path, typer.Argument(help="XSB, SOK, Boxoban or SLC; - is standard input.")],
+    file: Annotated[
+        Path,
+        typer.Argument(),
+    ],
     metric: Annotated[
-        Fewest, typer.Option(help="What a solution has the fewest of.")
+        Fewest, typer.Option(help="Whether a solution has the fewest pushes or the fewest moves.")
     ] = Fewest.PUSHES,
     json: flags.AsJson = False,
 ) -> None:
     """Solve each level optimally, or prove it unsolvable.
+
+    FILE holds levels in XSB, SOK, Boxoban or SLC, or is - for standard input.
 
     Solutions are in LURD notation: small letters walk and capitals push. A level that is too hard
     is reported as undecided, and the command then exits with status 3.

@@ -22,7 +22,7 @@ def tune(
 ) -> None:
     """Improve a prompt against the solver, and test the gain on new puzzles.
 
-    The same command again goes on where it stopped, and reuses every answer already paid for.
+    If you run the same command again, it goes on where it stopped, and pays for nothing twice.
     """
     from sokoban_ladder.cli.choices import choose_model
     from sokoban_ladder.cli.folders import exiting_if_stopped

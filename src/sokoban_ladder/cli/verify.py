@@ -4,7 +4,10 @@ from sokoban_ladder.cli import flags
 
 
 def verify(replay: flags.ReplayFile) -> None:
-    """Play a replay again, and name the first difference."""
+    """Play a replay again, and name the first difference.
+
+    REPLAY is a replay.json, a league replay, or the folder of one episode.
+    """
     from sokoban_ladder.common.text import counted, printable
     from sokoban_ladder.runs import loading
 

@@ -13,10 +13,15 @@ _PRIVATE_PAGE = "private.html"
 def view(
     replay: flags.ReplayFile,
     out: Annotated[
-        Path | None, typer.Option(metavar="PAGE.html", help="Write the page here; do not open it.")
+        Path | None,
+        typer.Option(metavar="PAGE.html", help="Write the page to this file, and do not open it."),
     ] = None,
 ) -> None:
-    """Watch a replay or a puzzle in the browser. A folder adds the model's own words."""
+    """Watch a replay or a puzzle in the browser.
+
+    REPLAY is a replay.json, a league replay, or the folder of one episode or puzzle. With a folder,
+    the page also shows the model's own words.
+    """
     import tempfile
     import webbrowser
 
