@@ -24,6 +24,7 @@ PARTS = (
     "evals",
     "exam",
     "horizon",
+    "studies",
     "references",
     "agents",
     "tuning",

@@ -4,11 +4,14 @@ import doctest
 import inspect
 import re
 import runpy
+import shlex
+from pathlib import Path
 
 import pytest
 
 import sokoban_ladder
 from tests.support.data import ROOT
+from tests.support.processes import sokoban
 
 EXAMPLES = [
     pytest.param(*found, id=f"{page}-{number}")
@@ -31,6 +34,19 @@ def rounded(text):
 def test_an_example_of_the_manual(code, output, capsys):
     exec(code, {"__name__": "__main__"})
     assert not output or rounded(capsys.readouterr().out) == rounded(output)
+
+
+def test_the_guide_goes_from_a_study_to_a_figure(monkeypatch):
+    monkeypatch.setenv("MPLBACKEND", "agg")
+    guide = (ROOT / "docs" / "comparing.md").read_text(encoding="utf-8")
+    section = guide.partition("### A figure of your own")[2]
+    command, code = re.findall(r"```\w+\n(.*?)```", section, re.DOTALL)[:2]
+    sokoban(*shlex.split(command)[1:])
+    names = {}
+    exec(code, names)
+    assert list(names["shares"]) == ["nudger", "pusher"]
+    assert names["table"]["solved"].count() == 24
+    assert Path("solved.png").read_bytes().startswith(b"\x89PNG")
 
 
 def test_the_docstrings():

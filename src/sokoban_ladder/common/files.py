@@ -13,6 +13,7 @@ from typing import BinaryIO
 from sokoban_ladder.common.errors import InputError
 
 MB = 1 << 20
+_FIRST_READ = 1 << 16  # bytes; most files are smaller
 STDIN = Path("-")
 
 
@@ -33,7 +34,10 @@ def read_bytes(path: Path, limit: int) -> bytes:
             data = sys.stdin.buffer.read(limit + 1)
         else:
             with path.open("rb") as file:
-                data = file.read(limit + 1)
+                # A read first allocates all that it asks for, which is slow for a high limit.
+                data = file.read(min(limit + 1, _FIRST_READ))
+                if len(data) == _FIRST_READ:
+                    data += file.read(limit + 1 - _FIRST_READ)
     except OSError as error:
         raise InputError(f"cannot read {name_of(path)}: {error.strerror}") from error
     if len(data) > limit:

@@ -64,6 +64,12 @@ def without_thinking(text: str) -> str:
     return text[start:end]
 
 
+def split_thinking(text: str) -> tuple[str, list[str]]:
+    """Return a model's reply without its reasoning, and the parts of that reasoning, untagged."""
+    start, end = answer_span(text)
+    return text[start:end], [_TAG.sub("", part) for part in (text[:start], text[end:]) if part]
+
+
 def answer_span(text: str) -> tuple[int, int]:
     """Return the start and end offsets of the part of a model's reply that follows its reasoning.
 

@@ -6,6 +6,7 @@ from pydantic import BaseModel, ConfigDict, ValidationError
 from pydantic.alias_generators import to_camel
 
 Json: TypeAlias = dict[str, Any]  # an object
+Cell: TypeAlias = str | int | float | bool | None  # one value in a flat table
 
 
 class Record(BaseModel):

@@ -18,7 +18,7 @@ _ESCAPE_SEQUENCE = re.compile(r"\x1b\[[0-?]*+[ -/]*+[@-~]")
 
 def encodable(text: str) -> str:
     """Return the text with U+FFFD for each lone surrogate, which JSON allows and UTF-8 does not."""
-    return _SURROGATE.sub("\ufffd", text)
+    return text if text.isascii() else _SURROGATE.sub("\ufffd", text)
 
 
 def recordable(value: Any, secret: str | None = None) -> Any:

@@ -4,6 +4,7 @@ The folder holds its settings, the list of samples that were asked for, and one 
 sample. A sample counts once its `record.json`, which is written last, is there.
 """
 
+import os
 import shutil
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -68,6 +69,7 @@ class Folder:
         self.path = path
         self._may_write = may_write
         self._judged_again: dict[SampleId, TaskRecord] = {}
+        self._hashed: tuple[Settings, str] | None = None
 
     @property
     def exists(self) -> bool:
@@ -112,6 +114,13 @@ class Folder:
         return TASKS[self.settings.kind]
 
     @property
+    def _settings_hash(self) -> str:
+        """Return the hash of `settings`, which is worked out again only if they are replaced."""
+        if not self._hashed or self._hashed[0] is not self.settings:
+            self._hashed = self.settings, self.settings.sha256
+        return self._hashed[1]
+
+    @property
     def _samples_folder(self) -> Path:
         return self.path / f"{self.task.unit}s"
 
@@ -119,15 +128,20 @@ class Folder:
         """Return the path of a sample's own subfolder."""
         return self._samples_folder / str(sample_id)
 
+    def file(self, sample_id: SampleId, name: str) -> Path:
+        """Return the path of a file in a sample's subfolder."""
+        return self.path.joinpath(f"{self.task.unit}s/{sample_id}/{name}")  # one join is faster
+
     def transcript(self, sample_id: SampleId) -> Transcript:
-        return Transcript(self.place(sample_id) / TRANSCRIPT)
+        return Transcript(self.file(sample_id, TRANSCRIPT))
 
     def sample_ids(self) -> list[SampleId]:
         """Return the id of every sample that was requested or begun in this folder.
 
         Numbered samples are sorted by number. Any others come first, in the order requested.
         """
-        begun = sorted(path.name for path in self._samples_folder.glob("[!.]*") if path.is_dir())
+        _, subfolders, _ = next(os.walk(self._samples_folder), ("", [], []))
+        begun = sorted(name for name in subfolders if not name.startswith("."))
         ids = []
         for name in dict.fromkeys([*self.asked.tasks, *begun]):
             try:
@@ -141,7 +155,7 @@ class Folder:
 
     def record(self, sample_id: SampleId) -> TaskRecord | ErrorRecord | None:
         """Return a sample's saved result or saved error, or None if it has neither yet."""
-        file = self.place(sample_id) / RECORD
+        file = self.file(sample_id, RECORD)
         if sample_id in self._judged_again or not file.exists():
             return self._judged_again.get(sample_id)
         scorer = self.task.scorer
@@ -151,7 +165,7 @@ class Folder:
                 self._refuse(sample_id, f"it is the record of {fields['key'][:40]}")
             if fields["status"] == "error":
                 return ErrorRecord.model_validate(fields)
-            accepted_hashes = (self.settings.sha256, *self.settings.earlier_stamps)
+            accepted_hashes = (self._settings_hash, *self.settings.earlier_stamps)
             if fields["settingsSha256"] not in accepted_hashes:
                 self._refuse(sample_id, "it was played under other settings")
             version = (fields.get("analysis") or {}).get("version")
@@ -224,10 +238,14 @@ class Folder:
         place = self.place(sample_id)
         if not place.exists():
             return None
-        if not (place / BEGUN).exists():
+        try:
+            with reading(place / BEGUN, advice="; remove it") as fields:
+                begun = Begun.model_validate(fields)
+        except InputError as error:
+            # A running command may add or remove the file at any moment, so it is not looked for.
+            if not isinstance(error.__cause__, FileNotFoundError):
+                raise
             return self.unreadable_answer(sample_id)._replace(is_error=is_error)
-        with reading(place / BEGUN, advice="; remove it") as fields:
-            begun = Begun.model_validate(fields)
         return Missing(sample_id, cluster=begun.cluster, is_error=is_error, pushes=begun.pushes)
 
     def unreadable_answer(self, sample_id: SampleId) -> Missing:

@@ -57,6 +57,11 @@ def subfolders(path: Path) -> list[Path]:
     return sorted(file.parent for file in path.glob(f"[!.]*/{SETTINGS}"))
 
 
+def holds_folders(path: Path) -> bool:
+    """Return whether a folder stands for its subfolders, as a study or several models' answers."""
+    return is_study(path) or (not (path / SETTINGS).exists() and bool(subfolders(path)))
+
+
 def check_size(folders: int) -> None:
     """Raise InputError if a study of so many folders is too large."""
     if folders > MAX_FOLDERS:

@@ -19,7 +19,7 @@ from sokoban_ladder.experiments.comparable import (
 from sokoban_ladder.experiments.comparison import Comparison, compare
 from sokoban_ladder.experiments.effects import Effect, effects_of, every_effect
 from sokoban_ladder.experiments.folder_words import FolderWords
-from sokoban_ladder.experiments.grid import is_study, subfolders
+from sokoban_ladder.experiments.grid import holds_folders, subfolders
 from sokoban_ladder.experiments.names import names_of
 from sokoban_ladder.experiments.snapshot import Snapshot
 from sokoban_ladder.experiments.standings import Standing, standings_of
@@ -142,14 +142,16 @@ class Leaderboard:
 def leaderboard(paths: Sequence[Path], least: int = 2, by: str | None = None) -> Leaderboard:
     """Rank the players whose results folders are at `paths`, and compare every two of them.
 
-    `by` may name a setting, such as "effort", whose effect on the result is measured too. A study
-    stands for its subfolders, and by default has the effect of every setting that varies. Raises
-    InputError if fewer than `least` of the folders can be ranked.
+    `by` may name a setting, such as "effort", whose effect on the result is measured too. A study,
+    or another folder of folders, stands for its subfolders, and by default has the effect of every
+    setting that varies. Raises InputError if fewer than `least` of the folders can be ranked.
     """
-    has_study = any(map(is_study, paths))
+    has_study = any(map(holds_folders, paths))
     if len(paths) < 2 and not has_study:
         raise InputError("compare takes two folders or more, or the folder of a study")
-    paths = [each for path in paths for each in (subfolders(path) if is_study(path) else [path])]
+    paths = [
+        each for path in paths for each in (subfolders(path) if holds_folders(path) else [path])
+    ]
     given, unread = read_folders(paths)
     if by:
         return rank(given, unread, least, effects_in=partial(effects_of, by))

@@ -65,7 +65,11 @@ class Snapshot:
             if answer := folder.missing_answer(sample_id, is_error=record is not None):
                 missing.append(answer)
         self.results = ResultSet(results, record=folder.played, missing=missing)
-        self.usage = Usage.total([*(result.usage for result in results), *self.unscored.values()])
+
+    @cached_property
+    def usage(self) -> Usage:
+        """Return what all the samples used, with a score or without."""
+        return Usage.total([*(result.usage for result in self.results), *self.unscored.values()])
 
     @cached_property
     def summary(self) -> Summary:

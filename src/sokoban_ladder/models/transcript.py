@@ -18,7 +18,7 @@ from typing import Any, Literal
 from pydantic import Field
 
 from sokoban_ladder.common.errors import AbortError, InputError
-from sokoban_ladder.common.record import Record
+from sokoban_ladder.common.record import Cell, Record
 from sokoban_ladder.common.stored import current_exchange
 from sokoban_ladder.models.exchange import PNG_START, Answer, Drawn
 from sokoban_ladder.models.model_config import LIMIT_FIELDS, STREAM_FIELDS, limit_in
@@ -52,6 +52,8 @@ class Exchange(Record):
     # The version of sokoban-ladder that got the answer, and when. Earlier releases stored neither.
     release: str | None = Field(None, exclude_if=lambda release: release is None)
     answered_at: datetime | None = Field(None, exclude_if=lambda time: time is None)
+    # The user's own keys, if the answer is from a line of their file.
+    other_keys: dict[str, Cell] = Field(default_factory=dict, exclude_if=lambda keys: not keys)
 
 
 class _InFlight(Record):
@@ -64,6 +66,32 @@ class _InFlight(Record):
     version: Literal[4] = 4
     lines: int  # the transcript's length then; if it is longer now, it has this request's line
     exchange: Exchange
+
+
+def _exchange_in(line: bytes) -> Exchange:
+    """Return the exchange in one line of a transcript of any release."""
+    with suppress(ValueError):
+        return Exchange.model_validate_json(line)  # faster, but only for today's format
+    return Exchange.model_validate(current_exchange(json.loads(line)))
+
+
+def last_exchange(path: Path) -> Exchange | None:
+    """Return a transcript's last answered request, or its last failed one if none was answered.
+
+    Return None if there is neither, or if a damaged line may hide the last answer.
+    """
+    failed = None
+    try:
+        with path.open("rb", buffering=0) as file:
+            *whole_lines, _torn = file.read().split(b"\n")
+        for line in reversed(whole_lines):
+            exchange = _exchange_in(line)
+            if exchange.answer:
+                return exchange
+            failed = failed or exchange
+    except (OSError, ValueError, AttributeError, RecursionError):
+        return None
+    return failed
 
 
 def _question(exchange: Exchange) -> dict[str, Any]:
@@ -129,7 +157,7 @@ class Transcript:
         self._whole_bytes: int | None = data.rfind(b"\n") + 1
         for line in data[: self._whole_bytes].splitlines():
             with suppress(ValueError, AttributeError, RecursionError):
-                self.exchanges.append(Exchange.model_validate(current_exchange(json.loads(line))))
+                self.exchanges.append(_exchange_in(line))
         self._asked: Exchange | None = None
         self._lost = self._left_in_flight()
         self._not_yet_replayed = {

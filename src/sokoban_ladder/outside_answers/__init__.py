@@ -6,7 +6,6 @@ folders of results.
 """
 
 import logging
-import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from pathlib import Path
@@ -17,6 +16,7 @@ from sokoban_ladder.common.errors import InputError
 from sokoban_ladder.common.files import name_of, write_whole
 from sokoban_ladder.common.text import counted, printable
 from sokoban_ladder.experiments.folder import SETTINGS, Folder
+from sokoban_ladder.experiments.grid import safe_name, unused_name
 from sokoban_ladder.experiments.job import Job
 from sokoban_ladder.experiments.snapshot import Snapshot
 from sokoban_ladder.game.config import ModelSettings
@@ -33,7 +33,6 @@ from sokoban_ladder.tasks.settings import Conditions, Settings
 from sokoban_ladder.tasks.task import Sample
 
 _FAILURES_SHOWN = 5
-_REPORT_NAMES = ("report", "report-files", "report.html")  # no model's folder may take these
 
 log = logging.getLogger(__name__)
 
@@ -133,16 +132,9 @@ def _folder_names(models: list[str]) -> list[str]:
 
     A single model needs no subfolder, so its name is empty.
     """
-    names = []
-    uses = Counter(_REPORT_NAMES)
+    names: list[str] = []
     for model in models:
-        stem = re.sub(r"[^A-Za-z0-9.]+", "-", model)[:60].strip("-.") or "model"
-        name = stem
-        while uses[name.lower()]:
-            uses[stem.lower()] += 1
-            name = f"{stem}-{uses[stem.lower()]}"
-        uses[name.lower()] += 1
-        names.append(name)
+        names.append(unused_name(safe_name(model) or "model", taken=names))
     return names if len(names) > 1 else [""]
 
 
@@ -169,7 +161,7 @@ def _answers(
     graded while the solver's work on it is still in memory.
     """
     answers = [(model, line) for model, lines in by_model.items() for line in lines]
-    answers.sort(key=lambda answer: str(answer[1].puzzle))
+    answers.sort(key=lambda answer: (str(answer[1].puzzle), answer[1].number))
     epochs = Counter[tuple[str, SampleId]]()
     for model, line in answers:
         folder = folders[model]

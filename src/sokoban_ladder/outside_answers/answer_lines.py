@@ -26,6 +26,7 @@ from sokoban_ladder.models.saved import (
 )
 from sokoban_ladder.models.transcript import Exchange
 from sokoban_ladder.outside_answers.export import CustomId
+from sokoban_ladder.outside_answers.other_keys import OtherKeys
 from sokoban_ladder.policies.interfaces import given_label, whole_label
 from sokoban_ladder.policies.saved_outcome import SavedOutcome, outcome_of
 
@@ -79,26 +80,28 @@ def _every_line(file: Path) -> Iterator[tuple[AnswerLine, Exchange]]:
 
     Duplicates are included. Raise InputError, with the line's number, if a line cannot be read.
     """
+    other_keys = OtherKeys()
     for count, (number, text) in enumerate(json_lines(file, MAX_FILE_BYTES)):
         try:
             if count == MAX_LINES:
                 raise InputError(f"the file is over the limit of {MAX_LINES:,} lines")
             if text.startswith("["):
                 raise InputError(f"it is a JSON array; {_AS_LINES}")
-            yield _read_line(number, json.loads(text))
+            yield _read_line(number, json.loads(text), other_keys)
         except json.JSONDecodeError:
             raise InputError(
                 f"{name_of(file)}, line {number}: it is not JSON; each line must be one JSON object"
             ) from None
         except (ValueError, RecursionError) as error:
             raise InputError(f"{name_of(file)}, line {number}: {error}") from None
+    other_keys.warn()
 
 
-def _read_line(number: int, fields: Any) -> tuple[AnswerLine, Exchange]:
+def _read_line(number: int, fields: Any, other_keys: OtherKeys) -> tuple[AnswerLine, Exchange]:
     """Parse one line of a file of model answers, and return its details and the response.
 
     The details say which puzzle was answered, and by which model. `number` is the line's number,
-    and `fields` is its decoded JSON.
+    and `fields` is its decoded JSON. `other_keys` chooses which of the user's own keys are kept.
     """
     if not isinstance(fields, dict) or ("board" not in fields and request_name(fields) is None):
         raise InputError(
@@ -113,7 +116,8 @@ def _read_line(number: int, fields: Any) -> tuple[AnswerLine, Exchange]:
     # The line's name for the model is the user's label, so the response's decides the price.
     priced = completion._replace(model=completion.model or name_or_none(model))
     outcome = outcome_of(priced, saved, status)
-    exchange = _exchange_of(outcome)
+    kept = other_keys.of(fields, is_batched)
+    exchange = _exchange_of(outcome).model_copy(update={"other_keys": kept})
     line = AnswerLine(
         number=number,
         model=None if model is None else given_label(whole_label(str(model))),

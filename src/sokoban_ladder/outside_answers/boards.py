@@ -18,6 +18,7 @@ from sokoban_ladder.tasks.horizon.horizon_puzzles import (
     HORIZON_SET,
     MOST_PUZZLES,
     askable_level,
+    cluster_of,
     horizon_puzzle,
     length_of,
     name_of_set,
@@ -62,6 +63,7 @@ class Boards:
         if not self._levels:
             why = f"; line {lines[0].number}: {self._faults[lines[0].puzzle]}" if lines else ""
             raise InputError(f"it has no board that can be played{why}")
+        self._first_lines = self._first_line_numbers(lines)
         self._choice = choice
         # A line does not say how its board was shown, so only the user can.
         self._forms = {
@@ -72,6 +74,15 @@ class Boards:
             horizon_puzzle
         )  # every model's lines are checked against the same ones
         self._numbers: dict[tuple[int, str], int] = {}  # of our puzzles, by their seed and board
+
+    def _first_line_numbers(self, lines: list[AnswerLine]) -> dict[object, int]:
+        """Return, by a playable board's text, the first line that has any drawing of that board."""
+        clusters = {text: cluster_of(tuple(level.rows)) for text, level in self._levels.items()}
+        first_lines: dict[str, int] = {}
+        for line in lines:
+            if line.puzzle in clusters:
+                first_lines.setdefault(clusters[line.puzzle], line.number)
+        return {text: first_lines[cluster] for text, cluster in clusters.items()}
 
     def conditions(self, lines: list[AnswerLine]) -> Conditions:
         """Return the task's settings, such as the puzzle set and seed, for one model's answers.
@@ -130,12 +141,12 @@ class Boards:
         """Return the sample for the board in one line of answers, or None if it is unplayable.
 
         A board that is one of this benchmark's own puzzles keeps its puzzle number. Any other board
-        is numbered by its line in the file.
+        is numbered by the first line that has it, whichever model that line is from.
         """
         if not (level := self._levels.get(line.puzzle)):
             return None
         number = self._number_in_our_set(line, conditions)
-        sample_id = SampleId("puzzle", line.number if number is None else number)
+        sample_id = SampleId("puzzle", self._first_lines[line.puzzle] if number is None else number)
         return sample_of(sample_id, level, conditions)
 
     def _number_in_our_set(self, line: AnswerLine, conditions: Conditions) -> int | None:

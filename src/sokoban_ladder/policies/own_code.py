@@ -5,8 +5,6 @@ import copy
 import gc
 import inspect
 import logging
-import os
-import re
 import traceback
 import weakref
 from collections.abc import Callable, Iterator, Mapping
@@ -21,6 +19,7 @@ from pydantic import BaseModel
 
 from sokoban_ladder.common.blocking import Worker
 from sokoban_ladder.common.errors import InputError
+from sokoban_ladder.common.secrets import environment_secrets
 from sokoban_ladder.common.text import encodable
 from sokoban_ladder.game.config import PlayerInfo
 from sokoban_ladder.game.plan import Plan
@@ -46,8 +45,6 @@ from sokoban_ladder.policies.interfaces import (
 from sokoban_ladder.policies.questions import Question, Read, Seen
 from sokoban_ladder.policies.saved_outcome import SavedOutcome, outcome_of
 
-_SECRET_NAME = re.compile("KEY|TOKEN|SECRET|PASSWORD", re.IGNORECASE)
-_SHORTEST_SECRET = 8
 _TOKEN_COUNTS = ("input_tokens", "output_tokens", "thinking_tokens")
 _KEYS_OF_A_PLAN = {"actions", "say", "notes"}
 
@@ -95,9 +92,8 @@ def _without_keys(text: str) -> str:
 
     The secrets are the values of environment variables whose names suggest one.
     """
-    for name, value in os.environ.items():
-        if _SECRET_NAME.search(name) and len(value) >= _SHORTEST_SECRET:
-            text = text.replace(value, "[key]")
+    for secret in environment_secrets():
+        text = text.replace(secret, "[key]")
     return text
 
 

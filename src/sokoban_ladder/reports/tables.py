@@ -8,6 +8,7 @@ import codecs
 import csv
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
+from functools import cache
 from pathlib import Path
 from typing import Any, get_args, get_origin, get_type_hints
 
@@ -24,6 +25,7 @@ from sokoban_ladder.tasks.sample_id import SampleId
 from sokoban_ladder.tasks.sample_records import MistakeRow
 from sokoban_ladder.tasks.task import AnyTask
 
+_column_name = cache(to_camel)  # it is slow, and is needed for every cell
 _MISSES = {miss: to_camel(f"unusable_{miss}") for miss in Miss if not miss.is_only_hosted}
 _COSTS = (
     "requests",
@@ -81,47 +83,68 @@ def cells_of(row: Any) -> Json:
         if hasattr(value, "_fields"):
             cells |= cells_of(value)
         elif not isinstance(value, list):
-            cells[to_camel(name)] = value
+            cells[_column_name(name)] = value
     return cells
 
 
 def write_tables(snapshot: Snapshot, place: Path) -> None:
     """Write the CSV files of a folder's results into the folder `place`."""
     task = snapshot.task
-    results = {result.id: result for result in snapshot.results}
-    lengths = {missing.id: missing.pushes for missing in snapshot.results.missing}
     with ExitStack() as files:
         other_writers = {
             name: files.enter_context(table(place / f"{name}.csv", columns))
             for name, columns in tables_of(task).items()
         }
         write_main = other_writers.pop(f"{task.unit}s")
-        for sample_id in snapshot.ids:
-            # In the files, "task" is the sample's name and "sample" is its epoch.
-            ids = task.id_columns(sample_id) | {"task": str(sample_id), "sample": sample_id.epoch}
-            result = results.get(sample_id)
-            usage = result.usage if result else snapshot.unscored[sample_id]
-            cells = ids | _cost_cells(usage, snapshot.folder.asked.price)
-            if not result:
-                error = snapshot.errors.get(sample_id)
-                cells["status"] = "error" if error else "unfinished"
-                cells["error"] = error
-                cells["pushes"] = lengths.get(sample_id)
-                write_main(cells)
-                continue
+        for _, cells in main_rows(snapshot):
+            write_main(cells)
+        for name, write in other_writers.items():
+            for result in snapshot.results:
+                ids = _id_cells(task, result.id)
+                for row in getattr(result.row, name):
+                    write(ids | cells_of(_as_on_the_page(row, snapshot)))
+
+
+def main_rows(snapshot: Snapshot) -> Iterator[tuple[SampleId, Json]]:
+    """Yield each sample's id, with its cells of the main table by column name.
+
+    An unknown cell may be absent, and there may be cells that the table has no column for.
+    """
+    results = {result.id: result for result in snapshot.results}
+    lengths = {missing.id: missing.pushes for missing in snapshot.results.missing}
+    for sample_id in snapshot.ids:
+        result = results.get(sample_id)
+        usage = result.usage if result else snapshot.unscored[sample_id]
+        cells = _id_cells(snapshot.task, sample_id)
+        cells |= _cost_cells(usage, snapshot.folder.asked.price)
+        if result:
             cells |= {column: result.misses.get(miss, 0) for miss, column in _MISSES.items()}
             cells["status"] = result.status
             cells["repeats"] = len(snapshot.results.clusters[result.cluster])
-            write_main(cells | cells_of(result.row))
-            for name, write in other_writers.items():
-                for row in getattr(result.row, name):
-                    write(ids | cells_of(_as_on_the_page(row, snapshot)))
+            cells |= cells_of(result.row)
+        else:
+            error = snapshot.errors.get(sample_id)
+            cells["status"] = "error" if error else "unfinished"
+            cells["error"] = error
+            cells["pushes"] = lengths.get(sample_id)
+        yield sample_id, cells
+
+
+def _id_cells(task: AnyTask, sample_id: SampleId) -> Json:
+    """Return the cells that name a sample. In the files, "task" is its name, "sample" its epoch."""
+    return task.id_columns(sample_id) | {"task": str(sample_id), "sample": sample_id.epoch}
 
 
 def _cost_cells(usage: Usage, price: Price | None) -> Json:
     """Return one sample's requests, tokens and dollars as table cells, keyed by column name."""
     dollars = usage.dollars(price)
-    cells = usage.as_dict() | {
+    cells = {
+        "requests": usage.requests,
+        "inputTokens": usage.input_tokens,
+        "thinkingTokens": usage.thinking_tokens,
+        "latencyMs": usage.latency_ms,
+        "wasted": usage.wasted,
+        "uncounted": usage.uncounted,
         "outputTokens": usage.charged_output_tokens,
         "dollars": dollars,
         "dollarsEstimated": None if dollars is None else usage.is_estimated,

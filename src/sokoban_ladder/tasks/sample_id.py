@@ -2,13 +2,14 @@
 
 import re
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from typing import Self
 
 SEED_GROUP = "seed"
 LEVEL_GROUP = "level"
 _FOLDER_NAME = re.compile(
     rf"(?:{LEVEL_GROUP}-(?P<digest>[0-9a-f]{{16}})|(?P<group>[a-z_]+)-(?P<index>0|[1-9][0-9]*))"
-    r"(?:\.(?P<epoch>[1-9][0-9]{0,3}))?"
+    r"(?:\.(?P<epoch>[1-9][0-9]{0,5}))?"
 )
 # A tuning replaces a puzzle that its provider always rejects with one this much further on.
 _REPLACEMENT_STEP = 100_000
@@ -30,6 +31,7 @@ class SampleId:
     replacement: int = 0  # how many puzzles were rejected before this one took their place
 
     @classmethod
+    @lru_cache(maxsize=4096)  # a name is parsed several times, and again in each folder of a study
     def parse(cls, folder_name: str) -> Self:
         """Return the id for a directory name such as "puzzle-7.2".
 

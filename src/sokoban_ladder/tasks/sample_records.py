@@ -74,7 +74,8 @@ class TaskRecord(Record):
     usage: Usage
     # Where its answers came from. An earlier release's record has none.
     sources: tuple[Source, ...] = Field((), exclude_if=lambda sources: not sources)
-    files: dict[str, str] = Field({}, exclude=True, repr=False)  # to be written beside it
+    # These are to be written beside the record.
+    files: dict[str, str] = Field(default_factory=dict, exclude=True, repr=False)
 
     @classmethod
     def from_facts(cls, facts: Json, folder: Path | None = None) -> Self:

@@ -90,7 +90,7 @@ class SolutionRecord(PuzzleRecord):
     plan: LongPlan | None  # the last attempt, or None if it had no usable reply
     last_misses: tuple[Miss, ...] = ()  # why any replies in the last attempt were unusable
     # Whether two scripted policies solved it. Only release 0.3.0 played them.
-    baselines: dict[str, bool] = Field({}, exclude_if=lambda solved: not solved)
+    baselines: dict[str, bool] = Field(default_factory=dict, exclude_if=lambda solved: not solved)
     analysis: SolutionAnalysis
 
     @classmethod
