@@ -6,12 +6,16 @@ from pathlib import Path
 
 import pytest
 
-from sokoban_ladder import ModelSpec, evaluate, exam
+from sokoban_ladder import ModelSpec, evaluate, exam, horizon
 from sokoban_ladder.common.errors import InputError
+from sokoban_ladder.experiments.folder import Folder
+from sokoban_ladder.experiments.folder_words import FolderWords
 from sokoban_ladder.experiments.leaderboard import leaderboard
+from sokoban_ladder.experiments.snapshot import Snapshot
 from tests.support.data import read_json
 from tests.support.processes import sokoban
 from tests.support.provider import Reply, in_order
+from tests.support.undecided import work_limit
 
 
 @pytest.fixture(scope="module")
@@ -78,5 +82,7 @@ def test_a_players_cost_leaves_out_the_tries_that_its_provider_wasted(provider, 
 def test_the_sizes_of_the_boards_that_a_horizon_leaves_out_add_up():
     corridors = (f"{n + 5}#|#@${n}-.#|{n + 5}#" for n in range(30, 37))
     Path("long").write_text("\n\n".join(corridors))
-    told = " ".join(sokoban("horizon", "--levels", "long", "--out", "h").out.split())
+    with work_limit():
+        horizon(lambda observation: "<answer>R</answer>", levels="long", out="h")
+    (told,) = FolderWords(Snapshot(Folder(Path("h")))).boards_left_out
     assert "leaves out 7 boards" in told and "1 of 39 × 3 and 2 more)" in told
