@@ -31,6 +31,7 @@ from sokoban_ladder.options import (
     TaskOptions,
 )
 from sokoban_ladder.policies.agents import Agent, player_of
+from sokoban_ladder.policies.model.spec import ModelSpec
 from sokoban_ladder.runs.finished_run import Run
 from sokoban_ladder.runs.playing import play_run
 from sokoban_ladder.tasks.episodes.episode_metrics import EpisodesSummary
@@ -96,7 +97,9 @@ def _with_keywords_of(
             try:
                 inspect.signature(options_type).bind(*args, **kwargs)
             except TypeError as error:
-                raise TypeError(f"{function.__name__}(): {error}") from None
+                of_model = kwargs.keys() & inspect.signature(ModelSpec).parameters.keys()
+                hint = f"; give `{min(of_model)}` to a ModelSpec" if of_model else ""
+                raise TypeError(f"{function.__name__}(): {error}{hint}") from None
             return function(agent, options_type(*args, **kwargs))
 
         agent_parameter, _ = inspect.signature(function).parameters.values()

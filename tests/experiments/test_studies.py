@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from sokoban_ladder import AgentReply, ModelSpec, exam, horizon, skills
+from sokoban_ladder import AgentReply, ModelSpec, evaluate, exam, horizon, skills
 from sokoban_ladder.common.errors import InputError
 from sokoban_ladder.experiments.folder import Folder
 from sokoban_ladder.experiments.snapshot import Snapshot
@@ -99,7 +99,7 @@ def test_a_renamed_subfolder_is_found_by_its_settings(server):
     agents = [spec(server, "a"), spec(server, "b")]
     exam(agents, puzzles=2, out="study")
     Path("study/openai-a").rename("study/mine")
-    assert list(exam(agents, puzzles=2, out="study").evaluations) == ["mine", "openai-b"]
+    assert sorted(exam(agents, puzzles=2, out="study").evaluations) == ["mine", "openai-b"]
     assert len(server.calls) == 4
 
 
@@ -180,7 +180,7 @@ def test_each_puzzle_is_made_once(server, monkeypatch):
 
 def test_a_combination_that_we_refuse_is_named_and_the_others_go_on(server):
     process = study(server, "--model", "openai/a", "--effort", "low", "--effort", "hgih", status=1)
-    assert "left out openai-a_effort-hgih: --effort: choose from" in process.err
+    assert "could not play openai-a_effort-hgih: --effort: choose from" in process.err
     assert subfolders() == ["openai-a_effort-low"]
 
 
@@ -189,6 +189,7 @@ def test_a_combination_that_its_provider_refuses_is_named_and_the_others_go_on(s
     result = exam([spec(server, name) for name in "abc"], puzzles=12, concurrency=2, out="study")
     assert list(result.refused) == ["openai-b"] and scored(result) == [12, 12]
     assert sum(call.body["model"] == "b" for call in server.calls) <= 2
+    assert subfolders() == ["openai-a", "openai-c"]
 
 
 def test_a_study_with_nothing_to_play_says_why_once_and_leaves_no_folder(server):
@@ -237,6 +238,42 @@ def test_one_budget_is_spent_evenly_and_passed_by_one_answer_at_most(server, lim
     assert "max_total_tokens" in result.stopped
     assert limit <= spent < limit + 1000
     assert max(scored(result)) - min(scored(result)) <= 2
+
+
+def test_a_budget_is_not_stranded_in_episodes_that_it_cannot_finish(server):
+    server.script = lambda call: Reply(usage=counting(900))
+    agents = [spec(server, "a"), spec(server, "b")]
+    result = evaluate(agents, seeds=range(10), turns=1, max_total_tokens=40_000)
+    assert scored(result) == [3, 3]  # an episode takes six answers of 1,000 tokens
+
+
+def test_an_effect_keeps_its_baseline_and_its_pairs_when_a_study_grows(server):
+    def effects(*settings):
+        agents = [spec(server, name, effort=effort) for name, effort in settings]
+        found = exam(agents, puzzles=1, out="study").comparison["effects"]
+        return {(each["baseline"], each["candidate"]): each["groups"] for each in found}
+
+    before = effects(("b", "low"), ("b", "high"), ("a", "low"), ("a", "high"))
+    assert before == {("openai/b", "openai/a"): 2, ("low", "high"): 2}
+    assert effects(("a", "medium")) == before | {("low", "medium"): 1}
+
+
+def test_a_finished_agent_stays_in_the_comparison_without_resume():
+    agents = {"mine": lambda observation: "{}", "pusher": "pusher"}
+    exam(agents, puzzles=1, out="study")
+    again = exam(agents, puzzles=1, out="study")
+    assert "resume" in again.refused["mine"] and len(again.comparison["ranking"]) == 2
+
+
+def test_a_study_inside_a_study_is_refused():
+    exam(["pusher"], puzzles=1, out="study")
+    with pytest.raises(InputError, match="is inside the study"):
+        exam(["pusher"], puzzles=1, out="study/push")
+
+
+def test_a_models_setting_as_a_keyword_points_to_its_place():
+    with pytest.raises(TypeError, match="give `effort` to a ModelSpec"):
+        exam("pusher", effort=["low", "high"])
 
 
 def test_the_budget_counts_the_folders_of_earlier_commands(server):

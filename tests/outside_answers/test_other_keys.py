@@ -42,7 +42,10 @@ def test_no_file_holds_a_secret_from_a_line(caplog):
     stored = b"".join(path.read_bytes() for path in Path("h").rglob("*") if path.is_file())
     assert b"hunter2" not in stored and MADE_UP_KEY.encode() not in stored
     assert row["id"] == 1
-    assert '"client.api_key" (perhaps a secret) and "note" (perhaps a secret)' in caplog.text
+    assert (
+        '"client.api_key" (perhaps a secret, by its name) and "note" (perhaps a secret)'
+        in caplog.text
+    )
 
 
 @pytest.mark.parametrize(

@@ -74,6 +74,8 @@ def _print_as_json(results: StudyResults, board: Leaderboard | None) -> None:
 def _print_in_words(results: StudyResults, board: Leaderboard | None) -> None:
     if board:
         print_ranking(board, results.path / REPORT)
+    else:
+        Terminal().say("Nothing has a score yet, so there is no comparison.")
     total = Budget()
     for folder in (*results.played, *results.others):
         total.account(price=folder.folder.asked.price, usage=folder.usage)
@@ -86,7 +88,7 @@ def _complain_of(refused: Mapping[str, str]) -> None:
     """Name the combinations that were left out, under each reason."""
     for why in dict.fromkeys(refused.values()):
         names = [name for name in refused if refused[name] == why]
-        complain(f"left out {', '.join(names)}: {why}")
+        complain(f"could not play {', '.join(names)}: {why}")
 
 
 def print_study_forecast(job: StudyJob[Any], json: bool) -> None:
@@ -104,6 +106,10 @@ def print_study_forecast(job: StudyJob[Any], json: bool) -> None:
     rows.append(_forecast_row(f"All {counted(len(folders), 'folder')}", total))
     terminal.table(headings, rows, wraps=False)
     terminal.say(in_flags(f"Dollars: {dollars_in_words(total)}"))
+    limit = job.first.job.spending.limit
+    likely = (total.dollars_with_thinking or total.dollars or 0) + (total.spent_dollars or 0)
+    if limit and likely > limit.dollars:
+        terminal.say(f"--max-dollars {limit.dollars:g} is likely to stop the study before its end.")
     _complain_of(refused)
 
 

@@ -106,13 +106,19 @@ def _pairs_by_values(name: str, folders: Sequence[Snapshot]) -> dict[tuple[str, 
     groups = defaultdict[object, dict[str, list[ResultSet]]](dict)
     for folder, value in zip(folders, values, strict=True):
         groups[_other_settings(name, folder)].setdefault(value, []).append(folder.results)
-    pairs = defaultdict(list)
+    contrasts = []
     for group in groups.values():
         baseline, *others = sorted(group, key=values.index)
-        for value in others:
-            pair = Pair(ResultSet.joined(group[baseline]), ResultSet.joined(group[value]))
-            pairs[baseline, value].append(pair)
-    return pairs
+        contrasts += [(baseline, value) for value in others]
+    # A contrast rests on every group that has both its values, whatever that group's first value.
+    return {
+        (baseline, value): [
+            Pair(ResultSet.joined(group[baseline]), ResultSet.joined(group[value]))
+            for group in groups.values()
+            if baseline in group and value in group
+        ]
+        for baseline, value in dict.fromkeys(contrasts)
+    }
 
 
 def _other_settings(name: str, folder: Snapshot) -> tuple[object, ...]:

@@ -35,10 +35,12 @@ _LONGEST_VALUE = 24
 
 
 class StudyFile(Record):
-    """A `StudyFile` marks a folder as a study. All else about a study is in its subfolders."""
+    """A `StudyFile` marks a folder as a study. The study's settings are in its subfolders."""
 
     format: Literal["sokoban-ladder/study"] = "sokoban-ladder/study"
     version: int = STUDY_VERSION
+    # The subfolders' names, oldest first. A setting's first value is the baseline of its effect.
+    order: tuple[str, ...] = ()
 
 
 def is_study(path: Path) -> bool:
@@ -46,15 +48,28 @@ def is_study(path: Path) -> bool:
     return (path / STUDY).is_file()
 
 
-def mark_as_study(path: Path) -> None:
-    """Write the file that marks a folder as a study, unless it is there."""
+def mark_as_study(path: Path, names: Iterable[str]) -> None:
+    """Mark a folder as a study, and add any new `names` to the end of its subfolders' order."""
+    study = StudyFile(order=tuple(dict.fromkeys([*_order_in(path), *names])))
+    write_whole(path / STUDY, study.model_dump_json(indent=2) + "\n", replace=True)
+
+
+def _order_in(path: Path) -> tuple[str, ...]:
+    """Return the names of a study's subfolders, oldest first, or () if the folder is no study."""
     if not is_study(path):
-        write_whole(path / STUDY, StudyFile().model_dump_json(indent=2) + "\n")
+        return ()
+    with reading(path / STUDY, STUDY_VERSION, advice="; remove it") as fields:
+        return StudyFile.model_validate(fields).order
 
 
 def subfolders(path: Path) -> list[Path]:
-    """Return the folders of results that lie directly in a folder, in the order of their names."""
-    return sorted(file.parent for file in path.glob(f"[!.]*/{SETTINGS}"))
+    """Return the folders of results that lie directly in a folder.
+
+    They are in the order in which they joined the study, and otherwise in that of their names.
+    """
+    places = {name: place for place, name in enumerate(_order_in(path))}
+    found = (file.parent for file in path.glob(f"[!.]*/{SETTINGS}"))
+    return sorted(found, key=lambda folder: (places.get(folder.name, len(places)), folder))
 
 
 def holds_folders(path: Path) -> bool:
@@ -150,12 +165,13 @@ def _combination(settings: Settings) -> tuple[object, ...]:
 def _refuse_other_contents(path: Path) -> None:
     """Raise InputError unless a folder is a study, is new, or holds only folders of results."""
     if is_study(path):
-        with reading(path / STUDY, STUDY_VERSION, advice="; remove it") as fields:
-            StudyFile.model_validate(fields)
-    elif (path / SETTINGS).exists():
+        return
+    if study := next(filter(is_study, path.resolve().parents), None):
+        raise InputError(f"{path} is inside the study {study}; to extend that, give it as `out=`")
+    if (path / SETTINGS).exists():
         raise InputError(
             f"{path} holds one player's results, and a study needs a folder for each. Give `out=` a"
             f" new folder; to keep these answers, first move {path.resolve().name} into it"
         )
-    elif set(path.glob("[!.]*")) - set(subfolders(path)):
+    if set(path.glob("[!.]*")) - set(subfolders(path)):
         raise InputError(f"{path} holds other files; give `out=` a new folder")

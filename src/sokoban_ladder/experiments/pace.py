@@ -3,7 +3,8 @@
 The folders that share a server take turns, so that they advance together. Folders on different
 servers do not wait for each other, unless there is a limit on spending. A folder may then go ahead
 only while the budget can also pay for all the others to catch up. So when the money runs out, every
-folder has got about equally far.
+folder has got about equally far. Likewise, an episode begins only if the budget can finish it
+beside those in play, because half an episode has no score.
 """
 
 import asyncio
@@ -25,6 +26,7 @@ class Entrant:
     turns: int  # of one sample, at most
     begun: int  # its samples that are scored or have been let through
     total: int
+    in_play: int = 0  # its samples that have been let through and have not ended
     waiting: deque[asyncio.Future[None]] = field(default_factory=deque)
 
     @property
@@ -47,28 +49,30 @@ class Pace:
         permission = asyncio.get_running_loop().create_future()
         entrant.waiting.append(permission)
         try:
-            self._let_through()
+            self.let_through()
             await permission
             yield
         finally:
             if permission.done() and not permission.cancelled():
+                entrant.in_play -= 1
                 self._in_play[entrant.server] -= 1
             elif permission in entrant.waiting:
                 entrant.waiting.remove(permission)
-            self._let_through()
+            self.let_through()
 
     def leave(self, entrant: Entrant) -> None:
         """Stop waiting for a folder, since it has finished or failed."""
         self._entrants.remove(entrant)
-        self._let_through()
+        self.let_through()
 
-    def _let_through(self) -> None:
-        """Wake every waiting sample that may begin now."""
+    def let_through(self) -> None:
+        """Wake every waiting sample that may begin now. New answers may have changed that."""
         while entrant := self._next():
             permission = entrant.waiting.popleft()
             if not permission.cancelled():
                 permission.set_result(None)
                 entrant.begun += 1
+                entrant.in_play += 1
                 self._in_play[entrant.server] += 1
 
     def _next(self) -> Entrant | None:
@@ -86,9 +90,27 @@ class Pace:
                 return entrant  # it will send nothing, and must only be let go
             is_its_turn = entrant.begun <= hindmost.get(entrant.server, entrant.begun)
             is_last_of_all = entrant.begun <= min(hindmost.values(), default=entrant.begun)
-            if is_its_turn and (is_last_of_all or self._can_pay_up_to(entrant.begun + 1)):
+            may_begin = is_its_turn and (is_last_of_all or self._can_pay_up_to(entrant.begun + 1))
+            if may_begin and self._can_finish_another(entrant):
                 return entrant
         return None
+
+    def _can_finish_another(self, entrant: Entrant) -> bool:
+        """Return whether the budget can pay for every turn of one more sample and of those in play.
+
+        If none is in play, one may always begin, since it may not need all its turns.
+        """
+        is_limited = self._budget.limits_tokens_or_dollars
+        if entrant.turns == 1 or not is_limited or not self._in_play.total():
+            return True
+        known = [each.account.costliest for each in self._entrants if each.account.answers]
+        dearest = Cost(*map(max, zip(*known, strict=True))) if known else entrant.account.reserve
+        needed = Cost()
+        for each in self._entrants:
+            samples = each.in_play + 1 if each is entrant else each.in_play
+            each_turn = each.account.costliest if each.account.answers else dearest
+            needed = needed.plus(each_turn, times=samples * each.turns)
+        return self._budget.left.pays_for(needed) >= 1
 
     def _can_pay_up_to(self, samples: int) -> bool:
         """Return whether the budget can safely bring every folder up to so many samples."""

@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import shutil
 from collections.abc import AsyncIterator, Callable, Hashable, Mapping, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager, closing
 from dataclasses import dataclass, field, replace
@@ -19,7 +20,7 @@ from sokoban_ladder.experiments.claiming import concluding
 from sokoban_ladder.experiments.experiment import Experiment, Sitting, or_temporary
 from sokoban_ladder.experiments.folder import Folder
 from sokoban_ladder.experiments.forecast import Forecast, first_reserve, forecast_of
-from sokoban_ladder.experiments.grid import Grid, mark_as_study
+from sokoban_ladder.experiments.grid import Grid, mark_as_study, subfolders
 from sokoban_ladder.experiments.pace import Entrant, Pace
 from sokoban_ladder.experiments.scheduling import GRADERS, Company
 from sokoban_ladder.experiments.snapshot import Snapshot
@@ -78,9 +79,10 @@ class StudyResults:
 
     @property
     def compared(self) -> list[Snapshot]:
-        """Return the folders to compare, which are all but the refused ones."""
-        folders = [*self.played, *self.others]
-        return [folder for folder in folders if folder.path.name not in self.refused]
+        """Return the folders to compare, in the study's order, but for any that failed in play."""
+        sound = [folder for folder in self.played if folder.path.name not in self.refused]
+        by_path = {folder.path: folder for folder in (*sound, *self.others)}
+        return [by_path[path] for path in subfolders(self.path) if path in by_path]
 
     def refuse(self, name: str, why: object) -> None:
         """Leave a combination out of the study. Each different reason is logged once."""
@@ -140,12 +142,16 @@ async def play_study(
         path = destination.path or Path()
         locks.enter_context(sole_writer(path))
         experiments, others = job.placed(path)
+        results = StudyResults(path)
+        # This is called after the subfolders are unlocked.
+        locks.callback(
+            _remove_refused, results, [each for each in experiments if not each.exists()]
+        )
         sittings, unopened = await _open(experiments, destination, budget, locks)
         refused = {**job.refused, **unopened}
         if not sittings:
             raise nothing_to_play(refused)
-        mark_as_study(path)
-        results = StudyResults(path)
+        mark_as_study(path, [sitting.folder.path.name for sitting in sittings])
         for name, why in refused.items():
             results.refuse(name, why)
 
@@ -170,6 +176,14 @@ async def play_study(
             if unfinished := [sitting for sitting in sittings if sitting.unplayed]:
                 on_start(replace(results, played=[sitting.so_far for sitting in unfinished]))
                 await _Play(unfinished, budget, results).run()
+
+
+def _remove_refused(results: StudyResults, new_paths: list[Path]) -> None:
+    """Remove each new subfolder whose combination was refused before it cost anything."""
+    for folder in results.played:
+        is_empty = not (folder.results or folder.usage.tokens or folder.folder.holds_answers())
+        if is_empty and folder.path in new_paths and folder.path.name in results.refused:
+            shutil.rmtree(folder.path, ignore_errors=True)
 
 
 async def _open(
@@ -223,7 +237,7 @@ class _Play:
                 asyncio.create_task(self._play(sitting, samples[sitting], graders))
                 for sitting in self._sittings
             ]
-            reporting = asyncio.create_task(self._keep_reporting(show))
+            reporting = asyncio.create_task(self._keep_watch(show))
             try:
                 await asyncio.gather(*plays)
             finally:
@@ -257,11 +271,12 @@ class _Play:
             if entrant:
                 self._pace.leave(entrant)
 
-    async def _keep_reporting(self, show: Advance) -> None:
-        """Update the progress bar with the total spent, until this coroutine is cancelled."""
+    async def _keep_watch(self, show: Advance) -> None:
+        """Show the progress, and let samples begin as costs become known, until cancelled."""
         while True:
             await asyncio.sleep(_SECONDS_BETWEEN_REPORTS)
             show(sum(self._done.values()), self._budget.in_words)
+            self._pace.let_through()
 
 
 def _entrant(sitting: Sitting) -> Entrant:

@@ -93,12 +93,13 @@ class Account:
     own_stop: str | None = None  # why it may send no more, although the budget's others may
     # What a request may cost before any answer has shown it. It matters only beside other accounts.
     first_reserve: Cost = field(default=Cost(requests=1))
-    _reserve: Cost = field(default=Cost(requests=1))
+    costliest: Cost = field(default=Cost(requests=1))  # of its requests since it was opened
 
     @property
     def reserve(self) -> Cost:
         """Return how much of the budget is set aside for each request in flight."""
-        return self._reserve if self.answers else Cost(*map(max, self._reserve, self.first_reserve))
+        reserve = Cost().plus(self.costliest, times=MARGIN)._replace(requests=1)
+        return reserve if self.answers else Cost(*map(max, reserve, self.first_reserve))
 
     @property
     def closed_because(self) -> str | None:
@@ -141,18 +142,9 @@ class Account:
         self._count(Usage.of(wasted, wasted=True))
 
     def _count(self, usage: Usage) -> None:
-        """Add one request's usage to this account's total.
-
-        If the request was the costliest so far, also increase `reserve`, the amount that is set
-        aside for each request that awaits its answer.
-        """
+        """Add one request's usage to this account's total, and note it if it is the costliest."""
         self.usage = Usage.total([self.usage, usage])
-        cost = self.cost_of(usage)
-        self._reserve = Cost(
-            requests=1,
-            tokens=max(self._reserve.tokens, MARGIN * cost.tokens),
-            dollars=max(self._reserve.dollars, MARGIN * cost.dollars),
-        )
+        self.costliest = Cost(*map(max, self.costliest, self.cost_of(usage)))
 
 
 @dataclass(frozen=True)
@@ -263,6 +255,8 @@ class Budget:
             parts.append(counted(tokens, "token"))
         if dollars := self.dollars:
             parts.append(dollars_text(dollars))
+        elif spent.dollars:  # some account's cost is unknown
+            parts.append(f"at least {dollars_text(spent.dollars)}")
         return ", ".join(parts)
 
     @contextmanager

@@ -77,8 +77,10 @@ class OtherKeys:
         if len(name) > LONGEST_NAME or len(text) > LONGEST_TEXT:
             return "too long"
         has_secret_name = any(_SECRET_WORD.fullmatch(word.lower()) for word in _WORD.findall(name))
-        if has_secret_name or self._holds_secret(text):
+        if self._holds_secret(text):
             return "perhaps a secret"
+        if has_secret_name and not isinstance(value, int | float):
+            return "perhaps a secret, by its name"
         if name not in self._kept and len(self._kept) == MOST_KEYS:
             return f"past the limit of {MOST_KEYS} keys"
         return None
