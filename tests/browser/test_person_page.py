@@ -103,6 +103,7 @@ def test_a_person_gives_up_by_touch_and_by_key_and_then_stops(sit_down):
     page.keyboard.press("a")
     at_tick(page, 401)
 
+    size_in_play = page.locator("#board").bounding_box()["height"]
     process.send_signal(signal.SIGINT)
     in_state(page, "over")
     expect(page.locator("#banner")).to_contain_text("saved in")
@@ -116,6 +117,7 @@ def test_a_person_gives_up_by_touch_and_by_key_and_then_stops(sit_down):
     expect(page.locator(".detail")).to_contain_text("could still have been won, in 1 move")
     button(page, "Play the winning line").click()
     expect(page.locator(".headline")).to_have_text("Solved")
+    assert page.locator("#board").bounding_box()["height"] >= size_in_play - 1
     told = finish(process).out
     assert told.count("given up") == 2 and "cut short by the user" in told
     for untruth in ("fault", "out of steps", "stalled"):
@@ -188,12 +190,49 @@ def test_a_server_that_hangs_is_noticed_and_no_keys_are_stored_up(sit_down):
     in_state(page, "playing")
     page.wait_for_timeout(500)
     assert tick_of(page) <= 1
+    expect(page.locator(".detail")).to_contain_text("were dropped")
+
+
+def slow_down(page):
+    """Delay all that the page sends, and keep its socket in `window.socket`."""
+    page.evaluate(
+        """() => {
+          const send = WebSocket.prototype.send;
+          WebSocket.prototype.send = function (message) {
+            window.socket = this;
+            setTimeout(() => send.call(this, message), 30);
+          };
+        }"""
+    )
+
+
+def test_a_slow_link_keeps_every_key_and_a_broken_one_drops_the_rest_of_the_run(sit_down):
+    _, page = sit_down("--levels", "levels")
+    slow_down(page)
+    page.keyboard.type("d" + "ad" * 12)
+    at_tick(page, 25)
+
+    page.keyboard.type("ad" * 12)
+    page.evaluate("socket.close()")
+    in_state(page, "disconnected")
+    while page.get_attribute("body", "data-state") != "playing":
+        page.keyboard.type("ad", delay=20)
+    reached = tick_of(page)
+    page.keyboard.type("adad", delay=20)
+    expect(page.locator(".detail")).to_contain_text("were dropped")
+    page.wait_for_timeout(1100)
+    assert tick_of(page) == reached
+    page.keyboard.press("a" if reached % 2 else "d")
+    at_tick(page, reached + 1)
+    expect(page.locator(".detail")).not_to_contain_text("were dropped")
 
 
 def test_the_tab_that_was_loaded_last_has_the_game(sit_down, open_page):
     process, first = sit_down("--levels", "levels", "--host", "localhost")
     assert first.url.startswith("http://localhost:")
     assert first.request.get(first.url.partition("player")[0] + "global").status == 403
+    tokenless = open_page(first.url.partition("?")[0], expect_errors=True)
+    expect(tokenless.locator("#notice")).to_contain_text("lacks the game's token")
     second = open_page(first.url, expect_errors=True)
     expect(first.locator("#notice")).to_contain_text("another tab")
     for _ in range(3):

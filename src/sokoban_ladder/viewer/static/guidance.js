@@ -4,6 +4,7 @@ import { commentOn } from "./commentary.js";
 import { counted, pushCount } from "./words.js";
 
 const HOW_TO_MOVE = "Move with the arrow keys, WASD or a swipe; there is no undo.";
+const DROPPED = "The connection broke off, and keys that had not arrived were dropped. Wait a second, then go on.";
 
 /**
  * Return the card's comment and `actions` for a person who is playing. Each action has a `key` that also runs it.
@@ -37,6 +38,7 @@ export function guidance({ state, game, step, turns, isGivingUp }, handlers) {
     { ...deadSquares, plain: true },
     { label: "Give up", key: "G", run: handlers.askToGiveUp },
   ];
+  if (turns.hasDroppedMoves) return { kind: "missed", headline, detail: DROPPED, actions };
   if (turns.movesPerTurn === 1) {
     const detail = `From its start, this level takes ${pushCount(step.level.optPushes)}. ${HOW_TO_MOVE}`;
     return { headline, detail, actions };

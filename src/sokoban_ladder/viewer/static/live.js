@@ -7,6 +7,7 @@ export const whyNoLink = () => "This page ends with its game. To share the game,
 
 export const NOT_ANSWERING = "The game's server is not answering. It may have been suspended.";
 export const NO_SERVER = "The game's server has stopped, or cannot be reached.";
+export const WRONG_LINK = "This link lacks the game's token. Open the whole link that “sokoban play” printed.";
 
 const OVER_SPEND_LIMIT = "The player reached its spend limit, so the turns from then on are not the model's.";
 

@@ -3,7 +3,7 @@
 import { socketAddress } from "./connection.js";
 import { guidance } from "./guidance.js";
 import { listenForKeys, listenForSwipes } from "./input.js";
-import { NOT_ANSWERING, NO_SERVER, stateOf, whyNoLink } from "./live.js";
+import { NOT_ANSWERING, NO_SERVER, WRONG_LINK, stateOf, whyNoLink } from "./live.js";
 import { createPlayback } from "./playback.js";
 import { SLIDE_MS } from "./playhead.js";
 import { createScreen } from "./screen.js";
@@ -63,6 +63,7 @@ function offerSeat(root, { url, location }) {
 
   function move(direction, { repeat = false } = {}) {
     const { state, step } = shown;
+    if (state.name === "disconnected") seat.turns.dropRun();
     if (state.name !== "playing" || step.ending || isGivingUp) return;
     if (!repeat) levelOfLastPress = step.level.index;
     if (levelOfLastPress === step.level.index) seat.turns.move(direction, { held: repeat });
@@ -96,7 +97,7 @@ function offerSeat(root, { url, location }) {
     if (isWanted || name === "over") return [];
     const isPersonPlaying = name === "playing" && (seat.wasDisplaced || episode.presentation.policy === PERSON);
     if (isPersonPlaying) return [{ label: "Play here", run: () => seat.take(episode.id) }];
-    const wasRefused = name === "disconnected" && ![NO_SERVER, NOT_ANSWERING].includes(whyDisconnected);
+    const wasRefused = name === "disconnected" && ![NO_SERVER, NOT_ANSWERING, WRONG_LINK].includes(whyDisconnected);
     return name === "waiting" || wasRefused ? [{ label: "Take the seat", run: () => seat.take() }] : [];
   }
 
@@ -117,7 +118,8 @@ function offerSeat(root, { url, location }) {
 
   function becomeReplay(state) {
     playing.abort();
-    root.classList.remove("seated");
+    screen.keepBoardSize();
+    root.classList.replace("seated", "has-played");
     const playback = createPlayback(root, { whyNoLink });
     playback.show(seat.episode.presentation);
     playback.playhead.goTo(Infinity);

@@ -72,6 +72,9 @@ export function createScreen(root, { onSeek = () => {} } = {}) {
     toggleDeadSquares: board.toggleDeadSquares,
     toggleTheme: theme.toggle,
 
+    /** Keep the board's present room, also on a later screen under `root`. Parts that are added go out of view. */
+    keepBoardSize: () => viewer.style.setProperty("--kept-others", `${reservedHeight}px`),
+
     /** Show a live page's state above the game, or in its place if there is no game. `offers` become buttons. */
     showState({ name, label, words, halted = false }, { hasGame = true, offers = [] } = {}) {
       const buttons = offers.map((offer) => html("button", { class: "primary", onclick: offer.run }, offer.label));

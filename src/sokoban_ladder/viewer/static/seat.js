@@ -1,7 +1,7 @@
 // This module takes and keeps a person's seat at the game's server.
 
 import { connect, serverIsUp } from "./connection.js";
-import { LiveEpisode, NOT_ANSWERING, NO_SERVER } from "./live.js";
+import { LiveEpisode, NOT_ANSWERING, NO_SERVER, WRONG_LINK } from "./live.js";
 import { Turns } from "./turns.js";
 
 /** A person plays under this name. */
@@ -50,7 +50,11 @@ export class Seat {
         if (this.episode.hasResult) this.#spectatorConnection.close();
         setDisconnected(null);
       },
-      onLost: () => setDisconnected(NO_SERVER),
+      onLost: async (hadOpened) => {
+        const wasRefused = !hadOpened && (await serverIsUp(url));
+        const isOutdated = this.isWanted || this.#spectatorConnection.isOpen();
+        if (!isOutdated) setDisconnected(wasRefused ? WRONG_LINK : NO_SERVER);
+      },
       onSilence: (isSilent) => this.#onSilence(isSilent),
     });
     this.#config.onChange();
@@ -99,7 +103,7 @@ export class Seat {
   }
 
   #onSilence(isSilent) {
-    if (isSilent) this.turns.forgetTyped();
+    if (isSilent) this.turns.interrupt();
     if (this.whyDisconnected !== NO_SERVER) this.whyDisconnected = isSilent ? NOT_ANSWERING : null;
     this.#config.onChange();
   }
@@ -135,6 +139,7 @@ export class Seat {
   /** Find out why the connection was lost, and then wait for the server, give way to another page, or leave. */
   async #onLost(hadOpened) {
     const connection = this.#connection;
+    this.turns.interrupt();
     this.turns.forgetQuestion();
     // Only a seat that was ours is asked for again, since any other may be meant for another player.
     if (!this.#ourEpisodeId) connection.close();

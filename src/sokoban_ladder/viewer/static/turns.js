@@ -1,9 +1,10 @@
 // This module collects the moves that a person types, and sends them to the server as turns.
+// A move makes sense only after those before it. So all are kept, however slow the server is, and if the connection
+// loses one, the rest of that run of keys is dropped too.
 
 const SEND_MARGIN_MS = 700; // a timed turn is sent this long before its deadline
 const MAX_MOVES_PER_TURN = 20;
-const MAX_TYPE_AHEAD = 8;
-const STALE_MS = 1000; // if the server takes longer than this, the keys that were typed meanwhile are dropped
+const END_OF_RUN_MS = 1000; // a key that follows the last within this time belongs to the same run of keys
 const DOUBLE_PRESS_MS = 800;
 const OFFSETS = { U: [0, -1], D: [0, 1], L: [-1, 0], R: [1, 0] };
 
@@ -22,6 +23,9 @@ export class Turns {
   typed = ""; // the moves that are not yet sent
   question = null; // the server's message that waits for an answer
   level = null; // the index of the person's level; with no clock, it stays on an ended level until `goToLevel`
+  hasDroppedMoves = false; // true from when moves are dropped until the next is taken
+  #droppedAt = -Infinity;
+  #isMoveUnconfirmed = false; // whether moves were sent, and the server has not asked again since
   #givingUp = false;
   #timer = 0;
   #dueAt = null;
@@ -46,19 +50,27 @@ export class Turns {
     return Boolean(this.#dueAt);
   }
 
-  forgetTyped() {
+  /** Drop the moves that are not yet sent, and those that follow them without a pause. */
+  dropRun() {
     this.typed = "";
+    this.hasDroppedMoves = true;
+    this.#droppedAt = performance.now();
+  }
+
+  /** Take note that the connection is lost or silent. A move that is on its way may then never arrive. */
+  interrupt() {
+    if (this.typed || this.#isMoveUnconfirmed) this.dropRun();
   }
 
   /** Forget all that the person has asked for and that is not yet sent: the typed moves, and any wish to give up. */
   #forgetInput() {
-    this.forgetTyped();
+    this.typed = "";
     this.#givingUp = false;
   }
 
   /** Take the server's next question, start its clock if it has one, and answer it if enough moves are typed. */
   ask(question) {
-    if (this.movesPerTurn === 1 && performance.now() - this.#sentAt > STALE_MS) this.forgetTyped();
+    this.#isMoveUnconfirmed = false;
     const level = question.observation.level.index - 1;
     const budgetMs = question.turn_budget_ms;
     // What was typed ahead belongs to the level that it was typed on, and never to the next.
@@ -83,12 +95,17 @@ export class Turns {
   /** Add a move. A key that is `held` moves only as fast as the server answers, so that letting go stops the cog. */
   move(direction, { held = false } = {}) {
     if (held && (this.movesPerTurn > 1 || !this.question)) return;
-    if (this.typed.length < Math.max(this.movesPerTurn, MAX_TYPE_AHEAD)) this.typed += direction;
+    if (performance.now() - this.#droppedAt < END_OF_RUN_MS) {
+      this.dropRun();
+    } else {
+      this.hasDroppedMoves = false;
+      this.typed += direction;
+    }
     this.#answerIfReady();
   }
 
   giveUp() {
-    this.forgetTyped();
+    this.typed = "";
     this.#givingUp = true;
     this.#answerIfReady();
   }
@@ -105,6 +122,7 @@ export class Turns {
     if (!this.question) return;
     const moves = this.typed.slice(0, this.movesPerTurn);
     this.typed = this.typed.slice(moves.length);
+    this.#isMoveUnconfirmed = Boolean(moves);
     const actions = moves ? [{ do: "moves", seq: moves }] : [];
     this.#answer({ type: "action", source: "scripted", action: { actions } });
   }
