@@ -18,14 +18,15 @@ from sokoban_ladder.experiments.folder_words import FolderWords
 from sokoban_ladder.experiments.snapshot import Snapshot
 from sokoban_ladder.policies.forms import picture_of
 from sokoban_ladder.reports.charts import write_charts
+from sokoban_ladder.reports.puzzle_page import write_puzzle_page
 from sokoban_ladder.reports.tables import headings_of, write_tables
 from sokoban_ladder.runs.loading import load_replay
 from sokoban_ladder.runs.transcript_replies import add_replies, page_with_replies
 from sokoban_ladder.tasks.display import Chart, mean_text
-from sokoban_ladder.tasks.sample_records import PUZZLE_PAGE, PuzzleRecord
+from sokoban_ladder.tasks.sample_records import PuzzleRecord
 from sokoban_ladder.tasks.summary import Summary
 from sokoban_ladder.tasks.task import AnyTask
-from sokoban_ladder.viewer.page import asset, page, replay_page
+from sokoban_ladder.viewer.page import asset, replay_page
 
 REPORT = "report.html"
 CHARTS = "charts"
@@ -40,7 +41,7 @@ def write_reports(snapshot: Snapshot) -> None:
     write_tables(snapshot, path)
     charts = [] if snapshot.stale else charts_of(task, [(summary.policy, summary)])
     if issubclass(task.scorer, PuzzleRecord):
-        write_whole(path / PUZZLE_PAGE, page("open-puzzle"), replace=True)
+        write_puzzle_page(snapshot)
     write_page(
         "folder.html",
         path / REPORT,
@@ -110,7 +111,7 @@ def page_for(path: Path) -> tuple[str, bool]:
     player_levels = [side["level"] for side in presentation["sides"][:turn_count]]
     is_private = add_replies(player_levels, path, settings.seed)
     if settings.board == "image":
-        player_levels[0]["turns"][0]["picture"] = picture_of(puzzle.board)
+        presentation["picture"] = picture_of(puzzle.board)
     return replay_page(presentation | {"private": is_private}, entry="open-puzzle"), is_private
 
 

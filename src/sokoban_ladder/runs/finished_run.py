@@ -4,13 +4,14 @@ import json
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from sokoban_ladder.analysis.episode_analysis import Analysis, summarize
 from sokoban_ladder.analysis.review import Review, review_episode
 from sokoban_ladder.common.files import write_whole
 from sokoban_ladder.common.record import Json
 from sokoban_ladder.game.episode import Episode
+from sokoban_ladder.models.transcript import TRANSCRIPT
 from sokoban_ladder.replay.format import record
 from sokoban_ladder.viewer.page import replay_page
 from sokoban_ladder.viewer.presentation import present
@@ -63,11 +64,20 @@ class Run:
         """
         return self._files(self.presentation)
 
+    def page(self, transcript: Literal["beside", "elsewhere"] | None) -> str:
+        """Return the HTML page of the episode, which leaves out the player's own words.
+
+        `transcript` says where those words will be, if there are any. The page then gives the
+        command that shows them.
+        """
+        return replay_page(self.presentation | ({"transcript": transcript} if transcript else {}))
+
     def _files(self, presentation: Json | None) -> dict[str, str]:
         replay = record(self.episode).model_copy(update={"presentation": presentation})
         files = {REPLAY: replay.model_dump_json() + "\n"}
         if presentation:
-            files[PAGE] = replay_page(presentation)
+            has_transcript = self.folder and (self.folder / TRANSCRIPT).exists()
+            files[PAGE] = self.page(transcript="beside" if has_transcript else None)
         files[RESULTS] = json.dumps(self.results, indent=2) + "\n"
         return files
 

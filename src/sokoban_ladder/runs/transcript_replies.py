@@ -10,7 +10,7 @@ from sokoban_ladder.models.saved import response_of
 from sokoban_ladder.models.transcript import TRANSCRIPT, Exchange, Transcript
 from sokoban_ladder.policies.forms import picture_of
 from sokoban_ladder.rules.room import draw
-from sokoban_ladder.runs.finished_run import PAGE, Run
+from sokoban_ladder.runs.finished_run import Run
 from sokoban_ladder.viewer.page import replay_page
 
 
@@ -24,7 +24,9 @@ def page_with_replies(run: Run) -> tuple[str, bool]:
     episode = run.episode
     levels = presentation["levels"]
     if not add_replies(levels, run.folder, episode.config.seed):
-        return run.files[PAGE], False
+        # A replay's file may have come without its folder, in which a model's words are.
+        is_apart = not run.folder and episode.player.model
+        return run.page(transcript="elsewhere" if is_apart else None), False
     if episode.config.board == "image":
         for level, play in zip(levels, episode.plays, strict=False):
             for shown_turn, turn in zip(level["turns"], play.turns, strict=True):

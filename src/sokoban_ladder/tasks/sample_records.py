@@ -174,7 +174,7 @@ class PuzzleRecord(TaskRecord):
         """Return the caption and the side-by-side boards for this puzzle's web page.
 
         There is first one board for each of the player's replies. Any further boards show the
-        solver's answer.
+        solver's answer. A board's "opensAt" is the move of its first fault, if it has one.
         """
 
     @abstractmethod
@@ -205,15 +205,7 @@ class PuzzleRecord(TaskRecord):
             "policy": self.policy,
             "about": caption,
             "sides": sides,
-            "opensAt": self.first_fault(),
         }
-
-    def first_fault(self) -> int:
-        """Return the number of the move at which the player's reply first went wrong, or else 0.
-
-        The replay on the puzzle's web page opens at that move.
-        """
-        return 0
 
 
 @cache

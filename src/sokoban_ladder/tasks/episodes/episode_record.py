@@ -161,6 +161,8 @@ class EpisodeRecord(TaskRecord):
         fields["optimal"] = _optimal_baseline(run)
         fields["straight"] = Baseline.played_by(straight, run.episode)
         fields["files"] = {name: text for name, text in run.files.items() if name != RESULTS}
+        if not folder and fields["usage"].requests:
+            fields["files"][PAGE] = run.page(transcript="beside")
         return cls.model_validate(fields)
 
     @property

@@ -160,13 +160,11 @@ class ExamRecord(PuzzleRecord):
             }
 
         caption = f"One turn, {counted(level.opt_pushes, 'push', 'pushes')} from solved"
+        faults = [finding.examples[0].tick for finding in self.analysis.diagnosis]
         return caption, [
-            side("Played", played, remark="\n".join(remarks)),
+            side("Played", played, remark="\n".join(remarks)) | {"opensAt": min(faults, default=0)},
             side("Best", best, remark=""),
         ]
-
-    def first_fault(self) -> int:
-        return min((finding.examples[0].tick for finding in self.analysis.diagnosis), default=0)
 
     def in_words(self) -> str:
         level = self.level

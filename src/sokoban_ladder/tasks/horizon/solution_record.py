@@ -71,6 +71,16 @@ def check_attempt(
     return no_solution(as_board(level), ReplyError(why, miss))
 
 
+def _move_of_first_fault(check: SolutionCheck) -> int:
+    """Return the number of the move at which an attempt first went wrong, or 0 if it never did."""
+    fault = check.fault
+    if not fault:
+        return 0
+    if fault.failure in (Failure.BLOCKED_MOVE, Failure.FATAL_PUSH):
+        return fault.moves_before + 1  # the fault is itself a move
+    return fault.moves_before
+
+
 def _is_unplayed_by_script(stored: Json) -> bool:
     """Return whether a stored record is of a large board that an earlier release's script passed.
 
@@ -182,40 +192,33 @@ class SolutionRecord(PuzzleRecord):
         """
         return check_attempt(self.level, plan, strict=self.strict)
 
-    def _moves_to_show(self, plan: Plan | None) -> int:
-        """Return how many of a plan's moves to animate on the puzzle's web page, at least one."""
-        check = self._check(plan)
+    def _side(self, title: str, plan: Plan | None, check: SolutionCheck, remark: str) -> Json:
+        """Return one board of the puzzle's web page, on which `plan` is played as in `check`."""
         moves = check.moves
         if self.strict and check.first_blocked:
             moves += 1  # the blocked move that ended the attempt
-        return max(1, moves)
+        return {
+            "title": title,
+            "remark": remark,
+            "level": present_solution(self.level, plan, moves=max(1, moves)),
+            "opensAt": _move_of_first_fault(check),
+        }
 
     def shown(self) -> tuple[str, list[Json]]:
-        level = self.level
-
-        def side(title: str, plan: Plan | None, remark: str) -> Json:
-            played = present_solution(level, plan, moves=self._moves_to_show(plan))
-            return {"title": title, "remark": remark, "level": played}
-
-        sides = [
-            side(f"Attempt {number}", plan, remark=str(self._check(plan)))
-            for number, plan in enumerate(self.earlier, start=1)
-        ]
-        last_title = f"Attempt {len(self.earlier) + 1}" if self.earlier else "Played"
-        sides.append(side(f"{last_title}: {self.outcome}", self.plan, remark=self.analysis.note))
+        # The page knows an attempt by the first word of its title.
+        sides = []
+        for number, plan in enumerate(self.earlier, start=1):
+            check = self._check(plan)
+            outcome = check.failure.words if check.failure else "solved"
+            sides.append(self._side(f"Attempt {number}: {outcome}", plan, check, str(check)))
+        last = f"Attempt {len(self.earlier) + 1}" if self.earlier else "Played"
+        check = self._check(self.plan)
+        sides.append(self._side(f"{last}: {self.outcome}", self.plan, check, self.analysis.note))
         if solution := self._solution():
-            sides.append(side("A solution", solution, remark=""))
+            sides.append(self._side("A solution", solution, self._check(solution), remark=""))
         if not self.pushes:
             return "A board whose fewest pushes are not known", sides
         return f"{counted(self.pushes, 'push', 'pushes')} from solved", sides
-
-    def first_fault(self) -> int:
-        fault = self._check(self.plan).fault
-        if not fault:
-            return 0
-        if fault.failure in (Failure.BLOCKED_MOVE, Failure.FATAL_PUSH):
-            return fault.moves_before + 1  # the fault is itself a move
-        return fault.moves_before
 
     def in_words(self) -> str:
         length = f", {counted(self.pushes, 'push', 'pushes')} from solved" if self.pushes else ""

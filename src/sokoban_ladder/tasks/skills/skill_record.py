@@ -154,10 +154,7 @@ class SkillRecord(PuzzleRecord):
     @property
     def _verdict(self) -> str:
         """Return what the player answered, followed by the right answer if that differs."""
-        if self.answer:
-            text = f"It answered {self.answer}.\n"
-        else:
-            text = "Its reply could not be read; `sokoban view` on its folder shows the words.\n"
+        text = f"It answered {self.answer}.\n" if self.answer else "Its reply could not be read.\n"
         if self.analysis.pattern:
             text += f"The answer is {self.analysis.right}."
         return text

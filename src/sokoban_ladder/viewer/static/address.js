@@ -1,6 +1,16 @@
 // This module keeps the page's address and the playhead in step, so that a link can name a moment of a game.
 
-const WRITE_DELAY_MS = 150;
+/** The address is written after a rest of this many milliseconds, since browsers limit how often it may change. */
+export const WRITE_DELAY_MS = 150;
+
+/** Change a page's address to `href`, and add nothing to its `history`. */
+export function replaceAddress(history, href) {
+  try {
+    history.replaceState(null, "", href);
+  } catch {
+    // A sandboxed frame may have no address to change.
+  }
+}
 
 /**
  * Return the step that a link names, or the nearest one.
@@ -39,11 +49,7 @@ export function createAddress(view, { playhead }) {
   }
 
   function replace(href) {
-    try {
-      history.replaceState(null, "", href);
-    } catch {
-      // A sandboxed frame may have no address to change.
-    }
+    replaceAddress(history, href);
     knownHash = location.hash;
   }
 
@@ -73,7 +79,7 @@ export function createAddress(view, { playhead }) {
     link,
     follow,
 
-    /** Write the step into the address once the playhead rests. Browsers limit how often the address may change. */
+    /** Write the step into the address once the playhead rests. */
     writeSoon() {
       clearTimeout(timer);
       timer = setTimeout(write, WRITE_DELAY_MS);

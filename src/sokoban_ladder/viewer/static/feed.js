@@ -63,7 +63,7 @@ function moveElement(step, letter) {
 }
 
 function labelled(label, content) {
-  return html("div", { class: "labelled" }, html("span", { class: "label" }, label), content);
+  return html("div", { class: `labelled ${label.toLowerCase()}` }, html("span", { class: "label" }, label), content);
 }
 
 /** Return the element with a model's own words for one request of a turn. Any request but the first is the retry. */
