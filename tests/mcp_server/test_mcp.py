@@ -219,7 +219,9 @@ def test_a_model_reads_rows_under_each_other_and_what_is_left_with_the_rules_onc
         state, text = state_of(result), result.content[0].text
         assert result.structured_content is None and (state["rules"] in text) == has_rules
         assert ",\n".join(map(json.dumps, state["observation"]["board"])) in text
-        assert text.endswith(f"Tasks left, with this one: {left}\nid: {state['id']}")
+        assert text.endswith(
+            f"Puzzles or episodes left, including this one: {left}\nid: {state['id']}"
+        )
 
 
 def test_rules_come_again_when_they_change():

@@ -174,7 +174,7 @@ def _shown(state: OpenQuestion, with_rules: bool) -> tuple[str, list[types.Image
     text = (
         f"{state.rules if with_rules else _SAME_RULES}\n\n"
         f"# The observation\n{observation_text(observation)}\n\n"
-        f"Tasks left, with this one: {state.left}\nid: {state.id}"
+        f"Puzzles or episodes left, including this one: {state.left}\nid: {state.id}"
     )
     return text, images
 
