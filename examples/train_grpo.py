@@ -1,6 +1,25 @@
-"""Teach a small language model one-crate puzzles: fine-tuning, then GRPO under each reward.
+"""This script teaches a small language model to solve puzzles with one crate.
 
-The puzzles come from `sokoban dataset --solutions`, with `--crates 1 --shallow --reply moves`.
+It fine-tunes the model on solutions, and then trains two copies further with GRPO. The "sparse"
+copy is rewarded by `solution_reward`, and the "dense" copy by `progress_reward`. After each stage,
+the script tests the model on puzzles that were left out of training.
+
+    pip install trl
+    sokoban dataset --solutions 4000 --crates 1 --pushes 1..3 --shallow --reply moves \\
+        --out lessons.jsonl
+    python examples/train_grpo.py lessons.jsonl --out runs/grpo
+    sokoban compare runs/grpo/fine-tuned runs/grpo/sparse runs/grpo/dense
+
+These commands were run once, with TRL 1.21.0, and took about an hour on a CPU. The table gives the
+share of the 200 test puzzles that the model solved.
+
+    untrained                                   0.0%
+    fine-tuned on 1,600 solutions              15.5%  (95% interval: 10.8% to 21.3%)
+    then 15 steps of GRPO, sparse reward       14.0%
+    or 15 steps of GRPO, dense reward          15.0%
+
+Neither result of GRPO can be told from no change. The fine-tuned model does read the board: when
+its replies were given to other boards at random, they solved only 4.3%.
 """
 
 import argparse
@@ -13,13 +32,13 @@ from trl import GRPOConfig, GRPOTrainer, SFTConfig, SFTTrainer
 
 from sokoban_ladder import horizon, progress_reward, solution_reward
 
-parser = argparse.ArgumentParser(description=__doc__)
+parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
 parser.add_argument("puzzles", help="the file that `sokoban dataset --solutions` wrote")
 parser.add_argument("--out", type=Path, required=True, help="a new folder for models and results")
 parser.add_argument("--model", default="HuggingFaceTB/SmolLM2-135M-Instruct")
 parser.add_argument("--unseen", type=int, default=200, help="puzzles that are kept for the test")
 parser.add_argument("--examples", type=int, default=1600, help="puzzles to fine-tune on")
-parser.add_argument("--steps", type=int, default=15, help="of GRPO, for each reward")
+parser.add_argument("--steps", type=int, default=15, help="steps of GRPO for each reward")
 args = parser.parse_args()
 if args.out.exists():
     parser.error(f"{args.out} exists already")
@@ -27,7 +46,10 @@ MOST_TOKENS = 24
 
 
 def prompt_of(rows):
-    """A token for each square inside the outer wall. The rules would cost ten times as many."""
+    """Return a short prompt, with one token for each square inside the board's outer wall.
+
+    The usual prompt, which explains the rules, would take ten times as many tokens.
+    """
     return "".join(f" {' '.join(row[1:-1].replace(' ', '_'))}\n" for row in rows[1:-1]) + "Moves:"
 
 
@@ -56,7 +78,7 @@ def loaded(name):
 
 
 def test(model, stage):
-    """Its likeliest reply to each unseen puzzle. One that is cut off is no reply."""
+    """Grade the model's likeliest reply to each test puzzle. A reply that is cut off fails."""
     replies, boards = {}, [*unseen]
     for first in range(0, len(boards), 50):
         batch = boards[first : first + 50]

@@ -1,4 +1,17 @@
-"""Train Stable-Baselines3's PPO on the native vector environment, with or without the solver."""
+"""This script trains Stable-Baselines3's PPO on the vector form of the environment Sokoban-v0.
+
+It trains on 20,000 levels, and tests on 2,000 others. With --solver, the agent also earns a reward
+for each push that brings it nearer to a solution.
+
+    pip install stable-baselines3
+    python examples/train_ppo.py 1500000 --crates 2 --pushes 3 8 --seed 0 --solver
+
+Over three seeds, this command solved 11.7% to 13.2% of the test levels. Without --solver, it solved
+5.5% to 5.9%.
+
+A high deadlock_cost teaches the agent to do nothing. On levels with one crate, a run with one seed
+solved 58% at the default cost of 2, and 4% at a cost of 20.
+"""
 
 import argparse
 
@@ -7,7 +20,7 @@ import numpy as np
 from stable_baselines3 import PPO
 from stable_baselines3.common.vec_env import VecEnv
 
-parser = argparse.ArgumentParser(description=__doc__)
+parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
 parser.add_argument("steps", nargs="?", type=int, default=1_000_000)
 parser.add_argument("deadlock_cost", nargs="?", type=float)
 parser.add_argument("--crates", type=int, default=1)
@@ -23,7 +36,10 @@ def make_boards(count, **options):
 
 
 def around_the_cog(planes):
-    """Walls, marks and crates near the cog: a small network learns this far sooner."""
+    """Return the walls, marks and crates in an 11 × 11 window that is centred on the cog.
+
+    A small network learns far sooner from this view than from the whole board.
+    """
     count = len(planes)
     y, x = divmod(planes[:, 3].reshape(count, -1).argmax(1), 10)
     padded = np.zeros((count, 3, 20, 20), np.uint8)
@@ -33,7 +49,10 @@ def around_the_cog(planes):
 
 
 class Boards(VecEnv):
-    """The boards as Stable-Baselines3 wants them. A board's reset is a step with no reward."""
+    """This class adapts the vector environment to Stable-Baselines3's interface.
+
+    A finished board is reset by its next step, which earns no reward.
+    """
 
     def __init__(self, boards):
         self.boards = boards
@@ -73,7 +92,7 @@ class Boards(VecEnv):
 
 
 def report(model, episodes=2000):
-    """One episode on each board, on levels that training never draws, and with no solver."""
+    """Print how the model does, without the solver, on levels that training never uses."""
     boards = make_boards(episodes, pool_size=episodes, pool_seed=1)
     (planes, _), playing = boards.reset(seed=0), np.ones(episodes, bool)
     solved = deadlocked = 0
