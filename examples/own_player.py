@@ -1,4 +1,4 @@
-"""A player that answers observations itself: one push a turn, never onto a dead square."""
+"""This player chooses its own moves. It makes one push a turn, and never onto a dead square."""
 
 import json
 import os
@@ -7,6 +7,7 @@ from websockets.sync.client import connect
 
 
 def plan(observation):
+    """Return a plan of one push, which parks a crate if any push does."""
     targets = [[target["x"], target["y"]] for target in observation["targets"]]
     pushes = [
         push
@@ -15,7 +16,8 @@ def plan(observation):
         and not observation["boxes"][push["box"]]["on_target"]
     ]
     pushes.sort(key=lambda push: push["to"] not in targets)
-    return {"actions": [{"do": "push", "box": it["box"], "dir": it["dir"]} for it in pushes[:1]]}
+    actions = [{"do": "push", "box": push["box"], "dir": push["dir"]} for push in pushes]
+    return {"actions": actions[:1]}
 
 
 with connect(os.environ["COWORLD_PLAYER_WS_URL"], ping_timeout=None) as socket:
