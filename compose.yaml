@@ -1,6 +1,6 @@
 services:
   sokoban:
-    image: coworld-sokoban
+    image: sokoban-ladder
     platform: linux/amd64
     build:
       context: .

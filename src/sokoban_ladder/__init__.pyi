@@ -23,7 +23,7 @@ from .levels.board import Board as Board
 from .levels.generator import generate_level as generate_level
 from .policies.model.spec import ModelSpec as ModelSpec
 from .policies.own_code import AgentError as AgentError, AgentReply as AgentReply
-from .reports.results import load_results as load_results
+from .reports.results_table import load_results as load_results
 from .rewards import (
     progress_reward as progress_reward,
     puzzle_reward as puzzle_reward,

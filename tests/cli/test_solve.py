@@ -5,8 +5,8 @@ import json
 import pytest
 
 from sokoban_ladder.cli import solve
+from sokoban_ladder.levels.collection_solver import Outcome
 from sokoban_ladder.levels.level_files import read_one_board
-from sokoban_ladder.levels.solving import Outcome
 from tests.support.boards_to_solve import FAULTY, LOST, corridor, too_hard
 from tests.support.data import json_lines
 from tests.support.processes import sokoban

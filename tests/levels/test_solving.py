@@ -8,9 +8,9 @@ import time
 import pytest
 
 from sokoban_ladder.common.errors import InputError
-from sokoban_ladder.levels import solving as module
+from sokoban_ladder.levels import collection_solver as module
+from sokoban_ladder.levels.collection_solver import solving
 from sokoban_ladder.levels.level_files import Faulty, parse_collection
-from sokoban_ladder.levels.solving import solving
 from sokoban_ladder.search.any_size import optimal_solution
 from tests.support.boards_to_solve import FAULTY, LOST, OPEN_ROOM, corridor
 

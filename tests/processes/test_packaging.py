@@ -46,7 +46,7 @@ def test_the_manifest_template_is_up_to_date():
 @pytest.fixture
 def package():
     certifier = pytest.importorskip("coworld.certifier", reason="coworld needs Python 3.11 or 3.12")
-    manifest = json.loads(TEMPLATE.read_text().replace("{{SOKOBAN_IMAGE}}", "coworld-sokoban"))
+    manifest = json.loads(TEMPLATE.read_text().replace("{{SOKOBAN_IMAGE}}", "sokoban-ladder"))
     manifest["game"]["version"] = "0.1.0"
     Path("coworld_manifest.json").write_text(json.dumps(manifest))
     return certifier.load_coworld_package(

@@ -12,7 +12,7 @@ from sokoban_ladder.common.errors import InputError
 from sokoban_ladder.common.text import counted, in_flags, printable
 
 if TYPE_CHECKING:
-    from sokoban_ladder.levels.solving import Outcome
+    from sokoban_ladder.levels.collection_solver import LevelResult
 
 
 class Fewest(StrEnum):
@@ -43,8 +43,8 @@ def solve(
 
     from sokoban_ladder.common.files import name_of
     from sokoban_ladder.common.progress import progress
+    from sokoban_ladder.levels.collection_solver import solving
     from sokoban_ladder.levels.level_files import Faulty, read_collection
-    from sokoban_ladder.levels.solving import solving
 
     faults = 0
     undecided = 0
@@ -74,7 +74,7 @@ def solve(
     process.skip_clean_up()
 
 
-def _as_text(outcome: "Outcome") -> str:
+def _as_text(outcome: "LevelResult") -> str:
     """Return a level's line of text: its title, and its solution or why it has none."""
     if outcome.at_least is not None:
         unit = ("push", "pushes") if outcome.metric == Fewest.PUSHES else ("move", "moves")
@@ -88,7 +88,7 @@ def _as_text(outcome: "Outcome") -> str:
     return printable(f"{outcome.level.title}: {words}")
 
 
-def _as_fields(outcome: "Outcome") -> dict[str, object]:
+def _as_fields(outcome: "LevelResult") -> dict[str, object]:
     """Return the fields of a level's line of JSON."""
     fields: dict[str, object] = {
         "title": outcome.level.title,

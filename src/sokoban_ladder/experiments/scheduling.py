@@ -27,7 +27,7 @@ from sokoban_ladder.common.text import counted, one_line
 from sokoban_ladder.experiments.folder import Folder
 from sokoban_ladder.game.results import MAX_STOP_DETAIL
 from sokoban_ladder.models.budget import Account, Budget, BudgetClosedError
-from sokoban_ladder.models.origin import Source, sources_of
+from sokoban_ladder.models.origin import AnswerSource, sources_of
 from sokoban_ladder.models.server_watch import SUSPECT_TURNS, server_rejection
 from sokoban_ladder.models.transcript import Transcript
 from sokoban_ladder.models.usage import Usage
@@ -294,5 +294,5 @@ def _scripted_record(task_name: str, player: Player, sample: Sample[Any]) -> Tas
             with make_policy(Transcript(), sample.question) as policy:
                 return await task.facts_of(sample, player.info, policy)
 
-    source = Source(release=__version__, day=datetime.now(UTC).date())
+    source = AnswerSource(release=__version__, day=datetime.now(UTC).date())
     return task.scorer.from_facts(asyncio.run(facts()) | {"usage": Usage(), "sources": (source,)})

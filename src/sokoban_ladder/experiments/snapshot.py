@@ -10,7 +10,7 @@ from sokoban_ladder.common.misses import Miss
 from sokoban_ladder.common.record import Json
 from sokoban_ladder.common.seeds import spans
 from sokoban_ladder.experiments.folder import Folder
-from sokoban_ladder.models.origin import Origin, Source, sources_of
+from sokoban_ladder.models.origin import AnswerSource, Origin, sources_of
 from sokoban_ladder.models.usage import Usage
 from sokoban_ladder.stats.intervals import linearized, mean_of
 from sokoban_ladder.tasks.metrics import shares
@@ -41,7 +41,7 @@ class Snapshot:
         self.errors: dict[SampleId, str] = {}
         self.unscored: dict[SampleId, Usage] = {}  # what each used; errors are included
         self.damaged: list[str] = []
-        self._sources: dict[SampleId, tuple[Source, ...]] = {}
+        self._sources: dict[SampleId, tuple[AnswerSource, ...]] = {}
         results: list[Result] = []
         missing: list[Missing] = []
         for sample_id in folder.sample_ids():
@@ -114,12 +114,12 @@ class Snapshot:
 
         An earlier release's record does not say, but the responses in its transcript may.
         """
-        sources: list[Source] = []
+        sources: list[AnswerSource] = []
         for sample_id, recorded in self._sources.items():
             sources += (
                 recorded
                 or sources_of(self.folder.transcript(sample_id).played_exchanges)
-                or [Source()]
+                or [AnswerSource()]
             )
         if release := self.settings.fitted_by:  # no other release can have added to such a folder
             sources = [source.model_copy(update={"release": release}) for source in sources]

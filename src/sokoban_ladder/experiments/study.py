@@ -21,7 +21,7 @@ from sokoban_ladder.experiments.experiment import Experiment, Sitting, or_tempor
 from sokoban_ladder.experiments.folder import Folder
 from sokoban_ladder.experiments.forecast import Forecast, first_reserve, forecast_of
 from sokoban_ladder.experiments.grid import Grid, mark_as_study, subfolders
-from sokoban_ladder.experiments.pace import Entrant, Pace
+from sokoban_ladder.experiments.lockstep import Entrant, Lockstep
 from sokoban_ladder.experiments.scheduling import GRADERS, Company
 from sokoban_ladder.experiments.snapshot import Snapshot
 from sokoban_ladder.models.budget import Budget
@@ -221,7 +221,7 @@ class _Play:
             for sitting in sittings
             if sitting.experiment.player.concurrency
         }
-        self._pace = Pace(budget, list(self._entrants.values()))
+        self._lockstep = Lockstep(budget, list(self._entrants.values()))
         self._one_script_at_a_time = asyncio.Lock()
 
     async def run(self) -> None:
@@ -257,7 +257,7 @@ class _Play:
         entrant = self._entrants.get(sitting)
         try:
             if entrant:
-                company = Company(name, partial(self._pace.turn, entrant), graders)
+                company = Company(name, partial(self._lockstep.turn, entrant), graders)
                 await sitting.scheduler(count, company).run(samples)
             else:
                 async with self._one_script_at_a_time:
@@ -269,18 +269,18 @@ class _Play:
                 self._results.refuse(name, why)
         finally:
             if entrant:
-                self._pace.leave(entrant)
+                self._lockstep.leave(entrant)
 
     async def _keep_watch(self, show: Advance) -> None:
         """Show the progress, and let samples begin as costs become known, until cancelled."""
         while True:
             await asyncio.sleep(_SECONDS_BETWEEN_REPORTS)
             show(sum(self._done.values()), self._budget.in_words)
-            self._pace.let_through()
+            self._lockstep.let_through()
 
 
 def _entrant(sitting: Sitting) -> Entrant:
-    """Return a folder as the study's `Pace` sees it, and set aside enough for its first request."""
+    """Return a folder as the study's `Lockstep` sees it, and set aside enough for its first request."""
     experiment = sitting.experiment
     sitting.account.first_reserve = first_reserve(experiment, sitting.so_far, sitting.account)
     total = len(experiment.sample_set.samples)

@@ -70,8 +70,8 @@ class Message(NamedTuple):
         return "\n\n".join(part for part in self.parts if isinstance(part, str))
 
 
-class Drawn(Record):
-    """A `Drawn` holds a board's `rows`, and the `text` that a user's function drew for them."""
+class DrawnBoard(Record):
+    """A `DrawnBoard` holds a board's `rows`, and the `text` that a user's function drew for them."""
 
     rows: tuple[str, ...]
     text: str
@@ -93,7 +93,7 @@ class Request(NamedTuple):
     # This says whether a text is a complete reply. It decides when a server gives no stop reason.
     is_whole: Callable[[str], bool] = lambda text: False
     observation: Mapping[str, object] | None = None  # for an agent, which gets no prompt
-    drawn: Drawn | None = None  # it is logged beside the request, and not sent
+    drawn: DrawnBoard | None = None  # it is logged beside the request, and not sent
 
     @property
     def images(self) -> int:

@@ -21,8 +21,8 @@ _TIME_FIELDS = ("created", "created_at", "createTime", "create_time")  # of a pr
 _LIKELY_YEARS = range(2020, 2100)  # a server may send a placeholder, such as 0
 
 
-class Source(Record):
-    """A `Source` counts the answers that share a release, a day and a model. None means unknown."""
+class AnswerSource(Record):
+    """An `AnswerSource` counts the answers that share a release, a day and a model, if known."""
 
     release: str | None = None  # of sokoban-ladder
     day: date | None = None  # in UTC
@@ -30,14 +30,14 @@ class Source(Record):
     answers: int = 1
 
 
-def sources_of(exchanges: Iterable[Exchange]) -> tuple[Source, ...]:
+def sources_of(exchanges: Iterable[Exchange]) -> tuple[AnswerSource, ...]:
     """Return the sources of the answers in some lines of a transcript."""
-    counts = Counter[Source]()
+    counts = Counter[AnswerSource]()
     for exchange in exchanges:
         if answer := exchange.answer:
             time = exchange.answered_at or _time_in(answer.raw)
             model = one_line(response_of(answer).model or "", _LONGEST_NAME)
-            source = Source(
+            source = AnswerSource(
                 release=exchange.release, day=time.date() if time else None, model=model or None
             )
             counts[source] += 1
@@ -75,7 +75,7 @@ class Origin(Record):
     undated: int = 0
 
     @classmethod
-    def of(cls, sources: Iterable[Source]) -> Self:
+    def of(cls, sources: Iterable[AnswerSource]) -> Self:
         """Return the sum of some sources."""
         in_order = sorted(sources, key=lambda source: source.day or date.min)
         releases = Counter[str]()

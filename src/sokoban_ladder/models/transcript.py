@@ -20,7 +20,7 @@ from pydantic import Field
 from sokoban_ladder.common.errors import AbortError, InputError
 from sokoban_ladder.common.record import Cell, Record
 from sokoban_ladder.common.stored import current_exchange
-from sokoban_ladder.models.exchange import PNG_START, Answer, Drawn
+from sokoban_ladder.models.exchange import PNG_START, Answer, DrawnBoard
 from sokoban_ladder.models.model_config import LIMIT_FIELDS, STREAM_FIELDS, limit_in
 from sokoban_ladder.models.token_limits import is_unchanged_by, reaches
 from sokoban_ladder.models.usage import Usage
@@ -48,7 +48,7 @@ class Exchange(Record):
     answer: Answer | None = None
     error: str | None = None
     wasted: Answer | None = None
-    drawn: Drawn | None = Field(None, exclude_if=lambda drawn: drawn is None)
+    drawn: DrawnBoard | None = Field(None, exclude_if=lambda drawn: drawn is None)
     # The version of sokoban-ladder that got the answer, and when. Earlier releases stored neither.
     release: str | None = Field(None, exclude_if=lambda release: release is None)
     answered_at: datetime | None = Field(None, exclude_if=lambda time: time is None)

@@ -25,7 +25,7 @@ from sokoban_ladder.outside_answers.boards import Boards
 from sokoban_ladder.outside_answers.by_model import lines_by_model
 from sokoban_ladder.outside_answers.export import CustomId, exported_as
 from sokoban_ladder.outside_answers.exported_puzzles import ExportedPuzzles
-from sokoban_ladder.outside_answers.grader import Answer, grade_all
+from sokoban_ladder.outside_answers.grader import SpooledAnswer, grade_all
 from sokoban_ladder.policies.interfaces import given_label
 from sokoban_ladder.reports.pages import write_reports
 from sokoban_ladder.tasks.sample_id import SampleId
@@ -153,7 +153,7 @@ def _answers(
     puzzles: Boards | ExportedPuzzles,
     folders: dict[str, Folder],
     offsets: dict[int, int],
-) -> Iterator[Answer]:
+) -> Iterator[SpooledAnswer]:
     """Yield the answers that can be graded, each with its sample and its model's folder.
 
     `puzzles` finds the puzzle that a line answers. `offsets` says where each line's response is in
@@ -167,7 +167,7 @@ def _answers(
         folder = folders[model]
         if sample := puzzles.sample(line, folder.settings):
             epochs[model, sample.id] += 1
-            yield Answer(
+            yield SpooledAnswer(
                 folder=folder,
                 sample=sample.in_epoch(epochs[model, sample.id]),
                 offset=offsets[line.number],

@@ -28,8 +28,8 @@ ANSWERS_FOR_A_PROCESS = 500  # starting one takes about as long as grading so ma
 _BATCH = 25  # the answers that are sent to a process at once
 
 
-class Answer(NamedTuple):
-    """An `Answer` is a model's response to a sample, which waits in a spool file to be graded."""
+class SpooledAnswer(NamedTuple):
+    """A `SpooledAnswer` is a response to a sample, which waits in a spool file to be graded."""
 
     folder: Folder  # the model's
     sample: Sample[Any]
@@ -39,12 +39,12 @@ class Answer(NamedTuple):
 class _Graded(NamedTuple):
     """A `_Graded` is an answer with the files that are to be saved for it."""
 
-    answer: Answer
+    answer: SpooledAnswer
     transcript: str
     record: TaskRecord | ErrorRecord
 
 
-def grade_all(answers: Sequence[Answer], spool: Path) -> None:
+def grade_all(answers: Sequence[SpooledAnswer], spool: Path) -> None:
     """Grade the answers, whose responses are in the file `spool`, and save their records."""
     large = [answer for answer in answers if answer.sample.is_in_large_room]
     small = [answer for answer in answers if not answer.sample.is_in_large_room]
@@ -64,14 +64,14 @@ def grade_all(answers: Sequence[Answer], spool: Path) -> None:
                 advance(done)
 
 
-def _grade_and_save(spool: Path, answers: Sequence[Answer]) -> int:
+def _grade_and_save(spool: Path, answers: Sequence[SpooledAnswer]) -> int:
     """Grade some answers, save their files, and return how many there were."""
     for answer in answers:
         _save(_grade(spool, answer))
     return len(answers)
 
 
-def _grade(spool: Path, answer: Answer) -> _Graded:
+def _grade(spool: Path, answer: SpooledAnswer) -> _Graded:
     """Read an answer's response from the file `spool`, and return it with its record."""
     with spool.open("rb") as file:
         file.seek(answer.offset)

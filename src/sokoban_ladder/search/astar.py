@@ -63,8 +63,8 @@ class Status(IntEnum):
     FULL = 3  # it has no memory for more
 
 
-class Outcome(NamedTuple):
-    """An `Outcome` is what a search has found out, and how many positions it looked at."""
+class SearchResult(NamedTuple):
+    """A `SearchResult` is what a search has found out, and how many positions it looked at."""
 
     status: Status
     at_least: int  # no solution is shorter; if it is solved, this is the solution's length
@@ -142,7 +142,7 @@ def search(
     counts_walks: bool = False,
     longest: int = 1 << 30,
     between_slices: Callable[[], None] | None = None,
-) -> Outcome:
+) -> SearchResult:
     """Search for a solution in the fewest pushes, and give up after `limit` positions.
 
     With `counts_walks` it is in the fewest moves instead. With fewer crates than marks, any of the
@@ -158,7 +158,7 @@ def search(
     scene = Scene.empty(maze)
     chains = Chains(*np.empty((len(Chains._fields), len(maze.marks)), np.int32))
     if not _begin(maze, memory, scene, chains, crates):
-        return Outcome(Status.LOST, at_least=0, positions=1)
+        return SearchResult(Status.LOST, at_least=0, positions=1)
 
     slice_size = limit // _SLICES + 1 if between_slices else limit
     until = 0
@@ -170,7 +170,7 @@ def search(
         assert between_slices
         between_slices()
     pushes = _solution(maze, memory) if status is Status.SOLVED else ()
-    return Outcome(status, int(state["total"]), int(state["examined"]), pushes)
+    return SearchResult(status, int(state["total"]), int(state["examined"]), pushes)
 
 
 def _allocate(maze: Maze, limit: int) -> _Memory:

@@ -24,7 +24,7 @@ from sokoban_ladder.common.files import MB
 from sokoban_ladder.rules.deadlock import frozen_crates
 from sokoban_ladder.rules.moves import Push, after_push, legal_pushes, moves_of_pushes, region
 from sokoban_ladder.rules.room import Cells, Position, Room, ascending, cell_set, check_position
-from sokoban_ladder.search.astar import Outcome, Status, position_limit, search
+from sokoban_ladder.search.astar import SearchResult, Status, position_limit, search
 from sokoban_ladder.search.maze import MOST_MATCHED, Maze, maze_of
 
 _QUICK_SHARE = 200  # a quick search gets this part of the positions of a whole one
@@ -118,7 +118,7 @@ class LargeRoomSolver:
         """Return the pushes of a shortest solution, or None if the position is lost."""
         return _proved(self._outcome(position, whole=True), unit="pushes")
 
-    def _outcome(self, position: Position, whole: bool) -> Outcome:
+    def _outcome(self, position: Position, whole: bool) -> SearchResult:
         """Return the outcome of the first search that decides a position, or else of the last.
 
         Without `whole`, the search that may take seconds is not tried.
@@ -142,7 +142,7 @@ class LargeRoomSolver:
         return outcome
 
 
-def _proved(outcome: Outcome, unit: str) -> tuple[Push, ...] | None:
+def _proved(outcome: SearchResult, unit: str) -> tuple[Push, ...] | None:
     """Return a search's solution, or None if there is none. Raise UndecidedError if it gave up."""
     if not outcome.is_decided:
         raise UndecidedError(outcome.at_least, unit)
@@ -158,7 +158,7 @@ def _maze_bytes(maze: Maze) -> int:
     return max(50_000, sum(array.nbytes for array in maze))  # so that few tiny rooms are kept
 
 
-def _outcome_size(outcome: Outcome) -> int:
+def _outcome_size(outcome: SearchResult) -> int:
     return min(_PUSHES_KEPT, 20 + len(outcome.pushes))
 
 
@@ -169,19 +169,19 @@ def _maze(room: Room) -> Maze:
 
 
 @cached(LRUCache(_PUSHES_KEPT, _outcome_size), condition=threading.Condition())
-def _search_quickly(room: Room, position: Position) -> Outcome:
+def _search_quickly(room: Room, position: Position) -> SearchResult:
     return search(_maze(room), position, _quick_limit(room))
 
 
 @cached(LRUCache(_PUSHES_KEPT, _outcome_size), condition=threading.Condition())
-def _search_groups(room: Room, position: Position) -> Outcome:
+def _search_groups(room: Room, position: Position) -> SearchResult:
     """Return an outcome that is lost if a small group of crates is stuck, and else undecided."""
     stuck, work = _stuck_group(room, position)
-    return Outcome(Status.LOST if stuck else Status.UNDECIDED, at_least=0, positions=work)
+    return SearchResult(Status.LOST if stuck else Status.UNDECIDED, at_least=0, positions=work)
 
 
 @cached(LRUCache(_PUSHES_KEPT, _outcome_size), condition=threading.Condition())
-def _search_whole(room: Room, position: Position, counts_walks: bool) -> Outcome:
+def _search_whole(room: Room, position: Position, counts_walks: bool) -> SearchResult:
     from sokoban_ladder.common.blocking import heed_ctrl_c  # loads asyncio
 
     with _turn_for_whole_search():

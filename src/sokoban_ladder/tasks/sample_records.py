@@ -12,7 +12,7 @@ from sokoban_ladder.analysis.diagnosis import Diagnosis, Finding
 from sokoban_ladder.common.misses import Miss
 from sokoban_ladder.common.record import Json, Record
 from sokoban_ladder.common.stored import FOLDER_VERSION
-from sokoban_ladder.models.origin import Source
+from sokoban_ladder.models.origin import AnswerSource
 from sokoban_ladder.models.usage import Usage
 from sokoban_ladder.tasks.sample_id import SampleId
 
@@ -73,7 +73,7 @@ class TaskRecord(Record):
     misses: dict[Miss, int]  # how many replies were unusable, by cause
     usage: Usage
     # Where its answers came from. An earlier release's record has none.
-    sources: tuple[Source, ...] = Field((), exclude_if=lambda sources: not sources)
+    sources: tuple[AnswerSource, ...] = Field((), exclude_if=lambda sources: not sources)
     # These are to be written beside the record.
     files: dict[str, str] = Field(default_factory=dict, exclude=True, repr=False)
 

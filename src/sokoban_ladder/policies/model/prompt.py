@@ -10,7 +10,7 @@ from sokoban_ladder.common.files import MB, read_text
 from sokoban_ladder.common.prose import without_thinking
 from sokoban_ladder.common.protocol import MAX_PROMPT
 from sokoban_ladder.common.text import encodable
-from sokoban_ladder.models.exchange import Drawn, Image, Message, Request
+from sokoban_ladder.models.exchange import DrawnBoard, Image, Message, Request
 from sokoban_ladder.policies.forms import DRAWING, IMAGE, observation_text
 from sokoban_ladder.policies.questions import Question
 
@@ -84,9 +84,9 @@ class Prompt(NamedTuple):
         )
 
 
-def drawn_in(observation: Mapping[str, Any], shown: Mapping[str, Any]) -> Drawn | None:
+def drawn_in(observation: Mapping[str, Any], shown: Mapping[str, Any]) -> DrawnBoard | None:
     """Return an observation's board with the user's drawing of it, if that is what is `shown`."""
-    return Drawn(rows=observation["board"], text=shown[DRAWING]) if DRAWING in shown else None
+    return DrawnBoard(rows=observation["board"], text=shown[DRAWING]) if DRAWING in shown else None
 
 
 def complaint_of(problem: str, form: str) -> str:

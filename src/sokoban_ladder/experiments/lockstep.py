@@ -18,7 +18,7 @@ from sokoban_ladder.models.budget import Account, Budget, Cost
 
 @dataclass(eq=False)
 class Entrant:
-    """An `Entrant` is one folder of a study, as the `Pace` sees it."""
+    """An `Entrant` is one folder of a study, as the `Lockstep` sees it."""
 
     server: Hashable  # equal for the folders whose requests go to the same place
     concurrency: int  # the most samples that its server plays at once, over all its folders
@@ -35,8 +35,8 @@ class Entrant:
         return self.begun < self.total and not self.account.closed_because
 
 
-class Pace:
-    """A `Pace` lets the samples of a study's folders begin in a fair order."""
+class Lockstep:
+    """A `Lockstep` lets the samples of a study's folders begin in a fair order."""
 
     def __init__(self, budget: Budget, entrants: list[Entrant]) -> None:
         self._budget = budget

@@ -45,8 +45,8 @@ _BYTES_PER_PLACEMENT = 60  # in an open room within the solver's limits
 _BYTES_PAST_LIMITS = 300 * MB  # for a search that gives up
 
 
-class Outcome(NamedTuple):
-    """An `Outcome` is what the search found out about one level.
+class LevelResult(NamedTuple):
+    """A `LevelResult` is what the search found out about one level.
 
     If the search gave up, `at_least` is a lower bound on the length of any solution. Otherwise
     `at_least` is None, and a `solution` of None means that the level is proved unsolvable.
@@ -72,7 +72,7 @@ class Outcome(NamedTuple):
 
 
 _Entry: TypeAlias = Drawn | Faulty
-_Result: TypeAlias = Outcome | Faulty
+_Result: TypeAlias = LevelResult | Faulty
 
 
 @contextmanager
@@ -126,7 +126,7 @@ def _solve_light_rooms(
     ) as solved:
         for batch, solutions in zip(batches, solved, strict=True):
             for entry in batch:
-                yield Outcome(entry, metric, solutions.pop(0)) if _is_light(entry) else entry
+                yield LevelResult(entry, metric, solutions.pop(0)) if _is_light(entry) else entry
 
 
 def _in_batches(entries: Iterator[_Entry], size: int) -> Iterator[list[_Entry]]:
@@ -157,7 +157,7 @@ class _Search:
 
     level: Drawn
     memory: int  # about the most bytes that it takes
-    future: Future[Outcome] | None = None
+    future: Future[LevelResult] | None = None
 
 
 class _Backlog:
@@ -167,7 +167,7 @@ class _Backlog:
         self._metric = metric
         self._entries = deque[_Result | _Search]()
         self._unstarted: list[_Search] = []
-        self._running: dict[Future[Outcome], int] = {}  # the memory of each
+        self._running: dict[Future[LevelResult], int] = {}  # the memory of each
 
     def add(self, entry: _Result | Drawn) -> None:
         if isinstance(entry, Drawn):
@@ -213,8 +213,8 @@ def _memory_for(room: Room) -> int:
     return _BYTES_PAST_LIMITS
 
 
-def _outcome_of(level: Drawn, metric: str) -> Outcome:
+def _outcome_of(level: Drawn, metric: str) -> LevelResult:
     try:
-        return Outcome(level, metric, optimal_solution(level.room, level.start, metric))
+        return LevelResult(level, metric, optimal_solution(level.room, level.start, metric))
     except UndecidedError as error:
-        return Outcome(level, metric, solution=None, at_least=error.at_least)
+        return LevelResult(level, metric, solution=None, at_least=error.at_least)
