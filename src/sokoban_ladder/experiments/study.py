@@ -280,7 +280,7 @@ class _Play:
 
 
 def _entrant(sitting: Sitting) -> Entrant:
-    """Return a folder as the study's `Lockstep` sees it, and set aside enough for its first request."""
+    """Return a folder as `Lockstep` sees it, and set aside enough for its first request."""
     experiment = sitting.experiment
     sitting.account.first_reserve = first_reserve(experiment, sitting.so_far, sitting.account)
     total = len(experiment.sample_set.samples)

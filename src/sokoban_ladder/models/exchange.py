@@ -71,7 +71,7 @@ class Message(NamedTuple):
 
 
 class DrawnBoard(Record):
-    """A `DrawnBoard` holds a board's `rows`, and the `text` that a user's function drew for them."""
+    """A `DrawnBoard` holds a board's `rows`, and the `text` that a user's function drew."""
 
     rows: tuple[str, ...]
     text: str
