@@ -14,12 +14,39 @@ import pytest
 from sokoban_ladder import Board, ModelSpec, pushes_left, skills
 from sokoban_ladder.common.errors import AbortError, InputError
 from sokoban_ladder.game.plan_reading import ReplyError
+from sokoban_ladder.models.usage import Usage
 from sokoban_ladder.rules.deadlock import find_deadlock
 from sokoban_ladder.tasks.skills.skill_boards import skill_observation
 from sokoban_ladder.tasks.skills.skill_questions import Skill, SkillQuestion
+from sokoban_ladder.tasks.skills.skill_record import SkillRecord
 from tests.support.data import read_json
 from tests.support.provider import Reply
 from tests.support.skill_players import STEPS, answer, lacking, squares
+
+
+@pytest.mark.parametrize(
+    ("boxes", "pattern", "crossed"),
+    [
+        ([(2, 1), (4, 1)], "missed_parked", [(3, 1)]),
+        ([(2, 1), (3, 1)], "other", [(4, 1)]),
+        ([(2, 1), (2, 1), (4, 1)], "other", [(3, 1)]),
+    ],
+    ids=["one of two parked", "a loose one", "another named twice"],
+)
+def test_a_crate_that_was_left_out_is_named_and_marked(boxes, pattern, crossed):
+    facts = {
+        "key": "read-0",
+        "skill": "read",
+        "rows": ["########", "#@**$ .#", "########"],
+        "moves": "",
+        "policy": "x",
+        "answer": {"player": (1, 1), "boxes": boxes, "targets": [(2, 1), (3, 1), (6, 1)]},
+        "misses": {},
+        "usage": Usage(),
+    }
+    record = SkillRecord.from_facts(facts)
+    assert record.analysis.pattern == pattern
+    assert record.presentation()["sides"][0]["overlay"]["missed"] == crossed
 
 
 def test_a_perfect_player_fails_nothing_and_is_shown_no_hint():

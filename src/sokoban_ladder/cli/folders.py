@@ -118,7 +118,7 @@ def print_failures(snapshot: Snapshot) -> None:
     count_by_kind = Counter[str]()
     ranked = []
     for result in sorted(failed, key=lambda result: result.pushes_to_solve or 0):
-        kind = str(result.remarks)
+        kind = f"{result.id.group} {result.remarks}"
         count_by_kind[kind] += 1
         ranked.append((count_by_kind[kind], result.id))
     ranked.sort(key=lambda rank_and_id: rank_and_id[0])

@@ -140,7 +140,7 @@ class SkillRecord(PuzzleRecord):
     @property
     def remarks(self) -> list[str]:
         pattern = self.analysis.pattern
-        return [self.skill, "wrong", pattern.words] if pattern else [self.skill]
+        return ["wrong", pattern.words] if pattern else ["right"]
 
     @property
     def turns_without_reply(self) -> tuple[int, int]:
@@ -176,7 +176,11 @@ class SkillRecord(PuzzleRecord):
         remark = self._verdict
         if answer.player:
             remark += _LEGEND
-        overlays = {"overlay": answer.squares, "right": self.analysis.right.squares}
+        overlay = answer.squares
+        if left_out := _left_out(answer, self.analysis.right):
+            remark += " A cross is on what it left out."
+            overlay["missed"] = left_out
+        overlays = {"overlay": overlay, "right": self.analysis.right.squares}
         sides = [side(self.outcome.capitalize(), end, remark) | overlays]
         if self.moves:
             plan = LongPlan(actions=(LongMovesAction(seq=self.moves),))
@@ -215,7 +219,36 @@ def _pattern(asked: SkillObservation, answer: Statement | None, right: Statement
     for pattern, wrong_answer in _wrong_answers(asked, right):
         if answer.agrees_with(wrong_answer):
             return pattern
-    return Pattern.OTHER
+    return Pattern.MISSED_PARKED if _lacks_only_parked(asked, answer, right) else Pattern.OTHER
+
+
+def _left_out(answer: Statement, right: Statement) -> list[StatedSquare]:
+    """Return the squares of the crates and marks that an answer lacks, if it lists too few."""
+    if not answer.player:  # the reply was unusable, or the question was about winning
+        return []
+    squares: set[StatedSquare] = set()
+    for stated, true in ((answer.boxes, right.boxes), (answer.targets, right.targets)):
+        if len(set(stated)) < len(true):
+            squares |= set(true) - set(stated)
+    return sorted(squares)
+
+
+def _lacks_only_parked(asked: SkillObservation, answer: Statement, right: Statement) -> bool:
+    """Return whether a wrong answer only leaves out some parked crates, or the marks under them."""
+    room, _ = read_board(asked["board"])
+    parked = set(right.boxes) & set(room.squares(room.marks))
+
+    def completed(
+        stated: tuple[StatedSquare, ...], true: tuple[StatedSquare, ...]
+    ) -> tuple[StatedSquare, ...]:
+        return (*stated, *parked.intersection(true).difference(stated))
+
+    mended = Statement(
+        player=answer.player,
+        boxes=completed(answer.boxes, right.boxes),
+        targets=completed(answer.targets, right.targets),
+    )
+    return mended.agrees_with(right)
 
 
 def _wrong_answers(
@@ -226,12 +259,6 @@ def _wrong_answers(
     yield Pattern.FROM_ONE, right.moved(lambda x, y: (x + 1, y + 1))
 
     room, start = read_board(asked["board"])
-    marks = room.squares(room.marks)
-    loose_boxes = {"boxes": tuple(box for box in right.boxes if box not in marks)}
-    empty_targets = {"targets": tuple(mark for mark in right.targets if mark not in right.boxes)}
-    for fields in (loose_boxes, empty_targets, loose_boxes | empty_targets):
-        yield Pattern.MISSED_PARKED, right.model_copy(update=fields)
-
     if moves := asked.get("moves"):
         walls = room.squares(room.walls)
         before = Statement.of(room, start)
