@@ -43,7 +43,16 @@ class FaultError(Exception):
 
 
 class AbortError(Exception):
-    """An `AbortError` stops a run at once, without a score, as when a worker process dies."""
+    """An `AbortError` stops a run at once, without a score, as when a worker process dies.
+
+    `storable` states the cause in words that are safe to store. It is "" if there are none.
+    """
+
+    storable = ""
+
+    def __init__(self, message: str, storable: str = "") -> None:
+        super().__init__(message)
+        self.storable = storable
 
 
 def public_words(error: Exception) -> str:

@@ -85,7 +85,8 @@ def map_in_order(
                     return
                 yield future.result()
         except BrokenExecutor:
-            raise AbortError("a worker process died, perhaps for lack of memory") from None
+            cause = "a worker process died, perhaps for lack of memory"
+            raise AbortError(cause, storable=cause) from None
         finally:
             with workers_end:
                 parents_end.close()

@@ -1,7 +1,7 @@
 """This module has one player play the samples that a job's folder still lacks."""
 
 from collections.abc import AsyncIterator, Callable, Iterator, Sequence
-from contextlib import asynccontextmanager, contextmanager
+from contextlib import asynccontextmanager, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -14,6 +14,7 @@ from sokoban_ladder.experiments.folder import Folder
 from sokoban_ladder.experiments.job import Job
 from sokoban_ladder.experiments.scheduling import Company, Scheduler
 from sokoban_ladder.experiments.snapshot import Snapshot
+from sokoban_ladder.experiments.stop import Stop, StopCause
 from sokoban_ladder.models.budget import Account, Budget
 from sokoban_ladder.policies.interfaces import Player
 from sokoban_ladder.policies.scripted import ScriptedPlayer
@@ -21,6 +22,8 @@ from sokoban_ladder.runs.opening import Destination, EarlierWork, locked_folder,
 from sokoban_ladder.tasks.settings import Settings
 from sokoban_ladder.tasks.summary import Figures
 from sokoban_ladder.tasks.task import Sample, SampleSet
+
+_NOT_ENDED = Stop(cause=StopCause.NOT_ENDED)
 
 
 class Experiment(Generic[Figures]):
@@ -101,13 +104,19 @@ class Experiment(Generic[Figures]):
         with or_temporary(self.job.destination) as destination:
             async with self.sitting(destination) as sitting:
                 with concluding(lambda: publish(Snapshot(sitting.folder))):
-                    if samples := sitting.unplayed:
-                        publish(sitting.so_far)
-                        with progress(f"{self.job.task.unit.capitalize()}s", len(samples)) as show:
-                            show = self.player.wrap_progress(show, len(samples))
-                            await sitting.scheduler(show).run(samples)
+                    if sitting.unplayed:
+                        with recording_stops([sitting]):
+                            publish(sitting.so_far)
+                            await self._play(sitting)
                 stop_reason = sitting.account.closed_because
                 return None if not stop_reason or sitting.is_finished else stop_reason
+
+    async def _play(self, sitting: "Sitting") -> None:
+        """Play a sitting's unplayed samples, under a progress bar."""
+        samples = sitting.unplayed
+        with progress(f"{self.job.task.unit.capitalize()}s", len(samples)) as show:
+            show = self.player.wrap_progress(show, len(samples))
+            await sitting.scheduler(show).run(samples)
 
 
 @dataclass(frozen=True, eq=False)
@@ -128,6 +137,15 @@ class Sitting:
         """Return whether every sample of the experiment has a score by now."""
         return all(self.folder.played(sample.id) for sample in self.unplayed)
 
+    def record_end(self, error: BaseException | None = None) -> None:
+        """Store in the folder what stopped play, if anything did. Only the first call counts.
+
+        `error` is what play raised.
+        """
+        if self.folder.asked.stop == _NOT_ENDED:
+            stop = Stop.of(self.account, error)
+            self.folder.save_stop(None if not stop or self.is_finished else stop)
+
     def scheduler(self, show: Advance, company: Company | None = None) -> Scheduler:
         """Return a scheduler that plays samples into the folder, and tells `show` its progress."""
         return Scheduler(
@@ -139,6 +157,25 @@ class Sitting:
             ray=self.experiment.job.ray,
             company=company,
         )
+
+
+@contextmanager
+def recording_stops(sittings: Sequence[Sitting]) -> Iterator[None]:
+    """Store in each folder how the `with` block that plays it ended.
+
+    Until then the folder says that play has not ended, since a killed process can store nothing.
+    """
+    try:
+        for sitting in sittings:
+            sitting.folder.save_stop(_NOT_ENDED)
+        yield
+    except BaseException as error:
+        with suppress(InputError):  # a full disk must not hide what went wrong first
+            for sitting in sittings:
+                sitting.record_end(error)
+        raise
+    for sitting in sittings:
+        sitting.record_end()
 
 
 @contextmanager

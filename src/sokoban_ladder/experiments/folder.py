@@ -19,6 +19,7 @@ from sokoban_ladder.common.errors import InputError
 from sokoban_ladder.common.files import make_folder, write_whole
 from sokoban_ladder.common.record import Json, Record
 from sokoban_ladder.common.stored import FOLDER_VERSION, current_record, current_settings, reading
+from sokoban_ladder.experiments.stop import Stop
 from sokoban_ladder.game.config import PlayerInfo
 from sokoban_ladder.levels.collection import Coverage
 from sokoban_ladder.models.prices import Price
@@ -55,6 +56,8 @@ class Requested(Record):
     price: Price | None = None  # the user's own, for answers whose cost was not reported
     listed_price: Price | None = None  # the model's published price
     collection: Coverage | None = None  # of the last file of levels that was played whole
+    # Why the last command that played left samples unplayed, if it did.
+    stop: Stop | None = Field(None, exclude_if=lambda stop: stop is None)
 
 
 class Folder:
@@ -292,11 +295,17 @@ class Folder:
             price=price,
             listed_price=listed_price,
             collection=collection,
+            stop=self.asked.stop,
         )
 
     def save_asked(self) -> None:
         """Write the list of samples that were asked for to `asked.json`."""
         write_whole(self.path / ASKED, self.asked.model_dump_json() + "\n", replace=True)
+
+    def save_stop(self, stop: Stop | None) -> None:
+        """Write to `asked.json` why play stopped early, or with None, that it did not."""
+        self.asked = self.asked.model_copy(update={"stop": stop})
+        self.save_asked()
 
     def forget(self, ids: Sequence[SampleId]) -> None:
         """Delete the episodes or puzzles `ids` from this results folder.

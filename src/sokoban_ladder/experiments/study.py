@@ -17,7 +17,7 @@ from sokoban_ladder.common.locks import sole_writer
 from sokoban_ladder.common.progress import Advance, progress
 from sokoban_ladder.common.text import counted
 from sokoban_ladder.experiments.claiming import concluding
-from sokoban_ladder.experiments.experiment import Experiment, Sitting, or_temporary
+from sokoban_ladder.experiments.experiment import Experiment, Sitting, or_temporary, recording_stops
 from sokoban_ladder.experiments.folder import Folder
 from sokoban_ladder.experiments.forecast import Forecast, first_reserve, forecast_of
 from sokoban_ladder.experiments.grid import Grid, mark_as_study, subfolders
@@ -174,8 +174,9 @@ async def play_study(
 
         with concluding(conclude):
             if unfinished := [sitting for sitting in sittings if sitting.unplayed]:
-                on_start(replace(results, played=[sitting.so_far for sitting in unfinished]))
-                await _Play(unfinished, budget, results).run()
+                with recording_stops(unfinished):
+                    on_start(replace(results, played=[sitting.so_far for sitting in unfinished]))
+                    await _Play(unfinished, budget, results).run()
 
 
 def _remove_refused(results: StudyResults, new_paths: list[Path]) -> None:
@@ -263,8 +264,10 @@ class _Play:
                 async with self._one_script_at_a_time:
                     await sitting.scheduler(count).run(samples)
         except (AbortError, InputError) as error:
+            sitting.record_end(error)
             self._results.refuse(name, error)
         else:
+            sitting.record_end()
             if why := sitting.account.own_stop:
                 self._results.refuse(name, why)
         finally:

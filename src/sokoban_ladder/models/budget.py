@@ -188,7 +188,7 @@ class Budget:
             raise InputError("`requests_per_minute=` must be 1 or more")
         self._is_study = is_study
         self.limit = limit or Cost.limit()
-        self.closed_because: str | None = None
+        self.limit_reached: str | None = None  # such as "`max_dollars=` 2.0"
         self._accounts: list[Account] = []
         self._held_back = Cost()
         self._seconds_between_requests = MINUTE / per_minute if per_minute else 0
@@ -220,6 +220,13 @@ class Budget:
         )
         self._accounts.append(account)
         return account
+
+    @property
+    def closed_because(self) -> str | None:
+        """Return why this budget allows no more requests, or None if it does."""
+        if not self.limit_reached:
+            return None
+        return f"{self.limit_reached} allows no more requests; raise it to go on"
 
     @property
     def spent(self) -> Cost:
@@ -271,7 +278,7 @@ class Budget:
             yield
         finally:
             self._held_back = Cost()
-            self.closed_because = None
+            self.limit_reached = None
             for account in self._accounts:
                 account.own_stop = None
 
@@ -327,10 +334,8 @@ class Budget:
         for checked in [account] if self._is_study else self._accounts:
             self._check_cost_is_known(checked)
         for name, limit, available in zip(_ARGUMENTS, self.limit, self._available, strict=True):
-            if available <= _ROUNDING and not self.closed_because:
-                self.closed_because = (
-                    f"`{name}=` {limit} allows no more requests; raise it to go on"
-                )
+            if available <= _ROUNDING and not self.limit_reached:
+                self.limit_reached = f"`{name}=` {limit}"
         if account.closed_because:
             raise BudgetClosedError(account.closed_because)
 

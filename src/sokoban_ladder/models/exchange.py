@@ -218,7 +218,7 @@ class RejectedError(AbortError):
     """
 
     def __init__(self, public: str, advice: str, wasted: Answer | None = None) -> None:
-        super().__init__(f"{public}; {advice}")
+        super().__init__(f"{public}; {advice}", storable=public)
         self.public = public
         self.wasted = wasted
 

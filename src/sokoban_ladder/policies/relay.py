@@ -126,7 +126,7 @@ class Relay:
             self._is_called.set_result(False)
         with self._lock:
             self._reply.set_exception(
-                AbortError("the client has left; `resume=` goes on from here")
+                AbortError("the client has left; `resume=` goes on from here", "the client left")
             )
 
 
