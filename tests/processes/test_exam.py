@@ -3,6 +3,9 @@
 from pathlib import Path
 
 from sokoban_ladder import evaluate
+from sokoban_ladder.experiments.folder import Folder
+from sokoban_ladder.experiments.folder_words import FolderWords
+from sokoban_ladder.experiments.snapshot import Snapshot
 from tests.support.data import read_json
 from tests.support.model_play import model
 from tests.support.processes import start, wait_until
@@ -19,3 +22,4 @@ def test_a_killed_command_leaves_findings_that_say_they_are_stale(provider):
     summary = read_json(Path("e/summary.json"))
     assert (summary["stale"], summary["episodes"], summary["unfinished"]) == (True, 1, 1)
     assert "Stale" in Path("e/report.html").read_text()
+    assert FolderWords(Snapshot(Folder(Path("e")))).stop.startswith("The run was killed")

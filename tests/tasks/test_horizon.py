@@ -103,7 +103,7 @@ def test_a_run_in_parts_with_an_error_ends_as_a_whole_one_does(provider):
 
 @pytest.mark.parametrize(
     ("chance", "pushes", "words"),
-    [(0, 1, "1.0 pushes, or less"), (1, 35, "35.0 pushes, or more")],
+    [(0, 1, "1 push or less"), (1, 35, "35 pushes or more")],
 )
 def test_solving_none_or_all_gives_a_figure_and_says_so(chance, pushes, words):
     found = horizon(player(flat(chance)), puzzles=8, out="h").summary.horizon
@@ -284,9 +284,7 @@ def test_cut_off_answers_are_in_the_headline(provider):
     provider.script = lambda it: Reply("Hm", stop="length") if it.number % 3 else Reply()
     flags = "horizon", *provider.flags(), "--max-tokens", 9, "--puzzles", 8, "--concurrency", 1
     said = sokoban(*flags, "--out", "h").out
-    assert (
-        "Its horizon is 1.0 pushes, or less" in said and "so the figure measures that too" in said
-    )
+    assert "Its horizon is 1 push or less" in said and "so the figure measures that too" in said
     assert {it["failure"] for it in rows_of("h")} == {"cut_off", "stopped_short"}
     assert "cut off" in sokoban("analyze", "h").out
 

@@ -58,15 +58,18 @@ class Wording(NamedTuple):
     happened: str  # completes "3 of 10 turns …"
     advice: str = ""
 
-    def sentence(self, count: int, of: int, cause: Case, is_costly: bool) -> str:
-        """Return a sentence that says how often this mistake was made, and gives advice.
+    def sentence(self, count: int, of: int, cause: Case, is_costly: bool, advises: bool) -> str:
+        """Return a sentence that says how often this mistake was made, with advice if `advises`.
 
         It was made `count` times in `of` chances, most often because of `cause`. If `is_costly` is
         false, the mistake cost nothing, so no change is advised: a change might cost something.
         """
         mostly = f" (most often: {cause.detail})" if cause.detail else ""
+        how_often = f"{count:,} of {of:,} {self.unit} {self.happened}{mostly}"
+        if not advises:
+            return f"{how_often}."
         advice = advice_on(cause.code, otherwise=self.advice) if is_costly else "it needs no change"
-        return f"{count:,} of {of:,} {self.unit} {self.happened}{mostly}; {advice}."
+        return f"{how_often}; {advice}."
 
 
 WORDINGS = {

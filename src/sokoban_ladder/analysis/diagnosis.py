@@ -135,9 +135,12 @@ class Diagnosis:
     `totals` counts the turns, moves and so on, from which the rates of mistakes are computed.
     `totals["forgone"]` is the points that the player missed. For one-turn puzzles that got a usable
     reply, `totals["earned"]` is the points scored and `totals["possible"]` is the maximum.
+
+    The findings give advice on the player's prompt, unless `advises` is false.
     """
 
-    def __init__(self) -> None:
+    def __init__(self, advises: bool = True) -> None:
+        self._advises = advises
         self.totals = Counter[str]()
         self._tallies = defaultdict[Mistake, _Tally](_Tally)
 
@@ -239,7 +242,9 @@ class Diagnosis:
             moves=round(tally.moves, 3),
             details=details,
             codes=codes,
-            sentence=wording.sentence(tally.count, of=total, cause=cause, is_costly=is_costly),
+            sentence=wording.sentence(
+                tally.count, of=total, cause=cause, is_costly=is_costly, advises=self._advises
+            ),
             examples=tally.examples,
         )
 

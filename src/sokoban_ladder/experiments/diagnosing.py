@@ -32,6 +32,12 @@ def has_no_diagnosis(path: Path) -> bool:
     return (path / SETTINGS).is_file() and not Folder(path).task.has_diagnosis
 
 
+def _is_scripted_folder(path: Path) -> bool:
+    """Return whether `path` is the results folder of a scripted policy, which has no prompt."""
+    folder = Folder(path)
+    return folder.exists and folder.settings.player_kind == "scripted"
+
+
 def diagnose_paths(paths: Sequence[Path]) -> Diagnosed:
     """Return one combined tally of the mistakes made in the games and puzzles at `paths`.
 
@@ -39,7 +45,7 @@ def diagnose_paths(paths: Sequence[Path]) -> Diagnosed:
     twice counts once.
     """
     distinct = {(path / REPLAY if path.is_dir() else path).resolve(): path for path in paths}
-    diagnosis = Diagnosis()
+    diagnosis = Diagnosis(advises=not all(map(_is_scripted_folder, paths)))
     samples = 0
     analysis = None
     with progress("Episodes and puzzles", None) as advance:

@@ -2,12 +2,13 @@
 
 from collections.abc import Iterable
 
-from sokoban_ladder.common.text import counted
+from sokoban_ladder.common.text import counted, in_flags
 from sokoban_ladder.experiments import origin_words
 from sokoban_ladder.experiments.snapshot import Snapshot, numbers_in_words
 from sokoban_ladder.policies.interfaces import NEEDS_EXPLICIT_RESUME
 from sokoban_ladder.policies.model.league_limits import fallback_note
 from sokoban_ladder.tasks.display import Line
+from sokoban_ladder.tasks.lead import Lead
 from sokoban_ladder.tasks.sample_id import SEED_GROUP, SampleId
 
 _MOST_LISTED = 300  # characters of a list of seeds
@@ -38,6 +39,11 @@ class FolderWords:
         return [line for metric in metrics for line in metric.lines(self._summary)]
 
     @property
+    def lead(self) -> Lead:
+        """Return what the folder's page opens with: the main figure, and what to set it against."""
+        return self._task.ranking.lead(self._summary)
+
+    @property
     def headline(self) -> str:
         """Return a few sentences that sum up the folder's results, or "" if no metric has one."""
         sentences = (metric.headline(self._summary) for metric in self._task.metrics)
@@ -64,14 +70,23 @@ class FolderWords:
 
     @property
     def notes(self) -> list[str]:
-        """Return notes that help a reader to interpret this folder's results, and any advice.
+        """Return the cautions on this folder's results, and then any advice."""
+        return self.cautions + self.advice
+
+    @property
+    def advice(self) -> list[str]:
+        """Return sentences on how the player might do better."""
+        return [note for metric in self._task.metrics if (note := metric.note(self._summary))]
+
+    @property
+    def cautions(self) -> list[str]:
+        """Return notes that help a reader to interpret this folder's results.
 
         For example, a note may say that some boards were left out.
         """
         summary = self._summary
         notes = [fallback_note(int(summary.fallback_turns.count), summary.league, summary.fallback)]
         notes += self.boards_left_out
-        notes += [metric.note(summary) for metric in self._task.metrics]
         if change := origin_words.change_of_model(summary.origin):
             notes.append(f"Within this folder, {change}.")
         notes.append(origin_words.change_of_version(summary.origin))
@@ -155,23 +170,32 @@ class FolderWords:
             left_out = counted(len(snapshot.unscored), self._task.unit)
             gaps = [f"{left_out} with no score left out. This folder cannot be extended."]
         else:
-            gaps = [gap for gap in (self._staleness, self._unfinished, self._errors) if gap]
+            gaps = [gap for gap in (self.stop, self._unfinished, self._errors) if gap]
             if gaps and self._summary.player_kind in NEEDS_EXPLICIT_RESUME:
-                gaps[-1] += " It needs --resume, which says that the agent is the same."
+                with_command = 0 if self.stop else -1
+                gaps[with_command] += " It needs --resume, which says that the agent is the same."
         if snapshot.damaged:
             records = counted(len(snapshot.damaged), "damaged record")
             gaps.append(f"{records} left out. {snapshot.damaged[0]}")
         return gaps
 
     @property
-    def _staleness(self) -> str:
-        """Return a warning if the results were written before play ended, or else ""."""
-        if not self._summary.stale:
+    def stop(self) -> str:
+        """Return what stopped the folder's last run and how to go on, or "" if nothing is known to.
+
+        Earlier releases did not store what stopped a run.
+        """
+        snapshot = self._snapshot
+        if self._summary.stale:
+            return (
+                "Stale: this was written when a command began, which is still running or was"
+                " killed. Run that command again to bring it up to date."
+            )
+        stop = snapshot.folder.asked.stop
+        if not (stop and snapshot.unscored):
             return ""
-        return (
-            "Stale: this was written when a command began, which is still running or was killed."
-            " Run that command again to bring it up to date."
-        )
+        command = _command_for(snapshot.unscored, otherwise="the same command again")
+        return in_flags(stop.in_words(command))
 
     @property
     def _unfinished(self) -> str:
@@ -191,6 +215,8 @@ class FolderWords:
         left_out = f"{counted(count, f'unfinished {self._task.unit}')} left out."
         if kind != "mcp":  # an MCP agent answers one sample at a time, in order
             left_out += " Quick ones finish first, so the figures may be biased."
+        if self.stop:
+            return left_out
         return (
             f"{left_out} To go on, run {_command_for(self._snapshot.unscored)}. If a limit stopped"
             " it, raise that first: it counts all that the folder has used."
@@ -204,11 +230,13 @@ class FolderWords:
         """
         if not self._summary.errors:
             return ""
-        advice = f"Run {_command_for(self._snapshot.errors)} to play them again."
+        errors = counted(self._summary.errors, "error")
+        left_out = f"{errors} left out, and the intervals are wider for it."
+        if self.stop:
+            return left_out
         if self._summary.player_kind == "outside":
-            advice = f"To finish it, {self.way_to_finish}."
-        left_out = counted(self._summary.errors, "error")
-        return f"{left_out} left out, and the intervals are wider for it. {advice}"
+            return f"{left_out} To finish it, {self.way_to_finish}."
+        return f"{left_out} Run {_command_for(self._snapshot.errors)} to play them again."
 
     @property
     def way_to_finish(self) -> str:
@@ -223,12 +251,15 @@ class FolderWords:
         return f"{way}, with --resume" if kind in NEEDS_EXPLICIT_RESUME else way
 
 
-def _command_for(ids: Iterable[SampleId]) -> str:
+def _command_for(
+    ids: Iterable[SampleId], otherwise: str = "the command that asked for them"
+) -> str:
     """Return a phrase that tells a user how to rerun the puzzles or episodes in `ids`.
 
-    An example is "that folder's eval command again with --seeds 3..5".
+    An example is "that folder's eval command again with --seeds 3..5". The phrase is
+    `otherwise` if they have no seeds, or too many to list.
     """
     seeds = numbers_in_words(sample_id for sample_id in ids if sample_id.group == SEED_GROUP)
     if 0 < len(seeds) <= _MOST_LISTED:
         return f"that folder's eval command again with --seeds {seeds}"
-    return "the command that asked for them"
+    return otherwise

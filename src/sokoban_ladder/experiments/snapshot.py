@@ -37,7 +37,7 @@ class Snapshot:
         self.settings = folder.settings
         self.task = folder.task
         self.ids: list[SampleId] = []
-        self.diagnosis = Diagnosis()
+        self.diagnosis = Diagnosis(advises=self.settings.player_kind != "scripted")
         self.errors: dict[SampleId, str] = {}
         self.unscored: dict[SampleId, Usage] = {}  # what each used; errors are included
         self.damaged: list[str] = []

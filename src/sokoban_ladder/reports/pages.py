@@ -19,10 +19,13 @@ from sokoban_ladder.experiments.snapshot import Snapshot
 from sokoban_ladder.policies.forms import picture_of
 from sokoban_ladder.reports.charts import write_charts
 from sokoban_ladder.reports.puzzle_page import write_puzzle_page
+from sokoban_ladder.reports.scale import scale_of
+from sokoban_ladder.reports.small_boards import board_svg, puzzle_wall
 from sokoban_ladder.reports.tables import headings_of, write_tables
 from sokoban_ladder.runs.loading import load_replay
 from sokoban_ladder.runs.transcript_replies import add_replies, page_with_replies
 from sokoban_ladder.tasks.display import Chart, mean_text
+from sokoban_ladder.tasks.horizon.horizon_summary import HorizonSummary
 from sokoban_ladder.tasks.sample_records import PuzzleRecord
 from sokoban_ladder.tasks.summary import Summary
 from sokoban_ladder.tasks.task import AnyTask
@@ -42,12 +45,17 @@ def write_reports(snapshot: Snapshot) -> None:
     charts = [] if snapshot.stale else charts_of(task, [(summary.policy, summary)])
     if issubclass(task.scorer, PuzzleRecord):
         write_puzzle_page(snapshot)
+    wall = None
+    if isinstance(summary, HorizonSummary):
+        wall = puzzle_wall(snapshot.results, summary.horizon.pushes)
     write_page(
         "folder.html",
         path / REPORT,
         replace=True,
         folder=snapshot,
         charts=write_charts(charts, place=path / CHARTS, page=path / REPORT),
+        wall=wall,
+        groups=dict.fromkeys(sample_id.group for sample_id in snapshot.ids),
         picture=_first_picture(snapshot),
         drawing=_first_drawing(snapshot),
         remarks=dict.fromkeys(remark for result in snapshot.results for remark in result.remarks),
@@ -130,6 +138,8 @@ def _templates() -> Environment:
         players=words_for("players"),
         words_of=FolderWords,
         mean_text=mean_text,
+        scale_of=scale_of,
+        board_svg=board_svg,
         unexplained_words=unexplained_words,
         theme=asset("theme.css"),
         format=format,

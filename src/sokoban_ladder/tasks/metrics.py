@@ -23,6 +23,7 @@ from sokoban_ladder.stats.intervals import (
     widened,
 )
 from sokoban_ladder.tasks.display import PERCENT, POINTS, SHARE, Axis, Chart, Line, with_interval
+from sokoban_ladder.tasks.lead import Bar, Lead, costliest
 from sokoban_ladder.tasks.pairing import Gap, Pair, gains_of
 from sokoban_ladder.tasks.result_set import ResultSet, Value
 from sokoban_ladder.tasks.summary import Figures
@@ -297,6 +298,23 @@ class Ranking(Mean[Figures]):
     style: str = PERCENT
     most: Value = lambda _: 1
     step: Callable[[ResultSet], float] = lambda _: 1
+    # These three are for the top of a folder's page. `Lead` explains them.
+    meaning: str = ""
+    references: Callable[[Figures], Mapping[str, Estimate]] = lambda _: {}
+    failings: Callable[[Figures], Sequence[Bar]] = lambda summary: costliest(summary.diagnosis)
+
+    def lead(self, summary: Figures) -> Lead:
+        """Return what a folder's page opens with, given its summary."""
+        estimate = getattr(summary, self.key)
+        return Lead(
+            line=Line.of(self.title, estimate, self.style),
+            meaning=self.meaning,
+            estimate=estimate,
+            style=self.style,
+            axis=self.axis,
+            references=self.references(summary),
+            failings=self.failings(summary),
+        )
 
     def standing(self, results: ResultSet) -> Json:
         """Return a player's values for its row of a leaderboard, as a dict keyed by field name."""

@@ -81,6 +81,11 @@ class Summary(Record):
         """Return whether the puzzles were supplied by a user, and are not a built-in set."""
         return (self.puzzle_set or "").startswith(OTHER_BOARDS)
 
+    @property
+    def takes_advice(self) -> bool:
+        """Return whether the player has a prompt or code that advice could change."""
+        return self.player_kind != "scripted"
+
     def reply_lines(self) -> Iterator[Line]:
         """Yield report rows about unusable replies, latency and cost.
 

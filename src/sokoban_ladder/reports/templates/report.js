@@ -44,13 +44,19 @@ function sortBy(table, heading, descending) {
   for (const row of rows) body.append(row);
 }
 
-/** Hide the rows that are not of the kind chosen in a menu. An empty choice shows them all. */
-function filterBy(menu) {
-  const kind = menu.value;
-  remember({ filter: kind });
-  for (const row of menu.closest("section").querySelectorAll("tbody tr")) {
-    row.hidden = kind !== "" && !row.dataset.kinds.split("|").includes(kind);
+/**
+ * Show only the rows that every menu of a filter allows, and say how many those are.
+ * A menu's name is that of the rows' data attribute that it tests. An empty choice allows all.
+ */
+function applyFilter(filter) {
+  const choices = [...filter.querySelectorAll("select")].map((menu) => [menu.name, menu.value]);
+  remember({ choices: Object.fromEntries(choices) });
+  const rows = [...filter.closest("section").querySelectorAll("tbody tr")];
+  for (const row of rows) {
+    row.hidden = choices.some(([name, choice]) => choice && !row.dataset[name].split("|").includes(choice));
   }
+  const shown = rows.filter((row) => !row.hidden).length;
+  filter.querySelector("output").value = shown < rows.length ? `${shown} of ${rows.length}` : "";
 }
 
 for (const table of document.querySelectorAll(".sortable")) {
@@ -67,10 +73,13 @@ for (const table of document.querySelectorAll(".sortable")) {
   });
 }
 
-for (const menu of document.querySelectorAll(".filter select")) {
-  menu.addEventListener("change", () => filterBy(menu));
-  if ([...menu.options].some((option) => option.value === view.filter)) menu.value = view.filter;
-  filterBy(menu);
+for (const filter of document.querySelectorAll(".filter")) {
+  for (const menu of filter.querySelectorAll("select")) {
+    const saved = view.choices?.[menu.name];
+    if ([...menu.options].some((option) => option.value === saved)) menu.value = saved;
+  }
+  filter.addEventListener("change", () => applyFilter(filter));
+  applyFilter(filter);
 }
 
 addEventListener("beforeprint", () => {

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 from sokoban_ladder.analysis.causes import Cause
 from sokoban_ladder.analysis.episode_analysis import LevelAnalysis
 from sokoban_ladder.common.record import Record
+from sokoban_ladder.common.text import counted
 from sokoban_ladder.game.score import WEIGHT_POINTS
 from sokoban_ladder.rules.level import Tier
 from sokoban_ladder.stats.intervals import Estimate, Share, linearized, mean_of, widened
@@ -290,6 +291,18 @@ class _LargestDifferences(Metric[EpisodesSummary]):
         ]
 
 
+def _headline(summary: EpisodesSummary) -> str:
+    """Return a sentence on how many levels a player solved, and how near to perfect it scored."""
+    solved = summary.solve_rate
+    share = summary.perfect_share.mean
+    if share is None or not solved.of:
+        return ""
+    return (
+        f"It solved {solved.count:,.0f} of {counted(solved.of, 'level')},"
+        f" and earned {share:{PERCENT}} of a perfect score."
+    )
+
+
 _SCORE = Ranking[EpisodesSummary](
     key="score",
     title="Score",
@@ -297,6 +310,9 @@ _SCORE = Ranking[EpisodesSummary](
     words="mean score",
     style=WHOLE,
     beside=_baselines_text("score", WHOLE),
+    headline=_headline,
+    meaning="An episode is a ladder of levels, and a harder level earns more.",
+    references=lambda summary: {name: each.score for name, each in summary.baselines.items()},
     most=_PERFECT_SCORE,
     step=_heaviest_level,
     axis=Axis("score, in millions of points", span=(0,), tick="{millions:g}"),

@@ -101,6 +101,15 @@ def _chart(folders: Sequence[tuple[str, ExamSummary]]) -> Chart:
     return Chart.by_bands("pushes from solved", _BANDS, y=_POINTS.axis, series=series)
 
 
+def _headline(summary: ExamSummary) -> str:
+    """Return a sentence that sets a player's mean points against the most that it could earn."""
+    points = summary.points.mean
+    if points is None:
+        return ""
+    most = summary.baselines["most"].mean
+    return f"It earns {points:{POINTS}} points a puzzle, where the best turn earns {most:{POINTS}}."
+
+
 _POINTS = Ranking[ExamSummary](
     key="points",
     title="Points",
@@ -109,6 +118,9 @@ _POINTS = Ranking[ExamSummary](
     style=POINTS,
     beside=lambda summary: means_text(summary.baselines, POINTS),
     axis=Axis("points a puzzle", span=(0, 1)),
+    headline=_headline,
+    meaning="A turn earns a point for each push by which it ends nearer to solved.",
+    references=attrgetter("baselines"),
     least=-1,
     most=attrgetter("most"),
     step=lambda _: _RARE_JUMP,

@@ -9,6 +9,7 @@ from sokoban_ladder.common.record import Json
 from sokoban_ladder.common.text import counted
 from sokoban_ladder.stats.intervals import Estimate, Share
 from sokoban_ladder.tasks.display import (
+    Axis,
     Line,
     means_text,
     with_interval,
@@ -27,6 +28,7 @@ from sokoban_ladder.tasks.horizon.figures import (
 from sokoban_ladder.tasks.horizon.horizon_chart import length_chart
 from sokoban_ladder.tasks.horizon.horizon_summary import HorizonSummary
 from sokoban_ladder.tasks.horizon.horizon_words import PUSHES
+from sokoban_ladder.tasks.lead import Lead
 from sokoban_ladder.tasks.metrics import (
     Figure,
     Metrics,
@@ -71,12 +73,24 @@ class _ShareSolved(Ranking[HorizonSummary]):
         }
 
     def lines(self, summary: HorizonSummary) -> Iterable[Line]:
-        baselines = {name: figures.horizon.estimate for name, figures in summary.baselines.items()}
-        horizon = Line.of(
-            self.title, summary.horizon.estimate, PUSHES, beside=means_text(baselines, PUSHES)
-        )
+        beside = means_text(self.references(summary), PUSHES)
+        horizon = horizon_words.horizon_line(self.title, summary.horizon.estimate, summary, beside)
         solved = Line.counting("Solved", summary.solve_rate)
         return [solved, horizon] if summary.is_on_other_boards else [horizon, solved]
+
+    def lead(self, summary: HorizonSummary) -> Lead:
+        estimate = summary.horizon.estimate
+        lengths = [length.pushes for length in summary.by_pushes]
+        return Lead(
+            line=horizon_words.horizon_line(self.title, estimate, summary),
+            meaning=self.meaning,
+            estimate=estimate,
+            style=self.style,
+            axis=Axis("pushes", span=(1, *lengths), is_logarithmic=True),
+            references=self.references(summary),
+            failings=self.failings(summary),
+            attempts=horizon_words.attempt_bars(summary),
+        )
 
     def gap(self, pairs: Sequence[Pair], alpha: float) -> Gap:
         """Return how many more puzzles a candidate player solved than a baseline player.
@@ -124,6 +138,15 @@ class _ShareSolved(Ranking[HorizonSummary]):
         return f"{mean:.0%} solved"
 
 
+@dataclass(frozen=True)
+class _WithinTokens(Figure[HorizonSummary]):
+    """This metric gives the horizon within each of several budgets of output tokens."""
+
+    def lines(self, summary: HorizonSummary) -> Iterable[Line]:
+        for line, within in zip(super().lines(summary), summary.horizon_by_tokens, strict=False):
+            yield horizon_words.horizon_line(line.name, within.estimate, summary, line.beside)
+
+
 def _baselines(results: ResultSet) -> dict[str, Reference]:
     """Return the stored results of scripted players on the built-in puzzles, for comparison.
 
@@ -152,11 +175,13 @@ def _by_attempt(results: ResultSet) -> list[Share]:
 def _attempt_lines(by_attempt: list[Share]) -> list[Line]:
     """Return a report's rows for the share of puzzles solved by attempt 1, attempt 2 and so on.
 
-    The last attempt gets no row, because its share is already shown as the main result.
+    There are no rows if only one attempt was allowed.
     """
+    if len(by_attempt) < 2:
+        return []
     return [
-        Line.of(f"Solved by attempt {attempt}", share)
-        for attempt, share in enumerate(by_attempt[:-1], start=1)
+        Line.counting(f"Solved by attempt {attempt}", share)
+        for attempt, share in enumerate(by_attempt, start=1)
     ]
 
 
@@ -178,6 +203,11 @@ METRICS: Metrics[HorizonSummary] = (
         words="puzzles solved",
         style=PUSHES,
         axis=tokens.HORIZON_AXIS,
+        meaning="A horizon is how far a player plans: the length at which puzzles get too hard.",
+        references=lambda summary: {
+            name: figures.horizon.estimate for name, figures in summary.baselines.items()
+        },
+        failings=horizon_words.failure_bars,
         headline=horizon_words.headline,
         caveat=horizon_words.caveat,
         left_out=horizon_words.boards_left_out,
@@ -196,7 +226,7 @@ METRICS: Metrics[HorizonSummary] = (
         is_detail=True,
         note=horizon_words.advice,
     ),
-    Figure(
+    _WithinTokens(
         "horizon_by_tokens",
         tokens.horizon_by_tokens,
         to_lines=tokens.budget_lines,

@@ -4,10 +4,10 @@ from collections import Counter
 
 from sokoban_ladder.analysis.checking import Failure
 from sokoban_ladder.common.text import counted, listed
-from sokoban_ladder.tasks.display import (
-    mean_text,
-)
+from sokoban_ladder.stats.intervals import Estimate
+from sokoban_ladder.tasks.display import PERCENT, Line, mean_text
 from sokoban_ladder.tasks.horizon.horizon_summary import FittedSummary, HorizonSummary
+from sokoban_ladder.tasks.lead import Bar
 from sokoban_ladder.tasks.result_set import ResultSet
 
 PUSHES = ".1f"  # the format of a horizon
@@ -22,6 +22,16 @@ _ADVICE = {
     Failure.FATAL_PUSH: "have it check that every crate can still reach a mark after each push",
     Failure.STOPPED_SHORT: "have it check that every crate ends on a mark",
 }  # the other failures are not known to be the player's fault, so they have no advice
+_MEANINGS = {
+    Failure.NO_USABLE_REPLY: "no moves could be read in its reply",
+    Failure.CUT_OFF: "its answer ran out of tokens",
+    Failure.BLOCKED_MOVE: "it walked into a wall, or into a crate that cannot move",
+    Failure.IMPOSSIBLE_ENTRY: "it asked for a push or a walk that cannot be made",
+    Failure.FATAL_PUSH: "it made a push after which no solution is left",
+    Failure.STOPPED_SHORT: "its moves ended while the puzzle could still be won",
+    Failure.LOST_FROM_START: "the board has no solution, which is not the player's fault",
+    Failure.UNDECIDED: "its moves were legal, and the solver cannot say what was wrong",
+}
 
 
 def headline(summary: HorizonSummary) -> str:
@@ -61,25 +71,69 @@ def _solved_sentence(summary: HorizonSummary) -> str:
     return f"It solved {solved.count:,.0f} of {counted(solved.of, unit)}."
 
 
-def _horizon_sentence(summary: HorizonSummary) -> str:
-    """Return a sentence that gives a player's horizon, or how many pushes ahead it can plan.
+def _bound(summary: HorizonSummary, pushes: float | None) -> str:
+    """Return "or less" or "or more" if a horizon of `pushes` is only a bound, or else "".
 
-    If the horizon is unknown, the sentence says why.
+    It is a bound if it is the shortest or the longest length that the player answered.
+    """
+    lengths = summary.by_pushes
+    if pushes is None or isinstance(summary, FittedSummary):
+        return ""
+    if len(lengths) == 1:  # it is both the shortest and the longest, so only the share can tell
+        return {0.0: "or less", 1.0: "or more"}.get(lengths[0].solved.mean or 0, "")
+    if pushes <= lengths[0].pushes:
+        return "or less"
+    return "or more" if pushes >= lengths[-1].pushes else ""
+
+
+def horizon_line(name: str, horizon: Estimate, summary: HorizonSummary, beside: str = "") -> Line:
+    """Return the table row for one of a summary's horizons, which may be only a bound.
+
+    No interval reaches past the lengths that were asked, so a bound's has only its other end.
+    """
+    line = Line.of(name, horizon, PUSHES, beside)
+    bound = _bound(summary, horizon.mean)
+    if bound:
+        line = line._replace(mean=f"{horizon.mean:,.0f} {bound}")
+    if horizon.low == horizon.high:
+        return line._replace(interval="")
+    if bound == "or less":
+        return line._replace(interval=f"up to {horizon.high:{PUSHES}}")
+    if bound == "or more":
+        return line._replace(interval=f"{horizon.low:{PUSHES}} or more")
+    return line
+
+
+def _horizon_sentence(summary: HorizonSummary) -> str:
+    """Return a sentence or two that give a player's horizon, or how many pushes ahead it can plan.
+
+    If the horizon is unknown or is only a bound, they say why.
     """
     pushes = summary.horizon.pushes
     if pushes is None:
         return "It has no horizon, because we know the fewest pushes of none of these boards."
-    subject = "Its horizon"
+    bound = _bound(summary, pushes)
+    length = counted(round(pushes), "push", "pushes")
     if summary.fitted_boards < summary.boards:
-        boards = counted(summary.fitted_boards, "board")
-        subject = f"On the {boards} whose fewest pushes we know, its horizon"
-    opening = f"{subject} is {pushes:{PUSHES}} pushes"
-    shares_solved = {length.solved.mean for length in summary.by_pushes}
-    if shares_solved == {0}:
-        return f"{opening}, or less: it solved none, and that is the shortest that it answered."
-    if shares_solved == {1}:
-        return f"{opening}, or more: it solved all that it answered, and that is the longest."
-    return f"{opening}."
+        known = f"We know the fewest pushes of only {summary.fitted_boards:,} of the boards."
+        those = "that board" if summary.fitted_boards == 1 else "all of those"
+        if bound:
+            did = "failed" if bound == "or less" else "solved"
+            return f"{known} It {did} {those}, so its horizon is {length} {bound}."
+        return f"{known} On those, its horizon is {_figure_in_words(summary, pushes)}."
+    if bound == "or less":
+        return f"Its horizon is {length} or less, since it failed even the shortest puzzle."
+    if bound == "or more":
+        return f"Its horizon is {length} or more, since it solved even the longest puzzle."
+    return f"Its horizon is {_figure_in_words(summary, pushes)}."
+
+
+def _figure_in_words(summary: HorizonSummary, pushes: float) -> str:
+    """Return a horizon that is not a bound in words, such as "4.1 pushes"."""
+    words = f"{pushes:{PUSHES}} pushes"
+    if len(summary.by_pushes) == 1:
+        return f"{words}, which says little, because there is no other length to set against it"
+    return words
 
 
 def _fitted_horizon_sentence(summary: FittedSummary) -> str:
@@ -138,12 +192,44 @@ def failure_title(failure: Failure) -> str:
     return f"First wrong: {failure.words}" if failure in _ADVICE else f"Unsolved: {failure.words}"
 
 
+def failure_bars(summary: HorizonSummary) -> list[Bar]:
+    """Return a bar for each kind of failure, with its share of the failed answers."""
+    return [
+        Bar(
+            name=failure.words,
+            length=share.count / share.of,
+            amount=f"{share.count:,.0f} of {counted(share.of, 'failure')}",
+            meaning=_MEANINGS[failure],
+        )
+        for failure, share in summary.failures.items()
+    ]
+
+
+def attempt_bars(summary: HorizonSummary) -> list[Bar]:
+    """Return a bar for the share solved by each attempt, or none if only one was allowed."""
+    if len(summary.by_attempt) < 2:
+        return []
+    bars = []
+    solved_before = 0.0
+    for attempt, share in enumerate(summary.by_attempt, start=1):
+        bars.append(
+            Bar(
+                name=f"Solved by attempt {attempt}",
+                length=share.mean or 0,
+                amount=mean_text(share, PERCENT),
+                meaning=f"{share.count - solved_before:,.0f} on this attempt",
+            )
+        )
+        solved_before = share.count
+    return bars
+
+
 def advice(summary: HorizonSummary) -> str:
-    """Return advice on the commonest kind of failure, or "" if no one kind is commonest."""
+    """Return advice on the commonest kind of failure, or "" if there is none to give."""
     counts = [share.count for share in summary.failures.values()]
     if not counts or counts.count(counts[0]) > 1:
         return ""
     failure = next(iter(summary.failures))
-    if failure not in _ADVICE:
+    if failure not in _ADVICE or not summary.takes_advice:
         return ""
     return f"The commonest failure: {failure.words}; {_ADVICE[failure]}."

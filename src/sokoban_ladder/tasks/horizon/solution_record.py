@@ -160,6 +160,8 @@ class SolutionRecord(PuzzleRecord):
 
     @property
     def remarks(self) -> list[str]:
+        if self.analysis.solved and self.attempts > 1:
+            return [self.outcome, f"on attempt {len(self.earlier) + 1}"]
         return [self.outcome]
 
     @property

@@ -7,8 +7,10 @@ from operator import attrgetter
 
 from sokoban_ladder.analysis.advice import advice_on
 from sokoban_ladder.analysis.stuck import Reason
+from sokoban_ladder.common.text import counted
 from sokoban_ladder.stats.intervals import ALPHA, Estimate, Share
 from sokoban_ladder.tasks.display import PERCENT, BandedSeries, Chart, Line, share_axis
+from sokoban_ladder.tasks.lead import Bar
 from sokoban_ladder.tasks.metrics import Figure, Metric, Metrics, PassAtK, Ranking, share_lines
 from sokoban_ladder.tasks.pairing import Pair
 from sokoban_ladder.tasks.result_set import ResultSet
@@ -72,12 +74,37 @@ class SkillsSummary(Summary):
     fails_first: Skill | None
 
 
+def _references(summary: SkillsSummary) -> dict[str, Estimate]:
+    """Return the share of these questions that guessing gets right, and that the solver does."""
+    answers = sum(figures.of for figures in summary.skills.values())
+    guessed = sum(figures.chance * figures.of for figures in summary.skills.values())
+    return {"chance": Estimate(mean=guessed / (answers or 1)), "optimal": Estimate(mean=1)}
+
+
+def _failings(summary: SkillsSummary) -> list[Bar]:
+    """Return a bar for each kind of wrong answer in each skill, the commonest first."""
+    bars = [
+        Bar(
+            name=pattern.words if pattern.advice else "wrong in another way",
+            length=count / figures.of,
+            amount=f"{count:,} of {counted(figures.of, 'answer')}",
+            meaning=f"in {_NAMES[skill].lower()}",
+        )
+        for skill, figures in summary.skills.items()
+        for pattern, count in figures.patterns.items()
+    ]
+    return sorted(bars, key=lambda bar: -bar.length)
+
+
 _RIGHT = Ranking[SkillsSummary](
     key="right",
     title="Right answers",
     value=attrgetter("right"),
     words="share of right answers",
     axis=share_axis("right answers"),
+    meaning="It is asked to read a board, to follow moves on it, and to judge if it can be won.",
+    references=_references,
+    failings=_failings,
 )
 
 
@@ -223,7 +250,7 @@ def _headline(summary: SkillsSummary) -> str:
         advice = _ADVICE[skill]
     if commonest is Pattern.UNUSABLE:
         advice = _advice_on_replies(summary)
-    return f"{verdict}; {advice}."
+    return f"{verdict}; {advice}." if summary.takes_advice else f"{verdict}."
 
 
 def _advice_on_replies(summary: SkillsSummary) -> str:
