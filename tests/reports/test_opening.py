@@ -90,8 +90,8 @@ def test_every_mark_of_a_scale_lies_on_it():
 def test_many_answers_are_sampled_evenly():
     rows = (SimpleNamespace(pushes=1 + number % 64, solved=True) for number in range(2048))
     wall = puzzle_wall([SimpleNamespace(row=row) for row in rows], horizon=8.5)
-    assert [result.row.pushes for result in wall.results] == sorted([*range(1, 65)] * 3)
-    assert wall.within_horizon == 24
+    assert [result.row.pushes for result in wall.results] == sorted([*range(1, 65)] * 2)
+    assert wall.within_horizon == 16
 
 
 def test_the_busiest_large_board_is_a_small_image():

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from sokoban_ladder.tasks.result_set import Result, ResultSet
 
-_MOST_BOARDS = 192
+_MOST_BOARDS = 128
 _MOST_SQUARES_AS_PATHS = 400
 _WALL_RUN = re.compile("#+")
 _CRATE = "m.12.12h.76v.76h-.76z"

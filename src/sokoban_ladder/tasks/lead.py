@@ -30,15 +30,18 @@ class Lead(NamedTuple):
     attempts: Sequence[Bar] = ()  # the share solved by each, if there were several
 
 
-def costliest(findings: Iterable[Finding]) -> list[Bar]:
-    """Return a bar for each kind of mistake that cost points, with its share of all their cost."""
+def costliest(findings: Iterable[Finding], unexplained: float) -> list[Bar]:
+    """Return a bar for each kind of mistake that cost points, with its share of all those lost.
+
+    `unexplained` is the lost points that no mistake accounts for.
+    """
     costly = [finding for finding in findings if finding.points]
-    total = sum(finding.points for finding in costly)
+    total = unexplained + sum(finding.points for finding in costly)
     return [
         Bar(
             name=finding.title,
             length=finding.points / total,
-            amount=f"{finding.points / total:.0%} of the cost",
+            amount=f"{finding.points / total:.0%} of points lost",
             meaning=f"in {finding.rate_words}",
         )
         for finding in costly

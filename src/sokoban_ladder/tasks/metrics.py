@@ -26,7 +26,7 @@ from sokoban_ladder.tasks.display import PERCENT, POINTS, SHARE, Axis, Chart, Li
 from sokoban_ladder.tasks.lead import Bar, Lead, costliest
 from sokoban_ladder.tasks.pairing import Gap, Pair, gains_of
 from sokoban_ladder.tasks.result_set import ResultSet, Value
-from sokoban_ladder.tasks.summary import Figures
+from sokoban_ladder.tasks.summary import Figures, Summary
 
 Words: TypeAlias = Callable[[Figures], str]  # a function that makes some text from a summary
 
@@ -286,6 +286,10 @@ class Mean(Metric[Figures]):
         return mean_of(means, least=self.least, most=most, step=self.step(results))
 
 
+def _costliest_mistakes(summary: Summary) -> list[Bar]:
+    return costliest(summary.diagnosis, summary.unexplained)
+
+
 @dataclass(frozen=True, kw_only=True)
 class Ranking(Mean[Figures]):
     """A `Ranking` is a task's main metric: the mean by which players are ranked and compared.
@@ -301,7 +305,7 @@ class Ranking(Mean[Figures]):
     # These three are for the top of a folder's page. `Lead` explains them.
     meaning: str = ""
     references: Callable[[Figures], Mapping[str, Estimate]] = lambda _: {}
-    failings: Callable[[Figures], Sequence[Bar]] = lambda summary: costliest(summary.diagnosis)
+    failings: Callable[[Figures], Sequence[Bar]] = _costliest_mistakes
 
     def lead(self, summary: Figures) -> Lead:
         """Return what a folder's page opens with, given its summary."""
