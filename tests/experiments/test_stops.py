@@ -2,6 +2,7 @@
 
 import asyncio
 from html import unescape
+from itertools import repeat
 from pathlib import Path
 
 import pytest
@@ -69,8 +70,9 @@ def test_an_interruption_is_named(labels):
 
 def test_each_folder_of_a_study_has_its_own_cause(provider):
     answer = Reply(usage=counting(900))
-    provider.script = lambda call: failure(401) if call.body["model"] == "bad" else answer
+    replies = {"bad": iter([answer, failure(401)]), "good": repeat(answer)}
+    provider.script = lambda call: next(replies[call.body["model"]])
     models = [model(provider, "bad"), model(provider, "good")]
-    exam(models, puzzles=6, max_total_tokens=4000, concurrency=1, out="s")
+    exam(models, puzzles=6, max_total_tokens=6000, concurrency=1, out="s")
     assert "refused the key" in page("s/openai-bad")
-    assert "limit of --max-total-tokens 4000" in page("s/openai-good")
+    assert "limit of --max-total-tokens 6000" in page("s/openai-good")
