@@ -11,7 +11,7 @@ from sokoban_ladder import exam, horizon, skills
 from sokoban_ladder.experiments.folder import Folder
 from sokoban_ladder.experiments.folder_words import FolderWords
 from sokoban_ladder.experiments.snapshot import Snapshot
-from sokoban_ladder.reports.scale import scale_of
+from sokoban_ladder.reports.reference_scale import scale_of
 from sokoban_ladder.reports.small_boards import board_svg, puzzle_wall
 from sokoban_ladder.stats.intervals import Estimate
 from sokoban_ladder.tasks.display import Axis, Line

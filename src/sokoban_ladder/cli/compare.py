@@ -61,39 +61,43 @@ def print_leaderboard(
 
 
 def print_ranking(board: "Leaderboard", page: Path) -> None:
-    """Print a leaderboard's table, its effects and its notes, and where its page is."""
+    """Print what a leaderboard shows, then its tables and its notes, and where its page is."""
     from sokoban_ladder.cli.terminal import Terminal
     from sokoban_ladder.common.text import counted
+    from sokoban_ladder.experiments.answer import answer_of
     from sokoban_ladder.experiments.origin_words import change_of_model
-    from sokoban_ladder.reports.ranking import ranking_columns
+    from sokoban_ladder.reports import ranking
 
     terminal = Terminal()
-    terminal.say(board.basis, style="bold")
-    columns = ranking_columns(board)
-    rows = zip(*columns.values(), strict=True)
-    terminal.table(list(columns), rows, wraps=False)
 
-    pairs = len(board.comparisons)
-    if pairs == 1:
-        comparison = board.comparisons[0]
-        terminal.say(comparison.sentence, style="bold")
-        terminal.say(f"  {comparison.size}; {comparison.basis}")
-        for line in comparison.more_lines(board.task):
+    def print_table(title: str, columns: ranking.Columns) -> None:
+        if columns:
+            terminal.say(title)
+            terminal.table(list(columns), zip(*columns.values(), strict=True), wraps=False)
+
+    answer = answer_of(board)
+    terminal.say(answer.headline, style="bold")
+    for detail in answer.details:
+        terminal.say(f"  {detail}")
+    if len(board.comparisons) == 1:
+        for line in board.comparisons[0].more_lines(board.task):
             interval = f" ({line.interval})" if line.interval else ""
-            terminal.say(f"  {line.name}: {line.mean}{interval}")
-    if pairs > 1 and board.shared:
-        terminal.say(f"The verdicts are corrected for all {pairs:,} pairs, which the report lists.")
-    if pairs > 1 and board.effects:
-        terminal.say(
-            "An effect is corrected only for the number of effects,"
-            " so it may show a difference that no pair does."
-        )
-    for effect in board.effects:
-        terminal.say(effect.sentence, style="bold")
+            remark = f"; {line.beside}" if line.beside else ""
+            terminal.say(f"  {line.name}: {line.mean}{interval}{remark}")
+    if answer.buying:
+        terminal.say(answer.buying, style="bold")
+    terminal.say()
+
+    print_table(f"The best buys. {ranking.buy_note(board)}", ranking.buy_columns(board))
+    print_table(board.basis, ranking.ranking_columns(board))
+    if len(board.effects) == 1:
+        terminal.say(board.effects[0].sentence, style="bold")
+    else:
+        print_table(ranking.effect_note(board), ranking.effect_columns(board))
 
     for folder in board.folders:
         # The sentence of a single comparison has said this already.
-        if pairs != 1 and (change := change_of_model(folder.summary.origin)):
+        if len(board.comparisons) != 1 and (change := change_of_model(folder.summary.origin)):
             terminal.say(f"For {board.names[str(folder.path)]}, {change}.", style="yellow")
     for names, note in board.notes[:_MOST_NOTES_SHOWN]:
         terminal.say(f"{names}: {note}", style="yellow")

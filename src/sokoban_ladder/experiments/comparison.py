@@ -1,15 +1,16 @@
 """This module compares two folders of one task, and puts the verdict in words."""
 
 from collections.abc import Iterator, Mapping
+from math import ceil
 
-from pydantic import ConfigDict
+from pydantic import ConfigDict, Field
 from pydantic.alias_generators import to_camel
 
 from sokoban_ladder.common.record import Record
 from sokoban_ladder.common.text import counted
 from sokoban_ladder.experiments.folder_words import FolderWords
 from sokoban_ladder.experiments.snapshot import Snapshot
-from sokoban_ladder.stats.difference import Conclusion, Difference
+from sokoban_ladder.stats.difference import Conclusion, Difference, Judged
 from sokoban_ladder.stats.intervals import Estimate
 from sokoban_ladder.tasks.display import Line
 from sokoban_ladder.tasks.horizon.figures import Horizon
@@ -43,6 +44,7 @@ class Comparison(Record):
     needed: tuple[int, int | None] | None  # the least and most samples that would give a verdict
     seeds_to_tell: int | None  # the samples that would, if the true difference is as seen
     sentence: str
+    sentences: list[str] = Field(exclude=True)  # the same text, with the verdict first
 
     @property
     def basis(self) -> str:
@@ -55,6 +57,18 @@ class Comparison(Record):
         if not self.pairs:
             return f"each on its own puzzles; {errors} left out"
         return f"{counted(self.pairs, 'pair')}; {self.unpaired:,} unpaired and {errors} left out"
+
+    @property
+    def part_verdicts(self) -> dict[str, Conclusion]:
+        """Return the verdict on each part of the task that has its own, such as each skill."""
+        contrasts = (self.model_extra or {}).values()
+        return {
+            str(part): judged.verdict
+            for contrast in contrasts
+            if isinstance(contrast, dict)
+            for part, judged in contrast.items()
+            if isinstance(judged, Judged)
+        }
 
     def more_lines(self, task: AnyTask) -> Iterator[Line]:
         """Yield table rows that show how the two players differ in each of the task's metrics."""
@@ -81,10 +95,15 @@ def compare(
         gap = task.ranking.gap([pair], alpha)
         old = before.results.among(pair.shared)
         new = after.results.among(pair.shared)
-        contrasts = {to_camel(metric.key): metric.contrast(old, new) for metric in task.metrics}
+        for metric in task.metrics:
+            contrast = metric.verdicts(pair, alpha) or metric.contrast(old, new)
+            if contrast is not None:
+                contrasts[to_camel(metric.key)] = contrast
+        gap = gap._replace(difference=_counted_in_puzzles(gap.difference, task))
     contrasts[task.ranking.key] = gap.difference.estimate
     scored_in_either = before.results.clusters.keys() | after.results.clusters.keys()
     with_errors = {missing.cluster for side in pair for missing in side.missing if missing.is_error}
+    sentences = list(_sentences(before, after, names, gap))
     return Comparison(
         baseline=str(before.path),
         candidate=str(after.path),
@@ -99,8 +118,22 @@ def compare(
         tokens=gap.tokens,
         needed=gap.difference.needed,
         seeds_to_tell=gap.difference.needed_as_seen,
-        sentence=" ".join(_sentences(before, after, names, gap)),
-        **{key: contrast for key, contrast in contrasts.items() if contrast is not None},
+        sentence=" ".join(sentences),
+        sentences=sentences,
+        **contrasts,
+    )
+
+
+def _counted_in_puzzles(difference: Difference, task: AnyTask) -> Difference:
+    """Return a difference whose numbers of samples needed are counted as `puzzles=` counts."""
+    if not difference.needed:
+        return difference
+    least, most = difference.needed
+    as_seen = difference.needed_as_seen
+    each = task.questions_each
+    return difference._replace(
+        needed=(ceil(least / each), most and ceil(most / each)),
+        needed_as_seen=as_seen and ceil(as_seen / each),
     )
 
 

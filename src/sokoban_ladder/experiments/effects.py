@@ -38,6 +38,7 @@ class Effect(Record):
     ratio: Estimate | None  # of horizons
     verdict: Conclusion
     tokens: TokenVerdict | None
+    is_unfinished: bool  # it has no verdict, and missing answers could change that
     sentence: str
 
 
@@ -67,8 +68,9 @@ def effects_of(setting: str, folders: Sequence[Snapshot]) -> list[Effect]:
             f"{name} {candidate} against {baseline}: {gap.difference.verdict};"
             f" {gap.size}, over {counted(len(paired), 'pair')} of folders."
         ]
-        is_unfinished = any(results.missing for pair in paired for results in pair)
-        if gap.difference.verdict == "cannot tell" and is_unfinished:
+        is_any_missing = any(results.missing for pair in paired for results in pair)
+        is_unfinished = gap.difference.verdict == "cannot tell" and is_any_missing
+        if is_unfinished:
             sentences.append("The missing answers could change that, so finish the folders first.")
         if gap.tokens:
             sentences.append(token_sentence(gap.tokens, baseline, candidate))
@@ -82,6 +84,7 @@ def effects_of(setting: str, folders: Sequence[Snapshot]) -> list[Effect]:
                 ratio=gap.ratio,
                 verdict=gap.difference.verdict,
                 tokens=gap.tokens,
+                is_unfinished=is_unfinished,
                 sentence=" ".join(sentences),
             )
         )

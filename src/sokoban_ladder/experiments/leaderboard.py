@@ -3,13 +3,12 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 from itertools import combinations
 from pathlib import Path
 
 from sokoban_ladder.common.errors import InputError
 from sokoban_ladder.common.record import Record
-from sokoban_ladder.common.text import counted
 from sokoban_ladder.experiments.comparable import (
     Unranked,
     choose_comparable,
@@ -23,6 +22,7 @@ from sokoban_ladder.experiments.grid import holds_folders, subfolders
 from sokoban_ladder.experiments.names import names_of
 from sokoban_ladder.experiments.snapshot import Snapshot
 from sokoban_ladder.experiments.standings import Standing, standings_of
+from sokoban_ladder.stats.difference import Conclusion
 from sokoban_ladder.stats.intervals import ALPHA, Estimate
 from sokoban_ladder.tasks.display import Axis, share_axis
 from sokoban_ladder.tasks.task import AnyTask
@@ -61,7 +61,18 @@ class Leaderboard:
         return self.folders[0].task
 
     def folder_at(self, path: str) -> Snapshot:
-        return next(folder for folder in self.folders if str(folder.path) == path)
+        return self.folders[self.index_of(path)]
+
+    def verdict(self, player: Standing, rival: Standing) -> Conclusion:
+        """Return whether `player` is shown to be better or worse than `rival`."""
+        if (player.folder, rival.folder) in self._wins:
+            return "better"
+        return "worse" if (rival.folder, player.folder) in self._wins else "cannot tell"
+
+    @cached_property
+    def _wins(self) -> set[tuple[str, str]]:
+        """Return the paths of the better and the worse folder of each pair that is decided."""
+        return {(row.folder, beaten) for row in self.ranking for beaten in row.better_than}
 
     def index_of(self, path: str) -> int:
         """Return the index in `folders` of the results folder at `path`.
@@ -76,7 +87,7 @@ class Leaderboard:
         unit = self.task.unit
         if release := self.folders[0].settings.fitted_by:
             return f"By the horizons that release {release} fitted, each on its own {unit}s"
-        samples = counted(len(self.shared), unit)
+        samples = self.task.count_in_words(len(self.shared))
         basis = f"By {self.task.ranking.words}, on the {samples} that all share"
         if any(standing.missing for standing in self.ranking):
             basis += ". In the ranks, a missing answer gets the lowest score until it is played"
@@ -109,7 +120,9 @@ class Leaderboard:
 
         That is the task's main metric, or the share of boards solved if `leads_with_share` is true.
         """
-        return standing.solved if self.leads_with_share and standing.solved else standing.result
+        if self.leads_with_share and standing.solved:
+            return standing.solved
+        return standing.result.as_bound(standing.bound)
 
     @property
     def notes(self) -> list[tuple[str, str]]:
@@ -206,7 +219,7 @@ def _samples_left_out(folders: Sequence[Snapshot], shared: list[str]) -> Iterato
         reasons = words.gaps + words.boards_left_out
         if shared and (unshared := len(folder.results.clusters.keys() - shared)):
             reasons.append(
-                f"The ranking leaves out {counted(unshared, folder.task.unit)} that not all have"
+                f"The ranking leaves out {folder.task.count_in_words(unshared)} that not all have"
                 f" ({smallest.path} has the fewest); each pair uses all it can."
             )
         for why in reasons:

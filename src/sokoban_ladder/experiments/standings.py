@@ -13,7 +13,7 @@ from sokoban_ladder.experiments.names import settings_of
 from sokoban_ladder.experiments.snapshot import Snapshot
 from sokoban_ladder.policies.interfaces import PlayerKind
 from sokoban_ladder.stats.difference import Conclusion
-from sokoban_ladder.stats.intervals import Estimate, Share
+from sokoban_ladder.stats.intervals import Bound, Estimate, Share
 from sokoban_ladder.tasks.horizon.horizon_summary import FittedSummary
 from sokoban_ladder.tasks.result_set import ResultSet
 
@@ -40,6 +40,7 @@ class Standing(Record):
     policy: str
     player_kind: PlayerKind
     result: Estimate
+    bound: Bound | None = None  # if the result is only a bound, as when no puzzle was solved
     solved: Share | None = None  # of a horizon's puzzles
     tokens_needed: float | None = None
     better_than: list[str]  # the paths of the folders that it beats

@@ -4,7 +4,7 @@ PAPER = "#ffffff"
 INK = "#26231f"
 MUTED = "#686157"
 GRID = "#d9d4ca"
-# Each folder's curves get one of these colours. The values are their dark versions.
+# Each model's curves get one of these colours. The values are their dark versions.
 _SERIES = {
     "#1f63b8": "#74aef5",
     "#c2500a": "#ff9f5e",
@@ -17,3 +17,8 @@ _SERIES = {
 }
 SERIES = list(_SERIES)
 IN_THE_DARK = {PAPER: "#252320", INK: "#e9e5de", MUTED: "#a8a196", GRID: "#433f39"} | _SERIES
+
+
+def in_either_theme(colour: str) -> str:
+    """Return a CSS value that is `colour` on a light page, and its dark version on a dark one."""
+    return f"light-dark({colour}, {IN_THE_DARK[colour]})"

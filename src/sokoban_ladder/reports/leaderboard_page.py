@@ -9,15 +9,27 @@ from urllib.parse import quote
 
 from sokoban_ladder.common.files import refuse_existing, write_whole
 from sokoban_ladder.common.paths import link_to
+from sokoban_ladder.experiments.answer import answer_of
 from sokoban_ladder.experiments.comparison import Comparison
 from sokoban_ladder.experiments.leaderboard import Leaderboard
 from sokoban_ladder.experiments.names import SETTING_NAMES
 from sokoban_ladder.experiments.snapshot import Snapshot
 from sokoban_ladder.reports.charts import write_charts
+from sokoban_ladder.reports.colours import MUTED, SERIES, in_either_theme
 from sokoban_ladder.reports.costs import cost_charts
 from sokoban_ladder.reports.diffs import DiffLine, diff_lines
-from sokoban_ladder.reports.pages import charts_of, write_page
-from sokoban_ladder.reports.ranking import ranking_chart, ranking_columns
+from sokoban_ladder.reports.grouping import Grouping
+from sokoban_ladder.reports.pages import CHARTS, REPORT, charts_of, write_page
+from sokoban_ladder.reports.ranking import (
+    buy_columns,
+    buy_note,
+    effect_columns,
+    effect_note,
+    ranking_chart,
+    result_columns,
+    setting_columns,
+)
+from sokoban_ladder.reports.scale import Scale
 from sokoban_ladder.reports.tables import table, write_tables
 from sokoban_ladder.runs.finished_run import PAGE
 from sokoban_ladder.runs.loading import load_replay
@@ -25,8 +37,11 @@ from sokoban_ladder.stats.intervals import Estimate
 from sokoban_ladder.tasks.result_set import Result, Value
 from sokoban_ladder.tasks.sample_id import SampleId
 from sokoban_ladder.tasks.sample_records import PuzzleRecord
+from sokoban_ladder.viewer.page import replay_page
 
 LEVELS_SHOWN = 5  # of the levels or puzzles on which a pair of folders differs most
+_MOST_PAIRS = 15  # that are all given in full, as among six folders
+_RIVALS_SHOWN = 5  # of the first player, among more
 _RANKING_COLUMNS = (
     "rank",
     "number",
@@ -50,6 +65,7 @@ _RANKING_COLUMNS = (
     "outputTokens",
     "tokensNeeded",
     *SETTING_NAMES,
+    "bound",
 )
 _PAIR_COLUMNS = (
     "baseline",
@@ -94,40 +110,85 @@ def write_leaderboard(page: Path, board: Leaderboard) -> None:
     """Write a leaderboard's page, and its charts and CSV files in a folder beside it."""
     files = _files_of(page)
 
-    def replay_link(path: str, sample_name: str, tick: int) -> str:
-        """Copy an episode's page from the folder at `path`, and return a link to a tick in it."""
-        copy = files / str(board.index_of(path) + 1) / f"{sample_name}.html"
-        original = board.folder_at(path).folder.place(SampleId.parse(sample_name))
-        if not copy.exists():
-            write_whole(copy, load_replay(original).files[PAGE])
-        url = quote(copy.relative_to(page.parent).as_posix(), errors="replace")
-        return f"{url}#tick={tick}"
-
-    def link_into(folder: Snapshot, link: str) -> str:
-        """Return a link from the leaderboard to a page that stays in a folder of results."""
-        return f"{link_to(folder.path.resolve(), page.parent.resolve())}/{link}"
-
-    summaries = [(board.names[str(folder.path)], folder.summary) for folder in board.folders]
-    charts = (ranking_chart(board), *charts_of(board.task, summaries), *cost_charts(board))
     try:
         _write_tables(files, board)
+        grouping = Grouping(board)
+        summaries = [(board.names[str(folder.path)], folder.summary) for folder in board.folders]
+        charts = [ranking_chart(board, grouping), *cost_charts(board, grouping)]
+        charts += map(grouping.grouped, charts_of(board.task, summaries))
+        ranking, *others = write_charts(charts, place=files, page=page)
         write_page(
             "leaderboard.html",
             page,
             replace=False,
             board=board,
+            answer=answer_of(board),
+            buys=buy_columns(board),
+            buy_note=buy_note(board),
+            effects=effect_columns(board),
+            effect_note=effect_note(board),
+            settings=setting_columns(board),
+            results=result_columns(board),
+            scale=Scale(board.axis, map(board.leading_figure, board.ranking)),
+            colour_of=partial(_colour_of, board, grouping),
+            ranking_chart=ranking,
+            charts=others,
             files=files.name,
-            charts=write_charts(charts, place=files, page=page),
-            link_into=link_into,
+            pairs=_pairs_shown(board),
             puzzles_apart=partial(_puzzles_apart, board),
-            columns=ranking_columns(board),
+            copy_of=partial(_copy_of, board, page),
+            report_of=partial(_report_of, page),
             diffs=list(_prompt_diffs(board)),
-            replay_link=replay_link,
             levels_shown=LEVELS_SHOWN,
         )
     except BaseException:  # half of a report would block the next try
         shutil.rmtree(files, ignore_errors=True)
         raise
+
+
+def _colour_of(board: Leaderboard, grouping: Grouping, path: str) -> str:
+    """Return the CSS colour that the folder at `path` has in the charts."""
+    style = grouping.style_of(board.index_of(path))
+    return in_either_theme(SERIES[style] if isinstance(style, int) else MUTED)
+
+
+def _copy_of(board: Leaderboard, page: Path, path: str, sample_name: str) -> str:
+    """Write the page of one sample of the folder at `path` beside `page`, and return its link.
+
+    The copy needs no other file, and holds none of the player's own words.
+    """
+    copy = _files_of(page) / str(board.index_of(path) + 1) / f"{sample_name}.html"
+    if not copy.exists():
+        folder = board.folder_at(path).folder
+        sample_id = SampleId.parse(sample_name)
+        if issubclass(board.task.scorer, PuzzleRecord):
+            presentation = folder.played(sample_id).presentation()
+            write_whole(copy, replay_page(presentation, entry="open-puzzle"))
+        else:
+            write_whole(copy, load_replay(folder.place(sample_id)).files[PAGE])
+    return quote(copy.relative_to(page.parent).as_posix(), errors="replace")
+
+
+def _report_of(page: Path, folder: Snapshot) -> tuple[str, str] | None:
+    """Return the URLs of a folder's own report and of one of its charts, if it has both.
+
+    The report is not sent with `page`, so the page links to it only if it can load the chart.
+    """
+    chart = min((folder.path / CHARTS).glob("*.svg"), default=None)
+    report = folder.path / REPORT
+    if not (chart and report.is_file()):
+        return None
+    place = page.parent.resolve()
+    return link_to(report.resolve(), place), link_to(chart.resolve(), place)
+
+
+def _pairs_shown(board: Leaderboard) -> list[Comparison]:
+    """Return the pairs that the page gives in full: all of a few, or the leader's with the next."""
+    if len(board.comparisons) <= _MOST_PAIRS:
+        return board.comparisons
+    by_paths = {frozenset((pair.baseline, pair.candidate)): pair for pair in board.comparisons}
+    first, *others = (standing.folder for standing in board.ranking)
+    return [by_paths[frozenset((first, other))] for other in others[:_RIVALS_SHOWN]]
 
 
 def _puzzles_apart(board: Leaderboard, pair: Comparison) -> list[tuple[Result, Result]]:
@@ -194,9 +255,12 @@ def _write_tables(files: Path, board: Leaderboard) -> None:
             if standing.solved:
                 cells |= {"solved": round(standing.solved.count), "outOf": standing.solved.of}
             write(cells | {"number": board.index_of(standing.folder) + 1})
-    with table(files / "pairs.csv", _PAIR_COLUMNS) as write:
+    parts = board.comparisons[0].part_verdicts if board.comparisons else {}
+    columns = [*_PAIR_COLUMNS, *(f"{part}Verdict" for part in parts)]
+    with table(files / "pairs.csv", columns) as write:
         for pair in board.comparisons:
             ratio = pair.ratio or Estimate()
-            cells = pair.as_dict() | pair.difference.as_dict()
+            cells = dict(pair) | dict(pair.difference)
+            cells |= {f"{part}Verdict": verdict for part, verdict in pair.part_verdicts.items()}
             cells |= {"ratio": ratio.mean, "ratioLow": ratio.low, "ratioHigh": ratio.high}
             write(cells | {"tokenVerdict": pair.tokens.verdict if pair.tokens else None})

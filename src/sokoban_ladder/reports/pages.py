@@ -19,7 +19,7 @@ from sokoban_ladder.experiments.snapshot import Snapshot
 from sokoban_ladder.policies.forms import picture_of
 from sokoban_ladder.reports.charts import write_charts
 from sokoban_ladder.reports.puzzle_page import write_puzzle_page
-from sokoban_ladder.reports.scale import scale_of
+from sokoban_ladder.reports.reference_scale import scale_of
 from sokoban_ladder.reports.small_boards import board_svg, puzzle_wall
 from sokoban_ladder.reports.tables import headings_of, write_tables
 from sokoban_ladder.runs.loading import load_replay

@@ -1,73 +1,29 @@
-"""This module lays out the scale that shows where a player stands among the reference players."""
+"""This module places results along the small scale that is drawn in a ranking's table."""
 
+from collections.abc import Iterable
 from math import log
-from typing import NamedTuple
 
-from sokoban_ladder.tasks.display import mean_text
-from sokoban_ladder.tasks.lead import Lead
+from sokoban_ladder.stats.intervals import Estimate
+from sokoban_ladder.tasks.display import Axis
 
-_MOST_DOUBLINGS_LABELLED = 6
-
-
-class Standing(NamedTuple):
-    """A `Standing` is one player's row of a scale. Its places are shares of the scale's width."""
-
-    name: str
-    figure: str
-    place: float
-    interval: tuple[float, float] | None = None
-    is_own: bool = False  # it is the folder's player, and not a reference
+_LEAST_RATIO = 4  # of a logarithmic scale's ends, so that a small difference looks small
 
 
-class Scale(NamedTuple):
-    """A `Scale` has a row for each player, the best first, over one axis."""
+class Scale:
+    """A `Scale` runs along an axis, far enough to hold some estimates and their intervals."""
 
-    rows: list[Standing]
-    ticks: dict[str, float]  # the place of each label
+    def __init__(self, axis: Axis, estimates: Iterable[Estimate]) -> None:
+        self._is_logarithmic = axis.is_logarithmic
+        values = [value for each in estimates for value in (each.mean, each.low, each.high)]
+        known = [self._along(value) for value in (*values, *axis.span) if value is not None]
+        self._start = min(known, default=0)
+        self._length = max(known, default=0) - self._start
+        if axis.is_logarithmic:
+            self._length = max(self._length, log(_LEAST_RATIO))
 
+    def _along(self, value: float) -> float:
+        return log(max(value, 0.5)) if self._is_logarithmic else value  # an old fit may be 0
 
-def scale_of(lead: Lead) -> Scale | None:
-    """Return a folder's scale, or None if it has no figure, or no reference to set that against."""
-    own = lead.estimate
-    references = {name: each for name, each in lead.references.items() if each.mean is not None}
-    if own.place is None or not references:
-        return None
-    figures = [own.place, own.low, own.high, *(each.mean for each in references.values())]
-    values = [*lead.axis.span, *(figure for figure in figures if figure is not None)]
-    ticks = _doublings(max(values)) if lead.axis.is_logarithmic else _round_steps(values)
-    stretch = log if lead.axis.is_logarithmic else float
-    start = stretch(min(ticks[0], *values))
-    width = stretch(max(ticks[-1], *values)) - start
-
-    def place(value: float) -> float:
-        return (stretch(value) - start) / width
-
-    interval = None
-    if own.low is not None and own.high is not None:
-        interval = (place(own.low), place(own.high))
-    rows = [Standing("this player", lead.line.mean, place(own.place), interval, is_own=True)]
-    rows += [
-        Standing(name, mean_text(estimate, lead.style), place(estimate.mean or 0))
-        for name, estimate in references.items()
-    ]
-    return Scale(
-        rows=sorted(rows, key=lambda row: -row.place),
-        ticks={lead.axis.tick.format(x=tick, millions=tick / 1e6): place(tick) for tick in ticks},
-    )
-
-
-def _doublings(largest: float) -> list[float]:
-    """Return a few powers of two, from 1 to the first that reaches `largest`."""
-    factor = 2 if largest <= 2**_MOST_DOUBLINGS_LABELLED else 4
-    ticks = [1.0, factor]
-    while ticks[-1] < largest:
-        ticks.append(ticks[-1] * factor)
-    return ticks
-
-
-def _round_steps(values: list[float]) -> list[float]:
-    """Return a few evenly spaced round numbers among `values`, from 0 upwards."""
-    largest = max(1, *values)
-    steps = (digit * 10**power / 10 for power in range(20) for digit in (1, 2, 5))
-    step = next(step for step in steps if largest / step <= 4)
-    return [step * count for count in range(int(largest / step) + 1)]
+    def at(self, value: float) -> str:
+        """Return how far along the scale a value lies, as a percentage for SVG."""
+        return f"{(self._along(value) - self._start) / (self._length or 1):.1%}"

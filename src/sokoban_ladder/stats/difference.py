@@ -1,6 +1,8 @@
 """This module decides whether one player is better than another, from their paired scores."""
 
+from collections import Counter
 from collections.abc import Sequence
+from functools import lru_cache
 from math import inf
 from typing import Literal, NamedTuple, Self, TypeAlias
 
@@ -22,6 +24,12 @@ def conclusion_on(difference: Estimate) -> Conclusion:
     if (difference.low or 0) > 0:
         return "better"
     return "worse" if (difference.high or 0) < 0 else "cannot tell"
+
+
+class Judged(Estimate):
+    """A `Judged` is a difference between two players, with the verdict that its interval gives."""
+
+    verdict: Conclusion
 
 
 class Gains(NamedTuple):
@@ -99,6 +107,13 @@ def _lower_bound(gains: Sequence[float], step: float, alpha: float) -> float:
     `step` is the size of a rare jump in score to allow for, even if none was seen. `alpha` is the
     significance level of the two-sided interval.
     """
+    return _bound_of_tally(tuple(sorted(Counter(gains).items())), step, alpha)
+
+
+@lru_cache(maxsize=8192)  # the pairs of a large study have few different tallies
+def _bound_of_tally(tally: tuple[tuple[float, int], ...], step: float, alpha: float) -> float:
+    """Return `_lower_bound` of some gains, given each different gain and how often it occurs."""
+    gains = [gain for gain, times in tally for _ in range(times)]
     count = len(gains)
     if count < 2:
         return -inf

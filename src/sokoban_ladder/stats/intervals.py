@@ -7,7 +7,7 @@ a sample are not independent of each other.
 from collections.abc import Sequence
 from math import ceil, comb, hypot, inf, sqrt
 from statistics import NormalDist, fmean
-from typing import TypeVar
+from typing import Literal, TypeAlias, TypeVar
 
 from scipy.special import betaincinv, stdtrit
 
@@ -18,6 +18,8 @@ _POWER = 0.8  # the chance that a suggested number of samples shows a true diffe
 # The variance allowed for events too rare to have been seen. When none was seen, up to three could
 # still be expected at 95% confidence, and 1.96 × √2.3 is about three.
 _UNSEEN = 2.3
+
+Bound: TypeAlias = Literal["or less", "or more"]  # said of a figure that is only a bound
 
 
 class Estimate(Record):
@@ -36,6 +38,12 @@ class Estimate(Record):
         """
         known = (value for value in (self.mean, self.low, self.high) if value is not None)
         return next(known, None)
+
+    def as_bound(self, bound: Bound | None) -> "Estimate":
+        """Return this estimate with its mean turned into a bound, or unchanged for no `bound`."""
+        if bound is None or self.mean is None:
+            return self
+        return Estimate(high=self.mean) if bound == "or less" else Estimate(low=self.mean)
 
 
 class Share(Estimate):

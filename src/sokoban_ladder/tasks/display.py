@@ -1,8 +1,8 @@
 """This module describes figures as table lines and charts, for both the terminal and the pages."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from itertools import pairwise
-from typing import NamedTuple, Self
+from typing import NamedTuple, Self, TypeVar
 
 from sokoban_ladder.stats.intervals import Estimate, Share
 
@@ -12,6 +12,7 @@ POINTS = ".2f"
 PERCENT = ".1%"
 
 _NO_UPPER_END = 1 << 16  # more than any number of pushes or moves
+_Summary = TypeVar("_Summary")
 
 
 def mean_text(estimate: Estimate, style: str) -> str:
@@ -94,6 +95,7 @@ class Point(NamedTuple):
     y: Estimate
     title: str = ""
     size: float = 4  # the mark's area grows with this
+    label: str = ""  # if given, the mark is ringed, and has this text beside it
 
 
 class Curve(NamedTuple):
@@ -103,6 +105,14 @@ class Curve(NamedTuple):
     style: int | str  # a folder's number or a baseline's name, which decides how it is drawn
     points: list[Point]
     line: Sequence[tuple[float, float]] | None = None  # by default the line joins the points
+    panel: str = ""  # the title of the panel that it is in; with none, it is in every panel
+
+
+class Rule(NamedTuple):
+    """A `Rule` is a labelled upright line across a chart, with its interval shaded."""
+
+    x: Estimate
+    label: str
 
 
 class BandedSeries(NamedTuple):
@@ -124,6 +134,8 @@ class Chart(NamedTuple):
     y: Axis | None  # if None, each curve is drawn as one named row
     curves: list[Curve]
     note: str = ""
+    rule: Rule | None = None
+    legend: Sequence[Curve] | None = None  # by default it lists the curves that have names
 
     @classmethod
     def by_bands(
@@ -132,20 +144,25 @@ class Chart(NamedTuple):
         """Return a chart of each of the `series`, with ranges such as "4-5" along its x axis.
 
         `bands` lists those ranges in order, and one with no data is left out. `label` names the x
-        axis. The players' curves are shifted a little sideways, so that their confidence intervals
-        do not overlap.
+        axis.
         """
         used_bands = [band for band in bands if any(band in each.by_band for each in series)]
         x = Axis(label, span=(-0.4, len(used_bands) - 0.6), bands=used_bands)
-        folder_count = sum(isinstance(each.style, int) for each in series)
-        spacing = min(0.05, 0.5 / folder_count)
         curves = []
         for name, style, by_band in series:
-            shift = spacing * (style - (folder_count - 1) / 2) if isinstance(style, int) else 0
             points = [
-                Point(x=used_bands.index(band) + shift, y=estimate, title=band)
+                Point(x=used_bands.index(band), y=estimate, title=band)
                 for band, estimate in by_band.items()
             ]
             if points:
                 curves.append(Curve(name, style, points))
         return cls(name="by-length", x=x, y=y, curves=curves)
+
+
+def fullest(folders: Sequence[tuple[str, _Summary]], size: Callable[[_Summary], int]) -> _Summary:
+    """Return the summary with the greatest `size`, from which a chart takes its baselines.
+
+    `folders` has each player's name and summary. Names break a tie, so the order never matters.
+    """
+    _, summary = max(folders, key=lambda folder: (size(folder[1]), folder[0]))
+    return summary

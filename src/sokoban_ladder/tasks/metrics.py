@@ -12,7 +12,7 @@ from typing import Any, ClassVar, Generic, TypeAlias
 
 from sokoban_ladder.common.record import Json
 from sokoban_ladder.common.text import counted
-from sokoban_ladder.stats.difference import Difference
+from sokoban_ladder.stats.difference import Difference, Judged
 from sokoban_ladder.stats.intervals import (
     Estimate,
     Share,
@@ -89,6 +89,13 @@ class Metric(Generic[Figures]):
         puzzles in the same order. The difference is only for information. The task's main metric,
         its `Ranking`, decides which player is better.
         """
+
+    def verdicts(self, pair: Pair, alpha: float) -> Mapping[str, Judged]:
+        """Return a verdict on each part of this metric, such as each skill, if it has parts.
+
+        They take the place of its `contrast`. `alpha` is the chance that any of them is wrong.
+        """
+        return {}
 
     def contrast_lines(self, contrast: Any) -> Iterable[Line]:
         """Return the table rows that show how two players differ on this metric.

@@ -57,9 +57,14 @@ class Gap(NamedTuple):
     tokens: TokenVerdict | None = None
 
 
+def _mean(values: Sequence[float]) -> float:
+    """Return the mean of `values`. Most lists hold one value, and a study has millions of them."""
+    return values[0] if len(values) == 1 else fmean(values)
+
+
 def mean_gain(baseline_values: Sequence[float], candidate_values: Sequence[float]) -> float:
     """Return the mean of `candidate_values` minus the mean of `baseline_values`."""
-    return fmean(candidate_values) - fmean(baseline_values)
+    return _mean(candidate_values) - _mean(baseline_values)
 
 
 def gains_of(pairs: Sequence[Pair], value: Value, least: float, gain: Gain = mean_gain) -> Gains:
@@ -72,6 +77,9 @@ def gains_of(pairs: Sequence[Pair], value: Value, least: float, gain: Gain = mea
     Some answers may be missing, as after an error. So the result also has the candidate's worst and
     best leads, found by giving one player's missing answers the lowest possible score, `least`.
     """
+    if not any(results.missing for pair in pairs for results in pair):
+        gains = _pooled([(old.values(value), new.values(value)) for old, new in pairs], gain)
+        return Gains(seen=gains, at_worst=gains, at_best=gains)
     seen = []
     at_worst = []
     at_best = []
@@ -115,4 +123,4 @@ def _pooled(pairs: Sequence[tuple[Values, Values]], gain: Gain) -> list[float]:
     for baseline, candidate in pairs:
         for cluster in baseline.keys() & candidate.keys():
             gains[cluster].append(gain(baseline[cluster], candidate[cluster]))
-    return [fmean(gains[cluster]) for cluster in sorted(gains)]
+    return [_mean(gains[cluster]) for cluster in sorted(gains)]

@@ -114,7 +114,7 @@ class ResultSet:
         """Return the puzzles or episodes that were asked, whether or not they got a score."""
         return {*self.clusters, *(missing.cluster for missing in self.missing if missing.cluster)}
 
-    @property
+    @cached_property
     def have_exact_tokens(self) -> bool:
         """Return True if there are results, and all their replies have exact token counts."""
         return bool(self) and all(result.usage.are_replies_counted for result in self)
@@ -143,6 +143,9 @@ class ResultSet:
         The new set also lists the runs of those puzzles that got no score, as after an error. If
         it is not known which puzzle such a run was for, it is listed too.
         """
+        is_one_each = len(self) == len(self.clusters)
+        if is_one_each and not self.missing and list(clusters) == list(self.clusters):
+            return self  # which keeps what it has cached
         places = {cluster: place for place, cluster in enumerate(clusters)}
         chosen = (result for result in self if result.cluster in places)
         kept = {None, *places}

@@ -13,6 +13,7 @@ from sokoban_ladder.common.blocking import Worker
 from sokoban_ladder.common.parallel import cores
 from sokoban_ladder.common.record import Json
 from sokoban_ladder.common.seeds import checked_count
+from sokoban_ladder.common.text import counted
 from sokoban_ladder.game.config import Forms, PlayerInfo
 from sokoban_ladder.levels.collection import Coverage
 from sokoban_ladder.policies.interfaces import Decision, Policy
@@ -128,6 +129,7 @@ class Task(Generic[Choice, Input, Figures]):
     metrics: Metrics[Figures]
     summary: type[Figures]  # with a field for each metric's figure
     unit: str = "puzzle"  # its plural names the samples' folder and their table
+    questions_each: int = 1  # how many samples are asked for each one of `puzzles=`
     id_columns: Callable[[SampleId], Json] = _puzzle_number  # the CSV columns that name a sample
     has_diagnosis: bool = False  # its records count mistakes, which add up over folders
     takes_boards: bool = False  # a file of answers may draw its puzzles, and need not name them
@@ -141,6 +143,14 @@ class Task(Generic[Choice, Input, Figures]):
     def ranking(self) -> Ranking[Figures]:
         """Return the metric by which the task's players are ranked and compared."""
         return self.metrics[0]
+
+    def count_in_words(self, samples: int) -> str:
+        """Return a number of different samples in words, counted as a user asks for them."""
+        if self.questions_each == 1:
+            return counted(samples, self.unit)
+        puzzles, left_over = divmod(samples, self.questions_each)
+        questions = counted(samples, "question")
+        return questions if left_over else f"{counted(puzzles, self.unit)} ({questions})"
 
     def first_observation(self, sample: Sample[Input]) -> Any:
         """Return the first observation that a player sees in this episode or puzzle."""

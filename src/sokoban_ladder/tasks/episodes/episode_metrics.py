@@ -22,6 +22,7 @@ from sokoban_ladder.tasks.display import (
     Chart,
     Line,
     bands,
+    fullest,
     means_text,
     share_axis,
 )
@@ -221,16 +222,16 @@ def _chart(folders: Sequence[tuple[str, EpisodesSummary]]) -> Chart:
     """Return a chart of the share of levels solved (y) by the pushes that a level needs (x).
 
     `folders` has the name and summary of each folder of results, and each gets a curve. The
-    scripted baselines in the first summary get curves too.
+    scripted baselines in the largest folder get curves too.
     """
     series = [
         BandedSeries(name, style=number, by_band=summary.solve_rate_by_opt_pushes)
         for number, (name, summary) in enumerate(folders)
     ]
-    _, first = folders[0]
+    largest = fullest(folders, size=lambda summary: summary.episodes)
     series += [
         BandedSeries(name, style=name, by_band=figures.solve_rate_by_opt_pushes)
-        for name, figures in first.baselines.items()
+        for name, figures in largest.baselines.items()
     ]
     y = share_axis("levels solved")
     return Chart.by_bands("fewest pushes that solve the level", _BANDS, y=y, series=series)

@@ -5,7 +5,16 @@ from operator import attrgetter
 
 from sokoban_ladder.common.record import Record
 from sokoban_ladder.stats.intervals import Estimate, Share
-from sokoban_ladder.tasks.display import POINTS, Axis, BandedSeries, Chart, Line, bands, means_text
+from sokoban_ladder.tasks.display import (
+    POINTS,
+    Axis,
+    BandedSeries,
+    Chart,
+    Line,
+    bands,
+    fullest,
+    means_text,
+)
 from sokoban_ladder.tasks.metrics import Figure, Metrics, Ranking, ShareOf
 from sokoban_ladder.tasks.result_set import ResultSet
 from sokoban_ladder.tasks.summary import Summary
@@ -88,15 +97,15 @@ def _chart(folders: Sequence[tuple[str, ExamSummary]]) -> Chart:
     """Return a chart of the mean points earned against the fewest pushes that solve a puzzle.
 
     `folders` has the name and summary of each folder of results, and each gets a curve. The
-    scripted players in the first summary get curves too.
+    scripted players in the largest folder get curves too.
     """
     series = []
     for number, (name, summary) in enumerate(folders):
         points = {band: figures.points for band, figures in summary.by_distance.items()}
         series.append(BandedSeries(name, style=number, by_band=points))
-    _, first = folders[0]
-    for name in first.baselines:
-        points = {band: figures.baselines[name] for band, figures in first.by_distance.items()}
+    largest = fullest(folders, size=lambda summary: summary.puzzles)
+    for name in largest.baselines:
+        points = {band: figures.baselines[name] for band, figures in largest.by_distance.items()}
         series.append(BandedSeries(name, style=name, by_band=points))
     return Chart.by_bands("pushes from solved", _BANDS, y=_POINTS.axis, series=series)
 

@@ -4,7 +4,7 @@ A puzzle's length is the fewest pushes that solve it.
 """
 
 import json
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cache
 from operator import attrgetter
 from pathlib import Path
@@ -15,7 +15,7 @@ from pydantic import ConfigDict
 
 from sokoban_ladder.common.record import Record
 from sokoban_ladder.stats.horizon import LengthScale, Trial, horizon_of
-from sokoban_ladder.stats.intervals import Estimate, Share, share_of, widened
+from sokoban_ladder.stats.intervals import Bound, Estimate, Share, share_of, widened
 from sokoban_ladder.tasks.result_set import ResultSet, Value
 
 REFERENCES = Path(__file__).with_name("references.json")
@@ -115,6 +115,17 @@ def horizon_in(results: ResultSet) -> Estimate:
         if missing.pushes or not missing.cluster:
             lengths.setdefault(missing.cluster or str(missing.id), missing.pushes or median_length)
     return widened(seen, at_worst=had_the_missing_earned(0), at_best=had_the_missing_earned(1))
+
+
+def bound_of(lengths: Iterable[AtLength]) -> Bound | None:
+    """Return on which side of its figure a player's horizon lies, if the figure is only a bound.
+
+    It is a bound if the player solved none of the puzzles in `lengths`, or all of them.
+    """
+    shares_solved = {length.solved.mean for length in lengths}
+    if shares_solved == {0}:
+        return "or less"
+    return "or more" if shares_solved == {1} else None
 
 
 def ratio_of_horizons(results: Sequence[ResultSet], gain: Estimate) -> Estimate:

@@ -12,13 +12,18 @@ from sokoban_ladder.tasks.display import (
     Chart,
     Curve,
     Point,
+    Rule,
+    fullest,
+    mean_text,
     share_axis,
 )
 from sokoban_ladder.tasks.horizon.figures import (
     AtLength,
     Reference,
+    bound_of,
 )
 from sokoban_ladder.tasks.horizon.horizon_summary import HorizonSummary
+from sokoban_ladder.tasks.horizon.horizon_words import PUSHES
 
 
 def _by_doubling(lengths: Sequence[AtLength]) -> list[tuple[float, float]]:
@@ -68,17 +73,28 @@ def _curve_marking_horizon(
     """
     line = _by_doubling(figures.by_pushes)
     lengths, shares_solved = zip(*line, strict=True)
-    horizon = figures.horizon.estimate
+    horizon = figures.horizon.estimate.as_bound(bound_of(figures.by_pushes))
     height = float(np.interp(np.log(horizon.place or 1), np.log(lengths), shares_solved))
     mark = Point(x=horizon, y=Estimate(mean=height), title="horizon")
     return Curve(name, style, points=[mark], line=line)
+
+
+def _rule_at_horizon(summary: HorizonSummary) -> Rule | None:
+    """Return the line that marks a player's horizon on its own chart, if it has a horizon."""
+    horizon = summary.horizon.estimate
+    if not horizon.place:
+        return None
+    label = f"horizon {mean_text(horizon, PUSHES)}"
+    if horizon.mean and (bound := bound_of(summary.by_pushes)):
+        label += f" {bound}"
+    return Rule(horizon, label)
 
 
 def length_chart(folders: Sequence[tuple[str, HorizonSummary]]) -> Chart:
     """Return a chart of the share of puzzles solved against the fewest pushes that they need.
 
     `folders` has the name and summary of each folder of results, and each gets a curve. The
-    scripted players in the first summary get curves too.
+    scripted players in the largest folder get curves too.
     """
     curves = []
     for number, (name, summary) in enumerate(folders):
@@ -88,14 +104,18 @@ def length_chart(folders: Sequence[tuple[str, HorizonSummary]]) -> Chart:
             curves.append(_curve_marking_lengths(name, summary))
         else:
             curves.append(_curve_marking_horizon(name, style=number, figures=summary))
+    largest = fullest(folders, size=lambda summary: summary.puzzles if summary.baselines else 0)
     if curves:
-        _, first = folders[0]
-        for name, reference in first.baselines.items():
+        for name, reference in largest.baselines.items():
             curves.append(_curve_marking_horizon(name, style=name, figures=reference))
     note = "A line joins the shares solved in each doubling of the length. "
+    rule = None
     if len(folders) > 1:
         note += "A mark is a horizon, on all the puzzles of its own folder."
     else:
-        note += "A mark is the share solved at one length, and is larger for more answers."
+        note += "A dot is the share solved at one length, and is larger for more answers."
+        if rule := _rule_at_horizon(largest):
+            note += " The upright line is the horizon, and the shading is its 95% interval."
     x = Axis("fewest pushes that solve the puzzle", span=(1, 8), is_logarithmic=True)
-    return Chart("by-length", x=x, y=share_axis("puzzles solved"), curves=curves, note=note)
+    y = share_axis("puzzles solved")
+    return Chart("by-length", x=x, y=y, curves=curves, note=note, rule=rule)

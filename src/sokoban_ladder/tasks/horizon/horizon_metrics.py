@@ -19,6 +19,7 @@ from sokoban_ladder.tasks.horizon.figures import (
     SOLVED,
     Horizon,
     Reference,
+    bound_of,
     by_pushes,
     horizon_in,
     lengths_of,
@@ -55,6 +56,7 @@ class _ShareSolved(Ranking[HorizonSummary]):
     def standing(self, results: ResultSet) -> Json:
         return {
             "result": horizon_in(results),
+            "bound": bound_of(by_pushes(results)),
             "solved": results.share(SOLVED),
             "tokens_needed": tokens.tokens_needed(results).mean,
         }
@@ -108,7 +110,7 @@ class _ShareSolved(Ranking[HorizonSummary]):
         is_whole_number = round(more_solved.mean or 0, 6) % 1 == 0
         style = "+.0f" if is_whole_number else "+.1f"
         size = f"{with_interval(more_solved, style)} of {counted(puzzle_count, 'puzzle')}"
-        ratio = self._ratio(pairs, alpha)
+        ratio = self._ratio(pairs, alpha, difference.estimate)
         if ratio.mean is not None:
             size += f", and {with_interval(ratio, '.2f')} times the horizon"
         return Gap(
@@ -118,11 +120,12 @@ class _ShareSolved(Ranking[HorizonSummary]):
             tokens=tokens.token_verdict(pairs, alpha),
         )
 
-    def _ratio(self, pairs: Sequence[Pair], alpha: float) -> Estimate:
+    def _ratio(self, pairs: Sequence[Pair], alpha: float, gain: Estimate) -> Estimate:
         """Return how many times further ahead a candidate player can plan than a baseline player.
 
         Each of the `pairs` holds a baseline's results and a candidate's. Only boards with a known
         shortest solution count. `alpha` is the chance that the interval misses the true ratio.
+        `gain` is the difference in the share solved, on all the boards.
         """
         narrowed_pairs = []
         shared_results = []
@@ -131,7 +134,8 @@ class _ShareSolved(Ranking[HorizonSummary]):
             narrowed = Pair(pair.baseline.among(boards), pair.candidate.among(boards))
             narrowed_pairs.append(narrowed)
             shared_results += [results.among(narrowed.shared) for results in narrowed]
-        gain = self.difference(narrowed_pairs, alpha).estimate
+        if narrowed_pairs != list(pairs):
+            gain = self.difference(narrowed_pairs, alpha).estimate
         return ratio_of_horizons(shared_results, gain)
 
     def progress(self, mean: float) -> str:

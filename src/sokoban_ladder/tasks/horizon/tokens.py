@@ -14,13 +14,13 @@ from statistics import fmean
 from sokoban_ladder.stats.difference import Difference
 from sokoban_ladder.stats.intervals import Estimate
 from sokoban_ladder.tasks.display import WHOLE, Axis, Chart, Curve, Line, Point
-from sokoban_ladder.tasks.horizon.figures import HorizonWithin, horizon_in, lengths_of
+from sokoban_ladder.tasks.horizon.figures import HorizonWithin, bound_of, horizon_in, lengths_of
 from sokoban_ladder.tasks.horizon.horizon_summary import HorizonSummary
 from sokoban_ladder.tasks.pairing import Pair, TokenVerdict, gains_of
 from sokoban_ladder.tasks.result_set import Result, ResultSet
 
 TYPICAL_PUSHES = 16
-HORIZON_AXIS = Axis("planning horizon, in pushes", span=(0, 1))
+HORIZON_AXIS = Axis("planning horizon, in pushes", is_logarithmic=True)
 _LEAST_BUDGET = 1024
 _WIN_TO_LOSS = 2  # the jump from needing fewer tokens on a puzzle, +1, to needing more, -1
 
@@ -28,6 +28,11 @@ _WIN_TO_LOSS = 2  # the jump from needing fewer tokens on a puzzle, +1, to needi
 def _cost(result: Result) -> float:
     """Return the output tokens that a solution took, or infinity if the puzzle was not solved."""
     return result.usage.reply_output_tokens if result.row.solved else inf
+
+
+def _saving(result: Result) -> float:
+    """Return the cost of a solution as a score, in which more is better."""
+    return -_cost(result)
 
 
 def _costs_of_solutions(results: ResultSet) -> list[float]:
@@ -116,7 +121,7 @@ def token_verdict(pairs: Sequence[Pair], alpha: float) -> TokenVerdict | None:
         if not all(results.among(pair.shared).have_exact_tokens for results in pair):
             return None
     with_usage = [Pair(pair.baseline.whole, pair.candidate.whole) for pair in pairs]
-    gains = gains_of(with_usage, lambda result: -_cost(result), least=-inf, gain=_wins_less_losses)
+    gains = gains_of(with_usage, _saving, least=-inf, gain=_wins_less_losses)
     difference = Difference.of(gains, widest=1, step=_WIN_TO_LOSS, alpha=alpha)
     return TokenVerdict(
         verdict=difference.verdict,
@@ -132,6 +137,9 @@ def _wins_less_losses(baseline_values: Sequence[float], candidate_values: Sequen
     One value is drawn at random from each of the two sequences, and the higher one wins. The
     result is from -1 to 1.
     """
+    if len(baseline_values) == len(candidate_values) == 1:  # the usual case, and a hot one
+        old, new = baseline_values[0], candidate_values[0]
+        return float((new > old) - (new < old))
     ascending = sorted(baseline_values)
     margins = []
     for value in candidate_values:
@@ -164,6 +172,18 @@ def needed_lines(needed: Estimate) -> list[Line]:
     return [Line.of(f"Tokens for {TYPICAL_PUSHES} pushes", needed, WHOLE)] if needed.mean else []
 
 
+def _as_charted(within: HorizonWithin, summary: HorizonSummary) -> Estimate:
+    """Return the horizon within a budget, as a bound if no puzzle or every puzzle was solved."""
+    lengths = [length.pushes for length in summary.by_pushes]
+    bound = bound_of(summary.by_pushes)
+    if within.pushes and len(lengths) > 1:
+        if within.pushes <= min(lengths):
+            bound = "or less"
+        elif within.pushes < max(lengths):
+            bound = None
+    return within.estimate.as_bound(bound)
+
+
 def budget_chart(folders: Sequence[tuple[str, HorizonSummary]]) -> Chart:
     """Return a chart of how far ahead players plan, for each limit on output tokens.
 
@@ -173,12 +193,14 @@ def budget_chart(folders: Sequence[tuple[str, HorizonSummary]]) -> Chart:
     curves = []
     for number, (name, summary) in enumerate(folders):
         points = [
-            Point(x=within.tokens, y=within.estimate, title=f"{within.tokens:,} tokens")
+            Point(
+                x=within.tokens, y=_as_charted(within, summary), title=f"{within.tokens:,} tokens"
+            )
             for within in summary.horizon_by_tokens
             if within.estimate.place
         ]
         if points:
             curves.append(Curve(name, style=number, points=points))
-    note = "The model was not told of these budgets."
+    note = "Longer answers count as failures. The model was not told of these budgets."
     x = Axis("output tokens allowed", span=(_LEAST_BUDGET,), is_logarithmic=True)
     return Chart("by-tokens", x=x, y=HORIZON_AXIS, curves=curves, note=note)

@@ -75,4 +75,5 @@ SKILLS = Task(
     metrics=METRICS,
     summary=SkillsSummary,
     id_columns=_id_columns,
+    questions_each=len(Skill),
 )

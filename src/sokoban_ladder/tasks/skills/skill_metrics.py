@@ -8,8 +8,18 @@ from operator import attrgetter
 from sokoban_ladder.analysis.advice import advice_on
 from sokoban_ladder.analysis.stuck import Reason
 from sokoban_ladder.common.text import counted
-from sokoban_ladder.stats.intervals import ALPHA, Estimate, Share
-from sokoban_ladder.tasks.display import PERCENT, BandedSeries, Chart, Line, share_axis
+from sokoban_ladder.stats.difference import Judged
+from sokoban_ladder.stats.intervals import Estimate, Share
+from sokoban_ladder.tasks.display import (
+    PERCENT,
+    Axis,
+    BandedSeries,
+    Chart,
+    Curve,
+    Line,
+    Point,
+    share_axis,
+)
 from sokoban_ladder.tasks.lead import Bar
 from sokoban_ladder.tasks.metrics import Figure, Metric, Metrics, PassAtK, Ranking, share_lines
 from sokoban_ladder.tasks.pairing import Pair
@@ -152,13 +162,17 @@ class _BySkill(Metric[SkillsSummary]):
             beside = "; ".join([f"chance {figures.chance:.0%}", *known_errors[:2]])
             yield Line.of(_NAMES[skill], figures, beside=beside)
 
-    def contrast(self, before: ResultSet, after: ResultSet) -> dict[Skill, Estimate]:
-        pairs = {skill: Pair(_of_skill(before, skill), _of_skill(after, skill)) for skill in Skill}
-        return {skill: _RIGHT.difference([pair], ALPHA).estimate for skill, pair in pairs.items()}
+    def verdicts(self, pair: Pair, alpha: float) -> dict[str, Judged]:
+        verdicts: dict[str, Judged] = {}
+        for skill in Skill:
+            answers = Pair(_of_skill(pair.baseline, skill), _of_skill(pair.candidate, skill))
+            difference = _RIGHT.difference([answers], alpha / len(Skill))
+            verdicts[skill] = Judged(**dict(difference.estimate), verdict=difference.verdict)
+        return verdicts
 
-    def contrast_lines(self, contrast: dict[Skill, Estimate]) -> Iterable[Line]:
-        for skill, difference in contrast.items():
-            yield Line.of(_NAMES[skill], difference, style=f"+{PERCENT}")
+    def contrast_lines(self, contrast: dict[Skill, Judged]) -> Iterable[Line]:
+        for skill, judged in contrast.items():
+            yield Line.of(_NAMES[skill], judged, style=f"+{PERCENT}", beside=judged.verdict)
 
 
 def _by_length(results: ResultSet) -> dict[str, Share]:
@@ -260,6 +274,29 @@ def _advice_on_replies(summary: SkillsSummary) -> str:
     return advice_on(cause, otherwise=Pattern.UNUSABLE.advice)
 
 
+def _skills_chart(folders: Sequence[tuple[str, SkillsSummary]]) -> Chart:
+    """Return a chart of each player's share of right answers in each skill, beside chance."""
+    curves = []
+    for number, (name, summary) in enumerate(folders):
+        points = [
+            Point(x=place, y=summary.skills[skill], title=_NAMES[skill].lower())
+            for place, skill in enumerate(Skill)
+            if summary.skills[skill].of
+        ]
+        if points:
+            curves.append(Curve(name, style=number, points=points, line=()))
+    if curves:
+        steps = [
+            (place + side, _RIGHT_BY_CHANCE[skill])
+            for place, skill in enumerate(Skill)
+            for side in (-0.5, 0.5)
+        ]
+        curves.append(Curve("chance", style="chance", points=[], line=steps))
+    x = Axis("skill", span=(-0.5, len(Skill) - 0.5), bands=[skill.value for skill in Skill])
+    note = f"A bar is a 95% interval. A skill fails with under {_PASS_MARK:.0%} right."
+    return Chart("by-skill", x=x, y=share_axis("right answers"), curves=curves, note=note)
+
+
 def _chart(folders: Sequence[tuple[str, SkillsSummary]]) -> Chart:
     """Return a chart of how often players rightly predict where a list of moves leaves things.
 
@@ -276,7 +313,7 @@ def _chart(folders: Sequence[tuple[str, SkillsSummary]]) -> Chart:
 METRICS: Metrics[SkillsSummary] = (
     _RIGHT,
     Figure("puzzles", lambda results: len(results.clusters)),
-    _BySkill("skills"),
+    _BySkill("skills", chart=_skills_chart),
     PassAtK("pass_at_k", is_right=_RIGHT.value),
     Figure(
         "follow_by_length",

@@ -1,0 +1,145 @@
+"""This module says what a ranking shows: who is best, and which player to buy at each cost.
+
+A rank orders the scores as they fell. Only a verdict shows that one player beats another, so every
+claim here rests on the verdicts.
+"""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from sokoban_ladder.common.text import listed
+from sokoban_ladder.experiments.folder_words import FolderWords
+from sokoban_ladder.experiments.leaderboard import Leaderboard
+from sokoban_ladder.experiments.standings import Standing
+from sokoban_ladder.models.prices import dollars_text
+from sokoban_ladder.tasks.display import mean_text
+
+_MOST_NAMED = 3  # more players than this are only counted
+
+
+class Answer(NamedTuple):
+    """An `Answer` is what a comparison leads with, in the terminal and on its page."""
+
+    headline: str
+    details: list[str]
+    buying: str = ""  # which player costs least without being shown to be worse
+
+
+def answer_of(board: Leaderboard) -> Answer:
+    """Return a few sentences that say what a leaderboard shows."""
+    first, *others = board.ranking
+    if not others:
+        return Answer(f"{_name(first)} is the only player that can be ranked.", details=[])
+    if len(others) == 1:
+        (pair,) = board.comparisons
+        headline, *more = pair.sentences
+        size = f"The difference is {pair.size}; {pair.basis}."
+        return Answer(headline, details=[size, *more])
+    return Answer(_headline(board), details=list(_details(board)), buying=_buying(board))
+
+
+def _headline(board: Leaderboard) -> str:
+    """Return the sentence that says who ranks first among many, and whom it is shown to beat."""
+    first, *others = board.ranking
+    beaten = len(first.better_than)
+    if beaten == len(others):
+        everyone = "both" if beaten == 2 else f"all {beaten:,}"
+        return f"{_name(first)} is best: it is shown to beat {everyone} others."
+    if not any(standing.better_than for standing in board.ranking):
+        return f"None of the {len(board.ranking):,} players is shown to beat another."
+    place = "shares first place" if others[0].rank == 1 else "ranks first"
+    return f"{_name(first)} {place}, and is shown to beat {beaten or 'none'} of the {len(others):,} others."
+
+
+def _details(board: Leaderboard) -> Iterator[str]:
+    """Yield sentences on whom the first of many players is not shown to beat, and any warning."""
+    first, *others = board.ranking
+    close = [other for other in others if board.verdict(first, other) == "cannot tell"]
+    if close and any(standing.better_than for standing in board.ranking):
+        yield f"It cannot be told apart from {_named(close)}."
+    if better := [other for other in others if board.verdict(first, other) == "worse"]:
+        yield f"On all that each pair shares, it is shown to be worse than {_named(better)}."
+    if caveat := FolderWords(board.folder_at(first.folder)).caveat:
+        yield f"For {_name(first)}, {caveat}."
+    decided = sum(len(standing.better_than) for standing in board.ranking)
+    tally = f"Of the {len(board.comparisons):,} pairs, {decided:,} can be told apart."
+    if board.shared:
+        tally += " The more pairs there are, the more evidence each verdict needs."
+    yield tally
+
+
+def _name(standing: Standing) -> str:
+    """Return a player's name for a sentence, in quotation marks if it lists settings."""
+    return f"“{standing.name}”" if "," in standing.name else standing.name
+
+
+def _named(standings: Sequence[Standing]) -> str:
+    """Return a few players' names, or the number of many."""
+    if len(standings) > _MOST_NAMED:
+        return f"{len(standings):,} of them"
+    return listed(map(_name, standings))
+
+
+def priced(board: Leaderboard) -> list[Standing]:
+    """Return the players whose costs can be set side by side, the cheapest first.
+
+    An estimate may be far too low, as when thinking is hidden, so it counts as unknown.
+    """
+    if not board.shared:  # each paid for other puzzles
+        return []
+    known = [row for row in board.ranking if row.dollars is not None and not row.dollars_estimated]
+    return sorted(known, key=lambda standing: standing.dollars or 0)
+
+
+def best_buys(board: Leaderboard) -> list[Standing]:
+    """Return the players that scored more than every cheaper one, the cheapest first.
+
+    The list is empty unless at least two players have a known cost.
+    """
+    players = priced(board)
+    if len(players) < 2:
+        return []
+    buys = [players[0]]
+    for player in players[1:]:
+        # The rank allows for missing answers, but breaks ties, so the score must be higher too.
+        if player.rank < buys[-1].rank and _score(player) > _score(buys[-1]):
+            buys.append(player)
+    return buys
+
+
+def _score(standing: Standing) -> float:
+    return (standing.solved or standing.result).place or 0
+
+
+def _buying(board: Leaderboard) -> str:
+    """Return sentences on the cheapest best buy that is not shown to be worse than another."""
+    buys = best_buys(board)
+    players = priced(board)
+    if not any(board.verdict(buy, rival) == "better" for buy in buys for rival in players):
+        return ""  # with no verdict, the cheapest would be recommended for its price alone
+    unbeaten = (
+        buy for buy in buys if all(board.verdict(buy, rival) != "worse" for rival in players)
+    )
+    if not (choice := next(unbeaten, None)):
+        return ""
+    top = buys[-1]
+    text = (
+        f"The cheapest best buy that is not shown to be beaten is {_name(choice)}:"
+        f" {_score_and_cost(board, choice)} for each {board.task.unit}."
+    )
+    if choice is not top:
+        text += (
+            f" That does not make it as good as {_name(top)}, with {_score_and_cost(board, top)}."
+        )
+    if len(players) < len(board.ranking):
+        text += " Only players with a known cost are counted."
+    return text
+
+
+def _score_and_cost(board: Leaderboard, standing: Standing) -> str:
+    """Return a phrase such as "32 of 64 solved at $0.02"."""
+    metric = board.task.ranking
+    score = f"{metric.words} {mean_text(standing.result, metric.style)}"
+    if standing.solved:
+        score = f"{standing.solved.count:,.0f} of {standing.solved.of:,} solved"
+    return f"{score} at {dollars_text(standing.dollars)}"
