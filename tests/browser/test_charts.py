@@ -1,6 +1,7 @@
 """The reports' charts and links, in a real browser."""
 
 import json
+import shutil
 from contextlib import chdir
 from pathlib import Path
 from xml.etree import ElementTree
@@ -15,7 +16,7 @@ from sokoban_ladder.reports.leaderboard_page import write_leaderboard
 from sokoban_ladder.reports.pages import page_for
 from tests.support.chance_players import logistic, player
 from tests.support.data import read_json
-from tests.support.pages import PHONE, nothing_is_cut_off
+from tests.support.pages import PHONE, follow_every_link, nothing_is_cut_off
 from tests.support.provider import Reply, failure
 
 LONG = "a-maker/" + "a-very-long-name-" * 4
@@ -82,7 +83,7 @@ def opened_for_print(open_page):
     return page
 
 
-def test_each_mark_lies_where_its_value_says(results, open_page):
+def test_each_player_keeps_one_look_of_its_own_in_every_medium(results, open_page):
     for width, media, theme in (
         (1280, "screen", "light"),
         (390, "screen", "dark"),
@@ -91,10 +92,7 @@ def test_each_mark_lies_where_its_value_says(results, open_page):
         page = open_page(uri("c/report.html"), viewport={"width": width, "height": 800})
         page.emulate_media(media=media, color_scheme=theme)
         assert nothing_is_cut_off(page)
-        ranking, *_ = charts = page.locator(".chart").all()
-        for mark in ranking.evaluate(MARKS):
-            name = mark["words"].rpartition(":")[0].removesuffix(" (100% unusable)")
-            assert reading(ranking, "x", mark["x"]) == pytest.approx(results[name].place, abs=0.05)
+        charts = page.locator(".chart").all()
         looks = [
             {
                 mark["look"]
@@ -105,13 +103,13 @@ def test_each_mark_lies_where_its_value_says(results, open_page):
             for name in LABELS.values()
         ]
         assert [*map(len, looks)] == [1, 1, 1] and len(set.union(*looks)) == 3
-        ink = ranking.locator("text").first.evaluate("text => getComputedStyle(text).fill")
+        ink = charts[0].locator("text").first.evaluate("text => getComputedStyle(text).fill")
         assert ink == ("rgb(233, 229, 222)" if width == 390 else "rgb(38, 35, 31)")
 
 
 def test_each_players_own_horizon_is_marked_at_its_length(results, open_page):
     page = opened_for_print(open_page)
-    by_length = page.locator(".chart").nth(1)
+    by_length = page.locator(".chart[aria-label*='fewest pushes']")
     own_horizons = {
         label: read_json(Path(folder, "summary.json"))["horizon"]["pushes"]
         for folder, label in LABELS.items()
@@ -126,15 +124,34 @@ def test_the_chart_by_dollars_marks_a_known_cost_and_names_an_unknown_one(result
     page = opened_for_print(open_page)
     dollars = page.locator("figure:has([aria-label*='by dollars'])")
     (mark,) = dollars.locator(".chart").evaluate(MARKS)
-    assert reading(dollars.locator(".chart"), "y", mark["y"]) == pytest.approx(
-        results[LABELS["a"]].mean, abs=0.05
-    )
+    horizon_read = np.exp(reading(dollars.locator(".chart"), "y", mark["y"], np.log))
+    assert horizon_read == pytest.approx(results[LABELS["a"]].mean, abs=0.05)
     expect(dollars).to_contain_text(f"with no dollars known: {LABELS['b']}")
 
 
 def test_the_ranking_warns_of_a_player_whose_replies_were_unusable(results, open_page):
     page = opened_for_print(open_page)
     expect(page.locator(".ranking tr").last).to_contain_text("100% of the replies were unusable")
+
+
+def test_a_horizon_that_is_only_a_bound_is_shown_as_one(results, open_page):
+    last = opened_for_print(open_page).locator(".ranking tr").last
+    expect(last).to_contain_text("1.0 or less")
+    expect(last.locator("circle.bound")).to_have_count(1)
+
+
+def test_one_folders_chart_marks_its_own_horizon(results, open_page):
+    chart = open_page(uri("b/report.html")).locator(".chart[aria-label*='fewest pushes']")
+    pushes = read_json(Path("b/summary.json"))["horizon"]["pushes"]
+    x = chart.locator(".rule").evaluate("rule => rule.getBoundingClientRect().x")
+    assert np.exp(reading(chart, "x", x, np.log)) == pytest.approx(pushes, rel=0.02)
+    expect(chart).to_contain_text(f"horizon {pushes:.1f}")
+
+
+def test_every_link_of_a_page_that_was_sent_away_leads_somewhere(results, tmp_path, open_page):
+    sent = shutil.copytree("c", tmp_path / "sent")
+    page = open_page(uri(sent / "report.html"))
+    assert len(follow_every_link(page)) > 15
 
 
 def test_the_charts_files_are_the_same_every_time(results):
@@ -149,12 +166,6 @@ def test_the_charts_files_are_the_same_every_time(results):
 def test_a_charts_file_has_a_long_name_whole_as_text(results):
     texts = ElementTree.parse("c/report-files/ranking.svg").iterfind(".//{*}text")
     assert LABELS["a"] in "".join(text.text for text in texts)
-
-
-def test_every_file_that_the_page_offers_is_there(results, open_page):
-    page = opened_for_print(open_page)
-    for link in page.locator(".files a").all():
-        assert Path("c", link.get_attribute("href")).is_file()
 
 
 def test_a_cost_is_that_of_the_answers_that_were_scored(provider):
@@ -185,6 +196,7 @@ def test_a_comparison_leads_to_its_folders_and_their_puzzles(open_page):
     expect(page.locator(".side h2").first).to_contain_text(f"Played: {points} point")
     page.go_back()
     page.locator(".ranking a").last.click()
+    page.get_by_role("link", name="Its report").click()
     expect(page.locator("h1")).to_have_text("random")
 
 

@@ -10,7 +10,7 @@ from playwright.sync_api import expect
 
 from sokoban_ladder import evaluate, exam
 from tests.support.model_play import model
-from tests.support.pages import nothing_is_cut_off
+from tests.support.pages import follow_every_link, nothing_is_cut_off
 from tests.support.processes import sokoban
 from tests.support.provider import Provider
 
@@ -88,6 +88,11 @@ def test_the_reports_fit_every_medium_after_their_folders_have_moved(moved, open
             page.set_viewport_size({"width": width, "height": 800})
             page.emulate_media(media=media)
             assert nothing_is_cut_off(page), (report, width)
+
+
+def test_no_link_is_dead_after_the_folders_have_moved(moved, open_page):
+    page = open_page(Path("sent/report.html").resolve().as_uri())
+    assert any("#tick=" in link for link in follow_every_link(page))
 
 
 def test_the_page_marks_where_two_prompts_differ(moved, open_page):

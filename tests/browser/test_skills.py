@@ -6,6 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 from sokoban_ladder import ModelSpec, skills
+from tests.support.data import csv_rows
 from tests.support.pages import PHONE, nothing_is_cut_off
 from tests.support.processes import sokoban
 from tests.support.provider import Provider, Reply
@@ -29,7 +30,11 @@ def walks_through_crates(tmp_path_factory):
 
 def test_skills_are_compared_one_by_one(walks_through_crates):
     skills("optimal", puzzles=15, out="best", board="image")
-    said = sokoban("compare", walks_through_crates, "best").out
+    said = sokoban("compare", walks_through_crates, "best", "--out", "c").out
+    (pair,) = csv_rows("c/report-files/pairs.csv")
+    assert (pair["readVerdict"], pair["followVerdict"]) == ("cannot tell", "better")
+    assert "on the 15 puzzles (45 questions)" in said
+    assert (walks_through_crates / "charts/by-skill.pdf").is_file()
     assert "optimal is better than openai/x" in said and "Following moves: +100.0%" in said
 
 

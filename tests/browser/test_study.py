@@ -47,7 +47,10 @@ def _beside_the_study(study, _in_scratch_folder, monkeypatch):
 def test_thirty_folders_are_one_table(study):
     said = study.printed
     assert len(said.splitlines()) <= 60 and said.count("openai/m") == 30
-    assert said.splitlines()[2].split()[:5] == ["Rank", "Player", "Model", "Effort", "Board"]
+    assert "shares first place" in said.splitlines()[0]
+    assert ["Rank", "Player", "Model", "Effort", "Board"] in [
+        line.split()[:5] for line in said.splitlines()
+    ]
     assert "board game against rows: " in said and "over 15 pairs of folders" in said
 
 
@@ -82,5 +85,20 @@ def test_the_page_of_thirty_folders_fits_any_screen(open_page):
         page = open_page(Path("c/report.html").resolve().as_uri(), **screen)
         expect(page.locator(".ranking tbody tr")).to_have_count(30)
         expect(page.locator(".pair").first).to_be_hidden()
-        page.get_by_text("Every pair").click()
+        page.get_by_text("The first player against the next 5").click()
         assert nothing_is_cut_off(page)
+
+
+def test_a_chart_of_thirty_folders_has_a_colour_for_a_model_and_a_panel_for_a_board(open_page):
+    page = open_page(Path("c/report.html").resolve().as_uri())
+    chart = page.locator(".chart[aria-label*='by dollars']")
+    expect(chart.locator(".mark")).to_have_count(30)
+    expect(chart.locator(".axes")).to_have_count(2)
+    legend = chart.locator(".legend text").all_text_contents()
+    assert sorted(legend[:5]) == [f"openai/m{number}" for number in range(5)]
+    assert legend[5:] == ["effort unset", "effort low", "effort high"]
+
+
+def test_thirty_folders_print_on_a_few_pages(open_page):
+    pdf = open_page(Path("c/report.html").resolve().as_uri()).pdf()
+    assert 0 < pdf.count(b"/Type /Page\n") <= 8

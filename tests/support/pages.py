@@ -1,6 +1,9 @@
 """These helpers start Chromium, and read what the viewer has drawn."""
 
 import shutil
+from pathlib import Path
+from urllib.parse import urldefrag, urlsplit
+from urllib.request import url2pathname
 
 PHONE = {"viewport": {"width": 390, "height": 720}, "has_touch": True}
 _CHROMIUMS = ("chromium-headless-shell", "chromium", "chromium-browser")  # the lightest first
@@ -60,6 +63,27 @@ def nothing_is_cut_off(page):
           return parts.every((it) => it.getBoundingClientRect().right <= edge + 0.5);
         })"""
     )
+
+
+def follow_every_link(page):
+    """Check that each link of an open page leads to a file or to a part of it, and return them.
+
+    The last page that it links to is opened too, and must link to nothing that is missing.
+    """
+    links = page.eval_on_selector_all("a[href]", "links => links.map((link) => link.href)")
+    pages = []
+    for link in links:
+        url, fragment = urldefrag(link)
+        assert Path(url2pathname(urlsplit(url).path)).is_file(), link
+        if url == urldefrag(page.url).url:
+            assert not fragment or page.locator(f"[id='{fragment}']").count() == 1, link
+        elif url.endswith(".html"):
+            pages.append(link)
+    if pages:
+        page.goto(pages[-1])
+        page.wait_for_selector(".policy")
+        follow_every_link(page)
+    return links
 
 
 def touch(page, x, y, dx, dy, steps=6):

@@ -4,6 +4,7 @@ A rank orders the scores as they fell. Only a verdict shows that one player beat
 claim here rests on the verdicts.
 """
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -34,6 +35,8 @@ def answer_of(board: Leaderboard) -> Answer:
         (pair,) = board.comparisons
         headline, *more = pair.sentences
         size = f"The difference is {pair.size}; {pair.basis}."
+        if pair.ratio and pair.ratio.mean and any(row.bound for row in board.ranking):
+            size += " A horizon here is only a bound, so the true ratio may differ."
         return Answer(headline, details=[size, *more])
     return Answer(_headline(board), details=list(_details(board)), buying=_buying(board))
 
@@ -48,7 +51,8 @@ def _headline(board: Leaderboard) -> str:
     if not any(standing.better_than for standing in board.ranking):
         return f"None of the {len(board.ranking):,} players is shown to beat another."
     place = "shares first place" if others[0].rank == 1 else "ranks first"
-    return f"{_name(first)} {place}, and is shown to beat {beaten or 'none'} of the {len(others):,} others."
+    whom = f"{beaten or 'none'} of the {len(others):,} others"
+    return f"{_name(first)} {place}, and is shown to beat {whom}."
 
 
 def _details(board: Leaderboard) -> Iterator[str]:
@@ -59,6 +63,9 @@ def _details(board: Leaderboard) -> Iterator[str]:
         yield f"It cannot be told apart from {_named(close)}."
     if better := [other for other in others if board.verdict(first, other) == "worse"]:
         yield f"On all that each pair shares, it is shown to be worse than {_named(better)}."
+    if wins := _wins_by_part(board, first):
+        counts = listed(f"{count:,} in “{part}”" for part, count in wins.items())
+        yield f"Skill by skill, it is shown to beat {counts}."
     if caveat := FolderWords(board.folder_at(first.folder)).caveat:
         yield f"For {_name(first)}, {caveat}."
     decided = sum(len(standing.better_than) for standing in board.ranking)
@@ -66,6 +73,17 @@ def _details(board: Leaderboard) -> Iterator[str]:
     if board.shared:
         tally += " The more pairs there are, the more evidence each verdict needs."
     yield tally
+
+
+def _wins_by_part(board: Leaderboard, player: Standing) -> Counter[str]:
+    """Return how many others a player is shown to beat in each part of the task, if it has any."""
+    wins = Counter[str]()
+    for pair in board.comparisons:
+        if player.folder in (pair.baseline, pair.candidate):
+            winning = "better" if player.folder == pair.candidate else "worse"
+            for part, verdict in pair.part_verdicts.items():
+                wins[part] += int(verdict == winning)
+    return wins
 
 
 def _name(standing: Standing) -> str:

@@ -65,7 +65,7 @@ def _with_note_on(lacking: str, chart: Chart) -> Chart:
         return chart
     warning = (
         f"The PDF shows boxes in place of {' '.join(lacking[:_MOST_LACKING_SHOWN])}, which no font"
-        " had on the computer that drew it. Use the SVG, or install a font and run the command again."
+        " had on the computer that drew it. Use the SVG, or install a font and draw it again."
     )
     return chart._replace(note=f"{chart.note} {warning}".strip())
 

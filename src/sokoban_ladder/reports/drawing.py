@@ -242,7 +242,8 @@ class _Drawing:
                 ]
             if line:
                 xs, ys = zip(*line, strict=True)
-                axes.plot(xs, ys, **self._look(curve.style) | {"marker": ""})
+                look: dict[str, Any] = self._look(curve.style) | {"marker": ""}
+                axes.add_line(Line2D(xs, ys, **look))
             for point in curve.points:
                 self._draw_mark(axes, curve, point)
 
@@ -296,6 +297,7 @@ class _Drawing:
         The arrow points towards the side on which the true value lies.
         """
         distance = _ARROW_DISTANCE if is_lower_bound else -_ARROW_DISTANCE
+        marker: Any
         if is_horizontal:
             marker = CARETRIGHT if is_lower_bound else CARETLEFT
             shift = ScaledTranslation(distance, 0, self.figure.dpi_scale_trans)

@@ -104,8 +104,8 @@ def in_few_panels(curves: Iterable[Curve]) -> tuple[list[Curve], str]:
     if len(panels) <= _MOST_PANELS:
         return curves, ""
     kept = [curve for curve in curves if curve.panel in ("", *panels[:_MOST_PANELS])]
-    note = f"Only {_MOST_PANELS} of {len(panels)} panels are drawn. Compare fewer folders to see the others."
-    return kept, note
+    share = f"{_MOST_PANELS} of {len(panels)}"
+    return kept, f"Only {share} panels are drawn. Compare fewer folders to see the others."
 
 
 def _places(board: Leaderboard) -> list[Place]:
