@@ -26,8 +26,8 @@ MARKS = """chart => [...chart.querySelectorAll(".mark")].map((mark) => {
   const at = new DOMPoint(use.x.baseVal.value, use.y.baseVal.value);
   const { x, y } = at.matrixTransform(use.parentNode.getScreenCTM());
   const look = use.getAttribute("href") && getComputedStyle(use).stroke;
-  const shape = chart.querySelector(use.getAttribute("href")).getAttribute("d").length;
-  return { words: mark.querySelector("title").textContent, x, y, look: `${look} ${shape}` };
+  const shape = chart.querySelector(use.getAttribute("href")).getAttribute("d");
+  return { words: mark.querySelector("title").textContent, x, y, look: `${look} ${shape.match(/[LC]/g).length}` };
 })"""
 TICKS = """(chart, side) => [...chart.querySelectorAll(`.${side}tick`)].map((tick) => {
   const box = tick.querySelector("use").getBoundingClientRect();

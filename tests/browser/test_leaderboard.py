@@ -104,6 +104,6 @@ def test_the_page_marks_where_two_prompts_differ(moved, open_page):
 def test_a_pair_says_what_would_settle_it_and_leads_to_a_replay(moved, open_page):
     page = open_page(Path("sent/report.html").resolve().as_uri())
     expect(page.locator(".pair").last).to_contain_text("An exam needs")
-    page.get_by_text("Every pair").click()
+    page.get_by_role("heading", name="Every pair").click()
     page.locator(".chip").first.click()
     expect(page.locator(".policy")).to_have_text("random")

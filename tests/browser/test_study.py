@@ -47,7 +47,7 @@ def _beside_the_study(study, _in_scratch_folder, monkeypatch):
 def test_thirty_folders_are_one_table(study):
     said = study.printed
     assert len(said.splitlines()) <= 60 and said.count("openai/m") == 30
-    assert "shares first place" in said.splitlines()[0]
+    assert said.startswith("None of the 30 players is shown to beat another.")
     assert ["Rank", "Player", "Model", "Effort", "Board"] in [
         line.split()[:5] for line in said.splitlines()
     ]

@@ -47,7 +47,7 @@ def test_the_winner_has_one_name_in_the_table_the_charts_and_the_verdict(provide
     said = sokoban("compare", loser, winner, "--out", "c").out
     assert re.search(rf" 1 +{name} ", said) and f"{name} is better than" in said
     page = unescape(Path("c/report.html").read_text())
-    assert re.search(r"<b><bdi>(.*?)</bdi>", page)[1] == name
+    assert re.search(r'href="#folder-\d"><bdi>(.*?)</bdi>', page)[1] == name
     assert (
         re.findall(r">(openai/m.*?)</text>", Path("c/report-files/ranking.svg").read_text())[0]
         == name

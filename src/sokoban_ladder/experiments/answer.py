@@ -59,17 +59,19 @@ def _details(board: Leaderboard) -> Iterator[str]:
     """Yield sentences on whom the first of many players is not shown to beat, and any warning."""
     first, *others = board.ranking
     close = [other for other in others if board.verdict(first, other) == "cannot tell"]
-    if close and any(standing.better_than for standing in board.ranking):
+    decided = sum(len(standing.better_than) for standing in board.ranking)
+    if not decided:
+        yield f"Their order may be luck. More {board.task.unit}s could tell them apart."
+    elif close:
         yield f"It cannot be told apart from {_named(close)}."
     if better := [other for other in others if board.verdict(first, other) == "worse"]:
         yield f"On all that each pair shares, it is shown to be worse than {_named(better)}."
-    if wins := _wins_by_part(board, first):
+    if (wins := _wins_by_part(board, first)).total():
         counts = listed(f"{count:,} in “{part}”" for part, count in wins.items())
-        yield f"Skill by skill, it is shown to beat {counts}."
+        yield f"Skill by skill, {_name(first)} is shown to beat {counts}."
     if caveat := FolderWords(board.folder_at(first.folder)).caveat:
         yield f"For {_name(first)}, {caveat}."
-    decided = sum(len(standing.better_than) for standing in board.ranking)
-    tally = f"Of the {len(board.comparisons):,} pairs, {decided:,} can be told apart."
+    tally = f"Of the {len(board.comparisons):,} pairs, {decided or 'none'} can be told apart."
     if board.shared:
         tally += " The more pairs there are, the more evidence each verdict needs."
     yield tally
