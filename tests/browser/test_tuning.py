@@ -125,4 +125,5 @@ def test_a_finished_tuning_asks_nothing_more(tuned):
 def test_the_suggested_commands_confirm_the_gain_in_episodes(tuned):
     for command in tuned.printed.splitlines()[-3:]:
         last = sokoban(*shlex.split(command.replace("0..19", "0..5"))[1:])
-    assert re.search(r" 1 .* t-best .* better", last.out) and "in mean score" in last.out
+    assert re.search(r" 1 .* t-best ", last.out)
+    assert re.match(r".* is better than .* in mean score", last.out)

@@ -11,7 +11,8 @@ from sokoban_ladder.experiments.answer import best_buys
 from sokoban_ladder.experiments.leaderboard import Leaderboard
 from sokoban_ladder.experiments.names import differing, values_in_short
 from sokoban_ladder.reports.colours import SERIES
-from sokoban_ladder.tasks.display import Chart, Curve
+from sokoban_ladder.stats.intervals import Estimate
+from sokoban_ladder.tasks.display import Chart, Curve, Point
 
 # The efforts from least to most. Any other comes before these.
 _EFFORTS = ("none", "minimal", "low", "medium", "high", "xhigh", "max")
@@ -53,7 +54,7 @@ class Grouping:
         """Return a legend's entries for those of the families that have one of the `curves`."""
         samples = {curve.style: curve for curve in curves if curve.points}
         return [
-            samples[style]._replace(name=family, points=samples[style].points[:1] * 2)
+            samples[style]._replace(name=family, points=[Point(0, Estimate())])
             for style, family in enumerate(self.families)
             if style in samples
         ]
