@@ -27,7 +27,8 @@ MARKS = """chart => [...chart.querySelectorAll(".mark")].map((mark) => {
   const { x, y } = at.matrixTransform(use.parentNode.getScreenCTM());
   const look = use.getAttribute("href") && getComputedStyle(use).stroke;
   const shape = chart.querySelector(use.getAttribute("href")).getAttribute("d");
-  return { words: mark.querySelector("title").textContent, x, y, look: `${look} ${shape.match(/[LC]/g).length}` };
+  const sides = shape.match(/[LC]/g).length;
+  return { words: mark.querySelector("title").textContent, x, y, look: `${look} ${sides}` };
 })"""
 TICKS = """(chart, side) => [...chart.querySelectorAll(`.${side}tick`)].map((tick) => {
   const box = tick.querySelector("use").getBoundingClientRect();

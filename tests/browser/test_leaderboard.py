@@ -8,11 +8,11 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect
 
-from sokoban_ladder import evaluate, exam
+from sokoban_ladder import ModelSpec, evaluate, exam
 from tests.support.model_play import model
 from tests.support.pages import follow_every_link, nothing_is_cut_off
 from tests.support.processes import sokoban
-from tests.support.provider import Provider
+from tests.support.provider import Provider, Reply
 
 SCRIPTED = ["random", "nudger", "pusher", "optimal"]
 FOLDERS = ["apart", *SCRIPTED, "first", "second", "exam"]
@@ -93,6 +93,30 @@ def test_the_reports_fit_every_medium_after_their_folders_have_moved(moved, open
 def test_no_link_is_dead_after_the_folders_have_moved(moved, open_page):
     page = open_page(Path("sent/report.html").resolve().as_uri())
     assert any("#tick=" in link for link in follow_every_link(page))
+
+
+def test_eight_settings_fit_in_the_ranking(provider, open_page):
+    provider.script = lambda _: Reply("No.")
+    for number, (effort, board, reply) in enumerate(
+        [("low", "game", "plan"), ("high", "rows", "moves")]
+    ):
+        spec = ModelSpec(
+            f"openai/a-model-with-a-long-name-{number}",
+            f"Plan the whole level in {number} steps, and check each push.",
+            base_url=provider.url,
+            effort=effort,
+            temperature=number,
+            max_tokens=5000 + number,
+            extra_body={"seed": number},
+        )
+        exam(spec, puzzles=1, board=board, reply=reply, out=f"f{number}", label=f"run {number}")
+    sokoban("compare", "f0", "f1", "--out", "c")
+    page = open_page(Path("c/report.html").resolve().as_uri())
+    assert page.locator(".settings").first.locator("span").count() >= 8
+    for width, media in ((390, "screen"), (718, "print"), (1000, "screen")):
+        page.set_viewport_size({"width": width, "height": 800})
+        page.emulate_media(media=media)
+        assert nothing_is_cut_off(page), width
 
 
 def test_the_page_marks_where_two_prompts_differ(moved, open_page):

@@ -128,7 +128,7 @@ class FolderWords:
         """Return a phrase that counts the folder's samples, such as "64 puzzles, 0 errors"."""
         results = self._snapshot.results
         summary = self._summary
-        played = counted(len(results.clusters), self._task.unit)
+        played = self._task.count_in_words(len(results.clusters))
         if len(results) > len(results.clusters):
             played = f"{len(results):,} answers to {played}"
         text = f"{played}, {counted(summary.errors, 'error')}"
