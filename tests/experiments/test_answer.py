@@ -6,8 +6,8 @@ from random import Random
 import pytest
 
 from sokoban_ladder import exam, skills
-from sokoban_ladder.experiments.answer import answer_of, best_buys
 from sokoban_ladder.experiments.leaderboard import leaderboard
+from sokoban_ladder.experiments.takeaway import best_buys, takeaway_of
 from sokoban_ladder.reports.pages import charts_of
 from sokoban_ladder.reports.ranking import result_columns
 from sokoban_ladder.stats.difference import Difference, Gains
@@ -51,17 +51,17 @@ def rigged(board, scores=(3, 2, 1), beats=("", "", ""), dollars=(None,) * 3, est
     ],
 )
 def test_the_headline_claims_only_what_the_verdicts_show(board, scores, beats, headline):
-    assert answer_of(rigged(board, scores, beats)).headline.startswith(headline)
+    assert takeaway_of(rigged(board, scores, beats)).headline.startswith(headline)
 
 
 def test_the_cheapest_player_that_is_not_beaten_is_named_with_what_it_may_lose(board):
-    buying = answer_of(rigged(board, beats=("c", "", ""), dollars=(9, 2, 1))).buying
+    buying = takeaway_of(rigged(board, beats=("c", "", ""), dollars=(9, 2, 1))).buying
     assert "beaten is b: mean exam points 2.00 at $2.00" in buying
     assert "not make it as good as a, with mean exam points 3.00 at $9.00" in buying
 
 
 def test_with_no_verdict_no_player_is_recommended(board):
-    assert answer_of(rigged(board, dollars=(9, 2, 1))).buying == ""
+    assert takeaway_of(rigged(board, dollars=(9, 2, 1))).buying == ""
 
 
 def test_an_estimate_of_no_dollars_is_shown_as_unknown(board):

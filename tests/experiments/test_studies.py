@@ -1,6 +1,7 @@
 """A study: repeated flags, one budget, resuming, and combinations that are refused."""
 
 import json
+import re
 import signal
 import time
 import zlib
@@ -149,6 +150,8 @@ def test_prompts_and_prompt_files_vary_together(server):
     Path("far.txt").write_text("Park the far crates first.\n")
     study(server, "--model", "openai/a", "--prompt", "", "--prompt-file", "far.txt", puzzles=1)
     assert subfolders() == ["openai-a", "openai-a_prompt-Park-the-far-crates-firs"]
+    citations = re.findall(r'class="citation">(.*)', Path("study/report.html").read_text())
+    assert sorted("prompt sha256:" in line for line in citations) == [False, True]
 
 
 def test_a_list_of_forms_makes_a_study_of_one_agent():

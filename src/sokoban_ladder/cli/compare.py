@@ -64,8 +64,8 @@ def print_ranking(board: "Leaderboard", page: Path) -> None:
     """Print what a leaderboard shows, then its tables and its notes, and where its page is."""
     from sokoban_ladder.cli.terminal import Terminal
     from sokoban_ladder.common.text import counted
-    from sokoban_ladder.experiments.answer import answer_of
     from sokoban_ladder.experiments.origin_words import change_of_model
+    from sokoban_ladder.experiments.takeaway import takeaway_of
     from sokoban_ladder.reports import ranking
 
     terminal = Terminal()
@@ -75,7 +75,7 @@ def print_ranking(board: "Leaderboard", page: Path) -> None:
             terminal.say(title)
             terminal.table(list(columns), zip(*columns.values(), strict=True), wraps=False)
 
-    answer = answer_of(board)
+    answer = takeaway_of(board)
     terminal.say(answer.headline, style="bold")
     for detail in answer.details:
         terminal.say(f"  {detail}")

@@ -1,6 +1,7 @@
 """This module puts a folder's results in words, the same for the terminal and for the pages."""
 
 from collections.abc import Iterable
+from hashlib import sha256
 
 from sokoban_ladder.common.text import counted, in_flags
 from sokoban_ladder.experiments import origin_words
@@ -102,6 +103,9 @@ class FolderWords:
         player = settings.model.name if settings.model else settings.script or settings.policy
         if reported := origin_words.models_in_words(origin):
             player += f", reported by the server as {reported}"
+        for name, text in (("prompt", settings.prompt), ("system prompt", settings.system)):
+            if text:  # a line to cite is public, so it only tells prompts apart
+                player += f", {name} sha256:{sha256(text.encode()).hexdigest()[:8]}"
         parts = [
             origin_words.versions_in_words(origin),
             self.conditions,

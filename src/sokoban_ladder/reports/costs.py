@@ -4,10 +4,10 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from sokoban_ladder.common.text import counted
-from sokoban_ladder.experiments.answer import best_buys
 from sokoban_ladder.experiments.leaderboard import Leaderboard
 from sokoban_ladder.experiments.names import settings_of, text_of
 from sokoban_ladder.experiments.standings import Standing
+from sokoban_ladder.experiments.takeaway import best_buys
 from sokoban_ladder.reports.grouping import Grouping, effort_order, in_few_panels
 from sokoban_ladder.stats.intervals import Estimate
 from sokoban_ladder.tasks.display import Axis, Chart, Curve, Point

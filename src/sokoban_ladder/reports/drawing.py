@@ -70,8 +70,8 @@ class Cell(NamedTuple):
     height: float
 
 
-class Drawn(NamedTuple):
-    """A `Drawn` holds a chart's image files, and what a page needs to show them."""
+class DrawnChart(NamedTuple):
+    """A `DrawnChart` holds a chart's image files, and what a page needs to show them."""
 
     files: dict[str, bytes]  # by their suffixes
     titles: dict[str, str]  # each plotted point's tooltip, by its SVG id
@@ -79,7 +79,7 @@ class Drawn(NamedTuple):
     lacking: str  # the characters that no font has
 
 
-def drawn(chart: Chart) -> Drawn:
+def drawn(chart: Chart) -> DrawnChart:
     """Draw a chart as SVG and as PDF."""
     texts = [curve.name for curve in _legend_of(chart)] + [curve.panel for curve in chart.curves]
     fonts = fonts_for(printable(encodable("".join(texts))))
@@ -95,7 +95,7 @@ def drawn(chart: Chart) -> Drawn:
             file = BytesIO()
             drawing.figure.savefig(file, format=suffix, metadata=metadata)
             files[suffix] = file.getvalue()
-    return Drawn(files, drawing.titles, drawing.cells, fonts.lacking)
+    return DrawnChart(files, drawing.titles, drawing.cells, fonts.lacking)
 
 
 def _legend_of(chart: Chart) -> Sequence[Curve]:

@@ -7,9 +7,9 @@ settings has a panel. Folders that do not form such a grid each have a colour of
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from sokoban_ladder.experiments.answer import best_buys
 from sokoban_ladder.experiments.leaderboard import Leaderboard
 from sokoban_ladder.experiments.names import differing, values_in_short
+from sokoban_ladder.experiments.takeaway import best_buys
 from sokoban_ladder.reports.colours import SERIES
 from sokoban_ladder.stats.intervals import Estimate
 from sokoban_ladder.tasks.display import Chart, Curve, Point

@@ -9,11 +9,13 @@ from urllib.parse import quote
 
 from sokoban_ladder.common.files import refuse_existing, write_whole
 from sokoban_ladder.common.paths import link_to
-from sokoban_ladder.experiments.answer import answer_of
 from sokoban_ladder.experiments.comparison import Comparison
 from sokoban_ladder.experiments.leaderboard import Leaderboard
 from sokoban_ladder.experiments.names import SETTING_NAMES
 from sokoban_ladder.experiments.snapshot import Snapshot
+from sokoban_ladder.experiments.takeaway import takeaway_of
+from sokoban_ladder.models.transcript import TRANSCRIPT
+from sokoban_ladder.policies.forms import picture_of
 from sokoban_ladder.reports.charts import write_charts
 from sokoban_ladder.reports.colours import MUTED, SERIES, in_either_theme
 from sokoban_ladder.reports.costs import cost_charts
@@ -122,7 +124,7 @@ def write_leaderboard(page: Path, board: Leaderboard) -> None:
             page,
             replace=False,
             board=board,
-            answer=answer_of(board),
+            answer=takeaway_of(board),
             buys=buy_columns(board),
             buy_note=buy_note(board),
             effects=effect_columns(board),
@@ -162,7 +164,11 @@ def _copy_of(board: Leaderboard, page: Path, path: str, sample_name: str) -> str
         folder = board.folder_at(path).folder
         sample_id = SampleId.parse(sample_name)
         if issubclass(board.task.scorer, PuzzleRecord):
-            presentation = folder.played(sample_id).presentation()
+            record = folder.played(sample_id)
+            presentation = record.presentation()
+            presentation["hidesWords"] = (folder.place(sample_id) / TRANSCRIPT).exists()
+            if folder.settings.board == "image":
+                presentation["picture"] = picture_of(record.board)
             write_whole(copy, replay_page(presentation, entry="open-puzzle"))
         else:
             write_whole(copy, load_replay(folder.place(sample_id)).files[PAGE])

@@ -1,5 +1,6 @@
 """This module fills the reports' templates, and makes the pages of one folder or one sample."""
 
+import shlex
 from collections.abc import Sequence
 from contextlib import closing
 from functools import cache
@@ -145,6 +146,7 @@ def _templates() -> Environment:
         format=format,
     )
     environment.filters["in_flags"] = in_flags
+    environment.filters["shell_word"] = shlex.quote
     return environment
 
 

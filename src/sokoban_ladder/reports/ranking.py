@@ -3,10 +3,10 @@
 from typing import TypeAlias
 
 from sokoban_ladder.common.text import counted, words_for
-from sokoban_ladder.experiments.answer import best_buys, priced
 from sokoban_ladder.experiments.leaderboard import Leaderboard
 from sokoban_ladder.experiments.names import TEXT_SETTINGS, differing
 from sokoban_ladder.experiments.standings import Standing
+from sokoban_ladder.experiments.takeaway import best_buys, priced
 from sokoban_ladder.models.prices import dollars_text
 from sokoban_ladder.reports.grouping import Grouping
 from sokoban_ladder.stats.intervals import Estimate

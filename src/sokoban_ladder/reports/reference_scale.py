@@ -1,8 +1,9 @@
 """This module lays out the scale that shows where a player stands among the reference players."""
 
-from math import log
 from typing import NamedTuple
 
+from sokoban_ladder.reports.scale import Scale
+from sokoban_ladder.stats.intervals import Estimate
 from sokoban_ladder.tasks.display import mean_text
 from sokoban_ladder.tasks.lead import Lead
 
@@ -35,12 +36,7 @@ def scale_of(lead: Lead) -> ReferenceScale | None:
     figures = [own.place, own.low, own.high, *(each.mean for each in references.values())]
     values = [*lead.axis.span, *(figure for figure in figures if figure is not None)]
     ticks = _doublings(max(values)) if lead.axis.is_logarithmic else _round_steps(values)
-    stretch = log if lead.axis.is_logarithmic else float
-    start = stretch(min(ticks[0], *values))
-    width = stretch(max(ticks[-1], *values)) - start
-
-    def place(value: float) -> float:
-        return (stretch(value) - start) / width
+    place = Scale(lead.axis, [Estimate(mean=value) for value in (*values, *ticks)]).share
 
     interval = None
     if own.low is not None and own.high is not None:

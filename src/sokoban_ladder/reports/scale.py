@@ -1,4 +1,4 @@
-"""This module places results along the small scale that is drawn in a ranking's table."""
+"""This module places results along the small scales that the reports draw without Matplotlib."""
 
 from collections.abc import Iterable
 from math import log
@@ -24,6 +24,10 @@ class Scale:
     def _along(self, value: float) -> float:
         return log(max(value, 0.5)) if self._is_logarithmic else value  # an old fit may be 0
 
+    def share(self, value: float) -> float:
+        """Return how far along the scale a value lies, from 0 to 1."""
+        return (self._along(value) - self._start) / (self._length or 1)
+
     def at(self, value: float) -> str:
         """Return how far along the scale a value lies, as a percentage for SVG."""
-        return f"{(self._along(value) - self._start) / (self._length or 1):.1%}"
+        return f"{self.share(value):.1%}"

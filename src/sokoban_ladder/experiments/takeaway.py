@@ -18,27 +18,27 @@ from sokoban_ladder.tasks.display import mean_text
 _MOST_NAMED = 3  # more players than this are only counted
 
 
-class Answer(NamedTuple):
-    """An `Answer` is what a comparison leads with, in the terminal and on its page."""
+class Takeaway(NamedTuple):
+    """A `Takeaway` is what a comparison leads with, in the terminal and on its page."""
 
     headline: str
     details: list[str]
     buying: str = ""  # which player costs least without being shown to be worse
 
 
-def answer_of(board: Leaderboard) -> Answer:
+def takeaway_of(board: Leaderboard) -> Takeaway:
     """Return a few sentences that say what a leaderboard shows."""
     first, *others = board.ranking
     if not others:
-        return Answer(f"{_name(first)} is the only player that can be ranked.", details=[])
+        return Takeaway(f"{_name(first)} is the only player that can be ranked.", details=[])
     if len(others) == 1:
         (pair,) = board.comparisons
         headline, *more = pair.sentences
         size = f"The difference is {pair.size}; {pair.basis}."
         if pair.ratio and pair.ratio.mean and any(row.bound for row in board.ranking):
             size += " A horizon here is only a bound, so the true ratio may differ."
-        return Answer(headline, details=[size, *more])
-    return Answer(_headline(board), details=list(_details(board)), buying=_buying(board))
+        return Takeaway(headline, details=[size, *more])
+    return Takeaway(_headline(board), details=list(_details(board)), buying=_buying(board))
 
 
 def _headline(board: Leaderboard) -> str:
