@@ -36,5 +36,5 @@ def test_each_ending_gives_a_command_that_goes_on(provider, open_page):
     expect(page.locator(".terms")).to_contain_text("Choosing puzzles")
     page.locator(".examples a").first.click()
     expect(page.locator("body")).to_contain_text("Final test")
-    assert "t-best" in follow()
+    assert "by mean exam points" in follow()
     assert "sends no more requests" in sokoban("tune", *flags[:-1], 900).err

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from sokoban_ladder.cli import solve
-from sokoban_ladder.levels.collection_solver import Outcome
+from sokoban_ladder.levels.collection_solver import LevelResult
 from sokoban_ladder.levels.level_files import read_one_board
 from tests.support.boards_to_solve import FAULTY, LOST, corridor, too_hard
 from tests.support.data import json_lines
@@ -39,7 +39,7 @@ def test_solve_goes_on_after_an_undecided_level_and_exits_with_3():
 
 @pytest.mark.parametrize("metric", ["pushes", "moves"])
 def test_an_undecided_level_names_the_unit_of_its_bound(metric):
-    outcome = Outcome(read_one_board(corridor(40)), metric, solution=None, at_least=9)
+    outcome = LevelResult(read_one_board(corridor(40)), metric, solution=None, at_least=9)
     assert solve._as_text(outcome) == f"Level 1: undecided; any solution takes at least 9 {metric}"
 
 

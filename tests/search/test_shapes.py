@@ -14,7 +14,6 @@ from sokoban_ladder import (
     evaluate,
     grade,
     parse_reply,
-    pushes_left,
     solve,
 )
 from sokoban_ladder.common.errors import InputError
@@ -80,10 +79,10 @@ def test_the_memory_for_many_placements_is_given_back():
     assert workspace.seen.shape == usual
 
 
-def test_too_many_placements_are_refused_with_their_number():
+def test_a_turn_is_not_graded_in_a_room_of_too_many_placements():
     rows = ["#" * 10, "#*      *#", "#@$$ ..  #", *["#        #"] * 5, "#*      *#", "#" * 10]
     with pytest.raises(InputError, match=r"74,974,368 placements .* limit 20,000,000"):
-        pushes_left(Board.from_xsb(rows))
+        grade(Board.from_xsb(rows), "<answer>R</answer>").points  # noqa: B018
 
 
 def test_a_reply_reaches_far_squares_and_high_crates():

@@ -61,8 +61,8 @@ _X_AXIS_HEIGHT = 0.58
 _ARROW_DISTANCE = 11 / 72  # from a mark to its arrow
 
 
-class Cell(NamedTuple):
-    """A `Cell` is the rectangle of one panel or legend, in inches from a figure's top left."""
+class Rectangle(NamedTuple):
+    """A `Rectangle` is the place of one panel or legend, in inches from a figure's top left."""
 
     left: float
     top: float
@@ -75,7 +75,7 @@ class DrawnChart(NamedTuple):
 
     files: dict[str, bytes]  # by their suffixes
     titles: dict[str, str]  # each plotted point's tooltip, by its SVG id
-    cells: list[Cell]  # the legend's and then the panels', if there are several panels
+    cells: list[Rectangle]  # the legend's and then the panels', if there are several panels
     lacking: str  # the characters that no font has
 
 
@@ -120,7 +120,7 @@ class _Drawing:
 
     def __init__(self, chart: Chart) -> None:
         self.titles: dict[str, str] = {}
-        self.cells: list[Cell] = []
+        self.cells: list[Rectangle] = []
         self.figure = Figure(facecolor=PAPER)
         self._chart = chart
         styles = (curve.style for curve in (*chart.curves, *_legend_of(chart)))
@@ -138,7 +138,7 @@ class _Drawing:
     def _draw_one_plot(self) -> None:
         """Draw every curve in one plot, with the legend under it."""
         names = [_wrapped(curve.name, _NAME_COLUMNS) for curve in _legend_of(self._chart)]
-        cell = Cell(0, 0, _WIDTH, _TOP_MARGIN + _PLOT_HEIGHT + _X_AXIS_HEIGHT)
+        cell = Rectangle(0, 0, _WIDTH, _TOP_MARGIN + _PLOT_HEIGHT + _X_AXIS_HEIGHT)
         self.figure.set_size_inches(_WIDTH, cell.height + _legend_height(names))
         axes = self._add_axes(cell, _PLOT_HEIGHT)
         self._draw_curves(axes, self._chart.curves)
@@ -158,7 +158,9 @@ class _Drawing:
         # Where it can, a row holds the panels that differ only in effort.
         columns = 3 if len(panels) in (2, 5, 6, 9) else 4
         *cells, last = (
-            Cell(place % columns * _PANEL_WIDTH, place // columns * height, _PANEL_WIDTH, height)
+            Rectangle(
+                place % columns * _PANEL_WIDTH, place // columns * height, _PANEL_WIDTH, height
+            )
             for place in range(count)
         )
         last = last._replace(height=_TOP_MARGIN + _legend_height(names))
@@ -181,7 +183,7 @@ class _Drawing:
         curves = self._chart.curves
         names = [_wrapped(curve.name, _NAME_COLUMNS) for curve in curves]
         plot_height = _LINE_HEIGHT * (sum(map(_line_count, names)) + _ROW_GAP * len(names))
-        cell = Cell(0, 0, _WIDTH, _TOP_MARGIN + plot_height + _X_AXIS_HEIGHT)
+        cell = Rectangle(0, 0, _WIDTH, _TOP_MARGIN + plot_height + _X_AXIS_HEIGHT)
         self.figure.set_size_inches(cell.width, cell.height)
         axes = self._add_axes(cell, plot_height)
         depth = 0.0  # in lines of text from the top
@@ -195,7 +197,7 @@ class _Drawing:
         axes.spines.left.set_visible(False)
         axes.grid(axis="x")
 
-    def _add_axes(self, cell: Cell, plot_height: float) -> Axes:
+    def _add_axes(self, cell: Rectangle, plot_height: float) -> Axes:
         """Add an empty plot at the foot of a cell, with the chart's axes."""
         chart = self._chart
         width, height = self.figure.get_size_inches()

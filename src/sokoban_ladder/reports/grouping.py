@@ -19,8 +19,8 @@ _EFFORTS = ("none", "minimal", "low", "medium", "high", "xhigh", "max")
 _MOST_PANELS = 11  # with the legend, they fill three rows of four
 
 
-class Place(NamedTuple):
-    """A `Place` says where a folder belongs in a comparison's charts."""
+class ChartPlace(NamedTuple):
+    """A `ChartPlace` says where a folder belongs in a comparison's charts."""
 
     family: str  # the name of the folders that share its colour, such as their model
     effort: str  # such as "effort low", or "" if the efforts do not differ
@@ -30,7 +30,7 @@ class Place(NamedTuple):
 class Grouping:
     """A `Grouping` gives each folder of a leaderboard its colour and its panel.
 
-    `places` has a `Place` for each of the leaderboard's folders, in the same order.
+    `places` has a `ChartPlace` for each of the leaderboard's folders, in the same order.
     """
 
     def __init__(self, board: Leaderboard) -> None:
@@ -109,9 +109,11 @@ def in_few_panels(curves: Iterable[Curve]) -> tuple[list[Curve], str]:
     return kept, f"Only {share} panels are drawn. Compare fewer folders to see the others."
 
 
-def _places(board: Leaderboard) -> list[Place]:
+def _places(board: Leaderboard) -> list[ChartPlace]:
     """Return the place of each of a leaderboard's folders."""
-    apart = [Place(board.names[str(folder.path)], effort="", others="") for folder in board.folders]
+    apart = [
+        ChartPlace(board.names[str(folder.path)], effort="", others="") for folder in board.folders
+    ]
     models = [folder for folder in board.folders if folder.settings.model]
     varied = differing(models)
     varied.pop("maxTokens", None)  # it follows from the model and the effort, unless it was set
@@ -128,9 +130,9 @@ def _places(board: Leaderboard) -> list[Place]:
         effort = in_words("effort", efforts[row]) if has_efforts else ""
         others = ", ".join(in_words(setting, values[row]) for setting, values in varied.items())
         if has_several_models:
-            places[folder] = Place(names[row], effort, others)
+            places[folder] = ChartPlace(names[row], effort, others)
         else:
-            places[folder] = Place(others, effort, others="")
+            places[folder] = ChartPlace(others, effort, others="")
     grid = [places[folder] for folder in models]
     family_count = len({place.family for place in grid})
     panel_count = len({(place.effort, place.others) for place in grid})
