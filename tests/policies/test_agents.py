@@ -297,7 +297,7 @@ def test_the_way_on_plays_the_errors_too():
     broken = new_episode(0).observation()["board"]
     evaluate(agent, seeds=range(5), turns=1, max_dollars=0.1, out="e")
     gaps = " ".join(FolderWords(Snapshot(Folder(Path("e")))).gaps)
-    assert "--seeds 0,2..4" in gaps and "--seeds 0 " in gaps
+    assert "--seeds 0,2..4." in gaps and "1 error left out" in gaps  # seed 0 is the error
 
 
 def responding(as_response, stop=None):
