@@ -53,10 +53,15 @@ HideOption = Annotated[
     str | Iterable[str],
     Flag("HINTS", "Withhold the hint dead_squares or pushes_available, or both with a comma."),
 ]
-_BOARD = Flag("FORM", "How the board is shown: game (the default), rows, lists or image.")
+_BOARD = Flag(
+    "FORM",
+    'How the board is shown. "game", the default, is JSON as in the league. "rows" is lines of'
+    ' text, "lists" is coordinates, and "image" is a picture.',
+)
 _REPLY = Flag(
     "FORM",
-    "How the player replies: plan (the default) for JSON, or moves for letters in <answer> tags.",
+    'The form of a reply. "plan", the default, is a list of actions in JSON. "moves" is the'
+    " letters U, D, L and R in <answer> tags.",
 )
 BoardOption = Annotated[str | None, _BOARD]
 ReplyOption = Annotated[str | None, _REPLY]
@@ -254,7 +259,7 @@ class SkillsOptions(ExperimentOptions):
     samples: SamplesOption = 1
     board: Annotated[
         GivenForm | Sequence[GivenForm] | None,
-        Flag("FORM", "How the board is shown: rows (the default) or image."),
+        Flag("FORM", 'How the board is shown: "rows" of text, the default, or an "image".'),
     ] = None
 
 
