@@ -10,6 +10,8 @@ import pytest
 from playwright.sync_api import expect
 
 from sokoban_ladder import ModelSpec, evaluate, horizon, run
+from sokoban_ladder.experiments.leaderboard import leaderboard
+from sokoban_ladder.reports.leaderboard_page import write_leaderboard
 from sokoban_ladder.viewer.page import replay_page
 from tests.support.boards import hall
 from tests.support.pages import PHONE, button, nothing_is_cut_off
@@ -116,3 +118,15 @@ def test_a_wide_board_uses_the_room_that_the_screen_has(open_page):
         assert page.locator(".floor").first.bounding_box()["width"] > least_square
         assert nothing_is_cut_off(page)
         expect(page.locator(".own-words")).to_have_count(0)  # a script has no words
+
+
+def test_a_comparisons_copy_leads_back_and_names_its_folder(provider, open_page):
+    provider.script = lambda _: Reply("UU")
+    horizon(ModelSpec("openai/x", base_url=provider.url), puzzles=1, out="my model")
+    horizon("optimal", puzzles=1, out="solver")
+    write_leaderboard(Path("both.html"), leaderboard([Path("my model"), Path("solver")]))
+    page = open_page(Path("both-files/1/puzzle-0.html").resolve().as_uri())
+    expect(page.locator(".own-words code")).to_have_text("sokoban view 'my model/puzzles/puzzle-0'")
+    expect(page.locator(".side").last).not_to_contain_text("Played")
+    page.click(".back")
+    expect(page).to_have_url(Path("both.html").resolve().as_uri())

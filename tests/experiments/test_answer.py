@@ -32,13 +32,14 @@ def rigged(board, scores=(3, 2, 1), beats=("", "", ""), dollars=(None,) * 3, est
         changes = {
             "name": name,
             "rank": 1 + sum(score > scores[place] for score in scores),
+            "score": scores[place],
             "result": Estimate(mean=scores[place]),
             "better_than": [paths[beaten] for beaten in beats[place]],
             "dollars": dollars[place],
             "dollars_estimated": name in estimated,
         }
         ranking.append(board.ranking[place].model_copy(update=changes))
-    return replace(board, ranking=ranking)
+    return replace(board, ranking=ranking, shared=[*"0123456789"])
 
 
 @pytest.mark.parametrize(
@@ -46,7 +47,7 @@ def rigged(board, scores=(3, 2, 1), beats=("", "", ""), dollars=(None,) * 3, est
     [
         ((3, 2, 1), ("bc", "", ""), "a is best: it is shown to beat both others."),
         ((3, 2, 1), ("c", "", ""), "a ranks first, and is shown to beat 1 of the 2 others."),
-        ((3, 3, 1), ("", "c", ""), "a shares first place, and is shown to beat none of the 2"),
+        ((3, 3, 1), ("", "c", ""), "a shares first place with b, and is shown to beat none"),
         ((3, 2, 1), ("", "", ""), "None of the 3 players is shown to beat another."),
     ],
 )
@@ -54,10 +55,24 @@ def test_the_headline_claims_only_what_the_verdicts_show(board, scores, beats, h
     assert takeaway_of(rigged(board, scores, beats)).headline.startswith(headline)
 
 
-def test_the_cheapest_player_that_is_not_beaten_is_named_with_what_it_may_lose(board):
-    buying = takeaway_of(rigged(board, beats=("c", "", ""), dollars=(9, 2, 1))).buying
-    assert "beaten is b: mean exam points 2.00 at $2.00" in buying
-    assert "not make it as good as a, with mean exam points 3.00 at $9.00" in buying
+def test_the_best_result_is_named_with_the_cheapest_that_comes_near_it(board):
+    buying = takeaway_of(rigged(board, (5, 4, 1), ("c", "", ""), dollars=(9, 2, 1))).buying
+    assert "best result is mean exam points 5.00 at $9.00 for each puzzle, by a." in buying
+    assert "80% as much is b: mean exam points 4.00 at $2.00" in buying
+
+
+def test_a_weak_player_is_not_recommended_for_lack_of_a_verdict(board):
+    buying = takeaway_of(rigged(board, (5, 2, 1), ("c", "", ""), dollars=(9, 2, 1))).buying
+    assert buying.endswith("by a. No cheaper player scored 80% as much.")
+
+
+def test_a_handful_of_puzzles_shows_no_best_buy(board):
+    assert best_buys(replace(rigged(board, dollars=(9, 2, 1)), shared=board.shared)) == []
+
+
+def test_unknown_prices_are_given_as_the_reason_for_no_best_buy(board):
+    models = [row.model_copy(update={"player_kind": "model"}) for row in board.ranking]
+    assert "no player's cost is known" in takeaway_of(replace(board, ranking=models)).buying
 
 
 def test_with_no_verdict_no_player_is_recommended(board):

@@ -99,7 +99,6 @@ class Showing(NamedTuple):
     wins: set
     rank: int
     figures: list
-    is_tied: bool
 
 
 def showing_of(name="a", order=NAMES):
@@ -112,10 +111,7 @@ def showing_of(name="a", order=NAMES):
         if pair.tokens and (name, pair.tokens.verdict) == (pair.baseline, "worse"):
             wins.add(("tokens", pair.candidate))
     needed = standing.tokens_needed or float("inf")
-    counts = [row.solved.count for row in board.ranking if row.solved]
-    return Showing(
-        wins, standing.rank, [standing.result.mean, -needed], len(set(counts)) < len(counts)
-    )
+    return Showing(wins, standing.rank, [standing.result.mean, -needed])
 
 
 HARMS = {
@@ -143,10 +139,7 @@ def test_doing_worse_never_wins_a_verdict_or_a_place(task_name):
             assert after.wins <= before.wins, (seed, harm)
             wins_lost += len(before.wins - after.wins)
             is_missing = harm in ("error", "unfinished")
-            # A missing answer takes its cost out of a tie, which may then go the other way.
-            assert after.rank >= before.rank or (
-                is_missing and task_name == "horizon" and after.is_tied
-            ), (seed, harm)
+            assert after.rank >= before.rank, (seed, harm)
             if not is_missing:
                 assert all(map(float.__le__, after.figures, before.figures)), (seed, harm)
     assert wins_lost, "the contests are too one-sided to show anything"

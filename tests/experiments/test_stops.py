@@ -43,6 +43,7 @@ def test_a_refused_key_is_named_without_the_providers_words(provider):
     with pytest.raises(AbortError, match=PRIVATE):
         exam(model(provider), puzzles=2, concurrency=1, out="e")
     assert "stopped because the provider refused the key (HTTP 401). To go on" in page()
+    assert "--api-key-env" in page()
     assert PRIVATE not in page() + Path("e/asked.json").read_text()
 
 
@@ -76,3 +77,10 @@ def test_each_folder_of_a_study_has_its_own_cause(provider):
     exam(models, puzzles=6, max_total_tokens=6000, concurrency=1, out="s")
     assert "refused the key" in page("s/openai-bad")
     assert "limit of --max-total-tokens 6000" in page("s/openai-good")
+
+
+def test_a_run_with_no_answer_warns_of_no_figure(provider):
+    provider.script = lambda _: failure(401)
+    with pytest.raises(AbortError):
+        exam(model(provider), puzzles=2, out="e")
+    assert "no result yet" in page() and "biased" not in page()

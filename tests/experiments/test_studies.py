@@ -129,7 +129,7 @@ def test_a_study_refuses_a_folder_of_other_files_or_of_another_seed():
 def test_a_changed_address_does_not_pay_for_the_same_answers_again(server):
     exam([spec(server, "a")], puzzles=1, out="study")
     with Provider(by_request) as other:
-        with pytest.raises(InputError, match="baseUrl"):
+        with pytest.raises(InputError, match="base-url"):
             exam([spec(other, "a")], puzzles=1, out="study")
         assert not other.calls
 

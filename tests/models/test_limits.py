@@ -9,6 +9,7 @@ from sokoban_ladder import ModelSpec, horizon, pushes_left, run, solve
 from sokoban_ladder.common.errors import AbortError, InputError
 from sokoban_ladder.models.adapters.openai import UsageBody
 from sokoban_ladder.models.model_config import limit_in
+from sokoban_ladder.models.token_limits import remedy_for, reworded
 from sokoban_ladder.reports.pages import page_for
 from tests.support.data import read_json, rows_of
 from tests.support.processes import sokoban
@@ -65,7 +66,7 @@ def test_raising_the_limit_asks_only_for_the_answers_that_were_cut_off(provider)
         assert (summary.solve_rate.count, summary.errors) == (PUZZLES, 0)
     assert len(provider.calls) == summary.requests == PUZZLES + 2
     assert read_json(Path("h/eval.json"))["model"]["maxTokens"] == 8000
-    with pytest.raises(InputError, match="maxTokens is 8000 there"):
+    with pytest.raises(InputError, match="max-tokens is 8000 there"):
         measured(provider, max_tokens=9000)
 
 
@@ -225,3 +226,19 @@ def test_a_forecast_calls_its_figure_the_least_and_says_what_thinking_would_cost
     forecast = json.loads(sokoban("horizon", *flags, "--dry-run", "--json").out)
     assert forecast["dollarsWithThinking"] - forecast["dollars"] == pytest.approx(64 * 0.1)
     assert "Dollars: at least $" in said and "if each answer thinks for 10,000 tokens" in said
+
+
+def test_a_study_gives_the_cure_once_and_on_every_page(provider, caplog):
+    provider.script = host_with(default=1000)
+    models = [ModelSpec(f"openai/{name}", base_url=provider.url) for name in "ab"]
+    horizon(models, puzzles=2, out="s")
+    assert caplog.text.count("Not scored") == 1
+    for page in ("s/report.html", "s/openai-a/report.html"):
+        text = Path(page).read_text()
+        assert text.count("--max-tokens") == 1
+        assert "gave no answer" not in text and "to play them again" not in text
+
+
+def test_an_earlier_releases_error_has_the_cure_too():
+    stored = "the provider gave no answer (the server cut the answer off after 52 output tokens)"
+    assert "max_tokens" in remedy_for(reworded(stored))

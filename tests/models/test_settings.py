@@ -75,7 +75,7 @@ def test_stated_settings_are_sent_recorded_and_binding(provider, protocol):
     Path("other").write_text("Other rules.")
     for change, named in (
         ({"--temperature": 1}, "temperature is 0.0 there"),
-        ({"--extra-body": "{}"}, "extraBody is"),
+        ({"--extra-body": "{}"}, "extra-body is"),
         ({"--system-file": "other"}, "the system prompt differs"),
     ):
         assert named in evaluate(stated | change, status=2).err

@@ -98,3 +98,17 @@ def test_the_busiest_large_board_is_a_small_image():
     luck = Random(0)
     rows = ["".join(luck.choices("#  $.", k=128)) for _ in range(128)]
     assert len(board_svg(rows)) < 9000
+
+
+def test_a_forgiven_blocked_move_is_not_given_as_the_whole_cause():
+    Path("own").write_text(TWO_PUSHES)
+    horizon(lambda _: "UR", levels="own", out="h")
+    assert "the first thing that went wrong in each" in page() and "that was skipped, but" in page()
+
+
+def test_the_skills_headline_names_a_failing_skill_after_one_that_cannot_be_judged():
+    wrong = {"player": [0, 0], "boxes": [[0, 0]], "winnable": True}
+    skills(lambda seen: "No." if seen["question"] == "read" else wrong, puzzles=2, out="h")
+    headline = words_of("h").headline
+    assert "cannot be judged" in headline and "Following moves fails, with 0 of 2" in headline
+    assert "`" not in headline and "no plan" not in page()

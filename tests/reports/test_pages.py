@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from sokoban_ladder import ModelSpec, exam
+from sokoban_ladder.cli.compare import print_ranking
 from sokoban_ladder.experiments.leaderboard import leaderboard
 from sokoban_ladder.reports.leaderboard_page import write_leaderboard
 from sokoban_ladder.reports.pages import page_for
@@ -41,3 +42,11 @@ def test_a_report_that_breaks_leaves_nothing_to_block_the_next(provider, monkeyp
         )
         write_leaderboard(Path("c.html"), board)
     assert sorted(path.name for path in Path().iterdir()) == ["a", "b"]
+
+
+def test_a_very_long_name_leaves_the_terminals_table_in_view(capsys):
+    for name in "ab":
+        exam("pusher", puzzles=1, out=name, label="x" * 300 + name)
+    print_ranking(leaderboard([Path("a"), Path("b")]), Path("report.html"))
+    rows = [line for line in capsys.readouterr().out.splitlines() if "…" in line]
+    assert len(rows) == 2 and max(map(len, rows)) < 200

@@ -11,6 +11,7 @@ import pytest
 from sokoban_ladder import AgentReply, ModelSpec, horizon, pushes_left
 from sokoban_ladder.common.errors import InputError
 from sokoban_ladder.experiments.leaderboard import leaderboard
+from sokoban_ladder.experiments.takeaway import best_buys
 from sokoban_ladder.tasks.horizon.figures import references
 from sokoban_ladder.tasks.horizon.horizon_puzzles import horizon_puzzle, length_of
 from tests.support.chance_players import flat, logistic, player, sharp_edge
@@ -219,7 +220,7 @@ def test_tokens_break_a_tie_and_have_a_verdict_of_their_own():
     }.items():
         horizon(agent, puzzles=24, out=name, label=name)
     board = compared("quitter", "silent", "slow", "quick")
-    assert order_of(board) == [(1, "quick"), (2, "slow"), (3, "silent"), (4, "quitter")]
+    assert order_of(board) == [(1, "quick"), (1, "slow"), (1, "silent"), (4, "quitter")]
     assert {pair.verdict for pair in board.comparisons} == {"cannot tell"}
     assert [row.tokens_against_next for row in board.ranking] == ["better", None, None, None]
     assert board.ranking[2].tokens_needed is board.ranking[2].output_tokens is None
@@ -242,7 +243,7 @@ def test_a_server_that_counts_no_tokens_gets_no_token_figure_and_estimated_dolla
     marks = {row["dollarsEstimated"] for row in rows_of("uncounted")}
     assert uncounted.dollars_estimated and marks == {"True"}
     said = sokoban("compare", "uncounted", "counted", "--out", "c").out
-    assert "In tokens" not in said and said.count("(estimated)") == 1
+    assert "in few tokens" not in said and said.count("(estimated)") == 1
     ranking = csv_rows("c/report-files/ranking.csv")
     assert [(row["name"], row["outputTokens"], row["dollarsEstimated"]) for row in ranking] == [
         ("counted", "10.0", "False"),
@@ -297,3 +298,50 @@ def test_a_horizon_refuses_the_leagues_limits(provider):
 def test_scripted_players_lie_in_order():
     found = [horizon(it, puzzles=24).summary.horizon for it in ("random", "straight", "pusher")]
     assert found[0].pushes < found[1].pushes <= found[2].pushes < 6
+
+
+def test_an_error_changes_no_other_cost_and_makes_its_own_folder_no_best_buy():
+    horizon(thinker(10), puzzles=10, out="whole")
+    horizon(thinker(20), puzzles=10, out="dearer")
+    horizon(raising_past(10, thinker(10)), puzzles=10, out="erring")
+    board = compared("whole", "dearer", "erring")
+    whole, _, erring = board.ranking
+    assert whole.dollars == compared("whole", "dearer").ranking[0].dollars
+    assert erring.dollars_estimated and best_buys(board) == [whole]
+
+
+def test_a_missing_answer_costs_as_much_as_the_costliest():
+    horizon(thinker(10), puzzles=4, out="whole")  # of 1, 13, 3 and 35 pushes
+    horizon(raising_past(20, thinker(10)), puzzles=4, out="erring")
+    assert compared("whole", "erring").ranking[1].output_tokens == 10 * (1 + 13 + 3 + 13) / 4
+
+
+def test_unusable_replies_are_counted_on_the_shared_puzzles():
+    horizon(perfect, puzzles=2, out="few")
+    replies = iter([perfect, perfect, lambda _: "No."])
+    horizon(lambda seen: next(replies)(seen), puzzles=3, concurrency=1, out="more")
+    assert [row.unusable for row in compared("few", "more").ranking] == [0, 0]
+
+
+def test_a_bound_on_an_unfinished_run_is_of_the_puzzles_that_it_answered():
+    horizon(raising_past(20), puzzles=4, out="h")
+    page = Path("h/report.html").read_text()
+    assert "longest puzzle that it answered" in page and "95% interval: 1.0 to 35.0" in page
+
+
+@pytest.mark.parametrize(("failures", "is_advised"), [(1, False), (3, True)])
+def test_advice_needs_several_failures(failures, is_advised):
+    horizon(lambda _: "No.", puzzles=failures, out="h")
+    assert ("commonest" in Path("h/report.html").read_text()) == is_advised
+
+
+def test_the_verdict_on_two_models_gives_the_setting_in_which_they_differ(provider):
+    provider.script = serving(perfect)
+    for name, limit in (("x", 500), ("y", 900)):
+        horizon(
+            ModelSpec(f"openai/{name}", base_url=provider.url, max_tokens=limit),
+            puzzles=1,
+            out=name,
+        )
+    (pair,) = compared("x", "y").comparisons
+    assert pair.sentence.startswith("“openai/y, max-tokens 900” against “openai/x, max-tokens 500”")

@@ -11,6 +11,8 @@ if TYPE_CHECKING:
     from sokoban_ladder.experiments.leaderboard import Leaderboard
 
 _MOST_NOTES_SHOWN = 6
+_MOST_NAMED = 8  # folders, in one note
+_LONGEST_CELL = 80  # characters, since a row cannot wrap
 
 
 def compare(
@@ -60,6 +62,22 @@ def print_leaderboard(
         print_ranking(board, page)
 
 
+def _shortened(cell: str) -> str:
+    """Return a very long cell without its middle. A name's end may tell it from another."""
+    if len(cell) <= _LONGEST_CELL:
+        return cell
+    half = _LONGEST_CELL // 2
+    return f"{cell[: half - 1]}…{cell[-half:]}"
+
+
+def _each_of(paths: list[str]) -> str:
+    """Return a phrase that names the folders for each of which a note holds."""
+    named = ", ".join(paths[:_MOST_NAMED])
+    if len(paths) > _MOST_NAMED:
+        named += f" and {len(paths) - _MOST_NAMED:,} more"
+    return f"Each of {named}" if len(paths) > 1 else named
+
+
 def print_ranking(board: "Leaderboard", page: Path) -> None:
     """Print what a leaderboard shows, then its tables and its notes, and where its page is."""
     from sokoban_ladder.cli.terminal import Terminal
@@ -73,7 +91,8 @@ def print_ranking(board: "Leaderboard", page: Path) -> None:
     def print_table(title: str, columns: ranking.Columns) -> None:
         if columns:
             terminal.say(title)
-            terminal.table(list(columns), zip(*columns.values(), strict=True), wraps=False)
+            rows = zip(*(map(_shortened, cells) for cells in columns.values()), strict=True)
+            terminal.table(list(columns), rows, wraps=False)
 
     answer = takeaway_of(board)
     terminal.say(answer.headline, style="bold")
@@ -99,8 +118,8 @@ def print_ranking(board: "Leaderboard", page: Path) -> None:
         # The sentence of a single comparison has said this already.
         if len(board.comparisons) != 1 and (change := change_of_model(folder.summary.origin)):
             terminal.say(f"For {board.names[str(folder.path)]}, {change}.", style="yellow")
-    for names, note in board.notes[:_MOST_NOTES_SHOWN]:
-        terminal.say(f"{names}: {note}", style="yellow")
+    for paths, note in board.notes[:_MOST_NOTES_SHOWN]:
+        terminal.say(f"{_each_of(paths)}: {note}", style="yellow")
     if len(board.notes) > _MOST_NOTES_SHOWN:
         more_notes = counted(len(board.notes) - _MOST_NOTES_SHOWN, "more note")
         terminal.say(f"The report has {more_notes} of this kind.", style="yellow")

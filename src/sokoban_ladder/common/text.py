@@ -82,6 +82,11 @@ def with_argument_names(message: object, names: Mapping[str, str]) -> str:
     return _ARGUMENT.sub(lambda match: names.get(match[1], match[0]), str(message))
 
 
+def flag_word(setting: str) -> str:
+    """Return a setting's name as its flag spells it, such as "max-tokens" for "maxTokens"."""
+    return re.sub("[A-Z]", lambda capital: f"-{capital[0].lower()}", setting)
+
+
 def in_flags(message: object) -> str:
     """Return an error message with command-line flags in place of the Python arguments it names.
 

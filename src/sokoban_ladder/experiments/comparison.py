@@ -9,6 +9,7 @@ from pydantic.alias_generators import to_camel
 from sokoban_ladder.common.record import Record
 from sokoban_ladder.common.text import counted
 from sokoban_ladder.experiments.folder_words import FolderWords
+from sokoban_ladder.experiments.names import in_a_sentence
 from sokoban_ladder.experiments.snapshot import Snapshot
 from sokoban_ladder.stats.difference import Conclusion, Difference, Judged
 from sokoban_ladder.stats.intervals import Estimate
@@ -167,8 +168,8 @@ def _sentences(
     `gap` is the measured difference between the results `before` and `after`. `names` maps each
     results folder's path to its player's name.
     """
-    baseline = names[str(before.path)]
-    candidate = names[str(after.path)]
+    baseline = in_a_sentence(names[str(before.path)])
+    candidate = in_a_sentence(names[str(after.path)])
     task = before.task
     difference = gap.difference
     figure = "fitted horizon" if before.settings.fitted_by else task.ranking.words
@@ -181,7 +182,7 @@ def _sentences(
         for folder in unfinished:
             missing = counted(len(folder.results.missing), "missing answer")
             yield (
-                f"{names[str(folder.path)]} has {missing}, which could change that."
+                f"{in_a_sentence(names[str(folder.path)])} has {missing}, which could change that."
                 f" To finish {folder.path}, {FolderWords(folder).way_to_finish}."
             )
     elif difference.needed:
@@ -197,7 +198,7 @@ def _sentences(
         yield token_sentence(gap.tokens, baseline, candidate)
     for folder in (after, before):
         if caveat := FolderWords(folder).caveat:
-            yield f"For {names[str(folder.path)]}, {caveat}."
+            yield f"For {in_a_sentence(names[str(folder.path)])}, {caveat}."
     if difference.needed and not before.settings.puzzle_set:
         yield "An exam needs far fewer requests."
 
@@ -207,10 +208,11 @@ def token_sentence(tokens: TokenVerdict, baseline: str, candidate: str) -> str:
 
     `baseline` and `candidate` are the players' names.
     """
-    verdict = f"In tokens, {candidate} is {tokens.verdict} than {baseline}"
+    verdict = f"{candidate} is {tokens.verdict} than {baseline}"
     if tokens.verdict == "cannot tell":
-        verdict = f"In tokens, cannot tell {candidate} from {baseline}"
+        verdict = f"cannot tell {candidate} from {baseline}"
     return (
-        f"{verdict}: it is cheaper on {counted(tokens.cheaper, 'puzzle')} and dearer on"
-        f" {tokens.dearer:,}, where a failure is dearer than any solution."
+        f"At solving in few tokens, {verdict}: it won {counted(tokens.cheaper, 'puzzle')} and lost"
+        f" {tokens.dearer:,}. A player wins a puzzle by solving it in fewer tokens than the other,"
+        " or by solving it when the other fails."
     )

@@ -7,7 +7,7 @@ from pydantic.alias_generators import to_camel
 
 from sokoban_ladder.common.errors import InputError
 from sokoban_ladder.common.record import Record
-from sokoban_ladder.common.text import counted
+from sokoban_ladder.common.text import counted, flag_word
 from sokoban_ladder.experiments.comparison import token_sentence
 from sokoban_ladder.experiments.names import (
     SETTING_NAMES,
@@ -51,7 +51,9 @@ def effects_of(setting: str, folders: Sequence[Snapshot]) -> list[Effect]:
     setting alone.
     """
     if (name := to_camel(setting.replace("-", "_"))) not in SETTING_NAMES:
-        raise InputError(f"`by=` must be one of {', '.join(SETTING_NAMES)}; not {setting!r:.40}")
+        raise InputError(
+            f"`by=` must be one of {', '.join(map(flag_word, SETTING_NAMES))}; not {setting!r:.40}"
+        )
     if release := folders[0].settings.fitted_by:
         raise InputError(
             f"`by=` needs folders that answered the same puzzles, and release {release} asked each"
@@ -59,13 +61,15 @@ def effects_of(setting: str, folders: Sequence[Snapshot]) -> list[Effect]:
         )
     pairs = _pairs_by_values(name, folders)
     if not pairs:
-        raise InputError(f"`by=`: no two of these folders differ in {name} and in nothing else")
+        raise InputError(
+            f"`by=`: no two of these folders differ in {flag_word(name)} and in nothing else"
+        )
     ranking = folders[0].task.ranking
     effects = []
     for (baseline, candidate), paired in pairs.items():
         gap = ranking.gap(paired, alpha=ALPHA / len(pairs))
         sentences = [
-            f"{name} {candidate} against {baseline}: {gap.difference.verdict};"
+            f"{flag_word(name)} {candidate} against {baseline}: {gap.difference.verdict};"
             f" {gap.size}, over {counted(len(paired), 'pair')} of folders."
         ]
         is_any_missing = any(results.missing for pair in paired for results in pair)

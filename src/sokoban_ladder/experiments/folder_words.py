@@ -6,6 +6,7 @@ from hashlib import sha256
 from sokoban_ladder.common.text import counted, in_flags
 from sokoban_ladder.experiments import origin_words
 from sokoban_ladder.experiments.snapshot import Snapshot, numbers_in_words
+from sokoban_ladder.models.token_limits import remedy_for
 from sokoban_ladder.policies.interfaces import NEEDS_EXPLICIT_RESUME
 from sokoban_ladder.policies.model.league_limits import fallback_note
 from sokoban_ladder.tasks.display import Line
@@ -178,10 +179,21 @@ class FolderWords:
             if gaps and self._summary.player_kind in NEEDS_EXPLICIT_RESUME:
                 with_command = 0 if self.stop else -1
                 gaps[with_command] += " It needs --resume, which says that the agent is the same."
+            if self._remedy:
+                gaps.append(
+                    "A limit of the server's cut an answer off, and the same command would pay for"
+                    f" that again. Run it with {self._remedy}. No whole answer is asked for twice."
+                )
         if snapshot.damaged:
             records = counted(len(snapshot.damaged), "damaged record")
             gaps.append(f"{records} left out. {snapshot.damaged[0]}")
         return gaps
+
+    @property
+    def _remedy(self) -> str:
+        """Return what a run needs to get past the server's limits that caused errors, or ""."""
+        remedies = {remedy_for(error) for error in self._snapshot.errors.values()}
+        return in_flags(" and ".join(sorted(remedies - {""})))
 
     @property
     def stop(self) -> str:
@@ -217,7 +229,9 @@ class FolderWords:
                 f" answers, so they count as missing. To finish it, {self.way_to_finish}."
             )
         left_out = f"{counted(count, f'unfinished {self._task.unit}')} left out."
-        if kind != "mcp":  # an MCP agent answers one sample at a time, in order
+        if not self._snapshot.results:
+            left_out = f"There is no result yet: {counted(count, self._task.unit)} unfinished."
+        elif kind != "mcp":  # an MCP agent answers one sample at a time, in order
             left_out += " Quick ones finish first, so the figures may be biased."
         if self.stop:
             return left_out
@@ -236,7 +250,7 @@ class FolderWords:
             return ""
         errors = counted(self._summary.errors, "error")
         left_out = f"{errors} left out, and the intervals are wider for it."
-        if self.stop:
+        if self.stop or all(map(remedy_for, self._snapshot.errors.values())):
             return left_out
         if self._summary.player_kind == "outside":
             return f"{left_out} To finish it, {self.way_to_finish}."
@@ -252,6 +266,8 @@ class FolderWords:
         if kind == "outside":
             return "send those requests again, put their answers in the file, and grade it anew"
         way = f"run {_command_for(self._snapshot.unscored)}"
+        if self._remedy:
+            way += f", with {self._remedy}"
         return f"{way}, with --resume" if kind in NEEDS_EXPLICIT_RESUME else way
 
 

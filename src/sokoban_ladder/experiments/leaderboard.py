@@ -27,8 +27,6 @@ from sokoban_ladder.stats.intervals import ALPHA, Estimate
 from sokoban_ladder.tasks.display import Axis, share_axis
 from sokoban_ladder.tasks.task import AnyTask
 
-_MOST_NAMED = 4  # a note on more folders than this only counts them
-
 
 class LeftOut(Record):
     """A `LeftOut` says why a ranking of players omits all or part of a results folder.
@@ -91,8 +89,10 @@ class Leaderboard:
         basis = f"By {self.task.ranking.words}, on the {samples} that all share"
         if any(standing.missing for standing in self.ranking):
             basis += ". In the ranks, a missing answer gets the lowest score until it is played"
+            if any(standing.missing and standing.dollars for standing in self.ranking):
+                basis += ", and it is taken to cost as much as that player's costliest"
         if self.leads_with_share:
-            basis += ". These boards are not from our set, and blocked moves are forgiven on them"
+            basis += ". These boards are not from our set, so a blocked move is skipped on them"
         return basis
 
     @property
@@ -125,20 +125,17 @@ class Leaderboard:
         return standing.result.as_bound(standing.bound)
 
     @property
-    def notes(self) -> list[tuple[str, str]]:
-        """Return why folders or samples were left out of the ranking, as (folders, reason) tuples.
+    def notes(self) -> list[tuple[list[str], str]]:
+        """Return why folders or samples were left out of the ranking, as (paths, reason) tuples.
 
-        Each reason appears once. Reasons about damaged result files come first.
+        Each reason appears once, and holds for each of its paths. Reasons about damaged result
+        files come first.
         """
         paths_by_reason = defaultdict(list)
         for omission in self.left_out:
             paths_by_reason[omission.why].append(omission.folder)
-        notes = []
-        for why in sorted(paths_by_reason, key=lambda why: "damaged" not in why):
-            paths = paths_by_reason[why]
-            folders = ", ".join(paths) if len(paths) <= _MOST_NAMED else f"{len(paths)} folders"
-            notes.append((folders, why))
-        return notes
+        reasons = sorted(paths_by_reason, key=lambda why: "damaged" not in why)
+        return [(paths_by_reason[why], why) for why in reasons]
 
     def as_dict(self) -> dict[str, object]:
         """Return the leaderboard as `compare --json` prints it."""
@@ -193,7 +190,9 @@ def rank(
     effects = effects_in(folders)
     pairs = list(combinations(folders, 2))
     alpha = ALPHA / max(1, len(pairs))  # Bonferroni's correction
-    comparisons = [compare(before, after, names, alpha) for before, after in pairs]
+    # The verdict on two players is the headline, so it must give all that differs between them.
+    in_sentences = names_of(folders, in_full=len(folders) == 2)
+    comparisons = [compare(before, after, in_sentences, alpha) for before, after in pairs]
     left_out = [LeftOut(folder=path, why=f"Not ranked: {why}.") for path, why in unranked]
     left_out += _samples_left_out(folders, shared)
     return Leaderboard(

@@ -9,6 +9,7 @@ from os.path import commonprefix
 
 from sokoban_ladder.common.paths import without_common_parent
 from sokoban_ladder.common.record import Json
+from sokoban_ladder.common.text import flag_word
 from sokoban_ladder.experiments.snapshot import Snapshot
 
 # The settings whose values are a user's own text, of any length.
@@ -73,31 +74,40 @@ def differing(folders: Sequence[Snapshot]) -> dict[str, list[str]]:
     return {setting: values for setting, values in columns.items() if len(set(values)) > 1}
 
 
-def names_of(folders: Sequence[Snapshot]) -> dict[str, str]:
+def names_of(folders: Sequence[Snapshot], in_full: bool = False) -> dict[str, str]:
     """Return a distinct display name for each results folder's player, by the folder's path.
 
     A name is the label that the user gave, or else the name of the model or scripted player.
     Players that share a name are told apart by the settings in which they differ, and failing that
     by their paths. The order of `folders` changes no name.
+
+    With `in_full`, a model with no label is named with all the settings that differ among the
+    models, even if it has no namesake.
     """
     short_models = values_in_short("model", folders)
     namesakes = defaultdict(list)
+    unlabelled = []
     for row, folder in enumerate(folders):
         is_labelled = folder.settings.policy != settings_of(folder)["model"]
         name = folder.settings.policy if is_labelled else short_models[row]
+        if not is_labelled:
+            unlabelled.append(row)
         namesakes[name.strip() or folder.path.resolve().name].append(row)
 
     columns = differing(folders)
     names = {}
     for name, rows in namesakes.items():
+        rivals = {*rows, *unlabelled} if in_full and rows[0] in unlabelled else set(rows)
         varied = {
             setting: values
             for setting, values in columns.items()
-            if len({values[row] for row in rows}) > 1
+            if len({values[row] for row in (rows if setting == "model" else rivals)}) > 1
         }
         for row in rows:
             parts = [
-                f"{setting} {values[row]}" for setting, values in varied.items() if values[row]
+                f"{flag_word(setting)} {values[row]}"
+                for setting, values in varied.items()
+                if values[row]
             ]
             names[folders[row]] = ", ".join([name, *parts])
 
@@ -107,6 +117,11 @@ def names_of(folders: Sequence[Snapshot]) -> dict[str, str]:
         if counts[names[folder]] > 1:
             names[folder] = f"{names[folder]} ({place})"
     return {str(folder.path): names[folder] for folder in folders}
+
+
+def in_a_sentence(name: str) -> str:
+    """Return a player's name for a sentence, in quotation marks if it lists settings."""
+    return f"“{name}”" if "," in name else name
 
 
 def _short_model_names(models: Collection[str]) -> dict[str, str]:

@@ -11,8 +11,9 @@ from sokoban_ladder.common.record import Json
 from sokoban_ladder.common.seeds import spans
 from sokoban_ladder.experiments.folder import Folder
 from sokoban_ladder.models.origin import AnswerSource, Origin, sources_of
+from sokoban_ladder.models.token_limits import reworded
 from sokoban_ladder.models.usage import Usage
-from sokoban_ladder.stats.intervals import linearized, mean_of
+from sokoban_ladder.stats.intervals import Share, linearized, mean_of
 from sokoban_ladder.tasks.metrics import shares
 from sokoban_ladder.tasks.result_set import Missing, Result, ResultSet
 from sokoban_ladder.tasks.sample_id import SampleId
@@ -61,7 +62,7 @@ class Snapshot:
                 continue
             self.unscored[sample_id] = folder.transcript(sample_id).usage
             if record:
-                self.errors[sample_id] = record.error
+                self.errors[sample_id] = reworded(record.error)
             if answer := folder.missing_answer(sample_id, is_error=record is not None):
                 missing.append(answer)
         self.results = ResultSet(results, record=folder.played, missing=missing)
@@ -155,10 +156,7 @@ class Snapshot:
         )
         return {
             "unusable_replies": {miss: share for miss, share in misses.items() if share.count},
-            "fallback_turns": whole.share(
-                count=lambda result: result.turns_without_reply[0],
-                out_of=lambda result: result.turns_without_reply[1],
-            ),
+            "fallback_turns": turns_without_reply(self.results),
             "latency_ms": mean_of([] if self.settings.player_kind == "outside" else latencies),
             "diagnosis": self.diagnosis.findings,
             "unexplained": self.diagnosis.unexplained,
@@ -183,6 +181,14 @@ class Snapshot:
             "dollars": usage.dollars(asked.price),
             "dollars_estimated": usage.is_estimated or is_any_estimated,
         }
+
+
+def turns_without_reply(results: ResultSet) -> Share:
+    """Return the share of the turns in `results` that had no usable reply."""
+    return ResultSet(results).whole.share(
+        count=lambda result: result.turns_without_reply[0],
+        out_of=lambda result: result.turns_without_reply[1],
+    )
 
 
 def numbers_in_words(ids: Iterable[SampleId]) -> str:

@@ -1,16 +1,16 @@
 """This module puts folders in order of merit, and works out each one's row in the ranking."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from statistics import fmean
 from typing import TypeAlias
 
-from pydantic import ConfigDict
+from pydantic import ConfigDict, Field
 
 from sokoban_ladder.common.record import Json, Record
 from sokoban_ladder.experiments.comparable import scored_count
 from sokoban_ladder.experiments.comparison import Comparison
 from sokoban_ladder.experiments.names import settings_of
-from sokoban_ladder.experiments.snapshot import Snapshot
+from sokoban_ladder.experiments.snapshot import Snapshot, turns_without_reply
 from sokoban_ladder.policies.interfaces import PlayerKind
 from sokoban_ladder.stats.difference import Conclusion
 from sokoban_ladder.stats.intervals import Bound, Estimate, Share
@@ -18,6 +18,7 @@ from sokoban_ladder.tasks.horizon.horizon_summary import FittedSummary
 from sokoban_ladder.tasks.result_set import ResultSet
 
 _Verdicts: TypeAlias = dict[tuple[str, str], Conclusion]  # on one folder against another, by paths
+_MANY_MISSING = 0.1  # with a larger share of its answers missing, a cost is only an estimate
 _REVERSED: dict[Conclusion, Conclusion] = {
     "better": "worse",
     "worse": "better",
@@ -34,7 +35,8 @@ class Standing(Record):
 
     model_config = ConfigDict(extra="allow")
 
-    rank: int
+    rank: int  # players with equal scores share one
+    score: float = Field(exclude=True)  # the mean that is ranked
     name: str
     folder: str
     policy: str
@@ -50,7 +52,7 @@ class Standing(Record):
     tasks: int  # how many different samples have a score
     missing: int  # missing answers to the shared samples, which get the lowest score in the rank
     unusable: float | None  # the share of turns with no usable reply
-    # These are means for one answer.
+    # These are means for one answer, in which a missing answer counts as the costliest.
     dollars: float | None
     dollars_estimated: bool
     output_tokens: float | None
@@ -70,26 +72,24 @@ def standings_of(
     """
     verdicts, token_verdicts = _verdicts_both_ways(comparisons)
 
-    # Costs are set side by side only where all have answered, or an error would look cheap.
-    answered = [
-        cluster
-        for cluster in shared
-        if all(cluster in folder.results.clusters for folder in folders)
-    ]
-    if shared:
-        results = {folder: folder.results.among(shared) for folder in folders}
-        costed = {folder: folder.results.among(answered) for folder in folders}
-    else:
-        results = costed = {folder: folder.results for folder in folders}
-    merits = {folder: _merit(folder, results[folder], costed[folder]) for folder in folders}
-    by_name = sorted(folders, key=lambda folder: names[str(folder.path)])
-    ordered = sorted(by_name, key=lambda folder: merits[folder], reverse=True)
+    results = {
+        folder: folder.results.among(shared) if shared else folder.results for folder in folders
+    }
+    scores = {folder: _score(folder, results[folder]) for folder in folders}
+
+    def place(folder: Snapshot) -> tuple[float, int, float, str]:
+        own = results[folder]
+        cost = folder.task.ranking.cost(own)
+        return -scores[folder], len(own.missing), cost, names[str(folder.path)]
+
+    ordered = sorted(folders, key=place)
     paths = [str(folder.path) for folder in ordered]
 
     def standing(folder: Snapshot, next_path: str) -> Standing:
         path = str(folder.path)
         return Standing(
-            rank=1 + sum(other > merits[folder] for other in merits.values()),
+            rank=1 + sum(other > scores[folder] for other in scores.values()),
+            score=scores[folder],
             name=names[path],
             folder=path,
             policy=folder.settings.policy,
@@ -100,9 +100,9 @@ def standings_of(
             puzzle_set=folder.settings.puzzle_set or folder.settings.variant,
             tasks=scored_count(folder),
             missing=len(results[folder].missing),
-            unusable=folder.summary.fallback_turns.mean,
+            unusable=turns_without_reply(results[folder]).mean,
             **_figures(folder, results[folder]),
-            **_costs(folder, costed[folder]),
+            **_costs(folder, results[folder]),
             **settings_of(folder),
         )
 
@@ -127,21 +127,16 @@ def _verdicts_both_ways(comparisons: list[Comparison]) -> tuple[_Verdicts, _Verd
     return verdicts, token_verdicts
 
 
-def _merit(folder: Snapshot, results: ResultSet, costed: ResultSet) -> tuple[float, ...]:
-    """Return the key that sorts a player's results folder in a ranking. Higher is better.
+def _score(folder: Snapshot, results: ResultSet) -> float:
+    """Return the mean score in `results`, by which a folder is ranked.
 
-    Players are ranked by their mean score in `results`. A missing answer gets the lowest score, so
-    that it can never raise a rank.
-
-    A tie goes to the player with the lower cost. Cost is measured on `costed`: this player's
-    results on only those samples that every ranked player answered.
+    A missing answer gets the lowest score, so that it can never raise a rank.
     """
     if isinstance(folder.summary, FittedSummary):
         horizon = folder.summary.horizon
-        return (horizon.pushes or horizon.low or 0,)
+        return horizon.pushes or horizon.low or 0
     ranking = folder.task.ranking
-    mean = fmean(results.means(ranking.value, missing=ranking.least))
-    return round(mean, 9), -ranking.cost(costed)
+    return round(fmean(results.means(ranking.value, missing=ranking.least)), 9)
 
 
 def _figures(folder: Snapshot, results: ResultSet) -> Json:
@@ -156,14 +151,22 @@ def _costs(folder: Snapshot, results: ResultSet) -> Json:
     """Return the mean dollars and output tokens per answer, for a player's row in a ranking.
 
     Answers whose dollar cost is unknown are left out of that mean, and it is marked as estimated.
+    Errors tend to strike the longest answers, so a missing answer counts as the costliest one. If
+    many are missing, even that may be too little, and the cost is marked as estimated too.
     """
+    missing = len(results.missing)
+
+    def mean_with_missing(amounts: Sequence[float]) -> float:
+        return fmean([*amounts, *[max(amounts)] * missing])
+
     usages = [result.usage for result in results]
     costs = [usage.reply_dollars(folder.folder.asked.price) for usage in usages if usage.requests]
     known = [dollars for dollars in costs if dollars is not None]
     tokens = [usage.reply_output_tokens for usage in usages]
     is_estimated = len(known) < len(usages) or any(usage.are_replies_estimated for usage in usages)
+    lacks_many = missing > _MANY_MISSING * (len(results) + missing)
     return {
-        "dollars": fmean(known) if known else None,
-        "dollars_estimated": bool(known) and is_estimated,
-        "output_tokens": fmean(tokens) if results.have_exact_tokens else None,
+        "dollars": mean_with_missing(known) if known else None,
+        "dollars_estimated": bool(known) and (is_estimated or lacks_many),
+        "output_tokens": mean_with_missing(tokens) if results.have_exact_tokens else None,
     }

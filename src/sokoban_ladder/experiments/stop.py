@@ -66,6 +66,9 @@ class Stop(Record):
                 )
             case StopCause.ABORTED:
                 why = f"because {self.detail}" if self.detail else "at an error that it printed"
-                return f"The run stopped {why}. To go on, put that right and run {command}."
+                cure = "put that right"
+                if "refused the key" in self.detail:
+                    cure = "set a valid key, or name the variable that has one with `api_key_env=`,"
+                return f"The run stopped {why}. To go on, {cure} and run {command}."
             case StopCause.NOT_ENDED:
                 return f"The run was killed, or is still going. If it was killed, run {command}."

@@ -1,21 +1,24 @@
 """This module says what a ranking shows: who is best, and which player to buy at each cost.
 
 A rank orders the scores as they fell. Only a verdict shows that one player beats another, so every
-claim here rests on the verdicts.
+claim of that kind rests on the verdicts. The lack of a verdict is never a reason to buy a player.
 """
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from sokoban_ladder.common.text import listed
+from sokoban_ladder.common.text import counted, listed
 from sokoban_ladder.experiments.folder_words import FolderWords
 from sokoban_ladder.experiments.leaderboard import Leaderboard
+from sokoban_ladder.experiments.names import in_a_sentence
 from sokoban_ladder.experiments.standings import Standing
 from sokoban_ladder.models.prices import dollars_text
 from sokoban_ladder.tasks.display import mean_text
 
 _MOST_NAMED = 3  # more players than this are only counted
+_FEWEST_FOR_BUYS = 10  # puzzles or episodes; on fewer, the best buys would be mostly luck
+_NEAR = 0.8  # a score comes near the best if it is at least this share of it
 
 
 class Takeaway(NamedTuple):
@@ -23,7 +26,7 @@ class Takeaway(NamedTuple):
 
     headline: str
     details: list[str]
-    buying: str = ""  # which player costs least without being shown to be worse
+    buying: str = ""  # what the best result costs, and who comes near it for less
 
 
 def takeaway_of(board: Leaderboard) -> Takeaway:
@@ -50,7 +53,10 @@ def _headline(board: Leaderboard) -> str:
         return f"{_name(first)} is best: it is shown to beat {everyone} others."
     if not any(standing.better_than for standing in board.ranking):
         return f"None of the {len(board.ranking):,} players is shown to beat another."
-    place = "shares first place" if others[0].rank == 1 else "ranks first"
+    place = "ranks first"
+    if tied := [other for other in others if other.rank == 1]:
+        rivals = _named(tied) if len(tied) <= _MOST_NAMED else f"{len(tied):,} others"
+        place = f"shares first place with {rivals}"
     whom = f"{beaten or 'none'} of the {len(others):,} others"
     return f"{_name(first)} {place}, and is shown to beat {whom}."
 
@@ -89,8 +95,7 @@ def _wins_by_part(board: Leaderboard, player: Standing) -> Counter[str]:
 
 
 def _name(standing: Standing) -> str:
-    """Return a player's name for a sentence, in quotation marks if it lists settings."""
-    return f"“{standing.name}”" if "," in standing.name else standing.name
+    return in_a_sentence(standing.name)
 
 
 def _named(standings: Sequence[Standing]) -> str:
@@ -114,46 +119,63 @@ def priced(board: Leaderboard) -> list[Standing]:
 def best_buys(board: Leaderboard) -> list[Standing]:
     """Return the players that scored more than every cheaper one, the cheapest first.
 
-    The list is empty unless at least two players have a known cost.
+    The list is empty unless at least two players have a known cost, on more than a few samples. A
+    player that scored nothing is no buy at any cost.
     """
     players = priced(board)
-    if len(players) < 2:
+    if len(players) < 2 or _has_few_samples(board):
         return []
-    buys = [players[0]]
-    for player in players[1:]:
-        # The rank allows for missing answers, but breaks ties, so the score must be higher too.
-        if player.rank < buys[-1].rank and _score(player) > _score(buys[-1]):
+    buys: list[Standing] = []
+    for player in players:
+        if player.score > (buys[-1].score if buys else 0):
             buys.append(player)
     return buys
 
 
-def _score(standing: Standing) -> float:
-    return (standing.solved or standing.result).place or 0
+def _has_few_samples(board: Leaderboard) -> bool:
+    return len(board.shared) < _FEWEST_FOR_BUYS * board.task.questions_each
 
 
 def _buying(board: Leaderboard) -> str:
-    """Return sentences on the cheapest best buy that is not shown to be worse than another."""
+    """Return sentences on what the best result costs, and on the cheapest that comes near it."""
     buys = best_buys(board)
-    players = priced(board)
-    if not any(board.verdict(buy, rival) == "better" for buy in buys for rival in players):
-        return ""  # with no verdict, the cheapest would be recommended for its price alone
-    unbeaten = (
-        buy for buy in buys if all(board.verdict(buy, rival) != "worse" for rival in players)
-    )
-    if not (choice := next(unbeaten, None)):
-        return ""
+    if not buys:
+        return _why_no_best_buy(board)
+    if not any(standing.better_than for standing in board.ranking):
+        return ""  # the order may be luck, as the headline says
     top = buys[-1]
-    text = (
-        f"The cheapest best buy that is not shown to be beaten is {_name(choice)}:"
-        f" {_score_and_cost(board, choice)} for each {board.task.unit}."
-    )
-    if choice is not top:
+    best = "The best result"
+    if top.rank > 1:
+        best += " with a known cost"
+    text = f"{best} is {_score_and_cost(board, top)} for each {board.task.unit}, by {_name(top)}."
+    near = next(buy for buy in buys if buy.score >= _NEAR * top.score)
+    if near is top:
+        text += f" No cheaper player scored {_NEAR:.0%} as much."
+    else:
         text += (
-            f" That does not make it as good as {_name(top)}, with {_score_and_cost(board, top)}."
+            f" The cheapest player that scored at least {_NEAR:.0%} as much is {_name(near)}:"
+            f" {_score_and_cost(board, near)}."
         )
-    if len(players) < len(board.ranking):
+    if len(priced(board)) < len(board.ranking):
         text += " Only players with a known cost are counted."
     return text
+
+
+def _why_no_best_buy(board: Leaderboard) -> str:
+    """Return a sentence on why no player is named as a best buy, or "" if nobody would ask."""
+    if not board.shared or all(row.player_kind == "scripted" for row in board.ranking):
+        return ""
+    known = len(priced(board))
+    if known < 2:
+        whose = "only one player's" if known else "no player's"
+        why = f"{whose} cost is known"
+        if any(row.dollars is None and row.player_kind != "scripted" for row in board.ranking):
+            why += ". A run's --price gives a model's prices"
+    elif _has_few_samples(board):
+        why = f"the players share fewer than {counted(_FEWEST_FOR_BUYS, board.task.unit)}"
+    else:
+        why = "no player with a known cost scored anything"
+    return f"No best buy is named, because {why}."
 
 
 def _score_and_cost(board: Leaderboard, standing: Standing) -> str:
@@ -161,5 +183,7 @@ def _score_and_cost(board: Leaderboard, standing: Standing) -> str:
     metric = board.task.ranking
     score = f"{metric.words} {mean_text(standing.result, metric.style)}"
     if standing.solved:
-        score = f"{standing.solved.count:,.0f} of {standing.solved.of:,} solved"
+        score = f"{standing.solved.count:,.0f} of {standing.solved.of + standing.missing:,} solved"
+    if standing.missing:
+        score += f" ({counted(standing.missing, 'answer')} missing)"
     return f"{score} at {dollars_text(standing.dollars)}"

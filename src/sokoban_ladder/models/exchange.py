@@ -170,6 +170,8 @@ class NoAnswerError(FaultError):
     - `wasted`: an unusable answer that still cost tokens, such as one that broke off.
     """
 
+    wording = "the provider gave no answer ({what})"
+
     def __init__(
         self,
         what: str,
@@ -180,7 +182,7 @@ class NoAnswerError(FaultError):
         retry_after: float | None = None,
         wasted: Answer | None = None,
     ) -> None:
-        super().__init__(f"the provider gave no answer ({what})", detail)
+        super().__init__(self.wording.format(what=what), detail)
         self.miss = miss
         self.retryable = retryable
         self.retry_after = retry_after

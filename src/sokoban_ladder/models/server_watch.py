@@ -2,11 +2,12 @@
 
 import logging
 from dataclasses import dataclass
+from weakref import WeakKeyDictionary
 
-from sokoban_ladder.models.budget import Account
+from sokoban_ladder.models.budget import Account, Budget
 from sokoban_ladder.models.exchange import Answer, Model, RejectedError, Request
 from sokoban_ladder.models.model_config import ModelConfig
-from sokoban_ladder.models.token_limits import ServerLimitError, cure_for, what_happened
+from sokoban_ladder.models.token_limits import ServerLimitError, cure_for, remedy_for, what_happened
 from sokoban_ladder.models.transcript import Transcript
 
 SUSPECT_TURNS = 3  # a run stops when a setting of the server's may have cost this many turns
@@ -18,6 +19,8 @@ _THINKING_ADVICE = (
 )
 
 log = logging.getLogger(__name__)
+# All the folders of one command share a budget, so it stands for the command.
+_remedies_given = WeakKeyDictionary[Budget, set[str]]()
 
 
 class ServerWatch:
@@ -77,10 +80,15 @@ class ServerWatch:
         """Log a warning with advice, if the server's own token limit cut off any answers.
 
         Several such answers stop the run with an error that gives the same advice. In that case
-        nothing is logged.
+        nothing is logged. The folders of a study give the advice once between them.
         """
-        if 0 < len(self._spoiled) < SUSPECT_TURNS:
-            last = self._spoiled[-1]
+        if not 0 < len(self._spoiled) < SUSPECT_TURNS:
+            return
+        last = self._spoiled[-1]
+        remedy = remedy_for(what_happened(last))
+        given = _remedies_given.setdefault(self._account.budget, set())
+        if remedy not in given:
+            given.add(remedy)
             log.warning("Not scored: %s. %s %s", what_happened(last), cure_for(last), _NOTHING_LOST)
 
 

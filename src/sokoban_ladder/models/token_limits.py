@@ -4,12 +4,22 @@ A limit counts only if the user chose it, or it is known to be the model's own m
 such as a host's default or a small context, measures the server.
 """
 
+import re
+
 from sokoban_ladder.common.misses import Miss
 from sokoban_ladder.models.exchange import Answer, NoAnswerError
 
 # A server may stop a little short of a limit, and its context leaves each prompt other room.
 _NEARLY = 0.9
 _LEAST_ADVISED_CONTEXT = 32_768  # tokens
+_CUT_OFF = "the server cut the answer off"
+_OUTGROWN = "the answer outgrew the server's context"
+_OLD_WORDING = re.compile(rf"the provider gave no answer \(((?:{_CUT_OFF}|{_OUTGROWN}).*)\)")
+# What to add to a command, by how the error begins. The same command would pay for the same error.
+_REMEDIES = {
+    _CUT_OFF: "a `max_tokens=` well above the server's limit",
+    _OUTGROWN: "the server started with a larger OLLAMA_CONTEXT_LENGTH",
+}
 
 
 class ServerLimitError(NoAnswerError):
@@ -17,6 +27,8 @@ class ServerLimitError(NoAnswerError):
 
     The server is at fault and not the model, so the answer is not scored.
     """
+
+    wording = "{what}"
 
     def __init__(self, answer: Answer) -> None:
         super().__init__(what_happened(answer), retryable=False)
@@ -83,8 +95,19 @@ def what_happened(answer: Answer) -> str:
     An example is "the server cut the answer off after 4,096 output tokens".
     """
     if context := answer.outgrown_context:
-        return f"the answer outgrew the server's context of {context:,} tokens"
-    return f"the server cut the answer off after {answer.output_tokens or 0:,} output tokens"
+        return f"{_OUTGROWN} of {context:,} tokens"
+    return f"{_CUT_OFF} after {answer.output_tokens or 0:,} output tokens"
+
+
+def reworded(error: str) -> str:
+    """Return a stored error without earlier releases' claim that a cut-off answer was no answer."""
+    match = _OLD_WORDING.fullmatch(error)
+    return match[1] if match else error
+
+
+def remedy_for(error: str) -> str:
+    """Return what a run needs to get past a stored error, or "" if no server's limit caused it."""
+    return next((remedy for start, remedy in _REMEDIES.items() if error.startswith(start)), "")
 
 
 def cure_for(answer: Answer) -> str:

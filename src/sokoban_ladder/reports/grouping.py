@@ -7,6 +7,7 @@ settings has a panel. Folders that do not form such a grid each have a colour of
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
+from sokoban_ladder.common.text import flag_word
 from sokoban_ladder.experiments.leaderboard import Leaderboard
 from sokoban_ladder.experiments.names import differing, values_in_short
 from sokoban_ladder.experiments.takeaway import best_buys
@@ -121,7 +122,7 @@ def _places(board: Leaderboard) -> list[ChartPlace]:
     has_efforts = varied.pop("effort", None) is not None
 
     def in_words(setting: str, value: str) -> str:
-        return f"{setting} {value or 'unset'}"
+        return f"{flag_word(setting)} {value or 'unset'}"
 
     places = dict(zip(board.folders, apart, strict=True))
     names = values_in_short("model", models)

@@ -9,6 +9,7 @@ from urllib.parse import quote
 
 from sokoban_ladder.common.files import refuse_existing, write_whole
 from sokoban_ladder.common.paths import link_to
+from sokoban_ladder.common.text import encodable
 from sokoban_ladder.experiments.comparison import Comparison
 from sokoban_ladder.experiments.leaderboard import Leaderboard
 from sokoban_ladder.experiments.names import SETTING_NAMES
@@ -167,6 +168,8 @@ def _copy_of(board: Leaderboard, page: Path, path: str, sample_name: str) -> str
             record = folder.played(sample_id)
             presentation = record.presentation()
             presentation["hidesWords"] = (folder.place(sample_id) / TRANSCRIPT).exists()
+            presentation["reportUrl"] = f"../../{quote(page.name, errors='replace')}"
+            presentation["copiedFrom"] = encodable(folder.place(sample_id).as_posix())
             if folder.settings.board == "image":
                 presentation["picture"] = picture_of(record.board)
             write_whole(copy, replay_page(presentation, entry="open-puzzle"))

@@ -2,7 +2,7 @@
 
 from typing import TypeAlias
 
-from sokoban_ladder.common.text import counted, words_for
+from sokoban_ladder.common.text import counted, flag_word, words_for
 from sokoban_ladder.experiments.leaderboard import Leaderboard
 from sokoban_ladder.experiments.names import TEXT_SETTINGS, differing
 from sokoban_ladder.experiments.standings import Standing
@@ -38,13 +38,13 @@ def setting_columns(board: Leaderboard) -> Columns:
     varied = differing(folders)
     columns = {}
     for setting, cells in varied.items():
-        prefix = "" if setting in ("model", *TEXT_SETTINGS) else f"{setting} "
+        prefix = "" if setting in ("model", *TEXT_SETTINGS) else f"{flag_word(setting)} "
         is_in_names = all(
             not cell or prefix + cell in standing.name
             for cell, standing in zip(cells, ranking, strict=True)
         )
         if not is_in_names:
-            columns[setting[0].upper() + setting[1:]] = cells
+            columns[flag_word(setting).capitalize()] = cells
     # A few words of a prompt may not remind a reader which run it was.
     if any("…" in cell for setting in TEXT_SETTINGS for cell in varied.get(setting, ())):
         columns["Folder"] = [standing.folder for standing in ranking]
@@ -106,7 +106,7 @@ def buy_columns(board: Leaderboard) -> Columns:
             "Best buy": buy.name,
             ">Rank": str(buy.rank),
             **_score_cells(board, buy),
-            "Against the last row": "" if buy is buys[-1] else board.verdict(buy, buys[-1]),
+            "Against the costliest": "" if buy is buys[-1] else board.verdict(buy, buys[-1]),
         }
         for buy in buys
     ]
@@ -127,15 +127,16 @@ def effect_columns(board: Leaderboard) -> Columns:
     rows = []
     for effect in board.effects:
         ratio = effect.ratio
+        setting = flag_word(effect.setting)
         rows.append(
             {
-                "Change": f"{effect.setting} {effect.candidate} against {effect.baseline}",
+                "Change": f"{setting} {effect.candidate} against {effect.baseline}",
                 "Verdict": effect.verdict + (", so far" if effect.is_unfinished else ""),
                 f">{metric.words.capitalize()}": with_interval(
                     effect.difference, f"+{metric.style}"
                 ),
                 ">Times the horizon": with_interval(ratio, ".2f") if ratio and ratio.mean else "",
-                "In tokens": effect.tokens.verdict if effect.tokens else "",
+                "Solving in few tokens": effect.tokens.verdict if effect.tokens else "",
                 ">Pairs": f"{effect.groups:,}",
             }
         )
@@ -150,6 +151,8 @@ def effect_note(board: Leaderboard) -> str:
     )
     if any(effect.is_unfinished for effect in board.effects):
         note += " The missing answers could change a verdict, so finish the folders first."
+    if any(effect.tokens for effect in board.effects):
+        note += " At solving in few tokens, a failure loses to any solution, however short it was."
     return note
 
 

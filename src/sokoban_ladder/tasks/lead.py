@@ -7,6 +7,8 @@ from sokoban_ladder.analysis.diagnosis import Finding
 from sokoban_ladder.stats.intervals import Estimate
 from sokoban_ladder.tasks.display import Axis, Line
 
+FEWEST_FOR_ADVICE = 3  # fewer failures than this show no habit
+
 
 class Bar(NamedTuple):
     """A `Bar` is one row of a small bar chart, such as one kind of failure."""
@@ -28,6 +30,7 @@ class Lead(NamedTuple):
     references: Mapping[str, Estimate]  # the same figure for other players, by their names
     failings: Sequence[Bar]  # the largest first
     attempts: Sequence[Bar] = ()  # the share solved by each, if there were several
+    failings_counted: str = ""  # what the `failings` count, if their names do not say
 
 
 def costliest(findings: Iterable[Finding], unexplained: float) -> list[Bar]:

@@ -332,7 +332,7 @@ class Ranking(Mean[Figures]):
         return {"result": self.estimate(results)}
 
     def cost(self, results: ResultSet) -> float:
-        """Return the number that breaks a tie on a leaderboard. The lowest comes first."""
+        """Return the number that orders the players of one rank. The lowest comes first."""
         return 0
 
     def difference(self, pairs: Sequence[Pair], alpha: float) -> Difference:

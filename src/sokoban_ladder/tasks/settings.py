@@ -8,7 +8,7 @@ from pydantic_core import to_json
 
 from sokoban_ladder.common.record import Record
 from sokoban_ladder.common.stored import FOLDER_VERSION, settings_to_stamp
-from sokoban_ladder.common.text import counted
+from sokoban_ladder.common.text import counted, flag_word
 from sokoban_ladder.game.config import (
     CUSTOM,
     LEVEL_TURN_CAP,
@@ -156,7 +156,11 @@ class Settings(Conditions):
         def in_words(key: str) -> str:
             if key in _DIFFERENCE_WORDS:
                 return _DIFFERENCE_WORDS[key]
-            name = "model" if key == "policy" and self.model and other.model else key
-            return f"{name} is {stored[key]!r} there, {given.get(key)!r} here"
+            name = "model" if key == "policy" and self.model and other.model else flag_word(key)
+            there, here = (
+                "not set" if value is None else repr(value)
+                for value in (stored[key], given.get(key))
+            )
+            return f"{name} is {there} there, {here} here"
 
         return [in_words(key) for key in differing]

@@ -86,6 +86,10 @@ class Summary(Record):
         """Return whether the player has a prompt or code that advice could change."""
         return self.player_kind != "scripted"
 
+    def miss_words(self, miss: Miss) -> str:
+        """Return a phrase that says why a reply to this task was unusable."""
+        return miss.words
+
     def reply_lines(self) -> Iterator[Line]:
         """Yield report rows about unusable replies, latency and cost.
 
@@ -96,7 +100,7 @@ class Summary(Record):
         yield Line.of("Turns with no usable reply", self.fallback_turns)
         for miss, share in self.unusable_replies.items():
             replies = f"{share.count:,.0f} of {share.of:,} replies"
-            yield Line.of(f"Unusable: {miss.words}", share, beside=replies)
+            yield Line.of(f"Unusable: {self.miss_words(miss)}", share, beside=replies)
         if self.latency_ms.mean is not None:
             yield Line.of("Latency (ms)", self.latency_ms, WHOLE)
         yield from self.cost_lines()

@@ -92,6 +92,7 @@ class _ShareSolved(Ranking[HorizonSummary]):
             references=self.references(summary),
             failings=self.failings(summary),
             attempts=horizon_words.attempt_bars(summary),
+            failings_counted="the first thing that went wrong in each failed answer",
         )
 
     def gap(self, pairs: Sequence[Pair], alpha: float) -> Gap:

@@ -7,7 +7,7 @@ from sokoban_ladder.common.text import counted, listed
 from sokoban_ladder.stats.intervals import Estimate
 from sokoban_ladder.tasks.display import PERCENT, Line, mean_text
 from sokoban_ladder.tasks.horizon.horizon_summary import FittedSummary, HorizonSummary
-from sokoban_ladder.tasks.lead import Bar
+from sokoban_ladder.tasks.lead import FEWEST_FOR_ADVICE, Bar
 from sokoban_ladder.tasks.result_set import ResultSet
 
 PUSHES = ".1f"  # the format of a horizon
@@ -53,8 +53,8 @@ def headline(summary: HorizonSummary) -> str:
         )
     if summary.is_on_other_boards:
         sentences.append(
-            "These are other boards than ours, and blocked moves are forgiven on them,"
-            " so the result is not ranked with horizons on ours."
+            "These are other boards than ours, so the result is not ranked with horizons on ours."
+            " On them a blocked move is skipped, and fails no answer by itself."
         )
     if warning := caveat(summary):
         sentences.append(f"But {warning}.")
@@ -97,6 +97,8 @@ def horizon_line(name: str, horizon: Estimate, summary: HorizonSummary, beside: 
         line = line._replace(mean=f"{horizon.mean:,.0f} {bound}")
     if horizon.low == horizon.high:
         return line._replace(interval="")
+    if horizon.mean not in (horizon.low, horizon.high):
+        return line  # missing answers take the interval past the bound
     if bound == "or less":
         return line._replace(interval=f"up to {horizon.high:{PUSHES}}")
     if bound == "or more":
@@ -121,10 +123,11 @@ def _horizon_sentence(summary: HorizonSummary) -> str:
             did = "failed" if bound == "or less" else "solved"
             return f"{known} It {did} {those}, so its horizon is {length} {bound}."
         return f"{known} On those, its horizon is {_figure_in_words(summary, pushes)}."
+    puzzle = "puzzle that it answered" if summary.unfinished or summary.errors else "puzzle"
     if bound == "or less":
-        return f"Its horizon is {length} or less, since it failed even the shortest puzzle."
+        return f"Its horizon is {length} or less, since it failed even the shortest {puzzle}."
     if bound == "or more":
-        return f"Its horizon is {length} or more, since it solved even the longest puzzle."
+        return f"Its horizon is {length} or more, since it solved even the longest {puzzle}."
     return f"Its horizon is {_figure_in_words(summary, pushes)}."
 
 
@@ -194,12 +197,15 @@ def failure_title(failure: Failure) -> str:
 
 def failure_bars(summary: HorizonSummary) -> list[Bar]:
     """Return a bar for each kind of failure, with its share of the failed answers."""
+    meanings = dict(_MEANINGS)
+    if summary.is_on_other_boards:
+        meanings[Failure.BLOCKED_MOVE] += "; that was skipped, but the other moves did not solve it"
     return [
         Bar(
             name=failure.words,
             length=share.count / share.of,
             amount=f"{share.count:,.0f} of {counted(share.of, 'failure')}",
-            meaning=_MEANINGS[failure],
+            meaning=meanings[failure],
         )
         for failure, share in summary.failures.items()
     ]
@@ -227,7 +233,7 @@ def attempt_bars(summary: HorizonSummary) -> list[Bar]:
 def advice(summary: HorizonSummary) -> str:
     """Return advice on the commonest kind of failure, or "" if there is none to give."""
     counts = [share.count for share in summary.failures.values()]
-    if not counts or counts.count(counts[0]) > 1:
+    if not counts or counts[0] < FEWEST_FOR_ADVICE or counts.count(counts[0]) > 1:
         return ""
     failure = next(iter(summary.failures))
     if failure not in _ADVICE or not summary.takes_advice:

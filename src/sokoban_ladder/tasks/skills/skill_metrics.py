@@ -7,6 +7,7 @@ from operator import attrgetter
 
 from sokoban_ladder.analysis.advice import advice_on
 from sokoban_ladder.analysis.stuck import Reason
+from sokoban_ladder.common.misses import Miss
 from sokoban_ladder.common.text import counted
 from sokoban_ladder.stats.difference import Judged
 from sokoban_ladder.stats.intervals import Estimate, Share
@@ -20,7 +21,7 @@ from sokoban_ladder.tasks.display import (
     Point,
     share_axis,
 )
-from sokoban_ladder.tasks.lead import Bar
+from sokoban_ladder.tasks.lead import FEWEST_FOR_ADVICE, Bar
 from sokoban_ladder.tasks.metrics import Figure, Metric, Metrics, PassAtK, Ranking, share_lines
 from sokoban_ladder.tasks.pairing import Pair
 from sokoban_ladder.tasks.result_set import ResultSet
@@ -82,6 +83,9 @@ class SkillsSummary(Summary):
     follow_by_length: dict[str, Share]
     judge_by_reason: dict[str, Share]
     fails_first: Skill | None
+
+    def miss_words(self, miss: Miss) -> str:
+        return miss.words.replace("plan", "answer")  # a question asks for no plan
 
 
 def _references(summary: SkillsSummary) -> dict[str, Estimate]:
@@ -238,6 +242,17 @@ def _fails_first(results: ResultSet) -> Skill | None:
 
 
 def _headline(summary: SkillsSummary) -> str:
+    """Return a sentence on the first skill that falls short, and on each other that fails."""
+    first = _first_short(summary.skills)
+    others = [
+        f"{_NAMES[skill]} fails, with {figures.count:,.0f} of {figures.of:,} right."
+        for skill, figures in summary.skills.items()
+        if figures.fails and skill is not first
+    ]
+    return " ".join([_first_short_sentence(summary), *others])
+
+
+def _first_short_sentence(summary: SkillsSummary) -> str:
     """Return a sentence that names the most basic skill that a player lacks, with advice.
 
     The skills are reading a board, following moves, and judging whether it can be won. The sentence
@@ -257,6 +272,8 @@ def _headline(summary: SkillsSummary) -> str:
     verdict = f"{_NAMES[skill]} fails first, at {figures.mean:.0%} right"
     commonest, count = next(iter(figures.patterns.items()))
     wrong_answers = figures.of - figures.count
+    if wrong_answers < FEWEST_FOR_ADVICE:
+        return f"{verdict}."
     if commonest.advice and 3 * count >= wrong_answers:  # it explains a third of them or more
         verdict += f", most often with {commonest.words}"
         advice = commonest.advice

@@ -56,7 +56,7 @@ _STEPS = {"U": (0, -1), "D": (0, 1), "L": (-1, 0), "R": (1, 0)}
 _WORDS_AND_ADVICE = {
     Pattern.UNUSABLE: (
         "no usable reply",
-        "read one with `sokoban analyze`, and ask for strict JSON",
+        "ask for strict JSON (a question's page tells how to read its reply)",
     ),
     Pattern.SWAPPED: ("x and y swapped", "tell it that the column comes first, and then the row"),
     Pattern.FROM_ONE: ("counting from 1", "tell it that the outer wall is row 0 and column 0"),

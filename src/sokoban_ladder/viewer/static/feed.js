@@ -79,18 +79,20 @@ function replyElement({ told: correction, thinking, text }, index) {
   );
 }
 
-/** Return the list item for a whole turn. */
-function turnItem(steps, turn) {
+/** Return the list item for a whole turn. `isSolvers` says that it is the solver's, which nobody asked for or played. */
+function turnItem(steps, turn, isSolvers) {
   const warnings = warningsOf(turn).join(" · ");
   const entries = entryItems(turn);
+  let planLabel = turn.fallback ? "Solver" : "Asked";
+  if (isSolvers) planLabel = "Plan";
   const moves = [...turn.executed].map((letter, index) => moveElement(steps[turn.first + index], letter));
   return html(
     "li",
     { class: "turn", "data-key": turn.first },
     html("h2", {}, `Turn ${turn.number}`),
     turn.say && html("p", { class: "say", dir: "auto" }, turn.say),
-    entries.length > 0 && labelled(turn.fallback ? "Solver" : "Asked", html("ol", { class: "plan" }, entries)),
-    labelled("Played", html("p", { class: "executed" }, moves)),
+    entries.length > 0 && labelled(planLabel, html("ol", { class: "plan" }, entries)),
+    labelled(isSolvers ? "Moves" : "Played", html("p", { class: "executed" }, moves)),
     warnings && html("p", { class: "flags" }, warnings),
     turn.notes && html("p", { class: "notes" }, html("b", {}, "Notes"), html("bdi", {}, turn.notes)),
     turn.picture && html("img", { class: "picture", src: turn.picture, alt: "The picture that the player got" }),
@@ -108,7 +110,7 @@ function scrollListTo(move) {
 }
 
 /** Create the feed in `element`. `onSeek` is called with the index of the step that was clicked. */
-export function createFeed(element, { onSeek }) {
+export function createFeed(element, { onSeek, isSolvers = false }) {
   const list = html("ol", { class: "turns", onclick: seekClicked });
   let drawnWalls = null;
   let scrolledTo = null; // the first step of the turn that the feed last scrolled to
@@ -128,7 +130,7 @@ export function createFeed(element, { onSeek }) {
       // A live level keeps its `walls` as it gains turns. Those are appended, so that the reader's place stays.
       if (level.walls !== drawnWalls) fill(list);
       const newTurns = level.turns.slice(list.children.length);
-      list.append(...newTurns.map((newTurn) => turnItem(steps, newTurn)));
+      list.append(...newTurns.map((newTurn) => turnItem(steps, newTurn, isSolvers)));
       scrollListTo(setCurrent(list, "move", at));
       const current = setCurrent(list, "turn", turn?.first);
       const first = turn?.first ?? level.first;

@@ -59,7 +59,7 @@ function show(puzzle, { reportUrl, transcriptIn = null } = {}) {
   const attemptCount = Math.max(1, puzzle.sides.filter((side) => side.title.startsWith("Attempt ")).length);
   const graded = attemptCount - 1;
   const sides = puzzle.sides.map((side, index) =>
-    createSide(index === graded ? { opensAt: puzzle.opensAt, ...side } : side, seek),
+    createSide(index === graded ? { opensAt: puzzle.opensAt, ...side } : side, seek, index > graded),
   );
   const attempts = sides.slice(0, attemptCount);
   const tabs = attempts.map(({ title }, index) => attemptButton(title, index === graded, () => choose(index)));
@@ -144,7 +144,7 @@ function show(puzzle, { reportUrl, transcriptIn = null } = {}) {
     html("div", { class: "sides" }, sides.map((side) => side.element)),
     sides.some((side) => side.lastMove > 0) && html("nav", { class: "panel" }, controls),
     puzzle.picture && pictureFigure(puzzle.picture),
-    puzzle.hidesWords && ownWordsNote(transcriptIn),
+    puzzle.hidesWords && ownWordsNote(transcriptIn, puzzle.copiedFrom),
   );
   page.style.setProperty("--columns", columns);
   document.title = `${puzzle.name} · ${puzzle.policy}`;
@@ -186,5 +186,5 @@ function load(sampleFolder, { hidesWords, hasPictures }) {
 createTheme(document.documentElement);
 // A page has either one whole puzzle in it, or what a folder's puzzles have in common.
 const embedded = JSON.parse(document.getElementById("presentation")?.textContent ?? "{}");
-if (embedded.sides) show(embedded);
+if (embedded.sides) show(embedded, { reportUrl: embedded.reportUrl });
 else load(new URLSearchParams(location.search).get("task"), embedded);

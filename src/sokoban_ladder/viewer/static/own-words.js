@@ -28,12 +28,16 @@ function fullPath(folder) {
 /**
  * Return a paragraph with the command that shows the player's own words.
  * `folder` is the folder of their transcript, relative to the page, or null if the page is a copy from elsewhere.
- * The path comes from the page's address, so that no page stores a path of its author's.
+ * The path comes from the page's address, so that a folder's pages store no path of their author's.
+ * A comparison's copy of a page has `copiedFrom` instead, which is that folder as the comparison was given it.
  */
-export function ownWordsNote(folder) {
-  const path = folder && fullPath(folder);
+export function ownWordsNote(folder, copiedFrom) {
+  let path = folder && fullPath(folder);
   let where = "";
-  if (!folder) where = " in the folder that has their transcript.jsonl";
+  if (copiedFrom) {
+    path = shellWord(copiedFrom, { isWindows: WINDOWS_DRIVE.test(`/${copiedFrom}`) });
+    where = " where the comparison was made";
+  } else if (!folder) where = " in the folder that has their transcript.jsonl";
   else if (!path) where = " in this page's folder";
   return html(
     "p",

@@ -64,8 +64,9 @@ function laterFaults(level, firstFault, remark) {
 /**
  * Create one side of the page. `opensAt` is the move of its first fault, or 0. Earlier releases did not store it.
  * `overlay` has the squares that an answer names for each kind of thing, and `right` has the true squares.
+ * `isSolvers` says that the side shows the solver's moves, and not the player's.
  */
-export function createSide({ title, remark = "", level, opensAt, isStill, overlay = {}, right = {} }, onSeek) {
+export function createSide({ title, remark = "", level, opensAt, isStill, overlay = {}, right = {} }, onSeek, isSolvers) {
   const game = layOut({ levels: [level], stepBudget: 0 });
   const { steps } = game;
   const [laidOut] = game.levels;
@@ -73,7 +74,7 @@ export function createSide({ title, remark = "", level, opensAt, isStill, overla
   const firstFault = opensAt ?? Math.max(0, steps.findIndex(faultOf));
   const board = isLarge(laidOut.grid) ? createLargeBoard(laidOut) : createWholeBoard(overlay, right);
   const turns = html("div", { class: isStill ? "still" : undefined });
-  const feed = createFeed(turns, { onSeek });
+  const feed = createFeed(turns, { onSeek, isSolvers });
   const sentences = [remark, ...laterFaults(laidOut, firstFault, remark)];
   const words = html("p", { class: "remark" }, sentences.filter(Boolean).join("\n"));
   return {
