@@ -65,7 +65,7 @@ def nothing_is_cut_off(page):
     )
 
 
-def follow_every_link(page):
+def follow_every_link(page, came_from=None):
     """Check that each link of an open page leads to a file or to a part of it, and return them.
 
     The last page that it links to is opened too, and must link to nothing that is missing.
@@ -77,12 +77,13 @@ def follow_every_link(page):
         assert Path(url2pathname(urlsplit(url).path)).is_file(), link
         if url == urldefrag(page.url).url:
             assert not fragment or page.locator(f"[id='{fragment}']").count() == 1, link
-        elif url.endswith(".html"):
+        elif url.endswith(".html") and url != came_from:
             pages.append(link)
     if pages:
+        here = urldefrag(page.url).url
         page.goto(pages[-1])
         page.wait_for_selector(".policy")
-        follow_every_link(page)
+        follow_every_link(page, came_from=here)
     return links
 
 

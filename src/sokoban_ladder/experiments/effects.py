@@ -51,9 +51,8 @@ def effects_of(setting: str, folders: Sequence[Snapshot]) -> list[Effect]:
     setting alone.
     """
     if (name := to_camel(setting.replace("-", "_"))) not in SETTING_NAMES:
-        raise InputError(
-            f"`by=` must be one of {', '.join(map(flag_word, SETTING_NAMES))}; not {setting!r:.40}"
-        )
+        choices = ", ".join(map(flag_word, SETTING_NAMES))
+        raise InputError(f"`by=` must be one of {choices}; not {setting!r:.40}")
     if release := folders[0].settings.fitted_by:
         raise InputError(
             f"`by=` needs folders that answered the same puzzles, and release {release} asked each"

@@ -34,7 +34,6 @@ from sokoban_ladder.reports.ranking import (
 )
 from sokoban_ladder.reports.scale import Scale
 from sokoban_ladder.reports.tables import table, write_tables
-from sokoban_ladder.runs.finished_run import PAGE
 from sokoban_ladder.runs.loading import load_replay
 from sokoban_ladder.stats.intervals import Estimate
 from sokoban_ladder.tasks.result_set import Result, Value
@@ -164,17 +163,23 @@ def _copy_of(board: Leaderboard, page: Path, path: str, sample_name: str) -> str
     if not copy.exists():
         folder = board.folder_at(path).folder
         sample_id = SampleId.parse(sample_name)
+        place = folder.place(sample_id)
+        has_words = (place / TRANSCRIPT).exists()
+        origin = {
+            "reportUrl": f"../../{quote(page.name, errors='replace')}",
+            "copiedFrom": encodable(place.as_posix()),
+        }
         if issubclass(board.task.scorer, PuzzleRecord):
             record = folder.played(sample_id)
-            presentation = record.presentation()
-            presentation["hidesWords"] = (folder.place(sample_id) / TRANSCRIPT).exists()
-            presentation["reportUrl"] = f"../../{quote(page.name, errors='replace')}"
-            presentation["copiedFrom"] = encodable(folder.place(sample_id).as_posix())
+            presentation = record.presentation() | origin | {"hidesWords": has_words}
             if folder.settings.board == "image":
                 presentation["picture"] = picture_of(record.board)
             write_whole(copy, replay_page(presentation, entry="open-puzzle"))
         else:
-            write_whole(copy, load_replay(folder.place(sample_id)).files[PAGE])
+            presentation = load_replay(place).presentation | origin
+            if has_words:
+                presentation["transcript"] = "elsewhere"
+            write_whole(copy, replay_page(presentation))
     return quote(copy.relative_to(page.parent).as_posix(), errors="replace")
 
 
