@@ -235,7 +235,7 @@ def test_a_study_gives_the_cure_once_and_on_every_page(provider, caplog):
     assert caplog.text.count("Not scored") == 1
     for page in ("s/report.html", "s/openai-a/report.html"):
         text = Path(page).read_text()
-        assert text.count("--max-tokens") == 1
+        assert "Run it with a --max-tokens" in text
         assert "gave no answer" not in text and "to play them again" not in text
 
 

@@ -102,7 +102,8 @@ def print_results(snapshot: Snapshot, json: bool) -> None:
         terminal.table(["", ">", ""], rows)
     if snapshot.results or summary.errors or summary.requests:
         for gap in words.gaps:
-            complain(gap)
+            if gap != words.remedy:  # the run has just given it in full
+                complain(gap)
 
 
 def print_failures(snapshot: Snapshot) -> None:

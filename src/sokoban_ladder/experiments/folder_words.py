@@ -179,18 +179,25 @@ class FolderWords:
             if gaps and self._summary.player_kind in NEEDS_EXPLICIT_RESUME:
                 with_command = 0 if self.stop else -1
                 gaps[with_command] += " It needs --resume, which says that the agent is the same."
-            if self._remedy:
-                gaps.append(
-                    "A limit of the server's cut an answer off, and the same command would pay for"
-                    f" that again. Run it with {self._remedy}. No whole answer is asked for twice."
-                )
+            if self.remedy:
+                gaps.append(self.remedy)
         if snapshot.damaged:
             records = counted(len(snapshot.damaged), "damaged record")
             gaps.append(f"{records} left out. {snapshot.damaged[0]}")
         return gaps
 
     @property
-    def _remedy(self) -> str:
+    def remedy(self) -> str:
+        """Return sentences on how to get the answers that a server's limit cut off, or ""."""
+        if not self._needed:
+            return ""
+        return (
+            "A limit of the server's cut an answer off, and the same command would pay for that"
+            f" again. Run it with {self._needed}. No whole answer is asked for twice."
+        )
+
+    @property
+    def _needed(self) -> str:
         """Return what a run needs to get past the server's limits that caused errors, or ""."""
         remedies = {remedy_for(error) for error in self._snapshot.errors.values()}
         return in_flags(" and ".join(sorted(remedies - {""})))
@@ -266,8 +273,8 @@ class FolderWords:
         if kind == "outside":
             return "send those requests again, put their answers in the file, and grade it anew"
         way = f"run {_command_for(self._snapshot.unscored)}"
-        if self._remedy:
-            way += f", with {self._remedy}"
+        if self._needed:
+            way += f", with {self._needed}"
         return f"{way}, with --resume" if kind in NEEDS_EXPLICIT_RESUME else way
 
 
