@@ -45,7 +45,7 @@ def test_the_winner_has_one_name_in_the_table_the_charts_and_the_verdict(provide
     assert names_of(winner, loser) == [name, name.replace("far", "near")]
 
     said = sokoban("compare", loser, winner, "--out", "c").out
-    assert re.search(rf" 1 +{name} ", said) and f"{name} is better than" in said
+    assert re.search(rf" 1 +{name} ", said) and f"“{name}” is better than" in said
     page = unescape(Path("c/report.html").read_text())
     assert re.search(r'href="#folder-\d"><bdi>(.*?)</bdi>', page)[1] == name
     assert (

@@ -211,7 +211,7 @@ def test_a_player_that_never_reaches_sixteen_needs_no_number_of_tokens():
     assert horizon(thinker(250, sharp_edge(12)), puzzles=32).summary.tokens_needed.mean is None
 
 
-def test_tokens_break_a_tie_and_have_a_verdict_of_their_own():
+def test_tokens_order_a_shared_rank_and_have_a_verdict_of_their_own():
     for name, agent in {
         "slow": thinker(1000),
         "quick": thinker(250),

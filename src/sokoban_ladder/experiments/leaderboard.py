@@ -92,7 +92,7 @@ class Leaderboard:
             if any(standing.missing and standing.dollars for standing in self.ranking):
                 basis += ", and it is taken to cost as much as that player's costliest"
         if self.leads_with_share:
-            basis += ". These boards are not from our set, so a blocked move is skipped on them"
+            basis += ". These boards are not from our set, and blocked moves are forgiven on them"
         return basis
 
     @property

@@ -54,7 +54,7 @@ def headline(summary: HorizonSummary) -> str:
     if summary.is_on_other_boards:
         sentences.append(
             "These are other boards than ours, so the result is not ranked with horizons on ours."
-            " On them a blocked move is skipped, and fails no answer by itself."
+            " On them, blocked moves are forgiven: each is skipped, and the answer goes on."
         )
     if warning := caveat(summary):
         sentences.append(f"But {warning}.")
