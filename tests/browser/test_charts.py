@@ -187,7 +187,7 @@ def test_a_comparison_leads_to_its_folders_and_their_puzzles(open_page):
         exam(name, puzzles=6, out=f"a b/{name}")
     compared("a b/random", "a b/pusher")
     page = open_page(uri("c/report.html"), **PHONE)
-    row = page.locator(".pair .stacked tbody tr").first
+    row = page.locator(".pair .apart tbody tr").first
     name, points = (
         row.locator("td").first.inner_text(),
         row.locator("a").last.inner_text().split()[-1],
