@@ -1,6 +1,8 @@
 import gc
 import os
+import shutil
 import tarfile
+from tempfile import TemporaryDirectory
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -8,11 +10,11 @@ from hypothesis import HealthCheck, settings
 from sokoban_ladder.common.parallel import cores
 from tests.support.data import DATA
 from tests.support.hosting import QUICK, Game
-from tests.support.kernels import compile_search
+from tests.support.kernels import compile_for_other_shapes, compile_search
 from tests.support.pages import launch_chromium
 from tests.support.processes import NOWHERE
 from tests.support.provider import Provider
-from tests.support.speedups import skip_costly_finishing
+from tests.support.speedups import BLANK_CHARTS, NO_WORKERS, PUZZLE_STORE, skip_costly_work
 
 settings.register_profile(
     "seeded",
@@ -24,7 +26,13 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 os.environ.update(ANTHROPIC_BASE_URL=NOWHERE, OPENAI_BASE_URL=NOWHERE)
-skip_costly_finishing()
+skip_costly_work()
+
+# Every test in these folders has the mark.
+_FOLDERS_BY_MARK = {
+    "real_charts": ("browser", "reports", "manual"),
+    "real_workers": ("processes", "manual", "dataset", "ray_cluster"),
+}
 
 
 @pytest.fixture(autouse=True)
@@ -91,13 +99,40 @@ def open_page(browser):
     assert errors == []
 
 
-@pytest.fixture
-def released():
-    """Unpacks what the releases stored into the test's folder, and the later ones by name."""
+@pytest.fixture(scope="session")
+def releases(tmp_path_factory):
+    """Return a folder of what the releases stored, the later ones by name. Tests only copy it."""
+    folder = tmp_path_factory.mktemp("releases")
     places = {f"released-{release}.tar.xz": release for release in ("0.2.0", "0.3.0", "0.4.0")}
     for path in (DATA / "stored").glob("*.tar.xz"):
         with tarfile.open(path) as archive:
-            archive.extractall(places.get(path.name, "."), filter="data")
+            archive.extractall(folder / places.get(path.name, "."), filter="data")
+    return folder
+
+
+@pytest.fixture
+def released(releases):
+    """Copy all that the releases stored into the test's folder."""
+    shutil.copytree(releases, ".", dirs_exist_ok=True)
+
+
+def pytest_configure(config):
+    config.addinivalue_line("markers", "real_charts: charts are drawn, and not left blank")
+    config.addinivalue_line("markers", "real_workers: commands start a worker for each core")
+    if not hasattr(config, "workerinput"):  # the workers inherit the variable
+        store = TemporaryDirectory(prefix="puzzles", ignore_cleanup_errors=True)
+        config.add_cleanup(store.cleanup)
+        os.environ[PUZZLE_STORE] = store.name
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_runtest_setup(item):
+    """Choose the test's shortcuts before any of its fixtures runs, whatever their scope."""
+    for mark, variable in (("real_charts", BLANK_CHARTS), ("real_workers", NO_WORKERS)):
+        if item.get_closest_marker(mark) or item.path.parent.name in _FOLDERS_BY_MARK[mark]:
+            os.environ.pop(variable, None)
+        else:
+            os.environ[variable] = "1"
 
 
 def pytest_collection_modifyitems(items):
@@ -106,9 +141,12 @@ def pytest_collection_modifyitems(items):
 
 
 def pytest_sessionstart():
-    """One worker compiles the search while the others collect, or each would do it again."""
-    if os.environ.get("PYTEST_XDIST_WORKER") == "gw0":
+    """Two workers compile the search while the others collect, or each would do it again."""
+    worker = os.environ.get("PYTEST_XDIST_WORKER")
+    if worker == "gw0":
         compile_search()
+    elif worker == "gw1":
+        compile_for_other_shapes()
 
 
 def pytest_collection_finish():

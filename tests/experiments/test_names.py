@@ -36,6 +36,7 @@ def names_of(*folders):
     return [first[str(folder)] for folder in folders]
 
 
+@pytest.mark.real_charts
 def test_the_winner_has_one_name_in_the_table_the_charts_and_the_verdict(provider, play):
     provider.script = lambda _: Reply()
     loser = play("one", prompt=OPENING + "Start near.", puzzles=20)

@@ -15,7 +15,16 @@ from sokoban_ladder.models.transcript import Transcript
 from tests.support.data import csv_rows, read_json
 from tests.support.processes import NOWHERE, finish, sokoban, start
 
-pytestmark = pytest.mark.usefixtures("released")
+
+@pytest.fixture
+def take(releases):
+    """Return a function that copies the named folders of the releases into the test's folder."""
+
+    def copy(*folders):
+        for folder in folders:
+            shutil.copytree(releases / folder, folder)
+
+    return copy
 
 
 def holds(new, old):
@@ -28,7 +37,8 @@ def holds(new, old):
     return new == (pytest.approx(old) if isinstance(old, float) else old)
 
 
-def test_a_models_evaluation_opens_and_says_why_it_cannot_be_extended():
+def test_a_models_evaluation_opens_and_says_why_it_cannot_be_extended(take):
+    take("model-eval")
     stored, settings = (read_json(Path("model-eval", it)) for it in ("summary.json", "eval.json"))
     flags = "--out", "model-eval", "--model", settings["policy"], "--base-url", settings["baseUrl"]
     flags += "--prompt", settings["prompt"]
@@ -38,14 +48,16 @@ def test_a_models_evaluation_opens_and_says_why_it_cannot_be_extended():
     assert read_json(Path("model-eval/eval.json")) == settings
 
 
-def test_evaluations_compare_by_their_stored_scores():
+def test_evaluations_compare_by_their_stored_scores(take):
+    take("pusher-eval", "model-eval")
     old, new = (read_json(Path(it, "summary.json")) for it in ("pusher-eval", "model-eval"))
     report = json.loads(sokoban("compare", "pusher-eval", "model-eval", "--json").out)
     (found,) = report["comparisons"]
     assert found["score"]["mean"] == pytest.approx(new["score"]["mean"] - old["score"]["mean"])
 
 
-def test_a_scripted_evaluation_extends():
+def test_a_scripted_evaluation_extends(take):
+    take("pusher-eval")
     stored = read_json(Path("pusher-eval/summary.json"))
 
     def summary(seeds, folder):
@@ -75,7 +87,8 @@ def test_a_scripted_evaluation_extends():
         "easy-eval/episodes/seed-1",
     ],
 )
-def test_a_replay_verifies(folder):
+def test_a_replay_verifies(take, folder):
+    take(folder)
     (score,) = read_json(Path(folder, "replay.json"))["results"]["scores"]
     assert f"OK, score {score:,}" in sokoban("verify", f"{folder}/replay.json").out
 
@@ -112,7 +125,8 @@ def test_a_replay_verifies(folder):
         ),
     ],
 )
-def test_a_finished_folder_gives_its_summary_again(folder, settings, flags):
+def test_a_finished_folder_gives_its_summary_again(take, folder, settings, flags):
+    take(folder)
     stored, settings = (read_json(Path(folder, it)) for it in ("summary.json", settings))
     model = "--model", settings["policy"], "--base-url", settings["baseUrl"]
     done = sokoban(
@@ -147,9 +161,12 @@ def test_a_finished_folder_gives_its_summary_again(folder, settings, flags):
         ("0.4.0/random-skills", "0.4.0/optimal-skills"),
     ],
 )
-def test_every_folder_opens_and_compares_with_the_figures_that_it_stores(first, second):
+def test_every_folder_opens_and_compares_with_the_figures_that_it_stores(take, first, second):
+    take(first)
     if second == "copy":
         shutil.copytree(first, second)
+    else:
+        take(second)
     board = leaderboard([Path(first), Path(second)])
     for folder, figures in zip((first, second), board.folders, strict=True):
         assert holds(figures.summary.as_dict(), read_json(Path(folder, "summary.json")))
@@ -157,8 +174,9 @@ def test_every_folder_opens_and_compares_with_the_figures_that_it_stores(first, 
     assert board.shared or "horizon" in first
 
 
-def test_a_horizon_from_rounds_keeps_its_figure_and_cannot_be_extended():
+def test_a_horizon_from_rounds_keeps_its_figure_and_cannot_be_extended(take):
     path = Path("0.4.0/pusher-horizon")
+    take(path)
     stored = read_json(path / "summary.json")
     with pytest.raises(InputError, match="cannot be extended"):
         horizon("pusher", seed=11, puzzles=25, out=path)
@@ -169,22 +187,25 @@ def test_a_horizon_from_rounds_keeps_its_figure_and_cannot_be_extended():
     assert "4.8 pushes, as release 0.4.0 fitted it" in (path / "report.html").read_text()
 
 
-def test_horizons_from_rounds_rank_with_each_other_and_not_with_new_ones():
+def test_horizons_from_rounds_rank_with_each_other_and_not_with_new_ones(take):
     horizon("optimal", seed=11, puzzles=4, out="new")
     old = [f"0.4.0/{name}-horizon" for name in ("attempts", "model", "pusher")]
+    take(*old)
     board = json.loads(sokoban("compare", "new", *old, "--json").out)
     assert [row["folder"] for row in board["ranking"]] == old[::-1]
     assert board["ranking"][0]["result"]["mean"] == pytest.approx(4.756, abs=0.001)
     assert "as release 0.4.0 fitted it" in board["leftOut"][0]["why"]
 
 
-def test_a_horizon_from_rounds_that_lost_its_summary_still_opens():
+def test_a_horizon_from_rounds_that_lost_its_summary_still_opens(take):
+    take("0.4.0/model-horizon")
     Path("0.4.0/model-horizon/summary.json").unlink()
     said = sokoban("analyze", "0.4.0/model-horizon").out
     assert "release 0.4.0 stored none" in said and "It solved 12 of 24" in said
 
 
-def test_answers_to_an_old_export_pair_with_a_new_live_run():
+def test_answers_to_an_old_export_pair_with_a_new_live_run(take):
+    take("0.4.0/outside-horizon")
     horizon("optimal", seed=11, puzzles=20, out="new")
     (pair,) = leaderboard([Path("0.4.0/outside-horizon"), Path("new")]).comparisons
     assert (pair.pairs, pair.unpaired, pair.verdict) == (16, 4, "better")
@@ -211,7 +232,7 @@ for replay in Path().rglob("replay.json"):
 """
 
 
-def test_raising_the_version_of_the_analysis_loses_nothing_that_any_release_stored():
+def test_raising_the_version_of_the_analysis_loses_nothing_that_any_release_stored(released):
     def figures_after(raising):
         finish(start("-c", REWRITE_ALL, raising, program=sys.executable))
         summaries = {path: read_json(path) for path in Path().rglob("summary.json")}
@@ -231,14 +252,16 @@ def test_raising_the_version_of_the_analysis_loses_nothing_that_any_release_stor
     assert {record["analysis"]["version"] for record in records} == {ANALYSIS_VERSION + 1}
 
 
-def test_a_transcript_of_requests_that_were_not_streamed_is_played_again_for_nothing():
+def test_a_transcript_of_requests_that_were_not_streamed_is_played_again_for_nothing(take):
+    take("0.2.0/model-run")
     Path("again").mkdir()
     shutil.copy("0.2.0/model-run/transcript.jsonl", "again")
     again = run(ModelSpec("openai/m", base_url=NOWHERE), fallback="pusher", out="again")
     assert again.results == read_json(Path("0.2.0/model-run/results.json"))
 
 
-def test_a_scripted_evaluation_and_an_agents_of_the_second_release_extend():
+def test_a_scripted_evaluation_and_an_agents_of_the_second_release_extend(take):
+    take("0.2.0/pusher-eval", "0.2.0/agent-eval")
     stored = read_json(Path("0.2.0/pusher-eval/summary.json"))
     extended = evaluate("pusher", seeds=[999], out="0.2.0/pusher-eval").summary
     assert extended.episodes == stored["episodes"] + 1

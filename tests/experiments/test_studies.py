@@ -334,6 +334,7 @@ def test_a_grid_of_over_200_folders_is_refused(server):
     assert "204 folders, and the limit is 200" in study(server, *models, *forms, status=2).err
 
 
+@pytest.mark.real_charts
 def test_reports_that_worker_processes_write_are_the_same(monkeypatch):
     exam(["pusher", "nudger"], puzzles=2, out="study")
     reports = sorted(Path("study").glob("*/report.html"))

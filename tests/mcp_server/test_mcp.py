@@ -13,7 +13,16 @@ from mcp import MCPError
 
 from sokoban_ladder import evaluate, exam, horizon, run, skills
 from tests.support.data import read_json
-from tests.support.mcp_agents import call, client_of, on_http, on_stdio, play, reply_to, state_of
+from tests.support.mcp_agents import (
+    call,
+    client_of,
+    on_http,
+    on_stdio,
+    play,
+    reply_to,
+    started_by_the_sdk,
+    state_of,
+)
 from tests.support.processes import finish, sokoban
 
 pytest.importorskip("mcp")
@@ -42,7 +51,9 @@ def beside_counts(log):
 def test_on_stdio_an_agent_gets_its_own_score_though_it_leaves_midway(flags, figure, own):
     async def in_two_sittings(log):
         for turns in (3, 10_000):
-            async with on_stdio(*flags.split(), "--out", "m", "--resume", log=log) as client:
+            async with started_by_the_sdk(
+                *flags.split(), "--out", "m", "--resume", log=log
+            ) as client:
                 _, state = await play(client, turns)
         return state
 
@@ -62,7 +73,7 @@ def test_on_stdio_an_agent_gets_its_own_score_though_it_leaves_midway(flags, fig
 )
 def test_a_hosts_log_has_only_counts_even_with_json(flags, pause, line):
     async def sitting(log):
-        async with on_stdio(*flags.split(), "--out", "m", "--json", log=log) as client:
+        async with started_by_the_sdk(*flags.split(), "--out", "m", "--json", log=log) as client:
             await play(client, 1)
             await asyncio.sleep(pause)  # until a line of progress is due
             await play(client)

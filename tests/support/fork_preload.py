@@ -9,7 +9,7 @@ from sokoban_ladder.models.client import _tls_context
 from sokoban_ladder.reports.drawing import drawn
 from sokoban_ladder.search.jit import load_kernels
 from sokoban_ladder.tasks.display import Axis, Chart
-from tests.support.speedups import skip_costly_finishing
+from tests.support.speedups import skip_costly_work
 
 _LEFT_OUT = ("__main__", "inspect_task", "inspect_model", "gym")
 
@@ -18,8 +18,8 @@ for module in pkgutil.walk_packages(sokoban_ladder.__path__, "sokoban_ladder."):
         import_module(module.name)
 for name in ("openai.resources", "anthropic.resources", "genai_prices.data", "bs4", "PIL.Image"):
     import_module(name)
+skip_costly_work()
 load_kernels()
-skip_costly_finishing()
 drawn(Chart("", Axis("x"), Axis("y"), []))
 _tls_context()
 gc.freeze()  # or a fork would copy every page that its collector visits

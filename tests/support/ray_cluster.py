@@ -22,6 +22,7 @@ def local_ray():
             "RAY_TMPDIR": home,
             "RAY_USAGE_STATS_ENABLED": 0,
             "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": 0,  # on any system, keeps to 127.0.0.1
+            "RAY_worker_niceness": 0,  # at Ray's default of 15, other tests starve its workers
             "http_proxy": NOWHERE,
             "https_proxy": NOWHERE,
             "no_proxy": "127.0.0.1,localhost",
