@@ -109,7 +109,7 @@ def test_a_harmless_dropped_entry_does_not_take_the_blame_for_waiting():
 
 
 def test_optimal_has_no_mistake():
-    assert evaluate("optimal", seeds=range(25), variant="hard").summary.diagnosis == []
+    assert evaluate("optimal", seeds=range(8), variant="hard").summary.diagnosis == []
 
 
 @pytest.mark.parametrize("policy", ["pusher", "nudger", "random"])

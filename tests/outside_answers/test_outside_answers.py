@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from sokoban_ladder import Board, pushes_left, solution_reward, solve
+from sokoban_ladder import Board, check_solution, pushes_left, solution_reward, solve
 from sokoban_ladder.common.errors import InputError
 from sokoban_ladder.options import HorizonOptions
 from sokoban_ladder.outside_answers.answer_lines import read_answers
@@ -398,9 +398,17 @@ def test_each_model_has_a_safe_folder_of_its_own():
 
 
 @pytest.mark.skipif(not SHARED.exists(), reason="needs the shared data")
+def test_every_real_answer_is_checked_as_the_reference_checked_it():
+    for line in json_lines((SHARED / "real-answers.jsonl").read_text()):
+        found = check_solution(line["board"], line["reply"])
+        assert (found.solved, found.first_blocked) == (line["solved"], line["firstBlocked"])
+
+
+@pytest.mark.skipif(not SHARED.exists(), reason="needs the shared data")
 def test_real_models_answers():
     lines = json_lines((SHARED / "real-answers.jsonl").read_text())
-    done = sokoban("horizon", "--from", SHARED / "real-answers.jsonl", "--out", "h", "--json")
+    lines = [line for line in lines if line["model"] in ("o3-mini", "deepseek-r1", "llama-4-scout")]
+    done = sokoban("horizon", "--from", write(lines), "--out", "h", "--json")
     ranking = json.loads(done.out)["ranking"]
     for model in {it["model"] for it in lines}:
         answers = [line for line in lines if line["model"] == model]

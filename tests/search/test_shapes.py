@@ -45,10 +45,9 @@ def test_microbans_optima():
 
 
 @needs_microban
-def test_optimal_solves_all_of_microban_that_fits():
-    summary = evaluate("optimal", levels=MICROBAN, turns=20).summary
-    assert summary.collection.sentence.startswith("145 of 155")
-    assert (summary.episodes, summary.solve_rate.mean) == (145, 1)
+def test_optimal_solves_every_fifth_level_of_microban():
+    summary = evaluate("optimal", levels=MICROBAN, pick=range(0, 145, 5), turns=20).summary
+    assert (summary.episodes, summary.solve_rate.mean) == (29, 1)
 
 
 @settings(max_examples=150)

@@ -8,6 +8,8 @@ import os
 import pickle
 from pathlib import Path
 
+from numpy._core.multiarray import _set_madvise_hugepage
+
 from sokoban_ladder.cli import folders
 from sokoban_ladder.common.parallel import cores
 from sokoban_ladder.dataset import writing
@@ -27,6 +29,9 @@ _new_deep_puzzle = horizon_puzzles.deep_puzzle
 
 def skip_costly_work():
     os.fsync = lambda _: None  # no test cuts the power
+    # Each new thread touches a little of its large arrays, and a huge page is cleared whole.
+    _set_madvise_hugepage(False)
+    os.environ["NUMPY_MADVISE_HUGEPAGE"] = "0"
     drawing._SETTINGS["pdf.fonttype"] = 3  # to embed TrueType is half of a chart's cost
     drawing.drawn = _drawn
     folders.cores = _default_workers

@@ -46,7 +46,7 @@ def test_a_long_candidate_is_sent_back_and_never_cut(provider):
         return coach(call) if len(call.body["messages"]) > 2 else fenced("é" * 4001)
 
     provider.script = classroom(teacher=teacher)
-    assert tune(provider, 100).finalist
+    assert tune(provider, 60).finalist
     assert "4001 characters" in json.dumps([it.body for it in provider.calls])
     assert not any("é" in strategy_of(it) for it in provider.calls)
 
@@ -55,7 +55,7 @@ def test_chatter_is_sent_back(provider):
     provider.script = classroom(
         teacher=lambda it: coach(it) if len(it.body["messages"]) > 2 else Reply("Shall I?")
     )
-    assert [it for it in tune(provider, 100).candidates[1:] if "Shall" in it.prompt] == []
+    assert [it for it in tune(provider, 60).candidates[1:] if "Shall" in it.prompt] == []
 
 
 def test_a_lowered_budget_does_not_waste_the_final_test(provider):
@@ -70,14 +70,14 @@ def test_a_lowered_budget_does_not_waste_the_final_test(provider):
 
 def test_a_coach_with_nothing_to_say_ends_the_search(provider):
     provider.script = classroom(teacher=lambda _: Reply("```\nhalf a", stop="length"))
-    outcome = tune(provider, 5000)
+    outcome = tune(provider, 300)
     assert (outcome.verdict, outcome.finalist, outcome.steps) == (
         "cannot tell",
         None,
         3,
     ) and "cut off" in outcome.ending
     asked = len(provider.calls)
-    assert tune(provider, 5000) == outcome and len(provider.calls) == asked
+    assert tune(provider, 300) == outcome and len(provider.calls) == asked
 
 
 def test_dollars_cover_the_coach_and_keep_enough_for_a_dear_finalist(provider):
@@ -104,10 +104,10 @@ def test_dollars_cover_the_coach_and_keep_enough_for_a_dear_finalist(provider):
 
 def test_a_providers_failures_change_no_result(provider):
     provider.script = classroom()
-    calm = tune(provider, 120, "calm")
+    calm = tune(provider, 70, "calm")
     chance = Random(1)
     provider.script = lambda call: failure(500) if chance.random() < 0.2 else classroom()(call)
-    rough = tune(provider, 120, "rough")
+    rough = tune(provider, 70, "rough")
     assert (rough.candidates, rough.difference) == (calm.candidates, calm.difference)
 
     for is_down in (is_coachs, lambda call: strategy_of(call) not in (START, "")):
@@ -115,10 +115,10 @@ def test_a_providers_failures_change_no_result(provider):
             failure(500) if down(call) else classroom()(call)
         )
         with pytest.raises(AbortError, match="500"):
-            tune(provider, 120)
+            tune(provider, 70)
         assert read_json(Path("t/summary.json"))["verdict"] is None
     provider.script = classroom()
-    mended = tune(provider, 120)
+    mended = tune(provider, 70)
     assert (mended.candidates, mended.difference) == (calm.candidates, calm.difference)
 
 

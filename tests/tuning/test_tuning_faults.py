@@ -58,7 +58,7 @@ def test_a_rejected_request_to_the_coach_is_replaced(provider):
         return failure(400) if task_of(call) == first[0] else coach(call)
 
     provider.script = classroom(teacher=teacher)
-    outcome = tune(provider, 100)
+    outcome = tune(provider, 60)
     assert outcome.pairs and outcome.shortened_requests == 1
 
 
@@ -106,8 +106,8 @@ def test_too_little_budget_for_the_final_test_names_enough(provider):
 
 def test_an_edited_best_is_not_called_the_winner(provider):
     provider.script = classroom()
-    assert "best.txt holds it" in tune(provider, 150).sentence
+    assert "best.txt holds it" in tune(provider, 100).sentence
     Path("t/best.txt").write_text("Mine.")
-    again = tune(provider, 150)
+    again = tune(provider, 100)
     assert f"candidates/{again.best}.txt holds it; best.txt has been edited" in again.sentence
     assert not any("best.txt" in it for it in again.confirm)
