@@ -136,7 +136,8 @@ class BatchFlags:
         Path | None,
         Flag(
             "FILE",
-            "Grade the answers in this file, such as a batch's results, and send no requests.",
+            "Grade the answers in this file, such as the results of a provider's batch API,"
+            " and send no requests.",
         ),
     ] = None
 
