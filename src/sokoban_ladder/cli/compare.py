@@ -23,12 +23,16 @@ def compare(
     out: Annotated[
         Path | None,
         typer.Option(
-            metavar="DIR", help="The report's folder or .html page; by default under runs/."
+            metavar="DIR", help="The folder or .html file for the report, by default under runs/."
         ),
     ] = None,
     by: Annotated[
         str | None,
-        typer.Option(metavar="SETTING", help="Pool the effect of one setting, such as board."),
+        typer.Option(
+            metavar="SETTING",
+            help='Estimate how much one setting, such as "effort", changes the result. This uses'
+            " the folders that differ in that setting alone.",
+        ),
     ] = None,
     json: flags.AsJson = False,
 ) -> None:
