@@ -104,8 +104,9 @@ async def run_study(
 
     def end(results: StudyResults) -> None:
         board = None
-        if any(folder.results for folder in results.compared):
-            board = rank(results.compared, unread=[], least=1, effects_in=every_effect)
+        compared = results.compared
+        if any(folder.results for folder in compared):
+            board = rank(compared, unread=[], least=1, effects_in=every_effect)
         if is_kept:
             write_every_report(results.played, workers)
             remove_leaderboard(results.path / REPORT)

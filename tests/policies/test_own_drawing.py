@@ -21,9 +21,8 @@ RIGHT = "<answer>RRR</answer>"
 
 
 @pytest.fixture(autouse=True)
-def _levels_and_no_charts(_in_scratch_folder, monkeypatch):
+def _level_file(_in_scratch_folder):
     Path("small.xsb").write_text(SMALL)
-    monkeypatch.setattr("sokoban_ladder.reports.pages.charts_of", lambda *_: [])
 
 
 def indented(board):

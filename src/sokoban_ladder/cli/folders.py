@@ -1,7 +1,7 @@
 """This module plays a task into its folder, and prints the results or the likely cost."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
@@ -51,6 +51,12 @@ def exiting_if_stopped(resuming_command: str = "the same command") -> Iterator[N
     raise typer.Exit(status)
 
 
+def command_to_resume(players: Iterable[Player]) -> str:
+    """Return words for the command that continues these players' work after it was stopped."""
+    needs_flag = any(player.kind in NEEDS_EXPLICIT_RESUME for player in players)
+    return "the same command with `resume=`" if needs_flag else "the same command"
+
+
 def run_and_print(job: Job[Any, Any], player: Player, json: bool) -> None:
     """Run the episodes or puzzles of `job` with `player`, and print the results.
 
@@ -59,10 +65,7 @@ def run_and_print(job: Job[Any, Any], player: Player, json: bool) -> None:
     """
     job = on_every_core(job, player)
     show = _print_counts if player.is_untrusted else print_results
-    resuming_command = "the same command"
-    if player.kind in NEEDS_EXPLICIT_RESUME:
-        resuming_command += " with `resume=`"
-    with exiting_if_stopped(resuming_command):
+    with exiting_if_stopped(command_to_resume([player])):
         evaluation = wait_for(run_experiment(job, player, partial(show, json=json)))
         if evaluation.stopped:
             raise BudgetClosedError(evaluation.stopped)

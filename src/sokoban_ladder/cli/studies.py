@@ -7,7 +7,12 @@ from typing import Any
 import typer
 
 from sokoban_ladder.cli.compare import print_ranking
-from sokoban_ladder.cli.folders import dollars_in_words, exiting_if_stopped, on_every_core
+from sokoban_ladder.cli.folders import (
+    command_to_resume,
+    dollars_in_words,
+    exiting_if_stopped,
+    on_every_core,
+)
 from sokoban_ladder.cli.process import EXIT_ERRORS, complain
 from sokoban_ladder.cli.terminal import Terminal, print_json
 from sokoban_ladder.common.blocking import wait_for
@@ -20,7 +25,6 @@ from sokoban_ladder.experiments.study import Combination, StudyJob, StudyResults
 from sokoban_ladder.measuring import run_study
 from sokoban_ladder.models.budget import Budget, BudgetClosedError
 from sokoban_ladder.models.prices import dollars_text
-from sokoban_ladder.policies.interfaces import NEEDS_EXPLICIT_RESUME
 from sokoban_ladder.reports.pages import REPORT
 
 _MOST_WORKERS = 8  # that draw reports; each takes about 200 MB
@@ -33,9 +37,7 @@ def run_and_print_study(job: StudyJob[Any], json: bool) -> None:
     if any episode or puzzle ended in an error.
     """
     job = replace(job, combinations=[_on_every_core(each) for each in job.combinations])
-    resuming_command = "the same command"
-    if any(each.experiment.player.kind in NEEDS_EXPLICIT_RESUME for each in job.combinations):
-        resuming_command += " with `resume=`"
+    players = [each.experiment.player for each in job.combinations]
 
     def show(results: StudyResults, board: Leaderboard | None) -> None:
         if json:
@@ -43,7 +45,7 @@ def run_and_print_study(job: StudyJob[Any], json: bool) -> None:
         else:
             _print_in_words(results, board)
 
-    with exiting_if_stopped(resuming_command):
+    with exiting_if_stopped(command_to_resume(players)):
         study = wait_for(run_study(job, show, workers=min(cores(), _MOST_WORKERS)))
         if study.stopped:
             raise BudgetClosedError(study.stopped)

@@ -137,7 +137,7 @@ def first_reserve(experiment: Experiment[Any], so_far: Snapshot, account: Accoun
     """
     costs = [account.cost_of(result.usage) for result in so_far.results if result.usage.tokens]
     if costs:
-        return Cost().plus(Cost(*map(max, zip(*costs, strict=True))), MARGIN)._replace(requests=1)
+        return Cost().plus(Cost.largest(costs), MARGIN)._replace(requests=1)
     size = _request_size(experiment) or RequestSize(input_tokens=0, most_output_tokens=None)
     output_tokens = size.most_output_tokens or _LONGEST_ANSWER
     price = account.price or experiment.player.price() or _DEAREST

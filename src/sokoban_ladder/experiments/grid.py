@@ -23,13 +23,8 @@ STUDY_VERSION = 1
 MAX_FOLDERS = 200
 _REPORT_NAMES = ("report", "report-files", "report.html", STUDY)  # no subfolder may take these
 _PLAYER = ("policy", "playerKind", "script", "name")
-_VARIED = (
-    "effort",
-    "temperature",
-    "prompt",
-    "board",
-    "reply",
-)  # a command may list values of these
+# A command may list several values of these settings.
+_VARIED = ("effort", "temperature", "prompt", "board", "reply")
 _LONGEST_PLAYER = 60  # characters, in a subfolder's name
 _LONGEST_VALUE = 24
 

@@ -41,7 +41,6 @@ class Lockstep:
     def __init__(self, budget: Budget, entrants: list[Entrant]) -> None:
         self._budget = budget
         self._entrants = list(entrants)
-        self._in_play = Counter[Hashable]()  # samples, by server
 
     @asynccontextmanager
     async def turn(self, entrant: Entrant) -> AsyncIterator[None]:
@@ -55,7 +54,6 @@ class Lockstep:
         finally:
             if permission.done() and not permission.cancelled():
                 entrant.in_play -= 1
-                self._in_play[entrant.server] -= 1
             elif permission in entrant.waiting:
                 entrant.waiting.remove(permission)
             self.let_through()
@@ -73,18 +71,19 @@ class Lockstep:
                 permission.set_result(None)
                 entrant.begun += 1
                 entrant.in_play += 1
-                self._in_play[entrant.server] += 1
 
     def _next(self) -> Entrant | None:
         """Return a folder that has a waiting sample and may begin it, or None."""
         hindmost: dict[Hashable, int] = {}  # the least that a folder has begun, by server
+        in_play = Counter[Hashable]()  # samples, by server
         for entrant in self._entrants:
+            in_play[entrant.server] += entrant.in_play
             if entrant.has_more:
                 hindmost[entrant.server] = min(
                     entrant.begun, hindmost.get(entrant.server, entrant.begun)
                 )
         for entrant in self._entrants:
-            if not entrant.waiting or self._in_play[entrant.server] >= entrant.concurrency:
+            if not entrant.waiting or in_play[entrant.server] >= entrant.concurrency:
                 continue
             if entrant.account.closed_because:
                 return entrant  # it will send nothing, and must only be let go
@@ -101,10 +100,10 @@ class Lockstep:
         If none is in play, one may always begin, since it may not need all its turns.
         """
         is_limited = self._budget.limits_tokens_or_dollars
-        if entrant.turns == 1 or not is_limited or not self._in_play.total():
+        if entrant.turns == 1 or not is_limited or not any(each.in_play for each in self._entrants):
             return True
         known = [each.account.costliest for each in self._entrants if each.account.answers]
-        dearest = Cost(*map(max, zip(*known, strict=True))) if known else entrant.account.reserve
+        dearest = Cost.largest(known) if known else entrant.account.reserve
         needed = Cost()
         for each in self._entrants:
             samples = each.in_play + 1 if each is entrant else each.in_play

@@ -2,7 +2,7 @@
 
 import asyncio
 from collections import defaultdict
-from collections.abc import AsyncIterator, Callable, Iterator
+from collections.abc import AsyncIterator, Callable, Iterable, Iterator
 from contextlib import asynccontextmanager, contextmanager
 from dataclasses import dataclass, field
 from math import inf
@@ -46,6 +46,11 @@ class Cost(NamedTuple):
             if not amount > 0:
                 raise InputError(f"`{name}=` must be more than 0")
         return cls(*amounts)
+
+    @classmethod
+    def largest(cls, costs: Iterable["Cost"]) -> "Cost":
+        """Return the most requests, the most tokens and the most dollars among some costs."""
+        return cls(*map(max, zip(*costs, strict=True)))
 
     def plus(self, other: "Cost", times: float = 1) -> "Cost":
         """Return this cost plus `times` the other. A negative `times` subtracts."""
@@ -99,7 +104,7 @@ class Account:
     def reserve(self) -> Cost:
         """Return how much of the budget is set aside for each request in flight."""
         reserve = Cost().plus(self.costliest, times=MARGIN)._replace(requests=1)
-        return reserve if self.answers else Cost(*map(max, reserve, self.first_reserve))
+        return reserve if self.answers else Cost.largest([reserve, self.first_reserve])
 
     @property
     def closed_because(self) -> str | None:
@@ -144,7 +149,7 @@ class Account:
     def _count(self, usage: Usage) -> None:
         """Add one request's usage to this account's total, and note it if it is the costliest."""
         self.usage = Usage.total([self.usage, usage])
-        self.costliest = Cost(*map(max, self.costliest, self.cost_of(usage)))
+        self.costliest = Cost.largest([self.costliest, self.cost_of(usage)])
 
 
 @dataclass(frozen=True)
